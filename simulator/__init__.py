@@ -1,0 +1,57 @@
+"""fairdice: a balance simulator for dice games. The names in `__all__` are the public interface."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from simulator._errors import FairdiceError
+from simulator._model.declarations import Choice, Exact, Mechanic, Peak, Subset
+from simulator._model.game import Game, Player, Seats
+from simulator._model.options import Option, Rules
+from simulator._model.state import Count, Event, Flag, List, Pile, Record
+from simulator._model.strategy import RandomStrategy, Strategy
+from simulator._version import VERSION
+
+if TYPE_CHECKING:
+    from simulator._analysis.compare import compare, impact
+    from simulator._analysis.exact import exact
+    from simulator._analysis.replay import replay
+    from simulator._analysis.run import run
+    from simulator._analysis.sweep import sweep
+    from simulator._analysis.tournament import tournament
+    from simulator._analysis.tune import tune
+    from simulator._report.check import check
+    from simulator._report.pdf import report
+    from simulator._results.result import Result, load
+
+__version__ = VERSION
+__all__ = [
+    "Choice", "Count", "Event", "Exact", "FairdiceError", "Flag", "Game", "List", "Mechanic", "Option", "Peak", "Pile",
+    "Player", "RandomStrategy", "Record", "Result", "Rules", "Seats", "Strategy", "Subset",
+    "check", "compare", "exact", "impact", "load", "replay", "report", "run", "sweep", "tournament", "tune",
+]  # fmt: skip
+
+# Loaded on first use, so that a game file or `--help` does not pay for the engine.
+_LAZY = {
+    "check": "_report.check",
+    "compare": "_analysis.compare",
+    "exact": "_analysis.exact",
+    "impact": "_analysis.compare",
+    "load": "_results.result",
+    "replay": "_analysis.replay",
+    "report": "_report.pdf",
+    "Result": "_results.result",
+    "run": "_analysis.run",
+    "sweep": "_analysis.sweep",
+    "tournament": "_analysis.tournament",
+    "tune": "_analysis.tune",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'simulator' has no attribute {name!r}")
+    return getattr(import_module(f"simulator.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,116 @@
+"""Plays chunks on a Dask cluster. Workers get kernels as LLVM text, so they need none of the user's files."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from simulator._engine.chunks import Compiled, play_chunk
+from simulator._errors import FairdiceError
+from simulator._version import VERSION
+
+_PATIENCE = 5  # Seconds, for the scheduler to answer and for a first worker to join.
+_WITHOUT_WORKERS = 60  # Seconds, in the middle of a run.
+
+# An expression, because a worker with no fairdice, or another, could not unpickle a function of ours.
+_WORKERS_VERSION = "__import__('simulator').__version__"
+
+
+def _lanes() -> int:
+    from simulator._engine.kernels import chosen_lanes
+
+    return chosen_lanes()
+
+
+def _play(version: str, *arguments: Any) -> Any:
+    if version != VERSION:
+        raise FairdiceError(_other_version("A worker that joined late", VERSION, version))
+    return play_chunk(*arguments)
+
+
+def _other_version(worker: str, theirs: str, ours: str) -> str:
+    return f"{worker} has fairdice {theirs}, and this is {ours}. Install the same version on every worker."
+
+
+class Cluster:
+    chunk_seconds = 0.5  # Long enough that the scheduler's few milliseconds a task do not count.
+
+    def __init__(self, scheduler: Any) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise FairdiceError("A cluster needs Dask. In fairdice's folder, run: pip install \".[dask]\"") from None
+        self._is_ours = not isinstance(scheduler, distributed.Client)
+        self._waiting: set[Any] = set()
+        self._sent: tuple[Sequence[Compiled], Any] = ((), None)
+        if self._is_ours:
+            logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            self._client = distributed.Client(scheduler, timeout=_PATIENCE, set_as_default=False) if self._is_ours else scheduler
+        except (OSError, ValueError, TypeError, RuntimeError):
+            raise FairdiceError(
+                f"No Dask scheduler answers at '{scheduler}'. Start one with `dask scheduler`, "
+                "and give the address that it prints, as in tcp://127.0.0.1:8786."
+            ) from None
+        try:
+            self._meet_workers()
+        except BaseException:
+            self.close()
+            raise
+
+    def _meet_workers(self) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=_PATIENCE)
+        except TimeoutError:
+            raise FairdiceError("The Dask scheduler has no workers. Start some with `dask worker ADDRESS`.") from None
+        for worker, version in self._client.run(eval, _WORKERS_VERSION, {}, on_error="return").items():
+            if isinstance(version, Exception):
+                raise FairdiceError(f"The worker at {worker} has no fairdice. Install fairdice {VERSION} there.")
+            if version != VERSION:
+                raise FairdiceError(_other_version(f"The worker at {worker}", version, VERSION))
+        self.lanes: int = min(self._client.run(_lanes).values())
+        self.slots = sum(self._client.nthreads().values())
+
+    def submit(self, sources: Sequence[Compiled], *arguments: Any) -> Callable[[], Any]:
+        if sources is not self._sent[0]:  # As a task, not scattered: the scheduler can then replace it if a worker dies.
+            self._sent = sources, self._client.submit(_Parcel(sources).open, pure=False, key=f"kernels-{time.time_ns()}-{id(self)}")
+        future = self._client.submit(_play, VERSION, self._sent[1], *arguments, pure=False)
+        self._waiting.add(future)
+        return lambda: self._result(future)
+
+    def _result(self, future: Any) -> Any:
+        from distributed import KilledWorker
+        from distributed.client import FutureCancelledError
+
+        last_worker = time.monotonic()
+        while True:
+            try:
+                try:
+                    result = future.result(timeout=2)
+                except TimeoutError:
+                    if self._client.status != "running":
+                        raise OSError from None
+                    last_worker = time.monotonic() if self._client.nthreads() else last_worker
+                    if time.monotonic() - last_worker > _WITHOUT_WORKERS:
+                        raise FairdiceError("The cluster has lost all its workers. Start some, and run again.") from None
+                    continue
+            except (OSError, FutureCancelledError, KilledWorker):
+                raise FairdiceError("The cluster has stopped answering. Check its logs, and run again.") from None
+            self._waiting.discard(future)
+            return result
+
+    def close(self) -> None:
+        if self._is_ours:
+            self._client.close(timeout=_PATIENCE)
+        elif self._client.status == "running":
+            self._client.cancel(list(self._waiting))
+
+
+class _Parcel:
+    """Keeps Dask from searching the kernels for tasks."""
+
+    def __init__(self, content: Any) -> None:
+        self.content = content
+
+    def open(self) -> Any:
+        return self.content

@@ -1,0 +1,148 @@
+"""Plays a game as plain Python: for `--interpret`, for replays, and to word a fault that a kernel has met."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import CodeType, FrameType
+from typing import Any
+
+from simulator._engine import layout
+from simulator._errors import FairdiceError, blame, is_authors_file, place
+from simulator._model import chance, referee
+from simulator._model.design import Design
+
+_MOST_LINES = layout.MOST_LOOP_STEPS // 2
+
+
+class GameFault(FairdiceError):
+    """A game or a strategy did something wrong in play."""
+
+
+class _Stopped(BaseException):
+    """Not an Exception, so that no `except` in the loop can swallow it."""
+
+
+class Umpire:
+    """Runs one game. Subclass it to listen in, or to script the dice."""
+
+    def __init__(self, design: Design, seed: int = 0, number: int = 0, detail: bool = False) -> None:
+        self.design, self.rules, self.number, self.detail = design, design.rules, number, detail
+        self.mistake_chances = design.mistake_chances
+        self.seat = 0
+        self.asked: Any = None  # The player whose strategy is choosing.
+        self.building: Any = None  # The player whose state is being created.
+        self._key, self._slot, self._draws = chance.game_key(seed, number), 0, [0, 0, 0]
+        self._lines = 0
+        self.game: Any = object.__new__(design.game)
+        self.game._populate(self)
+        vars(self.game)["rules"] = design.rules
+
+    def draw(self, count: int, stream: int | None) -> int:
+        if not (hasattr(count, "__index__") and 1 <= count <= chance.MOST_FACES):
+            raise FairdiceError(f"Cannot draw from {count} faces or items. It takes 1 to {chance.MOST_FACES:,}.")
+        if stream is None:
+            stream = referee.DICE if self.asked is None else referee.STRATEGY
+        self._draws[stream] += 1
+        return chance.word(self._key, self._slot, stream, self._draws[stream] - 1) * int(count) >> 32
+
+    def consult(self, choice: str, options: Any, player: Any) -> Any:
+        if self.asked is not None:
+            raise FairdiceError(f"A strategy cannot put the choice '{choice}'.")
+        if not len(options) and type(self.design.game._choices[choice]).__name__ == "Choice":
+            raise FairdiceError(f"The choice '{choice}' was put with no options. Ask only when there is one.")
+        strategy = self.design.prepared[player.index]
+        method, memory = strategy._answer(self.design.game, choice), dict(vars(strategy))
+        assert method
+        offered = list(options) if isinstance(options, list) else options
+        self.asked = player
+        answer = method(*[strategy, self.game, offered][: referee.argument_count(method)])
+        if vars(strategy).keys() != memory.keys() or any(vars(strategy)[name] is not memory[name] for name in memory):
+            raise FairdiceError("A strategy keeps no memory between choices. Let the game keep it in its state.")
+        self.asked = None
+        return answer
+
+    def say(self, text: str) -> None:
+        pass
+
+    def note(self, what: str, value: Any, player: Any) -> None:
+        pass
+
+    def begin(self) -> None:
+        referee.begin(self.game, self.detail)
+
+    def take_turn(self) -> None:
+        game = self.game
+        if not game._again:
+            self._slot, self._draws = game._round * chance.SLOTS_A_ROUND + self.seat, [0, 0, 0]
+        self._lines = 0
+        referee.take_turn(game, self.design.max_turns, self.detail)
+        if not game._again:
+            self.seat = (self.seat + 1) % self.design.players
+
+    def play(self) -> list[int]:
+        """Plays the game to its end and returns its row."""
+        with self._explaining(), self._watched():
+            self.begin()
+            while not self.game._stopped:
+                self.take_turn()
+            self.seat = 0
+            if self.game._over:
+                referee.conclude(self.game)
+            return [int(value) for value in referee.outcome(self.game, self.detail)]
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, _Stopped) as error:
+            if type(error).__name__ == "BdbQuit":
+                raise KeyboardInterrupt from None
+            turns = vars(self.game)["_turns"]
+            when = f"In game {self.number}, {f'turn {turns}' if turns else 'setup'}"
+            if isinstance(error, referee.IllegalChoice):
+                strategy = self.design.line_up[error.player.index]
+                code = getattr(strategy._answer(self.design.game, error.choice), "__code__", None)
+                where = f"{place(code.co_filename, code.co_firstlineno)}: " if code else ""
+                message = f"{where}{_title(strategy)} in {error.player} {error}"
+            else:
+                message = str(error) if isinstance(error, _Stopped) else blame(error)
+                if self.asked is not None:
+                    when += f", while {_title(self.design.line_up[self.asked.index])} was choosing"
+            raise GameFault(f"{message} ({when}.)") from error
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        """Counts the lines that an author's code runs in a turn, unless a debugger is at work."""
+        if sys.gettrace() is not None or self.design.plan.shelf.is_shipped(self.design.line_up):
+            yield
+            return
+        sys.settrace(self._on_call)
+        try:
+            yield
+        finally:
+            if sys.gettrace() == self._on_call:
+                sys.settrace(None)
+
+    def _on_call(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any] | None:
+        code = frame.f_code
+        if code not in _CHECKED:
+            is_authors = is_authors_file(code.co_filename) and not code.co_filename.startswith("<frozen")
+            if is_authors and (line := chance.line_of_foreign_chance(code, frame.f_globals)):
+                raise _Stopped(f"{place(code.co_filename, line)}: {chance.FOREIGN_CHANCE}")
+            _CHECKED[code] = is_authors
+        return self._on_line if _CHECKED[code] else None
+
+    def _on_line(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any]:
+        self._lines += 1
+        if self._lines > _MOST_LINES:
+            where = place(frame.f_code.co_filename, frame.f_lineno)
+            raise _Stopped(f"{where}: This turn never ends: it has run {_MOST_LINES:,} lines. Check the loop's way out.")
+        return self._on_line
+
+
+_CHECKED: dict[CodeType, bool] = {}
+
+
+def _title(strategy: Any) -> str:
+    name = type(strategy).__name__
+    return f"strategy {strategy!r}" if strategy.name in (name, "random") else f"strategy {name} ({strategy!r})"

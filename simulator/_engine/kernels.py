@@ -1,0 +1,151 @@
+"""The kernels of some designs: a plain one, and a vector one whose lanes are as narrow as a pilot run allows."""
+
+import os
+import time
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from simulator._engine import layout, machine
+from simulator._engine.chunks import Compiled, Fault, Feedback, Kernel
+from simulator._engine.compiler.inputs import Misfit
+from simulator._engine.compiler.program import NotCompiled, Program, trace
+from simulator._engine.compiler.widths import width_class
+from simulator._engine.interpreter import GameFault, Umpire
+from simulator._engine.tally import Sheet
+from simulator._errors import FairdiceError, place
+from simulator._model.design import Design
+
+_PILOT_GAMES, _PILOT_STEP, _PILOT_TURNS = 256, 16, 200_000
+_MOST_VECTOR_INSTRUCTIONS = 60_000
+_MOST_VECTOR_STATE = 1 << 20  # Bytes, for all lanes together.
+
+
+def chosen_lanes() -> int:
+    """FAIRDICE_LANES=1 turns the vector path off."""
+    lanes = os.environ.get("FAIRDICE_LANES")
+    if lanes not in (None, "", "1", "16", "32", "64"):
+        raise FairdiceError(f"FAIRDICE_LANES must be 1, 16, 32 or 64, not '{lanes}'.")
+    return int(lanes) if lanes else machine.native_lanes()
+
+
+@dataclass
+class Traced:
+    """Programs already traced for one game, number of players and set of strategy classes."""
+
+    facts: dict[Hashable, Any] = field(default_factory=dict)
+    programs: dict[Hashable, list[Program]] = field(default_factory=dict)
+
+    def program(self, designs: Sequence[Design], detail: bool, lanes: int, profile: dict[Hashable, int]) -> Program:
+        widths = frozenset((slot, width_class(bits)) for slot, bits in profile.items() if width_class(bits) != (0, 127))
+        known = self.programs.setdefault((lanes, widths), [])
+        for program in known:
+            try:
+                for design in designs:
+                    program.data(design)
+                return program
+            except Misfit:
+                continue
+        known.append(trace(designs, detail, lanes, profile, self.facts))
+        return known[-1]
+
+
+_SHIPPED: dict[Hashable, Traced] = {}  # A user's code may be edited between runs, so it is traced anew in each.
+
+
+class Kernels:
+    """For designs of one game and number of players. `aside` runs slow machine code where Ctrl-C can cut in."""
+
+    def __init__(
+        self, designs: Sequence[Design], detail: bool, lanes: int, stop: np.ndarray, aside: Callable[..., Any]
+    ) -> None:
+        self.designs, self.detail, self.lanes, self._stop, self._aside = designs, detail, lanes, stop, aside
+        first, strategies = designs[0], [strategy for design in designs for strategy in design.line_up]
+        key = (first.game, first.players, detail, frozenset(map(type, strategies)))
+        self._traced = _SHIPPED.setdefault(key, Traced()) if first.plan.shelf.is_shipped(strategies) else Traced()
+        self.plain = self._traced.program(designs, detail, 1, {})
+        self.vector: Program | None = None
+        self.obstacle = "it is turned off"
+        self._profile: dict[Hashable, int] = {}
+        self.seconds_per_game: dict[Design, float] = {}  # On the plain path, roughly.
+        aside(self._pilot)
+        if lanes > 1:
+            self._vectorise()
+
+    def _pilot(self) -> None:
+        """Always the same games, so that the same design gets the same kernel, and finds it in the cache."""
+        machine.kernel(self.plain.text)
+        machine.driver("play")  # Loaded now, so as not to spoil the timing below.
+        feedback = Feedback()
+        games = max(_PILOT_STEP, _PILOT_GAMES // len(self.designs))
+        for design in self.designs:
+            source, played, turns, start = self.source(design), 0, 0, time.perf_counter()
+            while played < games and turns < _PILOT_TURNS:
+                step = _PILOT_STEP if played else 1
+                played += step
+                try:
+                    rows = source.rows(0, played - step, step, self._stop, feedback)
+                except Fault:  # Reported if the run itself meets it.
+                    break
+                turns += int(np.where(rows[:, layout.FINISHED], rows[:, layout.TURNS], design.max_turns).sum())
+            self.seconds_per_game[design] = (time.perf_counter() - start) / played
+        self._note(feedback)
+
+    def _note(self, feedback: Feedback) -> None:
+        seen = feedback.seen.view(np.uint64)
+        for slot, index in self.plain.slots.items():
+            self._profile[slot] = self._profile.get(slot, 0) | int(seen[index])
+
+    def _vectorise(self) -> None:
+        try:
+            self.vector = self._traced.program(self.designs, self.detail, self.lanes, self._profile)
+        except NotCompiled as refusal:
+            self.vector, self.obstacle = None, str(refusal)
+            return
+        if self.vector.size > _MOST_VECTOR_INSTRUCTIONS:
+            self.vector, self.obstacle = None, "With all helpers written out, a turn is too long for vector lanes."
+        elif min(map(self.vector.state_bytes, self.designs)) > _MOST_VECTOR_STATE:
+            self.vector, self.obstacle = None, "The game's state is too large to keep many games in the processor's cache."
+
+    def load(self) -> None:
+        if self.vector:
+            self._aside(machine.kernel, self.vector.text)
+
+    def adapt(self, used: Kernel | None, feedback: Feedback, games: int) -> None:
+        """Widens the lanes if many games outgrew them, and gives them up if that is not the cause."""
+        if not (used and self.vector and used.text is self.vector.text) or feedback.replayed <= 8 + games // 200:
+            return
+        before = self.vector
+        self._note(feedback)
+        self._vectorise()
+        if self.vector is before and feedback.replayed >= games:
+            self.vector, self.obstacle = None, "Most games have very long turns or lists."
+
+    def source(self, design: Design) -> Compiled:
+        def kernel(program: Program) -> Kernel:
+            return Kernel(program.text, program.lanes, program.state_bytes(design), program.work_bytes, program.data(design))
+
+        fits = self.vector and self.vector.state_bytes(design) <= _MOST_VECTOR_STATE
+        return Compiled(Sheet.of(design, self.detail), kernel(self.plain), kernel(self.vector) if self.vector and fits else None)
+
+    def explained(self, fault: Fault, design: Design, seed: int) -> GameFault:
+        site = self.plain.sites[fault.site]
+        if not site.is_limit:
+            try:
+                Umpire(design, seed, fault.number, self.detail).play()
+            except GameFault as worded:
+                return worded
+        return GameFault(f"{place(site.file, site.line)}: {site.reason} (In game {fault.number}.)")
+
+
+@dataclass(frozen=True)
+class Interpreted:
+    design: Design
+    detail: bool
+    sheet: Sheet
+
+    def rows(self, seed: int, first: int, count: int, stop: np.ndarray, feedback: Feedback) -> np.ndarray:
+        rows = [Umpire(self.design, seed, number, self.detail).play() for number in range(first, first + count)]
+        return np.array(rows, np.int32)

@@ -1,0 +1,83 @@
+"""The dice: a draw is a hash of the seed, the game's number, the round, the seat and its place in the turn.
+
+There is no generator state, so games can be played in any order, and a seat meets the same dice in the same round
+under every variant. The constants are part of the product: other values would change every stored run's games.
+"""
+
+import dis
+import random
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import CodeType, ModuleType
+from typing import Any
+
+from simulator._errors import FairdiceError
+
+MASK_32, MASK_64 = 2**32 - 1, 2**64 - 1
+GAME_STEP, KEY_MULTIPLIERS = 0x9E3779B97F4A7C15, (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)  # SplitMix64's
+WORD_MULTIPLIERS = (0x21F0AAAD, 0x735A2D97)
+SEAT_STEP, DRAW_STEP, STREAM_STEP = 0x6A09E667, 0x9E3779B9, 0x510E527F
+SLOTS_A_ROUND = 16  # More than there are seats, so that a seat's dice do not depend on the number of players.
+MOST_FACES = 2**31 - 1
+
+FOREIGN_CHANCE = (
+    "Chance drawn from `random` or `np.random` cannot be played again from the seed. "
+    "Use self.roll, self.pick, self.chance or self.shuffle; in a strategy, view.roll, view.pick or view.chance."
+)
+
+
+def mix(value: int) -> int:
+    value = (value ^ value >> 30) * KEY_MULTIPLIERS[0] & MASK_64
+    value = (value ^ value >> 27) * KEY_MULTIPLIERS[1] & MASK_64
+    return value ^ value >> 31
+
+
+def game_key(seed: int, number: int) -> int:
+    return mix(mix(seed) + (number + 1) * GAME_STEP & MASK_64)
+
+
+def word(key: Any, slot: Any, stream: int, draw: Any) -> Any:
+    """32 random bits. `slot` is 0 during setup, then round * SLOTS_A_ROUND + seat."""
+    value = (key & MASK_32) + slot * SEAT_STEP + stream * STREAM_STEP + draw * DRAW_STEP & MASK_32
+    value = (value ^ value >> 16 ^ key >> 32) * WORD_MULTIPLIERS[0] & MASK_32
+    return (value ^ value >> 15) * WORD_MULTIPLIERS[1] & MASK_32
+
+
+def is_foreign_chance(thing: object) -> bool:
+    owner = getattr(thing, "__self__", thing)
+    homes = [getattr(thing, "__module__", None), type(owner).__module__]
+    homes += [thing.__name__] if isinstance(thing, ModuleType) else []
+    return any(f"{home}.".startswith(("random.", "_random.", "secrets.", "numpy.random.")) for home in homes)
+
+
+def line_of_foreign_chance(code: CodeType, names: dict[str, Any]) -> int | None:
+    """Where a function reaches for another source of chance, if it does."""
+    thing = None
+    for step in dis.get_instructions(code):
+        if step.opname == "IMPORT_NAME":
+            thing = sys.modules.get(step.argval)
+        elif step.opname == "LOAD_GLOBAL":
+            thing = names.get(step.argval)
+        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(thing, ModuleType):
+            thing = getattr(thing, step.argval, None)
+        else:
+            thing = None
+        if thing is not None and is_foreign_chance(thing):
+            return step.positions.lineno if step.positions else code.co_firstlineno
+    return None
+
+
+@contextmanager
+def no_foreign_chance() -> Iterator[None]:
+    """Notices draws from Python's and NumPy's shared generators, which no seed of ours governs."""
+
+    def states() -> list[Any]:
+        numpy_random = sys.modules.get("numpy.random")
+        state = numpy_random.get_state() if numpy_random else None
+        return [random.getstate(), state and (state[1].tobytes(), state[2])]
+
+    before = states()
+    yield
+    if any(old is not None and old != new for old, new in zip(before, states(), strict=True)):
+        raise FairdiceError(FOREIGN_CHANCE)

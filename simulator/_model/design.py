@@ -1,0 +1,176 @@
+"""A design: one game under one set of rules, with a strategy in each seat. It is all that the engine needs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from simulator._errors import FairdiceError, SenselessRules, blame, unknown
+from simulator._model import catalogue
+from simulator._model.game import Game
+from simulator._model.options import Option, Rules
+from simulator._model.parsing import real_number, spell, whole_number
+from simulator._model.referee import CERTAIN
+from simulator._model.strategy import Strategy
+
+MOST_TURNS = MOST_CELLS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A design as the user gave it, not yet checked as a whole. Changes are made here."""
+
+    shelf: catalogue.Shelf
+    players: int
+    options: Mapping[str, Any]
+    strategies: tuple[Strategy, ...]
+    mistakes: tuple[float, ...]
+    max_turns: int
+
+    @classmethod
+    def of(
+        cls,
+        game: Any,
+        players: Any = None,
+        strategy: Any = None,
+        rules: Mapping[str, Any] | None = None,
+        mistakes: Any = 0,
+        max_turns: Any = 10_000,
+    ) -> "Plan":
+        shelf = game if isinstance(game, catalogue.Shelf) else catalogue.Shelf(game)
+        if not isinstance(rules, Mapping | None):
+            raise FairdiceError('rules must be a dict of options, as in rules={"goal": 7}.')
+        options = {name: shelf.game.rules._parse(name, value) for name, value in (rules or {}).items()}
+        strategies, chances = shelf.line_up(strategy), _mistakes(mistakes)
+        if players is None:
+            listed = max(len(strategies), len(chances))
+            players = listed if listed > 1 else shelf.game._seats._default
+        turns = whole_number("max_turns", max_turns, 1, MOST_TURNS)
+        return cls(shelf, _players(shelf.game, players), options, strategies, chances, turns)
+
+    @property
+    def game(self) -> type[Game]:
+        return self.shelf.game
+
+    def changed(self, changes: Mapping[str, Any]) -> "Plan":
+        """With other options, `players`, `strategy`, `mistakes` or strategy parameters such as `guarded.at`."""
+        plan = self
+        for name in sorted(changes, key=lambda name: "." in name):  # Parameters apply to the new line-up.
+            plan = plan._changed(name, changes[name])
+        return plan
+
+    def _changed(self, name: str, value: Any) -> "Plan":
+        if name == "players":
+            return replace(self, players=_players(self.game, value))
+        if name == "strategy":
+            return replace(self, strategies=self.shelf.line_up(value))
+        if name == "mistakes":
+            return replace(self, mistakes=_mistakes(value))
+        if "." in name:
+            owner, _, parameter = name.rpartition(".")
+            if not any(self._answers_to(strategy, owner) for strategy in self.strategies):
+                raise NobodyPlays(f"Nobody plays '{owner}', so {name} would change nothing. Add --strategy {owner}.")
+            line_up = [s._with(parameter, value) if self._answers_to(s, owner) else s for s in self.strategies]
+            return replace(self, strategies=tuple(line_up))
+        if name not in self.game.rules._options:
+            raise unknown("option", name, [*self.game.rules._options, "players", "strategy", "mistakes"])
+        return replace(self, options={**self.options, name: self.game.rules._parse(name, value)})
+
+    def _answers_to(self, strategy: Strategy, name: str) -> bool:
+        return name in (strategy.name, type(strategy).__name__)
+
+    def value_of(self, name: str) -> Any:
+        """What a name that can be varied is set to, as it stands in a table."""
+        if name == "players":
+            return self.players
+        if name == "strategy":
+            return spell([repr(strategy) for strategy in self.strategies])
+        if name == "mistakes":
+            return self.mistakes[0] if len(self.mistakes) == 1 else spell(self.mistakes)
+        if "." in name:
+            owner, _, parameter = name.rpartition(".")
+            return next((getattr(s, parameter) for s in self.strategies if self._answers_to(s, owner)), None)
+        value = self.options.get(name, self.game.rules._options[name].default)
+        return value if isinstance(value, int | float | str) else str(value)
+
+    def design(self) -> "Design":
+        rules = self.game.rules._in_force(self.options, self.players)
+        try:
+            cells = object.__new__(self.game)._cells(rules)
+        except Exception as error:
+            raise FairdiceError(blame(error)) from error
+        if cells > MOST_CELLS:
+            raise SenselessRules(f"These rules need {cells:,} numbers of state, and the limit is {MOST_CELLS:,}.")
+        return Design(
+            self,
+            rules,
+            self._each_seat("strategies", self.strategies),
+            self._each_seat("chances of mistakes", self.mistakes),
+        )
+
+    def _each_seat(self, what: str, values: tuple[Any, ...]) -> tuple[Any, ...]:
+        if len(values) not in (1, self.players):
+            raise SenselessRules(f"{len(values)} {what} for {self.players} players. Give one for all, or one a seat.")
+        return values * (self.players // len(values))
+
+
+class NobodyPlays(FairdiceError):
+    """A parameter was set for a strategy that is not at the table."""
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    plan: Plan
+    rules: Rules
+    line_up: tuple[Strategy, ...]
+    mistakes: tuple[float, ...]
+
+    @property
+    def game(self) -> type[Game]:
+        return self.plan.game
+
+    @property
+    def players(self) -> int:
+        return self.plan.players
+
+    @property
+    def max_turns(self) -> int:
+        return self.plan.max_turns
+
+    @property
+    def mistake_chances(self) -> list[int]:
+        return [round(chance * CERTAIN) for chance in self.mistakes]
+
+    @cached_property
+    def prepared(self) -> tuple[Strategy, ...]:
+        ready = {id(strategy): strategy for strategy in self.line_up}
+        ready = {key: strategy._prepared(self.rules) for key, strategy in ready.items()}
+        return tuple(ready[id(strategy)] for strategy in self.line_up)
+
+    def same_as(self, other: "Design") -> bool:
+        def traits(design: Design) -> list[Any]:
+            line_up = [(type(strategy), repr(vars(strategy) | strategy._parameters())) for strategy in design.line_up]
+            return [design.game, design.rules._values(), line_up, design.mistakes, design.max_turns]
+
+        return traits(self) == traits(other)
+
+    def settings(self) -> dict[str, Any]:
+        """As JSON, with the keywords of `run`."""
+        options, shelf = self.rules._options, self.plan.shelf
+        return {
+            "game": shelf.reference,
+            "players": self.players,
+            "strategy": [shelf.reference_to(strategy) for strategy in self.line_up],
+            "mistakes": list(self.mistakes),
+            "rules": {name: options[name]._stored(value) for name, value in self.rules._values().items()},
+            "max_turns": self.max_turns,
+        }
+
+
+def _players(game: type[Game], value: Any) -> int:
+    return Option(0, min=game._seats._fewest, max=game._seats._most)._parse("players", value)
+
+
+def _mistakes(value: Any) -> tuple[float, ...]:
+    values = value.split(",") if isinstance(value, str) else value if hasattr(value, "__iter__") else [value]
+    return tuple(real_number("mistakes", chance, 0, 1) for chance in values) or (0.0,)

@@ -1,0 +1,237 @@
+"""The base classes of a game and of a player's state."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from simulator._errors import FairdiceError, unknown
+from simulator._model.declarations import Choice, Exact, Mechanic, Peak
+from simulator._model.options import Rules
+from simulator._model.referee import CERTAIN, LEADER_ROUNDS
+from simulator._model.state import LARGEST_TALLY, Count, Event, Field, Flag, List, Record
+
+MOST_SEATS = 12
+_METRIC_NAMES = {"win_rate", "team_win_rate", "score_mean", "seat_gap", "unfinished_rate", "lead_changes"}
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
+
+
+def _refuse_taken_names(cls: type, base: type, free: set[str]) -> None:
+    for name, member in vars(cls).items():
+        if isinstance(member, Field | Choice) and name not in free and hasattr(base, name):
+            raise FairdiceError(f"{cls.__name__} cannot declare '{name}': every {base.__name__} has that. Rename it.")
+
+
+class Player(Record):
+    """The state and events of one seat. While `sits_out` is True the seat is passed over, and no turn is counted."""
+
+    sits_out = Flag()
+    _won = Flag()
+    _behind = Flag()
+    _score = Count(min=-LARGEST_TALLY, max=LARGEST_TALLY)
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        _refuse_taken_names(cls, Player, {"sits_out"})
+        for name in _METRIC_NAMES & cls._fields.keys():
+            raise FairdiceError(f"{cls.__name__} cannot declare '{name}', the name of a measure. Rename it.")
+
+    def __repr__(self) -> str:
+        return f"seat {self.index + 1}"
+
+    def _populate(self, umpire: Any) -> None:
+        umpire.building = self
+        super()._populate(umpire)
+        umpire.building = None
+
+
+class Seats(List):
+    """How many may play, and the class that holds each one's state. In play it is the list of players."""
+
+    def __init__(self, player: type[Player] = Player, *, min: int = 1, max: int = 6, default: int = 2) -> None:
+        if not (isinstance(player, type) and issubclass(player, Player)):
+            raise FairdiceError("Seats takes a subclass of Player first, as in Seats(MyPlayer, min=2, max=4).")
+        if not 1 <= min <= max <= MOST_SEATS:
+            raise FairdiceError(f"Seats needs 1 <= min <= max <= {MOST_SEATS}.")
+        super().__init__("players", player())
+        self._player = player
+        self._fewest, self._most, self._default = min, max, sorted((min, default, max))[1]
+
+
+class Game(Record):
+    """A game: declare its rules, seats, state and choices in the class, and write `turn`.
+
+    A strategy's `view` is this same object, read-only and without its hidden state.
+    """
+
+    name: ClassVar[str] = ""
+    title: ClassVar[str] = ""
+    rules: Any = Rules()
+    players = Seats()
+    cooperative: ClassVar[bool] = False
+    lowest_score_wins: ClassVar[bool] = False
+    seconds_per_turn: ClassVar[float] = 20
+    default_strategy: ClassVar[str] = ""
+    mechanics: ClassVar[Mapping[str, Mechanic]] = {}
+    peaks: ClassVar[Mapping[str, Peak]] = {}
+
+    _turns = Count()
+    _round = Count(1)
+    _over = Flag()
+    _decided = Flag()
+    _stopped = Flag()
+    _again = Flag()
+    _halfway = Flag()
+    _leader = Count(max=MOST_SEATS)
+    _lead_changes = Count()
+    _leaders = List(len(LEADER_ROUNDS), Count(max=MOST_SEATS))
+    _peaks = List(0)
+    _leader_rounds = tuple(LEADER_ROUNDS)
+
+    _seats: ClassVar[Seats]
+    _choices: ClassVar[dict[str, Choice]]
+    _events: ClassVar[dict[str, Event]]
+    _has_score: ClassVar[bool]
+    _has_race: ClassVar[bool]
+
+    def __init_subclass__(cls) -> None:
+        _refuse_taken_names(cls, Game, {"players"})
+        cls._peaks = List(len(cls.peaks), Count(max=1_000_000))
+        vars(cls)["_peaks"].__set_name__(cls, "_peaks")
+        super().__init_subclass__()
+        cls.name = vars(cls).get("name") or snake_case(cls.__name__)
+        cls.title = vars(cls).get("title") or cls.name.replace("_", " ").title()
+        seats = cls._fields.get("players")
+        if not isinstance(seats, Seats) or not isinstance(cls.rules, Rules):
+            raise FairdiceError("A game declares `players = Seats(MyPlayer, min=2, max=4)` and `rules = MyRules()`.")
+        members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+        cls._seats = seats
+        cls._choices = {name: member for name, member in members.items() if isinstance(member, Choice)}
+        cls._events = {name: f for name, f in seats._player._fields.items() if isinstance(f, Event)}
+        cls._has_score = cls.score is not Game.score
+        cls._has_race = not cls.cooperative and (cls._has_score or cls.progress is not Game.progress)
+        for name, member in members.items():
+            if isinstance(member, Event) or type(member).__name__ == "Option":
+                home = "Player" if isinstance(member, Event) else "Rules"
+                raise FairdiceError(f"Declare '{name}' in the game's {home} class, not in {cls.__name__} itself.")
+        for mechanic in cls.mechanics.values():
+            if mechanic.event and mechanic.event not in cls._events:
+                raise unknown("event", mechanic.event, cls._events)
+
+    # What a game defines.
+
+    def setup(self) -> None:
+        """Prepares the table. All state already has its start value."""
+
+    def turn(self, me: Any) -> None:
+        """Plays one turn of the player `me`."""
+        raise FairdiceError("The game needs a method `def turn(self, me)`.")
+
+    def end_round(self) -> None:
+        """Runs after the last seat's turn, unless the game is over."""
+
+    def score(self, player: Any) -> int:
+        """A player's score at the end. If `end()` ends the game, the best score wins."""
+        return 0
+
+    def progress(self, player: Any) -> int:
+        """How far ahead a player is, for lead changes and comebacks. By default, the score."""
+        return -self.score(player) if self.lowest_score_wins else self.score(player)
+
+    def progress_goal(self) -> int | None:
+        """The progress that wins. By default the option `goal`, if there is one."""
+        return self.rules.goal if hasattr(self.rules, "goal") and not self.lowest_score_wins else None
+
+    @classmethod
+    def exact(cls, rules: Any) -> Exact | None:
+        """What can be known without sampling. Plain Python."""
+        return None
+
+    # What a game and its strategies can read.
+
+    @property
+    def me(self) -> Any:
+        """The player whose turn it is; in a strategy, the player who is asked."""
+        return self._me()
+
+    @property
+    def opponents(self) -> list[Any]:
+        """The other players, round the table from `me`."""
+        count = len(self.players)
+        return [self.players[(self.me.index + step) % count] for step in range(1, count)]
+
+    @property
+    def round(self) -> int:
+        """The number of this round, from 1."""
+        return self._round
+
+    # Chance. A strategy's draws come from a stream of their own.
+
+    def roll(self, die: Any = 6) -> Any:
+        """Rolls a die: from 1 to `die` if that is a number, else one of the faces in the list `die`."""
+        face = die[self._draw(len(die))] if hasattr(die, "__len__") else self._draw(die) + 1
+        self._note("roll", face)
+        return face
+
+    def pick(self, items: Sequence[Any]) -> Any:
+        """One of the items, each with equal chance."""
+        return items[self._draw(len(items))]
+
+    def chance(self, probability: float) -> bool:
+        """True with this probability."""
+        return self._draw(CERTAIN) < int(probability * CERTAIN)
+
+    def shuffle(self, items: list[Any]) -> None:
+        """Shuffles a list in place."""
+        for last in range(1, len(items)):
+            other = self._draw(last + 1)
+            items[last], items[other] = items[other], items[last]
+
+    # Ending turns and games. Each takes effect when `turn` returns.
+
+    def extra_turn(self) -> None:
+        """The same player takes another turn."""
+        self._again = True
+
+    def win(self, player: Any = None) -> None:
+        """Ends the game with this winner; call it for each, if they share. Without a player, all win."""
+        if player is None or self.cooperative:
+            for teammate in self.players:
+                teammate._won = teammate._won or not self._decided
+        else:
+            player._won = True
+        self._over = self._decided = True
+
+    def lose(self) -> None:
+        """Ends the game with no winner, unless it is won already."""
+        self._over = self._decided = True
+
+    def end(self) -> None:
+        """Ends the game. The best score wins; equal scores, or none, share the win."""
+        self._over = True
+
+    def say(self, text: str) -> None:
+        """Tells what happens, for `replay`. Compiled games skip the call and its arguments."""
+        self._umpire.say(text)
+
+    # The compiler has its own version of each method below.
+
+    def _me(self) -> Any:
+        return self._umpire.asked or self.players[self._umpire.seat]
+
+    def _draw(self, count: int, stream: int | None = None) -> int:
+        return self._umpire.draw(count, stream)
+
+    def _consult(self, choice: str, options: Any, player: Any) -> Any:
+        return self._umpire.consult(choice, options, player)
+
+    def _mistake_chance(self, player: Any) -> int:
+        return self._umpire.mistake_chances[player.index]
+
+    def _note(self, what: str, value: Any, player: Any = None) -> None:
+        self._umpire.note(what, value, player)
+
+    def _total(self, event: str) -> int:
+        return sum(player[event] for player in self.players)

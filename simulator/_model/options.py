@@ -1,0 +1,130 @@
+"""A game's rule options, and the rules in force."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from simulator._errors import FairdiceError, SenselessRules, blame, suggest, unknown
+from simulator._model.parsing import exact_number, real_number, spell, switch, whole_number
+
+T = TypeVar("T")
+LARGEST_OPTION = 1_000_000_000
+# These share a name space with options: in --vary, and as columns of a sweep's table.
+_TAKEN_NAMES = {"players", "strategy", "mistakes", "metric", "seat", "value", "low", "high", "games", "rank", "meets"}
+
+
+class Option(Generic[T]):
+    """A rule that can be set: a whole number, a float, a switch, or one of some words, as its default is.
+
+    `reading=True` marks a reading of an unclear rule, as opposed to a design knob.
+    """
+
+    def __init__(
+        self,
+        default: T,
+        doc: str = "",
+        *,
+        min: float | None = 0,
+        max: float | None = None,
+        choices: Sequence[T] = (),
+        reading: bool = False,
+    ) -> None:
+        self.default, self.doc, self.choices, self.reading = default, doc, tuple(choices), reading
+        self.min = -LARGEST_OPTION if min is None else min
+        self.max = LARGEST_OPTION if max is None else max
+
+    def __get__(self, rules: object, owner: type) -> T:
+        return self.default  # Rules in force hold their own value, which Python finds first.
+
+    def _parse(self, name: str, value: Any) -> Any:
+        if self.choices:
+            by_spelling = {spell(choice).lower(): choice for choice in self.choices}
+            if spell(value).strip().lower() not in by_spelling:
+                raise FairdiceError(f"{name} cannot be '{value}'. {suggest(value, by_spelling)}")
+            return by_spelling[spell(value).strip().lower()]
+        if isinstance(self.default, bool):
+            return switch(name, value)
+        if not isinstance(self.default, int | float):
+            raise FairdiceError(f"Option {name} needs a number, True or False as its default, or else choices=[...].")
+        try:
+            return (whole_number if isinstance(self.default, int) else real_number)(name, value, self.min, self.max)
+        except FairdiceError as error:
+            number = exact_number(value)
+            if number is not None and not self.min <= number <= self.max:
+                raise SenselessRules(str(error)) from None
+            raise
+
+    def _stored(self, value: Any) -> Any:
+        """The value as JSON that `_parse` reads back."""
+        return value
+
+    def _allowed(self) -> str:
+        if self.choices:
+            return ", ".join(spell(choice) for choice in self.choices)
+        return "true, false" if isinstance(self.default, bool) else f"{self.min:,} to {self.max:,}"
+
+    def _alternatives(self, value: Any) -> list[Any]:
+        """The other readings worth trying."""
+        if self.choices or isinstance(value, bool):
+            return [other for other in self.choices or (True, False) if other != value]
+        return [other for other in (value - 1, value + 1) if self.min <= other <= self.max]
+
+    def _table(self, value: Any) -> list[list[Any]] | None:
+        """For an option that is read from a file: the rows of such a file."""
+        return None
+
+
+class Rules:
+    """The options of a game. A `@property` here is plain Python, worked out once: use it for tables and sizes."""
+
+    players: int
+    _options: ClassVar[dict[str, Option[Any]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        cls._options = dict(cls._options)
+        for name, member in list(vars(cls).items()):
+            if isinstance(member, Option):
+                if name in _TAKEN_NAMES:
+                    raise FairdiceError(f"An option cannot be called '{name}', a name that fairdice uses. Rename it.")
+                member._parse(f"The default of {name}", member.default)
+                cls._options[name] = member
+            elif isinstance(member, property) and member.fget:
+                once = cached_property(member.fget)
+                once.__set_name__(cls, name)
+                setattr(cls, name, once)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FairdiceError(f"The rules cannot change during a game. Keep '{name}' in a Count of the game.")
+
+    def check(self) -> None:
+        """Raise ValueError, with the reason, if these rules make no sense."""
+
+    def warnings(self) -> list[str]:
+        """What a designer should know before trusting results under these rules."""
+        return []
+
+    def assumptions(self) -> list[str]:
+        """Sentences to show beside every result."""
+        return []
+
+    @classmethod
+    def _parse(cls, name: str, value: Any) -> Any:
+        if name not in cls._options:
+            raise unknown("option", name, cls._options)
+        return cls._options[name]._parse(name, value)
+
+    @classmethod
+    def _in_force(cls, values: Mapping[str, Any], players: int) -> Self:
+        rules = cls()
+        vars(rules).update({name: option.default for name, option in cls._options.items()}, players=players)
+        vars(rules).update({name: cls._parse(name, value) for name, value in values.items()})
+        try:
+            rules.check()
+        except ValueError as error:
+            raise SenselessRules(f"These rules make no sense: {error}") from None
+        except Exception as error:
+            raise FairdiceError(blame(error)) from error
+        return rules
+
+    def _values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._options}

@@ -1,0 +1,100 @@
+"""The base class of strategies, and their parameters."""
+
+import copy
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+from simulator._errors import FairdiceError, blame, unknown
+from simulator._model.chance import no_foreign_chance
+from simulator._model.game import Game, snake_case
+from simulator._model.options import LARGEST_OPTION, Option
+from simulator._model.parsing import spell
+
+
+class Strategy:
+    """A way to play: one method for each choice of the game, as in `def action(self, view, options)`.
+
+    Class attributes that are numbers, switches or words are its parameters. It keeps no memory between choices.
+    """
+
+    name: ClassVar[str] = ""
+
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name") or snake_case(cls.__name__)
+
+    def __init__(self, **parameters: Any) -> None:
+        for name, value in parameters.items():
+            setattr(self, name, self._parse(name, value))
+
+    def __repr__(self) -> str:
+        return self.name + self._suffix()
+
+    def prepare(self, rules: Any) -> None:
+        """Runs once for each set of rules, as plain Python. Numbers and tables put on `self` can be read in play."""
+
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+        return {
+            name: member
+            for name, member in members.items()
+            if isinstance(member, int | float | str) and not name.startswith("_") and name != "name"
+        }
+
+    @classmethod
+    def _parse(cls, name: str, value: Any) -> Any:
+        defaults = cls._defaults()
+        if name not in defaults:
+            raise unknown(f"parameter of {cls.name}", name, defaults)
+        default = defaults[name]
+        if isinstance(default, str):
+            return str(value)
+        if type(default) is int and any(vars(b).get("__annotations__", {}).get(name) in (float, "float") for b in cls.__mro__):
+            default = float(default)
+        return Option(default, min=-LARGEST_OPTION)._parse(f"{cls.name}.{name}", value)
+
+    def _parameters(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._defaults()}
+
+    def _suffix(self) -> str:
+        defaults = self._defaults()
+        return "".join(f":{name}={spell(v)}" for name, v in self._parameters().items() if v != defaults[name])
+
+    def _with(self, name: str, value: Any) -> Self:
+        changed = copy.copy(self)
+        setattr(changed, name, self._parse(name, value))
+        return changed
+
+    def _prepared(self, rules: Any) -> Self:
+        ready = copy.copy(self)
+        try:
+            with no_foreign_chance():
+                ready.prepare(rules)
+        except Exception as error:
+            cause = str(error) if isinstance(error, ValueError) else blame(error)
+            raise UnpreparedStrategy(f"{self} cannot play under these rules: {cause}") from error
+        return ready
+
+    @classmethod
+    def _answer(cls, game: type[Game], choice: str) -> Callable[..., Any] | None:
+        """The function that answers a choice. It takes (strategy, view) and perhaps the options."""
+        method = getattr(cls, choice, None)
+        return method if callable(method) else None
+
+    @classmethod
+    def _unanswered(cls, game: type[Game]) -> list[str]:
+        return [choice for choice in game._choices if cls._answer(game, choice) is None]
+
+
+class RandomStrategy(Strategy):
+    """Picks any legal option with equal chance."""
+
+    name = "random"
+
+    @classmethod
+    def _answer(cls, game: type[Game], choice: str) -> Callable[..., Any] | None:
+        return super()._answer(game, choice) or game._choices[choice]._at_random
+
+
+class UnpreparedStrategy(FairdiceError):
+    """A strategy's `prepare` gave up under these rules."""

@@ -1,0 +1,90 @@
+"""Tierarzt's options."""
+
+from collections import Counter
+from difflib import get_close_matches
+from typing import Any
+
+from simulator import Option, Rules
+from simulator.games.tierarzt._deck import ASSUMED, Deck
+
+
+class _DeckOption(Option[Deck]):
+    def _parse(self, name: str, value: Any) -> Deck:
+        if isinstance(value, Deck) or (isinstance(value, str) and value == "assumed"):
+            return value if isinstance(value, Deck) else ASSUMED
+        from simulator.games.tierarzt._deck_reader import read_deck
+
+        return read_deck(value)
+
+    def _stored(self, value: Deck) -> Any:
+        return "assumed" if value.is_assumed else {"source": value.source, "table": value.table()}
+
+    def _allowed(self) -> str:
+        return "a .csv, .tsv or .xlsx file"
+
+    def _alternatives(self, value: Deck) -> list[Deck]:
+        return [] if value.is_assumed else [ASSUMED]
+
+    def _table(self, value: Deck) -> list[list[str]]:
+        return value.table()
+
+
+class TierarztRules(Rules):
+    deck = _DeckOption(ASSUMED, "the patient tiles", reading=True)
+    goal = Option(5, "different animals needed to win", min=1, max=500)
+    piles = Option(3, "piles of patients", min=1, max=500)
+    dice = Option(3, "dice", min=1, max=500)
+    rolls = Option(3, "rolls in a turn", min=1, max=1000)
+    jokers = Option(1, "stars that may be used for one animal", max=1000)
+    moves = Option(1, "moves in a turn while no top tile is needed", max=1000, reading=True)
+    move_ends_turn = Option(False, "whether a player who moved a tile does not roll", reading=True)
+    finish_round = Option(False, "whether the last round is played out and the win shared")
+
+    @property
+    def tile_count(self) -> int:
+        return len(self.deck.tiles)
+
+    @property
+    def animal_count(self) -> int:
+        return len(self.deck.animals)
+
+    @property
+    def animal_of(self) -> list[int]:
+        """By tile."""
+        return [self.deck.animals.index(animal) for animal, _ in self.deck.tiles]
+
+    @property
+    def doses_of(self) -> list[tuple[int, ...]]:
+        """By tile and medicine."""
+        return self.deck.doses
+
+    def _treatable(self) -> Counter[str]:
+        return Counter(animal for animal, medicines in self.deck.tiles if len(medicines) <= self.dice)
+
+    def check(self) -> None:
+        if self.goal > self.animal_count:
+            raise ValueError(f"the goal is {self.goal} animals and the deck has {self.animal_count}. Lower goal.")
+        if self.goal > len(self._treatable()):
+            raise ValueError(
+                f"with dice={self.dice} only {len(self._treatable())} animals can be treated, "
+                f"and the goal is {self.goal}. Raise dice, or lower goal."
+            )
+
+    def warnings(self) -> list[str]:
+        found, treatable = [], self._treatable()
+        if too_big := self.tile_count - treatable.total():
+            found.append(f"Games can stall: {too_big} tiles need more than the {self.dice} dice.")
+        if scarce := [animal for animal in self.deck.animals if treatable[animal] < self.players]:
+            found.append(f"Games can stall: there are fewer tiles to treat than players for {', '.join(scarce)}.")
+        for names in (self.deck.animals, self.deck.medicines):
+            for at, name in enumerate(names):
+                for twin in get_close_matches(name, names[:at], n=1, cutoff=0.85):
+                    if twin.rstrip("0123456789") != name.rstrip("0123456789"):
+                        found.append(f"The deck has both '{twin}' and '{name}', which count as two. Is one a typo?")
+        return found
+
+    def assumptions(self) -> list[str]:
+        if self.deck.is_assumed:
+            return ["The deck is assumed: the rulebook does not list the tiles."]
+        same = " They are those of the placeholder deck that ships with fairdice." * (self.deck.tiles == ASSUMED.tiles)
+        return [f"The {self.tile_count} tiles come from {self.deck}.{same}"]
