@@ -39,10 +39,12 @@ class Kernel:
     state_bytes: int
     work_bytes: int
     data: np.ndarray
+    rounds_a_call: int = 1
 
     def fresh(self) -> tuple[list[Any], np.ndarray]:
         """The first arguments of a driver, and the work buffer among them."""
         work = _aligned(self.work_bytes)
+        work[layout.ROUNDS_A_CALL] = self.rounds_a_call
         return [*machine.kernel(self.text), self.lanes, _aligned(self.state_bytes), work, self.data], work
 
     def play(

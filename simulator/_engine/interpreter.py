@@ -31,11 +31,14 @@ class Umpire:
         self.seat = 0
         self.asked: Any = None  # The player whose strategy is choosing.
         self.building: Any = None  # The player whose state is being created.
-        self._key, self._slot, self._draws = chance.game_key(seed, number), 0, [0, 0, 0]
-        self._lines = 0
+        self._key = chance.game_key(seed, number)
+        self._restart(0, 0)
         self.game: Any = object.__new__(design.game)
         self.game._populate(self)
         vars(self.game)["rules"] = design.rules
+
+    def _restart(self, slot: int, extra_turns: int) -> None:
+        self._slot, self._extra_turns, self._draws, self._lines = slot, extra_turns, [0, 0, 0], 0
 
     def draw(self, count: int, stream: int | None) -> int:
         if not (hasattr(count, "__index__") and 1 <= count <= chance.MOST_FACES):
@@ -43,7 +46,7 @@ class Umpire:
         if stream is None:
             stream = referee.DICE if self.asked is None else referee.STRATEGY
         self._draws[stream] += 1
-        return chance.word(self._key, self._slot, stream, self._draws[stream] - 1) * int(count) >> 32
+        return chance.word(self._key, self._slot, self._extra_turns, stream, self._draws[stream] - 1) * int(count) >> 32
 
     def consult(self, choice: str, options: Any, player: Any) -> Any:
         if self.asked is not None:
@@ -72,9 +75,7 @@ class Umpire:
 
     def take_turn(self) -> None:
         game = self.game
-        if not game._again:
-            self._slot, self._draws = game._round * chance.SLOTS_A_ROUND + self.seat, [0, 0, 0]
-        self._lines = 0
+        self._restart(game._round * chance.SLOTS_A_ROUND + self.seat, self._extra_turns + 1 if game._again else 0)
         referee.take_turn(game, self.design.max_turns, self.detail)
         if not game._again:
             self.seat = (self.seat + 1) % self.design.players
@@ -86,6 +87,7 @@ class Umpire:
             while not self.game._stopped:
                 self.take_turn()
             self.seat = 0
+            self._restart(1, 0)
             if self.game._over:
                 referee.conclude(self.game)
             return [int(value) for value in referee.outcome(self.game, self.detail)]

@@ -70,6 +70,7 @@ class Kernels:
         self.obstacle = "it is turned off"
         self._profile: dict[Hashable, int] = {}
         self.seconds_per_game: dict[Design, float] = {}  # On the plain path, roughly.
+        self._rounds_a_call = dict.fromkeys(designs, 1)
         aside(self._pilot)
         if lanes > 1:
             self._vectorise()
@@ -91,6 +92,8 @@ class Kernels:
                     break
                 turns += int(np.where(rows[:, layout.FINISHED], rows[:, layout.TURNS], design.max_turns).sum())
             self.seconds_per_game[design] = (time.perf_counter() - start) / played
+            # Refilling the lanes costs about a quarter of a round, and waiting for it half a call's rounds a game.
+            self._rounds_a_call[design] = min(max(int((turns / played / design.players / 2) ** 0.5), 1), 8)
         self._note(feedback)
 
     def _note(self, feedback: Feedback) -> None:
@@ -125,7 +128,8 @@ class Kernels:
 
     def source(self, design: Design) -> Compiled:
         def kernel(program: Program) -> Kernel:
-            return Kernel(program.text, program.lanes, program.state_bytes(design), program.work_bytes, program.data(design))
+            sizes = program.lanes, program.state_bytes(design), program.work_bytes
+            return Kernel(program.text, *sizes, program.data(design), self._rounds_a_call[design])
 
         fits = self.vector and self.vector.state_bytes(design) <= _MOST_VECTOR_STATE
         return Compiled(Sheet.of(design, self.detail), kernel(self.plain), kernel(self.vector) if self.vector and fits else None)

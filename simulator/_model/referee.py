@@ -77,7 +77,7 @@ def begin(game: Any, detail: bool) -> None:
     game.setup()
     if detail:
         watch_peaks(game)
-    game._stopped = game._over
+    game._again, game._stopped = False, game._over
 
 
 def take_turn(game: Any, max_turns: int, detail: bool) -> None:
@@ -141,10 +141,10 @@ def conclude(game: Any) -> None:
         for player in game.players:
             player._score = game.score(player)
     if not game._decided:
-        sign = -1 if game.lowest_score_wins else 1
-        best = max([sign * player._score for player in game.players])
+        scores = [player._score for player in game.players]
+        best = min(scores) if game.lowest_score_wins else max(scores)
         for player in game.players:
-            player._won = not game.cooperative and sign * player._score == best
+            player._won = not game.cooperative and player._score == best
 
 
 def outcome(game: Any, detail: bool) -> Any:

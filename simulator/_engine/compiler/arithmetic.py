@@ -315,7 +315,7 @@ def floor_divide(code: Code, a: Any, b: Any) -> Any:
     reach = max(a_high, -a_low)
     low, high = (0, a_high // max(b_low, 1)) if a_low >= 0 and b_low >= 0 else (-reach, min(reach, HIGHEST))
     if a_low >= 0 and _static(b) and b > 0:
-        return within(_hull(a, b).apply("udiv"), low, high)
+        return within(_Operands((a, b), INT, 0, max(a_high, b)).apply("udiv"), low, high)
     if is_varying(a) or is_varying(b):  # No processor divides integers in lanes, but floats are exact up to 2**53.
         if max(reach, b_high, -b_low) > 2**50:
             raise Refusal(TOO_WIDE)

@@ -259,6 +259,8 @@ def _mistake_chance(t: "Tracer", game: StateRecord, player: Any) -> Any:
     def chances(design: Design) -> list[int]:
         return [*design.mistake_chances, referee.CERTAIN]  # The last keeps the range the same in every design.
 
+    if not t.inputs.in_any_design("careless", lambda design: any(design.mistakes)):
+        return 0
     return _for_the_seat(t, player, lambda seat: t.inputs.by_seat("mistakes", chances, seat))
 
 

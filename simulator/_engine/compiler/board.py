@@ -38,8 +38,7 @@ class Board:
     def reset(self) -> None:
         for leaf in self.leaves:
             if not leaf.in_pile:
-                start = self.number(leaf.field._start) if isinstance(leaf.field, Count) else leaf.field._start
-                leaf.array.fill(admit(self.code, start, leaf.array.span, leaf.path))
+                leaf.array.fill(admit(self.code, leaf.start, leaf.array.span, leaf.path))
 
     def offset(self, leaf: "Node | None", design: Design) -> int:
         """Where a leaf lies, or with None where the state ends. Those sized by the rules follow the others."""
@@ -83,10 +82,14 @@ class Node:
     def shape(self, design: Design) -> list[int]:
         return [max(size_under(design.rules, size), 0) for size in self.sizes]
 
+    @property
+    def start(self) -> Any:
+        return self.board.number(self.field._start)
+
     @cached_property
     def array(self) -> Array:
         board, code = self.board, self.board.code
-        if self.is_event or self.path in _LONG_COUNTS:
+        if self.path in _LONG_COUNTS:
             code.profile[self.path] = code.profile.get(self.path, 0) | used_bits(1000)
         if isinstance(self.field, Flag):
             span = Span(ar.BOOL, varying=True)
@@ -109,10 +112,19 @@ class Node:
             return StateList(self, indices)
         if isinstance(self.field, Record):
             return StateRecord(self, indices)
+        if self.board.code.lanes > 1 and ("written", self.path) not in self.board.code.facts:
+            return self.start  # The plain kernel, traced before, has shown that it never changes.
         return self.array.load(self._own(indices, updating))
 
     def store(self, indices: Sequence[Any], value: Any, updating: bool = False) -> None:
-        code, array, indices = self.board.code, self.array, self._own(indices, updating)
+        code = self.board.code
+        if not (isinstance(value, int) and isinstance(self.start, int) and value == self.start) or self.in_pile:
+            if code.lanes > 1 and ("written", self.path) not in code.facts:
+                code.is_outdated = True
+            code.facts["written", self.path] = True
+        elif code.lanes > 1 and ("written", self.path) not in code.facts:
+            return
+        array, indices = self.array, self._own(indices, updating)
         span, (low, high) = array.span, ar.bounds(value)
         if span.kind == ar.BOOL:
             array.store(indices, value)

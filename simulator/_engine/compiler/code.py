@@ -43,8 +43,9 @@ class Code:
         self.lines = self.body
         self.mask: Any = True  # True, False where nothing is reached, or a varying Num.
         self.reachable = True
+        self.is_outdated = False  # Like a Retrace, but the trace goes on and may learn more.
         self.where = ("", 0)
-        self.size = 0
+        self.size = self.loops = 0
         self.declarations: dict[str, None] = {}
         self.sites: list[Site] = []
         self.slots: dict[Hashable, int] = {}
@@ -53,6 +54,7 @@ class Code:
         self.alias_tags = 0
         self.junctions: list[Any] = []
         self.loop_depth = 0
+        self.ambient: dict[str, Any] = {}  # Variables that pass through every call and branch. Never changed in place.
         self.overflow_cells: dict[str, str] = {}
         self._names = 0
         self.fuel = self.alloca("i64")
@@ -81,6 +83,34 @@ class Code:
         suffix = arguments[0][0].replace("<", "v").replace(" x ", "").replace(">", "").replace("double", "f64")
         self.declarations[f"declare {result} @llvm.{name}.{suffix}({', '.join(t for t, _ in arguments)})"] = None
         return self.emit(f"call {result} @llvm.{name}.{suffix}({', '.join(' '.join(a) for a in arguments)})")
+
+    def fence(self, type_: str, value: str) -> str:
+        """The same integer vector, at no cost, but LLVM no longer knows where it came from."""
+        floats = f"<{self.lanes * int(type_.partition(' x i')[2][:-1]) // 64} x double>"
+        fenced = self.intrinsic("arithmetic.fence", floats, (floats, self.emit(f"bitcast {type_} {value} to {floats}")))
+        return self.emit(f"bitcast {floats} {fenced} to {type_}")
+
+    def permute(self, table: str, indices: str) -> str:
+        """table[index % lanes] in each lane of bytes. LLVM knows the pattern, and uses the processor's byte shuffle."""
+        vector = self.type("i8")
+        steps = []
+        for lane in range(self.lanes):
+            steps += [
+                f"%i{lane} = extractelement {vector} %indices, i32 {lane}",
+                f"%t{lane} = extractelement {vector} %table, i8 %i{lane}",
+                f"%r{lane} = insertelement {vector} {f'%r{lane - 1}' if lane else 'poison'}, i8 %t{lane}, i32 {lane}",
+            ]
+        head = f"define internal {vector} @permute({vector} %table, {vector} %indices) alwaysinline {{"
+        self.declarations["\n".join([head, *steps, f"ret {vector} %r{self.lanes - 1}", "}"])] = None
+        indices = self.emit(f"and {vector} {indices}, splat (i8 {self.lanes - 1})")
+        table, indices = self._whole(vector, table), self._whole(vector, indices)
+        return self.fence(vector, self.emit(f"call {vector} @permute({vector} {table}, {vector} {indices})"))
+
+    def _whole(self, type_: str, value: str) -> str:
+        """Through memory, or LLVM would trace each item back to its origin and miss the pattern."""
+        pointer = self.alloca(type_)
+        self.do(f"store {type_} {value}, ptr {pointer}")
+        return self.emit(f"load volatile {type_}, ptr {pointer}")
 
     def alloca(self, type_: str) -> str:
         name = self.name()
@@ -191,7 +221,7 @@ class Code:
         tags = ['!0 = !{!"memory"}']
         for tag in range(2, 2 * self.alias_tags + 1, 2):
             tags += [f'!{tag - 1} = !{{!"a{tag}", !0, i64 0}}', f"!{tag} = !{{!{tag - 1}, !{tag - 1}, i64 0}}"]
-        return "\n".join([f"define {signature} nounwind {{", *lines, "}", *self.declarations, *tags, ""])
+        return "\n".join([f"define {signature} nounwind alignstack(64) {{", *lines, "}", *self.declarations, *tags, ""])
 
 
 def symbol_key(thing: Any) -> Hashable:

@@ -1,78 +1,80 @@
-"""The compiled form of the draws that `_model/chance.py` defines."""
+"""The compiled form of the draws that `_model/chance.py` defines.
+
+How many draws each stream has made in this turn is a variable like any other, so it is often known while compiling.
+"""
 
 from typing import Any
 
 from simulator._engine import layout
 from simulator._engine.compiler import arithmetic as ar
-from simulator._engine.compiler.code import Code, Lines, Refusal
-from simulator._model import chance
+from simulator._engine.compiler.code import Code, Refusal
+from simulator._engine.compiler.flow import now
+from simulator._model import chance, referee
+
+_COUNTERS = {stream: f".draws{stream}" for stream in (referee.DICE, referee.STRATEGY, referee.MISTAKES)}
+_THROWN_AHEAD = 4  # A turn's first dice are thrown as it starts, once for all the branches that use them.
 
 
 class Dice:
     def __init__(self, code: Code) -> None:
         self.code, self.type = code, code.type("i32")
-        self._positions: dict[int, str] = {}  # By stream: the hash's next input.
-        self._restarts: list[tuple[Lines, str]] = []
 
-    def round_start(self, round_: Any) -> str:
+    def restart(self, round_: Any, seat: Any, extra_turns: Any) -> None:
+        """From here on, draws are those of this turn."""
         code = self.code
-        step = self._constant(chance.SLOTS_A_ROUND * chance.SEAT_STEP)
-        return self._do("add", self._key(layout.KEYS_LOW), self._do("mul", ar.convert(code, round_, "i32", True), step))
-
-    def restart(self, round_start: str, seat: Any) -> None:
-        """From here on, draws are those of this seat's turn."""
-        offset = ar.convert(self.code, seat * chance.SEAT_STEP, "i32", True)
-        start = self._do("add", round_start, offset)
-        self._restarts.append((self.code.reserve(), start))
+        rounds = self._do("mul", self._operand(round_), self._operand(chance.SLOTS_A_ROUND * chance.SEAT_STEP))
+        offset = self._operand(seat * chance.SEAT_STEP + extra_turns * chance.EXTRA_STEP)
+        self._start = self._do("add", self._do("add", self._key(layout.KEYS_LOW), rounds), offset)
+        self._ahead = code.reserve()
+        self._thrown: dict[tuple[int, int], Any] = {}
+        code.ambient = dict.fromkeys(_COUNTERS.values(), 0)
 
     def draw(self, count: Any, stream: int) -> Any:
         """A whole number below `count`."""
-        code, wide = self.code, self.code.type("i64")
+        code = self.code
         if ar.kind_of(count) == ar.FLOAT:
             raise Refusal("A die has a whole number of sides.")
         code.check(ar.less(count, 1) | ar.less(chance.MOST_FACES, count), "There is nothing to draw from.")
-        if stream not in self._positions:
-            self._positions[stream] = code.alloca(self.type)
-        value = code.emit(f"load {self.type}, ptr {self._positions[stream]}")
-        onward = self._do("add", value, self._constant(chance.DRAW_STEP))
-        if code.lanes > 1:
-            onward = code.emit(f"select {code.mask.type} {code.mask.ref}, {self.type} {onward}, {self.type} {value}")
-        code.do(f"store {self.type} {onward}, ptr {self._positions[stream]}")
-
-        value = self._do("xor", self._folded(value, 16), self._key(layout.KEYS_HIGH))
-        value = self._do("mul", value, self._constant(chance.WORD_MULTIPLIERS[0]))
-        value = self._do("mul", self._folded(value, 15), self._constant(chance.WORD_MULTIPLIERS[1]))
-
-        count = ar.within(count + 0, 1, chance.MOST_FACES)
+        count, drawn = ar.within(count + 0, 1, chance.MOST_FACES), now(code.ambient[_COUNTERS[stream]])
+        code.ambient = {**code.ambient, _COUNTERS[stream]: ar.within(drawn + 1, 0, 2**31 - 1)}
         if isinstance(count, int) and count == 1:
             return 0
-        factors = [code.emit(f"zext {self.type} {ref} to {wide}") for ref in (value, ar.convert(code, count, "i32", True))]
+        is_early = stream == referee.DICE and isinstance(drawn, int) and drawn < _THROWN_AHEAD
+        if code.lanes == 1 or not (is_early and isinstance(count, int)):
+            return self._scaled(self._word(stream, drawn), count)
+        if (drawn, count) not in self._thrown:
+            with code.at(self._ahead):
+                self._thrown[drawn, count] = self._scaled(self._word(stream, drawn), count)
+        return self._thrown[drawn, count]
+
+    def _word(self, stream: int, drawn: Any) -> str:
+        offset = self._do("mul", self._operand(drawn), self._operand(chance.DRAW_STEP))
+        value = self._do("add", self._start, self._do("add", offset, self._operand(stream * chance.STREAM_STEP)))
+        value = self._do("xor", self._folded(value, 16), self._key(layout.KEYS_HIGH))
+        value = self._do("mul", value, self._operand(chance.WORD_MULTIPLIERS[0]))
+        return self._do("mul", self._folded(value, 15), self._operand(chance.WORD_MULTIPLIERS[1]))
+
+    def _scaled(self, word: str, count: Any) -> ar.Num:
+        """The high half of word * count."""
+        code, wide = self.code, self.code.type("i64")
+        factors = [code.emit(f"zext {self.type} {ref} to {wide}") for ref in (word, self._operand(count))]
         product = code.emit(f"mul {wide} {factors[0]}, {factors[1]}")
         top = code.emit(f"lshr {wide} {product}, {ar.convert(code, 32, 'i64', True)}")
-        return ar.within(ar.Num(code, top, ar.INT, 0, ar.HIGHEST, True), 0, ar.bounds(count)[1] - 1)
-
-    def finish(self, leaving: Lines) -> None:
-        """Writes the restarts, now that the streams in use are known. A paused game keeps its place in them."""
-        code = self.code
-        for stream, position in self._positions.items():
-            for spot, start in self._restarts:
-                with code.at(spot):
-                    code.do(f"store {self.type} {self._do('add', start, self._constant(stream * chance.STREAM_STEP))}, ptr {position}")
-            with code.at(code.entry):
-                kept = code.emit(f"getelementptr inbounds i8, ptr %work, i64 {code.work_space(4 * code.lanes)}")
-                code.do(f"store {self.type} {code.emit(f'load {self.type}, ptr {kept}, align 1')}, ptr {position}")
-            if code.lanes == 1:
-                with code.at(leaving):
-                    code.do(f"store i32 {code.emit(f'load i32, ptr {position}')}, ptr {kept}")
+        result = ar.Num(code, top, ar.INT, 0, ar.bounds(count)[1] - 1, True)
+        if code.lanes > 1:  # Unfenced, LLVM would go on to compare the dice in 64-bit lanes.
+            top = code.fence(self.type, code.emit(f"trunc {wide} {top} to {self.type}"))
+            narrow = top if result.scalar == "i32" else code.emit(f"trunc {self.type} {top} to {result.type}")
+            result.ref = code.fence(result.type, narrow)
+        return result
 
     def _key(self, word: int) -> str:
         return self.code.emit(f"load {self.type}, ptr {self.code.word(word)}, align 1")
 
-    def _constant(self, value: int) -> str:
-        return ar.convert(self.code, value & chance.MASK_32, "i32", True)
+    def _operand(self, value: Any) -> str:
+        return ar.convert(self.code, value & chance.MASK_32 if isinstance(value, int) else value, "i32", True)
 
     def _do(self, instruction: str, a: str, b: str) -> str:
         return self.code.emit(f"{instruction} {self.type} {a}, {b}")
 
     def _folded(self, value: str, by: int) -> str:
-        return self._do("xor", value, self._do("lshr", value, self._constant(by)))
+        return self._do("xor", value, self._do("lshr", value, self._operand(by)))

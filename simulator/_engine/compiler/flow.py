@@ -20,7 +20,7 @@ from simulator._engine.compiler.widths import admit, slot_span
 
 Variables = dict[str, Any]
 ENDLESS = f"This loop never ends: the turn has taken {layout.MOST_LOOP_STEPS:,} steps. Check its way out."
-_WORTH_SKIPPING = 150  # Instructions. Below this, testing whether any lane needs a branch costs more than running it.
+_WORTH_SKIPPING = 400  # Instructions. Below this, testing whether any lane needs a branch costs more than running it.
 
 
 class Later:
@@ -58,7 +58,7 @@ class Junction:
     """A place where paths meet: after an if, after a loop, or on returning."""
 
     def __init__(self, code: Code, key: Hashable, before: Variables, outside: Iterable[Any] = ()) -> None:
-        self.code, self.key, self.before, self.outside = code, key, dict(before), outside
+        self.code, self.key, self.before, self.outside = code, key, before | code.ambient, outside
         self.mask, self.depth = code.mask, code.loop_depth
         self.opening, self.label = code.reserve(), code.label()
         self.arrivals: list[_Arrival] = []
@@ -70,7 +70,7 @@ class Junction:
         code = self.code
         together, repeats = code.mask is self.mask, code.loop_depth > self.depth
         spot = code.reserve()
-        self.arrivals.append(_Arrival(spot, code.mask, dict(variables), together, repeats and not together, selector))
+        self.arrivals.append(_Arrival(spot, code.mask, variables | code.ambient, together, repeats and not together, selector))
         if together:
             code.jump(self.label)
         else:
@@ -90,9 +90,12 @@ class Junction:
             return None
         code.mask = self._lanes_arrived() if self.lost_lanes and not only_way else self.mask
         if only_way:
-            return dict(self.arrivals[0].variables)
-        self._after = code.reserve()
-        return {name: self._variable(name) for name in {name: None for a in self.arrivals for name in a.variables}}
+            merged = dict(self.arrivals[0].variables)
+        else:
+            self._after = code.reserve()
+            merged = {name: self._variable(name) for name in {name: None for a in self.arrivals for name in a.variables}}
+        code.ambient = {name: merged.pop(name) for name in code.ambient}
+        return merged
 
     def _lanes_arrived(self) -> Any:
         cell = Cell(self.code, Span(ar.BOOL, varying=True))
@@ -179,16 +182,16 @@ def branch(
     outside: Iterable[Any] = (),
 ) -> Variables | None:
     """Runs both arms and merges the variables that they return."""
-    junction, mask = Junction(code, key, before, outside), code.mask
+    junction, mask, ambient = Junction(code, key, before, outside), code.mask, code.ambient
     for arm, wanted in ((then, True), (otherwise, False)):
         skip, selector = code.label(), None
-        code.mask = mask
+        code.mask, code.ambient = mask, ambient
         if condition.varying:
             selector = condition if wanted else ar.negate(condition)
             code.mask = mask & selector
         elif wanted:
             code.jump_if(condition.ref, skip, wanted=False)
-        arm_mask, guard, size = code.mask, code.reserve(), code.size
+        arm_mask, guard, size, loops = code.mask, code.reserve(), code.size, code.loops
         try:
             variables = arm()
             if code.mask is not False:
@@ -201,7 +204,7 @@ def branch(
                 junction.fallen_into = True
             if wanted:
                 code.place(skip)
-        elif code.size - size > _WORTH_SKIPPING:
+        elif code.size - size > _WORTH_SKIPPING or code.loops > loops:
             with code.at(guard):
                 code.jump_if(code.any_lane(arm_mask.ref), skip, wanted=False)
             code.place(skip)
@@ -218,7 +221,7 @@ class Loop:
         self, code: Code, key: Hashable, variables: Variables, names: Iterable[str], diverges: bool, outside: Any
     ) -> None:
         self.code, self.key, self.outside = code, key, outside
-        self._entry, self._initial, self._entry_mask = code.reserve(), dict(variables), code.mask
+        self._entry, self._initial, self._entry_mask = code.reserve(), variables | code.ambient, code.mask
         self._lanes = Cell(code, Span(ar.BOOL, varying=True)) if diverges and code.lanes > 1 else None
         self.done = Junction(code, (key, "done"), variables, outside)  # By its condition, not by break.
         if self._lanes:
@@ -226,13 +229,16 @@ class Loop:
         self._head = code.label()
         code.place(self._head)
         code.loop_depth += 1
-        code.size += _WORTH_SKIPPING
+        code.loops += 1
         if self._lanes:
             code.mask = self._lanes.load()
         self._top = code.reserve()
         self._back: _Arrival | None = None
         self._carried: dict[str, Callable[[Any, Variables], None]] = {}
-        self.variables = {**variables, **{name: Later(partial(self._carry, name)) for name in names}}
+        self._ambient = [name for name in code.ambient if ("changes", key, name) in code.facts]
+        self._laters = {name: Later(partial(self._carry, name)) for name in [*names, *self._ambient]}
+        self.variables = variables | {name: self._laters[name] for name in names}
+        code.ambient = self._ambient_at_top = code.ambient | {name: self._laters[name] for name in self._ambient}
 
     def go_on_while(self, condition: Any, variables: Variables) -> None:
         code, mask, stay = self.code, self.code.mask, self.code.label()
@@ -266,7 +272,10 @@ class Loop:
         """Ends the body. Returns the variables of the lanes that left by the loop's condition."""
         code = self.code
         if code.mask is not False:
-            self._back = _Arrival(code.reserve(), code.mask, dict(variables), False, True, None)
+            for name, value in code.ambient.items():
+                if name not in self._ambient and _known(value) is not _known(self._ambient_at_top[name]):
+                    code.facts["changes", self.key, name] = code.is_outdated = True
+            self._back = _Arrival(code.reserve(), code.mask, variables | code.ambient, False, True, None)
             for name in list(self._carried):
                 self._pass_on(name)
             if self._lanes:
@@ -290,7 +299,7 @@ class Loop:
 
     def _pass_on(self, name: str, own: Any = None) -> None:
         assert self._back
-        later, variables = self.variables[name], self._back.variables
+        later, variables = self._laters[name], self._back.variables
         if own is not None:  # Working out the new value may need this one.
             later._value, later._work_out = own, None
         with self.code.at(self._back.spot, self._back.mask):
@@ -318,10 +327,15 @@ class Loop:
         code, fact = self.code, ("shape", self.key, name)
         shape = shapes.loosened(shapes.join(shapes.shape_of(initial), code.facts.get(fact)))
         slots = [(self.key, name, at) for at, _ in enumerate(shapes.spans(code, shape))]
-        cells = [Cell(code, slot_span(code, slot, span.kind)) for slot, span in zip(slots, shapes.spans(code, shape), strict=True)]
+        spans = [slot_span(code, slot, span.kind) for slot, span in zip(slots, shapes.spans(code, shape), strict=True)]
+        # Draws are counted once for all lanes until that proves wrong, since most loops draw the same in each.
+        shared = name in self._ambient and ("varies", self.key, name) not in code.facts
+        cells = [Cell(code, replace(span, varying=not shared)) for span in spans]
 
         def store(value: Any) -> None:
             for cell, slot, number in zip(cells, slots, shapes.flatten(code, value, shape), strict=True):
+                if shared and ar.is_varying(number):
+                    code.facts["varies", self.key, name] = code.is_outdated = True
                 cell.store(0 if number is UNSET else admit(code, number, cell.span, slot))
 
         def pass_on(value: Any, variables: Variables) -> None:

@@ -84,7 +84,7 @@ class _Tables:
 
     def add(self, original: Any, table: np.ndarray, dtype: type) -> int:
         if id(original) not in self._places:
-            words = np.zeros(table.size * np.dtype(dtype).itemsize // 8 + 1, np.int64)
+            words = np.zeros(table.size * np.dtype(dtype).itemsize // 8 + 8, np.int64)  # A vector may be read past the end.
             words.view(dtype)[: table.size] = -table.ravel().astype(dtype) if table.dtype == bool else table.ravel()
             self._places[id(original)] = self.end, original
             self.parts.append(words)
@@ -115,6 +115,19 @@ class Inputs:
         self._inputs[key] = _Input(lambda design: [getter(design)], self._words, 1, lambda value, _: [value], self._word)
         self._words += 1
         return self._word(self._words - 1)
+
+    def in_any_design(self, key: Hashable, needs: Callable[[Design], bool]) -> bool:
+        """Whether some feature is needed. If not, the kernel leaves it out and fits no design that needs it."""
+
+        def refuse(needed: bool, tables: _Tables) -> list[int]:
+            if needed:
+                raise Misfit
+            return []
+
+        if any(map(needs, self.designs)):
+            return True
+        self._inputs[key] = _Input(lambda design: [needs(design)], self._words, 0, refuse, self._word)
+        return False
 
     def constant(self, table: Any) -> Table:
         key = ("constant", id(table))
@@ -183,7 +196,8 @@ class Inputs:
         if kind == ar.INT:
             low, high = min(int(t.min(initial=0)) for t in tables), max(int(t.max(initial=1)) for t in tables)
             low, high = (low, high) if fixed and -(2**31) <= low <= high < 2**31 else self._range(low, high)
-        stored, dtype = ("double", np.float64) if kind == ar.FLOAT else ("i32", np.int32) if high < 2**31 else ("i64", np.int64)
+        bits = 8 if -128 <= low <= high < 128 else 32 if high < 2**31 else 64
+        stored, dtype = ("double", np.float64) if kind == ar.FLOAT else (f"i{bits}", np.dtype(f"i{bits // 8}").type)
         longest = [self._range(0, max(table.shape[axis] for table in tables))[1] for axis in range(rank)]
 
         def encode(value: Any, packed: _Tables) -> list[int]:

@@ -107,7 +107,23 @@ class Array:
                 code.do(f"store {self.stored} {item}, ptr {self._offset(buffer, self.stored, lane)}")
             code.do(f"store {vector} {code.emit(f'load {vector}, ptr {buffer}')}, ptr {result}")
 
-        self._by_cells_or_lanes(indices, extents, True, try_cell, gather)
+        def look_up_bytes(start: Any) -> None:
+            """The part of a small table that fills one register."""
+            flat = code.emit(f"sub {vector} {self._flat_bytes(indices)}, {ar.convert(code, start, 'i8', True)}")
+            part = code.emit(f"load {vector}, ptr {self._offset(self.base, 'i8', ar.convert(code, start, 'i64', False))}, align 1")
+            inside = code.emit(f"icmp ult {vector} {flat}, splat (i8 {code.lanes})")
+            found, old = code.permute(part, flat), code.emit(f"load {vector}, ptr {result}")
+            code.do(f"store {vector} {self._blend(Num(code, inside, ar.BOOL, varying=True), found, old)}, ptr {result}")
+
+        size = product(self.dimensions)
+        is_small = not self.in_lanes and self.stored == "i8" and size <= 256
+        if is_small is not False:
+            with when(code, is_small):
+                parts = ar.floor_divide(code, size + code.lanes - 1, code.lanes)
+                repeat(code, parts, lambda part: look_up_bytes(part * code.lanes))
+        if is_small is not True:
+            with when(code, ar.negate(is_small)):
+                self._by_cells_or_lanes(indices, extents, True, try_cell, gather) if is_small is False else gather()
         return self._decoded(code.emit(f"load {vector}, ptr {result}"), True)
 
     def store(self, indices: Sequence[Any], value: Any, extents: Sequence[Any] = ()) -> str | None:
@@ -120,6 +136,8 @@ class Array:
 
         def try_cell(pointer: str, hit: Any) -> str:
             merged = new if hit is True else self._blend(hit, new, self._read(pointer))
+            if hit is not True and self.stored != "double":  # Or LLVM makes it a masked store, which is slower.
+                merged = code.fence(vector, merged)
             code.do(f"store {vector} {merged}, ptr {pointer}, align 1{self.tag}")
             return merged
 
@@ -181,6 +199,7 @@ class Array:
         for cell, index in zip(spilled, indices, strict=True):
             if cell:
                 cell.store(index)
+        code.loops += 1
         left, head, done = code.alloca("i64"), code.label(), code.label()
         code.do(f"store i64 {code.lane_bits(code.mask.ref)}, ptr {left}")
         code.place(head)
@@ -212,6 +231,13 @@ class Array:
             last = ar.convert(code, ar.extreme("max", product(self.dimensions) - 1, 0), "i64", False)
             flat = code.intrinsic("umin", "i64", ("i64", flat), ("i64", last))
         return self._offset(self.base, code.type(self.stored, self.in_lanes), flat)
+
+    def _flat_bytes(self, indices: Sequence[Any]) -> str:
+        code, vector, flat = self.code, self.code.type("i8"), "zeroinitializer"
+        for index, dimension in zip(indices, self.dimensions, strict=True):
+            index, dimension = (ar.convert(code, number, "i8", True) for number in (index, dimension))
+            flat = code.emit(f"add {vector} {code.emit(f'mul {vector} {flat}, {dimension}')}, {index}")
+        return flat
 
     def _offset(self, pointer: str, type_: str, count: str) -> str:
         return self.code.emit(f"getelementptr inbounds {type_}, ptr {pointer}, i64 {count}")

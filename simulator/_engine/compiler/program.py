@@ -1,11 +1,12 @@
 """A whole kernel, as two functions in LLVM's text form.
 
-`advance(state, work, data, fresh, playing)` starts a game in each fresh lane, plays a round in every playing lane,
+`advance(state, work, data, fresh, playing)` starts a game in each fresh lane, plays some rounds in every playing lane,
 and returns the lanes whose game has stopped. `collect(work, lane, row)` then writes such a game's row.
 """
 
 import sys
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +22,7 @@ from simulator._engine.compiler.shapes import Span
 from simulator._engine.compiler.tracer import Tracer
 from simulator._errors import FairdiceError, place
 from simulator._model import referee
-from simulator._model.design import Design
+from simulator._model.design import MOST_TURNS, Design
 
 _MOST_TRACES = 200
 _FUEL_IN_LANES = layout.MOST_LOOP_STEPS // 100  # A turn that takes longer is played on its own.
@@ -58,10 +59,10 @@ def trace(
     try:
         for _ in range(_MOST_TRACES):
             code = Code(lanes, dict(profile), facts)
-            try:
-                return _Builder(code, designs, detail).build()
-            except Retrace:
-                continue
+            with suppress(Retrace):
+                program = _Builder(code, designs, detail).build()
+                if not code.is_outdated:
+                    return program
         raise Refusal("The lists and variables here keep changing their kind, and cannot be compiled.")
     except (Refusal, RecursionError) as refusal:
         reason = str(refusal) if isinstance(refusal, Refusal) else "The rules nest too deeply to be compiled."
@@ -81,13 +82,12 @@ class _Builder:
         code.entry.append(f"store {code.type('i1')} zeroinitializer, ptr {code.trouble}")
         resets = self._begin(self._lanes("%fresh"))
         playing = self._lanes("%playing")
-        self._play_round(playing)
+        self._play_rounds(playing)
         stopped = playing & (self._read("_stopped") | self._trouble())
         with when(code, any_lane(stopped)):
             self._finish(stopped)
         trouble = self._trouble() & playing
         code.store_word(layout.TROUBLE, self._bits(trouble))
-        leaving = code.reserve()
         code.do(f"ret i64 {self._bits(stopped | trouble)}")
 
         if self.detail and code.lanes == 1:  # This kernel also serves to read out the state.
@@ -95,7 +95,6 @@ class _Builder:
                 _ = leaf.array
         with code.at(*resets), when(code, True):
             t.board.reset()
-        t.dice.finish(leaving)
         collect = "\n".join(["define void @collect(ptr %work, i64 %lane, ptr noalias %row) nounwind {", *self.collect, "ret void\n}"])
         return Program(code.text(_SIGNATURE) + collect, code.lanes, code.size, code.work_bytes, t.board, code.sites, code.slots)
 
@@ -105,47 +104,48 @@ class _Builder:
             code.mask = fresh if code.lanes > 1 else True
             resets = code.reserve(), code.mask
             code.store_word(layout.SEAT, "0")
-            code.store_word(layout.REPEAT, "0")
-            self.t.dice.restart(self.t.dice.round_start(0), 0)
+            code.store_word(layout.EXTRA_TURNS, "0")
+            self.t.dice.restart(0, 0, 0)
             self._refuel()
             self.t.run(referee.begin, self.t.game, self.detail)
         return resets
 
-    def _play_round(self, playing: ar.Num) -> None:
+    def _play_rounds(self, playing: ar.Num) -> None:
         code, t, players = self.code, self.t, self.t.board.players
         max_turns = t.inputs.shared("max_turns", lambda design: design.max_turns)
-        round_start = t.dice.round_start(self._read("_round"))
-        seat_cell, repeat_cell = Cell(code, Span(ar.INT, 0, players)), Cell(code, Span(ar.BOOL))
+        seat_cell, extra_turns = Cell(code, Span(ar.INT, 0, players)), Cell(code, Span(ar.INT, 0, MOST_TURNS))
         seat_cell.store(self._word(layout.SEAT))
-        repeat_cell.store(ar.nonzero(self._word(layout.REPEAT)))
-        next_turn, done = code.label(), code.label()
+        extra_turns.store(self._word(layout.EXTRA_TURNS))
+        rounds_left = Cell(code, Span(ar.INT, 0, MOST_TURNS))
+        rounds_left.store(self._word(layout.ROUNDS_A_CALL))
+        next_turn = code.label()
 
         code.place(next_turn)
-        t.seat, repeat = ar.within(seat_cell.load(), 0, players - 1), repeat_cell.load()
-        active = playing & ar.negate(self._read("_stopped")) & (ar.negate(repeat) | self._read("_again"))
-        with when(code, ar.negate(repeat)):
-            t.dice.restart(round_start, t.seat)
+        t.seat, extra = ar.within(seat_cell.load(), 0, players - 1), extra_turns.load()
+        active = playing & ar.negate(self._read("_stopped")) & (ar.equal(extra, 0) | self._read("_again"))
+        t.dice.restart(self._read("_round"), t.seat, extra)
         self._refuel()
         with when(code, active):
             t.run(referee.take_turn, t.game, max_turns, self.detail)
         again = active & self._read("_again") & ar.negate(self._read("_stopped"))
-        repeat_cell.store(False)
+        extra_turns.store(0)
         with when(code, any_lane(again)):
-            repeat_cell.store(any_lane(again & ar.negate(self._trouble())))
-        seat = t.seat + ar.negate(repeat_cell.load())
+            extra_turns.store(ar.select(any_lane(again & ar.negate(self._trouble())), extra + 1, 0))
+        seat = t.seat + ar.equal(extra_turns.load(), 0)
         seat_cell.store(ar.select(seat < players, seat, 0))
-        go_on = seat < players
+        rounds_left.store(rounds_left.load() - (seat >= players))
+        go_on = rounds_left.load() > 0
         if code.lanes == 1:
             go_on = go_on & ar.equal(self._word(layout.PAUSE), 0) & ar.negate(self._read("_stopped"))
         code.jump_if(ar.convert(code, go_on, "i1", False), next_turn)
-        code.place(done)
         code.store_word(layout.SEAT, seat_cell.load().ref)
-        code.store_word(layout.REPEAT, ar.convert(code, repeat_cell.load(), "i64", False))
+        code.store_word(layout.EXTRA_TURNS, extra_turns.load().ref)
 
     def _finish(self, stopped: ar.Num) -> None:
         code, t = self.code, self.t
         code.mask = stopped if code.lanes > 1 else True
         t.seat = 0
+        t.dice.restart(0, 1, 0)  # In case a score is rolled for.
         self._refuel()
         with when(code, self._read("_over")):
             t.run(referee.conclude, t.game)
@@ -172,7 +172,7 @@ class _Builder:
         return self.t.board.root.child(name).value(())
 
     def _word(self, index: int) -> ar.Num:
-        return ar.Num(self.code, self.code.emit(f"load i64, ptr {self.code.word(index)}"), ar.INT, 0, 127)
+        return ar.Num(self.code, self.code.emit(f"load i64, ptr {self.code.word(index)}"), ar.INT, 0, MOST_TURNS)
 
     def _refuel(self) -> None:
         self.code.do(f"store i64 {layout.MOST_LOOP_STEPS if self.code.lanes == 1 else _FUEL_IN_LANES}, ptr {self.code.fuel}")
