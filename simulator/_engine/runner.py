@@ -11,7 +11,8 @@ from typing import Any, Self
 import numpy as np
 
 from simulator._engine.chunks import Fault, Played, Source, play_chunk
-from simulator._engine.kernels import Interpreted, Kernels, chosen_lanes
+from simulator._engine.compiler.program import NotCompiled
+from simulator._engine.kernels import Interpreted, Kernels, Traced, chosen_lanes
 from simulator._engine.progress import Progress
 from simulator._engine.tally import Sheet
 from simulator._errors import FairdiceError
@@ -63,11 +64,11 @@ class _Threads:
 
 
 class Engine:
-    def __init__(self, threads: Any = None, scheduler: Any = None, interpret: bool = False) -> None:
+    def __init__(self, threads: Any = None, scheduler: Any = None, interpret: bool = False, lanes: int = 0) -> None:
         count = usable_cores() if threads is None else whole_number("threads", threads, 1, MOST_THREADS)
         if interpret and scheduler is not None:
             raise FairdiceError("--interpret plays in this process, so it cannot use a cluster. Drop one of the two.")
-        self.interpret, self._scheduler, self.lanes = interpret, scheduler, chosen_lanes()
+        self.interpret, self._scheduler, self.lanes = interpret, scheduler, lanes or chosen_lanes()
         self.compile_seconds = self.play_seconds = 0.0
         self.games_played = 0
         self.stop = np.zeros(1, np.int64)
@@ -183,3 +184,18 @@ class Engine:
     @property
     def timing(self) -> dict[str, float]:
         return {"compile_seconds": self.compile_seconds, "play_seconds": self.play_seconds}
+
+
+def vector_obstacle(design: Design) -> str:
+    """What keeps a design off the vector path, if anything."""
+    try:
+        if design.plan.shelf.is_shipped(design.line_up):  # Their numbers are small, so no pilot run is needed.
+            traced = Traced()
+            for lanes in (1, 16):
+                traced.program([design], False, lanes, {})
+            return ""
+        with Engine(1, lanes=max(chosen_lanes(), 16)) as engine:
+            kernels = Kernels([design], False, engine.lanes, engine.stop, engine.aside)
+    except NotCompiled as refusal:
+        return f"It cannot be compiled at all. {refusal}"
+    return "" if kernels.vector else f"It plays compiled, one game at a time. {kernels.obstacle}"

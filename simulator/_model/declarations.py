@@ -59,7 +59,7 @@ class Peak:
 class Exact:
     """What a game can work out without sampling: a finding, and rows of `metric`, `value` and one label column.
 
-    `lines` are shown below the finding. `comparison` maps a caption to other values for the same rows, for the plot.
+    `lines` are shown below the finding; indented ones keep their spacing. `comparison` maps a caption to other values for the same rows, for the plot.
     """
 
     finding: str

@@ -9,11 +9,12 @@ from simulator._errors import FairdiceError, SenselessRules, blame, unknown
 from simulator._model import catalogue
 from simulator._model.game import Game
 from simulator._model.options import Option, Rules
-from simulator._model.parsing import real_number, spell, whole_number
+from simulator._model.parsing import as_list, real_number, spell, whole_number
 from simulator._model.referee import CERTAIN
 from simulator._model.strategy import Strategy
 
 MOST_TURNS = MOST_CELLS = 1_000_000
+MOST_GAMES = 10**13
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,25 @@ class Plan:
         value = self.options.get(name, self.game.rules._options[name].default)
         return value if isinstance(value, int | float | str) else str(value)
 
+    def stored(self, name: str) -> Any:
+        """Like `value_of`, but complete: JSON from which the same can be played again."""
+        if name == "strategy":
+            references = [self.shelf.reference_to(strategy) for strategy in self.strategies]
+            return references[0] if len(set(references)) == 1 else references
+        if name == "mistakes":
+            return self.mistakes[0] if len(set(self.mistakes)) == 1 else list(self.mistakes)
+        option = self.game.rules._options.get(name)
+        return option._stored(self.options.get(name, option.default)) if option else self.value_of(name)
+
+    def settings(self) -> dict[str, Any]:
+        """As JSON, with the keywords of `run`."""
+        return {
+            "game": self.shelf.reference,
+            **{name: self.stored(name) for name in ("players", "strategy", "mistakes")},
+            "rules": {name: self.stored(name) for name in self.game.rules._options},
+            "max_turns": self.max_turns,
+        }
+
     def design(self) -> "Design":
         rules = self.game.rules._in_force(self.options, self.players)
         try:
@@ -154,23 +174,10 @@ class Design:
 
         return traits(self) == traits(other)
 
-    def settings(self) -> dict[str, Any]:
-        """As JSON, with the keywords of `run`."""
-        options, shelf = self.rules._options, self.plan.shelf
-        return {
-            "game": shelf.reference,
-            "players": self.players,
-            "strategy": [shelf.reference_to(strategy) for strategy in self.line_up],
-            "mistakes": list(self.mistakes),
-            "rules": {name: options[name]._stored(value) for name, value in self.rules._values().items()},
-            "max_turns": self.max_turns,
-        }
-
 
 def _players(game: type[Game], value: Any) -> int:
     return Option(0, min=game._seats._fewest, max=game._seats._most)._parse("players", value)
 
 
 def _mistakes(value: Any) -> tuple[float, ...]:
-    values = value.split(",") if isinstance(value, str) else value if hasattr(value, "__iter__") else [value]
-    return tuple(real_number("mistakes", chance, 0, 1) for chance in values) or (0.0,)
+    return tuple(real_number("mistakes", chance, 0, 1) for chance in as_list(value)) or (0.0,)

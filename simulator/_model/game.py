@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from simulator._errors import FairdiceError, unknown
 from simulator._model.declarations import Choice, Exact, Mechanic, Peak
-from simulator._model.options import Rules
+from simulator._model.options import Option, Rules
 from simulator._model.referee import CERTAIN, LEADER_ROUNDS
 from simulator._model.state import LARGEST_TALLY, Count, Event, Field, Flag, List, Record
 
@@ -95,6 +95,7 @@ class Game(Record):
     _events: ClassVar[dict[str, Event]]
     _has_score: ClassVar[bool]
     _has_race: ClassVar[bool]
+    _has_goal: ClassVar[bool]
 
     def __init_subclass__(cls) -> None:
         _refuse_taken_names(cls, Game, {"players"})
@@ -112,8 +113,9 @@ class Game(Record):
         cls._events = {name: f for name, f in seats._player._fields.items() if isinstance(f, Event)}
         cls._has_score = cls.score is not Game.score
         cls._has_race = not cls.cooperative and (cls._has_score or cls.progress is not Game.progress)
+        cls._has_goal = cls.progress_goal is not Game.progress_goal or (hasattr(cls.rules, "goal") and not cls.lowest_score_wins)
         for name, member in members.items():
-            if isinstance(member, Event) or type(member).__name__ == "Option":
+            if isinstance(member, Event | Option):
                 home = "Player" if isinstance(member, Event) else "Rules"
                 raise FairdiceError(f"Declare '{name}' in the game's {home} class, not in {cls.__name__} itself.")
         for mechanic in cls.mechanics.values():
@@ -142,7 +144,7 @@ class Game(Record):
 
     def progress_goal(self) -> int | None:
         """The progress that wins. By default the option `goal`, if there is one."""
-        return self.rules.goal if hasattr(self.rules, "goal") and not self.lowest_score_wins else None
+        return self.rules.goal if self._has_goal else None
 
     @classmethod
     def exact(cls, rules: Any) -> Exact | None:

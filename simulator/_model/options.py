@@ -10,7 +10,7 @@ from simulator._model.parsing import exact_number, real_number, spell, switch, w
 T = TypeVar("T")
 LARGEST_OPTION = 1_000_000_000
 # These share a name space with options: in --vary, and as columns of a sweep's table.
-_TAKEN_NAMES = {"players", "strategy", "mistakes", "metric", "seat", "value", "low", "high", "games", "rank", "meets"}
+_TAKEN_NAMES = {"players", "strategy", "mistakes", "metric", "seat", "value", "low", "high", "games", "rank", "meets", "notes"}
 
 
 class Option(Generic[T]):
@@ -18,6 +18,8 @@ class Option(Generic[T]):
 
     `reading=True` marks a reading of an unclear rule, as opposed to a design knob.
     """
+
+    _is_file = False  # Whether its value is read from a file.
 
     def __init__(
         self,
@@ -56,6 +58,10 @@ class Option(Generic[T]):
 
     def _stored(self, value: Any) -> Any:
         """The value as JSON that `_parse` reads back."""
+        return value
+
+    def _typed(self, value: Any) -> Any:
+        """The value as a study file holds it."""
         return value
 
     def _allowed(self) -> str:

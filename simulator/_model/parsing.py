@@ -46,6 +46,13 @@ def switch(name: str, value: Any) -> bool:
     return _SWITCHES[word]
 
 
+def as_list(value: Any) -> list[Any]:
+    """One value, several, or text with commas."""
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")]
+    return [] if value is None else list(value) if hasattr(value, "__iter__") else [value]
+
+
 def spell(value: Any) -> str:
     """A value as it would be typed."""
     if isinstance(value, list | tuple):

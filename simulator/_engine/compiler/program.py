@@ -91,7 +91,8 @@ class _Builder:
         code.do(f"ret i64 {self._bits(stopped | trouble)}")
 
         if self.detail and code.lanes == 1:  # This kernel also serves to read out the state.
-            for leaf in t.board.root.public_leaves():
+            player = t.board.root.child("players").child("[]")
+            for leaf in [*t.board.root.public_leaves(), player.child("_won"), player.child("_score")]:
                 _ = leaf.array
         with code.at(*resets), when(code, True):
             t.board.reset()

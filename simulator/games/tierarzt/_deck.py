@@ -14,6 +14,7 @@ class Deck:
     tiles: tuple[Tile, ...]
     source: str = field(compare=False)
     is_assumed: bool = False
+    path: str = field(default="", compare=False)
 
     def __str__(self) -> str:
         return self.source

@@ -9,6 +9,8 @@ from simulator.games.tierarzt._deck import ASSUMED, Deck
 
 
 class _DeckOption(Option[Deck]):
+    _is_file = True
+
     def _parse(self, name: str, value: Any) -> Deck:
         if isinstance(value, Deck) or (isinstance(value, str) and value == "assumed"):
             return value if isinstance(value, Deck) else ASSUMED
@@ -18,6 +20,9 @@ class _DeckOption(Option[Deck]):
 
     def _stored(self, value: Deck) -> Any:
         return "assumed" if value.is_assumed else {"source": value.source, "table": value.table()}
+
+    def _typed(self, value: Deck) -> str:
+        return value.path or value.source
 
     def _allowed(self) -> str:
         return "a .csv, .tsv or .xlsx file"

@@ -1,0 +1,1 @@
+"""From tallies to tidy tables with intervals, and findings in words. Knows no particular game."""

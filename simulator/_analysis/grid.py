@@ -1,0 +1,97 @@
+"""The values of `--vary`, and their grid."""
+
+import itertools
+import math
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+from simulator._errors import FairdiceError, SenselessRules
+from simulator._model.catalogue import split_strategies
+from simulator._model.design import NobodyPlays, Plan
+from simulator._model.parsing import exact_number
+
+MOST_POINTS = 100_000
+
+
+def _too_many(count: int) -> FairdiceError:
+    return FairdiceError(f"That makes {count:,} points, and the limit is {MOST_POINTS:,}. Vary less, or in larger steps.")
+
+
+def _expanded(name: str, text: str) -> list[Any]:
+    """`5..12`, `10..50..10` or `a,b,c`."""
+    values: list[Any] = []
+    for part in split_strategies(text) if name == "strategy" else text.split(","):
+        if ".." not in part or "/" in part or "\\" in part:
+            values.append(part.strip())
+            continue
+        ends = [exact_number(end) for end in part.split("..")]
+        first, last, step = [*ends, Decimal(1)][:3]
+        if len(ends) > 3 or first is None or last is None or not step or (last - first) * step < 0:
+            raise FairdiceError(f"{name}={part} is not a range. Write it upward, as in 5..12, or 10..50..10 with a step.")
+        if (count := int((last - first) / step) + 1) > MOST_POINTS:
+            raise _too_many(count)
+        values += [f"{first + at * step:f}" for at in range(count)]
+    return values
+
+
+def axes(plan: Plan, vary: Any) -> dict[str, list[Any]]:
+    """Each name's values, checked one by one. Those that are merely out of range stay, to be reported at their points."""
+    if not vary or not isinstance(vary, Mapping):
+        raise FairdiceError('Name what to vary, as in --vary goal=5..12, or vary={"goal": range(5, 13)} in Python.')
+    found = {}
+    for name, given in vary.items():
+        if isinstance(given, range) and len(given) > MOST_POINTS:
+            raise _too_many(len(given))
+        values = _expanded(name, given) if isinstance(given, str) else list(given) if isinstance(given, Iterable) else [given]
+        if not values:
+            raise FairdiceError(f"{name} has no values to try. Give some, as in {name}=1,2,3.")
+        found[name] = values
+    if (count := math.prod(map(len, found.values()))) > MOST_POINTS:
+        raise _too_many(count)
+    return {name: _checked(plan, name, values, found.get("strategy", [None])) for name, values in found.items()}
+
+
+def _checked(plan: Plan, name: str, values: list[Any], line_ups: list[Any]) -> list[Any]:
+    unique: dict[Any, Any] = {}
+    for value in values:
+        if "." in name:
+            plan = _playing(plan, name, value, line_ups)
+        try:
+            changed = plan.changed({name: value})
+        except SenselessRules:
+            unique[str(value)] = value
+            continue
+        unique.setdefault(changed.value_of(name), changed.options.get(name, changed.strategies if name == "strategy" else value))
+    return list(unique.values())
+
+
+def _playing(plan: Plan, name: str, value: Any, line_ups: list[Any]) -> Plan:
+    """A plan in which somebody has the parameter."""
+    for line_up in filter(None, line_ups):
+        with suppress(NobodyPlays):
+            return plan.changed({"strategy": line_up, name: value})
+    return plan
+
+
+def points(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+
+
+def at_point(plan: Plan, point: Mapping[str, Any]) -> Plan:
+    """In a sweep over strategies, a parameter applies to those that have it."""
+    plan = plan.changed({name: value for name, value in point.items() if "." not in name})
+    for name in point:
+        if "." in name:
+            with suppress(NobodyPlays):
+                plan = plan.changed({name: point[name]})
+    return plan
+
+
+def with_owner(plan: Plan, names: Iterable[str], strategy_given: bool) -> Plan:
+    """Varying `guarded.at` without naming a strategy means that all play `guarded`."""
+    owners = list(dict.fromkeys(name.rpartition(".")[0] for name in names if "." in name))
+    if len(owners) == 1 and not strategy_given and "strategy" not in names:
+        return plan.changed({"strategy": owners[0]})
+    return plan

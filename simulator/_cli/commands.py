@@ -1,0 +1,224 @@
+"""The commands. Each passes its flags to the Python function of the same name, and prints the result."""
+
+import json
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext, redirect_stdout
+from typing import Any
+
+import click
+
+import simulator
+from simulator._errors import FairdiceError, unknown
+from simulator._version import VERSION
+
+
+def _pairs(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, str] | None:
+    pairs: dict[str, str] = {}
+    for text in texts:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not (name and equals and value):
+            raise FairdiceError(f"{parameter.opts[0]} takes {parameter.metavar}, not '{text}'.")
+        if pairs.setdefault(name, value) != value:
+            raise FairdiceError(f"{parameter.opts[0]} gives {name} twice, as {pairs[name]} and {value}. Keep one.")
+    return pairs or None
+
+
+def _named(*flags: str, metavar: str, help: str) -> Any:
+    return click.option(*flags, metavar=metavar, multiple=True, callback=_pairs, help=f"{help} Repeatable.")
+
+
+_FLAGS = {
+    "players": click.option("--players", metavar="N", help="How many play. Default: the game's own."),
+    "counts": click.option("--players", metavar="N[,N...]", help="The player counts."),
+    "strategy": click.option("--strategy", metavar="A[,B...]", help="One for all, or one a seat: guarded:at=5, mine.py:Cautious."),
+    "entrants": click.option("--strategy", metavar="A,B...", help="The entrants. Default: the game's own; one of yours joins them."),
+    "mistakes": click.option("--mistakes", metavar="P[,P...]", help="Chance that a choice is made at random: for all, or one a seat."),
+    "levels": click.option("--mistakes", metavar="P[,P...]", help="The levels of careless play: chances that a choice is random."),
+    "set": _named("--set", "rules", metavar="OPTION=VALUE", help="A rule option."),
+    "vary": _named("--vary", metavar="NAME=VALUES", help="An option, players, strategy, mistakes or guarded.at, with 5..12, 10..50..10 or a,b,c."),
+    "games": click.option("--games", metavar="N", help="How many to play, as in 2M or 2e6. Default: 1M."),
+    "precision": click.option("--precision", metavar="P", help="Instead, play until win rates are known to +/-P."),
+    "seed": click.option("--seed", metavar="N", help="Which dice. Default: 0."),
+    "max_turns": click.option("--max-turns", metavar="N", help="A longer game is unfinished. Default: 10,000."),
+    "seconds": click.option("--seconds-per-turn", metavar="S", help="For minutes. Default: the game's own estimate."),
+    "detail": click.option("--detail", is_flag=True, help="Also events by seat, lead changes, comebacks and peaks."),
+    "threads": click.option("--threads", metavar="N", help="Default: every core."),
+    "scheduler": click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster."),
+    "interpret": click.option("--interpret", is_flag=True, help="Play as plain Python: slow, but print and debuggers work."),
+    "out": click.option("--out", metavar="FILE", multiple=True, help="The result (.json .parquet), table (.csv .xlsx .md) or plot (.png .svg .pdf). Repeatable."),
+    "json": click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
+}  # fmt: skip
+_DESIGN = "players strategy mistakes set"
+_PLAY = "games precision seed max_turns seconds detail threads scheduler interpret"
+
+
+def _flags(names: str) -> Callable[[Any], Any]:
+    def add(command: Any) -> Any:
+        for name in reversed(names.split()):
+            command = _FLAGS[name](command)
+        return command
+
+    return add
+
+
+def _print(result: Any, as_json: bool) -> None:
+    from simulator._results.formats import as_json as to_json
+
+    print(to_json(result._document) if as_json else result, flush=True)
+
+
+def _answer(command: str, as_json: bool, **settings: Any) -> bool:
+    with redirect_stdout(sys.stderr) if as_json else nullcontext():  # A user's print must not spoil the JSON.
+        result = getattr(simulator, command)(**{name: value for name, value in settings.items() if value is not None})
+    for warning in result.warnings if as_json else ():
+        print(f"Warning: {warning}", file=sys.stderr)
+    _print(result, as_json)
+    return result.ok
+
+
+class _Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def resolve_command(self, context: click.Context, arguments: list[str]) -> Any:
+        if arguments[0] not in self.commands and not arguments[0].startswith("-"):
+            raise unknown("command", arguments[0], self.commands)
+        return super().resolve_command(context, arguments)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(VERSION, prog_name="fairdice")
+def fairdice() -> None:
+    """A balance simulator for dice games. GAME is a name from `fairdice games`, or your own .py file."""
+
+
+@fairdice.command()
+@click.argument("game", required=False)
+@_flags("set json")
+@click.option("--out", metavar="FILE", help="Write the game's deck as .csv, .tsv or .xlsx, to start your own from.")
+def games(game: str | None, rules: dict[str, str] | None, out: str | None, as_json: bool) -> None:
+    """What can I play, and with which options and strategies?"""
+    from simulator._cli import describe
+
+    if out:
+        print(describe.write_deck(game, rules, out), file=sys.stderr if as_json else sys.stdout)
+    if as_json or not out:
+        facts = describe.one_game(game, rules) if game else describe.all_games()
+        print(json.dumps(facts) if as_json else describe.as_text(facts))
+
+
+@fairdice.command()
+@click.argument("file")
+def new(file: str) -> None:
+    """Write a small working game to start from."""
+    from simulator._cli.starter import write_game
+
+    print(write_game(file))
+
+
+@fairdice.command()
+@click.argument("game")
+@_flags(f"{_DESIGN} {_PLAY} out json")
+@click.option("--games-out", metavar="FILE.parquet", help="Also write one row a game.")
+def run(**settings: Any) -> bool:
+    """Is it fair, and how long does it last?"""
+    return _answer("run", **settings)
+
+
+@fairdice.command()
+@click.argument("game")
+@click.option("--number", metavar="N", help="The game's number, from 0; or longest, or shortest. Default: 0.")
+@_flags(f"{_DESIGN} {_PLAY} out json")
+def replay(**settings: Any) -> bool:
+    """What happened in one game of a run, turn by turn?"""
+    return _answer("replay", **settings)
+
+
+@fairdice.command()
+@click.argument("game")
+@_flags(f"vary {_DESIGN} {_PLAY} out json")
+def sweep(**settings: Any) -> bool:
+    """How do the answers move with the rules?"""
+    return _answer("sweep", **settings)
+
+
+@fairdice.command()
+@click.argument("game")
+@_named("--change", metavar="NAME=VALUE", help="An option, players, strategy, mistakes or guarded.at.")
+@_flags(f"{_DESIGN} {_PLAY} out json")
+def compare(**settings: Any) -> bool:
+    """What does this change do, or is it noise?"""
+    return _answer("compare", **settings)
+
+
+@fairdice.command()
+@click.argument("game")
+@click.argument("mechanic", required=False)
+@_flags(f"{_DESIGN} {_PLAY} out json")
+def impact(**settings: Any) -> bool:
+    """What does a mechanic do to the game?"""
+    return _answer("impact", **settings)
+
+
+@fairdice.command()
+@click.argument("game")
+@_flags(f"players entrants mistakes set {_PLAY} out json")
+def tournament(**settings: Any) -> bool:
+    """Do choices matter? Does one strategy dominate?"""
+    return _answer("tournament", **settings)
+
+
+@fairdice.command()
+@click.argument("game")
+@_flags("players set out json")
+def exact(**settings: Any) -> bool:
+    """What can be known without sampling?"""
+    return _answer("exact", **settings)
+
+
+@fairdice.command()
+@click.argument("game")
+@_flags("vary")
+@_named("--min", metavar="METRIC=VALUE", help="A target's lower bound.")
+@_named("--max", metavar="METRIC=VALUE", help="A target's upper bound.")
+@click.option("--per-players", metavar="OPTION", multiple=True, help="A varied option that may differ by player count.")
+@_flags(f"counts strategy levels set {_PLAY} out json")
+def tune(per_players: tuple[str, ...], **settings: Any) -> bool:
+    """Which rules meet my targets with the least change?
+
+    --out STUDY.toml writes the winner as a study. Exits 1 if no rules meet the targets.
+    """
+    return _answer("tune", per_players=",".join(per_players) or None, **settings)
+
+
+@fairdice.command()
+@click.argument("game", metavar="GAME|STUDY.toml")
+@click.option("--out", metavar="FILE.pdf", required=True, help="The report. Its figures are saved beside it.")
+@_flags("counts strategy levels set games precision seed max_turns seconds threads scheduler interpret json")
+def report(**settings: Any) -> bool:
+    """All of it, as a PDF to hand to a publisher."""
+    return _answer("report", **settings)
+
+
+@fairdice.command()
+@click.argument("study", metavar="STUDY.toml")
+@click.option("--against", metavar="OLD.toml", help="An older version, played on the same dice.")
+@_flags("counts strategy levels set games seed max_turns seconds threads scheduler interpret out json")
+def check(**settings: Any) -> bool:
+    """Does the design still meet its targets? For CI.
+
+    --out also takes .xml, for JUnit. Exits 1 if a target fails or stays undecided.
+    """
+    return _answer("check", **settings)
+
+
+@fairdice.command()
+@click.argument("file")
+@_flags("out json")
+def show(file: str, out: tuple[str, ...], as_json: bool) -> None:
+    """What is in this saved result?"""
+    result = simulator.load(file)
+    for path in out:
+        result.save(path)
+    _print(result, as_json)

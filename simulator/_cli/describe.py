@@ -1,0 +1,91 @@
+"""`fairdice games`: what there is to play, and what a game declares."""
+
+import inspect
+from typing import Any
+
+from simulator import _files
+from simulator._errors import FairdiceError
+from simulator._model.catalogue import Shelf, installed
+from simulator._model.design import Plan
+from simulator._model.parsing import spell
+from simulator._results import formats
+from simulator._results.views import aligned
+
+
+def _first_line(thing: Any) -> str:
+    return " ".join(inspect.cleandoc(thing.__doc__ or "").partition("\n\n")[0].split())
+
+
+def _summary(shelf: Shelf) -> dict[str, Any]:
+    game, seats = shelf.game, shelf.game._seats
+    players = {"min": seats._fewest, "max": seats._most, "default": seats._default}
+    return {"game": game.name, "title": game.title, "players": players, "about": _first_line(game)}
+
+
+def all_games() -> dict[str, Any]:
+    return {"games": [_summary(Shelf(name)) for name in sorted(installed("games"))]}
+
+
+def one_game(game: str, rules: dict[str, str] | None) -> dict[str, Any]:
+    from simulator._engine.runner import vector_obstacle
+
+    design = Plan.of(game, rules=rules).design()
+    shelf, cls = design.plan.shelf, design.game
+    obstacle = vector_obstacle(design)
+    return {
+        **_summary(shelf),
+        "options": [
+            {"option": name + " *" * o.reading, "value": spell(design.plan.value_of(name)), "allowed": o._allowed(), "meaning": o.doc}
+            for name, o in cls.rules._options.items()
+        ],
+        "strategies": [
+            {
+                "strategy": name + " (default)" * (name == shelf.default_strategy),
+                "parameters": ", ".join(f"{key}={spell(value)}" for key, value in strategy._defaults().items()),
+                "plays": _first_line(strategy),
+            }
+            for name, strategy in shelf.strategies.items()
+        ],
+        "choices": [{"choice": name, "meaning": choice.doc} for name, choice in cls._choices.items()],
+        "events": [{"event": name, "counts": event._doc} for name, event in cls._events.items()],
+        "mechanics": [{"mechanic": name, "variants": ", ".join(m.variants), "meaning": m.doc} for name, m in cls.mechanics.items()],
+        "notes": [
+            *["* A reading of an unclear rule."] * any(option.reading for option in cls.rules._options.values()),
+            *design.rules.assumptions(),
+            f"A turn is estimated at {cls.seconds_per_turn:g} seconds.",
+            f"It does not take the vector path. {obstacle}" if obstacle else "It takes the vector path.",
+        ],
+        "vector_path": not obstacle,
+    }
+
+
+def _counts(players: dict[str, int]) -> str:
+    return str(players["min"]) if players["min"] == players["max"] else f"{players['min']} to {players['max']}"
+
+
+def as_text(facts: dict[str, Any]) -> str:
+    def table(rows: list[dict[str, Any]]) -> str:
+        return "\n".join(aligned([list(rows[0]), *(list(row.values()) for row in rows)], numbers=False))
+
+    if "games" in facts:
+        rows = [game | {"players": _counts(game["players"])} for game in facts["games"]]
+        return f"{table(rows)}\n\n`fairdice games GAME` tells more. `fairdice new my_game.py` starts a game of your own."
+    head = f"{facts['title']}, for {_counts(facts['players'])} players (default {facts['players']['default']}). {facts['about']}"
+    tables = [table(facts[part]) for part in ("options", "strategies", "choices", "events", "mechanics") if facts[part]]
+    return "\n\n".join([head, *tables, "\n".join(facts["notes"])])
+
+
+def write_deck(game: str | None, rules: dict[str, str] | None, out: str) -> str:
+    if not game:
+        raise FairdiceError("--out writes one game's deck. Name the game, as in `fairdice games GAME --out deck.csv`.")
+    in_force = Plan.of(game, rules=rules).design().rules
+    for name, option in in_force._options.items():
+        if rows := option._table(getattr(in_force, name)):
+            path = _files.writable(out, [".csv", ".tsv", ".xlsx"])
+            ending = path.suffix.lower()
+            content = formats.xlsx_bytes({name: rows}) if ending == ".xlsx" else formats.csv_bytes(rows, "\t" if ending == ".tsv" else ",")
+            if path.exists() and path.read_bytes() not in (content, b""):
+                raise FairdiceError(f"'{out}' exists, and may hold a {name} of your own. Choose another name, or delete it.")
+            _files.save(path, content)
+            return " ".join([f"Wrote {out}. Edit it, then play with --set {name}={out}.", *in_force.assumptions()])
+    raise FairdiceError(f"{game} has no deck to write. Leave out --out.")

@@ -1,0 +1,68 @@
+"""The entry point. Turns whatever happens into one message and an exit status."""
+
+import codecs
+import os
+import sys
+import unicodedata
+from contextlib import suppress
+from typing import NoReturn
+
+from simulator._errors import FairdiceError
+
+DONE, TARGET_MISSED, BAD_INPUT, OUR_FAULT, INTERRUPTED = 0, 1, 2, 3, 130
+_LOOKALIKES = {"±": "+/-", "ł": "l", "Ł": "L", "ß": "ss"}
+
+
+def _nearest_letters(error: UnicodeError) -> tuple[str, int]:
+    """For a console that lacks a letter."""
+    assert isinstance(error, UnicodeEncodeError)
+    letters = error.object[error.start : error.end]
+    plain = (_LOOKALIKES.get(letter) or unicodedata.normalize("NFKD", letter).encode("ascii", "ignore").decode() for letter in letters)
+    return "".join(letter or "?" for letter in plain), error.end
+
+
+def _leave(status: int, message: str) -> NoReturn:
+    print(message, file=sys.stderr, flush=True)
+    sys.exit(status)
+
+
+def main() -> NoReturn:
+    codecs.register_error("fairdice", _nearest_letters)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="fairdice")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin beside ours.
+    try:
+        _run()
+    except KeyboardInterrupt:
+        _stop_at_once()
+
+
+def _stop_at_once() -> NoReturn:
+    print("Interrupted.", file=sys.stderr, flush=True)
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(INTERRUPTED)  # A compiler at work in another thread cannot be stopped, and is not worth waiting for.
+
+
+def _run() -> NoReturn:
+    import click
+
+    from simulator._cli.commands import fairdice
+
+    try:
+        met = fairdice.main(standalone_mode=False, prog_name="fairdice", windows_expand_args=False)
+    except click.Abort:
+        _stop_at_once()
+    except click.exceptions.NoArgsIsHelpError as error:
+        print(error.format_message())
+        met = True
+    except (click.UsageError, FairdiceError) as error:
+        message = error.format_message() if isinstance(error, click.UsageError) else str(error)
+        _leave(BAD_INPUT, f"Error: {' '.join(message.split())}")
+    except Exception as error:
+        if os.environ.get("FAIRDICE_DEBUG"):
+            raise
+        cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
+        _leave(OUR_FAULT, f"This is a fault in fairdice ({cause}). Please report it; FAIRDICE_DEBUG=1 shows the details.")
+    sys.exit(TARGET_MISSED if met is False else DONE)

@@ -1,0 +1,1 @@
+"""From results to figures. Reads only what a saved result holds."""

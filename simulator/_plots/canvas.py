@@ -1,0 +1,102 @@
+"""The look of every plot, and figures as files."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from simulator import _words as words
+from simulator._document import Row
+
+# Okabe and Ito's colours, which stay apart under colour blindness. Dashes and markers keep them apart in grey.
+BLUE, PALE, INK, GREY = "#0072B2", "#9CCBE8", "#1A1A1A", "#666666"
+_COLOURS = [BLUE, "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", INK]
+_DASHES = ["-", "--", "-.", ":"]
+_MARKERS = "osD^vPX*"
+_STYLE: Any = {
+    "font.family": ["DejaVu Sans", "sans-serif"], "font.size": 9, "text.color": INK, "text.usetex": False,
+    "axes.titlesize": 10, "axes.titleweight": "bold", "axes.titlelocation": "left", "axes.axisbelow": True,
+    "axes.spines.top": False, "axes.spines.right": False, "axes.edgecolor": GREY, "axes.formatter.useoffset": False,
+    "legend.frameon": False, "legend.fontsize": 8, "figure.facecolor": "white",
+    "svg.fonttype": "none", "svg.hashsalt": "fairdice", "pdf.fonttype": 42,
+}  # fmt: skip
+
+
+class Picture(Figure):
+    """Shows itself in a notebook, with or without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        return picture_bytes(self, ".png", dpi=100)
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with mpl.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def picture_bytes(figure: Figure, ending: str, description: str = "", dpi: int = 160) -> bytes:
+    metadata: dict[str, Any] = {"CreationDate": None, "Subject": description} if ending == ".pdf" else {"Description": description}
+    content = io.BytesIO()
+    with styled():
+        figure.savefig(content, format=ending[1:], dpi=dpi, metadata=metadata | ({"Date": None} if ending == ".svg" else {}))
+    return content.getvalue()
+
+
+def text(value: Any, width: int = 0, most_lines: int | None = None) -> str:
+    """Users' words stay words: matplotlib would read what lies between two $ as maths."""
+    plain = textwrap.fill(str(value), width, max_lines=most_lines, placeholder="…", break_on_hyphens=False) if width else str(value)
+    return plain.replace("$", r"\$")
+
+
+def letters(ax: Axes, size: float = 10) -> int:
+    """About how many letters fit across the plot."""
+    grid = ax.get_subplotspec()
+    figure: Any = ax.figure
+    inches = figure.bbox.width / figure.dpi * (len(grid.colspan) / grid.get_gridspec().ncols if grid else ax.get_position().width)
+    return max(int((inches - 0.75) * 104 / size), 14)
+
+
+def titled(ax: Axes, title: str, x: str, y: str, indent: int = 0) -> None:
+    ax.set_title(text(words.sentence(title), max(letters(ax) - indent, 20)), loc="left", fontsize=10, fontweight="bold")
+    ax.set_xlabel(text(x, letters(ax, 8)))
+    ax.set_ylabel(text(y, 30))
+
+
+def as_percent(axis: Any) -> None:
+    axis.set_major_formatter(PercentFormatter(1))
+
+
+def series(number: int) -> dict[str, Any]:
+    return {"color": _COLOURS[number % len(_COLOURS)], "linestyle": _DASHES[number % len(_DASHES)], "marker": _MARKERS[number % len(_MARKERS)]}
+
+
+def errors(rows: list[Row]) -> list[list[float]]:
+    return [[abs(row[end] - row["value"]) if row[end] is not None else 0 for row in rows] for end in ("low", "high")]
+
+
+def dots(ax: Axes, places: Any, rows: list[Row], number: int = 0, joined: bool = False) -> Any:
+    style = series(number) | ({} if joined else {"linestyle": "none"})
+    return ax.errorbar(places, [row["value"] for row in rows], errors(rows), capsize=2.5, markersize=4.5, **style)
+
+
+def legend(ax: Axes, handles: list[Any], labels: list[str]) -> None:
+    """Below the plot, where it hides nothing."""
+    room = letters(ax, 7.5)
+    columns = max(min(room // (max(map(len, labels)) + 7), len(labels)), 1)
+    shift = mpl.transforms.ScaledTranslation(0, -0.42, ax.figure.dpi_scale_trans)
+    ax.legend(handles, [text(label, room - 5) for label in labels], loc="upper center", ncols=columns, columnspacing=1.2,
+              bbox_to_anchor=(0.5, 0), bbox_transform=ax.transAxes + shift, frameon=False)  # fmt: skip
+
+
+def nothing(ax: Axes, why: str) -> None:
+    ax.text(0.5, 0.5, text(why, letters(ax)), ha="center", va="center", transform=ax.transAxes, color=GREY)
+    ax.set_axis_off()

@@ -1,0 +1,1 @@
+"""Studies, the check of their targets, and the PDF report."""

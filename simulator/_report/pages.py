@@ -1,0 +1,265 @@
+"""What a report says, as blocks of text, tables and pictures. Every sentence comes from the figures."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from simulator import _words as words
+from simulator._analysis import findings
+from simulator._analysis.paired import REAL, UNCLEAR
+from simulator._analysis.request import changed_rules
+from simulator._document import Document, Row, figure, where
+from simulator._model.parsing import spell
+from simulator._plots.figures import Panel, panels_of
+from simulator._report.gather import Findings
+from simulator._results import views
+from simulator._version import VERSION
+
+Block = dict[str, Any]
+_MOST_SWEEP_PANELS, _MOST_TABLE_ROWS = 8, 30
+
+
+def heading(text: str) -> Block:
+    return {"kind": "heading", "text": text}
+
+
+def paragraph(text: str, lead: str = "") -> Block:
+    return {"kind": "paragraph", "text": text, "lead": lead}
+
+
+def small(*sentences: str) -> Block:
+    return {"kind": "small", "text": " ".join(sentences)}
+
+
+def table(cells: list[list[str]]) -> Block:
+    numeric = [views.is_numeric(column) for column in zip(*cells, strict=True)]
+    return {"kind": "table", "header": cells[0], "rows": cells[1:], "numeric": numeric}
+
+
+def pictures(panels: list[Panel]) -> Iterator[Block]:
+    """One row of panels a block, so that a page can break between them."""
+    step = 1 if any(panel.is_wide for panel in panels) else 2
+    for at in range(0, len(panels), step):
+        yield {"kind": "picture", "panels": panels[at : at + step]}
+
+
+def _shown(rows: list[Row], metric: str, most: int = 2, seat: int | None = None) -> str:
+    row = figure(rows, metric, seat)
+    return words.with_margin(row, most) if row else "-"
+
+
+def _play(level: float) -> str:
+    return f"careless ({level:.0%})" if level else "careful"
+
+
+def _basis(part: Document) -> Block:
+    return small(f"{words.sentence(part.subject)}.", *(f"Warning: {warning}" for warning in part.warnings))
+
+
+def _variant_rows(part: Document, variant: dict[str, Any]) -> list[Row]:
+    return where(part.rows, mechanic=variant.get("mechanic"), variant=variant.get("variant"))
+
+
+def _in_brief(part: Document, variant: dict[str, Any]) -> str:
+    rows = _variant_rows(part, variant)
+    verdict = findings.overall_effect(rows)
+    if verdict == REAL:
+        real = [words.moved(row) for row in findings.strongest(rows) if row["effect"] == REAL]
+        return f"with {variant['told']}, {words.listing(real[:2])}"
+    return f"with {variant['told']}, {'we cannot tell the effect from noise' if verdict == UNCLEAR else 'nothing changes that players would notice'}"
+
+
+def _changes_in_words(found: Findings) -> str:
+    study, options, told = found.study, found.main.rules._options, []
+    changed = {count: changed_rules(study.design(count, 0)) for count in study.players}
+    for name in dict.fromkeys(name for own in changed.values() for name in own if not options[name]._is_file):
+        values = {count: spell(study.plan(count).value_of(name)) for count in study.players}
+        by_count = words.listing(f"{value} with {count}" for count, value in values.items()) + " players"
+        now = by_count if len(set(values.values())) > 1 else values[found.main.players]
+        told.append(f"{options[name].doc or name} ({name}): {now} instead of {spell(options[name].default)}")
+    return f"{words.sentence('; '.join(told))}." if told else ""
+
+
+def _lengths_in_words(found: Findings) -> str:
+    careful = found.runs[found.main.players, 0].rows
+    told = findings.length(careful, found.main) or "No game finished."
+    careless = found.runs[found.main.players, found.levels[-1]].rows
+    if found.levels[-1] and (minutes := figure(careless, "minutes_mean")):
+        told = (
+            f"Played carefully, {told[0].lower()}{told[1:]} Played carelessly, with {found.levels[-1]:.0%} of choices made at "
+            f"random, it lasts {_shown(careless, 'turns_mean', 1)} turns, about {findings.about_minutes(minutes['value'])}."
+        )
+    return told
+
+
+def first_page(found: Findings) -> Iterator[Block]:
+    main, run = found.main, found.runs[found.main.players, 0]
+    if changes := _changes_in_words(found):
+        part = found.before_after.get(main.players)
+        effect = f" {words.sentence(_in_brief(part, part.plot_data['variants'][0]))}." if part else ""
+        yield paragraph(changes + effect, "What is changed?")
+    yield paragraph(findings.fairness(run.rows, main) or "A lone player always finishes.", "Is it fair?" if figure(run.rows, "seat_gap") else "How does it go?")
+    yield paragraph(_lengths_in_words(found), "How long does it last?")
+    yield paragraph(found.tournament.finding if found.tournament else "The game offers no choices.", "Do choices matter?")
+    for name, mechanic in main.game.mechanics.items():
+        variants = [v for v in found.impact.plot_data["variants"] if v["mechanic"] == name] if found.impact else []
+        if found.impact and variants:
+            told = "; ".join(_in_brief(found.impact, variant) for variant in variants[: 1 if len(main.game.mechanics) > 1 else 2])
+            yield paragraph(f"{words.sentence(told)}.", f"What does {mechanic.doc or name} do?")
+    yield paragraph(_targets_in_words(found), "Are the targets met?")
+    for warning in list(dict.fromkeys(warning for run in found.runs.values() for warning in run.warnings))[:2]:
+        yield paragraph(warning, "Warning.")
+    yield _before_and_after(found) if found.before_after else _overview(found)
+    yield {"kind": "picture", "panels": panels_of(run)}
+    where_ = f"Unless a line says otherwise: {run.subject}."
+    yield small(where_, "A figure after ± is half its 95% interval.", *run.notes)
+
+
+def _targets_in_words(found: Findings) -> str:
+    if not found.check:
+        return "The study sets none."
+    first, *rest = found.check.finding.removesuffix(".").split(". ")
+    wanted = words.listing(f"{words.metric_name(metric)} {bounds.told(metric)}" for metric, bounds in found.study.bounds().items() if bounds)
+    return f"{first}. {rest[0]}." if rest else f"{first} ({wanted})."
+
+
+def _balance_metric(rows: list[Row]) -> str:
+    return next(metric for metric in ("seat_gap", "team_win_rate", "score_mean", "win_rate") if where(rows, metric=metric))
+
+
+def _overview(found: Findings) -> Block:
+    metric, levels = _balance_metric(found.detail.rows), list(dict.fromkeys([0, found.levels[-1]]))
+    cells = [["players", *(f"minutes, {_play(level)}" for level in levels), words.metric_name(metric)]]
+    for count in found.study.players:
+        minutes = [_shown(found.runs[count, level].rows, "minutes_mean") for level in levels]
+        cells.append([str(count), *minutes, _shown(found.runs[count, 0].rows, metric, 1, 1 if metric in ("score_mean", "win_rate") else None)])
+    return table(cells)
+
+
+def _before_and_after(found: Findings) -> Block:
+    metric = _balance_metric(found.detail.rows)
+    seat, name = 1 if metric in ("score_mean", "win_rate") else None, metric.replace("_", " ")
+    cells = [["players", "minutes before", "minutes after", f"{name} before", f"{name} after"]]
+    for count in found.study.players:
+        after = found.runs[count, 0].rows
+        before = found.before_after[count].plot_data["base"]["rows"] if count in found.before_after else []
+        before = before or (after if not changed_rules(found.study.design(count, 0)) else [])
+        cells.append([str(count), *(_shown(rows, "minutes_mean") for rows in (before, after)), *(_shown(rows, metric, 1, seat) for rows in (before, after))])
+    return table(cells)
+
+
+def _player_counts(found: Findings) -> Iterator[Block]:
+    yield heading("Length and win rates")
+    metric = _balance_metric(found.detail.rows)
+    columns = ["turns_mean", "turns_p95", "minutes_mean", metric] + ["unfinished_rate"] * any(run.rows and where(run.rows, metric="unfinished_rate")[0]["value"] for run in found.runs.values())
+    cells = [["players", "play", *(name.replace("_", " ") for name in columns), "games"]]
+    for (count, level), run in found.runs.items():
+        figures = [_shown(run.rows, name, 2, 1 if name in ("score_mean", "win_rate") else None) for name in columns]
+        cells.append([str(count), _play(level), *figures, f"{run.settings['games']:,}"])
+    yield table(cells)
+    for count in found.study.players:
+        run = found.runs[count, 0]
+        yield paragraph(run.finding, f"{words.counted(count, 'player')}.") | {"sticky": True}
+        yield from pictures(panels_of(run))
+        yield from (paragraph(warning, "Warning.") for warning in run.warnings)
+
+
+def _effects(part: Document) -> Block:
+    metric = _balance_metric(part.rows)
+    cells = [["variant", "change in turns", f"change in {metric.replace('_', ' ')}", "verdict"]]
+    for variant in part.plot_data["variants"]:
+        rows = _variant_rows(part, variant)
+        changes = [where(rows, metric=name) for name in ("turns_mean", metric)]
+        cells.append([variant["told"], *(words.with_margin(own[0], 2, signed=True) if own else "-" for own in changes), findings.overall_effect(rows)])
+    return table(cells)
+
+
+def _mechanics(found: Findings, part: Document) -> Iterator[Block]:
+    for name, mechanic in found.main.game.mechanics.items():
+        if variants := [variant for variant in part.plot_data["variants"] if variant["mechanic"] == name]:
+            yield heading(f"What {mechanic.doc or name} does")
+            yield from (paragraph(variant["finding"]) for variant in variants)
+            yield from pictures(panels_of(part, name if len({v["mechanic"] for v in part.plot_data["variants"]}) > 1 else None)[:2])
+            event = mechanic.event
+            if event and (told := findings.players_view(part.plot_data["base"]["rows"], event, part.plot_data["views"][event])):
+                yield paragraph(f"{told} This is what a player sees, not the cause alone: longer games bring more of everything.")
+    yield _basis(part)
+
+
+def _readings(found: Findings, part: Document) -> Iterator[Block]:
+    yield heading("Which unclear rules matter")
+    options, variants = found.main.rules._options, part.plot_data["variants"]
+    effects = [(variant, findings.overall_effect(_variant_rows(part, variant))) for variant in variants]
+    for name in dict.fromkeys(variant["mechanic"] for variant, effect in effects if effect == REAL):
+        told = "; ".join(_in_brief(part, v) for v, effect in effects if effect == REAL and v["mechanic"] == name)
+        yield paragraph(f"The rulebook should settle {options[name].doc or name}: {told}.", f"{name} matters.")
+    for verdict, text in ((UNCLEAR, "We cannot tell whether {} would matter."), (None, "Players would not notice another reading of {}.")):
+        names = [n for n in options if (own := {e for v, e in effects if v["mechanic"] == n}) and REAL not in own and (UNCLEAR in own) == bool(verdict)]
+        if names:
+            yield paragraph(text.format(words.listing(names, "or")))
+    for name, option in options.items():
+        if option.reading and option._is_file and not option._alternatives(getattr(found.main.rules, name)):
+            yield paragraph(f"The {name} could matter too, but there is no other one to try.")
+    yield _effects(part)
+    yield small(f"{words.sentence(part.subject)}. A rule that these players never meet cannot show an effect.")
+
+
+def _with_table(part: Document) -> Iterator[Block]:
+    cells = views.short_table(part)
+    yield table(cells[: _MOST_TABLE_ROWS + 1])
+    if len(cells) > _MOST_TABLE_ROWS + 1:
+        yield small(f"The other {len(cells) - _MOST_TABLE_ROWS - 1:,} rows are in the saved figures.")
+
+
+def sections(found: Findings) -> Iterator[Block]:
+    yield from _player_counts(found)
+    if part := found.before_after.get(found.main.players):
+        yield from (heading("Before and after the changes"), paragraph(part.finding), *pictures(panels_of(part)), _basis(part))
+    if found.impact:
+        yield from _mechanics(found, found.impact)
+    if part := found.tournament:
+        yield from (heading("Strategies"), paragraph(part.finding), *pictures(panels_of(part)), _basis(part))
+    detail = found.detail
+    if figure(detail.rows, "lead_changes"):
+        yield from (heading("Lead changes and comebacks"), paragraph(findings.drama(detail.rows) or "Too few games finished to tell."))
+        yield from (*pictures(panels_of(detail, "leader")), _basis(detail))
+    if told := findings.peaks(detail.rows, found.main):
+        yield paragraph(told, "What the box needs.")
+    for part in found.sweeps:
+        yield from (heading(f"Varying {words.listing(part.settings['vary'])}"), paragraph(part.finding))
+        yield from (*pictures(panels_of(part)[:_MOST_SWEEP_PANELS]), *_with_table(part), _basis(part))
+    if part := found.exact:
+        yield from (heading("Exact values"), paragraph(part.finding))
+        for is_chart, lines in groupby(part.lines, lambda line: line.startswith(" ")):
+            yield {"kind": "chart", "text": "\n".join(lines)} if is_chart else paragraph(" ".join(lines))
+        yield from pictures(panels_of(part)[:2] if any(row["value"] is not None for row in part.rows) else [])
+    if found.readings:
+        yield from _readings(found, found.readings)
+    if part := found.check:
+        yield from (heading("Targets"), paragraph(part.finding), table(views.whole_table(part)))
+
+
+def last_pages(found: Findings, command: str) -> Iterator[Block]:
+    study, request, options = found.study, found.study.request, found.main.rules._options
+    if options:
+        yield heading("The rules in force")
+        cells = [["option", "value", "default", "meaning"]]
+        for name, option in options.items():
+            values = {count: spell(study.plan(count).value_of(name)) for count in study.players}
+            value = ", ".join(f"{v} with {n}" for n, v in values.items()) if len(set(values.values())) > 1 else values[found.main.players]
+            default = spell(option.default) if any(v != spell(option.default) for v in values.values()) and not option._is_file else ""
+            cells.append([name, value, default, option.doc + " (a reading)" * option.reading])
+        yield table(cells if any(row[2] for row in cells[1:]) else [[*row[:2], row[3]] for row in cells])
+    yield heading("Assumptions and method")
+    yield paragraph(" ".join([*found.detail.notes, *found.left_out]))
+    for strategy in dict.fromkeys(found.main.plan.strategies):
+        yield paragraph(f"Careful players follow the strategy {strategy}. {' '.join((type(strategy).__doc__ or '').split())}")
+    yield paragraph(
+        "A careless player is the same, but makes the given share of choices at random. All figures come from simulated "
+        "games, unless they are called exact. A figure after ± and the bars in a picture give its 95% interval. Variants "
+        "are played on the same dice, so their differences are known more closely than two separate runs would allow. "
+        "An effect counts as too small to notice below 2 points of a rate, or 5% of a length. A game that has not ended "
+        f"after {found.main.max_turns:,} turns is unfinished, and is left out of win rates and lengths."
+    )
+    yield paragraph(f"Made by fairdice {VERSION} with seed {request.seed}. This command makes the report again:") | {"sticky": True}
+    yield {"kind": "code", "text": command}

@@ -1,0 +1,70 @@
+// The layout of a report. All words arrive as JSON, so none of them is ever read as markup.
+#let data = json("data.json")
+#let scale = float(sys.inputs.scale)
+#let blue = rgb("#0072B2")
+#let grey = luma(90)
+
+#set document(title: data.title, author: "fairdice", date: none)
+#set text(font: "DejaVu Sans", size: 9pt, ligatures: false, hyphenate: false)
+#set par(leading: 0.62em, spacing: 0.95em)
+#set page(paper: "a4", margin: (x: 18mm, top: 17mm, bottom: 20mm), footer: context {
+  set text(7pt, grey)
+  grid(columns: (1fr, auto), gutter: 8mm, data.footer, counter(page).display("1 / 1", both: true))
+})
+#show heading: it => block(above: 1.7em, below: 0.9em, sticky: true, text(1.15em, blue, it.body))
+
+// A word too long for its line or cell may break anywhere.
+#let breaking(limit, body) = {
+  show regex("\S{" + str(limit) + ",}"): it => it.text.clusters().map(box).join()
+  body
+}
+
+#let show-block(b, scale) = {
+  if b.kind == "heading" {
+    heading(breaking(40, b.text))
+  } else if b.kind == "paragraph" {
+    block(sticky: b.at("sticky", default: false), breaking(60, {
+      if b.lead != "" { text(weight: "bold", b.lead + " ") }
+      b.text
+    }))
+  } else if b.kind == "small" {
+    block(breaking(60, text(0.8em, grey, b.text)))
+  } else if b.kind == "code" {
+    block(fill: luma(242), inset: 7pt, width: 100%, breaking(60, text(font: "DejaVu Sans Mono", b.text)))
+  } else if b.kind == "chart" {
+    block(breakable: false, text(1.1em, raw(b.text, block: true)))
+  } else if b.kind == "picture" {
+    align(center, image(b.file, width: calc.min(scale, 1) * 100%))
+  } else {
+    set text(0.9em)
+    block(breakable: b.rows.len() > 8, breaking(24, table(
+      columns: b.header.len(),
+      align: (x, y) => if b.numeric.at(x) { right } else { left },
+      inset: (x: 0.7em, y: 0.42em),
+      stroke: (x, y) => (bottom: if y == 0 { 0.7pt + blue } else { 0.3pt + luma(205) }),
+      table.header(..b.header.map(cell => text(weight: "bold", cell))),
+      ..b.rows.flatten(),
+    )))
+  }
+}
+
+#let first-page(scale) = {
+  set text(9.6pt * scale)
+  block(below: 0.9em, breaking(28, text(1.9em, blue, weight: "bold", data.title)))
+  block(below: 1.5em, breaking(60, text(grey, data.subtitle)))
+  for b in data.first { show-block(b, scale) }
+}
+
+// The first page stands alone: it takes the largest size at which all of it fits.
+#layout(page => {
+  let sizes = (1.15, 1.1, 1.05, 1, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5)
+  let fits = sizes.find(s => measure(block(width: page.width, first-page(s))).height < page.height - 2pt)
+  first-page(if fits == none { 0.5 } else { fits })
+})
+#pagebreak()
+
+#set text(9pt * scale)
+#for b in data.rest {
+  show-block(b, scale)
+  context [#metadata((here().page(), here().position().y / page.height)) <end>]
+}

@@ -1,0 +1,1 @@
+"""Results: holding, showing and saving them, and playing their games again."""
