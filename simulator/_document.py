@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 FORMAT = 1
+FEW_GAMES = 30  # With fewer, no finding is drawn.
 FIGURE_COLUMNS = ("metric", "seat", "value", "low", "high", "games")
 Row = dict[str, Any]
 

@@ -44,10 +44,14 @@ def read_table(given: Any, what: str) -> Table:
     path = Path(given).expanduser()
     try:
         if path.stat().st_size > MOST_BYTES:
-            raise FairdiceError(f"'{given}' is larger than {MOST_BYTES // 10**6} MB, too large for a {what}. Check the path.")
+            raise FairdiceError(
+                f"'{given}' is larger than {MOST_BYTES // 10**6} MB, too large for a {what}. Check the path."
+            )
         content = path.read_bytes()
     except OSError as error:
-        raise FairdiceError(f"Cannot read the {what} '{given}': {error.strerror}. Name a .csv, .tsv or .xlsx file.") from None
+        raise FairdiceError(
+            f"Cannot read the {what} '{given}': {error.strerror}. Name a .csv, .tsv or .xlsx file."
+        ) from None
     is_workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
     lines = _from_workbook(content, str(given)) if is_workbook else _from_text(decoded(content), str(given))
     return Table(str(given), lines, path=str(path.resolve()))
@@ -102,10 +106,17 @@ def _from_workbook(content: bytes, source: str) -> list[Line]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {name: _lines(enumerate(book.get_sheet_by_name(name).to_python(skip_empty_area=False), 1)) for name in book.sheet_names}
+        sheets = {
+            name: _lines(enumerate(book.get_sheet_by_name(name).to_python(skip_empty_area=False), 1))
+            for name in book.sheet_names
+        }
     except CalamineError as error:
-        raise FairdiceError(f"'{source}' cannot be read as a spreadsheet ({error}). Save it again as .xlsx or .csv.") from None
-    tables = {name: lines for name, lines in sheets.items() if sum(sum(map(bool, line.cells)) > 1 for line in lines) > 1}
+        raise FairdiceError(
+            f"'{source}' cannot be read as a spreadsheet ({error}). Save it again as .xlsx or .csv."
+        ) from None
+    tables = {
+        name: lines for name, lines in sheets.items() if sum(sum(map(bool, line.cells)) > 1 for line in lines) > 1
+    }
     if len(tables) > 1:
         raise FairdiceError(f"'{source}' has tables on several sheets ({', '.join(tables)}). Keep only one.")
     return next(iter(tables.values()), next(iter(sheets.values()), []))

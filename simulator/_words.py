@@ -41,7 +41,9 @@ def _decimals(row: Row, most: int) -> int:
     half = margin(row)
     if half is None:
         return 0 if is_rate(row["metric"]) else 1
-    if row["games"] is not None and (not half or row["metric"].startswith("turns_") and row["metric"] != "turns_mean"):
+    if row["games"] is not None and (
+        not half or (row["metric"].startswith("turns_") and row["metric"] != "turns_mean")
+    ):
         return min(most, 0 if float(row["value"]).is_integer() and not is_rate(row["metric"]) else 2)
     if not half:
         return min(most, 4)
@@ -77,6 +79,8 @@ def with_margin(row: Row, most: int = 6, signed: bool = False, unit: bool = True
     if half is None or (half > 0.75 * (row["high"] - row["low"]) and not is_step):
         return f"{text} ({interval(row, most, unit)})"
     step = 10.0 ** -_decimals(row, most) / (100 if is_rate(row["metric"]) else 1)
+    if half < step / 50:  # Far below the last digit shown.
+        return text
     return f"{text} ±{number({**row, 'half': max(half, step)}, 'half', most, unit=False)}"
 
 
@@ -84,7 +88,11 @@ def moved(row: Row, brief: bool = False) -> str:
     """A difference, as in "games are 4.26 ±0.03 turns shorter (from 78.41 to 74.15)"."""
     falls = row["value"] < 0
     amount = {**row, "value": -row["value"], "low": -row["high"], "high": -row["low"]} if falls else row
-    size = number(amount, most=1 if amount["value"] > 0.2 or is_rate(row["metric"]) else 2, unit=False) if brief else with_margin(amount, 2, unit=False)
+    size = (
+        number(amount, most=1 if amount["value"] > 0.2 or is_rate(row["metric"]) else 2, unit=False)
+        if brief
+        else with_margin(amount, 2, unit=False)
+    )
     sides = "" if brief else f" (from {number(row, 'base', 2)} to {number(row, 'changed', 2)})"
     if row["metric"] == "turns_mean":
         return f"games are {size} turns {'shorter' if falls else 'longer'}{sides}"

@@ -22,6 +22,13 @@ class Variant:
     told: str  # As in "fox=off".
     labels: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def lead(self) -> str:
+        """How a sentence about it starts."""
+        mechanic = self.design.game.mechanics.get(self.labels.get("mechanic", ""))
+        is_absent = mechanic and mechanic.doc and self.labels["variant"] in ("off", "none")
+        return f"without {mechanic.doc} ({self.told})" if mechanic and is_absent else f"with {self.told}"
+
 
 def compare(game: Any, change: Mapping[str, Any] | None = None, **settings: Any) -> Result:
     """The effect of a change of options, `players`, `strategy` or `mistakes`. Other keywords are those of `run`."""
@@ -66,7 +73,10 @@ def impact_document(request: Request, base: Design, mechanic: str | None) -> Doc
 
 def _changed(base: Design, changes: Mapping[str, Any]) -> tuple[Design, str]:
     try:
-        changes = {name: value(base.rules) if callable(value) and name not in ("first_seat", "strategy") else value for name, value in changes.items()}
+        changes = {
+            name: value(base.rules) if callable(value) and name not in ("first_seat", "strategy") else value
+            for name, value in changes.items()
+        }
     except Exception as error:
         raise FairdiceError(blame(error)) from error
     first_seat = changes.pop("first_seat", None)
@@ -90,9 +100,18 @@ def paired_document(request: Request, command: str, base: Design, variants: list
     for variant, pairing in zip(variants, pairings(job, played), strict=True):
         differences = pairing.rows
         rows += [{**row, **variant.labels} for row in differences]
-        told.append(f"With {variant.told}, {findings.of_change(differences)}")
+        told.append(f"{words.sentence(variant.lead)}, {findings.of_change(differences)}")
         warnings += unfinished_warning(pairing.changed.rows, base.max_turns, f" with {variant.told}")
-        sides.append({"told": variant.told, **variant.labels, "finding": told[-1], "lengths": pairing.changed.histogram(), "rows": pairing.changed.rows})
+        sides.append(
+            {
+                "told": variant.told,
+                "lead": variant.lead,
+                **variant.labels,
+                "finding": told[-1],
+                "lengths": pairing.changed.histogram(),
+                "rows": pairing.changed.rows,
+            }
+        )
     first = request.sample(base, played)
     views = {}
     for name in dict.fromkeys(variant.labels.get("mechanic") for variant in variants):

@@ -35,5 +35,8 @@ def exact_document(request: Request, design: Design) -> Document:
     document.subject = f"exact values, {words.assignments(changed_rules(design)) or 'default rules'}"
     if known:
         document.lines = list(known.lines)
-        document.plot_data = {"caption": known.caption, "comparison": {k: list(map(float, v)) for k, v in known.comparison.items()}}
+        document.plot_data = {
+            "caption": known.caption,
+            "comparison": {k: list(map(float, v)) for k, v in known.comparison.items()},
+        }
     return document

@@ -1,8 +1,8 @@
 """What the figures of one design, or of a change, say in plain words. Every sentence follows from the intervals."""
 
 from simulator import _words as words
-from simulator._analysis.paired import FEW_GAMES, NOISE, NOTICEABLE_RATE, REAL, SMALL, UNCLEAR
-from simulator._document import Row, figure, where
+from simulator._analysis.paired import NOISE, NOTICEABLE_RATE, REAL, SMALL, UNCLEAR
+from simulator._document import FEW_GAMES, Row, figure, where
 from simulator._model.design import Design
 
 CLEAR_GAP, LARGE_GAP = 0.05, 0.10
@@ -22,7 +22,15 @@ def seat_verdict(rows: list[Row], design: Design) -> str:
         return "we cannot tell whether it is fair"
     if gap["high"] < NOTICEABLE_RATE:
         return "the seats are fair" if gap["low"] == 0 else "the seats differ too little to notice"
-    size = "large" if gap["low"] >= LARGE_GAP else "clear" if gap["low"] >= CLEAR_GAP else "slight" if gap["high"] < LARGE_GAP else "real"
+    size = (
+        "large"
+        if gap["low"] >= LARGE_GAP
+        else "clear"
+        if gap["low"] >= CLEAR_GAP
+        else "slight"
+        if gap["high"] < LARGE_GAP
+        else "real"
+    )
     best, second = sorted(rates, key=lambda row: -row["value"])[:2]
     if best["value"] - second["value"] < (words.margin(best) or 0) + (words.margin(second) or 0):
         return f"some seats have a {size} advantage"
@@ -119,10 +127,12 @@ def of_change(rows: list[Row]) -> str:
 
 def players_view(rows: list[Row], event: str, doc: str) -> str:
     """`rows` are one design's, with detail."""
-    groups = [row for row in rows if row["metric"].startswith("win_rate_after_") and row["metric"].endswith(f"_{event}")]
+    groups = [
+        row for row in rows if row["metric"].startswith("win_rate_after_") and row["metric"].endswith(f"_{event}")
+    ]
     told = [
         f"{words.with_margin(row, 1)} after {row['metric'][len('win_rate_after_') : -len(event) - 1].replace('_', ' ')}"
         for row in groups
         if row["games"] >= FEW_GAMES
     ]
-    return f"By their {doc}, a player wins {words.listing(told)}." if len(told) > 1 else ""
+    return f"A player wins {words.listing(told)} {doc}." if len(told) > 1 else ""

@@ -16,7 +16,9 @@ MOST_POINTS = 100_000
 
 
 def _too_many(count: int) -> FairdiceError:
-    return FairdiceError(f"That makes {count:,} points, and the limit is {MOST_POINTS:,}. Vary less, or in larger steps.")
+    return FairdiceError(
+        f"That makes {count:,} points, and the limit is {MOST_POINTS:,}. Vary less, or in larger steps."
+    )
 
 
 def _expanded(name: str, text: str) -> list[Any]:
@@ -29,7 +31,9 @@ def _expanded(name: str, text: str) -> list[Any]:
         ends = [exact_number(end) for end in part.split("..")]
         first, last, step = [*ends, Decimal(1)][:3]
         if len(ends) > 3 or first is None or last is None or not step or (last - first) * step < 0:
-            raise FairdiceError(f"{name}={part} is not a range. Write it upward, as in 5..12, or 10..50..10 with a step.")
+            raise FairdiceError(
+                f"{name}={part} is not a range. Write it upward, as in 5..12, or 10..50..10 with a step."
+            )
         if (count := int((last - first) / step) + 1) > MOST_POINTS:
             raise _too_many(count)
         values += [f"{first + at * step:f}" for at in range(count)]
@@ -44,7 +48,13 @@ def axes(plan: Plan, vary: Any) -> dict[str, list[Any]]:
     for name, given in vary.items():
         if isinstance(given, range) and len(given) > MOST_POINTS:
             raise _too_many(len(given))
-        values = _expanded(name, given) if isinstance(given, str) else list(given) if isinstance(given, Iterable) else [given]
+        values = (
+            _expanded(name, given)
+            if isinstance(given, str)
+            else list(given)
+            if isinstance(given, Iterable)
+            else [given]
+        )
         if not values:
             raise FairdiceError(f"{name} has no values to try. Give some, as in {name}=1,2,3.")
         found[name] = values
@@ -63,7 +73,9 @@ def _checked(plan: Plan, name: str, values: list[Any], line_ups: list[Any]) -> l
         except SenselessRules:
             unique[str(value)] = value
             continue
-        unique.setdefault(changed.value_of(name), changed.options.get(name, changed.strategies if name == "strategy" else value))
+        unique.setdefault(
+            changed.value_of(name), changed.options.get(name, changed.strategies if name == "strategy" else value)
+        )
     return list(unique.values())
 
 

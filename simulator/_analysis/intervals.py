@@ -5,6 +5,8 @@ from collections import Counter
 from functools import cache
 from statistics import NormalDist
 
+from simulator._document import FEW_GAMES
+
 Bounds = tuple[float | None, float | None]
 Z = NormalDist().inv_cdf(0.975)
 UNSEEN = 3.7  # What never happened in n games may still happen UNSEEN / n times a game.
@@ -30,7 +32,7 @@ def half_width(squared_error: float, games: int, comparisons: int = 1, unit: flo
 
 def rate(value: float, games: int, variance: float | None = None) -> Bounds:
     """Wilson's interval. Shared wins vary less than whole ones, which is as good as more games."""
-    effective = games * value * (1 - value) / variance if variance and games >= 30 else games
+    effective = games * value * (1 - value) / variance if variance and games >= FEW_GAMES else games
     pull = Z * Z / effective
     centre = (value + pull / 2) / (1 + pull)
     half = math.sqrt(pull * value * (1 - value) + pull * pull / 4) / (1 + pull)
@@ -41,8 +43,8 @@ def count(value: float, variance: float, games: int) -> Bounds:
     """For the mean of something that cannot be negative. Leans upward as far as the counts are rare or lumpy."""
     if games < 2:
         return 0.0, None
-    if not variance:
-        return max(value - UNSEEN / games, 0.0), value + UNSEEN / games
+    if not variance:  # A few equal games say nothing about how large the next one's count may be.
+        return max(value - UNSEEN / games, 0.0), value + UNSEEN / games if games >= FEW_GAMES else None
     t = critical(games)
     lean = t * t * variance / value / (2 * games)
     half = math.sqrt(t * t * variance / games + lean * lean)

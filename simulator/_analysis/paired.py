@@ -8,13 +8,12 @@ from typing import Any
 from simulator import _words as words
 from simulator._analysis import intervals
 from simulator._analysis.measures import FINISHED, Measure, Sample, row_of
-from simulator._document import Row
+from simulator._document import FEW_GAMES, Row
 from simulator._engine.layout import WHOLE_WIN
 from simulator._engine.tally import PairTally
 
 # What players would notice: so many points of a rate, or this part of anything else.
 NOTICEABLE_RATE, NOTICEABLE_PART = 0.02, 0.05
-FEW_GAMES = 30
 REAL, SMALL, NOISE, UNCLEAR = "real", "too small to notice", "none or noise", "cannot tell"
 
 
@@ -67,7 +66,11 @@ class Pairing:
     def _sums_of_column(self, measure: Measure) -> tuple[Any, ...]:
         column, pair, old, new = measure.column, self.pair, self.base.tally, self.changed.tally
         a, b = Fraction(self.base.scale(measure)), Fraction(self.changed.scale(measure))
-        shared = (pair.base_sums[column], pair.changed_sums[column]) if measure.of_finished else (old.sums[column], new.sums[column])
+        shared = (
+            (pair.base_sums[column], pair.changed_sums[column])
+            if measure.of_finished
+            else (old.sums[column], new.sums[column])
+        )
         return (
             (a * old.sums[column], a * a * old.squares[column]),
             (b * new.sums[column], b * b * new.squares[column]),
@@ -77,10 +80,15 @@ class Pairing:
     def _sums_of_wins(self, old: Callable[[int], int], new: Callable[[int], int]) -> tuple[Any, ...]:
         def own(sample: Sample, amount: Callable[[int], int]) -> list[Fraction]:
             counts = sample.tally.winners.items()
-            return [Fraction(sum(amount(winners) ** k * games for winners, games in counts), WHOLE_WIN**k) for k in (1, 2)]
+            return [
+                Fraction(sum(amount(winners) ** k * games for winners, games in counts), WHOLE_WIN**k) for k in (1, 2)
+            ]
 
         both = [(old(a), new(b), games) for (a, b), games in self.pair.winners.items()]
-        shared = [Fraction(sum(a**i * b**j * games for a, b, games in both), WHOLE_WIN ** (i + j)) for i, j in ((1, 0), (0, 1), (1, 1))]
+        shared = [
+            Fraction(sum(a**i * b**j * games for a, b, games in both), WHOLE_WIN ** (i + j))
+            for i, j in ((1, 0), (0, 1), (1, 1))
+        ]
         return own(self.base, old), own(self.changed, new), shared
 
     def _squared_error(self, measure: Measure, old: Any, new: Any, shared: Any) -> float:

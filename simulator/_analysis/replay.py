@@ -37,7 +37,10 @@ def replay(game: Any, number: int | str = 0, **settings: Any) -> Result:
         outcome = narrator.play()
         if not request.interpret and not design.plan.shelf.is_shipped(design.line_up):
             source = engine.kernels(design).source(design)
-            if replace(source, vector=None).rows(request.seed, number, 1, engine.stop, Feedback())[0].tolist() != outcome:
+            if (
+                replace(source, vector=None).rows(request.seed, number, 1, engine.stop, Feedback())[0].tolist()
+                != outcome
+            ):
                 raise FairdiceError(
                     f"Game {number} goes differently when it is told than when it is compiled. Compiled games skip "
                     "what is inside say(...) and print(...), so do not roll dice or change the state there."
@@ -72,12 +75,13 @@ class Narrator(Umpire):
     def __init__(self, design: Design, seed: int, number: int) -> None:
         super().__init__(design, seed, number)
         self._state = public_state(design)
-        self._happened: list[tuple[str, Any]] = []  # ("say", text), ("roll", face) or ("choice", entry).
+        self._happened: list[tuple[str, Any]] = []  # ("say", text), ("roll" or "shown", face) or ("choice", entry).
         self._turns: list[tuple[Row, list[tuple[str, Any]]]] = []
         self._speaks = False
         self.setup = ""
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, dice: Any) -> None:
+        self._happened += [("shown", _plain(face)) for face in dice]
         if text:
             self._speaks = True
             self._happened.append(("say", str(text)))
@@ -97,27 +101,33 @@ class Narrator(Umpire):
         row: Row = {"turn": game._turns + 1, "round": game._round, "seat": self.seat + 1}
         super().take_turn()
         if game._turns == row["turn"]:
-            row["dice"] = [value for kind, value in self._happened if kind == "roll"]
+            row["dice"] = [value for kind, value in self._happened if kind in ("roll", "shown")]
             row["choices"] = [value for kind, value in self._happened if kind == "choice"]
-            row["state"] = {f"seat{r.seat}_{r.name}" if r.seat else r.name: r.of(game) for r in self._state if not r.is_event}
+            row["state"] = {
+                f"seat{r.seat}_{r.name}" if r.seat else r.name: r.of(game) for r in self._state if not r.is_event
+            }
             self._turns.append((row, self._happened))
             self._happened = []
 
     def _told(self, happened: list[tuple[str, Any]]) -> str:
         """A game that tells its own story puts its choices into words itself."""
         parts: list[str] = []
-        for kind, group in groupby((step for step in happened if step[0] != "choice" or not self._speaks), lambda step: step[0]):
+        told = ("say", "roll") if self._speaks else ("roll", "choice")
+        for kind, group in groupby((step for step in happened if step[0] in told), lambda step: step[0]):
             values = [value for _, value in group]
             if kind == "roll":
                 parts.append(f"rolls {words.listing(values)}")
             else:
-                parts += values if kind == "say" else [f"chooses {entry['choice']}: {entry['answer']}" for entry in values]
+                parts += (
+                    values if kind == "say" else [f"chooses {entry['choice']}: {entry['answer']}" for entry in values]
+                )
         return "; ".join(parts)
 
     def rows(self) -> list[Row]:
         own = [r.name for r in self._state if r.seat == 1 and len(r.path) == 3 and not r.is_event and not r.is_flag]
         rows = []
         for row, happened in self._turns:
-            holdings = ", ".join(f"{name} {row['state'][f'seat{row_seat}_{name}']}" for row_seat in [row["seat"]] for name in own)
+            seat, state = row["seat"], row["state"]
+            holdings = ", ".join(f"{name} {state[f'seat{seat}_{name}']}" for name in own)
             rows.append({**row, "text": f"{self._told(happened) or 'does nothing'}.{f' [{holdings}]' * bool(own)}"})
         return rows

@@ -101,7 +101,11 @@ class Request:
         notes += [f"Minutes are an estimate, at {self.seconds_per_turn:g} seconds a turn."] * any(
             row.get("metric", "").startswith("minutes_") for row in rows
         )
-        games = f"to ±{self.precision:g}" if self.precision and "games" not in own else words.counted(settings["games"], "game")
+        games = (
+            f"to ±{self.precision:g}"
+            if self.precision and "games" not in own
+            else words.counted(settings["games"], "game")
+        )
         subject = f"{describe(design, varied)}; {games}, seed {self.seed}"
         return Document(self.command, settings, rows, finding, design.game.title, subject, [], warnings, notes)
 
@@ -118,7 +122,11 @@ class Request:
 
 def changed_rules(design: Design) -> dict[str, Any]:
     options = design.rules._options
-    return {name: design.plan.value_of(name) for name, value in design.rules._values().items() if value != options[name].default}
+    return {
+        name: design.plan.value_of(name)
+        for name, value in design.rules._values().items()
+        if value != options[name].default
+    }
 
 
 def describe(design: Design, varied: Sequence[str] = ()) -> str:
@@ -136,7 +144,9 @@ def describe(design: Design, varied: Sequence[str] = ()) -> str:
 
 def readings_note(design: Design, varied: Sequence[str] = ()) -> list[str]:
     options = design.rules._options.items()
-    readings = {name: design.plan.value_of(name) for name, o in options if o.reading and not o._is_file and name not in varied}
+    readings = {
+        name: design.plan.value_of(name) for name, o in options if o.reading and not o._is_file and name not in varied
+    }
     return [f"Unclear rules are read as {words.assignments(readings)}."] if readings else []
 
 

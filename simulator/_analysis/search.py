@@ -73,7 +73,9 @@ class Search:
     def _verdict(self, rows: list[Row], caution: float) -> str:
         if judging.stalls(rows, self.targets) and not ("unfinished_rate" in self.targets and caution):
             return FAIL
-        return judging.worst(self.targets[row["metric"]].verdict(row, caution) for row in judging.targeted(rows, self.targets))
+        return judging.worst(
+            self.targets[row["metric"]].verdict(row, caution) for row in judging.targeted(rows, self.targets)
+        )
 
     def _miss(self, candidate: Candidate) -> float:
         misses = []

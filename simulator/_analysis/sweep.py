@@ -7,9 +7,8 @@ from typing import Any
 from simulator import _words as words
 from simulator._analysis import grid
 from simulator._analysis.checkpoint import Checkpoint, fingerprint
-from simulator._analysis.paired import FEW_GAMES
 from simulator._analysis.request import Request, unfinished_warning
-from simulator._document import Document, Row, where
+from simulator._document import FEW_GAMES, Document, Row, where
 from simulator._errors import SenselessRules
 from simulator._model.design import Design, Plan
 from simulator._model.parsing import spell
@@ -28,12 +27,21 @@ def sweep(game: Any, vary: Mapping[str, Any] | None = None, **settings: Any) -> 
         return request.finish(sweep_document(request, plan, vary))
 
 
-def sweep_document(request: Request, plan: Plan, vary: Any, by_players: Callable[[Any], Plan] | None = None) -> Document:
+def sweep_document(
+    request: Request, plan: Plan, vary: Any, by_players: Callable[[Any], Plan] | None = None
+) -> Document:
     """`by_players` gives the plan for a number of players, where a study's rules depend on that."""
     axes = grid.axes(plan, vary)
     designs, skipped = _designs(plan, axes, by_players)
     request.engine.prepare(designs, request.detail)
-    checkpoint = Checkpoint(VERSION, request.games, request.precision, request.seed, request.seconds_per_turn, *_identities(request, designs))
+    checkpoint = Checkpoint(
+        VERSION,
+        request.games,
+        request.precision,
+        request.seed,
+        request.seconds_per_turn,
+        *_identities(request, designs),
+    )
     resumed = len(checkpoint.finished)
     left = [at for at in range(len(designs)) if at not in checkpoint.finished]
     for at, played in zip(left, request.play([request.job(designs[at]) for at in left]), strict=True):
@@ -42,12 +50,17 @@ def sweep_document(request: Request, plan: Plan, vary: Any, by_players: Callable
 
     labels = [{name: design.plan.value_of(name) for name in axes} for design in designs]
     rows = [{**row, **label} for at, label in enumerate(labels) for row in checkpoint.finished[at]]
-    stored = {name: list({spell(design.plan.value_of(name)): design.plan.stored(name) for design in designs}.values()) for name in axes}
+    stored = {
+        name: list({spell(design.plan.value_of(name)): design.plan.stored(name) for design in designs}.values())
+        for name in axes
+    }
     document = request.document(designs, rows, _finding(rows, list(axes)), vary=stored)
     document.command = "sweep"
     document.settings |= plan.settings()
     document.subject = document.subject.replace(", seed", " a point, seed")
-    document.warnings += skipped[:_MOST_TOLD] + [f"{len(skipped) - _MOST_TOLD:,} more points are skipped."] * (len(skipped) > _MOST_TOLD)
+    document.warnings += skipped[:_MOST_TOLD] + [f"{len(skipped) - _MOST_TOLD:,} more points are skipped."] * (
+        len(skipped) > _MOST_TOLD
+    )
     if stalled := [row for row in where(rows, metric="unfinished_rate") if row["value"]]:
         worst = max(stalled, key=lambda row: row["value"])
         others = f", the worst of {len(stalled)} such points," * (len(stalled) > 1)
@@ -79,7 +92,10 @@ def _identities(request: Request, designs: list[Design]) -> list[Any]:
         return [os.urandom(16)]
     programs = [request.engine.kernels(design, request.detail).plain for design in designs]
     texts = {id(program): program.text.encode() for program in programs}.values()
-    data = [fingerprint(program.data(design).tobytes(), design.players) for program, design in zip(programs, designs, strict=True)]
+    data = [
+        fingerprint(program.data(design).tobytes(), design.players)
+        for program, design in zip(programs, designs, strict=True)
+    ]
     return [*texts, data, designs[0].plan.shelf.workspace.hashes, list(designs[0].game._events)]
 
 

@@ -22,7 +22,9 @@ class Bounds:
         return self.low is not None or self.high is not None
 
     def told(self, metric: str) -> str:
-        low, high = (f"{end * 100:g}%" if end and words.is_rate(metric) else f"{end or 0:g}" for end in (self.low, self.high))
+        low, high = (
+            f"{end * 100:g}%" if end and words.is_rate(metric) else f"{end or 0:g}" for end in (self.low, self.high)
+        )
         return f"at most {high}" if self.low is None else f"at least {low}" if self.high is None else f"{low} to {high}"
 
     def _ends(self) -> tuple[float, float]:
@@ -35,7 +37,14 @@ class Bounds:
             return FAIL
         if row["metric"] == "unfinished_rate" and value == 0 and not self.low:
             return PASS  # No number of games could prove more.
-        low, high = (value + (row[end] - value) * caution if row[end] is not None else sign * math.inf for end, sign in (("low", -1), ("high", 1))) if caution else (value, value)
+        low, high = (
+            (
+                value + (row[end] - value) * caution if row[end] is not None else sign * math.inf
+                for end, sign in (("low", -1), ("high", 1))
+            )
+            if caution
+            else (value, value)
+        )
         least, most = self._ends()
         return FAIL if high < least or low > most else PASS if least <= low and high <= most else UNDECIDED
 
@@ -55,18 +64,26 @@ def worst(verdicts: Iterable[str]) -> str:
 def need_detail(targets: Mapping[str, Bounds], designs: Iterable[Design]) -> bool:
     """Also refuses targets that cannot be judged."""
     by_players = {design.players: design for design in designs}.values()
-    plain, detailed = ({m.metric: None for design in by_players for m in measures(design, detail)} for detail in (False, True))
+    plain, detailed = (
+        {m.metric: None for design in by_players for m in measures(design, detail)} for detail in (False, True)
+    )
     for metric, bounds in targets.items():
         if metric not in detailed:
             raise unknown("metric", metric, detailed)
         if bounds.low is not None and bounds.high is not None and bounds.low > bounds.high:
-            raise FairdiceError(f"The target for {metric} has its min {bounds.low:g} above its max {bounds.high:g}. Swap them.")
+            raise FairdiceError(
+                f"The target for {metric} has its min {bounds.low:g} above its max {bounds.high:g}. Swap them."
+            )
     return any(metric not in plain for metric in targets)
 
 
 def targeted(rows: list[Row], targets: Mapping[str, Bounds]) -> list[Row]:
     """A target on `win_rate` or `score_mean` holds for each seat; one on an event, for the whole table."""
-    return [row for row in rows if row["metric"] in targets and (not row["seat"] or row["metric"] in ("win_rate", "score_mean"))]
+    return [
+        row
+        for row in rows
+        if row["metric"] in targets and (not row["seat"] or row["metric"] in ("win_rate", "score_mean"))
+    ]
 
 
 def stalls(rows: list[Row], targets: Mapping[str, Bounds]) -> bool:

@@ -6,9 +6,9 @@ from typing import Any
 from simulator import _words as words
 from simulator._analysis import intervals
 from simulator._analysis.measures import Measure, Sample, row_of
-from simulator._analysis.paired import FEW_GAMES, NOTICEABLE_RATE
+from simulator._analysis.paired import NOTICEABLE_RATE
 from simulator._analysis.request import FIRST_LOOK, Request, unfinished_warning
-from simulator._document import Document, Row, distinct, where
+from simulator._document import FEW_GAMES, Document, Row, distinct, where
 from simulator._engine.chunks import Played
 from simulator._engine.layout import WHOLE_WIN
 from simulator._engine.runner import Job
@@ -98,10 +98,15 @@ def _round_robin(request: Request, plan: Plan, entrants: dict[str, Strategy]) ->
             Job((design,), request.seed, left, first=own * MOST_GAMES + done)
             for pairing, table in tables.items()
             for own, design in enumerate(table)
-            if (left := (wanted[pairing] + len(table) - 1 - own) // len(table) - (done := totals[design].tallies[0].games))
+            if (
+                left := (wanted[pairing] + len(table) - 1 - own) // len(table)
+                - (done := totals[design].tallies[0].games)
+            )
         ]
         if not jobs:
-            return [{**row, "strategy": name, "opponent": other} for (name, other), own in rows.items() for row in own], designs
+            return [
+                {**row, "strategy": name, "opponent": other} for (name, other), own in rows.items() for row in own
+            ], designs
         for job, played in zip(jobs, request.engine.play(jobs), strict=True):
             totals[job.designs[0]].merge(played)
         for pairing, table in tables.items():
@@ -117,11 +122,18 @@ def _pairing_rows(samples: list[Sample]) -> list[Row]:
         rows = [row_of(_WIN_RATE, None, None, None, 0)]
     elif len(samples) == 1:  # Against itself it holds every seat, and has its share of each game that anyone wins.
         value, _ = samples[0].of_winners(lambda winners: WHOLE_WIN * bool(winners))
-        rows = [row_of(_WIN_RATE, value, *((1, 1) if value == 1 else intervals.rate(value, finished)), finished, 1 / players)]
+        rows = [
+            row_of(
+                _WIN_RATE, value, *((1, 1) if value == 1 else intervals.rate(value, finished)), finished, 1 / players
+            )
+        ]
     else:
         spreads = [s.of_winners(lambda winners, s=s: s.share(winners, samples.index(s) + 1)) for s in decided]
         value = sum(mean for mean, _ in spreads) / len(decided)
-        error = sum(variance / s.tally.finished for (_, variance), s in zip(spreads, decided, strict=True)) / len(decided) ** 2
+        error = (
+            sum(variance / s.tally.finished for (_, variance), s in zip(spreads, decided, strict=True))
+            / len(decided) ** 2
+        )
         rows = [row_of(_WIN_RATE, value, *intervals.rate(value, finished, error * finished), finished)]
     stalled = (games - finished) / games
     return rows + [row_of(_UNFINISHED, stalled, *intervals.rate(stalled, games), games)] * (stalled > 0)
@@ -136,12 +148,18 @@ def _finding(rows: list[Row], fair: float) -> str:
     rate = {(row["strategy"], row["opponent"]): row for row in rows if row["value"] is not None}
 
     def beats(name: str, other: str) -> bool:
-        return (name, other) in rate and (other, name) in rate and rate[name, other]["low"] > fair > rate[other, name]["high"]
+        return (
+            (name, other) in rate
+            and (other, name) in rate
+            and rate[name, other]["low"] > fair > rate[other, name]["high"]
+        )
 
     best = max(names, key=lambda name: sum(rate[name, other]["value"] for other in names if (name, other) in rate))
     rivals = [other for other in names if other != best and not beats(best, other)]
     if rivals:
-        told = f"No strategy dominates: {best} does best overall, but does not clearly beat {words.listing(rivals, 'or')}."
+        told = (
+            f"No strategy dominates: {best} does best overall, but does not clearly beat {words.listing(rivals, 'or')}."
+        )
     else:
         closest = min((rate[best, other] for other in names if other != best), key=lambda row: row["value"])
         narrowly = ", though narrowly" * (closest["high"] < fair + NOTICEABLE_RATE)
@@ -169,11 +187,17 @@ def _finding_alone(rows: list[Row], plan: Plan) -> str:
         return "With so few finished games we cannot tell which strategy is best. Play more games."
     if all(row["value"] == 1 for row in rates):
         rates = where(known, metric="score_mean") or where(known, metric="turns_mean")
-    lower_is_better = rates[0]["metric"] == "turns_mean" or (rates[0]["metric"] == "score_mean" and plan.game.lowest_score_wins)
+    lower_is_better = rates[0]["metric"] == "turns_mean" or (
+        rates[0]["metric"] == "score_mean" and plan.game.lowest_score_wins
+    )
     best, *others = sorted(rates, key=lambda row: row["value"], reverse=not lower_is_better)
     told = f"The {words.metric_name(best['metric'])} is {words.with_margin(best, 1)} with {best['strategy']}"
     if not others:
         return f"{told}."
-    clearly = "the best strategy" if best["low"] > others[0]["high"] or best["high"] < others[0]["low"] else f"no clearly better than {others[0]['strategy']}"
+    clearly = (
+        "the best strategy"
+        if best["low"] > others[0]["high"] or best["high"] < others[0]["low"]
+        else f"no clearly better than {others[0]['strategy']}"
+    )
     worst = next((row for row in others if row["strategy"] == "random"), others[-1])
     return f"{told}, {clearly}. With {worst['strategy']} it is {words.with_margin(worst, 1)}."

@@ -43,7 +43,12 @@ def _targets(lows: Mapping[str, Any], highs: Mapping[str, Any]) -> dict[str, Bou
     if not (lows or highs) or not isinstance(lows, Mapping) or not isinstance(highs, Mapping):
         raise FairdiceError('Give a target, as in --max seat_gap=0.05, or max={"seat_gap": 0.05} in Python.')
     return {
-        metric: Bounds(*(real_number(metric, ends[metric], -(10**12), 10**12) if metric in ends else None for ends in (lows, highs)))
+        metric: Bounds(
+            *(
+                real_number(metric, ends[metric], -(10**12), 10**12) if metric in ends else None
+                for ends in (lows, highs)
+            )
+        )
         for metric in {**lows, **highs}
     }
 
@@ -57,11 +62,15 @@ def _tune(
     plan = grid.with_owner(request.plan, vary or (), settings.get("strategy") is not None)
     axes = grid.axes(plan, vary)
     for name in {"players", "mistakes"} & axes.keys():
-        raise FairdiceError(f"tune holds the targets at each of --{name} A,B,..., so {name} cannot be varied. Use that flag.")
+        raise FairdiceError(
+            f"tune holds the targets at each of --{name} A,B,..., so {name} cannot be varied. Use that flag."
+        )
     for name in per_players:
         if name not in axes or name not in plan.game.rules._options:
             raise FairdiceError(f"--per-players {name} needs an option that is varied. {suggest(name, axes)}")
-    counts = list(dict.fromkeys(plan.changed({"players": count}).players for count in as_list(players) or [plan.players]))
+    counts = list(
+        dict.fromkeys(plan.changed({"players": count}).players for count in as_list(players) or [plan.players])
+    )
     levels = list(dict.fromkeys(plan.changed({"mistakes": [level]}).mistakes[0] for level in as_list(mistakes) or [0]))
     candidates, senseless = _candidates(plan, axes, counts, levels, per_players)
     request.detail |= judging.need_detail(targets, (table.design for table in candidates[0].tables))
@@ -75,19 +84,30 @@ def _tune(
         [table.design for table in winner.tables],
         rows,
         _finding(search, plan, winner, len(candidates)),
-        vary={name: [grid.at_point(plan, {name: value}).stored(name) for value in _sensible(plan, name, values)] for name, values in axes.items()},
+        vary={
+            name: [grid.at_point(plan, {name: value}).stored(name) for value in _sensible(plan, name, values)]
+            for name, values in axes.items()
+        },
     )
     document.ok = ok
     document.settings |= plan.settings() | {"players": counts, "mistakes": levels, "per_players": per_players}
-    document.settings |= {end: {m: v for m, b in targets.items() if (v := getattr(b, side)) is not None} for end, side in (("min", "low"), ("max", "high"))}
+    document.settings |= {
+        end: {m: v for m, b in targets.items() if (v := getattr(b, side)) is not None}
+        for end, side in (("min", "low"), ("max", "high"))
+    }
     document.subject = (
         f"{words.listing(counts)} players, strategy {plan.value_of('strategy')}; figures from "
         f"{words.counted(request.games, 'game')} on fresh dice, seed {search.fresh_seed} (searched with seed {request.seed})"
     )
     document.lines = _flags(plan, winner) if ok else []
-    document.lines.append(f"Tried {len(search.tried):,} of {len(candidates):,} candidates, with {request.engine.games_played:,} games in all.")
+    document.lines.append(
+        f"Tried {len(search.tried):,} of {len(candidates):,} candidates, with {request.engine.games_played:,} games in all."
+    )
     document.warnings += [f"{len(senseless):,} settings are skipped, such as: {senseless[0]}"] if senseless else []
-    document.plot_data = {"candidates": _trade_off(search, best), "study": _study(request, plan, winner, targets, levels)}
+    document.plot_data = {
+        "candidates": _trade_off(search, best),
+        "study": _study(request, plan, winner, targets, levels),
+    }
     return request.finish(document)
 
 
@@ -123,7 +143,9 @@ def _candidates(
             sizes = [[_size(plan.value_of(name), values[name]) for values, _ in picks] for name in axes]
             distance = round(sum(map(sum, sizes)) / len(counts), 12)
             by_players = {players: values for players, (values, _) in zip(counts, picks, strict=True)}
-            candidates.append(Candidate(by_players, sum(map(any, sizes)), distance, [t for _, tables in picks for t in tables]))
+            candidates.append(
+                Candidate(by_players, sum(map(any, sizes)), distance, [t for _, tables in picks for t in tables])
+            )
     if not candidates:
         raise SenselessRules(f"No candidate can be played. For instance: {senseless[0]}")
     return sorted(candidates, key=lambda candidate: (candidate.changes, candidate.distance)), senseless
@@ -141,7 +163,14 @@ def _rows(search: Search, rank: int, candidate: Candidate) -> list[Row]:
     if any(judging.stalls(table.confirmation, {}) for table in candidate.tables):
         shown.setdefault("unfinished_rate", Bounds())
     return [
-        {**row, "rank": rank, **candidate.values[design.players], "players": design.players, "mistakes": design.mistakes[0], "meets": meets}
+        {
+            **row,
+            "rank": rank,
+            **candidate.values[design.players],
+            "players": design.players,
+            "mistakes": design.mistakes[0],
+            "meets": meets,
+        }
         for design, rows in ((table.design, table.confirmation) for table in candidate.tables)
         for row in judging.targeted(rows, shown)
     ]
@@ -152,7 +181,9 @@ def _changes(plan: Plan, candidate: Candidate) -> str:
     for name in next(iter(candidate.values.values())):
         values = {players: own[name] for players, own in candidate.values.items()}
         if len(set(values.values())) > 1:
-            parts.append(f"{name}={words.listing(f'{spell(value)} with {players}' for players, value in values.items())} players")
+            parts.append(
+                f"{name}={words.listing(f'{spell(value)} with {players}' for players, value in values.items())} players"
+            )
         elif (value := next(iter(values.values()))) != plan.value_of(name):
             parts.append(f"{name}={spell(value)}")
     return "; ".join(parts)
@@ -163,9 +194,17 @@ def _finding(search: Search, plan: Plan, best: Candidate, candidates: int) -> st
     wanted = words.listing(f"{metric} {bounds.told(metric)}" for metric, bounds in targets.items())
     judged = [(row, table.design) for table in best.tables for row in judging.targeted(table.confirmation, targets)]
     if search.meets(best):
-        told = f"The least change that meets the targets ({wanted}) is {changes}." if changes else f"The rules in force already meet the targets ({wanted})."
+        told = (
+            f"The least change that meets the targets ({wanted}) is {changes}."
+            if changes
+            else f"The rules in force already meet the targets ({wanted})."
+        )
         close = list(dict.fromkeys(row["metric"] for row, _ in judged if targets[row["metric"]].verdict(row) != PASS))
-        return told + f" It is close: we cannot tell for sure on which side of its bound {words.listing(close)} lies. Play more games." * bool(close)
+        return (
+            told
+            + f" It is close: we cannot tell for sure on which side of its bound {words.listing(close)} lies. Play more games."
+            * bool(close)
+        )
     row, design = max(judged, key=lambda pair: targets[pair[0]["metric"]].miss(pair[0]))
     reason = f"{row['metric']} is {words.with_margin(row)} with {words.counted(design.players, 'player')}"
     if not targets[row["metric"]].miss(row) or row["value"] is None:
@@ -193,21 +232,35 @@ def _trade_off(search: Search, best: list[Candidate]) -> list[dict[str, Any]]:
     """For each candidate tried, and each target, its figure that is furthest from safe."""
     points = []
     for candidate in list(dict.fromkeys([*best, *search.tried]))[:2000]:
-        rows = [row for table in candidate.tables for row in judging.targeted(table.confirmation or table.rows, search.targets)]
+        rows = [
+            row
+            for table in candidate.tables
+            for row in judging.targeted(table.confirmation or table.rows, search.targets)
+        ]
         figures = {}
         for metric, bounds in search.targets.items():
             if own := [row for row in rows if row["metric"] == metric and row["value"] is not None]:
-                figures[metric] = max(own, key=lambda row: (bounds.miss(row), row["value"] * (-1 if bounds.high is None else 1)))
+                figures[metric] = max(
+                    own, key=lambda row: (bounds.miss(row), row["value"] * (-1 if bounds.high is None else 1))
+                )
         rank = best.index(candidate) + 1 if candidate in best else None
         points.append({"rank": rank, "distance": candidate.distance, "verdict": candidate.verdict, "figures": figures})
     return points
 
 
-def _study(request: Request, plan: Plan, winner: Candidate, targets: dict[str, Bounds], levels: list[float]) -> dict[str, Any]:
+def _study(
+    request: Request, plan: Plan, winner: Candidate, targets: dict[str, Bounds], levels: list[float]
+) -> dict[str, Any]:
     designs = {table.design.players: table.design for table in winner.tables}
     first, options = next(iter(designs.values())), plan.game.rules._options
-    rules = {n: {name: options[name]._typed(getattr(d.rules, name)) for name in changed_rules(d)} for n, d in designs.items()}
-    common = {name: value for name, value in rules[first.players].items() if all(own.get(name) == value for own in rules.values())}
+    rules = {
+        n: {name: options[name]._typed(getattr(d.rules, name)) for name in changed_rules(d)} for n, d in designs.items()
+    }
+    common = {
+        name: value
+        for name, value in rules[first.players].items()
+        if all(own.get(name) == value for own in rules.values())
+    }
     head = {
         "game": plan.shelf.reference, "players": list(designs), "strategy": first.plan.stored("strategy"), "mistakes": levels,
         "seconds_per_turn": request.seconds_per_turn, "games": request.games, "max_turns": plan.max_turns,
@@ -215,8 +268,13 @@ def _study(request: Request, plan: Plan, winner: Candidate, targets: dict[str, B
     }  # fmt: skip
     tables = {
         "rules": common,
-        **{f"rules.players.{n}": {name: value for name, value in own.items() if name not in common} for n, own in rules.items()},
-        "targets": {m: {end: v for end, v in (("min", b.low), ("max", b.high)) if v is not None} for m, b in targets.items()},
+        **{
+            f"rules.players.{n}": {name: value for name, value in own.items() if name not in common}
+            for n, own in rules.items()
+        },
+        "targets": {
+            m: {end: v for end, v in (("min", b.low), ("max", b.high)) if v is not None} for m, b in targets.items()
+        },
     }
     files = [value for own in rules.values() for name, value in own.items() if options[name]._is_file]
     return {"head": head, "tables": tables, "files": [*plan.shelf.workspace.hashes, *files]}

@@ -35,7 +35,12 @@ def one_game(game: str, rules: dict[str, str] | None) -> dict[str, Any]:
     return {
         **_summary(shelf),
         "options": [
-            {"option": name + " *" * o.reading, "value": spell(design.plan.value_of(name)), "allowed": o._allowed(), "meaning": o.doc}
+            {
+                "option": name + " *" * o.reading,
+                "value": spell(design.plan.value_of(name)),
+                "allowed": o._allowed(),
+                "meaning": o.doc,
+            }
             for name, o in cls.rules._options.items()
         ],
         "strategies": [
@@ -48,7 +53,9 @@ def one_game(game: str, rules: dict[str, str] | None) -> dict[str, Any]:
         ],
         "choices": [{"choice": name, "meaning": choice.doc} for name, choice in cls._choices.items()],
         "events": [{"event": name, "counts": event._doc} for name, event in cls._events.items()],
-        "mechanics": [{"mechanic": name, "variants": ", ".join(m.variants), "meaning": m.doc} for name, m in cls.mechanics.items()],
+        "mechanics": [
+            {"mechanic": name, "variants": ", ".join(m.variants), "meaning": m.doc} for name, m in cls.mechanics.items()
+        ],
         "notes": [
             *["* A reading of an unclear rule."] * any(option.reading for option in cls.rules._options.values()),
             *design.rules.assumptions(),
@@ -69,7 +76,9 @@ def as_text(facts: dict[str, Any]) -> str:
 
     if "games" in facts:
         rows = [game | {"players": _counts(game["players"])} for game in facts["games"]]
-        return f"{table(rows)}\n\n`fairdice games GAME` tells more. `fairdice new my_game.py` starts a game of your own."
+        return (
+            f"{table(rows)}\n\n`fairdice games GAME` tells more. `fairdice new my_game.py` starts a game of your own."
+        )
     head = f"{facts['title']}, for {_counts(facts['players'])} players (default {facts['players']['default']}). {facts['about']}"
     tables = [table(facts[part]) for part in ("options", "strategies", "choices", "events", "mechanics") if facts[part]]
     return "\n\n".join([head, *tables, "\n".join(facts["notes"])])
@@ -83,9 +92,15 @@ def write_deck(game: str | None, rules: dict[str, str] | None, out: str) -> str:
         if rows := option._table(getattr(in_force, name)):
             path = _files.writable(out, [".csv", ".tsv", ".xlsx"])
             ending = path.suffix.lower()
-            content = formats.xlsx_bytes({name: rows}) if ending == ".xlsx" else formats.csv_bytes(rows, "\t" if ending == ".tsv" else ",")
+            content = (
+                formats.xlsx_bytes({name: rows})
+                if ending == ".xlsx"
+                else formats.csv_bytes(rows, "\t" if ending == ".tsv" else ",")
+            )
             if path.exists() and path.read_bytes() not in (content, b""):
-                raise FairdiceError(f"'{out}' exists, and may hold a {name} of your own. Choose another name, or delete it.")
+                raise FairdiceError(
+                    f"'{out}' exists, and may hold a {name} of your own. Choose another name, or delete it."
+                )
             _files.save(path, content)
             return " ".join([f"Wrote {out}. Edit it, then play with --set {name}={out}.", *in_force.assumptions()])
     raise FairdiceError(f"{game} has no deck to write. Leave out --out.")

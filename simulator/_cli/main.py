@@ -17,7 +17,10 @@ def _nearest_letters(error: UnicodeError) -> tuple[str, int]:
     """For a console that lacks a letter."""
     assert isinstance(error, UnicodeEncodeError)
     letters = error.object[error.start : error.end]
-    plain = (_LOOKALIKES.get(letter) or unicodedata.normalize("NFKD", letter).encode("ascii", "ignore").decode() for letter in letters)
+    plain = (
+        _LOOKALIKES.get(letter) or unicodedata.normalize("NFKD", letter).encode("ascii", "ignore").decode()
+        for letter in letters
+    )
     return "".join(letter or "?" for letter in plain), error.end
 
 
@@ -64,5 +67,7 @@ def _run() -> NoReturn:
         if os.environ.get("FAIRDICE_DEBUG"):
             raise
         cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
-        _leave(OUR_FAULT, f"This is a fault in fairdice ({cause}). Please report it; FAIRDICE_DEBUG=1 shows the details.")
+        _leave(
+            OUR_FAULT, f"This is a fault in fairdice ({cause}). Please report it; FAIRDICE_DEBUG=1 shows the details."
+        )
     sys.exit(TARGET_MISSED if met is False else DONE)

@@ -15,5 +15,7 @@ def write_game(file: str) -> str:
     name = "".join(word.capitalize() for word in re.findall("[A-Za-z0-9]+", path.stem))
     if not name[:1].isalpha() or name in (*simulator.__all__, "Runner", "Careful", "None", "True", "False"):
         name = f"My{name}"
-    _files.save(path, Path(__file__).with_name("starter.txt").read_text(encoding="utf-8").replace("NAME", name).encode())
+    _files.save(
+        path, Path(__file__).with_name("starter.txt").read_text(encoding="utf-8").replace("NAME", name).encode()
+    )
     return f"Wrote {file}, a small race game. Try it with: fairdice run {file}"

@@ -56,7 +56,9 @@ class Kernel:
         troubled, place_of = np.zeros(most + 65, np.int64), np.zeros(64, np.int64)
         start, work = self.fresh()
         listed = 0 if places is None else places
-        found = machine.drive("play", *start, seed, first, listed, count, rows, rows.strides[0], troubled, most, stop, place_of)
+        found = machine.drive(
+            "play", *start, seed, first, listed, count, rows, rows.strides[0], troubled, most, stop, place_of
+        )
         if stop[0]:
             raise Stopped
         if work[layout.FAULT_SITE]:

@@ -39,14 +39,16 @@ class Cluster:
         try:
             import distributed
         except ImportError:
-            raise FairdiceError("A cluster needs Dask. In fairdice's folder, run: pip install \".[dask]\"") from None
+            raise FairdiceError('A cluster needs Dask. In fairdice\'s folder, run: pip install ".[dask]"') from None
         self._is_ours = not isinstance(scheduler, distributed.Client)
         self._waiting: set[Any] = set()
         self._sent: tuple[Sequence[Compiled], Any] = ((), None)
         if self._is_ours:
             logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
-            self._client = distributed.Client(scheduler, timeout=_PATIENCE, set_as_default=False) if self._is_ours else scheduler
+            self._client = (
+                distributed.Client(scheduler, timeout=_PATIENCE, set_as_default=False) if self._is_ours else scheduler
+            )
         except (OSError, ValueError, TypeError, RuntimeError):
             raise FairdiceError(
                 f"No Dask scheduler answers at '{scheduler}'. Start one with `dask scheduler`, "
@@ -72,8 +74,13 @@ class Cluster:
         self.slots = sum(self._client.nthreads().values())
 
     def submit(self, sources: Sequence[Compiled], *arguments: Any) -> Callable[[], Any]:
-        if sources is not self._sent[0]:  # As a task, not scattered: the scheduler can then replace it if a worker dies.
-            self._sent = sources, self._client.submit(_Parcel(sources).open, pure=False, key=f"kernels-{time.time_ns()}-{id(self)}")
+        if (
+            sources is not self._sent[0]
+        ):  # As a task, not scattered: the scheduler can then replace it if a worker dies.
+            self._sent = (
+                sources,
+                self._client.submit(_Parcel(sources).open, pure=False, key=f"kernels-{time.time_ns()}-{id(self)}"),
+            )
         future = self._client.submit(_play, VERSION, self._sent[1], *arguments, pure=False)
         self._waiting.add(future)
         return lambda: self._result(future)
@@ -92,7 +99,9 @@ class Cluster:
                         raise OSError from None
                     last_worker = time.monotonic() if self._client.nthreads() else last_worker
                     if time.monotonic() - last_worker > _WITHOUT_WORKERS:
-                        raise FairdiceError("The cluster has lost all its workers. Start some, and run again.") from None
+                        raise FairdiceError(
+                            "The cluster has lost all its workers. Start some, and run again."
+                        ) from None
                     continue
             except (OSError, FutureCancelledError, KilledWorker):
                 raise FairdiceError("The cluster has stopped answering. Check its logs, and run again.") from None

@@ -64,7 +64,7 @@ class Umpire:
         self.asked = None
         return answer
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, dice: Any) -> None:
         pass
 
     def note(self, what: str, value: Any, player: Any) -> None:
@@ -138,7 +138,9 @@ class Umpire:
         self._lines += 1
         if self._lines > _MOST_LINES:
             where = place(frame.f_code.co_filename, frame.f_lineno)
-            raise _Stopped(f"{where}: This turn never ends: it has run {_MOST_LINES:,} lines. Check the loop's way out.")
+            raise _Stopped(
+                f"{where}: This turn never ends: it has run {_MOST_LINES:,} lines. Check the loop's way out."
+            )
         return self._on_line
 
 

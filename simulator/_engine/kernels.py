@@ -110,7 +110,10 @@ class Kernels:
         if self.vector.size > _MOST_VECTOR_INSTRUCTIONS:
             self.vector, self.obstacle = None, "With all helpers written out, a turn is too long for vector lanes."
         elif min(map(self.vector.state_bytes, self.designs)) > _MOST_VECTOR_STATE:
-            self.vector, self.obstacle = None, "The game's state is too large to keep many games in the processor's cache."
+            self.vector, self.obstacle = (
+                None,
+                "The game's state is too large to keep many games in the processor's cache.",
+            )
 
     def load(self) -> None:
         if self.vector:
@@ -132,7 +135,9 @@ class Kernels:
             return Kernel(program.text, *sizes, program.data(design), self._rounds_a_call[design])
 
         fits = self.vector and self.vector.state_bytes(design) <= _MOST_VECTOR_STATE
-        return Compiled(Sheet.of(design, self.detail), kernel(self.plain), kernel(self.vector) if self.vector and fits else None)
+        return Compiled(
+            Sheet.of(design, self.detail), kernel(self.plain), kernel(self.vector) if self.vector and fits else None
+        )
 
     def explained(self, fault: Fault, design: Design, seed: int) -> GameFault:
         site = self.plain.sites[fault.site]

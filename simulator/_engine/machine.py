@@ -46,7 +46,9 @@ def _target() -> llvm.TargetMachine:
     name, features = processor()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     relocation = "static" if target.name.startswith("x86") else "default"
-    return target.create_target_machine(cpu=name, features=features, opt=2, reloc=relocation, codemodel="jitdefault", jit=True)
+    return target.create_target_machine(
+        cpu=name, features=features, opt=2, reloc=relocation, codemodel="jitdefault", jit=True
+    )
 
 
 def _optimised(module: llvm.ModuleRef, loops: bool) -> bytes:
@@ -62,7 +64,9 @@ def _optimised(module: llvm.ModuleRef, loops: bool) -> bytes:
 
 
 def _load(key: str, build: Callable[[], bytes]) -> llvm.ExecutionEngine:
-    key = hashlib.sha256("\n".join([key, llvmlite.__version__, llvm.get_process_triple(), *processor()]).encode()).hexdigest()
+    key = hashlib.sha256(
+        "\n".join([key, llvmlite.__version__, llvm.get_process_triple(), *processor()]).encode()
+    ).hexdigest()
     with _LOCK:
         if key not in _LOADED:
             path = cache_folder("kernels") / f"{key[:40]}.bin"

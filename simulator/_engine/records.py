@@ -77,10 +77,15 @@ def records(
     kernels = engine.kernels(design, detail=True)
     board, (start, work) = kernels.plain.board, kernels.source(design).plain.fresh()
     leaves = {leaf.path: (board.offset(leaf, design) // 8, leaf.shape(design)) for leaf in board.leaves}
-    words = np.array([leaves[r.path][0] + np.ravel_multi_index(r.indices or (0,), leaves[r.path][1] or 1) for r in readings], np.int64)
+    words = np.array(
+        [leaves[r.path][0] + np.ravel_multi_index(r.indices or (0,), leaves[r.path][1] or 1) for r in readings],
+        np.int64,
+    )
     table = np.empty((len(numbers) if turns is None else turns, len(readings) + 1), np.int64)
     work[layout.PAUSE] = turns is not None
-    played = engine.aside(machine.drive, "record", *start, seed, numbers, len(numbers), words, len(words), table, engine.stop)
+    played = engine.aside(
+        machine.drive, "record", *start, seed, numbers, len(numbers), words, len(words), table, engine.stop
+    )
     if played < len(numbers):
         if not work[layout.FAULT_SITE]:
             raise Stopped

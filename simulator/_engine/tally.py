@@ -28,7 +28,9 @@ class Sheet:
     @classmethod
     def of(cls, design: Design, detail: bool) -> Self:
         met = dict.fromkeys(mechanic.event for mechanic in design.game.mechanics.values() if mechanic.event and detail)
-        return cls(tuple(referee.columns(design.game, design.players, detail)), design.players, design.max_turns, tuple(met))
+        return cls(
+            tuple(referee.columns(design.game, design.players, detail)), design.players, design.max_turns, tuple(met)
+        )
 
 
 class _Additive:
@@ -89,7 +91,9 @@ def tally(rows: np.ndarray, sheet: Sheet) -> Tally:
     if machine.drive("add_up", rows, count, width, sums, lengths, winners, _STRIPE, stripes) >= _EXACT_BELOW:
         sums = np.array([sums[0], (rows.astype(object) ** 2).sum(axis=0)])
     lengths[0] -= count - sums[0, layout.FINISHED]
-    result = Tally(count, _by(sheet.columns, sums[0]), _by(sheet.columns, sums[1]), _counted(lengths), _counted(winners))
+    result = Tally(
+        count, _by(sheet.columns, sums[0]), _by(sheet.columns, sums[1]), _counted(lengths), _counted(winners)
+    )
     if (".comeback", None) in sheet.columns:
         _add_detail(result, rows, sheet)
     return result

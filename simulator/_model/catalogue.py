@@ -154,12 +154,16 @@ class Shelf:
             name = name or (own[0] if len(own) == 1 else "")
             cls = classes.get(name) or next((cls for cls in classes.values() if cls.name == name), None)
             if cls is None:
-                raise FairdiceError(f"{match['file']} has no subclass of Strategy called '{name}'. {suggest(name, own)}")
+                raise FairdiceError(
+                    f"{match['file']} has no subclass of Strategy called '{name}'. {suggest(name, own)}"
+                )
             self._files[cls] = f"{module.__file__}:{cls.__name__}"
         else:
             name, *settings = text.split(":")
             known = {**self._candidates, **self.strategies}
-            cls = known.get(name.lower()) or next((cls for cls in known.values() if name in (cls.name, cls.__name__)), None)
+            cls = known.get(name.lower()) or next(
+                (cls for cls in known.values() if name in (cls.name, cls.__name__)), None
+            )
             if cls is None:
                 raise unknown("strategy", name, self.strategies)
         for setting in settings:
@@ -179,7 +183,9 @@ def _construct(cls: type[Strategy], parameters: dict[str, str]) -> Strategy:
     try:
         strategy = cls()
     except Exception as error:
-        raise FairdiceError(f"{cls.__name__} cannot be created: {blame(error)} Give each parameter a default.") from error
+        raise FairdiceError(
+            f"{cls.__name__} cannot be created: {blame(error)} Give each parameter a default."
+        ) from error
     for name, value in parameters.items():
         strategy = strategy._with(name, value)
     return strategy

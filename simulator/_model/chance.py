@@ -39,7 +39,9 @@ def game_key(seed: int, number: int) -> int:
 
 def word(key: Any, slot: Any, extra_turns: int, stream: int, draw: Any) -> Any:
     """32 random bits. `slot` is 0 during setup, 1 during scoring, and in between round * SLOTS_A_ROUND + seat."""
-    value = (key & MASK_32) + slot * SEAT_STEP + extra_turns * EXTRA_STEP + stream * STREAM_STEP + draw * DRAW_STEP & MASK_32
+    value = (
+        key & MASK_32
+    ) + slot * SEAT_STEP + extra_turns * EXTRA_STEP + stream * STREAM_STEP + draw * DRAW_STEP & MASK_32
     value = (value ^ value >> 16 ^ key >> 32) * WORD_MULTIPLIERS[0] & MASK_32
     return (value ^ value >> 15) * WORD_MULTIPLIERS[1] & MASK_32
 

@@ -113,7 +113,9 @@ class Game(Record):
         cls._events = {name: f for name, f in seats._player._fields.items() if isinstance(f, Event)}
         cls._has_score = cls.score is not Game.score
         cls._has_race = not cls.cooperative and (cls._has_score or cls.progress is not Game.progress)
-        cls._has_goal = cls.progress_goal is not Game.progress_goal or (hasattr(cls.rules, "goal") and not cls.lowest_score_wins)
+        cls._has_goal = cls.progress_goal is not Game.progress_goal or (
+            hasattr(cls.rules, "goal") and not cls.lowest_score_wins
+        )
         for name, member in members.items():
             if isinstance(member, Event | Option):
                 home = "Player" if isinstance(member, Event) else "Rules"
@@ -214,9 +216,12 @@ class Game(Record):
         """Ends the game. The best score wins; equal scores, or none, share the win."""
         self._over = True
 
-    def say(self, text: str) -> None:
-        """Tells what happens, for `replay`. Compiled games skip the call and its arguments."""
-        self._umpire.say(text)
+    def say(self, text: str, dice: Sequence[Any] = ()) -> None:
+        """Tells what happens, for `replay`. Compiled games skip the call and its arguments.
+
+        `dice` are faces to list with the turn, where they do not come from `roll`.
+        """
+        self._umpire.say(text, dice)
 
     # The compiler has its own version of each method below.
 

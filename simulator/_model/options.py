@@ -10,7 +10,20 @@ from simulator._model.parsing import exact_number, real_number, spell, switch, w
 T = TypeVar("T")
 LARGEST_OPTION = 1_000_000_000
 # These share a name space with options: in --vary, and as columns of a sweep's table.
-_TAKEN_NAMES = {"players", "strategy", "mistakes", "metric", "seat", "value", "low", "high", "games", "rank", "meets", "notes"}
+_TAKEN_NAMES = {
+    "players",
+    "strategy",
+    "mistakes",
+    "metric",
+    "seat",
+    "value",
+    "low",
+    "high",
+    "games",
+    "rank",
+    "meets",
+    "notes",
+}
 
 
 class Option(Generic[T]):

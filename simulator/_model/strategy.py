@@ -49,7 +49,9 @@ class Strategy:
         default = defaults[name]
         if isinstance(default, str):
             return str(value)
-        if type(default) is int and any(vars(b).get("__annotations__", {}).get(name) in (float, "float") for b in cls.__mro__):
+        if type(default) is int and any(
+            vars(b).get("__annotations__", {}).get(name) in (float, "float") for b in cls.__mro__
+        ):
             default = float(default)
         return Option(default, min=-LARGEST_OPTION)._parse(f"{cls.name}.{name}", value)
 

@@ -10,7 +10,7 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FuncFormatter
 
 from simulator import _words as words
 from simulator._document import Row
@@ -44,16 +44,24 @@ def styled() -> Iterator[None]:
 
 
 def picture_bytes(figure: Figure, ending: str, description: str = "", dpi: int = 160) -> bytes:
-    metadata: dict[str, Any] = {"CreationDate": None, "Subject": description} if ending == ".pdf" else {"Description": description}
+    metadata: dict[str, Any] = (
+        {"CreationDate": None, "Subject": description} if ending == ".pdf" else {"Description": description}
+    )
     content = io.BytesIO()
     with styled():
-        figure.savefig(content, format=ending[1:], dpi=dpi, metadata=metadata | ({"Date": None} if ending == ".svg" else {}))
+        figure.savefig(
+            content, format=ending[1:], dpi=dpi, metadata=metadata | ({"Date": None} if ending == ".svg" else {})
+        )
     return content.getvalue()
 
 
 def text(value: Any, width: int = 0, most_lines: int | None = None) -> str:
     """Users' words stay words: matplotlib would read what lies between two $ as maths."""
-    plain = textwrap.fill(str(value), width, max_lines=most_lines, placeholder="…", break_on_hyphens=False) if width else str(value)
+    plain = (
+        textwrap.fill(str(value), width, max_lines=most_lines, placeholder="…", break_on_hyphens=False)
+        if width
+        else str(value)
+    )
     return plain.replace("$", r"\$")
 
 
@@ -61,7 +69,11 @@ def letters(ax: Axes, size: float = 10) -> int:
     """About how many letters fit across the plot."""
     grid = ax.get_subplotspec()
     figure: Any = ax.figure
-    inches = figure.bbox.width / figure.dpi * (len(grid.colspan) / grid.get_gridspec().ncols if grid else ax.get_position().width)
+    inches = (
+        figure.bbox.width
+        / figure.dpi
+        * (len(grid.colspan) / grid.get_gridspec().ncols if grid else ax.get_position().width)
+    )
     return max(int((inches - 0.75) * 104 / size), 14)
 
 
@@ -72,11 +84,15 @@ def titled(ax: Axes, title: str, x: str, y: str, indent: int = 0) -> None:
 
 
 def as_percent(axis: Any) -> None:
-    axis.set_major_formatter(PercentFormatter(1))
+    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 9) + 0:g}%"))
 
 
 def series(number: int) -> dict[str, Any]:
-    return {"color": _COLOURS[number % len(_COLOURS)], "linestyle": _DASHES[number % len(_DASHES)], "marker": _MARKERS[number % len(_MARKERS)]}
+    return {
+        "color": _COLOURS[number % len(_COLOURS)],
+        "linestyle": _DASHES[number % len(_DASHES)],
+        "marker": _MARKERS[number % len(_MARKERS)],
+    }
 
 
 def errors(rows: list[Row]) -> list[list[float]]:

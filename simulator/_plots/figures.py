@@ -36,7 +36,11 @@ def _always_wins(rows: list[Row]) -> bool:
 
 def _of_run(document: Document, kind: str | None) -> Panels:
     rows, data = document.rows, document.plot_data
-    panels = {"length": Panel(partial(single.length, rows=rows, histogram=data["lengths"]))}
+    panels = {
+        "length": Panel(
+            partial(single.length, rows=rows, histogram=data["lengths"], players=document.settings["players"])
+        )
+    }
     if kind or not _always_wins(rows):
         panels["seats"] = Panel(partial(single.seats, rows=rows, verdict=data["seats"]))
     if where(rows, metric="lead_changes"):
@@ -46,7 +50,7 @@ def _of_run(document: Document, kind: str | None) -> Panels:
 
 def _largest_move(document: Document, variants: list[dict[str, Any]], metrics: tuple[str, ...]) -> str:
     moves = [
-        (row, variant["told"])
+        (row, variant["lead"])
         for variant in variants
         for row in _known(document.rows, mechanic=variant.get("mechanic"), variant=variant.get("variant"))
         if row["metric"] in metrics and row["effect"] in ("real", "too small to notice")
@@ -54,7 +58,7 @@ def _largest_move(document: Document, variants: list[dict[str, Any]], metrics: t
     if not moves:
         return f"No change in {'length' if 'turns_mean' in metrics else 'win rates'} beyond noise"
     row, told = max(moves, key=lambda move: abs(move[0]["value"]))
-    return f"With {told}, {words.moved(row, brief=True)}"
+    return f"{told}, {words.moved(row, brief=True)}"
 
 
 def _of_comparison(document: Document, kind: str | None) -> Panels:
@@ -65,7 +69,9 @@ def _of_comparison(document: Document, kind: str | None) -> Panels:
         sides = [("as it is", data["base"]), *((variant["told"], variant) for variant in variants)]
         prefix, height = f"{mechanic} " * (len(mechanics) > 1), 3.0 + 0.17 * len(sides)
         title = _largest_move(document, variants, ("turns_mean",))
-        panels[f"{prefix}length"] = Panel(partial(single.lengths, sides=sides, title=title), height)
+        panels[f"{prefix}length"] = Panel(
+            partial(single.lengths, sides=sides, title=title, players=document.settings["players"]), height
+        )
         if kind or not _always_wins(data["base"]["rows"]):
             title = _largest_move(document, variants, ("win_rate", "team_win_rate"))
             panels[f"{prefix}seats"] = Panel(partial(single.seats_side_by_side, sides=sides, title=title), height)
@@ -78,7 +84,9 @@ def _of_sweep(document: Document, kind: str | None) -> Panels:
     names, present = list(document.settings["vary"]), [metric for (metric,) in distinct(document.rows, "metric")]
     if kind and kind not in present:
         raise unknown("metric", kind, present)
-    metrics = [kind] if kind else [m for m in ("turns_mean", "seat_gap", "team_win_rate", "score_mean") if m in present][:2]
+    metrics = (
+        [kind] if kind else [m for m in ("turns_mean", "seat_gap", "team_win_rate", "score_mean") if m in present][:2]
+    )
     panels = {}
     for metric in metrics:
         rows = _known(document.rows, metric=metric)
@@ -91,7 +99,11 @@ def _of_sweep(document: Document, kind: str | None) -> Panels:
             for values in distinct(rows, *names[2:]):
                 facet = dict(zip(names[2:], values, strict=True))
                 own = where(rows, **facet)
-                title = f"{words.assignments(facet)}: " * bool(facet) + grids.range_told(own)[0].lower() + grids.range_told(own)[1:]
+                title = (
+                    f"{words.assignments(facet)}: " * bool(facet)
+                    + grids.range_told(own)[0].lower()
+                    + grids.range_told(own)[1:]
+                )
                 draw = partial(grids.heat_map, rows=own, across=names[0], up=names[1], title=title, among=rows)
                 panels[f"{metric} {words.assignments(facet)}".strip()] = Panel(draw)
     return panels
@@ -101,7 +113,9 @@ def _of_tournament(document: Document, kind: str | None) -> Panels:
     rates = _known(document.rows, metric="win_rate")
     if rates and rates[0]["opponent"] is not None:
         height = 1.9 + 0.26 * len(distinct(rates, "strategy"))
-        return {"win_rate": Panel(partial(grids.tournament, rows=rates, players=document.settings["players"]), height, True)}
+        return {
+            "win_rate": Panel(partial(grids.tournament, rows=rates, players=document.settings["players"]), height, True)
+        }
     panels = {}
     for metric in ("team_win_rate", "win_rate", "score_mean", "turns_mean"):
         rows = [row for row in _known(document.rows, metric=metric) if row["seat"] in (None, 1)]
@@ -116,12 +130,23 @@ def _of_exact(document: Document, kind: str | None) -> Panels:
         return {"values": Panel(partial(rankings.exact_comparison, document=document), height, True)}
     by_metric = {metric: _known(document.rows, metric=metric)[:40] for (metric,) in distinct(document.rows, "metric")}
     label = document.columns[-1] if document.columns[-1] != "games" else "metric"
-    return {m: Panel(partial(rankings.bars, rows=rows, label=label), 1 + 0.32 * len(rows), True) for m, rows in by_metric.items() if rows}
+    return {
+        m: Panel(partial(rankings.bars, rows=rows, label=label), 1 + 0.32 * len(rows), True)
+        for m, rows in by_metric.items()
+        if rows
+    }
 
 
 def _of_check(document: Document, kind: str | None) -> Panels:
-    targets = {metric: (_known(document.rows, metric=metric), bounds) for metric, bounds in document.settings["targets"].items()}
-    return {m: Panel(partial(rankings.checked, rows=rows, bounds=b), 1.6 + 0.25 * len(rows)) for m, (rows, b) in targets.items() if rows}
+    targets = {
+        metric: (_known(document.rows, metric=metric), bounds)
+        for metric, bounds in document.settings["targets"].items()
+    }
+    return {
+        m: Panel(partial(rankings.checked, rows=rows, bounds=b), 1.6 + 0.25 * len(rows))
+        for m, (rows, b) in targets.items()
+        if rows
+    }
 
 
 _PANELS: dict[str, Callable[[Document, str | None], Panels]] = {
@@ -175,6 +200,9 @@ def plot(document: Document, kind: str | None = None, ax: Axes | None = None) ->
     left_out = [f"Only the first {_MOST_PANELS} of {len(panels)} panels are shown."] * (len(panels) > _MOST_PANELS)
     title = canvas.text(document.title, int(width * 8))
     notes = [f"{words.sentence(document.subject)}.", *intervals, *left_out, *document.warnings[-3:], *document.notes]
+    notes += ["Candidates that were dropped early stand at rough figures, from few games."] * (
+        document.command == "tune"
+    )
     footer = canvas.text(" ".join(notes), int(width * 16.5))
     picture = arranged(panels[:_MOST_PANELS], width, 0.7 + 0.14 * footer.count("\n") + 0.25 * title.count("\n"))
     with canvas.styled():

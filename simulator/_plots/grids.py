@@ -45,11 +45,17 @@ def lines(ax: Axes, rows: list[Row], name: str) -> None:
         own = sorted((row for row in rows if row["seat"] == seat), key=lambda row: levels.index(row[name]))
         if is_scale:
             places = [row[name] for row in own]
-            handles += ax.plot(places, [row["value"] for row in own], markersize=4 * (len(own) < 40), **canvas.series(number))
+            handles += ax.plot(
+                places, [row["value"] for row in own], markersize=4 * (len(own) < 40), **canvas.series(number)
+            )
             band = ([row["value"] if row[end] is None else row[end] for row in own] for end in ("low", "high"))
             ax.fill_between(places, *band, color=canvas.series(number)["color"], alpha=0.25, linewidth=0)
         else:
-            handles.append(canvas.dots(ax, [levels.index(row[name]) + (number - len(seats) / 2 + 0.5) * 0.1 for row in own], own, number))
+            handles.append(
+                canvas.dots(
+                    ax, [levels.index(row[name]) + (number - len(seats) / 2 + 0.5) * 0.1 for row in own], own, number
+                )
+            )
     if is_scale:
         ax.xaxis.set_major_locator(MaxNLocator(8, integer=all(type(level) is int for level in levels), min_n_ticks=1))
     else:
@@ -69,7 +75,11 @@ def _name_ticks(ax: Axes, levels: list[Any], taken: int = 0) -> None:
     room, step = (canvas.letters(ax, 8.5) - taken) / len(levels), -(-len(levels) // 12)
     is_tight = max(len(spell(level)) for level in levels) + 1 > room * step
     labels = [_label(level, 22) for level in levels[::step]]
-    ax.set_xticks(range(0, len(levels), step), labels, **({"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_tight else {}))
+    ax.set_xticks(
+        range(0, len(levels), step),
+        labels,
+        **({"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_tight else {}),
+    )
 
 
 def heat_map(ax: Axes, rows: list[Row], across: str, up: str, title: str, among: list[Row] | None = None) -> None:
@@ -98,7 +108,13 @@ def heat_map(ax: Axes, rows: list[Row], across: str, up: str, title: str, among:
     ax.set_yticks(range(0, len(lines_), step), [_label(level, 22) for level in lines_[::step]])
     margins = [(margin, row) for row in rows if (margin := words.margin(row)) is not None]
     largest = max(margins, key=lambda pair: pair[0], default=None)
-    within = f" (cells within ±{largest[0] * 100:.2g} points)" if largest and words.is_rate(rows[0]["metric"]) else f" (cells within ±{largest[0]:.2g})" if largest else ""
+    within = (
+        f" (cells within ±{largest[0] * 100:.2g} points)"
+        if largest and words.is_rate(rows[0]["metric"])
+        else f" (cells within ±{largest[0]:.2g})"
+        if largest
+        else ""
+    )
     canvas.titled(ax, title, across + within, up, indent=taken * 3 // 4 + 8 * (size < 5.5))
 
 

@@ -8,47 +8,53 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from simulator import _words as words
-from simulator._document import Row, figure
+from simulator._document import FEW_GAMES, Row, figure
 from simulator._plots import canvas
 from simulator._plots.canvas import BLUE, GREY, INK, PALE
 
 Side = tuple[str, dict[str, Any]]  # A label, and its "rows" and "lengths".
-_FEW_GAMES = 30
 
 
-def _binned(histograms: Sequence[list[list[int]]]) -> tuple[np.ndarray, list[np.ndarray], str]:
-    """Common bins, without the rarest thousandth of long games. Lengths that come in whole rounds get wider bins."""
+def _binned(histograms: Sequence[list[list[int]]], players: int) -> tuple[np.ndarray, list[np.ndarray], str]:
+    """Common bins, without the rarest thousandth of long games. Where there is room a bin is a round,
+    which hides the ripple of the seats."""
     tables = [np.array(histogram) for histogram in histograms]
     first = min(table[0, 0] for table in tables)
     last = max(table[np.searchsorted(table[:, 1].cumsum(), 0.999 * table[:, 1].sum()), 0] for table in tables)
     step = max(int(np.gcd.reduce(np.diff(table[:, 0]), initial=0)) for table in tables) or 1
+    step = players if step == 1 and last - first > 10 * players else step
     width = step * -(-(last - first + 1) // (130 * step))
-    edges = np.arange(first - step / 2, last + width, width)
+    edges = np.arange((first - 1) // step * step + 0.5, last + width, width)
     shares = [np.histogram(table[:, 0], edges, weights=table[:, 1])[0] / table[:, 1].sum() for table in tables]
     return edges, shares, "Share of games" + f", per {width} turns" * bool(width > 1)
 
 
-def length(ax: Axes, rows: list[Row], histogram: list[list[int]]) -> None:
+def length(ax: Axes, rows: list[Row], histogram: list[list[int]], players: int) -> None:
     median, long = figure(rows, "turns_median"), figure(rows, "turns_p95")
     if not (median and long):
         return canvas.nothing(ax, "No game finished")
-    edges, (shares,), label = _binned([histogram])
+    edges, (shares,), label = _binned([histogram], players)
     ax.stairs(shares, edges, fill=True, color=PALE)
     ax.stairs(shares, edges, color=BLUE)
     ax.set_ylim(0, shares.max() * 1.08)
-    marks = [ax.axvline(row["value"], color=INK, linestyle=dash, linewidth=1.2) for row, dash in ((median, "-"), (long, "--"))]
+    marks = [
+        ax.axvline(row["value"], color=INK, linestyle=dash, linewidth=1.2)
+        for row, dash in ((median, "-"), (long, "--"))
+    ]
     canvas.legend(ax, marks, [f"median {words.with_margin(median)}", f"95th percentile {words.with_margin(long)}"])
     title = f"Half the games are over by turn {median['value']:,.0f}, and 19 in 20 by turn {long['value']:,.0f}"
-    canvas.titled(ax, title if median["games"] >= _FEW_GAMES else "Too few games to tell the length", "Length in turns", label)
+    canvas.titled(
+        ax, title if median["games"] >= FEW_GAMES else "Too few games to tell the length", "Length in turns", label
+    )
     canvas.as_percent(ax.yaxis)
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
 
 
-def lengths(ax: Axes, sides: Sequence[Side], title: str) -> None:
+def lengths(ax: Axes, sides: Sequence[Side], title: str, players: int) -> None:
     played = [(number, label, side) for number, (label, side) in enumerate(sides) if side["lengths"]]
     if not played:
         return canvas.nothing(ax, "No game finished")
-    edges, shares, label = _binned([side["lengths"] for _, _, side in played])
+    edges, shares, label = _binned([side["lengths"] for _, _, side in played], players)
     middles, lines, labels = (edges[1:] + edges[:-1]) / 2, [], []
     for (number, name, side), share in zip(played, shares, strict=True):
         every = (number * 2 % len(middles), max(len(middles) // 8, 1))
@@ -73,7 +79,9 @@ def seats(ax: Axes, rows: list[Row], verdict: str) -> None:
     ax.bar(places, values, 0.66, color=PALE, edgecolor=BLUE, yerr=canvas.errors(rates), capsize=4, ecolor=INK)
     for place, row in zip(places, rates, strict=True):
         size = 9 if len(rates) < 6 else 7.5 if len(rates) < 9 else 5.5
-        ax.annotate(words.number(row, most=1), (place, 0), (0, 4), textcoords="offset points", ha="center", fontsize=size)
+        ax.annotate(
+            words.number(row, most=1), (place, 0), (0, 4), textcoords="offset points", ha="center", fontsize=size
+        )
     ax.set_xticks(places, [str(row["seat"] or "the team") for row in rates])
     ax.set_ylim(0, min(max(row["high"] for row in rates) * 1.1, 1.02) or 1)
     if len(rates) > 1:
@@ -101,7 +109,11 @@ def seats_side_by_side(ax: Axes, sides: Sequence[Side], title: str) -> None:
         labels.append("fair share")
     low, high = ax.get_ylim()
     room = max(0.06 - (high - low), 0) / 2  # So that a tiny difference looks tiny.
-    ax.set(xticks=range(1, max(counts) + 1), xlim=(0.5, max(counts) + 0.5), ylim=(max(low - room, -0.01), min(high + room, 1.01)))
+    ax.set(
+        xticks=range(1, max(counts) + 1),
+        xlim=(0.5, max(counts) + 0.5),
+        ylim=(max(low - room, -0.01), min(high + room, 1.01)),
+    )
     canvas.legend(ax, handles, labels)
     canvas.titled(ax, title, "Seat, in order of play", "Win rate")
     canvas.as_percent(ax.yaxis)
@@ -119,19 +131,37 @@ def leader(ax: Axes, rows: list[Row], players: int) -> None:
     canvas.legend(ax, [line, fair], ["the leader, in games still running", "fair share"])
     best = max(range(len(rounds)), key=lambda at: rounds[at]["low"])
     title = f"The leader after round {numbers[0]} wins {words.number(rounds[0], most=0)}"
-    title += f", and after round {numbers[best]} {words.number(rounds[best], most=0)}" * (best > 0)
+    title += f"; after round {numbers[best]}, {words.number(rounds[best], most=0)}" * (best > 0)
     canvas.titled(ax, title, "Rounds played", "Chance to win")
     canvas.as_percent(ax.yaxis)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
 
 def players_view(ax: Axes, rows: list[Row], event: str, doc: str) -> None:
-    groups = [row for row in rows if row["metric"].startswith("win_rate_after_") and row["metric"].endswith(f"_{event}")]
-    names = [row["metric"][len("win_rate_after_") : -len(event) - 1].replace("_", " ") for row in groups if row["games"]]
+    groups = [
+        row for row in rows if row["metric"].startswith("win_rate_after_") and row["metric"].endswith(f"_{event}")
+    ]
+    names = [
+        row["metric"][len("win_rate_after_") : -len(event) - 1].replace("_", " ") for row in groups if row["games"]
+    ]
     groups = [row for row in groups if row["games"]]
     if not groups:
         return canvas.nothing(ax, "No game finished")
-    ax.bar(names, [row["value"] for row in groups], 0.66, color=PALE, edgecolor=BLUE, yerr=canvas.errors(groups), capsize=4, ecolor=INK)
+    ax.bar(
+        names,
+        [row["value"] for row in groups],
+        0.66,
+        color=PALE,
+        edgecolor=BLUE,
+        yerr=canvas.errors(groups),
+        capsize=4,
+        ecolor=INK,
+    )
     ends = [f"{words.number(groups[at], most=0)} after {names[at]}" for at in dict.fromkeys((0, len(groups) - 1))]
-    canvas.titled(ax, f"A player wins {words.listing(ends)}", f"The player's {doc}", "Chance to win")
+    canvas.titled(
+        ax,
+        f"A player wins {words.listing(ends)} {doc}",
+        f"{words.sentence(doc)} in the game, for one player",
+        "Chance to win",
+    )
     canvas.as_percent(ax.yaxis)

@@ -11,7 +11,7 @@ from simulator._analysis.measures import Sample
 from simulator._analysis.paired import Pairing
 from simulator._analysis.request import unfinished_warning
 from simulator._analysis.targets import FAIL, PASS, UNDECIDED
-from simulator._document import Document, Row
+from simulator._document import Document
 from simulator._engine.chunks import Played
 from simulator._errors import FairdiceError
 from simulator._report.study import Study, is_study
@@ -29,11 +29,15 @@ def check(study: str | os.PathLike[str], against: str | os.PathLike[str] | None 
         if file is not None and not is_study(file):
             raise FairdiceError(f"check takes a study, a .toml file with a game and targets, not '{file}'.")
     if settings.get("precision") is not None:
-        raise FairdiceError("check plays until each target is decided, so it takes no precision. Set max_games in the study.")
+        raise FairdiceError(
+            "check plays until each target is decided, so it takes no precision. Set max_games in the study."
+        )
     new = Study("check", study, settings)
     old = Study("check", against, {}) if against else None
     if not old and not any(new.bounds().values()):
-        raise FairdiceError(f"{study} has no min or max to check. Add [targets], with a line like seat_gap = {{ max = 0.05 }}.")
+        raise FairdiceError(
+            f"{study} has no min or max to check. Add [targets], with a line like seat_gap = {{ max = 0.05 }}."
+        )
     with new.request.engine:
         return new.request.finish(check_document(new, old))
 
@@ -77,7 +81,15 @@ class _Table:
             verdict = judging.worst(parts.values())
             is_open |= verdict == UNDECIDED and not stalls and shown["value"] is not None
             verdict = UNDECIDED if stalls and verdict == PASS else verdict
-            self.rows.append({**shown, "players": self.players, "mistakes": self.level, "target": "; ".join(parts), "verdict": verdict})
+            self.rows.append(
+                {
+                    **shown,
+                    "players": self.players,
+                    "mistakes": self.level,
+                    "target": "; ".join(parts),
+                    "verdict": verdict,
+                }
+            )
         return is_open
 
 
@@ -87,7 +99,11 @@ def check_document(new: Study, old: Study | None = None) -> Document:
     open_ = tables
     while open_:
         jobs = [
-            replace(request.job(*table.designs), first=table.games, games=min(4 * table.games or request.games, new.max_games) - table.games)
+            replace(
+                request.job(*table.designs),
+                first=table.games,
+                games=min(4 * table.games or request.games, new.max_games) - table.games,
+            )
             for table in open_
         ]
         for table, played in zip(open_, request.engine.play(jobs), strict=True):
@@ -95,7 +111,9 @@ def check_document(new: Study, old: Study | None = None) -> Document:
         open_ = [table for table in open_ if table.judge() and table.games < new.max_games]
 
     rows = [row for table in tables for row in table.rows]
-    document = request.document([table.designs[-1] for table in tables], rows, _finding(tables, new), targets=new.targets)
+    document = request.document(
+        [table.designs[-1] for table in tables], rows, _finding(tables, new), targets=new.targets
+    )
     document.command, document.title, document.ok = "check", new.title, all(row["verdict"] == PASS for row in rows)
     document.settings |= {"players": new.players, "mistakes": new.mistakes, "max_games": new.max_games}
     document.settings["rules_by_players"] = {str(count): new.plan(count).settings()["rules"] for count in new.players}
@@ -108,7 +126,9 @@ def check_document(new: Study, old: Study | None = None) -> Document:
     if old:
         document.settings["against"] = {str(count): old.plan(count).settings() for count in new.players}
         document.settings["code"] |= old.request.plan.shelf.workspace.hashes
-        document.lines = [f"Since the old version, with {table}: {findings.of_change(table.differences)}" for table in tables]
+        document.lines = [
+            f"Since the old version, with {table}: {findings.of_change(table.differences)}" for table in tables
+        ]
     elif any(new.bounds("max_decrease", "max_increase").values()):
         document.notes.append("max_increase and max_decrease apply only with --against.")
     return document
@@ -131,8 +151,18 @@ def _finding(tables: list[_Table], study: Study) -> str:
         elif row["verdict"] == FAIL:
             told.append(f"{subject} is {value}, and should be {row['target']}.")
         elif judging.stalls(table.figures, study.bounds()):
-            told.append(f"{subject} cannot pass while games are unfinished; a target on unfinished_rate would allow some.")
+            told.append(
+                f"{subject} cannot pass while games are unfinished; a target on unfinished_rate would allow some."
+            )
         else:
-            told.append(f"{subject} is {value}: after {table.games:,} games we cannot tell whether that is {row['target']}.")
-    counts = [f"{n} {word}" for verdict, word in ((FAIL, "failed"), (UNDECIDED, "undecided")) if (n := sum(row["verdict"] == verdict for row, _ in unmet))]
-    return " ".join([f"The targets are not met: of {words.counted(len(judged), 'check')}, {words.listing(counts)}.", *told])
+            told.append(
+                f"{subject} is {value}: after {table.games:,} games we cannot tell whether that is {row['target']}."
+            )
+    counts = [
+        f"{n} {word}"
+        for verdict, word in ((FAIL, "failed"), (UNDECIDED, "undecided"))
+        if (n := sum(row["verdict"] == verdict for row, _ in unmet))
+    ]
+    return " ".join(
+        [f"The targets are not met: of {words.counted(len(judged), 'check')}, {words.listing(counts)}.", *told]
+    )

@@ -58,11 +58,19 @@ def gather(study: Study) -> Findings:
     request.detail = False
     designs = {(count, level): study.design(count, level) for count in study.players for level in levels}
     played = request.play([request.job(design) for design in designs.values()])
-    runs = {key: run_document(request, request.sample(design, own)) for (key, design), own in zip(designs.items(), played, strict=True)}
+    runs = {
+        key: run_document(request, request.sample(design, own))
+        for (key, design), own in zip(designs.items(), played, strict=True)
+    }
     before_after = {count: part for count in study.players if (part := _before_and_after(study, count, left_out))}
     readings = _readings(study, main)
     sweeps = [
-        sweep_document(request, grid.with_owner(main.plan, vary, False), vary, lambda n, vary=vary: grid.with_owner(study.plan(n), vary, False))  # type: ignore[misc]
+        sweep_document(
+            request,
+            grid.with_owner(main.plan, vary, False),
+            vary,
+            lambda n, vary=vary: grid.with_owner(study.plan(n), vary, False),
+        )  # type: ignore[misc]
         for vary in study.sweeps
     ]
 
@@ -77,7 +85,9 @@ def gather(study: Study) -> Findings:
     except FairdiceError as error:
         exact, left_out = None, [*left_out, str(error)]
     exact = exact if exact and exact.rows else None
-    return Findings(study, main, levels, runs, detail, before_after, impact, tournament, readings, sweeps, exact, check, left_out)
+    return Findings(
+        study, main, levels, runs, detail, before_after, impact, tournament, readings, sweeps, exact, check, left_out
+    )
 
 
 def _before_and_after(study: Study, players: int, left_out: list[str]) -> Document | None:
@@ -87,7 +97,9 @@ def _before_and_after(study: Study, players: int, left_out: list[str]) -> Docume
     if all(options[name]._is_file for name in changed_rules(after)):
         return None
     try:
-        before = replace(after.plan, options={n: v for n, v in after.plan.options.items() if options[n]._is_file}).design()
+        before = replace(
+            after.plan, options={n: v for n, v in after.plan.options.items() if options[n]._is_file}
+        ).design()
         _ = before.prepared
     except (SenselessRules, UnpreparedStrategy) as error:
         left_out.append(f"The printed rules cannot be played with {players} players for comparison. {error}")

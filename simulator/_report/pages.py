@@ -65,8 +65,8 @@ def _in_brief(part: Document, variant: dict[str, Any]) -> str:
     verdict = findings.overall_effect(rows)
     if verdict == REAL:
         real = [words.moved(row) for row in findings.strongest(rows) if row["effect"] == REAL]
-        return f"with {variant['told']}, {words.listing(real[:2])}"
-    return f"with {variant['told']}, {'we cannot tell the effect from noise' if verdict == UNCLEAR else 'nothing changes that players would notice'}"
+        return f"{variant['lead']}, {words.listing(real[:2])}"
+    return f"{variant['lead']}, {'we cannot tell the effect from noise' if verdict == UNCLEAR else 'nothing changes that players would notice'}"
 
 
 def _changes_in_words(found: Findings) -> str:
@@ -98,13 +98,20 @@ def first_page(found: Findings) -> Iterator[Block]:
         part = found.before_after.get(main.players)
         effect = f" {words.sentence(_in_brief(part, part.plot_data['variants'][0]))}." if part else ""
         yield paragraph(changes + effect, "What is changed?")
-    yield paragraph(findings.fairness(run.rows, main) or "A lone player always finishes.", "Is it fair?" if figure(run.rows, "seat_gap") else "How does it go?")
+    yield paragraph(
+        findings.fairness(run.rows, main) or "A lone player always finishes.",
+        "Is it fair?" if figure(run.rows, "seat_gap") else "How does it go?",
+    )
     yield paragraph(_lengths_in_words(found), "How long does it last?")
-    yield paragraph(found.tournament.finding if found.tournament else "The game offers no choices.", "Do choices matter?")
+    yield paragraph(
+        found.tournament.finding if found.tournament else "The game offers no choices.", "Do choices matter?"
+    )
     for name, mechanic in main.game.mechanics.items():
         variants = [v for v in found.impact.plot_data["variants"] if v["mechanic"] == name] if found.impact else []
         if found.impact and variants:
-            told = "; ".join(_in_brief(found.impact, variant) for variant in variants[: 1 if len(main.game.mechanics) > 1 else 2])
+            told = "; ".join(
+                _in_brief(found.impact, variant) for variant in variants[: 1 if len(main.game.mechanics) > 1 else 2]
+            )
             yield paragraph(f"{words.sentence(told)}.", f"What does {mechanic.doc or name} do?")
     yield paragraph(_targets_in_words(found), "Are the targets met?")
     for warning in list(dict.fromkeys(warning for run in found.runs.values() for warning in run.warnings))[:2]:
@@ -119,12 +126,18 @@ def _targets_in_words(found: Findings) -> str:
     if not found.check:
         return "The study sets none."
     first, *rest = found.check.finding.removesuffix(".").split(". ")
-    wanted = words.listing(f"{words.metric_name(metric)} {bounds.told(metric)}" for metric, bounds in found.study.bounds().items() if bounds)
+    wanted = words.listing(
+        f"{words.metric_name(metric)} {bounds.told(metric)}"
+        for metric, bounds in found.study.bounds().items()
+        if bounds
+    )
     return f"{first}. {rest[0]}." if rest else f"{first} ({wanted})."
 
 
 def _balance_metric(rows: list[Row]) -> str:
-    return next(metric for metric in ("seat_gap", "team_win_rate", "score_mean", "win_rate") if where(rows, metric=metric))
+    return next(
+        metric for metric in ("seat_gap", "team_win_rate", "score_mean", "win_rate") if where(rows, metric=metric)
+    )
 
 
 def _overview(found: Findings) -> Block:
@@ -132,7 +145,13 @@ def _overview(found: Findings) -> Block:
     cells = [["players", *(f"minutes, {_play(level)}" for level in levels), words.metric_name(metric)]]
     for count in found.study.players:
         minutes = [_shown(found.runs[count, level].rows, "minutes_mean") for level in levels]
-        cells.append([str(count), *minutes, _shown(found.runs[count, 0].rows, metric, 1, 1 if metric in ("score_mean", "win_rate") else None)])
+        cells.append(
+            [
+                str(count),
+                *minutes,
+                _shown(found.runs[count, 0].rows, metric, 1, 1 if metric in ("score_mean", "win_rate") else None),
+            ]
+        )
     return table(cells)
 
 
@@ -144,14 +163,22 @@ def _before_and_after(found: Findings) -> Block:
         after = found.runs[count, 0].rows
         before = found.before_after[count].plot_data["base"]["rows"] if count in found.before_after else []
         before = before or (after if not changed_rules(found.study.design(count, 0)) else [])
-        cells.append([str(count), *(_shown(rows, "minutes_mean") for rows in (before, after)), *(_shown(rows, metric, 1, seat) for rows in (before, after))])
+        cells.append(
+            [
+                str(count),
+                *(_shown(rows, "minutes_mean") for rows in (before, after)),
+                *(_shown(rows, metric, 1, seat) for rows in (before, after)),
+            ]
+        )
     return table(cells)
 
 
 def _player_counts(found: Findings) -> Iterator[Block]:
     yield heading("Length and win rates")
     metric = _balance_metric(found.detail.rows)
-    columns = ["turns_mean", "turns_p95", "minutes_mean", metric] + ["unfinished_rate"] * any(run.rows and where(run.rows, metric="unfinished_rate")[0]["value"] for run in found.runs.values())
+    columns = ["turns_mean", "turns_p95", "minutes_mean", metric] + ["unfinished_rate"] * any(
+        run.rows and where(run.rows, metric="unfinished_rate")[0]["value"] for run in found.runs.values()
+    )
     cells = [["players", "play", *(name.replace("_", " ") for name in columns), "games"]]
     for (count, level), run in found.runs.items():
         figures = [_shown(run.rows, name, 2, 1 if name in ("score_mean", "win_rate") else None) for name in columns]
@@ -170,7 +197,13 @@ def _effects(part: Document) -> Block:
     for variant in part.plot_data["variants"]:
         rows = _variant_rows(part, variant)
         changes = [where(rows, metric=name) for name in ("turns_mean", metric)]
-        cells.append([variant["told"], *(words.with_margin(own[0], 2, signed=True) if own else "-" for own in changes), findings.overall_effect(rows)])
+        cells.append(
+            [
+                variant["told"],
+                *(words.with_margin(own[0], 2, signed=True) if own else "-" for own in changes),
+                findings.overall_effect(rows),
+            ]
+        )
     return table(cells)
 
 
@@ -179,10 +212,16 @@ def _mechanics(found: Findings, part: Document) -> Iterator[Block]:
         if variants := [variant for variant in part.plot_data["variants"] if variant["mechanic"] == name]:
             yield heading(f"What {mechanic.doc or name} does")
             yield from (paragraph(variant["finding"]) for variant in variants)
-            yield from pictures(panels_of(part, name if len({v["mechanic"] for v in part.plot_data["variants"]}) > 1 else None)[:2])
+            yield from pictures(
+                panels_of(part, name if len({v["mechanic"] for v in part.plot_data["variants"]}) > 1 else None)[:2]
+            )
             event = mechanic.event
-            if event and (told := findings.players_view(part.plot_data["base"]["rows"], event, part.plot_data["views"][event])):
-                yield paragraph(f"{told} This is what a player sees, not the cause alone: longer games bring more of everything.")
+            if event and (
+                told := findings.players_view(part.plot_data["base"]["rows"], event, part.plot_data["views"][event])
+            ):
+                yield paragraph(
+                    f"{told} This is what a player sees, not the cause alone: longer games bring more of everything."
+                )
     yield _basis(part)
 
 
@@ -193,8 +232,17 @@ def _readings(found: Findings, part: Document) -> Iterator[Block]:
     for name in dict.fromkeys(variant["mechanic"] for variant, effect in effects if effect == REAL):
         told = "; ".join(_in_brief(part, v) for v, effect in effects if effect == REAL and v["mechanic"] == name)
         yield paragraph(f"The rulebook should settle {options[name].doc or name}: {told}.", f"{name} matters.")
-    for verdict, text in ((UNCLEAR, "We cannot tell whether {} would matter."), (None, "Players would not notice another reading of {}.")):
-        names = [n for n in options if (own := {e for v, e in effects if v["mechanic"] == n}) and REAL not in own and (UNCLEAR in own) == bool(verdict)]
+    for verdict, text in (
+        (UNCLEAR, "We cannot tell whether {} would matter."),
+        (None, "Players would not notice another reading of {}."),
+    ):
+        names = [
+            n
+            for n in options
+            if (own := {e for v, e in effects if v["mechanic"] == n})
+            and REAL not in own
+            and (UNCLEAR in own) == bool(verdict)
+        ]
         if names:
             yield paragraph(text.format(words.listing(names, "or")))
     for name, option in options.items():
@@ -214,14 +262,22 @@ def _with_table(part: Document) -> Iterator[Block]:
 def sections(found: Findings) -> Iterator[Block]:
     yield from _player_counts(found)
     if part := found.before_after.get(found.main.players):
-        yield from (heading("Before and after the changes"), paragraph(part.finding), *pictures(panels_of(part)), _basis(part))
+        yield from (
+            heading("Before and after the changes"),
+            paragraph(part.finding),
+            *pictures(panels_of(part)),
+            _basis(part),
+        )
     if found.impact:
         yield from _mechanics(found, found.impact)
     if part := found.tournament:
         yield from (heading("Strategies"), paragraph(part.finding), *pictures(panels_of(part)), _basis(part))
     detail = found.detail
     if figure(detail.rows, "lead_changes"):
-        yield from (heading("Lead changes and comebacks"), paragraph(findings.drama(detail.rows) or "Too few games finished to tell."))
+        yield from (
+            heading("Lead changes and comebacks"),
+            paragraph(findings.drama(detail.rows) or "Too few games finished to tell."),
+        )
         yield from (*pictures(panels_of(detail, "leader")), _basis(detail))
     if told := findings.peaks(detail.rows, found.main):
         yield paragraph(told, "What the box needs.")
@@ -246,14 +302,24 @@ def last_pages(found: Findings, command: str) -> Iterator[Block]:
         cells = [["option", "value", "default", "meaning"]]
         for name, option in options.items():
             values = {count: spell(study.plan(count).value_of(name)) for count in study.players}
-            value = ", ".join(f"{v} with {n}" for n, v in values.items()) if len(set(values.values())) > 1 else values[found.main.players]
-            default = spell(option.default) if any(v != spell(option.default) for v in values.values()) and not option._is_file else ""
+            value = (
+                ", ".join(f"{v} with {n}" for n, v in values.items())
+                if len(set(values.values())) > 1
+                else values[found.main.players]
+            )
+            default = (
+                spell(option.default)
+                if any(v != spell(option.default) for v in values.values()) and not option._is_file
+                else ""
+            )
             cells.append([name, value, default, option.doc + " (a reading)" * option.reading])
         yield table(cells if any(row[2] for row in cells[1:]) else [[*row[:2], row[3]] for row in cells])
     yield heading("Assumptions and method")
     yield paragraph(" ".join([*found.detail.notes, *found.left_out]))
     for strategy in dict.fromkeys(found.main.plan.strategies):
-        yield paragraph(f"Careful players follow the strategy {strategy}. {' '.join((type(strategy).__doc__ or '').split())}")
+        yield paragraph(
+            f"Careful players follow the strategy {strategy}. {' '.join((type(strategy).__doc__ or '').split())}"
+        )
     yield paragraph(
         "A careless player is the same, but makes the given share of choices at random. All figures come from simulated "
         "games, unless they are called exact. A figure after ± and the bars in a picture give its 95% interval. Variants "
@@ -261,5 +327,7 @@ def last_pages(found: Findings, command: str) -> Iterator[Block]:
         "An effect counts as too small to notice below 2 points of a rate, or 5% of a length. A game that has not ended "
         f"after {found.main.max_turns:,} turns is unfinished, and is left out of win rates and lengths."
     )
-    yield paragraph(f"Made by fairdice {VERSION} with seed {request.seed}. This command makes the report again:") | {"sticky": True}
+    yield paragraph(f"Made by fairdice {VERSION} with seed {request.seed}. This command makes the report again:") | {
+        "sticky": True
+    }
     yield {"kind": "code", "text": command}

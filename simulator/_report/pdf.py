@@ -3,20 +3,20 @@
 import json
 import os
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from simulator import _files
 from simulator import _words as words
-from simulator._document import FIGURE_COLUMNS, Document
-from simulator._errors import FairdiceError
+from simulator._document import Document
 from simulator._model.parsing import as_list, spell
 from simulator._report.gather import Findings, gather
 from simulator._report.study import Study
 from simulator._results.result import Result
 
 _DRAWN_WIDTH = 8.0  # Inches. Pictures are drawn wider and shrunk, so that their letters match the text's.
-_SCALES = (1, 0.96, 1.04, 0.92, 1.08, 0.88, 1.12, 0.84, 1.16, 0.8, 1.2)
+_SCALES = (1, 1.03, 0.97, 1.06, 0.94, 1.09, 0.91, 1.12, 1.15, 0.88, 1.18, 1.22, 1.26, 0.85, 0.82)
 _WELL_FILLED = 0.68  # Of a page's height.
 _FLAGS = ("players", "strategy", "mistakes", "games", "precision", "seed", "max_turns", "seconds_per_turn")
 
@@ -39,8 +39,16 @@ def report(game: Any, out: str | os.PathLike[str], **settings: Any) -> Result:
 
 
 def _document(found: Findings, path: Path) -> Document:
-    runs = [{**row, "players": players, "mistakes": level} for (players, level), run in found.runs.items() for row in run.rows]
-    headlines = [row for row in runs if row["metric"] in ("turns_mean", "minutes_mean", "seat_gap", "win_rate", "team_win_rate", "unfinished_rate")]
+    runs = [
+        {**row, "players": players, "mistakes": level}
+        for (players, level), run in found.runs.items()
+        for row in run.rows
+    ]
+    headlines = [
+        row
+        for row in runs
+        if row["metric"] in ("turns_mean", "minutes_mean", "seat_gap", "win_rate", "team_win_rate", "unfinished_rate")
+    ]
     main = found.runs[found.main.players, 0]
     settings = main.settings | {"players": found.study.players, "mistakes": found.levels}
     document = Document("report", settings, headlines, main.finding, found.study.title, main.subject, notes=main.notes)
@@ -61,7 +69,9 @@ def _command(study: Study, settings: dict[str, Any]) -> str:
         return f'"{text}"' if " " in text else text
 
     values = {**settings, "strategy": settings.get("strategy") and plan.stored("strategy")}
-    flags = [f"--{name.replace('_', '-')} {short(as_list(values[name]))}" for name in _FLAGS if values.get(name) is not None]
+    flags = [
+        f"--{name.replace('_', '-')} {short(as_list(values[name]))}" for name in _FLAGS if values.get(name) is not None
+    ]
     flags += [f"--set {short(f'{name}={spell(plan.value_of(name))}')}" for name in settings.get("rules") or ()]
     source, stem = (study.file.name, study.file.stem) if study.file else (plan.shelf.reference, plan.game.name)
     return " ".join(["fairdice report", short(source), *flags, "--out", short(f"{stem}.pdf")])
@@ -83,6 +93,12 @@ def _typeset(found: Findings, command: str) -> bytes:
             if "panels" in block:
                 block["file"] = f"{number}.svg"
                 (folder / block["file"]).write_bytes(picture_bytes(arranged(block.pop("panels"), _DRAWN_WIDTH), ".svg"))
+        for block, following in pairwise(rest):
+            block["sticky"] = (
+                block.get("sticky")
+                or following["kind"] == "small"
+                or (block["kind"], following["kind"]) == ("paragraph", "picture")
+            )
         about = f" on {game.title}" * (study.title != game.title)
         data = {
             "title": study.title,
@@ -94,7 +110,11 @@ def _typeset(found: Findings, command: str) -> bytes:
         (folder / "data.json").write_text(json.dumps(data), encoding="utf-8")
         (folder / "report.typ").write_bytes(Path(__file__).with_name("report.typ").read_bytes())
         fonts = [os.fspath(Path(matplotlib.get_data_path(), "fonts", "ttf"))]
-        source: dict[str, Any] = {"input": os.fspath(folder / "report.typ"), "font_paths": fonts, "ignore_system_fonts": True}
+        source: dict[str, Any] = {
+            "input": os.fspath(folder / "report.typ"),
+            "font_paths": fonts,
+            "ignore_system_fonts": True,
+        }
 
         def emptiest_page(scale: float) -> float:
             ends = json.loads(typst.query(**source, selector="<end>", field="value", sys_inputs={"scale": str(scale)}))

@@ -20,10 +20,11 @@
 }
 
 #let show-block(b, scale) = {
+  let sticky = b.at("sticky", default: false)
   if b.kind == "heading" {
     heading(breaking(40, b.text))
   } else if b.kind == "paragraph" {
-    block(sticky: b.at("sticky", default: false), breaking(60, {
+    block(sticky: sticky, breaking(60, {
       if b.lead != "" { text(weight: "bold", b.lead + " ") }
       b.text
     }))
@@ -34,10 +35,10 @@
   } else if b.kind == "chart" {
     block(breakable: false, text(1.1em, raw(b.text, block: true)))
   } else if b.kind == "picture" {
-    align(center, image(b.file, width: calc.min(scale, 1) * 100%))
+    block(sticky: sticky, width: 100%, align(center, image(b.file, width: calc.min(scale, 1) * 100%)))
   } else {
     set text(0.9em)
-    block(breakable: b.rows.len() > 8, breaking(24, table(
+    block(breakable: b.rows.len() > 8, sticky: sticky and b.rows.len() <= 8, breaking(24, table(
       columns: b.header.len(),
       align: (x, y) => if b.numeric.at(x) { right } else { left },
       inset: (x: 0.7em, y: 0.42em),

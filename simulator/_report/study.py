@@ -75,7 +75,9 @@ class Study:
             with self._at("rules", "players", count):
                 players = plan.changed({"players": count}).players
             own_rules = self._options(self._table(options, "rules", "players", count), "rules", "players", count)
-            self._by_players[players] = {name: value for name, value in own_rules.items() if name not in given.get("rules", {})}
+            self._by_players[players] = {
+                name: value for name, value in own_rules.items() if name not in given.get("rules", {})
+            }
         with self._at("players", typed="players" in given):
             counts = as_list(given.get("players", data.get("players"))) or self._usual_counts(command)
             self.players = sorted({plan.changed({"players": count}).players for count in counts})
@@ -102,7 +104,10 @@ class Study:
 
     def bounds(self, low: str = "min", high: str = "max") -> dict[str, Bounds]:
         sign = -1 if low == "max_decrease" else 1
-        return {metric: Bounds(sign * ends[low] if low in ends else None, ends.get(high)) for metric, ends in self.targets.items()}
+        return {
+            metric: Bounds(sign * ends[low] if low in ends else None, ends.get(high))
+            for metric, ends in self.targets.items()
+        }
 
     def _usual_counts(self, command: str) -> list[int]:
         """A report shows the table sizes that a box would name."""
@@ -119,7 +124,9 @@ class Study:
         except OSError as error:
             raise FairdiceError(f"Cannot read the study '{self.file}': {error.strerror}. Check the path.") from None
         except tomllib.TOMLDecodeError as error:
-            hint = " In a path, write / for \\." * ("\\" in self._text and ("escape" in str(error).lower() or "hex" in str(error)))
+            hint = " In a path, write / for \\." * (
+                "\\" in self._text and ("escape" in str(error).lower() or "hex" in str(error))
+            )
             raise FairdiceError(f"{self.file} is not valid TOML: {error}.{hint}") from None
         for key in data:
             with self._at(key):
@@ -140,14 +147,20 @@ class Study:
             lines, number = self._text.split("\n"), 0
             for key in keys:
                 pattern = re.compile(rf"""^[^#]*?(?<![\w-])["']?{re.escape(key)}["']?\s*[=.\]]""")
-                number = next((at + 1 for at in range(max(number - 1, 0), len(lines)) if pattern.match(lines[at])), number)
+                number = next(
+                    (at + 1 for at in range(max(number - 1, 0), len(lines)) if pattern.match(lines[at])), number
+                )
             place = f"{self.file}, line {number} ({'.'.join(keys)})" if number else self.file
             raise FairdiceError(f"{place}: {error}") from None
 
     def _table(self, value: Any, *keys: str) -> Mapping[str, Any]:
         with self._at(*keys):
             if not isinstance(value, dict):
-                example = "{ min = 1, max = 2 }" if keys[0] == "targets" and keys[1:] else f"[{'.'.join(keys)}{'.4' * (keys[-1] == 'players')}]"
+                example = (
+                    "{ min = 1, max = 2 }"
+                    if keys[0] == "targets" and keys[1:]
+                    else f"[{'.'.join(keys)}{'.4' * (keys[-1] == 'players')}]"
+                )
                 raise FairdiceError(f"This must be a table, as in {example}.")
         return value
 
@@ -192,7 +205,11 @@ class Study:
         for table in tables if isinstance(tables, list) else [tables]:
             vary = {}
             for name, values in self._table(table, "sweep").items():  # TOML reads guarded.at as a table.
-                vary |= {f"{name}.{part}": own for part, own in values.items()} if isinstance(values, dict) else {name: values}
+                vary |= (
+                    {f"{name}.{part}": own for part, own in values.items()}
+                    if isinstance(values, dict)
+                    else {name: values}
+                )
             for name, values in vary.items():
                 if name == "strategy":
                     vary[name] = self._strategies(values)

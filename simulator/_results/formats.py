@@ -51,7 +51,10 @@ def _context(document: Document) -> str:
 def csv_bytes(cells: list[list[Any]], delimiter: str = ",") -> bytes:
     """A spreadsheet would take text that starts like a formula for one, unless an apostrophe comes first."""
     text = io.StringIO()
-    guarded = ([f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell for cell in row] for row in cells)
+    guarded = (
+        [f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell for cell in row]
+        for row in cells
+    )
     csv.writer(text, delimiter=delimiter).writerows(guarded)
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")  # Excel needs the mark.
 
@@ -60,7 +63,9 @@ def xlsx_bytes(sheets: dict[str, list[list[Any]]]) -> bytes:
     import xlsxwriter
 
     content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}) as book:
+    with xlsxwriter.Workbook(
+        content, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    ) as book:
         for name, cells in sheets.items():
             if len(cells) > _MOST_SHEET_ROWS:
                 raise FairdiceError(f"{len(cells):,} rows are too many for a spreadsheet. Write .parquet or .csv.")
@@ -145,7 +150,9 @@ def endings(command: str) -> list[str]:
 
 
 def read(path: Path) -> Document:
-    not_ours = FairdiceError(f"'{path}' is not a saved result, or is damaged. Those are written by --out FILE.json or .parquet.")
+    not_ours = FairdiceError(
+        f"'{path}' is not a saved result, or is damaged. Those are written by --out FILE.json or .parquet."
+    )
     try:
         content = path.read_bytes()
     except OSError as error:
@@ -160,11 +167,17 @@ def read(path: Path) -> Document:
     except (ValueError, OSError, KeyError, TypeError, RecursionError):
         raise not_ours from None
     if isinstance(version, int) and version > FORMAT:
-        raise FairdiceError(f"'{path}' has format {version}, newer than the format {FORMAT} that this fairdice reads. Upgrade fairdice.")
+        raise FairdiceError(
+            f"'{path}' has format {version}, newer than the format {FORMAT} that this fairdice reads. Upgrade fairdice."
+        )
     try:
         document = Document(**{part.name: data[part.name] for part in fields(Document)})
         needed = ("turn", "seat", "text") if document.command == "replay" else FIGURE_COLUMNS
-        if version != FORMAT or not isinstance(document.settings, dict) or any(n not in row for row in document.rows for n in needed):
+        if (
+            version != FORMAT
+            or not isinstance(document.settings, dict)
+            or any(n not in row for row in document.rows for n in needed)
+        ):
             raise not_ours
         views.as_text(document)
     except (ValueError, LookupError, TypeError, AttributeError):

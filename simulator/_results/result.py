@@ -89,7 +89,9 @@ class Result:
 
         settings = self.settings
         if self._document.command not in ("run", "replay"):
-            raise FairdiceError(f"{what}() is for the result of `run`. Call sim.run with the settings that interest you.")
+            raise FairdiceError(
+                f"{what}() is for the result of `run`. Call sim.run with the settings that interest you."
+            )
         if numbers is None:
             count = settings["games"] if what == "games" else min(settings["games"], 1000)
             numbers = settings["number"] if "number" in settings else range(count)
@@ -111,12 +113,18 @@ def _design_of(settings: dict[str, Any]) -> Design:
         if not Path(file).is_file() or digest(Path(file).read_bytes()) != hash_:
             raise FairdiceError(f"'{file}' is gone or has changed since this result was made. Restore it, or run anew.")
     for reference in (settings["game"], *as_list(settings["strategy"])):
-        if ".py" in reference.lower() and not any(reference == file or reference.startswith(f"{file}:") for file in code):
+        if ".py" in reference.lower() and not any(
+            reference == file or reference.startswith(f"{file}:") for file in code
+        ):
             raise FairdiceError(f"This result names '{reference}' without its hash, so that file is not run.")
     try:
-        return Plan.of(*(settings[name] for name in ("game", "players", "strategy", "rules", "mistakes", "max_turns"))).design()
+        return Plan.of(
+            *(settings[name] for name in ("game", "players", "strategy", "rules", "mistakes", "max_turns"))
+        ).design()
     except FairdiceError as error:
-        raise FairdiceError(f"This result cannot be played again from its file: {error} Was it a notebook's class?") from None
+        raise FairdiceError(
+            f"This result cannot be played again from its file: {error} Was it a notebook's class?"
+        ) from None
 
 
 def load(file: str | os.PathLike[str]) -> Result:

@@ -49,7 +49,9 @@ def short_table(document: Document) -> Cells:
     rows = document.rows
     if document.command == "sweep" and rows:
         return _sweep(document)
-    if document.command == "tournament" and len(distinct(where(rows, metric="win_rate"), "strategy", "opponent")) > len(distinct(rows, "strategy")):
+    if document.command == "tournament" and len(distinct(where(rows, metric="win_rate"), "strategy", "opponent")) > len(
+        distinct(rows, "strategy")
+    ):
         return _tournament(where(rows, metric="win_rate"))
     if document.command in ("compare", "impact"):
         rows = [row for row in rows if row["base"] or row["changed"]]
@@ -57,7 +59,11 @@ def short_table(document: Document) -> Cells:
             rows = [row for row in rows if row["metric"] in (*_SWEEP_METRICS, "unfinished_rate")]
     elif document.command in ("run", "report"):
         never = {row["metric"] for row in where(rows, seat=None, value=0)}
-        rows = [r for r in rows if not r["metric"].startswith("leader_win_rate_") and not (r["seat"] and r["metric"] in never)]
+        rows = [
+            r
+            for r in rows
+            if not r["metric"].startswith("leader_win_rate_") and not (r["seat"] and r["metric"] in never)
+        ]
     return whole_table(document, rows)
 
 
@@ -69,7 +75,13 @@ def _sweep(document: Document) -> Cells:
             points.setdefault(tuple(row[name] for name in names), {}).setdefault(row["metric"], row)
     metrics = [metric for metric in _SWEEP_METRICS if any(metric in point for point in points.values())]
     metrics += ["unfinished_rate"] * any(point["unfinished_rate"]["value"] for point in points.values())
-    cells = [[*names, *(f"{metric}, seat 1" if metric in ("win_rate", "score_mean") else metric for metric in metrics), "games"]]
+    cells = [
+        [
+            *names,
+            *(f"{metric}, seat 1" if metric in ("win_rate", "score_mean") else metric for metric in metrics),
+            "games",
+        ]
+    ]
     for values, point in points.items():
         figures = [words.with_margin(point[metric]) if metric in point else "" for metric in metrics]
         cells.append([*map(_text, values), *figures, f"{point['unfinished_rate']['games']:,}"])
@@ -79,7 +91,10 @@ def _sweep(document: Document) -> Cells:
 def _tournament(rows: list[Row]) -> Cells:
     names = [name for (name,) in distinct(rows, "strategy")]
     figures = {(row["strategy"], row["opponent"]): words.with_margin(row) for row in rows}
-    return [["win rate against a table of", *names], *([name, *(figures[name, other] for other in names)] for name in names)]
+    return [
+        ["win rate against a table of", *names],
+        *([name, *(figures[name, other] for other in names)] for name in names),
+    ]
 
 
 def _shortened(cells: Cells) -> Cells:
@@ -125,10 +140,14 @@ def _escaped(text: str) -> str:
 def as_markdown(document: Document) -> str:
     cells = whole_table(document)
     rule = ["---:" if is_numeric(column) else "---" for column in zip(*cells, strict=True)]
-    table = [f"| {' | '.join(row)} |" for row in (map(_escaped, cells[0]), rule, *(map(_escaped, row) for row in cells[1:]))]
+    table = [
+        f"| {' | '.join(row)} |" for row in (map(_escaped, cells[0]), rule, *(map(_escaped, row) for row in cells[1:]))
+    ]
     parts = [f"### {_escaped(document.title)}", _escaped(document.finding)]
     parts += [f"**Warning:** {_escaped(warning)}" for warning in document.warnings]
-    parts += ["\n".join(f"\n      {line}" if line.startswith(" ") else f"- {_escaped(line)}" for line in document.lines)] * bool(document.lines)
+    parts += [
+        "\n".join(f"\n      {line}" if line.startswith(" ") else f"- {_escaped(line)}" for line in document.lines)
+    ] * bool(document.lines)
     parts += ["\n".join(table)] * bool(document.rows)
     return "\n\n".join([*parts, _escaped(" ".join([words.sentence(document.subject) + ".", *document.notes]))]) + "\n"
 

@@ -29,7 +29,10 @@ def as_study(document: Document, folder: Path) -> str:
         for file in study["files"]:
             if isinstance(value, str) and value.startswith(file):
                 same_drive = Path(file).drive == folder.resolve().drive
-                return Path(os.path.relpath(file, folder.resolve()) if same_drive else file).as_posix() + value[len(file) :]
+                return (
+                    Path(os.path.relpath(file, folder.resolve()) if same_drive else file).as_posix()
+                    + value[len(file) :]
+                )
         return value
 
     tables = {"": study["head"], **study["tables"]}

@@ -74,7 +74,9 @@ class Node:
         if isinstance(self.field, Count | Flag):
             yield self
             return
-        names = self.field._fields if isinstance(self.field, Record) else ["#" if isinstance(self.field, Pile) else "[]"]
+        names = (
+            self.field._fields if isinstance(self.field, Record) else ["#" if isinstance(self.field, Pile) else "[]"]
+        )
         for name in names:
             if not name.startswith("_"):
                 yield from self.child(name).public_leaves()
@@ -135,7 +137,12 @@ class Node:
         if code.lanes == 1:
             code.check(ar.less(value, span.low) | ar.less(span.high, value), f"'{self.name}' is out of its range.")
             note(code, value, self.path)
-        elif (span.low, span.high) == (0, half - 1) and -half <= low and high < 2 * half and not any(map(ar.is_varying, indices)):
+        elif (
+            (span.low, span.high) == (0, half - 1)
+            and -half <= low
+            and high < 2 * half
+            and not any(map(ar.is_varying, indices))
+        ):
             # Out of range means that the top bit is set, which one OR can collect.
             held = array.store(indices, value)
             if held and (low < 0 or high >= half):

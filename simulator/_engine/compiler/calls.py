@@ -77,7 +77,12 @@ def call(t: "Tracer", function: Any, *arguments: Any, **keywords: Any) -> Any:
         function = function.__wrapped__
     if isinstance(function, FunctionType) and _can_be_traced(function):
         return t.run(function, *arguments, **keywords)
-    if isinstance(function, EnumType) and issubclass(function, IntEnum) and len(arguments) == 1 and not is_static(arguments[0]):
+    if (
+        isinstance(function, EnumType)
+        and issubclass(function, IntEnum)
+        and len(arguments) == 1
+        and not is_static(arguments[0])
+    ):
         t.code.check(ar.negate(operators.contains(t, function, arguments[0])), "The enum has no such value.")
         return arguments[0]
     return _folded(t, function, arguments, keywords)
@@ -105,8 +110,12 @@ def _folded(t: "Tracer", function: Any, arguments: tuple[Any, ...], keywords: di
     values = [constant(value) for value in (*arguments, *keywords.values())]
     if not is_pure or not all(map(is_static, values)):
         if "numpy" in str(getattr(function, "__module__", "") or type(owner or function).__module__):
-            raise Refusal(f"NumPy's {name}() cannot be compiled. Use a list, as in [0] * 6; arrays serve only as tables.")
-        raise Refusal(f"{name}() cannot be compiled. docs/reference/games.md lists what can; --interpret runs anything.")
+            raise Refusal(
+                f"NumPy's {name}() cannot be compiled. Use a list, as in [0] * 6; arrays serve only as tables."
+            )
+        raise Refusal(
+            f"{name}() cannot be compiled. docs/reference/games.md lists what can; --interpret runs anything."
+        )
     try:
         result = function(*values[: len(arguments)], **dict(zip(keywords, values[len(arguments) :], strict=True)))
     except Exception as error:
@@ -120,7 +129,13 @@ def _folded(t: "Tracer", function: Any, arguments: tuple[Any, ...], keywords: di
 
 def _extreme(name: str, t: "Tracer", *values: Any, key: Any = None, default: Any = UNSET) -> Any:
     items = sequences.view(t, values[0], any_order=key is None) if len(values) == 1 else Items(list(values))
-    if key is None and isinstance(items, Items) and items.is_dense and items.items and all(map(ar.is_number, items.items)):
+    if (
+        key is None
+        and isinstance(items, Items)
+        and items.is_dense
+        and items.items
+        and all(map(ar.is_number, items.items))
+    ):
         return reduce(partial(ar.extreme, name), items.items)
     best = prelude.best_in_turn if isinstance(items, Items) else prelude.best_by_index
     if default is UNSET:

@@ -75,7 +75,9 @@ class Code:
     def do(self, instruction: str) -> None:
         self.size += 1
         if self.size > MOST_INSTRUCTIONS:
-            raise Refusal("The rules grow too large once all helpers are written out. Call big helpers in fewer places.")
+            raise Refusal(
+                "The rules grow too large once all helpers are written out. Call big helpers in fewer places."
+            )
         self.lines.append(instruction)
 
     def intrinsic(self, name: str, result: str, *arguments: tuple[str, str]) -> str:

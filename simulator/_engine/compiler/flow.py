@@ -32,8 +32,11 @@ class Later:
 
     def value(self) -> Any:
         if self._work_out:
-            self._value, self._work_out = self._work_out(), None
+            self.settle(self._work_out())
         return self._value
+
+    def settle(self, value: Any) -> None:
+        self._value, self._work_out = value, None
 
 
 def now(value: Any) -> Any:
@@ -70,7 +73,9 @@ class Junction:
         code = self.code
         together, repeats = code.mask is self.mask, code.loop_depth > self.depth
         spot = code.reserve()
-        self.arrivals.append(_Arrival(spot, code.mask, variables | code.ambient, together, repeats and not together, selector))
+        self.arrivals.append(
+            _Arrival(spot, code.mask, variables | code.ambient, together, repeats and not together, selector)
+        )
         if together:
             code.jump(self.label)
         else:
@@ -93,7 +98,9 @@ class Junction:
             merged = dict(self.arrivals[0].variables)
         else:
             self._after = code.reserve()
-            merged = {name: self._variable(name) for name in {name: None for a in self.arrivals for name in a.variables}}
+            merged = {
+                name: self._variable(name) for name in {name: None for a in self.arrivals for name in a.variables}
+            }
         code.ambient = {name: merged.pop(name) for name in code.ambient}
         return merged
 
@@ -154,7 +161,9 @@ def _need_copying(values: list[Any]) -> bool:
 
 
 def _common_length(values: list[Any]) -> int | None:
-    lengths = [len(v.items) if isinstance(v, Items) and v.is_dense else [*getattr(v, "numbers", ()), None][0] for v in values]
+    lengths = [
+        len(v.items) if isinstance(v, Items) and v.is_dense else [*getattr(v, "numbers", ()), None][0] for v in values
+    ]
     return lengths[0] if all(isinstance(length, int) and length == lengths[0] for length in lengths) else None
 
 
@@ -294,14 +303,13 @@ class Loop:
         is_list = isinstance(initial, LocalList) or as_list in code.facts
         value = self._carry_list(name, initial) if is_list else self._carry_numbers(name, initial)
         if self._back:
-            self._pass_on(name, value)
+            self._laters[name].settle(value)  # Working out the next value may need this one.
+            self._pass_on(name)
         return value
 
-    def _pass_on(self, name: str, own: Any = None) -> None:
+    def _pass_on(self, name: str) -> None:
         assert self._back
-        later, variables = self._laters[name], self._back.variables
-        if own is not None:  # Working out the new value may need this one.
-            later._value, later._work_out = own, None
+        variables = self._back.variables
         with self.code.at(self._back.spot, self._back.mask):
             self._carried[name](now(variables.get(name, UNBOUND)), variables)
 

@@ -84,7 +84,9 @@ class _Tables:
 
     def add(self, original: Any, table: np.ndarray, dtype: type) -> int:
         if id(original) not in self._places:
-            words = np.zeros(table.size * np.dtype(dtype).itemsize // 8 + 8, np.int64)  # A vector may be read past the end.
+            words = np.zeros(
+                table.size * np.dtype(dtype).itemsize // 8 + 8, np.int64
+            )  # A vector may be read past the end.
             words.view(dtype)[: table.size] = -table.ravel().astype(dtype) if table.dtype == bool else table.ravel()
             self._places[id(original)] = self.end, original
             self.parts.append(words)
@@ -112,7 +114,9 @@ class Inputs:
 
     def address(self, key: Hashable, getter: Callable[[Design], int]) -> Any:
         """A number that can be worked out only once the kernel is complete."""
-        self._inputs[key] = _Input(lambda design: [getter(design)], self._words, 1, lambda value, _: [value], self._word)
+        self._inputs[key] = _Input(
+            lambda design: [getter(design)], self._words, 1, lambda value, _: [value], self._word
+        )
         self._words += 1
         return self._word(self._words - 1)
 

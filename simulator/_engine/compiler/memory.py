@@ -71,7 +71,9 @@ def repeat(code: Code, count: Any, step: Callable[[Any], None]) -> None:
 
 
 def any_lane(condition: Any) -> Any:
-    return Num(condition.code, condition.code.any_lane(condition.ref), ar.BOOL) if ar.is_varying(condition) else condition
+    return (
+        Num(condition.code, condition.code.any_lane(condition.ref), ar.BOOL) if ar.is_varying(condition) else condition
+    )
 
 
 class Array:
@@ -110,7 +112,9 @@ class Array:
         def look_up_bytes(start: Any) -> None:
             """The part of a small table that fills one register."""
             flat = code.emit(f"sub {vector} {self._flat_bytes(indices)}, {ar.convert(code, start, 'i8', True)}")
-            part = code.emit(f"load {vector}, ptr {self._offset(self.base, 'i8', ar.convert(code, start, 'i64', False))}, align 1")
+            part = code.emit(
+                f"load {vector}, ptr {self._offset(self.base, 'i8', ar.convert(code, start, 'i64', False))}, align 1"
+            )
             inside = code.emit(f"icmp ult {vector} {flat}, splat (i8 {code.lanes})")
             found, old = code.permute(part, flat), code.emit(f"load {vector}, ptr {result}")
             code.do(f"store {vector} {self._blend(Num(code, inside, ar.BOOL, varying=True), found, old)}, ptr {result}")
@@ -210,7 +214,9 @@ class Array:
         for place, cell in enumerate(spilled):
             if cell:
                 ref = code.emit(f"load {cell.scalar}, ptr {self._offset(cell.pointer, cell.scalar, lane)}")
-                own[place] = Num(code, ref if cell.scalar == "i64" else code.emit(f"zext {cell.scalar} {ref} to i64"), ar.INT)
+                own[place] = Num(
+                    code, ref if cell.scalar == "i64" else code.emit(f"zext {cell.scalar} {ref} to i64"), ar.INT
+                )
         pointer = self._pointer(own)
         yield lane, self._offset(pointer, self.stored, lane) if self.in_lanes else pointer
         code.do(f"store i64 {code.emit(f'and i64 {bits}, ' + code.emit(f'add i64 {bits}, -1'))}, ptr {left}")

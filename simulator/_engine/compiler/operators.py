@@ -51,7 +51,9 @@ def truth(t: "Tracer", value: Any) -> Any:
 
 def either_way(t: "Tracer", value: Tagged, test: Callable[[Any], Any]) -> Any:
     """Whether a test holds of whichever object the value is."""
-    cases = [(t.code.symbol(symbol), symbol) for symbol in value.symbols] + [(0, value.other)] * (value.other is not UNSET)
+    cases = [(t.code.symbol(symbol), symbol) for symbol in value.symbols] + [(0, value.other)] * (
+        value.other is not UNSET
+    )
     results = [(tag, test(case)) for tag, case in cases]
     return any_of(ar.equal(value.tag, tag) & result for tag, result in results if result is not False)
 
@@ -136,7 +138,9 @@ def power(t: "Tracer", base: Any, exponent: Any) -> Any:
     if ar.FLOAT in (ar.kind_of(base), ar.kind_of(exponent)) or ar.bounds(exponent)[1] < 0:
         return base * base if is_static(exponent) and exponent == 2 else ar.float_function("pow", base, exponent)
     t.code.check(ar.less(exponent, 0), "A whole number to a negative power. Make the base a float.", is_limit=True)
-    return ar.shift(t.code, True, 1, exponent) if is_static(base) and base == 2 else t.run(prelude.power, base, exponent)
+    return (
+        ar.shift(t.code, True, 1, exponent) if is_static(base) and base == 2 else t.run(prelude.power, base, exponent)
+    )
 
 
 _ON_NUMBERS: dict[type, Callable[..., Any]] = {

@@ -96,8 +96,12 @@ class _Builder:
                 _ = leaf.array
         with code.at(*resets), when(code, True):
             t.board.reset()
-        collect = "\n".join(["define void @collect(ptr %work, i64 %lane, ptr noalias %row) nounwind {", *self.collect, "ret void\n}"])
-        return Program(code.text(_SIGNATURE) + collect, code.lanes, code.size, code.work_bytes, t.board, code.sites, code.slots)
+        collect = "\n".join(
+            ["define void @collect(ptr %work, i64 %lane, ptr noalias %row) nounwind {", *self.collect, "ret void\n}"]
+        )
+        return Program(
+            code.text(_SIGNATURE) + collect, code.lanes, code.size, code.work_bytes, t.board, code.sites, code.slots
+        )
 
     def _begin(self, fresh: ar.Num) -> tuple[Any, Any]:
         code = self.code
@@ -157,7 +161,15 @@ class _Builder:
                 offset = code.work_space(code.lanes * int(value.scalar[1:]) // 8 - 1)
                 cells = code.emit(f"getelementptr inbounds i8, ptr %work, i64 {offset}")
                 code.do(f"store {value.type} {value.ref}, ptr {cells}, align 1")
-                step = "trunc" if value.scalar == "i64" else "bitcast" if value.scalar == "i32" else "sext" if value.low < 0 else "zext"
+                step = (
+                    "trunc"
+                    if value.scalar == "i64"
+                    else "bitcast"
+                    if value.scalar == "i32"
+                    else "sext"
+                    if value.low < 0
+                    else "zext"
+                )
                 self.collect += [
                     f"%cells{column} = getelementptr inbounds i8, ptr %work, i64 {offset}",
                     f"%cell{column} = getelementptr inbounds {value.scalar}, ptr %cells{column}, i64 %lane",
@@ -176,7 +188,9 @@ class _Builder:
         return ar.Num(self.code, self.code.emit(f"load i64, ptr {self.code.word(index)}"), ar.INT, 0, MOST_TURNS)
 
     def _refuel(self) -> None:
-        self.code.do(f"store i64 {layout.MOST_LOOP_STEPS if self.code.lanes == 1 else _FUEL_IN_LANES}, ptr {self.code.fuel}")
+        self.code.do(
+            f"store i64 {layout.MOST_LOOP_STEPS if self.code.lanes == 1 else _FUEL_IN_LANES}, ptr {self.code.fuel}"
+        )
 
     def _lanes(self, bits: str) -> ar.Num:
         code = self.code
@@ -193,5 +207,7 @@ class _Builder:
         trouble = ar.Num(code, code.emit(f"load {code.type('i1')}, ptr {code.trouble}"), ar.BOOL, varying=True)
         for scalar, cell in code.overflow_cells.items():
             held = code.emit(f"load {code.type(scalar)}, ptr {cell}")
-            trouble |= ar.Num(code, code.emit(f"icmp slt {code.type(scalar)} {held}, zeroinitializer"), ar.BOOL, varying=True)
+            trouble |= ar.Num(
+                code, code.emit(f"icmp slt {code.type(scalar)} {held}, zeroinitializer"), ar.BOOL, varying=True
+            )
         return trouble

@@ -39,7 +39,9 @@ _CONSTANT = (
 
 
 def is_list(value: Any) -> bool:
-    return isinstance(value, list) or bool(value.origins if isinstance(value, Items) else getattr(value, "is_list", False))
+    return isinstance(value, list) or bool(
+        value.origins if isinstance(value, Items) else getattr(value, "is_list", False)
+    )
 
 
 def table_of(t: "Tracer", value: Any) -> Any:
@@ -67,7 +69,9 @@ def view(t: "Tracer", value: Any, any_order: bool = False) -> Any:
     if isinstance(value, Collection | EnumType) and len(value) <= _MOST_CASES:
         return Items([plain(item) for item in value], origins=frozenset([None] if isinstance(value, list) else []))
     if isinstance(value, Collection):
-        raise Refusal(f"A constant of {len(value):,} entries must be a list or NumPy array of numbers, rows equally long.")
+        raise Refusal(
+            f"A constant of {len(value):,} entries must be a list or NumPy array of numbers, rows equally long."
+        )
     raise Refusal(f"A list is needed here, not {described(value)}.")
 
 
@@ -110,7 +114,9 @@ def checked_index(t: "Tracer", index: Any, count: Any) -> Any:
         t.code.check(ar.nonzero(index.tag), "An index must be a whole number.")
         index = index.other
     if not ar.is_number(index) or ar.kind_of(index) == ar.FLOAT:
-        raise Refusal(f"An index must be a whole number, not {'a fraction' if ar.is_number(index) else described(index)}.")
+        raise Refusal(
+            f"An index must be a whole number, not {'a fraction' if ar.is_number(index) else described(index)}."
+        )
     index = index + 0
     if ar.bounds(index)[0] < 0:
         index = ar.select(ar.less(index, 0), ar.add(index, count), index)
@@ -154,7 +160,9 @@ def subscript(t: "Tracer", owner: Any, key: Any, updating: bool = False) -> Any:
 
 def _field_name(record: StateRecord, key: Any) -> str:
     if not isinstance(key, str):
-        raise Refusal(f"{described(record).capitalize()} is not a list. Name its state, as in me.points or me['points'].")
+        raise Refusal(
+            f"{described(record).capitalize()} is not a list. Name its state, as in me.points or me['points']."
+        )
     return key
 
 
@@ -268,7 +276,11 @@ def changeable(t: "Tracer", value: Any, grows: bool = False) -> LocalList | Stat
         code.facts.update(dict.fromkeys(unknown, True))
         raise code.learn(unknown.pop())
     if not isinstance(value, LocalList):
-        raise Refusal(_CONSTANT if is_static(value) or isinstance(value, Table) or is_list(value) else f"{described(value).capitalize()} cannot be changed.")
+        raise Refusal(
+            _CONSTANT
+            if is_static(value) or isinstance(value, Table) or is_list(value)
+            else f"{described(value).capitalize()} cannot be changed."
+        )
     if t.question and value.home.maker is not t.question:
         raise Refusal("A strategy cannot change the options that it is given. Change a copy, made with list(...).")
     if value.home.is_shared:

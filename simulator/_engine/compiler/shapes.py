@@ -140,7 +140,9 @@ def rebuild(shape: Any, numbers: Iterator[Any]) -> Any:
     if isinstance(shape, Span):
         return next(numbers) if shape.constant is None else shape.constant
     if isinstance(shape, Symbols):
-        return Tagged(next(numbers), shape.symbols, rebuild(shape.other, numbers)) if _has_tag(shape) else shape.symbols[0]
+        return (
+            Tagged(next(numbers), shape.symbols, rebuild(shape.other, numbers)) if _has_tag(shape) else shape.symbols[0]
+        )
     if isinstance(shape, Row):
         items = [rebuild(part, numbers) for part in shape.items]
         return Items(items, [rebuild(part, numbers) for part in shape.guards], shape.origins)

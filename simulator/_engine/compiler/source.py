@@ -23,7 +23,9 @@ def definition(function: FunctionType) -> Definition:
     candidates = _definitions(_text(function)).get((code.co_name, code.co_firstlineno), [])
     if len(candidates) > 1:  # Lambdas on one line: take the innermost that holds all of this one's code.
         places = [(line, column) for line, _, column, end in code.co_positions() if column is not None and end]
-        candidates = [node for node in candidates if all(_holds(node.body, *place) for place in places[1:-1] or places)][-1:] or candidates
+        candidates = [
+            node for node in candidates if all(_holds(node.body, *place) for place in places[1:-1] or places)
+        ][-1:] or candidates
     if not candidates:
         raise Refusal(
             f"The source of '{code.co_name}' cannot be found, so it cannot be compiled. "
@@ -55,7 +57,9 @@ def _edited_lately(file: str) -> bool:
 def _catch_up(function: FunctionType, text: str) -> None:
     """A helper that a notebook imported and that was edited since: load it again, as %autoreload would."""
     old = function.__code__
-    fresh = [c for c in _codes(compile(text, old.co_filename, "exec", dont_inherit=True)) if c.co_qualname == old.co_qualname]
+    fresh = [
+        c for c in _codes(compile(text, old.co_filename, "exec", dont_inherit=True)) if c.co_qualname == old.co_qualname
+    ]
     if len(fresh) == 1 and fresh[0] != old and fresh[0].co_freevars == old.co_freevars:
         exec(compile(text, old.co_filename, "exec", dont_inherit=True), function.__globals__)
         function.__code__ = fresh[0]

@@ -49,7 +49,9 @@ def assign(t: "Tracer", target: ast.expr, value: Any) -> None:
         if any(isinstance(part, ast.Starred) for part in target.elts):
             raise Refusal("Unpacking with * cannot be compiled. Use an index or a slice.")
         values = sequences.unpacked(t, value, len(target.elts))
-        if any(isinstance(v, StateList) and not isinstance(p, ast.Name) for p, v in zip(target.elts, values, strict=True)):
+        if any(
+            isinstance(v, StateList) and not isinstance(p, ast.Name) for p, v in zip(target.elts, values, strict=True)
+        ):
             raise Refusal("Assigning to a list of the game copies into it, so two cannot swap. Copy with list(...).")
         for part, item in zip(target.elts, values, strict=True):
             assign(t, part, item)
@@ -105,7 +107,9 @@ def _only_if(t: "Tracer", condition: Any, then: Callable[[], None], otherwise: C
         run()
         return frame.variables
 
-    merged = flow.branch(t.code, t.here(), condition, before, lambda: arm(then), lambda: arm(otherwise), t.held_outside())
+    merged = flow.branch(
+        t.code, t.here(), condition, before, lambda: arm(then), lambda: arm(otherwise), t.held_outside()
+    )
     frame.variables = merged or before
 
 

@@ -19,7 +19,9 @@ def exact(rules: KurnikRules) -> Exact:
         f"{name} {'never or all but never finishes' if turns[name] is None else f'takes {turns[name]:,.2f}'}"
         for name in ("swapper", "roller")
     )
-    finding = f"Alone, with an unlimited supply, the best possible play takes {best.turns:,.2f} turns on average; {others}."
+    finding = (
+        f"Alone, with an unlimited supply, the best possible play takes {best.turns:,.2f} turns on average; {others}."
+    )
     rows = [{"strategy": name, "metric": "turns_mean", "value": value} for name, value in turns.items()]
     return Exact(finding, rows, _advice(best, rules))
 
@@ -27,13 +29,23 @@ def exact(rules: KurnikRules) -> Exact:
 def _advice(best: Solution, rules: KurnikRules) -> list[str]:
     played = np.where(best.reached, best.actions, Action.ROLL)
     _, hens, _, _ = np.nonzero(played == Action.BUY_ROOSTER)
-    lines = ["With chickens enough to buy all the hens still needed, the best play is to swap."] * _cashes_in(best, rules)
+    lines = ["With chickens enough to buy all the hens still needed, the best play is to swap."] * _cashes_in(
+        best, rules
+    )
     swaps_at_once = (best.actions[0, :, rules.hen_price :, 0] == Action.BUY_HEN).all(axis=1)
     if swaps_at_once[-1]:
         first = int(np.flatnonzero(~swaps_at_once).max(initial=-1)) + 1
-        lines.append(f"{f'From {first} hens on' if first else 'Throughout'}, it swaps chickens for a hen whenever it can.")
-    lines.append(f"A rooster pays in some positions with {hens.min()} to {hens.max()} hens." if len(hens) else "A rooster never pays.")
-    lines.append("The chart shows all of it, with eggs to spare: . roll, H swap for a hen, C for a chicken, R for a rooster.")
+        lines.append(
+            f"{f'From {first} hens on' if first else 'Throughout'}, it swaps chickens for a hen whenever it can."
+        )
+    lines.append(
+        f"A rooster pays in some positions with {hens.min()} to {hens.max()} hens."
+        if len(hens)
+        else "A rooster never pays."
+    )
+    lines.append(
+        "The chart shows all of it, with eggs to spare: . roll, H swap for a hen, C for a chicken, R for a rooster."
+    )
     for roosters in range(1 + bool(len(hens))):
         owner = ("no rooster", "a rooster")[roosters] if len(hens) else ""
         lines += _chart(best.actions[roosters, :, : min(rules.goal * rules.hen_price + 3, _CHART_WIDTH), -1], owner)
@@ -41,14 +53,19 @@ def _advice(best: Solution, rules: KurnikRules) -> list[str]:
 
 
 def _cashes_in(best: Solution, rules: KurnikRules) -> bool:
-    return all((best.actions[0, hens, (rules.goal - hens) * rules.hen_price :, 0] == Action.BUY_HEN).all() for hens in range(rules.goal))
+    return all(
+        (best.actions[0, hens, (rules.goal - hens) * rules.hen_price :, 0] == Action.BUY_HEN).all()
+        for hens in range(rules.goal)
+    )
 
 
 def _chart(actions: np.ndarray, owner: str) -> list[str]:
     """Indented, which marks lines whose spacing matters."""
     ruler = "".join(f"{chickens:<5}" for chickens in range(0, actions.shape[1], 5))
     lines = [f"  {'chickens':<14}{ruler}{owner}".rstrip()]
-    for marks, group in groupby(enumerate("".join(".CHR"[action] for action in row) for row in actions), lambda pair: pair[1]):
+    for marks, group in groupby(
+        enumerate("".join(".CHR"[action] for action in row) for row in actions), lambda pair: pair[1]
+    ):
         first, *others = (hens for hens, _ in group)
         lines.append(f"  {f'hens {first}' + (f'-{others[-1]}' if others else ''):<14}{marks}")
     return lines

@@ -17,7 +17,9 @@ class KurnikRules(Rules):
     rooster_price = Option(3, "hens paid for a rooster", min=1, max=_HIGHEST_PRICE)
     egg_faces = Option(3, "faces of a die that pay an egg", max=6)
     chicken_faces = Option(2, "faces of a die that pay a chicken", max=6)
-    fox = Option("one_for_one", "what the fox takes", choices=["one_for_one", "by_value", "all_hens", "off"], reading=True)
+    fox = Option(
+        "one_for_one", "what the fox takes", choices=["one_for_one", "by_value", "all_hens", "off"], reading=True
+    )
     rooster = Option("kept", "what becomes of a rooster that kept the fox off", choices=["kept", "spent"], reading=True)
     empty_gift = Option("nothing", "what a player without the tile gives", choices=["nothing", "lower"], reading=True)
     flu = Option(True, "whether 5-5 brings bird flu")

@@ -16,7 +16,7 @@ from scipy.sparse import csgraph, linalg
 from simulator.games.kurnik._options import KurnikRules
 from simulator.games.kurnik._rules import Action
 
-_MOST_FARMS = 1_200_000
+_MOST_FARMS = 500_000
 _LONGEST = 1e7  # Turns. Beyond this, rounding errors would show.
 _SPARE_CHICKENS = 12  # Beyond those that would buy the goal. A larger heap counts as this one.
 _SETTLED = 2e-6  # More room for eggs changes the length by less than this part of it.
@@ -63,20 +63,36 @@ class _Farms:
         self.rolled = self._moves(list(self._after_a_roll()))
         self.roll_turns = 1 + rules.flu / 36 / 2  # A missed turn counts too.
         self.swaps = {
-            Action.BUY_CHICKEN: (eggs >= rules.chicken_price, self._place(roosters, hens, chickens + 1, eggs - rules.chicken_price)),
-            Action.BUY_HEN: (chickens >= rules.hen_price, self._place(roosters, hens + 1, chickens - rules.hen_price, eggs)),
-            Action.BUY_ROOSTER: ((hens >= rules.rooster_price) & (roosters == 0), self._place(1, hens - rules.rooster_price, chickens, eggs)),
+            Action.BUY_CHICKEN: (
+                eggs >= rules.chicken_price,
+                self._place(roosters, hens, chickens + 1, eggs - rules.chicken_price),
+            ),
+            Action.BUY_HEN: (
+                chickens >= rules.hen_price,
+                self._place(roosters, hens + 1, chickens - rules.hen_price, eggs),
+            ),
+            Action.BUY_ROOSTER: (
+                (hens >= rules.rooster_price) & (roosters == 0),
+                self._place(1, hens - rules.rooster_price, chickens, eggs),
+            ),
         }
 
     def _place(self, roosters: Any, hens: Any, chickens: Any, eggs: Any) -> np.ndarray:
         """The place after the last stands for a game that is won."""
-        return np.where(hens >= self.rules.goal, self.count, np.ravel_multi_index((roosters, hens, chickens, eggs), self.shape, mode="clip"))
+        return np.where(
+            hens >= self.rules.goal,
+            self.count,
+            np.ravel_multi_index((roosters, hens, chickens, eggs), self.shape, mode="clip"),
+        )
 
     def _after_a_roll(self) -> Any:
         rules, (roosters, hens, chickens, eggs) = self.rules, self.farm
         pays = [(face >= rules.egg_faces) + (face >= rules.egg_faces + rules.chicken_faces) for face in range(6)]
         for tiles, ways in Counter(tuple(sorted(pair)) for pair in permutations(pays, 2)).items():
-            yield ways / 36, self._place(roosters, hens + tiles.count(2), chickens + tiles.count(1), eggs + tiles.count(0))
+            yield (
+                ways / 36,
+                self._place(roosters, hens + tiles.count(2), chickens + tiles.count(1), eggs + tiles.count(0)),
+            )
         lower = rules.empty_gift == "lower"
         yield 1 / 36, self._place(roosters, hens, chickens, eggs - 1)
         yield 1 / 36, self._place(roosters, hens, chickens - 1, eggs - (lower & (chickens == 0)))
@@ -92,12 +108,17 @@ class _Farms:
             hunger = {"off": 0, "all_hens": hens}.get(rules.fox, die)
             chickens_owed = np.maximum(hunger - hens, 0) * hen_worth
             eggs_owed = np.maximum(chickens_owed - chickens, 0) * chicken_worth
-            yield 1 / 216, np.where(roosters, kept_off, self._place(0, hens - hunger, chickens - chickens_owed, eggs - eggs_owed))
+            yield (
+                1 / 216,
+                np.where(roosters, kept_off, self._place(0, hens - hunger, chickens - chickens_owed, eggs - eggs_owed)),
+            )
 
     def _moves(self, outcomes: list[tuple[Any, np.ndarray]]) -> sparse.csr_array:
         chances = np.column_stack([np.broadcast_to(chance, self.count) for chance, _ in outcomes]).ravel()
         places = np.column_stack([place for _, place in outcomes]).ravel().astype(np.int32)
-        moves = sparse.csr_array((chances, places, np.arange(self.count + 1) * len(outcomes)), (self.count, self.count + 1))[:, :-1]
+        moves = sparse.csr_array(
+            (chances, places, np.arange(self.count + 1) * len(outcomes)), (self.count, self.count + 1)
+        )[:, :-1]
         moves.sum_duplicates()
         moves.eliminate_zeros()
         return moves
@@ -108,7 +129,9 @@ class _Farms:
 
     def swapping(self, *actions: Action) -> np.ndarray:
         """Makes the first of these swaps that is legal."""
-        return np.select([self.swaps[action][0] for action in actions] or [False], actions or [0], np.zeros(self.count, int))
+        return np.select(
+            [self.swaps[action][0] for action in actions] or [False], actions or [0], np.zeros(self.count, int)
+        )
 
     def turns_under(self, actions: np.ndarray, guess: np.ndarray | None = None) -> np.ndarray:
         system = (sparse.eye_array(self.count) - self.moves_under(actions)).tocsr()
@@ -163,7 +186,9 @@ def _best_play(rules: Solo) -> Solution:
     while np.any(actions == Action.BUY_CHICKEN):
         before, shape = turns[0], farms.shape
         farms = _Farms(rules, most_chickens, 2 * shape[3] - 1)
-        actions, turns = (np.pad(known.reshape(shape), [(0, 0)] * 3 + [(0, shape[3])], "edge").ravel() for known in (actions, turns))
+        actions, turns = (
+            np.pad(known.reshape(shape), [(0, 0)] * 3 + [(0, shape[3])], "edge").ravel() for known in (actions, turns)
+        )
         actions, turns = farms.best(actions, turns)
         if before - turns[0] < _SETTLED * before:
             break

@@ -35,7 +35,7 @@ class Deck:
 
     def label(self, tile: int) -> str:
         animal, medicines = self.tiles[tile]
-        return f"{animal}: {' + '.join(medicines)}"
+        return f"{animal} ({' + '.join(medicines)})"
 
     def table(self) -> list[list[str]]:
         width = max(len(medicines) for _, medicines in self.tiles)

@@ -78,7 +78,11 @@ class _Reader:
             leading = [at for at, first in zip(strange, wide, strict=False) if at == first]
             if not leading or not self._must_be_header(lines[leading[-1]], lines[leading[-1] + 1 :]):
                 animals = {_key(cell) for line in lines[wide[0] :] for cell in line.cells}
-                return [], [line for at, line in enumerate(lines) if at >= wide[0] or any(_key(c) in animals for c in line.cells if c)]
+                return [], [
+                    line
+                    for at, line in enumerate(lines)
+                    if at >= wide[0] or any(_key(c) in animals for c in line.cells if c)
+                ]
             top = leading[-1]
         return lines[top].cells, [line for line in lines[top + 1 :] if line.cells != lines[top].cells]
 
@@ -90,13 +94,17 @@ class _Reader:
     def _must_be_header(self, line: Line, below: list[Line]) -> bool:
         """For a first row in a language that we do not know."""
         cells = [cell for cell in line.cells if cell]
-        words = [{_key(cell) for cell in [c for c in other.cells if c][1:] if not _NUMBER.fullmatch(cell)} for other in below]
+        words = [
+            {_key(cell) for cell in [c for c in other.cells if c][1:] if not _NUMBER.fullmatch(cell)} for other in below
+        ]
         if any(_NUMBER.fullmatch(cell) for cell in cells):
             return False
         if len(set().union(*words)) + len(cells) - 1 > MEDICINES or sum(cell[-1].isdigit() for cell in cells) > 1:
             return True
         if len(below) > 4:
-            raise _fault(line, "is this a header or a tile? Call the first column 'animal', in a header row above all tiles.")
+            raise _fault(
+                line, "is this a header or a tile? Call the first column 'animal', in a header row above all tiles."
+            )
         return False
 
     def _roles(self) -> list[str]:
@@ -106,14 +114,18 @@ class _Reader:
         roles = [_role(title) if column else "ignored" for title, column in zip(titles, columns, strict=True)]
         for at, column in enumerate(columns):
             if roles[at] is None and sum(bool(_NUMBER.fullmatch(cell)) for cell in column) > len(column) / 2:
-                numbering = len(column) > 1 and column in ([str(start + n) for n in range(len(column))] for start in (0, 1))
+                numbering = len(column) > 1 and column in (
+                    [str(start + n) for n in range(len(column))] for start in (0, 1)
+                )
                 is_first = all(role == "ignored" for role in roles[:at])
                 roles[at] = "ignored" if numbering and is_first else "count"
         if "animal" not in roles and None in roles:
             roles[roles.index(None)] = "animal"
         for role in ("animal", "count"):
             if roles.count(role) > 1 or role == "animal" not in roles:
-                names = ", ".join(f"'{title}'" if title else str(at + 1) for at, title in enumerate(titles) if roles[at] == role)
+                names = ", ".join(
+                    f"'{title}'" if title else str(at + 1) for at, title in enumerate(titles) if roles[at] == role
+                )
                 raise FairdiceError(
                     f": cannot tell which column holds the {role}{f' (columns {names})' * bool(names)}. "
                     "Use the header animal, medicine_1, medicine_2, ... and at most one count, with medicines by name."
@@ -134,7 +146,10 @@ class _Reader:
             if not animal:
                 raise _fault(line, "the animal is missing. Name it on every row.")
             if not 1 <= len(medicines) <= MOST_DOSES:
-                raise _fault(line, f"'{animal}' has {len(medicines) or 'no'} medicines. A tile needs 1 to {MOST_DOSES}; remove other rows.")
+                raise _fault(
+                    line,
+                    f"'{animal}' has {len(medicines) or 'no'} medicines. A tile needs 1 to {MOST_DOSES}; remove other rows.",
+                )
             count = self._count(line, next((cell for role, cell in cells if role == "count"), ""))
             if len(tiles) + count > MOST_TILES:
                 raise _fault(line, f"this brings the deck above the limit of {MOST_TILES:,} tiles. Check the count.")
@@ -157,5 +172,11 @@ class _Reader:
             usual, odd = ranked[:MEDICINES], ranked[-1]
             for name in reversed(ranked):  # Of two names that are alike, the rarer is the typo.
                 if near := get_close_matches(name, ranked[: ranked.index(name)], n=1, cutoff=0.75):
-                    raise _fault(first_seen[name], f"'{name}' is a sixth medicine, and a die has only five. Did you mean '{near[0]}'?")
-            raise _fault(first_seen[odd], f"'{odd}' is a sixth medicine, and a die has only five. The others are {', '.join(usual)}.")
+                    raise _fault(
+                        first_seen[name],
+                        f"'{name}' is a sixth medicine, and a die has only five. Did you mean '{near[0]}'?",
+                    )
+            raise _fault(
+                first_seen[odd],
+                f"'{odd}' is a sixth medicine, and a die has only five. The others are {', '.join(usual)}.",
+            )

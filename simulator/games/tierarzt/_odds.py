@@ -112,11 +112,17 @@ def treat_chances(doses: Sequence[Doses], dice: int, rolls: int, jokers: int) ->
 
 def exact(rules: TierarztRules) -> Exact:
     deck = rules.deck
-    tiles = list({(animal, doses): at for at, ((animal, _), doses) in enumerate(zip(deck.tiles, deck.doses, strict=True))}.values())
+    tiles = list(
+        {
+            (animal, doses): at for at, ((animal, _), doses) in enumerate(zip(deck.tiles, deck.doses, strict=True))
+        }.values()
+    )
     doses = [deck.doses[tile] for tile in tiles]
     chances = treat_chances(doses, rules.dice, rules.rolls, rules.jokers)
     others = {"no joker": 0, "unlimited jokers": max(rules.dice, rules.jokers)}
-    comparison = {name: treat_chances(doses, rules.dice, rules.rolls, n) for name, n in others.items() if n != rules.jokers}
+    comparison = {
+        name: treat_chances(doses, rules.dice, rules.rolls, n) for name, n in others.items() if n != rules.jokers
+    }
 
     def spread(values: list[float]) -> str:
         return f"{min(values):.1%}" if max(values) - min(values) < 1e-9 else f"{min(values):.1%} to {max(values):.1%}"

@@ -75,7 +75,7 @@ class Tierarzt(Game):
             self._uncover(pile)
 
     def turn(self, me: Vet) -> None:
-        self.say(f"sees {'; '.join(self._name(pile) for pile in self.piles)}")
+        self.say(f"sees {', '.join(self._name(pile) for pile in self.piles)}")
         moves = 0
         while not self._look_for_patients(me) and moves < self.rules.moves and self._can_move() and self.move():
             self._move_a_tile(me)
@@ -129,7 +129,7 @@ class Tierarzt(Game):
             if not rolls_left or self.stop():
                 return
             self._kept = self.keep(self.dice)
-            self.say(f"keeps {self._faces(kept_only=True) or 'nothing'}")
+            self.say(f"keeps {', '.join(self._faces(kept_only=True)) or 'nothing'}")
 
     def _throw(self) -> None:
         self.shown = [0] * (MEDICINES + 1)
@@ -140,7 +140,7 @@ class Tierarzt(Game):
             self.shown[self.dice[die]] += 1
         for pile in self.piles:
             pile.missing = sum(max(pile.doses[medicine] - self.shown[medicine], 0) for medicine in range(MEDICINES))
-        self.say(f"rolls: the dice show {self._faces()}")
+        self.say(f"rolls, and has {', '.join(self._faces())}", dice=self._faces())
 
     def _treat(self, me: Vet) -> None:
         fitting = [pile for pile in self.piles if self.can_treat(pile)]
@@ -182,12 +182,12 @@ class Tierarzt(Game):
                 pile.doses[medicine] = self.rules.doses_of[top][medicine]
 
     def _name(self, pile: Patients) -> str:
-        return f"nothing on {pile}" if pile.is_empty else f"the {self.rules.deck.label(pile.top)} ({pile})"
+        return f"nothing on {pile}" if pile.is_empty else f"the {self.rules.deck.label(pile.top)} on {pile}"
 
-    def _faces(self, kept_only: bool = False) -> str:
+    def _faces(self, kept_only: bool = False) -> list[str]:
         medicines = self.rules.deck.medicines
         names = [*medicines, *["blank"] * (MEDICINES - len(medicines)), "star"]
-        return ", ".join(names[face] for face, kept in zip(self.dice, self._kept, strict=True) if kept or not kept_only)
+        return [names[face] for face, kept in zip(self.dice, self._kept, strict=True) if kept or not kept_only]
 
     @classmethod
     def exact(cls, rules: TierarztRules) -> Exact:
