@@ -1,5 +1,6 @@
 """What a result consists of. It is plain data: this is what is saved, shown and plotted."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,3 +41,9 @@ def figure(rows: list[Row], metric: str, seat: int | None = None) -> Row | None:
 
 def distinct(rows: list[Row], *names: str) -> list[tuple[Any, ...]]:
     return list(dict.fromkeys(tuple(row[name] for name in names) for row in rows))
+
+
+def by_times_met(rows: list[Row], event: str) -> dict[str, Row]:
+    """A player's win rates after meeting an event "0", "1", ... times, as far as that happened."""
+    named = ((re.fullmatch(rf"win_rate_after_(\d(?:_or_more)?)_{event}", row["metric"]), row) for row in rows)
+    return {match[1].replace("_", " "): row for match, row in named if match and row["games"]}

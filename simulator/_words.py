@@ -97,7 +97,8 @@ def moved(row: Row, brief: bool = False) -> str:
     if row["metric"] == "turns_mean":
         return f"games are {size} turns {'shorter' if falls else 'longer'}{sides}"
     owner = f"seat {row['seat']}'s" if row["seat"] else "the"
-    return f"{owner} {metric_name(row['metric'])} {'falls' if falls else 'rises'} by {size}{' points' * is_rate(row['metric'])}{sides}"
+    unit = " points" * is_rate(row["metric"])
+    return f"{owner} {metric_name(row['metric'])} {'falls' if falls else 'rises'} by {size}{unit}{sides}"
 
 
 def listing(parts: Iterable[object], last: str = "and") -> str:

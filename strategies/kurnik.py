@@ -58,7 +58,7 @@ class Finisher(KurnikStrategy):
 
 
 class Expert(KurnikStrategy):
-    """Plays the fastest solo game under the rules in force. With opponents or a finite box that is good, not optimal."""
+    """Plays the fastest solo game under the rules in force. It is optimal only alone, with an unlimited supply."""
 
     def prepare(self, rules: KurnikRules) -> None:
         from simulator.games.kurnik._solver import best_play

@@ -44,7 +44,8 @@ def test_orchard(strategy, chance):
 
 
 def test_yahtzee():
-    # Five of a kind in three rolls, keeping the most common face: 2,783,176 / 6**10. A die rolled up to three times: 14/3.
+    # Five of a kind in three rolls, keeping the most common face: 2,783,176 / 6**10.
+    # A die rolled up to three times: 14/3.
     assert_near(row(sim.run(YAHTZEE, games=300_000), "five_of_a_kind"), 13 * 2_783_176 / 6**10)
     assert_near(row(sim.run(YAHTZEE, strategy="high_pips", games=100_000), "pips"), 13 * 5 * 14 / 3)
 

@@ -138,8 +138,10 @@ PIECES = {
             return die * extra + me.index
 
         half, rest = split(self.roll(), up=True)
-        me.out += half + rest + bonus(self.roll(), extra=2) + triangle(self.roll()) + factorial(4) + sum(divmod(self.roll(20), 3))
-        me.out += sum(map(lambda die: die * 2, [self.roll(), self.roll()])) + math.gcd(self.roll(), 4) + 3 ** self.roll(3)
+        me.out += half + rest + bonus(self.roll(), extra=2) + triangle(self.roll())
+        me.out += factorial(4) + sum(divmod(self.roll(20), 3))
+        me.out += sum(map(lambda die: die * 2, [self.roll(), self.roll()]))
+        me.out += math.gcd(self.roll(), 4) + 3 ** self.roll(3)
         me.out += max(a * b for a, b in itertools.combinations(range(4), 2)) + self.roll(50).bit_count()
     """,
     "chance drawn only as far as Python would": """

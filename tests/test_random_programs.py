@@ -54,22 +54,30 @@ class Writer:
     def statement(self, depth, in_loop):
         name, x, y = self.pick(*NAMES), self.number(), self.number(1)
         simple = [
-            [f"{name} = {x} % 500 - 20"], [f"{name} = {x} % 50"], [f"me.points = {x} % 100"], [f"me.debt = {x} % 90 - 45"],
-            [f"self.cells[{x} % 6] = {y} % 200"], [f"self.grid[{x} % 3][{y} % 4] += 1"], [f"self.row[{x} % 4] = {y} % 7"],
-            [f"self.players[{x} % 2].points += 1"], [f"fixed[{x} % 3] = {y} % 40"], [f"me.out += {x} % 11"],
-            ["if len(items) < 9:", f"    items.append({x} % 60)"], ["if items:", f"    {name} = items.pop()"],
-            ["if len(self.deck) < 30:", f"    self.deck.append({y} % 70 - 5)"], ["if self.deck:", f"    {name} = self.deck.pop(0)"],
-        ]  # fmt: skip
+            [f"{name} = {x} % 500 - 20"],
+            [f"{name} = {x} % 50"],
+            [f"me.points = {x} % 100"],
+            [f"me.debt = {x} % 90 - 45"],
+            [f"self.cells[{x} % 6] = {y} % 200"],
+            [f"self.grid[{x} % 3][{y} % 4] += 1"],
+            [f"self.row[{x} % 4] = {y} % 7"],
+            [f"self.players[{x} % 2].points += 1"],
+            [f"fixed[{x} % 3] = {y} % 40"],
+            [f"me.out += {x} % 11"],
+            ["if len(items) < 9:", f"    items.append({x} % 60)"],
+            ["if items:", f"    {name} = items.pop()"],
+            ["if len(self.deck) < 30:", f"    self.deck.append({y} % 70 - 5)"],
+            ["if self.deck:", f"    {name} = self.deck.pop(0)"],
+        ]
         if depth == 0 or self.random.random() < 0.4:
             return self.random.choice(simple)
         self.loops += 1
         counter = f"i{self.loops}"
+        items = self.pick("range(3)", "range(self.rules.size)", f"range({y} % 4)", "self.row", "range(20, 0, -7)")
         heads = [
             [f"if {self.test()}:"],
             [f"if {self.test()}:"],
-            [
-                f"for {name} in {self.pick('range(3)', 'range(self.rules.size)', f'range({y} % 4)', 'self.row', 'range(20, 0, -7)')}:"
-            ],
+            [f"for {name} in {items}:"],
             [f"{counter} = 0", f"while {counter} < 4 and {self.test()}:", f"    {counter} += 1"],
         ]
         head = self.random.choice(heads)

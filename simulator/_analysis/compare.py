@@ -43,7 +43,7 @@ def compare(game: Any, change: Mapping[str, Any] | None = None, **settings: Any)
 
 
 def impact(game: Any, mechanic: str | None = None, **settings: Any) -> Result:
-    """What a mechanic does to the game; without a name, each one that it declares. Other keywords are those of `run`."""
+    """What a mechanic does to the game; without a name, what each does. Other keywords are those of `run`."""
     request = Request("impact", game, settings)
     with request.engine:
         return request.finish(impact_document(request, request.plan.design(), mechanic))
@@ -118,8 +118,9 @@ def paired_document(request: Request, command: str, base: Design, variants: list
         if name and request.detail and (event := base.game.mechanics[name].event):
             views[event] = base.game._events[event]._doc or event
             told.append(findings.players_view(first.rows, event, views[event]))
-    document = request.document(job.designs, rows, "\n".join(filter(None, told)), games=first.tally.games, **own)
-    document.command = command
+    document = request.document(
+        command, job.designs, rows, "\n".join(filter(None, told)), games=first.tally.games, **own
+    )
     document.warnings += unfinished_warning(first.rows, base.max_turns) + warnings
     document.plot_data = {"base": {"lengths": first.histogram(), "rows": first.rows}, "variants": sides, "views": views}
     return document

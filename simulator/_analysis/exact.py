@@ -30,8 +30,7 @@ def exact_document(request: Request, design: Design) -> Document:
     except Exception as error:
         raise FairdiceError(blame(error)) from error
     finding = known.finding if known else f"{design.game.title} offers no exact values. `run` estimates them instead."
-    document = request.document([design], rows, finding)
-    document.command = "exact"
+    document = request.document("exact", [design], rows, finding)
     document.subject = f"exact values, {words.assignments(changed_rules(design)) or 'default rules'}"
     if known:
         document.lines = list(known.lines)

@@ -2,7 +2,7 @@
 
 from simulator import _words as words
 from simulator._analysis.paired import NOISE, NOTICEABLE_RATE, REAL, SMALL, UNCLEAR
-from simulator._document import FEW_GAMES, Row, figure, where
+from simulator._document import FEW_GAMES, Row, by_times_met, figure, where
 from simulator._model.design import Design
 
 CLEAR_GAP, LARGE_GAP = 0.05, 0.10
@@ -55,8 +55,8 @@ def fairness(rows: list[Row], design: Design) -> str:
         return scored if rates[0]["value"] == 1 and not design.game.cooperative else f"{won} {scored}".strip()
     best, *_, worst = sorted(rates, key=lambda row: -row["value"])
     return (
-        f"Seat {best['seat']} wins {words.with_margin(best, 1)} and seat {worst['seat']} {words.with_margin(worst, 1)}: "
-        f"{seat_verdict(rows, design)}."
+        f"Seat {best['seat']} wins {words.with_margin(best, 1)} "
+        f"and seat {worst['seat']} {words.with_margin(worst, 1)}: {seat_verdict(rows, design)}."
     )
 
 
@@ -127,12 +127,6 @@ def of_change(rows: list[Row]) -> str:
 
 def players_view(rows: list[Row], event: str, doc: str) -> str:
     """`rows` are one design's, with detail."""
-    groups = [
-        row for row in rows if row["metric"].startswith("win_rate_after_") and row["metric"].endswith(f"_{event}")
-    ]
-    told = [
-        f"{words.with_margin(row, 1)} after {row['metric'][len('win_rate_after_') : -len(event) - 1].replace('_', ' ')}"
-        for row in groups
-        if row["games"] >= FEW_GAMES
-    ]
+    groups = by_times_met(rows, event).items()
+    told = [f"{words.with_margin(row, 1)} after {times}" for times, row in groups if row["games"] >= FEW_GAMES]
     return f"A player wins {words.listing(told)} {doc}." if len(told) > 1 else ""

@@ -41,7 +41,7 @@ def _expanded(name: str, text: str) -> list[Any]:
 
 
 def axes(plan: Plan, vary: Any) -> dict[str, list[Any]]:
-    """Each name's values, checked one by one. Those that are merely out of range stay, to be reported at their points."""
+    """Each name's values, checked one by one. Those merely out of range stay, to be reported at their points."""
     if not vary or not isinstance(vary, Mapping):
         raise FairdiceError('Name what to vary, as in --vary goal=5..12, or vary={"goal": range(5, 13)} in Python.')
     found = {}

@@ -62,7 +62,8 @@ def quantile(histogram: Counter[int], share: float) -> tuple[int, int | None, in
     else:
         spread = Z * math.sqrt(games * share * (1 - share))
         first, last = math.floor(games * share - spread), math.ceil(games * share + spread) + 1
-    ranks, found, seen = [first, math.ceil(round(games * share, 6)), last], [], 0
+    ranks, seen = [first, math.ceil(round(games * share, 6)), last], 0
+    found: list[int] = []
     for value in sorted(histogram):
         seen += histogram[value]
         while len(found) < 3 and ranks[len(found)] <= seen:

@@ -46,7 +46,7 @@ def replay(game: Any, number: int | str = 0, **settings: Any) -> Result:
                     "what is inside say(...) and print(...), so do not roll dice or change the state there."
                 )
     rows = narrator.rows()
-    document = request.document([design], rows, _finding(design, number, outcome, len(rows)), number=number)
+    document = request.document("replay", [design], rows, _finding(design, number, outcome, len(rows)), number=number)
     document.subject = f"{describe(design)}; game {number}, seed {request.seed}"
     document.lines = [f"Setup: {narrator.setup}"] * bool(narrator.setup)
     return request.finish(document, design)

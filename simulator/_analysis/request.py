@@ -21,6 +21,7 @@ from simulator._version import VERSION
 
 DEFAULT_GAMES = 1_000_000
 FIRST_LOOK = 1000  # Games before `precision` first asks how many more it needs.
+_EACH = {"sweep": " a point", "tournament": " a pairing"}
 _DEFAULTS = {
     "players": None, "strategy": None, "rules": None, "mistakes": 0, "max_turns": 10_000,
     "games": None, "precision": None, "seed": 0, "seconds_per_turn": None, "detail": False,
@@ -33,7 +34,6 @@ class Request:
         for name in settings.keys() - _DEFAULTS.keys():
             raise unknown(f"keyword of {command}", name, _DEFAULTS)
         given: dict[str, Any] = _DEFAULTS | {name: value for name, value in settings.items() if value is not None}
-        self.command = command
         self.plan = Plan.of(game, *(given[name] for name in ("players", "strategy", "rules", "mistakes", "max_turns")))
         if given["games"] is not None and given["precision"] is not None:
             raise FairdiceError("Give either games or precision: the precision decides how many games are played.")
@@ -80,7 +80,7 @@ class Request:
         needed = min(1.01 * played * (widest / self.precision) ** 2, 30 * played, MOST_GAMES)
         return math.ceil(needed / FIRST_LOOK) * FIRST_LOOK
 
-    def document(self, designs: Sequence[Design], rows: list[Row], finding: str, **own: Any) -> Document:
+    def document(self, command: str, designs: Sequence[Design], rows: list[Row], finding: str, **own: Any) -> Document:
         """`designs` are all that were played, the base first. `own` are the command's settings."""
         design = designs[0]
         settings = {
@@ -96,7 +96,7 @@ class Request:
         }
         warnings = list(dict.fromkeys(warning for each in designs for warning in each.rules.warnings()))
         notes = list(dict.fromkeys(note for each in designs for note in each.rules.assumptions()))
-        varied = [*own.get("vary", ()), *["strategy"] * (self.command == "tournament")]
+        varied = [*own.get("vary", ()), *["strategy"] * (command == "tournament")]
         notes += readings_note(design, varied)
         notes += [f"Minutes are an estimate, at {self.seconds_per_turn:g} seconds a turn."] * any(
             row.get("metric", "").startswith("minutes_") for row in rows
@@ -106,8 +106,8 @@ class Request:
             if self.precision and "games" not in own
             else words.counted(settings["games"], "game")
         )
-        subject = f"{describe(design, varied)}; {games}, seed {self.seed}"
-        return Document(self.command, settings, rows, finding, design.game.title, subject, [], warnings, notes)
+        subject = f"{describe(design, varied)}; {games}{_EACH.get(command, '')}, seed {self.seed}"
+        return Document(command, settings, rows, finding, design.game.title, subject, [], warnings, notes)
 
     def finish(self, document: Document, design: Design | None = None) -> Result:
         document.timing = {**self.engine.timing, "games_played": self.engine.games_played}

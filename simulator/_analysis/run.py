@@ -58,9 +58,8 @@ def run(
 def run_document(request: Request, sample: Sample) -> Document:
     design, rows = sample.design, sample.rows
     document = request.document(
-        [design], rows, findings.of_run(rows, design), games=sample.tally.games, detail=sample.detail
+        "run", [design], rows, findings.of_run(rows, design), games=sample.tally.games, detail=sample.detail
     )
-    document.command = "run"
     document.warnings += unfinished_warning(rows, design.max_turns)
     document.plot_data = {"lengths": sample.histogram(), "seats": findings.seat_verdict(rows, design)}
     return document

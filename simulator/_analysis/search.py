@@ -1,4 +1,4 @@
-"""The search behind `tune`: candidates in rank order, each played only until it is clear whether it meets the targets."""
+"""The search behind `tune`: candidates in rank order, each played only until its verdict is clear."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field

@@ -54,10 +54,8 @@ def sweep_document(
         name: list({spell(design.plan.value_of(name)): design.plan.stored(name) for design in designs}.values())
         for name in axes
     }
-    document = request.document(designs, rows, _finding(rows, list(axes)), vary=stored)
-    document.command = "sweep"
+    document = request.document("sweep", designs, rows, _finding(rows, list(axes)), vary=stored)
     document.settings |= plan.settings()
-    document.subject = document.subject.replace(", seed", " a point, seed")
     document.warnings += skipped[:_MOST_TOLD] + [f"{len(skipped) - _MOST_TOLD:,} more points are skipped."] * (
         len(skipped) > _MOST_TOLD
     )

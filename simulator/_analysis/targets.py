@@ -87,7 +87,7 @@ def targeted(rows: list[Row], targets: Mapping[str, Bounds]) -> list[Row]:
 
 
 def stalls(rows: list[Row], targets: Mapping[str, Bounds]) -> bool:
-    """Unfinished games are missing from most figures, so nothing passes beside them, unless a target allows for them."""
+    """Unfinished games are missing from most figures, so nothing passes beside them, unless a target allows it."""
     row = next(row for row in rows if row["metric"] == "unfinished_rate")
     allowed = targets.get("unfinished_rate")
     return row["value"] > 0 and not (allowed and allowed.high is not None and row["value"] <= allowed.high)

@@ -42,9 +42,7 @@ def tournament_document(request: Request, plan: Plan, given: tuple[Strategy, ...
     else:
         finding = _finding_alone(rows, plan)
     references = [plan.shelf.reference_to(strategy) for strategy in entrants.values()]
-    document = request.document(designs, rows, finding, strategy=references)
-    document.command = "tournament"
-    document.subject = document.subject.replace(", seed", " a pairing, seed")
+    document = request.document("tournament", designs, rows, finding, strategy=references)
     document.warnings += left_out + unfinished_warning(rows, plan.max_turns, " in the worst pairing")
     return document
 
@@ -91,7 +89,8 @@ def _round_robin(request: Request, plan: Plan, entrants: dict[str, Strategy]) ->
     }
     designs = [design for table in tables.values() for design in table]
     totals = {design: Played.nothing(1) for design in designs}
-    wanted, rows = dict.fromkeys(tables, FIRST_LOOK if request.precision else request.games), {}
+    wanted = dict.fromkeys(tables, FIRST_LOOK if request.precision else request.games)
+    rows: dict[tuple[str, str], list[Row]] = {}
     while True:
         # Each seat gets other games, so that the seats' figures are independent.
         jobs = [
@@ -163,12 +162,16 @@ def _finding(rows: list[Row], fair: float) -> str:
     else:
         closest = min((rate[best, other] for other in names if other != best), key=lambda row: row["value"])
         narrowly = ", though narrowly" * (closest["high"] < fair + NOTICEABLE_RATE)
-        told = f"The strategy {best} dominates{narrowly}: it beats every other, and wins {words.with_margin(closest, 1)} even against {closest['opponent']}."
+        told = (
+            f"The strategy {best} dominates{narrowly}: it beats every other, "
+            f"and wins {words.with_margin(closest, 1)} even against {closest['opponent']}."
+        )
     if (best, "random") not in rate:
         return f"{told} The fair share is {fair:.0%}. Enter `random` too, to see how much choices matter."
     row = rate[best, "random"]
     matter = _how_much(row["low"] - fair, row["high"] - fair)
-    return f"{told} {matter}: against random players it wins {words.with_margin(row, 1)}, where the fair share is {fair:.0%}."
+    wins = words.with_margin(row, 1)
+    return f"{told} {matter}: against random players it wins {wins}, where the fair share is {fair:.0%}."
 
 
 def _how_much(low: float, high: float) -> str:

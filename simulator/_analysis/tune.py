@@ -81,6 +81,7 @@ def _tune(
     rows = [row for rank, candidate in enumerate(best, 1) for row in _rows(search, rank, candidate)]
     winner, ok = best[0], search.meets(best[0])
     document = request.document(
+        "tune",
         [table.design for table in winner.tables],
         rows,
         _finding(search, plan, winner, len(candidates)),
@@ -97,11 +98,13 @@ def _tune(
     }
     document.subject = (
         f"{words.listing(counts)} players, strategy {plan.value_of('strategy')}; figures from "
-        f"{words.counted(request.games, 'game')} on fresh dice, seed {search.fresh_seed} (searched with seed {request.seed})"
+        f"{words.counted(request.games, 'game')} on fresh dice, "
+        f"seed {search.fresh_seed} (searched with seed {request.seed})"
     )
     document.lines = _flags(plan, winner) if ok else []
     document.lines.append(
-        f"Tried {len(search.tried):,} of {len(candidates):,} candidates, with {request.engine.games_played:,} games in all."
+        f"Tried {len(search.tried):,} of {len(candidates):,} candidates, "
+        f"with {request.engine.games_played:,} games in all."
     )
     document.warnings += [f"{len(senseless):,} settings are skipped, such as: {senseless[0]}"] if senseless else []
     document.plot_data = {
@@ -200,16 +203,17 @@ def _finding(search: Search, plan: Plan, best: Candidate, candidates: int) -> st
             else f"The rules in force already meet the targets ({wanted})."
         )
         close = list(dict.fromkeys(row["metric"] for row, _ in judged if targets[row["metric"]].verdict(row) != PASS))
-        return (
-            told
-            + f" It is close: we cannot tell for sure on which side of its bound {words.listing(close)} lies. Play more games."
-            * bool(close)
+        return told + f" It is close: we cannot tell on which side of its bound {words.listing(close)} lies." * bool(
+            close
         )
     row, design = max(judged, key=lambda pair: targets[pair[0]["metric"]].miss(pair[0]))
     reason = f"{row['metric']} is {words.with_margin(row)} with {words.counted(design.players, 'player')}"
     if not targets[row["metric"]].miss(row) or row["value"] is None:
         reason = "some games do not finish (a target on unfinished_rate would allow that)"
-    return f"None of the {candidates:,} candidates meets the targets ({wanted}). The nearest miss is {changes or 'the rules in force'}, where {reason}."
+    return (
+        f"None of the {candidates:,} candidates meets the targets ({wanted}). "
+        f"The nearest miss is {changes or 'the rules in force'}, where {reason}."
+    )
 
 
 def _flags(plan: Plan, winner: Candidate) -> list[str]:
@@ -262,10 +266,15 @@ def _study(
         if all(own.get(name) == value for own in rules.values())
     }
     head = {
-        "game": plan.shelf.reference, "players": list(designs), "strategy": first.plan.stored("strategy"), "mistakes": levels,
-        "seconds_per_turn": request.seconds_per_turn, "games": request.games, "max_turns": plan.max_turns,
+        "game": plan.shelf.reference,
+        "players": list(designs),
+        "strategy": first.plan.stored("strategy"),
+        "mistakes": levels,
+        "seconds_per_turn": request.seconds_per_turn,
+        "games": request.games,
+        "max_turns": plan.max_turns,
         "seed": request.seed if request.seed < 2**63 else str(request.seed),
-    }  # fmt: skip
+    }
     tables = {
         "rules": common,
         **{

@@ -31,12 +31,24 @@ def _named(*flags: str, metavar: str, help: str) -> Any:
 _FLAGS = {
     "players": click.option("--players", metavar="N", help="How many play. Default: the game's own."),
     "counts": click.option("--players", metavar="N[,N...]", help="The player counts."),
-    "strategy": click.option("--strategy", metavar="A[,B...]", help="One for all, or one a seat: guarded:at=5, mine.py:Cautious."),
-    "entrants": click.option("--strategy", metavar="A,B...", help="The entrants. Default: the game's own; one of yours joins them."),
-    "mistakes": click.option("--mistakes", metavar="P[,P...]", help="Chance that a choice is made at random: for all, or one a seat."),
-    "levels": click.option("--mistakes", metavar="P[,P...]", help="The levels of careless play: chances that a choice is random."),
+    "strategy": click.option(
+        "--strategy", metavar="A[,B...]", help="One for all, or one a seat: guarded:at=5, mine.py:Cautious."
+    ),
+    "entrants": click.option(
+        "--strategy", metavar="A,B...", help="The entrants. Default: the game's own; one of yours joins them."
+    ),
+    "mistakes": click.option(
+        "--mistakes", metavar="P[,P...]", help="Chance that a choice is made at random: for all, or one a seat."
+    ),
+    "levels": click.option(
+        "--mistakes", metavar="P[,P...]", help="The levels of careless play: chances that a choice is random."
+    ),
     "set": _named("--set", "rules", metavar="OPTION=VALUE", help="A rule option."),
-    "vary": _named("--vary", metavar="NAME=VALUES", help="An option, players, strategy, mistakes or guarded.at, with 5..12, 10..50..10 or a,b,c."),
+    "vary": _named(
+        "--vary",
+        metavar="NAME=VALUES",
+        help="An option, players, strategy, mistakes or guarded.at, with 5..12, 10..50..10 or a,b,c.",
+    ),
     "games": click.option("--games", metavar="N", help="How many to play, as in 2M or 2e6. Default: 1M."),
     "precision": click.option("--precision", metavar="P", help="Instead, play until win rates are known to +/-P."),
     "seed": click.option("--seed", metavar="N", help="Which dice. Default: 0."),
@@ -45,10 +57,17 @@ _FLAGS = {
     "detail": click.option("--detail", is_flag=True, help="Also events by seat, lead changes, comebacks and peaks."),
     "threads": click.option("--threads", metavar="N", help="Default: every core."),
     "scheduler": click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster."),
-    "interpret": click.option("--interpret", is_flag=True, help="Play as plain Python: slow, but print and debuggers work."),
-    "out": click.option("--out", metavar="FILE", multiple=True, help="The result (.json .parquet), table (.csv .xlsx .md) or plot (.png .svg .pdf). Repeatable."),
+    "interpret": click.option(
+        "--interpret", is_flag=True, help="Play as plain Python: slow, but print and debuggers work."
+    ),
+    "out": click.option(
+        "--out",
+        metavar="FILE",
+        multiple=True,
+        help="The result (.json .parquet), table (.csv .xlsx .md) or plot (.png .svg .pdf). Repeatable.",
+    ),
     "json": click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
-}  # fmt: skip
+}
 _DESIGN = "players strategy mistakes set"
 _PLAY = "games precision seed max_turns seconds detail threads scheduler interpret"
 

@@ -79,7 +79,8 @@ def as_text(facts: dict[str, Any]) -> str:
         return (
             f"{table(rows)}\n\n`fairdice games GAME` tells more. `fairdice new my_game.py` starts a game of your own."
         )
-    head = f"{facts['title']}, for {_counts(facts['players'])} players (default {facts['players']['default']}). {facts['about']}"
+    players = facts["players"]
+    head = f"{facts['title']}, for {_counts(players)} players (default {players['default']}). {facts['about']}"
     tables = [table(facts[part]) for part in ("options", "strategies", "choices", "events", "mechanics") if facts[part]]
     return "\n\n".join([head, *tables, "\n".join(facts["notes"])])
 

@@ -50,7 +50,7 @@ class Kernel:
     def play(
         self, seed: int, first: int, places: np.ndarray | None, rows: np.ndarray, stop: np.ndarray
     ) -> tuple[np.ndarray | None, np.ndarray]:
-        """Fills rows. Returns the places of the games in trouble, or None if they were too many; and the work buffer."""
+        """Fills rows. Returns the places of the games in trouble, None if too many; and the work buffer."""
         count = len(rows if places is None else places)
         most = 32 + count // 50 if self.lanes > 1 else 0
         troubled, place_of = np.zeros(most + 65, np.int64), np.zeros(64, np.int64)
@@ -114,7 +114,7 @@ class Played:
 
     def merge(self, other: "Played") -> None:
         for mine, theirs in zip([*self.tallies, *self.pairs], [*other.tallies, *other.pairs], strict=True):
-            mine.merge(theirs)  # type: ignore[attr-defined]
+            mine.merge(theirs)
         self.longest, self.shortest = max(self.longest, other.longest), max(self.shortest, other.shortest)
 
 

@@ -111,7 +111,9 @@ def play(arguments: Any) -> int:
 
 def record(arguments: Any) -> int:
     """Plays games one at a time, and writes the seat that moved and chosen words of the state: at each game's end, or
-    after each turn if the kernel pauses. The first chosen word is the number of turns. Returns the games it got through.
+    after each turn if the kernel pauses. The first chosen word is the number of turns.
+
+    Returns the games it got through.
     """
     advance, state, work, data, seed = arguments[0], arguments[3], arguments[4], arguments[5], arguments[6]
     numbers, count, chosen, width = _words(arguments[7]), arguments[8], _words(arguments[9]), arguments[10]
@@ -178,7 +180,7 @@ def add_up_pairs(arguments: Any) -> int:
 
 
 def add_up_chances(arguments: Any) -> int:
-    """Players and their shares of wins: the leader's at each noted round, and anyone's by how often they met an event."""
+    """Players and their shares of wins: the leader's at each noted round, and anyone's by events met."""
     rows, count, width, seats = arguments[0], arguments[1], arguments[2], arguments[3]
     first_round, rounds, columns, events = arguments[4], arguments[5], _words(arguments[6]), arguments[7]
     sums = _words(arguments[8])

@@ -63,7 +63,7 @@ class Kernels:
     ) -> None:
         self.designs, self.detail, self.lanes, self._stop, self._aside = designs, detail, lanes, stop, aside
         first, strategies = designs[0], [strategy for design in designs for strategy in design.line_up]
-        key = (first.game, first.players, detail, frozenset(map(type, strategies)))
+        key: Any = (first.game, first.players, detail, frozenset(map(type, strategies)))
         self._traced = _SHIPPED.setdefault(key, Traced()) if first.plan.shelf.is_shipped(strategies) else Traced()
         self.plain = self._traced.program(designs, detail, 1, {})
         self.vector: Program | None = None

@@ -1,4 +1,4 @@
-"""A progress bar on standard error, for work that takes long enough to need one. Only on a terminal or in a notebook."""
+"""A progress bar on standard error, for work that takes a while. Only on a terminal or in a notebook."""
 
 import sys
 import threading

@@ -56,7 +56,7 @@ class _Threads:
     def submit(self, sources: Sequence[Source], *arguments: Any) -> Callable[[], Any]:
         if isinstance(sources[0], Interpreted):  # In the caller's thread, where a debugger works.
             return lambda: play_chunk(sources, *arguments)
-        future = self.pool.submit(play_chunk, sources, *arguments, stop=self._stop)
+        future = self.pool.submit(play_chunk, sources, *(*arguments, self._stop))
         return lambda: wait_for(future)
 
     def close(self) -> None:

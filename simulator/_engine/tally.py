@@ -44,20 +44,18 @@ class _Additive:
         return self
 
 
-def _counter() -> Any:
-    return field(default_factory=Counter)
-
-
 @dataclass
 class Tally(_Additive):
     games: int = 0
-    sums: Counter[Column] = _counter()
-    squares: Counter[Column] = _counter()
-    lengths: Counter[int] = _counter()  # Of the finished games.
-    winners: Counter[int] = _counter()  # One bit a seat.
-    peaks: Counter[tuple[str, int]] = _counter()
-    hopefuls: Counter[Column] = _counter()  # Players who led at (".leader", round), or met (event, times).
-    hopes: Counter[Column] = _counter()  # Their wins, out of WHOLE_WIN each.
+    sums: Counter[Column] = field(default_factory=Counter)
+    squares: Counter[Column] = field(default_factory=Counter)
+    lengths: Counter[int] = field(default_factory=Counter)  # Of the finished games.
+    winners: Counter[int] = field(default_factory=Counter)  # One bit a seat.
+    peaks: Counter[tuple[str, int]] = field(default_factory=Counter)
+    hopefuls: Counter[Column] = field(
+        default_factory=Counter
+    )  # Players who led at (".leader", round), or met (event, times).
+    hopes: Counter[Column] = field(default_factory=Counter)  # Their wins, out of WHOLE_WIN each.
 
     @property
     def finished(self) -> int:
@@ -68,10 +66,12 @@ class Tally(_Additive):
 class PairTally(_Additive):
     """Of the same games under a base design and a changed one."""
 
-    products: Counter[Column] = _counter()
-    base_sums: Counter[Column] = _counter()  # Over the games that finished under the changed design.
-    changed_sums: Counter[Column] = _counter()  # And the reverse.
-    winners: Counter[tuple[int, int]] = _counter()  # Where both finished.
+    products: Counter[Column] = field(default_factory=Counter)
+    base_sums: Counter[Column] = field(
+        default_factory=Counter
+    )  # Over the games that finished under the changed design.
+    changed_sums: Counter[Column] = field(default_factory=Counter)  # And the reverse.
+    winners: Counter[tuple[int, int]] = field(default_factory=Counter)  # Where both finished.
 
 
 def _counted(counts: np.ndarray) -> Counter[int]:

@@ -23,14 +23,14 @@ class Choice:
     def __get__(self, game: Any, owner: type) -> Callable[..., Any]:
         return partial(self._ask, game, self.name)
 
-    _ask = staticmethod(referee.ask_for_one)
-    _at_random = staticmethod(referee.any_one)
+    _ask: Any = staticmethod(referee.ask_for_one)
+    _at_random: Any = staticmethod(referee.any_one)
 
 
 class Subset(Choice):
     """A decision on each of some items, such as dice to keep. The answer is a list with True or False for each."""
 
-    _ask = staticmethod(referee.ask_for_subset)  # type: ignore[assignment]
+    _ask = staticmethod(referee.ask_for_subset)
     _at_random = staticmethod(referee.any_subset)
 
 
@@ -59,7 +59,8 @@ class Peak:
 class Exact:
     """What a game can work out without sampling: a finding, and rows of `metric`, `value` and one label column.
 
-    `lines` are shown below the finding; indented ones keep their spacing. `comparison` maps a caption to other values for the same rows, for the plot.
+    `lines` are shown below the finding; indented ones keep their spacing.
+    `comparison` maps a caption to other values for the same rows, for the plot.
     """
 
     finding: str

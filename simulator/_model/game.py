@@ -20,7 +20,9 @@ def snake_case(name: str) -> str:
 
 def _refuse_taken_names(cls: type, base: type, free: set[str]) -> None:
     for name, member in vars(cls).items():
-        if isinstance(member, Field | Choice) and name not in free and hasattr(base, name):
+        is_private = name.startswith("_") and not name.startswith("__") and name != "_fields"
+        is_taken = hasattr(base, name) or name in (*base.__annotations__, *Record.__annotations__)
+        if (is_private or isinstance(member, Field | Choice)) and name not in free and is_taken:
             raise FairdiceError(f"{cls.__name__} cannot declare '{name}': every {base.__name__} has that. Rename it.")
 
 
@@ -90,7 +92,7 @@ class Game(Record):
     _peaks = List(0)
     _leader_rounds = tuple(LEADER_ROUNDS)
 
-    _seats: ClassVar[Seats]
+    _seats: ClassVar[Any]  # The Seats declaration.
     _choices: ClassVar[dict[str, Choice]]
     _events: ClassVar[dict[str, Event]]
     _has_score: ClassVar[bool]

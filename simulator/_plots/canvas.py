@@ -87,11 +87,12 @@ def as_percent(axis: Any) -> None:
     axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 9) + 0:g}%"))
 
 
-def series(number: int) -> dict[str, Any]:
+def series(number: int, **instead: Any) -> dict[str, Any]:
     return {
         "color": _COLOURS[number % len(_COLOURS)],
         "linestyle": _DASHES[number % len(_DASHES)],
         "marker": _MARKERS[number % len(_MARKERS)],
+        **instead,
     }
 
 
@@ -100,7 +101,7 @@ def errors(rows: list[Row]) -> list[list[float]]:
 
 
 def dots(ax: Axes, places: Any, rows: list[Row], number: int = 0, joined: bool = False) -> Any:
-    style = series(number) | ({} if joined else {"linestyle": "none"})
+    style = series(number) if joined else series(number, linestyle="none")
     return ax.errorbar(places, [row["value"] for row in rows], errors(rows), capsize=2.5, markersize=4.5, **style)
 
 
@@ -109,8 +110,16 @@ def legend(ax: Axes, handles: list[Any], labels: list[str]) -> None:
     room = letters(ax, 7.5)
     columns = max(min(room // (max(map(len, labels)) + 7), len(labels)), 1)
     shift = mpl.transforms.ScaledTranslation(0, -0.42, ax.figure.dpi_scale_trans)
-    ax.legend(handles, [text(label, room - 5) for label in labels], loc="upper center", ncols=columns, columnspacing=1.2,
-              bbox_to_anchor=(0.5, 0), bbox_transform=ax.transAxes + shift, frameon=False)  # fmt: skip
+    ax.legend(
+        handles,
+        [text(label, room - 5) for label in labels],
+        loc="upper center",
+        ncols=columns,
+        columnspacing=1.2,
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=ax.transAxes + shift,
+        frameon=False,
+    )
 
 
 def nothing(ax: Axes, why: str) -> None:

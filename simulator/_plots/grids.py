@@ -48,8 +48,8 @@ def lines(ax: Axes, rows: list[Row], name: str) -> None:
             handles += ax.plot(
                 places, [row["value"] for row in own], markersize=4 * (len(own) < 40), **canvas.series(number)
             )
-            band = ([row["value"] if row[end] is None else row[end] for row in own] for end in ("low", "high"))
-            ax.fill_between(places, *band, color=canvas.series(number)["color"], alpha=0.25, linewidth=0)
+            low, high = ([row["value"] if row[end] is None else row[end] for row in own] for end in ("low", "high"))
+            ax.fill_between(places, low, high, color=canvas.series(number)["color"], alpha=0.25, linewidth=0)
         else:
             handles.append(
                 canvas.dots(
@@ -75,11 +75,8 @@ def _name_ticks(ax: Axes, levels: list[Any], taken: int = 0) -> None:
     room, step = (canvas.letters(ax, 8.5) - taken) / len(levels), -(-len(levels) // 12)
     is_tight = max(len(spell(level)) for level in levels) + 1 > room * step
     labels = [_label(level, 22) for level in levels[::step]]
-    ax.set_xticks(
-        range(0, len(levels), step),
-        labels,
-        **({"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_tight else {}),
-    )
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_tight else {}
+    ax.set_xticks(range(0, len(levels), step), labels, **slant)
 
 
 def heat_map(ax: Axes, rows: list[Row], across: str, up: str, title: str, among: list[Row] | None = None) -> None:

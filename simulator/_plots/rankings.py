@@ -52,7 +52,8 @@ def bars(ax: Axes, rows: list[Row], label: str) -> None:
 
 def exact_groups(document: Document) -> list[tuple[str, list[float]]]:
     """Rows whose values agree under every caption share a line."""
-    label, groups = document.columns[-1], {}  # type: tuple[str, dict[Any, list[str]]]
+    label = document.columns[-1]
+    groups: dict[Any, list[str]] = {}
     for row, *others in zip(document.rows, *document.plot_data["comparison"].values(), strict=True):
         groups.setdefault(tuple(round(value, 9) for value in (row["value"], *others)), []).append(str(row[label]))
     return [
@@ -72,9 +73,7 @@ def exact_comparison(ax: Axes, document: Document) -> None:
         linewidth=3,
     )
     handles = [
-        ax.plot([values[at] for _, values in groups], range(len(groups)), **canvas.series(at) | {"linestyle": "none"})[
-            0
-        ]
+        ax.plot([values[at] for _, values in groups], range(len(groups)), **canvas.series(at, linestyle="none"))[0]
         for at in range(len(captions))
     ]
     canvas.legend(ax, handles, captions)
@@ -138,7 +137,7 @@ def trade_off(ax: Axes, document: Document) -> None:
     def place(point: dict[str, Any]) -> list[float]:
         return [point["distance"], *(point["figures"][metric]["value"] for metric in metrics)][-2:]
 
-    kinds = {
+    kinds: dict[str, Any] = {
         "misses a target": (
             [p for p in points if p["verdict"] == "fail"],
             {"marker": "x", "color": GREY, "s": 16, "linewidths": 0.8},
@@ -151,7 +150,7 @@ def trade_off(ax: Axes, document: Document) -> None:
     }
     drawn = {
         name: ax.scatter(*zip(*map(place, own), strict=True), **style) for name, (own, style) in kinds.items() if own
-    }  # type: ignore[arg-type]
+    }
     for metric, (axis, line) in zip(
         metrics, [(ax.xaxis, ax.axvline), (ax.yaxis, ax.axhline)][-len(metrics) :], strict=True
     ):

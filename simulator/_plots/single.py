@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from simulator import _words as words
-from simulator._document import FEW_GAMES, Row, figure
+from simulator._document import FEW_GAMES, Row, by_times_met, figure
 from simulator._plots import canvas
 from simulator._plots.canvas import BLUE, GREY, INK, PALE
 
@@ -138,13 +138,8 @@ def leader(ax: Axes, rows: list[Row], players: int) -> None:
 
 
 def players_view(ax: Axes, rows: list[Row], event: str, doc: str) -> None:
-    groups = [
-        row for row in rows if row["metric"].startswith("win_rate_after_") and row["metric"].endswith(f"_{event}")
-    ]
-    names = [
-        row["metric"][len("win_rate_after_") : -len(event) - 1].replace("_", " ") for row in groups if row["games"]
-    ]
-    groups = [row for row in groups if row["games"]]
+    met = by_times_met(rows, event)
+    names, groups = list(met), list(met.values())
     if not groups:
         return canvas.nothing(ax, "No game finished")
     ax.bar(

@@ -11,7 +11,7 @@ from simulator._analysis.measures import Sample
 from simulator._analysis.paired import Pairing
 from simulator._analysis.request import unfinished_warning
 from simulator._analysis.targets import FAIL, PASS, UNDECIDED
-from simulator._document import Document
+from simulator._document import Document, Row
 from simulator._engine.chunks import Played
 from simulator._errors import FairdiceError
 from simulator._report.study import Study, is_study
@@ -62,7 +62,9 @@ class _Table:
         request, levels = self.new.request, self.new.bounds()
         moves = self.new.bounds("max_decrease", "max_increase") if self.old else {}
         sample = request.sample(self.designs[-1], self.played, -1)
-        self.figures, self.differences, self.rows = sample.rows, [], []  # type: tuple[list[Row], list[Row], list[Row]]
+        self.figures = sample.rows
+        self.differences: list[Row] = []
+        self.rows: list[Row] = []
         if self.old:
             before = Sample(self.designs[0], self.played.tallies[0], self.old.request.seconds_per_turn, request.detail)
             self.differences = Pairing(before, sample, self.played.pairs[0]).rows
@@ -112,14 +114,14 @@ def check_document(new: Study, old: Study | None = None) -> Document:
 
     rows = [row for table in tables for row in table.rows]
     document = request.document(
-        [table.designs[-1] for table in tables], rows, _finding(tables, new), targets=new.targets
+        "check", [table.designs[-1] for table in tables], rows, _finding(tables, new), targets=new.targets
     )
-    document.command, document.title, document.ok = "check", new.title, all(row["verdict"] == PASS for row in rows)
+    document.title, document.ok = new.title, all(row["verdict"] == PASS for row in rows)
     document.settings |= {"players": new.players, "mistakes": new.mistakes, "max_games": new.max_games}
     document.settings["rules_by_players"] = {str(count): new.plan(count).settings()["rules"] for count in new.players}
     document.subject = (
-        f"{words.listing(new.players)} players, strategy {request.plan.value_of('strategy')}; {request.games:,} games each, "
-        f"up to {new.max_games:,} while a target is open, seed {request.seed}"
+        f"{words.listing(new.players)} players, strategy {request.plan.value_of('strategy')}; "
+        f"{request.games:,} games each, up to {new.max_games:,} while a target is open, seed {request.seed}"
     )
     for table in tables:
         document.warnings += unfinished_warning(table.figures, request.plan.max_turns, f" with {table}")

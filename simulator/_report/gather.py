@@ -1,6 +1,7 @@
 """Plays everything that a report shows. Each part is an ordinary result's document."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from simulator._analysis import grid
 from simulator._analysis.compare import Variant, impact_document, paired_document
@@ -11,7 +12,7 @@ from simulator._analysis.sweep import sweep_document
 from simulator._analysis.tournament import tournament_document
 from simulator._document import Document
 from simulator._errors import FairdiceError, SenselessRules
-from simulator._model.design import Design
+from simulator._model.design import Design, Plan
 from simulator._model.parsing import spell
 from simulator._model.strategy import UnpreparedStrategy
 from simulator._report.check import check_document
@@ -64,15 +65,7 @@ def gather(study: Study) -> Findings:
     }
     before_after = {count: part for count in study.players if (part := _before_and_after(study, count, left_out))}
     readings = _readings(study, main)
-    sweeps = [
-        sweep_document(
-            request,
-            grid.with_owner(main.plan, vary, False),
-            vary,
-            lambda n, vary=vary: grid.with_owner(study.plan(n), vary, False),
-        )  # type: ignore[misc]
-        for vary in study.sweeps
-    ]
+    sweeps = [_sweep(study, players, vary) for vary in study.sweeps]
 
     games, request.games = request.games, max(request.games // _TOURNAMENT_PART, min(request.games, 1000))
     tournament = tournament_document(request, main.plan, main.plan.strategies, with_own=True) if game._choices else None
@@ -88,6 +81,13 @@ def gather(study: Study) -> Findings:
     return Findings(
         study, main, levels, runs, detail, before_after, impact, tournament, readings, sweeps, exact, check, left_out
     )
+
+
+def _sweep(study: Study, players: int, vary: dict[str, Any]) -> Document:
+    def plan_for(count: Any) -> Plan:
+        return grid.with_owner(study.plan(count), vary, strategy_given=False)
+
+    return sweep_document(study.request, plan_for(players), vary, plan_for)
 
 
 def _before_and_after(study: Study, players: int, left_out: list[str]) -> Document | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from simulator import _words as words
 from simulator._analysis import findings
-from simulator._analysis.paired import REAL, UNCLEAR
+from simulator._analysis.paired import NOTICEABLE_PART, NOTICEABLE_RATE, REAL, UNCLEAR
 from simulator._analysis.request import changed_rules
 from simulator._document import Document, Row, figure, where
 from simulator._model.parsing import spell
@@ -66,7 +66,9 @@ def _in_brief(part: Document, variant: dict[str, Any]) -> str:
     if verdict == REAL:
         real = [words.moved(row) for row in findings.strongest(rows) if row["effect"] == REAL]
         return f"{variant['lead']}, {words.listing(real[:2])}"
-    return f"{variant['lead']}, {'we cannot tell the effect from noise' if verdict == UNCLEAR else 'nothing changes that players would notice'}"
+    if verdict == UNCLEAR:
+        return f"{variant['lead']}, we cannot tell the effect from noise"
+    return f"{variant['lead']}, nothing changes that players would notice"
 
 
 def _changes_in_words(found: Findings) -> str:
@@ -86,8 +88,9 @@ def _lengths_in_words(found: Findings) -> str:
     careless = found.runs[found.main.players, found.levels[-1]].rows
     if found.levels[-1] and (minutes := figure(careless, "minutes_mean")):
         told = (
-            f"Played carefully, {told[0].lower()}{told[1:]} Played carelessly, with {found.levels[-1]:.0%} of choices made at "
-            f"random, it lasts {_shown(careless, 'turns_mean', 1)} turns, about {findings.about_minutes(minutes['value'])}."
+            f"Played carefully, {told[0].lower()}{told[1:]} "
+            f"Played carelessly, with {found.levels[-1]:.0%} of choices made at random, "
+            f"it lasts {_shown(careless, 'turns_mean', 1)} turns, about {findings.about_minutes(minutes['value'])}."
         )
     return told
 
@@ -286,7 +289,8 @@ def sections(found: Findings) -> Iterator[Block]:
         yield from (*pictures(panels_of(part)[:_MOST_SWEEP_PANELS]), *_with_table(part), _basis(part))
     if part := found.exact:
         yield from (heading("Exact values"), paragraph(part.finding))
-        for is_chart, lines in groupby(part.lines, lambda line: line.startswith(" ")):
+        for is_chart, group in groupby(part.lines, lambda line: line.startswith(" ")):
+            lines = list(group)
             yield {"kind": "chart", "text": "\n".join(lines)} if is_chart else paragraph(" ".join(lines))
         yield from pictures(panels_of(part)[:2] if any(row["value"] is not None for row in part.rows) else [])
     if found.readings:
@@ -321,10 +325,11 @@ def last_pages(found: Findings, command: str) -> Iterator[Block]:
             f"Careful players follow the strategy {strategy}. {' '.join((type(strategy).__doc__ or '').split())}"
         )
     yield paragraph(
-        "A careless player is the same, but makes the given share of choices at random. All figures come from simulated "
-        "games, unless they are called exact. A figure after ± and the bars in a picture give its 95% interval. Variants "
-        "are played on the same dice, so their differences are known more closely than two separate runs would allow. "
-        "An effect counts as too small to notice below 2 points of a rate, or 5% of a length. A game that has not ended "
+        "A careless player is the same, but makes the given share of choices at random. All figures come from "
+        "simulated games, unless they are called exact. A figure after ± and the bars in a picture give its 95% "
+        "interval. Variants are played on the same dice, so their differences are known more closely than two "
+        "separate runs would allow. An effect counts as too small to notice below "
+        f"{NOTICEABLE_RATE * 100:g} points of a rate, or {NOTICEABLE_PART:.0%} of a length. A game that has not ended "
         f"after {found.main.max_turns:,} turns is unfinished, and is left out of win rates and lengths."
     )
     yield paragraph(f"Made by fairdice {VERSION} with seed {request.seed}. This command makes the report again:") | {

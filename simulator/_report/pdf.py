@@ -99,10 +99,11 @@ def _typeset(found: Findings, command: str) -> bytes:
                 or following["kind"] == "small"
                 or (block["kind"], following["kind"]) == ("paragraph", "picture")
             )
+        players = f"{words.listing(study.players)} player{'s' * (study.players != [1])}"
         about = f" on {game.title}" * (study.title != game.title)
         data = {
             "title": study.title,
-            "subtitle": f"A balance report{about}, for {words.listing(study.players)} player{'s' * (study.players != [1])}",
+            "subtitle": f"A balance report{about}, for {players}",
             "footer": " ".join(found.main.rules.assumptions())[:300],
             "first": first,
             "rest": rest,

@@ -203,7 +203,7 @@ class Study:
     def _sweeps(self, tables: Any) -> list[dict[str, Any]]:
         sweeps = []
         for table in tables if isinstance(tables, list) else [tables]:
-            vary = {}
+            vary: dict[str, Any] = {}
             for name, values in self._table(table, "sweep").items():  # TOML reads guarded.at as a table.
                 vary |= (
                     {f"{name}.{part}": own for part, own in values.items()}
@@ -216,8 +216,10 @@ class Study:
                 elif getattr(self._shelf.game.rules._options.get(name), "_is_file", False):
                     vary[name] = [self._value(name, value) for value in as_list(values)]
             plan = grid.with_owner(self.request.plan, vary, strategy_given=False)
-            for name in [*vary, None]:
-                with self._at("sweep", *(name.split(".") if name else ())):
-                    grid.axes(plan, {n: v for n, v in vary.items() if name is None or n in (name, "strategy")})
+            for name in vary:
+                with self._at("sweep", *name.split(".")):
+                    grid.axes(plan, {other: values for other, values in vary.items() if other in (name, "strategy")})
+            with self._at("sweep"):
+                grid.axes(plan, vary)
             sweeps.append(vary)
         return sweeps

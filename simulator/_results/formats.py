@@ -114,7 +114,8 @@ def _junit(document: Document) -> bytes:
         seat = f" of seat {row['seat']}" if row["seat"] else ""
         name = f"{row['metric']}{seat}, {words.counted(row['players'], 'player')}, mistakes {row['mistakes']:g}"
         case = ElementTree.SubElement(suite, "testcase", classname=document.title, name=name)
-        told = f"{'changed by ' * ('base' in row)}{words.with_margin(row)} in {row['games']:,} games; target: {row['target']}"
+        told = "changed by " * ("base" in row) + words.with_margin(row)
+        told += f" in {row['games']:,} games; target: {row['target']}"
         if row["verdict"] != "pass":
             ElementTree.SubElement(case, "failure", type=row["verdict"], message=f"{row['verdict']}: {told}")
         ElementTree.SubElement(case, "system-out").text = told

@@ -30,7 +30,7 @@ class Result:
 
     @cached_property
     def table(self) -> "pd.DataFrame":
-        """One row a figure: metric, seat, value, low and high (a 95% interval), games, and the command's own columns."""
+        """One row a figure: metric, seat, value, low and high (a 95% interval), games, and the command's columns."""
         return formats.as_frame(self._document)
 
     @property

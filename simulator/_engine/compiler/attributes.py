@@ -269,7 +269,7 @@ def _total(t: "Tracer", game: StateRecord, event: str) -> Any:
     return sum(node.value([seat], updating=True) for seat in range(1 if node.is_pooled else t.board.players))
 
 
-_PRIMITIVES = {
+_PRIMITIVES: dict[Any, Any] = {
     Game._me: Primitive(_me),
     Game._draw: Primitive(_draw),
     Game._consult: Primitive(_consult),

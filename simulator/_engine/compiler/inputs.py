@@ -189,7 +189,7 @@ class Inputs:
                 raise Misfit
             if kind != ar.FLOAT and not low <= value <= high:
                 raise Misfit
-            return [np.float64(value).view(np.int64) if kind == ar.FLOAT else value]
+            return [int(np.float64(value).view(np.int64) if kind == ar.FLOAT else value)]
 
         return 1, encode, lambda place: self._word(place, kind, low, high)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import reduce
 from typing import Any
 
@@ -44,10 +44,8 @@ def when(code: Code, condition: Any) -> Iterator[None]:
         code.mask = mask & condition
     elif condition is not True:
         code.jump_if(ar.convert(code, condition, "i1", False), skip, wanted=False)
-    try:
+    with suppress(Aborted):
         yield
-    except Aborted:
-        pass
     code.place(skip)
     code.mask = mask
 
@@ -55,8 +53,8 @@ def when(code: Code, condition: Any) -> Iterator[None]:
 def repeat(code: Code, count: Any, step: Callable[[Any], None]) -> None:
     """Calls `step` for each index below a count that all lanes share."""
     if isinstance(count, int) and count <= _FEW_CELLS:
-        for index in range(count):
-            step(index)
+        for known in range(count):
+            step(known)
         return
     counter = Cell(code, Span(ar.INT, 0, ar.bounds(count)[1]))
     head, done = code.label(), code.label()
@@ -127,7 +125,10 @@ class Array:
                 repeat(code, parts, lambda part: look_up_bytes(part * code.lanes))
         if is_small is not True:
             with when(code, ar.negate(is_small)):
-                self._by_cells_or_lanes(indices, extents, True, try_cell, gather) if is_small is False else gather()
+                if is_small is False:
+                    self._by_cells_or_lanes(indices, extents, True, try_cell, gather)
+                else:
+                    gather()
         return self._decoded(code.emit(f"load {vector}, ptr {result}"), True)
 
     def store(self, indices: Sequence[Any], value: Any, extents: Sequence[Any] = ()) -> str | None:

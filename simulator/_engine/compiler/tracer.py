@@ -34,7 +34,8 @@ class Frame:
 
 class Tracer:
     def __init__(self, code: Code, designs: Sequence[Design], events_by_seat: bool) -> None:
-        self.code, self.designs = code, designs
+        self.code: Code = code
+        self.designs = designs
         self.inputs = Inputs(code, designs)
         self.board = Board(self.inputs, events_by_seat)
         self.game = StateRecord(self.board.root)
@@ -114,8 +115,8 @@ class Tracer:
         """What the callers' variables hold."""
         return [value for frame in self.frames[:-1] for value in frame.variables.values()]
 
-    def run(self, function: FunctionType | Closure, *arguments: Any, **keywords: Any) -> Any:
-        """Traces a call of a function written in Python."""
+    def run(self, function: Any, *arguments: Any, **keywords: Any) -> Any:
+        """Traces a call of a Closure, or of a function written in Python."""
         code, saved = self.code, (self.path, self.node, self.code.where)
         if isinstance(function, Closure):
             definition, parent, home = function.definition, function.frame, function.frame.function

@@ -105,7 +105,7 @@ class _Farms:
         kept_off = self._place(roosters * (rules.rooster == "kept" or rules.fox == "off"), hens, chickens, eggs)
         hen_worth, chicken_worth = (rules.hen_price, rules.chicken_price) if rules.fox == "by_value" else (1, 1)
         for die in range(1, 7):
-            hunger = {"off": 0, "all_hens": hens}.get(rules.fox, die)
+            hunger = hens if rules.fox == "all_hens" else die * (rules.fox != "off")
             chickens_owed = np.maximum(hunger - hens, 0) * hen_worth
             eggs_owed = np.maximum(chickens_owed - chickens, 0) * chicken_worth
             yield (

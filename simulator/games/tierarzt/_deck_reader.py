@@ -13,10 +13,13 @@ from simulator.games.tierarzt._deck import MEDICINES, Deck, Tile
 MOST_TILES, MOST_DOSES = 2000, 50
 # Header words in English, German, Polish and some neighbours, without accents.
 _HEADERS = {
-    "medicine": r"(medi[ckz]\w*|med|meds|lek|leki|lekarstw\w*|arznei\w*|(heil)?mittel|drugs?|needs?|symbole?|farmac\w*|lijek|liek)",
+    "medicine": r"(medi[ckz]\w*|med|meds|lek|leki|lekarstw\w*|arznei\w*|(heil)?mittel"
+    r"|drugs?|needs?|symbole?|farmac\w*|lijek|liek)",
     "animal": r"(animals?|animale|tier\w*|zwierz\w*|pa[tc][ij]ent\w*|dier|dieren|zvire|djur|dyr|species|name|nazwa)",
-    "count": r"(count|anzahl|menge|stuck\w*|liczba|ilosc|sztuk\w*|szt|copies|quantit\w*|qty|amount|nombre|aantal|pocet|cantidad|antal|n)",
-    "ignored": r"(id|nr|no|lp|l p|index|unnamed|notes?|notiz\w*|comments?|kommentar\w*|bemerkung\w*|anmerkung\w*|remarks?|uwagi|komentarz)",
+    "count": r"(count|anzahl|menge|stuck\w*|liczba|ilosc|sztuk\w*|szt|copies"
+    r"|quantit\w*|qty|amount|nombre|aantal|pocet|cantidad|antal|n)",
+    "ignored": r"(id|nr|no|lp|l p|index|unnamed|notes?|notiz\w*|comments?"
+    r"|kommentar\w*|bemerkung\w*|anmerkung\w*|remarks?|uwagi|komentarz)",
 }
 _NOTHING = {"", "-", "–", "—", "n/a", "nan", "none", "null"}
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?\s?[x×]?")
@@ -148,7 +151,8 @@ class _Reader:
             if not 1 <= len(medicines) <= MOST_DOSES:
                 raise _fault(
                     line,
-                    f"'{animal}' has {len(medicines) or 'no'} medicines. A tile needs 1 to {MOST_DOSES}; remove other rows.",
+                    f"'{animal}' has {len(medicines) or 'no'} medicines. "
+                    f"A tile needs 1 to {MOST_DOSES}; remove other rows.",
                 )
             count = self._count(line, next((cell for role, cell in cells if role == "count"), ""))
             if len(tiles) + count > MOST_TILES:

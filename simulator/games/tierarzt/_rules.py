@@ -75,7 +75,7 @@ class Tierarzt(Game):
             self._uncover(pile)
 
     def turn(self, me: Vet) -> None:
-        self.say(f"sees {', '.join(self._name(pile) for pile in self.piles)}")
+        self.say(f"sees {', '.join(self._top_of(pile) for pile in self.piles)}")
         moves = 0
         while not self._look_for_patients(me) and moves < self.rules.moves and self._can_move() and self.move():
             self._move_a_tile(me)
@@ -112,7 +112,7 @@ class Tierarzt(Game):
     def _move_a_tile(self, me: Vet) -> None:
         source = self.move_from([pile for pile in self.piles if not pile.is_empty])
         target = self.move_to([pile for pile in self.piles if pile is not source])
-        self.say(f"moves {self._name(source)} onto {target}")
+        self.say(f"moves {self._top_of(source)} onto {target}")
         target.tiles.append(source.tiles.pop())
         me.moves += 1
         self._uncover(source)
@@ -150,7 +150,7 @@ class Tierarzt(Game):
             self.say("can treat nobody")
             return
         pile = self.take(fitting)
-        self.say(f"treats {self._name(pile)}{', with a star' if pile.missing else ''}")
+        self.say(f"treats {self._top_of(pile)}{', with a star' if pile.missing else ''}")
         me.treatments += 1
         me.joker_treatments += pile.missing > 0
         me.treated[pile.animal] = True
@@ -168,7 +168,7 @@ class Tierarzt(Game):
     def _remove_cured_animals(self, me: Vet) -> None:
         for pile in self.piles:
             while not pile.is_empty and self._treated_by[pile.animal] == len(self.players):
-                self.say(f"{self._name(pile)} leaves the game: everyone has treated that animal")
+                self.say(f"{self._top_of(pile)} leaves the game: everyone has treated that animal")
                 pile.tiles.pop()
                 me.removed += 1
                 self._uncover(pile)
@@ -181,7 +181,7 @@ class Tierarzt(Game):
             for medicine in range(MEDICINES):
                 pile.doses[medicine] = self.rules.doses_of[top][medicine]
 
-    def _name(self, pile: Patients) -> str:
+    def _top_of(self, pile: Patients) -> str:
         return f"nothing on {pile}" if pile.is_empty else f"the {self.rules.deck.label(pile.top)} on {pile}"
 
     def _faces(self, kept_only: bool = False) -> list[str]:

@@ -1,0 +1,119 @@
+"""Against a real Dask scheduler and worker processes, all on 127.0.0.1."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+
+import distributed
+import pytest
+from helpers import PIG, ROOT, fairdice, small_game
+
+import simulator as sim
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def dask(*arguments, cwd, **variables):
+    command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with subprocess.Popen(command, cwd=cwd, env=os.environ | variables, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """A client, and a way to add a worker for a while."""
+    port, folder = free_port(), tmp_path_factory.mktemp("cluster")
+    address = f"tcp://127.0.0.1:{port}"
+
+    @contextmanager
+    def worker(cwd=folder):
+        before = len(client.nthreads())
+        with dask("worker", address, "--nthreads", "1", "--no-nanny", cwd=cwd) as process:
+            client.wait_for_workers(before + 1, timeout=90)
+            yield process
+        while len(client.nthreads()) > before:
+            time.sleep(0.05)
+
+    with dask("scheduler", "--port", str(port), cwd=folder), distributed.Client(address, timeout=90) as client:
+        yield client, worker
+
+
+def test_rows_are_those_of_a_local_run_and_no_file_is_needed(cluster, tmp_path, monkeypatch):
+    client, worker = cluster
+    shutil.copy(PIG, tmp_path)
+    (tmp_path / "deck.csv").write_text("animal,medicine,count\nowl,pill,9\nbat,syrup,9\n")
+    monkeypatch.chdir(tmp_path)
+    calls = [
+        lambda **where: sim.sweep("pig.py", {"goal": "20,30"}, games=30_000, **where),
+        lambda **where: sim.impact("tierarzt", rules={"deck": "deck.csv", "goal": 2}, games=30_000, **where),
+    ]
+    with worker():
+        for call in calls:
+            assert call(scheduler=client).table.equals(call().table)
+        arguments = ["run", "kurnik", "--precision", "0.005"]
+        assert fairdice(*arguments, "--scheduler", client.scheduler.address).stdout == fairdice(*arguments).stdout
+
+
+def test_a_worker_killed_midway_changes_nothing(cluster):
+    client, worker = cluster
+    most_tasks = []
+
+    def kill_when_busy(process):
+        while len(client.get_task_stream()) < 4:
+            time.sleep(0.02)
+        most_tasks.append(client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
+        process.kill()
+
+    with worker(), worker() as doomed:
+        client.get_task_stream()
+        threading.Thread(target=kill_when_busy, args=[doomed], daemon=True).start()
+        result = sim.run("kurnik", games=30_000_000, scheduler=client)
+        assert doomed.poll() is not None
+    assert result.table.equals(sim.run("kurnik", games=30_000_000).table)
+    assert most_tasks[0] <= 10
+
+
+def test_a_fault_on_a_worker_is_worded_as_at_home(cluster, write):
+    client, worker = cluster
+    with worker(), pytest.raises(sim.FairdiceError, match=r"game.py, line \d+: Index 6"):
+        sim.run(write("game.py", small_game("self.cells[self.roll()] = 1")), scheduler=client)
+
+
+def test_another_version_on_a_worker_is_refused(cluster, tmp_path):
+    client, worker = cluster
+    shutil.copytree(ROOT / "simulator", tmp_path / "simulator", ignore=shutil.ignore_patterns("__pycache__"))
+    (tmp_path / "simulator" / "_version.py").write_text('VERSION = "0.0.1"')
+    with worker(cwd=tmp_path), pytest.raises(sim.FairdiceError, match=r"has fairdice 0\.0\.1"):
+        sim.run("kurnik", scheduler=client)
+
+
+def test_a_scheduler_without_workers(cluster):
+    with pytest.raises(sim.FairdiceError, match="no workers"):
+        sim.run("kurnik", scheduler=cluster[0])
+
+
+def test_a_scheduler_that_is_not_there():
+    done = fairdice("run", "kurnik", "--scheduler", f"tcp://127.0.0.1:{free_port()}", status=2)
+    assert done.stderr.startswith("Error: No Dask scheduler answers")
+    assert done.stderr.count("\n") == 1
+
+
+def test_a_missing_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(sim.FairdiceError, match=r"pip install .*\[dask\]"):
+        sim.run("kurnik", scheduler="tcp://127.0.0.1:8786")

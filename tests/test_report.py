@@ -1,0 +1,63 @@
+"""The PDF report."""
+
+import shutil
+
+import pytest
+from helpers import ORCHARD, PIG, YAHTZEE, fairdice
+from pypdf import PdfReader
+
+import simulator as sim
+
+AWKWARD = r'#1 $x$ *Żółć* @Bär \n <b> "ß"'
+
+
+def pages(path):
+    return [" ".join(page.extract_text().split()) for page in PdfReader(path).pages]
+
+
+def test_the_same_study_gives_the_same_bytes_and_its_words_follow_the_figures(write, tmp_path):
+    study = """
+        game = "kurnik"
+        players = [4]
+        games = 30_000
+        [rules]
+        goal = 7
+        head_start = 3
+        [[sweep]]
+        hen_price = "2..3"
+        [targets]
+        minutes_mean = { max = 5 }
+    """
+    fairdice("report", write("here/study.toml", study), "--out", tmp_path / "one.pdf")
+    sim.report(write("there/study.toml", study), tmp_path / "two.pdf")
+    assert (tmp_path / "one.pdf").read_bytes() == (tmp_path / "two.pdf").read_bytes()
+
+    first, *rest = pages(tmp_path / "one.pdf")
+    figures = sim.load(tmp_path / "one.figures.json")
+    assert figures.finding.partition(". ")[0] in first
+    for told in ("going last is a large advantage", "7 instead of 9", "minutes before", "Played carelessly", "targets are not met"):
+        assert told in first
+    for told in ("What the fox does", "Lead changes", "Varying hen_price", "Exact values", "unclear rules", "report study.toml"):
+        assert told in " ".join(rest)
+    assert figures.plot("impact").axes
+
+
+def test_titles_and_animals_appear_as_typed(write, tmp_path):
+    quoted = AWKWARD.replace('"', '""')
+    write("deck.csv", f'animal,medicine,count\n"{quoted}",pill,9\n')
+    study = f"title = '{AWKWARD}'\ngame = 'tierarzt'\nplayers = 1\ngames = 500\n[rules]\ndeck = 'deck.csv'\ngoal = 1\n"
+    sim.report(write("study.toml", study), tmp_path / "report.pdf")
+    first, *rest = pages(tmp_path / "report.pdf")
+    assert AWKWARD in first
+    assert AWKWARD in " ".join(rest), "the animal, in the plot of exact values"
+    assert "assumed" not in " ".join([first, *rest])
+
+
+@pytest.mark.parametrize(
+    ("game", "settings", "told"),
+    [(ORCHARD, {"players": 2}, "The team wins"), (YAHTZEE, {}, "The mean score"), (PIG, {"max_turns": 2, "players": 6}, "No game finished")],
+    ids=["together", "alone", "unfinished"],
+)
+def test_any_game_gets_a_report(game, settings, told, tmp_path):
+    sim.report(shutil.copy(game, tmp_path), tmp_path / "report.pdf", games=300, **settings)
+    assert told in pages(tmp_path / "report.pdf")[0]
