@@ -44,7 +44,17 @@ def test_senseless_points_are_skipped_but_typos_are_refused():
 def test_a_killed_sweep_goes_on_unless_the_code_has_changed(write, tmp_path, monkeypatch):
     monkeypatch.setenv("FAIRDICE_CACHE", str(tmp_path / "cache"))
     source = Path(PIG).read_text()
-    command = ["sweep", write("pig.py", source), "--vary", "goal=100..111", "--games", "500000", "--threads", "1", "--json"]
+    command = [
+        "sweep",
+        write("pig.py", source),
+        "--vary",
+        "goal=100..111",
+        "--games",
+        "500000",
+        "--threads",
+        "1",
+        "--json",
+    ]
 
     with subprocess.Popen([COMMAND, *command], stdout=subprocess.DEVNULL) as process:
         while not any(file.read_text().count("\n") > 1 for file in tmp_path.glob("cache/sweeps/*")):
@@ -75,7 +85,12 @@ def test_the_fox_on_the_same_dice():
 
 @pytest.mark.parametrize(
     ("change", "games", "told"),
-    [({"goal": 7}, 5000, "a real effect"), ({"flu": False}, 200_000, "too small"), ({"rooster": "spent"}, 5000, "no effect"), ({"flu": False}, 100, "cannot tell")],
+    [
+        ({"goal": 7}, 5000, "a real effect"),
+        ({"flu": False}, 200_000, "too small"),
+        ({"rooster": "spent"}, 5000, "no effect"),
+        ({"rooster": "spent"}, 100, "cannot tell"),
+    ],
 )
 def test_verdicts(change, games, told):
     assert told in sim.compare("kurnik", change, games=games).finding
@@ -83,7 +98,13 @@ def test_verdicts(change, games, told):
 
 def test_the_declared_variants():
     variants = sim.impact("kurnik", games=100).table[["mechanic", "variant"]].drop_duplicates().to_numpy().tolist()
-    assert variants == [["fox", "off"], ["fox", "by_value"], ["fox", "all_hens"], ["flu", "off"], ["rooster", "guarded"]]
+    assert variants == [
+        ["fox", "off"],
+        ["fox", "by_value"],
+        ["fox", "all_hens"],
+        ["flu", "off"],
+        ["rooster", "guarded"],
+    ]
     unlimited = row(sim.impact("tierarzt", "joker", games=2000), "jokers_refused", variant="unlimited")
     assert unlimited["changed"] == 0 < unlimited["base"]
 
@@ -96,7 +117,10 @@ def test_other_player_counts_can_be_compared():
 def test_a_tournament_goes_through_every_seat():
     result = sim.tournament("kurnik", players=3, strategy="swapper,random", games=90_000)
     by_seat = [["random"] * seat + ["swapper"] + ["random"] * (2 - seat) for seat in range(3)]
-    rates = [row(sim.run("kurnik", strategy=line_up, seed=9), "win_rate", at + 1)["value"] for at, line_up in enumerate(by_seat)]
+    rates = [
+        row(sim.run("kurnik", strategy=line_up, seed=9), "win_rate", at + 1)["value"]
+        for at, line_up in enumerate(by_seat)
+    ]
     assert_near(row(result, "win_rate", strategy="swapper", opponent="random"), np.mean(rates), 0.0003)
     assert row(result, "win_rate", strategy="swapper", opponent="swapper")["value"] == 1 / 3
     assert "swapper dominates" in result.finding
@@ -172,6 +196,7 @@ def test_the_stored_replay(game):
     assert f"{sim.replay(game, 3)!r}\n" == (DATA / f"{game}-replay.txt").read_text(encoding="utf-8")
 
 
-def test_a_story_that_rolls_dice_is_caught(write):
+@pytest.mark.parametrize("command", [sim.run, sim.replay])
+def test_a_story_that_rolls_dice_is_caught(command, write):
     with pytest.raises(sim.FairdiceError, match="inside say"):
-        sim.replay(write("game.py", small_game("self.say(self.roll())\nme.out += self.roll(1000)")))
+        command(write("game.py", small_game("self.say(self.roll())\nme.out += self.roll(1000)")))

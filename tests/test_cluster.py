@@ -26,7 +26,17 @@ def free_port():
 
 @contextmanager
 def dask(*arguments, cwd, **variables):
-    command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    command = [
+        sys.executable,
+        "-m",
+        "dask",
+        *arguments,
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+    ]
     with subprocess.Popen(command, cwd=cwd, env=os.environ | variables, stderr=subprocess.DEVNULL) as process:
         try:
             yield process

@@ -71,7 +71,10 @@ def test_heavy_libraries_stay_unloaded(arguments):
 
 
 def test_a_console_without_utf_8():
-    assert "Pelny Kurnik" in fairdice("run", "kurnik", "--games", 99, env={**os.environ, "PYTHONIOENCODING": "ascii"}).stdout
+    assert (
+        "Pelny Kurnik"
+        in fairdice("run", "kurnik", "--games", 99, env={**os.environ, "PYTHONIOENCODING": "ascii"}).stdout
+    )
 
 
 def test_a_strategys_path_may_have_a_drive_letter():

@@ -8,7 +8,12 @@ import simulator as sim
 from simulator._results.formats import xlsx_bytes
 from simulator.games.tierarzt._deck_reader import read_deck
 
-TILES = [("Żółw", "maść", "Säftchen"), ("Żółw", "maść", "Säftchen"), ("Bär", "pigułka", "maść", "maść"), ("Bär", "Säftchen", "pigułka")]
+TILES = [
+    ("Żółw", "maść", "Säftchen"),
+    ("Żółw", "maść", "Säftchen"),
+    ("Bär", "pigułka", "maść", "maść"),
+    ("Bär", "Säftchen", "pigułka"),
+]
 BODY = "Żółw;maść;Säftchen;;2\nBär;pigułka;maść;maść;1\nBär;Säftchen;pigułka;;1\n"
 HEADER = "animal;medicine_1;medicine_2;medicine_3;count\n"
 PLAIN = HEADER + BODY
@@ -24,8 +29,12 @@ SAVED = {
     "polish": ("Zwierzę;Lek 1;Lek 2;Lek 3;Ilość\n" + BODY).encode("cp1250"),
     "finnish": ("Eläin;Lääke 1;Lääke 2;Lääke 3;Määrä\n" + BODY).encode(),
     "no header": BODY.encode(),
-    "numbered, in one cell": "Nr;Anzahl;Tier;Medizin\n1;2;Żółw;maść, Säftchen\n2;;Bär;pigułka + maść + maść\n3;1;Bär;Säftchen, pigułka".encode(),
-    "xlsx": xlsx_bytes({"deck": [["Deck"], [], *([int(c) if c.isdigit() else c for c in line.split(";")] for line in PLAIN.split())]}),
+    "numbered, in one cell": (
+        "Nr;Anzahl;Tier;Medizin\n1;2;Żółw;maść, Säftchen\n2;;Bär;pigułka + maść + maść\n3;1;Bär;Säftchen, pigułka"
+    ).encode(),
+    "xlsx": xlsx_bytes(
+        {"deck": [["Deck"], [], *([int(c) if c.isdigit() else c for c in line.split(";")] for line in PLAIN.split())]}
+    ),
 }
 
 

@@ -118,7 +118,10 @@ def test_new_writes_a_game_that_works_and_never_overwrites(tmp_path):
 
 @pytest.mark.parametrize(
     ("turn", "obstacle"),
-    [("me.out += int(math.exp(self.roll()))", "exp has no vector form"), ("self.pot += 10**12\nme.out += self.roll()", "too wide")],
+    [
+        ("me.out += int(math.exp(self.roll()))", "exp has no vector form"),
+        ("self.pot += 10**12\nme.out += self.roll()", "too wide"),
+    ],
 )
 def test_a_game_off_the_vector_path_says_why_and_still_plays(turn, obstacle, write):
     game = write("game.py", small_game(turn))
@@ -199,6 +202,8 @@ def test_faults_in_a_strategy(answer, told, interpret, write):
         ("me.out += self.points  # here", "me.points"),
         ("me.out += rol()  # here", "not defined"),
         ("open('log.txt')  # here", "open() cannot be compiled"),
+        ("if self.end: pass  # here", "not called"),
+        ("self.win()  # here", "Say which player"),
         ("SEEN.append(1)  # here", "constant"),
     ],
 )
@@ -224,12 +229,21 @@ def test_the_first_fault_is_reported_whatever_the_threads(write):
         ("x = 1", "no such subclass of Game"),
         ("from simulator import *\nclass G(Game):\n    round = Count()", "cannot declare 'round'"),
         ("from simulator import *\nclass G(Game):\n    def _draw(self): pass", "cannot declare '_draw'"),
+        ("from fairdice import *", "Import from `simulator`"),
+        ("from simulator import *\nclass G(Game):\n    def turn(self): pass", r"line 3: .*def turn\(self, me\)"),
+        ("from simulator import *\nclass G(Game):\n    pot = Count\n    def turn(self, me): pass", "with the brackets"),
         ("import random\nDECK = random.sample(range(9), 9)", "cannot be played again"),
     ],
 )
 def test_files_that_cannot_be_loaded(source, told, write):
     with pytest.raises(sim.FairdiceError, match=told):
         sim.run(write("game.py", source))
+
+
+def test_slips_that_still_play_get_a_warning(write):
+    game = write("game.py", small_game("self.seen.append(1)", "seen = []\ndef set_up(self): pass"))
+    warnings = " ".join(sim.run(game, games=2, interpret=True).warnings)
+    assert all(told in warnings for told in ("Did you mean 'setup'", "would not compile", "a tie among all seats"))
 
 
 def test_twelve_seats_scores_and_sitting_out_for_good(write):

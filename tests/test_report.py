@@ -35,9 +35,22 @@ def test_the_same_study_gives_the_same_bytes_and_its_words_follow_the_figures(wr
     first, *rest = pages(tmp_path / "one.pdf")
     figures = sim.load(tmp_path / "one.figures.json")
     assert figures.finding.partition(". ")[0] in first
-    for told in ("going last is a large advantage", "7 instead of 9", "minutes before", "Played carelessly", "targets are not met"):
+    for told in (
+        "going last is a large advantage",
+        "7 instead of 9",
+        "minutes before",
+        "Played carelessly",
+        "targets are not met",
+    ):
         assert told in first
-    for told in ("What the fox does", "Lead changes", "Varying hen_price", "Exact values", "unclear rules", "report study.toml"):
+    for told in (
+        "What the fox does",
+        "Lead changes",
+        "Varying hen_price",
+        "Exact values",
+        "unclear rules",
+        "report study.toml",
+    ):
         assert told in " ".join(rest)
     assert figures.plot("impact").axes
 
@@ -55,7 +68,11 @@ def test_titles_and_animals_appear_as_typed(write, tmp_path):
 
 @pytest.mark.parametrize(
     ("game", "settings", "told"),
-    [(ORCHARD, {"players": 2}, "The team wins"), (YAHTZEE, {}, "The mean score"), (PIG, {"max_turns": 2, "players": 6}, "No game finished")],
+    [
+        (ORCHARD, {"players": 2}, "The team wins"),
+        (YAHTZEE, {}, "The mean score"),
+        (PIG, {"max_turns": 2, "players": 6}, "No game finished"),
+    ],
     ids=["together", "alone", "unfinished"],
 )
 def test_any_game_gets_a_report(game, settings, told, tmp_path):

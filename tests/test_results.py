@@ -46,9 +46,13 @@ def test_a_saved_result_opens_whole_and_plots_again(name, tmp_path):
 
 
 def test_the_largest_seed_survives_every_format(tmp_path):
-    files = {ending: tmp_path / f"result{ending}" for ending in (".json", ".parquet", ".csv", ".xlsx", ".md", ".svg", ".png")}
+    files = {
+        ending: tmp_path / f"result{ending}" for ending in (".json", ".parquet", ".csv", ".xlsx", ".md", ".svg", ".png")
+    }
     sim.run("tierarzt", **FEW, out=list(files.values()))
-    assert dict(CalamineWorkbook.from_path(files.pop(".xlsx")).get_sheet_by_name("settings").to_python())["seed"] == str(SEED)
+    assert dict(CalamineWorkbook.from_path(files.pop(".xlsx")).get_sheet_by_name("settings").to_python())[
+        "seed"
+    ] == str(SEED)
     for file in files.values():
         assert str(SEED).encode() in file.read_bytes()
         assert b"deck is assumed" in file.read_bytes()
@@ -66,7 +70,9 @@ def test_a_saved_run_plays_again_without_its_deck_file(write, tmp_path):
 
 def test_users_text_stays_text(write, tmp_path):
     deck = write("deck.csv", "animal,medicine,count\n=1+1,<b>$x$,9\n")
-    result = sim.exact("tierarzt", rules={"deck": deck, "goal": 1}, out=[tmp_path / f"t.{e}" for e in ("xlsx", "csv", "md", "svg")])
+    result = sim.exact(
+        "tierarzt", rules={"deck": deck, "goal": 1}, out=[tmp_path / f"t.{e}" for e in ("xlsx", "csv", "md", "svg")]
+    )
     assert CalamineWorkbook.from_path(tmp_path / "t.xlsx").get_sheet_by_index(0).to_python()[1][-1] == "=1+1 (<b>$x$)"
     assert pd.read_csv(tmp_path / "t.csv").tile[0] == "'=1+1 (<b>$x$)"
     assert "=1+1 (&lt;b&gt;$x$)" in (tmp_path / "t.svg").read_text(encoding="utf-8")
@@ -86,7 +92,8 @@ def test_loading_runs_no_code_and_changed_code_is_not_played(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "told"), [('{"format": 2}', "newer"), ('{"format": 1}', "damaged"), ("[1", "damaged"), ("PAR1", "damaged")]
+    ("content", "told"),
+    [('{"format": 2}', "newer"), ('{"format": 1}', "damaged"), ("[1", "damaged"), ("PAR1", "damaged")],
 )
 def test_other_files_are_refused(content, told, write):
     with pytest.raises(sim.FairdiceError, match=told):

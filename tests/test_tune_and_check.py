@@ -74,11 +74,17 @@ def test_check_plays_on_while_a_target_is_open(write):
     assert figure["verdict"] == "pass"
     assert 100 < figure["games"] < 1_000_000
     result = check(write, "turns_mean = { max = 78.41 }")
-    assert (result.ok, row(result, "turns_mean")["verdict"], row(result, "turns_mean")["games"]) == (False, "undecided", 16_000)
+    assert (result.ok, row(result, "turns_mean")["verdict"], row(result, "turns_mean")["games"]) == (
+        False,
+        "undecided",
+        16_000,
+    )
 
 
 def test_unfinished_games_cannot_make_a_target_pass(write):
-    assert list(check(write, "turns_mean = { max = 70 }", "games = 9000\nmax_turns = 70").table.verdict) == ["undecided"]
+    assert list(check(write, "turns_mean = { max = 70 }", "games = 9000\nmax_turns = 70").table.verdict) == [
+        "undecided"
+    ]
     assert list(check(write, "turns_mean = { max = 70 }", "games = 100\nmax_turns = 5").table.verdict) == ["fail"]
     assert check(write, "unfinished_rate = { max = 0 }").ok
 

@@ -22,22 +22,17 @@ def seat_verdict(rows: list[Row], design: Design) -> str:
         return "we cannot tell whether it is fair"
     if gap["high"] < NOTICEABLE_RATE:
         return "the seats are fair" if gap["low"] == 0 else "the seats differ too little to notice"
-    size = (
-        "large"
-        if gap["low"] >= LARGE_GAP
-        else "clear"
-        if gap["low"] >= CLEAR_GAP
-        else "slight"
-        if gap["high"] < LARGE_GAP
-        else "real"
+    least, most = (
+        "large" if end >= LARGE_GAP else "clear" if end >= CLEAR_GAP else "slight" for end in (gap["low"], gap["high"])
     )
+    size = f"a {least}" if least == most else f"a {least} to {most}"
     best, second = sorted(rates, key=lambda row: -row["value"])[:2]
     if best["value"] - second["value"] < (words.margin(best) or 0) + (words.margin(second) or 0):
-        return f"some seats have a {size} advantage"
+        return f"some seats have {size} advantage"
     if len({repr(strategy) for strategy in design.line_up}) > 1 or len(set(design.mistakes)) > 1:
-        return f"seat {best['seat']}, playing {design.line_up[best['seat'] - 1]}, has a {size} advantage"
+        return f"seat {best['seat']}, playing {design.line_up[best['seat'] - 1]}, has {size} advantage"
     place = {1: "going first", design.players: "going last"}.get(best["seat"], f"seat {best['seat']}")
-    return f"{place} is a {size} advantage"
+    return f"{place} is {size} advantage"
 
 
 def fairness(rows: list[Row], design: Design) -> str:
@@ -107,11 +102,18 @@ def overall_effect(rows: list[Row]) -> str:
     return next(effect for effect in (REAL, UNCLEAR, SMALL, NOISE) if effect in effects)
 
 
+def _like_the_others(row: Row, rows: list[Row]) -> str:
+    """So that a change to everyone's score is not read as one seat's."""
+    others = [other for other in where(rows, metric=row["metric"]) if other is not row]
+    alike = others and all(other["effect"] == REAL and other["value"] * row["value"] > 0 for other in others)
+    return ", and the other seats' likewise" if alike else ""
+
+
 def of_change(rows: list[Row]) -> str:
     """The verdict and its evidence, to follow "With ..., "."""
     verdict, headlines = overall_effect(rows), strongest(rows)
     games = min(row["games"] for row in rows if row["metric"] in HEADLINES)
-    real = [words.moved(row) for row in headlines if row["effect"] == REAL]
+    real = [words.moved(row) + _like_the_others(row, rows) for row in headlines if row["effect"] == REAL]
     small = [words.moved(row) for row in headlines if row["effect"] == SMALL]
     if verdict == REAL:
         rest = f" Too small to notice: {small[0]}." if small else ""

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
@@ -25,6 +26,8 @@ def _expanded(name: str, text: str) -> list[Any]:
     """`5..12`, `10..50..10` or `a,b,c`."""
     values: list[Any] = []
     for part in split_strategies(text) if name == "strategy" else text.split(","):
+        if re.fullmatch(r"\s*\d+-\d+\s*", part):
+            raise FairdiceError(f"A range has two dots: {name}={part.replace('-', '..')}.")
         if ".." not in part or "/" in part or "\\" in part:
             values.append(part.strip())
             continue

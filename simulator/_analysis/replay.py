@@ -8,7 +8,6 @@ from simulator import _words as words
 from simulator._analysis.request import Request, describe
 from simulator._document import Row
 from simulator._engine import layout
-from simulator._engine.chunks import Feedback
 from simulator._engine.interpreter import Umpire
 from simulator._engine.records import public_state
 from simulator._errors import FairdiceError, suggest
@@ -36,15 +35,7 @@ def replay(game: Any, number: int | str = 0, **settings: Any) -> Result:
         narrator = Narrator(design, request.seed, number)
         outcome = narrator.play()
         if not request.interpret and not design.plan.shelf.is_shipped(design.line_up):
-            source = engine.kernels(design).source(design)
-            if (
-                replace(source, vector=None).rows(request.seed, number, 1, engine.stop, Feedback())[0].tolist()
-                != outcome
-            ):
-                raise FairdiceError(
-                    f"Game {number} goes differently when it is told than when it is compiled. Compiled games skip "
-                    "what is inside say(...) and print(...), so do not roll dice or change the state there."
-                )
+            engine.kernels(design).confirm(design, request.seed, number)
     rows = narrator.rows()
     document = request.document("replay", [design], rows, _finding(design, number, outcome, len(rows)), number=number)
     document.subject = f"{describe(design)}; game {number}, seed {request.seed}"

@@ -13,6 +13,7 @@ from simulator._document import Document, Row
 from simulator._engine.chunks import Played
 from simulator._engine.runner import Engine, Job
 from simulator._errors import FairdiceError, unknown
+from simulator._model import proofread
 from simulator._model.design import MOST_GAMES, Design, Plan
 from simulator._model.parsing import real_number, spell, whole_number
 from simulator._results import formats
@@ -95,6 +96,7 @@ class Request:
             **own,
         }
         warnings = list(dict.fromkeys(warning for each in designs for warning in each.rules.warnings()))
+        warnings += proofread.unused_near_misses(design.game) + self.engine.warnings
         notes = list(dict.fromkeys(note for each in designs for note in each.rules.assumptions()))
         varied = [*own.get("vary", ()), *["strategy"] * (command == "tournament")]
         notes += readings_note(design, varied)
@@ -131,7 +133,7 @@ def changed_rules(design: Design) -> dict[str, Any]:
 
 def describe(design: Design, varied: Sequence[str] = ()) -> str:
     """Who plays, and under which rules that are not the printed ones."""
-    line_up = [repr(strategy) for strategy in design.line_up]
+    line_up = [strategy.name if any("." in name for name in varied) else repr(strategy) for strategy in design.line_up]
     mistakes = design.mistakes if len(set(design.mistakes)) > 1 else design.mistakes[0]
     parts = {
         "players": words.counted(design.players, "player"),
@@ -139,6 +141,8 @@ def describe(design: Design, varied: Sequence[str] = ()) -> str:
         "mistakes": f"mistakes {spell(mistakes)}" if any(design.mistakes) else "",
         **{name: words.assignments({name: value}) for name, value in changed_rules(design).items()},
     }
+    if not design.game._choices:
+        del parts["strategy"]
     return ", ".join(part for name, part in parts.items() if part and name not in varied) or "the rules as varied"
 
 
@@ -158,6 +162,6 @@ def unfinished_warning(rows: list[Row], max_turns: int, where: str = "") -> list
     worst = max(stalled, key=lambda row: row["value"])
     count = f"{round(worst['value'] * worst['games']):,} of {words.counted(worst['games'], 'game')}"
     return [
-        f"{count}{where} were unfinished after {words.counted(max_turns, 'turn')} ({words.with_margin(worst)}). "
+        f"{count}{where} were unfinished after {words.counted(max_turns, 'turn')}: {words.with_margin(worst)}. "
         "Win rates and lengths are those of the finished games only."
     ]

@@ -61,5 +61,10 @@ def run_document(request: Request, sample: Sample) -> Document:
         "run", [design], rows, findings.of_run(rows, design), games=sample.tally.games, detail=sample.detail
     )
     document.warnings += unfinished_warning(rows, design.max_turns)
+    everyone = 2**design.players - 1
+    if design.players > 1 and not design.game.cooperative and set(sample.tally.winners) == {everyone}:
+        document.warnings.append("Every game is a tie among all seats. To name a winner, call win or declare a score.")
+    if not sample.tally.finished and not design.plan.shelf.is_shipped(()):
+        document.warnings.append("A game ends only when it calls win, lose or end, and only if somebody takes turns.")
     document.plot_data = {"lengths": sample.histogram(), "seats": findings.seat_verdict(rows, design)}
     return document

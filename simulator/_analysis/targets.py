@@ -70,6 +70,8 @@ def need_detail(targets: Mapping[str, Bounds], designs: Iterable[Design]) -> boo
     for metric, bounds in targets.items():
         if metric not in detailed:
             raise unknown("metric", metric, detailed)
+        if words.is_rate(metric) and (most := max(bounds.low or 0, bounds.high or 0)) > 1:
+            raise FairdiceError(f"{metric} is a share from 0 to 1. For {most:g}%, write {most / 100:g}.")
         if bounds.low is not None and bounds.high is not None and bounds.low > bounds.high:
             raise FairdiceError(
                 f"The target for {metric} has its min {bounds.low:g} above its max {bounds.high:g}. Swap them."

@@ -121,11 +121,8 @@ def _pairing_rows(samples: list[Sample]) -> list[Row]:
         rows = [row_of(_WIN_RATE, None, None, None, 0)]
     elif len(samples) == 1:  # Against itself it holds every seat, and has its share of each game that anyone wins.
         value, _ = samples[0].of_winners(lambda winners: WHOLE_WIN * bool(winners))
-        rows = [
-            row_of(
-                _WIN_RATE, value, *((1, 1) if value == 1 else intervals.rate(value, finished)), finished, 1 / players
-            )
-        ]
+        low, high = (1, 1) if value == 1 else intervals.rate(value, finished)
+        rows = [row_of(_WIN_RATE, value, low, high, finished, 1 / players)]
     else:
         spreads = [s.of_winners(lambda winners, s=s: s.share(winners, samples.index(s) + 1)) for s in decided]
         value = sum(mean for mean, _ in spreads) / len(decided)

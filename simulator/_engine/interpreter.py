@@ -8,10 +8,12 @@ from typing import Any
 
 from simulator._engine import layout
 from simulator._errors import FairdiceError, blame, is_authors_file, place
-from simulator._model import chance, referee
+from simulator._model import chance, proofread, referee
+from simulator._model.declarations import Subset
 from simulator._model.design import Design
+from simulator._model.strategy import NO_MEMORY
 
-_MOST_LINES = layout.MOST_LOOP_STEPS // 2
+_MOST_LINES = layout.MOST_LOOP_STEPS // 4
 
 
 class GameFault(FairdiceError):
@@ -19,7 +21,7 @@ class GameFault(FairdiceError):
 
 
 class _Stopped(BaseException):
-    """Not an Exception, so that no `except` in the loop can swallow it."""
+    """A fault whose message has its place already. Not an Exception, so that no `except` can swallow it."""
 
 
 class Umpire:
@@ -51,7 +53,7 @@ class Umpire:
     def consult(self, choice: str, options: Any, player: Any) -> Any:
         if self.asked is not None:
             raise FairdiceError(f"A strategy cannot put the choice '{choice}'.")
-        if not len(options) and type(self.design.game._choices[choice]).__name__ == "Choice":
+        if not len(options) and not isinstance(self.design.game._choices[choice], Subset):
             raise FairdiceError(f"The choice '{choice}' was put with no options. Ask only when there is one.")
         strategy = self.design.prepared[player.index]
         method, memory = strategy._answer(self.design.game, choice), dict(vars(strategy))
@@ -60,7 +62,7 @@ class Umpire:
         self.asked = player
         answer = method(*[strategy, self.game, offered][: referee.argument_count(method)])
         if vars(strategy).keys() != memory.keys() or any(vars(strategy)[name] is not memory[name] for name in memory):
-            raise FairdiceError("A strategy keeps no memory between choices. Let the game keep it in its state.")
+            raise _Stopped(f"{proofread.where(method)}{NO_MEMORY}")
         self.asked = None
         return answer
 
@@ -103,8 +105,7 @@ class Umpire:
             when = f"In game {self.number}, {f'turn {turns}' if turns else 'setup'}"
             if isinstance(error, referee.IllegalChoice):
                 strategy = self.design.line_up[error.player.index]
-                code = getattr(strategy._answer(self.design.game, error.choice), "__code__", None)
-                where = f"{place(code.co_filename, code.co_firstlineno)}: " if code else ""
+                where = proofread.where(strategy._answer(self.design.game, error.choice))
                 message = f"{where}{_title(strategy)} in {error.player} {error}"
             else:
                 message = str(error) if isinstance(error, _Stopped) else blame(error)
@@ -148,5 +149,4 @@ _CHECKED: dict[CodeType, bool] = {}
 
 
 def _title(strategy: Any) -> str:
-    name = type(strategy).__name__
-    return f"strategy {strategy!r}" if strategy.name in (name, "random") else f"strategy {name} ({strategy!r})"
+    return f"strategy {type(strategy).__name__} ({strategy!r})"

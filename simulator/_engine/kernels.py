@@ -1,9 +1,11 @@
 """The kernels of some designs: a plain one, and a vector one whose lanes are as narrow as a pilot run allows."""
 
+import io
 import os
 import time
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ from simulator._errors import FairdiceError, place
 from simulator._model.design import Design
 
 _PILOT_GAMES, _PILOT_STEP, _PILOT_TURNS = 256, 16, 200_000
+_MOST_CONFIRMED_TURNS, _SLOWEST_CONFIRMED = 2000, 0.002  # Beyond these, plain Python would take seconds.
 _MOST_VECTOR_INSTRUCTIONS = 60_000
 _MOST_VECTOR_STATE = 1 << 20  # Bytes, for all lanes together.
 
@@ -72,6 +75,10 @@ class Kernels:
         self.seconds_per_game: dict[Design, float] = {}  # On the plain path, roughly.
         self._rounds_a_call = dict.fromkeys(designs, 1)
         aside(self._pilot)
+        if not first.plan.shelf.is_shipped(strategies):
+            for design in dict.fromkeys([first, designs[-1]]):
+                with suppress(Fault):  # Reported if the run itself meets it.
+                    self.confirm(design, 0, 0)
         if lanes > 1:
             self._vectorise()
 
@@ -95,6 +102,22 @@ class Kernels:
             # Refilling the lanes costs about a quarter of a round, and waiting for it half a call's rounds a game.
             self._rounds_a_call[design] = min(max(int((turns / played / design.players / 2) ** 0.5), 1), 8)
         self._note(feedback)
+
+    def confirm(self, design: Design, seed: int, number: int) -> None:
+        """Plays a game as plain Python too, since an effect inside say(...) would otherwise be lost without a word."""
+        source = replace(self.source(design), vector=None)
+        (compiled,) = self._aside(source.rows, seed, number, 1, self._stop, Feedback()).tolist()
+        if not compiled[layout.FINISHED] or compiled[layout.TURNS] > _MOST_CONFIRMED_TURNS:
+            return
+        if self.seconds_per_game[design] > _SLOWEST_CONFIRMED:
+            return
+        with redirect_stdout(io.StringIO()):
+            interpreted = Umpire(design, seed, number, self.detail).play()
+        if compiled != interpreted:
+            raise FairdiceError(
+                f"{design.game.title} plays differently compiled than as plain Python. Compiled games skip what is "
+                "inside say(...) and print(...), so do not roll dice or change the state there."
+            )
 
     def _note(self, feedback: Feedback) -> None:
         seen = feedback.seen.view(np.uint64)

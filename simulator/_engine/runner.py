@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent import futures
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -56,7 +57,7 @@ class _Threads:
     def submit(self, sources: Sequence[Source], *arguments: Any) -> Callable[[], Any]:
         if isinstance(sources[0], Interpreted):  # In the caller's thread, where a debugger works.
             return lambda: play_chunk(sources, *arguments)
-        future = self.pool.submit(play_chunk, sources, *(*arguments, self._stop))
+        future = self.pool.submit(partial(play_chunk, stop=self._stop), sources, *arguments)
         return lambda: wait_for(future)
 
     def close(self) -> None:
@@ -71,6 +72,7 @@ class Engine:
         self.interpret, self._scheduler, self.lanes = interpret, scheduler, lanes or chosen_lanes()
         self.compile_seconds = self.play_seconds = 0.0
         self.games_played = 0
+        self.warnings: list[str] = []
         self.stop = np.zeros(1, np.int64)
         self._threads = _Threads(count, self.stop)
         self._workers: Any = self._threads
@@ -105,12 +107,21 @@ class Engine:
             self.progress.show("Compiling")
             for design in group:
                 _ = design.prepared
-            if not self.interpret:
+            if self.interpret:
+                self._warn_if_uncompilable(group)
+            else:
                 kernels = Kernels(group, detail, self.lanes, self.stop, self.aside)
                 if self._workers is self._threads:
                     kernels.load()
                 self._kernels.update({(design, detail): kernels for design in group})
         self.compile_seconds += time.perf_counter() - start
+
+    def _warn_if_uncompilable(self, designs: list[Design]) -> None:
+        """Plain Python lets through some slips that the compiler names, such as state that was never declared."""
+        try:
+            Traced().program(designs, False, 1, {})
+        except NotCompiled as refusal:
+            self.warnings = [f"This would not compile, and may not play as you mean: {refusal}"]
 
     def kernels(self, design: Design, detail: bool = False) -> Kernels:
         self.prepare([design], detail)

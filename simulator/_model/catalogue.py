@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from simulator._errors import FairdiceError, blame, suggest, unknown
+from simulator._model import proofread
 from simulator._model.game import Game
 from simulator._model.loading import Workspace, digest
 from simulator._model.strategy import RandomStrategy, Strategy
@@ -51,17 +52,15 @@ class Shelf:
         self._files: dict[type, str] = {}
         self._namespace: dict[str, Any] = {}
         self.game: type[Game] = self._find_game(os.fspath(game) if isinstance(game, Path) else game)
-        if self.game.turn is Game.turn:
-            raise FairdiceError(f"{self.game.__name__} needs a method `def turn(self, me)`.")
+        proofread.check_game(self.game)
 
     def _find_game(self, game: Any) -> type[Game]:
         if inspect.isclass(game) and issubclass(game, Game):
             if game.__module__.startswith(installed("games").get(game.name, "?")):
                 return self._find_game(game.name)
-            self.reference = game.__name__
+            self.reference = self._remember_file(game) or game.__name__
             module = sys.modules.get(game.__module__)
             self._namespace = vars(module) if module else game.turn.__globals__
-            self._remember_file(game)
             return game
         if not isinstance(game, str):
             raise FairdiceError(f"The game must be a name, a .py file or a subclass of Game, not {game!r}.")
@@ -87,10 +86,16 @@ class Shelf:
             raise FairdiceError(f"{label} holds several games. Name one, as in {label}:{games[-1].__name__}.")
         return games[0]
 
-    def _remember_file(self, cls: type) -> None:
-        file = getattr(sys.modules.get(cls.__module__), "__file__", None)
-        if file and Path(file).is_file():
-            self.workspace.hashes[file] = digest(Path(file).read_bytes())
+    def _remember_file(self, cls: type) -> str | None:
+        """For a class given in Python. Returns how to name it again, if it can be loaded from its file alone."""
+        module = sys.modules.get(cls.__module__)
+        file = getattr(module, "__file__", None)
+        if not (file and Path(file).is_file()):
+            return None
+        path = Path(file).resolve()
+        self.workspace.hashes[str(path)] = digest(path.read_bytes())
+        is_alone = cls.__module__ != "__main__" and "." not in cls.__module__ + cls.__qualname__
+        return f"{path}:{cls.__name__}" if is_alone else None
 
     def is_shipped(self, strategies: Iterable[Strategy]) -> bool:
         """Whether the game and these strategies are all installed code, which nobody edits between runs."""
@@ -137,12 +142,9 @@ class Shelf:
         if not isinstance(given, Strategy):
             raise FairdiceError(f"A strategy must be a name, a subclass of Strategy or an instance, not {given!r}.")
         cls = type(given)
-        for choice in cls._unanswered(self.game):
-            raise FairdiceError(
-                f"{cls.__name__} cannot play {self.game.title}: it needs a method `def {choice}(self, view, options)`."
-            )
-        if cls not in self._files and cls not in self.strategies.values():
-            self._remember_file(cls)
+        proofread.check_strategy(cls, self.game)
+        if cls not in self._files and cls not in self.strategies.values() and (reference := self._remember_file(cls)):
+            self._files[cls] = reference
         return given
 
     def _from_text(self, text: str) -> Strategy:

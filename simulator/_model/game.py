@@ -11,11 +11,12 @@ from simulator._model.referee import CERTAIN, LEADER_ROUNDS
 from simulator._model.state import LARGEST_TALLY, Count, Event, Field, Flag, List, Record
 
 MOST_SEATS = 12
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _METRIC_NAMES = {"win_rate", "team_win_rate", "score_mean", "seat_gap", "unfinished_rate", "lead_changes"}
 
 
 def snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
+    return _WORD_START.sub("_", name).lower()
 
 
 def _refuse_taken_names(cls: type, base: type, free: set[str]) -> None:
@@ -105,7 +106,7 @@ class Game(Record):
         vars(cls)["_peaks"].__set_name__(cls, "_peaks")
         super().__init_subclass__()
         cls.name = vars(cls).get("name") or snake_case(cls.__name__)
-        cls.title = vars(cls).get("title") or cls.name.replace("_", " ").title()
+        cls.title = vars(cls).get("title") or _WORD_START.sub(" ", cls.__name__)
         seats = cls._fields.get("players")
         if not isinstance(seats, Seats) or not isinstance(cls.rules, Rules):
             raise FairdiceError("A game declares `players = Seats(MyPlayer, min=2, max=4)` and `rules = MyRules()`.")
@@ -113,7 +114,7 @@ class Game(Record):
         cls._seats = seats
         cls._choices = {name: member for name, member in members.items() if isinstance(member, Choice)}
         cls._events = {name: f for name, f in seats._player._fields.items() if isinstance(f, Event)}
-        cls._has_score = cls.score is not Game.score
+        cls._has_score = cls.score is not Game.score or isinstance(seats._player._fields.get("score"), Count)
         cls._has_race = not cls.cooperative and (cls._has_score or cls.progress is not Game.progress)
         cls._has_goal = cls.progress_goal is not Game.progress_goal or (
             hasattr(cls.rules, "goal") and not cls.lowest_score_wins
@@ -133,14 +134,13 @@ class Game(Record):
 
     def turn(self, me: Any) -> None:
         """Plays one turn of the player `me`."""
-        raise FairdiceError("The game needs a method `def turn(self, me)`.")
 
     def end_round(self) -> None:
         """Runs after the last seat's turn, unless the game is over."""
 
     def score(self, player: Any) -> int:
-        """A player's score at the end. If `end()` ends the game, the best score wins."""
-        return 0
+        """A player's score at the end. If `end()` ends the game, the best score wins. By default `player.score`."""
+        return player.score
 
     def progress(self, player: Any) -> int:
         """How far ahead a player is, for lead changes and comebacks. By default, the score."""
@@ -202,7 +202,9 @@ class Game(Record):
         self._again = True
 
     def win(self, player: Any = None) -> None:
-        """Ends the game with this winner; call it for each, if they share. Without a player, all win."""
+        """Ends the game with this winner; call it for each, if they share. A team needs no name."""
+        if not (isinstance(player, Player) or (player is None and (self.cooperative or len(self.players) == 1))):
+            raise FairdiceError("Say which player wins, as in self.win(me).")
         if player is None or self.cooperative:
             for teammate in self.players:
                 teammate._won = teammate._won or not self._decided

@@ -128,6 +128,10 @@ class Rules:
 
     @classmethod
     def _parse(cls, name: str, value: Any) -> Any:
+        if name in ("players", "strategy", "mistakes"):
+            raise FairdiceError(f"{name} is not a rule option. Use --{name}.")
+        if name not in cls._options and isinstance(getattr(cls, name, None), int | float | str):
+            raise FairdiceError(f"To set {name}, declare it as an option: {name} = Option({getattr(cls, name)!r}).")
         if name not in cls._options:
             raise unknown("option", name, cls._options)
         return cls._options[name]._parse(name, value)

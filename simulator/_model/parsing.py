@@ -16,6 +16,7 @@ _SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "
 def exact_number(value: Any) -> Decimal | None:
     """The value without a float's rounding, so that a 64-bit seed survives. None if it is no finite number."""
     if isinstance(value, str):
+        value = value.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3}){2,}|[1-9]\d{0,2},000", value) else value
         match = _NUMBER.fullmatch(value.strip()) if len(value) < 28 else None
         return match and Decimal(match[1].replace("_", "")) * _SCALES[match[2].lower()]
     if isinstance(value, bool) or not isinstance(value, numbers.Real):

@@ -29,7 +29,7 @@ def show(value: Any) -> str:
 @cache
 def argument_count(method: Any) -> int:
     """A strategy's method takes (self, view), or (self, view, options)."""
-    return 2 if len(inspect.signature(method).parameters) == 2 else 3
+    return min(len(inspect.signature(method).parameters), 3)
 
 
 def ask_for_one(game: Any, choice: str, options: Any = (True, False), player: Any = None) -> Any:

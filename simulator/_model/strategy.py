@@ -10,6 +10,8 @@ from simulator._model.game import Game, snake_case
 from simulator._model.options import LARGEST_OPTION, Option
 from simulator._model.parsing import spell
 
+NO_MEMORY = "A strategy keeps no memory between choices. Let the game keep it in its state."
+
 
 class Strategy:
     """A way to play: one method for each choice of the game, as in `def action(self, view, options)`.

@@ -167,7 +167,11 @@ def panels_of(document: Document, kind: str | None = None) -> list[Panel]:
         raise FairdiceError(f"This result of `{document.command}` has nothing to plot. Save it as a table instead.")
     chosen = [panel for name, panel in panels.items() if kind is None or kind in (name, *name.split())]
     if not chosen:
-        raise unknown("plot", kind, panels)
+        raise (
+            FairdiceError("The leader's plot needs detail=True, and a game with progress.")
+            if kind == "leader"
+            else unknown("plot", kind, panels)
+        )
     return chosen
 
 

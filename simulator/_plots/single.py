@@ -78,9 +78,14 @@ def seats(ax: Axes, rows: list[Row], verdict: str) -> None:
     places, values = range(1, len(rates) + 1), [row["value"] for row in rates]
     ax.bar(places, values, 0.66, color=PALE, edgecolor=BLUE, yerr=canvas.errors(rates), capsize=4, ecolor=INK)
     for place, row in zip(places, rates, strict=True):
-        size = 9 if len(rates) < 6 else 7.5 if len(rates) < 9 else 5.5
         ax.annotate(
-            words.number(row, most=1), (place, 0), (0, 4), textcoords="offset points", ha="center", fontsize=size
+            words.number(row, most=1),
+            (place, 0),
+            (0, 4),
+            textcoords="offset points",
+            ha="center",
+            va="bottom",
+            rotation=90 * (len(rates) > 5),
         )
     ax.set_xticks(places, [str(row["seat"] or "the team") for row in rates])
     ax.set_ylim(0, min(max(row["high"] for row in rates) * 1.1, 1.02) or 1)

@@ -95,6 +95,19 @@ def _lengths_in_words(found: Findings) -> str:
     return told
 
 
+def _fairness_in_words(found: Findings) -> str:
+    """At the main player count, and at the least fair one if that is another."""
+    careful = {count: found.runs[count, 0].rows for count in found.study.players}
+    gaps = {count: gap for count, rows in careful.items() if (gap := figure(rows, "seat_gap"))}
+    worst = max(gaps, key=lambda count: gaps[count]["low"], default=found.main.players)
+    is_worse = worst in gaps and gaps[worst]["low"] > gaps.get(found.main.players, {"high": 0})["high"]
+    told = []
+    for count in [found.main.players, *[worst] * is_worse]:
+        said = findings.fairness(careful[count], found.study.design(count, 0)) or "The player always finishes."
+        told.append(f"With {words.counted(count, 'player')}, {said[0].lower()}{said[1:]}" if len(careful) > 1 else said)
+    return " ".join(told)
+
+
 def first_page(found: Findings) -> Iterator[Block]:
     main, run = found.main, found.runs[found.main.players, 0]
     if changes := _changes_in_words(found):
@@ -102,7 +115,7 @@ def first_page(found: Findings) -> Iterator[Block]:
         effect = f" {words.sentence(_in_brief(part, part.plot_data['variants'][0]))}." if part else ""
         yield paragraph(changes + effect, "What is changed?")
     yield paragraph(
-        findings.fairness(run.rows, main) or "A lone player always finishes.",
+        _fairness_in_words(found),
         "Is it fair?" if figure(run.rows, "seat_gap") else "How does it go?",
     )
     yield paragraph(_lengths_in_words(found), "How long does it last?")
@@ -249,7 +262,7 @@ def _readings(found: Findings, part: Document) -> Iterator[Block]:
         if names:
             yield paragraph(text.format(words.listing(names, "or")))
     for name, option in options.items():
-        if option.reading and option._is_file and not option._alternatives(getattr(found.main.rules, name)):
+        if option.reading and option._is_file and getattr(found.main.rules, name) == option.default:
             yield paragraph(f"The {name} could matter too, but there is no other one to try.")
     yield _effects(part)
     yield small(f"{words.sentence(part.subject)}. A rule that these players never meet cannot show an effect.")
@@ -320,12 +333,13 @@ def last_pages(found: Findings, command: str) -> Iterator[Block]:
         yield table(cells if any(row[2] for row in cells[1:]) else [[*row[:2], row[3]] for row in cells])
     yield heading("Assumptions and method")
     yield paragraph(" ".join([*found.detail.notes, *found.left_out]))
-    for strategy in dict.fromkeys(found.main.plan.strategies):
+    for strategy in dict.fromkeys(found.main.plan.strategies if found.main.game._choices else ()):
         yield paragraph(
-            f"Careful players follow the strategy {strategy}. {' '.join((type(strategy).__doc__ or '').split())}"
+            f"Careful players follow the strategy {strategy}. {' '.join((type(strategy).__doc__ or '').split())} "
+            "A careless player is the same, but makes the given share of choices at random."
         )
     yield paragraph(
-        "A careless player is the same, but makes the given share of choices at random. All figures come from "
+        "All figures come from "
         "simulated games, unless they are called exact. A figure after ± and the bars in a picture give its 95% "
         "interval. Variants are played on the same dice, so their differences are known more closely than two "
         "separate runs would allow. An effect counts as too small to notice below "

@@ -114,7 +114,7 @@ class Study:
         plan, seats = self.request.plan, self._shelf.game._seats
         if command != "report" or len(plan.strategies) > 1 or plan.players == 1:
             return [plan.players]
-        return list(range(max(seats._fewest, 2), max(min(seats._most, 4), plan.players) + 1))
+        return [*range(max(seats._fewest, 2), min(seats._most, 4) + 1), plan.players]
 
     def _read(self) -> dict[str, Any]:
         assert self.file
@@ -197,6 +197,8 @@ class Study:
                 if not ends:
                     raise FairdiceError(f"A target needs one of {', '.join(_ENDS)}.")
                 bounds = Bounds(targets[metric].get("min"), targets[metric].get("max"))
+                moves = Bounds(high=max(targets[metric].get(end, 0) for end in _ENDS[2:]))
+                self.request.detail |= need_detail({metric: moves}, designs)
                 self.request.detail |= need_detail({metric: bounds}, designs)
         return targets
 

@@ -123,7 +123,8 @@ def _design_of(settings: dict[str, Any]) -> Design:
         ).design()
     except FairdiceError as error:
         raise FairdiceError(
-            f"This result cannot be played again from its file: {error} Was it a notebook's class?"
+            f"This result cannot be played again from its file: {error} "
+            "A class from a notebook or a script is stored by its name alone."
         ) from None
 
 

@@ -33,6 +33,7 @@ from simulator._model.design import Design
 from simulator._model.game import Game
 from simulator._model.options import Option
 from simulator._model.state import READ_ONLY, hidden_message, undeclared_message
+from simulator._model.strategy import NO_MEMORY
 
 if TYPE_CHECKING:
     from simulator._engine.compiler.tracer import Tracer
@@ -184,7 +185,7 @@ def write(t: "Tracer", owner: Any, name: str, value: Any, updating: bool = False
     if isinstance(owner, Tagged):
         t.by_cases(owner, lambda case: write(t, case, name, value, updating))
     elif isinstance(owner, Seated):
-        raise Refusal("A strategy keeps no memory between choices. Let the game keep it in its state.")
+        raise Refusal(NO_MEMORY)
     elif isinstance(owner, RulesInForce):
         raise Refusal(f"The rules cannot change during a game. Keep '{name}' in a Count of the game.")
     elif not isinstance(owner, StateRecord):

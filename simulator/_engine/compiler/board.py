@@ -160,7 +160,7 @@ class Node:
 
     @property
     def name(self) -> str:
-        return next(part for part in reversed(self.path) if part not in ("[]", "#"))
+        return next(part for part in reversed(self.path) if part not in ("[]", "#")).lstrip("_")
 
 
 class StateRecord(Located):

@@ -108,14 +108,14 @@ def _folded(t: "Tracer", function: Any, arguments: tuple[Any, ...], keywords: di
         or (isinstance(owner, dict) and name in _PURE_METHODS)
     )
     values = [constant(value) for value in (*arguments, *keywords.values())]
+    if function is breakpoint:
+        raise Refusal("A debugger needs plain Python. Add --interpret.")
     if not is_pure or not all(map(is_static, values)):
         if "numpy" in str(getattr(function, "__module__", "") or type(owner or function).__module__):
             raise Refusal(
                 f"NumPy's {name}() cannot be compiled. Use a list, as in [0] * 6; arrays serve only as tables."
             )
-        raise Refusal(
-            f"{name}() cannot be compiled. docs/reference/games.md lists what can; --interpret runs anything."
-        )
+        raise Refusal(f"{name}() cannot be compiled. docs/reference/games.md lists what can.")
     try:
         result = function(*values[: len(arguments)], **dict(zip(keywords, values[len(arguments) :], strict=True)))
     except Exception as error:

@@ -4,6 +4,7 @@ import ast
 import operator
 from collections.abc import Callable, Iterable
 from functools import reduce
+from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +15,17 @@ from simulator._engine.compiler.board import StateRecord
 from simulator._engine.compiler.code import Refusal
 from simulator._engine.compiler.inputs import Table
 from simulator._engine.compiler.lists import LocalList
-from simulator._engine.compiler.values import UNSET, Distinct, Indexable, Items, Tagged, described, is_static
+from simulator._engine.compiler.values import (
+    UNSET,
+    Bound,
+    Closure,
+    Distinct,
+    Indexable,
+    Items,
+    Tagged,
+    described,
+    is_static,
+)
 
 if TYPE_CHECKING:
     from simulator._engine.compiler.tracer import Tracer
@@ -46,7 +57,13 @@ def truth(t: "Tracer", value: Any) -> Any:
         return any_of(value.guards)
     if isinstance(value, Indexable | Distinct):
         return ar.less(0, sequences.length(t, value))
+    refuse_uncalled(value)
     return bool(value)
+
+
+def refuse_uncalled(value: Any) -> None:
+    if isinstance(value, Bound | Closure | FunctionType):
+        raise Refusal("A method or choice is named here but not called. Add the ().")
 
 
 def either_way(t: "Tracer", value: Tagged, test: Callable[[Any], Any]) -> Any:

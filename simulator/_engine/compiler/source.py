@@ -19,8 +19,8 @@ _STARTED = time.time() - 1
 
 
 def definition(function: FunctionType) -> Definition:
-    code = function.__code__
-    candidates = _definitions(_text(function)).get((code.co_name, code.co_firstlineno), [])
+    text, code = _text(function), function.__code__
+    candidates = _definitions(text).get((code.co_name, code.co_firstlineno), [])
     if len(candidates) > 1:  # Lambdas on one line: take the innermost that holds all of this one's code.
         places = [(line, column) for line, _, column, end in code.co_positions() if column is not None and end]
         candidates = [

@@ -293,6 +293,6 @@ _STATEMENTS: dict[type, Callable[["Tracer", Any], Any]] = {
     ast.ImportFrom: _import,
     ast.Assert: _assert,
     ast.Raise: lambda t, node: t.code.check(True, "An exception is raised."),
-    ast.Expr: lambda t, node: t.evaluate(node.value),
+    ast.Expr: lambda t, node: operators.refuse_uncalled(t.evaluate(node.value)),
     ast.Pass: lambda t, node: None,
 }

@@ -120,7 +120,7 @@ class Tracer:
         code, saved = self.code, (self.path, self.node, self.code.where)
         if isinstance(function, Closure):
             definition, parent, home = function.definition, function.frame, function.frame.function
-            defaults, keyword_defaults = function.defaults, {}
+            defaults, keyword_defaults = function.defaults, dict[str, Any]()
         else:
             if is_authors_file(function.__code__.co_filename) and not code.where[0]:
                 code.where = function.__code__.co_filename, function.__code__.co_firstlineno
@@ -143,7 +143,11 @@ class Tracer:
         result = returns.close()
         value = result and flow.now(result["value"])
         self.frames.pop()
-        self.path, self.node, code.where = saved
+        self.path, self.node = saved[:2]
+        if (
+            self.frames and self.frame.is_authors
+        ):  # Otherwise a fault in what was returned is best placed at its return.
+            code.where = saved[2]
         if result is None:
             raise Aborted
         return value

@@ -28,7 +28,7 @@ class _DeckOption(Option[Deck]):
         return "a .csv, .tsv or .xlsx file"
 
     def _alternatives(self, value: Deck) -> list[Deck]:
-        return [] if value.is_assumed else [ASSUMED]
+        return []
 
     def _table(self, value: Deck) -> list[list[str]]:
         return value.table()

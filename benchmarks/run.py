@@ -1,0 +1,159 @@
+"""Measures fairdice beside its baselines, in one run, and prints the table of docs/speed.md.
+
+It needs a C compiler and a Unix system. Run it on an otherwise idle machine: python benchmarks/run.py [PART ...]
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import simulator as sim
+from simulator._engine.machine import native_lanes, processor
+
+HERE = Path(__file__).parent
+PIG = HERE.parent / "examples" / "pig.py"
+COMMAND = Path(sysconfig.get_path("scripts"), "fairdice")
+ROUNDS = 9
+SCRATCH = tempfile.TemporaryDirectory()
+Line = tuple[str, str, str, str]
+
+
+def baseline(game: str, copies: int = 1) -> float:
+    """Games a second, of all copies together."""
+    program = Path(SCRATCH.name, game)
+    if not program.exists():
+        flags = ["-O3", f"-march={os.environ.get('BASELINE_ARCH', 'native')}", "-DPLAYERS=4"]
+        subprocess.run(["cc", *flags, HERE / f"{game}_scalar.c", "-o", program], check=True)
+    running = [subprocess.Popen([program, "1000000"], stdout=subprocess.PIPE) for _ in range(copies)]
+    return sum(json.loads(process.communicate()[0])["games_per_second"] for process in running)
+
+
+def ours(game: Any, games: int, per_turn: bool = False, threads: int = 1, **settings: Any) -> float:
+    """Games or turns a second, for playing and tallying all that a default run reports."""
+    result = sim.run(game, games=games, threads=threads, **settings)
+    turns = result.table.set_index("metric").value["turns_mean"] if per_turn else 1
+    return games * turns / result.timing["play_seconds"]
+
+
+def beside(name: str, mine: Callable[[], float], theirs: Callable[[], float], rounds: int = ROUNDS) -> Line:
+    """Alternates the two, since a shared machine's speed drifts, and takes the median of the ratios."""
+    pairs = [(mine(), theirs()) for _ in range(rounds)]
+    ratios = sorted(a / b for a, b in pairs)
+    a, b = (f"{statistics.median(rates):,.0f}" for rates in zip(*pairs, strict=True))
+    return name, a, b, f"{statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+
+
+def open_spiel_pig(games: int = 10_000) -> float:
+    import pyspiel
+
+    game = pyspiel.load_game("pig")
+    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(2)]
+    start = time.perf_counter()
+    for seed in range(games):
+        pyspiel.evaluate_bots(game.new_initial_state(), bots, seed)
+    return games / (time.perf_counter() - start)
+
+
+def one_thread() -> Iterator[Line]:
+    yield beside("Kurnik, games / C", lambda: ours("kurnik", 5_000_000), lambda: baseline("kurnik"))
+    yield beside("Tierarzt, games / C", lambda: ours("tierarzt", 1_500_000), lambda: baseline("tierarzt"))
+    if find_spec("pyspiel"):
+        yield beside("Pig, games / OpenSpiel", lambda: ours(PIG, 4_000_000, strategy="random"), open_spiel_pig)
+    else:
+        yield "Pig: not measured without the extra `benchmark`", "", "", ""
+
+
+def variants() -> Iterator[Line]:
+    def turns(**settings: Any) -> Callable[[], float]:
+        return lambda: ours("kurnik", 3_000_000, per_turn=True, **settings)
+
+    yield beside("Kurnik, mixed line-up, turns / default", turns(strategy="swapper,eager,guarded,random"), turns())
+    yield beside("Kurnik, `--detail`, turns / default", turns(detail=True), turns())
+
+
+def two_threads() -> Iterator[Line]:
+    yield beside(
+        "Kurnik, two threads / one", lambda: ours("kurnik", 10**7, threads=2), lambda: ours("kurnik", 5 * 10**6)
+    )
+    yield beside("The C baseline, two copies / one", lambda: baseline("kurnik", 2), lambda: baseline("kurnik"))
+
+
+def whole_command(*arguments: str, **variables: str) -> tuple[float, float]:
+    """Seconds, and megabytes at the peak."""
+    start = time.perf_counter()
+    process = subprocess.Popen([COMMAND, *arguments], stdout=subprocess.DEVNULL, env=os.environ | variables)
+    peak = 0
+    while process.poll() is None:  # A child's own rusage would start from its parent's peak.
+        status = Path(f"/proc/{process.pid}/status")
+        lines = status.read_text().splitlines() if status.exists() else []
+        peak = max([peak, *(int(line.split()[1]) for line in lines if line.startswith("VmHWM"))])
+        time.sleep(0.005)
+    assert process.returncode == 0
+    return time.perf_counter() - start, peak / 1024
+
+
+def commands() -> Iterator[Line]:
+    for game in ("kurnik", "tierarzt"):
+        cache = {"FAIRDICE_CACHE": str(Path(SCRATCH.name, f"cache-{game}"))}
+        first, *later = (whole_command("run", game, **cache)[0] for _ in range(1 + ROUNDS))
+        yield (
+            f"`fairdice run {game}`, the first time / later",
+            f"{first:.1f} s",
+            f"{statistics.median(later):.2f} s",
+            "",
+        )
+    grid = ["--vary", "eggs=50..59", "--vary", "chickens=44..53", "--games", "100k"]
+    whole_command("sweep", "kurnik", *grid)
+    yield beside(
+        "Sweep of 100 × 100,000, ms / run of 10 million",
+        lambda: 1000 * whole_command("sweep", "kurnik", *grid)[0],
+        lambda: 1000 * whole_command("run", "kurnik", "--games", "10M")[0],
+    )
+
+
+def a_billion() -> Iterator[Line]:
+    whole_command("run", "kurnik")
+    few, many = (whole_command("run", "kurnik", "--games", games) for games in ("10M", "1B"))
+    yield "A billion games / ten million, time", f"{many[0]:.1f} s", f"{few[0]:.2f} s", f"{many[0] / few[0]:.0f}"
+    yield "A billion games / ten million, memory", f"{many[1]:.0f} MB", f"{few[1]:.0f} MB", f"{many[1] / few[1]:.2f}"
+
+
+def cluster() -> Iterator[Line]:
+    from distributed import Client, LocalCluster
+
+    from simulator._engine.cluster import Cluster
+
+    local = LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    with local, Client(local) as client:
+        ours("kurnik", 10**6, scheduler=client)
+        yield beside(
+            "Kurnik, one Dask worker / one thread",
+            lambda: ours("kurnik", 3 * 10**7, scheduler=client),
+            lambda: ours("kurnik", 3 * 10**7),
+            rounds=3,
+        )
+        # With tiny chunks, this process (client and scheduler together) does little but hand them out.
+        Cluster.chunk_seconds, start = 0.001, time.process_time()
+        client.get_task_stream()
+        ours("kurnik", 10**7, scheduler=client)
+        spent, chunks = time.process_time() - start, len(client.get_task_stream())
+        yield "Client and scheduler, processor time a chunk", f"{1000 * spent / chunks:.1f} ms", "", ""
+
+
+PARTS = {part.__name__: part for part in (one_thread, variants, two_threads, commands, a_billion, cluster)}
+
+if __name__ == "__main__":
+    print(f"Processor: {processor()[0]}, {native_lanes()} lanes, {os.cpu_count()} cores. Rates are a second.\n")
+    print("| measured / beside | measured | beside | ratio (range) |\n|---|---:|---:|---:|")
+    for name in sys.argv[1:] or PARTS:
+        for line in PARTS[name]():
+            print(f"| {' | '.join(line)} |", flush=True)

@@ -1,0 +1,71 @@
+"""Slips in a game's or strategy's class that Python accepts, and that would puzzle or mislead later."""
+
+import inspect
+import re
+from difflib import get_close_matches
+from typing import Any
+
+from simulator._errors import FairdiceError, place
+from simulator._model.game import Game
+from simulator._model.loading import SOURCE
+from simulator._model.state import Field
+from simulator._model.strategy import Strategy
+
+_HOOKS = {
+    "turn": "self, me",
+    "setup": "self",
+    "end_round": "self",
+    "score": "self, player",
+    "progress": "self, player",
+    "progress_goal": "self",
+}
+_SETTINGS = ("cooperative", "lowest_score_wins", "seconds_per_turn", "default_strategy", "mechanics", "peaks", "title")
+
+
+def where(function: Any) -> str:
+    code = getattr(function, "__code__", None)
+    return f"{place(code.co_filename, code.co_firstlineno)}: " if code else ""
+
+
+def _takes(function: Any, count: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(count))
+    except TypeError:
+        return False
+    return True
+
+
+def check_game(game: type[Game]) -> None:
+    for name, parameters in _HOOKS.items():
+        hook = getattr(game, name)
+        if (name == "turn" and hook is Game.turn) or not _takes(hook, parameters.count(",") + 1):
+            told = "" if hook is getattr(Game, name) else where(hook)
+            raise FairdiceError(f"{told}{game.__name__} needs its method written as `def {name}({parameters})`.")
+    for record in (game, game._seats._player):
+        for name, member in vars(record).items():
+            if inspect.isclass(member) and issubclass(member, Field) and name.islower():
+                raise FairdiceError(f"In {record.__name__}, write `{name} = {member.__name__}()`, with the brackets.")
+
+
+def check_strategy(strategy: type[Strategy], game: type[Game]) -> None:
+    for choice in game._choices:
+        method, wanted = strategy._answer(game, choice), f"`def {choice}(self, view, options)`"
+        if method is None:
+            near = get_close_matches(choice, vars(strategy).keys() - game._choices.keys(), n=1)
+            told = where(getattr(strategy, near[0])) if near else ""
+            hint = f" Is '{near[0]}' a typo?" if near else ""
+            raise FairdiceError(f"{told}{strategy.__name__} cannot play {game.title}: it needs {wanted}.{hint}")
+        if not (_takes(method, 2) or _takes(method, 3)):
+            raise FairdiceError(f"{where(method)}A strategy's method is written {wanted}, or without the options.")
+
+
+def unused_near_misses(game: type[Game]) -> list[str]:
+    """Warnings about names that nothing uses, and that are nearly one of ours."""
+    source = game.turn.__globals__.get(SOURCE, "")
+    unset = [name for name in (*_HOOKS, *_SETTINGS) if name not in vars(game)]
+    return [
+        f"Nothing uses {game.__name__}.{name}. Did you mean '{near}'?"
+        for name in vars(game)
+        if name not in dir(Game) and len(re.findall(rf"\b{re.escape(name)}\b", source)) == 1
+        for near in get_close_matches(name, unset, n=1, cutoff=0.7)
+    ]
