@@ -13,7 +13,9 @@ TOO_UNLIKELY = 1e-5
 def faces(sides=6, seed=0, games=GAMES, round_=1, seat=0, extra=0, stream=0, draw=0):
     key = chance.mix(np.uint64(chance.mix(seed)) + (games + np.uint64(1)) * np.uint64(chance.GAME_STEP))
     assert int(key[0]) == chance.game_key(seed, int(games[0]))
-    return (chance.word(key, round_ * chance.SLOTS_A_ROUND + seat, extra, stream, draw) * sides >> 32).astype(int)
+    return (
+        chance.word(key, round_ * chance.SLOTS_A_ROUND + seat, extra, stream, draw) * sides >> chance.WORD_BITS
+    ).astype(int)
 
 
 def assert_even(cells, count):
@@ -43,7 +45,7 @@ def test_runs_of_six_dice_are_independent(along):
 
 def test_one_long_game_has_fair_dice():
     slots = np.arange(16, 16 * 60_000, dtype=np.uint64)
-    first, second = (chance.word(chance.game_key(0, 0), slots, 0, 0, draw) * 6 >> 32 for draw in (0, 1))
+    first, second = (chance.word(chance.game_key(0, 0), slots, 0, 0, draw) * 6 >> chance.WORD_BITS for draw in (0, 1))
     assert_even((first * 6 + second).astype(int), 36)
     assert_even((first[::2] * 6 + first[1::2]).astype(int), 36)
 

@@ -48,7 +48,10 @@ class Umpire:
         if stream is None:
             stream = referee.DICE if self.asked is None else referee.STRATEGY
         self._draws[stream] += 1
-        return chance.word(self._key, self._slot, self._extra_turns, stream, self._draws[stream] - 1) * int(count) >> 32
+        return (
+            chance.word(self._key, self._slot, self._extra_turns, stream, self._draws[stream] - 1) * int(count)
+            >> chance.WORD_BITS
+        )
 
     def consult(self, choice: str, options: Any, player: Any) -> Any:
         if self.asked is not None:

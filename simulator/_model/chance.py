@@ -19,7 +19,8 @@ GAME_STEP, KEY_MULTIPLIERS = 0x9E3779B97F4A7C15, (0xBF58476D1CE4E5B9, 0x94D049BB
 WORD_MULTIPLIERS = (0x21F0AAAD, 0x735A2D97)
 SEAT_STEP, EXTRA_STEP, DRAW_STEP, STREAM_STEP = 0x6A09E667, 0x3C6EF373, 0x9E3779B9, 0x510E527F
 SLOTS_A_ROUND = 16  # More than there are seats, so that a seat's dice do not depend on the number of players.
-MOST_FACES = 2**31 - 1
+WORD_BITS = 29  # So that a word times a small die fits 32 bits. A face of a six-sided die is off by 2e-9 at most.
+MOST_FACES = 2**WORD_BITS
 
 FOREIGN_CHANCE = (
     "Chance drawn from `random` or `np.random` cannot be played again from the seed. "
@@ -38,12 +39,12 @@ def game_key(seed: int, number: int) -> int:
 
 
 def word(key: Any, slot: Any, extra_turns: int, stream: int, draw: Any) -> Any:
-    """32 random bits. `slot` is 0 during setup, 1 during scoring, and in between round * SLOTS_A_ROUND + seat."""
+    """WORD_BITS random bits. `slot` is 0 during setup, 1 during scoring, and in between round * SLOTS_A_ROUND + seat."""
     value = (
         key & MASK_32
     ) + slot * SEAT_STEP + extra_turns * EXTRA_STEP + stream * STREAM_STEP + draw * DRAW_STEP & MASK_32
     value = (value ^ value >> 16 ^ key >> 32) * WORD_MULTIPLIERS[0] & MASK_32
-    return (value ^ value >> 15) * WORD_MULTIPLIERS[1] & MASK_32
+    return ((value ^ value >> 15) * WORD_MULTIPLIERS[1] & MASK_32) >> 32 - WORD_BITS
 
 
 def is_foreign_chance(thing: object) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from simulator._errors import FairdiceError
 
 DICE, STRATEGY, MISTAKES = range(3)  # Separate streams of chance, so that one never shifts another.
-CERTAIN = 2**30  # Chances are whole numbers out of this.
+CERTAIN = 2**29  # Chances are whole numbers out of this.
 LEADER_ROUNDS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 40, 50, 70, 100)
 
 

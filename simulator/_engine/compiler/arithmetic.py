@@ -236,6 +236,15 @@ def negate(condition: Any) -> Any:
     return bitwise("xor", condition, True)
 
 
+def _clamped(value: Any, low: int, high: int) -> Any:
+    if kind_of(value) != INT or bits_for(min(low, bounds(value)[0]), max(high, bounds(value)[1])) <= bits_for(
+        low, high
+    ):
+        return value
+    value = extreme("max", value, low) if bounds(value)[0] < low else value
+    return extreme("min", value, high) if bounds(value)[1] > high else value
+
+
 def less(a: Any, b: Any, or_equal: bool = False) -> Any:
     if _static(a, b):
         return a <= b if or_equal else a < b
@@ -245,6 +254,12 @@ def less(a: Any, b: Any, or_equal: bool = False) -> Any:
     (a_low, a_high), (b_low, b_high) = bounds(a), bounds(b)
     if a_high < b_low + or_equal or a_low >= b_high + or_equal:
         return a_high < b_low + or_equal
+    if is_varying(a) != is_varying(b):  # A shared number beyond the other's range need not widen the lanes.
+        a, b = (
+            (a, _clamped(b, a_low - or_equal, a_high + 1 - or_equal))
+            if is_varying(a)
+            else (_clamped(a, b_low - 1 + or_equal, b_high + or_equal), b)
+        )
     both = _hull(a, b)
     signed = both.sign == "s" or both.high < 1 << int(both.scalar[1:]) - 1  # AVX2 compares only with sign.
     return both.test(f"icmp {'s' if signed else 'u'}{ending}")

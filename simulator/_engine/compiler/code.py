@@ -223,7 +223,9 @@ class Code:
         tags = ['!0 = !{!"memory"}']
         for tag in range(2, 2 * self.alias_tags + 1, 2):
             tags += [f'!{tag - 1} = !{{!"a{tag}", !0, i64 0}}', f"!{tag} = !{{!{tag - 1}, !{tag - 1}, i64 0}}"]
-        return "\n".join([f"define {signature} nounwind alignstack(64) {{", *lines, "}", *self.declarations, *tags, ""])
+        return "\n".join(
+            [f"define {signature} nounwind mustprogress alignstack(64) {{", *lines, "}", *self.declarations, *tags, ""]
+        )
 
 
 def symbol_key(thing: Any) -> Hashable:

@@ -55,14 +55,28 @@ class Dice:
         return self._do("mul", self._folded(value, 15), self._operand(chance.WORD_MULTIPLIERS[1]))
 
     def _scaled(self, word: str, count: Any) -> ar.Num:
-        """The high half of word * count."""
-        code, wide = self.code, self.code.type("i64")
+        """(word >> 3) * count >> WORD_BITS."""
+        code, most = self.code, ar.bounds(count)[1]
+        result = ar.Num(code, "", ar.INT, 0, most - 1, True)
+        word = self._do("lshr", word, self._operand(32 - chance.WORD_BITS))
+        if code.lanes > 1 and most << chance.WORD_BITS <= 2**32:  # The product fits, and the face is in its top byte.
+            product, pieces = (
+                code.fence(self.type, self._do("mul", word, self._operand(count))),
+                f"<{4 * code.lanes} x i8>",
+            )
+            split = code.emit(f"bitcast {self.type} {product} to {pieces}")
+            tops = ", ".join(f"i32 {4 * lane + 3}" for lane in range(code.lanes))
+            top = code.emit(f"shufflevector {pieces} {split}, {pieces} poison, {self.type} <{tops}>")
+            face = code.emit(f"lshr {result.type} {code.fence(result.type, top)}, splat (i8 {chance.WORD_BITS - 24})")
+            result.ref = code.fence(result.type, face)
+            return result
+        wide = code.type("i64")
+        word = self._do("shl", word, self._operand(32 - chance.WORD_BITS))
         factors = [code.emit(f"zext {self.type} {ref} to {wide}") for ref in (word, self._operand(count))]
         product = code.emit(f"mul {wide} {factors[0]}, {factors[1]}")
-        top = code.emit(f"lshr {wide} {product}, {ar.convert(code, 32, 'i64', True)}")
-        result = ar.Num(code, top, ar.INT, 0, ar.bounds(count)[1] - 1, True)
+        result.ref = code.emit(f"lshr {wide} {product}, {ar.convert(code, 32, 'i64', True)}")
         if code.lanes > 1:  # Unfenced, LLVM would go on to compare the dice in 64-bit lanes.
-            top = code.fence(self.type, code.emit(f"trunc {wide} {top} to {self.type}"))
+            top = code.fence(self.type, code.emit(f"trunc {wide} {result.ref} to {self.type}"))
             narrow = top if result.scalar == "i32" else code.emit(f"trunc {self.type} {top} to {result.type}")
             result.ref = code.fence(result.type, narrow)
         return result

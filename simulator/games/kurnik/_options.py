@@ -25,13 +25,9 @@ class KurnikRules(Rules):
     flu = Option(True, "whether 5-5 brings bird flu")
     head_start = Option(0, "chickens to start with for each seat before yours", max=10_000)
 
-    @property
-    def unlimited(self) -> bool:
-        return self.supply == "unlimited"
-
     def check(self) -> None:
         if self.egg_faces + self.chicken_faces > 6:
             faces = self.egg_faces + self.chicken_faces
             raise ValueError(f"egg_faces and chicken_faces come to {faces}, and a die has 6 faces. Lower one of them.")
-        if self.goal > self.hens and not self.unlimited:
+        if self.goal > self.hens and self.supply == "finite":
             raise ValueError(f"the goal is {self.goal} hens and the box holds {self.hens}. Lower goal, or raise hens.")

@@ -6,6 +6,7 @@ from simulator import Choice, Count, Event, Exact, Flag, Game, Mechanic, Peak, P
 from simulator.games.kurnik._options import KurnikRules
 
 EGGS, CHICKENS, HENS, ROOSTERS = "eggs", "chickens", "hens", "roosters"
+_ENDLESS = 10**9  # More tiles than any game can use.
 
 
 class Action(IntEnum):
@@ -74,8 +75,11 @@ class Kurnik(Game):
     def setup(self) -> None:
         if self.rules.head_start:
             for farm in self.players:
-                due, left = farm.index * self.rules.head_start, self.rules.chickens - self.in_use.chickens
-                self._take(farm, CHICKENS, due if self.rules.unlimited else min(due, left))
+                self._take(
+                    farm,
+                    CHICKENS,
+                    min(farm.index * self.rules.head_start, self._in_box(CHICKENS) - self.in_use.chickens),
+                )
 
     def turn(self, me: Farm) -> None:
         if me.resting:
@@ -104,7 +108,10 @@ class Kurnik(Game):
 
     def in_supply(self, tile: str) -> bool:
         """Whether any "eggs", "chickens", "hens" or "roosters" are left."""
-        return self.rules.unlimited | (self.in_use[tile] < getattr(self.rules, tile))
+        return self.in_use[tile] < self._in_box(tile)
+
+    def _in_box(self, tile: str) -> int:
+        return _ENDLESS if self.rules.supply == "unlimited" else getattr(self.rules, tile)
 
     def _is_legal(self, me: Farm, action: Action) -> bool:
         if action == Action.BUY_CHICKEN:
