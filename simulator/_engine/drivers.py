@@ -8,6 +8,7 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba import int32, int64, types, uint32, uint64
+from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
@@ -56,6 +57,19 @@ def _call(typing_context: Any, function: Any, arguments: Any) -> Any:
     return int64(int64, types.UniTuple(int64, len(arguments))), build
 
 
+@intrinsic
+def _prefetch(typing_context: Any, address: Any) -> Any:
+    """Asks for the cache line at an address, to write to it soon."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.inttoptr(values[0], pointer), number(1), number(3), number(1)])
+
+    return types.void(int64), build
+
+
 @_helper
 def _mix(value: Any) -> Any:
     value = (value ^ value >> uint64(30)) * _FIRST
@@ -87,6 +101,7 @@ def play(arguments: Any) -> int:
             lane = trailing_zeros(idle)
             place_of[lane] = _words(places)[started] if places else started
             _set_key(work, lane, seed, first + place_of[lane])
+            _prefetch(rows + (place_of[lane] + 1) * row_bytes)
             fresh |= 1 << lane
             idle &= idle - 1
             started += 1

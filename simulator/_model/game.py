@@ -192,8 +192,7 @@ class Game(Record):
     def shuffle(self, items: list[Any]) -> None:
         """Shuffles a list in place."""
         for last in range(1, len(items)):
-            other = self._draw(last + 1)
-            items[last], items[other] = items[other], items[last]
+            self._swap_items(items, last, self._draw(last + 1))
 
     # Ending turns and games. Each takes effect when `turn` returns.
 
@@ -234,6 +233,9 @@ class Game(Record):
 
     def _draw(self, count: int, stream: int | None = None) -> int:
         return self._umpire.draw(count, stream)
+
+    def _swap_items(self, items: list[Any], first: int, second: int) -> None:
+        items[first], items[second] = items[second], items[first]
 
     def _consult(self, choice: str, options: Any, player: Any) -> Any:
         return self._umpire.consult(choice, options, player)

@@ -32,7 +32,7 @@ from simulator._model.declarations import Choice
 from simulator._model.design import Design
 from simulator._model.game import Game
 from simulator._model.options import Option
-from simulator._model.state import READ_ONLY, hidden_message, undeclared_message
+from simulator._model.state import READ_ONLY, List, Record, hidden_message, undeclared_message
 from simulator._model.strategy import NO_MEMORY
 
 if TYPE_CHECKING:
@@ -217,6 +217,19 @@ def _draw(t: "Tracer", game: StateRecord, count: Any, stream: int | None = None)
     return t.dice.draw(t.number(count), own if stream is None else stream)
 
 
+def _swap_items(t: "Tracer", game: StateRecord, value: Any, first: Any, second: Any) -> None:
+    items = sequences.changeable(t, value)
+    if isinstance(items, StateList) and isinstance(items.home.field._item, List | Record):
+        raise Refusal("Only a list of numbers or flags can be shuffled. Shuffle their indices instead.")
+    if t.code.lanes == 1 or sequences.unrolls(t, items):
+        t.run(Game._swap_items, game, items, first, second)
+    elif isinstance(items, StateList):
+        items.home.child("[]").array.swap([*items.numbers, first], [*items.numbers, second])
+    else:
+        for array in items.home.arrays():
+            array.swap([first], [second])
+
+
 def _for_the_seat(t: "Tracer", player: Any, compute: Any) -> Any:
     """Calls `compute` with the player's seat as a number that all lanes share."""
     if not (isinstance(player, StateRecord) and player.home.path == ("players", "[]")):
@@ -273,6 +286,7 @@ def _total(t: "Tracer", game: StateRecord, event: str) -> Any:
 _PRIMITIVES: dict[Any, Any] = {
     Game._me: Primitive(_me),
     Game._draw: Primitive(_draw),
+    Game._swap_items: Primitive(_swap_items),
     Game._consult: Primitive(_consult),
     Game._mistake_chance: Primitive(_mistake_chance),
     Game._note: Primitive(lambda t, *arguments: None),

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import reduce
+from itertools import chain
 from typing import Any
 
 from simulator._engine.compiler import arithmetic as ar
@@ -102,7 +103,7 @@ class Array:
 
         def gather() -> None:
             code.do(f"store {vector} zeroinitializer, ptr {buffer}")
-            for lane, pointer in self._each_lane(indices):
+            for lane, (pointer,) in self._each_lane(indices):
                 item = code.emit(f"load {self.stored}, ptr {pointer}, align 1{self.tag}")
                 code.do(f"store {self.stored} {item}, ptr {self._offset(buffer, self.stored, lane)}")
             code.do(f"store {vector} {code.emit(f'load {vector}, ptr {buffer}')}, ptr {result}")
@@ -149,7 +150,7 @@ class Array:
         def scatter() -> None:
             buffer = code.alloca(vector)
             code.do(f"store {vector} {new}, ptr {buffer}")
-            for lane, pointer in self._each_lane(indices):
+            for lane, (pointer,) in self._each_lane(indices):
                 item = code.emit(f"load {self.stored}, ptr {self._offset(buffer, self.stored, lane)}")
                 code.do(f"store {self.stored} {item}, ptr {pointer}, align 1{self.tag}")
 
@@ -157,6 +158,14 @@ class Array:
             return try_cell(self._pointer(indices), code.mask)
         self._by_cells_or_lanes(indices, extents, code.mask, try_cell, scatter)
         return None
+
+    def swap(self, first: Sequence[Any], second: Sequence[Any]) -> None:
+        """In one visit to each lane, with no vector load that would have to wait for the single stores."""
+        code = self.code
+        for _, pointers in self._each_lane(first, second):
+            items = [code.emit(f"load {self.stored}, ptr {pointer}, align 1{self.tag}") for pointer in pointers]
+            for item, pointer in zip(items, reversed(pointers), strict=True):
+                code.do(f"store {self.stored} {item}, ptr {pointer}, align 1{self.tag}")
 
     def fill(self, value: Any) -> None:
         flat = Array(self.code, self.base, [product(self.dimensions)], self.span)
@@ -197,13 +206,12 @@ class Array:
             with when(self.code, ar.negate(few)):
                 visit_lanes()
 
-    def _each_lane(self, indices: Sequence[Any]) -> Iterator[tuple[str, str]]:
-        """Yields once, inside a loop over the active lanes: the lane, and a pointer to its item."""
-        code = self.code
-        spilled = [Cell(code, Span(ar.INT, 0, max(i.high, 1), True)) if ar.is_varying(i) else None for i in indices]
-        for cell, index in zip(spilled, indices, strict=True):
-            if cell:
-                cell.store(index)
+    def _each_lane(self, *places: Sequence[Any]) -> Iterator[tuple[str, list[str]]]:
+        """Yields once, inside a loop over the active lanes: the lane, and a pointer to its item at each place."""
+        code, spilled = self.code, {}
+        for index in filter(ar.is_varying, chain(*places)):
+            spilled[id(index)] = Cell(code, Span(ar.INT, 0, max(index.high, 1), True))
+            spilled[id(index)].store(index)
         code.loops += 1
         left, head, done = code.alloca("i64"), code.label(), code.label()
         code.do(f"store i64 {code.lane_bits(code.mask.ref)}, ptr {left}")
@@ -211,16 +219,17 @@ class Array:
         bits = code.emit(f"load i64, ptr {left}")
         code.jump_if(code.emit(f"icmp eq i64 {bits}, 0"), done)
         lane = code.intrinsic("cttz", "i64", ("i64", bits), ("i1", "true"))
-        own = list(indices)
-        for place, cell in enumerate(spilled):
-            if cell:
-                ref = code.emit(f"load {cell.scalar}, ptr {self._offset(cell.pointer, cell.scalar, lane)}")
-                own[place] = Num(
-                    code, ref if cell.scalar == "i64" else code.emit(f"zext {cell.scalar} {ref} to i64"), ar.INT
-                )
-        pointer = self._pointer(own)
-        yield lane, self._offset(pointer, self.stored, lane) if self.in_lanes else pointer
-        code.do(f"store i64 {code.emit(f'and i64 {bits}, ' + code.emit(f'add i64 {bits}, -1'))}, ptr {left}")
+
+        def own(index: Any) -> Any:
+            if not (cell := spilled.get(id(index))):
+                return index
+            ref = code.emit(f"load {cell.scalar}, ptr {self._offset(cell.pointer, cell.scalar, lane)}")
+            return Num(code, ref if cell.scalar == "i64" else code.emit(f"zext {cell.scalar} {ref} to i64"), ar.INT)
+
+        pointers = [self._pointer([own(index) for index in place]) for place in places]
+        yield lane, [self._offset(pointer, self.stored, lane) if self.in_lanes else pointer for pointer in pointers]
+        others = code.emit(f"and i64 {bits}, {code.emit(f'add i64 {bits}, -1')}")
+        code.do(f"store i64 {others}, ptr {left}")
         code.jump(head)
         code.place(done)
 
