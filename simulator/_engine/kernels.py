@@ -14,6 +14,7 @@ from simulator._engine import layout, machine
 from simulator._engine.chunks import Compiled, Fault, Feedback, Kernel
 from simulator._engine.compiler.inputs import Misfit
 from simulator._engine.compiler.program import NotCompiled, Program, trace
+from simulator._engine.compiler.variant import Variant
 from simulator._engine.compiler.widths import width_class
 from simulator._engine.interpreter import GameFault, Umpire
 from simulator._engine.tally import Sheet
@@ -43,7 +44,8 @@ class Traced:
 
     def program(self, designs: Sequence[Design], detail: bool, lanes: int, profile: dict[Hashable, int]) -> Program:
         widths = frozenset((slot, width_class(bits)) for slot, bits in profile.items() if width_class(bits) != (0, 127))
-        known = self.programs.setdefault((lanes, widths), [])
+        variant = Variant.of(designs, detail)
+        known = self.programs.setdefault((variant, lanes, widths), [])
         for program in known:
             try:
                 for design in designs:
@@ -51,7 +53,7 @@ class Traced:
                 return program
             except Misfit:
                 continue
-        known.append(trace(designs, detail, lanes, profile, self.facts))
+        known.append(trace(designs, variant, lanes, profile, self.facts))
         return known[-1]
 
 

@@ -162,8 +162,8 @@ def rule_value(design: Design, name: str) -> Any:
 
 
 def _of_rules(t: "Tracer", rules: RulesInForce, name: str) -> Any:
-    if name == "players":
-        return t.board.players
+    if name in t.board.known_sizes:
+        return t.board.known_sizes[name]
     if isinstance(inspect.getattr_static(rules.home, name, None), Option | cached_property):
         return t.inputs.shared(("rules", name), partial(rule_value, name=name))
     return _member(t, rules, name, rules.home.__mro__)
@@ -273,7 +273,7 @@ def _mistake_chance(t: "Tracer", game: StateRecord, player: Any) -> Any:
     def chances(design: Design) -> list[int]:
         return [*design.mistake_chances, referee.CERTAIN]  # The last keeps the range the same in every design.
 
-    if not t.inputs.in_any_design("careless", lambda design: any(design.mistakes)):
+    if not t.variant.has_mistakes:
         return 0
     return _for_the_seat(t, player, lambda seat: t.inputs.by_seat("mistakes", chances, seat))
 

@@ -12,6 +12,7 @@ from simulator._engine.compiler.inputs import Inputs
 from simulator._engine.compiler.memory import Array, cell_bytes
 from simulator._engine.compiler.shapes import Span
 from simulator._engine.compiler.values import Indexable, Located
+from simulator._engine.compiler.variant import Variant
 from simulator._engine.compiler.widths import admit, note, slot_span, used_bits
 from simulator._model.design import Design
 from simulator._model.state import Count, Event, Field, Flag, List, Pile, Record, Size, size_under
@@ -21,18 +22,17 @@ _LONG_COUNTS = (("_turns",), ("_round",))
 
 
 class Board:
-    def __init__(self, inputs: Inputs, events_by_seat: bool) -> None:
-        self.code, self.inputs, self.events_by_seat = inputs.code, inputs, events_by_seat
+    def __init__(self, inputs: Inputs, variant: Variant) -> None:
+        self.code, self.inputs, self.events_by_seat = inputs.code, inputs, variant.detail
         self.players = inputs.designs[0].players
+        self.known_sizes: dict[Size, int] = {"players": self.players, **dict(variant.sizes)}
         self.leaves: list[Node] = []
         self.fixed_bytes = 0
         self.root = Node(self, object.__new__(inputs.designs[0].game), (), (), hidden=False)
 
     def number(self, size: Size) -> Any:
-        if size == "players":
-            return self.players
-        if not isinstance(size, str):
-            return size
+        if not isinstance(size, str) or size in self.known_sizes:
+            return self.known_sizes.get(size, size)
         return self.inputs.shared(("size", size), lambda design: size_under(design.rules, size))
 
     def reset(self) -> None:

@@ -120,19 +120,6 @@ class Inputs:
         self._words += 1
         return self._word(self._words - 1)
 
-    def in_any_design(self, key: Hashable, needs: Callable[[Design], bool]) -> bool:
-        """Whether some feature is needed. If not, the kernel leaves it out and fits no design that needs it."""
-
-        def refuse(needed: bool, tables: _Tables) -> list[int]:
-            if needed:
-                raise Misfit
-            return []
-
-        if any(map(needs, self.designs)):
-            return True
-        self._inputs[key] = _Input(lambda design: [needs(design)], self._words, 0, refuse, self._word)
-        return False
-
     def constant(self, table: Any) -> Table:
         key = ("constant", id(table))
         if key not in self._shared:

@@ -20,6 +20,7 @@ from simulator._engine.compiler.code import Code, Refusal, Retrace, Site
 from simulator._engine.compiler.memory import Cell, any_lane, when
 from simulator._engine.compiler.shapes import Span
 from simulator._engine.compiler.tracer import Tracer
+from simulator._engine.compiler.variant import Variant
 from simulator._errors import FairdiceError, place
 from simulator._model import referee
 from simulator._model.design import MOST_TURNS, Design
@@ -51,7 +52,7 @@ class Program:
 
 
 def trace(
-    designs: Sequence[Design], detail: bool, lanes: int, profile: dict[Hashable, int], facts: dict[Hashable, Any]
+    designs: Sequence[Design], variant: Variant, lanes: int, profile: dict[Hashable, int], facts: dict[Hashable, Any]
 ) -> Program:
     """One kernel for designs of the same game and number of players."""
     recursion_limit = sys.getrecursionlimit()
@@ -60,7 +61,7 @@ def trace(
         for _ in range(_MOST_TRACES):
             code = Code(lanes, dict(profile), facts)
             with suppress(Retrace):
-                program = _Builder(code, designs, detail).build()
+                program = _Builder(code, designs, variant).build()
                 if not code.is_outdated:
                     return program
         raise Refusal("The lists and variables here keep changing their kind, and cannot be compiled.")
@@ -72,9 +73,9 @@ def trace(
 
 
 class _Builder:
-    def __init__(self, code: Code, designs: Sequence[Design], detail: bool) -> None:
-        self.code, self.detail = code, detail
-        self.t = Tracer(code, designs, events_by_seat=detail)
+    def __init__(self, code: Code, designs: Sequence[Design], variant: Variant) -> None:
+        self.code, self.detail = code, variant.detail
+        self.t = Tracer(code, designs, variant)
         self.collect: list[str] = []
 
     def build(self) -> Program:

@@ -15,6 +15,7 @@ from simulator._engine.compiler.dice import Dice
 from simulator._engine.compiler.flow import Junction, Variables
 from simulator._engine.compiler.inputs import Inputs, plain
 from simulator._engine.compiler.values import UNBOUND, UNSET, Closure, Items, Tagged
+from simulator._engine.compiler.variant import Variant
 from simulator._errors import is_authors_file, suggest
 from simulator._model.design import Design
 
@@ -33,11 +34,11 @@ class Frame:
 
 
 class Tracer:
-    def __init__(self, code: Code, designs: Sequence[Design], events_by_seat: bool) -> None:
+    def __init__(self, code: Code, designs: Sequence[Design], variant: Variant) -> None:
         self.code: Code = code
-        self.designs = designs
+        self.designs, self.variant = designs, variant
         self.inputs = Inputs(code, designs)
-        self.board = Board(self.inputs, events_by_seat)
+        self.board = Board(self.inputs, variant)
         self.game = StateRecord(self.board.root)
         self.dice = Dice(code)
         self.seat: Any = 0
