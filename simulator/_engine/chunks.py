@@ -1,7 +1,8 @@
 """Plays one chunk of games and tallies it. A chunk holds only kernels and numbers, so it can travel to a cluster."""
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
@@ -68,17 +69,18 @@ class Kernel:
 
 @dataclass
 class Feedback:
-    """How the lanes fared."""
+    """How the kernels fared."""
 
     replayed: int = 0  # Games played again on their own.
-    seen: np.ndarray = field(default_factory=lambda: np.zeros(layout.MOST_SLOTS, np.int64))
+    seen: Any = 0  # By slot, once the plain kernel has played: the bits that its values used.
+    seconds: float = 0
 
 
 class Source(Protocol):
     @property
     def sheet(self) -> Sheet: ...
 
-    def rows(self, seed: int, first: int, count: int, stop: np.ndarray, feedback: Feedback) -> np.ndarray: ...
+    def fill(self, rows: np.ndarray, seed: int, first: int, stop: np.ndarray, feedback: Feedback) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -89,14 +91,17 @@ class Compiled:
 
     def rows(self, seed: int, first: int, count: int, stop: np.ndarray, feedback: Feedback) -> np.ndarray:
         rows = np.empty((count, len(self.sheet.columns)), np.int32)
+        self.fill(rows, seed, first, stop, feedback)
+        return rows
+
+    def fill(self, rows: np.ndarray, seed: int, first: int, stop: np.ndarray, feedback: Feedback) -> None:
         troubled = None
         if self.vector:
             troubled, _ = self.vector.play(seed, first, None, rows, stop)
-            feedback.replayed += count if troubled is None else len(troubled)
+            feedback.replayed += len(rows) if troubled is None else len(troubled)
         if troubled is None or len(troubled):
             _, work = self.plain.play(seed, first, troubled, rows, stop)
-            feedback.seen |= work[layout.SEEN : layout.SEEN + layout.MOST_SLOTS]
-        return rows
+            feedback.seen = feedback.seen | work[layout.SEEN : layout.SEEN + layout.MOST_SLOTS]
 
 
 @dataclass
@@ -129,18 +134,20 @@ def play_chunk(
     played, feedback = Played.nothing(len(sources)), [Feedback() for _ in sources]
     blocks = -(-count // min(block_size(source.sheet) for source in sources))
     size = -(-count // blocks)
+    buffers = [np.empty((size, len(source.sheet.columns)), np.int32) for source in sources]  # Fresh memory is slow.
     for start in range(first, first + count, size):
-        base = np.empty(0)
-        for at, source in enumerate(sources):
+        block = [buffer[: first + count - start] for buffer in buffers]
+        base = block[0]
+        for at, (source, rows) in enumerate(zip(sources, block, strict=True)):
+            started = time.perf_counter()
             try:
-                rows = source.rows(seed, start, min(size, first + count - start), stop, feedback[at])
+                source.fill(rows, seed, start, stop, feedback[at])
             except Fault as fault:
                 raise Fault(fault.number, fault.site, at) from None
             played.tallies[at].merge(tally(rows, source.sheet))
             if at:
                 played.pairs[at - 1].merge(pair_tally(base, sources[0].sheet, rows, source.sheet))
-            else:
-                base = rows
+            feedback[at].seconds += time.perf_counter() - started
         if extremes:
             _note_extremes(played, base, start, sources[0].sheet.max_turns)
     return played, feedback

@@ -158,10 +158,6 @@ def add_up(arguments: Any) -> int:
     rows, count, width = arguments[0], arguments[1], arguments[2]
     sums, squares = _words(arguments[3]), _words(arguments[3] + 8 * width)
     lengths, winners = _words(arguments[4]), _words(arguments[5])
-    for game in range(count):
-        row = _halves(rows + 4 * width * game)
-        lengths[row[TURNS]] += 1
-        winners[row[WINNERS]] += row[FINISHED]
     # A stripe of many rows is one long row, which makes a vector loop whatever the width.
     cells, stripe, largest = count * width, arguments[6] * width, 0
     stripe_sums, stripe_squares = _words(arguments[7]), _words(arguments[7] + 8 * stripe)
@@ -173,6 +169,9 @@ def add_up(arguments: Any) -> int:
             stripe_sums[at] += value
             stripe_squares[at] += value * value
             largest |= abs(value)
+        for at in range(0, min(stripe, cells - start), width):
+            lengths[values[at + TURNS]] += 1
+            winners[values[at + WINNERS]] += values[at + FINISHED]
         start += stripe
     for at in range(stripe):
         sums[at % width] += stripe_sums[at]

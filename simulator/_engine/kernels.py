@@ -122,7 +122,7 @@ class Kernels:
             )
 
     def _note(self, feedback: Feedback) -> None:
-        seen = feedback.seen.view(np.uint64)
+        seen = (feedback.seen | np.zeros(layout.MOST_SLOTS, np.int64)).view(np.uint64)
         for slot, index in self.plain.slots.items():
             self._profile[slot] = self._profile.get(slot, 0) | int(seen[index])
 
@@ -180,6 +180,5 @@ class Interpreted:
     detail: bool
     sheet: Sheet
 
-    def rows(self, seed: int, first: int, count: int, stop: np.ndarray, feedback: Feedback) -> np.ndarray:
-        rows = [Umpire(self.design, seed, number, self.detail).play() for number in range(first, first + count)]
-        return np.array(rows, np.int32)
+    def fill(self, rows: np.ndarray, seed: int, first: int, stop: np.ndarray, feedback: Feedback) -> None:
+        rows[:] = [Umpire(self.design, seed, first + at, self.detail).play() for at in range(len(rows))]

@@ -21,7 +21,7 @@ from simulator._model.design import Design
 from simulator._model.parsing import whole_number
 
 MOST_THREADS = 1024
-_VECTOR_GAIN = 8  # About so many times faster than the plain path. It only sizes chunks.
+_VECTOR_GAIN = 8  # About so many times faster than the plain path. It only sizes the first chunks.
 _INTERPRETED_CHUNK = 20
 
 
@@ -77,6 +77,7 @@ class Engine:
         self._threads = _Threads(count, self.stop)
         self._workers: Any = self._threads
         self._kernels: dict[tuple[Design, bool], Kernels] = {}
+        self._paces: dict[Design, float] = {}  # Seconds a game, in the latest chunk.
         self.progress = Progress()
 
     def __enter__(self) -> Self:
@@ -150,13 +151,13 @@ class Engine:
     def _chunks(self, jobs: Sequence[Job]) -> Iterator[tuple[Sequence[Any], int, Callable[[], Any]]]:
         """Submits each chunk only as it is asked for, so that few are ever waiting."""
         for job in jobs:
-            done, size = 0, self._chunk_size(job, len(jobs))
+            done = 0
             sources: list[Source] = []
             programs: list[int] = []
             while done < job.games:
                 if programs != (programs := self._programs(job)) or not sources:  # The lanes may have been widened.
                     sources = [self._source(design, job.detail) for design in job.designs]
-                left = job.games - done
+                left, size = job.games - done, self._chunk_size(job, len(jobs))
                 count = left if len(jobs) > 1 and left < 2 * size else min(size, left)
                 yield sources, count, self._workers.submit(sources, job.seed, job.first + done, count, job.extremes)
                 done += count
@@ -172,12 +173,13 @@ class Engine:
     def _chunk_size(self, job: Job, jobs: int) -> int:
         if self.interpret:
             return _INTERPRETED_CHUNK
-        seconds = 0.0
-        for design in job.designs:
-            kernels = self._kernels[design, job.detail]
-            seconds += kernels.seconds_per_game[design] / (_VECTOR_GAIN if kernels.vector else 1)
+        seconds = sum(self._seconds_per_game(design, job.detail) for design in job.designs)
         fair_share = -(-job.games * jobs // (8 * self._workers.slots))
         return max(min(int(self._workers.chunk_seconds / seconds), max(fair_share, 4096)), 4 * self.lanes)
+
+    def _seconds_per_game(self, design: Design, detail: bool) -> float:
+        kernels = self._kernels[design, detail]
+        return self._paces.get(design) or kernels.seconds_per_game[design] / (_VECTOR_GAIN if kernels.vector else 1)
 
     def _collect(self, job: Job, sources: Sequence[Any], count: int, result: Callable[[], Any]) -> Played:
         try:
@@ -188,6 +190,7 @@ class Engine:
         self.games_played += count * len(sources)
         self.progress.advance(count * len(sources))
         for design, source, fared in zip(job.designs, sources, feedback, strict=True):
+            self._paces[design] = fared.seconds / count
             if fared.replayed:
                 self._kernels[design, job.detail].adapt(source.vector, fared, count)
         return played

@@ -31,12 +31,13 @@ def scalar_type(kind: int, low: int, high: int, varying: bool) -> str:
 class Num:
     """`varying` means one value a lane; otherwise all lanes share it."""
 
-    __slots__ = ("code", "high", "kind", "low", "ref", "scalar", "varying")
+    __slots__ = ("code", "high", "kind", "low", "members", "ref", "scalar", "varying")
 
     def __init__(self, code: Code, ref: str, kind: int, low: int = 0, high: int = 1, varying: bool = False) -> None:
         self.code, self.ref, self.kind, self.low, self.high = code, ref, kind, low, high
         self.varying = varying and code.lanes > 1
         self.scalar = scalar_type(kind, low, high, self.varying)
+        self.members: frozenset[int] | None = None  # All its possible values, where they are few and known.
 
     @property
     def type(self) -> str:
@@ -103,6 +104,10 @@ def bounds(value: Any) -> tuple[int, int]:
     if isinstance(value, Num):
         return value.low, value.high
     return (0, 1) if isinstance(value, float) else (int(value), int(value))
+
+
+def members_of(value: Any) -> frozenset[int] | None:
+    return value.members if isinstance(value, Num) else frozenset([value]) if kind_of(value) == INT else None
 
 
 def convert(code: Code, value: Any, scalar: str, varying: bool) -> str:
@@ -273,6 +278,8 @@ def equal(a: Any, b: Any) -> Any:
     (a_low, a_high), (b_low, b_high) = bounds(a), bounds(b)
     if a is b or a_high < b_low or b_high < a_low:
         return a is b
+    if (ours := members_of(a)) and (theirs := members_of(b)) and not ours & theirs:
+        return False
     if kind_of(a) == kind_of(b) == BOOL:
         known, other = (a, b) if isinstance(a, bool) else (b, a)
         return other if known is True else negate(other if known is False else bitwise("xor", a, b))

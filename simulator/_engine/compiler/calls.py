@@ -230,7 +230,7 @@ _BUILTINS: dict[Any, Callable[..., Any]] = {
     pow: operators.power,
     range: _range,
     reversed: sequences.backwards,
-    round: _rounding("roundeven", round),
+    round: _rounding("rint", round),
     set: lambda t, items: Distinct(t.run(prelude.unique, sequences.view(t, items, any_order=True))),
     setattr: lambda t, owner, name, value: _named(t, name, lambda case: attributes.write(t, owner, case, value)),
     sorted: _traced(prelude.in_order, any_order=True),

@@ -28,7 +28,9 @@ class Cell:
 
     def load(self) -> Num:
         ref = self.code.emit(f"load {self.type}, ptr {self.pointer}")
-        return Num(self.code, ref, self.span.kind, self.span.low, self.span.high, self.varying)
+        number = Num(self.code, ref, self.span.kind, self.span.low, self.span.high, self.varying)
+        number.members = self.span.members
+        return number
 
     def store(self, value: Any, where: Any = True) -> None:
         code, ref = self.code, ar.convert(self.code, value, self.scalar, self.varying)

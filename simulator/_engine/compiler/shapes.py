@@ -20,6 +20,7 @@ class Span:
     high: int = 1
     varying: bool = False
     constant: Any = None
+    members: frozenset[int] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,7 @@ def shape_of(value: Any) -> Any:
         return None
     if ar.is_number(value):
         constant = None if isinstance(value, ar.Num) else value
-        return Span(ar.kind_of(value), *ar.bounds(value), ar.is_varying(value), constant)
+        return Span(ar.kind_of(value), *ar.bounds(value), ar.is_varying(value), constant, ar.members_of(value))
     if isinstance(value, Tagged):
         return Symbols(value.symbols, shape_of(value.other))
     if isinstance(value, Items):
@@ -79,7 +80,9 @@ def join(a: Any, b: Any) -> Any:
         return Symbols(tuple({symbol_key(s): s for s in a.symbols + b.symbols}.values()), join(a.other, b.other))
     if isinstance(a, Span) and isinstance(b, Span):
         constant = a.constant if a.kind == b.kind and a.constant == b.constant else None
-        return Span(max(a.kind, b.kind), min(a.low, b.low), max(a.high, b.high), a.varying or b.varying, constant)
+        members = a.members and b.members and a.members | b.members
+        low, high = min(a.low, b.low), max(a.high, b.high)
+        return Span(max(a.kind, b.kind), low, high, a.varying or b.varying, constant, members)
     if isinstance(a, Row) and isinstance(b, Row):
         guards = tuple(join(*pair) for pair in zip_longest(a.guards, b.guards, fillvalue=_ABSENT))
         return Row(tuple(join(*pair) for pair in zip_longest(a.items, b.items)), guards, a.origins | b.origins)

@@ -96,7 +96,7 @@ class Kurnik(Game):
         elif action == Action.BUY_HEN:
             self._swap(me, CHICKENS, self.rules.hen_price, HENS)
             me.chicken_swaps += 1
-        else:
+        elif action == Action.BUY_ROOSTER:
             self._swap(me, HENS, self.rules.rooster_price, ROOSTERS)
             me.roosters_bought += 1
         for farm in self.players:  # A gift can win the game for another.
@@ -170,11 +170,10 @@ class Kurnik(Game):
         for face, tile in ((1, EGGS), (2, CHICKENS), (3, HENS)):
             if die == face:
                 self.say(f"gives {_tiles(1, tile)} to {receiver or 'the supply'}")
-                if receiver:
-                    me[tile] -= 1
-                    receiver[tile] += 1
-                else:
-                    self._put_back(me, tile, 1)
+                me[tile] -= 1
+                self.in_use[tile] -= not self.opponents
+                for farm in self.opponents:
+                    farm[tile] += farm is receiver
 
     def _bird_flu(self, me: Farm) -> None:
         if not self.rules.flu:
