@@ -26,6 +26,11 @@ class Document:
     ok: bool = True  # Whether the targets are met.
 
     @property
+    def is_paired(self) -> bool:
+        """Whether its values are differences, from `base` to `changed`."""
+        return self.command in ("compare", "impact") or "against" in self.settings
+
+    @property
     def columns(self) -> list[str]:
         return list(self.rows[0]) if self.rows else list(FIGURE_COLUMNS)
 

@@ -1,5 +1,6 @@
 """`exact`: what a game can work out without sampling."""
 
+import math
 from typing import Any
 
 from simulator import _words as words
@@ -16,13 +17,17 @@ def exact(game: Any, **settings: Any) -> Result:
     return request.finish(exact_document(request, request.plan.design()))
 
 
+def _finite(value: Any) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None
+
+
 def exact_document(request: Request, design: Design) -> Document:
     try:
         known = design.game.exact(design.rules)
         rows = [
             {"metric": None, "seat": None, "value": None, "low": None, "high": None, "games": None}
             | row
-            | dict.fromkeys(("value", "low", "high"), None if row["value"] is None else float(row["value"]))
+            | dict.fromkeys(("value", "low", "high"), _finite(row["value"]))
             for row in (known.rows if known else ())
         ]
     except ValueError as error:

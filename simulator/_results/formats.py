@@ -32,7 +32,8 @@ def as_frame(document: Document) -> "pd.DataFrame":
     import pandas as pd
 
     frame = pd.DataFrame(document.rows, columns=document.columns)
-    kinds = {"seat": "Int64", "games": "Int64", **dict.fromkeys(("value", "low", "high", "base", "changed"), "float64")}
+    numbers = ["value", "low", "high", *["base", "changed"] * document.is_paired]
+    kinds = {"seat": "Int64", "games": "Int64", **dict.fromkeys(numbers, "float64")}
     return frame.astype({name: kind for name, kind in kinds.items() if name in frame})
 
 

@@ -24,11 +24,11 @@ def whole_table(document: Document, rows: list[Row] | None = None) -> Cells:
     rows = document.rows if rows is None else rows
     if document.command == "replay":
         return [["turn", "seat", "what happens"], *([str(row["turn"]), str(row["seat"]), row["text"]] for row in rows)]
-    is_paired = "base" in document.columns
-    labels = [name for name in document.columns if name not in (*FIGURE_COLUMNS, "base", "changed")]
+    is_paired = document.is_paired
+    sides = ["base", "changed"] * is_paired
+    labels = [name for name in document.columns if name not in (*FIGURE_COLUMNS, *sides)]
     last = [name for name in labels if name in ("effect", "verdict", "meets")]
     first = [name for name in labels if name not in last] + ["metric"] + ["seat"] * any(row["seat"] for row in rows)
-    sides = ["base", "changed"] * is_paired
     cells = [[*first, *sides, "difference" if is_paired else "value", "95% interval", "games", *last]]
     for row in rows:
         cells.append(

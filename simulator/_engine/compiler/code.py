@@ -88,31 +88,10 @@ class Code:
 
     def fence(self, type_: str, value: str) -> str:
         """The same integer vector, at no cost, but LLVM no longer knows where it came from."""
-        floats = f"<{self.lanes * int(type_.partition(' x i')[2][:-1]) // 64} x double>"
+        count, bits = type_.strip("<>").split(" x i")
+        floats = f"<{int(count) * int(bits) // 64} x double>"
         fenced = self.intrinsic("arithmetic.fence", floats, (floats, self.emit(f"bitcast {type_} {value} to {floats}")))
         return self.emit(f"bitcast {floats} {fenced} to {type_}")
-
-    def permute(self, table: str, indices: str) -> str:
-        """table[index % lanes] in each lane of bytes. LLVM knows the pattern, and uses the processor's byte shuffle."""
-        vector = self.type("i8")
-        steps = []
-        for lane in range(self.lanes):
-            steps += [
-                f"%i{lane} = extractelement {vector} %indices, i32 {lane}",
-                f"%t{lane} = extractelement {vector} %table, i8 %i{lane}",
-                f"%r{lane} = insertelement {vector} {f'%r{lane - 1}' if lane else 'poison'}, i8 %t{lane}, i32 {lane}",
-            ]
-        head = f"define internal {vector} @permute({vector} %table, {vector} %indices) alwaysinline {{"
-        self.declarations["\n".join([head, *steps, f"ret {vector} %r{self.lanes - 1}", "}"])] = None
-        indices = self.emit(f"and {vector} {indices}, splat (i8 {self.lanes - 1})")
-        table, indices = self._whole(vector, table), self._whole(vector, indices)
-        return self.fence(vector, self.emit(f"call {vector} @permute({vector} {table}, {vector} {indices})"))
-
-    def _whole(self, type_: str, value: str) -> str:
-        """Through memory, or LLVM would trace each item back to its origin and miss the pattern."""
-        pointer = self.alloca(type_)
-        self.do(f"store {type_} {value}, ptr {pointer}")
-        return self.emit(f"load volatile {type_}, ptr {pointer}")
 
     def alloca(self, type_: str) -> str:
         name = self.name()

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any
 
 from simulator._engine.compiler import arithmetic as ar
+from simulator._engine.compiler import lookup
 from simulator._engine.compiler.arithmetic import Num
 from simulator._engine.compiler.code import Aborted, Code
 from simulator._engine.compiler.shapes import Span
@@ -113,19 +114,17 @@ class Array:
         def look_up_bytes(start: Any) -> None:
             """The part of a small table that fills one register."""
             flat = code.emit(f"sub {vector} {self._flat_bytes(indices)}, {ar.convert(code, start, 'i8', True)}")
-            part = code.emit(
-                f"load {vector}, ptr {self._offset(self.base, 'i8', ar.convert(code, start, 'i64', False))}, align 1"
-            )
-            inside = code.emit(f"icmp ult {vector} {flat}, splat (i8 {code.lanes})")
-            found, old = code.permute(part, flat), code.emit(f"load {vector}, ptr {result}")
+            part = self._offset(self.base, "i8", ar.convert(code, start, "i64", False))
+            inside = code.emit(f"icmp ult {vector} {flat}, splat (i8 {lookup.shuffle_width(code)})")
+            found, old = lookup.shuffled(code, part, flat), code.emit(f"load {vector}, ptr {result}")
             code.do(f"store {vector} {self._blend(Num(code, inside, ar.BOOL, varying=True), found, old)}, ptr {result}")
 
         size = product(self.dimensions)
         is_small = not self.in_lanes and self.stored == "i8" and size <= 256
         if is_small is not False:
             with when(code, is_small):
-                parts = ar.floor_divide(code, size + code.lanes - 1, code.lanes)
-                repeat(code, parts, lambda part: look_up_bytes(part * code.lanes))
+                width = lookup.shuffle_width(code)
+                repeat(code, ar.floor_divide(code, size + width - 1, width), lambda part: look_up_bytes(part * width))
         if is_small is not True:
             with when(code, ar.negate(is_small)):
                 if is_small is False:

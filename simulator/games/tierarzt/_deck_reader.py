@@ -36,7 +36,7 @@ def read_deck(given: Any) -> Deck:
 
 def _key(name: str) -> str:
     """Names that differ only in case are one name."""
-    return name.casefold()
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _role(cell: str) -> str | None:
