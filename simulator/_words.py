@@ -77,7 +77,8 @@ def with_margin(row: Row, most: int = 6, signed: bool = False, unit: bool = True
         return text
     is_step = row["metric"].endswith(("_median", "_p95", "_p99")) and half is not None and half <= 0.05 * row["value"]
     if half is None or (half > 0.75 * (row["high"] - row["low"]) and not is_step):
-        return f"{text} ({interval(row, most, unit)})"
+        ends = interval(row, most, unit)
+        return text if ends == f"{text} to {text}" else f"{text} ({ends})"
     step = 10.0 ** -_decimals(row, most) / (100 if is_rate(row["metric"]) else 1)
     if half < step / 50:  # Far below the last digit shown.
         return text
@@ -104,6 +105,15 @@ def moved(row: Row, brief: bool = False) -> str:
 def listing(parts: Iterable[object], last: str = "and") -> str:
     words = [str(part) for part in parts]
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def by_players(values: Mapping[int, Any]) -> str:
+    """One value, or as in "9 with 2 or 3 players and 7 with 4"."""
+    counts: dict[str, list[int]] = {}
+    for count, value in values.items():
+        counts.setdefault(spell(value), []).append(count)
+    parts = [f"{value} with {listing(own, 'or')}" for value, own in counts.items()]
+    return listing([f"{parts[0]} players", *parts[1:]]) if len(parts) > 1 else next(iter(counts))
 
 
 def counted(count: int, noun: str) -> str:

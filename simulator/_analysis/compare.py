@@ -122,5 +122,9 @@ def paired_document(request: Request, command: str, base: Design, variants: list
         command, job.designs, rows, "\n".join(filter(None, told)), games=first.tally.games, **own
     )
     document.warnings += unfinished_warning(first.rows, base.max_turns) + warnings
-    document.plot_data = {"base": {"lengths": first.histogram(), "rows": first.rows}, "variants": sides, "views": views}
+    document.plot_data = {
+        "base": {"told": "as it is", "lengths": first.histogram(), "rows": first.rows},
+        "variants": sides,
+        "views": views,
+    }
     return document

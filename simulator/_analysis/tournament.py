@@ -159,9 +159,9 @@ def _finding(rows: list[Row], fair: float) -> str:
     else:
         closest = min((rate[best, other] for other in names if other != best), key=lambda row: row["value"])
         narrowly = ", though narrowly" * (closest["high"] < fair + NOTICEABLE_RATE)
+        even = f", and wins {words.with_margin(closest, 1)} even against {closest['opponent']}"
         told = (
-            f"The strategy {best} dominates{narrowly}: it beats every other, "
-            f"and wins {words.with_margin(closest, 1)} even against {closest['opponent']}."
+            f"The strategy {best} dominates{narrowly}: it beats every other{even * (closest['opponent'] != 'random')}."
         )
     if (best, "random") not in rate:
         return f"{told} The fair share is {fair:.0%}. Enter `random` too, to see how much choices matter."

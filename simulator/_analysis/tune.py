@@ -183,12 +183,8 @@ def _changes(plan: Plan, candidate: Candidate) -> str:
     parts = []
     for name in next(iter(candidate.values.values())):
         values = {players: own[name] for players, own in candidate.values.items()}
-        if len(set(values.values())) > 1:
-            parts.append(
-                f"{name}={words.listing(f'{spell(value)} with {players}' for players, value in values.items())} players"
-            )
-        elif (value := next(iter(values.values()))) != plan.value_of(name):
-            parts.append(f"{name}={spell(value)}")
+        if any(value != plan.value_of(name) for value in values.values()):
+            parts.append(f"{name}={words.by_players(values)}")
     return "; ".join(parts)
 
 

@@ -39,7 +39,7 @@ def game_key(seed: int, number: int) -> int:
 
 
 def word(key: Any, slot: Any, extra_turns: int, stream: int, draw: Any) -> Any:
-    """WORD_BITS random bits. `slot` is 0 in the setup, 1 in the scoring, and in between round * SLOTS_A_ROUND + seat."""
+    """WORD_BITS random bits. `slot` is 0 in the setup, 1 in the scoring, else round * SLOTS_A_ROUND + seat."""
     value = (
         key & MASK_32
     ) + slot * SEAT_STEP + extra_turns * EXTRA_STEP + stream * STREAM_STEP + draw * DRAW_STEP & MASK_32

@@ -66,7 +66,7 @@ def _of_comparison(document: Document, kind: str | None) -> Panels:
     mechanics = list(dict.fromkeys(variant.get("mechanic") for variant in data["variants"]))
     for mechanic in mechanics:
         variants = [variant for variant in data["variants"] if variant.get("mechanic") == mechanic]
-        sides = [("as it is", data["base"]), *((variant["told"], variant) for variant in variants)]
+        sides = [(side["told"], side) for side in (data["base"], *variants)]
         prefix, height = f"{mechanic} " * (len(mechanics) > 1), 3.0 + 0.17 * len(sides)
         title = _largest_move(document, variants, ("turns_mean",))
         panels[f"{prefix}length"] = Panel(
@@ -94,25 +94,25 @@ def _of_sweep(document: Document, kind: str | None) -> Panels:
         if not rows:
             panels[metric] = Panel(partial(canvas.nothing, why="No game finished"))
         elif len(names) == 1:
-            panels[metric] = Panel(partial(grids.lines, rows=rows, name=names[0]), 2.8)
+            panels[metric] = Panel(
+                partial(grids.lines, rows=rows, name=names[0]), 2.8 + grids.slant_height(rows, names[0])
+            )
         else:
             for values in distinct(rows, *names[2:]):
                 facet = dict(zip(names[2:], values, strict=True))
                 own = where(rows, **facet)
-                title = (
-                    f"{words.assignments(facet)}: " * bool(facet)
-                    + grids.range_told(own)[0].lower()
-                    + grids.range_told(own)[1:]
-                )
+                title = f"with {words.assignments(facet)}, " * bool(facet) + grids.range_told(own)
                 draw = partial(grids.heat_map, rows=own, across=names[0], up=names[1], title=title, among=rows)
-                panels[f"{metric} {words.assignments(facet)}".strip()] = Panel(draw)
+                panels[f"{metric} {words.assignments(facet)}".strip()] = Panel(
+                    draw, max(grids.map_height(rows, *names[:2]), 3.1)
+                )
     return panels
 
 
 def _of_tournament(document: Document, kind: str | None) -> Panels:
     rates = _known(document.rows, metric="win_rate")
     if rates and rates[0]["opponent"] is not None:
-        height = 1.9 + 0.26 * len(distinct(rates, "strategy"))
+        height = grids.map_height(rates, "opponent", "strategy") + 0.4
         return {
             "win_rate": Panel(partial(grids.tournament, rows=rates, players=document.settings["players"]), height, True)
         }

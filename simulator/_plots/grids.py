@@ -11,6 +11,8 @@ from simulator._document import Row, distinct
 from simulator._model.parsing import spell
 from simulator._plots import canvas
 
+_LABEL_WIDTH = 22  # Letters.
+
 
 def _is_number(value: Any) -> bool:
     return type(value) in (int, float)
@@ -21,16 +23,31 @@ def _levels(rows: list[Row], name: str) -> list[Any]:
     return sorted(values) if all(map(_is_number, values)) else values
 
 
-def _label(value: Any, width: int) -> str:
-    return canvas.text("-" if value is None else spell(value), width, 4)
+def _label(value: Any) -> str:
+    return canvas.text("-" if value is None else spell(value), _LABEL_WIDTH, 4)
+
+
+def _longest(rows: list[Row], name: str) -> int:
+    return max(len(spell(level)) for level in _levels(rows, name))
+
+
+def slant_height(rows: list[Row], name: str) -> float:
+    """Inches that long names below a plot take."""
+    longest = _longest(rows, name)
+    return 0.035 * min(longest, _LABEL_WIDTH) * (longest > 8) + 0.12 * min(longest // _LABEL_WIDTH, 3)
+
+
+def map_height(rows: list[Row], across: str, up: str) -> float:
+    lines_a_label = min(_longest(rows, up) // _LABEL_WIDTH + 1, 4)
+    return 1.3 + slant_height(rows, across) + min(len(_levels(rows, up)), 12) * (0.12 + 0.14 * lines_a_label)
 
 
 def range_told(rows: list[Row]) -> str:
     least, most = min(rows, key=lambda row: row["value"]), max(rows, key=lambda row: row["value"])
     name = words.metric_name(least["metric"])
     if least["high"] is None or most["low"] is None or least["high"] >= most["low"]:
-        return f"The {name} does not move beyond noise"
-    return f"The {name} runs from {words.number(least, most=1)} to {words.number(most, most=1)}"
+        return f"the {name} does not move beyond noise"
+    return f"the {name} runs from {words.number(least, most=1)} to {words.number(most, most=1)}"
 
 
 def _axis_title(metric: str) -> str:
@@ -74,7 +91,7 @@ def lines(ax: Axes, rows: list[Row], name: str) -> None:
 def _name_ticks(ax: Axes, levels: list[Any], taken: int = 0) -> None:
     room, step = (canvas.letters(ax, 8.5) - taken) / len(levels), -(-len(levels) // 12)
     is_tight = max(len(spell(level)) for level in levels) + 1 > room * step
-    labels = [_label(level, 22) for level in levels[::step]]
+    labels = [_label(level) for level in levels[::step]]
     slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_tight else {}
     ax.set_xticks(range(0, len(levels), step), labels, **slant)
 
@@ -86,7 +103,7 @@ def heat_map(ax: Axes, rows: list[Row], across: str, up: str, title: str, among:
     values = np.full((len(lines_), len(columns)), np.nan)
     least, most = min(row["value"] for row in among), max(row["value"] for row in among)
     widest = max(len(words.number(row, most=1)) for row in among) + 1
-    taken = min(max(len(spell(level)) for level in lines_), 22)
+    taken = min(max(len(spell(level)) for level in lines_), _LABEL_WIDTH)
     size = min(8.5, 8.5 * (canvas.letters(ax, 8.5) - taken) / (widest * len(columns)), 95 / len(lines_))
     for row in rows:
         place = lines_.index(row[up]), columns.index(row[across])
@@ -102,7 +119,7 @@ def heat_map(ax: Axes, rows: list[Row], across: str, up: str, title: str, among:
             canvas.as_percent(bar.ax.yaxis)
     _name_ticks(ax, columns, taken)
     step = -(-len(lines_) // 12)
-    ax.set_yticks(range(0, len(lines_), step), [_label(level, 22) for level in lines_[::step]])
+    ax.set_yticks(range(0, len(lines_), step), [_label(level) for level in lines_[::step]])
     margins = [(margin, row) for row in rows if (margin := words.margin(row)) is not None]
     largest = max(margins, key=lambda pair: pair[0], default=None)
     within = (

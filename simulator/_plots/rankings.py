@@ -43,10 +43,9 @@ def bars(ax: Axes, rows: list[Row], label: str) -> None:
     if words.is_rate(rows[0]["metric"]):
         canvas.as_percent(ax.xaxis)
     indent = _name_lines(ax, [str(row.get(label, "")) for row in rows])
-    least = min(rows, key=lambda row: row["value"])
-    told = (
-        f"The {name} is lowest for {least[label]}: {words.number(least, most=2)}" if label in least else f"The {name}"
-    )
+    end, word = (min, "lowest") if rows[0]["metric"].startswith("turns_") else (max, "highest")
+    best = end(rows, key=lambda row: row["value"])
+    told = f"The {name} is {word} for {best[label]}: {words.number(best, most=2)}"
     canvas.titled(ax, told, words.sentence(name), words.sentence(label), indent)
 
 

@@ -22,9 +22,10 @@ def _binned(histograms: Sequence[list[list[int]]], players: int) -> tuple[np.nda
     first = min(table[0, 0] for table in tables)
     last = max(table[np.searchsorted(table[:, 1].cumsum(), 0.999 * table[:, 1].sum()), 0] for table in tables)
     step = max(int(np.gcd.reduce(np.diff(table[:, 0]), initial=0)) for table in tables) or 1
-    step = players if step == 1 and last - first > 10 * players else step
+    by_round = step == 1 and last - first > 10 * players
+    start, step = ((first - 1) // players * players + 0.5, players) if by_round else (first - step / 2, step)
     width = step * -(-(last - first + 1) // (130 * step))
-    edges = np.arange((first - 1) // step * step + 0.5, last + width, width)
+    edges = np.arange(start, last + width, width)
     shares = [np.histogram(table[:, 0], edges, weights=table[:, 1])[0] / table[:, 1].sum() for table in tables]
     return edges, shares, "Share of games" + f", per {width} turns" * bool(width > 1)
 
@@ -120,7 +121,9 @@ def seats_side_by_side(ax: Axes, sides: Sequence[Side], title: str) -> None:
         ylim=(max(low - room, -0.01), min(high + room, 1.01)),
     )
     canvas.legend(ax, handles, labels)
-    canvas.titled(ax, title, "Seat, in order of play", "Win rate")
+    if max(counts) == 1:
+        ax.set_xticks([])
+    canvas.titled(ax, title, "Seat, in order of play" if max(counts) > 1 else "Variant", "Win rate")
     canvas.as_percent(ax.yaxis)
 
 

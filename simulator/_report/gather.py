@@ -104,7 +104,9 @@ def _before_and_after(study: Study, players: int, left_out: list[str]) -> Docume
     except (SenselessRules, UnpreparedStrategy) as error:
         left_out.append(f"The printed rules cannot be played with {players} players for comparison. {error}")
         return None
-    return paired_document(study.request, "compare", before, [Variant(after, "the changes")])
+    part = paired_document(study.request, "compare", before, [Variant(after, "the changes")])
+    part.plot_data["base"]["told"] = "the printed rules"
+    return part
 
 
 def _readings(study: Study, main: Design) -> Document | None:

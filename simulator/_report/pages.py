@@ -12,11 +12,13 @@ from simulator._document import Document, Row, figure, where
 from simulator._model.parsing import spell
 from simulator._plots.figures import Panel, panels_of
 from simulator._report.gather import Findings
+from simulator._report.study import Study
 from simulator._results import views
 from simulator._version import VERSION
 
 Block = dict[str, Any]
 _MOST_SWEEP_PANELS, _MOST_TABLE_ROWS = 8, 30
+_FIRST_PICTURE_HEIGHTS = (1.9, 1.3, 0.7, 0)  # Inches to add. The first page takes the tallest that fits.
 
 
 def heading(text: str) -> Block:
@@ -71,13 +73,15 @@ def _in_brief(part: Document, variant: dict[str, Any]) -> str:
     return f"{variant['lead']}, nothing changes that players would notice"
 
 
+def _in_force(study: Study, option: str) -> str:
+    return words.by_players({count: study.plan(count).value_of(option) for count in study.players})
+
+
 def _changes_in_words(found: Findings) -> str:
     study, options, told = found.study, found.main.rules._options, []
     changed = {count: changed_rules(study.design(count, 0)) for count in study.players}
     for name in dict.fromkeys(name for own in changed.values() for name in own if not options[name]._is_file):
-        values = {count: spell(study.plan(count).value_of(name)) for count in study.players}
-        by_count = words.listing(f"{value} with {count}" for count, value in values.items()) + " players"
-        now = by_count if len(set(values.values())) > 1 else values[found.main.players]
+        now = _in_force(study, name)
         told.append(f"{options[name].doc or name} ({name}): {now} instead of {spell(options[name].default)}")
     return f"{words.sentence('; '.join(told))}." if told else ""
 
@@ -130,10 +134,11 @@ def first_page(found: Findings) -> Iterator[Block]:
             )
             yield paragraph(f"{words.sentence(told)}.", f"What does {mechanic.doc or name} do?")
     yield paragraph(_targets_in_words(found), "Are the targets met?")
-    for warning in list(dict.fromkeys(warning for run in found.runs.values() for warning in run.warnings))[:2]:
-        yield paragraph(warning, "Warning.")
+    warnings = {warning: key for key, run in reversed(found.runs.items()) for warning in run.warnings}
+    for warning, (count, level) in sorted(warnings.items(), key=lambda item: item[1][::-1])[:2]:
+        yield paragraph(warning, f"Warning, for {words.counted(count, 'player')} in {_play(level)} play.")
     yield _before_and_after(found) if found.before_after else _overview(found)
-    yield {"kind": "picture", "panels": panels_of(run)}
+    yield {"kind": "picture", "panels": panels_of(run), "heights": _FIRST_PICTURE_HEIGHTS}
     where_ = f"Unless a line says otherwise: {run.subject}."
     yield small(where_, "A figure after ± is half its 95% interval.", *run.notes)
 
@@ -318,17 +323,8 @@ def last_pages(found: Findings, command: str) -> Iterator[Block]:
         yield heading("The rules in force")
         cells = [["option", "value", "default", "meaning"]]
         for name, option in options.items():
-            values = {count: spell(study.plan(count).value_of(name)) for count in study.players}
-            value = (
-                ", ".join(f"{v} with {n}" for n, v in values.items())
-                if len(set(values.values())) > 1
-                else values[found.main.players]
-            )
-            default = (
-                spell(option.default)
-                if any(v != spell(option.default) for v in values.values()) and not option._is_file
-                else ""
-            )
+            value = _in_force(study, name)
+            default = spell(option.default) * (value != spell(option.default) and not option._is_file)
             cells.append([name, value, default, option.doc + " (a reading)" * option.reading])
         yield table(cells if any(row[2] for row in cells[1:]) else [[*row[:2], row[3]] for row in cells])
     yield heading("Assumptions and method")

@@ -91,8 +91,11 @@ def _typeset(found: Findings, command: str) -> bytes:
         folder = Path(name)
         for number, block in enumerate([*first, *rest]):
             if "panels" in block:
-                block["file"] = f"{number}.svg"
-                (folder / block["file"]).write_bytes(picture_bytes(arranged(block.pop("panels"), _DRAWN_WIDTH), ".svg"))
+                panels, block["files"] = block.pop("panels"), []
+                for extra in block.pop("heights", [0]):
+                    block["files"].append(f"{number}-{extra}.svg")
+                    picture = arranged(panels, _DRAWN_WIDTH, extra)
+                    (folder / block["files"][-1]).write_bytes(picture_bytes(picture, ".svg"))
         for block, following in pairwise(rest):
             block["sticky"] = (
                 block.get("sticky")

@@ -19,7 +19,7 @@
   body
 }
 
-#let show-block(b, scale) = {
+#let show-block(b, scale, height: -1) = {
   let sticky = b.at("sticky", default: false)
   if b.kind == "heading" {
     heading(breaking(40, b.text))
@@ -35,7 +35,7 @@
   } else if b.kind == "chart" {
     block(breakable: false, text(1.1em, raw(b.text, block: true)))
   } else if b.kind == "picture" {
-    block(sticky: sticky, width: 100%, align(center, image(b.file, width: calc.min(scale, 1) * 100%)))
+    block(sticky: sticky, width: 100%, align(center, image(b.files.at(height), width: calc.min(scale, 1) * 100%)))
   } else {
     set text(0.9em)
     block(breakable: b.rows.len() > 8, sticky: sticky and b.rows.len() <= 8, breaking(24, table(
@@ -49,18 +49,19 @@
   }
 }
 
-#let first-page(scale) = {
+#let first-page(scale, height) = {
   set text(9.6pt * scale)
   block(below: 0.9em, breaking(28, text(1.9em, blue, weight: "bold", data.title)))
   block(below: 1.5em, breaking(60, text(grey, data.subtitle)))
-  for b in data.first { show-block(b, scale) }
+  for b in data.first { show-block(b, scale, height: height) }
 }
 
 // The first page stands alone: it takes the largest size at which all of it fits.
 #layout(page => {
-  let sizes = (1.15, 1.1, 1.05, 1, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5)
-  let fits = sizes.find(s => measure(block(width: page.width, first-page(s))).height < page.height - 2pt)
-  first-page(if fits == none { 0.5 } else { fits })
+  let roomy = range(3).map(height => (1.15, height))
+  let tight = (1.15, 1.1, 1.05, 1, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5).map(scale => (scale, -1))
+  let fits = (roomy + tight).find(size => measure(block(width: page.width, first-page(..size))).height < page.height - 2pt)
+  first-page(..if fits == none { tight.last() } else { fits })
 })
 #pagebreak()
 
