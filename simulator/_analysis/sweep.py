@@ -48,7 +48,7 @@ def sweep_document(
         checkpoint.keep(at, request.sample(designs[at], played).rows)
     checkpoint.discard()
 
-    labels = [{name: design.plan.value_of(name) for name in axes} for design in designs]
+    labels = [_label(design.plan, axes) for design in designs]
     rows = [{**row, **label} for at, label in enumerate(labels) for row in checkpoint.finished[at]]
     stored = {
         name: list({spell(design.plan.value_of(name)): design.plan.stored(name) for design in designs}.values())
@@ -66,6 +66,14 @@ def sweep_document(
     if resumed:
         document.lines.append(f"Resumed: {resumed:,} of {len(designs):,} points were kept from an interrupted sweep.")
     return document
+
+
+def _label(plan: Plan, axes: dict[str, list[Any]]) -> dict[str, Any]:
+    label = {name: plan.value_of(name) for name in axes}
+    for name in axes if "strategy" in axes else ():
+        if "." in name:  # It has a column of its own.
+            label["strategy"] = label["strategy"].replace(f":{name.rpartition('.')[2]}={spell(label[name])}", "")
+    return label
 
 
 def _designs(plan: Plan, axes: dict[str, list[Any]], by_players: Any) -> tuple[list[Design], list[str]]:
@@ -111,7 +119,7 @@ def _finding(rows: list[Row], names: list[str]) -> str:
             least, most = min(known, key=lambda row: row["value"]), max(known, key=lambda row: row["value"])
             name = words.metric_name(metric)
             if least["high"] >= most["low"]:
-                same = ", and does not move beyond noise" * (len(known) > 1)
+                same = ", and no other point is clearly different" * (len(known) > 1)
                 told.append(f"The {name} is {words.with_margin(least, 1)} at {_told(least, names)}{same}.")
             else:
                 ends = [f"{words.with_margin(row, 1)} ({_told(row, names)})" for row in (least, most)]

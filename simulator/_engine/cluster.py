@@ -9,7 +9,7 @@ from simulator._engine.chunks import Compiled, play_chunk
 from simulator._errors import FairdiceError
 from simulator._version import VERSION
 
-_PATIENCE = 5  # Seconds, for the scheduler to answer and for a first worker to join.
+_PATIENCE = 4  # Seconds, for the scheduler to answer and for a first worker to join.
 _WITHOUT_WORKERS = 60  # Seconds, in the middle of a run.
 
 # An expression, because a worker with no fairdice, or another, could not unpickle a function of ours.
@@ -46,6 +46,8 @@ class Cluster:
         if self._is_ours:
             logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
+            if self._is_ours:
+                distributed.comm.get_address_host_port(scheduler)  # A half-made Client would complain as it dies.
             self._client = (
                 distributed.Client(scheduler, timeout=_PATIENCE, set_as_default=False) if self._is_ours else scheduler
             )

@@ -46,7 +46,7 @@ def range_told(rows: list[Row]) -> str:
     least, most = min(rows, key=lambda row: row["value"]), max(rows, key=lambda row: row["value"])
     name = words.metric_name(least["metric"])
     if least["high"] is None or most["low"] is None or least["high"] >= most["low"]:
-        return f"the {name} does not move beyond noise"
+        return f"the {name} shows no clear change"
     return f"the {name} runs from {words.number(least, most=1)} to {words.number(most, most=1)}"
 
 

@@ -1,4 +1,7 @@
-"""Shapes: how values from different paths become the same few numbers, so that they can be merged or stored."""
+"""Shapes: how values from different paths become the same few numbers, so that they can be merged or stored.
+
+A shape is a Span, Symbols, a Row or a Location. None is the shape of UNSET.
+"""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -43,7 +46,6 @@ class Location:
     numbers: tuple[Span, ...]
 
 
-Shape = Span | Symbols | Row | Location | None  # None is the shape of UNSET.
 _ABSENT = Span(ar.BOOL, 0, 0, constant=False)
 _LONGEST_ROW = 64  # A longer constant merges as one symbol.
 
