@@ -142,7 +142,8 @@ def cluster() -> Iterator[Line]:
             rounds=3,
         )
         # With tiny chunks, this process (client and scheduler together) does little but hand them out.
-        Cluster.chunk_seconds, start = 0.001, time.process_time()
+        Cluster.shortest_chunk = Cluster.seconds_a_slot = 0.001
+        start = time.process_time()
         client.get_task_stream()
         ours("kurnik", 10**7, scheduler=client)
         spent, chunks = time.process_time() - start, len(client.get_task_stream())

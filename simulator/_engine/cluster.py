@@ -33,7 +33,8 @@ def _other_version(worker: str, theirs: str, ours: str) -> str:
 
 
 class Cluster:
-    chunk_seconds = 0.5  # Long enough that the scheduler's few milliseconds a task do not count.
+    # A chunk costs the client and the scheduler a few milliseconds, so a larger cluster gets longer ones.
+    shortest_chunk, seconds_a_slot = 0.5, 0.015
 
     def __init__(self, scheduler: Any) -> None:
         try:
@@ -74,6 +75,7 @@ class Cluster:
                 raise FairdiceError(_other_version(f"The worker at {worker}", version, VERSION))
         self.lanes: int = min(self._client.run(_lanes).values())
         self.slots = sum(self._client.nthreads().values())
+        self.chunk_seconds = max(self.shortest_chunk, self.slots * self.seconds_a_slot)
 
     def submit(self, sources: Sequence[Compiled], *arguments: Any) -> Callable[[], Any]:
         if (
