@@ -48,7 +48,7 @@ def count(value: float, variance: float, games: int) -> Bounds:
     t = critical(games)
     lean = t * t * variance / value / (2 * games)
     half = math.sqrt(t * t * variance / games + lean * lean)
-    return value + lean - half, value + lean + half
+    return value + lean - half, value + lean + half + UNSEEN / games
 
 
 def quantile(histogram: Counter[int], share: float) -> tuple[int, int | None, int | None]:

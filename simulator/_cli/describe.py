@@ -10,6 +10,7 @@ from simulator._model.design import Plan
 from simulator._model.parsing import spell
 from simulator._results import formats
 from simulator._results.views import aligned
+from simulator._words import assignments
 
 
 def _first_line(thing: Any) -> str:
@@ -36,28 +37,28 @@ def one_game(game: str, rules: dict[str, str] | None) -> dict[str, Any]:
         **_summary(shelf),
         "options": [
             {
-                "option": name + " *" * o.reading,
-                "value": spell(design.plan.value_of(name)),
+                "option": name,
+                "value": design.plan.value_of(name),
                 "allowed": o._allowed(),
+                "reading": o.reading,
                 "meaning": o.doc,
             }
             for name, o in cls.rules._options.items()
         ],
+        "default_strategy": shelf.default_strategy,
         "strategies": [
-            {
-                "strategy": name + " (default)" * (name == shelf.default_strategy),
-                "parameters": ", ".join(f"{key}={spell(value)}" for key, value in strategy._defaults().items()),
-                "plays": _first_line(strategy),
-            }
+            {"strategy": name, "parameters": strategy._defaults(), "plays": _first_line(strategy)}
             for name, strategy in shelf.strategies.items()
         ],
         "choices": [{"choice": name, "meaning": choice.doc} for name, choice in cls._choices.items()],
         "events": [{"event": name, "counts": event._doc} for name, event in cls._events.items()],
         "mechanics": [
-            {"mechanic": name, "variants": ", ".join(m.variants), "meaning": m.doc} for name, m in cls.mechanics.items()
+            {"mechanic": name, "variants": list(m.variants), "meaning": m.doc} for name, m in cls.mechanics.items()
         ],
         "notes": [
-            *["* A reading of an unclear rule."] * any(option.reading for option in cls.rules._options.values()),
+            *["An option that is a reading settles an unclear rule; the others are design knobs."]
+            * any(option.reading for option in cls.rules._options.values()),
+            f"The default strategy is {shelf.default_strategy}.",
             *design.rules.assumptions(),
             f"A turn is estimated at {cls.seconds_per_turn:g} seconds.",
             f"It does not take the vector path. {obstacle}" if obstacle else "It takes the vector path.",
@@ -70,9 +71,17 @@ def _counts(players: dict[str, int]) -> str:
     return str(players["min"]) if players["min"] == players["max"] else f"{players['min']} to {players['max']}"
 
 
+def _cell(value: Any) -> str:
+    if isinstance(value, dict):
+        return assignments(value)
+    return ", ".join(value) if isinstance(value, list) else spell(value)
+
+
 def as_text(facts: dict[str, Any]) -> str:
     def table(rows: list[dict[str, Any]]) -> str:
-        return "\n".join(aligned([list(rows[0]), *(list(row.values()) for row in rows)], numbers=False))
+        return "\n".join(
+            aligned([list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)], numbers=False)
+        )
 
     if "games" in facts:
         rows = [game | {"players": _counts(game["players"])} for game in facts["games"]]

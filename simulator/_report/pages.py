@@ -310,6 +310,8 @@ def sections(found: Findings) -> Iterator[Block]:
         for is_chart, group in groupby(part.lines, lambda line: line.startswith(" ")):
             lines = list(group)
             yield {"kind": "chart", "text": "\n".join(lines)} if is_chart else paragraph(" ".join(lines))
+        if part.plot_data["comparison"]:  # Its plot joins the rows that are alike, so name them all here.
+            yield from _with_table(part)
         yield from pictures(panels_of(part)[:2] if any(row["value"] is not None for row in part.rows) else [])
     if found.readings:
         yield from _readings(found, found.readings)
