@@ -49,7 +49,10 @@ def test_ways_of_saving(way, tmp_path):
 
 
 def test_a_dataframe():
-    assert tiles(read_deck(pd.DataFrame(TILES, columns=["animal", "m1", "m2", "m3"]))) == TILES
+    assert (
+        tiles(read_deck(pd.DataFrame([(*tile, None)[:4] for tile in TILES], columns=["animal", "m1", "m2", "m3"])))
+        == TILES
+    )
 
 
 @pytest.mark.parametrize(

@@ -190,8 +190,9 @@ PIECES = {
 
 
 @pytest.mark.parametrize("name", PIECES)
-def test_piece(name, write):
-    design = Plan.of(write("game.py", small_game(PIECES[name], top=TOP))).design()
+@pytest.mark.parametrize("size", [4, 5], ids=["size compiled in", "size at run time"])
+def test_piece(name, size, write):
+    design = Plan.of(write("game.py", small_game(PIECES[name], top=TOP)), rules={"size": size}).design()
     rows, feedback = rows_on_each_path(design)
     assert len(set(rows[:, 4])) > 3, "the piece must depend on the dice"
     assert feedback.replayed < 30

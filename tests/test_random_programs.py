@@ -104,6 +104,7 @@ class Writer:
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FAIRDICE_PROGRAMS", 24))))
 def test_all_paths_agree(seed, write):
-    design = Plan.of(write("game.py", Writer(seed).source())).design()
+    # The default size is compiled in, and any other is read at run time.
+    design = Plan.of(write("game.py", Writer(seed).source()), rules={"size": 4 + seed % 2}).design()
     _, feedback = rows_on_each_path(design, games=400, interpreted=8, lanes=(16, 32, 64)[seed % 3])
     assert feedback.replayed < 400, "the lanes gave up, so they were not tested"

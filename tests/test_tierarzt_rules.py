@@ -16,7 +16,7 @@ TILES = [
     ("elk", "d", "e"),
 ]
 CAT_AB, DOG_CD, ELK_ABE, CAT_CC, DOG_AE, ELK_DE = range(6)
-DECK = pd.DataFrame(TILES, columns=["animal", "medicine_1", "medicine_2", "medicine_3"])
+DECK = pd.DataFrame([(*tile, None)[:4] for tile in TILES], columns=["animal", "medicine_1", "medicine_2", "medicine_3"])
 
 
 def table(*piles, treated=((), ()), strategy="focused", **rules):

@@ -1,44 +1,18 @@
 """The search behind `tune`: candidates in rank order, each played only until its verdict is clear."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
 
 from simulator._analysis import targets as judging
+from simulator._analysis.candidates import Candidate, Table
 from simulator._analysis.request import Request
 from simulator._analysis.targets import FAIL, PASS, UNDECIDED, Bounds
 from simulator._document import Row
-from simulator._engine.chunks import Played
 from simulator._engine.runner import Job
 from simulator._model.chance import MASK_64, mix
-from simulator._model.design import Design
 
 SHOWN = 3  # Winners, or nearest misses.
 _CAUTION = 2  # Twice the 95% margin: a search looks so often that the plain one would drop good candidates.
 _BATCH, _GROWTH = 250, 4
-
-
-@dataclass(eq=False)
-class Table:
-    """One design, which several candidates may share."""
-
-    design: Design
-    played: Played = field(default_factory=lambda: Played.nothing(1))
-    rows: list[Row] = field(default_factory=list)
-    verdict: str = UNDECIDED
-    confirmation: list[Row] = field(default_factory=list)
-
-
-@dataclass(eq=False)
-class Candidate:
-    values: dict[int, dict[str, Any]]  # By number of players.
-    changes: int
-    distance: float
-    tables: list[Table]
-
-    @property
-    def verdict(self) -> str:
-        return judging.worst(table.verdict for table in self.tables)
 
 
 class Search:

@@ -21,6 +21,10 @@ class Bounds:
     def __bool__(self) -> bool:
         return self.low is not None or self.high is not None
 
+    @property
+    def given(self) -> dict[str, float]:
+        return {name: end for name, end in (("min", self.low), ("max", self.high)) if end is not None}
+
     def told(self, metric: str) -> str:
         low, high = (
             f"{end * 100:g}%" if end and words.is_rate(metric) else f"{end or 0:g}" for end in (self.low, self.high)

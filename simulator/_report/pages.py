@@ -10,39 +10,15 @@ from simulator._analysis.paired import NOTICEABLE_PART, NOTICEABLE_RATE, REAL, U
 from simulator._analysis.request import changed_rules
 from simulator._document import Document, Row, figure, where
 from simulator._model.parsing import spell
-from simulator._plots.figures import Panel, panels_of
+from simulator._plots.figures import panels_of
+from simulator._report.blocks import Block, heading, paragraph, pictures, small, table
 from simulator._report.gather import Findings
 from simulator._report.study import Study
 from simulator._results import views
 from simulator._version import VERSION
 
-Block = dict[str, Any]
 _MOST_SWEEP_PANELS, _MOST_TABLE_ROWS = 8, 30
 _FIRST_PICTURE_HEIGHTS = (1.9, 1.3, 0.7, 0)  # Inches to add. The first page takes the tallest that fits.
-
-
-def heading(text: str) -> Block:
-    return {"kind": "heading", "text": text}
-
-
-def paragraph(text: str, lead: str = "") -> Block:
-    return {"kind": "paragraph", "text": text, "lead": lead}
-
-
-def small(*sentences: str) -> Block:
-    return {"kind": "small", "text": " ".join(sentences)}
-
-
-def table(cells: list[list[str]]) -> Block:
-    numeric = [views.is_numeric(column) for column in zip(*cells, strict=True)]
-    return {"kind": "table", "header": cells[0], "rows": cells[1:], "numeric": numeric}
-
-
-def pictures(panels: list[Panel]) -> Iterator[Block]:
-    """One row of panels a block, so that a page can break between them."""
-    step = 1 if any(panel.is_wide for panel in panels) else 2
-    for at in range(0, len(panels), step):
-        yield {"kind": "picture", "panels": panels[at : at + step]}
 
 
 def _shown(rows: list[Row], metric: str, most: int = 2, seat: int | None = None) -> str:

@@ -10,7 +10,8 @@ from simulator._engine.compiler import arithmetic as ar
 from simulator._engine.compiler import attributes, flow, operators, sequences, source
 from simulator._engine.compiler.board import StateList
 from simulator._engine.compiler.code import Aborted, Refusal
-from simulator._engine.compiler.flow import Junction, Loop, Variables
+from simulator._engine.compiler.flow import Junction, Variables
+from simulator._engine.compiler.loops import Loop
 from simulator._engine.compiler.memory import Cell
 from simulator._engine.compiler.shapes import Span
 from simulator._engine.compiler.values import Closure, Indexable, Items

@@ -159,9 +159,12 @@ class Kurnik(Game):
             self.say(f"finds no {tile} in the supply")
 
     def _give(self, me: Farm, die: int) -> None:
+        """The die names the tile: 1 an egg, 2 a chicken, 3 a hen."""
         if self.rules.empty_gift == "lower":
-            die -= die == 3 and not me.hens
-            die -= die == 2 and not me.chickens
+            if die == 3 and not me.hens:
+                die = 2
+            if die == 2 and not me.chickens:
+                die = 1
         if not (me.eggs if die == 1 else me.chickens if die == 2 else me.hens):
             self.say("has no such tile to give")
             return
@@ -171,9 +174,11 @@ class Kurnik(Game):
             if die == face:
                 self.say(f"gives {_tiles(1, tile)} to {receiver or 'the supply'}")
                 me[tile] -= 1
-                self.in_use[tile] -= not self.opponents
                 for farm in self.opponents:
-                    farm[tile] += farm is receiver
+                    if receiver and farm is receiver:
+                        farm[tile] += 1
+                if not self.opponents:
+                    self.in_use[tile] -= 1
 
     def _bird_flu(self, me: Farm) -> None:
         if not self.rules.flu:
