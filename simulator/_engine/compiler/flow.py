@@ -16,7 +16,8 @@ from simulator._engine.compiler.shapes import Span
 from simulator._engine.compiler.values import UNBOUND, UNSET, Items, is_static
 
 Variables = dict[str, Any]
-_WORTH_SKIPPING = 400  # Instructions. Below this, testing whether any lane needs a branch costs more than running it.
+# Instructions. Among so many lanes a branch is nearly always needed, and a jump around it spoils the use of registers.
+_WORTH_SKIPPING = 5000
 
 
 class Later:
