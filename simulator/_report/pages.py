@@ -139,7 +139,7 @@ def _balance_metric(rows: list[Row]) -> str:
 
 def _overview(found: Findings) -> Block:
     metric, levels = _balance_metric(found.detail.rows), list(dict.fromkeys([0, found.levels[-1]]))
-    cells = [["players", *(f"minutes, {_play(level)}" for level in levels), words.metric_name(metric)]]
+    cells = [["players", *(f"minutes, {_play(level)}" for level in levels), metric.replace("_", " ")]]
     for count in found.study.players:
         minutes = [_shown(found.runs[count, level].rows, "minutes_mean") for level in levels]
         cells.append(

@@ -3,7 +3,7 @@
 import json
 import os
 import tempfile
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from simulator._report.study import Study
 from simulator._results.result import Result
 
 _DRAWN_WIDTH = 8.0  # Inches. Pictures are drawn wider and shrunk, so that their letters match the text's.
-_SCALES = (1, 1.03, 0.97, 1.06, 0.94, 1.09, 0.91, 1.12, 1.15, 0.88, 1.18, 1.22, 1.26, 0.85, 0.82)
+_SCALES = list(product((1, 1.06, 0.94, 1.12, 0.88, 1.18, 1.24), (1, 0.93, 0.86, 0.8)))  # Of the text and the pictures.
 _WELL_FILLED = 0.68  # Of a page's height.
 _FLAGS = ("players", "strategy", "mistakes", "games", "precision", "seed", "max_turns", "seconds_per_turn")
 
@@ -120,14 +120,16 @@ def _typeset(found: Findings, command: str) -> bytes:
             "ignore_system_fonts": True,
         }
 
-        def emptiest_page(scale: float) -> float:
-            ends = json.loads(typst.query(**source, selector="<end>", field="value", sys_inputs={"scale": str(scale)}))
+        def emptiest_page(scale: tuple[float, float]) -> float:
+            ends = json.loads(
+                typst.query(**source, selector="<end>", field="value", sys_inputs={"scale": json.dumps(scale)})
+            )
             return min(*dict(ends).values(), _WELL_FILLED)
 
         # Pictures do not break across pages, so take the first size that leaves no page half empty.
-        fills: dict[float, float] = {}
+        fills: dict[tuple[float, float], float] = {}
         for scale in _SCALES:
             fills[scale] = emptiest_page(scale)
             if fills[scale] == _WELL_FILLED:
                 break
-        return typst.compile(**source, sys_inputs={"scale": str(max(fills, key=fills.__getitem__))}, timestamp=0)
+        return typst.compile(**source, sys_inputs={"scale": json.dumps(max(fills, key=fills.__getitem__))}, timestamp=0)

@@ -1,13 +1,14 @@
 // The layout of a report. All words arrive as JSON, so none of them is ever read as markup.
 #let data = json("data.json")
-#let scale = float(sys.inputs.scale)
+#let (text-scale, picture-scale) = json(bytes(sys.inputs.scale))
+#let side-margin = 18mm
 #let blue = rgb("#0072B2")
 #let grey = luma(90)
 
 #set document(title: data.title, author: "fairdice", date: none)
 #set text(font: "DejaVu Sans", size: 9pt, ligatures: false, hyphenate: false)
 #set par(leading: 0.62em, spacing: 0.95em)
-#set page(paper: "a4", margin: (x: 18mm, top: 17mm, bottom: 20mm), footer: context {
+#set page(paper: "a4", margin: (x: side-margin, top: 17mm, bottom: 20mm), footer: context {
   set text(7pt, grey)
   grid(columns: (1fr, auto), gutter: 8mm, data.footer, counter(page).display("1 / 1", both: true))
 })
@@ -37,8 +38,7 @@
   } else if b.kind == "picture" {
     block(sticky: sticky, width: 100%, align(center, image(b.files.at(height), width: calc.min(scale, 1) * 100%)))
   } else {
-    set text(0.9em)
-    block(breakable: b.rows.len() > 8, sticky: sticky and b.rows.len() <= 8, breaking(24, table(
+    let sized(size) = text(size * 1em, breaking(24, table(
       columns: b.header.len(),
       align: (x, y) => if b.numeric.at(x) { right } else { left },
       inset: (x: 0.7em, y: 0.42em),
@@ -46,6 +46,11 @@
       table.header(..b.header.map(cell => text(weight: "bold", cell))),
       ..b.rows.flatten(),
     )))
+    // A wide table gets smaller letters before its cells may wrap, or one would run into the next.
+    block(breakable: b.rows.len() > 8, sticky: sticky and b.rows.len() <= 8, context {
+      let fitting = 0.89 * (210mm - 2 * side-margin) / measure(sized(0.9)).width
+      sized(calc.min(calc.max(fitting, 5.5pt / text.size), 0.9))
+    })
   }
 }
 
@@ -65,8 +70,8 @@
 })
 #pagebreak()
 
-#set text(9pt * scale)
+#set text(9pt * text-scale)
 #for b in data.rest {
-  show-block(b, scale)
+  show-block(b, picture-scale)
   context [#metadata((here().page(), here().position().y / page.height)) <end>]
 }
