@@ -124,5 +124,10 @@ def assignments(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={spell(value)}" for name, value in values.items())
 
 
+def quoted(text: str) -> str:
+    """As one word of a command line."""
+    return f'"{text}"' if " " in text else text
+
+
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]

@@ -48,17 +48,13 @@ def finding(search: Search, plan: Plan, best: Candidate, candidates: int) -> str
 def flags(plan: Plan, winner: Candidate) -> list[str]:
     by_players = {}
     for design in (table.design for table in winner.tables):
-        parts = [f"--set {name}={_quoted(spell(value))}" for name, value in changed_rules(design).items()]
+        parts = [f"--set {name}={words.quoted(spell(value))}" for name, value in changed_rules(design).items()]
         if design.plan.value_of("strategy") != plan.value_of("strategy"):
-            parts.append(f"--strategy {_quoted(spell(design.plan.stored('strategy')))}")
+            parts.append(f"--strategy {words.quoted(spell(design.plan.stored('strategy')))}")
         by_players[design.players] = " ".join(parts)
     if len(set(by_players.values())) == 1:
         return [f"To copy: {text}" for text in set(by_players.values()) if text]
     return [f"To copy: --players {players} {text}".rstrip() for players, text in by_players.items()]
-
-
-def _quoted(text: str) -> str:
-    return f'"{text}"' if " " in text else text
 
 
 def trade_off(search: Search, best: list[Candidate]) -> list[dict[str, Any]]:

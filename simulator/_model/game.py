@@ -8,7 +8,7 @@ from simulator._errors import FairdiceError, unknown
 from simulator._model.declarations import Choice, Exact, Mechanic, Peak
 from simulator._model.options import Option, Rules
 from simulator._model.referee import CERTAIN, LEADER_ROUNDS
-from simulator._model.state import LARGEST_TALLY, Count, Event, Field, Flag, List, Record
+from simulator._model.state import LARGEST_TALLY, Count, Event, Field, Flag, List, Record, members_of
 
 MOST_SEATS = 12
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
@@ -110,7 +110,7 @@ class Game(Record):
         seats = cls._fields.get("players")
         if not isinstance(seats, Seats) or not isinstance(cls.rules, Rules):
             raise FairdiceError("A game declares `players = Seats(MyPlayer, min=2, max=4)` and `rules = MyRules()`.")
-        members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+        members = members_of(cls)
         cls._seats = seats
         cls._choices = {name: member for name, member in members.items() if isinstance(member, Choice)}
         cls._events = {name: f for name, f in seats._player._fields.items() if isinstance(f, Event)}

@@ -21,6 +21,11 @@ def undeclared_message(owner: type, name: str) -> str:
     return f"{owner.__name__} has no state called '{name}'. Declare it in the class, as in `{name} = Count()`."
 
 
+def members_of(cls: type) -> dict[str, Any]:
+    """What a class and its bases declare, in the order of declaration."""
+    return {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+
+
 def size_under(rules: Any, size: Size) -> int:
     """A size or start is a number, or the name of an option or property of the rules."""
     if isinstance(size, str) and not hasattr(rules, size):
@@ -217,8 +222,7 @@ class Record(Field):
     _list: list[Any]
 
     def __init_subclass__(cls) -> None:
-        members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
-        cls._fields = {name: member for name, member in members.items() if isinstance(member, Field)}
+        cls._fields = {name: member for name, member in members_of(cls).items() if isinstance(member, Field)}
 
     @property
     def index(self) -> int:

@@ -9,6 +9,7 @@ from simulator._model.chance import no_foreign_chance
 from simulator._model.game import Game, snake_case
 from simulator._model.options import LARGEST_OPTION, Option
 from simulator._model.parsing import spell
+from simulator._model.state import members_of
 
 NO_MEMORY = "A strategy keeps no memory between choices. Let the game keep it in its state."
 
@@ -36,10 +37,9 @@ class Strategy:
 
     @classmethod
     def _defaults(cls) -> dict[str, Any]:
-        members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
         return {
             name: member
-            for name, member in members.items()
+            for name, member in members_of(cls).items()
             if isinstance(member, int | float | str) and not name.startswith("_") and name != "name"
         }
 

@@ -66,7 +66,7 @@ def _command(study: Study, settings: dict[str, Any]) -> str:
         text = spell(reference)
         for file in plan.shelf.workspace.hashes:
             text = text.replace(file, Path(file).name)
-        return f'"{text}"' if " " in text else text
+        return words.quoted(text)
 
     values = {**settings, "strategy": settings.get("strategy") and plan.stored("strategy")}
     flags = [
