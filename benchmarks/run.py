@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import simulator as sim
-from simulator._engine.machine import native_lanes, processor
+from simulator._machine.native import native_lanes, processor
 
 HERE = Path(__file__).parent
 PIG = HERE.parent / "examples" / "pig.py"

@@ -1,13 +1,17 @@
 """The one error that users meet, and help in wording it."""
 
 import difflib
+import site
+import sys
 import sysconfig
 import traceback
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
+from types import FrameType
 
 _OUR_MACHINERY = str(Path(__file__).parent / "_")
-_LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+_PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 _SHIPPED_RULES = (str(Path(__file__).parent / "games"), str(Path(__file__).parent.parent / "strategies" / "_")[:-1])
 
 
@@ -39,8 +43,19 @@ def unknown(what: str, word: object, choices: Iterable[object]) -> FairdiceError
     return FairdiceError(f"Unknown {what} '{word}'. {suggest(word, choices)}")
 
 
+@cache
+def is_installed_file(file: str) -> bool:
+    """Whether it lies among installed packages: an environment's, the system's, or those of `pip install --user`."""
+    path = Path(file)
+    folders = [sysconfig.get_path("purelib"), sysconfig.get_path("platlib"), site.getusersitepackages()]
+    return not _PACKAGE_FOLDERS.isdisjoint(path.parts) or any(map(path.is_relative_to, folders))
+
+
+@cache
 def is_library_file(file: str) -> bool:
-    return file.startswith((*_LIBRARIES, "<frozen"))
+    return (
+        file.startswith("<frozen") or is_installed_file(file) or Path(file).is_relative_to(sysconfig.get_path("stdlib"))
+    )
 
 
 def is_authors_file(file: str) -> bool:
@@ -53,6 +68,14 @@ def place(file: str, line: int | None) -> str:
     if "ipykernel" in file or "ipython-input" in file:
         return f"your notebook cell, line {line}"
     return f"{path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else file}, line {line}"
+
+
+def authors_place() -> str:
+    """The line of an author's code that is running, if any."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and not is_authors_file(frame.f_code.co_filename):
+        frame = frame.f_back
+    return place(frame.f_code.co_filename, frame.f_lineno) if frame else ""
 
 
 def blame(error: BaseException) -> str:

@@ -6,9 +6,10 @@ import pytest
 
 @pytest.fixture(autouse=True, scope="session")
 def own_cache(tmp_path_factory):
-    """One kernel cache for the whole test run, and never the user's."""
+    """One kernel cache for the whole test run, and never the user's. FAIRDICE_TEST_CACHE names one to keep."""
     base = tmp_path_factory.getbasetemp()
-    os.environ["FAIRDICE_CACHE"] = str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache")
+    fresh = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
+    os.environ["FAIRDICE_CACHE"] = os.environ.get("FAIRDICE_TEST_CACHE", str(fresh))
 
 
 @pytest.fixture

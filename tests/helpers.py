@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from simulator._engine.chunks import Feedback
-from simulator._engine.interpreter import Umpire
-from simulator._engine.runner import Engine
+from simulator._engine.match import Match
+from simulator._engine.session import Session
 from simulator._model import referee
 from simulator._model.design import Plan
 
@@ -48,22 +48,22 @@ def assert_near(figure, exact, its_error=0.0):
     assert abs(figure["value"] - exact) <= SIGMAS * np.hypot(error_of(figure), its_error), (figure, exact)
 
 
-def rows_on_each_path(design, games=300, interpreted=25, detail=False, lanes=0):
+def rows_on_each_path(design, games=300, interpreted=25, detail=False, lanes=0, must_vectorise=True):
     """Asserts that the vector path, the plain path and Python agree. Returns the rows and how the lanes fared."""
-    with Engine(1, lanes=lanes) as engine:
-        kernels, feedback = engine.kernels(design, detail), Feedback()
-        assert kernels.vector, kernels.obstacle
+    with Session(1, lanes=lanes) as session:
+        kernels, feedback = session.kernels(design, detail), Feedback()
+        assert kernels.vector or not must_vectorise, kernels.obstacle
         source = kernels.source(design)
-        vector = source.rows(7, 0, games, engine.stop, feedback)
-        plain = replace(source, vector=None).rows(7, 0, games, engine.stop, Feedback())
+        vector = source.rows(7, 0, games, session.stop, feedback)
+        plain = replace(source, vector=None).rows(7, 0, games, session.stop, Feedback())
     np.testing.assert_array_equal(
-        plain[:interpreted], [Umpire(design, 7, n, detail).play() for n in range(interpreted)]
+        plain[:interpreted], [Match(design, 7, n, kernels.recipe.selection).play() for n in range(interpreted)]
     )
     np.testing.assert_array_equal(vector, plain)
     return plain, feedback
 
 
-class Scripted(Umpire):
+class Scripted(Match):
     """A game whose dice, and perhaps whose choices, are given. Dice count from 1."""
 
     def __init__(self, game, players=None, strategy=None, **rules):

@@ -11,7 +11,7 @@ import pytest
 from helpers import COMMAND, DATA, ORCHARD, PIG, assert_near, error_of, fairdice, row, small_game
 
 import simulator as sim
-from simulator._engine import kernels
+from simulator._engine import engine
 
 COLUMNS = ["metric", "seat", "value", "low", "high", "games"]
 
@@ -26,9 +26,9 @@ def test_a_sweeps_point_is_that_run():
 
 
 def test_rule_values_share_one_kernel(monkeypatch):
-    traced, trace = [], kernels.trace
-    monkeypatch.setattr(kernels, "trace", lambda *arguments: traced.append(arguments[2]) or trace(*arguments))
-    monkeypatch.setattr(kernels, "_SHIPPED", {})
+    traced, trace = [], engine.trace
+    monkeypatch.setattr(engine, "trace", lambda *arguments: traced.append(arguments[1]) or trace(*arguments))
+    monkeypatch.setattr(engine.ENGINE, "_kept", type(engine.ENGINE._kept)())
     sim.sweep("tierarzt", {"dice": "3..5", "piles": [2, 7], "finish_round": [True, False]}, games=300)
     assert len(traced) == 2, "one plain and one vector kernel"
 

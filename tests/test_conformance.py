@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from helpers import CANT_STOP, ORCHARD, PIG, YAHTZEE, Umpire, rows_on_each_path
+from helpers import CANT_STOP, ORCHARD, PIG, YAHTZEE, Match, rows_on_each_path
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import simulator as sim
-from simulator._model.catalogue import Shelf, installed
+from simulator._model.catalogue import Catalogue, installed
 from simulator._model.design import Plan
 
 GAMES = [*installed("games"), PIG, ORCHARD, CANT_STOP, YAHTZEE]
@@ -15,11 +15,11 @@ GAMES = [*installed("games"), PIG, ORCHARD, CANT_STOP, YAHTZEE]
 
 @pytest.mark.parametrize("game", GAMES, ids=lambda game: game.replace("\\", "/").rpartition("/")[2])
 def test_all_strategies_play_legally_and_alike_on_every_path(game):
-    shelf = Shelf(game)
-    names, most = list(shelf.strategies), shelf.game._seats._most
+    catalogue = Catalogue(game)
+    names, most = list(catalogue.strategies), catalogue.game._seats._most
     for start in range(0, len(names), most):
         line_up = names[start : start + most]
-        design = Plan.of(shelf, len(line_up), line_up, mistakes=0.1).design()
+        design = Plan.of(catalogue, len(line_up), line_up, mistakes=0.1).design()
         rows, feedback = rows_on_each_path(design, games=2000, interpreted=20, detail=True)
         assert rows[:, 0].all(), "every game ends"
         assert feedback.replayed < 40
@@ -55,7 +55,7 @@ def test_interpreting_gives_the_same_table_and_rows():
     assert compiled.turns([3, 4]).equals(interpreted.turns([3, 4]))
 
 
-class Auditor(Umpire):
+class Auditor(Match):
     def take_turn(self):
         super().take_turn()
         self.audit(self.game, self.rules)

@@ -25,7 +25,7 @@ def farm(play, seat=1):
 def events(play, seat=1):
     player = play.game.players[seat - 1]
     assert all(play.game.in_use[tile] == sum(other[tile] for other in play.game.players) for tile in TILES)
-    return {event: player[event] for event in play.game._events if player[event]}
+    return {event: player[event] for event in play.design.events if player[event]}
 
 
 @pytest.mark.parametrize(

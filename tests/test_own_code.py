@@ -11,7 +11,7 @@ import pytest
 from helpers import PIG, ROOT, fairdice, python, row, small_game
 
 import simulator as sim
-from simulator._engine.runner import Engine
+from simulator._engine.session import Session
 from simulator._model.design import Plan
 from strategies.kurnik import Action, KurnikStrategy
 
@@ -80,7 +80,7 @@ def test_a_class_from_python_dash_c_compiles():
 @pytest.mark.parametrize(("game", "name"), [("kurnik", "swapper"), ("tierarzt", "focused")])
 def test_a_copy_of_a_built_in_strategy_is_the_very_same_kernel(game, name, write):
     copy = write("copy.py", (ROOT / "strategies" / f"{game}.py").read_text(encoding="utf-8"))
-    with Engine(1) as one, Engine(1) as other:
+    with Session(1) as one, Session(1) as other:
         ours = one.kernels(Plan.of(game, strategy=name).design())
         theirs = other.kernels(Plan.of(game, strategy=f"{copy}:{name.title()}").design())
     assert theirs.vector.text == ours.vector.text

@@ -39,7 +39,7 @@ def piles(play):
 
 def events(play, seat=1):
     vet = play.game.players[seat - 1]
-    return {event: vet[event] for event in play.game._events if vet[event]}
+    return {event: vet[event] for event in play.design.events if vet[event]}
 
 
 @pytest.mark.parametrize(("count", "heights"), [(3, [10, 10, 10]), (4, [8, 8, 7, 7]), (1, [30])])

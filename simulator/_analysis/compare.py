@@ -10,7 +10,7 @@ from simulator._analysis.paired import Pairing
 from simulator._analysis.request import Request, unfinished_warning
 from simulator._document import Document, Row
 from simulator._engine.chunks import Played
-from simulator._engine.runner import Job
+from simulator._engine.session import Job
 from simulator._errors import FairdiceError, SenselessRules, blame, unknown
 from simulator._model.design import Design
 from simulator._results.result import Result
@@ -37,7 +37,7 @@ def compare(game: Any, change: Mapping[str, Any] | None = None, **settings: Any)
         raise FairdiceError('Name what to change, as in --change goal=7, or change={"goal": 7} in Python.')
     base, changed = request.plan.design(), request.plan.changed(change).design()
     variant = Variant(changed, words.assignments({name: changed.plan.value_of(name) for name in change}))
-    with request.engine:
+    with request.session:
         stored = {name: changed.plan.stored(name) for name in change}
         return request.finish(paired_document(request, "compare", base, [variant], change=stored))
 
@@ -45,7 +45,7 @@ def compare(game: Any, change: Mapping[str, Any] | None = None, **settings: Any)
 def impact(game: Any, mechanic: str | None = None, **settings: Any) -> Result:
     """What a mechanic does to the game; without a name, what each does. Other keywords are those of `run`."""
     request = Request("impact", game, settings)
-    with request.engine:
+    with request.session:
         return request.finish(impact_document(request, request.plan.design(), mechanic))
 
 
@@ -83,7 +83,7 @@ def _changed(base: Design, changes: Mapping[str, Any]) -> tuple[Design, str]:
     plan = base.plan.changed(changes)
     told = [words.assignments({name: plan.value_of(name) for name in changes})] * bool(changes)
     if first_seat:
-        plan = replace(plan, strategies=(plan.shelf.strategy(first_seat), *plan.design().line_up[1:]))
+        plan = replace(plan, strategies=(plan.catalogue.strategy(first_seat), *plan.design().line_up[1:]))
         told.append(f"seat 1 playing {plan.strategies[0]}")
     return plan.design(), " and ".join(told)
 
@@ -116,7 +116,7 @@ def paired_document(request: Request, command: str, base: Design, variants: list
     views = {}
     for name in dict.fromkeys(variant.labels.get("mechanic") for variant in variants):
         if name and request.detail and (event := base.game.mechanics[name].event):
-            views[event] = base.game._events[event]._doc or event
+            views[event] = base.events[event].doc or event
             told.append(findings.players_view(first.rows, event, views[event]))
     document = request.document(
         command, job.designs, rows, "\n".join(filter(None, told)), games=first.tally.games, **own

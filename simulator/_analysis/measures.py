@@ -10,10 +10,11 @@ from typing import Any
 
 from simulator._analysis import intervals
 from simulator._document import Row
-from simulator._engine.layout import VISIT_GROUPS, WHOLE_WIN
-from simulator._engine.tally import Column, Tally
+from simulator._machine.layout import VISIT_GROUPS, WHOLE_WIN
+from simulator._measures.tally import PLAYERS, WINS, Tally
+from simulator._measures.tally import Key as Column
 from simulator._model.design import Design
-from simulator._model.referee import LEADER_ROUNDS
+from simulator._model.game import LEADER_ROUNDS
 
 TURNS, FINISHED = (".turns", None), (".finished", None)
 
@@ -48,8 +49,9 @@ def measures(design: Design, detail: bool) -> Iterator[Measure]:
     yield Measure("minutes_mean", None, "mean", TURNS, in_minutes=True)
     yield Measure("minutes_p95", None, "quantile", TURNS, in_minutes=True, share=0.95)
     yield Measure("unfinished_rate", None, "unfinished", of_finished=False)
-    for event in game._events:
-        yield from (Measure(event, seat, "count", (event, seat), False) for seat in [None, *(seats if detail else ())])
+    for event in design.events:
+        own = seats if detail and design.events[event].by_seat else ()
+        yield from (Measure(event, seat, "count", (event, seat), False) for seat in [None, *own])
     if detail:
         yield from _detail_measures(design)
 
@@ -94,7 +96,7 @@ class Sample:
 
     def games(self, measure: Measure) -> int:
         if measure.kind == "chance":
-            return self.tally.hopefuls[measure.column]
+            return self.tally.counts[measure.column, PLAYERS]
         return self.tally.finished if measure.of_finished else self.tally.games
 
     def scale(self, measure: Measure) -> float:
@@ -141,7 +143,7 @@ class Sample:
         if kind == "quantile":
             return self._quantile(measure)
         if kind == "chance":
-            value = tally.hopes[measure.column] / (games * WHOLE_WIN)
+            value = tally.counts[measure.column, WINS] / (games * WHOLE_WIN)
             return value, *intervals.rate(value, games)
         value, variance = self.spread(tally.sums[measure.column], tally.squares[measure.column], games)
         if kind in ("rate", "unfinished"):
@@ -167,7 +169,7 @@ class Sample:
         if measure.column == TURNS:
             value, low, high = intervals.quantile(self.tally.lengths, measure.share)
             return value, min(value, 1) if low is None else low, self.design.max_turns if high is None else high
-        peaks = Counter({peak: games for (name, peak), games in self.tally.peaks.items() if name == measure.column[0]})
+        peaks = Counter({int(peak): games for (key, peak), games in self.tally.counts.items() if key == measure.column})
         value, low, high = intervals.quantile(peaks, measure.share)
         return value, low or 0, high
 

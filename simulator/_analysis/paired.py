@@ -9,8 +9,8 @@ from simulator import _words as words
 from simulator._analysis import intervals
 from simulator._analysis.measures import FINISHED, Measure, Sample, row_of
 from simulator._document import FEW_GAMES, Row
-from simulator._engine.layout import WHOLE_WIN
-from simulator._engine.tally import PairTally
+from simulator._machine.layout import WHOLE_WIN
+from simulator._measures.tally import PairTally
 
 # What players would notice: so many points of a rate, or this part of anything else.
 NOTICEABLE_RATE, NOTICEABLE_PART = 0.02, 0.05

@@ -7,10 +7,9 @@ from typing import Any
 from simulator import _words as words
 from simulator._analysis.request import Request, describe
 from simulator._document import Row
-from simulator._engine import layout
-from simulator._engine.interpreter import Umpire
-from simulator._engine.records import public_state
+from simulator._engine.match import Match
 from simulator._errors import FairdiceError, suggest
+from simulator._machine import layout
 from simulator._model.design import MOST_GAMES, Design
 from simulator._model.parsing import exact_number, whole_number
 from simulator._model.referee import show
@@ -27,15 +26,15 @@ def replay(game: Any, number: int | str = 0, **settings: Any) -> Result:
         if exact_number(number) is None:
             raise FairdiceError(f"number is a game's number from 0, not '{number}'. {suggest(number, _EXTREMES)}")
         number = whole_number("number", number, 0, MOST_GAMES if settings.get("games") is None else request.games - 1)
-        request.engine.lanes = 1
-    with request.engine as engine:
+        request.session.lanes = 1
+    with request.session as session:
         if isinstance(number, str):
             (played,) = request.play([replace(request.job(design), extremes=True)])
             number = -getattr(played, number)[1]
         narrator = Narrator(design, request.seed, number)
         outcome = narrator.play()
-        if not request.interpret and not design.plan.shelf.is_shipped(design.line_up):
-            engine.kernels(design).confirm(design, request.seed, number)
+        if not request.interpret and not design.plan.catalogue.is_shipped(design.line_up):
+            session.kernels(design).audit_game(design, request.seed, number)
     rows = narrator.rows()
     document = request.document("replay", [design], rows, _finding(design, number, outcome, len(rows)), number=number)
     document.subject = f"{describe(design)}; game {number}, seed {request.seed}"
@@ -62,10 +61,10 @@ def _plain(value: Any) -> Any:
     return value.item() if hasattr(value, "dtype") else show(value)
 
 
-class Narrator(Umpire):
+class Narrator(Match):
     def __init__(self, design: Design, seed: int, number: int) -> None:
         super().__init__(design, seed, number)
-        self._state = public_state(design)
+        self._state = [cell for cell in design.layout.shown if not cell.leaf.is_event]
         self._happened: list[tuple[str, Any]] = []  # ("say", text), ("roll" or "shown", face) or ("choice", entry).
         self._turns: list[tuple[Row, list[tuple[str, Any]]]] = []
         self._speaks = False
@@ -80,7 +79,7 @@ class Narrator(Umpire):
     def note(self, what: str, value: Any, player: Any) -> None:
         if player is not None:
             self._happened.append(("choice", {"choice": what, "seat": player.index + 1, "answer": _plain(value)}))
-        elif self.asked is None:
+        elif what == "roll" and self.asked is None:
             self._happened.append(("roll", _plain(value)))
 
     def begin(self) -> None:
@@ -94,9 +93,8 @@ class Narrator(Umpire):
         if game._turns == row["turn"]:
             row["dice"] = [value for kind, value in self._happened if kind in ("roll", "shown")]
             row["choices"] = [value for kind, value in self._happened if kind == "choice"]
-            row["state"] = {
-                f"seat{r.seat}_{r.name}" if r.seat else r.name: r.of(game) for r in self._state if not r.is_event
-            }
+            state = self.words().tolist()
+            row["state"] = {f"seat{c.seat}_{c.name}" if c.seat else c.name: state[c.word] for c in self._state}
             self._turns.append((row, self._happened))
             self._happened = []
 
@@ -115,7 +113,7 @@ class Narrator(Umpire):
         return "; ".join(parts)
 
     def rows(self) -> list[Row]:
-        own = [r.name for r in self._state if r.seat == 1 and len(r.path) == 3 and not r.is_event and not r.is_flag]
+        own = [c.name for c in self._state if c.seat == 1 and len(c.leaf.path) == 3 and not c.leaf.is_flag]
         rows = []
         for row, happened in self._turns:
             seat, state = row["seat"], row["state"]

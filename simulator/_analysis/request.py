@@ -11,7 +11,7 @@ from simulator import _words as words
 from simulator._analysis.measures import Sample
 from simulator._document import Document, Row
 from simulator._engine.chunks import Played
-from simulator._engine.runner import Engine, Job
+from simulator._engine.session import Job, Session
 from simulator._errors import FairdiceError, unknown
 from simulator._model import proofread
 from simulator._model.design import MOST_GAMES, Design, Plan
@@ -46,7 +46,7 @@ class Request:
         self.detail, self.interpret = bool(given["detail"]), bool(given["interpret"])
         out = [given["out"]] if isinstance(given["out"], str | os.PathLike) else given["out"]
         self.out = [_files.writable(file, formats.endings(command)) for file in out]
-        self.engine = Engine(given["threads"], given["scheduler"], self.interpret)
+        self.session = Session(given["threads"], given["scheduler"], self.interpret)
 
     def job(self, *designs: Design) -> Job:
         return Job(designs, self.seed, self.games, detail=self.detail)
@@ -60,13 +60,13 @@ class Request:
     def play(self, jobs: Sequence[Job], rows: Callable[[Job, Played], list[Row]] | None = None) -> Iterator[Played]:
         """Plays each job for its games, or until the win rates among its `rows` have the precision asked for."""
         if self.precision is None:
-            yield from self.engine.play(jobs)
+            yield from self.session.play(jobs)
             return
-        self.engine.prepare((design for job in jobs for design in job.designs), self.detail)
+        self.session.prepare((design for job in jobs for design in job.designs), self.detail)
         for job in jobs:
             whole, wanted = Played.nothing(len(job.designs)), FIRST_LOOK
             while (done := whole.tallies[0].games) < wanted:
-                whole.merge(self.engine.play_one(replace(job, first=done, games=wanted - done)))
+                whole.merge(self.session.play_one(replace(job, first=done, games=wanted - done)))
                 figures = [row for sample in self.samples(job, whole) for row in sample.rows]
                 wanted = self.games_needed(wanted, figures + (rows(job, whole) if rows else []))
             yield whole
@@ -91,12 +91,12 @@ class Request:
             "seed": self.seed,
             "seconds_per_turn": self.seconds_per_turn,
             "detail": self.detail,
-            "code": dict(design.plan.shelf.workspace.hashes),
+            "code": dict(design.plan.catalogue.workspace.hashes),
             "version": VERSION,
             **own,
         }
         warnings = list(dict.fromkeys(warning for each in designs for warning in each.rules.warnings()))
-        warnings += proofread.unused_near_misses(design.game) + self.engine.warnings
+        warnings += proofread.unused_near_misses(design.game) + self.session.warnings
         notes = list(dict.fromkeys(note for each in designs for note in each.rules.assumptions()))
         varied = [*own.get("vary", ()), *["strategy"] * (command == "tournament")]
         notes += readings_note(design, varied)
@@ -112,7 +112,9 @@ class Request:
         return Document(command, settings, rows, finding, design.game.title, subject, [], warnings, notes)
 
     def finish(self, document: Document, design: Design | None = None) -> Result:
-        document.timing = {**self.engine.timing, "games_played": self.engine.games_played}
+        document.timing = {
+            name: getattr(self.session, name) for name in ("compile_seconds", "play_seconds", "games_played")
+        }
         result = Result(document, design, self.interpret)
         for path in self.out:
             if document.ok or path.suffix.lower() != ".toml":

@@ -10,7 +10,7 @@ from simulator._analysis import findings
 from simulator._analysis.measures import Sample
 from simulator._analysis.request import Request, unfinished_warning
 from simulator._document import Document
-from simulator._engine.runner import Engine
+from simulator._engine.session import Session
 from simulator._results.result import Result
 
 File = str | os.PathLike[str]
@@ -43,15 +43,15 @@ def run(
     request = Request("run", game, settings)
     games_path = None if games_out is None else _files.writable(games_out, [".parquet"])
     design = request.plan.design()
-    with request.engine:
+    with request.session:
         (played,) = request.play([request.job(design)])
     document = run_document(request, request.sample(design, played))
     if games_path:
         from simulator._results.frames import write_games
 
         about = json.dumps({"settings": document.settings, "notes": document.notes})
-        with Engine(1, interpret=request.interpret, lanes=1) as engine:
-            write_games(engine, design, request.seed, played.tallies[0].games, games_path, about)
+        with Session(1, interpret=request.interpret, lanes=1) as session:
+            write_games(session, design, request.seed, played.tallies[0].games, games_path, about)
     return request.finish(document, design)
 
 
@@ -64,7 +64,7 @@ def run_document(request: Request, sample: Sample) -> Document:
     everyone = 2**design.players - 1
     if design.players > 1 and not design.game.cooperative and set(sample.tally.winners) == {everyone}:
         document.warnings.append("Every game is a tie among all seats. To name a winner, call win or declare a score.")
-    if not sample.tally.finished and not design.plan.shelf.is_shipped(()):
+    if not sample.tally.finished and not design.plan.catalogue.is_shipped(()):
         document.warnings.append("A game ends only when it calls win, lose or end, and only if somebody takes turns.")
     document.plot_data = {"lengths": sample.histogram(), "seats": findings.seat_verdict(rows, design)}
     return document

@@ -7,7 +7,7 @@ from simulator._analysis.candidates import Candidate, Table
 from simulator._analysis.request import Request
 from simulator._analysis.targets import FAIL, PASS, UNDECIDED, Bounds
 from simulator._document import Row
-from simulator._engine.runner import Job
+from simulator._engine.session import Job
 from simulator._model.chance import MASK_64, mix
 
 SHOWN = 3  # Winners, or nearest misses.
@@ -24,7 +24,9 @@ class Search:
     def best(self, candidates: list[Candidate]) -> list[Candidate]:
         """The best ranked that meet the targets on fresh dice too; if none does, the nearest misses."""
         winners: list[Candidate] = []
-        self.request.engine.prepare((t.design for c in candidates[: 8 * _BATCH] for t in c.tables), self.request.detail)
+        self.request.session.prepare(
+            (t.design for c in candidates[: 8 * _BATCH] for t in c.tables), self.request.detail
+        )
         for start in range(0, len(candidates), _BATCH):
             batch = candidates[start : start + _BATCH]
             self.tried += batch
@@ -66,7 +68,7 @@ class Search:
             done = table.played.tallies[0].games
             wanted = min(done * _GROWTH or max(min(most // 64, 1000), 50), most)
             jobs.append(Job((table.design,), request.seed, wanted - done, done, request.detail))
-        for table, played in zip(open_, request.engine.play(jobs), strict=True):
+        for table, played in zip(open_, request.session.play(jobs), strict=True):
             table.played.merge(played)
             table.rows = request.sample(table.design, table.played).rows
             # With all its games played, a candidate is judged as a full sweep would judge it.
@@ -76,7 +78,7 @@ class Search:
         request = self.request
         tables = [table for table in candidate.tables if not table.confirmation]
         jobs = [Job((table.design,), self.fresh_seed, request.games, detail=request.detail) for table in tables]
-        for table, played in zip(tables, request.engine.play(jobs), strict=True):
+        for table, played in zip(tables, request.session.play(jobs), strict=True):
             table.confirmation = request.sample(table.design, played).rows
             table.verdict = self._verdict(table.confirmation, caution=0)
         return self.meets(candidate)

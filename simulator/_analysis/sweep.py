@@ -23,7 +23,7 @@ def sweep(game: Any, vary: Mapping[str, Any] | None = None, **settings: Any) -> 
     """Plays a grid of options, `players`, `strategy`, `mistakes` or parameters. Other keywords are those of `run`."""
     request = Request("sweep", game, settings)
     plan = grid.with_owner(request.plan, vary or (), settings.get("strategy") is not None)
-    with request.engine:
+    with request.session:
         return request.finish(sweep_document(request, plan, vary))
 
 
@@ -33,7 +33,7 @@ def sweep_document(
     """`by_players` gives the plan for a number of players, where a study's rules depend on that."""
     axes = grid.axes(plan, vary)
     designs, skipped = _designs(plan, axes, by_players)
-    request.engine.prepare(designs, request.detail)
+    request.session.prepare(designs, request.detail)
     checkpoint = Checkpoint(
         VERSION,
         request.games,
@@ -96,13 +96,8 @@ def _identities(request: Request, designs: list[Design]) -> list[Any]:
     """The compiled code and its data are all that a point's games depend on, wherever they were written."""
     if request.interpret:
         return [os.urandom(16)]
-    programs = [request.engine.kernels(design, request.detail).plain for design in designs]
-    texts = {id(program): program.text.encode() for program in programs}.values()
-    data = [
-        fingerprint(program.data(design).tobytes(), design.players)
-        for program, design in zip(programs, designs, strict=True)
-    ]
-    return [*texts, data, designs[0].plan.shelf.workspace.hashes, list(designs[0].game._events)]
+    data = [fingerprint(*request.session.kernels(d, request.detail).identity(d), d.players) for d in designs]
+    return [data, designs[0].plan.catalogue.workspace.hashes, list(designs[0].events)]
 
 
 def _told(row: Row, names: list[str]) -> str:

@@ -10,8 +10,8 @@ from simulator._analysis.paired import NOTICEABLE_RATE
 from simulator._analysis.request import FIRST_LOOK, Request, unfinished_warning
 from simulator._document import FEW_GAMES, Document, Row, distinct, where
 from simulator._engine.chunks import Played
-from simulator._engine.layout import WHOLE_WIN
-from simulator._engine.runner import Job
+from simulator._engine.session import Job
+from simulator._machine.layout import WHOLE_WIN
 from simulator._model.design import MOST_GAMES, Design, Plan
 from simulator._model.strategy import Strategy, UnpreparedStrategy
 from simulator._results.result import Result
@@ -27,9 +27,9 @@ def tournament(game: Any, **settings: Any) -> Result:
     """
     entrants = settings.pop("strategy", None)
     request = Request("tournament", game, settings)
-    given = () if entrants is None else request.plan.shelf.line_up(entrants)
-    joins = len(given) == 1 and type(given[0]) not in request.plan.shelf.strategies.values()
-    with request.engine:
+    given = () if entrants is None else request.plan.catalogue.line_up(entrants)
+    joins = len(given) == 1 and type(given[0]) not in request.plan.catalogue.strategies.values()
+    with request.session:
         return request.finish(tournament_document(request, request.plan, given, with_own=joins or not given))
 
 
@@ -41,7 +41,7 @@ def tournament_document(request: Request, plan: Plan, given: tuple[Strategy, ...
         finding = _finding(where(rows, metric="win_rate"), 1 / plan.players)
     else:
         finding = _finding_alone(rows, plan)
-    references = [plan.shelf.reference_to(strategy) for strategy in entrants.values()]
+    references = [plan.catalogue.reference_to(strategy) for strategy in entrants.values()]
     document = request.document("tournament", designs, rows, finding, strategy=references)
     document.warnings += left_out + unfinished_warning(rows, plan.max_turns, " in the worst pairing")
     return document
@@ -50,7 +50,7 @@ def tournament_document(request: Request, plan: Plan, given: tuple[Strategy, ...
 def _entrants(plan: Plan, given: tuple[Strategy, ...], with_own: bool) -> tuple[dict[str, Strategy], list[str]]:
     entrants: dict[str, Strategy] = {}
     left_out, rules = [], replace(plan, strategies=plan.strategies[:1]).design().rules
-    own = [plan.shelf.strategy(cls) for cls in plan.shelf.strategies.values()] if with_own else []
+    own = [plan.catalogue.strategy(cls) for cls in plan.catalogue.strategies.values()] if with_own else []
     for strategy in [*own, *given]:
         name = repr(strategy)
         while name in entrants and type(entrants[name]) is not type(strategy):
@@ -106,7 +106,7 @@ def _round_robin(request: Request, plan: Plan, entrants: dict[str, Strategy]) ->
             return [
                 {**row, "strategy": name, "opponent": other} for (name, other), own in rows.items() for row in own
             ], designs
-        for job, played in zip(jobs, request.engine.play(jobs), strict=True):
+        for job, played in zip(jobs, request.session.play(jobs), strict=True):
             totals[job.designs[0]].merge(played)
         for pairing, table in tables.items():
             rows[pairing] = _pairing_rows([request.sample(design, totals[design]) for design in table])

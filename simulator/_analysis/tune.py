@@ -74,7 +74,7 @@ def _tune(
     request.detail |= judging.need_detail(targets, (table.design for table in candidates[0].tables))
 
     search = Search(request, targets)
-    with request.engine:
+    with request.session:
         best = search.best(candidates)
     rows = [row for rank, candidate in enumerate(best, 1) for row in _rows(search, rank, candidate)]
     winner, ok = best[0], search.meets(best[0])
@@ -102,7 +102,7 @@ def _tune(
     document.lines = tuned.flags(plan, winner) if ok else []
     document.lines.append(
         f"Tried {len(search.tried):,} of {len(candidates):,} candidates, "
-        f"with {request.engine.games_played:,} games in all."
+        f"with {request.session.games_played:,} games in all."
     )
     document.warnings += [f"{len(senseless):,} settings are skipped, such as: {senseless[0]}"] if senseless else []
     document.plot_data = {

@@ -91,7 +91,7 @@ def study(
         if all(own.get(name) == value for own in rules.values())
     }
     head = {
-        "game": plan.shelf.reference,
+        "game": plan.catalogue.reference,
         "players": list(designs),
         "strategy": first.plan.stored("strategy"),
         "mistakes": levels,
@@ -109,4 +109,4 @@ def study(
         "targets": {metric: bounds.given for metric, bounds in targets.items()},
     }
     files = [value for own in rules.values() for name, value in own.items() if options[name]._is_file]
-    return {"head": head, "tables": tables, "files": [*plan.shelf.workspace.hashes, *files]}
+    return {"head": head, "tables": tables, "files": [*plan.catalogue.workspace.hashes, *files]}

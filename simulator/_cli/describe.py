@@ -1,40 +1,43 @@
 """`fairdice games`: what there is to play, and what a game declares."""
 
 import inspect
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simulator import _files
 from simulator._errors import FairdiceError
-from simulator._model.catalogue import Shelf, installed
+from simulator._model.catalogue import Catalogue, installed
 from simulator._model.design import Plan
 from simulator._model.parsing import spell
 from simulator._results import formats
 from simulator._results.views import aligned
-from simulator._words import assignments
+from simulator._words import assignments, listing
+
+if TYPE_CHECKING:
+    from simulator._engine.survey import Pace
 
 
 def _first_line(thing: Any) -> str:
     return " ".join(inspect.cleandoc(thing.__doc__ or "").partition("\n\n")[0].split())
 
 
-def _summary(shelf: Shelf) -> dict[str, Any]:
-    game, seats = shelf.game, shelf.game._seats
+def _summary(catalogue: Catalogue) -> dict[str, Any]:
+    game, seats = catalogue.game, catalogue.game._seats
     players = {"min": seats._fewest, "max": seats._most, "default": seats._default}
     return {"game": game.name, "title": game.title, "players": players, "about": _first_line(game)}
 
 
 def all_games() -> dict[str, Any]:
-    return {"games": [_summary(Shelf(name)) for name in sorted(installed("games"))]}
+    return {"games": [_summary(Catalogue(name)) for name in sorted(installed("games"))]}
 
 
 def one_game(game: str, rules: dict[str, str] | None) -> dict[str, Any]:
-    from simulator._engine.runner import vector_obstacle
+    from simulator._engine.survey import survey
 
     design = Plan.of(game, rules=rules).design()
-    shelf, cls = design.plan.shelf, design.game
-    obstacle = vector_obstacle(design)
+    catalogue, cls = design.plan.catalogue, design.game
+    paces = survey(design)
     return {
-        **_summary(shelf),
+        **_summary(catalogue),
         "options": [
             {
                 "option": name,
@@ -45,26 +48,42 @@ def one_game(game: str, rules: dict[str, str] | None) -> dict[str, Any]:
             }
             for name, o in cls.rules._options.items()
         ],
-        "default_strategy": shelf.default_strategy,
+        "default_strategy": catalogue.default_strategy,
         "strategies": [
             {"strategy": name, "parameters": strategy._defaults(), "plays": _first_line(strategy)}
-            for name, strategy in shelf.strategies.items()
+            for name, strategy in catalogue.strategies.items()
         ],
         "choices": [{"choice": name, "meaning": choice.doc} for name, choice in cls._choices.items()],
-        "events": [{"event": name, "counts": event._doc} for name, event in cls._events.items()],
+        "events": [{"event": name, "counts": event.doc} for name, event in design.events.items()],
         "mechanics": [
             {"mechanic": name, "variants": list(m.variants), "meaning": m.doc} for name, m in cls.mechanics.items()
         ],
         "notes": [
             *["An option that is a reading settles an unclear rule; the others are design knobs."]
             * any(option.reading for option in cls.rules._options.values()),
-            f"The default strategy is {shelf.default_strategy}.",
+            f"The default strategy is {catalogue.default_strategy}.",
             *design.rules.assumptions(),
             f"A turn is estimated at {cls.seconds_per_turn:g} seconds.",
-            f"It does not take the vector path. {obstacle}" if obstacle else "It takes the vector path.",
+            *_paces_told(paces),
         ],
-        "vector_path": not obstacle,
+        "vector_path": not any(pace.obstacle for pace in paces.values()),
     }
+
+
+def _paces_told(paces: "dict[str, Pace]") -> list[str]:
+    alike: dict[tuple[bool, str], list[str]] = {}
+    for strategy, pace in paces.items():
+        alike.setdefault((pace.compiles, pace.obstacle), []).append(strategy)
+    told = []
+    for (compiles, obstacle), strategies in alike.items():
+        subject = "It" if len(alike) == 1 else f"With {listing(strategies, 'or')} it"
+        how = "It plays compiled, one game at a time." if compiles else "It cannot be compiled at all."
+        told.append(
+            f"{subject} does not take the vector path. {how} {obstacle}"
+            if obstacle
+            else f"{subject} takes the vector path."
+        )
+    return told + list(dict.fromkeys(f"Warning: {warning}" for pace in paces.values() for warning in pace.warnings))
 
 
 def _counts(players: dict[str, int]) -> str:

@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from simulator._engine import layout, machine
-from simulator._engine.tally import MOST_ROWS, PairTally, Sheet, Tally, pair_tally, tally
+from simulator._engine.match import Match
+from simulator._machine import calls, layout, native
+from simulator._measures.selection import Selection
+from simulator._measures.tally import MOST_ROWS, PairTally, RowLayout, Tally, pair_tally, tally
+from simulator._model.design import Design
 
 _BLOCK_BYTES = 1 << 21  # Rows that still lie in the processor's cache when they are tallied.
 
@@ -42,11 +45,11 @@ class Kernel:
     data: np.ndarray
     rounds_a_call: int = 1
 
-    def fresh(self) -> tuple[list[Any], np.ndarray]:
-        """The first arguments of a driver, and the work buffer among them."""
+    def fresh_memory(self) -> tuple[np.ndarray, np.ndarray]:
+        """The state, and the work buffer."""
         work = _aligned(self.work_bytes)
         work[layout.ROUNDS_A_CALL] = self.rounds_a_call
-        return [*machine.kernel(self.text), self.lanes, _aligned(self.state_bytes), work, self.data], work
+        return _aligned(self.state_bytes), work
 
     def play(
         self, seed: int, first: int, places: np.ndarray | None, rows: np.ndarray, stop: np.ndarray
@@ -54,12 +57,15 @@ class Kernel:
         """Fills rows. Returns the places of the games in trouble, None if too many; and the work buffer."""
         count = len(rows if places is None else places)
         most = 32 + count // 50 if self.lanes > 1 else 0
-        troubled, place_of = np.zeros(most + 65, np.int64), np.zeros(64, np.int64)
-        start, work = self.fresh()
-        listed = 0 if places is None else places
-        found = machine.drive(
-            "play", *start, seed, first, listed, count, rows, rows.strides[0], troubled, most, stop, place_of
-        )
+        troubled, entries = np.zeros(most + 65, np.int64), native.kernel(self.text)
+        state, work = self.fresh_memory()
+        call = calls.Play(
+            advance=entries.advance, collect=entries.collect, lanes=self.lanes, state=state, work=work, data=self.data,
+            seed=seed, first=first, places=0 if places is None else places, games=count, rows=rows,
+            row_bytes=rows.strides[0], troubled=troubled, most_troubled=most, stop=stop,
+            place_of_lane=np.zeros(64, np.int64),
+        )  # fmt: skip
+        found = native.drive(call)
         if stop[0]:
             raise Stopped
         if work[layout.FAULT_SITE]:
@@ -72,25 +78,19 @@ class Feedback:
     """How the kernels fared."""
 
     replayed: int = 0  # Games played again on their own.
-    seen: Any = 0  # By slot, once the plain kernel has played: the bits that its values used.
+    # By slot, as far as the plain kernel has played: the bits that its values used.
+    seen: np.ndarray = field(default_factory=lambda: np.zeros(layout.MOST_SLOTS, np.int64))
     seconds: float = 0
-
-
-class Source(Protocol):
-    @property
-    def sheet(self) -> Sheet: ...
-
-    def fill(self, rows: np.ndarray, seed: int, first: int, stop: np.ndarray, feedback: Feedback) -> None: ...
 
 
 @dataclass(frozen=True)
 class Compiled:
-    sheet: Sheet
+    row: RowLayout
     plain: Kernel
     vector: Kernel | None
 
     def rows(self, seed: int, first: int, count: int, stop: np.ndarray, feedback: Feedback) -> np.ndarray:
-        rows = np.empty((count, len(self.sheet.columns)), np.int32)
+        rows = np.empty((count, len(self.row.keys)), np.int32)
         self.fill(rows, seed, first, stop, feedback)
         return rows
 
@@ -102,6 +102,35 @@ class Compiled:
         if troubled is None or len(troubled):
             _, work = self.plain.play(seed, first, troubled, rows, stop)
             feedback.seen = feedback.seen | work[layout.SEEN : layout.SEEN + layout.MOST_SLOTS]
+
+
+@dataclass(frozen=True)
+class Interpreted:
+    """It holds the game's classes, so it stays in this process."""
+
+    design: Design
+    selection: Selection
+
+    @property
+    def row(self) -> RowLayout:
+        return self.selection.row
+
+    def fill(self, rows: np.ndarray, seed: int, first: int, stop: np.ndarray, feedback: Feedback) -> None:
+        for at in range(len(rows)):
+            if stop[0]:
+                raise Stopped
+            rows[at] = Match(self.design, seed, first + at, self.selection).play()
+
+
+Source = Compiled | Interpreted
+
+
+class Chunk(NamedTuple):
+    sources: Sequence[Source]  # One a design.
+    seed: int
+    first: int
+    games: int
+    extremes: bool
 
 
 @dataclass
@@ -118,23 +147,26 @@ class Played:
         return cls([Tally() for _ in range(designs)], [PairTally() for _ in range(designs - 1)])
 
     def merge(self, other: "Played") -> None:
-        for mine, theirs in zip([*self.tallies, *self.pairs], [*other.tallies, *other.pairs], strict=True):
+        for mine, theirs in zip(self.tallies, other.tallies, strict=True):
             mine.merge(theirs)
+        for my_pair, their_pair in zip(self.pairs, other.pairs, strict=True):
+            my_pair.merge(their_pair)
         self.longest, self.shortest = max(self.longest, other.longest), max(self.shortest, other.shortest)
 
 
-def block_size(sheet: Sheet) -> int:
-    return min(MOST_ROWS, _BLOCK_BYTES // (4 * len(sheet.columns)))
+Outcome = tuple[Played, list[Feedback]]
 
 
-def play_chunk(
-    sources: Sequence[Source], seed: int, first: int, count: int, extremes: bool, stop: np.ndarray | None = None
-) -> tuple[Played, list[Feedback]]:
-    stop = np.zeros(1, np.int64) if stop is None else stop
+def _block_size(row: RowLayout) -> int:
+    return min(MOST_ROWS, _BLOCK_BYTES // (4 * len(row.keys)))
+
+
+def play_chunk(chunk: Chunk, stop: np.ndarray) -> Outcome:
+    sources, seed, first, count, extremes = chunk
     played, feedback = Played.nothing(len(sources)), [Feedback() for _ in sources]
-    blocks = -(-count // min(block_size(source.sheet) for source in sources))
+    blocks = -(-count // min(_block_size(source.row) for source in sources))
     size = -(-count // blocks)
-    buffers = [np.empty((size, len(source.sheet.columns)), np.int32) for source in sources]  # Fresh memory is slow.
+    buffers = [np.empty((size, len(source.row.keys)), np.int32) for source in sources]  # Fresh memory is slow.
     for start in range(first, first + count, size):
         block = [buffer[: first + count - start] for buffer in buffers]
         base = block[0]
@@ -144,12 +176,12 @@ def play_chunk(
                 source.fill(rows, seed, start, stop, feedback[at])
             except Fault as fault:
                 raise Fault(fault.number, fault.site, at) from None
-            played.tallies[at].merge(tally(rows, source.sheet))
+            played.tallies[at].merge(tally(rows, source.row))
             if at:
-                played.pairs[at - 1].merge(pair_tally(base, sources[0].sheet, rows, source.sheet))
+                played.pairs[at - 1].merge(pair_tally(base, sources[0].row, rows, source.row))
             feedback[at].seconds += time.perf_counter() - started
         if extremes:
-            _note_extremes(played, base, start, sources[0].sheet.max_turns)
+            _note_extremes(played, base, start, sources[0].row.max_turns)
     return played, feedback
 
 

@@ -4,8 +4,12 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
+from weakref import WeakSet
 
-from simulator._engine.chunks import Compiled, play_chunk
+import numpy as np
+
+from simulator._engine.chunks import Chunk, Outcome, Source, Stopped, play_chunk
+from simulator._engine.kernels import chosen_lanes
 from simulator._errors import FairdiceError
 from simulator._version import VERSION
 
@@ -16,20 +20,21 @@ _WITHOUT_WORKERS = 60  # Seconds, in the middle of a run.
 _WORKERS_VERSION = "__import__('simulator').__version__"
 
 
-def _lanes() -> int:
-    from simulator._engine.kernels import chosen_lanes
-
-    return chosen_lanes()
-
-
-def _play(version: str, *arguments: Any) -> Any:
+def _play(version: str, sources: Sequence[Source], seed: int, first: int, games: int, extremes: bool) -> Outcome:
     if version != VERSION:
         raise FairdiceError(_other_version("A worker that joined late", VERSION, version))
-    return play_chunk(*arguments)
+    return play_chunk(Chunk(sources, seed, first, games, extremes), np.zeros(1, np.int64))
 
 
 def _other_version(worker: str, theirs: str, ours: str) -> str:
     return f"{worker} has fairdice {theirs}, and this is {ours}. Install the same version on every worker."
+
+
+def _silence_dask() -> None:
+    """We word its failures ourselves. Dask gives some of its loggers a level of their own."""
+    for name in ["distributed", *logging.root.manager.loggerDict]:
+        if name.partition(".")[0] == "distributed":
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
 
 
 class Cluster:
@@ -42,10 +47,10 @@ class Cluster:
         except ImportError:
             raise FairdiceError('A cluster needs Dask. In fairdice\'s folder, run: pip install ".[dask]"') from None
         self._is_ours = not isinstance(scheduler, distributed.Client)
-        self._waiting: set[Any] = set()
-        self._sent: tuple[Sequence[Compiled], Any] = ((), None)
+        self._waiting: WeakSet[Any] = WeakSet()  # Dask drops a chunk whose future nobody holds.
+        self._sent: tuple[Sequence[Source], object] = ((), None)
         if self._is_ours:
-            logging.getLogger("distributed").setLevel(logging.CRITICAL)
+            _silence_dask()
         try:
             if self._is_ours:
                 distributed.comm.get_address_host_port(scheduler)  # A half-made Client would complain as it dies.
@@ -73,28 +78,26 @@ class Cluster:
                 raise FairdiceError(f"The worker at {worker} has no fairdice. Install fairdice {VERSION} there.")
             if version != VERSION:
                 raise FairdiceError(_other_version(f"The worker at {worker}", version, VERSION))
-        self.lanes: int = min(self._client.run(_lanes).values())
-        self.slots = sum(self._client.nthreads().values())
+        self.lanes: int = min(self._client.run(chosen_lanes).values())
+        self.slots: int = sum(self._client.nthreads().values())
         self.chunk_seconds = max(self.shortest_chunk, self.slots * self.seconds_a_slot)
 
-    def submit(self, sources: Sequence[Compiled], *arguments: Any) -> Callable[[], Any]:
-        if (
-            sources is not self._sent[0]
-        ):  # As a task, not scattered: the scheduler can then replace it if a worker dies.
-            self._sent = (
-                sources,
-                self._client.submit(_Parcel(sources).open, pure=False, key=f"kernels-{time.time_ns()}-{id(self)}"),
-            )
-        future = self._client.submit(_play, VERSION, self._sent[1], *arguments, pure=False)
+    def submit(self, chunk: Chunk, stop: np.ndarray) -> Callable[[], Outcome]:
+        # As a task, not scattered: the scheduler can then replace the kernels if a worker dies.
+        if chunk.sources is not self._sent[0]:
+            key = f"kernels-{time.time_ns()}-{id(self)}"
+            self._sent = chunk.sources, self._client.submit(_Parcel(chunk.sources).open, pure=False, key=key)
+        games = chunk.seed, chunk.first, chunk.games, chunk.extremes
+        future = self._client.submit(_play, VERSION, self._sent[1], *games, pure=False)
         self._waiting.add(future)
-        return lambda: self._result(future)
+        return lambda: self._result(future, stop)
 
-    def _result(self, future: Any) -> Any:
+    def _result(self, future: Any, stop: np.ndarray) -> Outcome:
         from distributed import KilledWorker
         from distributed.client import FutureCancelledError
 
         last_worker = time.monotonic()
-        while True:
+        while not stop[0]:
             try:
                 try:
                     result = future.result(timeout=2)
@@ -109,8 +112,8 @@ class Cluster:
                     continue
             except (OSError, FutureCancelledError, KilledWorker):
                 raise FairdiceError("The cluster has stopped answering. Check its logs, and run again.") from None
-            self._waiting.discard(future)
             return result
+        raise Stopped
 
     def close(self) -> None:
         if self._is_ours:
@@ -122,8 +125,8 @@ class Cluster:
 class _Parcel:
     """Keeps Dask from searching the kernels for tasks."""
 
-    def __init__(self, content: Any) -> None:
+    def __init__(self, content: Sequence[Source]) -> None:
         self.content = content
 
-    def open(self) -> Any:
+    def open(self) -> Sequence[Source]:
         return self.content

@@ -1,26 +1,26 @@
 """The kernels of some designs: a plain one, and a vector one whose lanes are as narrow as a pilot run allows."""
 
+import hashlib
 import io
 import os
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
+from functools import cached_property
+from typing import Protocol, TypeVar
 
 import numpy as np
 
-from simulator._engine import layout, machine
+from simulator._compiler.program import NotCompiled, Profile, Program, Recipe
 from simulator._engine.chunks import Compiled, Fault, Feedback, Kernel
-from simulator._engine.compiler.inputs import Misfit
-from simulator._engine.compiler.program import NotCompiled, Program, trace
-from simulator._engine.compiler.variant import Variant
-from simulator._engine.compiler.widths import width_class
-from simulator._engine.interpreter import GameFault, Umpire
-from simulator._engine.tally import Sheet
+from simulator._engine.engine import Programs
+from simulator._engine.match import GameFault, Match
 from simulator._errors import FairdiceError, place
+from simulator._machine import calls, layout, native
 from simulator._model.design import Design
 
+T = TypeVar("T")
 _PILOT_GAMES, _PILOT_STEP, _PILOT_TURNS = 256, 16, 200_000
 _MOST_CONFIRMED_TURNS, _SLOWEST_CONFIRMED = 2000, 0.002  # Beyond these, plain Python would take seconds.
 _MOST_VECTOR_INSTRUCTIONS = 60_000
@@ -32,62 +32,39 @@ def chosen_lanes() -> int:
     lanes = os.environ.get("FAIRDICE_LANES")
     if lanes not in (None, "", "1", "16", "32", "64"):
         raise FairdiceError(f"FAIRDICE_LANES must be 1, 16, 32 or 64, not '{lanes}'.")
-    return int(lanes) if lanes else machine.native_lanes()
+    return int(lanes) if lanes else native.native_lanes()
 
 
-@dataclass
-class Traced:
-    """Programs already traced for one game, number of players and set of strategy classes."""
-
-    facts: dict[Hashable, Any] = field(default_factory=dict)
-    programs: dict[Hashable, list[Program]] = field(default_factory=dict)
-
-    def program(self, designs: Sequence[Design], detail: bool, lanes: int, profile: dict[Hashable, int]) -> Program:
-        widths = frozenset((slot, width_class(bits)) for slot, bits in profile.items() if width_class(bits) != (0, 127))
-        variant = Variant.of(designs, detail)
-        known = self.programs.setdefault((variant, lanes, widths), [])
-        for program in known:
-            try:
-                for design in designs:
-                    program.data(design)
-                return program
-            except Misfit:
-                continue
-        known.append(trace(designs, variant, lanes, profile, self.facts))
-        return known[-1]
-
-
-_SHIPPED: dict[Hashable, Traced] = {}  # A user's code may be edited between runs, so it is traced anew in each.
+class Aside(Protocol):
+    def __call__(self, work: Callable[[], T]) -> T: ...
 
 
 class Kernels:
-    """For designs of one game and number of players. `aside` runs slow machine code where Ctrl-C can cut in."""
+    """`aside` runs slow machine code where Ctrl-C can cut in."""
 
-    def __init__(
-        self, designs: Sequence[Design], detail: bool, lanes: int, stop: np.ndarray, aside: Callable[..., Any]
-    ) -> None:
-        self.designs, self.detail, self.lanes, self._stop, self._aside = designs, detail, lanes, stop, aside
+    def __init__(self, recipe: Recipe, programs: Programs, lanes: int, stop: np.ndarray, aside: Aside) -> None:
+        self.recipe, self.lanes, self._programs, self._stop, self._aside = recipe, lanes, programs, stop, aside
+        self.designs = designs = recipe.designs
         first, strategies = designs[0], [strategy for design in designs for strategy in design.line_up]
-        key: Any = (first.game, first.players, detail, frozenset(map(type, strategies)))
-        self._traced = _SHIPPED.setdefault(key, Traced()) if first.plan.shelf.is_shipped(strategies) else Traced()
-        self.plain = self._traced.program(designs, detail, 1, {})
+        self.plain = programs.fitting(recipe, 1, {})
+        self.warnings = list(self.plain.warnings)
         self.vector: Program | None = None
         self.obstacle = "it is turned off"
-        self._profile: dict[Hashable, int] = {}
+        self._profile: Profile = {}
         self.seconds_per_game: dict[Design, float] = {}  # On the plain path, roughly.
         self._rounds_a_call = dict.fromkeys(designs, 1)
         aside(self._pilot)
-        if not first.plan.shelf.is_shipped(strategies):
+        if not first.plan.catalogue.is_shipped(strategies):
             for design in dict.fromkeys([first, designs[-1]]):
                 with suppress(Fault):  # Reported if the run itself meets it.
-                    self.confirm(design, 0, 0)
+                    self.audit_game(design, 0, 0)
         if lanes > 1:
             self._vectorise()
 
     def _pilot(self) -> None:
         """Always the same games, so that the same design gets the same kernel, and finds it in the cache."""
-        machine.kernel(self.plain.text)
-        machine.driver("play")  # Loaded now, so as not to spoil the timing below.
+        native.kernel(self.plain.text)
+        native.driver(calls.Play.__name__)  # Loaded now, so as not to spoil the timing below.
         feedback = Feedback()
         games = max(_PILOT_STEP, _PILOT_GAMES // len(self.designs))
         for design in self.designs:
@@ -105,16 +82,16 @@ class Kernels:
             self._rounds_a_call[design] = min(max(int((turns / played / design.players / 2) ** 0.5), 1), 8)
         self._note(feedback)
 
-    def confirm(self, design: Design, seed: int, number: int) -> None:
+    def audit_game(self, design: Design, seed: int, number: int) -> None:
         """Plays a game as plain Python too, since an effect inside say(...) would otherwise be lost without a word."""
         source = replace(self.source(design), vector=None)
-        (compiled,) = self._aside(source.rows, seed, number, 1, self._stop, Feedback()).tolist()
+        (compiled,) = self._aside(lambda: source.rows(seed, number, 1, self._stop, Feedback())).tolist()
         if not compiled[layout.FINISHED] or compiled[layout.TURNS] > _MOST_CONFIRMED_TURNS:
             return
         if self.seconds_per_game[design] > _SLOWEST_CONFIRMED:
             return
         with redirect_stdout(io.StringIO()):
-            interpreted = Umpire(design, seed, number, self.detail).play()
+            interpreted = Match(design, seed, number, self.recipe.selection).play()
         if compiled != interpreted:
             raise FairdiceError(
                 f"{design.game.title} plays differently compiled than as plain Python. Compiled games skip what is "
@@ -122,13 +99,13 @@ class Kernels:
             )
 
     def _note(self, feedback: Feedback) -> None:
-        seen = (feedback.seen | np.zeros(layout.MOST_SLOTS, np.int64)).view(np.uint64)
+        seen = feedback.seen.view(np.uint64)
         for slot, index in self.plain.slots.items():
             self._profile[slot] = self._profile.get(slot, 0) | int(seen[index])
 
     def _vectorise(self) -> None:
         try:
-            self.vector = self._traced.program(self.designs, self.detail, self.lanes, self._profile)
+            self.vector = self._programs.fitting(self.recipe, self.lanes, self._profile)
         except NotCompiled as refusal:
             self.vector, self.obstacle = None, str(refusal)
             return
@@ -141,8 +118,8 @@ class Kernels:
             )
 
     def load(self) -> None:
-        if self.vector:
-            self._aside(machine.kernel, self.vector.text)
+        if vector := self.vector:
+            self._aside(lambda: native.kernel(vector.text))
 
     def adapt(self, used: Kernel | None, feedback: Feedback, games: int) -> None:
         """Widens the lanes if many games outgrew them, and gives them up if that is not the cause."""
@@ -157,28 +134,30 @@ class Kernels:
     def source(self, design: Design) -> Compiled:
         def kernel(program: Program) -> Kernel:
             sizes = program.lanes, program.state_bytes(design), program.work_bytes
-            return Kernel(program.text, *sizes, program.data(design), self._rounds_a_call[design])
+            return Kernel(
+                program.text, *sizes, program.data(design, self.recipe.strategies), self._rounds_a_call[design]
+            )
 
         fits = self.vector and self.vector.state_bytes(design) <= _MOST_VECTOR_STATE
         return Compiled(
-            Sheet.of(design, self.detail), kernel(self.plain), kernel(self.vector) if self.vector and fits else None
+            replace(self.recipe.selection.row, max_turns=design.max_turns),
+            kernel(self.plain),
+            kernel(self.vector) if self.vector and fits else None,
         )
+
+    def identity(self, design: Design) -> list[bytes]:
+        """All that the design's games depend on, wherever it was written."""
+        return [self._text_hash, self.plain.data(design, self.recipe.strategies).tobytes()]
+
+    @cached_property
+    def _text_hash(self) -> bytes:
+        return hashlib.sha256(self.plain.text.encode()).digest()
 
     def explained(self, fault: Fault, design: Design, seed: int) -> GameFault:
         site = self.plain.sites[fault.site]
         if not site.is_limit:
             try:
-                Umpire(design, seed, fault.number, self.detail).play()
+                Match(design, seed, fault.number, self.recipe.selection).play()
             except GameFault as worded:
                 return worded
         return GameFault(f"{place(site.file, site.line)}: {site.reason} (In game {fault.number}.)")
-
-
-@dataclass(frozen=True)
-class Interpreted:
-    design: Design
-    detail: bool
-    sheet: Sheet
-
-    def fill(self, rows: np.ndarray, seed: int, first: int, stop: np.ndarray, feedback: Feedback) -> None:
-        rows[:] = [Umpire(self.design, seed, first + at, self.detail).play() for at in range(len(rows))]

@@ -1,117 +1,75 @@
 """Plays chosen games again and reads out their state: at the end, or after every turn."""
 
-import itertools
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from simulator._engine import layout, machine
 from simulator._engine.chunks import Fault, Stopped
-from simulator._engine.interpreter import Umpire
-from simulator._engine.runner import Engine
+from simulator._engine.match import Match
+from simulator._engine.session import Session
+from simulator._machine import calls, layout, native
 from simulator._model.design import Design
-from simulator._model.state import Event, Flag, List, Pile, Record, size_under
 
 
 @dataclass(frozen=True)
-class Reading:
-    """One number of the state. In its path "[]" stands for an index, and "#" for a pile's height."""
+class Records:
+    """One entry a game, or a turn."""
 
-    path: tuple[str, ...]
-    indices: tuple[int, ...] = ()
-    field: Any = None
-
-    @property
-    def seat(self) -> int | None:
-        return self.indices[0] + 1 if self.path[0] == "players" else None
-
-    @property
-    def name(self) -> str:
-        """Without the seat, as in "hens" or "piles_0_top"."""
-        indices = iter(self.indices)
-        parts = [str(next(indices)) if part == "[]" else "height" if part == "#" else part for part in self.path]
-        return "_".join(parts[2:] if self.seat else parts)
-
-    @property
-    def is_event(self) -> bool:
-        return isinstance(self.field, Event)
-
-    @property
-    def is_flag(self) -> bool:
-        return isinstance(self.field, Flag)
-
-    def of(self, game: Any) -> int:
-        indices = iter(self.indices)
-        for part in self.path:
-            game = game[next(indices)] if part == "[]" else len(game) if part == "#" else vars(game)[part]
-        return int(game)
-
-
-def public_state(design: Design) -> list[Reading]:
-    def walk(field: Any, path: tuple[str, ...], indices: tuple[int, ...]) -> Iterator[Reading]:
-        if isinstance(field, Pile):
-            yield Reading((*path, "#"), indices)
-        elif isinstance(field, List):
-            for index in range(size_under(design.rules, field._size)):
-                yield from walk(field._item, (*path, "[]"), (*indices, index))
-        elif isinstance(field, Record):
-            for name, part in field._fields.items():
-                if not name.startswith("_"):
-                    yield from walk(part, (*path, name), indices)
-        else:
-            yield Reading(path, indices, field)
-
-    return list(walk(object.__new__(design.game), (), ()))
+    seats: np.ndarray  # Of a turn: who moved, from 0,
+    rounds: np.ndarray  # and in which round.
+    values: np.ndarray  # One column for each word that was asked for.
 
 
 def records(
-    engine: Engine, design: Design, seed: int, numbers: np.ndarray, readings: list[Reading], turns: int | None = None
-) -> np.ndarray:
-    """Rows of the seat that moved, the turn's number and the readings. With `turns`, their total, one row a turn."""
-    readings = [Reading(("_turns",)), *readings]
-    if engine.interpret:
-        rows = [_Recorder(design, seed, int(number), readings, turns is not None).rows() for number in numbers]
-        return np.array(list(itertools.chain(*rows)), np.int64).reshape(-1, len(readings) + 1)
-    kernels = engine.kernels(design, detail=True)
-    board, (start, work) = kernels.plain.board, kernels.source(design).plain.fresh()
-    leaves = {leaf.path: (board.offset(leaf, design) // 8, leaf.shape(design)) for leaf in board.leaves}
-    words = np.array(
-        [leaves[r.path][0] + np.ravel_multi_index(r.indices or (0,), leaves[r.path][1] or 1) for r in readings],
-        np.int64,
-    )
-    table = np.empty((len(numbers) if turns is None else turns, len(readings) + 1), np.int64)
-    work[layout.PAUSE] = turns is not None
-    played = engine.aside(
-        machine.drive, "record", *start, seed, numbers, len(numbers), words, len(words), table, engine.stop
-    )
+    session: Session, design: Design, seed: int, numbers: np.ndarray, words: np.ndarray, turns: int | None = None
+) -> Records:
+    """`words` are places in `design.layout`. With `turns`, the games' total, there is an entry for each turn."""
+    table = np.empty((len(numbers) if turns is None else turns, 2 + len(words)), np.int64)
+    if session.interpret:
+        rows = (row for number in numbers for row in _Recorder(design, seed, int(number), turns is not None).rows())
+        for entry, (seat, round_, state) in zip(table, rows, strict=True):
+            entry[:] = seat, round_, *state[words]
+    else:
+        _record_compiled(session, design, seed, numbers, np.array(words, np.int64), table, turns is not None)
+    return Records(table[:, 0], table[:, 1], table[:, 2:])
+
+
+def _record_compiled(
+    session: Session, design: Design, seed: int, numbers: np.ndarray, words: np.ndarray, out: np.ndarray, pause: bool
+) -> None:
+    kernels = session.kernels(design)
+    kernel = kernels.source(design).plain
+    state, work = kernel.fresh_memory()
+    work[layout.PAUSE] = pause
+    turns, round_ = (design.layout.offsets[design.layout.schema.leaf(name)] for name in ("_turns", "_round"))
+    call = calls.Record(
+        advance=session.aside(lambda: native.kernel(kernel.text)).advance, state=state, work=work, data=kernel.data,
+        seed=seed, numbers=numbers, games=len(numbers), turns_word=turns, round_word=round_, chosen=words,
+        width=len(words), out=out, stop=session.stop,
+    )  # fmt: skip
+    played = session.aside(lambda: native.drive(call))
     if played < len(numbers):
         if not work[layout.FAULT_SITE]:
             raise Stopped
         raise kernels.explained(Fault(int(numbers[played]), int(work[layout.FAULT_SITE]) - 1), design, seed)
-    flags = [at + 1 for at, reading in enumerate(readings) if reading.is_flag]
-    table[:, flags] = table[:, flags] != 0
-    return table
 
 
-class _Recorder(Umpire):
-    def __init__(self, design: Design, seed: int, number: int, readings: list[Reading], each_turn: bool) -> None:
-        super().__init__(design, seed, number, detail=True)
-        self._readings, self._each_turn = readings, each_turn
-        self._rows: list[list[int]] = []
+class _Recorder(Match):
+    def __init__(self, design: Design, seed: int, number: int, each_turn: bool) -> None:
+        super().__init__(design, seed, number)
+        self._each_turn = each_turn
+        self._rows: list[tuple[int, int, np.ndarray]] = []
 
     def take_turn(self) -> None:
-        seat, turns = self.seat, self.game._turns
+        seat, round_, turns = self.seat, self.game._round, self.game._turns
         super().take_turn()
         if self._each_turn and self.game._turns != turns:
-            self._record(seat)
+            self._rows.append((seat, round_, self.words()))
 
-    def _record(self, seat: int) -> None:
-        self._rows.append([seat, *(reading.of(self.game) for reading in self._readings)])
-
-    def rows(self) -> list[list[int]]:
+    def rows(self) -> list[tuple[int, int, np.ndarray]]:
         self.play()
         if not self._each_turn:
-            self._record(0)
+            return [(0, 0, self.words())]
+        if self._rows:  # As in a kernel, the last turn's entry has the scoring too.
+            self._rows[-1] = (*self._rows[-1][:2], self.words())
         return self._rows

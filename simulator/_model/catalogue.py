@@ -14,8 +14,9 @@ from typing import Any
 
 from simulator._errors import FairdiceError, blame, suggest, unknown
 from simulator._model import proofread
-from simulator._model.game import Game
+from simulator._model.game import Game, collect_declarations
 from simulator._model.loading import Workspace, digest
+from simulator._model.schema import Schema
 from simulator._model.strategy import RandomStrategy, Strategy
 
 _FILE_STRATEGY = re.compile(r"(?P<file>.+?\.py)(?::(?P<rest>.*))?", re.IGNORECASE)
@@ -44,7 +45,7 @@ def _classes(names: dict[str, Any], base: type) -> list[Any]:
     return [cls for cls in dict.fromkeys(found) if cls not in ours]
 
 
-class Shelf:
+class Catalogue:
     """A game, with the strategies that can play it and the user's files that they came from."""
 
     def __init__(self, game: Any) -> None:
@@ -52,7 +53,9 @@ class Shelf:
         self._files: dict[type, str] = {}
         self._namespace: dict[str, Any] = {}
         self.game: type[Game] = self._find_game(os.fspath(game) if isinstance(game, Path) else game)
+        collect_declarations(self.game)
         proofread.check_game(self.game)
+        self.schema = Schema(self.game)
 
     def _find_game(self, game: Any) -> type[Game]:
         if inspect.isclass(game) and issubclass(game, Game):

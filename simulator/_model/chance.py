@@ -19,6 +19,7 @@ GAME_STEP, KEY_MULTIPLIERS = 0x9E3779B97F4A7C15, (0xBF58476D1CE4E5B9, 0x94D049BB
 WORD_MULTIPLIERS = (0x21F0AAAD, 0x735A2D97)
 SEAT_STEP, EXTRA_STEP, DRAW_STEP, STREAM_STEP = 0x6A09E667, 0x3C6EF373, 0x9E3779B9, 0x510E527F
 SLOTS_A_ROUND = 16  # More than there are seats, so that a seat's dice do not depend on the number of players.
+SETUP_SLOT, SCORING_SLOT = 0, 1  # Rounds count from 1, so no turn has these.
 WORD_BITS = 29  # So that a word times a small die fits 32 bits. A face of a six-sided die is off by 2e-9 at most.
 MOST_FACES = 2**WORD_BITS
 
@@ -38,8 +39,12 @@ def game_key(seed: int, number: int) -> int:
     return mix(mix(seed) + (number + 1) * GAME_STEP & MASK_64)
 
 
+def turn_slot(round_: int, seat: int) -> int:
+    return round_ * SLOTS_A_ROUND + seat
+
+
 def word(key: Any, slot: Any, extra_turns: int, stream: int, draw: Any) -> Any:
-    """WORD_BITS random bits. `slot` is 0 in the setup, 1 in the scoring, else round * SLOTS_A_ROUND + seat."""
+    """WORD_BITS random bits. It takes NumPy arrays too."""
     value = (
         key & MASK_32
     ) + slot * SEAT_STEP + extra_turns * EXTRA_STEP + stream * STREAM_STEP + draw * DRAW_STEP & MASK_32

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from simulator._errors import FairdiceError, SenselessRules, blame, unknown
-from simulator._model import catalogue
+from simulator._errors import FairdiceError, SenselessRules, unknown
+from simulator._model.catalogue import Catalogue
+from simulator._model.events import NamedEvent, events_in
 from simulator._model.game import Game
 from simulator._model.options import Option, Rules
 from simulator._model.parsing import as_list, real_number, spell, whole_number
 from simulator._model.referee import CERTAIN
+from simulator._model.schema import FIRST_LEAF, Layout
 from simulator._model.strategy import Strategy
 
 MOST_TURNS = MOST_CELLS = 1_000_000
@@ -21,7 +23,7 @@ MOST_GAMES = 10**13
 class Plan:
     """A design as the user gave it, not yet checked as a whole. Changes are made here."""
 
-    shelf: catalogue.Shelf
+    catalogue: Catalogue
     players: int
     options: Mapping[str, Any]
     strategies: tuple[Strategy, ...]
@@ -38,20 +40,20 @@ class Plan:
         mistakes: Any = 0,
         max_turns: Any = 10_000,
     ) -> "Plan":
-        shelf = game if isinstance(game, catalogue.Shelf) else catalogue.Shelf(game)
+        catalogue = game if isinstance(game, Catalogue) else Catalogue(game)
         if not isinstance(rules, Mapping | None):
             raise FairdiceError('rules must be a dict of options, as in rules={"goal": 7}.')
-        options = {name: shelf.game.rules._parse(name, value) for name, value in (rules or {}).items()}
-        strategies, chances = shelf.line_up(strategy), _mistakes(mistakes)
+        options = {name: catalogue.game.rules._parse(name, value) for name, value in (rules or {}).items()}
+        strategies, chances = catalogue.line_up(strategy), _mistakes(mistakes)
         if players is None:
             listed = max(len(strategies), len(chances))
-            players = listed if listed > 1 else shelf.game._seats._default
+            players = listed if listed > 1 else catalogue.game._seats._default
         turns = whole_number("max_turns", max_turns, 1, MOST_TURNS)
-        return cls(shelf, _players(shelf.game, players), options, strategies, chances, turns)
+        return cls(catalogue, _players(catalogue.game, players), options, strategies, chances, turns)
 
     @property
     def game(self) -> type[Game]:
-        return self.shelf.game
+        return self.catalogue.game
 
     def changed(self, changes: Mapping[str, Any]) -> "Plan":
         """With other options, `players`, `strategy`, `mistakes` or strategy parameters such as `guarded.at`."""
@@ -64,7 +66,7 @@ class Plan:
         if name == "players":
             return replace(self, players=_players(self.game, value))
         if name == "strategy":
-            return replace(self, strategies=self.shelf.line_up(value))
+            return replace(self, strategies=self.catalogue.line_up(value))
         if name == "mistakes":
             return replace(self, mistakes=_mistakes(value))
         if "." in name:
@@ -97,7 +99,7 @@ class Plan:
     def stored(self, name: str) -> Any:
         """Like `value_of`, but complete: JSON from which the same can be played again."""
         if name == "strategy":
-            references = [self.shelf.reference_to(strategy) for strategy in self.strategies]
+            references = [self.catalogue.reference_to(strategy) for strategy in self.strategies]
             return references[0] if len(set(references)) == 1 else references
         if name == "mistakes":
             return self.mistakes[0] if len(set(self.mistakes)) == 1 else list(self.mistakes)
@@ -107,7 +109,7 @@ class Plan:
     def settings(self) -> dict[str, Any]:
         """As JSON, with the keywords of `run`."""
         return {
-            "game": self.shelf.reference,
+            "game": self.catalogue.reference,
             **{name: self.stored(name) for name in ("players", "strategy", "mistakes")},
             "rules": {name: self.stored(name) for name in self.game.rules._options},
             "max_turns": self.max_turns,
@@ -115,18 +117,28 @@ class Plan:
 
     def design(self) -> "Design":
         rules = self.game.rules._in_force(self.options, self.players)
-        try:
-            cells = object.__new__(self.game)._cells(rules)
-        except Exception as error:
-            raise FairdiceError(blame(error)) from error
+        layout = Layout(self.catalogue.schema, rules)
+        cells = layout.words - FIRST_LEAF
         if cells > MOST_CELLS:
             raise SenselessRules(f"These rules need {cells:,} numbers of state, and the limit is {MOST_CELLS:,}.")
+        events = events_in(layout)
+        for mechanic in self.game.mechanics.values():
+            if mechanic.event and not (mechanic.event in events and events[mechanic.event].by_seat):
+                raise unknown("event", mechanic.event, [name for name in events if events[name].by_seat])
         return Design(
             self,
             rules,
+            layout,
+            events,
             self._each_seat("strategies", self.strategies),
             self._each_seat("chances of mistakes", self.mistakes),
         )
+
+    def playable(self) -> "Design":
+        """The design, with its strategies prepared. Raises SenselessRules if these rules or players make no game."""
+        design = self.design()
+        _ = design.prepared
+        return design
 
     def _each_seat(self, what: str, values: tuple[Any, ...]) -> tuple[Any, ...]:
         if len(values) not in (1, self.players):
@@ -142,6 +154,8 @@ class NobodyPlays(FairdiceError):
 class Design:
     plan: Plan
     rules: Rules
+    layout: Layout
+    events: Mapping[str, NamedEvent]
     line_up: tuple[Strategy, ...]
     mistakes: tuple[float, ...]
 

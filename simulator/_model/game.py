@@ -1,18 +1,34 @@
 """The base classes of a game and of a player's state."""
 
+import copy
+import inspect
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
-from simulator._errors import FairdiceError, unknown
+from simulator._errors import FairdiceError
 from simulator._model.declarations import Choice, Exact, Mechanic, Peak
-from simulator._model.options import Option, Rules
-from simulator._model.referee import CERTAIN, LEADER_ROUNDS
-from simulator._model.state import LARGEST_TALLY, Count, Event, Field, Flag, List, Record, members_of
+from simulator._model.options import Option, Rules, collect_options
+from simulator._model.referee import CERTAIN
+from simulator._model.state import (
+    LARGEST_TALLY,
+    Count,
+    Event,
+    Field,
+    Flag,
+    InPlay,
+    List,
+    Purpose,
+    Record,
+    collect_fields,
+    kept_for,
+    members_of,
+)
 
 MOST_SEATS = 12
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
-_METRIC_NAMES = {"win_rate", "team_win_rate", "score_mean", "seat_gap", "unfinished_rate", "lead_changes"}
+LEADER_ROUNDS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 40, 50, 70, 100)
+METRIC_NAMES = {"win_rate", "team_win_rate", "score_mean", "seat_gap", "unfinished_rate", "lead_changes"}
 
 
 def snake_case(name: str) -> str:
@@ -22,7 +38,7 @@ def snake_case(name: str) -> str:
 def _refuse_taken_names(cls: type, base: type, free: set[str]) -> None:
     for name, member in vars(cls).items():
         is_private = name.startswith("_") and not name.startswith("__") and name != "_fields"
-        is_taken = hasattr(base, name) or name in (*base.__annotations__, *Record.__annotations__)
+        is_taken = hasattr(base, name) or any(name in inspect.get_annotations(own) for own in (base, Record))
         if (is_private or isinstance(member, Field | Choice)) and name not in free and is_taken:
             raise FairdiceError(f"{cls.__name__} cannot declare '{name}': every {base.__name__} has that. Rename it.")
 
@@ -31,23 +47,18 @@ class Player(Record):
     """The state and events of one seat. While `sits_out` is True the seat is passed over, and no turn is counted."""
 
     sits_out = Flag()
-    _won = Flag()
-    _behind = Flag()
-    _score = Count(min=-LARGEST_TALLY, max=LARGEST_TALLY)
+    _won = kept_for(Purpose.BOOKKEEPING, Flag())
+    _behind = kept_for(Purpose.STATISTIC, Flag())
+    _score = kept_for(Purpose.BOOKKEEPING, Count(min=-LARGEST_TALLY, max=LARGEST_TALLY))
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         _refuse_taken_names(cls, Player, {"sits_out"})
-        for name in _METRIC_NAMES & cls._fields.keys():
+        for name in METRIC_NAMES & cls._fields.keys():
             raise FairdiceError(f"{cls.__name__} cannot declare '{name}', the name of a measure. Rename it.")
 
     def __repr__(self) -> str:
         return f"seat {self.index + 1}"
-
-    def _populate(self, umpire: Any) -> None:
-        umpire.building = self
-        super()._populate(umpire)
-        umpire.building = None
 
 
 class Seats(List):
@@ -61,6 +72,21 @@ class Seats(List):
         super().__init__("players", player())
         self._player = player
         self._fewest, self._most, self._default = min, max, sorted((min, default, max))[1]
+
+
+class Conducted(InPlay, Protocol):
+    """What a game needs of the match that it is played in, when that runs as plain Python."""
+
+    seat: int
+    mistake_chances: list[int]
+
+    def draw(self, count: int, stream: int | None) -> int: ...
+
+    def consult(self, choice: str, options: Any, player: Player) -> object: ...
+
+    def say(self, text: str, dice: Sequence[object]) -> None: ...
+
+    def note(self, what: str, value: object, player: Player | None) -> None: ...
 
 
 class Game(Record):
@@ -80,52 +106,30 @@ class Game(Record):
     mechanics: ClassVar[Mapping[str, Mechanic]] = {}
     peaks: ClassVar[Mapping[str, Peak]] = {}
 
-    _turns = Count()
+    _turns = kept_for(Purpose.BOOKKEEPING, Count())
     _round = Count(1)
-    _over = Flag()
-    _decided = Flag()
-    _stopped = Flag()
-    _again = Flag()
-    _halfway = Flag()
-    _leader = Count(max=MOST_SEATS)
-    _lead_changes = Count()
-    _leaders = List(len(LEADER_ROUNDS), Count(max=MOST_SEATS))
+    _over = kept_for(Purpose.BOOKKEEPING, Flag())
+    _decided = kept_for(Purpose.BOOKKEEPING, Flag())
+    _stopped = kept_for(Purpose.BOOKKEEPING, Flag())
+    _again = kept_for(Purpose.BOOKKEEPING, Flag())
+    _halfway = kept_for(Purpose.STATISTIC, Flag())
+    _leader = kept_for(Purpose.STATISTIC, Count(max=MOST_SEATS))
+    _lead_changes = kept_for(Purpose.STATISTIC, Count())
+    _leaders = kept_for(Purpose.STATISTIC, List(len(LEADER_ROUNDS), Count(max=MOST_SEATS)))
     _peaks = List(0)
-    _leader_rounds = tuple(LEADER_ROUNDS)
 
-    _seats: ClassVar[Any]  # The Seats declaration.
+    _match_: Conducted
+    _seats: ClassVar[Any]  # The Seats declaration. Typed as one, it would read as the list of players.
     _choices: ClassVar[dict[str, Choice]]
-    _events: ClassVar[dict[str, Event]]
     _has_score: ClassVar[bool]
     _has_race: ClassVar[bool]
     _has_goal: ClassVar[bool]
 
     def __init_subclass__(cls) -> None:
         _refuse_taken_names(cls, Game, {"players"})
-        cls._peaks = List(len(cls.peaks), Count(max=1_000_000))
-        vars(cls)["_peaks"].__set_name__(cls, "_peaks")
-        super().__init_subclass__()
         cls.name = vars(cls).get("name") or snake_case(cls.__name__)
         cls.title = vars(cls).get("title") or _WORD_START.sub(" ", cls.__name__)
-        seats = cls._fields.get("players")
-        if not isinstance(seats, Seats) or not isinstance(cls.rules, Rules):
-            raise FairdiceError("A game declares `players = Seats(MyPlayer, min=2, max=4)` and `rules = MyRules()`.")
-        members = members_of(cls)
-        cls._seats = seats
-        cls._choices = {name: member for name, member in members.items() if isinstance(member, Choice)}
-        cls._events = {name: f for name, f in seats._player._fields.items() if isinstance(f, Event)}
-        cls._has_score = cls.score is not Game.score or isinstance(seats._player._fields.get("score"), Count)
-        cls._has_race = not cls.cooperative and (cls._has_score or cls.progress is not Game.progress)
-        cls._has_goal = cls.progress_goal is not Game.progress_goal or (
-            hasattr(cls.rules, "goal") and not cls.lowest_score_wins
-        )
-        for name, member in members.items():
-            if isinstance(member, Event | Option):
-                home = "Player" if isinstance(member, Event) else "Rules"
-                raise FairdiceError(f"Declare '{name}' in the game's {home} class, not in {cls.__name__} itself.")
-        for mechanic in cls.mechanics.values():
-            if mechanic.event and mechanic.event not in cls._events:
-                raise unknown("event", mechanic.event, cls._events)
+        collect_declarations(cls)
 
     # What a game defines.
 
@@ -187,6 +191,7 @@ class Game(Record):
 
     def chance(self, probability: float) -> bool:
         """True with this probability."""
+        self._note("chance", probability)
         return self._draw(CERTAIN) < int(probability * CERTAIN)
 
     def shuffle(self, items: list[Any]) -> None:
@@ -224,27 +229,63 @@ class Game(Record):
 
         `dice` are faces to list with the turn, where they do not come from `roll`.
         """
-        self._umpire.say(text, dice)
+        self._match_.say(text, dice)
 
     # The compiler has its own version of each method below.
 
     def _me(self) -> Any:
-        return self._umpire.asked or self.players[self._umpire.seat]
+        return self.players[self._match_.seat] if self._match_.asked is None else self._match_.asked
 
     def _draw(self, count: int, stream: int | None = None) -> int:
-        return self._umpire.draw(count, stream)
+        return self._match_.draw(count, stream)
 
     def _swap_items(self, items: list[Any], first: int, second: int) -> None:
         items[first], items[second] = items[second], items[first]
 
     def _consult(self, choice: str, options: Any, player: Any) -> Any:
-        return self._umpire.consult(choice, options, player)
+        return self._match_.consult(choice, options, player)
 
     def _mistake_chance(self, player: Any) -> int:
-        return self._umpire.mistake_chances[player.index]
+        return self._match_.mistake_chances[player.index]
 
     def _note(self, what: str, value: Any, player: Any = None) -> None:
-        self._umpire.note(what, value, player)
+        self._match_.note(what, value, player)
 
     def _total(self, event: str) -> int:
         return sum(player[event] for player in self.players)
+
+
+def collect_declarations(game: type[Game]) -> None:
+    """Runs when the class is made, and again before it is played, to find what was added with setattr."""
+    seats = members_of(game)["players"]
+    if not isinstance(seats, Seats) or not isinstance(game.rules, Rules):
+        raise FairdiceError("A game declares `players = Seats(MyPlayer, min=2, max=4)` and `rules = MyRules()`.")
+    game._peaks = kept_for(Purpose.STATISTIC, List(len(game.peaks), Count(max=1_000_000)))
+    _collect_state(object.__new__(game))
+    collect_options(type(game.rules))
+    members = members_of(game)
+    game._seats = seats
+    game._choices = {name: member for name, member in members.items() if isinstance(member, Choice)}
+    for name, choice in game._choices.items():
+        if getattr(choice, "name", name) != name:  # As in `buy = sell = Choice()`.
+            choice = game._choices[name] = copy.copy(choice)
+            setattr(game, name, choice)
+        choice.name = name
+    game._has_score = game.score is not Game.score or isinstance(seats._player._fields.get("score"), Count)
+    game._has_race = not game.cooperative and (game._has_score or game.progress is not Game.progress)
+    game._has_goal = game.progress_goal is not Game.progress_goal or (
+        hasattr(game.rules, "goal") and not game.lowest_score_wins
+    )
+    for name, member in members.items():
+        if isinstance(member, Event | Option):
+            home = "Player" if isinstance(member, Event) else "Rules"
+            raise FairdiceError(f"Declare '{name}' in the game's {home} class, not in {game.__name__} itself.")
+
+
+def _collect_state(field: Field) -> None:
+    if isinstance(field, List):
+        _collect_state(field._item)
+    elif isinstance(field, Record):
+        collect_fields(type(field))
+        for inner in field._fields.values():
+            _collect_state(inner)

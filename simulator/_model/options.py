@@ -1,5 +1,6 @@
 """A game's rule options, and the rules in force."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -59,8 +60,6 @@ class Option(Generic[T]):
             return by_spelling[spell(value).strip().lower()]
         if isinstance(self.default, bool):
             return switch(name, value)
-        if not isinstance(self.default, int | float):
-            raise FairdiceError(f"Option {name} needs a number, True or False as its default, or else choices=[...].")
         try:
             return (whole_number if isinstance(self.default, int) else real_number)(name, value, self.min, self.max)
         except FairdiceError as error:
@@ -68,6 +67,15 @@ class Option(Generic[T]):
             if number is not None and not self.min <= number <= self.max:
                 raise SenselessRules(str(error)) from None
             raise
+
+    def _check_default(self, name: str) -> None:
+        if not (self.choices or self._is_file or isinstance(self.default, int | float)):
+            if isinstance(self.default, str):
+                instead = f"List its words: Option({self.default!r}, choices=[{self.default!r}, ...])."
+            else:
+                instead = f"Declare an Option for each number, and gather them in a @property called {name}."
+            raise FairdiceError(f"The option {name} holds one number, switch or word, not {self.default!r}. {instead}")
+        self._parse(f"The default of {name}", self.default)
 
     def _stored(self, value: Any) -> Any:
         """The value as JSON that `_parse` reads back."""
@@ -100,17 +108,7 @@ class Rules:
     _options: ClassVar[dict[str, Option[Any]]] = {}
 
     def __init_subclass__(cls) -> None:
-        cls._options = dict(cls._options)
-        for name, member in list(vars(cls).items()):
-            if isinstance(member, Option):
-                if name in _TAKEN_NAMES:
-                    raise FairdiceError(f"An option cannot be called '{name}', a name that fairdice uses. Rename it.")
-                member._parse(f"The default of {name}", member.default)
-                cls._options[name] = member
-            elif isinstance(member, property) and member.fget:
-                once = cached_property(member.fget)
-                once.__set_name__(cls, name)
-                setattr(cls, name, once)
+        collect_options(cls)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise FairdiceError(f"The rules cannot change during a game. Keep '{name}' in a Count of the game.")
@@ -151,3 +149,27 @@ class Rules:
 
     def _values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self._options}
+
+
+def collect_options(rules: type[Rules]) -> None:
+    """Also finds what was added to the class with setattr since it was made."""
+    options = {}
+    for cls in reversed(rules.__mro__):
+        for name, member in list(vars(cls).items()):
+            if isinstance(member, Option):
+                options[name] = member
+            elif name in options and isinstance(member, int | float | str):  # A subclass's new default.
+                options[name] = copy.copy(options[name])
+                options[name].default = member
+                setattr(cls, name, options[name])
+            else:
+                options.pop(name, None)
+            if isinstance(member, property) and member.fget and issubclass(cls, Rules):
+                once = cached_property(member.fget)
+                once.__set_name__(cls, name)
+                setattr(cls, name, once)
+    for name, option in options.items():
+        if name in _TAKEN_NAMES:
+            raise FairdiceError(f"An option cannot be called '{name}', a name that fairdice uses. Rename it.")
+        option._check_default(name)
+    rules._options = options

@@ -1,21 +1,32 @@
-"""How any game is conducted: turns, rounds, choices, winners and the measures of `detail`.
+"""How any game is conducted: turns, rounds, choices and winners.
 
 This code runs as plain Python and is compiled along with the game, so it keeps to what the compiler takes.
 """
 
 import inspect
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, Protocol
 
 from simulator._errors import FairdiceError
+from simulator._model import order
 
 DICE, STRATEGY, MISTAKES = range(3)  # Separate streams of chance, so that one never shifts another.
 CERTAIN = 2**29  # Chances are whole numbers out of this.
-LEADER_ROUNDS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 40, 50, 70, 100)
+
+
+class Watcher(Protocol):
+    """Looks on, and notes what it sees in the state that is kept for statistics."""
+
+    def after_setup(self, game: Any) -> None: ...
+
+    def after_turn(self, game: Any) -> None: ...
+
+    def after_round(self, game: Any) -> None: ...
 
 
 class IllegalChoice(FairdiceError):
-    def __init__(self, choice: str, player: Any, answer: Any, legal: str) -> None:
+    def __init__(self, choice: str, player: Any, answer: object, legal: str) -> None:
         super().__init__(f"chose {show(answer)} for '{choice}', which is not legal. {legal}")
         self.choice, self.player = choice, player
 
@@ -27,7 +38,7 @@ def show(value: Any) -> str:
 
 
 @cache
-def argument_count(method: Any) -> int:
+def argument_count(method: Callable[..., object]) -> int:
     """A strategy's method takes (self, view), or (self, view, options)."""
     return min(len(inspect.signature(method).parameters), 3)
 
@@ -73,66 +84,36 @@ def any_subset(strategy: Any, view: Any, items: Any) -> Any:
     return [view.roll(2) == 1 for _ in items]
 
 
-def begin(game: Any, detail: bool) -> None:
+def begin(game: Any, watchers: Sequence[Watcher]) -> None:
     game.setup()
-    if detail:
-        watch_peaks(game)
+    for watcher in watchers:
+        watcher.after_setup(game)
     game._again, game._stopped = False, game._over
 
 
-def take_turn(game: Any, max_turns: int, detail: bool) -> None:
+def take_turn(game: Any, max_turns: int, watchers: Sequence[Watcher]) -> None:
     me = game.me
     game._again = False
     if not me.sits_out:
         game._turns += 1
         game.turn(me)
-        if detail:
-            watch_peaks(game)
-            watch_halfway(game)
-    if me.index == len(game.players) - 1 and (game._over or not game._again):
-        close_round(game, max_turns, detail)
+        for watcher in watchers:
+            watcher.after_turn(game)
+    if order.closes_round(me.index, len(game.players)) and (game._over or not game._again):
+        close_round(game, max_turns, watchers)
     if game._over or game._turns >= max_turns:
         game._stopped = True
 
 
-def close_round(game: Any, max_turns: int, detail: bool) -> None:
+def close_round(game: Any, max_turns: int, watchers: Sequence[Watcher]) -> None:
     if not game._over:
         game.end_round()
-    if detail and game._has_race and len(game.players) > 1:
-        watch_leader(game)
+    for watcher in watchers:
+        watcher.after_round(game)
     if not game._over:
         game._round += 1
         if game._round > max_turns:  # Everybody sits out for good.
             game._stopped = True
-
-
-def watch_peaks(game: Any) -> None:
-    for index, peak in enumerate(game.peaks.values()):
-        game._peaks[index] = max(game._peaks[index], peak.amount(game))
-
-
-def watch_halfway(game: Any) -> None:
-    if game._has_race and not game._halfway:
-        goal = game.progress_goal()
-        if goal is not None:
-            most = max([game.progress(player) for player in game.players])
-            if most >= goal - most:
-                game._halfway = True
-                for player in game.players:
-                    player._behind = game.progress(player) < most
-
-
-def watch_leader(game: Any) -> None:
-    progress = [game.progress(player) for player in game.players]
-    most = max(progress)
-    if progress.count(most) == 1:
-        leader = progress.index(most) + 1
-        game._lead_changes += game._leader != 0 and game._leader != leader
-        game._leader = leader
-    if not game._over:
-        for index, number in enumerate(game._leader_rounds):
-            if game._round == number:
-                game._leaders[index] = game._leader
 
 
 def conclude(game: Any) -> None:
@@ -145,33 +126,3 @@ def conclude(game: Any) -> None:
         best = min(scores) if game.lowest_score_wins else max(scores)
         for player in game.players:
             player._won = not game.cooperative and player._score == best
-
-
-def outcome(game: Any, detail: bool) -> Any:
-    """The game's row, in the order of `columns`. What is true only of finished games is 0 for the others."""
-    over, players = game._over, game.players
-    row = [over, game._turns if over else 0, game._round if over else 0]
-    row = [*row, sum([1 << player.index if player._won else 0 for player in players])]
-    row = [*row, *[game._total(event) for event in game._events]]
-    if game._has_score:
-        row = [*row, *[player._score for player in players]]
-    if detail:
-        comeback = any([player._won and player._behind for player in players])  # noqa: C419
-        row = [*row, game._lead_changes if over else 0, comeback, *game._peaks, *game._leaders]
-        for event in game._events:
-            row = [*row, *[player[event] for player in players]]
-    return row
-
-
-def columns(game: Any, players: int, detail: bool) -> list[tuple[str, int | None]]:
-    """(name, seat or round) for each number of an outcome. Our own names start with a dot, as no event's can."""
-    seats = range(1, players + 1)
-    names: list[tuple[str, int | None]] = [(name, None) for name in (".finished", ".turns", ".rounds", ".winners")]
-    names += [(event, None) for event in game._events]
-    if game._has_score:
-        names += [(".score", seat) for seat in seats]
-    if detail:
-        names += [(".lead_changes", None), (".comeback", None), *((f".peak.{name}", None) for name in game.peaks)]
-        names += [(".leader", number) for number in LEADER_ROUNDS]
-        names += [(event, seat) for event in game._events for seat in seats]
-    return names

@@ -1,16 +1,29 @@
-"""What a game's state is declared with, and how it behaves when the rules run as plain Python."""
+"""What a game's state is declared with.
+
+A name on Record is a name that no game or player can use, so new private ones here have the form `_name_`.
+"""
 
 import numbers
-from collections.abc import Iterable
-from typing import Any, ClassVar, Generic, TypeVar
+from collections.abc import Hashable, Mapping, Sequence
+from enum import Enum
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
-from simulator._errors import FairdiceError, suggest
+from simulator._errors import FairdiceError, authors_place, suggest
+from simulator._model.options import Rules
 
 T = TypeVar("T")
 LARGEST_COUNT = 2**62
 LARGEST_TALLY = 2_000_000_000
+_MOST_KEYS = 256
 READ_ONLY = "A strategy may look at the game but not change it. Return the choice instead."
 Size = int | str
+Start = Size | Sequence[int]
+
+
+class Purpose(Enum):
+    POSITION = "what the coming play can depend on"
+    STATISTIC = "what is counted for the results"
+    BOOKKEEPING = "what the referee needs to end a turn or a game"
 
 
 def hidden_message(name: str) -> str:
@@ -21,72 +34,92 @@ def undeclared_message(owner: type, name: str) -> str:
     return f"{owner.__name__} has no state called '{name}'. Declare it in the class, as in `{name} = Count()`."
 
 
-def members_of(cls: type) -> dict[str, Any]:
+def fixed_size_message(name: str) -> str:
+    return f"'{name}' is a List, whose size is fixed. Declare a Pile to add and remove."
+
+
+def whole_record_message(name: str) -> str:
+    return (
+        f"The records in '{name}' cannot be replaced or change places. Assign to their parts, "
+        "or loop over sorted(...) of them, or keep their order as numbers in a List."
+    )
+
+
+def members_of(cls: type) -> dict[str, object]:
     """What a class and its bases declare, in the order of declaration."""
     return {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
 
 
-def size_under(rules: Any, size: Size) -> int:
-    """A size or start is a number, or the name of an option or property of the rules."""
-    if isinstance(size, str) and not hasattr(rules, size):
-        raise FairdiceError(f"The state names '{size}', which the rules lack. {suggest(size, rules._options)}")
-    value = getattr(rules, size) if isinstance(size, str) else size
+def under(rules: Rules, declared: Start) -> object:
+    """A size or start is given outright, or as the name of an option or property of the rules."""
+    if not isinstance(declared, str):
+        return declared
+    if not hasattr(rules, declared):
+        raise FairdiceError(f"The state names '{declared}', which the rules lack. {suggest(declared, rules._options)}")
+    return getattr(rules, declared)
+
+
+def whole(value: object) -> int:
     if not isinstance(value, numbers.Integral):
         raise FairdiceError(f"A size or start must be a whole number, or the name of a rule that is; not {value!r}.")
     return int(value)
+
+
+def size_under(rules: Rules, size: Size) -> int:
+    return whole(under(rules, size))
 
 
 class Field:
     """One declared piece of state."""
 
     _hidden = False
-    _name = ""
+    _purpose_ = Purpose.POSITION
+    _declared_at_ = ""
 
-    def __set_name__(self, owner: type, name: str) -> None:
-        vars(self)["_name"] = name
+    def __new__(cls, *arguments: object, **keywords: object) -> Self:
+        field = super().__new__(cls)
+        vars(field)["_declared_at_"] = authors_place()
+        return field
 
-    def _create(self, umpire: Any, name: str) -> Any:
-        raise NotImplementedError
 
-    def _cells(self, rules: Any) -> int:
-        """How many numbers it holds. Also checks its sizes and start values."""
-        return 1
+F = TypeVar("F", bound=Field)
 
-    def _accept(self, name: str, old: Any, new: Any) -> Any:
-        """What to keep when `new` is assigned."""
-        raise FairdiceError(f"'{name}' cannot be replaced as a whole. Assign to its parts.")
+
+def kept_for(purpose: Purpose, field: F) -> F:
+    field._purpose_ = purpose
+    return field
 
 
 class Typed(Field, Generic[T]):
-    def __get__(self, record: Any, owner: type) -> T:
+    _name = ""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, record: "Record | None", owner: type) -> T:
         if record is None:
             return self  # type: ignore[return-value]
-        asked = record._umpire.asked
-        if self._hidden and asked is not None and record._owner is not asked:
+        if self._hidden and (asked := record._match_.asked) is not None and record._owner is not asked:
             raise FairdiceError(hidden_message(self._name))
         return vars(record)[self._name]
 
-    def __set__(self, record: Any, value: Any) -> None:
-        record._assign(self._name, value)
+    def __set__(self, record: "Record", value: object) -> None:
+        setattr(record, self._name, value)
 
 
 class Count(Typed[int]):
-    """A whole number. Going below `min` or above `max` is reported; `min=None` allows negative numbers."""
+    """A whole number. Going below `min` or above `max` is reported; `min=None` allows negative numbers.
 
-    def __init__(self, start: Size = 0, *, min: int | None = 0, max: int | None = None, hidden: bool = False) -> None:
+    A list as `start` has a value for each seat, or for each item of the List around the count.
+    """
+
+    def __init__(self, start: Start = 0, *, min: int | None = 0, max: int | None = None, hidden: bool = False) -> None:
         self._start, self._hidden = start, hidden
         self._min = -LARGEST_COUNT if min is None else min
         self._max = LARGEST_COUNT if max is None else max
 
-    def _create(self, umpire: Any, name: str) -> int:
-        return self._accept(name, None, size_under(umpire.rules, self._start))
-
-    def _cells(self, rules: Any) -> int:
-        self._accept(self._name or "A count's start", None, size_under(rules, self._start))
-        return 1
-
-    def _accept(self, name: str, old: Any, new: Any) -> int:
-        if not isinstance(new, numbers.Integral) and type(new).__name__ != "bool":  # NumPy's bool is no Integral
+    def _accept(self, name: str, new: Any) -> int:
+        if not isinstance(new, int | numbers.Integral) and type(new).__name__ != "bool":  # NumPy's is no Integral.
             raise FairdiceError(f"'{name}' holds whole numbers, not {new!r}.")
         if new < self._min:
             hint = " Declare it with min=None to allow that." if self._min == 0 and type(self) is Count else ""
@@ -99,6 +132,8 @@ class Count(Typed[int]):
 class Event(Count):
     """Something to count for each player, as in `me.busts += 1`. Results show its mean a game."""
 
+    _purpose_ = Purpose.STATISTIC
+
     def __init__(self, doc: str = "") -> None:
         super().__init__(max=LARGEST_TALLY // 12)
         self._doc = doc
@@ -107,45 +142,24 @@ class Event(Count):
 class Flag(Typed[bool]):
     """True or False."""
 
-    def __init__(self, start: bool = False, *, hidden: bool = False) -> None:
-        self._start, self._hidden = start, hidden
+    _min, _max = 0, 1
 
-    def _create(self, umpire: Any, name: str) -> bool:
-        return self._start
+    def __init__(self, start: bool | str | Sequence[bool] = False, *, hidden: bool = False) -> None:
+        self._start: Start = start
+        self._hidden = hidden
 
-    def _accept(self, name: str, old: Any, new: Any) -> bool:
+    def _accept(self, name: str, new: object) -> bool:
         return bool(new)
 
 
 class List(Typed[list[Any]]):
-    """A list that always has `size` items: counts, unless `of` is a Flag, another List, a Pile or a Record."""
+    """A list that always has `size` items: counts, unless `of` is a Flag, an Event, a List, a Pile or a Record."""
 
     def __init__(self, size: Size, of: Field | None = None, *, hidden: bool = False) -> None:
         if of is not None and not isinstance(of, Field):
             raise FairdiceError("A list's items are declared as Count(), Flag(), List(...) or MyRecord(), with the ().")
-        self._size, self._item = size, of or Count()
+        self._size, self._item = size, Count() if of is None else of
         self._hidden = hidden or self._item._hidden
-
-    def _create(self, umpire: Any, name: str) -> "_Row":
-        row = _Row(self, umpire, name, (self._item._create(umpire, name) for _ in range(self._length(umpire.rules))))
-        for item in row:
-            if isinstance(item, Record):
-                vars(item)["_list"] = row
-        return row
-
-    def _length(self, rules: Any) -> int:
-        return size_under(rules, self._size)
-
-    def _cells(self, rules: Any) -> int:
-        return max(size_under(rules, self._size), 0) * self._item._cells(rules)
-
-    def _accept(self, name: str, old: Any, new: Any) -> Any:
-        items = list(new)
-        if len(items) != len(old):
-            raise FairdiceError(f"'{name}' has {len(old)} items, and cannot be given {len(items)}.")
-        for index, item in enumerate(items):
-            old[index] = item
-        return old
 
 
 class Pile(List):
@@ -154,106 +168,88 @@ class Pile(List):
     def __init__(self, size: Size, *, hidden: bool = False) -> None:
         super().__init__(size, Count(min=None), hidden=hidden)
 
-    def _length(self, rules: Any) -> int:
-        return 0
 
-    def _accept(self, name: str, old: Any, new: Any) -> Any:
-        items = list(new)
-        old.clear()
-        old.extend(items)
-        return old
+class Keyed(List):
+    """What a dict of whole numbers or flags in a class declares: a list whose items go by fixed keys."""
 
+    def __init__(self, declared: Mapping[Hashable, object], item: Count | Flag) -> None:
+        super().__init__(len(declared), item)
+        self._declared = declared
 
-class _Row(list[Any]):
-    """A List or Pile in play: a Python list that checks every change."""
+    def __get__(self, record: "Record | None", owner: type) -> Any:
+        return self._declared if record is None else super().__get__(record, owner)
 
-    def __init__(self, field: List, umpire: Any, name: str, items: Iterable[Any]) -> None:
-        super().__init__(items)
-        self._field, self._umpire, self._name = field, umpire, name
-
-    def _allow(self, resize: bool = False) -> None:
-        if self._umpire.asked is not None:
-            raise FairdiceError(READ_ONLY)
-        if resize and not isinstance(self._field, Pile):
-            raise FairdiceError(f"'{self._name}' is a List, whose size is fixed. Declare a Pile to add and remove.")
-
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, int) and not -len(self) <= index < len(self):
-            raise FairdiceError(f"Index {index} is out of range: '{self._name}' has {len(self)} items, counted from 0.")
-        return super().__getitem__(index)
-
-    def __setitem__(self, index: Any, value: Any) -> None:
-        self._allow()
-        super().__setitem__(index, self._field._item._accept(self._name, self[index], value))
-
-    def append(self, value: Any) -> None:
-        self._allow(resize=True)
-        if len(self) >= size_under(self._umpire.rules, self._field._size):
-            raise FairdiceError(f"'{self._name}' overflows: it is full with {len(self)} items. Declare it larger.")
-        super().append(self._field._item._accept(self._name, None, value))
-
-    def extend(self, values: Iterable[Any]) -> None:
-        for value in list(values):
-            self.append(value)
-
-    def insert(self, index: Any, value: Any) -> None:
-        self.append(value)
-        super().insert(index, super().pop())
+    @classmethod
+    def of(cls, name: str, declared: object) -> "Keyed | None":
+        """None for what is a constant: a name in capitals, or a dict of other things."""
+        if type(declared) is not dict or not 0 < len(declared) <= _MOST_KEYS or name.isupper():
+            return None
+        values = list(declared.values())
+        first = values[0]
+        if any(type(value) is not type(first) for value in values):
+            return None
+        if type(first) is int and max(map(abs, values)) <= LARGEST_COUNT:
+            return cls(declared, Count(values, min=None))
+        if type(first) is bool:
+            return cls(declared, Flag(values))
+        if not isinstance(first, Count | Flag) or len({(v._min, v._max, v._hidden) for v in values}) > 1:
+            return None
+        item = object.__new__(type(first))
+        vars(item).update(vars(first), _start=[value._start for value in values], _doc="")
+        return cls(declared, item)
 
 
-def _guarded(method: str, resize: bool) -> Any:
-    def change(row: _Row, *arguments: Any, **keywords: Any) -> Any:
-        row._allow(resize)
-        return getattr(list, method)(row, *arguments, **keywords)
+class InPlay(Protocol):
+    """What state needs of the game in play, when that runs as plain Python."""
 
-    return change
+    rules: Rules
+    asked: "Record | None"  # The player whose strategy is choosing.
 
-
-for _method in ("pop", "remove", "clear", "__delitem__", "__imul__", "__iadd__", "sort", "reverse"):
-    setattr(_Row, _method, _guarded(_method, resize=_method not in ("sort", "reverse")))
+    def assign(self, record: "Record", name: str, value: object) -> None: ...
 
 
 class Record(Field):
     """State that belongs together, such as a board. `record["hens"]` is the same as `record.hens`."""
 
     _fields: ClassVar[dict[str, Field]] = {}
-    _umpire: Any
-    _owner: Any
-    _list: list[Any]
+    _match_: InPlay
+    _owner: "Record | None"  # The player that it is part of.
+    _index_: int
 
     def __init_subclass__(cls) -> None:
-        cls._fields = {name: member for name, member in members_of(cls).items() if isinstance(member, Field)}
+        collect_fields(cls)
 
     @property
     def index(self) -> int:
         """Its place in the List that holds it, from 0."""
-        return self._list.index(self)
+        if "_index_" not in vars(self):
+            raise FairdiceError(f"This {type(self).__name__} is in no List, so it has no index.")
+        return self._index_
 
-    def _create(self, umpire: Any, name: str) -> Any:
-        record = object.__new__(type(self))
-        record._populate(umpire)
-        return record
-
-    def _cells(self, rules: Any) -> int:
-        return sum(field._cells(rules) for field in self._fields.values())
-
-    def _populate(self, umpire: Any) -> None:
-        vars(self).update(_umpire=umpire, _owner=umpire.building)
-        vars(self).update({name: field._create(umpire, name) for name, field in self._fields.items()})
-
-    def _assign(self, name: str, value: Any) -> None:
-        if "_umpire" not in vars(self):
+    def __setattr__(self, name: str, value: object) -> None:
+        if "_match_" not in vars(self):
             raise FairdiceError(f"Do not give {type(self).__name__} an __init__. Declare its state in the class.")
-        if self._umpire.asked is not None:
-            raise FairdiceError(READ_ONLY)
-        if name not in self._fields:
-            raise FairdiceError(undeclared_message(type(self), name))
-        vars(self)[name] = self._fields[name]._accept(name, vars(self)[name], value)
-
-    __setattr__ = _assign
+        self._match_.assign(self, name, value)
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name)
 
-    def __setitem__(self, name: str, value: Any) -> None:
+    def __setitem__(self, name: str, value: object) -> None:
         setattr(self, name, value)
+
+
+def collect_fields(cls: type[Record]) -> None:
+    """Also finds what was added to the class with setattr since it was made."""
+    for name, member in members_of(cls).items():
+        if not name.startswith("__") and name != "_fields" and (keyed := Keyed.of(name, member)):
+            setattr(cls, name, keyed)
+    members = {name: member for name, member in members_of(cls).items() if name != "_seats"}  # That is `players` again.
+    cls._fields = {name: member for name, member in members.items() if isinstance(member, Field)}
+    for name, field in cls._fields.items():
+        if isinstance(field, Typed) and field._name != name:
+            if field._name and cls._fields.get(field._name) is field:  # As in `wood = ore = Count()`.
+                twin = object.__new__(type(field))
+                vars(twin).update(vars(field))
+                field = cls._fields[name] = twin
+                setattr(cls, name, twin)
+            field._name = name

@@ -1,10 +1,12 @@
 """The base class of strategies, and their parameters."""
 
 import copy
+import inspect
+import sys
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
-from simulator._errors import FairdiceError, blame, unknown
+from simulator._errors import SenselessRules, blame, unknown
 from simulator._model.chance import no_foreign_chance
 from simulator._model.game import Game, snake_case
 from simulator._model.options import LARGEST_OPTION, Option
@@ -51,9 +53,7 @@ class Strategy:
         default = defaults[name]
         if isinstance(default, str):
             return str(value)
-        if type(default) is int and any(
-            vars(b).get("__annotations__", {}).get(name) in (float, "float") for b in cls.__mro__
-        ):
+        if type(default) is int and any(_annotations(base).get(name) in (float, "float") for base in cls.__mro__):
             default = float(default)
         return Option(default, min=-LARGEST_OPTION)._parse(f"{cls.name}.{name}", value)
 
@@ -90,6 +90,14 @@ class Strategy:
         return [choice for choice in game._choices if cls._answer(game, choice) is None]
 
 
+def _annotations(cls: type) -> dict[str, object]:
+    if sys.version_info >= (3, 14):  # They are worked out on demand, and may name what is not imported.
+        import annotationlib
+
+        return annotationlib.get_annotations(cls, format=annotationlib.Format.FORWARDREF)
+    return inspect.get_annotations(cls)
+
+
 class RandomStrategy(Strategy):
     """Picks any legal option with equal chance."""
 
@@ -100,5 +108,5 @@ class RandomStrategy(Strategy):
         return super()._answer(game, choice) or game._choices[choice]._at_random
 
 
-class UnpreparedStrategy(FairdiceError):
+class UnpreparedStrategy(SenselessRules):
     """A strategy's `prepare` gave up under these rules."""

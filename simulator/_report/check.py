@@ -38,7 +38,7 @@ def check(study: str | os.PathLike[str], against: str | os.PathLike[str] | None 
         raise FairdiceError(
             f"{study} has no min or max to check. Add [targets], with a line like seat_gap = {{ max = 0.05 }}."
         )
-    with new.request.engine:
+    with new.request.session:
         return new.request.finish(check_document(new, old))
 
 
@@ -108,7 +108,7 @@ def check_document(new: Study, old: Study | None = None) -> Document:
             )
             for table in open_
         ]
-        for table, played in zip(open_, request.engine.play(jobs), strict=True):
+        for table, played in zip(open_, request.session.play(jobs), strict=True):
             table.played.merge(played)
         open_ = [table for table in open_ if table.judge() and table.games < new.max_games]
 
@@ -127,7 +127,7 @@ def check_document(new: Study, old: Study | None = None) -> Document:
         document.warnings += unfinished_warning(table.figures, request.plan.max_turns, f" with {table}")
     if old:
         document.settings["against"] = {str(count): old.plan(count).settings() for count in new.players}
-        document.settings["code"] |= old.request.plan.shelf.workspace.hashes
+        document.settings["code"] |= old.request.plan.catalogue.workspace.hashes
         document.lines = [
             f"Since the old version, with {table}: {findings.of_change(table.differences)}" for table in tables
         ]

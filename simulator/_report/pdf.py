@@ -29,9 +29,9 @@ def report(game: Any, out: str | os.PathLike[str], **settings: Any) -> Result:
     path = _files.writable(out, [".pdf"])
     figures = _files.writable(path.with_name(f"{path.stem}.figures.json"), [".json"])
     study = Study("report", game, settings)
-    with study.request.engine as engine:
+    with study.request.session as session:
         found = gather(study)
-        engine.progress.show("Typesetting")
+        session.progress.show("Typesetting")
         content = _typeset(found, _command(study, settings))
     _files.save(path, content)
     study.request.out = [figures]
@@ -64,7 +64,7 @@ def _command(study: Study, settings: dict[str, Any]) -> str:
 
     def short(reference: Any) -> str:
         text = spell(reference)
-        for file in plan.shelf.workspace.hashes:
+        for file in plan.catalogue.workspace.hashes:
             text = text.replace(file, Path(file).name)
         return words.quoted(text)
 
@@ -73,7 +73,7 @@ def _command(study: Study, settings: dict[str, Any]) -> str:
         f"--{name.replace('_', '-')} {short(as_list(values[name]))}" for name in _FLAGS if values.get(name) is not None
     ]
     flags += [f"--set {short(f'{name}={spell(plan.value_of(name))}')}" for name in settings.get("rules") or ()]
-    source, stem = (study.file.name, study.file.stem) if study.file else (plan.shelf.reference, plan.game.name)
+    source, stem = (study.file.name, study.file.stem) if study.file else (plan.catalogue.reference, plan.game.name)
     return " ".join(["fairdice report", short(source), *flags, "--out", short(f"{stem}.pdf")])
 
 

@@ -13,7 +13,7 @@ from simulator._analysis import grid
 from simulator._analysis.request import Request
 from simulator._analysis.targets import Bounds, need_detail
 from simulator._errors import FairdiceError, unknown
-from simulator._model.catalogue import Shelf, split_strategies
+from simulator._model.catalogue import Catalogue, split_strategies
 from simulator._model.design import MOST_GAMES, Design, Plan
 from simulator._model.parsing import as_list, real_number, whole_number
 from simulator._tables import decoded
@@ -51,8 +51,8 @@ class Study:
         self._text, self._folder = "", self.file.parent if self.file else Path()
         data = self._read() if self.file else {"game": source}
         with self._at("game"):
-            self._shelf = Shelf(self._beside(data["game"]) if self.file else source)
-        game = self._shelf.game
+            self._catalogue = Catalogue(self._beside(data["game"]) if self.file else source)
+        game = self._catalogue.game
         self.title = str(data.get("title", game.title))
 
         settings = {name: data[name] for name in _PLAIN_KEYS if name in data and name not in given}
@@ -62,12 +62,14 @@ class Study:
             settings.pop("games", None)
         for name, value in settings.items():
             with self._at(name):
-                Request(command, self._shelf, {name: value})
+                Request(command, self._catalogue, {name: value})
         rules = dict(self._table(data.get("rules", {}), "rules"))
         by_players = self._table(rules.pop("players", {}), "rules", "players")
         rules = self._options(rules, "rules")
         own = {name: value for name, value in given.items() if name not in ("players", "mistakes")}
-        self.request = Request(command, self._shelf, {**settings, **own, "rules": {**rules, **given.get("rules", {})}})
+        self.request = Request(
+            command, self._catalogue, {**settings, **own, "rules": {**rules, **given.get("rules", {})}}
+        )
         plan = self.request.plan
 
         self._by_players = {}
@@ -111,7 +113,7 @@ class Study:
 
     def _usual_counts(self, command: str) -> list[int]:
         """A report shows the table sizes that a box would name."""
-        plan, seats = self.request.plan, self._shelf.game._seats
+        plan, seats = self.request.plan, self._catalogue.game._seats
         if command != "report" or len(plan.strategies) > 1 or plan.players == 1:
             return [plan.players]
         return [*range(max(seats._fewest, 2), min(seats._most, 4) + 1), plan.players]
@@ -173,7 +175,7 @@ class Study:
         return [self._beside(seat) if isinstance(seat, str) else seat for seat in seats]
 
     def _value(self, name: str, value: Any) -> Any:
-        option = self._shelf.game.rules._options.get(name)
+        option = self._catalogue.game.rules._options.get(name)
         is_path = option and option._is_file and isinstance(value, str) and value != str(option.default)
         return _Beside(self._folder, value) if is_path else value
 
@@ -181,7 +183,7 @@ class Study:
         options = {}
         for name, value in values.items():
             with self._at(*keys, name):
-                options[name] = self._shelf.game.rules._parse(name, self._value(name, value))
+                options[name] = self._catalogue.game.rules._parse(name, self._value(name, value))
         return options
 
     def _targets(self, table: Mapping[str, Any], designs: list[Design]) -> dict[str, dict[str, float]]:
@@ -215,7 +217,7 @@ class Study:
             for name, values in vary.items():
                 if name == "strategy":
                     vary[name] = self._strategies(values)
-                elif getattr(self._shelf.game.rules._options.get(name), "_is_file", False):
+                elif getattr(self._catalogue.game.rules._options.get(name), "_is_file", False):
                     vary[name] = [self._value(name, value) for value in as_list(values)]
             plan = grid.with_owner(self.request.plan, vary, strategy_given=False)
             for name in vary:

@@ -9,15 +9,22 @@ import numpy as np
 import pandas as pd
 
 from simulator import _files
-from simulator._engine.records import Reading, public_state, records
-from simulator._engine.runner import Engine
+from simulator._engine.records import records
+from simulator._engine.session import Session
 from simulator._errors import FairdiceError
 from simulator._model.design import MOST_GAMES, Design
 from simulator._model.parsing import whole_number
-from simulator._model.state import Flag
+from simulator._model.schema import PLAYER, Cell
 
 _CELLS_A_BLOCK, _MOST_CELLS = 4_000_000, 1_000_000_000
-_ROUND, _OVER = Reading(("_round",)), Reading(("_over",), field=Flag())
+
+
+def _cells(design: Design, *path: str) -> list[Cell]:
+    return design.layout.cells(design.layout.schema.leaf(*path))
+
+
+def _words(cells: list[Cell]) -> np.ndarray:
+    return np.array([cell.word for cell in cells], np.int64)
 
 
 def game_numbers(numbers: Any) -> Any:
@@ -38,34 +45,39 @@ def _fits(rows: int, columns: int) -> None:
         )
 
 
-def _game_blocks(engine: Engine, design: Design, seed: int, numbers: Any) -> Iterator[pd.DataFrame]:
-    state, seats = public_state(design), range(design.players)
-    wins = [Reading(("players", "[]", "_won"), (seat,), Flag()) for seat in seats]
-    scores = [Reading(("players", "[]", "_score"), (seat,)) for seat in seats if design.game._has_score]
-    readings = [_ROUND, _OVER, *wins, *scores, *state]
+def _game_blocks(session: Session, design: Design, seed: int, numbers: Any) -> Iterator[pd.DataFrame]:
+    state, seats = design.layout.shown, range(design.players)
+    wins = _cells(design, *PLAYER, "_won")
+    scores = _cells(design, *PLAYER, "_score") if design.game._has_score else []
+    readings = [
+        *(cell for name in ("_turns", "_round", "_over") for cell in _cells(design, name)),
+        *wins,
+        *scores,
+        *state,
+    ]
     size = max(_CELLS_A_BLOCK // len(readings), 1)
-    engine.progress.expect(len(numbers))
+    session.progress.expect(len(numbers))
     for start in range(0, max(len(numbers), 1), size):
         block = np.array(numbers[start : start + size], np.int64)
-        table = records(engine, design, seed, block, readings)
-        engine.progress.advance(len(block))
-        finished, won = table[:, 3].astype(bool), table[:, 4 : 4 + len(wins)]
+        table = records(session, design, seed, block, _words(readings)).values
+        session.progress.advance(len(block))
+        finished, won = table[:, 2].astype(bool), table[:, 3 : 3 + len(wins)]
         sharers = won.sum(axis=1)
         masks, mask_of_game = np.unique(won @ (1 << np.arange(len(wins))), return_inverse=True)
         names = np.array([",".join(str(seat + 1) for seat in seats if mask >> seat & 1) for mask in masks], object)
         columns: dict[str, Any] = {
             "game": block,
-            "turns": table[:, 1],
-            "rounds": np.where(finished, table[:, 2], np.minimum(table[:, 2], design.max_turns)),
+            "turns": table[:, 0],
+            "rounds": np.where(finished, table[:, 1], np.minimum(table[:, 1], design.max_turns)),
             "finished": finished,
             "winner": pd.arrays.IntegerArray(won.argmax(axis=1) + 1, sharers != 1),
             "winners": pd.array(names[mask_of_game], "string"),
         }
         for seat in seats:
             columns[f"seat{seat + 1}_win"] = won[:, seat] / (1 if design.game.cooperative else np.maximum(sharers, 1))
-        for reading, values in zip([*scores, *state], table[:, 4 + len(wins) :].T, strict=True):
+        for reading, values in zip([*scores, *state], table[:, 3 + len(wins) :].T, strict=True):
             name = f"seat{reading.seat}_{reading.name.removeprefix('_')}" if reading.seat else reading.name
-            columns[_free(name, columns)] = values.astype(bool) if reading.is_flag else values
+            columns[_free(name, columns)] = values.astype(bool) if reading.leaf.is_flag else values
         yield pd.DataFrame(columns)
 
 
@@ -73,19 +85,19 @@ def _free(name: str, taken: dict[str, Any]) -> str:
     return _free(f"{name}_", taken) if name in taken else name
 
 
-def games(engine: Engine, design: Design, seed: int, numbers: Any) -> pd.DataFrame:
-    _fits(len(numbers), len(public_state(design)))
-    return pd.concat(list(_game_blocks(engine, design, seed, numbers)), ignore_index=True)
+def games(session: Session, design: Design, seed: int, numbers: Any) -> pd.DataFrame:
+    _fits(len(numbers), len(design.layout.shown))
+    return pd.concat(list(_game_blocks(session, design, seed, numbers)), ignore_index=True)
 
 
-def write_games(engine: Engine, design: Design, seed: int, count: int, path: Path, about: str) -> None:
+def write_games(session: Session, design: Design, seed: int, count: int, path: Path, about: str) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     scratch, writer = _files.scratch_beside(path.resolve()), None
     try:
         try:
-            for block in _game_blocks(engine, design, seed, range(count)):
+            for block in _game_blocks(session, design, seed, range(count)):
                 table = pa.Table.from_pandas(block, preserve_index=False)
                 table = table.replace_schema_metadata({**table.schema.metadata, b"fairdice.games": about})
                 writer = writer or pq.ParquetWriter(os.fspath(scratch), table.schema)
@@ -100,25 +112,25 @@ def write_games(engine: Engine, design: Design, seed: int, count: int, path: Pat
         scratch.unlink(missing_ok=True)
 
 
-def turns(engine: Engine, design: Design, seed: int, numbers: Any) -> pd.DataFrame:
-    state, players = public_state(design), design.players
+def turns(session: Session, design: Design, seed: int, numbers: Any) -> pd.DataFrame:
+    state, players = design.layout.shown, design.players
     _fits(len(numbers) * players, len(state))
     numbers = np.array(numbers, np.int64)
-    lengths = records(engine, design, seed, numbers, [])[:, 1]
+    turn = _cells(design, "_turns")
+    lengths = records(session, design, seed, numbers, _words(turn)).values[:, 0]
     _fits(int(lengths.sum()), len(state) * 2)
-    table = records(engine, design, seed, numbers, [_ROUND, *state], int(lengths.sum()))
-    # The state holds the next round's number once the last seat has moved, so take it from the turn before.
-    rounds = np.where(table[:, 0] == players - 1, np.where(table[:, 1] == 1, 1, np.roll(table[:, 2], 1)), table[:, 2])
+    played = records(session, design, seed, numbers, _words([*turn, *state]), int(lengths.sum()))
+    table = played.values
     columns: dict[str, Any] = {
         "game": np.repeat(numbers, lengths * players),
-        "turn": np.repeat(table[:, 1], players),
-        "round": np.repeat(rounds, players),
+        "turn": np.repeat(table[:, 0], players),
+        "round": np.repeat(played.rounds, players),
         "seat": np.tile(np.arange(1, players + 1), len(table)),
     }
-    columns["moved"] = columns["seat"] == np.repeat(table[:, 0] + 1, players)
+    columns["moved"] = columns["seat"] == np.repeat(played.seats + 1, players)
     places: dict[tuple[bool, str], list[int]] = {}
     for at, reading in enumerate(state):
         places.setdefault((bool(reading.seat), reading.name), []).extend([at] * (1 if reading.seat else players))
     for (_, name), each_seat in places.items():
-        columns[_free(name, columns)] = table[:, [3 + at for at in each_seat]].ravel()
+        columns[_free(name, columns)] = table[:, [1 + at for at in each_seat]].ravel()
     return pd.DataFrame(columns)

@@ -84,7 +84,7 @@ class Result:
         return self._again("turns", numbers)
 
     def _again(self, what: str, numbers: Any) -> "pd.DataFrame":
-        from simulator._engine.runner import Engine
+        from simulator._engine.session import Session
         from simulator._results import frames
 
         settings = self.settings
@@ -96,8 +96,8 @@ class Result:
             count = settings["games"] if what == "games" else min(settings["games"], 1000)
             numbers = settings["number"] if "number" in settings else range(count)
         self._design = self._design or _design_of(settings)
-        with Engine(1, interpret=self._interpret, lanes=1) as engine:
-            return getattr(frames, what)(engine, self._design, settings["seed"], frames.game_numbers(numbers))
+        with Session(1, interpret=self._interpret, lanes=1) as session:
+            return getattr(frames, what)(session, self._design, settings["seed"], frames.game_numbers(numbers))
 
     def __repr__(self) -> str:
         return views.as_text(self._document)

@@ -1,0 +1,42 @@
+"""What a kernel is built for."""
+
+from collections.abc import Hashable, Sequence
+
+from simulator._measures.selection import Selection
+from simulator._model.design import Design
+from simulator._model.state import size_under
+from simulator._model.strategy import Strategy
+
+Strategies = Sequence[type[Strategy]]
+
+
+class Recipe:
+    """Designs of one game, with the same number of players and the same events."""
+
+    def __init__(self, designs: Sequence[Design], selection: Selection) -> None:
+        self.designs, self.selection = designs, selection
+        self.has_mistakes = any(any(design.mistakes) for design in designs)
+        self.sizes = _printed_sizes(designs)
+        classes = dict.fromkeys(type(strategy) for design in designs for strategy in design.line_up)
+        self.strategies: Strategies = sorted(classes, key=lambda cls: cls.__name__)  # Whatever the seating.
+
+    @property
+    def key(self) -> Hashable:
+        """Beside the code and the number of players."""
+        return self.selection.row.keys, self.has_mistakes, tuple(self.sizes.items())
+
+
+def _printed_sizes(designs: Sequence[Design]) -> dict[str, int]:
+    """Loops over lists of a known size unroll, which is much faster.
+
+    Only the printed rules' sizes are compiled in, so that one further kernel serves all other sizes.
+    """
+    first = designs[0]
+    printed = type(first.rules)()
+    vars(printed)["players"] = first.players
+    try:
+        sizes = {name: size_under(printed, name) for name in first.layout.schema.size_names}
+    except Exception:  # The printed rules need not make sense at this table.
+        return {}
+    are_printed = all(size_under(design.rules, name) == size for design in designs for name, size in sizes.items())
+    return sizes if are_printed else {}

@@ -1,0 +1,64 @@
+"""The engine outlives a command. It keeps what has been traced, for as long as the code stays the same."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+
+from simulator._compiler.program import Facts, Misfit, Profile, Program, Recipe, trace, widths_of
+from simulator._model.design import Design
+from simulator._model.fingerprint import fingerprint
+
+_MOST_KEPT = 64
+
+
+@dataclass
+class Programs:
+    """Those traced so far from one version of a game and its strategies, for one number of players."""
+
+    facts: Facts = field(default_factory=Facts)
+    _known: dict[Hashable, list[Program]] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def fitting(self, recipe: Recipe, lanes: int, profile: Profile) -> Program:
+        with self._lock:
+            known = self._known.setdefault((recipe.key, lanes, widths_of(profile)), [])
+            for program in known:
+                try:
+                    for design in recipe.designs:
+                        program.data(design, recipe.strategies)
+                    return program
+                except Misfit:
+                    continue
+            known.append(trace(recipe, lanes, profile, self.facts))
+            return known[-1]
+
+
+class Engine:
+    """Any number of sessions may use it at once."""
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[Hashable, Programs] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def programs(self, recipe: Recipe) -> Programs:
+        version = _version_of(recipe.designs, recipe.strategies)
+        if version is None:
+            return Programs()
+        key = version, recipe.designs[0].players, recipe.key
+        with self._lock:
+            self._kept.setdefault(key, Programs())
+            self._kept.move_to_end(key)
+            if len(self._kept) > _MOST_KEPT:
+                self._kept.popitem(last=False)
+            return self._kept[key]
+
+
+def _version_of(designs: Sequence[Design], strategies: Sequence[type]) -> Hashable | None:
+    game = designs[0].game
+    if designs[0].plan.catalogue.is_shipped(strategy for design in designs for strategy in design.line_up):
+        return game, *strategies
+    return fingerprint(game, *strategies)
+
+
+ENGINE = Engine()

@@ -1,0 +1,244 @@
+"""A game's state as Python objects: lists and dicts that check every change, and their words in a position."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Self, SupportsIndex
+
+import numpy as np
+
+from simulator._errors import FairdiceError, suggest
+from simulator._model.game import Player
+from simulator._model.schema import HEIGHT, ITEM, Layout, Leaf, Part
+from simulator._model.state import (
+    READ_ONLY,
+    InPlay,
+    Keyed,
+    List,
+    Pile,
+    Record,
+    fixed_size_message,
+    size_under,
+    undeclared_message,
+    whole_record_message,
+)
+
+
+class LiveState:
+    """Assigning a list to state makes a new list of its items. The list that was there keeps its own."""
+
+    def __init__(self, match: InPlay, layout: Layout) -> None:
+        self.match, self.layout = match, layout
+        self.root: Any = self._created(layout.schema.root, 0, None)
+
+    def _created(self, part: Part, index: int, owner: Record | None) -> object:
+        field = part.field
+        if isinstance(part, Leaf):
+            start = self.layout.starts[part]
+            return start[index] if isinstance(start, list) else start
+        if isinstance(field, List):
+            size = 0 if isinstance(field, Pile) else size_under(self.match.rules, field._size)
+            return self._holding(part, [self._created(part.parts[ITEM], at, owner) for at in range(size)])
+        record = object.__new__(type(field))
+        owner = record if isinstance(record, Player) else owner
+        vars(record).update(_match_=self.match, _owner=owner, _part_=part)
+        if part.path[-1:] == (ITEM,):
+            vars(record)["_index_"] = index
+        vars(record).update({name: self._created(own, index, owner) for name, own in part.parts.items()})
+        return record
+
+    def _holding(self, part: Part, items: list[object]) -> "_Row | _Goods":
+        if isinstance(part.field, Keyed):
+            return _Goods(self, part, dict(zip(part.field._declared, items, strict=True)))
+        return _Row(self, part, items)
+
+    def allow_change(self) -> None:
+        if self.match.asked is not None:
+            raise FairdiceError(READ_ONLY)
+
+    def assign(self, record: Record, name: str, value: object) -> None:
+        self.allow_change()
+        own = vars(record)
+        if name not in record._fields:
+            raise FairdiceError(undeclared_message(type(record), name))
+        own[name] = self.replacing(own["_part_"].parts[name], own[name], value)
+
+    def replacing(self, part: Part, old: object, new: object) -> object:
+        """What to keep when `new` is assigned. After `hand += [1]`, Python assigns a list to itself."""
+        return old if new is old and isinstance(part.field, List) else self.accepted(part, new)
+
+    def accepted(self, part: Part, new: Any) -> object:
+        field = part.field
+        if isinstance(part, Leaf):
+            return part.number._accept(part.name, new)
+        if not isinstance(field, List):
+            raise FairdiceError(whole_record_message(part.name))
+        if isinstance(field, Keyed):
+            if not isinstance(new, Mapping) or new.keys() != field._declared.keys():
+                raise FairdiceError(f"'{part.name}' takes a dict with the keys {list(field._declared)}, not {new!r}.")
+            new = [new[key] for key in field._declared]
+        items, size = list(new), max(size_under(self.match.rules, field._size), 0)
+        if isinstance(field, Pile) and len(items) > size:
+            raise _overflow(part, size)
+        if not isinstance(field, Pile) and len(items) != size:
+            raise FairdiceError(f"'{part.name}' has {size} items, and cannot be given {len(items)}.")
+        return self._holding(part, [self.accepted(part.parts[ITEM], item) for item in items])
+
+    def reordered(self, row: "_Row") -> None:
+        """Lists that change places are assigned to their new ones."""
+        if not isinstance(row.item, Leaf):
+            list.__setitem__(row, slice(None), [self.accepted(row.item, item) for item in row])
+
+    def words(self) -> np.ndarray:
+        words = np.zeros(self.layout.words, np.int64)
+        for leaf in self.layout.offsets:
+            own = words[self.layout.span(leaf)]
+            if leaf.in_pile:
+                for row, pile in zip(self._rows(leaf, own), self._reached(leaf.path[:-1]), strict=False):
+                    row[: len(pile)] = pile
+            else:
+                own[:] = list(self._reached(leaf.path))
+        return words
+
+    def load(self, words: np.ndarray) -> None:
+        """Into a state that is just created."""
+        for leaf in self.layout.offsets:
+            own = words[self.layout.span(leaf)]
+            values = iter((own != 0 if leaf.is_flag else own).tolist())
+            if leaf.in_pile:
+                heights = words[self.layout.span(self.layout.schema.leaf(*leaf.path[:-1], HEIGHT))]
+                for pile, row, height in zip(
+                    self._reached(leaf.path[:-1]), self._rows(leaf, own), heights, strict=False
+                ):
+                    list.extend(pile, row[:height].tolist())
+            elif leaf.path[-1] != HEIGHT:
+                for holder in self._reached(leaf.path[:-1]):
+                    if isinstance(holder, Record):
+                        vars(holder)[leaf.path[-1]] = next(values)
+                    elif isinstance(holder, dict):
+                        dict.update(holder, zip(list(holder), values, strict=False))
+                    else:
+                        list.__setitem__(holder, slice(None), [next(values) for _ in holder])
+
+    def _rows(self, leaf: Leaf, words: np.ndarray) -> np.ndarray:
+        return words.reshape(-1, max(self.layout.shapes[leaf][-1], 1))
+
+    def _reached(self, path: tuple[str, ...]) -> Iterator[Any]:
+        """All that lies at a path, in the order of its indices."""
+        found = [self.root]
+        for step in path:
+            if step == ITEM:
+                found = [item for holder in found for item in (holder.values() if isinstance(holder, dict) else holder)]
+            else:
+                found = [len(holder) if step == HEIGHT else vars(holder)[step] for holder in found]
+        return iter(found)
+
+
+def _overflow(part: Part, size: int) -> FairdiceError:
+    return FairdiceError(f"'{part.name}' overflows: it is full with {size} items. Declare it larger.")
+
+
+class _Row(list[Any]):
+    """A List or Pile in play."""
+
+    def __init__(self, state: LiveState, part: Part, items: Iterable[object]) -> None:
+        super().__init__(items)
+        self._state, self._part, self.item = state, part, part.parts[ITEM]
+
+    def _allow_resize(self) -> None:
+        self._state.allow_change()
+        if not isinstance(self._part.field, Pile):
+            raise FairdiceError(fixed_size_message(self._part.name))
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, int) and not -len(self) <= index < len(self):
+            raise FairdiceError(
+                f"Index {index} is out of range: '{self._part.name}' has {len(self)} items, counted from 0."
+            )
+        return super().__getitem__(index)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self._state.allow_change()
+        if isinstance(index, slice):
+            items = list(self)
+            items[index] = value
+            super().__setitem__(slice(None), self._state.accepted(self._part, items))  # type: ignore[call-overload]
+        else:
+            super().__setitem__(index, self._state.replacing(self.item, self[index], value))
+
+    def append(self, value: object) -> None:
+        self._allow_resize()
+        if len(self) >= size_under(self._state.match.rules, self.item.sizes[-1]):
+            raise _overflow(self._part, len(self))
+        super().append(self._state.accepted(self.item, value))
+
+    def extend(self, values: Iterable[object]) -> None:
+        for value in list(values) if values is self else values:
+            self.append(value)
+
+    def insert(self, index: SupportsIndex, value: object) -> None:
+        self.append(value)
+        super().insert(index, super().pop())
+
+    def __iadd__(self, values: Iterable[object]) -> Self:  # type: ignore[misc]
+        self.extend(values)
+        return self
+
+    def __imul__(self, times: SupportsIndex) -> Self:
+        self._allow_resize()
+        self[:] = list(self) * times
+        return self
+
+    def sort(self, **keywords: Any) -> None:
+        self._state.allow_change()
+        super().__setitem__(slice(None), sorted(self, **keywords))
+        self._state.reordered(self)
+
+    def reverse(self) -> None:
+        self._state.allow_change()
+        super().reverse()
+        self._state.reordered(self)
+
+    def __reduce__(self) -> tuple[type, tuple[list[object]]]:
+        return list, (list(self),)  # So that copy.copy gives a plain list.
+
+
+def _shrinking(method: Callable[..., object]) -> Callable[..., object]:
+    def shrink(row: _Row, *arguments: object) -> object:
+        row._allow_resize()
+        return method(row, *arguments)
+
+    return shrink
+
+
+for _name in ("pop", "remove", "clear", "__delitem__"):
+    setattr(_Row, _name, _shrinking(getattr(list, _name)))
+
+
+class _Goods(dict[object, object]):
+    """A declared dict in play."""
+
+    def __init__(self, state: LiveState, part: Part, items: Mapping[object, object]) -> None:
+        super().__init__(items)
+        self._state, self._part = state, part
+
+    def __missing__(self, key: object) -> object:
+        raise FairdiceError(f"'{self._part.name}' has no key {key!r}, and its keys are fixed. {suggest(key, self)}")
+
+    def __setitem__(self, key: object, value: object) -> None:
+        self._state.allow_change()
+        super().__setitem__(key, self._state.replacing(self._part.parts[ITEM], self[key], value))
+
+    def update(self, other: Any = (), /, **named: object) -> None:
+        for key, value in dict(other, **named).items():
+            self[key] = value
+
+    def __ior__(self, other: Any) -> Self:  # type: ignore[misc]
+        self.update(other)
+        return self
+
+    def setdefault(self, key: object, default: object = None) -> object:
+        return self[key]
+
+    def _refuse_removal(self, *arguments: object) -> Any:
+        raise FairdiceError(f"The keys of '{self._part.name}' are fixed. Set a value to 0 instead of removing it.")
+
+    pop = popitem = clear = __delitem__ = _refuse_removal

@@ -1,0 +1,187 @@
+"""Plays a game as plain Python: for `--interpret`, for replays, and to word a fault that a kernel has met."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from types import CodeType, FrameType
+from typing import Any
+
+import numpy as np
+
+from simulator._engine.live import LiveState
+from simulator._errors import FairdiceError, blame, is_authors_file, place
+from simulator._machine import layout
+from simulator._measures.selection import Selection
+from simulator._model import chance, order, proofread, referee
+from simulator._model.declarations import Subset
+from simulator._model.design import Design
+from simulator._model.game import Player
+from simulator._model.schema import EXTRA_TURNS, SEAT
+from simulator._model.state import Record
+from simulator._model.strategy import NO_MEMORY, Strategy
+
+_MOST_LINES = layout.MOST_LOOP_STEPS // 4
+
+
+class GameFault(FairdiceError):
+    """A game or a strategy did something wrong in play."""
+
+
+class _Stopped(BaseException):
+    """A fault whose message has its place already. Not an Exception, so that no `except` can swallow it."""
+
+
+class Match:
+    """One game in play. Subclass it to listen in, or to script the dice."""
+
+    state_class = LiveState
+
+    def __init__(self, design: Design, seed: int = 0, number: int = 0, selection: Selection | None = None) -> None:
+        self.design, self.rules, self.seed, self.number = design, design.rules, seed, number
+        self.selection = selection or Selection(design, detail=False)
+        self.mistake_chances = design.mistake_chances
+        self.seat, self.extra_turns = order.FIRST_SEAT, 0
+        self.asked: Record | None = None
+        self._key = chance.game_key(seed, number)
+        self._restart_dice(chance.SETUP_SLOT)
+        self.state = self.state_class(self, design.layout)
+        self.game = self.state.root
+        vars(self.game)["rules"] = design.rules
+
+    def _restart_dice(self, slot: int) -> None:
+        self._slot, self._draws, self._lines = slot, [0, 0, 0], 0
+
+    def assign(self, record: Record, name: str, value: object) -> None:
+        self.state.assign(record, name, value)
+
+    def draw(self, count: int, stream: int | None) -> int:
+        if not (hasattr(count, "__index__") and 1 <= count <= chance.MOST_FACES):
+            raise FairdiceError(f"Cannot draw from {count} faces or items. It takes 1 to {chance.MOST_FACES:,}.")
+        if stream is None:
+            stream = referee.DICE if self.asked is None else referee.STRATEGY
+        self._draws[stream] += 1
+        return (
+            chance.word(self._key, self._slot, self.extra_turns, stream, self._draws[stream] - 1) * int(count)
+            >> chance.WORD_BITS
+        )
+
+    def consult(self, choice: str, options: Any, player: Player) -> object:
+        if self.asked is not None:
+            raise FairdiceError(f"A strategy cannot put the choice '{choice}'.")
+        if not len(options) and not isinstance(self.design.game._choices[choice], Subset):
+            raise FairdiceError(f"The choice '{choice}' was put with no options. Ask only when there is one.")
+        strategy = self.design.prepared[player.index]
+        method, memory = strategy._answer(self.design.game, choice), dict(vars(strategy))
+        assert method
+        offered = list(options) if isinstance(options, list) else options
+        self.asked = player
+        answer = method(*[strategy, self.game, offered][: referee.argument_count(method)])
+        if vars(strategy).keys() != memory.keys() or any(vars(strategy)[name] is not memory[name] for name in memory):
+            raise _Stopped(f"{proofread.where(method)}{NO_MEMORY}")
+        self.asked = None
+        return answer
+
+    def say(self, text: str, dice: Sequence[object]) -> None:
+        pass
+
+    def note(self, what: str, value: object, player: Player | None) -> None:
+        pass
+
+    def begin(self) -> None:
+        referee.begin(self.game, self.selection.measures)
+
+    def take_turn(self) -> None:
+        game, players = self.game, self.design.players
+        self._restart_dice(chance.turn_slot(game._round, self.seat))
+        referee.take_turn(game, self.design.max_turns, self.selection.measures)
+        self.seat, self.extra_turns = order.following(self.seat, self.extra_turns, game._again, players)
+
+    def conclude(self) -> list[int]:
+        """The row of a game that has stopped."""
+        self.seat, self.extra_turns = order.FIRST_SEAT, 0
+        self._restart_dice(chance.SCORING_SLOT)
+        if self.game._over:
+            referee.conclude(self.game)
+        return [int(column.read(self.game)) for column in self.selection.columns]
+
+    def play(self) -> list[int]:
+        """Plays the game to its end and returns its row."""
+        with self.supervised():
+            self.begin()
+            while not self.game._stopped:
+                self.take_turn()
+            return self.conclude()
+
+    def words(self) -> np.ndarray:
+        """The state, laid out as a plain kernel has it."""
+        words = self.state.words()
+        words[SEAT], words[EXTRA_TURNS] = self.seat, self.extra_turns
+        return words
+
+    def load(self, words: np.ndarray) -> None:
+        """Goes on from between two turns, instead of `begin`."""
+        self.state.load(words)
+        self.seat, self.extra_turns = int(words[SEAT]), int(words[EXTRA_TURNS])
+
+    @contextmanager
+    def supervised(self) -> Iterator[None]:
+        """Whatever goes wrong inside becomes a GameFault with its place."""
+        with self._explaining(), self._watched():
+            yield
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, _Stopped) as error:
+            if type(error).__name__ == "BdbQuit":
+                raise KeyboardInterrupt from None
+            turns = vars(self.game)["_turns"]
+            when = f"In game {self.number}, {f'turn {turns}' if turns else 'setup'}"
+            if isinstance(error, referee.IllegalChoice):
+                strategy = self.design.line_up[error.player.index]
+                where = proofread.where(strategy._answer(self.design.game, error.choice))
+                message = f"{where}{_title(strategy)} in {error.player} {error}"
+            else:
+                message = str(error) if isinstance(error, _Stopped) else blame(error)
+                if self.asked is not None:
+                    when += f", while {_title(self.design.line_up[self.asked.index])} was choosing"
+            raise GameFault(f"{message} ({when}.)") from error
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        """Counts the lines that an author's code runs in a turn, unless a debugger is at work."""
+        if sys.gettrace() is not None or self.design.plan.catalogue.is_shipped(self.design.line_up):
+            yield
+            return
+        sys.settrace(self._on_call)
+        try:
+            yield
+        finally:
+            if sys.gettrace() == self._on_call:
+                sys.settrace(None)
+
+    def _on_call(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any] | None:
+        code = frame.f_code
+        if code not in _CHECKED:
+            is_authors = is_authors_file(code.co_filename) and not code.co_filename.startswith("<frozen")
+            if is_authors and (line := chance.line_of_foreign_chance(code, frame.f_globals)):
+                raise _Stopped(f"{place(code.co_filename, line)}: {chance.FOREIGN_CHANCE}")
+            _CHECKED[code] = is_authors
+        return self._on_line if _CHECKED[code] else None
+
+    def _on_line(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any]:
+        self._lines += 1
+        if self._lines > _MOST_LINES:
+            where = place(frame.f_code.co_filename, frame.f_lineno)
+            raise _Stopped(
+                f"{where}: This turn never ends: it has run {_MOST_LINES:,} lines. Check the loop's way out."
+            )
+        return self._on_line
+
+
+_CHECKED: dict[CodeType, bool] = {}
+
+
+def _title(strategy: Strategy) -> str:
+    return f"strategy {type(strategy).__name__} ({strategy!r})"

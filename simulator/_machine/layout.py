@@ -1,0 +1,23 @@
+"""What the generated kernels, the Numba drivers and the Python around them agree on."""
+
+# The work buffer starts with these 64-bit words.
+TROUBLE = 0  # One bit a lane whose game must be played again on its own.
+FAULT_SITE = 1  # Which check a game played on its own has failed, from 1.
+PAUSE = 2  # Not 0: return after every turn.
+ROUNDS_A_CALL = 3
+KEYS_LOW, KEYS_HIGH = 8, 40  # Each lane's dice key, as two arrays of 64 32-bit halves.
+SEEN = 72  # By slot: the bits that its values have used.
+MOST_SLOTS = 4024
+WORK_HEADER_BYTES = 8 * (SEEN + MOST_SLOTS)
+
+# A game's row starts with these columns.
+FINISHED, TURNS, ROUNDS, WINNERS = range(4)
+
+WHOLE_WIN = 27_720  # Divisible by every number of winners up to 12, so that shares are whole numbers.
+VISIT_GROUPS = 4  # A player met an event 0, 1, 2, or more times.
+MOST_LOOP_STEPS = 10_000_000  # In one turn.
+
+
+def padded(size: int) -> int:
+    """Up to whole cache lines, with room for one stray cell."""
+    return (size // 64 + 1) * 64

@@ -1,0 +1,151 @@
+"""Turns LLVM text into machine code for this processor, and keeps that in the user's cache folder.
+
+A kernel's key is a hash of its text, so no edit to a game, a strategy or a helper can leave it stale.
+"""
+
+import contextlib
+import ctypes
+import hashlib
+import importlib.metadata
+import os
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import llvmlite
+import llvmlite.binding as llvm
+import numpy as np
+
+from simulator._files import cache_folder, write_atomically
+from simulator._machine import calls
+
+_LOCK = threading.RLock()
+_LOADED: dict[str, llvm.ExecutionEngine] = {}
+_MOST_CACHED = 2000
+
+
+class Entries(NamedTuple):
+    """The addresses of a kernel's two functions."""
+
+    advance: int
+    collect: int
+
+
+@cache
+def processor() -> tuple[str, str]:
+    """Its name and features. Numba's variables override them, to try the code of an older processor."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    name = os.environ.get("NUMBA_CPU_NAME")
+    try:
+        features = "" if name else llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # Not every system tells.
+        features = ""
+    return name or llvm.get_host_cpu_name(), os.environ.get("NUMBA_CPU_FEATURES", features)
+
+
+def native_lanes() -> int:
+    """One lane for each byte of a vector register."""
+    features = processor()[1].split(",")
+    return 64 if "+avx512bw" in features else 32 if "+avx2" in features else 16
+
+
+def _target() -> llvm.TargetMachine:
+    name, features = processor()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    relocation = "static" if target.name.startswith("x86") else "default"
+    return target.create_target_machine(
+        cpu=name, features=features, opt=2, reloc=relocation, codemodel="jitdefault", jit=True
+    )
+
+
+def _optimised(module: llvm.ModuleRef, loops: bool) -> bytes:
+    target = _target()
+    module.triple, module.data_layout = target.triple, str(target.target_data)
+    module.verify()
+    options = llvm.create_pipeline_tuning_options(speed_level=2)
+    options.loop_vectorization = loops
+    options.loop_unrolling = options.loop_interleaving = options.slp_vectorization = False
+    passes = llvm.create_pass_builder(target, options)
+    passes.getModulePassManager().run(module, passes)
+    return target.emit_object(module)
+
+
+def _load(key: str, build: Callable[[], bytes]) -> llvm.ExecutionEngine:
+    key = hashlib.sha256(
+        "\n".join([key, llvmlite.__version__, llvm.get_process_triple(), *processor()]).encode()
+    ).hexdigest()
+    with _LOCK:
+        if key not in _LOADED:
+            path = cache_folder("kernels") / f"{key[:40]}.bin"
+            machine_code = _read_cached(path)
+            if machine_code is None:
+                machine_code = build()
+                _write_cached(path, machine_code)
+            engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
+            engine.add_object_file(llvm.ObjectFileRef.from_data(machine_code))
+            engine.finalize_object()
+            _LOADED[key] = engine
+        return _LOADED[key]
+
+
+def _read_cached(path: Path) -> bytes | None:
+    """A file starts with the hash of its name and the rest, so that a damaged one is compiled anew, never run."""
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    return content[32:] if hashlib.sha256(path.name.encode() + content[32:]).digest() == content[:32] else None
+
+
+def _write_cached(path: Path, machine_code: bytes) -> None:
+    with contextlib.suppress(OSError):  # Without a cache everything works, only slower.
+        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        write_atomically(path, hashlib.sha256(path.name.encode() + machine_code).digest() + machine_code)
+        files = list(path.parent.glob("*.bin"))
+        if len(files) > _MOST_CACHED:
+            for old in sorted(files, key=lambda file: file.stat().st_mtime)[: _MOST_CACHED // 2]:
+                old.unlink()
+
+
+@cache
+def kernel(text: str) -> Entries:
+    engine = _load(text + _recipe(), lambda: _optimised(llvm.parse_assembly(text), loops=False))
+    return Entries(engine.get_function_address("advance"), engine.get_function_address("collect"))
+
+
+@cache
+def _recipe() -> str:
+    here = Path(__file__).parent
+    shared = [here.parent / "_model" / name for name in ("chance.py", "order.py", "schema.py")]
+    files = [*sorted(here.glob("*.py")), *shared]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def _build_drivers() -> bytes:
+    from simulator._machine import drivers
+
+    whole = llvm.parse_assembly("")
+    for name, symbol, text in drivers.as_llvm():
+        module = llvm.parse_assembly(text)
+        for part in [*module.functions, *module.global_variables]:
+            if part.name == symbol:
+                part.name = f"fairdice_{name}"
+            elif not part.is_declaration:
+                part.linkage = "internal"  # So that Numba's error paths go, and with them any need for Numba.
+        whole.link_in(module)
+    return _optimised(whole, loops=True)
+
+
+@cache
+def driver(name: str) -> Callable[..., int]:
+    engine = _load(importlib.metadata.version("numba") + _recipe(), _build_drivers)
+    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(engine.get_function_address(f"fairdice_{name}"))
+
+
+def drive(call: calls.Call) -> int:
+    """Runs one of the Numba drivers, without the GIL."""
+    words = [word.__array_interface__["data"][0] if isinstance(word, np.ndarray) else word for word in call]
+    return driver(type(call).__name__)((ctypes.c_int64 * len(words))(*words))

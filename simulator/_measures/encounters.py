@@ -1,0 +1,28 @@
+"""A player's view of a mechanic: how often one wins who has met it so many times."""
+
+from functools import partial
+
+import numpy as np
+
+from simulator._machine import calls, native
+from simulator._machine.layout import VISIT_GROUPS
+from simulator._measures.measure import Measure
+from simulator._measures.tally import Counts, Reducer, RowLayout, chances_counted
+
+
+class Encounters(Measure):
+    """It reads the columns of the events by seat."""
+
+    @property
+    def events(self) -> list[str]:
+        return list(dict.fromkeys(mechanic.event for mechanic in self.design.game.mechanics.values() if mechanic.event))
+
+    def reducers(self) -> list[Reducer]:
+        return [partial(_wins_by_times_met, event) for event in self.events]
+
+
+def _wins_by_times_met(event: str, rows: np.ndarray, layout: RowLayout) -> Counts:
+    sums = np.zeros((VISIT_GROUPS, 2), np.int64)
+    first = layout.keys.index((event, 1))
+    native.drive(calls.AddUpEncounters(rows, len(rows), len(layout.keys), first, seats=layout.players, sums=sums))
+    return chances_counted([(event, times) for times in range(VISIT_GROUPS)], sums)

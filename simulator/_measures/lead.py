@@ -1,0 +1,62 @@
+"""Who leads: how often that changes, how often the leader wins, and comebacks."""
+
+from functools import partial
+
+import numpy as np
+
+from simulator._machine import calls, native
+from simulator._measures.measure import Column, Measure
+from simulator._measures.tally import Counts, Reducer, RowLayout, chances_counted
+from simulator._model.game import LEADER_ROUNDS, Game
+
+LEAD_CHANGES, COMEBACK, LEADER = (".lead_changes", None), (".comeback", None), ".leader"
+
+
+class Lead(Measure):
+    def after_round(self, game: Game) -> None:
+        progress = [game.progress(player) for player in game.players]
+        most = max(progress)
+        if progress.count(most) == 1:
+            leader = progress.index(most) + 1
+            game._lead_changes += game._leader != 0 and game._leader != leader
+            game._leader = leader
+        if not game._over:
+            for index, number in enumerate(tuple(LEADER_ROUNDS)):
+                if game._round == number:
+                    game._leaders[index] = game._leader
+
+    def after_turn(self, game: Game) -> None:
+        if not game._halfway:
+            goal = game.progress_goal()
+            if goal is not None:
+                most = max([game.progress(player) for player in game.players])
+                if most >= goal - most:
+                    game._halfway = True
+                    for player in game.players:
+                        player._behind = game.progress(player) < most
+
+    def columns(self) -> list[Column]:
+        return [
+            Column(LEAD_CHANGES, lambda game: game._lead_changes if game._over else 0),
+            Column(COMEBACK, _is_comeback),
+            *(Column((LEADER, number), partial(_leader, at)) for at, number in enumerate(LEADER_ROUNDS)),
+        ]
+
+    def reducers(self) -> list[Reducer]:
+        return [_leaders_wins]
+
+
+def _is_comeback(game: Game) -> bool:
+    return any([player._won and player._behind for player in game.players])  # noqa: C419
+
+
+def _leader(at: int, game: Game) -> int:
+    return game._leaders[at]
+
+
+def _leaders_wins(rows: np.ndarray, layout: RowLayout) -> Counts:
+    groups = [(LEADER, number) for number in LEADER_ROUNDS]
+    sums = np.zeros((len(groups), 2), np.int64)
+    first = layout.keys.index(groups[0])
+    native.drive(calls.AddUpLeaders(rows, len(rows), len(layout.keys), first, rounds=len(groups), sums=sums))
+    return chances_counted(groups, sums)

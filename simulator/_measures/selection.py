@@ -1,0 +1,31 @@
+"""Which measures a design gets, and the row that their columns make."""
+
+from simulator._measures.encounters import Encounters
+from simulator._measures.lead import Lead
+from simulator._measures.measure import Measure
+from simulator._measures.outcome import Events, Length, Scores, Wins
+from simulator._measures.peaks import Peaks
+from simulator._measures.tally import FIRST_KEYS, RowLayout
+from simulator._model.design import Design
+
+
+class Selection:
+    """`detail` adds the measures that cost speed. Nothing below this knows of that setting."""
+
+    def __init__(self, design: Design, detail: bool) -> None:
+        game, has_opponents = design.game, design.players > 1 and not design.game.cooperative
+        measures: list[Measure] = [Wins(design)]
+        if game._has_score:
+            measures.append(Scores(design))
+        measures += [Length(design), Events(design, by_seat=detail)]
+        if detail and has_opponents and game._has_race:
+            measures.append(Lead(design))
+        if detail:
+            measures.append(Peaks(design))
+        if detail and has_opponents:
+            measures.append(Encounters(design))
+        self.measures = tuple(measures)
+        by_key = {column.key: column for measure in measures for column in measure.columns()}
+        self.columns = (*(by_key.pop(key) for key in FIRST_KEYS), *by_key.values())
+        reducers = tuple(reducer for measure in measures for reducer in measure.reducers())
+        self.row = RowLayout(tuple(column.key for column in self.columns), design.players, design.max_turns, reducers)

@@ -1,0 +1,115 @@
+"""Tallies: whole numbers that merge by addition, so that memory stays flat and the order of chunks changes no digit."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Self
+
+import numpy as np
+
+from simulator._machine import calls, layout, native
+
+Key = tuple[str, int | None]  # A name, and a seat or round. Our own names start with a dot, as no event's can.
+FINISHED, TURNS, ROUNDS, WINNERS = FIRST_KEYS = [
+    (name, None) for name in (".finished", ".turns", ".rounds", ".winners")
+]
+PLAYERS, WINS = "players", "wins"  # Of a group of players: how many, and their wins out of WHOLE_WIN each.
+Counts = Counter[tuple[Key, int | str]]
+# It travels to a cluster, so it holds none of the game's classes.
+Reducer = Callable[[np.ndarray, "RowLayout"], Counts]
+
+MOST_ROWS = 1 << 16  # In one block.
+_STRIPE = 16  # Rows added up side by side.
+_EXACT_BELOW = 1 << 23  # So many squares of numbers below this fit 63 bits.
+
+
+@dataclass(frozen=True)
+class RowLayout:
+    """What a design's rows hold, and how to reduce them."""
+
+    keys: tuple[Key, ...]
+    players: int
+    max_turns: int
+    reducers: tuple[Reducer, ...]
+
+
+class _Additive:
+    def merge(self, other: Self) -> Self:
+        for part in fields(self):  # type: ignore[arg-type]
+            mine, theirs = getattr(self, part.name), getattr(other, part.name)
+            if isinstance(mine, Counter):
+                mine.update(theirs)
+            else:
+                setattr(self, part.name, mine + theirs)
+        return self
+
+
+@dataclass
+class Tally(_Additive):
+    games: int = 0
+    sums: Counter[Key] = field(default_factory=Counter)
+    squares: Counter[Key] = field(default_factory=Counter)
+    lengths: Counter[int] = field(default_factory=Counter)  # Of the finished games.
+    winners: Counter[int] = field(default_factory=Counter)  # One bit a seat.
+    counts: Counts = field(default_factory=Counter)  # What the measures' own reducers return.
+
+    @property
+    def finished(self) -> int:
+        return self.sums[FINISHED]
+
+
+@dataclass
+class PairTally(_Additive):
+    """Of the same games under a base design and a changed one."""
+
+    products: Counter[Key] = field(default_factory=Counter)
+    base_sums: Counter[Key] = field(default_factory=Counter)  # Over the games finished under the changed design.
+    changed_sums: Counter[Key] = field(default_factory=Counter)  # And the reverse.
+    winners: Counter[tuple[int, int]] = field(default_factory=Counter)  # Where both finished.
+
+
+def histogram(counts: np.ndarray) -> Counter[int]:
+    values = np.flatnonzero(counts)
+    return Counter(dict(zip(values.tolist(), counts[values].tolist(), strict=True)))
+
+
+def chances_counted(groups: Sequence[Key], sums: np.ndarray) -> Counts:
+    counts: Counts = Counter()
+    for group, (players, wins) in zip(groups, sums.tolist(), strict=True):
+        counts[group, PLAYERS], counts[group, WINS] = players, wins
+    return counts
+
+
+def _by(keys: Sequence[Key], sums: np.ndarray) -> Counter[Key]:
+    return Counter(dict(zip(keys, sums.tolist(), strict=True)))
+
+
+def tally(rows: np.ndarray, row: RowLayout) -> Tally:
+    games, width = rows.shape
+    sums: np.ndarray = np.zeros((2, width), np.int64)
+    lengths, winners = np.zeros(row.max_turns + 1, np.int64), np.zeros(1 << row.players, np.int64)
+    stripes = np.zeros((2, _STRIPE, width), np.int64)
+    if native.drive(calls.AddUp(rows, games, width, sums, lengths, winners, _STRIPE, stripes)) >= _EXACT_BELOW:
+        sums = np.array([sums[0], (rows.astype(object) ** 2).sum(axis=0)])
+    lengths[0] -= games - sums[0, layout.FINISHED]
+    result = Tally(games, _by(row.keys, sums[0]), _by(row.keys, sums[1]), histogram(lengths), histogram(winners))
+    for reducer in row.reducers:
+        result.counts.update(reducer(rows, row))
+    return result
+
+
+def pair_tally(base: np.ndarray, base_row: RowLayout, changed: np.ndarray, changed_row: RowLayout) -> PairTally:
+    keys = [key for key in base_row.keys if key in changed_row.keys]
+    if base_row.keys != changed_row.keys:
+        base, changed = (
+            np.ascontiguousarray(rows[:, [row.keys.index(key) for key in keys]])
+            for rows, row in ((base, base_row), (changed, changed_row))
+        )
+    sums: np.ndarray = np.zeros((3, len(keys)), np.int64)
+    if native.drive(calls.AddUpPairs(base, changed, len(base), len(keys), sums)) >= _EXACT_BELOW:
+        sums = np.array([(base.astype(object) * changed).sum(axis=0), sums[1], sums[2]])
+    both = (base[:, layout.FINISHED] & changed[:, layout.FINISHED]).astype(bool)
+    shift = changed_row.players
+    joint = (base[:, layout.WINNERS] << shift | changed[:, layout.WINNERS])[both]
+    winners = Counter({divmod(pair, 1 << shift): games for pair, games in histogram(np.bincount(joint)).items()})
+    return PairTally(_by(keys, sums[0]), _by(keys, sums[1]), _by(keys, sums[2]), winners)

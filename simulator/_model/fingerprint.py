@@ -1,0 +1,97 @@
+"""A hash of classes with all the code and constants that they reach, which any edit changes."""
+
+import hashlib
+import inspect
+import io
+import pickle
+import sys
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from types import CodeType, FunctionType, MappingProxyType, ModuleType
+
+from simulator._errors import is_authors_file, is_library_file
+from simulator._model.loading import SOURCE
+
+_MOST_BYTES = 50_000_000
+_UNUSED_MEMBERS = ("__dict__", "__weakref__", "_abc_impl", "__annotations__", "__orig_bases__", "__slotnames__")
+
+
+def fingerprint(*things: object) -> str | None:
+    """None if they reach something whose content cannot be told."""
+    content = _Bounded()
+    try:
+        _Describer(content, pickle.HIGHEST_PROTOCOL).dump(things)
+    except Exception:  # Pickling runs users' own code, which may raise anything.
+        return None
+    return hashlib.sha256(content.getbuffer()).hexdigest()
+
+
+class _Bounded(io.BytesIO):
+    def write(self, content: bytes) -> int:  # type: ignore[override]
+        if self.tell() + memoryview(content).nbytes > _MOST_BYTES:
+            raise OverflowError
+        return super().write(content)
+
+
+class _Describer(pickle.Pickler):
+    """Pickle finds its way through cycles and data. Authors' code goes in by content, not by name. Never loaded."""
+
+    def reducer_override(self, thing: object) -> tuple[type, tuple[()], object]:
+        content = _content(thing)
+        return NotImplemented if content is None else (tuple, (), content)
+
+
+def _content(thing: object) -> object:
+    if isinstance(thing, FunctionType):
+        return _of_function(thing)
+    if isinstance(thing, CodeType):
+        names = thing.co_names, thing.co_varnames, thing.co_freevars
+        return thing.co_code, thing.co_consts, names, thing.co_filename, thing.co_firstlineno, thing.co_linetable
+    if isinstance(thing, type) and _is_authors(thing):
+        members = [member for member in vars(thing).items() if member[0] not in _UNUSED_MEMBERS]
+        return thing.__qualname__, thing.__bases__, members
+    if isinstance(thing, ModuleType):
+        file = getattr(thing, "__file__", None)
+        if (file and is_library_file(file)) or thing.__name__.startswith("simulator"):
+            return thing.__name__
+        return thing.__name__, [member for member in vars(thing).items() if not member[0].startswith("__")]
+    if isinstance(thing, property):
+        return thing.fget, thing.fset
+    if isinstance(thing, cached_property):
+        return "once", thing.func
+    if isinstance(thing, staticmethod | classmethod) or hasattr(type(thing), "cache_info"):
+        return type(thing).__name__, inspect.unwrap(thing)  # type: ignore[arg-type]
+    if isinstance(thing, MappingProxyType):
+        return [*thing.items(), None]
+    if inspect.isgetsetdescriptor(thing) or inspect.ismemberdescriptor(thing):
+        return repr(thing)
+    return None
+
+
+def _is_authors(cls: type) -> bool:
+    module = inspect.getmodule(cls)
+    if module is None or cls.__module__ == "__main__" or "<locals>" in cls.__qualname__:
+        return True
+    file = getattr(module, "__file__", None)
+    return getattr(module, cls.__name__, None) is not cls or bool(file and is_authors_file(file))
+
+
+def _of_function(function: FunctionType) -> object:
+    code, names = function.__code__, function.__globals__
+    cells = [cell.cell_contents for cell in function.__closure__ or ()]
+    if not is_authors_file(code.co_filename):
+        return function.__module__, function.__qualname__, code, cells
+    used = [(name, names[name]) for name in _names(code) if name in names]
+    used += [(name, sys.modules[name]) for name in _names(code) if name in sys.modules]  # It may import them.
+    # An imported helper is traced from its file, which may have been edited since.
+    file = Path(code.co_filename)
+    edited = file.stat().st_mtime_ns if SOURCE not in names and file.is_file() else None
+    return code, function.__defaults__, function.__kwdefaults__, cells, used, edited
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)

@@ -1,0 +1,232 @@
+"""The one description of a game's state. Plain Python, kernels, positions and tables of games all follow it."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+
+from simulator._errors import FairdiceError, blame
+from simulator._model.options import Rules
+from simulator._model.state import (
+    Count,
+    Event,
+    Field,
+    Flag,
+    Keyed,
+    List,
+    Pile,
+    Purpose,
+    Record,
+    Size,
+    size_under,
+    under,
+    whole,
+)
+
+Path = tuple[str, ...]
+ITEM, HEIGHT = "[]", "#"  # In a path: a list's items, and how many a pile has.
+PLAYER: Path = ("players", ITEM)
+SEAT, EXTRA_TURNS, FIRST_LEAF = range(3)  # A position's first words say whose turn is next.
+
+
+class Owner(Enum):
+    TABLE = "the game as a whole"
+    SEAT = "the player that the leaf's first index names"
+
+
+class Part:
+    """A declared field, at one place in the tree of records and lists."""
+
+    def __init__(self, field: Field, path: Path, parent: "Part | None") -> None:
+        self.field, self.path, self.parent = field, path, parent
+        self.hidden: bool = field._hidden or bool(parent and parent.hidden)
+        self.purpose: Purpose = parent.purpose if parent and field._purpose_ is Purpose.POSITION else field._purpose_
+        self.owner = Owner.SEAT if path[:2] == PLAYER else Owner.TABLE
+        self.lists: tuple[List, ...] = parent.lists if parent else ()  # Those around it, the outermost first.
+        if parent and isinstance(parent.field, List) and path[-1] == ITEM:
+            self.lists += (parent.field,)
+        self.parts = {
+            step: Leaf(own, (*path, step), self) if isinstance(own, Count | Flag) else Part(own, (*path, step), self)
+            for step, own in _inside(field).items()
+        }
+
+    @property
+    def name(self) -> str:
+        return next((step for step in reversed(self.path) if step not in (ITEM, HEIGHT)), "").lstrip("_")
+
+    @property
+    def sizes(self) -> tuple[Size, ...]:
+        return tuple(around._size for around in self.lists)
+
+    def leaves(self) -> Iterator["Leaf"]:
+        if isinstance(self, Leaf):
+            yield self
+        for part in self.parts.values():
+            yield from part.leaves()
+
+
+def _inside(field: Field) -> dict[str, Field]:
+    if isinstance(field, Pile):
+        return {HEIGHT: Count(), ITEM: field._item}
+    if isinstance(field, List):
+        return {ITEM: field._item}
+    return field._fields if isinstance(field, Record) else {}
+
+
+class Leaf(Part):
+    """An array of numbers, with one dimension for each list around it."""
+
+    def __init__(self, field: Count | Flag, path: Path, parent: Part) -> None:
+        super().__init__(field, path, parent)
+        self.number = field
+
+    @property
+    def is_flag(self) -> bool:
+        return isinstance(self.field, Flag)
+
+    @property
+    def is_event(self) -> bool:
+        return isinstance(self.field, Event)
+
+    @property
+    def in_pile(self) -> bool:
+        return bool(self.lists) and isinstance(self.lists[-1], Pile)
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether tables of games have columns for it."""
+        return not self.in_pile and not any(step.startswith("_") for step in self.path)
+
+    @property
+    def range(self) -> tuple[int, int]:
+        return self.number._min, self.number._max
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One number of the state."""
+
+    leaf: Leaf
+    indices: tuple[int, ...]
+    word: int  # Its place in a position.
+
+    @property
+    def seat(self) -> int | None:
+        return self.indices[0] + 1 if self.leaf.owner is Owner.SEAT else None
+
+    @property
+    def name(self) -> str:
+        """Without the seat, as in "hens", "piles_0_top" or "goods_ore"."""
+        labels = map(_label, self.leaf.lists, self.indices)
+        steps = [next(labels) if step == ITEM else "height" if step == HEIGHT else step for step in self.leaf.path]
+        return "_".join(steps[len(PLAYER) :] if self.seat else steps)
+
+
+def _label(around: List, index: int) -> str:
+    key = list(around._declared)[index] if isinstance(around, Keyed) else index
+    return key.name.lower() if isinstance(key, Enum) else str(key)
+
+
+class Schema:
+    """A game's state, under any rules."""
+
+    def __init__(self, game: type[Record]) -> None:
+        self.root = Part(object.__new__(game), (), None)
+        self.leaves = list(self.root.leaves())  # In the order of declaration.
+        self._by_path = {leaf.path: leaf for leaf in self.leaves}
+        # Leaves sized by the rules come last in a position, so that the others lie at the same place under all rules.
+        self.in_memory_order = sorted(self.leaves, key=lambda leaf: bool(_named(leaf.sizes)))
+        self.size_names = sorted({name for leaf in self.leaves for name in _named(leaf.sizes)})
+
+    def leaf(self, *path: str) -> Leaf:
+        return self._by_path[path]
+
+
+def _named(sizes: Sequence[Size]) -> list[str]:
+    return [size for size in sizes if isinstance(size, str) and size != "players"]
+
+
+class Layout:
+    """A game's state under one set of rules, as a row of 64-bit words. Checks all sizes and starts."""
+
+    def __init__(self, schema: Schema, rules: Rules) -> None:
+        self.schema = schema
+        self.shapes: dict[Leaf, tuple[int, ...]] = {}
+        self.starts: dict[Leaf, int | list[int]] = {}  # A list has one for each of the leaf's last indices.
+        self.offsets: dict[Leaf, int] = {}
+        self.words = FIRST_LEAF
+        for leaf in schema.in_memory_order:
+            self.shapes[leaf] = tuple(_size(around, rules) for around in leaf.lists)
+            self.starts[leaf] = _start(leaf, self.shapes[leaf], rules)
+            self.offsets[leaf] = self.words
+            self.words += math.prod(self.shapes[leaf])
+
+    def span(self, leaf: Leaf) -> slice:
+        return slice(self.offsets[leaf], self.offsets[leaf] + math.prod(self.shapes[leaf]))
+
+    def cells(self, leaf: Leaf) -> list[Cell]:
+        indices = itertools.product(*map(range, self.shapes[leaf]))
+        return [Cell(leaf, own, word) for word, own in enumerate(indices, self.offsets[leaf])]
+
+    def cells_in_order(self, leaves: Sequence[Leaf]) -> list[Cell]:
+        """As they are declared: all of one item of a list before the next item."""
+
+        def places(leaf: Leaf) -> list[int | None]:
+            part, found = self.schema.root, list[int | None]()
+            for step in leaf.path:
+                found.append(None if step == ITEM else list(part.parts).index(step))
+                part = part.parts[step]
+            return found
+
+        def order(cell: Cell) -> list[int]:
+            indices = iter(cell.indices)
+            return [next(indices) if place is None else place for place in by_leaf[cell.leaf]]
+
+        by_leaf = {leaf: places(leaf) for leaf in leaves}
+        return sorted((cell for leaf in leaves for cell in self.cells(leaf)), key=order)
+
+    @cached_property
+    def shown(self) -> list[Cell]:
+        return self.cells_in_order([leaf for leaf in self.schema.leaves if leaf.is_shown])
+
+    def cell_at(self, word: int) -> Cell:
+        leaf = next(leaf for leaf in self.offsets if self.span(leaf).start <= word < self.span(leaf).stop)
+        return self.cells(leaf)[word - self.offsets[leaf]]
+
+
+def _placed(field: Field, error: Exception) -> FairdiceError:
+    message = blame(error)
+    is_placed = ", line " in message or not field._declared_at_
+    return FairdiceError(message if is_placed else f"{field._declared_at_}: {message}")
+
+
+def _size(field: List, rules: Rules) -> int:
+    try:
+        return max(size_under(rules, field._size), 0)
+    except Exception as error:
+        raise _placed(field, error) from error
+
+
+def _start(leaf: Leaf, shape: tuple[int, ...], rules: Rules) -> int | list[int]:
+    def checked(start: object) -> int:
+        return leaf.number._accept(leaf.name, start if leaf.is_flag else whole(start))
+
+    try:
+        start = under(rules, leaf.number._start)
+        if not isinstance(start, list | tuple | range):
+            return checked(start)
+        if not shape:
+            raise FairdiceError(
+                f"'{leaf.name}' is one number, and cannot start as a list. For several, "
+                f"write {leaf.name} = List({len(start)}, Count(start={list(start)}))."
+            )
+        if len(start) < shape[-1] or (len(start) > shape[-1] and not isinstance(leaf.sizes[-1], str)):
+            each = "seats" if leaf.sizes[-1] == "players" else "items"
+            raise FairdiceError(
+                f"'{leaf.name}' has {len(start)} start values for {shape[-1]} {each}. Give one for each."
+            )
+        return [checked(under(rules, own) if isinstance(own, str) else own) for own in start[: shape[-1]]]
+    except Exception as error:
+        raise _placed(leaf.field, error) from error
