@@ -12,16 +12,9 @@ from simulator._model.strategy import RandomStrategy, Strategy
 from simulator._version import VERSION
 
 if TYPE_CHECKING:
-    from simulator._analysis.compare import compare, impact
-    from simulator._analysis.exact import exact
-    from simulator._analysis.replay import replay
-    from simulator._analysis.run import run
-    from simulator._analysis.sweep import sweep
-    from simulator._analysis.tournament import tournament
-    from simulator._analysis.tune import tune
-    from simulator._report.check import check
-    from simulator._report.pdf import report
-    from simulator._results.result import Result, load
+    from simulator._commands.playing import check, compare, exact, impact, replay, report, run, sweep, tournament, tune
+    from simulator._commands.saved import load
+    from simulator._present.result import Result
 
 __version__ = VERSION
 __all__ = [
@@ -31,20 +24,8 @@ __all__ = [
 ]  # fmt: skip
 
 # Loaded on first use, so that a game file or `--help` does not pay for the engine.
-_LAZY = {
-    "check": "_report.check",
-    "compare": "_analysis.compare",
-    "exact": "_analysis.exact",
-    "impact": "_analysis.compare",
-    "load": "_results.result",
-    "replay": "_analysis.replay",
-    "report": "_report.pdf",
-    "Result": "_results.result",
-    "run": "_analysis.run",
-    "sweep": "_analysis.sweep",
-    "tournament": "_analysis.tournament",
-    "tune": "_analysis.tune",
-}
+_PLAYING = ("check", "compare", "exact", "impact", "replay", "report", "run", "sweep", "tournament", "tune")
+_LAZY = {**dict.fromkeys(_PLAYING, "_commands.playing"), "load": "_commands.saved", "Result": "_present.result"}
 
 
 def __getattr__(name: str) -> Any:

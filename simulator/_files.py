@@ -1,8 +1,12 @@
 """Writing files whole or not at all, and the folder for what can be made again."""
 
+import itertools
 import os
 import uuid
-from collections.abc import Collection
+import warnings
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from simulator._errors import FairdiceError, suggest
@@ -28,19 +32,62 @@ def write_atomically(path: Path, content: bytes) -> None:
         scratch.unlink(missing_ok=True)
 
 
-def cannot_write(path: Path, error: OSError) -> FairdiceError:
-    return FairdiceError(f"Cannot write '{path}': {error.strerror}. Choose another place, or close the file.")
+class SavedElsewhere(UserWarning):
+    """A file could not be replaced, so what was to go there has another name."""
 
 
-def save(path: Path, content: bytes) -> None:
+@dataclass(frozen=True)
+class Saved:
+    path: Path
+    warning: str = ""  # If that is not the path that was asked for.
+
+    def warn(self) -> None:
+        if self.warning:
+            warnings.warn(self.warning, SavedElsewhere, stacklevel=3)
+
+
+def _cannot_write(path: Path, error: OSError) -> FairdiceError:
+    return FairdiceError(f"Cannot write '{path}': {error.strerror or error}. Choose another place, or close the file.")
+
+
+def save(path: Path, content: bytes) -> Saved:
+    return save_with(path, lambda scratch: scratch.write_bytes(content))
+
+
+def save_with(path: Path, write: Callable[[Path], object]) -> Saved:
+    """If the file cannot be replaced, as on Windows while Excel has it open, the new one is kept beside it."""
+    scratch = scratch_beside(path.resolve())  # Through a link, not over it.
     try:
-        write_atomically(path, content)
+        write(scratch)
+        try:
+            _try_opening(path)
+            scratch.replace(path.resolve())
+            return Saved(path)
+        except OSError as error:
+            other = _unused_name(path.resolve() if path.is_symlink() else path)
+            scratch.rename(other)
+            cause = error.strerror or error
+            return Saved(other, f"Cannot replace '{path}' ({cause}), so it is saved as '{other}'. Is the old one open?")
     except OSError as error:
-        raise cannot_write(path, error) from None
+        raise _cannot_write(path, error) from None
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
 
 
-def writable(file: str | os.PathLike[str], endings: Collection[str]) -> Path:
-    """The path, if a file with its ending can be written there. Ask before the work that it is to hold."""
+def _try_opening(path: Path) -> None:
+    """Renaming alone would also replace a file that is read-only."""
+    if path.is_file():
+        path.open("ab").close()
+
+
+def _unused_name(path: Path) -> Path:
+    names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def output_path(file: str | os.PathLike[str], endings: Collection[str]) -> Path:
+    """The path, if it names a file with one of the endings in a folder that exists."""
     path = Path(file).expanduser()
     if path.suffix.lower() not in endings:
         raise FairdiceError(f"Cannot write '{file}': its ending says the format. {suggest(path.suffix, endings)}")
@@ -49,11 +96,19 @@ def writable(file: str | os.PathLike[str], endings: Collection[str]) -> Path:
             raise FairdiceError(f"Cannot write '{file}': it is a folder. Name a file.")
         if not path.parent.is_dir():
             raise FairdiceError(f"Cannot write '{file}': there is no folder '{path.parent}'. Create it first.")
-        if path.is_file():
-            path.open("ab").close()
+    except OSError as error:
+        raise _cannot_write(path, error) from None
+    return path
+
+
+def writable(file: str | os.PathLike[str], endings: Collection[str]) -> Path:
+    """Like `output_path`, and the file can be written now. Ask before the work that it is to hold."""
+    path = output_path(file, endings)
+    try:
+        _try_opening(path)
         scratch = scratch_beside(path.resolve())
         scratch.touch()
         scratch.unlink()
     except OSError as error:
-        raise cannot_write(path, error) from None
+        raise _cannot_write(path, error) from None
     return path

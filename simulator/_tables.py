@@ -24,21 +24,22 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableFile:
     source: str
     lines: list[Line]  # Without the empty ones.
     has_header: bool = False  # For certain.
     path: str = ""
 
 
-def read_table(given: Any, what: str) -> Table:
+def read_table(given: Any, what: str) -> TableFile:
     if isinstance(given, Mapping) and isinstance(given.get("table"), list):  # From a saved result.
-        return Table(str(given.get("source")), _lines(enumerate(given["table"], 1)), True)
+        return TableFile(str(given.get("source")), _lines(enumerate(given["table"], 1)), True)
     if hasattr(given, "columns") and hasattr(given, "itertuples"):
         frame = given.reset_index() if given.index.name else given
         named = not all(isinstance(name, int) for name in frame.columns)
         rows = frame.astype(object).where(frame.notna(), "").itertuples(index=False)
-        return Table("the DataFrame", _lines([*[(0, frame.columns)] * named, *enumerate(rows, 1)]), named)
+        header = [(0, frame.columns)] if named else []
+        return TableFile("the DataFrame", _lines([*header, *enumerate(rows, 1)]), named)
     if not isinstance(given, str | os.PathLike):
         raise FairdiceError(f"{what} must be a .csv, .tsv or .xlsx file, or a DataFrame, not {given!r}.")
     path = Path(given).expanduser()
@@ -54,10 +55,10 @@ def read_table(given: Any, what: str) -> Table:
         ) from None
     is_workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
     lines = _from_workbook(content, str(given)) if is_workbook else _from_text(decoded(content), str(given))
-    return Table(str(given), lines, path=str(path.resolve()))
+    return TableFile(str(given), lines, path=str(path.resolve()))
 
 
-def _cell(value: Any) -> str:
+def _cell(value: object) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(map(_cell, value))
     text = str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
@@ -66,7 +67,7 @@ def _cell(value: Any) -> str:
     return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
 
 
-def _lines(rows: Iterable[tuple[int, Iterable[Any]]]) -> list[Line]:
+def _lines(rows: Iterable[tuple[int, Iterable[object]]]) -> list[Line]:
     lines = [Line(number, [_cell(value) for value in row]) for number, row in rows]
     return [line for line in lines if any(line.cells)]
 

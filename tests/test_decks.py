@@ -5,7 +5,7 @@ import pytest
 from helpers import fairdice
 
 import simulator as sim
-from simulator._results.formats import xlsx_bytes
+from simulator._present.spreadsheets import xlsx_bytes
 from simulator.games.tierarzt._deck_reader import read_deck
 
 TILES = [

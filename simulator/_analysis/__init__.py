@@ -1,1 +1,1 @@
-"""From tallies to tidy tables with intervals, and findings in words. Knows no particular game."""
+"""From settings to typed figures and verdicts, with one module a command. No prose, and no particular game."""

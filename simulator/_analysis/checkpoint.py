@@ -4,13 +4,14 @@ import hashlib
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from simulator._document import Row
 from simulator._files import cache_folder
+from simulator._measures.figures import FIGURE_COLUMNS, Figure
+
+_STATISTICS = (Path(__file__).parent, Path(__file__).parent.with_name("_measures"))  # Their code makes the figures.
 
 
-def fingerprint(*parts: Any) -> str:
+def fingerprint(*parts: object) -> str:
     content = b"\0".join(part if isinstance(part, bytes) else json.dumps(part, default=str).encode() for part in parts)
     return hashlib.sha256(content).hexdigest()[:40]
 
@@ -18,18 +19,19 @@ def fingerprint(*parts: Any) -> str:
 class Checkpoint:
     """One line a point. A line that a kill cut short is ignored; without a writable cache nothing is kept."""
 
-    def __init__(self, *identity: Any) -> None:
-        statistics = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
+    def __init__(self, *identity: object) -> None:
+        statistics = [file.read_bytes() for folder in _STATISTICS for file in sorted(folder.glob("*.py"))]
         self._path = cache_folder("sweeps") / f"{fingerprint(*identity, *statistics)}.jsonl"
-        self.finished: dict[int, list[Row]] = {}
+        self.finished: dict[int, list[Figure]] = {}
         with suppress(OSError):
             for line in self._path.read_bytes().splitlines():
                 with suppress(ValueError, TypeError):
                     point, rows = json.loads(line)
-                    self.finished[point] = rows
+                    self.finished[point] = [Figure(*row) for row in rows]
 
-    def keep(self, point: int, rows: list[Row]) -> None:
-        self.finished[point] = rows
+    def keep(self, point: int, figures: list[Figure]) -> None:
+        self.finished[point] = figures
+        rows = [[getattr(figure, name) for name in FIGURE_COLUMNS] for figure in figures]
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with self._path.open("a", encoding="utf-8") as file:

@@ -1,46 +1,37 @@
 """`exact`: what a game can work out without sampling."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from simulator import _words as words
-from simulator._analysis.request import Request, changed_rules
-from simulator._document import Document
+from simulator._analysis.settings import Settings
 from simulator._errors import FairdiceError, blame
+from simulator._measures.figures import FIGURE_COLUMNS, Figure
+from simulator._model.declarations import Exact
 from simulator._model.design import Design
-from simulator._results.result import Result
 
 
-def exact(game: Any, **settings: Any) -> Result:
-    """The exact values that a game offers under the rules in force. Keywords are those of `run`."""
-    request = Request("exact", game, settings)
-    return request.finish(exact_document(request, request.plan.design()))
+@dataclass(frozen=True)
+class ExactValues:
+    settings: Settings
+    design: Design
+    offered: Exact | None  # As the game gives them, with its own words.
+    figures: list[Figure]
 
 
-def _finite(value: Any) -> float | None:
-    return float(value) if value is not None and math.isfinite(value) else None
-
-
-def exact_document(request: Request, design: Design) -> Document:
+def exact(settings: Settings, design: Design) -> ExactValues:
     try:
-        known = design.game.exact(design.rules)
-        rows = [
-            {"metric": None, "seat": None, "value": None, "low": None, "high": None, "games": None}
-            | row
-            | dict.fromkeys(("value", "low", "high"), _finite(row["value"]))
-            for row in (known.rows if known else ())
-        ]
+        offered = design.game.exact(design.rules)
+        figures = [_figure(row) for row in offered.rows] if offered else []
     except ValueError as error:
         raise FairdiceError(f"The exact values cannot be worked out: {error}") from error
     except Exception as error:
         raise FairdiceError(blame(error)) from error
-    finding = known.finding if known else f"{design.game.title} offers no exact values. `run` estimates them instead."
-    document = request.document("exact", [design], rows, finding)
-    document.subject = f"exact values, {words.assignments(changed_rules(design)) or 'default rules'}"
-    if known:
-        document.lines = list(known.lines)
-        document.plot_data = {
-            "caption": known.caption,
-            "comparison": {k: list(map(float, v)) for k, v in known.comparison.items()},
-        }
-    return document
+    return ExactValues(settings, design, offered, figures)
+
+
+def _figure(row: Mapping[str, Any]) -> Figure:
+    value = float(row["value"]) if row["value"] is not None and math.isfinite(row["value"]) else None
+    labels = {name: label for name, label in row.items() if name not in FIGURE_COLUMNS}
+    return Figure(row["metric"], row.get("seat"), value, value, value, row.get("games"), labels=labels)

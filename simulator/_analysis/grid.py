@@ -5,15 +5,26 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
 from simulator._errors import FairdiceError, SenselessRules
 from simulator._model.catalogue import split_strategies
 from simulator._model.design import NobodyPlays, Plan
-from simulator._model.parsing import exact_number
+from simulator._model.parsing import exact_number, spell
 
 MOST_POINTS = 100_000
+Axes = dict[str, list[object]]  # The values to try, by name.
+Point = dict[str, object]
+
+
+@dataclass(frozen=True)
+class SkippedPoint:
+    point: Point
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{', '.join(f'{name}={spell(value)}' for name, value in self.point.items())}. {self.reason}"
 
 
 def _too_many(count: int) -> FairdiceError:
@@ -22,9 +33,9 @@ def _too_many(count: int) -> FairdiceError:
     )
 
 
-def _expanded(name: str, text: str) -> list[Any]:
+def _expanded(name: str, text: str) -> list[object]:
     """`5..12`, `10..50..10` or `a,b,c`."""
-    values: list[Any] = []
+    values: list[object] = []
     for part in split_strategies(text) if name == "strategy" else text.split(","):
         if re.fullmatch(r"\s*\d+-\d+\s*", part):
             raise FairdiceError(f"A range has two dots: {name}={part.replace('-', '..')}.")
@@ -43,7 +54,7 @@ def _expanded(name: str, text: str) -> list[Any]:
     return values
 
 
-def axes(plan: Plan, vary: Any) -> dict[str, list[Any]]:
+def axes(plan: Plan, vary: object) -> Axes:
     """Each name's values, checked one by one. Those merely out of range stay, to be reported at their points."""
     if not vary or not isinstance(vary, Mapping):
         raise FairdiceError('Name what to vary, as in --vary goal=5..12, or vary={"goal": range(5, 13)} in Python.')
@@ -51,13 +62,10 @@ def axes(plan: Plan, vary: Any) -> dict[str, list[Any]]:
     for name, given in vary.items():
         if isinstance(given, range) and len(given) > MOST_POINTS:
             raise _too_many(len(given))
-        values = (
-            _expanded(name, given)
-            if isinstance(given, str)
-            else list(given)
-            if isinstance(given, Iterable)
-            else [given]
-        )
+        if isinstance(given, str):
+            values = _expanded(name, given)
+        else:
+            values = list(given) if isinstance(given, Iterable) else [given]
         if not values:
             raise FairdiceError(f"{name} has no values to try. Give some, as in {name}=1,2,3.")
         found[name] = values
@@ -66,8 +74,8 @@ def axes(plan: Plan, vary: Any) -> dict[str, list[Any]]:
     return {name: _checked(plan, name, values, found.get("strategy", [None])) for name, values in found.items()}
 
 
-def _checked(plan: Plan, name: str, values: list[Any], line_ups: list[Any]) -> list[Any]:
-    unique: dict[Any, Any] = {}
+def _checked(plan: Plan, name: str, values: list[object], line_ups: list[object]) -> list[object]:
+    unique: dict[object, object] = {}
     for value in values:
         if "." in name:
             plan = _playing(plan, name, value, line_ups)
@@ -82,7 +90,7 @@ def _checked(plan: Plan, name: str, values: list[Any], line_ups: list[Any]) -> l
     return list(unique.values())
 
 
-def _playing(plan: Plan, name: str, value: Any, line_ups: list[Any]) -> Plan:
+def _playing(plan: Plan, name: str, value: object, line_ups: list[object]) -> Plan:
     """A plan in which somebody has the parameter."""
     for line_up in filter(None, line_ups):
         with suppress(NobodyPlays):
@@ -90,11 +98,11 @@ def _playing(plan: Plan, name: str, value: Any, line_ups: list[Any]) -> Plan:
     return plan
 
 
-def points(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
+def points(axes: Axes) -> list[Point]:
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 
-def at_point(plan: Plan, point: Mapping[str, Any]) -> Plan:
+def at_point(plan: Plan, point: Mapping[str, object]) -> Plan:
     """In a sweep over strategies, a parameter applies to those that have it."""
     plan = plan.changed({name: value for name, value in point.items() if "." not in name})
     for name in point:
@@ -110,3 +118,12 @@ def with_owner(plan: Plan, names: Iterable[str], strategy_given: bool) -> Plan:
     if len(owners) == 1 and not strategy_given and "strategy" not in names:
         return plan.changed({"strategy": owners[0]})
     return plan
+
+
+def sensible(plan: Plan, name: str, values: Iterable[object]) -> list[Plan]:
+    """The plan with each of the values that is in range."""
+    plans = []
+    for value in values:
+        with suppress(SenselessRules):
+            plans.append(at_point(plan, {name: value}))
+    return plans

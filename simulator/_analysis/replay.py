@@ -1,59 +1,100 @@
-"""`replay`: one game of a run, told turn by turn."""
+"""`replay`: one game of a run, turn by turn."""
 
-from dataclasses import replace
-from itertools import groupby
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from simulator import _words as words
-from simulator._analysis.request import Request, describe
-from simulator._document import Row
+from simulator._analysis import width
+from simulator._analysis.playing import job_for, play
+from simulator._analysis.settings import Settings
 from simulator._engine.match import Match
+from simulator._engine.session import Session
 from simulator._errors import FairdiceError, suggest
 from simulator._machine import layout
-from simulator._model.design import MOST_GAMES, Design
+from simulator._model.design import Design
+from simulator._model.game import Player
 from simulator._model.parsing import exact_number, whole_number
 from simulator._model.referee import show
-from simulator._results.result import Result
+from simulator._model.schema import Cell, Leaf
 
-_EXTREMES = ("longest", "shortest")
-
-
-def replay(game: Any, number: int | str = 0, **settings: Any) -> Result:
-    """Game `number` of a run, counted from 0, or its "longest" or "shortest". Other keywords are those of `run`."""
-    request = Request("replay", game, settings)
-    design = request.plan.design()
-    if number not in _EXTREMES:
-        if exact_number(number) is None:
-            raise FairdiceError(f"number is a game's number from 0, not '{number}'. {suggest(number, _EXTREMES)}")
-        number = whole_number("number", number, 0, MOST_GAMES if settings.get("games") is None else request.games - 1)
-        request.session.lanes = 1
-    with request.session as session:
-        if isinstance(number, str):
-            (played,) = request.play([replace(request.job(design), extremes=True)])
-            number = -getattr(played, number)[1]
-        narrator = Narrator(design, request.seed, number)
-        outcome = narrator.play()
-        if not request.interpret and not design.plan.catalogue.is_shipped(design.line_up):
-            session.kernels(design).audit_game(design, request.seed, number)
-    rows = narrator.rows()
-    document = request.document("replay", [design], rows, _finding(design, number, outcome, len(rows)), number=number)
-    document.subject = f"{describe(design)}; game {number}, seed {request.seed}"
-    document.lines = [f"Setup: {narrator.setup}"] * bool(narrator.setup)
-    return request.finish(document, design)
+EXTREMES = ("longest", "shortest")
 
 
-def _finding(design: Design, number: int, outcome: list[int], turns: int) -> str:
-    winners = [seat + 1 for seat in range(design.players) if outcome[layout.WINNERS] >> seat & 1]
-    if not outcome[layout.FINISHED]:
-        end = "is unfinished"
-    elif design.game.cooperative:
-        end = "is won by the team" if winners else "is lost by the team"
-    else:
-        end = f"is won by seat{'s' * (len(winners) > 1)} {words.listing(winners)}" if winners else "ends with no winner"
-    return f"Game {number} {end} after {words.counted(turns, 'turn')}."
+@dataclass(frozen=True)
+class Said:
+    text: str
 
 
-def _plain(value: Any) -> Any:
+@dataclass(frozen=True)
+class Rolled:
+    face: object
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A die that the game has drawn in its own way, and names in `say`."""
+
+    face: object
+
+
+@dataclass(frozen=True)
+class Chose:
+    choice: str
+    seat: int
+    answer: object
+
+
+Step = Said | Rolled | Shown | Chose
+
+
+@dataclass(frozen=True)
+class Turn:
+    number: int
+    round: int
+    seat: int
+    steps: list[Step]
+    state: list[int]  # After it: one number for each of the replay's cells.
+
+
+@dataclass(frozen=True)
+class Replay:
+    settings: Settings
+    design: Design
+    number: int
+    setup: list[Step]
+    turns: list[Turn]
+    is_finished: bool
+    winners: list[int]
+    cells: list[Cell]
+    left_out: list[Leaf]  # State that is too large to keep for every turn.
+
+
+def game_number(given: object, last: int) -> int:
+    if exact_number(given) is None:
+        raise FairdiceError(f"number is a game's number from 0, not '{given}'. {suggest(given, EXTREMES)}")
+    return whole_number("number", given, 0, last)
+
+
+def extreme_game(session: Session, settings: Settings, design: Design, which: str) -> int:
+    (played,) = play(session, settings, [replace(job_for(settings, design), extremes=True)])
+    _, negated_number = played.longest if which == "longest" else played.shortest
+    return -negated_number
+
+
+def replay(session: Session, settings: Settings, design: Design, number: int) -> Replay:
+    left_out = width.too_large(design.layout)
+    leaves = [leaf for leaf in width.shown_sizes(design.layout) if not leaf.is_event and leaf not in left_out]
+    match = _WatchedMatch(design, settings.seed, number, leaves)
+    row = match.play()
+    if not session.interpret and not design.plan.catalogue.is_shipped(design.line_up):
+        session.kernels(design).audit_game(design, settings.seed, number)
+    winners = [seat + 1 for seat in range(design.players) if row[layout.WINNERS] >> seat & 1]
+    is_finished = bool(row[layout.FINISHED])
+    return Replay(settings, design, number, match.setup, match.turns, is_finished, winners, match.cells, left_out)
+
+
+def _plain(value: Any) -> object:
+    """As JSON can hold it."""
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if type(value) in (int, bool, str, float) or value is None:
@@ -61,62 +102,39 @@ def _plain(value: Any) -> Any:
     return value.item() if hasattr(value, "dtype") else show(value)
 
 
-class Narrator(Match):
-    def __init__(self, design: Design, seed: int, number: int) -> None:
+class _WatchedMatch(Match):
+    def __init__(self, design: Design, seed: int, number: int, leaves: list[Leaf]) -> None:
         super().__init__(design, seed, number)
-        self._state = [cell for cell in design.layout.shown if not cell.leaf.is_event]
-        self._happened: list[tuple[str, Any]] = []  # ("say", text), ("roll" or "shown", face) or ("choice", entry).
-        self._turns: list[tuple[Row, list[tuple[str, Any]]]] = []
-        self._speaks = False
-        self.setup = ""
+        self.cells = design.layout.cells_in_order(leaves)
+        self.setup: list[Step] = []
+        self.turns: list[Turn] = []
+        self._leaves = leaves
+        self._steps: list[Step] = []
 
-    def say(self, text: str, dice: Any) -> None:
-        self._happened += [("shown", _plain(face)) for face in dice]
+    def say(self, text: str, dice: Sequence[object]) -> None:
+        self._steps += [Shown(_plain(face)) for face in dice]
         if text:
-            self._speaks = True
-            self._happened.append(("say", str(text)))
+            self._steps.append(Said(str(text)))
 
-    def note(self, what: str, value: Any, player: Any) -> None:
+    def note(self, what: str, value: object, player: Player | None) -> None:
         if player is not None:
-            self._happened.append(("choice", {"choice": what, "seat": player.index + 1, "answer": _plain(value)}))
+            self._steps.append(Chose(what, player.index + 1, _plain(value)))
         elif what == "roll" and self.asked is None:
-            self._happened.append(("roll", _plain(value)))
+            self._steps.append(Rolled(_plain(value)))
 
     def begin(self) -> None:
         super().begin()
-        self.setup, self._happened = self._told(self._happened), []
+        self.setup, self._steps = self._steps, []
 
     def take_turn(self) -> None:
-        game = self.game
-        row: Row = {"turn": game._turns + 1, "round": game._round, "seat": self.seat + 1}
+        number, round_, seat = self.game._turns + 1, self.game._round, self.seat + 1
         super().take_turn()
-        if game._turns == row["turn"]:
-            row["dice"] = [value for kind, value in self._happened if kind in ("roll", "shown")]
-            row["choices"] = [value for kind, value in self._happened if kind == "choice"]
-            state = self.words().tolist()
-            row["state"] = {f"seat{c.seat}_{c.name}" if c.seat else c.name: state[c.word] for c in self._state}
-            self._turns.append((row, self._happened))
-            self._happened = []
+        if self.game._turns == number:
+            self.turns.append(Turn(number, round_, seat, self._steps, self._cell_values()))
+            self._steps = []
 
-    def _told(self, happened: list[tuple[str, Any]]) -> str:
-        """A game that tells its own story puts its choices into words itself."""
-        parts: list[str] = []
-        told = ("say", "roll") if self._speaks else ("roll", "choice")
-        for kind, group in groupby((step for step in happened if step[0] in told), lambda step: step[0]):
-            values = [value for _, value in group]
-            if kind == "roll":
-                parts.append(f"rolls {words.listing(values)}")
-            else:
-                parts += (
-                    values if kind == "say" else [f"chooses {entry['choice']}: {entry['answer']}" for entry in values]
-                )
-        return "; ".join(parts)
-
-    def rows(self) -> list[Row]:
-        own = [c.name for c in self._state if c.seat == 1 and len(c.leaf.path) == 3 and not c.leaf.is_flag]
-        rows = []
-        for row, happened in self._turns:
-            seat, state = row["seat"], row["state"]
-            holdings = ", ".join(f"{name} {state[f'seat{seat}_{name}']}" for name in own)
-            rows.append({**row, "text": f"{self._told(happened) or 'does nothing'}.{f' [{holdings}]' * bool(own)}"})
-        return rows
+    def _cell_values(self) -> list[int]:
+        """Leaf by leaf, so that large state that is left out costs nothing."""
+        offsets = self.design.layout.offsets
+        values = {leaf: list(self.state._reached(leaf.path)) for leaf in self._leaves}
+        return [int(values[cell.leaf][cell.word - offsets[cell.leaf]]) for cell in self.cells]

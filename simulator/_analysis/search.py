@@ -1,13 +1,14 @@
 """The search behind `tune`: candidates in rank order, each played only until its verdict is clear."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-from simulator._analysis import targets as judging
-from simulator._analysis.candidates import Candidate, Table
-from simulator._analysis.request import Request
-from simulator._analysis.targets import FAIL, PASS, UNDECIDED, Bounds
-from simulator._document import Row
-from simulator._engine.session import Job
+from simulator._analysis.candidates import Candidate, Trial
+from simulator._analysis.playing import summarise
+from simulator._analysis.settings import Settings
+from simulator._analysis.targets import Targets, stalls, targeted, worst
+from simulator._analysis.verdicts import Verdict
+from simulator._engine.session import Job, Session
+from simulator._measures.figures import Figure
 from simulator._model.chance import MASK_64, mix
 
 SHOWN = 3  # Winners, or nearest misses.
@@ -16,25 +17,24 @@ _BATCH, _GROWTH = 250, 4
 
 
 class Search:
-    def __init__(self, request: Request, targets: Mapping[str, Bounds]) -> None:
-        self.request, self.targets = request, targets
-        self.fresh_seed = mix(request.seed + 1 & MASK_64)
+    def __init__(self, session: Session, settings: Settings, targets: Targets) -> None:
+        self.session, self.settings, self.targets = session, settings, targets
+        self.fresh_seed = mix(settings.seed + 1 & MASK_64)
         self.tried: list[Candidate] = []
 
     def best(self, candidates: list[Candidate]) -> list[Candidate]:
         """The best ranked that meet the targets on fresh dice too; if none does, the nearest misses."""
         winners: list[Candidate] = []
-        self.request.session.prepare(
-            (t.design for c in candidates[: 8 * _BATCH] for t in c.tables), self.request.detail
-        )
+        first_designs = (trial.design for candidate in candidates[: 8 * _BATCH] for trial in candidate.trials)
+        self.session.prepare(first_designs, self.settings.detail)
         for start in range(0, len(candidates), _BATCH):
             batch = candidates[start : start + _BATCH]
             self.tried += batch
-            self._play_more(table for candidate in batch for table in candidate.tables if not table.rows)
+            self._play_more(trial for candidate in batch for trial in candidate.trials if not trial.searched)
             for candidate in batch:
-                while candidate.verdict == UNDECIDED:
-                    self._play_more(candidate.tables)
-                if candidate.verdict == PASS and self._confirmed(candidate):
+                while candidate.verdict is Verdict.UNDECIDED:
+                    self._play_more(candidate.trials)
+                if candidate.verdict is Verdict.PASS and self._confirmed(candidate):
                     winners.append(candidate)
                     if len(winners) == SHOWN:
                         return winners
@@ -43,42 +43,38 @@ class Search:
         nearest = sorted(self.tried, key=self._miss)[:SHOWN]
         return [candidate for candidate in nearest if self._confirmed(candidate)] or sorted(nearest, key=self._miss)
 
-    def meets(self, candidate: Candidate) -> bool:
-        return all(self._verdict(table.confirmation, caution=0) == PASS for table in candidate.tables)
-
-    def _verdict(self, rows: list[Row], caution: float) -> str:
-        if judging.stalls(rows, self.targets) and not ("unfinished_rate" in self.targets and caution):
-            return FAIL
-        return judging.worst(
-            self.targets[row["metric"]].verdict(row, caution) for row in judging.targeted(rows, self.targets)
-        )
+    def _verdict(self, figures: list[Figure], caution: float) -> Verdict:
+        if stalls(figures, self.targets) and not ("unfinished_rate" in self.targets and caution):
+            return Verdict.FAIL
+        return worst(self.targets[figure.metric].verdict(figure, caution) for figure in targeted(figures, self.targets))
 
     def _miss(self, candidate: Candidate) -> float:
         misses = []
-        for rows in (table.confirmation or table.rows for table in candidate.tables):
-            misses += [self.targets[row["metric"]].miss(row) for row in judging.targeted(rows, self.targets)]
-            misses += [1.0] * judging.stalls(rows, self.targets)
+        for trial in candidate.trials:
+            misses += [self.targets[figure.metric].miss(figure) for figure in targeted(trial.figures, self.targets)]
+            if stalls(trial.figures, self.targets):
+                misses.append(1.0)
         return sum(misses)
 
-    def _play_more(self, tables: Iterable[Table]) -> None:
-        request, most = self.request, self.request.games
-        open_ = [table for table in dict.fromkeys(tables) if table.verdict == UNDECIDED]
+    def _play_more(self, trials: Iterable[Trial]) -> None:
+        settings, most = self.settings, self.settings.games
+        undecided = [trial for trial in dict.fromkeys(trials) if trial.verdict is Verdict.UNDECIDED]
         jobs = []
-        for table in open_:
-            done = table.played.tallies[0].games
+        for trial in undecided:
+            done = trial.tally.games
             wanted = min(done * _GROWTH or max(min(most // 64, 1000), 50), most)
-            jobs.append(Job((table.design,), request.seed, wanted - done, done, request.detail))
-        for table, played in zip(open_, request.session.play(jobs), strict=True):
-            table.played.merge(played)
-            table.rows = request.sample(table.design, table.played).rows
+            jobs.append(Job((trial.design,), settings.seed, wanted - done, done, settings.detail))
+        for trial, played in zip(undecided, self.session.play(jobs), strict=True):
+            trial.tally.merge(played.tallies[0])
+            trial.searched = summarise(settings, trial.design, trial.tally).figures
             # With all its games played, a candidate is judged as a full sweep would judge it.
-            table.verdict = self._verdict(table.rows, 0 if table.played.tallies[0].games == most else _CAUTION)
+            trial.verdict = self._verdict(trial.searched, 0 if trial.tally.games == most else _CAUTION)
 
     def _confirmed(self, candidate: Candidate) -> bool:
-        request = self.request
-        tables = [table for table in candidate.tables if not table.confirmation]
-        jobs = [Job((table.design,), self.fresh_seed, request.games, detail=request.detail) for table in tables]
-        for table, played in zip(tables, request.session.play(jobs), strict=True):
-            table.confirmation = request.sample(table.design, played).rows
-            table.verdict = self._verdict(table.confirmation, caution=0)
-        return self.meets(candidate)
+        settings = self.settings
+        trials = [trial for trial in candidate.trials if not trial.confirmed]
+        jobs = [Job((trial.design,), self.fresh_seed, settings.games, detail=settings.detail) for trial in trials]
+        for trial, played in zip(trials, self.session.play(jobs), strict=True):
+            trial.confirmed = summarise(settings, trial.design, played.tallies[0]).figures
+            trial.verdict = self._verdict(trial.confirmed, caution=0)
+        return candidate.verdict is Verdict.PASS

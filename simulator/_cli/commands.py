@@ -4,13 +4,19 @@ import json
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext, redirect_stdout
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import simulator
+from simulator._cli import streams
 from simulator._errors import FairdiceError, unknown
 from simulator._version import VERSION
+
+if TYPE_CHECKING:
+    from simulator import Result
+
+Decorator = Callable[[Callable[..., object]], Callable[..., object]]
 
 
 def _pairs(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, str] | None:
@@ -24,11 +30,11 @@ def _pairs(context: click.Context, parameter: click.Parameter, texts: tuple[str,
     return pairs or None
 
 
-def _named(*flags: str, metavar: str, help: str) -> Any:
+def _named(*flags: str, metavar: str, help: str) -> Decorator:
     return click.option(*flags, metavar=metavar, multiple=True, callback=_pairs, help=f"{help} Repeatable.")
 
 
-_FLAGS = {
+_FLAGS: dict[str, Decorator] = {
     "players": click.option("--players", metavar="N", help="How many play. Default: the game's own."),
     "counts": click.option("--players", metavar="N[,N...]", help="The player counts."),
     "strategy": click.option(
@@ -72,8 +78,8 @@ _DESIGN = "players strategy mistakes set"
 _PLAY = "games precision seed max_turns seconds detail threads scheduler interpret"
 
 
-def _flags(names: str) -> Callable[[Any], Any]:
-    def add(command: Any) -> Any:
+def _flags(names: str) -> Decorator:
+    def add(command: Callable[..., object]) -> Callable[..., object]:
         for name in reversed(names.split()):
             command = _FLAGS[name](command)
         return command
@@ -81,17 +87,23 @@ def _flags(names: str) -> Callable[[Any], Any]:
     return add
 
 
-def _print(result: Any, as_json: bool) -> None:
-    from simulator._results.formats import as_json as to_json
+def _print(result: "Result", as_json: bool) -> None:
+    from simulator._present import stored
 
-    print(to_json(result._document) if as_json else result, flush=True)
-
-
-def _answer(command: str, as_json: bool, **settings: Any) -> bool:
-    with redirect_stdout(sys.stderr) if as_json else nullcontext():  # A user's print must not spoil the JSON.
-        result = getattr(simulator, command)(**{name: value for name, value in settings.items() if value is not None})
     for warning in result.warnings if as_json else ():
         print(f"Warning: {warning}", file=sys.stderr)
+    streams.answer(stored.as_json(result._document) if as_json else result)
+
+
+def _answer(command: "Callable[..., Result]", as_json: bool, **settings: Any) -> bool:
+    from simulator._commands.delivery import NotSaved
+
+    try:
+        with redirect_stdout(sys.stderr) if as_json else nullcontext():  # A user's print must not spoil the JSON.
+            result = command(**{name: value for name, value in settings.items() if value is not None})
+    except NotSaved as error:
+        _print(error.result, as_json)
+        raise
     _print(result, as_json)
     return result.ok
 
@@ -100,7 +112,9 @@ class _Commands(click.Group):
     def list_commands(self, context: click.Context) -> list[str]:
         return list(self.commands)
 
-    def resolve_command(self, context: click.Context, arguments: list[str]) -> Any:
+    def resolve_command(
+        self, context: click.Context, arguments: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
         if arguments[0] not in self.commands and not arguments[0].startswith("-"):
             raise unknown("command", arguments[0], self.commands)
         return super().resolve_command(context, arguments)
@@ -118,22 +132,24 @@ def fairdice() -> None:
 @click.option("--out", metavar="FILE", help="Write the game's deck as .csv, .tsv or .xlsx, to start your own from.")
 def games(game: str | None, rules: dict[str, str] | None, out: str | None, as_json: bool) -> None:
     """What can I play, and with which options and strategies?"""
-    from simulator._cli import describe
+    from simulator._commands.catalogue import describe, write_deck
+    from simulator._present.catalogue import as_text
 
-    if out:
-        print(describe.write_deck(game, rules, out), file=sys.stderr if as_json else sys.stdout)
-    if as_json or not out:
-        facts = describe.one_game(game, rules) if game else describe.all_games()
-        print(json.dumps(facts) if as_json else describe.as_text(facts))
+    if out and as_json:
+        print(write_deck(game, rules, out), file=sys.stderr)
+    if as_json:
+        streams.answer(json.dumps(describe(game, rules)))
+    else:
+        streams.answer(write_deck(game, rules, out) if out else as_text(describe(game, rules)))
 
 
 @fairdice.command()
 @click.argument("file")
 def new(file: str) -> None:
     """Write a small working game to start from."""
-    from simulator._cli.starter import write_game
+    from simulator._commands.starter import write_game
 
-    print(write_game(file))
+    streams.answer(write_game(file))
 
 
 @fairdice.command()
@@ -142,7 +158,7 @@ def new(file: str) -> None:
 @click.option("--games-out", metavar="FILE.parquet", help="Also write one row a game.")
 def run(**settings: Any) -> bool:
     """Is it fair, and how long does it last?"""
-    return _answer("run", **settings)
+    return _answer(simulator.run, **settings)
 
 
 @fairdice.command()
@@ -151,7 +167,7 @@ def run(**settings: Any) -> bool:
 @_flags(f"{_DESIGN} {_PLAY} out json")
 def replay(**settings: Any) -> bool:
     """What happened in one game of a run, turn by turn?"""
-    return _answer("replay", **settings)
+    return _answer(simulator.replay, **settings)
 
 
 @fairdice.command()
@@ -159,7 +175,7 @@ def replay(**settings: Any) -> bool:
 @_flags(f"vary {_DESIGN} {_PLAY} out json")
 def sweep(**settings: Any) -> bool:
     """How do the answers move with the rules?"""
-    return _answer("sweep", **settings)
+    return _answer(simulator.sweep, **settings)
 
 
 @fairdice.command()
@@ -168,7 +184,7 @@ def sweep(**settings: Any) -> bool:
 @_flags(f"{_DESIGN} {_PLAY} out json")
 def compare(**settings: Any) -> bool:
     """What does this change do, or is it noise?"""
-    return _answer("compare", **settings)
+    return _answer(simulator.compare, **settings)
 
 
 @fairdice.command()
@@ -177,7 +193,7 @@ def compare(**settings: Any) -> bool:
 @_flags(f"{_DESIGN} {_PLAY} out json")
 def impact(**settings: Any) -> bool:
     """What does a mechanic do to the game?"""
-    return _answer("impact", **settings)
+    return _answer(simulator.impact, **settings)
 
 
 @fairdice.command()
@@ -185,7 +201,7 @@ def impact(**settings: Any) -> bool:
 @_flags(f"players entrants mistakes set {_PLAY} out json")
 def tournament(**settings: Any) -> bool:
     """Do choices matter? Does one strategy dominate?"""
-    return _answer("tournament", **settings)
+    return _answer(simulator.tournament, **settings)
 
 
 @fairdice.command()
@@ -193,7 +209,7 @@ def tournament(**settings: Any) -> bool:
 @_flags("players set out json")
 def exact(**settings: Any) -> bool:
     """What can be known without sampling?"""
-    return _answer("exact", **settings)
+    return _answer(simulator.exact, **settings)
 
 
 @fairdice.command()
@@ -208,7 +224,7 @@ def tune(per_players: tuple[str, ...], **settings: Any) -> bool:
 
     --out STUDY.toml writes the winner as a study. Exits 1 if no rules meet the targets.
     """
-    return _answer("tune", per_players=",".join(per_players) or None, **settings)
+    return _answer(simulator.tune, per_players=",".join(per_players) or None, **settings)
 
 
 @fairdice.command()
@@ -217,7 +233,7 @@ def tune(per_players: tuple[str, ...], **settings: Any) -> bool:
 @_flags("counts strategy levels set games precision seed max_turns seconds threads scheduler interpret json")
 def report(**settings: Any) -> bool:
     """All of it, as a PDF to hand to a publisher."""
-    return _answer("report", **settings)
+    return _answer(simulator.report, **settings)
 
 
 @fairdice.command()
@@ -229,7 +245,7 @@ def check(**settings: Any) -> bool:
 
     --out also takes .xml, for JUnit. Exits 1 if a target fails or stays undecided.
     """
-    return _answer("check", **settings)
+    return _answer(simulator.check, **settings)
 
 
 @fairdice.command()
@@ -237,7 +253,6 @@ def check(**settings: Any) -> bool:
 @_flags("out json")
 def show(file: str, out: tuple[str, ...], as_json: bool) -> None:
     """What is in this saved result?"""
-    result = simulator.load(file)
-    for path in out:
-        result.save(path)
-    _print(result, as_json)
+    from simulator._commands import saved
+
+    _answer(saved.show, as_json, file=file, out=out)

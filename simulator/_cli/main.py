@@ -1,27 +1,15 @@
 """The entry point. Turns whatever happens into one message and an exit status."""
 
-import codecs
 import os
 import sys
-import unicodedata
-from contextlib import suppress
+import warnings
 from typing import NoReturn
 
+from simulator._cli import streams
 from simulator._errors import FairdiceError
+from simulator._files import SavedElsewhere
 
-DONE, TARGET_MISSED, BAD_INPUT, OUR_FAULT, INTERRUPTED = 0, 1, 2, 3, 130
-_LOOKALIKES = {"±": "+/-", "ł": "l", "Ł": "L", "ß": "ss"}
-
-
-def _nearest_letters(error: UnicodeError) -> tuple[str, int]:
-    """For a console that lacks a letter."""
-    assert isinstance(error, UnicodeEncodeError)
-    letters = error.object[error.start : error.end]
-    plain = (
-        _LOOKALIKES.get(letter) or unicodedata.normalize("NFKD", letter).encode("ascii", "ignore").decode()
-        for letter in letters
-    )
-    return "".join(letter or "?" for letter in plain), error.end
+DONE, TARGET_MISSED, BAD_INPUT, OUR_FAULT, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 3, 130, 141
 
 
 def _leave(status: int, message: str) -> NoReturn:
@@ -30,21 +18,22 @@ def _leave(status: int, message: str) -> NoReturn:
 
 
 def main() -> NoReturn:
-    codecs.register_error("fairdice", _nearest_letters)
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="fairdice")
+    streams.prepare()
+    warnings.simplefilter("ignore", SavedElsewhere)  # The printed result says so.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin beside ours.
     try:
         _run()
     except KeyboardInterrupt:
         _stop_at_once()
+    except streams.PipeClosed:
+        sys.exit(PIPE_CLOSED)
+    finally:
+        streams.flush()
 
 
 def _stop_at_once() -> NoReturn:
     print("Interrupted.", file=sys.stderr, flush=True)
-    with suppress(OSError):
-        sys.stdout.flush()
+    streams.flush()
     os._exit(INTERRUPTED)  # A compiler at work in another thread cannot be stopped, and is not worth waiting for.
 
 
@@ -58,7 +47,7 @@ def _run() -> NoReturn:
     except click.Abort:
         _stop_at_once()
     except click.exceptions.NoArgsIsHelpError as error:
-        print(error.format_message())
+        streams.answer(error.format_message())
         met = True
     except (click.UsageError, FairdiceError) as error:
         message = error.format_message() if isinstance(error, click.UsageError) else str(error)

@@ -6,7 +6,8 @@ import numpy as np
 
 from simulator._machine import calls, native
 from simulator._machine.layout import VISIT_GROUPS
-from simulator._measures.measure import Measure
+from simulator._measures.estimators import GroupWinRate
+from simulator._measures.measure import Measure, Metric
 from simulator._measures.tally import Counts, Reducer, RowLayout, chances_counted
 
 
@@ -19,6 +20,14 @@ class Encounters(Measure):
 
     def reducers(self) -> list[Reducer]:
         return [partial(_wins_by_times_met, event) for event in self.events]
+
+    def metrics(self) -> list[Metric]:
+        groups = [*map(str, range(VISIT_GROUPS - 1)), f"{VISIT_GROUPS - 1}_or_more"]
+        return [
+            Metric(f"win_rate_after_{group}_{event}", GroupWinRate((event, times)))
+            for event in self.events
+            for times, group in enumerate(groups)
+        ]
 
 
 def _wins_by_times_met(event: str, rows: np.ndarray, layout: RowLayout) -> Counts:

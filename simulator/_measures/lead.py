@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 
 from simulator._machine import calls, native
-from simulator._measures.measure import Column, Measure
+from simulator._measures.estimators import GroupWinRate, MeanCount, Rate
+from simulator._measures.measure import Column, Measure, Metric
 from simulator._measures.tally import Counts, Reducer, RowLayout, chances_counted
 from simulator._model.game import LEADER_ROUNDS, Game
 
@@ -44,6 +45,15 @@ class Lead(Measure):
 
     def reducers(self) -> list[Reducer]:
         return [_leaders_wins]
+
+    def metrics(self) -> list[Metric]:
+        metrics = [Metric("lead_changes", MeanCount(LEAD_CHANGES))]
+        if self.design.game._has_goal:
+            metrics.append(Metric("comeback_rate", Rate(COMEBACK)))
+        return metrics + [
+            Metric(f"leader_win_rate_round_{number}", GroupWinRate((LEADER, number)), is_curve_point=True)
+            for number in LEADER_ROUNDS
+        ]
 
 
 def _is_comeback(game: Game) -> bool:

@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from simulator._measures.estimators import Estimator
+from simulator._measures.figures import Figure
+from simulator._measures.sample import Sample
 from simulator._measures.tally import Key, Reducer
 from simulator._model.design import Design
 from simulator._model.game import Game
@@ -14,6 +17,26 @@ class Column:
 
     key: Key
     read: Callable[[Game], int]
+
+
+@dataclass(frozen=True)
+class Metric:
+    """What a figure is called, and how it is estimated. Equal metrics of two designs can be compared."""
+
+    name: str
+    estimator: Estimator
+    seat: int | None = None
+    is_curve_point: bool = False  # Then it is left out where no game reaches it, and out of comparisons.
+
+    def figure(self, sample: Sample) -> Figure:
+        games = self.estimator.games(sample)
+        if not games:
+            return Figure(self.name, self.seat, None, None, None, 0)
+        scale = self.estimator.scale(sample)
+        value, low, high = (
+            None if number is None else float(number * scale) for number in self.estimator.estimate(sample, games)
+        )
+        return Figure(self.name, self.seat, value, low, high, games)
 
 
 class Measure:
@@ -36,4 +59,7 @@ class Measure:
 
     def reducers(self) -> list[Reducer]:
         """For what the sums and squares of its columns do not tell."""
+        return []
+
+    def metrics(self) -> list[Metric]:
         return []

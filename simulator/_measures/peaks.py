@@ -1,11 +1,15 @@
 """The highest value in a game of each amount that it declares."""
 
 from collections import Counter
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from simulator._measures.measure import Column, Measure
+from simulator._measures import intervals
+from simulator._measures.estimators import Estimate, Estimator, MeanCount
+from simulator._measures.measure import Column, Measure, Metric
+from simulator._measures.sample import Sample
 from simulator._measures.tally import Counts, Key, Reducer, RowLayout, histogram
 from simulator._model.game import Game
 
@@ -27,6 +31,13 @@ class Peaks(Measure):
     def reducers(self) -> list[Reducer]:
         return [partial(_games_by_peak, peak_key(name)) for name in self.design.game.peaks]
 
+    def metrics(self) -> list[Metric]:
+        metrics = []
+        for name in self.design.game.peaks:
+            metrics.append(Metric(f"{name}_peak_mean", MeanCount(peak_key(name), of_finished=False)))
+            metrics.append(Metric(f"{name}_peak_p99", PeakQuantile(peak_key(name), 0.99)))
+        return metrics
+
 
 def _peak(at: int, game: Game) -> int:
     return game._peaks[at]
@@ -35,3 +46,17 @@ def _peak(at: int, game: Game) -> int:
 def _games_by_peak(key: Key, rows: np.ndarray, layout: RowLayout) -> Counts:
     counts = histogram(np.bincount(rows[:, layout.keys.index(key)]))
     return Counter({(key, peak): games for peak, games in counts.items()})
+
+
+@dataclass(frozen=True)
+class PeakQuantile(Estimator):
+    key: Key
+    share: float
+
+    def games(self, sample: Sample) -> int:
+        return sample.tally.games
+
+    def estimate(self, sample: Sample, games: int) -> Estimate:
+        counts = Counter({int(peak): count for (key, peak), count in sample.tally.counts.items() if key == self.key})
+        peak, low, high = intervals.quantile(counts, self.share)
+        return Estimate(peak, low or 0, high)

@@ -1,11 +1,14 @@
 """Which measures a design gets, and the row that their columns make."""
 
 from simulator._measures.encounters import Encounters
+from simulator._measures.events import Events
 from simulator._measures.lead import Lead
-from simulator._measures.measure import Measure
-from simulator._measures.outcome import Events, Length, Scores, Wins
+from simulator._measures.length import Length
+from simulator._measures.measure import Measure, Metric
 from simulator._measures.peaks import Peaks
+from simulator._measures.scores import Scores
 from simulator._measures.tally import FIRST_KEYS, RowLayout
+from simulator._measures.wins import Wins
 from simulator._model.design import Design
 
 
@@ -29,3 +32,7 @@ class Selection:
         self.columns = (*(by_key.pop(key) for key in FIRST_KEYS), *by_key.values())
         reducers = tuple(reducer for measure in measures for reducer in measure.reducers())
         self.row = RowLayout(tuple(column.key for column in self.columns), design.players, design.max_turns, reducers)
+
+    def metrics(self) -> list[Metric]:
+        """In the order of a result's table."""
+        return [metric for measure in self.measures for metric in measure.metrics()]

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from difflib import get_close_matches
-from typing import Any
 
 from simulator import FairdiceError
 from simulator._tables import Line, read_table
@@ -25,7 +24,7 @@ _NOTHING = {"", "-", "–", "—", "n/a", "nan", "none", "null"}
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?\s?[x×]?")
 
 
-def read_deck(given: Any) -> Deck:
+def read_deck(given: object) -> Deck:
     table = read_table(given, "deck")
     try:
         tiles = _Reader(table.lines, table.has_header).tiles()
@@ -130,7 +129,7 @@ class _Reader:
                     f"'{title}'" if title else str(at + 1) for at, title in enumerate(titles) if roles[at] == role
                 )
                 raise FairdiceError(
-                    f": cannot tell which column holds the {role}{f' (columns {names})' * bool(names)}. "
+                    f": cannot tell which column holds the {role}{f' (columns {names})' if names else ''}. "
                     "Use the header animal, medicine_1, medicine_2, ... and at most one count, with medicines by name."
                 )
         return [role or "medicine" for role in roles]

@@ -1,0 +1,125 @@
+"""`report`: plays everything that a report shows. Each part is what an ordinary command finds."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from simulator._analysis import grid
+from simulator._analysis.check import Check, check
+from simulator._analysis.compare import Change, Comparison, compare, impact
+from simulator._analysis.exact import ExactValues, exact
+from simulator._analysis.run import Run, run_each
+from simulator._analysis.settings import Settings, changed_options
+from simulator._analysis.study import Study
+from simulator._analysis.sweep import Sweep, sweep
+from simulator._analysis.tournament import Tournament, tournament
+from simulator._engine.session import Session
+from simulator._errors import FairdiceError, SenselessRules
+from simulator._model.design import Design, Plan
+from simulator._model.parsing import spell
+
+CARELESS = 0.3  # The level of mistakes for a study that names only careful play.
+_TOURNAMENT_PART = 5  # A tournament has many pairings, so each gets this part of the games.
+
+
+@dataclass(frozen=True)
+class Report:
+    study: Study
+    main: Design  # The player count and level of mistakes that most sections are about.
+    levels: list[float]
+    runs: dict[tuple[int, float], Run]  # By player count and level.
+    detail: Run
+    before_after: dict[int, Comparison]  # By player count, where the study changes the printed rules.
+    printed_rules_faults: dict[int, str]  # By player count, where those cannot be played.
+    impact: Comparison | None
+    tournament: Tournament | None
+    readings: Comparison | None
+    sweeps: list[Sweep]
+    exact: ExactValues | None
+    exact_fault: str | None
+    check: Check | None
+
+
+def report(session: Session, study: Study) -> Report:
+    plain, detailed = replace(study.settings, detail=False), replace(study.settings, detail=True)
+    game, levels = plain.plan.game, _levels(study)
+    players = game._seats._default if game._seats._default in study.players else study.players[-1]
+    main = study.design(players, 0)
+
+    checked = check(session, study) if any(study.bounds.values()) else None
+    designs = {(count, level): study.design(count, level) for count in study.players for level in levels}
+    runs = dict(zip(designs, run_each(session, plain, list(designs.values())), strict=True))
+    before_after, faults = _before_and_after(session, plain, study)
+    readings = _other_readings(main)
+    exact_values, exact_fault = _exact_or_fault(detailed, main)
+    return Report(
+        study=study,
+        main=main,
+        levels=levels,
+        runs=runs,
+        before_after=before_after,
+        printed_rules_faults=faults,
+        readings=compare(session, plain, main, readings) if readings else None,
+        sweeps=[_sweep(session, plain, study, players, vary) for vary in study.sweeps],
+        tournament=_tournament(session, plain, main.plan) if game._choices else None,
+        detail=run_each(session, detailed, [main])[0],
+        impact=impact(session, detailed, main, None) if game.mechanics else None,
+        exact=exact_values,
+        exact_fault=exact_fault,
+        check=checked,
+    )
+
+
+def _levels(study: Study) -> list[float]:
+    if not study.settings.plan.game._choices:
+        return [0.0]
+    return sorted({0, *study.mistakes}) if any(study.mistakes) else [0, CARELESS]
+
+
+def _before_and_after(
+    session: Session, settings: Settings, study: Study
+) -> tuple[dict[int, Comparison], dict[int, str]]:
+    """The printed rules are the defaults, but with the study's own deck: that is a fact about the box, not a change."""
+    comparisons, faults = {}, {}
+    for players in study.players:
+        after = study.design(players, 0)
+        if all(option._is_file for option in changed_options(after).values()):
+            continue
+        files = {name: value for name, value in after.plan.options.items() if after.rules._options[name]._is_file}
+        try:
+            before = replace(after.plan, options=files).playable()
+        except SenselessRules as error:
+            faults[players] = str(error)
+        else:
+            comparisons[players] = compare(session, settings, before, [Change(after)])
+    return comparisons, faults
+
+
+def _other_readings(main: Design) -> list[Change]:
+    changes = []
+    for name, option in main.rules._options.items():
+        for value in option._alternatives(getattr(main.rules, name)) if option.reading else ():
+            with suppress(SenselessRules):
+                design = main.plan.changed({name: value}).playable()
+                changes.append(Change(design, {name: value}, mechanic=name, variant=spell(value)))
+    return changes
+
+
+def _sweep(session: Session, settings: Settings, study: Study, players: int, vary: Mapping[str, object]) -> Sweep:
+    def plan_for(count: object) -> Plan:
+        return grid.with_owner(study.plan(count), vary, strategy_given=False)
+
+    return sweep(session, settings, plan_for(players), vary, plan_for)
+
+
+def _tournament(session: Session, settings: Settings, plan: Plan) -> Tournament:
+    games = max(settings.games // _TOURNAMENT_PART, min(settings.games, 1000))
+    return tournament(session, replace(settings, games=games), plan, plan.strategies, with_own=True)
+
+
+def _exact_or_fault(settings: Settings, main: Design) -> tuple[ExactValues | None, str | None]:
+    try:
+        values = exact(settings, main)
+    except FairdiceError as error:
+        return None, str(error)
+    return values if values.figures else None, None

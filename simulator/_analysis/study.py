@@ -1,0 +1,252 @@
+"""A study: the TOML file that a designer keeps beside their game. All of it is checked before any game is played."""
+
+import os
+import re
+import tomllib
+from collections.abc import Container, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from simulator._analysis import grid
+from simulator._analysis.settings import Settings
+from simulator._analysis.targets import Bounds, Targets, need_detail
+from simulator._errors import FairdiceError, unknown
+from simulator._model.catalogue import Catalogue, split_strategies
+from simulator._model.design import MOST_GAMES, Design, Plan
+from simulator._model.parsing import as_list, real_number, whole_number
+from simulator._nesting import nesting
+from simulator._tables import decoded
+
+_PLAIN_KEYS = ("strategy", "seconds_per_turn", "games", "seed", "max_turns")
+_KEYS = ("title", "game", "players", "mistakes", *_PLAIN_KEYS, "max_games", "rules", "sweep", "targets")
+_ENDS = ("min", "max", "max_increase", "max_decrease")
+_MOST_LEVELS = 20
+_MORE_GAMES = 16  # By default `check` plays up to so many times `games`.
+
+
+@dataclass(frozen=True)
+class _Beside:
+    """A path in a study. It shows as it was typed, so that a report is the same in any folder."""
+
+    folder: Path
+    typed: str
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.folder / Path(self.typed.replace("\\", "/")).expanduser())
+
+    def __str__(self) -> str:
+        return self.typed
+
+
+def is_study(given: object) -> bool:
+    return isinstance(given, str | os.PathLike) and os.fspath(given).lower().endswith(".toml")
+
+
+class Study:
+    """From a file, or from a game alone. `given` are the command's own settings, which come before the file's."""
+
+    def __init__(self, source: Any, given: Mapping[str, Any], all_usual_counts: bool = False) -> None:
+        """`all_usual_counts` applies where no player counts are named."""
+        self.file = Path(source).expanduser() if is_study(source) else None
+        self._text, self._folder = "", self.file.parent if self.file else Path()
+        data = self._read() if self.file else {"game": source}
+        with self._at("game"):
+            self._catalogue = Catalogue(self._beside(data["game"]) if self.file else source)
+        self.title = str(data.get("title", self._catalogue.game.title))
+
+        rules = dict(self._table(data.get("rules", {}), "rules"))
+        by_players = self._table(rules.pop("players", {}), "rules", "players")
+        self.settings = self._settings(data, self._options(rules, "rules"), given)
+        self._by_players = self._rules_by_players(by_players, overridden=given.get("rules", {}))
+        plan = self.settings.plan
+        with self._at("players", typed="players" in given):
+            usual = self._usual_counts() if all_usual_counts else [plan.players]
+            counts = as_list(given.get("players", data.get("players"))) or usual
+            self.players = sorted({plan.changed({"players": count}).players for count in counts})
+        with self._at("mistakes", typed="mistakes" in given):
+            levels = as_list(given.get("mistakes", data.get("mistakes"))) or [0]
+            self.mistakes = sorted({real_number("mistakes", level, 0, 1) for level in levels})
+        with self._at("max_games"):
+            most = data.get("max_games", min(_MORE_GAMES * self.settings.games, MOST_GAMES))
+            self.max_games = max(whole_number("max_games", most, 1, MOST_GAMES), self.settings.games)
+        self._designs: dict[tuple[int, float], Design] = {}
+        with self._at("rules"):
+            designs = [self.design(count, self.mistakes[0]) for count in self.players]
+        self.targets = self._targets(self._table(data.get("targets", {}), "targets"))
+        if self._need_detail(designs):
+            self.settings = replace(self.settings, detail=True)
+        self.sweeps = self._sweeps(data.get("sweep", []))
+
+    def plan(self, players: object, level: float = 0) -> Plan:
+        plan = self.settings.plan.changed({"players": players})
+        return replace(plan, options={**plan.options, **self._by_players.get(plan.players, {})}, mistakes=(level,))
+
+    def design(self, players: int, level: float) -> Design:
+        if (players, level) not in self._designs:
+            self._designs[players, level] = self.plan(players, level).design()
+        return self._designs[players, level]
+
+    @property
+    def bounds(self) -> Targets:
+        return {metric: Bounds(ends.get("min"), ends.get("max")) for metric, ends in self.targets.items()}
+
+    @property
+    def move_bounds(self) -> Targets:
+        """On the differences from an older version."""
+        return {
+            metric: Bounds(-ends["max_decrease"] if "max_decrease" in ends else None, ends.get("max_increase"))
+            for metric, ends in self.targets.items()
+        }
+
+    def _usual_counts(self) -> list[int]:
+        """The table sizes that a box would name."""
+        plan, seats = self.settings.plan, self._catalogue.game._seats
+        if len(plan.strategies) > 1 or plan.players == 1:
+            return [plan.players]
+        return [*range(max(seats._fewest, 2), min(seats._most, 4) + 1), plan.players]
+
+    def _read(self) -> dict[str, Any]:
+        assert self.file
+        too_deep = FairdiceError(
+            f"{self.file} nests lists or tables more than {_MOST_LEVELS} deep. Check its brackets and dotted keys."
+        )
+        try:
+            self._text = decoded(self.file.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+            data = tomllib.loads(self._text)
+        except OSError as error:
+            raise FairdiceError(f"Cannot read the study '{self.file}': {error.strerror}. Check the path.") from None
+        except RecursionError:
+            raise too_deep from None
+        except tomllib.TOMLDecodeError as error:
+            is_about_backslash = "\\" in self._text and ("escape" in str(error).lower() or "hex" in str(error))
+            hint = " In a path, write / for \\." if is_about_backslash else ""
+            raise FairdiceError(f"{self.file} is not valid TOML: {error}.{hint}") from None
+        except ValueError:  # Python reads no more than 4,300 digits.
+            raise FairdiceError(f"{self.file} has a number with thousands of digits. Shorten it.") from None
+        if nesting(data) > _MOST_LEVELS:
+            raise too_deep
+        for key in data:
+            with self._at(key):
+                if key not in _KEYS:
+                    raise unknown("key", key, _KEYS)
+        if not isinstance(data.get("game"), str):
+            raise FairdiceError(f'{self.file} must name its game, as in game = "my_game.py".')
+        return data
+
+    @contextmanager
+    def _at(self, *keys: str, typed: bool = False) -> Iterator[None]:
+        """Gives an error the place of a key in the file."""
+        try:
+            yield
+        except FairdiceError as error:
+            if not self.file or typed:
+                raise
+            lines, number = self._text.split("\n"), 0
+            for key in keys:
+                pattern = re.compile(rf"""^[^#]*?(?<![\w-])["']?{re.escape(key)}["']?\s*[=.\]]""")
+                number = next(
+                    (at + 1 for at in range(max(number - 1, 0), len(lines)) if pattern.match(lines[at])), number
+                )
+            place = f"{self.file}, line {number} ({'.'.join(keys)})" if number else self.file
+            raise FairdiceError(f"{place}: {error}") from None
+
+    def _table(self, value: Any, *keys: str) -> Mapping[str, Any]:
+        if isinstance(value, dict):
+            return value
+        if keys[0] == "targets" and keys[1:]:
+            example = "{ min = 1, max = 2 }"
+        else:
+            example = f"[{'.'.join(keys)}.4]" if keys[-1] == "players" else f"[{'.'.join(keys)}]"
+        with self._at(*keys):
+            raise FairdiceError(f"This must be a table, as in {example}.")
+
+    def _beside(self, reference: str) -> str:
+        file, ending, rest = reference.strip().partition(".py")
+        return os.fspath(_Beside(self._folder, file + ending)) + rest if ending else reference
+
+    def _strategies(self, given: Any) -> list[Any]:
+        seats = split_strategies(given) if isinstance(given, str) else as_list(given)
+        return [self._beside(seat) if isinstance(seat, str) else seat for seat in seats]
+
+    def _value(self, name: str, value: Any) -> Any:
+        option = self._catalogue.game.rules._options.get(name)
+        is_path = option and option._is_file and isinstance(value, str) and value != str(option.default)
+        return _Beside(self._folder, value) if is_path else value
+
+    def _options(self, values: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+        options = {}
+        for name, value in values.items():
+            with self._at(*keys, name):
+                options[name] = self._catalogue.game.rules._parse(name, self._value(name, value))
+        return options
+
+    def _settings(self, data: Mapping[str, Any], rules: Mapping[str, object], given: Mapping[str, Any]) -> Settings:
+        from_file = {name: data[name] for name in _PLAIN_KEYS if name in data and name not in given}
+        if "strategy" in from_file:
+            from_file["strategy"] = self._strategies(from_file["strategy"])
+        if "precision" in given:
+            from_file.pop("games", None)
+        for name, value in from_file.items():  # One by one, so that a fault gets its line.
+            with self._at(name):
+                Settings.of(self._catalogue, {name: value})
+        own = {name: value for name, value in given.items() if name not in ("players", "mistakes")}
+        return Settings.of(self._catalogue, {**from_file, **own, "rules": {**rules, **given.get("rules", {})}})
+
+    def _rules_by_players(self, tables: Mapping[str, Any], overridden: Container[str]) -> dict[int, dict[str, object]]:
+        by_players = {}
+        for count, table in tables.items():
+            keys = "rules", "players", count
+            with self._at(*keys):
+                players = self.settings.plan.changed({"players": count}).players
+            options = self._options(self._table(table, *keys), *keys)
+            by_players[players] = {name: value for name, value in options.items() if name not in overridden}
+        return by_players
+
+    def _targets(self, table: Mapping[str, Any]) -> dict[str, dict[str, float]]:
+        targets: dict[str, dict[str, float]] = {}
+        for metric, ends in table.items():
+            targets[metric] = {}
+            for end, value in self._table(ends, "targets", metric).items():
+                with self._at("targets", metric, end):
+                    if end not in _ENDS:
+                        raise unknown("key", end, _ENDS)
+                    targets[metric][end] = real_number(end, value, 0 if "_" in end else -(10**12), 10**12)
+            with self._at("targets", metric):
+                if not ends:
+                    raise FairdiceError(f"A target needs one of {', '.join(_ENDS)}.")
+        return targets
+
+    def _need_detail(self, designs: list[Design]) -> bool:
+        needed = False
+        for metric, ends in self.targets.items():
+            largest_move = max(ends.get("max_increase", 0), ends.get("max_decrease", 0))
+            with self._at("targets", metric):
+                for bounds in (Bounds(high=largest_move), self.bounds[metric]):
+                    needed |= need_detail({metric: bounds}, designs)
+        return needed
+
+    def _sweeps(self, tables: Any) -> list[dict[str, Any]]:
+        sweeps = []
+        for table in tables if isinstance(tables, list) else [tables]:
+            vary: dict[str, Any] = {}
+            for name, values in self._table(table, "sweep").items():  # TOML reads guarded.at as a table.
+                vary |= (
+                    {f"{name}.{part}": own for part, own in values.items()}
+                    if isinstance(values, dict)
+                    else {name: values}
+                )
+            for name, values in vary.items():
+                if name == "strategy":
+                    vary[name] = self._strategies(values)
+                elif getattr(self._catalogue.game.rules._options.get(name), "_is_file", False):
+                    vary[name] = [self._value(name, value) for value in as_list(values)]
+            plan = grid.with_owner(self.settings.plan, vary, strategy_given=False)
+            for name in vary:
+                with self._at("sweep", *name.split(".")):
+                    grid.axes(plan, {other: values for other, values in vary.items() if other in (name, "strategy")})
+            with self._at("sweep"):
+                grid.axes(plan, vary)
+            sweeps.append(vary)
+        return sweeps

@@ -1,0 +1,213 @@
+"""The commands that yield figures."""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from simulator import _files
+from simulator._analysis import check as checking
+from simulator._analysis import compare as comparing
+from simulator._analysis import grid, width
+from simulator._analysis import replay as replaying
+from simulator._analysis import tournament as competing
+from simulator._analysis import tune as tuning
+from simulator._analysis.exact import exact as exact_values
+from simulator._analysis.report import report as play_report
+from simulator._analysis.run import run_each
+from simulator._analysis.study import Study, is_study
+from simulator._analysis.sweep import sweep as play_sweep
+from simulator._commands.again import Again
+from simulator._commands.call import Call
+from simulator._errors import FairdiceError
+from simulator._model.design import MOST_GAMES
+from simulator._model.parsing import as_list
+from simulator._present import documents
+from simulator._present.result import Result
+from simulator._present.sentences.check import tell_check
+from simulator._present.sentences.compare import tell_compare, tell_impact
+from simulator._present.sentences.exact import tell_exact
+from simulator._present.sentences.replay import tell_replay
+from simulator._present.sentences.report import command_line, tell_parts, tell_report
+from simulator._present.sentences.run import tell_run
+from simulator._present.sentences.sweep import tell_sweep
+from simulator._present.sentences.tournament import tell_tournament
+from simulator._present.sentences.tune import tell_tune
+
+File = str | os.PathLike[str]
+
+
+def run(
+    game: Any,
+    *,
+    players: int | None = None,
+    strategy: Any = None,
+    mistakes: float | Sequence[float] = 0,
+    rules: Mapping[str, Any] | None = None,
+    games: int | float | str | None = None,
+    precision: float | None = None,
+    seed: int = 0,
+    max_turns: int = 10_000,
+    seconds_per_turn: float | None = None,
+    detail: bool = False,
+    threads: int | None = None,
+    scheduler: Any = None,
+    interpret: bool = False,
+    out: File | Sequence[File] = (),
+    games_out: File | None = None,
+) -> Result:
+    """Plays a game, by default a million times, and reports win rates, length and events.
+
+    `game` is a name, a .py file or a subclass of Game. `strategy` is a name, a class or an instance, or one a seat.
+    """
+    keywords = {name: value for name, value in locals().items() if name not in ("game", "games_out")}
+    call = Call(documents.RunDocument, keywords)
+    settings = call.settings(game)
+    games_path = None if games_out is None else _files.writable(games_out, [".parquet"])
+    design = settings.plan.design()
+    if games_path:
+        width.check_file_of_games(design.layout, 0 if settings.precision else settings.games)
+    with call.session as session:
+        (played,) = run_each(session, settings, [design])
+    document = call.save(tell_run(played, session.warnings))
+    again = Again(document.about, design, session.interpret)
+    if games_path:
+        call.delivery.attempt(partial(again.write_games, games_path))
+    return call.delivery.result(document, again)
+
+
+def replay(game: Any, number: int | str = 0, **settings: Any) -> Result:
+    """Game `number` of a run, counted from 0, or its "longest" or "shortest". Other keywords are those of `run`."""
+    must_search = number in replaying.EXTREMES
+    call = Call(documents.ReplayDocument, settings, lanes=0 if must_search else 1)
+    checked = call.settings(game)
+    design = checked.plan.design()
+    if not must_search:
+        number = replaying.game_number(number, checked.games - 1 if "games" in call.given else MOST_GAMES)
+    with call.session as session:
+        if isinstance(number, str):
+            number = replaying.extreme_game(session, checked, design, number)
+        played = replaying.replay(session, checked, design, number)
+    document = tell_replay(played, session.warnings)
+    return call.finish(document, Again(document.about, design, session.interpret))
+
+
+def sweep(game: Any, vary: Mapping[str, Any] | None = None, **settings: Any) -> Result:
+    """Plays a grid of options, `players`, `strategy`, `mistakes` or parameters. Other keywords are those of `run`."""
+    call = Call(documents.SweepDocument, settings)
+    checked = call.settings(game)
+    plan = grid.with_owner(checked.plan, vary or (), "strategy" in call.given)
+    with call.session as session:
+        played = play_sweep(session, checked, plan, vary)
+    return call.finish(tell_sweep(played, session.warnings))
+
+
+def compare(game: Any, change: Mapping[str, Any] | None = None, **settings: Any) -> Result:
+    """The effect of a change of options, `players`, `strategy` or `mistakes`. Other keywords are those of `run`."""
+    call = Call(documents.CompareDocument, settings)
+    checked = call.settings(game)
+    base = checked.plan.design()
+    changes = [comparing.change_of(base, change)]
+    with call.session as session:
+        played = comparing.compare(session, checked, base, changes)
+    return call.finish(tell_compare(played, session.warnings))
+
+
+def impact(game: Any, mechanic: str | None = None, **settings: Any) -> Result:
+    """What a mechanic does to the game; without a name, what each does. Other keywords are those of `run`."""
+    call = Call(documents.ImpactDocument, settings)
+    checked = call.settings(game)
+    with call.session as session:
+        played = comparing.impact(session, checked, checked.plan.design(), mechanic)
+    return call.finish(tell_impact(played, session.warnings, mechanic))
+
+
+def tournament(game: Any, **settings: Any) -> Result:
+    """Each strategy against a table of each other one, through every seat. Keywords are those of `run`.
+
+    `strategy` lists the entrants. By default they are the game's own; a single one of yours joins those.
+    """
+    named = settings.pop("strategy", None)
+    call = Call(documents.TournamentDocument, settings)
+    checked = call.settings(game)
+    given, with_own = competing.named_entrants(checked.plan, named)
+    with call.session as session:
+        played = competing.tournament(session, checked, checked.plan, given, with_own)
+    return call.finish(tell_tournament(played, session.warnings))
+
+
+def exact(game: Any, **settings: Any) -> Result:
+    """The exact values that a game offers under the rules in force. Keywords are those of `run`."""
+    call = Call(documents.ExactDocument, settings)
+    checked = call.settings(game)
+    return call.finish(tell_exact(exact_values(checked, checked.plan.design())))
+
+
+def tune(
+    game: Any,
+    vary: Mapping[str, Any] | None = None,
+    *,
+    min: Mapping[str, float] | None = None,
+    max: Mapping[str, float] | None = None,
+    players: int | Sequence[int] | None = None,
+    mistakes: float | Sequence[float] = 0,
+    per_players: str | Sequence[str] = (),
+    **settings: Any,
+) -> Result:
+    """Finds the rules in the grid `vary` that keep each metric within `min` and `max`, with the least change.
+
+    The targets must hold at each of `players` and each level of `mistakes`. Options named in `per_players` may differ
+    by player count. `games` is the most that one candidate gets. Other keywords are those of `run`.
+    """
+    targets = tuning.targets_of(min or {}, max or {})
+    call = Call(documents.TuneDocument, settings)
+    checked = call.settings(game)
+    plan = grid.with_owner(checked.plan, vary or (), "strategy" in call.given)
+    space = tuning.space_of(plan, vary, players, mistakes, as_list(per_players))
+    with call.session as session:
+        played = tuning.tune(session, checked, space, targets)
+    studies = [] if played.is_met else [path for path in call.out if path.suffix.lower() == ".toml"]
+    call.out = [path for path in call.out if path not in studies]
+    return call.finish(tell_tune(played, session.warnings, unwritten=studies))
+
+
+def check(study: File, against: File | None = None, **settings: Any) -> Result:
+    """A verdict for each target of a study. `result.ok` says whether all pass. Other keywords are those of `run`.
+
+    `against` is an older version of the study, which is played on the same dice.
+    """
+    for file in (study, against):
+        if file is not None and not is_study(file):
+            raise FairdiceError(f"check takes a study, a .toml file with a game and targets, not '{file}'.")
+    if settings.get("precision") is not None:
+        raise FairdiceError(
+            "check plays until each target is decided, so it takes no precision. Set max_games in the study."
+        )
+    call = Call(documents.CheckDocument, settings)
+    new = Study(study, call.given)
+    old = Study(against, {}) if against else None
+    if not old and not any(new.bounds.values()):
+        raise FairdiceError(
+            f"{study} has no min or max to check. Add [targets], with a line like seat_gap = {{ max = 0.05 }}."
+        )
+    with call.session as session:
+        played = checking.check(session, new, old)
+    return call.finish(tell_check(played, session.warnings))
+
+
+def report(game: Any, out: File, **settings: Any) -> Result:
+    """Writes a balance report on a game or a study. Other keywords are those of `run`, and override the study's.
+
+    `players` and `mistakes` may be lists. The figures are saved beside the PDF as NAME.figures.json, and returned.
+    """
+    path = _files.writable(out, [".pdf"])
+    call = Call(documents.ReportDocument, {**settings, "out": path.with_name(f"{path.stem}.figures.json")})
+    study = Study(game, call.given, all_usual_counts=True)
+    with call.session as session:
+        parts = tell_parts(play_report(session, study), session.warnings)
+        session.progress.show("Typesetting")
+        from simulator._present.report.pdf import typeset
+
+        content = typeset(parts, command_line(study, call.given))
+    pdf = call.delivery.attempt(partial(_files.save, path, content))
+    return call.finish(tell_report(parts, pdf))

@@ -1,0 +1,105 @@
+"""A figure: one number about some games, with its 95% interval."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Self, TypeVar
+
+FEW_GAMES = 30  # With fewer, no verdict is drawn.
+FIGURE_COLUMNS = ("metric", "seat", "value", "low", "high", "games")
+Label = str | int | float | bool | None
+
+
+def is_rate(metric: str) -> bool:
+    """By its name, which is all that a saved result has."""
+    return metric in ("seat_gap", "treat_chance") or metric.endswith("_rate") or "win_rate_" in metric
+
+
+@dataclass(frozen=True)
+class Figure:
+    metric: str
+    seat: int | None
+    value: float | None  # None where no game tells.
+    low: float | None  # An end is None where so few games bound nothing.
+    high: float | None
+    games: int | None  # None for an exact value.
+    labels: Mapping[str, Label] = field(default_factory=dict, kw_only=True)  # Which point, pairing or variant it is of.
+
+    @property
+    def is_rate(self) -> bool:
+        return is_rate(self.metric)
+
+    @property
+    def has_enough_games(self) -> bool:
+        return self.games is None or self.games >= FEW_GAMES
+
+    @property
+    def known_value(self) -> float:
+        assert self.value is not None, self
+        return self.value
+
+    @property
+    def lowest(self) -> float:
+        return -math.inf if self.low is None else self.low
+
+    @property
+    def highest(self) -> float:
+        return math.inf if self.high is None else self.high
+
+    @property
+    def margin(self) -> float | None:
+        """The longer half of the interval."""
+        if self.value is None or self.low is None or self.high is None:
+            return None
+        return max(self.value - self.low, self.high - self.value)
+
+    def labelled(self, labels: Mapping[str, Label]) -> Self:
+        return replace(self, labels=labels)
+
+
+class Effect(StrEnum):
+    """The values are those of the column `effect`."""
+
+    REAL = "real"
+    SMALL = "too small to notice"
+    NOISE = "none or noise"
+    UNCLEAR = "cannot tell"
+
+
+@dataclass(frozen=True)
+class Difference(Figure):
+    """Its value and interval are those of `changed` minus `base`."""
+
+    base: float | None
+    changed: float | None
+    effect: Effect | None = None  # None where a target judges it instead.
+
+
+AnyFigure = TypeVar("AnyFigure", bound=Figure)
+
+
+def of_metric(figures: Iterable[AnyFigure], *metrics: str) -> list[AnyFigure]:
+    return [figure for figure in figures if figure.metric in metrics]
+
+
+def known(figures: Iterable[AnyFigure]) -> list[AnyFigure]:
+    return [figure for figure in figures if figure.value is not None]
+
+
+def find(figures: Iterable[AnyFigure], metric: str, seat: int | None = None) -> AnyFigure | None:
+    """The first such figure that has a value."""
+    return next((figure for figure in known(of_metric(figures, metric)) if figure.seat == seat), None)
+
+
+def with_labels(figures: Iterable[AnyFigure], labels: Mapping[str, Label]) -> list[AnyFigure]:
+    return [figure for figure in figures if labels.items() <= figure.labels.items()]
+
+
+def label_values(figures: Iterable[Figure], name: str) -> list[Label]:
+    return list(dict.fromkeys(figure.labels[name] for figure in figures))
+
+
+def by_value(figure: Figure) -> float:
+    """A key for sorting."""
+    return figure.known_value

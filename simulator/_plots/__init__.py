@@ -1,1 +1,0 @@
-"""From results to figures. Reads only what a saved result holds."""

@@ -1,0 +1,1 @@
+"""From figures to sentences, tables, plots, the PDF and saved files. The one place that knows how things are called."""

@@ -1,0 +1,109 @@
+"""`fairdice games`: what there is to play, and what a game declares. As JSON, and as text."""
+
+import inspect
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from simulator._model.catalogue import Catalogue
+from simulator._model.design import Design
+from simulator._model.parsing import spell
+from simulator._present.stored import Json
+from simulator._present.tables import aligned
+from simulator._present.words import assignments, listing
+
+if TYPE_CHECKING:
+    from simulator._engine.survey import Pace
+
+
+def _first_line(thing: object) -> str:
+    return " ".join(inspect.cleandoc(thing.__doc__ or "").partition("\n\n")[0].split())
+
+
+def _summary(catalogue: Catalogue) -> Json:
+    game, seats = catalogue.game, catalogue.game._seats
+    players = {"min": seats._fewest, "max": seats._most, "default": seats._default}
+    return {"game": game.name, "title": game.title, "players": players, "about": _first_line(game)}
+
+
+def all_games(catalogues: Iterable[Catalogue]) -> Json:
+    return {"games": [_summary(catalogue) for catalogue in catalogues]}
+
+
+def one_game(design: Design, paces: "Mapping[str, Pace]") -> Json:
+    catalogue, cls = design.plan.catalogue, design.game
+    notes = [
+        f"The default strategy is {catalogue.default_strategy}.",
+        *design.rules.assumptions(),
+        f"A turn is estimated at {cls.seconds_per_turn:g} seconds.",
+        *_paces_told(paces),
+    ]
+    if any(option.reading for option in cls.rules._options.values()):
+        notes.insert(0, "An option that is a reading settles an unclear rule; the others are design knobs.")
+    return {
+        **_summary(catalogue),
+        "options": [
+            {
+                "option": name,
+                "value": design.plan.value_of(name),
+                "allowed": o._allowed(),
+                "reading": o.reading,
+                "meaning": o.doc,
+            }
+            for name, o in cls.rules._options.items()
+        ],
+        "default_strategy": catalogue.default_strategy,
+        "strategies": [
+            {"strategy": name, "parameters": strategy._defaults(), "plays": _first_line(strategy)}
+            for name, strategy in catalogue.strategies.items()
+        ],
+        "choices": [{"choice": name, "meaning": choice.doc} for name, choice in cls._choices.items()],
+        "events": [{"event": name, "counts": event.doc} for name, event in design.events.items()],
+        "mechanics": [
+            {"mechanic": name, "variants": list(m.variants), "meaning": m.doc} for name, m in cls.mechanics.items()
+        ],
+        "notes": notes,
+        "vector_path": not any(pace.obstacle for pace in paces.values()),
+    }
+
+
+def _paces_told(paces: "Mapping[str, Pace]") -> list[str]:
+    alike: dict[tuple[bool, str], list[str]] = {}
+    for strategy, pace in paces.items():
+        alike.setdefault((pace.compiles, pace.obstacle), []).append(strategy)
+    told = []
+    for (compiles, obstacle), strategies in alike.items():
+        subject = "It" if len(alike) == 1 else f"With {listing(strategies, 'or')} it"
+        how = "It plays compiled, one game at a time." if compiles else "It cannot be compiled at all."
+        told.append(
+            f"{subject} does not take the vector path. {how} {obstacle}"
+            if obstacle
+            else f"{subject} takes the vector path."
+        )
+    return told + list(dict.fromkeys(f"Warning: {warning}" for pace in paces.values() for warning in pace.warnings))
+
+
+def _counts(players: dict[str, int]) -> str:
+    return str(players["min"]) if players["min"] == players["max"] else f"{players['min']} to {players['max']}"
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, dict):
+        return assignments(value)
+    return ", ".join(value) if isinstance(value, list) else spell(value)
+
+
+def as_text(facts: Json) -> str:
+    def table(rows: list[Json]) -> str:
+        return "\n".join(
+            aligned([list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)], numbers=False)
+        )
+
+    if "games" in facts:
+        rows = [game | {"players": _counts(game["players"])} for game in facts["games"]]
+        return (
+            f"{table(rows)}\n\n`fairdice games GAME` tells more. `fairdice new my_game.py` starts a game of your own."
+        )
+    players = facts["players"]
+    head = f"{facts['title']}, for {_counts(players)} players (default {players['default']}). {facts['about']}"
+    tables = [table(facts[part]) for part in ("options", "strategies", "choices", "events", "mechanics") if facts[part]]
+    return "\n\n".join([head, *tables, "\n".join(facts["notes"])])

@@ -1,0 +1,254 @@
+"""A command's figures with their words: one type a command. This is what is shown, plotted and saved."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+from simulator._analysis.verdicts import Verdict
+from simulator._measures.figures import FIGURE_COLUMNS, Difference, Figure, Label
+from simulator._present.rows import Row, row_of
+
+Lengths = list[tuple[int, int]]  # Turns, and how many finished games took so many.
+
+
+@dataclass(frozen=True)
+class About:
+    """What surrounds any finding."""
+
+    title: str  # The game's, or the study's.
+    subject: str  # Who played, how often, under which changed rules.
+    settings: dict[str, Any]  # As JSON: all that plays it again.
+    warnings: list[str]
+    notes: list[str]  # The assumptions behind the figures.
+
+    def warning_of(self, *warnings: str) -> Self:
+        return replace(self, warnings=[*self.warnings, *warnings])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    command: ClassVar[str]
+    has_plot: ClassVar[bool] = True
+    own_endings: ClassVar[tuple[str, ...]] = ()  # Of the files that only this command writes.
+
+    about: About
+    finding: str
+    lines: list[str] = field(default_factory=list)  # More to say after the finding.
+    timing: dict[str, float] = field(default_factory=dict)
+    ok: bool = True  # Whether the targets are met.
+
+    def table(self) -> Sequence[Figure]:
+        """Every figure, labelled with the command's own columns."""
+        return []
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [row_of(figure) for figure in self.table()]
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.rows[0]) if self.rows else list(FIGURE_COLUMNS)
+
+    @property
+    def is_paired(self) -> bool:
+        """Whether its figures are differences, from `base` to `changed`."""
+        return False
+
+    @property
+    def players(self) -> int:
+        """Of a command that plays one count."""
+        return self.about.settings["players"]
+
+    def warning_of(self, *warnings: str) -> Self:
+        return replace(self, about=self.about.warning_of(*warnings))
+
+
+@dataclass(frozen=True, kw_only=True)
+class _WithFigures(Document):
+    figures: list[Figure]
+
+    def table(self) -> Sequence[Figure]:
+        return self.figures
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunDocument(_WithFigures):
+    command = "run"
+
+    lengths: Lengths
+    seat_verdict: str
+
+
+@dataclass(frozen=True)
+class TurnTold:
+    """The fields are the columns of a replay's table."""
+
+    turn: int
+    round: int
+    seat: int
+    dice: list[object]
+    choices: list[dict[str, object]]
+    state: dict[str, int]
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReplayDocument(Document):
+    command = "replay"
+    has_plot = False
+
+    turns: list[TurnTold]
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [dict(vars(turn)) for turn in self.turns]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepDocument(_WithFigures):
+    """Its figures are labelled with each varied name."""
+
+    command = "sweep"
+
+    @property
+    def varied(self) -> list[str]:
+        return list(self.about.settings["vary"])
+
+
+@dataclass(frozen=True)
+class Side:
+    """One design of a comparison."""
+
+    name: str  # As in "fox=off".
+    lengths: Lengths
+    figures: list[Figure]
+
+
+@dataclass(frozen=True)
+class ChangedSide(Side):
+    opening: str  # Of a sentence about it, as in "without the fox (fox=off)".
+    finding: str
+    differences: list[Difference]
+    mechanic: str | None
+    variant: str | None
+
+    @property
+    def labels(self) -> dict[str, Label]:
+        return {} if self.mechanic is None else {"mechanic": self.mechanic, "variant": self.variant}
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompareDocument(Document):
+    command = "compare"
+
+    base: Side
+    changes: list[ChangedSide]
+    views: dict[str, str]  # The events that are shown from a player's view, with their words.
+
+    def table(self) -> Sequence[Difference]:
+        return [difference.labelled(side.labels) for side in self.changes for difference in side.differences]
+
+    @property
+    def is_paired(self) -> bool:
+        return True
+
+    @property
+    def by_mechanic(self) -> dict[str | None, list[ChangedSide]]:
+        mechanics = dict.fromkeys(side.mechanic for side in self.changes)
+        return {name: [side for side in self.changes if side.mechanic == name] for name in mechanics}
+
+
+class ImpactDocument(CompareDocument):
+    command = "impact"
+
+
+class TournamentDocument(_WithFigures):
+    """Its figures are labelled with `strategy` and `opponent`."""
+
+    command = "tournament"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExactDocument(_WithFigures):
+    command = "exact"
+
+    caption: str | None = None  # For the figures, beside the others. None if the game offers no values.
+    others: dict[str, list[float]] = field(default_factory=dict)  # Other values for the same rows, by caption.
+
+
+@dataclass(frozen=True)
+class TriedCandidate:
+    rank: int | None
+    distance: float
+    verdict: Verdict
+    figures: dict[str, Figure]  # For each target, the one that is furthest from safe.
+
+
+@dataclass(frozen=True)
+class WinningStudy:
+    """As TOML values."""
+
+    head: dict[str, object]
+    tables: dict[str, Mapping[str, object]]
+    files: list[str]  # The paths in it, which become relative when it is written.
+
+
+@dataclass(frozen=True, kw_only=True)
+class TuneDocument(_WithFigures):
+    command = "tune"
+    own_endings = (".toml",)
+
+    candidates: list[TriedCandidate]
+    study: WinningStudy
+
+    @property
+    def bounds(self) -> dict[str, list[float]]:
+        """By metric."""
+        lows, highs = self.about.settings["min"], self.about.settings["max"]
+        return {metric: [ends[metric] for ends in (lows, highs) if metric in ends] for metric in {**lows, **highs}}
+
+
+@dataclass(frozen=True)
+class CheckedFigure:
+    figure: Figure
+    players: int
+    mistakes: float
+    target: str
+    verdict: Verdict
+
+    @property
+    def labels(self) -> dict[str, Label]:
+        return {"players": self.players, "mistakes": self.mistakes, "target": self.target, "verdict": str(self.verdict)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckDocument(Document):
+    command = "check"
+    own_endings = (".xml",)
+
+    checks: list[CheckedFigure]
+
+    def table(self) -> Sequence[Figure]:
+        return [check.figure.labelled(check.labels) for check in self.checks]
+
+    @property
+    def is_paired(self) -> bool:
+        return "against" in self.about.settings
+
+    @property
+    def bounds(self) -> dict[str, list[float]]:
+        """By metric, those on the figures shown."""
+        signs = {"max_increase": 1, "max_decrease": -1} if self.is_paired else {"min": 1, "max": 1}
+        return {
+            metric: [sign * ends[name] for name, sign in signs.items() if name in ends]
+            for metric, ends in self.about.settings["targets"].items()
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportDocument(_WithFigures):
+    command = "report"
+    has_plot = False  # But each of its parts has.
+
+    parts: dict[str, Document]

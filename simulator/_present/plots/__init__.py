@@ -1,0 +1,1 @@
+"""From documents to pictures. Reads only what a saved result holds."""

@@ -1,0 +1,63 @@
+"""The pieces that report.typ knows how to set."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from simulator._present.plots.panels import Panel
+from simulator._present.tables import Cells
+
+
+@dataclass(frozen=True)
+class Block:
+    kind: ClassVar[str]  # Its name in report.typ.
+    sticky: bool = field(default=False, kw_only=True)  # Whether it stays on one page with the next.
+
+
+@dataclass(frozen=True)
+class Text(Block):
+    text: str
+
+
+class Heading(Text):
+    kind = "heading"
+
+
+@dataclass(frozen=True)
+class Paragraph(Text):
+    kind = "paragraph"
+    lead: str = ""  # In bold, before the text.
+
+
+class SmallPrint(Text):
+    kind = "small"
+
+
+class Code(Text):
+    kind = "code"
+
+
+class Chart(Text):
+    """Lines whose spacing matters."""
+
+    kind = "chart"
+
+
+@dataclass(frozen=True)
+class TextTable(Block):
+    kind = "table"
+    cells: Cells
+
+
+@dataclass(frozen=True)
+class PanelRow(Block):
+    kind = "picture"
+    panels: list[Panel]
+    extra_heights: Sequence[float] = (0,)  # Inches. The first page takes the first that fits.
+
+
+def panel_rows(panels: list[Panel]) -> Iterator[Block]:
+    """One block a row, so that a page can break between them."""
+    step = 1 if any(panel.is_wide for panel in panels) else 2
+    for at in range(0, len(panels), step):
+        yield PanelRow(panels[at : at + step])

@@ -1,0 +1,87 @@
+"""Sets a report's blocks as a PDF."""
+
+import json
+import os
+import tempfile
+from dataclasses import replace
+from itertools import pairwise, product
+from pathlib import Path
+
+import matplotlib
+import typst
+
+from simulator._present import words
+from simulator._present.plots.canvas import picture_bytes
+from simulator._present.plots.pictures import arranged
+from simulator._present.report.blocks import Block, PanelRow, Paragraph, SmallPrint, TextTable
+from simulator._present.report.first_page import first_page
+from simulator._present.report.sections import last_pages, sections
+from simulator._present.sentences.report import Parts
+from simulator._present.tables import is_numeric
+
+Scale = tuple[float, float]  # Of the text and of the pictures.
+_DRAWN_WIDTH = 8.0  # Inches. Pictures are drawn wider and shrunk, so that their letters match the text's.
+_SCALES: list[Scale] = list(product((1, 1.06, 0.94, 1.12, 0.88, 1.18, 1.24), (1, 0.93, 0.86, 0.8)))
+_WELL_FILLED = 0.68  # Of a page's height.
+
+
+def typeset(parts: Parts, command: str) -> bytes:
+    study, game = parts.study, parts.main.game
+    first, rest = list(first_page(parts)), _kept_together([*sections(parts), *last_pages(parts, command)])
+    players = f"{words.listing(study.players)} {words.plural('player', max(study.players))}"
+    about = "" if study.title == game.title else f" on {game.title}"
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        blocks = [_as_data(block, folder, number) for number, block in enumerate([*first, *rest])]
+        data = {
+            "title": study.title,
+            "subtitle": f"A balance report{about}, for {players}",
+            "footer": " ".join(parts.main.rules.assumptions())[:300],
+            "first": blocks[: len(first)],
+            "rest": blocks[len(first) :],
+        }
+        (folder / "data.json").write_text(json.dumps(data), encoding="utf-8")
+        (folder / "report.typ").write_bytes(Path(__file__).with_name("report.typ").read_bytes())
+        return _compiled(os.fspath(folder / "report.typ"))
+
+
+def _kept_together(blocks: list[Block]) -> list[Block]:
+    """Small print stays with what it is about, and a paragraph with its pictures."""
+
+    def sticks(block: Block, following: Block) -> bool:
+        return isinstance(following, SmallPrint) or (isinstance(block, Paragraph) and isinstance(following, PanelRow))
+
+    marked = [replace(block, sticky=True) if sticks(block, then) else block for block, then in pairwise(blocks)]
+    return [*marked, blocks[-1]]
+
+
+def _as_data(block: Block, folder: Path, number: int) -> dict[str, object]:
+    """As report.typ reads it. Pictures are written into the folder."""
+    data: dict[str, object] = {"kind": block.kind, "sticky": block.sticky}
+    if isinstance(block, PanelRow):
+        files = {f"{number}-{extra}.svg": extra for extra in block.extra_heights}
+        for file, extra in files.items():
+            (folder / file).write_bytes(picture_bytes(arranged(block.panels, _DRAWN_WIDTH, extra), ".svg"))
+        return {**data, "files": list(files)}
+    if isinstance(block, TextTable):
+        numeric = [is_numeric(column) for column in zip(*block.cells, strict=True)]
+        return {**data, "header": block.cells[0], "rows": block.cells[1:], "numeric": numeric}
+    return {**data, **vars(block)}
+
+
+def _compiled(source: str) -> bytes:
+    fonts = [os.fspath(Path(matplotlib.get_data_path(), "fonts", "ttf"))]
+
+    def emptiest_page(scale: Scale) -> float:
+        inputs = {"scale": json.dumps(scale)}
+        ends = typst.query(source, "<end>", "value", font_paths=fonts, ignore_system_fonts=True, sys_inputs=inputs)
+        return min(*dict(json.loads(ends)).values(), _WELL_FILLED)
+
+    # Pictures do not break across pages, so take the first size that leaves no page half empty.
+    fills: dict[Scale, float] = {}
+    for scale in _SCALES:
+        fills[scale] = emptiest_page(scale)
+        if fills[scale] == _WELL_FILLED:
+            break
+    inputs = {"scale": json.dumps(max(fills, key=fills.__getitem__))}
+    return typst.compile(source, font_paths=fonts, ignore_system_fonts=True, sys_inputs=inputs, timestamp=0)

@@ -1,0 +1,96 @@
+"""The object that every command returns."""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol
+
+from simulator import _files
+from simulator._errors import FairdiceError
+from simulator._present import formats, views
+from simulator._present.documents import Document
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+class PlayedAgain(Protocol):
+    """A result's games, for a closer look."""
+
+    def games(self, numbers: Iterable[int] | None) -> "pd.DataFrame": ...
+
+    def turns(self, numbers: Iterable[int] | int | None) -> "pd.DataFrame": ...
+
+
+class Result:
+    """A finding in plain words, its table, and the settings that made it. Commands and `load` create these."""
+
+    __module__ = "simulator"
+
+    def __init__(self, document: Document, again: PlayedAgain | None = None) -> None:
+        self._document, self._again = document, again
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """One row a figure: metric, seat, value, low and high (a 95% interval), games, and the command's columns."""
+        return formats.as_frame(self._document)
+
+    @property
+    def finding(self) -> str:
+        return self._document.finding
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._document.about.warnings)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the figures take for granted: the deck, readings of unclear rules, seconds a turn."""
+        return list(self._document.about.notes)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self._document.about.settings
+
+    @property
+    def timing(self) -> dict[str, float]:
+        return self._document.timing
+
+    @property
+    def ok(self) -> bool:
+        """False if `check` or `tune` found a target that is not met."""
+        return self._document.ok
+
+    def plot(self, kind: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
+        """The result's figure. `kind` picks one panel, or a metric of a sweep; `ax` is where to draw a single one."""
+        from simulator._present.plots.pictures import plot
+
+        return plot(self._document, kind, ax)
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Writes the whole result (.json, .parquet), its table (.csv, .xlsx, .md) or its plot (.png, .svg, .pdf)."""
+        path = _files.output_path(file, formats.endings(type(self._document)))
+        _files.save(path, formats.content_of(self._document, path)).warn()
+
+    def games(self, numbers: Iterable[int] | None = None) -> "pd.DataFrame":
+        """One row a game, by default for all of the run's: length, winners, and each seat's events and final state."""
+        return self._played_again("games").games(numbers)
+
+    def turns(self, numbers: Iterable[int] | int | None = None) -> "pd.DataFrame":
+        """One row per game, turn and seat, with the state after that turn. By default for the first 1,000 games."""
+        return self._played_again("turns").turns(numbers)
+
+    def _played_again(self, method: str) -> PlayedAgain:
+        if self._again is None:
+            raise FairdiceError(
+                f"{method}() is for the result of `run`. Call sim.run with the settings that interest you."
+            )
+        return self._again
+
+    def __repr__(self) -> str:
+        return views.as_text(self._document)
+
+    def _repr_html_(self) -> str:
+        return views.as_html(self._document)

@@ -1,0 +1,1 @@
+"""What each command says. A module turns what the analysis has found into that command's document."""

@@ -1,0 +1,78 @@
+"""One game, told turn by turn."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from simulator._analysis.replay import Chose, Replay, Rolled, Said, Shown, Step, Turn
+from simulator._model.schema import PLAYER
+from simulator._present import words
+from simulator._present.documents import ReplayDocument, TurnTold
+from simulator._present.sentences.about import about, who_plays
+
+
+def tell_replay(replay: Replay, code_warnings: Sequence[str]) -> ReplayDocument:
+    settings, design = replay.settings, replay.design
+    subject = f"{who_plays(design)}; game {replay.number}, seed {settings.seed}"
+    context = about(settings, [design], [], subject=subject, code_warnings=code_warnings, own={"number": replay.number})
+    if replay.left_out:
+        names = words.listing(f"'{leaf.name}'" for leaf in replay.left_out)
+        context = context.warning_of(f"The state of each turn is too large to keep whole, and leaves out {names}.")
+    setup = _story(replay.setup, _has_words(replay.setup))
+    return ReplayDocument(
+        about=context,
+        finding=f"Game {replay.number} {_ending(replay)} after {words.counted(len(replay.turns), 'turn')}.",
+        lines=[f"Setup: {setup}"] if setup else [],
+        turns=_turns(replay),
+    )
+
+
+def _ending(replay: Replay) -> str:
+    winners = replay.winners
+    if not replay.is_finished:
+        return "is unfinished"
+    if replay.design.game.cooperative:
+        return "is won by the team" if winners else "is lost by the team"
+    if not winners:
+        return "ends with no winner"
+    return f"is won by {words.plural('seat', len(winners))} {words.listing(winners)}"
+
+
+def _turns(replay: Replay) -> list[TurnTold]:
+    speaks = _has_words(replay.setup) or any(_has_words(turn.steps) for turn in replay.turns)
+    columns = [f"seat{cell.seat}_{cell.name}" if cell.seat else cell.name for cell in replay.cells]
+    counts = [
+        cell.name for cell in replay.cells if cell.seat == 1 and cell.leaf.path[:-1] == PLAYER and not cell.leaf.is_flag
+    ]
+
+    def told(turn: Turn) -> TurnTold:
+        state = dict(zip(columns, turn.state, strict=True))
+        text = f"{_story(turn.steps, speaks) or 'does nothing'}."
+        if counts:
+            holdings = ", ".join(f"{name} {state[f'seat{turn.seat}_{name}']}" for name in counts)
+            text += f" [{holdings}]"
+        dice = [step.face for step in turn.steps if isinstance(step, Rolled | Shown)]
+        choices = [dict(vars(step)) for step in turn.steps if isinstance(step, Chose)]
+        return TurnTold(turn.number, turn.round, turn.seat, dice, choices, state, text)
+
+    return [told(turn) for turn in replay.turns]
+
+
+def _has_words(steps: Sequence[Step]) -> bool:
+    return any(isinstance(step, Said) for step in steps)
+
+
+def _story(steps: Sequence[Step], speaks: bool) -> str:
+    """A game that tells its own story puts its choices into words itself."""
+    told: list[str | Rolled] = []
+    for step in steps:
+        if isinstance(step, Rolled):
+            told.append(step)
+        elif isinstance(step, Said):
+            told.append(step.text)
+        elif isinstance(step, Chose) and not speaks:
+            told.append(f"chooses {step.choice}: {step.answer}")
+    parts: list[str] = []
+    for are_rolls, group in groupby(told, lambda part: isinstance(part, Rolled)):
+        texts = [str(part.face) if isinstance(part, Rolled) else part for part in group]
+        parts += [f"rolls {words.listing(texts)}"] if are_rolls else texts
+    return "; ".join(parts)

@@ -1,0 +1,129 @@
+"""A report's parts as ordinary documents, and the document that holds them all."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from simulator._analysis.report import Report
+from simulator._analysis.study import Study
+from simulator._measures.figures import of_metric
+from simulator._model.design import Design
+from simulator._model.parsing import as_list, spell
+from simulator._present import words
+from simulator._present.documents import (
+    CheckDocument,
+    CompareDocument,
+    Document,
+    ExactDocument,
+    ReportDocument,
+    RunDocument,
+    SweepDocument,
+    TournamentDocument,
+)
+from simulator._present.sentences.check import tell_check
+from simulator._present.sentences.compare import tell_before_and_after, tell_impact, tell_readings
+from simulator._present.sentences.exact import tell_exact
+from simulator._present.sentences.run import tell_run
+from simulator._present.sentences.sweep import tell_sweep
+from simulator._present.sentences.tournament import tell_tournament
+
+_HEADLINES = ("turns_mean", "minutes_mean", "seat_gap", "win_rate", "team_win_rate", "unfinished_rate")
+_FLAGS = ("players", "strategy", "mistakes", "games", "precision", "seed", "max_turns", "seconds_per_turn")
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Those of a Report, told."""
+
+    study: Study
+    main: Design
+    levels: list[float]
+    runs: dict[tuple[int, float], RunDocument]
+    detail: RunDocument
+    before_after: dict[int, CompareDocument]
+    impact: CompareDocument | None
+    tournament: TournamentDocument | None
+    readings: CompareDocument | None
+    sweeps: list[SweepDocument]
+    exact: ExactDocument | None
+    check: CheckDocument | None
+    left_out: list[str]
+
+    @property
+    def main_run(self) -> RunDocument:
+        return self.runs[self.main.players, 0]
+
+    def by_name(self) -> dict[str, Document]:
+        named: dict[str, Document | None] = {
+            "detail": self.detail,
+            **{f"run, {players} players, mistakes {level:g}": run for (players, level), run in self.runs.items()},
+            **{f"before and after, {players} players": part for players, part in self.before_after.items()},
+            "impact": self.impact,
+            "tournament": self.tournament,
+            "readings": self.readings,
+            "exact": self.exact,
+            "check": self.check,
+            **{f"sweep {number}": sweep for number, sweep in enumerate(self.sweeps, 1)},
+        }
+        return {name: part for name, part in named.items() if part}
+
+
+def tell_parts(report: Report, code_warnings: Sequence[str]) -> Parts:
+    left_out = [
+        f"The printed rules cannot be played with {players} players for comparison. {fault}"
+        for players, fault in report.printed_rules_faults.items()
+    ]
+    if report.exact_fault:
+        left_out.append(report.exact_fault)
+    return Parts(
+        study=report.study,
+        main=report.main,
+        levels=report.levels,
+        runs={key: tell_run(run, code_warnings) for key, run in report.runs.items()},
+        detail=tell_run(report.detail, code_warnings),
+        before_after={count: tell_before_and_after(part, code_warnings) for count, part in report.before_after.items()},
+        impact=tell_impact(report.impact, code_warnings, None) if report.impact else None,
+        tournament=tell_tournament(report.tournament, code_warnings) if report.tournament else None,
+        readings=tell_readings(report.readings, code_warnings) if report.readings else None,
+        sweeps=[tell_sweep(sweep, code_warnings) for sweep in report.sweeps],
+        exact=tell_exact(report.exact) if report.exact else None,
+        check=tell_check(report.check, code_warnings) if report.check else None,
+        left_out=left_out,
+    )
+
+
+def tell_report(parts: Parts, pdf: Path | None) -> ReportDocument:
+    """`pdf` is where the report was written, if it was."""
+    main, runs = parts.main_run, parts.runs
+    context = replace(
+        main.about,
+        title=parts.study.title,
+        settings=main.about.settings | {"players": parts.study.players, "mistakes": parts.levels},
+        warnings=list(dict.fromkeys(warning for run in runs.values() for warning in run.about.warnings)),
+    )
+    lines = [parts.check.finding] if parts.check else []
+    if pdf:
+        lines.append(f"The report is {pdf.name}.")
+    figures = [
+        figure.labelled({"players": players, "mistakes": level})
+        for (players, level), run in runs.items()
+        for figure in of_metric(run.figures, *_HEADLINES)
+    ]
+    return ReportDocument(about=context, finding=main.finding, lines=lines, figures=figures, parts=parts.by_name())
+
+
+def command_line(study: Study, given: Mapping[str, object]) -> str:
+    """That makes the report again. With files by their names alone, so that it is the same wherever it is made."""
+    plan = study.settings.plan
+
+    def short(reference: object) -> str:
+        text = spell(reference)
+        for file in plan.catalogue.workspace.hashes:
+            text = text.replace(file, Path(file).name)
+        return words.quoted(text)
+
+    values = {**given, "strategy": plan.stored("strategy")}
+    flags = [f"--{name.replace('_', '-')} {short(as_list(values[name]))}" for name in _FLAGS if name in given]
+    flags += [f"--set {short(f'{name}={spell(plan.value_of(name))}')}" for name in as_list(given.get("rules"))]
+    source, stem = (study.file.name, study.file.stem) if study.file else (plan.catalogue.reference, plan.game.name)
+    return " ".join(["fairdice report", short(source), *flags, "--out", short(f"{stem}.pdf")])

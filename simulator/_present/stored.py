@@ -1,0 +1,183 @@
+"""Documents as the JSON of a saved result, and back. docs/reference/formats.md describes it; its keys never change."""
+
+import json
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from simulator._analysis.verdicts import Verdict
+from simulator._measures.figures import Figure, with_labels
+from simulator._present.documents import (
+    About,
+    ChangedSide,
+    CheckDocument,
+    CheckedFigure,
+    CompareDocument,
+    Document,
+    ExactDocument,
+    ImpactDocument,
+    Lengths,
+    ReplayDocument,
+    ReportDocument,
+    RunDocument,
+    Side,
+    SweepDocument,
+    TournamentDocument,
+    TriedCandidate,
+    TuneDocument,
+    TurnTold,
+    WinningStudy,
+)
+from simulator._present.rows import Row, difference_of, figure_of, row_of
+
+FORMAT = 1
+Json = dict[str, Any]
+
+
+def as_json(document: Document) -> str:
+    return json.dumps({"format": FORMAT, **_encoded(document)}, allow_nan=False)
+
+
+def _encoded(document: Document) -> Json:
+    about = document.about
+    return {
+        "command": document.command,
+        "settings": about.settings,
+        "rows": document.rows,
+        "finding": document.finding,
+        "title": about.title,
+        "subject": about.subject,
+        "lines": document.lines,
+        "warnings": about.warnings,
+        "notes": about.notes,
+        "plot_data": _plot_data(document),
+        "timing": document.timing,
+        "ok": document.ok,
+    }
+
+
+def _plot_data(document: Document) -> Json:
+    """All that the rows do not hold."""
+    match document:
+        case RunDocument():
+            return {"lengths": document.lengths, "seats": document.seat_verdict}
+        case CompareDocument(base=base):
+            return {
+                "base": {"told": base.name, **_side(base)},
+                "variants": [
+                    {"told": side.name, "lead": side.opening, **side.labels, "finding": side.finding, **_side(side)}
+                    for side in document.changes
+                ],
+                "views": document.views,
+            }
+        case ExactDocument() if document.caption is not None:
+            return {"caption": document.caption, "comparison": document.others}
+        case TuneDocument():
+            candidates = [
+                {**vars(candidate), "figures": {metric: row_of(figure) for metric, figure in candidate.figures.items()}}
+                for candidate in document.candidates
+            ]
+            return {"candidates": candidates, "study": vars(document.study)}
+        case ReportDocument():
+            return {"parts": {name: _encoded(part) for name, part in document.parts.items()}}
+    return {}
+
+
+def _side(side: Side) -> Json:
+    return {"lengths": side.lengths, "rows": [row_of(figure) for figure in side.figures]}
+
+
+def decoded(data: Json) -> Document:
+    """Data of another shape raises a LookupError, TypeError, ValueError or AttributeError."""
+    about = About(data["title"], data["subject"], {**data["settings"]}, data["warnings"], data["notes"])
+    shared = {"about": about, **{name: data[name] for name in ("finding", "lines", "timing", "ok")}}
+    return _DECODERS[data["command"]](data["rows"], data["plot_data"], shared)
+
+
+def _figures(rows: Iterable[Row]) -> list[Figure]:
+    return [figure_of(row) for row in rows]
+
+
+def _lengths(pairs: Iterable[list[int]]) -> Lengths:
+    return [(turns, games) for turns, games in pairs]
+
+
+def _run(rows: list[Row], data: Json, shared: Json) -> Document:
+    return RunDocument(**shared, figures=_figures(rows), lengths=_lengths(data["lengths"]), seat_verdict=data["seats"])
+
+
+def _replay(rows: list[Row], data: Json, shared: Json) -> Document:
+    return ReplayDocument(**shared, turns=[TurnTold(**row) for row in rows])
+
+
+def _sweep(rows: list[Row], data: Json, shared: Json) -> Document:
+    return SweepDocument(**shared, figures=_figures(rows))
+
+
+def _comparison(kind: type[CompareDocument], rows: list[Row], data: Json, shared: Json) -> Document:
+    differences, base = [difference_of(row) for row in rows], data["base"]
+
+    def changed(side: Json) -> ChangedSide:
+        labels: Json = {name: side[name] for name in ("mechanic", "variant") if name in side}
+        return ChangedSide(
+            name=side["told"],
+            lengths=_lengths(side["lengths"]),
+            figures=_figures(side["rows"]),
+            opening=side["lead"],
+            finding=side["finding"],
+            differences=[difference.labelled({}) for difference in with_labels(differences, labels)],
+            mechanic=side.get("mechanic"),
+            variant=side.get("variant"),
+        )
+
+    return kind(
+        **shared,
+        base=Side(base["told"], _lengths(base["lengths"]), _figures(base["rows"])),
+        changes=[changed(side) for side in data["variants"]],
+        views=data["views"],
+    )
+
+
+def _tournament(rows: list[Row], data: Json, shared: Json) -> Document:
+    return TournamentDocument(**shared, figures=_figures(rows))
+
+
+def _exact(rows: list[Row], data: Json, shared: Json) -> Document:
+    others = data.get("comparison", {})
+    return ExactDocument(**shared, figures=_figures(rows), caption=data.get("caption"), others=others)
+
+
+def _tune(rows: list[Row], data: Json, shared: Json) -> Document:
+    def tried(candidate: Json) -> TriedCandidate:
+        figures = {metric: figure_of(row) for metric, row in candidate["figures"].items()}
+        return TriedCandidate(candidate["rank"], candidate["distance"], Verdict(candidate["verdict"]), figures)
+
+    candidates = [tried(candidate) for candidate in data["candidates"]]
+    return TuneDocument(**shared, figures=_figures(rows), candidates=candidates, study=WinningStudy(**data["study"]))
+
+
+def _check(rows: list[Row], data: Json, shared: Json) -> Document:
+    def checked(row: Row) -> CheckedFigure:
+        figure = (difference_of(row) if "base" in row else figure_of(row)).labelled({})
+        return CheckedFigure(figure, row["players"], row["mistakes"], row["target"], Verdict(row["verdict"]))
+
+    return CheckDocument(**shared, checks=[checked(row) for row in rows])
+
+
+def _report(rows: list[Row], data: Json, shared: Json) -> Document:
+    parts = {name: decoded(part) for name, part in data["parts"].items()}
+    return ReportDocument(**shared, figures=_figures(rows), parts=parts)
+
+
+_DECODERS: dict[str, Callable[[list[Row], Json, Json], Document]] = {
+    RunDocument.command: _run,
+    ReplayDocument.command: _replay,
+    SweepDocument.command: _sweep,
+    CompareDocument.command: partial(_comparison, CompareDocument),
+    ImpactDocument.command: partial(_comparison, ImpactDocument),
+    TournamentDocument.command: _tournament,
+    ExactDocument.command: _exact,
+    TuneDocument.command: _tune,
+    CheckDocument.command: _check,
+    ReportDocument.command: _report,
+}

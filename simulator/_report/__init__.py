@@ -1,1 +1,0 @@
-"""Studies, the check of their targets, and the PDF report."""

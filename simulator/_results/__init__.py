@@ -1,1 +1,0 @@
-"""Results: holding, showing and saving them, and playing their games again."""
