@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 from helpers import COMMAND, ROOT, fairdice
@@ -70,6 +71,12 @@ def test_heavy_libraries_stay_unloaded(arguments):
     assert not re.search(r" (numba|pandas|matplotlib|scipy)\n", imported)
 
 
+def test_help_loads_no_engine():
+    imported = fairdice("--help", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert " simulator._cli.commands\n" in imported
+    assert not re.search(r"simulator\._(engine|compiler|machine|measures)", imported)
+
+
 def test_a_console_without_utf_8():
     assert (
         "Pelny Kurnik"
@@ -87,7 +94,10 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_stops_the_run():
     import pty
 
     ours, theirs = pty.openpty()
-    with subprocess.Popen([COMMAND, "run", "kurnik", "--games", "1e12"], stderr=theirs) as process:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A shell's background jobs ignore it.
+    with subprocess.Popen(
+        [COMMAND, "run", "kurnik", "--games", "1e12"], stderr=theirs, preexec_fn=heed_ctrl_c
+    ) as process:
         shown, start = b"", time.monotonic()
         while b"% of 1,000,000,000,000 games" not in shown and time.monotonic() < start + 120:
             shown += os.read(ours, 1000)

@@ -10,6 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
+from simulator._errors import FairdiceError
+
 _LOOKALIKES = {"±": "+/-", "ł": "l", "Ł": "L", "ß": "ss"}
 _CLOSED = (errno.EPIPE, errno.EINVAL)  # Windows reports the latter.
 
@@ -30,7 +32,7 @@ def _nearest_letters(error: UnicodeError) -> tuple[str, int]:
 
 
 class _Pipe:
-    """A stream whose reader may go away."""
+    """A stream whose reader may go away, or whose disk may fill up. Only an essential one says so."""
 
     def __init__(self, stream: TextIO, is_essential: bool) -> None:
         self._stream, self._is_essential = stream, is_essential
@@ -39,27 +41,27 @@ class _Pipe:
         return getattr(self._stream, name)
 
     def write(self, text: str) -> int:
-        with self._noticing_closure():
+        with self._noticing_failure():
             self._stream.write(text)
         return len(text)
 
     def flush(self) -> None:
-        with self._noticing_closure():
+        with self._noticing_failure():
             self._stream.flush()
 
     @contextmanager
-    def _noticing_closure(self) -> Iterator[None]:
+    def _noticing_failure(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            if error.errno not in _CLOSED:
-                raise
             nowhere = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
             with suppress(OSError):  # Or Python would fail on what is left in the buffer when it exits.
                 os.dup2(nowhere.fileno(), self._stream.fileno())
             self._stream = nowhere
-            if self._is_essential:
+            if self._is_essential and error.errno in _CLOSED:
                 raise PipeClosed from None
+            if self._is_essential:
+                raise FairdiceError(f"Cannot write the output: {error.strerror}. Send it elsewhere.") from None
 
 
 def _prepared(stream: TextIO | None, is_essential: bool) -> Any:
@@ -83,6 +85,6 @@ def answer(text: object) -> None:
 
 
 def flush() -> None:
-    with suppress(PipeClosed, OSError):
+    with suppress(PipeClosed, FairdiceError, OSError):
         if sys.stdout:
             sys.stdout.flush()
