@@ -11,9 +11,11 @@ from matplotlib.figure import Figure
 from python_calamine import CalamineWorkbook
 
 import simulator as sim
+from simulator._engine.session import Session
 
 SEED = 2**64 - 1
 FEW = {"games": 400, "seed": SEED}
+STUDY = DATA / "format-1" / "study.toml"
 MAKERS = {
     "run": lambda: sim.run("kurnik", detail=True, players=3, **FEW),
     "run alone": lambda: sim.run(PIG, players=1, games=1),
@@ -26,6 +28,8 @@ MAKERS = {
     "tournament": lambda: sim.tournament(PIG, **FEW),
     "tournament together": lambda: sim.tournament(ORCHARD, **FEW),
     "exact": lambda: sim.exact("tierarzt"),
+    "check": lambda: sim.check(STUDY),
+    "check against": lambda: sim.check(STUDY, STUDY),
     "tune": lambda: sim.tune("kurnik", {"goal": "3..9"}, max={"turns_mean": 50}, **FEW),
 }
 
@@ -107,6 +111,42 @@ def test_format_1_still_opens(file):
     assert result.plot().axes
     if file.stem == "run":
         assert result.games().turns.mean() == pytest.approx(result.table.set_index("metric").value["turns_mean"])
+
+
+@pytest.mark.parametrize("file", sorted((DATA / "format-1").glob("*.json")), ids=lambda file: file.name)
+def test_format_1_is_saved_again_as_it_was(file, tmp_path):
+    sim.load(file).save(tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_bytes()) == json.loads(file.read_bytes())
+
+
+def test_a_saved_replay_and_report_open_whole(tmp_path):
+    replay = sim.replay("tierarzt", 3, out=tmp_path / "replay.parquet")
+    report = sim.report(ORCHARD, tmp_path / "report.pdf", players=2, games=50)
+    assert sim.load(tmp_path / "replay.parquet")._document == replay._document
+    assert sim.load(tmp_path / "replay.parquet").turns().equals(replay.turns())
+    assert sim.load(tmp_path / "report.figures.json")._document == report._document
+
+
+def test_every_result_that_played_shows_the_warnings_about_the_code(write, tmp_path, monkeypatch):
+    prepare, game, few = Session.prepare, shutil.copy(ORCHARD, tmp_path), {"games": 50, "players": 2}
+
+    def prepare_and_warn(session, *arguments):
+        prepare(session, *arguments)
+        session.warnings = ["About the code."]
+
+    monkeypatch.setattr(Session, "prepare", prepare_and_warn)
+    results = [
+        sim.run(game, **few),
+        sim.replay(game, **few),
+        sim.sweep(game, {"raven": "4,5"}, **few),
+        sim.compare(game, {"raven": 4}, **few),
+        sim.impact(game, **few),
+        sim.tournament(game, **few),
+        sim.tune(game, {"raven": "4,5"}, max={"turns_mean": 99}, **few),
+        sim.check(write("study.toml", "game = 'orchard.py'\n[targets]\nturns_mean = { max = 99 }"), **few),
+        sim.report(game, tmp_path / "report.pdf", **few),
+    ]
+    assert [result.warnings for result in results] == [["About the code."]] * len(results)
 
 
 def test_a_bad_path_is_noticed_before_playing_and_a_failed_write_loses_nothing(tmp_path, monkeypatch):
