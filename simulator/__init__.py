@@ -12,7 +12,18 @@ from simulator._model.strategy import RandomStrategy, Strategy
 from simulator._version import VERSION
 
 if TYPE_CHECKING:
-    from simulator._commands.playing import check, compare, exact, impact, replay, report, run, sweep, tournament, tune
+    from simulator._commands.functions import (
+        check,
+        compare,
+        exact,
+        impact,
+        replay,
+        report,
+        run,
+        sweep,
+        tournament,
+        tune,
+    )
     from simulator._commands.saved import load
     from simulator._present.result import Result
 
@@ -24,8 +35,8 @@ __all__ = [
 ]  # fmt: skip
 
 # Loaded on first use, so that a game file or `--help` does not pay for the engine.
-_PLAYING = ("check", "compare", "exact", "impact", "replay", "report", "run", "sweep", "tournament", "tune")
-_LAZY = {**dict.fromkeys(_PLAYING, "_commands.playing"), "load": "_commands.saved", "Result": "_present.result"}
+_FUNCTIONS = ("check", "compare", "exact", "impact", "replay", "report", "run", "sweep", "tournament", "tune")
+_LAZY = {**dict.fromkeys(_FUNCTIONS, "_commands.functions"), "load": "_commands.saved", "Result": "_present.result"}
 
 
 def __getattr__(name: str) -> Any:

@@ -9,7 +9,7 @@ from simulator._analysis.checkpoint import Checkpoint, fingerprint
 from simulator._analysis.grid import Axes, SkippedPoint
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
-from simulator._analysis.verdicts import Span, span_of
+from simulator._analysis.verdicts import Spread, spread_of
 from simulator._engine.session import Session
 from simulator._errors import SenselessRules
 from simulator._measures.figures import Figure, Label, of_metric
@@ -31,10 +31,10 @@ class Sweep:
     resumed: int  # Points kept from an interrupted sweep.
 
     @property
-    def spans(self) -> list[Span]:
+    def spreads(self) -> list[Spread]:
         """Over the points with enough finished games."""
         sound = [figure for figure in self.figures if figure.has_enough_games and figure.seat in (None, 1)]
-        return [span_of(own) for metric in _HEADLINES if (own := of_metric(sound, metric))]
+        return [spread_of(own) for metric in _HEADLINES if (own := of_metric(sound, metric))]
 
 
 def sweep(

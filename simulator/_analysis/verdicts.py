@@ -90,7 +90,7 @@ def _size(gap: float) -> Size:
 
 
 @dataclass(frozen=True)
-class Span:
+class Spread:
     """How far one metric moves over several designs."""
 
     least: Figure
@@ -102,8 +102,8 @@ class Span:
         return self.least.highest < self.most.lowest
 
 
-def span_of(figures: Sequence[Figure]) -> Span:
-    return Span(min(figures, key=by_value), max(figures, key=by_value), len(figures))
+def spread_of(figures: Sequence[Figure]) -> Spread:
+    return Spread(min(figures, key=by_value), max(figures, key=by_value), len(figures))
 
 
 def stalled(figures: Iterable[Figure]) -> list[Figure]:

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.container import Container
 from matplotlib.ticker import MaxNLocator
 
-from simulator._analysis.verdicts import span_of
+from simulator._analysis.verdicts import spread_of
 from simulator._measures.figures import Figure, Label, by_value, label_values, with_labels
 from simulator._model.parsing import spell
 from simulator._present import words
@@ -51,10 +51,10 @@ def map_height(figures: Sequence[Figure], across: str, up: str) -> float:
 
 
 def range_told(figures: Sequence[Figure]) -> str:
-    span, name = span_of(figures), words.metric_name(figures[0].metric)
-    if not span.is_clear:
+    spread, name = spread_of(figures), words.metric_name(figures[0].metric)
+    if not spread.is_clear:
         return f"the {name} shows no clear change"
-    return f"the {name} runs from {words.number(span.least, most=1)} to {words.number(span.most, most=1)}"
+    return f"the {name} runs from {words.number(spread.least, most=1)} to {words.number(spread.most, most=1)}"
 
 
 def _axis_title(metric: str) -> str:

@@ -33,7 +33,7 @@ class SmallPrint(Text):
     kind = "small"
 
 
-class Code(Text):
+class CommandLine(Text):
     kind = "code"
 
 

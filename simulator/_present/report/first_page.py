@@ -8,7 +8,7 @@ from simulator._model.parsing import spell
 from simulator._present import words
 from simulator._present.plots.panels import panels_of
 from simulator._present.report.blocks import Block, PanelRow, Paragraph, SmallPrint, TextTable
-from simulator._present.report.cells import balance_metric, heading, in_force, kind_of_play, shown
+from simulator._present.report.phrases import balance_metric, column_title, in_force, kind_of_play, shown
 from simulator._present.sentences.check import bounds_told
 from simulator._present.sentences.compare import in_brief
 from simulator._present.sentences.report import Parts
@@ -94,7 +94,7 @@ def _targets(parts: Parts) -> str:
 
 def _overview(parts: Parts) -> Block:
     metric, levels = balance_metric(parts.detail.figures), list(dict.fromkeys([0, parts.levels[-1]]))
-    cells = [["players", *(f"minutes, {kind_of_play(level)}" for level in levels), heading(metric)]]
+    cells = [["players", *(f"minutes, {kind_of_play(level)}" for level in levels), column_title(metric)]]
     for count in parts.study.players:
         minutes = [shown(parts.runs[count, level].figures, "minutes_mean") for level in levels]
         cells.append([str(count), *minutes, shown(parts.runs[count, 0].figures, metric, 1)])
@@ -103,7 +103,15 @@ def _overview(parts: Parts) -> Block:
 
 def _before_and_after(parts: Parts) -> Block:
     metric = balance_metric(parts.detail.figures)
-    cells = [["players", "minutes before", "minutes after", f"{heading(metric)} before", f"{heading(metric)} after"]]
+    cells = [
+        [
+            "players",
+            "minutes before",
+            "minutes after",
+            f"{column_title(metric)} before",
+            f"{column_title(metric)} after",
+        ]
+    ]
     for count in parts.study.players:
         after = parts.runs[count, 0].figures
         if count in parts.before_after:

@@ -9,8 +9,17 @@ from simulator._model.parsing import spell
 from simulator._present import tables, words
 from simulator._present.documents import CompareDocument, Document, ExactDocument
 from simulator._present.plots.panels import panels_of
-from simulator._present.report.blocks import Block, Chart, Code, Heading, Paragraph, SmallPrint, TextTable, panel_rows
-from simulator._present.report.cells import balance_metric, heading, in_force, kind_of_play, shown
+from simulator._present.report.blocks import (
+    Block,
+    Chart,
+    CommandLine,
+    Heading,
+    Paragraph,
+    SmallPrint,
+    TextTable,
+    panel_rows,
+)
+from simulator._present.report.phrases import balance_metric, column_title, in_force, kind_of_play, shown
 from simulator._present.sentences.compare import in_brief, players_view
 from simulator._present.sentences.report import Parts
 from simulator._present.sentences.run import drama, peaks
@@ -66,7 +75,7 @@ def _player_counts(parts: Parts) -> Iterator[Block]:
     metrics = ["turns_mean", "turns_p95", "minutes_mean", balance_metric(parts.detail.figures)]
     if any(stalled(run.figures) for run in parts.runs.values()):
         metrics.append("unfinished_rate")
-    cells = [["players", "play", *map(heading, metrics), "games"]]
+    cells = [["players", "play", *map(column_title, metrics), "games"]]
     for (count, level), run in parts.runs.items():
         figures = [shown(run.figures, metric) for metric in metrics]
         cells.append([str(count), kind_of_play(level), *figures, f"{run.about.settings['games']:,}"])
@@ -129,7 +138,7 @@ def _readings(parts: Parts, readings: CompareDocument) -> Iterator[Block]:
 
 def _effects(part: CompareDocument) -> Block:
     metric = balance_metric(part.table())
-    cells = [["variant", "change in turns", f"change in {heading(metric)}", "verdict"]]
+    cells = [["variant", "change in turns", f"change in {column_title(metric)}", "verdict"]]
     for side in part.changes:
         moves = [of_metric(side.differences, name) for name in ("turns_mean", metric)]
         sizes = [words.with_margin(own[0], 2, signed=True) if own else "-" for own in moves]
@@ -167,4 +176,4 @@ def last_pages(parts: Parts, command: str) -> Iterator[Block]:
     )
     seed = parts.study.settings.seed
     yield Paragraph(f"Made by fairdice {VERSION} with seed {seed}. This command makes the report again:", sticky=True)
-    yield Code(command)
+    yield CommandLine(command)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from simulator._analysis.sweep import Sweep
-from simulator._analysis.verdicts import Span, stalled
+from simulator._analysis.verdicts import Spread, stalled
 from simulator._measures.figures import Figure, by_value
 from simulator._model.parsing import spell
 from simulator._present import words
@@ -27,7 +27,7 @@ def tell_sweep(sweep: Sweep, code_warnings: Sequence[str]) -> SweepDocument:
         own={**sweep.plan.settings(), "vary": vary},
         varied=sweep.names,
     )
-    finding = " ".join(map(_span, sweep.spans))
+    finding = " ".join(map(_spread, sweep.spreads))
     resumed = f"Resumed: {sweep.resumed:,} of {len(plans):,} points were kept from an interrupted sweep."
     return SweepDocument(
         about=context.warning_of(*_warnings(sweep)),
@@ -52,10 +52,10 @@ def _point(figure: Figure) -> str:
     return words.assignments({name: value for name, value in figure.labels.items() if value is not None})
 
 
-def _span(span: Span) -> str:
-    name = words.metric_name(span.least.metric)
-    if span.is_clear:
-        least, most = (f"{words.with_margin(end, 1)} ({_point(end)})" for end in (span.least, span.most))
+def _spread(spread: Spread) -> str:
+    name = words.metric_name(spread.least.metric)
+    if spread.is_clear:
+        least, most = (f"{words.with_margin(end, 1)} ({_point(end)})" for end in (spread.least, spread.most))
         return f"The {name} runs from {least} to {most}."
-    same = ", and no other point is clearly different" if span.designs > 1 else ""
-    return f"The {name} is {words.with_margin(span.least, 1)} at {_point(span.least)}{same}."
+    same = ", and no other point is clearly different" if spread.designs > 1 else ""
+    return f"The {name} is {words.with_margin(spread.least, 1)} at {_point(spread.least)}{same}."

@@ -18,7 +18,7 @@ def balance_metric(figures: Sequence[Figure]) -> str:
     return next(metric for metric in metrics if of_metric(figures, metric))
 
 
-def heading(metric: str) -> str:
+def column_title(metric: str) -> str:
     return metric.replace("_", " ")
 
 
