@@ -1,0 +1,179 @@
+"""What a game finds under the name `simulator` when the judge plays it. It shares no code with the real one.
+
+State is ordinary attributes that hold ordinary lists and dicts, and assignment rebinds.
+"""
+
+from functools import partial
+
+__all__ = [
+    "Choice", "Count", "Event", "Exact", "Flag", "Game", "List", "Mechanic", "Option", "Peak", "Pile", "Player",
+    "RandomStrategy", "Record", "Rules", "Seats", "Strategy", "Subset",
+]  # fmt: skip
+
+CERTAIN = 2**29
+
+
+class Option:
+    def __init__(self, default, doc="", **limits):
+        self.default = default
+
+    def __get__(self, rules, owner):
+        return self.default
+
+
+class Rules:
+    pass
+
+
+class Count:
+    def __init__(self, start=0, *, min=0, max=None, hidden=False):
+        self.start, self.min, self.max = start, min, max
+
+
+class Event(Count):
+    def __init__(self, doc=""):
+        super().__init__()
+
+
+class Flag:
+    def __init__(self, start=False, *, hidden=False):
+        self.start = start
+
+
+class List:
+    def __init__(self, size, of=None, *, hidden=False):
+        self.size, self.of = size, of or Count()
+
+
+class Pile(List):
+    def __init__(self, size, *, hidden=False):
+        super().__init__(size, Count(min=None))
+
+
+def is_state(member):
+    if isinstance(member, dict):
+        return bool(member) and all(isinstance(value, int) for value in member.values())
+    return isinstance(member, Count | Flag | List | Record)
+
+
+class Record:
+    def __init_subclass__(cls):
+        members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+        cls._declared = {name: member for name, member in members.items() if name != "_declared" and is_state(member)}
+
+    def __setattr__(self, name, value):
+        vars(self)[name] = self._table.store.assigned(self._declared[name], vars(self)[name], value)
+
+    def __getitem__(self, name):
+        return getattr(self, name)
+
+    def __setitem__(self, name, value):
+        setattr(self, name, value)
+
+
+class Player(Record):
+    sits_out = Flag()
+
+
+class Seats(List):
+    def __init__(self, player=Player, *, min=1, max=6, default=2):
+        super().__init__("players", player())
+        self.default = sorted((min, default, max))[1]
+
+
+class Choice:
+    def __init__(self, doc=""):
+        pass
+
+    def __set_name__(self, owner, name):
+        self.name = name
+
+    def __get__(self, game, owner):
+        return partial(game._table.ask_for_one, self.name)
+
+
+class Subset(Choice):
+    def __get__(self, game, owner):
+        return partial(game._table.ask_for_subset, self.name)
+
+
+class Strategy:
+    def prepare(self, rules):
+        pass
+
+
+class RandomStrategy(Strategy):
+    pass
+
+
+class Mechanic:
+    """Has no bearing on play."""
+
+    def __init__(self, *arguments, **keywords):
+        pass
+
+
+Exact = Peak = Mechanic
+
+
+class Game(Record):
+    rules = Rules()
+    players = Seats()
+    cooperative = lowest_score_wins = False
+
+    def setup(self):
+        pass
+
+    def end_round(self):
+        pass
+
+    def score(self, player):
+        return player.score
+
+    @property
+    def me(self):
+        return self._table.asked or self.players[self._table.seat]
+
+    @property
+    def opponents(self):
+        return self.players[self.me.index + 1 :] + self.players[: self.me.index]
+
+    @property
+    def round(self):
+        return self._table.round
+
+    def roll(self, die=6):
+        return self._table.draw(die) + 1 if isinstance(die, int) else self.pick(die)
+
+    def pick(self, items):
+        return items[self._table.draw(len(items))]
+
+    def chance(self, probability):
+        assert 0 <= probability <= 1
+        return self._table.draw(CERTAIN) < int(probability * CERTAIN)
+
+    def shuffle(self, items):
+        for last in range(1, len(items)):
+            other = self._table.draw(last + 1)
+            items[last], items[other] = items[other], items[last]
+        self._table.store.reordered(items)
+
+    def extra_turn(self):
+        self._table.again = True
+
+    def win(self, player=None):
+        table = self._table
+        if player is not None and not self.cooperative:
+            table.winners.add(player.index)
+        elif not table.decided:
+            table.winners.update(range(len(self.players)))
+        table.over = table.decided = True
+
+    def lose(self):
+        self._table.over = self._table.decided = True
+
+    def end(self):
+        self._table.over = True
+
+    def say(self, text, dice=()):
+        pass

@@ -1,0 +1,67 @@
+"""Plays a random game with the judge and on each of our paths."""
+
+import faulthandler
+import traceback
+from typing import NamedTuple
+
+import numpy as np
+from helpers import rows_on_each_path
+
+from judge import plain_python
+from simulator import FairdiceError
+from simulator._engine.interpreter import GameFault
+from simulator._model.design import Plan
+
+SEED = 7  # The one that rows_on_each_path plays.
+GAMES, INTERPRETED = 150, 6
+
+
+class Verdict(NamedTuple):
+    kind: str  # "agreed", "refused", "differed" or "crashed".
+    message: str = ""
+    in_lanes: bool = False
+
+
+def lanes_for(seed):
+    return (16, 32, 64)[seed % 3]
+
+
+def compare(program, file, lanes):
+    """Asserts that all agree on the program, whose source is in `file`. Returns whether lanes played any of it."""
+    expected = [plain_python.row(program.source, **program.settings, seed=SEED, number=n) for n in range(GAMES)]
+    design = Plan.of(str(file), **program.settings).design()
+    rows, feedback = rows_on_each_path(design, GAMES, INTERPRETED, lanes=lanes, must_vectorise=False)
+    for number, (ours, pythons) in enumerate(zip(rows.tolist(), expected, strict=True)):
+        assert ours == pythons, f"game {number}: Python gives {pythons}, and fairdice {ours}"
+    return played_in_lanes(feedback)
+
+
+def played_in_lanes(feedback):
+    """Without a vector kernel nothing counts as replayed, yet the plain kernel leaves a trace in `seen`."""
+    return 0 < feedback.replayed < GAMES or np.ndim(feedback.seen) == 0
+
+
+def verdict_on(program, file, lanes):
+    try:
+        return Verdict("agreed", in_lanes=compare(program, file, lanes))
+    except (AssertionError, GameFault) as error:  # The program has no faults, so to report one is to differ.
+        return Verdict("differed", summary(error))
+    except FairdiceError as error:
+        # The engine plays one game both ways itself, and stops if they differ.
+        return Verdict("differed" if "plays differently" in str(error) else "refused", summary(error))
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        return Verdict("crashed", f"{type(error).__name__} in {frame.name}, line {frame.lineno}: {summary(error)}")
+
+
+def verdict_within(seconds, program, file, lanes):
+    """For a worker process, which it ends if time runs out: nothing else stops a kernel that hangs."""
+    faulthandler.dump_traceback_later(seconds, exit=True)
+    try:
+        return verdict_on(program, file, lanes)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def summary(error):
+    return " ".join(str(error).split())[:300]
