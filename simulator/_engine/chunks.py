@@ -68,8 +68,8 @@ class Kernel:
         found = native.drive(call)
         if stop[0]:
             raise Stopped
-        if work[layout.FAULT_SITE]:
-            raise Fault(first + int(troubled[0]), int(work[layout.FAULT_SITE]) - 1)
+        if work[layout.FAILED_CHECK]:
+            raise Fault(first + int(troubled[0]), int(work[layout.FAILED_CHECK]) - 1)
         return None if found < 0 else np.sort(troubled[:found]), work
 
 

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
-from simulator._compiler.program import Facts, Misfit, Profile, Program, Recipe, trace, widths_of
+from simulator._compiler.program import GameFacts, Misfit, Profile, Program, Recipe, trace, widths_of
 from simulator._model.design import Design
 from simulator._model.fingerprint import fingerprint
 
@@ -16,7 +16,8 @@ _MOST_KEPT = 64
 class Programs:
     """Those traced so far from one version of a game and its strategies, for one number of players."""
 
-    facts: Facts = field(default_factory=Facts)
+    # Facts hold on to classes, so they serve only the very classes that they were learned from.
+    _facts: dict[tuple[type, ...], GameFacts] = field(default_factory=dict)
     _known: dict[Hashable, list[Program]] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -30,7 +31,11 @@ class Programs:
                     return program
                 except Misfit:
                     continue
-            known.append(trace(recipe, lanes, profile, self.facts))
+            classes = recipe.designs[0].game, *recipe.strategies
+            self._facts = {classes: self._facts.get(classes) or GameFacts()}
+            if lanes > 1 and not self._facts[classes].written:
+                trace(recipe, 1, {}, self._facts[classes])
+            known.append(trace(recipe, lanes, profile, self._facts[classes]))
             return known[-1]
 
 

@@ -12,7 +12,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from simulator._compiler.program import NotCompiled, Profile, Program, Recipe
+from simulator._compiler.program import NotCompiled, Program, Recipe, Slot
 from simulator._engine.chunks import Compiled, Fault, Feedback, Kernel
 from simulator._engine.engine import Programs
 from simulator._engine.match import GameFault, Match
@@ -50,7 +50,7 @@ class Kernels:
         self.warnings = list(self.plain.warnings)
         self.vector: Program | None = None
         self.obstacle = "it is turned off"
-        self._profile: Profile = {}
+        self._profile: dict[Slot, int] = {}
         self.seconds_per_game: dict[Design, float] = {}  # On the plain path, roughly.
         self._rounds_a_call = dict.fromkeys(designs, 1)
         aside(self._pilot)
@@ -154,10 +154,10 @@ class Kernels:
         return hashlib.sha256(self.plain.text.encode()).digest()
 
     def explained(self, fault: Fault, design: Design, seed: int) -> GameFault:
-        site = self.plain.sites[fault.site]
+        site = self.plain.checks[fault.site]
         if not site.is_limit:
             try:
                 Match(design, seed, fault.number, self.recipe.selection).play()
             except GameFault as worded:
                 return worded
-        return GameFault(f"{place(site.file, site.line)}: {site.reason} (In game {fault.number}.)")
+        return GameFault(f"{place(site.place.file, site.place.line)}: {site.reason} (In game {fault.number}.)")

@@ -1,7 +1,7 @@
 """A game's state as Python objects: lists and dicts that check every change, and their words in a position."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, Self, SupportsIndex
+from typing import Any, Self, SupportsIndex, cast
 
 import numpy as np
 
@@ -58,7 +58,10 @@ class LiveState:
         self.allow_change()
         own = vars(record)
         if name not in record._fields:
-            raise FairdiceError(undeclared_message(type(record), name))
+            if not (setter := getattr(getattr(type(record), name, None), "fset", None)):
+                raise FairdiceError(undeclared_message(type(record), name))
+            setter(record, value)
+            return
         own[name] = self.replacing(own["_part_"].parts[name], own[name], value)
 
     def replacing(self, part: Part, old: object, new: object) -> object:
@@ -71,6 +74,11 @@ class LiveState:
             return part.number._accept(part.name, new)
         if not isinstance(field, List):
             raise FairdiceError(whole_record_message(part.name))
+        return self._holding(part, self.checked(part, new))
+
+    def checked(self, part: Part, new: Any) -> list[object]:
+        """The items for a list."""
+        field = cast(List, part.field)
         if isinstance(field, Keyed):
             if not isinstance(new, Mapping) or new.keys() != field._declared.keys():
                 raise FairdiceError(f"'{part.name}' takes a dict with the keys {list(field._declared)}, not {new!r}.")
@@ -80,12 +88,7 @@ class LiveState:
             raise _overflow(part, size)
         if not isinstance(field, Pile) and len(items) != size:
             raise FairdiceError(f"'{part.name}' has {size} items, and cannot be given {len(items)}.")
-        return self._holding(part, [self.accepted(part.parts[ITEM], item) for item in items])
-
-    def reordered(self, row: "_Row") -> None:
-        """Lists that change places are assigned to their new ones."""
-        if not isinstance(row.item, Leaf):
-            list.__setitem__(row, slice(None), [self.accepted(row.item, item) for item in row])
+        return [self.accepted(part.parts[ITEM], item) for item in items]
 
     def words(self) -> np.ndarray:
         words = np.zeros(self.layout.words, np.int64)
@@ -160,9 +163,17 @@ class _Row(list[Any]):
         if isinstance(index, slice):
             items = list(self)
             items[index] = value
-            super().__setitem__(slice(None), self._state.accepted(self._part, items))  # type: ignore[call-overload]
+            self._refill(items)
         else:
             super().__setitem__(index, self._state.replacing(self.item, self[index], value))
+
+    def _refill(self, items: list[object]) -> None:
+        """Lists that change places are assigned to their new ones."""
+        if len(items) != len(self) or isinstance(self.item, Leaf):
+            items = self._state.checked(self._part, items)
+        else:
+            items = [self._state.replacing(self.item, old, new) for old, new in zip(self, items, strict=True)]
+        super().__setitem__(slice(None), items)
 
     def append(self, value: object) -> None:
         self._allow_resize()
@@ -189,13 +200,11 @@ class _Row(list[Any]):
 
     def sort(self, **keywords: Any) -> None:
         self._state.allow_change()
-        super().__setitem__(slice(None), sorted(self, **keywords))
-        self._state.reordered(self)
+        self._refill(sorted(self, **keywords))
 
     def reverse(self) -> None:
         self._state.allow_change()
-        super().reverse()
-        self._state.reordered(self)
+        self._refill(self[::-1])
 
     def __reduce__(self) -> tuple[type, tuple[list[object]]]:
         return list, (list(self),)  # So that copy.copy gives a plain list.

@@ -49,9 +49,9 @@ def _record_compiled(
     )  # fmt: skip
     played = session.aside(lambda: native.drive(call))
     if played < len(numbers):
-        if not work[layout.FAULT_SITE]:
+        if not work[layout.FAILED_CHECK]:
             raise Stopped
-        raise kernels.explained(Fault(int(numbers[played]), int(work[layout.FAULT_SITE]) - 1), design, seed)
+        raise kernels.explained(Fault(int(numbers[played]), int(work[layout.FAILED_CHECK]) - 1), design, seed)
 
 
 class _Recorder(Match):

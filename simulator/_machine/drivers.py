@@ -16,7 +16,7 @@ from numba.extending import intrinsic
 
 from simulator._machine import calls
 from simulator._machine.layout import (
-    FAULT_SITE,
+    FAILED_CHECK,
     FINISHED,
     KEYS_HIGH,
     KEYS_LOW,
@@ -127,7 +127,7 @@ def play(pointer: Any) -> int:
         ended = _call(call.advance, (call.state, call.work, call.data, fresh, playing))
         playing &= ~ended
         idle |= ended
-        trouble = words[TROUBLE] | (words[FAULT_SITE] != 0)
+        trouble = words[TROUBLE] | (words[FAILED_CHECK] != 0)
         while ended:
             lane = trailing_zeros(ended)
             ended &= ended - 1
@@ -150,7 +150,7 @@ def record(pointer: Any) -> int:
         while not ended:
             seat, round_ = (FIRST_SEAT, 1) if fresh else (cells[SEAT], cells[call.round_word])
             ended, fresh = _call(call.advance, (call.state, call.work, call.data, fresh, 1)), 0
-            if words[FAULT_SITE] or _words(call.stop)[0]:
+            if words[FAILED_CHECK] or _words(call.stop)[0]:
                 return game
             if cells[call.turns_word] != turns if words[PAUSE] else ended != 0:
                 turns, out[written], out[written + 1] = cells[call.turns_word], seat, round_

@@ -2,7 +2,7 @@
 
 # The work buffer starts with these 64-bit words.
 TROUBLE = 0  # One bit a lane whose game must be played again on its own.
-FAULT_SITE = 1  # Which check a game played on its own has failed, from 1.
+FAILED_CHECK = 1  # Which check a game played on its own has failed, from 1.
 PAUSE = 2  # Not 0: return after every turn.
 ROUNDS_A_CALL = 3
 KEYS_LOW, KEYS_HIGH = 8, 40  # Each lane's dice key, as two arrays of 64 32-bit halves.

@@ -29,6 +29,13 @@ FOREIGN_CHANCE = (
 )
 
 
+def no_probability_message(value: float | None) -> str:
+    rule = "chance takes a probability from 0 to 1"
+    if value is None:
+        return f"{rule}, and this is a whole number. For a percentage, divide it by 100."
+    return f"{rule}, so chance({value:g}) is always true. For {value:g}%, write {value / 100:g}."
+
+
 def mix(value: int) -> int:
     value = (value ^ value >> 30) * KEY_MULTIPLIERS[0] & MASK_64
     value = (value ^ value >> 27) * KEY_MULTIPLIERS[1] & MASK_64

@@ -23,12 +23,18 @@ class Choice:
     def __get__(self, game: Any, owner: type) -> Callable[..., Any]:
         return partial(self._ask, game, self.name)
 
+    def _usage(self) -> str:
+        return f"Write self.{self.name}(options) with all the options in one list; to ask another, add player=other."
+
     _ask: Any = staticmethod(referee.ask_for_one)
     _at_random: Any = staticmethod(referee.any_one)
 
 
 class Subset(Choice):
     """A decision on each of some items, such as dice to keep. The answer is a list with True or False for each."""
+
+    def _usage(self) -> str:
+        return f"Write self.{self.name}(items) with all the items in one list; to ask another, add player=other."
 
     _ask = staticmethod(referee.ask_for_subset)
     _at_random = staticmethod(referee.any_subset)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 from helpers import rows_on_each_path
+from simulator._engine.interpreter import GameFault
 
 from judge import plain_python
 from simulator import FairdiceError
-from simulator._engine.interpreter import GameFault
 from simulator._model.design import Plan
 
 SEED = 7  # The one that rows_on_each_path plays.

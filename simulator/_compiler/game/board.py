@@ -1,0 +1,249 @@
+"""The game's state in memory: an array for each leaf of its schema.
+
+A plain kernel lays them out as a position does. In lanes only those in use take room, each as narrow as it may be.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, cast
+
+from simulator._compiler.game.facts import GameFacts
+from simulator._compiler.game.inputs import Inputs
+from simulator._compiler.game.recipe import Recipe
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir import maths
+from simulator._compiler.ir.builder import Place
+from simulator._compiler.ir.memory import Array, cell_bytes
+from simulator._compiler.ir.number import BOOL, INT, Span, Truth, Whole, bits_for, bounds, convert, is_varying
+from simulator._compiler.python.tracer import Tracer
+from simulator._compiler.python.values import Indexable
+from simulator._machine import layout
+from simulator._model.design import Design
+from simulator._model.schema import PLAYER, Leaf, Part, Path
+from simulator._model.state import Size, size_under
+
+SHELVES = 6  # How many of a list's former selves can be in use at once.
+_LONG_COUNTS = (("_turns",), ("_round",))  # These depend so much on the rules that starting wide saves compiling again.
+_CURSOR_BYTES = 64
+
+
+class Address(NamedTuple):
+    indices: tuple[Whole, ...]
+    # For each list around that is outlived: 0 for the list itself, or the shelf on which a former self is kept.
+    shelves: tuple[Whole, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class _Block:
+    cell_bytes: int
+    sizes: tuple[Size, ...]
+
+    def bytes(self, design: Design) -> int:
+        return layout.padded(self.cell_bytes * math.prod(max(size_under(design.rules, s), 0) for s in self.sizes))
+
+
+class Room:
+    """What a kernel's state buffer holds beyond a position. Blocks whose size is not compiled in come last."""
+
+    def __init__(self, has_position: bool) -> None:
+        self._has_position = has_position
+        self.fixed_bytes = _CURSOR_BYTES
+        self.sized: list[_Block] = []
+
+    def offset(self, block: _Block | None, design: Design) -> int:
+        """With None, where the buffer ends."""
+        before = self.sized[: self.sized.index(block)] if block else self.sized
+        start = 8 * design.layout.words if self._has_position else self.fixed_bytes
+        return start + sum(other.bytes(design) for other in before)
+
+
+class Board:
+    def __init__(self, t: Tracer, facts: GameFacts, inputs: Inputs, recipe: Recipe) -> None:
+        self.t, self.code, self.facts, self.inputs = t, t.code, facts, inputs
+        self.design = recipe.designs[0]
+        self.designs, self.schema = recipe.designs, self.design.layout.schema
+        self.known_sizes = {"players": self.design.players, **recipe.sizes}
+        self.room = Room(has_position=self.code.lanes == 1)
+        self.writers: dict[Path, set[Place]] = {}
+        self._columns: dict[Path, Column] = {}
+
+    def size(self, size: Size) -> Whole:
+        if not isinstance(size, str):
+            return max(int(size), 0)
+        if size in self.known_sizes:
+            return max(self.known_sizes[size], 0)
+        given = self.inputs.shared(("size", size), lambda design: max(size_under(design.rules, size), 0))
+        return ar.within(cast(Whole, given), 0, 2**31)
+
+    def outlived_around(self, part: Part | None) -> list[Part]:
+        """The outermost first, and the part itself too if it is one."""
+        if part is None:
+            return []
+        return self.outlived_around(part.parent) + ([part] if part.path in self.facts.outlived else [])
+
+    def column(self, leaf: Leaf, levels: int | None = None) -> "Column":
+        if leaf.path not in self._columns:
+            self._columns[leaf.path] = Column(self, leaf, len(self.outlived_around(leaf)) if levels is None else levels)
+        return self._columns[leaf.path]
+
+    def reset(self) -> None:
+        """Gives all that is in use its start value, in the active lanes."""
+        for leaf in self.schema.leaves if self.code.lanes == 1 else ():
+            _ = self.column(leaf).array
+        for column in self._columns.values():
+            if "array" in vars(column) and not column.leaf.in_pile:
+                column.reset()
+
+    def array(self, leaf: Leaf, span: Span, shelves: int = 0) -> Array:
+        code, sizes = self.code, (*[SHELVES + 1] * shelves, *leaf.sizes)
+        dimensions = [self.size(size) for size in sizes]
+        is_fixed = all(isinstance(size, int) for size in dimensions)
+        with code.at(code.entry):
+            offset: Whole
+            if code.lanes == 1 and not shelves and leaf in self.design.layout.offsets:
+                offset = self._in_position(leaf, is_fixed)
+            elif code.lanes > 1 and is_fixed:
+                offset = self.room.fixed_bytes
+                self.room.fixed_bytes += layout.padded(
+                    cell_bytes(code, span) * math.prod(cast(list[int], dimensions)) - 1
+                )
+            else:
+                room, block = self.room, _Block(cell_bytes(code, span), sizes)
+                room.sized.append(block)
+                offset = self.inputs.address(block, lambda design: room.offset(block, design))
+            base = code.emit(f"getelementptr inbounds i8, ptr %state, i64 {convert(code, offset, 'i64', False)}")
+        return Array(code, base, dimensions, span)
+
+    def _in_position(self, leaf: Leaf, is_fixed: bool) -> Whole:
+        path = leaf.path
+
+        def offset(design: Design) -> int:
+            return 8 * design.layout.offsets[design.layout.schema.leaf(*path)]
+
+        return offset(self.design) if is_fixed else self.inputs.address(path, offset)
+
+
+class Column:
+    """One leaf. `levels` is the number of outlived lists around it."""
+
+    def __init__(self, board: Board, leaf: Leaf, levels: int) -> None:
+        self.board, self.code, self.leaf, self.levels = board, board.code, leaf, levels
+        self._is_own_event = leaf.is_event and leaf.path[:-1] == PLAYER
+        # All seats add to one cell of an event, until the rules turn out to read it.
+        self.is_pooled = self._is_own_event and self.code.lanes > 1 and leaf.path not in board.facts.read_events
+
+    @cached_property
+    def span(self) -> Span:
+        widths, leaf = self.board.t.widths, self.leaf
+        if leaf.path in _LONG_COUNTS:
+            widths.expect(leaf.path, 1000)
+        return widths.span(leaf.path, BOOL if leaf.is_flag else INT, *leaf.range)
+
+    @cached_property
+    def array(self) -> Array:
+        if self.is_pooled:
+            return self.board.array(Leaf(self.leaf.number, self.leaf.path, self.board.schema.root), self.span)
+        return self.board.array(self.leaf, self.span)
+
+    @cached_property
+    def _shelved(self) -> Array:
+        _ = self.array
+        return self.board.array(self.leaf, self.span, self.levels)
+
+    @cached_property
+    def _start(self) -> Whole | Indexable:
+        """A table, if it differs by the leaf's last index."""
+        board, declared, path = self.board, self.leaf.number._start, self.leaf.path
+        if isinstance(declared, int) or (isinstance(declared, str) and declared in board.known_sizes):
+            start = board.known_sizes[declared] if isinstance(declared, str) else declared
+            return bool(start) if self.leaf.is_flag else int(start)
+
+        def given(design: Design) -> int | list[int]:
+            return design.layout.starts[design.layout.schema.leaf(*path)]
+
+        return cast(Whole | Indexable, board.inputs.shared(("start", path), given))
+
+    @property
+    def _keeps_start(self) -> bool:
+        """The plain kernel, traced before, has shown that it never changes."""
+        is_written = self.leaf.path in self.board.facts.written or self.levels or isinstance(self._start, Indexable)
+        return self.code.lanes > 1 and not is_written
+
+    def reset(self) -> None:
+        start, array = self._start, self.array
+
+        def start_at(flat: Whole) -> Whole:
+            if isinstance(start, Indexable):
+                value = start.get(maths.modulo(self.code, flat, array.dimensions[-1]))
+            else:
+                value = start
+            return cast(Whole, self.board.t.widths.admit(cast(Whole, value), array.span, self.leaf.path))
+
+        if isinstance(start, Indexable):
+            array.fill(start_at)
+        else:
+            first = start_at(0)
+            array.fill(lambda flat: first)
+
+    def load(self, address: Address, updating: bool = False) -> Whole:
+        self.board.t.effects.read(self.leaf.path)
+        indices = self._own(address.indices, updating)
+        if self._keeps_start:
+            return cast(Whole, self._start)
+        is_shelved = _is_shelved(address)
+        if is_shelved is False:
+            return self.array.load(indices)
+        return ar.select(is_shelved, self._shelved.load([*address.shelves, *indices]), self.array.load(indices))
+
+    def store(self, address: Address, value: Whole, updating: bool = False) -> None:
+        board, code, path = self.board, self.code, self.leaf.path
+        board.t.effects.change(path)
+        board.writers.setdefault(path, set()).add(code.where)
+        indices = self._own(address.indices, updating)
+        if isinstance(value, int) and isinstance(self._start, int) and value == self._start and not self.leaf.in_pile:
+            if self._keeps_start:
+                return
+        else:
+            board.t.is_outdated |= self._keeps_start
+            board.facts.written.add(path)
+        if not self.leaf.is_flag and not self.levels and self._stored_with_top_bit_checked(indices, value):
+            return
+        if code.lanes == 1 and not self.leaf.is_flag:
+            code.check(ar.outside(value, self.span.low, self.span.high), f"'{self.leaf.name}' is out of its range.")
+        board.t.widths.admit(value, self.span, path)
+        self.put(Address(indices, address.shelves), value)
+
+    def put(self, address: Address, value: Whole) -> None:
+        """Of a number that is known to fit."""
+        is_shelved = _is_shelved(address)
+        if is_shelved is False:
+            self.array.store(address.indices, value)
+            return
+        with self.code.when(is_shelved):
+            self._shelved.store([*address.shelves, *address.indices], value)
+        with self.code.when(ar.negate(is_shelved)):
+            self.array.store(address.indices, value)
+
+    def _stored_with_top_bit_checked(self, indices: Sequence[Whole], value: Whole) -> bool:
+        span, (low, high) = self.span, bounds(value)
+        half = 1 << bits_for(span.low, span.high) - 1
+        is_top_bit = (span.low, span.high) == (0, half - 1) and -half <= low and high < 2 * half
+        if self.code.lanes == 1 or not is_top_bit or any(map(is_varying, indices)):
+            return False
+        held = self.array.store(indices, value)
+        if held and (low < 0 or high >= half):
+            self.code.check_top_bit(self.array.stored, held)
+        return True
+
+    def _own(self, indices: tuple[Whole, ...], updating: bool) -> tuple[Whole, ...]:
+        if self._is_own_event and not updating:
+            if self.is_pooled:
+                raise self.board.facts.read_events.learn(self.leaf.path)
+            self.board.facts.read_events.add(self.leaf.path)
+        return () if self.is_pooled else indices
+
+
+def _is_shelved(address: Address) -> Truth:
+    return ar.any_of(*map(ar.nonzero, address.shelves))

@@ -1,0 +1,16 @@
+"""What earlier traces have found out about a game's state."""
+
+from dataclasses import dataclass, field
+
+from simulator._compiler.python.facts import Facts, Known
+from simulator._compiler.python.values import Site
+from simulator._model.schema import Path
+
+
+@dataclass
+class GameFacts(Facts):
+    written: Known[Path] = field(default_factory=Known)  # Leaves that do not keep their start value.
+    read_events: Known[Path] = field(default_factory=Known)
+    changed_dicts: Known[Path] = field(default_factory=Known)
+    outlived: Known[Path] = field(default_factory=Known)  # Lists that are still in use after they were replaced,
+    holders: Known[Site] = field(default_factory=Known)  # and where they were taken.

@@ -1,0 +1,134 @@
+"""After `old = me.hand; me.hand = []`, `old` still has the old cards.
+
+A list of the game has one place in memory. If a trace shows that a reference to it outlives an assignment, the list
+counts its generations, and an assignment first copies it to a shelf. Games that keep no such reference pay nothing.
+"""
+
+from collections.abc import Callable, Sequence
+
+from simulator._compiler.game.board import SHELVES, Address, Board, Column
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir import maths
+from simulator._compiler.ir.memory import repeat
+from simulator._compiler.ir.number import Whole
+from simulator._compiler.python.values import Site
+from simulator._model.schema import Leaf, Part, Path
+from simulator._model.state import Count, Flag
+
+Births = frozenset[tuple[Site, int]]
+CURRENT = 0  # In place of a generation, for a reference that is never used after an assignment.
+_TOO_OLD = f"This list was replaced more than {SHELVES} times since it was taken. Take a copy there, with list(...)."
+
+
+class History:
+    def __init__(self, board: Board) -> None:
+        self._board, self._t = board, board.t
+        self._replaced: dict[Path, int] = {}
+        self._uses: list[tuple[int, Part, Births]] = []
+
+    def forget(self) -> None:
+        """No reference lasts from one turn to the next."""
+        self._replaced, self._uses = {}, []
+
+    # Finding the references that outlive their list.
+
+    def note_use(self, part: Part, births: Births) -> None:
+        if not births:
+            return
+        self._uses.append((self._t.effects.now(), part, births))
+        for path, time in self._replaced.items():
+            if part.path[: len(path)] == path and time > _earliest(births):
+                self._outlives(path, births)
+
+    def note_replacement(self, part: Part) -> None:
+        path = part.path
+        self._replaced[path] = self._t.effects.now()
+        for time, used, births in self._uses:  # A loop brings its earlier lines round again.
+            if used.path[: len(path)] == path and any(
+                _earliest(births) < start < time for start in self._t.loop_starts
+            ):
+                self._outlives(path, births)
+
+    def _outlives(self, path: Path, births: Births) -> None:
+        facts, sites = self._board.facts, {site for site, _ in births}
+        if path not in facts.outlived or not sites <= facts.holders:
+            facts.outlived.add(path)
+            raise facts.holders.learn(*sites)
+
+    # Generations.
+
+    def _generation(self, part: Part) -> Column:
+        return self._beside(part, "generation", Count(1, max=2**31 - 1))
+
+    def _is_held(self, part: Part) -> Column:
+        return self._beside(part, "is held", Flag())
+
+    def _beside(self, part: Part, name: str, number: Count | Flag) -> Column:
+        leaf = Leaf(number, (*part.path, f".{name}"), part)
+        self._board.facts.written.add(leaf.path)
+        return self._board.column(leaf, levels=len(self._board.outlived_around(part.parent)))
+
+    def take(self, part: Part, address: Address) -> Whole:
+        """The generation for a new reference to an outlived list."""
+        if self._t.here() not in self._board.facts.holders:
+            return CURRENT
+        self._is_held(part).put(address, True)
+        return self._generation(part).load(address)
+
+    def address(self, part: Part, indices: Sequence[Whole], generations: Sequence[Whole]) -> Address:
+        """Of what a reference to the list `part` holds."""
+        shelves: list[Whole] = []
+        for around, generation in zip(self._board.outlived_around(part), generations, strict=True):
+            if isinstance(generation, int) and generation == CURRENT:
+                shelves.append(0)
+                continue
+            latest = self._generation(around).load(Address(tuple(indices[: len(around.lists)]), tuple(shelves)))
+            age = ar.select(ar.equal(generation, CURRENT), 0, ar.subtract(latest, generation))
+            self._t.code.check(ar.less(SHELVES, age), _TOO_OLD, is_limit=True)
+            shelves.append(ar.select(ar.equal(age, 0), 0, self._shelf(generation)))
+        return Address(tuple(indices), tuple(shelves))
+
+    def _shelf(self, generation: Whole) -> Whole:
+        return ar.add(maths.modulo(self._t.code, generation, SHELVES), 1)
+
+    def retire(self, part: Part, address: Address) -> None:
+        """Before an outlived list is assigned."""
+        generations, is_held = self._generation(part), self._is_held(part)
+        with self._t.code.when(ar.nonzero(is_held.load(address))):
+            generation = generations.load(address)
+            shelf = self._shelf(generation)
+            for column in self._columns_in(part):
+                self._copy(column, address, shelf)
+            generations.store(address, ar.add(generation, 1))
+            is_held.put(address, False)
+
+    def _columns_in(self, part: Part) -> list[Column]:
+        columns = []
+        for inner in part.parts.values():
+            columns += [self._board.column(inner)] if isinstance(inner, Leaf) else self._columns_in(inner)
+            if inner.path in self._board.facts.outlived:
+                columns += [self._generation(inner), self._is_held(inner)]
+        return columns
+
+    def _copy(self, column: Column, address: Address, shelf: Whole) -> None:
+        sizes = [self._board.size(size) for size in column.leaf.sizes[len(address.indices) :]]
+        inner_levels = column.levels - len(address.shelves) - 1
+
+        def copy(counters: tuple[Whole, ...]) -> None:
+            indices, inner = address.indices + counters[inner_levels:], counters[:inner_levels]
+            number = column.load(Address(indices, (*address.shelves, 0, *inner)))
+            column.put(Address(indices, (*address.shelves, shelf, *inner)), number)
+
+        self._for_each([*[SHELVES + 1] * inner_levels, *sizes], copy)
+
+    def _for_each(
+        self, sizes: Sequence[Whole], step: Callable[[tuple[Whole, ...]], None], counters: tuple[Whole, ...] = ()
+    ) -> None:
+        if not sizes:
+            step(counters)
+        else:
+            repeat(self._t.code, sizes[0], lambda at: self._for_each(sizes[1:], step, (*counters, at)), unrolled=1)
+
+
+def _earliest(births: Births) -> int:
+    return min(time for _, time in births)

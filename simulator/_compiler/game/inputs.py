@@ -1,0 +1,264 @@
+"""Rule values, strategy parameters and tables. They are run-time data, so that one kernel serves a whole sweep."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from simulator._compiler.game.recipe import Recipe, Strategies
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.code import Code
+from simulator._compiler.ir.memory import Array
+from simulator._compiler.ir.number import (
+    BOOL,
+    FLOAT,
+    HIGHEST,
+    INT,
+    LOWEST,
+    USUAL_TYPES,
+    Kind,
+    Num,
+    Span,
+    Whole,
+    convert,
+    kind_of,
+)
+from simulator._compiler.ir.widths import used_bits, width_class
+from simulator._compiler.python.tables import Grid, Table, TableHome, as_grid
+from simulator._compiler.python.trace import Trace
+from simulator._compiler.python.tracer import plain
+from simulator._compiler.python.values import Value
+from simulator._model.design import Design
+
+ABSENT = object()  # The value for a seat that has none.
+Getter = Callable[[Design, Strategies], Sequence[Value]]  # One value, or one a seat.
+
+
+class Misfit(Exception):
+    """A design has a value that the kernel was not compiled for."""
+
+
+class _Tables:
+    """Those of one design, which follow its other words."""
+
+    def __init__(self, start: int) -> None:
+        self.end = start
+        self.parts: list[np.ndarray] = []
+        self._places: dict[int, tuple[int, Value]] = {}
+
+    def add(self, original: Value, numbers: np.ndarray) -> int:
+        if id(original) not in self._places:
+            words = np.zeros(numbers.nbytes // 8 + 8, np.int64)  # A vector may be read past the end.
+            words.view(numbers.dtype)[: numbers.size] = numbers.ravel()
+            self._places[id(original)] = self.end, original
+            self.parts.append(words)
+            self.end += len(words)
+        return self._places[id(original)][0]
+
+
+def _word(code: Code, place: Whole, kind: Kind = INT, low: int = 0, high: int = 2**31) -> Num:
+    pointer = code.emit(f"getelementptr inbounds i64, ptr %data, i64 {convert(code, place, 'i64', False)}")
+    ref = code.emit(f"load {'double' if kind == FLOAT else 'i64'}, ptr {pointer}")
+    return Num(code, code.emit(f"icmp ne i64 {ref}, 0") if kind == BOOL else ref, kind, low, high)
+
+
+def _roomy(code: Code, low: int, high: int) -> tuple[int, int]:
+    """A range that serves other values too."""
+    if low < LOWEST or high > HIGHEST:
+        raise Refusal("This number is too large: compiled games count up to about 9e18.")
+    if code.lanes > 1:
+        return width_class(used_bits(low) | used_bits(high))
+    return (-(2**31), 2**31 - 1) if low >= -(2**31) and high < 2**31 else (LOWEST, HIGHEST)
+
+
+class _Form(ABC):
+    """How the values of one input become words, and back."""
+
+    width = 1  # Words a value.
+
+    @abstractmethod
+    def encode(self, value: Value, tables: _Tables) -> Sequence[int]: ...
+
+    @abstractmethod
+    def decode(self, trace: Trace, place: Whole) -> Value: ...
+
+
+class _Number(_Form):
+    def __init__(self, code: Code, values: Sequence[float]) -> None:
+        self.kind, self.types = max(map(kind_of, values)), frozenset(map(type, values))
+        self.low, self.high = _roomy(code, int(min(values)), int(max(values))) if self.kind == INT else (0, 1)
+
+    def encode(self, value: Value, tables: _Tables) -> Sequence[int]:
+        if type(value) not in self.types or not isinstance(value, int | float):
+            raise Misfit
+        if self.kind == FLOAT:
+            return [int(np.float64(value).view(np.int64))]
+        if not self.low <= value <= self.high:
+            raise Misfit
+        return [int(value)]
+
+    def decode(self, trace: Trace, place: Whole) -> Value:
+        return _word(trace.code, place, self.kind, self.low, self.high).typed(self.types)
+
+
+class _Table(_Form):
+    """A constant's shape and range are compiled in."""
+
+    def __init__(self, code: Code, grids: Sequence[Grid], key: Hashable, is_constant: bool) -> None:
+        self.key, self.containers = key, grids[0].containers
+        self.width = 1 + len(self.containers)
+        self.kind = max((grid.kind for grid in grids if grid.numbers.size), default=INT)
+        self.types = frozenset(cls for grid in grids if grid.numbers.size for cls in grid.types) or USUAL_TYPES[INT]
+        self.low, self.high = 0, 1
+        if self.kind == INT:
+            low = min(int(grid.numbers.min(initial=0)) for grid in grids)
+            high = max(int(grid.numbers.max(initial=1)) for grid in grids)
+            self.low, self.high = (
+                (low, high) if is_constant and -(2**31) <= low <= high < 2**31 else _roomy(code, low, high)
+            )
+        self.bits = 8 if -128 <= self.low <= self.high < 128 else 32 if self.high < 2**31 else 64
+        self.longest = [_roomy(code, 0, max(sizes))[1] for sizes in zip(*(g.numbers.shape for g in grids), strict=True)]
+        self.shape = grids[0].numbers.shape if is_constant else None
+
+    def encode(self, value: Value, tables: _Tables) -> Sequence[int]:
+        grid = as_grid(value)
+        if grid is None or grid.containers != self.containers or any(np.greater(grid.numbers.shape, self.longest)):
+            raise Misfit
+        numbers = grid.numbers
+        if numbers.size and not grid.types <= self.types:
+            raise Misfit
+        if numbers.size and self.kind == INT and not self.low <= numbers.min() <= numbers.max() <= self.high:
+            raise Misfit
+        stored = numbers.astype(np.float64 if self.kind == FLOAT else f"i{self.bits // 8}")
+        return [tables.add(value, -stored if self.kind == BOOL else stored), *numbers.shape]
+
+    def decode(self, trace: Trace, place: Whole) -> Value:
+        code = trace.code
+        base = code.emit(f"getelementptr inbounds i64, ptr %data, i64 {_word(code, place).ref}")
+        sizes = self.shape or [
+            _word(code, ar.add(place, 1 + axis), high=most) for axis, most in enumerate(self.longest)
+        ]
+        stored = "double" if self.kind == FLOAT else f"i{self.bits}"
+        array = Array(code, base, sizes, Span(self.kind, self.low, self.high), stored)
+        return Table(TableHome(self.key, array, self.containers, self.types))
+
+
+class _Listed(_Form):
+    """Anything else is compiled in as a constant, one for each value that occurs."""
+
+    def __init__(self, values: Sequence[Value]) -> None:
+        self.known: list[Value] = []
+        for value in values:
+            if self._position(value) is None:
+                self.known.append(value)
+
+    def _position(self, value: Value) -> int | None:
+        for position, other in enumerate(self.known):
+            try:
+                if other is value or (type(other) is type(value) and other == value):
+                    return position
+            except ValueError:  # Holds arrays, which have no single truth.
+                continue
+        return None
+
+    def encode(self, value: Value, tables: _Tables) -> Sequence[int]:
+        if (position := self._position(value)) is None:
+            raise Misfit
+        return [position]
+
+    def decode(self, trace: Trace, place: Whole) -> Value:
+        if len(self.known) == 1:
+            return self.known[0]
+        position = _word(trace.code, place, high=len(self.known) - 1)
+        return trace.shapes.choose([(ar.equal(position, at), value) for at, value in enumerate(self.known)])
+
+
+class _Address(_Form):
+    def encode(self, value: Value, tables: _Tables) -> Sequence[int]:
+        assert isinstance(value, int)
+        return [value]
+
+    def decode(self, trace: Trace, place: Whole) -> Num:
+        return _word(trace.code, place)
+
+
+@dataclass
+class _Input:
+    getter: Getter
+    start: int
+    form: _Form
+
+
+class Data:
+    """The words that a kernel reads, for any design that fits it."""
+
+    def __init__(self) -> None:
+        self.inputs: dict[Hashable, _Input] = {}
+        self.words = 0
+
+    def add(self, key: Hashable, getter: Getter, form: _Form, values: int = 1) -> _Input:
+        self.inputs[key] = _Input(getter, self.words, form)
+        self.words += form.width * values
+        return self.inputs[key]
+
+    def pack(self, design: Design, strategies: Strategies) -> np.ndarray:
+        words, tables = np.zeros(self.words + 1, np.int64), _Tables(self.words + 1)
+        for found in self.inputs.values():
+            values = found.getter(design, strategies)
+            present = [value for value in values if value is not ABSENT]
+            for seat, value in enumerate(values if present else ()):
+                at = found.start + seat * found.form.width
+                words[at : at + found.form.width] = found.form.encode(
+                    plain(present[0] if value is ABSENT else value), tables
+                )
+        return np.concatenate([words, *tables.parts])
+
+
+class Inputs:
+    def __init__(self, trace: Trace, recipe: Recipe) -> None:
+        self._trace, self._code, self._recipe = trace, trace.code, recipe
+        self.data = Data()
+        self._shared: dict[Hashable, Value] = {}
+
+    def shared(self, key: Hashable, getter: Callable[[Design], Value], also: Sequence[Value] = ()) -> Value:
+        """`also` are further values that it may have, if it is no number."""
+        if key not in self._shared:
+            self._decode_once(key, self._register(key, lambda design, _: [getter(design)], also))
+        return self._shared[key]
+
+    def by_seat(self, key: Hashable, getter: Getter, seat: Whole) -> Value:
+        found = self.data.inputs.get(key) or self._register(key, getter)
+        return found.form.decode(self._trace, ar.add(found.start, ar.multiply(seat, found.form.width)))
+
+    def address(self, key: Hashable, getter: Callable[[Design], int]) -> Num:
+        """A number that can be worked out only once the kernel is complete."""
+        return _word(self._code, self.data.add(key, lambda design, _: [getter(design)], _Address()).start)
+
+    def constant(self, value: Value, grid: Grid) -> Table:
+        key = "constant", id(value)
+        self._decode_once(key, self.data.add(key, lambda design, _: [value], _Table(self._code, [grid], key, True)))
+        table = self._shared[key]
+        assert isinstance(table, Table)
+        return table
+
+    def _decode_once(self, key: Hashable, found: _Input) -> None:
+        with self._code.at(self._code.entry):
+            self._shared[key] = value = found.form.decode(self._trace, found.start)
+        if isinstance(value, Table):
+            self._trace.shapes.homes[key] = value.home
+
+    def _register(self, key: Hashable, getter: Getter, also: Sequence[Value] = ()) -> _Input:
+        seats = [getter(design, self._recipe.strategies) for design in self._recipe.designs]
+        values = list({id(value): plain(value) for own in seats for value in own if value is not ABSENT}.values())
+        numbers = [value for value in values if isinstance(value, int | float)]
+        grids = [grid for grid in map(as_grid, values) if grid]
+        form: _Form
+        if len(numbers) == len(values):
+            form = _Number(self._code, numbers)
+        elif len(grids) == len(values) and len({grid.containers for grid in grids}) == 1:
+            form = _Table(self._code, grids, key, is_constant=False)
+        else:
+            form = _Listed([*also, *values])
+        return self.data.add(key, getter, form, len(seats[0]))

@@ -1,0 +1,107 @@
+"""The rules in force and the seated strategies, as the compiled code sees them."""
+
+import inspect
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Generic, TypeVar
+
+from simulator._compiler.game.board import Board
+from simulator._compiler.game.inputs import ABSENT
+from simulator._compiler.game.recipe import Strategies
+from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.python import classes
+from simulator._compiler.python.tracer import Thing
+from simulator._compiler.python.values import Home, Value
+from simulator._errors import FairdiceError, blame
+from simulator._model.chance import no_foreign_chance
+from simulator._model.design import Design
+from simulator._model.options import Option, Rules
+from simulator._model.strategy import NO_MEMORY, Strategy
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Setting(Home, Generic[T]):
+    """The class of the rules, or the one at `position` among the strategies."""
+
+    board: Board
+    of: type[T]
+    position: int = -1
+
+    def __post_init__(self) -> None:
+        self.key = "setting", self.position
+        self.board.t.shapes.homes[self.key] = self
+
+
+class RulesInForce(Thing):
+    home: Setting[Rules]
+
+    @property
+    def cls(self) -> type[Rules]:
+        return self.home.of
+
+    def described(self) -> str:
+        return "the rules"
+
+    def has(self, name: str) -> bool:
+        return name == "players" or super().has(name)
+
+    def read(self, name: str, updating: bool) -> Value:
+        board, declared = self.home.board, inspect.getattr_static(self.cls, name, None)
+        if name in board.known_sizes and type(getattr(board.design.rules, name)) is int:
+            return board.known_sizes[name]
+        if isinstance(declared, Option | cached_property):
+            words = declared.choices if isinstance(declared, Option) else ()
+            return board.inputs.shared(("rules", name), partial(_rule_value, name=name), words)
+        return classes.member(board.t, self, name, self.cls.__mro__)
+
+    def write(self, name: str, value: Value, updating: bool) -> None:
+        raise Refusal(f"The rules cannot change during a game. Keep '{name}' in a Count of the game.")
+
+
+def _rule_value(design: Design, name: str) -> Value:
+    if name in vars(design.rules):
+        return vars(design.rules)[name]
+    try:
+        with no_foreign_chance():
+            return getattr(design.rules, name)
+    except Exception as error:
+        raise FairdiceError(blame(error)) from error
+
+
+class Seated(Thing):
+    """A strategy in the seat that is its one number."""
+
+    home: Setting[Strategy]
+
+    @property
+    def cls(self) -> type[Strategy]:
+        return self.home.of
+
+    def described(self) -> str:
+        return "a strategy"
+
+    def _all_seated(self) -> list[Strategy]:
+        return [other for design in self.home.board.designs for other in design.prepared if type(other) is self.cls]
+
+    def has(self, name: str) -> bool:
+        return any(hasattr(other, name) for other in self._all_seated())
+
+    def read(self, name: str, updating: bool) -> Value:
+        board, position, seated = self.home.board, self.home.position, self._all_seated()
+        if name not in self.cls._defaults() and not any(name in vars(other) for other in seated):
+            return classes.member(board.t, self, name, self.cls.__mro__)
+
+        def by_seat(design: Design, strategies: Strategies) -> list[Value]:
+            return [
+                getattr(other, name, None) if type(other) is strategies[position] else ABSENT
+                for other in design.prepared
+            ]
+
+        values = (getattr(other, name, None) for other in seated)
+        board.t.slips.free_words.update(value for value in values if isinstance(value, str))
+        return board.inputs.by_seat((position, name), by_seat, self.numbers[0])
+
+    def write(self, name: str, value: Value, updating: bool) -> None:
+        raise Refusal(NO_MEMORY)

@@ -1,0 +1,228 @@
+"""The game's records, lists and dicts, as the rules see them."""
+
+from collections.abc import Mapping, Sequence
+from typing import NoReturn, cast
+
+from simulator._compiler.game.board import Address, Board, Column
+from simulator._compiler.game.history import CURRENT, Births, History
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.number import Truth, Whole, bounds
+from simulator._compiler.python import classes, sequences
+from simulator._compiler.python.prelude import dicts, lists
+from simulator._compiler.python.tracer import Thing
+from simulator._compiler.python.values import Changeable, Home, Instance, Located, Value, cases_of
+from simulator._model.game import Game
+from simulator._model.schema import HEIGHT, ITEM, Leaf, Owner, Part
+from simulator._model.state import (
+    READ_ONLY,
+    Field,
+    Keyed,
+    List,
+    Pile,
+    Record,
+    fixed_size_message,
+    hidden_message,
+    undeclared_message,
+    whole_record_message,
+)
+
+
+class State:
+    def __init__(self, board: Board, members: Mapping[str, Value]) -> None:
+        """`members` are what the game has beside its state and methods: its rules and choices."""
+        self.board, self.t, self.history, self.members = board, board.t, History(board), members
+        self.asked: Whole | None = None  # The seat whose strategy is choosing.
+        self.root = Node(self, board.schema.root)
+
+    def before_changing(self, constant: Mapping[Value, Value]) -> NoReturn:
+        """A dict in a class is a constant, until the rules turn out to change it."""
+        parts = (leaf.parent for leaf in self.board.schema.leaves)
+        paths = {
+            part.path for part in parts if part and isinstance(part.field, Keyed) and part.field._declared is constant
+        }
+        if not paths - self.board.facts.changed_dicts:
+            raise Refusal(sequences.IS_CONSTANT)
+        raise self.board.facts.changed_dicts.learn(*paths)
+
+
+class Node(Home):
+    """A part of the schema, in this trace."""
+
+    def __init__(self, state: State, part: Part) -> None:
+        self.state, self.part, self.key = state, part, ("state", part.path)
+        self.inner = {step: Node(state, inner) for step, inner in part.parts.items()}
+        self.is_outlived = part.path in state.board.facts.outlived
+        state.t.shapes.homes[self.key] = self
+
+    @property
+    def column(self) -> Column:
+        assert isinstance(self.part, Leaf)
+        return self.state.board.column(self.part)
+
+    def value(self, address: Address, within: "StateList | None" = None, updating: bool = False) -> Value:
+        field, t = self.part.field, self.state.t
+        if isinstance(self.part, Leaf):
+            return self.column.load(address, updating)
+        if isinstance(field, Record):
+            return StateRecord(self, address.indices)
+        if isinstance(field, Keyed) and self._is_constant(field):
+            return field._declared
+        generations = list(within.generations if within else ())
+        if self.is_outlived:
+            generations.append(self.state.history.take(self.part, address))
+        births: Births = frozenset([(t.here(), t.effects.now())]) | (within.births if within else frozenset())
+        items = StateList(self, [*address.indices, *generations], births)
+        if isinstance(field, Keyed):
+            return Instance(dicts.Goods, {"_keys": tuple(field._declared), "_values": items})
+        return items
+
+    def _is_constant(self, field: Keyed) -> bool:
+        is_declared = any(isinstance(value, Field) for value in field._declared.values())
+        return not is_declared and self.part.path not in self.state.board.facts.changed_dicts
+
+    def assign(self, address: Address, value: Value, within: "StateList | None" = None, updating: bool = False) -> None:
+        t, part = self.state.t, self.part
+        if isinstance(part, Leaf):
+            reason = f"'{part.name}' holds whole numbers, not {{}}."
+            if any(map(sequences.is_fraction, cases_of(value))):
+                reason += " Use // or round()."
+            self.column.store(address, t.truth(value) if part.is_flag else t.whole(value, reason), updating)
+            return
+        if not isinstance(part.field, List) or _holds_records(part):
+            raise Refusal(whole_record_message(part.name))
+        if isinstance(part.field, Keyed):
+            if self._is_constant(part.field):
+                self.state.before_changing(part.field._declared)
+            is_itself = _is_at(
+                self,
+                address,
+                value.fields["_values"] if isinstance(value, Instance) and value.of is dicts.Goods else None,
+            )
+            source = sequences.view(t, t.run(dicts.values_for, tuple(part.field._declared), value))
+        else:
+            is_itself = cast(Truth, t.by_cases(value, lambda case: _is_at(self, address, case)))
+            source = sequences.view(t, value)
+        generations = [*(within.generations if within else ()), *([CURRENT] if self.is_outlived else [])]
+        target = StateList(self, [*address.indices, *generations])
+
+        def replace() -> None:
+            if self.is_outlived:
+                self.state.history.retire(part, address)
+            t.run(lists.refill, target, source)
+
+        t.only_if(ar.negate(is_itself), replace)
+        self.state.history.note_replacement(part)
+
+
+def _holds_records(part: Part) -> bool:
+    return isinstance(part.field, Record) or (ITEM in part.parts and _holds_records(part.parts[ITEM]))
+
+
+def _is_at(node: Node, address: Address, value: Value) -> Truth:
+    """Whether the value is the very list that is there now."""
+    if not (isinstance(value, StateList) and value.home is node):
+        return False
+    theirs, shelves = value.address(), [*address.shelves, *([0] if node.is_outlived else [])]
+    return ar.all_equal([*theirs.indices, *theirs.shelves], [*address.indices, *shelves])
+
+
+class StateRecord(Thing):
+    home: Node
+
+    @property
+    def cls(self) -> type[Record]:
+        return cast(type[Record], type(self.home.part.field))
+
+    def read(self, name: str, updating: bool) -> Value:
+        node, state, cls = self.home.inner.get(name), self.home.state, self.cls
+        if node:
+            is_own = node.part.owner is Owner.SEAT and self.numbers[0] is state.asked
+            if node.part.hidden and state.asked is not None and not is_own:
+                raise Refusal(hidden_message(name))
+            return node.value(Address(self.numbers), updating=updating)
+        if name == "index" and self.home.part.path[-1:] == (ITEM,) and cls.index is Record.index:
+            return self.numbers[-1]
+        if issubclass(cls, Game):
+            if name in state.members:
+                return state.members[name]
+            for part, home in (("me", cls._seats._player), ("rules", type(cls.rules))):
+                if hasattr(home, name) and not hasattr(cls, name):
+                    state.t.wrong(f"{cls.__name__} has no '{name}'. Did you mean '{part}.{name}'?")
+        return classes.member(state.t, self, name, cls.__mro__)
+
+    def write(self, name: str, value: Value, updating: bool) -> None:
+        state = self.home.state
+        if state.asked is not None:
+            raise Refusal(READ_ONLY)
+        if setter := getattr(getattr(self.cls, name, None), "fset", None):
+            state.t.call(setter, self, value)
+        elif name in self.home.inner:
+            self.home.inner[name].assign(Address(self.numbers), value, updating=updating)
+        else:
+            state.t.wrong(undeclared_message(self.cls, name))
+
+
+class StateList(Located, Changeable):
+    """Its numbers are its indices, and then a generation for each outlived list that it is or lies in."""
+
+    home: Node
+
+    @property
+    def cls(self) -> type:
+        return list
+
+    @property
+    def can_resize(self) -> bool:
+        return isinstance(self.home.part.field, Pile)
+
+    @property
+    def generations(self) -> Sequence[Whole]:
+        return self.numbers[len(self.home.part.lists) :]
+
+    def address(self, *index: Whole) -> Address:
+        history, part = self.home.state.history, self.home.part
+        history.note_use(part, self.births)
+        return history.address(part, [*self.numbers[: len(part.lists)], *index], self.generations)
+
+    def _capacity(self) -> Whole:
+        return self.home.state.board.size(cast(List, self.home.part.field)._size)
+
+    def length(self) -> Whole:
+        if not self.can_resize:
+            return self._capacity()
+        return ar.within(self.home.inner[HEIGHT].column.load(self.address()), 0, bounds(self._capacity())[1])
+
+    def get(self, index: Whole) -> Value:
+        return self.home.inner[ITEM].value(self.address(index), self)
+
+    def allow_change(self, grows: bool) -> None:
+        if self.home.state.asked is not None:
+            raise Refusal(READ_ONLY)
+        if grows and not self.can_resize:
+            self.home.state.t.wrong(fixed_size_message(self.home.part.name))
+
+    def set(self, index: Whole, value: Value) -> None:
+        self.home.inner[ITEM].assign(self.address(index), value, self)
+
+    def resize(self, length: Whole) -> None:
+        self.home.state.t.code.check(ar.less(self._capacity(), length), f"'{self.home.part.name}' overflows.")
+        self.home.inner[HEIGHT].column.store(self.address(), length)
+
+    def swap_in_lanes(self, first: Whole, second: Whole) -> bool:
+        items = self.home.inner[ITEM]
+        if (
+            self.generations
+            or not isinstance(items.part, Leaf)
+            or items.part.path not in self.home.state.board.facts.written
+        ):
+            return False
+        self.home.state.t.effects.change(items.part.path)
+        items.column.array.swap(self.address(first).indices, self.address(second).indices)
+        return True
+
+    def is_same(self, other: Changeable) -> Truth:
+        if not isinstance(other, StateList) or other.home is not self.home:
+            return False
+        ours, theirs = self.address(), other.address()
+        return ar.all_equal(ours.indices + ours.shelves, theirs.indices + theirs.shelves)

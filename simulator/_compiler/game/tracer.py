@@ -1,0 +1,174 @@
+"""The tracer of a game: Python, with the game's state and the referee's few primitives."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NoReturn, cast
+
+import numpy as np
+
+from simulator._compiler.game.board import Address, Board
+from simulator._compiler.game.dice import Dice
+from simulator._compiler.game.facts import GameFacts
+from simulator._compiler.game.inputs import Inputs
+from simulator._compiler.game.recipe import Recipe, Strategies
+from simulator._compiler.game.settings import RulesInForce, Seated, Setting
+from simulator._compiler.game.state import State, StateRecord
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.code import Code
+from simulator._compiler.ir.number import INT, Num, Whole, is_varying
+from simulator._compiler.ir.widths import Profile
+from simulator._compiler.python import sequences
+from simulator._compiler.python.tables import Table, as_grid
+from simulator._compiler.python.values import Bound, OneOf, Primitive, Value, cases_of, described, is_a
+from simulator._compiler.python.walker import Walker
+from simulator._model import referee
+from simulator._model.chance import no_probability_message
+from simulator._model.declarations import Choice, Subset
+from simulator._model.design import Design
+from simulator._model.game import Game
+from simulator._model.schema import ITEM, PLAYER, Part
+from simulator._model.state import Record
+
+
+class GameTracer(Walker):
+    def __init__(self, code: Code, facts: GameFacts, profile: Profile, recipe: Recipe) -> None:
+        super().__init__(code, facts, profile)
+        self.recipe, game = recipe, recipe.designs[0].game
+        self.inputs, self.dice = Inputs(self, recipe), Dice(self)
+        self.board = board = Board(self, facts, self.inputs, recipe)
+        members: dict[str, Value] = {
+            name: Bound(Primitive(GameTracer._put), (choice,)) for name, choice in game._choices.items()
+        }
+        self.state = State(board, members | {"rules": RulesInForce(Setting(board, type(game.rules)))})
+        self.game = StateRecord(self.state.root)
+        self.seat: Whole = 0
+        self._strategies = [Setting(board, cls, position) for position, cls in enumerate(recipe.strategies)]
+        self._tables: dict[int, tuple[Value, Table | None]] = {}
+        self.asides.append(Game.say)
+        self.classes = [*_record_classes(board.schema.root), *recipe.strategies]
+        self.primitives = {
+            getattr(Game, name): Primitive(getattr(GameTracer, name))
+            for name in ("_me", "_draw", "_swap_items", "_consult", "_mistake_chance", "_note", "_total")
+        }
+
+    def table(self, constant: Value) -> Table | None:
+        if not isinstance(constant, np.ndarray | list | tuple):
+            return None
+        if id(constant) not in self._tables:
+            grid = as_grid(constant)
+            if grid and grid.containers[0] is not np.ndarray:
+                has_identities = len(grid.types) > 1 or len(grid.containers) > 1
+                is_needed = len(constant) > sequences.MOST_CASES or not (has_identities and self.facts.keeps_identities)
+                grid = grid if grid.numbers.size > sequences.SHORT and is_needed else None
+            self._tables[id(constant)] = constant, self.inputs.constant(constant, grid) if grid else None
+        return self._tables[id(constant)][1]
+
+    def before_changing(self, constant: Mapping[Value, Value]) -> NoReturn:
+        self.state.before_changing(constant)
+
+    def read(self, name: str) -> Whole:
+        """One of the referee's own numbers."""
+        return self.state.root.inner[name].column.load(Address(()))
+
+    def _player(self, seat: Whole) -> StateRecord:
+        return StateRecord(self.state.root.inner["players"].inner[ITEM], [seat])
+
+    def _put(self, choice: Choice, /, *arguments: Value, **keywords: Value) -> Value:
+        name, what = choice.name, "items" if isinstance(choice, Subset) else "options"
+        if self.state.asked is not None:
+            raise Refusal(f"A strategy cannot put the choice '{name}'. To answer it, call self.{name}(view, options).")
+        given = dict(zip((what, "player"), arguments, strict=False)) | keywords
+        is_complete = what in given or not isinstance(choice, Subset)
+        if len(given) < len(arguments) + len(keywords) or not given.keys() <= {what, "player"} or not is_complete:
+            raise Refusal(choice._usage())
+        for case in cases_of(given.get(what, ())):
+            if is_a(case, np.ndarray, Iterator, Num, int) or isinstance(case, StateRecord):
+                raise Refusal(
+                    f"The {what} of '{name}' are a list, a tuple or a range, not {described(case)}. {choice._usage()}"
+                )
+        return self.call(choice._ask, self.game, name, **given)
+
+    # The methods of Game that plain Python leaves to its match.
+
+    def _me(self, game: Value) -> StateRecord:
+        return self._player(self.seat if self.state.asked is None else self.state.asked)
+
+    def _draw(self, game: Value, count: Value, stream: int | None = None) -> Whole:
+        own = referee.DICE if self.state.asked is None else referee.STRATEGY
+        sides = self.whole(count, "A die has a whole number of sides or a list of faces, not {}.")
+        return self.dice.draw(sides, own if stream is None else stream)
+
+    def _swap_items(self, game: Value, items: Value, first: Whole, second: Whole) -> None:
+        if self.code.lanes > 1 and not isinstance(items, OneOf) and is_a(items, list):
+            own = sequences.changeable(self, items)
+            if not sequences.unrolls(self, own) and own.swap_in_lanes(first, second):
+                return
+        self.run(Game._swap_items, game, items, first, second)
+
+    def _for_the_seat(self, player: Value, compute: Callable[[Whole], Value]) -> Value:
+        """Calls `compute` with the player's seat as a number that all lanes share."""
+        if isinstance(player, OneOf):
+            return self.by_cases(player, lambda case: self._for_the_seat(case, compute))
+        if not (isinstance(player, StateRecord) and player.home.part.path == PLAYER):
+            self.wrong(f"A choice is put to a player, not to {described(player)}.")
+        (seat,) = player.numbers
+
+        def from_(first: int) -> Value:
+            if first == self.board.design.players - 1:
+                return compute(first)
+            return self.either(ar.equal(seat, first), lambda: compute(first), lambda: from_(first + 1))
+
+        return from_(0) if is_varying(seat) else compute(seat)
+
+    def _consult(self, game: Value, choice: str, options: Value, player: Value) -> Value:
+        def line_up(design: Design, strategies: Strategies) -> list[int]:
+            return [strategies.index(type(strategy)) for strategy in design.line_up]
+
+        def ask(seat: Whole, position: int = 0) -> Value:
+            def answer() -> Value:
+                return self._answer(Seated(self._strategies[position], [seat]), choice, options)
+
+            if position == len(self._strategies) - 1:
+                return answer()
+            seated = cast(Whole, self.inputs.by_seat("line-up", line_up, seat))
+            return self.either(ar.equal(seated, position), answer, lambda: ask(seat, position + 1))
+
+        return self._for_the_seat(player, ask)
+
+    def _answer(self, strategy: Seated, choice: str, options: Value) -> Value:
+        method, node = strategy.cls._answer(self.board.design.game, choice), self.node
+        assert method
+        self.node, self.state.asked, self.read_only_before = strategy.home.key, strategy.numbers[0], self.effects.now()
+        try:
+            return self.call(method, *[strategy, self.game, options][: referee.argument_count(method)])
+        finally:
+            self.node, self.state.asked, self.read_only_before = node, None, None
+
+    def _mistake_chance(self, game: Value, player: Value) -> Value:
+        def chances(design: Design, strategies: Strategies) -> list[int]:
+            return [*design.mistake_chances, referee.CERTAIN]  # The last keeps the range the same in every design.
+
+        if not self.recipe.has_mistakes:
+            return 0
+        return self._for_the_seat(player, lambda seat: self.inputs.by_seat("mistakes", chances, seat))
+
+    def _note(self, game: Value, what: str, value: Value, player: Value = None) -> None:
+        if what != "chance" or player is not None:
+            return
+        if isinstance(value, int | float) and value > 1:
+            self.warn(no_probability_message(value))
+        elif isinstance(value, Num) and value.kind == INT and value.high > 1:
+            self.warn(no_probability_message(None))
+
+    def _total(self, game: Value, event: str) -> Whole:
+        column = self._player(0).home.inner[event].column
+        total: Whole = 0
+        for seat in range(1 if column.is_pooled else self.board.design.players):
+            total = ar.add(total, column.load(Address((seat,)), updating=True))
+        self.widths.note(total, column.leaf.path)  # In lanes the seats may share one cell.
+        return total
+
+
+def _record_classes(part: Part) -> list[type]:
+    own = [type(part.field)] if isinstance(part.field, Record) else []
+    return own + [cls for inner in part.parts.values() for cls in _record_classes(inner)]

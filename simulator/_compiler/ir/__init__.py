@@ -1,0 +1,1 @@
+"""LLVM text, numbers, masks and memory. Knows neither Python's syntax nor games."""

@@ -1,0 +1,76 @@
+"""Code for some lanes only, and what a fault does there."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.builder import Aborted, Builder, Lines
+from simulator._compiler.ir.number import BOOL, Num, Truth, convert, is_varying
+
+
+class Code(Builder):
+    """What is written takes effect in the lanes of `mask`: True, False where nothing is reached, or a varying Num."""
+
+    def __init__(self, lanes: int) -> None:
+        super().__init__(lanes)
+        self.mask: Truth = True
+        self.fuel = self.alloca("i64")
+        self._trouble = self.alloca(self.type("i1"))
+        self.entry.append(f"store {self.type('i1')} zeroinitializer, ptr {self._trouble}")
+        self._overflows: dict[str, str] = {}
+
+    @contextmanager
+    def at(self, spot: Lines, mask: Truth = True) -> Iterator[None]:
+        saved = self.lines, self.mask, self.reachable
+        self.lines, self.mask, self.reachable = spot, mask, True
+        try:
+            yield
+        finally:
+            self.lines, self.mask, self.reachable = saved
+
+    @contextmanager
+    def when(self, condition: Truth) -> Iterator[None]:
+        """What is written inside takes effect only where the condition holds. No value may be carried out of it."""
+        mask, skip = self.mask, self.label()
+        if is_varying(condition):
+            self.mask = ar.all_of(mask, condition)
+        elif condition is not True:
+            self.jump_if(self.shared(condition), skip, wanted=False)
+        with suppress(Aborted):
+            yield
+        self.place(skip)
+        self.mask = mask
+
+    def shared(self, condition: Truth) -> str:
+        """As the operand of a jump: whether it holds in any lane."""
+        return self.any_lane(condition.ref) if is_varying(condition) else convert(self, condition, "i1", False)
+
+    def anywhere(self, condition: Truth) -> Truth:
+        return Num(self, self.shared(condition), BOOL) if is_varying(condition) else condition
+
+    def check(self, bad: Truth, reason: str, is_limit: bool = False) -> None:
+        """Faults where `bad` holds. In lanes it only notes trouble: the game is then played again on its own."""
+        if bad is False:
+            return
+        if self.lanes == 1:
+            self.leave_if(bad.ref if isinstance(bad, Num) else None, reason, is_limit)
+        else:
+            self.accumulate(self._trouble, self.type("i1"), convert(self, ar.all_of(self.mask, bad), "i1", True))
+        if bad is True:
+            raise Aborted
+
+    def check_top_bit(self, scalar: str, vector: str) -> None:
+        """Notes trouble in the lanes where it is set, which takes one OR."""
+        if scalar not in self._overflows:
+            self._overflows[scalar] = self.alloca(self.type(scalar))
+            self.entry.append(f"store {self.type(scalar)} zeroinitializer, ptr {self._overflows[scalar]}")
+        self.accumulate(self._overflows[scalar], self.type(scalar), vector)
+
+    def trouble(self) -> Truth:
+        if self.lanes == 1:
+            return False
+        found = [self.emit(f"load {self.type('i1')}, ptr {self._trouble}")]
+        for scalar, cell in self._overflows.items():
+            held = self.emit(f"load {self.type(scalar)}, ptr {cell}")
+            found.append(self.emit(f"icmp slt {self.type(scalar)} {held}, zeroinitializer"))
+        return ar.any_of(*(Num(self, ref, BOOL, varying=True) for ref in found))

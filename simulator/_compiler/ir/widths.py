@@ -1,0 +1,73 @@
+"""How wide a stored number is. A game played on its own notes the values that each slot takes; lanes are then as
+narrow as those allow, and a game that outgrows them is played again on its own. So width never changes a result."""
+
+from collections.abc import Hashable, Mapping
+
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.code import Code
+from simulator._compiler.ir.number import HIGHEST, INT, LOWEST, Kind, Number, Span, bounds, convert
+from simulator._machine import layout
+
+Slot = Hashable  # Names a place where numbers are stored, the same in every trace.
+Profile = Mapping[Slot, int]  # The bits that each slot's values were seen to use.
+
+
+def used_bits(value: int) -> int:
+    """The magnitude, with the sign as the lowest bit. OR-ing these sums up many values."""
+    return (value << 1) ^ -(value < 0)
+
+
+def width_class(bits: int) -> tuple[int, int]:
+    """A range with a spare bit, so that the sum or difference of two such numbers needs no wider lane."""
+    for width in (8, 16, 32):
+        if bits & 1 and bits < 1 << width - 1:
+            return -(1 << width - 2), (1 << width - 2) - 1
+        if not bits & 1 and bits < 1 << width:
+            return 0, (1 << width - 1) - 1
+    return LOWEST, HIGHEST
+
+
+def widths_of(profile: Profile) -> Hashable:
+    """All of a profile that matters to a kernel."""
+    return frozenset((slot, width_class(bits)) for slot, bits in profile.items() if width_class(bits) != (0, 127))
+
+
+class Widths:
+    def __init__(self, code: Code, profile: Profile) -> None:
+        self._code, self._profile = code, dict(profile)
+        self.slots: dict[Slot, int] = {}  # Where in the work buffer a plain kernel notes each.
+
+    def expect(self, slot: Slot, value: int) -> None:
+        self._profile[slot] = self._profile.get(slot, 0) | used_bits(value)
+
+    def span(self, slot: Slot, kind: Kind, low: int = LOWEST, high: int = HIGHEST) -> Span:
+        if kind != INT:
+            return Span(kind, varying=True)
+        if self._code.lanes > 1 and high - low > 127:
+            narrow = width_class(self._profile.get(slot, 0))
+            if narrow[1] == HIGHEST:
+                raise Refusal("A number here grows beyond two thousand million, too wide for vector lanes.")
+            low, high = max(low, narrow[0]), min(high, narrow[1])
+        return Span(kind, low, high, varying=True)
+
+    def admit(self, value: Number, span: Span, slot: Slot) -> Number:
+        """A number about to be stored in a slot."""
+        code = self._code
+        if span.kind == INT and code.lanes == 1:
+            self.note(value, slot)
+        elif span.kind == INT:
+            outside = ar.outside(value, span.low, span.high)
+            code.check(code.mask if outside is True else outside, "")
+        return value
+
+    def note(self, value: Number, slot: Slot) -> None:
+        code, (low, high) = self._code, bounds(value)
+        if code.lanes > 1 or (low >= 0 and high <= 127):
+            return
+        ref = convert(code, value, "i64", False)
+        bits = code.emit(f"shl i64 {ref}, 1")
+        if low < 0:
+            bits = code.emit(f"xor i64 {bits}, {code.emit(f'ashr i64 {ref}, 63')}")
+        index = self.slots.setdefault(slot, min(len(self.slots), layout.MOST_SLOTS - 1))
+        code.accumulate(code.word(layout.SEEN + index), "i64", bits)

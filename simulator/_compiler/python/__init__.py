@@ -1,0 +1,1 @@
+"""Python: its values, control flow, syntax and library. Knows no games."""

@@ -1,0 +1,93 @@
+"""Compiled games skip say(...) and print(...) with all that is inside. So nothing there may have an effect.
+
+Any Python may stand there, so only calls that look as if they might have one are traced. The audit sees to the rest.
+"""
+
+import ast
+import inspect
+from collections.abc import Iterator
+from contextlib import suppress
+from types import FunctionType
+
+from simulator._compiler.ir.builder import Aborted, Refusal
+from simulator._compiler.python import source
+from simulator._compiler.python.flow import known
+from simulator._compiler.python.frames import Closure
+from simulator._compiler.python.iteration import Lazy
+from simulator._compiler.python.tracer import Tracer
+from simulator._errors import is_authors_file
+
+HAS_EFFECT = (
+    "This rolls, chooses or changes something inside say(...) or print(...), which compiled games skip. "
+    "Do it on a line before, and put only its result into the text."
+)
+_CHANGING = {
+    "roll", "pick", "chance", "shuffle", "win", "lose", "end", "extra_turn", "setattr", "next",
+    "append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "add", "discard", "update", "setdefault",
+}  # fmt: skip
+
+
+def check(t: Tracer, call: ast.Call) -> None:
+    inside = [node for part in (*call.args, *call.keywords) for node in ast.walk(part)]
+    for node in inside:
+        if (isinstance(node, ast.NamedExpr) and _is_read_elsewhere(t, node.target.id, inside)) or (
+            isinstance(node, ast.Name) and isinstance(known(t.frame.variables.get(node.id)), Lazy)
+        ):
+            _refuse(t, node)
+        elif (
+            isinstance(node, ast.Call | ast.Attribute)
+            and node not in t.facts.untraced_asides
+            and _is_suspect(t, node, set())
+        ):
+            _try(t, node)
+
+
+def _refuse(t: Tracer, node: ast.expr) -> None:
+    t.visit(node)
+    raise Refusal(HAS_EFFECT)
+
+
+def _is_read_elsewhere(t: Tracer, name: str, inside: list[ast.AST]) -> bool:
+    uses = (node for node in ast.walk(t.frame.scope) if isinstance(node, ast.Name) and node.id == name)
+    return any(isinstance(node.ctx, ast.Load) and node not in inside for node in uses)
+
+
+def _try(t: Tracer, node: ast.expr) -> None:
+    start = t.effects.now()
+    with suppress(Refusal, Aborted):
+        t.evaluate(node)
+    if t.effects.changes_since(start):
+        _refuse(t, node)
+    raise t.facts.untraced_asides.learn(node)
+
+
+def _is_suspect(t: Tracer, node: ast.AST, seen: set[str]) -> bool:
+    if isinstance(node, ast.Nonlocal) or (
+        isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store)
+    ):
+        return True
+    named = node.func if isinstance(node, ast.Call) else node
+    name = named.attr if isinstance(named, ast.Attribute) else named.id if isinstance(named, ast.Name) else ""
+    if not isinstance(node, ast.Call | ast.Attribute) or name in seen:
+        return False
+    if isinstance(node, ast.Call) and (
+        name in _CHANGING or any(name in getattr(cls, "_choices", ()) for cls in t.classes)
+    ):
+        return True
+    definitions = list(_called(t, name, isinstance(node, ast.Call)))
+    seen = seen | {name} if definitions else seen
+    return any(_is_suspect(t, inner, seen) for definition in definitions for inner in ast.walk(definition))
+
+
+def _called(t: Tracer, name: str, is_call: bool) -> Iterator[ast.AST]:
+    """The author's functions that go by this name."""
+    found = [inspect.getattr_static(cls, name, None) for cls in t.classes]
+    functions = [member.fget for member in found if isinstance(member, property)]
+    if is_call:
+        functions += [*found, t.frame.function.__globals__.get(name), known(t.frame.variables.get(name))]  # type: ignore[list-item]
+    for function in functions:
+        if isinstance(function, Closure):
+            yield function.scope
+        elif isinstance(function, FunctionType) and is_authors_file(function.__code__.co_filename):
+            with suppress(Refusal):
+                yield source.definition(function)

@@ -1,0 +1,205 @@
+"""Reading and writing attributes and items, of any kind of value."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, EnumType
+from typing import cast
+
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.number import USUAL_TYPES, Num, Truth
+from simulator._compiler.python import classes, comparisons, constants, sequences
+from simulator._compiler.python.prelude import lists, sets
+from simulator._compiler.python.tables import Table
+from simulator._compiler.python.tracer import Thing, Tracer, plain
+from simulator._compiler.python.values import (
+    Bound,
+    Dynamic,
+    Instance,
+    Items,
+    OneOf,
+    Primitive,
+    Value,
+    alternatives,
+    cases_of,
+    class_of,
+    constant,
+    described,
+    is_a,
+    is_static,
+)
+
+_METHODS: dict[type, Mapping[str, object]] = {
+    list: lists.METHODS, tuple: lists.TUPLE_METHODS, range: lists.TUPLE_METHODS,
+    set: sets.METHODS, frozenset: sets.FROZEN_METHODS,
+}  # fmt: skip
+_CHANGE_A_DICT = ("update", "pop", "popitem", "setdefault", "clear", "subtract")
+_BIT_COUNT = Primitive(lambda t, value: ar.bit_count(t.whole(value, "bit_count needs a whole number, not {}.")))
+
+
+@dataclass(eq=False)
+class Super(Dynamic):
+    after: type
+    owner: Value
+
+    @property
+    def cls(self) -> type:
+        return super
+
+
+def read(t: Tracer, owner: Value, name: str, updating: bool = False) -> Value:
+    if isinstance(owner, Thing):
+        return owner.read(name, updating)
+    if isinstance(owner, OneOf):
+        if all(_is_constant_field(case, name) for case in owner.inner()):
+            return t.shapes.choose([(holds, plain(getattr(case, name))) for holds, case in alternatives(owner)])
+        return t.by_cases(owner, lambda case: read(t, case, name, updating))
+    if isinstance(owner, Super):
+        order = classes.own_class(owner.owner).__mro__
+        return classes.member(t, owner.owner, name, order[order.index(owner.after) + 1 :])
+    if isinstance(owner, Num):
+        return _of_number(t, owner, name)
+    if isinstance(owner, Mapping) and type(owner).__module__ in ("builtins", "collections"):
+        if name in _CHANGE_A_DICT:
+            t.before_changing(owner)
+        owner = constants.as_instance(owner)
+    if isinstance(owner, Instance):
+        return owner.fields[name] if name in owner.fields else classes.member(t, owner, name, owner.of.__mro__)
+    cls = class_of(owner)
+    if isinstance(owner, Items) and name in getattr(cls, "_fields", ()):
+        return owner.items[cast(tuple[str, ...], getattr(cls, "_fields")).index(name)]  # noqa: B009
+    for kind, methods in _METHODS.items():
+        if name in methods and issubclass(cls, kind) and getattr(cls, name) is getattr(kind, name):
+            return Bound(methods[name], (owner,))
+    if isinstance(owner, Table) and name == "shape":
+        return Items(list(owner.shape))
+    if is_static(owner):
+        return _of_constant(t, owner, name)
+    if hasattr(cls, "_fields") and not hasattr(tuple, name):
+        return classes.member(t, owner, name, cls.__mro__)
+    if not hasattr(cls, name):
+        t.wrong(classes.missing(described(owner).capitalize(), name, dir(cls)))
+    raise Refusal(f"'{name}' of {described(owner)} cannot be compiled. docs/reference/games.md lists what can.")
+
+
+def _is_constant_field(owner: Value, name: str) -> bool:
+    if isinstance(owner, Enum):
+        return name in ("name", "value")
+    return is_static(owner) and name in (*getattr(owner, "_fields", ()), *getattr(owner, "__dataclass_fields__", ()))
+
+
+def _of_constant(t: Tracer, owner: Value, name: str) -> Value:
+    if owner is None:
+        t.code.check(True, f"None has no '{name}'.")
+    try:
+        return plain(getattr(owner, name))
+    except AttributeError:
+        t.wrong(classes.missing(described(owner).capitalize(), name, dir(owner)))
+    except Exception as error:
+        t.wrong(f"{type(error).__name__}: {error}.")
+
+
+def _of_number(t: Tracer, number: Num, name: str) -> Value:
+    if name == "bit_count":
+        return Bound(_BIT_COUNT, (number,))
+    cls = comparisons.type_of(t, number)
+    if not issubclass(cls, Enum):
+        hint = " State holds plain numbers: write MyEnum(the_number)." if name in ("value", "name") else ""
+        t.wrong(f"A number has no '{name}' that can be compiled.{hint}")
+    if name == "value":
+        return number.typed(USUAL_TYPES[number.kind])
+    if classes.is_method(cls, name):
+        return Bound(getattr(cls, name), (number,))
+    try:
+        return constants.folded(t, getattr, number, name)
+    except constants.TooMany:
+        raise Refusal(f"'{name}' of this enum cannot be compiled. Compare with its members instead.") from None
+
+
+def write(t: Tracer, owner: Value, name: str, value: Value, updating: bool = False) -> None:
+    if isinstance(owner, OneOf):
+        t.by_cases(owner, lambda case: write(t, case, name, value, updating))
+    elif isinstance(owner, Thing):
+        owner.write(name, value, updating)
+    else:
+        reason = f"Only the game's declared state can be changed, not {described(owner)}. Declare it as a Record."
+        if owner is None:
+            t.wrong(reason)
+        raise Refusal(reason)
+
+
+def has(t: Tracer, owner: Value, name: str) -> Truth:
+    def test(case: Value) -> bool:
+        if isinstance(case, Thing):
+            return case.has(name)
+        if isinstance(case, Num):
+            answers = {hasattr(next(iter(cls)) if issubclass(cls, Enum) else cls, name) for cls in case.types}
+            return answers.pop() if len(answers) == 1 else hasattr(comparisons.type_of(t, case), name)
+        return hasattr(case if is_static(case) else class_of(case), name) or (
+            isinstance(case, Instance) and name in case.fields
+        )
+
+    answers = [(holds, test(case)) for holds, case in alternatives(owner)]
+    return all(answer for _, answer in answers) or ar.any_of(*(holds for holds, answer in answers if answer))
+
+
+def subscript(t: Tracer, owner: Value, key: Value, updating: bool = False) -> Value:
+    if isinstance(owner, OneOf):
+        return t.by_cases(owner, lambda case: subscript(t, case, key, updating))
+    if isinstance(owner, Mapping) and is_static(known := constant(key)) and _has_key(owner, known):
+        return plain(owner[known])
+    if isinstance(owner, EnumType):
+        return t.by_cases(key, lambda case: constants.folded(t, cast(EnumType, owner).__getitem__, case))
+    owner = constants.as_instance(owner)
+    if method := classes.special_method(owner, "__getitem__"):
+        return t.call(method, owner, key)
+    if isinstance(owner, Thing):
+        return t.by_cases(key, lambda case: owner.read(_field_name(t, owner, case), updating))
+    return sequences.at(t, owner, key)
+
+
+def _has_key(mapping: Mapping[Value, Value], key: Value) -> bool:
+    try:
+        return key in mapping
+    except TypeError:  # Not hashable.
+        return False
+
+
+def set_item(t: Tracer, owner: Value, key: Value, value: Value, updating: bool = False) -> None:
+    if isinstance(owner, OneOf):
+        t.by_cases(owner, lambda case: set_item(t, case, key, value, updating))
+    elif isinstance(owner, Mapping):
+        t.before_changing(owner)
+    elif method := classes.special_method(owner, "_updated" if updating and is_a(owner, Mapping) else "__setitem__"):
+        t.call(method, owner, key, value)
+    elif isinstance(owner, Thing):
+        t.by_cases(key, lambda case: owner.write(_field_name(t, owner, case), value, updating))
+    else:
+        sequences.set_item(t, owner, key, value)
+
+
+def _field_name(t: Tracer, owner: Thing, key: Value) -> str:
+    if not isinstance(key, str):
+        t.wrong(f"{described(owner).capitalize()} is not a list. Name its state, as in me.points or me['points'].")
+    return str.__str__(key)
+
+
+def position(t: Tracer, keys: Value, key: Value) -> Value:
+    """Whether the key is among these, and where."""
+    own = sequences.view(t, keys)
+    if not isinstance(own, Items) or not (own.is_dense or comparisons.is_harmless(own)):
+        return t.run(lists.search, own, key)
+    hits = [
+        ar.all_of(guard, comparisons.equals(t, item, key)) for item, guard in zip(own.items, own.guards, strict=True)
+    ]
+    index = t.shapes.choose(list(zip(hits, sequences.places(own), strict=False))) if hits else 0
+    return Items([_is_surely_among(own, key) or ar.any_of(*hits), index])
+
+
+def _is_surely_among(keys: Items, key: Value) -> bool:
+    """So that a dict which gets no new keys is known to get none."""
+    known = constant(Items(keys.items, keys.guards))
+    values = [constants.possible(case) for case in cases_of(key)]
+    return isinstance(known, tuple) and all(
+        own and all(is_static(value) and value in known for value in own) for own in values
+    )

@@ -1,0 +1,295 @@
+"""Truth, equality, identity, order and membership, of any kind of value."""
+
+import ast
+import inspect
+import operator
+from collections.abc import Callable, Iterator, Mapping, MappingView
+from enum import Enum
+from types import FunctionType
+from typing import cast
+
+import numpy as np
+
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.number import FLOAT, Num, Number, Truth, bounds, is_number, kind_of, types_of
+from simulator._compiler.python import classes, constants, sequences
+from simulator._compiler.python.frames import Closure
+from simulator._compiler.python.prelude import folds, lists, sets
+from simulator._compiler.python.sequences import is_sequence, is_set
+from simulator._compiler.python.tracer import Thing, Tracer
+from simulator._compiler.python.values import (
+    UNSET,
+    Bound,
+    Changeable,
+    Indexable,
+    Instance,
+    Items,
+    OneOf,
+    Value,
+    alternatives,
+    cases_of,
+    class_of,
+    described,
+    is_a,
+    is_static,
+    reached_from,
+)
+
+_ONLY_TABLES = "A NumPy array can be compiled only as a table to look numbers up in."
+_USE_EQUALS = "`is` cannot tell here whether these are one object or two equal ones. Compare them with ==."
+_SMALL_INTS = -5, 256  # Python has one object for each of these.
+
+
+def is_harmless(value: Value) -> bool:
+    """Whether testing it reads no memory and runs no code of the author's, so that it needs no branch."""
+    return all(
+        is_static(part) or isinstance(part, Num | OneOf | Items) or (isinstance(part, Thing) and not _has_own(part))
+        for part in reached_from(value)
+    )
+
+
+def _has_own(value: Value) -> bool:
+    return any(classes.special_method(value, name) for name in ("__eq__", "__bool__", "__len__"))
+
+
+def holds_of(t: Tracer, value: Value, test: Callable[[Value], Truth], *involved: Value) -> Truth:
+    """Whether a test holds of whichever of its cases the value is."""
+    if not isinstance(value, OneOf):
+        return test(value)
+    if not is_harmless(Items([value, *involved])):
+        return cast(Truth, t.by_cases(value, test))
+    results = [(tag, test(case)) for tag, case in value.cases.items()]
+    if all(result is True for _, result in results):
+        return True
+    return ar.any_of(*(ar.all_of(ar.equal(value.tag, tag), result) for tag, result in results if result is not False))
+
+
+def truth(t: Tracer, value: Value) -> Truth:
+    if is_number(value):
+        return ar.nonzero(value) if isinstance(value, Num) else bool(value)
+    if isinstance(value, OneOf):
+        return holds_of(t, value, lambda case: truth(t, case))
+    if is_a(value, np.ndarray):
+        raise Refusal(_ONLY_TABLES)
+    refuse_uncalled(value)
+    if is_static(value):
+        return bool(value)
+    if method := classes.special_method(value, "__bool__"):
+        return truth(t, t.call(method, value))
+    if isinstance(value, Items):
+        return ar.any_of(*value.guards)
+    if isinstance(value, Indexable) or classes.special_method(value, "__len__"):
+        return ar.less(0, sequences.length(t, value))
+    return True
+
+
+def refuse_uncalled(value: Value) -> None:
+    if isinstance(value, Bound | Closure | FunctionType):
+        raise Refusal("A method or choice is named here but not called. Add the ().")
+
+
+def equals(t: Tracer, a: Value, b: Value) -> Truth:
+    for word, other in ((a, b), (b, a)):
+        if type(word) is str and isinstance(other, Num | OneOf):
+            t.slips.word_compared(t.code.where, word, [case for case in cases_of(other) if isinstance(case, str)])
+    return _equals(t, a, b)
+
+
+def _equals(t: Tracer, a: Value, b: Value) -> Truth:
+    if is_number(a) and is_number(b):
+        return ar.equal(a, b)
+    if isinstance(a, OneOf):
+        return holds_of(t, a, lambda case: _equals(t, case, b), b)
+    if isinstance(b, OneOf):
+        return holds_of(t, b, lambda case: _equals(t, a, case), a)
+    if is_a(a, np.ndarray) or is_a(b, np.ndarray):
+        raise Refusal(_ONLY_TABLES)
+    if is_a(a, list, tuple) and is_a(b, list, tuple):
+        t.slips.sequences_compared(t.code.where, is_a(a, list) == is_a(b, list))
+    if is_static(a) and is_static(b):
+        return bool(a == b)
+    for first, second in ((a, b), (b, a)):
+        first = constants.as_instance(first)
+        if (method := classes.special_method(first, "__eq__")) and (
+            answer := t.call(method, first, second)
+        ) is not NotImplemented:
+            return truth(t, answer)
+    if is_a(a, MappingView) or is_a(b, MappingView):
+        raise Refusal("A dict's keys, values or items cannot be compared as they are. Make them a set or a list.")
+    if _have_generated(a, b, "__eq__"):
+        return _equals(t, classes.compared_fields(t, a), classes.compared_fields(t, b))
+    if is_set(a) and is_set(b):
+        return ar.all_of(_run_test(t, sets.is_subset, a, b), _run_test(t, sets.is_subset, b, a))
+    if not any(is_a(a, kind) and is_a(b, kind) for kind in (list, tuple, range)):
+        return class_of(a) is class_of(b) and not (is_sequence(a) or is_number(a)) and identical(t, a, b)
+    first, second = sequences.view(t, a), sequences.view(t, b)
+    if isinstance(first, Items) and isinstance(second, Items) and first.is_dense and second.is_dense:
+        pairs = zip(first.items, second.items, strict=True)
+        return len(first.items) == len(second.items) and ar.all_of(*(equals(t, x, y) for x, y in pairs))
+    return _run_test(t, lists.same_items, first, second)
+
+
+def _run_test(t: Tracer, function: Callable[..., object], *arguments: Value) -> Truth:
+    return truth(t, t.run(function, *arguments))
+
+
+def _have_generated(a: Value, b: Value, method: str) -> bool:
+    return class_of(a) is class_of(b) and classes.is_generated(inspect.getattr_static(class_of(a), method, None))
+
+
+def type_of(t: Tracer, value: Value) -> type:
+    if not isinstance(value, Num):
+        return class_of(value)
+    if len(value.types) == 1:
+        return next(iter(value.types))
+    if not t.facts.keeps_identities:
+        raise t.keep_identities()
+    kinds = " or ".join(sorted(cls.__name__ for cls in value.types))
+    raise Refusal(f"Compiled games cannot tell here whether this is {kinds}. Keep it to one type, or use ==.")
+
+
+def is_instance(t: Tracer, value: Value, kinds: type | tuple[type, ...]) -> Truth:
+    def test(case: Value) -> bool:
+        answers = {issubclass(cls, kinds) for cls in (case.types if isinstance(case, Num) else [class_of(case)])}
+        return answers.pop() if len(answers) == 1 else issubclass(type_of(t, case), kinds)
+
+    answers = [(holds, test(case)) for holds, case in alternatives(value)]
+    return all(answer for _, answer in answers) or ar.any_of(*(holds for holds, answer in answers if answer))
+
+
+def identical(t: Tracer, a: Value, b: Value, is_a_case: bool = False) -> Truth:
+    for first, second in ((a, b), (b, a)):
+        if isinstance(first, OneOf):
+            if second is None or (isinstance(second, Enum) and not is_number(second)):
+                return ar.any_of(*(holds for holds, case in alternatives(first) if case is second))
+            return holds_of(t, first, lambda case, second=second: identical(t, case, second, True), second)  # type: ignore[misc]
+    if is_static(a) and is_static(b):
+        return a is b
+    if is_number(a) and is_number(b):
+        return _same_number(t, a, b, is_a_case)
+    if is_number(a) or is_number(b) or class_of(a) is not class_of(b):
+        return False
+    if isinstance(a, Thing) and isinstance(b, Thing):
+        return a.home is b.home and ar.all_equal(a.numbers, b.numbers)
+    if isinstance(a, Changeable) and isinstance(b, Changeable):
+        return a.is_same(b)
+    if a is b:
+        return True
+    return _same_made(t, a, b)
+
+
+def _same_number(t: Tracer, a: Number, b: Number, is_a_case: bool) -> Truth:
+    if types_of(a).isdisjoint(types_of(b)):
+        every_type = types_of(a) | types_of(b)
+        if int in every_type and any(issubclass(cls, Enum) for cls in every_type) and not is_a_case:
+            raise Refusal("State and sums hold plain numbers, which `is` never takes for an enum's member. Use ==.")
+        return False
+    if type_of(t, a) is not type_of(t, b):
+        return False
+    same = ar.equal(a, b)
+    if kind_of(a) == FLOAT:
+        t.code.check(same, _USE_EQUALS, is_limit=True)
+    elif type_of(t, a) is int and not any(
+        _SMALL_INTS[0] <= low <= high <= _SMALL_INTS[1] for low, high in map(bounds, (a, b))
+    ):
+        t.code.check(ar.all_of(same, ar.outside(a, *_SMALL_INTS)), _USE_EQUALS, is_limit=True)
+    return same
+
+
+def _same_made(t: Tracer, a: Value, b: Value) -> Truth:
+    """Of two objects of one class, not both in memory."""
+    if isinstance(a, Instance) and isinstance(b, Instance) and is_a(a, Mapping):
+        return identical(t, a.fields["_values"], b.fields["_values"])
+    if is_a(a, list, set):
+        made_here = {origin for value in (a, b) if isinstance(value, Items) for origin in value.origins}
+        if unknown := {origin for origin in made_here if not isinstance(origin, Enum)} - t.facts.changed:
+            raise t.facts.changed.learn(*unknown)
+    if not t.facts.keeps_identities:
+        raise t.keep_identities()
+    if not any(is_static(value) or isinstance(value, Changeable) for value in (a, b)) or is_a(a, tuple):
+        # Unequal things are surely two.
+        are_alike = _equals(t, *(classes.compared_fields(t, v) if isinstance(v, Instance) else v for v in (a, b)))
+        t.code.check(are_alike, _USE_EQUALS, is_limit=True)
+    return False
+
+
+def contains(t: Tracer, items: Value, value: Value) -> Truth:
+    if isinstance(items, OneOf):
+        return cast(Truth, t.by_cases(items, lambda case: contains(t, case, value)))
+    if isinstance(items, str):
+        return cast(Truth, t.by_cases(value, lambda case: _is_part(t, items, case)))
+    if isinstance(items, range) and items.step == 1 and is_number(value) and kind_of(value) != FLOAT:
+        return ar.all_of(ar.less(value, items.stop), ar.negate(ar.less(value, items.start)))
+    if method := classes.special_method(items, "__contains__"):
+        return truth(t, t.call(method, items, value))
+    if any(is_a(case, Iterator) for case in cases_of(items)):
+        return _run_test(t, folds.contains_so_far, items, value)
+    own = sequences.as_sequence(sequences.members(t, items))
+    if not isinstance(own, Items) or not (own.is_dense or is_harmless(own)):
+        return _run_test(t, folds.contains, own, value)
+    return ar.any_of(
+        *(ar.all_of(guard, equals(t, item, value)) for item, guard in zip(own.items, own.guards, strict=True))
+    )
+
+
+def _is_part(t: Tracer, text: str, value: Value) -> bool:
+    if not isinstance(value, str):
+        t.wrong(f"Only a word can be in a word, and this is {described(value)}.")
+    return value in text
+
+
+def _ordered(t: Tracer, a: Value, b: Value, or_equal: bool) -> Truth:
+    if a is UNSET or b is UNSET:
+        return False
+    if is_number(a) and is_number(b):
+        return ar.less(a, b, or_equal)
+    if is_number(a) or is_number(b) or all(case is None or is_number(case) for case in (*cases_of(a), *cases_of(b))):
+        return ar.less(t.number(a), t.number(b), or_equal)
+    if all(is_static(case) and not is_a(case, np.ndarray) for side in (a, b) for case in cases_of(side)):
+        try:
+            return truth(t, constants.folded(t, operator.le if or_equal else operator.lt, a, b))
+        except constants.TooMany:
+            pass
+    if isinstance(a, OneOf):
+        return cast(Truth, t.by_cases(a, lambda case: _ordered(t, case, b, or_equal)))
+    if isinstance(b, OneOf):
+        return cast(Truth, t.by_cases(b, lambda case: _ordered(t, a, case, or_equal)))
+    return _ordered_objects(t, constants.as_instance(a), constants.as_instance(b), or_equal)
+
+
+def _ordered_objects(t: Tracer, a: Value, b: Value, or_equal: bool) -> Truth:
+    names = ("__le__", "__ge__") if or_equal else ("__lt__", "__gt__")
+    for name, (first, second) in zip(names, ((a, b), (b, a)), strict=True):
+        if method := classes.special_method(first, name):
+            return truth(t, t.call(method, first, second))
+    if _have_generated(a, b, names[0]):
+        return _ordered(t, classes.compared_fields(t, a), classes.compared_fields(t, b), or_equal)
+    if is_set(a) and is_set(b):
+        is_subset = _run_test(t, sets.is_subset, a, b)
+        return ar.all_of(is_subset, or_equal or ar.less(sequences.length(t, a), sequences.length(t, b)))
+    if any(is_a(a, kind) and is_a(b, kind) for kind in (list, tuple)):
+        return _run_test(t, lists.comes_before, a, b, or_equal)
+    if is_a(a, np.ndarray) or is_a(b, np.ndarray):
+        raise Refusal(_ONLY_TABLES)
+    t.wrong(f"This asks which is larger of {described(a)} and {described(b)}. Compare numbers, or give a key=.")
+
+
+def compare(t: Tracer, sign: ast.cmpop, a: Value, b: Value) -> Truth:
+    match sign:
+        case ast.Is():
+            return identical(t, a, b)
+        case ast.IsNot():
+            return ar.negate(identical(t, a, b))
+        case ast.Eq():
+            return equals(t, a, b)
+        case ast.NotEq():
+            method = classes.special_method(a, "__ne__")
+            return truth(t, t.call(method, a, b)) if method else ar.negate(equals(t, a, b))
+        case ast.In():
+            return contains(t, b, a)
+        case ast.NotIn():
+            return ar.negate(contains(t, b, a))
+        case ast.Lt() | ast.LtE():
+            return _ordered(t, a, b, or_equal=isinstance(sign, ast.LtE))
+    return _ordered(t, b, a, or_equal=isinstance(sign, ast.GtE))

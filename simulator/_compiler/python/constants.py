@@ -1,0 +1,97 @@
+"""Doing while compiling what Python would do in play, where each value is known or one of few."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum, Flag
+from typing import cast
+
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.number import FLOAT, Num, Truth
+from simulator._compiler.python import sequences
+from simulator._compiler.python.prelude import dicts
+from simulator._compiler.python.tracer import Tracer, plain
+from simulator._compiler.python.values import Instance, Items, Value, alternatives, constant, is_static
+
+_MOST_VALUES, _MOST_COMBINATIONS = 64, 1024
+TEXT_OF_FEW = "Text can be put together only from a few known words or numbers, or inside self.say(...) or print(...)."
+Options = list[tuple[Truth, Value]]
+
+
+def possible(value: Value) -> list[Value] | None:
+    """All that a number may be, if that is little."""
+    if not isinstance(value, Num):
+        return [value]
+    if value.kind == FLOAT or len(value.types) > 1:
+        return None
+    (cls,) = value.types
+    if issubclass(cls, Enum) and not issubclass(cls, Flag):
+        return list(cls)
+    if value.members is None and value.high - value.low >= _MOST_VALUES:
+        return None
+    return [cast(type[int], cls)(number) for number in sorted(value.members or range(value.low, value.high + 1))]
+
+
+def _options(value: Value) -> Options | None:
+    found: Options = []
+    for holds, case in alternatives(value):
+        if isinstance(case, Num) and (numbers := possible(case)):
+            found += [(ar.all_of(holds, ar.equal(case, number)), number) for number in numbers]  # type: ignore[arg-type]
+        elif is_static(known := constant(case)):
+            found.append((holds, known))
+        else:
+            return None
+    return found
+
+
+class TooMany(Exception):
+    """The arguments may be too many different things."""
+
+
+def folded(t: Tracer, function: Callable[..., Value], /, *arguments: Value, **keywords: Value) -> Value:
+    """Calls a function without effects for all that its arguments may be."""
+    each_argument = [_options(value) for value in (*arguments, *keywords.values())]
+    options = [own for own in each_argument if own is not None]
+    if len(options) < len(each_argument) or math.prod(map(len, options)) > _MOST_COMBINATIONS:
+        raise TooMany
+    results: Options = []
+    for combination in itertools.product(*options):
+        holds, values = ar.all_of(*(holds for holds, _ in combination)), [value for _, value in combination]
+        try:
+            result = function(*values[: len(arguments)], **dict(zip(keywords, values[len(arguments) :], strict=True)))
+        except Exception as error:
+            t.code.check(holds, f"{type(error).__name__}: {error}.")
+        else:
+            results.append((holds, plain(result)))
+    t.code.check(not results, "This always fails.")
+    return t.shapes.choose(results)
+
+
+def fresh(t: Tracer, value: Value) -> Value:
+    """A list, set or dict that a call has just made may be changed, unlike a constant."""
+    if type(value) in (list, set) and isinstance(value, list | set):
+        return sequences.made(
+            t, Items(list(value) if isinstance(value, list) else sorted(value, key=repr)), type(value)
+        )
+    if type(value) in (dict, Counter) and isinstance(value, dict):
+        return made_dict(t, list(value), list(value.values()), _class_for(value))
+    return value
+
+
+def made_dict(t: Tracer, keys: Sequence[Value], values: Sequence[Value], cls: type = dicts.Dict) -> Instance:
+    fields = {"_keys": keys, "_values": values}
+    return Instance(
+        cls, {name: sequences.made(t, Items(list(own)), list, (t.here(), name)) for name, own in fields.items()}
+    )
+
+
+def as_instance(value: Value) -> Value:
+    """A constant dict with the prelude's methods."""
+    if not isinstance(value, Mapping):
+        return value
+    return Instance(_class_for(value), {"_keys": list(value), "_values": list(value.values())})
+
+
+def _class_for(value: Mapping[Value, Value]) -> type:
+    return dicts.Counter if isinstance(value, Counter) else dicts.Dict

@@ -1,0 +1,274 @@
+"""Going through anything iterable, with an iterator's work done only as each item is asked for."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Self
+
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.builder import Aborted, Refusal
+from simulator._compiler.ir.memory import Cell
+from simulator._compiler.ir.number import INT, Span, bounds, is_varying
+from simulator._compiler.python import sequences
+from simulator._compiler.python.loops import Loop
+from simulator._compiler.python.prelude import lists, sets
+from simulator._compiler.python.tracer import Tracer
+from simulator._compiler.python.values import (
+    Composite,
+    Family,
+    Indexable,
+    Items,
+    OneOf,
+    Site,
+    Value,
+    View,
+    cases_of,
+    is_static,
+)
+
+Body = Callable[[Value], None]
+_FRESH, _BEGUN, _USED_UP = range(3)
+_PARTLY_USED = "This iterator is partly used, and compiled games cannot take it up again. Make it a list."
+
+
+@dataclass(frozen=True)
+class Walk:
+    """What a loop's body does. However many loops an iterator needs, they all run in the body's frame."""
+
+    key: Site
+    names: tuple[str, ...]  # The variables that it assigns.
+    leaves_early: bool
+    any_order: bool = False
+
+    def within(self, step: Site) -> "Walk":
+        return replace(self, key=(self.key, step))
+
+
+class Usage:
+    """How far an iterator is used. Nearly all are used once, which needs no code."""
+
+    def __init__(self, t: Tracer) -> None:
+        self._t, self._site, self._born, self._is_used = t, t.here(), t.effects.now(), False
+        self.state = (
+            Cell(t.code, Span(INT, _FRESH, _USED_UP, varying=True)) if self._site in t.facts.reused_iterators else None
+        )
+        self.become(_FRESH)
+
+    def become(self, state: int) -> None:
+        if self.state and self._t.code.mask is not False:
+            self.state.store(state, self._t.code.mask)
+
+    def claim(self) -> None:
+        """Its only use."""
+        if self._is_used or any(start > self._born for start in self._t.loop_starts):
+            raise self._t.facts.reused_iterators.learn(self._site)
+        self._is_used = True
+
+
+@dataclass(eq=False)
+class Lazy(Composite):
+    """An iterator over some `sources`, with other values as its `settings`."""
+
+    usage: Usage
+    sources: tuple[Value, ...]
+    settings: tuple[Value, ...] = field(default=())
+    runs_code = False  # Whether asking for an item runs the author's code.
+
+    @property
+    def cls(self) -> type:
+        return Iterator
+
+    @property
+    def family(self) -> Family:
+        return self.usage
+
+    @property
+    def outlasts_trace(self) -> bool:
+        return False
+
+    def inner(self) -> Sequence[Value]:
+        return self.sources + self.settings
+
+    def with_inner(self, values: Sequence[Value]) -> Self:
+        count = len(self.sources)
+        return replace(self, sources=tuple(values[:count]), settings=tuple(values[count:]))
+
+    def feed(self, t: Tracer, body: Body, walk: Walk) -> None:
+        each(t, self.by_index(t), body, walk)
+
+    @property
+    def keeps_all(self) -> bool:
+        """Whether it has one item for each of its sources' items."""
+        return True
+
+    def by_index(self, t: Tracer) -> View:
+        """If it keeps all: its items, to be read once each and in order."""
+        raise NotImplementedError
+
+
+def can_index(value: Value) -> bool:
+    if isinstance(value, Lazy):
+        return value.keeps_all and not value.usage.state and all(map(can_index, value.sources))
+    return not any(isinstance(case, Lazy) for case in cases_of(value))
+
+
+def is_passive(value: Value) -> bool:
+    """Whether its items can be read in any order, or not at all."""
+    return can_index(value) and not (
+        isinstance(value, Lazy) and (value.runs_code or not all(map(is_passive, value.sources)))
+    )
+
+
+def indexed(t: Tracer, value: Value) -> View:
+    if not isinstance(value, Lazy):
+        return sequences.view(t, value)
+    value.usage.claim()
+    return value.by_index(t)
+
+
+def source_of(t: Tracer, value: Value) -> Value:
+    """What `iter` gives, except that a list or set is left as it is."""
+    if isinstance(value, OneOf):
+        if any(_has_own_iterator(case) for case in value.inner()):
+            return t.by_cases(value, partial(source_of, t))
+        return value
+    return t.call(t.attribute(value, "__iter__")) if _has_own_iterator(value) else value
+
+
+def _has_own_iterator(value: Value) -> bool:
+    return not (is_static(value) or isinstance(value, Lazy | Items | Indexable)) and sequences.is_iterable(value)
+
+
+def each(t: Tracer, iterable: Value, body: Body, walk: Walk) -> None:
+    iterable = source_of(t, iterable)
+    t.in_use.append(iterable)
+    try:
+        if isinstance(iterable, Lazy):
+            _each_lazily(t, iterable, body, walk)
+        elif not can_index(iterable):
+            t.by_cases(iterable, lambda case: each(t, case, body, walk))
+        elif walk.any_order and any(map(sequences.is_set, cases_of(iterable))):
+            start = t.effects.now()
+            _each_item(t, sequences.members(t, iterable), body, walk)
+            if any(_is_lasting(thing) for thing in t.effects.changes_since(start)):
+                raise Refusal(sets.NO_ORDER)
+        else:
+            _each_item(t, sequences.view(t, iterable), body, walk)
+    finally:
+        t.in_use.pop()
+
+
+def _is_lasting(thing: object) -> bool:
+    """Not the list that an order-free loop is making."""
+    return isinstance(thing, str | tuple)
+
+
+def _each_lazily(t: Tracer, lazy: Lazy, body: Body, walk: Walk) -> None:
+    usage = lazy.usage
+    if not usage.state:
+        usage.claim()
+        lazy.feed(t, body, walk)
+        return
+
+    def use() -> None:
+        usage.become(_BEGUN)
+        lazy.feed(t, body, walk)
+        usage.become(_USED_UP)
+
+    state = usage.state.load()
+    t.code.check(ar.equal(state, _BEGUN), _PARTLY_USED, is_limit=True)
+    t.only_if(ar.equal(state, _FRESH), use)
+
+
+def set_aside(t: Tracer, lazy: Value) -> View:
+    """All its items at once, where Python may have asked for only some."""
+    items = sequences.view(t, t.collected(lazy))
+    for case in cases_of(lazy):
+        if isinstance(case, Lazy):
+            case.usage.become(_BEGUN)
+    return items
+
+
+def _each_item(t: Tracer, items: View, body: Body, walk: Walk) -> None:
+    if not sequences.unrolls(t, items):
+        _each_at_run_time(t, items, body, walk)
+        return
+    count = len(items.items) if isinstance(items, Items) else bounds(items.length())[1]
+    copies, node = t.copies, t.node
+    t.copies *= max(count, 1)
+    try:
+        for index in range(count):
+            if t.code.mask is not False:
+                t.node = node
+                if isinstance(items, Items):
+                    t.only_if(items.guards[index], partial(body, items.items[index]))
+                else:
+                    body(items.get(index))
+    finally:
+        t.copies, t.node = copies, node
+
+
+def _each_at_run_time(t: Tracer, items: View, body: Body, walk: Walk) -> None:
+    assert isinstance(items, Indexable)
+    count = items.length()
+    longest = bounds(count)[1]
+    counter = Cell(t.code, Span(INT, 0, max(longest, 1)))
+    counter.store(0)
+
+    def one_pass(loop: Loop) -> None:
+        index = counter.load()
+        loop.go_on_while(items.reaches(index), t.frame.variables)
+        if longest > 127 or is_varying(count) or len(t.loop_starts) > 3:
+            loop.burn_fuel()
+        counter.store(ar.add(index, 1))
+        body(items.get(ar.within(index, 0, longest - 1)))
+
+    run_loop(t, replace(walk, leaves_early=walk.leaves_early or is_varying(count)), one_pass)
+
+
+def run_loop(t: Tracer, walk: Walk, one_pass: Callable[[Loop], None]) -> None:
+    frame, node, where = t.frame, t.node, t.code.where
+    loop = Loop(t, walk.key, frame.variables, walk.names, walk.leaves_early, t.held_outside())
+    frame.variables = dict(loop.variables)
+    try:
+        one_pass(loop)
+    except Aborted:
+        t.code.mask = False
+    t.node, t.code.where = node, where
+    frame.variables = loop.close(frame.variables) or frame.variables
+
+
+def _is_short(t: Tracer, iterable: Value) -> bool:
+    """Whether a loop over it looks like being written out. If it is not after all, the trace learns that."""
+    if isinstance(iterable, Lazy):
+        return all(_is_short(t, source) for source in iterable.sources)
+    if isinstance(iterable, OneOf):
+        return all(_is_short(t, case) for case in iterable.inner())
+    if not sequences.is_iterable(iterable):
+        return True
+    return sequences.unrolls(t, sequences.members(t, iterable))
+
+
+def collected(t: Tracer, iterable: Value) -> Value:
+    origin, iterable = t.here(), source_of(t, iterable)
+    is_short = _is_short(t, iterable)
+    if is_short and origin not in t.facts.growing:
+        items = t.run(lists.gathered, iterable, Items([], [], list, frozenset([origin])))
+        return sequences.made(t, items, list) if isinstance(items, Items) else items
+    if is_short or not can_index(iterable) or origin in t.facts.unsteady_sources or _meets_set(iterable):
+        return t.run(lists.appended, iterable, sequences.blank(t))
+    start = t.effects.now()
+    items = indexed(t, iterable)
+    count = sequences.length(t, items)
+    measured = t.effects.reads_since(start)
+    result = t.run(lists.filled, items, sequences.blank(t, count))
+    if not isinstance(count, int) and measured & t.effects.changes_since(start):
+        raise t.facts.unsteady_sources.learn(origin)
+    return result
+
+
+def _meets_set(iterable: Value) -> bool:
+    """Only `each` knows whether a set's order matters."""
+    if isinstance(iterable, Lazy):
+        return any(map(_meets_set, iterable.sources))
+    return any(map(sequences.is_set, cases_of(iterable)))

@@ -1,0 +1,313 @@
+"""The functions of Python's library that the compiler carries out itself, and those that the prelude asks of it."""
+
+import ast
+import collections
+import itertools
+import math
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial, reduce
+from typing import cast
+
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir import maths
+from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.number import Num, Number, Truth, Whole, is_number, types_of
+from simulator._compiler.python import attributes, comparisons, constants, iteration, iterators, operators, sequences
+from simulator._compiler.python.flow import now
+from simulator._compiler.python.lists import LocalList
+from simulator._compiler.python.prelude import dicts, folds, lists, primitives, sets
+from simulator._compiler.python.tracer import Tracer
+from simulator._compiler.python.values import (
+    UNSET,
+    Changeable,
+    Items,
+    OneOf,
+    Value,
+    View,
+    cases_of,
+    constant,
+    described,
+    is_a,
+    is_static,
+)
+
+Function = Callable[..., Value]
+_MOST_COMBINATIONS = 1000
+
+
+def _is_lazy(value: Value) -> bool:
+    return any(is_a(case, Iterator) for case in cases_of(value))
+
+
+def _extreme(
+    highest: bool, t: Tracer, first: Value, /, *more: Value, key: Value = None, default: Value = UNSET
+) -> Value:
+    given = Items([first, *more]) if more else first
+    if key is not None and not iteration.is_passive(given):
+        return t.run(folds.best_in_turn, given, key, highest, default)
+    items = sequences.view(t, given) if key is not None else _in_any_order(t, given)
+    if not isinstance(items, Items):
+        return t.run(folds.best_or, items, key, highest, default)
+    numbers = [item for item in items.items if is_number(item)]
+    may_merge = not t.facts.keeps_identities or len({types_of(number) for number in numbers}) == 1
+    if key is None and items.is_dense and numbers and len(numbers) == len(items.items) and may_merge:
+        return reduce(ar.larger if highest else ar.smaller, numbers)
+    return t.run(folds.best_in_turn, items, key, highest, default)
+
+
+def _in_any_order(t: Tracer, value: Value) -> View:
+    if _is_lazy(value):
+        return sequences.view(t, _unordered(t, value))
+    return sequences.as_sequence(sequences.members(t, value))
+
+
+def _unordered(t: Tracer, value: Value) -> Value:
+    return iterators.made(t, iterators.Unordered, [value])
+
+
+def _sorted(t: Tracer, items: Value, /, *, key: Value = None, reverse: Value = False) -> Value:
+    if key is not None and all(map(sequences.is_set, cases_of(items))):
+        return t.run(sets.in_order_by, items, key, reverse)
+    return t.run(lists.in_order, items, key=key, reverse=reverse)
+
+
+def _range(t: Tracer, first: Value, stop: Value = None, step: Value = 1, /) -> Value:
+    given = (0, first, step) if stop is None else (first, stop, step)
+    start, end, by = (
+        ar.as_count(t.whole(value, "range needs whole numbers, not {}. Use // or round().")) for value in given
+    )
+    if isinstance(start, int) and isinstance(end, int) and isinstance(by, int) and by:
+        return range(start, end, by)
+    return sequences.Range.of(t, start, end, by)
+
+
+def _on_a_number(fold: Callable[..., Value], compute: Callable[[Tracer, Num], Value]) -> Function:
+    """Of a constant, such as the word "1", it is whatever Python says."""
+
+    def apply(t: Tracer, value: Value, /) -> Value:
+        if all(map(is_static, cases_of(value))):
+            return constants.folded(t, fold, value)
+        if isinstance(value, OneOf):
+            return t.by_cases(value, partial(apply, t))
+        return compute(t, cast(Num, t.number(value)))
+
+    return apply
+
+
+def _rounding(fold: Callable[..., Value], intrinsic: str) -> Function:
+    return _on_a_number(fold, lambda t, number: operators.as_python_types(maths.as_int(t.code, number, intrinsic), 0))
+
+
+def _int(t: Tracer, value: Value = 0, /) -> Value:
+    return _rounding(int, "trunc")(t, value)
+
+
+def _float(t: Tracer, value: Value = 0.0, /) -> Value:
+    return _on_a_number(float, lambda t, number: maths.as_float(number))(t, value)
+
+
+def _float_function(function: Callable[..., float]) -> Function:
+    def apply(t: Tracer, /, *values: Value) -> Number:
+        numbers = [t.number(value) for value in values]
+        if all(map(is_static, numbers)):
+            return cast(Number, constants.folded(t, function, *numbers))
+        if function is math.log and len(numbers) == 2:
+            return maths.divide(t.code, apply(t, numbers[0]), apply(t, numbers[1]))
+        if len(numbers) != (2 if function is math.pow else 1):
+            t.wrong(f"math.{function.__name__} does not take {len(numbers)} numbers.")
+        return maths.float_function(t.code, function.__name__, *numbers)
+
+    return apply
+
+
+def _is_instance(t: Tracer, value: Value, kinds: Value, /) -> Truth:
+    if not is_static(known := constant(kinds)):
+        raise Refusal("isinstance needs classes that are the same in every game.")
+    return comparisons.is_instance(t, value, cast(type, known))
+
+
+def _super(t: Tracer) -> attributes.Super:
+    frame = t.frame
+    while frame.closure:
+        frame = frame.closure.frame
+    assert isinstance(frame.scope, ast.FunctionDef)
+    return attributes.Super(cast(type, t.look_up("__class__")), now(frame.variables[frame.scope.args.args[0].arg]))
+
+
+def _by_name(t: Tracer, name: Value, act: Callable[[str], Value]) -> Value:
+    def named(case: Value) -> Value:
+        if not isinstance(case, str):
+            t.wrong(f"An attribute's name is a word, not {described(case)}.")
+        return act(str.__str__(case))
+
+    return t.by_cases(name, named)
+
+
+def _getattr(t: Tracer, owner: Value, name: Value, default: Value = UNSET, /) -> Value:
+    def read(case: str) -> Value:
+        is_there = default is UNSET or attributes.has(t, owner, case)
+        return t.either(is_there, lambda: attributes.read(t, owner, case), lambda: default)
+
+    return _by_name(t, name, read)
+
+
+def _enumerate(t: Tracer, items: Value, /, start: Value = 0) -> Value:
+    first = ar.as_count(t.whole(start, "enumerate starts from a whole number, not {}."))
+    return iterators.made(t, iterators.Enumerated, [items], operators.as_python_types(first, first))
+
+
+def _zip(t: Tracer, first: Value, /, *more: Value, strict: Value = False) -> Value:
+    return iterators.made(t, iterators.Zipped, [first, *more], t.truth(strict))
+
+
+def _next(t: Tracer, items: Value, default: Value = UNSET, /) -> Value:
+    if not _is_lazy(items):
+        t.wrong(f"next takes an iterator, and this is {described(items)}. Write next(iter(...)), or take item [0].")
+    return t.run(folds.first, items, default)
+
+
+def made_dict(t: Tracer, given: Value = (), /, **named: Value) -> Value:
+    if is_a(given, Mapping):
+        made = t.run(dicts.of_distinct, t.collected(t.call(t.attribute(given, "items"))))
+        if named:
+            t.call(t.attribute(made, "update"), made_dict(t, **named))
+        return made
+    pairs = sequences.view(t, given)
+    if named:
+        pairs = sequences.view(t, sequences.joined(t, pairs, Items([Items([*pair]) for pair in named.items()])))
+    if isinstance(pairs, Items):
+        split = [sequences.unpacked(t, pair, 2) for pair in pairs.items] if pairs.is_dense else []
+        keys = [constant(key) for key, _ in split]
+        if pairs.is_dense and all(map(is_static, keys)):
+            by_key = _by_key(t, keys, [value for _, value in split])
+            return constants.made_dict(t, list(by_key), list(by_key.values()))
+    return t.run(dicts.of_pairs, pairs)
+
+
+def _by_key(t: Tracer, keys: list[Value], values: list[Value]) -> dict[Value, Value]:
+    try:
+        return dict(zip(keys, values, strict=True))
+    except TypeError as error:
+        t.wrong(f"This cannot be a dict's key ({error}). Use a tuple, or a dataclass with frozen=True.")
+
+
+def _counter(t: Tracer, items: Value = (), /, **named: Value) -> Value:
+    if named and items != ():
+        raise Refusal("Counter takes either a list or names here, not both.")
+    return t.run(dicts.counted, made_dict(t, **named) if named else items)
+
+
+def _rearranging(function: Callable[..., Iterator[Value]], lists_given: int | None) -> Function:
+    """Such a function only moves its items about, so it can do that while compiling."""
+
+    def apply(t: Tracer, /, *arguments: Value, **keywords: Value) -> Value:
+        count = len(arguments) if lists_given is None else lists_given
+        sources = [sequences.view(t, value) for value in arguments[:count]]
+        if not all(isinstance(sequences.length(t, items), int) for items in sources) or not all(
+            map(is_static, (*arguments[count:], *keywords.values()))
+        ):
+            raise Refusal(f"{function.__name__}() needs lists whose length is the same in every game. Write loops.")
+        own = [sequences.unpacked(t, items) for items in sources]
+        groups = cast(Iterator[tuple[Value, ...]], function(*own, *arguments[count:], **keywords))
+        found = [constant(Items(list(group))) for group in groups]
+        if len(found) > _MOST_COMBINATIONS and not all(map(is_static, found)):
+            raise Refusal(
+                f"{function.__name__}() makes {len(found):,} groups here, too many to write out. Write loops."
+            )
+        return iterators.iterator(t, tuple(found) if all(map(is_static, found)) else Items(found))
+
+    return apply
+
+
+def _resize(t: Tracer, items: Value, length: Whole) -> None:
+    t.by_cases(items, lambda case: sequences.changeable(t, case, grows=True).resize(length))
+
+
+def _can_resize(t: Tracer, items: Value) -> Value:
+    return t.by_cases(items, lambda case: not isinstance(case, Changeable) or case.can_resize)
+
+
+def _put(t: Tracer, items: Value, index: Whole, value: Value) -> None:
+    def put(case: Value) -> None:
+        own = sequences.changeable(t, case)
+        own.set(sequences.checked_index(t, index, own.length()), value)
+
+    t.by_cases(items, put)
+
+
+def _plus(t: Tracer, items: LocalList | Items, value: Value) -> Value:
+    if isinstance(items, Items):
+        return Items([*items.items, value], [*items.guards, True], items.kind, items.origins)
+    items.append(value)
+    return items
+
+
+def _limit(t: Tracer, is_passed: Value, reason: str) -> None:
+    t.code.check(t.truth(is_passed), reason, is_limit=True)
+
+
+def _short_circuit(so_far: Callable[..., bool], at_once: Callable[..., bool]) -> Function:
+    return lambda t, items, /: t.run(so_far if _is_lazy(items) else at_once, items)
+
+
+def _traced(function: Callable[..., object]) -> Function:
+    return lambda t, /, *arguments, **keywords: t.run(function, *arguments, **keywords)
+
+
+FUNCTIONS: dict[Value, Function] = {
+    abs: _on_a_number(abs, lambda t, number: operators.as_python_types(ar.absolute(number), number)),
+    all: _short_circuit(folds.all_so_far, folds.all_at_once),
+    any: _short_circuit(folds.any_so_far, folds.any_at_all),
+    bool: lambda t, value=False, /: t.truth(value),
+    dict: made_dict,
+    divmod: _traced(folds.quotient_and_remainder),
+    enumerate: _enumerate,
+    filter: lambda t, test, items, /: iterators.made(t, iterators.Filtered, [items], test),
+    float: _float,
+    frozenset: lambda t, items=(), /: t.run(sets.made_of, items, frozenset),
+    getattr: _getattr,
+    hasattr: lambda t, owner, name, /: _by_name(t, name, lambda case: attributes.has(t, owner, case)),
+    int: _int,
+    isinstance: _is_instance,
+    iter: iterators.iterator,
+    len: sequences.length,
+    list: lambda t, items=(), /: t.collected(items),
+    map: iterators.mapped,
+    max: partial(_extreme, True),
+    min: partial(_extreme, False),
+    next: _next,
+    pow: lambda t, base, exp: operators.binary(t, ast.Pow, base, exp),
+    range: _range,
+    reversed: iterators.backwards,
+    round: _rounding(round, "rint"),
+    set: lambda t, items=(), /: t.run(sets.made_of, items, set),
+    setattr: lambda t, owner, name, value, /: _by_name(t, name, partial(attributes.write, t, owner, value=value)),
+    sorted: _sorted,
+    sum: _traced(folds.total),
+    super: _super,
+    tuple: lambda t, items=(), /: sequences.as_tuple(t, items),
+    type: lambda t, value, /: t.by_cases(value, partial(comparisons.type_of, t)),
+    zip: _zip,
+    dict.fromkeys: lambda t, keys, value=None, /: made_dict(t, t.run(dicts.pairs_with, keys, value)),
+    collections.Counter: _counter,
+    collections.defaultdict: _traced(dicts.with_default),
+    itertools.combinations: _rearranging(itertools.combinations, 1),
+    itertools.combinations_with_replacement: _rearranging(itertools.combinations_with_replacement, 1),
+    itertools.pairwise: _rearranging(itertools.pairwise, 1),
+    itertools.permutations: _rearranging(itertools.permutations, 1),
+    itertools.product: _rearranging(itertools.product, None),
+    math.ceil: _rounding(math.ceil, "ceil"),
+    math.floor: _rounding(math.floor, "floor"),
+    math.gcd: _traced(folds.greatest_common_divisor),
+    math.prod: _traced(folds.product),
+    **{function: _float_function(function) for function in (math.sqrt, math.exp, math.log, math.log2, math.pow)},
+    primitives.can_resize: _can_resize,
+    primitives.limit: _limit,
+    primitives.members: lambda t, items: sequences.as_sequence(sequences.members(t, items)),
+    primitives.plus: _plus,
+    primitives.position: attributes.position,
+    primitives.put: _put,
+    primitives.recast: lambda t, fresh, kind: sequences.recast(fresh, kind),
+    primitives.resize: _resize,
+    primitives.unordered: _unordered,
+}

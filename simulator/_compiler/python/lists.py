@@ -1,0 +1,250 @@
+"""Local lists that are changed, or whose length is known only at run time, and so live in memory."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.builder import Place, Refusal
+from simulator._compiler.ir.memory import Array, Cell, cell_bytes, repeat, stored_type
+from simulator._compiler.ir.number import INT, USUAL_TYPES, Span, Truth, Whole, bounds, is_varying
+from simulator._compiler.python.effects import Scratch
+from simulator._compiler.python.shapes import Shape, loosened
+from simulator._compiler.python.trace import Trace
+from simulator._compiler.python.values import (
+    INSIDE,
+    Changeable,
+    Composite,
+    Home,
+    Items,
+    Located,
+    OneOf,
+    Site,
+    Value,
+    View,
+    alternatives,
+    reached_from,
+)
+
+MOST_ITEMS, MOST_ITEMS_IN_LANES, MOST_ITEMS_INSIDE = 4096, 127, 16
+_FITS_THE_STACK = 16
+_TWO_NAMES = "This list may have a second name, or lie in another list, and cannot be changed. Copy it with list(...)."
+
+
+class Storage(Home, Scratch):
+    """The memory of the lists that one expression makes. Its items' shape is that of the first one stored."""
+
+    def __init__(self, trace: Trace, origin: Site, length: Whole | None, kind: type) -> None:
+        code = trace.code
+        self.trace, self.origin, self.kind, self.born = trace, origin, kind, trace.effects.now()
+        trace.lists_made[origin] += 1
+        self.key = origin, trace.lists_made[origin]
+        trace.shapes.homes[self.key] = self
+        self.grows = origin in trace.facts.growing or length is None
+        most = MOST_ITEMS if code.lanes == 1 else MOST_ITEMS_IN_LANES
+        self.capacity = max(length, 0) if isinstance(length, int) and not self.grows else most
+        if self.capacity > 100_000 // code.lanes:
+            raise Refusal(f"A local list of {self.capacity:,} items is too long.")
+        self.count = Cell(code, Span(INT, 0, self.capacity, varying=True))
+        self.longest = Cell(code, Span(INT, 0, self.capacity))  # In any lane, so far.
+        with code.at(code.entry):
+            self.count.store(0)
+            self.longest.store(0)
+        self.shape = trace.shapes.recalled(trace.facts.item_shapes.get(origin))
+        self.is_shared = False  # It stands for a list that is also kept elsewhere, so neither may change.
+        self.copies: list[Storage] = []
+        self.last_change: tuple[int, Place] | None = None
+        self._guessed = False
+        self._arrays: list[Array] | None = None
+
+    def arrays(self) -> list[Array]:
+        if self._arrays is None:
+            if self.shape is None:
+                self.shape, self._guessed = Span(INT, types=USUAL_TYPES[INT]), True
+            self._arrays = [self._array(*numbered) for numbered in enumerate(self.trace.shapes.spans(self.shape))]
+        return self._arrays
+
+    def _array(self, number: int, span: Span) -> Array:
+        code, span = self.trace.code, self.trace.widths.span((self.origin, number), span.kind)
+        if self.capacity <= _FITS_THE_STACK:
+            base = code.alloca(f"[{max(self.capacity, 1)} x {code.type(stored_type(code, span))}]")
+        else:
+            with code.at(code.entry):
+                offset = code.work_space(self.capacity * cell_bytes(code, span))
+                base = code.emit(f"getelementptr inbounds i8, ptr %work, i64 {offset}")
+        return Array(code, base, [self.capacity], span)
+
+    def expect(self, shape: Shape) -> None:
+        shapes, known = self.trace.shapes, self.trace.facts.item_shapes
+        if self.shape is None:
+            self.shape = loosened(shape)
+        elif not shapes.covers(self.shape, shape) or (self._guessed and loosened(shape) != self.shape):
+            raise known.learn(self.origin, loosened(shape if self._guessed else shapes.join(self.shape, shape)))
+        self._guessed = False
+
+    def share(self, since: int = 0) -> None:
+        """From that time on neither it nor its copies may change."""
+        if self.last_change and self.last_change[0] > since:
+            self.trace.code.where = self.last_change[1]
+            raise Refusal(_TWO_NAMES)
+        if not self.is_shared:
+            self.is_shared = True
+            for copy in self.copies:
+                copy.share(since)
+
+
+class LocalList(Located, Changeable):
+    """Its one number is its length, unless it grows."""
+
+    home: Storage
+
+    @classmethod
+    def blank(cls, trace: Trace, origin: Site, length: Whole | None = None, kind: type = list) -> "LocalList":
+        """A list whose items are yet to be set. Without a length it is empty, and can grow."""
+        storage = Storage(trace, origin, length, kind)
+        length = 0 if length is None else ar.larger(length, 0)
+        _check_room(trace, ar.less(storage.capacity, length))
+        length = ar.within(length, 0, storage.capacity)
+        made = cls(storage, [] if storage.grows else [length])
+        if storage.grows or is_varying(length):
+            made.resize(length)
+        return made
+
+    @property
+    def cls(self) -> type:
+        return self.home.kind
+
+    def length(self) -> Whole:
+        self.home.trace.effects.read(self.home)
+        return self.numbers[0] if self.numbers else self.home.count.load()
+
+    def extent(self) -> Whole:
+        """A bound on the length that all lanes share."""
+        length = self.length()
+        return self.home.longest.load() if is_varying(length) else length
+
+    def allow_change(self, grows: bool) -> None:
+        home, trace = self.home, self.home.trace
+        if trace.read_only_before is not None and home.born < trace.read_only_before:
+            raise Refusal("A strategy cannot change the options that it is given. Change a copy, made with list(...).")
+        if home.is_shared:
+            raise Refusal(_TWO_NAMES)
+        if grows and not home.grows:
+            raise trace.facts.growing.learn(home.origin)
+        trace.effects.change(home)
+        home.last_change = trace.effects.now(), trace.code.where
+
+    def resize(self, length: Whole) -> None:
+        home, code = self.home, self.home.trace.code
+        _check_room(home.trace, ar.less(home.capacity, length))
+        home.count.store(length, code.mask)
+        if code.lanes > 1:
+            head, done = code.label(), code.label()
+            code.place(head)
+            longest = home.longest.load()
+            is_longer = code.anywhere(ar.all_of(code.mask, ar.less(longest, length)))
+            code.jump_if(code.shared(ar.all_of(is_longer, ar.less(longest, home.capacity))), done, wanted=False)
+            home.longest.store(ar.add(longest, 1))
+            code.jump(head)
+            code.place(done)
+
+    def get(self, index: Whole) -> Value:
+        extents = [self.extent()]
+        numbers = [array.load([index], extents) for array in self.home.arrays()]
+        return self.home.trace.shapes.rebuild(self.home.shape, iter(numbers))
+
+    def set(self, index: Whole, value: Value) -> None:
+        home, trace, extents = self.home, self.home.trace, [self.extent()]
+        value = with_lists_replaced(trace, value, _kept_inside)
+        home.expect(trace.shapes.of(value))
+        for at, (array, number) in enumerate(zip(home.arrays(), trace.shapes.flatten(value, home.shape), strict=True)):
+            if number is not None:
+                array.store([index], trace.widths.admit(number, array.span, (home.origin, at)), extents)
+
+    def append(self, value: Value) -> None:
+        length = self.length()
+        self.resize(ar.add(length, 1))
+        self.set(ar.within(length, 0, self.home.capacity - 1), value)
+
+    def swap_in_lanes(self, first: Whole, second: Whole) -> bool:
+        for array in self.home.arrays():
+            array.swap([first], [second])
+        return True
+
+    def is_same(self, other: Changeable) -> Truth:
+        if not isinstance(other, LocalList):
+            return False
+        if self.home is not other.home and self.home.is_shared and other.home.is_shared:
+            raise Refusal("These lists may have been copied, so `is` cannot tell them apart. Compare them with ==.")
+        return self.home is other.home
+
+    def become(self, source: View) -> None:
+        """Takes the length and items of another sequence."""
+        code = self.home.trace.code
+        if isinstance(source, LocalList):
+            source.home.copies.append(self.home)
+        if isinstance(source, Items) and not source.is_dense:
+            self.resize(0)
+            for item, guard in zip(source.items, source.guards, strict=True):
+                with code.when(guard):
+                    self.append(item)
+            return
+        length = len(source.items) if isinstance(source, Items) else source.length()
+        if self.home.grows:
+            self.resize(length)
+        if isinstance(source, Items):
+            for index, item in enumerate(source.items):
+                self.set(index, item)
+            return
+
+        def copy_item(index: Whole) -> None:
+            with code.when(ar.less(index, length)):
+                self.set(index, source.get(index))
+
+        repeat(code, self.extent() if is_varying(length) else length, copy_item)
+
+    def frozen(self) -> Items:
+        """Its items as they are now."""
+        length = self.length()
+        most = length if isinstance(length, int) else min(bounds(length)[1], MOST_ITEMS_INSIDE)
+        reason = f"A list of changing length can hold {most} items while it lies in another. Keep it in a Pile."
+        self.home.trace.code.check(ar.less(most, length), reason, is_limit=True)
+        items = [self.get(index) for index in range(most)]
+        return Items(items, [ar.less(index, length) for index in range(most)], self.cls, frozenset([INSIDE]))
+
+
+def _check_room(trace: Trace, too_long: Truth) -> None:
+    trace.code.check(too_long, f"A local list overflows: it can hold {MOST_ITEMS:,} items.", is_limit=True)
+
+
+def _kept_inside(items: LocalList) -> Value:
+    trace = items.home.trace
+    later_loops = (start for start in trace.loop_starts if start > items.home.born)
+    items.home.share(since=next(later_loops, trace.effects.now()))
+    return items.frozen()
+
+
+def with_lists_replaced(trace: Trace, value: Value, replacement: Callable[[LocalList], Value]) -> Value:
+    def changed(part: Value) -> Value:
+        return with_lists_replaced(trace, part, replacement)
+
+    if isinstance(value, LocalList):
+        return replacement(value)
+    if not any(isinstance(part, LocalList) for part in reached_from(value)):
+        return value
+    if isinstance(value, OneOf):
+        return trace.shapes.choose([(holds, changed(case)) for holds, case in alternatives(value)])
+    if isinstance(value, Items):
+        return replace(value, items=list(map(changed, value.items)))
+    return value.with_inner(list(map(changed, value.inner()))) if isinstance(value, Composite) else value
+
+
+def common_length(lists: list[View]) -> int | None:
+    lengths = {_fixed_length(items) for items in lists}
+    return lengths.pop() if len(lengths) == 1 else None
+
+
+def _fixed_length(items: View) -> int | None:
+    if isinstance(items, Items):
+        return len(items.items) if items.is_dense else None
+    length = items.numbers[0] if isinstance(items, LocalList) and items.numbers else None
+    return length if isinstance(length, int) else None

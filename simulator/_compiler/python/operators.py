@@ -1,0 +1,195 @@
+"""The operators of arithmetic, on any kind of value."""
+
+import ast
+import math
+import operator
+from collections.abc import Callable, Mapping
+from enum import Flag
+from typing import Literal, NamedTuple, cast
+
+import numpy as np
+
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir import maths
+from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.number import BOOL, FLOAT, USUAL_TYPES, Num, Number, Whole, bounds, is_number, types_of
+from simulator._compiler.python import classes, constants, sequences
+from simulator._compiler.python.prelude import folds, lists, sets
+from simulator._compiler.python.sequences import is_set
+from simulator._compiler.python.tracer import Tracer
+from simulator._compiler.python.values import OneOf, Value, cases_of, described, is_a, is_static
+
+_BITS = "&, |, ^, ~, << and >> need whole numbers, not {}."
+_DIVISION = "// and % need whole numbers here, not {}. Use math.floor(a / b)."
+_LARGEST_FOLDED_POWER = 1000
+
+
+def power(t: Tracer, base: Number, exponent: Number) -> Value:
+    if not isinstance(base, Num) and not isinstance(exponent, Num) and abs(exponent) < _LARGEST_FOLDED_POWER:
+        return constants.folded(t, operator.pow, base, exponent)
+    if ar.has_float(base, exponent) or bounds(exponent)[1] < 0:
+        if not isinstance(base, Num) and not isinstance(exponent, Num):
+            return constants.folded(t, math.pow, base, exponent)
+        return maths.float_function(t.code, "pow", base, exponent)
+    t.code.check(ar.less(exponent, 0), "A whole number to a negative power. Make the base a float.", is_limit=True)
+    if isinstance(base, int) and base == 2:
+        return maths.shift_left(t.code, 1, cast(Whole, exponent))
+    return t.run(folds.power, base, exponent)
+
+
+def _on_wholes(function: Callable[..., Whole], reason: str) -> Callable[[Tracer, Number, Number], Value]:
+    def apply(t: Tracer, a: Number, b: Number) -> Value:
+        if not isinstance(a, Num) and not isinstance(b, Num) and ar.has_float(a, b) and reason is _DIVISION:
+            return constants.folded(t, operator.mod if function is maths.modulo else operator.floordiv, a, b)
+        return function(t.code, t.whole(a, reason), t.whole(b, reason))
+
+    return apply
+
+
+def _on_bits(name: Literal["and", "or", "xor"]) -> Callable[[Tracer, Number, Number], Value]:
+    return lambda t, a, b: ar.bitwise(name, t.whole(a, _BITS), t.whole(b, _BITS))
+
+
+class _Operator(NamedTuple):
+    sign: str
+    name: str  # As in __add__.
+    on_numbers: Callable[[Tracer, Number, Number], Value]
+    on_sets: Callable[..., object] | None = None
+    on_a_set_in_place: Callable[..., object] | None = None
+
+
+_OPERATORS: dict[type[ast.operator], _Operator] = {
+    ast.Add: _Operator("+", "add", lambda t, a, b: ar.add(a, b)),
+    ast.Sub: _Operator("-", "sub", lambda t, a, b: ar.subtract(a, b), sets.difference, sets.difference_update),
+    ast.Mult: _Operator("*", "mul", lambda t, a, b: ar.multiply(a, b)),
+    ast.Div: _Operator("/", "truediv", lambda t, a, b: maths.divide(t.code, a, b)),
+    ast.FloorDiv: _Operator("//", "floordiv", _on_wholes(maths.floor_divide, _DIVISION)),
+    ast.Mod: _Operator("%", "mod", _on_wholes(maths.modulo, _DIVISION)),
+    ast.Pow: _Operator("**", "pow", power),
+    ast.LShift: _Operator("<<", "lshift", _on_wholes(maths.shift_left, _BITS)),
+    ast.RShift: _Operator(">>", "rshift", _on_wholes(maths.shift_right, _BITS)),
+    ast.BitAnd: _Operator("&", "and", _on_bits("and"), sets.intersection, sets.intersection_update),
+    ast.BitOr: _Operator("|", "or", _on_bits("or"), sets.union, sets.update),
+    ast.BitXor: _Operator("^", "xor", _on_bits("xor"), sets.symmetric_difference, sets.symmetric_difference_update),
+}
+
+
+def as_python_types(result: Value, *operands: Number, sign: str = "") -> Value:
+    """A Num that was worked out from numbers which may be of several types may be of several too."""
+    if not isinstance(result, Num):
+        return result
+    each = [types_of(operand) for operand in operands]
+    if result.kind == FLOAT:
+        may_be_whole = sign != "/" and ar.has_float(*operands) and all(types != {float} for types in each)
+        return result.typed(frozenset([int, float] if may_be_whole else [float]))
+    if sign not in ("&", "|", "^") or result.kind == BOOL:
+        return result.typed(USUAL_TYPES[result.kind])
+    pairs = [(a, b) for a in each[0] for b in each[1]]
+    return result.typed(frozenset(_type_of_bits(a, b) for a, b in pairs))
+
+
+def _type_of_bits(a: type, b: type) -> type:
+    return next((cls for cls in (a, b) if issubclass(cls, Flag)), bool if a is b is bool else int)
+
+
+def _is_one_number(value: Value) -> bool:
+    """Its other cases, if any, would be a fault."""
+    return sum(map(is_number, cases_of(value))) == 1
+
+
+def binary(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> Value:
+    if sign not in _OPERATORS:
+        raise Refusal("This operator cannot be compiled.")
+    own = _OPERATORS[sign]
+    if (
+        _is_one_number(a)
+        and _is_one_number(b)
+        and all(case is None or is_number(case) for side in (a, b) for case in cases_of(side))
+    ):
+        first, second = t.number(a), t.number(b)
+        return as_python_types(own.on_numbers(t, first, second), first, second, sign=own.sign)
+    if isinstance(a, OneOf):
+        return t.by_cases(a, lambda case: binary(t, sign, case, b))
+    if isinstance(b, OneOf):
+        return t.by_cases(b, lambda case: binary(t, sign, a, case))
+    return _on_objects(t, own, a, b)
+
+
+def _on_objects(t: Tracer, own: _Operator, a: Value, b: Value) -> Value:
+    if is_a(a, np.ndarray) or is_a(b, np.ndarray):
+        raise Refusal("A NumPy array can be compiled only as a table to look numbers up in.")
+    for name, first, second in ((f"__{own.name}__", a, b), (f"__r{own.name}__", b, a)):
+        if not (is_a(a, Mapping) and is_static(a) and is_static(b)):
+            first = constants.as_instance(first)
+        if method := classes.special_method(first, name):
+            return t.call(method, first, second)
+    if own.sign == "+" and any(is_a(a, kind) and is_a(b, kind) for kind in (list, tuple)):
+        return sequences.joined(t, a, b)
+    for items, count in ((a, b), (b, a)) if own.sign == "*" else ():
+        if is_a(items, list, tuple):
+            return sequences.repeated(t, items, t.whole(count, "A list is repeated a whole number of times, not {}."))
+    if own.on_sets and is_set(a) and is_set(b):
+        return t.run(own.on_sets, a, b)
+    if all(is_static(side) or isinstance(side, Num) for side in (a, b)) and (
+        is_a(a, str) or is_a(b, str) or not (is_number(a) or is_number(b))
+    ):
+        try:
+            return constants.fresh(t, constants.folded(t, getattr(operator, f"__{own.name}__"), a, b))
+        except constants.TooMany:
+            raise Refusal(constants.TEXT_OF_FEW) from None
+    t.wrong(_mismatch(own.sign, a, b))
+
+
+def _mismatch(sign: str, a: Value, b: Value) -> str:
+    advice = "Give both the same kind."
+    if is_a(a, Mapping) or is_a(b, Mapping):
+        advice = "Take one value of the dict, as in goods['ore'], or all, as in sum(goods.values())."
+    elif is_number(a) != is_number(b) and (sequences.is_iterable(a) or sequences.is_iterable(b)):
+        advice = "Take one item of it, or use sum(...) or len(...)."
+    return f"There is no {sign} between {described(a)} and {described(b)}. {advice}"
+
+
+def in_place(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> bool:
+    """Carries out `a += b` and the like, if Python does that by changing `a` itself."""
+    if not any(
+        is_a(case, list, set, Mapping) or classes.special_method(case, f"__i{_OPERATORS[sign].name}__")
+        for case in cases_of(a)
+        if sign in _OPERATORS
+    ):
+        return False
+    if isinstance(a, OneOf):
+        if not all(case is None or is_a(case, list, set, Mapping) for case in a.inner()):
+            raise Refusal("This may or may not be a list, and only a list is changed in place. Write a = a + b.")
+        t.by_cases(a, lambda case: in_place(t, sign, case, b) or binary(t, sign, case, b))
+        return True
+    own = _OPERATORS[sign]
+    if isinstance(a, Mapping):
+        t.before_changing(a)
+    elif is_a(a, list) and own.sign in ("+", "*"):
+        t.run(lists.extend if own.sign == "+" else lists.multiply, a, b)
+    elif is_a(a, set) and own.on_a_set_in_place and all(map(is_set, cases_of(b))):
+        t.run(own.on_a_set_in_place, a, b)
+    elif not is_a(a, Mapping) and classes.special_method(a, f"__i{own.name}__"):
+        raise Refusal(f"__i{own.name}__ cannot be compiled. Call a method with a name instead.")
+    elif method := classes.special_method(a, f"__i{own.name}__"):
+        t.call(method, a, b)
+    else:
+        return False
+    return True
+
+
+def unary(t: Tracer, sign: ast.unaryop, value: Value) -> Value:
+    if isinstance(value, OneOf) and not _is_one_number(value):
+        return t.by_cases(value, lambda case: unary(t, sign, case))
+    number = t.number(value)
+    if not isinstance(sign, ast.Invert):
+        result = ar.multiply(number, 1) if isinstance(sign, ast.UAdd) else _negated(number)
+        return as_python_types(result, number)
+    if isinstance(number, Num) and any(issubclass(cls, Flag) for cls in number.types):
+        raise Refusal("~ on a flag enum cannot be compiled. Write ALL ^ flags, where ALL has every flag.")
+    whole = t.whole(number, _BITS)
+    return ar.subtract(-1, whole) if isinstance(whole, Num) else ~whole
+
+
+def _negated(number: Number) -> Number:
+    return ar.multiply(number, -1.0) if ar.has_float(number) else ar.subtract(0, number)

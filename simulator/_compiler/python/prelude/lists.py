@@ -1,0 +1,198 @@
+"""Making, comparing and changing lists and tuples."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, TypeVar
+
+from simulator._compiler.python.prelude.folds import Key
+from simulator._compiler.python.prelude.primitives import can_resize, members, plus, put, resize, unordered
+
+T = TypeVar("T")
+
+
+def gathered(items: Iterable[T], made: list[T]) -> list[T]:
+    for item in items:
+        made = plus(made, item)
+    return made
+
+
+def appended(items: Iterable[T], made: list[T]) -> list[T]:
+    for item in items:
+        plus(made, item)
+    return made
+
+
+def filled(items: Iterable[T], made: list[T]) -> list[T]:
+    for index, item in enumerate(items):
+        put(made, index, item)
+    return made
+
+
+def repeated(pattern: Sequence[T], made: list[T]) -> list[T]:
+    for index in range(len(made)):
+        put(made, index, pattern[index % len(pattern)])
+    return made
+
+
+def repeated_often(items: Sequence[T], times: int) -> list[T]:
+    return [item for _ in range(times) for item in items]
+
+
+def copy(items: Iterable[T]) -> list[T]:
+    return list(items)
+
+
+def joined(a: Iterable[T], b: Iterable[T]) -> list[T]:
+    result = list(a)
+    for item in b:
+        append(result, item)
+    return result
+
+
+def chained(pieces: Iterable[Iterable[T]]) -> list[T]:
+    return [item for piece in pieces for item in piece]
+
+
+def sliced(items: Sequence[T], start: int | None, stop: int | None, step: int) -> list[T]:
+    return [items[index] for index in _indices(len(items), start, stop, step)]
+
+
+def _indices(length: int, start: int | None, stop: int | None, step: int) -> range:
+    first, end = (0, length) if step > 0 else (length - 1, -1)
+    low, high = min(first, end), max(first, end)
+    if start is not None:
+        first = min(max(start + length if start < 0 else start, low), high)
+    if stop is not None:
+        end = min(max(stop + length if stop < 0 else stop, low), high)
+    return range(first, end, step)
+
+
+def in_order(items: Iterable[T], *, key: Key[T] = None, reverse: bool = False) -> list[T]:
+    own = list(unordered(items)) if key is None else list(items)
+    return ranked(own, own if key is None else [key(item) for item in own], reverse)
+
+
+def ranked(items: Sequence[T], keys: Sequence[Any], reverse: bool) -> list[T]:
+    """Each item goes to its rank, which is stable and needs no loop whose length differs between games."""
+    result = list(items)
+    for index, item in enumerate(items):
+        own, rank = keys[index], 0
+        for other, theirs in enumerate(keys):
+            before, after = (own < theirs, theirs < own) if reverse else (theirs < own, own < theirs)
+            rank += before | ((other < index) & (not after))
+        result[rank] = item
+    return result
+
+
+def same_items(a: Sequence[T], b: Sequence[T]) -> bool:
+    return len(a) == len(b) and all(x == y for x, y in zip(a, b, strict=False))
+
+
+def comes_before(a: Sequence[Any], b: Sequence[Any], or_equal: bool) -> bool:
+    for x, y in zip(a, b, strict=False):
+        if x != y:
+            return x < y
+    return len(a) < len(b) + or_equal
+
+
+def index_of(items: Sequence[T], value: T) -> int:
+    for index, item in enumerate(items):
+        if item == value:
+            return index
+    raise ValueError
+
+
+def count(items: Sequence[T], value: T) -> int:
+    found = 0
+    for item in items:
+        found += item == value
+    return found
+
+
+def search(keys: Sequence[T], key: T) -> tuple[bool, int]:
+    found, place = False, 0
+    for index, known in enumerate(keys):
+        if known == key:
+            found, place = True, index
+    return found, place
+
+
+def overwrite(items: Collection[T], source: Sequence[T]) -> None:
+    """The source is not changed by this."""
+    if len(items) != len(source):
+        raise ValueError
+    for index, item in enumerate(source):
+        put(items, index, item)
+
+
+def refill(items: Collection[T], source: Sequence[T]) -> None:
+    if can_resize(items):
+        resize(items, len(source))
+    overwrite(items, source)
+
+
+def assign_slice(items: list[T], start: int | None, stop: int | None, values: Iterable[T]) -> None:
+    new = list(values)
+    if start is None and stop is None:
+        refill(items, new)
+    else:
+        before = [] if start is None else items[:start]
+        refill(items, before + new + items[len(before) + len(items[start:stop]) :])
+
+
+def sort(items: list[T], *, key: Key[T] = None, reverse: bool = False) -> None:
+    overwrite(items, in_order(items, key=key, reverse=reverse))
+
+
+def reverse(items: list[T]) -> None:
+    overwrite(items, list(reversed(items)))
+
+
+def append(items: Collection[T], value: T) -> None:
+    length = len(items)
+    resize(items, length + 1)
+    put(items, length, value)
+
+
+def extend(items: list[T], values: Iterable[T]) -> None:
+    """A list is copied first, since it may be this very one."""
+    for value in list(values) if isinstance(values, list) else values:
+        append(items, value)
+
+
+def multiply(items: list[T], times: int) -> None:
+    resize(items, len(items))
+    refill(items, items * times)
+
+
+def insert(items: list[T], index: int, value: T) -> None:
+    length = len(items)
+    index = min(index, length) if index >= 0 else max(index + length, 0)
+    resize(items, length + 1)
+    for place in range(length, index, -1):
+        items[place] = items[place - 1]
+    items[index] = value
+
+
+def pop(items: Collection[T], index: int | None = None) -> T:
+    own, last = members(items), len(items) - 1
+    value = own[last if index is None else index]
+    if index is not None:
+        for place in range(index if index >= 0 else index + last + 1, last):
+            put(items, place, own[place + 1])
+    resize(items, last)
+    return value
+
+
+def remove(items: Collection[T], value: T) -> None:
+    pop(items, index_of(members(items), value))
+
+
+def clear(items: Collection[T]) -> None:
+    resize(items, 0)
+
+
+TUPLE_METHODS = {"index": index_of, "count": count}
+METHODS = TUPLE_METHODS | {
+    "append": append, "extend": extend, "insert": insert, "pop": pop, "remove": remove, "clear": clear,
+    "sort": sort, "reverse": reverse, "copy": copy,
+}  # fmt: skip

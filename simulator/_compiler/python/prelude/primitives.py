@@ -1,0 +1,50 @@
+"""What the prelude needs beyond Python. The compiler carries these out itself."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+C = TypeVar("C")
+
+
+def resize(items: Collection[T], length: int) -> None:
+    raise NotImplementedError
+
+
+def can_resize(items: Collection[T]) -> bool:
+    raise NotImplementedError
+
+
+def put(items: Collection[T], index: int, value: T) -> None:
+    """Sets an item of a list or a set, at an index that is in range."""
+    raise NotImplementedError
+
+
+def plus(items: list[T], value: T) -> list[T]:
+    """A list that is being made, with one more item."""
+    raise NotImplementedError
+
+
+def members(items: Collection[T]) -> Sequence[T]:
+    """A set's items in the order in which they are kept, or a sequence as it is."""
+    raise NotImplementedError
+
+
+def unordered(items: Iterable[T]) -> Iterable[T]:
+    """For a loop whose result does not depend on the order, so that it may go through a set."""
+    raise NotImplementedError
+
+
+def recast(fresh: list[T], kind: type[C]) -> C:
+    """A list that was just made, as a tuple or a set."""
+    raise NotImplementedError
+
+
+def position(keys: Sequence[T], key: T) -> tuple[bool, int]:
+    """Whether the key is among these, which all differ, and if so where."""
+    raise NotImplementedError
+
+
+def limit(is_passed: bool, reason: str) -> None:
+    """Faults where compiled play could not do as Python does."""
+    raise NotImplementedError

@@ -1,0 +1,124 @@
+"""Sets, as lists without repeats."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any, TypeVar
+
+from simulator._compiler.python.prelude import lists
+from simulator._compiler.python.prelude.primitives import limit, members, recast, unordered
+
+T = TypeVar("T")
+NO_ORDER = "A set has no fixed order, so a game could not be played again. Use sorted(...) on it."
+_NO_ORDER_OF_TIES = "A set has no fixed order to settle equal keys. Write sorted(sorted(the_set), key=...)."
+
+
+def unique(items: Iterable[T]) -> list[T]:
+    own = list(items)
+
+    def is_first(index: int, item: T) -> bool:
+        return not any([(other < index) & (earlier == item) for other, earlier in enumerate(own)])  # noqa: C419
+
+    return [item for index, item in enumerate(own) if is_first(index, item)]
+
+
+def made_of(items: Iterable[T], kind: type[Collection[T]]) -> Collection[T]:
+    return recast(unique(unordered(items)), kind)
+
+
+def _rises_in_python(items: Sequence[Any]) -> bool:
+    """Python keeps whole numbers below a set's smallest table size in rising order."""
+    return all([isinstance(item, int) and 0 <= item < 8 for item in items])  # noqa: C419
+
+
+def as_python_orders(items: Collection[T]) -> list[T]:
+    limit(not _rises_in_python(members(items)), NO_ORDER)
+    return lists.in_order(items)
+
+
+def in_order_by(items: Collection[T], key: Callable[[T], object], reverse: bool) -> list[T]:
+    own, keys = members(items), list(unordered(key(item) for item in items))
+    if _rises_in_python(own):
+        return lists.ranked(lists.ranked(own, own, False), lists.ranked(keys, own, False), reverse)
+    limit(len(unique(keys)) < len(keys), _NO_ORDER_OF_TIES)
+    return lists.ranked(own, keys, reverse)
+
+
+def is_subset(a: Collection[T], b: Iterable[T]) -> bool:
+    others = _readable(b)
+    return all(item in others for item in members(a))
+
+
+def _readable(items: Iterable[T]) -> Sequence[T]:
+    return members(items) if isinstance(items, set | frozenset | list | tuple) else list(unordered(items))
+
+
+def is_superset(a: Collection[T], b: Iterable[T]) -> bool:
+    return all(item in a for item in _readable(b))
+
+
+def is_disjoint(a: Collection[T], b: Iterable[T]) -> bool:
+    return not any(item in a for item in _readable(b))
+
+
+def copy(a: Collection[T]) -> Collection[T]:
+    return recast(list(members(a)), type(a))
+
+
+def intersection(a: Collection[T], b: Iterable[T]) -> Collection[T]:
+    others = _readable(b)
+    return recast([item for item in members(a) if item in others], type(a))
+
+
+def difference(a: Collection[T], b: Iterable[T]) -> Collection[T]:
+    others = _readable(b)
+    return recast([item for item in members(a) if item not in others], type(a))
+
+
+def _beyond(a: Collection[T], b: Iterable[T]) -> list[T]:
+    return [item for item in (members(b) if isinstance(b, set | frozenset) else unique(b)) if item not in a]
+
+
+def union(a: Collection[T], b: Iterable[T]) -> Collection[T]:
+    return recast(list(members(a)) + _beyond(a, b), type(a))
+
+
+def symmetric_difference(a: Collection[T], b: Iterable[T]) -> Collection[T]:
+    others = _readable(b)
+    return recast([item for item in members(a) if item not in others] + _beyond(a, others), type(a))
+
+
+def add(a: Collection[T], item: T) -> None:
+    if item not in a:
+        lists.append(a, item)
+
+
+def discard(a: Collection[T], item: T) -> None:
+    if item in a:
+        lists.remove(a, item)
+
+
+def update(a: Collection[T], b: Iterable[T]) -> None:
+    for item in _readable(b):
+        add(a, item)
+
+
+def intersection_update(a: Collection[T], b: Iterable[T]) -> None:
+    lists.refill(a, members(intersection(a, b)))
+
+
+def difference_update(a: Collection[T], b: Iterable[T]) -> None:
+    lists.refill(a, members(difference(a, b)))
+
+
+def symmetric_difference_update(a: Collection[T], b: Iterable[T]) -> None:
+    lists.refill(a, members(symmetric_difference(a, b)))
+
+
+FROZEN_METHODS = {
+    "issubset": is_subset, "issuperset": is_superset, "isdisjoint": is_disjoint, "copy": copy, "union": union,
+    "intersection": intersection, "difference": difference, "symmetric_difference": symmetric_difference,
+}  # fmt: skip
+METHODS = FROZEN_METHODS | {
+    "add": add, "discard": discard, "remove": lists.remove, "clear": lists.clear, "update": update,
+    "intersection_update": intersection_update, "difference_update": difference_update,
+    "symmetric_difference_update": symmetric_difference_update,
+}  # fmt: skip

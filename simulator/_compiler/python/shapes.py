@@ -1,0 +1,276 @@
+"""Shapes: how values from different paths become the same few numbers, so that they can be merged or stored."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import zip_longest
+from typing import TypeAlias, cast
+
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.number import (
+    BOOL,
+    INT,
+    Num,
+    Number,
+    Span,
+    Truth,
+    Whole,
+    bounds,
+    is_number,
+    is_varying,
+    kind_of,
+    members_of,
+    types_of,
+)
+from simulator._compiler.python.values import (
+    CONSTANT,
+    UNSET,
+    Composite,
+    Dynamic,
+    Family,
+    Home,
+    Items,
+    Located,
+    OneOf,
+    Site,
+    Value,
+    described,
+)
+
+Shape: TypeAlias = "Span | Symbol | Row | Location | Bundle | Union | None"  # None is the shape of UNSET.
+_NUMBERS = "numbers"
+_LONGEST_ROW = 64  # A longer constant merges as one symbol.
+
+
+class Symbol:
+    """A constant that is no number. Equal words are one symbol; other objects go by their identity."""
+
+    def __init__(self, thing: Value) -> None:
+        self.thing, self._key = thing, thing if type(thing) in (str, range) else id(thing)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Symbol) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+
+@dataclass(frozen=True)
+class Row:
+    items: tuple[Shape, ...]
+    guards: tuple[Shape, ...]
+    kind: type
+    origins: frozenset[Site]
+
+    @property
+    def parts(self) -> tuple[Shape, ...]:
+        return self.items + self.guards
+
+
+@dataclass(frozen=True)
+class Location:
+    kind: type[Located]
+    home: Home
+    parts: tuple[Shape, ...]
+    births: frozenset[tuple[Site, int]]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    example: Composite = field(compare=False)
+    parts: tuple[Shape, ...]
+
+
+@dataclass(frozen=True)
+class Union:
+    cases: dict[Family, Shape]
+
+    @property
+    def parts(self) -> tuple[Shape, ...]:
+        return tuple(self.cases.values())
+
+
+_ABSENT = Span(BOOL, 0, 0, constant=False, types=frozenset([bool]))
+
+
+class Shapes:
+    """The shapes of one trace, and the tags by which it tells families apart."""
+
+    def __init__(self, keeps_identities: bool) -> None:
+        self._keeps_identities = keeps_identities
+        self._tags: dict[Family, int] = {_NUMBERS: 0}
+        self.homes: dict[Hashable, Home] = {}
+
+    def _as_items(self, value: Value) -> Value:
+        if type(value) not in (tuple, list) or self._keeps_identities:
+            return value
+        items = cast(Sequence[Value], value)
+        origins = frozenset([CONSTANT] if type(items) is list else [])
+        return Items(list(items), [], type(items), origins) if len(items) <= _LONGEST_ROW else value
+
+    def of(self, value: Value) -> Shape:
+        value = self._as_items(value)
+        if value is UNSET:
+            return None
+        if is_number(value):
+            constant = None if isinstance(value, Num) else value
+            return Span(kind_of(value), *bounds(value), is_varying(value), constant, members_of(value), types_of(value))
+        if isinstance(value, OneOf):
+            return self.of_all(value.inner())
+        if isinstance(value, Items):
+            return Row(tuple(map(self.of, value.items)), tuple(map(self.of, value.guards)), value.kind, value.origins)
+        if isinstance(value, Located):
+            return Location(type(value), value.home, tuple(map(self.of, value.numbers)), value.births)
+        if isinstance(value, Composite):
+            return Bundle(value, tuple(map(self.of, value.inner())))
+        if isinstance(value, Dynamic):
+            raise Refusal(f"This is {described(value)}, which cannot be kept across a branch or loop. Make it a list.")
+        return Symbol(value)
+
+    def of_all(self, values: Sequence[Value]) -> Shape:
+        return reduce(self.join, map(self.of, values), cast(Shape, None))
+
+    def _family(self, shape: Shape) -> Family:
+        if isinstance(shape, Span):
+            return shape.types if self._keeps_identities else _NUMBERS
+        if isinstance(shape, Row):
+            return Row, shape.kind
+        if isinstance(shape, Location):
+            return shape.home, len(shape.parts)
+        return shape.example.family if isinstance(shape, Bundle) else shape
+
+    def _cases(self, shape: Shape) -> dict[Family, Shape]:
+        return shape.cases if isinstance(shape, Union) else {self._family(shape): shape}
+
+    def _tag(self, family: Family) -> int:
+        return self._tags.setdefault(family, len(self._tags))
+
+    def join(self, a: Shape, b: Shape) -> Shape:
+        if a is None or b is None:
+            return b if a is None else a
+        if isinstance(a, Union) or isinstance(b, Union) or self._family(a) != self._family(b):
+            cases = dict(self._cases(a))
+            for family, case in self._cases(b).items():
+                cases[family] = self.join(cases.get(family), case)
+            return Union(cases)
+        if isinstance(a, Span) and isinstance(b, Span):
+            constant = a.constant if a.types == b.types and a.constant == b.constant else None
+            members = a.members and b.members and a.members | b.members
+            low, high = min(a.low, b.low), max(a.high, b.high)
+            return Span(max(a.kind, b.kind), low, high, a.varying or b.varying, constant, members, a.types | b.types)
+        if isinstance(a, Row) and isinstance(b, Row):
+            items = tuple(self.join(*pair) for pair in zip_longest(a.items, b.items))
+            guards = tuple(self.join(*pair) for pair in zip_longest(a.guards, b.guards, fillvalue=_ABSENT))
+            return Row(items, guards, a.kind, a.origins | b.origins)
+        if isinstance(a, Location) and isinstance(b, Location):
+            return replace(a, parts=tuple(map(self.join, a.parts, b.parts)), births=a.births | b.births)
+        if isinstance(a, Bundle) and isinstance(b, Bundle):
+            return replace(a, parts=tuple(map(self.join, a.parts, b.parts)))
+        return a
+
+    def spans(self, shape: Shape) -> Iterator[Span]:
+        """The numbers that a value of this shape is made of."""
+        if isinstance(shape, Span) and shape.constant is None:
+            yield shape
+        if isinstance(shape, Union):
+            yield Span(INT, 0, max(map(self._tag, shape.cases)))
+        if isinstance(shape, Row | Location | Bundle | Union):
+            for part in shape.parts:
+                yield from self.spans(part)
+
+    def flatten(self, value: Value, shape: Shape) -> list[Number | None]:
+        """One number for each of `spans`, or None where this value has none."""
+        value = self._as_items(value)
+        if value is UNSET:
+            return [None for _ in self.spans(shape)]
+        if isinstance(shape, Union):
+            return self._flatten_union(value, shape)
+        if shape is None or isinstance(shape, Symbol):
+            return []
+        if isinstance(shape, Span):
+            return [cast(Number, value)] if shape.constant is None else []
+        parts: Sequence[Value]
+        if isinstance(value, Items) and isinstance(shape, Row):
+            missing = len(shape.items) - len(value.items)
+            parts = [*value.items, *[UNSET] * missing, *value.guards, *[False] * missing]
+        else:
+            parts = value.numbers if isinstance(value, Located) else cast(Composite, value).inner()
+        return [number for pair in zip(parts, shape.parts, strict=True) for number in self.flatten(*pair)]
+
+    def _flatten_union(self, value: Value, shape: Union) -> list[Number | None]:
+        if not isinstance(value, OneOf):
+            tag = self._tag(self._family(self.of(value)))
+            value = OneOf(tag, {tag: value})
+        numbers: list[Number | None] = [value.tag]
+        for family, case in shape.cases.items():
+            numbers += self.flatten(value.cases.get(self._tag(family), UNSET), case)
+        return numbers
+
+    def rebuild(self, shape: Shape, numbers: Iterator[Number]) -> Value:
+        if shape is None:
+            return UNSET
+        if isinstance(shape, Symbol):
+            return shape.thing
+        if isinstance(shape, Span):
+            number = next(numbers) if shape.constant is None else shape.constant
+            return number.typed(shape.types) if isinstance(number, Num) else number
+        if isinstance(shape, Union):
+            tag = cast(Whole, next(numbers))
+            cases = {self._tag(family): self.rebuild(case, numbers) for family, case in shape.cases.items()}
+            return OneOf(tag, cases) if isinstance(tag, Num) else cases[tag]
+        parts = [self.rebuild(part, numbers) for part in shape.parts]
+        if isinstance(shape, Row):
+            size = len(shape.items)
+            return Items(parts[:size], cast(list[Truth], parts[size:]), shape.kind, shape.origins)
+        if isinstance(shape, Location):
+            return shape.kind(shape.home, cast(list[Whole], parts), shape.births)
+        return shape.example.with_inner(parts)
+
+    def choose(self, options: Sequence[tuple[Truth, Value]]) -> Value:
+        """The first value whose condition holds, or else the last. No branches."""
+        possible = [option for option in options if option[0] is not False] or list(options[-1:])
+        certain = next((at for at, (condition, _) in enumerate(possible) if condition is True), len(possible))
+        conditions, values = zip(*possible[: certain + 1], strict=True)
+        if len(values) == 1:
+            return values[0]
+        shape, chosen = self.of_all(values), list[Number]()
+        for numbers in zip(*(self.flatten(value, shape) for value in values), strict=True):
+            *earlier, (_, result) = [pair for pair in zip(conditions, numbers, strict=True) if pair[1] is not None]
+            for condition, number in reversed(earlier):
+                result = ar.select(condition, number, result)
+            chosen.append(result)
+        return self.rebuild(shape, iter(chosen))
+
+    def covers(self, shape: Shape, other: Shape) -> bool:
+        """Whether a loosened shape can hold a value of the other."""
+        return shape == loosened(self.join(shape, other))
+
+    def recalled(self, shape: Shape) -> Shape:
+        """A shape from an earlier trace, without the cases whose memory this trace has not got."""
+        if isinstance(shape, Bundle) and not shape.example.outlasts_trace:
+            raise Refusal(f"This is {shape.example.described()}, which cannot be kept in a loop. Make it a list.")
+        if isinstance(shape, Location):
+            home = self.homes.get(shape.home.key)
+            return replace(shape, home=home) if home else None
+        if isinstance(shape, Union):
+            return reduce(self.join, map(self.recalled, shape.parts), cast(Shape, None))
+        return _with_parts(shape, self.recalled)
+
+
+def _with_parts(shape: Shape, change: Callable[[Shape], Shape]) -> Shape:
+    if isinstance(shape, Row):
+        guards = tuple(g if isinstance(g, Span) and g.constant is True else change(g) for g in shape.guards)
+        return replace(shape, items=tuple(map(change, shape.items)), guards=guards)
+    if isinstance(shape, Union):
+        return Union({family: change(case) for family, case in shape.cases.items()})
+    return replace(shape, parts=tuple(map(change, shape.parts))) if isinstance(shape, Location | Bundle) else shape
+
+
+def loosened(shape: Shape) -> Shape:
+    """The shape without what is known of its numbers' values and its age, for something that will be assigned again."""
+    if isinstance(shape, Span):
+        return Span(shape.kind, types=shape.types)
+    if isinstance(shape, Location):
+        shape = replace(shape, births=frozenset((site, 0) for site, _ in shape.births))
+    return _with_parts(shape, loosened)

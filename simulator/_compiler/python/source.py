@@ -1,0 +1,153 @@
+"""Finds the syntax tree of a function, wherever it was written: a file, a notebook cell or `python -c`."""
+
+import ast
+import linecache
+import sys
+import time
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from types import CodeType, FunctionType
+
+from simulator._compiler.ir.builder import Refusal
+from simulator._errors import is_library_file
+from simulator._model.loading import SOURCE
+
+Definition = ast.FunctionDef | ast.Lambda
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_STARTED = time.time() - 1
+
+
+def definition(function: FunctionType) -> Definition:
+    text, code = text_of(function), function.__code__
+    candidates = _definitions(text).get((code.co_name, code.co_firstlineno), [])
+    if len(candidates) > 1:  # Lambdas on one line: take the innermost that holds all of this one's code.
+        places = [(line, column) for line, _, column, end in code.co_positions() if column is not None and end]
+        places = places[1:-1] or places
+        holding = [n for n in candidates if isinstance(n, ast.Lambda) and all(_spans(n.body, *at) for at in places)]
+        if holding:
+            return holding[-1]
+    if not candidates:
+        raise Refusal(
+            f"The source of '{code.co_name}' cannot be found, so it cannot be compiled. "
+            "Put it in a file or a notebook cell, or play with --interpret."
+        )
+    return candidates[0]
+
+
+def _spans(node: ast.expr, line: int | None, column: int) -> bool:
+    return (node.lineno, node.col_offset) <= (line or 0, column) <= (node.end_lineno or 0, node.end_col_offset or 0)
+
+
+def text_of(function: FunctionType) -> str:
+    file, names = function.__code__.co_filename, function.__globals__
+    if SOURCE in names and names.get("__file__") == file:
+        return names[SOURCE]
+    if file == "<string>" and "-c" in sys.orig_argv[:-1]:
+        return sys.orig_argv[sys.orig_argv.index("-c") + 1]
+    if _edited_lately(file) and names.get("__name__") in sys.modules.keys() - {"__main__"}:
+        linecache.checkcache(file)
+        _catch_up(function, "".join(linecache.getlines(file, names)))
+    return "".join(linecache.getlines(function.__code__.co_filename, names))
+
+
+def _edited_lately(file: str) -> bool:
+    return not is_library_file(file) and Path(file).is_file() and Path(file).stat().st_mtime > _STARTED
+
+
+def _catch_up(function: FunctionType, text: str) -> None:
+    """A helper that a notebook imported and that was edited since: load it again, as %autoreload would."""
+    old = function.__code__
+    fresh = [
+        c for c in _codes(compile(text, old.co_filename, "exec", dont_inherit=True)) if c.co_qualname == old.co_qualname
+    ]
+    if len(fresh) == 1 and fresh[0] != old and fresh[0].co_freevars == old.co_freevars:
+        exec(compile(text, old.co_filename, "exec", dont_inherit=True), function.__globals__)
+        function.__code__ = fresh[0]
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+@lru_cache(maxsize=64)
+def _definitions(text: str) -> dict[tuple[str, int], list[Definition]]:
+    found: dict[tuple[str, int], list[Definition]] = {}
+    try:
+        tree = ast.parse(text)
+    except SyntaxError:
+        return found
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            first_line = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+            found.setdefault((node.name, first_line), []).append(node)
+        elif isinstance(node, ast.Lambda):
+            found.setdefault(("<lambda>", node.lineno), []).append(node)
+    return found
+
+
+def own_nodes(node: ast.AST, with_comprehensions: bool = False) -> Iterator[ast.AST]:
+    """What is inside a node, except inside the functions and comprehensions that it holds."""
+    for child in ast.iter_child_nodes(node):
+        yield child
+        if not isinstance(child, Definition) and (with_comprehensions or not isinstance(child, Comprehension)):
+            yield from own_nodes(child, with_comprehensions)
+
+
+@lru_cache(maxsize=4096)
+def holds(node: ast.AST, *kinds: type) -> bool:
+    return any(isinstance(child, kinds) for child in own_nodes(node))
+
+
+@lru_cache(maxsize=4096)
+def assigned_names(node: ast.AST) -> tuple[str, ...]:
+    names: list[str | None] = []
+    for child in own_nodes(node):
+        if isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
+            names.append(child.id)
+        elif isinstance(child, ast.FunctionDef | ast.MatchAs | ast.MatchStar):
+            names.append(child.name)
+        elif isinstance(child, ast.alias):
+            names.append(child.asname or child.name.partition(".")[0])
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+def parameters(definition: Definition) -> list[str]:
+    declared = definition.args
+    every = [*declared.posonlyargs, *declared.args, declared.vararg, *declared.kwonlyargs]
+    return [argument.arg for argument in every if argument]
+
+
+@lru_cache(maxsize=4096)
+def local_names(scope: Definition | Comprehension) -> frozenset[str]:
+    if isinstance(scope, Comprehension):
+        return frozenset(
+            n.id for clause in scope.generators for n in ast.walk(clause.target) if isinstance(n, ast.Name)
+        )
+    names = {*parameters(scope), *assigned_names(scope), *_set_in_comprehensions(scope)}
+    return frozenset(names - _nonlocal_names(own_nodes(scope)))
+
+
+@lru_cache(maxsize=4096)
+def set_from_inside(definition: Definition) -> frozenset[str]:
+    """The variables that its comprehensions or inner functions assign."""
+    return local_names(definition) & {*_set_in_comprehensions(definition), *_nonlocal_names(ast.walk(definition))}
+
+
+def _set_in_comprehensions(definition: Definition) -> set[str]:
+    inner = (
+        node for child in own_nodes(definition) if isinstance(child, Comprehension) for node in own_nodes(child, True)
+    )
+    return {node.target.id for node in inner if isinstance(node, ast.NamedExpr)}
+
+
+def _nonlocal_names(nodes: Iterator[ast.AST]) -> set[str]:
+    return {name for node in nodes if isinstance(node, ast.Nonlocal) for name in node.names}
+
+
+@lru_cache(maxsize=4096)
+def used_names(node: ast.AST) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(child.id for child in ast.walk(node) if isinstance(child, ast.Name)))

@@ -1,0 +1,90 @@
+"""Rectangular constants of numbers, which are read from memory."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import cast
+
+import numpy as np
+
+from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.memory import Array
+from simulator._compiler.ir.number import BOOL, FLOAT, INT, USUAL_TYPES, Kind, Types, Whole
+from simulator._compiler.python.values import CONSTANT, Home, Indexable, Items, Located, Value
+
+MOST_TABLE_ITEMS = 50_000_000
+_KINDS = {"b": BOOL, "i": INT, "u": INT, "f": FLOAT}
+_SHORT_ROW = 8
+
+
+@dataclass(frozen=True)
+class Grid:
+    numbers: np.ndarray
+    containers: tuple[type, ...]  # What Python has at each depth: a list, a tuple or a NumPy array.
+    types: Types
+
+    @property
+    def kind(self) -> Kind:
+        return _KINDS[self.numbers.dtype.kind] if self.numbers.size else INT
+
+
+def as_grid(value: Value) -> Grid | None:
+    containers: list[type] = []
+    level = [value]
+    while len(types := set(map(type, level))) == 1 and types <= {list, tuple}:
+        containers += types
+        level = list(chain.from_iterable(cast(list[Sequence[Value]], level)))
+    are_numbers = containers and all(issubclass(cls, int | float | np.number | np.bool_) for cls in types)
+    if not (are_numbers or types == {np.ndarray}):
+        return None
+    try:
+        numbers = np.asarray(value)
+    except ValueError:
+        return None
+    if numbers.size > MOST_TABLE_ITEMS:
+        raise Refusal(f"This table has {numbers.size:,} items, and the limit is {MOST_TABLE_ITEMS:,}.")
+    if numbers.dtype.kind not in _KINDS or not numbers.ndim:
+        return None
+    containers += [np.ndarray] * (numbers.ndim - len(containers))
+    if any(issubclass(cls, np.generic | np.ndarray) for cls in types):
+        return Grid(numbers, tuple(containers), USUAL_TYPES[_KINDS[numbers.dtype.kind]])
+    is_too_wide = numbers.dtype.kind == "f" and types and not any(issubclass(cls, float) for cls in types)
+    return None if is_too_wide else Grid(numbers, tuple(containers), frozenset(types))
+
+
+@dataclass(eq=False)
+class TableHome(Home):
+    key: Hashable
+    array: Array
+    containers: tuple[type, ...]
+    types: Types
+
+
+class Table(Located, Indexable):
+    """A table, or a row of one. Its numbers are the indices given so far."""
+
+    home: TableHome
+
+    @property
+    def cls(self) -> type:
+        return self.home.containers[len(self.numbers)]
+
+    @property
+    def shape(self) -> Sequence[Whole]:
+        return self.home.array.dimensions[len(self.numbers) :]
+
+    def length(self) -> Whole:
+        return self.shape[0]
+
+    def get(self, index: Whole) -> Value:
+        part = self.part(index)
+        if not (isinstance(part, Table) and isinstance(length := part.length(), int) and length <= _SHORT_ROW):
+            return part
+        origins = frozenset([CONSTANT] if part.cls is not tuple else [])
+        return Items([part.get(at) for at in range(length)], [], part.cls, origins)  # So that it merges with others.
+
+    def part(self, index: Whole) -> Value:
+        indices = [*self.numbers, index]
+        if len(self.shape) > 1:
+            return Table(self.home, indices)
+        return self.home.array.load(indices).typed(self.home.types)

@@ -1,0 +1,288 @@
+"""What an expression can be while compiling: an ordinary Python object, a Num, or one of the classes here."""
+
+import enum
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self, TypeAlias
+
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.number import Num, Truth, Whole
+
+Value: TypeAlias = object
+Site: TypeAlias = Hashable  # An expression, with the calls that led to it. The same in every trace.
+Family: TypeAlias = Hashable  # Values of one family merge into one value; others into a OneOf.
+
+
+class Marker(enum.Enum):
+    UNBOUND = "a variable without a value"
+    UNSET = "a value that is never read"  # Merges with anything, at no cost.
+    CONSTANT = "the origin of a list that all games share"
+    INSIDE = "the origin of a list that is kept inside another"
+    CARRIED = "a list that a loop keeps in memory of its own"
+
+
+UNBOUND, UNSET, CONSTANT, INSIDE, CARRIED = Marker
+
+
+class Dynamic:
+    """Anything but a number that depends on the game being played."""
+
+    @property
+    @abstractmethod
+    def cls(self) -> type:
+        """What it is to Python."""
+
+    def described(self) -> str:
+        return _a(self.cls)
+
+    def inner(self) -> Sequence[Value]:
+        """The values that it refers to."""
+        return ()
+
+
+@dataclass(eq=False)
+class OneOf(Dynamic):
+    """Whichever of its cases the tag names. A case is a constant, such as a word or None, or of a family of its own."""
+
+    tag: Whole
+    cases: dict[int, Value]
+
+    @property
+    def cls(self) -> type:
+        return object
+
+    def described(self) -> str:
+        return " or ".join(map(described, list(self.cases.values())[:3]))
+
+    def inner(self) -> Sequence[Value]:
+        return list(self.cases.values())
+
+
+def alternatives(value: Value) -> list[tuple[Truth, Value]]:
+    if isinstance(value, OneOf):
+        return [(ar.equal(value.tag, tag), case) for tag, case in value.cases.items()]
+    return [(True, value)]
+
+
+def cases_of(value: Value) -> Sequence[Value]:
+    return value.inner() if isinstance(value, OneOf) else [value]
+
+
+@dataclass(eq=False)
+class Items(Dynamic):
+    """A tuple, list or set that is never changed, so it needs no memory. An item is there only where its guard holds.
+
+    `origins` are the sites that made a list or set. If it turns out to be changed, they make it in memory instead.
+    """
+
+    items: list[Value]
+    guards: list[Truth] = field(default_factory=list)
+    kind: type = tuple
+    origins: frozenset[Site] = frozenset()
+
+    def __post_init__(self) -> None:
+        self.guards = self.guards or [True] * len(self.items)
+
+    @property
+    def cls(self) -> type:
+        return self.kind
+
+    @property
+    def is_dense(self) -> bool:
+        return all(guard is True for guard in self.guards)
+
+    def inner(self) -> Sequence[Value]:
+        return self.items
+
+
+class Indexable(Dynamic):
+    """A sequence that is read item by item. Indices are in range by the time they get here."""
+
+    @abstractmethod
+    def length(self) -> Whole: ...
+
+    @abstractmethod
+    def get(self, index: Whole) -> Value: ...
+
+    def reaches(self, index: Whole) -> Truth:
+        """Whether a loop over it goes on to this index."""
+        return ar.less(index, self.length())
+
+
+View = Items | Indexable
+
+
+class Changeable(Indexable):
+    @property
+    def can_resize(self) -> bool:
+        return True
+
+    @abstractmethod
+    def allow_change(self, grows: bool) -> None:
+        """Refuses, unless it may be changed here."""
+
+    @abstractmethod
+    def set(self, index: Whole, value: Value) -> None: ...
+
+    @abstractmethod
+    def resize(self, length: Whole) -> None: ...
+
+    @abstractmethod
+    def swap_in_lanes(self, first: Whole, second: Whole) -> bool:
+        """Swaps two items in one visit to each lane, if it can."""
+
+    @abstractmethod
+    def is_same(self, other: "Changeable") -> Truth: ...
+
+
+@dataclass(eq=False)
+class Computed(Indexable):
+    """The items of something else, for as long as one operation reads them."""
+
+    count: Callable[[], Whole]
+    item: Callable[[Whole], Value]
+    goes_on: Callable[[Whole], Truth] | None = None
+
+    @property
+    def cls(self) -> type:
+        return tuple
+
+    def length(self) -> Whole:
+        return self.count()
+
+    def get(self, index: Whole) -> Value:
+        return self.item(index)
+
+    def reaches(self, index: Whole) -> Truth:
+        return self.goes_on(index) if self.goes_on else super().reaches(index)
+
+
+class Home:
+    """Where something lies in memory. `key` finds it again in another trace."""
+
+    key: Hashable
+
+
+class Located(Dynamic):
+    """Something in memory, found from a fixed `home` by some numbers. Those numbers can merge after a branch.
+
+    `births` says where and when the reference was taken, for a home that has to know.
+    """
+
+    def __init__(self, home: Home, numbers: Sequence[Whole] = (), births: frozenset[tuple[Site, int]] = frozenset()):
+        self.home, self.numbers, self.births = home, tuple(numbers), births
+
+
+class Composite(Dynamic):
+    """Made of a fixed number of other values, which merge one by one."""
+
+    @property
+    @abstractmethod
+    def family(self) -> Family: ...
+
+    @abstractmethod
+    def with_inner(self, values: Sequence[Value]) -> Self: ...
+
+    @property
+    def outlasts_trace(self) -> bool:
+        """Whether its family is the same in another trace."""
+        return True
+
+
+@dataclass(eq=False)
+class Instance(Composite):
+    """An object made in play, whose fields never change: a dataclass's, or one of the prelude's dicts."""
+
+    of: type
+    fields: dict[str, Value]
+
+    @property
+    def cls(self) -> type:
+        return getattr(self.of, "stands_for", self.of)
+
+    @property
+    def family(self) -> Family:
+        return Instance, self.of
+
+    def inner(self) -> Sequence[Value]:
+        return list(self.fields.values())
+
+    def with_inner(self, values: Sequence[Value]) -> Self:
+        return replace(self, fields=dict(zip(self.fields, values, strict=True)))
+
+
+@dataclass(eq=False)
+class Bound(Composite):
+    """A function with its first arguments given."""
+
+    function: Value
+    arguments: tuple[Value, ...]
+
+    @property
+    def cls(self) -> type:
+        return type(self.described)
+
+    @property
+    def family(self) -> Family:
+        return Bound, self.function, len(self.arguments)
+
+    def inner(self) -> Sequence[Value]:
+        return self.arguments
+
+    def with_inner(self, values: Sequence[Value]) -> Self:
+        return replace(self, arguments=tuple(values))
+
+
+@dataclass(frozen=True)
+class Primitive:
+    """A function that the compiler carries out itself. It takes the tracer first."""
+
+    carry_out: Callable[..., Value]
+
+
+def is_static(value: Value) -> bool:
+    return not isinstance(value, Num | Dynamic)
+
+
+def class_of(value: Value) -> type:
+    """Not for a Num or a OneOf, which may be of several."""
+    return value.cls if isinstance(value, Dynamic) else type(value)
+
+
+def is_a(value: Value, *classes: type) -> bool:
+    return issubclass(class_of(value), classes)
+
+
+def reached_from(value: Value) -> Iterator[Value]:
+    """The value, and all that it refers to."""
+    seen, pending = set(), [value]
+    while pending:
+        if id(found := pending.pop()) not in seen:
+            seen.add(id(found))
+            yield found
+            if isinstance(found, Dynamic):
+                pending += found.inner()
+
+
+def constant(value: Value) -> Value:
+    """As an ordinary Python object, if all of it is known."""
+    if not (isinstance(value, Items) and value.is_dense and issubclass(value.kind, list | tuple | set | frozenset)):
+        return value
+    parts = list(map(constant, value.items))
+    return getattr(value.kind, "_make", value.kind)(parts) if all(map(is_static, parts)) else value
+
+
+def _a(cls: type) -> str:
+    name = "NumPy array" if cls.__name__ == "ndarray" else cls.__name__
+    return f"{'an' if name[0].lower() in 'aeiou' else 'a'} {name}"
+
+
+def described(value: Value) -> str:
+    if isinstance(value, Dynamic):
+        return value.described()
+    if isinstance(value, Num | int | float):
+        return "a number"
+    if isinstance(value, Marker):
+        return value.value
+    return repr(value) if isinstance(value, str | None) else _a(type(value))
