@@ -58,6 +58,7 @@ def is_library_file(file: str) -> bool:
     )
 
 
+@cache
 def is_authors_file(file: str) -> bool:
     """Whether a file holds a game's or strategy's code, as opposed to our machinery or a library."""
     return file.startswith(_SHIPPED_RULES) or not (file.startswith(_OUR_MACHINERY) or is_library_file(file))
@@ -70,12 +71,12 @@ def place(file: str, line: int | None) -> str:
     return f"{path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else file}, line {line}"
 
 
-def authors_place() -> str:
-    """The line of an author's code that is running, if any."""
+def authors_line() -> tuple[str, int]:
+    """The file and line of an author's code that is running. The file is empty if there is none."""
     frame: FrameType | None = sys._getframe(1)
     while frame and not is_authors_file(frame.f_code.co_filename):
         frame = frame.f_back
-    return place(frame.f_code.co_filename, frame.f_lineno) if frame else ""
+    return (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
 
 
 def blame(error: BaseException) -> str:

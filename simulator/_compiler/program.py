@@ -17,12 +17,25 @@ from simulator._compiler.game.tracer import GameTracer
 from simulator._compiler.ir.builder import AUDIT_ONLY, Check, Place, Refusal
 from simulator._compiler.ir.code import Code
 from simulator._compiler.ir.widths import Profile, Slot, widths_of
+from simulator._compiler.python.asides import HAS_EFFECT
 from simulator._compiler.python.facts import Retrace
 from simulator._errors import FairdiceError, place
 from simulator._model.design import Design
 from simulator._model.schema import Path
 
-__all__ = ["GameFacts", "Misfit", "NotCompiled", "Place", "Profile", "Program", "Recipe", "Slot", "trace", "widths_of"]
+__all__ = [
+    "HAS_EFFECT",
+    "GameFacts",
+    "Misfit",
+    "NotCompiled",
+    "Place",
+    "Profile",
+    "Program",
+    "Recipe",
+    "Slot",
+    "trace",
+    "widths_of",
+]
 _MOST_TRACES = 300
 _ONE_AT_A_TIME = threading.RLock()  # The recursion limit is the whole process's.
 

@@ -44,6 +44,10 @@ class Kernel:
     work_bytes: int
     data: np.ndarray
     rounds_a_call: int = 1
+    is_rough: bool = False  # It plays so little that compiling it quickly matters more.
+
+    def entries(self) -> native.Entries:
+        return native.kernel(self.text, self.is_rough)
 
     def fresh_memory(self) -> tuple[np.ndarray, np.ndarray]:
         """The state, and the work buffer."""
@@ -57,7 +61,7 @@ class Kernel:
         """Fills rows. Returns the places of the games in trouble, None if too many; and the work buffer."""
         count = len(rows if places is None else places)
         most = 32 + count // 50 if self.lanes > 1 else 0
-        troubled, entries = np.zeros(most + 65, np.int64), native.kernel(self.text)
+        troubled, entries = np.zeros(most + 65, np.int64), self.entries()
         state, work = self.fresh_memory()
         call = calls.Play(
             advance=entries.advance, collect=entries.collect, lanes=self.lanes, state=state, work=work, data=self.data,

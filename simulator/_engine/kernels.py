@@ -1,11 +1,9 @@
 """The kernels of some designs: a plain one, and a vector one whose lanes are as narrow as a pilot run allows."""
 
 import hashlib
-import io
 import os
 import time
 from collections.abc import Callable
-from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Protocol, TypeVar
@@ -13,6 +11,9 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from simulator._compiler.program import NotCompiled, Program, Recipe, Slot
+from simulator._engine.audit.auditor import Auditor
+from simulator._engine.audit.coverage import candidates
+from simulator._engine.audit.lockstep import Trial
 from simulator._engine.chunks import Compiled, Fault, Feedback, Kernel
 from simulator._engine.engine import Programs
 from simulator._engine.match import GameFault, Match
@@ -22,7 +23,6 @@ from simulator._model.design import Design
 
 T = TypeVar("T")
 _PILOT_GAMES, _PILOT_STEP, _PILOT_TURNS = 256, 16, 200_000
-_MOST_CONFIRMED_TURNS, _SLOWEST_CONFIRMED = 2000, 0.002  # Beyond these, plain Python would take seconds.
 _MOST_VECTOR_INSTRUCTIONS = 60_000
 _MOST_VECTOR_STATE = 1 << 20  # Bytes, for all lanes together.
 
@@ -45,25 +45,26 @@ class Kernels:
     def __init__(self, recipe: Recipe, programs: Programs, lanes: int, stop: np.ndarray, aside: Aside) -> None:
         self.recipe, self.lanes, self._programs, self._stop, self._aside = recipe, lanes, programs, stop, aside
         self.designs = designs = recipe.designs
-        first, strategies = designs[0], [strategy for design in designs for strategy in design.line_up]
         self.plain = programs.fitting(recipe, 1, {})
         self.warnings = list(self.plain.warnings)
         self.vector: Program | None = None
         self.obstacle = "it is turned off"
         self._profile: dict[Slot, int] = {}
         self.seconds_per_game: dict[Design, float] = {}  # On the plain path, roughly.
+        self._pilot_games: dict[Design, int] = {}
         self._rounds_a_call = dict.fromkeys(designs, 1)
         aside(self._pilot)
-        if not first.plan.catalogue.is_shipped(strategies):
-            for design in dict.fromkeys([first, designs[-1]]):
-                with suppress(Fault):  # Reported if the run itself meets it.
-                    self.audit_game(design, 0, 0)
+        catalogue = designs[0].plan.catalogue
+        is_shipped = catalogue.is_shipped(strategy for design in designs for strategy in design.line_up)
+        self._auditor = None if is_shipped else Auditor(self.plain, catalogue.workspace.hashes)
+        if self._auditor:
+            self._audit(self._auditor)
         if lanes > 1:
             self._vectorise()
 
     def _pilot(self) -> None:
         """Always the same games, so that the same design gets the same kernel, and finds it in the cache."""
-        native.kernel(self.plain.text)
+        native.kernel(self.plain.text, False)
         native.driver(calls.Play.__name__)  # Loaded now, so as not to spoil the timing below.
         feedback = Feedback()
         games = max(_PILOT_STEP, _PILOT_GAMES // len(self.designs))
@@ -77,26 +78,25 @@ class Kernels:
                 except Fault:  # Reported if the run itself meets it.
                     break
                 turns += int(np.where(rows[:, layout.FINISHED], rows[:, layout.TURNS], design.max_turns).sum())
+            self._pilot_games[design] = played
             self.seconds_per_game[design] = (time.perf_counter() - start) / played
             # Refilling the lanes costs about a quarter of a round, and waiting for it half a call's rounds a game.
             self._rounds_a_call[design] = min(max(int((turns / played / design.players / 2) ** 0.5), 1), 8)
         self._note(feedback)
 
+    def _trial(self, design: Design, seed: int = 0, number: int = 0) -> Trial:
+        return Trial(design, self.recipe.selection, self.source(design).plain, seed, number)
+
+    def _audit(self, auditor: Auditor) -> None:
+        pilots = ((self._trial(design), games) for design, games in self._pilot_games.items())
+        auditor.audit(*self._aside(lambda: candidates(self.plain, pilots, auditor.settled, self._stop)))
+        placed = {warning.partition(": ")[0] for warning in self.warnings if "chance takes" in warning}
+        self.warnings += [warning for warning in auditor.warnings() if warning.partition(": ")[0] not in placed]
+
     def audit_game(self, design: Design, seed: int, number: int) -> None:
-        """Plays a game as plain Python too, since an effect inside say(...) would otherwise be lost without a word."""
-        source = replace(self.source(design), vector=None)
-        (compiled,) = self._aside(lambda: source.rows(seed, number, 1, self._stop, Feedback())).tolist()
-        if not compiled[layout.FINISHED] or compiled[layout.TURNS] > _MOST_CONFIRMED_TURNS:
-            return
-        if self.seconds_per_game[design] > _SLOWEST_CONFIRMED:
-            return
-        with redirect_stdout(io.StringIO()):
-            interpreted = Match(design, seed, number, self.recipe.selection).play()
-        if compiled != interpreted:
-            raise FairdiceError(
-                f"{design.game.title} plays differently compiled than as plain Python. Compiled games skip what is "
-                "inside say(...) and print(...), so do not roll dice or change the state there."
-            )
+        """Raises a GameFault if this very game goes differently as plain Python."""
+        if self._auditor:
+            self._auditor.audit_game(self._trial(design, seed, number))
 
     def _note(self, feedback: Feedback) -> None:
         seen = feedback.seen.view(np.uint64)
@@ -118,8 +118,21 @@ class Kernels:
             )
 
     def load(self) -> None:
+        """For a user's code, the lanes must then give the plain kernel's rows."""
         if vector := self.vector:
-            self._aside(lambda: native.kernel(vector.text))
+            self._aside(lambda: native.kernel(vector.text, False))
+            if self._auditor and not self._aside(self._lanes_agree):
+                self.vector, self.obstacle = None, "Its lanes play differently, which is a fault in fairdice."
+                self.warnings.append(f"The game is played one at a time, which is slower. {self.obstacle}")
+
+    def _lanes_agree(self) -> bool:
+        design = self.designs[0]
+        both, games = self.source(design), min(self._pilot_games[design], 2 * self.lanes)
+        try:
+            rows = [source.rows(0, 0, games, self._stop, Feedback()) for source in (both, replace(both, vector=None))]
+        except Fault:  # Reported if the run itself meets it.
+            return True
+        return np.array_equal(rows[0], rows[1])
 
     def adapt(self, used: Kernel | None, feedback: Feedback, games: int) -> None:
         """Widens the lanes if many games outgrew them, and gives them up if that is not the cause."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from simulator._errors import FairdiceError, suggest
 from simulator._model.game import Player
-from simulator._model.schema import HEIGHT, ITEM, Layout, Leaf, Part
+from simulator._model.schema import HEIGHT, ITEM, Cell, Layout, Leaf, Part
 from simulator._model.state import (
     READ_ONLY,
     InPlay,
@@ -27,6 +27,7 @@ class LiveState:
 
     def __init__(self, match: InPlay, layout: Layout) -> None:
         self.match, self.layout = match, layout
+        self.changes = 0
         self.root: Any = self._created(layout.schema.root, 0, None)
 
     def _created(self, part: Part, index: int, owner: Record | None) -> object:
@@ -36,7 +37,10 @@ class LiveState:
             return start[index] if isinstance(start, list) else start
         if isinstance(field, List):
             size = 0 if isinstance(field, Pile) else size_under(self.match.rules, field._size)
-            return self._holding(part, [self._created(part.parts[ITEM], at, owner) for at in range(size)])
+            item = part.parts[ITEM]
+            if isinstance(item, Leaf) and not isinstance(start := self.layout.starts[item], list):
+                return self._holding(part, [start] * size)
+            return self._holding(part, [self._created(item, at, owner) for at in range(size)])
         record = object.__new__(type(field))
         owner = record if isinstance(record, Player) else owner
         vars(record).update(_match_=self.match, _owner=owner, _part_=part)
@@ -53,6 +57,7 @@ class LiveState:
     def allow_change(self) -> None:
         if self.match.asked is not None:
             raise FairdiceError(READ_ONLY)
+        self.changes += 1
 
     def assign(self, record: Record, name: str, value: object) -> None:
         self.allow_change()
@@ -100,6 +105,16 @@ class LiveState:
             else:
                 own[:] = list(self._reached(leaf.path))
         return words
+
+    def number_at(self, cell: Cell) -> int:
+        found, indices = self.root, iter(cell.indices)
+        for step in cell.leaf.path:
+            if step == ITEM:
+                items, index = list(found.values()) if isinstance(found, dict) else found, next(indices)
+                found = items[index] if index < len(items) else 0
+            else:
+                found = len(found) if step == HEIGHT else vars(found)[step]
+        return int(found)
 
     def load(self, words: np.ndarray) -> None:
         """Into a state that is just created."""

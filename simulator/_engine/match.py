@@ -20,6 +20,7 @@ from simulator._model.schema import EXTRA_TURNS, SEAT
 from simulator._model.state import Record
 from simulator._model.strategy import NO_MEMORY, Strategy
 
+TraceFunction = Callable[[FrameType, str, object], Any]
 _MOST_LINES = layout.MOST_LOOP_STEPS // 4
 
 
@@ -34,8 +35,6 @@ class _Stopped(BaseException):
 class Match:
     """One game in play. Subclass it to listen in, or to script the dice."""
 
-    state_class = LiveState
-
     def __init__(self, design: Design, seed: int = 0, number: int = 0, selection: Selection | None = None) -> None:
         self.design, self.rules, self.seed, self.number = design, design.rules, seed, number
         self.selection = selection or Selection(design, detail=False)
@@ -44,9 +43,12 @@ class Match:
         self.asked: Record | None = None
         self._key = chance.game_key(seed, number)
         self._restart_dice(chance.SETUP_SLOT)
-        self.state = self.state_class(self, design.layout)
+        self.state = self.new_state()
         self.game = self.state.root
         vars(self.game)["rules"] = design.rules
+
+    def new_state(self) -> LiveState:
+        return LiveState(self, self.design.layout)
 
     def _restart_dice(self, slot: int) -> None:
         self._slot, self._draws, self._lines = slot, [0, 0, 0], 0
@@ -161,23 +163,23 @@ class Match:
             if sys.gettrace() == self._on_call:
                 sys.settrace(None)
 
-    def _on_call(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any] | None:
+    def _on_call(self, frame: FrameType, event: str, argument: object) -> "TraceFunction | None":
         code = frame.f_code
         if code not in _CHECKED:
             is_authors = is_authors_file(code.co_filename) and not code.co_filename.startswith("<frozen")
             if is_authors and (line := chance.line_of_foreign_chance(code, frame.f_globals)):
                 raise _Stopped(f"{place(code.co_filename, line)}: {chance.FOREIGN_CHANCE}")
             _CHECKED[code] = is_authors
-        return self._on_line if _CHECKED[code] else None
+        return self.on_line if _CHECKED[code] else None
 
-    def _on_line(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any]:
+    def on_line(self, frame: FrameType, event: str, argument: object) -> TraceFunction:
         self._lines += 1
         if self._lines > _MOST_LINES:
             where = place(frame.f_code.co_filename, frame.f_lineno)
             raise _Stopped(
                 f"{where}: This turn never ends: it has run {_MOST_LINES:,} lines. Check the loop's way out."
             )
-        return self._on_line
+        return self.on_line
 
 
 _CHECKED: dict[CodeType, bool] = {}

@@ -43,7 +43,7 @@ def _record_compiled(
     work[layout.PAUSE] = pause
     turns, round_ = (design.layout.offsets[design.layout.schema.leaf(name)] for name in ("_turns", "_round"))
     call = calls.Record(
-        advance=session.aside(lambda: native.kernel(kernel.text)).advance, state=state, work=work, data=kernel.data,
+        advance=session.aside(kernel.entries).advance, state=state, work=work, data=kernel.data,
         seed=seed, numbers=numbers, games=len(numbers), turns_word=turns, round_word=round_, chosen=words,
         width=len(words), out=out, stop=session.stop,
     )  # fmt: skip

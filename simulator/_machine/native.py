@@ -52,12 +52,12 @@ def native_lanes() -> int:
     return 64 if "+avx512bw" in features else 32 if "+avx2" in features else 16
 
 
-def _target() -> llvm.TargetMachine:
+def _target(level: int = 2) -> llvm.TargetMachine:
     name, features = processor()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     relocation = "static" if target.name.startswith("x86") else "default"
     return target.create_target_machine(
-        cpu=name, features=features, opt=2, reloc=relocation, codemodel="jitdefault", jit=True
+        cpu=name, features=features, opt=level, reloc=relocation, codemodel="jitdefault", jit=True
     )
 
 
@@ -70,6 +70,12 @@ def _optimised(module: llvm.ModuleRef, loops: bool) -> bytes:
     options.loop_unrolling = options.loop_interleaving = options.slp_vectorization = False
     passes = llvm.create_pass_builder(target, options)
     passes.getModulePassManager().run(module, passes)
+    return target.emit_object(module)
+
+
+def _rough(module: llvm.ModuleRef) -> bytes:
+    target = _target(level=0)
+    module.triple, module.data_layout = target.triple, str(target.target_data)
     return target.emit_object(module)
 
 
@@ -111,8 +117,12 @@ def _write_cached(path: Path, machine_code: bytes) -> None:
 
 
 @cache
-def kernel(text: str) -> Entries:
-    engine = _load(text + _recipe(), lambda: _optimised(llvm.parse_assembly(text), loops=False))
+def kernel(text: str, is_rough: bool) -> Entries:
+    def build() -> bytes:
+        module = llvm.parse_assembly(text)
+        return _rough(module) if is_rough else _optimised(module, loops=False)
+
+    engine = _load(f"{text}{is_rough}{_recipe()}", build)
     return Entries(engine.get_function_address("advance"), engine.get_function_address("collect"))
 
 

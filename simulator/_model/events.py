@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from simulator._errors import FairdiceError
+from simulator._errors import FairdiceError, place
 from simulator._model.game import METRIC_NAMES, Game
 from simulator._model.schema import ITEM, PLAYER, Cell, Layout
 from simulator._model.state import Event, Keyed
@@ -38,7 +38,7 @@ def events_in(layout: Layout) -> dict[str, NamedEvent]:
         if cell.seat in (None, 1) and isinstance(field, Event):
             if cell.name in events or cell.name in METRIC_NAMES:
                 raise FairdiceError(
-                    f"{field._declared_at_}: Two figures would be called '{cell.name}'. Rename this one."
+                    f"{place(*field._declared_at_)}: Two figures would be called '{cell.name}'. Rename this one."
                 )
             events[cell.name] = NamedEvent(cell.name, field._doc, cell.seat is not None, _steps(cell))
     return events

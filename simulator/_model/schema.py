@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
-from simulator._errors import FairdiceError, blame
+from simulator._errors import FairdiceError, blame, place
 from simulator._model.options import Rules
 from simulator._model.state import (
     Count,
@@ -193,13 +193,17 @@ class Layout:
 
     def cell_at(self, word: int) -> Cell:
         leaf = next(leaf for leaf in self.offsets if self.span(leaf).start <= word < self.span(leaf).stop)
-        return self.cells(leaf)[word - self.offsets[leaf]]
+        indices, rest = [], int(word) - self.offsets[leaf]
+        for size in reversed(self.shapes[leaf]):
+            rest, index = divmod(rest, size)
+            indices.append(index)
+        return Cell(leaf, tuple(reversed(indices)), int(word))
 
 
 def _placed(field: Field, error: Exception) -> FairdiceError:
     message = blame(error)
-    is_placed = ", line " in message or not field._declared_at_
-    return FairdiceError(message if is_placed else f"{field._declared_at_}: {message}")
+    is_placed = ", line " in message or not field._declared_at_[0]
+    return FairdiceError(message if is_placed else f"{place(*field._declared_at_)}: {message}")
 
 
 def _size(field: List, rules: Rules) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from enum import Enum
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
-from simulator._errors import FairdiceError, authors_place, suggest
+from simulator._errors import FairdiceError, authors_line, suggest
 from simulator._model.options import Rules
 
 T = TypeVar("T")
@@ -74,11 +74,11 @@ class Field:
 
     _hidden = False
     _purpose_ = Purpose.POSITION
-    _declared_at_ = ""
+    _declared_at_ = "", 0
 
     def __new__(cls, *arguments: object, **keywords: object) -> Self:
         field = super().__new__(cls)
-        vars(field)["_declared_at_"] = authors_place()
+        vars(field)["_declared_at_"] = authors_line()
         return field
 
 

@@ -28,7 +28,8 @@ def play(source, **settings):
 def row(source, **settings):
     """The same as a compiled game's row."""
     totals, scores = Table(source, **settings).play()
-    return [total for _, total in totals] + scores
+    numbers = [total for _, total in totals]
+    return numbers[:4] + scores + numbers[4:]  # The scores stand between the winners and the events.
 
 
 def split_mix(value):

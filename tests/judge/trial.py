@@ -4,12 +4,11 @@ import faulthandler
 import traceback
 from typing import NamedTuple
 
-import numpy as np
 from helpers import rows_on_each_path
-from simulator._engine.interpreter import GameFault
 
 from judge import plain_python
 from simulator import FairdiceError
+from simulator._engine.match import GameFault
 from simulator._model.design import Plan
 
 SEED = 7  # The one that rows_on_each_path plays.
@@ -38,7 +37,7 @@ def compare(program, file, lanes):
 
 def played_in_lanes(feedback):
     """Without a vector kernel nothing counts as replayed, yet the plain kernel leaves a trace in `seen`."""
-    return 0 < feedback.replayed < GAMES or np.ndim(feedback.seen) == 0
+    return 0 < feedback.replayed < GAMES or not feedback.seen.any()
 
 
 def verdict_on(program, file, lanes):

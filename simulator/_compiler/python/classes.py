@@ -57,7 +57,9 @@ def is_generated(function: Value) -> bool:
 
 
 def compared_fields(t: Tracer, value: Value) -> Items:
-    fields: Iterable[dataclasses.Field[object]] = inspect.getattr_static(own_class(value), "__dataclass_fields__").values()
+    fields: Iterable[dataclasses.Field[object]] = inspect.getattr_static(
+        own_class(value), "__dataclass_fields__"
+    ).values()
     return Items([t.attribute(value, field.name) for field in fields if field.compare])
 
 

@@ -1,0 +1,77 @@
+"""Which of the pilot's games reach which places in the code, by a kernel that leaves a mark at each."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from simulator._compiler.program import Program
+from simulator._engine.audit.lockstep import Trial
+from simulator._engine.chunks import Fault, Kernel
+from simulator._engine.stepping import SteppedGame
+from simulator._machine import layout
+
+Marks = frozenset[int]
+_BATCH = 16
+_MOST_SECONDS = 2
+
+
+def _marking(kernel: Kernel, program: Program) -> Kernel:
+    return replace(kernel, text=program.audit_text, work_bytes=program.work_bytes + len(program.marks), is_rough=True)
+
+
+def _marks(program: Program, work: np.ndarray) -> np.ndarray:
+    return work.view(np.uint8)[program.work_bytes :][: len(program.marks)]
+
+
+class MarkedGame:
+    def __init__(self, trial: Trial, program: Program) -> None:
+        self._game = SteppedGame(_marking(trial.kernel, program), trial.seed, trial.number)
+        self._marks = _marks(program, self._game.work)
+
+    def step(self) -> Marks:
+        self._marks[:] = 0
+        self._game.step()
+        return frozenset(np.flatnonzero(self._marks).tolist())
+
+
+@dataclass(frozen=True)
+class Candidate:
+    trial: Trial
+    marks: Marks
+    turns: int
+
+
+def candidates(
+    program: Program, pilots: Iterable[tuple[Trial, int]], known: Marks, stop: np.ndarray
+) -> tuple[list[Candidate], bool]:
+    """Of so many games from each trial on: those beside which a new place is reached, and whether all were tried."""
+    found: list[Candidate] = []
+    deadline = None
+    for trial, games in pilots:
+        trial_kernel = _marking(trial.kernel, program)
+        trial_kernel.entries()
+        deadline = deadline or time.monotonic() + _MOST_SECONDS
+        for first in range(0, games, _BATCH):
+            numbers = range(first, min(first + _BATCH, games))
+            batch = _played(program, trial, trial_kernel, numbers, stop)
+            if batch is None or batch.marks - known:
+                each = (_played(program, trial, trial_kernel, range(number, number + 1), stop) for number in numbers)
+                found += filter(None, each)
+                known = known.union(*(candidate.marks for candidate in found))
+            if time.monotonic() > deadline:
+                return found, False
+    return found, True
+
+
+def _played(program: Program, trial: Trial, kernel: Kernel, numbers: range, stop: np.ndarray) -> Candidate | None:
+    """None if a game has a fault, which the run itself reports."""
+    rows = np.empty((len(numbers), len(trial.selection.columns)), np.int32)
+    try:
+        _, work = kernel.play(trial.seed, numbers.start, None, rows, stop)
+    except Fault:
+        return None
+    turns = int(rows[0, layout.TURNS]) if rows[0, layout.FINISHED] else trial.design.max_turns
+    marks = frozenset(np.flatnonzero(_marks(program, work)).tolist())
+    return Candidate(trial._replace(number=numbers.start), marks, turns)

@@ -1,0 +1,140 @@
+"""One game, played side by side in the plain kernel and in Python."""
+
+import io
+import time
+from collections.abc import Callable, Generator
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from types import FrameType
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator._engine.audit.sharing import Line, SharingState
+from simulator._engine.chunks import Kernel
+from simulator._engine.live import LiveState
+from simulator._engine.match import Match, TraceFunction
+from simulator._engine.stepping import SteppedGame
+from simulator._errors import authors_line
+from simulator._measures.selection import Selection
+from simulator._model.design import Design
+from simulator._model.game import Player
+from simulator._model.schema import FIRST_LEAF, HEIGHT, Layout
+
+# Work is counted in lines of Python, not in seconds, so that the same run always says the same.
+_LINES, _LINES_A_TURN, _WORDS_A_LINE = 150_000, 40, 25
+_MOST_SECONDS = 4  # For lines that take long, such as one that sorts a huge list.
+_MOST_WORDS_EACH_TURN = 20_000  # A larger state is compared only as the game stops.
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, so that the rules cannot swallow it."""
+
+
+class Budget:
+    """About a second of Python."""
+
+    def __init__(self, times: int = 1) -> None:
+        self._lines, self._deadline = times * _LINES, time.monotonic() + times * _MOST_SECONDS
+
+    def spend(self, lines: int) -> None:
+        self._lines -= lines
+        if self._lines < 0 or time.monotonic() > self._deadline:
+            raise OutOfTime
+
+
+class Trial(NamedTuple):
+    design: Design
+    selection: Selection
+    kernel: Kernel
+    seed: int
+    number: int
+
+
+@dataclass(frozen=True)
+class Difference:
+    steps: int  # After which it showed.
+    word: int | None  # None if the states agree, and the rows do not.
+    compiled: int
+    python: int
+
+
+class Auditee(Match):
+    """Shares assigned lists at the lines for which `shares_at` holds."""
+
+    def __init__(self, trial: Trial, budget: Budget, shares_at: Callable[[Line], bool] | None = None) -> None:
+        budget.spend(trial.design.layout.words // _WORDS_A_LINE)
+        self._budget, self._shares_at, self._has_begun = budget, shares_at, False
+        self.chances: dict[Line, float] = {}  # The least probability that each line has given to `chance`.
+        self.row: list[int] | None = None
+        self.is_compared = False  # Since its last step.
+        super().__init__(trial.design, trial.seed, trial.number, trial.selection)
+
+    def new_state(self) -> LiveState:
+        return SharingState(self, self.design.layout, self._shares_at) if self._shares_at else super().new_state()
+
+    def step(self) -> None:
+        """As far as a step of the kernel goes."""
+        self._budget.spend(_LINES_A_TURN)
+        self.is_compared = False
+        with redirect_stdout(io.StringIO()), self.supervised():
+            if not self._has_begun:
+                self._has_begun = True
+                self.begin()
+            if not self.game._stopped:
+                self.take_turn()
+            if self.game._stopped:
+                self.row = self.conclude()
+
+    def on_line(self, frame: FrameType, event: str, argument: object) -> TraceFunction:
+        self._budget.spend(1)
+        return super().on_line(frame, event, argument)
+
+    def note(self, what: str, value: object, player: Player | None) -> None:
+        if what == "chance" and player is None and isinstance(value, int | float):
+            line = authors_line()
+            self.chances[line] = min(self.chances.get(line, value), value)
+
+    def difference_to(self, compiled: SteppedGame, steps: int) -> Difference | None:
+        self._budget.spend(self.design.layout.words // _WORDS_A_LINE)
+        self.is_compared = True
+        ours, theirs = self.words(), _without_leftovers(self.design.layout, compiled.state)
+        if len(words := np.flatnonzero(ours[FIRST_LEAF:] != theirs[FIRST_LEAF:]) + FIRST_LEAF):
+            word = _most_telling(self.design.layout, words)
+            return Difference(steps, word, int(theirs[word]), int(ours[word]))
+        for python, row in zip(self.row or (), compiled.row(len(self.selection.columns)), strict=False):
+            if python != row:
+                return Difference(steps, None, row, python)
+        return None
+
+
+def _without_leftovers(layout: Layout, state: np.ndarray) -> np.ndarray:
+    """A kernel leaves whatever lay above a pile's top."""
+    words = state[: layout.words].copy()
+    for leaf, shape in layout.shapes.items():
+        if leaf.in_pile and shape[-1]:
+            heights = words[layout.span(layout.schema.leaf(*leaf.path[:-1], HEIGHT))]
+            words[layout.span(leaf)].reshape(-1, shape[-1])[np.arange(shape[-1]) >= heights[:, None]] = 0
+    return words
+
+
+def _most_telling(layout: Layout, words: np.ndarray) -> int:
+    """The author's own state, before what the referee has made of it."""
+    shown = (int(word) for word in words[:100] if not any(step[0] == "_" for step in layout.cell_at(word).leaf.path))
+    return next(shown, int(words[0]))
+
+
+def side_by_side(trial: Trial, python: Auditee, each_turn: bool = False) -> Generator[Difference | None, None, None]:
+    """Yields after each step. A game with a large state may go some steps without being compared."""
+    compiled, steps = SteppedGame(trial.kernel, trial.seed, trial.number), 0
+    each_turn = each_turn or trial.design.layout.words <= _MOST_WORDS_EACH_TURN
+    try:
+        while not compiled.has_stopped:
+            compiled.step()
+            python.step()
+            steps += 1
+            has_stopped = compiled.has_stopped or python.row is not None
+            yield python.difference_to(compiled, steps) if each_turn or has_stopped else None
+    finally:
+        if isinstance(python.state, SharingState):
+            python.state.restore()
