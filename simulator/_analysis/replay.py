@@ -136,5 +136,5 @@ class _WatchedMatch(Match):
     def _cell_values(self) -> list[int]:
         """Leaf by leaf, so that large state that is left out costs nothing."""
         offsets = self.design.layout.offsets
-        values = {leaf: list(self.state._reached(leaf.path)) for leaf in self._leaves}
+        values = {leaf: list(self.state.reached(leaf.path)) for leaf in self._leaves}
         return [int(values[cell.leaf][cell.word - offsets[cell.leaf]]) for cell in self.cells]

@@ -100,10 +100,10 @@ class LiveState:
         for leaf in self.layout.offsets:
             own = words[self.layout.span(leaf)]
             if leaf.in_pile:
-                for row, pile in zip(self._rows(leaf, own), self._reached(leaf.path[:-1]), strict=False):
+                for row, pile in zip(self._rows(leaf, own), self.reached(leaf.path[:-1]), strict=False):
                     row[: len(pile)] = pile
             else:
-                own[:] = list(self._reached(leaf.path))
+                own[:] = list(self.reached(leaf.path))
         return words
 
     def number_at(self, cell: Cell) -> int:
@@ -124,11 +124,11 @@ class LiveState:
             if leaf.in_pile:
                 heights = words[self.layout.span(self.layout.schema.leaf(*leaf.path[:-1], HEIGHT))]
                 for pile, row, height in zip(
-                    self._reached(leaf.path[:-1]), self._rows(leaf, own), heights, strict=False
+                    self.reached(leaf.path[:-1]), self._rows(leaf, own), heights, strict=False
                 ):
                     list.extend(pile, row[:height].tolist())
             elif leaf.path[-1] != HEIGHT:
-                for holder in self._reached(leaf.path[:-1]):
+                for holder in self.reached(leaf.path[:-1]):
                     if isinstance(holder, Record):
                         vars(holder)[leaf.path[-1]] = next(values)
                     elif isinstance(holder, dict):
@@ -139,7 +139,7 @@ class LiveState:
     def _rows(self, leaf: Leaf, words: np.ndarray) -> np.ndarray:
         return words.reshape(-1, max(self.layout.shapes[leaf][-1], 1))
 
-    def _reached(self, path: tuple[str, ...]) -> Iterator[Any]:
+    def reached(self, path: tuple[str, ...]) -> Iterator[Any]:
         """All that lies at a path, in the order of its indices."""
         found = [self.root]
         for step in path:

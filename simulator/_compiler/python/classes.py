@@ -5,11 +5,15 @@ import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from types import FunctionType
+from typing import TYPE_CHECKING, cast
 
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.python.tracer import Tracer, plain
 from simulator._compiler.python.values import Bound, Instance, Items, Value, class_of
 from simulator._errors import is_authors_file, suggest
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 
 def own_class(value: Value) -> type:
@@ -79,7 +83,7 @@ def made(t: Tracer, cls: type, arguments: Sequence[Value], keywords: Mapping[str
     given.apply_defaults()
     if issubclass(cls, tuple):
         return Items(list(given.arguments.values()), [], cls)
-    fields = dataclasses.fields(cls)
+    fields = dataclasses.fields(cast("type[DataclassInstance]", cls))
     if hasattr(cls, "__post_init__") or not all(field.init for field in fields):
         raise Refusal(f"A {cls.__name__} cannot be made in play, since it sets fields by itself. Use a @property.")
     for field in fields:

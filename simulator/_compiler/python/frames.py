@@ -10,13 +10,13 @@ from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.python import source
 from simulator._compiler.python.effects import Scratch
 from simulator._compiler.python.flow import Junction, now
-from simulator._compiler.python.trace import Variables
+from simulator._compiler.python.lists import LocalList
+from simulator._compiler.python.trace import Trace, Variables
 from simulator._compiler.python.values import (
     UNBOUND,
     Composite,
     Family,
     Items,
-    OneOf,
     Value,
     reached_from,
 )
@@ -59,6 +59,7 @@ class Closure(Composite):
     frame: Frame
     defaults: Variables = field(default_factory=dict)
     captured: Variables = field(default_factory=dict)
+    boxed: frozenset[str] = frozenset()  # Captured in a list of one item, since they are assigned again.
     identity: object = field(default_factory=object)
 
     @property
@@ -85,24 +86,36 @@ class Closure(Composite):
         return self if name in self.captured else self.frame.owner_of(name)
 
 
-def leaving(frame: Frame, value: Value, open_: tuple[object, ...] = ()) -> Value:
-    """A value that is returned, with what its closures need of the frame."""
-    if not any(isinstance(part, Closure) for part in reached_from(value)):
-        return value
-    if isinstance(value, Items):
-        return replace(value, items=[leaving(frame, item, open_) for item in value.items])
-    if isinstance(value, OneOf) or not isinstance(value, Composite):
-        return value
-    value = value.with_inner([leaving(frame, part, open_) for part in value.inner()])
-    if not isinstance(value, Closure) or value.identity in open_:
-        return value
-    names = [name for name in source.used_names(value.scope) if value.owner_of(name) is frame]
-    captured = {
-        name: leaving(frame, now(frame.variables.get(name, UNBOUND)), (*open_, value.identity))
-        for name in names
-        if name not in frame.ambient and name not in source.local_names(value.scope)
-    }
-    return replace(value, captured=value.captured | captured)
+class Farewell:
+    """Gives the closures in a returned value what they need of the frame."""
+
+    def __init__(self, trace: Trace, frame: Frame) -> None:
+        self._trace, self._frame = trace, frame
+        self._boxes: dict[str, LocalList] = {}
+
+    def equipped(self, value: Value, open_: tuple[object, ...] = ()) -> Value:
+        if not any(isinstance(part, Closure) for part in reached_from(value)):
+            return value
+        if isinstance(value, Items):
+            return replace(value, items=[self.equipped(item, open_) for item in value.items])
+        if not isinstance(value, Composite):
+            return value
+        value = value.with_inner([self.equipped(part, open_) for part in value.inner()])
+        if not isinstance(value, Closure) or value.identity in open_:
+            return value
+        free = (name for name in source.used_names(value.scope) if name not in source.local_names(value.scope))
+        names = [name for name in free if value.owner_of(name) is self._frame]
+        captured = {name: self._captured(name, (*open_, value.identity)) for name in names}
+        return replace(value, captured=value.captured | captured, boxed=value.boxed | (self._boxes.keys() & names))
+
+    def _captured(self, name: str, open_: tuple[object, ...]) -> Value:
+        frame, trace = self._frame, self._trace
+        if name not in frame.ambient:
+            return self.equipped(now(frame.variables.get(name, UNBOUND)), open_)
+        if name not in self._boxes:
+            self._boxes[name] = LocalList.blank(trace, (frame.scope, name), 1)
+            self._boxes[name].set(0, now(trace.ambient[frame.ambient[name]]))
+        return self._boxes[name]
 
 
 def defaults_of(function: FunctionType, definition: source.Definition) -> Variables:

@@ -18,11 +18,12 @@ from simulator._compiler.ir.widths import Profile
 from simulator._compiler.python import flow, source
 from simulator._compiler.python.facts import Facts
 from simulator._compiler.python.flow import Junction
-from simulator._compiler.python.frames import Closure, Frame, bound_arguments, defaults_of, leaving, title_of
+from simulator._compiler.python.frames import Closure, Farewell, Frame, bound_arguments, defaults_of, title_of
 from simulator._compiler.python.slips import Slips
 from simulator._compiler.python.trace import Trace, Variables
 from simulator._compiler.python.values import (
     UNBOUND,
+    Changeable,
     Indexable,
     Located,
     OneOf,
@@ -159,7 +160,8 @@ class Tracer(Trace, ABC):
     def look_up(self, name: str) -> Value:
         owner = self.frame.owner_of(name)
         if isinstance(owner, Closure):
-            return self._bound(name, owner.captured[name])
+            value = owner.captured[name]
+            return self._bound(name, cast(Changeable, value).get(0) if name in owner.boxed else value)
         if owner:
             self._check_open(owner, name)
             self.effects.read((owner, name))
@@ -176,8 +178,12 @@ class Tracer(Trace, ABC):
 
     def bind(self, name: str, value: Value) -> None:
         owner = self.frame.owner_of(name)
-        if not isinstance(owner, Frame):
-            raise Refusal(f"'{name}' belongs to a function that has returned, and cannot change. Keep it in a Count.")
+        if isinstance(owner, Closure):
+            box = cast(Changeable, owner.captured[name])
+            box.allow_change(grows=False)
+            box.set(0, value)
+            return
+        assert owner
         self._check_open(owner, name)
         if owner.is_authors:
             self.effects.change((owner, name))
@@ -262,7 +268,7 @@ class Tracer(Trace, ABC):
 
     def return_(self, value: Value) -> None:
         assert self.frame.returns
-        self.frame.returns.arrive({"value": leaving(self.frame, value)})
+        self.frame.returns.arrive({"value": Farewell(self, self.frame).equipped(value)})
 
     @contextmanager
     def inside(self, frame: Frame, path: tuple[Hashable, ...]) -> Iterator[None]:

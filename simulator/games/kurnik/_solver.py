@@ -140,7 +140,7 @@ class _Farms:
         forward = linalg.splu(sparse.triu(system, format="csc"), "NATURAL", diag_pivot_thresh=0, relax=1, panel_size=1)
         helper = linalg.LinearOperator(system.shape, forward.solve, dtype=float)
         with np.errstate(all="ignore"):
-            turns, _ = linalg.bicgstab(system, costs, guess, rtol=0, atol=1e-8, maxiter=300, M=helper)
+            turns, _ = linalg.bicgstab(system, costs, x0=guess, rtol=0, atol=1e-8, maxiter=300, M=helper)
         if not (np.abs(system @ turns - costs).max() < 1e-6 and 0 < turns[0] < _LONGEST):
             raise ValueError("the solver does not converge, since games last almost for ever. Lower the goal.")
         return turns
