@@ -2,13 +2,16 @@
 
 import inspect
 import re
+from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
-from typing import Any
 
 from simulator._errors import FairdiceError, place
+from simulator._model.declarations import Choice, Mechanic, Peak
 from simulator._model.game import Game
 from simulator._model.loading import SOURCE
-from simulator._model.state import Field
+from simulator._model.options import Option, Rules
+from simulator._model.schema import Schema
+from simulator._model.state import Field, Record, members_of
 from simulator._model.strategy import Strategy
 
 _HOOKS = {
@@ -22,12 +25,12 @@ _HOOKS = {
 _SETTINGS = ("cooperative", "lowest_score_wins", "seconds_per_turn", "default_strategy", "mechanics", "peaks", "title")
 
 
-def where(function: Any) -> str:
+def where(function: Callable[..., object] | None) -> str:
     code = getattr(function, "__code__", None)
     return f"{place(code.co_filename, code.co_firstlineno)}: " if code else ""
 
 
-def _takes(function: Any, count: int) -> bool:
+def _takes(function: Callable[..., object], count: int) -> bool:
     try:
         inspect.signature(function).bind(*range(count))
     except TypeError:
@@ -59,7 +62,43 @@ def check_strategy(strategy: type[Strategy], game: type[Game]) -> None:
             raise FairdiceError(f"{where(method)}A strategy's method is written {wanted}, or without the options.")
 
 
-def unused_near_misses(game: type[Game]) -> list[str]:
+def warnings(game: type[Game], schema: Schema, strategies: Iterable[Strategy]) -> list[str]:
+    classes = [*schema.record_classes, type(game.rules), *dict.fromkeys(map(type, strategies))]
+    return _unused_near_misses(game) + [warning for cls in classes for warning in _misplaced(cls)]
+
+
+def _misplaced(cls: type) -> Iterator[str]:
+    for name, member in members_of(cls).items():
+        if (
+            advice := _advice(cls, member)
+            if name not in ("_fields", "_options", "_choices", "mechanics", "peaks")
+            else ""
+        ):
+            yield f"{cls.__name__}.{name} has no effect where it stands. {advice}"
+
+
+def _advice(cls: type, member: object) -> str:
+    if isinstance(member, list | tuple | dict):
+        inner = member.values() if isinstance(member, dict) else member
+        if any(isinstance(item, Field) for item in inner):
+            return "Declare several as List(3, Count()), as a dict of whole numbers, or by name in a Record."
+        return (
+            "Declare each under a name of its own." if any(isinstance(item, Option | Choice) for item in inner) else ""
+        )
+    if isinstance(member, Field) and not issubclass(cls, Record):
+        return "Declare state in the Game, a Player or a Record."
+    if isinstance(member, Option) and not issubclass(cls, Rules):
+        return "A strategy's parameter is a plain number." if issubclass(cls, Strategy) else "Declare it in the Rules."
+    if isinstance(member, Choice) and not issubclass(cls, Game):
+        return "Declare it in the Game."
+    if isinstance(member, Mechanic | Peak):
+        listed = "mechanics" if isinstance(member, Mechanic) else "peaks"
+        is_listed = issubclass(cls, Game) and any(member is other for other in getattr(cls, listed).values())
+        return "" if is_listed else f'List it in the Game, as in {listed} = {{"name": ...}}.'
+    return ""
+
+
+def _unused_near_misses(game: type[Game]) -> list[str]:
     """Warnings about names that nothing uses, and that are nearly one of ours."""
     source = game.turn.__globals__.get(SOURCE, "")
     unset = [name for name in (*_HOOKS, *_SETTINGS) if name not in vars(game)]

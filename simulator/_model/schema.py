@@ -60,11 +60,10 @@ class Part:
     def sizes(self) -> tuple[Size, ...]:
         return tuple(around._size for around in self.lists)
 
-    def leaves(self) -> Iterator["Leaf"]:
-        if isinstance(self, Leaf):
-            yield self
+    def parts_within(self) -> Iterator["Part"]:
+        yield self
         for part in self.parts.values():
-            yield from part.leaves()
+            yield from part.parts_within()
 
 
 def _inside(field: Field) -> dict[str, Field]:
@@ -134,7 +133,9 @@ class Schema:
 
     def __init__(self, game: type[Record]) -> None:
         self.root = Part(object.__new__(game), (), None)
-        self.leaves = list(self.root.leaves())  # In the order of declaration.
+        parts = list(self.root.parts_within())  # In the order of declaration.
+        self.leaves = [part for part in parts if isinstance(part, Leaf)]
+        self.record_classes = list(dict.fromkeys(type(part.field) for part in parts if isinstance(part.field, Record)))
         self._by_path = {leaf.path: leaf for leaf in self.leaves}
         # Leaves sized by the rules come last in a position, so that the others lie at the same place under all rules.
         self.in_memory_order = sorted(self.leaves, key=lambda leaf: bool(_named(leaf.sizes)))

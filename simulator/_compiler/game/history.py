@@ -53,6 +53,7 @@ class History:
         facts, sites = self._board.facts, {site for site, _ in births}
         if path not in facts.outlived or not sites <= facts.holders:
             facts.outlived.add(path)
+            facts.forget_shapes()  # A reference has one more number now.
             raise facts.holders.learn(*sites)
 
     # Generations.

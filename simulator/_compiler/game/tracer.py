@@ -26,8 +26,7 @@ from simulator._model.chance import no_probability_message
 from simulator._model.declarations import Choice, Subset
 from simulator._model.design import Design
 from simulator._model.game import Game
-from simulator._model.schema import ITEM, PLAYER, Part
-from simulator._model.state import Record
+from simulator._model.schema import ITEM, PLAYER
 
 
 class GameTracer(Walker):
@@ -45,7 +44,7 @@ class GameTracer(Walker):
         self._strategies = [Setting(board, cls, position) for position, cls in enumerate(recipe.strategies)]
         self._tables: dict[int, tuple[Value, Table | None]] = {}
         self.asides.append(Game.say)
-        self.classes = [*_record_classes(board.schema.root), *recipe.strategies]
+        self.classes = [*board.schema.record_classes, *recipe.strategies]
         self.primitives = {
             getattr(Game, name): Primitive(getattr(GameTracer, name))
             for name in ("_me", "_draw", "_swap_items", "_consult", "_mistake_chance", "_note", "_total")
@@ -167,8 +166,3 @@ class GameTracer(Walker):
             total = ar.add(total, column.load(Address((seat,)), updating=True))
         self.widths.note(total, column.leaf.path)  # In lanes the seats may share one cell.
         return total
-
-
-def _record_classes(part: Part) -> list[type]:
-    own = [type(part.field)] if isinstance(part.field, Record) else []
-    return own + [cls for inner in part.parts.values() for cls in _record_classes(inner)]

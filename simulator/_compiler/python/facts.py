@@ -44,3 +44,7 @@ class Facts:
     untraced_asides: Known[Site] = field(default_factory=Known)  # Calls inside say(...) that need no second look.
     # The code tells 1 from True or 1.0, or one constant tuple from an equal one, so merges keep those apart.
     keeps_identities: bool = False
+
+    def forget_shapes(self) -> None:
+        self.item_shapes.clear()
+        self.carried_shapes.clear()

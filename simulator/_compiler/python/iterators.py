@@ -1,13 +1,12 @@
-"""Python's iterators: generator expressions, iter, map, filter, enumerate, zip and reversed."""
+"""Python's iterators: generator expressions, iter, map, filter, enumerate and reversed."""
 
 import ast
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from typing import TypeVar, cast
 
 from simulator._compiler.ir import arithmetic as ar
-from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import Truth, Whole, bounds
 from simulator._compiler.python import sequences, source, targets
 from simulator._compiler.python.flow import now
@@ -17,21 +16,15 @@ from simulator._compiler.python.iteration import (
     Lazy,
     Usage,
     Walk,
-    can_index,
     each,
     indexed,
     is_passive,
-    set_aside,
     source_of,
 )
 from simulator._compiler.python.tracer import Tracer
 from simulator._compiler.python.values import Computed, Items, OneOf, Value, View, described
 
 T = TypeVar("T")
-_TANGLED = (
-    "zip cannot take its items one by one from an iterator that leaves some out, and here the order matters. "
-    "Make that iterator a list first."
-)
 
 
 def made(t: Tracer, kind: type[Lazy], sources: list[Value], *settings: Value) -> Lazy:
@@ -144,68 +137,6 @@ def backwards(t: Tracer, value: Value) -> Lazy:
     return made(t, Reversed, [value], sequences.length(t, value))
 
 
-class Zipped(Lazy):
-    """Its one setting is `strict`."""
-
-    @property
-    def keeps_all(self) -> bool:
-        return all(map(is_passive, self.sources))  # Otherwise `feed` has to see to the end.
-
-    def by_index(self, t: Tracer) -> View:
-        parts = [indexed(t, source) for source in self.sources]
-        self._check_lengths(t, parts)
-        return _side_by_side(t, parts)
-
-    def feed(self, t: Tracer, body: Body, walk: Walk) -> None:
-        walk = replace(walk, any_order=False)
-        if self.keeps_all:
-            super().feed(t, body, walk)
-            return
-        start = t.effects.now()
-        early = {at: set_aside(t, source) for at, source in enumerate(self.sources) if not can_index(source)}
-        read_early, has_effects = t.effects.reads_since(start), t.effects.changes_since(start)
-        parts = [early[at] if at in early else indexed(t, source) for at, source in enumerate(self.sources)]
-        pairs = _side_by_side(t, parts)
-        each(t, pairs, body, walk)
-        if has_effects or read_early & t.effects.changes_since(start):
-            raise Refusal(_TANGLED)
-        if t.code.mask is not False:
-            self._ask_once_more(t, parts, sequences.length(t, pairs))
-            self._check_lengths(t, parts)
-
-    def _ask_once_more(self, t: Tracer, parts: list[View], done: Whole) -> None:
-        """Python finds the end by asking each in turn for one more item."""
-
-        def ask() -> None:
-            sequences.item(t, parts[0], done)
-            self._ask_once_more(t, parts[1:], done)
-
-        if len(parts) > 1:
-            t.only_if(ar.less(done, sequences.length(t, parts[0])), ask)
-
-    def _check_lengths(self, t: Tracer, parts: list[View]) -> None:
-        for part in parts[1:] if self.settings[0] is not False else ():
-            differs = ar.negate(ar.equal(sequences.length(t, parts[0]), sequences.length(t, part)))
-            t.code.check(ar.all_of(cast(Truth, self.settings[0]), differs), "The lists differ in length.")
-
-
-def _side_by_side(t: Tracer, parts: list[View]) -> View:
-    fixed = [part for part in parts if isinstance(part, Items)]
-    if len(fixed) == len(parts) and all(part.is_dense for part in fixed):
-        return Items([Items(list(group)) for group in zip(*(part.items for part in fixed), strict=False)])
-
-    def goes_on(index: Whole) -> Truth:
-        return ar.all_of(
-            *(ar.less(index, sequences.length(t, p)) if isinstance(p, Items) else p.reaches(index) for p in parts)
-        )
-
-    return Computed(
-        lambda: reduce(ar.smaller, [sequences.length(t, part) for part in parts]),
-        lambda index: Items([sequences.item(t, part, index) for part in parts]),
-        goes_on,
-    )
-
-
 class Generator(Lazy):
     """Of any comprehension. Its one setting is the closure; as in Python, only its first iterable is worked out."""
 
@@ -289,7 +220,3 @@ def generator(t: Tracer, node: source.Comprehension) -> Lazy:
 def iterator(t: Tracer, value: Value) -> Value:
     value = source_of(t, value)
     return value if isinstance(value, Lazy) else made(t, Plain, [value])
-
-
-def mapped(t: Tracer, function: Value, items: Value, *more: Value) -> Lazy:
-    return made(t, Mapped, [made(t, Zipped, [items, *more], False) if more else items], function, bool(more))

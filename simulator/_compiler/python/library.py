@@ -12,7 +12,16 @@ from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import Num, Number, Truth, Whole, is_number, types_of
-from simulator._compiler.python import attributes, comparisons, constants, iteration, iterators, operators, sequences
+from simulator._compiler.python import (
+    attributes,
+    comparisons,
+    constants,
+    iteration,
+    iterators,
+    operators,
+    sequences,
+    zipping,
+)
 from simulator._compiler.python.flow import now
 from simulator._compiler.python.lists import LocalList
 from simulator._compiler.python.prelude import dicts, folds, lists, primitives, sets
@@ -156,10 +165,6 @@ def _enumerate(t: Tracer, items: Value, /, start: Value = 0) -> Value:
     return iterators.made(t, iterators.Enumerated, [items], operators.as_python_types(first, first))
 
 
-def _zip(t: Tracer, first: Value, /, *more: Value, strict: Value = False) -> Value:
-    return iterators.made(t, iterators.Zipped, [first, *more], t.truth(strict))
-
-
 def _next(t: Tracer, items: Value, default: Value = UNSET, /) -> Value:
     if not _is_lazy(items):
         t.wrong(f"next takes an iterator, and this is {described(items)}. Write next(iter(...)), or take item [0].")
@@ -272,7 +277,7 @@ FUNCTIONS: dict[Value, Function] = {
     iter: iterators.iterator,
     len: sequences.length,
     list: lambda t, items=(), /: t.collected(items),
-    map: iterators.mapped,
+    map: zipping.mapped,
     max: partial(_extreme, True),
     min: partial(_extreme, False),
     next: _next,
@@ -287,7 +292,7 @@ FUNCTIONS: dict[Value, Function] = {
     super: _super,
     tuple: lambda t, items=(), /: sequences.as_tuple(t, items),
     type: lambda t, value, /: t.by_cases(value, partial(comparisons.type_of, t)),
-    zip: _zip,
+    zip: zipping.zipped,
     dict.fromkeys: lambda t, keys, value=None, /: made_dict(t, t.run(dicts.pairs_with, keys, value)),
     collections.Counter: _counter,
     collections.defaultdict: _traced(dicts.with_default),

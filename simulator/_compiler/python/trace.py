@@ -35,6 +35,5 @@ class Trace:
 
     def keep_identities(self) -> Retrace:
         self.facts.keeps_identities = True
-        self.facts.item_shapes.clear()
-        self.facts.carried_shapes.clear()
+        self.facts.forget_shapes()
         return Retrace()

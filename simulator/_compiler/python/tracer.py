@@ -185,7 +185,7 @@ class Tracer(Trace, ABC):
             return
         assert owner
         self._check_open(owner, name)
-        if owner.is_authors:
+        if owner.is_authors and owner.returns:  # A comprehension's own variables are nobody else's concern.
             self.effects.change((owner, name))
         if name in owner.ambient:
             self.ambient = self.ambient | {owner.ambient[name]: value}

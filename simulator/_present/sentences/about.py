@@ -37,7 +37,10 @@ def about(
         **own,
     }
     warnings = list(dict.fromkeys(warning for each in designs for warning in each.rules.warnings()))
-    warnings += [*proofread.unused_near_misses(design.game), *code_warnings]
+    warnings += [
+        *proofread.warnings(design.game, design.layout.schema, (s for each in designs for s in each.line_up)),
+        *code_warnings,
+    ]
     notes = list(dict.fromkeys(note for each in designs for note in each.rules.assumptions()))
     if readings := _readings(design, varied):
         notes.append(f"Unclear rules are read as {words.assignments(readings)}.")
