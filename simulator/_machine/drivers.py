@@ -21,6 +21,7 @@ from simulator._machine.layout import (
     KEYS_HIGH,
     KEYS_LOW,
     PAUSE,
+    PLAYER_BITS,
     TROUBLE,
     TURNS,
     VISIT_GROUPS,
@@ -218,8 +219,7 @@ def add_up_leaders(pointer: Any) -> int:
             share = _share(winners)
             for noted in range(call.rounds):
                 leader = row[call.first_column + noted]
-                sums[2 * noted] += leader != 0
-                sums[2 * noted + 1] += share * (winners << 1 >> leader & 1)
+                sums[noted] += (leader != 0) + (share * (winners << 1 >> leader & 1) << PLAYER_BITS)
     return 0
 
 
@@ -233,8 +233,7 @@ def add_up_encounters(pointer: Any) -> int:
             share = _share(winners)
             for seat in range(call.seats):
                 group = min(row[call.first_column + seat], VISIT_GROUPS - 1)
-                sums[2 * group] += 1
-                sums[2 * group + 1] += share * (winners >> seat & 1)
+                sums[group] += 1 + (share * (winners >> seat & 1) << PLAYER_BITS)
     return 0
 
 

@@ -14,6 +14,7 @@ WORK_HEADER_BYTES = 8 * (SEEN + MOST_SLOTS)
 FINISHED, TURNS, ROUNDS, WINNERS = range(4)
 
 WHOLE_WIN = 27_720  # Divisible by every number of winners up to 12, so that shares are whole numbers.
+PLAYER_BITS = 24  # A group of players is summed in one word: how many, and above these bits their shares of wins.
 VISIT_GROUPS = 4  # A player met an event 0, 1, 2, or more times.
 MOST_LOOP_STEPS = 10_000_000  # In one turn.
 

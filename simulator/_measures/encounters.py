@@ -31,7 +31,7 @@ class Encounters(Measure):
 
 
 def _wins_by_times_met(event: str, rows: np.ndarray, layout: RowLayout) -> Counts:
-    sums = np.zeros((VISIT_GROUPS, 2), np.int64)
+    sums = np.zeros(VISIT_GROUPS, np.int64)
     first = layout.keys.index((event, 1))
     native.drive(calls.AddUpEncounters(rows, len(rows), len(layout.keys), first, seats=layout.players, sums=sums))
     return chances_counted([(event, times) for times in range(VISIT_GROUPS)], sums)

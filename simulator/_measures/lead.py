@@ -66,7 +66,7 @@ def _leader(at: int, game: Game) -> int:
 
 def _leaders_wins(rows: np.ndarray, layout: RowLayout) -> Counts:
     groups = [(LEADER, number) for number in LEADER_ROUNDS]
-    sums = np.zeros((len(groups), 2), np.int64)
+    sums = np.zeros(len(groups), np.int64)
     first = layout.keys.index(groups[0])
     native.drive(calls.AddUpLeaders(rows, len(rows), len(layout.keys), first, rounds=len(groups), sums=sums))
     return chances_counted(groups, sums)

@@ -75,8 +75,8 @@ def histogram(counts: np.ndarray) -> Counter[int]:
 
 def chances_counted(groups: Sequence[Key], sums: np.ndarray) -> Counts:
     counts: Counts = Counter()
-    for group, (players, wins) in zip(groups, sums.tolist(), strict=True):
-        counts[group, PLAYERS], counts[group, WINS] = players, wins
+    for group, both in zip(groups, sums.tolist(), strict=True):
+        counts[group, WINS], counts[group, PLAYERS] = divmod(both, 1 << layout.PLAYER_BITS)
     return counts
 
 

@@ -37,6 +37,9 @@ class _Bounded(io.BytesIO):
 class _Describer(pickle.Pickler):
     """Pickle finds its way through cycles and data. Authors' code goes in by content, not by name. Never loaded."""
 
+    def persistent_id(self, thing: object) -> str | None:
+        return sys.intern(thing) if type(thing) is str else None  # Or it would matter which equal words are one object.
+
     def reducer_override(self, thing: object) -> tuple[type, tuple[()], object]:
         content = _content(thing)
         return NotImplemented if content is None else (tuple, (), content)

@@ -4,7 +4,7 @@ import copy
 import inspect
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, cast
 
 from simulator._errors import FairdiceError
 from simulator._model.declarations import Choice, Exact, Mechanic, Peak
@@ -116,7 +116,7 @@ class Game(Record):
     _leader = kept_for(Purpose.STATISTIC, Count(max=MOST_SEATS))
     _lead_changes = kept_for(Purpose.STATISTIC, Count())
     _leaders = kept_for(Purpose.STATISTIC, List(len(LEADER_ROUNDS), Count(max=MOST_SEATS)))
-    _peaks = List(0)
+    _peaks = kept_for(Purpose.STATISTIC, List(0))
 
     _match_: Conducted
     _seats: ClassVar[Any]  # The Seats declaration. Typed as one, it would read as the list of players.
@@ -260,7 +260,8 @@ def collect_declarations(game: type[Game]) -> None:
     seats = members_of(game)["players"]
     if not isinstance(seats, Seats) or not isinstance(game.rules, Rules):
         raise FairdiceError("A game declares `players = Seats(MyPlayer, min=2, max=4)` and `rules = MyRules()`.")
-    game._peaks = kept_for(Purpose.STATISTIC, List(len(game.peaks), Count(max=1_000_000)))
+    if cast(List, game._peaks)._size != len(game.peaks):
+        game._peaks = kept_for(Purpose.STATISTIC, List(len(game.peaks), Count(max=1_000_000)))
     _collect_state(object.__new__(game))
     collect_options(type(game.rules))
     members = members_of(game)

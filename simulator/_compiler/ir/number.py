@@ -87,7 +87,7 @@ class Span:
 
 
 def is_number(value: object) -> TypeGuard[Number]:
-    return isinstance(value, Num | int | float)
+    return isinstance(value, Number)
 
 
 def is_varying(value: object) -> TypeGuard[Num]:

@@ -58,14 +58,15 @@ def call(t: Tracer, function: Value, /, *arguments: Value, **keywords: Value) ->
         return function.carry_out(t, *arguments, **keywords)
     if not is_static(function) or not callable(function):
         t.wrong(f"This is {described(function)}, not a function, so it takes no ().")
-    refuse_foreign_chance(function)
     if isinstance(function, MethodType):
+        refuse_foreign_chance(function)
         return call(t, function.__func__, function.__self__, *arguments, **keywords)
     if isinstance(function, partial):
         return call(t, function.func, *function.args, *arguments, **function.keywords | keywords)
     own = library.FUNCTIONS.get(function) if isinstance(function, Hashable) else None
-    if own and _fits(own, (t, *arguments), keywords):
+    if own and _fits(own, 1 + len(arguments), tuple(keywords)):
         return own(t, *arguments, **keywords)
+    refuse_foreign_chance(function)
     if hasattr(function, "cache_info"):
         return _remembered(t, function, arguments, keywords)
     if hasattr(function, "py_func"):  # numba.njit
@@ -92,15 +93,13 @@ def call(t: Tracer, function: Value, /, *arguments: Value, **keywords: Value) ->
     return _folded(t, cast(Callable[..., Value], function), arguments, keywords, is_known=bool(own))
 
 
-def _fits(function: Callable[..., Value], arguments: Sequence[Value], keywords: Mapping[str, Value]) -> bool:
+@cache
+def _fits(function: Callable[..., Value], arguments: int, keywords: tuple[str, ...]) -> bool:
     try:
-        _signature(function).bind(*arguments, **keywords)
+        inspect.signature(function).bind(*range(arguments), **dict.fromkeys(keywords))
     except TypeError:
         return False
     return True
-
-
-_signature = cache(inspect.signature)
 
 
 def _can_be_traced(function: FunctionType) -> bool:

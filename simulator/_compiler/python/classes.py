@@ -46,7 +46,7 @@ def member(t: Tracer, owner: Value, name: str, classes: Sequence[type]) -> Value
 
 def special_method(value: Value, name: str) -> FunctionType | None:
     """A method such as __eq__ that the author or the prelude has written for the value's class."""
-    method = inspect.getattr_static(own_class(value), name, None)
+    method = getattr(own_class(value), name, None)
     if not isinstance(method, FunctionType) or is_generated(method):
         return None
     return method if is_authors_file(method.__code__.co_filename) or method.__module__.startswith(__package__) else None

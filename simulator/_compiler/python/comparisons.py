@@ -90,6 +90,8 @@ def refuse_uncalled(value: Value) -> None:
 
 
 def equals(t: Tracer, a: Value, b: Value) -> Truth:
+    if is_number(a) and is_number(b):
+        return ar.equal(a, b)
     for word, other in ((a, b), (b, a)):
         if type(word) is str and isinstance(other, Num | OneOf):
             t.slips.word_compared(t.code.where, word, [case for case in cases_of(other) if isinstance(case, str)])
@@ -240,10 +242,10 @@ def _is_part(t: Tracer, text: str, value: Value) -> bool:
 
 
 def _ordered(t: Tracer, a: Value, b: Value, or_equal: bool) -> Truth:
-    if a is UNSET or b is UNSET:
-        return False
     if is_number(a) and is_number(b):
         return ar.less(a, b, or_equal)
+    if a is UNSET or b is UNSET:
+        return False
     if is_number(a) or is_number(b) or all(case is None or is_number(case) for case in (*cases_of(a), *cases_of(b))):
         return ar.less(t.number(a), t.number(b), or_equal)
     if all(is_static(case) and not is_a(case, np.ndarray) for side in (a, b) for case in cases_of(side)):

@@ -208,7 +208,7 @@ def _call(t: Tracer, node: ast.Call) -> Value:
     if any((function.function if isinstance(function, Bound) else function) is aside for aside in t.asides):
         asides.check(t, node)
         return None
-    if is_static(function):
+    if is_static(function) and not isinstance(node.func, ast.Name):  # Before its arguments are refused instead.
         calls.refuse_foreign_chance(function)
     names = [keyword.arg for keyword in node.keywords if keyword.arg]
     if len(names) < len(node.keywords):

@@ -15,6 +15,7 @@ from simulator._compiler.python.trace import Trace, Variables
 from simulator._compiler.python.values import (
     UNBOUND,
     Composite,
+    Dynamic,
     Family,
     Items,
     Value,
@@ -39,11 +40,12 @@ class Frame(Scratch):
     has_ended: bool = False
 
     def __post_init__(self) -> None:
-        self.is_authors = is_authors_file(self.function.__code__.co_filename)
+        self.file, self._names = self.function.__code__.co_filename, source.local_names(self.scope)
+        self.is_authors = is_authors_file(self.file)
 
     def owner_of(self, name: str) -> "Frame | Closure | None":
         """Where a name is kept, unless it is global."""
-        if name in source.local_names(self.scope):
+        if name in self._names:
             return self
         return self.closure.owner_of(name) if self.closure else None
 
@@ -94,7 +96,7 @@ class Farewell:
         self._boxes: dict[str, LocalList] = {}
 
     def equipped(self, value: Value, open_: tuple[object, ...] = ()) -> Value:
-        if not any(isinstance(part, Closure) for part in reached_from(value)):
+        if not isinstance(value, Dynamic) or not any(isinstance(part, Closure) for part in reached_from(value)):
             return value
         if isinstance(value, Items):
             return replace(value, items=[self.equipped(item, open_) for item in value.items])

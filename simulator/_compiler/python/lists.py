@@ -14,6 +14,7 @@ from simulator._compiler.python.values import (
     INSIDE,
     Changeable,
     Composite,
+    Dynamic,
     Home,
     Items,
     Located,
@@ -229,7 +230,7 @@ def with_lists_replaced(trace: Trace, value: Value, replacement: Callable[[Local
 
     if isinstance(value, LocalList):
         return replacement(value)
-    if not any(isinstance(part, LocalList) for part in reached_from(value)):
+    if not isinstance(value, Dynamic) or not any(isinstance(part, LocalList) for part in reached_from(value)):
         return value
     if isinstance(value, OneOf):
         return trace.shapes.choose([(holds, changed(case)) for holds, case in alternatives(value)])

@@ -78,12 +78,12 @@ def as_python_types(result: Value, *operands: Number, sign: str = "") -> Value:
     """A Num that was worked out from numbers which may be of several types may be of several too."""
     if not isinstance(result, Num):
         return result
+    if result.kind != FLOAT and (sign not in ("&", "|", "^") or result.kind == BOOL):
+        return result.typed(USUAL_TYPES[result.kind])
     each = [types_of(operand) for operand in operands]
     if result.kind == FLOAT:
         may_be_whole = sign != "/" and ar.has_float(*operands) and all(types != {float} for types in each)
         return result.typed(frozenset([int, float] if may_be_whole else [float]))
-    if sign not in ("&", "|", "^") or result.kind == BOOL:
-        return result.typed(USUAL_TYPES[result.kind])
     pairs = [(a, b) for a in each[0] for b in each[1]]
     return result.typed(frozenset(_type_of_bits(a, b) for a, b in pairs))
 
@@ -101,13 +101,14 @@ def binary(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> Value:
     if sign not in _OPERATORS:
         raise Refusal("This operator cannot be compiled.")
     own = _OPERATORS[sign]
+    if is_number(a) and is_number(b):
+        return as_python_types(own.on_numbers(t, a, b), a, b, sign=own.sign)
     if (
         _is_one_number(a)
         and _is_one_number(b)
         and all(case is None or is_number(case) for side in (a, b) for case in cases_of(side))
     ):
-        first, second = t.number(a), t.number(b)
-        return as_python_types(own.on_numbers(t, first, second), first, second, sign=own.sign)
+        return binary(t, sign, t.number(a), t.number(b))
     if isinstance(a, OneOf):
         return t.by_cases(a, lambda case: binary(t, sign, case, b))
     if isinstance(b, OneOf):
@@ -151,6 +152,8 @@ def _mismatch(sign: str, a: Value, b: Value) -> str:
 
 def in_place(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> bool:
     """Carries out `a += b` and the like, if Python does that by changing `a` itself."""
+    if is_number(a):
+        return False
     if not any(
         is_a(case, list, set, Mapping) or classes.special_method(case, f"__i{_OPERATORS[sign].name}__")
         for case in cases_of(a)

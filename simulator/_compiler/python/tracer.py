@@ -5,6 +5,7 @@ import builtins
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from types import FunctionType
 from typing import NoReturn, cast
 
@@ -42,6 +43,11 @@ Node = ast.expr | ast.stmt | ast.pattern
 
 def plain(value: Value) -> Value:
     return value.item() if isinstance(value, np.generic) else value
+
+
+@lru_cache(maxsize=1 << 16)
+def _place_of(file: str, node: Node) -> Place:
+    return Place(file, node.lineno, node.col_offset)
 
 
 class Thing(Located):
@@ -115,8 +121,8 @@ class Tracer(Trace, ABC):
 
     def visit(self, node: Node) -> None:
         self.node = node
-        if self.frame.is_authors:
-            self.code.where = Place(self.frame.function.__code__.co_filename, node.lineno, node.col_offset)
+        if (frame := self.frames[-1]).is_authors:
+            self.code.where = _place_of(frame.file, node)
 
     def wrong(self, reason: str) -> NoReturn:
         """Python would raise here. Of a value that may be several things, the games may never bring this one."""
@@ -130,6 +136,8 @@ class Tracer(Trace, ABC):
 
     def whole(self, value: Value, reason: str) -> Whole:
         """`reason` may have {} for what the value is instead."""
+        if is_number(value) and kind_of(value) != FLOAT:
+            return cast(Whole, value)
         for case in cases_of(value):
             if (
                 is_number(case)
@@ -197,7 +205,7 @@ class Tracer(Trace, ABC):
             raise Refusal(f"'{name}' is used after its function or comprehension has ended. Pass it as an argument.")
 
     def _bound(self, name: str, value: Value) -> Value:
-        if not any(case is UNBOUND for case in cases_of(value)):
+        if value is not UNBOUND and not (isinstance(value, OneOf) and any(case is UNBOUND for case in value.inner())):
             return value
         reason = f"'{name}' is read before it has a value."
         self.code.check(next(holds for holds, case in alternatives(value) if case is UNBOUND), reason)

@@ -242,7 +242,7 @@ class Primitive:
 
 
 def is_static(value: Value) -> bool:
-    return not isinstance(value, Num | Dynamic)
+    return not isinstance(value, (Num, Dynamic))
 
 
 def class_of(value: Value) -> type:
