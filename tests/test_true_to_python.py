@@ -293,6 +293,13 @@ AS_IN_PYTHON = {
         me[f"buy_{NAMES[dice[1] % 2]}"] += 2
         self.see(me.tower, me.gate, me.buy_wood, me.buy_ore, self.roll(["ab", "ac"]) in "abc")
     """,
+    "a face that is a word or a number": """
+        face = self.roll([1, 2, "worm"])
+        worth = 5 if face == "worm" else face
+        self.coins += dice[0]
+        self.see(worth * self.coins, dice[1] * worth, self.coins - worth, worth % 2, -worth, self.coins // worth)
+        self.see(worth > dice[0], max(worth, 2), self.row[worth % 3], sum([worth, worth]), len(range(worth)))
+    """,
     "keys that are lists, and keyword defaults": """
         def worth(player, *, extra=dice[0]):
             return sorted(player.hand + [extra], reverse=True)

@@ -131,13 +131,14 @@ def _on_objects(t: Tracer, own: _Operator, a: Value, b: Value) -> Value:
             return sequences.repeated(t, items, t.whole(count, "A list is repeated a whole number of times, not {}."))
     if own.on_sets and is_set(a) and is_set(b):
         return t.run(own.on_sets, a, b)
+    makes_text = own.sign in ("*", "%") and (is_a(a, str) or is_a(b, str))
     if all(is_static(side) or isinstance(side, Num) for side in (a, b)) and (
-        is_a(a, str) or is_a(b, str) or not (is_number(a) or is_number(b))
+        makes_text or not (is_number(a) or is_number(b))
     ):
         try:
             return constants.fresh(t, constants.folded(t, getattr(operator, f"__{own.name}__"), a, b))
         except constants.TooMany:
-            raise Refusal(constants.TEXT_OF_FEW) from None
+            t.wrong(constants.TEXT_OF_FEW)
     t.wrong(_mismatch(own.sign, a, b))
 
 
