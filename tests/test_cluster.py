@@ -127,3 +127,24 @@ def test_a_missing_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(sim.FairdiceError, match=r"pip install .*\[dask\]"):
         sim.run("kurnik", scheduler="tcp://127.0.0.1:8786")
+
+
+def test_a_scheduler_lost_midway(tmp_path):
+    port = free_port()
+    address = f"tcp://127.0.0.1:{port}"
+
+    def kill_when_busy(client, scheduler):
+        while not client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks > 2):
+            time.sleep(0.05)
+        client.close()
+        scheduler.kill()
+
+    with (
+        dask("scheduler", "--port", str(port), cwd=tmp_path) as scheduler,
+        dask("worker", address, "--nthreads", "1", "--no-nanny", cwd=tmp_path),
+    ):
+        client = distributed.Client(address, timeout=90, set_as_default=False)
+        client.wait_for_workers(1, timeout=90)
+        threading.Thread(target=kill_when_busy, args=[client, scheduler], daemon=True).start()
+        done = fairdice("run", "kurnik", "--games", 10**12, "--scheduler", address, status=2, timeout=120)
+    assert done.stderr == "Error: The cluster has stopped answering. Check its logs, and run again.\n"

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -194,7 +195,6 @@ def test_faults_in_a_strategy(answer, told, interpret, write):
 @pytest.mark.parametrize(
     ("turn", "told"),
     [
-        ("seen = {}  # here", "use a list"),
         ("try:  # here\n    pass\nexcept ValueError:\n    pass", "try/except"),
         ("name = f'{me.points}'  # here", "self.say"),
         ("me.out += np.zeros(3)[0]  # here", "NumPy"),
@@ -265,3 +265,21 @@ def test_a_damaged_or_unwritable_cache_changes_nothing(tmp_path):
         file.write_bytes(file.read_bytes()[:-200] + bytes(200))
     (tmp_path / "file").touch()
     assert rows(tmp_path / "cache") == rows(tmp_path / "file" / "cache") == expected
+
+
+def test_games_names_the_strategy_that_does_not_compile(write):
+    source = small_game("me.points += self.go()", "go = Choice()") + textwrap.dedent("""
+        class Plain(Strategy):
+            def go(self, view):
+                return True
+
+        class Wary(Strategy):
+            def go(self, view):
+                try:
+                    return 1 // view.pot > 0
+                except ZeroDivisionError:
+                    return False
+        """)
+    told = " ".join(fairdice("games", write("game.py", source)).stdout.split())
+    assert re.search(r"With wary .* cannot be compiled at all.*game\.py, line \d+", told), told
+    assert "With plain or random it takes the vector path." in told

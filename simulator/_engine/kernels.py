@@ -12,8 +12,8 @@ import numpy as np
 
 from simulator._compiler.program import NotCompiled, Program, Recipe, Slot
 from simulator._engine.audit.auditor import Auditor
-from simulator._engine.audit.coverage import candidates
-from simulator._engine.audit.lockstep import Trial
+from simulator._engine.audit.coverage import reaches
+from simulator._engine.audit.lockstep import Specimen
 from simulator._engine.chunks import Compiled, Fault, Feedback, Kernel
 from simulator._engine.engine import Programs
 from simulator._engine.match import GameFault, Match
@@ -84,19 +84,19 @@ class Kernels:
             self._rounds_a_call[design] = min(max(int((turns / played / design.players / 2) ** 0.5), 1), 8)
         self._note(feedback)
 
-    def _trial(self, design: Design, seed: int = 0, number: int = 0) -> Trial:
-        return Trial(design, self.recipe.selection, self.source(design).plain, seed, number)
+    def _specimen(self, design: Design, seed: int = 0, number: int = 0) -> Specimen:
+        return Specimen(design, self.recipe.selection, self.source(design).plain, seed, number)
 
     def _audit(self, auditor: Auditor) -> None:
-        pilots = ((self._trial(design), games) for design, games in self._pilot_games.items())
-        auditor.audit(*self._aside(lambda: candidates(self.plain, pilots, auditor.settled, self._stop)))
+        pilots = ((self._specimen(design), games) for design, games in self._pilot_games.items())
+        auditor.audit(*self._aside(lambda: reaches(self.plain, pilots, auditor.settled, self._stop)))
         placed = {warning.partition(": ")[0] for warning in self.warnings if "chance takes" in warning}
         self.warnings += [warning for warning in auditor.warnings() if warning.partition(": ")[0] not in placed]
 
     def audit_game(self, design: Design, seed: int, number: int) -> None:
         """Raises a GameFault if this very game goes differently as plain Python."""
         if self._auditor:
-            self._auditor.audit_game(self._trial(design, seed, number))
+            self._auditor.audit_game(self._specimen(design, seed, number))
 
     def _note(self, feedback: Feedback) -> None:
         seen = feedback.seen.view(np.uint64)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from simulator._compiler.program import Program
-from simulator._engine.audit.lockstep import Trial
+from simulator._engine.audit.lockstep import Specimen
 from simulator._engine.chunks import Fault, Kernel
 from simulator._engine.stepping import SteppedGame
 from simulator._machine import layout
@@ -26,8 +26,8 @@ def _marks(program: Program, work: np.ndarray) -> np.ndarray:
 
 
 class MarkedGame:
-    def __init__(self, trial: Trial, program: Program) -> None:
-        self._game = SteppedGame(_marking(trial.kernel, program), trial.seed, trial.number)
+    def __init__(self, specimen: Specimen, program: Program) -> None:
+        self._game = SteppedGame(_marking(specimen.kernel, program), specimen.seed, specimen.number)
         self._marks = _marks(program, self._game.work)
 
     def step(self) -> Marks:
@@ -37,41 +37,43 @@ class MarkedGame:
 
 
 @dataclass(frozen=True)
-class Candidate:
-    trial: Trial
+class Reach:
+    """The places that one game reaches."""
+
+    specimen: Specimen
     marks: Marks
     turns: int
 
 
-def candidates(
-    program: Program, pilots: Iterable[tuple[Trial, int]], known: Marks, stop: np.ndarray
-) -> tuple[list[Candidate], bool]:
-    """Of so many games from each trial on: those beside which a new place is reached, and whether all were tried."""
-    found: list[Candidate] = []
+def reaches(
+    program: Program, pilots: Iterable[tuple[Specimen, int]], known: Marks, stop: np.ndarray
+) -> tuple[list[Reach], bool]:
+    """Of so many games from each specimen on: those beside which a new place is reached, and whether all were tried."""
+    found: list[Reach] = []
     deadline = None
-    for trial, games in pilots:
-        trial_kernel = _marking(trial.kernel, program)
-        trial_kernel.entries()
+    for specimen, games in pilots:
+        marking = _marking(specimen.kernel, program)
+        marking.entries()
         deadline = deadline or time.monotonic() + _MOST_SECONDS
         for first in range(0, games, _BATCH):
             numbers = range(first, min(first + _BATCH, games))
-            batch = _played(program, trial, trial_kernel, numbers, stop)
+            batch = _played(program, specimen, marking, numbers, stop)
             if batch is None or batch.marks - known:
-                each = (_played(program, trial, trial_kernel, range(number, number + 1), stop) for number in numbers)
+                each = (_played(program, specimen, marking, range(number, number + 1), stop) for number in numbers)
                 found += filter(None, each)
-                known = known.union(*(candidate.marks for candidate in found))
+                known = known.union(*(reach.marks for reach in found))
             if time.monotonic() > deadline:
                 return found, False
     return found, True
 
 
-def _played(program: Program, trial: Trial, kernel: Kernel, numbers: range, stop: np.ndarray) -> Candidate | None:
+def _played(program: Program, specimen: Specimen, kernel: Kernel, numbers: range, stop: np.ndarray) -> Reach | None:
     """None if a game has a fault, which the run itself reports."""
-    rows = np.empty((len(numbers), len(trial.selection.columns)), np.int32)
+    rows = np.empty((len(numbers), len(specimen.selection.columns)), np.int32)
     try:
-        _, work = kernel.play(trial.seed, numbers.start, None, rows, stop)
+        _, work = kernel.play(specimen.seed, numbers.start, None, rows, stop)
     except Fault:
         return None
-    turns = int(rows[0, layout.TURNS]) if rows[0, layout.FINISHED] else trial.design.max_turns
+    turns = int(rows[0, layout.TURNS]) if rows[0, layout.FINISHED] else specimen.design.max_turns
     marks = frozenset(np.flatnonzero(_marks(program, work)).tolist())
-    return Candidate(trial._replace(number=numbers.start), marks, turns)
+    return Reach(specimen._replace(number=numbers.start), marks, turns)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from simulator._compiler.program import HAS_EFFECT, Program
 from simulator._engine.audit.coverage import MarkedGame
-from simulator._engine.audit.lockstep import Auditee, Budget, Difference, OutOfTime, Trial
+from simulator._engine.audit.lockstep import Auditee, Budget, Difference, OutOfTime, Specimen
 from simulator._engine.audit.sharing import Line
 from simulator._engine.match import GameFault, TraceFunction
 from simulator._errors import is_authors_file, place
@@ -24,8 +24,8 @@ class _Moment(NamedTuple):
 
 
 class _Witness(Auditee):
-    def __init__(self, trial: Trial, cell: Cell | None) -> None:
-        super().__init__(trial, Budget(times=10))
+    def __init__(self, specimen: Specimen, cell: Cell | None) -> None:
+        super().__init__(specimen, Budget(times=10))
         self._cell, self._draws_so_far = cell, 0
         self.moments: list[_Moment] = []
 
@@ -44,9 +44,9 @@ class _Witness(Auditee):
         return super().on_line(frame, event, argument)
 
 
-def explained(trial: Trial, program: Program, difference: Difference) -> GameFault:
-    cell = None if difference.word is None else trial.design.layout.cell_at(difference.word)
-    python, compiled = _Witness(trial, cell), MarkedGame(trial, program)
+def explained(specimen: Specimen, program: Program, difference: Difference) -> GameFault:
+    cell = None if difference.word is None else specimen.design.layout.cell_at(difference.word)
+    python, compiled = _Witness(specimen, cell), MarkedGame(specimen, program)
     reached: frozenset[int] = frozenset()
     with suppress(OutOfTime):
         for _ in range(difference.steps):
@@ -60,12 +60,12 @@ def explained(trial: Trial, program: Program, difference: Difference) -> GameFau
             return GameFault(f"{place(*line)}: {HAS_EFFECT}")
 
     lines = {(program.marks[mark].file, program.marks[mark].line) for mark in reached}
-    turn = trial.design.game.turn.__code__
+    turn = specimen.design.game.turn.__code__
     where = _culprit(steps, lines, program, cell) or (turn.co_filename, turn.co_firstlineno)
     what = "a result" if cell is None else f"'{cell.name}'" + (f" of seat {cell.seat}" if cell.seat else "")
     return GameFault(
-        f"{place(*where)}: {trial.design.game.title} plays differently compiled than as plain Python. In game "
-        f"{trial.number} of seed {trial.seed}, after turn {python.game._turns}, {what} is {difference.compiled} "
+        f"{place(*where)}: {specimen.design.game.title} plays differently compiled than as plain Python. In game "
+        f"{specimen.number} of seed {specimen.seed}, after turn {python.game._turns}, {what} is {difference.compiled} "
         f"compiled and {difference.python} in Python, so the figures would be wrong. "
         "Write this line, or what it reads, in a plainer way, or play with --interpret."
     )

@@ -43,7 +43,9 @@ class Budget:
             raise OutOfTime
 
 
-class Trial(NamedTuple):
+class Specimen(NamedTuple):
+    """One game to audit."""
+
     design: Design
     selection: Selection
     kernel: Kernel
@@ -62,13 +64,13 @@ class Difference:
 class Auditee(Match):
     """Shares assigned lists at the lines for which `shares_at` holds."""
 
-    def __init__(self, trial: Trial, budget: Budget, shares_at: Callable[[Line], bool] | None = None) -> None:
-        budget.spend(trial.design.layout.words // _WORDS_A_LINE)
+    def __init__(self, specimen: Specimen, budget: Budget, shares_at: Callable[[Line], bool] | None = None) -> None:
+        budget.spend(specimen.design.layout.words // _WORDS_A_LINE)
         self._budget, self._shares_at, self._has_begun = budget, shares_at, False
         self.chances: dict[Line, float] = {}  # The least probability that each line has given to `chance`.
         self.row: list[int] | None = None
         self.is_compared = False  # Since its last step.
-        super().__init__(trial.design, trial.seed, trial.number, trial.selection)
+        super().__init__(specimen.design, specimen.seed, specimen.number, specimen.selection)
 
     def new_state(self) -> LiveState:
         return SharingState(self, self.design.layout, self._shares_at) if self._shares_at else super().new_state()
@@ -124,10 +126,12 @@ def _most_telling(layout: Layout, words: np.ndarray) -> int:
     return next(shown, int(words[0]))
 
 
-def side_by_side(trial: Trial, python: Auditee, each_turn: bool = False) -> Generator[Difference | None, None, None]:
+def side_by_side(
+    specimen: Specimen, python: Auditee, each_turn: bool = False
+) -> Generator[Difference | None, None, None]:
     """Yields after each step. A game with a large state may go some steps without being compared."""
-    compiled, steps = SteppedGame(trial.kernel, trial.seed, trial.number), 0
-    each_turn = each_turn or trial.design.layout.words <= _MOST_WORDS_EACH_TURN
+    compiled, steps = SteppedGame(specimen.kernel, specimen.seed, specimen.number), 0
+    each_turn = each_turn or specimen.design.layout.words <= _MOST_WORDS_EACH_TURN
     try:
         while not compiled.has_stopped:
             compiled.step()

@@ -91,5 +91,7 @@ class TierarztRules(Rules):
     def assumptions(self) -> list[str]:
         if self.deck.is_assumed:
             return ["The deck is assumed: the rulebook does not list the tiles."]
-        same = " They are those of the placeholder deck that ships with fairdice." * (self.deck.tiles == ASSUMED.tiles)
-        return [f"The {self.tile_count} tiles come from {self.deck}.{same}"]
+        origin = f"The {self.tile_count} tiles come from {self.deck}."
+        if self.deck.tiles == ASSUMED.tiles:
+            return [f"{origin} They are those of the placeholder deck that ships with fairdice."]
+        return [origin]
