@@ -106,3 +106,10 @@ def test_a_subset_is_answered_with_flags(write):
     for illegal in (1, [True]):
         with pytest.raises(sim.FairdiceError, match="no answer"):
             position.after(illegal)
+
+
+def test_each_point_of_a_sweep_has_its_own_sizes_and_starts(write):
+    members = "purses = List(2, Count(start=[1, 'goal']))\n"
+    members += "def score(self, player):\n    return self.purses[1] * len(self.row)"
+    table = sim.sweep(write("game.py", small_game("pass", members)), {"goal": [2, 3], "size": [1, 5]}, games=10).table
+    assert list(table.query("metric == 'score_mean' and seat == 1").value) == [2, 10, 3, 15]

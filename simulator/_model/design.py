@@ -117,7 +117,7 @@ class Plan:
 
     def design(self) -> "Design":
         rules = self.game.rules._in_force(self.options, self.players)
-        layout = Layout(self.catalogue.schema, rules)
+        layout = self.catalogue.schema.layout(rules)
         cells = layout.words - FIRST_LEAF
         if cells > MOST_CELLS:
             raise SenselessRules(f"These rules need {cells:,} numbers of state, and the limit is {MOST_CELLS:,}.")

@@ -1,6 +1,8 @@
 """The events of a design, by the names that results give them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from simulator._errors import FairdiceError, place
@@ -31,7 +33,8 @@ class NamedEvent:
         return sum(self.of(player) for player in game.players)
 
 
-def events_in(layout: Layout) -> dict[str, NamedEvent]:
+@lru_cache(maxsize=16)
+def events_in(layout: Layout) -> Mapping[str, NamedEvent]:
     events: dict[str, NamedEvent] = {}
     for cell in layout.cells_in_order([leaf for leaf in layout.schema.leaves if leaf.is_event]):
         field = cell.leaf.field

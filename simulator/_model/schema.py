@@ -140,9 +140,25 @@ class Schema:
         # Leaves sized by the rules come last in a position, so that the others lie at the same place under all rules.
         self.in_memory_order = sorted(self.leaves, key=lambda leaf: bool(_named(leaf.sizes)))
         self.size_names = sorted({name for leaf in self.leaves for name in _named(leaf.sizes)})
+        starts = (leaf.number._start for leaf in self.leaves)
+        each_start = (own for start in starts for own in (start if isinstance(start, list | tuple) else [start]))
+        self._names = ["players", *self.size_names, *dict.fromkeys(own for own in each_start if isinstance(own, str))]
+        self._layouts: dict[tuple[object, ...], Layout] = {}
 
     def leaf(self, *path: str) -> Leaf:
         return self._by_path[path]
+
+    def layout(self, rules: Rules) -> "Layout":
+        """Rules with the same sizes and starts share one, as most points of a sweep do."""
+        try:
+            numbers = tuple(under(rules, name) for name in self._names)
+        except Exception:  # The layout words it, with the line of the declaration.
+            return Layout(self, rules)
+        if any(type(number) is not int for number in numbers):
+            return Layout(self, rules)
+        if numbers not in self._layouts:
+            self._layouts[numbers] = Layout(self, rules)
+        return self._layouts[numbers]
 
 
 def _named(sizes: Sequence[Size]) -> list[str]:
