@@ -194,6 +194,14 @@ AS_IN_PYTHON = {
         self.see((same if dice[0] > 3 else other) is dice, me.hand is self.players[0].hand)
         self.see(self.pick(PAIRS) is PAIRS[1], self.pick(TILES) is TILES[1], self.pick([1, Size.SMALL]) is Size.SMALL)
     """,
+    "is, between words": """
+        self.see(self.roll([1, "worm", "ore"]) is FACES[2], self.roll(FACES) is NAMES[1])
+    """,
+    "a small set keeps its order as it shrinks": """
+        left = set(dice)
+        left.discard(dice[0])
+        self.see(*[next(iter(own), 0) for own in (left, set(dice) - {2}, {9, *dice} & {1, 2, 3})])
+    """,
     "values keep their types": """
         face = self.roll([1, 2, 0.5, True, Size.LARGE, (1,), [1], None])
         self.see(*[isinstance(face, kind) for kind in (int, float, bool, Size, tuple, list)], type(face) is int)
@@ -364,6 +372,11 @@ def run(write, turn, top="", **settings):
         ("list(zip(filter(None, dice), (self.roll() for d in dice if d > 2)))  # here", "a list first"),
         ("self.see(any(self.roll() == die for die in set(dice)))  # here", "sorted("),
         ("self.see(list({5 * die for die in dice})[0])  # here", "sorted("),
+        ("left = {8, *dice}\nleft.remove(8)\nself.see(list(left)[0])  # here", "sorted("),
+        ("left = {1, 2, 6}\nleft -= set(dice)\nleft.add(1)\nself.see(list(left)[0])  # here", "sorted("),
+        ("groups = defaultdict(list)\nfor die in dice:\n    groups[die] = groups[die] + [1]  # here", "one flat list"),
+        ("self.see(round(dice[0] / 7, 1))  # here", "round(10 * x) / 10"),
+        ("self.see(math.comb(self.coins, 2))  # here", "a table"),
         ("self.see(self.coins is Size.SMALL)  # here", "Use =="),
         ("self.see((dice[0], 1) is (dice[1], 1))  # here", "with =="),
         ("self.players.reverse()  # here", "sorted("),
@@ -382,6 +395,13 @@ def test_refused_with_the_line_and_what_to_write(turn, told, write):
     message, here = run(write, turn)
     assert here in message
     assert told in message
+
+
+@pytest.mark.parametrize("declared", ["{'a': Pile(3)}", "{'a': Count(max=3), 'b': Count()}", "[Count(), Count()]"])
+def test_state_that_was_never_declared_cannot_be_used(declared, write):
+    source = game("self.see(len(me.rows))").replace("    tower = Flag()", f"    rows = {declared}")
+    with pytest.raises(sim.FairdiceError, match=r"line \d+: P.rows has no effect where it stands. Declare several as"):
+        sim.run(write("game.py", source), games=10)
 
 
 def test_a_cached_function_may_not_use_the_dice(write):

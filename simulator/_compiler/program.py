@@ -37,6 +37,7 @@ __all__ = [
     "widths_of",
 ]
 _MOST_TRACES = 300
+_UNSETTLED = "The values here keep changing their kind, or nest ever deeper. Keep each variable and list to one kind."
 _ONE_AT_A_TIME = threading.RLock()  # The recursion limit is the whole process's.
 
 
@@ -80,7 +81,7 @@ def trace(recipe: Recipe, lanes: int, profile: Profile, facts: GameFacts) -> Pro
                     text = KernelWriter(t).text()
                     if not t.is_outdated:
                         return _program(t, text)
-            raise Refusal("The lists and variables here keep changing their kind, and cannot be compiled.")
+            raise Refusal(_UNSETTLED)
         except (Refusal, RecursionError) as refusal:
             reason = str(refusal) if isinstance(refusal, Refusal) else "The rules nest too deeply to be compiled."
             where = t.code.where

@@ -69,19 +69,25 @@ def warnings(game: type[Game], schema: Schema, strategies: Iterable[Strategy]) -
 
 def _misplaced(cls: type) -> Iterator[str]:
     for name, member in members_of(cls).items():
-        if (
-            advice := _advice(cls, member)
-            if name not in ("_fields", "_options", "_choices", "mechanics", "peaks")
-            else ""
-        ):
-            yield f"{cls.__name__}.{name} has no effect where it stands. {advice}"
+        if message := misplaced_message(cls, name, member):
+            yield message
+
+
+def misplaced_message(cls: type, name: str, member: object) -> str:
+    """Empty unless the member is a declaration that declares nothing in this class."""
+    if name in ("_fields", "_options", "_choices", "mechanics", "peaks") or not (advice := _advice(cls, member)):
+        return ""
+    return f"{cls.__name__}.{name} has no effect where it stands. {advice}"
 
 
 def _advice(cls: type, member: object) -> str:
     if isinstance(member, list | tuple | dict):
         inner = member.values() if isinstance(member, dict) else member
         if any(isinstance(item, Field) for item in inner):
-            return "Declare several as List(3, Count()), as a dict of whole numbers, or by name in a Record."
+            return (
+                "Declare several as List(3, Pile(5)), or by name in a Record, which is read like a dict. "
+                "A dict may hold only counts of one range, flags or events."
+            )
         return (
             "Declare each under a name of its own." if any(isinstance(item, Option | Choice) for item in inner) else ""
         )

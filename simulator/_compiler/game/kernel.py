@@ -49,6 +49,7 @@ class KernelWriter:
         """A turn begins, or the setup or the scoring."""
         self._t.dice.restart(slot_round, slot_seat, extra_turns)
         self._t.state.history.forget()
+        self._t.set_history.forget()
         fuel = layout.MOST_LOOP_STEPS if self._code.lanes == 1 else _FUEL_IN_LANES
         self._code.do(f"store i64 {fuel}, ptr {self._code.fuel}")
 

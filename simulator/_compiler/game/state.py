@@ -13,6 +13,7 @@ from simulator._compiler.python.prelude import dicts, lists
 from simulator._compiler.python.tracer import Thing
 from simulator._compiler.python.values import Changeable, Home, Instance, Located, Value, cases_of
 from simulator._model.game import Game
+from simulator._model.proofread import misplaced_message
 from simulator._model.schema import HEIGHT, ITEM, Leaf, Owner, Part
 from simulator._model.state import (
     READ_ONLY,
@@ -149,7 +150,10 @@ class StateRecord(Thing):
             for part, home in (("me", cls._seats._player), ("rules", type(cls.rules))):
                 if hasattr(home, name) and not hasattr(cls, name):
                     state.t.wrong(f"{cls.__name__} has no '{name}'. Did you mean '{part}.{name}'?")
-        return classes.member(state.t, self, name, cls.__mro__)
+        member = classes.member(state.t, self, name, cls.__mro__)
+        if isinstance(member, list | tuple | dict) and (message := misplaced_message(cls, name, member)):
+            raise Refusal(message)
+        return member
 
     def write(self, name: str, value: Value, updating: bool) -> None:
         state = self.home.state

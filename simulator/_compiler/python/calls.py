@@ -184,8 +184,12 @@ def _folded(
             if len(items) > _MOST_FOLDED_ITEMS:
                 raise Refusal(f"{name}() has no end, or too many items to be compiled. Use a loop.")
             return iterators.iterator(t, items)
+    if function is round:
+        raise Refusal("round() cannot be compiled with digits. For one digit, write round(10 * x) / 10.")
     if is_known:
         raise Refusal(f"{name}() cannot be compiled with these arguments.")
+    if getattr(function, "__module__", "") == "math":
+        raise Refusal(f"{name}() cannot be compiled for so many values. Make a table of it at the top of the file.")
     if function in (str, repr, format) or isinstance(getattr(function, "__self__", None), str):
         raise Refusal(constants.TEXT_OF_FEW)
     owner = getattr(function, "__self__", None)

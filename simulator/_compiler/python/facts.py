@@ -1,15 +1,22 @@
 """What is found out too late for the code written so far. It is noted, and the trace starts again."""
 
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.python.shapes import Shape
 from simulator._compiler.python.values import Site
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 Variable = tuple[Site, str]  # Of a loop.
+_MOST_LESSONS = 20
+_KEEPS_GROWING = (
+    "A list that lies inside another value keeps growing here. Use one flat list of pairs, and pick from it with a "
+    "comprehension; or declare state, such as List(6, Pile(10))."
+)
 
 
 class Retrace(Exception):
@@ -23,7 +30,13 @@ class Known(set[K]):
 
 
 class KnownAs(dict[K, V], Generic[K, V]):
+    def __init__(self) -> None:
+        self._lessons: Counter[K] = Counter()
+
     def learn(self, key: K, value: V) -> Retrace:
+        self._lessons[key] = self._lessons[key] + 1 if key in self else 1
+        if self._lessons[key] > _MOST_LESSONS:
+            raise Refusal(_KEEPS_GROWING)
         self[key] = value
         return Retrace()
 
@@ -44,6 +57,7 @@ class Facts:
     untraced_asides: Known[Site] = field(default_factory=Known)  # Calls inside say(...) that need no second look.
     # The code tells 1 from True or 1.0, or one constant tuple from an equal one, so merges keep those apart.
     keeps_identities: bool = False
+    sets_shrink: bool = False
 
     def forget_shapes(self) -> None:
         self.item_shapes.clear()

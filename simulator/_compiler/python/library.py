@@ -309,6 +309,8 @@ FUNCTIONS: dict[Value, Function] = {
     primitives.can_resize: _can_resize,
     primitives.limit: _limit,
     primitives.members: lambda t, items: sequences.as_sequence(sequences.members(t, items)),
+    primitives.note_set_history: lambda t, state: t.set_history.note(state),
+    primitives.set_history: lambda t: t.set_history.worst(),
     primitives.plus: _plus,
     primitives.position: attributes.position,
     primitives.put: _put,

@@ -18,6 +18,19 @@ Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _STARTED = time.time() - 1
 
 
+def words_in(code: CodeType) -> dict[str, str]:
+    """The very objects that Python uses for a function's words, so that `is` gives what it gives there."""
+    words: dict[str, str] = {}
+    constants = list(code.co_consts)
+    while constants:
+        constant = constants.pop()
+        if isinstance(constant, str):
+            words[constant] = constant
+        elif isinstance(constant, CodeType | tuple | frozenset):
+            constants += constant.co_consts if isinstance(constant, CodeType) else constant
+    return words
+
+
 def definition(function: FunctionType) -> Definition:
     text, code = text_of(function), function.__code__
     candidates = _definitions(text).get((code.co_name, code.co_firstlineno), [])

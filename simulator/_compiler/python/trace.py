@@ -8,6 +8,7 @@ from simulator._compiler.ir.code import Code
 from simulator._compiler.ir.widths import Profile, Widths
 from simulator._compiler.python.effects import Effects
 from simulator._compiler.python.facts import Facts, Retrace
+from simulator._compiler.python.set_history import SetHistory
 from simulator._compiler.python.shapes import Shapes
 from simulator._compiler.python.values import Site, Value
 
@@ -22,6 +23,7 @@ class Trace:
     def __init__(self, code: Code, facts: Facts, profile: Profile) -> None:
         self.code, self.facts = code, facts
         self.widths, self.shapes, self.effects = Widths(code, profile), Shapes(facts.keeps_identities), Effects()
+        self.set_history = SetHistory(code, facts)
         self.is_outdated = False  # Like a Retrace, but the trace goes on and may learn more.
         self.ambient: Variables = {}  # Variables that pass through every call and branch. Never changed in place.
         self.junctions: list[Meeting] = []  # Those still open, the innermost last.

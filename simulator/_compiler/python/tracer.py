@@ -202,7 +202,10 @@ class Tracer(Trace, ABC):
 
     def _check_open(self, owner: Frame, name: str) -> None:
         if owner.has_ended:
-            raise Refusal(f"'{name}' is used after its function or comprehension has ended. Pass it as an argument.")
+            raise Refusal(
+                f"'{name}' is used after its function or comprehension has ended. "
+                f"Pass it as an argument, or bind it as in lambda {name}={name}: ..."
+            )
 
     def _bound(self, name: str, value: Value) -> Value:
         if value is not UNBOUND and not (isinstance(value, OneOf) and any(case is UNBOUND for case in value.inner())):

@@ -45,6 +45,15 @@ def position(keys: Sequence[T], key: T) -> tuple[bool, int]:
     raise NotImplementedError
 
 
+def set_history() -> int:
+    """The worst that has been noted in this turn."""
+    raise NotImplementedError
+
+
+def note_set_history(state: int) -> None:
+    raise NotImplementedError
+
+
 def limit(is_passed: bool, reason: str) -> None:
     """Faults where compiled play could not do as Python does."""
     raise NotImplementedError

@@ -4,10 +4,19 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, TypeVar
 
 from simulator._compiler.python.prelude import lists
-from simulator._compiler.python.prelude.primitives import limit, members, recast, unordered
+from simulator._compiler.python.prelude.primitives import (
+    limit,
+    members,
+    note_set_history,
+    recast,
+    set_history,
+    unordered,
+)
+from simulator._compiler.python.set_history import HAS_GAPS, UPSET, WHOLE
 
 T = TypeVar("T")
 NO_ORDER = "A set has no fixed order, so a game could not be played again. Use sorted(...) on it."
+_COPIED_FROM = 8
 _NO_ORDER_OF_TIES = "A set has no fixed order to settle equal keys. Write sorted(sorted(the_set), key=...)."
 
 
@@ -26,7 +35,15 @@ def made_of(items: Iterable[T], kind: type[Collection[T]]) -> Collection[T]:
 
 def _rises_in_python(items: Sequence[Any]) -> bool:
     """Python keeps whole numbers below a set's smallest table size in rising order."""
-    return all([isinstance(item, int) and 0 <= item < 8 for item in items])  # noqa: C419
+    return all([isinstance(item, int) and 0 <= item < 8 for item in items]) & (set_history() < UPSET)  # noqa: C419
+
+
+def _before_removing(a: Collection[T]) -> None:
+    note_set_history(HAS_GAPS if _rises_in_python(members(a)) else UPSET)
+
+
+def _before_adding() -> None:
+    note_set_history(UPSET if set_history() == HAS_GAPS else WHOLE)
 
 
 def as_python_orders(items: Collection[T]) -> list[T]:
@@ -70,6 +87,8 @@ def intersection(a: Collection[T], b: Iterable[T]) -> Collection[T]:
 
 def difference(a: Collection[T], b: Iterable[T]) -> Collection[T]:
     others = _readable(b)
+    if len(a) >= _COPIED_FROM or not isinstance(b, set | frozenset):  # Python then copies the set, and removes.
+        _before_removing(a)
     return recast([item for item in members(a) if item not in others], type(a))
 
 
@@ -83,17 +102,24 @@ def union(a: Collection[T], b: Iterable[T]) -> Collection[T]:
 
 def symmetric_difference(a: Collection[T], b: Iterable[T]) -> Collection[T]:
     others = _readable(b)
+    note_set_history(UPSET)
     return recast([item for item in members(a) if item not in others] + _beyond(a, others), type(a))
 
 
 def add(a: Collection[T], item: T) -> None:
     if item not in a:
+        _before_adding()
         lists.append(a, item)
+
+
+def remove(a: Collection[T], item: T) -> None:
+    _before_removing(a)
+    lists.remove(a, item)
 
 
 def discard(a: Collection[T], item: T) -> None:
     if item in a:
-        lists.remove(a, item)
+        remove(a, item)
 
 
 def update(a: Collection[T], b: Iterable[T]) -> None:
@@ -106,6 +132,7 @@ def intersection_update(a: Collection[T], b: Iterable[T]) -> None:
 
 
 def difference_update(a: Collection[T], b: Iterable[T]) -> None:
+    _before_removing(a)
     lists.refill(a, members(difference(a, b)))
 
 
@@ -118,7 +145,7 @@ FROZEN_METHODS = {
     "intersection": intersection, "difference": difference, "symmetric_difference": symmetric_difference,
 }  # fmt: skip
 METHODS = FROZEN_METHODS | {
-    "add": add, "discard": discard, "remove": lists.remove, "clear": lists.clear, "update": update,
+    "add": add, "discard": discard, "remove": remove, "clear": lists.clear, "update": update,
     "intersection_update": intersection_update, "difference_update": difference_update,
     "symmetric_difference_update": symmetric_difference_update,
 }  # fmt: skip

@@ -1,0 +1,33 @@
+"""How far this turn's removals from sets may have upset the order in which Python goes through one.
+
+A removal leaves a gap in Python's table, and the order then depends on the past. One note serves all sets.
+"""
+
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.code import Code
+from simulator._compiler.ir.memory import Cell
+from simulator._compiler.ir.number import INT, Span, Whole
+from simulator._compiler.python.facts import Facts, Retrace
+
+WHOLE, HAS_GAPS, UPSET = range(3)
+
+
+class SetHistory:
+    def __init__(self, code: Code, facts: Facts) -> None:
+        self._code, self._facts = code, facts
+        self._worst = Cell(code, Span(INT, WHOLE, UPSET, varying=True)) if facts.sets_shrink else None
+
+    def forget(self) -> None:
+        """No set lasts from one turn to the next."""
+        if self._worst:
+            self._worst.store(WHOLE)
+
+    def worst(self) -> Whole:
+        return self._worst.load() if self._worst else WHOLE
+
+    def note(self, state: Whole) -> None:
+        if self._worst:
+            self._worst.store(ar.larger(self._worst.load(), state), self._code.mask)
+        elif state is not WHOLE:
+            self._facts.sets_shrink = True
+            raise Retrace
