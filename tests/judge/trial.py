@@ -22,7 +22,8 @@ class Verdict(NamedTuple):
 
 
 def lanes_for(seed):
-    return (16, 32, 64)[seed % 3]
+    """Mostly few: 64 lanes take seven times as long to compile as 16."""
+    return {1: 32, 2: 64}.get(seed % 10, 16)
 
 
 def compare(program, file, lanes):
