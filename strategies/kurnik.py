@@ -37,7 +37,7 @@ class Eager(KurnikStrategy):
 
 
 class Guarded(KurnikStrategy):
-    """Buys a rooster once it owns `at` hens; otherwise a swapper."""
+    """Buys a rooster once it owns `at` hens; otherwise swaps chickens for a hen whenever it may."""
 
     at: int = 3
 
@@ -58,7 +58,7 @@ class Finisher(KurnikStrategy):
 
 
 class Expert(KurnikStrategy):
-    """Plays the fastest solo game under the rules in force. It is optimal only alone, with an unlimited supply."""
+    """Plays as if alone, in the way that reaches the goal soonest. That is optimal only with an unlimited supply."""
 
     def prepare(self, rules: KurnikRules) -> None:
         from simulator.games.kurnik._solver import best_play
@@ -72,4 +72,4 @@ class Expert(KurnikStrategy):
 
 
 class Random(RandomStrategy):
-    """A small child: any legal action, and any opponent, with equal chance."""
+    """Picks any legal action, and any opponent, with equal chance, as a small child might."""

@@ -38,7 +38,7 @@ class TierarztStrategy(Strategy):
 
 
 class Reroller(TierarztStrategy):
-    """Keeps nothing."""
+    """Keeps no dice, and rolls them all again."""
 
     def keep(self, view: Tierarzt, dice: list[int]) -> list[bool]:
         return [False] * len(dice)
@@ -74,7 +74,7 @@ class BestOdds(TierarztStrategy):
 
 
 class Random(TierarztStrategy):
-    """A small child: keeps each die with chance one half."""
+    """Keeps each die with chance one half, as a small child might."""
 
     def keep(self, view: Tierarzt, dice: list[int]) -> list[bool]:
         return [view.roll(2) == 1 for _ in dice]

@@ -87,7 +87,8 @@ def test_the_fox_on_the_same_dice():
     ("change", "games", "told"),
     [
         ({"goal": 7}, 5000, "a real effect"),
-        ({"flu": False}, 200_000, "too small"),
+        ({"empty_gift": "lower"}, 200_000, "a real effect. Length and win rates hardly change"),
+        ({"eggs": 55}, 200_000, "too small"),
         ({"rooster": "spent"}, 5000, "no effect"),
         ({"rooster": "spent"}, 100, "cannot tell"),
     ],
@@ -123,11 +124,14 @@ def test_a_tournament_goes_through_every_seat():
     ]
     assert_near(row(result, "win_rate", strategy="swapper", opponent="random"), np.mean(rates), 0.0003)
     assert row(result, "win_rate", strategy="swapper", opponent="swapper")["value"] == 1 / 3
-    assert "swapper dominates" in result.finding
+    assert "“swapper” (swaps chickens for a hen whenever it may) dominates" in result.finding
 
 
 def test_a_cooperative_tournament_ranks_the_strategies():
-    assert "with fullest, the best" in sim.tournament(ORCHARD, games=100_000).finding
+    assert (
+        "“fullest” (picks from the tree with the most fruit), the best"
+        in sim.tournament(ORCHARD, games=100_000).finding
+    )
 
 
 def test_always_mistaken_is_random_and_mistakes_are_by_seat():
@@ -174,8 +178,8 @@ def test_detail_agrees_with_working_it_out_from_the_turns(detailed):
             if (standing == standing.max()).sum() == 1:
                 changes += leader not in (None, standing.argmax())
                 leader = standing.argmax()
-        halfway = hens[np.argmax(hens.max(axis=1) >= 4.5)]
-        comebacks += halfway[winners[number] - 1] < halfway.max()
+        halfway = next((own for own in hens[2::3] if 4.5 <= own.max() < 9), None)
+        comebacks += halfway is not None and halfway[winners[number] - 1] < halfway.max()
     assert row(detailed, "lead_changes")["value"] == pytest.approx(changes / 1500)
     assert row(detailed, "comeback_rate")["value"] == pytest.approx(comebacks / 1500)
     assert row(detailed, "hens_peak_mean")["value"] == pytest.approx(turns.groupby("game").in_use_hens.max().mean())

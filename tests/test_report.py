@@ -34,25 +34,50 @@ def test_the_same_study_gives_the_same_bytes_and_its_words_follow_the_figures(wr
 
     first, *rest = pages(tmp_path / "one.pdf")
     figures = sim.load(tmp_path / "one.figures.json")
-    assert figures.finding.partition(". ")[0] in first
+    assert figures.finding.partition(". ")[0] in first.partition("What to change")[2]
     for told in (
         "going last is a large advantage",
-        "7 instead of 9",
-        "minutes before",
-        "Played carelessly",
+        "7 hens needed to win instead of 9",
+        "as printed",
         "targets are not met",
     ):
         assert told in first
     for told in (
         "What the fox does",
-        "Lead changes",
-        "Varying hen_price",
-        "Exact values",
+        "Can a player catch up?",
+        "Varying: chickens paid for a hen",
+        "worked out exactly",
         "unclear rules",
         "report study.toml",
     ):
         assert told in " ".join(rest)
     assert figures.plot("impact").axes
+
+
+@pytest.mark.parametrize(
+    ("rush", "told"), [(61, "Yes. If all 2 players play like the bot “rusher” (rushes)"), (50, "No")]
+)
+def test_page_one_says_if_another_bot_changes_the_verdict(rush, told, write, tmp_path):
+    game = f"""
+        from simulator import *
+        class Brawl(Game):
+            players = Seats(min=2, max=2)
+            rush = Choice()
+            def turn(self, me):
+                self.win(self.players[self.roll(100) > ({rush} if self.rush() else 50)])
+        class Waiter(Strategy):
+            def rush(self, view):
+                return False
+        class Rusher(Strategy):
+            "Rushes."
+            def rush(self, view):
+                return True
+    """
+    sim.report(write("brawl.py", game), tmp_path / "report.pdf", games=300_000)
+    first = pages(tmp_path / "report.pdf")[0]
+    assert "Is it fair? Yes." in first
+    assert f"Does the verdict depend on the bots? {told}" in first
+    assert ("seat 1 wins 61%" in first) == (rush == 61)
 
 
 def test_titles_and_animals_appear_as_typed(write, tmp_path):

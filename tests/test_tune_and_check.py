@@ -1,5 +1,6 @@
 """Targets: tuning to them, and checking a study against them."""
 
+import re
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
@@ -46,7 +47,7 @@ def test_the_winner_by_player_count_becomes_a_study_that_passes(tmp_path):
 
 def test_where_nothing_meets_the_targets_the_nearest_miss_shows(tmp_path):
     arguments = ["--vary", "goal=5..9", "--max", "turns_mean=20", "--games", 2000, "--out", tmp_path / "study.toml"]
-    assert "nearest miss is goal=5" in fairdice("tune", "kurnik", *arguments, status=1).stdout
+    assert "nearest miss is 5 hens needed to win" in fairdice("tune", "kurnik", *arguments, status=1).stdout
     assert not list(tmp_path.iterdir())
 
 
@@ -61,6 +62,8 @@ TIERARZT = 'game = "tierarzt"\nplayers = 4\ngames = 50_000\n[targets]\nseat_gap 
 def test_check_fails_the_printed_tierarzt_and_passes_it_with_finish_round(write, tmp_path):
     fairdice("check", write("a.toml", TIERARZT), "--out", tmp_path / "a.xml", "--out", tmp_path / "a.md", status=1)
     assert ElementTree.parse(tmp_path / "a.xml").find(".//failure").get("type") == "fail"
+    message = ElementTree.parse(tmp_path / "a.xml").find(".//failure").get("message")
+    assert re.search(r"worst seat is 2\d\.\d ±[\d.]+ points, above the maximum of 5 points", message)
     assert "| fail |" in (tmp_path / "a.md").read_text(encoding="utf-8")
     fairdice("check", write("b.toml", TIERARZT + "[rules]\nfinish_round = true\n"))
 
@@ -100,6 +103,33 @@ def test_against_plays_the_other_checkouts_code(write, tmp_path):
     assert (longer.ok, shorter.ok) == (False, False)
     assert row(longer, "turns_mean")["value"] == -row(shorter, "turns_mean")["value"] > 1
     assert "turns longer" in repr(longer)
+
+
+@pytest.mark.parametrize(
+    ("ends", "told"),
+    [
+        ("min = 80, max = 90", "is 78.\\d ±[\\d.]+, below the minimum of 80\\."),
+        ("min = 10, max = 70", "is 78.\\d ±[\\d.]+, above the maximum of 70\\."),
+    ],
+)
+def test_check_names_the_bound_that_broke(ends, told, write):
+    assert re.search(told, check(write, f"turns_mean = {{ {ends} }}", "games = 20_000").finding)
+
+
+def test_against_names_the_broken_move_and_each_target_that_was_eased(write, tmp_path):
+    head = 'game = "kurnik"\ngames = 5000\n'
+    targets = "turns_mean = { min = 20, max = 90, max_increase = 2 }\nseat_gap = { max = 0.2 }\ngifts = { max = 9 }"
+    old = write("old.toml", f"{head}players = [2, 4]\n[rules]\ngoal = 8\n[targets]\n{targets}")
+    eased = "turns_mean = { min = 30, max = 95, max_increase = 2 }\ngifts = { max = 9 }"
+    result = sim.check(write("new.toml", f"{head}[targets]\n{eased}"), old, out=tmp_path / "check.xml")
+    assert re.search(r"has changed by \+10\.\d ±[\d.]+, beyond the largest rise allowed, 2\.$", result.finding)
+    assert [warning.partition(": ")[2] for warning in result.warnings] == [
+        "the maximum for the average length in turns, from 90 to 95.",
+        "the maximum for the gap between the best and the worst seat, 20 points.",
+        "they are no longer checked with 2 players.",
+    ]
+    assert "A target was removed" in (tmp_path / "check.xml").read_text(encoding="utf-8")
+    assert not sim.check(old, old).warnings
 
 
 def test_a_study_from_windows_and_from_format_1_reads_the_same(tmp_path):

@@ -26,6 +26,11 @@ class Trial:
     verdict: Verdict = Verdict.UNDECIDED
 
     @property
+    def is_open(self) -> bool:
+        """Whether more games are to come."""
+        return self.verdict is Verdict.UNDECIDED and not self.confirmed
+
+    @property
     def figures(self) -> list[Figure]:
         return self.confirmed or self.searched
 

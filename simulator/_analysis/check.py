@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from simulator._analysis.effects import Moves
 from simulator._analysis.playing import job_for, summarise
 from simulator._analysis.study import Study
 from simulator._analysis.summary import Summary, differences
@@ -20,6 +21,17 @@ class Judgement:
     bounds: Bounds  # On its value in the new version,
     move_bounds: Bounds  # and on the difference.
     verdict: Verdict
+    current: Figure  # In the new version.
+
+
+@dataclass(frozen=True)
+class Loosening:
+    """A bound of the old study that the new one lacks, or has moved outward."""
+
+    metric: str
+    end: str  # As the study calls it.
+    old: float
+    new: float | None
 
 
 @dataclass(frozen=True)
@@ -29,7 +41,7 @@ class Case:
     players: int
     level: float
     summary: Summary
-    differences: list[Difference]
+    moves: Moves | None  # Since the old version.
     judgements: list[Judgement]
     stalls: bool
 
@@ -51,6 +63,16 @@ class Check:
     @property
     def is_met(self) -> bool:
         return all(judgement.verdict is Verdict.PASS for case in self.cases for judgement in case.judgements)
+
+    @property
+    def loosenings(self) -> list[Loosening]:
+        found = []
+        for metric, ends in self.old.targets.items() if self.old else ():
+            for end, old in ends.items():
+                new = self.study.targets.get(metric, {}).get(end)
+                if new is None or (new < old if end == "min" else new > old):
+                    found.append(Loosening(metric, end, old, new))
+        return found
 
 
 def check(session: Session, study: Study, old: Study | None = None) -> Check:
@@ -74,11 +96,12 @@ def check(session: Session, study: Study, old: Study | None = None) -> Check:
 
 def _case(study: Study, old: Study | None, players: int, level: float, played: Played) -> Case:
     summary = summarise(study.settings, study.design(players, level), played.tallies[-1])
-    moves = []
+    moves, since = [], None
     if old:
         old_settings = replace(study.settings, seconds_per_turn=old.settings.seconds_per_turn)
         before = summarise(old_settings, old.design(players, level), played.tallies[0])
-        moves = differences(before, summary, played.pairs[0])
+        moves = differences(before, summary, played.pairs[0], len(study.players) * len(study.mistakes))
+        since = Moves(before.figures, summary.figures, moves, summary.design.events)
     is_stalled = stalls(summary.figures, study.bounds)
     judgements = []
     for figure in targeted(summary.figures, study.targets):
@@ -93,8 +116,8 @@ def _case(study: Study, old: Study | None, players: int, level: float, played: P
         if is_stalled:
             verdicts.append(Verdict.UNDECIDED)
         if bounds or move_bounds:
-            judgements.append(Judgement(shown, bounds, move_bounds, worst(verdicts)))
-    return Case(players, level, summary, moves, judgements, is_stalled)
+            judgements.append(Judgement(shown, bounds, move_bounds, worst(verdicts), figure))
+    return Case(players, level, summary, since, judgements, is_stalled)
 
 
 def _move_of(figure: Figure, moves: list[Difference]) -> Difference:

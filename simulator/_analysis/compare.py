@@ -1,4 +1,4 @@
-"""`compare` and `impact`: what a change does, on the same dice."""
+"""`compare`: what a change does, on the same dice."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,7 +7,7 @@ from simulator._analysis.playing import job_for, play, summarise
 from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary, differences
 from simulator._engine.session import Session
-from simulator._errors import FairdiceError, SenselessRules, blame, unknown
+from simulator._errors import FairdiceError
 from simulator._measures.figures import Difference, Label
 from simulator._model.design import Design
 from simulator._model.strategy import Strategy
@@ -22,6 +22,7 @@ class Change:
     first_seat: Strategy | None = None
     mechanic: str | None = None  # With `variant`, the names that `impact` gives it.
     variant: str | None = None
+    is_reading: bool = False  # Then those two name an option and its value.
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,15 @@ class Comparison:
     skipped: Sequence[SkippedVariant] = ()
 
 
-def compare(session: Session, settings: Settings, base: Design, changes: Sequence[Change]) -> Comparison:
+def compare(
+    session: Session, settings: Settings, base: Design, changes: Sequence[Change], by_seat: bool = True
+) -> Comparison:
     (played,) = play(session, settings, [job_for(settings, base, *(change.design for change in changes))])
-    first = summarise(settings, base, played.tallies[0])
+    first = replace(summarise(settings, base, played.tallies[0]), by_seat=by_seat)
     contrasts = []
     for change, tally, pair in zip(changes, played.tallies[1:], played.pairs, strict=True):
-        summary = summarise(settings, change.design, tally)
-        contrasts.append(Contrast(change, summary, differences(first, summary, pair)))
+        summary = replace(summarise(settings, change.design, tally), by_seat=by_seat)
+        contrasts.append(Contrast(change, summary, differences(first, summary, pair, len(changes))))
     return Comparison(settings, first, contrasts)
 
 
@@ -64,41 +67,3 @@ def change_of(base: Design, values: object) -> Change:
         raise FairdiceError('Name what to change, as in --change goal=7, or change={"goal": 7} in Python.')
     plan = base.plan.changed(values)
     return Change(plan.design(), {name: plan.value_of(name) for name in values})
-
-
-def impact(session: Session, settings: Settings, base: Design, mechanic: str | None) -> Comparison:
-    """Without a name, of every mechanic."""
-    mechanics = base.game.mechanics
-    if not mechanics:
-        raise FairdiceError(f"{base.game.title} declares no mechanics. Declare some, or use `compare --change`.")
-    if mechanic is not None and mechanic not in mechanics:
-        raise unknown("mechanic", mechanic, mechanics)
-    changes, skipped = [], []
-    for name in [mechanic] if mechanic else mechanics:
-        own = []
-        for variant in mechanics[name].variants:
-            try:
-                own.append(_declared_change(base, name, variant))
-            except SenselessRules as error:
-                skipped.append(SkippedVariant(name, variant, str(error)))
-        changes += [change for change in own if not change.design.same_as(base)] or own
-    if not changes:
-        raise SenselessRules(" ".join(map(str, skipped)) or "The mechanic has no variants. Declare one.")
-    return replace(compare(session, settings, base, changes), skipped=skipped)
-
-
-def _declared_change(base: Design, mechanic: str, variant: str) -> Change:
-    try:
-        values = {
-            name: value(base.rules) if callable(value) and name not in ("first_seat", "strategy") else value
-            for name, value in base.game.mechanics[mechanic].variants[variant].items()
-        }
-    except Exception as error:
-        raise FairdiceError(blame(error)) from error
-    named = values.pop("first_seat", None)
-    plan = base.plan.changed(values)
-    in_force = {name: plan.value_of(name) for name in values}
-    first_seat = plan.catalogue.strategy(named) if named else None
-    if first_seat:
-        plan = replace(plan, strategies=(first_seat, *plan.design().line_up[1:]))
-    return Change(plan.design(), in_force, first_seat, mechanic, variant)

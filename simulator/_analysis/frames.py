@@ -1,6 +1,6 @@
 """One row a game, or a turn, as pandas tables."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -77,11 +77,21 @@ def game_blocks(session: Session, design: Design, seed: int, numbers: Sequence[i
         for reading, values in zip([*scores, *state], table[:, 3 + len(wins) :].T, strict=True):
             name = f"seat{reading.seat}_{reading.name.removeprefix('_')}" if reading.seat else reading.name
             columns[_free(name, columns)] = values.astype(bool) if reading.leaf.is_flag else values
+        columns[_free("winner_count", columns)] = sharers
         yield pd.DataFrame(columns)
 
 
 def _free(name: str, taken: Container[str]) -> str:
     return _free(f"{name}_", taken) if name in taken else name
+
+
+def stacked(frames: Iterable[tuple[Mapping[str, object], pd.DataFrame]]) -> pd.DataFrame:
+    """Several designs' rows as one table, each with its labels in front."""
+    parts = []
+    for labels, frame in frames:
+        columns = {_free(name, frame): label for name, label in labels.items()}
+        parts.append(frame.assign(**columns)[[*columns, *frame]])
+    return pd.concat(parts, ignore_index=True)
 
 
 def games(session: Session, design: Design, seed: int, numbers: Sequence[int]) -> pd.DataFrame:

@@ -55,7 +55,12 @@ def _expanded(name: str, text: str) -> list[object]:
 
 
 def axes(plan: Plan, vary: object) -> Axes:
-    """Each name's values, checked one by one. Those merely out of range stay, to be reported at their points."""
+    """Each name's values, checked, and each once. Those merely out of range stay, to be reported at their points."""
+    found = as_given(vary)
+    return {name: _checked(plan, name, values, found.get("strategy", [None])) for name, values in found.items()}
+
+
+def as_given(vary: object) -> Axes:
     if not vary or not isinstance(vary, Mapping):
         raise FairdiceError('Name what to vary, as in --vary goal=5..12, or vary={"goal": range(5, 13)} in Python.')
     found = {}
@@ -71,7 +76,7 @@ def axes(plan: Plan, vary: object) -> Axes:
         found[name] = values
     if (count := math.prod(map(len, found.values()))) > MOST_POINTS:
         raise _too_many(count)
-    return {name: _checked(plan, name, values, found.get("strategy", [None])) for name, values in found.items()}
+    return found
 
 
 def _checked(plan: Plan, name: str, values: list[object], line_ups: list[object]) -> list[object]:

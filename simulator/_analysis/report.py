@@ -3,14 +3,18 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from simulator._analysis import grid
 from simulator._analysis.check import Check, check
-from simulator._analysis.compare import Change, Comparison, compare, impact
+from simulator._analysis.compare import Change, Comparison, compare
 from simulator._analysis.exact import ExactValues, exact
+from simulator._analysis.impact import MOST_IN_DEPTH, impact
+from simulator._analysis.opinions import Opinion, second_opinions
 from simulator._analysis.run import Run, run_each
 from simulator._analysis.settings import Settings, changed_options
 from simulator._analysis.study import Study
+from simulator._analysis.summary import Summary
 from simulator._analysis.sweep import Sweep, sweep
 from simulator._analysis.tournament import Tournament, tournament
 from simulator._engine.session import Session
@@ -19,7 +23,7 @@ from simulator._model.design import Design, Plan
 from simulator._model.parsing import spell
 
 CARELESS = 0.3  # The level of mistakes for a study that names only careful play.
-_TOURNAMENT_PART = 5  # A tournament has many pairings, so each gets this part of the games.
+_TOURNAMENT_PART = 5  # A tournament has many pairings, so each gets this part of the games, as does each other bot.
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class Report:
     detail: Run
     before_after: dict[int, Comparison]  # By player count, where the study changes the printed rules.
     printed_rules_faults: dict[int, str]  # By player count, where those cannot be played.
+    opinions: dict[int, list[Opinion]]  # By player count, on the rules in force,
+    printed_opinions: dict[int, list[Opinion]]  # and on the printed rules where those are others.
     impact: Comparison | None
     tournament: Tournament | None
     readings: Comparison | None
@@ -39,17 +45,25 @@ class Report:
     exact_fault: str | None
     check: Check | None
 
+    @property
+    def printed(self) -> dict[int, Summary]:
+        """Careful play under the printed rules, by player count. If those cannot be played at all, the study's."""
+        in_force = {count: self.runs[count, 0].summary for count in self.study.players}
+        playable = {count: own for count, own in in_force.items() if count not in self.printed_rules_faults}
+        return (playable | {count: part.base for count, part in self.before_after.items()}) or in_force
+
 
 def report(session: Session, study: Study) -> Report:
     plain, detailed = replace(study.settings, detail=False), replace(study.settings, detail=True)
     game, levels = plain.plan.game, _levels(study)
-    players = game._seats._default if game._seats._default in study.players else study.players[-1]
+    players = study.main_players
     main = study.design(players, 0)
 
     checked = check(session, study) if any(study.bounds.values()) else None
     designs = {(count, level): study.design(count, level) for count in study.players for level in levels}
     runs = dict(zip(designs, run_each(session, plain, list(designs.values())), strict=True))
-    before_after, faults = _before_and_after(session, plain, study)
+    before_after, faults = _before_and_after(session, study.settings, study)
+    ask = partial(second_opinions, session, _fewer_games(study.settings), targets=study.bounds)
     readings = _other_readings(main)
     exact_values, exact_fault = _exact_or_fault(detailed, main)
     return Report(
@@ -59,11 +73,15 @@ def report(session: Session, study: Study) -> Report:
         runs=runs,
         before_after=before_after,
         printed_rules_faults=faults,
-        readings=compare(session, plain, main, readings) if readings else None,
+        opinions={count: ask(study.design(count, 0)) for count in study.players},
+        printed_opinions={count: ask(part.base.design) for count, part in before_after.items()},
+        readings=compare(session, detailed if game.peaks else plain, main, readings, by_seat=False)
+        if readings
+        else None,
         sweeps=[_sweep(session, plain, study, players, vary) for vary in study.sweeps],
         tournament=_tournament(session, plain, main.plan) if game._choices else None,
         detail=run_each(session, detailed, [main])[0],
-        impact=impact(session, detailed, main, None) if game.mechanics else None,
+        impact=impact(session, detailed, main, None, len(game.mechanics) <= MOST_IN_DEPTH) if game.mechanics else None,
         exact=exact_values,
         exact_fault=exact_fault,
         check=checked,
@@ -101,7 +119,7 @@ def _other_readings(main: Design) -> list[Change]:
         for value in option._alternatives(getattr(main.rules, name)) if option.reading else ():
             with suppress(SenselessRules):
                 design = main.plan.changed({name: value}).playable()
-                changes.append(Change(design, {name: value}, mechanic=name, variant=spell(value)))
+                changes.append(Change(design, {name: value}, mechanic=name, variant=spell(value), is_reading=True))
     return changes
 
 
@@ -112,9 +130,12 @@ def _sweep(session: Session, settings: Settings, study: Study, players: int, var
     return sweep(session, settings, plan_for(players), vary, plan_for)
 
 
+def _fewer_games(settings: Settings) -> Settings:
+    return replace(settings, games=max(settings.games // _TOURNAMENT_PART, min(settings.games, 1000)))
+
+
 def _tournament(session: Session, settings: Settings, plan: Plan) -> Tournament:
-    games = max(settings.games // _TOURNAMENT_PART, min(settings.games, 1000))
-    return tournament(session, replace(settings, games=games), plan, plan.strategies, with_own=True)
+    return tournament(session, _fewer_games(settings), plan, plan.strategies, with_own=True)
 
 
 def _exact_or_fault(settings: Settings, main: Design) -> tuple[ExactValues | None, str | None]:

@@ -7,7 +7,12 @@ from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary
 from simulator._engine.session import Session
+from simulator._measures import intervals
+from simulator._measures.figures import FEW_GAMES, Figure
+from simulator._measures.peaks import games_by_peak, peak_key
 from simulator._model.design import Design
+
+_PILE_UP = 0.011  # Of the games: just enough for the highest value to be the 99th percentile too.
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,18 @@ class Run:
         design = self.summary.design
         has_opponents = design.players > 1 and not design.game.cooperative
         return has_opponents and set(self.summary.sample.tally.winners) == {2**design.players - 1}
+
+    @property
+    def ceilings(self) -> dict[str, Figure]:
+        """By peak, the share of games that reach its highest value, where games pile up there."""
+        found, games = {}, self.summary.games
+        for name in self.summary.design.game.peaks if self.summary.detail else ():
+            counts = games_by_peak(self.summary.sample, peak_key(name))
+            highest = max(counts)
+            if highest and counts[highest] >= max(_PILE_UP * games, FEW_GAMES):
+                share = counts[highest] / games
+                found[name] = Figure("ceiling_rate", None, share, *intervals.rate(share, games), games)
+        return found
 
     @property
     def never_ends(self) -> bool:

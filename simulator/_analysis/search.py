@@ -1,5 +1,6 @@
 """The search behind `tune`: candidates in rank order, each played only until its verdict is clear."""
 
+import math
 from collections.abc import Iterable
 
 from simulator._analysis.candidates import Candidate, Trial
@@ -8,6 +9,7 @@ from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Targets, stalls, targeted, worst
 from simulator._analysis.verdicts import Verdict
 from simulator._engine.session import Job, Session
+from simulator._measures import intervals
 from simulator._measures.figures import Figure
 from simulator._model.chance import MASK_64, mix
 
@@ -21,6 +23,7 @@ class Search:
         self.session, self.settings, self.targets = session, settings, targets
         self.fresh_seed = mix(settings.seed + 1 & MASK_64)
         self.tried: list[Candidate] = []
+        self._confirmations = 0
 
     def best(self, candidates: list[Candidate]) -> list[Candidate]:
         """The best ranked that meet the targets on fresh dice too; if none does, the nearest misses."""
@@ -32,7 +35,7 @@ class Search:
             self.tried += batch
             self._play_more(trial for candidate in batch for trial in candidate.trials if not trial.searched)
             for candidate in batch:
-                while candidate.verdict is Verdict.UNDECIDED:
+                while candidate.verdict is Verdict.UNDECIDED and any(trial.is_open for trial in candidate.trials):
                     self._play_more(candidate.trials)
                 if candidate.verdict is Verdict.PASS and self._confirmed(candidate):
                     winners.append(candidate)
@@ -58,7 +61,7 @@ class Search:
 
     def _play_more(self, trials: Iterable[Trial]) -> None:
         settings, most = self.settings, self.settings.games
-        undecided = [trial for trial in dict.fromkeys(trials) if trial.verdict is Verdict.UNDECIDED]
+        undecided = [trial for trial in dict.fromkeys(trials) if trial.is_open]
         jobs = []
         for trial in undecided:
             done = trial.tally.games
@@ -67,14 +70,17 @@ class Search:
         for trial, played in zip(undecided, self.session.play(jobs), strict=True):
             trial.tally.merge(played.tallies[0])
             trial.searched = summarise(settings, trial.design, trial.tally).figures
-            # With all its games played, a candidate is judged as a full sweep would judge it.
+            # With all its games played, a candidate whose values meet the targets goes on to fresh dice.
             trial.verdict = self._verdict(trial.searched, 0 if trial.tally.games == most else _CAUTION)
 
     def _confirmed(self, candidate: Candidate) -> bool:
-        settings = self.settings
+        """The whole interval must meet the targets. Each try is a further chance to be lucky, so each is stricter."""
+        self._confirmations += 1
+        settings, tries = self.settings, math.comb(self._confirmations + 1, 2)  # Their inverses add up to 2.
+        caution = intervals.critical(max(settings.games, 2), tries) / intervals.critical(max(settings.games, 2))
         trials = [trial for trial in candidate.trials if not trial.confirmed]
         jobs = [Job((trial.design,), self.fresh_seed, settings.games, detail=settings.detail) for trial in trials]
         for trial, played in zip(trials, self.session.play(jobs), strict=True):
             trial.confirmed = summarise(settings, trial.design, played.tallies[0]).figures
-            trial.verdict = self._verdict(trial.confirmed, caution=0)
+            trial.verdict = self._verdict(trial.confirmed, caution)
         return candidate.verdict is Verdict.PASS

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from simulator._analysis.verdicts import NOTICEABLE_RATE
-from simulator._measures.figures import Figure, by_value, known, of_metric
+from simulator._measures import intervals
+from simulator._measures.figures import Figure, by_value, of_metric
 
 _SOME_EDGE, _LARGE_EDGE = 0.07, 0.2  # Above the fair share, against random players.
 
@@ -19,53 +20,77 @@ class ChoicesMatter(Enum):
 
 
 @dataclass(frozen=True)
-class Standings:
-    """Where strategies play against each other."""
+class Meeting:
+    """One player against a table of another strategy."""
 
-    fair_share: float
-    best: str
-    win_rates: dict[str, Figure]  # The best one's, by opponent.
-    unbeaten: list[str]  # The others that it does not clearly beat.
+    win_rate: Figure  # Labelled with `strategy` and `opponent`.
+    edge: Figure  # Over an equal part of the games that anybody wins.
+    players: int
 
     @property
-    def closest(self) -> Figure:
-        """Its lowest win rate against another."""
-        return min((rate for opponent, rate in self.win_rates.items() if opponent != self.best), key=by_value)
+    def fair_share(self) -> float:
+        return self.win_rate.known_value - self.edge.known_value
+
+    @property
+    def edge_among_wins(self) -> Figure:
+        return self.edge.scaled(1 / (self.fair_share * self.players or 1))
+
+
+@dataclass(frozen=True)
+class Standings:
+    """Where strategies play against each other. The lists name the best one's rivals."""
+
+    best: str
+    meetings: dict[str, Meeting]  # The best one's, by opponent.
+    loses_to: list[str]
+    level_with: list[str]  # Those that neither clearly beat it nor clearly lose.
+
+    @property
+    def closest(self) -> Meeting:
+        others = (meeting for opponent, meeting in self.meetings.items() if opponent != self.best)
+        return min(others, key=lambda meeting: meeting.edge.known_value)
 
     @property
     def is_narrow(self) -> bool:
-        return self.closest.highest < self.fair_share + NOTICEABLE_RATE
+        return self.closest.edge_among_wins.highest < NOTICEABLE_RATE
 
     @property
     def choices_matter(self) -> ChoicesMatter | None:
         """None if no random players took part."""
-        if "random" not in self.win_rates:
+        if "random" not in self.meetings:
             return None
-        rate = self.win_rates["random"]
-        low, high = rate.lowest - self.fair_share, rate.highest - self.fair_share
-        if high < NOTICEABLE_RATE:
+        edge = intervals.among(self.meetings["random"].edge_among_wins, len(self.meetings))
+        if edge.highest < NOTICEABLE_RATE:
             return ChoicesMatter.HARDLY
-        if low <= 0:
+        if edge.lowest <= 0:
             return ChoicesMatter.UNCLEAR
-        if low > _LARGE_EDGE:
+        if edge.lowest > _LARGE_EDGE:
             return ChoicesMatter.A_LOT
-        return ChoicesMatter.CLEARLY if high > _SOME_EDGE else ChoicesMatter.A_LITTLE
+        return ChoicesMatter.CLEARLY if edge.highest > _SOME_EDGE else ChoicesMatter.A_LITTLE
 
 
-def standings_of(win_rates: Sequence[Figure], names: list[str], fair_share: float) -> Standings | None:
-    if not any(rate.has_enough_games for rate in win_rates):
+def standings_of(meetings: Sequence[Meeting], names: list[str]) -> Standings | None:
+    """The best strategy is the one that beats the most others; among equals, the one that wins most in all."""
+    if not any(meeting.win_rate.has_enough_games for meeting in meetings):
         return None
-    rates: dict[str, dict[str, Figure]] = {name: {} for name in names}
-    for rate in known(win_rates):
-        rates[str(rate.labels["strategy"])][str(rate.labels["opponent"])] = rate
+    met: dict[str, dict[str, Meeting]] = {name: {} for name in names}
+    for meeting in meetings:
+        met[str(meeting.win_rate.labels["strategy"])][str(meeting.win_rate.labels["opponent"])] = meeting
 
     def beats(name: str, other: str) -> bool:
-        have_met = other in rates[name] and name in rates[other]
-        return have_met and rates[name][other].lowest > fair_share > rates[other][name].highest
+        """Both as the one against a table, and as the table against one."""
+        if other not in met[name] or name not in met[other]:
+            return False
+        ahead, behind = (intervals.among(own.edge, len(names) - 1) for own in (met[name][other], met[other][name]))
+        return ahead.lowest > 0 > behind.highest
 
-    best = max(names, key=lambda name: sum(map(by_value, rates[name].values())))
-    unbeaten = [other for other in names if other != best and not beats(best, other)]
-    return Standings(fair_share, best, rates[best], unbeaten)
+    def merit(name: str) -> tuple[int, float]:
+        return sum(beats(name, other) for other in names), sum(own.edge.known_value for own in met[name].values())
+
+    best = max((name for name in names if met[name]), key=merit)
+    rivals = [other for other in names if other != best and not beats(best, other)]
+    loses_to = [other for other in rivals if beats(other, best)]
+    return Standings(best, met[best], loses_to, [other for other in rivals if other not in loses_to])
 
 
 @dataclass(frozen=True)
@@ -77,8 +102,8 @@ class Ranking:
 
     @property
     def is_clear(self) -> bool:
-        second = self.others[0]
-        return self.best.lowest > second.highest or self.best.highest < second.lowest
+        best, second = (intervals.among(own, len(self.others)) for own in (self.best, self.others[0]))
+        return best.lowest > second.highest or best.highest < second.lowest
 
 
 def ranking_of(figures: Sequence[Figure], lowest_score_wins: bool) -> Ranking | None:

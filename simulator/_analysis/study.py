@@ -89,6 +89,16 @@ class Study:
         return self._designs[players, level]
 
     @property
+    def main_players(self) -> int:
+        default = self._catalogue.game._seats._default
+        return default if default in self.players else self.players[-1]
+
+    @property
+    def rules_by_players(self) -> list[str]:
+        """The options that depend on the number of players."""
+        return list(dict.fromkeys(name for options in self._by_players.values() for name in options))
+
+    @property
     def bounds(self) -> Targets:
         return {metric: Bounds(ends.get("min"), ends.get("max")) for metric, ends in self.targets.items()}
 

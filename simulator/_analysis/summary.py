@@ -1,9 +1,9 @@
 """The figures of one design, and the differences between two that were played on the same dice."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
-from simulator._analysis.verdicts import effect_of
+from simulator._analysis.effects import judged
 from simulator._measures.figures import Difference, Figure
 from simulator._measures.measure import Metric
 from simulator._measures.sample import PairedSamples, Sample
@@ -16,6 +16,8 @@ from simulator._model.design import Design
 class Summary:
     sample: Sample
     detail: bool
+    by_seat: bool = True  # Whether `detail` also lists the events of each seat.
+    extra: tuple[Figure, ...] = ()  # From further games.
 
     @property
     def design(self) -> Design:
@@ -27,12 +29,17 @@ class Summary:
 
     @cached_property
     def by_metric(self) -> dict[Metric, Figure]:
-        figures = {metric: metric.figure(self.sample) for metric in Selection(self.design, self.detail).metrics()}
+        metrics = Selection(self.design, self.detail).metrics()
+        figures = {
+            metric: metric.figure(self.sample)
+            for metric in metrics
+            if self.by_seat or not (metric.seat and metric.name in self.design.events)
+        }
         return {metric: figure for metric, figure in figures.items() if figure.games or not metric.is_curve_point}
 
     @property
     def figures(self) -> list[Figure]:
-        return list(self.by_metric.values())
+        return [*self.by_metric.values(), *self.extra]
 
     @property
     def lengths(self) -> list[tuple[int, int]]:
@@ -40,7 +47,8 @@ class Summary:
         return sorted(self.sample.tally.lengths.items())
 
 
-def differences(base: Summary, changed: Summary, tally: PairTally) -> list[Difference]:
+def differences(base: Summary, changed: Summary, tally: PairTally, variants: int = 1) -> list[Difference]:
+    """`variants` is how many designs are compared with this base in all."""
     pair = PairedSamples(base.sample, changed.sample, tally)
     is_same = base.design.same_as(changed.design) and pair.base.seconds_per_turn == pair.changed.seconds_per_turn
     found = [
@@ -48,7 +56,7 @@ def differences(base: Summary, changed: Summary, tally: PairTally) -> list[Diffe
         for metric, old in base.by_metric.items()
         if metric in changed.by_metric and not metric.is_curve_point
     ]
-    return [replace(difference, effect=effect_of(difference)) for difference in found]
+    return judged(found, base.design.events, variants)
 
 
 def _difference(metric: Metric, pair: PairedSamples, old: Figure, new: Figure, is_same: bool) -> Difference:

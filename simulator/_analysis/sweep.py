@@ -1,5 +1,6 @@
 """`sweep`: how the answers move with the rules."""
 
+import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,12 +13,12 @@ from simulator._analysis.settings import Settings
 from simulator._analysis.verdicts import Spread, spread_of
 from simulator._engine.session import Session
 from simulator._errors import SenselessRules
-from simulator._measures.figures import Figure, Label, of_metric
+from simulator._measures.figures import Figure, Label
 from simulator._model.design import Design, Plan
 from simulator._model.parsing import spell
 from simulator._version import VERSION
 
-_HEADLINES = ("turns_mean", "seat_gap", "team_win_rate", "score_mean")
+_HEADLINES = ("turns_mean", "seat_gap", "team_win_rate", "score_mean", "shared_win_rate", "no_winner_rate")
 
 
 @dataclass(frozen=True)
@@ -28,20 +29,28 @@ class Sweep:
     designs: list[Design]
     figures: list[Figure]  # Labelled with their point.
     skipped: list[SkippedPoint]
+    repeated: int  # Points that were named again, and played once.
     resumed: int  # Points kept from an interrupted sweep.
 
     @property
     def spreads(self) -> list[Spread]:
-        """Over the points with enough finished games."""
+        """Over the points with enough finished games: of the main metrics, and of the events that all points have."""
+        events = [name for name in self.designs[0].events if all(name in design.events for design in self.designs)]
         sound = [figure for figure in self.figures if figure.has_enough_games and figure.seat in (None, 1)]
-        return [spread_of(own) for metric in _HEADLINES if (own := of_metric(sound, metric))]
+        groups: dict[str, list[Figure]] = {metric: [] for metric in (*_HEADLINES, *events)}
+        for figure in sound:
+            if figure.metric in groups and not (figure.seat and figure.metric in events):
+                groups[figure.metric].append(figure)
+        happen = [own for own in groups.values() if any(figure.value for figure in own)]
+        return [spread_of(own, len(happen), own[0].metric in events) for own in happen]
 
 
 def sweep(
     session: Session, settings: Settings, plan: Plan, vary: object, by_players: Callable[[object], Plan] | None = None
 ) -> Sweep:
     """`by_players` gives the plan for a number of players, where a study's rules depend on that."""
-    axes = grid.axes(plan, vary)
+    given = grid.as_given(vary)  # An iterator gives its values only once.
+    axes = grid.axes(plan, given)
     designs, skipped = _designs(plan, axes, by_players)
     session.prepare(designs, settings.detail)
     checkpoint = Checkpoint(*_identity(session, settings, designs))
@@ -52,7 +61,8 @@ def sweep(
     checkpoint.discard()
     points = [_labels(design.plan, axes) for design in designs]
     figures = [figure.labelled(labels) for at, labels in enumerate(points) for figure in checkpoint.finished[at]]
-    return Sweep(settings, plan, list(axes), designs, figures, skipped, resumed)
+    repeated = math.prod(map(len, given.values())) - len(designs) - len(skipped)
+    return Sweep(settings, plan, list(axes), designs, figures, skipped, repeated, resumed)
 
 
 def _labels(plan: Plan, axes: Axes) -> dict[str, Label]:

@@ -41,6 +41,15 @@ class Bounds:
             return Verdict.FAIL
         return Verdict.PASS if least <= low and high <= most else Verdict.UNDECIDED
 
+    def nearest(self, figure: Figure) -> str:
+        """The bound that the figure breaks, or comes closest to: "min" or "max"."""
+        least, most = self._ends()
+        return "min" if figure.known_value - least < most - figure.known_value else "max"
+
+    def room(self, figure: Figure) -> float:
+        """How far inside the nearest bound the value lies, in margins."""
+        return abs(figure.known_value - self.given[self.nearest(figure)]) / (figure.margin or math.inf)
+
     def miss(self, figure: Figure) -> float:
         """How far outside the value lies, as a part of the bound."""
         if figure.value is None:

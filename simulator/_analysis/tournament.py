@@ -1,18 +1,20 @@
 """`tournament`: do choices matter, and does one strategy dominate?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from simulator._analysis.playing import FIRST_LOOK, games_needed, play_each
 from simulator._analysis.settings import Settings
-from simulator._analysis.standings import Ranking, Standings, ranking_of, standings_of
+from simulator._analysis.standings import Meeting, Ranking, Standings, ranking_of, standings_of
 from simulator._engine.session import Job, Session
 from simulator._errors import SenselessRules
+from simulator._machine.layout import WHOLE_WIN
 from simulator._measures import intervals
 from simulator._measures.figures import Figure, of_metric
 from simulator._measures.sample import Sample, share_of
 from simulator._measures.tally import Tally
+from simulator._measures.wins import TIES
 from simulator._model.design import MOST_GAMES, Design, Plan
 from simulator._model.strategy import Strategy
 
@@ -36,8 +38,10 @@ def tournament(
     entrants, left_out = _entrants(plan, given, with_own)
     verdict: Standings | Ranking | None
     if plan.players > 1 and not plan.game.cooperative:
-        figures, designs = _round_robin(session, settings, plan, entrants)
-        verdict = standings_of(of_metric(figures, "win_rate"), list(entrants), 1 / plan.players)
+        pairings = _round_robin(session, settings, plan, entrants)
+        figures = [figure for pairing in pairings for figure in pairing.figures()]
+        designs = [design for pairing in pairings for design in pairing.tallies]
+        verdict = standings_of([meeting for pairing in pairings if (meeting := pairing.meeting())], list(entrants))
     else:
         figures, designs = _each_alone(session, settings, plan, entrants)
         verdict = ranking_of(figures, plan.game.lowest_score_wins)
@@ -107,13 +111,46 @@ class _Pairing:
         tallies = self.tallies.values()
         games, finished = sum(tally.games for tally in tallies), sum(tally.finished for tally in tallies)
         figures = [self._win_rate(finished)]
+        for metric, payoff in TIES.items():
+            count = sum(sample.payoff_sum(payoff) for sample in self._samples) // WHOLE_WIN
+            if count and metric not in self._samples[0].design.events:
+                figures.append(
+                    Figure(metric, None, count / finished, *intervals.rate(count / finished, finished), finished)
+                )
         if finished < games:
             rate = (games - finished) / games
             figures.append(Figure("unfinished_rate", None, rate, *intervals.rate(rate, games), games))
         return [figure.labelled(self.labels) for figure in figures]
 
+    def meeting(self) -> Meeting | None:
+        rate = self.figures()[0]
+        if not rate.games:
+            return None
+        players, edge, error = self._samples[0].design.players, 0.0, 0.0
+        if len(self.tallies) > 1:
+            times_players, error = self._over_seats(
+                lambda seat, won: players * share_of(seat, won) - share_of(None, won)
+            )
+            edge, error = times_players / players, error / players**2
+        half = intervals.half_width(error, max(rate.games, 2))
+        return Meeting(rate, Figure("win_rate", None, edge, edge - half, edge + half, rate.games), players)
+
+    @property
+    def _samples(self) -> list[Sample]:
+        return [Sample(design, tally, self.settings.seconds_per_turn) for design, tally in self.tallies.items()]
+
+    def _over_seats(self, payoff: Callable[[int, int], int]) -> tuple[float, float]:
+        """The mean of a seat's payoff, and its squared error."""
+        by_seat = [
+            (*sample.payoff_mean_and_variance(partial(payoff, seat)), sample.tally.finished)
+            for seat, sample in enumerate(self._samples, 1)
+            if sample.tally.finished
+        ]
+        mean = sum(mean for mean, _, _ in by_seat) / len(by_seat)
+        return mean, sum(variance / games for _, variance, games in by_seat) / len(by_seat) ** 2
+
     def _win_rate(self, finished: int) -> Figure:
-        samples = [Sample(design, tally, self.settings.seconds_per_turn) for design, tally in self.tallies.items()]
+        samples = self._samples
         if not finished:
             return Figure("win_rate", None, None, None, None, 0)
         if len(samples) == 1:  # Against itself it holds every seat, and has its share of each game that anyone wins.
@@ -121,19 +158,11 @@ class _Pairing:
             low, high = (1, 1) if won == 1 else intervals.rate(won, finished)
             share = 1 / samples[0].design.players
             return Figure("win_rate", None, won * share, low * share, high * share, finished)
-        by_seat = [
-            (*sample.payoff_mean_and_variance(partial(share_of, seat)), sample.tally.finished)
-            for seat, sample in enumerate(samples, 1)
-            if sample.tally.finished
-        ]
-        rate = sum(mean for mean, _, _ in by_seat) / len(by_seat)
-        error = sum(variance / games for _, variance, games in by_seat) / len(by_seat) ** 2
+        rate, error = self._over_seats(share_of)
         return Figure("win_rate", None, rate, *intervals.rate(rate, finished, error * finished), finished)
 
 
-def _round_robin(
-    session: Session, settings: Settings, plan: Plan, entrants: Entrants
-) -> tuple[list[Figure], list[Design]]:
+def _round_robin(session: Session, settings: Settings, plan: Plan, entrants: Entrants) -> list[_Pairing]:
     pairings = [_Pairing(settings, plan, entrants, name, opponent) for name in entrants for opponent in entrants]
     tallies = {design: tally for pairing in pairings for design, tally in pairing.tallies.items()}
     while jobs := [job for pairing in pairings for job in pairing.jobs()]:
@@ -142,4 +171,4 @@ def _round_robin(
         if settings.precision:
             for pairing in pairings:
                 pairing.wanted = games_needed(settings.precision, pairing.wanted, pairing.figures())
-    return [figure for pairing in pairings for figure in pairing.figures()], list(tallies)
+    return pairings

@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 
 from simulator._analysis import grid
-from simulator._analysis.candidates import Candidate, ranked
+from simulator._analysis.candidates import Candidate, Trial, ranked
+from simulator._analysis.effects import Moves, judged, unpaired
 from simulator._analysis.grid import Axes, SkippedPoint
+from simulator._analysis.playing import play_each
 from simulator._analysis.search import Search
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, need_detail, targeted
 from simulator._analysis.verdicts import Verdict, stalled
 from simulator._engine.session import Session
-from simulator._errors import FairdiceError, suggest
+from simulator._errors import FairdiceError, SenselessRules, suggest
 from simulator._measures.figures import Figure, known, of_metric
 from simulator._model.design import Plan
 from simulator._model.parsing import as_list, real_number
@@ -40,6 +44,7 @@ class Tuning:
     skipped: list[SkippedPoint]
     fresh_seed: int
     games_played: int
+    in_force: dict[tuple[int, float], list[Figure]]  # On the fresh dice, by player count and level.
 
     @property
     def is_met(self) -> bool:
@@ -59,17 +64,26 @@ class Tuning:
         return figures
 
     @property
-    def close_metrics(self) -> list[str]:
-        """Where the winner's interval reaches beyond a bound."""
-        figures = of_metric(self.figures(), *self.targets)
-        close = (figure for figure in figures if self.targets[figure.metric].verdict(figure) is not Verdict.PASS)
-        return list(dict.fromkeys(figure.metric for figure in close))
+    def undecided(self) -> list[Candidate]:
+        """Those that outrank the winner, or all without one, which more games might show to meet the targets."""
+        ahead = self.tried[: self.tried.index(self.best[0])] if self.is_met else self.tried
+        return [own for own in ahead if own.verdict is Verdict.UNDECIDED and any(t.confirmed for t in own.trials)]
 
     @property
     def widest_miss(self) -> Figure | None:
-        """Of the nearest candidate. None if it fails by its unfinished games."""
-        figure = max(of_metric(self.figures(), *self.targets), key=self._miss)
-        return figure if figure.value is not None and self._miss(figure) else None
+        """Of the nearest candidate: the figure furthest outside, or else in doubt. None if unfinished games fail it."""
+        figures = known(of_metric(self.figures(), *self.targets))
+        figure = max(figures, key=lambda own: (self._miss(own), -self.targets[own.metric].room(own)), default=None)
+        return figure if figure and (self._miss(figure) or self.best[0].verdict is Verdict.UNDECIDED) else None
+
+    def moves(self, trial: Trial) -> Moves | None:
+        """What a candidate changes, from the rules in force."""
+        before = self.in_force.get((trial.design.players, trial.design.mistakes[0]))
+        if not before:
+            return None
+        events = trial.design.events
+        differences = judged(unpaired(before, trial.confirmed), events, len(self.in_force) * len(self.best))
+        return Moves(before, trial.confirmed, differences, events)
 
     def least_safe(self, candidate: Candidate) -> dict[str, Figure]:
         """For each target, the candidate's figure that is furthest from meeting it."""
@@ -117,6 +131,15 @@ def tune(session: Session, settings: Settings, space: Space, targets: Targets) -
         settings = replace(settings, detail=True)
     search = Search(session, settings, targets)
     best = search.best(candidates)
-    return Tuning(
-        settings, space, targets, best, search.tried, len(candidates), skipped, search.fresh_seed, session.games_played
-    )
+    in_force = _in_force(session, replace(settings, seed=search.fresh_seed), space)
+    tried, games = search.tried, session.games_played
+    return Tuning(settings, space, targets, best, tried, len(candidates), skipped, search.fresh_seed, games, in_force)
+
+
+def _in_force(session: Session, settings: Settings, space: Space) -> dict[tuple[int, float], list[Figure]]:
+    designs = {}
+    for players, level in product(space.counts, space.levels):
+        with suppress(SenselessRules):
+            designs[players, level] = space.plan.changed({"players": players, "mistakes": [level]}).playable()
+    summaries = play_each(session, settings, list(designs.values()))
+    return {key: summary.figures for key, summary in zip(designs, summaries, strict=True)}

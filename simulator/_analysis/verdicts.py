@@ -1,15 +1,17 @@
-"""What intervals allow us to say: whether a change is real, whether the seats are fair, whether a figure moves."""
+"""What players would notice, the verdicts on a target, and whether a figure moves over many designs."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from enum import Enum, StrEnum, auto
+from enum import StrEnum
 
-from simulator._measures.figures import Difference, Effect, Figure, by_value, find, known, of_metric
+from simulator._measures import intervals
+from simulator._measures.figures import Effect, Figure, by_value, is_rate, of_metric
 
-# What players would notice: so many points of a rate, or this part of anything else.
+# So many points of a rate, or this part of anything else.
 NOTICEABLE_RATE, NOTICEABLE_PART = 0.02, 0.05
-CLEAR_GAP, LARGE_GAP = 0.05, 0.10
-HEADLINES = ("turns_mean", "win_rate", "team_win_rate", "score_mean", "seat_gap", "unfinished_rate")
+# Nobody counts a frequent event, so it must move by this part. One that may decide a game is judged like a rate.
+_EVENT_PART, _RARE_PART, _RARE_STEP = 0.2, 0.25, 0.002
 
 
 class Verdict(StrEnum):
@@ -20,73 +22,12 @@ class Verdict(StrEnum):
     FAIL = "fail"
 
 
-def effect_of(difference: Difference) -> Effect:
-    if difference.base is None or difference.margin is None or not difference.has_enough_games:
-        return Effect.UNCLEAR
-    noticeable = NOTICEABLE_RATE if difference.is_rate else NOTICEABLE_PART * max(abs(difference.base), 1)
-    is_surely_small = max(-difference.lowest, difference.highest) < noticeable
-    if difference.lowest <= 0 <= difference.highest:
-        return Effect.NOISE if is_surely_small else Effect.UNCLEAR
-    return Effect.SMALL if is_surely_small else Effect.REAL
-
-
-def overall_effect(differences: Iterable[Difference]) -> Effect:
-    effects = {difference.effect for difference in of_metric(differences, *HEADLINES)}
-    return next(effect for effect in (Effect.REAL, Effect.UNCLEAR, Effect.SMALL, Effect.NOISE) if effect in effects)
-
-
-def largest_moves(differences: Sequence[Difference]) -> list[Difference]:
-    """For each headline metric, the seat's that moved most."""
-    groups = [known(of_metric(differences, metric)) for metric in HEADLINES]
-    return [max(group, key=lambda difference: abs(difference.known_value)) for group in groups if group]
-
-
-def moves_all_seats_alike(move: Difference, differences: Iterable[Difference]) -> bool:
-    others = [other for other in of_metric(differences, move.metric) if other is not move]
-    return bool(others) and all(
-        other.effect is Effect.REAL and other.known_value * move.known_value > 0 for other in others
-    )
-
-
-class Fairness(Enum):
-    """The verdicts on the seats, short of an advantage."""
-
-    NO_GAMES = auto()
-    UNCLEAR = auto()
-    FAIR = auto()
-    NEARLY_FAIR = auto()
-
-
-class Size(Enum):
-    SLIGHT = auto()
-    CLEAR = auto()
-    LARGE = auto()
-
-
-@dataclass(frozen=True)
-class Advantage:
-    least: Size
-    most: Size
-    seat: int | None  # None if the best seat does not stand out from the next.
-
-
-def fairness_of(figures: Sequence[Figure]) -> Fairness | Advantage:
-    gap = find(figures, "seat_gap")
-    if not gap:
-        return Fairness.NO_GAMES
-    if not gap.has_enough_games or (gap.low == 0 and gap.highest >= NOTICEABLE_RATE):
-        return Fairness.UNCLEAR
-    if gap.highest < NOTICEABLE_RATE:
-        return Fairness.FAIR if gap.low == 0 else Fairness.NEARLY_FAIR
-    best, second, *_ = sorted(of_metric(figures, "win_rate"), key=by_value, reverse=True)
-    stands_out = best.known_value - second.known_value >= (best.margin or 0) + (second.margin or 0)
-    return Advantage(_size(gap.lowest), _size(gap.highest), best.seat if stands_out else None)
-
-
-def _size(gap: float) -> Size:
-    if gap >= LARGE_GAP:
-        return Size.LARGE
-    return Size.CLEAR if gap >= CLEAR_GAP else Size.SLIGHT
+def noticeable(metric: str, base: float, is_event: bool = False) -> float:
+    """The smallest change from `base` that players would notice."""
+    if is_event:
+        like_a_rate = min(NOTICEABLE_RATE, max(_RARE_PART * base, _RARE_STEP))
+        return max(_EVENT_PART * base * min(base / 2, 1), like_a_rate)
+    return NOTICEABLE_RATE if is_rate(metric) else NOTICEABLE_PART * max(abs(base), 1)
 
 
 @dataclass(frozen=True)
@@ -96,14 +37,20 @@ class Spread:
     least: Figure
     most: Figure
     designs: int
-
-    @property
-    def is_clear(self) -> bool:
-        return self.least.highest < self.most.lowest
+    effect: Effect
 
 
-def spread_of(figures: Sequence[Figure]) -> Spread:
-    return Spread(min(figures, key=by_value), max(figures, key=by_value), len(figures))
+def spread_of(figures: Sequence[Figure], metrics: int = 1, is_event: bool = False) -> Spread:
+    """The extremes are the luckiest of all pairs, of so many metrics, and are judged as such."""
+    least, most = min(figures, key=by_value), max(figures, key=by_value)
+    pairs = math.comb(len(figures), 2) * metrics
+    margins = [intervals.among(end, pairs).margin for end in (least, most)]
+    margin = math.hypot(*(math.inf if own is None else own for own in margins))
+    reach = most.known_value - least.known_value
+    is_small = reach + margin < noticeable(least.metric, least.known_value, is_event)
+    if reach > margin:
+        return Spread(least, most, len(figures), Effect.SMALL if is_small else Effect.REAL)
+    return Spread(least, most, len(figures), Effect.NOISE if is_small else Effect.UNCLEAR)
 
 
 def stalled(figures: Iterable[Figure]) -> list[Figure]:

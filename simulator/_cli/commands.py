@@ -1,6 +1,7 @@
 """The commands. Each passes its flags to the Python function of the same name, and prints the result."""
 
 import json
+import shutil
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext, redirect_stdout
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from simulator import Result
 
 Decorator = Callable[[Callable[..., object]], Callable[..., object]]
+_WIDEST = 110
 
 
 def _pairs(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, str] | None:
@@ -72,10 +74,12 @@ _FLAGS: dict[str, Decorator] = {
         multiple=True,
         help="The result (.json .parquet), table (.csv .xlsx .md) or plot (.png .svg .pdf). Repeatable.",
     ),
+    "quiet": click.option("--quiet", is_flag=True, help="Show no progress."),
+    "all": click.option("--all", "every_row", is_flag=True, help="Print every row of the table."),
     "json": click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
 }
 _DESIGN = "players strategy mistakes set"
-_PLAY = "games precision seed max_turns seconds detail threads scheduler interpret"
+_PLAY = "games precision seed max_turns seconds detail threads scheduler interpret quiet"
 
 
 def _flags(names: str) -> Decorator:
@@ -87,24 +91,29 @@ def _flags(names: str) -> Decorator:
     return add
 
 
-def _print(result: "Result", as_json: bool) -> None:
-    from simulator._present import stored
+def _print(result: "Result", as_json: bool, every_row: bool) -> None:
+    from simulator._present import stored, views
 
     for warning in result.warnings if as_json else ():
         print(f"Warning: {warning}", file=sys.stderr)
-    streams.answer(stored.as_json(result._document) if as_json else result)
+    width = min(shutil.get_terminal_size().columns - 1, _WIDEST) if sys.stdout and sys.stdout.isatty() else None
+    streams.answer(
+        stored.as_json(result._document) if as_json else views.as_text(result._document, every_row, width, "--all")
+    )
 
 
-def _answer(command: "Callable[..., Result]", as_json: bool, **settings: Any) -> bool:
+def _answer(command: "Callable[..., Result]", as_json: bool, every_row: bool = False, **settings: Any) -> bool:
     from simulator._commands.delivery import NotSaved
 
+    if settings.pop("quiet", False):
+        settings["progress"] = False
     try:
         with redirect_stdout(sys.stderr) if as_json else nullcontext():  # A user's print must not spoil the JSON.
             result = command(**{name: value for name, value in settings.items() if value is not None})
     except NotSaved as error:
-        _print(error.result, as_json)
+        _print(error.result, as_json, every_row)
         raise
-    _print(result, as_json)
+    _print(result, as_json, every_row)
     return result.ok
 
 
@@ -123,7 +132,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(VERSION, prog_name="fairdice")
 def fairdice() -> None:
-    """A balance simulator for dice games. GAME is a name from `fairdice games`, or your own .py file."""
+    """A balance simulator for dice games. GAME is a name from `fairdice games`, your own .py file, or a study."""
 
 
 @fairdice.command()
@@ -154,7 +163,7 @@ def new(file: str) -> None:
 
 @fairdice.command()
 @click.argument("game")
-@_flags(f"{_DESIGN} {_PLAY} out json")
+@_flags(f"{_DESIGN} {_PLAY} out all json")
 @click.option("--games-out", metavar="FILE.parquet", help="Also write one row a game.")
 def run(**settings: Any) -> bool:
     """Is it fair, and how long does it last?"""
@@ -172,7 +181,7 @@ def replay(**settings: Any) -> bool:
 
 @fairdice.command()
 @click.argument("game")
-@_flags(f"vary {_DESIGN} {_PLAY} out json")
+@_flags(f"vary {_DESIGN} {_PLAY} out all json")
 def sweep(**settings: Any) -> bool:
     """How do the answers move with the rules?"""
     return _answer(simulator.sweep, **settings)
@@ -181,7 +190,7 @@ def sweep(**settings: Any) -> bool:
 @fairdice.command()
 @click.argument("game")
 @_named("--change", metavar="NAME=VALUE", help="An option, players, strategy, mistakes or guarded.at.")
-@_flags(f"{_DESIGN} {_PLAY} out json")
+@_flags(f"{_DESIGN} {_PLAY} out all json")
 def compare(**settings: Any) -> bool:
     """What does this change do, or is it noise?"""
     return _answer(simulator.compare, **settings)
@@ -190,7 +199,7 @@ def compare(**settings: Any) -> bool:
 @fairdice.command()
 @click.argument("game")
 @click.argument("mechanic", required=False)
-@_flags(f"{_DESIGN} {_PLAY} out json")
+@_flags(f"{_DESIGN} {_PLAY} out all json")
 def impact(**settings: Any) -> bool:
     """What does a mechanic do to the game?"""
     return _answer(simulator.impact, **settings)
@@ -198,7 +207,7 @@ def impact(**settings: Any) -> bool:
 
 @fairdice.command()
 @click.argument("game")
-@_flags(f"players entrants mistakes set {_PLAY} out json")
+@_flags(f"players entrants mistakes set {_PLAY} out all json")
 def tournament(**settings: Any) -> bool:
     """Do choices matter? Does one strategy dominate?"""
     return _answer(simulator.tournament, **settings)
@@ -206,7 +215,7 @@ def tournament(**settings: Any) -> bool:
 
 @fairdice.command()
 @click.argument("game")
-@_flags("players set out json")
+@_flags("players set out all json")
 def exact(**settings: Any) -> bool:
     """What can be known without sampling?"""
     return _answer(simulator.exact, **settings)
@@ -218,7 +227,7 @@ def exact(**settings: Any) -> bool:
 @_named("--min", metavar="METRIC=VALUE", help="A target's lower bound.")
 @_named("--max", metavar="METRIC=VALUE", help="A target's upper bound.")
 @click.option("--per-players", metavar="OPTION", multiple=True, help="A varied option that may differ by player count.")
-@_flags(f"counts strategy levels set {_PLAY} out json")
+@_flags(f"counts strategy levels set {_PLAY} out all json")
 def tune(per_players: tuple[str, ...], **settings: Any) -> bool:
     """Which rules meet my targets with the least change?
 
@@ -230,7 +239,7 @@ def tune(per_players: tuple[str, ...], **settings: Any) -> bool:
 @fairdice.command()
 @click.argument("game", metavar="GAME|STUDY.toml")
 @click.option("--out", metavar="FILE.pdf", required=True, help="The report. Its figures are saved beside it.")
-@_flags("counts strategy levels set games precision seed max_turns seconds threads scheduler interpret json")
+@_flags("counts strategy levels set games precision seed max_turns seconds threads scheduler interpret quiet all json")
 def report(**settings: Any) -> bool:
     """All of it, as a PDF to hand to a publisher."""
     return _answer(simulator.report, **settings)
@@ -239,7 +248,7 @@ def report(**settings: Any) -> bool:
 @fairdice.command()
 @click.argument("study", metavar="STUDY.toml")
 @click.option("--against", metavar="OLD.toml", help="An older version, played on the same dice.")
-@_flags("counts strategy levels set games seed max_turns seconds threads scheduler interpret out json")
+@_flags("counts strategy levels set games seed max_turns seconds threads scheduler interpret quiet out all json")
 def check(**settings: Any) -> bool:
     """Does the design still meet its targets? For CI.
 
@@ -250,9 +259,9 @@ def check(**settings: Any) -> bool:
 
 @fairdice.command()
 @click.argument("file")
-@_flags("out json")
-def show(file: str, out: tuple[str, ...], as_json: bool) -> None:
+@_flags("out all json")
+def show(file: str, out: tuple[str, ...], as_json: bool, every_row: bool) -> None:
     """What is in this saved result?"""
     from simulator._commands import saved
 
-    _answer(saved.show, as_json, file=file, out=out)
+    _answer(saved.show, as_json, every_row, file=file, out=out)

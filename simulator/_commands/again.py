@@ -1,7 +1,7 @@
 """Plays a result's games again, for `games()`, `turns()` and `--games-out`."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,40 +13,70 @@ from simulator._model.design import Design, Plan
 from simulator._model.loading import digest
 from simulator._model.parsing import as_list
 from simulator._present import parquet
-from simulator._present.documents import About
+from simulator._present.documents import Document
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from simulator._analysis.compare import Change
     from simulator._engine.session import Session
 
+Labels = Mapping[str, str | None]  # That tell a design's rows from the others'.
 _GAMES_FOR_TURNS = 1000
 
 
-class Again:
-    """Without a design, as for a loaded result, it makes one from the settings when first asked."""
+def changed_files(code: Mapping[str, str]) -> list[str]:
+    if not isinstance(code, Mapping):
+        raise FairdiceError("code holds the hashes of files, as in a result's settings. Leave it out.")
+    return [
+        file for file, hash_ in code.items() if not Path(file).is_file() or digest(Path(file).read_bytes()) != hash_
+    ]
 
-    def __init__(self, about: About, design: Design | None = None, interpret: bool = False) -> None:
-        self._about, self._settings, self._design, self._interpret = about, about.settings, design, interpret
+
+def sides_of(base: Design, changes: Sequence["Change"]) -> list[tuple[Labels, Design]]:
+    if changes[0].mechanic is None:
+        return [({"variant": "base"}, base), ({"variant": "changed"}, changes[0].design)]
+    variants = (({"mechanic": own.mechanic, "variant": own.variant}, own.design) for own in changes)
+    return [({"mechanic": None, "variant": "base"}, base), *variants]
+
+
+class Again:
+    """Without designs, as for a loaded result, it makes them from the settings when first asked."""
+
+    def __init__(
+        self,
+        document: Document,
+        sides: Sequence[tuple[Labels, Design]] = (),
+        interpret: bool = False,
+        progress: bool = True,
+    ) -> None:
+        self._about, self._settings = document.about, document.about.settings
+        self._sides, self._interpret, self._progress = sides, interpret, progress
 
     def games(self, numbers: Iterable[int] | None) -> "pd.DataFrame":
         from simulator._analysis import frames
 
-        chosen = self._first(self._settings["games"]) if numbers is None else frames.game_numbers(numbers)
-        with self._session() as session:
-            return frames.games(session, self._played_design(), self._settings["seed"], chosen)
+        return self._table(frames.games, self._first(self._settings["games"]) if numbers is None else numbers)
 
     def turns(self, numbers: Iterable[int] | int | None) -> "pd.DataFrame":
         from simulator._analysis import frames
 
-        chosen = self._first(_GAMES_FOR_TURNS) if numbers is None else frames.game_numbers(numbers)
+        return self._table(frames.turns, self._first(_GAMES_FOR_TURNS) if numbers is None else numbers)
+
+    def _table(
+        self, rows_of: "Callable[[Session, Design, int, Sequence[int]], pd.DataFrame]", numbers: object
+    ) -> "pd.DataFrame":
+        from simulator._analysis import frames
+
+        chosen, seed = frames.game_numbers(numbers), self._settings["seed"]
         with self._session() as session:
-            return frames.turns(session, self._played_design(), self._settings["seed"], chosen)
+            tables = [(labels, rows_of(session, design, seed, chosen)) for labels, design in self._played()]
+        return frames.stacked(tables) if len(tables) > 1 else tables[0][1]
 
     def write_games(self, path: Path) -> _files.Saved:
         from simulator._analysis import frames
 
-        design, games = self._played_design(), self._settings["games"]
+        design, games = self._played()[0][1], self._settings["games"]
         width.check_file_of_games(design.layout, games)
         about = json.dumps({"settings": self._settings, "notes": self._about.notes})
         with self._session() as session:
@@ -60,21 +90,29 @@ class Again:
     def _session(self) -> "Session":
         from simulator._engine.session import Session
 
-        return Session(1, interpret=self._interpret, lanes=1)
+        return Session(1, interpret=self._interpret, lanes=1, progress=self._progress)
 
-    def _played_design(self) -> Design:
-        self._design = self._design or self._saved_design()
-        return self._design
+    def _played(self) -> Sequence[tuple[Labels, Design]]:
+        from simulator._analysis.compare import change_of
+        from simulator._analysis.impact import declared_changes
+
+        if not self._sides:
+            base, settings = self._saved_design(), self._settings
+            if "change" in settings:
+                self._sides = sides_of(base, [change_of(base, settings["change"])])
+            elif "mechanic" in settings:
+                self._sides = sides_of(base, declared_changes(base, settings["mechanic"])[0])
+            else:
+                self._sides = [({}, base)]
+        return self._sides
 
     def _saved_design(self) -> Design:
         """The user's files run only if they are still what the run was played with."""
         settings, code = self._settings, self._settings["code"]
-        for file, hash_ in code.items():
-            if not Path(file).is_file() or digest(Path(file).read_bytes()) != hash_:
-                raise FairdiceError(
-                    f"'{file}' is gone or has changed since this result was made. Restore it, or run anew."
-                )
-        for reference in (settings["game"], *as_list(settings["strategy"])):
+        for file in changed_files(code):
+            raise FairdiceError(f"'{file}' is gone or has changed since this result was made. Restore it, or run anew.")
+        changed_to = as_list(settings.get("change", {}).get("strategy"))
+        for reference in (settings["game"], *as_list(settings["strategy"]), *changed_to):
             is_hashed = any(reference == file or reference.startswith(f"{file}:") for file in code)
             if ".py" in reference.lower() and not is_hashed:
                 raise FairdiceError(f"This result names '{reference}' without its hash, so that file is not run.")

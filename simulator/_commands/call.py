@@ -1,20 +1,23 @@
 """One call of a public function: its keywords sorted into settings, the place of play and the files to write."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from simulator import _files
 from simulator._analysis import settings
+from simulator._analysis.study import Study, is_study
+from simulator._commands.again import Again, Labels, changed_files
 from simulator._commands.delivery import Delivery
 from simulator._engine.session import Session
-from simulator._errors import unknown
+from simulator._errors import FairdiceError, unknown
+from simulator._model.design import Design
 from simulator._present import formats
 from simulator._present.documents import Document
 from simulator._present.result import PlayedAgain, Result
 
-_KEYWORDS = (*settings.KEYWORDS, "threads", "scheduler", "interpret", "out")
+_KEYWORDS = (*settings.KEYWORDS, "threads", "scheduler", "interpret", "progress", "out", "code", "version")
 
 
 class Call:
@@ -23,14 +26,37 @@ class Call:
             raise unknown(f"keyword of {kind.command}", name, _KEYWORDS)
         given = {name: value for name, value in keywords.items() if value is not None}
         self.given = {name: value for name, value in given.items() if name in settings.KEYWORDS}
+        if "version" in given and "precision" in given:  # In a result's settings, `games` is how many that took.
+            self.given.pop("games", None)
         out = given.get("out", ())
         files = [out] if isinstance(out, str | os.PathLike) else out
         self.out = [_files.writable(file, formats.endings(kind)) for file in files]
-        self.session = Session(given.get("threads"), given.get("scheduler"), bool(given.get("interpret")), lanes)
+        self.progress = bool(given.get("progress", True))
+        self.session = Session(
+            given.get("threads"), given.get("scheduler"), bool(given.get("interpret")), lanes, progress=self.progress
+        )
         self.delivery = Delivery()
+        self.study: Study | None = None
+        self._warnings = [
+            f"'{file}' has changed since these settings were made, so the figures may differ."
+            for file in changed_files(given.get("code", {}))
+        ]
 
     def settings(self, game: object) -> settings.Settings:
-        return settings.Settings.of(game, self.given)
+        """A study gives its rules at one table: its main player count and lowest level of mistakes, unless given."""
+        if not is_study(game):
+            return settings.Settings.of(game, self.given)
+        one_table = {name: value for name, value in self.given.items() if name != "mistakes"}
+        self.study = study = Study(game, one_table)
+        if len(study.players) > 1 and "players" in self.given:
+            raise FairdiceError("This command plays one number of players. To try several, use sweep --vary players=.")
+        plan = study.plan(study.main_players, study.mistakes[0])
+        if "mistakes" in self.given:
+            plan = plan.changed({"mistakes": self.given["mistakes"]})
+        return replace(study.settings, plan=plan)
+
+    def again(self, document: Document, sides: Sequence[tuple[Labels, Design]]) -> Again:
+        return Again(document, sides, self.session.interpret, self.progress)
 
     def save(self, document: Document) -> Document:
         """Returns the document as it was saved: with its timing."""
@@ -40,7 +66,7 @@ class Call:
             "play_seconds": session.play_seconds,
             "games_played": session.games_played,
         }
-        document = replace(document, timing=timing)
+        document = replace(document, timing=timing).warning_of(*self._warnings)
         self.delivery.save(document, self.out)
         return document
 

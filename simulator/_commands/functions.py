@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,14 +14,16 @@ from simulator._analysis import replay as replaying
 from simulator._analysis import tournament as competing
 from simulator._analysis import tune as tuning
 from simulator._analysis.exact import exact as exact_values
+from simulator._analysis.impact import impact as play_impact
 from simulator._analysis.report import report as play_report
 from simulator._analysis.run import run_each
 from simulator._analysis.study import Study, is_study
 from simulator._analysis.sweep import sweep as play_sweep
-from simulator._commands.again import Again
+from simulator._commands import studies
+from simulator._commands.again import sides_of
 from simulator._commands.call import Call
 from simulator._errors import FairdiceError
-from simulator._model.design import MOST_GAMES
+from simulator._model.design import MOST_GAMES, Plan
 from simulator._model.parsing import as_list
 from simulator._present import documents
 from simulator._present.result import Result
@@ -37,17 +40,24 @@ from simulator._present.sentences.tune import tell_tune
 File = str | os.PathLike[str]
 
 
+class _Default(int):
+    """A default that can be told from the same number given, since a study's own value comes between the two."""
+
+
+_NO_MISTAKES, _FIRST_SEED, _MAX_TURNS = _Default(0), _Default(0), _Default(10_000)
+
+
 def run(
     game: Any,
     *,
     players: int | None = None,
     strategy: Any = None,
-    mistakes: float | Sequence[float] = 0,
+    mistakes: float | Sequence[float] = _NO_MISTAKES,
     rules: Mapping[str, Any] | None = None,
     games: int | float | str | None = None,
     precision: float | None = None,
-    seed: int = 0,
-    max_turns: int = 10_000,
+    seed: int = _FIRST_SEED,
+    max_turns: int = _MAX_TURNS,
     seconds_per_turn: float | None = None,
     detail: bool = False,
     threads: int | None = None,
@@ -55,13 +65,17 @@ def run(
     interpret: bool = False,
     out: File | Sequence[File] = (),
     games_out: File | None = None,
+    progress: bool = True,
+    code: Mapping[str, str] | None = None,
+    version: str | None = None,
 ) -> Result:
     """Plays a game, by default a million times, and reports win rates, length and events.
 
-    `game` is a name, a .py file or a subclass of Game. `strategy` is a name, a class or an instance, or one a seat.
+    `game` is a name, a .py file, a subclass of Game or a study. `strategy` is a name, a class or an instance, or one a
+    seat. `code` and `version` come with a result's settings: a file that has changed since then gets a warning.
     """
     keywords = {name: value for name, value in locals().items() if name not in ("game", "games_out")}
-    call = Call(documents.RunDocument, keywords)
+    call = Call(documents.RunDocument, {name: own for name, own in keywords.items() if not isinstance(own, _Default)})
     settings = call.settings(game)
     games_path = None if games_out is None else _files.writable(games_out, [".parquet"])
     design = settings.plan.design()
@@ -70,7 +84,7 @@ def run(
     with call.session as session:
         (played,) = run_each(session, settings, [design])
     document = call.save(tell_run(played, session.warnings))
-    again = Again(document.about, design, session.interpret)
+    again = call.again(document, [({}, design)])
     if games_path:
         call.delivery.attempt(partial(again.write_games, games_path))
     return call.delivery.result(document, again)
@@ -89,16 +103,25 @@ def replay(game: Any, number: int | str = 0, **settings: Any) -> Result:
             number = replaying.extreme_game(session, checked, design, number)
         played = replaying.replay(session, checked, design, number)
     document = tell_replay(played, session.warnings)
-    return call.finish(document, Again(document.about, design, session.interpret))
+    return call.finish(document, call.again(document, [({}, design)]))
 
 
 def sweep(game: Any, vary: Mapping[str, Any] | None = None, **settings: Any) -> Result:
     """Plays a grid of options, `players`, `strategy`, `mistakes` or parameters. Other keywords are those of `run`."""
+    game, settings = studies.from_settings(game, settings)
     call = Call(documents.SweepDocument, settings)
-    checked = call.settings(game)
-    plan = grid.with_owner(checked.plan, vary or (), "strategy" in call.given)
+    checked, study = call.settings(game), call.study
+    if study and study.sweeps and not vary:
+        vary = study.sweeps[0]
+
+    def plan_for(players: object) -> Plan:
+        plan = replace(study.plan(players), mistakes=checked.plan.mistakes) if study else checked.plan
+        return grid.with_owner(plan, vary or (), "strategy" in call.given)
+
     with call.session as session:
-        played = play_sweep(session, checked, plan, vary)
+        played = play_sweep(session, checked, plan_for(checked.plan.players), vary, plan_for if study else None)
+    if study and study.rules_by_players:
+        return call.finish(studies.noted(tell_sweep(played, session.warnings), study))
     return call.finish(tell_sweep(played, session.warnings))
 
 
@@ -107,19 +130,25 @@ def compare(game: Any, change: Mapping[str, Any] | None = None, **settings: Any)
     call = Call(documents.CompareDocument, settings)
     checked = call.settings(game)
     base = checked.plan.design()
+    if call.study and isinstance(change, Mapping) and "players" in change:
+        there = call.study.plan(change["players"])
+        change = {**{name: there.stored(name) for name in call.study.rules_by_players}, **change}
     changes = [comparing.change_of(base, change)]
     with call.session as session:
         played = comparing.compare(session, checked, base, changes)
-    return call.finish(tell_compare(played, session.warnings))
+    document = tell_compare(played, session.warnings)
+    return call.finish(document, call.again(document, sides_of(base, changes)))
 
 
 def impact(game: Any, mechanic: str | None = None, **settings: Any) -> Result:
     """What a mechanic does to the game; without a name, what each does. Other keywords are those of `run`."""
     call = Call(documents.ImpactDocument, settings)
     checked = call.settings(game)
+    base = checked.plan.design()
     with call.session as session:
-        played = comparing.impact(session, checked, checked.plan.design(), mechanic)
-    return call.finish(tell_impact(played, session.warnings, mechanic))
+        played = play_impact(session, checked, base, mechanic, in_depth=bool(mechanic) or len(base.game.mechanics) == 1)
+    document = tell_impact(played, session.warnings, mechanic)
+    return call.finish(document, call.again(document, sides_of(base, [own.change for own in played.contrasts])))
 
 
 def tournament(game: Any, **settings: Any) -> Result:
@@ -150,7 +179,7 @@ def tune(
     min: Mapping[str, float] | None = None,
     max: Mapping[str, float] | None = None,
     players: int | Sequence[int] | None = None,
-    mistakes: float | Sequence[float] = 0,
+    mistakes: float | Sequence[float] = _NO_MISTAKES,
     per_players: str | Sequence[str] = (),
     **settings: Any,
 ) -> Result:
@@ -159,16 +188,27 @@ def tune(
     The targets must hold at each of `players` and each level of `mistakes`. Options named in `per_players` may differ
     by player count. `games` is the most that one candidate gets. Other keywords are those of `run`.
     """
-    targets = tuning.targets_of(min or {}, max or {})
     call = Call(documents.TuneDocument, settings)
-    checked = call.settings(game)
+    checked, study = call.settings(game), call.study
+    if study:
+        players, mistakes = players or study.players, study.mistakes if mistakes is _NO_MISTAKES else mistakes
+        if fixed := [name for name in study.rules_by_players if name not in (vary or ())]:
+            raise FairdiceError(
+                f"{game} sets {fixed[0]} by the number of players. Vary it, or give one value with --set."
+            )
+    has_own_targets = study and not (min or max) and any(study.bounds.values())
+    targets = (
+        {m: own for m, own in study.bounds.items() if own}
+        if study and has_own_targets
+        else tuning.targets_of(min or {}, max or {})
+    )
     plan = grid.with_owner(checked.plan, vary or (), "strategy" in call.given)
-    space = tuning.space_of(plan, vary, players, mistakes, as_list(per_players))
+    space = tuning.space_of(plan, vary, players, [0] if mistakes is _NO_MISTAKES else mistakes, as_list(per_players))
     with call.session as session:
         played = tuning.tune(session, checked, space, targets)
-    studies = [] if played.is_met else [path for path in call.out if path.suffix.lower() == ".toml"]
-    call.out = [path for path in call.out if path not in studies]
-    return call.finish(tell_tune(played, session.warnings, unwritten=studies))
+    unwritten = [] if played.is_met else [path for path in call.out if path.suffix.lower() == ".toml"]
+    call.out = [path for path in call.out if path not in unwritten]
+    return call.finish(tell_tune(played, session.warnings, unwritten))
 
 
 def check(study: File, against: File | None = None, **settings: Any) -> Result:
@@ -176,6 +216,9 @@ def check(study: File, against: File | None = None, **settings: Any) -> Result:
 
     `against` is an older version of the study, which is played on the same dice.
     """
+    if isinstance(study, Mapping):  # A result's settings.
+        against = study.get("against")
+        study, settings = studies.from_settings(None, {**settings, "study": study})
     for file in (study, against):
         if file is not None and not is_study(file):
             raise FairdiceError(f"check takes a study, a .toml file with a game and targets, not '{file}'.")
@@ -192,7 +235,7 @@ def check(study: File, against: File | None = None, **settings: Any) -> Result:
         )
     with call.session as session:
         played = checking.check(session, new, old)
-    return call.finish(tell_check(played, session.warnings))
+    return call.finish(studies.noted(tell_check(played, session.warnings), new, old))
 
 
 def report(game: Any, out: File, **settings: Any) -> Result:
@@ -201,6 +244,7 @@ def report(game: Any, out: File, **settings: Any) -> Result:
     `players` and `mistakes` may be lists. The figures are saved beside the PDF as NAME.figures.json, and returned.
     """
     path = _files.writable(out, [".pdf"])
+    game, settings = studies.from_settings(game, settings)
     call = Call(documents.ReportDocument, {**settings, "out": path.with_name(f"{path.stem}.figures.json")})
     study = Study(game, call.given, all_usual_counts=True)
     with call.session as session:
@@ -208,6 +252,6 @@ def report(game: Any, out: File, **settings: Any) -> Result:
         session.progress.show("Typesetting")
         from simulator._present.report.pdf import typeset
 
-        content = typeset(parts, command_line(study, call.given))
+        content, warnings = typeset(parts, command_line(study, call.given))
     pdf = call.delivery.attempt(partial(_files.save, path, content))
-    return call.finish(tell_report(parts, pdf))
+    return call.finish(studies.noted(tell_report(parts, pdf).warning_of(*warnings), study))

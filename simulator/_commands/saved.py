@@ -8,7 +8,7 @@ from simulator import _files
 from simulator._commands.again import Again
 from simulator._commands.delivery import Delivery
 from simulator._present import formats
-from simulator._present.documents import ReplayDocument, RunDocument
+from simulator._present.documents import CompareDocument, ReplayDocument, RunDocument
 from simulator._present.reading import read
 from simulator._present.result import Result
 
@@ -16,7 +16,8 @@ from simulator._present.result import Result
 def load(file: str | os.PathLike[str]) -> Result:
     """Opens a result saved as .json or .parquet. This never runs any code."""
     document = read(Path(file).expanduser())
-    return Result(document, Again(document.about) if isinstance(document, RunDocument | ReplayDocument) else None)
+    has_games = isinstance(document, RunDocument | ReplayDocument | CompareDocument)
+    return Result(document, Again(document) if has_games else None)
 
 
 def show(file: str, out: Iterable[str]) -> Result:

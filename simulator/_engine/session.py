@@ -58,6 +58,7 @@ class Session:
         interpret: bool = False,
         lanes: int = 0,
         engine: Engine = ENGINE,
+        progress: bool = True,
     ) -> None:
         count = usable_cores() if threads is None else whole_number("threads", threads, 1, MOST_THREADS)
         if interpret and scheduler is not None:
@@ -67,7 +68,7 @@ class Session:
         self.games_played = 0
         self.warnings: list[str] = []  # About the users' code.
         self.stop = np.zeros(1, np.int64)
-        self.progress = Progress()
+        self.progress = Progress(progress)
         self._threads = Threads(count)
         self.workers: Workers = self._threads
         self._kernels: dict[tuple[Design, bool], Kernels] = {}

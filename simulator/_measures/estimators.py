@@ -36,13 +36,18 @@ class Estimator(ABC):
 
     def difference_interval(self, pair: PairedSamples, old: Figure, new: Figure, games: int) -> Interval:
         """From at least two games. By default from each side's own interval: the same dice can only narrow it."""
-        if old.margin is None or new.margin is None:
-            return None, None
-        before, after = old.known_value, new.known_value
-        return (
-            after - before - math.hypot(after - new.lowest, old.highest - before),
-            after - before + math.hypot(new.highest - after, before - old.lowest),
-        )
+        return unpaired_interval(old, new)
+
+
+def unpaired_interval(old: Figure, new: Figure) -> Interval:
+    """Of `new` minus `old`."""
+    if old.margin is None or new.margin is None:
+        return None, None
+    before, after = old.known_value, new.known_value
+    return (
+        after - before - math.hypot(after - new.lowest, old.highest - before),
+        after - before + math.hypot(new.highest - after, before - old.lowest),
+    )
 
 
 def around_difference(old: Figure, new: Figure, half_width: float) -> Interval:

@@ -54,6 +54,10 @@ class Figure:
             return None
         return max(self.value - self.low, self.high - self.value)
 
+    def scaled(self, factor: float) -> Self:
+        value, low, high = (None if end is None else end * factor for end in (self.value, self.low, self.high))
+        return replace(self, value=value, low=high if factor < 0 else low, high=low if factor < 0 else high)
+
     def labelled(self, labels: Mapping[str, Label]) -> Self:
         return replace(self, labels=labels)
 

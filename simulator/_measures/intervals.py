@@ -2,10 +2,11 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 from statistics import NormalDist
 
-from simulator._measures.figures import FEW_GAMES
+from simulator._measures.figures import FEW_GAMES, AnyFigure
 
 Interval = tuple[float | None, float | None]
 Z = NormalDist().inv_cdf(0.975)
@@ -23,6 +24,16 @@ def critical(games: int, comparisons: int = 1) -> float:
         return float(stdtrit(games - 1, level))
     z = NormalDist().inv_cdf(level)
     return z + (z**3 + z) / (4 * (games - 1))
+
+
+def among(figure: AnyFigure, comparisons: int) -> AnyFigure:
+    """With its interval stretched, so that those of so many figures all hold at once (Bonferroni)."""
+    value, games = figure.value, figure.games
+    if value is None or games is None or games < 2:
+        return figure
+    stretch = critical(games, max(comparisons, 1)) / critical(games)
+    low, high = (None if end is None else value + (end - value) * stretch for end in (figure.low, figure.high))
+    return replace(figure, low=low, high=high)
 
 
 def half_width(squared_error: float, games: int, comparisons: int = 1, unit: float = 1) -> float:

@@ -25,16 +25,12 @@ class Lead(Measure):
             for index, number in enumerate(tuple(LEADER_ROUNDS)):
                 if game._round == number:
                     game._leaders[index] = game._leader
-
-    def after_turn(self, game: Game) -> None:
-        if not game._halfway:
+            # Within a round, all who have yet to move would seem behind.
             goal = game.progress_goal()
-            if goal is not None:
-                most = max([game.progress(player) for player in game.players])
-                if most >= goal - most:
-                    game._halfway = True
-                    for player in game.players:
-                        player._behind = game.progress(player) < most
+            if goal is not None and not game._halfway and most >= goal - most:
+                game._halfway = True
+                for player in game.players:
+                    player._behind = game.progress(player) < most
 
     def columns(self) -> list[Column]:
         return [

@@ -29,7 +29,7 @@ class Peaks(Measure):
         return [Column(peak_key(name), partial(_peak, at)) for at, name in enumerate(self.design.game.peaks)]
 
     def reducers(self) -> list[Reducer]:
-        return [partial(_games_by_peak, peak_key(name)) for name in self.design.game.peaks]
+        return [partial(_count_peaks, peak_key(name)) for name in self.design.game.peaks]
 
     def metrics(self) -> list[Metric]:
         metrics = []
@@ -43,9 +43,13 @@ def _peak(at: int, game: Game) -> int:
     return game._peaks[at]
 
 
-def _games_by_peak(key: Key, rows: np.ndarray, layout: RowLayout) -> Counts:
+def _count_peaks(key: Key, rows: np.ndarray, layout: RowLayout) -> Counts:
     counts = histogram(np.bincount(rows[:, layout.keys.index(key)]))
     return Counter({(key, peak): games for peak, games in counts.items()})
+
+
+def games_by_peak(sample: Sample, key: Key) -> Counter[int]:
+    return Counter({int(peak): count for (own, peak), count in sample.tally.counts.items() if own == key})
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,5 @@ class PeakQuantile(Estimator):
         return sample.tally.games
 
     def estimate(self, sample: Sample, games: int) -> Estimate:
-        counts = Counter({int(peak): count for (key, peak), count in sample.tally.counts.items() if key == self.key})
-        peak, low, high = intervals.quantile(counts, self.share)
+        peak, low, high = intervals.quantile(games_by_peak(sample, self.key), self.share)
         return Estimate(peak, low or 0, high)

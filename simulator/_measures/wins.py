@@ -1,17 +1,25 @@
-"""Who wins: each seat's share or the team's, and the gap between the seats."""
+"""Who wins: each seat's share or the team's, the gap between the seats, and the games without a single winner."""
 
 import math
 from dataclasses import dataclass
 from functools import partial
 
+from simulator._machine.layout import WHOLE_WIN
 from simulator._measures import intervals
 from simulator._measures.estimators import Estimate, Estimator, around_difference
 from simulator._measures.figures import Figure
 from simulator._measures.intervals import Interval
 from simulator._measures.measure import Column, Measure, Metric
-from simulator._measures.sample import PairedSamples, Sample, SeatPair, edge_of, share_of
+from simulator._measures.sample import PairedSamples, Payoff, Sample, SeatPair, edge_of, share_of
 from simulator._measures.tally import FINISHED, WINNERS
-from simulator._model.game import Game
+from simulator._model.game import MOST_SEATS, Game
+
+# Made once, so that the metrics of two designs are equal. The first is the team's.
+_SHARES = [partial(share_of, seat or None) for seat in range(MOST_SEATS + 1)]
+TIES: dict[str, Payoff] = {
+    "shared_win_rate": lambda winners: WHOLE_WIN if winners.bit_count() > 1 else 0,
+    "no_winner_rate": lambda winners: 0 if winners else WHOLE_WIN,
+}
 
 
 class Wins(Measure):
@@ -20,10 +28,12 @@ class Wins(Measure):
 
     def metrics(self) -> list[Metric]:
         if self.design.game.cooperative:
-            return [Metric("team_win_rate", WinShare(None))]
-        metrics = [Metric("win_rate", WinShare(seat), seat) for seat in range(1, self.design.players + 1)]
+            return [Metric("team_win_rate", PayoffRate(_SHARES[0]))]
+        metrics = [Metric("win_rate", PayoffRate(_SHARES[seat]), seat) for seat in range(1, self.design.players + 1)]
         if self.design.players > 1:
             metrics.append(Metric("seat_gap", SeatGap()))
+            # A game's own event may have had such a name first.
+            metrics += [Metric(name, PayoffRate(own)) for name, own in TIES.items() if name not in self.design.events]
         return metrics
 
 
@@ -32,16 +42,16 @@ def _winners(game: Game) -> int:
 
 
 @dataclass(frozen=True)
-class WinShare(Estimator):
-    seat: int | None  # None for the team.
+class PayoffRate(Estimator):
+    payoff: Payoff
 
     def estimate(self, sample: Sample, games: int) -> Estimate:
-        share, variance = sample.payoff_mean_and_variance(partial(share_of, self.seat))
+        share, variance = sample.payoff_mean_and_variance(self.payoff)
         return Estimate(share, *intervals.rate(share, games, variance))
 
     def difference_interval(self, pair: PairedSamples, old: Figure, new: Figure, games: int) -> Interval:
-        share = partial(share_of, self.seat)
-        return around_difference(old, new, intervals.half_width(pair.payoff_squared_error(share, share), games))
+        error = pair.payoff_squared_error(self.payoff, self.payoff)
+        return around_difference(old, new, intervals.half_width(error, games))
 
 
 class SeatGap(Estimator):

@@ -30,7 +30,8 @@ _TAKEN_NAMES = {
 class Option(Generic[T]):
     """A rule that can be set: a whole number, a float, a switch, or one of some words, as its default is.
 
-    `reading=True` marks a reading of an unclear rule, as opposed to a design knob.
+    `choices` may be a dict that gives each value words to follow "with", as in {"off": "no fox"}.
+    `reading=True` marks a reading of an unclear rule, as opposed to a design knob. A list marks only those values.
     """
 
     _is_file = False  # Whether its value is read from a file.
@@ -42,10 +43,15 @@ class Option(Generic[T]):
         *,
         min: float | None = 0,
         max: float | None = None,
-        choices: Sequence[T] = (),
-        reading: bool = False,
+        choices: Sequence[T] | Mapping[T, str] = (),
+        reading: bool | Sequence[T] = False,
     ) -> None:
-        self.default, self.doc, self.choices, self.reading = default, doc, tuple(choices), reading
+        self.default, self.doc, self.choices, self.reading = default, doc, tuple(choices), bool(reading)
+        self._readings = list(reading) if isinstance(reading, list | tuple) else []
+        named = choices.items() if isinstance(choices, Mapping) else ()
+        self._words = {spell(value): words for value, words in named if isinstance(words, str)}
+        if isinstance(default, bool) and self._words.keys() == {"true", "false"}:
+            self.choices = ()  # It stays a switch, which also takes yes and no.
         self.min = -LARGEST_OPTION if min is None else min
         self.max = LARGEST_OPTION if max is None else max
 
@@ -76,6 +82,8 @@ class Option(Generic[T]):
                 instead = f"Declare an Option for each number, and gather them in a @property called {name}."
             raise FairdiceError(f"The option {name} holds one number, switch or word, not {self.default!r}. {instead}")
         self._parse(f"The default of {name}", self.default)
+        for value in self._readings:
+            self._parse(f"A reading of {name}", value)
 
     def _stored(self, value: Any) -> Any:
         """The value as JSON that `_parse` reads back."""
@@ -92,8 +100,8 @@ class Option(Generic[T]):
 
     def _alternatives(self, value: Any) -> list[Any]:
         """The other readings worth trying."""
-        if self.choices or isinstance(value, bool):
-            return [other for other in self.choices or (True, False) if other != value]
+        if self._readings or self.choices or isinstance(value, bool):
+            return [other for other in self._readings or self.choices or (True, False) if other != value]
         return [other for other in (value - 1, value + 1) if self.min <= other <= self.max]
 
     def _table(self, value: Any) -> list[list[Any]] | None:

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
+from simulator._analysis.effects import Moves
 from simulator._analysis.verdicts import Verdict
-from simulator._measures.figures import FIGURE_COLUMNS, Difference, Figure, Label
+from simulator._measures.figures import FIGURE_COLUMNS, Difference, Effect, Figure, Label
 from simulator._present.rows import Row, row_of
+from simulator._present.terms import Terms
 
 Lengths = list[tuple[int, int]]  # Turns, and how many finished games took so many.
 
@@ -21,6 +23,7 @@ class About:
     settings: dict[str, Any]  # As JSON: all that plays it again.
     warnings: list[str]
     notes: list[str]  # The assumptions behind the figures.
+    terms: Terms
 
     def warning_of(self, *warnings: str) -> Self:
         return replace(self, warnings=[*self.warnings, *warnings])
@@ -78,6 +81,7 @@ class RunDocument(_WithFigures):
 
     lengths: Lengths
     seat_verdict: str
+    camps: list[Figure]  # Where seats always win together: the win rate of each such side, labelled with its `seats`.
 
 
 @dataclass(frozen=True)
@@ -120,18 +124,30 @@ class SweepDocument(_WithFigures):
 class Side:
     """One design of a comparison."""
 
-    name: str  # As in "fox=off".
+    name: str  # As in "a fox who takes every hen".
     lengths: Lengths
     figures: list[Figure]
 
 
 @dataclass(frozen=True)
 class ChangedSide(Side):
-    opening: str  # Of a sentence about it, as in "without the fox (fox=off)".
+    ABSENT: ClassVar[tuple[str, ...]] = ("off", "none")  # The names of a variant that takes its mechanic away.
+
+    opening: str  # Of a sentence about it, as in "without the fox".
     finding: str
     differences: list[Difference]
     mechanic: str | None
     variant: str | None
+    event: str | None  # That counts how often a player meets the mechanic.
+
+    @property
+    def short_opening(self) -> str:
+        """For a title."""
+        return self.name if self.name.startswith("with") else f"with {self.name}"
+
+    @property
+    def is_absence(self) -> bool:
+        return self.variant in self.ABSENT
 
     @property
     def labels(self) -> dict[str, Label]:
@@ -157,6 +173,21 @@ class CompareDocument(Document):
     def by_mechanic(self) -> dict[str | None, list[ChangedSide]]:
         mechanics = dict.fromkeys(side.mechanic for side in self.changes)
         return {name: [side for side in self.changes if side.mechanic == name] for name in mechanics}
+
+    def moves(self, side: ChangedSide) -> Moves:
+        return Moves(self.base.figures, side.figures, side.differences, self.about.terms.events)
+
+    def main_first(self, mechanic: str | None) -> list[ChangedSide]:
+        return sorted(self.by_mechanic[mechanic], key=lambda side: not side.is_absence)
+
+    def event_of(self, mechanic: str) -> str | None:
+        return self.by_mechanic[mechanic][0].event
+
+    @property
+    def largest_first(self) -> list[ChangedSide]:
+        """Real effects first, by their weight."""
+        weights = [(self.moves(side).effect is Effect.REAL, self.moves(side).weight) for side in self.changes]
+        return [self.changes[at] for at in sorted(range(len(weights)), key=weights.__getitem__, reverse=True)]
 
 
 class ImpactDocument(CompareDocument):
@@ -186,6 +217,15 @@ class TriedCandidate:
 
 
 @dataclass(frozen=True)
+class Outcome:
+    """The main figures of one of the best candidates, labelled with `players` and `mistakes`."""
+
+    rank: int | None  # None for the rules in force.
+    name: str
+    figures: list[Figure]
+
+
+@dataclass(frozen=True)
 class WinningStudy:
     """As TOML values."""
 
@@ -200,6 +240,7 @@ class TuneDocument(_WithFigures):
     own_endings = (".toml",)
 
     candidates: list[TriedCandidate]
+    outcomes: list[Outcome]
     study: WinningStudy
 
     @property
@@ -216,6 +257,7 @@ class CheckedFigure:
     mistakes: float
     target: str
     verdict: Verdict
+    reason: str  # Why it does not pass.
 
     @property
     def labels(self) -> dict[str, Label]:

@@ -4,7 +4,7 @@ import re
 from xml.etree import ElementTree
 
 from simulator._analysis.verdicts import Verdict
-from simulator._present import views, words
+from simulator._present import numbers, views, words
 from simulator._present.documents import CheckDocument
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
@@ -18,13 +18,14 @@ def as_junit(document: CheckDocument) -> str:
     suite = ElementTree.SubElement(root, "testsuite", counts, name=title)
     for check in checks:
         figure, verdict = check.figure, check.verdict.value
-        name = f"{words.metric_of_seat(figure)}, {words.counted(check.players, 'player')}, mistakes {check.mistakes:g}"
+        metric = f"{figure.metric} of seat {figure.seat}" if figure.seat else figure.metric
+        name = f"{metric}, {words.counted(check.players, 'player')}, mistakes {check.mistakes:g}"
         case = ElementTree.SubElement(suite, "testcase", classname=title, name=name)
-        told = f"{words.with_margin(figure)} in {figure.games:,} games; target: {check.target}"
+        told = f"{numbers.told(figure, 2, document.is_paired)} in {figure.games:,} games; target: {check.target}"
         if document.is_paired:
             told = f"changed by {told}"
         if check.verdict is not Verdict.PASS:
-            ElementTree.SubElement(case, "failure", type=verdict, message=f"{verdict}: {told}")
+            ElementTree.SubElement(case, "failure", type=verdict, message=f"{verdict}: {check.reason or told}")
         ElementTree.SubElement(case, "system-out").text = told
     ElementTree.SubElement(suite, "system-out").text = views.context(document)
     ElementTree.indent(root)

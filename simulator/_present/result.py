@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from simulator import _files
 from simulator._errors import FairdiceError
-from simulator._present import formats, views
+from simulator._present import formats, lookup, views
 from simulator._present.documents import Document
 
 if TYPE_CHECKING:
@@ -37,6 +37,19 @@ class Result:
         """One row a figure: metric, seat, value, low and high (a 95% interval), games, and the command's columns."""
         return formats.as_frame(self._document)
 
+    def __getitem__(self, metric: str) -> "float | pd.Series":
+        """A metric's value. Where it has one for each seat, point or variant, a Series of them."""
+        return lookup.values_of(self.table, metric)
+
+    def __contains__(self, metric: object) -> bool:
+        return metric in lookup.metrics_in(self.table)
+
+    __iter__ = None  # Or Python would count through __getitem__, and pandas would take a result for a list.
+
+    def wide(self, values: str = "value") -> "pd.DataFrame":
+        """The table with one row a point or variant, and one column a metric, as in `turns_mean`, `seat1_win_rate`."""
+        return lookup.wide(self.table, values)
+
     @property
     def finding(self) -> str:
         return self._document.finding
@@ -52,6 +65,7 @@ class Result:
 
     @property
     def settings(self) -> dict[str, Any]:
+        """The keywords that play it again, as in `sim.run(**result.settings)`."""
         return self._document.about.settings
 
     @property
@@ -63,11 +77,13 @@ class Result:
         """False if `check` or `tune` found a target that is not met."""
         return self._document.ok
 
-    def plot(self, kind: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
-        """The result's figure. `kind` picks one panel, or a metric of a sweep; `ax` is where to draw a single one."""
-        from simulator._present.plots.pictures import plot
+    def plot(
+        self, kind: str | None = None, *, ax: "Axes | None" = None, figsize: tuple[float, float] | None = None
+    ) -> "Figure":
+        """Draws a new current figure of pyplot. `kind` picks a panel, or a sweep's metric; `ax` takes a single one."""
+        from simulator._present.plots.pictures import in_pyplot, plot
 
-        return plot(self._document, kind, ax)
+        return plot(self._document, kind, ax, figsize, in_pyplot)
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Writes the whole result (.json, .parquet), its table (.csv, .xlsx, .md) or its plot (.png, .svg, .pdf)."""
@@ -75,7 +91,10 @@ class Result:
         _files.save(path, formats.content_of(self._document, path)).warn()
 
     def games(self, numbers: Iterable[int] | None = None) -> "pd.DataFrame":
-        """One row a game, by default for all of the run's: length, winners, and each seat's events and final state."""
+        """One row a game, by default for all of the run's: length, winners, and each seat's events and final state.
+
+        A comparison has each game once for each `variant`, the first being "base".
+        """
         return self._played_again("games").games(numbers)
 
     def turns(self, numbers: Iterable[int] | int | None = None) -> "pd.DataFrame":
@@ -85,7 +104,7 @@ class Result:
     def _played_again(self, method: str) -> PlayedAgain:
         if self._again is None:
             raise FairdiceError(
-                f"{method}() is for the result of `run`. Call sim.run with the settings that interest you."
+                f"{method}() is for the results of run, compare and impact. Call sim.run with those settings."
             )
         return self._again
 

@@ -1,4 +1,4 @@
-"""Documents as the JSON of a saved result, and back. docs/reference/formats.md describes it; its keys never change."""
+"""Documents as the JSON of a saved result, and back. docs/reference/formats.md describes it; keys are only added."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -17,6 +17,7 @@ from simulator._present.documents import (
     ExactDocument,
     ImpactDocument,
     Lengths,
+    Outcome,
     ReplayDocument,
     ReportDocument,
     RunDocument,
@@ -29,6 +30,7 @@ from simulator._present.documents import (
     WinningStudy,
 )
 from simulator._present.rows import Row, difference_of, figure_of, row_of
+from simulator._present.terms import Terms
 
 FORMAT = 1
 Json = dict[str, Any]
@@ -53,19 +55,27 @@ def _encoded(document: Document) -> Json:
         "plot_data": _plot_data(document),
         "timing": document.timing,
         "ok": document.ok,
+        **_if_any(terms={name: own for name, own in vars(about.terms).items() if own}),
     }
+
+
+def _if_any(**parts: object) -> Json:
+    """For the keys that the first files lack."""
+    return {name: part for name, part in parts.items() if part}
 
 
 def _plot_data(document: Document) -> Json:
     """All that the rows do not hold."""
     match document:
         case RunDocument():
-            return {"lengths": document.lengths, "seats": document.seat_verdict}
+            camps = [row_of(camp) for camp in document.camps]
+            return {"lengths": document.lengths, "seats": document.seat_verdict, **_if_any(camps=camps)}
         case CompareDocument(base=base):
             return {
                 "base": {"told": base.name, **_side(base)},
                 "variants": [
                     {"told": side.name, "lead": side.opening, **side.labels, "finding": side.finding, **_side(side)}
+                    | _if_any(event=side.event)
                     for side in document.changes
                 ],
                 "views": document.views,
@@ -77,7 +87,10 @@ def _plot_data(document: Document) -> Json:
                 {**vars(candidate), "figures": {metric: row_of(figure) for metric, figure in candidate.figures.items()}}
                 for candidate in document.candidates
             ]
-            return {"candidates": candidates, "study": vars(document.study)}
+            outcomes = [{**vars(own), "figures": [row_of(each) for each in own.figures]} for own in document.outcomes]
+            return {"candidates": candidates, "study": vars(document.study), **_if_any(outcomes=outcomes)}
+        case CheckDocument() if any(check.reason for check in document.checks):
+            return {"reasons": [check.reason for check in document.checks]}
         case ReportDocument():
             return {"parts": {name: _encoded(part) for name, part in document.parts.items()}}
     return {}
@@ -89,7 +102,8 @@ def _side(side: Side) -> Json:
 
 def decoded(data: Json) -> Document:
     """Data of another shape raises a LookupError, TypeError, ValueError or AttributeError."""
-    about = About(data["title"], data["subject"], {**data["settings"]}, data["warnings"], data["notes"])
+    terms = Terms(**data.get("terms", {}))
+    about = About(data["title"], data["subject"], {**data["settings"]}, data["warnings"], data["notes"], terms)
     shared = {"about": about, **{name: data[name] for name in ("finding", "lines", "timing", "ok")}}
     return _DECODERS[data["command"]](data["rows"], data["plot_data"], shared)
 
@@ -103,7 +117,8 @@ def _lengths(pairs: Iterable[list[int]]) -> Lengths:
 
 
 def _run(rows: list[Row], data: Json, shared: Json) -> Document:
-    return RunDocument(**shared, figures=_figures(rows), lengths=_lengths(data["lengths"]), seat_verdict=data["seats"])
+    lengths, camps = _lengths(data["lengths"]), _figures(data.get("camps", []))
+    return RunDocument(**shared, figures=_figures(rows), lengths=lengths, seat_verdict=data["seats"], camps=camps)
 
 
 def _replay(rows: list[Row], data: Json, shared: Json) -> Document:
@@ -128,6 +143,7 @@ def _comparison(kind: type[CompareDocument], rows: list[Row], data: Json, shared
             differences=[difference.labelled({}) for difference in with_labels(differences, labels)],
             mechanic=side.get("mechanic"),
             variant=side.get("variant"),
+            event=side.get("event"),
         )
 
     return kind(
@@ -153,15 +169,18 @@ def _tune(rows: list[Row], data: Json, shared: Json) -> Document:
         return TriedCandidate(candidate["rank"], candidate["distance"], Verdict(candidate["verdict"]), figures)
 
     candidates = [tried(candidate) for candidate in data["candidates"]]
-    return TuneDocument(**shared, figures=_figures(rows), candidates=candidates, study=WinningStudy(**data["study"]))
+    outcomes = [Outcome(own["rank"], own["name"], _figures(own["figures"])) for own in data.get("outcomes", [])]
+    study = WinningStudy(**data["study"])
+    return TuneDocument(**shared, figures=_figures(rows), candidates=candidates, outcomes=outcomes, study=study)
 
 
 def _check(rows: list[Row], data: Json, shared: Json) -> Document:
-    def checked(row: Row) -> CheckedFigure:
+    def checked(row: Row, reason: str) -> CheckedFigure:
         figure = (difference_of(row) if "base" in row else figure_of(row)).labelled({})
-        return CheckedFigure(figure, row["players"], row["mistakes"], row["target"], Verdict(row["verdict"]))
+        return CheckedFigure(figure, row["players"], row["mistakes"], row["target"], Verdict(row["verdict"]), reason)
 
-    return CheckDocument(**shared, checks=[checked(row) for row in rows])
+    reasons = data.get("reasons", [""] * len(rows))
+    return CheckDocument(**shared, checks=[checked(*each) for each in zip(rows, reasons, strict=True)])
 
 
 def _report(rows: list[Row], data: Json, shared: Json) -> Document:

@@ -4,11 +4,12 @@ import html
 import re
 import textwrap
 
-from simulator._present import words
-from simulator._present.documents import Document, ReplayDocument
-from simulator._present.tables import Cells, aligned, is_numeric, short_table, whole_table
+from simulator._present import numbers, words
+from simulator._present.brief import brief_table
+from simulator._present.documents import Document, ExactDocument, ReplayDocument
+from simulator._present.tables import Cells, aligned, fitted, is_numeric, whole_table
 
-_MOST_SHOWN = 120
+_WIDTH = 110
 
 
 def context(document: Document) -> str:
@@ -17,25 +18,37 @@ def context(document: Document) -> str:
     return " ".join([f"{about.title}: {about.subject}.", *about.warnings, *about.notes])
 
 
-def _shortened(cells: Cells) -> Cells:
-    if len(cells) <= _MOST_SHOWN + 1:
-        return cells
-    return [*cells[: _MOST_SHOWN + 1], [f"... {len(cells) - _MOST_SHOWN - 1:,} more", *[""] * (len(cells[0]) - 1)]]
+def _small_print(document: Document, more: str) -> str:
+    if isinstance(document, ReplayDocument) or not document.table():
+        return " ".join(document.about.notes)
+    convention = "" if isinstance(document, ExactDocument) else numbers.CONVENTION
+    return words.joined(*document.about.notes, convention, more.format(words.counted(len(document.table()), "figure")))
 
 
-def as_text(document: Document) -> str:
+def _wrapped(text: str, width: int | None) -> str:
+    """Indented lines keep their spacing."""
+    return "\n".join(
+        textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False)
+        if width and line[:1] != " "
+        else line
+        for line in text.split("\n")
+    )
+
+
+def as_text(document: Document, every_row: bool = False, width: int | None = None, more: str = ".table") -> str:
+    """Sentences are wrapped only to a `width`, so that a pipe gets each on one line."""
     about = document.about
     parts = [f"{about.title}: {about.subject}", document.finding]
-    parts += [f"Warning: {warning}" for warning in about.warnings]
-    if document.lines:
-        parts.append("\n".join(document.lines))
+    parts += ["\n".join(f"Warning: {warning}" for warning in about.warnings), "\n".join(document.lines)]
+    parts = [_wrapped(part, width) for part in parts]
     if isinstance(document, ReplayDocument):
         parts.append("\n".join(f"{turn.turn:>4}. Seat {turn.seat} {turn.text}" for turn in document.turns))
-    elif document.rows:
-        parts.append("\n".join(aligned(_shortened(short_table(document)))))
-    if about.notes:
-        parts.append(textwrap.fill(" ".join(about.notes), 110, break_long_words=False, break_on_hyphens=False))
-    return "\n\n".join(parts)
+    elif every_row and document.table():
+        parts.append("\n".join(aligned(whole_table(document))))
+    elif cells := brief_table(document):
+        parts.append("\n".join(aligned(fitted(cells, width or _WIDTH))))
+    small_print = _small_print(document, "" if every_row else f"{more} lists its {{}}.")
+    return "\n\n".join(filter(None, [*parts, _wrapped(small_print, width or _WIDTH)]))
 
 
 def _escaped(text: str) -> str:
@@ -52,7 +65,7 @@ def _markdown_table(cells: Cells) -> str:
 
 def as_markdown(document: Document) -> str:
     about = document.about
-    parts = [f"### {_escaped(about.title)}", _escaped(document.finding)]
+    parts = [f"### {_escaped(about.title)}", *map(_escaped, document.finding.split("\n"))]
     parts += [f"**Warning:** {_escaped(warning)}" for warning in about.warnings]
     if document.lines:
         lines = (f"\n      {line}" if line.startswith(" ") else f"- {_escaped(line)}" for line in document.lines)
@@ -68,17 +81,17 @@ def as_html(document: Document) -> str:
         return f"<{name}>{html.escape(text)}</{name}>"
 
     about = document.about
-    header, *rows = _shortened(short_table(document))
+    header, *rows = whole_table(document) if isinstance(document, ReplayDocument) else brief_table(document) or [[]]
     head = "".join(tag("th", cell) for cell in header)
     body = "".join(f"<tr>{''.join(tag('td', cell) for cell in row)}</tr>" for row in rows)
     return "".join(
         [
             '<div class="tex2jax_ignore mathjax_ignore">',  # Or a notebook reads what lies between two $ as maths.
             f"<p>{tag('b', about.title)}: {html.escape(about.subject)}</p>",
-            tag("p", document.finding),
+            *(tag("p", paragraph) for paragraph in document.finding.split("\n")),
             *(f"<p><b>Warning:</b> {html.escape(warning)}</p>" for warning in about.warnings),
             tag("pre", "\n".join(document.lines)) if document.lines else "",
             f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>" if rows else "",
-            f"<p>{tag('small', ' '.join(about.notes))}</p></div>",
+            f"<p>{tag('small', _small_print(document, '.table lists its {}.'))}</p></div>",
         ]
     )

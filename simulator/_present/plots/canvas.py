@@ -1,6 +1,7 @@
 """The look of every plot, and figures as files."""
 
 import io
+import logging
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
@@ -13,19 +14,23 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.container import Container
 from matplotlib.figure import Figure as MatplotlibFigure
+from matplotlib.legend import Legend
 from matplotlib.ticker import FuncFormatter
+from matplotlib.transforms import Bbox
 
 from simulator._measures.figures import Figure
-from simulator._present import words
+from simulator._present import fonts, numbers, words
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Dashes and markers keep them apart in grey.
 BLUE, PALE, INK, GREY = "#0072B2", "#9CCBE8", "#1A1A1A", "#666666"
 _COLOURS = [BLUE, "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", INK]
+_FILLS = [PALE, "#F3B88C", "#99D8C7", "#EBC9DC", "#F5D999", "#CCE8F8", "#BBBBBB"]
+_HATCHES = ["", "//", "..", "xx"]
 _DASHES = ["-", "--", "-.", ":"]
 _MARKERS = "osD^vPX*"
 Style = dict[str, Any]  # Keywords for matplotlib.
 _STYLE: Any = {
-    "font.family": ["DejaVu Sans", "sans-serif"], "font.size": 9, "text.color": INK, "text.usetex": False,
+    "font.size": 9, "text.color": INK, "text.usetex": False,
     "axes.titlesize": 10, "axes.titleweight": "bold", "axes.titlelocation": "left", "axes.axisbelow": True,
     "axes.spines.top": False, "axes.spines.right": False, "axes.edgecolor": GREY, "axes.formatter.useoffset": False,
     "legend.frameon": False, "legend.fontsize": 8, "figure.facecolor": "white",
@@ -39,12 +44,29 @@ class Picture(MatplotlibFigure):
     def _repr_png_(self) -> bytes:
         return picture_bytes(self, ".png", dpi=100)
 
+    def _ipython_display_(self) -> None:
+        """Once: as a cell's value it would be shown again with pyplot's open figures."""
+        from IPython.display import display
+        from matplotlib import pyplot
+
+        display({"image/png": self._repr_png_(), "text/plain": repr(self)}, raw=True)
+        if "inline" in mpl.get_backend():
+            pyplot.close(self)
+
 
 @contextmanager
-def styled() -> Iterator[None]:
-    with mpl.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
+def styled(wording: str = "") -> Iterator[None]:
+    """`wording` holds the letters that will be drawn."""
+    families = [fonts.OWN_FAMILY, *fonts.fallbacks(wording).files, "sans-serif"]
+    chatter = logging.getLogger("matplotlib.font_manager")  # A font with one weight is not worth a line a label.
+    level = chatter.level
+    chatter.setLevel(logging.ERROR)
+    try:
+        with mpl.rc_context({**_STYLE, "font.family": families}), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            yield
+    finally:
+        chatter.setLevel(level)
 
 
 def picture_bytes(picture: MatplotlibFigure, ending: str, description: str = "", dpi: int = 160) -> bytes:
@@ -61,11 +83,10 @@ def picture_bytes(picture: MatplotlibFigure, ending: str, description: str = "",
 
 def text(value: object, width: int = 0, most_lines: int | None = None) -> str:
     """Users' words stay words: matplotlib would read what lies between two $ as maths."""
-    plain = (
-        textwrap.fill(str(value), width, max_lines=most_lines, placeholder="…", break_on_hyphens=False)
-        if width
-        else str(value)
-    )
+    plain = str(value)
+    if width:
+        fitting = max(width * len(plain) // (words.width(plain) or 1), 4)
+        plain = textwrap.fill(plain, fitting, max_lines=most_lines, placeholder="…", break_on_hyphens=False)
     return plain.replace("$", r"\$")
 
 
@@ -79,12 +100,21 @@ def letters(ax: Axes, size: float = 10) -> int:
 
 def titled(ax: Axes, title: str, x: str, y: str, indent: int = 0) -> None:
     ax.set_title(text(words.sentence(title), max(letters(ax) - indent, 20)), loc="left", fontsize=10, fontweight="bold")
-    ax.set_xlabel(text(x, letters(ax, 8)))
+    ax.set_xlabel(text(x, letters(ax, 8) - indent, 2))
     ax.set_ylabel(text(y, 30))
 
 
 def as_percent(axis: Axis) -> None:
     axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 9) + 0:g}%"))
+
+
+def as_points(axis: Axis) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 9) + 0:g}"))
+
+
+def rate_axis(axis: Axis, figure: Figure) -> None:
+    if figure.is_rate:
+        (as_points if numbers.in_points(figure) else as_percent)(axis)
 
 
 def series(number: int, **instead: str) -> Style:
@@ -112,21 +142,73 @@ def dots(
     return ax.errorbar(places, values, errors(figures), capsize=2.5, markersize=4.5, **style)
 
 
-def legend(ax: Axes, handles: Sequence[Artist | Container], labels: list[str]) -> None:
-    """Below the plot, where it hides nothing."""
-    room = letters(ax, 7.5)
-    columns = max(min(room // (max(map(len, labels)) + 7), len(labels)), 1)
-    shift = mpl.transforms.ScaledTranslation(0, -0.42, ax.figure.dpi_scale_trans)
-    ax.legend(
-        handles,
-        [text(label, room - 5) for label in labels],
-        loc="upper center",
-        ncols=columns,
-        columnspacing=1.2,
-        bbox_to_anchor=(0.5, 0),
-        bbox_transform=ax.transAxes + shift,
-        frameon=False,
+def bars(
+    ax: Axes, places: Sequence[float], figures: Sequence[Figure], width: float, number: int, is_labelled: bool
+) -> Container:
+    """Labels stand at the foot, or above a bar that is too short."""
+    drawn = ax.bar(
+        places,
+        [figure.known_value for figure in figures],
+        width,
+        color=_FILLS[number % len(_FILLS)],
+        edgecolor=_COLOURS[number % len(_COLOURS)],
+        hatch=_HATCHES[number % len(_HATCHES)],
+        linewidth=0.8,
+        yerr=errors(figures),
+        ecolor=INK,
     )
+    low, high = min(places) - 0.5, max(places) + 0.5
+    is_narrow = letters(ax, 8) * width / max(high - low, 2) < 3.2
+    ground = {"facecolor": _FILLS[number % len(_FILLS)], "linewidth": 0, "pad": 1} if number else None
+    tallest = max(ax.dataLim.ymax, 1e-9)
+    for place, figure in zip(places, figures, strict=True) if is_labelled else ():
+        is_short = figure.known_value < tallest * (0.25 if is_narrow else 0.14)
+        ax.annotate(
+            numbers.plain(figure, 0 if figure.known_value >= 0.01 else None),
+            (place, min(figure.highest, 1) if is_short else 0),
+            (0, 3),
+            textcoords="offset points",
+            ha="center",
+            va="bottom",
+            fontsize=8,
+            rotation=90 if is_narrow else 0,
+            bbox=None if is_short else ground,
+        )
+    return drawn
+
+
+def rate_bars(ax: Axes, names: Sequence[str], rates: Sequence[Figure]) -> None:
+    bars(ax, range(len(rates)), rates, 0.66, 0, is_labelled=True)
+    room = letters(ax, 9) // len(names)
+    ax.set_xticks(range(len(rates)), [text(name, 0 if "\n" in name else room) for name in names])
+    ax.set_ylim(0, min(max(rate.highest for rate in rates) * 1.1, 1.02) or 1)
+    as_percent(ax.yaxis)
+
+
+def fair_mark(ax: Axes, share: float) -> Artist:
+    return ax.axhline(share, color=INK, linestyle="--", linewidth=1)
+
+
+def fair_line(ax: Axes, share: float) -> None:
+    legend(ax, [fair_mark(ax, share)], [f"fair share, {share:.0%}"])
+
+
+class _LegendBelow(Legend):
+    """Hangs from the lowest thing that the x axis draws, wherever the layout puts that."""
+
+    def get_bbox_to_anchor(self) -> Bbox:
+        assert isinstance(self.parent, Axes)
+        frame, axis = self.parent.bbox, self.parent.xaxis.get_tightbbox()
+        return Bbox.from_bounds(frame.x0, axis.y0 if axis else frame.y0, frame.width, 0)
+
+
+def legend(ax: Axes, handles: Sequence[Artist | Container], labels: list[str], indent: int = 0) -> None:
+    """Below the plot and its labels, where it hides nothing."""
+    room = max(letters(ax, 7.5) - indent, 20)
+    columns = max(min(room // (max(map(words.width, labels)) + 7), len(labels)), 1)
+    names = [text(label, room - 5) for label in labels]
+    look: Style = {"loc": "upper center", "columnspacing": 1.2, "borderaxespad": 0.2, "frameon": False}
+    ax.legend_ = _LegendBelow(ax, handles, names, ncols=columns, **look)
 
 
 def nothing(ax: Axes, why: str) -> None:

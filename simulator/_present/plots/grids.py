@@ -1,19 +1,25 @@
 """Panels over many designs: a sweep's lines and heat maps, and a tournament."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize, SymLogNorm
 from matplotlib.container import Container
 from matplotlib.ticker import MaxNLocator
 
-from simulator._analysis.verdicts import spread_of
-from simulator._measures.figures import Figure, Label, by_value, label_values, with_labels
-from simulator._model.parsing import spell
-from simulator._present import words
+from simulator._analysis.fairness import LARGE_GAP
+from simulator._analysis.verdicts import NOTICEABLE_RATE, noticeable, spread_of
+from simulator._measures.figures import Effect, Figure, Label, by_value, label_values, of_metric
+from simulator._present import numbers, words
+from simulator._present.documents import TournamentDocument
 from simulator._present.plots import canvas
+from simulator._present.terms import Terms
 
+_BRIGHTNESS = 0.3, 0.59, 0.11  # Of red, green and blue.
 _LABEL_WIDTH = 22  # Letters.
 _SMALLEST_LETTERS = 5.5  # Points. Cells that are too small for them get a colour bar instead.
 
@@ -29,39 +35,53 @@ def _levels(figures: Sequence[Figure], name: str) -> Sequence[Label]:
     return _scale(values) or values
 
 
-def _label(value: Label) -> str:
-    return canvas.text("-" if value is None else spell(value), _LABEL_WIDTH, 4)
+def _names(figures: Sequence[Figure], name: str, terms: Terms) -> list[str]:
+    return [terms.value(name, level) for level in _levels(figures, name)]
 
 
-def _longest(levels: Sequence[Label]) -> int:
-    return max(len(spell(level)) for level in levels)
+def _longest(names: Sequence[str]) -> int:
+    return max(map(words.width, names))
 
 
-def slant_height(figures: Sequence[Figure], name: str) -> float:
+def slant_height(figures: Sequence[Figure], name: str, terms: Terms) -> float:
     """Inches that long names below a plot take."""
-    longest = _longest(_levels(figures, name))
+    longest = _longest(_names(figures, name, terms))
     slanted = min(longest, _LABEL_WIDTH) if longest > 8 else 0
     return 0.035 * slanted + 0.12 * min(longest // _LABEL_WIDTH, 3)
 
 
-def map_height(figures: Sequence[Figure], across: str, up: str) -> float:
-    levels = _levels(figures, up)
-    lines_a_label = min(_longest(levels) // _LABEL_WIDTH + 1, 4)
-    return 1.3 + slant_height(figures, across) + min(len(levels), 12) * (0.12 + 0.14 * lines_a_label)
+def map_height(figures: Sequence[Figure], across: str, up: str, terms: Terms) -> float:
+    names = _names(figures, up, terms)
+    lines_a_label = min(_longest(names) // _LABEL_WIDTH + 1, 4)
+    return 1.3 + slant_height(figures, across, terms) + min(len(names), 12) * (0.12 + 0.14 * lines_a_label)
 
 
-def range_told(figures: Sequence[Figure]) -> str:
-    spread, name = spread_of(figures), words.metric_name(figures[0].metric)
-    if not spread.is_clear:
-        return f"the {name} shows no clear change"
-    return f"the {name} runs from {words.number(spread.least, most=1)} to {words.number(spread.most, most=1)}"
+def range_told(figures: Sequence[Figure], terms: Terms) -> str:
+    metric = figures[0].metric
+    seats = {figure.seat for figure in figures}
+    spreads = [
+        spread_of([own for own in figures if own.seat == seat], len(seats), metric in terms.events) for seat in seats
+    ]
+    spread = max(spreads, key=lambda own: (own.effect is Effect.REAL, own.most.known_value - own.least.known_value))
+    name = terms.metric(metric, spread.least.seat)
+    if spread.effect is not Effect.REAL:
+        change = "clear change" if spread.effect is Effect.UNCLEAR else "change worth noticing"
+        return f"the {terms.metric(metric)} shows no {change}"
+    decimals = numbers.decimals_apart(spread.least, spread.most)
+    least, most = numbers.told(spread.least, decimals, unit=False), numbers.told(spread.most, decimals)
+    return f"the {name} runs from {least} to {most}"
 
 
-def _axis_title(metric: str) -> str:
-    return "Seat gap" if metric == "seat_gap" else words.sentence(words.metric_name(metric))
+def _range(figures: Sequence[Figure], terms: Terms, steps: float) -> tuple[float, float]:
+    """Of the values, but at least so many noticeable steps wide, so that a tiny difference looks tiny."""
+    least, most, metric = min(map(by_value, figures)), max(map(by_value, figures)), figures[0].metric
+    wanted = steps * noticeable(metric, most, metric in terms.events)
+    low = least - max(wanted - (most - least), 0) / 2
+    low = 0 if metric == "seat_gap" or low < 0 <= least else low
+    return low, max(most, low + wanted)
 
 
-def lines(ax: Axes, figures: Sequence[Figure], name: str) -> None:
+def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms) -> None:
     """One line a seat, with its band. Words on the x axis get dots instead."""
     levels, first = _levels(figures, name), figures[0]
     scale, ranks = _scale(levels), {level: at for at, level in enumerate(levels)}
@@ -76,18 +96,21 @@ def lines(ax: Axes, figures: Sequence[Figure], name: str) -> None:
             shift = (number - len(seats) / 2 + 0.5) * 0.1
             handles.append(canvas.dots(ax, [rank + shift for rank in at], own, number))
     if scale:
-        ax.xaxis.set_major_locator(MaxNLocator(8, integer=all(type(level) is int for level in levels), min_n_ticks=1))
+        ax.xaxis.set_major_locator(MaxNLocator(6, integer=all(type(level) is int for level in levels), min_n_ticks=1))
+        if name == "mistakes":
+            canvas.as_percent(ax.xaxis)
     else:
-        _name_ticks(ax, levels)
+        _name_ticks(ax, _names(figures, name, terms))
         ax.set_xlim(-0.5, len(levels) - 0.5)
     if len(seats) > 1:
         canvas.legend(ax, handles, [f"seat {seat}" for seat in seats])
-    if first.is_rate:
-        canvas.as_percent(ax.yaxis)
-    if first.metric == "seat_gap":
-        ax.set_ylim(0, max(ax.get_ylim()[1], 0.05))
+    canvas.rate_axis(ax.yaxis, first)
+    (low, high), (bottom, top) = _range(figures, terms, steps=3), ax.get_ylim()
+    ax.set_ylim(0 if first.metric == "seat_gap" else min(low, bottom), max(high, top))
     ax.grid(axis="y", alpha=0.25)
-    canvas.titled(ax, range_told(figures), name, _axis_title(first.metric))
+    canvas.titled(
+        ax, range_told(figures, terms), words.sentence(terms.name(name)), words.sentence(terms.heading(first.metric))
+    )
 
 
 def _line_with_band(ax: Axes, places: list[float], figures: list[Figure], number: int) -> Artist:
@@ -99,56 +122,86 @@ def _line_with_band(ax: Axes, places: list[float], figures: list[Figure], number
     return line
 
 
-def _name_ticks(ax: Axes, levels: Sequence[Label], taken: int = 0) -> None:
-    room, step = (canvas.letters(ax, 8.5) - taken) / len(levels), -(-len(levels) // 12)
-    ticks, labels = range(0, len(levels), step), [_label(level) for level in levels[::step]]
-    if _longest(levels) + 1 > room * step:
-        ax.set_xticks(ticks, labels, rotation=40, ha="right", rotation_mode="anchor")
-    else:
-        ax.set_xticks(ticks, labels)
+def _name_ticks(ax: Axes, names: Sequence[str], taken: int = 0) -> None:
+    room = (canvas.letters(ax, 9) - taken) / len(names)
+    if _longest(" ".join(names).split()) + 1 <= room and _longest(names) <= 3 * room:
+        ax.set_xticks(range(len(names)), [canvas.text(name, int(room) - 1, 5) for name in names])
+        return
+    step = math.ceil(min(_longest(names) + 1, 3) / room)
+    is_slanted = _longest(names) + 1 > room * step
+    labels = [canvas.text(name, _LABEL_WIDTH, max(int(room * step) // 4, 1)) for name in names[::step]]
+    slant: canvas.Style = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
+    ax.set_xticks(range(0, len(names), step), labels, **slant)
 
 
-def heat_map(ax: Axes, figures: Sequence[Figure], across: str, up: str, title: str, among: Sequence[Figure]) -> None:
-    """`among` are the figures of all the panels that share its scales."""
+def heat_map(
+    ax: Axes,
+    figures: Sequence[Figure],
+    names: tuple[str, str],
+    title: str,
+    among: Sequence[Figure],
+    terms: Terms,
+    fair: Callable[[Figure], float] | None = None,
+) -> None:
+    """`among` are the figures of all the panels that share its scales. With `fair`, colours show the way from it."""
+    (across, up), first = names, figures[0]
     columns, rows = _levels(among, across), _levels(among, up)
-    values = np.full((len(rows), len(columns)), np.nan)
-    least, most = min(map(by_value, among)), max(map(by_value, among))
-    widest = max(len(words.number(figure, most=1)) for figure in among) + 1
-    taken = min(_longest(rows), _LABEL_WIDTH)
+    norm: Normalize
+    if fair:
+        reach = max(LARGE_GAP, *(abs(figure.known_value - fair(figure)) for figure in among))
+        colours, norm = colormaps["RdBu"], SymLogNorm(NOTICEABLE_RATE * 2, vmin=-1.5 * reach, vmax=1.5 * reach)
+    else:
+        colours, norm = colormaps["Blues"], Normalize(*_range(among, terms, steps=5))
+    decimals = numbers.column_decimals(among)
+    row_names, taken = _names(among, up, terms), min(_longest(_names(among, up, terms)), _LABEL_WIDTH)
+    widest = max(len(numbers.plain(figure, decimals)) for figure in among) + 1
     size = min(8.5, 8.5 * (canvas.letters(ax, 8.5) - taken) / (widest * len(columns)), 95 / len(rows))
+    values = np.full((len(rows), len(columns)), np.nan)
     for figure in figures:
         row, column = rows.index(figure.labels[up]), columns.index(figure.labels[across])
-        values[row, column] = figure.known_value
+        values[row, column] = figure.known_value - (fair(figure) if fair else 0)
         if size >= _SMALLEST_LETTERS:
-            colour = "white" if figure.known_value > least + 0.55 * (most - least) else canvas.INK
-            ax.text(column, row, words.number(figure, most=1), ha="center", va="center", fontsize=size, color=colour)
+            ink = "white" if np.dot(colours(norm(values[row, column]))[:3], _BRIGHTNESS) < 0.52 else canvas.INK
+            ax.text(column, row, numbers.plain(figure, decimals), ha="center", va="center", fontsize=size, color=ink)
     edges = np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
-    mesh = ax.pcolormesh(*edges, values, cmap="Blues", vmin=least, vmax=most if most > least else least + 1)
+    mesh = ax.pcolormesh(*edges, values, cmap=colours, norm=norm)
     indent = taken * 3 // 4
     if size < _SMALLEST_LETTERS:
-        bar = ax.figure.colorbar(mesh, ax=ax, label=canvas.text(_axis_title(figures[0].metric), 30))
+        bar = ax.figure.colorbar(
+            mesh,
+            ax=ax,
+            label=canvas.text(
+                "Points from the fair share" if fair else words.sentence(terms.heading(first.metric)), 30
+            ),
+        )
         indent += 8
-        if figures[0].is_rate:
-            canvas.as_percent(bar.ax.yaxis)
-    _name_ticks(ax, columns, taken)
+        canvas.as_points(bar.ax.yaxis) if fair else canvas.rate_axis(bar.ax.yaxis, first)
+    _name_ticks(ax, _names(among, across, terms), indent)
     step = -(-len(rows) // 12)
-    ax.set_yticks(range(0, len(rows), step), [_label(level) for level in rows[::step]])
-    canvas.titled(ax, title, across + _precision_told(figures), up, indent)
+    ax.set_yticks(range(0, len(rows), step), [canvas.text(name, _LABEL_WIDTH, 4) for name in row_names[::step]])
+    labels = (
+        "At a table of" if across == "opponent" else words.sentence(terms.name(across)),
+        words.sentence(terms.name(up)),
+    )
+    canvas.titled(ax, title, labels[0] + _precision_told(figures, decimals), labels[1], indent)
 
 
-def _precision_told(figures: Sequence[Figure]) -> str:
-    margins = [figure.margin for figure in figures if figure.margin is not None]
-    if not margins:
+def _precision_told(figures: Sequence[Figure], decimals: int) -> str:
+    loose = [figure for figure in figures if figure.margin and not numbers.is_settled(figure, decimals)]
+    if not loose:
         return ""
-    if figures[0].is_rate:
-        return f" (cells within ±{max(margins) * 100:.2g} points)"
-    return f" (cells within ±{max(margins):.2g})"
+    widest = max(figure.margin or 0 for figure in loose) * (100 if loose[0].is_rate else 1)
+    return f" (cells ±{math.ceil(widest * 10**decimals) / 10**decimals:g})"
 
 
-def tournament(ax: Axes, rates: Sequence[Figure], players: int) -> None:
-    best = max(_levels(rates, "strategy"), key=lambda name: sum(map(by_value, with_labels(rates, {"strategy": name}))))
-    title = f"Overall, {best} wins most. The fair share is {1 / players:.0%}"
-    heat_map(ax, rates, "opponent", "strategy", title, among=rates)
+def tournament(ax: Axes, document: TournamentDocument, rates: Sequence[Figure]) -> None:
+    nobody = {tuple(rate.labels.values()): rate.known_value for rate in of_metric(document.figures, "no_winner_rate")}
+
+    def fair(rate: Figure) -> float:
+        return (1 - nobody.get(tuple(rate.labels.values()), 0)) / document.players
+
+    shares = {f"{fair(rate):.0%}" for rate in rates}
+    share = f"the fair {min(shares)}" if len(shares) == 1 else "a fair share of the games that anybody wins"
+    title = f"How often one bot wins at a table of another: blue is above {share}, red below"
+    heat_map(ax, rates, ("opponent", "strategy"), title, rates, document.about.terms, fair)
     ax.invert_yaxis()
-    ax.set_xlabel(ax.get_xlabel().replace("opponent", "Against a table of", 1))
-    ax.set_ylabel("Win rate of one player")

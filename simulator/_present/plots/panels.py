@@ -6,11 +6,12 @@ from functools import partial, singledispatch
 
 from matplotlib.axes import Axes
 
+from simulator._analysis.fairness import fair_share
+from simulator._analysis.luck import SKILL
 from simulator._errors import FairdiceError, unknown
-from simulator._measures.figures import Effect, Figure, Label, known, of_metric
-from simulator._present import words
+from simulator._measures.figures import Effect, Figure, Label, find, known, of_metric
+from simulator._present.brief import exact_groups, exact_label, main_metrics
 from simulator._present.documents import (
-    ChangedSide,
     CheckDocument,
     CompareDocument,
     Document,
@@ -20,7 +21,7 @@ from simulator._present.documents import (
     TournamentDocument,
     TuneDocument,
 )
-from simulator._present.plots import canvas, grids, rankings, single
+from simulator._present.plots import canvas, changes, grids, rankings, single
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,12 @@ class Panel:
     height: float = 3.1  # Inches.
     is_wide: bool = False
     note: str = ""  # For the picture's footer.
+    shows_a_change: bool = True  # A report leaves out those that do not.
 
 
 Panels = dict[str, Panel]
 _NO_GAMES = Panel(partial(canvas.nothing, why="No game finished"))
-_MOST_BARS = 40
+_MOST_BARS, _MOST_LINES, _MOST_SIDES = 40, 40, 4
 
 
 def panels_of(document: Document, kind: str | None = None) -> list[Panel]:
@@ -62,44 +64,64 @@ def _of_run(document: RunDocument, kind: str | None) -> Panels:
     figures, players = document.figures, document.players
     panels = {"length": Panel(partial(single.length, figures=figures, histogram=document.lengths, players=players))}
     if kind or not _always_wins(figures):
-        panels["seats"] = Panel(partial(single.seats, figures=figures, verdict=document.seat_verdict))
+        panels["seats"] = Panel(partial(single.seats, document=document))
     if of_metric(figures, "lead_changes"):
-        panels["leader"] = Panel(partial(single.leader, figures=figures, players=players))
+        panels["leader"] = Panel(partial(single.leader, figures=figures))
     return panels
-
-
-def _largest_move(changes: Sequence[ChangedSide], what: str, *metrics: str) -> str:
-    moves = [
-        (move, side.opening)
-        for side in changes
-        for move in of_metric(side.differences, *metrics)
-        if move.effect in (Effect.REAL, Effect.SMALL)
-    ]
-    if not moves:
-        return f"No change in {what} beyond noise"
-    move, opening = max(moves, key=lambda pair: abs(pair[0].known_value))
-    return f"{opening}, {words.moved(move, brief=True)}"
 
 
 @_named_panels.register
 def _of_comparison(document: CompareDocument, kind: str | None) -> Panels:
-    base, panels = document.base, {}
-    for mechanic, changes in document.by_mechanic.items():
-        sides, height = [base, *changes], 3.0 + 0.17 * (1 + len(changes))
-        prefix = f"{mechanic} " if len(document.by_mechanic) > 1 else ""
-        title = _largest_move(changes, "length", "turns_mean")
-        draw = partial(single.lengths, sides=sides, title=title, players=document.players)
-        panels[f"{prefix}length"] = Panel(draw, height)
-        if kind or not _always_wins(base.figures):
-            title = _largest_move(changes, "win rates", "win_rate", "team_win_rate")
-            panels[f"{prefix}seats"] = Panel(partial(single.seats_side_by_side, sides=sides, title=title), height)
-    for event, doc in document.views.items():
-        panels[event] = Panel(partial(single.players_view, figures=base.figures, event=event, doc=doc), 2.7)
+    first, *others = document.by_mechanic
+    if not others:
+        return _of_mechanic(document, first, kind, f"{first} " if first and kind == first else "")
+    if kind in (None, "length", "seats"):
+        return _overview(document)
+    panels: Panels = {}
+    for name in document.by_mechanic:
+        panels |= _of_mechanic(document, name, kind, f"{name} ")
     return panels
+
+
+def _of_mechanic(document: CompareDocument, name: str | None, kind: str | None, prefix: str) -> Panels:
+    """Its main variant, and those that clearly change the length or who wins."""
+    main, *others = document.main_first(name)
+    sides = [main, *(side for side in others if document.moves(side).outcomes)][:_MOST_SIDES]
+    height = 2.9 + 0.17 * len(sides)
+
+    def panel(draw: Callable[..., None], *metrics: str) -> Panel:
+        is_real = any(document.moves(side).effect_on(*metrics) is Effect.REAL for side in sides)
+        return Panel(partial(draw, document=document, changes=sides), height, shows_a_change=is_real)
+
+    panels = {"length": panel(changes.lengths, "turns_mean")}
+    if kind or not _always_wins(document.base.figures):
+        panels["seats"] = panel(changes.seats, "win_rate", "team_win_rate")
+    for event in document.views:
+        if main.event in (event, None) and (main.event or len(document.by_mechanic) == 1 or kind == event):
+            panels[event] = Panel(partial(changes.players_view, document=document, event=event), 3.3)
+    if find(main.figures, SKILL):
+        panels["luck"] = panel(changes.luck, SKILL)
+    return {f"{prefix}{own}": panel for own, panel in panels.items()}
+
+
+def _overview(document: CompareDocument) -> Panels:
+    sides, terms = document.largest_first[:_MOST_LINES], document.about.terms
+    left_out = len(document.changes) - len(sides)
+    note = f"The {left_out} variants that change least are not shown." if left_out else ""
+    metrics = [metric for metric in main_metrics(document.base.figures, terms) if metric != "minutes_mean"]
+    return {
+        name: Panel(
+            partial(changes.overview, document=document, sides=sides, metric=metric, has_names=name == "length"),
+            1.5 + 0.17 * len(sides),
+            note=note if name == "length" else "",
+        )
+        for name, metric in zip(("length", "seats"), metrics, strict=False)
+    }
 
 
 @_named_panels.register
 def _of_sweep(document: SweepDocument, kind: str | None) -> Panels:
+    terms = document.about.terms
     names, present = document.varied, dict.fromkeys(figure.metric for figure in document.figures)
     if kind and kind not in present:
         raise unknown("metric", kind, present)
@@ -114,50 +136,65 @@ def _of_sweep(document: SweepDocument, kind: str | None) -> Panels:
         if not figures:
             panels[metric] = _NO_GAMES
         elif len(names) == 1:
-            height = 2.8 + grids.slant_height(figures, names[0])
-            panels[metric] = Panel(partial(grids.lines, figures=figures, name=names[0]), height)
+            height = 2.8 + grids.slant_height(figures, names[0], terms)
+            panels[metric] = Panel(partial(grids.lines, figures=figures, name=names[0], terms=terms), height)
         else:
-            panels |= _heat_maps(figures, *names)
+            panels |= _heat_maps(document, figures, *names)
     return panels
 
 
-def _heat_maps(figures: list[Figure], across: str, up: str, *others: str) -> Panels:
+def _heat_maps(document: SweepDocument, figures: list[Figure], across: str, up: str, *others: str) -> Panels:
     """One for each combination of the other names' values."""
     facets: dict[tuple[Label, ...], list[Figure]] = {}
     for figure in figures:
         facets.setdefault(tuple(figure.labels[name] for name in others), []).append(figure)
-    panels, height = {}, max(grids.map_height(figures, across, up), 3.1)
+    terms = document.about.terms
+    panels, height = Panels(), max(grids.map_height(figures, across, up, terms), 3.1)
+    fair = _fair_shares(document) if figures[0].metric == "win_rate" and document.players > 1 else None
     for values, own in facets.items():
-        facet = words.assignments(dict(zip(others, values, strict=True)))
-        title = f"with {facet}, {grids.range_told(own)}" if facet else grids.range_told(own)
-        draw = partial(grids.heat_map, figures=own, across=across, up=up, title=title, among=figures)
-        panels[f"{own[0].metric} {facet}".strip()] = Panel(draw, height)
+        facet = terms.settings(dict(zip(others, values, strict=True)))
+        title = f"with {facet}, {grids.range_told(own, terms)}" if facet else grids.range_told(own, terms)
+        draw = partial(
+            grids.heat_map, figures=own, names=(across, up), title=title, among=figures, terms=terms, fair=fair
+        )
+        panels[f"{own[0].metric} {len(panels)}"] = Panel(draw, height)
     return panels
+
+
+def _fair_shares(document: SweepDocument) -> Callable[[Figure], float]:
+    rates: dict[tuple[Label, ...], list[Figure]] = {}
+    for rate in known(of_metric(document.figures, "win_rate")):
+        rates.setdefault(tuple(rate.labels.values()), []).append(rate)
+    return lambda rate: fair_share(rates[tuple(rate.labels.values())])
 
 
 @_named_panels.register
 def _of_tournament(document: TournamentDocument, kind: str | None) -> Panels:
-    rates = known(of_metric(document.figures, "win_rate"))
+    rates, terms = known(of_metric(document.figures, "win_rate")), document.about.terms
     if rates and rates[0].labels["opponent"] is not None:
-        height = grids.map_height(rates, "opponent", "strategy") + 0.4
-        return {"win_rate": Panel(partial(grids.tournament, rates=rates, players=document.players), height, True)}
+        height = grids.map_height(rates, "opponent", "strategy", terms) + 0.2
+        return {"win_rate": Panel(partial(grids.tournament, document=document, rates=rates), height, True)}
     panels = {}
     for metric in ("team_win_rate", "win_rate", "score_mean", "turns_mean"):
         figures = [figure for figure in known(of_metric(document.figures, metric)) if figure.seat in (None, 1)]
         if any(figure.value != 1 for figure in figures):
-            panels[metric] = Panel(partial(rankings.bars, figures=figures, label="strategy"), 1.3 + 0.35 * len(figures))
+            rows = [(terms.bot(figure.labels["strategy"]), figure) for figure in figures]
+            panels[metric] = Panel(partial(rankings.bars, rows=rows, label="bot", terms=terms), 1.5 + 0.35 * len(rows))
     return panels or {"win_rate": _NO_GAMES}
 
 
 @_named_panels.register
 def _of_exact(document: ExactDocument, kind: str | None) -> Panels:
     if document.others:
-        height = 1.5 + 0.42 * len(rankings.exact_groups(document))
+        height = 1.5 + 0.42 * len(rankings.exact_lines(document))
         return {"values": Panel(partial(rankings.exact_comparison, document=document), height, True)}
-    panels, label = {}, rankings.exact_label(document)
+    panels, label, groups = {}, exact_label(document), exact_groups(document)
     for metric in dict.fromkeys(figure.metric for figure in document.figures):
-        if figures := known(of_metric(document.figures, metric))[:_MOST_BARS]:
-            panels[metric] = Panel(partial(rankings.bars, figures=figures, label=label), 1 + 0.32 * len(figures), True)
+        if rows := [(name, own) for name, own, _ in groups if own.metric == metric and own.value is not None][
+            :_MOST_BARS
+        ]:
+            draw = partial(rankings.bars, rows=rows, label=label, terms=document.about.terms)
+            panels[metric] = Panel(draw, 1 + 0.32 * len(rows), True)
     return panels
 
 
@@ -167,7 +204,10 @@ def _of_check(document: CheckDocument, kind: str | None) -> Panels:
     for metric, bounds in document.bounds.items():
         checks = [check for check in document.checks if check.figure.metric == metric]
         if checks := [check for check in checks if check.figure.value is not None]:
-            panels[metric] = Panel(partial(rankings.checked, checks=checks, bounds=bounds), 1.6 + 0.25 * len(checks))
+            panels[metric] = Panel(
+                partial(rankings.checked, checks=checks, bounds=bounds, terms=document.about.terms),
+                1.8 + 0.25 * len(checks),
+            )
     return panels
 
 

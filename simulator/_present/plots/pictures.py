@@ -1,55 +1,98 @@
 """How panels make a picture, with its title and footer."""
 
+from collections.abc import Callable
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as MatplotlibFigure
 
-from simulator._errors import unknown
+from simulator._errors import FairdiceError, unknown
+from simulator._model.parsing import real_number
 from simulator._present import words
 from simulator._present.documents import Document, ExactDocument, ReportDocument
 from simulator._present.plots import canvas
 from simulator._present.plots.panels import Panel, panels_of
 
+Size = tuple[float, float]  # Inches.
+Maker = Callable[[Size], MatplotlibFigure]
 _MOST_PANELS = 24
 
 
-def arranged(panels: list[Panel], width: float, extra_height: float = 0) -> canvas.Picture:
+def detached(size: Size) -> MatplotlibFigure:
+    return canvas.Picture(size, layout="constrained")
+
+
+def in_pyplot(size: Size) -> MatplotlibFigure:
+    """As its current figure."""
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=size, layout="constrained", FigureClass=canvas.Picture)
+
+
+def _rows(panels: list[Panel]) -> list[list[Panel]]:
     """Two panels a row, unless they are wide."""
-    columns = 1 if len(panels) == 1 or any(panel.is_wide for panel in panels) else 2
-    rows = [panels[at : at + columns] for at in range(0, len(panels), columns)]
-    heights = [max(panel.height for panel in row) for row in rows]
-    with canvas.styled():
-        picture = canvas.Picture((width, sum(heights) + extra_height), layout="constrained")
-        grid = picture.add_gridspec(len(rows), columns, height_ratios=heights, wspace=0.05, hspace=0.06)
-        for at, row in enumerate(rows):
-            for column, panel in enumerate(row):
-                panel.draw(picture.add_subplot(grid[at, column] if len(row) > 1 else grid[at, :]))
+    columns = 1 if any(panel.is_wide for panel in panels) else 2
+    return [panels[at : at + columns] for at in range(0, len(panels), columns)]
+
+
+def height_of(panels: list[Panel]) -> float:
+    return sum(max(panel.height for panel in row) for row in _rows(panels))
+
+
+def arranged(panels: list[Panel], size: Size, make: Maker = detached) -> MatplotlibFigure:
+    rows, picture = _rows(panels), make(size)
+    heights = [height_of(row) for row in rows]
+    grid = picture.add_gridspec(len(rows), len(rows[0]), height_ratios=heights, wspace=0.05, hspace=0.06)
+    for at, row in enumerate(rows):
+        for column, panel in enumerate(row):
+            panel.draw(picture.add_subplot(grid[at, column] if len(row) > 1 else grid[at, :]))
     return picture
 
 
-def plot(document: Document, kind: str | None = None, ax: Axes | None = None) -> MatplotlibFigure:
+def wording(document: Document) -> str:
+    """All of the user's words that a picture may show."""
+    about, labels = document.about, {str(label) for figure in document.table() for label in figure.labels.values()}
+    return "".join(
+        [about.title, about.subject, document.finding, *about.notes, *about.warnings, str(about.terms), *labels]
+    )
+
+
+def plot(
+    document: Document, kind: str | None = None, ax: Axes | None = None, size: object = None, make: Maker = detached
+) -> MatplotlibFigure:
     if isinstance(document, ReportDocument):
         if kind and kind not in document.parts:
             raise unknown("part of the report", kind, document.parts)
-        return plot(document.parts[kind or next(iter(document.parts))], None, ax)
-    panels = panels_of(document, kind)
-    if ax is not None:
-        panels[0].draw(ax)
-        return ax.get_figure(root=True)  # type: ignore[return-value]
-    width = 7.2 if len(panels) == 1 else 10
-    title = canvas.text(document.about.title, int(width * 8))
-    footer = canvas.text(_footer(document, panels), int(width * 16.5))
-    picture = arranged(panels[:_MOST_PANELS], width, 0.7 + 0.14 * footer.count("\n") + 0.25 * title.count("\n"))
-    with canvas.styled():
+        return plot(document.parts[kind or next(iter(document.parts))], None, ax, size, make)
+    panels, chosen = panels_of(document, kind), None if size is None else _checked(size)
+    with canvas.styled(wording(document)):
+        if ax is not None:
+            picture = ax.get_figure(root=True)
+            assert picture
+            if chosen:
+                picture.set_size_inches(chosen)
+            panels[0].draw(ax)
+            return picture
+        width = chosen[0] if chosen else 7.2 if len(panels) == 1 else 10
+        title = canvas.text(document.about.title, int(width * 8))
+        footer = canvas.text(_footer(document, panels), int(width * 16.5))
+        height = height_of(panels[:_MOST_PANELS]) + 0.7 + 0.14 * footer.count("\n") + 0.25 * title.count("\n")
+        picture = arranged(panels[:_MOST_PANELS], chosen or (width, height), make)
         picture.suptitle(title, x=0.01, ha="left", fontsize=13, fontweight="bold")
         picture.supxlabel(footer, x=0.01, ha="left", fontsize=7.5, color=canvas.GREY)
     return picture
+
+
+def _checked(size: object) -> Size:
+    if not (isinstance(size, tuple | list) and len(size) == 2):
+        raise FairdiceError("figsize is a width and a height in inches, as in figsize=(8, 4).")
+    return real_number("The width of figsize", size[0], 1, 200), real_number("The height of figsize", size[1], 1, 200)
 
 
 def _footer(document: Document, panels: list[Panel]) -> str:
     about = document.about
     told = [f"{words.sentence(about.subject)}."]
     if not isinstance(document, ExactDocument):
-        told.append("Bars, bands and ± are 95% intervals.")
+        told.append("Error bars, bands and ± are 95% intervals; other figures may be off by 1 in the last digit.")
     if len(panels) > _MOST_PANELS:
         told.append(f"Only the first {_MOST_PANELS} of {len(panels)} panels are shown.")
     return " ".join([*told, *about.warnings[-3:], *about.notes, *(panel.note for panel in panels if panel.note)])

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.verdicts import Verdict
-from simulator._measures.figures import Difference, Figure, by_value, is_rate
-from simulator._present import words
+from simulator._measures.figures import Difference, Figure
+from simulator._present import numbers, words
+from simulator._present.brief import exact_groups, exact_label
 from simulator._present.documents import CheckedFigure, ExactDocument, TriedCandidate, TuneDocument
-from simulator._present.plots import canvas
+from simulator._present.plots import canvas, grids
 from simulator._present.plots.canvas import BLUE, GREY, INK, PALE
+from simulator._present.terms import Terms, spaced
 
 _MOST_LINES = 14
 _SERIES = {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.UNDECIDED: 2}
@@ -24,48 +27,33 @@ def _name_lines(ax: Axes, labels: list[str]) -> int:
     return min(max(map(len, labels)), width) * 4 // 5
 
 
-def _name(figure: Figure, label: str) -> str:
-    return figure.metric if label == "metric" else str(figure.labels.get(label, ""))
-
-
-def bars(ax: Axes, figures: Sequence[Figure], label: str) -> None:
-    metric, values = figures[0].metric, [figure.known_value for figure in figures]
+def bars(ax: Axes, rows: Sequence[tuple[str, Figure]], label: str, terms: Terms) -> None:
+    names, figures = [name for name, _ in rows], [figure for _, figure in rows]
+    first, values = figures[0], [figure.known_value for figure in figures]
     ax.barh(range(len(figures)), values, 0.62, color=PALE, edgecolor=BLUE, xerr=canvas.errors(figures), ecolor=INK)
-    for place, figure in enumerate(figures):
+    for place, (figure, told) in enumerate(zip(figures, numbers.column(figures), strict=True)):
         tip = max(figure.high or 0, figure.known_value, 0), place
-        ax.annotate(words.with_margin(figure, 2), tip, (4, 0), textcoords="offset points", va="center")
+        ax.annotate(told, tip, (4, 0), textcoords="offset points", va="center")
     ax.margins(x=0.3)
-    if is_rate(metric):
-        canvas.as_percent(ax.xaxis)
-    indent = _name_lines(ax, [_name(figure, label) for figure in figures])
-    if metric.startswith("turns_"):
-        best, word = min(figures, key=by_value), "lowest"
-    else:
-        best, word = max(figures, key=by_value), "highest"
-    name = words.metric_name(metric)
-    told = f"The {name} is {word} for {_name(best, label)}: {words.number(best, most=2)}"
-    canvas.titled(ax, told, words.sentence(name), words.sentence(label), indent)
+    ax.xaxis.set_major_locator(MaxNLocator(4))
+    canvas.rate_axis(ax.xaxis, first)
+    indent = _name_lines(ax, names)
+    title = grids.range_told(figures, terms)
+    canvas.titled(ax, title, words.sentence(terms.heading(first.metric)), words.sentence(spaced(label)), indent)
 
 
-def exact_label(document: ExactDocument) -> str:
-    """The column that tells its rows apart."""
-    return "metric" if document.columns[-1] == "games" else document.columns[-1]
-
-
-def exact_groups(document: ExactDocument) -> list[tuple[str, list[float]]]:
-    """Rows whose values agree under every caption share a line."""
-    groups: dict[tuple[float, ...], list[str]] = {}
-    for figure, *others in zip(document.figures, *document.others.values(), strict=True):
-        values = tuple(round(value, 9) for value in (figure.known_value, *others))
-        groups.setdefault(values, []).append(_name(figure, exact_label(document)))
-    return [
-        (f"{first}, and {len(alike)} like it" if alike else first, list(values))
-        for values, (first, *alike) in sorted(groups.items(), reverse=True)
-    ][:_MOST_LINES]
+def exact_lines(document: ExactDocument) -> list[tuple[str, list[float]]]:
+    """Each with its values under every caption, the highest first."""
+    lines = [
+        (name, [figure.known_value, *others])
+        for name, figure, others in exact_groups(document)
+        if figure.value is not None
+    ]
+    return sorted(lines, key=lambda line: line[1], reverse=True)[:_MOST_LINES]
 
 
 def exact_comparison(ax: Axes, document: ExactDocument) -> None:
-    groups, metric = exact_groups(document), document.figures[0].metric
+    groups, first = exact_lines(document), document.figures[0]
     places, captions = range(len(groups)), [document.caption or "", *document.others]
     lowest, highest = ([end(values) for _, values in groups] for end in (min, max))
     ax.hlines(places, lowest, highest, color=PALE, linewidth=3)
@@ -73,31 +61,38 @@ def exact_comparison(ax: Axes, document: ExactDocument) -> None:
         ax.plot([values[at] for _, values in groups], places, **canvas.series(at, linestyle="none"))[0]
         for at in range(len(captions))
     ]
-    canvas.legend(ax, handles, captions)
-    if is_rate(metric):
+    if first.is_rate:
         ax.set_xlim(-0.02, 1.02)
         canvas.as_percent(ax.xaxis)
     ax.grid(axis="x", alpha=0.25)
     indent = _name_lines(ax, [name for name, _ in groups])
-    across, up = words.sentence(words.metric_name(metric)), words.sentence(exact_label(document))
+    canvas.legend(ax, handles, captions, indent)
+    across, up = (
+        words.sentence(document.about.terms.metric(first.metric)),
+        words.sentence(spaced(exact_label(document))),
+    )
     canvas.titled(ax, words.first_sentence(document.finding), across, up, indent)
 
 
-def checked(ax: Axes, checks: Sequence[CheckedFigure], bounds: Sequence[float]) -> None:
+def checked(ax: Axes, checks: Sequence[CheckedFigure], bounds: Sequence[float], terms: Terms) -> None:
     first, names = checks[0].figure, []
     for place, check in enumerate(checks):
         figure, style = check.figure, canvas.series(_SERIES[check.verdict])
         ax.errorbar(figure.known_value, place, xerr=canvas.errors([figure]), capsize=3, **style)
-        seat = f", seat {figure.seat}" if figure.seat else ""
-        names.append(f"{check.players}{seat}, {check.mistakes:g}: {check.verdict}")
+        seat, level = (
+            f", seat {figure.seat}" if figure.seat else "",
+            f", {check.mistakes:.0%}" if check.mistakes else "",
+        )
+        names.append(f"{check.players}{seat}{level}: {check.verdict}")
     if marks := [ax.axvline(bound, color=INK, linestyle="--", linewidth=1) for bound in bounds]:
         canvas.legend(ax, marks[:1], ["bound"])
-    if first.is_rate:
-        canvas.as_percent(ax.xaxis)
+    ax.xaxis.set_major_locator(MaxNLocator(4))
+    canvas.rate_axis(ax.xaxis, first)
     indent = _name_lines(ax, names)
-    passed, name = sum(check.verdict is Verdict.PASS for check in checks), words.metric_name(first.metric)
-    across = f"Change in {name}" if isinstance(first, Difference) else name
-    canvas.titled(ax, f"{passed} of {len(checks)} pass on {first.metric}", across, "Players, mistakes", indent)
+    passed, name = sum(check.verdict is Verdict.PASS for check in checks), terms.heading(first.metric)
+    across = f"Change in {name}" if isinstance(first, Difference) else words.sentence(name)
+    up = "Players, random choices" if any(check.mistakes for check in checks) else "Players"
+    canvas.titled(ax, f"{passed} of {len(checks)} pass on the {terms.metric(first.metric)}", across, up, indent)
 
 
 def trade_off(ax: Axes, document: TuneDocument) -> None:
@@ -126,9 +121,12 @@ def trade_off(ax: Axes, document: TuneDocument) -> None:
     for metric, (axis, line) in zip(metrics, axes, strict=True):
         for bound in document.bounds[metric]:
             drawn["bound"] = line(bound, color=INK, linestyle="--", linewidth=1)
-        if is_rate(metric):
-            canvas.as_percent(axis)
+        canvas.rate_axis(axis, tried[0].figures[metric])
     canvas.legend(ax, list(drawn.values()), list(drawn))
-    names = (f"{words.sentence(words.metric_name(metric))}, at its worst" for metric in metrics)
+    names = (f"{words.sentence(document.about.terms.heading(metric))}, at its worst" for metric in metrics)
     across, up = ["Size of the change", *names][-2:]
-    canvas.titled(ax, words.first_sentence(document.finding), across, up)
+    best_name = next((outcome.name for outcome in document.outcomes if outcome.rank == 1), "marked")
+    title = (
+        "The least change that meets the targets" if document.ok else "None is shown to meet the targets. The nearest"
+    )
+    canvas.titled(ax, f"{title}: {best_name}", across, up)

@@ -37,12 +37,6 @@ class CommandLine(Text):
     kind = "code"
 
 
-class Chart(Text):
-    """Lines whose spacing matters."""
-
-    kind = "chart"
-
-
 @dataclass(frozen=True)
 class TextTable(Block):
     kind = "table"

@@ -1,123 +1,259 @@
-"""A report's first page, which stands alone. Every sentence comes from the figures."""
+"""A report's first page, which stands alone: the verdict on the rules as printed, and then what to change."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
+from simulator._analysis.effects import Moves, judged, unpaired
+from simulator._analysis.fairness import Advantage, Fairness, Size, camps_in, fairness_of
+from simulator._analysis.opinions import Opinion
 from simulator._analysis.settings import changed_options
-from simulator._measures.figures import find
-from simulator._model.parsing import spell
-from simulator._present import words
-from simulator._present.plots.panels import panels_of
-from simulator._present.report.blocks import Block, PanelRow, Paragraph, SmallPrint, TextTable
-from simulator._present.report.phrases import balance_metric, column_title, in_force, kind_of_play, shown
-from simulator._present.sentences.check import bounds_told
-from simulator._present.sentences.compare import in_brief
+from simulator._analysis.summary import Summary
+from simulator._analysis.targets import targeted
+from simulator._analysis.verdicts import Verdict
+from simulator._measures.figures import Figure, by_value, find, known, of_metric, with_labels
+from simulator._present import numbers, words
+from simulator._present.brief import by_design, main_metrics
+from simulator._present.plots import changes
+from simulator._present.plots.panels import Panel, panels_of
+from simulator._present.report.blocks import Block, Heading, PanelRow, Paragraph, SmallPrint, TextTable
+from simulator._present.sentences.check import against_bound, wanted
+from simulator._present.sentences.mechanic import how_often, variants_told
+from simulator._present.sentences.moves import moved
 from simulator._present.sentences.report import Parts
-from simulator._present.sentences.run import fairness, length, rough_minutes
+from simulator._present.sentences.run import in_minutes, length
+from simulator._present.sentences.tournament import choices_in_brief
+from simulator._present.sentences.winners import seat_verdict, seats_in_brief, who_wins
+from simulator._present.terms import Terms
 
-_PICTURE_HEIGHTS = (1.9, 1.3, 0.7, 0)
+_PICTURE_HEIGHTS = (0, -0.4, -0.7)
+_MOST_MECHANICS = 3
 
 
 def first_page(parts: Parts) -> Iterator[Block]:
-    run, mechanics = parts.main_run, parts.main.game.mechanics
-    if changes := _changes(parts):
-        part = parts.before_after.get(parts.main.players)
-        effect = f" {words.sentence(in_brief(part.changes[0]))}." if part else ""
-        yield Paragraph(changes + effect, "What is changed?")
-    yield Paragraph(_fairness(parts), "Is it fair?" if find(run.figures, "seat_gap") else "How does it go?")
-    yield Paragraph(_lengths(parts), "How long does it last?")
-    yield Paragraph(
-        parts.tournament.finding if parts.tournament else "The game offers no choices.", "Do choices matter?"
+    report, printed = parts.report, parts.report.printed
+    is_changed = bool(report.before_after)
+    yield Heading(
+        "The rules of this study" if report.printed_rules_faults and not is_changed else "The rules as printed"
     )
-    for name, mechanic in mechanics.items():
-        if parts.impact and (sides := parts.impact.by_mechanic.get(name)):
-            told = "; ".join(in_brief(side) for side in sides[: 1 if len(mechanics) > 1 else 2])
-            yield Paragraph(f"{words.sentence(told)}.", f"What does {mechanic.doc or name} do?")
-    yield Paragraph(_targets(parts), "Are the targets met?")
+    summary = printed.get(parts.main.players) or printed[max(printed)]
+    yield Paragraph(
+        _fairness(printed, summary), "Is it fair?" if find(summary.figures, "seat_gap") else "How does it go?"
+    )
+    yield Paragraph(_lengths(parts, summary), "How long does it last?")
+    if not is_changed:
+        yield from _choices_and_mechanics(parts)
+    yield from _bots(
+        parts, report.printed_opinions if is_changed else report.opinions, "Does the verdict depend on the bots?"
+    )
+    yield from _warnings(parts)
+    yield _picture(parts)
+    yield Heading("What to change")
+    yield from _proposal(parts) if is_changed else _without_a_proposal(parts)
+    yield _overview(parts)
+    yield SmallPrint(_small_print(parts))
+
+
+def _fairness(printed: Mapping[int, Summary], main: Summary) -> str:
+    """At the main player count, and at the least fair one if that is clearly another."""
+    gaps = {count: gap for count, own in printed.items() if (gap := find(own.figures, "seat_gap"))}
+    shown, worst = [main], max(gaps, key=lambda count: gaps[count].lowest, default=None)
+    if worst and gaps[worst].lowest > (gaps[main.design.players].highest if main.design.players in gaps else 0):
+        shown.append(printed[worst])
+    told = [
+        f"With {words.counted(own.design.players, 'player')}, {words.mid_sentence(said)}" if len(printed) > 1 else said
+        for own in shown
+        for said in [(who_wins if own is main else seats_in_brief)(own) or "The player always finishes."]
+    ]
+    return words.joined(_short_answer(shown), *told)
+
+
+def _short_answer(summaries: Sequence[Summary]) -> str:
+    if any(camps_in(own.sample) for own in summaries):
+        return ""
+    verdicts = [fairness_of(own.figures) for own in summaries]
+    if advantages := [own for own in verdicts if isinstance(own, Advantage)]:
+        if any(own.least is not Size.SLIGHT for own in advantages):
+            return "No."
+        return "Nearly." if all(own.most is Size.SLIGHT for own in advantages) else "Not quite."
+    return "Yes." if set(verdicts) <= {Fairness.FAIR, Fairness.NEARLY_FAIR} else ""
+
+
+def _lengths(parts: Parts, summary: Summary) -> str:
+    players, level = summary.design.players, parts.levels[-1]
+    careful = length(summary.figures) or "No game finished."
+    told = f"With {words.counted(players, 'player')}, {words.mid_sentence(careful)}"
+    minutes = find(parts.runs[players, level].figures, "minutes_mean")
+    if not (level and minutes) or parts.report.before_after:
+        return told
+    return (
+        f"{told} Careless players, who make {level:.0%} of their choices at random, take about {in_minutes(minutes)}."
+    )
+
+
+def _choices_and_mechanics(parts: Parts) -> Iterator[Block]:
+    tournament, impact = parts.report.tournament, parts.impact
+    told = choices_in_brief(tournament, parts.terms) if tournament else "The game offers no choices: it is all luck."
+    yield Paragraph(told, "Do choices matter?")
+    if not impact:
+        return
+    if len(impact.by_mechanic) > _MOST_MECHANICS:
+        yield Paragraph(variants_told(impact, impact.largest_first[:2]), "Which mechanics matter most?")
+        return
+    for name in map(str, impact.by_mechanic):
+        event = impact.event_of(name)
+        told = words.joined(
+            how_often(impact, event) if event else "", variants_told(impact, impact.main_first(name)[:1])
+        )
+        yield Paragraph(told, f"What does {parts.terms.mechanic(name)} do?")
+
+
+def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Iterator[Block]:
+    """Says if another of the game's strategies changes a verdict."""
+    terms, everyone = parts.terms, [opinion for own in opinions.values() for opinion in own]
+    if not everyone:
+        return
+
+    def if_all_play(opinion: Opinion) -> str:
+        design = opinion.summary.design
+        table = f"all {design.players} players play" if design.players > 1 else "the player plays"
+        return f"If {table} like the bot {terms.defined_bot(design.line_up[0])}"
+
+    bounds, others = parts.study.bounds, max(map(len, opinions.values()))
+    upset = max(((own.upset, own) for own in everyone if own.upset), key=lambda pair: pair[0].size, default=None)
+    misses = ((figure, own) for own in everyone for figure in own.missed)
+    miss = max(misses, key=lambda pair: bounds[pair[0].metric].miss(pair[0]), default=None)
+    told = [f"No: who wins is judged the same with {'the other bot' if others == 1 else f'{others} other bots'}."]
+    if upset:
+        move, opinion = upset
+        verdict = f": {seat_verdict(opinion.summary)}" if find(opinion.summary.figures, "seat_gap") else ""
+        told = [f"Yes. {if_all_play(opinion)}, {moved(move, terms)}{verdict}."]
+    if miss:
+        figure, opinion = miss
+        missed = f"the {terms.metric(figure.metric, figure.seat)} {against_bound(figure, bounds[figure.metric])}"
+        if upset and upset[1] is opinion:
+            told.append(f"That misses a target: {missed}.")
+        else:
+            told.append(f"{'' if upset else 'But a target can be missed. '}{if_all_play(opinion)}, {missed}.")
+    yield Paragraph(words.joined(*told), lead)
+
+
+def _warnings(parts: Parts) -> Iterator[Block]:
     warnings = {warning: key for key, each in reversed(parts.runs.items()) for warning in each.about.warnings}
     for warning, (count, level) in sorted(warnings.items(), key=lambda item: item[1][::-1])[:2]:
-        yield Paragraph(warning, f"Warning, for {words.counted(count, 'player')} in {kind_of_play(level)} play.")
-    yield _before_and_after(parts) if parts.before_after else _overview(parts)
-    yield PanelRow(panels_of(run), _PICTURE_HEIGHTS)
-    basis = f"Unless a line says otherwise: {run.about.subject}. A figure after ± is half its 95% interval."
-    yield SmallPrint(" ".join([basis, *run.about.notes]))
+        yield Paragraph(warning, f"Warning, for {words.counted(count, 'careless player' if level else 'player')}.")
+
+
+def _picture(parts: Parts) -> Block:
+    change = parts.before_after.get(parts.main.players)
+    if not change:
+        return PanelRow(panels_of(parts.main_run)[:2], _PICTURE_HEIGHTS)
+    title = f"With the changes, {seat_verdict(parts.main_summary)}" if find(change.base.figures, "seat_gap") else ""
+    seats = Panel(partial(changes.seats, document=change, changes=change.changes, title=title), 3.4)
+    return PanelRow([seats, panels_of(change, "length")[0]], _PICTURE_HEIGHTS)
 
 
 def _changes(parts: Parts) -> str:
-    study = parts.study
-    options = {name: o for count in study.players for name, o in changed_options(study.design(count, 0)).items()}
-    told = [
-        f"{option.doc or name} ({name}): {in_force(study, name)} instead of {spell(option.default)}"
-        for name, option in options.items()
-        if not option._is_file
-    ]
-    return f"{words.sentence('; '.join(told))}." if told else ""
-
-
-def _fairness(parts: Parts) -> str:
-    """At the main player count, and at the least fair one if that is another."""
-    main, careful = parts.main.players, {count: parts.runs[count, 0].figures for count in parts.study.players}
-    gaps = {count: gap for count, figures in careful.items() if (gap := find(figures, "seat_gap"))}
-    counts, worst = [main], max(gaps, key=lambda count: gaps[count].lowest, default=None)
-    if worst and gaps[worst].lowest > (gaps[main].highest if main in gaps else 0):
-        counts.append(worst)
+    study, terms = parts.study, parts.terms
+    options = {name: own for count in study.players for name, own in changed_options(study.design(count, 0)).items()}
     told = []
-    for count in counts:
-        said = fairness(careful[count], parts.study.design(count, 0)) or "The player always finishes."
-        told.append(f"With {words.counted(count, 'player')}, {words.mid_sentence(said)}" if len(careful) > 1 else said)
-    return " ".join(told)
+    for name, option in options.items():
+        values = {count: terms.setting(name, study.plan(count).value_of(name)) for count in study.players}
+        old = "" if option._words else f" instead of {terms.value(name, option.default)}"
+        told += [] if option._is_file else [words.by_players(values) + old]
+    return words.listing(told)
 
 
-def _lengths(parts: Parts) -> str:
-    careful, level = length(parts.main_run.figures) or "No game finished.", parts.levels[-1]
-    careless = parts.runs[parts.main.players, level].figures
-    minutes = find(careless, "minutes_mean")
-    if not (level and minutes):
-        return careful
-    return (
-        f"Played carefully, {words.mid_sentence(careful)} "
-        f"Played carelessly, with {level:.0%} of choices made at random, "
-        f"it lasts {shown(careless, 'turns_mean', 1)} turns, about {rough_minutes(minutes)}."
+def _proposal(parts: Parts) -> Iterator[Block]:
+    report, terms = parts.report, parts.terms
+    after = {count: report.runs[count, 0].summary for count in parts.study.players}
+    told = [_fairness(after, parts.main_summary)]
+    if (change := parts.before_after.get(parts.main.players)) and (
+        move := change.moves(change.changes[0]).largest("minutes_mean")
+    ):
+        told.append(
+            f"A game then takes about {in_minutes(move.after)} instead of {numbers.told(move.before)}."
+            if move.is_real
+            else ""
+        )
+    yield Paragraph(f"Play with {_changes(parts)}.", "The proposal.")
+    yield Paragraph(
+        words.joined(*told), "Is it fair then?" if find(parts.main_run.figures, "seat_gap") else "How does it go then?"
     )
+    if parts.check:
+        figures = [
+            figure for own in report.before_after.values() for figure in targeted(own.base.figures, parts.study.bounds)
+        ]
+        failing = (own for own in known(figures) if parts.study.bounds[own.metric].verdict(own) is Verdict.FAIL)
+        names = list(dict.fromkeys(f"the {terms.metric(own.metric)}" for own in failing))
+        printed = f"The printed rules miss the target for {words.listing(names)}." if names else ""
+        yield Paragraph(words.joined(_targets(parts), printed), "Does that meet the targets?")
+    yield from _bots(parts, report.opinions, "Does that depend on the bots?")
 
 
 def _targets(parts: Parts) -> str:
-    if not parts.check:
-        return "The study sets none."
-    first, *rest = parts.check.finding.removesuffix(".").split(". ")
-    wanted = words.listing(
-        f"{words.metric_name(metric)} {bounds_told(metric, bounds)}"
-        for metric, bounds in parts.study.bounds.items()
-        if bounds
+    assert parts.check
+    if not parts.check.ok:
+        reason = next(check.reason for check in parts.check.checks if check.reason)
+        return f"{words.first_sentence(parts.check.finding)}. {reason}"
+    targets = words.listing(wanted(metric, own, parts.terms) for metric, own in parts.study.bounds.items() if own)
+    return f"All targets are met at every table size: {targets}."
+
+
+def _without_a_proposal(parts: Parts) -> Iterator[Block]:
+    answer = _short_answer(list(parts.report.printed.values()))
+    if parts.check:
+        yield Paragraph(_targets(parts), "Nothing has to change." if parts.check.ok else "Something has to change.")
+    elif answer in ("No.", "Not quite."):
+        yield Paragraph("The seats are not equal, and this study tries no cure for it.", "The order of play.")
+    else:
+        yield Paragraph("This study sets no targets, and proposes no change.")
+    if answer != "Yes." and (fairer := _fairest_tried(parts)):
+        yield Paragraph(fairer, "To make it fairer.")
+
+
+def _fairest_tried(parts: Parts) -> str:
+    """Of the study's sweeps over rules, the setting with the smallest gap, if that is clearly smaller."""
+    sweeps = [sweep for sweep in parts.sweeps if set(sweep.varied) <= set(parts.main.rules._options)]
+    gaps = [(gap, sweep) for sweep in sweeps for gap in known(of_metric(sweep.figures, "seat_gap"))]
+    if not gaps:
+        return ""
+    gap, sweep = min(gaps, key=lambda pair: by_value(pair[0]))
+    before, after = parts.main_run.figures, with_labels(sweep.figures, gap.labels)
+    moves = Moves(before, after, judged(unpaired(before, after), parts.terms.events, len(gaps)), parts.terms.events)
+    move, minutes = moves.largest("seat_gap"), moves.largest("minutes_mean")
+    if not (move and minutes and move.is_real and move.difference.known_value < 0):
+        return ""
+    others = [
+        moved(own, parts.terms) for own in moves.outcomes if own.metric.endswith("_rate") and not own.difference.seat
+    ]
+    length = f"a game takes about {in_minutes(minutes.after)} instead of {numbers.told(minutes.before)}"
+    return (
+        f"The fairest of the {len(gaps)} settings tried for {words.counted(parts.main.players, 'player')} is "
+        f"{parts.terms.settings(gap.labels)}. Then {words.listing([moved(move, parts.terms), *others, length])}."
     )
-    return f"{first}. {rest[0]}." if rest else f"{first} ({wanted})."
 
 
 def _overview(parts: Parts) -> Block:
-    metric, levels = balance_metric(parts.detail.figures), list(dict.fromkeys([0, parts.levels[-1]]))
-    cells = [["players", *(f"minutes, {kind_of_play(level)}" for level in levels), column_title(metric)]]
+    rows: list[tuple[list[str], Sequence[Figure]]] = []
     for count in parts.study.players:
-        minutes = [shown(parts.runs[count, level].figures, "minutes_mean") for level in levels]
-        cells.append([str(count), *minutes, shown(parts.runs[count, 0].figures, metric, 1)])
-    return TextTable(cells)
+        if change := parts.before_after.get(count):
+            rows.append(([str(count), "as printed"], change.base.figures))
+        rows.append(([str(count), "changed" if change else "as printed"], parts.runs[count, 0].figures))
+    header = ["players", "rules"] if parts.before_after else ["players"]
+    metrics = main_metrics([figure for _, figures in rows for figure in figures], parts.terms)
+    return TextTable(by_design(header, [(labels[: len(header)], own) for labels, own in rows], metrics, parts.terms))
 
 
-def _before_and_after(parts: Parts) -> Block:
-    metric = balance_metric(parts.detail.figures)
-    cells = [
-        [
-            "players",
-            "minutes before",
-            "minutes after",
-            f"{column_title(metric)} before",
-            f"{column_title(metric)} after",
-        ]
-    ]
-    for count in parts.study.players:
-        after = parts.runs[count, 0].figures
-        if count in parts.before_after:
-            before = parts.before_after[count].base.figures
-        else:
-            before = [] if changed_options(parts.study.design(count, 0)) else after
-        minutes = [shown(figures, "minutes_mean") for figures in (before, after)]
-        cells.append([str(count), *minutes, *(shown(figures, metric, 1) for figures in (before, after))])
-    return TextTable(cells)
+def _small_print(parts: Parts) -> str:
+    run, terms = parts.main_run, Terms.of([parts.main])
+    told = [f"Bots played {words.counted(run.about.settings['games'], 'game')} at each table."]
+    if terms.bots:
+        told.append(
+            f"Unless a line says otherwise, they play like {words.listing(map(terms.defined_bot, terms.bots))}."
+        )
+    if find(run.figures, "seat_gap"):
+        told.append(
+            "Seat 1 goes first. The gap between seats is how many more games in 100 the best seat wins than the worst."
+        )
+    notes = [note for note in run.about.notes if not note.startswith("The bot ")]
+    return words.joined(*told, "A turn is one player's.", numbers.CONVENTION, *notes)

@@ -2,20 +2,21 @@
 
 import json
 import os
+import shutil
 import tempfile
 from dataclasses import replace
 from itertools import pairwise, product
 from pathlib import Path
 
-import matplotlib
 import typst
 
-from simulator._present import words
-from simulator._present.plots.canvas import picture_bytes
-from simulator._present.plots.pictures import arranged
+from simulator._present import fonts, words
+from simulator._present.plots.canvas import picture_bytes, styled
+from simulator._present.plots.pictures import arranged, height_of, wording
 from simulator._present.report.blocks import Block, PanelRow, Paragraph, SmallPrint, TextTable
 from simulator._present.report.first_page import first_page
-from simulator._present.report.sections import last_pages, sections
+from simulator._present.report.last_pages import last_pages
+from simulator._present.report.sections import sections
 from simulator._present.sentences.report import Parts
 from simulator._present.tables import is_numeric
 
@@ -25,24 +26,30 @@ _SCALES: list[Scale] = list(product((1, 1.06, 0.94, 1.12, 0.88, 1.18, 1.24), (1,
 _WELL_FILLED = 0.68  # Of a page's height.
 
 
-def typeset(parts: Parts, command: str) -> bytes:
+def typeset(parts: Parts, command: str) -> tuple[bytes, list[str]]:
+    """The PDF, and warnings about it."""
     study, game = parts.study, parts.main.game
     first, rest = list(first_page(parts)), _kept_together([*sections(parts), *last_pages(parts, command)])
-    players = f"{words.listing(study.players)} {words.plural('player', max(study.players))}"
+    letters = "".join([study.title, command, str(parts.terms), *map(wording, parts.by_name().values())])
+    found = fonts.fallbacks(letters)
     about = "" if study.title == game.title else f" on {game.title}"
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, styled(letters):
         folder = Path(name)
         blocks = [_as_data(block, folder, number) for number, block in enumerate([*first, *rest])]
         data = {
+            "fonts": [fonts.OWN_FAMILY, *found.files],
             "title": study.title,
-            "subtitle": f"A balance report{about}, for {players}",
+            "subtitle": f"A balance report{about}, for {words.players(study.players)}",
             "footer": " ".join(parts.main.rules.assumptions())[:300],
             "first": blocks[: len(first)],
             "rest": blocks[len(first) :],
         }
+        for number, file in enumerate(found.files.values()):  # Only these, so that others cannot change the look.
+            shutil.copyfile(file, folder / f"font-{number}{Path(file).suffix}")
         (folder / "data.json").write_text(json.dumps(data), encoding="utf-8")
         (folder / "report.typ").write_bytes(Path(__file__).with_name("report.typ").read_bytes())
-        return _compiled(os.fspath(folder / "report.typ"))
+        content = _compiled(os.fspath(folder / "report.typ"), [os.fspath(fonts.OWN_FOLDER), name])
+    return content, [fonts.missing_warning(found.missing)] if found.missing else []
 
 
 def _kept_together(blocks: list[Block]) -> list[Block]:
@@ -61,7 +68,8 @@ def _as_data(block: Block, folder: Path, number: int) -> dict[str, object]:
     if isinstance(block, PanelRow):
         files = {f"{number}-{extra}.svg": extra for extra in block.extra_heights}
         for file, extra in files.items():
-            (folder / file).write_bytes(picture_bytes(arranged(block.panels, _DRAWN_WIDTH, extra), ".svg"))
+            picture = arranged(block.panels, (_DRAWN_WIDTH, height_of(block.panels) + extra))
+            (folder / file).write_bytes(picture_bytes(picture, ".svg"))
         return {**data, "files": list(files)}
     if isinstance(block, TextTable):
         numeric = [is_numeric(column) for column in zip(*block.cells, strict=True)]
@@ -69,12 +77,10 @@ def _as_data(block: Block, folder: Path, number: int) -> dict[str, object]:
     return {**data, **vars(block)}
 
 
-def _compiled(source: str) -> bytes:
-    fonts = [os.fspath(Path(matplotlib.get_data_path(), "fonts", "ttf"))]
-
+def _compiled(source: str, font_paths: list[str]) -> bytes:
     def emptiest_page(scale: Scale) -> float:
         inputs = {"scale": json.dumps(scale)}
-        ends = typst.query(source, "<end>", "value", font_paths=fonts, ignore_system_fonts=True, sys_inputs=inputs)
+        ends = typst.query(source, "<end>", "value", font_paths=font_paths, ignore_system_fonts=True, sys_inputs=inputs)
         return min(*dict(json.loads(ends)).values(), _WELL_FILLED)
 
     # Pictures do not break across pages, so take the first size that leaves no page half empty.
@@ -84,4 +90,4 @@ def _compiled(source: str) -> bytes:
         if fills[scale] == _WELL_FILLED:
             break
     inputs = {"scale": json.dumps(max(fills, key=fills.__getitem__))}
-    return typst.compile(source, font_paths=fonts, ignore_system_fonts=True, sys_inputs=inputs, timestamp=0)
+    return typst.compile(source, font_paths=font_paths, ignore_system_fonts=True, sys_inputs=inputs, timestamp=0)

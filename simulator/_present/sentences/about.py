@@ -4,27 +4,32 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from simulator._analysis.settings import Settings, changed_options
 from simulator._analysis.verdicts import stalled
-from simulator._measures.figures import Figure, Label, by_value
+from simulator._measures.figures import Figure, Label, by_value, known, of_metric
+from simulator._measures.intervals import UNSEEN
 from simulator._model import proofread
 from simulator._model.design import Design
-from simulator._model.parsing import spell
-from simulator._present import words
+from simulator._present import numbers, words
 from simulator._present.documents import About
+from simulator._present.terms import Terms
 from simulator._version import VERSION
+
+_ENOUGH_SCORES = 2000
+_MOST_BOTS_NOTED = 12
 
 
 def about(
     settings: Settings,
     designs: Sequence[Design],
-    figures: Iterable[Figure],
+    figures: Sequence[Figure],
     *,
     subject: str,
     code_warnings: Sequence[str],
     own: Mapping[str, object],
     varied: Collection[str] = (),
+    note_bots: bool = True,
 ) -> About:
     """`designs` are all that were played, the base first. `own` are the command's settings, as JSON."""
-    design = designs[0]
+    design, terms = designs[0], Terms.of(designs)
     stored = {
         **design.plan.settings(),
         "games": settings.games,
@@ -40,20 +45,48 @@ def about(
     warnings += [
         *proofread.warnings(design.game, design.layout.schema, (s for each in designs for s in each.line_up)),
         *code_warnings,
+        *_rare_score_warnings(figures),
     ]
     notes = list(dict.fromkeys(note for each in designs for note in each.rules.assumptions()))
     if readings := _readings(design, varied):
-        notes.append(f"Unclear rules are read as {words.assignments(readings)}.")
+        told = "; ".join(terms.setting(name, value) for name, value in readings.items())
+        notes.append(f"Where the rules are unclear, we play with: {told}.")
     if any(figure.metric.startswith("minutes_") for figure in figures):
         notes.append(f"Minutes are an estimate, at {settings.seconds_per_turn:g} seconds a turn.")
-    return About(design.game.title, subject, stored, warnings, notes)
+    if note_bots:
+        notes += _bot_notes(terms)
+    return About(design.game.title, subject, stored, warnings, notes, terms)
+
+
+def _bot_notes(terms: Terms) -> list[str]:
+    """Of a bot that plays with many values of a parameter, the first stands for all."""
+    firsts = {name.partition(":")[0]: name for name in reversed(terms.bots) if terms.bots[name]}
+    names = [name for name in terms.bots if len(terms.bots) <= 3 or name in firsts.values()]
+    return [f"The bot “{terms.bot(name)}”: {terms.bots[name]}." for name in names if terms.bots[name]][
+        :_MOST_BOTS_NOTED
+    ]
+
+
+def _rare_score_warnings(figures: Iterable[Figure]) -> list[str]:
+    """No interval can allow for a score of any size that has not come up."""
+    games = min((score.games for score in known(of_metric(figures, "score_mean")) if score.games), default=None)
+    if games is None or games >= _ENOUGH_SCORES:
+        return []
+    rare = f", from under 1 game in {games / UNSEEN:,.0f}," if games > 2 * UNSEEN else ""
+    return [
+        f"With only {words.counted(games, 'game')} a rare score{rare} may be missing, "
+        "and a large one would move the average beyond its interval. Play more games."
+    ]
 
 
 def _readings(design: Design, varied: Collection[str]) -> dict[str, Label]:
+    """A value that is a variant, not a reading, shows among the changed rules instead."""
+    values = {name: design.plan.value_of(name) for name in design.rules._options}
     return {
-        name: design.plan.value_of(name)
+        name: values[name]
         for name, option in design.rules._options.items()
         if option.reading and not option._is_file and name not in varied
+        if not option._readings or values[name] in option._readings
     }
 
 
@@ -61,16 +94,17 @@ def changed_rules(design: Design) -> dict[str, Label]:
     return {name: design.plan.value_of(name) for name in changed_options(design)}
 
 
-def who_plays(design: Design, varied: Collection[str] = ()) -> str:
+def who_plays(design: Design, varied: Collection[str] = (), counts: Sequence[int] = ()) -> str:
     """And under which rules that are not the printed ones."""
-    varies_a_parameter = any("." in name for name in varied)
+    terms, varies_a_parameter = Terms.of([design]), any("." in name for name in varied)
     line_up = [strategy.name if varies_a_parameter else repr(strategy) for strategy in design.line_up]
-    parts = {"players": words.counted(design.players, "player")}
+    parts = {"players": words.players(counts or [design.players])}
     if design.game._choices:
-        parts["strategy"] = f"strategy {line_up[0]}" if len(set(line_up)) == 1 else f"strategies {', '.join(line_up)}"
+        parts["strategy"] = terms.setting("strategy", ",".join(line_up)).removeprefix("all " * (design.players == 1))
     if any(design.mistakes):
-        parts["mistakes"] = f"mistakes {spell(design.plan.stored('mistakes'))}"
-    parts |= {name: words.assignments({name: value}) for name, value in changed_rules(design).items()}
+        parts["mistakes"] = terms.setting("mistakes", design.plan.stored("mistakes"))
+    if changed := {name: value for name, value in changed_rules(design).items() if name not in varied}:
+        parts[""] = f"with {terms.settings(changed)}"
     return ", ".join(part for name, part in parts.items() if name not in varied) or "the rules as varied"
 
 
@@ -79,8 +113,19 @@ def subject_of_one_sample(settings: Settings, design: Design, games: int) -> str
 
 
 def subject_of_many_samples(settings: Settings, design: Design, varied: Collection[str], each: str) -> str:
-    games = f"to ±{settings.precision:g}" if settings.precision else words.counted(settings.games, "game")
-    return f"{who_plays(design, varied)}; {games} a {each}, seed {settings.seed}"
+    games = (
+        f"win rates to ±{settings.precision:.4g} in"
+        if settings.precision
+        else f"{words.counted(settings.games, 'game')} for"
+    )
+    return f"{who_plays(design, varied)}; {games} each {each}, seed {settings.seed}"
+
+
+def table_of(players: int, level: float) -> str:
+    """To follow "with"."""
+    return words.counted(players, "player") + (
+        f" who make {level * 100:g}% of their choices at random" if level else ""
+    )
 
 
 def unfinished_warnings(figures: Iterable[Figure], max_turns: int, where: str = "") -> list[str]:
@@ -90,6 +135,6 @@ def unfinished_warnings(figures: Iterable[Figure], max_turns: int, where: str = 
         return []
     count = f"{round(worst.known_value * worst.games):,} of {words.counted(worst.games, 'game')}"
     return [
-        f"{count}{where} were unfinished after {words.counted(max_turns, 'turn')}: {words.with_margin(worst)}. "
+        f"{count}{where} were unfinished after {words.counted(max_turns, 'turn')}: {numbers.told(worst)}. "
         "Win rates and lengths are those of the finished games only."
     ]

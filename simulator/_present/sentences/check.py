@@ -4,48 +4,46 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from simulator._analysis.check import Case, Check, Judgement
+from simulator._analysis.check import Case, Check, Judgement, Loosening
 from simulator._analysis.targets import Bounds
 from simulator._analysis.verdicts import Verdict
-from simulator._measures.figures import Difference, is_rate
-from simulator._present import words
+from simulator._measures.figures import Difference, Figure, is_rate
+from simulator._present import numbers, words
 from simulator._present.documents import CheckDocument, CheckedFigure
-from simulator._present.sentences.about import about, unfinished_warnings
-from simulator._present.sentences.compare import what_moved
+from simulator._present.sentences.about import about, table_of, unfinished_warnings, who_plays
+from simulator._present.sentences.moves import what_moved
+from simulator._present.terms import Terms
 
-_MOST_TOLD = 4
+_MOST_TOLD = 3
+_ENDS = {"min": "minimum", "max": "maximum", "max_increase": "largest rise", "max_decrease": "largest fall"}
 
 
 def tell_check(check: Check, code_warnings: Sequence[str]) -> CheckDocument:
     study, settings = check.study, check.study.settings
-    checks = [
-        CheckedFigure(judgement.figure, case.players, case.level, _target(judgement), judgement.verdict)
-        for case in check.cases
-        for judgement in case.judgements
-    ]
+    designs = [case.summary.design for case in check.cases]
     subject = (
-        f"{words.listing(study.players)} players, strategy {settings.plan.value_of('strategy')}; "
+        f"{who_plays(designs[0], ['mistakes', *study.rules_by_players], study.players)}; "
         f"{settings.games:,} games each, up to {study.max_games:,} while a target is open, seed {settings.seed}"
     )
-    context = about(
-        settings,
-        [case.summary.design for case in check.cases],
-        [checked.figure for checked in checks],
-        subject=subject,
-        code_warnings=code_warnings,
-        own=_own_settings(check),
-    )
-    notes, lines = list(context.notes), []
+    figures = [judgement.current for case in check.cases for judgement in case.judgements]
+    context = about(settings, designs, figures, subject=subject, code_warnings=code_warnings, own=_own_settings(check))
+    terms, notes, lines = context.terms, list(context.notes), []
+    checks = [
+        CheckedFigure(own.figure, case.players, case.level, _target(own), own.verdict, _reason(own, case, terms))
+        for case in check.cases
+        for own in case.judgements
+    ]
+    context = context.warning_of(*(_loosened(own, terms) for own in check.loosenings), *_dropped_tables(check))
     for case in check.cases:
-        where = f" with {_name(case)}"
+        where = f" with {table_of(case.players, case.level)}"
         context = context.warning_of(*unfinished_warnings(case.summary.figures, settings.plan.max_turns, where))
-        if check.old:
-            lines.append(f"Since the old version,{where}: {what_moved(case.differences)}")
+        if case.moves:
+            lines.append(f"Since the old version,{where}: {what_moved(case.moves, terms)}")
     if not check.old and any(study.move_bounds.values()):
-        notes.append("max_increase and max_decrease apply only with --against.")
+        notes.append("Bounds on a rise or fall apply only with --against.")
     return CheckDocument(
         about=replace(context, title=study.title, notes=notes),
-        finding=_finding(check),
+        finding=_finding(checks),
         lines=lines,
         ok=check.is_met,
         checks=checks,
@@ -67,7 +65,16 @@ def _own_settings(check: Check) -> dict[str, object]:
     return own
 
 
-def bounds_told(metric: str, bounds: Bounds) -> str:
+def wanted(metric: str, bounds: Bounds, terms: Terms) -> str:
+    """A target in words."""
+    name = terms.heading(metric).removesuffix(" (points)")
+    low, high = (numbers.bound(metric, end or 0) for end in (bounds.low, bounds.high))
+    if bounds.low is not None and bounds.high is not None:
+        return f"{name} from {low} to {high}"
+    return f"{name} {f'at most {high}' if bounds.low is None else f'at least {low}'}"
+
+
+def _bounds_text(metric: str, bounds: Bounds) -> str:
     low, high = (f"{end * 100:g}%" if end and is_rate(metric) else f"{end or 0:g}" for end in (bounds.low, bounds.high))
     if bounds.low is None:
         return f"at most {high}"
@@ -75,42 +82,81 @@ def bounds_told(metric: str, bounds: Bounds) -> str:
 
 
 def _target(judgement: Judgement) -> str:
+    """For the column `target`."""
     metric, parts = judgement.figure.metric, []
     if judgement.bounds:
-        parts.append(bounds_told(metric, judgement.bounds))
+        parts.append(_bounds_text(metric, judgement.bounds))
     if judgement.move_bounds:
-        parts.append(f"a change of {bounds_told(metric, judgement.move_bounds)}")
+        parts.append(f"a change of {_bounds_text(metric, judgement.move_bounds)}")
     return "; ".join(parts)
 
 
-def _name(case: Case) -> str:
-    players = words.counted(case.players, "player")
-    return f"{players} and mistakes {case.level:g}" if case.level else players
+def _loosened(loosening: Loosening, terms: Terms) -> str:
+    metric, is_move = loosening.metric, "_" in loosening.end
+    bound, old = (
+        f"the {_ENDS[loosening.end]} for the {terms.metric(metric)}",
+        numbers.bound(metric, loosening.old, is_move),
+    )
+    if loosening.new is None:
+        return f"A target was removed since the old version: {bound}, {old}."
+    new = numbers.bound(metric, loosening.new, is_move)
+    return f"A target was loosened since the old version: {bound}, from {old} to {new}."
 
 
-def _finding(check: Check) -> str:
-    judged = [(judgement, case) for case in check.cases for judgement in case.judgements]
-    if not judged:
+def _dropped_tables(check: Check) -> list[str]:
+    if not (check.old and check.old.targets):
+        return []
+    told = [words.counted(count, "player") for count in check.old.players if count not in check.study.players]
+    told += [Terms().setting("mistakes", level) for level in check.old.mistakes if level not in check.study.mistakes]
+    dropped = f"they are no longer checked with {words.listing(told, 'or')}"
+    return [f"The targets were loosened since the old version: {dropped}."] if told else []
+
+
+def _finding(checks: Sequence[CheckedFigure]) -> str:
+    if not checks:
         return "The study has no targets."
-    if check.is_met:
-        return f"All targets are met: {words.counted(len(judged), 'check')} passed."
     names = {Verdict.FAIL: "failed", Verdict.UNDECIDED: "undecided"}
-    counts = Counter(judgement.verdict for judgement, _ in judged)
+    unmet = [check for verdict in names for check in checks if check.verdict is verdict]
+    if not unmet:
+        return f"All targets are met: {words.counted(len(checks), 'check')} passed."
+    counts = Counter(check.verdict for check in unmet)
     tally = words.listing(f"{counts[verdict]} {name}" for verdict, name in names.items() if counts[verdict])
-    unmet = [(judgement, case) for verdict in names for judgement, case in judged if judgement.verdict is verdict]
-    told = [_unmet(judgement, case) for judgement, case in unmet[:_MOST_TOLD]]
-    return " ".join([f"The targets are not met: of {words.counted(len(judged), 'check')}, {tally}.", *told])
+    each_target = list({check.figure.metric: check for check in reversed(unmet)}.values())[::-1]
+    told = [*each_target, *(check for check in unmet if check not in each_target)][: max(_MOST_TOLD, len(each_target))]
+    return words.joined(
+        f"The targets are not met: of {words.counted(len(checks), 'check')}, {tally}.", *(own.reason for own in told)
+    )
 
 
-def _unmet(judgement: Judgement, case: Case) -> str:
-    figure, target = judgement.figure, _target(judgement)
-    subject, value = f"With {_name(case)}, {words.metric_of_seat(figure)}", words.with_margin(figure)
-    if isinstance(figure, Difference):
-        value = f"{words.rounded_like(figure, figure.changed)}, a change of {words.with_margin(figure, signed=True)}"
-    if not figure.games:
+def against_bound(figure: Figure, bounds: Bounds, is_undecided: bool = False) -> str:
+    """The value, and the bound that it breaks or may break, as in "is 21.4 points, above the maximum of 5 points"."""
+    end, is_move = bounds.nearest(figure), isinstance(figure, Difference)
+    limit = bounds.given[end]
+    value = f"{'has changed by' if is_move else 'is'} {numbers.beside(figure, limit)}"
+    if is_move:
+        name, way = _ENDS["max_decrease" if end == "min" else "max_increase"] + " allowed,", "beyond"
+    else:
+        name, way = f"{_ENDS[end]} of", "below" if end == "min" else "above"
+    bound = f"the {name} {numbers.bound(figure.metric, abs(limit) if is_move else limit, is_move)}"
+    if is_undecided:
+        return f"{value}: after {figure.games:,} games we cannot tell whether that is {way} {bound}"
+    return f"{value}, {way} {bound}"
+
+
+def _reason(judgement: Judgement, case: Case, terms: Terms) -> str:
+    """Why it does not pass."""
+    current = judgement.current
+    subject = f"With {table_of(case.players, case.level)}, the {terms.metric(current.metric, current.seat)}"
+    if judgement.verdict is Verdict.PASS:
+        return ""
+    if current.value is None:
         return f"{subject} is unknown, since no game finished."
-    if judgement.verdict is Verdict.FAIL:
-        return f"{subject} is {value}, and should be {target}."
-    if case.stalls:
-        return f"{subject} cannot pass while games are unfinished; a target on unfinished_rate would allow some."
-    return f"{subject} is {value}: after {case.summary.games:,} games we cannot tell whether that is {target}."
+    judged = ((current, judgement.bounds), (judgement.figure, judgement.move_bounds))
+    told = [
+        against_bound(figure, bounds, judgement.verdict is Verdict.UNDECIDED)
+        for figure, bounds in judged
+        if bounds and figure.value is not None and bounds.verdict(figure) is judgement.verdict
+    ]
+    if case.stalls and judgement.verdict is Verdict.UNDECIDED:
+        return f"{subject} cannot pass while games are unfinished; a target on unfinished games would allow some."
+    return f"{subject} {'; it '.join(told) or 'cannot be compared, since the old version lacks it'}."

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from simulator._analysis.report import Report
 from simulator._analysis.study import Study
+from simulator._analysis.summary import Summary
 from simulator._measures.figures import of_metric
+from simulator._measures.wins import TIES
 from simulator._model.design import Design
 from simulator._model.parsing import as_list, spell
 from simulator._present import words
@@ -26,8 +28,10 @@ from simulator._present.sentences.exact import tell_exact
 from simulator._present.sentences.run import tell_run
 from simulator._present.sentences.sweep import tell_sweep
 from simulator._present.sentences.tournament import tell_tournament
+from simulator._present.sentences.winners import who_wins
+from simulator._present.terms import Terms
 
-_HEADLINES = ("turns_mean", "minutes_mean", "seat_gap", "win_rate", "team_win_rate", "unfinished_rate")
+_HEADLINES = ("turns_mean", "minutes_mean", "seat_gap", "win_rate", "team_win_rate", "unfinished_rate", *TIES)
 _FLAGS = ("players", "strategy", "mistakes", "games", "precision", "seed", "max_turns", "seconds_per_turn")
 
 
@@ -35,9 +39,8 @@ _FLAGS = ("players", "strategy", "mistakes", "games", "precision", "seed", "max_
 class Parts:
     """Those of a Report, told."""
 
-    study: Study
-    main: Design
-    levels: list[float]
+    report: Report
+    terms: Terms
     runs: dict[tuple[int, float], RunDocument]
     detail: RunDocument
     before_after: dict[int, CompareDocument]
@@ -48,6 +51,22 @@ class Parts:
     exact: ExactDocument | None
     check: CheckDocument | None
     left_out: list[str]
+
+    @property
+    def study(self) -> Study:
+        return self.report.study
+
+    @property
+    def main(self) -> Design:
+        return self.report.main
+
+    @property
+    def levels(self) -> list[float]:
+        return self.report.levels
+
+    @property
+    def main_summary(self) -> Summary:
+        return self.report.runs[self.main.players, 0].summary
 
     @property
     def main_run(self) -> RunDocument:
@@ -75,10 +94,10 @@ def tell_parts(report: Report, code_warnings: Sequence[str]) -> Parts:
     ]
     if report.exact_fault:
         left_out.append(report.exact_fault)
+    opinions = [*report.opinions.values(), *report.printed_opinions.values()]
     return Parts(
-        study=report.study,
-        main=report.main,
-        levels=report.levels,
+        report=report,
+        terms=Terms.of([report.main, *(own.summary.design for each in opinions for own in each)]),
         runs={key: tell_run(run, code_warnings) for key, run in report.runs.items()},
         detail=tell_run(report.detail, code_warnings),
         before_after={count: tell_before_and_after(part, code_warnings) for count, part in report.before_after.items()},
@@ -101,7 +120,9 @@ def tell_report(parts: Parts, pdf: Path | None) -> ReportDocument:
         settings=main.about.settings | {"players": parts.study.players, "mistakes": parts.levels},
         warnings=list(dict.fromkeys(warning for run in runs.values() for warning in run.about.warnings)),
     )
-    lines = [parts.check.finding] if parts.check else []
+    change = parts.report.before_after.get(parts.main.players)
+    lines = [f"Without the study's changes: {who_wins(change.base)}"] if change and who_wins(change.base) else []
+    lines += [parts.check.finding] if parts.check else []
     if pdf:
         lines.append(f"The report is {pdf.name}.")
     figures = [

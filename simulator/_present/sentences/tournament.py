@@ -1,12 +1,16 @@
 """Whether choices matter, and whether one strategy dominates."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from simulator._analysis.standings import ChoicesMatter, Ranking, Standings
+from simulator._analysis.standings import ChoicesMatter, Meeting, Ranking, Standings
 from simulator._analysis.tournament import Tournament
-from simulator._present import words
+from simulator._analysis.verdicts import NOTICEABLE_RATE
+from simulator._measures.figures import Figure, by_value, of_metric
+from simulator._present import numbers, words
 from simulator._present.documents import TournamentDocument
 from simulator._present.sentences.about import about, subject_of_many_samples, unfinished_warnings
+from simulator._present.terms import Terms
 
 _CHOICES = {
     ChoicesMatter.HARDLY: "Choices hardly matter",
@@ -15,6 +19,7 @@ _CHOICES = {
     ChoicesMatter.CLEARLY: "Choices matter",
     ChoicesMatter.A_LOT: "Choices matter a lot",
 }
+_TIES = {"no_winner_rate": "there is no winner in", "shared_win_rate": "a tie, with a shared win, ends"}
 
 
 def tell_tournament(tournament: Tournament, code_warnings: Sequence[str]) -> TournamentDocument:
@@ -26,50 +31,88 @@ def tell_tournament(tournament: Tournament, code_warnings: Sequence[str]) -> Tou
         subject=subject_of_many_samples(settings, design, ["strategy"], each="pairing"),
         code_warnings=code_warnings,
         own={"strategy": [design.plan.catalogue.reference_to(strategy) for strategy in tournament.entrants.values()]},
+        note_bots=False,  # Its table does.
     )
     warnings = [f"Left out: {reason}" for reason in tournament.left_out]
     warnings += unfinished_warnings(figures, design.max_turns, " in the worst pairing")
-    return TournamentDocument(about=context.warning_of(*warnings), finding=_finding(tournament), figures=figures)
+    finding = _finding(tournament, context.terms)
+    return TournamentDocument(about=context.warning_of(*warnings), finding=finding, figures=figures)
 
 
-def _finding(tournament: Tournament) -> str:
+def _finding(tournament: Tournament, terms: Terms) -> str:
     verdict = tournament.verdict
     if verdict is None:
         return "With so few finished games we cannot tell which strategy is best. Play more games."
     if isinstance(verdict, Ranking):
-        return _ranking(verdict)
+        return _ranking(verdict, terms)
     if len(tournament.entrants) == 1:
-        wins = words.with_margin(verdict.win_rates[verdict.best], 1)
-        return f"Against itself {verdict.best} wins {wins}. Name more strategies to compare them."
-    return f"{_dominance(verdict)} {_choices(verdict)}"
+        wins = numbers.told(verdict.meetings[verdict.best].win_rate)
+        return f"Against itself {terms.defined_bot(verdict.best)} wins {wins}. Name more strategies to compare them."
+    ties = [_ties(tournament.figures, *own) for own in _TIES.items()]
+    return words.joined(_dominance(verdict, terms), _choices(verdict, "it"), *ties)
 
 
-def _dominance(standings: Standings) -> str:
-    best = standings.best
-    if standings.unbeaten:
-        rivals = words.listing(standings.unbeaten, "or")
-        return f"No strategy dominates: {best} does best overall, but does not clearly beat {rivals}."
-    narrowly = ", though narrowly" if standings.is_narrow else ""
-    told = f"The strategy {best} dominates{narrowly}: it beats every other"
-    opponent = standings.closest.labels["opponent"]
+def _dominance(standings: Standings, terms: Terms) -> str:
+    best = terms.defined_bot(standings.best)
+    if standings.loses_to or standings.level_with:
+        buts = [
+            f"{verb} {words.listing(map(terms.defined_bot, rivals), 'or')}"
+            for verb, rivals in (("loses to", standings.loses_to), ("is not clearly ahead of", standings.level_with))
+            if rivals
+        ]
+        return f"No strategy dominates: {best} does best overall, but {', and '.join(buts)}."
+    closest = standings.closest
+    told = f"The strategy {best} dominates{', though narrowly' if standings.is_narrow else ''}: it beats every other"
+    opponent = closest.win_rate.labels["opponent"]
     if opponent == "random":
         return f"{told}."
-    return f"{told}, and wins {words.with_margin(standings.closest, 1)} even against {opponent}."
+    return (
+        f"{told}. At a table of its closest rival, {terms.defined_bot(opponent)}, it wins {_with_fair_share(closest)}."
+    )
 
 
-def _choices(standings: Standings) -> str:
-    fair, matter = standings.fair_share, standings.choices_matter
+def _with_fair_share(meeting: Meeting) -> str:
+    fair = replace(meeting.win_rate, value=meeting.fair_share)
+    decimals = min(numbers.decimals_apart(meeting.win_rate, fair), 1)
+    share = f"{meeting.fair_share:.{decimals}%}"
+    return f"{numbers.told(meeting.win_rate, decimals)} of the games, where {share} would be fair"
+
+
+def choices_in_brief(tournament: Tournament, terms: Terms) -> str:
+    if isinstance(tournament.verdict, Standings) and len(tournament.entrants) > 1:
+        return _choices(tournament.verdict, "a good bot")
+    return _finding(tournament, terms)
+
+
+def _choices(standings: Standings, best: str) -> str:
+    matter = standings.choices_matter
     if matter is None:
-        return f"The fair share is {fair:.0%}. Enter `random` too, to see how much choices matter."
-    wins = words.with_margin(standings.win_rates["random"], 1)
-    return f"{_CHOICES[matter]}: against random players it wins {wins}, where the fair share is {fair:.0%}."
+        return "Enter the strategy “random” too, to see how much choices matter."
+    wins = _with_fair_share(standings.meetings["random"])
+    return f"{_CHOICES[matter]}: at a table of players who choose at random, {best} wins {wins}."
 
 
-def _ranking(ranking: Ranking) -> str:
+def _ties(figures: Sequence[Figure], metric: str, what: str) -> str:
+    rates, pairings = of_metric(figures, metric), len(of_metric(figures, "win_rate"))
+    if not rates or max(map(by_value, rates)) < NOTICEABLE_RATE:
+        return ""
+    least, most = min(rates, key=by_value), max(rates, key=by_value)
+    if len(rates) == pairings and most.known_value - least.known_value < NOTICEABLE_RATE:
+        low, high = numbers.told(least), numbers.told(most)
+        return f"{words.sentence(what)} {low if low == high else f'{low} to {high}'} of the games."
+    return f"Depending on who plays, {what} up to {numbers.told(most)} of the games."
+
+
+def _ranking(ranking: Ranking, terms: Terms) -> str:
     best, others = ranking.best, ranking.others
-    told = f"The {words.metric_name(best.metric)} is {words.with_margin(best, 1)} with {best.labels['strategy']}"
+
+    def bot(figure: Figure) -> str:
+        return terms.defined_bot(figure.labels["strategy"])
+
+    worst = next((other for other in others if other.labels["strategy"] == "random"), others[-1] if others else best)
+    decimals = min(numbers.decimals_apart(best, worst), 2)
+    told = f"The {terms.metric(best.metric)} is {numbers.told(best, decimals)} with {bot(best)}"
     if not others:
         return f"{told}."
-    clearly = "the best strategy" if ranking.is_clear else f"no clearly better than {others[0].labels['strategy']}"
-    worst = next((other for other in others if other.labels["strategy"] == "random"), others[-1])
-    return f"{told}, {clearly}. With {worst.labels['strategy']} it is {words.with_margin(worst, 1)}."
+    clearly = "the best strategy" if ranking.is_clear else f"which is not clearly better than {bot(others[0])}"
+    return f"{told}, {clearly}. With {bot(worst)} it is {numbers.told(worst, decimals)}."

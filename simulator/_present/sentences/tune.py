@@ -4,31 +4,49 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from simulator._analysis import grid
+from simulator._analysis.candidates import Candidate
+from simulator._analysis.effects import Move
+from simulator._analysis.fairness import ties
 from simulator._analysis.settings import changed_options
 from simulator._analysis.tune import Tuning
+from simulator._analysis.verdicts import Verdict
+from simulator._measures.figures import Figure, of_metric
 from simulator._model.design import Design
 from simulator._model.parsing import spell
 from simulator._present import words
-from simulator._present.documents import TriedCandidate, TuneDocument, WinningStudy
-from simulator._present.sentences.about import about, changed_rules
-from simulator._present.sentences.check import bounds_told
+from simulator._present.documents import Outcome, TriedCandidate, TuneDocument, WinningStudy
+from simulator._present.sentences.about import about, changed_rules, table_of, who_plays
+from simulator._present.sentences.check import against_bound, wanted
+from simulator._present.sentences.moves import moved
+from simulator._present.sentences.winners import tie
+from simulator._present.terms import Terms
 
 _MOST_PLOTTED = 2000
+_OUTCOMES = (
+    "minutes_mean",
+    "team_win_rate",
+    "score_mean",
+    "seat_gap",
+    "shared_win_rate",
+    "no_winner_rate",
+    "unfinished_rate",
+)
 
 
 def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[Path]) -> TuneDocument:
     """`unwritten` are the studies that were asked for, where there is no winner to write."""
     settings, space = tuning.settings, tuning.space
     figures = [figure for rank in range(len(tuning.best)) for figure in tuning.figures(rank)]
+    designs, outcomes = [trial.design for trial in tuning.best[0].trials], _outcomes(tuning)
     subject = (
-        f"{words.listing(space.counts)} players, strategy {space.plan.value_of('strategy')}; figures from "
+        f"{who_plays(designs[0], [*space.axes, 'mistakes'], space.counts)}; figures from "
         f"{words.counted(settings.games, 'game')} on fresh dice, "
         f"seed {tuning.fresh_seed} (searched with seed {settings.seed})"
     )
     context = about(
         settings,
-        [trial.design for trial in tuning.best[0].trials],
-        figures,
+        designs,
+        [figure for outcome in outcomes for figure in outcome.figures],
         subject=subject,
         code_warnings=code_warnings,
         own=_own_settings(tuning),
@@ -42,7 +60,8 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
     )
     return TuneDocument(
         about=context,
-        finding=_finding(tuning),
+        finding=words.joined(_finding(tuning, context.terms), _side_effects(tuning, context.terms)),
+        outcomes=outcomes,
         lines=[*_flags(tuning), tried] if tuning.is_met else [tried],
         ok=tuning.is_met,
         figures=figures,
@@ -67,35 +86,85 @@ def _own_settings(tuning: Tuning) -> dict[str, object]:
     }
 
 
-def _changes(tuning: Tuning) -> str:
+def _changes(tuning: Tuning, candidate: Candidate, terms: Terms) -> str:
     parts = []
     for name in tuning.space.axes:
-        values = {players: own[name] for players, own in tuning.best[0].values.items()}
+        values = {players: own[name] for players, own in candidate.values.items()}
         if any(value != tuning.space.plan.value_of(name) for value in values.values()):
-            parts.append(f"{name}={words.by_players(values)}")
-    return "; ".join(parts)
+            parts.append(words.by_players({players: terms.setting(name, value) for players, value in values.items()}))
+    return words.listing(parts)
 
 
-def _finding(tuning: Tuning) -> str:
-    changes = _changes(tuning)
-    wanted = words.listing(f"{metric} {bounds_told(metric, bounds)}" for metric, bounds in tuning.targets.items())
+def _finding(tuning: Tuning, terms: Terms) -> str:
+    changes, undecided = _changes(tuning, tuning.best[0], terms), len(tuning.undecided)
+    targets = "; ".join(wanted(metric, bounds, terms) for metric, bounds in tuning.targets.items())
+    more = f"{words.counted(undecided, 'candidate')}{' with less change' if tuning.is_met else ''}"
+    doubt = f"For {more} it is undecided, which does not count as met; more games may settle it." if undecided else ""
+    if tuning.is_met and changes:
+        return words.joined(f"The least change that meets the targets ({targets}) is to play with {changes}.", doubt)
+    if tuning.is_met:
+        return f"The rules in force already meet the targets ({targets})."
+    reason = "some games do not finish (a target on unfinished games would allow that)"
+    if miss := tuning.widest_miss:
+        players, level = miss.labels["players"], miss.labels["mistakes"]
+        assert isinstance(players, int) and isinstance(level, int | float)
+        bounds = tuning.targets[miss.metric]
+        told = against_bound(miss, bounds, bounds.verdict(miss) is not Verdict.FAIL)
+        reason = f"with {table_of(players, level)}, the {terms.metric(miss.metric, miss.seat)} {told}"
+    return words.joined(
+        f"None of the {tuning.candidates:,} candidates is shown to meet the targets ({targets}).",
+        f"The nearest miss is {changes or 'the rules in force'}: {reason}.",
+        doubt,
+    )
+
+
+def _side_effects(tuning: Tuning, terms: Terms) -> str:
+    """Of the winner: each thing that no target names, at the table where it moves most."""
     if not tuning.is_met:
-        reason = "some games do not finish (a target on unfinished_rate would allow that)"
-        if miss := tuning.widest_miss:
-            players = miss.labels["players"]
-            assert isinstance(players, int)
-            reason = f"{miss.metric} is {words.with_margin(miss)} with {words.counted(players, 'player')}"
-        return (
-            f"None of the {tuning.candidates:,} candidates meets the targets ({wanted}). "
-            f"The nearest miss is {changes or 'the rules in force'}, where {reason}."
+        return ""
+    largest: dict[str, tuple[Move, str]] = {}
+    shared: list[Figure] = []
+    is_compared = False
+    for trial in tuning.best[0].trials:
+        table = (
+            f" (with {table_of(trial.design.players, trial.design.mistakes[0])})" if len(tuning.in_force) > 1 else ""
         )
-    if changes:
-        told = f"The least change that meets the targets ({wanted}) is {changes}."
-    else:
-        told = f"The rules in force already meet the targets ({wanted})."
-    if close := tuning.close_metrics:
-        told += f" It is close: we cannot tell on which side of its bound {words.listing(close)} lies."
-    return told
+        shared += ties(trial.confirmed, terms.events)
+        if moves := tuning.moves(trial):
+            is_compared = True
+            # Frequent events follow from the rest. A rare one may be a character's wins.
+            for move in [*moves.of(*_OUTCOMES), *(own for own in moves.events if own.before.known_value < 1)]:
+                if move.is_real and not (move.metric in largest and largest[move.metric][0].size > move.size):
+                    largest[move.metric] = move, table
+    told = [moved(move, terms) + table for metric, (move, table) in largest.items() if metric not in tuning.targets]
+    still = {rate.metric: rate for rate in sorted(shared, key=lambda rate: rate.known_value)}
+    remarks = [
+        f"At worst, {words.mid_sentence(tie(rate))}"
+        for metric, rate in still.items()
+        if metric not in {*largest, *tuning.targets}
+    ]
+    if told:
+        return words.joined(f"It changes more than the targets: {'; '.join(told[:4])}.", *remarks)
+    is_changed = is_compared and tuning.best[0].changes
+    return words.joined("Nothing else clearly changes that players would notice." if is_changed else "", *remarks)
+
+
+def _outcomes(tuning: Tuning) -> list[Outcome]:
+    terms, metrics = Terms.of([tuning.best[0].trials[0].design]), [*tuning.targets, *_OUTCOMES]
+
+    def kept(figures: Mapping[tuple[int, float], list[Figure]]) -> list[Figure]:
+        return [
+            figure.labelled({"players": players, "mistakes": level})
+            for (players, level), own in figures.items()
+            for figure in of_metric(own, *metrics)
+            if not (figure.seat and figure.metric in terms.events)
+        ]
+
+    outcomes = [Outcome(None, "the rules in force", kept(tuning.in_force))] if tuning.in_force else []
+    for rank, candidate in enumerate(tuning.best, 1):
+        figures = {(own.design.players, own.design.mistakes[0]): own.confirmed for own in candidate.trials}
+        outcomes.append(Outcome(rank, _changes(tuning, candidate, terms) or "no change", kept(figures)))
+    return outcomes
 
 
 def _winners_designs(tuning: Tuning) -> dict[int, Design]:

@@ -15,37 +15,38 @@ _CHART_WIDTH = 70
 def exact(rules: KurnikRules) -> Exact:
     best = best_play(rules)
     turns = {"roller": fixed_play(rules, False), "swapper": fixed_play(rules, True), "expert": best.turns}
-    others = " and ".join(
-        f"{name} {'never or all but never finishes' if turns[name] is None else f'takes {turns[name]:,.2f}'}"
-        for name in ("swapper", "roller")
+    habits = {"swapper": "swapping chickens for a hen whenever one may", "roller": "never swapping"}
+    others = ", and ".join(
+        f"{habit} {'never or all but never finishes' if turns[name] is None else f'takes {turns[name]:,.1f}'}"
+        for name, habit in habits.items()
     )
     finding = (
-        f"Alone, with an unlimited supply, the best possible play takes {best.turns:,.2f} turns on average; {others}."
+        f"Alone, with an unlimited supply, the best possible play takes {best.turns:,.1f} turns on average; {others}."
     )
     rows = [{"strategy": name, "metric": "turns_mean", "value": value} for name, value in turns.items()]
     return Exact(finding, rows, _advice(best, rules))
 
 
 def _advice(best: Solution, rules: KurnikRules) -> list[str]:
+    """Each rule holds for any number of eggs."""
     played = np.where(best.reached, best.actions, Action.ROLL)
     _, hens, _, _ = np.nonzero(played == Action.BUY_ROOSTER)
-    lines = ["With chickens enough to buy all the hens still needed, the best play is to swap."] * _cashes_in(
-        best, rules
-    )
-    swaps_at_once = (best.actions[0, :, rules.hen_price :, 0] == Action.BUY_HEN).all(axis=1)
-    if swaps_at_once[-1]:
-        first = int(np.flatnonzero(~swaps_at_once).max(initial=-1)) + 1
-        lines.append(
-            f"{f'From {first} hens on' if first else 'Throughout'}, it swaps chickens for a hen whenever it can."
-        )
+    lines = []
+    if _cashes_in(best, rules):
+        lines.append("With chickens enough to buy all the hens still needed, the best play is to swap them.")
+    swaps = np.isin(best.actions[0, :, rules.hen_price :], (Action.BUY_HEN, Action.BUY_CHICKEN))
+    never_rolls = np.array([with_so_many_hens.all() for with_so_many_hens in swaps])
+    if never_rolls[-1]:
+        first = int(np.flatnonzero(~never_rolls).max(initial=-1)) + 1
+        eggs_first = (best.actions[0, first:, rules.hen_price :] == Action.BUY_CHICKEN).any()
+        swap = "swaps, though it may be eggs for a chicken first" if eggs_first else "buys one"
+        lines.append(f"{f'From {first} hens on' if first else 'Throughout'}, whenever it can afford a hen it {swap}.")
     lines.append(
         f"A rooster pays in some positions with {hens.min()} to {hens.max()} hens."
         if len(hens)
         else "A rooster never pays."
     )
-    lines.append(
-        "The chart shows all of it, with eggs to spare: . roll, H swap for a hen, C for a chicken, R for a rooster."
-    )
+    lines.append("  The best play with eggs to spare: . roll, H swap for a hen, C for a chicken, R for a rooster")
     for roosters in range(1 + bool(len(hens))):
         owner = ("no rooster", "a rooster")[roosters] if len(hens) else ""
         lines += _chart(best.actions[roosters, :, : min(rules.goal * rules.hen_price + 3, _CHART_WIDTH), -1], owner)
@@ -54,7 +55,7 @@ def _advice(best: Solution, rules: KurnikRules) -> list[str]:
 
 def _cashes_in(best: Solution, rules: KurnikRules) -> bool:
     return all(
-        (best.actions[0, hens, (rules.goal - hens) * rules.hen_price :, 0] == Action.BUY_HEN).all()
+        (best.actions[0, hens, (rules.goal - hens) * rules.hen_price :] == Action.BUY_HEN).all()
         for hens in range(rules.goal)
     )
 

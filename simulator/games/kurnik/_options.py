@@ -11,18 +11,41 @@ class KurnikRules(Rules):
     chickens = Option(48, "chickens in the box", max=_MOST_TILES)
     hens = Option(36, "hens in the box", max=_MOST_TILES)
     roosters = Option(4, "roosters in the box", max=_MOST_TILES)
-    supply = Option("finite", "whether tiles can run out", choices=["finite", "unlimited"], reading=True)
+    supply = Option(
+        "finite",
+        "whether tiles can run out",
+        choices={"finite": "tiles that can run out", "unlimited": "tiles that never run out"},
+        reading=True,
+    )
     chicken_price = Option(3, "eggs paid for a chicken", min=1, max=_HIGHEST_PRICE)
     hen_price = Option(3, "chickens paid for a hen", min=1, max=_HIGHEST_PRICE)
     rooster_price = Option(3, "hens paid for a rooster", min=1, max=_HIGHEST_PRICE)
     egg_faces = Option(3, "faces of a die that pay an egg", max=6)
     chicken_faces = Option(2, "faces of a die that pay a chicken", max=6)
     fox = Option(
-        "one_for_one", "what the fox takes", choices=["one_for_one", "by_value", "all_hens", "off"], reading=True
+        "one_for_one",
+        "what the fox takes",
+        choices={
+            "one_for_one": "a fox who takes one lower tile for each missing hen",
+            "by_value": "a fox who takes a missing hen's price in lower tiles",
+            "all_hens": "a fox who takes every hen",
+            "off": "no fox",
+        },
+        reading=["one_for_one", "by_value"],
     )
-    rooster = Option("kept", "what becomes of a rooster that kept the fox off", choices=["kept", "spent"], reading=True)
-    empty_gift = Option("nothing", "what a player without the tile gives", choices=["nothing", "lower"], reading=True)
-    flu = Option(True, "whether 5-5 brings bird flu")
+    rooster = Option(
+        "kept",
+        "what becomes of a rooster that kept the fox off",
+        choices={"kept": "a rooster that stays after the fox", "spent": "a rooster that is used up by the fox"},
+        reading=True,
+    )
+    empty_gift = Option(
+        "nothing",
+        "what a player without the tile gives",
+        choices={"nothing": "no gift from a player without the tile", "lower": "a lower tile given for a missing one"},
+        reading=True,
+    )
+    flu = Option(True, "whether 5-5 brings bird flu", choices={True: "bird flu on 5-5", False: "no bird flu"})
     head_start = Option(0, "chickens to start with for each seat before yours", max=10_000)
 
     def check(self) -> None:

@@ -36,7 +36,7 @@ class Farm(Player, Tiles):
     fox_visits = Event("visits of the fox")
     foxes_repelled = Event("foxes kept off by a rooster")
     hens_lost_to_fox = Event("hens lost to the fox")
-    shortages = Event("dice that paid nothing, for lack of tiles")
+    shortages = Event("dice unpaid for lack of tiles")
 
 
 def _tiles(count: int, tile: str) -> str:

@@ -130,4 +130,4 @@ def exact(rules: TierarztRules) -> Exact:
     finding = f"The best chance to treat a given tile in one turn is {spread(chances)}."
     finding += "".join(f" With {name} it is {spread(values)}." for name, values in comparison.items())
     rows = [{"tile": deck.label(t), "metric": "treat_chance", "value": v} for t, v in zip(tiles, chances, strict=True)]
-    return Exact(finding, rows, comparison=comparison, caption=f"jokers={rules.jokers}")
+    return Exact(finding, rows, comparison=comparison, caption="these rules")

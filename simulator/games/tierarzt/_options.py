@@ -36,14 +36,31 @@ class _DeckOption(Option[Deck]):
 
 class TierarztRules(Rules):
     deck = _DeckOption(ASSUMED, "the patient tiles", reading=True)
-    goal = Option(5, "different animals needed to win", min=1, max=500)
+    goal = Option(5, "kinds of animal needed to win", min=1, max=500)
     piles = Option(3, "piles of patients", min=1, max=500)
     dice = Option(3, "dice", min=1, max=500)
     rolls = Option(3, "rolls in a turn", min=1, max=1000)
     jokers = Option(1, "stars that may be used for one animal", max=1000)
     moves = Option(1, "moves in a turn while no top tile is needed", max=1000, reading=True)
-    move_ends_turn = Option(False, "whether a player who moved a tile does not roll", reading=True)
-    finish_round = Option(False, "whether the last round is played out and the win shared")
+    move_ends_turn = Option(
+        False,
+        "whether a player who moved a tile does not roll",
+        choices={False: "a roll after moving a tile", True: "no roll after moving a tile"},
+        reading=True,
+    )
+    finish_round = Option(
+        False,
+        "whether the last round is played out",
+        choices={False: "the game ending as soon as someone reaches the goal", True: "the last round played out"},
+    )
+    tie_break = Option(
+        "none",
+        "who wins if several reach the goal",
+        choices={
+            "none": "no tie-break",
+            "medicines": "ties won by the player whose tiles show the most medicines",
+        },
+    )
 
     @property
     def tile_count(self) -> int:

@@ -10,6 +10,7 @@ STAR = MEDICINES  # A die shows a medicine from 0 to 4, or this.
 class Vet(Player):
     treated = List("animal_count", Flag())
     animals = Count()
+    _medicines = Count()  # On the tiles taken. Counted only where they break a tie.
 
     rolls = Event("throws of the dice")
     treatments = Event("animals treated")
@@ -87,8 +88,9 @@ class Tierarzt(Game):
             me.passes += 1
             self.say("passes")
         if self._ends_with(me):
+            most = max(vet._medicines if vet.animals >= self.rules.goal else 0 for vet in self.players)
             for vet in self.players:
-                if vet.animals >= self.rules.goal:
+                if vet.animals >= self.rules.goal and vet._medicines == most:
                     self.win(vet)
 
     def progress(self, player: Vet) -> int:
@@ -155,6 +157,8 @@ class Tierarzt(Game):
         me.joker_treatments += pile.missing > 0
         me.treated[pile.animal] = True
         me.animals += 1
+        if self.rules.tie_break == "medicines":
+            me._medicines += sum(pile.doses)
         self._treated_by[pile.animal] += 1
         self._last_round |= me.animals >= self.rules.goal
         pile.tiles.pop()

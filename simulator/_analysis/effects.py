@@ -1,0 +1,152 @@
+"""Whether a change is real, and which of its differences make the headline."""
+
+import math
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from simulator._analysis.verdicts import NOTICEABLE_PART, noticeable
+from simulator._measures import intervals
+from simulator._measures.estimators import unpaired_interval
+from simulator._measures.figures import Difference, Effect, Figure, known, of_metric
+
+OUTCOMES = (
+    "turns_mean", "win_rate", "team_win_rate", "score_mean", "seat_gap", "shared_win_rate", "no_winner_rate",
+    "unfinished_rate",
+)  # fmt: skip
+_STRONGEST_FIRST = (Effect.REAL, Effect.UNCLEAR, Effect.SMALL, Effect.NOISE)
+
+
+def judged(differences: Sequence[Difference], events: Container[str], variants: int = 1) -> list[Difference]:
+    """With their effects. Chance makes one of many differences look real, so each must stand out among them all."""
+    comparisons = len(differences) * variants
+    return [replace(each, effect=_effect(each, comparisons, each.metric in events)) for each in differences]
+
+
+def _effect(difference: Difference, comparisons: int, is_event: bool) -> Effect:
+    if difference.base is None or difference.margin is None or not difference.has_enough_games:
+        return Effect.UNCLEAR
+    reach = max(-difference.lowest, difference.highest)
+    is_surely_small = reach < noticeable(difference.metric, difference.base, is_event)
+    cautious = intervals.among(difference, comparisons)
+    if cautious.lowest <= 0 <= cautious.highest:
+        return Effect.NOISE if is_surely_small else Effect.UNCLEAR
+    return Effect.SMALL if is_surely_small else Effect.REAL
+
+
+def unpaired(before: Iterable[Figure], after: Iterable[Figure]) -> list[Difference]:
+    """For designs that were not played side by side."""
+    olds = {(old.metric, old.seat): old for old in known(before)}
+    found = []
+    for new in known(after):
+        if old := olds.get((new.metric, new.seat)):
+            value, games = new.known_value - old.known_value, min(old.games or 0, new.games or 0)
+            low, high = unpaired_interval(old, new)
+            found.append(Difference(new.metric, new.seat, value, low, high, games, old.value, new.value))
+    return found
+
+
+def strongest(effects: Iterable[Effect | None]) -> Effect:
+    found = set(effects)
+    return next((effect for effect in _STRONGEST_FIRST if effect in found), Effect.NOISE)
+
+
+@dataclass(frozen=True)
+class Move:
+    """A difference, with the figures on its two sides."""
+
+    difference: Difference
+    before: Figure
+    after: Figure
+
+    @property
+    def metric(self) -> str:
+        return self.difference.metric
+
+    @property
+    def is_real(self) -> bool:
+        return self.difference.effect is Effect.REAL
+
+    @property
+    def size(self) -> float:
+        return abs(self.difference.known_value)
+
+    @property
+    def part(self) -> float:
+        """The change as a part of the larger side, from -1 to 1."""
+        return self.difference.known_value / (max(abs(self.before.known_value), abs(self.after.known_value)) or 1)
+
+
+class Moves:
+    """All that one change does."""
+
+    def __init__(
+        self,
+        before: Sequence[Figure],
+        after: Sequence[Figure],
+        differences: Sequence[Difference],
+        events: Container[str],
+    ) -> None:
+        if len(of_metric(before, "win_rate")) != len(of_metric(after, "win_rate")):  # Then each seat's share must move.
+            differences = [difference for difference in differences if difference.metric != "win_rate"]
+        olds, news = ({(figure.metric, figure.seat): figure for figure in side} for side in (before, after))
+        self._differences, self._events = differences, events
+        self._all = [Move(own, olds[own.metric, own.seat], news[own.metric, own.seat]) for own in known(differences)]
+
+    def of(self, *metrics: str) -> list[Move]:
+        return [move for move in self._all if move.metric in metrics]
+
+    def largest(self, *metrics: str) -> Move | None:
+        """Of the seats' moves, a real one before any other."""
+        return max(self.of(*metrics), key=lambda move: (move.is_real, move.size), default=None)
+
+    def effect_on(self, *metrics: str) -> Effect:
+        return strongest(difference.effect for difference in of_metric(self._differences, *metrics))
+
+    @property
+    def outcomes(self) -> list[Move]:
+        """The real moves in length and in who wins, one for each metric."""
+        largest = (self.largest(metric) for metric in OUTCOMES if metric not in self._events)
+        return [move for move in largest if move and move.is_real]
+
+    @property
+    def events(self) -> list[Move]:
+        """The real moves of the game's own events, the largest first, without those that only follow the length."""
+        real = [move for move in self._event_moves if move.is_real]
+        if (length := self.largest("turns_mean")) and length.is_real:
+            real = [move for move in real if abs(move.part - length.part) > 2 * NOTICEABLE_PART]
+        return sorted(real, key=lambda move: -math.sqrt(move.size) * abs(move.part))
+
+    def side_events(self, is_absence: bool) -> list[Move]:
+        """Those worth a mention in brief: rare enough to decide a game, or changed by a third.
+
+        That a missing mechanic never happens goes without saying.
+        """
+        events = [move for move in self.events if move.after.value or not is_absence]
+        return [move for move in events if move.before.known_value < 1 or move.size >= move.before.known_value / 3]
+
+    @property
+    def _event_moves(self) -> list[Move]:
+        whole_table = (move for move in self._all if move.metric in self._events and move.difference.seat is None)
+        return [move for move in whole_table if move.before.value or move.after.value]
+
+    @property
+    def effect(self) -> Effect:
+        return strongest([self.effect_on(*OUTCOMES), *(move.difference.effect for move in self._event_moves)])
+
+    @property
+    def weight(self) -> tuple[float, float]:
+        """For ranking changes: the largest real move of an outcome, in noticeable steps, and then of an event."""
+        steps = [move.size / noticeable(move.metric, move.before.known_value) for move in self.outcomes]
+        return max(steps, default=0), max((abs(move.part) for move in self.events), default=0)
+
+    @property
+    def finished_games(self) -> int:
+        return min(difference.games or 0 for difference in of_metric(self._differences, *OUTCOMES))
+
+    @property
+    def is_same_design(self) -> bool:
+        return all(move.difference.low == move.difference.high == 0 for move in self.of(*OUTCOMES))
+
+    def moves_all_seats_alike(self, move: Move) -> bool:
+        others = [other for other in self.of(move.metric) if other is not move]
+        return bool(others) and all(other.is_real and other.part * move.part > 0 for other in others)

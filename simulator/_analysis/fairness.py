@@ -1,0 +1,112 @@
+"""Whether the seats are fair, with ties, games that nobody wins, and seats that win together in mind."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+
+from simulator._analysis.verdicts import NOTICEABLE_RATE, spread_of
+from simulator._machine.layout import WHOLE_WIN
+from simulator._measures.figures import FEW_GAMES, Effect, Figure, by_value, find, known, of_metric
+from simulator._measures.measure import Metric
+from simulator._measures.sample import Sample
+from simulator._measures.wins import TIES, PayoffRate
+
+CLEAR_GAP, LARGE_GAP = 0.05, 0.10
+
+
+class Fairness(Enum):
+    """The verdicts on the seats, short of an advantage."""
+
+    NO_GAMES = auto()
+    NO_WINNERS = auto()
+    UNCLEAR = auto()
+    FAIR = auto()
+    NEARLY_FAIR = auto()
+
+
+class Size(Enum):
+    SLIGHT = auto()
+    CLEAR = auto()
+    LARGE = auto()
+
+
+@dataclass(frozen=True)
+class Advantage:
+    least: Size
+    most: Size
+    seat: int | None  # None if the best seat does not stand out from the next.
+
+
+def fair_share(figures: Sequence[Figure]) -> float:
+    """An equal part of the games that anybody wins."""
+    rates = known(of_metric(figures, "win_rate"))
+    return sum(map(by_value, rates)) / len(rates)
+
+
+def ties(figures: Sequence[Figure], events: Container[str]) -> list[Figure]:
+    """The rates of shared wins and of games with no winner, as far as players would notice them."""
+    rates = known(of_metric(figures, *(metric for metric in TIES if metric not in events)))
+    return [rate for rate in rates if rate.has_enough_games and rate.known_value >= NOTICEABLE_RATE]
+
+
+def fairness_of(figures: Sequence[Figure]) -> Fairness | Advantage:
+    """Gaps are judged as a part of the games that anybody wins."""
+    gap, rates = find(figures, "seat_gap"), of_metric(figures, "win_rate")
+    if not gap:
+        return Fairness.NO_GAMES
+    if not (won := fair_share(figures) * len(rates)):
+        return Fairness.NO_WINNERS
+    gap = gap.scaled(1 / won)
+    if not gap.has_enough_games or (gap.low == 0 and gap.highest >= NOTICEABLE_RATE):
+        return Fairness.UNCLEAR
+    if gap.highest < NOTICEABLE_RATE:
+        return Fairness.FAIR if gap.low == 0 else Fairness.NEARLY_FAIR
+    best, second, *_ = sorted(rates, key=by_value, reverse=True)
+    stands_out = best.known_value - second.known_value >= (best.margin or 0) + (second.margin or 0)
+    return Advantage(_size(gap.lowest), _size(gap.highest), best.seat if stands_out else None)
+
+
+def _size(gap: float) -> Size:
+    if gap >= LARGE_GAP:
+        return Size.LARGE
+    return Size.CLEAR if gap >= CLEAR_GAP else Size.SLIGHT
+
+
+@dataclass(frozen=True)
+class Camp:
+    """Seats that won together or not at all, in every game played."""
+
+    seats: tuple[int, ...]
+    win_rate: Figure
+
+
+def camps_in(sample: Sample) -> list[Camp]:
+    """None unless the seats fall into at least two such groups, and one has several seats and many wins."""
+    outcomes = [winners for winners in sample.tally.winners if winners]
+    groups: dict[tuple[int, ...], list[int]] = {}
+    for seat in range(1, sample.design.players + 1):
+        groups.setdefault(tuple(winners for winners in outcomes if winners >> seat - 1 & 1), []).append(seat)
+    wins = [sum(sample.tally.winners[winners] for winners in won) for won, seats in groups.items() if len(seats) > 1]
+    masks = [sum(1 << seat - 1 for seat in seats) for seats in groups.values()]
+    if len(groups) < 2 or min(wins, default=0) < FEW_GAMES or not set(masks) <= set(outcomes):
+        return []
+    return [
+        Camp(tuple(seats), Metric("win_rate", PayoffRate(partial(_camps_share, mask, masks))).figure(sample))
+        for seats, mask in zip(groups.values(), masks, strict=True)
+    ]
+
+
+def _camps_share(own: int, masks: list[int], winners: int) -> int:
+    return WHOLE_WIN // sum(bool(mask & winners) for mask in masks) if own & winners else 0
+
+
+def balance_of(camps: Sequence[Camp]) -> Fairness | Advantage:
+    """An advantage names the first seat of the best camp."""
+    best, *_, worst = sorted(camps, key=lambda camp: -camp.win_rate.known_value)
+    # One camp's wins are the others' losses, so their errors add up.
+    low, high = best.win_rate.lowest - worst.win_rate.highest, best.win_rate.highest - worst.win_rate.lowest
+    is_clear = low > 0 and spread_of([camp.win_rate for camp in camps]).effect in (Effect.REAL, Effect.SMALL)
+    if high < NOTICEABLE_RATE:
+        return Fairness.NEARLY_FAIR if is_clear else Fairness.FAIR
+    return Advantage(_size(low), _size(high), best.seats[0]) if is_clear else Fairness.UNCLEAR

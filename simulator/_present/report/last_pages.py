@@ -1,0 +1,44 @@
+"""The end of a report: the rules in force, the assumptions, and how to make it again."""
+
+from collections.abc import Iterator
+
+from simulator._analysis.verdicts import NOTICEABLE_PART, NOTICEABLE_RATE
+from simulator._present import words
+from simulator._present.report.blocks import Block, CommandLine, Heading, Paragraph, TextTable
+from simulator._present.sentences.report import Parts
+from simulator._version import VERSION
+
+
+def last_pages(parts: Parts, command: str) -> Iterator[Block]:
+    main, study = parts.main, parts.study
+    if main.rules._options:
+        yield from (Heading("The rules that were played"), _rules_in_force(parts))
+    yield Heading("Assumptions and method")
+    notes = (note for note in parts.detail.about.notes if not note.startswith("Where the rules are unclear"))
+    yield Paragraph(words.joined(*notes, *parts.left_out))
+    yield Paragraph(
+        "All figures come from games that a computer played, unless they are called exact. Other dice would give "
+        "slightly other figures: 19 times in 20 the truth lies within the ± or the error bar, and where none is shown, "
+        "within 1 of the last digit. Variants are played on the same dice, and where many are compared, a difference "
+        f"counts only if it stands out among them all. It is too small to notice below {NOTICEABLE_RATE * 100:g} games "
+        f"in 100, or {NOTICEABLE_PART:.0%} of a length. A game that has not ended after {main.max_turns:,} turns is "
+        "unfinished, and is left out of win rates and lengths."
+    )
+    yield Paragraph(
+        f"Made by fairdice {VERSION}. The seed, {study.settings.seed}, picks the dice. "
+        "This command makes the report again:",
+        sticky=True,
+    )
+    yield CommandLine(command)
+
+
+def _rules_in_force(parts: Parts) -> Block:
+    study, terms, cells = parts.study, parts.terms, [["rule", "as played", "as printed, if that differs"]]
+    for name, option in parts.main.rules._options.items():
+        value = words.by_players(
+            {count: terms.value(name, study.plan(count).value_of(name)) for count in study.players}
+        )
+        default = terms.value(name, option.default)
+        rule = terms.name(name) + (" (the rulebook is unclear)" if option.reading else "")
+        cells.append([rule, value, "" if value == default or option._is_file else default])
+    return TextTable(cells if any(row[2] for row in cells[1:]) else [row[:2] for row in cells])

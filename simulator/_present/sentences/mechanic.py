@@ -1,0 +1,171 @@
+"""One mechanic in depth: how often it happens, and what it does to a player, to length, to fairness and to luck."""
+
+from collections.abc import Sequence
+
+from simulator._analysis.effects import OUTCOMES, Moves
+from simulator._analysis.luck import SKILL
+from simulator._measures import intervals
+from simulator._measures.figures import Effect, Figure, find
+from simulator._present import numbers, words
+from simulator._present.documents import ChangedSide, CompareDocument
+from simulator._present.sentences.moves import in_brief, moved, sides, what_moved
+from simulator._present.sentences.run import in_minutes
+from simulator._present.terms import Terms, by_times_met, is_plural
+
+_WHO_WINS = (
+    "win_rate",
+    "team_win_rate",
+    "score_mean",
+    "seat_gap",
+    "shared_win_rate",
+    "no_winner_rate",
+    "unfinished_rate",
+)
+_TIMES = {"0": "none", "1": "one", "2": "two", "3 or more": "three or more"}
+_MOST_BROUGHT = 2
+
+
+def mechanic_told(document: CompareDocument, name: str) -> list[str]:
+    """Paragraphs. The variant that takes the mechanic away is told in full, or else the first."""
+    terms, (main, *others) = document.about.terms, document.main_first(name)
+    moves, event = document.moves(main), document.event_of(name)
+    told = [_to_a_player(document, event, moves if main.is_absence else None)] if event else []
+    told += [words.joined(_effects(main, moves, terms, event), _luck(moves, document.players))]
+    return [part for part in (*told, variants_told(document, others)) if part]
+
+
+def variants_told(document: CompareDocument, variants: Sequence[ChangedSide]) -> str:
+    """A sentence for each that matters, and one for all that do not."""
+    terms, told, unclear, steady, small = document.about.terms, [], [], [], []
+    for side in variants:
+        moves = document.moves(side)
+        if moves.outcomes or moves.side_events(side.is_absence):
+            told.append(f"{words.sentence(side.opening)}, {in_brief(moves, terms, is_absence=side.is_absence)}.")
+        elif Effect.UNCLEAR in (moves.effect, moves.effect_on(*OUTCOMES)):
+            unclear.append(side.opening)
+        elif moves.effect is Effect.REAL:
+            steady.append(side.opening)
+        else:
+            small.append(side.opening)
+    if steady:
+        told.append(f"Length and win rates hardly change {_some(steady)}.")
+    if unclear:
+        told.append(f"We cannot tell an effect from noise {_some(unclear)}. Play more games.")
+    if small:
+        told.append(f"What changes is too small to notice {_some(small)}.")
+    return " ".join(told)
+
+
+def _some(names: Sequence[str], most: int = 3) -> str:
+    rest = f"in {len(names) - most + 1} more variants"
+    return words.listing(names if len(names) <= most else [*names[: most - 1], rest], "or")
+
+
+def share_of_players(figures: Sequence[Figure], event: str, players: int) -> dict[str, Figure]:
+    """How many meet an event so many times. The players of one game count as one, since they share its length."""
+    groups = by_times_met(figures, event)
+    total = sum(group.games or 0 for group in groups.values())
+    games = max(total // players, 1)
+    shares = {times: (group.games or 0) / total for times, group in groups.items()}
+    return {times: Figure("met_rate", None, own, *intervals.rate(own, games), games) for times, own in shares.items()}
+
+
+def how_often(document: CompareDocument, event: str) -> str:
+    figures, players = document.base.figures, document.players
+    count, doc = find(figures, event), document.about.terms.event(event)
+    if not count or not count.has_enough_games:
+        return ""
+    if not count.value:
+        return f"In {count.games:,} games, {doc if is_plural(doc) else f'“{doc}”'} never came up."
+    told = f"A game has {numbers.told(count)} {doc} on average"
+    if not is_plural(doc):
+        told = f"On average “{doc}” comes to {numbers.told(count)} a game"
+    if players > 1:
+        told += f", or {numbers.told(count.scaled(1 / players))} for each player"
+    if spared := share_of_players(figures, event, players).get("0"):
+        told += f"; {numbers.told(spared)} of the players have none"
+    return f"{told}."
+
+
+def _to_a_player(document: CompareDocument, event: str, absence: Moves | None) -> str:
+    figures = document.base.figures
+    count = find(figures, event)
+    brings = _brings(count, absence, document.about.terms) if count and absence else ""
+    return words.joined(how_often(document, event), brings, _players_view(figures, event))
+
+
+def _brings(count: Figure, absence: Moves, terms: Terms) -> str:
+    """The other events that never happen without the mechanic, for each time that it is met."""
+    gone = [move.before for move in absence.events if not move.after.value and move.metric != count.metric]
+    if not gone or count.lowest <= 0:
+        return ""
+    told = []
+    for own in gone[:_MOST_BROUGHT]:
+        high = None if own.high is None else own.high / count.lowest
+        each = Figure(
+            own.metric, None, own.known_value / count.known_value, own.lowest / count.highest, high, own.games
+        )
+        doc = terms.event(own.metric)
+        told.append(f"{numbers.told(each)} {doc if is_plural(doc) else f'of “{doc}”'}")
+    return f"On average, each means {words.listing(told)}."
+
+
+def _players_view(figures: Sequence[Figure], event: str) -> str:
+    groups = {times: rate for times, rate in by_times_met(figures, event).items() if rate.has_enough_games}
+    if len(groups) < 2:
+        return ""
+    decimals = 0 if all(rate.known_value >= 0.01 for rate in groups.values()) else None
+    (first, start), *rest = groups.items()
+    later = words.listing(f"{numbers.told(rate, decimals)} with {_TIMES[times]}" for times, rate in rest)
+    told = f"A player with {_TIMES[first]} wins {numbers.told(start, decimals)} of the time, against {later}."
+    rises = rest[-1][1].known_value > start.known_value
+    return f"{told} That need not be the cause: winners may simply get further." if rises else told
+
+
+def _effects(side: ChangedSide, moves: Moves, terms: Terms, event: str | None) -> str:
+    opening = words.sentence(side.opening)
+    if moves.is_same_design:
+        return f"{opening}, nothing changes: it is the same design."
+    if moves.effect is Effect.UNCLEAR:
+        return f"{opening}, {what_moved(moves, terms)}"
+    told = [f"{opening}, {_length(moves, terms)}."]
+    if others := moves.side_events(bool(event) and side.is_absence):
+        told.append(f"{words.sentence(moved(others[0], terms))}.")
+    return words.joined(*told, _fairness(moves, terms))
+
+
+def _length(moves: Moves, terms: Terms) -> str:
+    turns, minutes = moves.largest("turns_mean"), moves.largest("minutes_mean")
+    if not (turns and minutes) or moves.effect_on("turns_mean") is Effect.UNCLEAR:
+        return "we cannot tell whether the length changes"
+    if not turns.is_real:
+        return "the change in length is too small to notice"
+    change = minutes.difference.scaled(-1 if minutes.difference.known_value < 0 else 1)
+    return f"{moved(turns, terms)}, which is about {in_minutes(change)}"
+
+
+def _fairness(moves: Moves, terms: Terms) -> str:
+    real = [move for move in moves.outcomes if move.metric in _WHO_WINS]
+    gap = moves.largest("seat_gap")
+    if real:
+        way = ""
+        if gap and gap.is_real:
+            way = "The seats get less fair: " if gap.difference.known_value > 0 else "The seats get fairer: "
+        return words.sentence(f"{way}{words.listing(moved(move, terms) for move in real)}.")
+    if moves.effect_on(*_WHO_WINS) is Effect.UNCLEAR:
+        return "We cannot tell whether it changes who wins."
+    return "Fairness between the seats hardly changes." if gap else "How often the game is won hardly changes."
+
+
+def _luck(moves: Moves, players: int) -> str:
+    skill = moves.largest(SKILL)
+    if not skill:
+        return ""
+    after, before = sides(skill)
+    test = f"a careful player against {players - 1} who {'chooses' if players == 2 else 'choose'} at random"
+    if skill.is_real:
+        way = "less" if skill.difference.known_value > 0 else "more"
+        return f"Luck counts for {way}: {test} wins {after} of the games instead of {before}."
+    if skill.difference.effect is Effect.UNCLEAR:
+        return "We cannot tell whether the part that luck plays changes."
+    return f"The part that luck plays hardly changes: {test} wins {after} of the games instead of {before}."

@@ -1,0 +1,84 @@
+"""What a change does, as clauses to follow "With ..., "."""
+
+from simulator._analysis.effects import OUTCOMES, Move, Moves
+from simulator._measures.figures import Effect
+from simulator._present import numbers, words
+from simulator._present.terms import Terms, is_plural
+
+_MOST_EVENTS = 2
+_IN_GAMES = {
+    "shared_win_rate": "the win is shared",
+    "no_winner_rate": "there is no winner",
+    "unfinished_rate": "play does not end",
+}
+
+
+def sides(move: Move) -> tuple[str, str]:
+    """After and before, without points."""
+    decimals = numbers.decimals_apart(move.after, move.before)
+    after, before = (numbers.told(own, decimals if own.value else 0, unit=False) for own in (move.after, move.before))
+    return after, before
+
+
+def moved(move: Move, terms: Terms) -> str:
+    """As in "seat 1 wins 9% of the games instead of 27%"."""
+    (after, before), seat, metric = sides(move), move.difference.seat, move.metric
+    if metric in terms.events:
+        doc = terms.event(metric)
+        if not is_plural(doc):
+            return f"“{doc}” comes to {after} a game instead of {before}"
+        return f"a game has {after if move.after.value else 'no'} {doc} instead of {before}"
+    if metric == "turns_mean":
+        change = move.difference.scaled(-1 if move.difference.known_value < 0 else 1)
+        decimals = numbers.decimals_for(change)
+        after, before = (numbers.told(own, decimals) for own in (move.after, move.before))
+        way = "shorter" if move.difference.known_value < 0 else "longer"
+        return f"games are {numbers.told(change)} turns {way} ({after} instead of {before})"
+    if metric in ("win_rate", "team_win_rate"):
+        return f"{f'seat {seat}' if seat else 'the team'} wins {after} of the games instead of {before}"
+    if metric == "score_mean":
+        return f"seat {seat} scores {after} on average instead of {before}"
+    if metric in _IN_GAMES:
+        return f"{_IN_GAMES[metric]} in {after} of the games instead of {before}"
+    if metric == "minutes_mean":
+        return f"a game takes about {after} minutes instead of {before}"
+    return f"the {terms.metric(metric)} is {after}{' points' if metric == 'seat_gap' else ''} instead of {before}"
+
+
+def _real_moves(moves: Moves, events: list[Move], terms: Terms) -> list[str]:
+    """The outcomes, and then the game's own events. A change to everyone's score must not be read as one seat's."""
+    outcomes = [
+        moved(move, terms) + (", as with the other seats" if moves.moves_all_seats_alike(move) else "")
+        for move in moves.outcomes
+    ]
+    return [*outcomes, *(moved(move, terms) for move in events[:_MOST_EVENTS])]
+
+
+def what_moved(moves: Moves, terms: Terms) -> str:
+    """The verdict and its evidence, with a full stop."""
+    if moves.effect is Effect.REAL:
+        told = f"{'; '.join(_real_moves(moves, moves.events, terms))}: a real effect."
+        return words.joined(told, "" if moves.outcomes else _on_outcomes(moves))
+    if moves.effect is Effect.UNCLEAR:
+        games = words.counted(moves.finished_games, "finished game")
+        return f"we cannot tell an effect from noise in {games}. Play more games."
+    if moves.effect is Effect.SMALL:
+        return "what changes is too small to notice at the table."
+    if moves.is_same_design:
+        return "nothing changes: it is the same design."
+    return "there is no effect beyond noise, and any that remains is too small to notice."
+
+
+def _on_outcomes(moves: Moves) -> str:
+    if moves.effect_on(*OUTCOMES) is Effect.UNCLEAR:
+        return "We cannot tell whether length or win rates change."
+    return "Length and win rates hardly change."
+
+
+def in_brief(moves: Moves, terms: Terms, most: int = 2, is_absence: bool = False) -> str:
+    if moves.effect is Effect.REAL:
+        told = words.listing(_real_moves(moves, moves.side_events(is_absence), terms)[:most])
+        return told or words.mid_sentence(_on_outcomes(moves)).rstrip(".")
+    if moves.effect is Effect.UNCLEAR:
+        return "we cannot tell an effect from noise"
+    return "nothing changes that players would notice"

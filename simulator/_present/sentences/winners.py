@@ -1,0 +1,117 @@
+"""Who wins under one design: the seats, seats that win together, ties, and games that nobody wins."""
+
+from collections.abc import Sequence
+
+from simulator._analysis.fairness import (
+    Advantage,
+    Camp,
+    Fairness,
+    Size,
+    balance_of,
+    camps_in,
+    fair_share,
+    fairness_of,
+    ties,
+)
+from simulator._analysis.summary import Summary
+from simulator._measures.figures import Figure, by_value, find, known, of_metric
+from simulator._present import numbers, words
+from simulator._present.terms import Terms
+
+_FAIRNESS = {
+    Fairness.NO_GAMES: "no game finished",
+    Fairness.NO_WINNERS: "nobody ever wins",
+    Fairness.UNCLEAR: "we cannot tell whether it is fair",
+    Fairness.FAIR: "the seats are fair",
+    Fairness.NEARLY_FAIR: "the seats differ too little to notice",
+}
+_SIZES = {Size.SLIGHT: "slight", Size.CLEAR: "clear", Size.LARGE: "large"}
+
+
+def _size(advantage: Advantage) -> str:
+    least, most = _SIZES[advantage.least], _SIZES[advantage.most]
+    return f"a {least} advantage" if least == most else f"a {least} to {most} advantage"
+
+
+def seats_of(camp: Camp) -> str:
+    return f"{words.plural('seat', len(camp.seats))} {words.listing(camp.seats)}"
+
+
+def seat_verdict(summary: Summary) -> str:
+    """A few words, fit for a title."""
+    design, camps = summary.design, camps_in(summary.sample)
+    verdict = balance_of(camps) if camps else fairness_of(summary.figures)
+    if isinstance(verdict, Fairness):
+        return _FAIRNESS[verdict].replace("seats", "sides") if camps else _FAIRNESS[verdict]
+    if camps:
+        best = next(camp for camp in camps if verdict.seat in camp.seats)
+        return f"the side of {seats_of(best)} has {_size(verdict)}"
+    if verdict.seat is None:
+        return f"some seats have {_size(verdict)}"
+    if len({repr(strategy) for strategy in design.line_up}) > 1:
+        return f"seat {verdict.seat}, playing “{Terms().bot(design.line_up[verdict.seat - 1])}”, has {_size(verdict)}"
+    if len(set(design.mistakes)) > 1:
+        return f"seat {verdict.seat} has {_size(verdict)}"
+    place = {1: "going first", design.players: "going last"}.get(verdict.seat, f"seat {verdict.seat}")
+    return f"{place} is {_size(verdict)}"
+
+
+def who_wins(summary: Summary) -> str:
+    figures, design = summary.figures, summary.design
+    rates = of_metric(figures, "win_rate", "team_win_rate")
+    games, is_alone = rates[0].games, len(rates) == 1
+    if not games:
+        return "No game finished, so we cannot tell who wins or how long it lasts."
+    if not rates[0].has_enough_games:
+        question = "how it goes" if is_alone else "whether it is fair"
+        return f"With only {words.counted(games, 'finished game')} we cannot tell {question}. Play more games."
+    if is_alone:
+        score = find(figures, "score_mean", 1)
+        scored = f"The mean score is {numbers.told(score)}." if score and design.players == 1 else ""
+        won = f"The {'team' if design.game.cooperative else 'player'} wins {numbers.told(rates[0])} of the games."
+        return scored if rates[0].value == 1 and not design.game.cooperative else words.joined(won, scored)
+    if fairness_of(figures) is Fairness.NO_WINNERS:
+        return f"None of the {games:,} finished games has a winner."
+    camps = camps_in(summary.sample)
+    told = _camps(camps) if camps else _seats(rates)
+    return words.joined(f"{told}: {seat_verdict(summary)}.", *map(tie, noticed_ties(summary)))
+
+
+def seats_in_brief(summary: Summary) -> str:
+    """For a second table, after `who_wins` of the first."""
+    rates = sorted(known(of_metric(summary.figures, "win_rate")), key=by_value)
+    if len(rates) < 2 or camps_in(summary.sample):
+        return who_wins(summary)
+    return f"{words.sentence(seat_verdict(summary))}: {numbers.told(rates[-1])} against {numbers.told(rates[0])}."
+
+
+def noticed_ties(summary: Summary) -> list[Figure]:
+    """A side's win is no tie."""
+    found = ties(summary.figures, summary.design.events)
+    return of_metric(found, "no_winner_rate") if camps_in(summary.sample) else found
+
+
+def tie(rate: Figure) -> str:
+    if rate.metric == "no_winner_rate":
+        return f"There is no winner in {numbers.told(rate)} of the games."
+    return f"A tie ends {numbers.told(rate)} of the games, and the winners share that win."
+
+
+def _seats(rates: Sequence[Figure]) -> str:
+    best, *_, worst = sorted(rates, key=by_value, reverse=True)
+    decimals = max(numbers.decimals_for(best), numbers.decimals_for(worst))
+    high, low = (numbers.told(rate, decimals) for rate in (best, worst))
+    if high == low:
+        return f"Every seat wins {high} of the games"
+    fair = f"{fair_share(rates):.{decimals}%}"
+    return f"Seat {best.seat} wins {high} of the games and seat {worst.seat} wins {low}, where {fair} would be fair"
+
+
+def _camps(camps: Sequence[Camp]) -> str:
+    together = words.listing(f"{seats_of(camp)} always win together" for camp in camps if len(camp.seats) > 1)
+    sizes = " against ".join(str(len(camp.seats)) for camp in camps)
+    wins = [
+        f"{seats_of(camp)} {'wins' if len(camp.seats) == 1 else 'win'} {numbers.told(camp.win_rate)}" for camp in camps
+    ]
+    wins[0] += " of the games"
+    return f"{words.sentence(together)}, so it is {sizes}. {words.sentence(words.listing(wins))}"

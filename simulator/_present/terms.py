@@ -1,0 +1,188 @@
+"""What things are called: our metrics in plain words, and a game's events, options and bots in its own."""
+
+import inspect
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+from simulator._measures.figures import Figure
+from simulator._model.design import Design
+from simulator._model.parsing import spell
+from simulator._model.strategy import Strategy
+from simulator._present import words
+
+# For prose, and for the head of a row or column.
+_METRICS = {
+    "turns_mean": ("average length in turns", "turns"),
+    "turns_median": ("number of turns that half the games stay within", "turns, half the games within"),
+    "turns_p95": ("number of turns that 19 games in 20 stay within", "turns, 19 in 20 within"),
+    "rounds_mean": ("average length in rounds", "rounds"),
+    "minutes_mean": ("average length in minutes", "minutes"),
+    "minutes_p95": ("number of minutes that 19 games in 20 stay within", "minutes, 19 in 20 within"),
+    "seat_gap": ("gap between the best and the worst seat", "gap between seats (points)"),
+    "win_rate": ("share of wins", "wins"),
+    "team_win_rate": ("share of games that the team wins", "the team wins"),
+    "score_mean": ("average score", "average score"),
+    "shared_win_rate": ("share of games with a shared win", "shared wins"),
+    "no_winner_rate": ("share of games with no winner", "no winner"),
+    "unfinished_rate": ("share of unfinished games", "unfinished"),
+    "lead_changes": ("number of changes of leader in a game", "changes of leader"),
+    "comeback_rate": ("share of games won from behind", "won from behind"),
+    "skill_win_rate": ("share of wins against random players", "wins against random players"),
+}
+_PEAK = re.compile(r"(?P<name>.+)_peak_(?P<kind>mean|p99)")
+_AFTER = re.compile(r"win_rate_after_(?P<times>\d(?:_or_more)?)_(?P<event>.+)")
+_LEADER = re.compile(r"leader_win_rate_round_(?P<round>\d+)")
+_PLURAL = re.compile(r"([a-z]+ed )?(dice|[a-z]*[^\Wsui]s)\b(?!')")
+
+
+def spaced(name: object) -> str:
+    return spell(name).replace("_", " ")
+
+
+def by_times_met(figures: Iterable[Figure], event: str) -> dict[str, Figure]:
+    """A player's win rates after meeting an event "0", "1", ... times, as far as that happened."""
+    named = ((_AFTER.fullmatch(figure.metric), figure) for figure in figures)
+    return {spaced(match["times"]): own for match, own in named if match and match["event"] == event and own.games}
+
+
+def is_plural(doc: str) -> bool:
+    """Whether a number can stand before it, as in "visits of the fox"."""
+    return bool(_PLURAL.match(doc))
+
+
+def _head(doc: str) -> str:
+    """Without its remarks."""
+    return re.split(r"[:;(]|\. ", " ".join(doc.split()))[0].strip(" .")
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A game's own words, by name. They are saved with a result. Where they lack, the name serves, with spaces."""
+
+    events: dict[str, str] = field(default_factory=dict)  # Those of the mechanics first.
+    peaks: dict[str, str] = field(default_factory=dict)
+    options: dict[str, str] = field(default_factory=dict)
+    values: dict[str, dict[str, str]] = field(default_factory=dict)  # By option, and by value as typed.
+    mechanics: dict[str, str] = field(default_factory=dict)
+    bots: dict[str, str] = field(default_factory=dict)  # How each plays, as in "always rolls".
+
+    @classmethod
+    def of(cls, designs: Sequence[Design]) -> Self:
+        game, events = designs[0].game, {name: event for own in designs for name, event in own.events.items()}
+        firsts = [mechanic.event for mechanic in game.mechanics.values()]
+        events = dict(sorted(events.items(), key=lambda item: item[0] not in firsts))
+        docs, options = Counter(event.doc for event in events.values()), game.rules._options
+        option_docs = Counter(_head(option.doc) for option in options.values())
+        strategies = {id(strategy): strategy for design in designs for strategy in design.line_up}
+        return cls(
+            events={
+                name: (event.doc if docs[event.doc] == 1 else f"{event.doc} ({spaced(name)})") if event.doc else ""
+                for name, event in events.items()
+            },
+            peaks={name: peak.doc for name, peak in game.peaks.items()},
+            options={name: _head(o.doc) if option_docs[_head(o.doc)] == 1 else "" for name, o in options.items()},
+            values={name: dict(option._words) for name, option in options.items() if option._words},
+            mechanics={name: mechanic.doc for name, mechanic in game.mechanics.items()},
+            bots={repr(own): _how_it_plays(own) for own in strategies.values()} if game._choices else {},
+        )
+
+    def event(self, name: str) -> str:
+        return self.events.get(name) or spaced(name)
+
+    def mechanic(self, name: str) -> str:
+        return self.mechanics.get(name) or spaced(name)
+
+    def metric(self, metric: str, seat: int | None = None) -> str:
+        """To follow "the"."""
+        return self._both(metric)[0] + (f" of seat {seat}" if seat else "")
+
+    def heading(self, metric: str, seat: int | None = None) -> str:
+        name = self._both(metric)[1]
+        if seat and metric == "win_rate":
+            return f"seat {seat} wins"
+        return f"{name}, seat {seat}" if seat else name
+
+    def _both(self, metric: str) -> tuple[str, str]:
+        if metric in self.events:
+            doc = self.event(metric)
+            return f"number of {doc} in a game" if is_plural(doc) else f"count of “{doc}” in a game", doc
+        if metric in _METRICS:
+            return _METRICS[metric]
+        name = spaced(metric)
+        if match := _PEAK.fullmatch(metric):
+            when = "in an average game" if match["kind"] == "mean" else "in 99 games of 100"
+            name = f"most {self.peaks.get(match['name']) or spaced(match['name'])} {when}"
+        elif match := _AFTER.fullmatch(metric):
+            name = f"share of wins after {spaced(match['times'])} {self.event(match['event'])}"
+        elif match := _LEADER.fullmatch(metric):
+            name = f"share of wins for the leader after round {match['round']}"
+        return name, name
+
+    def bot(self, name: object) -> str:
+        """For a table. `name` is as typed, as in guarded:at=5."""
+        own, *settings = str(name).split(":")
+        return spaced(own) + (
+            f" ({', '.join(spaced(each).replace('=', ' ') for each in settings)})" if settings else ""
+        )
+
+    def defined_bot(self, name: object) -> str:
+        plays = self.bots.get(str(name))
+        return f"“{self.bot(name)}” ({plays})" if plays else f"“{self.bot(name)}”"
+
+    def name(self, name: str) -> str:
+        """Of anything that can be varied."""
+        if "." in name:
+            owner, _, parameter = name.rpartition(".")
+            return f"“{spaced(parameter)}” of the bot “{spaced(owner)}”"
+        ours = {"strategy": "bot", "mistakes": "choices made at random"}
+        return ours.get(name) or self.options.get(name) or spaced(name)
+
+    def value(self, name: str, value: object) -> str:
+        """To stand under its name."""
+        if value is None:
+            return "-"
+        if name in ("strategy", "opponent"):
+            return ", ".join(map(self.bot, str(value).split(",")))
+        if name == "mistakes":
+            return ", ".join(f"{float(chance) * 100:g}%" for chance in spell(value).split(","))
+        if phrase := self.values.get(name, {}).get(spell(value)):
+            return phrase
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return spell(value) if "." in spell(value) else spaced(value)  # A file keeps its name.
+
+    def setting(self, name: str, value: object) -> str:
+        """To follow "with"."""
+        told, doc = self.value(name, value), self.name(name)
+        if name == "players":
+            return f"{value} {'player' if value == 1 else 'players'}"
+        if name == "strategy":
+            bots = [f"“{self.bot(own)}”" for own in str(value).split(",")]
+            return f"all playing {bots[0]}" if len(set(bots)) == 1 else f"the seats playing {', '.join(bots)}"
+        if name == "mistakes":
+            return f"{told} of choices made at random" + (", by seat" if "," in told else "")
+        if spell(value) in self.values.get(name, {}):
+            return told
+        if type(value) is int and self.options.get(name) and is_plural(doc):
+            return f"{value:,} {doc}" if value != 1 else f"1 {_singular(doc)}"
+        return f"{doc if '.' in name else f'“{doc}”'} set to {told}"
+
+    def settings(self, values: Mapping[str, object]) -> str:
+        return words.listing(self.setting(name, value) for name, value in values.items() if value is not None)
+
+
+def _singular(doc: str) -> str:
+    def one(match: re.Match[str]) -> str:
+        return "die" if match[0] == "dice" else re.sub("ies$", "y", match[0]).removesuffix("s")
+
+    return _PLURAL.sub(one, doc, count=1)
+
+
+def _how_it_plays(strategy: Strategy) -> str:
+    """The first sentence of its docstring, with the values of the parameters that it names in backticks."""
+    doc = words.first_sentence(" ".join(inspect.cleandoc(type(strategy).__doc__ or "").split()))
+    parameters = strategy._parameters()
+    return words.mid_sentence(re.sub(r"`(\w+)`", lambda name: spaced(parameters.get(name[1], name[1])), doc))

@@ -1,0 +1,137 @@
+"""Verdicts on small games whose truth is known: ties, sides, rare scores, and claims where there is no effect."""
+
+import pytest
+from helpers import ROOT, SIGMAS, assert_near, fairdice, row
+
+import simulator as sim
+
+NO_EFFECT, SIX_POINTS, JACKPOT, NO_WINNER, TIES, TEAMS = (
+    str(ROOT / "tests" / "games" / "findings" / f"{name}.py")
+    for name in ("no_effect", "six_point_gap", "jackpot", "no_winner", "ties", "teams")
+)
+
+
+def assert_rare(claims):
+    """At most 1 in 20, give or take what chance does to such a count."""
+    assert sum(claims) <= 0.05 * len(claims) + SIGMAS / 2 * (0.05 * 0.95 * len(claims)) ** 0.5
+
+
+@pytest.mark.parametrize("players", [4, 12])
+def test_no_effect_is_rarely_claimed(players):
+    results = [sim.compare(NO_EFFECT, {"burn": 1}, players=players, games=1000, seed=seed) for seed in range(100)]
+    assert_rare(["a real effect" in result.finding for result in results])
+    assert_rare([result.table.effect.isin(["real", "too small to notice"]).any() for result in results])
+    naive = [((result.table.low > 0) | (result.table.high < 0)).any() for result in results]
+    assert sum(naive) > 20, "so the test would notice if each interval were judged alone"
+
+
+def test_fair_seats_are_rarely_called_unfair():
+    assert_rare(["advantage" in sim.run(NO_EFFECT, players=12, games=1000, seed=seed).finding for seed in range(100)])
+
+
+def test_a_sweep_of_200_points_rarely_finds_a_difference():
+    results = [sim.sweep(NO_EFFECT, {"burn": "0..199"}, games=200, seed=seed) for seed in range(20)]
+    assert_rare(["runs from" in result.finding for result in results])
+    assert "shows no clear change" in results[0].plot().axes[0].get_title("left").replace("\n", " ")
+
+
+def test_a_real_difference_is_still_found():
+    assert "runs from" in sim.sweep(NO_EFFECT, {"players": "2..4"}, games=1000).finding
+    assert "a real effect" in sim.compare(NO_EFFECT, {"players": 5}, games=1000).finding
+
+
+def test_undecided_is_not_met():
+    arguments = ["--vary", "burn=0..59", "--max", "seat_gap=0.05", "--games", 10_000]
+    told = fairdice("tune", SIX_POINTS, *arguments, status=1).stdout
+    assert "cannot tell whether that is above the maximum of 5 points" in told
+    assert "undecided" in told
+    just_over = {"seat_gap": 0.059}
+    assert_rare([sim.tune(SIX_POINTS, {"burn": "0..39"}, max=just_over, games=2000, seed=s).ok for s in range(30)])
+    assert sim.tune(SIX_POINTS, {"burn": "0..39"}, max={"seat_gap": 0.1}, games=10_000).ok
+
+
+def test_a_rare_score_is_covered_or_warned_of():
+    assert "rare score" in sim.run(JACKPOT, games=100).warnings[0]
+    results = [sim.run(JACKPOT, games=2000, seed=seed) for seed in range(200)]
+    assert not results[0].warnings
+    assert_rare([not (own := row(result, "score_mean", 1))["low"] <= 4 <= own["high"] for result in results])
+
+
+def test_fair_shares_are_of_the_games_that_anybody_wins():
+    result = sim.tournament(NO_WINNER, strategy="bold,meek", games=50_000)
+    assert result.finding.startswith("The strategy “bold” dominates")
+    assert "where 20% would be fair" in result.finding
+    assert "no winner in 60% of the games" in result.finding
+    assert_near(row(result, "no_winner_rate", strategy="bold", opponent="meek"), 0.6)
+    run = sim.run(NO_WINNER, games=50_000)
+    assert_near(row(run, "no_winner_rate"), 0.6)
+    assert "where 20% would be fair" in run.finding
+    fair_line = run.plot("seats").axes[0].lines[-1]
+    assert fair_line.get_ydata()[0] == pytest.approx((1 - run["no_winner_rate"]) / 2)
+
+
+def test_ties_are_told_only_where_they_matter():
+    result = sim.run(TIES, games=50_000)
+    assert_near(row(result, "shared_win_rate"), 0.5)
+    assert "A tie ends 50% of the games" in result.finding
+    assert result["shared_win_rate"] == pytest.approx((result.games().winner_count > 1).mean())
+    assert "tie" not in repr(sim.run(SIX_POINTS, games=1000))
+    assert "shared_win_rate" not in sim.run(JACKPOT, games=10)
+
+
+def test_seats_that_win_together_are_a_side(tmp_path):
+    result = sim.run(TEAMS, games=100_000, out=tmp_path / "run.json")
+    assert "it is 1 against 3" in result.finding
+    assert "the sides are fair" in result.finding
+    assert not any(word in repr(result) for word in ("going first", "tie", "gap"))
+    bars = sim.load(tmp_path / "run.json").plot("seats").axes[0].patches
+    assert [bar.get_height() for bar in bars] == pytest.approx([0.5, 0.5], abs=0.01)
+
+
+HEROES = """
+    from simulator import *
+    class Options(Rules):
+        knight = Option(12, "games in 100 that the knight wins")
+    class Seat(Player):
+        knight_wins = Event("wins of the knight")
+        shared_win_rate = Event("feasts")
+    class Heroes(Game):
+        rules = Options()
+        players = Seats(Seat, min=2, max=2)
+        mechanics = {"armour": Mechanic("armour", {"thin": {"knight": 8}})}
+        def turn(self, me):
+            me.knight_wins += self.roll(100) <= self.rules.knight
+            me.shared_win_rate += 1
+            self.win(self.pick(self.players))
+"""
+
+
+def test_the_games_own_events_make_the_headline(write):
+    game, told = write("heroes.py", HEROES), "has 0.08 wins of the knight instead of 0.12"
+    assert f"{told}: a real effect" in sim.compare(game, {"knight": 8}, games=100_000).finding
+    assert told in sim.impact(game, "armour", games=100_000).finding
+    assert "wins of the knight in a game runs from" in sim.sweep(game, {"knight": "8,12"}, games=100_000).finding
+    assert "too small to notice" in sim.compare(game, {"knight": 11}, games=100_000).finding
+
+
+def test_an_event_with_a_name_of_ours_stays_the_users(write):
+    result = sim.run(write("heroes.py", HEROES), games=1000)
+    assert list(result.table.query("metric == 'shared_win_rate'").value) == [1]
+    assert "tie" not in result.finding
+
+
+def test_tune_tells_what_else_its_winner_changes():
+    vary = {"finish_round": [False, True]}
+    result = sim.tune("tierarzt", vary, max={"seat_gap": 0.05}, games=50_000)
+    shared = sim.run("tierarzt", rules={"finish_round": True}, games=50_000, seed=1)["shared_win_rate"]
+    assert 0.41 < shared < 0.44
+    assert any(f"the win is shared in {own}% of the games instead of 0%" in result.finding for own in (42, 43))
+    assert "a game takes about 11 minutes instead of 10" in result.finding
+    assert "shared wins" in repr(result)
+
+
+def test_the_shipped_tierarzt_is_fair_with_one_winner():
+    for players in (2, 3, 4):
+        result = sim.run(ROOT / "reports" / "tierarzt.toml", players=players, games=300_000)
+        assert row(result, "seat_gap")["high"] < 0.02
+        assert row(result, "shared_win_rate")["high"] < 0.2
