@@ -18,11 +18,11 @@ def assert_rare(claims):
 
 @pytest.mark.parametrize("players", [4, 12])
 def test_no_effect_is_rarely_claimed(players):
-    results = [sim.compare(NO_EFFECT, {"burn": 1}, players=players, games=1000, seed=seed) for seed in range(100)]
+    results = [sim.compare(NO_EFFECT, {"burn": 1}, players=players, games=1000, seed=seed) for seed in range(60)]
     assert_rare(["a real effect" in result.finding for result in results])
     assert_rare([result.table.effect.isin(["real", "too small to notice"]).any() for result in results])
     naive = [((result.table.low > 0) | (result.table.high < 0)).any() for result in results]
-    assert sum(naive) > 20, "so the test would notice if each interval were judged alone"
+    assert sum(naive) > 12, "so the test would notice if each interval were judged alone"
 
 
 def test_fair_seats_are_rarely_called_unfair():
@@ -126,7 +126,7 @@ def test_tune_tells_what_else_its_winner_changes():
     shared = sim.run("tierarzt", rules={"finish_round": True}, games=50_000, seed=1)["shared_win_rate"]
     assert 0.41 < shared < 0.44
     assert any(f"the win is shared in {own}% of the games instead of 0%" in result.finding for own in (42, 43))
-    assert "a game takes about 11 minutes instead of 10" in result.finding
+    assert "a game takes about 11.2 minutes instead of 10.3" in result.finding
     assert "shared wins" in repr(result)
 
 

@@ -25,12 +25,14 @@ THIRTY = """
         title = "狐と鶏 きつね"
         rules = Options()
         players = Seats(Seat)
-        mechanics = {f"m{n}": Mechanic(f"the long and winding rule number {n}", {"off": {"goal": 21 + n}}) for n in range(30)}
+        mechanics = {
+            f"m{n}": Mechanic(f"the long and winding rule number {n}", {"off": {"goal": 21 + n}}) for n in range(30)
+        }
         def turn(self, me):
             me.steps += self.roll()
             if me.steps >= self.rules.goal:
                 self.win(me)
-""".replace("for n in range(30)}", "\n            for n in range(30)}")
+"""
 MAKERS = {
     "run": lambda: sim.run("kurnik", detail=True, **FEW),
     "twelve seats": lambda: sim.run(NO_EFFECT, players=12, **FEW),

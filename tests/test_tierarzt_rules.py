@@ -164,6 +164,18 @@ def test_with_finish_round_all_who_reach_the_goal_share_the_win():
 
 
 @pytest.mark.parametrize(
+    ("second_tile", "dice", "winners"),
+    [(ELK_ABE, (A, B, E), [2]), (ELK_DE, (D, E, A), [1, 2]), (ELK_ABE, (C,) * 9, [1])],
+)
+def test_most_medicines_break_a_tie_among_those_at_the_goal(second_tile, dice, winners):
+    treated = ["dog", "elk"], ["cat", "dog"]
+    play = table([CAT_AB], [second_tile], treated=treated, finish_round=True, tie_break="medicines")
+    play.turn(A, B, C)
+    play.turn(*dice)
+    assert play.winners == winners
+
+
+@pytest.mark.parametrize(
     ("strategy", "stacks", "dice", "kept"),
     [
         ("reroller", [[CAT_AB]], (A, C, C), [False, False, False]),

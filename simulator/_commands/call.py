@@ -12,7 +12,9 @@ from simulator._commands.again import Again, Labels, changed_files
 from simulator._commands.delivery import Delivery
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, unknown
+from simulator._model.catalogue import split_strategies
 from simulator._model.design import Design
+from simulator._model.parsing import as_list
 from simulator._present import formats
 from simulator._present.documents import Document
 from simulator._present.result import PlayedAgain, Result
@@ -47,6 +49,10 @@ class Call:
         if not is_study(game):
             return settings.Settings.of(game, self.given)
         one_table = {name: value for name, value in self.given.items() if name != "mistakes"}
+        line_up = self.given.get("strategy")
+        seats = len(split_strategies(line_up) if isinstance(line_up, str) else as_list(line_up))
+        if seats > 1:
+            one_table.setdefault("players", seats)
         self.study = study = Study(game, one_table)
         if len(study.players) > 1 and "players" in self.given:
             raise FairdiceError("This command plays one number of players. To try several, use sweep --vary players=.")
