@@ -37,7 +37,7 @@ class Eager(KurnikStrategy):
 
 
 class Guarded(KurnikStrategy):
-    """Buys a rooster once it owns `at` hens; otherwise swaps chickens for a hen whenever it may."""
+    """Buys a rooster to keep the fox off, once it owns `at` hens. Otherwise it swaps chickens for a hen."""
 
     at: int = 3
 

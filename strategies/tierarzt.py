@@ -45,7 +45,7 @@ class Reroller(TierarztStrategy):
 
 
 class Focused(TierarztStrategy):
-    """Keeps the dice that count toward the needed tile that lacks the fewest."""
+    """Keeps the dice for the animal that is closest to being treated."""
 
     def keep(self, view: Tierarzt, dice: list[int]) -> list[bool]:
         pile = min(view.piles, key=lambda pile: (not pile.needed, view.lacking(pile)))

@@ -43,7 +43,7 @@ def test_a_real_difference_is_still_found():
 def test_undecided_is_not_met():
     arguments = ["--vary", "burn=0..59", "--max", "seat_gap=0.05", "--games", 10_000]
     told = fairdice("tune", SIX_POINTS, *arguments, status=1).stdout
-    assert "cannot tell whether that is above the maximum of 5 points" in told
+    assert "cannot tell whether that is above the maximum of 5 wins in 100" in told
     assert "undecided" in told
     just_over = {"seat_gap": 0.059}
     assert_rare([sim.tune(SIX_POINTS, {"burn": "0..39"}, max=just_over, games=2000, seed=s).ok for s in range(30)])
@@ -60,7 +60,7 @@ def test_a_rare_score_is_covered_or_warned_of():
 def test_fair_shares_are_of_the_games_that_anybody_wins():
     result = sim.tournament(NO_WINNER, strategy="bold,meek", games=50_000)
     assert result.finding.startswith("The strategy “bold” dominates")
-    assert "where 20% would be fair" in result.finding
+    assert "where luck alone would give 20%" in result.finding
     assert "no winner in 60% of the games" in result.finding
     assert_near(row(result, "no_winner_rate", strategy="bold", opponent="meek"), 0.6)
     run = sim.run(NO_WINNER, games=50_000)
@@ -73,7 +73,7 @@ def test_fair_shares_are_of_the_games_that_anybody_wins():
 def test_ties_are_told_only_where_they_matter():
     result = sim.run(TIES, games=50_000)
     assert_near(row(result, "shared_win_rate"), 0.5)
-    assert "A tie ends 50% of the games" in result.finding
+    assert "In 50% of the games a tie remains" in result.finding
     assert result["shared_win_rate"] == pytest.approx((result.games().winner_count > 1).mean())
     assert "tie" not in repr(sim.run(SIX_POINTS, games=1000))
     assert "shared_win_rate" not in sim.run(JACKPOT, games=10)
@@ -107,7 +107,7 @@ HEROES = """
 
 
 def test_the_games_own_events_make_the_headline(write):
-    game, told = write("heroes.py", HEROES), "has 0.08 wins of the knight instead of 0.12"
+    game, told = write("heroes.py", HEROES), "ins of the knight fall from 0.12 a game to 0.08"
     assert f"{told}: a real effect" in sim.compare(game, {"knight": 8}, games=100_000).finding
     assert told in sim.impact(game, "armour", games=100_000).finding
     assert "wins of the knight in a game runs from" in sim.sweep(game, {"knight": "8,12"}, games=100_000).finding

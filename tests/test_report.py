@@ -76,7 +76,7 @@ def test_page_one_says_if_another_bot_changes_the_verdict(rush, told, write, tmp
     sim.report(write("brawl.py", game), tmp_path / "report.pdf", games=300_000)
     first = pages(tmp_path / "report.pdf")[0]
     assert "Is it fair? Yes." in first
-    assert f"Does the verdict depend on the bots? {told}" in first
+    assert f"Does that verdict depend on the playing style? {told}" in first
     assert ("seat 1 wins 61%" in first) == (rush == 61)
 
 

@@ -74,7 +74,11 @@ def test_tierarzts_first_page(reports):
     before, after = sim.run("tierarzt", games=GAMES).games(), played("tierarzt").games()
     assert_page_one(printed, before, 0.5)
     assert "Is it fair? No." in printed
-    assert_says(proposal, "A tie ends # of the games", (after.winner_count > 1).mean())
+    assert_says(proposal, "In # of the games a tie remains", (after.winner_count > 1).mean())
+    assert "Take back any one of the changes, and a target is missed" in proposal
+    for undone in ({"goal": 5}, {"rolls": 3}, {"finish_round": False}, {"tie_break": "none"}):
+        other = played("tierarzt", rules=undone)
+        assert other["seat_gap"] > 0.02 or other["shared_win_rate"] > 0.2
     assert_says(proposal, "takes about # minutes instead of #", after.turns.mean() / 2, before.turns.mean() / 2)
 
 
@@ -101,15 +105,20 @@ def test_the_box_tells_a_ceiling_from_a_need(reports):
         for supply in ("finite", "unlimited")
     )
     needs = (quantile(finite[f"in_use_{tile}"], 0.99) for tile in ("chickens", "hens"))
-    assert_says(text, "never more than # chickens in use and # hens in use.", *needs)
-    assert_says(text, "The ceiling of # eggs in use is hit in # of the games", 54, (finite.in_use_eggs == 54).mean())
-    assert_says(text, "never run out, 99 games of 100 need at most # eggs", quantile(unlimited.in_use_eggs, 0.99))
+    assert_says(text, "never more than # chickens in use; the same goes for # hens in use.", *needs)
+    assert_says(
+        text,
+        "In # of the games, eggs in use reach their ceiling of #.",
+        (finite.in_use_eggs == 54).mean(),
+        finite.in_use_eggs.max(),
+    )
+    assert_says(text, "never run out, 99 games of 100 have at most # eggs", quantile(unlimited.in_use_eggs, 0.99))
 
 
 def test_variants_are_not_readings(reports):
     readings = " ".join(reports["kurnik"]).partition("Which unclear rules matter")[2].partition("Targets")[0]
     assert "what the fox takes" in readings
-    assert not any(words in readings for words in ("no fox", "the fox,", "every hen", "should settle"))
+    assert not any(words in readings for words in ("no fox", "without the fox", "every hen", "should settle"))
 
 
 def test_the_sweeps_ends_are_those_runs(reports):
@@ -130,7 +139,7 @@ def test_a_report_has_no_identifier_and_defines_each_bot(game, reports):
     ("game", "mechanic", "event", "absent", "doc"),
     [
         ("kurnik", "fox", "fox_visits", "off", "visits of the fox"),
-        ("tierarzt", "joker", "joker_treatments", "none", "treatments that took a star"),
+        ("tierarzt", "joker", "joker_treatments", "none", "animals treated with the joker"),
     ],
 )
 def test_what_a_mechanic_does(game, mechanic, event, absent, doc):
@@ -138,20 +147,24 @@ def test_what_a_mechanic_does(game, mechanic, event, absent, doc):
     games, text = result.games(), result.finding
     base, without = (games[games.variant == name] for name in ("base", absent))
     met, wins = by_player(base, event), by_player(base, "win")
-    told = f"A game has # {doc} on average, or # for each player; # of the players have none"
+    told = f"A game has # {doc} on average, or # for each player; # of the players never meet"
     assert_says(text, told, met.sum(axis=1).mean(), met.mean(), (met == 0).mean())
-    told = "A player with none wins # of the time, against # with one, # with two and # with three or more"
+    told = f"A player with no {doc} wins # of the time, against # with one, # with two and # with three or more"
     assert_says(text, told, *(wins[np.minimum(met, 3) == times].mean() for times in range(4)))
     old, new = base.turns.mean(), without.turns.mean()
     told = f"Without the {mechanic}, games are # turns {'shorter' if new < old else 'longer'} (# instead of #)"
     assert_says(text, told, abs(new - old), new, old)
     old, new = (np.ptp(by_player(own, "win").mean(axis=0)) for own in (base, without))
     if game == "kurnik":
-        assert_says(text, "each means # hens lost to the fox", by_player(base, "hens_lost_to_fox").sum() / met.sum())
+        assert_says(
+            text,
+            "Each time means on average # hens lost to the fox",
+            by_player(base, "hens_lost_to_fox").sum() / met.sum(),
+        )
         assert abs(new - old) < 0.02
         assert "Fairness between the seats hardly changes" in text
     else:
-        assert_says(text, "worst seat is # points instead of #", 100 * new, 100 * old)
+        assert_says(text, "worst seat is # wins in 100 instead of #", 100 * new, 100 * old)
     bot, rules = result.settings["strategy"], ({"fox": "off"} if game == "kurnik" else {"jokers": 0}, {})
     rates = (sim.tournament(game, strategy=[bot, "random"], rules=own, games=50_000, seed=1) for own in rules)
     truths = [own["win_rate"][bot, "random"] for own in rates]
@@ -167,19 +180,18 @@ def test_what_a_mechanic_does(game, mechanic, event, absent, doc):
 
 def test_who_clearly_loses_is_said_to():
     finding = sim.tournament("kurnik", strategy="expert,finisher,random", games=200_000).finding
-    assert re.match(r"The strategy “finisher” \(swaps .*\) dominates, though narrowly", finding)
+    assert re.match(r"The strategy “finisher” \(swaps .*\) is best, but only just", finding)
 
 
-@pytest.mark.parametrize("changes", [{}, {"goal": 5, "hen_price": 2}])
+@pytest.mark.parametrize("changes", [{}, {"hen_price": 2, "chicken_price": 9}])
 def test_the_experts_rules_hold_in_every_position(changes):
     advice = " ".join(repr(sim.exact("kurnik", rules=changes)).split())
     rules = KurnikRules._in_force(changes, 1)
     actions = best_play(rules).actions[0]
-    first, only_hens = re.search(
-        r"(?:From (\d) hens on|Throughout), whenever it can afford a hen it (buys)?", advice
-    ).groups()
-    allowed = {Action.BUY_HEN} if only_hens else {Action.BUY_HEN, Action.BUY_CHICKEN}
-    assert set(actions[int(first or 0) :, rules.hen_price :].ravel()) <= allowed
+    always_buys = re.search(r"(?:From (\d) hens on|Throughout), it buys a hen whenever it can", advice)
+    assert bool(always_buys) == bool(changes), "with the printed prices it may swap eggs first"
+    if always_buys:
+        assert set(actions[int(always_buys[1] or 0) :, rules.hen_price :].ravel()) == {Action.BUY_HEN}
     assert "the best play is to swap them" in advice
     for hens in range(rules.goal):
         assert set(actions[hens, (rules.goal - hens) * rules.hen_price :].ravel()) == {Action.BUY_HEN}

@@ -63,7 +63,7 @@ def test_check_fails_the_printed_tierarzt_and_passes_it_with_finish_round(write,
     fairdice("check", write("a.toml", TIERARZT), "--out", tmp_path / "a.xml", "--out", tmp_path / "a.md", status=1)
     assert ElementTree.parse(tmp_path / "a.xml").find(".//failure").get("type") == "fail"
     message = ElementTree.parse(tmp_path / "a.xml").find(".//failure").get("message")
-    assert re.search(r"worst seat is 2\d\.\d ±[\d.]+ points, above the maximum of 5 points", message)
+    assert re.search(r"worst seat is 2\d\.\d ±[\d.]+ wins in 100, above the maximum of 5 wins in 100", message)
     assert "| fail |" in (tmp_path / "a.md").read_text(encoding="utf-8")
     fairdice("check", write("b.toml", TIERARZT + "[rules]\nfinish_round = true\n"))
 
@@ -125,7 +125,7 @@ def test_against_names_the_broken_move_and_each_target_that_was_eased(write, tmp
     assert re.search(r"has changed by \+10\.\d ±[\d.]+, beyond the largest rise allowed, 2\.$", result.finding)
     assert [warning.partition(": ")[2] for warning in result.warnings] == [
         "the maximum for the average length in turns, from 90 to 95.",
-        "the maximum for the gap between the best and the worst seat, 20 points.",
+        "the maximum for the gap between the best and the worst seat, 20 wins in 100.",
         "they are no longer checked with 2 players.",
     ]
     assert "A target was removed" in (tmp_path / "check.xml").read_text(encoding="utf-8")

@@ -112,9 +112,11 @@ class Moves:
     def events(self) -> list[Move]:
         """The real moves of the game's own events, the largest first, without those that only follow the length."""
         real = [move for move in self._event_moves if move.is_real]
-        if (length := self.largest("turns_mean")) and length.is_real:
-            real = [move for move in real if abs(move.part - length.part) > 2 * NOTICEABLE_PART]
-        return sorted(real, key=lambda move: -math.sqrt(move.size) * abs(move.part))
+        length = self.largest("turns_mean")
+        expected = length.part if length and length.is_real else 0
+        if expected:
+            real = [move for move in real if abs(move.part - expected) > 2 * NOTICEABLE_PART]
+        return sorted(real, key=lambda move: -math.sqrt(move.size) * abs(move.part - expected))
 
     def side_events(self, is_absence: bool) -> list[Move]:
         """Those worth a mention in brief: rare enough to decide a game, or changed by a third.

@@ -11,6 +11,7 @@ from simulator._analysis.compare import Change, Comparison, compare
 from simulator._analysis.exact import ExactValues, exact
 from simulator._analysis.impact import MOST_IN_DEPTH, impact
 from simulator._analysis.opinions import Opinion, second_opinions
+from simulator._analysis.playing import play_each
 from simulator._analysis.run import Run, run_each
 from simulator._analysis.settings import Settings, changed_options
 from simulator._analysis.study import Study
@@ -23,6 +24,7 @@ from simulator._model.design import Design, Plan
 from simulator._model.parsing import spell
 
 CARELESS = 0.3  # The level of mistakes for a study that names only careful play.
+_MOST_UNDONE = 8
 _TOURNAMENT_PART = 5  # A tournament has many pairings, so each gets this part of the games, as does each other bot.
 
 
@@ -35,6 +37,7 @@ class Report:
     detail: Run
     before_after: dict[int, Comparison]  # By player count, where the study changes the printed rules.
     printed_rules_faults: dict[int, str]  # By player count, where those cannot be played.
+    undone: dict[str, list[Summary]]  # By changed option: the study's rules but for that one, at each player count.
     opinions: dict[int, list[Opinion]]  # By player count, on the rules in force,
     printed_opinions: dict[int, list[Opinion]]  # and on the printed rules where those are others.
     impact: Comparison | None
@@ -73,6 +76,7 @@ def report(session: Session, study: Study) -> Report:
         runs=runs,
         before_after=before_after,
         printed_rules_faults=faults,
+        undone=_each_change_undone(session, study) if before_after else {},
         opinions={count: ask(study.design(count, 0)) for count in study.players},
         printed_opinions={count: ask(part.base.design) for count, part in before_after.items()},
         readings=compare(session, detailed if game.peaks else plain, main, readings, by_seat=False)
@@ -111,6 +115,17 @@ def _before_and_after(
         else:
             comparisons[players] = compare(session, settings, before, [Change(after)])
     return comparisons, faults
+
+
+def _each_change_undone(session: Session, study: Study) -> dict[str, list[Summary]]:
+    designs = [study.design(count, 0) for count in study.players]
+    changed = {name: own for design in designs for name, own in changed_options(design).items() if not own._is_file}
+    undone = {}
+    for name, option in changed.items() if 1 < len(changed) <= _MOST_UNDONE else ():
+        with suppress(SenselessRules):
+            others = [design.plan.changed({name: option.default}).playable() for design in designs]
+            undone[name] = list(play_each(session, _fewer_games(study.settings), others))
+    return undone
 
 
 def _other_readings(main: Design) -> list[Change]:

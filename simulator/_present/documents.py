@@ -138,6 +138,7 @@ class ChangedSide(Side):
     differences: list[Difference]
     mechanic: str | None
     variant: str | None
+    is_of_first_seat: bool  # Whether all that changes is seat 1's strategy.
     event: str | None  # That counts how often a player meets the mechanic.
 
     @property

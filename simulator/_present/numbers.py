@@ -22,6 +22,13 @@ def in_points(figure: Figure) -> bool:
     return figure.is_rate and (figure.metric == "seat_gap" or isinstance(figure, Difference))
 
 
+def _points(metric: str, is_one: bool) -> str:
+    """Plain "points" would be taken for a score."""
+    if metric == "seat_gap":
+        return "win in 100" if is_one else "wins in 100"
+    return "percentage point" if is_one else "percentage points"
+
+
 def decimals_for(figure: Figure) -> int:
     size = abs(figure.value or 0) * _scale(figure)
     if figure.games is None:
@@ -82,13 +89,13 @@ def margin(figure: Figure, decimals: int) -> str:
 
 
 def told(figure: Figure, decimals: int | None = None, signed: bool = False, unit: bool = True) -> str:
-    """For prose, as in "27%", "27% ±2" or "3.0 ±0.2 points"."""
+    """For prose, as in "27%", "27% ±2" or "3.0 ±0.2 wins in 100"."""
     decimals = decimals_for(figure) if decimals is None else decimals
     text = plain(figure, decimals, signed).replace("<", "under ").replace(">", "over ")
     if not is_settled(figure, decimals):
         text += f" {margin(figure, decimals)}"
     if unit and in_points(figure) and figure.value is not None:
-        return f"{text} point" if text == "1" else f"{text} points"
+        return f"{text} {_points(figure.metric, text in ('1', 'under 1'))}"
     return text
 
 
@@ -115,7 +122,7 @@ def bound(metric: str, end: float, is_move: bool = False) -> str:
     if not is_rate(metric):
         return f"{end:g}"
     if metric == "seat_gap" or is_move:
-        return f"{end * 100:g} {'point' if abs(end) == 0.01 else 'points'}"
+        return f"{end * 100:g} {_points(metric, abs(end) == 0.01)}"
     return f"{end * 100:g}%"
 
 

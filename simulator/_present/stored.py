@@ -75,7 +75,7 @@ def _plot_data(document: Document) -> Json:
                 "base": {"told": base.name, **_side(base)},
                 "variants": [
                     {"told": side.name, "lead": side.opening, **side.labels, "finding": side.finding, **_side(side)}
-                    | _if_any(event=side.event)
+                    | _if_any(event=side.event, first_seat=side.is_of_first_seat)
                     for side in document.changes
                 ],
                 "views": document.views,
@@ -144,6 +144,7 @@ def _comparison(kind: type[CompareDocument], rows: list[Row], data: Json, shared
             mechanic=side.get("mechanic"),
             variant=side.get("variant"),
             event=side.get("event"),
+            is_of_first_seat=side.get("first_seat", False),
         )
 
     return kind(

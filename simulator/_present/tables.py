@@ -1,7 +1,6 @@
 """Tables of text: a document's whole table, and columns lined up for a terminal."""
 
 import re
-import textwrap
 from collections.abc import Iterator, Sequence
 
 from simulator._measures.figures import FIGURE_COLUMNS, Difference, Figure, Label
@@ -59,17 +58,16 @@ def is_numeric(column: Sequence[str]) -> bool:
 
 def fitted(cells: Cells, width: int) -> Cells:
     """With line breaks in long heads, and in the widest column of text if the table needs that to fit."""
-
-    def broken(cell: str, room: int) -> str:
-        return textwrap.fill(cell, room, break_long_words=False, break_on_hyphens=False)
-
     header, *rows = cells
     columns = list(zip(*cells, strict=True))
     widths = [max([*map(words.width, column[1:]), min(words.width(column[0]), _HEAD_WIDTH)]) for column in columns]
     widest = max(range(len(widths)), key=lambda at: (not is_numeric(columns[at]), widths[at]))
     room = max(width - sum(widths) + widths[widest] - 2 * len(widths), 2 * _HEAD_WIDTH)
-    heads = [broken(head, max(min(own, room), _HEAD_WIDTH)) for head, own in zip(header, widths, strict=True)]
-    return [heads, *([broken(cell, room) if at == widest else cell for at, cell in enumerate(row)] for row in rows)]
+    heads = [words.broken(head, max(min(own, room), _HEAD_WIDTH)) for head, own in zip(header, widths, strict=True)]
+    return [
+        heads,
+        *([words.broken(cell, room) if at == widest else cell for at, cell in enumerate(row)] for row in rows),
+    ]
 
 
 def aligned(cells: Cells, numbers: bool = True) -> list[str]:

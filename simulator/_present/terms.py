@@ -16,12 +16,12 @@ from simulator._present import words
 # For prose, and for the head of a row or column.
 _METRICS = {
     "turns_mean": ("average length in turns", "turns"),
-    "turns_median": ("number of turns that half the games stay within", "turns, half the games within"),
-    "turns_p95": ("number of turns that 19 games in 20 stay within", "turns, 19 in 20 within"),
+    "turns_median": ("number of turns that half the games stay within", "turns in a middling game"),
+    "turns_p95": ("number of turns that 19 games in 20 stay within", "turns in a long game"),
     "rounds_mean": ("average length in rounds", "rounds"),
     "minutes_mean": ("average length in minutes", "minutes"),
-    "minutes_p95": ("number of minutes that 19 games in 20 stay within", "minutes, 19 in 20 within"),
-    "seat_gap": ("gap between the best and the worst seat", "gap between seats (points)"),
+    "minutes_p95": ("number of minutes that 19 games in 20 stay within", "minutes in a long game"),
+    "seat_gap": ("gap between the best and the worst seat", "gap between seats (wins in 100)"),
     "win_rate": ("share of wins", "wins"),
     "team_win_rate": ("share of games that the team wins", "the team wins"),
     "score_mean": ("average score", "average score"),
@@ -169,6 +169,13 @@ class Terms:
         if type(value) is int and self.options.get(name) and is_plural(doc):
             return f"{value:,} {doc}" if value != 1 else f"1 {_singular(doc)}"
         return f"{doc if '.' in name else f'“{doc}”'} set to {told}"
+
+    def by_players(self, name: str, values: Mapping[int, object]) -> str:
+        """A setting that may differ by player count."""
+        if len(set(values.values())) == 1:
+            return self.setting(name, next(iter(values.values())))
+        told = words.by_players({count: self.value(name, own) for count, own in values.items()})
+        return f"“{self.name(name)}” set to {told}"
 
     def settings(self, values: Mapping[str, object]) -> str:
         return words.listing(self.setting(name, value) for name, value in values.items() if value is not None)

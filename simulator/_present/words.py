@@ -1,5 +1,7 @@
 """Grammar: lists, plurals and the starts of sentences."""
 
+import re
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Mapping
 
@@ -63,6 +65,16 @@ def first_sentence(text: str) -> str:
 
 def joined(*sentences: str) -> str:
     return " ".join(filter(None, sentences))
+
+
+def broken(text: str, room: int, most_lines: int | None = None, inside_words: bool = False) -> str:
+    """Into lines, of which a short remark in brackets takes just one."""
+    glued = re.sub(r"\([^()]{1,12}\)", lambda remark: remark[0].replace(" ", "\0"), text)
+    fitting = max(room * len(text) // (width(text) or 1), 4)
+    lines = textwrap.fill(
+        glued, fitting, max_lines=most_lines, placeholder="…", break_long_words=inside_words, break_on_hyphens=False
+    )
+    return lines.replace("\0", " ")
 
 
 def width(text: str) -> int:

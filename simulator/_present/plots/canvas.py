@@ -2,7 +2,6 @@
 
 import io
 import logging
-import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -83,10 +82,7 @@ def picture_bytes(picture: MatplotlibFigure, ending: str, description: str = "",
 
 def text(value: object, width: int = 0, most_lines: int | None = None) -> str:
     """Users' words stay words: matplotlib would read what lies between two $ as maths."""
-    plain = str(value)
-    if width:
-        fitting = max(width * len(plain) // (words.width(plain) or 1), 4)
-        plain = textwrap.fill(plain, fitting, max_lines=most_lines, placeholder="…", break_on_hyphens=False)
+    plain = words.broken(str(value), width, most_lines, inside_words=True) if width else str(value)
     return plain.replace("$", r"\$")
 
 
@@ -152,14 +148,13 @@ def bars(
         width,
         color=_FILLS[number % len(_FILLS)],
         edgecolor=_COLOURS[number % len(_COLOURS)],
-        hatch=_HATCHES[number % len(_HATCHES)],
+        hatch=None if is_labelled else _HATCHES[number % len(_HATCHES)],
         linewidth=0.8,
-        yerr=errors(figures),
+        yerr=None if all(numbers.is_settled(figure, 0) for figure in figures) else errors(figures),
         ecolor=INK,
     )
     low, high = min(places) - 0.5, max(places) + 0.5
     is_narrow = letters(ax, 8) * width / max(high - low, 2) < 3.2
-    ground = {"facecolor": _FILLS[number % len(_FILLS)], "linewidth": 0, "pad": 1} if number else None
     tallest = max(ax.dataLim.ymax, 1e-9)
     for place, figure in zip(places, figures, strict=True) if is_labelled else ():
         is_short = figure.known_value < tallest * (0.25 if is_narrow else 0.14)
@@ -172,7 +167,6 @@ def bars(
             va="bottom",
             fontsize=8,
             rotation=90 if is_narrow else 0,
-            bbox=None if is_short else ground,
         )
     return drawn
 

@@ -144,4 +144,4 @@ def overview(ax: Axes, document: CompareDocument, sides: Sequence[ChangedSide], 
     what = {"turns_mean": "the length", "seat_gap": "fairness"}.get(metric, f"the {terms.metric(metric)}")
     across = f"Change in {'turns' if metric == 'turns_mean' else 'the gap' if metric == 'seat_gap' else what}"
     title = f"{real} of {len(sides)} clearly change {what}"
-    canvas.titled(ax, title, across + (", in points" if base.is_rate else ""), "", indent=16)
+    canvas.titled(ax, title, across + (" (in 100 games)" if base.is_rate else ""), "", indent=16)

@@ -1,7 +1,7 @@
 """Panels over many designs: a sweep's lines and heat maps, and a tournament."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from matplotlib import colormaps
@@ -9,6 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize, SymLogNorm
 from matplotlib.container import Container
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.fairness import LARGE_GAP
@@ -81,7 +82,7 @@ def _range(figures: Sequence[Figure], terms: Terms, steps: float) -> tuple[float
     return low, max(most, low + wanted)
 
 
-def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms) -> None:
+def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms, now: Mapping[str, object]) -> None:
     """One line a seat, with its band. Words on the x axis get dots instead."""
     levels, first = _levels(figures, name), figures[0]
     scale, ranks = _scale(levels), {level: at for at, level in enumerate(levels)}
@@ -102,8 +103,13 @@ def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms) -> None:
     else:
         _name_ticks(ax, _names(figures, name, terms))
         ax.set_xlim(-0.5, len(levels) - 0.5)
-    if len(seats) > 1:
-        canvas.legend(ax, handles, [f"seat {seat}" for seat in seats])
+    handles, labels = (handles, [f"seat {seat}" for seat in seats]) if len(seats) > 1 else ([], [])
+    if now.get(name) in levels:
+        place = levels.index(now[name])
+        handles.append(ax.axvline(scale[place] if scale else place, color=canvas.GREY, linestyle=":"))
+        labels.append("the rules in force")
+    if labels:
+        canvas.legend(ax, handles, labels)
     canvas.rate_axis(ax.yaxis, first)
     (low, high), (bottom, top) = _range(figures, terms, steps=3), ax.get_ylim()
     ax.set_ylim(0 if first.metric == "seat_gap" else min(low, bottom), max(high, top))
@@ -142,8 +148,12 @@ def heat_map(
     among: Sequence[Figure],
     terms: Terms,
     fair: Callable[[Figure], float] | None = None,
+    now: Mapping[str, object] | None = None,
 ) -> None:
-    """`among` are the figures of all the panels that share its scales. With `fair`, colours show the way from it."""
+    """`among` are the figures of all the panels that share its scales. With `fair`, colours show the way from it.
+
+    `now` are the rules in force.
+    """
     (across, up), first = names, figures[0]
     columns, rows = _levels(among, across), _levels(among, up)
     norm: Normalize
@@ -166,6 +176,10 @@ def heat_map(
     edges = np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
     mesh = ax.pcolormesh(*edges, values, cmap=colours, norm=norm)
     indent = taken * 3 // 4
+    if now and now.get(across) in columns and now.get(up) in rows:
+        corner = columns.index(now[across]) - 0.5, rows.index(now[up]) - 0.5
+        frame = ax.add_patch(Rectangle(corner, 1, 1, fill=False, edgecolor="#D55E00", linewidth=2, clip_on=False))
+        canvas.legend(ax, [frame], ["the rules in force"])
     if size < _SMALLEST_LETTERS:
         bar = ax.figure.colorbar(
             mesh,
@@ -180,7 +194,7 @@ def heat_map(
     step = -(-len(rows) // 12)
     ax.set_yticks(range(0, len(rows), step), [canvas.text(name, _LABEL_WIDTH, 4) for name in row_names[::step]])
     labels = (
-        "At a table of" if across == "opponent" else words.sentence(terms.name(across)),
+        "When all the others play" if across == "opponent" else words.sentence(terms.name(across)),
         words.sentence(terms.name(up)),
     )
     canvas.titled(ax, title, labels[0] + _precision_told(figures, decimals), labels[1], indent)
@@ -201,7 +215,7 @@ def tournament(ax: Axes, document: TournamentDocument, rates: Sequence[Figure]) 
         return (1 - nobody.get(tuple(rate.labels.values()), 0)) / document.players
 
     shares = {f"{fair(rate):.0%}" for rate in rates}
-    share = f"the fair {min(shares)}" if len(shares) == 1 else "a fair share of the games that anybody wins"
-    title = f"How often one bot wins at a table of another: blue is above {share}, red below"
+    share = f"the {min(shares)} of luck alone" if len(shares) == 1 else "a fair share of the games that anybody wins"
+    title = f"How often one bot wins among others: blue is above {share}, red below"
     heat_map(ax, rates, ("opponent", "strategy"), title, rates, document.about.terms, fair)
     ax.invert_yaxis()

@@ -136,8 +136,11 @@ def _of_sweep(document: SweepDocument, kind: str | None) -> Panels:
         if not figures:
             panels[metric] = _NO_GAMES
         elif len(names) == 1:
-            height = 2.8 + grids.slant_height(figures, names[0], terms)
-            panels[metric] = Panel(partial(grids.lines, figures=figures, name=names[0], terms=terms), height)
+            height = 3.0 + grids.slant_height(figures, names[0], terms)
+            panels[metric] = Panel(
+                partial(grids.lines, figures=figures, name=names[0], terms=terms, now=document.about.settings["rules"]),
+                height,
+            )
         else:
             panels |= _heat_maps(document, figures, *names)
     return panels
@@ -149,13 +152,20 @@ def _heat_maps(document: SweepDocument, figures: list[Figure], across: str, up: 
     for figure in figures:
         facets.setdefault(tuple(figure.labels[name] for name in others), []).append(figure)
     terms = document.about.terms
-    panels, height = Panels(), max(grids.map_height(figures, across, up, terms), 3.1)
+    panels, height = Panels(), max(grids.map_height(figures, across, up, terms) + 0.2, 3.3)
     fair = _fair_shares(document) if figures[0].metric == "win_rate" and document.players > 1 else None
     for values, own in facets.items():
         facet = terms.settings(dict(zip(others, values, strict=True)))
         title = f"with {facet}, {grids.range_told(own, terms)}" if facet else grids.range_told(own, terms)
         draw = partial(
-            grids.heat_map, figures=own, names=(across, up), title=title, among=figures, terms=terms, fair=fair
+            grids.heat_map,
+            figures=own,
+            names=(across, up),
+            title=title,
+            among=figures,
+            terms=terms,
+            fair=fair,
+            now=None if others else document.about.settings["rules"],
         )
         panels[f"{own[0].metric} {len(panels)}"] = Panel(draw, height)
     return panels

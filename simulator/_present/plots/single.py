@@ -77,11 +77,11 @@ def leader(ax: Axes, figures: Sequence[Figure]) -> None:
     line = canvas.dots(ax, played, rounds, joined=True)
     fair = ax.axhline(fair_share(figures), color=GREY, linestyle="--", linewidth=1)
     ax.set_ylim(0, 1)
-    canvas.legend(ax, [line, fair], ["the leader, in games still running", "fair share"])
+    canvas.legend(ax, [line, fair], ["the leader", "fair share"])
     best = max(range(len(rounds)), key=lambda at: rounds[at].lowest)
     title = f"Whoever leads after round {played[0]} wins {numbers.told(rounds[0])} of the time"
     if best > 0:
         title += f"; after round {played[best]}, it is {numbers.told(rounds[best])}"
-    canvas.titled(ax, title, "Rounds played", "Chance to win")
+    canvas.titled(ax, title, "Rounds played, in games that go on", "Chance to win")
     canvas.as_percent(ax.yaxis)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

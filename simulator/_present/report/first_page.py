@@ -6,21 +6,20 @@ from functools import partial
 from simulator._analysis.effects import Moves, judged, unpaired
 from simulator._analysis.fairness import Advantage, Fairness, Size, camps_in, fairness_of
 from simulator._analysis.opinions import Opinion
-from simulator._analysis.settings import changed_options
 from simulator._analysis.summary import Summary
-from simulator._analysis.targets import targeted
-from simulator._analysis.verdicts import Verdict
-from simulator._measures.figures import Figure, by_value, find, known, of_metric, with_labels
+from simulator._measures.figures import Effect, Figure, by_value, find, known, of_metric, with_labels
 from simulator._present import numbers, words
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.plots import changes
 from simulator._present.plots.panels import Panel, panels_of
 from simulator._present.report.blocks import Block, Heading, PanelRow, Paragraph, SmallPrint, TextTable
+from simulator._present.report.proposal import changes_told, each_is_needed, missed_targets, proposed
+from simulator._present.report.sections import lifted_ceilings
 from simulator._present.sentences.check import against_bound, wanted
 from simulator._present.sentences.mechanic import how_often, variants_told
 from simulator._present.sentences.moves import moved
 from simulator._present.sentences.report import Parts
-from simulator._present.sentences.run import in_minutes, length
+from simulator._present.sentences.run import ceilings, in_minutes, length
 from simulator._present.sentences.tournament import choices_in_brief
 from simulator._present.sentences.winners import seat_verdict, seats_in_brief, who_wins
 from simulator._present.terms import Terms
@@ -39,17 +38,21 @@ def first_page(parts: Parts) -> Iterator[Block]:
     yield Paragraph(
         _fairness(printed, summary), "Is it fair?" if find(summary.figures, "seat_gap") else "How does it go?"
     )
+    yield from _bots(
+        parts,
+        report.printed_opinions if is_changed else report.opinions,
+        "Does that verdict depend on the playing style?",
+    )
     yield Paragraph(_lengths(parts, summary), "How long does it last?")
     if not is_changed:
         yield from _choices_and_mechanics(parts)
-    yield from _bots(
-        parts, report.printed_opinions if is_changed else report.opinions, "Does the verdict depend on the bots?"
-    )
     yield from _warnings(parts)
-    yield _picture(parts)
-    yield Heading("What to change")
-    yield from _proposal(parts) if is_changed else _without_a_proposal(parts)
-    yield _overview(parts)
+    if assumptions := parts.main.rules.assumptions():
+        yield Paragraph(words.joined(*assumptions), "Bear in mind.")
+    if is_changed:
+        yield from (Heading("What to change"), *_proposal(parts), _picture(parts), _overview(parts))
+    else:
+        yield from (_picture(parts), _overview(parts), Heading("What to change"), *_without_a_proposal(parts))
     yield SmallPrint(_small_print(parts))
 
 
@@ -100,10 +103,7 @@ def _choices_and_mechanics(parts: Parts) -> Iterator[Block]:
         yield Paragraph(variants_told(impact, impact.largest_first[:2]), "Which mechanics matter most?")
         return
     for name in map(str, impact.by_mechanic):
-        event = impact.event_of(name)
-        told = words.joined(
-            how_often(impact, event) if event else "", variants_told(impact, impact.main_first(name)[:1])
-        )
+        told = words.joined(how_often(impact, name), variants_told(impact, impact.main_first(name)[:1]))
         yield Paragraph(told, f"What does {parts.terms.mechanic(name)} do?")
 
 
@@ -122,7 +122,10 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
     upset = max(((own.upset, own) for own in everyone if own.upset), key=lambda pair: pair[0].size, default=None)
     misses = ((figure, own) for own in everyone for figure in own.missed)
     miss = max(misses, key=lambda pair: bounds[pair[0].metric].miss(pair[0]), default=None)
-    told = [f"No: who wins is judged the same with {'the other bot' if others == 1 else f'{others} other bots'}."]
+    ways = "the other way" if others == 1 else f"any of {others} other ways"
+    told = [f"No: it is much the same if everybody plays in {ways}."]
+    if any(own.moves.effect_on("win_rate", "team_win_rate") is Effect.UNCLEAR for own in everyone):
+        told = ["With so few games we cannot tell."]
     if upset:
         move, opinion = upset
         verdict = f": {seat_verdict(opinion.summary)}" if find(opinion.summary.figures, "seat_gap") else ""
@@ -152,17 +155,6 @@ def _picture(parts: Parts) -> Block:
     return PanelRow([seats, panels_of(change, "length")[0]], _PICTURE_HEIGHTS)
 
 
-def _changes(parts: Parts) -> str:
-    study, terms = parts.study, parts.terms
-    options = {name: own for count in study.players for name, own in changed_options(study.design(count, 0)).items()}
-    told = []
-    for name, option in options.items():
-        values = {count: terms.setting(name, study.plan(count).value_of(name)) for count in study.players}
-        old = "" if option._words else f" instead of {terms.value(name, option.default)}"
-        told += [] if option._is_file else [words.by_players(values) + old]
-    return words.listing(told)
-
-
 def _proposal(parts: Parts) -> Iterator[Block]:
     report, terms = parts.report, parts.terms
     after = {count: report.runs[count, 0].summary for count in parts.study.players}
@@ -175,19 +167,17 @@ def _proposal(parts: Parts) -> Iterator[Block]:
             if move.is_real
             else ""
         )
-    yield Paragraph(f"Play with {_changes(parts)}.", "The proposal.")
+    yield Paragraph(f"Play with {'; '.join(changes_told(parts, proposed(parts)))}.", "The proposal.")
     yield Paragraph(
         words.joined(*told), "Is it fair then?" if find(parts.main_run.figures, "seat_gap") else "How does it go then?"
     )
     if parts.check:
-        figures = [
-            figure for own in report.before_after.values() for figure in targeted(own.base.figures, parts.study.bounds)
-        ]
-        failing = (own for own in known(figures) if parts.study.bounds[own.metric].verdict(own) is Verdict.FAIL)
-        names = list(dict.fromkeys(f"the {terms.metric(own.metric)}" for own in failing))
-        printed = f"The printed rules miss the target for {words.listing(names)}." if names else ""
+        missed = [f"the {terms.metric(own)}" for own in missed_targets(parts, list(report.printed.values()))]
+        printed = f"The printed rules miss the target for {words.listing(missed)}." if missed else ""
+        if parts.check.ok and each_is_needed(parts):
+            printed = "Take back any one of the changes, and a target is missed."
         yield Paragraph(words.joined(_targets(parts), printed), "Does that meet the targets?")
-    yield from _bots(parts, report.opinions, "Does that depend on the bots?")
+    yield from _bots(parts, report.opinions, "Does that depend on the playing style?")
 
 
 def _targets(parts: Parts) -> str:
@@ -202,13 +192,17 @@ def _targets(parts: Parts) -> str:
 def _without_a_proposal(parts: Parts) -> Iterator[Block]:
     answer = _short_answer(list(parts.report.printed.values()))
     if parts.check:
-        yield Paragraph(_targets(parts), "Nothing has to change." if parts.check.ok else "Something has to change.")
+        yield Paragraph(
+            _targets(parts), "The targets need no change." if parts.check.ok else "Something has to change."
+        )
     elif answer in ("No.", "Not quite."):
         yield Paragraph("The seats are not equal, and this study tries no cure for it.", "The order of play.")
     else:
         yield Paragraph("This study sets no targets, and proposes no change.")
     if answer != "Yes." and (fairer := _fairest_tried(parts)):
         yield Paragraph(fairer, "To make it fairer.")
+    if told := ceilings(parts.report.detail):
+        yield Paragraph(words.joined(told, *lifted_ceilings(parts)), "The box.")
 
 
 def _fairest_tried(parts: Parts) -> str:
@@ -227,9 +221,10 @@ def _fairest_tried(parts: Parts) -> str:
         moved(own, parts.terms) for own in moves.outcomes if own.metric.endswith("_rate") and not own.difference.seat
     ]
     length = f"a game takes about {in_minutes(minutes.after)} instead of {numbers.told(minutes.before)}"
+    settings = changes_told(parts, {name: {parts.main.players: value} for name, value in gap.labels.items()})
     return (
-        f"The fairest of the {len(gaps)} settings tried for {words.counted(parts.main.players, 'player')} is "
-        f"{parts.terms.settings(gap.labels)}. Then {words.listing([moved(move, parts.terms), *others, length])}."
+        f"Of all that this report tries for {words.counted(parts.main.players, 'player')}, it is fairest with "
+        f"{'; with '.join(settings)}. Then {words.listing([moved(move, parts.terms), *others, length])}."
     )
 
 
@@ -255,5 +250,9 @@ def _small_print(parts: Parts) -> str:
         told.append(
             "Seat 1 goes first. The gap between seats is how many more games in 100 the best seat wins than the worst."
         )
-    notes = [note for note in run.about.notes if not note.startswith("The bot ")]
-    return words.joined(*told, "A turn is one player's.", numbers.CONVENTION, *notes)
+    notes = [
+        note
+        for note in run.about.notes
+        if not note.startswith("The bot ") and note not in parts.main.rules.assumptions()
+    ]
+    return words.joined(*told, "A turn is one go by one player.", numbers.CONVENTION, *notes)

@@ -17,15 +17,15 @@ def last_pages(parts: Parts, command: str) -> Iterator[Block]:
     notes = (note for note in parts.detail.about.notes if not note.startswith("Where the rules are unclear"))
     yield Paragraph(words.joined(*notes, *parts.left_out))
     yield Paragraph(
-        "All figures come from games that a computer played, unless they are called exact. Other dice would give "
-        "slightly other figures: 19 times in 20 the truth lies within the ± or the error bar, and where none is shown, "
-        "within 1 of the last digit. Variants are played on the same dice, and where many are compared, a difference "
-        f"counts only if it stands out among them all. It is too small to notice below {NOTICEABLE_RATE * 100:g} games "
-        f"in 100, or {NOTICEABLE_PART:.0%} of a length. A game that has not ended after {main.max_turns:,} turns is "
-        "unfinished, and is left out of win rates and lengths."
+        "All figures come from games that a computer played, unless they are called exact. Playing as many again would "
+        "give slightly different figures: 19 times in 20 the truth lies within the ± or the error bar, and where "
+        "none is shown, within 1 of the last digit. Variants are played with the same rolls, and a difference that "
+        f"could be luck is not reported. We call it too small to notice if it is under {NOTICEABLE_RATE * 100:g} wins "
+        f"in 100 games, or changes the length by under {NOTICEABLE_PART:.0%}. A game that has not ended after "
+        f"{main.max_turns:,} turns is unfinished, and is left out of wins and lengths."
     )
     yield Paragraph(
-        f"Made by fairdice {VERSION}. The seed, {study.settings.seed}, picks the dice. "
+        f"Made by fairdice {VERSION}. The seed, {study.settings.seed}, is the number that fixes the rolls. "
         "This command makes the report again:",
         sticky=True,
     )

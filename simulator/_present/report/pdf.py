@@ -22,7 +22,7 @@ from simulator._present.tables import is_numeric
 
 Scale = tuple[float, float]  # Of the text and of the pictures.
 _DRAWN_WIDTH = 8.0  # Inches. Pictures are drawn wider and shrunk, so that their letters match the text's.
-_SCALES: list[Scale] = list(product((1, 1.06, 0.94, 1.12, 0.88, 1.18, 1.24), (1, 0.93, 0.86, 0.8)))
+_SCALES: list[Scale] = list(product((1, 1.06, 0.94, 1.12, 0.88, 1.18, 1.24), (1, 0.93, 0.86)))
 _WELL_FILLED = 0.68  # Of a page's height.
 
 
@@ -41,6 +41,7 @@ def typeset(parts: Parts, command: str) -> tuple[bytes, list[str]]:
             "title": study.title,
             "subtitle": f"A balance report{about}, for {words.players(study.players)}",
             "footer": " ".join(parts.main.rules.assumptions())[:300],
+            "header": "These pages are about the rules with the proposed changes." if parts.before_after else "",
             "first": blocks[: len(first)],
             "rest": blocks[len(first) :],
         }

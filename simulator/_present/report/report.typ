@@ -67,8 +67,8 @@
   let fits = (roomy + tight).find(size => measure(block(width: page.width, first-page(..size))).height < page.height - 2pt)
   first-page(..if fits == none { tight.last() } else { fits })
 })
-#pagebreak()
 
+#set page(header: text(8pt, blue, data.header))
 #set text(9pt * text-scale)
 #for b in data.rest {
   show-block(b, picture-scale)

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from simulator._analysis.effects import OUTCOMES
 from simulator._analysis.impact import MOST_IN_DEPTH
 from simulator._measures.figures import Effect, Figure, find, known, of_metric
 from simulator._present import numbers, words
 from simulator._present.brief import brief_table, by_design, main_metrics
-from simulator._present.documents import CompareDocument, Document, ExactDocument, TournamentDocument
+from simulator._present.documents import CompareDocument, Document, ExactDocument, SweepDocument, TournamentDocument
 from simulator._present.plots.panels import panels_of
 from simulator._present.report.blocks import Block, Heading, Paragraph, SmallPrint, TextTable, panel_rows
+from simulator._present.report.proposal import why_each_change
 from simulator._present.sentences.mechanic import mechanic_told
-from simulator._present.sentences.moves import in_brief
+from simulator._present.sentences.moves import in_brief, moved
 from simulator._present.sentences.report import Parts
 from simulator._present.sentences.run import drama, peaks
 
@@ -19,8 +21,7 @@ _MOST_SWEEP_PANELS = 8
 
 
 def sections(parts: Parts) -> Iterator[Block]:
-    if parts.before_after:
-        yield Paragraph("From here on, all figures are for the changed rules.", sticky=True)
+    yield from why_each_change(parts)
     yield from _tables(parts)
     if parts.impact:
         yield from _mechanics(parts, parts.impact)
@@ -33,14 +34,14 @@ def sections(parts: Parts) -> Iterator[Block]:
     if told := peaks(parts.report.detail):
         yield from (
             Heading("What the box needs"),
-            Paragraph(words.joined(told, *_lifted_ceilings(parts))),
+            Paragraph(words.joined(told, *lifted_ceilings(parts))),
             _basis(parts, parts.detail),
         )
     for sweep in parts.sweeps:
         first, *others = map(parts.terms.name, sweep.varied)
         yield Heading("Varying several things together" if others else f"Varying: {first}")
         yield from (
-            *_kept(sweep.finding.split("\n")),
+            *_kept(_sweep_told(sweep)),
             *panel_rows(panels_of(sweep)[:_MOST_SWEEP_PANELS]),
             _basis(parts, sweep),
         )
@@ -58,6 +59,16 @@ def sections(parts: Parts) -> Iterator[Block]:
         yield SmallPrint(f"Each target is checked at each number of players{levels}.")
 
 
+def _sweep_told(sweep: SweepDocument) -> list[str]:
+    """The ends of a range take many words where several things vary, and the pictures show them."""
+    terms, told = sweep.about.terms, sweep.finding.split("\n")
+    if len(sweep.varied) == 1:
+        return told
+    drawn = tuple(f"The {terms.metric(metric)} runs from" for metric in ("turns_mean", "seat_gap"))
+    names = words.listing(f"“{terms.name(name)}”" for name in sweep.varied)
+    return [f"Each cell is one combination of {names}.", *(line for line in told if not line.startswith(drawn))]
+
+
 def _kept(paragraphs: Sequence[str]) -> Iterator[Block]:
     """On one page."""
     yield from (Paragraph(text, sticky=True) for text in paragraphs[:-1])
@@ -69,7 +80,7 @@ def _basis(parts: Parts, part: Document, *remarks: str) -> Block:
     if parts.before_after:
         subject = re.sub(r", with .*;", ", with the changed rules;", subject)
     warnings = (f"Warning: {warning}" for warning in part.about.warnings)
-    return SmallPrint(words.joined(f"{words.sentence(subject)}.", *remarks, *warnings))
+    return SmallPrint(words.joined(f"Unless a line says otherwise: {subject}.", *remarks, *warnings))
 
 
 def _tables(parts: Parts) -> Iterator[Block]:
@@ -85,7 +96,8 @@ def _tables(parts: Parts) -> Iterator[Block]:
         "People do not always choose well. A careless bot makes some of its choices at random.", sticky=True
     )
     yield TextTable(by_design(["players", "random choices"], rows, [first, "turns_p95", *metrics], parts.terms))
-    yield SmallPrint(f"{words.sentence(words.counted(parts.main_run.about.settings['games'], 'game'))} for each row.")
+    games = words.counted(parts.main_run.about.settings["games"], "game")
+    yield SmallPrint(f"{games} for each row. At most 1 game in 20 goes on for more turns than the long game.")
 
 
 def _mechanics(parts: Parts, impact: CompareDocument) -> Iterator[Block]:
@@ -119,7 +131,7 @@ def _bots(parts: Parts, tournament: TournamentDocument) -> Iterator[Block]:
     yield _basis(parts, tournament)
 
 
-def _lifted_ceilings(parts: Parts) -> Iterator[str]:
+def lifted_ceilings(parts: Parts) -> Iterator[str]:
     """Where another reading of the rules shows what the game would need without its limit."""
     for name in parts.report.detail.ceilings if parts.readings else ():
         assert parts.readings
@@ -129,7 +141,9 @@ def _lifted_ceilings(parts: Parts) -> Iterator[str]:
         ]
         move, side = max(moves, key=lambda pair: pair[0].difference.known_value, default=(None, None))
         if move and side and move.is_real and move.difference.known_value > 0:
-            yield f"{words.sentence(side.opening)}, 99 games of 100 need at most {numbers.told(move.after)} {doc}."
+            is_harmless = parts.readings.moves(side).effect_on(*OUTCOMES) in (Effect.SMALL, Effect.NOISE)
+            but = ", but the length and the seats' chances hardly change" if is_harmless else ""
+            yield f"{words.sentence(side.opening)}, 99 games of 100 have at most {numbers.told(move.after)} {doc}{but}."
 
 
 def _exact(exact: ExactDocument) -> Iterator[Block]:
@@ -145,25 +159,29 @@ def _exact(exact: ExactDocument) -> Iterator[Block]:
 
 def _readings(parts: Parts, readings: CompareDocument) -> Iterator[Block]:
     yield Heading("Which unclear rules matter")
-    rules, terms, unclear, harmless = parts.main.rules, parts.terms, [], []
+    rules, terms, groups = parts.main.rules, parts.terms, dict[str, list[str]]()
     for name, sides in readings.by_mechanic.items():
-        real = [(side, moves) for side in sides if (moves := readings.moves(side)).effect is Effect.REAL]
-        doc = terms.name(str(name))
-        if any(moves.outcomes for _, moves in real):
+        doc, effects = terms.name(str(name)), [(side, readings.moves(side)) for side in sides]
+        if real := [(side, moves) for side, moves in effects if moves.outcomes]:
             told = (f"{words.sentence(side.opening)}, {in_brief(moves, terms)}." for side, moves in real)
             yield Paragraph(words.joined(*told), f"The rulebook should settle this: {doc}.")
-        elif real:
-            told = (f"{words.sentence(side.opening)}, {in_brief(moves, terms, most=1)}." for side, moves in real)
-            yield Paragraph(words.joined(*told, "Length and win rates hardly change."), f"Of little weight: {doc}.")
-        elif any(readings.moves(side).effect is Effect.UNCLEAR for side in sides):
-            unclear.append(doc)
+        elif not any(difference.value for side in sides for difference in side.differences):
+            groups.setdefault("Untested: they changed nothing at all, so these bots may never meet them.", []).append(
+                f"{words.sentence(doc)}."
+            )
+        elif any(moves.effect_on(*OUTCOMES) is Effect.UNCLEAR for _, moves in effects):
+            groups.setdefault("We cannot tell whether these matter.", []).append(f"{words.sentence(doc)}.")
         else:
-            harmless.append(doc)
-    if unclear:
-        yield Paragraph(f"{words.sentence('; '.join(unclear))}.", "We cannot tell whether these matter:")
-    if harmless:
-        yield Paragraph(f"{'; '.join(harmless)}.", "Players would not notice another reading of:")
+            events = (
+                f": {side.opening}, {moved(move, terms)}"
+                for side, moves in effects
+                for move in moves.side_events(False)
+            )
+            lead = "These hardly change the length or the seats' chances."
+            groups.setdefault(lead, []).append(f"{words.sentence(doc)}{next(events, '')}.")
+    for lead, items in groups.items():
+        yield from (Paragraph("", lead, sticky=True), *(Paragraph(f"• {item}") for item in items))
     for name, option in rules._options.items():
         if option.reading and option._is_file and getattr(rules, name) == option.default:
             yield Paragraph(f"{words.sentence(terms.name(name))} could matter too, but we have no others to try.")
-    yield _basis(parts, readings, "A rule that these bots never meet cannot show an effect.")
+    yield _basis(parts, readings)

@@ -67,7 +67,7 @@ def _own_settings(check: Check) -> dict[str, object]:
 
 def wanted(metric: str, bounds: Bounds, terms: Terms) -> str:
     """A target in words."""
-    name = terms.heading(metric).removesuffix(" (points)")
+    name = terms.heading(metric).removesuffix(" (wins in 100)")
     low, high = (numbers.bound(metric, end or 0) for end in (bounds.low, bounds.high))
     if bounds.low is not None and bounds.high is not None:
         return f"{name} from {low} to {high}"

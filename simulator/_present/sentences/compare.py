@@ -13,6 +13,7 @@ from simulator._present.sentences.moves import what_moved
 from simulator._present.terms import Terms, by_times_met
 
 _MOST_TOLD = 4
+_AS_IT_IS = "as it is"
 
 
 def tell_compare(comparison: Comparison, code_warnings: Sequence[str]) -> CompareDocument:
@@ -21,8 +22,10 @@ def tell_compare(comparison: Comparison, code_warnings: Sequence[str]) -> Compar
     return _tell(CompareDocument, comparison, code_warnings, {"change": stored})
 
 
-def tell_impact(comparison: Comparison, code_warnings: Sequence[str], mechanic: str | None) -> CompareDocument:
-    document = _tell(ImpactDocument, comparison, code_warnings, {"mechanic": mechanic})
+def tell_impact(
+    comparison: Comparison, code_warnings: Sequence[str], mechanic: str | None, base_name: str = _AS_IT_IS
+) -> CompareDocument:
+    document = _tell(ImpactDocument, comparison, code_warnings, {"mechanic": mechanic}, base_name)
     first, *others = document.by_mechanic
     return replace(document, finding=_overview(document) if others else "\n".join(mechanic_told(document, str(first))))
 
@@ -50,7 +53,7 @@ def _tell(
     comparison: Comparison,
     code_warnings: Sequence[str],
     own: Mapping[str, object],
-    base_name: str = "as it is",
+    base_name: str = _AS_IT_IS,
     changed_name: str = "",
 ) -> CompareDocument:
     settings, base, design = comparison.settings, comparison.base, comparison.base.design
@@ -101,5 +104,6 @@ def _side(comparison: Comparison, contrast: Contrast, terms: Terms, name: str) -
         differences=contrast.differences,
         mechanic=change.mechanic,
         variant=change.variant,
+        is_of_first_seat=bool(change.first_seat and not change.values),
         event=mechanic.event if mechanic else None,
     )

@@ -29,7 +29,7 @@ def mechanic_told(document: CompareDocument, name: str) -> list[str]:
     """Paragraphs. The variant that takes the mechanic away is told in full, or else the first."""
     terms, (main, *others) = document.about.terms, document.main_first(name)
     moves, event = document.moves(main), document.event_of(name)
-    told = [_to_a_player(document, event, moves if main.is_absence else None)] if event else []
+    told = [_to_a_player(document, name, event, moves if main.is_absence else None)] if event else []
     told += [words.joined(_effects(main, moves, terms, event), _luck(moves, document.players))]
     return [part for part in (*told, variants_told(document, others)) if part]
 
@@ -39,7 +39,9 @@ def variants_told(document: CompareDocument, variants: Sequence[ChangedSide]) ->
     terms, told, unclear, steady, small = document.about.terms, [], [], [], []
     for side in variants:
         moves = document.moves(side)
-        if moves.outcomes or moves.side_events(side.is_absence):
+        if pays := _whether_it_pays(side, moves, terms):
+            told.append(pays)
+        elif moves.outcomes or moves.side_events(side.is_absence):
             told.append(f"{words.sentence(side.opening)}, {in_brief(moves, terms, is_absence=side.is_absence)}.")
         elif Effect.UNCLEAR in (moves.effect, moves.effect_on(*OUTCOMES)):
             unclear.append(side.opening)
@@ -48,7 +50,7 @@ def variants_told(document: CompareDocument, variants: Sequence[ChangedSide]) ->
         else:
             small.append(side.opening)
     if steady:
-        told.append(f"Length and win rates hardly change {_some(steady)}.")
+        told.append(f"The length and the seats' chances hardly change {_some(steady)}.")
     if unclear:
         told.append(f"We cannot tell an effect from noise {_some(unclear)}. Play more games.")
     if small:
@@ -70,7 +72,9 @@ def share_of_players(figures: Sequence[Figure], event: str, players: int) -> dic
     return {times: Figure("met_rate", None, own, *intervals.rate(own, games), games) for times, own in shares.items()}
 
 
-def how_often(document: CompareDocument, event: str) -> str:
+def how_often(document: CompareDocument, mechanic: str) -> str:
+    if not (event := document.event_of(mechanic)):
+        return ""
     figures, players = document.base.figures, document.players
     count, doc = find(figures, event), document.about.terms.event(event)
     if not count or not count.has_enough_games:
@@ -83,15 +87,15 @@ def how_often(document: CompareDocument, event: str) -> str:
     if players > 1:
         told += f", or {numbers.told(count.scaled(1 / players))} for each player"
     if spared := share_of_players(figures, event, players).get("0"):
-        told += f"; {numbers.told(spared)} of the players have none"
+        told += f"; {numbers.told(spared)} of the players never meet {document.about.terms.mechanic(mechanic)}"
     return f"{told}."
 
 
-def _to_a_player(document: CompareDocument, event: str, absence: Moves | None) -> str:
+def _to_a_player(document: CompareDocument, mechanic: str, event: str, absence: Moves | None) -> str:
     figures = document.base.figures
     count = find(figures, event)
     brings = _brings(count, absence, document.about.terms) if count and absence else ""
-    return words.joined(how_often(document, event), brings, _players_view(figures, event))
+    return words.joined(how_often(document, mechanic), brings, _players_view(figures, event, document.about.terms))
 
 
 def _brings(count: Figure, absence: Moves, terms: Terms) -> str:
@@ -107,19 +111,20 @@ def _brings(count: Figure, absence: Moves, terms: Terms) -> str:
         )
         doc = terms.event(own.metric)
         told.append(f"{numbers.told(each)} {doc if is_plural(doc) else f'of “{doc}”'}")
-    return f"On average, each means {words.listing(told)}."
+    return f"Each time means on average {words.listing(told)}."
 
 
-def _players_view(figures: Sequence[Figure], event: str) -> str:
+def _players_view(figures: Sequence[Figure], event: str, terms: Terms) -> str:
     groups = {times: rate for times, rate in by_times_met(figures, event).items() if rate.has_enough_games}
     if len(groups) < 2:
         return ""
     decimals = 0 if all(rate.known_value >= 0.01 for rate in groups.values()) else None
     (first, start), *rest = groups.items()
     later = words.listing(f"{numbers.told(rate, decimals)} with {_TIMES[times]}" for times, rate in rest)
-    told = f"A player with {_TIMES[first]} wins {numbers.told(start, decimals)} of the time, against {later}."
+    fewest = f"no {terms.event(event)}" if first == "0" and is_plural(terms.event(event)) else _TIMES[first]
+    told = f"A player with {fewest} wins {numbers.told(start, decimals)} of the time, against {later}."
     rises = rest[-1][1].known_value > start.known_value
-    return f"{told} That need not be the cause: winners may simply get further." if rises else told
+    return f"{told} That may be only because winners get further, and so meet it more often." if rises else told
 
 
 def _effects(side: ChangedSide, moves: Moves, terms: Terms, event: str | None) -> str:
@@ -128,10 +133,21 @@ def _effects(side: ChangedSide, moves: Moves, terms: Terms, event: str | None) -
         return f"{opening}, nothing changes: it is the same design."
     if moves.effect is Effect.UNCLEAR:
         return f"{opening}, {what_moved(moves, terms)}"
+    if pays := _whether_it_pays(side, moves, terms):
+        return f"{pays} {words.sentence(_length(moves, terms))}."
     told = [f"{opening}, {_length(moves, terms)}."]
     if others := moves.side_events(bool(event) and side.is_absence):
         told.append(f"{words.sentence(moved(others[0], terms))}.")
     return words.joined(*told, _fairness(moves, terms))
+
+
+def _whether_it_pays(side: ChangedSide, moves: Moves, terms: Terms) -> str:
+    """Where only seat 1 plays otherwise, its wins judge that way of playing, and say nothing of the seats."""
+    own = next((move for move in moves.of("win_rate") if move.difference.seat == 1), None)
+    if not (side.is_of_first_seat and own and own.is_real):
+        return ""
+    verdict = "it pays" if own.difference.known_value > 0 else "it does not pay"
+    return f"{words.sentence(side.opening)}, {moved(own, terms)}: {verdict}."
 
 
 def _length(moves: Moves, terms: Terms) -> str:
@@ -147,14 +163,16 @@ def _length(moves: Moves, terms: Terms) -> str:
 def _fairness(moves: Moves, terms: Terms) -> str:
     real = [move for move in moves.outcomes if move.metric in _WHO_WINS]
     gap = moves.largest("seat_gap")
+    steady = "Fairness between the seats hardly changes." if gap else "How often the game is won hardly changes."
     if real:
-        way = ""
+        told = words.listing(moved(move, terms) for move in real)
         if gap and gap.is_real:
-            way = "The seats get less fair: " if gap.difference.known_value > 0 else "The seats get fairer: "
-        return words.sentence(f"{way}{words.listing(moved(move, terms) for move in real)}.")
+            return f"The seats get {'less fair' if gap.difference.known_value > 0 else 'fairer'}: {told}."
+        is_steady = gap and moves.effect_on("seat_gap", "win_rate") in (Effect.SMALL, Effect.NOISE)
+        return words.joined(f"{words.sentence(told)}.", steady if is_steady else "")
     if moves.effect_on(*_WHO_WINS) is Effect.UNCLEAR:
         return "We cannot tell whether it changes who wins."
-    return "Fairness between the seats hardly changes." if gap else "How often the game is won hardly changes."
+    return steady
 
 
 def _luck(moves: Moves, players: int) -> str:

@@ -25,9 +25,9 @@ def moved(move: Move, terms: Terms) -> str:
     (after, before), seat, metric = sides(move), move.difference.seat, move.metric
     if metric in terms.events:
         doc = terms.event(metric)
-        if not is_plural(doc):
-            return f"“{doc}” comes to {after} a game instead of {before}"
-        return f"a game has {after if move.after.value else 'no'} {doc} instead of {before}"
+        way = "rise" if move.difference.known_value > 0 else "fall"
+        subject = f"{doc} {way}" if is_plural(doc) else f"“{doc}” {way}s"
+        return f"{subject} from {before} a game to {after if move.after.value else 'none'}"
     if metric == "turns_mean":
         change = move.difference.scaled(-1 if move.difference.known_value < 0 else 1)
         decimals = numbers.decimals_for(change)
@@ -42,7 +42,7 @@ def moved(move: Move, terms: Terms) -> str:
         return f"{_IN_GAMES[metric]} in {after} of the games instead of {before}"
     if metric == "minutes_mean":
         return f"a game takes about {after} minutes instead of {before}"
-    return f"the {terms.metric(metric)} is {after}{' points' if metric == 'seat_gap' else ''} instead of {before}"
+    return f"the {terms.metric(metric)} is {after}{' wins in 100' if metric == 'seat_gap' else ''} instead of {before}"
 
 
 def _real_moves(moves: Moves, events: list[Move], terms: Terms) -> list[str]:
@@ -71,8 +71,8 @@ def what_moved(moves: Moves, terms: Terms) -> str:
 
 def _on_outcomes(moves: Moves) -> str:
     if moves.effect_on(*OUTCOMES) is Effect.UNCLEAR:
-        return "We cannot tell whether length or win rates change."
-    return "Length and win rates hardly change."
+        return "We cannot tell whether the length or the seats' chances change."
+    return "The length and the seats' chances hardly change."
 
 
 def in_brief(moves: Moves, terms: Terms, most: int = 2, is_absence: bool = False) -> str:

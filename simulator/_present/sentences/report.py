@@ -101,7 +101,9 @@ def tell_parts(report: Report, code_warnings: Sequence[str]) -> Parts:
         runs={key: tell_run(run, code_warnings) for key, run in report.runs.items()},
         detail=tell_run(report.detail, code_warnings),
         before_after={count: tell_before_and_after(part, code_warnings) for count, part in report.before_after.items()},
-        impact=tell_impact(report.impact, code_warnings, None) if report.impact else None,
+        impact=tell_impact(report.impact, code_warnings, None, "as proposed" if report.before_after else "as it is")
+        if report.impact
+        else None,
         tournament=tell_tournament(report.tournament, code_warnings) if report.tournament else None,
         readings=tell_readings(report.readings, code_warnings) if report.readings else None,
         sweeps=[tell_sweep(sweep, code_warnings) for sweep in report.sweeps],

@@ -52,7 +52,8 @@ def drama(figures: Sequence[Figure]) -> str:
     changes, comebacks = find(figures, "lead_changes"), find(figures, "comeback_rate")
     if not changes or not changes.has_enough_games:
         return ""
-    told = f"At the ends of rounds, one sole leader gives way to another {numbers.told(changes)} times a game."
+    rarely = f", or about once in {1 / changes.known_value:,.0f} games" if 0 < changes.known_value < 0.2 else ""
+    told = f"At the ends of rounds, one sole leader gives way to another {numbers.told(changes)} times a game{rarely}."
     if not comebacks:
         return told
     return (
@@ -62,13 +63,23 @@ def drama(figures: Sequence[Figure]) -> str:
 
 
 def peaks(run: Run) -> str:
+    highs = (
+        (find(run.summary.figures, f"{name}_peak_p99"), peak)
+        for name, peak in run.summary.design.game.peaks.items()
+        if name not in run.ceilings
+    )
+    told = [f"{numbers.told(high)} {peak.doc}" for high, peak in highs if high and high.value and high.has_enough_games]
+    if not told:
+        return ceilings(run)
+    others = f"; the same goes for {words.listing(told[1:])}" if told[1:] else ""
+    return words.joined(f"In 99 games of 100 there are never more than {told[0]}{others}.", ceilings(run))
+
+
+def ceilings(run: Run) -> str:
     """Where games pile up at the highest value, that is a limit of the rules and not what the game would need."""
-    free, capped, ceilings = [], [], run.ceilings
-    for name, peak in run.summary.design.game.peaks.items():
-        high = find(run.summary.figures, f"{name}_peak_p99")
-        if high and high.has_enough_games and name in ceilings:
-            share = numbers.told(ceilings[name])
-            capped.append(f"The ceiling of {high.value:,.0f} {peak.doc} is hit in {share} of the games.")
-        elif high and high.has_enough_games and high.value:
-            free.append(f"{numbers.told(high)} {peak.doc}")
-    return words.joined(f"In 99 games of 100 there are never more than {words.listing(free)}." if free else "", *capped)
+    told = []
+    for name, share in run.ceilings.items():
+        if high := find(run.summary.figures, f"{name}_peak_p99"):
+            doc = run.summary.design.game.peaks[name].doc
+            told.append(f"In {numbers.told(share)} of the games, {doc} reach their ceiling of {high.value:,.0f}.")
+    return " ".join(told)

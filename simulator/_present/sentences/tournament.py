@@ -62,20 +62,20 @@ def _dominance(standings: Standings, terms: Terms) -> str:
         ]
         return f"No strategy dominates: {best} does best overall, but {', and '.join(buts)}."
     closest = standings.closest
-    told = f"The strategy {best} dominates{', though narrowly' if standings.is_narrow else ''}: it beats every other"
+    told = f"The strategy {best} dominates: it beats every other"
+    if standings.is_narrow:
+        told = f"The strategy {best} is best, but only just: it beats every other"
     opponent = closest.win_rate.labels["opponent"]
     if opponent == "random":
         return f"{told}."
-    return (
-        f"{told}. At a table of its closest rival, {terms.defined_bot(opponent)}, it wins {_with_fair_share(closest)}."
-    )
+    return f"{told}. Against its closest rival, {terms.defined_bot(opponent)}, it wins {_with_fair_share(closest)}."
 
 
 def _with_fair_share(meeting: Meeting) -> str:
     fair = replace(meeting.win_rate, value=meeting.fair_share)
     decimals = min(numbers.decimals_apart(meeting.win_rate, fair), 1)
     share = f"{meeting.fair_share:.{decimals}%}"
-    return f"{numbers.told(meeting.win_rate, decimals)} of the games, where {share} would be fair"
+    return f"{numbers.told(meeting.win_rate, decimals)} of the games, where luck alone would give {share}"
 
 
 def choices_in_brief(tournament: Tournament, terms: Terms) -> str:
@@ -89,7 +89,7 @@ def _choices(standings: Standings, best: str) -> str:
     if matter is None:
         return "Enter the strategy “random” too, to see how much choices matter."
     wins = _with_fair_share(standings.meetings["random"])
-    return f"{_CHOICES[matter]}: at a table of players who choose at random, {best} wins {wins}."
+    return f"{_CHOICES[matter]}: against players who choose at random, {best} wins {wins}."
 
 
 def _ties(figures: Sequence[Figure], metric: str, what: str) -> str:

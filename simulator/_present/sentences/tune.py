@@ -91,7 +91,7 @@ def _changes(tuning: Tuning, candidate: Candidate, terms: Terms) -> str:
     for name in tuning.space.axes:
         values = {players: own[name] for players, own in candidate.values.items()}
         if any(value != tuning.space.plan.value_of(name) for value in values.values()):
-            parts.append(words.by_players({players: terms.setting(name, value) for players, value in values.items()}))
+            parts.append(terms.by_players(name, values))
     return words.listing(parts)
 
 
@@ -123,6 +123,7 @@ def _side_effects(tuning: Tuning, terms: Terms) -> str:
     if not tuning.is_met:
         return ""
     largest: dict[str, tuple[Move, str]] = {}
+    rare: list[tuple[Move, str]] = []
     shared: list[Figure] = []
     is_compared = False
     for trial in tuning.best[0].trials:
@@ -133,10 +134,13 @@ def _side_effects(tuning: Tuning, terms: Terms) -> str:
         if moves := tuning.moves(trial):
             is_compared = True
             # Frequent events follow from the rest. A rare one may be a character's wins.
-            for move in [*moves.of(*_OUTCOMES), *(own for own in moves.events if own.before.known_value < 1)]:
+            rare += [(move, table) for move in moves.events if move.before.known_value < 1]
+            for move in moves.of(*_OUTCOMES):
                 if move.is_real and not (move.metric in largest and largest[move.metric][0].size > move.size):
                     largest[move.metric] = move, table
     told = [moved(move, terms) + table for metric, (move, table) in largest.items() if metric not in tuning.targets]
+    rare = [own for own in rare if own[0].metric not in tuning.targets]
+    told += [moved(move, terms) + table for move, table in sorted(rare, key=lambda own: -own[0].size)[:1]]
     still = {rate.metric: rate for rate in sorted(shared, key=lambda rate: rate.known_value)}
     remarks = [
         f"At worst, {words.mid_sentence(tie(rate))}"
@@ -144,7 +148,7 @@ def _side_effects(tuning: Tuning, terms: Terms) -> str:
         if metric not in {*largest, *tuning.targets}
     ]
     if told:
-        return words.joined(f"It changes more than the targets: {'; '.join(told[:4])}.", *remarks)
+        return words.joined(f"It changes more than the targets: {'; '.join(told)}.", *remarks)
     is_changed = is_compared and tuning.best[0].changes
     return words.joined("Nothing else clearly changes that players would notice." if is_changed else "", *remarks)
 

@@ -94,7 +94,7 @@ def noticed_ties(summary: Summary) -> list[Figure]:
 def tie(rate: Figure) -> str:
     if rate.metric == "no_winner_rate":
         return f"There is no winner in {numbers.told(rate)} of the games."
-    return f"A tie ends {numbers.told(rate)} of the games, and the winners share that win."
+    return f"In {numbers.told(rate)} of the games a tie remains at the end, and the win is shared."
 
 
 def _seats(rates: Sequence[Figure]) -> str:

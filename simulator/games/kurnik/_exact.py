@@ -21,7 +21,8 @@ def exact(rules: KurnikRules) -> Exact:
         for name, habit in habits.items()
     )
     finding = (
-        f"Alone, with an unlimited supply, the best possible play takes {best.turns:,.1f} turns on average; {others}."
+        f"Alone, with an unlimited supply, the best possible play takes {best.turns:,.1f} turns on average; {others}. "
+        "At a table the luckiest player ends the game, so each gets fewer turns."
     )
     rows = [{"strategy": name, "metric": "turns_mean", "value": value} for name, value in turns.items()]
     return Exact(finding, rows, _advice(best, rules))
@@ -34,13 +35,10 @@ def _advice(best: Solution, rules: KurnikRules) -> list[str]:
     lines = []
     if _cashes_in(best, rules):
         lines.append("With chickens enough to buy all the hens still needed, the best play is to swap them.")
-    swaps = np.isin(best.actions[0, :, rules.hen_price :], (Action.BUY_HEN, Action.BUY_CHICKEN))
-    never_rolls = np.array([with_so_many_hens.all() for with_so_many_hens in swaps])
-    if never_rolls[-1]:
-        first = int(np.flatnonzero(~never_rolls).max(initial=-1)) + 1
-        eggs_first = (best.actions[0, first:, rules.hen_price :] == Action.BUY_CHICKEN).any()
-        swap = "swaps, though it may be eggs for a chicken first" if eggs_first else "buys one"
-        lines.append(f"{f'From {first} hens on' if first else 'Throughout'}, whenever it can afford a hen it {swap}.")
+    buys = [(own == Action.BUY_HEN).all() for own in best.actions[0, :, rules.hen_price :]]
+    first = max((hens + 1 for hens, always in enumerate(buys) if not always), default=0)
+    if first < rules.goal - 1:  # The last hen is covered above.
+        lines.append(f"{f'From {first} hens on' if first else 'Throughout'}, it buys a hen whenever it can.")
     lines.append(
         f"A rooster pays in some positions with {hens.min()} to {hens.max()} hens."
         if len(hens)

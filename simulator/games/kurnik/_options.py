@@ -26,8 +26,8 @@ class KurnikRules(Rules):
         "one_for_one",
         "what the fox takes",
         choices={
-            "one_for_one": "a fox who takes one lower tile for each missing hen",
-            "by_value": "a fox who takes a missing hen's price in lower tiles",
+            "one_for_one": "a fox who takes a chicken or egg for each hen that is lacking",
+            "by_value": "a fox who takes a lacking hen's full price",
             "all_hens": "a fox who takes every hen",
             "off": "no fox",
         },
@@ -41,12 +41,15 @@ class KurnikRules(Rules):
     )
     empty_gift = Option(
         "nothing",
-        "what a player without the tile gives",
-        choices={"nothing": "no gift from a player without the tile", "lower": "a lower tile given for a missing one"},
+        "what is given away on a double if the tile is lacking",
+        choices={
+            "nothing": "no gift on a double if the tile is lacking",
+            "lower": "a cheaper tile as the gift on a double",
+        },
         reading=True,
     )
     flu = Option(True, "whether 5-5 brings bird flu", choices={True: "bird flu on 5-5", False: "no bird flu"})
-    head_start = Option(0, "chickens to start with for each seat before yours", max=10_000)
+    head_start = Option(0, "chickens of head start for each player before you", max=10_000)
 
     def check(self) -> None:
         if self.egg_faces + self.chicken_faces > 6:

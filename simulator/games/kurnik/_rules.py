@@ -36,7 +36,7 @@ class Farm(Player, Tiles):
     fox_visits = Event("visits of the fox")
     foxes_repelled = Event("foxes kept off by a rooster")
     hens_lost_to_fox = Event("hens lost to the fox")
-    shortages = Event("dice unpaid for lack of tiles")
+    shortages = Event("tiles rolled but out of stock")
 
 
 def _tiles(count: int, tile: str) -> str:

@@ -127,7 +127,12 @@ def exact(rules: TierarztRules) -> Exact:
     def spread(values: list[float]) -> str:
         return f"{min(values):.1%}" if max(values) - min(values) < 1e-9 else f"{min(values):.1%} to {max(values):.1%}"
 
-    finding = f"The best chance to treat a given tile in one turn is {spread(chances)}."
+    by_size: dict[int, list[float]] = {}
+    for needed, chance in sorted(zip(map(sum, doses), chances, strict=True)):
+        by_size.setdefault(needed, []).append(chance)
+    sizes = ", and ".join(f"{spread(own)} if it needs {needed}" for needed, own in by_size.items())
+    told = sizes.replace(",", " medicines,", 1) if 1 < len(by_size) <= 3 else spread(chances)
+    finding = f"The best chance to treat a given tile in one turn is {told}."
     finding += "".join(f" With {name} it is {spread(values)}." for name, values in comparison.items())
     rows = [{"tile": deck.label(t), "metric": "treat_chance", "value": v} for t, v in zip(tiles, chances, strict=True)]
     return Exact(finding, rows, comparison=comparison, caption="these rules")

@@ -40,11 +40,11 @@ class TierarztRules(Rules):
     piles = Option(3, "piles of patients", min=1, max=500)
     dice = Option(3, "dice", min=1, max=500)
     rolls = Option(3, "rolls in a turn", min=1, max=1000)
-    jokers = Option(1, "stars that may be used for one animal", max=1000)
-    moves = Option(1, "moves in a turn while no top tile is needed", max=1000, reading=True)
+    jokers = Option(1, "jokers allowed for one animal", max=1000)
+    moves = Option(1, "tiles that may be moved if no visible animal is needed", max=1000, reading=True)
     move_ends_turn = Option(
         False,
-        "whether a player who moved a tile does not roll",
+        "whether moving a tile ends the turn",
         choices={False: "a roll after moving a tile", True: "no roll after moving a tile"},
         reading=True,
     )

@@ -14,9 +14,9 @@ class Vet(Player):
 
     rolls = Event("throws of the dice")
     treatments = Event("animals treated")
-    joker_treatments = Event("treatments that took a star")
+    joker_treatments = Event("animals treated with the joker")
     failed_turns = Event("turns that rolled and took nothing")
-    jokers_refused = Event("failed turns that more stars would have saved")
+    jokers_refused = Event("failed turns that more jokers would have saved")
     passes = Event("turns without a roll")
     moves = Event("tiles moved to another pile")
     removed = Event("tiles that left the game")

@@ -1,0 +1,71 @@
+"""What a report says of a study's changes to the printed rules: what they are, and why each is needed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from simulator._analysis.settings import changed_options
+from simulator._analysis.summary import Summary
+from simulator._analysis.targets import targeted
+from simulator._analysis.verdicts import Verdict
+from simulator._measures.figures import known, of_metric
+from simulator._present import numbers, words
+from simulator._present.brief import main_metrics, ranges
+from simulator._present.report.blocks import Block, Heading, Paragraph, SmallPrint, TextTable
+from simulator._present.sentences.report import Parts
+from simulator._present.tables import side_by_side
+
+
+def changes_told(parts: Parts, by_option: Mapping[str, Mapping[int, object]]) -> list[str]:
+    """Settings by player count, each with the value that it replaces."""
+    told = []
+    for name, values in by_option.items():
+        option = parts.main.rules._options[name]
+        old = option.default if parts.before_after else parts.main.plan.value_of(name)
+        if set(values.values()) != {old}:
+            instead = "" if option._words else f" instead of {parts.terms.value(name, old)}"
+            told.append(parts.terms.by_players(name, values) + instead)
+    return told
+
+
+def proposed(parts: Parts) -> dict[str, dict[int, object]]:
+    study = parts.study
+    options = {name: own for count in study.players for name, own in changed_options(study.design(count, 0)).items()}
+    names = [name for name, option in options.items() if not option._is_file]
+    return {name: {count: study.plan(count).value_of(name) for count in study.players} for name in names}
+
+
+def missed_targets(parts: Parts, summaries: Sequence[Summary]) -> list[str]:
+    """The metrics that clearly miss."""
+    bounds = parts.study.bounds
+    figures = known(figure for summary in summaries for figure in targeted(summary.figures, bounds))
+    return list(dict.fromkeys(own.metric for own in figures if bounds[own.metric].verdict(own) is Verdict.FAIL))
+
+
+def each_is_needed(parts: Parts) -> bool:
+    undone = parts.report.undone
+    return undone.keys() == proposed(parts).keys() and all(missed_targets(parts, own) for own in undone.values())
+
+
+def why_each_change(parts: Parts) -> Iterator[Block]:
+    if not parts.report.undone:
+        return
+    terms, options = parts.terms, parts.main.rules._options
+    rows = {"all the changes": [parts.report.runs[count, 0].summary for count in parts.study.players]}
+    rows |= {f"but with {terms.setting(name, options[name].default)}": own for name, own in parts.report.undone.items()}
+    figures = [[figure for summary in own for figure in summary.figures] for own in rows.values()]
+    everything = [figure for own in figures for figure in own]
+    metrics = main_metrics(everything, terms)[1:]
+    columns = [
+        ranges(
+            [of_metric(own, metric) for own in figures], decimals=numbers.column_decimals(of_metric(everything, metric))
+        )
+        for metric in metrics
+    ]
+    header = ["", *map(terms.heading, metrics)]
+    if parts.check:
+        header.append("misses a target")
+        columns.append(["yes" if missed_targets(parts, own) else "no" for own in rows.values()])
+    yield Heading("Why each change?")
+    yield Paragraph("Each row takes one change back, and keeps the others.", sticky=True)
+    yield TextTable(side_by_side(header, list(rows), *columns))
+    games = words.counted(next(iter(parts.report.undone.values()))[0].games, "game")
+    yield SmallPrint(f"From the lowest to the highest of {words.players(parts.study.players)}; at least {games} each.")
