@@ -4,6 +4,8 @@ import pytest
 from helpers import ROOT, SIGMAS, assert_near, fairdice, row
 
 import simulator as sim
+from simulator._analysis.verdicts import spread_of
+from simulator._measures.figures import Figure
 
 NO_EFFECT, SIX_POINTS, JACKPOT, NO_WINNER, TIES, TEAMS = (
     str(ROOT / "tests" / "games" / "findings" / f"{name}.py")
@@ -31,7 +33,7 @@ def test_fair_seats_are_rarely_called_unfair():
 
 def test_a_sweep_of_200_points_rarely_finds_a_difference():
     results = [sim.sweep(NO_EFFECT, {"burn": "0..199"}, games=200, seed=seed) for seed in range(20)]
-    assert_rare(["runs from" in result.finding for result in results])
+    assert_rare([" runs " in result.finding for result in results])
     assert "shows no clear change" in results[0].plot().axes[0].get_title("left").replace("\n", " ")
 
 
@@ -135,3 +137,66 @@ def test_the_shipped_tierarzt_is_fair_with_one_winner():
         result = sim.run(ROOT / "reports" / "tierarzt.toml", players=players, games=300_000)
         assert row(result, "seat_gap")["high"] < 0.02
         assert row(result, "shared_win_rate")["high"] < 0.2
+
+
+ODD = """
+    from simulator import *
+    class Options(Rules):
+        edge = Option(70, "games in 100 for the odd seats")
+        doom = Option(0, "games in 100 that all lose")
+        pairs = Option(False)
+    class Odd(Game):
+        rules = Options()
+        players = Seats(min=4, max=4)
+        dawdle = Choice()
+        mechanics = {
+            "doom": Mechanic("storms", {"always": {"doom": 100}}),
+            "edge": Mechanic("the edge", {"off": {"edge": 50}}),
+        }
+        def turn(self, me):
+            if self.dawdle():
+                return
+            if self.roll(100) <= self.rules.doom:
+                return self.lose()
+            if not self.rules.pairs and self.roll(100) <= self.rules.edge:
+                return self.win(me)
+            first = self.roll(100) > self.rules.edge
+            self.win(self.players[first])
+            if self.rules.pairs:
+                self.win(self.players[first + 2])
+    class Slow(Strategy):
+        def dawdle(self, view):
+            return view.roll(10) > 1
+"""
+
+
+def test_a_game_that_nobody_wins_is_not_fairer(write):
+    finding = sim.impact(write("odd.py", ODD), "doom", games=5000).finding
+    assert "there is no winner in 100% of the games" in finding.lower()
+    assert "fairer" not in finding
+
+
+def test_a_bot_that_does_worse_than_chance_tells_nothing_of_luck(write):
+    result = sim.impact(write("odd.py", ODD), "edge", games=20_000)
+    assert row(result, "skill_win_rate")["base"] < 0.2
+    assert "luck" not in result.finding.lower()
+
+
+def test_a_sides_win_is_no_tie_in_other_commands(write):
+    game, settings = write("odd.py", ODD), {"rules": {"pairs": True}, "games": 5000}
+    for result in (
+        sim.compare(game, {"edge": 90}, **settings),
+        sim.tune(game, {"edge": "50,70"}, max={"seat_gap": 0.1}, **settings),
+    ):
+        assert "Seats 1 and 3 always win together" in result.warnings[0]
+        assert not any(word in result.finding for word in ("tie", "shared"))
+    assert (
+        "the side of seats 1 and 3 has a large advantage"
+        in sim.run(game, rules={"pairs": True, "edge": 100}, games=500).finding
+    )
+
+
+def test_one_uncertain_point_hides_no_difference():
+    figures = [Figure("seat_gap", None, *own, 1000) for own in ((0.27, 0.24, 0.3), (0.06, 0.03, 0.09), (0.04, 0, 0.23))]
+    spread = spread_of(figures)
+    assert (spread.effect, spread.least.value, spread.is_whole) == ("real", 0.06, False)

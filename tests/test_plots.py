@@ -79,6 +79,10 @@ def test_labels_never_collide(name):
     assert_labels_apart(MAKERS[name]().plot())
 
 
+def test_a_small_figure_shrinks_its_letters():
+    assert_labels_apart(MAKERS["fox"]().plot(figsize=(6, 4)))
+
+
 @pytest.mark.filterwarnings("ignore:Glyph")
 def test_thirty_mechanics_are_one_page(write):
     result = sim.impact(write("race.py", THIRTY), **FEW)

@@ -55,7 +55,7 @@ def test_the_same_study_gives_the_same_bytes_and_its_words_follow_the_figures(wr
 
 
 @pytest.mark.parametrize(
-    ("rush", "told"), [(61, "Yes. If all 2 players play like the bot “rusher” (rushes)"), (50, "No")]
+    ("rush", "told"), [(61, "Yes. If both of 2 players play like the bot “rusher” (rushes)"), (50, "No")]
 )
 def test_page_one_says_if_another_bot_changes_the_verdict(rush, told, write, tmp_path):
     game = f"""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from simulator._analysis.effects import Moves
+from simulator._analysis.fairness import camps_in
 from simulator._analysis.playing import job_for, summarise
 from simulator._analysis.study import Study
 from simulator._analysis.summary import Summary, differences
@@ -101,7 +102,7 @@ def _case(study: Study, old: Study | None, players: int, level: float, played: P
         old_settings = replace(study.settings, seconds_per_turn=old.settings.seconds_per_turn)
         before = summarise(old_settings, old.design(players, level), played.tallies[0])
         moves = differences(before, summary, played.pairs[0], len(study.players) * len(study.mistakes))
-        since = Moves(before.figures, summary.figures, moves, summary.design.events)
+        since = Moves(before.figures, summary.figures, moves, summary.design.events, bool(camps_in(summary.sample)))
     is_stalled = stalls(summary.figures, study.bounds)
     judgements = []
     for figure in targeted(summary.figures, study.targets):

@@ -10,9 +10,10 @@ from simulator._measures.estimators import unpaired_interval
 from simulator._measures.figures import Difference, Effect, Figure, known, of_metric
 
 OUTCOMES = (
-    "turns_mean", "win_rate", "team_win_rate", "score_mean", "seat_gap", "shared_win_rate", "no_winner_rate",
-    "unfinished_rate",
+    "unfinished_rate", "no_winner_rate", "turns_mean", "win_rate", "team_win_rate", "score_mean", "seat_gap",
+    "shared_win_rate",
 )  # fmt: skip
+_MANY = 0.1  # Of the games.
 _STRONGEST_FIRST = (Effect.REAL, Effect.UNCLEAR, Effect.SMALL, Effect.NOISE)
 
 
@@ -85,9 +86,17 @@ class Moves:
         after: Sequence[Figure],
         differences: Sequence[Difference],
         events: Container[str],
+        has_camps: bool = False,
     ) -> None:
-        if len(of_metric(before, "win_rate")) != len(of_metric(after, "win_rate")):  # Then each seat's share must move.
-            differences = [difference for difference in differences if difference.metric != "win_rate"]
+        left_out = {"seat_gap", "shared_win_rate"} if has_camps else set()  # A side's win is no tie.
+        if len(of_metric(before, "win_rate")) != len(of_metric(after, "win_rate")):  # Each seat's share must move.
+            left_out.add("win_rate")
+        if any(
+            own.effect is Effect.REAL and abs(own.known_value) > _MANY
+            for own in of_metric(differences, "no_winner_rate")
+        ):
+            left_out |= {"win_rate", "seat_gap"}  # Fewer wins in all make a smaller gap, and no fairer game.
+        differences = [own for own in differences if own.metric not in left_out or own.metric in events]
         olds, news = ({(figure.metric, figure.seat): figure for figure in side} for side in (before, after))
         self._differences, self._events = differences, events
         self._all = [Move(own, olds[own.metric, own.seat], news[own.metric, own.seat]) for own in known(differences)]

@@ -87,9 +87,12 @@ def camps_in(sample: Sample) -> list[Camp]:
     groups: dict[tuple[int, ...], list[int]] = {}
     for seat in range(1, sample.design.players + 1):
         groups.setdefault(tuple(winners for winners in outcomes if winners >> seat - 1 & 1), []).append(seat)
-    wins = [sum(sample.tally.winners[winners] for winners in won) for won, seats in groups.items() if len(seats) > 1]
     masks = [sum(1 << seat - 1 for seat in seats) for seats in groups.values()]
-    if len(groups) < 2 or min(wins, default=0) < FEW_GAMES or not set(masks) <= set(outcomes):
+    winning = {
+        mask: sum(sample.tally.winners[own] for own in won) for mask, won in zip(masks, groups, strict=True) if won
+    }
+    joint_wins = [wins for mask, wins in winning.items() if mask.bit_count() > 1]
+    if len(groups) < 2 or min(joint_wins, default=0) < FEW_GAMES or not winning.keys() <= set(outcomes):
         return []
     return [
         Camp(tuple(seats), Metric("win_rate", PayoffRate(partial(_camps_share, mask, masks))).figure(sample))

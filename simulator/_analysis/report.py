@@ -37,7 +37,7 @@ class Report:
     detail: Run
     before_after: dict[int, Comparison]  # By player count, where the study changes the printed rules.
     printed_rules_faults: dict[int, str]  # By player count, where those cannot be played.
-    undone: dict[str, list[Summary]]  # By changed option: the study's rules but for that one, at each player count.
+    undone: dict[str, list[Summary]]  # By changed option: the study's rules but for that one, at each table.
     opinions: dict[int, list[Opinion]]  # By player count, on the rules in force,
     printed_opinions: dict[int, list[Opinion]]  # and on the printed rules where those are others.
     impact: Comparison | None
@@ -118,7 +118,7 @@ def _before_and_after(
 
 
 def _each_change_undone(session: Session, study: Study) -> dict[str, list[Summary]]:
-    designs = [study.design(count, 0) for count in study.players]
+    designs = [study.design(count, level) for count in study.players for level in study.mistakes]
     changed = {name: own for design in designs for name, own in changed_options(design).items() if not own._is_file}
     undone = {}
     for name, option in changed.items() if 1 < len(changed) <= _MOST_UNDONE else ():

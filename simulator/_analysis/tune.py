@@ -9,6 +9,7 @@ from itertools import product
 from simulator._analysis import grid
 from simulator._analysis.candidates import Candidate, Trial, ranked
 from simulator._analysis.effects import Moves, judged, unpaired
+from simulator._analysis.fairness import camps_in
 from simulator._analysis.grid import Axes, SkippedPoint
 from simulator._analysis.playing import play_each
 from simulator._analysis.search import Search
@@ -18,6 +19,7 @@ from simulator._analysis.verdicts import Verdict, stalled
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules, suggest
 from simulator._measures.figures import Figure, known, of_metric
+from simulator._measures.sample import Sample
 from simulator._model.design import Plan
 from simulator._model.parsing import as_list, real_number
 
@@ -76,6 +78,10 @@ class Tuning:
         figure = max(figures, key=lambda own: (self._miss(own), -self.targets[own.metric].room(own)), default=None)
         return figure if figure and (self._miss(figure) or self.best[0].verdict is Verdict.UNDECIDED) else None
 
+    def sample(self, trial: Trial) -> Sample:
+        """The games of the search."""
+        return Sample(trial.design, trial.tally, self.settings.seconds_per_turn)
+
     def moves(self, trial: Trial) -> Moves | None:
         """What a candidate changes, from the rules in force."""
         before = self.in_force.get((trial.design.players, trial.design.mistakes[0]))
@@ -83,7 +89,7 @@ class Tuning:
             return None
         events = trial.design.events
         differences = judged(unpaired(before, trial.confirmed), events, len(self.in_force) * len(self.best))
-        return Moves(before, trial.confirmed, differences, events)
+        return Moves(before, trial.confirmed, differences, events, bool(camps_in(self.sample(trial))))
 
     def least_safe(self, candidate: Candidate) -> dict[str, Figure]:
         """For each target, the candidate's figure that is furthest from meeting it."""

@@ -38,19 +38,30 @@ class Spread:
     most: Figure
     designs: int
     effect: Effect
+    is_whole: bool  # Or else some less certain figure lies beyond these two.
 
 
 def spread_of(figures: Sequence[Figure], metrics: int = 1, is_event: bool = False) -> Spread:
     """The extremes are the luckiest of all pairs, of so many metrics, and are judged as such."""
-    least, most = min(figures, key=by_value), max(figures, key=by_value)
     pairs = math.comb(len(figures), 2) * metrics
-    margins = [intervals.among(end, pairs).margin for end in (least, most)]
-    margin = math.hypot(*(math.inf if own is None else own for own in margins))
-    reach = most.known_value - least.known_value
-    is_small = reach + margin < noticeable(least.metric, least.known_value, is_event)
-    if reach > margin:
-        return Spread(least, most, len(figures), Effect.SMALL if is_small else Effect.REAL)
-    return Spread(least, most, len(figures), Effect.NOISE if is_small else Effect.UNCLEAR)
+
+    def margin(figure: Figure) -> float:
+        stretched = intervals.among(figure, pairs).margin
+        return math.inf if stretched is None else stretched
+
+    def between(least: Figure, most: Figure, is_whole: bool) -> Spread:
+        reach, noise = most.known_value - least.known_value, math.hypot(margin(least), margin(most))
+        is_small = reach + noise < noticeable(least.metric, least.known_value, is_event)
+        effects = (Effect.REAL, Effect.SMALL) if reach > noise else (Effect.UNCLEAR, Effect.NOISE)
+        return Spread(least, most, len(figures), effects[is_small], is_whole)
+
+    whole = between(min(figures, key=by_value), max(figures, key=by_value), True)
+    if whole.effect is not Effect.UNCLEAR:
+        return whole
+    # An extreme from few games must not hide a difference between two others.
+    least = min(figures, key=lambda figure: figure.known_value + margin(figure) / 2)
+    surest = between(least, max(figures, key=lambda figure: figure.known_value - margin(figure) / 2), False)
+    return surest if surest.effect is Effect.REAL else whole
 
 
 def stalled(figures: Iterable[Figure]) -> list[Figure]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import singledispatch
 
+from simulator._analysis.effects import OUTCOMES
 from simulator._analysis.fairness import ties
 from simulator._analysis.luck import SKILL
 from simulator._analysis.verdicts import Verdict
@@ -21,6 +22,7 @@ from simulator._measures.figures import (
 from simulator._measures.wins import TIES
 from simulator._present import numbers, words
 from simulator._present.documents import (
+    ChangedSide,
     CheckDocument,
     CheckedFigure,
     CompareDocument,
@@ -38,7 +40,6 @@ from simulator._present.terms import Terms, spaced
 MOST_ROWS = 12
 _MOST_SEATS, _MOST_VARIANTS, _MOST_EVENTS = 6, 8, 2
 _WHEN_NOTICED = (*TIES, "unfinished_rate")
-_NOTICED = {Effect.REAL: "yes", Effect.UNCLEAR: "cannot tell", Effect.SMALL: "no", Effect.NOISE: "no"}
 
 
 @singledispatch
@@ -49,9 +50,14 @@ def brief_table(document: Document) -> Cells:
 def main_metrics(figures: Sequence[Figure], terms: Terms) -> list[str]:
     """Length, balance, and the rates that are usually 0 where they are not."""
     present = {figure.metric for figure in figures}
+    seats = [
+        rate.seat for rate in of_metric(figures, "win_rate")
+    ]  # More first seats than second ones: some play alone.
     has_losses = any(rate.value != 1 for rate in of_metric(figures, "win_rate"))
     kinds = ("seat_gap", "team_win_rate", *(["win_rate"] if has_losses else []), "score_mean")
     balance = [metric for metric in kinds if metric in present][:1]
+    if "score_mean" in present and ("seat_gap" not in present or seats.count(1) > seats.count(2)):
+        balance = list(dict.fromkeys([*balance, "score_mean"]))
     noticed = {rate.metric for rate in ties(figures, terms.events)}
     noticed |= {rate.metric for rate in of_metric(figures, "unfinished_rate") if rate.value}
     return [
@@ -131,9 +137,16 @@ def _variants(document: CompareDocument) -> Cells:
     sides, terms = document.largest_first[:MOST_ROWS], document.about.terms
     metrics = [own for own in main_metrics(document.base.figures, terms) if own != "minutes_mean"]
     rows = [([side.name], side.figures) for side in (document.base, *sides)]
-    verdicts = ["players would notice", "", *(_NOTICED[document.moves(side).effect] for side in sides)]
+    verdicts = ["players would notice", "", *(_noticed(document, side) for side in sides)]
     cells = [[*row, own] for row, own in zip(by_design([""], rows, metrics, terms), verdicts, strict=True)]
     return _with_more(cells, len(document.changes) - len(sides))
+
+
+def _noticed(document: CompareDocument, side: ChangedSide) -> str:
+    moves = document.moves(side)
+    if moves.outcomes or moves.side_events(side.is_absence):
+        return "yes"
+    return "cannot tell" if Effect.UNCLEAR in (moves.effect, moves.effect_on(*OUTCOMES)) else "hardly"
 
 
 def _by_labels(figures: Sequence[Figure], names: Sequence[str], terms: Terms) -> Cells:

@@ -127,6 +127,7 @@ class Side:
     name: str  # As in "a fox who takes every hen".
     lengths: Lengths
     figures: list[Figure]
+    has_camps: bool  # Seats that always win together.
 
 
 @dataclass(frozen=True)
@@ -176,7 +177,8 @@ class CompareDocument(Document):
         return {name: [side for side in self.changes if side.mechanic == name] for name in mechanics}
 
     def moves(self, side: ChangedSide) -> Moves:
-        return Moves(self.base.figures, side.figures, side.differences, self.about.terms.events)
+        has_camps = self.base.has_camps or side.has_camps
+        return Moves(self.base.figures, side.figures, side.differences, self.about.terms.events, has_camps)
 
     def main_first(self, mechanic: str | None) -> list[ChangedSide]:
         return sorted(self.by_mechanic[mechanic], key=lambda side: not side.is_absence)

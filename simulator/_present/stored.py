@@ -97,7 +97,11 @@ def _plot_data(document: Document) -> Json:
 
 
 def _side(side: Side) -> Json:
-    return {"lengths": side.lengths, "rows": [row_of(figure) for figure in side.figures]}
+    return {
+        "lengths": side.lengths,
+        "rows": [row_of(figure) for figure in side.figures],
+        **_if_any(camps=side.has_camps),
+    }
 
 
 def decoded(data: Json) -> Document:
@@ -138,6 +142,7 @@ def _comparison(kind: type[CompareDocument], rows: list[Row], data: Json, shared
             name=side["told"],
             lengths=_lengths(side["lengths"]),
             figures=_figures(side["rows"]),
+            has_camps=side.get("camps", False),
             opening=side["lead"],
             finding=side["finding"],
             differences=[difference.labelled({}) for difference in with_labels(differences, labels)],
@@ -149,7 +154,7 @@ def _comparison(kind: type[CompareDocument], rows: list[Row], data: Json, shared
 
     return kind(
         **shared,
-        base=Side(base["told"], _lengths(base["lengths"]), _figures(base["rows"])),
+        base=Side(base["told"], _lengths(base["lengths"]), _figures(base["rows"]), base.get("camps", False)),
         changes=[changed(side) for side in data["variants"]],
         views=data["views"],
     )

@@ -95,6 +95,9 @@ class Terms:
     def mechanic(self, name: str) -> str:
         return self.mechanics.get(name) or spaced(name)
 
+    def is_several(self, mechanic: str) -> bool:
+        return is_plural(self.mechanic(mechanic).removeprefix("the "))
+
     def metric(self, metric: str, seat: int | None = None) -> str:
         """To follow "the"."""
         return self._both(metric)[0] + (f" of seat {seat}" if seat else "")

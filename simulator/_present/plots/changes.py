@@ -15,7 +15,7 @@ from simulator._analysis.verdicts import noticeable
 from simulator._measures.figures import Effect, find
 from simulator._present import numbers, words
 from simulator._present.documents import ChangedSide, CompareDocument
-from simulator._present.plots import canvas
+from simulator._present.plots import canvas, rankings
 from simulator._present.plots.canvas import BLUE, GREY
 from simulator._present.plots.single import win_rates
 from simulator._present.sentences.mechanic import share_of_players
@@ -76,9 +76,18 @@ def seats(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide], t
     ax.set(xticks=range(1, seats + 1) if seats > 1 else [], xlim=(0.4, seats + 0.6))
     ax.set_ylim(0, max(rate.highest for *_, rates in sides for rate in rates) * 1.08 or 1)
     canvas.legend(ax, handles, labels)
+    if not any(document.moves(side).of(*_WINS) for side in changes):
+        title = title or "How often each seat wins"
     title = title or _title(document, changes, "who wins", *_WINS)
     canvas.titled(ax, title, "Seat, in order of play" if seats > 1 else "Variant", "Share of games won")
     canvas.as_percent(ax.yaxis)
+
+
+def scores(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide]) -> None:
+    rows = [(side.name, score) for side in (document.base, *changes) if (score := find(side.figures, "score_mean", 1))]
+    if not rows:
+        return canvas.nothing(ax, "No game finished")
+    rankings.bars(ax, rows, "rules", document.about.terms, _title(document, changes, "the score", "score_mean"))
 
 
 def players_view(ax: Axes, document: CompareDocument, event: str) -> None:

@@ -70,7 +70,7 @@ def range_told(figures: Sequence[Figure], terms: Terms) -> str:
         return f"the {terms.metric(metric)} shows no {change}"
     decimals = numbers.decimals_apart(spread.least, spread.most)
     least, most = numbers.told(spread.least, decimals, unit=False), numbers.told(spread.most, decimals)
-    return f"the {name} runs from {least} to {most}"
+    return f"the {name} runs {'' if spread.is_whole else 'at least '}from {least} to {most}"
 
 
 def _range(figures: Sequence[Figure], terms: Terms, steps: float) -> tuple[float, float]:

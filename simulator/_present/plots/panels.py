@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from simulator._analysis.fairness import fair_share
 from simulator._analysis.luck import SKILL
 from simulator._errors import FairdiceError, unknown
-from simulator._measures.figures import Effect, Figure, Label, find, known, of_metric
+from simulator._measures.figures import Effect, Figure, Label, known, of_metric
 from simulator._present.brief import exact_groups, exact_label, main_metrics
 from simulator._present.documents import (
     CheckDocument,
@@ -22,6 +22,7 @@ from simulator._present.documents import (
     TuneDocument,
 )
 from simulator._present.plots import canvas, changes, grids, rankings, single
+from simulator._present.sentences.mechanic import skill_move
 
 
 @dataclass(frozen=True)
@@ -96,10 +97,12 @@ def _of_mechanic(document: CompareDocument, name: str | None, kind: str | None, 
     panels = {"length": panel(changes.lengths, "turns_mean")}
     if kind or not _always_wins(document.base.figures):
         panels["seats"] = panel(changes.seats, "win_rate", "team_win_rate")
+    if document.players == 1 and of_metric(main.figures, "score_mean"):
+        panels["score"] = panel(changes.scores, "score_mean")
     for event in document.views:
         if main.event in (event, None) and (main.event or len(document.by_mechanic) == 1 or kind == event):
             panels[event] = Panel(partial(changes.players_view, document=document, event=event), 3.3)
-    if find(main.figures, SKILL):
+    if skill_move(document, main):
         panels["luck"] = panel(changes.luck, SKILL)
     return {f"{prefix}{own}": panel for own, panel in panels.items()}
 

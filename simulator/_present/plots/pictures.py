@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as MatplotlibFigure
+from matplotlib.text import Text
 
 from simulator._errors import FairdiceError, unknown
 from simulator._model.parsing import real_number
@@ -72,13 +73,21 @@ def plot(
                 picture.set_size_inches(chosen)
             panels[0].draw(ax)
             return picture
-        width = chosen[0] if chosen else 7.2 if len(panels) == 1 else 10
+        width = 7.2 if len(panels) == 1 else 10
+        usual_height = height_of(panels[:_MOST_PANELS]) + 1
+        # A small figure is laid out as a large one, and shrunk with its letters.
+        shrink = min(1, 1.25 * chosen[0] / width, 1.1 * chosen[1] / usual_height) if chosen else 1
+        width = chosen[0] / shrink if chosen else width
         title = canvas.text(document.about.title, int(width * 8))
         footer = canvas.text(_footer(document, panels), int(width * 16.5))
-        height = height_of(panels[:_MOST_PANELS]) + 0.7 + 0.14 * footer.count("\n") + 0.25 * title.count("\n")
-        picture = arranged(panels[:_MOST_PANELS], chosen or (width, height), make)
+        height = usual_height - 0.3 + 0.14 * footer.count("\n") + 0.25 * title.count("\n")
+        picture = arranged(panels[:_MOST_PANELS], (width, chosen[1] / shrink if chosen else height), make)
         picture.suptitle(title, x=0.01, ha="left", fontsize=13, fontweight="bold")
         picture.supxlabel(footer, x=0.01, ha="left", fontsize=7.5, color=canvas.GREY)
+        if chosen and shrink < 1:
+            for text in set(picture.findobj(Text)):
+                text.set_fontsize(float(text.get_fontsize()) * shrink)
+            picture.set_size_inches(chosen)
     return picture
 
 

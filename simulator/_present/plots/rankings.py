@@ -27,7 +27,7 @@ def _name_lines(ax: Axes, labels: list[str]) -> int:
     return min(max(map(len, labels)), width) * 4 // 5
 
 
-def bars(ax: Axes, rows: Sequence[tuple[str, Figure]], label: str, terms: Terms) -> None:
+def bars(ax: Axes, rows: Sequence[tuple[str, Figure]], label: str, terms: Terms, title: str = "") -> None:
     names, figures = [name for name, _ in rows], [figure for _, figure in rows]
     first, values = figures[0], [figure.known_value for figure in figures]
     ax.barh(range(len(figures)), values, 0.62, color=PALE, edgecolor=BLUE, xerr=canvas.errors(figures), ecolor=INK)
@@ -38,7 +38,7 @@ def bars(ax: Axes, rows: Sequence[tuple[str, Figure]], label: str, terms: Terms)
     ax.xaxis.set_major_locator(MaxNLocator(4))
     canvas.rate_axis(ax.xaxis, first)
     indent = _name_lines(ax, names)
-    title = grids.range_told(figures, terms)
+    title = title or grids.range_told(figures, terms)
     canvas.titled(ax, title, words.sentence(terms.heading(first.metric)), words.sentence(spaced(label)), indent)
 
 

@@ -7,7 +7,9 @@ from simulator._analysis.effects import Moves, judged, unpaired
 from simulator._analysis.fairness import Advantage, Fairness, Size, camps_in, fairness_of
 from simulator._analysis.opinions import Opinion
 from simulator._analysis.summary import Summary
+from simulator._analysis.verdicts import NOTICEABLE_RATE
 from simulator._measures.figures import Effect, Figure, by_value, find, known, of_metric, with_labels
+from simulator._measures.wins import TIES
 from simulator._present import numbers, words
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.plots import changes
@@ -104,7 +106,9 @@ def _choices_and_mechanics(parts: Parts) -> Iterator[Block]:
         return
     for name in map(str, impact.by_mechanic):
         told = words.joined(how_often(impact, name), variants_told(impact, impact.main_first(name)[:1]))
-        yield Paragraph(told, f"What does {parts.terms.mechanic(name)} do?")
+        yield Paragraph(
+            told, f"What {'do' if parts.terms.is_several(name) else 'does'} {parts.terms.mechanic(name)} do?"
+        )
 
 
 def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Iterator[Block]:
@@ -115,7 +119,9 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
 
     def if_all_play(opinion: Opinion) -> str:
         design = opinion.summary.design
-        table = f"all {design.players} players play" if design.players > 1 else "the player plays"
+        table = {1: "the player plays", 2: "both of 2 players play"}.get(
+            design.players, f"all {design.players} players play"
+        )
         return f"If {table} like the bot {terms.defined_bot(design.line_up[0])}"
 
     bounds, others = parts.study.bounds, max(map(len, opinions.values()))
@@ -152,6 +158,8 @@ def _picture(parts: Parts) -> Block:
         return PanelRow(panels_of(parts.main_run)[:2], _PICTURE_HEIGHTS)
     title = f"With the changes, {seat_verdict(parts.main_summary)}" if find(change.base.figures, "seat_gap") else ""
     seats = Panel(partial(changes.seats, document=change, changes=change.changes, title=title), 3.4)
+    if change.players == 1 and of_metric(change.base.figures, "score_mean"):
+        (seats,) = panels_of(change, "score")
     return PanelRow([seats, panels_of(change, "length")[0]], _PICTURE_HEIGHTS)
 
 
@@ -183,8 +191,7 @@ def _proposal(parts: Parts) -> Iterator[Block]:
 def _targets(parts: Parts) -> str:
     assert parts.check
     if not parts.check.ok:
-        reason = next(check.reason for check in parts.check.checks if check.reason)
-        return f"{words.first_sentence(parts.check.finding)}. {reason}"
+        return ". ".join(parts.check.finding.removesuffix(".").split(". ")[:2]) + "."
     targets = words.listing(wanted(metric, own, parts.terms) for metric, own in parts.study.bounds.items() if own)
     return f"All targets are met at every table size: {targets}."
 
@@ -205,13 +212,20 @@ def _without_a_proposal(parts: Parts) -> Iterator[Block]:
         yield Paragraph(words.joined(told, *lifted_ceilings(parts)), "The box.")
 
 
+def _undecided(figures: Sequence[Figure]) -> float:
+    return sum(map(by_value, known(of_metric(figures, *TIES, "unfinished_rate"))))
+
+
 def _fairest_tried(parts: Parts) -> str:
     """Of the study's sweeps over rules, the setting with the smallest gap, if that is clearly smaller."""
     sweeps = [sweep for sweep in parts.sweeps if set(sweep.varied) <= set(parts.main.rules._options)]
     gaps = [(gap, sweep) for sweep in sweeps for gap in known(of_metric(sweep.figures, "seat_gap"))]
-    if not gaps:
+    # Where fewer games have one winner, the gap shrinks by itself.
+    most_undecided = _undecided(parts.main_run.figures) + NOTICEABLE_RATE
+    sound = [(gap, sweep) for gap, sweep in gaps if _undecided(with_labels(sweep.figures, gap.labels)) < most_undecided]
+    if not sound:
         return ""
-    gap, sweep = min(gaps, key=lambda pair: by_value(pair[0]))
+    gap, sweep = min(sound, key=lambda pair: by_value(pair[0]))
     before, after = parts.main_run.figures, with_labels(sweep.figures, gap.labels)
     moves = Moves(before, after, judged(unpaired(before, after), parts.terms.events, len(gaps)), parts.terms.events)
     move, minutes = moves.largest("seat_gap"), moves.largest("minutes_mean")

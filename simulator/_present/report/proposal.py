@@ -1,10 +1,11 @@
 """What a report says of a study's changes to the printed rules: what they are, and why each is needed."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 
 from simulator._analysis.settings import changed_options
 from simulator._analysis.summary import Summary
-from simulator._analysis.targets import targeted
+from simulator._analysis.targets import targeted, worst
 from simulator._analysis.verdicts import Verdict
 from simulator._measures.figures import known, of_metric
 from simulator._present import numbers, words
@@ -12,6 +13,8 @@ from simulator._present.brief import main_metrics, ranges
 from simulator._present.report.blocks import Block, Heading, Paragraph, SmallPrint, TextTable
 from simulator._present.sentences.report import Parts
 from simulator._present.tables import side_by_side
+
+_MISSES = {Verdict.PASS: "no", Verdict.UNDECIDED: "cannot tell", Verdict.FAIL: "yes"}
 
 
 def changes_told(parts: Parts, by_option: Mapping[str, Mapping[int, object]]) -> list[str]:
@@ -33,11 +36,15 @@ def proposed(parts: Parts) -> dict[str, dict[int, object]]:
     return {name: {count: study.plan(count).value_of(name) for count in study.players} for name in names}
 
 
-def missed_targets(parts: Parts, summaries: Sequence[Summary]) -> list[str]:
-    """The metrics that clearly miss."""
+def _verdicts(parts: Parts, summaries: Sequence[Summary]) -> list[tuple[str, Verdict]]:
     bounds = parts.study.bounds
     figures = known(figure for summary in summaries for figure in targeted(summary.figures, bounds))
-    return list(dict.fromkeys(own.metric for own in figures if bounds[own.metric].verdict(own) is Verdict.FAIL))
+    return [(figure.metric, bounds[figure.metric].verdict(figure)) for figure in figures]
+
+
+def missed_targets(parts: Parts, summaries: Sequence[Summary]) -> list[str]:
+    """The metrics that clearly miss."""
+    return list(dict.fromkeys(metric for metric, verdict in _verdicts(parts, summaries) if verdict is Verdict.FAIL))
 
 
 def each_is_needed(parts: Parts) -> bool:
@@ -48,8 +55,8 @@ def each_is_needed(parts: Parts) -> bool:
 def why_each_change(parts: Parts) -> Iterator[Block]:
     if not parts.report.undone:
         return
-    terms, options = parts.terms, parts.main.rules._options
-    rows = {"all the changes": [parts.report.runs[count, 0].summary for count in parts.study.players]}
+    study, terms, options = parts.study, parts.terms, parts.main.rules._options
+    rows = {"all the changes": [parts.report.runs[key].summary for key in product(study.players, study.mistakes)]}
     rows |= {f"but with {terms.setting(name, options[name].default)}": own for name, own in parts.report.undone.items()}
     figures = [[figure for summary in own for figure in summary.figures] for own in rows.values()]
     everything = [figure for own in figures for figure in own]
@@ -63,9 +70,12 @@ def why_each_change(parts: Parts) -> Iterator[Block]:
     header = ["", *map(terms.heading, metrics)]
     if parts.check:
         header.append("misses a target")
-        columns.append(["yes" if missed_targets(parts, own) else "no" for own in rows.values()])
+        verdicts = [worst(verdict for _, verdict in _verdicts(parts, own)) for own in list(rows.values())[1:]]
+        checked = worst(check.verdict for check in parts.check.checks)
+        columns.append([_MISSES[verdict] for verdict in (checked, *verdicts)])
     yield Heading("Why each change?")
     yield Paragraph("Each row takes one change back, and keeps the others.", sticky=True)
     yield TextTable(side_by_side(header, list(rows), *columns))
     games = words.counted(next(iter(parts.report.undone.values()))[0].games, "game")
-    yield SmallPrint(f"From the lowest to the highest of {words.players(parts.study.players)}; at least {games} each.")
+    tables = words.players(study.players) + (", careful and careless" if any(study.mistakes) else "")
+    yield SmallPrint(f"From the lowest to the highest with {tables}; at least {games} each.")

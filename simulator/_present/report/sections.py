@@ -106,7 +106,7 @@ def _mechanics(parts: Parts, impact: CompareDocument) -> Iterator[Block]:
         yield from (*panel_rows(panels_of(impact)), _basis(parts, impact))
         return
     for name in map(str, impact.by_mechanic):
-        yield Heading(f"What {impact.about.terms.mechanic(name)} does")
+        yield Heading(f"What {parts.terms.mechanic(name)} {'do' if parts.terms.is_several(name) else 'does'}")
         yield from _kept(mechanic_told(impact, name))
         yield from panel_rows([panel for panel in panels_of(impact, name) if panel.shows_a_change][-2:])
     yield _basis(parts, impact)

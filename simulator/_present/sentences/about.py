@@ -123,9 +123,7 @@ def subject_of_many_samples(settings: Settings, design: Design, varied: Collecti
 
 def table_of(players: int, level: float) -> str:
     """To follow "with"."""
-    return words.counted(players, "player") + (
-        f" who make {level * 100:g}% of their choices at random" if level else ""
-    )
+    return words.counted(players, "player") + (f" making {level * 100:g}% of their choices at random" if level else "")
 
 
 def unfinished_warnings(figures: Iterable[Figure], max_turns: int, where: str = "") -> list[str]:

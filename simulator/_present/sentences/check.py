@@ -43,7 +43,7 @@ def tell_check(check: Check, code_warnings: Sequence[str]) -> CheckDocument:
         notes.append("Bounds on a rise or fall apply only with --against.")
     return CheckDocument(
         about=replace(context, title=study.title, notes=notes),
-        finding=_finding(checks),
+        finding=_finding(sorted(checks, key=lambda own: -_miss(own, check))),
         lines=lines,
         ok=check.is_met,
         checks=checks,
@@ -112,6 +112,11 @@ def _dropped_tables(check: Check) -> list[str]:
     return [f"The targets were loosened since the old version: {dropped}."] if told else []
 
 
+def _miss(checked: CheckedFigure, check: Check) -> float:
+    bounds = check.study.move_bounds if check.old else check.study.bounds
+    return bounds[checked.figure.metric].miss(checked.figure)
+
+
 def _finding(checks: Sequence[CheckedFigure]) -> str:
     if not checks:
         return "The study has no targets."
@@ -121,7 +126,10 @@ def _finding(checks: Sequence[CheckedFigure]) -> str:
         return f"All targets are met: {words.counted(len(checks), 'check')} passed."
     counts = Counter(check.verdict for check in unmet)
     tally = words.listing(f"{counts[verdict]} {name}" for verdict, name in names.items() if counts[verdict])
-    each_target = list({check.figure.metric: check for check in reversed(unmet)}.values())[::-1]
+    each_target = [
+        next(own for own in unmet if own.figure.metric == metric)
+        for metric in dict.fromkeys(own.figure.metric for own in unmet)
+    ]
     told = [*each_target, *(check for check in unmet if check not in each_target)][: max(_MOST_TOLD, len(each_target))]
     return words.joined(
         f"The targets are not met: of {words.counted(len(checks), 'check')}, {tally}.", *(own.reason for own in told)
@@ -139,7 +147,7 @@ def against_bound(figure: Figure, bounds: Bounds, is_undecided: bool = False) ->
         name, way = f"{_ENDS[end]} of", "below" if end == "min" else "above"
     bound = f"the {name} {numbers.bound(figure.metric, abs(limit) if is_move else limit, is_move)}"
     if is_undecided:
-        return f"{value}: after {figure.games:,} games we cannot tell whether that is {way} {bound}"
+        return f"{value}: after {words.counted(figure.games or 0, 'game')} we cannot tell whether that is {way} {bound}"
     return f"{value}, {way} {bound}"
 
 

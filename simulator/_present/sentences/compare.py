@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from simulator._analysis.compare import Change, Comparison, Contrast
 from simulator._analysis.effects import Moves
+from simulator._analysis.fairness import camps_in
 from simulator._present import words
 from simulator._present.documents import ChangedSide, CompareDocument, ImpactDocument, Side
 from simulator._present.sentences.about import about, subject_of_one_sample, unfinished_warnings
 from simulator._present.sentences.mechanic import mechanic_told, variants_told
 from simulator._present.sentences.moves import what_moved
+from simulator._present.sentences.winners import camp_warnings
 from simulator._present.terms import Terms, by_times_met
 
 _MOST_TOLD = 4
@@ -66,14 +68,14 @@ def _tell(
         own={"games": base.games, **own},
     )
     sides = [_side(comparison, contrast, context.terms, changed_name) for contrast in comparison.contrasts]
-    warnings = unfinished_warnings(base.figures, design.max_turns)
+    warnings = [*camp_warnings(base.sample), *unfinished_warnings(base.figures, design.max_turns)]
     for side in sides:
         warnings += unfinished_warnings(side.figures, design.max_turns, f" {side.opening}")
     events = [side.event for side in sides if side.event and by_times_met(base.figures, side.event)]
     return kind(
         about=context.warning_of(*warnings, *map(str, comparison.skipped)),
         finding="\n".join(side.finding for side in sides),
-        base=Side(base_name, base.lengths, base.figures),
+        base=Side(base_name, base.lengths, base.figures, bool(camps_in(base.sample))),
         changes=sides,
         views={event: context.terms.event(event) for event in events},
     )
@@ -94,11 +96,19 @@ def _side(comparison: Comparison, contrast: Contrast, terms: Terms, name: str) -
     name = name or _name(change, terms)
     if mechanic and change.variant in ChangedSide.ABSENT:
         name = opening = f"without {terms.mechanic(str(change.mechanic))}"
-    moves = Moves(comparison.base.figures, figures, contrast.differences, terms.events)
+    has_camps = bool(camps_in(contrast.summary.sample))
+    moves = Moves(
+        comparison.base.figures,
+        figures,
+        contrast.differences,
+        terms.events,
+        has_camps or bool(camps_in(comparison.base.sample)),
+    )
     return ChangedSide(
         name=name,
         lengths=contrast.summary.lengths,
         figures=figures,
+        has_camps=has_camps,
         opening=opening,
         finding=f"{words.sentence(opening)}, {what_moved(moves, terms)}",
         differences=contrast.differences,

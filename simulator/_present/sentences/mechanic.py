@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from simulator._analysis.effects import OUTCOMES, Moves
+from simulator._analysis.effects import OUTCOMES, Move, Moves
+from simulator._analysis.fairness import fair_share
 from simulator._analysis.luck import SKILL
+from simulator._analysis.verdicts import stalled
 from simulator._measures import intervals
 from simulator._measures.figures import Effect, Figure, find
 from simulator._present import numbers, words
@@ -30,7 +32,7 @@ def mechanic_told(document: CompareDocument, name: str) -> list[str]:
     terms, (main, *others) = document.about.terms, document.main_first(name)
     moves, event = document.moves(main), document.event_of(name)
     told = [_to_a_player(document, name, event, moves if main.is_absence else None)] if event else []
-    told += [words.joined(_effects(main, moves, terms, event), _luck(moves, document.players))]
+    told += [words.joined(_effects(main, moves, terms, event), _luck(skill_move(document, main), document.players))]
     return [part for part in (*told, variants_told(document, others)) if part]
 
 
@@ -87,7 +89,8 @@ def how_often(document: CompareDocument, mechanic: str) -> str:
     if players > 1:
         told += f", or {numbers.told(count.scaled(1 / players))} for each player"
     if spared := share_of_players(figures, event, players).get("0"):
-        told += f"; {numbers.told(spared)} of the players never meet {document.about.terms.mechanic(mechanic)}"
+        where = "in finished games, " if stalled(figures) else ""
+        told += f"; {where}{numbers.told(spared)} of the players never meet {document.about.terms.mechanic(mechanic)}"
     return f"{told}."
 
 
@@ -124,7 +127,7 @@ def _players_view(figures: Sequence[Figure], event: str, terms: Terms) -> str:
     fewest = f"no {terms.event(event)}" if first == "0" and is_plural(terms.event(event)) else _TIMES[first]
     told = f"A player with {fewest} wins {numbers.told(start, decimals)} of the time, against {later}."
     rises = rest[-1][1].known_value > start.known_value
-    return f"{told} That may be only because winners get further, and so meet it more often." if rises else told
+    return f"{told} Beware: if winners get further, they meet it more often for that reason alone." if rises else told
 
 
 def _effects(side: ChangedSide, moves: Moves, terms: Terms, event: str | None) -> str:
@@ -175,8 +178,16 @@ def _fairness(moves: Moves, terms: Terms) -> str:
     return steady
 
 
-def _luck(moves: Moves, players: int) -> str:
-    skill = moves.largest(SKILL)
+def skill_move(document: CompareDocument, side: ChangedSide) -> Move | None:
+    """None also where the bot does worse than random play, since its wins then say nothing of skill."""
+    skill = document.moves(side).largest(SKILL)
+    if not skill:
+        return None
+    rates = ((skill.before, document.base), (skill.after, side))
+    return None if any(rate.highest < fair_share(own.figures) for rate, own in rates) else skill
+
+
+def _luck(skill: Move | None, players: int) -> str:
     if not skill:
         return ""
     after, before = sides(skill)

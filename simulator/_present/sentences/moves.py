@@ -41,7 +41,7 @@ def moved(move: Move, terms: Terms) -> str:
     if metric in _IN_GAMES:
         return f"{_IN_GAMES[metric]} in {after} of the games instead of {before}"
     if metric == "minutes_mean":
-        return f"a game takes about {after} minutes instead of {before}"
+        return f"a game takes about {after} {'minute' if after == '1' else 'minutes'} instead of {before}"
     return f"the {terms.metric(metric)} is {after}{' wins in 100' if metric == 'seat_gap' else ''} instead of {before}"
 
 

@@ -22,6 +22,7 @@ from simulator._present.documents import (
     SweepDocument,
     TournamentDocument,
 )
+from simulator._present.sentences.about import table_of
 from simulator._present.sentences.check import tell_check
 from simulator._present.sentences.compare import tell_before_and_after, tell_impact, tell_readings
 from simulator._present.sentences.exact import tell_exact
@@ -120,7 +121,7 @@ def tell_report(parts: Parts, pdf: Path | None) -> ReportDocument:
         main.about,
         title=parts.study.title,
         settings=main.about.settings | {"players": parts.study.players, "mistakes": parts.levels},
-        warnings=list(dict.fromkeys(warning for run in runs.values() for warning in run.about.warnings)),
+        warnings=_warnings(runs),
     )
     change = parts.report.before_after.get(parts.main.players)
     lines = [f"Without the study's changes: {who_wins(change.base)}"] if change and who_wins(change.base) else []
@@ -133,6 +134,16 @@ def tell_report(parts: Parts, pdf: Path | None) -> ReportDocument:
         for figure in of_metric(run.figures, *_HEADLINES)
     ]
     return ReportDocument(about=context, finding=main.finding, lines=lines, figures=figures, parts=parts.by_name())
+
+
+def _warnings(runs: Mapping[tuple[int, float], RunDocument]) -> list[str]:
+    """One that is not of every table names the first that it is of."""
+    told: dict[str, str] = {}
+    for table, run in runs.items():
+        for warning in run.about.warnings:
+            is_common = all(warning in other.about.warnings for other in runs.values())
+            told.setdefault(warning, warning if is_common else f"With {table_of(*table)}: {warning}")
+    return list(told.values())
 
 
 def command_line(study: Study, given: Mapping[str, object]) -> str:

@@ -85,4 +85,5 @@ def _spread(spread: Spread, terms: Terms) -> str:
     def end(figure: Figure) -> str:
         return f"{numbers.told(figure, decimals)} (with {terms.settings(figure.labels)})"
 
-    return f"The {_name(spread, terms)} runs from {end(spread.least)} to {end(spread.most)}."
+    runs = "runs" if spread.is_whole else "runs at least"
+    return f"The {_name(spread, terms)} {runs} from {end(spread.least)} to {end(spread.most)}."

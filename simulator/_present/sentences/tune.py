@@ -18,7 +18,7 @@ from simulator._present.documents import Outcome, TriedCandidate, TuneDocument, 
 from simulator._present.sentences.about import about, changed_rules, table_of, who_plays
 from simulator._present.sentences.check import against_bound, wanted
 from simulator._present.sentences.moves import moved
-from simulator._present.sentences.winners import tie
+from simulator._present.sentences.winners import camp_warnings, tie
 from simulator._present.terms import Terms
 
 _MOST_PLOTTED = 2000
@@ -52,6 +52,7 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
         own=_own_settings(tuning),
         varied=space.axes,
     )
+    context = context.warning_of(*camp_warnings(tuning.sample(tuning.best[0].trials[0])))
     if tuning.skipped:
         context = context.warning_of(f"{len(tuning.skipped):,} settings are skipped, such as: {tuning.skipped[0]}")
     context = context.warning_of(*(f"No rules met the targets, so '{path}' was not written." for path in unwritten))
@@ -130,7 +131,7 @@ def _side_effects(tuning: Tuning, terms: Terms) -> str:
         table = (
             f" (with {table_of(trial.design.players, trial.design.mistakes[0])})" if len(tuning.in_force) > 1 else ""
         )
-        shared += ties(trial.confirmed, terms.events)
+        shared += [] if camp_warnings(tuning.sample(trial)) else ties(trial.confirmed, terms.events)
         if moves := tuning.moves(trial):
             is_compared = True
             # Frequent events follow from the rest. A rare one may be a character's wins.

@@ -15,6 +15,7 @@ from simulator._analysis.fairness import (
 )
 from simulator._analysis.summary import Summary
 from simulator._measures.figures import Figure, by_value, find, known, of_metric
+from simulator._measures.sample import Sample
 from simulator._present import numbers, words
 from simulator._present.terms import Terms
 
@@ -85,6 +86,17 @@ def seats_in_brief(summary: Summary) -> str:
     return f"{words.sentence(seat_verdict(summary))}: {numbers.told(rates[-1])} against {numbers.told(rates[0])}."
 
 
+def camp_warnings(sample: Sample) -> list[str]:
+    """For a result whose figures go by seat."""
+    together = [seats_of(camp) for camp in camps_in(sample) if len(camp.seats) > 1 and camp.win_rate.value]
+    told = "The figures split such a win among those seats, and count it as shared."
+    return (
+        [f"{words.sentence(', and so do '.join([f'{together[0]} always win together', *together[1:]]))}. {told}"]
+        if together
+        else []
+    )
+
+
 def noticed_ties(summary: Summary) -> list[Figure]:
     """A side's win is no tie."""
     found = ties(summary.figures, summary.design.events)
@@ -108,7 +120,9 @@ def _seats(rates: Sequence[Figure]) -> str:
 
 
 def _camps(camps: Sequence[Camp]) -> str:
-    together = words.listing(f"{seats_of(camp)} always win together" for camp in camps if len(camp.seats) > 1)
+    together = words.listing(
+        f"{seats_of(camp)} always win together" for camp in camps if len(camp.seats) > 1 and camp.win_rate.value
+    )
     sizes = " against ".join(str(len(camp.seats)) for camp in camps)
     wins = [
         f"{seats_of(camp)} {'wins' if len(camp.seats) == 1 else 'win'} {numbers.told(camp.win_rate)}" for camp in camps
