@@ -87,7 +87,7 @@ def test_the_fox_on_the_same_dice():
     ("change", "games", "told"),
     [
         ({"goal": 7}, 5000, "a real effect"),
-        ({"empty_gift": "lower"}, 200_000, "a real effect. The length and the seats' chances hardly change"),
+        ({"flu": False}, 200_000, "a real effect. The length and the seats' chances hardly change"),
         ({"eggs": 55}, 200_000, "too small"),
         ({"rooster": "spent"}, 5000, "no effect"),
         ({"rooster": "spent"}, 100, "cannot tell"),

@@ -113,7 +113,9 @@ def test_files_named_like_our_packages_break_nothing(write, tmp_path):
 def test_new_writes_a_game_that_works_and_never_overwrites(tmp_path):
     fairdice("new", "my game.py", cwd=tmp_path)
     assert "It takes the vector path." in fairdice("games", "my game.py", cwd=tmp_path).stdout
-    assert "stumble=0" in fairdice("impact", "my game.py", "--games", 1000, cwd=tmp_path).stdout
+    assert (
+        "0 steps lost when a sprint shows a 1" in fairdice("impact", "my game.py", "--games", 1000, cwd=tmp_path).stdout
+    )
     assert "exists" in fairdice("new", "my game.py", cwd=tmp_path, status=2).stderr
 
 

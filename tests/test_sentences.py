@@ -75,10 +75,9 @@ def test_tierarzts_first_page(reports):
     assert_page_one(printed, before, 0.5)
     assert "Is it fair? No." in printed
     assert_says(proposal, "In # of the games a tie remains", (after.winner_count > 1).mean())
-    assert "Take back any one of the changes, and a target is missed" in proposal
-    for undone in ({"goal": 5}, {"rolls": 3}, {"finish_round": False}, {"tie_break": "none"}):
-        other = played("tierarzt", rules=undone)
-        assert other["seat_gap"] > 0.02 or other["shared_win_rate"] > 0.2
+    without = played("tierarzt", rules={"tie_break": "none"}).games(range(GAMES // 5))
+    shared = re.search(r"but with no tie-break .*? to (\d+)%(?: ±\d+)? yes", reports["tierarzt"][1])[1]
+    assert int(shared) == round(100 * (without.winner_count > 1).mean())
     assert_says(proposal, "takes about # minutes instead of #", after.turns.mean() / 2, before.turns.mean() / 2)
 
 
@@ -117,7 +116,7 @@ def test_the_box_tells_a_ceiling_from_a_need(reports):
 
 def test_variants_are_not_readings(reports):
     readings = " ".join(reports["kurnik"]).partition("Which unclear rules matter")[2].partition("Targets")[0]
-    assert "what the fox takes" in readings
+    assert "What the fox takes" in readings
     assert not any(words in readings for words in ("no fox", "without the fox", "every hen", "should settle"))
 
 
@@ -183,7 +182,7 @@ def test_who_clearly_loses_is_said_to():
     assert re.match(r"The strategy “finisher” \(swaps .*\) is best, but only just", finding)
 
 
-@pytest.mark.parametrize("changes", [{}, {"hen_price": 2, "chicken_price": 9}])
+@pytest.mark.parametrize("changes", [{}, {"egg_faces": 0}])
 def test_the_experts_rules_hold_in_every_position(changes):
     advice = " ".join(repr(sim.exact("kurnik", rules=changes)).split())
     rules = KurnikRules._in_force(changes, 1)

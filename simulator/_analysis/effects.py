@@ -106,7 +106,7 @@ class Moves:
 
     def largest(self, *metrics: str) -> Move | None:
         """Of the seats' moves, a real one before any other."""
-        return max(self.of(*metrics), key=lambda move: (move.is_real, move.size), default=None)
+        return max(self.of(*metrics), key=lambda move: (move.is_real, round(move.size, 9), move.part), default=None)
 
     def effect_on(self, *metrics: str) -> Effect:
         return strongest(difference.effect for difference in of_metric(self._differences, *metrics))
