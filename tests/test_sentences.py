@@ -182,15 +182,12 @@ def test_who_clearly_loses_is_said_to():
     assert re.match(r"The strategy “finisher” \(swaps .*\) is best, but only just", finding)
 
 
-@pytest.mark.parametrize("changes", [{}, {"egg_faces": 0}])
+@pytest.mark.parametrize("changes", [{}, {"hen_price": 2, "goal": 5}])
 def test_the_experts_rules_hold_in_every_position(changes):
     advice = " ".join(repr(sim.exact("kurnik", rules=changes)).split())
     rules = KurnikRules._in_force(changes, 1)
     actions = best_play(rules).actions[0]
-    always_buys = re.search(r"(?:From (\d) hens on|Throughout), it buys a hen whenever it can", advice)
-    assert bool(always_buys) == bool(changes), "with the printed prices it may swap eggs first"
-    if always_buys:
-        assert set(actions[int(always_buys[1] or 0) :, rules.hen_price :].ravel()) == {Action.BUY_HEN}
+    assert "whenever it can" not in advice, "with eggs to spare it may swap those first"
     assert "the best play is to swap them" in advice
     for hens in range(rules.goal):
         assert set(actions[hens, (rules.goal - hens) * rules.hen_price :].ravel()) == {Action.BUY_HEN}

@@ -35,10 +35,6 @@ def _advice(best: Solution, rules: KurnikRules) -> list[str]:
     lines = []
     if _cashes_in(best, rules):
         lines.append("With chickens enough to buy all the hens still needed, the best play is to swap them.")
-    buys = [(own == Action.BUY_HEN).all() for own in best.actions[0, :, rules.hen_price :]]
-    first = max((hens + 1 for hens, always in enumerate(buys) if not always), default=0)
-    if first < rules.goal - 1:  # The last hen is covered above.
-        lines.append(f"{f'From {first} hens on' if first else 'Throughout'}, it buys a hen whenever it can.")
     lines.append(
         f"A rooster pays in some positions with {hens.min()} to {hens.max()} hens."
         if len(hens)
