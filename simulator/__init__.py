@@ -7,8 +7,10 @@ from simulator._errors import FairdiceError
 from simulator._model.declarations import Choice, Exact, Mechanic, Peak, Subset
 from simulator._model.game import Game, Player, Seats
 from simulator._model.options import Option, Rules
+from simulator._model.roles import Role, Team
 from simulator._model.state import Count, Event, Flag, List, Pile, Record
 from simulator._model.strategy import RandomStrategy, Strategy
+from simulator._model.tables import Table
 from simulator._version import VERSION
 
 if TYPE_CHECKING:
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
         compare,
         exact,
         impact,
+        matchups,
         replay,
         report,
         run,
@@ -30,12 +33,24 @@ if TYPE_CHECKING:
 __version__ = VERSION
 __all__ = [
     "Choice", "Count", "Event", "Exact", "FairdiceError", "Flag", "Game", "List", "Mechanic", "Option", "Peak", "Pile",
-    "Player", "RandomStrategy", "Record", "Result", "Rules", "Seats", "Strategy", "Subset",
-    "check", "compare", "exact", "impact", "load", "replay", "report", "run", "sweep", "tournament", "tune",
+    "Player", "RandomStrategy", "Record", "Result", "Role", "Rules", "Seats", "Strategy", "Subset", "Table", "Team",
+    "check", "compare", "exact", "impact", "load", "matchups", "replay", "report", "run", "sweep", "tournament", "tune",
 ]  # fmt: skip
 
 # Loaded on first use, so that a game file or `--help` does not pay for the engine.
-_FUNCTIONS = ("check", "compare", "exact", "impact", "replay", "report", "run", "sweep", "tournament", "tune")
+_FUNCTIONS = (
+    "check",
+    "compare",
+    "exact",
+    "impact",
+    "matchups",
+    "replay",
+    "report",
+    "run",
+    "sweep",
+    "tournament",
+    "tune",
+)
 _LAZY = {**dict.fromkeys(_FUNCTIONS, "_commands.functions"), "load": "_commands.saved", "Result": "_present.result"}
 
 

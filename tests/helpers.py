@@ -16,6 +16,7 @@ from simulator._model.design import Plan
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 PIG, ORCHARD = (str(ROOT / "examples" / name) for name in ("pig.py", "orchard.py"))
+TOWN, BRAWL = (str(ROOT / "examples" / name) for name in ("town.py", "brawl.py"))
 CANT_STOP, YAHTZEE = (str(ROOT / "tests" / "games" / name) for name in ("cant_stop.py", "yahtzee.py"))
 COMMAND = str(Path(sysconfig.get_path("scripts"), "fairdice"))
 SIGMAS = 4.5  # Among the few hundred comparisons in these tests, chance alone fails one about once in 500 seeds.

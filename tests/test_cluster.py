@@ -11,11 +11,12 @@ from contextlib import contextmanager
 
 import distributed
 import pytest
-from helpers import PIG, ROOT, fairdice, small_game
+from helpers import BRAWL, PIG, ROOT, fairdice, small_game
 
 import simulator as sim
 
 pytestmark = pytest.mark.xdist_group("cluster")
+TEAMS = ROOT / "tests" / "games" / "hunt.py"
 
 
 def free_port():
@@ -71,6 +72,9 @@ def test_rows_are_those_of_a_local_run_and_no_file_is_needed(cluster, tmp_path, 
     calls = [
         lambda **where: sim.sweep("pig.py", {"goal": "20,30"}, games=30_000, **where),
         lambda **where: sim.impact("tierarzt", rules={"deck": "deck.csv", "goal": 2}, games=30_000, **where),
+        lambda **where: sim.matchups(BRAWL, players=3, games=30_000, **where),
+        lambda **where: sim.sweep(BRAWL, {"fighters.wasp.health": "9,12"}, games=30_000, detail=True, **where),
+        lambda **where: sim.run(TEAMS, games=30_000, **where),
     ]
     with worker():
         for call in calls:

@@ -28,6 +28,14 @@ SAVED = {
     "german": ("Tier;Medizin 1;Medizin 2;Medizin 3;Anzahl\n" + BODY).encode(),
     "polish": ("Zwierzę;Lek 1;Lek 2;Lek 3;Ilość\n" + BODY).encode("cp1250"),
     "finnish": ("Eläin;Lääke 1;Lääke 2;Lääke 3;Määrä\n" + BODY).encode(),
+    "amounts": (
+        "animal;needs;count\nŻółw;1 maść, 1x Säftchen;2\nBär;pigułka + 2 maść;1\nBär;Säftchen, pigułka;1\n"
+    ).encode(),
+    "points, art and text": (
+        "Name;Animal;Medicine 1;Medicine 2;Medicine 3;Points;Art;Description;Count\n"
+        "Tim;Żółw;maść;Säftchen;;4;a.png;Slow, but sure;2\nBo;Bär;pigułka;maść;maść;7;b.png;Ouch;1\n"
+        "Al;Bär;Säftchen;pigułka;;2;b.png;;1\n"
+    ).encode(),
     "no header": BODY.encode(),
     "numbered, in one cell": (
         "Nr;Anzahl;Tier;Medizin\n1;2;Żółw;maść, Säftchen\n2;;Bär;pigułka + maść + maść\n3;1;Bär;Säftchen, pigułka"
@@ -48,6 +56,15 @@ def test_ways_of_saving(way, tmp_path):
     assert tiles(read_deck(tmp_path / "deck")) == TILES
 
 
+def test_a_column_for_each_medicine_and_unused_columns_are_named(write):
+    deck = read_deck(write("deck.csv", "animal;pill;syrup;notes\nowl;1;2;shy\nbat;;x;\n"))
+    assert tiles(deck) == [("owl", "pill", "syrup", "syrup"), ("bat", "syrup")]
+    with_points = write("points.csv", "animal;medicine_1;Points\nowl;pill;2\nbat;syrup;3\n")
+    notes = sim.exact("tierarzt", rules={"deck": with_points, "goal": 1}).notes
+    assert notes[0].startswith("The 2 tiles")
+    assert notes[1].endswith("the column “Points”.")
+
+
 def test_a_dataframe():
     assert (
         tiles(read_deck(pd.DataFrame([(*tile, None)[:4] for tile in TILES], columns=["animal", "m1", "m2", "m3"])))
@@ -65,7 +82,11 @@ def test_a_dataframe():
         (PLAIN + "Eule;maść;;;9999\n", "row 5: .* limit"),
         (HEADER, "no tiles"),
         ("", "no tiles"),
-        ("animal;pill;syrup\nowl;1;2\nbat;0;1\n", "cannot tell which column"),
+        ("animal;a;b;c;d;e;Points\nowl;1;2;0;1;1;7\nbat;0;1;1;1;1;3\n", r"only five medicines.*G \(Points\)"),
+        (
+            "animal;first;second;art\nowl;a;b;o.png\nbat;c;d;b.png\nowl;a;b;o.png\nbat;c;d;b.png\n",
+            r"If column D \(art\) holds no medicines",
+        ),
         ("PK\x03\x04 broken", "spreadsheet"),
     ],
 )

@@ -124,6 +124,6 @@ def _case(study: Study, old: Study | None, players: int, level: float, played: P
 def _move_of(figure: Figure, moves: list[Difference]) -> Difference:
     """Where the old game lacks the figure, it has no value."""
     for move in moves:
-        if (move.metric, move.seat) == (figure.metric, figure.seat):
+        if move.key == figure.key:
             return replace(move, effect=None)
-    return Difference(figure.metric, figure.seat, None, None, None, figure.games, None, figure.value)
+    return Difference(figure.metric, figure.seat, None, None, None, figure.games, None, figure.value, who=figure.who)

@@ -27,11 +27,11 @@ class Checkpoint:
             for line in self._path.read_bytes().splitlines():
                 with suppress(ValueError, TypeError):
                     point, rows = json.loads(line)
-                    self.finished[point] = [Figure(*row) for row in rows]
+                    self.finished[point] = [Figure(*row, who=who) for who, *row in rows]
 
     def keep(self, point: int, figures: list[Figure]) -> None:
         self.finished[point] = figures
-        rows = [[getattr(figure, name) for name in FIGURE_COLUMNS] for figure in figures]
+        rows = [[getattr(figure, name) for name in ("who", *FIGURE_COLUMNS)] for figure in figures]
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with self._path.open("a", encoding="utf-8") as file:

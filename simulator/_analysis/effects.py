@@ -10,8 +10,8 @@ from simulator._measures.estimators import unpaired_interval
 from simulator._measures.figures import Difference, Effect, Figure, known, of_metric
 
 OUTCOMES = (
-    "unfinished_rate", "no_winner_rate", "turns_mean", "win_rate", "team_win_rate", "score_mean", "seat_gap",
-    "shared_win_rate",
+    "unfinished_rate", "no_winner_rate", "turns_mean", "team_win_rate", "role_win_rate", "role_gap", "win_rate",
+    "score_mean", "seat_gap", "shared_win_rate", "minutes_out_mean",
 )  # fmt: skip
 _MANY = 0.1  # Of the games.
 _STRONGEST_FIRST = (Effect.REAL, Effect.UNCLEAR, Effect.SMALL, Effect.NOISE)
@@ -36,13 +36,13 @@ def _effect(difference: Difference, comparisons: int, is_event: bool) -> Effect:
 
 def unpaired(before: Iterable[Figure], after: Iterable[Figure]) -> list[Difference]:
     """For designs that were not played side by side."""
-    olds = {(old.metric, old.seat): old for old in known(before)}
+    olds = {old.key: old for old in known(before)}
     found = []
     for new in known(after):
-        if old := olds.get((new.metric, new.seat)):
+        if old := olds.get(new.key):
             value, games = new.known_value - old.known_value, min(old.games or 0, new.games or 0)
             low, high = unpaired_interval(old, new)
-            found.append(Difference(new.metric, new.seat, value, low, high, games, old.value, new.value))
+            found.append(Difference(new.metric, new.seat, value, low, high, games, old.value, new.value, who=new.who))
     return found
 
 
@@ -96,10 +96,12 @@ class Moves:
             for own in of_metric(differences, "no_winner_rate")
         ):
             left_out |= {"win_rate", "seat_gap"}  # Fewer wins in all make a smaller gap, and no fairer game.
+        if any(figure.who is not None for figure in of_metric(before, "team_win_rate")):
+            left_out |= {"win_rate", "seat_gap"}
         differences = [own for own in differences if own.metric not in left_out or own.metric in events]
-        olds, news = ({(figure.metric, figure.seat): figure for figure in side} for side in (before, after))
+        olds, news = ({figure.key: figure for figure in side} for side in (before, after))
         self._differences, self._events = differences, events
-        self._all = [Move(own, olds[own.metric, own.seat], news[own.metric, own.seat]) for own in known(differences)]
+        self._all = [Move(own, olds[own.key], news[own.key]) for own in known(differences)]
 
     def of(self, *metrics: str) -> list[Move]:
         return [move for move in self._all if move.metric in metrics]

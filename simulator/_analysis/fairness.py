@@ -35,7 +35,8 @@ class Size(Enum):
 class Advantage:
     least: Size
     most: Size
-    seat: int | None  # None if the best seat does not stand out from the next.
+    seat: int | None  # The best one, if it stands out from the next.
+    stands_out: bool
 
 
 def fair_share(figures: Sequence[Figure]) -> float:
@@ -52,10 +53,22 @@ def ties(figures: Sequence[Figure], events: Container[str]) -> list[Figure]:
 
 def fairness_of(figures: Sequence[Figure]) -> Fairness | Advantage:
     """Gaps are judged as a part of the games that anybody wins."""
-    gap, rates = find(figures, "seat_gap"), of_metric(figures, "win_rate")
+    return _by_gap(find(figures, "seat_gap"), of_metric(figures, "win_rate"), _share_won(figures))
+
+
+def role_fairness(figures: Sequence[Figure]) -> Fairness | Advantage:
+    return _by_gap(find(figures, "role_gap"), known(of_metric(figures, "role_win_rate")), _share_won(figures))
+
+
+def _share_won(figures: Sequence[Figure]) -> float:
+    rates = known(of_metric(figures, "win_rate"))
+    return min(sum(map(by_value, rates)), 1) if len(rates) > 1 else 1
+
+
+def _by_gap(gap: Figure | None, rates: Sequence[Figure], won: float) -> Fairness | Advantage:
     if not gap:
         return Fairness.NO_GAMES
-    if not (won := fair_share(figures) * len(rates)):
+    if not won:
         return Fairness.NO_WINNERS
     gap = gap.scaled(1 / won)
     if not gap.has_enough_games or (gap.low == 0 and gap.highest >= NOTICEABLE_RATE):
@@ -64,7 +77,7 @@ def fairness_of(figures: Sequence[Figure]) -> Fairness | Advantage:
         return Fairness.FAIR if gap.low == 0 else Fairness.NEARLY_FAIR
     best, second, *_ = sorted(rates, key=by_value, reverse=True)
     stands_out = best.known_value - second.known_value >= (best.margin or 0) + (second.margin or 0)
-    return Advantage(_size(gap.lowest), _size(gap.highest), best.seat if stands_out else None)
+    return Advantage(_size(gap.lowest), _size(gap.highest), best.seat if stands_out else None, stands_out)
 
 
 def _size(gap: float) -> Size:
@@ -83,6 +96,8 @@ class Camp:
 
 def camps_in(sample: Sample) -> list[Camp]:
     """None unless the seats fall into at least two such groups, and one has several seats and many wins."""
+    if sample.design.game._features_.team:
+        return []
     outcomes = [winners for winners in sample.tally.winners if winners]
     groups: dict[tuple[int, ...], list[int]] = {}
     for seat in range(1, sample.design.players + 1):
@@ -104,12 +119,12 @@ def _camps_share(own: int, masks: list[int], winners: int) -> int:
     return WHOLE_WIN // sum(bool(mask & winners) for mask in masks) if own & winners else 0
 
 
-def balance_of(camps: Sequence[Camp]) -> Fairness | Advantage:
-    """An advantage names the first seat of the best camp."""
-    best, *_, worst = sorted(camps, key=lambda camp: -camp.win_rate.known_value)
-    # One camp's wins are the others' losses, so their errors add up.
-    low, high = best.win_rate.lowest - worst.win_rate.highest, best.win_rate.highest - worst.win_rate.lowest
-    is_clear = low > 0 and spread_of([camp.win_rate for camp in camps]).effect in (Effect.REAL, Effect.SMALL)
+def balance_of(rates: Sequence[Figure]) -> Fairness | Advantage:
+    """Of camps or teams."""
+    best, second, *_ = ranked = sorted(rates, key=by_value, reverse=True)
+    # One side's wins are the others' losses, so their errors add up.
+    low, high = best.lowest - ranked[-1].highest, best.highest - ranked[-1].lowest
+    is_clear = low > 0 and spread_of(rates).effect in (Effect.REAL, Effect.SMALL)
     if high < NOTICEABLE_RATE:
         return Fairness.NEARLY_FAIR if is_clear else Fairness.FAIR
-    return Advantage(_size(low), _size(high), best.seats[0]) if is_clear else Fairness.UNCLEAR
+    return Advantage(_size(low), _size(high), None, best.lowest > second.highest) if is_clear else Fairness.UNCLEAR

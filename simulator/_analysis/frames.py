@@ -9,9 +9,11 @@ from simulator._analysis import width
 from simulator._engine.records import records
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
+from simulator._measures.places import doubled_places, has_places
 from simulator._model.design import MOST_GAMES, Design
 from simulator._model.parsing import whole_number
-from simulator._model.schema import PLAYER, Cell
+from simulator._model.schema import ITEM, PLAYER, Cell
+from simulator._model.state import Labelled
 
 _MOST_CELLS = 1_000_000_000
 
@@ -48,11 +50,16 @@ def game_blocks(session: Session, design: Design, seed: int, numbers: Sequence[i
     state, seats = design.layout.shown, range(design.players)
     wins = _cells(design, *PLAYER, "_won")
     scores = _cells(design, *PLAYER, "_score") if design.game._has_score else []
+    features = design.game._features_
+    teams = _cells(design, *PLAYER, features.team) if features.team else []
+    left = _cells(design, "_leavers_", "rank", ITEM) if features.eliminates else []
     readings = [
         *(cell for name in ("_turns", "_round", "_over") for cell in _cells(design, name)),
         *wins,
         *scores,
         *state,
+        *teams,
+        *left,
     ]
     size = width.games_a_block(len(readings))
     session.progress.expect(len(numbers))
@@ -61,7 +68,11 @@ def game_blocks(session: Session, design: Design, seed: int, numbers: Sequence[i
         table = records(session, design, seed, block, _words(readings)).values
         session.progress.advance(len(block))
         finished, won = table[:, 2].astype(bool), table[:, 3 : 3 + len(wins)]
+        shown, in_teams, ranks = np.split(
+            table[:, 3 + len(wins) :], np.cumsum([len(scores) + len(state), len(teams)]), axis=1
+        )
         sharers = won.sum(axis=1)
+        parties = np.bitwise_count(np.bitwise_or.reduce(won << in_teams, axis=1)) if teams else sharers
         masks, mask_of_game = np.unique(won @ (1 << np.arange(len(wins))), return_inverse=True)
         names = np.array([",".join(str(seat + 1) for seat in seats if mask >> seat & 1) for mask in masks], object)
         columns: dict[str, object] = {
@@ -73,12 +84,24 @@ def game_blocks(session: Session, design: Design, seed: int, numbers: Sequence[i
             "winners": pd.array(names[mask_of_game], "string"),
         }
         for seat in seats:
-            columns[f"seat{seat + 1}_win"] = won[:, seat] / (1 if design.game.cooperative else np.maximum(sharers, 1))
-        for reading, values in zip([*scores, *state], table[:, 3 + len(wins) :].T, strict=True):
+            columns[f"seat{seat + 1}_win"] = won[:, seat] / (1 if design.game.cooperative else np.maximum(parties, 1))
+        for reading, values in zip([*scores, *state], shown.T, strict=True):
             name = f"seat{reading.seat}_{reading.name.removeprefix('_')}" if reading.seat else reading.name
-            columns[_free(name, columns)] = values.astype(bool) if reading.leaf.is_flag else values
+            columns[_free(name, columns)] = (
+                values.astype(bool) if reading.leaf.is_flag else _named(design, reading, values)
+            )
         columns[_free("winner_count", columns)] = sharers
+        if has_places(design):
+            points = shown[:, : len(scores)] * (-1 if design.game.lowest_score_wins else 1) if scores else 0 * won
+            places = doubled_places(won, ranks if left else 0 * won, points)
+            for seat in seats:
+                columns[_free(f"seat{seat + 1}_place", columns)] = np.where(finished, places[:, seat] / 2, np.nan)
         yield pd.DataFrame(columns)
+
+
+def _named(design: Design, cell: Cell, numbers: np.ndarray) -> np.ndarray | pd.Categorical:
+    field = cell.leaf.number
+    return pd.Categorical.from_codes(numbers, field._names(design.rules)) if isinstance(field, Labelled) else numbers
 
 
 def _free(name: str, taken: Container[str]) -> str:
@@ -118,5 +141,7 @@ def turns(session: Session, design: Design, seed: int, numbers: Sequence[int]) -
     for at, reading in enumerate(state):
         places.setdefault((bool(reading.seat), reading.name), []).extend([at] * (1 if reading.seat else players))
     for (_, name), each_seat in places.items():
-        columns[_free(name, columns)] = table[:, [1 + at for at in each_seat]].ravel()
+        columns[_free(name, columns)] = _named(
+            design, state[each_seat[0]], table[:, [1 + at for at in each_seat]].ravel()
+        )
     return pd.DataFrame(columns)

@@ -10,7 +10,7 @@ from decimal import Decimal
 
 from simulator._errors import FairdiceError, SenselessRules
 from simulator._model.catalogue import split_strategies
-from simulator._model.design import NobodyPlays, Plan
+from simulator._model.design import NobodyPlays, Plan, is_cell
 from simulator._model.parsing import exact_number, spell
 
 MOST_POINTS = 100_000
@@ -28,9 +28,8 @@ class SkippedPoint:
 
 
 def _too_many(count: int) -> FairdiceError:
-    return FairdiceError(
-        f"That makes {count:,} points, and the limit is {MOST_POINTS:,}. Vary less, or in larger steps."
-    )
+    told = f"{count:,}" if count < 10**12 else "trillions of"
+    return FairdiceError(f"That makes {told} points, and the limit is {MOST_POINTS:,}. Vary less, or in larger steps.")
 
 
 def _expanded(name: str, text: str) -> list[object]:
@@ -56,14 +55,15 @@ def _expanded(name: str, text: str) -> list[object]:
 
 def axes(plan: Plan, vary: object) -> Axes:
     """Each name's values, checked, and each once. Those merely out of range stay, to be reported at their points."""
-    found = as_given(vary)
+    found = as_given(plan, vary)
     return {name: _checked(plan, name, values, found.get("strategy", [None])) for name, values in found.items()}
 
 
-def as_given(vary: object) -> Axes:
+def as_given(plan: Plan, vary: object) -> Axes:
+    """A * for the row of a table stands for each of its rows."""
     if not vary or not isinstance(vary, Mapping):
         raise FairdiceError('Name what to vary, as in --vary goal=5..12, or vary={"goal": range(5, 13)} in Python.')
-    found = {}
+    found: Axes = {}
     for name, given in vary.items():
         if isinstance(given, range) and len(given) > MOST_POINTS:
             raise _too_many(len(given))
@@ -73,7 +73,8 @@ def as_given(vary: object) -> Axes:
             values = list(given) if isinstance(given, Iterable) else [given]
         if not values:
             raise FairdiceError(f"{name} has no values to try. Give some, as in {name}=1,2,3.")
-        found[name] = values
+        is_each_row = is_cell(plan.game.rules, name) and ".*." in name
+        found |= dict.fromkeys([cell.name for cell in plan.cells(name)] if is_each_row else [name], values)
     if (count := math.prod(map(len, found.values()))) > MOST_POINTS:
         raise _too_many(count)
     return found
@@ -82,7 +83,7 @@ def as_given(vary: object) -> Axes:
 def _checked(plan: Plan, name: str, values: list[object], line_ups: list[object]) -> list[object]:
     unique: dict[object, object] = {}
     for value in values:
-        if "." in name:
+        if plan.is_parameter(name):
             plan = _playing(plan, name, value, line_ups)
         try:
             changed = plan.changed({name: value})
@@ -109,9 +110,9 @@ def points(axes: Axes) -> list[Point]:
 
 def at_point(plan: Plan, point: Mapping[str, object]) -> Plan:
     """In a sweep over strategies, a parameter applies to those that have it."""
-    plan = plan.changed({name: value for name, value in point.items() if "." not in name})
+    plan = plan.changed({name: value for name, value in point.items() if not plan.is_parameter(name)})
     for name in point:
-        if "." in name:
+        if plan.is_parameter(name):
             with suppress(NobodyPlays):
                 plan = plan.changed({name: point[name]})
     return plan
@@ -119,7 +120,7 @@ def at_point(plan: Plan, point: Mapping[str, object]) -> Plan:
 
 def with_owner(plan: Plan, names: Iterable[str], strategy_given: bool) -> Plan:
     """Varying `guarded.at` without naming a strategy means that all play `guarded`."""
-    owners = list(dict.fromkeys(name.rpartition(".")[0] for name in names if "." in name))
+    owners = list(dict.fromkeys(name.rpartition(".")[0] for name in names if plan.is_parameter(name)))
     if len(owners) == 1 and not strategy_given and "strategy" not in names:
         return plan.changed({"strategy": owners[0]})
     return plan

@@ -46,6 +46,9 @@ def second_opinions(session: Session, settings: Settings, design: Design, target
 def _upset(first: Summary, second: Summary, moves: Moves) -> Move | None:
     """A verdict that merely crosses a line between two words, by less than players would notice, stands."""
     wins, gap = moves.largest("win_rate", "team_win_rate"), moves.largest("seat_gap")
+    role = moves.largest("role_win_rate")
+    if role and role.is_real and role.size >= CLEAR_GAP:
+        return role
     if not gap or camps_in(first.sample):  # Then the verdict is how often a team or a side wins.
         if wins and wins.is_real and wins.size >= CLEAR_GAP:
             return wins

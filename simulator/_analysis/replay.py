@@ -12,7 +12,7 @@ from simulator._engine.session import Session
 from simulator._errors import FairdiceError, suggest
 from simulator._machine import layout
 from simulator._model.design import Design
-from simulator._model.game import Player
+from simulator._model.game import ELIMINATED, Player
 from simulator._model.parsing import exact_number, whole_number
 from simulator._model.referee import show
 from simulator._model.schema import Cell, Leaf
@@ -44,7 +44,12 @@ class Chose:
     answer: object
 
 
-Step = Said | Rolled | Shown | Chose
+@dataclass(frozen=True)
+class Left:
+    seat: int
+
+
+Step = Said | Rolled | Shown | Chose | Left
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class Turn:
     round: int
     seat: int
     steps: list[Step]
-    state: list[int]  # After it: one number for each of the replay's cells.
+    state: list[int | str]  # After it: one number for each of the replay's cells.
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,7 @@ class Replay:
     setup: list[Step]
     turns: list[Turn]
     is_finished: bool
+    roles: list[str]  # By seat, as they were dealt.
     winners: list[int]
     cells: list[Cell]
     left_out: list[Leaf]  # State that is too large to keep for every turn.
@@ -90,7 +96,9 @@ def replay(session: Session, settings: Settings, design: Design, number: int) ->
         session.kernels(design).audit_game(design, settings.seed, number)
     winners = [seat + 1 for seat in range(design.players) if row[layout.WINNERS] >> seat & 1]
     is_finished = bool(row[layout.FINISHED])
-    return Replay(settings, design, number, match.setup, match.turns, is_finished, winners, match.cells, left_out)
+    return Replay(
+        settings, design, number, match.setup, match.turns, is_finished, match.roles, winners, match.cells, left_out
+    )
 
 
 def _plain(value: Any) -> object:
@@ -108,6 +116,7 @@ class _WatchedMatch(Match):
         self.cells = design.layout.cells_in_order(leaves)
         self.setup: list[Step] = []
         self.turns: list[Turn] = []
+        self.roles: list[str] = []
         self._leaves = leaves
         self._steps: list[Step] = []
 
@@ -117,7 +126,9 @@ class _WatchedMatch(Match):
             self._steps.append(Said(str(text)))
 
     def note(self, what: str, value: object, player: Player | None) -> None:
-        if player is not None:
+        if what == ELIMINATED and player is not None:
+            self._steps.append(Left(player.index + 1))
+        elif player is not None:
             self._steps.append(Chose(what, player.index + 1, _plain(value)))
         elif what == "roll" and self.asked is None:
             self._steps.append(Rolled(_plain(value)))
@@ -125,6 +136,8 @@ class _WatchedMatch(Match):
     def begin(self) -> None:
         super().begin()
         self.setup, self._steps = self._steps, []
+        if role := self.game._features_.role:
+            self.roles = [str(player[role]) for player in self.game.players]
 
     def take_turn(self) -> None:
         number, round_, seat = self.game._turns + 1, self.game._round, self.seat + 1
@@ -133,8 +146,9 @@ class _WatchedMatch(Match):
             self.turns.append(Turn(number, round_, seat, self._steps, self._cell_values()))
             self._steps = []
 
-    def _cell_values(self) -> list[int]:
+    def _cell_values(self) -> list[int | str]:
         """Leaf by leaf, so that large state that is left out costs nothing."""
         offsets = self.design.layout.offsets
         values = {leaf: list(self.state.reached(leaf.path)) for leaf in self._leaves}
-        return [int(values[cell.leaf][cell.word - offsets[cell.leaf]]) for cell in self.cells]
+        found = (values[cell.leaf][cell.word - offsets[cell.leaf]] for cell in self.cells)
+        return [int(own) if isinstance(own, int) else str(own) for own in found]

@@ -10,6 +10,7 @@ from simulator._analysis.check import Check, check
 from simulator._analysis.compare import Change, Comparison, compare
 from simulator._analysis.exact import ExactValues, exact
 from simulator._analysis.impact import MOST_IN_DEPTH, impact
+from simulator._analysis.matchups import MOST_ROLES, Matchups, by_pair
 from simulator._analysis.opinions import Opinion, second_opinions
 from simulator._analysis.playing import play_each
 from simulator._analysis.run import Run, run_each
@@ -40,6 +41,7 @@ class Report:
     undone: dict[str, list[Summary]]  # By changed option: the study's rules but for that one, at each table.
     opinions: dict[int, list[Opinion]]  # By player count, on the rules in force,
     printed_opinions: dict[int, list[Opinion]]  # and on the printed rules where those are others.
+    matchups: Matchups | None
     impact: Comparison | None
     tournament: Tournament | None
     readings: Comparison | None
@@ -68,6 +70,8 @@ def report(session: Session, study: Study) -> Report:
     before_after, faults = _before_and_after(session, study.settings, study)
     ask = partial(second_opinions, session, _fewer_games(study.settings), targets=study.bounds)
     readings = _other_readings(main)
+    (detail,) = run_each(session, detailed, [main])
+    has_meetings = 2 < len(main.role_names) <= MOST_ROLES and main.players > 1 and not game.cooperative
     exact_values, exact_fault = _exact_or_fault(detailed, main)
     return Report(
         study=study,
@@ -84,7 +88,8 @@ def report(session: Session, study: Study) -> Report:
         else None,
         sweeps=[_sweep(session, plain, study, players, vary) for vary in study.sweeps],
         tournament=_tournament(session, plain, main.plan) if game._choices else None,
-        detail=run_each(session, detailed, [main])[0],
+        detail=detail,
+        matchups=Matchups(detailed, detail.summary, by_pair(detail.summary)) if has_meetings else None,
         impact=impact(session, detailed, main, None, len(game.mechanics) <= MOST_IN_DEPTH) if game.mechanics else None,
         exact=exact_values,
         exact_fault=exact_fault,
@@ -107,7 +112,10 @@ def _before_and_after(
         after = study.design(players, 0)
         if all(option._is_file for option in changed_options(after).values()):
             continue
-        files = {name: value for name, value in after.plan.options.items() if after.rules._options[name]._is_file}
+        declared = after.rules._options
+        files = {
+            name: value for name, value in after.plan.options.items() if name in declared and declared[name]._is_file
+        }
         try:
             before = replace(after.plan, options=files).playable()
         except SenselessRules as error:

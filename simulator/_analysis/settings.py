@@ -10,7 +10,7 @@ from simulator._model.options import Option
 from simulator._model.parsing import real_number, whole_number
 
 DEFAULT_GAMES = 1_000_000
-_PLAN_KEYWORDS = ("players", "strategy", "rules", "mistakes", "max_turns")
+_PLAN_KEYWORDS = ("players", "strategy", "rules", "mistakes", "max_turns", "roles")
 KEYWORDS = (*_PLAN_KEYWORDS, "games", "precision", "seed", "seconds_per_turn", "detail")
 
 
@@ -44,5 +44,6 @@ class Settings:
 
 def changed_options(design: Design) -> dict[str, Option[object]]:
     """Those that are not as printed."""
-    values = design.rules._values()
-    return {name: option for name, option in design.rules._options.items() if values[name] != option.default}
+    plan = design.plan
+    options = ((name, plan.option(name)) for name in plan.rule_names if name in plan.options)
+    return {name: option for name, option in options if option and not option._is_default(plan.rule(name))}

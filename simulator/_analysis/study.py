@@ -14,12 +14,13 @@ from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, need_detail
 from simulator._errors import FairdiceError, unknown
 from simulator._model.catalogue import Catalogue, split_strategies
-from simulator._model.design import MOST_GAMES, Design, Plan
+from simulator._model.design import MOST_GAMES, Design, Plan, is_cell, tables_of
 from simulator._model.parsing import as_list, real_number, whole_number
+from simulator._model.tables import Table
 from simulator._nesting import nesting
-from simulator._tables import decoded
+from simulator._sheets import decoded
 
-_PLAIN_KEYS = ("strategy", "seconds_per_turn", "games", "seed", "max_turns")
+_PLAIN_KEYS = ("strategy", "roles", "seconds_per_turn", "games", "seed", "max_turns")
 _KEYS = ("title", "game", "players", "mistakes", *_PLAIN_KEYS, "max_games", "rules", "sweep", "targets")
 _ENDS = ("min", "max", "max_increase", "max_decrease")
 _MOST_LEVELS = 20
@@ -38,6 +39,17 @@ class _Beside:
 
     def __str__(self) -> str:
         return self.typed
+
+
+def _dotted(table: Mapping[str, Any], within: Container[str] | None = None) -> dict[str, Any]:
+    """TOML reads guarded.at and cards.mine.cost as tables. `within` limits this to some first names."""
+    flat: dict[str, Any] = {}
+    for name, value in table.items():
+        if isinstance(value, dict) and (within is None or (name in within and "rows" not in value)):
+            flat |= {f"{name}.{rest}": own for rest, own in _dotted(value).items()}
+        else:
+            flat[name] = value
+    return flat
 
 
 def is_study(given: object) -> bool:
@@ -81,7 +93,7 @@ class Study:
 
     def plan(self, players: object, level: float = 0) -> Plan:
         plan = self.settings.plan.changed({"players": players})
-        return replace(plan, options={**plan.options, **self._by_players.get(plan.players, {})}, mistakes=(level,))
+        return replace(plan.changed(self._by_players.get(plan.players, {})), mistakes=(level,))
 
     def design(self, players: int, level: float) -> Design:
         if (players, level) not in self._designs:
@@ -113,9 +125,10 @@ class Study:
     def _usual_counts(self) -> list[int]:
         """The table sizes that a box would name."""
         plan, seats = self.settings.plan, self._catalogue.game._seats
-        if len(plan.strategies) > 1 or plan.players == 1:
+        if len(plan.strategies) > 1 or plan.roles or plan.players == 1:
             return [plan.players]
-        return [*range(max(seats._fewest, 2), min(seats._most, 4) + 1), plan.players]
+        roles = plan.design().role_names if plan.game._features_.role and plan.design().are_seats_alike else []
+        return [*range(max(seats._fewest, 2), min(seats._most, 4, len(roles) or 4) + 1), plan.players]
 
     def _read(self) -> dict[str, Any]:
         assert self.file
@@ -182,14 +195,22 @@ class Study:
 
     def _value(self, name: str, value: Any) -> Any:
         option = self._catalogue.game.rules._options.get(name)
-        is_path = option and option._is_file and isinstance(value, str) and value != str(option.default)
+        is_path = (
+            option
+            and option._is_file
+            and isinstance(value, str)
+            and (isinstance(option, Table) or value != str(option.default))
+        )
         return _Beside(self._folder, value) if is_path else value
 
     def _options(self, values: Mapping[str, Any], *keys: str) -> dict[str, Any]:
-        options = {}
-        for name, value in values.items():
-            with self._at(*keys, name):
-                options[name] = self._catalogue.game.rules._parse(name, self._value(name, value))
+        options: dict[str, Any] = {}
+        rules = self._catalogue.game.rules
+        for name, value in _dotted(values, [*tables_of(rules)]).items():
+            with self._at(*keys, *name.split(".")):
+                if is_cell(rules, name):
+                    Plan.of(self._catalogue, rules={**options, name: value})
+                options[name] = value if is_cell(rules, name) else rules._parse(name, self._value(name, value))
         return options
 
     def _settings(self, data: Mapping[str, Any], rules: Mapping[str, object], given: Mapping[str, Any]) -> Settings:
@@ -240,13 +261,7 @@ class Study:
     def _sweeps(self, tables: Any) -> list[dict[str, Any]]:
         sweeps = []
         for table in tables if isinstance(tables, list) else [tables]:
-            vary: dict[str, Any] = {}
-            for name, values in self._table(table, "sweep").items():  # TOML reads guarded.at as a table.
-                vary |= (
-                    {f"{name}.{part}": own for part, own in values.items()}
-                    if isinstance(values, dict)
-                    else {name: values}
-                )
+            vary = _dotted(self._table(table, "sweep"))
             for name, values in vary.items():
                 if name == "strategy":
                     vary[name] = self._strategies(values)

@@ -35,7 +35,11 @@ class Summary:
             for metric in metrics
             if self.by_seat or not (metric.seat and metric.name in self.design.events)
         }
-        return {metric: figure for metric, figure in figures.items() if figure.games or not metric.is_curve_point}
+        return {
+            metric: figure
+            for metric, figure in figures.items()
+            if figure.games or not (metric.is_curve_point or metric.needs_games)
+        }
 
     @property
     def figures(self) -> list[Figure]:
@@ -70,4 +74,4 @@ def _difference(metric: Metric, pair: PairedSamples, old: Figure, new: Figure, i
             low, high = metric.estimator.difference_interval(pair, old, new, games)
         if old.is_rate:
             low, high = -1.0 if low is None else max(low, -1.0), 1.0 if high is None else min(high, 1.0)
-    return Difference(metric.name, metric.seat, value, low, high, games, old.value, new.value)
+    return Difference(metric.name, metric.seat, value, low, high, games, old.value, new.value, who=metric.who)

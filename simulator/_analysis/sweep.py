@@ -18,7 +18,7 @@ from simulator._model.design import Design, Plan
 from simulator._model.parsing import spell
 from simulator._version import VERSION
 
-_HEADLINES = ("turns_mean", "seat_gap", "team_win_rate", "score_mean", "shared_win_rate", "no_winner_rate")
+_HEADLINES = ("turns_mean", "role_gap", "seat_gap", "team_win_rate", "score_mean", "shared_win_rate", "no_winner_rate")
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,11 @@ class Sweep:
         """Over the points with enough finished games: of the main metrics, and of the events that all points have."""
         events = [name for name in self.designs[0].events if all(name in design.events for design in self.designs)]
         sound = [figure for figure in self.figures if figure.has_enough_games and figure.seat in (None, 1)]
-        groups: dict[str, list[Figure]] = {metric: [] for metric in (*_HEADLINES, *events)}
+        design = self.designs[0]
+        first_team, by_seat = (None, *design.game._teams_[:1]), [] if design.are_seats_alike else ["seat_gap"]
+        groups = {metric: list[Figure]() for metric in (*_HEADLINES, *events) if metric not in by_seat}
         for figure in sound:
-            if figure.metric in groups and not (figure.seat and figure.metric in events):
+            if figure.metric in groups and not (figure.seat and figure.metric in events) and figure.who in first_team:
                 groups[figure.metric].append(figure)
         happen = [own for own in groups.values() if any(figure.value for figure in own)]
         return [spread_of(own, len(happen), own[0].metric in events) for own in happen]
@@ -49,7 +51,7 @@ def sweep(
     session: Session, settings: Settings, plan: Plan, vary: object, by_players: Callable[[object], Plan] | None = None
 ) -> Sweep:
     """`by_players` gives the plan for a number of players, where a study's rules depend on that."""
-    given = grid.as_given(vary)  # An iterator gives its values only once.
+    given = grid.as_given(plan, vary)  # An iterator gives its values only once.
     axes = grid.axes(plan, given)
     designs, skipped = _designs(plan, axes, by_players)
     session.prepare(designs, settings.detail)
@@ -68,7 +70,7 @@ def sweep(
 def _labels(plan: Plan, axes: Axes) -> dict[str, Label]:
     labels = {name: plan.value_of(name) for name in axes}
     for name in axes:
-        if "." in name and "strategy" in axes:  # A parameter has a column of its own.
+        if plan.is_parameter(name) and "strategy" in axes:  # A parameter has a column of its own.
             labels["strategy"] = labels["strategy"].replace(f":{name.rpartition('.')[2]}={spell(labels[name])}", "")
     return labels
 

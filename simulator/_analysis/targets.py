@@ -86,11 +86,11 @@ def need_detail(targets: Targets, designs: Iterable[Design]) -> bool:
 
 
 def targeted(figures: Iterable[Figure], metrics: Iterable[str]) -> list[Figure]:
-    """A target on `win_rate` or `score_mean` holds for each seat; one on an event, for the whole table."""
+    """A target holds for each seat, role and team; but one on an event, for the whole table."""
     return [
         figure
         for figure in of_metric(figures, *metrics)
-        if not figure.seat or figure.metric in ("win_rate", "score_mean")
+        if not figure.seat or figure.metric in ("win_rate", "score_mean", "place_mean", "eliminated_rate")
     ]
 
 

@@ -51,7 +51,8 @@ _FLAGS: dict[str, Decorator] = {
     "levels": click.option(
         "--mistakes", metavar="P[,P...]", help="The levels of careless play: chances that a choice is random."
     ),
-    "set": _named("--set", "rules", metavar="OPTION=VALUE", help="A rule option."),
+    "roles": click.option("--roles", metavar="A,B...", help="One role a seat, instead of dealing them."),
+    "set": _named("--set", "rules", metavar="OPTION=VALUE", help="A rule option, or a cell such as cards.mine.cost."),
     "vary": _named(
         "--vary",
         metavar="NAME=VALUES",
@@ -78,7 +79,7 @@ _FLAGS: dict[str, Decorator] = {
     "all": click.option("--all", "every_row", is_flag=True, help="Print every row of the table."),
     "json": click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
 }
-_DESIGN = "players strategy mistakes set"
+_DESIGN = "players strategy roles mistakes set"
 _PLAY = "games precision seed max_turns seconds detail threads scheduler interpret quiet"
 
 
@@ -138,7 +139,9 @@ def fairdice() -> None:
 @fairdice.command()
 @click.argument("game", required=False)
 @_flags("set json")
-@click.option("--out", metavar="FILE", help="Write the game's deck as .csv, .tsv or .xlsx, to start your own from.")
+@click.option(
+    "--out", metavar="FILE", help="Write the game's deck or table as .csv, .tsv or .xlsx, to start your own from."
+)
 def games(game: str | None, rules: dict[str, str] | None, out: str | None, as_json: bool) -> None:
     """What can I play, and with which options and strategies?"""
     from simulator._commands.catalogue import describe, write_deck
@@ -154,11 +157,12 @@ def games(game: str | None, rules: dict[str, str] | None, out: str | None, as_js
 
 @fairdice.command()
 @click.argument("file")
-def new(file: str) -> None:
+@click.option("--from", "example", metavar="EXAMPLE", help="race (the default); or town or brawl, each with a sheet.")
+def new(file: str, example: str | None) -> None:
     """Write a small working game to start from."""
     from simulator._commands.starter import write_game
 
-    streams.answer(write_game(file))
+    streams.answer(write_game(file, example or "race"))
 
 
 @fairdice.command()
@@ -207,10 +211,18 @@ def impact(**settings: Any) -> bool:
 
 @fairdice.command()
 @click.argument("game")
-@_flags(f"players entrants mistakes set {_PLAY} out all json")
+@_flags(f"players entrants roles mistakes set {_PLAY} out all json")
 def tournament(**settings: Any) -> bool:
     """Do choices matter? Does one strategy dominate?"""
     return _answer(simulator.tournament, **settings)
+
+
+@fairdice.command()
+@click.argument("game")
+@_flags(f"{_DESIGN} {_PLAY} out all json")
+def matchups(**settings: Any) -> bool:
+    """Which character beats which?"""
+    return _answer(simulator.matchups, **settings)
 
 
 @fairdice.command()
@@ -227,7 +239,7 @@ def exact(**settings: Any) -> bool:
 @_named("--min", metavar="METRIC=VALUE", help="A target's lower bound.")
 @_named("--max", metavar="METRIC=VALUE", help="A target's upper bound.")
 @click.option("--per-players", metavar="OPTION", multiple=True, help="A varied option that may differ by player count.")
-@_flags(f"counts strategy levels set {_PLAY} out all json")
+@_flags(f"counts strategy roles levels set {_PLAY} out all json")
 def tune(per_players: tuple[str, ...], **settings: Any) -> bool:
     """Which rules meet my targets with the least change?
 
@@ -239,7 +251,9 @@ def tune(per_players: tuple[str, ...], **settings: Any) -> bool:
 @fairdice.command()
 @click.argument("game", metavar="GAME|STUDY.toml")
 @click.option("--out", metavar="FILE.pdf", required=True, help="The report. Its figures are saved beside it.")
-@_flags("counts strategy levels set games precision seed max_turns seconds threads scheduler interpret quiet all json")
+@_flags(
+    "counts strategy roles levels set games precision seed max_turns seconds threads scheduler interpret quiet all json"
+)
 def report(**settings: Any) -> bool:
     """All of it, as a PDF to hand to a publisher."""
     return _answer(simulator.report, **settings)
@@ -248,7 +262,7 @@ def report(**settings: Any) -> bool:
 @fairdice.command()
 @click.argument("study", metavar="STUDY.toml")
 @click.option("--against", metavar="OLD.toml", help="An older version, played on the same dice.")
-@_flags("counts strategy levels set games seed max_turns seconds threads scheduler interpret quiet out all json")
+@_flags("counts strategy roles levels set games seed max_turns seconds threads scheduler interpret quiet out all json")
 def check(**settings: Any) -> bool:
     """Does the design still meet its targets? For CI.
 

@@ -117,6 +117,7 @@ class Again:
             if ".py" in reference.lower() and not is_hashed:
                 raise FairdiceError(f"This result names '{reference}' without its hash, so that file is not run.")
         keywords = {name: settings[name] for name in ("game", "players", "strategy", "rules", "mistakes", "max_turns")}
+        keywords["roles"] = settings.get("roles")
         try:
             return Plan.of(**keywords).design()
         except FairdiceError as error:

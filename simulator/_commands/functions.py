@@ -10,6 +10,7 @@ from simulator import _files
 from simulator._analysis import check as checking
 from simulator._analysis import compare as comparing
 from simulator._analysis import grid, width
+from simulator._analysis import matchups as meetings
 from simulator._analysis import replay as replaying
 from simulator._analysis import tournament as competing
 from simulator._analysis import tune as tuning
@@ -30,6 +31,7 @@ from simulator._present.result import Result
 from simulator._present.sentences.check import tell_check
 from simulator._present.sentences.compare import tell_compare, tell_impact
 from simulator._present.sentences.exact import tell_exact
+from simulator._present.sentences.matchups import tell_matchups
 from simulator._present.sentences.replay import tell_replay
 from simulator._present.sentences.report import command_line, tell_parts, tell_report
 from simulator._present.sentences.run import tell_run
@@ -68,6 +70,7 @@ def run(
     progress: bool = True,
     code: Mapping[str, str] | None = None,
     version: str | None = None,
+    roles: str | Sequence[str] | None = None,
 ) -> Result:
     """Plays a game, by default a million times, and reports win rates, length and events.
 
@@ -163,6 +166,16 @@ def tournament(game: Any, **settings: Any) -> Result:
     with call.session as session:
         played = competing.tournament(session, checked, checked.plan, given, with_own)
     return call.finish(tell_tournament(played, session.warnings))
+
+
+def matchups(game: Any, **settings: Any) -> Result:
+    """Each role's win rate against each other one, by default with two players. Keywords are those of `run`."""
+    call = Call(documents.MatchupsDocument, settings)
+    checked = call.settings(game)
+    design = meetings.duel(checked, "players" in call.given)
+    with call.session as session:
+        played = meetings.matchups(session, checked, design)
+    return call.finish(tell_matchups(played, session.warnings))
 
 
 def exact(game: Any, **settings: Any) -> Result:

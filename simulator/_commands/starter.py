@@ -1,20 +1,40 @@
 """`fairdice new`: a game to start from."""
 
+import json
 import re
 from pathlib import Path
 
 import simulator
 from simulator import _files
-from simulator._errors import FairdiceError
+from simulator._errors import FairdiceError, unknown
+
+_HERE = Path(__file__).parent
+_ABOUT = {"race": "a small race game", "town": "an engine builder", "brawl": "a brawl of five fighters"}
 
 
-def write_game(file: str) -> str:
+def write_game(file: str, example: str) -> str:
+    if example not in _ABOUT:
+        raise unknown("example", example, _ABOUT)
     path = _files.writable(file, [".py"])
-    if path.exists():
-        raise FairdiceError(f"'{file}' exists already. Choose another name.")
+    # A wheel has the examples beside this file.
+    folder = _HERE / "examples" if (_HERE / "examples").is_dir() else _HERE.parent.parent / "examples"
+    source = (_HERE / "starter.txt" if example == "race" else folder / f"{example}.py").read_text(encoding="utf-8")
+    source = source.replace(f"class {example.title()}(Game)", "class NAME(Game)")
     name = "".join(word.capitalize() for word in re.findall("[A-Za-z0-9]+", path.stem))
-    if not name[:1].isalpha() or name in (*simulator.__all__, "Runner", "Careful", "None", "True", "False"):
+    taken = (*simulator.__all__, *re.findall(r"^(?:class )?([A-Z]\w+)", source, re.MULTILINE), "Literal", "NamedTuple")
+    if not name[:1].isalpha() or name in (*taken, "None", "True", "False"):
         name = f"My{name}"
-    source = Path(__file__).with_name("starter.txt").read_text(encoding="utf-8").replace("NAME", name)
-    saved = _files.save(path, source.encode())
-    return saved.warning or f"Wrote {file}, a small race game. Try it with: fairdice run {file}"
+    contents = {}
+    for sheet in folder.glob(f"{example}-*.csv"):
+        copy = path.with_name(path.stem + sheet.name.removeprefix(example))
+        source, contents[copy] = (
+            source.replace(f'"{sheet.name}"', json.dumps(copy.name, ensure_ascii=False)),
+            sheet.read_bytes(),
+        )
+    contents[path] = source.replace("NAME", name).encode()
+    for own in contents:
+        if own.exists():
+            raise FairdiceError(f"'{file if own == path else own.name}' exists already. Choose another name.")
+    warnings = [saved.warning for own, content in contents.items() if (saved := _files.save(own, content)).warning]
+    sheets = "".join(f", and its sheet {own.name}" for own in contents if own != path)
+    return " ".join(warnings) or f"Wrote {file}, {_ABOUT[example]}{sheets}. Try it with: fairdice run {file}"

@@ -12,6 +12,7 @@ from simulator._model.state import (
     READ_ONLY,
     InPlay,
     Keyed,
+    Labelled,
     List,
     Pile,
     Record,
@@ -34,12 +35,12 @@ class LiveState:
         field = part.field
         if isinstance(part, Leaf):
             start = self.layout.starts[part]
-            return start[index] if isinstance(start, list) else start
+            return self._value(part, start[index] if isinstance(start, list) else start)
         if isinstance(field, List):
             size = 0 if isinstance(field, Pile) else size_under(self.match.rules, field._size)
             item = part.parts[ITEM]
             if isinstance(item, Leaf) and not isinstance(start := self.layout.starts[item], list):
-                return self._holding(part, [start] * size)
+                return self._holding(part, [self._value(item, start)] * size)
             return self._holding(part, [self._created(item, at, owner) for at in range(size)])
         record = object.__new__(type(field))
         owner = record if isinstance(record, Player) else owner
@@ -48,6 +49,19 @@ class LiveState:
             vars(record)["_index_"] = index
         vars(record).update({name: self._created(own, index, owner) for name, own in part.parts.items()})
         return record
+
+    def _value(self, leaf: Leaf, number: int) -> object:
+        return leaf.number._among(self.match.rules)[number] if isinstance(leaf.number, Labelled) else number
+
+    def _number(self, leaf: Leaf, value: Any) -> int:
+        if isinstance(leaf.number, Labelled):
+            return leaf.number._place_of(self.match.rules, leaf.name, value)
+        return value
+
+    def numbers(self, leaf: Leaf) -> list[int]:
+        """Of a leaf that is in no pile."""
+        values = list(self.reached(leaf.path))
+        return [self._number(leaf, value) for value in values] if isinstance(leaf.number, Labelled) else values
 
     def _holding(self, part: Part, items: list[object]) -> "_Row | _Goods":
         if isinstance(part.field, Keyed):
@@ -76,6 +90,8 @@ class LiveState:
     def accepted(self, part: Part, new: Any) -> object:
         field = part.field
         if isinstance(part, Leaf):
+            if isinstance(field, Labelled):
+                return self._value(part, self._number(part, new))
             return part.number._accept(part.name, new)
         if not isinstance(field, List):
             raise FairdiceError(whole_record_message(part.name))
@@ -101,9 +117,9 @@ class LiveState:
             own = words[self.layout.span(leaf)]
             if leaf.in_pile:
                 for row, pile in zip(self._rows(leaf, own), self.reached(leaf.path[:-1]), strict=False):
-                    row[: len(pile)] = pile
+                    row[: len(pile)] = [self._number(leaf, item) for item in pile]
             else:
-                own[:] = list(self.reached(leaf.path))
+                own[:] = self.numbers(leaf)
         return words
 
     def number_at(self, cell: Cell) -> int:
@@ -111,22 +127,24 @@ class LiveState:
         for step in cell.leaf.path:
             if step == ITEM:
                 items, index = list(found.values()) if isinstance(found, dict) else found, next(indices)
-                found = items[index] if index < len(items) else 0
+                if index >= len(items):
+                    return 0
+                found = items[index]
             else:
                 found = len(found) if step == HEIGHT else vars(found)[step]
-        return int(found)
+        return int(self._number(cell.leaf, found))
 
     def load(self, words: np.ndarray) -> None:
         """Into a state that is just created."""
         for leaf in self.layout.offsets:
             own = words[self.layout.span(leaf)]
-            values = iter((own != 0 if leaf.is_flag else own).tolist())
+            values = (self._value(leaf, number) for number in (own != 0 if leaf.is_flag else own).tolist())
             if leaf.in_pile:
                 heights = words[self.layout.span(self.layout.schema.leaf(*leaf.path[:-1], HEIGHT))]
                 for pile, row, height in zip(
                     self.reached(leaf.path[:-1]), self._rows(leaf, own), heights, strict=False
                 ):
-                    list.extend(pile, row[:height].tolist())
+                    list.extend(pile, [self._value(leaf, number) for number in row[:height].tolist()])
             elif leaf.path[-1] != HEIGHT:
                 for holder in self.reached(leaf.path[:-1]):
                     if isinstance(holder, Record):

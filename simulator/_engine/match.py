@@ -50,8 +50,8 @@ class Match:
     def new_state(self) -> LiveState:
         return LiveState(self, self.design.layout)
 
-    def _restart_dice(self, slot: int) -> None:
-        self._slot, self._draws, self._lines = slot, [0, 0, 0], 0
+    def _restart_dice(self, slot: int, repeats: int = 0) -> None:
+        self._slot, self._repeats, self._draws, self._lines = slot, repeats, [0, 0, 0], 0
 
     def assign(self, record: Record, name: str, value: object) -> None:
         self.state.assign(record, name, value)
@@ -63,7 +63,7 @@ class Match:
             stream = referee.DICE if self.asked is None else referee.STRATEGY
         self._draws[stream] += 1
         return (
-            chance.word(self._key, self._slot, self.extra_turns, stream, self._draws[stream] - 1) * int(count)
+            chance.word(self._key, self._slot, self._repeats, stream, self._draws[stream] - 1) * int(count)
             >> chance.WORD_BITS
         )
 
@@ -94,7 +94,8 @@ class Match:
 
     def take_turn(self) -> None:
         game, players = self.game, self.design.players
-        self._restart_dice(chance.turn_slot(game._round, self.seat))
+        repeats = order.turns_had(game) if game._features_.has_order else self.extra_turns
+        self._restart_dice(chance.turn_slot(game._round, self.seat), repeats)
         referee.take_turn(game, self.design.max_turns, self.selection.measures)
         self.seat, self.extra_turns = order.following(self.seat, self.extra_turns, game._again, players)
 

@@ -99,10 +99,11 @@ class Session:
     def prepare(self, designs: Iterable[Design], detail: bool = False) -> None:
         """Compiles for many designs at once, so that they share kernels."""
         with self._preparing:
-            groups: dict[tuple[type, int, tuple[str, ...]], list[Design]] = {}
+            groups: dict[tuple[object, ...], list[Design]] = {}
             for design in dict.fromkeys(designs):
                 if (design, detail) not in self._kernels:
-                    groups.setdefault((design.game, design.players, tuple(design.events)), []).append(design)
+                    tables = tuple(rows.fixed_part for rows in design.tables.values())
+                    groups.setdefault((design.game, design.players, tuple(design.events), tables), []).append(design)
             start = time.perf_counter()
             for group in groups.values():
                 self.progress.show("Compiling")

@@ -7,13 +7,14 @@ from enum import StrEnum
 from typing import Self, TypeVar
 
 FEW_GAMES = 30  # With fewer, no verdict is drawn.
+GAPS = ("seat_gap", "role_gap")
 FIGURE_COLUMNS = ("metric", "seat", "value", "low", "high", "games")
 Label = str | int | float | bool | None
 
 
 def is_rate(metric: str) -> bool:
     """By its name, which is all that a saved result has."""
-    return metric in ("seat_gap", "treat_chance") or metric.endswith("_rate") or "win_rate_" in metric
+    return metric in (*GAPS, "treat_chance") or metric.endswith("_rate") or "win_rate_" in metric
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,17 @@ class Figure:
     high: float | None
     games: int | None  # None for an exact value.
     labels: Mapping[str, Label] = field(default_factory=dict, kw_only=True)  # Which point, pairing or variant it is of.
+    who: str | None = field(default=None, kw_only=True)  # Which role or team it is of.
+
+    @property
+    def key(self) -> tuple[str, int | None, str | None]:
+        """What tells it from the other figures of one design."""
+        return self.metric, self.seat, self.who
+
+    @property
+    def party(self) -> str:
+        """The column for `who`."""
+        return "team" if self.metric == "team_win_rate" else "role"
 
     @property
     def is_rate(self) -> bool:
@@ -93,7 +105,9 @@ def known(figures: Iterable[AnyFigure]) -> list[AnyFigure]:
 
 def find(figures: Iterable[AnyFigure], metric: str, seat: int | None = None) -> AnyFigure | None:
     """The first such figure that has a value."""
-    return next((figure for figure in known(of_metric(figures, metric)) if figure.seat == seat), None)
+    return next(
+        (figure for figure in known(of_metric(figures, metric)) if (figure.seat, figure.who) == (seat, None)), None
+    )
 
 
 def with_labels(figures: Iterable[AnyFigure], labels: Mapping[str, Label]) -> list[AnyFigure]:

@@ -5,11 +5,15 @@ from simulator._measures.events import Events
 from simulator._measures.lead import Lead
 from simulator._measures.length import Length
 from simulator._measures.measure import Measure, Metric
+from simulator._measures.parties import Roles, TeamWins
 from simulator._measures.peaks import Peaks
+from simulator._measures.places import Places, has_places
 from simulator._measures.scores import Scores
 from simulator._measures.tally import FIRST_KEYS, RowLayout
 from simulator._measures.wins import Wins
 from simulator._model.design import Design
+
+_LATER = (Wins, Roles, Places)
 
 
 class Selection:
@@ -17,9 +21,15 @@ class Selection:
 
     def __init__(self, design: Design, detail: bool) -> None:
         game, has_opponents = design.game, design.players > 1 and not design.game.cooperative
-        measures: list[Measure] = [Wins(design)]
+        features = game._features_
+        measures: list[Measure] = [TeamWins(design) if features.team else Wins(design)]
+        if features.role:
+            measures.append(Roles(design, by_pair=detail))
         if game._has_score:
             measures.append(Scores(design))
+        if has_places(design):
+            measures.append(Places(design))
+        has_opponents = has_opponents and not features.team  # What follows is about one player's win.
         measures += [Length(design), Events(design, by_seat=detail)]
         if detail and has_opponents and game._has_race:
             measures.append(Lead(design))
@@ -35,4 +45,6 @@ class Selection:
 
     def metrics(self) -> list[Metric]:
         """In the order of a result's table."""
-        return [metric for measure in self.measures for metric in measure.metrics()]
+        metrics = ((metric, measure) for measure in self.measures for metric in measure.metrics())
+        events = self.measures[0].design.events  # A game's own event may have had one of our names first.
+        return [metric for metric, measure in metrics if not (isinstance(measure, _LATER) and metric.name in events)]

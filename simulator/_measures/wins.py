@@ -32,8 +32,7 @@ class Wins(Measure):
         metrics = [Metric("win_rate", PayoffRate(_SHARES[seat]), seat) for seat in range(1, self.design.players + 1)]
         if self.design.players > 1:
             metrics.append(Metric("seat_gap", SeatGap()))
-            # A game's own event may have had such a name first.
-            metrics += [Metric(name, PayoffRate(own)) for name, own in TIES.items() if name not in self.design.events]
+            metrics += [Metric(name, PayoffRate(payoff)) for name, payoff in TIES.items()]
         return metrics
 
 

@@ -12,6 +12,7 @@ class Choice:
     """A decision among legal options. `self.action(options)` asks the player whose turn it is, or `player=`.
 
     A strategy answers with its method of the same name. Without options it is a question of True or False.
+    `self.bid.together(players, lambda player: options)` asks several at once, and returns the list of their answers.
     """
 
     def __init__(self, doc: str = "") -> None:
@@ -20,8 +21,10 @@ class Choice:
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    def __get__(self, game: Any, owner: type) -> Callable[..., Any]:
-        return partial(self._ask, game, self.name)
+    def __get__(self, game: Any, owner: type) -> Any:
+        ask = partial(self._ask, game, self.name)
+        vars(ask)["together"] = partial(referee.ask_together, self._ask, game, self.name)
+        return ask
 
     def _usage(self) -> str:
         return f"Write self.{self.name}(options) with all the options in one list; to ask another, add player=other."

@@ -5,15 +5,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from simulator._errors import FairdiceError, SenselessRules, unknown
+from simulator._errors import FairdiceError, SenselessRules, suggest, unknown
 from simulator._model.catalogue import Catalogue
 from simulator._model.events import NamedEvent, events_in
 from simulator._model.game import Game
 from simulator._model.options import Option, Rules
 from simulator._model.parsing import as_list, real_number, spell, whole_number
 from simulator._model.referee import CERTAIN
+from simulator._model.roles import Role
+from simulator._model.rows import Rows
 from simulator._model.schema import FIRST_LEAF, Layout
 from simulator._model.strategy import Strategy
+from simulator._model.tables import CellOption, Table, cells_named
+from simulator._sheets import key_of
 
 MOST_TURNS = MOST_CELLS = 1_000_000
 MOST_GAMES = 10**13
@@ -29,6 +33,7 @@ class Plan:
     strategies: tuple[Strategy, ...]
     mistakes: tuple[float, ...]
     max_turns: int
+    roles: tuple[str, ...] = ()  # One a seat, or none if they are dealt.
 
     @classmethod
     def of(
@@ -39,21 +44,48 @@ class Plan:
         rules: Mapping[str, Any] | None = None,
         mistakes: Any = 0,
         max_turns: Any = 10_000,
+        roles: Any = None,
     ) -> "Plan":
         catalogue = game if isinstance(game, Catalogue) else Catalogue(game)
         if not isinstance(rules, Mapping | None):
             raise FairdiceError('rules must be a dict of options, as in rules={"goal": 7}.')
-        options = {name: catalogue.game.rules._parse(name, value) for name, value in (rules or {}).items()}
+        declared, seated = catalogue.game.rules, _roles(catalogue.game, roles)
+        cells = {name: value for name, value in (rules or {}).items() if is_cell(declared, name)}
+        options = {name: declared._parse(name, value) for name, value in (rules or {}).items() if name not in cells}
+        # Read once, so that an edit in the middle of a sweep cannot mix two versions.
+        options |= {name: own.default for name, own in tables_of(declared).items() if name not in options}
         strategies, chances = catalogue.line_up(strategy), _mistakes(mistakes)
         if players is None:
-            listed = max(len(strategies), len(chances))
+            listed = max(len(strategies), len(chances), len(seated))
             players = listed if listed > 1 else catalogue.game._seats._default
         turns = whole_number("max_turns", max_turns, 1, MOST_TURNS)
-        return cls(catalogue, _players(catalogue.game, players), options, strategies, chances, turns)
+        return cls(catalogue, _players(catalogue.game, players), options, strategies, chances, turns, seated).changed(
+            cells
+        )
 
     @property
     def game(self) -> type[Game]:
         return self.catalogue.game
+
+    def is_parameter(self, name: str) -> bool:
+        """Of a strategy, as in guarded.at."""
+        return "." in name and not is_cell(self.game.rules, name)
+
+    def cells(self, name: str) -> list[CellOption]:
+        return cells_named(name, self.options[name.partition(".")[0]])
+
+    def option(self, name: str) -> Option[Any] | None:
+        """Also of a table's cell."""
+        return self.cells(name)[0] if is_cell(self.game.rules, name) else self.game.rules._options.get(name)
+
+    def rule(self, name: str) -> Any:
+        """The value of an option or a cell. A table is as it was read, without the cells that are set."""
+        option = self.option(name)
+        assert option
+        name = option.name if isinstance(option, CellOption) else name
+        if name in self.options:  # A table's default would read its file.
+            return self.options[name]
+        return option.default
 
     def changed(self, changes: Mapping[str, Any]) -> "Plan":
         """With other options, `players`, `strategy`, `mistakes` or strategy parameters such as `guarded.at`."""
@@ -69,6 +101,12 @@ class Plan:
             return replace(self, strategies=self.catalogue.line_up(value))
         if name == "mistakes":
             return replace(self, mistakes=_mistakes(value))
+        if name == "roles" and self.game._features_.role and name not in self.game.rules._options:
+            return replace(self, roles=_roles(self.game, value))
+        if is_cell(self.game.rules, name):
+            return replace(
+                self, options={**self.options, **{own.name: own._parse(name, value) for own in self.cells(name)}}
+            )
         if "." in name:
             owner, _, parameter = name.rpartition(".")
             if not any(self._answers_to(strategy, owner) for strategy in self.strategies):
@@ -90,11 +128,13 @@ class Plan:
             return spell([repr(strategy) for strategy in self.strategies])
         if name == "mistakes":
             return self.mistakes[0] if len(self.mistakes) == 1 else spell(self.mistakes)
-        if "." in name:
+        if name == "roles" and not self.option(name):
+            return spell(self.roles) or None
+        if self.is_parameter(name):
             owner, _, parameter = name.rpartition(".")
             return next((getattr(s, parameter) for s in self.strategies if self._answers_to(s, owner)), None)
-        value = self.options.get(name, self.game.rules._options[name].default)
-        return value if isinstance(value, int | float | str) else str(value)
+        value = self.rule(name)
+        return value if isinstance(value, int | float | str | None) else str(value)
 
     def stored(self, name: str) -> Any:
         """Like `value_of`, but complete: JSON from which the same can be played again."""
@@ -103,20 +143,63 @@ class Plan:
             return references[0] if len(set(references)) == 1 else references
         if name == "mistakes":
             return self.mistakes[0] if len(set(self.mistakes)) == 1 else list(self.mistakes)
-        option = self.game.rules._options.get(name)
-        return option._stored(self.options.get(name, option.default)) if option else self.value_of(name)
+        option = self.option(name)
+        return option._stored(self.rule(name)) if option else self.value_of(name)
 
     def settings(self) -> dict[str, Any]:
         """As JSON, with the keywords of `run`."""
         return {
             "game": self.catalogue.reference,
             **{name: self.stored(name) for name in ("players", "strategy", "mistakes")},
-            "rules": {name: self.stored(name) for name in self.game.rules._options},
+            "rules": {name: self.stored(name) for name in self.rule_names},
             "max_turns": self.max_turns,
+            **({"roles": list(self.roles)} if self.roles else {}),
         }
 
+    @property
+    def rule_names(self) -> list[str]:
+        """All options, and the cells that are set."""
+        return [*self.game.rules._options, *(name for name in self.options if "." in name)]
+
+    def _values(self) -> dict[str, Any]:
+        """With the cells in their tables."""
+        values = {name: value for name, value in self.options.items() if "." not in name}
+        cells: dict[str, dict[tuple[int, str], object]] = {}
+        for name in self.options.keys() - values.keys():
+            (cell,) = self.cells(name)
+            cells.setdefault(cell.table, {})[cell.place] = self.options[name]
+        try:
+            return values | {table: values[table].with_cells(own) for table, own in cells.items()}
+        except ValueError as error:
+            raise SenselessRules(f"These rules make no sense: {error}") from None
+
+    def _seated_roles(self, values: Mapping[str, Any]) -> tuple[int, ...]:
+        if not self.game._features_.role:
+            return ()
+        role, (table, words) = self.game._seats._player._fields[self.game._features_.role], self.game._role_
+        if table and not isinstance(values.get(table), Rows):
+            raise FairdiceError(
+                f"Role names '{table}', which is no Table of the rules. {suggest(table, tables_of(self.game.rules))}"
+            )
+        keys = list(values[table].keys if table else map(key_of, words))
+        for name in self.roles:
+            if key_of(name) not in keys:
+                raise unknown("role", name, keys)
+        if self.roles and len(self.roles) != self.players:
+            raise SenselessRules(f"{len(self.roles)} roles for {self.players} players. Give one a seat.")
+        if self.roles:
+            return tuple(keys.index(key_of(name)) for name in self.roles)
+        if isinstance(role, Role) and role._by_seat:
+            return tuple(min(seat, len(keys) - 1) for seat in range(self.players))
+        if len(keys) < self.players:
+            raise SenselessRules(
+                f"{len(keys)} roles cannot be dealt to {self.players} players. Add roles, or play with fewer."
+            )
+        return (-1,) * self.players
+
     def design(self) -> "Design":
-        rules = self.game.rules._in_force(self.options, self.players)
+        values = self._values()
+        rules = self.game.rules._in_force(values, self.players, self._seated_roles(values))
         layout = self.catalogue.schema.layout(rules)
         cells = layout.words - FIRST_LEAF
         if cells > MOST_CELLS:
@@ -176,6 +259,20 @@ class Design:
         return [round(chance * CERTAIN) for chance in self.mistakes]
 
     @cached_property
+    def tables(self) -> dict[str, Rows]:
+        return {name: getattr(self.rules, name) for name in tables_of(self.rules)}
+
+    @cached_property
+    def role_names(self) -> list[str]:
+        role = self.game._seats._player._fields.get(self.game._features_.role)
+        return role._names(self.rules) if isinstance(role, Role) else []
+
+    @property
+    def are_seats_alike(self) -> bool:
+        """Or else a seat's wins are those of its role or its team, and tell nothing of the order of play."""
+        return not self.game._features_.team and all(role < 0 for role in self.rules._seated_roles_)
+
+    @cached_property
     def prepared(self) -> tuple[Strategy, ...]:
         ready = {id(strategy): strategy for strategy in self.line_up}
         ready = {key: strategy._prepared(self.rules) for key, strategy in ready.items()}
@@ -184,9 +281,30 @@ class Design:
     def same_as(self, other: "Design") -> bool:
         def traits(design: Design) -> list[Any]:
             line_up = [(type(strategy), repr(vars(strategy) | strategy._parameters())) for strategy in design.line_up]
-            return [design.game, design.rules._values(), line_up, design.mistakes, design.max_turns]
+            return [
+                design.game,
+                design.rules._values(),
+                design.rules._seated_roles_,
+                line_up,
+                design.mistakes,
+                design.max_turns,
+            ]
 
         return traits(self) == traits(other)
+
+
+def tables_of(rules: Rules) -> dict[str, Table]:
+    return {name: option for name, option in rules._options.items() if isinstance(option, Table)}
+
+
+def is_cell(rules: Rules, name: object) -> bool:
+    return isinstance(name, str) and "." in name and isinstance(rules._options.get(name.partition(".")[0]), Table)
+
+
+def _roles(game: type[Game], value: Any) -> tuple[str, ...]:
+    if as_list(value) and not game._features_.role:
+        raise FairdiceError(f"{game.title} has no roles to fix. Declare a Role in its Player class, or leave them out.")
+    return tuple(str(getattr(own, "_name_", own)) for own in as_list(value))
 
 
 def _players(game: type[Game], value: Any) -> int:

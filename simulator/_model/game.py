@@ -8,8 +8,10 @@ from typing import Any, ClassVar, Protocol, cast
 
 from simulator._errors import FairdiceError
 from simulator._model.declarations import Choice, Exact, Mechanic, Peak
+from simulator._model.features import Features, Leavers, OwnOrder, features_of
 from simulator._model.options import Option, Rules, collect_options
 from simulator._model.referee import CERTAIN
+from simulator._model.roles import Role, Team
 from simulator._model.state import (
     LARGEST_TALLY,
     Count,
@@ -17,6 +19,7 @@ from simulator._model.state import (
     Field,
     Flag,
     InPlay,
+    Labelled,
     List,
     Purpose,
     Record,
@@ -28,6 +31,8 @@ from simulator._model.state import (
 MOST_SEATS = 12
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 LEADER_ROUNDS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 40, 50, 70, 100)
+_LATER_NAMES = ("set_order", "pass_to", "eliminate")  # A game may have had these first.
+ELIMINATED = "is eliminated"  # A note for replays, under a name that no choice can have.
 METRIC_NAMES = {"win_rate", "team_win_rate", "score_mean", "seat_gap", "unfinished_rate", "lead_changes"}
 
 
@@ -124,9 +129,14 @@ class Game(Record):
     _has_score: ClassVar[bool]
     _has_race: ClassVar[bool]
     _has_goal: ClassVar[bool]
+    _features_: ClassVar[Features]
+    _teams_: ClassVar[tuple[str, ...]]
+    _role_: ClassVar[tuple[str, tuple[str, ...]]]  # Its table, or its words.
+    _own_order_: Any  # This state is declared only in a game that needs it.
+    _leavers_: Any
 
     def __init_subclass__(cls) -> None:
-        _refuse_taken_names(cls, Game, {"players"})
+        _refuse_taken_names(cls, Game, {"players", *_LATER_NAMES})
         cls.name = vars(cls).get("name") or snake_case(cls.__name__)
         cls.title = vars(cls).get("title") or _WORD_START.sub(" ", cls.__name__)
         collect_declarations(cls)
@@ -206,7 +216,17 @@ class Game(Record):
         self._again = True
 
     def win(self, player: Any = None) -> None:
-        """Ends the game with this winner; call it for each, if they share. A team needs no name."""
+        """Ends the game with this winner or Team; call it for each, if they share. In a cooperative game, no name."""
+        self._win_(player)
+
+    def _win_(self, player: Any) -> None:
+        if self._features_.team and isinstance(player, str):
+            if player not in self._teams_:
+                raise FairdiceError("There is no such team. Name one of the words that Team(...) lists.")
+            for member in self.players:
+                member._won = member._won or member[self._features_.team] == player
+            self._over = self._decided = True
+            return
         if not (isinstance(player, Player) or (player is None and (self.cooperative or len(self.players) == 1))):
             raise FairdiceError("Say which player wins, as in self.win(me).")
         if player is None or self.cooperative:
@@ -223,6 +243,46 @@ class Game(Record):
     def end(self) -> None:
         """Ends the game. The best score wins; equal scores, or none, share the win."""
         self._over = True
+
+    def set_order(self, players: Sequence[Any]) -> None:
+        """The order of the coming rounds; in `setup`, of the first. Those left out do not move."""
+        if not self._features_.has_order:
+            raise FairdiceError("This call is hidden from fairdice. Write it out, as in self.set_order(...).")
+        coming = self._own_order_.coming
+        coming.clear()
+        for player in players:
+            if not isinstance(player, Player) or player.index in coming:
+                raise FairdiceError("set_order takes a list of players, each at most once.")
+            coming.append(player.index)
+        if not coming:
+            raise FairdiceError("set_order needs at least one player.")
+
+    def pass_to(self, player: Any) -> None:
+        """This player moves next, and play goes on from their place in the order."""
+        if not self._features_.has_order:
+            raise FairdiceError("This call is hidden from fairdice. Write it out, as in self.pass_to(...).")
+        if not isinstance(player, Player):
+            raise FairdiceError("pass_to takes a player, as in self.pass_to(self.players[0]).")
+        self._own_order_.passed_to = player.index
+
+    def eliminate(self, player: Any) -> None:
+        """The player is out for good. When one player or one team is left, that wins."""
+        if not self._features_.eliminates:
+            raise FairdiceError("This call is hidden from fairdice. Write it out, as in self.eliminate(...).")
+        if not isinstance(player, Player):
+            raise FairdiceError("eliminate takes a player, as in self.eliminate(me).")
+        leavers = self._leavers_
+        if not leavers.rank[player.index]:
+            if not leavers.count:
+                leavers.first_turn = self._turns
+            leavers.count += 1
+            leavers.rank[player.index] = leavers.count
+            player.sits_out = True
+            self._note(ELIMINATED, None, player)
+
+    def _roles_(self) -> Any:
+        table, words = self._role_
+        return getattr(self.rules, table) if table else words
 
     def say(self, text: str, dice: Sequence[Any] = ()) -> None:
         """Tells what happens, for `replay`. Compiled games skip the call and its arguments.
@@ -262,6 +322,8 @@ def collect_declarations(game: type[Game]) -> None:
         raise FairdiceError("A game declares `players = Seats(MyPlayer, min=2, max=4)` and `rules = MyRules()`.")
     if cast(List, game._peaks)._size != len(game.peaks):
         game._peaks = kept_for(Purpose.STATISTIC, List(len(game.peaks), Count(max=1_000_000)))
+    collect_fields(seats._player)
+    _declare_features(game, seats._player)
     _collect_state(object.__new__(game))
     collect_options(type(game.rules))
     members = members_of(game)
@@ -281,6 +343,24 @@ def collect_declarations(game: type[Game]) -> None:
         if isinstance(member, Event | Option):
             home = "Player" if isinstance(member, Event) else "Rules"
             raise FairdiceError(f"Declare '{name}' in the game's {home} class, not in {game.__name__} itself.")
+
+
+def _declare_features(game: type[Game], player: type[Player]) -> None:
+    game._features_ = features = features_of(game, Game, player)
+    role, team = (cast(Labelled, player._fields.get(name)) for name in (features.role, features.team))
+    game._role_, game._teams_ = (role._table, role._words) if role else ("", ()), team._words if team else ()
+    if features.has_order and not hasattr(game, "_own_order_"):
+        game._own_order_ = OwnOrder()
+    if features.eliminates and not hasattr(game, "_leavers_"):
+        game._leavers_ = Leavers()
+    if team and game.cooperative:
+        raise FairdiceError(f"{game.__name__} is cooperative, so all are one team. Remove that, or the Team.")
+    for name, field in (("role", role), ("team", team)):
+        if field and name in game.rules._options:
+            raise FairdiceError(f"In a game with a {name.title()}, an option cannot be called '{name}'. Rename it.")
+    for name, member in members_of(game).items():
+        if isinstance(member, Role | Team):
+            raise FairdiceError(f"Declare '{name}' in the game's Player class, not in {game.__name__} itself.")
 
 
 def _collect_state(field: Field) -> None:

@@ -85,6 +85,9 @@ class Option(Generic[T]):
         for value in self._readings:
             self._parse(f"A reading of {name}", value)
 
+    def _is_default(self, value: object) -> bool:
+        return value == self.default
+
     def _stored(self, value: Any) -> Any:
         """The value as JSON that `_parse` reads back."""
         return value
@@ -121,6 +124,11 @@ class Rules:
     def __setattr__(self, name: str, value: object) -> None:
         raise FairdiceError(f"The rules cannot change during a game. Keep '{name}' in a Count of the game.")
 
+    @cached_property
+    def _seated_roles_(self) -> tuple[int, ...]:
+        """For each seat the place of its role, or -1 if that is dealt."""
+        return ()
+
     def check(self) -> None:
         """Raise ValueError, with the reason, if these rules make no sense."""
 
@@ -143,9 +151,10 @@ class Rules:
         return cls._options[name]._parse(name, value)
 
     @classmethod
-    def _in_force(cls, values: Mapping[str, Any], players: int) -> Self:
+    def _in_force(cls, values: Mapping[str, Any], players: int, roles: tuple[int, ...] = ()) -> Self:
         rules = cls()
-        vars(rules).update({name: option.default for name, option in cls._options.items()}, players=players)
+        vars(rules).update({name: own.default for name, own in cls._options.items() if name not in values})
+        vars(rules).update(players=players, _seated_roles_=roles)
         vars(rules).update({name: cls._parse(name, value) for name, value in values.items()})
         try:
             rules.check()

@@ -71,6 +71,11 @@ def ask_for_subset(game: Any, choice: str, items: Any, player: Any = None) -> An
     return chosen
 
 
+def ask_together(ask: Any, game: Any, choice: str, players: Any, options: Any = (True, False)) -> Any:
+    """No answer reaches the state before all are given, so none can be seen."""
+    return [ask(game, choice, options(player) if callable(options) else options, player) for player in players]
+
+
 def slips(game: Any, player: Any) -> bool:
     chance = game._mistake_chance(player)
     return chance > 0 and game._draw(CERTAIN, MISTAKES) < chance
@@ -85,21 +90,75 @@ def any_subset(strategy: Any, view: Any, items: Any) -> Any:
 
 
 def begin(game: Any, watchers: Sequence[Watcher]) -> None:
+    if game._features_.role:
+        deal_roles(game)
     game.setup()
+    if game._features_.eliminates:
+        end_if_one_is_left(game)
+    if game._features_.has_order:
+        order.start_round(game._own_order_)
     for watcher in watchers:
         watcher.after_setup(game)
     game._again, game._stopped = False, game._over
 
 
+def deal_roles(game: Any) -> None:
+    """It draws also for a role that is fixed, so that the setup's own dice are the same either way."""
+    roles, taken = game._roles_(), [-1 for _ in game.players]
+    for seat, player in enumerate(game.players):
+        free = place = game._draw(max(len(roles) - seat, 1))
+        for _ in range(seat):  # Each pass steps over the taken roles that it has come to.
+            place = free + sum([0 <= other <= place for other in taken[:seat]])
+        fixed = game.rules._seated_roles_[seat]
+        taken[seat] = place
+        player[game._features_.role] = roles[fixed if fixed >= 0 else min(place, len(roles) - 1)]
+
+
+def is_in(game: Any, player: Any) -> bool:
+    return not (game._features_.eliminates and game._leavers_.rank[player.index])
+
+
+def has_players_left(game: Any, team: str) -> bool:
+    return any(is_in(game, player) and player[game._features_.team] == team for player in game.players)
+
+
+def end_if_one_is_left(game: Any) -> None:
+    """Or one team. Those who left stay out, whatever the rules do to `sits_out`."""
+    if not game._leavers_.count:
+        return
+    left = len(game.players) - game._leavers_.count
+    is_settled = left == 0 or (left == 1 and not game.cooperative)
+    if game._features_.team:
+        is_settled = sum([has_players_left(game, team) for team in game._teams_]) <= 1
+    is_settled = is_settled and not game._decided
+    for player in game.players:
+        if not is_in(game, player):
+            player.sits_out = True
+        elif is_settled:
+            game._win_(player[game._features_.team] if game._features_.team else player)
+    if is_settled:
+        game._over = game._decided = True
+
+
 def take_turn(game: Any, max_turns: int, watchers: Sequence[Watcher]) -> None:
     me = game.me
+    if game._features_.has_order and game._own_order_.due != me.index:
+        return
     game._again = False
     if not me.sits_out:
         game._turns += 1
         game.turn(me)
+        if game._features_.eliminates:
+            end_if_one_is_left(game)
         for watcher in watchers:
             watcher.after_turn(game)
-    if order.closes_round(me.index, len(game.players)) and (game._over or not game._again):
+    if game._features_.has_order:
+        game._own_order_.turns_had[me.index] += 1
+        again, game._again = game._again and not game._over, False  # It stays due, so the kernel need not know.
+        if not again and order.has_closed_round(game._own_order_):
+            close_round(game, max_turns, watchers)
+            order.start_round(game._own_order_)
+    elif order.closes_round(me.index, len(game.players)) and (game._over or not game._again):
         close_round(game, max_turns, watchers)
     if game._over or game._turns >= max_turns:
         game._stopped = True
@@ -108,6 +167,8 @@ def take_turn(game: Any, max_turns: int, watchers: Sequence[Watcher]) -> None:
 def close_round(game: Any, max_turns: int, watchers: Sequence[Watcher]) -> None:
     if not game._over:
         game.end_round()
+        if game._features_.eliminates:
+            end_if_one_is_left(game)
     for watcher in watchers:
         watcher.after_round(game)
     if not game._over:
@@ -122,7 +183,11 @@ def conclude(game: Any) -> None:
         for player in game.players:
             player._score = game.score(player)
     if not game._decided:
-        scores = [player._score for player in game.players]
+        scores = [player._score for player in game.players if is_in(game, player)]
         best = min(scores) if game.lowest_score_wins else max(scores)
         for player in game.players:
-            player._won = not game.cooperative and player._score == best
+            player._won = not game.cooperative and player._score == best and is_in(game, player)
+    if game._features_.team and not game._decided:  # The best score wins for its team.
+        for team in game._teams_:
+            if any([player._won and player[game._features_.team] == team for player in game.players]):  # noqa: C419
+                game._win_(team)

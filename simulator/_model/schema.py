@@ -1,20 +1,23 @@
 """The one description of a game's state. Plain Python, kernels, positions and tables of games all follow it."""
 
+import dataclasses
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
 from simulator._errors import FairdiceError, blame, place
 from simulator._model.options import Rules
+from simulator._model.rows import Rows
 from simulator._model.state import (
     Count,
     Event,
     Field,
     Flag,
     Keyed,
+    Labelled,
     List,
     Pile,
     Purpose,
@@ -110,6 +113,7 @@ class Cell:
     leaf: Leaf
     indices: tuple[int, ...]
     word: int  # Its place in a position.
+    row_keys: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict, compare=False)  # By table.
 
     @property
     def seat(self) -> int | None:
@@ -118,14 +122,15 @@ class Cell:
     @property
     def name(self) -> str:
         """Without the seat, as in "hens", "piles_0_top" or "goods_ore"."""
-        labels = map(_label, self.leaf.lists, self.indices)
+        labels = map(self._label, self.leaf.lists, self.indices)
         steps = [next(labels) if step == ITEM else "height" if step == HEIGHT else step for step in self.leaf.path]
         return "_".join(steps[len(PLAYER) :] if self.seat else steps)
 
-
-def _label(around: List, index: int) -> str:
-    key = list(around._declared)[index] if isinstance(around, Keyed) else index
-    return key.name.lower() if isinstance(key, Enum) else str(key)
+    def _label(self, around: List, index: int) -> str:
+        if around._size in self.row_keys and not isinstance(around, Pile):
+            return self.row_keys[str(around._size)][index]
+        key = list(around._declared)[index] if isinstance(around, Keyed) else index
+        return key.name.lower() if isinstance(key, Enum) else str(key)
 
 
 class Schema:
@@ -151,11 +156,12 @@ class Schema:
     def layout(self, rules: Rules) -> "Layout":
         """Rules with the same sizes and starts share one, as most points of a sweep do."""
         try:
-            numbers = tuple(under(rules, name) for name in self._names)
+            given = [under(rules, name) for name in self._names]
         except Exception:  # The layout words it, with the line of the declaration.
             return Layout(self, rules)
-        if any(type(number) is not int for number in numbers):
+        if any(type(own) not in (int, Rows) for own in given):
             return Layout(self, rules)
+        numbers = tuple(tuple(own.keys) if isinstance(own, Rows) else own for own in given)
         if numbers not in self._layouts:
             self._layouts[numbers] = Layout(self, rules)
         return self._layouts[numbers]
@@ -174,6 +180,8 @@ class Layout:
         self.starts: dict[Leaf, int | list[int]] = {}  # A list has one for each of the leaf's last indices.
         self.offsets: dict[Leaf, int] = {}
         self.words = FIRST_LEAF
+        tables = ((name, vars(rules).get(name)) for name in schema.size_names)
+        self._row_keys = {name: list(rows.keys) for name, rows in tables if isinstance(rows, Rows)}
         for leaf in schema.in_memory_order:
             self.shapes[leaf] = tuple(_size(around, rules) for around in leaf.lists)
             self.starts[leaf] = _start(leaf, self.shapes[leaf], rules)
@@ -185,7 +193,7 @@ class Layout:
 
     def cells(self, leaf: Leaf) -> list[Cell]:
         indices = itertools.product(*map(range, self.shapes[leaf]))
-        return [Cell(leaf, own, word) for word, own in enumerate(indices, self.offsets[leaf])]
+        return [Cell(leaf, own, word, self._row_keys) for word, own in enumerate(indices, self.offsets[leaf])]
 
     def cells_in_order(self, leaves: Sequence[Leaf]) -> list[Cell]:
         """As they are declared: all of one item of a list before the next item."""
@@ -214,7 +222,7 @@ class Layout:
         for size in reversed(self.shapes[leaf]):
             rest, index = divmod(rest, size)
             indices.append(index)
-        return Cell(leaf, tuple(reversed(indices)), int(word))
+        return Cell(leaf, tuple(reversed(indices)), int(word), self._row_keys)
 
 
 def _placed(field: Field, error: Exception) -> FairdiceError:
@@ -235,6 +243,8 @@ def _start(leaf: Leaf, shape: tuple[int, ...], rules: Rules) -> int | list[int]:
         return leaf.number._accept(leaf.name, start if leaf.is_flag else whole(start))
 
     try:
+        if isinstance(leaf.number, Labelled):
+            leaf.number._among(rules)
         start = under(rules, leaf.number._start)
         if not isinstance(start, list | tuple | range):
             return checked(start)

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from simulator._errors import FairdiceError, authors_line, suggest
 from simulator._model.options import Rules
+from simulator._model.rows import Rows
 
 T = TypeVar("T")
 LARGEST_COUNT = 2**62
@@ -66,7 +67,8 @@ def whole(value: object) -> int:
 
 
 def size_under(rules: Rules, size: Size) -> int:
-    return whole(under(rules, size))
+    found = under(rules, size)
+    return len(found) if isinstance(found, Rows) else whole(found)
 
 
 class Field:
@@ -139,6 +141,46 @@ class Event(Count):
         self._doc = doc
 
 
+class Labelled(Count):
+    """It holds a row of a table, or one of some words. In memory that is a number: its place."""
+
+    def __init__(self, among: str | Sequence[str], *, hidden: bool = False) -> None:
+        words = () if isinstance(among, str) or not isinstance(among, Sequence) else tuple(among)
+        are_words = words and all(type(word) is str for word in words) and len(set(words)) == len(words)
+        if not (isinstance(among, str) or are_words):
+            name = type(self).__name__
+            raise FairdiceError(
+                f'{name} takes the name of a table, or different words, as in {name}(["cat", "mouse"]).'
+            )
+        super().__init__(max=len(words) - 1 if words else None, hidden=hidden)
+        self._table, self._words = among if isinstance(among, str) else "", words
+
+    def _among(self, rules: Rules) -> Sequence[Any]:
+        if not self._table:
+            return self._words
+        rows = under(rules, self._table)
+        if not isinstance(rows, Rows):
+            raise FairdiceError(f"'{self._table}' is no Table of the rules. Declare it as Table(MyRow, \"file.csv\").")
+        return rows
+
+    def _names(self, rules: Rules) -> list[str]:
+        return [own if isinstance(own, str) else own._name_ for own in self._among(rules)]
+
+    def _place_of(self, rules: Rules, name: str, value: Any) -> int:
+        among = self._among(rules)
+        if isinstance(among, Rows):
+            if getattr(value, "_form_", None) is not among.form:
+                raise FairdiceError(self._wrong_message(name).format(repr(value)))
+            return value._index_
+        if not isinstance(value, str) or value not in among:
+            raise FairdiceError(f"{self._wrong_message(name).format(repr(value))} {suggest(value, among)}")
+        return among.index(value)
+
+    def _wrong_message(self, name: str) -> str:
+        """With {} for the value."""
+        return f"'{name}' holds {f'rows of the table {self._table}' if self._table else 'one of its words'}, not {{}}."
+
+
 class Flag(Typed[bool]):
     """True or False."""
 
@@ -153,9 +195,13 @@ class Flag(Typed[bool]):
 
 
 class List(Typed[list[Any]]):
-    """A list that always has `size` items: counts, unless `of` is a Flag, an Event, a List, a Pile or a Record."""
+    """A list that always has `size` items: counts, unless `of` is a Flag, an Event, a List, a Pile or a Record.
 
-    def __init__(self, size: Size, of: Field | None = None, *, hidden: bool = False) -> None:
+    With the name of a table as `size`, it has an item for each row. With one as `of`, its items are rows.
+    """
+
+    def __init__(self, size: Size, of: Field | str | None = None, *, hidden: bool = False) -> None:
+        of = Labelled(of) if isinstance(of, str) else of
         if of is not None and not isinstance(of, Field):
             raise FairdiceError("A list's items are declared as Count(), Flag(), List(...) or MyRecord(), with the ().")
         self._size, self._item = size, Count() if of is None else of
@@ -163,10 +209,15 @@ class List(Typed[list[Any]]):
 
 
 class Pile(List):
-    """A list of whole numbers that starts empty and holds up to `size`. Its last item is the top."""
+    """A list of whole numbers that starts empty and holds up to `size`. Its last item is the top.
 
-    def __init__(self, size: Size, *, hidden: bool = False) -> None:
-        super().__init__(size, Count(min=None), hidden=hidden)
+    With the name of a table as `of`, it holds rows.
+    """
+
+    def __init__(self, size: Size, *, of: str | None = None, hidden: bool = False) -> None:
+        if not isinstance(of, str | None):
+            raise FairdiceError('A Pile holds numbers, or the rows of a table that it names, as in of="cards".')
+        super().__init__(size, of or Count(min=None), hidden=hidden)
 
 
 class Keyed(List):

@@ -9,6 +9,7 @@ from simulator._analysis.fairness import ties
 from simulator._analysis.luck import SKILL
 from simulator._analysis.verdicts import Verdict
 from simulator._measures.figures import (
+    GAPS,
     Effect,
     Figure,
     Label,
@@ -28,12 +29,14 @@ from simulator._present.documents import (
     CompareDocument,
     Document,
     ExactDocument,
+    MatchupsDocument,
     ReportDocument,
     RunDocument,
     SweepDocument,
     TournamentDocument,
     TuneDocument,
 )
+from simulator._present.sentences.parties import party_rates
 from simulator._present.tables import Cells, side_by_side
 from simulator._present.terms import Terms, spaced
 
@@ -54,10 +57,17 @@ def main_metrics(figures: Sequence[Figure], terms: Terms) -> list[str]:
         rate.seat for rate in of_metric(figures, "win_rate")
     ]  # More first seats than second ones: some play alone.
     has_losses = any(rate.value != 1 for rate in of_metric(figures, "win_rate"))
-    kinds = ("seat_gap", "team_win_rate", *(["win_rate"] if has_losses else []), "score_mean")
+    kinds = (
+        *([] if terms.by_seat else ["seat_gap"]),
+        "team_win_rate",
+        *(["win_rate"] if has_losses else []),
+        "score_mean",
+    )
     balance = [metric for metric in kinds if metric in present][:1]
     if "score_mean" in present and ("seat_gap" not in present or seats.count(1) > seats.count(2)):
         balance = list(dict.fromkeys([*balance, "score_mean"]))
+    if "role_gap" in present:
+        balance = ["role_gap", *(metric for metric in balance if metric != "win_rate" or not terms.by_seat)]
     noticed = {rate.metric for rate in ties(figures, terms.events)}
     noticed |= {rate.metric for rate in of_metric(figures, "unfinished_rate") if rate.value}
     return [
@@ -68,9 +78,9 @@ def main_metrics(figures: Sequence[Figure], terms: Terms) -> list[str]:
 
 
 def first_of(figures: Iterable[Figure], metric: str) -> Figure | None:
-    """Of a metric with one figure a seat, the first seat's."""
+    """Of a metric with one figure a seat, the first seat's; likewise the first team's."""
     own = of_metric(figures, metric)
-    return find(own, metric) or find(own, metric, 1)
+    return find(own, metric) or find(own, metric, 1) or next(iter(known(own)), None)
 
 
 def by_design(
@@ -81,6 +91,9 @@ def by_design(
     labels = zip(*(own for own, _ in rows), strict=True)
     has_seats = any(figure.seat == 2 for _, figures in rows for figure in figures)
     heads = [terms.heading(own, 1 if has_seats and own in ("win_rate", "score_mean") else None) for own in metrics]
+    for at, metric in enumerate(metrics):
+        if (first := first_of(rows[0][1], metric)) and first.who is not None:
+            heads[at] = terms.heading_of(first)
     return side_by_side([*header, *heads], *labels, *columns)
 
 
@@ -97,8 +110,15 @@ def _extremes(figures: Sequence[Figure], most: int) -> list[Figure]:
 def _of_run(document: RunDocument) -> Cells:
     figures, terms = known(document.figures), document.about.terms
     rows = [(f"side of {camp.labels['seats']} wins", camp) for camp in document.camps]
-    wins = [] if rows else of_metric(figures, "win_rate", "team_win_rate", "seat_gap")
+    parties = [*party_rates(figures, "team_win_rate"), *_extremes(party_rates(figures, "role_win_rate"), _MOST_SEATS)]
+    wins = (
+        [] if rows else [own for own in of_metric(figures, "win_rate", "team_win_rate", "seat_gap") if own.who is None]
+    )
+    if parties and len(wins) > 1:  # Then the seats' gap says enough, or they go with the parties.
+        wins = [] if terms.by_seat else of_metric(wins, "seat_gap")
     shown = [
+        *parties,
+        *of_metric(figures, "role_gap"),
         *_extremes(
             [rate for rate in wins if rate.metric != "seat_gap" and (rate.value != 1 or len(wins) > 1)], _MOST_SEATS
         ),
@@ -109,11 +129,11 @@ def _of_run(document: RunDocument) -> Cells:
             if own.value and not (rows and own.metric == "shared_win_rate")
         ),
         *_extremes(of_metric(figures, "score_mean"), 2),
-        *of_metric(figures, "turns_mean", "minutes_mean", "comeback_rate"),
+        *of_metric(figures, "turns_mean", "minutes_mean", "minutes_out_mean", "comeback_rate"),
     ]
     events = [own for name in terms.events if (own := find(figures, name)) and own.value and own not in shown]
     shown += events[: max(MOST_ROWS - len(shown) - len(rows), 3)]
-    rows += [(terms.heading(figure.metric, figure.seat), figure) for figure in shown]
+    rows += [(terms.heading_of(figure), figure) for figure in shown]
     cells = [[name, numbers.plain(figure, 1), numbers.margin(figure, 1)] for name, figure in rows]
     return [["", "average", "give or take"], *cells] if cells else []
 
@@ -127,7 +147,11 @@ def _of_comparison(document: CompareDocument) -> Cells:
     rows = [([side.name], side.figures) for side in (document.base, *sides)]
     metrics = main_metrics([figure for _, figures in rows for figure in figures], terms)
     moves = document.moves(main)
-    metrics += [move.metric for move in [*moves.outcomes, *moves.of(SKILL)] if not move.difference.seat]
+    metrics += [
+        move.metric
+        for move in [*moves.outcomes, *moves.of(SKILL)]
+        if not move.difference.seat and move.metric != "role_win_rate"
+    ]
     metrics += [move.metric for move in moves.events[:_MOST_EVENTS]]
     return by_design([""], rows, list(dict.fromkeys(metrics)), terms)
 
@@ -196,6 +220,22 @@ def _of_tournament(document: TournamentDocument) -> Cells:
             cells = [["bot", "wins against the other"], *(row[:2] for row in cells[1:])]
     plays = ["how it plays", *(terms.bots.get(str(name), "") for name in names)]
     return [[*row, own] for row, own in zip(cells, plays, strict=True)] if any(plays[1:]) else cells
+
+
+@brief_table.register
+def _of_matchups(document: MatchupsDocument) -> Cells:
+    rates = {(rate.who, rate.labels["opponent"]): rate for rate in document.figures}
+    roles = list(dict.fromkeys(role for role, _ in rates))
+    if len(roles) > _MOST_VARIANTS:
+        roles = sorted(roles, key=lambda role: -sum(own.known_value for (one, _), own in rates.items() if one == role))
+        roles = [*roles[: _MOST_VARIANTS // 2], *roles[-_MOST_VARIANTS // 2 :]]
+    cells = iter(numbers.column([rates.get((role, other)) for role in roles for other in roles]))
+    rows = [[spaced(role), *(next(cells) for _ in roles)] for role in roles]
+    return (
+        _with_more([["wins against", *map(spaced, roles)], *rows], len({role for role, _ in rates}) - len(roles))
+        if rows
+        else []
+    )
 
 
 def exact_label(document: ExactDocument) -> str:
@@ -273,6 +313,6 @@ def _of_check(document: CheckDocument) -> Cells:
     cells = [["", "target", "change found" if document.is_paired else "found", "checks passed"]]
     for (metric, own), values in zip(groups.items(), found, strict=True):
         passed = sum(check.verdict is Verdict.PASS for check in own)
-        target = own[0].target.replace("%", "") if metric == "seat_gap" else own[0].target
+        target = own[0].target.replace("%", "") if metric in GAPS else own[0].target
         cells.append([terms.heading(metric), target, values, f"{passed} of {len(own)}"])
     return cells if groups else []

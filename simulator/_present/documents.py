@@ -47,7 +47,11 @@ class Document:
 
     @cached_property
     def rows(self) -> list[Row]:
-        return [row_of(figure) for figure in self.table()]
+        rows = [row_of(figure) for figure in self.table()]
+        if not any(figure.who is not None for figure in self.table()):
+            return rows
+        blank = dict.fromkeys([*FIGURE_COLUMNS, *(name for row in rows for name in row)])
+        return [blank | row for row in rows]
 
     @property
     def columns(self) -> list[str]:
@@ -93,7 +97,7 @@ class TurnTold:
     seat: int
     dice: list[object]
     choices: list[dict[str, object]]
-    state: dict[str, int]
+    state: dict[str, int | str]
     text: str
 
 
@@ -201,6 +205,12 @@ class TournamentDocument(_WithFigures):
     """Its figures are labelled with `strategy` and `opponent`."""
 
     command = "tournament"
+
+
+class MatchupsDocument(_WithFigures):
+    """Its figures are labelled with `opponent`."""
+
+    command = "matchups"
 
 
 @dataclass(frozen=True, kw_only=True)

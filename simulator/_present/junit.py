@@ -19,6 +19,7 @@ def as_junit(document: CheckDocument) -> str:
     for check in checks:
         figure, verdict = check.figure, check.verdict.value
         metric = f"{figure.metric} of seat {figure.seat}" if figure.seat else figure.metric
+        metric += f" of {figure.who}" if figure.who else ""
         name = f"{metric}, {words.counted(check.players, 'player')}, mistakes {check.mistakes:g}"
         case = ElementTree.SubElement(suite, "testcase", classname=title, name=name)
         told = f"{numbers.told(figure, 2, document.is_paired)} in {figure.games:,} games; target: {check.target}"

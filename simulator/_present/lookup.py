@@ -1,9 +1,11 @@
 """The tidy table from other angles: one metric, or one row a design."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from simulator._errors import FairdiceError, suggest, unknown
 from simulator._measures.figures import FIGURE_COLUMNS
+from simulator._sheets import key_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,26 +17,36 @@ class UnknownMetric(FairdiceError, KeyError):
     __str__ = ValueError.__str__
 
 
-def _labels(table: "pd.DataFrame") -> list[str]:
+def _labels(table: "pd.DataFrame", parties: Sequence[str]) -> list[str]:
     """The columns that say which design a row is of."""
-    return [name for name in table if name not in _OF_A_FIGURE and (name != "opponent" or table[name].notna().any())]
+    return [
+        name
+        for name in table
+        if name not in (*_OF_A_FIGURE, *parties) and (name != "opponent" or table[name].notna().any())
+    ]
 
 
 def metrics_in(table: "pd.DataFrame") -> list[str]:
     return list(dict.fromkeys(table.get("metric", [])))
 
 
-def values_of(table: "pd.DataFrame", metric: object) -> "float | pd.Series":
+def values_of(table: "pd.DataFrame", metric: object, parties: Sequence[str]) -> "float | pd.Series":
     if metric not in metrics_in(table):
         raise UnknownMetric(f"This result has no metric {metric!r}. {suggest(metric, metrics_in(table))}")
     rows = table[table.metric == metric]
-    if rows.seat.isna().any():  # An event's figure is the whole table's, with or without `detail`.
+    if (
+        rows.seat.isna().any()
+    ):  # An event's figure is the whole table's, with or without `detail`. Roles come before seats.
         rows = rows[rows.seat.isna()]
-    keys = [*_labels(table), *(["seat"] if rows.seat.notna().any() else [])]
+    keys = [
+        *_labels(table, parties),
+        *(name for name in parties if name in rows and rows[name].notna().any()),
+        *(["seat"] if rows.seat.notna().any() else []),
+    ]
     return rows.set_index(keys).value.rename(metric) if keys else float(rows.value.iloc[0])
 
 
-def wide(table: "pd.DataFrame", values: str) -> "pd.DataFrame":
+def wide(table: "pd.DataFrame", values: str, parties: Sequence[str]) -> "pd.DataFrame":
     import pandas as pd
 
     if "metric" not in table:
@@ -42,9 +54,14 @@ def wide(table: "pd.DataFrame", values: str) -> "pd.DataFrame":
     offered = [name for name in table if name in _OF_A_FIGURE and name not in ("metric", "seat")]
     if values not in offered:
         raise unknown("column", values, offered)
-    labels, rows = _labels(table), dict[tuple[object, ...], dict[str, object]]()
+    labels, rows = _labels(table, parties), dict[tuple[object, ...], dict[str, object]]()
     keys = table[labels].astype(object).where(table[labels].notna(), None).to_numpy().tolist()
-    for key, metric, seat, value in zip(keys, table.metric, table.seat, table[values], strict=True):
-        rows.setdefault(tuple(key), {})[metric if seat is pd.NA else f"seat{seat}_{metric}"] = value
+    owners = [f"seat{seat}_" if seat is not pd.NA else "" for seat in table.seat]
+    for name in set(parties) & set(table):
+        owners = [
+            f"{key_of(who)}_" if isinstance(who, str) else own for own, who in zip(owners, table[name], strict=True)
+        ]
+    for key, metric, owner, value in zip(keys, table.metric, owners, table[values], strict=True):
+        rows.setdefault(tuple(key), {})[owner + metric] = value
     index = pd.DataFrame(list(rows), columns=labels).set_index(labels).index if labels else None
     return pd.DataFrame(list(rows.values()), index=index)

@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Sequence
 
-from simulator._measures.figures import Difference, Figure, is_rate
+from simulator._measures.figures import GAPS, Difference, Figure, is_rate
 
 CONVENTION = "A figure may be off by its ±, or else by 1 in its last digit (95% intervals)."
 _MOST_DECIMALS = 6
@@ -19,12 +19,12 @@ def _scale(figure: Figure) -> int:
 
 def in_points(figure: Figure) -> bool:
     """A difference between two rates is told in points."""
-    return figure.is_rate and (figure.metric == "seat_gap" or isinstance(figure, Difference))
+    return figure.is_rate and (figure.metric in GAPS or isinstance(figure, Difference))
 
 
 def _points(metric: str, is_one: bool) -> str:
     """Plain "points" would be taken for a score."""
-    if metric == "seat_gap":
+    if metric in GAPS:
         return "win in 100" if is_one else "wins in 100"
     return "percentage point" if is_one else "percentage points"
 
@@ -121,14 +121,14 @@ def beside(figure: Figure, bound: float) -> str:
 def bound(metric: str, end: float, is_move: bool = False) -> str:
     if not is_rate(metric):
         return f"{end:g}"
-    if metric == "seat_gap" or is_move:
+    if metric in GAPS or is_move:
         return f"{end * 100:g} {_points(metric, abs(end) == 0.01)}"
     return f"{end * 100:g}%"
 
 
 def column_decimals(figures: Sequence[Figure]) -> int:
     decimals = statistics.median_high([decimals_for(figure) for figure in figures if figure.value] or [0])
-    is_fine_gap = any(figure.metric == "seat_gap" and (figure.margin or 0) < _FINE_GAP for figure in figures)
+    is_fine_gap = any(figure.metric in GAPS and (figure.margin or 0) < _FINE_GAP for figure in figures)
     return max(decimals, 1) if is_fine_gap else decimals
 
 

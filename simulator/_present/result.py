@@ -39,7 +39,7 @@ class Result:
 
     def __getitem__(self, metric: str) -> "float | pd.Series":
         """A metric's value. Where it has one for each seat, point or variant, a Series of them."""
-        return lookup.values_of(self.table, metric)
+        return lookup.values_of(self.table, metric, self._document.about.terms.parties)
 
     def __contains__(self, metric: object) -> bool:
         return metric in lookup.metrics_in(self.table)
@@ -48,7 +48,7 @@ class Result:
 
     def wide(self, values: str = "value") -> "pd.DataFrame":
         """The table with one row a point or variant, and one column a metric, as in `turns_mean`, `seat1_win_rate`."""
-        return lookup.wide(self.table, values)
+        return lookup.wide(self.table, values, self._document.about.terms.parties)
 
     @property
     def finding(self) -> str:

@@ -17,6 +17,7 @@ from simulator._present.documents import (
     ExactDocument,
     ImpactDocument,
     Lengths,
+    MatchupsDocument,
     Outcome,
     ReplayDocument,
     ReportDocument,
@@ -112,8 +113,12 @@ def decoded(data: Json) -> Document:
     return _DECODERS[data["command"]](data["rows"], data["plot_data"], shared)
 
 
-def _figures(rows: Iterable[Row]) -> list[Figure]:
-    return [figure_of(row) for row in rows]
+def _parties(shared: Json) -> list[str]:
+    return shared["about"].terms.parties
+
+
+def _figures(rows: Iterable[Row], shared: Json) -> list[Figure]:
+    return [figure_of(row, _parties(shared)) for row in rows]
 
 
 def _lengths(pairs: Iterable[list[int]]) -> Lengths:
@@ -121,8 +126,10 @@ def _lengths(pairs: Iterable[list[int]]) -> Lengths:
 
 
 def _run(rows: list[Row], data: Json, shared: Json) -> Document:
-    lengths, camps = _lengths(data["lengths"]), _figures(data.get("camps", []))
-    return RunDocument(**shared, figures=_figures(rows), lengths=lengths, seat_verdict=data["seats"], camps=camps)
+    lengths, camps = _lengths(data["lengths"]), _figures(data.get("camps", []), shared)
+    return RunDocument(
+        **shared, figures=_figures(rows, shared), lengths=lengths, seat_verdict=data["seats"], camps=camps
+    )
 
 
 def _replay(rows: list[Row], data: Json, shared: Json) -> Document:
@@ -130,18 +137,18 @@ def _replay(rows: list[Row], data: Json, shared: Json) -> Document:
 
 
 def _sweep(rows: list[Row], data: Json, shared: Json) -> Document:
-    return SweepDocument(**shared, figures=_figures(rows))
+    return SweepDocument(**shared, figures=_figures(rows, shared))
 
 
 def _comparison(kind: type[CompareDocument], rows: list[Row], data: Json, shared: Json) -> Document:
-    differences, base = [difference_of(row) for row in rows], data["base"]
+    differences, base = [difference_of(row, _parties(shared)) for row in rows], data["base"]
 
     def changed(side: Json) -> ChangedSide:
         labels: Json = {name: side[name] for name in ("mechanic", "variant") if name in side}
         return ChangedSide(
             name=side["told"],
             lengths=_lengths(side["lengths"]),
-            figures=_figures(side["rows"]),
+            figures=_figures(side["rows"], shared),
             has_camps=side.get("camps", False),
             opening=side["lead"],
             finding=side["finding"],
@@ -154,35 +161,43 @@ def _comparison(kind: type[CompareDocument], rows: list[Row], data: Json, shared
 
     return kind(
         **shared,
-        base=Side(base["told"], _lengths(base["lengths"]), _figures(base["rows"]), base.get("camps", False)),
+        base=Side(base["told"], _lengths(base["lengths"]), _figures(base["rows"], shared), base.get("camps", False)),
         changes=[changed(side) for side in data["variants"]],
         views=data["views"],
     )
 
 
 def _tournament(rows: list[Row], data: Json, shared: Json) -> Document:
-    return TournamentDocument(**shared, figures=_figures(rows))
+    return TournamentDocument(**shared, figures=_figures(rows, shared))
+
+
+def _matchups(rows: list[Row], data: Json, shared: Json) -> Document:
+    return MatchupsDocument(**shared, figures=_figures(rows, shared))
 
 
 def _exact(rows: list[Row], data: Json, shared: Json) -> Document:
     others = data.get("comparison", {})
-    return ExactDocument(**shared, figures=_figures(rows), caption=data.get("caption"), others=others)
+    return ExactDocument(
+        **shared, figures=[figure_of(row, ()) for row in rows], caption=data.get("caption"), others=others
+    )
 
 
 def _tune(rows: list[Row], data: Json, shared: Json) -> Document:
     def tried(candidate: Json) -> TriedCandidate:
-        figures = {metric: figure_of(row) for metric, row in candidate["figures"].items()}
+        figures = {metric: figure_of(row, _parties(shared)) for metric, row in candidate["figures"].items()}
         return TriedCandidate(candidate["rank"], candidate["distance"], Verdict(candidate["verdict"]), figures)
 
     candidates = [tried(candidate) for candidate in data["candidates"]]
-    outcomes = [Outcome(own["rank"], own["name"], _figures(own["figures"])) for own in data.get("outcomes", [])]
+    outcomes = [Outcome(own["rank"], own["name"], _figures(own["figures"], shared)) for own in data.get("outcomes", [])]
     study = WinningStudy(**data["study"])
-    return TuneDocument(**shared, figures=_figures(rows), candidates=candidates, outcomes=outcomes, study=study)
+    return TuneDocument(**shared, figures=_figures(rows, shared), candidates=candidates, outcomes=outcomes, study=study)
 
 
 def _check(rows: list[Row], data: Json, shared: Json) -> Document:
     def checked(row: Row, reason: str) -> CheckedFigure:
-        figure = (difference_of(row) if "base" in row else figure_of(row)).labelled({})
+        figure = (difference_of(row, _parties(shared)) if "base" in row else figure_of(row, _parties(shared))).labelled(
+            {}
+        )
         return CheckedFigure(figure, row["players"], row["mistakes"], row["target"], Verdict(row["verdict"]), reason)
 
     reasons = data.get("reasons", [""] * len(rows))
@@ -191,7 +206,7 @@ def _check(rows: list[Row], data: Json, shared: Json) -> Document:
 
 def _report(rows: list[Row], data: Json, shared: Json) -> Document:
     parts = {name: decoded(part) for name, part in data["parts"].items()}
-    return ReportDocument(**shared, figures=_figures(rows), parts=parts)
+    return ReportDocument(**shared, figures=_figures(rows, shared), parts=parts)
 
 
 _DECODERS: dict[str, Callable[[list[Row], Json, Json], Document]] = {
@@ -201,6 +216,7 @@ _DECODERS: dict[str, Callable[[list[Row], Json, Json], Document]] = {
     CompareDocument.command: partial(_comparison, CompareDocument),
     ImpactDocument.command: partial(_comparison, ImpactDocument),
     TournamentDocument.command: _tournament,
+    MatchupsDocument.command: _matchups,
     ExactDocument.command: _exact,
     TuneDocument.command: _tune,
     CheckDocument.command: _check,

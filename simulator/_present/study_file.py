@@ -11,10 +11,14 @@ from simulator._present.documents import TuneDocument
 
 def _toml(value: object) -> str:
     if isinstance(value, dict):
-        return f"{{ {', '.join(f'{name} = {_toml(part)}' for name, part in value.items())} }}"
+        return f"{{ {', '.join(f'{name} = {_toml(part)}' for name, part in value.items() if part is not None)} }}"
     if isinstance(value, list):
         return f"[{', '.join(map(_toml, value))}]"
     return json.dumps(value, ensure_ascii=False)
+
+
+def _key(name: str) -> str:
+    return name if name.isascii() and name.isidentifier() else _toml(name)
 
 
 def as_study(document: TuneDocument, folder: Path) -> str:
@@ -36,7 +40,7 @@ def as_study(document: TuneDocument, folder: Path) -> str:
         return value
 
     def lines(table: Mapping[str, object]) -> str:
-        return "".join(f"{name} = {_toml(near(value))}\n" for name, value in table.items())
+        return "".join(f"{_key(name)} = {_toml(near(value))}\n" for name, value in table.items())
 
     sections = [f"[{title}]\n{lines(table)}" for title, table in study.tables.items() if table]
     return "\n".join([lines(study.head), *sections])

@@ -33,7 +33,7 @@ def whole_table(document: Document) -> Cells:
         row = row_of(figure)
         cells.append(
             [
-                *(_text(row[name]) for name in first),
+                *(_text(row.get(name)) for name in first),
                 *(_side(figure, row[side]) for side in sides),
                 numbers.plain(figure, _DECIMALS, signed=isinstance(figure, Difference)),
                 numbers.margin(figure, _DECIMALS),

@@ -12,6 +12,7 @@ from simulator._model.design import Design
 from simulator._model.parsing import spell
 from simulator._model.strategy import Strategy
 from simulator._present import words
+from simulator._sheets import key_of
 
 # For prose, and for the head of a row or column.
 _METRICS = {
@@ -22,6 +23,11 @@ _METRICS = {
     "minutes_mean": ("average length in minutes", "minutes"),
     "minutes_p95": ("number of minutes that 19 games in 20 stay within", "minutes in a long game"),
     "seat_gap": ("gap between the best and the worst seat", "gap between seats (wins in 100)"),
+    "role_gap": ("gap between the best and the worst role", "gap between roles (wins in 100)"),
+    "role_win_rate": ("share of wins", "wins"),
+    "place_mean": ("average place", "average place"),
+    "eliminated_rate": ("share of eliminations", "eliminated"),
+    "minutes_out_mean": ("number of minutes that the first player out watches", "minutes that the first out watches"),
     "win_rate": ("share of wins", "wins"),
     "team_win_rate": ("share of games that the team wins", "the team wins"),
     "score_mean": ("average score", "average score"),
@@ -48,6 +54,13 @@ def by_times_met(figures: Iterable[Figure], event: str) -> dict[str, Figure]:
     return {spaced(match["times"]): own for match, own in named if match and match["event"] == event and own.games}
 
 
+def party(figure: Figure) -> str:
+    """Its role or team. A name from a sheet stands as it is, and a plain word in quotes."""
+    who = figure.who or ""
+    name = f"“{spaced(who)}”" if who[:1].islower() else who
+    return f"the team {name}" if figure.party == "team" else name
+
+
 def is_plural(doc: str) -> bool:
     """Whether a number can stand before it, as in "visits of the fox"."""
     return bool(_PLURAL.match(doc))
@@ -68,6 +81,8 @@ class Terms:
     values: dict[str, dict[str, str]] = field(default_factory=dict)  # By option, and by value as typed.
     mechanics: dict[str, str] = field(default_factory=dict)
     bots: dict[str, str] = field(default_factory=dict)  # How each plays, as in "always rolls".
+    parties: list[str] = field(default_factory=list)  # "role" and "team", if the game has those.
+    by_seat: bool = False  # Whether roles or teams go with the seats, whose wins then say nothing of the order.
 
     @classmethod
     def of(cls, designs: Sequence[Design]) -> Self:
@@ -76,6 +91,7 @@ class Terms:
         events = dict(sorted(events.items(), key=lambda item: item[0] not in firsts))
         docs, options = Counter(event.doc for event in events.values()), game.rules._options
         option_docs = Counter(_head(option.doc) for option in options.values())
+        cells = {name: own.plan.cells(name)[0].doc for own in designs for name in own.plan.options if "." in name}
         strategies = {id(strategy): strategy for design in designs for strategy in design.line_up}
         return cls(
             events={
@@ -83,9 +99,12 @@ class Terms:
                 for name, event in events.items()
             },
             peaks={name: peak.doc for name, peak in game.peaks.items()},
-            options={name: _head(o.doc) if option_docs[_head(o.doc)] == 1 else "" for name, o in options.items()},
+            options={name: _head(o.doc) if option_docs[_head(o.doc)] == 1 else "" for name, o in options.items()}
+            | cells,
             values={name: dict(option._words) for name, option in options.items() if option._words},
             mechanics={name: mechanic.doc for name, mechanic in game.mechanics.items()},
+            parties=[name for name in ("role", "team") if getattr(game._features_, name)],
+            by_seat=not designs[0].are_seats_alike,
             bots={repr(own): _how_it_plays(own) for own in strategies.values()} if game._choices else {},
         )
 
@@ -97,6 +116,18 @@ class Terms:
 
     def is_several(self, mechanic: str) -> bool:
         return is_plural(self.mechanic(mechanic).removeprefix("the "))
+
+    def figure(self, figure: Figure) -> str:
+        """To follow "the"."""
+        if figure.who is None:
+            return self.metric(figure.metric, figure.seat)
+        return f"{'share of wins' if 'win_rate' in figure.metric else self.metric(figure.metric)} of {party(figure)}"
+
+    def heading_of(self, figure: Figure) -> str:
+        if figure.who is None:
+            return self.heading(figure.metric, figure.seat)
+        name = f"team {spaced(figure.who)}" if figure.party == "team" else spaced(figure.who)
+        return f"{name} wins" if "win_rate" in figure.metric else f"{self.heading(figure.metric)}, {name}"
 
     def metric(self, metric: str, seat: int | None = None) -> str:
         """To follow "the"."""
@@ -112,6 +143,8 @@ class Terms:
         if metric in self.events:
             doc = self.event(metric)
             return f"number of {doc} in a game" if is_plural(doc) else f"count of “{doc}” in a game", doc
+        if metric == "team_win_rate" and "team" in self.parties:
+            return "share of wins of a team", "a team wins"
         if metric in _METRICS:
             return _METRICS[metric]
         name = spaced(metric)
@@ -137,6 +170,10 @@ class Terms:
 
     def name(self, name: str) -> str:
         """Of anything that can be varied."""
+        if name.count(".") > 1:  # A cell, which may be typed in any case and spacing.
+            table, _, rest = name.partition(".")
+            row, _, column = rest.rpartition(".")
+            return self.options.get(f"{table}.{key_of(row)}.{column}") or f"{spaced(column)} of {spaced(row)}"
         if "." in name:
             owner, _, parameter = name.rpartition(".")
             return f"“{spaced(parameter)}” of the bot “{spaced(owner)}”"
@@ -165,6 +202,10 @@ class Terms:
         if name == "strategy":
             bots = [f"“{self.bot(own)}”" for own in str(value).split(",")]
             return f"all playing {bots[0]}" if len(set(bots)) == 1 else f"the seats playing {', '.join(bots)}"
+        if name == "roles" and "role" in self.parties:
+            return f"the roles {', '.join(map(spaced, str(value).split(',')))} in that order"
+        if name.count(".") > 1:
+            return f"the {doc} at {told}"
         if name == "mistakes":
             return f"{told} of choices made at random" + (", by seat" if "," in told else "")
         if spell(value) in self.values.get(name, {}):

@@ -12,6 +12,7 @@ from typing import NamedTuple, cast
 from simulator._compiler.game.facts import GameFacts
 from simulator._compiler.game.inputs import Inputs
 from simulator._compiler.game.recipe import Recipe
+from simulator._compiler.game.tables import Tables
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
 from simulator._compiler.ir.builder import Place
@@ -65,6 +66,7 @@ class Board:
         self.design = recipe.designs[0]
         self.designs, self.schema = recipe.designs, self.design.layout.schema
         self.known_sizes = {"players": self.design.players, **recipe.sizes}
+        self.tables = Tables(t, inputs, recipe.designs)
         self.room = Room(has_position=self.code.lanes == 1)
         self.writers: dict[Path, set[Place]] = {}
         self._columns: dict[Path, Column] = {}

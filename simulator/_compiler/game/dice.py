@@ -6,7 +6,7 @@ How many draws each stream has made in this turn is a variable like any other, s
 from typing import cast
 
 from simulator._compiler.ir import arithmetic as ar
-from simulator._compiler.ir.number import INT, Num, Whole, bounds, convert
+from simulator._compiler.ir.number import INT, Num, Whole, bounds, convert, is_varying
 from simulator._compiler.python.effects import DICE
 from simulator._compiler.python.flow import now
 from simulator._compiler.python.trace import Trace
@@ -25,6 +25,9 @@ class Dice:
         """From here on, draws are those of this turn."""
         code = self.code
         rounds = self._do("mul", self._operand(round_), self._operand(chance.SLOTS_A_ROUND * chance.SEAT_STEP))
+        if is_varying(extra_turns):  # Then the product must wrap in the lanes.
+            repeats = self._do("mul", self._operand(extra_turns), self._operand(chance.EXTRA_STEP))
+            rounds, extra_turns = self._do("add", rounds, repeats), 0
         offset = self._operand(ar.add(ar.multiply(seat, chance.SEAT_STEP), ar.multiply(extra_turns, chance.EXTRA_STEP)))
         self._start = self._do("add", self._do("add", self._key(layout.KEYS_LOW), rounds), offset)
         self._ahead = code.reserve()

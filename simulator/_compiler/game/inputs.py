@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from simulator._compiler.ir.number import (
     kind_of,
 )
 from simulator._compiler.ir.widths import used_bits, width_class
+from simulator._compiler.python.shapes import Shape
 from simulator._compiler.python.tables import Grid, Table, TableHome, as_grid
 from simulator._compiler.python.trace import Trace
 from simulator._compiler.python.tracer import plain
@@ -104,9 +106,11 @@ class _Number(_Form):
 
 
 class _Table(_Form):
-    """A constant's shape and range are compiled in."""
+    """A constant's shape and range are compiled in. `is_sized` says that the shape is the same in every design."""
 
-    def __init__(self, code: Code, grids: Sequence[Grid], key: Hashable, is_constant: bool) -> None:
+    def __init__(
+        self, code: Code, grids: Sequence[Grid], key: Hashable, is_constant: bool, is_sized: bool = False
+    ) -> None:
         self.key, self.containers = key, grids[0].containers
         self.width = 1 + len(self.containers)
         self.kind = max((grid.kind for grid in grids if grid.numbers.size), default=INT)
@@ -120,7 +124,7 @@ class _Table(_Form):
             )
         self.bits = 8 if -128 <= self.low <= self.high < 128 else 32 if self.high < 2**31 else 64
         self.longest = [_roomy(code, 0, max(sizes))[1] for sizes in zip(*(g.numbers.shape for g in grids), strict=True)]
-        self.shape = grids[0].numbers.shape if is_constant else None
+        self.shape = grids[0].numbers.shape if is_constant or is_sized else None
 
     def encode(self, value: Value, tables: _Tables) -> Sequence[int]:
         grid = as_grid(value)
@@ -221,11 +225,14 @@ class Inputs:
         self._trace, self._code, self._recipe = trace, trace.code, recipe
         self.data = Data()
         self._shared: dict[Hashable, Value] = {}
+        self._looked_up: dict[Hashable, tuple[Shape, list[Table]]] = {}
 
-    def shared(self, key: Hashable, getter: Callable[[Design], Value], also: Sequence[Value] = ()) -> Value:
+    def shared(
+        self, key: Hashable, getter: Callable[[Design], Value], also: Sequence[Value] = (), is_sized: bool = False
+    ) -> Value:
         """`also` are further values that it may have, if it is no number."""
         if key not in self._shared:
-            self._decode_once(key, self._register(key, lambda design, _: [getter(design)], also))
+            self._decode_once(key, self._register(key, lambda design, _: [getter(design)], also, is_sized))
         return self._shared[key]
 
     def by_seat(self, key: Hashable, getter: Getter, seat: Whole) -> Value:
@@ -243,13 +250,31 @@ class Inputs:
         assert isinstance(table, Table)
         return table
 
+    def looked_up(self, key: Hashable, constants: Sequence[Value], index: Whole) -> Value:
+        """One of many constants of any kind. The numbers that each is made of come from a table apiece."""
+        if isinstance(index, int):
+            return constants[index]
+        shapes = self._trace.shapes
+        if key not in self._looked_up:
+            distinct = {repr(own): own for own in constants}
+            shape = shapes.of_all(list(distinct.values()))
+            numbers = {name: shapes.flatten(own, shape) for name, own in distinct.items()}
+            columns = []
+            for at, span in enumerate(shapes.spans(shape)):
+                cast_to = {BOOL: bool, INT: int, FLOAT: float}[span.kind]
+                column = [cast_to(numbers[repr(own)][at] or 0) for own in constants]
+                columns.append(self.constant(column, cast(Grid, as_grid(column))))
+            self._looked_up[key] = shape, columns
+        shape, columns = self._looked_up[key]
+        return shapes.rebuild(shape, (cast(Num, column.get(index)) for column in columns))
+
     def _decode_once(self, key: Hashable, found: _Input) -> None:
         with self._code.at(self._code.entry):
             self._shared[key] = value = found.form.decode(self._trace, found.start)
         if isinstance(value, Table):
             self._trace.shapes.homes[key] = value.home
 
-    def _register(self, key: Hashable, getter: Getter, also: Sequence[Value] = ()) -> _Input:
+    def _register(self, key: Hashable, getter: Getter, also: Sequence[Value] = (), is_sized: bool = False) -> _Input:
         seats = [getter(design, self._recipe.strategies) for design in self._recipe.designs]
         values = list({id(value): plain(value) for own in seats for value in own if value is not ABSENT}.values())
         numbers = [value for value in values if isinstance(value, int | float)]
@@ -258,7 +283,7 @@ class Inputs:
         if len(numbers) == len(values):
             form = _Number(self._code, numbers)
         elif len(grids) == len(values) and len({grid.containers for grid in grids}) == 1:
-            form = _Table(self._code, grids, key, is_constant=False)
+            form = _Table(self._code, grids, key, is_constant=False, is_sized=is_sized)
         else:
             form = _Listed([*also, *values])
         return self.data.add(key, getter, form, len(seats[0]))

@@ -78,7 +78,8 @@ class KernelWriter:
         t.seat, extra = ar.within(seat.load(), 0, players - 1), extra_turns.load()
         is_due = ar.any_of(ar.equal(extra, 0), self._flag("_again"))
         active = ar.all_of(playing, ar.negate(self._flag("_stopped")), is_due)
-        self._restart(t.read("_round"), t.seat, extra)
+        has_order = t.board.design.game._features_.has_order
+        self._restart(t.read("_round"), t.seat, cast(Whole, t.run(order.turns_had, t.game)) if has_order else extra)
         with code.when(active):
             t.run(referee.take_turn, t.game, max_turns, self._selection.measures)
         again = ar.all_of(active, self._flag("_again"), ar.negate(self._flag("_stopped")))

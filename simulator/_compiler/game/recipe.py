@@ -11,12 +11,12 @@ Strategies = Sequence[type[Strategy]]
 
 
 class Recipe:
-    """Designs of one game, with the same number of players and the same events."""
+    """Designs of one game, with the same number of players, the same events, and tables that differ only in numbers."""
 
     def __init__(self, designs: Sequence[Design], selection: Selection) -> None:
         self.designs, self.selection = designs, selection
         self.has_mistakes = any(any(design.mistakes) for design in designs)
-        self.sizes = _printed_sizes(designs)
+        self.sizes = _printed_sizes(designs) | {name: len(rows) for name, rows in designs[0].tables.items()}
         classes = dict.fromkeys(type(strategy) for design in designs for strategy in design.line_up)
         self.strategies: Strategies = sorted(classes, key=lambda cls: cls.__name__)  # Whatever the seating.
 
@@ -35,6 +35,7 @@ def _printed_sizes(designs: Sequence[Design]) -> dict[str, int]:
     printed = type(first.rules)()
     vars(printed)["players"] = first.players
     try:
+        vars(printed).update({name: first.plan.rule(name) for name in first.tables})
         sizes = {name: size_under(printed, name) for name in first.layout.schema.size_names}
     except Exception:  # The printed rules need not make sense at this table.
         return {}

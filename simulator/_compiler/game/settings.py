@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from simulator._compiler.game.board import Board
 from simulator._compiler.game.inputs import ABSENT
 from simulator._compiler.game.recipe import Strategies
+from simulator._compiler.game.tables import AllRows
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.python import classes
 from simulator._compiler.python.tracer import Thing
@@ -51,6 +52,12 @@ class RulesInForce(Thing):
         board, declared = self.home.board, inspect.getattr_static(self.cls, name, None)
         if name in board.known_sizes and type(getattr(board.design.rules, name)) is int:
             return board.known_sizes[name]
+        if name in board.design.tables:
+            return AllRows(board.tables[name])
+        if isinstance(declared, cached_property) and (
+            rows := board.tables.selected(("rules", name), partial(_rule_value, name=name))
+        ):
+            return rows
         if isinstance(declared, Option | cached_property):
             words = declared.choices if isinstance(declared, Option) else ()
             return board.inputs.shared(("rules", name), partial(_rule_value, name=name), words)

@@ -11,7 +11,8 @@ from simulator._compiler.ir.number import Truth, Whole, bounds
 from simulator._compiler.python import classes, sequences
 from simulator._compiler.python.prelude import dicts, lists
 from simulator._compiler.python.tracer import Thing
-from simulator._compiler.python.values import Changeable, Home, Instance, Located, Value, cases_of
+from simulator._compiler.python.values import Changeable, Home, Instance, Located, Value, cases_of, described
+from simulator._errors import suggest
 from simulator._model.game import Game
 from simulator._model.proofread import misplaced_message
 from simulator._model.schema import HEIGHT, ITEM, Leaf, Owner, Part
@@ -19,6 +20,7 @@ from simulator._model.state import (
     READ_ONLY,
     Field,
     Keyed,
+    Labelled,
     List,
     Pile,
     Record,
@@ -63,6 +65,8 @@ class Node(Home):
 
     def value(self, address: Address, within: "StateList | None" = None, updating: bool = False) -> Value:
         field, t = self.part.field, self.state.t
+        if isinstance(field, Labelled):
+            return self._labelled(field, self.column.load(address))
         if isinstance(self.part, Leaf):
             return self.column.load(address, updating)
         if isinstance(field, Record):
@@ -78,12 +82,33 @@ class Node(Home):
             return Instance(dicts.Goods, {"_keys": tuple(field._declared), "_values": items})
         return items
 
+    def _labelled(self, field: Labelled, place: Whole) -> Value:
+        board = self.state.board
+        if field._table:
+            return board.tables[field._table].row(place)
+        return board.t.shapes.choose([(ar.equal(place, at), word) for at, word in enumerate(field._words)])
+
+    def _place_of(self, field: Labelled, value: Value) -> Whole:
+        t, reason = self.state.t, field._wrong_message(self.part.name)
+        if field._table:
+            return self.state.board.tables[field._table].index_of(value, reason)
+
+        def place(word: Value) -> int:
+            if not isinstance(word, str) or word not in field._words:
+                t.wrong(f"{reason.format(described(word))} {suggest(word, field._words)}")
+            return field._words.index(word)
+
+        return cast(Whole, t.by_cases(value, place))
+
     def _is_constant(self, field: Keyed) -> bool:
         is_declared = any(isinstance(value, Field) for value in field._declared.values())
         return not is_declared and self.part.path not in self.state.board.facts.changed_dicts
 
     def assign(self, address: Address, value: Value, within: "StateList | None" = None, updating: bool = False) -> None:
         t, part = self.state.t, self.part
+        if isinstance(part.field, Labelled):
+            self.column.store(address, self._place_of(part.field, value))
+            return
         if isinstance(part, Leaf):
             reason = f"'{part.name}' holds whole numbers, not {{}}."
             if any(map(sequences.is_fraction, cases_of(value))):

@@ -35,9 +35,8 @@ class GameTracer(Walker):
         self.recipe, game = recipe, recipe.designs[0].game
         self.inputs, self.dice = Inputs(self, recipe), Dice(self)
         self.board = board = Board(self, facts, self.inputs, recipe)
-        members: dict[str, Value] = {
-            name: Bound(Primitive(GameTracer._put), (choice,)) for name, choice in game._choices.items()
-        }
+        put = Primitive(GameTracer._put, methods=(("together", Primitive(GameTracer._put_together)),))
+        members: dict[str, Value] = {name: Bound(put, (choice,)) for name, choice in game._choices.items()}
         self.state = State(board, members | {"rules": RulesInForce(Setting(board, type(game.rules)))})
         self.game = StateRecord(self.state.root)
         self.seat: Whole = 0
@@ -61,6 +60,9 @@ class GameTracer(Walker):
                 grid = grid if grid.numbers.size > sequences.SHORT and is_needed else None
             self._tables[id(constant)] = constant, self.inputs.constant(constant, grid) if grid else None
         return self._tables[id(constant)][1]
+
+    def lifted(self, value: Value) -> Value:
+        return self.board.tables.lifted(value)
 
     def before_changing(self, constant: Mapping[Value, Value]) -> NoReturn:
         self.state.before_changing(constant)
@@ -86,6 +88,14 @@ class GameTracer(Walker):
                     f"The {what} of '{name}' are a list, a tuple or a range, not {described(case)}. {choice._usage()}"
                 )
         return self.call(choice._ask, self.game, name, **given)
+
+    def _put_together(self, choice: Choice, /, *arguments: Value, **keywords: Value) -> Value:
+        def ask(t: GameTracer, game: Value, name: str, options: Value, player: Value) -> Value:
+            return t._put(choice, options, player)
+
+        if not 1 <= len(arguments) + len(keywords) <= 2 or not keywords.keys() <= {"players", "options"}:
+            raise Refusal(f"Write self.{choice.name}.together(players, lambda player: options).")
+        return self.call(referee.ask_together, Primitive(ask), self.game, choice.name, *arguments, **keywords)
 
     # The methods of Game that plain Python leaves to its match.
 

@@ -15,6 +15,7 @@ from simulator._compiler.python.tracer import Thing, Tracer, plain
 from simulator._compiler.python.values import (
     Bound,
     Dynamic,
+    Indexable,
     Instance,
     Items,
     OneOf,
@@ -57,6 +58,8 @@ def read(t: Tracer, owner: Value, name: str, updating: bool = False) -> Value:
     if isinstance(owner, Super):
         order = classes.own_class(owner.owner).__mro__
         return classes.member(t, owner.owner, name, order[order.index(owner.after) + 1 :])
+    if isinstance(owner, Bound) and isinstance(owner.function, Primitive) and name in dict(owner.function.methods):
+        return Bound(dict(owner.function.methods)[name], owner.arguments)
     if isinstance(owner, Num):
         return _of_number(t, owner, name)
     if isinstance(owner, Mapping) and type(owner).__module__ in ("builtins", "collections"):
@@ -150,10 +153,10 @@ def subscript(t: Tracer, owner: Value, key: Value, updating: bool = False) -> Va
         return plain(owner[known])
     if isinstance(owner, EnumType):
         return t.by_cases(key, lambda case: constants.folded(t, cast(EnumType, owner).__getitem__, case))
-    owner = constants.as_instance(owner)
+    owner = constants.as_instance(t.lifted(owner))
     if method := classes.special_method(owner, "__getitem__"):
         return t.call(method, owner, key)
-    if isinstance(owner, Thing):
+    if isinstance(owner, Thing) and not (isinstance(owner, Indexable) and isinstance(key, Num | int)):
         return t.by_cases(key, lambda case: owner.read(_field_name(t, owner, case), updating))
     return sequences.at(t, owner, key)
 

@@ -35,6 +35,7 @@ from simulator._compiler.python.values import (
     is_static,
     reached_from,
 )
+from simulator._model.rows import OWN_ROWS_ONLY
 
 _ONLY_TABLES = "A NumPy array can be compiled only as a table to look numbers up in."
 _USE_EQUALS = "`is` cannot tell here whether these are one object or two equal ones. Compare them with ==."
@@ -105,6 +106,12 @@ def _equals(t: Tracer, a: Value, b: Value) -> Truth:
         return holds_of(t, a, lambda case: _equals(t, case, b), b)
     if isinstance(b, OneOf):
         return holds_of(t, b, lambda case: _equals(t, a, case), a)
+    a, b = t.lifted(a), t.lifted(b)
+    for row, other in ((a, b), (b, a)):
+        if isinstance(row, Thing) and row.as_index is not None:
+            if not isinstance(other, Thing | Num) and is_a(other, *row.cls.__bases__):
+                raise Refusal(OWN_ROWS_ONLY)
+            return isinstance(other, Thing) and identical(t, row, other)
     if is_a(a, np.ndarray) or is_a(b, np.ndarray):
         raise Refusal(_ONLY_TABLES)
     if is_a(a, list, tuple) and is_a(b, list, tuple):
@@ -166,6 +173,7 @@ def identical(t: Tracer, a: Value, b: Value, is_a_case: bool = False) -> Truth:
             if second is None or (isinstance(second, Enum) and not is_number(second)):
                 return ar.any_of(*(holds for holds, case in alternatives(first) if case is second))
             return holds_of(t, first, lambda case, second=second: identical(t, case, second, True), second)  # type: ignore[misc]
+    a, b = t.lifted(a), t.lifted(b)
     if is_static(a) and is_static(b):
         return a is b
     if is_number(a) and is_number(b):

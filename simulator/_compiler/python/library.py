@@ -23,14 +23,17 @@ from simulator._compiler.python import (
     zipping,
 )
 from simulator._compiler.python.flow import now
+from simulator._compiler.python.frames import Closure
 from simulator._compiler.python.lists import LocalList
 from simulator._compiler.python.prelude import dicts, folds, lists, primitives, sets
 from simulator._compiler.python.tracer import Tracer
 from simulator._compiler.python.values import (
     UNSET,
+    Bound,
     Changeable,
     Items,
     OneOf,
+    Primitive,
     Value,
     View,
     cases_of,
@@ -171,6 +174,13 @@ def _next(t: Tracer, items: Value, default: Value = UNSET, /) -> Value:
     return t.run(folds.first, items, default)
 
 
+def _is_callable(t: Tracer, value: Value, /) -> Truth:
+    def test(case: Value) -> bool:
+        return isinstance(case, Bound | Closure | Primitive) or (is_static(case) and callable(case))
+
+    return comparisons.holds_of(t, value, test)
+
+
 def made_dict(t: Tracer, given: Value = (), /, **named: Value) -> Value:
     if is_a(given, Mapping):
         made = t.run(dicts.of_distinct, t.collected(t.call(t.attribute(given, "items"))))
@@ -264,6 +274,7 @@ FUNCTIONS: dict[Value, Function] = {
     all: _short_circuit(folds.all_so_far, folds.all_at_once),
     any: _short_circuit(folds.any_so_far, folds.any_at_all),
     bool: lambda t, value=False, /: t.truth(value),
+    callable: _is_callable,
     dict: made_dict,
     divmod: _traced(folds.quotient_and_remainder),
     enumerate: _enumerate,

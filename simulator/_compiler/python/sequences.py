@@ -14,7 +14,7 @@ from simulator._compiler.ir.number import FLOAT, Num, Span, Whole, bounds, is_nu
 from simulator._compiler.python.lists import LocalList
 from simulator._compiler.python.prelude import lists, sets
 from simulator._compiler.python.tables import Table
-from simulator._compiler.python.tracer import Tracer, plain
+from simulator._compiler.python.tracer import Thing, Tracer, plain
 from simulator._compiler.python.values import (
     CONSTANT,
     INSIDE,
@@ -219,8 +219,15 @@ def places(items: Items) -> list[Whole]:
     return found
 
 
+def _as_index(t: Tracer, key: Value) -> Value:
+    if isinstance(key, OneOf) and any(isinstance(t.lifted(case), Thing) for case in key.inner()):
+        return t.shapes.choose([(holds, _as_index(t, case)) for holds, case in alternatives(key)])
+    thing = t.lifted(key)
+    return thing.as_index if isinstance(thing, Thing) and thing.as_index is not None else key
+
+
 def checked_index(t: Tracer, key: Value, count: Whole) -> Whole:
-    index = ar.as_count(t.whole(key, _WHOLE_INDEX))
+    index = ar.as_count(t.whole(_as_index(t, key), _WHOLE_INDEX))
     if bounds(index)[0] < 0:
         index = ar.select(ar.less(index, 0), ar.add(index, count), index)
     t.code.check(ar.any_of(ar.less(index, 0), ar.less(count, index, or_equal=True)), "An index is out of range.")
@@ -254,6 +261,7 @@ def at(t: Tracer, owner: Value, key: Value) -> Value:
     if isinstance(owner, np.ndarray | list | tuple | str | range) and isinstance(key, int):
         return plain(owner[cast(int, checked_index(t, key, len(owner)))])
     items = _indexed(t, owner)
+    key = items.place_of(key) if isinstance(items, Indexable) else key
     return item(t, items, checked_index(t, key, length(t, items)))
 
 

@@ -63,6 +63,11 @@ class Thing(Located):
     def has(self, name: str) -> bool:
         return hasattr(self.cls, name)
 
+    @property
+    def as_index(self) -> Whole | None:
+        """If it can stand for an index, as Python's __index__ says. Then it equals only itself."""
+        return None
+
 
 class Tracer(Trace, ABC):
     """Walks the rules as Python would run them, writing code as it goes. Every call is written out in place."""
@@ -111,6 +116,10 @@ class Tracer(Trace, ABC):
     @abstractmethod
     def before_changing(self, constant: Mapping[Value, Value]) -> NoReturn:
         """A dict that was taken for a constant is about to be changed."""
+
+    def lifted(self, value: Value) -> Value:
+        """A constant that the game also knows as a Thing, as that."""
+        return value
 
     @property
     def frame(self) -> Frame:

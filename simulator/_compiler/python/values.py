@@ -105,6 +105,10 @@ class Indexable(Dynamic):
     @abstractmethod
     def get(self, index: Whole) -> Value: ...
 
+    def place_of(self, key: Value) -> Value:
+        """The index for a key, where that may be something else."""
+        return key
+
     def reaches(self, index: Whole) -> Truth:
         """Whether a loop over it goes on to this index."""
         return ar.less(index, self.length())
@@ -239,6 +243,7 @@ class Primitive:
     """A function that the compiler carries out itself. It takes the tracer first."""
 
     carry_out: Callable[..., Value]
+    methods: tuple[tuple[str, "Primitive"], ...] = ()  # Its attributes, which take the same first arguments.
 
 
 def is_static(value: Value) -> bool:

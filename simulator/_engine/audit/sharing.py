@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from simulator._engine.live import LiveState
 from simulator._errors import authors_line
+from simulator._model.rows import Row
 from simulator._model.schema import ITEM, Layout, Leaf, Part
-from simulator._model.state import InPlay, Keyed, List, Pile, size_under
+from simulator._model.state import InPlay, Keyed, Labelled, List, Pile, size_under
 
 Line = tuple[str, int]
 
@@ -34,7 +35,7 @@ class SharingState(LiveState):
         """Whether it is what a copy would be."""
         field = part.field
         if isinstance(part, Leaf):
-            return type(new) is (bool if part.is_flag else int)
+            return isinstance(new, Row) if isinstance(field, Labelled) else type(new) is (bool if part.is_flag else int)
         if isinstance(field, Keyed):
             is_alike = isinstance(new, dict) and list(new) == list(field._declared)
             return (

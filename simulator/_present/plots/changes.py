@@ -14,6 +14,7 @@ from simulator._analysis.luck import SKILL
 from simulator._analysis.verdicts import noticeable
 from simulator._measures.figures import Effect, find
 from simulator._present import numbers, words
+from simulator._present.brief import first_of
 from simulator._present.documents import ChangedSide, CompareDocument
 from simulator._present.plots import canvas, rankings
 from simulator._present.plots.canvas import BLUE, GREY
@@ -78,8 +79,8 @@ def seats(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide], t
     canvas.legend(ax, handles, labels)
     if not any(document.moves(side).of(*_WINS) for side in changes):
         title = title or "How often each seat wins"
-    title = title or _title(document, changes, "who wins", *_WINS)
-    canvas.titled(ax, title, "Seat, in order of play" if seats > 1 else "Variant", "Share of games won")
+    title = title or _title(document, changes, "the seats' wins" if seats > 1 else "wins", *_WINS)
+    canvas.titled(ax, title, "Seat" if seats > 1 else "Variant", "Share of games won")
     canvas.as_percent(ax.yaxis)
 
 
@@ -131,7 +132,7 @@ def luck(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide]) ->
 
 def overview(ax: Axes, document: CompareDocument, sides: Sequence[ChangedSide], metric: str, has_names: bool) -> None:
     """One line a variant. The grey band is what players would not notice."""
-    terms, base = document.about.terms, find(document.base.figures, metric) or find(document.base.figures, metric, 1)
+    terms, base = document.about.terms, first_of(document.base.figures, metric)
     if not base:
         return canvas.nothing(ax, "No game finished")
     small, real = noticeable(metric, base.known_value), 0

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib import colormaps
@@ -14,11 +15,11 @@ from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.fairness import LARGE_GAP
 from simulator._analysis.verdicts import NOTICEABLE_RATE, noticeable, spread_of
-from simulator._measures.figures import Effect, Figure, Label, by_value, label_values, of_metric
+from simulator._measures.figures import GAPS, Effect, Figure, Label, by_value, label_values, of_metric
 from simulator._present import numbers, words
-from simulator._present.documents import TournamentDocument
+from simulator._present.documents import MatchupsDocument, TournamentDocument
 from simulator._present.plots import canvas
-from simulator._present.terms import Terms
+from simulator._present.terms import Terms, spaced
 
 _BRIGHTNESS = 0.3, 0.59, 0.11  # Of red, green and blue.
 _LABEL_WIDTH = 22  # Letters.
@@ -59,12 +60,12 @@ def map_height(figures: Sequence[Figure], across: str, up: str, terms: Terms) ->
 
 def range_told(figures: Sequence[Figure], terms: Terms) -> str:
     metric = figures[0].metric
-    seats = {figure.seat for figure in figures}
+    seats = dict.fromkeys(figure.key for figure in figures)
     spreads = [
-        spread_of([own for own in figures if own.seat == seat], len(seats), metric in terms.events) for seat in seats
+        spread_of([own for own in figures if own.key == seat], len(seats), metric in terms.events) for seat in seats
     ]
     spread = max(spreads, key=lambda own: (own.effect is Effect.REAL, own.most.known_value - own.least.known_value))
-    name = terms.metric(metric, spread.least.seat)
+    name = terms.figure(spread.least)
     if spread.effect is not Effect.REAL:
         change = "clear change" if spread.effect is Effect.UNCLEAR else "change worth noticing"
         return f"the {terms.metric(metric)} shows no {change}"
@@ -78,7 +79,7 @@ def _range(figures: Sequence[Figure], terms: Terms, steps: float) -> tuple[float
     least, most, metric = min(map(by_value, figures)), max(map(by_value, figures)), figures[0].metric
     wanted = steps * noticeable(metric, most, metric in terms.events)
     low = least - max(wanted - (most - least), 0) / 2
-    low = 0 if metric == "seat_gap" or low < 0 <= least else low
+    low = 0 if metric in GAPS or low < 0 <= least else low
     return low, max(most, low + wanted)
 
 
@@ -86,10 +87,10 @@ def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms, now: Map
     """One line a seat, with its band. Words on the x axis get dots instead."""
     levels, first = _levels(figures, name), figures[0]
     scale, ranks = _scale(levels), {level: at for at, level in enumerate(levels)}
-    seats = sorted({figure.seat for figure in figures}, key=lambda seat: seat or 0)
+    seats = list(dict.fromkeys(figure.key for figure in figures))
     handles: list[Artist | Container] = []
     for number, seat in enumerate(seats):
-        by_rank = {ranks[figure.labels[name]]: figure for figure in figures if figure.seat == seat}
+        by_rank = {ranks[figure.labels[name]]: figure for figure in figures if figure.key == seat}
         at, own = sorted(by_rank), [by_rank[rank] for rank in sorted(by_rank)]
         if scale:
             handles.append(_line_with_band(ax, [scale[rank] for rank in at], own, number))
@@ -103,7 +104,9 @@ def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms, now: Map
     else:
         _name_ticks(ax, _names(figures, name, terms))
         ax.set_xlim(-0.5, len(levels) - 0.5)
-    handles, labels = (handles, [f"seat {seat}" for seat in seats]) if len(seats) > 1 else ([], [])
+    handles, labels = (
+        (handles, [spaced(who) if who else f"seat {seat}" for _, seat, who in seats]) if len(seats) > 1 else ([], [])
+    )
     if now.get(name) in levels:
         place = levels.index(now[name])
         handles.append(ax.axvline(scale[place] if scale else place, color=canvas.GREY, linestyle=":"))
@@ -112,7 +115,7 @@ def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms, now: Map
         canvas.legend(ax, handles, labels)
     canvas.rate_axis(ax.yaxis, first)
     (low, high), (bottom, top) = _range(figures, terms, steps=3), ax.get_ylim()
-    ax.set_ylim(0 if first.metric == "seat_gap" else min(low, bottom), max(high, top))
+    ax.set_ylim(0 if first.metric in GAPS else min(low, bottom), max(high, top))
     ax.grid(axis="y", alpha=0.25)
     canvas.titled(
         ax, range_told(figures, terms), words.sentence(terms.name(name)), words.sentence(terms.heading(first.metric))
@@ -218,4 +221,14 @@ def tournament(ax: Axes, document: TournamentDocument, rates: Sequence[Figure]) 
     share = f"the {min(shares)} of luck alone" if len(shares) == 1 else "a fair share of the games that anybody wins"
     title = f"How often one bot wins among others: blue is above {share}, red below"
     heat_map(ax, rates, ("opponent", "strategy"), title, rates, document.about.terms, fair)
+    ax.invert_yaxis()
+
+
+def matchups(ax: Axes, document: MatchupsDocument) -> None:
+    names, even = ("against", "role"), sum(map(by_value, document.figures)) / len(document.figures)
+    rates = [rate.labelled({"role": rate.who, "against": rate.labels["opponent"]}) for rate in document.figures]
+    order = {role: at for at, role in enumerate(dict.fromkeys(rate.who for rate in rates))}
+    mirrors = [replace(rates[0], labels={"role": role, "against": role}) for role in order]  # They set the order.
+    title = f"How often one role wins when another is at the table: blue is above {even:.0%}, red below"
+    heat_map(ax, rates, names, title, [*mirrors, *rates], Terms(), lambda rate: even)
     ax.invert_yaxis()

@@ -16,6 +16,7 @@ from simulator._present.documents import (
     CompareDocument,
     Document,
     ExactDocument,
+    MatchupsDocument,
     RunDocument,
     SweepDocument,
     TournamentDocument,
@@ -23,6 +24,7 @@ from simulator._present.documents import (
 )
 from simulator._present.plots import canvas, changes, grids, rankings, single
 from simulator._present.sentences.mechanic import skill_move
+from simulator._present.sentences.parties import party_rates, role_verdict, team_verdict
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,11 @@ def _always_wins(figures: Sequence[Figure]) -> bool:
 def _of_run(document: RunDocument, kind: str | None) -> Panels:
     figures, players = document.figures, document.players
     panels = {"length": Panel(partial(single.length, figures=figures, histogram=document.lengths, players=players))}
-    if kind or not _always_wins(figures):
+    for name, metric, verdict in (("teams", "team_win_rate", team_verdict), ("roles", "role_win_rate", role_verdict)):
+        if len(rates := party_rates(figures, metric)) > 1:
+            draw = partial(rankings.parties, rates=rates, title=verdict(figures))
+            panels[name] = Panel(draw, max(3.1, 1.5 + 0.2 * min(len(rates), rankings.MOST_PARTIES)))
+    if kind or not (_always_wins(figures) or (document.about.terms.by_seat and len(panels) > 1)):
         panels["seats"] = Panel(partial(single.seats, document=document))
     if of_metric(figures, "lead_changes"):
         panels["leader"] = Panel(partial(single.leader, figures=figures))
@@ -128,14 +134,17 @@ def _of_sweep(document: SweepDocument, kind: str | None) -> Panels:
     names, present = document.varied, dict.fromkeys(figure.metric for figure in document.figures)
     if kind and kind not in present:
         raise unknown("metric", kind, present)
-    usual = [metric for metric in ("turns_mean", "seat_gap", "team_win_rate", "score_mean") if metric in present]
+    usual = [
+        metric for metric in ("turns_mean", "role_gap", "seat_gap", "team_win_rate", "score_mean") if metric in present
+    ]
+    usual = [metric for metric in usual if not (metric == "seat_gap" and terms.by_seat)]
     panels = {}
     for metric in [kind] if kind else usual[:2]:
         figures = known(of_metric(document.figures, metric))
         if any(figure.seat is None for figure in figures):
             figures = [figure for figure in figures if figure.seat is None]
-        elif len(names) > 1:
-            figures = [figure for figure in figures if figure.seat == 1]
+        if len(names) > 1:
+            figures = [figure for figure in figures if figure.key == figures[0].key]
         if not figures:
             panels[metric] = _NO_GAMES
         elif len(names) == 1:
@@ -189,11 +198,23 @@ def _of_tournament(document: TournamentDocument, kind: str | None) -> Panels:
         return {"win_rate": Panel(partial(grids.tournament, document=document, rates=rates), height, True)}
     panels = {}
     for metric in ("team_win_rate", "win_rate", "score_mean", "turns_mean"):
-        figures = [figure for figure in known(of_metric(document.figures, metric)) if figure.seat in (None, 1)]
+        figures = [
+            figure
+            for figure in known(of_metric(document.figures, metric))
+            if figure.seat in (None, 1) and figure.who is None
+        ]
         if any(figure.value != 1 for figure in figures):
             rows = [(terms.bot(figure.labels["strategy"]), figure) for figure in figures]
             panels[metric] = Panel(partial(rankings.bars, rows=rows, label="bot", terms=terms), 1.5 + 0.35 * len(rows))
     return panels or {"win_rate": _NO_GAMES}
+
+
+@_named_panels.register
+def _of_matchups(document: MatchupsDocument, kind: str | None) -> Panels:
+    if not document.figures:
+        return {"role_win_rate": _NO_GAMES}
+    height = 2.2 + 0.3 * min(len({rate.who for rate in document.figures}), 14)
+    return {"role_win_rate": Panel(partial(grids.matchups, document=document), height, True)}
 
 
 @_named_panels.register

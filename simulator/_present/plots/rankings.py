@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.verdicts import Verdict
-from simulator._measures.figures import Difference, Figure
+from simulator._measures.figures import Difference, Figure, by_value
 from simulator._present import numbers, words
 from simulator._present.brief import exact_groups, exact_label
 from simulator._present.documents import CheckedFigure, ExactDocument, TriedCandidate, TuneDocument
@@ -15,14 +15,14 @@ from simulator._present.plots import canvas, grids
 from simulator._present.plots.canvas import BLUE, GREY, INK, PALE
 from simulator._present.terms import Terms, spaced
 
-_MOST_LINES = 14
+_MOST_LINES, MOST_PARTIES = 14, 24
 _SERIES = {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.UNDECIDED: 2}
 
 
-def _name_lines(ax: Axes, labels: list[str]) -> int:
+def _name_lines(ax: Axes, labels: list[str], most_lines: int = 3) -> int:
     """Returns how many letters the names take."""
     width = canvas.letters(ax) // 2
-    ax.set_yticks(range(len(labels)), [canvas.text(label, width, 3) for label in labels])
+    ax.set_yticks(range(len(labels)), [canvas.text(label, width, most_lines) for label in labels])
     ax.set_ylim(len(labels) - 0.4, -0.6)
     return min(max(map(len, labels)), width) * 4 // 5
 
@@ -40,6 +40,32 @@ def bars(ax: Axes, rows: Sequence[tuple[str, Figure]], label: str, terms: Terms,
     indent = _name_lines(ax, names)
     title = title or grids.range_told(figures, terms)
     canvas.titled(ax, title, words.sentence(terms.heading(first.metric)), words.sentence(spaced(label)), indent)
+
+
+def parties(ax: Axes, rates: Sequence[Figure], title: str) -> None:
+    """Roles or teams, the best first. Of very many, the two ends."""
+    ranked, even = sorted(rates, key=by_value, reverse=True), sum(map(by_value, rates)) / len(rates)
+    if len(ranked) > MOST_PARTIES:
+        ranked = [*ranked[: MOST_PARTIES // 2], *ranked[-MOST_PARTIES // 2 :]]
+    ax.barh(
+        range(len(ranked)),
+        [own.known_value for own in ranked],
+        0.66,
+        color=PALE,
+        edgecolor=BLUE,
+        xerr=canvas.errors(ranked),
+        ecolor=INK,
+    )
+    for place, rate in enumerate(ranked):
+        ax.annotate(numbers.plain(rate, 0), (0, place), (4, 0), textcoords="offset points", va="center", fontsize=8)
+    indent = _name_lines(ax, [spaced(rate.who) for rate in ranked], most_lines=1)
+    canvas.legend(
+        ax, [ax.axvline(even, color=INK, linestyle="--", linewidth=1)], [f"if all were even, {even:.0%}"], indent
+    )
+    ax.xaxis.set_major_locator(MaxNLocator(5))
+    canvas.as_percent(ax.xaxis)
+    shown = "" if len(ranked) == len(rates) else f"the best and the worst of {len(rates)}"
+    canvas.titled(ax, title, "Share of its games won", shown, indent)
 
 
 def exact_lines(document: ExactDocument) -> list[tuple[str, list[float]]]:
@@ -80,7 +106,7 @@ def checked(ax: Axes, checks: Sequence[CheckedFigure], bounds: Sequence[float], 
         figure, style = check.figure, canvas.series(_SERIES[check.verdict])
         ax.errorbar(figure.known_value, place, xerr=canvas.errors([figure]), capsize=3, **style)
         seat, level = (
-            f", seat {figure.seat}" if figure.seat else "",
+            f", seat {figure.seat}" if figure.seat else f", {figure.who}" if figure.who else "",
             f", {check.mistakes:.0%}" if check.mistakes else "",
         )
         names.append(f"{check.players}{seat}{level}: {check.verdict}")

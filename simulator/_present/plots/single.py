@@ -50,7 +50,7 @@ def length(ax: Axes, figures: Sequence[Figure], histogram: Lengths, players: int
 
 
 def win_rates(figures: Sequence[Figure]) -> list[Figure]:
-    return known(of_metric(figures, "win_rate", "team_win_rate"))
+    return known(of_metric(figures, "win_rate") or of_metric(figures, "team_win_rate"))
 
 
 def seats(ax: Axes, document: RunDocument) -> None:
@@ -63,7 +63,7 @@ def seats(ax: Axes, document: RunDocument) -> None:
     else:
         ax.set(xlim=(-1, 1), ylim=(0, 1.1))
         verdict = f"{numbers.told(rates[0])} of the games are won"
-    across = "Side" if document.camps else "Seat, in order of play" if len(rates) > 1 else "Who plays"
+    across = "Side" if document.camps else "Seat" if len(rates) > 1 else "Who plays"
     canvas.titled(ax, verdict, across, "Share of games won")
 
 

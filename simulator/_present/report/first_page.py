@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from simulator._analysis.effects import Moves, judged, unpaired
-from simulator._analysis.fairness import Advantage, Fairness, Size, camps_in, fairness_of
+from simulator._analysis.fairness import Advantage, Fairness, Size, balance_of, camps_in, fairness_of, role_fairness
 from simulator._analysis.opinions import Opinion
 from simulator._analysis.summary import Summary
 from simulator._analysis.verdicts import NOTICEABLE_RATE
@@ -20,6 +20,7 @@ from simulator._present.report.sections import lifted_ceilings
 from simulator._present.sentences.check import against_bound, wanted
 from simulator._present.sentences.mechanic import how_often, variants_told
 from simulator._present.sentences.moves import moved
+from simulator._present.sentences.parties import leavers_told, party_rates
 from simulator._present.sentences.report import Parts
 from simulator._present.sentences.run import ceilings, in_minutes, length
 from simulator._present.sentences.tournament import choices_in_brief
@@ -64,28 +65,30 @@ def _fairness(printed: Mapping[int, Summary], main: Summary) -> str:
     shown, worst = [main], max(gaps, key=lambda count: gaps[count].lowest, default=None)
     if worst and gaps[worst].lowest > (gaps[main.design.players].highest if main.design.players in gaps else 0):
         shown.append(printed[worst])
-    told = [
-        f"With {words.counted(own.design.players, 'player')}, {words.mid_sentence(said)}" if len(printed) > 1 else said
-        for own in shown
-        for said in [(who_wins if own is main else seats_in_brief)(own) or "The player always finishes."]
-    ]
+    told = []
+    for own in shown:
+        said = (who_wins if own is main else seats_in_brief)(own) or "The player always finishes."
+        clause = said if said.startswith(tuple(own.design.role_names)) else words.mid_sentence(said)
+        told.append(f"With {words.counted(own.design.players, 'player')}, {clause}" if len(printed) > 1 else said)
     return words.joined(_short_answer(shown), *told)
 
 
 def _short_answer(summaries: Sequence[Summary]) -> str:
     if any(camps_in(own.sample) for own in summaries):
         return ""
-    verdicts = [fairness_of(own.figures) for own in summaries]
+    verdicts = [fairness_of(own.figures) for own in summaries if own.design.are_seats_alike]
+    verdicts += [role_fairness(own.figures) for own in summaries if own.design.role_names]
+    verdicts += [balance_of(rates) for own in summaries if len(rates := party_rates(own.figures, "team_win_rate")) > 1]
     if advantages := [own for own in verdicts if isinstance(own, Advantage)]:
         if any(own.least is not Size.SLIGHT for own in advantages):
             return "No."
         return "Nearly." if all(own.most is Size.SLIGHT for own in advantages) else "Not quite."
-    return "Yes." if set(verdicts) <= {Fairness.FAIR, Fairness.NEARLY_FAIR} else ""
+    return "Yes." if verdicts and set(verdicts) <= {Fairness.FAIR, Fairness.NEARLY_FAIR} else ""
 
 
 def _lengths(parts: Parts, summary: Summary) -> str:
     players, level = summary.design.players, parts.levels[-1]
-    careful = length(summary.figures) or "No game finished."
+    careful = words.joined(length(summary.figures), leavers_told(summary.figures)) or "No game finished."
     told = f"With {words.counted(players, 'player')}, {words.mid_sentence(careful)}"
     minutes = find(parts.runs[players, level].figures, "minutes_mean")
     if not (level and minutes) or parts.report.before_after:
@@ -134,11 +137,15 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
         told = ["With so few games we cannot tell."]
     if upset:
         move, opinion = upset
-        verdict = f": {seat_verdict(opinion.summary)}" if find(opinion.summary.figures, "seat_gap") else ""
+        verdict = (
+            f": {seat_verdict(opinion.summary)}"
+            if move.metric in ("win_rate", "seat_gap") and opinion.summary.design.players > 1
+            else ""
+        )
         told = [f"Yes. {if_all_play(opinion)}, {moved(move, terms)}{verdict}."]
     if miss:
         figure, opinion = miss
-        missed = f"the {terms.metric(figure.metric, figure.seat)} {against_bound(figure, bounds[figure.metric])}"
+        missed = f"the {terms.figure(figure)} {against_bound(figure, bounds[figure.metric])}"
         if upset and upset[1] is opinion:
             told.append(f"That misses a target: {missed}.")
         else:
@@ -203,7 +210,7 @@ def _without_a_proposal(parts: Parts) -> Iterator[Block]:
             _targets(parts), "The targets need no change." if parts.check.ok else "Something has to change."
         )
     elif answer in ("No.", "Not quite."):
-        yield Paragraph("The seats are not equal, and this study tries no cure for it.", "The order of play.")
+        yield Paragraph("The chances are not equal, and this study tries no cure for that.", "Fairness.")
     else:
         yield Paragraph("This study sets no targets, and proposes no change.")
     if answer != "Yes." and (fairer := _fairest_tried(parts)):
@@ -218,7 +225,9 @@ def _undecided(figures: Sequence[Figure]) -> float:
 
 def _fairest_tried(parts: Parts) -> str:
     """Of the study's sweeps over rules, the setting with the smallest gap, if that is clearly smaller."""
-    sweeps = [sweep for sweep in parts.sweeps if set(sweep.varied) <= set(parts.main.rules._options)]
+    sweeps = [
+        sweep for sweep in parts.sweeps if all(map(parts.main.plan.option, sweep.varied)) and not parts.terms.by_seat
+    ]
     gaps = [(gap, sweep) for sweep in sweeps for gap in known(of_metric(sweep.figures, "seat_gap"))]
     # Where fewer games have one winner, the gap shrinks by itself.
     most_undecided = _undecided(parts.main_run.figures) + NOTICEABLE_RATE
@@ -260,7 +269,7 @@ def _small_print(parts: Parts) -> str:
         told.append(
             f"Unless a line says otherwise, they play like {words.listing(map(terms.defined_bot, terms.bots))}."
         )
-    if find(run.figures, "seat_gap"):
+    if find(run.figures, "seat_gap") and not (parts.terms.by_seat or parts.main.game._features_.has_order):
         told.append(
             "Seat 1 goes first. The gap between seats is how many more games in 100 the best seat wins than the worst."
         )

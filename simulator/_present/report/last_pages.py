@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from simulator._analysis.settings import changed_options
 from simulator._analysis.verdicts import NOTICEABLE_PART, NOTICEABLE_RATE
 from simulator._present import words
 from simulator._present.report.blocks import Block, CommandLine, Heading, Paragraph, TextTable
@@ -34,11 +35,11 @@ def last_pages(parts: Parts, command: str) -> Iterator[Block]:
 
 def _rules_in_force(parts: Parts) -> Block:
     study, terms, cells = parts.study, parts.terms, [["rule", "as played", "as printed, if that differs"]]
-    for name, option in parts.main.rules._options.items():
+    for name, option in (parts.main.rules._options | changed_options(parts.main)).items():
         value = words.by_players(
             {count: terms.value(name, study.plan(count).value_of(name)) for count in study.players}
         )
-        default = terms.value(name, option.default)
+        default = "" if option._is_file else terms.value(name, option.default)
         rule = terms.name(name) + (" (the rulebook is unclear)" if option.reading else "")
-        cells.append([rule, value, "" if value == default or option._is_file else default])
+        cells.append([rule, value, "" if value == default else default])
     return TextTable(cells if any(row[2] for row in cells[1:]) else [row[:2] for row in cells])

@@ -21,7 +21,8 @@ def changes_told(parts: Parts, by_option: Mapping[str, Mapping[int, object]]) ->
     """Settings by player count, each with the value that it replaces."""
     told = []
     for name, values in by_option.items():
-        option = parts.main.rules._options[name]
+        option = parts.main.plan.option(name)
+        assert option
         old = option.default if parts.before_after else parts.main.plan.value_of(name)
         if set(values.values()) != {old}:
             instead = "" if option._words else f" instead of {parts.terms.value(name, old)}"
@@ -55,7 +56,8 @@ def each_is_needed(parts: Parts) -> bool:
 def why_each_change(parts: Parts) -> Iterator[Block]:
     if not parts.report.undone:
         return
-    study, terms, options = parts.study, parts.terms, parts.main.rules._options
+    study, terms = parts.study, parts.terms
+    options = {name: own for count in study.players for name, own in changed_options(study.design(count, 0)).items()}
     rows = {"all the changes": [parts.report.runs[key].summary for key in product(study.players, study.mistakes)]}
     rows |= {f"but with {terms.setting(name, options[name].default)}": own for name, own in parts.report.undone.items()}
     figures = [[figure for summary in own for figure in summary.figures] for own in rows.values()]

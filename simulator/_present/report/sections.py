@@ -23,6 +23,9 @@ _MOST_SWEEP_PANELS = 8
 def sections(parts: Parts) -> Iterator[Block]:
     yield from why_each_change(parts)
     yield from _tables(parts)
+    if parts.matchups:
+        yield from (Heading("Which role beats which"), Paragraph(parts.matchups.finding))
+        yield from (*panel_rows(panels_of(parts.matchups)), _basis(parts, parts.matchups))
     if parts.impact:
         yield from _mechanics(parts, parts.impact)
     if parts.tournament:

@@ -7,7 +7,7 @@ from simulator._analysis.verdicts import stalled
 from simulator._measures.figures import Figure, Label, by_value, known, of_metric
 from simulator._measures.intervals import UNSEEN
 from simulator._model import proofread
-from simulator._model.design import Design
+from simulator._model.design import Design, is_cell
 from simulator._present import numbers, words
 from simulator._present.documents import About
 from simulator._present.terms import Terms
@@ -48,6 +48,7 @@ def about(
         *_rare_score_warnings(figures),
     ]
     notes = list(dict.fromkeys(note for each in designs for note in each.rules.assumptions()))
+    notes += dict.fromkeys(note for each in designs for rows in each.tables.values() for note in rows.notes)
     if readings := _readings(design, varied):
         told = "; ".join(terms.setting(name, value) for name, value in readings.items())
         notes.append(f"Where the rules are unclear, we play with: {told}.")
@@ -96,14 +97,17 @@ def changed_rules(design: Design) -> dict[str, Label]:
 
 def who_plays(design: Design, varied: Collection[str] = (), counts: Sequence[int] = ()) -> str:
     """And under which rules that are not the printed ones."""
-    terms, varies_a_parameter = Terms.of([design]), any("." in name for name in varied)
+    terms, varies_a_parameter = Terms.of([design]), any(map(design.plan.is_parameter, varied))
     line_up = [strategy.name if varies_a_parameter else repr(strategy) for strategy in design.line_up]
     parts = {"players": words.players(counts or [design.players])}
     if design.game._choices:
         parts["strategy"] = terms.setting("strategy", ",".join(line_up)).removeprefix("all " * (design.players == 1))
+    if design.plan.roles:
+        parts["roles"] = terms.setting("roles", design.plan.value_of("roles"))
     if any(design.mistakes):
         parts["mistakes"] = terms.setting("mistakes", design.plan.stored("mistakes"))
-    if changed := {name: value for name, value in changed_rules(design).items() if name not in varied}:
+    cells = {cell.name for name in varied if is_cell(design.rules, name) for cell in design.plan.cells(name)}
+    if changed := {name: value for name, value in changed_rules(design).items() if name not in (*varied, *cells)}:
         parts[""] = f"with {terms.settings(changed)}"
     return ", ".join(part for name, part in parts.items() if name not in varied) or "the rules as varied"
 

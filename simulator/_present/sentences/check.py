@@ -154,7 +154,7 @@ def against_bound(figure: Figure, bounds: Bounds, is_undecided: bool = False) ->
 def _reason(judgement: Judgement, case: Case, terms: Terms) -> str:
     """Why it does not pass."""
     current = judgement.current
-    subject = f"With {table_of(case.players, case.level)}, the {terms.metric(current.metric, current.seat)}"
+    subject = f"With {table_of(case.players, case.level)}, the {terms.figure(current)}"
     if judgement.verdict is Verdict.PASS:
         return ""
     if current.value is None:

@@ -17,6 +17,8 @@ from simulator._present.terms import Terms, by_times_met, is_plural
 _WHO_WINS = (
     "win_rate",
     "team_win_rate",
+    "role_win_rate",
+    "role_gap",
     "score_mean",
     "seat_gap",
     "shared_win_rate",
@@ -164,9 +166,10 @@ def _length(moves: Moves, terms: Terms) -> str:
 
 
 def _fairness(moves: Moves, terms: Terms) -> str:
-    real = [move for move in moves.outcomes if move.metric in _WHO_WINS]
-    gap = moves.largest("seat_gap")
-    steady = "Fairness between the seats hardly changes." if gap else "How often the game is won hardly changes."
+    of_seats = ("win_rate", "seat_gap") if terms.by_seat else ()
+    real = [move for move in moves.outcomes if move.metric in _WHO_WINS and move.metric not in of_seats]
+    gap = None if terms.by_seat else moves.largest("seat_gap")
+    steady = "Fairness between the seats hardly changes." if gap else "The chances to win hardly change."
     if real:
         told = words.listing(moved(move, terms) for move in real)
         if gap and gap.is_real:

@@ -1,9 +1,9 @@
 """What a change does, as clauses to follow "With ..., "."""
 
 from simulator._analysis.effects import OUTCOMES, Move, Moves
-from simulator._measures.figures import Effect
+from simulator._measures.figures import GAPS, Effect
 from simulator._present import numbers, words
-from simulator._present.terms import Terms, is_plural
+from simulator._present.terms import Terms, is_plural, party
 
 _MOST_EVENTS = 2
 _IN_GAMES = {
@@ -34,6 +34,9 @@ def moved(move: Move, terms: Terms) -> str:
         after, before = (numbers.told(own, decimals) for own in (move.after, move.before))
         way = "shorter" if move.difference.known_value < 0 else "longer"
         return f"games are {numbers.told(change)} turns {way} ({after} instead of {before})"
+    if move.after.who is not None and "win_rate" in metric:
+        games = "the games" if move.after.party == "team" else "its games"
+        return f"{party(move.after)} wins {after} of {games} instead of {before}"
     if metric in ("win_rate", "team_win_rate"):
         return f"{f'seat {seat}' if seat else 'the team'} wins {after} of the games instead of {before}"
     if metric == "score_mean":
@@ -42,14 +45,16 @@ def moved(move: Move, terms: Terms) -> str:
         return f"{_IN_GAMES[metric]} in {after} of the games instead of {before}"
     if metric == "minutes_mean":
         return f"a game takes about {after} {'minute' if after == '1' else 'minutes'} instead of {before}"
-    return f"the {terms.metric(metric)} is {after}{' wins in 100' if metric == 'seat_gap' else ''} instead of {before}"
+    return f"the {terms.metric(metric)} is {after}{' wins in 100' if metric in GAPS else ''} instead of {before}"
 
 
 def _real_moves(moves: Moves, events: list[Move], terms: Terms) -> list[str]:
     """The outcomes, and then the game's own events. A change to everyone's score must not be read as one seat's."""
     outcomes = [
-        moved(move, terms) + (", as with the other seats" if moves.moves_all_seats_alike(move) else "")
+        moved(move, terms)
+        + (", as with the other seats" if move.after.seat and moves.moves_all_seats_alike(move) else "")
         for move in moves.outcomes
+        if not (terms.by_seat and move.metric in ("win_rate", "seat_gap"))
     ]
     return [*outcomes, *(moved(move, terms) for move in events[:_MOST_EVENTS])]
 

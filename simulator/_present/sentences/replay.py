@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from simulator._analysis.replay import Chose, Replay, Rolled, Said, Shown, Step, Turn
+from simulator._analysis.replay import Chose, Left, Replay, Rolled, Said, Shown, Step, Turn
+from simulator._model.roles import Role
 from simulator._model.schema import PLAYER
 from simulator._present import words
 from simulator._present.documents import ReplayDocument, TurnTold
@@ -17,11 +18,12 @@ def tell_replay(replay: Replay, code_warnings: Sequence[str]) -> ReplayDocument:
     if replay.left_out:
         names = words.listing(f"'{leaf.name}'" for leaf in replay.left_out)
         context = context.warning_of(f"The state of each turn is too large to keep whole, and leaves out {names}.")
-    setup = _story(replay.setup, _has_words(replay.setup))
+    setup = _story(replay.setup, _has_words(replay.setup), None)
+    roles = words.listing(f"seat {seat} is {role}" for seat, role in enumerate(replay.roles, 1))
     return ReplayDocument(
         about=context,
         finding=f"Game {replay.number} {_ending(replay)} after {words.counted(len(replay.turns), 'turn')}.",
-        lines=[f"Setup: {setup}"] if setup else [],
+        lines=[f"{name}: {told}" for name, told in (("Roles", roles), ("Setup", setup)) if told],
         turns=_turns(replay),
     )
 
@@ -41,12 +43,17 @@ def _turns(replay: Replay) -> list[TurnTold]:
     speaks = _has_words(replay.setup) or any(_has_words(turn.steps) for turn in replay.turns)
     columns = [f"seat{cell.seat}_{cell.name}" if cell.seat else cell.name for cell in replay.cells]
     counts = [
-        cell.name for cell in replay.cells if cell.seat == 1 and cell.leaf.path[:-1] == PLAYER and not cell.leaf.is_flag
+        cell.name
+        for cell in replay.cells
+        if cell.seat == 1
+        and cell.leaf.path[:-1] == PLAYER
+        and not cell.leaf.is_flag
+        and not isinstance(cell.leaf.field, Role)
     ]
 
     def told(turn: Turn) -> TurnTold:
         state = dict(zip(columns, turn.state, strict=True))
-        text = f"{_story(turn.steps, speaks) or 'does nothing'}."
+        text = f"{_story(turn.steps, speaks, turn.seat) or 'does nothing'}."
         if counts:
             holdings = ", ".join(f"{name} {state[f'seat{turn.seat}_{name}']}" for name in counts)
             text += f" [{holdings}]"
@@ -61,7 +68,7 @@ def _has_words(steps: Sequence[Step]) -> bool:
     return any(isinstance(step, Said) for step in steps)
 
 
-def _story(steps: Sequence[Step], speaks: bool) -> str:
+def _story(steps: Sequence[Step], speaks: bool, mover: int | None) -> str:
     """A game that tells its own story puts its choices into words itself."""
     told: list[str | Rolled] = []
     for step in steps:
@@ -70,7 +77,9 @@ def _story(steps: Sequence[Step], speaks: bool) -> str:
         elif isinstance(step, Said):
             told.append(step.text)
         elif isinstance(step, Chose) and not speaks:
-            told.append(f"chooses {step.choice}: {step.answer}")
+            told.append(f"{'' if step.seat == mover else f'seat {step.seat} '}chooses {step.choice}: {step.answer}")
+        elif isinstance(step, Left):
+            told.append(f"seat {step.seat} is out")
     parts: list[str] = []
     for are_rolls, group in groupby(told, lambda part: isinstance(part, Rolled)):
         texts = [str(part.face) if isinstance(part, Rolled) else part for part in group]

@@ -17,6 +17,7 @@ from simulator._present.documents import (
     CompareDocument,
     Document,
     ExactDocument,
+    MatchupsDocument,
     ReportDocument,
     RunDocument,
     SweepDocument,
@@ -26,14 +27,24 @@ from simulator._present.sentences.about import table_of
 from simulator._present.sentences.check import tell_check
 from simulator._present.sentences.compare import tell_before_and_after, tell_impact, tell_readings
 from simulator._present.sentences.exact import tell_exact
+from simulator._present.sentences.matchups import tell_matchups
 from simulator._present.sentences.run import tell_run
 from simulator._present.sentences.sweep import tell_sweep
 from simulator._present.sentences.tournament import tell_tournament
 from simulator._present.sentences.winners import who_wins
 from simulator._present.terms import Terms
 
-_HEADLINES = ("turns_mean", "minutes_mean", "seat_gap", "win_rate", "team_win_rate", "unfinished_rate", *TIES)
-_FLAGS = ("players", "strategy", "mistakes", "games", "precision", "seed", "max_turns", "seconds_per_turn")
+_HEADLINES = (
+    "turns_mean",
+    "minutes_mean",
+    "role_gap",
+    "seat_gap",
+    "win_rate",
+    "team_win_rate",
+    "unfinished_rate",
+    *TIES,
+)
+_FLAGS = ("players", "strategy", "roles", "mistakes", "games", "precision", "seed", "max_turns", "seconds_per_turn")
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,7 @@ class Parts:
     runs: dict[tuple[int, float], RunDocument]
     detail: RunDocument
     before_after: dict[int, CompareDocument]
+    matchups: MatchupsDocument | None
     impact: CompareDocument | None
     tournament: TournamentDocument | None
     readings: CompareDocument | None
@@ -78,6 +90,7 @@ class Parts:
             "detail": self.detail,
             **{f"run, {players} players, mistakes {level:g}": run for (players, level), run in self.runs.items()},
             **{f"before and after, {players} players": part for players, part in self.before_after.items()},
+            "matchups": self.matchups,
             "impact": self.impact,
             "tournament": self.tournament,
             "readings": self.readings,
@@ -105,6 +118,7 @@ def tell_parts(report: Report, code_warnings: Sequence[str]) -> Parts:
         impact=tell_impact(report.impact, code_warnings, None, "as proposed" if report.before_after else "as it is")
         if report.impact
         else None,
+        matchups=tell_matchups(report.matchups, code_warnings) if report.matchups else None,
         tournament=tell_tournament(report.tournament, code_warnings) if report.tournament else None,
         readings=tell_readings(report.readings, code_warnings) if report.readings else None,
         sweeps=[tell_sweep(sweep, code_warnings) for sweep in report.sweeps],

@@ -8,6 +8,7 @@ from simulator._measures.figures import Figure, find
 from simulator._present import numbers, words
 from simulator._present.documents import RunDocument
 from simulator._present.sentences.about import about, subject_of_one_sample, unfinished_warnings
+from simulator._present.sentences.parties import leavers_told
 from simulator._present.sentences.winners import seat_verdict, seats_of, who_wins
 
 
@@ -23,7 +24,7 @@ def tell_run(run: Run, code_warnings: Sequence[str]) -> RunDocument:
     context = about(run.settings, [design], figures, subject=subject, code_warnings=code_warnings, own={"games": games})
     return RunDocument(
         about=context.warning_of(*warnings),
-        finding=words.joined(who_wins(summary), length(figures), drama(figures), peaks(run)),
+        finding=words.joined(who_wins(summary), length(figures), leavers_told(figures), drama(figures), peaks(run)),
         figures=figures,
         lengths=summary.lengths,
         seat_verdict=seat_verdict(summary),

@@ -76,7 +76,7 @@ def _finding(spreads: Sequence[Spread], terms: Terms) -> str:
 
 
 def _name(spread: Spread, terms: Terms) -> str:
-    return terms.metric(spread.least.metric, spread.least.seat)
+    return terms.figure(spread.least)
 
 
 def _spread(spread: Spread, terms: Terms) -> str:

@@ -26,6 +26,7 @@ _OUTCOMES = (
     "minutes_mean",
     "team_win_rate",
     "score_mean",
+    "role_gap",
     "seat_gap",
     "shared_win_rate",
     "no_winner_rate",
@@ -111,7 +112,7 @@ def _finding(tuning: Tuning, terms: Terms) -> str:
         assert isinstance(players, int) and isinstance(level, int | float)
         bounds = tuning.targets[miss.metric]
         told = against_bound(miss, bounds, bounds.verdict(miss) is not Verdict.FAIL)
-        reason = f"with {table_of(players, level)}, the {terms.metric(miss.metric, miss.seat)} {told}"
+        reason = f"with {table_of(players, level)}, the {terms.figure(miss)} {told}"
     return words.joined(
         f"None of the {tuning.candidates:,} candidates is shown to meet the targets ({targets}).",
         f"The nearest miss is {changes or 'the rules in force'}: {reason}.",
@@ -200,7 +201,7 @@ def _study(tuning: Tuning) -> WinningStudy:
     settings, plan, designs = tuning.settings, tuning.space.plan, _winners_designs(tuning)
     first = next(iter(designs.values()))
     rules = {
-        players: {name: option._typed(getattr(design.rules, name)) for name, option in changed_options(design).items()}
+        players: {name: option._typed(design.plan.rule(name)) for name, option in changed_options(design).items()}
         for players, design in designs.items()
     }
     common = {
@@ -208,7 +209,7 @@ def _study(tuning: Tuning) -> WinningStudy:
         for name, value in rules[first.players].items()
         if all(own.get(name) == value for own in rules.values())
     }
-    head = {
+    head: dict[str, object] = {
         "game": plan.catalogue.reference,
         "players": list(designs),
         "strategy": first.plan.stored("strategy"),
@@ -218,9 +219,16 @@ def _study(tuning: Tuning) -> WinningStudy:
         "max_turns": plan.max_turns,
         "seed": settings.seed if settings.seed < 2**63 else str(settings.seed),
     }
+    if first.plan.roles:
+        head["roles"] = list(first.plan.roles)
     tables: dict[str, Mapping[str, object]] = {"rules": common}
     for players, own in rules.items():
         tables[f"rules.players.{players}"] = {name: value for name, value in own.items() if name not in common}
     tables["targets"] = {metric: bounds.given for metric, bounds in tuning.targets.items()}
-    files = [value for own in rules.values() for name, value in own.items() if plan.game.rules._options[name]._is_file]
+    files = [
+        value
+        for own in rules.values()
+        for name, value in own.items()
+        if "." not in name and plan.game.rules._options[name]._is_file and isinstance(value, str)
+    ]
     return WinningStudy(head, tables, [*plan.catalogue.workspace.hashes, *files])

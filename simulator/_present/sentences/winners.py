@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 
 from simulator._analysis.fairness import (
-    Advantage,
     Camp,
     Fairness,
-    Size,
     balance_of,
     camps_in,
     fair_share,
@@ -17,6 +15,7 @@ from simulator._analysis.summary import Summary
 from simulator._measures.figures import Figure, by_value, find, known, of_metric
 from simulator._measures.sample import Sample
 from simulator._present import numbers, words
+from simulator._present.sentences.parties import role_verdict, roles_told, size_of, team_verdict, teams_told
 from simulator._present.terms import Terms
 
 _FAIRNESS = {
@@ -26,12 +25,6 @@ _FAIRNESS = {
     Fairness.FAIR: "the seats are fair",
     Fairness.NEARLY_FAIR: "the seats differ too little to notice",
 }
-_SIZES = {Size.SLIGHT: "slight", Size.CLEAR: "clear", Size.LARGE: "large"}
-
-
-def _size(advantage: Advantage) -> str:
-    least, most = _SIZES[advantage.least], _SIZES[advantage.most]
-    return f"a {least} advantage" if least == most else f"a {least} to {most} advantage"
 
 
 def seats_of(camp: Camp) -> str:
@@ -41,25 +34,29 @@ def seats_of(camp: Camp) -> str:
 def seat_verdict(summary: Summary) -> str:
     """A few words, fit for a title."""
     design, camps = summary.design, camps_in(summary.sample)
-    verdict = balance_of(camps) if camps else fairness_of(summary.figures)
+    if not design.are_seats_alike and (
+        verdict_on_parties := team_verdict(summary.figures) or role_verdict(summary.figures)
+    ):
+        return verdict_on_parties
+    verdict = balance_of([camp.win_rate for camp in camps]) if camps else fairness_of(summary.figures)
     if isinstance(verdict, Fairness):
         return _FAIRNESS[verdict].replace("seats", "sides") if camps else _FAIRNESS[verdict]
     if camps:
-        best = next(camp for camp in camps if verdict.seat in camp.seats)
-        return f"the side of {seats_of(best)} has {_size(verdict)}"
+        best = max(camps, key=lambda camp: camp.win_rate.known_value)
+        return f"the side of {seats_of(best)} has {size_of(verdict)}"
     if verdict.seat is None:
-        return f"some seats have {_size(verdict)}"
+        return f"some seats have {size_of(verdict)}"
     if len({repr(strategy) for strategy in design.line_up}) > 1:
-        return f"seat {verdict.seat}, playing “{Terms().bot(design.line_up[verdict.seat - 1])}”, has {_size(verdict)}"
-    if len(set(design.mistakes)) > 1:
-        return f"seat {verdict.seat} has {_size(verdict)}"
+        return f"seat {verdict.seat}, playing “{Terms().bot(design.line_up[verdict.seat - 1])}”, has {size_of(verdict)}"
+    if len(set(design.mistakes)) > 1 or design.game._features_.has_order:
+        return f"seat {verdict.seat} has {size_of(verdict)}"
     place = {1: "going first", design.players: "going last"}.get(verdict.seat, f"seat {verdict.seat}")
-    return f"{place} is {_size(verdict)}"
+    return f"{place} is {size_of(verdict)}"
 
 
 def who_wins(summary: Summary) -> str:
     figures, design = summary.figures, summary.design
-    rates = of_metric(figures, "win_rate", "team_win_rate")
+    rates = of_metric(figures, "win_rate") or of_metric(figures, "team_win_rate")
     games, is_alone = rates[0].games, len(rates) == 1
     if not games:
         return "No game finished, so we cannot tell who wins or how long it lasts."
@@ -70,18 +67,21 @@ def who_wins(summary: Summary) -> str:
         score = find(figures, "score_mean", 1)
         scored = f"The mean score is {numbers.told(score)}." if score and design.players == 1 else ""
         won = f"The {'team' if design.game.cooperative else 'player'} wins {numbers.told(rates[0])} of the games."
-        return scored if rates[0].value == 1 and not design.game.cooperative else words.joined(won, scored)
+        if rates[0].value == 1 and not design.game.cooperative:
+            return scored
+        return words.joined(won, scored, roles_told(figures, design))
     if fairness_of(figures) is Fairness.NO_WINNERS:
         return f"None of the {games:,} finished games has a winner."
-    camps = camps_in(summary.sample)
-    told = _camps(camps) if camps else _seats(rates)
-    return words.joined(f"{told}: {seat_verdict(summary)}.", *map(tie, noticed_ties(summary)))
+    camps, parties = camps_in(summary.sample), words.joined(teams_told(figures), roles_told(figures, design))
+    seats = f"{_camps(camps) if camps else _seats(rates)}: {seat_verdict(summary)}."
+    told = parties if parties and not design.are_seats_alike else words.joined(parties, seats)
+    return words.joined(told, *map(tie, noticed_ties(summary)))
 
 
 def seats_in_brief(summary: Summary) -> str:
     """For a second table, after `who_wins` of the first."""
     rates = sorted(known(of_metric(summary.figures, "win_rate")), key=by_value)
-    if len(rates) < 2 or camps_in(summary.sample):
+    if len(rates) < 2 or camps_in(summary.sample) or not summary.design.are_seats_alike:
         return who_wins(summary)
     return f"{words.sentence(seat_verdict(summary))}: {numbers.told(rates[-1])} against {numbers.told(rates[0])}."
 
@@ -89,7 +89,7 @@ def seats_in_brief(summary: Summary) -> str:
 def camp_warnings(sample: Sample) -> list[str]:
     """For a result whose figures go by seat."""
     together = [seats_of(camp) for camp in camps_in(sample) if len(camp.seats) > 1 and camp.win_rate.value]
-    told = "The figures split such a win among those seats, and count it as shared."
+    told = "The figures split such a win among those seats, and count it as shared. Declare a Team to mend that."
     return (
         [f"{words.sentence(', and so do '.join([f'{together[0]} always win together', *together[1:]]))}. {told}"]
         if together

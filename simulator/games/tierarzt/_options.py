@@ -110,5 +110,5 @@ class TierarztRules(Rules):
             return ["The deck is assumed: the rulebook does not list the tiles."]
         origin = f"The {self.tile_count} tiles come from {self.deck}."
         if self.deck.tiles == ASSUMED.tiles:
-            return [f"{origin} They are those of the placeholder deck that ships with fairdice."]
-        return [origin]
+            return [f"{origin} They are those of the placeholder deck that ships with fairdice.", *self.deck.notes]
+        return [origin, *self.deck.notes]

@@ -1,0 +1,193 @@
+"""A table's rows in compiled code. A row is its index; numbers are run-time data, and all other cells are constants."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import cast
+
+from simulator._compiler.game.inputs import Inputs
+from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.number import Whole
+from simulator._compiler.python import classes
+from simulator._compiler.python.tracer import Thing, Tracer
+from simulator._compiler.python.values import Home, Indexable, Located, OneOf, Value, alternatives, cases_of, described
+from simulator._errors import FairdiceError
+from simulator._model.cells import Optional
+from simulator._model.design import Design
+from simulator._model.rows import Form, Row, Rows
+
+
+class TableOfRows(Home):
+    def __init__(self, t: Tracer, inputs: Inputs, design: Design, name: str) -> None:
+        self.t, self._inputs, self.name, self.key = t, inputs, name, ("rows", name)
+        self.rows: Rows = getattr(design.rules, name)
+        inputs.shared(self.key, lambda design: getattr(design.rules, name).fixed_part)  # So that others misfit.
+        t.shapes.homes[self.key] = self
+
+    def row(self, index: Whole) -> "RowAt":
+        kind = TupleRowAt if issubclass(self.rows.form.cls, tuple) else RowAt
+        return kind(self, [ar.within(index, 0, len(self.rows) - 1)])
+
+    def cell(self, field: str, index: Whole) -> Value:
+        kind, values = self.rows.form.kinds[field], [getattr(row, field) for row in self.rows]
+        if not kind.is_number:
+            return self._inputs.looked_up((self.key, field), values, index)
+        if all(value is None for value in values):
+            return None
+        numbers = self._inputs.shared((self.key, field), partial(_numbers, self.name, field), is_sized=True)
+        number = cast(Indexable, numbers).get(index)
+        if not isinstance(kind, Optional):
+            return number
+        is_blank = self._inputs.looked_up((self.key, field, None), [value is None for value in values], index)
+        return self.t.shapes.choose([(self.t.truth(is_blank), None), (True, number)])
+
+    def index_of(self, value: Value, reason: str) -> Whole:
+        """`reason` has {} for what the value is instead of a row of this table."""
+        value = self.t.lifted(value)
+        if isinstance(value, OneOf):
+            return cast(Whole, self.t.by_cases(value, lambda case: self.index_of(case, reason)))
+        if not (isinstance(value, RowAt) and value.home is self):
+            self.t.wrong(reason.format(described(value)))
+        return value.numbers[0]
+
+
+def _numbers(table: str, field: str, design: Design) -> list[object]:
+    values = [getattr(row, field) for row in getattr(design.rules, table)]
+    some = next((value for value in values if value is not None), 0)
+    return [some if value is None else value for value in values]
+
+
+class RowAt(Thing):
+    home: TableOfRows
+
+    @property
+    def cls(self) -> type:
+        return self.home.rows.form.row_class
+
+    @property
+    def as_index(self) -> Whole:
+        return self.numbers[0]
+
+    def has(self, name: str) -> bool:
+        return name in self.home.rows.form.kinds or super().has(name)
+
+    def read(self, name: str, updating: bool) -> Value:
+        home = self.home
+        if name == "_index_":
+            return self.numbers[0]
+        if name in home.rows.form.kinds:
+            return home.cell(name, self.numbers[0])
+        if not self.has(name):
+            home.t.wrong(classes.missing(self.cls.__name__, name, [*home.rows.form.kinds, *dir(self.cls)]))
+        return classes.member(home.t, self, name, self.cls.__mro__)
+
+    def write(self, name: str, value: Value, updating: bool) -> None:
+        raise Refusal(f'A row cannot change. Keep a count for each, as in {name} = List("{self.home.name}").')
+
+
+class TupleRowAt(RowAt, Indexable):
+    @cached_property
+    def _fields(self) -> list[str]:
+        return list(self.home.rows.form.kinds)
+
+    def length(self) -> Whole:
+        return len(self._fields)
+
+    def get(self, index: Whole) -> Value:
+        if isinstance(index, int):
+            return self.read(self._fields[index], False)
+        cells = [(ar.equal(index, at), self.read(name, False)) for at, name in enumerate(self._fields)]
+        return self.home.t.shapes.choose(cells)
+
+
+class AllRows(Located, Indexable):
+    home: TableOfRows
+
+    @property
+    def cls(self) -> type:
+        return tuple
+
+    def length(self) -> Whole:
+        return len(self.home.rows)
+
+    def get(self, index: Whole) -> Value:
+        return self.home.row(index)
+
+    def place_of(self, key: Value) -> Value:
+        if not any(isinstance(case, str) for case in cases_of(key)):
+            return key
+        t, places = self.home.t, []
+        for holds, word in alternatives(key):
+            try:
+                places.append((holds, self.home.rows.place_of(word) if isinstance(word, str) else word))
+            except FairdiceError as error:
+                if holds is True:
+                    t.wrong(str(error))
+                t.code.check(holds, str(error))
+        return t.shapes.choose(places or [(True, 0)])
+
+
+class SomeRows(Located, Indexable):
+    """A list of rows that the rules have worked out, such as a deck."""
+
+    home: "Selected"
+
+    @property
+    def cls(self) -> type:
+        return self.home.holder
+
+    def length(self) -> Whole:
+        return self.home.indices.length()
+
+    def get(self, index: Whole) -> Value:
+        return self.home.table.row(cast(Whole, self.home.indices.get(index)))
+
+
+@dataclass(eq=False)
+class Selected(Home):
+    key: Hashable
+    table: TableOfRows
+    indices: Indexable
+    holder: type
+
+
+class Tables:
+    def __init__(self, t: Tracer, inputs: Inputs, designs: Sequence[Design]) -> None:
+        self._t, self._inputs, self._designs = t, inputs, designs
+        self._names = {rows.form: name for name, rows in designs[0].tables.items()}
+        self._made: dict[str, TableOfRows] = {}
+
+    def __getitem__(self, name: str) -> TableOfRows:
+        if name not in self._made:
+            self._made[name] = TableOfRows(self._t, self._inputs, self._designs[0], name)
+        return self._made[name]
+
+    def lifted(self, value: Value) -> Value:
+        """A row that is a constant, as the row at its index."""
+        if isinstance(value, Row) and value._form_ in self._names:
+            return self[self._names[value._form_]].row(value._index_)
+        return value
+
+    def selected(self, key: Hashable, getter: Callable[[Design], Value]) -> Value | None:
+        """A rule value that is a list of one table's rows, as run-time data. None for any other."""
+        values = [getter(design) for design in self._designs] if self._names else []
+        holders = set(map(type, values))
+        if len(holders) != 1 or not holders <= {list, tuple}:
+            return None
+        forms = {getattr(item, "_form_", None) for value in values for item in cast(list[Value], value)}
+        if len(forms) != 1 or not forms <= self._names.keys():
+            return None
+
+        def indices(design: Design) -> Value:
+            rows = getter(design)
+            are_rows = isinstance(rows, list | tuple) and all(isinstance(row, Row) for row in rows)
+            return [row._index_ for row in cast(list[Row], rows)] if are_rows else None
+
+        if key not in self._t.shapes.homes:
+            table, found = (
+                self[self._names[cast(Form, forms.pop())]],
+                cast(Indexable, self._inputs.shared((key, "rows"), indices)),
+            )
+            self._t.shapes.homes[key] = Selected(key, table, found, holders.pop())
+        return SomeRows(self._t.shapes.homes[key])

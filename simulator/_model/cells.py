@@ -1,0 +1,228 @@
+"""The kinds of cell that a table's row may have: from a sheet's text, and to and from JSON."""
+
+import re
+import types
+import typing
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from simulator._model.options import LARGEST_OPTION
+from simulator._model.parsing import exact_number
+from simulator._sheets import items_in, key_of
+
+_DASH = r"\s*(?:-|–|—|\.\.|\bto\b)\s*"
+_RANGE = re.compile(rf"(-?\d+){_DASH}(-?\d+)")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d( [\d:]+)?")
+_YES = {"true", "yes", "y", "x", "1", "✓", "✔", "on", "ja", "wahr", "tak", "prawda", "oui", "vrai"}
+_NO = {"false", "no", "n", "0", "off", "nein", "falsch", "nie", "fałsz", "non", "faux"}
+_LONGEST_LIST = 64
+
+
+class BadCell(ValueError):
+    """Its message, if it has one, follows what was expected."""
+
+
+class Kind(ABC):
+    expected: str
+    is_number = False  # Then it is an option, and run-time data.
+
+    @abstractmethod
+    def from_text(self, text: str) -> object: ...
+
+    def blank(self) -> object:
+        """For an empty cell whose field has no default."""
+        raise BadCell("Fill it in, or give the field a default.")
+
+    def to_json(self, value: Any) -> object:
+        return value
+
+    def from_json(self, stored: Any) -> object:
+        return self.from_text(str(stored))
+
+
+@dataclass
+class Number(Kind):
+    is_whole: bool
+    is_number = True
+
+    def __post_init__(self) -> None:
+        self.expected = "a whole number" if self.is_whole else "a number"
+
+    def from_text(self, text: str) -> int | float:
+        text = text.replace("−", "-").replace("–", "-")
+        if match := re.fullmatch(r"[x×]\s?(\d+)|(\d+)\s?[x×]", text):  # A quantity.
+            text = match[1] or match[2]
+        if match := _GROUPED.fullmatch(text):
+            if match[1] in ",." and not match[2] and (self.is_whole or match[1] == ","):
+                raise BadCell(
+                    f"It could mean {text.replace(match[1], '')} or {float(text.replace(',', '.')):g}. Write the one."
+                )
+            text = text if match[1] == "." and not match[2] else text.replace(match[1], "")
+        digits = text.removesuffix("%").strip().replace(",", ".")
+        number = None if digits[-1:].isalpha() else exact_number(digits)
+        if number is not None and text.endswith("%"):
+            number = None if self.is_whole else number / 100
+        if number is None or (self.is_whole and number != int(number)):
+            raise BadCell
+        if abs(number) > LARGEST_OPTION:
+            raise BadCell(f"The limit is {LARGEST_OPTION:,}.")
+        return int(number) if self.is_whole else float(number)
+
+    def from_json(self, stored: Any) -> object:
+        return self.from_text(str(int(stored) if isinstance(stored, bool) else stored))
+
+
+class Switch(Kind):
+    expected, is_number = "yes or no", True
+
+    def from_text(self, text: str) -> bool:
+        if text.casefold() not in _YES | _NO:
+            raise BadCell
+        return text.casefold() in _YES
+
+    def blank(self) -> bool:
+        return False
+
+
+class Text(Kind):
+    expected = "some text"
+
+    def from_text(self, text: str) -> str:
+        return text
+
+
+class OneWord(Kind):
+    """Of a Literal, or a member of an enum."""
+
+    def __init__(self, values: Sequence[object]) -> None:
+        self._by_key: dict[str, object] = {key_of(str(own.value)): own for own in values if isinstance(own, Enum)}
+        self._by_key |= {key_of(str(self.to_json(own))): own for own in values}
+        self.expected = f"one of {', '.join(str(self.to_json(own)) for own in values)}"
+
+    def from_text(self, text: str) -> object:
+        if key_of(text) not in self._by_key:
+            raise BadCell
+        return self._by_key[key_of(text)]
+
+    def to_json(self, value: Any) -> object:
+        return value.name if isinstance(value, Enum) else value
+
+
+class Optional(Kind):
+    def __init__(self, inner: Kind) -> None:
+        self.inner, self.expected, self.is_number = inner, f"{inner.expected}, or nothing", inner.is_number
+
+    def from_text(self, text: str) -> object:
+        return self.inner.from_text(text)
+
+    def blank(self) -> None:
+        return None
+
+    def to_json(self, value: Any) -> object:
+        return None if value is None else self.inner.to_json(value)
+
+    def from_json(self, stored: Any) -> object:
+        return None if stored is None else self.inner.from_json(stored)
+
+
+def _refuse_date(text: str) -> None:
+    if _DATE.fullmatch(text):
+        raise BadCell("The spreadsheet has made a date of it. Format the column as text, and type it again.")
+
+
+class Span(Kind):
+    """A range, with both ends in it."""
+
+    expected = "a range such as 2-3"
+
+    def from_text(self, text: str) -> range:
+        _refuse_date(text)
+        match = _RANGE.fullmatch(text)
+        first, last = map(int, match.groups()) if match else [int(Number(True).from_text(text))] * 2
+        if last < first:
+            raise BadCell("Write it upward.")
+        return range(first, last + 1)
+
+    def blank(self) -> range:
+        return range(0)
+
+    def to_json(self, value: Any) -> object:
+        return [value.start, value.stop, value.step]
+
+    def from_json(self, stored: Any) -> range:
+        return range(*stored)
+
+
+@dataclass
+class Several(Kind):
+    """A list in one cell. A range stands for all its numbers, or for its ends where there must be two."""
+
+    holder: type
+    item: Kind
+    count: int | None
+
+    def __post_init__(self) -> None:
+        example = "2-3 or 1, 5" if isinstance(self.item, Number) else "a, b"
+        self.expected = f"{self.count or 'a list of'} items such as {example}, each {self.item.expected}"
+
+    def from_text(self, text: str) -> object:
+        items: list[object] = []
+        if isinstance(self.item, Number) and self.item.is_whole:
+            _refuse_date(text)
+            for part in re.split(r"\s*[,;/|&+]\s*|\s+", re.sub(rf"(?<=\d){_DASH}(?=-?\d)", "..", text)):
+                span = Span().from_text(part) if part else range(0)
+                items += (
+                    [span[0], span[-1]] if self.count == 2 and _RANGE.fullmatch(part) else span[: _LONGEST_LIST + 1]
+                )
+            items *= 2 if self.count == 2 and len(items) == 1 else 1
+        elif isinstance(self.item, Number):
+            items = [
+                self.item.from_text(part.strip())
+                for part in re.split("; ?|, " if re.search(";|, ", text) else ";", text)
+            ]
+        else:
+            items = [self.item.from_text(part) for part in items_in(text, _LONGEST_LIST + 1)]
+        return self._holding(items)
+
+    def _holding(self, items: list[object]) -> object:
+        if len(items) > _LONGEST_LIST:
+            raise BadCell(
+                f"A list holds up to {_LONGEST_LIST} items. For a longer range, declare the field as `range`."
+            )
+        if self.count not in (None, len(items)):
+            raise BadCell
+        return self.holder(items)
+
+    def blank(self) -> object:
+        return super().blank() if self.count else self.holder()
+
+    def to_json(self, value: Any) -> object:
+        return [
+            self.item.to_json(own) for own in (sorted(value, key=repr) if isinstance(value, set | frozenset) else value)
+        ]
+
+    def from_json(self, stored: Any) -> object:
+        return self._holding([self.item.from_json(own) for own in stored])
+
+
+def kind_of(hint: object) -> Kind | None:
+    """None for a type that a cell cannot hold."""
+    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    plain: dict[object, Kind] = {int: Number(True), float: Number(False), bool: Switch(), str: Text(), range: Span()}
+    if origin is None:
+        return OneWord(list(hint)) if isinstance(hint, type) and issubclass(hint, Enum) else plain.get(hint)
+    if origin is typing.Literal:
+        return OneWord(arguments)
+    if origin in (typing.Union, types.UnionType):
+        others = [own for own in arguments if own is not type(None)]
+        return Optional(inner) if len(others) == 1 and (inner := kind_of(others[0])) else None
+    items = set(arguments) - {...}
+    item = kind_of(items.pop()) if len(items) == 1 else None
+    if origin not in (tuple, list, set, frozenset, Sequence) or not isinstance(item, Number | Text | OneWord):
+        return None
+    count = len(arguments) if origin is tuple and ... not in arguments else None
+    return Several({Sequence: tuple, set: frozenset}.get(origin, origin), item, count)

@@ -1,0 +1,107 @@
+"""Which of roles, teams, elimination and an order of its own a game uses. Only those cost it state and time."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from types import CodeType, FunctionType, ModuleType
+
+from simulator._errors import FairdiceError, is_authors_file
+from simulator._model.order import NOBODY
+from simulator._model.roles import Role, Team
+from simulator._model.state import Count, Labelled, List, Pile, Record, members_of
+
+
+class OwnOrder(Record):
+    due = Count()  # The seat that moves next.
+    passed_to = Count(NOBODY, min=NOBODY)
+    now = Pile("players")  # The seats of this round,
+    coming = Pile("players")  # and of the next ones. Empty for round the table.
+    place = Count()
+    places_used = Count()
+    turns_had = List("players")
+
+
+class Leavers(Record):
+    count = Count()
+    rank = List("players")  # By seat: 1 for the first to leave, 0 for those still in.
+    first_turn = Count()  # In which the first left.
+
+
+@dataclass(frozen=True)
+class Features:
+    role: str = ""  # The name of the player's Role,
+    team: str = ""  # and of the Team.
+    has_order: bool = False
+    eliminates: bool = False
+
+
+def only_one(player: type[Record], kind: type[Labelled]) -> str:
+    names = [name for name, field in player._fields.items() if isinstance(field, kind)]
+    if len(names) > 1:
+        raise FairdiceError(f"{player.__name__} has a {kind.__name__} in both {' and '.join(names)}. Keep one.")
+    return names[0] if names else ""
+
+
+def features_of(game: type, base: type, player: type[Record]) -> Features:
+    """A method of the game's own under one of our names is just that."""
+    names = _names_in([game, player])
+    ours = {name for name in ("set_order", "pass_to", "eliminate") if _is_ours(game, base, name)} & names
+    return Features(only_one(player, Role), only_one(player, Team), bool(ours - {"eliminate"}), "eliminate" in ours)
+
+
+def _is_ours(game: type, base: type, name: str) -> bool:
+    own = members_of(game)[name]
+    return own is vars(base)[name] or (isinstance(own, FunctionType) and {"super", name} <= set(own.__code__.co_names))
+
+
+def _names_in(roots: Iterable[object]) -> set[str]:
+    """All that the authors' code names, as far as it can be reached from these classes."""
+    names: set[str] = set()
+    pending, seen = list(roots), set()
+    while pending:
+        thing = pending.pop()
+        if id(thing) in seen:
+            continue
+        seen.add(id(thing))
+        if isinstance(thing, FunctionType) and is_authors_file(thing.__code__.co_filename):
+            own = set(_words(thing.__code__))
+            found = [thing.__globals__[name] for name in own & thing.__globals__.keys()]
+            found += _enclosed(thing)
+            modules = (vars(module) for module in found if isinstance(module, ModuleType))
+            pending += [*found, *(inside[name] for inside in modules for name in own & inside.keys())]
+            names |= own
+        else:
+            pending += _parts(thing)
+    return names
+
+
+def _enclosed(function: FunctionType) -> Iterator[object]:
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # Empty while its class is being made.
+            yield cell.cell_contents
+
+
+def _parts(thing: object) -> list[object]:
+    if isinstance(thing, type):
+        return [] if thing.__module__ == "builtins" else list(members_of(thing).values())
+    if isinstance(thing, Record):
+        return [type(thing)]
+    if isinstance(thing, List):
+        return [thing._item]
+    if isinstance(thing, property):
+        return [thing.fget, thing.fset]
+    if isinstance(thing, cached_property):
+        return [thing.func]
+    if isinstance(thing, staticmethod | classmethod) or hasattr(type(thing), "cache_info"):
+        return [thing.__wrapped__]  # type: ignore[attr-defined]
+    if isinstance(thing, dict | list | tuple) and len(thing) < 1000:  # It may hold functions.
+        return [own for own in (thing.values() if isinstance(thing, dict) else thing) if callable(own)]
+    return []
+
+
+def _words(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _words(constant)

@@ -1,0 +1,151 @@
+"""A table's rows, as they are in play: objects of the author's class that know their place and their name."""
+
+import dataclasses
+import typing
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, Self
+
+from simulator._errors import FairdiceError, blame, suggest
+from simulator._model.cells import Kind, Text, kind_of
+from simulator._sheets import key_of
+
+MOST_ROWS = 2000
+REQUIRED = dataclasses.MISSING
+OWN_ROWS_ONLY = 'A row cannot be compared with an object made elsewhere. Compare a field, as in card.name == "Mine".'
+
+
+class Row:
+    """Mixed into the author's class. Its names have the form `_name_`, which leaves all others to the author."""
+
+    _form_: "Form"
+    _index_: int
+    _name_: str
+
+    def __index__(self) -> int:
+        return self._index_
+
+    def __eq__(self, other: object) -> bool:
+        """Within one set of rules that is identity. Under two, a row is the same only if its cells are."""
+        if not isinstance(other, Row):
+            if isinstance(other, self._form_.cls):
+                raise FairdiceError(OWN_ROWS_ONLY)
+            return False
+        form = self._form_
+        return self is other or (
+            other._form_ is form and other._index_ == self._index_ and form.values(other) == form.values(self)
+        )
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return self._index_
+
+    def __repr__(self) -> str:
+        return self._name_
+
+    def __getitem__(self, key: Any) -> Any:
+        return getattr(self, key) if isinstance(key, str) else super().__getitem__(key)  # type: ignore[misc]
+
+
+class Form:
+    """What each row of one table has."""
+
+    def __init__(self, cls: Any) -> None:
+        self.cls: type = cls
+        self.defaults = _defaults(cls)
+        self.kinds: dict[str, Kind] = {}
+        hints = typing.get_type_hints(cls)
+        for name in self.defaults:
+            if not (kind := kind_of(hints.get(name))):
+                raise FairdiceError(
+                    f"A cell cannot hold the type of {cls.__name__}.{name}. Use int, float, bool, str, a Literal, "
+                    "an enum, range, a tuple or list of one of those, as in tuple[int, ...], or one of those or None."
+                )
+            self.kinds[name] = kind
+        texts = [name for name, kind in self.kinds.items() if isinstance(kind, Text)]
+        self.name_field = "name" if "name" in self.kinds else next(iter(texts), None)
+        self.row_class: type = type(cls.__name__, (Row, cls), {"_form_": self, "__module__": cls.__module__})
+
+    def values(self, row: object) -> dict[str, object]:
+        return {name: getattr(row, name) for name in self.kinds}
+
+    def row(self, values: Mapping[str, object]) -> Row:
+        """Raises ValueError, with the reason, if the class refuses them."""
+        try:
+            return self.row_class(**values)
+        except Exception as error:
+            raise ValueError(blame(error)) from error
+
+
+def _defaults(cls: Any) -> dict[str, object]:
+    """By field that is read from a cell."""
+    if isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_fields"):
+        return {name: cls._field_defaults.get(name, REQUIRED) for name in cls._fields}  # type: ignore[attr-defined]
+    if not (isinstance(cls, type) and dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen):  # type: ignore[attr-defined]
+        raise FairdiceError("Table takes the class of its rows first: a NamedTuple, or a @dataclass(frozen=True).")
+    if any(not field.init for field in dataclasses.fields(cls)):
+        raise FairdiceError(f"Each field of {cls.__name__} must come from a cell. Work out others in a @property.")
+    return {
+        field.name: field.default if field.default_factory is REQUIRED else field.default_factory()
+        for field in dataclasses.fields(cls)
+    }
+
+
+class Rows(tuple[Any, ...]):
+    """A table under one set of rules. `rows["Wheat Field"]` finds one by its name."""
+
+    form: Form
+    keys: dict[str, int]  # As in wheat_field: how options and columns name each row.
+    source: str
+    path: str
+    notes: list[str]
+
+    @classmethod
+    def of(cls, form: Form, rows: Sequence[Row], source: str, path: str = "", notes: Sequence[str] = ()) -> Self:
+        """Takes over rows that are just made."""
+        made, seen = cls(rows), Counter[str]()
+        made.form, made.keys, made.source, made.path, made.notes = form, {}, source, path, list(notes)
+        for index, row in enumerate(rows):
+            given = form.name_field and form.kinds[form.name_field].to_json(getattr(row, form.name_field))
+            name = first = str(given or f"row {index + 1}")
+            while key_of(name) in made.keys:
+                seen[first] += 1
+                name = f"{first} {seen[first] + 1}"
+            vars(row).update(_index_=index, _name_=name)
+            made.keys[key_of(name)] = index
+        return made
+
+    def __str__(self) -> str:
+        return self.source
+
+    def __getitem__(self, key: Any) -> Any:
+        return super().__getitem__(self.place_of(key) if isinstance(key, str) else key)
+
+    def place_of(self, name: str) -> int:
+        if key_of(name) not in self.keys:
+            raise FairdiceError(f"{self.source} has no row called '{name}'. {suggest(key_of(name), self.keys)}")
+        return self.keys[key_of(name)]
+
+    def with_cells(self, cells: Mapping[tuple[int, str], object]) -> "Rows":
+        """Raises ValueError if the rows' class refuses one."""
+        values = [self.form.values(row) for row in self]
+        for (index, field), value in cells.items():
+            values[index][field] = value
+        return Rows.of(self.form, [self.form.row(own) for own in values], self.source, self.path, self.notes)
+
+    @cached_property
+    def fixed_part(self) -> str:
+        """All but the numbers. Tables that agree in this share a kernel."""
+        kinds = self.form.kinds.items()
+        cells = (
+            [
+                own.to_json(value) if not own.is_number else value is None
+                for name, own in kinds
+                for value in [getattr(row, name)]
+            ]
+            for row in self
+        )
+        return repr([list(self.keys), *cells])

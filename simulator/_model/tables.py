@@ -1,0 +1,184 @@
+"""`Table`: an option that holds rows, each of whose numbers is an option too."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from simulator._errors import FairdiceError, authors_line, unknown
+from simulator._model.cells import BadCell, Optional
+from simulator._model.options import Option
+from simulator._model.rows import MOST_ROWS, Form, Row, Rows
+from simulator._model.table_reader import read_rows
+
+
+class Table(Option[Rows]):
+    """Rows of a frozen dataclass or a NamedTuple: from a sheet beside the game's file, a DataFrame or a list."""
+
+    _is_file = True
+
+    def __init__(self, row: type, source: Any, doc: str = "", *, sheet: str | None = None) -> None:
+        self.doc, self.choices, self.reading, self._readings, self._words = doc, (), False, [], {}
+        self._form, self._sheet, self._name = Form(row), sheet, "table"
+        self._file: _Named | None = None
+        if isinstance(source, str | os.PathLike):
+            home = Path(authors_line()[0])
+            is_a_file = home.is_file() and "ipykernel" not in str(home)
+            self._file = _Named(
+                (home.parent if is_a_file else Path.cwd()) / Path(source).expanduser(), Path(source).name
+            )
+        else:
+            self._given = self._parse(self._name, source)
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    @property
+    def default(self) -> Rows:  # type: ignore[override]
+        """A file is read when it is needed, and again when it has changed."""
+        return self._parse(self._name, self._file) if self._file else self._given
+
+    def _check_default(self, name: str) -> None:
+        pass
+
+    def _is_default(self, value: object) -> bool:
+        with suppress(FairdiceError):  # A saved result has its own rows, and needs no file.
+            return value == self.default
+        return False
+
+    def _parse(self, name: str, value: Any) -> Rows:
+        if isinstance(value, Rows) and value.form is self._form:
+            return value
+        if isinstance(value, str | os.PathLike):
+            with suppress(OSError):
+                status = Path(value).expanduser().stat()
+                return _read(
+                    self, _Named(Path(value).expanduser().resolve(), str(value)), status.st_mtime_ns, status.st_size
+                )
+        if isinstance(value, Mapping) and isinstance(value.get("rows"), list):  # From a saved result.
+            return self._from_json(name, value["rows"], str(value.get("source")))
+        if isinstance(value, list | tuple):
+            return self._from_objects(name, value)
+        return read_rows(self._form, value, self._name, self._sheet)
+
+    def _from_objects(self, name: str, rows: Sequence[object]) -> Rows:
+        for row in rows:
+            if not all(hasattr(row, field) for field in self._form.kinds):
+                raise FairdiceError(f"Each row of {name} must be a {self._form.cls.__name__}, not {row!r}.")
+        try:
+            return self._from_json(name, [self._as_json(row) for row in rows], "the list of rows")
+        except (TypeError, AttributeError):
+            raise FairdiceError(f"A row of {name} has a value that is not of its field's type. Check each.") from None
+
+    def _from_json(self, name: str, stored: Sequence[Any], source: str) -> Rows:
+        if not 0 < len(stored) <= MOST_ROWS:
+            raise FairdiceError(f"{name} has {len(stored):,} rows. A table takes 1 to {MOST_ROWS:,}.")
+        rows = []
+        for number, cells in enumerate(stored, 1):
+            values = {}
+            try:
+                for field, kind in self._form.kinds.items():
+                    if field in cells:
+                        values[field] = kind.from_json(cells[field])
+                rows.append(self._form.row(values))
+            except BadCell as error:
+                cause = f"{field} must be {kind.expected}, not {cells[field]!r}. {error}"
+                raise FairdiceError(f"Row {number} of {name}: {cause}".strip()) from None
+            except (ValueError, TypeError) as error:
+                raise FairdiceError(f"Row {number} of {name}: {error}") from None
+        return Rows.of(self._form, rows, source)
+
+    def _as_json(self, row: object) -> dict[str, object]:
+        return {field: kind.to_json(getattr(row, field)) for field, kind in self._form.kinds.items()}
+
+    def _stored(self, value: Rows) -> Any:
+        return {"source": value.source, "rows": [self._as_json(row) for row in value]}
+
+    def _typed(self, value: Rows) -> Any:
+        return value.path or self._stored(value)
+
+    def _allowed(self) -> str:
+        return "a .csv, .tsv or .xlsx file"
+
+    def _alternatives(self, value: Rows) -> list[Any]:
+        return []
+
+    def _table(self, value: Rows) -> list[list[Any]]:
+        def cell(own: object) -> object:
+            if isinstance(own, range):
+                return f"{own[0]} to {own[-1]}" if own else ""
+            return ", ".join(map(str, own)) if isinstance(own, list) else "" if own is None else own
+
+        kinds = self._form.kinds.items()
+        cells = (
+            [
+                getattr(row, name) if isinstance(getattr(row, name), range) else kind.to_json(getattr(row, name))
+                for name, kind in kinds
+            ]
+            for row in value
+        )
+        return [list(self._form.kinds), *([cell(own) for own in row] for row in cells)]
+
+
+class _Named(os.PathLike[str]):
+    """A path that shows as it was typed."""
+
+    def __init__(self, path: Path, typed: str) -> None:
+        self._parts = os.fspath(path), typed
+
+    def __fspath__(self) -> str:
+        return self._parts[0]
+
+    def __str__(self) -> str:
+        return self._parts[1]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Named) and other._parts == self._parts
+
+    def __hash__(self) -> int:
+        return hash(self._parts)
+
+
+@lru_cache(maxsize=32)
+def _read(table: Table, file: _Named, changed_at: int, size: int) -> Rows:
+    return read_rows(table._form, file, table._name, table._sheet)
+
+
+class CellOption(Option[Any]):
+    """One number of a table, as in cards.wheat_field.cost. Its default is what the sheet says."""
+
+    def __init__(self, table: str, row: Row, key: str, field: str) -> None:
+        super().__init__(getattr(row, field), f"{field.replace('_', ' ')} of {row._name_}", min=None)
+        self.table, self.place, self.name = table, (row._index_, field), f"{table}.{key}.{field}"
+        self._kind = row._form_.kinds[field]
+
+    def _parse(self, name: str, value: Any) -> Any:
+        if isinstance(self._kind, Optional) and str(value).lower() == "none":
+            return None
+        try:
+            return self._kind.from_json(value)
+        except BadCell as error:
+            raise FairdiceError(f"{name} must be {self._kind.expected}, not '{value}'. {error}".strip()) from None
+
+
+def cells_named(name: str, rows: Rows) -> list[CellOption]:
+    """One, or with * for the row one for each row."""
+    table, _, rest = name.partition(".")
+    row, _, field = rest.rpartition(".")
+    numbers = [own for own, kind in rows.form.kinds.items() if kind.is_number]
+    if not row:
+        raise FairdiceError(
+            "A cell is named by its table, row and column, "
+            f"as in {table}.{next(iter(rows.keys))}.{next(iter(numbers), 'cost')}."
+        )
+    if field in rows.form.kinds and field not in numbers:
+        raise FairdiceError(
+            f"{name} is no number, so it cannot be set. Edit a copy of the sheet, and use --set {table}=FILE."
+        )
+    if field not in numbers:
+        raise unknown(f"column of {table}", field, numbers)
+    keys = list(rows.keys)
+    places = range(len(rows)) if row == "*" else [rows.place_of(row)]
+    return [CellOption(table, rows[place], keys[place], field) for place in places]

@@ -1,0 +1,79 @@
+"""Roles, teams and players who are eliminated."""
+
+from collections.abc import Sequence
+
+from simulator._analysis.fairness import Advantage, Fairness, Size, balance_of, role_fairness
+from simulator._measures.figures import Figure, by_value, find, known, of_metric
+from simulator._model.design import Design
+from simulator._present import numbers, words
+from simulator._present.terms import party
+
+_SIZES = {Size.SLIGHT: "slight", Size.CLEAR: "clear", Size.LARGE: "large"}
+_WITHOUT_ADVANTAGE = {
+    Fairness.NO_GAMES: "no game finished",
+    Fairness.NO_WINNERS: "nobody ever wins",
+    Fairness.UNCLEAR: "we cannot tell whether the {} are even",
+    Fairness.FAIR: "the {} are even",
+    Fairness.NEARLY_FAIR: "the {} differ too little to notice",
+}
+
+
+def size_of(advantage: Advantage) -> str:
+    least, most = _SIZES[advantage.least], _SIZES[advantage.most]
+    return f"a {least} advantage" if least == most else f"a {least} to {most} advantage"
+
+
+def _verdict(verdict: Fairness | Advantage, rates: Sequence[Figure], kind: str) -> str:
+    if isinstance(verdict, Fairness):
+        return _WITHOUT_ADVANTAGE[verdict].format(kind)
+    if not verdict.stands_out:
+        return f"some {kind} have {size_of(verdict)}"
+    return f"{party(max(rates, key=by_value))} has {size_of(verdict)}"
+
+
+def party_rates(figures: Sequence[Figure], metric: str) -> list[Figure]:
+    return [figure for figure in known(of_metric(figures, metric)) if figure.who is not None]
+
+
+def team_verdict(figures: Sequence[Figure]) -> str:
+    rates = party_rates(figures, "team_win_rate")
+    return _verdict(balance_of(rates), rates, "teams") if len(rates) > 1 else ""
+
+
+def role_verdict(figures: Sequence[Figure]) -> str:
+    rates = party_rates(figures, "role_win_rate")
+    return _verdict(role_fairness(figures), rates, "roles") if len(rates) > 1 else ""
+
+
+def _best_and_worst(rates: Sequence[Figure], of_games: str) -> str:
+    best, *_, worst = sorted(rates, key=by_value, reverse=True)
+    decimals = max(numbers.decimals_for(best), numbers.decimals_for(worst))
+    high, low = (numbers.told(rate, decimals) for rate in (best, worst))
+    return f"{words.sentence(party(best))} wins {high} of {of_games}, and {party(worst)} wins {low}"
+
+
+def teams_told(figures: Sequence[Figure]) -> str:
+    rates = party_rates(figures, "team_win_rate")
+    return f"{_best_and_worst(rates, 'the games')}: {team_verdict(figures)}." if len(rates) > 1 else ""
+
+
+def roles_told(figures: Sequence[Figure], design: Design) -> str:
+    rates = party_rates(figures, "role_win_rate")
+    if len(rates) < 2:
+        return ""
+    of_games = "the games that it is in" if len(rates) > design.players else "the games"
+    told = f"{_best_and_worst(rates, of_games)}: {role_verdict(figures)}."
+    if design.plan.roles and not design.game.cooperative:
+        return f"{told} Each role keeps its seat here, so that includes any advantage of the seat."
+    return told
+
+
+def leavers_told(figures: Sequence[Figure]) -> str:
+    waiting, turns = find(figures, "minutes_out_mean"), find(figures, "turns_mean")
+    if not (waiting and turns and waiting.has_enough_games):
+        return ""
+    where = "" if waiting.games == turns.games else "Where somebody is eliminated, "
+    minutes = numbers.told(waiting)
+    return words.sentence(
+        f"{where}the first player out watches for about {minutes} {'minute' if minutes == '1' else 'minutes'}."
+    )

@@ -1,0 +1,183 @@
+"""Reads a table as people save one: CSV, TSV or xlsx, in any common encoding, or a DataFrame. Cells become text."""
+
+import codecs
+import csv
+import io
+import os
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from simulator._errors import FairdiceError
+
+MOST_BYTES = 10_000_000
+NOTHING = {"", "-", "–", "—", "n/a", "nan", "none", "null"}
+NO_VALUE = "#VALUE!"
+_AMOUNT_FIRST = re.compile(r"(?P<amount>\d{1,9})(?: ?[x×] | ?×| )(?P<item>\D.*)")
+_AMOUNT_LAST = re.compile(r"(?P<item>.*\D) (?:[x×] ?|\()(?P<amount>\d{1,9})\)?")
+_DELIMITERS = "\t;,|"
+_WESTERN_ONLY = b"\xe0\xe8\xe5\xf8"  # àèåø in Windows-1252; letters that Polish and German lack in Windows-1250.
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int  # As an editor or a spreadsheet counts.
+    cells: list[str]
+
+    def cell(self, place: int) -> str:
+        return self.cells[place] if place < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    source: str
+    lines: list[Line]  # Without the empty ones.
+    has_header: bool = False  # For certain.
+    path: str = ""
+    name: str = ""  # In a workbook.
+    is_hidden: bool = False
+
+    @property
+    def place(self) -> str:
+        return f"{self.source}, sheet '{self.name}'" if self.name else self.source
+
+
+def key_of(text: str) -> str:
+    """Names that differ only in case, spacing or punctuation are one name, as in wheat_field."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return "_".join(re.findall(r"[^\W_]+", re.sub("['’]", "", folded))) or folded
+
+
+def column_name(place: int) -> str:
+    """As a spreadsheet has it: A for 0."""
+    return (column_name(place // 26 - 1) if place >= 26 else "") + chr(ord("A") + place % 26)
+
+
+def items_in(cell: str, most: int) -> list[str]:
+    """Of a list in one cell. "2 pill", "2x pill" and "pill x2" are two of it, up to `most`."""
+    items = []
+    for part in (part.strip() for part in re.split("[,;+]", cell)):
+        match = _AMOUNT_FIRST.fullmatch(part) or _AMOUNT_LAST.fullmatch(part)
+        items += [match["item"]] * min(int(match["amount"]), most) if match else [part]
+    return [item for item in items if item.casefold() not in NOTHING]
+
+
+def unused_note(source: str, titles: Sequence[str]) -> list[str]:
+    names = ", ".join(f"“{title}”" for title in titles[:8]) + (f" and {len(titles) - 8} more" if titles[8:] else "")
+    return [f"Not used from {source}: the column{'s' if titles[1:] else ''} {names}."] if titles else []
+
+
+def read_sheets(given: Any, what: str) -> list[Sheet]:
+    """At least one."""
+    if isinstance(given, Mapping) and isinstance(given.get("table"), list):  # From a saved result.
+        return [Sheet(str(given.get("source")), _lines(enumerate(given["table"], 1)), True)]
+    if hasattr(given, "columns") and hasattr(given, "itertuples"):
+        frame = given.reset_index() if given.index.name else given
+        named = not all(isinstance(name, int) for name in frame.columns)
+        rows = frame.astype(object).where(frame.notna(), "").itertuples(index=False)
+        header = [(0, frame.columns)] if named else []
+        return [Sheet("the DataFrame", _lines([*header, *enumerate(rows, 1)]), named)]
+    if not isinstance(given, str | os.PathLike):
+        raise FairdiceError(f"The {what} must be a .csv, .tsv or .xlsx file, or a DataFrame, not {given!r}.")
+    path = Path(given).expanduser()
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise FairdiceError(
+                f"'{given}' is larger than {MOST_BYTES // 10**6} MB, too large for the {what}. Check the path."
+            )
+        content = path.read_bytes()
+    except OSError as error:
+        raise FairdiceError(
+            f"Cannot read the {what} '{given}': {error.strerror}. Name a .csv, .tsv or .xlsx file."
+        ) from None
+    whole = Sheet(str(given), [], path=str(path.resolve()))
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return _from_workbook(content, whole) or [whole]
+    return [replace(whole, lines=_from_text(decoded(content), whole.source))]
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) == 1:
+        return ", ".join(map(_cell, value))  # type: ignore[call-overload]
+    text = str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+    visible = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
+    text = " ".join(unicodedata.normalize("NFC", visible).split())
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
+
+
+def _lines(rows: Iterable[tuple[int, Iterable[object]]]) -> list[Line]:
+    lines = [Line(number, [_cell(value) for value in row]) for number, row in rows]
+    return [line for line in lines if any(line.cells)]
+
+
+def decoded(content: bytes) -> str:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return content.decode("utf-16", "replace")
+    if content.count(0) > len(content) / 3:
+        return content.decode("utf-16-be" if content[0] == 0 else "utf-16-le", "replace")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        if b"\r" in content and b"\n" not in content:
+            return content.decode("mac_roman")
+        if any(letter in content for letter in b"\xb1\xb6"):  # ą and ś, where Windows has signs.
+            return content.decode("iso8859_2")
+        return content.decode("cp1252" if any(letter in content for letter in _WESTERN_ONLY) else "cp1250", "replace")
+
+
+def _from_text(text: str, source: str) -> list[Line]:
+    if "\0" in text:
+        raise FairdiceError(f"'{source}' is not a table. Save it as .csv or .xlsx.")
+
+    def split(delimiter: str) -> list[Line]:
+        reader = csv.reader(io.StringIO(text.rstrip("\x1a"), newline=None), delimiter=delimiter, skipinitialspace=True)
+        rows = [(reader.line_num, row) for row in reader]
+        return _lines((number, row) for number, row in rows if row and not row[0].lower().startswith(("sep=", "# ")))
+
+    try:
+        return max(map(split, _DELIMITERS), key=lambda lines: sum(len(line.cells) > 1 for line in lines))
+    except csv.Error as error:
+        raise FairdiceError(f"'{source}' cannot be read as a table ({error}). Check for an unclosed quote.") from None
+
+
+def _from_workbook(content: bytes, whole: Sheet) -> list[Sheet]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    try:
+        book, sheets, valueless = CalamineWorkbook.from_filelike(io.BytesIO(content)), [], _valueless_cells(content)
+        for about in book.sheets_metadata:
+            if about.typ == SheetTypeEnum.WorkSheet:
+                rows = [list(row) for row in book.get_sheet_by_name(about.name).to_python(skip_empty_area=False)]
+                for row, column in valueless.get(about.name, ()):
+                    if row < len(rows):
+                        rows[row] += [""] * (column + 1 - len(rows[row]))
+                        rows[row][column] = NO_VALUE
+                is_hidden = about.visible != SheetVisibleEnum.Visible
+                sheets.append(replace(whole, lines=_lines(enumerate(rows, 1)), name=about.name, is_hidden=is_hidden))
+    except CalamineError as error:
+        raise FairdiceError(
+            f"'{whole.source}' cannot be read as a spreadsheet ({error}). Save it again as .xlsx or .csv."
+        ) from None
+    return sheets
+
+
+def _valueless_cells(content: bytes) -> dict[str, list[tuple[int, int]]]:
+    """By sheet, the row and column of each formula that failed or was never worked out. Those would read as blank."""
+    found: dict[str, list[tuple[int, int]]] = {}
+    with suppress(zipfile.BadZipFile, KeyError, ElementTree.ParseError), zipfile.ZipFile(io.BytesIO(content)) as book:
+        links = ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
+        files = {link.get("Id"): f"xl/{link.get('Target', '').lstrip('/').removeprefix('xl/')}" for link in links}
+        for sheet in ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
+            link = next((value for name, value in sheet.items() if name.endswith("}id")), None)
+            for cell in ElementTree.fromstring(book.read(files[link])).iterfind(".//{*}c"):
+                is_blank = cell.find("{*}f") is not None and not cell.findtext("{*}v") and cell.get("t") != "str"
+                if (is_blank or cell.get("t") == "e") and (at := re.fullmatch(r"([A-Z]{1,3})(\d+)", cell.get("r", ""))):
+                    column = sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(at[1][::-1]))
+                    found.setdefault(sheet.get("name", ""), []).append((int(at[2]) - 1, column - 1))
+    return found
