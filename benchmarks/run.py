@@ -5,6 +5,7 @@ It needs a C compiler and a Unix system. Run it on an otherwise idle machine: py
 
 import json
 import os
+import runpy
 import statistics
 import subprocess
 import sys
@@ -20,7 +21,7 @@ import simulator as sim
 from simulator._machine.native import native_lanes, processor
 
 HERE = Path(__file__).parent
-PIG = HERE.parent / "examples" / "pig.py"
+PIG, TOWN = (HERE.parent / "examples" / name for name in ("pig.py", "town.py"))
 COMMAND = Path(sysconfig.get_path("scripts"), "fairdice")
 ROUNDS = 9
 SCRATCH = tempfile.TemporaryDirectory()
@@ -78,6 +79,41 @@ def variants() -> Iterator[Line]:
 
     yield beside("Kurnik, mixed line-up, turns / default", turns(strategy="swapper,eager,guarded,random"), turns())
     yield beside("Kurnik, `--detail`, turns / default", turns(detail=True), turns())
+
+
+def town_with_constants() -> Path:
+    """examples/town.py with its cards as constants in the code, as it would be written without a Table."""
+    source = TOWN.read_text(encoding="utf-8")
+    cards = runpy.run_path(str(TOWN))["TownRules"].cards
+    fields = [{name: getattr(card, name) for name in card.__dataclass_fields__} for card in cards]
+    listed = "".join(f"Card(**{own | {'number': number}})," for number, own in enumerate(fields))
+    for old, new in {
+        "    points: int = 0\n": f"    points: int = 0\n    number: int = 0\n\nCARDS = [{listed}]\n"
+        "COSTS, POINTS = [card.cost for card in CARDS], [card.points for card in CARDS]\n",
+        'cards = Table(Card, "town-cards.csv", "the cards")': "",
+        "card for card in self.cards for": "card.number for card in CARDS for",
+        "self.rules.cards": "CARDS",
+        'List("cards")': f"List({len(fields)})",
+        ', of="cards"': "",
+        "mayor.owned[card]": "mayor.owned[card.number]",
+        "card.cost <=": "COSTS[card] <=",
+        "-= card.cost": "-= COSTS[card]",
+        "+= card.points": "+= POINTS[card]",
+        "else card.cost": "else COSTS[card]",
+    }.items():
+        assert old in source, old
+        source = source.replace(old, new)
+    path = Path(SCRATCH.name, "town_constants.py")
+    path.write_text(source, encoding="utf-8")
+    return path
+
+
+def tables() -> Iterator[Line]:
+    constants = town_with_constants()
+    assert sim.run(TOWN, games=1000).table.equals(sim.run(constants, games=1000).table), "they must be one game"
+    yield beside(
+        "Town from its sheet, games / with constants", lambda: ours(TOWN, 200_000), lambda: ours(constants, 200_000)
+    )
 
 
 def two_threads() -> Iterator[Line]:
@@ -150,7 +186,7 @@ def cluster() -> Iterator[Line]:
         yield "Client and scheduler, processor time a chunk", f"{1000 * spent / chunks:.1f} ms", "", ""
 
 
-PARTS = {part.__name__: part for part in (one_thread, variants, two_threads, commands, a_billion, cluster)}
+PARTS = {part.__name__: part for part in (one_thread, variants, tables, two_threads, commands, a_billion, cluster)}
 
 if __name__ == "__main__":
     print(f"Processor: {processor()[0]}, {native_lanes()} lanes, {os.cpu_count()} cores. Rates are a second.\n")
