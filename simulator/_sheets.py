@@ -21,6 +21,7 @@ NOTHING = {"", "-", "–", "—", "n/a", "nan", "none", "null"}
 NO_VALUE = "#VALUE!"
 _AMOUNT_FIRST = re.compile(r"(?P<amount>\d{1,9})(?: ?[x×] | ?×| )(?P<item>\D.*)")
 _AMOUNT_LAST = re.compile(r"(?P<item>.*\D) (?:[x×] ?|\()(?P<amount>\d{1,9})\)?")
+_TOTALS = ("total", "totals", "sum", "summe", "gesamt", "suma", "razem")
 _DELIMITERS = "\t;,|"
 _WESTERN_ONLY = b"\xe0\xe8\xe5\xf8"  # àèåø in Windows-1252; letters that Polish and German lack in Windows-1250.
 
@@ -68,6 +69,12 @@ def items_in(cell: str, most: int) -> list[str]:
     return [item for item in items if item.casefold() not in NOTHING]
 
 
+def without_total(lines: list[Line]) -> list[Line]:
+    """A last row that adds the others up is no row of the table."""
+    is_total = len(lines) > 1 and key_of(next(filter(None, lines[-1].cells))) in _TOTALS
+    return lines[:-1] if is_total else lines
+
+
 def unused_note(source: str, titles: Sequence[str]) -> list[str]:
     names = ", ".join(f"“{title}”" for title in titles[:8]) + (f" and {len(titles) - 8} more" if titles[8:] else "")
     return [f"Not used from {source}: the column{'s' if titles[1:] else ''} {names}."] if titles else []
@@ -106,7 +113,7 @@ def _cell(value: object) -> str:
     if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) == 1:
         return ", ".join(map(_cell, value))  # type: ignore[call-overload]
     text = str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-    visible = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
+    visible = "".join(letter for letter in text if letter.isspace() or unicodedata.category(letter) not in ("Cf", "Cc"))
     text = " ".join(unicodedata.normalize("NFC", visible).split())
     return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
 

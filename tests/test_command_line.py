@@ -106,12 +106,13 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_stops_the_run():
     assert b"% of" in shown
 
 
-def test_the_tutorial_works_as_typed(tmp_path):
+@pytest.mark.parametrize("page", ["tutorial.md", "tutorial-sheet.md"])
+def test_the_tutorial_works_as_typed(tmp_path, page):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    commands = re.findall(r"^fairdice (.+)$", (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8"), re.MULTILINE)
+    commands = re.findall(r"^fairdice (.+)$", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.MULTILINE)
     assert len(commands) > 5
     for command in commands:
-        fairdice(*shlex.split(command), *["--games", "2000"] * ("--games" not in command), cwd=tmp_path)
+        fairdice(*shlex.split(command), *([] if command.startswith("new ") else ["--games", "2000"]), cwd=tmp_path)
 
 
 def test_the_docs_links_lead_somewhere():

@@ -80,6 +80,7 @@ SAVED = {
         )
     ).encode("cp1250"),
     "several and hidden sheets": workbook(["old"], notes=[["idea", "cost"], ["a", "b"]], old=GRID[:2], deck=GRID),
+    "a total": (HEADER + BODY.replace(";1;", ";１;") + "Total;-1;blue\n").encode(),
     "a formula": workbook(cards=with_cost(("=3-2", 1))),
 }
 

@@ -12,9 +12,9 @@ from simulator._engine.session import Session
 from simulator._errors import FairdiceError, suggest
 from simulator._machine import layout
 from simulator._model.design import Design
-from simulator._model.game import ELIMINATED, Player
+from simulator._model.game import Player
 from simulator._model.parsing import exact_number, whole_number
-from simulator._model.referee import show
+from simulator._model.referee import ELIMINATED, ROUND_ENDS, show
 from simulator._model.schema import Cell, Leaf
 
 EXTREMES = ("longest", "shortest")
@@ -49,7 +49,12 @@ class Left:
     seat: int
 
 
-Step = Said | Rolled | Shown | Chose | Left
+@dataclass(frozen=True)
+class RoundEnds:
+    pass
+
+
+Step = Said | Rolled | Shown | Chose | Left | RoundEnds
 
 
 @dataclass(frozen=True)
@@ -126,7 +131,9 @@ class _WatchedMatch(Match):
             self._steps.append(Said(str(text)))
 
     def note(self, what: str, value: object, player: Player | None) -> None:
-        if what == ELIMINATED and player is not None:
+        if what == ROUND_ENDS:
+            self._steps.append(RoundEnds())
+        elif what == ELIMINATED and player is not None:
             self._steps.append(Left(player.index + 1))
         elif player is not None:
             self._steps.append(Chose(what, player.index + 1, _plain(value)))
@@ -144,6 +151,9 @@ class _WatchedMatch(Match):
         super().take_turn()
         if self.game._turns == number:
             self.turns.append(Turn(number, round_, seat, self._steps, self._cell_values()))
+            self._steps = []
+        elif self.turns:  # A round has ended with a seat that sits out.
+            self.turns[-1].steps.extend(self._steps)
             self._steps = []
 
     def _cell_values(self) -> list[int | str]:

@@ -3,6 +3,7 @@
 import re
 import types
 import typing
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -53,7 +54,7 @@ class Number(Kind):
         self.expected = "a whole number" if self.is_whole else "a number"
 
     def from_text(self, text: str) -> int | float:
-        text = text.replace("−", "-").replace("–", "-")
+        text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
         if match := re.fullmatch(r"[x×]\s?(\d+)|(\d+)\s?[x×]", text):  # A quantity.
             text = match[1] or match[2]
         if match := _GROUPED.fullmatch(text):

@@ -10,7 +10,7 @@ from simulator._errors import FairdiceError
 from simulator._model.declarations import Choice, Exact, Mechanic, Peak
 from simulator._model.features import Features, Leavers, OwnOrder, features_of
 from simulator._model.options import Option, Rules, collect_options
-from simulator._model.referee import CERTAIN
+from simulator._model.referee import CERTAIN, ELIMINATED
 from simulator._model.roles import Role, Team
 from simulator._model.state import (
     LARGEST_TALLY,
@@ -32,7 +32,6 @@ MOST_SEATS = 12
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 LEADER_ROUNDS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 40, 50, 70, 100)
 _LATER_NAMES = ("set_order", "pass_to", "eliminate")  # A game may have had these first.
-ELIMINATED = "is eliminated"  # A note for replays, under a name that no choice can have.
 METRIC_NAMES = {"win_rate", "team_win_rate", "score_mean", "seat_gap", "unfinished_rate", "lead_changes"}
 
 

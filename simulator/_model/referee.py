@@ -12,6 +12,7 @@ from simulator._errors import FairdiceError
 from simulator._model import order
 
 DICE, STRATEGY, MISTAKES = range(3)  # Separate streams of chance, so that one never shifts another.
+ELIMINATED, ROUND_ENDS = "is eliminated", "the round ends"  # Notes for replays, under names that no choice can have.
 CERTAIN = 2**29  # Chances are whole numbers out of this.
 
 
@@ -166,6 +167,7 @@ def take_turn(game: Any, max_turns: int, watchers: Sequence[Watcher]) -> None:
 
 def close_round(game: Any, max_turns: int, watchers: Sequence[Watcher]) -> None:
     if not game._over:
+        game._note(ROUND_ENDS, None)
         game.end_round()
         if game._features_.eliminates:
             end_if_one_is_left(game)

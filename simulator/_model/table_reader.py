@@ -6,7 +6,17 @@ from dataclasses import dataclass
 from simulator._errors import FairdiceError, suggest
 from simulator._model.cells import BadCell, Text
 from simulator._model.rows import MOST_ROWS, REQUIRED, Form, Row, Rows
-from simulator._sheets import NO_VALUE, NOTHING, Line, Sheet, column_name, key_of, read_sheets, unused_note
+from simulator._sheets import (
+    NO_VALUE,
+    NOTHING,
+    Line,
+    Sheet,
+    column_name,
+    key_of,
+    read_sheets,
+    unused_note,
+    without_total,
+)
 
 _HEADER_WITHIN = 30  # Rows. What stands above it is a title.
 
@@ -88,7 +98,7 @@ def read_rows(form: Form, given: object, option: str, sheet: str | None) -> Rows
     columns = {name: places[0] for name, places in header.columns.items()}
     lines = [
         line
-        for line in own.lines[header.at + 1 :]
+        for line in without_total(own.lines[header.at + 1 :])
         if line.cells != titles and any(line.cell(place) for place in columns.values())
     ]
     if not 0 < len(lines) <= MOST_ROWS:

@@ -66,12 +66,18 @@ def what_moved(moves: Moves, terms: Terms) -> str:
         return words.joined(told, "" if moves.outcomes else _on_outcomes(moves))
     if moves.effect is Effect.UNCLEAR:
         games = words.counted(moves.finished_games, "finished game")
-        return f"we cannot tell an effect from noise in {games}. Play more games."
+        return f"we cannot tell {_unclear(moves, terms)} from noise in {games}. Play more games."
     if moves.effect is Effect.SMALL:
         return "what changes is too small to notice at the table."
     if moves.is_same_design:
         return "nothing changes: it is the same design."
     return "there is no effect beyond noise, and any that remains is too small to notice."
+
+
+def _unclear(moves: Moves, terms: Terms) -> str:
+    """A lone doubt is named, so that it is not read as doubt about everything."""
+    doubts = [metric for metric in OUTCOMES if moves.effect_on(metric) is Effect.UNCLEAR]
+    return f"a change in the {terms.metric(doubts[0])}" if len(doubts) == 1 else "an effect"
 
 
 def _on_outcomes(moves: Moves) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from simulator._analysis.replay import Chose, Left, Replay, Rolled, Said, Shown, Step, Turn
+from simulator._analysis.replay import Chose, Left, Replay, Rolled, RoundEnds, Said, Shown, Step, Turn
 from simulator._model.roles import Role
 from simulator._model.schema import PLAYER
 from simulator._present import words
@@ -71,13 +71,18 @@ def _has_words(steps: Sequence[Step]) -> bool:
 def _story(steps: Sequence[Step], speaks: bool, mover: int | None) -> str:
     """A game that tells its own story puts its choices into words itself."""
     told: list[str | Rolled] = []
-    for step in steps:
+    for at, step in enumerate(steps):
+        if isinstance(step, RoundEnds):
+            if rest := _story([own for own in steps[at + 1 :] if not isinstance(own, RoundEnds)], speaks, None):
+                told.append(f"at the round's end, {rest}")
+            break
         if isinstance(step, Rolled):
             told.append(step)
         elif isinstance(step, Said):
             told.append(step.text)
         elif isinstance(step, Chose) and not speaks:
             told.append(f"{'' if step.seat == mover else f'seat {step.seat} '}chooses {step.choice}: {step.answer}")
+            mover = step.seat if step.seat == mover else None  # From here on, each choice needs its seat.
         elif isinstance(step, Left):
             told.append(f"seat {step.seat} is out")
     parts: list[str] = []

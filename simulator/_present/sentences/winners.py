@@ -113,7 +113,7 @@ def _seats(rates: Sequence[Figure]) -> str:
     best, *_, worst = sorted(rates, key=by_value, reverse=True)
     decimals = max(numbers.decimals_for(best), numbers.decimals_for(worst))
     high, low = (numbers.told(rate, decimals) for rate in (best, worst))
-    if high == low:
+    if numbers.plain(best, decimals) == numbers.plain(worst, decimals):
         return f"Every seat wins {high} of the games"
     fair = f"{fair_share(rates):.{decimals}%}"
     return f"Seat {best.seat} wins {high} of the games and seat {worst.seat} wins {low}, where {fair} would be fair"

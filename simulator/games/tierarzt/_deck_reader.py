@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from simulator import FairdiceError
-from simulator._sheets import NO_VALUE, NOTHING, Line, Sheet, items_in, read_sheets, unused_note
+from simulator._sheets import NO_VALUE, NOTHING, Line, Sheet, items_in, read_sheets, unused_note, without_total
 from simulator.games.tierarzt._deck import MEDICINES, Deck, Tile
 from simulator.games.tierarzt._deck_columns import MARKS, MOST_DOSES, chosen_sheet, columns_of, fault, spelling, split
 
@@ -24,7 +24,8 @@ def read_deck(given: object) -> Deck:
 
 class _Reader:
     def __init__(self, sheet: Sheet) -> None:
-        header, self.lines = split(sheet.lines, sheet.has_header)
+        header, lines = split(sheet.lines, sheet.has_header)
+        self.lines = lines if sheet.has_header else without_total(lines)
         if not self.lines:
             raise FairdiceError(" holds no tiles. Each row needs an animal and its medicines, in separate columns.")
         self.columns = columns_of(header, self.lines)
