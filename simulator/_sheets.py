@@ -21,6 +21,7 @@ NOTHING = {"", "-", "–", "—", "n/a", "nan", "none", "null"}
 NO_VALUE = "#VALUE!"
 _AMOUNT_FIRST = re.compile(r"(?P<amount>\d{1,9})(?: ?[x×] | ?×| )(?P<item>\D.*)")
 _AMOUNT_LAST = re.compile(r"(?P<item>.*\D) (?:[x×] ?|\()(?P<amount>\d{1,9})\)?")
+_NEXT_AMOUNT = re.compile(r"(?<=[^\W\d]) (?=\d+ ?[x×]? [^\W\d])")  # As in "2 wood 1 ore".
 _TOTALS = ("total", "totals", "sum", "summe", "gesamt", "suma", "razem")
 _DELIMITERS = "\t;,|"
 _WESTERN_ONLY = b"\xe0\xe8\xe5\xf8"  # àèåø in Windows-1252; letters that Polish and German lack in Windows-1250.
@@ -63,7 +64,8 @@ def column_name(place: int) -> str:
 def items_in(cell: str, most: int) -> list[str]:
     """Of a list in one cell. "2 pill", "2x pill" and "pill x2" are two of it, up to `most`."""
     items = []
-    for part in (part.strip() for part in re.split("[,;+]", cell)):
+    listed = _NEXT_AMOUNT.sub(",", cell) if cell[:1].isdigit() else cell
+    for part in (part.strip() for part in re.split("[,;+]", listed)):
         match = _AMOUNT_FIRST.fullmatch(part) or _AMOUNT_LAST.fullmatch(part)
         items += [match["item"]] * min(int(match["amount"]), most) if match else [part]
     return [item for item in items if item.casefold() not in NOTHING]
@@ -160,7 +162,9 @@ def _from_workbook(content: bytes, whole: Sheet) -> list[Sheet]:
         book, sheets, valueless = CalamineWorkbook.from_filelike(io.BytesIO(content)), [], _valueless_cells(content)
         for about in book.sheets_metadata:
             if about.typ == SheetTypeEnum.WorkSheet:
-                rows = [list(row) for row in book.get_sheet_by_name(about.name).to_python(skip_empty_area=False)]
+                sheet = book.get_sheet_by_name(about.name)
+                rows = [list(row) for row in sheet.to_python(skip_empty_area=False)]
+                _fill_merged(rows, sheet.merged_cell_ranges or ())
                 for row, column in valueless.get(about.name, ()):
                     if row < len(rows):
                         rows[row] += [""] * (column + 1 - len(rows[row]))
@@ -172,6 +176,14 @@ def _from_workbook(content: bytes, whole: Sheet) -> list[Sheet]:
             f"'{whole.source}' cannot be read as a spreadsheet ({error}). Save it again as .xlsx or .csv."
         ) from None
     return sheets
+
+
+def _fill_merged(rows: Sequence[list[Any]], ranges: Iterable[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A cell that is merged down several rows holds for each of them that has something of its own."""
+    for (top, column), (bottom, _) in ranges:
+        for row in rows[top + 1 : bottom + 1]:
+            if column < len(row) and any(cell != "" for cell in row):
+                row[column] = rows[top][column]
 
 
 def _valueless_cells(content: bytes) -> dict[str, list[tuple[int, int]]]:

@@ -276,3 +276,51 @@ def test_the_brawl_in_every_command(write, tmp_path):
     first, *rest = (" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "brawl.pdf").pages)
     assert "the health of Wasp at 30 instead of 10" in first
     assert "Which role beats which" in " ".join(rest)
+
+
+def test_a_cooperative_win_is_whole_for_each_role(game, tmp_path):
+    body = """
+cooperative = True
+def turn(self, me):
+    if self.roll(10) <= (8 if any(player.role == "pilot" for player in self.players) else 2):
+        self.win()
+    else:
+        self.lose()
+"""
+    file = game(body, 'role = Role(["pilot", "cook", "medic"])', "min=2, max=2")
+    result = sim.run(file, games=30_000)
+    for role, rate in {"pilot": 0.8, "cook": 0.5, "medic": 0.5}.items():
+        assert_near(row(result, "role_win_rate", role=role), rate)
+    sim.report(file, games=2000, out=tmp_path / "report.pdf")
+    assert "Are the roles even? No." in " ".join(PdfReader(tmp_path / "report.pdf").pages[0].extract_text().split())
+
+
+def test_seats_that_share_a_role_are_one_game_and_a_team_is_no_tie_in_a_tournament(game):
+    player = 'team = Team(["hunter", "prey"])\nrole = Role(["wolf", "sheep"], by_seat=True)'
+    body = HUNT.replace("def turn(self, me):", 'way = Choice("a way")\ndef turn(self, me):\n    self.way([1, 2])')
+    file = game(body, player, "min=4, max=4")
+    result = sim.run(file, games=20_000)
+    sheep, prey = row(result, "role_win_rate", role="sheep"), row(result, "team_win_rate", team="prey")
+    for part in ("value", "low", "high", "games"):
+        assert sheep[part] == pytest.approx(prey[part])
+    assert_near(row(sim.tournament(file, games=20_000), "shared_win_rate"), 0.1)
+
+
+def test_random_play_is_not_measured_against_itself(game):
+    body = """
+pick_one = Choice("a number")
+def turn(self, me):
+    self.win(me if self.pick_one([0, 1]) else self.opponents[0])
+"""
+    top = "class Meek(Strategy):\n    def pick_one(self, view, options):\n        return 0"
+    finding = sim.tournament(game(body, seats="min=2, max=2", top=top), games=5000).finding
+    assert "none of these bots clearly beats choosing at random" in finding
+    assert "hardly" not in finding
+
+
+def test_a_change_to_a_character_shows_its_own_wins(tmp_path):
+    swept = sim.sweep(BRAWL, {"fighters.Heron.health": [8, 13]}, games=5000, out=tmp_path / "sweep.png")
+    assert swept.finding.startswith("The share of wins of Heron runs from")
+    assert "Heron wins" in repr(swept)
+    (roles,) = sim.compare(BRAWL, {"fighters.heron.health": 20}, games=5000).plot("roles").axes
+    assert "Heron" in [label.get_text() for label in roles.get_xticklabels()]

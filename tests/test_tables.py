@@ -81,6 +81,7 @@ SAVED = {
     ).encode("cp1250"),
     "several and hidden sheets": workbook(["old"], notes=[["idea", "cost"], ["a", "b"]], old=GRID[:2], deck=GRID),
     "a total": (HEADER + BODY.replace(";1;", ";１;") + "Total;-1;blue\n").encode(),
+    "amounts in a row": (HEADER + BODY.replace("wood, ore", "1 wood 1 ore")).encode(),
     "a formula": workbook(cards=with_cost(("=3-2", 1))),
 }
 
@@ -107,6 +108,23 @@ def test_a_dataframe_a_list_and_a_named_sheet(tmp_path):
         read(tmp_path / "two.xlsx")
 
 
+def test_merged_cells_hold_for_each_row_and_a_heading_is_named(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "cards.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, cells in enumerate([("name", "cost", "colour", "pay out"), ("A", 1, "blue"), ("B", 2, "blue")]):
+            sheet.write_row(number, 0, cells)
+        sheet.merge_range("D2:D4", 3)
+    assert read(tmp_path / "cards.xlsx") == [Card("A", 1, "blue", 3), Card("B", 2, "blue", 3)]
+
+    @dataclass(frozen=True)
+    class Tile:
+        name: str
+        cost: int = 0
+
+    (tmp_path / "tiles.csv").write_text("name,cost\nBASIC TILES,\nA,1\nB,2\n")
+    assert "has only “BASIC TILES”" in Table(Tile, tmp_path / "tiles.csv").default.notes[0]
+
+
 def without_values(content):
     """As a program writes it that does not work formulas out."""
     out = io.BytesIO()
@@ -131,10 +149,12 @@ def without_values(content):
         (HEADER + BODY.replace("2-3", "2026-02-03"), "made a date of it"),
         (HEADER.replace("cost", "price") + BODY, "has no column 'cost'. Its header has name, price"),
         (HEADER.replace("rare", "Cost") + BODY, "columns B and G are both 'cost'"),
+        (HEADER + BODY.replace("2-3", "5+"), "found '5\\+'. Say where it ends"),
+        (HEADER + BODY.replace("2-3", "2;3"), "row 2 has more cells than the header"),
         (HEADER, "0 rows below its header"),
         ("", "has no column"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_bad_cell_is_named(content, told, tmp_path):
     (tmp_path / "cards").write_bytes(content if isinstance(content, bytes) else content.encode())
@@ -198,6 +218,7 @@ TURNS = {
     "me.hand = [card, cards[0]]\nme.hand.sort(key=lambda own: own.pay)\nme.score = me.hand.pop().pay": 4,
     "self.shelf[1] = card\nme.score = [10, 20, 60][self.shelf[1]] + self.shelf[0].pay + isinstance(card, Card)": 32,
     "me.score = (self.take([None, card]) or cards[-1]).pay": 6,
+    "me.score = sorted({card, cards[1]}, key=lambda own: -own.pay)[0].pay": 14 / 3,
     "seen = {card: 2}\nme.score = 3 * seen.get(cards[1], 0) + max(cards, key=lambda own: own.pay).pay": 10,
 }
 
@@ -207,6 +228,11 @@ def test_rows_are_values_in_play(turn, write):
     game = draw_game(write, turn)
     rows_on_each_path(Plan.of(game).design(), interpreted=60, lanes=16)
     assert_near(row(sim.run(game, games=30_000, interpret=False), "score_mean", 1), TURNS[turn])
+
+
+def test_a_row_compared_with_its_name_is_warned_of(write):
+    warnings = sim.run(draw_game(write, "me.score = card == 'Gold'"), games=3000).warnings
+    assert any("A row never equals its name" in warning for warning in warnings)
 
 
 def test_named_tuples_unpack(write):

@@ -13,6 +13,7 @@ _SOME_EDGE, _LARGE_EDGE = 0.07, 0.2  # Above the fair share, against random play
 
 class ChoicesMatter(Enum):
     HARDLY = auto()
+    NONE_BEATS_RANDOM = auto()
     UNCLEAR = auto()
     A_LITTLE = auto()
     CLEARLY = auto()
@@ -59,6 +60,10 @@ class Standings:
         """None if no random players took part."""
         if "random" not in self.meetings:
             return None
+        if self.best == "random":  # Against itself it says nothing.
+            edges = [intervals.among(own.edge_among_wins, len(self.meetings)) for own in self.meetings.values()]
+            is_level = all(edge.lowest > -NOTICEABLE_RATE and edge.highest < NOTICEABLE_RATE for edge in edges)
+            return ChoicesMatter.HARDLY if is_level else ChoicesMatter.NONE_BEATS_RANDOM
         edge = intervals.among(self.meetings["random"].edge_among_wins, len(self.meetings))
         if edge.highest < NOTICEABLE_RATE:
             return ChoicesMatter.HARDLY

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from simulator._analysis import grid
@@ -16,6 +16,7 @@ from simulator._errors import SenselessRules
 from simulator._measures.figures import Figure, Label
 from simulator._model.design import Design, Plan
 from simulator._model.parsing import spell
+from simulator._sheets import key_of
 from simulator._version import VERSION
 
 _HEADLINES = ("turns_mean", "role_gap", "seat_gap", "team_win_rate", "score_mean", "shared_win_rate", "no_winner_rate")
@@ -43,8 +44,17 @@ class Sweep:
         for figure in sound:
             if figure.metric in groups and not (figure.seat and figure.metric in events) and figure.who in first_team:
                 groups[figure.metric].append(figure)
-        happen = [own for own in groups.values() if any(figure.value for figure in own)]
+        role = varied_role(self.names, sound)
+        of_role = [figure for figure in sound if figure.metric == "role_win_rate" and figure.who == role]
+        happen = [own for own in (of_role, *groups.values()) if any(figure.value for figure in own)]
         return [spread_of(own, len(happen), own[0].metric in events) for own in happen]
+
+
+def varied_role(names: Sequence[str], figures: Sequence[Figure]) -> str | None:
+    """The first role that has one of its cells varied, as in fighters.heron.health."""
+    rows = [key_of(name.partition(".")[2].rpartition(".")[0]) for name in names if name.count(".") > 1]
+    roles = {key_of(who): who for who in {figure.who for figure in figures if figure.metric == "role_win_rate"} if who}
+    return next((roles[row] for row in rows if row in roles), None)
 
 
 def sweep(

@@ -12,6 +12,7 @@ from simulator._errors import SenselessRules
 from simulator._machine.layout import WHOLE_WIN
 from simulator._measures import intervals
 from simulator._measures.figures import Figure, of_metric
+from simulator._measures.parties import SEVERAL_TEAMS
 from simulator._measures.sample import Sample, share_of
 from simulator._measures.tally import Tally
 from simulator._measures.wins import TIES
@@ -113,6 +114,8 @@ class _Pairing:
         figures = [self._win_rate(finished)]
         for metric, payoff in TIES.items():
             count = sum(sample.payoff_sum(payoff) for sample in self._samples) // WHOLE_WIN
+            if metric == "shared_win_rate" and self._samples[0].design.game._features_.team:
+                count = sum(tally.sums[SEVERAL_TEAMS] for tally in tallies)
             if count and metric not in self._samples[0].design.events:
                 figures.append(
                     Figure(metric, None, count / finished, *intervals.rate(count / finished, finished), finished)

@@ -4,15 +4,16 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from simulator._measures import intervals
 from simulator._measures.estimators import Estimate, Estimator
-from simulator._measures.sample import Sample, mean_and_variance
+from simulator._measures.sample import Sample
 from simulator._measures.tally import FINISHED, PLAYERS, Counts, Key, RowLayout
 
-SUM, SQUARES = "sum", "squares"
+GAMES, SUM, SQUARES, PRODUCTS, SIZES_SQUARED = "games", "sum", "squares", "products", "sizes squared"
 
 
 def by_seat(rows: np.ndarray, layout: RowLayout, name: str, whole_table: bool = False) -> np.ndarray:
@@ -25,15 +26,28 @@ def by_seat(rows: np.ndarray, layout: RowLayout, name: str, whole_table: bool = 
     return columns if finished.all() else columns[finished != 0]
 
 
-def counted(name: str, groups: np.ndarray, amounts: np.ndarray) -> Counts:
-    """How many are in each group, and the sum and squares of an amount. Those of one block are exact as floats."""
-    groups, amounts = groups.ravel(), amounts.ravel().astype(float)
-    sizes, sums, squares = (np.bincount(groups, weights) for weights in (None, amounts, amounts * amounts))
-    counts: Counts = Counter()
-    for group in np.flatnonzero(sizes).tolist():
-        for part, values in ((PLAYERS, sizes), (SUM, sums), (SQUARES, squares)):
-            counts[(name, group), part] = int(values[group])
-    return counts
+def has_repeats(roles: np.ndarray) -> bool:
+    return any((one == other).any() for one, other in combinations(roles.T, 2))
+
+
+def counted(name: str, groups: np.ndarray, amounts: np.ndarray, may_repeat: bool = False) -> Counts:
+    """The sums of an amount for each group, from one line a game. Those of one block are exact as floats.
+
+    Players of one group in one game are not independent, so their amounts are added up before they are squared.
+    """
+    own, amounts = groups.ravel(), amounts.ravel().astype(float)
+    if may_repeat:
+        span = int(own.max()) + 1
+        in_game = (np.arange(len(groups))[:, None] * span + groups).ravel()
+        found, places, sizes = np.unique(in_game, return_inverse=True, return_counts=True)
+        own, amounts = found % span, np.bincount(places, amounts)
+    games, sums, squares = (np.bincount(own, weights) for weights in (None, amounts, amounts * amounts))
+    parts = {GAMES: games, SUM: sums, SQUARES: squares, PLAYERS: games, PRODUCTS: sums, SIZES_SQUARED: games}
+    if may_repeat:
+        for part, weights in ((PLAYERS, sizes), (PRODUCTS, sizes * amounts), (SIZES_SQUARED, sizes * sizes)):
+            parts[part] = np.bincount(own, weights)
+    present = np.flatnonzero(games).tolist()
+    return Counter({((name, group), part): int(values[group]) for group in present for part, values in parts.items()})
 
 
 @dataclass(frozen=True)
@@ -42,11 +56,15 @@ class GroupMean(Estimator):
     unit: int = 1  # What stands for 1 in the sums.
 
     def games(self, sample: Sample) -> int:
-        return sample.tally.counts[self.group, PLAYERS]
+        return sample.tally.counts[self.group, GAMES]
 
     def mean_and_variance(self, sample: Sample, games: int) -> tuple[float, float]:
-        counts = sample.tally.counts
-        return mean_and_variance(counts[self.group, SUM], counts[self.group, SQUARES], games, self.unit)
+        """The mean is for each player, and the variance, which is that of a ratio, for each game."""
+        players, total, squares, products, sizes_squared = (
+            sample.tally.counts[self.group, part] for part in (PLAYERS, SUM, SQUARES, PRODUCTS, SIZES_SQUARED)
+        )
+        residuals = squares * players**2 - 2 * total * products * players + total**2 * sizes_squared
+        return total / (players * self.unit), residuals * games / (players**4 * self.unit**2)
 
     def estimate(self, sample: Sample, games: int) -> Estimate:
         mean, variance = self.mean_and_variance(sample, games)

@@ -7,7 +7,7 @@ import numpy as np
 
 from simulator._machine.layout import WHOLE_WIN
 from simulator._measures.estimators import Rate
-from simulator._measures.groups import Gap, GroupRate, by_seat, counted
+from simulator._measures.groups import Gap, GroupRate, by_seat, counted, has_repeats
 from simulator._measures.measure import Column, Measure, Metric
 from simulator._measures.tally import WINNERS, Counts, Reducer, RowLayout
 from simulator._measures.wins import TIES, PayoffRate, Wins
@@ -15,7 +15,7 @@ from simulator._model.design import Design
 from simulator._model.game import Game
 
 ROLE, TEAM, PAIR, _SEAT = ".role", ".team", ".pair", ".seat"
-_SEVERAL_TEAMS = (".several_teams", None)
+SEVERAL_TEAMS = (".several_teams", None)
 
 
 def shares(rows: np.ndarray, layout: RowLayout) -> np.ndarray:
@@ -36,7 +36,8 @@ class Roles(Measure):
         return [Column((ROLE, seat + 1), partial(_role, seat)) for seat in range(self.design.players)]
 
     def reducers(self) -> list[Reducer]:
-        return [_wins_by_role, *([partial(_wins_by_pair, len(self.design.role_names))] if self.by_pair else [])]
+        by_pair = [partial(_wins_by_pair, len(self.design.role_names))] if self.by_pair else []
+        return [partial(_wins_by_role, self.design.game.cooperative), *by_pair]
 
     def metrics(self) -> list[Metric]:
         rates = {name: GroupRate((ROLE, at), WHOLE_WIN) for at, name in enumerate(self.design.role_names)}
@@ -49,15 +50,16 @@ def _role(seat: int, game: Game) -> int:
     return role._index_ if game._role_[0] else game._role_[1].index(role)
 
 
-def _wins_by_role(rows: np.ndarray, layout: RowLayout) -> Counts:
-    return counted(ROLE, by_seat(rows, layout, ROLE), shares(rows, layout))
+def _wins_by_role(is_cooperative: bool, rows: np.ndarray, layout: RowLayout) -> Counts:
+    roles, won = by_seat(rows, layout, ROLE), shares(rows, layout)
+    return counted(ROLE, roles, (won > 0) * WHOLE_WIN if is_cooperative else won, has_repeats(roles))
 
 
 def _wins_by_pair(count: int, rows: np.ndarray, layout: RowLayout) -> Counts:
     """A group is a role times the number of roles, plus another role at its table."""
     own, other = np.array(list(permutations(range(layout.players), 2)), int).reshape(-1, 2).T
     roles = by_seat(rows, layout, ROLE)
-    return counted(PAIR, roles[:, own] * count + roles[:, other], shares(rows, layout)[:, own])
+    return counted(PAIR, roles[:, own] * count + roles[:, other], shares(rows, layout)[:, own], has_repeats(roles))
 
 
 class TeamWins(Wins):
@@ -65,7 +67,7 @@ class TeamWins(Wins):
 
     def columns(self) -> list[Column]:
         teams = [Column((TEAM, seat + 1), partial(_team, seat)) for seat in range(self.design.players)]
-        return [*super().columns(), *teams, Column(_SEVERAL_TEAMS, _have_several_teams_won)]
+        return [*super().columns(), *teams, Column(SEVERAL_TEAMS, _have_several_teams_won)]
 
     def reducers(self) -> list[Reducer]:
         return [partial(_wins_by_team, len(self.design.game._teams_))]
@@ -77,7 +79,7 @@ class TeamWins(Wins):
             *(Metric("team_win_rate", GroupRate((TEAM, at), WHOLE_WIN), who=team) for at, team in teams),
             *(Metric("win_rate", rate, seat) for seat, rate in seats.items()),
             *([Metric("seat_gap", Gap(tuple(seats.values())))] if len(seats) > 1 else []),
-            Metric("shared_win_rate", Rate(_SEVERAL_TEAMS)),
+            Metric("shared_win_rate", Rate(SEVERAL_TEAMS)),
             Metric("no_winner_rate", PayoffRate(TIES["no_winner_rate"])),
         ]
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from simulator._measures.groups import GroupMean, GroupRate, by_seat, counted
+from simulator._measures.groups import GroupMean, GroupRate, by_seat, counted, has_repeats
 from simulator._measures.measure import Column, Measure, Metric
 from simulator._measures.parties import ROLE
 from simulator._measures.sample import Sample
@@ -72,8 +72,9 @@ def _count_places(lowest_wins: bool, rows: np.ndarray, layout: RowLayout) -> Cou
     if (ROLE, 1) in layout.keys:
         groups[ROLE] = by_seat(rows, layout, ROLE)
     for suffix, own in groups.items():
-        counts.update(counted(_PLACE + suffix, own, places))
-        counts.update(counted(_OUT + suffix, own, left != 0))
+        may_repeat = suffix == ROLE and has_repeats(own)
+        counts.update(counted(_PLACE + suffix, own, places, may_repeat))
+        counts.update(counted(_OUT + suffix, own, left != 0, may_repeat))
     if (_LEFT, 1) in layout.keys:
         turns, first_out = (by_seat(rows, layout, name, whole_table=True) for name in (TURNS[0], _FIRST_OUT))
         watching = (turns - first_out)[left.any(axis=1)]

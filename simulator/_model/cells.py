@@ -174,6 +174,8 @@ class Several(Kind):
         items: list[object] = []
         if isinstance(self.item, Number) and self.item.is_whole:
             _refuse_date(text)
+            if re.search(r"\d\s*\+\s*($|[,;/|])", text):
+                raise BadCell("Say where it ends, as in 5-6.")
             for part in re.split(r"\s*[,;/|&+]\s*|\s+", re.sub(rf"(?<=\d){_DASH}(?=-?\d)", "..", text)):
                 span = Span().from_text(part) if part else range(0)
                 items += (

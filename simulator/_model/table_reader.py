@@ -105,6 +105,10 @@ def read_rows(form: Form, given: object, option: str, sheet: str | None) -> Rows
         raise FairdiceError(f"{own.place} has {len(lines):,} rows below its header. A table takes 1 to {MOST_ROWS:,}.")
     rows = [_row(form, header, columns, line) for line in lines]
     notes = unused_note(own.source, [title for at, title in enumerate(titles) if title and at not in columns.values()])
+    lone = [line for line in lines if sum(map(bool, line.cells)) == 1]
+    if lone and len(lone) < len(lines) / 2:
+        first = next(filter(None, lone[0].cells))
+        notes.append(f"Row {lone[0].number} of {own.source} has only “{first}”, and is played. Delete any headings.")
     if absent := [name for name in form.kinds if name not in columns]:
         notes.append(f"{own.source} has no column for {', '.join(absent)}, so every row has the default.")
     return Rows.of(form, rows, own.source, own.path, notes)
@@ -112,6 +116,8 @@ def read_rows(form: Form, given: object, option: str, sheet: str | None) -> Rows
 
 def _row(form: Form, header: _Header, columns: dict[str, int], line: Line) -> Row:
     values, where = {}, f"{header.sheet.place}, row {line.number}"
+    if any(line.cells[len(header.line.cells) :]):
+        raise FairdiceError(f'{where} has more cells than the header. Put a list in quotes, as in "1, 5".')
     for name, place in columns.items():
         kind, text = form.kinds[name], line.cell(place)
         try:

@@ -7,6 +7,7 @@ from functools import singledispatch
 from simulator._analysis.effects import OUTCOMES
 from simulator._analysis.fairness import ties
 from simulator._analysis.luck import SKILL
+from simulator._analysis.sweep import varied_role
 from simulator._analysis.verdicts import Verdict
 from simulator._measures.figures import (
     GAPS,
@@ -176,13 +177,17 @@ def _noticed(document: CompareDocument, side: ChangedSide) -> str:
 def _by_labels(figures: Sequence[Figure], names: Sequence[str], terms: Terms) -> Cells:
     """With too many designs, some at even steps."""
     points: dict[tuple[Label, ...], list[Figure]] = {}
+    metrics = main_metrics(figures, terms)
+    if role := varied_role(names, figures):
+        metrics.insert(0, "role_win_rate")
+        figures = [figure for figure in figures if figure.metric != "role_win_rate" or figure.who == role]
     for figure in figures:
         points.setdefault(tuple(figure.labels[name] for name in names), []).append(figure)
     rows = [([terms.value(*each) for each in zip(names, values, strict=True)], own) for values, own in points.items()]
     shown = rows
     if len(rows) > MOST_ROWS + 4:
         shown = [rows[round(at * (len(rows) - 1) / (MOST_ROWS - 1))] for at in range(MOST_ROWS)]
-    cells = by_design([terms.name(name) for name in names], shown, main_metrics(figures, terms), terms)
+    cells = by_design([terms.name(name) for name in names], shown, metrics, terms)
     return _with_more(cells, len(rows) - len(shown))
 
 

@@ -1,7 +1,7 @@
 """`fairdice games`: what there is to play, and what a game declares. As JSON, and as text."""
 
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from simulator._model.catalogue import Catalogue
@@ -13,6 +13,8 @@ from simulator._present.words import assignments, listing
 
 if TYPE_CHECKING:
     from simulator._engine.survey import Pace
+
+_MOST_NAMES = 20
 
 
 def _first_line(thing: object) -> str:
@@ -35,6 +37,7 @@ def one_game(design: Design, paces: "Mapping[str, Pace]") -> Json:
         f"The default strategy is {catalogue.default_strategy}.",
         *design.rules.assumptions(),
         f"A turn is estimated at {cls.seconds_per_turn:g} seconds.",
+        *_parties_and_cells(design),
         *_paces_told(paces),
     ]
     if any(option.reading for option in cls.rules._options.values()):
@@ -64,6 +67,23 @@ def one_game(design: Design, paces: "Mapping[str, Pace]") -> Json:
         "notes": notes,
         "vector_path": not any(pace.obstacle for pace in paces.values()),
     }
+
+
+def _parties_and_cells(design: Design) -> list[str]:
+    parties = {"roles": design.role_names, "teams": design.game._teams_}
+    told = [f"Its {kind} are {_some(names)}." for kind, names in parties.items() if names]
+    for table, rows in design.tables.items():
+        if numbers := [name for name, kind in rows.form.kinds.items() if kind.is_number]:
+            keys = list(rows.keys)
+            told.append(
+                f"A cell is an option, as in {table}.{keys[0]}.{numbers[0]}. "
+                f"The rows are {_some(keys)}; the columns are {listing(numbers)}."
+            )
+    return told
+
+
+def _some(names: Sequence[str]) -> str:
+    return listing([*names[:_MOST_NAMES], f"{len(names) - _MOST_NAMES:,} more"] if names[_MOST_NAMES:] else names)
 
 
 def _paces_told(paces: "Mapping[str, Pace]") -> list[str]:

@@ -16,6 +16,7 @@ from simulator._errors import FairdiceError
 from simulator._model.cells import Optional
 from simulator._model.design import Design
 from simulator._model.rows import Form, Row, Rows
+from simulator._sheets import key_of
 
 
 class TableOfRows(Home):
@@ -68,6 +69,9 @@ class RowAt(Thing):
     @property
     def as_index(self) -> Whole:
         return self.numbers[0]
+
+    def may_be_called(self, word: str) -> bool:
+        return key_of(word) in self.home.rows.keys
 
     def has(self, name: str) -> bool:
         return name in self.home.rows.form.kinds or super().has(name)

@@ -111,6 +111,8 @@ def _equals(t: Tracer, a: Value, b: Value) -> Truth:
         if isinstance(row, Thing) and row.as_index is not None:
             if not isinstance(other, Thing | Num) and is_a(other, *row.cls.__bases__):
                 raise Refusal(OWN_ROWS_ONLY)
+            if type(other) is str and row.may_be_called(other):
+                t.slips.rows_named[t.code.where] = other
             return isinstance(other, Thing) and identical(t, row, other)
     if is_a(a, np.ndarray) or is_a(b, np.ndarray):
         raise Refusal(_ONLY_TABLES)

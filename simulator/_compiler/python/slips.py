@@ -1,4 +1,4 @@
-"""Comparisons that Python allows, but that can never hold: a misspelt word, or a list against a tuple."""
+"""Comparisons that Python allows, but that can never hold, such as a misspelt word or a list against a tuple."""
 
 import ast
 from collections.abc import Iterator, Mapping
@@ -11,6 +11,7 @@ class Slips:
     def __init__(self) -> None:
         self.free_words: set[str] = set()  # Values of strategies' parameters, which may be any other in the next run.
         self._words: dict[tuple[Place, str], set[str]] = {}  # What each word was compared with.
+        self.rows_named: dict[Place, str] = {}
         self._kinds_agree: dict[Place, bool] = {}
 
     def word_compared(self, place: Place, word: str, others: list[str]) -> None:
@@ -24,6 +25,8 @@ class Slips:
         for place, agree in self._kinds_agree.items():
             if not agree:
                 yield place, "A list never equals a tuple, so this comparison always fails. Write both with [ ]."
+        for place, name in self.rows_named.items():
+            yield place, f"A row never equals its name, so this is never '{name}'. Compare its field, such as .name."
         known = {other for others in self._words.values() for other in others}
         strays = [(place, word) for place, word in self._words if word not in known]
         written = [(file, word) for file, text in sources.items() for word in _words_in(text)] if strays else []

@@ -68,6 +68,10 @@ class Thing(Located):
         """If it can stand for an index, as Python's __index__ says. Then it equals only itself."""
         return None
 
+    def may_be_called(self, word: str) -> bool:
+        """Whether the word is the name of such a thing."""
+        return False
+
 
 class Tracer(Trace, ABC):
     """Walks the rules as Python would run them, writing code as it goes. Every call is written out in place."""

@@ -21,9 +21,11 @@ from simulator._present.plots.canvas import BLUE, GREY
 from simulator._present.plots.single import win_rates
 from simulator._present.sentences.mechanic import share_of_players
 from simulator._present.sentences.moves import moved
-from simulator._present.terms import by_times_met
+from simulator._present.sentences.parties import party_rates
+from simulator._present.terms import by_times_met, spaced
 
 _WINS = ("win_rate", "team_win_rate")
+_MOST_PARTIES = 6
 
 
 def _title(document: CompareDocument, changes: Sequence[ChangedSide], what: str, *metrics: str) -> str:
@@ -57,7 +59,33 @@ def lengths(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide])
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
 
 
+def parties(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide], title: str = "") -> None:
+    """The teams, or else the roles: of many, those that the first change moves most."""
+    terms, sides = document.about.terms, (document.base, *changes)
+    party = "team" if "team" in terms.parties else "role"
+    metric = f"{party}_win_rate"
+    moves = document.moves(changes[0]).of(metric)
+    largest = sorted(moves, key=lambda move: -move.size)[:_MOST_PARTIES]
+    names = [move.after.who for move in moves if move in largest]
+    if not names:
+        return canvas.nothing(ax, "No game finished")
+    width, handles = 0.76 / len(sides), list[Artist | Container]()
+    for number, side in enumerate(sides):
+        rates = [rate for rate in party_rates(side.figures, metric) if rate.who in names]
+        places = [names.index(rate.who) + (number - (len(sides) - 1) / 2) * width for rate in rates]
+        handles.append(canvas.bars(ax, places, rates, width, number, is_labelled=len(names) * len(sides) <= 8))
+    room = canvas.letters(ax, 9) // len(names) + 1
+    ax.set_xticks(range(len(names)), [canvas.text(spaced(name), room, 2) for name in names])
+    ax.set_ylim(0, ax.get_ylim()[1] * 1.05)
+    canvas.legend(ax, handles, [side.name for side in sides])
+    across = words.sentence(party) if len(names) == len(moves) else f"The {party}s that change most"
+    canvas.titled(ax, title or _title(document, changes, f"the {party}s' wins", metric), across, "Share of games won")
+    canvas.as_percent(ax.yaxis)
+
+
 def seats(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide], title: str = "") -> None:
+    if document.about.terms.by_seat:
+        return parties(ax, document, changes, title)
     handles: list[Artist | Container] = []
     sides = [
         (number, side, rates)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from simulator._analysis.fairness import fair_share
 from simulator._analysis.luck import SKILL
+from simulator._analysis.sweep import varied_role
 from simulator._errors import FairdiceError, unknown
 from simulator._measures.figures import Effect, Figure, Label, known, of_metric
 from simulator._present.brief import exact_groups, exact_label, main_metrics
@@ -101,6 +102,8 @@ def _of_mechanic(document: CompareDocument, name: str | None, kind: str | None, 
         return Panel(partial(draw, document=document, changes=sides), height, shows_a_change=is_real)
 
     panels = {"length": panel(changes.lengths, "turns_mean")}
+    if "role" in document.about.terms.parties and not document.about.terms.by_seat:
+        panels["roles"] = panel(changes.parties, "role_win_rate")
     if kind or not _always_wins(document.base.figures):
         panels["seats"] = panel(changes.seats, "win_rate", "team_win_rate")
     if document.players == 1 and of_metric(main.figures, "score_mean"):
@@ -134,13 +137,16 @@ def _of_sweep(document: SweepDocument, kind: str | None) -> Panels:
     names, present = document.varied, dict.fromkeys(figure.metric for figure in document.figures)
     if kind and kind not in present:
         raise unknown("metric", kind, present)
-    usual = [
+    usual: list[str] = [
         metric for metric in ("turns_mean", "role_gap", "seat_gap", "team_win_rate", "score_mean") if metric in present
     ]
     usual = [metric for metric in usual if not (metric == "seat_gap" and terms.by_seat)]
+    shown = document.figures
+    if not kind and (role := varied_role(names, shown)):
+        usual, shown = ["role_win_rate", "role_gap"], [figure for figure in shown if figure.who in (None, role)]
     panels = {}
     for metric in [kind] if kind else usual[:2]:
-        figures = known(of_metric(document.figures, metric))
+        figures = known(of_metric(shown, metric))
         if any(figure.seat is None for figure in figures):
             figures = [figure for figure in figures if figure.seat is None]
         if len(names) > 1:

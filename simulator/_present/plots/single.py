@@ -58,7 +58,9 @@ def seats(ax: Axes, document: RunDocument) -> None:
     if not rates:
         return canvas.nothing(ax, "No game finished")
     canvas.rate_bars(ax, [str(rate.labels.get("seats") or rate.seat or "the team") for rate in rates], rates)
-    if len(rates) > 1:
+    if len(rates) > 1 and document.about.terms.by_seat:
+        verdict = "How often each seat wins, with its role or team"
+    elif len(rates) > 1:
         canvas.fair_line(ax, fair_share(rates))
     else:
         ax.set(xlim=(-1, 1), ylim=(0, 1.1))

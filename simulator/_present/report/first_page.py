@@ -38,9 +38,7 @@ def first_page(parts: Parts) -> Iterator[Block]:
         "The rules of this study" if report.printed_rules_faults and not is_changed else "The rules as printed"
     )
     summary = printed.get(parts.main.players) or printed[max(printed)]
-    yield Paragraph(
-        _fairness(printed, summary), "Is it fair?" if find(summary.figures, "seat_gap") else "How does it go?"
-    )
+    yield Paragraph(_fairness(printed, summary), f"{_question(summary.figures)}?")
     yield from _bots(
         parts,
         report.printed_opinions if is_changed else report.opinions,
@@ -57,6 +55,12 @@ def first_page(parts: Parts) -> Iterator[Block]:
     else:
         yield from (_picture(parts), _overview(parts), Heading("What to change"), *_without_a_proposal(parts))
     yield SmallPrint(_small_print(parts))
+
+
+def _question(figures: Sequence[Figure]) -> str:
+    if find(figures, "seat_gap"):
+        return "Is it fair"
+    return "Are the roles even" if find(figures, "role_gap") else "How does it go"
 
 
 def _fairness(printed: Mapping[int, Summary], main: Summary) -> str:
@@ -183,9 +187,7 @@ def _proposal(parts: Parts) -> Iterator[Block]:
             else ""
         )
     yield Paragraph(f"Play with {'; '.join(changes_told(parts, proposed(parts)))}.", "The proposal.")
-    yield Paragraph(
-        words.joined(*told), "Is it fair then?" if find(parts.main_run.figures, "seat_gap") else "How does it go then?"
-    )
+    yield Paragraph(words.joined(*told), f"{_question(parts.main_run.figures)} then?")
     if parts.check:
         missed = [f"the {terms.metric(own)}" for own in missed_targets(parts, list(report.printed.values()))]
         printed = f"The printed rules miss the target for {words.listing(missed)}." if missed else ""

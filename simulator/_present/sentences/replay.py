@@ -53,7 +53,7 @@ def _turns(replay: Replay) -> list[TurnTold]:
 
     def told(turn: Turn) -> TurnTold:
         state = dict(zip(columns, turn.state, strict=True))
-        text = f"{_story(turn.steps, speaks, turn.seat) or 'does nothing'}."
+        text = f"{_story(turn.steps, speaks, turn.seat) or 'takes a turn with no roll or choice'}."
         if counts:
             holdings = ", ".join(f"{name} {state[f'seat{turn.seat}_{name}']}" for name in counts)
             text += f" [{holdings}]"

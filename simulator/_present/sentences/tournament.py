@@ -35,6 +35,8 @@ def tell_tournament(tournament: Tournament, code_warnings: Sequence[str]) -> Tou
     )
     warnings = [f"Left out: {reason}" for reason in tournament.left_out]
     warnings += unfinished_warnings(figures, design.max_turns, " in the worst pairing")
+    if "team" in context.terms.parties:
+        context = replace(context, notes=[*context.notes, "Here a team's win is split among its members."])
     finding = _finding(tournament, context.terms)
     return TournamentDocument(about=context.warning_of(*warnings), finding=finding, figures=figures)
 
@@ -88,6 +90,10 @@ def _choices(standings: Standings, best: str) -> str:
     matter = standings.choices_matter
     if matter is None:
         return "Enter the strategy “random” too, to see how much choices matter."
+    if matter is ChoicesMatter.NONE_BEATS_RANDOM:
+        return "We cannot tell how much choices matter: none of these bots clearly beats choosing at random."
+    if standings.best == "random":
+        return f"{_CHOICES[matter]}: every bot does about as well as choosing at random."
     wins = _with_fair_share(standings.meetings["random"])
     return f"{_CHOICES[matter]}: against players who choose at random, {best} wins {wins}."
 

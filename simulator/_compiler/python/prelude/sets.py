@@ -15,9 +15,9 @@ from simulator._compiler.python.prelude.primitives import (
 from simulator._compiler.python.set_history import HAS_GAPS, UPSET, WHOLE
 
 T = TypeVar("T")
-NO_ORDER = "A set has no fixed order, so a game could not be played again. Use sorted(...) on it."
+NO_ORDER = "A set has no fixed order to play a game again by. Use sorted(...), or dict.fromkeys(...) for set(...)."
 _COPIED_FROM = 8
-_NO_ORDER_OF_TIES = "A set has no fixed order to settle equal keys. Write sorted(sorted(the_set), key=...)."
+_NO_ORDER_OF_TIES = "A set has no fixed order to settle equal keys. Use dict.fromkeys(...) for set(...)."
 
 
 def unique(items: Iterable[T]) -> list[T]:
@@ -54,7 +54,8 @@ def as_python_orders(items: Collection[T]) -> list[T]:
 def in_order_by(items: Collection[T], key: Callable[[T], object], reverse: bool) -> list[T]:
     own, keys = members(items), list(unordered(key(item) for item in items))
     if _rises_in_python(own):
-        return lists.ranked(lists.ranked(own, own, False), lists.ranked(keys, own, False), reverse)
+        places = [item if isinstance(item, int) else 0 for item in own]  # Other things are here only if it is empty.
+        return lists.ranked(lists.ranked(own, places, False), lists.ranked(keys, places, False), reverse)
     limit(len(unique(keys)) < len(keys), _NO_ORDER_OF_TIES)
     return lists.ranked(own, keys, reverse)
 
