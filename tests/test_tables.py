@@ -327,6 +327,8 @@ def test_a_thousand_rows_play_and_too_many_are_refused(write):
     source = DRAW.replace('drawn = List("cards", Event("draws"))', 'drawn = List("cards")')
     game = draw_game(write, f"me.drawn[card] += 1\n{turn}", sheet(1000), source)
     assert_near(row(sim.run(game, games=50_000), "score_mean", 1), 251.001)
+    heading = repr(sim.run(game, games=100, rules={"cards.*.pay": 2})).partition("\n")[0]
+    assert "with the pay changed to 2 in 999 rows of “cards”;" in heading
     with pytest.raises(sim.FairdiceError, match=r"2,001 rows .* 1 to 2,000"):
         sim.run(draw_game(write, turn, sheet(2001), source))
 

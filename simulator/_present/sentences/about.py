@@ -10,11 +10,12 @@ from simulator._model import proofread
 from simulator._model.design import Design, is_cell
 from simulator._present import numbers, words
 from simulator._present.documents import About
-from simulator._present.terms import Terms
+from simulator._present.terms import Terms, spaced
 from simulator._version import VERSION
 
 _ENOUGH_SCORES = 2000
 _MOST_BOTS_NOTED = 12
+_MOST_CELLS = 3
 
 
 def about(
@@ -108,8 +109,25 @@ def who_plays(design: Design, varied: Collection[str] = (), counts: Sequence[int
         parts["mistakes"] = terms.setting("mistakes", design.plan.stored("mistakes"))
     cells = {cell.name for name in varied if is_cell(design.rules, name) for cell in design.plan.cells(name)}
     if changed := {name: value for name, value in changed_rules(design).items() if name not in (*varied, *cells)}:
-        parts[""] = f"with {terms.settings(changed)}"
+        parts[""] = f"with {_changes_in_brief(changed, terms)}"
     return ", ".join(part for name, part in parts.items() if name not in varied) or "the rules as varied"
+
+
+def _changes_in_brief(changed: Mapping[str, Label], terms: Terms) -> str:
+    """Many cells of a column that were set to one value are told together."""
+    alike: dict[tuple[str, str, Label], list[str]] = {}
+    for name, value in changed.items():
+        if value is not None:
+            table, _, rest = name.partition(".")
+            alike.setdefault((table, rest.rpartition(".")[2], value), []).append(name)
+    told = []
+    for (table, column, value), names in alike.items():
+        if len(names) > _MOST_CELLS:
+            rows = f"{len(names):,} rows of “{terms.name(table)}”"
+            told.append(f"the {spaced(column)} changed to {terms.value(names[0], value)} in {rows}")
+        else:
+            told += [terms.setting(name, value) for name in names]
+    return words.listing(told)
 
 
 def subject_of_one_sample(settings: Settings, design: Design, games: int) -> str:
