@@ -2,9 +2,10 @@
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,6 +18,10 @@ from simulator._compiler.game.tracer import GameTracer
 from simulator._compiler.ir.builder import AUDIT_ONLY, Check, Place, Refusal
 from simulator._compiler.ir.code import Code
 from simulator._compiler.ir.widths import Profile, Slot, widths_of
+from simulator._compiler.lookahead.kernel import has_progress, stepper_text
+from simulator._compiler.lookahead.stepper import Site, Stepper
+from simulator._compiler.lookahead.stops import with_stops
+from simulator._compiler.lookahead.tracer import StepTracer
 from simulator._compiler.python.asides import HAS_EFFECT
 from simulator._compiler.python.facts import Retrace
 from simulator._errors import FairdiceError, place
@@ -32,10 +37,14 @@ __all__ = [
     "Profile",
     "Program",
     "Recipe",
+    "Site",
     "Slot",
+    "Stepper",
     "trace",
+    "trace_stepper",
     "widths_of",
 ]
+T = TypeVar("T", bound=GameTracer)
 _MOST_TRACES = 300
 _UNSETTLED = "The values here keep changing their kind, or nest ever deeper. Keep each variable and list to one kind."
 _ONE_AT_A_TIME = threading.RLock()  # The recursion limit is the whole process's.
@@ -73,14 +82,34 @@ class Program:
 
 
 def trace(recipe: Recipe, lanes: int, profile: Profile, facts: GameFacts) -> Program:
+    return _program(
+        *_settled(lambda: GameTracer(Code(lanes), facts, profile, recipe), lambda t: KernelWriter(t).text())
+    )
+
+
+def trace_stepper(design: Design) -> Stepper:
+    """From fresh facts, so that a design always gets the same text, which a saved bot depends on."""
+
+    def traced(has_standing: bool) -> Stepper:
+        facts = GameFacts()
+        t, text = _settled(lambda: StepTracer(facts, design), lambda t: stepper_text(t, has_standing))
+        return with_stops(t, text, has_standing)
+
+    if has_progress(design.game):
+        with suppress(NotCompiled):  # Only --detail insists that `progress` compiles.
+            return traced(True)
+    return traced(False)
+
+
+def _settled(start: Callable[[], T], write: Callable[[T], str]) -> tuple[T, str]:
     with _room_to_nest():
         try:
             for _ in range(_MOST_TRACES):
-                t = GameTracer(Code(lanes), facts, profile, recipe)
+                t = start()
                 with suppress(Retrace):
-                    text = KernelWriter(t).text()
+                    text = write(t)
                     if not t.is_outdated:
-                        return _program(t, text)
+                        return t, text
             raise Refusal(_UNSETTLED)
         except (Refusal, RecursionError) as refusal:
             reason = str(refusal) if isinstance(refusal, Refusal) else "The rules nest too deeply to be compiled."

@@ -12,6 +12,7 @@ from simulator._machine import calls, layout, native
 from simulator._measures.selection import Selection
 from simulator._measures.tally import MOST_ROWS, PairTally, RowLayout, Tally, pair_tally, tally
 from simulator._model.design import Design
+from simulator._model.learned import Mind
 
 _BLOCK_BYTES = 1 << 21  # Rows that still lie in the processor's cache when they are tallied.
 
@@ -45,6 +46,7 @@ class Kernel:
     data: np.ndarray
     rounds_a_call: int = 1
     is_rough: bool = False  # It plays so little that compiling it quickly matters more.
+    mind: Mind | None = None
 
     def entries(self) -> native.Entries:
         return native.kernel(self.text, self.is_rough)
@@ -53,6 +55,8 @@ class Kernel:
         """The state, and the work buffer."""
         work = _aligned(self.work_bytes)
         work[layout.ROUNDS_A_CALL] = self.rounds_a_call
+        if self.mind:
+            self.mind.follower().attach(work)
         return _aligned(self.state_bytes), work
 
     def play(

@@ -2,8 +2,9 @@
 
 import logging
 import time
+import uuid
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakSet
 
 import numpy as np
@@ -13,6 +14,7 @@ from simulator._engine.kernels import chosen_lanes
 from simulator._errors import FairdiceError
 from simulator._version import VERSION
 
+T = TypeVar("T")
 _PATIENCE = 4  # Seconds, for the scheduler to answer and for a first worker to join.
 _WITHOUT_WORKERS = 60  # Seconds, in the middle of a run.
 
@@ -92,7 +94,13 @@ class Cluster:
         self._waiting.add(future)
         return lambda: self._result(future, stop)
 
-    def _result(self, future: Any, stop: np.ndarray) -> Outcome:
+    def submit_task(self, task: Callable[[], T], stop: np.ndarray) -> Callable[[], T]:
+        """The task must hold only data and our own classes."""
+        future = self._client.submit(_Task(task).run, pure=False, key=f"task-{uuid.uuid4().hex}")
+        self._waiting.add(future)
+        return lambda: self._result(future, stop)
+
+    def _result(self, future: Any, stop: np.ndarray) -> Any:
         from distributed import KilledWorker
         from distributed.client import FutureCancelledError
 
@@ -120,6 +128,14 @@ class Cluster:
             self._client.close(timeout=_PATIENCE)
         elif self._client.status == "running":
             self._client.cancel(list(self._waiting))
+
+
+class _Task:
+    def __init__(self, task: Callable[[], object]) -> None:
+        self._task = task
+
+    def run(self) -> object:
+        return self._task()
 
 
 class _Parcel:

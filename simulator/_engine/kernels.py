@@ -59,13 +59,13 @@ class Kernels:
         self._auditor = None if is_shipped else Auditor(self.plain, catalogue.workspace.hashes)
         if self._auditor:
             self._audit(self._auditor)
-        if lanes > 1:
+        if lanes > 1 and not recipe.has_mind:
             self._vectorise()
 
     def _pilot(self) -> None:
         """Always the same games, so that the same design gets the same kernel, and finds it in the cache."""
         native.kernel(self.plain.text, False)
-        native.driver(calls.Play.__name__)  # Loaded now, so as not to spoil the timing below.
+        native.driver(calls.Play)  # Loaded now, so as not to spoil the timing below.
         feedback = Feedback()
         games = max(_PILOT_STEP, _PILOT_GAMES // len(self.designs))
         for design in self.designs:
@@ -147,9 +147,8 @@ class Kernels:
     def source(self, design: Design) -> Compiled:
         def kernel(program: Program) -> Kernel:
             sizes = program.lanes, program.state_bytes(design), program.work_bytes
-            return Kernel(
-                program.text, *sizes, program.data(design, self.recipe.strategies), self._rounds_a_call[design]
-            )
+            data = program.data(design, self.recipe.strategies)
+            return Kernel(program.text, *sizes, data, self._rounds_a_call[design], mind=design.chair.mind)
 
         fits = self.vector and self.vector.state_bytes(design) <= _MOST_VECTOR_STATE
         return Compiled(
@@ -160,7 +159,8 @@ class Kernels:
 
     def identity(self, design: Design) -> list[bytes]:
         """All that the design's games depend on, wherever it was written."""
-        return [self._text_hash, self.plain.data(design, self.recipe.strategies).tobytes()]
+        bots = [design.chair.mind.identity.encode()] if design.chair.mind else []
+        return [self._text_hash, self.plain.data(design, self.recipe.strategies).tobytes(), *bots]
 
     @cached_property
     def _text_hash(self) -> bytes:

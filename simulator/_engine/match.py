@@ -43,6 +43,9 @@ class Match:
         self.asked: Record | None = None
         self._key = chance.game_key(seed, number)
         self._restart_dice(chance.SETUP_SLOT)
+        self.follower = design.chair.mind.follower() if design.chair.mind else None
+        if self.follower:
+            self.follower.start(self._key)
         self.state = self.new_state()
         self.game = self.state.root
         vars(self.game)["rules"] = design.rules
@@ -124,6 +127,8 @@ class Match:
     def load(self, words: np.ndarray) -> None:
         """Goes on from between two turns, instead of `begin`."""
         self.state.load(words)
+        if self.follower:
+            self.follower.load(words)
         self.seat, self.extra_turns = int(words[SEAT]), int(words[EXTRA_TURNS])
 
     @contextmanager

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -50,6 +50,10 @@ class SoFar:
         return self.played.tallies[0].games == self.job.games
 
 
+class Seater(Protocol):
+    def seat(self, designs: Sequence[Design]) -> None: ...
+
+
 class Session:
     def __init__(
         self,
@@ -69,8 +73,9 @@ class Session:
         self.warnings: list[str] = []  # About the users' code.
         self.stop = np.zeros(1, np.int64)
         self.progress = Progress(progress)
-        self._threads = Threads(count)
-        self.workers: Workers = self._threads
+        self.seater: Seater | None = None
+        self.threads = Threads(count)
+        self.workers: Workers = self.threads
         self._kernels: dict[tuple[Design, bool], Kernels] = {}
         self._preparing = threading.RLock()
         self.tasks: set[Task] = set()
@@ -89,21 +94,29 @@ class Session:
         for task in list(self.tasks):
             task.cancel()
         self.progress.close()
-        self._threads.close()
+        self.threads.close()
         self.workers.close()
 
     def aside(self, work: Callable[[], T]) -> T:
         """Runs slow machine code on another thread, so that Ctrl-C can cut in."""
-        return wait_for(self._threads.pool.submit(work))
+        return wait_for(self.threads.pool.submit(work))
+
+    def seat(self, designs: Iterable[Design]) -> None:
+        """Gives each design its learned bots, which may take minutes."""
+        if untaught := [design for design in designs if design.has_learner and not design.chair.mind]:
+            assert self.seater
+            self.seater.seat(untaught)
 
     def prepare(self, designs: Iterable[Design], detail: bool = False) -> None:
         """Compiles for many designs at once, so that they share kernels."""
         with self._preparing:
             groups: dict[tuple[object, ...], list[Design]] = {}
-            for design in dict.fromkeys(designs):
+            self.seat(designs := list(dict.fromkeys(designs)))
+            for design in designs:
                 if (design, detail) not in self._kernels:
                     tables = tuple(rows.fixed_part for rows in design.tables.values())
-                    groups.setdefault((design.game, design.players, tuple(design.events), tables), []).append(design)
+                    kind = design.game, design.players, tuple(design.events), tables, design.has_learner
+                    groups.setdefault(kind, []).append(design)
             start = time.perf_counter()
             for group in groups.values():
                 self.progress.show("Compiling")
@@ -116,7 +129,7 @@ class Session:
     def _compile(self, designs: list[Design], detail: bool) -> list[str]:
         recipe = Recipe(designs, Selection(designs[0], detail))
         kernels = Kernels(recipe, self.engine.programs(recipe), self.lanes, self.stop, self.aside)
-        if self.workers is self._threads:
+        if self.workers is self.threads:
             kernels.load()
         self._kernels.update({(design, detail): kernels for design in designs})
         return kernels.warnings
@@ -215,7 +228,8 @@ class Task:
             return _INTERPRETED_CHUNK
         seconds = sum(self._seconds_per_game(design, job.detail) for design in job.designs)
         fair_share = -(-job.games * len(self._jobs) // (8 * session.workers.slots))
-        return max(min(int(session.workers.chunk_seconds / seconds), max(fair_share, 4096)), 4 * session.lanes)
+        fewest = 8 if any(design.has_learner for design in job.designs) else 4 * session.lanes
+        return max(min(int(session.workers.chunk_seconds / seconds), max(fair_share, 4096)), fewest)
 
     def _seconds_per_game(self, design: Design, detail: bool) -> float:
         kernels = self._session.kernels(design, detail)

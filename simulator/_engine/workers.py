@@ -19,6 +19,8 @@ class Workers(Protocol):
     def submit(self, chunk: Chunk, stop: np.ndarray) -> Callable[[], Outcome]:
         """Returns a function that waits for the outcome. A chunk gives up once `stop` is set."""
 
+    def submit_task(self, task: Callable[[], T], stop: np.ndarray) -> Callable[[], T]: ...
+
     def close(self) -> None: ...
 
 
@@ -43,6 +45,10 @@ class Threads:
         if isinstance(chunk.sources[0], Interpreted):  # In the caller's thread, where a debugger works.
             return lambda: play_chunk(chunk, stop)
         future = self.pool.submit(play_chunk, chunk, stop)
+        return lambda: wait_for(future)
+
+    def submit_task(self, task: Callable[[], T], stop: np.ndarray) -> Callable[[], T]:
+        future = self.pool.submit(task)
         return lambda: wait_for(future)
 
     def close(self) -> None:

@@ -5,6 +5,7 @@ TROUBLE = 0  # One bit a lane whose game must be played again on its own.
 FAILED_CHECK = 1  # Which check a game played on its own has failed, from 1.
 PAUSE = 2  # Not 0: return after every turn.
 ROUNDS_A_CALL = 3
+MIND_DRIVER, MIND_CALL, MIND_FLAGS = 4, 5, 6  # Addresses, where a learned bot plays.
 KEYS_LOW, KEYS_HIGH = 8, 40  # Each lane's dice key, as two arrays of 64 32-bit halves.
 SEEN = 72  # By slot: the bits that its values have used.
 MOST_SLOTS = 4024

@@ -7,9 +7,12 @@ import contextlib
 import ctypes
 import hashlib
 import importlib.metadata
+import json
 import os
+import subprocess
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -18,12 +21,15 @@ import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
 
+from simulator._errors import FairdiceError
 from simulator._files import cache_folder, write_atomically
 from simulator._machine import calls
+from simulator._machine.learner import words
 
 _LOCK = threading.RLock()
 _LOADED: dict[str, llvm.ExecutionEngine] = {}
 _MOST_CACHED = 2000
+_C_FUNCTIONS = {"memset": ctypes.memset, "memcpy": ctypes.memmove, "memmove": ctypes.memmove}  # LLVM may call them.
 
 
 class Entries(NamedTuple):
@@ -90,6 +96,8 @@ def _load(key: str, build: Callable[[], bytes]) -> llvm.ExecutionEngine:
             if machine_code is None:
                 machine_code = build()
                 _write_cached(path, machine_code)
+            for name, function in _C_FUNCTIONS.items():
+                llvm.add_symbol(name, ctypes.cast(function, ctypes.c_void_p).value)
             engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
             engine.add_object_file(llvm.ObjectFileRef.from_data(machine_code))
             engine.finalize_object()
@@ -127,35 +135,66 @@ def kernel(text: str, is_rough: bool) -> Entries:
 
 
 @cache
-def _recipe() -> str:
+def _recipe(folder: str = "") -> str:
     here = Path(__file__).parent
     shared = [here.parent / "_model" / name for name in ("chance.py", "order.py", "schema.py")]
-    files = [*sorted(here.glob("*.py")), *shared]
+    files = [*sorted(here.glob("*.py")), *shared, *sorted(here.glob(f"{folder}/*.py") if folder else ())]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
-def _build_drivers() -> bytes:
-    from simulator._machine import drivers
-
-    whole = llvm.parse_assembly("")
-    for name, symbol, text in drivers.as_llvm():
-        module = llvm.parse_assembly(text)
-        for part in [*module.functions, *module.global_variables]:
-            if part.name == symbol:
-                part.name = f"fairdice_{name}"
-            elif not part.is_declaration:
-                part.linkage = "internal"  # So that Numba's error paths go, and with them any need for Numba.
-        whole.link_in(module)
+def _linked(drivers: Iterable[Sequence[str]]) -> bytes:
+    whole, names = llvm.parse_assembly(""), {}
+    for name, symbol, text in drivers:
+        whole.link_in(llvm.parse_assembly(text))
+        names[symbol] = f"fairdice_{name}"
+    whole.link_in(llvm.parse_assembly("define void @numba_gil_ensure(ptr) { unreachable }"))  # No driver raises.
+    for part in [*whole.functions, *whole.global_variables]:
+        if part.name in names:
+            part.name = names[part.name]
+        elif not part.is_declaration:
+            part.linkage = "internal"  # So that Numba's error paths go, and with them any need for Numba.
     return _optimised(whole, loops=True)
 
 
+def _build_drivers() -> bytes:
+    from simulator._machine import drivers, jit
+
+    return _linked(jit.as_llvm(drivers.DRIVERS))
+
+
+def _build_learner() -> bytes:
+    """In a process of its own, the only way to keep Numba from optimising each helper again for each caller."""
+    settings = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    settings |= {"NUMBA_OPT": "0", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    command = [sys.executable, "-P", "-m", "simulator._machine.learner.drivers"]
+    done = subprocess.run(command, env=settings, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise FairdiceError(f"The learner could not be compiled: {done.stderr.strip()[-300:]} Install fairdice anew.")
+    return _linked(json.loads(done.stdout))
+
+
 @cache
-def driver(name: str) -> Callable[..., int]:
-    engine = _load(importlib.metadata.version("numba") + _recipe(), _build_drivers)
-    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(engine.get_function_address(f"fairdice_{name}"))
+def driver_address(call: type) -> int:
+    """The learner's drivers are compiled apart, so that only those who use them wait."""
+    folder, build = ("learner", _build_learner) if call.__module__ == words.__name__ else ("", _build_drivers)
+    engine = _load(importlib.metadata.version("numba") + _recipe(folder), build)
+    return engine.get_function_address(f"fairdice_{call.__name__}")
 
 
-def drive(call: calls.Call) -> int:
+@cache
+def driver(call: type) -> Callable[..., int]:
+    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(driver_address(call))
+
+
+def _numbers(fields: Iterable[calls.Memory]) -> list[int]:
+    return [field.__array_interface__["data"][0] if isinstance(field, np.ndarray) else field for field in fields]
+
+
+def packed(fields: Iterable[calls.Memory]) -> np.ndarray:
+    """Whoever keeps this must keep the arrays too."""
+    return np.array(_numbers(fields), np.int64)
+
+
+def drive(call: calls.Call | words.Call) -> int:
     """Runs one of the Numba drivers, without the GIL."""
-    words = [word.__array_interface__["data"][0] if isinstance(word, np.ndarray) else word for word in call]
-    return driver(type(call).__name__)((ctypes.c_int64 * len(words))(*words))
+    return driver(type(call))((ctypes.c_int64 * len(call))(*_numbers(call)))

@@ -15,11 +15,13 @@ from typing import Any
 from simulator._errors import FairdiceError, blame, suggest, unknown
 from simulator._model import proofread
 from simulator._model.game import Game, collect_declarations
+from simulator._model.learned import Learned
 from simulator._model.loading import Workspace, digest
 from simulator._model.schema import Schema
 from simulator._model.strategy import RandomStrategy, Strategy
 
 _FILE_STRATEGY = re.compile(r"(?P<file>.+?\.py)(?::(?P<rest>.*))?", re.IGNORECASE)
+_BOT_FILE = re.compile(r"[^=]*(\.\w+|[/\\][^=:]*)")
 
 
 @cache
@@ -102,7 +104,8 @@ class Catalogue:
 
     def is_shipped(self, strategies: Iterable[Strategy]) -> bool:
         """Whether the game and these strategies are all installed code, which nobody edits between runs."""
-        return self.reference in installed("games") and all(type(s) in self.strategies.values() for s in strategies)
+        shipped = (*self.strategies.values(), Learned)
+        return self.reference in installed("games") and all(type(own) in shipped for own in strategies)
 
     @cached_property
     def _candidates(self) -> dict[str, type[Strategy]]:
@@ -146,7 +149,8 @@ class Catalogue:
             raise FairdiceError(f"A strategy must be a name, a subclass of Strategy or an instance, not {given!r}.")
         cls = type(given)
         proofread.check_strategy(cls, self.game)
-        if cls not in self._files and cls not in self.strategies.values() and (reference := self._remember_file(cls)):
+        is_known = cls in self._files or cls in (*self.strategies.values(), Learned)
+        if not is_known and (reference := self._remember_file(cls)):
             self._files[cls] = reference
         return given
 
@@ -165,12 +169,14 @@ class Catalogue:
             self._files[cls] = f"{module.__file__}:{cls.__name__}"
         else:
             name, *settings = text.split(":")
-            known = {**self._candidates, **self.strategies}
+            known = {Learned.name: Learned, **self._candidates, **self.strategies}
             cls = known.get(name.lower()) or next(
                 (cls for cls in known.values() if name in (cls.name, cls.__name__)), None
             )
+            if cls is None and (_BOT_FILE.fullmatch(text) or os.path.isfile(text)):
+                return Learned._saved_in(text)
             if cls is None:
-                raise unknown("strategy", name, self.strategies)
+                raise unknown("strategy", name, {**self.strategies, Learned.name: Learned})
         for setting in settings:
             if "=" not in setting:
                 raise FairdiceError(f"In '{text}', a parameter is written name=value, not '{setting}'.")
@@ -179,6 +185,8 @@ class Catalogue:
     def reference_to(self, strategy: Strategy) -> str:
         """Text that names the strategy again, as far as text can: a notebook's class has only its name."""
         cls = type(strategy)
+        if isinstance(strategy, Learned):
+            return str(strategy._file or strategy)
         if cls in self._files:
             return self._files[cls] + strategy._suffix()
         return repr(strategy) if cls in self.strategies.values() else cls.__name__ + strategy._suffix()

@@ -1,7 +1,7 @@
 """A design: one game under one set of rules, with a strategy in each seat. It is all that the engine needs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ from simulator._errors import FairdiceError, SenselessRules, suggest, unknown
 from simulator._model.catalogue import Catalogue
 from simulator._model.events import NamedEvent, events_in
 from simulator._model.game import Game
+from simulator._model.learned import Chair, Learned
 from simulator._model.options import Option, Rules
 from simulator._model.parsing import as_list, real_number, spell, whole_number
 from simulator._model.referee import CERTAIN
@@ -241,10 +242,15 @@ class Design:
     events: Mapping[str, NamedEvent]
     line_up: tuple[Strategy, ...]
     mistakes: tuple[float, ...]
+    chair: Chair = field(default_factory=Chair)
 
     @property
     def game(self) -> type[Game]:
         return self.plan.game
+
+    @property
+    def has_learner(self) -> bool:
+        return bool(self.game._choices) and any(isinstance(strategy, Learned) for strategy in self.line_up)
 
     @property
     def players(self) -> int:

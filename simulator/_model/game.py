@@ -4,7 +4,7 @@ import copy
 import inspect
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Protocol, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
 
 from simulator._errors import FairdiceError
 from simulator._model.declarations import Choice, Exact, Mechanic, Peak
@@ -27,6 +27,9 @@ from simulator._model.state import (
     kept_for,
     members_of,
 )
+
+if TYPE_CHECKING:
+    from simulator._model.learned import Follower
 
 MOST_SEATS = 12
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
@@ -83,6 +86,7 @@ class Conducted(InPlay, Protocol):
 
     seat: int
     mistake_chances: list[int]
+    follower: "Follower | None"
 
     def draw(self, count: int, stream: int | None) -> int: ...
 
@@ -309,6 +313,25 @@ class Game(Record):
 
     def _note(self, what: str, value: Any, player: Any = None) -> None:
         self._match_.note(what, value, player)
+
+    def _is_followed_(self) -> bool:
+        return self._match_.follower is not None
+
+    def _think_(self, options: int) -> int:
+        return self._follower_().think(options)
+
+    def _thought_flag_(self, index: int) -> bool:
+        return bool(self._follower_().flags[index])
+
+    def _hear_(self, answer: int) -> None:
+        self._follower_().hear(answer)
+
+    def _hear_flag_(self, index: int, flag: bool) -> None:
+        self._follower_().flags[index] = flag
+
+    def _follower_(self) -> "Follower":
+        assert self._match_.follower
+        return self._match_.follower
 
     def _total(self, event: str) -> int:
         return sum(player[event] for player in self.players)

@@ -51,8 +51,17 @@ def ask_for_one(game: Any, choice: str, options: Any = (True, False), player: An
         raise IllegalChoice(choice, player, answer, f"The options were {show(list(options))}.")
     if slips(game, player):
         answer = options[game._draw(len(options), MISTAKES)]
+    if game._is_followed_():
+        game._hear_(place_of(answer, options))
     game._note(choice, answer, player)
     return answer
+
+
+def place_of(answer: Any, options: Any) -> int:
+    for index in range(len(options)):
+        if options[index] == answer:
+            return index
+    return 0
 
 
 def ask_for_subset(game: Any, choice: str, items: Any, player: Any = None) -> Any:
@@ -68,6 +77,10 @@ def ask_for_subset(game: Any, choice: str, items: Any, player: Any = None) -> An
     if slips(game, player):
         for index in range(len(items)):
             chosen[index] = game._draw(2, MISTAKES) == 1
+    if game._is_followed_():
+        for index in range(len(items)):
+            game._hear_flag_(index, chosen[index])
+        game._hear_(0)
     game._note(choice, chosen, player)
     return chosen
 
@@ -88,6 +101,15 @@ def any_one(strategy: Any, view: Any, options: Any) -> Any:
 
 def any_subset(strategy: Any, view: Any, items: Any) -> Any:
     return [view.roll(2) == 1 for _ in items]
+
+
+def minds_one(strategy: Any, view: Any, options: Any) -> Any:
+    return options[view._think_(len(options))]
+
+
+def minds_subset(strategy: Any, view: Any, items: Any) -> Any:
+    view._think_(len(items))
+    return [view._thought_flag_(index) for index in range(len(items))]
 
 
 def begin(game: Any, watchers: Sequence[Watcher]) -> None:

@@ -87,8 +87,11 @@ class Board:
 
     def column(self, leaf: Leaf, levels: int | None = None) -> "Column":
         if leaf.path not in self._columns:
-            self._columns[leaf.path] = Column(self, leaf, len(self.outlived_around(leaf)) if levels is None else levels)
+            self._columns[leaf.path] = self._column(leaf, len(self.outlived_around(leaf)) if levels is None else levels)
         return self._columns[leaf.path]
+
+    def _column(self, leaf: Leaf, levels: int) -> "Column":
+        return Column(self, leaf, levels)
 
     def reset(self) -> None:
         """Gives all that is in use its start value, in the active lanes."""

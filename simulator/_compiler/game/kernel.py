@@ -63,6 +63,8 @@ class KernelWriter:
             code.store_word(EXTRA_TURNS, "0", "%state")
             t.seat = order.FIRST_SEAT
             self._restart(0, chance.SETUP_SLOT)
+            if t.recipe.has_mind:
+                t.mind.start()
             t.run(referee.begin, t.game, self._selection.measures)
         return resets
 

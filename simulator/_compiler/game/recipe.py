@@ -11,11 +11,15 @@ Strategies = Sequence[type[Strategy]]
 
 
 class Recipe:
-    """Designs of one game, with the same number of players, the same events, and tables that differ only in numbers."""
+    """Designs of one game, with the same number of players, the same events, and tables that differ only in numbers.
+
+    A learned bot plays in all of them or in none.
+    """
 
     def __init__(self, designs: Sequence[Design], selection: Selection) -> None:
         self.designs, self.selection = designs, selection
         self.has_mistakes = any(any(design.mistakes) for design in designs)
+        self.has_mind = designs[0].has_learner
         self.sizes = _printed_sizes(designs) | {name: len(rows) for name, rows in designs[0].tables.items()}
         classes = dict.fromkeys(type(strategy) for design in designs for strategy in design.line_up)
         self.strategies: Strategies = sorted(classes, key=lambda cls: cls.__name__)  # Whatever the seating.

@@ -9,6 +9,7 @@ from simulator._compiler.game.board import Address, Board
 from simulator._compiler.game.dice import Dice
 from simulator._compiler.game.facts import GameFacts
 from simulator._compiler.game.inputs import Inputs
+from simulator._compiler.game.mind import MindCalls
 from simulator._compiler.game.recipe import Recipe, Strategies
 from simulator._compiler.game.settings import RulesInForce, Seated, Setting
 from simulator._compiler.game.state import State, StateRecord
@@ -30,11 +31,13 @@ from simulator._model.schema import ITEM, PLAYER
 
 
 class GameTracer(Walker):
+    board_type: type[Board] = Board
+
     def __init__(self, code: Code, facts: GameFacts, profile: Profile, recipe: Recipe) -> None:
         super().__init__(code, facts, profile)
         self.recipe, game = recipe, recipe.designs[0].game
-        self.inputs, self.dice = Inputs(self, recipe), Dice(self)
-        self.board = board = Board(self, facts, self.inputs, recipe)
+        self.inputs, self.dice, self.mind = Inputs(self, recipe), Dice(self), MindCalls(self)
+        self.board = board = self.board_type(self, facts, self.inputs, recipe)
         put = Primitive(GameTracer._put, methods=(("together", Primitive(GameTracer._put_together)),))
         members: dict[str, Value] = {name: Bound(put, (choice,)) for name, choice in game._choices.items()}
         self.state = State(board, members | {"rules": RulesInForce(Setting(board, type(game.rules)))})
@@ -46,7 +49,10 @@ class GameTracer(Walker):
         self.classes = [*board.schema.record_classes, *recipe.strategies]
         self.primitives = {
             getattr(Game, name): Primitive(getattr(GameTracer, name))
-            for name in ("_me", "_draw", "_swap_items", "_consult", "_mistake_chance", "_note", "_total")
+            for name in (
+                *("_me", "_draw", "_swap_items", "_consult", "_mistake_chance", "_note", "_total"),
+                *("_is_followed_", "_think_", "_thought_flag_", "_hear_", "_hear_flag_"),
+            )
         }
 
     def table(self, constant: Value) -> Table | None:
@@ -87,7 +93,10 @@ class GameTracer(Walker):
                 raise Refusal(
                     f"The {what} of '{name}' are a list, a tuple or a range, not {described(case)}. {choice._usage()}"
                 )
-        return self.call(choice._ask, self.game, name, **given)
+        return self.ask(choice, given)
+
+    def ask(self, choice: Choice, given: Mapping[str, Value]) -> Value:
+        return self.call(choice._ask, self.game, choice.name, **given)
 
     def _put_together(self, choice: Choice, /, *arguments: Value, **keywords: Value) -> Value:
         def ask(t: GameTracer, game: Value, name: str, options: Value, player: Value) -> Value:
@@ -168,6 +177,21 @@ class GameTracer(Walker):
             self.warn(no_probability_message(value))
         elif isinstance(value, Num) and value.kind == INT and value.high > 1:
             self.warn(no_probability_message(None))
+
+    def _is_followed_(self, game: Value) -> bool:
+        return self.recipe.has_mind
+
+    def _think_(self, game: Value, options: Whole) -> Whole:
+        return self.mind.think(options)
+
+    def _thought_flag_(self, game: Value, index: Whole) -> Value:
+        return self.mind.flag(index)
+
+    def _hear_(self, game: Value, answer: Whole) -> None:
+        self.mind.hear(answer)
+
+    def _hear_flag_(self, game: Value, index: Whole, flag: Whole) -> None:
+        self.mind.put_flag(index, flag)
 
     def _total(self, game: Value, event: str) -> Whole:
         column = self._player(0).home.inner[event].column

@@ -64,6 +64,10 @@ class Storage(Home, Scratch):
             self._arrays = [self._array(*numbered) for numbered in enumerate(self.trace.shapes.spans(self.shape))]
         return self._arrays
 
+    @property
+    def arrays_in_use(self) -> list[Array]:
+        return self._arrays or []
+
     def _array(self, number: int, span: Span) -> Array:
         code, span = self.trace.code, self.trace.widths.span((self.origin, number), span.kind)
         if self.capacity <= _FITS_THE_STACK:
@@ -106,6 +110,7 @@ class LocalList(Located, Changeable):
         _check_room(trace, ar.less(storage.capacity, length))
         length = ar.within(length, 0, storage.capacity)
         made = cls(storage, [] if storage.grows else [length])
+        trace.note_list(storage, length)
         if storage.grows or is_varying(length):
             made.resize(length)
         return made
@@ -158,7 +163,7 @@ class LocalList(Located, Changeable):
         value = with_lists_replaced(trace, value, _kept_inside)
         home.expect(trace.shapes.of(value))
         for at, (array, number) in enumerate(zip(home.arrays(), trace.shapes.flatten(value, home.shape), strict=True)):
-            if number is not None:
+            if (number := trace.filler if number is None else number) is not None:
                 array.store([index], trace.widths.admit(number, array.span, (home.origin, at)), extents)
 
     def append(self, value: Value) -> None:

@@ -5,12 +5,13 @@ from typing import Protocol
 
 from simulator._compiler.ir.builder import Place
 from simulator._compiler.ir.code import Code
+from simulator._compiler.ir.number import Whole
 from simulator._compiler.ir.widths import Profile, Widths
 from simulator._compiler.python.effects import Effects
 from simulator._compiler.python.facts import Facts, Retrace
 from simulator._compiler.python.set_history import SetHistory
 from simulator._compiler.python.shapes import Shapes
-from simulator._compiler.python.values import Site, Value
+from simulator._compiler.python.values import Home, Site, Value
 
 Variables = dict[str, Value]
 
@@ -20,6 +21,8 @@ class Meeting(Protocol):
 
 
 class Trace:
+    filler: int | None = None  # What a list stores where an item has no number of its own.
+
     def __init__(self, code: Code, facts: Facts, profile: Profile) -> None:
         self.code, self.facts = code, facts
         self.widths, self.shapes, self.effects = Widths(code, profile), Shapes(facts.keeps_identities), Effects()
@@ -34,6 +37,9 @@ class Trace:
 
     def warn(self, message: str, place: Place | None = None) -> None:
         self.warnings[(place or self.code.where)._replace(column=0), message] = None
+
+    def note_list(self, home: Home, length: Whole) -> None:
+        """A local list is made."""
 
     def keep_identities(self) -> Retrace:
         self.facts.keeps_identities = True

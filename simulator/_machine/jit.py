@@ -1,0 +1,132 @@
+"""What all our Numba code shares. It works on bare addresses, so the machine code needs nothing of Numba to run."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba import int32, int64, types, uint32, uint64
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
+
+from simulator._machine.calls import Memory
+from simulator._machine.layout import KEYS_HIGH, KEYS_LOW
+from simulator._model.chance import GAME_STEP, KEY_MULTIPLIERS
+
+S = TypeVar("S", bound=NamedTuple)
+F = TypeVar("F", bound=Callable[..., object])
+_BARE = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_STEP, _FIRST, _SECOND = uint64(GAME_STEP), uint64(KEY_MULTIPLIERS[0]), uint64(KEY_MULTIPLIERS[1])
+
+
+@contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is for debugging one's own kernels. These cannot run as Python."""
+    was_disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, 0
+    try:
+        yield
+    finally:
+        numba.config.DISABLE_JIT = was_disabled
+
+
+def helper(function: F) -> F:
+    with _jit_enabled():
+        return cast(F, numba.njit(forceinline=True, **_BARE)(function))
+
+
+def routine(function: F) -> F:
+    """A helper that is too long to be copied into each caller."""
+    with _jit_enabled():
+        return cast(F, numba.njit(**_BARE)(function))
+
+
+def pointer_to(item: Any) -> Any:
+    @intrinsic
+    def pointer(typing_context: Any, address: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
+
+        return types.CPointer(item)(int64), build
+
+    return pointer
+
+
+words_at, halves_at = pointer_to(int64), pointer_to(int32)
+
+
+@intrinsic
+def call_at(typing_context: Any, function: Any, arguments: Any) -> Any:
+    """Calls the machine code at an address with 64-bit arguments."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        word = ir.IntType(64)
+        target = builder.inttoptr(values[0], ir.FunctionType(word, [word] * len(arguments)).as_pointer())
+        return builder.call(target, [builder.extract_value(values[1], at) for at in range(len(arguments))])
+
+    return int64(int64, types.UniTuple(int64, len(arguments))), build
+
+
+@helper
+def mix(value: Any) -> Any:
+    value = (value ^ value >> uint64(30)) * _FIRST
+    value = (value ^ value >> uint64(27)) * _SECOND
+    return value ^ value >> uint64(31)
+
+
+@helper
+def set_key(work: int, lane: int, seed: Any, number: int) -> None:
+    key = mix(mix(uint64(seed)) + uint64(number + 1) * _STEP)
+    halves_at(work + 8 * KEYS_LOW)[lane] = int32(uint32(key))
+    halves_at(work + 8 * KEYS_HIGH)[lane] = int32(uint32(key >> uint64(32)))
+
+
+def struct(fields: type[NamedTuple]) -> Any:
+    return types.NamedUniTuple(int64, len(fields._fields), fields)
+
+
+class _Fields(types.Type):
+    def __init__(self, fields: type[NamedTuple]) -> None:
+        super().__init__(name=f"Fields({fields.__name__})")
+        self.names = fields._fields
+
+
+@register_model(_Fields)
+class _FieldsModel(models.PrimitiveModel):
+    def __init__(self, manager: object, numba_type: types.Type) -> None:
+        super().__init__(manager, numba_type, ir.IntType(64))
+
+
+@infer_getattr
+class _FieldTypes(AttributeTemplate):
+    key = _Fields
+
+    def generic_resolve(self, owner: _Fields, name: str) -> types.Type | None:
+        return int64 if name in owner.names else None
+
+
+@lower_getattr_generic(_Fields)
+def _load_field(context: object, builder: ir.IRBuilder, owner: _Fields, address: ir.Value, name: str) -> ir.Value:
+    word = ir.IntType(64)
+    field = builder.load(builder.gep(builder.inttoptr(address, word.as_pointer()), [word(owner.names.index(name))]))
+    field.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return field
+
+
+def fields_at(fields: type[S]) -> Callable[[Memory], S]:
+    """For words that never change, and are too many to pass by value."""
+
+    @intrinsic
+    def view(typing_context: object, address: types.Type) -> Any:
+        return _Fields(fields)(int64), lambda context, builder, signature, values: values[0]
+
+    return view
+
+
+def as_llvm(drivers: Mapping[type[NamedTuple], Callable[[Any], int]]) -> Iterator[tuple[str, str, str]]:
+    """For each driver: the name of its call, its symbol, and its LLVM text."""
+    for call, driver in drivers.items():
+        signature = int64(types.CPointer(struct(call)))
+        with _jit_enabled():
+            compiled = numba.cfunc(signature, _nrt=False, error_model="numpy", boundscheck=False)(driver)
+        yield call.__name__, compiled.native_name, compiled.inspect_llvm()

@@ -1,0 +1,1 @@
+"""The learner's machine code. `words.py` is all that Python needs; the rest is Numba, compiled once."""

@@ -1,0 +1,154 @@
+"""Trains the network on samples, in shuffled batches, with Adam."""
+
+from numba import float32, int64, uint64
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from simulator._machine.calls import Memory
+from simulator._machine.jit import halves_at, helper, mix, routine, words_at
+from simulator._machine.learner.floats import (
+    BYTES,
+    floats_at,
+    load,
+    positive_bits,
+    root,
+    spread,
+    store,
+    where_positive,
+)
+from simulator._machine.learner.network import ROW_BYTES, add_pairs, first_layer, output
+from simulator._machine.learner.words import (
+    BIAS_ROW,
+    FIRST_KNOT_ROW,
+    FIRST_SAMPLE,
+    NARROW,
+    PARTS,
+    SECOND_BIAS,
+    THIRD,
+    THIRD_BIAS,
+    USED,
+    WIDE,
+    Lesson,
+)
+
+_BATCH = 256
+_TINY = 1e-15  # Keeps the moments of idle weights from becoming denormal, which is slow.
+# The scratch: the second layer by narrow unit, its gradient likewise, both layers' outputs, and a row to spare.
+_TURNED, _TURNED_GRADIENT, _SUMS, _SPARE = (rows * ROW_BYTES for rows in (0, NARROW, 2 * NARROW, 2 * NARROW + 2))
+_WORK_A_SAMPLE, _WORK_A_PAIR, _WORK_A_ROW = 330, 14, 45
+
+
+@helper
+def _add_to(address: Memory, factor: float, source: Memory) -> None:
+    times = spread(factor)
+    for part in (0, BYTES, 2 * BYTES, 3 * BYTES):
+        store(address + part, load(address + part) + times * load(source + part))
+
+
+@helper
+def _clear(address: Memory) -> None:
+    for part in (0, BYTES, 2 * BYTES, 3 * BYTES):
+        store(address + part, spread(0))
+
+
+@helper
+def _learn(call: Lesson, sample: int) -> int:
+    """Adds one sample's gradient."""
+    weights, gradient, sums, count = call.weights, call.gradient, call.scratch + _SUMS, 0
+    for at in range(halves_at(sample)[0]):
+        count = add_pairs(call.pairs, count, int64(halves_at(sample)[2 + at]), 1.0)
+    first_layer(weights, call.pairs, count, weights + BIAS_ROW * ROW_BYTES, sums)
+    error = min(max(output(weights, sums) - floats_at(sample)[1], float32(-8)), float32(8))
+
+    narrow, errors, back = load(sums + ROW_BYTES), sums + ROW_BYTES + BYTES, call.scratch + _SPARE
+    floats_at(gradient)[THIRD_BIAS] += error
+    store(gradient + 4 * THIRD, load(gradient + 4 * THIRD) + spread(error) * narrow)
+    store(errors, where_positive(narrow, spread(error) * load(weights + 4 * THIRD)))
+    store(gradient + 4 * SECOND_BIAS, load(gradient + 4 * SECOND_BIAS) + load(errors))
+    for part in (0, BYTES, 2 * BYTES, 3 * BYTES):
+        wide, own, active = load(sums + part), spread(0), positive_bits(narrow)
+        wide = where_positive(wide, wide)
+        while active:
+            unit = trailing_zeros(active)
+            active &= active - 1
+            factor, row = spread(floats_at(errors)[unit]), call.scratch + unit * ROW_BYTES + part
+            own = own + factor * load(row + _TURNED)
+            store(row + _TURNED_GRADIENT, load(row + _TURNED_GRADIENT) + factor * wide)
+        store(back + part, where_positive(wide, own))
+
+    _add_to(gradient + BIAS_ROW * ROW_BYTES, 1.0, back)
+    for at in range(count):
+        row = int64(halves_at(call.pairs)[2 * at])
+        words_at(call.touched)[row] = 1
+        _add_to(gradient + row * ROW_BYTES, floats_at(call.pairs)[2 * at + 1], back)
+    return _WORK_A_SAMPLE + _WORK_A_PAIR * count
+
+
+@routine
+def _adam(call: Lesson, index: int, gradient: Memory, target: Memory, rate: float) -> None:
+    """Adds a row's step to the target, and clears its gradient. A row is only as old as the batches that touched it."""
+    words_at(call.counts)[index] += 1
+    fresh = spread(1 / min(words_at(call.counts)[index], 1000))
+    for part in range(0, ROW_BYTES, BYTES):
+        place, own = call.moments + 2 * index * ROW_BYTES + part, load(gradient + part) + spread(_TINY)
+        mean, square = load(place), load(place + ROW_BYTES)
+        mean, square = mean + spread(0.1) * (own - mean), square + fresh * (own * own - square)
+        store(place, mean)
+        store(place + ROW_BYTES, square)
+        store(target + part, load(target + part) - spread(rate) * mean / (root(square) + spread(1e-6)))
+        store(gradient + part, spread(0))
+
+
+@helper
+def _step(call: Lesson) -> int:
+    """All knots of a number also move together, each by its slope, so that what is learned of one carries over."""
+    rate, touched, slopes = call.rate / PARTS / 1000, words_at(call.touched), floats_at(call.slopes)
+    together, shift, rows = call.scratch + _SPARE, call.scratch + _SUMS, 0
+    _clear(together)
+    for at in range(call.inputs):
+        first, last, is_touched = words_at(call.spans)[2 * at], words_at(call.spans)[2 * at + 1], False
+        for row in range(first, last):
+            if touched[row]:
+                _add_to(together, slopes[row], call.gradient + row * ROW_BYTES)
+                is_touched = True
+        if is_touched:
+            _clear(shift)
+            _adam(call, call.rows + at, together, shift, rate)
+            for row in range(first, last):
+                _add_to(call.weights + row * ROW_BYTES, slopes[row], shift)
+            rows += 1 + (last - first) // 3
+    turned = floats_at(call.scratch + _TURNED_GRADIENT)
+    for wide in range(WIDE):
+        for narrow in range(NARROW):
+            floats_at(call.gradient)[wide * NARROW + narrow], turned[narrow * WIDE + wide] = (
+                turned[narrow * WIDE + wide],
+                0,
+            )
+    for row in range(call.rows):
+        if touched[row] or row < FIRST_KNOT_ROW:
+            _adam(call, row, call.gradient + row * ROW_BYTES, call.weights + row * ROW_BYTES, rate)
+            touched[row] = 0
+            rows += 1
+    return _WORK_A_ROW * (rows + 4 * NARROW)
+
+
+@routine
+def train(call: Lesson) -> int:
+    order, count, work = words_at(call.order), 0, 0
+    for buffer in range(call.buffers):
+        start, at = call.samples + 4 * call.room * buffer, FIRST_SAMPLE
+        while at < halves_at(start)[USED]:
+            other = int64(mix(uint64(call.seed + count)) % uint64(count + 1))
+            order[count] = order[other]
+            order[other] = start + 4 * at
+            count, at = count + 1, at + 2 + halves_at(start)[at]
+    batches = (count + _BATCH - 1) // _BATCH
+    for batch in range(batches):
+        for wide in range(WIDE):
+            for narrow in range(NARROW):
+                floats_at(call.scratch + _TURNED)[narrow * WIDE + wide] = floats_at(call.weights)[
+                    wide * NARROW + narrow
+                ]
+        for at in range(count * batch // batches, count * (batch + 1) // batches):
+            work += _learn(call, order[at])
+        work += _step(call)
+    return work

@@ -1,0 +1,83 @@
+"""The strategy `learned`, and what the engine needs of the bots that stand behind it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from simulator._model import referee
+from simulator._model.declarations import Subset
+from simulator._model.game import Game
+from simulator._model.parsing import real_number, whole_number
+from simulator._model.strategy import Strategy
+
+if TYPE_CHECKING:
+    import numpy as np
+
+LEAST_EFFORT, MOST_EFFORT = 0.0001, 1000
+
+
+class Learned(Strategy):
+    """Has taught itself the game, from the rules alone."""
+
+    effort: float = 1
+    seed = 0
+    _file: Path | None = None  # Of a saved bot.
+
+    def __repr__(self) -> str:
+        return f"{self.name}:file={self._file.name}" if self._file else super().__repr__()
+
+    @property
+    def _identity_(self) -> object:
+        return self._file or (self.effort, self.seed)
+
+    @classmethod
+    def _saved_in(cls, file: str) -> "Learned":
+        strategy = cls()
+        strategy._file = Path(file).expanduser().resolve()
+        return strategy
+
+    @classmethod
+    def _parse(cls, name: str, value: object) -> object:
+        if name == "effort":
+            return real_number("effort", value, LEAST_EFFORT, MOST_EFFORT)
+        return whole_number("the bot's seed", value, 0, 2**64 - 1) if name == "seed" else super()._parse(name, value)
+
+    @classmethod
+    def _answer(cls, game: type[Game], choice: str) -> Callable[..., Any]:
+        return referee.minds_subset if isinstance(game._choices[choice], Subset) else referee.minds_one
+
+
+class Follower(Protocol):
+    """Plays one game after another beside the referee, on the same dice, and answers for the learned seats."""
+
+    flags: "np.ndarray"  # Of a subset, both ways.
+
+    def attach(self, work: "np.ndarray") -> None:
+        """From now on, the kernel with this work buffer makes the calls below."""
+
+    def start(self, key: int) -> None: ...
+
+    def load(self, words: "np.ndarray") -> None:
+        """After `start`, to go on from between two turns."""
+
+    def think(self, options: int) -> int: ...
+
+    def hear(self, answer: int) -> None: ...
+
+    def worths(self, options: Sequence[object], is_subset: bool) -> list[tuple[object, float]]:
+        """Of the answers that it has just weighed."""
+
+
+class Mind(Protocol):
+    """The bots of one design."""
+
+    @property
+    def identity(self) -> str: ...
+
+    def follower(self) -> Follower: ...
+
+
+class Chair:
+    """Where a design's mind sits, once it has been taught."""
+
+    mind: Mind | None = None
