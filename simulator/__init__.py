@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         compare,
         exact,
         impact,
+        learn,
         matchups,
         replay,
         report,
@@ -34,7 +35,8 @@ __version__ = VERSION
 __all__ = [
     "Choice", "Count", "Event", "Exact", "FairdiceError", "Flag", "Game", "List", "Mechanic", "Option", "Peak", "Pile",
     "Player", "RandomStrategy", "Record", "Result", "Role", "Rules", "Seats", "Strategy", "Subset", "Table", "Team",
-    "check", "compare", "exact", "impact", "load", "matchups", "replay", "report", "run", "sweep", "tournament", "tune",
+    "check", "compare", "exact", "impact", "learn", "load", "matchups", "replay", "report", "run", "sweep",
+    "tournament", "tune",
 ]  # fmt: skip
 
 # Loaded on first use, so that a game file or `--help` does not pay for the engine.
@@ -43,6 +45,7 @@ _FUNCTIONS = (
     "compare",
     "exact",
     "impact",
+    "learn",
     "matchups",
     "replay",
     "report",

@@ -77,6 +77,7 @@ class Check:
 
 
 def check(session: Session, study: Study, old: Study | None = None) -> Check:
+    study.pace(session)
     versions = [old, study] if old else [study]
     played = {(players, level): Played.nothing(len(versions)) for players in study.players for level in study.mistakes}
 

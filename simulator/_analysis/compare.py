@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from simulator._analysis.coach import drift_of, paced
 from simulator._analysis.playing import job_for, play, summarise
 from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary, differences
+from simulator._analysis.verdicts import NO_DRIFT, Drift
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
 from simulator._measures.figures import Difference, Label
@@ -48,18 +50,28 @@ class Comparison:
     base: Summary
     contrasts: list[Contrast]
     skipped: Sequence[SkippedVariant] = ()
+    drift: Drift = field(default_factory=dict)
 
 
 def compare(
-    session: Session, settings: Settings, base: Design, changes: Sequence[Change], by_seat: bool = True
+    session: Session,
+    settings: Settings,
+    base: Design,
+    changes: Sequence[Change],
+    by_seat: bool = True,
+    of_bots: bool = False,
 ) -> Comparison:
-    (played,) = play(session, settings, [job_for(settings, base, *(change.design for change in changes))])
+    """`of_bots` compares the ways of playing themselves, so a learned one needs no other beside it."""
+    designs = [base, *(change.design for change in changes)]
+    settings = paced(session, settings, designs)
+    (played,) = play(session, settings, [job_for(settings, *designs)])
+    drift = NO_DRIFT if of_bots else drift_of(session, settings, designs)
     first = replace(summarise(settings, base, played.tallies[0]), by_seat=by_seat)
     contrasts = []
     for change, tally, pair in zip(changes, played.tallies[1:], played.pairs, strict=True):
         summary = replace(summarise(settings, change.design, tally), by_seat=by_seat)
-        contrasts.append(Contrast(change, summary, differences(first, summary, pair, len(changes))))
-    return Comparison(settings, first, contrasts)
+        contrasts.append(Contrast(change, summary, differences(first, summary, pair, len(changes), drift)))
+    return Comparison(settings, first, contrasts, drift=drift)
 
 
 def change_of(base: Design, values: object) -> Change:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from simulator._analysis.verdicts import NOTICEABLE_PART, noticeable
+from simulator._analysis.verdicts import NO_DRIFT, NOTICEABLE_PART, Drift, noticeable
 from simulator._measures import intervals
 from simulator._measures.estimators import unpaired_interval
 from simulator._measures.figures import Difference, Effect, Figure, known, of_metric
@@ -17,19 +17,24 @@ _MANY = 0.1  # Of the games.
 _STRONGEST_FIRST = (Effect.REAL, Effect.UNCLEAR, Effect.SMALL, Effect.NOISE)
 
 
-def judged(differences: Sequence[Difference], events: Container[str], variants: int = 1) -> list[Difference]:
+def judged(
+    differences: Sequence[Difference], events: Container[str], variants: int = 1, drift: Drift = NO_DRIFT
+) -> list[Difference]:
     """With their effects. Chance makes one of many differences look real, so each must stand out among them all."""
     comparisons = len(differences) * variants
-    return [replace(each, effect=_effect(each, comparisons, each.metric in events)) for each in differences]
+    return [
+        replace(each, effect=_effect(each, comparisons, each.metric in events, drift.get(each.metric, 0)))
+        for each in differences
+    ]
 
 
-def _effect(difference: Difference, comparisons: int, is_event: bool) -> Effect:
+def _effect(difference: Difference, comparisons: int, is_event: bool, drift: float) -> Effect:
     if difference.base is None or difference.margin is None or not difference.has_enough_games:
         return Effect.UNCLEAR
-    reach = max(-difference.lowest, difference.highest)
+    reach = max(-difference.lowest, difference.highest) + drift
     is_surely_small = reach < noticeable(difference.metric, difference.base, is_event)
     cautious = intervals.among(difference, comparisons)
-    if cautious.lowest <= 0 <= cautious.highest:
+    if cautious.lowest - drift <= 0 <= cautious.highest + drift:
         return Effect.NOISE if is_surely_small else Effect.UNCLEAR
     return Effect.SMALL if is_surely_small else Effect.REAL
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from simulator._analysis.coach import paced
 from simulator._analysis.compare import Change, Comparison, SkippedVariant, compare
 from simulator._analysis.effects import judged
 from simulator._analysis.luck import can_tell_luck, skills
@@ -18,7 +19,7 @@ MOST_IN_DEPTH = 4  # With more mechanics, each gets one line.
 def impact(session: Session, settings: Settings, base: Design, mechanic: str | None, in_depth: bool) -> Comparison:
     """Without a name, of every mechanic. In depth, also from a player's view, and for the part that luck plays."""
     changes, skipped = declared_changes(base, mechanic)
-    comparison = None
+    comparison, settings = None, paced(session, settings, [base, *(change.design for change in changes)])
     if in_depth and not settings.detail:
         with suppress(FairdiceError):  # A fault in what only `detail` runs must not cost the rest of the answer.
             comparison = compare(session, replace(settings, detail=True), base, changes, by_seat=False)
@@ -44,7 +45,7 @@ def _with_luck(session: Session, comparison: Comparison) -> Comparison:
     for at, skill in zip(alike, found[1:], strict=True):
         assert skill.difference
         own = contrasts[at]
-        differences = judged([*own.differences, skill.difference], base.design.events, len(contrasts))
+        differences = judged([*own.differences, skill.difference], base.design.events, len(contrasts), comparison.drift)
         contrasts[at] = replace(own, summary=replace(own.summary, extra=(skill.win_rate,)), differences=differences)
     return replace(comparison, base=replace(base, extra=(found[0].win_rate,)), contrasts=contrasts)
 

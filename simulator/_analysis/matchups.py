@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from simulator._analysis.coach import paced
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary
@@ -44,6 +45,7 @@ def duel(settings: Settings, are_players_given: bool) -> Design:
 
 
 def matchups(session: Session, settings: Settings, design: Design) -> Matchups:
+    settings = paced(session, settings, [design])
     (summary,) = play_each(session, replace(settings, detail=True), [design])
     return Matchups(settings, summary, by_pair(summary))
 

@@ -15,6 +15,7 @@ from simulator._engine.session import Session
 from simulator._errors import SenselessRules
 from simulator._measures.figures import Figure, of_metric
 from simulator._model.design import Design
+from simulator._model.learned import Learned
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,18 @@ def second_opinions(session: Session, settings: Settings, design: Design, target
         with suppress(SenselessRules):
             other = replace(plan, strategies=(plan.catalogue.strategy(own),)).playable()
             changes += [] if other.same_as(design) else [Change(other)]
-    if not changes:
-        return []
-    comparison, opinions = compare(session, settings, design, changes), []
+    return _opinions(session, settings, design, changes, targets) if changes else []
+
+
+def learned_opinion(session: Session, settings: Settings, design: Design, targets: Targets, effort: float) -> Opinion:
+    other = replace(design.plan, strategies=(Learned(effort=effort),)).design()
+    return _opinions(session, replace(settings, has_default_games=True), design, [Change(other)], targets)[0]
+
+
+def _opinions(
+    session: Session, settings: Settings, design: Design, changes: Sequence[Change], targets: Targets
+) -> list[Opinion]:
+    comparison, opinions = compare(session, settings, design, changes, of_bots=True), []
     first = comparison.base
     for contrast in comparison.contrasts:
         figures = contrast.summary.figures

@@ -5,14 +5,17 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from simulator._analysis import width
+from simulator._analysis.coach import paced
 from simulator._analysis.playing import job_for, play
 from simulator._analysis.settings import Settings
 from simulator._engine.match import Match
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, suggest
 from simulator._machine import layout
+from simulator._model.declarations import Subset
 from simulator._model.design import Design
 from simulator._model.game import Player
+from simulator._model.learned import Learned
 from simulator._model.parsing import exact_number, whole_number
 from simulator._model.referee import ELIMINATED, ROUND_ENDS, show
 from simulator._model.schema import Cell, Leaf
@@ -42,6 +45,7 @@ class Chose:
     choice: str
     seat: int
     answer: object
+    worths: Sequence[tuple[object, float]] = ()  # What a learned bot expected of each answer that it weighed.
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,7 @@ def game_number(given: object, last: int) -> int:
 
 
 def extreme_game(session: Session, settings: Settings, design: Design, which: str) -> int:
+    settings = paced(session, settings, [design])
     (played,) = play(session, settings, [replace(job_for(settings, design), extremes=True)])
     _, negated_number = played.longest if which == "longest" else played.shortest
     return -negated_number
@@ -95,6 +100,7 @@ def extreme_game(session: Session, settings: Settings, design: Design, which: st
 def replay(session: Session, settings: Settings, design: Design, number: int) -> Replay:
     left_out = width.too_large(design.layout)
     leaves = [leaf for leaf in width.shown_sizes(design.layout) if not leaf.is_event and leaf not in left_out]
+    session.seat([design])
     match = _WatchedMatch(design, settings.seed, number, leaves)
     row = match.play()
     if not session.interpret and not design.plan.catalogue.is_shipped(design.line_up):
@@ -124,11 +130,19 @@ class _WatchedMatch(Match):
         self.roles: list[str] = []
         self._leaves = leaves
         self._steps: list[Step] = []
+        self._worths: list[tuple[object, float]] = []
 
     def say(self, text: str, dice: Sequence[object]) -> None:
         self._steps += [Shown(_plain(face)) for face in dice]
         if text:
             self._steps.append(Said(str(text)))
+
+    def consult(self, choice: str, options: Any, player: Player) -> object:
+        answer, self._worths = super().consult(choice, options, player), []
+        if self.follower and isinstance(self.design.line_up[player.index], Learned):
+            weighed = self.follower.worths(options, isinstance(self.design.game._choices[choice], Subset))
+            self._worths = [(_plain(option), worth) for option, worth in weighed]
+        return answer
 
     def note(self, what: str, value: object, player: Player | None) -> None:
         if what == ROUND_ENDS:
@@ -136,7 +150,7 @@ class _WatchedMatch(Match):
         elif what == ELIMINATED and player is not None:
             self._steps.append(Left(player.index + 1))
         elif player is not None:
-            self._steps.append(Chose(what, player.index + 1, _plain(value)))
+            self._steps.append(Chose(what, player.index + 1, _plain(value), self._worths))
         elif what == "roll" and self.asked is None:
             self._steps.append(Rolled(_plain(value)))
 

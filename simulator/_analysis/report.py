@@ -7,8 +7,10 @@ from functools import partial
 
 from simulator._analysis import grid
 from simulator._analysis.check import Check, check
+from simulator._analysis.coach import coach_of
 from simulator._analysis.compare import Change, Comparison, compare
 from simulator._analysis.exact import ExactValues, exact
+from simulator._analysis.good_play import GoodPlay, good_play
 from simulator._analysis.impact import MOST_IN_DEPTH, impact
 from simulator._analysis.matchups import MOST_ROLES, Matchups, by_pair
 from simulator._analysis.opinions import Opinion, second_opinions
@@ -19,6 +21,7 @@ from simulator._analysis.study import Study
 from simulator._analysis.summary import Summary
 from simulator._analysis.sweep import Sweep, sweep
 from simulator._analysis.tournament import Tournament, tournament
+from simulator._analysis.verdicts import Drift
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules
 from simulator._model.design import Design, Plan
@@ -41,6 +44,8 @@ class Report:
     undone: dict[str, list[Summary]]  # By changed option: the study's rules but for that one, at each table.
     opinions: dict[int, list[Opinion]]  # By player count, on the rules in force,
     printed_opinions: dict[int, list[Opinion]]  # and on the printed rules where those are others.
+    good_play: GoodPlay | None
+    good_play_fault: str | None
     matchups: Matchups | None
     impact: Comparison | None
     tournament: Tournament | None
@@ -49,6 +54,7 @@ class Report:
     exact: ExactValues | None
     exact_fault: str | None
     check: Check | None
+    drift: Drift
 
     @property
     def printed(self) -> dict[int, Summary]:
@@ -59,6 +65,7 @@ class Report:
 
 
 def report(session: Session, study: Study) -> Report:
+    study.pace(session)
     plain, detailed = replace(study.settings, detail=False), replace(study.settings, detail=True)
     game, levels = plain.plan.game, _levels(study)
     players = study.main_players
@@ -73,6 +80,14 @@ def report(session: Session, study: Study) -> Report:
     (detail,) = run_each(session, detailed, [main])
     has_meetings = 2 < len(main.role_names) <= MOST_ROLES and main.players > 1 and not game.cooperative
     exact_values, exact_fault = _exact_or_fault(detailed, main)
+    opinions = {count: ask(study.design(count, 0)) for count in study.players}
+    printed_opinions = {count: ask(part.base.design) for count, part in before_after.items()}
+    printed = before_after[players].base.design if players in before_after else None
+    good, good_fault = _good_play_or_fault(session, study, main, printed)
+    if good:
+        opinions[players].append(good.opinion)
+    if good and good.printed_opinion:
+        printed_opinions[players].append(good.printed_opinion)
     return Report(
         study=study,
         main=main,
@@ -81,8 +96,10 @@ def report(session: Session, study: Study) -> Report:
         before_after=before_after,
         printed_rules_faults=faults,
         undone=_each_change_undone(session, study) if before_after else {},
-        opinions={count: ask(study.design(count, 0)) for count in study.players},
-        printed_opinions={count: ask(part.base.design) for count, part in before_after.items()},
+        opinions=opinions,
+        printed_opinions=printed_opinions,
+        good_play=good,
+        good_play_fault=good_fault,
         readings=compare(session, detailed if game.peaks else plain, main, readings, by_seat=False)
         if readings
         else None,
@@ -94,6 +111,7 @@ def report(session: Session, study: Study) -> Report:
         exact=exact_values,
         exact_fault=exact_fault,
         check=checked,
+        drift=coach_of(session).drift if main.has_learner else {},
     )
 
 
@@ -159,6 +177,15 @@ def _fewer_games(settings: Settings) -> Settings:
 
 def _tournament(session: Session, settings: Settings, plan: Plan) -> Tournament:
     return tournament(session, _fewer_games(settings), plan, plan.strategies, with_own=True)
+
+
+def _good_play_or_fault(
+    session: Session, study: Study, main: Design, printed: Design | None
+) -> tuple[GoodPlay | None, str | None]:
+    try:
+        return good_play(session, study, main, printed), None
+    except FairdiceError as error:
+        return None, str(error)
 
 
 def _exact_or_fault(settings: Settings, main: Design) -> tuple[ExactValues | None, str | None]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from simulator._analysis.coach import paced
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary
@@ -44,4 +45,5 @@ class Run:
 
 
 def run_each(session: Session, settings: Settings, designs: Sequence[Design]) -> list[Run]:
+    settings = paced(session, settings, designs)
     return [Run(settings, summary) for summary in play_each(session, settings, designs)]

@@ -16,6 +16,7 @@ from simulator._model.chance import MASK_64, mix
 SHOWN = 3  # Winners, or nearest misses.
 _CAUTION = 2  # Twice the 95% margin: a search looks so often that the plain one would drop good candidates.
 _BATCH, _GROWTH = 250, 4
+_LEARNED_BATCH = 4  # Each needs a bot of its own.
 
 
 class Search:
@@ -28,10 +29,11 @@ class Search:
     def best(self, candidates: list[Candidate]) -> list[Candidate]:
         """The best ranked that meet the targets on fresh dice too; if none does, the nearest misses."""
         winners: list[Candidate] = []
-        first_designs = (trial.design for candidate in candidates[: 8 * _BATCH] for trial in candidate.trials)
-        self.session.prepare(first_designs, self.settings.detail)
-        for start in range(0, len(candidates), _BATCH):
-            batch = candidates[start : start + _BATCH]
+        first_designs = [trial.design for candidate in candidates[: 8 * _BATCH] for trial in candidate.trials]
+        size = _LEARNED_BATCH if any(design.has_learner for design in first_designs) else _BATCH
+        self.session.prepare(first_designs if size == _BATCH else (), self.settings.detail)
+        for start in range(0, len(candidates), size):
+            batch = candidates[start : start + size]
             self.tried += batch
             self._play_more(trial for candidate in batch for trial in candidate.trials if not trial.searched)
             for candidate in batch:

@@ -24,6 +24,7 @@ class Settings:
     seed: int
     seconds_per_turn: float
     detail: bool
+    has_default_games: bool = False
 
     @classmethod
     def of(cls, game: object, given: Mapping[str, Any]) -> Self:
@@ -39,6 +40,7 @@ class Settings:
             seed=whole_number("seed", given.get("seed", 0), 0, 2**64 - 1),
             seconds_per_turn=real_number("seconds_per_turn", seconds, 0.001, 86_400),
             detail=bool(given.get("detail")),
+            has_default_games="games" not in given and "precision" not in given,
         )
 
 

@@ -10,18 +10,21 @@ from pathlib import Path
 from typing import Any
 
 from simulator._analysis import grid
+from simulator._analysis.coach import coach_of, paced
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, need_detail
+from simulator._engine.session import Session
 from simulator._errors import FairdiceError, unknown
 from simulator._model.catalogue import Catalogue, split_strategies
 from simulator._model.design import MOST_GAMES, Design, Plan, is_cell, tables_of
+from simulator._model.learned import MOST_EFFORT
 from simulator._model.parsing import as_list, real_number, whole_number
 from simulator._model.tables import Table
 from simulator._nesting import nesting
 from simulator._sheets import decoded
 
 _PLAIN_KEYS = ("strategy", "roles", "seconds_per_turn", "games", "seed", "max_turns")
-_KEYS = ("title", "game", "players", "mistakes", *_PLAIN_KEYS, "max_games", "rules", "sweep", "targets")
+_KEYS = ("title", "game", "players", "mistakes", *_PLAIN_KEYS, "max_games", "effort", "rules", "sweep", "targets")
 _ENDS = ("min", "max", "max_increase", "max_decrease")
 _MOST_LEVELS = 20
 _MORE_GAMES = 16  # By default `check` plays up to so many times `games`.
@@ -36,6 +39,9 @@ class _Beside:
 
     def __fspath__(self) -> str:
         return os.fspath(self.folder / Path(self.typed.replace("\\", "/")).expanduser())
+
+    def exists(self) -> bool:
+        return os.path.lexists(self)
 
     def __str__(self) -> str:
         return self.typed
@@ -81,8 +87,10 @@ class Study:
             levels = as_list(given.get("mistakes", data.get("mistakes"))) or [0]
             self.mistakes = sorted({real_number("mistakes", level, 0, 1) for level in levels})
         with self._at("max_games"):
-            most = data.get("max_games", min(_MORE_GAMES * self.settings.games, MOST_GAMES))
-            self.max_games = max(whole_number("max_games", most, 1, MOST_GAMES), self.settings.games)
+            self._max_games = whole_number("max_games", data["max_games"], 1, MOST_GAMES) if "max_games" in data else 0
+        with self._at("effort", typed="effort" in given):
+            effort = given.get("effort", data.get("effort"))
+            self.effort = None if effort is None else real_number("effort", effort, 0, MOST_EFFORT)
         self._designs: dict[tuple[int, float], Design] = {}
         with self._at("rules"):
             designs = [self.design(count, self.mistakes[0]) for count in self.players]
@@ -90,6 +98,16 @@ class Study:
         if self._need_detail(designs):
             self.settings = replace(self.settings, detail=True)
         self.sweeps = self._sweeps(data.get("sweep", []))
+
+    @property
+    def max_games(self) -> int:
+        return max(self._max_games or min(_MORE_GAMES * self.settings.games, MOST_GAMES), self.settings.games)
+
+    def pace(self, session: Session) -> None:
+        """Where a learned bot plays, it starts from the main table and sets the default number of games."""
+        main = self.design(self.main_players, self.mistakes[0])
+        coach_of(session).start_from(main.plan)
+        self.settings = paced(session, self.settings, [main])
 
     def plan(self, players: object, level: float = 0) -> Plan:
         plan = self.settings.plan.changed({"players": players})
@@ -187,6 +205,8 @@ class Study:
 
     def _beside(self, reference: str) -> str:
         file, ending, rest = reference.strip().partition(".py")
+        if not ending and "." in reference and _Beside(self._folder, reference).exists():  # A saved bot.
+            return os.fspath(_Beside(self._folder, reference))
         return os.fspath(_Beside(self._folder, file + ending)) + rest if ending else reference
 
     def _strategies(self, given: Any) -> list[Any]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from simulator._analysis.effects import judged
+from simulator._analysis.verdicts import NO_DRIFT, Drift
 from simulator._measures.figures import Difference, Figure
 from simulator._measures.measure import Metric
 from simulator._measures.sample import PairedSamples, Sample
@@ -51,7 +52,9 @@ class Summary:
         return sorted(self.sample.tally.lengths.items())
 
 
-def differences(base: Summary, changed: Summary, tally: PairTally, variants: int = 1) -> list[Difference]:
+def differences(
+    base: Summary, changed: Summary, tally: PairTally, variants: int = 1, drift: Drift = NO_DRIFT
+) -> list[Difference]:
     """`variants` is how many designs are compared with this base in all."""
     pair = PairedSamples(base.sample, changed.sample, tally)
     is_same = base.design.same_as(changed.design) and pair.base.seconds_per_turn == pair.changed.seconds_per_turn
@@ -60,7 +63,7 @@ def differences(base: Summary, changed: Summary, tally: PairTally, variants: int
         for metric, old in base.by_metric.items()
         if metric in changed.by_metric and not metric.is_curve_point
     ]
-    return judged(found, base.design.events, variants)
+    return judged(found, base.design.events, variants, NO_DRIFT if is_same else drift)
 
 
 def _difference(metric: Metric, pair: PairedSamples, old: Figure, new: Figure, is_same: bool) -> Difference:

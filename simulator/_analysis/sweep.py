@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from simulator._analysis import grid
 from simulator._analysis.checkpoint import Checkpoint, fingerprint
+from simulator._analysis.coach import coach_of, drift_of, paced
 from simulator._analysis.grid import Axes, SkippedPoint
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
-from simulator._analysis.verdicts import Spread, spread_of
+from simulator._analysis.verdicts import Drift, Spread, spread_of
 from simulator._engine.session import Session
 from simulator._errors import SenselessRules
 from simulator._measures.figures import Figure, Label
@@ -32,6 +33,7 @@ class Sweep:
     skipped: list[SkippedPoint]
     repeated: int  # Points that were named again, and played once.
     resumed: int  # Points kept from an interrupted sweep.
+    drift: Drift
 
     @property
     def spreads(self) -> list[Spread]:
@@ -47,7 +49,9 @@ class Sweep:
         role = varied_role(self.names, sound)
         of_role = [figure for figure in sound if figure.metric == "role_win_rate" and figure.who == role]
         happen = [own for own in (of_role, *groups.values()) if any(figure.value for figure in own)]
-        return [spread_of(own, len(happen), own[0].metric in events) for own in happen]
+        return [
+            spread_of(own, len(happen), own[0].metric in events, self.drift.get(own[0].metric, 0)) for own in happen
+        ]
 
 
 def varied_role(names: Sequence[str], figures: Sequence[Figure]) -> str | None:
@@ -64,7 +68,10 @@ def sweep(
     given = grid.as_given(plan, vary)  # An iterator gives its values only once.
     axes = grid.axes(plan, given)
     designs, skipped = _designs(plan, axes, by_players)
+    coach_of(session).start_from(plan)
+    settings = paced(session, settings, designs)
     session.prepare(designs, settings.detail)
+    drift = drift_of(session, settings, designs)
     checkpoint = Checkpoint(*_identity(session, settings, designs))
     resumed = len(checkpoint.finished)
     left = [at for at in range(len(designs)) if at not in checkpoint.finished]
@@ -74,7 +81,7 @@ def sweep(
     points = [_labels(design.plan, axes) for design in designs]
     figures = [figure.labelled(labels) for at, labels in enumerate(points) for figure in checkpoint.finished[at]]
     repeated = math.prod(map(len, given.values())) - len(designs) - len(skipped)
-    return Sweep(settings, plan, list(axes), designs, figures, skipped, repeated, resumed)
+    return Sweep(settings, plan, list(axes), designs, figures, skipped, repeated, resumed, drift)
 
 
 def _labels(plan: Plan, axes: Axes) -> dict[str, Label]:

@@ -1,26 +1,18 @@
 """`tournament`: do choices matter, and does one strategy dominate?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
-from simulator._analysis.playing import FIRST_LOOK, games_needed, play_each
+from simulator._analysis.coach import paced
+from simulator._analysis.pairings import Entrants, Pairing, each_alone
+from simulator._analysis.playing import games_needed
 from simulator._analysis.settings import Settings
-from simulator._analysis.standings import Meeting, Ranking, Standings, ranking_of, standings_of
-from simulator._engine.session import Job, Session
+from simulator._analysis.standings import Ranking, Standings, ranking_of, standings_of
+from simulator._engine.session import Session
 from simulator._errors import SenselessRules
-from simulator._machine.layout import WHOLE_WIN
-from simulator._measures import intervals
-from simulator._measures.figures import Figure, of_metric
-from simulator._measures.parties import SEVERAL_TEAMS
-from simulator._measures.sample import Sample, share_of
-from simulator._measures.tally import Tally
-from simulator._measures.wins import TIES
-from simulator._model.design import MOST_GAMES, Design, Plan
+from simulator._measures.figures import Figure
+from simulator._model.design import Design, Plan
 from simulator._model.strategy import Strategy
-
-Entrants = dict[str, Strategy]
-_METRICS_ALONE = ("win_rate", "team_win_rate", "score_mean", "turns_mean", "unfinished_rate")
 
 
 @dataclass(frozen=True)
@@ -37,6 +29,8 @@ def tournament(
     session: Session, settings: Settings, plan: Plan, given: Sequence[Strategy], with_own: bool
 ) -> Tournament:
     entrants, left_out = _entrants(plan, given, with_own)
+    tables = [replace(plan, strategies=(own,)).design() for own in entrants.values()]
+    settings = paced(session, settings, tables, runs=len(entrants))
     verdict: Standings | Ranking | None
     if plan.players > 1 and not plan.game.cooperative:
         pairings = _round_robin(session, settings, plan, entrants)
@@ -44,7 +38,7 @@ def tournament(
         designs = [design for pairing in pairings for design in pairing.tallies]
         verdict = standings_of([meeting for pairing in pairings if (meeting := pairing.meeting())], list(entrants))
     else:
-        figures, designs = _each_alone(session, settings, plan, entrants)
+        figures, designs = each_alone(session, settings, plan, entrants)
         verdict = ranking_of(figures, plan.game.lowest_score_wins)
     return Tournament(settings, entrants, designs, figures, verdict, left_out)
 
@@ -75,98 +69,8 @@ def _entrants(plan: Plan, given: Sequence[Strategy], with_own: bool) -> tuple[En
     return entrants, left_out
 
 
-def _each_alone(
-    session: Session, settings: Settings, plan: Plan, entrants: Entrants
-) -> tuple[list[Figure], list[Design]]:
-    designs = [replace(plan, strategies=(strategy,)).design() for strategy in entrants.values()]
-    figures = [
-        figure.labelled({"strategy": name, "opponent": None})
-        for name, summary in zip(entrants, play_each(session, settings, designs), strict=True)
-        for figure in of_metric(summary.figures, *_METRICS_ALONE)
-    ]
-    return figures, designs
-
-
-class _Pairing:
-    """One strategy against a table of another, with one design for each seat that it takes."""
-
-    def __init__(self, settings: Settings, plan: Plan, entrants: Entrants, name: str, opponent: str) -> None:
-        self.settings, self.labels = settings, {"strategy": name, "opponent": opponent}
-        seats = range(plan.players)
-        designs = [
-            replace(plan, strategies=tuple(entrants[name if seat == own else opponent] for seat in seats)).design()
-            for own in (seats if name != opponent else [0])
-        ]
-        self.tallies = {design: Tally() for design in designs}
-        self.wanted = FIRST_LOOK if settings.precision else settings.games
-
-    def jobs(self) -> list[Job]:
-        """Each seat gets other games, so that the seats' figures are independent."""
-        jobs, seats = [], len(self.tallies)
-        for seat, (design, tally) in enumerate(self.tallies.items()):
-            if left := (self.wanted + seats - 1 - seat) // seats - tally.games:
-                jobs.append(Job((design,), self.settings.seed, left, first=seat * MOST_GAMES + tally.games))
-        return jobs
-
-    def figures(self) -> list[Figure]:
-        tallies = self.tallies.values()
-        games, finished = sum(tally.games for tally in tallies), sum(tally.finished for tally in tallies)
-        figures = [self._win_rate(finished)]
-        for metric, payoff in TIES.items():
-            count = sum(sample.payoff_sum(payoff) for sample in self._samples) // WHOLE_WIN
-            if metric == "shared_win_rate" and self._samples[0].design.game._features_.team:
-                count = sum(tally.sums[SEVERAL_TEAMS] for tally in tallies)
-            if count and metric not in self._samples[0].design.events:
-                figures.append(
-                    Figure(metric, None, count / finished, *intervals.rate(count / finished, finished), finished)
-                )
-        if finished < games:
-            rate = (games - finished) / games
-            figures.append(Figure("unfinished_rate", None, rate, *intervals.rate(rate, games), games))
-        return [figure.labelled(self.labels) for figure in figures]
-
-    def meeting(self) -> Meeting | None:
-        rate = self.figures()[0]
-        if not rate.games:
-            return None
-        players, edge, error = self._samples[0].design.players, 0.0, 0.0
-        if len(self.tallies) > 1:
-            times_players, error = self._over_seats(
-                lambda seat, won: players * share_of(seat, won) - share_of(None, won)
-            )
-            edge, error = times_players / players, error / players**2
-        half = intervals.half_width(error, max(rate.games, 2))
-        return Meeting(rate, Figure("win_rate", None, edge, edge - half, edge + half, rate.games), players)
-
-    @property
-    def _samples(self) -> list[Sample]:
-        return [Sample(design, tally, self.settings.seconds_per_turn) for design, tally in self.tallies.items()]
-
-    def _over_seats(self, payoff: Callable[[int, int], int]) -> tuple[float, float]:
-        """The mean of a seat's payoff, and its squared error."""
-        by_seat = [
-            (*sample.payoff_mean_and_variance(partial(payoff, seat)), sample.tally.finished)
-            for seat, sample in enumerate(self._samples, 1)
-            if sample.tally.finished
-        ]
-        mean = sum(mean for mean, _, _ in by_seat) / len(by_seat)
-        return mean, sum(variance / games for _, variance, games in by_seat) / len(by_seat) ** 2
-
-    def _win_rate(self, finished: int) -> Figure:
-        samples = self._samples
-        if not finished:
-            return Figure("win_rate", None, None, None, None, 0)
-        if len(samples) == 1:  # Against itself it holds every seat, and has its share of each game that anyone wins.
-            won, _ = samples[0].payoff_mean_and_variance(partial(share_of, None))
-            low, high = (1, 1) if won == 1 else intervals.rate(won, finished)
-            share = 1 / samples[0].design.players
-            return Figure("win_rate", None, won * share, low * share, high * share, finished)
-        rate, error = self._over_seats(share_of)
-        return Figure("win_rate", None, rate, *intervals.rate(rate, finished, error * finished), finished)
-
-
-def _round_robin(session: Session, settings: Settings, plan: Plan, entrants: Entrants) -> list[_Pairing]:
-    pairings = [_Pairing(settings, plan, entrants, name, opponent) for name in entrants for opponent in entrants]
+def _round_robin(session: Session, settings: Settings, plan: Plan, entrants: Entrants) -> list[Pairing]:
+    pairings = [Pairing(settings, plan, entrants, name, opponent) for name in entrants for opponent in entrants]
     tallies = {design: tally for pairing in pairings for design, tally in pairing.tallies.items()}
     while jobs := [job for pairing in pairings for job in pairing.jobs()]:
         for job, played in zip(jobs, session.play(jobs), strict=True):

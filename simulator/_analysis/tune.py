@@ -8,6 +8,7 @@ from itertools import product
 
 from simulator._analysis import grid
 from simulator._analysis.candidates import Candidate, Trial, ranked
+from simulator._analysis.coach import coach_of, drift_of, paced
 from simulator._analysis.effects import Moves, judged, unpaired
 from simulator._analysis.fairness import camps_in
 from simulator._analysis.grid import Axes, SkippedPoint
@@ -15,7 +16,7 @@ from simulator._analysis.playing import play_each
 from simulator._analysis.search import Search
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, need_detail, targeted
-from simulator._analysis.verdicts import Verdict, stalled
+from simulator._analysis.verdicts import Drift, Verdict, stalled
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules, suggest
 from simulator._measures.figures import Figure, known, of_metric
@@ -47,6 +48,7 @@ class Tuning:
     fresh_seed: int
     games_played: int
     in_force: dict[tuple[int, float], list[Figure]]  # On the fresh dice, by player count and level.
+    drift: Drift
 
     @property
     def is_met(self) -> bool:
@@ -78,6 +80,16 @@ class Tuning:
         figure = max(figures, key=lambda own: (self._miss(own), -self.targets[own.metric].room(own)), default=None)
         return figure if figure and (self._miss(figure) or self.best[0].verdict is Verdict.UNDECIDED) else None
 
+    @property
+    def within_drift(self) -> list[Figure]:
+        """The winner's figures that a bot from another seed might put outside their targets."""
+        figures = known(of_metric(self.figures(), *self.targets)) if self.is_met else []
+        return [own for own in figures if self._is_near(own, self.drift.get(own.metric, 0))]
+
+    def _is_near(self, figure: Figure, reach: float) -> bool:
+        bounds = self.targets[figure.metric]
+        return any(end is not None and abs(figure.known_value - end) < reach for end in (bounds.low, bounds.high))
+
     def sample(self, trial: Trial) -> Sample:
         """The games of the search."""
         return Sample(trial.design, trial.tally, self.settings.seconds_per_turn)
@@ -88,7 +100,7 @@ class Tuning:
         if not before:
             return None
         events = trial.design.events
-        differences = judged(unpaired(before, trial.confirmed), events, len(self.in_force) * len(self.best))
+        differences = judged(unpaired(before, trial.confirmed), events, len(self.in_force) * len(self.best), self.drift)
         return Moves(before, trial.confirmed, differences, events, bool(camps_in(self.sample(trial))))
 
     def least_safe(self, candidate: Candidate) -> dict[str, Figure]:
@@ -135,11 +147,19 @@ def tune(session: Session, settings: Settings, space: Space, targets: Targets) -
     candidates, skipped = ranked(space.plan, space.axes, space.counts, space.levels, space.per_players)
     if need_detail(targets, (trial.design for trial in candidates[0].trials)):
         settings = replace(settings, detail=True)
+    designs = [trial.design for candidate in candidates for trial in candidate.trials]
+    coach_of(session).start_from(
+        space.plan if space.plan.players in space.counts else space.plan.changed({"players": space.counts[-1]})
+    )
+    settings = paced(session, settings, designs)
     search = Search(session, settings, targets)
     best = search.best(candidates)
     in_force = _in_force(session, replace(settings, seed=search.fresh_seed), space)
     tried, games = search.tried, session.games_played
-    return Tuning(settings, space, targets, best, tried, len(candidates), skipped, search.fresh_seed, games, in_force)
+    drift = drift_of(session, settings, designs)
+    return Tuning(
+        settings, space, targets, best, tried, len(candidates), skipped, search.fresh_seed, games, in_force, drift
+    )
 
 
 def _in_force(session: Session, settings: Settings, space: Space) -> dict[tuple[int, float], list[Figure]]:

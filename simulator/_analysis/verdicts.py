@@ -1,9 +1,10 @@
 """What players would notice, the verdicts on a target, and whether a figure moves over many designs."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from types import MappingProxyType
 
 from simulator._measures import intervals
 from simulator._measures.figures import Effect, Figure, by_value, is_rate, of_metric
@@ -12,6 +13,9 @@ from simulator._measures.figures import Effect, Figure, by_value, is_rate, of_me
 NOTICEABLE_RATE, NOTICEABLE_PART = 0.02, 0.05
 # Nobody counts a frequent event, so it must move by this part. One that may decide a game is judged like a rate.
 _EVENT_PART, _RARE_PART, _RARE_STEP = 0.2, 0.25, 0.002
+
+Drift = Mapping[str, float]  # By metric: how far apart learned bots put it that differ only in their luck.
+NO_DRIFT: Drift = MappingProxyType({})
 
 
 class Verdict(StrEnum):
@@ -41,7 +45,7 @@ class Spread:
     is_whole: bool  # Or else some less certain figure lies beyond these two.
 
 
-def spread_of(figures: Sequence[Figure], metrics: int = 1, is_event: bool = False) -> Spread:
+def spread_of(figures: Sequence[Figure], metrics: int = 1, is_event: bool = False, drift: float = 0) -> Spread:
     """The extremes are the luckiest of all pairs, of so many metrics, and are judged as such."""
     pairs = math.comb(len(figures), 2) * metrics
 
@@ -50,7 +54,7 @@ def spread_of(figures: Sequence[Figure], metrics: int = 1, is_event: bool = Fals
         return math.inf if stretched is None else stretched
 
     def between(least: Figure, most: Figure, is_whole: bool) -> Spread:
-        reach, noise = most.known_value - least.known_value, math.hypot(margin(least), margin(most))
+        reach, noise = most.known_value - least.known_value, math.hypot(margin(least), margin(most)) + drift
         is_small = reach + noise < noticeable(least.metric, least.known_value, is_event)
         effects = (Effect.REAL, Effect.SMALL) if reach > noise else (Effect.UNCLEAR, Effect.NOISE)
         return Spread(least, most, len(figures), effects[is_small], is_whole)

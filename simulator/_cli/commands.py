@@ -40,7 +40,7 @@ _FLAGS: dict[str, Decorator] = {
     "players": click.option("--players", metavar="N", help="How many play. Default: the game's own."),
     "counts": click.option("--players", metavar="N[,N...]", help="The player counts."),
     "strategy": click.option(
-        "--strategy", metavar="A[,B...]", help="One for all, or one a seat: guarded:at=5, mine.py:Cautious."
+        "--strategy", metavar="A[,B...]", help="One for all, or one a seat: learned, guarded:at=5, mine.py:Cautious."
     ),
     "entrants": click.option(
         "--strategy", metavar="A,B...", help="The entrants. Default: the game's own; one of yours joins them."
@@ -219,6 +219,21 @@ def tournament(**settings: Any) -> bool:
 
 @fairdice.command()
 @click.argument("game")
+@click.option("--effort", metavar="N", help="How long it learns. Default: 1, up to three minutes on two cores.")
+@click.option("--seed", metavar="N", help="Which bot: elsewhere it is learned:seed=N. Default: 0.")
+@click.option("--strategy", metavar="A,B...", help="Further rivals to test it against, such as mine.py.")
+@click.option("--games", metavar="N", help="For the test against each rival. Default: what takes a few seconds.")
+@_flags("players roles set max_turns threads quiet out all json")
+def learn(**settings: Any) -> bool:
+    """How does good play go? A bot teaches itself the game.
+
+    --out FILE.bot saves it. In any other command, use --strategy learned, learned:effort=4, or that file.
+    """
+    return _answer(simulator.learn, **settings)
+
+
+@fairdice.command()
+@click.argument("game")
 @_flags(f"{_DESIGN} {_PLAY} out all json")
 def matchups(**settings: Any) -> bool:
     """Which character beats which?"""
@@ -251,6 +266,7 @@ def tune(per_players: tuple[str, ...], **settings: Any) -> bool:
 @fairdice.command()
 @click.argument("game", metavar="GAME|STUDY.toml")
 @click.option("--out", metavar="FILE.pdf", required=True, help="The report. Its figures are saved beside it.")
+@click.option("--effort", metavar="N", help="Of the learned bot that gives a second opinion; 0 for none. Default: 0.3.")
 @_flags(
     "counts strategy roles levels set games precision seed max_turns seconds threads scheduler interpret quiet all json"
 )

@@ -51,7 +51,7 @@ class Again:
         progress: bool = True,
     ) -> None:
         self._about, self._settings = document.about, document.about.settings
-        self._sides, self._interpret, self._progress = sides, interpret, progress
+        self._document, self._sides, self._interpret, self._progress = document, sides, interpret, progress
 
     def games(self, numbers: Iterable[int] | None) -> "pd.DataFrame":
         from simulator._analysis import frames
@@ -70,6 +70,7 @@ class Again:
 
         chosen, seed = frames.game_numbers(numbers), self._settings["seed"]
         with self._session() as session:
+            session.seat(design for _, design in self._played())
             tables = [(labels, rows_of(session, design, seed, chosen)) for labels, design in self._played()]
         return frames.stacked(tables) if len(tables) > 1 else tables[0][1]
 
@@ -88,9 +89,13 @@ class Again:
         return [self._settings["number"]] if "number" in self._settings else range(min(self._settings["games"], most))
 
     def _session(self) -> "Session":
+        from simulator._commands.bots import carried
         from simulator._engine.session import Session
+        from simulator._learning.tutor import Tutor
 
-        return Session(1, interpret=self._interpret, lanes=1, progress=self._progress)
+        session = Session(1, interpret=self._interpret, lanes=1, progress=self._progress)
+        Tutor(session, carried(self._document))
+        return session
 
     def _played(self) -> Sequence[tuple[Labels, Design]]:
         from simulator._analysis.compare import change_of

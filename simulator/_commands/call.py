@@ -6,20 +6,25 @@ from dataclasses import replace
 from typing import Any
 
 from simulator import _files
-from simulator._analysis import settings
+from simulator._analysis.coach import Coach
+from simulator._analysis.settings import KEYWORDS, Settings
 from simulator._analysis.study import Study, is_study
+from simulator._commands import bots
 from simulator._commands.again import Again, Labels, changed_files
 from simulator._commands.delivery import Delivery
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, unknown
 from simulator._model.catalogue import split_strategies
-from simulator._model.design import Design
+from simulator._model.design import Design, Plan
 from simulator._model.parsing import as_list
 from simulator._present import formats
 from simulator._present.documents import Document
 from simulator._present.result import PlayedAgain, Result
+from simulator._present.sentences.learn import POINTER
 
-_KEYWORDS = (*settings.KEYWORDS, "threads", "scheduler", "interpret", "progress", "out", "code", "version")
+_KEYWORDS = (*KEYWORDS, "threads", "scheduler", "interpret", "progress", "out", "code", "version")
+_TELL_OF_BOTS = ("learn", "report")  # In their own way.
+_POINT_TO_LEARNED = ("run", "sweep", "compare", "impact", "matchups", "tune", "tournament")
 
 
 class Call:
@@ -27,7 +32,7 @@ class Call:
         for name in keywords.keys() - set(_KEYWORDS):
             raise unknown(f"keyword of {kind.command}", name, _KEYWORDS)
         given = {name: value for name, value in keywords.items() if value is not None}
-        self.given = {name: value for name, value in given.items() if name in settings.KEYWORDS}
+        self.given = {name: value for name, value in given.items() if name in KEYWORDS}
         if "version" in given and "precision" in given:  # In a result's settings, `games` is how many that took.
             self.given.pop("games", None)
         out = given.get("out", ())
@@ -37,17 +42,22 @@ class Call:
         self.session = Session(
             given.get("threads"), given.get("scheduler"), bool(given.get("interpret")), lanes, progress=self.progress
         )
+        self.coach = Coach(self.session)
         self.delivery = Delivery()
+        self._plan: Plan | None = None
         self.study: Study | None = None
         self._warnings = [
             f"'{file}' has changed since these settings were made, so the figures may differ."
             for file in changed_files(given.get("code", {}))
         ]
 
-    def settings(self, game: object) -> settings.Settings:
+    def settings(self, game: object) -> Settings:
         """A study gives its rules at one table: its main player count and lowest level of mistakes, unless given."""
-        if not is_study(game):
-            return settings.Settings.of(game, self.given)
+        found = self._study_settings(game) if is_study(game) else Settings.of(game, self.given)
+        self._plan = found.plan
+        return found
+
+    def _study_settings(self, game: object) -> Settings:
         one_table = {name: value for name, value in self.given.items() if name != "mistakes"}
         line_up = self.given.get("strategy")
         seats = len(split_strategies(line_up) if isinstance(line_up, str) else as_list(line_up))
@@ -73,8 +83,17 @@ class Call:
             "games_played": session.games_played,
         }
         document = replace(document, timing=timing).warning_of(*self._warnings)
+        document = bots.with_bots(document, self.coach) if document.command not in _TELL_OF_BOTS else document
+        if self._falls_back_on_random() and document.command in _POINT_TO_LEARNED:
+            document = replace(document, lines=[*document.lines, POINTER])
         self.delivery.save(document, self.out)
         return document
+
+    def _falls_back_on_random(self) -> bool:
+        plan = self._plan
+        if not (plan and plan.game._choices) or "strategy" in self.given or self.coach.seated:
+            return False
+        return list(plan.catalogue.strategies) == ["random"] == [repr(own) for own in plan.strategies]
 
     def finish(self, document: Document, again: PlayedAgain | None = None) -> Result:
         return self.delivery.result(self.save(document), again)

@@ -20,17 +20,19 @@ from simulator._analysis.report import report as play_report
 from simulator._analysis.run import run_each
 from simulator._analysis.study import Study, is_study
 from simulator._analysis.sweep import sweep as play_sweep
-from simulator._commands import studies
+from simulator._commands import bots, studies
 from simulator._commands.again import sides_of
 from simulator._commands.call import Call
 from simulator._errors import FairdiceError
 from simulator._model.design import MOST_GAMES, Plan
+from simulator._model.learned import Learned
 from simulator._model.parsing import as_list
 from simulator._present import documents
 from simulator._present.result import Result
 from simulator._present.sentences.check import tell_check
 from simulator._present.sentences.compare import tell_compare, tell_impact
 from simulator._present.sentences.exact import tell_exact
+from simulator._present.sentences.learn import tell_learn
 from simulator._present.sentences.matchups import tell_matchups
 from simulator._present.sentences.replay import tell_replay
 from simulator._present.sentences.report import command_line, tell_parts, tell_report
@@ -168,6 +170,32 @@ def tournament(game: Any, **settings: Any) -> Result:
     return call.finish(tell_tournament(played, session.warnings))
 
 
+def learn(game: Any, effort: float = 1, **settings: Any) -> Result:
+    """Lets a bot teach itself the game, and tells how good it is. Other keywords are those of `run`.
+
+    `seed` is the bot's. `strategy` names further rivals to test it against, and `games` is for each such test.
+    A file in `out` whose ending names no format of results, such as .bot, gets the bot itself.
+    """
+    out, bot_files = bots.split_out(settings.pop("out", None))
+    named = settings.pop("strategy", None)
+    call = Call(documents.LearnDocument, {**settings, "out": out})
+    checked = call.settings(game)
+    plan, bot = checked.plan, Learned(effort=effort, seed=checked.seed)
+    if not plan.game._choices:
+        raise FairdiceError(f"{plan.game.title} offers no choices, so there is nothing to learn. Use run.")
+    if any(as_list(call.given.get("mistakes"))) or checked.precision:
+        raise FairdiceError("learn takes neither mistakes nor precision. Add them where the bot plays, as in run.")
+    design = replace(plan, strategies=(bot,), mistakes=(0.0,)).design()
+    more = [own for own in (plan.catalogue.line_up(named) if named else ()) if not isinstance(own, Learned)]
+    with call.session as session:
+        lineage = call.coach.lineage(bot, design)
+        for path in bot_files:
+            call.delivery.attempt(partial(_files.save, path, bots.bot_bytes(lineage.graduate)))
+        appraisal = call.coach.appraisal(lineage, None if checked.has_default_games else checked.games, more)
+    document = tell_learn(checked, appraisal, session.warnings, [plan.catalogue.reference_to(own) for own in more])
+    return call.finish(bots.carrying(document, [(lineage.graduate, repr(bot))]))
+
+
 def matchups(game: Any, **settings: Any) -> Result:
     """Each role's win rate against each other one, by default with two players. Keywords are those of `run`."""
     call = Call(documents.MatchupsDocument, settings)
@@ -251,17 +279,20 @@ def check(study: File, against: File | None = None, **settings: Any) -> Result:
     return call.finish(studies.noted(tell_check(played, session.warnings), new, old))
 
 
-def report(game: Any, out: File, **settings: Any) -> Result:
+def report(game: Any, out: File, *, effort: float | None = None, **settings: Any) -> Result:
     """Writes a balance report on a game or a study. Other keywords are those of `run`, and override the study's.
 
     `players` and `mistakes` may be lists. The figures are saved beside the PDF as NAME.figures.json, and returned.
+    `effort` is that of the learned bot that gives a second opinion; 0 leaves it out.
     """
     path = _files.writable(out, [".pdf"])
     game, settings = studies.from_settings(game, settings)
     call = Call(documents.ReportDocument, {**settings, "out": path.with_name(f"{path.stem}.figures.json")})
+    call.given |= {} if effort is None else {"effort": effort}
     study = Study(game, call.given, all_usual_counts=True)
     with call.session as session:
-        parts = tell_parts(play_report(session, study), session.warnings)
+        played = play_report(session, study)
+        parts = tell_parts(played, session.warnings + (bots.warnings_of(call.coach) if played.main.has_learner else []))
         session.progress.show("Typesetting")
         from simulator._present.report.pdf import typeset
 

@@ -12,7 +12,7 @@ from simulator._machine import calls, layout, native
 from simulator._measures.selection import Selection
 from simulator._measures.tally import MOST_ROWS, PairTally, RowLayout, Tally, pair_tally, tally
 from simulator._model.design import Design
-from simulator._model.learned import Mind
+from simulator._model.minds import Mind
 
 _BLOCK_BYTES = 1 << 21  # Rows that still lie in the processor's cache when they are tallied.
 

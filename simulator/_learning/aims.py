@@ -15,7 +15,7 @@ from simulator._machine.learner import words as w
 NO_AIMS = w.Aims(win=1, par=0, lead=0, turn=0, decision=0, unfinished=0, temperature=0, scale=1)
 _HASTE = X("HASTE", 0.01)  # What a whole game's turns cost, in wins. Or else a bot that is sure to win would dawdle.
 _TEMPERATURE = X("TEMP", 0.01)  # In wins.
-_MOST_HASTE = 10  # Times that, as games grow longer than they have been.
+_STALL = X("STALL", 0.04)  # What a round of a standoff costs, in wins.
 _LOSS_IN_GAMES = 4  # Where only speed counts, a loss is as bad as so many games' turns.
 
 
@@ -59,16 +59,17 @@ def expected_outcome(bot: Bot, worth: float) -> float:
     return worth + 3 * haste if bot.goal is Goal.SCORE else min(max(worth + bot.aims.par + 3 * haste, 0), 1)
 
 
-def long_game(outcomes: np.ndarray) -> int:
-    return int(np.sort(outcomes[:, w.TURNS])[len(outcomes) * 9 // 10])
+def long_game(outcomes: np.ndarray, column: int = w.TURNS) -> int:
+    """What nine games in ten stay within."""
+    return int(np.sort(outcomes[:, column])[len(outcomes) * 9 // 10])
 
 
-def aimed(bot: Bot, course: Course, outcomes: np.ndarray, shortest: float, is_guided: bool) -> Bot:
-    """A guided bot also plays for the lead, which tells it something before it can win."""
+def aimed(bot: Bot, course: Course, outcomes: np.ndarray, bearing: int, is_guided: bool) -> Bot:
+    """A guided bot also plays for the lead, which tells it something before it can win. `bearing` is 0 if none is needed."""
     turns, decisions = (max(Moments.of(outcomes[:, column]).mean, 1) for column in (w.TURNS, w.CHOICES_MADE))
     figure, lead = Moments.of(figure_of(bot.goal, outcomes)), Moments.of(outcomes[:, w.FINAL_LEAD])
     unit = 0.5 if bot.goal is Goal.WIN else max(figure.deviation, abs(figure.mean) / 6, 0.5)
-    haste = 2 * _HASTE * unit * (min(turns / max(shortest, 1), _MOST_HASTE) if bot.goal is Goal.WIN else 1)
+    haste = 2 * _HASTE * unit
     aims = NO_AIMS._replace(
         turn=haste / turns, decision=haste / decisions / 2, unfinished=unit / 2, scale=unit * X("UNIT", 1)
     )
@@ -80,6 +81,8 @@ def aimed(bot: Bot, course: Course, outcomes: np.ndarray, shortest: float, is_gu
         aims = aims._replace(win=0, lead=1, unfinished=4 * unit + abs(figure.mean))
     else:
         aims = aims._replace(win=_LOSS_IN_GAMES * turns, par=1, turn=1, unfinished=_LOSS_IN_GAMES * turns)
+    if bearing:
+        aims = aims._replace(stall=_STALL / course.players, bearing=bearing)
     if is_guided and bot.goal is not Goal.SCORE:
         aims = aims._replace(lead=unit / 2 / max(lead.deviation, abs(lead.mean) / 4, 1))
     weights = bot.weights.astype(np.float32)

@@ -72,12 +72,15 @@ class Brain:
         tallies = list(dict.fromkeys(sense.tally for sense in senses if sense.tally))
         sites, seats, inputs = len(course.stepper.sites), range(course.players), {own.name: own for own in bot.inputs}
         veils = np.zeros((2 * sites, len(senses) + len(tallies)), np.int64)
-        for column, veil in enumerate(own.veil for own in (*senses, *tallies)):
+        for column, veil in enumerate([own.veil for own in senses] + [own.veil for own in tallies]):
             veils[:, column] = veil.usual
             veils[list(veil.by_view), column] = list(veil.by_view.values())
         for site, names in bot.habits.unseen.items():
             unseen = set(names)
             veils[sites + site, [at for at, sense in enumerate(senses) if sense.name in unseen]] = w.ALWAYS
+        for site, names in bot.habits.thrown.items():
+            thrown = set(names)
+            veils[sites + site, [at for at, sense in enumerate(senses) if sense.name in thrown]] = 0
         for column, tally in enumerate(tallies, len(senses)):
             of_tally = veils[:, [at for at, sense in enumerate(senses) if sense.tally is tally]]
             veils[(of_tally == w.ALWAYS).all(axis=1), column] = w.ALWAYS

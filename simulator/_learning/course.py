@@ -12,7 +12,7 @@ from simulator._machine.learner import words as w
 from simulator._model.design import Design
 from simulator._model.schema import PLAYER
 
-_USUAL_LIMIT = 10_000
+USUAL_LIMIT = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +39,8 @@ class Course:
         sides = w.Sides.TEAMS if game._features_.team else w.Sides.RIVALS
         return cls(
             stepper, design.players, w.Sides.TOGETHER if game.cooperative or design.players == 1 else sides,
-            game._has_score, game.cooperative, game.lowest_score_wins, max(design.max_turns, _USUAL_LIMIT), senses.all,
-            senses.is_partial, senses.areas, layout.words, places | {"state": state, "end": senses.free},
+            game._has_score, game.cooperative, game.lowest_score_wins, max(design.max_turns, USUAL_LIMIT), senses.all,
+            senses.is_partial, senses.areas, layout.words, places | {"state": state, "thrown": senses.thrown, "end": senses.free},
         )  # fmt: skip
 
     @cached_property

@@ -41,13 +41,13 @@ def _hash(data: Json) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
-def _sealed(data: Json) -> Json:
+def sealed(data: Json) -> Json:
     data = json.loads(json.dumps({"format": FORMAT, **data}))
     return data | {"sha256": _hash(data)}
 
 
-def _opened(data: Json) -> Json:
-    if data["format"] != FORMAT or data["sha256"] != _hash(data):
+def unsealed(data: Json) -> Json:
+    if data.get("format") != FORMAT or data.get("sha256") != _hash(data):
         raise Damaged
     return data
 
@@ -58,6 +58,7 @@ def _bot_as_json(bot: Bot) -> Json:
         "aims": bot.aims._asdict(),
         "habits": list(bot.habits.by_site.items()),
         "unseen": list(bot.habits.unseen.items()),
+        "thrown": list(bot.habits.thrown.items()),
         "weights": base64.b64encode(bot.weights.astype("<f2").tobytes()).decode(),
     }
 
@@ -74,11 +75,13 @@ def _bot(data: Json) -> Bot:
         and np.isfinite(weights).all()
         and all(map(math.isfinite, aims))
         and aims.scale > 0
+        and 0 <= aims.bearing < 2**31
     ):
         raise Damaged
     habits = Habits(
         {int(site): int(bits) & sum(w.Habit) for site, bits in data["habits"]},
         {int(site): list(map(str, names)) for site, names in data["unseen"]},
+        {int(site): list(map(str, names)) for site, names in data["thrown"]},
     )
     patience = int(np.int64(data["patience"]))
     return Bot(str(data["code"]), Goal(data["goal"]), aims, patience, habits, inputs, weights)
@@ -94,16 +97,16 @@ def _measured(data: list[float]) -> Measured:
 def graduate_as_json(graduate: Graduate) -> Json:
     names = ("course", "taught_for", "effort", "seed", "is_adapted")
     about = {name: getattr(graduate, name) for name in names}
-    return _sealed({**about, "record": vars(graduate.record), "bot": _bot_as_json(graduate.bot)})
+    return sealed({**about, "record": vars(graduate.record), "bot": _bot_as_json(graduate.bot)})
 
 
 def graduate_of(data: Json) -> Graduate:
     with _as_damage():
-        own = _opened(data)["record"]
+        own = unsealed(data)["record"]
         last_gain, challenger_gain = (own[name] and _measured(own[name]) for name in ("last_gain", "challenger_gain"))
         record = Record(
             int(own["games"]), max(float(own["work_a_game"]), 1), bool(own["is_partly_blind"]),
-            _measured(own["unfinished"]), bool(own["stopped_early"]),
+            _measured(own["unfinished"]), _measured(own["standoffs"]), bool(own["stopped_early"]),
             tuple((int(games), _measured(point)) for games, point in own["curve"]), last_gain, challenger_gain,
         )  # fmt: skip
         return Graduate(
@@ -117,20 +120,20 @@ def fits(graduate: Graduate, course: Course) -> bool:
     return (
         graduate.course == course.identity
         and all(own.name in course.by_name for own in bot.inputs)
-        and all(site in sites for site in bot.habits.unseen)
+        and all(site in sites for site in (*bot.habits.unseen, *bot.habits.thrown))
     )
 
 
 def schooling_as_json(so_far: Schooling) -> Json:
     milestones = [[own.games, _bot_as_json(own.bot), own.gain] for own in so_far.milestones]
-    return _sealed(vars(so_far) | {"bot": _bot_as_json(so_far.bot), "milestones": milestones})
+    return sealed(vars(so_far) | {"bot": _bot_as_json(so_far.bot), "milestones": milestones})
 
 
 def schooling_of(data: Json) -> Schooling:
     with _as_damage():
-        milestones = _opened(data)["milestones"]
+        milestones = unsealed(data)["milestones"]
         kept = tuple(Milestone(games, _bot(bot), gain and _measured(gain)) for games, bot, gain in milestones)
-        return Schooling(_bot(data["bot"]), *(data[name] for name in ("last_turn", "shortest", "games", "part")), kept)
+        return Schooling(_bot(data["bot"]), data["last_turn"], data["quiet"], data["games"], data["part"], kept)
 
 
 def parsed(content: bytes) -> Json:
@@ -149,7 +152,7 @@ def read(path: Path) -> Graduate:
         return graduate_of(own)
     except OSError as error:
         raise FairdiceError(
-            f"Cannot read the saved bot '{path}': {error.strerror}. Check the path, or name one of the game's strategies."
+            f"Cannot read the saved bot '{path}': {error.strerror}. Check the path, or name a strategy."
         ) from None
     except Damaged:
         raise FairdiceError(

@@ -112,7 +112,7 @@ class Gym:
 
     def play(self, bot: Bot, setting: Setting, games: int) -> np.ndarray:
         """Their outcomes, for the next seat in each."""
-        brain, others = Brain(bot, self.course), setting.others and Brain(setting.others, self.course)
+        brain, others = Brain(bot, self.course), Brain(setting.others, self.course) if setting.others else None
         outcomes, tasks = np.zeros((games, w.OUTCOME_WORDS), np.int64), []
         for at, stage in enumerate(self._stages):
             first, last = games * at // _ACTORS, games * (at + 1) // _ACTORS
@@ -125,7 +125,7 @@ class Gym:
 
     def train(self, bot: Bot, setting: Setting, stretch: Stretch) -> Bot:
         """In rounds. While the actors play one with a copy of the weights, the trainer learns from the one before."""
-        brain, others = Brain(bot, self.course), setting.others and Brain(setting.others, self.course)
+        brain, others = Brain(bot, self.course), Brain(setting.others, self.course) if setting.others else None
         room = min(2 * _SAMPLES_A_ROUND // _ACTORS * (len(bot.inputs) + 3), _MOST_ROOM)
         samples, steps = np.zeros((2, _ACTORS, room), np.int32), np.zeros((_ACTORS, 5 * w.MOST_STEPS + 16))
         lesson, weights = _lesson(bot, room)

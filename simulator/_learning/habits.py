@@ -8,21 +8,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simulator._learning.course import Course
+from simulator._learning.senses import THROWN
 from simulator._learning.stage import Stage
 from simulator._machine.learner import words as w
-from simulator._model.chance import WORD_BITS
 
 _GAMES, _TURNS, _STOPS, _CASES, _FEWEST_CASES = 300, 200, 6000, 48, 8
 _MOST_WORDS_TRIED, _STOPS_COMPARED = 300, 4
-_LOADED_WORD = 1 << 32 - WORD_BITS
 
 
 @dataclass(frozen=True)
 class Habits:
     by_site: dict[int, int] = field(default_factory=dict)  # Bits of Habit.
-    unseen: dict[int, list[str]] = field(default_factory=dict)  # By site: the senses that do not matter there.
+    unseen: dict[int, list[str]] = field(default_factory=dict)  # By site: the senses that do not matter there,
+    thrown: dict[int, list[str]] = field(default_factory=dict)  # and those that a made-up throw tells something of.
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ def find_habits(course: Course) -> Habits:
             habits.by_site[at] = int(w.Habit.MIXES) if stepper.questions[site.choice].is_sealed else 0
     for at, cases in _cases(stage).items():
         if len(cases) >= _FEWEST_CASES and not stepper.sites[at].veil:
-            bits, unseen = _Experiments(stage, at, cases).findings()
-            habits.by_site[at], habits.unseen[at] = habits.by_site.get(at, 0) | bits, unseen
+            bits, habits.unseen[at], habits.thrown[at] = _Experiments(stage, at, cases).findings()
+            habits.by_site[at] = habits.by_site.get(at, 0) | bits
     return habits
 
 
@@ -78,11 +79,11 @@ class _Experiments:
         self._site = self._course.stepper.sites[at]
         self._state = np.arange(self._course.position_words) + self._course.places["state"]
 
-    def findings(self) -> tuple[int, list[str]]:
+    def findings(self) -> tuple[int, list[str], list[str]]:
         ignores_order = self._ignores_order()
         bits = int(w.Habit.IGNORES_ORDER) if ignores_order else 0
         if 2 * sum(map(self._meets_dice_at_once, self._cases)) <= len(self._cases):
-            return bits, []
+            return bits, [], []
         area, homes, idle = self._course.areas[self._site.choice], self._homes(), set(self._overwritten())
         if ignores_order:
             idle |= {place for own in homes for place in own} | set(range(area + w.FIRST_FLAGS, area + w.SUBSET_WORDS))
@@ -96,12 +97,43 @@ class _Experiments:
             for sense in self._course.senses
             if idle.issuperset([row.first for row in sense.tally.rows] if sense.tally else sense.places)
         ]
-        return bits | w.Habit.REROLLS, unseen
+        thrown = self._worked_out({place for own in homes for place in own})
+        return bits | w.Habit.REROLLS | (w.Habit.THROWS if thrown else 0), unseen, thrown
+
+    def _look(self, case: _Case, flags: np.ndarray, throws: int) -> int:
+        cells = self._stage.cells
+        cells[:] = case.cells
+        cells[w.FLAGS : w.FLAGS + case.count], cells[w.VIEWER], cells[w.BARRED] = flags, cells[w.ASKED], 0
+        if throws:
+            cells[[w.LOADED, w.THROWS, w.LAST_TURN]] = w.LAST_FACES, throws, cells[self._course.places["turns"]]
+        return self._stage.step(self._at, w.LOOK)
+
+    def _worked_out(self, homes: set[int]) -> list[str]:
+        """What the rules work out from the items after a throw, beside the items and the flags themselves."""
+        senses = [sense for sense in self._course.senses if sense.name.startswith(THROWN)]
+        shift, found = self._course.places["thrown"] - self._course.places["state"], set[str]()
+        for case in self._cases:
+            places = [sense.places[case.cells[w.ASKED]] - shift for sense in senses]
+            both = []
+            for flags in (case.flags, 1 - case.flags):
+                self._look(case, flags, w.MOST_THROWS)
+                both.append(self._stage.cells[places])
+            differing = (at for at in np.flatnonzero(both[0] != both[1]) if places[at] not in homes)
+            found.update(senses[at].name for at in differing)
+        return sorted(name for name in found if not self._is_flag(self._course.by_name[name].places[0] - shift))
+
+    def _is_flag(self, place: int) -> bool:
+        notes = []
+        for case in self._cases:
+            self._look(case, case.flags, w.MOST_THROWS)
+            notes.append(self._stage.cells[place])
+        flags = np.array([case.cells[w.FLAGS : w.FLAGS + w.FLAGS_SEEN] for case in self._cases])
+        return bool((flags.T == notes).all(axis=1).any())
 
     def _live_places(self, cells: np.ndarray, at: int) -> np.ndarray:
         stepper = self._course.stepper
         site = stepper.sites[at]
-        places = [
+        places: list[ArrayLike] = [
             np.delete(self._state, sorted(site.stale)),
             [stepper.frame + stepper.slots[own] for own in site.numbers],
         ]
@@ -111,7 +143,7 @@ class _Experiments:
 
     def _play(self, case: _Case, changes: dict[int, int], stops: int = 1) -> list[list[int]]:
         """What is alive at the next stops."""
-        cells, at, found = self._stage.cells, self._at, []
+        cells, at, found = self._stage.cells, self._at, list[list[int]]()
         cells[:] = case.cells
         cells[list(changes)] = list(changes.values())
         turns = self._course.places["turns"]
@@ -128,7 +160,7 @@ class _Experiments:
             chosen, left = np.flatnonzero(case.flags), np.flatnonzero(case.flags == 0)
             for first, second in np.argwhere(case.items[chosen, None] == case.items[left])[:1]:
                 swap = {w.FLAGS + chosen[first]: 0, w.FLAGS + left[second]: 1}
-                one, other = (self._play(case, {w.LOADED: _LOADED_WORD, **own}, _STOPS_COMPARED) for own in ({}, swap))
+                one, other = (self._play(case, {w.LOADED: w.FIRST_FACES, **own}, _STOPS_COMPARED) for own in ({}, swap))
                 if one[-1][0] == w.FAULT or list(map(sorted, one)) != list(map(sorted, other)):
                     return False
                 agreed += 1
@@ -138,9 +170,7 @@ class _Experiments:
         """Before the rules have done more with the answer than to note it."""
         cells, states = self._stage.cells, []
         for flags in (case.flags, 1 - case.flags):
-            cells[:] = case.cells
-            cells[w.FLAGS : w.FLAGS + case.count], cells[w.VIEWER], cells[w.BARRED] = flags, cells[w.ASKED], 0
-            reached = self._course.stepper.sites[self._stage.step(self._at, w.LOOK)]
+            reached = self._course.stepper.sites[self._look(case, flags, throws=0)]
             if reached.kind is not w.Stop.DRAW or self._site.choice in reached.carries:
                 return reached.kind is w.Stop.DRAW
             states.append(cells[self._state])

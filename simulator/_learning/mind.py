@@ -10,7 +10,7 @@ import numpy as np
 
 from simulator._errors import FairdiceError
 from simulator._learning.aims import expected_outcome
-from simulator._learning.bot import Brain
+from simulator._learning.bot import Brain, Goal
 from simulator._learning.course import Course
 from simulator._learning.graduate import Graduate
 from simulator._learning.stage import Stage
@@ -47,7 +47,7 @@ class BotFollower:
         self._call = w.Consult(
             request=w.START, argument=0, flags=self.flags, stage=self._stage.packed,
             brains=native.packed(self._brains[own].packed if own else 0 for own in bots.by_seat),
-            last_turn=bots.last_turn, position_words=bots.course.position_words, is_heard=np.zeros(1, np.int64),
+            last_turn=bots.last_turn, is_heard=np.zeros(1, np.int64),
         )  # fmt: skip
 
     def attach(self, work: np.ndarray) -> None:
@@ -79,10 +79,11 @@ class BotFollower:
     def worths(self, options: Sequence[object], is_subset: bool) -> list[tuple[object, float]]:
         graduate, notes = self._bots.by_seat[self._stage.cells[w.ASKED]], self._stage.notes[w.FIRST_WORTH :]
         assert graduate
+        sign = -1 if graduate.bot.goal is Goal.SCORE and self._bots.course.lowest_score_wins else 1
         return [
             (
                 [item for place, item in enumerate(options) if at >> place & 1] if is_subset else options[at],
-                expected_outcome(graduate.bot, float(notes[at])),
+                sign * expected_outcome(graduate.bot, float(notes[at])),
             )
-            for at in np.flatnonzero(~np.isnan(notes)).tolist()
+            for at in np.argsort(-notes, kind="stable")[: np.count_nonzero(~np.isnan(notes))].tolist()
         ]

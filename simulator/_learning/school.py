@@ -26,6 +26,7 @@ _CHALLENGER, _TESTS = 0.12, 0.03  # Parts of the work that the bot was given.
 _SAVED_EVERY = 0.06 * WORK_AN_EFFORT
 _SURVEY_GAMES, _FEWEST_GAMES, _MOST_GAMES = 2000, 48, 400_000
 _FIRST_LIMIT, _LEAST_LIMIT = 400, 60
+_LEAST_BEARING, _STANDOFF = 2, 5  # Rounds; and so many times its bearing makes a standoff.
 _FLAT = 0.003  # Of the network's scale.
 _Z = 1.96
 _SURVEY, _TRAIN, _TEST, _CHALLENGE = range(4)  # Each has dice of its own.
@@ -56,7 +57,7 @@ class Schooling:
 
     bot: Bot
     last_turn: int  # Of the games that it learns from.
-    shortest: float  # The least mean length that its games have had.
+    quiet: int  # For so many turns on end, no standing changes in games that are no standoffs.
     games: int = 0
     part: int = 0  # Of the present cycle.
     milestones: tuple[Milestone, ...] = ()
@@ -68,6 +69,7 @@ class Record:
     work_a_game: float
     is_partly_blind: bool
     unfinished: Measured  # Of its own games.
+    standoffs: Measured  # Of its own games, those that it had to be made to go on with.
     stopped_early: bool = False
     # By games learned from: the bot as it was then, at a table of finished ones. These three only of a new bot.
     curve: tuple[tuple[int, Measured], ...] = ()
@@ -124,12 +126,12 @@ class School:
             if limit == course.longest or 2 * outcomes[:, w.FINISHED].sum() > len(outcomes):
                 break
             limit = min(5 * limit, course.longest)
-        bot, turns = replace(bot, goal=goal_of(course, outcomes)), Moments.of(outcomes[:, w.TURNS]).mean
+        bot, quiet = replace(bot, goal=goal_of(course, outcomes)), long_game(outcomes, w.QUIET)
         limit = _limit_for(outcomes, course)
         if parent and parent.goal is bot.goal:
-            return Schooling(replace(growth.moved(parent, course), habits=bot.habits), limit, turns)
-        bot = growth.grown(aimed(bot, course, outcomes, turns, is_guided=True), course, survey, self._seed())
-        return Schooling(bot, limit, turns)
+            return Schooling(replace(growth.moved(parent, course), habits=bot.habits), limit, quiet)
+        bot = growth.grown(aimed(bot, course, outcomes, 0, is_guided=True), course, survey, self._seed())
+        return Schooling(bot, limit, quiet)
 
     def _reviewed(self, so_far: Schooling) -> Schooling:
         """Better play meets other positions, and has other outcomes."""
@@ -139,13 +141,20 @@ class School:
         outcomes, survey = self._gym.survey(so_far.bot, setting, _SURVEY_GAMES, work, 1 if is_new else 0.02)
         is_lost = 20 * np.count_nonzero(outcomes[:, w.SHARE]) < len(outcomes) and cycle < len(self._cycles) - 1
         is_guided = is_lost or (cycle < _GUIDED_CYCLES and not self._syllabus.parent)
-        shortest, limit = min(so_far.shortest, Moments.of(outcomes[:, w.TURNS]).mean), _limit_for(outcomes, course)
-        if (
-            course.sides is not w.Sides.TOGETHER
-        ):  # Ever longer games between rivals are more likely a standoff than skill.
-            limit = min(limit, 3 * so_far.last_turn // 2)
-        bot = growth.grown(aimed(so_far.bot, course, outcomes, shortest, is_guided), course, survey, self._seed())
-        return replace(so_far, bot=bot, last_turn=limit, shortest=shortest)
+        quiet, limit, is_rivalry = (
+            long_game(outcomes, w.QUIET),
+            _limit_for(outcomes, course),
+            course.sides is not w.Sides.TOGETHER,
+        )
+        bearing = max(so_far.quiet, _LEAST_BEARING * course.players)
+        stands_off = is_rivalry and (so_far.bot.aims.stall > 0 or quiet > _STANDOFF * bearing)
+        bot = aimed(so_far.bot, course, outcomes, bearing if stands_off else 0, is_guided)
+        if stands_off:
+            limit = min(limit, so_far.last_turn)
+            if not so_far.bot.aims.stall:  # The survey has not seen the input that this brings.
+                _, survey = self._gym.survey(bot, setting, _SURVEY_GAMES, work, 0.02)
+        quiet = so_far.quiet if stands_off else min(quiet, so_far.quiet)
+        return replace(so_far, bot=growth.grown(bot, course, survey, self._seed()), last_turn=limit, quiet=quiet)
 
     def _next_part(self, so_far: Schooling) -> Schooling:
         cycle, part, before = len(so_far.milestones), so_far.part, self._gym.games
@@ -191,7 +200,8 @@ class School:
         games, before = self._games_for(bot, longest, _TESTS * work / 3), gym.work
         outcomes = gym.play(bot, Setting(self._seed(_TEST), longest), games)
         unfinished = Measured.of(1 - outcomes[:, w.FINISHED])
-        record = Record(so_far.games, (gym.work - before) / games, self._course.is_partial, unfinished)
+        standoffs = Measured.of((outcomes[:, w.QUIET] >= bot.aims.bearing) & bool(bot.aims.stall))
+        record = Record(so_far.games, (gym.work - before) / games, self._course.is_partial, unfinished, standoffs)
         if self._syllabus.parent:
             return record
         curve = tuple((own.games, Measured.of(self._figures(own.bot, bot, limit, games))) for own in so_far.milestones)

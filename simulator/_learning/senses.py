@@ -13,9 +13,11 @@ from simulator._model.schema import HEIGHT, Leaf, Owner
 from simulator._model.state import Labelled, Purpose
 
 _MOST_OF_STATE, _MOST_OF_LOCALS, _MOST_KINDS = 4000, 4000, 2048
+_MOST_THROWN = 500
 _OUTCOME = {"_won", "_over", "_again"}  # A look may stop between a win and the end of its turn.
 _SEAT_LISTS = {("_own_order_", "now"), ("_own_order_", "coming"), ("_own_order_", "passed_to")}
 LOCAL = "local "  # Starts the name of a sense that means nothing under another stepper.
+THROWN = "thrown "  # And of one that reads the state after a made-up throw.
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,10 @@ class Senses:
         self.is_partial = len(of_state) > _MOST_OF_STATE
         of_locals = itertools.islice(self._of_locals(), _MOST_OF_LOCALS)
         self.all = [*of_state[:_MOST_OF_STATE], *self._of_the_table(), *self._of_answers(), *of_locals]
+        self.thrown = self._room(design.layout.words)
+        for own in of_state[:_MOST_THROWN] if any(question.is_subset for question in stepper.questions) else ():
+            places = [place - state + self.thrown for place in own.places]
+            self.all += [] if own.tally else [Sense(THROWN + own.name, places, Veil(w.ALWAYS), own.is_label)]
 
     def _room(self, words: int) -> int:
         self.free += words
@@ -139,6 +145,7 @@ class Senses:
         yield from (self._shared(name, place, is_label=True) for name, place in labels.items())
         yield from (self._shared(f"standing {seat}", w.SEEN_STANDINGS + seat) for seat in self._seats)
         yield self._shared("lead", w.SEEN_LEAD)
+        yield self._shared("quiet", w.SEEN_QUIET)
 
     def _of_answers(self) -> Iterator[Sense]:
         yield self._shared("choice", w.SEEN_CHOICE, is_label=True)
@@ -151,8 +158,8 @@ class Senses:
         shown = stepper.frame + len(stepper.slots)
         veils: dict[str, dict[int, int]] = {}
         for at, site in enumerate(stepper.sites):
-            for name, veil in (site.numbers | site.lists).items():
-                veils.setdefault(name, {}).update({at: veil, len(stepper.sites) + at: veil})
+            for name, bits in (site.numbers | site.lists).items():
+                veils.setdefault(name, {}).update({at: bits, len(stepper.sites) + at: bits})
         for name in sorted(veils, key=lambda name: (name in stepper.arrays, int(name[2:]))):
             veil, array = Veil(w.ALWAYS, veils[name]), stepper.arrays.get(name)
             if not array:

@@ -38,6 +38,7 @@ class Stage:
             advance=native.kernel(stepper.text, False).advance, cells=self.cells, data=stepper.data,
             players=course.players, sides=course.sides, has_standing=stepper.has_standing, sites=sites,
             site_count=len(sites), arrays=arrays, state=places["state"], state_words=stepper.state_words,
+            thrown=places["thrown"], position_words=course.position_words,
             frame=stepper.frame, frame_words=len(stepper.slots), turns=places["turns"], round=places["round"],
             over=places["over"], decided=places["decided"], won=places["won"], saved=aligned(saved, np.int64),
             seen=np.zeros(4 * width, np.int64), width=width, pairs=np.zeros(4 * width + 2, np.int64),

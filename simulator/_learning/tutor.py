@@ -9,7 +9,7 @@ from simulator._compiler.program import NotCompiled, trace_stepper
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules
 from simulator._learning import files
-from simulator._learning.course import Course
+from simulator._learning.course import USUAL_LIMIT, Course
 from simulator._learning.graduate import Graduate
 from simulator._learning.mind import Bots
 from simulator._learning.teaching import Assignment
@@ -62,9 +62,9 @@ class Tutor:
             self._base = self._base or plan.design()
 
     def course(self, design: Design) -> Course:
-        rules = design.rules
-        key = design.game, design.players, rules._seated_roles_, max(design.max_turns, 10_000)
-        key += (tuple(repr(design.plan.stored(name)) for name in design.plan.rule_names),)
+        plan = design.plan
+        rules = repr([(name, plan.stored(name)) for name in plan.rule_names])
+        key = design.game, design.players, plan.roles, max(design.max_turns, USUAL_LIMIT), rules
         if key not in self._courses:
             self._session.progress.show("Compiling")
             try:
@@ -101,8 +101,8 @@ class Tutor:
         by_seat = tuple(graduates[own._identity_] if isinstance(own, Learned) else None for own in design.line_up)
         design.chair.mind = Bots(self.course(design), by_seat, design.max_turns)
 
-    def adapted_to_the_same_rules(self, lineage: Lineage) -> Graduate:
-        """So that what adapting does in itself is not taken for the effect of a rule."""
+    def readapted(self, lineage: Lineage) -> Graduate:
+        """To its own rules, so that what adapting does in itself is not taken for the effect of a rule."""
         return self._taught([_adapting(lineage, lineage.course, lineage.design)])[0]
 
     def _at_hand(self, design: Design, strategy: Learned) -> Graduate | Assignment:

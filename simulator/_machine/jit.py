@@ -75,7 +75,7 @@ def mix(value: Any) -> Any:
 
 
 @helper
-def set_key(work: int, lane: int, seed: Any, number: int) -> None:
+def set_key(work: Memory, lane: int, seed: Any, number: int) -> None:
     key = mix(mix(uint64(seed)) + uint64(number + 1) * _STEP)
     halves_at(work + 8 * KEYS_LOW)[lane] = int32(uint32(key))
     halves_at(work + 8 * KEYS_HIGH)[lane] = int32(uint32(key >> uint64(32)))
@@ -123,7 +123,7 @@ def fields_at(fields: type[S]) -> Callable[[Memory], S]:
     return view
 
 
-def as_llvm(drivers: Mapping[type[NamedTuple], Callable[[Any], int]]) -> Iterator[tuple[str, str, str]]:
+def as_llvm(drivers: Mapping[Any, Callable[[Any], int]]) -> Iterator[tuple[str, str, str]]:
     """For each driver: the name of its call, its symbol, and its LLVM text."""
     for call, driver in drivers.items():
         signature = int64(types.CPointer(struct(call)))

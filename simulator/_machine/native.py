@@ -197,4 +197,5 @@ def packed(fields: Iterable[calls.Memory]) -> np.ndarray:
 
 def drive(call: calls.Call | words.Call) -> int:
     """Runs one of the Numba drivers, without the GIL."""
-    return driver(type(call))((ctypes.c_int64 * len(call))(*_numbers(call)))
+    kind: type = type(call)
+    return driver(kind)((ctypes.c_int64 * len(call))(*_numbers(call)))

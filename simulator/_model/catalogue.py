@@ -169,11 +169,11 @@ class Catalogue:
             self._files[cls] = f"{module.__file__}:{cls.__name__}"
         else:
             name, *settings = text.split(":")
-            known = {Learned.name: Learned, **self._candidates, **self.strategies}
+            known: dict[str, type[Strategy]] = {Learned.name: Learned, **self._candidates, **self.strategies}
             cls = known.get(name.lower()) or next(
                 (cls for cls in known.values() if name in (cls.name, cls.__name__)), None
             )
-            if cls is None and (_BOT_FILE.fullmatch(text) or os.path.isfile(text)):
+            if cls is None and (_BOT_FILE.fullmatch(text) or os.path.isfile(text)):  # noqa: PTH113  # Path would raise for a long name.
                 return Learned._saved_in(text)
             if cls is None:
                 raise unknown("strategy", name, {**self.strategies, Learned.name: Learned})

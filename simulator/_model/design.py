@@ -9,7 +9,8 @@ from simulator._errors import FairdiceError, SenselessRules, suggest, unknown
 from simulator._model.catalogue import Catalogue
 from simulator._model.events import NamedEvent, events_in
 from simulator._model.game import Game
-from simulator._model.learned import Chair, Learned
+from simulator._model.learned import Learned
+from simulator._model.minds import Chair
 from simulator._model.options import Option, Rules
 from simulator._model.parsing import as_list, real_number, spell, whole_number
 from simulator._model.referee import CERTAIN

@@ -4,11 +4,12 @@ import copy
 import inspect
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
+from typing import Any, ClassVar, Protocol, cast
 
 from simulator._errors import FairdiceError
 from simulator._model.declarations import Choice, Exact, Mechanic, Peak
 from simulator._model.features import Features, Leavers, OwnOrder, features_of
+from simulator._model.minds import Follower
 from simulator._model.options import Option, Rules, collect_options
 from simulator._model.referee import CERTAIN, ELIMINATED
 from simulator._model.roles import Role, Team
@@ -27,9 +28,6 @@ from simulator._model.state import (
     kept_for,
     members_of,
 )
-
-if TYPE_CHECKING:
-    from simulator._model.learned import Follower
 
 MOST_SEATS = 12
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
@@ -86,7 +84,7 @@ class Conducted(InPlay, Protocol):
 
     seat: int
     mistake_chances: list[int]
-    follower: "Follower | None"
+    follower: Follower | None
 
     def draw(self, count: int, stream: int | None) -> int: ...
 
@@ -329,7 +327,7 @@ class Game(Record):
     def _hear_flag_(self, index: int, flag: bool) -> None:
         self._follower_().flags[index] = flag
 
-    def _follower_(self) -> "Follower":
+    def _follower_(self) -> Follower:
         assert self._match_.follower
         return self._match_.follower
 

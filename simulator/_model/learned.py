@@ -1,17 +1,14 @@
-"""The strategy `learned`, and what the engine needs of the bots that stand behind it."""
+"""The strategy `learned`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any
 
 from simulator._model import referee
 from simulator._model.declarations import Subset
 from simulator._model.game import Game
 from simulator._model.parsing import real_number, whole_number
 from simulator._model.strategy import Strategy
-
-if TYPE_CHECKING:
-    import numpy as np
 
 LEAST_EFFORT, MOST_EFFORT = 0.0001, 1000
 
@@ -45,39 +42,3 @@ class Learned(Strategy):
     @classmethod
     def _answer(cls, game: type[Game], choice: str) -> Callable[..., Any]:
         return referee.minds_subset if isinstance(game._choices[choice], Subset) else referee.minds_one
-
-
-class Follower(Protocol):
-    """Plays one game after another beside the referee, on the same dice, and answers for the learned seats."""
-
-    flags: "np.ndarray"  # Of a subset, both ways.
-
-    def attach(self, work: "np.ndarray") -> None:
-        """From now on, the kernel with this work buffer makes the calls below."""
-
-    def start(self, key: int) -> None: ...
-
-    def load(self, words: "np.ndarray") -> None:
-        """After `start`, to go on from between two turns."""
-
-    def think(self, options: int) -> int: ...
-
-    def hear(self, answer: int) -> None: ...
-
-    def worths(self, options: Sequence[object], is_subset: bool) -> list[tuple[object, float]]:
-        """Of the answers that it has just weighed."""
-
-
-class Mind(Protocol):
-    """The bots of one design."""
-
-    @property
-    def identity(self) -> str: ...
-
-    def follower(self) -> Follower: ...
-
-
-class Chair:
-    """Where a design's mind sits, once it has been taught."""
-
-    mind: Mind | None = None

@@ -30,6 +30,7 @@ from simulator._present.documents import (
     CompareDocument,
     Document,
     ExactDocument,
+    LearnDocument,
     MatchupsDocument,
     ReportDocument,
     RunDocument,
@@ -225,6 +226,22 @@ def _of_tournament(document: TournamentDocument) -> Cells:
             cells = [["bot", "wins against the other"], *(row[:2] for row in cells[1:])]
     plays = ["how it plays", *(terms.bots.get(str(name), "") for name in names)]
     return [[*row, own] for row, own in zip(cells, plays, strict=True)] if any(plays[1:]) else cells
+
+
+@brief_table.register
+def _of_learning(document: LearnDocument) -> Cells:
+    figures, terms = [own for own in document.figures if own.labels["learned_from"] is None], document.about.terms
+    names = label_values(figures, "strategy")
+    if not document.has_opponents:
+        rows = [([terms.bot(name)], with_labels(figures, {"strategy": name})) for name in names]
+        return by_design(["bot"], rows, [own for own in main_metrics(figures, terms) if own != "minutes_mean"], terms)
+    rivals = [name for name in names if name != "learned"]
+    ours, theirs = (
+        numbers.column([find(with_labels(figures, {side: name}), "win_rate") for name in rivals], 1)
+        for side in ("opponent", "strategy")
+    )
+    header = ["strategy", "the bot wins at a table of it", "it wins at a table of the bot"]
+    return side_by_side(header, [*map(terms.bot, rivals)], ours, theirs)
 
 
 @brief_table.register

@@ -40,6 +40,7 @@ class Document:
     lines: list[str] = field(default_factory=list)  # More to say after the finding.
     timing: dict[str, float] = field(default_factory=dict)
     ok: bool = True  # Whether the targets are met.
+    bots: list[dict[str, Any]] = field(default_factory=list, repr=False)  # Learned ones, as JSON, to play it again.
 
     def table(self) -> Sequence[Figure]:
         """Every figure, labelled with the command's own columns."""
@@ -205,6 +206,26 @@ class TournamentDocument(_WithFigures):
     """Its figures are labelled with `strategy` and `opponent`."""
 
     command = "tournament"
+
+
+class LearnDocument(_WithFigures):
+    """Its figures are labelled with `strategy`, `opponent` and `learned_from`."""
+
+    command = "learn"
+    own_endings = (".bot",)
+
+    @property
+    def curve(self) -> list[Figure]:
+        return [figure for figure in self.figures if figure.metric.startswith("curve_")]
+
+    @property
+    def metric(self) -> str:
+        """What the bot plays for."""
+        return next((point.metric.removeprefix("curve_") for point in self.curve), "win_rate")
+
+    @property
+    def has_opponents(self) -> bool:
+        return any(figure.labels["opponent"] for figure in self.figures)
 
 
 class MatchupsDocument(_WithFigures):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from simulator._present import parquet, stored, views
-from simulator._present.documents import CheckDocument, Document, TuneDocument
+from simulator._present.documents import CheckDocument, Document, LearnDocument, TuneDocument
 from simulator._present.junit import as_junit
 from simulator._present.spreadsheets import csv_bytes, xlsx_bytes
 from simulator._present.study_file import as_study
@@ -79,6 +79,8 @@ def content_of(document: Document, path: Path) -> bytes:
     match document, path.suffix.lower():
         case CheckDocument() as check, ".xml":
             return as_junit(check).encode()
+        case LearnDocument(), ".bot":
+            return json.dumps(document.bots[0]["saved"]).encode()
         case TuneDocument() as tuning, ".toml":
             return as_study(tuning, path.parent).encode()
     return (_OF_TABLES | _OF_PLOTS)[path.suffix.lower()](document)

@@ -16,6 +16,7 @@ from simulator._present.documents import (
     Document,
     ExactDocument,
     ImpactDocument,
+    LearnDocument,
     Lengths,
     MatchupsDocument,
     Outcome,
@@ -56,7 +57,7 @@ def _encoded(document: Document) -> Json:
         "plot_data": _plot_data(document),
         "timing": document.timing,
         "ok": document.ok,
-        **_if_any(terms={name: own for name, own in vars(about.terms).items() if own}),
+        **_if_any(terms={name: own for name, own in vars(about.terms).items() if own}, bots=document.bots),
     }
 
 
@@ -110,6 +111,7 @@ def decoded(data: Json) -> Document:
     terms = Terms(**data.get("terms", {}))
     about = About(data["title"], data["subject"], {**data["settings"]}, data["warnings"], data["notes"], terms)
     shared = {"about": about, **{name: data[name] for name in ("finding", "lines", "timing", "ok")}}
+    shared["bots"] = data.get("bots", [])
     return _DECODERS[data["command"]](data["rows"], data["plot_data"], shared)
 
 
@@ -171,6 +173,10 @@ def _tournament(rows: list[Row], data: Json, shared: Json) -> Document:
     return TournamentDocument(**shared, figures=_figures(rows, shared))
 
 
+def _learn(rows: list[Row], data: Json, shared: Json) -> Document:
+    return LearnDocument(**shared, figures=_figures(rows, shared))
+
+
 def _matchups(rows: list[Row], data: Json, shared: Json) -> Document:
     return MatchupsDocument(**shared, figures=_figures(rows, shared))
 
@@ -216,6 +222,7 @@ _DECODERS: dict[str, Callable[[list[Row], Json, Json], Document]] = {
     CompareDocument.command: partial(_comparison, CompareDocument),
     ImpactDocument.command: partial(_comparison, ImpactDocument),
     TournamentDocument.command: _tournament,
+    LearnDocument.command: _learn,
     MatchupsDocument.command: _matchups,
     ExactDocument.command: _exact,
     TuneDocument.command: _tune,

@@ -1,7 +1,8 @@
 """Puts the stops into a stepper's text.
 
 It stops at every question, and keeps the locals that are still needed in a frame, to go on from there as often as it
-is told to. While it looks ahead it also stops before a draw, and before it would act on anything that is barred to
+is told to. While it looks ahead it also stops before a draw, unless the dice are made up,
+and before it would act on anything that is barred to
 the viewer: a branch, a change of the state, or a question to a seat.
 """
 
@@ -97,15 +98,16 @@ class _Writer:
         self._ever_read &= sum({1 << at for line in graph.lines if line.opcode == "load" for at in bits_of(line.reads)})
 
     def text(self) -> str:
-        graph, unchecked, is_standing = self._graph, self._find_unchecked(), self._standing_blocks()
+        graph, is_standing = self._graph, self._standing_blocks()
+        unchecked = [self._find_unchecked(throws) for throws in (False, True)]
         for block in graph.all_blocks:
             self._out.append(f"{block.label}:")
             if len(block.lines) >= _COUNTED_BLOCK:
                 self._update("%spent", "add", str(len(block.lines)))
-            still = unchecked.get(block, 0)
+            plainly, at_all = (own.get(block, 0) for own in unchecked)
             for line in block.lines:
-                self._write(block, line, still, block in is_standing)
-                still = self._after(line, still)
+                self._write(block, line, (plainly, at_all), block in is_standing)
+                plainly, at_all = self._after(line, plainly, False), self._after(line, at_all, True)
         frame, cells = self._t.code.work_bytes // 8, {**graph.cells, "%spent": "i64", "%barred": "i64"}
         cells |= {cell: graph.type_of(name) for name, cell in self._demoted.items()}
         cases = " ".join(f"i64 {site}, label %resume{site}" for site in self._resumes)
@@ -140,23 +142,26 @@ class _Writer:
                 pending += block.successors
         return found
 
-    def _find_unchecked(self) -> dict[Block, int]:
-        """For the start of each block: the bits that may be barred, for all that a look ahead has checked so far."""
+    def _find_unchecked(self, throws: bool) -> dict[Block, int]:
+        """For the start of each block: the bits that may be barred, for all that a look ahead has checked so far.
+
+        With `throws`, of one that passes draws.
+        """
         found, has_changed = dict.fromkeys(self._graph.blocks, 0), True
         while has_changed:
             has_changed = False
             for block, still in found.items():
                 for line in block.lines:
-                    still = self._after(line, still)
+                    still = self._after(line, still, throws)
                 for successor in block.successors:
                     has_changed |= bool(still & ~found[successor])
                     found[successor] |= still
         return found
 
-    def _after(self, line: Line, unchecked: int) -> int:
+    def _after(self, line: Line, unchecked: int, throws: bool) -> int:
         if line.kind in ("ask", "standing"):
             return _ALL
-        if line.kind == "draw" or not unchecked:
+        if (line.kind == "draw" and not throws) or not unchecked:
             return 0
         return _REACHED if line.kind == "turn" else (unchecked | self._barred_by(line)) & ~self._acts_on(line)
 
@@ -182,16 +187,23 @@ class _Writer:
 
     # The new text.
 
-    def _write(self, block: Block, line: Line, unchecked: int, is_standing: bool) -> None:
-        bars = self._barred_by(line)
+    def _write(self, block: Block, line: Line, still: tuple[int, int], is_standing: bool) -> None:
+        """A stop that only a look past draws can reach shows nothing, and so needs no site."""
+        bars, (plainly, unchecked) = self._barred_by(line), still
         if bars and line.kind != "ask":
             self._bar(bars, line.tag[2])
         if unchecked and (veil := self._acts_on(line) & (unchecked | (0 if line.kind == "ask" else bars))):
             barred = self._emit(f"and i64 {self._emit('load i64, ptr %barred')}, {veil}")
             is_barred = self._emit(f"and i1 %looks, {self._emit(f'icmp ne i64 {barred}, 0')}")
-            self._stop_if(is_barred, Stop.SECRET, block, line, is_standing)
+            is_plain = plainly and veil & (plainly | bars)
+            self._stop_if(is_barred, Stop.SECRET, block, line, is_standing or not is_plain)
         if line.kind == "draw" and unchecked:
-            self._stop_if("%looks", Stop.DRAW, block, line, is_standing)
+            throws = self._word(words.THROWS)
+            left = self._emit(f"load i64, ptr {throws}")
+            may_pass = self._emit(f"icmp sgt i64 {left}, 0")
+            self._update(throws, "sub", self._emit(f"zext i1 {may_pass} to i64"))
+            must_stop = self._emit(f"icmp ugt i1 %looks, {may_pass}")
+            self._stop_if(must_stop, Stop.DRAW, block, line, is_standing or not plainly)
         elif line.kind == "ask" and is_standing:
             self._leave(words.NOWHERE)
             self._out.append(f"{self._label()}:")

@@ -13,9 +13,10 @@ from simulator._machine.learner.position import copy, ladders_at, luck, save_or_
 from simulator._machine.learner.words import Brain, Stage
 
 _MIXES, _REROLLS, _IGNORES_ORDER = int(w.Habit.MIXES), int(w.Habit.REROLLS), int(w.Habit.IGNORES_ORDER)
-_QUESTION = int(w.Stop.QUESTION)
+_THROWS, _QUESTION = int(w.Habit.THROWS), int(w.Stop.QUESTION)
 _TURNS_AHEAD = 64  # A look that meets neither dice nor a question ends here.
 _LONG_TURN = 300  # Questions. From here on, as in too long a game, some answers are random: a bot must not stall.
+_BEARINGS = 3
 _RESTLESS = w.PARTS // 4
 _MOST_GROUPED, _MOST_PASSES = 64, 3
 _WORK_A_LOOK, _WORK_A_VALUE, _WORK_A_PAIR = 30, 75, 8
@@ -71,6 +72,19 @@ def _show_answer(s: Stage, asked: Asked, is_shown: bool) -> None:
     cells[w.WORK] += 20 + 2 * asked.options
 
 
+@helper
+def _throw(s: Stage, asked: Asked) -> None:
+    """With made-up dice, and no further than the turn's end."""
+    cells = words_at(s.cells)
+    cells[w.LOADED], cells[w.THROWS], cells[w.LAST_TURN] = w.LAST_FACES, w.MOST_THROWS, cells[s.turns]
+    step(s, asked.site, w.LOOK)
+    cells[w.LOADED] = cells[w.THROWS] = 0
+    copy(s.cells + 8 * s.thrown, s.cells + 8 * s.state, s.position_words)
+    copy(s.cells + 8 * (s.frame + s.frame_words), s.cells + 8 * s.frame, s.frame_words)
+    cells[w.WORK] += (s.position_words + s.frame_words) // 8
+    save_or_restore(s, asked.site, True)
+
+
 @routine
 def _weigh(s: Stage, b: Brain, asked: Asked, answer: int) -> bool:
     """Tries an option, or the subset in the flags. Returns whether it is the best so far."""
@@ -86,6 +100,8 @@ def _weigh(s: Stage, b: Brain, asked: Asked, answer: int) -> bool:
             cells[w.SEEN_ASKED] = 1 + position.round_the_table(cells[w.ASKED], asked.seat, s.players)
     elif not row.is_subset:
         step(s, asked.site, w.DESCRIBE)
+    elif asked.habit & _THROWS:
+        _throw(s, asked)
     if looks or not cells[w.TRIED]:
         position.find_lead(s, asked.seat, w.LOOK)
     ends = view == w.FAULT or (view == w.END and cells[s.over] != 0)
@@ -96,6 +112,8 @@ def _weigh(s: Stage, b: Brain, asked: Asked, answer: int) -> bool:
         worth = position.final_worth(s, aims, asked.seat, cells[w.SEEN_LEAD])
     else:
         seen = s.seen + 8 * s.width * (1 - cells[w.BEST_SEEN])
+        is_quiet = aims.stall > 0 and cells[w.STANDINGS_HASH] == cells[w.QUIET_HASH]
+        cells[w.SEEN_QUIET] = cells[w.QUIET_UNTIL] - cells[w.QUIET_SINCE] if is_quiet else 0
         _show_answer(s, asked, is_shown)
         position.see(s, b, asked.seat, max(view, w.NOWHERE), barred, seen)
         worth += aims.scale * _value(s, b, seen)
@@ -202,6 +220,8 @@ def choose(s: Stage, b: Brain, explore: int) -> bool:
     cells[w.DECISIONS] += 1
     cells[w.LAST_TURN], notes[w.TOP_SCORE] = max(cells[s.turns], cells[s.round]) + _TURNS_AHEAD, _NEVER
     save_or_restore(s, asked.site, False)
+    aims = position.aims_of(b)
+    is_stuck = position.note_quiet(s, aims) > _BEARINGS * aims.bearing and aims.stall > 0
     if asked.habit & _REROLLS:
         copy(s.cells + 8 * (s.frame + s.frame_words), s.cells + 8 * s.frame, s.frame_words)
     if not is_subset:
@@ -210,7 +230,7 @@ def choose(s: Stage, b: Brain, explore: int) -> bool:
         _climb(s, b, asked)
     notes[w.INTENDED_WORTH] = notes[w.WORTH]
 
-    if cells[s.turns] > b.patience or cells[w.QUESTIONS] > _LONG_TURN:
+    if is_stuck or cells[s.turns] > b.patience or cells[w.QUESTIONS] > _LONG_TURN:
         explore = max(explore, _RESTLESS)
     if explore and luck(s, 0) % w.PARTS < explore and notes[w.WORTH] < -_NEVER:
         for at in range(asked.options if is_subset else 0):

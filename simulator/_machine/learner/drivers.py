@@ -97,6 +97,7 @@ def practise(pointer: Any) -> int:
             row[w.SHARE] = int64(position.share_of_win(s, hero) * WHOLE_WIN + 0.5)
             row[w.FINAL_LEAD], row[w.TURNS] = position.find_lead(s, hero, w.PLAY), cells[s.turns]
             row[w.FINISHED], row[w.DECIDED], row[w.CHOICES_MADE] = cells[s.over], cells[s.decided], cells[w.DECISIONS]
+            row[w.QUIET] = cells[w.LONGEST_QUIET]
         cells[w.WORK] += _WORK_A_QUESTION + cells[s.turns] + cells[w.SPENT] // _INSTRUCTIONS_A_WORK
         cells[w.SPENT], played = 0, played + 1
     return played
@@ -116,7 +117,7 @@ def consult(pointer: Any) -> int:
         cells[w.SITE], is_heard[0] = w.START_ENTRY, 1
         return 0
     if call.request == w.LOAD:
-        position.copy(s.cells + 8 * s.state, call.argument, call.position_words)
+        position.copy(s.cells + 8 * s.state, call.argument, s.position_words)
         cells[w.SITE] = w.TURN_ENTRY
         return 0
     if is_heard[0]:

@@ -26,6 +26,8 @@ def go_on(s: Stage, entry: int, last_turn: int) -> None:
     cells = words_at(s.cells)
     if entry < w.FIRST_SITE:
         cells[w.DECISIONS], cells[w.TURN_NOTED], cells[FAILED_CHECK] = 0, -1, 0
+        cells[w.QUIET_SINCE] = cells[w.QUIET_UNTIL] = -1
+        cells[w.LONGEST_QUIET] = cells[w.STALLED] = 0
     cells[w.LAST_TURN] = last_turn
     cells[w.SITE] = step(s, entry, w.PLAY)
     cells[w.QUESTIONS] = cells[w.QUESTIONS] + 1 if cells[w.TURN_NOTED] == cells[s.turns] else 0
@@ -69,7 +71,7 @@ def round_the_table(seat: int, viewer: int, players: int) -> int:
 @routine
 def find_lead(s: Stage, viewer: int, look: int) -> int:
     """Also notes each seat's standing. One that the viewer may not know counts as 0."""
-    cells, lead = words_at(s.cells), 0
+    cells, lead, hashed = words_at(s.cells), 0, uint64(0)
     if s.has_standing:
         best_other = -(1 << 61)
         for seat in range(s.players):
@@ -77,24 +79,40 @@ def find_lead(s: Stage, viewer: int, look: int) -> int:
             step(s, w.STANDING_ENTRY, look)
             standing = min(max(cells[w.STANDING], -(1 << 40)), 1 << 40)
             cells[w.SEEN_STANDINGS + round_the_table(seat, viewer, s.players)] = standing
+            hashed = mix(hashed + uint64(standing))
             lead += standing if seat == viewer or s.sides == _TOGETHER else 0
             best_other = best_other if seat == viewer else max(best_other, standing)
         lead -= best_other if s.sides == _RIVALS else 0
         cells[w.WORK] += 5 * s.players
-    cells[w.SEEN_LEAD], cells[FAILED_CHECK] = lead, 0
+    cells[w.SEEN_LEAD], cells[w.STANDINGS_HASH], cells[FAILED_CHECK] = lead, int64(hashed), 0
     return lead
+
+
+@helper
+def note_quiet(s: Stage, aims: Aims) -> int:
+    """Once a turn. Returns for how many turns no standing has changed."""
+    cells, turns = words_at(s.cells), words_at(s.cells)[s.turns]
+    if turns != cells[w.QUIET_UNTIL]:
+        find_lead(s, 0, w.LOOK)
+        if cells[w.QUIET_SINCE] < 0 or cells[w.STANDINGS_HASH] != cells[w.QUIET_HASH]:
+            cells[w.QUIET_SINCE], cells[w.QUIET_HASH] = turns, cells[w.STANDINGS_HASH]
+        cells[w.STALLED] += max(turns - max(cells[w.QUIET_UNTIL], cells[w.QUIET_SINCE] + int64(aims.bearing)), 0)
+        cells[w.QUIET_UNTIL] = turns
+        cells[w.LONGEST_QUIET] = max(cells[w.LONGEST_QUIET], turns - cells[w.QUIET_SINCE])
+    return turns - cells[w.QUIET_SINCE]
 
 
 @helper
 def aims_of(b: Brain) -> Aims:
     own = doubles_at(b.aims)
-    return Aims(own[0], own[1], own[2], own[3], own[4], own[5], own[6], own[7])
+    return Aims(own[0], own[1], own[2], own[3], own[4], own[5], own[6], own[7], own[8], own[9])
 
 
 @helper
 def certain_worth(s: Stage, aims: Aims, lead: int) -> float:
     cells = words_at(s.cells)
-    return aims.lead * lead - aims.turn * cells[s.turns] - aims.decision * cells[w.DECISIONS]
+    time = aims.turn * cells[s.turns] + aims.decision * cells[w.DECISIONS] + aims.stall * cells[w.STALLED]
+    return aims.lead * lead - time
 
 
 @helper

@@ -16,6 +16,7 @@ from simulator._machine.calls import Memory
     BARRED,  # and the sources that it may not know.
     LAST_TURN,
     LOADED,  # Not 0: every draw has this word.
+    THROWS,  # Draws that a look ahead may pass, which must then be loaded.
     SPENT,  # Instructions run, roughly.
     # The learner's own.
     SITE,
@@ -28,6 +29,12 @@ from simulator._machine.calls import Memory
     BEST,
     BEST_ENDS,  # Whether that answer ends the game.
     BEST_SEEN,  # Which of the two buffers has its inputs.
+    STANDINGS_HASH,  # Of the latest that were looked at,
+    QUIET_HASH,  # and of those that have held
+    QUIET_SINCE,  # since this turn,
+    QUIET_UNTIL,  # and up to this.
+    LONGEST_QUIET,
+    STALLED,  # Turns of this game that were quiet beyond the bot's bearing.
     # Inputs that are worked out for each position.
     SEEN_SITE,
     SEEN_SEAT,
@@ -35,8 +42,9 @@ from simulator._machine.calls import Memory
     SEEN_ASKED,
     SEEN_CHOICE,
     SEEN_LEAD,
+    SEEN_QUIET,
     SEEN_STANDINGS,
-) = range(layout.SEEN, layout.SEEN + 26)
+) = range(layout.SEEN, layout.SEEN + 34)
 BARS = SEEN_STANDINGS + 12  # By seat: the sources that are barred to it in this turn.
 OPTION, OPTION_NUMBERS = BARS + 12, 4  # The numbers that the chosen option is made of.
 MOST_ITEMS = 4096
@@ -47,6 +55,8 @@ FIRST_FREE = FLAGS + MOST_ITEMS + 8 - (FLAGS + MOST_ITEMS) % 8
 START_ENTRY, STANDING_ENTRY, TURN_ENTRY = range(3)  # Any other entry is the site of a question.
 PLAY, LOOK, DESCRIBE = range(3)
 END, FAULT, NOWHERE, FIRST_SITE = range(4)  # What a stepper returns.
+FIRST_FACES, LAST_FACES = 8, 2**32 - 1  # For LOADED.
+MOST_THROWS = 64
 VEIL_BITS = 62
 ALWAYS = 1 << VEIL_BITS  # A veil that is barred to all.
 
@@ -91,6 +101,8 @@ class Stage(NamedTuple):
     arrays: Memory  # Of ArrayRow.
     state: int
     state_words: int
+    thrown: int  # A copy of the position after such a throw.
+    position_words: int
     frame: int
     frame_words: int
     turns: int
@@ -174,6 +186,7 @@ class Habit(IntEnum):
     MIXES = 1
     REROLLS = 2  # Looking ahead would meet a draw at once.
     IGNORES_ORDER = 4  # Equal items are alike.
+    THROWS = 8  # It helps to see what the rules make of the items, if all dice then show their last face.
 
 
 class Aims(NamedTuple):
@@ -187,10 +200,12 @@ class Aims(NamedTuple):
     unfinished: float
     temperature: float
     scale: float  # Of the network's output.
+    stall: float = 0  # What a turn costs once the standings have been the same for more than
+    bearing: float = 0  # so many turns.
 
 
 LEAST, MOST, HASH, SURVEY_WORDS = range(4)
-SHARE, FINAL_LEAD, TURNS, FINISHED, DECIDED, CHOICES_MADE, OUTCOME_WORDS = range(7)
+SHARE, FINAL_LEAD, TURNS, FINISHED, DECIDED, CHOICES_MADE, QUIET, OUTCOME_WORDS = range(8)
 USED, SAMPLE_COUNT, FIRST_SAMPLE = range(3)
 PARTS = 1 << 20  # Chances and rates are whole numbers out of this.
 
@@ -258,7 +273,6 @@ class Consult(NamedTuple):
     stage: Memory
     brains: Memory  # By seat.
     last_turn: int
-    position_words: int
     is_heard: Memory
 
 

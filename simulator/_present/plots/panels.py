@@ -17,13 +17,14 @@ from simulator._present.documents import (
     CompareDocument,
     Document,
     ExactDocument,
+    LearnDocument,
     MatchupsDocument,
     RunDocument,
     SweepDocument,
     TournamentDocument,
     TuneDocument,
 )
-from simulator._present.plots import canvas, changes, grids, rankings, single
+from simulator._present.plots import canvas, changes, grids, learning, rankings, single
 from simulator._present.sentences.mechanic import skill_move
 from simulator._present.sentences.parties import party_rates, role_verdict, team_verdict
 
@@ -76,6 +77,11 @@ def _of_run(document: RunDocument, kind: str | None) -> Panels:
     if of_metric(figures, "lead_changes"):
         panels["leader"] = Panel(partial(single.leader, figures=figures))
     return panels
+
+
+@_named_panels.register
+def _of_learning(document: LearnDocument, kind: str | None) -> Panels:
+    return {"curve": Panel(partial(learning.curve, document=document), 3.6)}
 
 
 @_named_panels.register

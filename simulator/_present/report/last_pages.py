@@ -6,6 +6,7 @@ from simulator._analysis.settings import changed_options
 from simulator._analysis.verdicts import NOTICEABLE_PART, NOTICEABLE_RATE
 from simulator._present import words
 from simulator._present.report.blocks import Block, CommandLine, Heading, Paragraph, TextTable
+from simulator._present.sentences.learn import drift_told
 from simulator._present.sentences.report import Parts
 from simulator._version import VERSION
 
@@ -16,7 +17,8 @@ def last_pages(parts: Parts, command: str) -> Iterator[Block]:
         yield from (Heading("The rules that were played"), _rules_in_force(parts))
     yield Heading("Assumptions and method")
     notes = (note for note in parts.detail.about.notes if not note.startswith("Where the rules are unclear"))
-    yield Paragraph(words.joined(*notes, *parts.left_out))
+    drift = parts.report.drift
+    yield Paragraph(words.joined(*notes, drift_told(drift, parts.terms) if drift else "", *parts.left_out))
     yield Paragraph(
         "All figures come from games that a computer played, unless they are called exact. Playing as many again would "
         "give slightly different figures: 19 times in 20 the truth lies within the ± or the error bar, and where "

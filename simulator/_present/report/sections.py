@@ -8,11 +8,20 @@ from simulator._analysis.impact import MOST_IN_DEPTH
 from simulator._measures.figures import Effect, Figure, find, known, of_metric
 from simulator._present import numbers, words
 from simulator._present.brief import brief_table, by_design, main_metrics
-from simulator._present.documents import CompareDocument, Document, ExactDocument, SweepDocument, TournamentDocument
+from simulator._present.documents import (
+    CompareDocument,
+    Document,
+    ExactDocument,
+    LearnDocument,
+    SweepDocument,
+    TournamentDocument,
+)
 from simulator._present.plots.panels import panels_of
 from simulator._present.report.blocks import Block, Heading, Paragraph, SmallPrint, TextTable, panel_rows
 from simulator._present.report.proposal import why_each_change
-from simulator._present.sentences.mechanic import mechanic_told
+from simulator._present.sentences.about import who_plays
+from simulator._present.sentences.learn import drift_told, weaknesses
+from simulator._present.sentences.mechanic import how_often, mechanic_told, variants_told
 from simulator._present.sentences.moves import in_brief, moved
 from simulator._present.sentences.report import Parts
 from simulator._present.sentences.run import drama, peaks
@@ -30,6 +39,8 @@ def sections(parts: Parts) -> Iterator[Block]:
         yield from _mechanics(parts, parts.impact)
     if parts.tournament:
         yield from _bots(parts, parts.tournament)
+    if parts.learning:
+        yield from _good_play(parts, parts.learning)
     if find(parts.detail.figures, "lead_changes"):
         yield Heading("Can a player catch up?")
         yield Paragraph(drama(parts.detail.figures) or "Too few games finished to tell.")
@@ -132,6 +143,27 @@ def _bots(parts: Parts, tournament: TournamentDocument) -> Iterator[Block]:
     if any(rate.labels["opponent"] for rate in known(of_metric(figures, "win_rate"))):
         yield from panel_rows(panels_of(tournament))
     yield _basis(parts, tournament)
+
+
+def _good_play(parts: Parts, learning: LearnDocument) -> Iterator[Block]:
+    good, impact = parts.report.good_play, parts.learned_impact
+    assert good
+    yield from (Heading("A second opinion, from a bot that taught itself"), *_kept(learning.finding.split("\n")))
+    yield from (Paragraph(warning, "Warning.") for warning in weaknesses(good.appraisal))
+    usual = words.listing(dict.fromkeys(f"“{parts.terms.bot(own)}”" for own in parts.main.line_up))
+    yield Paragraph(
+        f"Compared with {usual}, {in_brief(good.opinion.moves, parts.terms, 3)}.", "If everybody plays like it."
+    )
+    yield from panel_rows(panels_of(learning))
+    remarks = [
+        f"{words.sentence(who_plays(good.opinion.summary.design))}; {words.counted(good.opinion.summary.games, 'game')}."
+    ]
+    if impact and good.mechanics:
+        for name in map(str, impact.by_mechanic):
+            told = words.joined(how_often(impact, name), variants_told(impact, impact.main_first(name)))
+            yield Paragraph(told, f"{words.sentence(parts.terms.mechanic(name))}, for players like it.")
+        remarks += ["The bot adapts to each variant.", drift_told(good.mechanics.drift, parts.terms)]
+    yield SmallPrint(words.joined(*remarks))
 
 
 def lifted_ceilings(parts: Parts) -> Iterator[str]:

@@ -1,14 +1,24 @@
 """One game, told turn by turn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from simulator._analysis.replay import Chose, Left, Replay, Rolled, RoundEnds, Said, Shown, Step, Turn
+from simulator._learning.bot import Goal
+from simulator._learning.mind import Bots
 from simulator._model.roles import Role
 from simulator._model.schema import PLAYER
 from simulator._present import words
 from simulator._present.documents import ReplayDocument, TurnTold
 from simulator._present.sentences.about import about, who_plays
+
+_MOST_THOUGHTS = 4
+_WORTHS = {
+    Goal.WIN: (".1%", "its chance to win"),
+    Goal.SCORE: (".1f", "its final score"),
+    Goal.SOON: (".2f", "the turns that the game will take in all"),
+}
 
 
 def tell_replay(replay: Replay, code_warnings: Sequence[str]) -> ReplayDocument:
@@ -18,7 +28,11 @@ def tell_replay(replay: Replay, code_warnings: Sequence[str]) -> ReplayDocument:
     if replay.left_out:
         names = words.listing(f"'{leaf.name}'" for leaf in replay.left_out)
         context = context.warning_of(f"The state of each turn is too large to keep whole, and leaves out {names}.")
-    setup = _story(replay.setup, _has_words(replay.setup), None)
+    if goals := _goals(replay):
+        told = words.listing(dict.fromkeys(_WORTHS[goal][1] for goal in goals.values()), "or")
+        note = f"In brackets is what the learned bot expected of its best answers: {told}. These are its own guesses."
+        context = replace(context, notes=[*context.notes, note])
+    setup = _story(replay.setup, _has_words(replay.setup), None, _goals(replay))
     roles = words.listing(f"seat {seat} is {role}" for seat, role in enumerate(replay.roles, 1))
     return ReplayDocument(
         about=context,
@@ -51,37 +65,56 @@ def _turns(replay: Replay) -> list[TurnTold]:
         and not isinstance(cell.leaf.field, Role)
     ]
 
+    goals = _goals(replay)
+
     def told(turn: Turn) -> TurnTold:
         state = dict(zip(columns, turn.state, strict=True))
-        text = f"{_story(turn.steps, speaks, turn.seat) or 'takes a turn with no roll or choice'}."
+        text = f"{_story(turn.steps, speaks, turn.seat, goals) or 'takes a turn with no roll or choice'}."
         if counts:
             holdings = ", ".join(f"{name} {state[f'seat{turn.seat}_{name}']}" for name in counts)
             text += f" [{holdings}]"
         dice = [step.face for step in turn.steps if isinstance(step, Rolled | Shown)]
-        choices = [dict(vars(step)) for step in turn.steps if isinstance(step, Chose)]
+        choices = [_choice(step) for step in turn.steps if isinstance(step, Chose)]
         return TurnTold(turn.number, turn.round, turn.seat, dice, choices, state, text)
 
     return [told(turn) for turn in replay.turns]
+
+
+def _goals(replay: Replay) -> dict[int, Goal]:
+    """By seat, from 1, where a learned bot plays."""
+    bots = replay.design.chair.mind
+    return {seat: own.bot.goal for seat, own in enumerate(bots.by_seat if isinstance(bots, Bots) else (), 1) if own}
+
+
+def _choice(step: Chose) -> dict[str, object]:
+    worths = {"worths": [list(own) for own in step.worths]} if step.worths else {}
+    return {"choice": step.choice, "seat": step.seat, "answer": step.answer, **worths}
+
+
+def _thoughts(step: Chose, goal: Goal) -> str:
+    best = list({str(option): worth for option, worth in step.worths}.items())[:_MOST_THOUGHTS]
+    return ", ".join(f"{option} {worth:{_WORTHS[goal][0]}}" for option, worth in best)
 
 
 def _has_words(steps: Sequence[Step]) -> bool:
     return any(isinstance(step, Said) for step in steps)
 
 
-def _story(steps: Sequence[Step], speaks: bool, mover: int | None) -> str:
+def _story(steps: Sequence[Step], speaks: bool, mover: int | None, goals: Mapping[int, Goal]) -> str:
     """A game that tells its own story puts its choices into words itself."""
     told: list[str | Rolled] = []
     for at, step in enumerate(steps):
         if isinstance(step, RoundEnds):
-            if rest := _story([own for own in steps[at + 1 :] if not isinstance(own, RoundEnds)], speaks, None):
+            if rest := _story([own for own in steps[at + 1 :] if not isinstance(own, RoundEnds)], speaks, None, goals):
                 told.append(f"at the round's end, {rest}")
             break
         if isinstance(step, Rolled):
             told.append(step)
         elif isinstance(step, Said):
             told.append(step.text)
-        elif isinstance(step, Chose) and not speaks:
-            told.append(f"{'' if step.seat == mover else f'seat {step.seat} '}chooses {step.choice}: {step.answer}")
+        elif isinstance(step, Chose) and (step.worths or not speaks):
+            chose = f"{'' if step.seat == mover else f'seat {step.seat} '}chooses {step.choice}: {step.answer}"
+            told.append(f"{chose} ({_thoughts(step, goals[step.seat])})" if step.worths else chose)
             mover = step.seat if step.seat == mover else None  # From here on, each choice needs its seat.
         elif isinstance(step, Left):
             told.append(f"seat {step.seat} is out")

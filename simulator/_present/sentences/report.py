@@ -17,6 +17,7 @@ from simulator._present.documents import (
     CompareDocument,
     Document,
     ExactDocument,
+    LearnDocument,
     MatchupsDocument,
     ReportDocument,
     RunDocument,
@@ -27,6 +28,7 @@ from simulator._present.sentences.about import table_of
 from simulator._present.sentences.check import tell_check
 from simulator._present.sentences.compare import tell_before_and_after, tell_impact, tell_readings
 from simulator._present.sentences.exact import tell_exact
+from simulator._present.sentences.learn import tell_learn
 from simulator._present.sentences.matchups import tell_matchups
 from simulator._present.sentences.run import tell_run
 from simulator._present.sentences.sweep import tell_sweep
@@ -44,7 +46,18 @@ _HEADLINES = (
     "unfinished_rate",
     *TIES,
 )
-_FLAGS = ("players", "strategy", "roles", "mistakes", "games", "precision", "seed", "max_turns", "seconds_per_turn")
+_FLAGS = (
+    "players",
+    "strategy",
+    "roles",
+    "mistakes",
+    "games",
+    "precision",
+    "seed",
+    "max_turns",
+    "seconds_per_turn",
+    "effort",
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,8 @@ class Parts:
     runs: dict[tuple[int, float], RunDocument]
     detail: RunDocument
     before_after: dict[int, CompareDocument]
+    learning: LearnDocument | None
+    learned_impact: CompareDocument | None
     matchups: MatchupsDocument | None
     impact: CompareDocument | None
     tournament: TournamentDocument | None
@@ -90,6 +105,8 @@ class Parts:
             "detail": self.detail,
             **{f"run, {players} players, mistakes {level:g}": run for (players, level), run in self.runs.items()},
             **{f"before and after, {players} players": part for players, part in self.before_after.items()},
+            "learn": self.learning,
+            "impact, learned": self.learned_impact,
             "matchups": self.matchups,
             "impact": self.impact,
             "tournament": self.tournament,
@@ -108,6 +125,9 @@ def tell_parts(report: Report, code_warnings: Sequence[str]) -> Parts:
     ]
     if report.exact_fault:
         left_out.append(report.exact_fault)
+    if report.good_play_fault:
+        left_out.append(f"No bot could teach itself the game. {report.good_play_fault}")
+    good, base_name = report.good_play, "as proposed" if report.before_after else "as it is"
     opinions = [*report.opinions.values(), *report.printed_opinions.values()]
     return Parts(
         report=report,
@@ -115,9 +135,9 @@ def tell_parts(report: Report, code_warnings: Sequence[str]) -> Parts:
         runs={key: tell_run(run, code_warnings) for key, run in report.runs.items()},
         detail=tell_run(report.detail, code_warnings),
         before_after={count: tell_before_and_after(part, code_warnings) for count, part in report.before_after.items()},
-        impact=tell_impact(report.impact, code_warnings, None, "as proposed" if report.before_after else "as it is")
-        if report.impact
-        else None,
+        impact=tell_impact(report.impact, code_warnings, None, base_name) if report.impact else None,
+        learning=tell_learn(report.study.settings, good.appraisal, ()) if good else None,
+        learned_impact=tell_impact(good.mechanics, (), None, base_name) if good and good.mechanics else None,
         matchups=tell_matchups(report.matchups, code_warnings) if report.matchups else None,
         tournament=tell_tournament(report.tournament, code_warnings) if report.tournament else None,
         readings=tell_readings(report.readings, code_warnings) if report.readings else None,

@@ -54,6 +54,10 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
         varied=space.axes,
     )
     context = context.warning_of(*camp_warnings(tuning.sample(tuning.best[0].trials[0])))
+    if near := dict.fromkeys(f"the {context.terms.metric(own.metric)}" for own in tuning.within_drift):
+        context = context.warning_of(
+            f"A bot learned from another seed might miss the target for {words.listing(near)}."
+        )
     if tuning.skipped:
         context = context.warning_of(f"{len(tuning.skipped):,} settings are skipped, such as: {tuning.skipped[0]}")
     context = context.warning_of(*(f"No rules met the targets, so '{path}' was not written." for path in unwritten))

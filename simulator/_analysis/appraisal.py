@@ -1,0 +1,194 @@
+"""How good a learned bot is: against each of the game's strategies, and by what its own record shows."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from simulator._analysis.checkpoint import fingerprint
+from simulator._analysis.pairings import Pairing, each_alone
+from simulator._analysis.settings import Settings
+from simulator._analysis.verdicts import NOTICEABLE_PART, NOTICEABLE_RATE
+from simulator._engine.session import Session
+from simulator._errors import FairdiceError
+from simulator._files import cache_folder
+from simulator._learning.bot import Goal
+from simulator._learning.files import Damaged, Json, sealed, unsealed
+from simulator._learning.graduate import Graduate
+from simulator._learning.school import Measured
+from simulator._learning.teaching import read_cached, write_cached
+from simulator._learning.tutor import Lineage, Tutor
+from simulator._measures.estimators import unpaired_interval
+from simulator._measures.figures import FIGURE_COLUMNS, Difference, Figure, known, of_metric, with_labels
+from simulator._model import fingerprint as code
+from simulator._model.design import Design
+from simulator._model.strategy import Strategy
+from simulator._version import VERSION
+
+LEARNED = "learned"
+_WORK, _FEWEST_GAMES, _MOST_GAMES, _MOST_RIVALS = 8e9, 240, 120_000, 8
+_SLACK = 0.25  # Of what players would notice. A strategy that is better by less does not make a bot weak.
+_FEW_LESSONS, _MANY_UNFINISHED = 2000, 0.01
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    design: Design
+    graduate: Graduate
+    figures: list[Figure]  # Labelled with `strategy` and `opponent`. Between rivals each win rate has an `edge` too.
+    left_out: list[str]  # Strategies that could not play.
+
+    @property
+    def has_opponents(self) -> bool:
+        return self.design.players > 1 and not self.design.game.cooperative
+
+    @property
+    def metric(self) -> str:
+        """What the bot plays for."""
+        wins = "team_win_rate" if self.design.game.cooperative else "win_rate"
+        return {Goal.WIN: wins, Goal.SCORE: "score_mean", Goal.SOON: "turns_mean"}[self.graduate.bot.goal]
+
+    @property
+    def sign(self) -> int:
+        """-1 where less is better."""
+        is_score = self.graduate.bot.goal is Goal.SCORE
+        return -1 if self.metric == "turns_mean" or (is_score and self.design.game.lowest_score_wins) else 1
+
+    @property
+    def rivals(self) -> list[str]:
+        return [name for name in dict.fromkeys(str(own.labels["strategy"]) for own in self.figures) if name != LEARNED]
+
+    def of(self, strategy: str, opponent: str | None = None, metric: str = "") -> Figure | None:
+        labelled = with_labels(self.figures, {"strategy": strategy, "opponent": opponent})
+        return next(iter(known(of_metric(labelled, metric or self.metric))), None)
+
+    def lead_over(self, rival: str) -> Figure | None:
+        """Signed so that more is better. Between rivals, the worse of the two ways to seat them."""
+        if self.has_opponents:
+            ours, theirs = self.of(LEARNED, rival, "edge"), self.of(rival, LEARNED, "edge")
+            return min(filter(None, [ours, theirs and theirs.scaled(-1)]), key=lambda own: own.highest, default=None)
+        ours, theirs = self.of(LEARNED), self.of(rival)
+        if not (ours and theirs):
+            return None
+        value = ours.known_value - theirs.known_value
+        return Figure("edge", None, value, *unpaired_interval(theirs, ours), ours.games).scaled(self.sign)
+
+    @property
+    def _noticeable(self) -> float:
+        own = self.of(LEARNED)
+        return (
+            NOTICEABLE_RATE if self.graduate.bot.goal is Goal.WIN or not own else NOTICEABLE_PART * abs(own.known_value)
+        )
+
+    @property
+    def beaten_by(self) -> list[str]:
+        """The strongest first."""
+        leads = {rival: lead.highest for rival in self.rivals if (lead := self.lead_over(rival))}
+        return sorted((rival for rival in leads if leads[rival] < -_SLACK * self._noticeable), key=leads.__getitem__)
+
+    def _gain(self, gain: Measured | None) -> Difference | None:
+        if not gain:
+            return None
+        ends = gain.value - gain.margin, gain.value + gain.margin
+        return Difference(self.metric, None, gain.value, *ends, gain.games, None, None)
+
+    @property
+    def last_gain(self) -> Difference | None:
+        return self._gain(self.graduate.record.last_gain)
+
+    @property
+    def challenger_gain(self) -> Difference | None:
+        return self._gain(self.graduate.record.challenger_gain)
+
+    def is_noticeable(self, gain: Figure | None) -> bool:
+        return gain is not None and gain.lowest > 0 and gain.known_value > self._noticeable
+
+    @property
+    def is_green(self) -> bool:
+        return self.graduate.record.games < _FEW_LESSONS
+
+    @property
+    def stalls(self) -> bool:
+        return self.graduate.record.unfinished.value > _MANY_UNFINISHED
+
+    @property
+    def curve(self) -> list[Figure]:
+        """Labelled with `learned_from`."""
+        return [
+            Figure(f"curve_{self.metric}", None, own.value, own.value - own.margin, own.value + own.margin, own.games)
+            .scaled(self.sign)
+            .labelled({"learned_from": games})
+            for games, own in self.graduate.record.curve
+        ]
+
+
+def appraise(threads: int, tutor: Tutor, lineage: Lineage, games: int | None, more: Sequence[Strategy]) -> Appraisal:
+    """Always on the same dice, so that it can be kept."""
+    plan, graduate = replace(lineage.design.plan, mistakes=(0.0,)), lineage.graduate
+    classes = list(plan.catalogue.strategies.values())
+    rivals: list[Strategy] = []
+    for cls in dict.fromkeys([*classes[:_MOST_RIVALS], plan.catalogue.strategies["random"]]):
+        with suppress(FairdiceError):
+            rivals.append(plan.catalogue.strategy(cls))
+    rivals += more
+    affordable = _WORK * min(graduate.effort, 1) / graduate.record.work_a_game / len(rivals)
+    games = games or int(min(max(affordable, _FEWEST_GAMES), _MOST_GAMES)) // 60 * 60
+    version = code.fingerprint(*map(type, rivals))
+    key = fingerprint(VERSION, version, list(map(repr, rivals)), graduate.digest, games, plan.max_turns)
+    path = cache_folder("bots") / f"{key}-appraisal.json"
+    found = read_cached(path, _decoded) if version else None
+    if not found:
+        settings = Settings(plan, games, precision=None, seed=0, seconds_per_turn=1, detail=False)
+        with Session(threads, progress=False) as session:
+            session.seater = _OneBot(tutor, lineage)
+            found = _played(session, settings, lineage.strategy, rivals)
+        rows = [[own.labels, *(getattr(own, name) for name in FIGURE_COLUMNS)] for own in found[0]]
+        write_cached(path, sealed({"figures": rows, "left_out": found[1]}))
+    return Appraisal(lineage.design, graduate, *found)
+
+
+def _decoded(data: Json) -> tuple[list[Figure], list[str]]:
+    if "figures" not in unsealed(data):
+        raise Damaged
+    columns = ({"strategy": labels["strategy"], "opponent": labels["opponent"]} for labels, *_ in data["figures"])
+    return [Figure(*row[1:], labels=own) for row, own in zip(data["figures"], columns, strict=True)], data["left_out"]
+
+
+@dataclass(frozen=True)
+class _OneBot:
+    tutor: Tutor
+    lineage: Lineage
+
+    def seat(self, designs: Sequence[Design]) -> None:
+        for design in designs:
+            self.tutor.seat_these(design, {self.lineage.strategy._identity_: self.lineage.graduate})
+
+
+def _played(
+    session: Session, settings: Settings, bot: Strategy, rivals: Sequence[Strategy]
+) -> tuple[list[Figure], list[str]]:
+    plan, left_out = settings.plan, []
+    has_opponents = plan.players > 1 and not plan.game.cooperative
+    figures = [] if has_opponents else each_alone(session, settings, plan, {LEARNED: bot})[0]
+    for rival in rivals:
+        name = f"own {rival!r}" if repr(rival) == LEARNED else repr(rival)
+        try:
+            if has_opponents:
+                figures += _meetings(session, settings, {LEARNED: bot, name: rival})
+            else:
+                figures += each_alone(session, settings, plan, {name: rival})[0]
+        except FairdiceError:  # A strategy's fault must not cost the user an answer that does not need it.
+            left_out.append(name)
+    return [figure for figure in figures if figure.seat in (None, 1)], left_out
+
+
+def _meetings(session: Session, settings: Settings, entrants: dict[str, Strategy]) -> list[Figure]:
+    figures = []
+    for name, opponent in (list(entrants), list(entrants)[::-1]):
+        pairing = Pairing(settings, settings.plan, entrants, name, opponent)
+        jobs = pairing.jobs()
+        for job, played in zip(jobs, session.play(jobs), strict=True):
+            pairing.tallies[job.designs[0]].merge(played.tallies[0])
+        figures += of_metric(pairing.figures(), "win_rate", "unfinished_rate")
+        if meeting := pairing.meeting():
+            figures.append(replace(meeting.edge, metric="edge", labels=pairing.labels))
+    return figures

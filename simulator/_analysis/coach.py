@@ -1,0 +1,87 @@
+"""What a command needs where a learned bot plays: its appraisal, a number of games that suits it, and its drift."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from simulator._analysis.appraisal import Appraisal, appraise
+from simulator._analysis.luck import SKILL
+from simulator._analysis.playing import play_each
+from simulator._analysis.settings import Settings
+from simulator._analysis.verdicts import Drift
+from simulator._engine.session import Session
+from simulator._learning.graduate import Graduate
+from simulator._learning.tutor import Lineage, Tutor, learners_of
+from simulator._measures.figures import known
+from simulator._model.design import Design
+from simulator._model.learned import Learned
+from simulator._model.strategy import Strategy
+
+_WORK_A_RUN, _FEWEST_GAMES = 5e9, 100
+
+
+class Coach(Tutor):
+    def __init__(self, session: Session, saved: Mapping[str, Sequence[Graduate]] | None = None) -> None:
+        super().__init__(session, saved)
+        self.appraisals: dict[Graduate, Appraisal] = {}
+        self.drift: dict[str, float] = {}  # The most of all that were measured.
+        self.seated: list[Design] = []
+        self._drifts: dict[object, Drift] = {}
+
+    def seat(self, designs: Sequence[Design]) -> None:
+        super().seat(designs)
+        self.seated += designs
+        for design in designs if self._saved is None else ():
+            for strategy in learners_of(design):
+                self.appraisal(self.lineage(strategy, design))
+
+    def appraisal(self, lineage: Lineage, games: int | None = None, more: Sequence[Strategy] = ()) -> Appraisal:
+        if lineage.graduate not in self.appraisals:
+            self._session.progress.show("Testing the bot")
+            self.appraisals[lineage.graduate] = appraise(self._session.threads.slots, self, lineage, games, more)
+        return self.appraisals[lineage.graduate]
+
+    def measure_drift(self, settings: Settings, design: Design) -> Drift:
+        """Under the base rules and on the same dice: the bot, one from the next seed, and the first adapted anew."""
+        strategy = learners_of(design)[0]
+        lineage = self.lineage(strategy, design)
+        plan, first = lineage.design.plan, lineage.graduate
+        plan = replace(plan, strategies=design.line_up if design.players == plan.players else (strategy,))
+        key = repr(plan.strategies), settings.games, settings.precision, settings.seed, settings.detail
+        if key not in self._drifts:
+            other = self.lineage(Learned(effort=first.effort, seed=(first.seed + 1) % 2**64), design)
+            twins = {own: plan.design() for own in (first, other.graduate, self.readapted(lineage))}
+            for graduate, twin in twins.items():
+                self.seat_these(twin, {own._identity_: graduate for own in learners_of(twin)})
+            values: dict[tuple[str, int | None, str | None], list[float]] = {}
+            for summary in play_each(self._session, settings, list(twins.values())):
+                for figure in known(summary.figures):
+                    values.setdefault(figure.key, []).append(figure.known_value)
+            drift: dict[str, float] = {}
+            for (metric, *_), own in values.items():
+                drift[metric] = max(drift.get(metric, 0), max(own) - min(own))
+            drift[SKILL] = drift.get("win_rate", 0)
+            self._drifts[key] = drift
+            self.drift = {metric: max(self.drift.get(metric, 0), drift.get(metric, 0)) for metric in self.drift | drift}
+        return self._drifts[key]
+
+
+def coach_of(session: Session) -> Coach:
+    return session.seater if isinstance(session.seater, Coach) else Coach(session)
+
+
+def drift_of(session: Session, settings: Settings, designs: Iterable[Design]) -> Drift:
+    design = next((own for own in designs if own.has_learner), None)
+    return coach_of(session).measure_drift(settings, design) if design else {}
+
+
+def paced(session: Session, settings: Settings, designs: Iterable[Design], runs: int = 1) -> Settings:
+    """A learned bot is slow, so by default it plays a round number of games that takes it some seconds."""
+    design = next((own for own in designs if own.has_learner), None)
+    if not (design and settings.has_default_games):
+        return settings
+    graduates = [coach_of(session).lineage(strategy, design).graduate for strategy in learners_of(design)]
+    games = max(_WORK_A_RUN / runs / max(own.record.work_a_game for own in graduates), _FEWEST_GAMES)
+    power = 10 ** int(math.log10(games))
+    rounded = next(step * power for step in (5, 2, 1) if step * power <= games or step == 1)
+    return replace(settings, games=min(settings.games, rounded), has_default_games=False)
