@@ -7,6 +7,7 @@ from simulator import (
     Choice,
     Count,
     Event,
+    Flag,
     Game,
     List,
     Mechanic,
@@ -67,6 +68,7 @@ class Town(Game):
     players = Seats(Mayor, min=2, max=4, default=3)
     deck = Pile("deck_size", of="cards", hidden=True)
     market = Pile("stalls", of="cards")
+    has_sold = Flag()  # In this round.
     buy = Choice("the card to buy, or None")
     mechanics = {"wage": Mechanic("the wage", {"half": {"wage": 1}}, event="idle_days")}
 
@@ -90,6 +92,7 @@ class Town(Game):
             me.coins -= card.cost
             me.score += card.points
             me.owned[card] += 1
+            self.has_sold = True
             self.market.remove(card)
             self.restock()
 
@@ -106,6 +109,10 @@ class Town(Game):
             self.market.append(self.deck.pop())
 
     def end_round(self):
+        if not self.has_sold:  # Or all could wait for ever for somebody else to turn up a better card.
+            self.market = self.market[1:]
+            self.restock()
+        self.has_sold = False
         if not self.market or any(mayor.score >= self.rules.goal for mayor in self.players):
             self.end()
 

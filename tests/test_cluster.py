@@ -8,12 +8,14 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import distributed
 import pytest
 from helpers import BRAWL, PIG, ROOT, fairdice, small_game
 
 import simulator as sim
+from simulator._learning.teaching import Assignment
 
 pytestmark = pytest.mark.xdist_group("cluster")
 TEAMS = ROOT / "tests" / "games" / "hunt.py"
@@ -81,6 +83,23 @@ def test_rows_are_those_of_a_local_run_and_no_file_is_needed(cluster, tmp_path, 
             assert call(scheduler=client).table.equals(call().table)
         arguments = ["run", "kurnik", "--precision", "0.005"]
         assert fairdice(*arguments, "--scheduler", client.scheduler.address).stdout == fairdice(*arguments).stdout
+
+
+def test_variants_learn_on_the_workers_and_give_the_local_bots(cluster, monkeypatch):
+    client, worker = cluster
+    here, carry_out = [], Assignment.carry_out
+    monkeypatch.setattr(Assignment, "cached", lambda own: None)
+    sweep = partial(sim.sweep, PIG, {"goal": "20,30,40"}, strategy="learned:effort=0.0011", games=3000)
+    local = sweep()
+
+    def noted(own, *arguments):
+        here.append(own.taught_for)
+        return carry_out(own, *arguments)
+
+    monkeypatch.setattr(Assignment, "carry_out", noted)
+    with worker():
+        assert sweep(scheduler=client).table.equals(local.table)
+    assert set(here) == {"Pig with players=2"}
 
 
 def test_a_worker_killed_midway_changes_nothing(cluster):

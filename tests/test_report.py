@@ -73,7 +73,7 @@ def test_page_one_says_if_another_bot_changes_the_verdict(rush, told, write, tmp
             def rush(self, view):
                 return True
     """
-    sim.report(write("brawl.py", game), tmp_path / "report.pdf", games=300_000)
+    sim.report(write("brawl.py", game), tmp_path / "report.pdf", games=300_000, effort=0)
     first = pages(tmp_path / "report.pdf")[0]
     assert "Is it fair? Yes." in first
     assert f"Does that verdict depend on the playing style? {told}" in first

@@ -43,7 +43,7 @@ def reports(tmp_path_factory):
     """The shipped studies' reports, for four players: the text of each page."""
     folder, pages = tmp_path_factory.mktemp("reports"), {}
     for game in ("kurnik", "tierarzt"):
-        sim.report(ROOT / "reports" / f"{game}.toml", folder / f"{game}.pdf", players=4, games=GAMES)
+        sim.report(ROOT / "reports" / f"{game}.toml", folder / f"{game}.pdf", players=4, games=GAMES, effort=0)
         pages[game] = [" ".join(page.extract_text().split()) for page in PdfReader(folder / f"{game}.pdf").pages]
     return pages
 

@@ -75,7 +75,7 @@ def drift_of(session: Session, settings: Settings, designs: Iterable[Design]) ->
     return coach_of(session).measure_drift(settings, design) if design else {}
 
 
-def paced(session: Session, settings: Settings, designs: Iterable[Design], runs: int = 1) -> Settings:
+def paced(session: Session, settings: Settings, designs: Iterable[Design], runs: float = 1) -> Settings:
     """A learned bot is slow, so by default it plays a round number of games that takes it some seconds."""
     design = next((own for own in designs if own.has_learner), None)
     if not (design and settings.has_default_games):

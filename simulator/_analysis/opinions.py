@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from simulator._analysis.coach import paced
 from simulator._analysis.compare import Change, compare
 from simulator._analysis.effects import Move, Moves
 from simulator._analysis.fairness import CLEAR_GAP, Advantage, Fairness, Size, camps_in, fairness_of, ties
@@ -37,7 +38,8 @@ def second_opinions(session: Session, settings: Settings, design: Design, target
 
 def learned_opinion(session: Session, settings: Settings, design: Design, targets: Targets, effort: float) -> Opinion:
     other = replace(design.plan, strategies=(Learned(effort=effort),)).design()
-    return _opinions(session, replace(settings, has_default_games=True), design, [Change(other)], targets)[0]
+    settings = paced(session, replace(settings, has_default_games=True), [other], runs=1 / 3)
+    return _opinions(session, settings, design, [Change(other)], targets)[0]
 
 
 def _opinions(

@@ -8,14 +8,13 @@ import numpy as np
 
 from simulator._learning.bot import Bot, Goal
 from simulator._learning.course import Course
-from simulator._learning.gym import X
 from simulator._machine.layout import WHOLE_WIN
 from simulator._machine.learner import words as w
 
 NO_AIMS = w.Aims(win=1, par=0, lead=0, turn=0, decision=0, unfinished=0, temperature=0, scale=1)
-_HASTE = X("HASTE", 0.01)  # What a whole game's turns cost, in wins. Or else a bot that is sure to win would dawdle.
-_TEMPERATURE = X("TEMP", 0.01)  # In wins.
-_STALL = X("STALL", 0.04)  # What a round of a standoff costs, in wins.
+_HASTE = 0.005  # What a whole game's turns cost, in wins. Or else a bot that is sure to win would dawdle.
+_TEMPERATURE = 0.03  # In wins, where one choice decides a game.
+_STALL = 0.04  # What a round of a standoff costs, in wins.
 _LOSS_IN_GAMES = 4  # Where only speed counts, a loss is as bad as so many games' turns.
 
 
@@ -65,18 +64,17 @@ def long_game(outcomes: np.ndarray, column: int = w.TURNS) -> int:
 
 
 def aimed(bot: Bot, course: Course, outcomes: np.ndarray, bearing: int, is_guided: bool) -> Bot:
-    """A guided bot also plays for the lead, which tells it something before it can win. `bearing` is 0 if none is needed."""
+    """A guided bot also plays for the lead, which tells it something before it can win.
+
+    `bearing` is 0 in a game without standoffs.
+    """
     turns, decisions = (max(Moments.of(outcomes[:, column]).mean, 1) for column in (w.TURNS, w.CHOICES_MADE))
     figure, lead = Moments.of(figure_of(bot.goal, outcomes)), Moments.of(outcomes[:, w.FINAL_LEAD])
     unit = 0.5 if bot.goal is Goal.WIN else max(figure.deviation, abs(figure.mean) / 6, 0.5)
     haste = 2 * _HASTE * unit
-    aims = NO_AIMS._replace(
-        turn=haste / turns, decision=haste / decisions / 2, unfinished=unit / 2, scale=unit * X("UNIT", 1)
-    )
+    aims = NO_AIMS._replace(turn=haste / turns, decision=haste / decisions / 2, unfinished=unit / 2, scale=unit)
     if bot.goal is Goal.WIN:
-        aims = aims._replace(
-            par=0 if course.sides is w.Sides.TOGETHER else 1 / course.players, temperature=_TEMPERATURE
-        )
+        aims = aims._replace(par=0.5, temperature=_TEMPERATURE / math.sqrt(max(decisions / course.players, 1)))
     elif bot.goal is Goal.SCORE:
         aims = aims._replace(win=0, lead=1, unfinished=4 * unit + abs(figure.mean))
     else:
@@ -85,6 +83,8 @@ def aimed(bot: Bot, course: Course, outcomes: np.ndarray, bearing: int, is_guide
         aims = aims._replace(stall=_STALL / course.players, bearing=bearing)
     if is_guided and bot.goal is not Goal.SCORE:
         aims = aims._replace(lead=unit / 2 / max(lead.deviation, abs(lead.mean) / 4, 1))
+    is_all_about_wins = bot.goal is Goal.WIN and not (aims.lead or aims.stall) and outcomes[:, w.FINISHED].mean() > 0.98
+    aims = aims._replace(squash=is_all_about_wins)
     weights = bot.weights.astype(np.float32)
     if bot.inputs:
         weights.reshape(-1)[w.THIRD : w.THIRD_BIAS + 1] *= min(bot.aims.scale / aims.scale, 100)

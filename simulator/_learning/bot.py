@@ -56,6 +56,10 @@ class Bot:
     inputs: Sequence[Input]
     weights: np.ndarray  # Rows of half floats.
 
+    @property
+    def mixes(self) -> bool:
+        return any(bits & w.Habit.MIXES for bits in self.habits.by_site.values())
+
     @cached_property
     def rows(self) -> dict[str, slice]:
         found, row = {}, w.FIRST_KNOT_ROW

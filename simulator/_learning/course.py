@@ -36,11 +36,12 @@ class Course:
         senses = Senses(design, stepper, state, state + stepper.state_words)
         paths = {name: (f"_{name}",) for name in ("turns", "round", "over", "decided")} | {"won": (*PLAYER, "_won")}
         places = {name: state + layout.offsets[layout.schema.leaf(*path)] for name, path in paths.items()}
+        places |= {"state": state, "thrown": senses.thrown, "end": senses.free}
         sides = w.Sides.TEAMS if game._features_.team else w.Sides.RIVALS
         return cls(
             stepper, design.players, w.Sides.TOGETHER if game.cooperative or design.players == 1 else sides,
             game._has_score, game.cooperative, game.lowest_score_wins, max(design.max_turns, USUAL_LIMIT), senses.all,
-            senses.is_partial, senses.areas, layout.words, places | {"state": state, "thrown": senses.thrown, "end": senses.free},
+            senses.is_partial, senses.areas, layout.words, places,
         )  # fmt: skip
 
     @cached_property

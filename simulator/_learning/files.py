@@ -147,8 +147,9 @@ def read(path: Path) -> Graduate:
         data = parsed(path.read_bytes())
         with _as_damage():
             own = data["bots"][0]["saved"] if "bots" in data else data
-            if own["format"] > FORMAT:
-                raise FairdiceError(f"The bot in '{path}' is from a newer fairdice. Upgrade fairdice.")
+            is_newer = own["format"] > FORMAT
+        if is_newer:
+            raise FairdiceError(f"The bot in '{path}' is from a newer fairdice. Upgrade fairdice.")
         return graduate_of(own)
     except OSError as error:
         raise FairdiceError(

@@ -13,6 +13,7 @@ from simulator._model import chance
 
 _MOST_ROWS = 16_000
 MOST_LABELS, MOST_KNOTS = 2048, w.EXACT_KNOTS + 20 * w.KNOTS_AN_OCTAVE
+_IDLE = 1e-4
 _SPREAD, _OUTPUT_SPREAD = 0.15, 0.05
 
 
@@ -27,6 +28,22 @@ def first_weights(seed: int) -> np.ndarray:
     weights = _noise(seed, 0, (w.FIRST_KNOT_ROW, w.WIDE)) * _SPREAD
     weights[w.OUTPUT_ROW] *= _OUTPUT_SPREAD / _SPREAD
     return weights.astype(np.float16)
+
+
+def revive(weights: np.ndarray, squares: np.ndarray, seed: int) -> None:
+    """A unit that nothing lights can never learn again. It starts anew, at first without a say in the output.
+
+    `squares` are the weights' recent mean squared gradients.
+    """
+    of_wide, of_narrow = squares[w.BIAS_ROW], squares[w.OUTPUT_ROW, : w.NARROW]
+    wide, narrow = (own <= max(own.max() * _IDLE, 1e-20) for own in (of_wide, of_narrow))
+    second, output = weights[: w.NARROW].reshape(w.WIDE, w.NARROW), weights[w.OUTPUT_ROW].reshape(-1, w.NARROW)
+    second[:, narrow] = _noise(seed, 0, second.shape)[:, narrow] * _SPREAD
+    output[0, narrow], output[1, narrow] = _SPREAD, 0
+    first = weights[w.BIAS_ROW :]
+    is_used = first.any(axis=1, keepdims=True)  # A knot for 0 has no weights.
+    first[:, wide] = (_noise(seed, 1, first.shape) * is_used)[:, wide] * _SPREAD / 3
+    first[0, wide], second[wide] = _SPREAD / 3, 0
 
 
 def _reach(size: int, is_label: bool) -> int:

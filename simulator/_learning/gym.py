@@ -1,6 +1,5 @@
 """Where bots play and train. Work is cut up in the same way for any number of threads, and merged in a fixed order."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent import futures
 from dataclasses import dataclass, replace
@@ -13,18 +12,19 @@ from simulator._engine.chunks import Stopped
 from simulator._engine.workers import wait_for
 from simulator._learning.bot import Bot, Brain
 from simulator._learning.course import Course
+from simulator._learning.growth import revive
 from simulator._learning.stage import Stage, aligned
 from simulator._machine import native
 from simulator._machine.learner import words as w
 from simulator._model import chance
 
-X = lambda name, default: float(os.environ.get(name, default))
 T = TypeVar("T")
 _ACTORS = 8
-_SAMPLES_A_ROUND, _FEWEST_ROUNDS, _LONGEST_ROUND = int(X("POOL", 16_000)), 24, 120_000_000
+_SAMPLES_A_ROUND, _FEWEST_ROUNDS, _LONGEST_ROUND = 16_000, 24, 120_000_000
+_LEAST_CAUTION = 1 / 12
 _MOST_ROOM = 1 << 21
 _ENDLESS = 1 << 60
-_RATE, _EXPLORE, _LEAST_EXPLORE, _TRACE = X("RATE", 2.0), X("EXPLORE", 0.03), 0.001, X("LAMBDA", 0.5)
+_RATE, _EXPLORE, _LEAST_EXPLORE, _TRACE = 2.0, 0.03, 0.001, 0.4
 
 
 class Stretch(NamedTuple):
@@ -34,6 +34,7 @@ class Stretch(NamedTuple):
     start: float = 0
     end: float = 1
     boldness: float = 1
+    revives: bool = False  # Idle units, at its end.
 
 
 @dataclass(frozen=True)
@@ -127,19 +128,22 @@ class Gym:
         """In rounds. While the actors play one with a copy of the weights, the trainer learns from the one before."""
         brain, others = Brain(bot, self.course), Brain(setting.others, self.course) if setting.others else None
         room = min(2 * _SAMPLES_A_ROUND // _ACTORS * (len(bot.inputs) + 3), _MOST_ROOM)
-        samples, steps = np.zeros((2, _ACTORS, room), np.int32), np.zeros((_ACTORS, 5 * w.MOST_STEPS + 16))
+        samples, steps = np.zeros((2, _ACTORS, room), np.int32), np.zeros((_ACTORS, 6 * w.MOST_STEPS + 16))
         lesson, weights = _lesson(bot, room)
+        mixes = bot.mixes and not others
         longest = min(stretch.work // _FEWEST_ROUNDS, _LONGEST_ROUND)
         acting, kept, done, round_, waiting = longest // 8, 1.0, 0, 0, 0
         while done < stretch.work:
             left = 1 - stretch.start - (stretch.end - stretch.start) * done / stretch.work
             seed, explore = seed_of(setting.seed, round_), _EXPLORE * left + _LEAST_EXPLORE
-            rate = int(_RATE * stretch.boldness * left * w.PARTS)
+            # Mixed play chases its own tail, and settles only where the weights move little between rounds.
+            caution = max(left * left, _LEAST_CAUTION) if mixes else 1
+            rate = int(_RATE * stretch.boldness * left * left * w.PARTS)
             tasks = [partial(native.drive, lesson._replace(samples=samples[round_ % 2 - 1], seed=seed, rate=rate))]
             for at, stage in enumerate(self._stages):
                 call = self._call(stage, brain, others, setting)._replace(
-                    seed=seed, first=(at << 32) + round_ + at, work=acting // _ACTORS + 1, explore=int(explore * w.PARTS),
-                    kept=int(kept * w.PARTS), samples=samples[round_ % 2, at], room=room, steps=steps[at],
+                    seed=seed, first=(at << 32) + round_ + at, work=acting // _ACTORS + 1, room=room, steps=steps[at],
+                    explore=int(explore * w.PARTS), kept=int(kept * w.PARTS), samples=samples[round_ % 2, at],
                 )  # fmt: skip
                 tasks.append(partial(self._practise, stage, call))
             trained, *played = self._together(tasks)
@@ -149,9 +153,11 @@ class Gym:
             self.games += sum(played)
             if waiting and made:  # The trainer must not hold the actors up.
                 work_a_decision = acted * kept / made
-                kept = (kept + min(X("RATIO", 1) * work_a_decision * waiting / trained, 1)) / 2
-                acting = min(int(_SAMPLES_A_ROUND * work_a_decision / kept), longest)
+                kept = (kept + min(work_a_decision * waiting / trained, 1)) / 2
+                acting = int(min(_SAMPLES_A_ROUND * work_a_decision / kept, longest) * caution)
             waiting, round_ = made, round_ + 1
+        if stretch.revives:
+            revive(weights, np.asarray(lesson.moments).reshape(-1, 2, w.WIDE)[:, 1], setting.seed)
         return replace(bot, weights=weights.clip(-60_000, 60_000).astype(np.float16))
 
 
@@ -167,6 +173,7 @@ def _lesson(bot: Bot, room: int) -> tuple[w.Lesson, np.ndarray]:
     return w.Lesson(
         weights=weights, rows=rows, gradient=aligned(weights.size), moments=aligned(2 * (rows + inputs) * w.WIDE),
         counts=np.zeros(rows + inputs, np.int64), touched=np.zeros(rows, np.int64), inputs=inputs, spans=spans,
-        slopes=slopes, scratch=aligned((2 * w.NARROW + 4) * w.WIDE), pairs=np.zeros(2 * inputs + 2, np.int64), samples=0,
-        buffers=_ACTORS, room=room, order=np.zeros(_ACTORS * room // 2, np.int64), seed=0, rate=0,
+        slopes=slopes, scratch=aligned((2 * w.NARROW + 4) * w.WIDE), pairs=np.zeros(2 * inputs + 2, np.int64),
+        samples=0, buffers=_ACTORS, room=room, order=np.zeros(_ACTORS * room // 2, np.int64), seed=0,
+        squashes=bool(bot.aims.squash), rate=0,
     ), weights  # fmt: skip

@@ -128,7 +128,7 @@ class _Experiments:
             self._look(case, case.flags, w.MOST_THROWS)
             notes.append(self._stage.cells[place])
         flags = np.array([case.cells[w.FLAGS : w.FLAGS + w.FLAGS_SEEN] for case in self._cases])
-        return bool((flags.T == notes).all(axis=1).any())
+        return bool(np.equal(flags.T, notes).all(axis=1).any())
 
     def _live_places(self, cells: np.ndarray, at: int) -> np.ndarray:
         stepper = self._course.stepper

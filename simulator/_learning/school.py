@@ -14,15 +14,17 @@ from simulator._learning import growth
 from simulator._learning.aims import NO_AIMS, Moments, aimed, figure_of, goal_of, long_game
 from simulator._learning.bot import Bot, Goal
 from simulator._learning.course import Course
-from simulator._learning.gym import Gym, Setting, Stretch, X, seed_of
+from simulator._learning.gym import Gym, Setting, Stretch, seed_of
 from simulator._learning.habits import find_habits
 from simulator._machine.learner import words as w
 
 WORK_AN_EFFORT = 100e9  # A unit of work is about two nanoseconds of one core.
 _CYCLES = (0.003, 0.01, 0.03, 0.08, 0.22, 0.66)
 _ADAPTING, _ADAPTING_TO_NEW_CODE = (0.02, 0.08), (0.02, 0.08, 0.22)
-_GUIDED_CYCLES, _FEWEST_CYCLES = int(X("GUIDED", 2)), 3
+_GUIDED_CYCLES, _FEWEST_CYCLES = 2, 3
 _CHALLENGER, _TESTS = 0.12, 0.03  # Parts of the work that the bot was given.
+_LEAST_WORK = 0.04 * WORK_AN_EFFORT  # Before that, a bot that does not change may just be slow to start.
+_BOLD_WORK = 0.03 * WORK_AN_EFFORT
 _SAVED_EVERY = 0.06 * WORK_AN_EFFORT
 _SURVEY_GAMES, _FEWEST_GAMES, _MOST_GAMES = 2000, 48, 400_000
 _FIRST_LIMIT, _LEAST_LIMIT = 400, 60
@@ -94,6 +96,11 @@ def _cycles(syllabus: Syllabus, code: str) -> Sequence[float]:
     return _ADAPTING if syllabus.parent.code == code else _ADAPTING_TO_NEW_CODE
 
 
+def _boldness(work: float) -> float:
+    """A longer cycle gets as far with smaller steps, and is then less noisy."""
+    return min(math.sqrt(math.sqrt(_BOLD_WORK / work)), 1)
+
+
 def _limit_for(outcomes: np.ndarray, course: Course) -> int:
     return min(max(4 * long_game(outcomes), _LEAST_LIMIT), course.longest)
 
@@ -160,8 +167,14 @@ class School:
         cycle, part, before = len(so_far.milestones), so_far.part, self._gym.games
         work = self._cycles[cycle]
         parts, so_far = math.ceil(work / _SAVED_EVERY), so_far if part else self._reviewed(so_far)
-        boldness = 0.5 if self._syllabus.parent else 1
-        stretch = Stretch(int(work / parts) + 1, part / parts, (part + 1) / parts, boldness)
+        boldness = _boldness(work) / (2 if self._syllabus.parent else 1)
+        stretch = Stretch(
+            int(work / parts) + 1,
+            part / parts,
+            (part + 1) / parts,
+            boldness,
+            cycle < len(self._cycles) - 1 or 2 * part < parts - 1,
+        )
         bot = self._gym.train(so_far.bot, Setting(self._seed(_TRAIN, cycle, part), so_far.last_turn), stretch)
         so_far = replace(so_far, bot=bot, games=so_far.games + self._gym.games - before, part=(part + 1) % parts)
         if so_far.part:
@@ -174,7 +187,8 @@ class School:
     def _is_flat(self, so_far: Schooling) -> bool:
         """Two cycles running have surely gained next to nothing, and it is not for want of ever winning."""
         gains = [own.gain for own in so_far.milestones[-2:]]
-        if so_far.part or len(so_far.milestones) < _FEWEST_CYCLES or (so_far.bot.aims.lead and so_far.bot.aims.win):
+        is_early = len(so_far.milestones) < _FEWEST_CYCLES or sum(self._cycles[: len(so_far.milestones)]) < _LEAST_WORK
+        if so_far.part or is_early or (so_far.bot.aims.lead and so_far.bot.aims.win):
             return False
         return all(gain and abs(gain.value) + gain.margin < _FLAT * so_far.bot.aims.scale for gain in gains)
 

@@ -9,6 +9,7 @@ import numpy as np
 from simulator._compiler.program import Stepper
 from simulator._machine.learner import words as w
 from simulator._model.design import Design
+from simulator._model.features import reads_round
 from simulator._model.schema import HEIGHT, Leaf, Owner
 from simulator._model.state import Labelled, Purpose
 
@@ -73,6 +74,8 @@ class Senses:
     def _is_seen(self, leaf: Leaf) -> bool:
         if (leaf.hidden and leaf.owner is Owner.TABLE) or leaf.path == ("_own_order_", "due"):
             return False
+        if leaf.path == ("_round",):
+            return reads_round(self._design.game, self._design.game._seats._player)
         return leaf.purpose is Purpose.POSITION or leaf.path in self._stepper.read_events or leaf.path[-1] in _OUTCOME
 
     def _words(self, leaf: Leaf, indices: Sequence[int]) -> list[int]:

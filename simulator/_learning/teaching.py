@@ -85,6 +85,9 @@ class Assignment:
         with suppress(OSError):
             self._path("-so-far").unlink()
 
+    def on_a_worker(self) -> Graduate:
+        return self.carry_out()
+
     def carry_out(
         self, pool: Executor | None = None, stop: np.ndarray | None = None, on_work: Callable[[int], None] | None = None
     ) -> Graduate:

@@ -142,12 +142,13 @@ class Tutor:
 
     def _teach_side_by_side(self, assignments: Sequence[Assignment]) -> None:
         session = self._session
-        stop = session.stop if session.workers is session.threads else None
-        waits = [session.workers.submit_task(partial(own.carry_out, None, stop), session.stop) for own in assignments]
+        is_local = session.workers is session.threads
+        tasks = (partial(own.carry_out, None, session.stop) if is_local else own.on_a_worker for own in assignments)
+        waits = [session.workers.submit_task(task, session.stop) for task in tasks]
         for done, (own, wait) in enumerate(zip(assignments, waits, strict=True)):
             self._show(f"Adapting the bot to {len(assignments):,} variants", done / len(assignments))
             self._graduates[own.key] = wait()
-            if stop is None:
+            if not is_local:
                 own.keep(self._graduates[own.key])
 
     def _show(self, activity: str, share: float) -> None:

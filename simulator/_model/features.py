@@ -50,6 +50,10 @@ def features_of(game: type, base: type, player: type[Record]) -> Features:
     return Features(only_one(player, Role), only_one(player, Team), bool(ours - {"eliminate"}), "eliminate" in ours)
 
 
+def reads_round(game: type, player: type[Record]) -> bool:
+    return bool({"round", "_round", "getattr"} & _names_in([game, player]))
+
+
 def _is_ours(game: type, base: type, name: str) -> bool:
     own = members_of(game)[name]
     return own is vars(base)[name] or (isinstance(own, FunctionType) and {"super", name} <= set(own.__code__.co_names))

@@ -74,14 +74,15 @@ def _play(t: StepTracer) -> None:
     code, design = t.code, t.board.design
     next_turn, stopped = code.label(), code.label()
     code.place(next_turn)
-    code.jump_if(code.shared(cast(Truth, t.read("_stopped"))), stopped)
+    last_turn = t.word(words.LAST_TURN, 2 * MOST_TURNS)  # A look ahead may have lowered it during the turn before.
+    t.private.add(last_turn.ref)
+    is_due = ar.less(t.read("_turns"), last_turn)
+    code.jump_if(code.shared(ar.any_of(cast(Truth, t.read("_stopped")), ar.negate(is_due))), stopped)
     with code.when(True):
         t.tag("turn")
         t.seat = _mover(t)
         repeats = t.run(order.turns_had, t.game) if design.game._features_.has_order else _extra_turns(t)
         _restart(t, t.read("_round"), t.seat, "dice", cast(Whole, repeats))
-        last_turn = t.word(words.LAST_TURN, 2 * MOST_TURNS)
-        t.private.add(last_turn.ref)
         t.run(referee.take_turn, t.game, last_turn, ())
         following = t.run(order.following, _mover(t), _extra_turns(t), t.read("_again"), design.players)
         _pass_to(t, *cast(list[Whole], sequences.unpacked(t, following, 2)))

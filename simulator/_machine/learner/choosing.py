@@ -10,13 +10,13 @@ from simulator._machine.learner import words as w
 from simulator._machine.learner.floats import doubles_at
 from simulator._machine.learner.network import ROW_BYTES, add_pairs, entry_of, first_layer, output
 from simulator._machine.learner.position import copy, ladders_at, luck, save_or_restore, sites_at, step
-from simulator._machine.learner.words import Brain, Stage
+from simulator._machine.learner.words import Aims, Brain, Stage
 
 _MIXES, _REROLLS, _IGNORES_ORDER = int(w.Habit.MIXES), int(w.Habit.REROLLS), int(w.Habit.IGNORES_ORDER)
 _THROWS, _QUESTION = int(w.Habit.THROWS), int(w.Stop.QUESTION)
 _TURNS_AHEAD = 64  # A look that meets neither dice nor a question ends here.
 _LONG_TURN = 300  # Questions. From here on, as in too long a game, some answers are random: a bot must not stall.
-_BEARINGS = 3
+_BEARINGS, _EXPLORE_A_DEGREE = 3, 3.5
 _RESTLESS = w.PARTS // 4
 _MOST_GROUPED, _MOST_PASSES = 64, 3
 _WORK_A_LOOK, _WORK_A_VALUE, _WORK_A_PAIR = 30, 75, 8
@@ -50,7 +50,7 @@ def _value(s: Stage, b: Brain, seen: Memory) -> float:
         start, sums, cells[w.HAS_BASE] = b.weights + w.BIAS_ROW * ROW_BYTES, s.layers, 1
     first_layer(b.weights, s.pairs, count, start, sums)
     cells[w.WORK] += _WORK_A_VALUE + _WORK_A_PAIR * count
-    return output(b.weights, sums)
+    return output(b.weights, sums, position.aims_of(b).squash != 0)
 
 
 @helper
@@ -70,6 +70,13 @@ def _show_answer(s: Stage, asked: Asked, is_shown: bool) -> None:
         if at < w.FLAGS_SEEN:
             cells[row.area + w.FIRST_FLAGS + at] = flag
     cells[w.WORK] += 20 + 2 * asked.options
+
+
+@helper
+def _show_quiet(s: Stage, aims: Aims) -> None:
+    cells = words_at(s.cells)
+    is_quiet = aims.stall > 0 and cells[w.STANDINGS_HASH] == cells[w.QUIET_HASH]
+    cells[w.SEEN_QUIET] = cells[w.QUIET_UNTIL] - cells[w.QUIET_SINCE] if is_quiet else 0
 
 
 @helper
@@ -112,8 +119,7 @@ def _weigh(s: Stage, b: Brain, asked: Asked, answer: int) -> bool:
         worth = position.final_worth(s, aims, asked.seat, cells[w.SEEN_LEAD])
     else:
         seen = s.seen + 8 * s.width * (1 - cells[w.BEST_SEEN])
-        is_quiet = aims.stall > 0 and cells[w.STANDINGS_HASH] == cells[w.QUIET_HASH]
-        cells[w.SEEN_QUIET] = cells[w.QUIET_UNTIL] - cells[w.QUIET_SINCE] if is_quiet else 0
+        _show_quiet(s, aims)
         _show_answer(s, asked, is_shown)
         position.see(s, b, asked.seat, max(view, w.NOWHERE), barred, seen)
         worth += aims.scale * _value(s, b, seen)
@@ -131,6 +137,7 @@ def _weigh(s: Stage, b: Brain, asked: Asked, answer: int) -> bool:
         return False
     notes[w.TOP_SCORE], notes[w.WORTH], notes[w.CERTAIN] = score, worth, certain
     cells[w.BEST], cells[w.BEST_ENDS], cells[w.BEST_SEEN] = answer, ends, 1 - cells[w.BEST_SEEN]
+    cells[w.BEST_ASKS] = cells[w.SEEN_ASKED]
     copy(s.best_flags, s.cells + 8 * w.FLAGS, asked.options if row.is_subset else 0)
     return True
 
@@ -209,6 +216,19 @@ def _climb(s: Stage, b: Brain, asked: Asked) -> None:
 
 
 @routine
+def take_stock(s: Stage, b: Brain, seat: int) -> None:
+    """Values the present position for a seat that is not asked, and leaves notes as on an answer."""
+    cells, notes, aims = words_at(s.cells), doubles_at(s.notes), position.aims_of(b)
+    notes[w.CERTAIN] = position.certain_worth(s, aims, position.find_lead(s, seat, w.LOOK))
+    copy(s.cells + 8 * (s.frame + s.frame_words), s.cells + 8 * s.frame, s.frame_words)
+    cells[w.SEEN_ASKED] = 1 + position.round_the_table(cells[w.ASKED], seat, s.players)
+    cells[w.SEEN_CHOICE] = cells[w.HAS_BASE] = cells[w.BEST_ENDS] = cells[w.BEST_SEEN] = 0
+    _show_quiet(s, aims)
+    position.see(s, b, seat, cells[w.SITE], cells[w.BARS + seat], s.seen)
+    notes[w.WORTH] = notes[w.INTENDED_WORTH] = notes[w.CERTAIN] + aims.scale * _value(s, b, s.seen)
+
+
+@routine
 def choose(s: Stage, b: Brain, explore: int) -> bool:
     """Leaves the answer for the stepper, and notes on it. Returns False if there was nothing to choose."""
     cells, notes = words_at(s.cells), doubles_at(s.notes)
@@ -230,6 +250,8 @@ def choose(s: Stage, b: Brain, explore: int) -> bool:
         _climb(s, b, asked)
     notes[w.INTENDED_WORTH] = notes[w.WORTH]
 
+    if explore and asked.habit & _MIXES:  # The worth of an answer that has gone out of use must not go stale.
+        explore = max(explore, int(_EXPLORE_A_DEGREE * aims.temperature * w.PARTS))
     if is_stuck or cells[s.turns] > b.patience or cells[w.QUESTIONS] > _LONG_TURN:
         explore = max(explore, _RESTLESS)
     if explore and luck(s, 0) % w.PARTS < explore and notes[w.WORTH] < -_NEVER:

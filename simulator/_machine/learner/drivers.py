@@ -9,7 +9,7 @@ from simulator._machine.jit import as_llvm, fields_at, halves_at, helper, routin
 from simulator._machine.layout import KEYS_HIGH, KEYS_LOW, WHOLE_WIN
 from simulator._machine.learner import position, training
 from simulator._machine.learner import words as w
-from simulator._machine.learner.choosing import choose
+from simulator._machine.learner.choosing import choose, take_stock
 from simulator._machine.learner.floats import doubles_at, floats_at
 from simulator._machine.learner.network import entry_of
 from simulator._machine.learner.position import go_on
@@ -18,18 +18,22 @@ from simulator._model.chance import MASK_32
 
 stage_at, brain_at = fields_at(Stage), fields_at(Brain)
 # A step is a decision that waits for its target. Before the steps stands each seat's return so far.
-_SEAT, _SAMPLE, _CERTAIN, _WORTH, _INTENDED, _STEP_WORDS = range(6)
+_SEAT, _SAMPLE, _CERTAIN, _WORTH, _INTENDED, _TRACE, _STEP_WORDS = range(7)
 _FIRST_STEP = 12
 _UNKNOWN = 1e300
 _INSTRUCTIONS_A_WORK, _WORK_A_QUESTION = 12, 25
 
 
 @helper
-def _write_sample(call: Practice, s: Stage, b: Brain) -> int:
+def _write_sample(call: Practice, s: Stage, b: Brain, seat: int) -> int:
     """Returns its place, or 0 if it is not kept."""
     cells, samples = words_at(s.cells), halves_at(call.samples)
     start = int64(samples[w.USED])
-    if cells[w.BEST_ENDS] or start + 3 + b.inputs > call.room or position.luck(s, 2) % w.PARTS >= call.kept:
+    if (
+        cells[w.BEST_ENDS]
+        or start + 3 + b.inputs > call.room
+        or position.luck(s, 2 + (seat != cells[w.ASKED])) % w.PARTS >= call.kept
+    ):
         return 0
     seen, end = words_at(s.seen + 8 * s.width * cells[w.BEST_SEEN]), start + 2
     for at in range(b.inputs):
@@ -53,26 +57,41 @@ def _write_targets(call: Practice, s: Stage, b: Brain, steps: int, has_ended: bo
         own = doubles_at(call.steps + 8 * (_FIRST_STEP + _STEP_WORDS * at))
         seat, sample = int64(own[_SEAT]), int64(own[_SAMPLE])
         returned = own[_WORTH] if returns[seat] == _UNKNOWN else returns[seat]
-        returns[seat] = own[_INTENDED] + call.trace / w.PARTS * (returned - own[_WORTH])
+        returns[seat] = own[_INTENDED] + own[_TRACE] * (returned - own[_WORTH])
         if sample:
             floats_at(call.samples)[sample + 1] = float32((returned - own[_CERTAIN]) / aims.scale)
 
 
+@routine
+def _note_step(call: Practice, s: Stage, b: Brain, steps: int, seat: int, trace: int) -> int:
+    """Returns how many steps wait now."""
+    own, notes = doubles_at(call.steps + 8 * (_FIRST_STEP + _STEP_WORDS * steps)), doubles_at(s.notes)
+    own[_SEAT], own[_SAMPLE], own[_TRACE] = seat, _write_sample(call, s, b, seat), trace / w.PARTS
+    own[_CERTAIN], own[_WORTH], own[_INTENDED] = notes[w.CERTAIN], notes[w.WORTH], notes[w.INTENDED_WORTH]
+    if steps + 1 < w.MOST_STEPS:
+        return steps + 1
+    _write_targets(call, s, b, steps + 1, False)
+    return 0
+
+
 @helper
 def _play(call: Practice, s: Stage, hero: int) -> bool:
-    cells, notes, b, steps = words_at(s.cells), doubles_at(s.notes), brain_at(call.brain), 0
+    """A chooser takes stock once another is asked, so that the others' luck does not drown what its choice did."""
+    cells, b, steps, waiting = words_at(s.cells), brain_at(call.brain), 0, -1
     go_on(s, w.START_ENTRY, call.last_turn)
     while cells[w.SITE] >= w.FIRST_SITE and not words_at(call.stop)[0]:
-        if call.others and cells[w.ASKED] != hero:
+        seat = cells[w.ASKED]
+        if 0 <= waiting != seat:
+            take_stock(s, b, waiting)
+            steps, waiting = _note_step(call, s, b, steps, waiting, call.trace), -1
+        if call.others and seat != hero:
             choose(s, brain_at(call.others), 0)
         elif choose(s, b, call.explore) and call.samples:
-            own = doubles_at(call.steps + 8 * (_FIRST_STEP + _STEP_WORDS * steps))
-            own[_SEAT], own[_SAMPLE] = cells[w.ASKED], _write_sample(call, s, b)
-            own[_CERTAIN], own[_WORTH], own[_INTENDED] = notes[w.CERTAIN], notes[w.WORTH], notes[w.INTENDED_WORTH]
-            steps += 1
-            if steps == w.MOST_STEPS:
-                _write_targets(call, s, b, steps, False)
-                steps = 0
+            is_asked_again = (
+                cells[w.BEST_ASKS] == 1
+            )  # With no luck between, so the next answer's worth is the better guess.
+            steps = _note_step(call, s, b, steps, seat, w.PARTS if is_asked_again else call.trace)
+            waiting = -1 if cells[w.BEST_ASKS] > 1 else seat
         cells[w.WORK] += _WORK_A_QUESTION
         go_on(s, cells[w.SITE], call.last_turn)
     if cells[w.SITE] == w.END and steps:

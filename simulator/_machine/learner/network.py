@@ -69,7 +69,17 @@ def first_layer(weights: Memory, pairs: Memory, count: int, start: Memory, sums:
 
 
 @helper
-def output(weights: Memory, sums: Memory) -> float:
+def _squashed(sum_: float) -> float:
+    """Much like tanh, but it never goes flat. By plain arithmetic, which every processor rounds alike."""
+    size = 1 + min(abs(sum_), 16) / 32
+    for _ in range(6):
+        size *= size
+    bent = 1.02 * (size - 1) / (size + 1)
+    return (bent if sum_ > 0 else -bent) + 0.01 * sum_
+
+
+@helper
+def output(weights: Memory, sums: Memory, squashes: bool) -> float:
     """Leaves the second layer's outputs behind the first layer's sums."""
     narrow = load(weights + 4 * SECOND_BIAS)
     for first in (0, 2 * LANES):
@@ -80,4 +90,5 @@ def output(weights: Memory, sums: Memory) -> float:
             narrow = narrow + spread(floats_at(sums)[unit]) * load(weights + unit * BYTES)
     narrow = where_positive(narrow, narrow)
     store(sums + ROW_BYTES, narrow)
-    return total(narrow * load(weights + 4 * THIRD)) + floats_at(weights)[THIRD_BIAS]
+    sum_ = total(narrow * load(weights + 4 * THIRD)) + floats_at(weights)[THIRD_BIAS]
+    return _squashed(sum_) if squashes else sum_

@@ -105,7 +105,7 @@ def note_quiet(s: Stage, aims: Aims) -> int:
 @helper
 def aims_of(b: Brain) -> Aims:
     own = doubles_at(b.aims)
-    return Aims(own[0], own[1], own[2], own[3], own[4], own[5], own[6], own[7], own[8], own[9])
+    return Aims(own[0], own[1], own[2], own[3], own[4], own[5], own[6], own[7], own[8], own[9], own[10])
 
 
 @helper

@@ -57,7 +57,7 @@ def _learn(call: Lesson, sample: int) -> int:
     for at in range(halves_at(sample)[0]):
         count = add_pairs(call.pairs, count, int64(halves_at(sample)[2 + at]), 1.0)
     first_layer(weights, call.pairs, count, weights + BIAS_ROW * ROW_BYTES, sums)
-    error = min(max(output(weights, sums) - floats_at(sample)[1], float32(-8)), float32(8))
+    error = float32(min(max(output(weights, sums, call.squashes != 0) - floats_at(sample)[1], -8), 8))
 
     narrow, errors, back = load(sums + ROW_BYTES), sums + ROW_BYTES + BYTES, call.scratch + _SPARE
     floats_at(gradient)[THIRD_BIAS] += error

@@ -28,6 +28,7 @@ from simulator._machine.calls import Memory
     HAS_BASE,  # Whether the network has seen one of them.
     BEST,
     BEST_ENDS,  # Whether that answer ends the game.
+    BEST_ASKS,  # Not 0: it leads straight to a question.
     BEST_SEEN,  # Which of the two buffers has its inputs.
     STANDINGS_HASH,  # Of the latest that were looked at,
     QUIET_HASH,  # and of those that have held
@@ -44,7 +45,7 @@ from simulator._machine.calls import Memory
     SEEN_LEAD,
     SEEN_QUIET,
     SEEN_STANDINGS,
-) = range(layout.SEEN, layout.SEEN + 34)
+) = range(layout.SEEN, layout.SEEN + 35)
 BARS = SEEN_STANDINGS + 12  # By seat: the sources that are barred to it in this turn.
 OPTION, OPTION_NUMBERS = BARS + 12, 4  # The numbers that the chosen option is made of.
 MOST_ITEMS = 4096
@@ -202,6 +203,7 @@ class Aims(NamedTuple):
     scale: float  # Of the network's output.
     stall: float = 0  # What a turn costs once the standings have been the same for more than
     bearing: float = 0  # so many turns.
+    squash: float = 0  # Not 0: the output is bent like a chance, in which advantages add up as they do in the odds.
 
 
 LEAST, MOST, HASH, SURVEY_WORDS = range(4)
@@ -250,6 +252,7 @@ class Lesson(NamedTuple):
     room: int
     order: Memory
     seed: int
+    squashes: int
     rate: int  # In PARTS of a thousandth.
 
 

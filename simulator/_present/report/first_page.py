@@ -18,6 +18,7 @@ from simulator._present.report.blocks import Block, Heading, PanelRow, Paragraph
 from simulator._present.report.proposal import changes_told, each_is_needed, missed_targets, proposed
 from simulator._present.report.sections import lifted_ceilings
 from simulator._present.sentences.check import against_bound, wanted
+from simulator._present.sentences.learn import weaknesses
 from simulator._present.sentences.mechanic import how_often, variants_told
 from simulator._present.sentences.moves import moved
 from simulator._present.sentences.parties import leavers_told, party_rates
@@ -154,6 +155,9 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
             told.append(f"That misses a target: {missed}.")
         else:
             told.append(f"{'' if upset else 'But a target can be missed. '}{if_all_play(opinion)}, {missed}.")
+    good = parts.report.good_play
+    if good and weaknesses(good.appraisal) and any(own[1].summary.design.has_learner for own in (upset, miss) if own):
+        told.append("Mind the warnings about that bot, under “A second opinion”.")
     yield Paragraph(words.joined(*told), lead)
 
 

@@ -155,9 +155,8 @@ def _good_play(parts: Parts, learning: LearnDocument) -> Iterator[Block]:
         f"Compared with {usual}, {in_brief(good.opinion.moves, parts.terms, 3)}.", "If everybody plays like it."
     )
     yield from panel_rows(panels_of(learning))
-    remarks = [
-        f"{words.sentence(who_plays(good.opinion.summary.design))}; {words.counted(good.opinion.summary.games, 'game')}."
-    ]
+    played = good.opinion.summary
+    remarks = [f"{words.sentence(who_plays(played.design))}; {words.counted(played.games, 'game')}."]
     if impact and good.mechanics:
         for name in map(str, impact.by_mechanic):
             told = words.joined(how_often(impact, name), variants_told(impact, impact.main_first(name)))

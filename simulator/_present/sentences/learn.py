@@ -114,16 +114,19 @@ def _strength(appraisal: Appraisal, terms: Terms) -> list[str]:
     return told
 
 
+def _unit(gain: Figure) -> str:
+    return "wins in 100" if gain.is_rate else "turns" if gain.metric == "turns_mean" else "points"
+
+
 def _amount(gain: Figure) -> str:
-    if gain.is_rate:
-        return f"{numbers.told(gain, 1, unit=False)} wins in 100"
-    return f"{numbers.told(gain, 2 if abs(gain.highest) < 1 else 1)} {'turns' if gain.metric == 'turns_mean' else 'points'}"
+    decimals = 1 if gain.is_rate or abs(gain.highest) >= 1 else 2
+    return f"{numbers.told(gain, decimals, unit=False)} {_unit(gain)}"
 
 
-def _at_most(gain: Difference) -> str:
+def _at_most(gain: Figure) -> str:
+    """Rounded up."""
     most = max(gain.highest, 0) * (100 if gain.is_rate else 1)
-    unit = "wins in 100" if gain.is_rate else "turns" if gain.metric == "turns_mean" else "points"
-    return f"at most {most + 0.005:.2f} {unit}" if most < 0.1 else f"at most {most + 0.05:.1f} {unit}"
+    return f"at most {f'{most + 0.005:.2f}' if most < 0.1 else f'{most + 0.05:.1f}'} {_unit(gain)}"
 
 
 def _challenger(appraisal: Appraisal) -> str:

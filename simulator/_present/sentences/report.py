@@ -151,10 +151,11 @@ def tell_parts(report: Report, code_warnings: Sequence[str]) -> Parts:
 def tell_report(parts: Parts, pdf: Path | None) -> ReportDocument:
     """`pdf` is where the report was written, if it was."""
     main, runs = parts.main_run, parts.runs
+    effort = {} if parts.study.effort is None else {"effort": parts.study.effort}
     context = replace(
         main.about,
         title=parts.study.title,
-        settings=main.about.settings | {"players": parts.study.players, "mistakes": parts.levels},
+        settings=main.about.settings | {"players": parts.study.players, "mistakes": parts.levels} | effort,
         warnings=_warnings(runs),
     )
     change = parts.report.before_after.get(parts.main.players)
