@@ -7,12 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from helpers import PIG, ROOT, fairdice, python, row
+from helpers import DATA, PIG, ROOT, fairdice, python, row
 
 import simulator as sim
 from simulator._analysis.effects import judged
 from simulator._compiler.program import trace_stepper
-from simulator._files import cache_folder
 from simulator._learning import files, gym, teaching
 from simulator._learning.course import Course
 from simulator._measures.figures import Difference, Effect
@@ -24,8 +23,10 @@ FORK, TINY, SHORT = f"{KINDS}:Fork", "learned:effort=0.001", {"goal": 20}
 
 
 @pytest.fixture
-def no_bots():
-    shutil.rmtree(cache_folder("bots"), ignore_errors=True)
+def kept(tmp_path, monkeypatch):
+    """An empty folder for the bots."""
+    monkeypatch.setattr(teaching, "cache_folder", lambda kind: tmp_path / kind)
+    return tmp_path / "bots"
 
 
 @pytest.fixture
@@ -48,15 +49,15 @@ def assignment(seed=0):
     return teaching.Assignment(Course.of(design, trace_stepper(design)), "Pig", 0.001, seed)
 
 
-def test_the_seed_and_the_effort_make_the_bot_and_the_threads_do_not(no_bots):
+def test_the_seed_and_the_effort_make_the_bot_and_the_threads_do_not(kept):
     digests = [assignment().carry_out(pool).digest for pool in (None, ThreadPoolExecutor(2), ThreadPoolExecutor(5))]
     assert len(set(digests)) == 1
     assert assignment(seed=1).carry_out().digest != digests[0]
 
 
-def test_an_interrupted_bot_goes_on_and_comes_out_the_same(no_bots, lessons):
+def test_an_interrupted_bot_goes_on_and_comes_out_the_same(kept, lessons):
     whole, in_all = assignment().carry_out(), len(lessons)
-    shutil.rmtree(cache_folder("bots"))
+    shutil.rmtree(kept)
 
     def interrupt(work):
         if len(lessons) == in_all + 4:
@@ -69,14 +70,14 @@ def test_an_interrupted_bot_goes_on_and_comes_out_the_same(no_bots, lessons):
     assert len(lessons) == 2 * in_all + 1
 
 
-def test_it_learns_once_and_anew_if_the_cache_is_damaged_or_the_code_changes(no_bots, lessons, write):
+def test_it_learns_once_and_anew_if_the_cache_is_damaged_or_the_code_changes(kept, lessons, write):
     source = KINDS.read_text(encoding="utf-8")
     game = write("kinds.py", source) + ":Fork"
     first = sim.run(game, strategy=TINY, games=500)
     once = len(lessons)
     sim.run(game, strategy=TINY, games=500, seed=5, mistakes=0.2)
     assert len(lessons) == once > 0
-    for file in cache_folder("bots").iterdir():
+    for file in kept.iterdir():
         file.write_bytes(file.read_bytes().replace(b"1", b"2"))
     assert sim.run(game, strategy=TINY, games=500).table.equals(first.table)
     assert len(lessons) == 2 * once
@@ -95,6 +96,11 @@ def test_a_saved_bot_plays_as_the_learned_one_also_interpreted(saved):
 def test_a_saved_bot_plays_the_same_games_on_an_old_processor(saved):
     code = f"import simulator; print(simulator.run({PIG!r}, strategy={str(saved)!r}, rules={SHORT}, games=3000).table)"
     assert python(code, env=os.environ | {"NUMBA_CPU_NAME": "generic"}) == python(code)
+
+
+def test_a_bot_that_was_saved_earlier_plays_the_same_games():
+    games = sim.run(PIG, strategy=str(DATA / "pig.bot"), games=500).games()
+    assert (games.turns.sum(), games.seat1_win.sum()) == (10048, 250)
 
 
 def test_a_stale_or_damaged_bot_is_refused(saved, tmp_path, write):
@@ -119,18 +125,18 @@ def test_a_stale_or_damaged_bot_is_refused(saved, tmp_path, write):
 
 
 @pytest.mark.parametrize("ending", [".json", ".parquet"])
-def test_a_result_carries_its_bots(saved, tmp_path, ending, lessons):
+def test_a_result_carries_its_bots(saved, tmp_path, ending, lessons, kept):
     bot, file = Path(shutil.copy(saved, tmp_path / "mine.bot")), tmp_path / f"result{ending}"
     result = sim.compare(PIG, {"goal": 30}, strategy=f"{bot},hold_at", rules=SHORT, games=200, out=file)
     bot.unlink()
-    shutil.rmtree(cache_folder("bots"))
+    shutil.rmtree(kept)
     lessons.clear()
     assert sim.load(file).games().equals(result.games())
     assert not lessons
 
 
 def test_it_adapts_to_each_variant():
-    few = {"strategy": "learned:effort=0.005", "games": 1000}
+    few = {"strategy": "learned:effort=0.02", "games": 1000}
     swept = sim.sweep(FORK, {"right": "0,9,10"}, **few)
     assert swept["lefts"].tolist() == [1, 0, 0]
     for result in (sim.compare(FORK, {"right": 9}, **few), sim.impact(FORK, **few)):
@@ -205,7 +211,7 @@ def test_a_users_own_learned_comes_first(write):
 
 
 def test_the_report_has_a_second_opinion(tmp_path):
-    result = sim.report(FORK, tmp_path / "fork.pdf", effort=0.005, games=2000)
+    result = sim.report(FORK, tmp_path / "fork.pdf", effort=0.02, games=2000)
     parts = result._document.parts
     assert "It scores 5.5" in parts["learn"].finding
     assert "left turns fall" in parts["impact, learned"].finding

@@ -33,7 +33,8 @@ class Stretch(NamedTuple):
     work: int
     start: float = 0
     end: float = 1
-    boldness: float = 1
+    boldness: float = 1  # Times the usual learning rate,
+    curiosity: float = 1  # and the usual exploring.
     revives: bool = False  # Idle units, at its end.
 
 
@@ -135,7 +136,7 @@ class Gym:
         acting, kept, done, round_, waiting = longest // 8, 1.0, 0, 0, 0
         while done < stretch.work:
             left = 1 - stretch.start - (stretch.end - stretch.start) * done / stretch.work
-            seed, explore = seed_of(setting.seed, round_), _EXPLORE * left + _LEAST_EXPLORE
+            seed, explore = seed_of(setting.seed, round_), _EXPLORE * stretch.curiosity * left + _LEAST_EXPLORE
             # Mixed play chases its own tail, and settles only where the weights move little between rounds.
             caution = max(left * left, _LEAST_CAUTION) if mixes else 1
             rate = int(_RATE * stretch.boldness * left * left * w.PARTS)

@@ -25,6 +25,7 @@ _GUIDED_CYCLES, _FEWEST_CYCLES = 2, 3
 _CHALLENGER, _TESTS = 0.12, 0.03  # Parts of the work that the bot was given.
 _LEAST_WORK = 0.04 * WORK_AN_EFFORT  # Before that, a bot that does not change may just be slow to start.
 _BOLD_WORK = 0.03 * WORK_AN_EFFORT
+_CURIOUS = 6
 _SAVED_EVERY = 0.06 * WORK_AN_EFFORT
 _SURVEY_GAMES, _FEWEST_GAMES, _MOST_GAMES = 2000, 48, 400_000
 _FIRST_LIMIT, _LEAST_LIMIT = 400, 60
@@ -167,14 +168,10 @@ class School:
         cycle, part, before = len(so_far.milestones), so_far.part, self._gym.games
         work = self._cycles[cycle]
         parts, so_far = math.ceil(work / _SAVED_EVERY), so_far if part else self._reviewed(so_far)
-        boldness = _boldness(work) / (2 if self._syllabus.parent else 1)
-        stretch = Stretch(
-            int(work / parts) + 1,
-            part / parts,
-            (part + 1) / parts,
-            boldness,
-            cycle < len(self._cycles) - 1 or 2 * part < parts - 1,
-        )
+        revives = cycle < len(self._cycles) - 1 or 2 * part < parts - 1
+        stretch = Stretch(int(work / parts) + 1, part / parts, (part + 1) / parts, _boldness(work), revives=revives)
+        if self._syllabus.parent:  # First it must find out whether what it has given up is now worth doing.
+            stretch = stretch._replace(boldness=stretch.boldness / 2) if cycle else stretch._replace(curiosity=_CURIOUS)
         bot = self._gym.train(so_far.bot, Setting(self._seed(_TRAIN, cycle, part), so_far.last_turn), stretch)
         so_far = replace(so_far, bot=bot, games=so_far.games + self._gym.games - before, part=(part + 1) % parts)
         if so_far.part:
@@ -221,7 +218,7 @@ class School:
         curve = tuple((own.games, Measured.of(self._figures(own.bot, bot, limit, games))) for own in so_far.milestones)
         others = None if self._course.sides is w.Sides.TOGETHER else bot
         challenger = replace(bot, aims=bot.aims._replace(temperature=0))
-        stretch = Stretch(int(_CHALLENGER * work) + 1, boldness=0.3)
+        stretch = Stretch(int(_CHALLENGER * work) + 1, boldness=_boldness(work), curiosity=_CURIOUS / 2)
         challenger = gym.train(challenger, Setting(self._seed(_CHALLENGE), limit, others), stretch)
         return replace(
             record,
