@@ -180,6 +180,11 @@ def test_learn_tells_plots_and_saves(tmp_path):
     assert "effort" in fairdice("learn", FORK, "--effort", "0", status=2).stderr
 
 
+def test_the_settings_of_learn_play_it_again():
+    result = sim.learn(PIG, effort=0.001, rules=SHORT, seed=3)
+    assert sim.learn(**result.settings).table.equals(result.table)
+
+
 def test_it_stops_once_it_has_nothing_left_to_learn(lessons):
     assert "nothing left to learn" in sim.learn(FORK).finding
     assert len(lessons) == 4  # Three short cycles and the challenger.
@@ -214,4 +219,4 @@ def test_the_report_has_a_second_opinion(tmp_path):
     result = sim.report(FORK, tmp_path / "fork.pdf", effort=0.02, games=2000)
     parts = result._document.parts
     assert "It scores 5.5" in parts["learn"].finding
-    assert "left turns fall" in parts["impact, learned"].finding
+    assert "“left turns” falls from 1.0 a game to none" in parts["impact, learned"].finding

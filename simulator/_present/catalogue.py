@@ -35,6 +35,7 @@ def one_game(design: Design, paces: "Mapping[str, Pace]") -> Json:
     catalogue, cls = design.plan.catalogue, design.game
     notes = [
         f"The default strategy is {catalogue.default_strategy}.",
+        *(["With --strategy learned, a bot teaches itself the game."] if cls._choices else []),
         *design.rules.assumptions(),
         f"A turn is estimated at {cls.seconds_per_turn:g} seconds.",
         *_parties_and_cells(design),

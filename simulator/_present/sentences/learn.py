@@ -45,9 +45,13 @@ def tell_learn(
         [design],
         [],
         subject=f"{who_plays(design, ['strategy'])}; effort {graduate.effort:g}, seed {graduate.seed}; "
-        f"tested in {words.counted(games, 'game')} for each line",
+        f"{words.counted(games, 'game')} for each test of a strategy",
         code_warnings=code_warnings,
-        own={"effort": graduate.effort, "strategy": list(more) or None},
+        own={
+            "effort": graduate.effort,
+            "strategy": list(more) or None,
+            "games": None if settings.has_default_games else settings.games,
+        },
         note_bots=False,
     )
     terms = _terms(appraisal)
