@@ -24,7 +24,7 @@ _SAMPLES_A_ROUND, _FEWEST_ROUNDS, _LONGEST_ROUND = 16_000, 24, 120_000_000
 _LEAST_CAUTION = 1 / 12
 _MOST_ROOM = 1 << 21
 _ENDLESS = 1 << 60
-_RATE, _EXPLORE, _LEAST_EXPLORE, _TRACE = 2.0, 0.03, 0.001, 0.4
+_RATE, _EXPLORE, _LEAST_EXPLORE = 2.0, 0.03, 0.001
 
 
 class Stretch(NamedTuple):
@@ -35,6 +35,7 @@ class Stretch(NamedTuple):
     end: float = 1
     boldness: float = 1  # Times the usual learning rate,
     curiosity: float = 1  # and the usual exploring.
+    trace: float = 0.35  # Lambda. More carries news further back, and less is less noisy.
     revives: bool = False  # Idle units, at its end.
 
 
@@ -86,7 +87,7 @@ class Gym:
     def _call(self, stage: Stage, brain: Brain, others: Brain | None, setting: Setting) -> w.Practice:
         return w.Practice(
             stage=stage.packed, brain=brain.packed, others=others.packed if others else 0, seed=setting.seed, first=0,
-            games=_ENDLESS, work=_ENDLESS, last_turn=setting.last_turn, explore=0, trace=int(_TRACE * w.PARTS),
+            games=_ENDLESS, work=_ENDLESS, last_turn=setting.last_turn, explore=0, trace=0,
             kept=w.PARTS, outcomes=0, samples=0, room=0, steps=0, stop=self._stop,
         )  # fmt: skip
 
@@ -145,6 +146,7 @@ class Gym:
                 call = self._call(stage, brain, others, setting)._replace(
                     seed=seed, first=(at << 32) + round_ + at, work=acting // _ACTORS + 1, room=room, steps=steps[at],
                     explore=int(explore * w.PARTS), kept=int(kept * w.PARTS), samples=samples[round_ % 2, at],
+                    trace=int(stretch.trace * w.PARTS),
                 )  # fmt: skip
                 tasks.append(partial(self._practise, stage, call))
             trained, *played = self._together(tasks)

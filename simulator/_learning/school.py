@@ -25,7 +25,7 @@ _GUIDED_CYCLES, _FEWEST_CYCLES = 2, 3
 _CHALLENGER, _TESTS = 0.12, 0.03  # Parts of the work that the bot was given.
 _LEAST_WORK = 0.04 * WORK_AN_EFFORT  # Before that, a bot that does not change may just be slow to start.
 _BOLD_WORK = 0.03 * WORK_AN_EFFORT
-_CURIOUS = 6
+_CURIOUS, _LONG_TRACE = 6, 0.55
 _SAVED_EVERY = 0.06 * WORK_AN_EFFORT
 _SURVEY_GAMES, _FEWEST_GAMES, _MOST_GAMES = 2000, 48, 400_000
 _FIRST_LIMIT, _LEAST_LIMIT = 400, 60
@@ -98,7 +98,7 @@ def _cycles(syllabus: Syllabus, code: str) -> Sequence[float]:
 
 
 def _boldness(work: float) -> float:
-    """A longer cycle gets as far with smaller steps, and is then less noisy."""
+    """A longer last cycle gets as far with smaller steps, and is then less noisy."""
     return min(math.sqrt(math.sqrt(_BOLD_WORK / work)), 1)
 
 
@@ -149,13 +149,9 @@ class School:
         outcomes, survey = self._gym.survey(so_far.bot, setting, _SURVEY_GAMES, work, 1 if is_new else 0.02)
         is_lost = 20 * np.count_nonzero(outcomes[:, w.SHARE]) < len(outcomes) and cycle < len(self._cycles) - 1
         is_guided = is_lost or (cycle < _GUIDED_CYCLES and not self._syllabus.parent)
-        quiet, limit, is_rivalry = (
-            long_game(outcomes, w.QUIET),
-            _limit_for(outcomes, course),
-            course.sides is not w.Sides.TOGETHER,
-        )
+        quiet, limit = long_game(outcomes, w.QUIET), _limit_for(outcomes, course)
         bearing = max(so_far.quiet, _LEAST_BEARING * course.players)
-        stands_off = is_rivalry and (so_far.bot.aims.stall > 0 or quiet > _STANDOFF * bearing)
+        stands_off = course.sides is not w.Sides.TOGETHER and (so_far.bot.aims.stall > 0 or quiet > _STANDOFF * bearing)
         bot = aimed(so_far.bot, course, outcomes, bearing if stands_off else 0, is_guided)
         if stands_off:
             limit = min(limit, so_far.last_turn)
@@ -168,10 +164,13 @@ class School:
         cycle, part, before = len(so_far.milestones), so_far.part, self._gym.games
         work = self._cycles[cycle]
         parts, so_far = math.ceil(work / _SAVED_EVERY), so_far if part else self._reviewed(so_far)
-        revives = cycle < len(self._cycles) - 1 or 2 * part < parts - 1
-        stretch = Stretch(int(work / parts) + 1, part / parts, (part + 1) / parts, _boldness(work), revives=revives)
-        if self._syllabus.parent:  # First it must find out whether what it has given up is now worth doing.
-            stretch = stretch._replace(boldness=stretch.boldness / 2) if cycle else stretch._replace(curiosity=_CURIOUS)
+        stretch = Stretch(int(work / parts) + 1, part / parts, (part + 1) / parts)
+        is_adapting = self._syllabus.parent is not None
+        if cycle < len(self._cycles) - 1:  # These are to discover things, also what an adapting bot had given up.
+            curiosity = _CURIOUS if is_adapting and not cycle else 2
+            stretch = stretch._replace(curiosity=curiosity, trace=_LONG_TRACE, revives=True)
+        else:
+            stretch = stretch._replace(boldness=_boldness(work) / (1 + is_adapting), revives=2 * part < parts - 1)
         bot = self._gym.train(so_far.bot, Setting(self._seed(_TRAIN, cycle, part), so_far.last_turn), stretch)
         so_far = replace(so_far, bot=bot, games=so_far.games + self._gym.games - before, part=(part + 1) % parts)
         if so_far.part:
