@@ -68,6 +68,7 @@ class Town(Game):
     players = Seats(Mayor, min=2, max=4, default=3)
     deck = Pile("deck_size", of="cards", hidden=True)
     market = Pile("stalls", of="cards")
+    discarded = Count()
     has_sold = Flag()  # In this round.
     buy = Choice("the card to buy, or None")
     mechanics = {"wage": Mechanic("the wage", {"half": {"wage": 1}}, event="idle_days")}
@@ -110,6 +111,7 @@ class Town(Game):
 
     def end_round(self):
         if not self.has_sold:  # Or all could wait for ever for somebody else to turn up a better card.
+            self.discarded += len(self.market[:1])
             self.market = self.market[1:]
             self.restock()
         self.has_sold = False

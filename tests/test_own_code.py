@@ -171,7 +171,8 @@ def fault(write, turn, interpret=False, members="", strategy="", top=""):
         ("assert self.roll(500) > 1, 'unlucky'  # here", "unlucky"),
     ],
 )
-def test_faults_in_a_game(turn, told, interpret, write):
+def test_faults_in_a_game(turn, told, interpret, write, monkeypatch):
+    monkeypatch.setattr("simulator._engine.match._MOST_LINES", 100_000)  # The real limit takes half a minute to reach.
     assert told in fault(write, turn, interpret, top="import random\nimport numpy as np")
 
 

@@ -12,6 +12,7 @@ import os
 import subprocess
 import sys
 import threading
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -163,14 +164,25 @@ def _build_drivers() -> bytes:
 
 
 def _build_learner() -> bytes:
-    """In a process of its own, the only way to keep Numba from optimising each helper again for each caller."""
+    """Its text is the same for every processor, so a shared cache folder keeps that too."""
+    key = hashlib.sha256((importlib.metadata.version("numba") + _recipe("learner")).encode()).hexdigest()
+    path = cache_folder("kernels") / f"{key[:40]}.bin"
+    packed_text = _read_cached(path)
+    if packed_text is None:
+        _write_cached(path, packed_text := zlib.compress(_learner_text(), 1))
+    return _linked(json.loads(zlib.decompress(packed_text)))
+
+
+def _learner_text() -> bytes:
+    """From a process of its own, the only way to keep Numba from optimising each helper again for each caller."""
     settings = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
     settings |= {"NUMBA_OPT": "0", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     command = [sys.executable, "-P", "-m", "simulator._machine.learner.drivers"]
-    done = subprocess.run(command, env=settings, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, env=settings, capture_output=True, check=False)
     if done.returncode:
-        raise FairdiceError(f"The learner could not be compiled: {done.stderr.strip()[-300:]} Install fairdice anew.")
-    return _linked(json.loads(done.stdout))
+        cause = done.stderr.decode(errors="replace").strip()[-300:]
+        raise FairdiceError(f"The learner could not be compiled: {cause} Install fairdice anew.")
+    return done.stdout
 
 
 @cache
