@@ -35,7 +35,7 @@ class Stretch(NamedTuple):
     end: float = 1
     boldness: float = 1  # Times the usual learning rate,
     curiosity: float = 1  # and the usual exploring.
-    trace: float = 0.3  # Lambda. More carries news further back, and less is less noisy.
+    trace: float = 0.35  # Lambda. More carries news further back, and less is less noisy.
     revives: bool = False  # Idle units, at its end.
 
 

@@ -99,7 +99,7 @@ def _cycles(syllabus: Syllabus, code: str) -> Sequence[float]:
 
 def _boldness(work: float) -> float:
     """A longer last cycle gets as far with smaller steps, and is then less noisy."""
-    return min(math.sqrt(_BOLD_WORK / work), 1)
+    return min(math.sqrt(math.sqrt(_BOLD_WORK / work)), 1)
 
 
 def _limit_for(outcomes: np.ndarray, course: Course) -> int:
