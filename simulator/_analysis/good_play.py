@@ -37,5 +37,5 @@ def good_play(session: Session, study: Study, main: Design, printed: Design | No
     before = learned_opinion(session, settings, printed, study.bounds, bot.effort) if printed else None
     if study.effort and 0 < len(main.game.mechanics) <= MOST_IN_DEPTH:
         changes, _ = declared_changes(design, None)
-        mechanics = compare(session, replace(settings, games=opinion.summary.games), design, changes)
+        mechanics = compare(session, replace(settings, has_default_games=True), design, changes)
     return GoodPlay(coach.appraisal(coach.lineage(bot, design)), opinion, before, mechanics)

@@ -22,7 +22,7 @@ def curve(ax: Axes, document: LearnDocument) -> None:
     ax.xaxis.set_major_formatter(FuncFormatter(lambda count, _: f"{count:,.0f}"))
     ax.xaxis.set_minor_formatter(FuncFormatter(lambda count, _: ""))
     canvas.rate_axis(ax.yaxis, points[0])
-    span = f"from {numbers.plain(points[0])} to {numbers.plain(points[-1])}"
+    span = f"from {numbers.told(points[0])} to {numbers.told(points[-1])}"
     if document.has_opponents:
         share = points[-1].known_value if "team" in terms.parties else 1 / document.players
         canvas.legend(

@@ -20,7 +20,7 @@ from simulator._present.plots.panels import panels_of
 from simulator._present.report.blocks import Block, Heading, Paragraph, SmallPrint, TextTable, panel_rows
 from simulator._present.report.proposal import why_each_change
 from simulator._present.sentences.about import who_plays
-from simulator._present.sentences.learn import drift_told, weaknesses
+from simulator._present.sentences.learn import WHEN_HOPELESS, drift_told, weaknesses
 from simulator._present.sentences.mechanic import how_often, mechanic_told, variants_told
 from simulator._present.sentences.moves import in_brief, moved
 from simulator._present.sentences.report import Parts
@@ -157,11 +157,16 @@ def _good_play(parts: Parts, learning: LearnDocument) -> Iterator[Block]:
     yield from panel_rows(panels_of(learning))
     played = good.opinion.summary
     remarks = [f"{words.sentence(who_plays(played.design))}; {words.counted(played.games, 'game')}."]
+    remarks += [WHEN_HOPELESS] if good.appraisal.has_opponents else []
     if impact and good.mechanics:
         for name in map(str, impact.by_mechanic):
             told = words.joined(how_often(impact, name), variants_told(impact, impact.main_first(name)))
             yield Paragraph(told, f"{words.sentence(parts.terms.mechanic(name))}, for players like it.")
-        remarks += ["The bot adapts to each variant.", drift_told(good.mechanics.drift, parts.terms)]
+        games = words.counted(good.mechanics.base.games, "game")
+        remarks += [
+            f"Each mechanic is from {games}, with the bot adapted to each variant.",
+            drift_told(good.mechanics.drift, parts.terms),
+        ]
     yield SmallPrint(words.joined(*remarks))
 
 
