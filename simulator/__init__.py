@@ -16,6 +16,7 @@ from simulator._version import VERSION
 if TYPE_CHECKING:
     from simulator._commands.functions import (
         check,
+        choices,
         compare,
         exact,
         impact,
@@ -35,13 +36,14 @@ __version__ = VERSION
 __all__ = [
     "Choice", "Count", "Event", "Exact", "FairdiceError", "Flag", "Game", "List", "Mechanic", "Option", "Peak", "Pile",
     "Player", "RandomStrategy", "Record", "Result", "Role", "Rules", "Seats", "Strategy", "Subset", "Table", "Team",
-    "check", "compare", "exact", "impact", "learn", "load", "matchups", "replay", "report", "run", "sweep",
+    "check", "choices", "compare", "exact", "impact", "learn", "load", "matchups", "replay", "report", "run", "sweep",
     "tournament", "tune",
 ]  # fmt: skip
 
 # Loaded on first use, so that a game file or `--help` does not pay for the engine.
 _FUNCTIONS = (
     "check",
+    "choices",
     "compare",
     "exact",
     "impact",

@@ -32,6 +32,17 @@ def write_atomically(path: Path, content: bytes) -> None:
         scratch.unlink(missing_ok=True)
 
 
+def write_to_cache(path: Path, content: bytes, most_files: int) -> None:
+    """When there are too many with its ending, the older half goes."""
+    with suppress(OSError):  # Without a cache everything works, only slower.
+        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        write_atomically(path, content)
+        files = list(path.parent.glob(f"*{path.suffix}"))
+        if len(files) > most_files:
+            for old in sorted(files, key=lambda file: file.stat().st_mtime)[: most_files // 2]:
+                old.unlink()
+
+
 class SavedElsewhere(UserWarning):
     """A file could not be replaced, so what was to go there has another name."""
 

@@ -1,17 +1,16 @@
 """What a command needs where a learned bot plays: its appraisal, a number of games that suits it, and its drift."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from simulator._analysis.appraisal import Appraisal, appraise
 from simulator._analysis.luck import SKILL
 from simulator._analysis.playing import play_each
-from simulator._analysis.settings import Settings
+from simulator._analysis.settings import Settings, round_down
 from simulator._analysis.verdicts import Drift
 from simulator._engine.session import Session
 from simulator._learning.graduate import Graduate
-from simulator._learning.tutor import Lineage, Tutor, learners_of
+from simulator._learning.tutor import Lineage, Tutor, graduates_of, learners_of
 from simulator._measures.figures import known
 from simulator._model.design import Design
 from simulator._model.learned import Learned
@@ -53,10 +52,10 @@ class Coach(Tutor):
             twins = {own: plan.design() for own in (first, other.graduate, self.readapted(lineage))}
             for graduate, twin in twins.items():
                 self.seat_these(twin, {own._identity_: graduate for own in learners_of(twin)})
-            values: dict[tuple[str, int | None, str | None], list[float]] = {}
+            values: dict[tuple[str, object], list[float]] = {}
             for summary in play_each(self._session, settings, list(twins.values())):
                 for figure in known(summary.figures):
-                    values.setdefault(figure.key, []).append(figure.known_value)
+                    values.setdefault((figure.metric, figure.key), []).append(figure.known_value)
             drift: dict[str, float] = {}
             for (metric, *_), own in values.items():
                 drift[metric] = max(drift.get(metric, 0), max(own) - min(own))
@@ -82,6 +81,9 @@ def paced(session: Session, settings: Settings, designs: Iterable[Design], runs:
         return settings
     graduates = [coach_of(session).lineage(strategy, design).graduate for strategy in learners_of(design)]
     games = max(_WORK_A_RUN / runs / max(own.record.work_a_game for own in graduates), _FEWEST_GAMES)
-    power = 10 ** int(math.log10(games))
-    rounded = next(step * power for step in (5, 2, 1) if step * power <= games or step == 1)
-    return replace(settings, games=min(settings.games, rounded), has_default_games=False)
+    return replace(settings, games=min(settings.games, round_down(games)), has_default_games=False)
+
+
+def work_a_game(design: Design) -> float:
+    """Of the bots that are seated, or 0."""
+    return max((own.record.work_a_game for own in graduates_of([design])), default=0)

@@ -16,7 +16,7 @@ from simulator._analysis.matchups import MOST_ROLES, Matchups, by_pair
 from simulator._analysis.opinions import Opinion, second_opinions
 from simulator._analysis.playing import play_each
 from simulator._analysis.run import Run, run_each
-from simulator._analysis.settings import Settings, changed_options
+from simulator._analysis.settings import Settings
 from simulator._analysis.study import Study
 from simulator._analysis.summary import Summary
 from simulator._analysis.sweep import Sweep, sweep
@@ -24,7 +24,7 @@ from simulator._analysis.tournament import Tournament, tournament
 from simulator._analysis.verdicts import Drift
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules
-from simulator._model.design import Design, Plan
+from simulator._model.design import Design, Plan, changed_options
 from simulator._model.parsing import spell
 
 CARELESS = 0.3  # The level of mistakes for a study that names only careful play.

@@ -1,17 +1,23 @@
 """The settings that all commands share. They are checked once, and never change."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 from simulator._errors import FairdiceError
-from simulator._model.design import MOST_GAMES, Design, Plan
-from simulator._model.options import Option
+from simulator._model.design import MOST_GAMES, Plan
 from simulator._model.parsing import real_number, whole_number
 
 DEFAULT_GAMES = 1_000_000
 _PLAN_KEYWORDS = ("players", "strategy", "rules", "mistakes", "max_turns", "roles")
 KEYWORDS = (*_PLAN_KEYWORDS, "games", "precision", "seed", "seconds_per_turn", "detail")
+
+
+def round_down(games: float) -> int:
+    """To 1, 2 or 5 times a power of ten."""
+    power = 10 ** int(math.log10(games))
+    return next(step * power for step in (5, 2, 1) if step * power <= games or step == 1)
 
 
 @dataclass(frozen=True)
@@ -42,10 +48,3 @@ class Settings:
             detail=bool(given.get("detail")),
             has_default_games="games" not in given and "precision" not in given,
         )
-
-
-def changed_options(design: Design) -> dict[str, Option[object]]:
-    """Those that are not as printed."""
-    plan = design.plan
-    options = ((name, plan.option(name)) for name in plan.rule_names if name in plan.options)
-    return {name: option for name, option in options if option and not option._is_default(plan.rule(name))}

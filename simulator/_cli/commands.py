@@ -234,6 +234,18 @@ def learn(**settings: Any) -> bool:
 
 @fairdice.command()
 @click.argument("game")
+@click.argument("choice", required=False)
+@_flags(f"{_DESIGN} {_PLAY} out all json")
+def choices(**settings: Any) -> bool:
+    """Which cards or moves are too strong, traps, or never used?
+
+    Without --games it plays as many as take some seconds, up to 100,000.
+    """
+    return _answer(simulator.choices, **settings)
+
+
+@fairdice.command()
+@click.argument("game")
 @_flags(f"{_DESIGN} {_PLAY} out all json")
 def matchups(**settings: Any) -> bool:
     """Which character beats which?"""

@@ -8,6 +8,7 @@ from typing import Any
 
 from simulator import _files
 from simulator._analysis import check as checking
+from simulator._analysis import choices as choosing
 from simulator._analysis import compare as comparing
 from simulator._analysis import grid, width
 from simulator._analysis import matchups as meetings
@@ -30,6 +31,7 @@ from simulator._model.parsing import as_list
 from simulator._present import documents
 from simulator._present.result import Result
 from simulator._present.sentences.check import tell_check
+from simulator._present.sentences.choices import tell_choices
 from simulator._present.sentences.compare import tell_compare, tell_impact
 from simulator._present.sentences.exact import tell_exact
 from simulator._present.sentences.learn import tell_learn
@@ -194,6 +196,15 @@ def learn(game: Any, effort: float = 1, **settings: Any) -> Result:
         appraisal = call.coach.appraisal(lineage, None if checked.has_default_games else checked.games, more)
     document = tell_learn(checked, appraisal, session.warnings, [plan.catalogue.reference_to(own) for own in more])
     return call.finish(bots.carrying(document, [(lineage.graduate, repr(bot))]))
+
+
+def choices(game: Any, choice: str | None = None, **settings: Any) -> Result:
+    """Which options of each choice, or of one, are dominant, traps or unused. Other keywords are those of `run`."""
+    call = Call(documents.ChoicesDocument, settings)
+    checked = call.settings(game)
+    with call.session as session:
+        played = choosing.choices(session, checked, checked.plan.design(), choice)
+    return call.finish(tell_choices(played, session.warnings))
 
 
 def matchups(game: Any, **settings: Any) -> Result:

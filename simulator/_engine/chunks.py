@@ -29,10 +29,12 @@ class Stopped(Exception):
     """The run was interrupted, or has failed elsewhere."""
 
 
-def _aligned(size: int) -> np.ndarray:
-    buffer = np.zeros(size + 128, np.uint8)
-    start = -buffer.ctypes.data % 64
-    return buffer[start : start + size // 8 * 8 + 8].view(np.int64)
+def aligned(count: int, kind: type[np.generic] = np.float32) -> np.ndarray:
+    """Zeros that start a cache line, with room to spare behind them."""
+    size = np.dtype(kind).itemsize
+    buffer = np.zeros(count + 128 // size, kind)
+    start = -buffer.ctypes.data % 64 // size
+    return buffer[start : start + count]
 
 
 @dataclass(frozen=True)
@@ -53,11 +55,11 @@ class Kernel:
 
     def fresh_memory(self) -> tuple[np.ndarray, np.ndarray]:
         """The state, and the work buffer."""
-        work = _aligned(self.work_bytes)
+        work = aligned(self.work_bytes // 8 + 1, np.int64)
         work[layout.ROUNDS_A_CALL] = self.rounds_a_call
         if self.mind:
             self.mind.follower().attach(work)
-        return _aligned(self.state_bytes), work
+        return aligned(self.state_bytes // 8 + 1, np.int64), work
 
     def play(
         self, seed: int, first: int, places: np.ndarray | None, rows: np.ndarray, stop: np.ndarray

@@ -4,7 +4,8 @@ import logging
 import time
 import uuid
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
 import numpy as np
@@ -88,7 +89,10 @@ class Cluster:
         # As a task, not scattered: the scheduler can then replace the kernels if a worker dies.
         if chunk.sources is not self._sent[0]:
             key = f"kernels-{time.time_ns()}-{id(self)}"
-            self._sent = chunk.sources, self._client.submit(_Parcel(chunk.sources).open, pure=False, key=key)
+            self._sent = (
+                chunk.sources,
+                self._client.submit(_Parcel(partial(tuple, chunk.sources)).open, pure=False, key=key),
+            )
         games = chunk.seed, chunk.first, chunk.games, chunk.extremes
         future = self._client.submit(_play, VERSION, self._sent[1], *games, pure=False)
         self._waiting.add(future)
@@ -96,7 +100,7 @@ class Cluster:
 
     def submit_task(self, task: Callable[[], T], stop: np.ndarray) -> Callable[[], T]:
         """The task must hold only data and our own classes."""
-        future = self._client.submit(_Task(task).run, pure=False, key=f"task-{uuid.uuid4().hex}")
+        future = self._client.submit(_Parcel(task).open, pure=False, key=f"task-{uuid.uuid4().hex}")
         self._waiting.add(future)
         return lambda: self._result(future, stop)
 
@@ -130,19 +134,11 @@ class Cluster:
             self._client.cancel(list(self._waiting))
 
 
-class _Task:
-    def __init__(self, task: Callable[[], object]) -> None:
-        self._task = task
+class _Parcel(Generic[T]):
+    """Keeps Dask from searching what it holds for tasks."""
 
-    def run(self) -> object:
-        return self._task()
+    def __init__(self, make: Callable[[], T]) -> None:
+        self._make = make
 
-
-class _Parcel:
-    """Keeps Dask from searching the kernels for tasks."""
-
-    def __init__(self, content: Sequence[Source]) -> None:
-        self.content = content
-
-    def open(self) -> Sequence[Source]:
-        return self.content
+    def open(self) -> T:
+        return self._make()

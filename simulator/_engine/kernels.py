@@ -3,7 +3,7 @@
 import hashlib
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Protocol, TypeVar
@@ -59,7 +59,7 @@ class Kernels:
         self._auditor = None if is_shipped else Auditor(self.plain, catalogue.workspace.hashes)
         if self._auditor:
             self._audit(self._auditor)
-        if lanes > 1 and not recipe.has_mind:
+        if lanes > 1 and not (recipe.has_mind or recipe.notebook):
             self._vectorise()
 
     def _pilot(self) -> None:
@@ -166,11 +166,14 @@ class Kernels:
     def _text_hash(self) -> bytes:
         return hashlib.sha256(self.plain.text.encode()).digest()
 
-    def explained(self, fault: Fault, design: Design, seed: int) -> GameFault:
+    def explained(self, fault: Fault, design: Design, seed: int, orders: Sequence[int] = ()) -> GameFault:
+        """`orders` are the notebook's first words."""
         site = self.plain.checks[fault.site]
         if not site.is_limit:
             try:
-                Match(design, seed, fault.number, self.recipe.selection).play()
+                match = Match(design, seed, fault.number, self.recipe.selection)
+                match.notes[: len(orders)] = orders
+                match.play()
             except GameFault as worded:
                 return worded
         return GameFault(f"{place(site.place.file, site.place.line)}: {site.reason} (In game {fault.number}.)")

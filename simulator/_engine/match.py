@@ -46,6 +46,7 @@ class Match:
         self.follower = design.chair.mind.follower() if design.chair.mind else None
         if self.follower:
             self.follower.start(self._key)
+        self.notebook, self.notes = design.notebook, [0] * (design.notebook.words if design.notebook else 0)
         self.state = self.new_state()
         self.game = self.state.root
         vars(self.game)["rules"] = design.rules

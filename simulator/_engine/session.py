@@ -115,7 +115,14 @@ class Session:
             for design in designs:
                 if (design, detail) not in self._kernels:
                     tables = tuple(rows.fixed_part for rows in design.tables.values())
-                    kind = design.game, design.players, tuple(design.events), tables, design.has_learner
+                    kind = (
+                        design.game,
+                        design.players,
+                        tuple(design.events),
+                        tables,
+                        design.has_learner,
+                        design.notebook,
+                    )
                     groups.setdefault(kind, []).append(design)
             start = time.perf_counter()
             for group in groups.values():

@@ -8,7 +8,7 @@ from simulator._engine.chunks import Fault, Kernel
 from simulator._machine import layout
 from simulator._model import chance
 
-_ADVANCE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 5)
+ADVANCE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 5)
 _COLLECT = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 3)
 
 
@@ -31,7 +31,7 @@ class SteppedGame:
     def step(self) -> None:
         """Passes one seat, with the setup before the first and the scoring after the last."""
         buffers = (array.ctypes.data for array in (self.state, self.work, self._kernel.data))
-        self.has_stopped = bool(_ADVANCE(self._entries.advance)(*buffers, self._is_fresh, 1))
+        self.has_stopped = bool(ADVANCE(self._entries.advance)(*buffers, self._is_fresh, 1))
         self._is_fresh = False
         if self.work[layout.FAILED_CHECK]:
             raise Fault(self._number, int(self.work[layout.FAILED_CHECK]) - 1)

@@ -44,8 +44,7 @@ class Threads:
     def submit(self, chunk: Chunk, stop: np.ndarray) -> Callable[[], Outcome]:
         if isinstance(chunk.sources[0], Interpreted):  # In the caller's thread, where a debugger works.
             return lambda: play_chunk(chunk, stop)
-        future = self.pool.submit(play_chunk, chunk, stop)
-        return lambda: wait_for(future)
+        return self.submit_task(lambda: play_chunk(chunk, stop), stop)
 
     def submit_task(self, task: Callable[[], T], stop: np.ndarray) -> Callable[[], T]:
         future = self.pool.submit(task)

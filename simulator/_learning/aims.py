@@ -14,6 +14,7 @@ from simulator._machine.learner import words as w
 NO_AIMS = w.Aims(win=1, par=0, lead=0, turn=0, decision=0, unfinished=0, temperature=0, scale=1)
 _HASTE = 0.005  # What a whole game's turns cost, in wins. Or else a bot that is sure to win would dawdle.
 _TEMPERATURE = 0.03  # In wins, where one choice decides a game.
+_PRIDE = 0.01  # What a usual lead is worth, in wins. Or else its choices in a decided game would be arbitrary.
 _STALL = 0.04  # What a round of a standoff costs, in wins.
 _LOSS_IN_GAMES = 4  # Where only speed counts, a loss is as bad as so many games' turns.
 
@@ -64,7 +65,7 @@ def long_game(outcomes: np.ndarray, column: int = w.TURNS) -> int:
 
 
 def aimed(bot: Bot, course: Course, outcomes: np.ndarray, bearing: int, is_guided: bool) -> Bot:
-    """A guided bot also plays for the lead, which tells it something before it can win.
+    """A guided bot plays much for the lead, which tells it something before it can win.
 
     `bearing` is 0 in a game without standoffs.
     """
@@ -81,9 +82,12 @@ def aimed(bot: Bot, course: Course, outcomes: np.ndarray, bearing: int, is_guide
         aims = aims._replace(win=_LOSS_IN_GAMES * turns, par=1, turn=1, unfinished=_LOSS_IN_GAMES * turns)
     if bearing:
         aims = aims._replace(stall=_STALL / course.players, bearing=bearing)
+    usual_lead = max(lead.deviation, abs(lead.mean) / 4, 1)
     if is_guided and bot.goal is not Goal.SCORE:
-        aims = aims._replace(lead=unit / 2 / max(lead.deviation, abs(lead.mean) / 4, 1))
-    is_all_about_wins = bot.goal is Goal.WIN and not (aims.lead or aims.stall) and outcomes[:, w.FINISHED].mean() > 0.98
+        aims = aims._replace(lead=unit / 2 / usual_lead)
+    elif bot.goal is Goal.WIN:
+        aims = aims._replace(lead=_PRIDE / usual_lead)
+    is_all_about_wins = bot.goal is Goal.WIN and not (is_guided or aims.stall) and outcomes[:, w.FINISHED].mean() > 0.98
     aims = aims._replace(squash=is_all_about_wins)
     weights = bot.weights.astype(np.float32)
     if bot.inputs:

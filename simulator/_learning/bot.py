@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simulator._engine.chunks import aligned
 from simulator._learning.course import Course
 from simulator._learning.habits import Habits
-from simulator._learning.stage import aligned
 from simulator._machine import native
 from simulator._machine.learner import words as w
 

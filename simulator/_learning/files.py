@@ -133,7 +133,8 @@ def schooling_of(data: Json) -> Schooling:
     with _as_damage():
         milestones = unsealed(data)["milestones"]
         kept = tuple(Milestone(games, _bot(bot), gain and _measured(gain)) for games, bot, gain in milestones)
-        return Schooling(_bot(data["bot"]), data["last_turn"], data["quiet"], data["games"], data["part"], kept)
+        plain = {name: data[name] for name in ("last_turn", "quiet", "games", "part", "is_guided")}
+        return Schooling(_bot(data["bot"]), milestones=kept, **plain)
 
 
 def parsed(content: bytes) -> Json:

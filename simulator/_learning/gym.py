@@ -8,12 +8,11 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from simulator._engine.chunks import Stopped
-from simulator._engine.workers import wait_for
+from simulator._engine.chunks import Stopped, aligned
 from simulator._learning.bot import Bot, Brain
 from simulator._learning.course import Course
 from simulator._learning.growth import revive
-from simulator._learning.stage import Stage, aligned
+from simulator._learning.stage import Stage
 from simulator._machine import native
 from simulator._machine.learner import words as w
 from simulator._model import chance
@@ -74,9 +73,9 @@ class Gym:
         if not self._pool:
             return [task() for task in tasks]
         running = [self._pool.submit(task) for task in tasks]
-        while futures.wait(running, timeout=0.2).not_done:
+        while futures.wait(running, timeout=0.2).not_done:  # All, also after a fault: they write to our buffers.
             pass
-        return [wait_for(future) for future in running]
+        return [future.result() for future in running]
 
     def _practise(self, stage: Stage, call: w.Practice) -> int:
         played = native.drive(call)

@@ -73,6 +73,9 @@ class BotFollower:
         self._stage.notes[w.FIRST_WORTH :] = np.nan
         return self._ask(w.THINK, options)
 
+    def think_again(self, options: int) -> int:
+        return self._ask(w.THINK_AGAIN, options)
+
     def hear(self, answer: int) -> None:
         self._ask(w.HEAR, answer)
 

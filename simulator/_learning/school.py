@@ -64,6 +64,7 @@ class Schooling:
     games: int = 0
     part: int = 0  # Of the present cycle.
     milestones: tuple[Milestone, ...] = ()
+    is_guided: bool = False
 
 
 @dataclass(frozen=True)
@@ -158,7 +159,8 @@ class School:
             if not so_far.bot.aims.stall:  # The survey has not seen the input that this brings.
                 _, survey = self._gym.survey(bot, setting, _SURVEY_GAMES, work, 0.02)
         quiet = so_far.quiet if stands_off else min(quiet, so_far.quiet)
-        return replace(so_far, bot=growth.grown(bot, course, survey, self._seed()), last_turn=limit, quiet=quiet)
+        bot = growth.grown(bot, course, survey, self._seed())
+        return replace(so_far, bot=bot, last_turn=limit, quiet=quiet, is_guided=is_guided)
 
     def _next_part(self, so_far: Schooling) -> Schooling:
         cycle, part, before = len(so_far.milestones), so_far.part, self._gym.games
@@ -184,7 +186,7 @@ class School:
         """Two cycles running have surely gained next to nothing, and it is not for want of ever winning."""
         gains = [own.gain for own in so_far.milestones[-2:]]
         is_early = len(so_far.milestones) < _FEWEST_CYCLES or sum(self._cycles[: len(so_far.milestones)]) < _LEAST_WORK
-        if so_far.part or is_early or (so_far.bot.aims.lead and so_far.bot.aims.win):
+        if so_far.part or is_early or (so_far.is_guided and so_far.bot.aims.win):
             return False
         return all(gain and abs(gain.value) + gain.margin < _FLAT * so_far.bot.aims.scale for gain in gains)
 

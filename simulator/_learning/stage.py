@@ -1,25 +1,17 @@
 """The memory in which one thread plays a course's games."""
 
-import ctypes
 import math
 from functools import cache
 
 import numpy as np
 
+from simulator._engine.chunks import aligned
+from simulator._engine.stepping import ADVANCE
 from simulator._errors import FairdiceError, place
 from simulator._learning.course import Course
 from simulator._machine import layout, native
 from simulator._machine.learner import words as w
 from simulator._model import chance
-
-_ADVANCE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 5)
-
-
-def aligned(count: int, kind: type[np.generic] = np.float32) -> np.ndarray:
-    size = np.dtype(kind).itemsize
-    buffer = np.zeros(count + 64, kind)
-    start = -buffer.ctypes.data % 64 // size
-    return buffer[start : start + count]
 
 
 @cache
@@ -54,7 +46,7 @@ class Stage:
 
     def step(self, entry: int, look: int) -> int:
         cells, data = self.cells.ctypes.data, self.course.stepper.data.ctypes.data
-        return _ADVANCE(self._fields.advance)(cells + 8 * self._fields.state, cells, data, entry, look)
+        return ADVANCE(self._fields.advance)(cells + 8 * self._fields.state, cells, data, entry, look)
 
     def fault(self) -> FairdiceError:
         check = self.course.stepper.checks[int(self.cells[layout.FAILED_CHECK]) - 1]

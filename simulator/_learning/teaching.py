@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from simulator._files import cache_folder, write_atomically
+from simulator._files import cache_folder, write_to_cache
 from simulator._learning import files
 from simulator._learning.course import Course
 from simulator._learning.graduate import Graduate
@@ -38,14 +38,7 @@ def read_cached(path: Path, decode: Callable[[files.Json], T]) -> T | None:
 
 
 def write_cached(path: Path, data: files.Json) -> None:
-    with suppress(OSError):  # Without a cache everything works, only slower.
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, json.dumps(data).encode())
-        kept = list(path.parent.glob("*.json"))
-        for old in (
-            sorted(kept, key=lambda file: file.stat().st_mtime)[: _MOST_CACHED // 2] if len(kept) > _MOST_CACHED else ()
-        ):
-            old.unlink()
+    write_to_cache(path, json.dumps(data).encode(), _MOST_CACHED)
 
 
 @dataclass(frozen=True, eq=False)

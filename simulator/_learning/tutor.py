@@ -15,7 +15,7 @@ from simulator._learning.mind import Bots
 from simulator._learning.teaching import Assignment
 from simulator._machine import native
 from simulator._machine.learner import words
-from simulator._model.design import Design, Plan
+from simulator._model.design import Design, Plan, changed_options
 from simulator._model.learned import Learned
 from simulator._model.parsing import spell
 
@@ -38,9 +38,7 @@ def learners_of(design: Design) -> list[Learned]:
 
 
 def described(design: Design) -> str:
-    plan = design.plan
-    options = ((name, plan.option(name)) for name in plan.rule_names if name in plan.options)
-    changed = [name for name, option in options if option and not option._is_default(plan.rule(name))]
+    plan, changed = design.plan, list(changed_options(design))
     parts = [f"players={design.players}", *(f"{name}={spell(plan.value_of(name))}" for name in changed[:6])]
     return f"{design.game.title} with {', '.join([*parts, *([f'roles={spell(plan.roles)}'] if plan.roles else [])])}"
 

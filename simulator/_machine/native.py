@@ -3,7 +3,6 @@
 A kernel's key is a hash of its text, so no edit to a game, a strategy or a helper can leave it stale.
 """
 
-import contextlib
 import ctypes
 import hashlib
 import importlib.metadata
@@ -23,7 +22,7 @@ import llvmlite.binding as llvm
 import numpy as np
 
 from simulator._errors import FairdiceError
-from simulator._files import cache_folder, write_atomically
+from simulator._files import cache_folder, write_to_cache
 from simulator._machine import calls
 from simulator._machine.learner import words
 
@@ -116,13 +115,7 @@ def _read_cached(path: Path) -> bytes | None:
 
 
 def _write_cached(path: Path, machine_code: bytes) -> None:
-    with contextlib.suppress(OSError):  # Without a cache everything works, only slower.
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        write_atomically(path, hashlib.sha256(path.name.encode() + machine_code).digest() + machine_code)
-        files = list(path.parent.glob("*.bin"))
-        if len(files) > _MOST_CACHED:
-            for old in sorted(files, key=lambda file: file.stat().st_mtime)[: _MOST_CACHED // 2]:
-                old.unlink()
+    write_to_cache(path, hashlib.sha256(path.name.encode() + machine_code).digest() + machine_code, _MOST_CACHED)
 
 
 @cache

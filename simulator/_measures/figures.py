@@ -9,11 +9,33 @@ from typing import Self, TypeVar
 FEW_GAMES = 30  # With fewer, no verdict is drawn.
 GAPS = ("seat_gap", "role_gap")
 FIGURE_COLUMNS = ("metric", "seat", "value", "low", "high", "games")
+OPTION_EFFECTS = ("worth", "forced")
+OPTION_METRICS = ("offered_rate", "pick_rate", *OPTION_EFFECTS, "picks_mean", "offer_round_mean", "pick_round_mean")
 Label = str | int | float | bool | None
 
 
-def is_rate(metric: str) -> bool:
-    """By its name, which is all that a saved result has."""
+class Unit(StrEnum):
+    """Of an option's worth."""
+
+    WINS = "wins"
+    POINTS = "points"
+    TURNS = "turns"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """An option of a choice."""
+
+    choice: str
+    option: str
+    unit: Unit
+    table: str = field(default="", compare=False)  # If it is a row. A saved result does not say.
+
+
+def is_rate(metric: str, unit: str = "") -> bool:
+    """By its name, which is all that a saved result has; and for an option's metric, the unit of worth."""
+    if metric in OPTION_EFFECTS:
+        return unit == Unit.WINS
     return metric in (*GAPS, "treat_chance") or metric.endswith("_rate") or "win_rate_" in metric
 
 
@@ -27,11 +49,12 @@ class Figure:
     games: int | None  # None for an exact value.
     labels: Mapping[str, Label] = field(default_factory=dict, kw_only=True)  # Which point, pairing or variant it is of.
     who: str | None = field(default=None, kw_only=True)  # Which role or team it is of.
+    offer: Offer | None = field(default=None, kw_only=True)
 
     @property
-    def key(self) -> tuple[str, int | None, str | None]:
+    def key(self) -> tuple[str, int | None, str | None, Offer | None]:
         """What tells it from the other figures of one design."""
-        return self.metric, self.seat, self.who
+        return self.metric, self.seat, self.who, self.offer
 
     @property
     def party(self) -> str:
@@ -39,8 +62,12 @@ class Figure:
         return "team" if self.metric == "team_win_rate" else "role"
 
     @property
+    def unit(self) -> str:
+        return self.offer.unit if self.offer else ""
+
+    @property
     def is_rate(self) -> bool:
-        return is_rate(self.metric)
+        return is_rate(self.metric, self.unit)
 
     @property
     def has_enough_games(self) -> bool:

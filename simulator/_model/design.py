@@ -11,6 +11,7 @@ from simulator._model.events import NamedEvent, events_in
 from simulator._model.game import Game
 from simulator._model.learned import Learned
 from simulator._model.minds import Chair
+from simulator._model.notebook import Notebook
 from simulator._model.options import Option, Rules
 from simulator._model.parsing import as_list, real_number, spell, whole_number
 from simulator._model.referee import CERTAIN
@@ -244,6 +245,7 @@ class Design:
     line_up: tuple[Strategy, ...]
     mistakes: tuple[float, ...]
     chair: Chair = field(default_factory=Chair)
+    notebook: Notebook | None = None
 
     @property
     def game(self) -> type[Game]:
@@ -251,7 +253,11 @@ class Design:
 
     @property
     def has_learner(self) -> bool:
-        return bool(self.game._choices) and any(isinstance(strategy, Learned) for strategy in self.line_up)
+        return bool(self.game._choices and self.learned_seats)
+
+    @property
+    def learned_seats(self) -> list[int]:
+        return [seat for seat, strategy in enumerate(self.line_up) if isinstance(strategy, Learned)]
 
     @property
     def players(self) -> int:
@@ -298,6 +304,13 @@ class Design:
             ]
 
         return traits(self) == traits(other)
+
+
+def changed_options(design: Design) -> dict[str, Option[object]]:
+    """Those that are not as printed."""
+    plan = design.plan
+    options = ((name, plan.option(name)) for name in plan.rule_names if name in plan.options)
+    return {name: option for name, option in options if option and not option._is_default(plan.rule(name))}
 
 
 def tables_of(rules: Rules) -> dict[str, Table]:

@@ -85,6 +85,8 @@ class Conducted(InPlay, Protocol):
     seat: int
     mistake_chances: list[int]
     follower: Follower | None
+    notebook: Any  # A Notebook, or None.
+    notes: list[int]
 
     def draw(self, count: int, stream: int | None) -> int: ...
 
@@ -318,6 +320,9 @@ class Game(Record):
     def _think_(self, options: int) -> int:
         return self._follower_().think(options)
 
+    def _think_again_(self, options: int) -> int:
+        return self._follower_().think_again(options)
+
     def _thought_flag_(self, index: int) -> bool:
         return bool(self._follower_().flags[index])
 
@@ -330,6 +335,18 @@ class Game(Record):
     def _follower_(self) -> Follower:
         assert self._match_.follower
         return self._match_.follower
+
+    def _notebook_(self) -> Any:
+        return self._match_.notebook
+
+    def _noted_(self, place: int) -> int:
+        return self._match_.notes[place]
+
+    def _jot_(self, place: int, number: int) -> None:
+        self._match_.notes[place] = number
+
+    def _entry_(self, menu: Any, option: Any, chooser: int) -> int:
+        return menu.entry_of(option, chooser)
 
     def _total(self, event: str) -> int:
         return sum(player[event] for player in self.players)

@@ -22,6 +22,9 @@ class Follower(Protocol):
 
     def think(self, options: int) -> int: ...
 
+    def think_again(self, options: int) -> int:
+        """The best of the options just weighed whose flags are set."""
+
     def hear(self, answer: int) -> None: ...
 
     def worths(self, options: Sequence[object], is_subset: bool) -> list[tuple[object, float]]:

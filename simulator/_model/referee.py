@@ -49,8 +49,11 @@ def ask_for_one(game: Any, choice: str, options: Any = (True, False), player: An
     answer = game._consult(choice, options, player)
     if answer not in options:
         raise IllegalChoice(choice, player, answer, f"The options were {show(list(options))}.")
-    if slips(game, player):
+    has_slipped = slips(game, player)
+    if has_slipped:
         answer = options[game._draw(len(options), MISTAKES)]
+    if game._notebook_():
+        answer = game._notebook_().one(game, choice, options, player, answer, has_slipped)
     if game._is_followed_():
         game._hear_(place_of(answer, options))
     game._note(choice, answer, player)
@@ -77,6 +80,8 @@ def ask_for_subset(game: Any, choice: str, items: Any, player: Any = None) -> An
     if slips(game, player):
         for index in range(len(items)):
             chosen[index] = game._draw(2, MISTAKES) == 1
+    if game._notebook_():
+        game._notebook_().subset(game, choice, items, player, chosen)
     if game._is_followed_():
         for index in range(len(items)):
             game._hear_flag_(index, chosen[index])
@@ -113,6 +118,8 @@ def minds_subset(strategy: Any, view: Any, items: Any) -> Any:
 
 
 def begin(game: Any, watchers: Sequence[Watcher]) -> None:
+    if game._notebook_():
+        game._notebook_().clear(game)
     if game._features_.role:
         deal_roles(game)
     game.setup()

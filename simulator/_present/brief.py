@@ -27,11 +27,13 @@ from simulator._present.documents import (
     ChangedSide,
     CheckDocument,
     CheckedFigure,
+    ChoicesDocument,
     CompareDocument,
     Document,
     ExactDocument,
     LearnDocument,
     MatchupsDocument,
+    OptionLine,
     ReportDocument,
     RunDocument,
     SweepDocument,
@@ -43,7 +45,7 @@ from simulator._present.tables import Cells, side_by_side
 from simulator._present.terms import Terms, spaced
 
 MOST_ROWS = 12
-_MOST_SEATS, _MOST_VARIANTS, _MOST_EVENTS = 6, 8, 2
+_MOST_SEATS, _MOST_VARIANTS, _MOST_EVENTS, _MOST_OPTIONS = 6, 8, 2, 24
 _WHEN_NOTICED = (*TIES, "unfinished_rate")
 
 
@@ -258,6 +260,26 @@ def _of_matchups(document: MatchupsDocument) -> Cells:
         if rows
         else []
     )
+
+
+def options_table(lines: Sequence[OptionLine], terms: Terms) -> Cells:
+    unit = {"wins": "wins in 100", "points": "points", "turns": "turns saved"}[terms.unit]
+    return side_by_side(
+        ["", "verdict", f"worth ({unit})", "gain if forced", "offered to", "taken by", "first taken in round"],
+        [line.name for line in lines],
+        [str(line.standing) for line in lines],
+        numbers.column([line.worth for line in lines], 1, signed=True),
+        numbers.column([line.forced for line in lines], 1, signed=True),
+        numbers.column([line.offered for line in lines], 0),
+        numbers.column([line.picked for line in lines], 0),
+        [numbers.told(line.round, 0) for line in lines],
+    )
+
+
+@brief_table.register
+def _of_choices(document: ChoicesDocument) -> Cells:
+    lines = document.options[:_MOST_OPTIONS]
+    return _with_more(options_table(lines, document.about.terms), len(document.options) - len(lines)) if lines else []
 
 
 def exact_label(document: ExactDocument) -> str:

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from simulator._analysis.effects import Moves
+from simulator._analysis.options import Standing
 from simulator._analysis.verdicts import Verdict
-from simulator._measures.figures import FIGURE_COLUMNS, Difference, Effect, Figure, Label
+from simulator._measures.figures import FIGURE_COLUMNS, Difference, Effect, Figure, Label, of_metric
 from simulator._present.rows import Row, row_of
 from simulator._present.terms import Terms
 
@@ -49,7 +50,7 @@ class Document:
     @cached_property
     def rows(self) -> list[Row]:
         rows = [row_of(figure) for figure in self.table()]
-        if not any(figure.who is not None for figure in self.table()):
+        if not any(figure.who is not None or figure.offer for figure in self.table()):
             return rows
         blank = dict.fromkeys([*FIGURE_COLUMNS, *(name for row in rows for name in row)])
         return [blank | row for row in rows]
@@ -73,7 +74,7 @@ class Document:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _WithFigures(Document):
+class WithFigures(Document):
     figures: list[Figure]
 
     def table(self) -> Sequence[Figure]:
@@ -81,7 +82,7 @@ class _WithFigures(Document):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunDocument(_WithFigures):
+class RunDocument(WithFigures):
     command = "run"
 
     lengths: Lengths
@@ -115,7 +116,7 @@ class ReplayDocument(Document):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SweepDocument(_WithFigures):
+class SweepDocument(WithFigures):
     """Its figures are labelled with each varied name."""
 
     command = "sweep"
@@ -202,13 +203,13 @@ class ImpactDocument(CompareDocument):
     command = "impact"
 
 
-class TournamentDocument(_WithFigures):
+class TournamentDocument(WithFigures):
     """Its figures are labelled with `strategy` and `opponent`."""
 
     command = "tournament"
 
 
-class LearnDocument(_WithFigures):
+class LearnDocument(WithFigures):
     """Its figures are labelled with `strategy`, `opponent` and `learned_from`."""
 
     command = "learn"
@@ -228,14 +229,45 @@ class LearnDocument(_WithFigures):
         return any(figure.labels["opponent"] for figure in self.figures)
 
 
-class MatchupsDocument(_WithFigures):
+class MatchupsDocument(WithFigures):
     """Its figures are labelled with `opponent`."""
 
     command = "matchups"
 
 
+@dataclass(frozen=True, eq=False)
+class OptionLine:
+    name: str
+    standing: Standing
+    offered: Figure
+    picked: Figure
+    worth: Figure
+    forced: Figure
+    round: Figure  # Of the first pick.
+
+
+class ChoicesDocument(WithFigures):
+    """Its figures of worth are labelled with `verdict`."""
+
+    command = "choices"
+
+    @cached_property
+    def options(self) -> list[OptionLine]:
+        """The flawed ones first."""
+        metrics = ("offered_rate", "pick_rate", "worth", "forced", "pick_round_mean")
+        figures = {(figure.metric, figure.offer): figure for figure in self.figures}
+        return [
+            OptionLine(
+                self.about.terms.offer(worth),
+                Standing(str(worth.labels["verdict"])),
+                *(figures[metric, worth.offer] for metric in metrics),
+            )
+            for worth in of_metric(self.figures, "worth")
+        ]
+
+
 @dataclass(frozen=True, kw_only=True)
-class ExactDocument(_WithFigures):
+class ExactDocument(WithFigures):
     command = "exact"
 
     caption: str | None = None  # For the figures, beside the others. None if the game offers no values.
@@ -269,7 +301,7 @@ class WinningStudy:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TuneDocument(_WithFigures):
+class TuneDocument(WithFigures):
     command = "tune"
     own_endings = (".toml",)
 
@@ -323,7 +355,7 @@ class CheckDocument(Document):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReportDocument(_WithFigures):
+class ReportDocument(WithFigures):
     command = "report"
     has_plot = False  # But each of its parts has.
 

@@ -39,7 +39,7 @@ def values_of(table: "pd.DataFrame", metric: object, parties: Sequence[str]) -> 
     ):  # An event's figure is the whole table's, with or without `detail`. Roles come before seats.
         rows = rows[rows.seat.isna()]
     keys = [
-        *_labels(table, parties),
+        *(name for name in _labels(table, parties) if name not in ("choice", "option") or rows[name].notna().any()),
         *(name for name in parties if name in rows and rows[name].notna().any()),
         *(["seat"] if rows.seat.notna().any() else []),
     ]

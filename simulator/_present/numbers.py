@@ -4,9 +4,10 @@ import math
 import statistics
 from collections.abc import Sequence
 
-from simulator._measures.figures import GAPS, Difference, Figure, is_rate
+from simulator._measures.figures import GAPS, OPTION_EFFECTS, Difference, Figure, is_rate
 
 CONVENTION = "A figure may be off by its ±, or else by 1 in its last digit (95% intervals)."
+_IN_WINS = (*GAPS, *OPTION_EFFECTS)
 _MOST_DECIMALS = 6
 _NEGLIGIBLE = 0.1  # Of the last digit. Beyond that a margin is rounded up.
 _FINE_GAP = 0.01  # Gaps are small, so a column of them gets a decimal if they are known so well.
@@ -19,12 +20,12 @@ def _scale(figure: Figure) -> int:
 
 def in_points(figure: Figure) -> bool:
     """A difference between two rates is told in points."""
-    return figure.is_rate and (figure.metric in GAPS or isinstance(figure, Difference))
+    return figure.is_rate and (figure.metric in _IN_WINS or isinstance(figure, Difference))
 
 
 def _points(metric: str, is_one: bool) -> str:
     """Plain "points" would be taken for a score."""
-    if metric in GAPS:
+    if metric in _IN_WINS:
         return "win in 100" if is_one else "wins in 100"
     return "percentage point" if is_one else "percentage points"
 
@@ -118,10 +119,10 @@ def beside(figure: Figure, bound: float) -> str:
     return told(figure, decimals, signed=isinstance(figure, Difference))
 
 
-def bound(metric: str, end: float, is_move: bool = False) -> str:
-    if not is_rate(metric):
+def bound(metric: str, end: float, is_move: bool = False, unit: str = "") -> str:
+    if not is_rate(metric, unit):
         return f"{end:g}"
-    if metric in GAPS or is_move:
+    if metric in _IN_WINS or is_move:
         return f"{end * 100:g} {_points(metric, abs(end) == 0.01)}"
     return f"{end * 100:g}%"
 

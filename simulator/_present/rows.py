@@ -1,9 +1,10 @@
 """A figure as a row of the tidy table, and back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from simulator._measures.figures import FIGURE_COLUMNS, Difference, Effect, Figure
+from simulator._measures.figures import FIGURE_COLUMNS, Difference, Effect, Figure, Offer, Unit
+from simulator._present.terms import Terms
 
 Row = dict[str, Any]  # As JSON holds it.
 
@@ -12,6 +13,8 @@ def row_of(figure: Figure) -> Row:
     row = {name: getattr(figure, name) for name in FIGURE_COLUMNS}
     if figure.who is not None:
         row[figure.party] = figure.who
+    if figure.offer:
+        row |= {"choice": figure.offer.choice, "option": figure.offer.option}
     if isinstance(figure, Difference):
         row |= {"base": figure.base, "changed": figure.changed}
         if figure.effect:
@@ -19,21 +22,29 @@ def row_of(figure: Figure) -> Row:
     return {**row, **figure.labels}
 
 
-def _who(labels: Row, parties: Sequence[str]) -> str | None:
+def _who(labels: Row, terms: Terms) -> str | None:
     """Takes it out of the labels. In a game without roles, a column `role` would be an option's."""
-    found = [labels.pop(name, None) for name in parties]
+    found = [labels.pop(name, None) for name in terms.parties]
     return next((name for name in found if name is not None), None)
 
 
-def figure_of(row: Mapping[str, Any], parties: Sequence[str]) -> Figure:
-    labels = dict(row)
-    metric, seat, value, low, high, games = (labels.pop(name) for name in FIGURE_COLUMNS)
-    return Figure(metric, seat, value, low, high, games, who=_who(labels, parties), labels=labels)
+def _offer(labels: Row, terms: Terms) -> Offer | None:
+    """Likewise."""
+    if not terms.unit:
+        return None
+    choice, option = labels.pop("choice", None), labels.pop("option", None)
+    return None if choice is None else Offer(choice, option, Unit(terms.unit))
 
 
-def difference_of(row: Mapping[str, Any], parties: Sequence[str]) -> Difference:
+def figure_of(row: Mapping[str, Any], terms: Terms) -> Figure:
     labels = dict(row)
     metric, seat, value, low, high, games = (labels.pop(name) for name in FIGURE_COLUMNS)
-    base, changed, who = labels.pop("base"), labels.pop("changed"), _who(labels, parties)
+    who, offer = _who(labels, terms), _offer(labels, terms)
+    return Figure(metric, seat, value, low, high, games, who=who, offer=offer, labels=labels)
+
+
+def difference_of(row: Mapping[str, Any], terms: Terms) -> Difference:
+    labels = dict(row)
+    base, changed = labels.pop("base"), labels.pop("changed")
     effect = Effect(labels.pop("effect")) if "effect" in labels else None
-    return Difference(metric, seat, value, low, high, games, base, changed, effect, who=who, labels=labels)
+    return Difference(**vars(figure_of(labels, terms)), base=base, changed=changed, effect=effect)

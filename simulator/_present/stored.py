@@ -12,6 +12,7 @@ from simulator._present.documents import (
     ChangedSide,
     CheckDocument,
     CheckedFigure,
+    ChoicesDocument,
     CompareDocument,
     Document,
     ExactDocument,
@@ -30,6 +31,7 @@ from simulator._present.documents import (
     TuneDocument,
     TurnTold,
     WinningStudy,
+    WithFigures,
 )
 from simulator._present.rows import Row, difference_of, figure_of, row_of
 from simulator._present.terms import Terms
@@ -115,12 +117,12 @@ def decoded(data: Json) -> Document:
     return _DECODERS[data["command"]](data["rows"], data["plot_data"], shared)
 
 
-def _parties(shared: Json) -> list[str]:
-    return shared["about"].terms.parties
+def _terms(shared: Json) -> Terms:
+    return shared["about"].terms
 
 
 def _figures(rows: Iterable[Row], shared: Json) -> list[Figure]:
-    return [figure_of(row, _parties(shared)) for row in rows]
+    return [figure_of(row, _terms(shared)) for row in rows]
 
 
 def _lengths(pairs: Iterable[list[int]]) -> Lengths:
@@ -138,12 +140,12 @@ def _replay(rows: list[Row], data: Json, shared: Json) -> Document:
     return ReplayDocument(**shared, turns=[TurnTold(**row) for row in rows])
 
 
-def _sweep(rows: list[Row], data: Json, shared: Json) -> Document:
-    return SweepDocument(**shared, figures=_figures(rows, shared))
+def _plain(kind: type[WithFigures], rows: list[Row], data: Json, shared: Json) -> Document:
+    return kind(**shared, figures=_figures(rows, shared))
 
 
 def _comparison(kind: type[CompareDocument], rows: list[Row], data: Json, shared: Json) -> Document:
-    differences, base = [difference_of(row, _parties(shared)) for row in rows], data["base"]
+    differences, base = [difference_of(row, _terms(shared)) for row in rows], data["base"]
 
     def changed(side: Json) -> ChangedSide:
         labels: Json = {name: side[name] for name in ("mechanic", "variant") if name in side}
@@ -169,28 +171,16 @@ def _comparison(kind: type[CompareDocument], rows: list[Row], data: Json, shared
     )
 
 
-def _tournament(rows: list[Row], data: Json, shared: Json) -> Document:
-    return TournamentDocument(**shared, figures=_figures(rows, shared))
-
-
-def _learn(rows: list[Row], data: Json, shared: Json) -> Document:
-    return LearnDocument(**shared, figures=_figures(rows, shared))
-
-
-def _matchups(rows: list[Row], data: Json, shared: Json) -> Document:
-    return MatchupsDocument(**shared, figures=_figures(rows, shared))
-
-
 def _exact(rows: list[Row], data: Json, shared: Json) -> Document:
     others = data.get("comparison", {})
     return ExactDocument(
-        **shared, figures=[figure_of(row, ()) for row in rows], caption=data.get("caption"), others=others
+        **shared, figures=[figure_of(row, Terms()) for row in rows], caption=data.get("caption"), others=others
     )
 
 
 def _tune(rows: list[Row], data: Json, shared: Json) -> Document:
     def tried(candidate: Json) -> TriedCandidate:
-        figures = {metric: figure_of(row, _parties(shared)) for metric, row in candidate["figures"].items()}
+        figures = {metric: figure_of(row, _terms(shared)) for metric, row in candidate["figures"].items()}
         return TriedCandidate(candidate["rank"], candidate["distance"], Verdict(candidate["verdict"]), figures)
 
     candidates = [tried(candidate) for candidate in data["candidates"]]
@@ -201,9 +191,7 @@ def _tune(rows: list[Row], data: Json, shared: Json) -> Document:
 
 def _check(rows: list[Row], data: Json, shared: Json) -> Document:
     def checked(row: Row, reason: str) -> CheckedFigure:
-        figure = (difference_of(row, _parties(shared)) if "base" in row else figure_of(row, _parties(shared))).labelled(
-            {}
-        )
+        figure = (difference_of(row, _terms(shared)) if "base" in row else figure_of(row, _terms(shared))).labelled({})
         return CheckedFigure(figure, row["players"], row["mistakes"], row["target"], Verdict(row["verdict"]), reason)
 
     reasons = data.get("reasons", [""] * len(rows))
@@ -218,12 +206,12 @@ def _report(rows: list[Row], data: Json, shared: Json) -> Document:
 _DECODERS: dict[str, Callable[[list[Row], Json, Json], Document]] = {
     RunDocument.command: _run,
     ReplayDocument.command: _replay,
-    SweepDocument.command: _sweep,
     CompareDocument.command: partial(_comparison, CompareDocument),
     ImpactDocument.command: partial(_comparison, ImpactDocument),
-    TournamentDocument.command: _tournament,
-    LearnDocument.command: _learn,
-    MatchupsDocument.command: _matchups,
+    **{
+        kind.command: partial(_plain, kind)
+        for kind in (SweepDocument, TournamentDocument, LearnDocument, MatchupsDocument, ChoicesDocument)
+    },
     ExactDocument.command: _exact,
     TuneDocument.command: _tune,
     CheckDocument.command: _check,

@@ -38,14 +38,16 @@ def whole_table(document: Document) -> Cells:
                 numbers.plain(figure, _DECIMALS, signed=isinstance(figure, Difference)),
                 numbers.margin(figure, _DECIMALS),
                 "" if figure.games is None else f"{figure.games:,}",
-                *(_text(row[name]) for name in last),
+                *(_text(row.get(name)) for name in last),
             ]
         )
     return cells
 
 
 def _side(difference: Figure, value: float | None) -> str:
-    return numbers.plain(Figure(difference.metric, None, value, value, value, difference.games), _DECIMALS)
+    return numbers.plain(
+        Figure(difference.metric, None, value, value, value, difference.games, offer=difference.offer), _DECIMALS
+    )
 
 
 def side_by_side(header: Sequence[str], *columns: Sequence[str]) -> Cells:

@@ -4,7 +4,7 @@ import inspect
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from simulator._measures.figures import Figure
@@ -36,6 +36,13 @@ _METRICS = {
     "unfinished_rate": ("share of unfinished games", "unfinished"),
     "lead_changes": ("number of changes of leader in a game", "changes of leader"),
     "comeback_rate": ("share of games won from behind", "won from behind"),
+    "offered_rate": ("share of players who are offered an option", "players offered it"),
+    "pick_rate": ("share of players who take an option", "players who take it"),
+    "worth": ("worth of an option", "worth"),
+    "forced": ("gain from being forced to take an option", "gain if forced"),
+    "picks_mean": ("number of times that a player takes an option", "times taken"),
+    "offer_round_mean": ("round of the first offer of an option", "first offered in round"),
+    "pick_round_mean": ("round of the first pick of an option", "first taken in round"),
     "skill_win_rate": ("share of wins against random players", "wins against random players"),
 }
 _PEAK = re.compile(r"(?P<name>.+)_peak_(?P<kind>mean|p99)")
@@ -83,6 +90,8 @@ class Terms:
     bots: dict[str, str] = field(default_factory=dict)  # How each plays, as in "always rolls".
     parties: list[str] = field(default_factory=list)  # "role" and "team", if the game has those.
     by_seat: bool = False  # Whether roles or teams go with the seats, whose wins then say nothing of the order.
+    unit: str = ""  # Of an option's worth, in a result that has figures for options.
+    offers: dict[str, dict[str, str]] = field(default_factory=dict)  # By choice and option, unless it is a plain card.
 
     @classmethod
     def of(cls, designs: Sequence[Design]) -> Self:
@@ -108,6 +117,29 @@ class Terms:
             bots={repr(own): _how_it_plays(own) for own in strategies.values()} if game._choices else {},
         )
 
+    def with_options(self, figures: Iterable[Figure]) -> Self:
+        offers = list(dict.fromkeys(figure.offer for figure in figures if figure.offer))
+        uses, names = Counter(offer.option for offer in offers), dict[str, dict[str, str]]()
+        for offer in offers:
+            is_word = offer.option.isidentifier() and offer.option not in ("True", "False", "None")
+            name = spaced(offer.option.lower() if offer.option.isupper() else offer.option)
+            name = offer.option if offer.table else {"True": "yes", "False": "no", "None": "none"}.get(name, name)
+            if uses[offer.option] > 1 or not (offer.table or is_word):
+                name = f"{spaced(offer.choice)}: {name}"
+            if name != offer.option or not offer.table:
+                names.setdefault(offer.choice, {})[offer.option] = name
+        return replace(self, unit=str(offers[0].unit) if offers else "", offers=names)
+
+    def offer(self, figure: Figure) -> str:
+        assert figure.offer
+        return self.offers.get(figure.offer.choice, {}).get(figure.offer.option, figure.offer.option)
+
+    def offer_in_prose(self, figure: Figure) -> str:
+        """A name from a sheet stands as it is, and anything else in quotes."""
+        assert figure.offer
+        name = self.offer(figure)
+        return f"“{name}”" if figure.offer.option in self.offers.get(figure.offer.choice, {}) else name
+
     def event(self, name: str) -> str:
         return self.events.get(name) or spaced(name)
 
@@ -119,6 +151,8 @@ class Terms:
 
     def figure(self, figure: Figure) -> str:
         """To follow "the"."""
+        if figure.offer:
+            return self.metric(figure.metric).replace("an option", self.offer_in_prose(figure))
         if figure.who is None:
             return self.metric(figure.metric, figure.seat)
         return f"{'share of wins' if 'win_rate' in figure.metric else self.metric(figure.metric)} of {party(figure)}"

@@ -121,6 +121,14 @@ class Board:
             base = code.emit(f"getelementptr inbounds i8, ptr %state, i64 {convert(code, offset, 'i64', False)}")
         return Array(code, base, dimensions, span)
 
+    def after_position(self, words: int) -> Array:
+        """In a plain kernel, and before any other block is made."""
+        self.room.sized.append(_Block(8, (words,)))
+        with self.code.at(self.code.entry):
+            offset = self.inputs.address("after the position", lambda design: 8 * design.layout.words)
+            base = self.code.emit(f"getelementptr inbounds i8, ptr %state, i64 {offset.ref}")
+        return Array(self.code, base, [words], Span(INT, 0, 2**40))
+
     def _in_position(self, leaf: Leaf, is_fixed: bool) -> Whole:
         path = leaf.path
 

@@ -23,6 +23,9 @@ class MindCalls:
     def think(self, options: Whole) -> Whole:
         return self._checked(words.THINK, options)
 
+    def think_again(self, options: Whole) -> Whole:
+        return self._checked(words.THINK_AGAIN, options)
+
     def hear(self, answer: Whole) -> None:
         self._checked(words.HEAR, answer)
 

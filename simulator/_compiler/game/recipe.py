@@ -19,7 +19,7 @@ class Recipe:
     def __init__(self, designs: Sequence[Design], selection: Selection) -> None:
         self.designs, self.selection = designs, selection
         self.has_mistakes = any(any(design.mistakes) for design in designs)
-        self.has_mind = designs[0].has_learner
+        self.has_mind, self.notebook = designs[0].has_learner, designs[0].notebook
         self.sizes = _printed_sizes(designs) | {name: len(rows) for name, rows in designs[0].tables.items()}
         classes = dict.fromkeys(type(strategy) for design in designs for strategy in design.line_up)
         self.strategies: Strategies = sorted(classes, key=lambda cls: cls.__name__)  # Whatever the seating.
@@ -27,7 +27,12 @@ class Recipe:
     @property
     def key(self) -> Hashable:
         """Beside the code and the number of players."""
-        return self.selection.row.keys, self.has_mistakes, tuple(self.sizes.items())
+        return (
+            self.selection.row.keys,
+            self.has_mistakes,
+            tuple(self.sizes.items()),
+            self.notebook and self.notebook.key,
+        )
 
 
 def _printed_sizes(designs: Sequence[Design]) -> dict[str, int]:

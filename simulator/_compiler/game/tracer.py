@@ -19,14 +19,26 @@ from simulator._compiler.ir.code import Code
 from simulator._compiler.ir.number import INT, Num, Whole, is_varying
 from simulator._compiler.ir.widths import Profile
 from simulator._compiler.python import sequences
+from simulator._compiler.python.effects import DICE
 from simulator._compiler.python.tables import Table, as_grid
-from simulator._compiler.python.values import Bound, OneOf, Primitive, Value, cases_of, described, is_a
+from simulator._compiler.python.values import (
+    Bound,
+    OneOf,
+    Primitive,
+    Value,
+    cases_of,
+    constant,
+    described,
+    is_a,
+    is_static,
+)
 from simulator._compiler.python.walker import Walker
 from simulator._model import referee
 from simulator._model.chance import no_probability_message
 from simulator._model.declarations import Choice, Subset
 from simulator._model.design import Design
 from simulator._model.game import Game
+from simulator._model.menus import Menu
 from simulator._model.schema import ITEM, PLAYER
 
 
@@ -38,6 +50,7 @@ class GameTracer(Walker):
         self.recipe, game = recipe, recipe.designs[0].game
         self.inputs, self.dice, self.mind = Inputs(self, recipe), Dice(self), MindCalls(self)
         self.board = board = self.board_type(self, facts, self.inputs, recipe)
+        self._notes = board.after_position(recipe.notebook.words) if recipe.notebook else None
         put = Primitive(GameTracer._put, methods=(("together", Primitive(GameTracer._put_together)),))
         members: dict[str, Value] = {name: Bound(put, (choice,)) for name, choice in game._choices.items()}
         self.state = State(board, members | {"rules": RulesInForce(Setting(board, type(game.rules)))})
@@ -52,6 +65,7 @@ class GameTracer(Walker):
             for name in (
                 *("_me", "_draw", "_swap_items", "_consult", "_mistake_chance", "_note", "_total"),
                 *("_is_followed_", "_think_", "_thought_flag_", "_hear_", "_hear_flag_"),
+                *("_think_again_", "_notebook_", "_noted_", "_jot_", "_entry_"),
             )
         }
 
@@ -184,6 +198,9 @@ class GameTracer(Walker):
     def _think_(self, game: Value, options: Whole) -> Whole:
         return self.mind.think(options)
 
+    def _think_again_(self, game: Value, options: Whole) -> Whole:
+        return self.mind.think_again(options)
+
     def _thought_flag_(self, game: Value, index: Whole) -> Value:
         return self.mind.flag(index)
 
@@ -192,6 +209,26 @@ class GameTracer(Walker):
 
     def _hear_flag_(self, game: Value, index: Whole, flag: Whole) -> None:
         self.mind.put_flag(index, flag)
+
+    def _notebook_(self, game: Value) -> Value:
+        return self.recipe.notebook
+
+    def _noted_(self, game: Value, place: Whole) -> Whole:
+        assert self._notes
+        self.effects.read(DICE)
+        return self._notes.load([place])
+
+    def _jot_(self, game: Value, place: Whole, number: Whole) -> None:
+        assert self._notes
+        self.effects.change(DICE)
+        self._notes.store([place], number)
+
+    def _entry_(self, game: Value, menu: Menu, option: Value, chooser: Whole) -> Value:
+        def of(case: Value) -> Value:
+            case = constant(self.lifted(case))
+            return menu.entry_of(case, 0) if is_static(case) else self.run(Menu.entry_of, menu, case, chooser)
+
+        return self.by_cases(option, of)
 
     def _total(self, game: Value, event: str) -> Whole:
         column = self._player(0).home.inner[event].column

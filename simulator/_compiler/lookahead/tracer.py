@@ -166,7 +166,7 @@ class StepTracer(GameTracer):
 
     def __init__(self, facts: GameFacts, design: Design) -> None:
         recipe, code = Recipe([design], Selection(design, detail=False)), _Code(1)
-        recipe.strategies, recipe.has_mistakes, recipe.has_mind = (), False, False
+        recipe.strategies, recipe.has_mistakes, recipe.has_mind, recipe.notebook = (), False, False, None
         recipe.sizes |= {name: size_under(design.rules, name) for name in design.layout.schema.size_names}
         code.work_bytes = 8 * words.FIRST_FREE
         self.leaves: dict[str, Leaf] = {}  # By their pointers.

@@ -264,3 +264,15 @@ def choose(s: Stage, b: Brain, explore: int) -> bool:
     copy(s.cells + 8 * w.FLAGS, s.best_flags, asked.options if is_subset else 0)
     cells[w.ANSWER], cells[w.ASKED], cells[w.OPTIONS], cells[FAILED_CHECK] = cells[w.BEST], asked.seat, asked.options, 0
     return True
+
+
+@helper
+def best_of_flagged(s: Stage, b: Brain, flags: Memory) -> int:
+    """After `choose`, and with the same noise."""
+    cells, best, top = words_at(s.cells), 0, _NEVER
+    temperature = position.aims_of(b).temperature if words_at(b.habits)[cells[w.SITE]] & _MIXES else 0.0
+    for at in range(cells[w.OPTIONS]):
+        score = doubles_at(s.notes)[w.FIRST_WORTH + at] + temperature * doubles_at(s.noise)[luck(s, 8 + at) % w.NOISES]
+        if words_at(flags)[at] and score > top:
+            best, top = at, score
+    return best

@@ -9,7 +9,7 @@ from simulator._machine.jit import as_llvm, fields_at, halves_at, helper, routin
 from simulator._machine.layout import KEYS_HIGH, KEYS_LOW, WHOLE_WIN
 from simulator._machine.learner import position, training
 from simulator._machine.learner import words as w
-from simulator._machine.learner.choosing import choose, take_stock
+from simulator._machine.learner.choosing import best_of_flagged, choose, take_stock
 from simulator._machine.learner.floats import doubles_at, floats_at
 from simulator._machine.learner.network import entry_of
 from simulator._machine.learner.position import go_on
@@ -144,6 +144,8 @@ def consult(pointer: Any) -> int:
         is_heard[0] = 0
     if cells[w.SITE] < w.FIRST_SITE:
         return w.LOST
+    if call.request == w.THINK_AGAIN:
+        return best_of_flagged(s, brain_at(words_at(call.brains)[cells[w.ASKED]]), call.flags)
     items = cells[w.OPTIONS] if position.sites_at(s.sites)[cells[w.SITE]].is_subset else 0
     if call.request != w.THINK:
         position.copy(s.cells + 8 * w.FLAGS, call.flags, items)

@@ -256,7 +256,7 @@ class Lesson(NamedTuple):
     rate: int  # In PARTS of a thousandth.
 
 
-START, LOAD, THINK, HEAR = range(4)
+START, LOAD, THINK, HEAR, THINK_AGAIN = range(5)
 LOST = -1
 LOST_TRACK = "The learned bot has lost track of the game. If the rules play well with `random`, please report this."
 TOO_MANY_ITEMS = f"The learned bot cannot choose among more than {MOST_ITEMS:,} items. Offer fewer at a time."
@@ -267,6 +267,7 @@ class Consult(NamedTuple):
 
     START takes the game's key. LOAD then takes the address of a position between two turns, to go on from there.
     THINK takes the number of options, and returns an index or leaves flags; or LOST.
+    THINK_AGAIN takes the same, and returns the best of those whose flags are set.
     HEAR takes the answer that was given in the end, by any seat.
     """
 

@@ -8,12 +8,14 @@ from matplotlib.axes import Axes
 
 from simulator._analysis.fairness import fair_share
 from simulator._analysis.luck import SKILL
+from simulator._analysis.options import Standing
 from simulator._analysis.sweep import varied_role
 from simulator._errors import FairdiceError, unknown
 from simulator._measures.figures import Effect, Figure, Label, known, of_metric
 from simulator._present.brief import exact_groups, exact_label, main_metrics
 from simulator._present.documents import (
     CheckDocument,
+    ChoicesDocument,
     CompareDocument,
     Document,
     ExactDocument,
@@ -24,7 +26,7 @@ from simulator._present.documents import (
     TournamentDocument,
     TuneDocument,
 )
-from simulator._present.plots import canvas, changes, grids, learning, rankings, single
+from simulator._present.plots import canvas, changes, grids, learning, options, rankings, single
 from simulator._present.sentences.mechanic import skill_move
 from simulator._present.sentences.parties import party_rates, role_verdict, team_verdict
 
@@ -227,6 +229,23 @@ def _of_matchups(document: MatchupsDocument, kind: str | None) -> Panels:
         return {"role_win_rate": _NO_GAMES}
     height = 2.2 + 0.3 * min(len({rate.who for rate in document.figures}), 14)
     return {"role_win_rate": Panel(partial(grids.matchups, document=document), height, True)}
+
+
+@_named_panels.register
+def _of_choices(document: ChoicesDocument, kind: str | None) -> Panels:
+    free = [line for line in document.options if line.standing is not Standing.REQUIRED]
+    if not (lines := free or document.options):
+        return {"worth": Panel(partial(canvas.nothing, why="No choice was put"))}
+    first, *others = columns = options.columns(lines)
+    left_out = len(lines) - sum(map(len, columns))
+    notes = ["Required options are not shown."] if len(lines) < len(document.options) else []
+    notes += [f"The {left_out} options nearest the middle are not shown."] if left_out else []
+    height = 2 + len(first) * (0.125 if others else 0.22)
+    draw = partial(options.ranking, among=lines, terms=document.about.terms)
+    panels = {
+        "worth": Panel(partial(draw, lines=first, title=options.title_of(lines)), height, not others, " ".join(notes))
+    }
+    return panels | {"worth rest": Panel(partial(draw, lines=own, title="Those in between"), height) for own in others}
 
 
 @_named_panels.register

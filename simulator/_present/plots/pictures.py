@@ -52,6 +52,7 @@ def arranged(panels: list[Panel], size: Size, make: Maker = detached) -> Matplot
 def wording(document: Document) -> str:
     """All of the user's words that a picture may show."""
     about, labels = document.about, {str(label) for figure in document.table() for label in figure.labels.values()}
+    labels |= {figure.offer.option if figure.offer else figure.who or "" for figure in document.table()}
     return "".join(
         [about.title, about.subject, document.finding, *about.notes, *about.warnings, str(about.terms), *labels]
     )

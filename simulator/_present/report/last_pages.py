@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from simulator._analysis.settings import changed_options
 from simulator._analysis.verdicts import NOTICEABLE_PART, NOTICEABLE_RATE
+from simulator._model.design import changed_options
 from simulator._present import words
 from simulator._present.report.blocks import Block, CommandLine, Heading, Paragraph, TextTable
 from simulator._present.sentences.learn import drift_told

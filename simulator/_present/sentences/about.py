@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from simulator._analysis.settings import Settings, changed_options
+from simulator._analysis.settings import Settings
 from simulator._analysis.verdicts import stalled
 from simulator._measures.figures import Figure, Label, by_value, known, of_metric
 from simulator._measures.intervals import UNSEEN
 from simulator._model import proofread
-from simulator._model.design import Design, is_cell
+from simulator._model.design import Design, changed_options, is_cell
 from simulator._present import numbers, words
 from simulator._present.documents import About
 from simulator._present.terms import Terms, spaced

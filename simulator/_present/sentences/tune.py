@@ -7,11 +7,10 @@ from simulator._analysis import grid
 from simulator._analysis.candidates import Candidate
 from simulator._analysis.effects import Move
 from simulator._analysis.fairness import ties
-from simulator._analysis.settings import changed_options
 from simulator._analysis.tune import Tuning
 from simulator._analysis.verdicts import Verdict
 from simulator._measures.figures import Figure, of_metric
-from simulator._model.design import Design
+from simulator._model.design import Design, changed_options
 from simulator._model.parsing import spell
 from simulator._present import words
 from simulator._present.documents import Outcome, TriedCandidate, TuneDocument, WinningStudy

@@ -1,0 +1,188 @@
+"""Finds out which options a game has, and how to measure a player's outcome. Then runs experiments on them."""
+
+import functools
+import operator
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simulator._analysis.coach import work_a_game
+from simulator._analysis.settings import round_down
+from simulator._compiler.program import NotCompiled
+from simulator._engine.chunks import Fault
+from simulator._engine.experiments import Batch, Experiment, Places, Totals, Watched, Yardstick
+from simulator._engine.match import GameFault, Match
+from simulator._engine.session import Session
+from simulator._engine.steering import Helm, KernelHelm, MatchHelm, SteeredFault
+from simulator._measures.figures import Unit
+from simulator._model import notebook as book
+from simulator._model.design import Design
+from simulator._model.game import Player
+
+_SURVEY_GAMES, _SURVEY_TURNS, _MOST_SEEN, _MOST_EXTENSIONS = 20, 1500, 20_000, 3
+_BATCH, _LEARNED_BATCH, _WORDS_A_BATCH = 1200, 120, 2_000_000
+_WORK_A_TURN = 300  # Of a hand-written strategy's game, in the learner's units of work.
+_FEWEST_GAMES, _MOST_GAMES = 200, 100_000
+
+Seen = dict[str, list[Any]]  # By choice.
+
+
+class _Survey(Match):
+    def __init__(self, design: Design, number: int, seen: Seen) -> None:
+        super().__init__(design, 0, number)
+        self._seen = seen
+
+    def consult(self, choice: str, options: Any, player: Player) -> object:
+        if choice in self._seen and len(self._seen[choice]) < _MOST_SEEN:
+            step = len(options) // 1000 + 1
+            self._seen[choice] += [options[at] for at in range(len(options) - 1, -1, -step)][::-1]
+        return super().consult(choice, options, player)
+
+
+class Laboratory:
+    """It serves all designs that differ from this one only in their numbers. Its pilot games are always the same."""
+
+    def __init__(self, session: Session, design: Design, choices: Sequence[str], most_games: int) -> None:
+        self._session, self._design = session, design
+        self._noted: dict[Design, Design] = {}
+        session.seat([design])
+        session.progress.show("Looking at the options")
+        seen: Seen = {choice: [] for choice in choices}
+        turns = 0
+        for number in range(_SURVEY_GAMES):
+            turns += self._survey(number, seen) if turns < _SURVEY_TURNS else 0
+        for _ in range(_MOST_EXTENSIONS):
+            self.notebook = self._compiling(seen)
+            self._pilot = self._watch(most_games)
+            if not self._has_seen_more(seen):
+                break
+        self.yardstick = self._yardstick()
+
+    def _survey(self, number: int, seen: Seen) -> int:
+        match = _Survey(self._design, number, seen)
+        with match.supervised():
+            match.begin()
+            while not match.game._stopped and match.game._turns < _SURVEY_TURNS:
+                match.take_turn()
+        return match.game._turns
+
+    def _compiling(self, seen: Seen) -> book.Notebook:
+        """Some strategies compile only for their usual list of options, and cannot be asked with a shorter one."""
+        design = self._design
+        for may_ask_again in (True, False):
+            notebook = book.Notebook(seen, design.tables, design.players, may_ask_again)
+            self._noted = {design: replace(design, notebook=notebook)}
+            try:
+                self._session.prepare(self._noted.values())
+            except NotCompiled:
+                if not may_ask_again:
+                    raise
+            else:
+                break
+        return notebook
+
+    def _watch(self, most_games: int) -> Watched:
+        noted = self.noted(self._design)
+        numbers = np.arange(min(self._batch_size, most_games), dtype=np.int64)
+        watch = functools.partial(Watched, self._helm(noted, 0), Places.of(noted), Yardstick(), numbers)
+        with self._explaining(noted, 0):
+            return watch() if self._session.interpret else self._session.aside(watch)
+
+    def _has_seen_more(self, seen: Seen) -> bool:
+        """In the pilot's first games that have offered something unknown."""
+        before, offers = self.notebook.key, self._pilot.of_table[:, book.OFFERS]
+        for choice, menu in self.notebook.menus.items():
+            for number in np.flatnonzero(offers[:, menu.other])[: _SURVEY_GAMES // 4].tolist():
+                more: Seen = {choice: []}
+                self._survey(number, more)
+                seen[choice] += more[choice]
+        design = self._design
+        return book.Notebook(seen, design.tables, design.players, self.notebook.may_ask_again).key != before
+
+    def _yardstick(self) -> Yardstick:
+        game, players, endings = self._design.game, self._design.players, self._pilot.endings
+        patience = 200 + 20 * int(self._pilot.of_seats[:, book.PICKS].max())
+        if players > 1 and not game.cooperative:
+            return Yardstick(Unit.WINS, 0, patience)
+        if game._has_score and not (game.cooperative and endings.decided.any()):
+            return Yardstick(Unit.POINTS, float(endings.points[endings.finished].min(initial=0)), patience)
+        return Yardstick(Unit.TURNS if endings.has_winner.all() else Unit.WINS, 0, patience)
+
+    @property
+    def _batch_size(self) -> int:
+        """Not by the clock, since sums of scores may be rounded."""
+        most = _LEARNED_BATCH if self._design.has_learner else _BATCH
+        return max(min(most, _WORDS_A_BATCH // self.notebook.words), 12)
+
+    def most_picked(self, entries: Sequence[int], count: int) -> list[int]:
+        picks = np.count_nonzero(self._pilot.of_seats[:, book.PICKS], axis=(0, 1))
+        return sorted(sorted(entries, key=lambda entry: -picks[entry])[:count])
+
+    def affordable(self, experiments: Sequence[Experiment], work: float) -> int:
+        """A round number of games."""
+        plays = 1 + sum(float(self._pilot.changed_by(own).mean()) for own in experiments)
+        each = work_a_game(self._design) or _WORK_A_TURN * max(float(self._pilot.endings.turns.mean()), 1)
+        return round_down(min(max(work / plays / each, _FEWEST_GAMES), _MOST_GAMES))
+
+    def noted(self, design: Design) -> Design:
+        """With the notebook, and the same bots."""
+        if design not in self._noted:
+            self._noted[design] = replace(design, notebook=self.notebook)
+        return self._noted[design]
+
+    def play(
+        self, design: Design, experiments: Sequence[Experiment], seed: int, games: range, paired: Sequence[int] = ()
+    ) -> Totals:
+        session, noted, size = self._session, self.noted(design), self._batch_size
+        session.prepare([noted])
+        whole = Batch(Places.of(noted), self.yardstick, tuple(experiments), tuple(paired), seed, games)
+        batches = (replace(whole, games=games[at : at + size]) for at in range(0, len(games), size))
+        session.progress.expect(len(games))
+        start = time.perf_counter()
+        with self._explaining(noted, seed):
+            totals = functools.reduce(operator.add, self._each_totals(noted, batches))
+        session.play_seconds += time.perf_counter() - start
+        return totals
+
+    def _each_totals(self, noted: Design, batches: Iterator[Batch]) -> Iterator[Totals]:
+        session, waiting = self._session, deque[Callable[[], Totals]]()
+        kernel = None if session.interpret else session.kernels(noted).source(noted).plain
+        stop = session.stop if session.workers is session.threads else None
+        while True:
+            while len(waiting) < 3 * session.workers.slots and (batch := next(batches, None)):
+                waiting.append(
+                    session.workers.submit_task(functools.partial(batch.in_kernel, kernel, stop), session.stop)
+                    if kernel
+                    else functools.partial(batch.totals, MatchHelm(noted, batch.seed))
+                )
+            if not waiting:
+                return
+            totals = waiting.popleft()()
+            session.games_played += totals.games + totals.replays
+            session.progress.advance(totals.games)
+            yield totals
+
+    def _helm(self, noted: Design, seed: int) -> Helm:
+        if self._session.interpret:
+            return MatchHelm(noted, seed)
+        kernel = self._session.kernels(noted).source(noted).plain
+        return KernelHelm(kernel, noted.layout.words, seed, self._session.stop)
+
+    @contextmanager
+    def _explaining(self, noted: Design, seed: int) -> Iterator[None]:
+        try:
+            yield
+        except SteeredFault as fault:
+            message, orders = fault.cause, fault.orders
+            if isinstance(message, int):
+                message = str(self._session.kernels(noted).explained(Fault(fault.number, message), noted, seed, orders))
+            if orders[book.MODE] != book.WATCH:
+                entry = self.notebook.entries[orders[book.MARKS :].index(1)]
+                must = "must" if orders[book.MODE] == book.FORCE else "may not"
+                message += f" It happens when a player {must} choose {entry.name} for '{entry.choice}'."
+            raise GameFault(message) from None

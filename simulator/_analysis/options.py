@@ -1,0 +1,191 @@
+"""From the totals of experiments to each option's figures, and its verdict."""
+
+import statistics
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from simulator._engine.experiments import Experiment, Totals
+from simulator._machine.layout import WHOLE_WIN
+from simulator._measures import intervals
+from simulator._measures.figures import FEW_GAMES, Figure, Offer, Unit
+from simulator._model import notebook as book
+from simulator._model.menus import Entry
+
+_STEP, _STEP_OF_SHARE = 0.05, 0.15  # A large worth: in wins, or as a part of the score or length. And of few wins.
+_SELDOM = 0.1
+_COLLAPSE = 0.1  # Of the usual wins.
+
+
+class Standing(StrEnum):
+    """The values are those of the column `verdict`."""
+
+    DOMINANT = "dominant"
+    TRAP = "trap"
+    UNUSED = "unused"
+    UNCLEAR = "cannot tell"
+    USEFUL = "useful"
+    REQUIRED = "required"
+
+
+FLAWS = (Standing.DOMINANT, Standing.TRAP, Standing.UNUSED)
+
+
+@dataclass(frozen=True)
+class Tested:
+    """One option. Its worth and forced are None if they were not asked for."""
+
+    number: int
+    entry: Entry
+    offered: Figure
+    picked: Figure
+    worth: Figure | None
+    forced: Figure | None
+    more: list[Figure]
+    stalls: bool  # Whether games stop finishing once one player may not take it.
+    standing: Standing
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [own for own in (self.offered, self.picked, self.worth, self.forced, *self.more) if own]
+
+
+class Reading:
+    """Of some totals. The intervals of worth and forced hold for all of the `entries` at once."""
+
+    def __init__(
+        self, totals: Totals, experiments: Sequence[Experiment], entries: dict[int, Entry], unit: Unit, seats: int
+    ) -> None:
+        self.totals, self.unit, self._seats = totals, unit, seats
+        self._places = {experiment: at for at, experiment in enumerate(experiments)}
+        self._entries, self._scale = _worth_a_line(entries, totals), WHOLE_WIN if unit is Unit.WINS else 1
+
+    @property
+    def usual(self) -> float:
+        """A player's outcome as the game is."""
+        return float(self.totals.outcome[1]) / self.totals.games / self._scale
+
+    @property
+    def step(self) -> float:
+        if self.unit is Unit.WINS:
+            return min(_STEP, max(_STEP_OF_SHARE * self.usual, _STEP / 5))
+        _, variance = _mean_and_variance(self.totals.outcome, self.totals.games)
+        return _STEP * max(abs(self.usual), variance**0.5, 1)
+
+    def change(self, experiment: Experiment, metric: str, offer: Offer, comparisons: int) -> Figure | None:
+        """A ban's is what it costs."""
+        if experiment not in self._places:
+            return None
+        games, scale = self.totals.games, -self._scale if experiment.mode == book.BAN else self._scale
+        mean, variance = _mean_and_variance(self.totals.change[:, self._places[experiment]], games)
+        value = mean / scale + 0.0
+        if games < 2:
+            return Figure(metric, None, value, None, None, games, offer=offer)
+        size = 1 if self.unit is Unit.WINS else self.step / _STEP  # Of a difference that no game has shown.
+        half = intervals.half_width(variance / scale**2 / (games - 1), games, max(comparisons, 1), size)
+        most = 1 if self.unit is Unit.WINS else np.inf
+        return Figure(metric, None, value, max(value - half, -most), min(value + half, most), games, offer=offer)
+
+    def tested(self, is_needed: Callable[[int], bool]) -> list[Tested]:
+        """`is_needed` says whether an entry's ban for all players leaves games without a result."""
+        found = [self._unjudged(number, entry, is_needed) for number, entry in self._entries.items()]
+        by_choice: dict[str, list[Tested]] = {}
+        for own in found:
+            by_choice.setdefault(own.entry.choice, []).append(own)
+        return [replace(own, standing=_standing(own, by_choice[own.entry.choice], self.step)) for own in found]
+
+    def _unjudged(self, number: int, entry: Entry, is_needed: Callable[[int], bool]) -> Tested:
+        totals, games, offer = self.totals, self.totals.games, Offer(entry.choice, entry.name, self.unit, entry.table)
+        ban, force = Experiment(book.BAN, (number,)), Experiment(book.FORCE, (number,))
+        offered = self._share("offered_rate", totals.offered[:, number], offer)
+        picked = self._share("pick_rate", totals.picked[:, number], offer)
+        worth = self.change(ban, "worth", offer, len(self._entries))
+        forced = self.change(force, "forced", offer, len(self._entries))
+        picks, offers, firsts = (
+            totals.of_hero[:, at, number] for at in (book.PICKS, book.FIRST_OFFER, book.FIRST_PICK)
+        )
+        more = [
+            _count("picks_mean", picks, games, offer),
+            _count("offer_round_mean", offers, int(offers[0]), offer),
+            _count("pick_round_mean", firsts, int(firsts[0]), offer),
+        ]
+        stalled = int(totals.stalled[self._places[ban]]) if worth else 0
+        if worth and (share := int(totals.at_random[self._places[ban]]) / games):
+            more.append(Figure("insisted_rate", None, share, *intervals.rate(share, games), games, offer=offer))
+        put, offered_in, alone = (
+            totals.of_table[at, place]
+            for at, place in ((book.PUT, entry.first), (book.OFFERS, number), (book.ALONE, number))
+        )
+        is_fallback = entry.is_a_pass or bool(alone and (offered_in == put or picked.value == 1))
+        collapses = worth is not None and worth.known_value > (1 - _COLLAPSE) * self.usual and self.unit is Unit.WINS
+        is_required = picked.value and (is_fallback or ((collapses or 2 * stalled > games) and is_needed(number)))
+        standing = Standing.REQUIRED if is_required else Standing.UNCLEAR
+        return Tested(number, entry, offered, picked, worth, forced, more, 100 * stalled > games, standing)
+
+    def _share(self, metric: str, moments: np.ndarray, offer: Offer) -> Figure:
+        games = self.totals.games
+        mean, variance = _mean_and_variance(moments, games)
+        share = mean / self._seats
+        return Figure(metric, None, share, *intervals.rate(share, games, variance / self._seats**2), games, offer=offer)
+
+
+def _mean_and_variance(moments: np.ndarray, games: int) -> tuple[float, float]:
+    mean = float(moments[1]) / games
+    return mean, max(float(moments[2]) / games - mean * mean, 0)
+
+
+def _count(metric: str, moments: np.ndarray, games: int, offer: Offer) -> Figure:
+    if not games:
+        return Figure(metric, None, None, None, None, 0, offer=offer)
+    mean, variance = _mean_and_variance(moments, games)
+    return Figure(metric, None, mean, *intervals.count(mean, variance, games), games, offer=offer)
+
+
+def _worth_a_line(entries: dict[int, Entry], totals: Totals) -> dict[int, Entry]:
+    """Those that were offered; and once each, the rows and enums' members that no choice has offered."""
+    lines = {number: entry for number, entry in entries.items() if totals.offered[0, number]}
+    names = {(entry.table, entry.name) for entry in lines.values()}
+    for number, entry in entries.items():
+        if entry.is_declared and (entry.table, entry.name) not in names:
+            lines[number] = entry
+            names.add((entry.table, entry.name))
+    return dict(sorted(lines.items()))
+
+
+def typical_worth(own: Tested, of_its_choice: Sequence[Tested]) -> float:
+    """Of the others that get taken. Of two options, even a required one is the other's measure."""
+    others = [other for other in of_its_choice if other is not own and other.number != own.number]
+    peers = others if len(others) == 1 else [other for other in others if other.standing is not Standing.REQUIRED]
+    return statistics.median([peer.worth.known_value for peer in peers if peer.worth and peer.picked.value] or [0])
+
+
+def _is_seldom_taken(own: Tested, peers: Sequence[Tested]) -> bool:
+    """Where a player gets one of twenty options, each is taken seldom. So it must also be far below the others."""
+    offers = [peer.offered.known_value for peer in peers]
+    uptake = statistics.mean(
+        [peer.picked.known_value / peer.offered.known_value for peer in peers if peer.offered.value] or [1]
+    )
+    is_out_of_reach = own.entry.is_declared and own.offered.highest < _SELDOM * statistics.median(offers)
+    is_spurned = own.picked.highest < min(_SELDOM, uptake / 5) * own.offered.known_value
+    return (
+        is_out_of_reach or is_spurned or (not own.picked.value and (own.offered.value == 0 or own.offered.lowest > 0.5))
+    )
+
+
+def _standing(own: Tested, of_its_choice: Sequence[Tested], step: float) -> Standing:
+    worth, forced = own.worth, own.forced
+    if own.standing is Standing.REQUIRED or not (worth and forced and (worth.games or 0) >= FEW_GAMES):
+        return own.standing
+    typical = typical_worth(own, of_its_choice)
+    high_mark, low_mark = max(step, 2 * typical), min(typical, 0) - step / 5
+    if worth.known_value >= high_mark and worth.lowest > max(step / 2, 2 * typical):
+        return Standing.DOMINANT
+    if worth.highest < low_mark:
+        return Standing.TRAP
+    if _is_seldom_taken(own, of_its_choice):
+        is_costly = own.offered.known_value > _SELDOM and forced.highest < -step * own.offered.known_value
+        return Standing.TRAP if is_costly else Standing.UNUSED
+    is_clear = worth.highest < high_mark + step / 4 and worth.lowest > low_mark - step / 2
+    return Standing.USEFUL if is_clear else Standing.UNCLEAR

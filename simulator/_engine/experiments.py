@@ -1,0 +1,202 @@
+"""Bans and forces options for one player, on the same dice, and adds up what that does.
+
+That player is the hero, who sits in the next seat in each game. A game is played as it is, and again only for the
+experiments that would change one of the hero's answers.
+"""
+
+from dataclasses import dataclass, fields
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from simulator._engine.chunks import Kernel
+from simulator._engine.steering import Helm, KernelHelm, steered
+from simulator._machine.layout import WHOLE_WIN
+from simulator._measures.figures import Unit
+from simulator._model import notebook as book
+from simulator._model.design import Design
+from simulator._model.schema import PLAYER
+
+_OVER, _DECIDED, _TURNS, _OVERRULED, _AT_RANDOM, _FIRST_OF_SEATS = range(6)
+
+
+class Experiment(NamedTuple):
+    mode: int  # BAN or FORCE.
+    entries: tuple[int, ...]
+    is_for_all: bool = False  # Not only for the hero.
+
+
+class Yardstick(NamedTuple):
+    """How a game went for a seat, so that more is better."""
+
+    unit: Unit = Unit.WINS
+    floor: float = 0  # In points: what a game counts as that does not finish.
+    patience: int = 0
+
+
+class Places(NamedTuple):
+    """All that is needed of a design with a notebook. Only numbers, so that it can travel to a cluster."""
+
+    ending: np.ndarray  # The words that say how a game ended.
+    start: int
+    counts: range
+    size: int
+    seats: int
+    learners: int
+    is_together: bool
+    sign: int
+
+    @classmethod
+    def of(cls, design: Design) -> "Places":
+        notebook, layout, game, seats = design.notebook, design.layout, design.game, design.players
+        assert notebook
+
+        def word(*path: str) -> int:
+            return layout.offsets[layout.schema.leaf(*path)]
+
+        ending = [word("_over"), word("_decided"), word("_turns")]
+        ending += [layout.words + book.OVERRULED, layout.words + book.AT_RANDOM]
+        for name in ("_won", "_score" if game._has_score else "_won", *filter(None, [game._features_.team])):
+            ending += [word(*PLAYER, name) + seat for seat in range(seats)]
+        counts = range(layout.words + notebook.counts, layout.words + notebook.words)
+        learners = sum(1 << seat for seat in design.learned_seats)
+        is_together, sign = game.cooperative or seats == 1, -1 if game.lowest_score_wins else 1
+        return cls(np.array(ending, np.int64), layout.words, counts, notebook.size, seats, learners, is_together, sign)
+
+
+class Endings:
+    """Of some games."""
+
+    def __init__(self, words: np.ndarray, places: Places, yardstick: Yardstick) -> None:
+        self._places, self._yardstick, self.turns = places, yardstick, words[:, _TURNS]
+        self.finished = (words[:, _OVER] != 0) & (words[:, _OVERRULED] <= yardstick.patience)
+        self.at_random = words[:, _AT_RANDOM] > 0
+        by_seat = words[:, _FIRST_OF_SEATS : len(places.ending)].reshape(len(words), -1, places.seats)
+        self._won, self._scores, self._teams = by_seat[:, 0] * self.finished[:, None], by_seat[:, 1], by_seat[:, 2:]
+        self.has_winner = self._won.any(axis=1)
+        self.decided = self.finished & (words[:, _DECIDED] != 0)
+
+    @property
+    def shares(self) -> np.ndarray:
+        """By game and seat, out of WHOLE_WIN."""
+        if self._places.is_together:
+            return np.repeat(self.has_winner[:, None] * WHOLE_WIN, self._places.seats, axis=1)
+        sides = self._teams[:, 0] if self._teams.size else np.arange(self._places.seats)
+        winners = np.bitwise_count(np.bitwise_or.reduce(self._won << sides, axis=1)).astype(np.int64)
+        return self._won * (WHOLE_WIN // np.maximum(winners, 1))[:, None]
+
+    @property
+    def points(self) -> np.ndarray:
+        return self._places.sign * self._scores.mean(axis=1)
+
+    def outcomes(self, heroes: np.ndarray) -> np.ndarray:
+        """Wins are out of WHOLE_WIN, so that their sums are exact."""
+        if self._yardstick.unit is Unit.WINS:
+            return self.shares[np.arange(len(heroes)), heroes].astype(float)
+        if self._yardstick.unit is Unit.POINTS:
+            return np.where(self.finished, self.points, self._yardstick.floor)
+        return -self.turns.astype(float)
+
+
+class Watched:
+    """Games as they are. `of_table` is by game, kind of count and entry; `of_seats` by game, kind, seat and entry."""
+
+    def __init__(self, helm: Helm, places: Places, yardstick: Yardstick, numbers: np.ndarray) -> None:
+        words = np.concatenate([places.ending, places.counts])
+        read, games = steered(helm, [book.WATCH], numbers, words), len(numbers)
+        self.numbers, self.heroes, self.endings = numbers, numbers % places.seats, Endings(read, places, yardstick)
+        table, seats = np.split(read[:, len(places.ending) :], [len(book.OF_THE_TABLE) * places.size], axis=1)
+        self.of_table = table.reshape(games, -1, places.size)
+        self.of_seats = seats.reshape(games, -1, places.seats, places.size)
+        self.of_hero = self.of_seats[np.arange(games), :, self.heroes]
+
+    def changed_by(self, experiment: Experiment) -> np.ndarray:
+        if experiment.is_for_all:
+            return np.ones(len(self.numbers), bool)
+        own = self.of_hero[:, :, experiment.entries]
+        if experiment.mode == book.BAN:
+            return own[:, book.PICKS].any(axis=1)
+        return (own[:, book.FIRST_OFFER] * (1 - own[:, book.TAKEN_AT_ONCE])).any(axis=1)
+
+
+def _moments(amounts: np.ndarray) -> np.ndarray:
+    """Over the games: how many are not 0, their sum, and the sum of their squares."""
+    amounts = amounts.astype(float)
+    return np.array([np.count_nonzero(amounts, axis=0), amounts.sum(axis=0), (amounts * amounts).sum(axis=0)])
+
+
+@dataclass
+class Totals:
+    """They merge by addition. Those that are not counts have three rows, as `_moments` makes them."""
+
+    games: int
+    finished: int
+    decided: int
+    replays: int
+    outcome: np.ndarray
+    # By entry.
+    of_table: np.ndarray
+    offered: np.ndarray  # Seats in a game.
+    picked: np.ndarray
+    of_hero: np.ndarray  # By kind of count, too.
+    # By experiment.
+    change: np.ndarray  # In the hero's outcome.
+    at_random: np.ndarray  # These count games.
+    stalled: np.ndarray
+    with_winner: np.ndarray
+    with_decision: np.ndarray
+    # By two of the paired entries: the heroes who won and took both.
+    winners: int
+    together: np.ndarray
+
+    def __add__(self, other: Self) -> "Totals":
+        return Totals(*(getattr(self, own.name) + getattr(other, own.name) for own in fields(self)))
+
+
+@dataclass(frozen=True)
+class Batch:
+    places: Places
+    yardstick: Yardstick
+    experiments: tuple[Experiment, ...]
+    paired: tuple[int, ...]
+    seed: int
+    games: range
+
+    def in_kernel(self, kernel: Kernel, stop: np.ndarray | None = None) -> Totals:
+        stop = np.zeros(1, np.int64) if stop is None else stop
+        return self.totals(KernelHelm(kernel, self.places.start, self.seed, stop))
+
+    def totals(self, helm: Helm) -> Totals:
+        watched = Watched(helm, self.places, self.yardstick, np.array(self.games, np.int64))
+        endings, usual = watched.endings, watched.endings.outcomes(watched.heroes)
+        changes = np.zeros((len(usual), len(self.experiments)))
+        counts, replays = np.zeros((4, len(self.experiments)), np.int64), 0
+        for at, experiment in enumerate(self.experiments):
+            is_changed = watched.changed_by(experiment)
+            replays += int(is_changed.sum())
+            for seat in np.unique(watched.heroes[is_changed]).tolist():
+                chosen = is_changed & (watched.heroes == seat)
+                read = steered(helm, self._orders(experiment, seat), watched.numbers[chosen], self.places.ending)
+                again = Endings(read, self.places, self.yardstick)
+                changes[chosen, at] = again.outcomes(watched.heroes[chosen]) - usual[chosen]
+                stalled = endings.finished[chosen] & ~again.finished
+                counts[:, at] += np.sum([again.at_random, stalled, again.has_winner, again.decided], axis=1)
+        has_won = endings.shares[np.arange(len(usual)), watched.heroes] > 0
+        taken = (watched.of_hero[has_won][:, book.PICKS][:, self.paired] > 0).astype(np.int32)
+        offered, picked = (np.count_nonzero(watched.of_seats[:, at], axis=1) for at in (book.FIRST_OFFER, book.PICKS))
+        return Totals(
+            games=len(usual), finished=int(endings.finished.sum()), decided=int(endings.decided.sum()), replays=replays,
+            outcome=_moments(usual), of_table=watched.of_table.sum(axis=0), offered=_moments(offered),
+            picked=_moments(picked), of_hero=_moments(watched.of_hero), change=_moments(changes), at_random=counts[0],
+            stalled=counts[1], with_winner=counts[2], with_decision=counts[3], winners=len(taken),
+            together=(taken.T @ taken).astype(np.int64),
+        )  # fmt: skip
+
+    def _orders(self, experiment: Experiment, hero: int) -> list[int]:
+        orders = [0] * (book.MARKS + self.places.size)
+        orders[book.MODE], orders[book.PATIENCE] = experiment.mode, self.yardstick.patience
+        orders[book.SUBJECTS] = 2**self.places.seats - 1 if experiment.is_for_all else 1 << hero
+        orders[book.LEARNERS], orders[book.ASKS_AGAIN] = self.places.learners, 1
+        for entry in experiment.entries:
+            orders[book.MARKS + entry] = 1
+        return orders

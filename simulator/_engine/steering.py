@@ -1,0 +1,82 @@
+"""Plays chosen games under a notebook's orders, and reads words of each one's end: the state's, then the notebook's."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from simulator._engine.chunks import Kernel, Stopped
+from simulator._engine.match import GameFault, Match
+from simulator._machine import calls, layout, native
+from simulator._model.design import Design
+from simulator._model.notebook import ASKS_AGAIN
+
+
+class SteeredFault(Exception):
+    """`cause` is the check that a kernel has failed, or a match's message."""
+
+    def __init__(self, number: int, cause: int | str, orders: list[int]) -> None:
+        super().__init__(number, cause, orders)
+        self.number, self.cause, self.orders = number, cause, orders
+
+
+class Helm(Protocol):
+    def play(self, orders: Sequence[int], numbers: np.ndarray, words: np.ndarray, out: np.ndarray) -> int:
+        """Fills a row of `out` for each game up to the first with a fault, and returns how many that was."""
+
+    @property
+    def cause(self) -> int | str: ...
+
+
+class KernelHelm:
+    """`start` is the notebook's first word."""
+
+    def __init__(self, kernel: Kernel, start: int, seed: int, stop: np.ndarray) -> None:
+        self._kernel, self._start, self._seed, self._stop = kernel, start, seed, stop
+        self._state, self._work = kernel.fresh_memory()
+        self.cause = 0
+
+    def play(self, orders: Sequence[int], numbers: np.ndarray, words: np.ndarray, out: np.ndarray) -> int:
+        self._state[self._start : self._start + len(orders)] = orders
+        table = np.empty((len(numbers), 2 + len(words)), np.int64)
+        call = calls.Record(
+            advance=self._kernel.entries().advance, state=self._state, work=self._work, data=self._kernel.data,
+            seed=self._seed, numbers=numbers, games=len(numbers), turns_word=0, round_word=0, chosen=words,
+            width=len(words), out=table, stop=self._stop,
+        )  # fmt: skip
+        played = native.drive(call)
+        if self._stop[0]:
+            raise Stopped
+        out[:played] = table[:played, 2:]
+        self.cause, self._work[layout.FAILED_CHECK] = int(self._work[layout.FAILED_CHECK]) - 1, 0
+        return played
+
+
+class MatchHelm:
+    def __init__(self, design: Design, seed: int) -> None:
+        self._design, self._seed, self.cause = design, seed, ""
+
+    def play(self, orders: Sequence[int], numbers: np.ndarray, words: np.ndarray, out: np.ndarray) -> int:
+        for at, number in enumerate(numbers.tolist()):
+            match = Match(self._design, self._seed, number)
+            match.notes[: len(orders)] = orders
+            try:
+                match.play()
+            except GameFault as fault:
+                self.cause = str(fault)
+                return at
+            out[at] = np.concatenate([match.words(), match.notes])[words]
+        return len(numbers)
+
+
+def steered(helm: Helm, orders: list[int], numbers: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """A strategy may rely on an option that is now missing. Then that game is played without asking it again."""
+    out, done = np.empty((len(numbers), len(words)), np.int64), 0
+    while done < len(numbers):
+        done += helm.play(orders, numbers[done:], words, out[done:])
+        if done < len(numbers):
+            by_lot = [0 if at == ASKS_AGAIN else word for at, word in enumerate(orders)]
+            if by_lot == orders or not helm.play(by_lot, numbers[done : done + 1], words, out[done:]):
+                raise SteeredFault(int(numbers[done]), helm.cause, by_lot)
+            done += 1
+    return out

@@ -1,0 +1,173 @@
+"""The referee's notebook, for `choices`: it counts what is offered and taken, or has some seats shun or take an option.
+
+It is a row of numbers beside the state. Its methods that take a game are compiled along with that.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from simulator._model.menus import Menu
+from simulator._model.referee import MISTAKES
+from simulator._model.rows import Rows
+
+WATCH, BAN, FORCE = range(3)
+(
+    MODE,  # These are orders, and outlast a game.
+    SUBJECTS,  # One bit a seat that they are for.
+    LEARNERS,  # One bit a learned seat.
+    ASKS_AGAIN,  # Whether a strategy is asked for its second choice.
+    PATIENCE,  # A ban that overrules more answers than this has stalled the game, and lapses.
+    OVERRULED,
+    AT_RANDOM,  # Of those, the answers that were then drawn by lot.
+    HAS_FORCED,
+    MARKS,  # By entry: whether it is banned or forced.
+) = range(9)
+# By entry, for the whole table. `PUT` is counted at a choice's first entry.
+PUT, OFFERS, ALONE, LAST_OFFER = OF_THE_TABLE = range(4)
+# By seat and entry: the rounds in which it was first offered and first taken, or 0; and more.
+FIRST_OFFER, FIRST_PICK, PICKS, TAKEN_AT_ONCE, FIRST_QUESTION = _OF_A_SEAT = range(5)
+_MOST_RANKED = 1024  # Options that a learned bot weighs one by one.
+
+
+class Notebook:
+    def __init__(
+        self, seen: Mapping[str, Sequence[Any]], tables: dict[str, Rows], seats: int, may_ask_again: bool
+    ) -> None:
+        """`seen` has options that each choice has had. Choices that it lacks are left alone."""
+        self.menus: dict[str, Menu] = {}
+        self.size, self.seats, self.may_ask_again = 0, seats, may_ask_again
+        for choice, options in seen.items():
+            self.menus[choice] = Menu(choice, options, tables, seats, self.size)
+            self.size += len(self.menus[choice].entries)
+        self.entries = [entry for menu in self.menus.values() for entry in menu.entries]
+        self.counts = MARKS + self.size
+        self.by_seat = self.counts + len(OF_THE_TABLE) * self.size
+        self.words = self.by_seat + len(_OF_A_SEAT) * self.seats * self.size
+
+    @property
+    def key(self) -> object:
+        """What its kernel depends on, beside the game's code."""
+        menus = tuple((own.by_parts, own.steps, repr(own.constants)) for own in self.menus.values())
+        return tuple(self.entries), menus, self.may_ask_again
+
+    def count_at(self, what: int, entry: int) -> int:
+        return self.counts + what * self.size + entry
+
+    def seat_at(self, what: int, seat: int, entry: int) -> int:
+        return self.by_seat + (what * self.seats + seat) * self.size + entry
+
+    def clear(self, game: Any) -> None:
+        for place in (OVERRULED, AT_RANDOM, HAS_FORCED):
+            game._jot_(place, 0)
+        if game._noted_(MODE) == WATCH:
+            for place in range(self.counts, self.words):
+                game._jot_(place, 0)
+
+    def one(self, game: Any, choice: str, options: Any, player: Any, answer: Any, has_slipped: bool) -> Any:
+        """The answer that counts."""
+        if choice not in self.menus:
+            return answer
+        menu = self.menus[choice]
+        if game._noted_(MODE) == WATCH:
+            self._note_offers(game, menu, options, player, len(options) == 1)
+            self._note_pick(game, menu, answer, player)
+        elif _is_steered(game, player):
+            return self._steered(game, menu, options, player, answer, has_slipped)
+        return answer
+
+    def subset(self, game: Any, choice: str, items: Any, player: Any, chosen: list[bool]) -> None:
+        if choice not in self.menus:
+            return
+        menu = self.menus[choice]
+        if game._noted_(MODE) == WATCH:
+            self._note_offers(game, menu, items, player, False)
+            for index in range(len(items)):
+                if chosen[index]:
+                    self._note_pick(game, menu, items[index], player)
+        elif _is_steered(game, player):
+            _steer_subset(game, menu, items, player, chosen)
+
+    def _note_offers(self, game: Any, menu: Menu, options: Any, player: Any, is_alone: bool) -> None:
+        question = _add(game, self.count_at(PUT, menu.first), 1)
+        for index in range(len(options)):
+            for entry in menu.entries_of(game, options[index], player):
+                if game._noted_(self.count_at(LAST_OFFER, entry)) != question:
+                    game._jot_(self.count_at(LAST_OFFER, entry), question)
+                    _add(game, self.count_at(OFFERS, entry), 1)
+                    _add(game, self.count_at(ALONE, entry), int(is_alone))
+                if not game._noted_(self.seat_at(FIRST_OFFER, player.index, entry)):
+                    game._jot_(self.seat_at(FIRST_OFFER, player.index, entry), game._round)
+                    game._jot_(self.seat_at(FIRST_QUESTION, player.index, entry), question)
+
+    def _note_pick(self, game: Any, menu: Menu, option: Any, player: Any) -> None:
+        question = game._noted_(self.count_at(PUT, menu.first))
+        for entry in menu.entries_of(game, option, player):
+            if _add(game, self.seat_at(PICKS, player.index, entry), 1) == 1:
+                is_first_offer = game._noted_(self.seat_at(FIRST_QUESTION, player.index, entry)) == question
+                game._jot_(self.seat_at(FIRST_PICK, player.index, entry), game._round)
+                game._jot_(self.seat_at(TAKEN_AT_ONCE, player.index, entry), int(is_first_offer))
+
+    def _steered(self, game: Any, menu: Menu, options: Any, player: Any, answer: Any, has_slipped: bool) -> Any:
+        """A strategy is asked again only if its answer is ruled out, so an option that it never takes is worth 0."""
+        if _fits(game, menu, answer, player):
+            game._jot_(HAS_FORCED, int(game._noted_(MODE) == FORCE))
+            return answer
+        fitting = 0
+        for index in range(len(options)):
+            fitting += _fits(game, menu, options[index], player)
+        if not fitting:
+            return answer
+        game._jot_(HAS_FORCED, int(game._noted_(MODE) == FORCE))
+        _add(game, OVERRULED, 1)
+        if not has_slipped:
+            if game._is_followed_() and game._noted_(LEARNERS) >> player.index & 1:
+                if len(options) <= _MOST_RANKED:
+                    for index in range(len(options)):
+                        game._hear_flag_(index, _fits(game, menu, options[index], player))
+                    return options[game._think_again_(len(options))]
+            elif self.may_ask_again and game._noted_(ASKS_AGAIN):
+                left = [option for option in options if _fits(game, menu, option, player)]
+                second = game._consult(menu.choice, left, player)
+                for option in left:
+                    if option == second:
+                        return option
+            _add(game, AT_RANDOM, 1)
+        lot, place = game._draw(fitting, MISTAKES), 0
+        for index in range(len(options)):
+            if _fits(game, menu, options[index], player):
+                place = index if lot == 0 else place
+                lot -= 1
+        return options[place]
+
+
+def _add(game: Any, place: int, more: int) -> int:
+    total = game._noted_(place) + more
+    game._jot_(place, total)
+    return total
+
+
+def _is_steered(game: Any, player: Any) -> bool:
+    is_over = game._noted_(HAS_FORCED) or game._noted_(OVERRULED) > game._noted_(PATIENCE)
+    return game._noted_(SUBJECTS) >> player.index & 1 == 1 and not is_over
+
+
+def _is_marked(game: Any, menu: Menu, option: Any, player: Any) -> bool:
+    return sum([game._noted_(MARKS + entry) for entry in menu.entries_of(game, option, player)]) > 0
+
+
+def _fits(game: Any, menu: Menu, option: Any, player: Any) -> bool:
+    return _is_marked(game, menu, option, player) == (game._noted_(MODE) == FORCE)
+
+
+def _steer_subset(game: Any, menu: Menu, items: Any, player: Any, chosen: list[bool]) -> None:
+    """The other items stay as they were chosen."""
+    first, taken = -1, 0
+    for index in range(len(items)):
+        if _is_marked(game, menu, items[index], player):
+            first, taken = index if first < 0 else first, taken + chosen[index]
+            chosen[index] = chosen[index] and game._noted_(MODE) == FORCE
+    if game._noted_(MODE) == BAN:
+        _add(game, OVERRULED, min(taken, 1))
+    elif first >= 0:
+        game._jot_(HAS_FORCED, 1)
+        chosen[first] = chosen[first] or not taken
