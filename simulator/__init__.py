@@ -27,9 +27,9 @@ if TYPE_CHECKING:
         run,
         sweep,
         tournament,
-        tune,
     )
     from simulator._commands.saved import load
+    from simulator._commands.tuning import tune
     from simulator._present.result import Result
 
 __version__ = VERSION
@@ -42,21 +42,11 @@ __all__ = [
 
 # Loaded on first use, so that a game file or `--help` does not pay for the engine.
 _FUNCTIONS = (
-    "check",
-    "choices",
-    "compare",
-    "exact",
-    "impact",
-    "learn",
-    "matchups",
-    "replay",
-    "report",
-    "run",
-    "sweep",
+    "check", "choices", "compare", "exact", "impact", "learn", "matchups", "replay", "report", "run", "sweep",
     "tournament",
-    "tune",
-)
-_LAZY = {**dict.fromkeys(_FUNCTIONS, "_commands.functions"), "load": "_commands.saved", "Result": "_present.result"}
+)  # fmt: skip
+_LAZY = dict.fromkeys(_FUNCTIONS, "_commands.functions")
+_LAZY |= {"tune": "_commands.tuning", "load": "_commands.saved", "Result": "_present.result"}
 
 
 def __getattr__(name: str) -> Any:

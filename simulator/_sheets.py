@@ -105,10 +105,18 @@ def read_sheets(given: Any, what: str) -> list[Sheet]:
         raise FairdiceError(
             f"Cannot read the {what} '{given}': {error.strerror}. Name a .csv, .tsv or .xlsx file."
         ) from None
-    whole = Sheet(str(given), [], path=str(path.resolve()))
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    return sheets_in(content, str(given), str(path.resolve()))
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def sheets_in(content: bytes, source: str, path: str = "") -> list[Sheet]:
+    whole = Sheet(source, [], path=path)
+    if is_workbook(content):
         return _from_workbook(content, whole) or [whole]
-    return [replace(whole, lines=_from_text(decoded(content), whole.source))]
+    return [replace(whole, lines=_from_text(decoded(content), source))]
 
 
 def _cell(value: object) -> str:
@@ -125,32 +133,41 @@ def _lines(rows: Iterable[tuple[int, Iterable[object]]]) -> list[Line]:
     return [line for line in lines if any(line.cells)]
 
 
-def decoded(content: bytes) -> str:
+def encoding_of(content: bytes) -> str:
+    """One that leaves a byte order mark in the text."""
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", "replace")
+        return "utf-16-le" if content.startswith(codecs.BOM_UTF16_LE) else "utf-16-be"
     if content.count(0) > len(content) / 3:
-        return content.decode("utf-16-be" if content[0] == 0 else "utf-16-le", "replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        if b"\r" in content and b"\n" not in content:
-            return content.decode("mac_roman")
-        if any(letter in content for letter in b"\xb1\xb6"):  # ą and ś, where Windows has signs.
-            return content.decode("iso8859_2")
-        return content.decode("cp1252" if any(letter in content for letter in _WESTERN_ONLY) else "cp1250", "replace")
+        return "utf-16-be" if content[0] == 0 else "utf-16-le"
+    with suppress(UnicodeDecodeError):
+        content.decode()
+        return "utf-8"
+    if b"\r" in content and b"\n" not in content:
+        return "mac_roman"
+    if any(letter in content for letter in b"\xb1\xb6"):  # ą and ś, where Windows has signs.
+        return "iso8859_2"
+    return "cp1252" if any(letter in content for letter in _WESTERN_ONLY) else "cp1250"
+
+
+def decoded(content: bytes) -> str:
+    return content.decode(encoding_of(content), "replace").removeprefix("\ufeff")
+
+
+def _split(text: str, delimiter: str) -> list[Line]:
+    reader = csv.reader(io.StringIO(text.rstrip("\x1a"), newline=None), delimiter=delimiter, skipinitialspace=True)
+    rows = [(reader.line_num, row) for row in reader]
+    return _lines((number, row) for number, row in rows if row and not row[0].lower().startswith(("sep=", "# ")))
+
+
+def delimiter_of(text: str) -> str:
+    return max(_DELIMITERS, key=lambda own: sum(len(line.cells) > 1 for line in _split(text, own)))
 
 
 def _from_text(text: str, source: str) -> list[Line]:
     if "\0" in text:
         raise FairdiceError(f"'{source}' is not a table. Save it as .csv or .xlsx.")
-
-    def split(delimiter: str) -> list[Line]:
-        reader = csv.reader(io.StringIO(text.rstrip("\x1a"), newline=None), delimiter=delimiter, skipinitialspace=True)
-        rows = [(reader.line_num, row) for row in reader]
-        return _lines((number, row) for number, row in rows if row and not row[0].lower().startswith(("sep=", "# ")))
-
     try:
-        return max(map(split, _DELIMITERS), key=lambda lines: sum(len(line.cells) > 1 for line in lines))
+        return _split(text, delimiter_of(text))
     except csv.Error as error:
         raise FairdiceError(f"'{source}' cannot be read as a table ({error}). Check for an unclosed quote.") from None
 
@@ -190,13 +207,26 @@ def _valueless_cells(content: bytes) -> dict[str, list[tuple[int, int]]]:
     """By sheet, the row and column of each formula that failed or was never worked out. Those would read as blank."""
     found: dict[str, list[tuple[int, int]]] = {}
     with suppress(zipfile.BadZipFile, KeyError, ElementTree.ParseError), zipfile.ZipFile(io.BytesIO(content)) as book:
-        links = ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
-        files = {link.get("Id"): f"xl/{link.get('Target', '').lstrip('/').removeprefix('xl/')}" for link in links}
-        for sheet in ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
-            link = next((value for name, value in sheet.items() if name.endswith("}id")), None)
-            for cell in ElementTree.fromstring(book.read(files[link])).iterfind(".//{*}c"):
+        for name, file in worksheet_files(book).items():
+            for cell in ElementTree.fromstring(book.read(file)).iterfind(".//{*}c"):
                 is_blank = cell.find("{*}f") is not None and not cell.findtext("{*}v") and cell.get("t") != "str"
-                if (is_blank or cell.get("t") == "e") and (at := re.fullmatch(r"([A-Z]{1,3})(\d+)", cell.get("r", ""))):
-                    column = sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(at[1][::-1]))
-                    found.setdefault(sheet.get("name", ""), []).append((int(at[2]) - 1, column - 1))
+                if (is_blank or cell.get("t") == "e") and (place := place_of(cell.get("r", ""))):
+                    found.setdefault(name, []).append(place)
     return found
+
+
+def worksheet_files(book: zipfile.ZipFile) -> dict[str, str]:
+    """By the worksheets' names."""
+    links = ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
+    files = {link.get("Id"): f"xl/{link.get('Target', '').lstrip('/').removeprefix('xl/')}" for link in links}
+    return {
+        sheet.get("name", ""): files[next((value for name, value in sheet.items() if name.endswith("}id")), None)]
+        for sheet in ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    }
+
+
+def place_of(reference: str) -> tuple[int, int] | None:
+    """The row and the column of a cell such as B3, from 0."""
+    if not (at := re.fullmatch(r"([A-Z]{1,3})(\d+)", reference)):
+        return None
+    return int(at[2]) - 1, sum((ord(own) - ord("A") + 1) * 26**power for power, own in enumerate(at[1][::-1])) - 1

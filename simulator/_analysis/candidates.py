@@ -15,6 +15,17 @@ from simulator._model.design import Design, Plan
 MOST_CANDIDATES = 10 * grid.MOST_POINTS
 
 
+@dataclass(frozen=True)
+class Space:
+    """What may vary, and at which player counts and levels of mistakes the targets must hold."""
+
+    plan: Plan
+    axes: Axes
+    counts: list[int]
+    levels: list[float]
+    per_players: list[str]
+
+
 @dataclass(eq=False)
 class Trial:
     """One design under test, which several candidates may share."""
@@ -66,7 +77,7 @@ def ranked(
             except SenselessRules as error:
                 skipped.append(SkippedPoint(common | point, str(error)))
         for picks in itertools.product(*choices):
-            sizes = [[_size(plan.value_of(name), values[name]) for values, _ in picks] for name in axes]
+            sizes = [[size_of_change(plan.value_of(name), values[name]) for values, _ in picks] for name in axes]
             distance = round(sum(map(sum, sizes)) / len(counts), 12)
             by_players = {players: values for players, (values, _) in zip(counts, picks, strict=True)}
             all_trials = [trial for _, trials in picks for trial in trials]
@@ -76,7 +87,7 @@ def ranked(
     return sorted(candidates, key=lambda candidate: (candidate.changes, candidate.distance)), skipped
 
 
-def _size(old: Label, new: Label) -> float:
+def size_of_change(old: Label, new: Label) -> float:
     """A number's change as a part of its old value. Any other change counts as 1."""
     if isinstance(old, int | float) and isinstance(new, int | float):
         return abs(new - old) / (abs(old) or 1)

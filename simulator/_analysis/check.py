@@ -1,19 +1,22 @@
 """`check`: does the design still meet its targets, and what moved?"""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from simulator._analysis.effects import Moves
+from simulator._analysis.effects import Moves, unpaired
 from simulator._analysis.fairness import camps_in
+from simulator._analysis.gauge import Gauge, NothingOffered
 from simulator._analysis.playing import job_for, summarise
 from simulator._analysis.study import Study
 from simulator._analysis.summary import Summary, differences
-from simulator._analysis.targets import Bounds, stalls, targeted, worst
+from simulator._analysis.targets import Bounds, bounds_of, stalls, targeted, worst
 from simulator._analysis.verdicts import Verdict
 from simulator._engine.chunks import Played
 from simulator._engine.session import Job, Session
 from simulator._measures.figures import Difference, Figure
 
-_GROWTH = 4
+_GROWTH, _WORK_ON_OPTIONS = 4, 10e9
 
 
 @dataclass(frozen=True)
@@ -93,10 +96,39 @@ def check(session: Session, study: Study, old: Study | None = None) -> Check:
             played[key].merge(more)
             cases[key] = _case(study, old, *key, played[key])
         still_open = [key for key in still_open if cases[key].is_open and cases[key].summary.games < study.max_games]
+    gauge = Gauge(session, study.targets, study.design(study.main_players, study.mistakes[0]), study.max_games)
+    for key in played if gauge.targets else ():
+        cases[key] = _with_options(gauge, study, old, key, played[key])
     return Check(study, old, list(cases.values()))
 
 
-def _case(study: Study, old: Study | None, players: int, level: float, played: Played) -> Case:
+def _with_options(gauge: Gauge, study: Study, old: Study | None, table: tuple[int, float], played: Played) -> Case:
+    """Each option takes games of its own, so by default there are fewer."""
+    design, seed, games = study.design(*table), study.settings.seed, study.settings.games
+    if study.has_default_games:
+        games = min(gauge.affordable(design, _WORK_ON_OPTIONS), games)
+    most = study.max_games * games // study.settings.games
+    while True:
+        before: list[Figure] = []
+        if old:
+            with suppress(NothingOffered):
+                before = gauge.figures(old.design(*table), seed, games)
+        case = _case(study, old, *table, played, gauge.figures(design, seed, games), before)
+        on_options = replace(case, judgements=[own for own in case.judgements if own.current.offer])
+        if games >= most or not on_options.is_open:
+            return case
+        games = min(_GROWTH * games, most)
+
+
+def _case(
+    study: Study,
+    old: Study | None,
+    players: int,
+    level: float,
+    played: Played,
+    options: Sequence[Figure] = (),
+    old_options: Sequence[Figure] = (),
+) -> Case:
     summary = summarise(study.settings, study.design(players, level), played.tallies[-1])
     moves, since = [], None
     if old:
@@ -104,11 +136,12 @@ def _case(study: Study, old: Study | None, players: int, level: float, played: P
         before = summarise(old_settings, old.design(players, level), played.tallies[0])
         moves = differences(before, summary, played.pairs[0], len(study.players) * len(study.mistakes))
         since = Moves(before.figures, summary.figures, moves, summary.design.events, bool(camps_in(summary.sample)))
+        moves = [*moves, *unpaired(old_options, options)]
     is_stalled = stalls(summary.figures, study.bounds)
     judgements = []
-    for figure in targeted(summary.figures, study.targets):
-        bounds = study.bounds[figure.metric]
-        move_bounds = study.move_bounds[figure.metric] if old else Bounds()
+    for figure in targeted([*summary.figures, *options], study.targets):
+        bounds = bounds_of(study.bounds, figure)
+        move_bounds = bounds_of(study.move_bounds, figure) if old else Bounds()
         shown = _move_of(figure, moves) if old else figure
         verdicts = []
         if bounds:
@@ -127,4 +160,4 @@ def _move_of(figure: Figure, moves: list[Difference]) -> Difference:
     for move in moves:
         if move.key == figure.key:
             return replace(move, effect=None)
-    return Difference(figure.metric, figure.seat, None, None, None, figure.games, None, figure.value, who=figure.who)
+    return Difference(**vars(replace(figure, value=None, low=None, high=None)), base=None, changed=figure.value)

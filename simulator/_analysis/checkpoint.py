@@ -1,12 +1,13 @@
-"""The finished points of a sweep, kept until it ends, so that an interrupted one can go on."""
+"""The finished points of a sweep or a search, kept until it ends, so that an interrupted one can go on."""
 
 import hashlib
 import json
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from simulator._files import cache_folder
-from simulator._measures.figures import FIGURE_COLUMNS, Figure
+from simulator._measures.figures import FIGURE_COLUMNS, Figure, Offer, Unit
 
 _STATISTICS = (Path(__file__).parent, Path(__file__).parent.with_name("_measures"))  # Their code makes the figures.
 
@@ -14,6 +15,11 @@ _STATISTICS = (Path(__file__).parent, Path(__file__).parent.with_name("_measures
 def fingerprint(*parts: object) -> str:
     content = b"\0".join(part if isinstance(part, bytes) else json.dumps(part, default=str).encode() for part in parts)
     return hashlib.sha256(content).hexdigest()[:40]
+
+
+def _figure(who: str | None, offer: dict[str, str] | None, columns: list[Any]) -> Figure:
+    offered = Offer(offer["choice"], offer["option"], Unit(offer["unit"]), offer["table"]) if offer else None
+    return Figure(*columns, who=who, offer=offered)
 
 
 class Checkpoint:
@@ -25,13 +31,15 @@ class Checkpoint:
         self.finished: dict[int, list[Figure]] = {}
         with suppress(OSError):
             for line in self._path.read_bytes().splitlines():
-                with suppress(ValueError, TypeError):
+                with suppress(ValueError, TypeError, KeyError):
                     point, rows = json.loads(line)
-                    self.finished[point] = [Figure(*row, who=who) for who, *row in rows]
+                    self.finished[point] = [_figure(*row) for row in rows]
 
     def keep(self, point: int, figures: list[Figure]) -> None:
         self.finished[point] = figures
-        rows = [[getattr(figure, name) for name in ("who", *FIGURE_COLUMNS)] for figure in figures]
+        rows = [
+            [own.who, own.offer and vars(own.offer), [getattr(own, name) for name in FIGURE_COLUMNS]] for own in figures
+        ]
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with self._path.open("a", encoding="utf-8") as file:

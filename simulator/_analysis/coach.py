@@ -16,7 +16,7 @@ from simulator._model.design import Design
 from simulator._model.learned import Learned
 from simulator._model.strategy import Strategy
 
-_WORK_A_RUN, _FEWEST_GAMES = 5e9, 100
+WORK_A_RUN, _FEWEST_GAMES = 5e9, 100
 
 
 class Coach(Tutor):
@@ -33,6 +33,16 @@ class Coach(Tutor):
         for design in designs if self._saved is None else ():
             for strategy in learners_of(design):
                 self.appraisal(self.lineage(strategy, design))
+
+    def seat_anew(self, designs: Sequence[Design]) -> None:
+        """With bots that start from nothing at the last design, and adapt from there to the others."""
+        *others, last = designs
+        lineages = [self.fresh_lineage(strategy, last) for strategy in learners_of(last)]
+        self.seat_these(last, {own.strategy._identity_: own.graduate for own in lineages})
+        for lineage in lineages:
+            self.appraisal(lineage)
+        for design in others:
+            self.seat_from(design, last, adapts=True)
 
     def appraisal(self, lineage: Lineage, games: int | None = None, more: Sequence[Strategy] = ()) -> Appraisal:
         if lineage.graduate not in self.appraisals:
@@ -80,7 +90,7 @@ def paced(session: Session, settings: Settings, designs: Iterable[Design], runs:
     if not (design and settings.has_default_games):
         return settings
     graduates = [coach_of(session).lineage(strategy, design).graduate for strategy in learners_of(design)]
-    games = max(_WORK_A_RUN / runs / max(own.record.work_a_game for own in graduates), _FEWEST_GAMES)
+    games = max(WORK_A_RUN / runs / max(own.record.work_a_game for own in graduates), _FEWEST_GAMES)
     return replace(settings, games=min(settings.games, round_down(games)), has_default_games=False)
 
 

@@ -47,7 +47,10 @@ def unpaired(before: Iterable[Figure], after: Iterable[Figure]) -> list[Differen
         if old := olds.get(new.key):
             value, games = new.known_value - old.known_value, min(old.games or 0, new.games or 0)
             low, high = unpaired_interval(old, new)
-            found.append(Difference(new.metric, new.seat, value, low, high, games, old.value, new.value, who=new.who))
+            sides = old.value, new.value
+            found.append(
+                Difference(new.metric, new.seat, value, low, high, games, *sides, who=new.who, offer=new.offer)
+            )
     return found
 
 

@@ -53,13 +53,13 @@ def _expanded(name: str, text: str) -> list[object]:
     return values
 
 
-def axes(plan: Plan, vary: object) -> Axes:
+def axes(plan: Plan, vary: object, may_be_huge: bool = False) -> Axes:
     """Each name's values, checked, and each once. Those merely out of range stay, to be reported at their points."""
-    found = as_given(plan, vary)
+    found = as_given(plan, vary, may_be_huge)
     return {name: _checked(plan, name, values, found.get("strategy", [None])) for name, values in found.items()}
 
 
-def as_given(plan: Plan, vary: object) -> Axes:
+def as_given(plan: Plan, vary: object, may_be_huge: bool = False) -> Axes:
     """A * for the row of a table stands for each of its rows."""
     if not vary or not isinstance(vary, Mapping):
         raise FairdiceError('Name what to vary, as in --vary goal=5..12, or vary={"goal": range(5, 13)} in Python.')
@@ -75,9 +75,13 @@ def as_given(plan: Plan, vary: object) -> Axes:
             raise FairdiceError(f"{name} has no values to try. Give some, as in {name}=1,2,3.")
         is_each_row = is_cell(plan.game.rules, name) and ".*." in name
         found |= dict.fromkeys([cell.name for cell in plan.cells(name)] if is_each_row else [name], values)
-    if (count := math.prod(map(len, found.values()))) > MOST_POINTS:
+    if (count := sum(map(len, found.values())) if may_be_huge else size(found)) > MOST_POINTS:
         raise _too_many(count)
     return found
+
+
+def size(axes: Axes) -> int:
+    return math.prod(map(len, axes.values()))
 
 
 def _checked(plan: Plan, name: str, values: list[object], line_ups: list[object]) -> list[object]:
@@ -105,6 +109,8 @@ def _playing(plan: Plan, name: str, value: object, line_ups: list[object]) -> Pl
 
 
 def points(axes: Axes) -> list[Point]:
+    if size(axes) > MOST_POINTS:
+        raise _too_many(size(axes))
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterable
 
 from simulator._analysis.candidates import Candidate, Trial
+from simulator._analysis.gauge import Gauge
 from simulator._analysis.playing import summarise
 from simulator._analysis.settings import Settings
-from simulator._analysis.targets import Targets, stalls, targeted, worst
+from simulator._analysis.targets import Targets, bounds_of, stalls, targeted, worst
 from simulator._analysis.verdicts import Verdict
 from simulator._engine.session import Job, Session
 from simulator._measures import intervals
@@ -19,10 +20,20 @@ _BATCH, _GROWTH = 250, 4
 _LEARNED_BATCH = 4  # Each needs a bot of its own.
 
 
+def fresh_seed(seed: int, attempt: int = 1) -> int:
+    return mix(seed + attempt & MASK_64)
+
+
+def verdict_on(figures: list[Figure], targets: Targets, caution: float) -> Verdict:
+    if stalls(figures, targets) and not ("unfinished_rate" in targets and caution):
+        return Verdict.FAIL
+    return worst(bounds_of(targets, figure).verdict(figure, caution) for figure in targeted(figures, targets))
+
+
 class Search:
-    def __init__(self, session: Session, settings: Settings, targets: Targets) -> None:
-        self.session, self.settings, self.targets = session, settings, targets
-        self.fresh_seed = mix(settings.seed + 1 & MASK_64)
+    def __init__(self, session: Session, settings: Settings, targets: Targets, gauge: Gauge) -> None:
+        self.session, self.settings, self.targets, self._gauge = session, settings, targets, gauge
+        self.fresh_seed = fresh_seed(settings.seed)
         self.tried: list[Candidate] = []
         self._confirmations = 0
 
@@ -48,15 +59,10 @@ class Search:
         nearest = sorted(self.tried, key=self._miss)[:SHOWN]
         return [candidate for candidate in nearest if self._confirmed(candidate)] or sorted(nearest, key=self._miss)
 
-    def _verdict(self, figures: list[Figure], caution: float) -> Verdict:
-        if stalls(figures, self.targets) and not ("unfinished_rate" in self.targets and caution):
-            return Verdict.FAIL
-        return worst(self.targets[figure.metric].verdict(figure, caution) for figure in targeted(figures, self.targets))
-
     def _miss(self, candidate: Candidate) -> float:
         misses = []
         for trial in candidate.trials:
-            misses += [self.targets[figure.metric].miss(figure) for figure in targeted(trial.figures, self.targets)]
+            misses += [bounds_of(self.targets, own).miss(own) for own in targeted(trial.figures, self.targets)]
             if stalls(trial.figures, self.targets):
                 misses.append(1.0)
         return sum(misses)
@@ -64,6 +70,7 @@ class Search:
     def _play_more(self, trials: Iterable[Trial]) -> None:
         settings, most = self.settings, self.settings.games
         undecided = [trial for trial in dict.fromkeys(trials) if trial.is_open]
+        self._gauge.prepare([trial.design for trial in undecided])
         jobs = []
         for trial in undecided:
             done = trial.tally.games
@@ -72,8 +79,9 @@ class Search:
         for trial, played in zip(undecided, self.session.play(jobs), strict=True):
             trial.tally.merge(played.tallies[0])
             trial.searched = summarise(settings, trial.design, trial.tally).figures
+            trial.searched += self._gauge.figures(trial.design, settings.seed, trial.tally.games)
             # With all its games played, a candidate whose values meet the targets goes on to fresh dice.
-            trial.verdict = self._verdict(trial.searched, 0 if trial.tally.games == most else _CAUTION)
+            trial.verdict = verdict_on(trial.searched, self.targets, 0 if trial.tally.games == most else _CAUTION)
 
     def _confirmed(self, candidate: Candidate) -> bool:
         """The whole interval must meet the targets. Each try is a further chance to be lucky, so each is stricter."""
@@ -84,5 +92,6 @@ class Search:
         jobs = [Job((trial.design,), self.fresh_seed, settings.games, detail=settings.detail) for trial in trials]
         for trial, played in zip(trials, self.session.play(jobs), strict=True):
             trial.confirmed = summarise(settings, trial.design, played.tallies[0]).figures
-            trial.verdict = self._verdict(trial.confirmed, caution)
+            trial.confirmed += self._gauge.figures(trial.design, self.fresh_seed, settings.games)
+            trial.verdict = verdict_on(trial.confirmed, self.targets, caution)
         return candidate.verdict is Verdict.PASS

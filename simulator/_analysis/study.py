@@ -58,6 +58,15 @@ def _dotted(table: Mapping[str, Any], within: Container[str] | None = None) -> d
     return flat
 
 
+def _by_target(table: Mapping[str, Any]) -> dict[str, Any]:
+    """TOML reads cards.worth as a table in a table."""
+    flat: dict[str, Any] = {}
+    for name, value in table.items():
+        is_scope = isinstance(value, dict) and value and all(isinstance(own, dict) for own in value.values())
+        flat |= {f"{name}.{rest}": own for rest, own in _by_target(value).items()} if is_scope else {name: value}
+    return flat
+
+
 def is_study(given: object) -> bool:
     return isinstance(given, str | os.PathLike) and os.fspath(given).lower().endswith(".toml")
 
@@ -77,6 +86,7 @@ class Study:
         rules = dict(self._table(data.get("rules", {}), "rules"))
         by_players = self._table(rules.pop("players", {}), "rules", "players")
         self.settings = self._settings(data, self._options(rules, "rules"), given)
+        self.has_default_games = self.settings.has_default_games  # Also after `pace`.
         self._by_players = self._rules_by_players(by_players, overridden=given.get("rules", {}))
         plan = self.settings.plan
         with self._at("players", typed="players" in given):
@@ -257,7 +267,7 @@ class Study:
 
     def _targets(self, table: Mapping[str, Any]) -> dict[str, dict[str, float]]:
         targets: dict[str, dict[str, float]] = {}
-        for metric, ends in table.items():
+        for metric, ends in _by_target(table).items():
             targets[metric] = {}
             for end, value in self._table(ends, "targets", metric).items():
                 with self._at("targets", metric, end):

@@ -1,12 +1,12 @@
 """Targets on metrics, and whether figures meet them."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from simulator._analysis.verdicts import Verdict
 from simulator._errors import FairdiceError, unknown
-from simulator._measures.figures import Figure, is_rate, of_metric
+from simulator._measures.figures import OPTION_METRICS, Figure, Unit, is_rate, of_metric
 from simulator._measures.selection import Selection
 from simulator._model.design import Design
 
@@ -59,7 +59,36 @@ class Bounds:
         return abs(figure.value - nearest) / (abs(nearest) or 1)
 
 
-Targets = Mapping[str, Bounds]  # By metric.
+Targets = Mapping[str, Bounds]  # By metric. One of an option's may name a table or a choice, as in cards.worth.
+
+
+def scope_and_metric(target: str) -> tuple[str, str]:
+    scope, _, metric = target.rpartition(".")
+    return (scope.removesuffix(".*"), metric) if metric in OPTION_METRICS else ("", target)
+
+
+def metrics_of(targets: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(scope_and_metric(target)[1] for target in targets))
+
+
+def on_options(targets: Iterable[str], design: Design) -> list[str]:
+    """A game's own event may have had one of those names first."""
+    return [own for own in targets if scope_and_metric(own)[1] in OPTION_METRICS and own not in design.events]
+
+
+def _covers(target: str, figure: Figure) -> bool:
+    scope, metric = scope_and_metric(target)
+    return metric == figure.metric and scope in (
+        "",
+        *((figure.offer.choice, figure.offer.table) if figure.offer else ()),
+    )
+
+
+def bounds_of(targets: Targets, figure: Figure) -> Bounds:
+    """Of all the targets that cover it."""
+    own = [bounds for target, bounds in targets.items() if _covers(target, figure)]
+    lows, highs = ([end for bounds in own if (end := bounds.given.get(name)) is not None] for name in ("min", "max"))
+    return Bounds(max(lows, default=None), min(highs, default=None))
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
@@ -73,23 +102,39 @@ def need_detail(targets: Targets, designs: Iterable[Design]) -> bool:
         dict.fromkeys(metric.name for design in by_players for metric in Selection(design, detail).metrics())
         for detail in (False, True)
     )
+    design = min(by_players, key=lambda own: own.players)
+    of_options, unit = on_options(targets, design), "" if design.players == 1 or design.game.cooperative else Unit.WINS
     for metric, bounds in targets.items():
-        if metric not in detailed:
-            raise unknown("metric", metric, detailed)
-        if is_rate(metric) and (most := max(bounds.low or 0, bounds.high or 0)) > 1:
+        if metric in of_options:
+            _check_scope(metric, design)
+        elif metric not in detailed:
+            raise unknown("metric", metric, [*detailed, *(OPTION_METRICS if design.game._choices else ())])
+        if (
+            is_rate(scope_and_metric(metric)[1], unit if metric in of_options else "")
+            and (most := max(bounds.low or 0, bounds.high or 0)) > 1
+        ):
             raise FairdiceError(f"{metric} is a share from 0 to 1. For {most:g}%, write {most / 100:g}.")
         if bounds.low is not None and bounds.high is not None and bounds.low > bounds.high:
             raise FairdiceError(
                 f"The target for {metric} has its min {bounds.low:g} above its max {bounds.high:g}. Swap them."
             )
-    return any(metric not in plain for metric in targets)
+    return any(metric not in (*plain, *of_options) for metric in targets)
 
 
-def targeted(figures: Iterable[Figure], metrics: Iterable[str]) -> list[Figure]:
-    """A target holds for each seat, role and team; but one on an event, for the whole table."""
+def _check_scope(target: str, design: Design) -> None:
+    scope, scopes = scope_and_metric(target)[0], [*design.tables, *design.game._choices]
+    if not design.game._choices:
+        raise FairdiceError(f"{design.game.title} offers no choices, so it has no {target}. Drop that target.")
+    if scope and scope not in scopes:
+        raise unknown("table or choice", scope, scopes)
+
+
+def targeted(figures: Iterable[Figure], targets: Collection[str]) -> list[Figure]:
+    """A target holds for each seat, role, team and option; but one on an event, for the whole table."""
     return [
         figure
-        for figure in of_metric(figures, *metrics)
+        for figure in of_metric(figures, *metrics_of(targets))
+        if any(_covers(target, figure) for target in targets)
         if not figure.seat or figure.metric in ("win_rate", "score_mean", "place_mean", "eliminated_rate")
     ]
 

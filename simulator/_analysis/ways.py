@@ -1,4 +1,4 @@
-"""Ways to win: which options winners take together, and whether a player can win without the strongest of those sets."""
+"""Ways to win: which options winners take together, and whether one can win without the strongest such set."""
 
 import math
 from collections.abc import Callable, Sequence

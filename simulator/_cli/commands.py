@@ -266,11 +266,15 @@ def exact(**settings: Any) -> bool:
 @_named("--min", metavar="METRIC=VALUE", help="A target's lower bound.")
 @_named("--max", metavar="METRIC=VALUE", help="A target's upper bound.")
 @click.option("--per-players", metavar="OPTION", multiple=True, help="A varied option that may differ by player count.")
+@click.option("--overwrite", is_flag=True, help="Let --out be the sheet that the game reads.")
 @_flags(f"counts strategy roles levels set {_PLAY} out all json")
 def tune(per_players: tuple[str, ...], **settings: Any) -> bool:
     """Which rules meet my targets with the least change?
 
-    --out STUDY.toml writes the winner as a study. Exits 1 if no rules meet the targets.
+    --out STUDY.toml writes the winner as a study. Where cells are varied, as in --vary "cards.*.cost=1..9", --out
+    FILE.xlsx or FILE.csv writes your sheet with the new numbers. Exits 1 if no rules meet the targets.
+
+    Without targets, it finds the best values for a strategy's parameters, as in --vary guarded.at=3..8.
     """
     return _answer(simulator.tune, per_players=",".join(per_players) or None, **settings)
 

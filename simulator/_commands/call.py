@@ -27,6 +27,13 @@ _TELL_OF_BOTS = ("learn", "report")  # In their own way.
 _POINT_TO_LEARNED = ("run", "sweep", "compare", "impact", "matchups", "tune", "tournament")
 
 
+class Default(int):
+    """A default that can be told from the same number given, since a study's own value comes between the two."""
+
+
+NO_MISTAKES, FIRST_SEED, MAX_TURNS = Default(0), Default(0), Default(10_000)
+
+
 class Call:
     def __init__(self, kind: type[Document], keywords: Mapping[str, Any], lanes: int = 0) -> None:
         for name in keywords.keys() - set(_KEYWORDS):

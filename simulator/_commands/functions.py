@@ -14,7 +14,6 @@ from simulator._analysis import grid, width
 from simulator._analysis import matchups as meetings
 from simulator._analysis import replay as replaying
 from simulator._analysis import tournament as competing
-from simulator._analysis import tune as tuning
 from simulator._analysis.exact import exact as exact_values
 from simulator._analysis.impact import impact as play_impact
 from simulator._analysis.report import report as play_report
@@ -23,7 +22,7 @@ from simulator._analysis.study import Study, is_study
 from simulator._analysis.sweep import sweep as play_sweep
 from simulator._commands import bots, studies
 from simulator._commands.again import sides_of
-from simulator._commands.call import Call
+from simulator._commands.call import FIRST_SEED, MAX_TURNS, NO_MISTAKES, Call, Default
 from simulator._errors import FairdiceError
 from simulator._model.design import MOST_GAMES, Plan
 from simulator._model.learned import Learned
@@ -41,16 +40,8 @@ from simulator._present.sentences.report import command_line, tell_parts, tell_r
 from simulator._present.sentences.run import tell_run
 from simulator._present.sentences.sweep import tell_sweep
 from simulator._present.sentences.tournament import tell_tournament
-from simulator._present.sentences.tune import tell_tune
 
 File = str | os.PathLike[str]
-
-
-class _Default(int):
-    """A default that can be told from the same number given, since a study's own value comes between the two."""
-
-
-_NO_MISTAKES, _FIRST_SEED, _MAX_TURNS = _Default(0), _Default(0), _Default(10_000)
 
 
 def run(
@@ -58,12 +49,12 @@ def run(
     *,
     players: int | None = None,
     strategy: Any = None,
-    mistakes: float | Sequence[float] = _NO_MISTAKES,
+    mistakes: float | Sequence[float] = NO_MISTAKES,
     rules: Mapping[str, Any] | None = None,
     games: int | float | str | None = None,
     precision: float | None = None,
-    seed: int = _FIRST_SEED,
-    max_turns: int = _MAX_TURNS,
+    seed: int = FIRST_SEED,
+    max_turns: int = MAX_TURNS,
     seconds_per_turn: float | None = None,
     detail: bool = False,
     threads: int | None = None,
@@ -82,7 +73,7 @@ def run(
     seat. `code` and `version` come with a result's settings: a file that has changed since then gets a warning.
     """
     keywords = {name: value for name, value in locals().items() if name not in ("game", "games_out")}
-    call = Call(documents.RunDocument, {name: own for name, own in keywords.items() if not isinstance(own, _Default)})
+    call = Call(documents.RunDocument, {name: own for name, own in keywords.items() if not isinstance(own, Default)})
     settings = call.settings(game)
     games_path = None if games_out is None else _files.writable(games_out, [".parquet"])
     design = settings.plan.design()
@@ -222,45 +213,6 @@ def exact(game: Any, **settings: Any) -> Result:
     call = Call(documents.ExactDocument, settings)
     checked = call.settings(game)
     return call.finish(tell_exact(exact_values(checked, checked.plan.design())))
-
-
-def tune(
-    game: Any,
-    vary: Mapping[str, Any] | None = None,
-    *,
-    min: Mapping[str, float] | None = None,
-    max: Mapping[str, float] | None = None,
-    players: int | Sequence[int] | None = None,
-    mistakes: float | Sequence[float] = _NO_MISTAKES,
-    per_players: str | Sequence[str] = (),
-    **settings: Any,
-) -> Result:
-    """Finds the rules in the grid `vary` that keep each metric within `min` and `max`, with the least change.
-
-    The targets must hold at each of `players` and each level of `mistakes`. Options named in `per_players` may differ
-    by player count. `games` is the most that one candidate gets. Other keywords are those of `run`.
-    """
-    call = Call(documents.TuneDocument, settings)
-    checked, study = call.settings(game), call.study
-    if study:
-        players, mistakes = players or study.players, study.mistakes if mistakes is _NO_MISTAKES else mistakes
-        if fixed := [name for name in study.rules_by_players if name not in (vary or ())]:
-            raise FairdiceError(
-                f"{game} sets {fixed[0]} by the number of players. Vary it, or give one value with --set."
-            )
-    has_own_targets = study and not (min or max) and any(study.bounds.values())
-    targets = (
-        {m: own for m, own in study.bounds.items() if own}
-        if study and has_own_targets
-        else tuning.targets_of(min or {}, max or {})
-    )
-    plan = grid.with_owner(checked.plan, vary or (), "strategy" in call.given)
-    space = tuning.space_of(plan, vary, players, [0] if mistakes is _NO_MISTAKES else mistakes, as_list(per_players))
-    with call.session as session:
-        played = tuning.tune(session, checked, space, targets)
-    unwritten = [] if played.is_met else [path for path in call.out if path.suffix.lower() == ".toml"]
-    call.out = [path for path in call.out if path not in unwritten]
-    return call.finish(tell_tune(played, session.warnings, unwritten))
 
 
 def check(study: File, against: File | None = None, **settings: Any) -> Result:

@@ -115,7 +115,7 @@ class Watched:
             return np.ones(len(self.numbers), bool)
         own = self.of_hero[:, :, experiment.entries]
         if experiment.mode == book.BAN:
-            return own[:, book.PICKS].any(axis=1)
+            return np.any(own[:, book.PICKS], axis=1)
         return (own[:, book.FIRST_OFFER] * (1 - own[:, book.TAKEN_AT_ONCE])).any(axis=1)
 
 

@@ -1,6 +1,7 @@
 """A progress bar for work that takes a while: on a terminal's standard error, or as one line in a notebook."""
 
 import os
+import shutil
 import sys
 import threading
 import time
@@ -18,6 +19,7 @@ class _TerminalLine:
         self._stream, self._longest = sys.stderr, 0
 
     def show(self, line: str) -> None:
+        line = line[-(shutil.get_terminal_size().columns - 1) :]  # A line that wraps could not be replaced.
         self._longest = max(self._longest, len(line))
         print(f"\r{line:<{self._longest}}", end="", file=self._stream, flush=True)
 
@@ -46,6 +48,7 @@ class _NotebookLine:
 class Progress:
     def __init__(self, is_wanted: bool = True) -> None:
         self._activity, self._done, self._total = "", 0, 0
+        self.stage = ""  # Of a long command. It stands before all else.
         self._closed = threading.Event()
         self._painter: threading.Thread | None = None
         self._line: _TerminalLine | _NotebookLine | None = None
@@ -76,5 +79,6 @@ class Progress:
         while not self._closed.wait(wait):
             share, wait = self._done / max(self._total, 1), _EVERY
             bar = f"[{'#' * int(share * _WIDTH):<{_WIDTH}}] {share:4.0%} of {self._total:,} games"
-            line.show(f"{f'{self._activity}...' if self._activity else bar} {time.monotonic() - start:.0f} s")
+            now = f"{self._activity}..." if self._activity else "Playing..." if self.stage else bar
+            line.show(f"{self.stage}{now} {time.monotonic() - start:.0f} s")
         line.end(f"Played {self._done:,} games in {time.monotonic() - start:.1f} s.")

@@ -26,7 +26,8 @@ _MOST_CACHED = 1000
 @cache
 def _learner_version() -> str:
     here = Path(__file__).parent
-    sources = [*sorted(here.glob("*.py")), *sorted(here.parent.glob("_machine/learner/*.py"))]
+    own = [file for file in sorted(here.glob("*.py")) if file.stem not in ("tutor", "mind")]  # Those only use bots.
+    sources = [*own, *sorted(here.parent.glob("_machine/learner/*.py"))]
     return hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
 
 
@@ -77,9 +78,6 @@ class Assignment:
         write_cached(self._path(""), files.graduate_as_json(graduate))
         with suppress(OSError):
             self._path("-so-far").unlink()
-
-    def on_a_worker(self) -> Graduate:
-        return self.carry_out()
 
     def carry_out(
         self, pool: Executor | None = None, stop: np.ndarray | None = None, on_work: Callable[[int], None] | None = None

@@ -99,9 +99,29 @@ class Tutor:
         by_seat = tuple(graduates[own._identity_] if isinstance(own, Learned) else None for own in design.line_up)
         design.chair.mind = Bots(self.course(design), by_seat, design.max_turns)
 
+    def fresh_lineage(self, strategy: Learned, design: Design) -> Lineage:
+        """The bot that these rules would get as the base rules."""
+        first, course = self.lineage(strategy, design).graduate, self.course(design)
+        (graduate,) = self._taught([Assignment(course, described(design), first.effort, first.seed)])
+        return Lineage(strategy, design, course, graduate)
+
+    def seat_from(self, design: Design, earlier: Design, adapts: bool) -> None:
+        """Gives it the bots of an earlier design. They adapt in any case if they could not play as they are."""
+        bots, course, graduates = earlier.chair.mind, self.course(design), {}
+        assert isinstance(bots, Bots)
+        is_needed = (
+            course.stepper.code != bots.course.stepper.code or course.by_name.keys() != bots.course.by_name.keys()
+        )
+        for strategy, graduate in zip(earlier.line_up, bots.by_seat, strict=True):
+            if graduate and isinstance(strategy, Learned):
+                must_adapt = (adapts or is_needed) and not files.fits(graduate, course)
+                own = self._taught([_adapting(graduate, course, design)])[0] if must_adapt else graduate
+                graduates[strategy._identity_] = own
+        self.seat_these(design, graduates)
+
     def readapted(self, lineage: Lineage) -> Graduate:
         """To its own rules, so that what adapting does in itself is not taken for the effect of a rule."""
-        return self._taught([_adapting(lineage, lineage.course, lineage.design)])[0]
+        return self._taught([_adapting(lineage.graduate, lineage.course, lineage.design)])[0]
 
     def _at_hand(self, design: Design, strategy: Learned) -> Graduate | Assignment:
         course = self.course(design)
@@ -114,7 +134,8 @@ class Tutor:
                 "played again. Run anew, or use the version of fairdice that the result names."
             )
         lineage = self.lineage(strategy, design)
-        return lineage.graduate if course.identity == lineage.course.identity else _adapting(lineage, course, design)
+        is_base = course.identity == lineage.course.identity
+        return lineage.graduate if is_base else _adapting(lineage.graduate, course, design)
 
     def _taught(self, assignments: Sequence[Assignment]) -> list[Graduate]:
         session, left = self._session, dict[str, Assignment]()
@@ -141,7 +162,7 @@ class Tutor:
     def _teach_side_by_side(self, assignments: Sequence[Assignment]) -> None:
         session = self._session
         is_local = session.workers is session.threads
-        tasks = (partial(own.carry_out, None, session.stop) if is_local else own.on_a_worker for own in assignments)
+        tasks = (partial(own.carry_out, None, session.stop if is_local else None) for own in assignments)
         waits = [session.workers.submit_task(task, session.stop) for task in tasks]
         for done, (own, wait) in enumerate(zip(assignments, waits, strict=True)):
             self._show(f"Adapting the bot to {len(assignments):,} variants", done / len(assignments))
@@ -154,8 +175,7 @@ class Tutor:
         self._session.progress.show(f"{activity} [{'#' * int(share * _BAR):<{_BAR}}] {share:.0%}")
 
 
-def _adapting(lineage: Lineage, course: Course, design: Design) -> Assignment:
-    parent = lineage.graduate
+def _adapting(parent: Graduate, course: Course, design: Design) -> Assignment:
     return Assignment(course, described(design), parent.effort, parent.seed, parent)
 
 

@@ -32,6 +32,16 @@ class _Header:
         return self.sheet.lines[self.at]
 
 
+@dataclass(frozen=True)
+class Located:
+    """Where a table is."""
+
+    sheet: Sheet
+    header: Line
+    columns: dict[str, int]  # By field.
+    lines: list[Line]  # One a row.
+
+
 def _bare(title: str) -> str:
     return key_of(title).replace("_", "")
 
@@ -86,8 +96,8 @@ def _chosen(form: Form, sheets: Sequence[Sheet], option: str, wanted: str | None
     )
 
 
-def read_rows(form: Form, given: object, option: str, sheet: str | None) -> Rows:
-    header = _chosen(form, read_sheets(given, f"table {option}"), option, sheet)
+def located(form: Form, sheets: Sequence[Sheet], option: str, sheet: str | None) -> Located:
+    header = _chosen(form, sheets, option, sheet)
     own, titles = header.sheet, header.line.cells
     for name, places in header.columns.items():
         if len(places) > 1:
@@ -103,7 +113,13 @@ def read_rows(form: Form, given: object, option: str, sheet: str | None) -> Rows
     ]
     if not 0 < len(lines) <= MOST_ROWS:
         raise FairdiceError(f"{own.place} has {len(lines):,} rows below its header. A table takes 1 to {MOST_ROWS:,}.")
-    rows = [_row(form, header, columns, line) for line in lines]
+    return Located(own, header.line, columns, lines)
+
+
+def read_rows(form: Form, given: object, option: str, sheet: str | None) -> Rows:
+    table = located(form, read_sheets(given, f"table {option}"), option, sheet)
+    own, titles, columns, lines = table.sheet, table.header.cells, table.columns, table.lines
+    rows = [_row(form, table, line) for line in lines]
     notes = unused_note(own.source, [title for at, title in enumerate(titles) if title and at not in columns.values()])
     lone = [line for line in lines if sum(map(bool, line.cells)) == 1]
     if lone and len(lone) < len(lines) / 2:
@@ -114,11 +130,11 @@ def read_rows(form: Form, given: object, option: str, sheet: str | None) -> Rows
     return Rows.of(form, rows, own.source, own.path, notes)
 
 
-def _row(form: Form, header: _Header, columns: dict[str, int], line: Line) -> Row:
-    values, where = {}, f"{header.sheet.place}, row {line.number}"
-    if any(line.cells[len(header.line.cells) :]):
+def _row(form: Form, table: Located, line: Line) -> Row:
+    values, where = {}, f"{table.sheet.place}, row {line.number}"
+    if any(line.cells[len(table.header.cells) :]):
         raise FairdiceError(f'{where} has more cells than the header. Put a list in quotes, as in "1, 5".')
-    for name, place in columns.items():
+    for name, place in table.columns.items():
         kind, text = form.kinds[name], line.cell(place)
         try:
             if text == NO_VALUE:
@@ -130,7 +146,7 @@ def _row(form: Form, header: _Header, columns: dict[str, int], line: Line) -> Ro
         except BadCell as error:
             found = "a formula without a value" if text == NO_VALUE else f"'{text[:60]}'" if text else "nothing"
             raise FairdiceError(
-                f"{where}, column {column_name(place)} ({header.line.cells[place]}): "
+                f"{where}, column {column_name(place)} ({table.header.cells[place]}): "
                 f"expected {kind.expected}, and found {found}. {error}".strip()
             ) from None
     try:

@@ -11,6 +11,7 @@ from simulator._analysis.sweep import varied_role
 from simulator._analysis.verdicts import Verdict
 from simulator._measures.figures import (
     GAPS,
+    OPTION_EFFECTS,
     Effect,
     Figure,
     Label,
@@ -263,9 +264,8 @@ def _of_matchups(document: MatchupsDocument) -> Cells:
 
 
 def options_table(lines: Sequence[OptionLine], terms: Terms) -> Cells:
-    unit = {"wins": "wins in 100", "points": "points", "turns": "turns saved"}[terms.unit]
     return side_by_side(
-        ["", "verdict", f"worth ({unit})", "gain if forced", "offered to", "taken by", "first taken in round"],
+        ["", "verdict", terms.heading("worth"), "gain if forced", "offered to", "taken by", "first taken in round"],
         [line.name for line in lines],
         [str(line.standing) for line in lines],
         numbers.column([line.worth for line in lines], 1, signed=True),
@@ -336,9 +336,11 @@ def _of_tune(document: TuneDocument) -> Cells:
     if not outcomes:  # The first files lack them.
         return _by_labels(document.figures, ["rank", *document.about.settings["vary"], "players"], terms)
     figures = [figure for outcome in outcomes for figure in outcome.figures]
-    metrics = list(dict.fromkeys([*document.bounds, *main_metrics(figures, terms)]))
+    present = {figure.metric for figure in figures}
+    metrics = list(dict.fromkeys([*(document.bounds or present), *main_metrics(figures, terms)]))
     decimals = {
-        own: max(numbers.column_decimals(of_metric(figures, own)), int(own in document.bounds)) for own in metrics
+        own: max(numbers.column_decimals(of_metric(figures, own)), int(own in (document.bounds or present)))
+        for own in metrics
     }
     columns = [
         ranges([of_metric(own.figures, metric) for own in outcomes], decimals=decimals[metric]) for metric in metrics
@@ -357,6 +359,6 @@ def _of_check(document: CheckDocument) -> Cells:
     cells = [["", "target", "change found" if document.is_paired else "found", "checks passed"]]
     for (metric, own), values in zip(groups.items(), found, strict=True):
         passed = sum(check.verdict is Verdict.PASS for check in own)
-        target = own[0].target.replace("%", "") if metric in GAPS else own[0].target
+        target = own[0].target.replace("%", "") if metric in (*GAPS, *OPTION_EFFECTS) else own[0].target
         cells.append([terms.heading(metric), target, values, f"{passed} of {len(own)}"])
     return cells if groups else []

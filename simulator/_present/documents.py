@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 from simulator._analysis.effects import Moves
 from simulator._analysis.options import Standing
+from simulator._analysis.targets import scope_and_metric
 from simulator._analysis.verdicts import Verdict
 from simulator._measures.figures import FIGURE_COLUMNS, Difference, Effect, Figure, Label, of_metric
 from simulator._present.rows import Row, row_of
@@ -300,6 +301,13 @@ class WinningStudy:
     files: list[str]  # The paths in it, which become relative when it is written.
 
 
+def _by_metric(by_target: Mapping[str, list[float]]) -> dict[str, list[float]]:
+    found: dict[str, list[float]] = {}
+    for target, ends in by_target.items():
+        found.setdefault(scope_and_metric(target)[1], []).extend(ends)
+    return found
+
+
 @dataclass(frozen=True, kw_only=True)
 class TuneDocument(WithFigures):
     command = "tune"
@@ -313,7 +321,7 @@ class TuneDocument(WithFigures):
     def bounds(self) -> dict[str, list[float]]:
         """By metric."""
         lows, highs = self.about.settings["min"], self.about.settings["max"]
-        return {metric: [ends[metric] for ends in (lows, highs) if metric in ends] for metric in {**lows, **highs}}
+        return _by_metric({own: [ends[own] for ends in (lows, highs) if own in ends] for own in {**lows, **highs}})
 
 
 @dataclass(frozen=True)
@@ -348,10 +356,8 @@ class CheckDocument(Document):
     def bounds(self) -> dict[str, list[float]]:
         """By metric, those on the figures shown."""
         signs = {"max_increase": 1, "max_decrease": -1} if self.is_paired else {"min": 1, "max": 1}
-        return {
-            metric: [sign * ends[name] for name, sign in signs.items() if name in ends]
-            for metric, ends in self.about.settings["targets"].items()
-        }
+        targets = self.about.settings["targets"].items()
+        return _by_metric({own: [signs[end] * ends[end] for end in signs if end in ends] for own, ends in targets})
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,6 +20,7 @@ def as_junit(document: CheckDocument) -> str:
         figure, verdict = check.figure, check.verdict.value
         metric = f"{figure.metric} of seat {figure.seat}" if figure.seat else figure.metric
         metric += f" of {figure.who}" if figure.who else ""
+        metric += f" of {figure.offer.option} in {figure.offer.choice}" if figure.offer else ""
         name = f"{metric}, {words.counted(check.players, 'player')}, mistakes {check.mistakes:g}"
         case = ElementTree.SubElement(suite, "testcase", classname=title, name=name)
         told = f"{numbers.told(figure, 2, document.is_paired)} in {figure.games:,} games; target: {check.target}"

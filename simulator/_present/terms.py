@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from simulator._measures.figures import Figure
+from simulator._measures.figures import OPTION_EFFECTS, Figure
 from simulator._model.design import Design
 from simulator._model.parsing import spell
 from simulator._model.strategy import Strategy
@@ -179,6 +179,9 @@ class Terms:
             return f"number of {doc} in a game" if is_plural(doc) else f"count of “{doc}” in a game", doc
         if metric == "team_win_rate" and "team" in self.parties:
             return "share of wins of a team", "a team wins"
+        if metric in OPTION_EFFECTS and self.unit:
+            unit = {"wins": "wins in 100", "turns": "turns saved"}.get(self.unit, self.unit)
+            return _METRICS[metric][0], f"{_METRICS[metric][1]} ({unit})"
         if metric in _METRICS:
             return _METRICS[metric]
         name = spaced(metric)

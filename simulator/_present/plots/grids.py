@@ -105,7 +105,7 @@ def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms, now: Map
         _name_ticks(ax, _names(figures, name, terms))
         ax.set_xlim(-0.5, len(levels) - 0.5)
     handles, labels = (
-        (handles, [spaced(who) if who else f"seat {seat}" for _, seat, who in seats]) if len(seats) > 1 else ([], [])
+        (handles, [spaced(who) if who else f"seat {seat}" for _, seat, who, _ in seats]) if len(seats) > 1 else ([], [])
     )
     if now.get(name) in levels:
         place = levels.index(now[name])

@@ -1,4 +1,4 @@
-"""The options of a game's choices, ranked."""
+"""The options of a game's choices, ranked; and the rows of a sheet, before and after `tune`."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,10 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.options import FLAWS, Standing
-from simulator._measures.figures import Unit
+from simulator._measures.figures import Figure, Unit, known, of_metric
 from simulator._present import numbers, words
-from simulator._present.documents import OptionLine
+from simulator._present.brief import ranges
+from simulator._present.documents import OptionLine, TuneDocument
 from simulator._present.plots import canvas
 from simulator._present.plots.canvas import BLUE, GREY, INK, PALE
 from simulator._present.terms import Terms
@@ -86,3 +87,33 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
 def _remark(line: OptionLine) -> str:
     verdict = "" if line.standing is Standing.USEFUL else f"  {line.standing}"
     return numbers.plain(line.picked, 0) + verdict
+
+
+def before_and_after(document: TuneDocument, metric: str) -> list[tuple[Figure, Figure]]:
+    """For each option or role, at the last table. Of very many, those that have moved most."""
+    sides = {outcome.rank: known(of_metric(outcome.figures, metric)) for outcome in document.outcomes}
+    before, after = ({own.key: own for own in sides.get(rank, ()) if own.offer or own.who} for rank in (None, 1))
+    rows = [(before[key], after[key]) for key in after if key in before]
+    rows = sorted(rows, key=lambda row: -abs(row[0].known_value - row[1].known_value))[:ONE_COLUMN]
+    return sorted(rows, key=lambda row: -row[0].known_value)
+
+
+def mended(ax: Axes, rows: Sequence[tuple[Figure, Figure]], bounds: Sequence[float], terms: Terms) -> None:
+    places, (before, after) = range(len(rows)), zip(*rows, strict=True)
+    old, new = ([figure.known_value for figure in side] for side in (before, after))
+    ax.hlines(places, old, new, color=PALE, linewidth=3)
+    handles = [
+        ax.errorbar(old, places, xerr=canvas.errors(before), fmt="o", color=GREY, markerfacecolor="white", lw=0.8)[0],
+        ax.errorbar(new, places, xerr=canvas.errors(after), fmt="D", color=BLUE, markersize=4.5, lw=1)[0],
+        *[ax.axvline(bound, color=INK, linestyle="--", linewidth=1) for bound in bounds][:1],
+    ]
+    names = [terms.offer(figure) if figure.offer else str(figure.who) for figure in after]
+    ax.set_yticks(places, [canvas.text(name, 22, 1) for name in names])
+    ax.set_ylim(len(rows) - 0.4, -0.6)
+    ax.xaxis.set_major_locator(MaxNLocator(5))
+    canvas.rate_axis(ax.xaxis, after[0])
+    indent = min(max(map(words.width, names)), 22) * 2 // 3
+    canvas.legend(ax, handles, ["before", "after", "target"][: len(handles)], indent)
+    was, now = (ranges([side], decimals=0)[0] for side in (before, after))
+    heading = terms.heading(after[0].metric)
+    canvas.titled(ax, f"{heading}: {was} before, {now} after", words.sentence(heading), "", indent)

@@ -245,7 +245,9 @@ def _of_choices(document: ChoicesDocument, kind: str | None) -> Panels:
     panels = {
         "worth": Panel(partial(draw, lines=first, title=options.title_of(lines)), height, not others, " ".join(notes))
     }
-    return panels | {"worth rest": Panel(partial(draw, lines=own, title="Those in between"), height) for own in others}
+    if others:
+        panels["worth rest"] = Panel(partial(draw, lines=others[0], title="Those in between"), height)
+    return panels
 
 
 @_named_panels.register
@@ -271,12 +273,31 @@ def _of_check(document: CheckDocument, kind: str | None) -> Panels:
         if checks := [check for check in checks if check.figure.value is not None]:
             panels[metric] = Panel(
                 partial(rankings.checked, checks=checks, bounds=bounds, terms=document.about.terms),
-                1.8 + 0.25 * len(checks),
+                1.8 + 0.25 * min(len(checks), rankings.MOST_CHECKS),
             )
     return panels
 
 
 @_named_panels.register
 def _of_tune(document: TuneDocument, kind: str | None) -> Panels:
-    note = "Candidates that were dropped early stand at rough figures, from few games."
-    return {"trade_off": Panel(partial(rankings.trade_off, document=document), 4.4, True, note)}
+    note, terms = "Candidates that were dropped early stand at rough figures, from few games.", document.about.terms
+    if not document.bounds:
+        return _of_best_values(document, note)
+    panels = {}
+    for metric in [*document.bounds, "role_win_rate"]:
+        if rows := options.before_and_after(document, metric):
+            draw = partial(options.mended, rows=rows, bounds=document.bounds.get(metric, []), terms=terms)
+            panels[metric] = Panel(draw, 1.9 + 0.2 * len(rows))
+    if kind or not panels:
+        panels["trade_off"] = Panel(partial(rankings.trade_off, document=document), 4.4, True, note)
+    return panels
+
+
+def _of_best_values(document: TuneDocument, note: str) -> Panels:
+    tried, terms = [own for each in document.candidates for own in each.figures.values()], document.about.terms
+    name, *others = tried[0].labels
+    if not others:
+        draw = partial(grids.lines, figures=tried, name=name, terms=terms, now={})
+        return {tried[0].metric: Panel(draw, 3.4, True, note)}
+    rows = [(outcome.name, outcome.figures[0]) for outcome in document.outcomes]
+    return {tried[0].metric: Panel(partial(rankings.bars, rows=rows, label="values", terms=terms), 3, True)}

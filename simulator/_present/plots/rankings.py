@@ -15,7 +15,7 @@ from simulator._present.plots import canvas, grids
 from simulator._present.plots.canvas import BLUE, GREY, INK, PALE
 from simulator._present.terms import Terms, spaced
 
-_MOST_LINES, MOST_PARTIES = 14, 24
+_MOST_LINES, MOST_PARTIES, MOST_CHECKS = 14, 24, 40
 _SERIES = {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.UNDECIDED: 2}
 
 
@@ -101,14 +101,18 @@ def exact_comparison(ax: Axes, document: ExactDocument) -> None:
 
 
 def checked(ax: Axes, checks: Sequence[CheckedFigure], bounds: Sequence[float], terms: Terms) -> None:
+    """Of very many, those that do not pass, and the nearest to a bound."""
+
+    def safety(check: CheckedFigure) -> tuple[bool, float]:
+        return check.verdict is Verdict.PASS, min((abs(check.figure.known_value - own) for own in bounds), default=0)
+
     first, names = checks[0].figure, []
-    for place, check in enumerate(checks):
+    for place, check in enumerate(checks if len(checks) <= MOST_CHECKS else sorted(checks, key=safety)[:MOST_CHECKS]):
         figure, style = check.figure, canvas.series(_SERIES[check.verdict])
         ax.errorbar(figure.known_value, place, xerr=canvas.errors([figure]), capsize=3, **style)
-        seat, level = (
-            f", seat {figure.seat}" if figure.seat else f", {figure.who}" if figure.who else "",
-            f", {check.mistakes:.0%}" if check.mistakes else "",
-        )
+        who = terms.offer(figure) if figure.offer else figure.who
+        seat = f", seat {figure.seat}" if figure.seat else f", {who}" if who else ""
+        level = f", {check.mistakes:.0%}" if check.mistakes else ""
         names.append(f"{check.players}{seat}{level}: {check.verdict}")
     if marks := [ax.axvline(bound, color=INK, linestyle="--", linewidth=1) for bound in bounds]:
         canvas.legend(ax, marks[:1], ["bound"])

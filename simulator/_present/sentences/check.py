@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from simulator._analysis.check import Case, Check, Judgement, Loosening
-from simulator._analysis.targets import Bounds
+from simulator._analysis.targets import Bounds, bounds_of, scope_and_metric
 from simulator._analysis.verdicts import Verdict
-from simulator._measures.figures import Difference, Figure, is_rate
+from simulator._measures.figures import OPTION_METRICS, Difference, Figure
 from simulator._present import numbers, words
 from simulator._present.documents import CheckDocument, CheckedFigure
 from simulator._present.sentences.about import about, table_of, unfinished_warnings, who_plays
@@ -27,6 +27,7 @@ def tell_check(check: Check, code_warnings: Sequence[str]) -> CheckDocument:
     )
     figures = [judgement.current for case in check.cases for judgement in case.judgements]
     context = about(settings, designs, figures, subject=subject, code_warnings=code_warnings, own=_own_settings(check))
+    context = replace(context, terms=context.terms.with_options(figures))
     terms, notes, lines = context.terms, list(context.notes), []
     checks = [
         CheckedFigure(own.figure, case.players, case.level, _target(own), own.verdict, _reason(own, case, terms))
@@ -65,17 +66,20 @@ def _own_settings(check: Check) -> dict[str, object]:
     return own
 
 
-def wanted(metric: str, bounds: Bounds, terms: Terms) -> str:
+def wanted(target: str, bounds: Bounds, terms: Terms) -> str:
     """A target in words."""
+    scope, metric = scope_and_metric(target)
     name = terms.heading(metric).removesuffix(" (wins in 100)")
-    low, high = (numbers.bound(metric, end or 0) for end in (bounds.low, bounds.high))
+    if metric in OPTION_METRICS and terms.unit:
+        name = terms.metric(metric).replace("an option", f"each of “{terms.name(scope)}”" if scope else "each option")
+    low, high = (numbers.bound(metric, end or 0, unit=terms.unit) for end in (bounds.low, bounds.high))
     if bounds.low is not None and bounds.high is not None:
         return f"{name} from {low} to {high}"
     return f"{name} {f'at most {high}' if bounds.low is None else f'at least {low}'}"
 
 
-def _bounds_text(metric: str, bounds: Bounds) -> str:
-    low, high = (f"{end * 100:g}%" if end and is_rate(metric) else f"{end or 0:g}" for end in (bounds.low, bounds.high))
+def _bounds_text(figure: Figure, bounds: Bounds) -> str:
+    low, high = (f"{end * 100:g}%" if end and figure.is_rate else f"{end or 0:g}" for end in (bounds.low, bounds.high))
     if bounds.low is None:
         return f"at most {high}"
     return f"at least {low}" if bounds.high is None else f"{low} to {high}"
@@ -83,23 +87,23 @@ def _bounds_text(metric: str, bounds: Bounds) -> str:
 
 def _target(judgement: Judgement) -> str:
     """For the column `target`."""
-    metric, parts = judgement.figure.metric, []
+    figure, parts = judgement.figure, []
     if judgement.bounds:
-        parts.append(_bounds_text(metric, judgement.bounds))
+        parts.append(_bounds_text(figure, judgement.bounds))
     if judgement.move_bounds:
-        parts.append(f"a change of {_bounds_text(metric, judgement.move_bounds)}")
+        parts.append(f"a change of {_bounds_text(figure, judgement.move_bounds)}")
     return "; ".join(parts)
 
 
 def _loosened(loosening: Loosening, terms: Terms) -> str:
-    metric, is_move = loosening.metric, "_" in loosening.end
+    metric, is_move = scope_and_metric(loosening.metric)[1], "_" in loosening.end
     bound, old = (
         f"the {_ENDS[loosening.end]} for the {terms.metric(metric)}",
-        numbers.bound(metric, loosening.old, is_move),
+        numbers.bound(metric, loosening.old, is_move, terms.unit),
     )
     if loosening.new is None:
         return f"A target was removed since the old version: {bound}, {old}."
-    new = numbers.bound(metric, loosening.new, is_move)
+    new = numbers.bound(metric, loosening.new, is_move, terms.unit)
     return f"A target was loosened since the old version: {bound}, from {old} to {new}."
 
 
@@ -114,7 +118,7 @@ def _dropped_tables(check: Check) -> list[str]:
 
 def _miss(checked: CheckedFigure, check: Check) -> float:
     bounds = check.study.move_bounds if check.old else check.study.bounds
-    return bounds[checked.figure.metric].miss(checked.figure)
+    return bounds_of(bounds, checked.figure).miss(checked.figure)
 
 
 def _finding(checks: Sequence[CheckedFigure]) -> str:
@@ -145,7 +149,7 @@ def against_bound(figure: Figure, bounds: Bounds, is_undecided: bool = False) ->
         name, way = _ENDS["max_decrease" if end == "min" else "max_increase"] + " allowed,", "beyond"
     else:
         name, way = f"{_ENDS[end]} of", "below" if end == "min" else "above"
-    bound = f"the {name} {numbers.bound(figure.metric, abs(limit) if is_move else limit, is_move)}"
+    bound = f"the {name} {numbers.bound(figure.metric, abs(limit) if is_move else limit, is_move, figure.unit)}"
     if is_undecided:
         return f"{value}: after {words.counted(figure.games or 0, 'game')} we cannot tell whether that is {way} {bound}"
     return f"{value}, {way} {bound}"
@@ -158,7 +162,7 @@ def _reason(judgement: Judgement, case: Case, terms: Terms) -> str:
     if judgement.verdict is Verdict.PASS:
         return ""
     if current.value is None:
-        return f"{subject} is unknown, since no game finished."
+        return f"{subject} is unknown, since {'that never happened' if current.offer else 'no game finished'}."
     judged = ((current, judgement.bounds), (judgement.figure, judgement.move_bounds))
     told = [
         against_bound(figure, bounds, judgement.verdict is Verdict.UNDECIDED)

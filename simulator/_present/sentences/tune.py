@@ -1,16 +1,18 @@
 """What `tune` makes of its winner: a finding, flags to copy, the trade-off and a study."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from simulator._analysis import grid
 from simulator._analysis.candidates import Candidate
 from simulator._analysis.effects import Move
 from simulator._analysis.fairness import ties
+from simulator._analysis.targets import bounds_of, metrics_of
 from simulator._analysis.tune import Tuning
 from simulator._analysis.verdicts import Verdict
 from simulator._measures.figures import Figure, of_metric
-from simulator._model.design import Design, changed_options
+from simulator._model.design import Design, changed_options, is_cell
 from simulator._model.parsing import spell
 from simulator._present import words
 from simulator._present.documents import Outcome, TriedCandidate, TuneDocument, WinningStudy
@@ -18,7 +20,7 @@ from simulator._present.sentences.about import about, changed_rules, table_of, w
 from simulator._present.sentences.check import against_bound, wanted
 from simulator._present.sentences.moves import moved
 from simulator._present.sentences.winners import camp_warnings, tie
-from simulator._present.terms import Terms
+from simulator._present.terms import Terms, spaced
 
 _MOST_PLOTTED = 2000
 _OUTCOMES = (
@@ -38,9 +40,12 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
     settings, space = tuning.settings, tuning.space
     figures = [figure for rank in range(len(tuning.best)) for figure in tuning.figures(rank)]
     designs, outcomes = [trial.design for trial in tuning.best[0].trials], _outcomes(tuning)
+    is_searched = tuning.candidates is None
+    games = min(trial.tally.games for trial in tuning.best[0].trials) if is_searched else settings.games
+    fresh_bot = " with a freshly learned bot" if is_searched and designs[0].has_learner else ""
     subject = (
         f"{who_plays(designs[0], [*space.axes, 'mistakes'], space.counts)}; figures from "
-        f"{words.counted(settings.games, 'game')} on fresh dice, "
+        f"{words.counted(games, 'game')} on fresh dice{fresh_bot}, "
         f"seed {tuning.fresh_seed} (searched with seed {settings.seed})"
     )
     context = about(
@@ -52,6 +57,7 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
         own=_own_settings(tuning),
         varied=space.axes,
     )
+    context = replace(context, terms=context.terms.with_options(own for each in outcomes for own in each.figures))
     context = context.warning_of(*camp_warnings(tuning.sample(tuning.best[0].trials[0])))
     if near := dict.fromkeys(f"the {context.terms.metric(own.metric)}" for own in tuning.within_drift):
         context = context.warning_of(
@@ -60,12 +66,14 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
     if tuning.skipped:
         context = context.warning_of(f"{len(tuning.skipped):,} settings are skipped, such as: {tuning.skipped[0]}")
     context = context.warning_of(*(f"No rules met the targets, so '{path}' was not written." for path in unwritten))
-    tried = (
-        f"Tried {len(tuning.tried):,} of {tuning.candidates:,} candidates, with {tuning.games_played:,} games in all."
-    )
+    count = words.counted(len(tuning.tried), "candidate")
+    count = count if is_searched else f"{len(tuning.tried):,} of {tuning.candidates:,} candidates"
+    tried = f"Tried {count}, with {tuning.games_played:,} games in all."
+    tried += " It went on from a search that was stopped." if tuning.resumed else ""
+    finding = words.joined(_finding(tuning, context.terms), _side_effects(tuning, context.terms))
     return TuneDocument(
         about=context,
-        finding=words.joined(_finding(tuning, context.terms), _side_effects(tuning, context.terms)),
+        finding="\n".join([finding, *_each_change(tuning, context.terms)]),
         outcomes=outcomes,
         lines=[*_flags(tuning), tried] if tuning.is_met else [tried],
         ok=tuning.is_met,
@@ -91,7 +99,24 @@ def _own_settings(tuning: Tuning) -> dict[str, object]:
     }
 
 
+def _each_change(tuning: Tuning, terms: Terms) -> list[str]:
+    """One line a row, as in "Forest: cost 3 → 5". Other options get one too where the finding only counts them."""
+    plan, by_row = tuning.space.plan, dict[str, list[str]]()
+    for name, new in next(iter(tuning.best[0].values.values())).items():
+        old = plan.value_of(name)
+        change = f"{terms.value(name, old)} → {terms.value(name, new)}"
+        if new != old and is_cell(plan.game.rules, name):
+            (cell,) = plan.cells(name)
+            row, field = cell.place
+            by_row.setdefault(plan.options[cell.table][row]._name_, []).append(f"{spaced(field)} {change}")
+        elif new != old and tuning.candidates is None:
+            by_row[words.sentence(terms.name(name))] = [change]
+    return [f"{row}: {', '.join(changes)}" for row, changes in by_row.items()]
+
+
 def _changes(tuning: Tuning, candidate: Candidate, terms: Terms) -> str:
+    if tuning.candidates is None:
+        return {0: "", 1: "this change"}.get(candidate.changes, f"these {candidate.changes} changes")
     parts = []
     for name in tuning.space.axes:
         values = {players: own[name] for players, own in candidate.values.items()}
@@ -105,6 +130,10 @@ def _finding(tuning: Tuning, terms: Terms) -> str:
     targets = "; ".join(wanted(metric, bounds, terms) for metric, bounds in tuning.targets.items())
     more = f"{words.counted(undecided, 'candidate')}{' with less change' if tuning.is_met else ''}"
     doubt = f"For {more} it is undecided, which does not count as met; more games may settle it." if undecided else ""
+    if tuning.candidates is None:
+        doubt = "More games may settle it." if undecided else ""
+        if tuning.is_met and changes:
+            return f"The targets ({targets}) are met with {changes}, the least that the search found."
     if tuning.is_met and changes:
         return words.joined(f"The least change that meets the targets ({targets}) is to play with {changes}.", doubt)
     if tuning.is_met:
@@ -113,11 +142,16 @@ def _finding(tuning: Tuning, terms: Terms) -> str:
     if miss := tuning.widest_miss:
         players, level = miss.labels["players"], miss.labels["mistakes"]
         assert isinstance(players, int) and isinstance(level, int | float)
-        bounds = tuning.targets[miss.metric]
+        bounds = bounds_of(tuning.targets, miss)
         told = against_bound(miss, bounds, bounds.verdict(miss) is not Verdict.FAIL)
         reason = f"with {table_of(players, level)}, the {terms.figure(miss)} {told}"
+    none = (
+        "Nothing that the search found"
+        if tuning.candidates is None
+        else f"None of the {tuning.candidates:,} candidates"
+    )
     return words.joined(
-        f"None of the {tuning.candidates:,} candidates is shown to meet the targets ({targets}).",
+        f"{none} is shown to meet the targets ({targets}).",
         f"The nearest miss is {changes or 'the rules in force'}: {reason}.",
         doubt,
     )
@@ -159,7 +193,8 @@ def _side_effects(tuning: Tuning, terms: Terms) -> str:
 
 
 def _outcomes(tuning: Tuning) -> list[Outcome]:
-    terms, metrics = Terms.of([tuning.best[0].trials[0].design]), [*tuning.targets, *_OUTCOMES]
+    terms, metrics = Terms.of([tuning.best[0].trials[0].design]), [*metrics_of(tuning.targets), *_OUTCOMES]
+    metrics += ["role_win_rate"] if "role_gap" in tuning.targets else []
 
     def kept(figures: Mapping[tuple[int, float], list[Figure]]) -> list[Figure]:
         return [

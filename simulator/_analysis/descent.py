@@ -1,0 +1,262 @@
+"""The search behind `tune` where the grid is too large to list: move the rows that miss, let the bot adapt, repeat.
+
+Each step follows from the figures before it, and those and the bots are kept. So a search that was stopped runs through
+its first steps again in a moment, and ends as it would have.
+"""
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+from simulator._analysis import grid
+from simulator._analysis.candidates import Candidate, Space, Trial, size_of_change
+from simulator._analysis.checkpoint import Checkpoint
+from simulator._analysis.coach import coach_of
+from simulator._analysis.forecast import Aims, Forecast, Key, Sighting
+from simulator._analysis.gauge import Gauge
+from simulator._analysis.grid import SkippedPoint
+from simulator._analysis.knobs import Setting, knobs_of, price_of, probes
+from simulator._analysis.playing import summarise
+from simulator._analysis.search import fresh_seed, verdict_on
+from simulator._analysis.settings import Settings
+from simulator._analysis.targets import Bounds, Targets, bounds_of, stalls, targeted
+from simulator._analysis.verdicts import Verdict
+from simulator._engine.session import Job, Session
+from simulator._errors import SenselessRules
+from simulator._measures import intervals
+from simulator._measures.figures import Figure, known, of_metric
+from simulator._measures.tally import Tally
+from simulator._version import VERSION
+
+_LOOKS = (8, 3, 1)  # Parts of the most games.
+_MOST_CONFIRMATIONS = 3
+_SAFETY, _MOST_ROOM = 0.4, 0.4  # Of a figure's margin, and of its bound.
+_DRIFT, _DRIFT_OF_PICKS = 0.1, 0.8  # Of a bound: room for the next bot to differ.
+
+
+@dataclass(frozen=True)
+class _Budget:
+    steps: int
+    patience: int  # Steps on end that bring nothing better.
+    prunings: int  # The same, once the targets are met.
+
+
+_WITH_A_BOT, _WITHOUT = _Budget(14, 5, 1), _Budget(60, 15, 6)
+
+
+@dataclass(frozen=True)
+class _Visit:
+    candidate: Candidate
+    sighting: Sighting
+    miss: float  # Of the aims.
+    price: float
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        return self.miss, self.price
+
+
+class Descent:
+    def __init__(self, session: Session, settings: Settings, space: Space, targets: Targets, gauge: Gauge) -> None:
+        self._session, self._settings, self._space, self._targets, self._gauge = (
+            session,
+            settings,
+            space,
+            targets,
+            gauge,
+        )
+        self._knobs = knobs_of(space.plan, space.axes)
+        self._coach, self._sightings, self._closed = coach_of(session), list[Sighting](), set[Setting]()
+        self.tried: list[Candidate] = []
+        self.skipped: list[SkippedPoint] = []
+        self.fresh_seed, self.resumed, self._measurements = settings.seed, 0, 0
+        self._start = tuple(knob.start for knob in self._knobs)
+        self.in_force = self._candidate(self._start)
+        designs = [trial.design for trial in self.in_force.trials]
+        session.seat(designs)
+        self._learns = designs[0].has_learner
+        self._checkpoint = Checkpoint(*self._identity())
+
+    def _identity(self) -> list[object]:
+        session, settings = self._session, self._settings
+        if session.interpret:
+            return [os.urandom(16)]
+        designs = [self._gauge.as_played(trial.design) for trial in self.in_force.trials]
+        kernels = [part for design in designs for part in session.kernels(design, settings.detail).identity(design)]
+        asked = [self._space.axes, repr(self._targets), settings.games, settings.seed, settings.seconds_per_turn]
+        return [VERSION, asked, designs[0].plan.catalogue.workspace.hashes, *kernels]
+
+    def best(self) -> Candidate:
+        """Confirmed: one that meets the targets, or else the nearest."""
+        here = self._visit(self.in_force, self._start)
+        if here.miss:
+            self._probe()
+        confirmed: list[_Visit] = []
+        while len(confirmed) < _MOST_CONFIRMATIONS:
+            found = self._descend(here, may_stay=not confirmed)
+            if confirmed and (found is here or found.miss >= min(own.miss for own in confirmed)):
+                break
+            confirmed.append(here := self._confirm(found, len(confirmed) + 1))
+            if here.candidate.verdict is Verdict.PASS or not self._has_met(found):
+                break
+        self._checkpoint.discard()
+        best = min(confirmed, key=lambda own: (own.candidate.verdict is not Verdict.PASS, own.rank))
+        self.fresh_seed = fresh_seed(self._settings.seed, confirmed.index(best) + 1)
+        return best.candidate
+
+    def _has_met(self, visit: _Visit) -> bool:
+        return all(verdict_on(own.searched, self._targets, 0) is Verdict.PASS for own in visit.candidate.trials)
+
+    def _descend(self, here: _Visit, may_stay: bool) -> _Visit:
+        budget, idle = _WITH_A_BOT if self._learns else _WITHOUT, 0
+        best = here if may_stay else replace(here, miss=max(here.miss, 1e-9))
+        first, stay = best, here
+        for _ in range(budget.steps if self._knobs and math.isfinite(here.miss) else 0):
+            if idle >= (budget.patience if best.miss else budget.prunings) or not any(best.rank):
+                break
+            proposal = Forecast(self._knobs, self._aims(here.sighting), here.sighting, self._sightings).best(
+                self._closed
+            )
+            if not proposal or (not best.miss and proposal[1] >= best.price):
+                break
+            idle += 1
+            self._show(f"step {len(self.tried)}", best)
+            if candidate := self._playable(proposal[0]):
+                self._seat(candidate, here.candidate, adapts=True)
+                visit = self._visit(candidate, proposal[0])
+                here = visit if math.isfinite(visit.miss) else here
+                best, idle = (visit, 0) if visit.rank < best.rank else (best, idle)
+        return stay if best is first else best
+
+    def _probe(self) -> None:
+        """With the bot as it is. It looks ahead by the rules in play, so it sees most of what has changed."""
+        figures = self._sightings[0].figures.values()
+        has_others = any(not any(knob.is_of(figure) for knob in self._knobs) for figure in figures)
+        settings = probes(self._knobs, has_others)
+        for number, setting in enumerate(settings, 1):
+            self._session.progress.stage = f"Trying what each number does, {number} of {len(settings)}. "
+            if candidate := self._playable(setting):
+                self._seat(candidate, self.in_force, adapts=False)
+                figures_by_table = [self._measured(trial, _LOOKS[0]) for trial in candidate.trials]
+                self._sightings.append(Sighting(setting, self._steered(figures_by_table)))
+
+    def _show(self, step: str, best: _Visit) -> None:
+        changes = best.candidate.changes
+        state = "still misses" if best.miss else "meets the targets"
+        self._session.progress.stage = f"Tuning, {step}: the best, with {changes} changed, {state}. "
+
+    def _candidate(self, setting: Setting) -> Candidate:
+        space = self._space
+        point = {own.name: own.values[at] for own, at in zip(self._knobs, setting, strict=True) if at != own.start}
+        plan = grid.at_point(space.plan, point)
+        tables = product(space.counts, space.levels)
+        trials = [Trial(plan.changed({"players": count, "mistakes": [level]}).playable()) for count, level in tables]
+        distance = sum(size_of_change(space.plan.value_of(name), value) for name, value in point.items())
+        values = {name: plan.value_of(name) for name in space.axes}
+        return Candidate(dict.fromkeys(space.counts, values), len(point), round(distance, 12), trials)
+
+    def _playable(self, setting: Setting) -> Candidate | None:
+        try:
+            return self._candidate(setting)
+        except SenselessRules as error:
+            self._closed.add(setting)
+            point = {own.name: own.values[at] for own, at in zip(self._knobs, setting, strict=True) if at != own.start}
+            self.skipped.append(SkippedPoint(dict(point), str(error)))
+            return None
+
+    def _seat(self, candidate: Candidate, earlier: Candidate, adapts: bool) -> None:
+        for trial, before in zip(candidate.trials, earlier.trials, strict=True) if self._learns else ():
+            self._coach.seat_from(trial.design, before.design, adapts)
+
+    def _play(self, trial: Trial, seed: int, part: int) -> list[Figure]:
+        """Goes on from the trial's tally."""
+        settings, games = self._settings, max(self._settings.games // part, min(self._settings.games, 100))
+        if (done := trial.tally.games) < games:
+            job = Job((self._gauge.as_played(trial.design),), seed, games - done, done, settings.detail)
+            trial.tally.merge(self._session.play_one(job).tallies[0])
+        return summarise(settings, trial.design, trial.tally).figures + self._gauge.figures(trial.design, seed, games)
+
+    def _measured(self, trial: Trial, part: int) -> list[Figure]:
+        self._measurements += 1
+        if self._measurements in self._checkpoint.finished:
+            self.resumed += 1
+        else:
+            self._checkpoint.keep(self._measurements, self._play(trial, self._settings.seed, part))
+        return self._checkpoint.finished[self._measurements]
+
+    def _visit(self, candidate: Candidate, setting: Setting) -> _Visit:
+        """One that may meet the targets gets more games."""
+        self.tried.append(candidate)
+        self._closed.add(setting)
+        for part in _LOOKS[:-1]:
+            for trial in candidate.trials:
+                trial.searched = self._measured(trial, part)
+                trial.verdict = verdict_on(trial.searched, self._targets, 1)
+            visit = self._judged(candidate, setting)
+            if not (visit.miss and self._has_met(visit)):
+                break
+        self._sightings.append(visit.sighting)
+        return visit
+
+    def _confirm(self, found: _Visit, attempt: int) -> _Visit:
+        """On fresh dice, with a bot that starts from nothing. Each try is a chance to be lucky, so each is stricter."""
+        self._show("confirming", found)
+        setting, seed = found.sighting.setting, fresh_seed(self._settings.seed, attempt)
+        candidate, games = self._candidate(setting), max(self._settings.games, 2)
+        if self._learns:
+            self._coach.seat_anew([trial.design for trial in candidate.trials])
+        for trial, searched in zip(candidate.trials, found.candidate.trials, strict=True):
+            trial.searched, trial.tally = searched.searched, Tally()
+            for part in _LOOKS[1:]:
+                tries = math.comb(attempt + 1, 2) * (1 if part == _LOOKS[-1] else 10)
+                trial.confirmed = self._play(trial, seed, part)
+                caution = intervals.critical(games, tries) / intervals.critical(games)
+                trial.verdict = verdict_on(trial.confirmed, self._targets, caution)
+                if trial.verdict is not Verdict.UNDECIDED:
+                    break
+        self.tried[self.tried.index(found.candidate)] = candidate
+        visit = self._judged(candidate, setting)
+        self._sightings.append(visit.sighting)
+        return visit
+
+    def _judged(self, candidate: Candidate, setting: Setting) -> _Visit:
+        by_table = [trial.figures for trial in candidate.trials]
+        figures = [figure for own in by_table for figure in targeted(own, self._targets)]
+        miss = sum(self._aim(figure).miss(figure) if figure.value is not None else math.inf for figure in figures)
+        miss += sum(stalls(own, self._targets) for own in by_table)
+        return _Visit(candidate, Sighting(setting, self._steered(by_table)), miss, price_of(self._knobs, setting))
+
+    def _steered(self, by_table: Sequence[list[Figure]]) -> dict[Key, Figure]:
+        names = [*self._targets, *(["role_win_rate"] if "role_gap" in self._targets else [])]
+        return {(at, own.key): own for at, figures in enumerate(by_table) for own in known(targeted(figures, names))}
+
+    def _aim(self, figure: Figure) -> Bounds:
+        """Far enough inside the target that the confirmation is likely to pass."""
+        bounds = bounds_of(self._targets, figure)
+        played = max(self._settings.games / _LOOKS[0], figure.games or 0) / self._settings.games
+        noise = (figure.margin or 0) * (math.sqrt(min(played, 1)) + _SAFETY)
+        width = math.inf if bounds.low is None or bounds.high is None else bounds.high - bounds.low
+
+        def room(end: float) -> float:
+            size = min(abs(end), abs(1 - end)) if figure.is_rate else abs(end)
+            drift = self._learns * size * (_DRIFT_OF_PICKS if figure.metric == "pick_rate" else _DRIFT)
+            if not figure.offer and figure.metric not in ("role_gap", "seat_gap"):
+                drift /= 5
+            return min(min(noise, _MOST_ROOM * size or noise) + drift, _MOST_ROOM * width)
+
+        if figure.metric == "unfinished_rate":
+            return bounds
+        low, high = bounds.low, bounds.high
+        return Bounds(None if low is None else low + room(low), None if high is None else high - room(high))
+
+    def _aims(self, sighting: Sighting) -> Aims:
+        bounds = {key: aim for key, figure in sighting.figures.items() if (aim := self._aim(figure))}
+        gaps = []
+        for key, gap in sighting.figures.items():
+            if gap.metric == "role_gap" and (most := bounds[key].high) is not None and bounds[key].low is None:
+                at_its_table = (figure for other, figure in sighting.figures.items() if other[0] == key[0])
+                gaps.append(([(key[0], rate.key) for rate in of_metric(at_its_table, "role_win_rate")], most))
+                del bounds[key]
+        return Aims(bounds, gaps)

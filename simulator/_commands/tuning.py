@@ -1,0 +1,116 @@
+"""The command `tune`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from simulator import _files
+from simulator._analysis import grid
+from simulator._analysis import tune as tuning
+from simulator._analysis.parameters import best_values, owner_of
+from simulator._analysis.settings import Settings
+from simulator._commands import sheet_copy
+from simulator._commands.call import NO_MISTAKES, Call
+from simulator._commands.sheet_copy import SheetCopy
+from simulator._errors import FairdiceError
+from simulator._model.design import Plan, is_cell, tables_of
+from simulator._model.parsing import as_list
+from simulator._present import formats
+from simulator._present.documents import TuneDocument
+from simulator._present.result import Result
+from simulator._present.sentences.parameters import tell_best_values
+from simulator._present.sentences.tune import tell_tune
+
+
+def tune(
+    game: Any,
+    vary: Mapping[str, Any] | None = None,
+    *,
+    min: Mapping[str, float] | None = None,
+    max: Mapping[str, float] | None = None,
+    players: int | Sequence[int] | None = None,
+    mistakes: float | Sequence[float] = NO_MISTAKES,
+    per_players: str | Sequence[str] = (),
+    overwrite: bool = False,
+    **settings: Any,
+) -> Result:
+    """Finds the rules in the grid `vary` that keep each metric within `min` and `max`, with the least change.
+
+    The targets must hold at each of `players` and each level of `mistakes`. Options named in `per_players` may differ
+    by player count. `games` is the most that one candidate gets. Where cells are varied, a spreadsheet in `out` gets the
+    corrected sheet; only with `overwrite` may that be the game's own. Without targets it finds the best values for
+    a strategy's parameters. Other keywords are those of `run`.
+    """
+    out = settings.pop("out", None) or ()
+    files = [out] if isinstance(out, str | os.PathLike) else list(out)
+    call = Call(TuneDocument, settings)
+    checked, study = call.settings(game), call.study
+    if study:
+        players, mistakes = players or study.players, study.mistakes if mistakes is NO_MISTAKES else mistakes
+        if fixed := [name for name in study.rules_by_players if name not in (vary or ())]:
+            raise FairdiceError(
+                f"{game} sets {fixed[0]} by the number of players. Vary it, or give one value with --set."
+            )
+    has_cells = isinstance(vary, Mapping) and any(is_cell(checked.plan.game.rules, name) for name in vary)
+    endings = [*formats.endings(TuneDocument), *(sheet_copy.ENDINGS if has_cells else ())]
+    paths = [_files.writable(file, dict.fromkeys(endings)) for file in files]
+    sheets = [path for path in paths if has_cells and path.suffix.lower() in sheet_copy.ENDINGS]
+    call.out = [path for path in paths if path not in sheets]
+    _guard_inputs(checked.plan, call.out if overwrite else paths, sheets)
+
+    study_targets = {name: own for name, own in study.bounds.items() if own} if study and not (min or max) else {}
+    if not (min or max or study_targets) and (owner := owner_of(checked.plan, vary)):
+        return _best_values(call, checked, vary, owner, players, mistakes)
+    targets = study_targets or tuning.targets_of(min or {}, max or {})
+    plan = grid.with_owner(checked.plan, vary or (), "strategy" in call.given)
+    space = tuning.space_of(plan, vary, players, [0] if mistakes is NO_MISTAKES else mistakes, as_list(per_players))
+    copies = [SheetCopy(plan, space.axes, path) for path in sheets]
+    with call.session as session:
+        played = tuning.tune(session, checked, space, targets)
+    unwritten = [] if played.is_met else [*sheets, *(path for path in call.out if path.suffix.lower() == ".toml")]
+    call.out = [path for path in call.out if path not in unwritten]
+    document = tell_tune(played, session.warnings, unwritten)
+    for copy in copies if played.is_met else ():
+        document = _with_copy(call, document, copy, played.best[0].trials[0].design.plan)
+    return call.finish(document)
+
+
+def _guard_inputs(plan: Plan, paths: Sequence[Path], sheets: Sequence[Path]) -> None:
+    inputs = [Path(own) for name in tables_of(plan.game.rules) if (own := plan.options[name].path)]
+    for path in paths:
+        if path.exists() and any(own.exists() and path.samefile(own) for own in inputs):
+            leave = ", or add --overwrite" if path in sheets else ""
+            raise FairdiceError(
+                f"'{path}' is the sheet that the game reads. Name another file, such as {path.stem}-new{path.suffix}{leave}."
+            )
+
+
+def _with_copy(call: Call, document: TuneDocument, copy: SheetCopy, winner: Plan) -> TuneDocument:
+    written = call.delivery.attempt(partial(_save, copy, winner))
+    if not written:
+        return document
+    flags = " ".join(f"--set {table}={written}" for table in copy.tables)
+    lines = [f"The corrected sheet is {written}. To play it: {flags}", *document.lines]
+    return replace(document, lines=lines).warning_of(*copy.warnings)
+
+
+def _save(copy: SheetCopy, winner: Plan) -> _files.Saved:
+    return _files.save(copy.path, copy.content(winner))
+
+
+def _best_values(call: Call, checked: Settings, vary: object, owner: str, players: object, mistakes: object) -> Result:
+    if any(path.suffix.lower() == ".toml" for path in call.out):
+        raise FairdiceError("A study needs targets. Give one with --min or --max, or write another kind of file.")
+    counts, levels = as_list(players) or [checked.plan.players], as_list(mistakes) or [0]
+    if call.study:
+        counts, levels = counts if len(counts) == 1 else [call.study.main_players], levels[:1]
+    if len(counts) > 1 or len(levels) > 1:
+        raise FairdiceError("The best values are for one table. Give one number of players and one level of mistakes.")
+    plan = checked.plan.changed({"players": counts[0], "mistakes": levels})
+    plan = grid.with_owner(plan, as_list(vary), "strategy" in call.given)
+    with call.session as session:
+        found = best_values(session, checked, plan, vary, owner)
+    return call.finish(tell_best_values(found, session.warnings))
