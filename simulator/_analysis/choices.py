@@ -18,7 +18,7 @@ from simulator._model.design import MOST_GAMES, Design
 from simulator._model.menus import Entry
 from simulator._model.notebook import BAN, FORCE
 
-WORK_A_STUDY = 30e9
+_WORK_A_STUDY = 30e9
 _GAMES_WITHOUT = 24
 
 
@@ -90,10 +90,17 @@ def choices(session: Session, settings: Settings, design: Design, choice: str | 
     if choice is not None and choice not in game._choices:
         raise unknown("choice", choice, game._choices)
     laboratory = Laboratory(session, design, [choice] if choice else list(game._choices), settings.games)
-    return studied(laboratory, settings, design, lambda entry: True, choice)
+    return _studied(laboratory, settings, design, lambda entry: True, choice)
 
 
-def studied(
+def cards(session: Session, settings: Settings, design: Design) -> Choices:
+    """Only the options that are rows of a table, and with no more games than take some seconds."""
+    laboratory = Laboratory(session, design, list(design.game._choices), settings.games)
+    settings = replace(settings, has_default_games=True, precision=None)
+    return _studied(laboratory, settings, design, lambda entry: bool(entry.table))
+
+
+def _studied(
     laboratory: Laboratory,
     settings: Settings,
     design: Design,
@@ -108,7 +115,7 @@ def studied(
     if settings.precision:
         games = _games_for(series, settings.precision)
     elif settings.has_default_games:
-        games = min(laboratory.affordable(series.experiments, WORK_A_STUDY), games)
+        games = min(laboratory.affordable(series.experiments, _WORK_A_STUDY), games)
     options, reading = series.tested(games), series.reading(games)
     ways = ways_of(reading, options, paired, lambda bans: series.aside(bans, games)) if paired else None
     return Choices(replace(settings, games=games), design, choice, reading, options, ways)

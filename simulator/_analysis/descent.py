@@ -31,7 +31,7 @@ from simulator._measures.tally import Tally
 from simulator._version import VERSION
 
 _LOOKS = (8, 3, 1)  # Parts of the most games.
-_MOST_CONFIRMATIONS = 3
+_MOST_CONFIRMATIONS, _REACH = 3, 0.6
 _SAFETY, _MOST_ROOM = 0.4, 0.4  # Of a figure's margin, and of its bound.
 _DRIFT, _DRIFT_OF_PICKS = 0.1, 0.8  # Of a bound: room for the next bot to differ.
 
@@ -39,11 +39,12 @@ _DRIFT, _DRIFT_OF_PICKS = 0.1, 0.8  # Of a bound: room for the next bot to diffe
 @dataclass(frozen=True)
 class _Budget:
     steps: int
-    patience: int  # Steps on end that bring nothing better.
+    patience: int  # Steps on end without progress.
     prunings: int  # The same, once the targets are met.
 
 
-_WITH_A_BOT, _WITHOUT = _Budget(14, 5, 1), _Budget(60, 15, 6)
+_WITH_A_BOT, _WITH_OPTIONS, _QUICK = _Budget(14, 4, 1), _Budget(40, 8, 4), _Budget(200, 40, 8)
+_PROGRESS, _A_PRICE = 0.9, 0.4  # Of a miss: what counts as progress, and what a change must be good for.
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class _Visit:
 
     @property
     def rank(self) -> tuple[float, float]:
-        return self.miss, self.price
+        return self.miss and self.miss + _A_PRICE * self.price, self.price
 
 
 class Descent:
@@ -109,26 +110,29 @@ class Descent:
     def _has_met(self, visit: _Visit) -> bool:
         return all(verdict_on(own.searched, self._targets, 0) is Verdict.PASS for own in visit.candidate.trials)
 
-    def _descend(self, here: _Visit, may_stay: bool) -> _Visit:
-        budget, idle = _WITH_A_BOT if self._learns else _WITHOUT, 0
-        best = here if may_stay else replace(here, miss=max(here.miss, 1e-9))
-        first, stay = best, here
-        for _ in range(budget.steps if self._knobs and math.isfinite(here.miss) else 0):
+    def _descend(self, start: _Visit, may_stay: bool) -> _Visit:
+        """It moves on from the best so far: further after a success, and less far after a failure."""
+        budget = _WITH_A_BOT if self._learns else _WITH_OPTIONS if self._gauge.targets else _QUICK
+        idle, reach = 0, _REACH
+        best = first = start if may_stay else replace(start, miss=max(start.miss, 1e-9))
+        for _ in range(budget.steps if self._knobs and math.isfinite(start.miss) else 0):
             if idle >= (budget.patience if best.miss else budget.prunings) or not any(best.rank):
                 break
-            proposal = Forecast(self._knobs, self._aims(here.sighting), here.sighting, self._sightings).best(
-                self._closed
-            )
+            forecast = Forecast(self._knobs, self._aims(best.sighting), best.sighting, self._sightings, reach)
+            proposal = forecast.best(self._closed)
             if not proposal or (not best.miss and proposal[1] >= best.price):
                 break
-            idle += 1
             self._show(f"step {len(self.tried)}", best)
+            visit = None
             if candidate := self._playable(proposal[0]):
-                self._seat(candidate, here.candidate, adapts=True)
+                self._seat(candidate, best.candidate, adapts=True)
                 visit = self._visit(candidate, proposal[0])
-                here = visit if math.isfinite(visit.miss) else here
-                best, idle = (visit, 0) if visit.rank < best.rank else (best, idle)
-        return stay if best is first else best
+            if visit and visit.rank < best.rank:
+                idle = 0 if visit.miss <= _PROGRESS * best.miss else idle + 1
+                best, reach = visit, min(1.5 * reach, _REACH)
+            else:
+                idle, reach = idle + 1, reach / 2
+        return start if best is first else best
 
     def _probe(self) -> None:
         """With the bot as it is. It looks ahead by the rules in play, so it sees most of what has changed."""

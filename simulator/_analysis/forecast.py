@@ -14,8 +14,8 @@ from simulator._analysis.knobs import Knob, Setting, by_column, by_row
 from simulator._analysis.targets import Bounds
 from simulator._measures.figures import Figure
 
-_REACH, _MOST_COMBINED, _MOST_PASSES = 0.6, 4000, 8
-_A_MISS, _A_WHOLE_MISS = 0.3, 3  # Beside the knobs' prices.
+_MOST_COMBINED, _MOST_PASSES = 4000, 8
+_A_MISS, _A_WHOLE_MISS, _A_RISK = 0.3, 3, 0.6  # Beside the knobs' prices.
 _DOUBTS = (0.8, 1, 1.2)  # A move may do less or more than expected.
 _BENDING, _LEAST_NOISE, _OWN_SPREAD, _OTHERS_SPREAD, _LEAST_SLOPE = 0.25, 0.03, 0.6, 0.03, 0.35
 _RAREST = 0.004
@@ -55,8 +55,11 @@ class _Scale:
 
 
 class Forecast:
-    def __init__(self, knobs: Sequence[Knob], aims: Aims, here: Sighting, sightings: Sequence[Sighting]) -> None:
-        self._knobs, self._here = knobs, here
+    def __init__(
+        self, knobs: Sequence[Knob], aims: Aims, here: Sighting, sightings: Sequence[Sighting], reach: float
+    ) -> None:
+        """`reach` is how far a knob may move, as a part of its range. The next value is always within it."""
+        self._knobs, self._here, self._reach = knobs, here, reach
         keys = list(dict.fromkeys([*aims.bounds, *(key for rates, _ in aims.gaps for key in rates)]))
         self._figures = [here.figures[key] for key in keys]
         bounds = [aims.bounds.get(key, Bounds()) for key in keys]
@@ -74,6 +77,9 @@ class Forecast:
                 effects[at, place] = scales[place](figure.known_value) - self._now[place]
                 errors[at, place] = np.hypot(scales[place].error(figure), _LEAST_NOISE)
         self._slopes = self._fitted(moves, effects, errors)
+        # Large moves that should cancel out seldom do. Where nothing misses, though, fewer changes are worth a try.
+        misses = self._misses(np.zeros((1, len(keys))))[0] > 0
+        self._risks = _A_RISK * misses * abs(self._slopes).max(axis=0, initial=0)
 
     def _moves(self, setting: Setting) -> np.ndarray:
         places = zip(self._knobs, setting, self._here.setting, strict=True)
@@ -110,7 +116,8 @@ class Forecast:
         slopes = expected.copy()
         for at in range(len(slopes) if len(moves) else 0):
             variances, surprise = spreads[at] ** 2, effects[:, at] - moves @ expected[at]
-            noise = errors[:, at] ** 2 + _BENDING**2 * (moves**2 @ expected[at] ** 2 + effects[:, at] ** 2) / 2
+            size = (moves**2 @ expected[at] ** 2 + effects[:, at] ** 2) / 2
+            noise = errors[:, at] ** 2 + _BENDING**2 * size * (1 + size)
             # All effects are measured from here, so they share its error.
             covariance = (moves * variances) @ moves.T + np.diag(noise) + errors[:, at].min() ** 2
             slopes[at] += variances * (moves.T @ np.linalg.solve(covariance, surprise))
@@ -130,30 +137,37 @@ class Forecast:
             total += sum((_A_MISS * (own > 0) + _A_WHOLE_MISS * own).sum(axis=1) for own in misses)
         return total / len(_DOUBTS)
 
+    def _prices(self, at: int) -> np.ndarray:
+        knob = self._knobs[at]
+        return knob.prices + self._risks[at] * abs(knob.levels - knob.levels[self._here.setting[at]])
+
     def _neighbours(self, setting: Setting, row: Sequence[int]) -> tuple[list[Setting], np.ndarray]:
         """The settings that differ in one row at most, and what each is expected to cost."""
         choices = []
         for at in row:
             knob = self._knobs[at]
-            away = abs(knob.levels - knob.levels[self._here.setting[at]])
-            near = [place for rank, place in enumerate(np.argsort(away).tolist()) if rank < 3 or away[place] <= _REACH]
+            here = self._here.setting[at]
+            away = abs(knob.levels - knob.levels[here])
+            near = [own for own in np.argsort(away).tolist() if abs(own - here) <= 1 or away[own] <= self._reach]
             most = max(int(_MOST_COMBINED ** (1 / len(row))) - 1, 1)
-            choices.append(list(dict.fromkeys([setting[at], knob.start, *near[:most]])))
+            back = [knob.start] if knob.start in near or not self._risks.any() else []
+            choices.append(list(dict.fromkeys([setting[at], *back, *near[:most]])))
         places = np.array(list(itertools.islice(itertools.product(*choices), 4 * _MOST_COMBINED)))
         effects = np.tile(self._slopes @ self._moves(setting), (len(places), 1))
-        prices = np.full(len(places), sum(knob.prices[own] for knob, own in zip(self._knobs, setting, strict=True)))
+        prices = np.full(len(places), sum(self._prices(at)[own] for at, own in enumerate(setting)))
         for at, own in zip(row, places.T, strict=True):
             knob = self._knobs[at]
             effects += np.outer(knob.levels[own] - knob.levels[setting[at]], self._slopes[:, at])
-            prices += knob.prices[own] - knob.prices[setting[at]]
+            prices += self._prices(at)[own] - self._prices(at)[setting[at]]
         settings = np.tile(setting, (len(places), 1))
         settings[:, row] = places
         return list(map(tuple, settings.tolist())), prices + self._misses(effects)
 
     def best(self, tried: Container[Setting]) -> tuple[Setting, float] | None:
-        """Of those not tried, with its expected cost. It goes downhill a row at a time, from here and from the start."""
+        """Of those not tried, with its expected cost. It goes downhill row by row."""
         rows, found = by_row(self._knobs), dict[Setting, float]()
-        for setting in dict.fromkeys([self._here.setting, tuple(knob.start for knob in self._knobs)]):
+        starts = [] if self._risks.any() else [tuple(knob.start for knob in self._knobs)]
+        for setting in dict.fromkeys([self._here.setting, *starts]):
             for _ in range(_MOST_PASSES):
                 before = setting
                 for row in rows:

@@ -68,7 +68,7 @@ class Gauge:
                 choice = next(iter(design.game._choices))
                 raise NothingOffered(
                     f"No player was offered {f'any of “{scope}”' if scope else 'anything'}, so the target {target} "
-                    f"cannot be judged. `fairdice choices` lists what is offered; name a choice as in {choice}.{metric}."
+                    f"cannot be judged. `fairdice choices` lists what is. Name a choice, as in {choice}.{metric}."
                 )
         free = (figure for own in tested if own.standing is not Standing.REQUIRED for figure in own.figures)
         return targeted(free, self.targets)

@@ -4,7 +4,7 @@ import functools
 import operator
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -43,6 +43,30 @@ class _Survey(Match):
             self._seen[choice] += [options[at] for at in range(len(options) - 1, -1, -step)][::-1]
         return super().consult(choice, options, player)
 
+    def look(self) -> int:
+        """Returns how many turns it has played."""
+        with self.supervised():
+            self.begin()
+            while not self.game._stopped and self.game._turns < _SURVEY_TURNS:
+                self.take_turn()
+        return self.game._turns
+
+
+def _surveyed(design: Design, choices: Iterable[str]) -> Seen:
+    seen: Seen = {choice: [] for choice in choices}
+    turns = 0
+    for number in range(_SURVEY_GAMES):
+        turns += _Survey(design, number, seen).look() if turns < _SURVEY_TURNS else 0
+    return seen
+
+
+def offers_rows(design: Design) -> bool:
+    """Whether some choice is among the rows of a table. Any learned bots must be seated."""
+    if not (design.tables and design.game._choices):
+        return False
+    notebook = book.Notebook(_surveyed(design, design.game._choices), design.tables, design.players, False)
+    return any(entry.table for entry in notebook.entries)
+
 
 class Laboratory:
     """It serves all designs that differ from this one only in their numbers. Its pilot games are always the same."""
@@ -52,24 +76,13 @@ class Laboratory:
         self._noted: dict[Design, Design] = {}
         session.seat([design])
         session.progress.show("Looking at the options")
-        seen: Seen = {choice: [] for choice in choices}
-        turns = 0
-        for number in range(_SURVEY_GAMES):
-            turns += self._survey(number, seen) if turns < _SURVEY_TURNS else 0
+        seen = _surveyed(design, choices)
         for _ in range(_MOST_EXTENSIONS):
             self.notebook = self._compiling(seen)
             self._pilot = self._watch(most_games)
             if not self._has_seen_more(seen):
                 break
         self.yardstick = self._yardstick()
-
-    def _survey(self, number: int, seen: Seen) -> int:
-        match = _Survey(self._design, number, seen)
-        with match.supervised():
-            match.begin()
-            while not match.game._stopped and match.game._turns < _SURVEY_TURNS:
-                match.take_turn()
-        return match.game._turns
 
     def _compiling(self, seen: Seen) -> book.Notebook:
         """Some strategies compile only for their usual list of options, and cannot be asked with a shorter one."""
@@ -99,7 +112,7 @@ class Laboratory:
         for choice, menu in self.notebook.menus.items():
             for number in np.flatnonzero(offers[:, menu.other])[: _SURVEY_GAMES // 4].tolist():
                 more: Seen = {choice: []}
-                self._survey(number, more)
+                _Survey(self._design, number, more).look()
                 seen[choice] += more[choice]
         design = self._design
         return book.Notebook(seen, design.tables, design.players, self.notebook.may_ask_again).key != before

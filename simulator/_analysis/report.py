@@ -7,11 +7,13 @@ from functools import partial
 
 from simulator._analysis import grid
 from simulator._analysis.check import Check, check
+from simulator._analysis.choices import Choices, cards
 from simulator._analysis.coach import coach_of
 from simulator._analysis.compare import Change, Comparison, compare
 from simulator._analysis.exact import ExactValues, exact
 from simulator._analysis.good_play import GoodPlay, good_play
 from simulator._analysis.impact import MOST_IN_DEPTH, impact
+from simulator._analysis.laboratory import offers_rows
 from simulator._analysis.matchups import MOST_ROLES, Matchups, by_pair
 from simulator._analysis.opinions import Opinion, second_opinions
 from simulator._analysis.playing import play_each
@@ -46,6 +48,8 @@ class Report:
     printed_opinions: dict[int, list[Opinion]]  # and on the printed rules where those are others.
     good_play: GoodPlay | None
     good_play_fault: str | None
+    cards: list[Choices]  # By a learned bot first, if there is one.
+    cards_fault: str | None
     matchups: Matchups | None
     impact: Comparison | None
     tournament: Tournament | None
@@ -88,7 +92,10 @@ def report(session: Session, study: Study) -> Report:
         opinions[players].append(good.opinion)
     if good and good.printed_opinion:
         printed_opinions[players].append(good.printed_opinion)
+    of_cards, cards_fault = _cards_or_fault(session, plain, [*([good.opinion.summary.design] if good else []), main])
     return Report(
+        cards=of_cards,
+        cards_fault=cards_fault,
         study=study,
         main=main,
         levels=levels,
@@ -186,6 +193,13 @@ def _good_play_or_fault(
         return good_play(session, study, main, printed), None
     except FairdiceError as error:
         return None, str(error)
+
+
+def _cards_or_fault(session: Session, settings: Settings, designs: list[Design]) -> tuple[list[Choices], str | None]:
+    try:
+        return [cards(session, settings, design) for design in designs if offers_rows(design)], None
+    except FairdiceError as error:
+        return [], str(error)
 
 
 def _exact_or_fault(settings: Settings, main: Design) -> tuple[ExactValues | None, str | None]:

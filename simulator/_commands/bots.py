@@ -14,7 +14,7 @@ from simulator._learning.graduate import Graduate
 from simulator._learning.tutor import graduates_of
 from simulator._present import formats
 from simulator._present.documents import CompareDocument, Document, LearnDocument, ReplayDocument, RunDocument
-from simulator._present.sentences.learn import WHEN_HOPELESS, drift_told, weaknesses
+from simulator._present.sentences.learn import drift_told, weaknesses
 
 _MORE_GAMES = "Play more games."
 
@@ -25,8 +25,7 @@ def warnings_of(coach: Coach) -> list[str]:
 
 def with_bots(document: Document, coach: Coach) -> Document:
     warnings = list(dict.fromkeys([*document.about.warnings, *warnings_of(coach)]))
-    notes = [WHEN_HOPELESS] if any(own.has_opponents for own in coach.appraisals.values()) else []
-    document = replace(document, about=replace(document.about, warnings=warnings, notes=document.about.notes + notes))
+    document = replace(document, about=replace(document.about, warnings=warnings))
     if isinstance(document, RunDocument | ReplayDocument | CompareDocument):
         document = carrying(document, graduates_of(coach.seated).items())
     return with_drift(document, coach) if coach.drift else document

@@ -40,8 +40,8 @@ def tune(
     """Finds the rules in the grid `vary` that keep each metric within `min` and `max`, with the least change.
 
     The targets must hold at each of `players` and each level of `mistakes`. Options named in `per_players` may differ
-    by player count. `games` is the most that one candidate gets. Where cells are varied, a spreadsheet in `out` gets the
-    corrected sheet; only with `overwrite` may that be the game's own. Without targets it finds the best values for
+    by player count. `games` is the most that one candidate gets. Where cells are varied, a spreadsheet in `out` gets
+    the corrected sheet; only with `overwrite` may that be the game's own. Without targets it finds the best values for
     a strategy's parameters. Other keywords are those of `run`.
     """
     out = settings.pop("out", None) or ()
@@ -83,9 +83,8 @@ def _guard_inputs(plan: Plan, paths: Sequence[Path], sheets: Sequence[Path]) -> 
     for path in paths:
         if path.exists() and any(own.exists() and path.samefile(own) for own in inputs):
             leave = ", or add --overwrite" if path in sheets else ""
-            raise FairdiceError(
-                f"'{path}' is the sheet that the game reads. Name another file, such as {path.stem}-new{path.suffix}{leave}."
-            )
+            other = f"{path.stem}-new{path.suffix}"
+            raise FairdiceError(f"'{path}' is the sheet that the game reads. Name another, such as {other}{leave}.")
 
 
 def _with_copy(call: Call, document: TuneDocument, copy: SheetCopy, winner: Plan) -> TuneDocument:

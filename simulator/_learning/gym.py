@@ -12,6 +12,7 @@ from simulator._engine.chunks import Stopped, aligned
 from simulator._learning.bot import Bot, Brain
 from simulator._learning.course import Course
 from simulator._learning.growth import revive
+from simulator._learning.smoothing import Smoother
 from simulator._learning.stage import Stage
 from simulator._machine import native
 from simulator._machine.learner import words as w
@@ -23,6 +24,7 @@ _SAMPLES_A_ROUND, _FEWEST_ROUNDS, _LONGEST_ROUND = 16_000, 24, 120_000_000
 _LEAST_CAUTION = 1 / 12
 _MOST_ROOM = 1 << 21
 _ENDLESS = 1 << 60
+_SMOOTHING = 6e-6  # For each sample and unit of the learning rate.
 _RATE, _EXPLORE, _LEAST_EXPLORE = 2.0, 0.03, 0.001
 
 
@@ -131,7 +133,7 @@ class Gym:
         room = min(2 * _SAMPLES_A_ROUND // _ACTORS * (len(bot.inputs) + 3), _MOST_ROOM)
         samples, steps = np.zeros((2, _ACTORS, room), np.int32), np.zeros((_ACTORS, 6 * w.MOST_STEPS + 16))
         lesson, weights = _lesson(bot, room)
-        mixes = bot.mixes and not others
+        mixes, smoother = bot.mixes and not others, Smoother(bot)
         longest = min(stretch.work // _FEWEST_ROUNDS, _LONGEST_ROUND)
         acting, kept, done, round_, waiting = longest // 8, 1.0, 0, 0, 0
         while done < stretch.work:
@@ -140,7 +142,8 @@ class Gym:
             # Mixed play chases its own tail, and settles only where the weights move little between rounds.
             caution = max(left * left, _LEAST_CAUTION) if mixes else 1
             rate = int(_RATE * stretch.boldness * left * left * w.PARTS)
-            tasks = [partial(native.drive, lesson._replace(samples=samples[round_ % 2 - 1], seed=seed, rate=rate))]
+            this_lesson = lesson._replace(samples=samples[round_ % 2 - 1], seed=seed, rate=rate)
+            tasks = [partial(_learn, this_lesson, smoother, waiting)]
             for at, stage in enumerate(self._stages):
                 call = self._call(stage, brain, others, setting)._replace(
                     seed=seed, first=(at << 32) + round_ + at, work=acting // _ACTORS + 1, room=room, steps=steps[at],
@@ -161,6 +164,12 @@ class Gym:
         if stretch.revives:
             revive(weights, np.asarray(lesson.moments).reshape(-1, 2, w.WIDE)[:, 1], setting.seed)
         return replace(bot, weights=weights.clip(-60_000, 60_000).astype(np.float16))
+
+
+def _learn(lesson: w.Lesson, smoother: Smoother, samples: int) -> int:
+    work = native.drive(lesson)
+    smoother.pull(np.asarray(lesson.weights), _SMOOTHING * samples * lesson.rate / w.PARTS)
+    return work
 
 
 def _lesson(bot: Bot, room: int) -> tuple[w.Lesson, np.ndarray]:

@@ -17,7 +17,7 @@ _THROWS, _QUESTION = int(w.Habit.THROWS), int(w.Stop.QUESTION)
 _TURNS_AHEAD = 64  # A look that meets neither dice nor a question ends here.
 _LONG_TURN = 300  # Questions. From here on, as in too long a game, some answers are random: a bot must not stall.
 _BEARINGS, _EXPLORE_A_DEGREE = 3, 3.5
-_RESTLESS = w.PARTS // 4
+_RESTLESS, _BOLDER = w.PARTS // 4, 9
 _MOST_GROUPED, _MOST_PASSES = 64, 3
 _WORK_A_LOOK, _WORK_A_VALUE, _WORK_A_PAIR = 30, 75, 8
 _NEVER = -1e300
@@ -252,6 +252,9 @@ def choose(s: Stage, b: Brain, explore: int) -> bool:
 
     if explore and asked.habit & _MIXES:  # The worth of an answer that has gone out of use must not go stale.
         explore = max(explore, int(_EXPLORE_A_DEGREE * aims.temperature * w.PARTS))
+    if explore and asked.options == 2 and not is_subset and cells[w.QUESTIONS]:
+        # Whether to go on, as a rule. What lies beyond its habit is reached only by several tries running.
+        explore = max(explore, min(_BOLDER * explore, _RESTLESS))
     if is_stuck or cells[s.turns] > b.patience or cells[w.QUESTIONS] > _LONG_TURN:
         explore = max(explore, _RESTLESS)
     if explore and luck(s, 0) % w.PARTS < explore and notes[w.WORTH] < -_NEVER:

@@ -6,6 +6,7 @@ from functools import partial
 from simulator._analysis.effects import Moves, judged, unpaired
 from simulator._analysis.fairness import Advantage, Fairness, Size, balance_of, camps_in, fairness_of, role_fairness
 from simulator._analysis.opinions import Opinion
+from simulator._analysis.options import FLAWS
 from simulator._analysis.summary import Summary
 from simulator._analysis.verdicts import NOTICEABLE_RATE
 from simulator._measures.figures import Effect, Figure, by_value, find, known, of_metric, with_labels
@@ -15,6 +16,7 @@ from simulator._present.brief import by_design, main_metrics
 from simulator._present.plots import changes
 from simulator._present.plots.panels import Panel, panels_of
 from simulator._present.report.blocks import Block, Heading, PanelRow, Paragraph, SmallPrint, TextTable
+from simulator._present.report.pieces import worst_cards
 from simulator._present.report.proposal import changes_told, each_is_needed, missed_targets, proposed
 from simulator._present.report.sections import lifted_ceilings
 from simulator._present.sentences.check import against_bound, wanted
@@ -47,7 +49,7 @@ def first_page(parts: Parts) -> Iterator[Block]:
     )
     yield Paragraph(_lengths(parts, summary), "How long does it last?")
     if not is_changed:
-        yield from _choices_and_mechanics(parts)
+        yield from (*worst_cards(parts), *_choices_and_mechanics(parts))
     yield from _warnings(parts)
     if assumptions := parts.main.rules.assumptions():
         yield Paragraph(words.joined(*assumptions), "Bear in mind.")
@@ -192,6 +194,7 @@ def _proposal(parts: Parts) -> Iterator[Block]:
         )
     yield Paragraph(f"Play with {'; '.join(changes_told(parts, proposed(parts)))}.", "The proposal.")
     yield Paragraph(words.joined(*told), f"{_question(parts.main_run.figures)} then?")
+    yield from worst_cards(parts)
     if parts.check:
         missed = [f"the {terms.metric(own)}" for own in missed_targets(parts, list(report.printed.values()))]
         printed = f"The printed rules miss the target for {words.listing(missed)}." if missed else ""
@@ -219,6 +222,8 @@ def _without_a_proposal(parts: Parts) -> Iterator[Block]:
         yield Paragraph("The chances are not equal, and this study tries no cure for that.", "Fairness.")
     else:
         yield Paragraph("This study sets no targets, and proposes no change.")
+    if parts.cards and any(line.standing in FLAWS for line in parts.cards[0].options):
+        yield Paragraph("The command “fairdice tune” can search the sheet for numbers that mend them.", "The cards.")
     if answer != "Yes." and (fairer := _fairest_tried(parts)):
         yield Paragraph(fairer, "To make it fairer.")
     if told := ceilings(parts.report.detail):

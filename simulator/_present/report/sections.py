@@ -18,9 +18,10 @@ from simulator._present.documents import (
 )
 from simulator._present.plots.panels import panels_of
 from simulator._present.report.blocks import Block, Heading, Paragraph, SmallPrint, TextTable, panel_rows
+from simulator._present.report.pieces import cards, characters
 from simulator._present.report.proposal import why_each_change
 from simulator._present.sentences.about import who_plays
-from simulator._present.sentences.learn import WHEN_HOPELESS, drift_told, weaknesses
+from simulator._present.sentences.learn import drift_told, weaknesses
 from simulator._present.sentences.mechanic import how_often, mechanic_told, variants_told
 from simulator._present.sentences.moves import in_brief, moved
 from simulator._present.sentences.report import Parts
@@ -32,6 +33,8 @@ _MOST_SWEEP_PANELS = 8
 def sections(parts: Parts) -> Iterator[Block]:
     yield from why_each_change(parts)
     yield from _tables(parts)
+    yield from cards(parts)
+    yield from characters(parts)
     if parts.matchups:
         yield from (Heading("Which role beats which"), Paragraph(parts.matchups.finding))
         yield from (*panel_rows(panels_of(parts.matchups)), _basis(parts, parts.matchups))
@@ -157,7 +160,6 @@ def _good_play(parts: Parts, learning: LearnDocument) -> Iterator[Block]:
     yield from panel_rows(panels_of(learning))
     played = good.opinion.summary
     remarks = [f"{words.sentence(who_plays(played.design))}; {words.counted(played.games, 'game')}."]
-    remarks += [WHEN_HOPELESS] if good.appraisal.has_opponents else []
     if impact and good.mechanics:
         for name in map(str, impact.by_mechanic):
             told = words.joined(how_often(impact, name), variants_told(impact, impact.main_first(name)))

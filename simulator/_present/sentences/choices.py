@@ -102,6 +102,16 @@ def flaw_told(own: Tested, played: Choices, terms: Terms) -> str:
     return f"{head}: {must}. Left to themselves, {_taken(own)}."
 
 
+def worst_told(played: Choices, terms: Terms) -> str:
+    """The worst of each kind."""
+    flawed = [own for own in ranked(played.options) if own.standing in FLAWS]
+    worst = {own.standing: own for own in reversed(flawed)}
+    more = len(flawed) - len(worst)
+    told = [flaw_told(worst[flaw], played, terms) for flaw in FLAWS if flaw in worst]
+    rest = f"{more} more {'are' if more > 1 else 'is'} named under “The cards”." if more else ""
+    return words.joined("Yes.", *told, rest) if told else words.joined(*_finding(played, terms))
+
+
 def _finding(played: Choices, terms: Terms) -> list[str]:
     options, told = ranked(played.options), []
     if not options:
@@ -177,10 +187,10 @@ def _warnings(played: Choices, terms: Terms) -> list[str]:
         told.append(f"Without {_names(stalling, terms, 'or')}, some games stall. {counts}")
     if rates := of_metric((figure for own in played.options for figure in own.more), "insisted_rate"):
         most = max(rates, key=by_value)
+        others = f", and less often for {words.counted(len(rates) - 1, 'other option')}" if rates[1:] else ""
         told.append(
-            f"Where a strategy insisted on a forbidden option, a random legal one was used: for "
-            f"{words.counted(len(rates), 'option')}, and most often for {terms.offer_in_prose(most)}, "
-            f"in {numbers.told(most)} of games."
+            "Where a strategy insisted on a forbidden option, a random legal one was used: "
+            f"for {terms.offer_in_prose(most)} in {numbers.told(most)} of games{others}."
         )
     if played.unasked and played.options:
         told.append(f"Never asked in these games: {words.listing(f'“{spaced(name)}”' for name in played.unasked)}.")

@@ -13,7 +13,6 @@ from simulator._present.documents import LearnDocument
 from simulator._present.sentences.about import about, who_plays
 from simulator._present.terms import Terms
 
-WHEN_HOPELESS = "Once a game is as good as lost, the bot's choices are arbitrary, and counts of events include those."
 POINTER = (
     "These players choose at random, since the game has no strategy. For good play add --strategy learned: "
     "a bot then teaches itself the game in a few minutes."

@@ -57,7 +57,8 @@ def _finding(found: BestValues, terms: Terms) -> str:
     decimals = max(numbers.decimals_apart(best.figure, now.figure), 1)
     value, before = (numbers.told(own.figure, min(decimals, 2)) for own in (best, now))
     where = f" for one player at a table of “{terms.bot(repr(found.design.line_up[0]))}”" if found.has_opponents else ""
-    told = f"Of the values tried, {bot} does best{where} with {_values(best)}: the {terms.metric(best.figure.metric)} is {value}"
+    told = f"Of the values tried, {bot} does best{where} with {_values(best)}: "
+    told += f"the {terms.metric(best.figure.metric)} is {value}"
     if best.values == now.values:
         told += ". That is how it plays already."
     else:

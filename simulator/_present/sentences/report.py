@@ -14,6 +14,7 @@ from simulator._model.parsing import as_list, spell
 from simulator._present import words
 from simulator._present.documents import (
     CheckDocument,
+    ChoicesDocument,
     CompareDocument,
     Document,
     ExactDocument,
@@ -26,6 +27,7 @@ from simulator._present.documents import (
 )
 from simulator._present.sentences.about import table_of
 from simulator._present.sentences.check import tell_check
+from simulator._present.sentences.choices import tell_choices
 from simulator._present.sentences.compare import tell_before_and_after, tell_impact, tell_readings
 from simulator._present.sentences.exact import tell_exact
 from simulator._present.sentences.learn import tell_learn
@@ -71,6 +73,7 @@ class Parts:
     before_after: dict[int, CompareDocument]
     learning: LearnDocument | None
     learned_impact: CompareDocument | None
+    cards: list[ChoicesDocument]
     matchups: MatchupsDocument | None
     impact: CompareDocument | None
     tournament: TournamentDocument | None
@@ -107,6 +110,7 @@ class Parts:
             **{f"before and after, {players} players": part for players, part in self.before_after.items()},
             "learn": self.learning,
             "impact, learned": self.learned_impact,
+            **dict(zip(("choices", "choices, second opinion"), self.cards, strict=False)),
             "matchups": self.matchups,
             "impact": self.impact,
             "tournament": self.tournament,
@@ -127,17 +131,22 @@ def tell_parts(report: Report, code_warnings: Sequence[str]) -> Parts:
         left_out.append(report.exact_fault)
     if report.good_play_fault:
         left_out.append(f"No bot could teach itself the game. {report.good_play_fault}")
+    if report.cards_fault:
+        left_out.append(f"The cards could not be tested. {report.cards_fault}")
     good, base_name = report.good_play, "as proposed" if report.before_after else "as it is"
     opinions = [*report.opinions.values(), *report.printed_opinions.values()]
+    terms = Terms.of([report.main, *(own.summary.design for each in opinions for own in each)])
+    cases = report.check.cases if report.check else []
     return Parts(
         report=report,
-        terms=Terms.of([report.main, *(own.summary.design for each in opinions for own in each)]),
+        terms=terms.with_options(own.current for case in cases for own in case.judgements),
         runs={key: tell_run(run, code_warnings) for key, run in report.runs.items()},
         detail=tell_run(report.detail, code_warnings),
         before_after={count: tell_before_and_after(part, code_warnings) for count, part in report.before_after.items()},
         impact=tell_impact(report.impact, code_warnings, None, base_name) if report.impact else None,
         learning=tell_learn(report.study.settings, good.appraisal, ()) if good else None,
         learned_impact=tell_impact(good.mechanics, (), None, base_name) if good and good.mechanics else None,
+        cards=[tell_choices(own, ()) for own in report.cards],
         matchups=tell_matchups(report.matchups, code_warnings) if report.matchups else None,
         tournament=tell_tournament(report.tournament, code_warnings) if report.tournament else None,
         readings=tell_readings(report.readings, code_warnings) if report.readings else None,
