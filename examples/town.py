@@ -40,9 +40,9 @@ class Card:
 
 class TownRules(Rules):
     cards = Table(Card, "town-cards.csv", "the cards")
-    goal = Option(20, "points that end the game", min=1)
+    goal = Option(8, "points that end the game", min=1)
     stalls = Option(4, "cards on offer", min=1, max=12)
-    wage = Option(2, "coins for buying nothing")
+    wage = Option(1, "coins for buying nothing")
 
     @property
     def deck(self):
@@ -65,13 +65,13 @@ class Town(Game):
     """Buy workshops that feed each other. When somebody has enough points, the round is played out."""
 
     rules = TownRules()
-    players = Seats(Mayor, min=2, max=4, default=3)
+    players = Seats(Mayor, min=2, max=4, default=4)
     deck = Pile("deck_size", of="cards", hidden=True)
     market = Pile("stalls", of="cards")
     discarded = Count()
     has_sold = Flag()  # In this round.
     buy = Choice("the card to buy, or None")
-    mechanics = {"wage": Mechanic("the wage", {"half": {"wage": 1}}, event="idle_days")}
+    mechanics = {"wage": Mechanic("the wage", {"double": {"wage": 2}}, event="idle_days")}
 
     def setup(self):
         self.deck = self.rules.deck

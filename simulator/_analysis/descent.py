@@ -32,8 +32,8 @@ from simulator._version import VERSION
 
 _LOOKS = (8, 3, 1)  # Parts of the most games.
 _MOST_CONFIRMATIONS, _REACH = 3, 0.6
-_SAFETY, _MOST_ROOM = 0.4, 0.4  # Of a figure's margin, and of its bound.
-_DRIFT, _DRIFT_OF_PICKS = 0.1, 0.8  # Of a bound: room for the next bot to differ.
+_SAFETY, _MOST_ROOM = 0.3, 0.4  # Of a figure's margin, and of its bound.
+_DRIFT, _DRIFT_OF_PICKS = 0.06, 0.6  # Of a bound: room for the next bot to differ.
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,10 @@ from simulator._measures.figures import FEW_GAMES, Figure, Offer, Unit
 from simulator._model import notebook as book
 from simulator._model.menus import Entry
 
-_STEP, _STEP_OF_SHARE = 0.05, 0.15  # A large worth: in wins, or as a part of the score or length. And of few wins.
-_SELDOM = 0.1
+_STEP, _STEP_OF_SHARE = 0.05, 0.15  # What matters: in wins, or as a part of the score or length; and of few wins.
+_DOMINANT_STEPS, _AHEAD = 1.6, 1.5  # And so many times the typical worth.
+_SELDOM, _OFTEN = 0.1, 0.4  # Of the players. An option that fewer are offered can do less, and is judged accordingly.
+_SHUNNED = 0.55  # Of the middle option's picks.
 _COLLAPSE = 0.1  # Of the usual wins.
 
 
@@ -163,29 +165,33 @@ def typical_worth(own: Tested, of_its_choice: Sequence[Tested]) -> float:
 
 def _is_seldom_taken(own: Tested, peers: Sequence[Tested]) -> bool:
     """Where a player gets one of twenty options, each is taken seldom. So it must also be far below the others."""
-    offers = [peer.offered.known_value for peer in peers]
-    uptake = statistics.mean(
-        [peer.picked.known_value / peer.offered.known_value for peer in peers if peer.offered.value] or [1]
-    )
-    is_out_of_reach = own.entry.is_declared and own.offered.highest < _SELDOM * statistics.median(offers)
-    is_spurned = own.picked.highest < min(_SELDOM, uptake / 5) * own.offered.known_value
-    return (
-        is_out_of_reach or is_spurned or (not own.picked.value and (own.offered.value == 0 or own.offered.lowest > 0.5))
-    )
+    offered, picked = own.offered, own.picked
+    uptakes = [peer.picked.known_value / peer.offered.known_value for peer in peers if peer.offered.value]
+    if not offered.value or (not picked.value and offered.lowest > 1 / 2):
+        return True
+    usual_offers = statistics.median(peer.offered.known_value for peer in peers)
+    is_out_of_reach = own.entry.is_declared and offered.highest < _SELDOM * usual_offers
+    return is_out_of_reach or picked.highest < min(_SELDOM, statistics.mean(uptakes) / 5) * offered.known_value
 
 
 def _standing(own: Tested, of_its_choice: Sequence[Tested], step: float) -> Standing:
-    worth, forced = own.worth, own.forced
+    worth, forced, offered = own.worth, own.forced, own.offered.known_value
     if own.standing is Standing.REQUIRED or not (worth and forced and (worth.games or 0) >= FEW_GAMES):
         return own.standing
     typical = typical_worth(own, of_its_choice)
-    high_mark, low_mark = max(step, 2 * typical), min(typical, 0) - step / 5
-    if worth.known_value >= high_mark and worth.lowest > max(step / 2, 2 * typical):
+    line = _DOMINANT_STEPS * step * min(max(offered, _SELDOM) / _OFTEN, 1)
+    high_mark, low_mark = max(line, _AHEAD * typical + line / 3), min(typical, 0) - line / 4
+    if worth.known_value >= high_mark and worth.lowest > max(line / 2, _AHEAD * typical):
         return Standing.DOMINANT
-    if worth.highest < low_mark:
+    if worth.known_value <= low_mark and worth.highest < min(typical, 0) - line / 8:
         return Standing.TRAP
-    if _is_seldom_taken(own, of_its_choice):
-        is_costly = own.offered.known_value > _SELDOM and forced.highest < -step * own.offered.known_value
-        return Standing.TRAP if is_costly else Standing.UNUSED
-    is_clear = worth.highest < high_mark + step / 4 and worth.lowest > low_mark - step / 2
+    is_seldom = _is_seldom_taken(own, of_its_choice)
+    # Coins are worth nothing at the end, so even a far too dear card is bought now and then.
+    usual_picks = statistics.median(peer.picked.known_value for peer in of_its_choice)
+    is_shunned = own.entry.is_named and own.picked.highest < _SHUNNED * usual_picks and worth.lowest < max(typical, 0)
+    if (is_seldom or is_shunned) and offered > _SELDOM and forced.highest < -step * offered:
+        return Standing.TRAP
+    if is_seldom:
+        return Standing.UNUSED
+    is_clear = worth.highest < high_mark + line / 4 and worth.lowest > low_mark - line / 4
     return Standing.USEFUL if is_clear else Standing.UNCLEAR
