@@ -7,7 +7,6 @@ from simulator import (
     Choice,
     Count,
     Event,
-    Flag,
     Game,
     List,
     Mechanic,
@@ -68,8 +67,6 @@ class Town(Game):
     players = Seats(Mayor, min=2, max=4, default=4)
     deck = Pile("deck_size", of="cards", hidden=True)
     market = Pile("stalls", of="cards")
-    discarded = Count()
-    has_sold = Flag()  # In this round.
     buy = Choice("the card to buy, or None")
     mechanics = {"wage": Mechanic("the wage", {"double": {"wage": 2}}, event="idle_days")}
 
@@ -89,13 +86,15 @@ class Town(Game):
         if card is None:
             me.coins += self.rules.wage
             me.idle_days += 1
+            self.deck.insert(0, self.market.pop(0))  # Or all would wait for somebody else to turn up a better card.
         else:
             me.coins -= card.cost
             me.score += card.points
             me.owned[card] += 1
-            self.has_sold = True
             self.market.remove(card)
-            self.restock()
+        self.restock()
+        if not self.market:
+            self.end()
 
     def work(self, mayor, card):
         if all(mayor.goods[good] >= card.uses.count(good) for good in card.uses):
@@ -110,12 +109,7 @@ class Town(Game):
             self.market.append(self.deck.pop())
 
     def end_round(self):
-        if not self.has_sold:  # Or all could wait for ever for somebody else to turn up a better card.
-            self.discarded += len(self.market[:1])
-            self.market = self.market[1:]
-            self.restock()
-        self.has_sold = False
-        if not self.market or any(mayor.score >= self.rules.goal for mayor in self.players):
+        if any(mayor.score >= self.rules.goal for mayor in self.players):
             self.end()
 
 

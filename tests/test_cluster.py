@@ -18,6 +18,7 @@ import simulator as sim
 from simulator._learning.teaching import Assignment
 
 pytestmark = pytest.mark.xdist_group("cluster")
+SHOP = f"{ROOT}/tests/games/options.py:Shop"
 TEAMS = ROOT / "tests" / "games" / "hunt.py"
 
 
@@ -71,11 +72,16 @@ def test_rows_are_those_of_a_local_run_and_no_file_is_needed(cluster, tmp_path, 
     shutil.copy(PIG, tmp_path)
     (tmp_path / "deck.csv").write_text("animal,medicine,count\nowl,pill,9\nbat,syrup,9\n")
     monkeypatch.chdir(tmp_path)
+    dear = {"wares.ware_1.cost": 9}
     calls = [
         lambda **where: sim.sweep("pig.py", {"goal": "20,30"}, games=30_000, **where),
         lambda **where: sim.impact("tierarzt", rules={"deck": "deck.csv", "goal": 2}, games=30_000, **where),
         lambda **where: sim.matchups(BRAWL, players=3, games=30_000, **where),
         lambda **where: sim.sweep(BRAWL, {"fighters.wasp.health": "9,12"}, games=30_000, detail=True, **where),
+        lambda **where: sim.choices("pig.py", games=3000, **where),
+        lambda **where: sim.tune(
+            SHOP, {"wares.*.cost": "1..9"}, min={"pick_rate": 0.3}, rules=dear, games=3000, **where
+        ),
         lambda **where: sim.run(TEAMS, games=30_000, **where),
     ]
     with worker():

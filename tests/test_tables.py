@@ -346,7 +346,7 @@ def test_new_starts_from_an_example_with_its_sheet(example, tmp_path):
 def test_the_town_plays_alike_on_each_path_and_conserves_its_cards(tmp_path):
     rows_on_each_path(Plan.of(TOWN, strategy="builder,showoff,random", mistakes=0.1).design(), interpreted=10)
     games = sim.run(TOWN, games=500).games()
-    on_the_table = games.deck_height + games.market_height + games.discarded
+    on_the_table = games.deck_height + games.market_height
     assert set(games.filter(like="_owned_").sum(axis=1) + on_the_table) == {48}
     assert sim.run(TOWN, strategy="showoff", games=500)["unfinished_rate"] == 0
     fairdice("games", TOWN, "--out", tmp_path / "again.xlsx")

@@ -122,7 +122,8 @@ class Descent:
             proposal = forecast.best(self._closed)
             if not proposal or (not best.miss and proposal[1] >= best.price):
                 break
-            self._show(f"step {len(self.tried)}", best)
+            state = "not met yet" if best.miss else "met"
+            self._session.progress.stage = f"Step {len(self.tried)}, {state}. "
             visit = None
             if candidate := self._playable(proposal[0]):
                 self._seat(candidate, best.candidate, adapts=True)
@@ -140,16 +141,11 @@ class Descent:
         has_others = any(not any(knob.is_of(figure) for knob in self._knobs) for figure in figures)
         settings = probes(self._knobs, has_others)
         for number, setting in enumerate(settings, 1):
-            self._session.progress.stage = f"Trying what each number does, {number} of {len(settings)}. "
+            self._session.progress.stage = f"First tries, {number} of {len(settings)}. "
             if candidate := self._playable(setting):
                 self._seat(candidate, self.in_force, adapts=False)
                 figures_by_table = [self._measured(trial, _LOOKS[0]) for trial in candidate.trials]
                 self._sightings.append(Sighting(setting, self._steered(figures_by_table)))
-
-    def _show(self, step: str, best: _Visit) -> None:
-        changes = best.candidate.changes
-        state = "still misses" if best.miss else "meets the targets"
-        self._session.progress.stage = f"Tuning, {step}: the best, with {changes} changed, {state}. "
 
     def _candidate(self, setting: Setting) -> Candidate:
         space = self._space
@@ -206,7 +202,7 @@ class Descent:
 
     def _confirm(self, found: _Visit, attempt: int) -> _Visit:
         """On fresh dice, with a bot that starts from nothing. Each try is a chance to be lucky, so each is stricter."""
-        self._show("confirming", found)
+        self._session.progress.stage = "Confirming. "
         setting, seed = found.sighting.setting, fresh_seed(self._settings.seed, attempt)
         candidate, games = self._candidate(setting), max(self._settings.games, 2)
         if self._learns:
