@@ -43,7 +43,7 @@ class _Budget:
     prunings: int  # The same, once the targets are met.
 
 
-_WITH_A_BOT, _WITH_OPTIONS, _QUICK = _Budget(14, 4, 1), _Budget(40, 8, 4), _Budget(200, 40, 8)
+_WITH_A_BOT, _WITH_OPTIONS, _QUICK = _Budget(14, 4, 3), _Budget(40, 8, 4), _Budget(200, 40, 8)
 _PROGRESS, _A_PRICE = 0.9, 0.4  # Of a miss: what counts as progress, and what a change must be good for.
 
 
@@ -113,27 +113,39 @@ class Descent:
     def _descend(self, start: _Visit, may_stay: bool) -> _Visit:
         """It moves on from the best so far: further after a success, and less far after a failure."""
         budget = _WITH_A_BOT if self._learns else _WITH_OPTIONS if self._gauge.targets else _QUICK
-        idle, reach = 0, _REACH
+        idle, reach, visit = 0, _REACH, None
         best = first = start if may_stay else replace(start, miss=max(start.miss, 1e-9))
         for _ in range(budget.steps if self._knobs and math.isfinite(start.miss) else 0):
             if idle >= (budget.patience if best.miss else budget.prunings) or not any(best.rank):
                 break
-            forecast = Forecast(self._knobs, self._aims(best.sighting), best.sighting, self._sightings, reach)
-            proposal = forecast.best(self._closed)
-            if not proposal or (not best.miss and proposal[1] >= best.price):
+            if not (setting := self._salvaged(best, visit) or self._proposed(best, reach)):
                 break
             state = "not met yet" if best.miss else "met"
             self._session.progress.stage = f"Step {len(self.tried)}, {state}. "
             visit = None
-            if candidate := self._playable(proposal[0]):
+            if candidate := self._playable(setting):
                 self._seat(candidate, best.candidate, adapts=True)
-                visit = self._visit(candidate, proposal[0])
+                visit = self._visit(candidate, setting)
             if visit and visit.rank < best.rank:
-                idle = 0 if visit.miss <= _PROGRESS * best.miss else idle + 1
+                idle = 0 if visit.miss < _PROGRESS * best.miss else idle + 1
                 best, reach = visit, min(1.5 * reach, _REACH)
             else:
                 idle, reach = idle + 1, reach / 2
         return start if best is first else best
+
+    def _proposed(self, best: _Visit, reach: float) -> Setting | None:
+        forecast = Forecast(self._knobs, self._aims(best.sighting), best.sighting, self._sightings, reach)
+        setting, cost = forecast.best(self._closed) or (None, 0)
+        return setting if best.miss or cost < best.price else None
+
+    def _salvaged(self, best: _Visit, failed: _Visit | None) -> Setting | None:
+        """Where a try for less change has failed in some rows, the same with those rows as they were."""
+        if best.miss or not (failed and failed.miss):
+            return None
+        missed = [figure for figure in failed.sighting.figures.values() if self._aim(figure).miss(figure)]
+        places = zip(self._knobs, best.sighting.setting, failed.sighting.setting, strict=True)
+        setting = tuple(old if any(map(knob.is_of, missed)) else new for knob, old, new in places)
+        return setting if setting not in self._closed and price_of(self._knobs, setting) < best.price else None
 
     def _probe(self) -> None:
         """With the bot as it is. It looks ahead by the rules in play, so it sees most of what has changed."""

@@ -62,6 +62,7 @@ class Forecast:
         self._knobs, self._here, self._reach = knobs, here, reach
         keys = list(dict.fromkeys([*aims.bounds, *(key for rates, _ in aims.gaps for key in rates)]))
         self._figures = [here.figures[key] for key in keys]
+        self._is_own = np.array([[knob.is_of(figure) for knob in knobs] for figure in self._figures])
         bounds = [aims.bounds.get(key, Bounds()) for key in keys]
         scales = [_Scale(*each) for each in zip(self._figures, bounds, strict=True)]
         self._now = np.array([scale(own.known_value) for scale, own in zip(scales, self._figures, strict=True)])
@@ -88,13 +89,12 @@ class Forecast:
     def _expected(self, moves: np.ndarray, effects: np.ndarray, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """By figure and knob: the slope that its column has shown, and how far off that may be."""
         knobs, figures, columns = self._knobs, self._figures, by_column(self._knobs)
-        is_own = np.array([[knob.is_of(figure) for knob in knobs] for figure in figures])
-        slopes, spreads = np.zeros(is_own.shape), np.zeros(is_own.shape)
+        slopes, spreads = np.zeros(self._is_own.shape), np.zeros(self._is_own.shape)
         for metric in dict.fromkeys(figure.metric for figure in figures):
             rows = [at for at, figure in enumerate(figures) if figure.metric == metric]
             shapes = np.zeros((len(columns), len(rows), len(knobs)))
             for shape, column in zip(shapes, columns, strict=True):
-                own = is_own[np.ix_(rows, column)]
+                own = self._is_own[np.ix_(rows, column)]
                 rivals = len({figures[row].who for row in rows}) - 1  # One role's wins are the others' losses.
                 shape[:, column] = np.where(own, 1, -1 / rivals if rivals and own.any() else 0)
                 spreads[np.ix_(rows, column)] = np.where(own, _OWN_SPREAD, _OTHERS_SPREAD + 0.1 * bool(rivals))
@@ -108,7 +108,6 @@ class Forecast:
                     spreads[np.ix_(rows, column)] *= abs(slope) + 0.2
                 else:  # Nothing is known of it beforehand.
                     spreads[np.ix_(rows, column)] = 3 / len(column) ** 0.5
-        self._is_own = is_own
         return slopes, spreads
 
     def _fitted(self, moves: np.ndarray, effects: np.ndarray, errors: np.ndarray) -> np.ndarray:
@@ -121,9 +120,11 @@ class Forecast:
             # All effects are measured from here, so they share its error.
             covariance = (moves * variances) @ moves.T + np.diag(noise) + errors[:, at].min() ** 2
             slopes[at] += variances * (moves.T @ np.linalg.solve(covariance, surprise))
-        # A card that nobody buys at 9 or at 8 has shown no slope, and may still sell at 5.
-        is_flat = self._is_own & (abs(slopes) < _LEAST_SLOPE * abs(expected))
-        return np.where(is_flat, _LEAST_SLOPE * expected, slopes)
+        # A card that nobody buys at 9 or at 8 has shown no slope, and may still sell at 5. And with so few steps, one
+        # that seems to sell better when dearer has more likely gained from another card's change.
+        is_flat = abs(slopes) < _LEAST_SLOPE * abs(expected)
+        is_contrary = (slopes * expected < 0) & np.array([[bool(own.offer)] for own in self._figures])
+        return np.where(self._is_own & (is_flat | is_contrary), _LEAST_SLOPE * expected, slopes)
 
     def _misses(self, effects: np.ndarray) -> np.ndarray:
         """For each row of expected effects."""

@@ -14,7 +14,7 @@ from simulator._measures.figures import FEW_GAMES, Figure, Offer, Unit
 from simulator._model import notebook as book
 from simulator._model.menus import Entry
 
-_STEP, _STEP_OF_SHARE = 0.05, 0.15  # What matters: in wins, or as a part of the score or length; and of few wins.
+_STEP, _STEP_OF_SHARE = 0.05, 0.175  # What matters: in wins, or as a part of the score or length; and of few wins.
 _DOMINANT_STEPS, _AHEAD = 1.6, 1.5  # And so many times the typical worth.
 _SELDOM, _OFTEN = 0.1, 0.4  # Of the players. An option that fewer are offered can do less, and is judged accordingly.
 _SHUNNED = 0.55  # Of the middle option's picks.
