@@ -113,7 +113,7 @@ class Descent:
     def _descend(self, start: _Visit, may_stay: bool) -> _Visit:
         """It moves on from the best so far: further after a success, and less far after a failure."""
         budget = _WITH_A_BOT if self._learns else _WITH_OPTIONS if self._gauge.targets else _QUICK
-        idle, reach, visit = 0, _REACH, None
+        idle, reach, visit = 0, _REACH if may_stay else _REACH / 8, None
         best = first = start if may_stay else replace(start, miss=max(start.miss, 1e-9))
         for _ in range(budget.steps if self._knobs and math.isfinite(start.miss) else 0):
             if idle >= (budget.patience if best.miss else budget.prunings) or not any(best.rank):

@@ -15,10 +15,10 @@ from simulator._analysis.targets import Bounds
 from simulator._measures.figures import Figure
 
 _MOST_COMBINED, _MOST_PASSES = 4000, 8
-_A_MISS, _A_WHOLE_MISS, _A_RISK = 0.3, 3, 0.6  # Beside the knobs' prices.
+_A_MISS, _A_WHOLE_MISS, _A_RISK = 0.3, 3, 1.5  # Beside the knobs' prices.
 _DOUBTS = (0.8, 1, 1.2)  # A move may do less or more than expected.
-_BENDING, _LEAST_NOISE, _OWN_SPREAD, _OTHERS_SPREAD, _LEAST_SLOPE = 0.25, 0.03, 0.6, 0.03, 0.35
-_RAREST = 0.004
+_BENDING, _LEAST_NOISE, _OWN_SPREAD, _OTHERS_SPREAD, _LEAST_SLOPE = 0.25, 0.05, 0.6, 0.03, 0.35
+_RAREST, _SHARED = 0.004, 0.2
 
 Key = tuple[int, object]  # Which table, and which of its figures.
 
@@ -117,8 +117,8 @@ class Forecast:
             variances, surprise = spreads[at] ** 2, effects[:, at] - moves @ expected[at]
             size = (moves**2 @ expected[at] ** 2 + effects[:, at] ** 2) / 2
             noise = errors[:, at] ** 2 + _BENDING**2 * size * (1 + size)
-            # All effects are measured from here, so they share its error.
-            covariance = (moves * variances) @ moves.T + np.diag(noise) + errors[:, at].min() ** 2
+            # All effects are measured from here, so they share its error, and whatever is peculiar to its bot.
+            covariance = (moves * variances) @ moves.T + np.diag(noise) + errors[:, at].min() ** 2 + _SHARED**2
             slopes[at] += variances * (moves.T @ np.linalg.solve(covariance, surprise))
         # A card that nobody buys at 9 or at 8 has shown no slope, and may still sell at 5. And with so few steps, one
         # that seems to sell better when dearer has more likely gained from another card's change.

@@ -16,7 +16,7 @@ from simulator._analysis.gauge import Gauge
 from simulator._analysis.grid import SkippedPoint
 from simulator._analysis.knobs import are_numbers
 from simulator._analysis.playing import play_each
-from simulator._analysis.search import Search
+from simulator._analysis.search import Search, verdict_on
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, bounds_of, metrics_of, need_detail, on_options, targeted
 from simulator._analysis.verdicts import Drift, Verdict, stalled
@@ -78,6 +78,10 @@ class Tuning:
         figures = known(targeted(self.figures(), self.targets))
         figure = max(figures, key=lambda own: (self._miss(own), -bounds_of(self.targets, own).room(own)), default=None)
         return figure if figure and (self._miss(figure) or self.best[0].verdict is Verdict.UNDECIDED) else None
+
+    @property
+    def was_met_in_the_search(self) -> bool:
+        return all(verdict_on(trial.searched, self.targets, 0) is Verdict.PASS for trial in self.best[0].trials)
 
     @property
     def within_drift(self) -> list[Figure]:
@@ -205,8 +209,17 @@ def _descended(session: Session, settings: Settings, space: Space, targets: Targ
         settings=settings, space=space, targets=targets, best=[best], tried=descent.tried, candidates=None,
         skipped=descent.skipped, fresh_seed=descent.fresh_seed, games_played=session.games_played,
         in_force={(own.design.players, own.design.mistakes[0]): own.searched for own in descent.in_force.trials},
-        drift={}, resumed=descent.resumed,
+        drift=_drift_in(best, targets), resumed=descent.resumed,
     )  # fmt: skip
+
+
+def _drift_in(candidate: Candidate, targets: Targets) -> Drift:
+    """Between the search's bot and the fresh one."""
+    drift: dict[str, float] = {}
+    for trial in (own for own in candidate.trials if own.design.has_learner):
+        for move in unpaired(targeted(trial.searched, targets), trial.confirmed):
+            drift[move.metric] = max(drift.get(move.metric, 0), abs(move.known_value))
+    return drift
 
 
 def _in_force(

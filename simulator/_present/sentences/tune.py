@@ -63,6 +63,11 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
         context = context.warning_of(
             f"A bot learned from another seed might miss the target for {words.listing(near)}."
         )
+    if fresh_bot and not tuning.is_met and tuning.was_met_in_the_search:
+        context = context.warning_of(
+            "These numbers met the targets with the search's bot, but not with a fresh one. The targets may be "
+            "tighter than good players agree on; loosen them, or give the bot more effort."
+        )
     if tuning.skipped:
         context = context.warning_of(f"{len(tuning.skipped):,} settings are skipped, such as: {tuning.skipped[0]}")
     context = context.warning_of(*(f"No rules met the targets, so '{path}' was not written." for path in unwritten))
