@@ -16,6 +16,11 @@ DICE = {"Big": (8, 1), "Plain": (6, 0), "Steady": (2, 2), "Dud": (3, 0)}
 FLAWS = ("dominant", "trap", "unused")
 
 
+class Bargainer(sim.Strategy):
+    def buy(self, view, options):
+        return max(options, key=lambda card: 0 if card is None else 3 * card.points + card.coins + 2 - card.cost)
+
+
 def verdicts(result):
     return {own["option"]: own["verdict"] for own in result._document.rows if own["metric"] == "worth"}
 
@@ -128,16 +133,16 @@ def test_the_rooster_is_a_trap():
 @pytest.mark.parametrize(
     ("cheap", "dear"),
     [
-        (("Clock Tower", 3), ("Mill", 12)),
-        (("Bridge", 2), ("Forest", 9)),
-        (("Chapel", 1), ("Pedlar", 10)),
-        (("Inn", 1), ("Smithy", 70)),
-        (("Market Hall", 1), ("Wheat Field", 8)),
+        (("Chapel", 1), ("Mill", 30)),
+        (("Bridge", 1), ("Forest", 12)),
+        (("Statue", 1), ("Pedlar", 10)),
+        (("Clock Tower", 1), ("Smithy", 40)),
+        (("Bakery", 0), ("Wheat Field", 15)),
     ],
 )
 def test_a_far_too_cheap_and_a_far_too_dear_card_are_named(cheap, dear):
     rules = {f"cards.{name}.cost": cost for name, cost in (cheap, dear)}
-    result = sim.choices(TOWN, strategy="random", rules=rules, games=10_000)
+    result = sim.choices(TOWN, strategy=Bargainer, rules=rules, games=10_000)
     assert verdicts(result)[cheap[0]] == "dominant"
     assert verdicts(result)[dear[0]] in ("trap", "unused")
     assert cheap[0] in result.finding

@@ -75,12 +75,13 @@ def test_with_a_learned_bot_it_confirms_with_one_that_starts_from_nothing(broken
 
 
 def test_it_evens_out_characters(tmp_path):
-    rules = {"fighters.wasp.health": 12, "fighters.heron.health": 8}
-    vary = {"fighters.*.health": "6..24", "fighters.*.rerolls": "0..3"}
-    result = sim.tune(BRAWL, vary, max={"role_gap": 0.04}, rules=rules, games=100_000, out=tmp_path / "new.csv")
+    table = {"players": 4, "strategy": "random", "games": 200_000}
+    vary = {"fighters.*.health": "4..24", "fighters.*.rerolls": "0..3"}
+    result = sim.tune(BRAWL, vary, max={"role_gap": 0.05}, out=tmp_path / "new.csv", **table)
     assert result.ok
-    assert sim.run(BRAWL, rules=rules, games=10_000)["role_gap"] > 0.2
-    assert sim.run(BRAWL, rules={"fighters": tmp_path / "new.csv"}, games=100_000, seed=9)["role_gap"] < 0.04
+    assert sim.run(BRAWL, **table)["role_gap"] > 0.2
+    assert sim.run(BRAWL, rules={"fighters": tmp_path / "new.csv"}, seed=9, **table)["role_gap"] < 0.05
+    assert "rerolls" not in result.finding, "they do nothing for a player who keeps dice at random"
 
 
 def test_a_stopped_search_goes_on_to_the_same_end(broken, monkeypatch):

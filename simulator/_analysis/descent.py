@@ -52,11 +52,16 @@ class _Visit:
     candidate: Candidate
     sighting: Sighting
     miss: float  # Of the aims.
+    noise: float  # In that.
     price: float
 
     @property
     def rank(self) -> tuple[float, float]:
         return self.miss and self.miss + _A_PRICE * self.price, self.price
+
+    def beats(self, other: "_Visit") -> bool:
+        """More change must do more than luck could."""
+        return self.rank < other.rank and (self.price <= other.price or other.miss - self.miss > other.noise)
 
 
 class Descent:
@@ -118,7 +123,7 @@ class Descent:
         for _ in range(budget.steps if self._knobs and math.isfinite(start.miss) else 0):
             if idle >= (budget.patience if best.miss else budget.prunings) or not any(best.rank):
                 break
-            if not (setting := self._salvaged(best, visit) or self._proposed(best, reach)):
+            if not (setting := self._salvaged(best, visit) or self._proposed(best, reach) or self._proposed(best, 1)):
                 break
             state = "not met yet" if best.miss else "met"
             self._session.progress.stage = f"Step {len(self.tried)}, {state}. "
@@ -126,11 +131,11 @@ class Descent:
             if candidate := self._playable(setting):
                 self._seat(candidate, best.candidate, adapts=True)
                 visit = self._visit(candidate, setting)
-            if visit and visit.rank < best.rank:
+            if visit and visit.beats(best):
                 idle = 0 if visit.miss < _PROGRESS * best.miss else idle + 1
                 best, reach = visit, min(1.5 * reach, _REACH)
             else:
-                idle, reach = idle + 1, reach / 2
+                idle, reach = idle + 1, reach / 2 if reach > _REACH / 16 else _REACH
         return start if best is first else best
 
     def _proposed(self, best: _Visit, reach: float) -> Setting | None:
@@ -238,7 +243,10 @@ class Descent:
         figures = [figure for own in by_table for figure in targeted(own, self._targets)]
         miss = sum(self._aim(figure).miss(figure) if figure.value is not None else math.inf for figure in figures)
         miss += sum(stalls(own, self._targets) for own in by_table)
-        return _Visit(candidate, Sighting(setting, self._steered(by_table)), miss, price_of(self._knobs, setting))
+        missed = [(own, aim) for own in known(figures) if (aim := self._aim(own)).miss(own)]
+        noise = max(((own.margin or 0) / (abs(aim.given[aim.nearest(own)]) or 1) / 2 for own, aim in missed), default=0)
+        sighting = Sighting(setting, self._steered(by_table))
+        return _Visit(candidate, sighting, miss, noise, price_of(self._knobs, setting))
 
     def _steered(self, by_table: Sequence[list[Figure]]) -> dict[Key, Figure]:
         names = [*self._targets, *(["role_win_rate"] if "role_gap" in self._targets else [])]
