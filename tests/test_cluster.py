@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
-from functools import partial
+from functools import partial, wraps
 
 import distributed
 import pytest
@@ -98,6 +98,7 @@ def test_variants_learn_on_the_workers_and_give_the_local_bots(cluster, monkeypa
     sweep = partial(sim.sweep, PIG, {"goal": "20,30,40"}, strategy="learned:effort=0.0011", games=3000)
     local = sweep()
 
+    @wraps(carry_out)  # A method travels by its name.
     def noted(own, *arguments):
         here.append(own.taught_for)
         return carry_out(own, *arguments)

@@ -38,7 +38,9 @@ class SheetCopy:
             name: located(declared[name]._form, original.sheets, name, declared[name]._sheet) for name in self.tables
         }
         self._is_patched = original.ending == self._ending or {original.ending, self._ending} == {".txt", ".tsv"}
-        self._is_patched &= is_workbook(original.content) == (self._ending in WORKBOOKS)
+        self._is_patched &= (
+            _is_xlsx(original.content) if self._ending in WORKBOOKS else not is_workbook(original.content)
+        )
         if len(self.tables) > 1 and self._ending not in WORKBOOKS:
             raise FairdiceError(f"'{path}' can hold one table, and {len(self.tables)} are varied. Write an .xlsx file.")
         if self._ending == ".xlsm" and not self._is_patched:
@@ -133,6 +135,11 @@ class SheetCopy:
         if self._ending in WORKBOOKS:
             return xlsx_bytes({name or self.tables[0][:31]: grid for name, grid in grids.items()})
         return csv_bytes(grids[next(iter(edits))], "\t" if self._ending == ".tsv" else ",")
+
+
+def _is_xlsx(content: bytes) -> bool:
+    """Whatever the file's name says."""
+    return content.startswith(b"PK") and b"xl/workbook.xml" in content
 
 
 def _text(value: str | float) -> str:

@@ -18,7 +18,7 @@ from simulator._commands.sheet_copy import SheetCopy
 from simulator._errors import FairdiceError
 from simulator._model.design import Plan, is_cell, tables_of
 from simulator._model.parsing import as_list
-from simulator._present import formats
+from simulator._present import formats, words
 from simulator._present.documents import TuneDocument
 from simulator._present.result import Result
 from simulator._present.sentences.parameters import tell_best_values
@@ -91,7 +91,7 @@ def _with_copy(call: Call, document: TuneDocument, copy: SheetCopy, winner: Plan
     written = call.delivery.attempt(partial(_save, copy, winner))
     if not written:
         return document
-    flags = " ".join(f"--set {table}={written}" for table in copy.tables)
+    flags = " ".join(f"--set {table}={words.quoted(str(written))}" for table in copy.tables)
     lines = [f"The corrected sheet is {written}. To play it: {flags}", *document.lines]
     return replace(document, lines=lines).warning_of(*copy.warnings)
 
