@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from simulator._analysis.checkpoint import fingerprint
-from simulator._analysis.pairings import Pairing, each_alone
+from simulator._analysis.pairings import Pairing, each_alone, play_wanted
 from simulator._analysis.settings import Settings
 from simulator._analysis.verdicts import NOTICEABLE_PART, NOTICEABLE_RATE
 from simulator._engine.session import Session
@@ -185,9 +185,7 @@ def _meetings(session: Session, settings: Settings, entrants: dict[str, Strategy
     figures = []
     for name, opponent in (list(entrants), list(entrants)[::-1]):
         pairing = Pairing(settings, settings.plan, entrants, name, opponent)
-        jobs = pairing.jobs()
-        for job, played in zip(jobs, session.play(jobs), strict=True):
-            pairing.tallies[job.designs[0]].merge(played.tallies[0])
+        play_wanted(session, [pairing])
         figures += of_metric(pairing.figures(), "win_rate", "unfinished_rate")
         if meeting := pairing.meeting():
             figures.append(replace(meeting.edge, metric="edge", labels=pairing.labels))

@@ -19,7 +19,7 @@ from simulator._analysis.gauge import Gauge
 from simulator._analysis.grid import SkippedPoint
 from simulator._analysis.knobs import Setting, knobs_of, price_of, probes
 from simulator._analysis.playing import summarise
-from simulator._analysis.search import fresh_seed, verdict_on
+from simulator._analysis.search import fresh_seed, has_met_in_the_search, verdict_on
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, bounds_of, stalls, targeted
 from simulator._analysis.verdicts import Verdict
@@ -105,15 +105,12 @@ class Descent:
             if confirmed and (found is here or found.miss >= min(own.miss for own in confirmed)):
                 break
             confirmed.append(here := self._confirm(found, len(confirmed) + 1))
-            if here.candidate.verdict is Verdict.PASS or not self._has_met(found):
+            if here.candidate.verdict is Verdict.PASS or not has_met_in_the_search(found.candidate, self._targets):
                 break
         self._checkpoint.discard()
         best = min(confirmed, key=lambda own: (own.candidate.verdict is not Verdict.PASS, own.rank))
         self.fresh_seed = fresh_seed(self._settings.seed, confirmed.index(best) + 1)
         return best.candidate
-
-    def _has_met(self, visit: _Visit) -> bool:
-        return all(verdict_on(own.searched, self._targets, 0) is Verdict.PASS for own in visit.candidate.trials)
 
     def _descend(self, start: _Visit, may_stay: bool) -> _Visit:
         """It moves on from the best so far: further after a success, and less far after a failure."""
@@ -164,9 +161,12 @@ class Descent:
                 figures_by_table = [self._measured(trial, _LOOKS[0]) for trial in candidate.trials]
                 self._sightings.append(Sighting(setting, self._steered(figures_by_table)))
 
+    def _changes(self, setting: Setting) -> dict[str, float]:
+        return {own.name: own.values[at] for own, at in zip(self._knobs, setting, strict=True) if at != own.start}
+
     def _candidate(self, setting: Setting) -> Candidate:
         space = self._space
-        point = {own.name: own.values[at] for own, at in zip(self._knobs, setting, strict=True) if at != own.start}
+        point = self._changes(setting)
         plan = grid.at_point(space.plan, point)
         tables = product(space.counts, space.levels)
         trials = [Trial(plan.changed({"players": count, "mistakes": [level]}).playable()) for count, level in tables]
@@ -179,8 +179,7 @@ class Descent:
             return self._candidate(setting)
         except SenselessRules as error:
             self._closed.add(setting)
-            point = {own.name: own.values[at] for own, at in zip(self._knobs, setting, strict=True) if at != own.start}
-            self.skipped.append(SkippedPoint(dict(point), str(error)))
+            self.skipped.append(SkippedPoint(dict(self._changes(setting)), str(error)))
             return None
 
     def _seat(self, candidate: Candidate, earlier: Candidate, adapts: bool) -> None:
@@ -212,7 +211,7 @@ class Descent:
                 trial.searched = self._measured(trial, part)
                 trial.verdict = verdict_on(trial.searched, self._targets, 1)
             visit = self._judged(candidate, setting)
-            if not (visit.miss and self._has_met(visit)):
+            if not (visit.miss and has_met_in_the_search(candidate, self._targets)):
                 break
         self._sightings.append(visit.sighting)
         return visit

@@ -158,7 +158,7 @@ def _worth_a_line(entries: dict[int, Entry], totals: Totals) -> dict[int, Entry]
 
 def typical_worth(own: Tested, of_its_choice: Sequence[Tested]) -> float:
     """Of the others that get taken. Of two options, even a required one is the other's measure."""
-    others = [other for other in of_its_choice if other is not own and other.number != own.number]
+    others = [other for other in of_its_choice if other is not own]
     peers = others if len(others) == 1 else [other for other in others if other.standing is not Standing.REQUIRED]
     return statistics.median([peer.worth.known_value for peer in peers if peer.worth and peer.picked.value] or [0])
 

@@ -1,6 +1,6 @@
 """Strategies side by side: one against a table of another, or each alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -110,3 +110,12 @@ class Pairing:
             return Figure("win_rate", None, won * share, low * share, high * share, finished)
         rate, error = self._over_seats(share_of)
         return Figure("win_rate", None, rate, *intervals.rate(rate, finished, error * finished), finished)
+
+
+def play_wanted(session: Session, pairings: Sequence[Pairing]) -> bool:
+    """Plays the games that they still want. Returns whether there were any."""
+    tallies = {design: tally for pairing in pairings for design, tally in pairing.tallies.items()}
+    if jobs := [job for pairing in pairings for job in pairing.jobs()]:
+        for job, played in zip(jobs, session.play(jobs), strict=True):
+            tallies[job.designs[0]].merge(played.tallies[0])
+    return bool(jobs)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from simulator._analysis import grid
 from simulator._analysis.coach import paced
 from simulator._analysis.grid import Axes
-from simulator._analysis.pairings import Pairing, each_alone
+from simulator._analysis.pairings import Pairing, each_alone, play_wanted
 from simulator._analysis.search import SHOWN, fresh_seed
 from simulator._analysis.settings import Settings
 from simulator._engine.session import Session
@@ -72,10 +72,7 @@ class _Contest:
     def _at_a_table(self, settings: Settings, strategies: dict[str, Strategy]) -> list[Figure]:
         everyone = {**strategies, "table": self._table}
         pairings = [Pairing(settings, self._plan, everyone, name, "table") for name in strategies]
-        tallies = {design: tally for pairing in pairings for design, tally in pairing.tallies.items()}
-        jobs = [job for pairing in pairings for job in pairing.jobs()]
-        for job, played in zip(jobs, self._session.play(jobs), strict=True):
-            tallies[job.designs[0]].merge(played.tallies[0])
+        play_wanted(self._session, pairings)
         return [pairing.figures()[0] for pairing in pairings]
 
     def _alone(self, settings: Settings, strategies: dict[str, Strategy]) -> list[Figure]:
@@ -118,8 +115,7 @@ def _is_behind(figure: Figure, leader: Figure) -> bool:
 
 def best_values(session: Session, settings: Settings, plan: Plan, vary: object, owner: str) -> BestValues:
     """The rest play the first other strategy that is named, or else this one as it is."""
-    if settings.precision:
-        settings = replace(settings, games=math.ceil((0.98 / settings.precision) ** 2), precision=None)
+    settings = settings.with_fixed_games()
     if len(plan.mistakes) > 1:
         raise FairdiceError("Give one level of mistakes: the best values are for one table.")
     own = [strategy for strategy in plan.strategies if plan._answers_to(strategy, owner)]

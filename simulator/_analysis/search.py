@@ -30,6 +30,11 @@ def verdict_on(figures: list[Figure], targets: Targets, caution: float) -> Verdi
     return worst(bounds_of(targets, figure).verdict(figure, caution) for figure in targeted(figures, targets))
 
 
+def has_met_in_the_search(candidate: Candidate, targets: Targets) -> bool:
+    """By its values alone."""
+    return all(verdict_on(trial.searched, targets, 0) is Verdict.PASS for trial in candidate.trials)
+
+
 class Search:
     def __init__(self, session: Session, settings: Settings, targets: Targets, gauge: Gauge) -> None:
         self.session, self.settings, self.targets, self._gauge = session, settings, targets, gauge

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from simulator._errors import FairdiceError
@@ -48,3 +48,7 @@ class Settings:
             detail=bool(given.get("detail")),
             has_default_games="games" not in given and "precision" not in given,
         )
+
+    def with_fixed_games(self) -> Self:
+        """In place of a precision, enough games for a rate of one half, whose interval is the widest."""
+        return replace(self, games=math.ceil((0.98 / self.precision) ** 2), precision=None) if self.precision else self

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from simulator._analysis.coach import paced
-from simulator._analysis.pairings import Entrants, Pairing, each_alone
+from simulator._analysis.pairings import Entrants, Pairing, each_alone, play_wanted
 from simulator._analysis.playing import games_needed
 from simulator._analysis.settings import Settings
 from simulator._analysis.standings import Ranking, Standings, ranking_of, standings_of
@@ -71,10 +71,7 @@ def _entrants(plan: Plan, given: Sequence[Strategy], with_own: bool) -> tuple[En
 
 def _round_robin(session: Session, settings: Settings, plan: Plan, entrants: Entrants) -> list[Pairing]:
     pairings = [Pairing(settings, plan, entrants, name, opponent) for name in entrants for opponent in entrants]
-    tallies = {design: tally for pairing in pairings for design, tally in pairing.tallies.items()}
-    while jobs := [job for pairing in pairings for job in pairing.jobs()]:
-        for job, played in zip(jobs, session.play(jobs), strict=True):
-            tallies[job.designs[0]].merge(played.tallies[0])
+    while play_wanted(session, pairings):
         if settings.precision:
             for pairing in pairings:
                 pairing.wanted = games_needed(settings.precision, pairing.wanted, pairing.figures())

@@ -1,6 +1,5 @@
 """`tune`: which rules meet the targets with the least change?"""
 
-import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from simulator._analysis.gauge import Gauge
 from simulator._analysis.grid import SkippedPoint
 from simulator._analysis.knobs import are_numbers
 from simulator._analysis.playing import play_each
-from simulator._analysis.search import Search, verdict_on
+from simulator._analysis.search import Search, has_met_in_the_search
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, bounds_of, metrics_of, need_detail, on_options, targeted
 from simulator._analysis.verdicts import Drift, Verdict, stalled
@@ -81,7 +80,7 @@ class Tuning:
 
     @property
     def was_met_in_the_search(self) -> bool:
-        return all(verdict_on(trial.searched, self.targets, 0) is Verdict.PASS for trial in self.best[0].trials)
+        return has_met_in_the_search(self.best[0], self.targets)
 
     @property
     def within_drift(self) -> list[Figure]:
@@ -147,8 +146,7 @@ def space_of(plan: Plan, vary: object, players: object, mistakes: object, per_pl
 
 
 def tune(session: Session, settings: Settings, space: Space, targets: Targets) -> Tuning:
-    if settings.precision:  # Enough for a rate of one half, whose interval is the widest.
-        settings = replace(settings, games=math.ceil((0.98 / settings.precision) ** 2), precision=None)
+    settings = settings.with_fixed_games()
     main = space.plan if space.plan.players in space.counts else space.plan.changed({"players": space.counts[-1]})
     coach_of(session).start_from(main)
     return (_listed if _can_be_listed(space, targets) else _descended)(session, settings, space, targets)
