@@ -29,6 +29,11 @@ class SenselessRules(FairdiceError):
     """Each value is valid but together they make no game. A sweep skips such a point."""
 
 
+def our_fault(error: Exception) -> str:
+    cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
+    return f"This is a fault in fairdice ({cause}). Please report it; FAIRDICE_DEBUG=1 shows the details."
+
+
 def suggest(word: object, choices: Iterable[object]) -> str:
     """The nearest valid choice, and the others if they are few."""
     names = [str(choice) for choice in choices]

@@ -50,13 +50,15 @@ def assert_near(figure, exact, its_error=0.0):
 
 
 def rows_on_each_path(design, games=300, interpreted=25, detail=False, lanes=0, must_vectorise=True):
-    """Asserts that the vector path, the plain path and Python agree. Returns the rows and how the lanes fared."""
+    """Asserts that Python and all kernels agree, rough or good. Returns the rows and how the lanes fared."""
     with Session(1, lanes=lanes) as session:
         kernels, feedback = session.kernels(design, detail), Feedback()
-        assert kernels.vector or not must_vectorise, kernels.obstacle
-        source = kernels.source(design)
-        vector = source.rows(7, 0, games, session.stop, feedback)
-        plain = replace(source, vector=None).rows(7, 0, games, session.stop, Feedback())
+        rough, good = (kernels.gears.source(design, kernels.gears.top_gear(is_rough)) for is_rough in (True, False))
+        assert good.vector or not must_vectorise, kernels.gears.obstacle
+        vector = good.rows(7, 0, games, session.stop, feedback)
+        plain = replace(good, vector=None).rows(7, 0, games, session.stop, Feedback())
+        for source in (rough, replace(rough, vector=None)):
+            np.testing.assert_array_equal(source.rows(7, 0, games, session.stop, Feedback()), plain)
     np.testing.assert_array_equal(
         plain[:interpreted], [Match(design, 7, n, kernels.recipe.selection).play() for n in range(interpreted)]
     )

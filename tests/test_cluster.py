@@ -41,6 +41,7 @@ def dask(*arguments, cwd, **variables):
         "--dashboard-address",
         "127.0.0.1:0",
     ]
+    variables["DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED"] = "False"  # It can hang Python 3.11.
     with subprocess.Popen(command, cwd=cwd, env=os.environ | variables, stderr=subprocess.DEVNULL) as process:
         try:
             yield process
@@ -111,12 +112,19 @@ def test_variants_learn_on_the_workers_and_give_the_local_bots(cluster, monkeypa
 
 def test_a_worker_killed_midway_changes_nothing(cluster):
     client, worker = cluster
-    most_tasks = []
+    queued = []
+
+    def unplayed_chunks(dask_scheduler):
+        """Not the played ones, which the scheduler forgets in its own time."""
+        unplayed = ("waiting", "queued", "processing")
+        return sum(
+            task.prefix.name.endswith("play") for task in dask_scheduler.tasks.values() if task.state in unplayed
+        )
 
     def kill_when_busy(process):
         while len(client.get_task_stream()) < 4:
             time.sleep(0.02)
-        most_tasks.append(client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
+        queued.append(client.run_on_scheduler(unplayed_chunks))
         process.kill()
 
     with worker(), worker() as doomed:
@@ -125,7 +133,7 @@ def test_a_worker_killed_midway_changes_nothing(cluster):
         result = sim.run("kurnik", games=30_000_000, scheduler=client)
         assert doomed.poll() is not None
     assert result.table.equals(sim.run("kurnik", games=30_000_000).table)
-    assert most_tasks[0] <= 10
+    assert queued[0] <= 6  # Three for each worker.
 
 
 def test_a_fault_on_a_worker_is_worded_as_at_home(cluster, write):

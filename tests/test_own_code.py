@@ -12,6 +12,7 @@ import pytest
 from helpers import PIG, ROOT, fairdice, python, row, small_game
 
 import simulator as sim
+from simulator._engine.engine import Engine
 from simulator._engine.session import Session
 from simulator._model.design import Plan
 from strategies.kurnik import Action, KurnikStrategy
@@ -81,10 +82,11 @@ def test_a_class_from_python_dash_c_compiles():
 @pytest.mark.parametrize(("game", "name"), [("kurnik", "swapper"), ("tierarzt", "focused")])
 def test_a_copy_of_a_built_in_strategy_is_the_very_same_kernel(game, name, write):
     copy = write("copy.py", (ROOT / "strategies" / f"{game}.py").read_text(encoding="utf-8"))
-    with Session(1) as one, Session(1) as other:
+    # The shared engine may hold a kernel whose jumps were chosen for the rules of an earlier test.
+    with Session(1, engine=Engine()) as one, Session(1, engine=Engine()) as other:
         ours = one.kernels(Plan.of(game, strategy=name).design())
         theirs = other.kernels(Plan.of(game, strategy=f"{copy}:{name.title()}").design())
-    assert theirs.vector.text == ours.vector.text
+    assert theirs.gears.top_gear().vector.program.text == ours.gears.top_gear().vector.program.text
 
 
 def test_a_strategys_chance_is_reproducible_and_leaves_the_dice_alone(write):

@@ -1,6 +1,5 @@
 """The schema of the state, and positions: games that are stopped at any step, kept, and gone on from."""
 
-from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -22,7 +21,7 @@ def values(position, seat=0):
 
 def compiled_rows(design, games):
     with Session(1) as session:
-        source = replace(session.kernels(design).source(design), vector=None)
+        source = session.kernels(design).gears.source(design)
         return source, source.rows(5, 0, games, session.stop, Feedback()).tolist()
 
 

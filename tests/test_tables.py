@@ -269,7 +269,8 @@ def test_rows_are_named_in_results_and_replays(write):
 
 def test_a_cell_is_an_option_that_compiles_nothing(write, tmp_path, monkeypatch):
     game = draw_game(write, "me.score = card.pay + (card in self.rules.dear)")
-    sim.run(game, games=100)
+    rows_on_each_path(Plan.of(game).design())
+    rows_on_each_path(Plan.of(game, rules={"cards.*.pay": 9}).design())  # `dear` has another length here.
     traced, trace = [], engine.trace
     monkeypatch.setattr(engine, "trace", lambda *arguments: traced.append(arguments) or trace(*arguments))
     sweep = sim.sweep(game, {"cards.gold.pay": "1..3", "cards.Silver Bar.pay": [0, 6]}, games=30_000)

@@ -1,10 +1,13 @@
 """The compiler's door: from a recipe to a program, in as many traces as it takes."""
 
+import gc
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -17,6 +20,7 @@ from simulator._compiler.game.recipe import Recipe, Strategies
 from simulator._compiler.game.tracer import GameTracer
 from simulator._compiler.ir.builder import AUDIT_ONLY, Check, Place, Refusal
 from simulator._compiler.ir.code import Code
+from simulator._compiler.ir.regions import SCORING, SETUP, TURN, Region, costs, rare_arms
 from simulator._compiler.ir.widths import Profile, Slot, widths_of
 from simulator._compiler.lookahead.kernel import has_progress, stepper_text
 from simulator._compiler.lookahead.stepper import Site, Stepper
@@ -25,11 +29,15 @@ from simulator._compiler.lookahead.tracer import StepTracer
 from simulator._compiler.python.asides import HAS_EFFECT
 from simulator._compiler.python.facts import Retrace
 from simulator._errors import FairdiceError, place
+from simulator._machine import layout
 from simulator._model.design import Design
 from simulator._model.schema import Path
 
 __all__ = [
     "HAS_EFFECT",
+    "SCORING",
+    "SETUP",
+    "TURN",
     "GameFacts",
     "Misfit",
     "NotCompiled",
@@ -40,6 +48,8 @@ __all__ = [
     "Site",
     "Slot",
     "Stepper",
+    "costs",
+    "rare_arms",
     "trace",
     "trace_stepper",
     "widths_of",
@@ -62,16 +72,28 @@ class Program:
     work_bytes: int
     checks: list[Check]
     slots: dict[Slot, int]
-    marks: list[Place]  # What `audit_text` sets a byte for, after the work buffer, when a game comes by.
+    marks: list[Place]  # What the marking kernel sets a byte for when a game comes by.
+    regions: list[Region]
+    copies: Counter[Place]
     writers: dict[Path, set[Place]]
     sources: dict[str, str]
     warnings: list[str]
     _data: Data
     _room: Room
 
-    @property
-    def audit_text(self) -> str:
+    @cached_property
+    def marking_text(self) -> str:
         return self.text.replace(AUDIT_ONLY, "")
+
+    @property
+    def marking_bytes(self) -> int:
+        return self.work_bytes + layout.padded(len(self.marks)) + 8 * len(self.regions)
+
+    def marks_in(self, work: np.ndarray) -> np.ndarray:
+        return work.view(np.uint8)[self.work_bytes :][: len(self.marks)]
+
+    def entries_in(self, work: np.ndarray) -> np.ndarray:
+        return work[self.marking_bytes // 8 - len(self.regions) : self.marking_bytes // 8]
 
     def data(self, design: Design, strategies: Strategies) -> np.ndarray:
         """Raises Misfit if the design needs another program."""
@@ -81,9 +103,11 @@ class Program:
         return self._room.offset(None, design)
 
 
-def trace(recipe: Recipe, lanes: int, profile: Profile, facts: GameFacts) -> Program:
+def trace(
+    recipe: Recipe, lanes: int, profile: Profile, facts: GameFacts, rare: frozenset[Hashable] = frozenset()
+) -> Program:
     return _program(
-        *_settled(lambda: GameTracer(Code(lanes), facts, profile, recipe), lambda t: KernelWriter(t).text())
+        *_settled(lambda: GameTracer(Code(lanes, rare), facts, profile, recipe), lambda t: KernelWriter(t).text())
     )
 
 
@@ -102,7 +126,7 @@ def trace_stepper(design: Design) -> Stepper:
 
 
 def _settled(start: Callable[[], T], write: Callable[[T], str]) -> tuple[T, str]:
-    with _room_to_nest():
+    with _room_to_trace():
         try:
             for _ in range(_MOST_TRACES):
                 t = start()
@@ -112,20 +136,27 @@ def _settled(start: Callable[[], T], write: Callable[[T], str]) -> tuple[T, str]
                         return t, text
             raise Refusal(_UNSETTLED)
         except (Refusal, RecursionError) as refusal:
+            if t.facts.has_guesses and not t.facts.is_literal and t.code.lanes == 1:
+                t.facts.start_literally()
+                return _settled(start, write)
             reason = str(refusal) if isinstance(refusal, Refusal) else "The rules nest too deeply to be compiled."
             where = t.code.where
             raise NotCompiled(f"{place(where.file, where.line)}: {reason}" if where.file else reason) from None
 
 
 @contextmanager
-def _room_to_nest() -> Iterator[None]:
+def _room_to_trace() -> Iterator[None]:
+    """Python's collector would search all that a trace holds, again and again, for a fifth of its time."""
     with _ONE_AT_A_TIME:
-        limit = sys.getrecursionlimit()
+        limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
+        gc.disable()
         sys.setrecursionlimit(max(limit, 20_000))
         try:
             yield
         finally:
             sys.setrecursionlimit(limit)
+            if was_collecting:
+                gc.enable()
 
 
 def _program(t: GameTracer, text: str) -> Program:
@@ -134,6 +165,6 @@ def _program(t: GameTracer, text: str) -> Program:
         t.warn(slip, where)
     warnings = [f"{place(where.file, where.line)}: {message}" for where, message in t.warnings]
     return Program(
-        text, code.lanes, code.size, code.work_bytes, code.checks, t.widths.slots, list(code.marks), t.board.writers,
-        t.sources, warnings, t.inputs.data, t.board.room,
+        text, code.lanes, code.size, code.work_bytes, code.checks, t.widths.slots, list(code.marks), code.regions,
+        code.copies, t.board.writers, t.sources, warnings, t.inputs.data, t.board.room,
     )  # fmt: skip

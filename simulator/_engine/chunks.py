@@ -10,11 +10,11 @@ import numpy as np
 from simulator._engine.match import Match
 from simulator._machine import calls, layout, native
 from simulator._measures.selection import Selection
-from simulator._measures.tally import MOST_ROWS, PairTally, RowLayout, Tally, pair_tally, tally
+from simulator._measures.tally import MOST_ROWS, PairTally, RowLayout, Tallier, Tally, pair_tally
 from simulator._model.design import Design
 from simulator._model.minds import Mind
 
-_BLOCK_BYTES = 1 << 21  # Rows that still lie in the processor's cache when they are tallied.
+_BLOCK_BYTES = 1 << 20  # Rows that still lie in the processor's cache when they are tallied.
 
 
 class Fault(Exception):
@@ -47,7 +47,7 @@ class Kernel:
     work_bytes: int
     data: np.ndarray
     rounds_a_call: int = 1
-    is_rough: bool = False  # It plays so little that compiling it quickly matters more.
+    is_rough: bool = False  # Compiled in a fifth of the time, to play a third as fast.
     mind: Mind | None = None
 
     def entries(self) -> native.Entries:
@@ -174,6 +174,7 @@ def _block_size(row: RowLayout) -> int:
 def play_chunk(chunk: Chunk, stop: np.ndarray) -> Outcome:
     sources, seed, first, count, extremes = chunk
     played, feedback = Played.nothing(len(sources)), [Feedback() for _ in sources]
+    talliers = [Tallier(source.row) for source in sources]
     blocks = -(-count // min(_block_size(source.row) for source in sources))
     size = -(-count // blocks)
     buffers = [np.empty((size, len(source.row.keys)), np.int32) for source in sources]  # Fresh memory is slow.
@@ -186,12 +187,13 @@ def play_chunk(chunk: Chunk, stop: np.ndarray) -> Outcome:
                 source.fill(rows, seed, start, stop, feedback[at])
             except Fault as fault:
                 raise Fault(fault.number, fault.site, at) from None
-            played.tallies[at].merge(tally(rows, source.row))
+            talliers[at].add(rows)
             if at:
                 played.pairs[at - 1].merge(pair_tally(base, sources[0].row, rows, source.row))
             feedback[at].seconds += time.perf_counter() - started
         if extremes:
             _note_extremes(played, base, start, sources[0].row.max_turns)
+    played.tallies = [tallier.total() for tallier in talliers]
     return played, feedback
 
 

@@ -3,13 +3,16 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from simulator._compiler.program import GameFacts, Misfit, Profile, Program, Recipe, trace, widths_of
+from simulator._engine.pilot import Pilot
 from simulator._model.design import Design
 from simulator._model.fingerprint import fingerprint
 
 _MOST_KEPT = 64
+_MOST_PILOTS = 16
 
 
 @dataclass
@@ -20,23 +23,35 @@ class Programs:
     _facts: dict[tuple[type, ...], GameFacts] = field(default_factory=dict)
     _known: dict[Hashable, list[Program]] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
+    pilots: dict[Hashable, Pilot] = field(default_factory=dict)
+    work_done: float = 0  # How long all the games played so far would have taken on the pilot's kernel.
 
-    def fitting(self, recipe: Recipe, lanes: int, profile: Profile) -> Program:
+    def keep_pilot(self, key: Hashable, pilot: Pilot) -> None:
+        self.pilots = dict([*self.pilots.items(), (key, pilot)][-_MOST_PILOTS:])
+
+    def known(self, recipe: Recipe, lanes: int, profile: Profile) -> Program | None:
+        for program in self._known.get((recipe.key, lanes, widths_of(profile)), ()):
+            with suppress(Misfit):
+                for design in recipe.designs:
+                    program.data(design, recipe.strategies)
+                return program
+        return None
+
+    def fitting(self, recipe: Recipe, lanes: int, profile: Profile, rare: frozenset[Hashable] = frozenset()) -> Program:
+        """One that was traced with other `rare` arms fits too."""
+        if program := self.known(recipe, lanes, profile):
+            return program
         with self._lock:
-            known = self._known.setdefault((recipe.key, lanes, widths_of(profile)), [])
-            for program in known:
-                try:
-                    for design in recipe.designs:
-                        program.data(design, recipe.strategies)
-                    return program
-                except Misfit:
-                    continue
+            if program := self.known(recipe, lanes, profile):
+                return program
             classes = recipe.designs[0].game, *recipe.strategies
             self._facts = {classes: self._facts.get(classes) or GameFacts()}
             if lanes > 1 and not self._facts[classes].written:
                 trace(recipe, 1, {}, self._facts[classes])
-            known.append(trace(recipe, lanes, profile, self._facts[classes]))
-            return known[-1]
+            misfits = self._known.setdefault((recipe.key, lanes, widths_of(profile)), [])
+            program = trace(recipe.for_any_tables() if misfits else recipe, lanes, profile, self._facts[classes], rare)
+            misfits.append(program)
+            return program
 
 
 class Engine:

@@ -5,8 +5,13 @@ import shutil
 import sys
 import threading
 import time
+from collections.abc import Callable
+from contextvars import ContextVar
 
 _DELAY, _EVERY, _WIDTH = 0.4, 0.2, 30
+
+# Is shown each step of progress, on the thread that set it. Those are safe moments to give up, so it may raise.
+ONLOOKER: ContextVar[Callable[["Progress"], None] | None] = ContextVar("onlooker", default=None)
 
 
 def _in_notebook() -> bool:
@@ -48,6 +53,7 @@ class _NotebookLine:
 class Progress:
     def __init__(self, is_wanted: bool = True) -> None:
         self._activity, self._done, self._total = "", 0, 0
+        self._share: float | None = None
         self.stage = ""  # Of a long command. It stands before all else.
         self._closed = threading.Event()
         self._painter: threading.Thread | None = None
@@ -56,8 +62,20 @@ class Progress:
             is_terminal = bool(sys.stderr and sys.stderr.isatty())
             self._line = _NotebookLine() if _in_notebook() else _TerminalLine() if is_terminal else None
 
-    def show(self, activity: str) -> None:
-        self._activity = activity
+    @property
+    def doing(self) -> str:
+        return f"{self.stage}{self._activity or 'Playing'}"
+
+    @property
+    def share(self) -> float | None:
+        """Of the present activity, if that is known."""
+        if self._activity or self.stage:
+            return self._share
+        return self._done / max(self._total, 1)
+
+    def show(self, activity: str, share: float | None = None) -> None:
+        self._activity, self._share = activity, share
+        self._tell_onlooker()
         if self._line and not self._painter:
             self._painter = threading.Thread(target=self._paint, args=[self._line], daemon=True)
             self._painter.start()
@@ -68,17 +86,28 @@ class Progress:
 
     def advance(self, games: int) -> None:
         self._done += games
+        self._tell_onlooker()
+
+    def _tell_onlooker(self) -> None:
+        if onlooker := ONLOOKER.get():
+            onlooker(self)
 
     def close(self) -> None:
         self._closed.set()
         if self._painter:
             self._painter.join()
 
+    def _as_line(self) -> str:
+        share = self.share
+        if share is None:
+            return f"{self.doing}..."
+        if self._activity:
+            return f"{self.doing} [{'#' * int(share * _WIDTH):<{_WIDTH}}] {share:.0%}..."
+        return f"[{'#' * int(share * _WIDTH):<{_WIDTH}}] {share:4.0%} of {self._total:,} games"
+
     def _paint(self, line: _TerminalLine | _NotebookLine) -> None:
         start, wait = time.monotonic(), _DELAY
         while not self._closed.wait(wait):
-            share, wait = self._done / max(self._total, 1), _EVERY
-            bar = f"[{'#' * int(share * _WIDTH):<{_WIDTH}}] {share:4.0%} of {self._total:,} games"
-            now = f"{self._activity}..." if self._activity else "Playing..." if self.stage else bar
-            line.show(f"{self.stage}{now} {time.monotonic() - start:.0f} s")
+            wait = _EVERY
+            line.show(f"{self._as_line()} {time.monotonic() - start:.0f} s")
         line.end(f"Played {self._done:,} games in {time.monotonic() - start:.1f} s.")

@@ -38,7 +38,7 @@ def _record_compiled(
     session: Session, design: Design, seed: int, numbers: np.ndarray, words: np.ndarray, out: np.ndarray, pause: bool
 ) -> None:
     kernels = session.kernels(design)
-    kernel = kernels.source(design).plain
+    kernel = kernels.gears.plain_kernel(design, len(numbers))
     state, work = kernel.fresh_memory()
     work[layout.PAUSE] = pause
     turns, round_ = (design.layout.offsets[design.layout.schema.leaf(name)] for name in ("_turns", "_round"))

@@ -10,9 +10,10 @@ from typing import Protocol, Self, TypeVar
 import numpy as np
 
 from simulator._compiler.program import NotCompiled, Recipe
-from simulator._engine.chunks import Chunk, Compiled, Fault, Interpreted, Outcome, Played, Source, Stopped
+from simulator._engine.chunks import Chunk, Fault, Interpreted, Outcome, Played, Source, Stopped
 from simulator._engine.engine import ENGINE, Engine
-from simulator._engine.kernels import Kernels, chosen_lanes
+from simulator._engine.gears import Gear, Gearbox, chosen_lanes
+from simulator._engine.kernels import Kernels
 from simulator._engine.progress import Progress
 from simulator._engine.workers import Threads, Workers, usable_cores, wait_for
 from simulator._errors import FairdiceError
@@ -22,7 +23,6 @@ from simulator._model.parsing import whole_number
 
 T = TypeVar("T")
 MOST_THREADS = 1024
-_VECTOR_GAIN = 8  # About so many times faster than the plain path. It only sizes the first chunks.
 _INTERPRETED_CHUNK = 20
 
 
@@ -79,7 +79,7 @@ class Session:
         self._kernels: dict[tuple[Design, bool], Kernels] = {}
         self._preparing = threading.RLock()
         self.tasks: set[Task] = set()
-        self.paces: dict[Design, float] = {}  # Seconds a game, in the latest chunk.
+        self.paces: dict[tuple[Design, Gear], float] = {}  # Seconds a game, in the latest chunk.
 
     def __enter__(self) -> Self:
         if self._scheduler is not None:
@@ -136,8 +136,8 @@ class Session:
     def _compile(self, designs: list[Design], detail: bool) -> list[str]:
         recipe = Recipe(designs, Selection(designs[0], detail))
         kernels = Kernels(recipe, self.engine.programs(recipe), self.lanes, self.stop, self.aside)
-        if self.workers is self.threads:
-            kernels.load()
+        if self.workers is not self.threads:
+            kernels.gears.engage_top_gear()
         self._kernels.update({(design, detail): kernels for design in designs})
         return kernels.warnings
 
@@ -174,6 +174,9 @@ class Task:
     def __init__(self, session: Session, jobs: Sequence[Job]) -> None:
         self._session, self._jobs = session, jobs
         self._stop = np.zeros(1, np.int64)
+        self._work_left: dict[Gearbox, float] = {}  # As seconds on the pilot's kernel.
+        for job in () if session.interpret else jobs:
+            self._count_work(job, job.games)
 
     def cancel(self) -> None:
         """Ends the iteration. The session's other tasks go on."""
@@ -194,56 +197,79 @@ class Task:
         session.progress.expect(sum(job.games * len(job.designs) for job in self._jobs))
         start, earlier_seconds = time.perf_counter(), session.play_seconds
         chunks = self._chunks()
-        waiting: deque[tuple[Chunk, Callable[[], Outcome]]] = deque()
+        waiting: deque[tuple[Chunk, list[Gear], Callable[[], Outcome]]] = deque()
         for job in self._jobs:
             so_far = SoFar(job, Played.nothing(len(job.designs)))
             while not so_far.is_whole:
                 if self._stop[0]:
                     return
-                while len(waiting) < 3 * session.workers.slots and (chunk := next(chunks, None)):
-                    waiting.append((chunk, session.workers.submit(chunk, self._stop)))
+                most_waiting = self._shift_gears()
+                while len(waiting) < most_waiting and (due := next(chunks, None)):
+                    waiting.append((*due, session.workers.submit(due[0], self._stop)))
                 so_far.played.merge(self._collect(job, *waiting.popleft()))
                 session.play_seconds = earlier_seconds + time.perf_counter() - start
                 yield so_far
 
-    def _chunks(self) -> Iterator[Chunk]:
-        """Makes each chunk only as it is asked for, so that its size and lanes follow the latest feedback."""
+    def _count_work(self, job: Job, games: int) -> None:
+        for design in job.designs:
+            kernels = self._session.kernels(design, job.detail)
+            seconds = games * kernels.pilots[design].seconds_per_game
+            self._work_left[kernels.gears] = self._work_left.get(kernels.gears, 0) + seconds
+
+    def _shift_gears(self) -> int:
+        """Has better kernels compiled where that pays. Returns how many chunks may wait, which leaves a core for it."""
+        session, spare_cores = self._session, usable_cores() - 1
+        if session.workers is not session.threads:
+            for gears in self._work_left:
+                gears.engage_top_gear()
+            return 3 * session.workers.slots
+        for gears, work in self._work_left.items():
+            gears.expect(work / session.workers.slots, session.aside)
+            while gears.is_building and not spare_cores:
+                gears.wait()
+                gears.expect(work / session.workers.slots, session.aside)
+        if any(gears.is_building for gears in self._work_left):
+            return min(session.workers.slots, spare_cores)
+        return 3 * session.workers.slots
+
+    def _chunks(self) -> Iterator[tuple[Chunk, list[Gear]]]:
+        """Makes each chunk only as it is asked for, so that its size and kernels follow the latest feedback."""
         for job in self._jobs:
             done = 0
             sources: list[Source] = []
-            programs: list[int] = []
+            gears: list[Gear] = []
             while done < job.games:
-                if programs != (programs := self._programs(job)) or not sources:  # The lanes may have been widened.
-                    sources = [self._source(design, job.detail) for design in job.designs]
-                left, size = job.games - done, self._chunk_size(job)
+                if gears != (gears := self._gears(job)) or not sources:
+                    sources = self._sources(job, gears)
+                left, size = job.games - done, self._chunk_size(job, gears)
                 games = left if len(self._jobs) > 1 and left < 2 * size else min(size, left)
-                yield Chunk(sources, job.seed, job.first + done, games, job.extremes)
+                yield Chunk(sources, job.seed, job.first + done, games, job.extremes), gears
                 done += games
 
-    def _programs(self, job: Job) -> list[int]:
+    def _gears(self, job: Job) -> list[Gear]:
         session = self._session
-        return [] if session.interpret else [id(session.kernels(design, job.detail).vector) for design in job.designs]
+        return [] if session.interpret else [session.kernels(design, job.detail).gears.gear for design in job.designs]
 
-    def _source(self, design: Design, detail: bool) -> Source:
+    def _sources(self, job: Job, gears: list[Gear]) -> list[Source]:
         if self._session.interpret:
-            return Interpreted(design, Selection(design, detail))
-        return self._session.kernels(design, detail).source(design)
+            return [Interpreted(design, Selection(design, job.detail)) for design in job.designs]
+        pairs = zip(job.designs, gears, strict=True)
+        return [self._session.kernels(design, job.detail).gears.source(design, gear) for design, gear in pairs]
 
-    def _chunk_size(self, job: Job) -> int:
+    def _chunk_size(self, job: Job, gears: list[Gear]) -> int:
         session = self._session
         if session.interpret:
             return _INTERPRETED_CHUNK
-        seconds = sum(self._seconds_per_game(design, job.detail) for design in job.designs)
+        seconds = sum(self._seconds_per_game(job, *pair) for pair in zip(job.designs, gears, strict=True))
         fair_share = -(-job.games * len(self._jobs) // (8 * session.workers.slots))
-        fewest = 8 if any(design.has_learner for design in job.designs) else 4 * session.lanes
+        fewest = 4 * session.lanes if any(gear.vector for gear in gears) else 8
         return max(min(int(session.workers.chunk_seconds / seconds), max(fair_share, 4096)), fewest)
 
-    def _seconds_per_game(self, design: Design, detail: bool) -> float:
-        kernels = self._session.kernels(design, detail)
-        guess = kernels.seconds_per_game[design] / (_VECTOR_GAIN if kernels.vector else 1)
-        return self._session.paces.get(design) or guess
+    def _seconds_per_game(self, job: Job, design: Design, gear: Gear) -> float:
+        guess = self._session.kernels(design, job.detail).pilots[design].seconds_per_game / gear.gain
+        return self._session.paces.get((design, gear)) or guess
 
-    def _collect(self, job: Job, chunk: Chunk, outcome: Callable[[], Outcome]) -> Played:
+    def _collect(self, job: Job, chunk: Chunk, gears: list[Gear], outcome: Callable[[], Outcome]) -> Played:
         session = self._session
         try:
             played, feedback = outcome()
@@ -252,8 +278,11 @@ class Task:
             raise session.kernels(design, job.detail).explained(fault, design, job.seed) from None
         session.games_played += chunk.games * len(chunk.sources)
         session.progress.advance(chunk.games * len(chunk.sources))
-        for design, source, fared in zip(job.designs, chunk.sources, feedback, strict=True):
-            session.paces[design] = fared.seconds / chunk.games
-            if fared.replayed and isinstance(source, Compiled):
-                session.kernels(design, job.detail).adapt(source.vector, fared, chunk.games)
+        if not session.interpret:
+            self._count_work(job, -chunk.games)
+        for design, gear, fared in zip(job.designs, gears, feedback, strict=False):
+            session.paces[design, gear] = fared.seconds / chunk.games
+            gearbox = session.kernels(design, job.detail).gears
+            gearbox.adapt(design, gear, fared, chunk.games)
+            session.warnings += [warning for warning in gearbox.warnings if warning not in session.warnings]
         return played

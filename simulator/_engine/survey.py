@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 
 from simulator._compiler.program import NotCompiled, Recipe
+from simulator._engine.bottlenecks import Bottleneck, bottlenecks
 from simulator._engine.engine import ENGINE
-from simulator._engine.kernels import Kernels, chosen_lanes
+from simulator._engine.gears import chosen_lanes
+from simulator._engine.kernels import Kernels
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules
 from simulator._measures.selection import Selection
@@ -16,6 +18,7 @@ class Pace:
     compiles: bool
     obstacle: str  # Why it does not compile, or else why it does not take the vector path. Empty if it does.
     warnings: tuple[str, ...] = ()
+    bottlenecks: tuple[Bottleneck, ...] = ()
 
 
 def survey(design: Design) -> dict[str, Pace]:
@@ -39,7 +42,9 @@ def survey(design: Design) -> dict[str, Pace]:
 def _pace(session: Session, design: Design) -> Pace:
     recipe = Recipe([design], Selection(design, detail=False))
     kernels = Kernels(recipe, ENGINE.programs(recipe), session.lanes, session.stop, session.aside)
-    return Pace(True, "" if kernels.vector else kernels.obstacle, tuple(kernels.warnings))
+    kernels.gears.top_gear()
+    found = bottlenecks(kernels.plain, design, kernels.pilots[design])
+    return Pace(True, kernels.gears.obstacle, tuple(kernels.warnings), tuple(found))
 
 
 def _of_shipped(design: Design) -> Pace:

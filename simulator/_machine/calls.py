@@ -98,4 +98,16 @@ class AddUpEncounters(NamedTuple):
     sums: Memory
 
 
-Call = Play | Record | AddUp | AddUpPairs | AddUpLeaders | AddUpEncounters
+class CountValues(NamedTuple):
+    """For some neighbouring columns: how often each value below the limit came up. Returns how many were not."""
+
+    rows: Memory
+    games: int
+    width: int
+    first_column: int
+    columns: int
+    limit: int
+    counts: Memory
+
+
+Call = Play | Record | AddUp | AddUpPairs | AddUpLeaders | AddUpEncounters | CountValues

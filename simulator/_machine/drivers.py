@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import int64, types
+from numba import int32, int64, types
 from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
@@ -27,6 +27,9 @@ from simulator._machine.layout import (
 )
 from simulator._model.order import FIRST_SEAT
 from simulator._model.schema import SEAT
+
+_STRIPES_AT_ONCE, _SMALL = 4, 1 << 14
+_GAMES_A_WORD = 4096  # So many games' players fit in 16 bits.
 
 
 @intrinsic
@@ -57,7 +60,8 @@ def play(pointer: Any) -> int:
             lane = trailing_zeros(idle)
             place_of[lane] = words_at(call.places)[started] if call.places else started
             set_key(call.work, lane, call.seed, call.first + place_of[lane])
-            _prefetch(call.rows + (place_of[lane] + 1) * call.row_bytes)
+            for line in range(call.row_bytes, 0, -64):
+                _prefetch(call.rows + place_of[lane] * call.row_bytes + line)
             fresh |= 1 << lane
             idle &= idle - 1
             started += 1
@@ -100,6 +104,22 @@ def record(pointer: Any) -> int:
     return call.games
 
 
+@helper
+def _add_small(rows: int, stripe: int, sums: int) -> bool:
+    """Adds some stripes in 32 bits, unless their numbers are too large for that."""
+    values, bits = halves_at(rows), int32(0)
+    for at in range(_STRIPES_AT_ONCE * stripe):
+        bits = int32(bits | int32(values[at] + _SMALL))
+    if not 0 <= bits < 2 * _SMALL:
+        return False
+    totals, squares = words_at(sums), words_at(sums + 8 * stripe)
+    a, b, c, d = values, halves_at(rows + 4 * stripe), halves_at(rows + 8 * stripe), halves_at(rows + 12 * stripe)
+    for at in range(stripe):
+        totals[at] += int32(a[at] + b[at] + c[at] + d[at])
+        squares[at] += int32(a[at] * a[at] + b[at] * b[at] + c[at] * c[at] + d[at] * d[at])
+    return True
+
+
 def add_up(pointer: Any) -> int:
     call = pointer[0]
     width = call.width
@@ -110,16 +130,19 @@ def add_up(pointer: Any) -> int:
     stripe_sums, stripe_squares = words_at(call.stripe_sums), words_at(call.stripe_sums + 8 * stripe)
     start = 0
     while start < cells:
-        values = halves_at(call.rows + 4 * start)
-        for at in range(min(stripe, cells - start)):
-            value = int64(values[at])
-            stripe_sums[at] += value
-            stripe_squares[at] += value * value
-            largest |= abs(value)
-        for at in range(0, min(stripe, cells - start), width):
+        values, count = halves_at(call.rows + 4 * start), min(_STRIPES_AT_ONCE * stripe, cells - start)
+        if count < _STRIPES_AT_ONCE * stripe or not _add_small(call.rows + 4 * start, stripe, call.stripe_sums):
+            for first in range(0, count, stripe):
+                own = halves_at(call.rows + 4 * (start + first))
+                for at in range(min(stripe, count - first)):
+                    value = int64(own[at])
+                    stripe_sums[at] += value
+                    stripe_squares[at] += value * value
+                    largest |= abs(value)
+        for at in range(0, count, width):
             lengths[values[at + TURNS]] += 1
             winners[values[at + WINNERS]] += values[at + FINISHED]
-        start += stripe
+        start += count
     for at in range(stripe):
         sums[at % width] += stripe_sums[at]
         squares[at % width] += stripe_squares[at]
@@ -155,25 +178,52 @@ def add_up_leaders(pointer: Any) -> int:
         row = halves_at(call.rows + 4 * call.width * game)
         if row[FINISHED]:
             winners = int64(row[WINNERS])
-            share = _share(winners)
+            share, leaders = (
+                _share(winners) << PLAYER_BITS,
+                halves_at(call.rows + 4 * (call.width * game + call.first_column)),
+            )
             for noted in range(call.rounds):
-                leader = row[call.first_column + noted]
-                sums[noted] += (leader != 0) + (share * (winners << 1 >> leader & 1) << PLAYER_BITS)
+                leader = int64(leaders[noted])
+                sums[noted] += (leader != 0) + (share if winners << 1 >> leader & 1 else 0)
     return 0
 
 
 def add_up_encounters(pointer: Any) -> int:
+    """Counts in the four quarters of a word, which stays in a register."""
     call = pointer[0]
     sums = words_at(call.sums)
-    for game in range(call.games):
-        row = halves_at(call.rows + 4 * call.width * game)
-        if row[FINISHED]:
+    for first in range(0, call.games, _GAMES_A_WORD):
+        players = sole_winners = 0
+        for game in range(first, min(first + _GAMES_A_WORD, call.games)):
+            row = halves_at(call.rows + 4 * call.width * game)
+            if not row[FINISHED]:
+                continue
             winners = int64(row[WINNERS])
-            share = _share(winners)
             for seat in range(call.seats):
-                group = min(row[call.first_column + seat], VISIT_GROUPS - 1)
-                sums[group] += 1 + (share * (winners >> seat & 1) << PLAYER_BITS)
+                players += 1 << 16 * min(row[call.first_column + seat], VISIT_GROUPS - 1)
+            if winners & winners - 1:
+                for seat in range(call.seats):
+                    group = min(row[call.first_column + seat], VISIT_GROUPS - 1)
+                    sums[group] += _share(winners) * (winners >> seat & 1) << PLAYER_BITS
+            elif winners:
+                sole_winners += 1 << 16 * min(row[call.first_column + trailing_zeros(winners)], VISIT_GROUPS - 1)
+        for group in range(VISIT_GROUPS):
+            wins = (sole_winners >> 16 * group & 0xFFFF) * WHOLE_WIN
+            sums[group] += (players >> 16 * group & 0xFFFF) + (wins << PLAYER_BITS)
     return 0
+
+
+def count_values(pointer: Any) -> int:
+    call = pointer[0]
+    counts, outside = words_at(call.counts), 0
+    for game in range(call.games):
+        values = halves_at(call.rows + 4 * (call.width * game + call.first_column))
+        for column in range(call.columns):
+            if 0 <= values[column] < call.limit:
+                counts[column * call.limit + values[column]] += 1
+            else:
+                outside += 1
+    return outside
 
 
 DRIVERS: dict[type[calls.Call], Callable[[Any], int]] = {
@@ -183,4 +233,5 @@ DRIVERS: dict[type[calls.Call], Callable[[Any], int]] = {
     calls.AddUpPairs: add_up_pairs,
     calls.AddUpLeaders: add_up_leaders,
     calls.AddUpEncounters: add_up_encounters,
+    calls.CountValues: count_values,
 }

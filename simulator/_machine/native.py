@@ -13,9 +13,10 @@ import sys
 import threading
 import zlib
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import llvmlite
 import llvmlite.binding as llvm
@@ -23,7 +24,7 @@ import numpy as np
 
 from simulator._errors import FairdiceError
 from simulator._files import cache_folder, write_to_cache
-from simulator._machine import calls
+from simulator._machine import calls, shortcuts
 from simulator._machine.learner import words
 
 _LOCK = threading.RLock()
@@ -82,16 +83,28 @@ def _optimised(module: llvm.ModuleRef, loops: bool) -> bytes:
 def _rough(module: llvm.ModuleRef) -> bytes:
     target = _target(level=0)
     module.triple, module.data_layout = target.triple, str(target.target_data)
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_always_inliner_pass()
+    passes.add_sroa_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_aggressive_dce_pass()
+    passes.run(module, llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options(speed_level=1)))
     return target.emit_object(module)
 
 
+def _file_for(key: str) -> str:
+    return f"{hashlib.sha256((key + _toolchain()).encode()).hexdigest()[:40]}.bin"
+
+
+@cache
+def _toolchain() -> str:
+    return "\n".join([llvmlite.__version__, llvm.get_process_triple(), *processor()])
+
+
 def _load(key: str, build: Callable[[], bytes]) -> llvm.ExecutionEngine:
-    key = hashlib.sha256(
-        "\n".join([key, llvmlite.__version__, llvm.get_process_triple(), *processor()]).encode()
-    ).hexdigest()
     with _LOCK:
         if key not in _LOADED:
-            path = cache_folder("kernels") / f"{key[:40]}.bin"
+            path = cache_folder("kernels") / key
             machine_code = _read_cached(path)
             if machine_code is None:
                 machine_code = build()
@@ -118,13 +131,26 @@ def _write_cached(path: Path, machine_code: bytes) -> None:
     write_to_cache(path, hashlib.sha256(path.name.encode() + machine_code).digest() + machine_code, _MOST_CACHED)
 
 
+@lru_cache(maxsize=256)
+def _kernel_file(text: str, is_rough: bool) -> str:
+    return _file_for(f"{text}{is_rough}{_recipe()}")
+
+
+def has_kernel(text: str, is_rough: bool) -> bool:
+    """Whether it needs no compiling."""
+    name = _kernel_file(text, is_rough)
+    with suppress(OSError):
+        return name in _LOADED or (cache_folder("kernels") / name).exists()
+    return False
+
+
 @cache
 def kernel(text: str, is_rough: bool) -> Entries:
     def build() -> bytes:
-        module = llvm.parse_assembly(text)
+        module = llvm.parse_assembly(shortcuts.completed(text, processor()[1].split(",")))
         return _rough(module) if is_rough else _optimised(module, loops=False)
 
-    engine = _load(f"{text}{is_rough}{_recipe()}", build)
+    engine = _load(_kernel_file(text, is_rough), build)
     return Entries(engine.get_function_address("advance"), engine.get_function_address("collect"))
 
 
@@ -179,16 +205,27 @@ def _learner_text() -> bytes:
 
 
 @cache
+def _driver_file(folder: str) -> str:
+    return _file_for(importlib.metadata.version("numba") + _recipe(folder))
+
+
+@cache
 def driver_address(call: type) -> int:
     """The learner's drivers are compiled apart, so that only those who use them wait."""
     folder, build = ("learner", _build_learner) if call.__module__ == words.__name__ else ("", _build_drivers)
-    engine = _load(importlib.metadata.version("numba") + _recipe(folder), build)
+    engine = _load(_driver_file(folder), build)
     return engine.get_function_address(f"fairdice_{call.__name__}")
 
 
 @cache
 def driver(call: type) -> Callable[..., int]:
     return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(driver_address(call))
+
+
+def load_drivers() -> None:
+    """Before any game, since a first use would have to wait for a kernel that is being compiled."""
+    for call in get_args(calls.Call):
+        driver(call)
 
 
 def _numbers(fields: Iterable[calls.Memory]) -> list[int]:

@@ -1,6 +1,6 @@
 """A player's view of a mechanic: how often one wins who has met it so many times."""
 
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from simulator._machine import calls, native
 from simulator._machine.layout import VISIT_GROUPS
 from simulator._measures.estimators import GroupWinRate
 from simulator._measures.measure import Measure, Metric
-from simulator._measures.tally import Counts, Reducer, RowLayout, chances_counted
+from simulator._measures.tally import Counts, Reducer, RowLayout, Summer, chances_counted
 
 
 class Encounters(Measure):
@@ -19,7 +19,7 @@ class Encounters(Measure):
         return list(dict.fromkeys(mechanic.event for mechanic in self.design.game.mechanics.values() if mechanic.event))
 
     def reducers(self) -> list[Reducer]:
-        return [partial(_wins_by_times_met, event) for event in self.events]
+        return [_WinsByTimesMet(event) for event in self.events]
 
     def metrics(self) -> list[Metric]:
         groups = [*map(str, range(VISIT_GROUPS - 1)), f"{VISIT_GROUPS - 1}_or_more"]
@@ -30,8 +30,16 @@ class Encounters(Measure):
         ]
 
 
-def _wins_by_times_met(event: str, rows: np.ndarray, layout: RowLayout) -> Counts:
-    sums = np.zeros(VISIT_GROUPS, np.int64)
-    first = layout.keys.index((event, 1))
-    native.drive(calls.AddUpEncounters(rows, len(rows), len(layout.keys), first, seats=layout.players, sums=sums))
-    return chances_counted([(event, times) for times in range(VISIT_GROUPS)], sums)
+@dataclass(frozen=True)
+class _WinsByTimesMet(Summer):
+    event: str
+
+    def zeros(self) -> np.ndarray:
+        return np.zeros(VISIT_GROUPS, np.int64)
+
+    def add(self, rows: np.ndarray, layout: RowLayout, sums: np.ndarray) -> None:
+        first = layout.keys.index((self.event, 1))
+        native.drive(calls.AddUpEncounters(rows, len(rows), len(layout.keys), first, seats=layout.players, sums=sums))
+
+    def counts(self, sums: np.ndarray) -> Counts:
+        return chances_counted([(self.event, times) for times in range(VISIT_GROUPS)], sums)

@@ -7,7 +7,7 @@ import numpy as np
 from simulator._machine import calls, native
 from simulator._measures.estimators import GroupWinRate, MeanCount, Rate
 from simulator._measures.measure import Column, Measure, Metric
-from simulator._measures.tally import Counts, Reducer, RowLayout, chances_counted
+from simulator._measures.tally import Counts, Reducer, RowLayout, Summer, chances_counted
 from simulator._model.game import LEADER_ROUNDS, Game
 
 LEAD_CHANGES, COMEBACK, LEADER = (".lead_changes", None), (".comeback", None), ".leader"
@@ -40,7 +40,7 @@ class Lead(Measure):
         ]
 
     def reducers(self) -> list[Reducer]:
-        return [_leaders_wins]
+        return [_LeadersWins()]
 
     def metrics(self) -> list[Metric]:
         metrics = [Metric("lead_changes", MeanCount(LEAD_CHANGES))]
@@ -60,9 +60,15 @@ def _leader(at: int, game: Game) -> int:
     return game._leaders[at]
 
 
-def _leaders_wins(rows: np.ndarray, layout: RowLayout) -> Counts:
-    groups = [(LEADER, number) for number in LEADER_ROUNDS]
-    sums = np.zeros(len(groups), np.int64)
-    first = layout.keys.index(groups[0])
-    native.drive(calls.AddUpLeaders(rows, len(rows), len(layout.keys), first, rounds=len(groups), sums=sums))
-    return chances_counted(groups, sums)
+class _LeadersWins(Summer):
+    groups = tuple((LEADER, number) for number in LEADER_ROUNDS)
+
+    def zeros(self) -> np.ndarray:
+        return np.zeros(len(self.groups), np.int64)
+
+    def add(self, rows: np.ndarray, layout: RowLayout, sums: np.ndarray) -> None:
+        first = layout.keys.index(self.groups[0])
+        native.drive(calls.AddUpLeaders(rows, len(rows), len(layout.keys), first, rounds=len(sums), sums=sums))
+
+    def counts(self, sums: np.ndarray) -> Counts:
+        return chances_counted(self.groups, sums)

@@ -1,17 +1,21 @@
 """The highest value in a game of each amount that it declares."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
+from simulator._machine import calls, native
 from simulator._measures import intervals
 from simulator._measures.estimators import Estimate, Estimator, MeanCount
 from simulator._measures.measure import Column, Measure, Metric
 from simulator._measures.sample import Sample
-from simulator._measures.tally import Counts, Key, Reducer, RowLayout, histogram
+from simulator._measures.tally import Counts, Key, Reducer, RowLayout, Summer, histogram
 from simulator._model.game import Game
+
+_USUAL_LIMIT = 512
 
 
 def peak_key(name: str) -> Key:
@@ -29,7 +33,7 @@ class Peaks(Measure):
         return [Column(peak_key(name), partial(_peak, at)) for at, name in enumerate(self.design.game.peaks)]
 
     def reducers(self) -> list[Reducer]:
-        return [partial(_count_peaks, peak_key(name)) for name in self.design.game.peaks]
+        return [_PeakCounts(tuple(map(peak_key, self.design.game.peaks)))] if self.design.game.peaks else []
 
     def metrics(self) -> list[Metric]:
         metrics = []
@@ -43,9 +47,23 @@ def _peak(at: int, game: Game) -> int:
     return game._peaks[at]
 
 
-def _count_peaks(key: Key, rows: np.ndarray, layout: RowLayout) -> Counts:
-    counts = histogram(np.bincount(rows[:, layout.keys.index(key)]))
-    return Counter({(key, peak): games for peak, games in counts.items()})
+@dataclass(frozen=True)
+class _PeakCounts(Summer):
+    keys: tuple[Key, ...]
+
+    def zeros(self) -> np.ndarray:
+        return np.zeros((len(self.keys), _USUAL_LIMIT), np.int64)
+
+    def add(self, rows: np.ndarray, layout: RowLayout, sums: np.ndarray) -> Counts | None:
+        first = layout.keys.index(self.keys[0])
+        if not native.drive(calls.CountValues(rows, len(rows), len(layout.keys), first, len(sums), _USUAL_LIMIT, sums)):
+            return None
+        peaks = rows[:, first : first + len(self.keys)].T
+        return self.counts(np.bincount(own[own >= _USUAL_LIMIT]) for own in peaks)
+
+    def counts(self, sums: Iterable[np.ndarray]) -> Counts:
+        pairs = zip(self.keys, map(histogram, sums), strict=True)
+        return Counter({(key, peak): games for key, own in pairs for peak, games in own.items()})
 
 
 def games_by_peak(sample: Sample, key: Key) -> Counter[int]:

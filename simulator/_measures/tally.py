@@ -1,5 +1,6 @@
 """Tallies: whole numbers that merge by addition, so that memory stays flat and the order of chunks changes no digit."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
@@ -15,12 +16,28 @@ FINISHED, TURNS, ROUNDS, WINNERS = FIRST_KEYS = [
 ]
 PLAYERS, WINS = "players", "wins"  # Of a group of players: how many, and their wins out of WHOLE_WIN each.
 Counts = Counter[tuple[Key, int | str]]
-# It travels to a cluster, so it holds none of the game's classes.
-Reducer = Callable[[np.ndarray, "RowLayout"], Counts]
 
-MOST_ROWS = 1 << 16  # In one block.
+MOST_ROWS = 1 << 16  # Between two readings of the native sums.
 _STRIPE = 16  # Rows added up side by side.
 _EXACT_BELOW = 1 << 23  # So many squares of numbers below this fit 63 bits.
+
+
+class Summer(ABC):
+    """A reducer that adds many blocks to an array, and makes counts of it only then."""
+
+    @abstractmethod
+    def zeros(self) -> np.ndarray: ...
+
+    @abstractmethod
+    def add(self, rows: np.ndarray, layout: "RowLayout", sums: np.ndarray) -> Counts | None:
+        """Returns what does not fit the array."""
+
+    @abstractmethod
+    def counts(self, sums: np.ndarray) -> Counts: ...
+
+
+# It travels to a cluster, so it holds none of the game's classes.
+Reducer = Summer | Callable[[np.ndarray, "RowLayout"], Counts]
 
 
 @dataclass(frozen=True)
@@ -84,18 +101,45 @@ def _by(keys: Sequence[Key], sums: np.ndarray) -> Counter[Key]:
     return Counter(dict(zip(keys, sums.tolist(), strict=True)))
 
 
-def tally(rows: np.ndarray, row: RowLayout) -> Tally:
-    games, width = rows.shape
-    sums: np.ndarray = np.zeros((2, width), np.int64)
-    lengths, winners = np.zeros(row.max_turns + 1, np.int64), np.zeros(1 << row.players, np.int64)
-    stripes = np.zeros((2, _STRIPE, width), np.int64)
-    if native.drive(calls.AddUp(rows, games, width, sums, lengths, winners, _STRIPE, stripes)) >= _EXACT_BELOW:
-        sums = np.array([sums[0], (rows.astype(object) ** 2).sum(axis=0)])
-    lengths[0] -= games - sums[0, layout.FINISHED]
-    result = Tally(games, _by(row.keys, sums[0]), _by(row.keys, sums[1]), histogram(lengths), histogram(winners))
-    for reducer in row.reducers:
-        result.counts.update(reducer(rows, row))
-    return result
+class Tallier:
+    """Adds up blocks of rows in arrays. Making a Tally of each would take longer than playing its games."""
+
+    def __init__(self, row: RowLayout) -> None:
+        self._row, self._total = row, Tally()
+        self._start()
+
+    def _start(self) -> None:
+        row = self._row
+        self._games, self._sums = 0, np.zeros((2, len(row.keys)), np.int64)
+        self._lengths, self._winners = np.zeros(row.max_turns + 1, np.int64), np.zeros(1 << row.players, np.int64)
+        self._summed = [(own, own.zeros()) for own in row.reducers if isinstance(own, Summer)]
+
+    def add(self, rows: np.ndarray) -> None:
+        if self._games + len(rows) > MOST_ROWS:
+            self.total()
+        (games, width), row = rows.shape, self._row
+        sums, stripes = np.zeros((2, width), np.int64), np.zeros((2, _STRIPE, width), np.int64)
+        call = calls.AddUp(rows, games, width, sums, self._lengths, self._winners, _STRIPE, stripes)
+        if native.drive(call) >= _EXACT_BELOW:
+            self._total.squares.update(_by(row.keys, (rows.astype(object) ** 2).sum(axis=0)))
+            sums[1] = 0
+        self._games += games
+        self._sums += sums
+        for summer, own in self._summed:
+            self._total.counts.update(summer.add(rows, row, own))
+        for reducer in row.reducers:
+            if not isinstance(reducer, Summer):
+                self._total.counts.update(reducer(rows, row))
+
+    def total(self) -> Tally:
+        keys, (sums, squares) = self._row.keys, self._sums
+        self._lengths[0] -= self._games - sums[layout.FINISHED]
+        lengths, winners = histogram(self._lengths), histogram(self._winners)
+        self._total.merge(Tally(self._games, _by(keys, sums), _by(keys, squares), lengths, winners))
+        for summer, own in self._summed:
+            self._total.counts.update(summer.counts(own))
+        self._start()
+        return self._total
 
 
 def pair_tally(base: np.ndarray, base_row: RowLayout, changed: np.ndarray, changed_row: RowLayout) -> PairTally:

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from simulator._errors import FairdiceError
 from simulator._model import order
+from simulator._model.rows import Row
 
 DICE, STRATEGY, MISTAKES = range(3)  # Separate streams of chance, so that one never shifts another.
 ELIMINATED, ROUND_ENDS = "is eliminated", "the round ends"  # Notes for replays, under names that no choice can have.
@@ -33,7 +34,7 @@ class IllegalChoice(FairdiceError):
 
 
 def show(value: Any) -> str:
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple) and not isinstance(value, Row):
         return f"[{', '.join(show(item) for item in value)}]"
     return value.name if hasattr(value, "_value_") else repr(value)
 

@@ -11,7 +11,7 @@ from simulator._compiler.game.recipe import Recipe, Strategies
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.code import Code
-from simulator._compiler.ir.memory import Array
+from simulator._compiler.ir.memory import MOST_LOOKED_UP, Array
 from simulator._compiler.ir.number import (
     BOOL,
     FLOAT,
@@ -35,6 +35,7 @@ from simulator._compiler.python.values import Value
 from simulator._model.design import Design
 
 ABSENT = object()  # The value for a seat that has none.
+_MOST_SIZED = 1024  # Lanes read a small table much faster if its shape is compiled in.
 Getter = Callable[[Design, Strategies], Sequence[Value]]  # One value, or one a seat.
 
 
@@ -48,16 +49,16 @@ class _Tables:
     def __init__(self, start: int) -> None:
         self.end = start
         self.parts: list[np.ndarray] = []
-        self._places: dict[int, tuple[int, Value]] = {}
+        self._places: dict[Hashable, tuple[int, Value]] = {}
 
     def add(self, original: Value, numbers: np.ndarray) -> int:
-        if id(original) not in self._places:
+        if (key := (id(original), numbers.dtype, numbers.size)) not in self._places:
             words = np.zeros(numbers.nbytes // 8 + 8, np.int64)  # A vector may be read past the end.
             words.view(numbers.dtype)[: numbers.size] = numbers.ravel()
-            self._places[id(original)] = self.end, original
+            self._places[key] = self.end, original
             self.parts.append(words)
             self.end += len(words)
-        return self._places[id(original)][0]
+        return self._places[key][0]
 
 
 def _word(code: Code, place: Whole, kind: Kind = INT, low: int = 0, high: int = 2**31) -> Num:
@@ -125,17 +126,25 @@ class _Table(_Form):
         self.bits = 8 if -128 <= self.low <= self.high < 128 else 32 if self.high < 2**31 else 64
         self.longest = [_roomy(code, 0, max(sizes))[1] for sizes in zip(*(g.numbers.shape for g in grids), strict=True)]
         self.shape = grids[0].numbers.shape if is_constant or is_sized else None
+        is_small = (
+            self.kind != FLOAT and self.bits == 8 and all(0 < size <= MOST_LOOKED_UP for size in self.shape or [0])
+        )
+        self.is_also_transposed = code.lanes > 1 and is_small and len(self.containers) == 2
 
     def encode(self, value: Value, tables: _Tables) -> Sequence[int]:
         grid = as_grid(value)
         if grid is None or grid.containers != self.containers or any(np.greater(grid.numbers.shape, self.longest)):
             raise Misfit
         numbers = grid.numbers
+        if self.shape is not None and numbers.shape != self.shape:
+            raise Misfit
         if numbers.size and not grid.types <= self.types:
             raise Misfit
         if numbers.size and self.kind == INT and not self.low <= numbers.min() <= numbers.max() <= self.high:
             raise Misfit
         stored = numbers.astype(np.float64 if self.kind == FLOAT else f"i{self.bits // 8}")
+        if self.is_also_transposed:
+            stored = np.concatenate([stored.ravel(), stored.T.ravel()])
         return [tables.add(value, -stored if self.kind == BOOL else stored), *numbers.shape]
 
     def decode(self, trace: Trace, place: Whole) -> Value:
@@ -146,6 +155,7 @@ class _Table(_Form):
         ]
         stored = "double" if self.kind == FLOAT else f"i{self.bits}"
         array = Array(code, base, sizes, Span(self.kind, self.low, self.high), stored)
+        array.is_also_transposed = self.is_also_transposed
         return Table(TableHome(self.key, array, self.containers, self.types))
 
 
@@ -283,6 +293,8 @@ class Inputs:
         if len(numbers) == len(values):
             form = _Number(self._code, numbers)
         elif len(grids) == len(values) and len({grid.containers for grid in grids}) == 1:
+            is_steady = self._recipe.is_as_printed and len({grid.numbers.shape for grid in grids}) == 1
+            is_sized |= self._code.lanes > 1 and is_steady and grids[0].numbers.size <= _MOST_SIZED
             form = _Table(self._code, grids, key, is_constant=False, is_sized=is_sized)
         else:
             form = _Listed([*also, *values])

@@ -8,6 +8,7 @@ from typing import cast
 
 from simulator._compiler.game.tracer import GameTracer
 from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir import regions
 from simulator._compiler.ir.builder import AUDIT_ONLY, Lines
 from simulator._compiler.ir.memory import Cell
 from simulator._compiler.ir.number import BOOL, INT, Num, Span, Truth, Whole, convert
@@ -28,13 +29,13 @@ class KernelWriter:
         self._collect: list[str] = []
 
     def text(self) -> str:
-        """In the audit's form of it, the last bytes of the work buffer are the marks."""
+        """In the marking kernel, the work buffer is followed by the marks, and then by the regions' entries."""
         code = self._code
         resets, fresh = self._begin(self._lanes("%fresh"))
         playing = self._lanes("%playing")
         self._play_rounds(playing)
         stopped = ar.all_of(playing, ar.any_of(self._flag("_stopped"), code.trouble()))
-        with code.when(code.anywhere(stopped)):
+        with code.when(code.anywhere(stopped)), code.region(regions.SCORING):
             self._finish(stopped)
         trouble = ar.all_of(code.trouble(), playing)
         code.store_word(layout.TROUBLE, self._bits(trouble))
@@ -43,11 +44,13 @@ class KernelWriter:
             self._t.board.reset()
         if code.lanes == 1:
             code.entry.append(f"{AUDIT_ONLY}%marks = getelementptr i8, ptr %work, i64 {code.work_bytes}")
+            offset = code.work_bytes + layout.padded(len(code.marks))
+            code.entry.append(f"{AUDIT_ONLY}%entries = getelementptr i8, ptr %work, i64 {offset}")
         return "\n".join([code.text(_ADVANCE), f"define {_COLLECT} nounwind {{", *self._collect, "ret void\n}"])
 
-    def _restart(self, slot_round: Whole, slot_seat: Whole, extra_turns: Whole = 0) -> None:
+    def _restart(self, slot_round: Whole, slot_seat: Whole, extra_turns: Whole = 0, is_new_round: Truth = True) -> None:
         """A turn begins, or the setup or the scoring."""
-        self._t.dice.restart(slot_round, slot_seat, extra_turns)
+        self._t.dice.restart(slot_round, slot_seat, extra_turns, is_new_round)
         self._t.state.history.forget()
         self._t.set_history.forget()
         fuel = layout.MOST_LOOP_STEPS if self._code.lanes == 1 else _FUEL_IN_LANES
@@ -65,7 +68,8 @@ class KernelWriter:
             self._restart(0, chance.SETUP_SLOT)
             if t.recipe.has_mind:
                 t.mind.start()
-            t.run(referee.begin, t.game, self._selection.measures)
+            with code.region(regions.SETUP):
+                t.run(referee.begin, t.game, self._selection.measures)
         return resets
 
     def _play_rounds(self, playing: Num) -> None:
@@ -81,8 +85,11 @@ class KernelWriter:
         is_due = ar.any_of(ar.equal(extra, 0), self._flag("_again"))
         active = ar.all_of(playing, ar.negate(self._flag("_stopped")), is_due)
         has_order = t.board.design.game._features_.has_order
-        self._restart(t.read("_round"), t.seat, cast(Whole, t.run(order.turns_had, t.game)) if has_order else extra)
-        with code.when(active):
+        if has_order:
+            self._restart(t.read("_round"), t.seat, cast(Whole, t.run(order.turns_had, t.game)))
+        else:  # Lanes are always called at the first seat.
+            self._restart(t.read("_round"), t.seat, extra, code.lanes == 1 or ar.equal(t.seat, order.FIRST_SEAT))
+        with code.when(active), code.region(regions.TURN):
             t.run(referee.take_turn, t.game, max_turns, self._selection.measures)
         again = ar.all_of(active, self._flag("_again"), ar.negate(self._flag("_stopped")))
         anyone_again.store(False)

@@ -1,5 +1,6 @@
 """What a kernel is built for."""
 
+import copy
 from collections.abc import Hashable, Sequence
 
 from simulator._measures.selection import Selection
@@ -20,9 +21,17 @@ class Recipe:
         self.designs, self.selection = designs, selection
         self.has_mistakes = any(any(design.mistakes) for design in designs)
         self.has_mind, self.notebook = designs[0].has_learner, designs[0].notebook
-        self.sizes = _printed_sizes(designs) | {name: len(rows) for name, rows in designs[0].tables.items()}
+        printed = _printed_sizes(designs)
+        self.is_as_printed = printed is not None
+        self.sizes = (printed or {}) | {name: len(rows) for name, rows in designs[0].tables.items()}
         classes = dict.fromkeys(type(strategy) for design in designs for strategy in design.line_up)
         self.strategies: Strategies = sorted(classes, key=lambda cls: cls.__name__)  # Whatever the seating.
+
+    def for_any_tables(self) -> "Recipe":
+        """With no shapes compiled in of the lists that the rules work out."""
+        general = copy.copy(self)
+        general.is_as_printed = False
+        return general
 
     @property
     def key(self) -> Hashable:
@@ -35,7 +44,7 @@ class Recipe:
         )
 
 
-def _printed_sizes(designs: Sequence[Design]) -> dict[str, int]:
+def _printed_sizes(designs: Sequence[Design]) -> dict[str, int] | None:
     """Loops over lists of a known size unroll, which is much faster.
 
     Only the printed rules' sizes are compiled in, so that one further kernel serves all other sizes.
@@ -47,6 +56,6 @@ def _printed_sizes(designs: Sequence[Design]) -> dict[str, int]:
         vars(printed).update({name: first.plan.rule(name) for name in first.tables})
         sizes = {name: size_under(printed, name) for name in first.layout.schema.size_names}
     except Exception:  # The printed rules need not make sense at this table.
-        return {}
+        return None
     are_printed = all(size_under(design.rules, name) == size for design in designs for name, size in sizes.items())
-    return sizes if are_printed else {}
+    return sizes if are_printed else None

@@ -1,12 +1,13 @@
 """The tracer of a game: Python, with the game's state and the referee's few primitives."""
 
-from collections.abc import Callable, Iterator, Mapping
+import ast
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NoReturn, cast
 
 import numpy as np
 
 from simulator._compiler.game.board import Address, Board
-from simulator._compiler.game.dice import Dice
+from simulator._compiler.game.dice import COUNTERS, Dice
 from simulator._compiler.game.facts import GameFacts
 from simulator._compiler.game.inputs import Inputs
 from simulator._compiler.game.mind import MindCalls
@@ -18,11 +19,13 @@ from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.code import Code
 from simulator._compiler.ir.number import INT, Num, Whole, is_varying
 from simulator._compiler.ir.widths import Profile
-from simulator._compiler.python import sequences
+from simulator._compiler.python import sequences, source
 from simulator._compiler.python.effects import DICE
 from simulator._compiler.python.tables import Table, as_grid
 from simulator._compiler.python.values import (
     Bound,
+    Computed,
+    Indexable,
     OneOf,
     Primitive,
     Value,
@@ -40,6 +43,13 @@ from simulator._model.design import Design
 from simulator._model.game import Game
 from simulator._model.menus import Menu
 from simulator._model.schema import ITEM, PLAYER
+
+
+def _is_a_draw(node: ast.AST) -> bool:
+    match node:
+        case ast.Attribute(value=ast.Name("self"), attr="roll" | "pick" | "chance"):
+            return True
+    return False
 
 
 class GameTracer(Walker):
@@ -80,6 +90,22 @@ class GameTracer(Walker):
                 grid = grid if grid.numbers.size > sequences.SHORT and is_needed else None
             self._tables[id(constant)] = constant, self.inputs.constant(constant, grid) if grid else None
         return self._tables[id(constant)][1]
+
+    def looked_up(self, constants: Sequence[Value]) -> Indexable | None:
+        if self.facts.is_literal or self.facts.keeps_identities or not all(map(self._is_plain_data, constants)):
+            return None
+        self.facts.has_guesses = True
+        key = "looked up", repr(constants)
+        return Computed(lambda: len(constants), lambda index: self.inputs.looked_up(key, constants, index))
+
+    def _is_plain_data(self, value: Value) -> bool:
+        if type(value) is tuple:
+            return len(value) <= sequences.SHORT and all(map(self._is_plain_data, value))
+        return abs(value) < 2**31 if isinstance(value, int) else isinstance(value, float | str | None)
+
+    def ambient_changed_by(self, node: ast.AST) -> Sequence[str]:
+        draws = self.state.asked is None and any(map(_is_a_draw, source.own_nodes(node, with_comprehensions=True)))
+        return [COUNTERS[referee.DICE]] if draws else []
 
     def lifted(self, value: Value) -> Value:
         return self.board.tables.lifted(value)

@@ -1,14 +1,17 @@
 """The text of the LLVM function being written, and the places in the author's source that it stems from."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
+from simulator._compiler.ir.regions import SMALLEST_COUNTED, Place, Region
 from simulator._machine import layout
 
 Lines: TypeAlias = "list[str | Lines]"  # Instructions, and nested lists of them that are filled in later.
 MOST_INSTRUCTIONS = 300_000
-AUDIT_ONLY = ";audit "  # Starts a comment that becomes an instruction in the kernel that an audit plays.
+AUDIT_ONLY = ";audit "  # Starts a comment that becomes an instruction in the marking kernel.
 
 
 class Refusal(Exception):
@@ -17,12 +20,6 @@ class Refusal(Exception):
 
 class Aborted(Exception):
     """Every game that gets here faults, so nothing after this point is reached."""
-
-
-class Place(NamedTuple):
-    file: str
-    line: int
-    column: int = 0
 
 
 @dataclass(frozen=True)
@@ -35,6 +32,8 @@ class Check:
 
 
 class Builder:
+    counts_entries = True
+
     def __init__(self, lanes: int) -> None:
         self.lanes = lanes
         self.entry: Lines = []
@@ -46,7 +45,10 @@ class Builder:
         self.declarations: dict[str, None] = {}
         self.checks: list[Check] = []
         self.marks: dict[Place, int] = {}
+        self.copies: Counter[Place] = Counter()  # How often each statement is written out.
         self.is_block_marked = False
+        self.regions: list[Region] = []  # Those that are counted, the inner ones first.
+        self._region = Region(None, None)
         self.work_bytes = layout.WORK_HEADER_BYTES
         self._alias_tags = self._names = 0
 
@@ -64,6 +66,7 @@ class Builder:
 
     def do(self, instruction: str) -> None:
         self.size += 1
+        self._region.own[self.where] += 1
         if self.size > MOST_INSTRUCTIONS:
             raise Refusal(
                 "The rules grow too large once all helpers are written out. Call big helpers in fewer places."
@@ -75,6 +78,12 @@ class Builder:
         suffix = arguments[0][0].replace("<", "v").replace(" x ", "").replace(">", "").replace("double", "f64")
         self.declarations[f"declare {result} @llvm.{name}.{suffix}({', '.join(t for t, _ in arguments)})"] = None
         return self.emit(f"call {result} @llvm.{name}.{suffix}({', '.join(' '.join(a) for a in arguments)})")
+
+    def shortcut(self, name: str, *arguments: tuple[str, str]) -> str:
+        """Calls one of `_machine/shortcuts.py`. Each gives a byte for each lane."""
+        head = f"{self.type('i8')} @fairdice.{name}"
+        self.declarations[f"declare {head}({', '.join(type_ for type_, _ in arguments)})"] = None
+        return self.emit(f"call {head}({', '.join(' '.join(argument) for argument in arguments)})")
 
     def fence(self, type_: str, value: str) -> str:
         """The same float or vector, at no cost, but LLVM no longer knows where it came from."""
@@ -158,6 +167,27 @@ class Builder:
             pointer, index = self.name("%mark"), self.marks.setdefault(self.where, len(self.marks))
             self.lines.append(f"{AUDIT_ONLY}{pointer} = getelementptr i8, ptr %marks, i64 {index}")
             self.lines.append(f"{AUDIT_ONLY}store i8 1, ptr {pointer}")
+
+    @contextmanager
+    def region(self, key: Hashable, is_loop: bool = False) -> Iterator[None]:
+        """The marking kernel counts how often it is entered, unless it is small."""
+        around, spot, size = self._region, self.reserve(), self.size
+        self._region = region = Region(key, around, is_loop)
+        try:
+            yield
+        finally:
+            self._region, region.size = around, self.size - size
+            if region.size < SMALLEST_COUNTED or self.lanes > 1 or not self.counts_entries:
+                around.own.update(region.own)
+            else:
+                name = f"%entries{len(self.regions)}"
+                spot += [
+                    f"{AUDIT_ONLY}{name} = getelementptr i64, ptr %entries, i64 {len(self.regions)}",
+                    f"{AUDIT_ONLY}{name}.old = load i64, ptr {name}",
+                    f"{AUDIT_ONLY}{name}.new = add i64 {name}.old, 1",
+                    f"{AUDIT_ONLY}store i64 {name}.new, ptr {name}",
+                ]
+                self.regions.append(region)
 
     def text(self, signature: str) -> str:
         tags = ['!0 = !{!"memory"}']

@@ -1,23 +1,25 @@
 """Code for some lanes only, and what a fault does there."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Aborted, Builder, Lines
-from simulator._compiler.ir.number import BOOL, Num, Truth, convert, is_varying
+from simulator._compiler.ir.number import BOOL, INT, Num, Truth, Whole, convert, is_varying
 
 
 class Code(Builder):
     """What is written takes effect in the lanes of `mask`: True, False where nothing is reached, or a varying Num."""
 
-    def __init__(self, lanes: int) -> None:
+    def __init__(self, lanes: int, rare_arms: frozenset[Hashable] = frozenset()) -> None:
         super().__init__(lanes)
+        self.rare_arms = rare_arms  # The keys of regions that most passes can jump around.
         self.mask: Truth = True
         self.fuel = self.alloca("i64")
         self._trouble = self.alloca(self.type("i1"))
         self.entry.append(f"store {self.type('i1')} zeroinitializer, ptr {self._trouble}")
         self._overflows: dict[str, str] = {}
+        self._one = ""
 
     @contextmanager
     def at(self, spot: Lines, mask: Truth = True) -> Iterator[None]:
@@ -47,6 +49,21 @@ class Code(Builder):
 
     def anywhere(self, condition: Truth) -> Truth:
         return Num(self, self.shared(condition), BOOL) if is_varying(condition) else condition
+
+    def greatest(self, count: Whole) -> Whole:
+        """Of a number that is never negative, in the active lanes."""
+        if not (is_varying(count) and is_varying(own := ar.select(self.mask, count, 0))):
+            return count
+        found = self.intrinsic("vector.reduce.umax", own.scalar, (own.type, own.ref))
+        return ar.smaller(Num(self, self.emit(f"zext {own.scalar} {found} to i64"), INT, 0, 2**32), count.high)
+
+    def addend(self, constant: int) -> Whole:
+        """For a state's number that is added to in the active lanes."""
+        if not (is_varying(self.mask) and constant == 1):
+            return constant
+        with self.at(self.entry):
+            self._one = self._one or self.shortcut("addend", (self.type("i8"), "splat (i8 1)"))
+        return Num(self, self._one, INT, 1, 1, varying=True)
 
     def check(self, bad: Truth, reason: str, is_limit: bool = False) -> None:
         """Faults where `bad` holds. In lanes it only notes trouble: the game is then played again on its own."""

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
+from typing import cast
 
 from simulator._compiler.ir import arithmetic as ar
-from simulator._compiler.ir import lookup, maths
+from simulator._compiler.ir import maths
 from simulator._compiler.ir.code import Code
 from simulator._compiler.ir.number import (
     BOOL,
@@ -20,10 +21,12 @@ from simulator._compiler.ir.number import (
     is_varying,
     scalar_type,
 )
+from simulator._machine import shortcuts
 
 Indices = Sequence[Whole]
 # Up to this many cells, trying each in all lanes at once beats visiting the lanes one by one.
 _FEW_CELLS = 16
+MOST_LOOKED_UP, _PART = 256, 32  # Bytes of a table, and of one step through it.
 
 
 class Cell:
@@ -80,19 +83,95 @@ class Array:
         self.in_lanes = not stored and code.lanes > 1
         self.stored = stored or stored_type(code, span)
         self.tag = code.alias_tag()
+        self.is_also_transposed = False  # A table of rows is followed by its columns.
 
     def load(self, indices: Indices, extents: Indices = ()) -> Num:
         if not any(map(is_varying, indices)):
             return self._decoded(self._read(self._pointer(indices)), self.in_lanes)
+        return self._decoded(self._from_fixed(indices, extents) or self._from_any(indices, extents), True)
+
+    def _from_fixed(self, indices: Indices, extents: Indices) -> str | None:
+        """The quick ways, for sizes that are known while compiling."""
+        code, size = self.code, product(self.dimensions)
+        if not self.in_lanes and self.stored == "i8" and isinstance(size, int) and size:
+            rows = cast(int, self.dimensions[0])
+            if self.is_also_transposed and not is_varying(indices[1]):
+                column = ar.within(ar.smaller(ar.larger(indices[1], 0), size // rows - 1), 0, size)
+                start = self._offset(
+                    self.base, "i8", convert(code, ar.add(size, ar.multiply(column, rows)), "i64", False)
+                )
+                return self._look_up(start, rows, convert(code, indices[0], "i8", True))
+            if size <= MOST_LOOKED_UP:
+                return self._look_up(self.base, size, self._flat_bytes(indices))
+        counts = self._counts(indices, extents)
+        cells = product([count for count, index in zip(counts, indices, strict=True) if is_varying(index)])
+        if not isinstance(cells, int) or not cells:
+            return None
+        if cells <= _FEW_CELLS:
+            return self._by_halves(indices, counts)
+        first = next(at for at, index in enumerate(indices) if is_varying(index))
+        span = product(self.dimensions[first:])
+        if (
+            self.in_lanes
+            and isinstance(span, int)
+            and span * int(self.stored == "i8") in range(_FEW_CELLS, code.lanes * 3 // 2)
+        ):
+            return self._by_groups(indices, first, span)
+        return None
+
+    def _look_up(self, table: str, size: int, places: str) -> str:
+        parts = -(-size // shortcuts.PART)
+        return self.code.shortcut(f"look_up{parts * shortcuts.PART}", ("ptr", table), (self.code.type("i8"), places))
+
+    def _cell(self, pointer: str) -> str:
+        found = self._read(pointer)
+        return found if self.in_lanes else convert(self.code, _raw(self.code, found, self.stored), self.stored, True)
+
+    def _by_halves(self, indices: Indices, counts: Indices) -> str:
+        at = next((at for at, index in enumerate(indices) if is_varying(index)), None)
+        if at is None:
+            return self._cell(self._pointer(indices))
+        places = range(cast(int, counts[at]))
+        cells = [self._by_halves([*indices[:at], place, *indices[at + 1 :]], counts) for place in places]
+        return self._picked(cells, convert(self.code, indices[at], "i8", True))
+
+    def _picked(self, cells: list[str], index: str) -> str:
+        """Each bit of the index halves the cells, which takes fewer masks than comparing it with every place."""
+        code, vector, bit = self.code, self.code.type("i8"), 1
+        while len(cells) > 1:
+            own = code.emit(f"and {vector} {index}, splat (i8 {bit})")
+            is_set = Num(code, code.emit(f"icmp ne {vector} {own}, zeroinitializer"), BOOL, varying=True)
+            pairs = (cells[at : at + 2] for at in range(0, len(cells), 2))
+            cells, bit = [self._blend(is_set, *reversed(pair)) if pair[1:] else pair[0] for pair in pairs], 2 * bit
+        return cells[0]
+
+    def _by_groups(self, indices: Indices, first: int, span: int) -> str:
+        """Of the `span` cells that lie under the shared indices. The last group overlaps the one before."""
+        code, vector = self.code, self.code.type("i8")
+        start = self._pointer([*indices[:first], *[0] * (len(indices) - first)], span)
+        flat, result = self._flat_bytes([*[0] * first, *indices[first:]]), code.alloca(vector)
+        code.do(f"store {vector} zeroinitializer, ptr {result}")
+
+        def try_group(group: Whole) -> None:
+            lowest = ar.smaller(ar.multiply(group, _FEW_CELLS), span - _FEW_CELLS)
+            own = self._offset(start, vector, convert(code, lowest, "i64", False))
+            cells = [self._read(self._offset(own, vector, str(at))) for at in range(_FEW_CELLS)]
+            place = code.emit(f"sub {vector} {flat}, {convert(code, lowest, 'i8', True)}")
+            is_reached = Num(code, code.emit(f"icmp sge {vector} {place}, zeroinitializer"), BOOL, varying=True)
+            old = code.emit(f"load {vector}, ptr {result}")
+            code.do(f"store {vector} {self._blend(is_reached, self._picked(cells, place), old)}, ptr {result}")
+
+        code.loops += 1
+        repeat(code, -(-span // _FEW_CELLS), try_group, unrolled=1)
+        return code.emit(f"load {vector}, ptr {result}")
+
+    def _from_any(self, indices: Indices, extents: Indices) -> str:
         code, vector = self.code, self.code.type(self.stored)
         result, buffer = code.alloca(vector), code.alloca(vector)
         code.do(f"store {vector} zeroinitializer, ptr {result}")
 
         def try_cell(pointer: str, hit: Truth) -> None:
-            found = self._read(pointer)
-            if not self.in_lanes:
-                found = convert(code, _raw(code, found, self.stored), self.stored, True)
-            old = code.emit(f"load {vector}, ptr {result}")
+            found, old = self._cell(pointer), code.emit(f"load {vector}, ptr {result}")
             code.do(f"store {vector} {self._blend(hit, found, old)}, ptr {result}")
 
         def gather() -> None:
@@ -106,24 +185,23 @@ class Array:
             """The part of a small table that fills one register."""
             flat = code.emit(f"sub {vector} {self._flat_bytes(indices)}, {convert(code, start, 'i8', True)}")
             part = self._offset(self.base, "i8", convert(code, start, "i64", False))
-            inside = code.emit(f"icmp ult {vector} {flat}, splat (i8 {lookup.shuffle_width(code)})")
-            found, old = lookup.shuffled(code, part, flat), code.emit(f"load {vector}, ptr {result}")
+            inside = code.emit(f"icmp ult {vector} {flat}, splat (i8 {_PART})")
+            found, old = self._look_up(part, _PART, flat), code.emit(f"load {vector}, ptr {result}")
             code.do(f"store {vector} {self._blend(Num(code, inside, BOOL, varying=True), found, old)}, ptr {result}")
 
         size = product(self.dimensions)
-        is_small = not self.in_lanes and self.stored == "i8" and ar.less(size, 256, or_equal=True)
+        is_small = not self.in_lanes and self.stored == "i8" and ar.less(size, MOST_LOOKED_UP, or_equal=True)
         if is_small is not False:
             with code.when(is_small):
-                width = lookup.shuffle_width(code)
-                parts = maths.floor_divide(code, ar.add(size, width - 1), width)
-                repeat(code, parts, lambda part: look_up_bytes(ar.multiply(part, width)))
+                parts = maths.floor_divide(code, ar.add(size, _PART - 1), _PART)
+                repeat(code, parts, lambda part: look_up_bytes(ar.multiply(part, _PART)))
         if is_small is not True:
             with code.when(ar.negate(is_small)):
                 if is_small is False:
                     self._by_cells_or_lanes(indices, extents, True, try_cell, gather)
                 else:
                     gather()
-        return self._decoded(code.emit(f"load {vector}, ptr {result}"), True)
+        return code.emit(f"load {vector}, ptr {result}")
 
     def store(self, indices: Indices, value: Number, extents: Indices = ()) -> str | None:
         """Stores in the active lanes. With shared indices, returns what the cell then holds."""
@@ -171,6 +249,12 @@ class Array:
 
         repeat(self.code, flat.dimensions[0], fill_cell)
 
+    def _counts(self, indices: Indices, extents: Indices) -> Indices:
+        return [
+            min(extent, index.high + 1) if isinstance(extent, int) and is_varying(index) else extent
+            for extent, index in zip(extents or self.dimensions, indices, strict=True)
+        ]
+
     def _by_cells_or_lanes(
         self,
         indices: Indices,
@@ -179,10 +263,7 @@ class Array:
         try_cell: Callable[[str, Truth], object],
         visit_lanes: Callable[[], None],
     ) -> None:
-        extents = [
-            min(extent, index.high + 1) if isinstance(extent, int) and is_varying(index) else extent
-            for extent, index in zip(extents or self.dimensions, indices, strict=True)
-        ]
+        extents = self._counts(indices, extents)
 
         def try_cells(fixed: list[Whole], hit: Truth) -> None:
             if len(fixed) == len(indices):
@@ -230,7 +311,7 @@ class Array:
         code.jump(head)
         code.place(done)
 
-    def _pointer(self, indices: Indices) -> str:
+    def _pointer(self, indices: Indices, cells: int = 1) -> str:
         code = self.code
         fixed, inner = ([n for n in numbers if isinstance(n, int)] for numbers in (indices, self.dimensions[1:]))
         is_bounded = code.lanes == 1 or all(isinstance(size, int) for size in self.dimensions[:1])
@@ -242,8 +323,10 @@ class Array:
             index, dimension = (convert(code, number, "i64", False) for number in pair)
             flat = code.emit(f"add i64 {code.emit(f'mul i64 {flat}, {dimension}')}, {index}")
         if code.lanes > 1:  # A lane in trouble plays on with any numbers at all, and must stay inside the array.
-            last = convert(code, ar.larger(ar.subtract(product(self.dimensions), 1), 0), "i64", False)
-            flat = code.intrinsic("umin", "i64", ("i64", flat), ("i64", last))
+            last = convert(code, ar.larger(ar.subtract(product(self.dimensions), cells), 0), "i64", False)
+            is_mask = last.isdigit() and (int(last) + 1).bit_count() == 1
+            bounded = code.emit(f"and i64 {flat}, {last}") if is_mask else None
+            flat = bounded or code.intrinsic("umin", "i64", ("i64", flat), ("i64", last))
         return self._offset(self.base, code.type(self.stored, self.in_lanes), flat)
 
     def _flat_bytes(self, indices: Indices) -> str:

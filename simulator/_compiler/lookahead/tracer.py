@@ -41,6 +41,7 @@ from simulator._compiler.ir.number import (
     Num,
     Number,
     Span,
+    Truth,
     Whole,
     bounds,
     convert,
@@ -77,6 +78,8 @@ class Source:
 
 
 class _Code(Code):
+    counts_entries = False
+
     def alloca(self, type_: str) -> str:
         """Lists must outlast a stop, so none is on the stack."""
         if not type_.startswith("["):
@@ -133,8 +136,8 @@ class _Dice(Dice):
         self._t, self._first, self._drawn = t, self.code.alloca("i32"), Cell(self.code, Span(INT, 0, 2**31))
         t.private |= {self._first, self._drawn.pointer}
 
-    def restart(self, round_: Whole, seat: Whole, extra_turns: Whole) -> None:
-        super().restart(round_, seat, extra_turns)
+    def restart(self, round_: Whole, seat: Whole, extra_turns: Whole, is_new_round: Truth = True) -> None:
+        super().restart(round_, seat, extra_turns, is_new_round)
         self.code.do(f"store i32 {self._start}, ptr {self._first}")
         self._drawn.store(0)
 

@@ -58,6 +58,13 @@ class Facts:
     # The code tells 1 from True or 1.0, or one constant tuple from an equal one, so merges keep those apart.
     keeps_identities: bool = False
     sets_shrink: bool = False
+    long_loops: Known[Site] = field(default_factory=Known)  # Too large when written out.
+    # Guesses, and constants read from tables, save time but can lead to a refusal. Then a literal trace decides.
+    has_guesses: bool = False
+    is_literal: bool = False
+
+    def start_literally(self) -> None:
+        vars(self).update(vars(type(self)(is_literal=True)))
 
     def forget_shapes(self) -> None:
         self.item_shapes.clear()

@@ -24,8 +24,7 @@ from simulator._compiler.python.values import (
     reached_from,
 )
 
-# Instructions. Among so many lanes a branch is nearly always needed, and a jump around it spoils the use of registers.
-_WORTH_SKIPPING = 5000
+_WORTH_SKIPPING = 5000  # Instructions, however often the pilot has needed them.
 
 
 class Later(Dynamic):
@@ -188,7 +187,7 @@ class Junction:
     def _copied(self, name: str, lists: list[LocalList | Items]) -> LocalList:
         with self.code.at(self.opening, self.mask):
             merged = LocalList.blank(self.trace, (self.key, name), common_length(list(lists)), lists[0].cls)
-        merged.home.born = self._closed
+        merged.home.stand_for_others(self._closed)
         for arrival, items in zip(self.arrivals, lists, strict=True):
             with self.code.at(arrival.spot, arrival.mask):
                 merged.become(items)
@@ -209,7 +208,8 @@ def branch(junction: Junction, condition: Num, *arms: Callable[[], Variables]) -
             code.jump_if(condition.ref, skip, wanted=False)
         arm_mask, guard, size, loops = code.mask, code.reserve(), code.size, code.loops
         try:
-            variables = arm()
+            with code.region((junction.key, wanted)):
+                variables = arm()
             if code.mask is not False:
                 junction.arrive(variables, selector)
         except Aborted:
@@ -220,7 +220,7 @@ def branch(junction: Junction, condition: Num, *arms: Callable[[], Variables]) -
                 junction.fallen_into = True
             if wanted:
                 code.place(skip)
-        elif code.size - size > _WORTH_SKIPPING or code.loops > loops:
+        elif code.size - size > _WORTH_SKIPPING or code.loops > loops or (junction.key, wanted) in code.rare_arms:
             with code.at(guard):
                 code.jump_if(code.shared(arm_mask), skip, wanted=False)
             code.place(skip)

@@ -23,10 +23,12 @@ from simulator._compiler.python.values import (
     Value,
     View,
     cases_of,
+    constant,
     is_static,
 )
 
 Body = Callable[[Value], None]
+_MOST_WRITTEN_OUT = 6000  # Instructions, for all passes of one loop.
 _FRESH, _BEGUN, _USED_UP = range(3)
 _PARTLY_USED = "This iterator is partly used, and compiled games cannot take it up again. Make it a list."
 
@@ -190,11 +192,14 @@ def set_aside(t: Tracer, lazy: Value) -> View:
 
 
 def _each_item(t: Tracer, items: View, body: Body, walk: Walk) -> None:
-    if not sequences.unrolls(t, items):
+    is_long = walk.key in t.facts.long_loops
+    if is_long and (rolled := _by_index(t, items)):
+        items = rolled
+    if not sequences.unrolls(t, items) or (is_long and isinstance(items, Indexable)):
         _each_at_run_time(t, items, body, walk)
         return
     count = len(items.items) if isinstance(items, Items) else bounds(items.length())[1]
-    copies, node = t.copies, t.node
+    copies, node, size = t.copies, t.node, t.code.size
     t.copies *= max(count, 1)
     try:
         for index in range(count):
@@ -204,8 +209,19 @@ def _each_item(t: Tracer, items: View, body: Body, walk: Walk) -> None:
                     t.only_if(items.guards[index], partial(body, items.items[index]))
                 else:
                     body(items.get(index))
+            is_too_large = (t.code.size - size) * count > _MOST_WRITTEN_OUT * (index + 1) and index + 1 < count
+            if is_too_large and not is_long and t.code.lanes == 1 and _by_index(t, items):
+                raise t.facts.long_loops.learn(walk.key)
     finally:
         t.copies, t.node = copies, node
+
+
+def _by_index(t: Tracer, items: View) -> Indexable | None:
+    """The same items, if a loop that runs at run time can read them."""
+    if isinstance(items, Items):
+        return t.looked_up([constant(item) for item in items.items]) if items.is_dense else None
+    t.facts.has_guesses = True
+    return None if t.facts.is_literal else items
 
 
 def _each_at_run_time(t: Tracer, items: View, body: Body, walk: Walk) -> None:
@@ -231,7 +247,8 @@ def run_loop(t: Tracer, walk: Walk, one_pass: Callable[[Loop], None]) -> None:
     loop = Loop(t, walk.key, frame.variables, walk.names, walk.leaves_early, t.held_outside())
     frame.variables = dict(loop.variables)
     try:
-        one_pass(loop)
+        with t.code.region(walk.key, is_loop=True):
+            one_pass(loop)
     except Aborted:
         t.code.mask = False
     t.node, t.code.where = node, where

@@ -318,6 +318,8 @@ FUNCTIONS: dict[Value, Function] = {
     math.prod: _traced(folds.product),
     **{function: _float_function(function) for function in (math.sqrt, math.exp, math.log, math.log2, math.pow)},
     primitives.can_resize: _can_resize,
+    primitives.greatest: lambda t, count: t.code.greatest(count),
+    primitives.has_lanes: lambda t: t.code.lanes > 1,
     primitives.limit: _limit,
     primitives.members: lambda t, items: sequences.as_sequence(sequences.members(t, items)),
     primitives.note_set_history: lambda t, state: t.set_history.note(state),

@@ -27,7 +27,7 @@ from simulator._compiler.python.values import (
 )
 
 MOST_ITEMS, MOST_ITEMS_IN_LANES, MOST_ITEMS_INSIDE = 4096, 127, 16
-_FITS_THE_STACK = 16
+_FITS_THE_STACK = _SHORT = 16
 _TWO_NAMES = "This list may have a second name, or lie in another list, and cannot be changed. Copy it with list(...)."
 
 
@@ -54,8 +54,19 @@ class Storage(Home, Scratch):
         self.is_shared = False  # It stands for a list that is also kept elsewhere, so neither may change.
         self.copies: list[Storage] = []
         self.last_change: tuple[int, Place] | None = None
+        self.most = 0  # The greatest length that any code so far may give it.
         self._guessed = False
         self._arrays: list[Array] | None = None
+
+    @property
+    def bound(self) -> int | None:
+        """In lanes: a short length that it cannot exceed here. A loop may grow it later, and come back."""
+        is_in_later_loop = any(start >= self.born for start in self.trace.loop_starts)
+        return None if self.trace.code.lanes == 1 or is_in_later_loop or self.most > _SHORT else self.most
+
+    def stand_for_others(self, since: int) -> None:
+        """It is filled where paths meet, and that code is written out of order."""
+        self.born, self.most = since, MOST_ITEMS
 
     def arrays(self) -> list[Array]:
         if self._arrays is None:
@@ -121,12 +132,15 @@ class LocalList(Located, Changeable):
 
     def length(self) -> Whole:
         self.home.trace.effects.read(self.home)
-        return self.numbers[0] if self.numbers else self.home.count.load()
+        if self.numbers:
+            return self.numbers[0]
+        count = self.home.count.load()
+        return count if (bound := self.home.bound) is None else ar.within(count, 0, max(bound, 1))
 
     def extent(self) -> Whole:
         """A bound on the length that all lanes share."""
         length = self.length()
-        return self.home.longest.load() if is_varying(length) else length
+        return (self.home.bound or self.home.longest.load()) if is_varying(length) else length
 
     def allow_change(self, grows: bool) -> None:
         home, trace = self.home, self.home.trace
@@ -143,7 +157,10 @@ class LocalList(Located, Changeable):
         home, code = self.home, self.home.trace.code
         _check_room(home.trace, ar.less(home.capacity, length))
         home.count.store(length, code.mask)
-        if code.lanes > 1:
+        home.most = max(home.most, bounds(length)[1])
+        if home.bound is not None:
+            home.longest.store(ar.larger(home.longest.load(), min(home.bound, home.capacity)))
+        elif code.lanes > 1:
             head, done = code.label(), code.label()
             code.place(head)
             longest = home.longest.load()

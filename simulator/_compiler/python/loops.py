@@ -171,7 +171,7 @@ class _Carrier:
     def _make_list(self, first: list[LocalList | Items]) -> None:
         kind = self.trace.facts.carried_lists[self.key]
         self.list = LocalList.blank(self.trace, self.key, common_length(list(first)), kind)
-        self.list.home.born = self.loop.start
+        self.list.home.stand_for_others(self.loop.start)
 
     def _is_young(self, items: LocalList) -> bool:
         return items.home.born >= self.loop.start

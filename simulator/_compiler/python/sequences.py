@@ -10,7 +10,7 @@ import numpy as np
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
 from simulator._compiler.ir.builder import Refusal
-from simulator._compiler.ir.number import FLOAT, Num, Span, Whole, bounds, is_number, kind_of
+from simulator._compiler.ir.number import FLOAT, Num, Span, Whole, bounds, is_number, is_varying, kind_of
 from simulator._compiler.python.lists import LocalList
 from simulator._compiler.python.prelude import lists, sets
 from simulator._compiler.python.tables import Table
@@ -123,6 +123,8 @@ def view(t: Tracer, value: Value) -> View:
         raise Refusal("An iterator that was made outside the game would be used up by it. Make it a list.")
     if table := t.table(value):
         return table
+    if isinstance(value, list | tuple) and len(value) > _MOST_COPIES and (rows := t.looked_up(value)):
+        return rows
     if len(value) > MOST_CASES:
         raise Refusal(
             f"A constant of {len(value):,} entries must be a list or NumPy array of numbers, rows equally long."
@@ -240,9 +242,16 @@ def item(t: Tracer, items: View, index: Whole) -> Value:
         return items.get(index)
     if items.is_dense and isinstance(index, int) and index < len(items.items):
         return items.items[index]
+    is_a_table = is_varying(index) and items.is_dense and len(items.items) > 3 and all(map(_fits_a_byte, items.items))
+    if is_a_table and (table := t.looked_up(items.items)):
+        return table.get(index)
     hits = [ar.all_of(guard, ar.equal(place, index)) for guard, place in zip(items.guards, places(items), strict=False)]
     t.code.check(all(hit is False for hit in hits), "An index is out of range.")
     return t.shapes.choose(list(zip(hits, items.items, strict=True)))
+
+
+def _fits_a_byte(value: Value) -> bool:
+    return type(value) is int and -128 <= value < 128
 
 
 def _indexed(t: Tracer, value: Value) -> View:

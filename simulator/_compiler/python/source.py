@@ -4,7 +4,7 @@ import ast
 import linecache
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType
@@ -93,7 +93,7 @@ def _definitions(text: str) -> dict[tuple[str, int], list[Definition]]:
         tree = ast.parse(text)
     except SyntaxError:
         return found
-    for node in ast.walk(tree):
+    for node in ast.walk(tree) if "lambda" in text else _statements(tree):
         if isinstance(node, ast.FunctionDef):
             first_line = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
             found.setdefault((node.name, first_line), []).append(node)
@@ -102,12 +102,24 @@ def _definitions(text: str) -> dict[tuple[str, int], list[Definition]]:
     return found
 
 
-def own_nodes(node: ast.AST, with_comprehensions: bool = False) -> Iterator[ast.AST]:
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield child
+            yield from _statements(child)
+
+
+@lru_cache(maxsize=4096)
+def own_nodes(node: ast.AST, with_comprehensions: bool = False) -> Sequence[ast.AST]:
     """What is inside a node, except inside the functions and comprehensions that it holds."""
+    return tuple(_own_nodes(node, with_comprehensions))
+
+
+def _own_nodes(node: ast.AST, with_comprehensions: bool) -> Iterator[ast.AST]:
     for child in ast.iter_child_nodes(node):
         yield child
         if not isinstance(child, Definition) and (with_comprehensions or not isinstance(child, Comprehension)):
-            yield from own_nodes(child, with_comprehensions)
+            yield from _own_nodes(child, with_comprehensions)
 
 
 @lru_cache(maxsize=4096)
@@ -157,7 +169,7 @@ def _set_in_comprehensions(definition: Definition) -> set[str]:
     return {node.target.id for node in inner if isinstance(node, ast.NamedExpr)}
 
 
-def _nonlocal_names(nodes: Iterator[ast.AST]) -> set[str]:
+def _nonlocal_names(nodes: Iterable[ast.AST]) -> set[str]:
     return {name for node in nodes if isinstance(node, ast.Nonlocal) for name in node.names}
 
 

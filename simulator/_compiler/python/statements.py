@@ -6,8 +6,17 @@ from collections.abc import Callable, Mapping, Sequence
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Aborted, Refusal
-from simulator._compiler.ir.number import Truth, bounds, is_number
-from simulator._compiler.python import comparisons, expressions, iteration, operators, patterns, source, targets
+from simulator._compiler.ir.number import INT, Truth, bounds, is_number, is_varying
+from simulator._compiler.python import (
+    comparisons,
+    expressions,
+    foresight,
+    iteration,
+    operators,
+    patterns,
+    source,
+    targets,
+)
 from simulator._compiler.python.effects import DICE
 from simulator._compiler.python.flow import Junction
 from simulator._compiler.python.iteration import Walk
@@ -30,6 +39,7 @@ def execute(t: Tracer, body: Sequence[ast.stmt]) -> None:
         t.visit(node)
         if t.frame.is_authors:
             t.code.mark()
+            t.code.copies[t.code.where] += 1
         try:
             _execute(t, node)
         except Aborted:
@@ -39,7 +49,7 @@ def execute(t: Tracer, body: Sequence[ast.stmt]) -> None:
 def _execute(t: Tracer, node: ast.stmt) -> None:
     match node:
         case ast.Assign():
-            value = t.evaluate(node.value)
+            value = foresight.as_it_will_be_used(t, node, t.evaluate(node.value))
             for target in node.targets:
                 targets.assign(t, target, value)
         case ast.AnnAssign():
@@ -90,6 +100,8 @@ def _update(t: Tracer, node: ast.AugAssign) -> None:
     if not operators.in_place(t, type(node.op), old, change):
         only_grows = isinstance(node.op, ast.Add) and is_number(change) and bounds(change)[0] >= 0
         is_undisturbed = t.effects.changes_since(start) <= {DICE}
+        if isinstance(node.op, ast.Add | ast.Sub) and is_varying(old) and old.kind == INT and type(change) is int:
+            change = t.code.addend(change)
         target.write(operators.binary(t, type(node.op), old, change), only_grows and is_undisturbed)
 
 
@@ -152,7 +164,9 @@ def _while(t: Tracer, node: ast.While) -> None:
         _meeting(t, node, ast.Continue, lambda: execute(t, node.body))
 
     def whole_loop() -> None:
-        iteration.run_loop(t, _walk(t, node), one_pass)
+        walk = _walk(t, node)
+        t.facts.changed_ambient.update((walk.key, name) for name in t.ambient_changed_by(node))
+        iteration.run_loop(t, walk, one_pass)
         _after_loop(t, node)
 
     _meeting(t, node, ast.Break, whole_loop)

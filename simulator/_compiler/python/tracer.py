@@ -121,6 +121,14 @@ class Tracer(Trace, ABC):
     def before_changing(self, constant: Mapping[Value, Value]) -> NoReturn:
         """A dict that was taken for a constant is about to be changed."""
 
+    @abstractmethod
+    def looked_up(self, constants: Sequence[Value]) -> Indexable | None:
+        """Constants of other kinds, read from tables, if they are made of numbers and words."""
+
+    def ambient_changed_by(self, node: ast.AST) -> Sequence[str]:
+        """As far as its source shows."""
+        return ()
+
     def lifted(self, value: Value) -> Value:
         """A constant that the game also knows as a Thing, as that."""
         return value

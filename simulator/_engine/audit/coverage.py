@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from simulator._compiler.program import Program
 from simulator._engine.audit.lockstep import Specimen
-from simulator._engine.chunks import Fault, Kernel
+from simulator._engine.chunks import Fault
 from simulator._engine.stepping import SteppedGame
 from simulator._machine import layout
 
@@ -17,18 +17,10 @@ _BATCH = 16
 _MOST_SECONDS = 2
 
 
-def _marking(kernel: Kernel, program: Program) -> Kernel:
-    return replace(kernel, text=program.audit_text, work_bytes=program.work_bytes + len(program.marks), is_rough=True)
-
-
-def _marks(program: Program, work: np.ndarray) -> np.ndarray:
-    return work.view(np.uint8)[program.work_bytes :][: len(program.marks)]
-
-
 class MarkedGame:
     def __init__(self, specimen: Specimen, program: Program) -> None:
-        self._game = SteppedGame(_marking(specimen.kernel, program), specimen.seed, specimen.number)
-        self._marks = _marks(program, self._game.work)
+        self._game = SteppedGame(specimen.kernel, specimen.seed, specimen.number)
+        self._marks = program.marks_in(self._game.work)
 
     def step(self) -> Marks:
         self._marks[:] = 0
@@ -52,14 +44,12 @@ def reaches(
     found: list[Reach] = []
     deadline = None
     for specimen, games in pilots:
-        marking = _marking(specimen.kernel, program)
-        marking.entries()
         deadline = deadline or time.monotonic() + _MOST_SECONDS
         for first in range(0, games, _BATCH):
             numbers = range(first, min(first + _BATCH, games))
-            batch = _played(program, specimen, marking, numbers, stop)
+            batch = _played(program, specimen, numbers, stop)
             if batch is None or batch.marks - known:
-                each = (_played(program, specimen, marking, range(number, number + 1), stop) for number in numbers)
+                each = (_played(program, specimen, range(number, number + 1), stop) for number in numbers)
                 found += filter(None, each)
                 known = known.union(*(reach.marks for reach in found))
             if time.monotonic() > deadline:
@@ -67,13 +57,13 @@ def reaches(
     return found, True
 
 
-def _played(program: Program, specimen: Specimen, kernel: Kernel, numbers: range, stop: np.ndarray) -> Reach | None:
+def _played(program: Program, specimen: Specimen, numbers: range, stop: np.ndarray) -> Reach | None:
     """None if a game has a fault, which the run itself reports."""
     rows = np.empty((len(numbers), len(specimen.selection.columns)), np.int32)
     try:
-        _, work = kernel.play(specimen.seed, numbers.start, None, rows, stop)
+        _, work = specimen.kernel.play(specimen.seed, numbers.start, None, rows, stop)
     except Fault:
         return None
     turns = int(rows[0, layout.TURNS]) if rows[0, layout.FINISHED] else specimen.design.max_turns
-    marks = frozenset(np.flatnonzero(_marks(program, work)).tolist())
+    marks = frozenset(np.flatnonzero(program.marks_in(work)).tolist())
     return Reach(specimen._replace(number=numbers.start), marks, turns)

@@ -48,7 +48,7 @@ class Specimen(NamedTuple):
 
     design: Design
     selection: Selection
-    kernel: Kernel
+    kernel: Kernel  # The marking one.
     seed: int
     number: int
 

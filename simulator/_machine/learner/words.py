@@ -188,6 +188,7 @@ class Habit(IntEnum):
     REROLLS = 2  # Looking ahead would meet a draw at once.
     IGNORES_ORDER = 4  # Equal items are alike.
     THROWS = 8  # It helps to see what the rules make of the items, if all dice then show their last face.
+    PICKS_A_RIVAL = 16  # The answer decides which of several others is hurt or helped.
 
 
 class Aims(NamedTuple):

@@ -4,7 +4,16 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, TypeVar
 
 from simulator._compiler.python.prelude.folds import Key
-from simulator._compiler.python.prelude.primitives import can_resize, members, plus, put, resize, unordered
+from simulator._compiler.python.prelude.primitives import (
+    can_resize,
+    greatest,
+    has_lanes,
+    members,
+    plus,
+    put,
+    resize,
+    unordered,
+)
 
 T = TypeVar("T")
 
@@ -168,15 +177,25 @@ def insert(items: list[T], index: int, value: T) -> None:
     length = len(items)
     index = min(index, length) if index >= 0 else max(index + length, 0)
     resize(items, length + 1)
-    for place in range(length, index, -1):
-        items[place] = items[place - 1]
+    if has_lanes():  # At places that all lanes share, which move whole vectors.
+        for place in range(greatest(length), 0, -1):
+            if (index < place) & (place <= length):
+                items[place] = items[place - 1]
+    else:
+        for place in range(length, index, -1):
+            items[place] = items[place - 1]
     items[index] = value
 
 
 def pop(items: Collection[T], index: int | None = None) -> T:
     own, last = members(items), len(items) - 1
     value = own[last if index is None else index]
-    if index is not None:
+    if index is not None and has_lanes():
+        start = index if index >= 0 else index + last + 1
+        for place in range(last):
+            if place >= start:
+                put(items, place, own[place + 1])
+    elif index is not None:
         for place in range(index if index >= 0 else index + last + 1, last):
             put(items, place, own[place + 1])
     resize(items, last)

@@ -45,6 +45,15 @@ def position(keys: Sequence[T], key: T) -> tuple[bool, int]:
     raise NotImplementedError
 
 
+def has_lanes() -> bool:
+    raise NotImplementedError
+
+
+def greatest(count: int) -> int:
+    """Among all the games that are here at once."""
+    raise NotImplementedError
+
+
 def set_history() -> int:
     """The worst that has been noted in this turn."""
     raise NotImplementedError

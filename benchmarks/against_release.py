@@ -1,0 +1,158 @@
+"""Measures this checkout beside the first release, on one thread, and prints the table of docs/speed.md.
+
+    python benchmarks/against_release.py [--held-to-avx2] [PART ...]
+
+It needs the git history, and takes about five minutes. Run it on an otherwise idle machine.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+RELEASE = "4d1c09d"
+ROOT = Path(__file__).resolve().parent.parent
+PIG, GAMES = ROOT / "examples" / "pig.py", ROOT / "tests" / "games"
+CANT_STOP, YAHTZEE, SLOW = GAMES / "cant_stop.py", GAMES / "yahtzee.py", GAMES / "slow"
+SCRATCH = tempfile.TemporaryDirectory()
+# Answers each line of settings with the run's timing, and some figures by which to know its games.
+SERVANT = """
+import json, sys, time
+import simulator as sim
+for line in sys.stdin:
+    start = time.perf_counter()
+    result = sim.run(threads=1, **json.loads(line))
+    seconds = time.perf_counter() - start
+    figures = result.table.query("metric in ('turns_mean', 'win_rate', 'score_mean')").value.tolist()
+    print(json.dumps({**result.timing, "seconds": seconds, "figures": sorted(figures)}), flush=True)
+"""
+Timing = dict[str, float]
+
+
+class Side:
+    """One version, in a process of its own, with its drivers compiled and no game's kernel."""
+
+    def __init__(self, source: Path, **variables: str) -> None:
+        template, cache = Path(SCRATCH.name, f"cache-{source.name}"), Path(tempfile.mkdtemp(dir=SCRATCH.name))
+        if template.exists():
+            shutil.copytree(template, cache, dirs_exist_ok=True)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", SERVANT],
+            env=os.environ | {"PYTHONPATH": str(source), "FAIRDICE_CACHE": str(cache), **variables},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        self.run(ROOT / "examples" / "orchard.py", games=10)
+        if not template.exists():
+            shutil.copytree(cache, template)
+
+    def __enter__(self) -> "Side":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._process.communicate()
+
+    def run(self, game: Path | str, **settings: object) -> Timing:
+        assert self._process.stdin
+        assert self._process.stdout
+        print(json.dumps({"game": str(game), **settings}), file=self._process.stdin, flush=True)
+        return json.loads(self._process.stdout.readline())
+
+
+def release() -> Path:
+    folder = Path(SCRATCH.name, "release")
+    if not folder.exists():
+        folder.mkdir()
+        files = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
+        subprocess.run(["tar", "-x", "-C", folder], input=files, check=True)
+    return folder
+
+
+def beside(name: str, ours: Callable[[], Timing], theirs: Callable[[], Timing], key: str, rounds: int) -> str:
+    """Alternates the two, since a shared machine's speed drifts, and takes the median of the ratios."""
+    pairs = [(ours(), theirs()) for _ in range(rounds)]
+    assert all(a["figures"] == b["figures"] for a, b in pairs), f"{name}: other games were played"
+    ratios = sorted(b[key] / a[key] for a, b in pairs)
+    a, b = (statistics.median(own[key] for own in side) for side in zip(*pairs, strict=True))
+    games = pairs[0][0]["games_played"]
+    cells = (f"{games / own:,.0f} a second" if key == "play_seconds" else f"{own:.3f} s" for own in (a, b))
+    return f"| {name} | {' | '.join(cells)} | {statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f}) |"
+
+
+def rates() -> Iterator[str]:
+    cases = {
+        "Kurnik": ("kurnik", 1_000_000, False),
+        "Tierarzt": ("tierarzt", 300_000, False),
+        "Pig": (PIG, 2_000_000, False),
+        "Can't Stop": (CANT_STOP, 100_000, False),
+        "A hundred cards": (SLOW / "hundred_cards.py", 100_000, False),
+        "Kurnik with `--detail`": ("kurnik", 500_000, True),
+    }
+    with Side(ROOT) as ours, Side(release()) as theirs:
+        for name, (game, games, detail) in cases.items():
+            new, old = (
+                lambda s=side, g=game, n=games, d=detail: s.run(g, games=n, detail=d) for side in (ours, theirs)
+            )
+            theirs.run(game, games=games, detail=detail)
+            ours.run(game, games=30 * games, detail=detail)  # Long enough for the good kernel to be compiled.
+            yield beside(name, new, old, "play_seconds", 15)
+
+
+def cold(source: Path, game: Path, games: int) -> Callable[[], Timing]:
+    def run() -> Timing:
+        with Side(source) as side:
+            return side.run(game, games=games)
+
+    return run
+
+
+def after_an_edit() -> Iterator[str]:
+    for name, game in (("Can't Stop", CANT_STOP), ("Yahtzee", YAHTZEE)):
+        new, old = (cold(source, game, 100_000) for source in (ROOT, release()))
+        yield beside(f"{name} after an edit, to the answer of 100,000 games", new, old, "seconds", 5)
+        with Side(ROOT) as ours, Side(release()) as theirs:
+            new, old = (lambda s=side, g=game: s.run(g, games=100_000) for side in (ours, theirs))
+            new(), old()
+            yield beside(f"{name} again in one process, to the first game", new, old, "compile_seconds", 9)
+
+
+def slow_files() -> Iterator[str]:
+    for game in sorted(SLOW.glob("*.py")):
+        new, old = (cold(source, game, 100) for source in (ROOT, release()))
+        yield beside(f"`{game.name}`, to the first game", new, old, "compile_seconds", 3)
+
+
+def ten_times() -> Iterator[str]:
+    """Here both columns are this checkout: the larger game, and the one as it is."""
+    for name, change in {
+        "five_loops": ("(1, 2, 3, 4, 5, 6)", str(tuple(range(1, 11)))),
+        "sort_52_cards": ("52", "520"),
+    }.items():
+        game, larger = SLOW / f"{name}.py", Path(SCRATCH.name, f"{name}.py")
+        larger.write_text(game.read_text().replace(*change))
+        large, small = (
+            statistics.median(cold(ROOT, own, 10)()["compile_seconds"] for _ in range(3)) for own in (larger, game)
+        )
+        yield f"| `{game.name}` at ten times the size / as it is | {large:.3f} s | {small:.3f} s | |"
+
+
+PARTS = {part.__name__: part for part in (rates, after_an_edit, slow_files, ten_times)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--held-to-avx2", action="store_true")
+    given = parser.parse_args()
+    if given.held_to_avx2:
+        os.environ |= {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2"}
+    print("| work | now | release | times as fast (range) |\n|---|---:|---:|---:|")
+    for part in given.parts or PARTS:
+        for line in PARTS[part]():
+            print(line, flush=True)

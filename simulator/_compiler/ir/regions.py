@@ -1,0 +1,78 @@
+"""The arms and loops of a kernel, and what follows for the lanes from how often the pilot's games enter each.
+
+Lanes pay for an arm whether or not they take it. A jump around it saves that, but costs much when it is mispredicted.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+# In instructions as we write them, of which LLVM leaves about a fifth.
+SMALLEST_COUNTED = _JUMP = 20
+_MISPREDICTION = 110
+_BUSY_IN_A_LOOP = 0.5
+SETUP, TURN, SCORING = "setup", "turn", "scoring"  # The keys of the outermost regions.
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    column: int = 0
+
+
+@dataclass(eq=False)
+class Region:
+    key: Hashable  # The same in every trace.
+    parent: "Region | None"
+    is_loop: bool = False
+    size: int = 0  # With the regions inside.
+    own: Counter[Place] = field(default_factory=Counter)  # Its other instructions.
+
+    @property
+    def outermost(self) -> "Region":
+        return self.parent.outermost if self.parent and self.parent.parent else self
+
+
+class Use(NamedTuple):
+    """Of a region, by a kernel with lanes."""
+
+    passes: float  # For each pass of the outermost region around it.
+    lanes: float  # That take part in one.
+    is_skipped: bool = False  # When no lane needs it.
+
+
+def uses(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> dict[Region, Use]:
+    """`regions` are a plain kernel's, the inner ones first, and `entries` how often each was entered."""
+    entered = dict(zip(regions, entries, strict=True))
+    found: dict[Region, Use] = {}
+    for region in reversed(regions):
+        if region.parent not in found:
+            found[region] = Use(1, lanes)
+            continue
+        around, share = found[region.parent], entered[region] / max(entered[region.parent], 1)
+        if region.is_loop:
+            found[region] = Use(around.passes * share, around.lanes * _BUSY_IN_A_LOOP)
+            continue
+        needed = 1 - (1 - min(share, 1)) ** max(around.lanes, 1)
+        if (1 - needed) * region.size > _JUMP + _MISPREDICTION * min(needed, 1 - needed):
+            found[region] = Use(around.passes * needed, around.lanes * share / needed if needed else 1, True)
+        else:
+            found[region] = Use(around.passes, around.lanes * share)
+    return found
+
+
+def costs(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> Counter[Hashable]:
+    """Instructions for one pass of each outermost region, by its key."""
+    found: Counter[Hashable] = Counter()
+    for region, use in uses(regions, entries, lanes).items():
+        found[region.outermost.key] += round(use.passes * region.own.total())
+    return found
+
+
+def rare_arms(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> frozenset[Hashable]:
+    """An unrolled loop has many arms of one key, of which most must agree."""
+    votes: Counter[Hashable] = Counter()
+    for region, use in uses(regions, entries, lanes).items():
+        votes[region.key] += 1 if use.is_skipped else -1
+    return frozenset(+votes)

@@ -1,0 +1,265 @@
+"""Which kernels play. Games start on a roughly compiled plain one, and better ones are compiled meanwhile if that pays.
+
+All of them give the same rows, so this changes only how long a run takes.
+"""
+
+import os
+import time
+from collections.abc import Callable, Mapping
+from concurrent import futures
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator._compiler.program import SCORING, SETUP, TURN, NotCompiled, Program, Recipe, Slot, costs, rare_arms
+from simulator._engine import pilot
+from simulator._engine.chunks import Compiled, Fault, Feedback, Kernel, Stopped
+from simulator._engine.engine import Programs
+from simulator._engine.workers import wait_for
+from simulator._errors import FairdiceError
+from simulator._machine import native
+from simulator._model.design import Design
+
+_MOST_VECTOR_INSTRUCTIONS = 60_000
+_MOST_VECTOR_STATE = 1 << 20  # Bytes, for all lanes together.
+# Seconds for each instruction of a program: to trace it in lanes and compile that roughly, and to compile it well.
+_ROUGH_LANES_COST, _GOOD_COST = 60e-6, 80e-6
+_A_CALL = 500  # As many instructions.
+_GOOD_GAIN = 3  # About so many times faster than the same kernel, roughly compiled.
+_CLEAR_GAIN = 2 * _GOOD_GAIN  # Lanes that are slower are timed against a good plain kernel.
+_WORKSHOP = futures.ThreadPoolExecutor(1, "fairdice-compiler")  # LLVM does one thing at a time anyway.
+Step = Callable[[], None]
+
+
+def chosen_lanes() -> int:
+    """FAIRDICE_LANES=1 turns the vector path off."""
+    lanes = os.environ.get("FAIRDICE_LANES")
+    if lanes not in (None, "", "1", "16", "32", "64"):
+        raise FairdiceError(f"FAIRDICE_LANES must be 1, 16, 32 or 64, not '{lanes}'.")
+    return int(lanes) if lanes else native.native_lanes()
+
+
+class Build(NamedTuple):
+    program: Program
+    is_rough: bool
+    gain: float = 1  # How many times faster it is than the pilot's kernel.
+
+
+class Gear(NamedTuple):
+    plain: Build
+    vector: Build | None = None
+
+    @property
+    def gain(self) -> float:
+        return (self.vector or self.plain).gain
+
+
+class Gearbox:
+    """With `is_checked`, lanes must first give the plain kernel's rows."""
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        programs: Programs,
+        plain: Program,
+        pilots: Mapping[Design, pilot.Pilot],
+        lanes: int,
+        stop: np.ndarray,
+        is_checked: bool,
+    ) -> None:
+        self._recipe, self._programs, self._pilots, self._lanes = recipe, programs, pilots, lanes
+        self._stop, self._is_checked = stop, is_checked
+        self._plain = Build(plain, is_rough=True)
+        self._vector: Build | None = None
+        self._wants_lanes = lanes > 1 and not (recipe.has_mind or recipe.notebook)
+        self.obstacle = "" if self._wants_lanes else "it is turned off"
+        self.warnings: list[str] = []
+        self._profile: dict[Slot, int] = {}
+        for own in pilots.values():
+            self._note(own.seen)
+        self._replayed_share: float | None = None  # None until the lanes have played.
+        self._building: futures.Future[None] | None = None
+
+    @property
+    def gear(self) -> Gear:
+        plain, vector = self._plain, self._vector
+        return Gear(plain, vector if vector and vector.gain > plain.gain else None)
+
+    @property
+    def is_building(self) -> bool:
+        return self._building is not None and not self._building.done()
+
+    def source(self, design: Design, gear: Gear | None = None) -> Compiled:
+        plain, vector = gear or self.gear
+        fits = vector and vector.program.state_bytes(design) <= _MOST_VECTOR_STATE
+        return Compiled(
+            replace(self._recipe.selection.row, max_turns=design.max_turns),
+            self._kernel(design, plain),
+            self._kernel(design, vector) if vector and fits else None,
+        )
+
+    def _kernel(self, design: Design, build: Build) -> Kernel:
+        kernel = pilot.kernel_of(build.program, design, self._recipe, build.is_rough)
+        return replace(kernel, rounds_a_call=self._rounds_a_call(design, build.program.lanes))
+
+    def _rounds_a_call(self, design: Design, lanes: int) -> int:
+        """Refilling the lanes costs a setup for all of them, and waiting for it half a call's rounds a game."""
+        own = self._pilots[design]
+        cost = costs(self._plain.program.regions, own.entries.tolist(), lanes)
+        refill = (cost[SETUP] + cost[SCORING] + _A_CALL) / max(cost[TURN] * design.players, 1)
+        return min(max(round((2 * refill * own.turns / own.games / design.players) ** 0.5), 1), 8)
+
+    def top_gear(self, is_rough: bool = False) -> Gear:
+        """Traced, but neither compiled nor timed."""
+        vector = self._traced_lanes() if self._wants_lanes else None
+        return Gear(Build(self._plain.program, is_rough), Build(vector, is_rough) if vector else None)
+
+    def engage_top_gear(self) -> None:
+        """For workers that compile for themselves."""
+        if self._plain.is_rough or (self._wants_lanes and not self._vector):
+            plain, vector = self.top_gear()
+            self._plain = plain._replace(gain=_GOOD_GAIN)
+            self._vector = vector and vector._replace(gain=_CLEAR_GAIN**2)
+
+    def plain_kernel(self, design: Design, games: int | None = None) -> Kernel:
+        """The one that is done soonest with so many games, or the good one."""
+        program = self._plain.program
+        is_brief = games is not None and games * self._pilots[design].seconds_per_game < self._cost_of_good(program)
+        return self._kernel(design, Build(program, is_rough=is_brief))
+
+    def expect(self, work: float, aside: Callable[[Step], None]) -> None:
+        """`work` is how long the games to come would take on the pilot's kernel.
+
+        Those played earlier count too: who has run a game often will run it again.
+        """
+        if self.is_building:
+            return
+        self.wait()
+        while chosen := self._next_step(work + self._programs.work_done):
+            step, cost = chosen
+            if cost:
+                self._building = _WORKSHOP.submit(self._take, step)
+                return
+            aside(partial(self._take, step))
+            if self._stop[0]:
+                return
+
+    def wait(self) -> None:
+        if self._building:
+            wait_for(self._building)
+
+    def _take(self, step: Step) -> None:
+        if not self._stop[0]:
+            with suppress(Stopped):
+                step()
+
+    def _next_step(self, work: float) -> tuple[Step, float] | None:
+        """With its cost in seconds, if it saves more than that."""
+        plain, vector, saved_share = self._plain, self._vector, 1 - 1 / _GOOD_GAIN
+        if self._wants_lanes and not vector:
+            cost = 0 if self._is_ready_in_lanes() else plain.program.size * _ROUGH_LANES_COST
+            if cost <= work / plain.gain:
+                return self._build_lanes, cost
+        if vector and vector.is_rough:
+            cost = self._cost_of_good(vector.program)
+            is_tried = self._replayed_share is not None or not self.gear.vector  # They may have to be widened.
+            if not cost or (is_tried and cost <= saved_share * work / self.gear.gain):
+                return self._improve_lanes, cost
+        if plain.is_rough:
+            is_rival = not vector or (not vector.is_rough and vector.gain < _CLEAR_GAIN)
+            share = 1 / self.gear.gain if is_rival else self._replayed_share or 0
+            if (cost := self._cost_of_good(plain.program)) <= saved_share * work * share:
+                return self._improve_plain, cost
+        return None
+
+    def _is_ready_in_lanes(self) -> bool:
+        known = self._programs.known(self._recipe, self._lanes, self._profile)
+        return known is not None and (native.has_kernel(known.text, True) or native.has_kernel(known.text, False))
+
+    @staticmethod
+    def _cost_of_good(program: Program) -> float:
+        return 0 if native.has_kernel(program.text, False) else program.size * _GOOD_COST
+
+    def _traced_lanes(self) -> Program | None:
+        entries = sum(own.entries for own in self._pilots.values())
+        rare = rare_arms(self._plain.program.regions, np.asarray(entries).tolist(), self._lanes)
+        try:
+            program = self._programs.fitting(self._recipe, self._lanes, self._profile, rare)
+        except NotCompiled as refusal:
+            self._give_up_lanes(str(refusal))
+            return None
+        if program.size > _MOST_VECTOR_INSTRUCTIONS:
+            self._give_up_lanes("With all helpers written out, a turn is too long for vector lanes.")
+        elif min(map(program.state_bytes, self._recipe.designs)) > _MOST_VECTOR_STATE:
+            self._give_up_lanes("The game's state is too large to keep many games in the processor's cache.")
+        return program if self._wants_lanes else None
+
+    def _give_up_lanes(self, obstacle: str) -> None:
+        self._wants_lanes, self._vector, self.obstacle = False, None, obstacle
+
+    def _build_lanes(self) -> None:
+        if program := self._traced_lanes():
+            self._try_lanes(Build(program, is_rough=not native.has_kernel(program.text, False)))
+
+    def _improve_lanes(self) -> None:
+        assert self._vector
+        self._try_lanes(self._vector._replace(is_rough=False))
+
+    def _improve_plain(self) -> None:
+        good = self._plain._replace(is_rough=False)
+        design, own = next(iter(self._pilots.items()))
+        self._plain = good._replace(gain=self._gain(design, good, min(own.games, 4 * pilot.STEP)))
+
+    def _try_lanes(self, build: Build) -> None:
+        design = min(self._recipe.designs, key=build.program.state_bytes)
+        if self._is_checked and not self._agrees(design, build):
+            self._give_up_lanes("Its lanes play differently, which is a fault in fairdice.")
+            self.warnings.append(f"The game is played one at a time, which is slower. {self.obstacle}")
+            return
+        games = self._lanes * (8 if self._pilots[design].games > 4 * pilot.STEP else 1)
+        self._vector = build._replace(gain=self._gain(design, build, games))
+
+    def _agrees(self, design: Design, vector: Build) -> bool:
+        games, gears = min(self._pilots[design].games, 2 * self._lanes), (Gear(self._plain, vector), Gear(self._plain))
+        try:
+            ours, plain = (self.source(design, gear).rows(0, 0, games, self._stop, Feedback()) for gear in gears)
+        except Fault:  # Reported if the run itself meets it.
+            return True
+        return np.array_equal(ours, plain)
+
+    def _gain(self, design: Design, build: Build, games: int) -> float:
+        """By the better of two timings."""
+        kernel, times = self._kernel(design, build), []
+        rows = np.empty((games, len(self._recipe.selection.columns)), np.int32)
+        kernel.entries()
+        for _ in range(2):
+            start = time.perf_counter()
+            with suppress(Fault):
+                kernel.play(0, 0, None, rows, self._stop)
+            times.append(time.perf_counter() - start)
+        return self._pilots[design].seconds_per_game * games / min(times)
+
+    def _note(self, seen: np.ndarray) -> None:
+        for slot, index in self._plain.program.slots.items():
+            self._profile[slot] = self._profile.get(slot, 0) | int(seen.view(np.uint64)[index])
+
+    def adapt(self, design: Design, used: Gear, feedback: Feedback, games: int) -> None:
+        """Notes a chunk. If many games outgrew the lanes, wider ones may follow."""
+        self._programs.work_done += games * self._pilots[design].seconds_per_game
+        if not (used.vector and self._vector and used.vector.program is self._vector.program):
+            return
+        if feedback.replayed > 8 + games // 200:
+            self.wait()
+            self._note(feedback.seen)
+            if (
+                self._vector
+                and self._programs.known(self._recipe, self._lanes, self._profile) is not self._vector.program
+            ):
+                self._vector = self._replayed_share = None
+                return
+            if feedback.replayed >= games:
+                self._give_up_lanes("Most games have very long turns or lists.")
+        self._replayed_share = feedback.replayed / games

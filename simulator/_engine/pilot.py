@@ -1,0 +1,61 @@
+"""The games that are played before a run. They are always the same, so that a design always gets the same kernels."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from simulator._compiler.program import Program, Recipe
+from simulator._engine.chunks import Fault, Kernel
+from simulator._machine import layout
+from simulator._model.design import Design
+
+GAMES, STEP = 256, 16
+_MOST_TURNS, _MOST_INSTRUCTIONS = 200_000, 200_000_000
+_INSTRUCTIONS_A_WORD = 10  # To start a game.
+
+
+@dataclass(frozen=True)
+class Pilot:
+    games: int
+    turns: int
+    seconds_per_game: float  # On the marking kernel.
+    seen: np.ndarray  # By slot: the bits that its values used.
+    marks: frozenset[int]
+    entries: np.ndarray  # Into each of the program's regions.
+    has_fault: bool  # Which is reported if the run itself meets it.
+
+
+def kernel_of(program: Program, design: Design, recipe: Recipe, is_rough: bool) -> Kernel:
+    """The rough plain kernel is the marking one, so that it serves the pilot, the audit and the first games."""
+    is_marking = is_rough and program.lanes == 1
+    text, work_bytes = (
+        (program.marking_text, program.marking_bytes) if is_marking else (program.text, program.work_bytes)
+    )
+    data = program.data(design, recipe.strategies)
+    return Kernel(
+        text, program.lanes, program.state_bytes(design), work_bytes, data, is_rough=is_rough, mind=design.chair.mind
+    )
+
+
+def fly(program: Program, design: Design, recipe: Recipe, games: int, stop: np.ndarray) -> Pilot:
+    """Plays fewer games where they are long."""
+    kernel, columns = kernel_of(program, design, recipe, is_rough=True), len(recipe.selection.columns)
+    kernel.entries()
+    sizes = np.array([region.own.total() for region in program.regions], np.int64)
+    seen, entries, marks = np.zeros(layout.MOST_SLOTS, np.int64), np.zeros_like(sizes), frozenset[int]()
+    played, turns, instructions, has_fault, start = 0, 0, 0, False, time.perf_counter()
+    while played < games and turns < _MOST_TURNS and instructions < _MOST_INSTRUCTIONS:
+        rows = np.empty((STEP if played else 1, columns), np.int32)
+        played += len(rows)
+        try:
+            _, work = kernel.play(0, played - len(rows), None, rows, stop)
+        except Fault:
+            has_fault = True
+            break
+        seen |= work[layout.SEEN : layout.SEEN + layout.MOST_SLOTS]
+        entries += program.entries_in(work)
+        marks |= frozenset(np.flatnonzero(program.marks_in(work)).tolist())
+        turns += int(np.where(rows[:, layout.FINISHED], rows[:, layout.TURNS], design.max_turns).sum())
+        instructions = int(entries @ sizes) + played * design.layout.words * _INSTRUCTIONS_A_WORD
+    return Pilot(played, turns, (time.perf_counter() - start) / played, seen, marks, entries, has_fault)

@@ -1,0 +1,113 @@
+"""Small functions that a kernel in lanes only declares. Whoever compiles it adds those that suit their own processor.
+
+So a kernel's text is the same everywhere, and can travel to a cluster of other machines.
+"""
+
+import re
+from collections.abc import Collection
+
+PART = 16  # Bytes of a table that any byte shuffle reaches.
+_DECLARED = re.compile(r"^declare <(\d+) x i8> @fairdice\.(\w+?)(\d*)\(.*$", re.MULTILINE)
+_X86 = {32: ("+avx2", "avx2", ""), 64: ("+avx512bw", "avx512", ".512")}  # The feature, and its instructions' names.
+
+
+def completed(text: str, features: Collection[str]) -> str:
+    needed: dict[str, None] = {}
+
+    def definition(declared: re.Match[str]) -> str:
+        writer = _Writer(int(declared[1]), features, needed)
+        arguments, result = getattr(writer, declared[2])(*map(int, filter(None, [declared[3]])))
+        head = f"define internal {writer.bytes} @fairdice.{declared[2]}{declared[3]}({arguments}) alwaysinline {{"
+        return "\n".join([head, *writer.lines, f"ret {writer.bytes} {result}", "}"])
+
+    return "\n".join([_DECLARED.sub(definition, text), *(line for line in needed if line not in text)])
+
+
+class _Writer:
+    """Each public method writes one function, and returns its arguments and its result."""
+
+    def __init__(self, lanes: int, features: Collection[str], needed: dict[str, None]) -> None:
+        self._lanes, self._features, self._needed = lanes, features, needed
+        self._is_one_register = lanes in _X86 and _X86[lanes][0] in features
+        self.bytes = f"<{lanes} x i8>"
+        self.lines: list[str] = []
+
+    def look_up(self, size: int) -> tuple[str, str]:
+        """table[index] for indices below the size. It reads up to 63 bytes beyond."""
+        is_wide = self._is_one_register and self._lanes == 64 and "+avx512vbmi" in self._features
+        result = ""
+        for start in range(0, size, 64 if is_wide else PART):
+            place = self._emit(f"getelementptr inbounds i8, ptr %table, i64 {start}")
+            if is_wide:
+                table = self._emit(f"load {self.bytes}, ptr {place}, align 1")
+                found = self._call("x86.avx512.permvar.qi.512", self.bytes, self.bytes, table, "%index")
+            else:
+                found = self._in_part(self._emit(f"load <{PART} x i8>, ptr {place}, align 1"), size)
+            if start:
+                beyond = self._emit(f"icmp {'s' if size <= 128 else 'u'}ge {self.bytes} %index, splat (i8 {start})")
+                found = self._emit(f"select <{self._lanes} x i1> {beyond}, {self.bytes} {found}, {self.bytes} {result}")
+            result = found
+        return f"ptr %table, {self.bytes} %index", result
+
+    def narrow(self) -> tuple[str, str]:
+        """Of 32-bit numbers below 256."""
+        lanes, quarter = self._lanes, self._lanes // 4
+        wide, part, halves = f"<{lanes} x i32>", f"<{quarter} x i32>", f"<{lanes // 2} x i16>"
+        if not self._is_one_register:
+            return f"{wide} %numbers", self._emit(f"trunc {wide} %numbers to {self.bytes}")
+        parts = [self._shuffle(wide, "%numbers", range(at, at + quarter)) for at in range(0, lanes, quarter)]
+        pairs = [self._call(self._x86("packusdw"), halves, part, *parts[at : at + 2]) for at in (0, 2)]
+        packed = self._call(self._x86("packuswb"), self.bytes, halves, *pairs)
+        # Packing works within each 16 bytes, which leaves groups of four lanes out of order.
+        order = [4 * block + source for source in range(4) for block in range(lanes // 16)]
+        ordered = self._shuffle(part, self._emit(f"bitcast {self.bytes} {packed} to {part}"), order)
+        return f"{wide} %numbers", self._emit(f"bitcast {part} {ordered} to {self.bytes}")
+
+    def addend(self) -> tuple[str, str]:
+        """A constant that is added in some lanes. Hidden from LLVM, it takes one masked addition, not two steps."""
+        if not (self._is_one_register and self._lanes == 64):
+            return f"{self.bytes} %constant", "%constant"
+        floats = self._emit(f"bitcast {self.bytes} %constant to <8 x double>")
+        fenced = self._call("arithmetic.fence.v8f64", "<8 x double>", "<8 x double>", floats)
+        return f"{self.bytes} %constant", self._emit(f"bitcast <8 x double> {fenced} to {self.bytes}")
+
+    def _in_part(self, table: str, size: int) -> str:
+        part, index = f"<{PART} x i8>", "%index"
+        if size > 128 or not self._is_one_register:
+            index = self._emit(f"and {self.bytes} %index, splat (i8 {PART - 1})")
+        if self._is_one_register:
+            table = self._shuffle(part, table, [*range(PART)] * (self._lanes // PART))
+            return self._call(self._x86("pshuf.b"), self.bytes, self.bytes, table, index)
+        # Item by item: LLVM knows the pattern, and makes it the processor's own shuffle.
+        table, result = self._whole(table), self._emit(f"alloca {self.bytes}")
+        for start in range(0, self._lanes, PART):
+            own, found = self._whole(self._shuffle(self.bytes, index, range(start, start + PART))), "poison"
+            for lane in range(PART):
+                item = self._emit(f"extractelement {part} {own}, i32 {lane}")
+                item = self._emit(f"extractelement {part} {table}, i8 {item}")
+                found = self._emit(f"insertelement {part} {found}, i8 {item}, i32 {lane}")
+            place = self._emit(f"getelementptr inbounds i8, ptr {result}, i64 {start}")
+            self.lines.append(f"store {part} {self._whole(found)}, ptr {place}")
+        return self._emit(f"load {self.bytes}, ptr {result}")
+
+    def _whole(self, part: str) -> str:
+        """Through memory, or LLVM would trace each item back to its origin and miss the pattern."""
+        pointer = self._emit(f"alloca <{PART} x i8>")
+        self.lines.append(f"store volatile <{PART} x i8> {part}, ptr {pointer}")
+        return self._emit(f"load volatile <{PART} x i8>, ptr {pointer}")
+
+    def _x86(self, instruction: str) -> str:
+        _, family, width = _X86[self._lanes]
+        return f"x86.{family}.{instruction}{width}"
+
+    def _shuffle(self, type_: str, vector: str, places: Collection[int]) -> str:
+        listed = ", ".join(f"i32 {place}" for place in places)
+        return self._emit(f"shufflevector {type_} {vector}, {type_} poison, <{len(places)} x i32> <{listed}>")
+
+    def _call(self, name: str, result: str, type_: str, *arguments: str) -> str:
+        self._needed[f"declare {result} @llvm.{name}({', '.join([type_] * len(arguments))})"] = None
+        return self._emit(f"call {result} @llvm.{name}({', '.join(f'{type_} {own}' for own in arguments)})")
+
+    def _emit(self, instruction: str) -> str:
+        self.lines.append(f"%v{len(self.lines)} = {instruction}")
+        return f"%v{len(self.lines) - 1}"

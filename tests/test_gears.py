@@ -1,0 +1,111 @@
+"""Which kernels are compiled and used, and that it never shows in the games. Nothing here is timed."""
+
+import json
+import os
+from collections import Counter
+
+import numpy as np
+import pytest
+from helpers import PIG, python, small_game
+
+import simulator as sim
+from simulator._engine.chunks import Feedback
+from simulator._engine.engine import Engine
+from simulator._engine.gears import Gearbox
+from simulator._engine.session import Job, Session
+from simulator._machine.layout import WHOLE_WIN
+from simulator._measures import tally
+from simulator._model.design import Plan
+
+
+def in_top_gear(session, design):
+    gears = session.kernels(design).gears
+    for _ in range(5):
+        gears.expect(1e6, session.aside)
+        gears.wait()
+        session.play_one(Job((design,), 0, 2000))
+    return gears
+
+
+def test_a_short_run_compiles_little_and_a_long_one_shifts_up_without_changing_a_game(tmp_path):
+    told = python(
+        f"""
+        import json, simulator as sim
+        from simulator._machine import native
+        compiled, kernel = set(), native.kernel
+        native.kernel = lambda text, is_rough: compiled.add((" x i8>" in text, is_rough)) or kernel(text, is_rough)
+        sim.run({PIG!r}, games=100)
+        first = sorted(compiled)
+        result = sim.run({PIG!r}, games=20_000_000)
+        print(json.dumps([first, sorted(compiled), result.table.value.tolist()]))
+        """,
+        env=os.environ | {"FAIRDICE_CACHE": str(tmp_path)},
+    )
+    first, later, figures = json.loads(told)
+    assert first == [[False, True]]
+    assert [True, True] in later
+    assert [True, False] in later
+    assert figures == sim.run(PIG, games=20_000_000).table.value.tolist()
+
+
+@pytest.mark.parametrize(("gain_in_lanes", "is_in_lanes"), [(2, False), (5, True)])
+def test_the_kernel_that_is_timed_faster_plays(gain_in_lanes, is_in_lanes, monkeypatch):
+    monkeypatch.setattr(
+        Gearbox, "_gain", lambda _, design, build, games: gain_in_lanes if build.program.lanes > 1 else 3
+    )
+    with Session(1, engine=Engine()) as session:
+        gear = in_top_gear(session, Plan.of(PIG).design()).gear
+    assert (bool(gear.vector), gear.plain.is_rough) == (is_in_lanes, False)
+
+
+def test_lanes_that_play_differently_are_dropped_with_a_warning(monkeypatch):
+    monkeypatch.setattr(Gearbox, "_agrees", lambda *arguments: False)
+    with Session(1, engine=Engine()) as session:
+        assert not in_top_gear(session, Plan.of(PIG).design()).gear.vector
+    assert ["Its lanes play differently" in warning for warning in session.warnings] == [True]
+
+
+def test_lanes_are_widened_when_games_outgrow_what_the_pilot_saw(write):
+    design = Plan.of(write("game.py", small_game("me.points += 40 * self.roll()\nme.out += me.points > 500"))).design()
+    with Session(1, engine=Engine()) as session:
+        gears = session.kernels(design).gears
+        gears._profile.clear()
+        narrow, wide = Feedback(), Feedback()
+        expected = gears.source(design, gears.top_gear()).rows(0, 0, 500, session.stop, narrow)
+        gears._build_lanes()
+        gears.adapt(design, gears.top_gear(), narrow, 500)
+        rows = gears.source(design, gears.top_gear()).rows(0, 0, 500, session.stop, wide)
+    assert (narrow.replayed, wide.replayed) == (500, 0)
+    np.testing.assert_array_equal(rows, expected)
+
+
+def test_tallies_are_those_of_the_rows_whatever_their_size(write):
+    members = """
+    peaks = {"pot": Peak("the pot", lambda game: game.pot)}
+    mechanics = {"out": Mechanic("out", {"b": {"mode": "b"}}, event="out")}
+    def score(self, player):
+        return player.debt
+    """
+    turn = "me.out += self.roll() == 1\nself.pot += self.roll(90)\n"
+    turn += "me.debt += (self.roll(3) - 2) * 10 ** (7 * self.chance(0.0001))"
+    design = Plan.of(write("game.py", small_game(turn, members)), 3).design()
+    with Session(1) as session:
+        source = session.kernels(design, True).gears.source(design)
+        rows = source.rows(0, 0, 70_000, session.stop, Feedback())
+    tallier, columns = tally.Tallier(source.row), dict(zip(source.row.keys, rows.astype(object).T, strict=True))
+    for block in np.array_split(rows, 40):
+        tallier.add(block)
+    total = tallier.total()
+    assert np.abs(rows).max() > 2**23
+    assert dict(total.sums) == {key: own.sum() for key, own in columns.items()}
+    assert dict(total.squares) == {key: (own * own).sum() for key, own in columns.items()}
+    peaks = Counter(columns[".peak.pot", None])
+    assert min(peaks) < 512 < max(peaks)
+    assert {peak: games for (key, peak), games in total.counts.items() if key[0] == ".peak.pot"} == peaks
+    players, wins = Counter(), Counter()
+    for seat in range(3):
+        for times, winners in zip(columns["out", seat + 1], columns[tally.WINNERS], strict=True):
+            players[min(times, 3)] += 1
+            wins[min(times, 3)] += (winners >> seat & 1) * WHOLE_WIN // winners.bit_count()
+    for times in range(4):
+        assert [total.counts[("out", times), part] for part in ("players", "wins")] == [players[times], wins[times]]
