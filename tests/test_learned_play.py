@@ -9,8 +9,12 @@ from helpers import BRAWL, PIG, ROOT, SIGMAS, TOWN, YAHTZEE, assert_near, row, r
 from judge import programs
 
 import simulator as sim
+from simulator._compiler.program import trace_stepper
 from simulator._engine.position import End, Position
 from simulator._engine.session import Session
+from simulator._learning.course import Course
+from simulator._learning.rivalry import sites_that_pick_a_rival
+from simulator._learning.stage import Stage
 from simulator._learning.tutor import Tutor
 from simulator._model.design import Plan
 
@@ -72,6 +76,21 @@ def test_it_searches_a_large_subset():
 
 def test_it_plays_for_its_team():
     assert_near(row(sim.run(f"{KINDS}:Sacrifice", strategy=TINY, games=4000), "team_win_rate", team="reds"), 2 / 3)
+
+
+@pytest.mark.parametrize(("stake", "least", "most"), [(0, 0.25, 0.75), (3, 0.95, 1)])
+def test_it_draws_lots_between_rivals_unless_it_matters_whom_it_hits(stake, least, most):
+    winners = played(taught(f"{KINDS}:Kingmaker", strategy=SMALL, rules={"stake": stake}), 4000)[:, 3]
+    rex, robot = (winners == 0b010).sum(), (winners == 0b100).sum()
+    assert least <= rex / (rex + robot) <= most
+
+
+@pytest.mark.parametrize(("game", "players", "expected"), [(BRAWL, 3, {"target"}), (BRAWL, 2, set()), (TOWN, 3, set())])
+def test_only_a_choice_among_several_roles_picks_a_rival(game, players, expected):
+    design = Plan.of(game, players, TINY).design()
+    course = Course.of(design, trace_stepper(design))
+    sites = sites_that_pick_a_rival(Stage(course))
+    assert {course.stepper.questions[course.stepper.sites[at].choice].name for at in sites} == expected
 
 
 def test_it_does_not_stall_and_says_why_a_game_might():

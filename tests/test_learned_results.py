@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -168,6 +169,18 @@ def test_every_result_says_that_its_bot_is_weak():
     duel = sim.run(PIG, strategy="learned:effort=0.0001,hold_at", games=2000)
     assert row(duel, "win_rate", 1)["high"] < 0.5
     assert not sim.run(FORK, strategy=TINY, games=50_000).warnings
+
+
+def test_a_fault_of_several_bots_is_told_once_at_its_worst():
+    def gaps(*line_up):
+        warnings = " ".join(sim.run(PIG, strategy=list(line_up), games=50).warnings)
+        assert warnings.count("More effort") == 1
+        return [float(gap) for gap in re.findall(r"does better, by ([\d.]+)", warnings)]
+
+    bots = "learned:effort=0.0001", "learned:effort=0.0002"
+    alone = [gap for bot in bots for gap in gaps(bot, bot)]
+    assert len(set(alone)) == 2
+    assert gaps(*bots) == gaps(*reversed(bots)) == [max(alone)]
 
 
 def test_learn_tells_plots_and_saves(tmp_path):

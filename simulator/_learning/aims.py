@@ -14,6 +14,7 @@ from simulator._machine.learner import words as w
 NO_AIMS = w.Aims(win=1, par=0, lead=0, turn=0, decision=0, unfinished=0, temperature=0, scale=1)
 _HASTE = 0.005  # What a whole game's turns cost, in wins. Or else a bot that is sure to win would dawdle.
 _TEMPERATURE = 0.03  # In wins, where one choice decides a game.
+_AMONG_RIVALS = 0.09  # The same where it picks on others. Or else each seed's bot would favour other roles.
 _PRIDE = 0.01  # What a usual lead is worth, in wins. Or else its choices in a decided game would be arbitrary.
 _STALL = 0.04  # What a round of a standoff costs, in wins.
 _LOSS_IN_GAMES = 4  # Where only speed counts, a loss is as bad as so many games' turns.
@@ -75,7 +76,8 @@ def aimed(bot: Bot, course: Course, outcomes: np.ndarray, bearing: int, is_guide
     haste = 2 * _HASTE * unit
     aims = NO_AIMS._replace(turn=haste / turns, decision=haste / decisions / 2, unfinished=unit / 2, scale=unit)
     if bot.goal is Goal.WIN:
-        aims = aims._replace(par=0.5, temperature=_TEMPERATURE / math.sqrt(max(decisions / course.players, 1)))
+        temperature = _AMONG_RIVALS if bot.picks_rivals else _TEMPERATURE
+        aims = aims._replace(par=0.5, temperature=temperature / math.sqrt(max(decisions / course.players, 1)))
     elif bot.goal is Goal.SCORE:
         aims = aims._replace(win=0, lead=1, unfinished=4 * unit + abs(figure.mean))
     else:

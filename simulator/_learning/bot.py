@@ -60,6 +60,10 @@ class Bot:
     def mixes(self) -> bool:
         return any(bits & w.Habit.MIXES for bits in self.habits.by_site.values())
 
+    @property
+    def picks_rivals(self) -> bool:
+        return any(bits & w.Habit.PICKS_A_RIVAL for bits in self.habits.by_site.values())
+
     @cached_property
     def rows(self) -> dict[str, slice]:
         found, row = {}, w.FIRST_KNOT_ROW

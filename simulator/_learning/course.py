@@ -1,6 +1,7 @@
 """A design as the learner knows it. Only data, so that it can travel to a cluster."""
 
 import hashlib
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,9 +11,17 @@ from simulator._compiler.program import Stepper
 from simulator._learning.senses import Sense, Senses
 from simulator._machine.learner import words as w
 from simulator._model.design import Design
-from simulator._model.schema import PLAYER
+from simulator._model.schema import PLAYER, Layout, Owner
 
 USUAL_LIMIT = 10_000
+
+
+def _owners(layout: Layout) -> np.ndarray:
+    owners = np.full(layout.words, -1)
+    for leaf in (own for own in layout.schema.leaves if own.owner is Owner.SEAT):
+        seats, *rest = layout.shapes[leaf]
+        owners[layout.span(leaf)] = np.repeat(range(seats), math.prod(rest))
+    return owners
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +30,7 @@ class Course:
     players: int
     sides: w.Sides
     has_score: bool
+    has_roles: bool
     is_cooperative: bool
     lowest_score_wins: bool
     longest: int  # Turns. A lower limit than the usual one does not change the bot.
@@ -28,6 +38,7 @@ class Course:
     is_partial: bool  # The state is too large to be seen whole.
     areas: list[int]  # By choice.
     position_words: int
+    owners: np.ndarray  # For each of those words, the seat that it belongs to, or -1.
     places: dict[str, int]  # In a stage's cells: the state, the referee's numbers, and the end.
 
     @classmethod
@@ -40,8 +51,9 @@ class Course:
         sides = w.Sides.TEAMS if game._features_.team else w.Sides.RIVALS
         return cls(
             stepper, design.players, w.Sides.TOGETHER if game.cooperative or design.players == 1 else sides,
-            game._has_score, game.cooperative, game.lowest_score_wins, max(design.max_turns, USUAL_LIMIT), senses.all,
-            senses.is_partial, senses.areas, layout.words, places,
+            game._has_score, bool(game._features_.role), game.cooperative, game.lowest_score_wins,
+            max(design.max_turns, USUAL_LIMIT), senses.all, senses.is_partial, senses.areas, layout.words,
+            _owners(layout), places,
         )  # fmt: skip
 
     @cached_property

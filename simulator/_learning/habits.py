@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simulator._learning.course import Course
+from simulator._learning.rivalry import sites_that_pick_a_rival
 from simulator._learning.senses import THROWN
 from simulator._learning.stage import Stage
 from simulator._machine.learner import words as w
@@ -48,6 +49,8 @@ def find_habits(course: Course) -> Habits:
     for at, site in enumerate(stepper.sites):
         if site.kind is w.Stop.QUESTION and course.sides is not w.Sides.TOGETHER:
             habits.by_site[at] = int(w.Habit.MIXES) if stepper.questions[site.choice].is_sealed else 0
+    for at in sites_that_pick_a_rival(stage):
+        habits.by_site[at] |= w.Habit.MIXES | w.Habit.PICKS_A_RIVAL
     for at, cases in _cases(stage).items():
         if len(cases) >= _FEWEST_CASES and not stepper.sites[at].veil:
             bits, habits.unseen[at], habits.thrown[at] = _Experiments(stage, at, cases).findings()

@@ -19,8 +19,6 @@ from simulator._model.design import Design, Plan, changed_options
 from simulator._model.learned import Learned
 from simulator._model.parsing import spell
 
-_BAR = 30
-
 
 @dataclass(frozen=True)
 class Lineage:
@@ -171,8 +169,7 @@ class Tutor:
                 own.keep(self._graduates[own.key])
 
     def _show(self, activity: str, share: float) -> None:
-        share = min(share, 0.99)
-        self._session.progress.show(f"{activity} [{'#' * int(share * _BAR):<{_BAR}}] {share:.0%}")
+        self._session.progress.show(activity, min(share, 0.99))
 
 
 def _adapting(parent: Graduate, course: Course, design: Design) -> Assignment:

@@ -1,7 +1,8 @@
 """How good a learned bot is, and what every result that uses one says of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from simulator._analysis.appraisal import LEARNED, Appraisal
 from simulator._analysis.settings import Settings
@@ -156,36 +157,64 @@ def _headroom(appraisal: Appraisal) -> str:
     return words.joined(*told)
 
 
-def weaknesses(appraisal: Appraisal) -> list[str]:
-    record, told = appraisal.graduate.record, []
+def weaknesses(*appraisals: Appraisal) -> list[str]:
+    """Of several bots, each kind of fault is told once, at its worst."""
+    told = _worst_of_each_kind(fault for appraisal in appraisals for fault in _faults_of_learning(appraisal))
+    if told:
+        told[-1] += f" {_MORE_EFFORT.format(4 * max(appraisal.graduate.effort for appraisal in appraisals))}"
+    return told + _worst_of_each_kind(fault for appraisal in appraisals for fault in _faults_of_rules(appraisal))
+
+
+class _Fault(NamedTuple):
+    kind: str
+    size: float
+    text: str
+
+
+def _worst_of_each_kind(faults: Iterable[_Fault]) -> list[str]:
+    worst: dict[str, _Fault] = {}
+    for fault in faults:
+        if fault.kind not in worst or fault.size > worst[fault.kind].size:
+            worst[fault.kind] = fault
+    return [fault.text for fault in worst.values()]
+
+
+def _faults_of_learning(appraisal: Appraisal) -> Iterator[_Fault]:
+    record = appraisal.graduate.record
     for rival in appraisal.beaten_by[:1]:
         lead = appraisal.lead_over(rival)
         assert lead
         gap = Difference(appraisal.metric, None, lead.value, lead.low, lead.high, lead.games, None, None).scaled(-1)
-        told.append(f"The learned bot is weak: “{Terms().bot(rival)}” does better, by {_amount(gap)}.")
+        text = f"The learned bot is weak: “{Terms().bot(rival)}” does better, by {_amount(gap)}."
+        yield _Fault("beaten", gap.known_value, text)
     if (gain := appraisal.challenger_gain) and appraisal.is_noticeable(gain):
         fault = "can be exploited" if appraisal.has_opponents else "is weak"
-        told.append(f"The learned bot {fault}: {words.mid_sentence(_challenger(appraisal))} gains {_amount(gain)}.")
+        text = f"The learned bot {fault}: {words.mid_sentence(_challenger(appraisal))} gains {_amount(gain)}."
+        yield _Fault(fault, gain.known_value, text)
     if (gain := appraisal.last_gain) and appraisal.is_noticeable(gain):
-        told.append(
-            f"The learned bot was still improving fast: by {_amount(gain)} in the last two thirds of its learning."
-        )
+        text = f"The learned bot was still improving fast: by {_amount(gain)} in the last two thirds of its learning."
+        yield _Fault("improving", gain.known_value, text)
     if appraisal.is_green:
-        told.append(f"The learned bot may be weak: it has learned from only {words.counted(record.games, 'game')}.")
+        text = f"The learned bot may be weak: it has learned from only {words.counted(record.games, 'game')}."
+        yield _Fault("green", -record.games, text)
     if appraisal.stalls:
-        told.append(f"The learned bot leaves about {record.unfinished.value:.0%} of its own games unfinished.")
-    if told:
-        told[-1] += f" {_MORE_EFFORT.format(4 * appraisal.graduate.effort)}"
+        text = f"The learned bot leaves about {record.unfinished.value:.0%} of its own games unfinished."
+        yield _Fault("stalls", record.unfinished.value, text)
+
+
+def _faults_of_rules(appraisal: Appraisal) -> Iterator[_Fault]:
+    """Those that more effort does not mend."""
+    record = appraisal.graduate.record
     if record.standoffs.value - record.standoffs.margin > _MANY_STANDOFFS:
         quiet = words.counted(int(appraisal.graduate.bot.aims.bearing), "turn")
-        told.append(
+        text = (
             "The rules may allow a standoff, where it pays to wait for the others. The learned bot is made to lose "
             f"patience after {quiet} without progress, as happens in about {record.standoffs.value:.0%} of its games. "
             "Lengths depend on that."
         )
+        yield _Fault("standoffs", record.standoffs.value, text)
     if record.is_partly_blind:
-        told.append("The learned bot may be weak: the game's state is too large for it to see all of it.")
-    return told
+        yield _Fault("blind", 0, "The learned bot may be weak: the game's state is too large for it to see all of it.")
 
 
 def drift_told(drift: Drift, terms: Terms) -> str:

@@ -79,6 +79,29 @@ class Doors(Game):
             self.win()
 
 
+class Grudges(Rules):
+    stake = Option(0, "what hitting the robot adds to the knight's chance, in sixths")
+
+
+class Rival(Player):
+    role = Role(["knight", "rex", "robot"], by_seat=True)
+    wounds = Count()
+
+
+class Kingmaker(Game):
+    """The knight wins one game in three, and otherwise the rival whom it spared."""
+
+    rules = Grudges()
+    players = Seats(Rival, min=3, max=3, default=3)
+    hit = Choice()
+
+    def turn(self, me):
+        victim = self.hit(self.opponents)
+        victim.wounds += 1
+        chance = 2 + self.rules.stake * (victim.role == "robot")
+        self.win(me if self.roll() <= chance else self.players[3 - victim.index])
+
+
 class Waiter(Player):
     waits = Event()
 
