@@ -1,6 +1,6 @@
 """Measures fairdice beside its baselines, in one run, and prints the table of docs/speed.md.
 
-It needs a C compiler and a Unix system. Run it on an otherwise idle machine: python benchmarks/run.py [PART ...]
+It needs a C compiler and Linux. Run it on an otherwise idle machine: python benchmarks/run.py [PART ...]
 """
 
 import json
@@ -24,15 +24,23 @@ HERE = Path(__file__).parent
 PIG, TOWN = (HERE.parent / "examples" / name for name in ("pig.py", "town.py"))
 COMMAND = Path(sysconfig.get_path("scripts"), "fairdice")
 ROUNDS = 9
+WARM_UP_SECONDS = 6  # Until the good kernel is compiled.
 SCRATCH = tempfile.TemporaryDirectory()
 Line = tuple[str, str, str, str]
 
 
 def baseline(game: str, copies: int = 1) -> float:
-    """Games a second, of all copies together."""
-    program = Path(SCRATCH.name, game)
+    """Games a second, of all copies together, in the faster build: GCC's for a Haswell can beat its native one."""
+    targets = {os.environ.get("BASELINE_ARCH", "native")}
+    if "avx2" in Path("/proc/cpuinfo").read_text(encoding="utf-8"):
+        targets.add("haswell")
+    return max(baseline_built_for(target, game, copies) for target in targets)
+
+
+def baseline_built_for(target: str, game: str, copies: int) -> float:
+    program = Path(SCRATCH.name, f"{game}-{target}")
     if not program.exists():
-        flags = ["-O3", f"-march={os.environ.get('BASELINE_ARCH', 'native')}", "-DPLAYERS=4"]
+        flags = ["-O3", f"-march={target}", "-DPLAYERS=4"]
         subprocess.run(["cc", *flags, HERE / f"{game}_scalar.c", "-o", program], check=True)
     running = [subprocess.Popen([program, "1000000"], stdout=subprocess.PIPE) for _ in range(copies)]
     return sum(json.loads(process.communicate()[0])["games_per_second"] for process in running)
@@ -47,6 +55,10 @@ def ours(game: Any, games: int, per_turn: bool = False, threads: int = 1, **sett
 
 def beside(name: str, mine: Callable[[], float], theirs: Callable[[], float], rounds: int = ROUNDS) -> Line:
     """Alternates the two, since a shared machine's speed drifts, and takes the median of the ratios."""
+    for side in (mine, theirs):
+        start = time.perf_counter()
+        while time.perf_counter() < start + WARM_UP_SECONDS:
+            side()
     pairs = [(mine(), theirs()) for _ in range(rounds)]
     ratios = sorted(a / b for a, b in pairs)
     a, b = (f"{statistics.median(rates):,.0f}" for rates in zip(*pairs, strict=True))

@@ -87,6 +87,13 @@ def formulas_in(content: bytes, name: str) -> set[Place]:
     return {(line, at) for line, row in _rows(sheet) for at, cell in _cells(row).items() if _children(cell, "f")}
 
 
+def has_formulas(content: bytes) -> bool:
+    """In any worksheet. It only scans, since those that hold no table may be too large to parse quickly."""
+    with zipfile.ZipFile(io.BytesIO(content)) as book:
+        sheets = (book.read(file) for file in worksheet_files(book).values() if file in book.namelist())
+        return any(re.search(rb"<(\w+:)?f[ />]", sheet) for sheet in sheets)
+
+
 def patched_workbook(content: bytes, edits: Mapping[str, Edits]) -> bytes:
     """`edits` are by worksheet."""
     patched = io.BytesIO()
@@ -132,7 +139,7 @@ def _fill(cell: Element, value: str | float) -> None:
 
 
 def _recalculating(part: bytes) -> bytes:
-    """Formulas keep their old values in the file, so the spreadsheet is told to work them out when it opens."""
+    """Formulas keep their old values in the file, so it asks to have them worked out. LibreOffice ignores that."""
     workbook = minidom.parseString(part)
     root = workbook.documentElement
     assert root

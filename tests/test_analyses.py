@@ -11,7 +11,7 @@ import pytest
 from helpers import COMMAND, DATA, ORCHARD, PIG, assert_near, error_of, fairdice, row, small_game
 
 import simulator as sim
-from simulator._engine import engine
+from simulator._engine import engine, gears
 
 COLUMNS = ["metric", "seat", "value", "low", "high", "games"]
 
@@ -29,7 +29,8 @@ def test_rule_values_share_one_kernel(monkeypatch):
     traced, trace = [], engine.trace
     monkeypatch.setattr(engine, "trace", lambda *arguments: traced.append(arguments[1]) or trace(*arguments))
     monkeypatch.setattr(engine.ENGINE, "_kept", type(engine.ENGINE._kept)())
-    sim.sweep("tierarzt", {"dice": "3..5", "piles": [2, 7], "finish_round": [True, False]}, games=300)
+    monkeypatch.setattr(gears, "_ROUGH_LANES_COST", 0)  # Or the machine's speed decides whether lanes are built.
+    sim.sweep("tierarzt", {"dice": "3..5", "piles": [2, 7], "finish_round": [True, False]}, games=30_000)
     assert len(traced) == 2, "one plain and one vector kernel"
 
 
@@ -37,6 +38,7 @@ def test_senseless_points_are_skipped_but_typos_are_refused():
     result = sim.sweep("kurnik", {"goal": [0, 5, 40]}, games=100)
     assert set(result.table.goal) == {5}
     assert [warning.split(".")[0] for warning in result.warnings] == ["Skipped goal=0", "Skipped goal=40"]
+    assert sim.sweep("kurnik", {"goal": [5, *range(40, 51)]}, games=100).warnings[-1] == "Skipped 1 more point."
     with pytest.raises(sim.FairdiceError, match="Did you mean 'off'"):
         sim.sweep("kurnik", {"fox": "of,all_hens"})
 

@@ -240,6 +240,19 @@ def test_a_workbook_keeps_its_formats_formulas_charts_and_other_sheets(tmp_path)
         assert re.search(rb'<c r="C4" s="1".*<f>2\*C4</f>.*<drawing r:id', after.read("xl/worksheets/sheet2.xml"))
 
 
+@pytest.mark.parametrize(("total", "warnings"), [("=SUM(Wares!B:B)", 1), ("<f> is text", 0)])
+def test_the_copy_warns_of_old_values_if_any_worksheet_has_a_formula(total, warnings, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "old.xlsx") as book:
+        book.add_worksheet("Notes").write("A1", total)
+        sheet = book.add_worksheet("Wares")
+        sheet.write_column("A1", ["Name", "Ware 1", "Ware 2"])
+        sheet.write_column("B1", ["Cost", 4, 5])
+    copy = SheetCopy(
+        Plan.of(SHOP, rules={"wares": tmp_path / "old.xlsx"}), ["wares.ware_1.cost"], tmp_path / "new.xlsx"
+    )
+    assert sum("show their old values" in warning for warning in copy.warnings) == warnings
+
+
 def test_another_kind_of_file_gets_all_the_values(write, tmp_path):
     source = write("old.csv", "Name,Cost,Note\nWare 1,4,=1+1\nWare 2,5,007\n")
     new = copied(source, tmp_path / "new.xlsx", {"wares.ware_2.cost": 2})

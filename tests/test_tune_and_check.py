@@ -51,6 +51,20 @@ def test_where_nothing_meets_the_targets_the_nearest_miss_shows(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_lone_candidate_is_told_in_the_singular():
+    told = fairdice("tune", "kurnik", "--vary", "goal=9", "--max", "turns_mean=20", "--games", 2000, status=1).stdout
+    assert "The only candidate is not shown to meet" in told
+    assert "Tried 1 of 1 candidate," in told
+
+
+@pytest.mark.parametrize(
+    ("goals", "warning"), [([9, 40], "Skipped goal=40"), ([9, 40, 41], "Skipped 2 settings, such as goal=40")]
+)
+def test_senseless_candidates_are_skipped_and_counted(goals, warning):
+    result = sim.tune("kurnik", {"goal": goals}, max={"turns_mean": 200}, games=2000)
+    assert warning in [own.split(".")[0] for own in result.warnings]
+
+
 def test_tune_is_not_fooled_by_games_that_never_end():
     result = sim.tune("kurnik", {"goal": [2, 9]}, max={"turns_mean": 70}, max_turns=70, games=2000)
     assert result.table[["goal", "meets"]].to_numpy().tolist() == [[2, True]]

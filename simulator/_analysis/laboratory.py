@@ -164,7 +164,7 @@ class Laboratory:
 
     def _each_totals(self, noted: Design, batches: Iterator[Batch]) -> Iterator[Totals]:
         session, waiting = self._session, deque[Callable[[], Totals]]()
-        kernel = None if session.interpret else session.kernels(noted).source(noted).plain
+        kernel = None if session.interpret else session.kernels(noted).gears.plain_kernel(noted)
         stop = session.stop if session.workers is session.threads else None
         while True:
             while len(waiting) < 3 * session.workers.slots and (batch := next(batches, None)):
@@ -183,7 +183,8 @@ class Laboratory:
     def _helm(self, noted: Design, seed: int) -> Helm:
         if self._session.interpret:
             return MatchHelm(noted, seed)
-        kernel = self._session.kernels(noted).source(noted).plain
+        kernel = self._session.kernels(noted).gears.plain_kernel(noted)
+        self._session.aside(kernel.entries)
         return KernelHelm(kernel, noted.layout.words, seed, self._session.stop)
 
     @contextmanager

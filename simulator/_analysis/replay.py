@@ -1,14 +1,18 @@
 """`replay`: one game of a run, turn by turn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import compress
+from typing import Any, cast
+
+import numpy as np
 
 from simulator._analysis import width
 from simulator._analysis.coach import paced
 from simulator._analysis.playing import job_for, play
 from simulator._analysis.settings import Settings
 from simulator._engine.match import Match
+from simulator._engine.records import records
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, suggest
 from simulator._machine import layout
@@ -18,9 +22,11 @@ from simulator._model.game import Player
 from simulator._model.learned import Learned
 from simulator._model.parsing import exact_number, whole_number
 from simulator._model.referee import ELIMINATED, ROUND_ENDS, show
+from simulator._model.rows import Row
 from simulator._model.schema import Cell, Leaf
 
-EXTREMES = ("longest", "shortest")
+KINDS = ("typical", "longest", "shortest")
+_SEARCH_STEP = 64
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,7 @@ class Chose:
     seat: int
     answer: object
     worths: Sequence[tuple[object, float]] = ()  # What a learned bot expected of each answer that it weighed.
+    items: Sequence[object] | None = None  # Of a subset: those that were chosen.
 
 
 @dataclass(frozen=True)
@@ -86,22 +93,38 @@ class Replay:
 
 def game_number(given: object, last: int) -> int:
     if exact_number(given) is None:
-        raise FairdiceError(f"number is a game's number from 0, not '{given}'. {suggest(given, EXTREMES)}")
+        raise FairdiceError(f"number is a game's number from 0, not '{given}'. {suggest(given, KINDS)}")
     return whole_number("number", given, 0, last)
 
 
-def extreme_game(session: Session, settings: Settings, design: Design, which: str) -> int:
+def game_of_kind(session: Session, settings: Settings, design: Design, which: str) -> int:
     settings = paced(session, settings, [design])
     (played,) = play(session, settings, [replace(job_for(settings, design), extremes=True)])
+    if which == "typical":
+        return _first_of_middle_length(session, settings.seed, design, played.tallies[0].lengths)
     _, negated_number = played.longest if which == "longest" else played.shortest
     return -negated_number
+
+
+def _first_of_middle_length(session: Session, seed: int, design: Design, lengths: Mapping[int, int]) -> int:
+    if not lengths:
+        return 0
+    turns, games = np.array(sorted(lengths.items())).T
+    middle = turns[np.searchsorted(games.cumsum(), games.sum() / 2)]
+    words = np.array([design.layout.offsets[design.layout.schema.leaf(name)] for name in ("_turns", "_over")])
+    first = 0
+    while True:
+        ends = records(session, design, seed, np.arange(first, first + _SEARCH_STEP), words).values
+        if len(found := np.flatnonzero((ends[:, 0] == middle) & (ends[:, 1] != 0))):
+            return first + int(found[0])
+        first += _SEARCH_STEP
 
 
 def replay(session: Session, settings: Settings, design: Design, number: int) -> Replay:
     left_out = width.too_large(design.layout)
     leaves = [leaf for leaf in width.shown_sizes(design.layout) if not leaf.is_event and leaf not in left_out]
     session.seat([design])
-    match = _WatchedMatch(design, settings.seed, number, leaves)
+    match = WatchedMatch(design, settings.seed, number, leaves)
     row = match.play()
     if not session.interpret and not design.plan.catalogue.is_shipped(design.line_up):
         session.kernels(design).audit_game(design, settings.seed, number)
@@ -112,16 +135,16 @@ def replay(session: Session, settings: Settings, design: Design, number: int) ->
     )
 
 
-def _plain(value: Any) -> object:
+def as_plain(value: Any) -> object:
     """As JSON can hold it."""
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+    if isinstance(value, list | tuple) and not isinstance(value, Row):
+        return [as_plain(item) for item in value]
     if type(value) in (int, bool, str, float) or value is None:
         return value
     return value.item() if hasattr(value, "dtype") else show(value)
 
 
-class _WatchedMatch(Match):
+class WatchedMatch(Match):
     def __init__(self, design: Design, seed: int, number: int, leaves: list[Leaf]) -> None:
         super().__init__(design, seed, number)
         self.cells = design.layout.cells_in_order(leaves)
@@ -129,34 +152,38 @@ class _WatchedMatch(Match):
         self.turns: list[Turn] = []
         self.roles: list[str] = []
         self._leaves = leaves
-        self._steps: list[Step] = []
-        self._worths: list[tuple[object, float]] = []
+        self.steps: list[Step] = []
+        self.worths: list[tuple[object, float]] = []
+        self.offered: Sequence[object] = ()
 
     def say(self, text: str, dice: Sequence[object]) -> None:
-        self._steps += [Shown(_plain(face)) for face in dice]
+        self.steps += [Shown(as_plain(face)) for face in dice]
         if text:
-            self._steps.append(Said(str(text)))
+            self.steps.append(Said(str(text)))
 
     def consult(self, choice: str, options: Any, player: Player) -> object:
-        answer, self._worths = super().consult(choice, options, player), []
+        answer, self.worths = super().consult(choice, options, player), []
+        self.offered = options
         if self.follower and isinstance(self.design.line_up[player.index], Learned):
             weighed = self.follower.worths(options, isinstance(self.design.game._choices[choice], Subset))
-            self._worths = [(_plain(option), worth) for option, worth in weighed]
+            self.worths = [(as_plain(option), worth) for option, worth in weighed]
         return answer
 
     def note(self, what: str, value: object, player: Player | None) -> None:
         if what == ROUND_ENDS:
-            self._steps.append(RoundEnds())
+            self.steps.append(RoundEnds())
         elif what == ELIMINATED and player is not None:
-            self._steps.append(Left(player.index + 1))
+            self.steps.append(Left(player.index + 1))
         elif player is not None:
-            self._steps.append(Chose(what, player.index + 1, _plain(value), self._worths))
+            is_subset = isinstance(self.design.game._choices.get(what), Subset) and isinstance(value, list)
+            items = [as_plain(own) for own in compress(self.offered, cast(list[bool], value))] if is_subset else None
+            self.steps.append(Chose(what, player.index + 1, as_plain(value), self.worths, items))
         elif what == "roll" and self.asked is None:
-            self._steps.append(Rolled(_plain(value)))
+            self.steps.append(Rolled(as_plain(value)))
 
     def begin(self) -> None:
         super().begin()
-        self.setup, self._steps = self._steps, []
+        self.setup, self.steps = self.steps, []
         if role := self.game._features_.role:
             self.roles = [str(player[role]) for player in self.game.players]
 
@@ -164,11 +191,11 @@ class _WatchedMatch(Match):
         number, round_, seat = self.game._turns + 1, self.game._round, self.seat + 1
         super().take_turn()
         if self.game._turns == number:
-            self.turns.append(Turn(number, round_, seat, self._steps, self._cell_values()))
-            self._steps = []
+            self.turns.append(Turn(number, round_, seat, self.steps, self._cell_values()))
+            self.steps = []
         elif self.turns:  # A round has ended with a seat that sits out.
-            self.turns[-1].steps.extend(self._steps)
-            self._steps = []
+            self.turns[-1].steps.extend(self.steps)
+            self.steps = []
 
     def _cell_values(self) -> list[int | str]:
         """Leaf by leaf, so that large state that is left out costs nothing."""

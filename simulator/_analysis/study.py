@@ -82,6 +82,7 @@ class Study:
         with self._at("game"):
             self._catalogue = Catalogue(self._beside(data["game"]) if self.file else source)
         self.title = str(data.get("title", self._catalogue.game.title))
+        self.own_keys = {key: data[key] for key in ("title", "max_games", "effort") if key in data}
 
         rules = dict(self._table(data.get("rules", {}), "rules"))
         by_players = self._table(rules.pop("players", {}), "rules", "players")

@@ -165,6 +165,24 @@ def new(file: str, example: str | None) -> None:
     streams.answer(write_game(file, example or "race"))
 
 
+@fairdice.command("open")
+@click.argument("game", metavar="[GAME|STUDY.toml]", required=False)
+@click.option("--port", metavar="N", help="Default: a free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def open_workbench(game: str | None, port: str | None, no_browser: bool) -> None:
+    """Change a rule in the browser, and watch the answer move.
+
+    It prints the page's address, and runs until Ctrl-C.
+    """
+    from simulator._workbench.server import serve
+
+    def announce(address: str) -> None:
+        streams.answer(address)
+        print("The workbench is at that address. Ctrl-C stops it; your edits are kept.", file=sys.stderr, flush=True)
+
+    serve(game, port, not no_browser, announce)
+
+
 @fairdice.command()
 @click.argument("game")
 @_flags(f"{_DESIGN} {_PLAY} out all json")
@@ -176,7 +194,7 @@ def run(**settings: Any) -> bool:
 
 @fairdice.command()
 @click.argument("game")
-@click.option("--number", metavar="N", help="The game's number, from 0; or longest, or shortest. Default: 0.")
+@click.option("--number", metavar="N", help="The game's number, from 0; or typical, longest or shortest. Default: 0.")
 @_flags(f"{_DESIGN} {_PLAY} out json")
 def replay(**settings: Any) -> bool:
     """What happened in one game of a run, turn by turn?"""

@@ -1,12 +1,13 @@
 """The entry point. Turns whatever happens into one message and an exit status."""
 
+import gc
 import os
 import sys
 import warnings
 from typing import NoReturn
 
 from simulator._cli import streams
-from simulator._errors import FairdiceError
+from simulator._errors import FairdiceError, our_fault
 from simulator._files import SavedElsewhere
 
 DONE, TARGET_MISSED, BAD_INPUT, OUR_FAULT, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 3, 130, 141
@@ -21,6 +22,7 @@ def main() -> NoReturn:
     streams.prepare()
     warnings.simplefilter("ignore", SavedElsewhere)  # The printed result says so.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin beside ours.
+    gc.set_threshold(50_000)  # At Python's default, the collector searches the modules over and over as they load.
     try:
         _run()
     except KeyboardInterrupt:
@@ -29,6 +31,7 @@ def main() -> NoReturn:
         sys.exit(PIPE_CLOSED)
     finally:
         streams.flush()
+        gc.freeze()  # Spares a last search on the way out.
 
 
 def _stop_at_once() -> NoReturn:
@@ -55,8 +58,5 @@ def _run() -> NoReturn:
     except Exception as error:
         if os.environ.get("FAIRDICE_DEBUG"):
             raise
-        cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
-        _leave(
-            OUR_FAULT, f"This is a fault in fairdice ({cause}). Please report it; FAIRDICE_DEBUG=1 shows the details."
-        )
+        _leave(OUR_FAULT, our_fault(error))
     sys.exit(TARGET_MISSED if met is False else DONE)

@@ -20,7 +20,7 @@ _MORE_GAMES = "Play more games."
 
 
 def warnings_of(coach: Coach) -> list[str]:
-    return [warning for appraisal in coach.appraisals.values() for warning in weaknesses(appraisal)]
+    return weaknesses(*coach.appraisals.values())
 
 
 def with_bots(document: Document, coach: Coach) -> Document:

@@ -89,8 +89,11 @@ def run(
 
 
 def replay(game: Any, number: int | str = 0, **settings: Any) -> Result:
-    """Game `number` of a run, counted from 0, or its "longest" or "shortest". Other keywords are those of `run`."""
-    must_search = number in replaying.EXTREMES
+    """Game `number` of a run, counted from 0, or a "typical", the "longest" or the "shortest" one.
+
+    Other keywords are those of `run`.
+    """
+    must_search = number in replaying.KINDS
     call = Call(documents.ReplayDocument, settings, lanes=0 if must_search else 1)
     checked = call.settings(game)
     design = checked.plan.design()
@@ -98,7 +101,7 @@ def replay(game: Any, number: int | str = 0, **settings: Any) -> Result:
         number = replaying.game_number(number, checked.games - 1 if "games" in call.given else MOST_GAMES)
     with call.session as session:
         if isinstance(number, str):
-            number = replaying.extreme_game(session, checked, design, number)
+            number = replaying.game_of_kind(session, checked, design, number)
         played = replaying.replay(session, checked, design, number)
     document = tell_replay(played, session.warnings)
     return call.finish(document, call.again(document, [({}, design)]))

@@ -9,7 +9,7 @@ from simulator._errors import FairdiceError
 from simulator._model.design import Plan, is_cell, tables_of
 from simulator._model.table_reader import Located, located
 from simulator._model.tables import CellOption
-from simulator._patches import Edits, formulas_in, patched_text, patched_workbook
+from simulator._patches import Edits, formulas_in, has_formulas, patched_text, patched_workbook
 from simulator._present.spreadsheets import Grid, csv_bytes, xlsx_bytes
 from simulator._sheets import Sheet, column_name, is_workbook, sheets_in
 
@@ -70,6 +70,11 @@ class SheetCopy:
         if not (self._is_patched and self._ending in WORKBOOKS):
             return []
         warnings = []
+        if has_formulas(self._original.content):
+            warnings.append(
+                f"The formulas in '{self.path}' show their old values until your spreadsheet works them out. "
+                "In LibreOffice choose Data > Calculate > Recalculate Hard."
+            )
         for table, place in self._places.items():
             formulas = formulas_in(self._original.content, place.sheet.name)
             for cell in (own for own in cells if own.table == table):
@@ -85,7 +90,7 @@ class SheetCopy:
             if used:
                 warnings.append(
                     f"The column “{used[0]}” has formulas, which were played at their present values. If they use a "
-                    f"cell that was changed, open '{self.path}', save it, and check it again."
+                    f"cell that was changed, have them worked out, save '{self.path}', and check it again."
                 )
         return warnings
 

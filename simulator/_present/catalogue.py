@@ -88,6 +88,8 @@ def _some(names: Sequence[str]) -> str:
 
 
 def _paces_told(paces: "Mapping[str, Pace]") -> list[str]:
+    from simulator._present.sentences.speed import tell_bottlenecks  # The mere list of games needs no compiler.
+
     alike: dict[tuple[bool, str], list[str]] = {}
     for strategy, pace in paces.items():
         alike.setdefault((pace.compiles, pace.obstacle), []).append(strategy)
@@ -100,6 +102,7 @@ def _paces_told(paces: "Mapping[str, Pace]") -> list[str]:
             if obstacle
             else f"{subject} takes the vector path."
         )
+    told += tell_bottlenecks(own for pace in paces.values() for own in pace.bottlenecks)
     return told + list(dict.fromkeys(f"Warning: {warning}" for pace in paces.values() for warning in pace.warnings))
 
 

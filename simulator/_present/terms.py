@@ -9,6 +9,7 @@ from typing import Self
 
 from simulator._measures.figures import OPTION_EFFECTS, Figure
 from simulator._model.design import Design
+from simulator._model.game import Game
 from simulator._model.parsing import spell
 from simulator._model.strategy import Strategy
 from simulator._present import words
@@ -110,11 +111,11 @@ class Terms:
             peaks={name: peak.doc for name, peak in game.peaks.items()},
             options={name: _head(o.doc) if option_docs[_head(o.doc)] == 1 else "" for name, o in options.items()}
             | cells,
-            values={name: dict(option._words) for name, option in options.items() if option._words},
+            values=words_for_values(game),
             mechanics={name: mechanic.doc for name, mechanic in game.mechanics.items()},
             parties=[name for name in ("role", "team") if getattr(game._features_, name)],
             by_seat=not designs[0].are_seats_alike,
-            bots={repr(own): _how_it_plays(own) for own in strategies.values()} if game._choices else {},
+            bots={repr(own): how_it_plays(own) for own in strategies.values()} if game._choices else {},
         )
 
     def with_options(self, figures: Iterable[Figure]) -> Self:
@@ -262,6 +263,10 @@ class Terms:
         return words.listing(self.setting(name, value) for name, value in values.items() if value is not None)
 
 
+def words_for_values(game: type[Game]) -> dict[str, dict[str, str]]:
+    return {name: dict(option._words) for name, option in game.rules._options.items() if option._words}
+
+
 def _singular(doc: str) -> str:
     def one(match: re.Match[str]) -> str:
         return "die" if match[0] == "dice" else re.sub("ies$", "y", match[0]).removesuffix("s")
@@ -269,7 +274,7 @@ def _singular(doc: str) -> str:
     return _PLURAL.sub(one, doc, count=1)
 
 
-def _how_it_plays(strategy: Strategy) -> str:
+def how_it_plays(strategy: Strategy) -> str:
     """The first sentence of its docstring, with the values of the parameters that it names in backticks."""
     doc = words.first_sentence(" ".join(inspect.cleandoc(type(strategy).__doc__ or "").split()))
     parameters = strategy._parameters()

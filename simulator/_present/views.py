@@ -18,11 +18,12 @@ def context(document: Document) -> str:
     return " ".join([f"{about.title}: {about.subject}.", *about.warnings, *about.notes])
 
 
-def _small_print(document: Document, more: str) -> str:
-    if isinstance(document, ReplayDocument) or not document.table():
+def small_print(document: Document, more: str) -> str:
+    if isinstance(document, ReplayDocument) or not (figures := len(document.table())):
         return " ".join(document.about.notes)
     convention = "" if isinstance(document, ExactDocument) else numbers.CONVENTION
-    return words.joined(*document.about.notes, convention, more.format(words.counted(len(document.table()), "figure")))
+    pointer = more.format(words.counted(figures, "figure")) if figures > 1 else ""
+    return words.joined(*document.about.notes, convention, pointer)
 
 
 def _wrapped(text: str, width: int | None) -> str:
@@ -47,8 +48,8 @@ def as_text(document: Document, every_row: bool = False, width: int | None = Non
         parts.append("\n".join(aligned(whole_table(document))))
     elif cells := brief_table(document):
         parts.append("\n".join(aligned(fitted(cells, width or _WIDTH))))
-    small_print = _small_print(document, "" if every_row else f"{more} lists its {{}}.")
-    return "\n\n".join(filter(None, [*parts, _wrapped(small_print, width or _WIDTH)]))
+    last = small_print(document, "" if every_row else f"{more} lists its {{}}.")
+    return "\n\n".join(filter(None, [*parts, _wrapped(last, width or _WIDTH)]))
 
 
 def _escaped(text: str) -> str:
@@ -92,6 +93,6 @@ def as_html(document: Document) -> str:
             *(f"<p><b>Warning:</b> {html.escape(warning)}</p>" for warning in about.warnings),
             tag("pre", "\n".join(document.lines)) if document.lines else "",
             f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>" if rows else "",
-            f"<p>{tag('small', _small_print(document, '.table lists its {}.'))}</p></div>",
+            f"<p>{tag('small', small_print(document, '.table lists its {}.'))}</p></div>",
         ]
     )

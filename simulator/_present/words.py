@@ -77,6 +77,15 @@ def broken(text: str, room: int, most_lines: int | None = None, inside_words: bo
     return lines.replace("\0", " ")
 
 
+def abridged(name: str, room: int) -> str:
+    """On one line, without its middle: names that start alike mostly end differently."""
+    name = " ".join(name.split())
+    if width(name) <= room:
+        return name
+    kept = max(room * len(name) // width(name) - 1, 2)
+    return f"{name[: kept // 2].rstrip()}…{name[kept // 2 - kept :].lstrip()}"
+
+
 def width(text: str) -> int:
     """In letters. A Chinese or Japanese one takes two."""
     return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(own) in "WF") for own in text)

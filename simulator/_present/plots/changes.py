@@ -15,10 +15,10 @@ from simulator._analysis.verdicts import noticeable
 from simulator._measures.figures import Effect, find
 from simulator._present import numbers, words
 from simulator._present.brief import first_of
+from simulator._present.charts import win_rates
 from simulator._present.documents import ChangedSide, CompareDocument
 from simulator._present.plots import canvas, rankings
 from simulator._present.plots.canvas import BLUE, GREY
-from simulator._present.plots.single import win_rates
 from simulator._present.sentences.mechanic import share_of_players
 from simulator._present.sentences.moves import moved
 from simulator._present.sentences.parties import party_rates
@@ -130,7 +130,8 @@ def players_view(ax: Axes, document: CompareDocument, event: str) -> None:
     )
     canvas.fair_line(ax, fair_share(figures))
     (first, start), *rest = met.items()
-    title = f"With {'no' if first == '0' else first} {doc} a player wins {numbers.told(start)} of games"
+    opening = f"With no {doc}" if first == "0" else f"{words.sentence(doc)}: with {first},"
+    title = f"{opening} a player wins {numbers.told(start)} of games"
     if rest:
         title += f"; with {rest[0][0]}, only " if rest[0][1].highest < start.lowest else f"; with {rest[0][0]}, it is "
         title += numbers.told(rest[0][1])

@@ -1,6 +1,7 @@
 """The options of a game's choices, ranked; and the rows of a sheet, before and after `tune`."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -60,6 +61,9 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
         fmt="D", markersize=size * 0.45, markerfacecolor="white", color=GREY, lw=0.6,
     )  # fmt: skip
     ax.axvline(0, color=GREY, linewidth=0.8)
+    for place, (upper, lower) in enumerate(pairwise(worths)):
+        if any(lower.known_value < other.worth.known_value < upper.known_value for other in among):
+            ax.axhline(place + 0.5, color=GREY, linestyle=":", linewidth=0.8)
     ends = [end or 0 for line in among for own in (line.worth, line.forced) for end in (own.low, own.high, own.value)]
     room = (max(*ends, 0) - min(*ends, 0)) * 0.04 or 0.01
     ax.set_xlim(min(*ends, 0) - room, max(*ends, 0) + room)
@@ -68,7 +72,7 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
     ax.grid(axis="x", alpha=0.25)
 
     width = 22 if is_dense else 34
-    ax.set_yticks(places, [canvas.text(line.name, width, 1) for line in lines], fontsize=size)
+    ax.set_yticks(places, [canvas.text(words.abridged(line.name, width)) for line in lines], fontsize=size)
     ax.set_ylim(len(lines) - 0.4, -0.6)
     beside = ax.secondary_yaxis("right")
     beside.set_yticks(places, [_remark(line) for line in lines], fontsize=size)
@@ -85,7 +89,7 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
 
 
 def _remark(line: OptionLine) -> str:
-    verdict = "" if line.standing is Standing.USEFUL else f"  {line.standing}"
+    verdict = "" if line.standing is Standing.USEFUL else f" · {line.standing}"
     return numbers.plain(line.picked, 0) + verdict
 
 
@@ -108,7 +112,7 @@ def mended(ax: Axes, rows: Sequence[tuple[Figure, Figure]], bounds: Sequence[flo
         *[ax.axvline(bound, color=INK, linestyle="--", linewidth=1) for bound in bounds][:1],
     ]
     names = [terms.offer(figure) if figure.offer else str(figure.who) for figure in after]
-    ax.set_yticks(places, [canvas.text(name, 22, 1) for name in names])
+    ax.set_yticks(places, [canvas.text(words.abridged(name, 22)) for name in names])
     ax.set_ylim(len(rows) - 0.4, -0.6)
     ax.xaxis.set_major_locator(MaxNLocator(5))
     canvas.rate_axis(ax.xaxis, after[0])

@@ -240,6 +240,9 @@ def _of_choices(document: ChoicesDocument, kind: str | None) -> Panels:
     left_out = len(lines) - sum(map(len, columns))
     notes = ["Required options are not shown."] if len(lines) < len(document.options) else []
     notes += [f"The {left_out} options nearest the middle are not shown."] if left_out else []
+    notes += ["A dotted line marks where options of the other column belong."] if others else []
+    if any(line.standing is Standing.TRAP for line in lines):
+        notes.append("An option that is often and usefully taken is no trap, even if taking it at once costs much.")
     height = 2 + len(first) * (0.125 if others else 0.22)
     draw = partial(options.ranking, among=lines, terms=document.about.terms)
     panels = {

@@ -57,7 +57,9 @@ def parties(ax: Axes, rates: Sequence[Figure], title: str) -> None:
         ecolor=INK,
     )
     for place, rate in enumerate(ranked):
-        ax.annotate(numbers.plain(rate, 0), (0, place), (4, 0), textcoords="offset points", va="center", fontsize=8)
+        is_roomy = rate.lowest > 0.15 * ranked[0].highest
+        start = (0 if is_roomy else rate.highest, place)
+        ax.annotate(numbers.plain(rate, 0), start, (4, 0), textcoords="offset points", va="center", fontsize=8)
     indent = _name_lines(ax, [spaced(rate.who) for rate in ranked], most_lines=1)
     canvas.legend(
         ax, [ax.axvline(even, color=INK, linestyle="--", linewidth=1)], [f"if all were even, {even:.0%}"], indent

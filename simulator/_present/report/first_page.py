@@ -219,7 +219,7 @@ def _without_a_proposal(parts: Parts) -> Iterator[Block]:
             _targets(parts), "The targets need no change." if parts.check.ok else "Something has to change."
         )
     elif answer in ("No.", "Not quite."):
-        yield Paragraph("The chances are not equal, and this study tries no cure for that.", "Fairness.")
+        yield Paragraph("The chances are not equal. The command “fairdice tune” can search for a cure.", "Fairness.")
     else:
         yield Paragraph("This study sets no targets, and proposes no change.")
     if parts.cards and any(line.standing in FLAWS for line in parts.cards[0].options):

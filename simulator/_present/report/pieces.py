@@ -10,6 +10,7 @@ from simulator._present.plots.panels import panels_of
 from simulator._present.plots.rankings import MOST_PARTIES
 from simulator._present.report.blocks import Block, Heading, Paragraph, SmallPrint, TextTable, panel_rows
 from simulator._present.sentences.choices import worst_told
+from simulator._present.sentences.learn import weaknesses
 from simulator._present.sentences.parties import party_rates, roles_told
 from simulator._present.sentences.report import Parts
 from simulator._present.tables import side_by_side
@@ -27,7 +28,13 @@ def worst_cards(parts: Parts) -> Iterator[Block]:
     if parts.cards:
         told = worst_told(parts.report.cards[0], parts.cards[0].about.terms)
         lead = f"Is any card broken{' then' if parts.before_after else ''}?"
-        yield Paragraph(f"{told} That is as {_players_like(parts, 0)} play.", lead)
+        yield Paragraph(words.joined(told, f"That is if all play like {_players_like(parts, 0)}.", _doubt(parts)), lead)
+
+
+def _doubt(parts: Parts) -> str:
+    good = parts.report.good_play
+    is_weak = good and parts.report.cards[0].design.has_learner and weaknesses(good.appraisal)
+    return "Mind the warnings about those bots, under “A second opinion”." if is_weak else ""
 
 
 def cards(parts: Parts) -> Iterator[Block]:
@@ -41,6 +48,7 @@ def cards(parts: Parts) -> Iterator[Block]:
     yield from map(Paragraph, main.lines)
     if len(main.options) <= _MOST_LISTED:
         yield TextTable(options_table(main.options, main.about.terms))
+        yield SmallPrint(words.joined(f"{words.sentence(main.about.subject)}.", _doubt(parts)))
     for at, other in enumerate(others, 1):
         yield Paragraph(other.finding.replace("\n", " "), f"If all play like {_players_like(parts, at)}.")
         yield SmallPrint(words.joined(f"{words.sentence(other.about.subject)}.", *other.about.warnings))

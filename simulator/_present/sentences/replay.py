@@ -7,6 +7,7 @@ from itertools import groupby
 from simulator._analysis.replay import Chose, Left, Replay, Rolled, RoundEnds, Said, Shown, Step, Turn
 from simulator._learning.bot import Goal
 from simulator._learning.mind import Bots
+from simulator._model.design import Design
 from simulator._model.roles import Role
 from simulator._model.schema import PLAYER
 from simulator._present import words
@@ -14,7 +15,7 @@ from simulator._present.documents import ReplayDocument, TurnTold
 from simulator._present.sentences.about import about, who_plays
 
 _MOST_THOUGHTS = 4
-_WORTHS = {
+WORTHS = {
     Goal.WIN: (".1%", "its chance to win"),
     Goal.SCORE: (".1f", "its final score"),
     Goal.SOON: (".2f", "the turns that the game will take in all"),
@@ -28,25 +29,25 @@ def tell_replay(replay: Replay, code_warnings: Sequence[str]) -> ReplayDocument:
     if replay.left_out:
         names = words.listing(f"'{leaf.name}'" for leaf in replay.left_out)
         context = context.warning_of(f"The state of each turn is too large to keep whole, and leaves out {names}.")
-    if goals := _goals(replay):
-        told = words.listing(dict.fromkeys(_WORTHS[goal][1] for goal in goals.values()), "or")
+    if goals := goals_of(replay.design):
+        told = words.listing(dict.fromkeys(WORTHS[goal][1] for goal in goals.values()), "or")
         note = f"In brackets is what the learned bot expected of its best answers: {told}. These are its own guesses."
         context = replace(context, notes=[*context.notes, note])
-    setup = _story(replay.setup, _has_words(replay.setup), None, _goals(replay))
+    setup = story(replay.setup, has_words(replay.setup), None, goals_of(replay.design))
     roles = words.listing(f"seat {seat} is {role}" for seat, role in enumerate(replay.roles, 1))
+    end = ending(design, replay.is_finished, replay.winners)
     return ReplayDocument(
         about=context,
-        finding=f"Game {replay.number} {_ending(replay)} after {words.counted(len(replay.turns), 'turn')}.",
+        finding=f"Game {replay.number} {end} after {words.counted(len(replay.turns), 'turn')}.",
         lines=[f"{name}: {told}" for name, told in (("Roles", roles), ("Setup", setup)) if told],
         turns=_turns(replay),
     )
 
 
-def _ending(replay: Replay) -> str:
-    winners = replay.winners
-    if not replay.is_finished:
+def ending(design: Design, is_finished: bool, winners: Sequence[int]) -> str:
+    if not is_finished:
         return "is unfinished"
-    if replay.design.game.cooperative:
+    if design.game.cooperative:
         return "is won by the team" if winners else "is lost by the team"
     if not winners:
         return "ends with no winner"
@@ -54,7 +55,7 @@ def _ending(replay: Replay) -> str:
 
 
 def _turns(replay: Replay) -> list[TurnTold]:
-    speaks = _has_words(replay.setup) or any(_has_words(turn.steps) for turn in replay.turns)
+    speaks = has_words(replay.setup) or any(has_words(turn.steps) for turn in replay.turns)
     columns = [f"seat{cell.seat}_{cell.name}" if cell.seat else cell.name for cell in replay.cells]
     counts = [
         cell.name
@@ -65,11 +66,11 @@ def _turns(replay: Replay) -> list[TurnTold]:
         and not isinstance(cell.leaf.field, Role)
     ]
 
-    goals = _goals(replay)
+    goals = goals_of(replay.design)
 
     def told(turn: Turn) -> TurnTold:
         state = dict(zip(columns, turn.state, strict=True))
-        text = f"{_story(turn.steps, speaks, turn.seat, goals) or 'takes a turn with no roll or choice'}."
+        text = f"{story(turn.steps, speaks, turn.seat, goals) or 'takes a turn with no roll or choice'}."
         if counts:
             holdings = ", ".join(f"{name} {state[f'seat{turn.seat}_{name}']}" for name in counts)
             text += f" [{holdings}]"
@@ -80,9 +81,9 @@ def _turns(replay: Replay) -> list[TurnTold]:
     return [told(turn) for turn in replay.turns]
 
 
-def _goals(replay: Replay) -> dict[int, Goal]:
+def goals_of(design: Design) -> dict[int, Goal]:
     """By seat, from 1, where a learned bot plays."""
-    bots = replay.design.chair.mind
+    bots = design.chair.mind
     return {seat: own.bot.goal for seat, own in enumerate(bots.by_seat if isinstance(bots, Bots) else (), 1) if own}
 
 
@@ -93,19 +94,19 @@ def _choice(step: Chose) -> dict[str, object]:
 
 def _thoughts(step: Chose, goal: Goal) -> str:
     best = list({str(option): worth for option, worth in step.worths}.items())[:_MOST_THOUGHTS]
-    return ", ".join(f"{option} {worth:{_WORTHS[goal][0]}}" for option, worth in best)
+    return ", ".join(f"{option} {worth:{WORTHS[goal][0]}}" for option, worth in best)
 
 
-def _has_words(steps: Sequence[Step]) -> bool:
+def has_words(steps: Sequence[Step]) -> bool:
     return any(isinstance(step, Said) for step in steps)
 
 
-def _story(steps: Sequence[Step], speaks: bool, mover: int | None, goals: Mapping[int, Goal]) -> str:
+def story(steps: Sequence[Step], speaks: bool, mover: int | None, goals: Mapping[int, Goal]) -> str:
     """A game that tells its own story puts its choices into words itself."""
     told: list[str | Rolled] = []
     for at, step in enumerate(steps):
         if isinstance(step, RoundEnds):
-            if rest := _story([own for own in steps[at + 1 :] if not isinstance(own, RoundEnds)], speaks, None, goals):
+            if rest := story([own for own in steps[at + 1 :] if not isinstance(own, RoundEnds)], speaks, None, goals):
                 told.append(f"at the round's end, {rest}")
             break
         if isinstance(step, Rolled):
@@ -113,7 +114,8 @@ def _story(steps: Sequence[Step], speaks: bool, mover: int | None, goals: Mappin
         elif isinstance(step, Said):
             told.append(step.text)
         elif isinstance(step, Chose) and (step.worths or not speaks):
-            chose = f"{'' if step.seat == mover else f'seat {step.seat} '}chooses {step.choice}: {step.answer}"
+            answer = step.answer if step.items is None else ", ".join(map(str, step.items)) or "none"
+            chose = f"{'' if step.seat == mover else f'seat {step.seat} '}chooses {step.choice}: {answer}"
             told.append(f"{chose} ({_thoughts(step, goals[step.seat])})" if step.worths else chose)
             mover = step.seat if step.seat == mover else None  # From here on, each choice needs its seat.
         elif isinstance(step, Left):

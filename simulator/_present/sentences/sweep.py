@@ -29,7 +29,7 @@ def tell_sweep(sweep: Sweep, code_warnings: Sequence[str]) -> SweepDocument:
         own={**sweep.plan.settings(), "vary": vary},
         varied=sweep.names,
     )
-    resumed = f"Resumed: {sweep.resumed:,} of {len(plans):,} points were kept from an interrupted sweep."
+    resumed = f"Resumed: kept {sweep.resumed:,} of {words.counted(len(plans), 'point')} from an interrupted sweep."
     return SweepDocument(
         about=context.warning_of(*_warnings(sweep, context.terms)),
         finding=_finding(sweep.spreads, context.terms),
@@ -41,7 +41,7 @@ def tell_sweep(sweep: Sweep, code_warnings: Sequence[str]) -> SweepDocument:
 def _warnings(sweep: Sweep, terms: Terms) -> list[str]:
     warnings = [f"Skipped {point}" for point in sweep.skipped[:_MOST_TOLD]]
     if len(sweep.skipped) > _MOST_TOLD:
-        warnings.append(f"{len(sweep.skipped) - _MOST_TOLD:,} more points are skipped.")
+        warnings.append(f"Skipped {words.counted(len(sweep.skipped) - _MOST_TOLD, 'more point')}.")
     if sweep.repeated:
         warnings.append(f"Dropped {words.counted(sweep.repeated, 'repeated point')}: equal settings are played once.")
     if rates := stalled(sweep.figures):

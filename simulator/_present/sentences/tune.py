@@ -12,7 +12,7 @@ from simulator._analysis.targets import bounds_of, metrics_of
 from simulator._analysis.tune import Tuning
 from simulator._analysis.verdicts import Verdict
 from simulator._measures.figures import Figure, of_metric
-from simulator._model.design import Design, changed_options, is_cell
+from simulator._model.design import Design, is_cell
 from simulator._model.parsing import spell
 from simulator._present import words
 from simulator._present.documents import Outcome, TriedCandidate, TuneDocument, WinningStudy
@@ -20,6 +20,7 @@ from simulator._present.sentences.about import about, changed_rules, table_of, w
 from simulator._present.sentences.check import against_bound, wanted
 from simulator._present.sentences.moves import moved
 from simulator._present.sentences.winners import camp_warnings, tie
+from simulator._present.study_file import study_of
 from simulator._present.terms import Terms, spaced
 
 _MOST_PLOTTED = 2000
@@ -43,10 +44,12 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
     is_searched = tuning.candidates is None
     games = min(trial.tally.games for trial in tuning.best[0].trials) if is_searched else settings.games
     fresh_bot = " with a freshly learned bot" if is_searched and designs[0].has_learner else ""
+    earlier = max((own.games or 0 for each in outcomes if each.rank is None for own in each.figures), default=games)
+    before = f"; the rules in force from {earlier:,}" if earlier < games else ""
     subject = (
         f"{who_plays(designs[0], [*space.axes, 'mistakes'], space.counts)}; figures from "
         f"{words.counted(games, 'game')} on fresh dice{fresh_bot}, "
-        f"seed {tuning.fresh_seed} (searched with seed {settings.seed})"
+        f"seed {tuning.fresh_seed} (searched with seed {settings.seed}){before}"
     )
     context = about(
         settings,
@@ -69,10 +72,12 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
             "tighter than good players agree on; loosen them, or give the bot more effort."
         )
     if tuning.skipped:
-        context = context.warning_of(f"{len(tuning.skipped):,} settings are skipped, such as: {tuning.skipped[0]}")
+        such_as = f"{len(tuning.skipped):,} settings, such as " if len(tuning.skipped) > 1 else ""
+        context = context.warning_of(f"Skipped {such_as}{tuning.skipped[0]}")
     context = context.warning_of(*(f"No rules met the targets, so '{path}' was not written." for path in unwritten))
     count = words.counted(len(tuning.tried), "candidate")
-    count = count if is_searched else f"{len(tuning.tried):,} of {tuning.candidates:,} candidates"
+    if tuning.candidates is not None:
+        count = f"{len(tuning.tried):,} of {words.counted(tuning.candidates, 'candidate')}"
     tried = f"Tried {count}, with {tuning.games_played:,} games in all."
     tried += " It went on from a search that was stopped." if tuning.resumed else ""
     finding = words.joined(_finding(tuning, context.terms), _side_effects(tuning, context.terms))
@@ -150,13 +155,14 @@ def _finding(tuning: Tuning, terms: Terms) -> str:
         bounds = bounds_of(tuning.targets, miss)
         told = against_bound(miss, bounds, bounds.verdict(miss) is not Verdict.FAIL)
         reason = f"with {table_of(players, level)}, the {terms.figure(miss)} {told}"
-    none = (
-        "Nothing that the search found"
-        if tuning.candidates is None
-        else f"None of the {tuning.candidates:,} candidates"
-    )
+    if tuning.candidates is None:
+        none = "Nothing that the search found is"
+    elif tuning.candidates == 1:
+        none = "The only candidate is not"
+    else:
+        none = f"None of the {tuning.candidates:,} candidates is"
     return words.joined(
-        f"{none} is shown to meet the targets ({targets}).",
+        f"{none} shown to meet the targets ({targets}).",
         f"The nearest miss is {changes or 'the rules in force'}: {reason}.",
         doubt,
     )
@@ -241,37 +247,5 @@ def _trade_off(tuning: Tuning) -> list[TriedCandidate]:
 
 
 def _study(tuning: Tuning) -> WinningStudy:
-    settings, plan, designs = tuning.settings, tuning.space.plan, _winners_designs(tuning)
-    first = next(iter(designs.values()))
-    rules = {
-        players: {name: option._typed(design.plan.rule(name)) for name, option in changed_options(design).items()}
-        for players, design in designs.items()
-    }
-    common = {
-        name: value
-        for name, value in rules[first.players].items()
-        if all(own.get(name) == value for own in rules.values())
-    }
-    head: dict[str, object] = {
-        "game": plan.catalogue.reference,
-        "players": list(designs),
-        "strategy": first.plan.stored("strategy"),
-        "mistakes": tuning.space.levels,
-        "seconds_per_turn": settings.seconds_per_turn,
-        "games": settings.games,
-        "max_turns": plan.max_turns,
-        "seed": settings.seed if settings.seed < 2**63 else str(settings.seed),
-    }
-    if first.plan.roles:
-        head["roles"] = list(first.plan.roles)
-    tables: dict[str, Mapping[str, object]] = {"rules": common}
-    for players, own in rules.items():
-        tables[f"rules.players.{players}"] = {name: value for name, value in own.items() if name not in common}
-    tables["targets"] = {metric: bounds.given for metric, bounds in tuning.targets.items()}
-    files = [
-        value
-        for own in rules.values()
-        for name, value in own.items()
-        if "." not in name and plan.game.rules._options[name]._is_file and isinstance(value, str)
-    ]
-    return WinningStudy(head, tables, [*plan.catalogue.workspace.hashes, *files])
+    targets = {metric: bounds.given for metric, bounds in tuning.targets.items()}
+    return study_of(tuning.settings, _winners_designs(tuning), tuning.space.levels, targets)

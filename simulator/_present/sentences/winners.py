@@ -74,6 +74,7 @@ def who_wins(summary: Summary) -> str:
         return f"None of the {games:,} finished games has a winner."
     camps, parties = camps_in(summary.sample), words.joined(teams_told(figures), roles_told(figures, design))
     seats = f"{_camps(camps) if camps else _seats(rates)}: {seat_verdict(summary)}."
+    seats = seats.replace("whether it is fair", "whether the seats are fair") if parties else seats
     told = parties if parties and not design.are_seats_alike else words.joined(parties, seats)
     return words.joined(told, *map(tie, noticed_ties(summary)))
 

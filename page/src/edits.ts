@@ -1,0 +1,91 @@
+// The designer's edits. They show at once; the server keeps them, and tells other pages.
+import { computed, effect, signal } from "@preact/signals";
+import type { Control, Edits, Value } from "./messages";
+import { latest, send } from "./server";
+
+const ONE_GESTURE_MS = 700;
+const page = Math.random().toString(36).slice(2);
+const stamp = signal("");
+let last = { name: "", at: 0, count: 0, game: "" };
+
+export const edits = signal<Edits>({});
+export const history = signal<Edits[]>([]);
+
+effect(() => {
+  const bench = latest("bench");
+  const isOvertaken = bench?.stamp?.startsWith(page) && bench.stamp !== `${page}:${last.count}`;
+  if (!bench || isOvertaken) return;
+  if (bench.game !== last.game) history.value = [];
+  last = { ...last, game: bench.game };
+  edits.value = bench.edits;
+  stamp.value = "";
+});
+
+export const controls = computed(() => {
+  const form = latest("form");
+  const cells = form?.grids.flatMap((grid) => grid.rows.flat().flatMap((cell) => cell.control ?? [])) ?? [];
+  return new Map((form ? [form.players, form.mistakes, ...form.options, ...cells] : []).map((own) => [own.name, own]));
+});
+
+/** Whether a result is for the rules that the page shows. */
+export function isCurrent(result: { revision: number }): boolean {
+  const bench = latest("bench");
+  return result.revision === bench?.revision && (!stamp.value || stamp.value === bench.stamp);
+}
+
+export function valueIn(control: Control): Value {
+  return control.name in edits.value ? (edits.value[control.name] as Value) : control.base;
+}
+
+function put(next: Edits): void {
+  last = { ...last, count: last.count + 1 };
+  edits.value = next;
+  stamp.value = `${page}:${last.count}`;
+  send({ do: "edit", edits: next, stamp: stamp.value });
+}
+
+/** Undefined takes an edit away. One drag of a slider is one step to undo. */
+export function change(changes: Partial<Edits>): void {
+  const next = Object.fromEntries(
+    Object.entries({ ...edits.value, ...changes }).filter(
+      ([name, value]) => value !== undefined && value !== controls.value.get(name)?.base,
+    ),
+  ) as Edits;
+  if ("players" in changes && Array.isArray(next.strategy) && next.strategy.length > 1) {
+    const [lineUp, players] = [next.strategy, controls.value.get("players")];
+    const length = Math.min(Number(next.players ?? players?.base), players?.slider?.most ?? 0);
+    next.strategy = Array.from({ length }, (_, at) => lineUp[at] ?? lineUp.at(-1) ?? "");
+  }
+  if (JSON.stringify(next) === JSON.stringify(edits.value)) return;
+  const name = Object.keys(changes).join();
+  if (name !== last.name || Date.now() - last.at > ONE_GESTURE_MS) history.value = [...history.value, edits.value];
+  last = { ...last, name, at: Date.now() };
+  put(next);
+}
+
+/** Back to the printed rules, or to the default. */
+export function reset(names: string[]): void {
+  last = { ...last, name: "" };
+  change(Object.fromEntries(names.map((name) => [name, controls.value.get(name)?.printed])));
+  last = { ...last, name: "" };
+}
+
+export function undo(): void {
+  const earlier = history.value.at(-1);
+  if (!earlier) return;
+  history.value = history.value.slice(0, -1);
+  last = { ...last, name: "" };
+  put(earlier);
+}
+
+export function told(name: string, value: Edits[string]): string {
+  const words = name === "strategy" ? latest("form")?.strategies : controls.value.get(name)?.choices;
+  const one = (own: Value) => words?.find((word) => word.value === own)?.label ?? String(own ?? "nothing");
+  if (name === "mistakes") return `${Math.round(Number(value) * 100)}%`;
+  if (name === "games") return Number(value).toLocaleString("en");
+  return Array.isArray(value) ? value.map(one).join(", ") : one(value);
+}
+
+export function labelOf(name: string): string {
+  return controls.value.get(name)?.label ?? { strategy: "Bots", games: "Games" }[name] ?? name;
+}

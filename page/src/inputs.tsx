@@ -1,0 +1,81 @@
+// The inputs for one option or cell.
+import { useSignal } from "@preact/signals";
+import { change, valueIn } from "./edits";
+import type { Control, Value, Word } from "./messages";
+
+type SelectProps = { id?: string; label?: string; words: Word[]; value: Value; onPick: (value: Value) => void };
+
+export function Select({ id, label, words, value, onPick }: SelectProps) {
+  return (
+    <select
+      id={id}
+      aria-label={label}
+      value={words.findIndex((word) => word.value === value)}
+      onChange={(event) => onPick(words[Number(event.currentTarget.value)]?.value ?? null)}
+    >
+      {words.map((word, at) => (
+        <option key={word.label} value={at}>
+          {word.label}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** What is typed stays as it is until the field is left, so that "0." or "-" can become a number. */
+function NumberField({ control }: { control: Control }) {
+  const typed = useSignal<string | null>(null);
+  const value = valueIn(control);
+  const isInStep = typed.value !== null && (typed.value === "" || Number(typed.value) === value);
+  return (
+    <input
+      type="number"
+      id={`set-${control.name}`}
+      aria-label={control.label}
+      min={control.slider?.least}
+      max={control.slider?.most}
+      step={control.slider?.step === 1 ? 1 : "any"}
+      value={isInStep ? (typed.value ?? "") : String(value ?? "")}
+      onInput={({ currentTarget: field }) => {
+        typed.value = field.value;
+        if (field.value !== "") change({ [control.name]: field.valueAsNumber });
+      }}
+      onBlur={() => {
+        typed.value = null;
+      }}
+    />
+  );
+}
+
+export function Range({ control, id, told }: { control: Control; id?: string; told?: string }) {
+  const [slider, value] = [control.slider, Number(valueIn(control))];
+  return (
+    slider && (
+      <input
+        type="range"
+        id={id ?? `slide-${control.name}`}
+        aria-label={control.label}
+        aria-valuetext={told}
+        min={Math.min(slider.low, value)}
+        max={Math.max(slider.high, value)}
+        step={slider.step}
+        value={value}
+        onInput={(event) => change({ [control.name]: event.currentTarget.valueAsNumber })}
+      />
+    )
+  );
+}
+
+export function Input({ control }: { control: Control }) {
+  if (!control.choices.length) return <NumberField control={control} />;
+  const { name, label, choices } = control;
+  return (
+    <Select
+      id={`set-${name}`}
+      label={label}
+      words={choices}
+      value={valueIn(control)}
+      onPick={(value) => change({ [name]: value })}
+    />
+  );
+}

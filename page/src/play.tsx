@@ -1,0 +1,126 @@
+// The designer takes a seat. A game is its number and the moves so far, so undo drops the last one.
+import { useSignal } from "@preact/signals";
+import { useEffect, useRef } from "preact/hooks";
+import { AboutTable, Board, Story } from "./board";
+import { isCurrent, valueIn } from "./edits";
+import { Select } from "./inputs";
+import type { Ask, Form, Move, Table } from "./messages";
+import { Card, Dated, Working } from "./parts";
+import { latest, send } from "./server";
+
+type Seating = Pick<Table, "number" | "seat" | "answers" | "with_hints">;
+
+function play({ number, seat, answers, with_hints }: Seating): void {
+  send({ do: "table", details: { what: "play", number, seat, answers, with_hints } });
+}
+
+function Choose({ ask, onMove }: { ask: Ask; onMove: (move: Move) => void }) {
+  const flags = useSignal(ask.options.map(() => false));
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    // The button that was pressed is gone, and the keyboard must not lose its place.
+    if (document.activeElement === document.body) box.current?.querySelector("button")?.focus({ preventScroll: true });
+  }, []);
+  const press = (at: number) => {
+    if (ask.is_subset) flags.value = flags.value.with(at, !flags.value[at]);
+    else onMove(at);
+  };
+  return (
+    <div class="choose" ref={box}>
+      <h3>{ask.text}</h3>
+      <div class="row wraps options">
+        {ask.options.map((option, at) => (
+          <button
+            type="button"
+            key={at}
+            aria-pressed={ask.is_subset ? flags.value[at] : undefined}
+            onClick={() => press(at)}
+          >
+            {option}
+            {ask.details[at] && <small>{ask.details[at]}</small>}
+          </button>
+        ))}
+        {ask.is_subset && (
+          <button type="button" class="main" onClick={() => onMove(flags.value)}>
+            Done
+          </button>
+        )}
+      </div>
+      {ask.hints.length > 0 && (
+        <div class="row wraps hints">
+          <span class="small">{ask.about_hints}</span>
+          {ask.hints.map((hint) => (
+            <button type="button" class="link" key={hint.text} onClick={() => onMove(hint.answer)}>
+              {hint.text}
+            </button>
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Seated({ table }: { table: Table }) {
+  const { scenes, question, ending } = table.told;
+  const since = scenes.slice(0, -1).findLastIndex((scene) => scene.is_mine);
+  return (
+    <Dated of={table}>
+      <Story scenes={scenes} />
+      {!isCurrent(table) && <p>The rules have changed. Start a new game to play them.</p>}
+      <fieldset class="bare" disabled={!isCurrent(table)}>
+        {question ? (
+          <Choose
+            key={`${table.number} ${table.seat} ${table.answers.length}`}
+            ask={question}
+            onMove={(move) => play({ ...table, answers: [...table.answers, move] })}
+          />
+        ) : (
+          <p class="finding choose">{ending}</p>
+        )}
+        <div class="row wraps">
+          <button
+            type="button"
+            disabled={!table.answers.length}
+            onClick={() => play({ ...table, answers: table.answers.slice(0, -1) })}
+          >
+            Take back my move
+          </button>
+          <button type="button" disabled={!question} onClick={() => play({ ...table, with_hints: !table.with_hints })}>
+            {table.with_hints ? "Hide the hints" : "Ask the learned bot"}
+          </button>
+          {!table.with_hints && <span class="small">The first time, it learns for up to three minutes.</span>}
+        </div>
+      </fieldset>
+      <Board scenes={scenes} since={since} seat={table.seat} />
+      <AboutTable table={table} />
+    </Dated>
+  );
+}
+
+export function Play({ form }: { form: Form }) {
+  const table = latest("play");
+  const chosen = useSignal(table?.seat ?? 1);
+  const players = Math.min(Number(valueIn(form.players)), form.players.slider?.most ?? 0);
+  const seat = Math.min(chosen.value, players);
+  const seats = Array.from({ length: players }, (_, at) => ({ value: at + 1, label: `in seat ${at + 1}`, doc: "" }));
+  const start = () => play({ number: table ? table.number + 1 : 0, seat, answers: [], with_hints: false });
+  return (
+    <Card id="playing" title="Take a seat" about="Play against the bots. You see only what your seat may see.">
+      <div class="row wraps">
+        <button type="button" class="main" onClick={start}>
+          New game
+        </button>
+        <Select
+          label="My seat"
+          words={seats}
+          value={seat}
+          onPick={(value) => {
+            chosen.value = Number(value);
+          }}
+        />
+      </div>
+      {latest("status:table")?.doing !== "" && <Working job="table" about="play" />}
+      {table && <Seated table={table} />}
+    </Card>
+  );
+}

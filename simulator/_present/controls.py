@@ -1,0 +1,184 @@
+"""What a page lets a designer change, and within which ranges."""
+
+import inspect
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from simulator._errors import SenselessRules
+from simulator._measures.figures import Unit, is_rate
+from simulator._measures.selection import Selection
+from simulator._model.design import Plan, tables_of
+from simulator._model.learned import Learned
+from simulator._model.options import Option
+from simulator._model.parsing import spell
+from simulator._model.rows import Rows
+from simulator._present import words
+from simulator._present.terms import Terms, how_it_plays, spaced, words_for_values
+
+Value = bool | int | float | str | None
+_MOST_STOPS, _SWEEP_REACH, _QUICK_EFFORT = 20, 4, 0.1
+_TARGETS = ("minutes_mean", "turns_mean", "seat_gap", "role_gap", "team_win_rate", "score_mean", "shared_win_rate")
+
+
+@dataclass(frozen=True)
+class Word:
+    value: Value
+    label: str
+    doc: str = ""
+
+
+@dataclass(frozen=True)
+class Slider:
+    """A sensible range. Any number from `least` to `most` may be typed."""
+
+    low: float
+    high: float
+    step: float
+    least: float
+    most: float
+
+
+@dataclass(frozen=True)
+class Control:
+    name: str
+    label: str
+    printed: Value
+    base: Value  # Before any edit. It is not the printed one where a study sets it.
+    is_reading: bool = False
+    slider: Slider | None = None
+    choices: list[Word] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    control: Control | None = None
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str
+    label: str
+    source: str
+    columns: list[str]
+    rows: list[list[Cell]]
+
+
+@dataclass(frozen=True)
+class Target:
+    metric: str
+    label: str
+    scale: int  # 100 where the label counts in hundredths.
+
+
+@dataclass(frozen=True)
+class Form:
+    title: str
+    doc: str
+    players: Control
+    mistakes: Control
+    line_up: list[str]
+    strategies: list[Word]  # Empty for a game without choices.
+    options: list[Control]
+    grids: list[Grid]
+    targets: list[Target]
+    has_roles: bool
+    has_mechanics: bool
+
+
+def form_of(plan: Plan, usual_players: int) -> Form:
+    """It needs no playable rules, so that senseless ones can be mended."""
+    game, terms, seats = plan.game, Terms(values=words_for_values(plan.game)), plan.game._seats
+    options = game.rules._options
+    players = Slider(seats._fewest, seats._most, 1, seats._fewest, seats._most)
+    return Form(
+        game.title,
+        words.first_sentence(" ".join(inspect.cleandoc(vars(game).get("__doc__") or "").split())),
+        Control("players", "Players", usual_players, usual_players, slider=players),
+        Control("mistakes", "Careless play", plan.mistakes[0], plan.mistakes[0], slider=Slider(0, 1, 0.05, 0, 1)),
+        [plan.catalogue.reference_to(own) for own in plan.strategies],
+        strategies_of(plan),
+        [_control(plan, name, own, terms) for name, own in options.items() if not own._is_file],
+        [_grid(plan, name, own) for name, own in options.items() if own._is_file],
+        _targets(plan, terms),
+        bool(game._features_.role),
+        bool(game.mechanics),
+    )
+
+
+def strategies_of(plan: Plan) -> list[Word]:
+    if not plan.game._choices:
+        return []
+    catalogue, terms = plan.catalogue, Terms()
+    known = [*map(catalogue.strategy, catalogue.strategies), *plan.strategies, Learned(), Learned(effort=_QUICK_EFFORT)]
+    named = {catalogue.reference_to(own): own for own in known}
+    return [Word(name, terms.bot(repr(own)), words.sentence(how_it_plays(own))) for name, own in named.items()]
+
+
+def _control(plan: Plan, name: str, option: Option[Value], terms: Terms) -> Control:
+    label = words.sentence(" ".join(option.doc.split()) or spaced(name))
+    control = Control(name, label, option.default, plan.rule(name), option.reading)
+    if option.choices or isinstance(option.default, bool):
+        values = option.choices or (True, False)
+        return replace(control, choices=[Word(own, terms.value(name, own)) for own in values])
+    return replace(control, slider=_slider(option, plan.rule(name)))
+
+
+def _slider(option: Option[Value], value: float) -> Slider:
+    least, most, is_whole = option.min, option.max, isinstance(option.default, int)
+    reach = max(abs(value), 5 if is_whole else 0) or 1
+    low, high = max(least, value - reach), min(most, value + reach)
+    if most - least <= (_MOST_STOPS if is_whole else 1):
+        low, high = least, most
+    return Slider(low, high, 1 if is_whole else 10.0 ** math.floor(math.log10((high - low or 1) / 20)), least, most)
+
+
+def values_to_sweep(plan: Plan, name: str) -> list[Value]:
+    """All of them, or some on each side of the present one."""
+    seats, option = plan.game._seats, plan.option(name)
+    if option is None:
+        return [*range(seats._fewest, seats._most + 1)] if name == "players" else [0, 0.1, 0.25, 0.5, 0.75, 1]
+    value = plan.rule(name) or 0
+    if option.choices or isinstance(option.default, bool):
+        return list(option.choices or (True, False))
+    step = max(round(abs(value) / 8), 1) if isinstance(value, int) else float(f"{abs(value) / 8 or 0.1:.1g}")
+    least = max(option.min, 0) if value >= 0 and "." in name else option.min
+    around = (round(value + at * step, 9) for at in range(-_SWEEP_REACH, _SWEEP_REACH + 1))
+    return [own for own in around if least <= own <= option.max]
+
+
+def _grid(plan: Plan, name: str, option: Option[object]) -> Grid:
+    value = plan.rule(name)
+    header, *lines = option._table(value) or [[]]
+    rows = [[Cell("" if own == "" else spell(own)) for own in line] for line in lines]
+    if name in tables_of(plan.game.rules):
+        _add_controls(plan, name, value, rows)
+    return Grid(name, words.sentence(option.doc or spaced(name)), str(value), [*map(str, header)], rows)
+
+
+def _add_controls(plan: Plan, table: str, sheet: Rows, rows: Sequence[list[Cell]]) -> None:
+    for at, (column, kind) in enumerate(sheet.form.kinds.items()):
+        for row, cell in zip(rows, plan.cells(f"{table}.*.{column}"), strict=True) if kind.is_number else ():
+            base = plan.options.get(cell.name, cell.default)
+            choices = [Word(True, "yes"), Word(False, "no")] if isinstance(cell.default, bool) else []
+            row[at] = Cell(
+                row[at].text, Control(cell.name, words.sentence(cell.doc), cell.default, base, choices=choices)
+            )
+
+
+def _targets(plan: Plan, terms: Terms) -> list[Target]:
+    try:
+        present = {metric.name for metric in Selection(plan.design(), detail=False).metrics()}
+    except SenselessRules:
+        return []
+    metrics = [metric for metric in _TARGETS if metric in present]
+    unit = Unit.WINS if plan.players > 1 and not plan.game.cooperative else ""
+    metrics += [*(["worth"] if unit else []), "pick_rate"] if plan.game._choices else []
+    targets = []
+    for metric in metrics:
+        in_hundredths = is_rate(metric, unit)
+        label = words.sentence(terms.metric(metric))
+        label += "" if not in_hundredths else " (%)" if metric.endswith("_rate") else " (wins in 100)"
+        targets.append(Target(metric, label, 100 if in_hundredths else 1))
+    return targets

@@ -1,0 +1,50 @@
+"""Notices when the user saves one of a game's files."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import watchfiles
+
+_ENDINGS = (".py", ".toml", ".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+
+
+class Watch:
+    """It watches folders, since many editors save by replacing the file."""
+
+    def __init__(self, on_save: Callable[[], None]) -> None:
+        self.suspects_all = False  # While a game does not load, it is not known which files it would read.
+        self._on_save, self._loop = on_save, asyncio.get_running_loop()
+        self._files: set[Path] = set()
+        self._threads: dict[Path, threading.Thread] = {}
+        self._stop = threading.Event()
+
+    def add(self, files: Iterable[Path]) -> None:
+        self._files.update(files)
+        for folder in {file.parent for file in self._files} - self._threads.keys():
+            self._threads[folder] = threading.Thread(target=self._watch, args=[folder], daemon=True)
+            self._threads[folder].start()
+
+    def forget(self) -> None:
+        self._files.clear()
+
+    def close(self) -> None:
+        self._stop.set()
+        for thread in self._threads.values():
+            thread.join()
+
+    def _watch(self, folder: Path) -> None:
+        for polls in (None, True):  # Where the system has no watches left, it looks again and again.
+            with suppress(OSError, RuntimeError):
+                for changes in watchfiles.watch(
+                    folder, watch_filter=None, recursive=False, stop_event=self._stop, force_polling=polls
+                ):
+                    self._loop.call_soon_threadsafe(self._notice, [Path(file) for _, file in changes])
+                return
+
+    def _notice(self, files: list[Path]) -> None:
+        suspects = [file for file in files if file.suffix.lower() in _ENDINGS and not file.name.startswith(("~", "."))]
+        if not self._stop.is_set() and (self._files.intersection(files) or (self.suspects_all and suspects)):
+            self._on_save()

@@ -1,0 +1,114 @@
+"""The answers that follow each edit: first from a few games, then from more and more."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from simulator._analysis.run import run_each
+from simulator._commands import functions
+from simulator._errors import FairdiceError
+from simulator._present.controls import form_of
+from simulator._present.documents import CompareDocument, Document, RunDocument
+from simulator._present.result import Result
+from simulator._present.screen import Backdrop, Glance, Screen, backdrop_of, glance_of, screen_of
+from simulator._present.sentences.run import tell_run
+from simulator._workbench.messages import Edits, Request
+from simulator._workbench.worker.draft import Draft, source_of
+
+Replies = Iterator[tuple[str, object]]
+_FIRST_GAMES, _WORTH_A_LOOK = 1000, 0.15  # The last in seconds of play.
+_LOOKS = (20_000, 200_000, 2_000_000)
+
+
+@dataclass(frozen=True)
+class Answer:
+    screen: Screen
+    command: str
+    is_whole: bool
+    glance: Glance | None = None
+    backdrop: Backdrop | None = None
+
+
+def form(request: Request) -> Replies:
+    source = source_of(request.game, request.edition)
+    yield "files", [str(Path(file).resolve()) for file in source.files]
+    players, plan = request.edits.get("players"), source.plan
+    seats = plan.game._seats
+    if players in range(seats._fewest, seats._most + 1):
+        plan = source.study.plan(players, plan.mistakes[0]) if source.study else plan.changed({"players": players})
+    yield "form", form_of(plan, source.plan.players)
+
+
+def glance(request: Request) -> Replies:
+    """Without vector lanes, which a changed number can send back to the compiler."""
+    if request.details.get("with_form"):
+        yield from form(request)
+    draft = Draft(request)
+    design = draft.settings.plan.design()
+    if design.has_learner or draft.settings.games <= _FIRST_GAMES:
+        return
+    with draft.call(lanes=1).session as session:
+        (played,) = run_each(session, replace(draft.settings, games=_FIRST_GAMES), [design])
+    yield "answer", _answer(tell_run(played, session.warnings), draft.command("run", games=_FIRST_GAMES), False)
+
+
+def sharpen(request: Request) -> Replies:
+    """Takes turns among the answers, so that none waits for another to be sharp."""
+    draft = Draft(request)
+    design = draft.settings.plan.design()
+    series = [_looks("answer", "run", draft, {})]
+    if request.baseline is not None:
+        series.append(_against_baseline(request, draft, request.baseline))
+    yield from _in_turns(series)
+    if design.game.mechanics and not design.has_learner:  # A bot would have to learn each variant.
+        yield from _looks("impact", "impact", draft, {})
+
+
+def _in_turns(series: list[Replies]) -> Replies:
+    while series:
+        own = series.pop(0)
+        if reply := next(own, None):
+            yield reply
+            series.append(own)
+
+
+def _against_baseline(request: Request, draft: Draft, baseline: Edits) -> Replies:
+    """A baseline that the files have outgrown does not cost the other answers."""
+    try:
+        base = Draft(request, {**baseline, "games": request.edits.get("games")})
+        if change := _change(base, draft):
+            yield from _looks("change", "compare", base, {"change": change}, draft.settings.plan.design().has_learner)
+        else:
+            yield "change", None
+    except FairdiceError as error:
+        yield "problem", f"The pinned baseline cannot be played, so unpin it. {error}"
+
+
+def _change(base: Draft, draft: Draft) -> dict[str, object]:
+    old, new = base.settings.plan, draft.settings.plan
+    names = dict.fromkeys(["players", "strategy", "mistakes", *base.edits, *draft.edits])
+    return {name: new.stored(name) for name in names if name != "games" and old.stored(name) != new.stored(name)}
+
+
+def _looks(topic: str, command: str, draft: Draft, own: dict[str, object], has_learner: bool = False) -> Replies:
+    play: Callable[..., Result] = partial(getattr(functions, command), draft.source.game, progress=False, **own)
+    whole = draft.settings.games
+    for games in () if has_learner or draft.settings.plan.design().has_learner else _LOOKS:
+        if 2 * games > whole:
+            break
+        document = play(**draft.keywords | {"games": games})._document
+        yield topic, _answer(document, draft.command(command, **own, games=games), False)
+        if document.timing["play_seconds"] * whole / games < _WORTH_A_LOOK:
+            break
+    yield topic, _answer(play(**draft.keywords)._document, draft.command(command, **own), True)
+
+
+def _answer(document: Document, command: str, is_whole: bool) -> Answer:
+    return Answer(
+        screen_of(document),
+        command,
+        is_whole,
+        glance_of(document) if isinstance(document, RunDocument) else None,
+        backdrop_of(document) if isinstance(document, CompareDocument) and document.command == "compare" else None,
+    )

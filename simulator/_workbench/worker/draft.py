@@ -1,0 +1,99 @@
+"""A game or a study under the page's edits. Nothing that a request names is used unless the page was offered it."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from simulator._analysis.settings import Settings
+from simulator._analysis.study import Study, is_study
+from simulator._commands.call import Call
+from simulator._errors import FairdiceError, unknown
+from simulator._model.catalogue import Catalogue
+from simulator._model.design import Plan, is_cell
+from simulator._model.parsing import as_list, spell
+from simulator._present.controls import strategies_of
+from simulator._present.documents import RunDocument
+from simulator._workbench.messages import Edits, Request
+
+_SETTINGS = ("players", "strategy", "mistakes", "games")
+
+
+@dataclass(frozen=True)
+class Source:
+    """The user's files, as they were last saved."""
+
+    name: str
+    plan: Plan
+    study: Study | None
+
+    @property
+    def game(self) -> str | Catalogue:
+        """For a command. A game's file need not be run again."""
+        return self.name if self.study else self.plan.catalogue
+
+    @property
+    def files(self) -> list[str]:
+        options = self.plan.game.rules._options
+        sheets = [getattr(self.plan.rule(name), "path", "") for name in options if options[name]._is_file]
+        bots = [getattr(strategy, "_file", None) for strategy in self.plan.strategies]
+        return [os.fspath(file) for file in (*self.plan.catalogue.workspace.hashes, *sheets, *bots) if file]
+
+    @cached_property
+    def strategies(self) -> list[object]:
+        return [word.value for word in strategies_of(self.plan)]
+
+    def check_name(self, name: str) -> None:
+        """Refuses all that could name a file."""
+        rules = self.plan.game.rules
+        settable = [own for own, option in rules._options.items() if not option._is_file]
+        if name not in (*settable, "players", "mistakes") and not is_cell(rules, name):
+            raise FairdiceError(f"{unknown('option', name, settable)} If it has left your file, undo its change.")
+
+
+@lru_cache(maxsize=1)
+def source_of(game: str, edition: int) -> Source:
+    call = Call(RunDocument, {"progress": False})
+    return Source(game, call.settings(game).plan, call.study if is_study(game) else None)
+
+
+class Draft:
+    def __init__(self, request: Request, edits: Edits | None = None) -> None:
+        self.source = source = source_of(request.game, request.edition)
+        self.edits = request.edits if edits is None else edits
+        rules = {name: value for name, value in self.edits.items() if name not in _SETTINGS}
+        for name in rules:
+            source.check_name(name)
+        seats = self.edits.get("strategy") or []
+        for strategy in seats if isinstance(seats, list) else [seats]:
+            if strategy not in source.strategies:
+                raise unknown("strategy", strategy, source.strategies)
+        given = {name: self.edits[name] for name in _SETTINGS if self.edits.get(name) not in (None, [], "")}
+        self.keywords: dict[str, Any] = given | ({"rules": rules} if rules else {})
+
+    def call(self, lanes: int = 0, **keywords: object) -> Call:
+        return Call(RunDocument, {**self.keywords, "progress": False, **keywords}, lanes)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.call().settings(self.source.game)
+
+    def command(self, name: str, *more: str, **flags: object) -> str:
+        """That gives the same figures, in the folder where the workbench was started."""
+        parts = ["fairdice", name, self.source.name, *more]
+        for flag, value in {**self.keywords, **flags}.items():
+            flag = "--set" if flag == "rules" else f"--{flag}"
+            if isinstance(value, Mapping):
+                parts += [part for own in value for part in (flag, f"{own}={_typed(value[own])}")]
+            elif value is not None:
+                parts += [flag, _typed(value)]
+        return subprocess.list2cmdline(parts) if os.name == "nt" else shlex.join(parts)
+
+
+def _typed(value: object) -> str:
+    if isinstance(value, list):
+        return ",".join(map(_typed, as_list(value)))
+    return repr(value) if isinstance(value, float) else spell(value)

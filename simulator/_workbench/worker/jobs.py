@@ -1,0 +1,14 @@
+"""What a worker can be asked to do."""
+
+from collections.abc import Callable
+
+from simulator._workbench.messages import Request
+from simulator._workbench.worker import answers, downloads, questions, table
+
+JOBS: dict[str, Callable[[Request], answers.Replies]] = {
+    "glance": answers.glance,
+    "sharpen": answers.sharpen,
+    "ask": questions.ask,
+    "table": table.table,
+    "download": downloads.download,
+}

@@ -1,0 +1,97 @@
+"""The questions that a designer asks with a click: a sweep, cards, match-ups, learning, a mechanic, and tuning."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from simulator._commands import functions, tuning
+from simulator._errors import FairdiceError
+from simulator._present import formats
+from simulator._present.controls import values_to_sweep
+from simulator._present.documents import Document, TuneDocument
+from simulator._present.screen import Picture, Screen, pictures_of, screen_of
+from simulator._workbench.messages import Edits, Json, Request, is_value
+from simulator._workbench.worker.answers import Replies
+from simulator._workbench.worker.downloads import Download, download_of
+from simulator._workbench.worker.draft import Draft
+
+_COMMANDS = {name: getattr(functions, name) for name in ("sweep", "choices", "matchups", "learn", "impact")}
+_COMMANDS["tune"] = tuning.tune
+
+
+@dataclass(frozen=True)
+class Fix:
+    edits: Edits
+    meets_targets: bool
+
+
+@dataclass(frozen=True)
+class Finding:
+    screen: Screen
+    command: str
+    pictures: list[Picture]
+    table: Download
+    fix: Fix | None
+
+
+def ask(request: Request) -> Replies:
+    draft, question = Draft(request), str(request.details.get("question"))
+    if question not in _COMMANDS:
+        raise FairdiceError(f"There is no question '{question}'. Reload the page.")
+    flags = _flags(draft, question, request.details)
+    keywords = {name: value for name, value in (draft.keywords | flags).items() if value is not None}
+    document = _COMMANDS[question](request.game, progress=False, **keywords)._document
+    file = Path(f"{draft.settings.plan.game.name}-{question}.csv")
+    table = download_of(file.name, formats.content_of(document, file))
+    finding = Finding(
+        screen_of(document), draft.command(question, **flags), pictures_of(document), table, _fix(draft, document)
+    )
+    yield f"finding:{question}", finding
+
+
+def _flags(draft: Draft, question: str, details: Mapping[str, Json]) -> dict[str, object]:
+    """Those of the command, beyond the edits. None takes an edit away."""
+    plan = draft.settings.plan
+    if question == "sweep":
+        return {"vary": _varied(draft, details.get("vary"))}
+    if question == "tune":
+        bounds = {end: _values(details.get(end, {})) or None for end in ("min", "max")}
+        table = {"players": plan.players, "mistakes": plan.mistakes[0]} if draft.source.study else {}
+        return {"vary": _varied(draft, details.get("vary")), **bounds, **table}
+    if question == "learn":
+        return {"strategy": None, "mistakes": None, "games": None, **_values({"effort": details.get("effort", 1)})}
+    if question == "matchups" and "players" not in draft.keywords:
+        return {
+            "players": None,
+            **({"strategy": draft.keywords["strategy"][:2]} if "strategy" in draft.keywords else {}),
+        }
+    return {}
+
+
+def _values(given: Json) -> dict[str, Json]:
+    if not (isinstance(given, dict) and all(map(is_value, given.values()))):
+        raise FairdiceError("The page has sent something else than numbers and words. Reload it.")
+    return given
+
+
+def _varied(draft: Draft, given: Json) -> dict[str, object]:
+    """A name without values gets some around its present one."""
+    vary = _values(given)
+    for name in vary:
+        draft.source.check_name(name)
+    return {name: own or values_to_sweep(draft.settings.plan, name) for name, own in vary.items()}
+
+
+def _fix(draft: Draft, document: Document) -> Fix | None:
+    if not isinstance(document, TuneDocument):
+        return None
+    plan, tables = draft.settings.plan, document.study.tables
+    changed = {**tables.get("rules", {}), **tables.get(f"rules.players.{plan.players}", {})}
+    edits: dict[str, Any] = {}
+    for name in document.about.settings["vary"]:
+        for own in [cell.name for cell in plan.cells(name)] if "." in name else [name]:
+            if option := plan.option(own):
+                edits[own] = changed.get(own, option.default)
+    edits = {name: value for name, value in edits.items() if value != plan.rule(name)}
+    return Fix(edits, document.ok) if edits else None

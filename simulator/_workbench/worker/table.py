@@ -1,0 +1,79 @@
+"""One game to step through, or to play from a seat."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from simulator._analysis import replay
+from simulator._analysis.sitting import Answer, sit
+from simulator._commands import bots
+from simulator._errors import FairdiceError
+from simulator._model.design import MOST_GAMES, Design
+from simulator._model.learned import Learned
+from simulator._model.parsing import whole_number
+from simulator._present.sentences.about import about, who_plays
+from simulator._present.sentences.sitting import SittingTold, tell_sitting
+from simulator._workbench.messages import Json, Request
+from simulator._workbench.worker.answers import Replies
+from simulator._workbench.worker.draft import Draft
+
+_MOST_SCENES = 2000
+
+
+@dataclass(frozen=True)
+class Table:
+    told: SittingTold
+    number: int
+    seat: int | None  # From 1.
+    answers: list[Answer]
+    with_hints: bool
+    subject: str
+    warnings: list[str]
+    notes: list[str]
+    command: str
+
+
+def table(request: Request) -> Replies:
+    draft, details = Draft(request), request.details
+    settings, number = draft.settings, details.get("number", 0)
+    seat = None if details.get("seat") is None else whole_number("seat", details["seat"], 1, settings.plan.players)
+    with_hints, answers = bool(seat and details.get("with_hints")), _answers(details.get("answers", []))
+    design, warnings = _seated(request.game, request.edition, json.dumps(request.edits), seat if with_hints else None)
+    if number in replay.KINDS:
+        with draft.call().session as session:
+            number = replay.game_of_kind(session, settings, settings.plan.design(), str(number))
+    number = replay.game_number(number, MOST_GAMES)
+    told = tell_sitting(sit(design, settings.seed, number, seat - 1 if seat else None, answers))
+    context = about(settings, [design], [], subject=who_plays(settings.plan.design()), code_warnings=warnings, own={})
+    if not seat and len(told.scenes) > _MOST_SCENES:
+        told = replace(told, scenes=told.scenes[:_MOST_SCENES])
+        context = context.warning_of(f"Only the first {_MOST_SCENES:,} steps are shown. The command below prints all.")
+    command = "" if seat else draft.command("replay", number=number, games=None)
+    yield (
+        "play" if seat else "watch",
+        Table(told, number, seat, answers, with_hints, context.subject, context.warnings, context.notes, command),
+    )
+
+
+def _answers(given: Json) -> list[Answer]:
+    answers: list[Answer] = []
+    for own in given if isinstance(given, list) else [None]:
+        if not isinstance(own, int | list):
+            raise FairdiceError("The page has sent something else than answers. Reload it.")
+        answers.append([bool(flag) for flag in own] if isinstance(own, list) else own)
+    return answers
+
+
+@lru_cache(maxsize=2)
+def _seated(game: str, edition: int, edits: str, advised_seat: int | None) -> tuple[Design, list[str]]:
+    """Kept from move to move, since a learned bot takes seconds to load and test."""
+    draft = Draft(Request("table", game, edition, json.loads(edits)))
+    design = draft.settings.plan.design()
+    if advised_seat:
+        line_up = list(design.line_up)
+        line_up[advised_seat - 1] = next((own for own in line_up if isinstance(own, Learned)), Learned())
+        design = replace(design.plan, strategies=tuple(line_up)).design()
+    call = draft.call(lanes=1)
+    with call.session as session:
+        session.seat([design])
+    return design, bots.warnings_of(call.coach)

@@ -1,0 +1,244 @@
+"""The workbench in a real browser."""
+
+import csv
+import json
+import re
+import shlex
+import tomllib
+
+import pypdf
+import pytest
+from helpers import fairdice
+from playwright.sync_api import expect
+from workbench import CHROMIUM, DUEL, HORSES, Server, browser, duel_in
+
+import simulator as sim
+
+pytestmark = [
+    pytest.mark.skipif(not CHROMIUM, reason="The workbench's page needs a browser. Put chromium on the PATH."),
+    pytest.mark.xdist_group("browser"),
+]
+PATIENCE = 180_000  # Milliseconds. Nothing is timed here.
+GAMES = 100_000
+expect.set_options(timeout=PATIENCE)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with browser() as own:
+        yield own
+
+
+class Designer:
+    def __init__(self, page, server, game):
+        self.page, self.server, self.game = page, server, game
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def tab(self, name):
+        self.page.get_by_role("link", name=name, exact=True).click()
+
+    def slide(self, name, value):
+        self.page.locator(f"#slide-{name}").fill(str(value))
+
+    def sees(self, card, result):
+        """The finding of a command, and not marked as old."""
+        expect(self.page.locator(f"#{card} .dated:not(.old) .finding")).to_have_text(result.finding.split("\n"))
+
+    def sees_run(self, **settings):
+        self.sees("answer", sim.run(self.game, games=GAMES, **settings))
+        expect(self.page.locator("#answer .subject")).to_contain_text(f"{GAMES:,} games")
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.click(name)
+        path = self.game.parent / "downloads" / download.value.suggested_filename
+        download.value.save_as(path)
+        return path
+
+
+@pytest.fixture
+def designer(chromium, tmp_path):
+    game, faults = duel_in(tmp_path), []
+    with Server(cwd=tmp_path) as server, chromium.new_context(viewport={"width": 1300, "height": 900}) as context:
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", faults.append)
+        page.on("dialog", faults.append)
+        page.on("request", lambda own: own.url.startswith(("http://127.0.0.1:", "data:")) or faults.append(own))
+        page.goto(server.address)
+        page.get_by_role("button", name="duel.py").click()
+        page.get_by_label("Games to play").select_option(label=f"{GAMES:,}")
+        yield Designer(page, server, game)
+        print(*page.locator(".state, #troubles").all_inner_texts(), server.stop(), sep="\n")  # Shown on a failure.
+    assert not faults
+
+
+def test_rules_are_changed_marked_and_undone(designer):
+    page = designer.page
+    designer.sees_run()
+    page.get_by_role("slider", name="Steps to the finish").press("ArrowRight")
+    page.get_by_role("combobox", name="Whether a 1 stops the horse").select_option(label="no")
+    designer.slide("players", 3)
+    page.get_by_label("A bot for each seat").check()
+    page.get_by_label("Seat 2 plays").select_option(label="random")
+    page.locator("#set-mistakes").fill("0.25")
+    designer.tab("Sheet")
+    page.get_by_label("Pace of Flash", exact=True).fill("5")
+    expect(page.locator("td.changed")).to_contain_text("was 2")
+    expect(page.locator(".grid")).to_contain_text("<img src=x onerror=alert(1)>")
+    designer.tab("Answers")
+    table = {"players": 3, "strategy": "steady,random,steady", "mistakes": 0.25}
+    designer.sees_run(rules={"goal": 21, "mud": False, "horses.flash.pace": 5}, **table)
+    expect(page.locator(".changes")).to_contain_text("Steps to the finish: 20 → 21")
+
+    designer.click("Changed. Back to 20")
+    designer.sees_run(rules={"mud": False, "horses.flash.pace": 5}, **table)
+    designer.click("Back to the printed rules")
+    expect(page.locator(".changes")).to_have_text("These are the printed rules.")
+    designer.click("Undo")
+    designer.sees_run(rules={"mud": False, "horses.flash.pace": 5}, **table)
+
+    designer.slide("goal", 13)
+    expect(page.locator("#troubles")).to_contain_text("13 brings bad luck")
+    expect(page.locator("#answer .old")).to_be_visible()
+    page.set_viewport_size({"width": 360, "height": 700})
+    for name in ("Rules", "Answers", "Sheet", "Explore", "Tune", "Watch", "Play", "Take along"):
+        designer.tab(name)
+        expect(page.locator("nav [aria-current]")).to_have_text(name)
+        page.wait_for_function("() => document.documentElement.scrollWidth <= 360", timeout=10_000)
+
+
+def test_the_answers_are_those_of_the_commands(designer):
+    page, game = designer.page, designer.game
+    designer.sees("mechanics", sim.impact(game, games=GAMES))
+    designer.click("Pin these rules")
+    page.evaluate("""async () => {
+        const slider = document.getElementById("slide-goal");
+        for (let step = 1; step <= 200; step++) {
+            slider.value = step < 200 ? 10 + (step % 25) : 37;
+            slider.dispatchEvent(new Event("input", { bubbles: true }));
+            await new Promise((done) => setTimeout(done, 2));
+        }
+    }""")
+    settings = {"games": GAMES, "rules": {"goal": 37}}
+    designer.sees_run(rules={"goal": 37})
+    designer.sees("change", sim.compare(game, {"goal": 37}, games=GAMES))
+    expect(page.locator("#troubles")).to_be_empty()
+
+    designer.click("Sweep: Steps to the finish")
+    designer.sees("sweep", sim.sweep(game, {"goal": range(17, 58, 5)}, **settings))
+    expect(page.locator("#sweep img").first).to_be_visible()
+    designer.click("Rank them")
+    designer.sees("choices", sim.choices(game, **settings))
+    designer.click("Play each pair")
+    designer.sees("matchups", sim.matchups(game, **settings))
+
+    designer.tab("Tune")
+    page.get_by_label("Average length in turns, at most").fill("10")
+    page.get_by_role("checkbox", name="Steps to the finish").check()
+    page.get_by_label("Values for: Steps").fill("15..30")
+    designer.click("Search")
+    designer.click("Apply this fix")
+    tuned = sim.tune(game, {"goal": "15..30"}, max={"turns_mean": 10}, **settings)
+    expect(page.locator("#set-goal")).to_have_value(str(tuned.table.goal[0]))
+
+
+def test_learning_can_be_stopped_and_its_bot_gives_hints(designer):
+    page = designer.page
+    designer.tab("Explore")
+    designer.click("Teach a bot")
+    page.locator("#learn").get_by_role("button", name="Stop").click()
+    expect(page.locator("#learn .working, #learn .problem, #learn .finding")).to_have_count(0)
+    designer.click("Teach a bot")
+    expect(page.locator("#learn img")).to_be_visible()
+    page.get_by_label("Everybody plays").select_option(label="learned (effort 0.1)")
+    designer.tab("Play")
+    designer.click("New game")
+    designer.click("Ask the learned bot")
+    expect(page.locator(".hints button")).to_have_text([re.compile(r"3: \d+\.\d%"), re.compile(r"0: \d+\.\d%")])
+
+
+def test_a_game_is_watched_and_played(designer):
+    page = designer.page
+    designer.tab("Watch")
+    for label, kind in (("A typical game", "typical"), ("The shortest", "shortest"), ("The longest", "longest")):
+        designer.click(label)
+        designer.sees("watching", replay := sim.replay(designer.game, kind, games=GAMES))
+    designer.click("Next turn")
+    expect(page.locator(".story li").last).to_contain_text(f"Turn 2, seat 2. Rolls {replay.table.dice[1][0]}")
+
+    designer.tab("Play")
+    designer.click("New game")
+    state = sim.replay(designer.game, 0).table.state[0]
+    expect(page.get_by_role("region", name="Seat 1")).to_contain_text(str(state["seat1_charm"]))
+    assert str(state["seat2_charm"]) not in page.content()
+    before = page.locator(".board").inner_text()
+    designer.click("3")
+    expect(page.locator(".story")).to_contain_text("chooses gait: 3")
+    designer.click("Take back my move")
+    expect(page.locator(".board")).to_have_text(before, use_inner_text=True)
+    while page.locator(".options").count():  # By keyboard.
+        story = page.locator(".story").text_content()
+        page.locator(".options button").last.press("Enter")
+        expect(page.locator(".story")).not_to_have_text(story)
+    expect(page.locator("#playing .finding")).to_contain_text("is won by seat")
+
+
+def test_saved_files_refresh_the_page_and_their_faults_leave_it_standing(designer):
+    page, game, troubles = designer.page, designer.game, designer.page.locator("#troubles")
+    designer.sees_run()
+    (game.parent / "horses.csv").write_text(HORSES.replace("Dobbin,0", "Dobbin,7"))
+    designer.sees_run()
+    last_good = page.locator("#answer .finding").inner_text()
+    line = DUEL.split("\n").index("        die = self.roll()") + 1
+    faults = {
+        DUEL.replace("self.roll()", "self.roll(]"): f"duel.py, line {line}: closing parenthesis",
+        DUEL.replace("self.roll()", "self.rol()"): f"duel.py, line {line}",
+        f"import os\nos.abort()\n{DUEL}": "has ended, with signal",
+        f"while True: pass\n{DUEL}": "duel.py, line 1: this has been running",
+    }
+    for source, message in faults.items():
+        game.write_text(source)
+        expect(troubles).to_contain_text(message)
+        expect(page.locator("#answer .old .finding")).to_have_text(last_good)
+    (game.parent / "draft").write_text(DUEL.replace("Option(20", "Option(30"))
+    (game.parent / "draft").replace(game)  # As many editors save.
+    designer.sees_run()
+    expect(page.locator("#set-goal")).to_have_value("30")
+    expect(troubles).to_be_empty()
+
+
+def test_all_that_is_taken_along_gives_the_same_figures_and_edits_outlast_a_restart(designer):
+    page, folder = designer.page, designer.game.parent
+    designer.slide("goal", 25)
+    designer.tab("Sheet")
+    page.get_by_label("Pace of Flash", exact=True).fill("4")
+    designer.tab("Answers")
+    rules = {"goal": 25, "horses.flash.pace": 4}
+    designer.sees_run(rules=rules)
+    result = sim.run(designer.game, games=GAMES, rules=rules)
+
+    designer.tab("Take along")
+    command = shlex.split(page.locator("#command code").inner_text())
+    assert json.loads(fairdice(*command[1:], "--json", cwd=folder).stdout)["finding"] == result.finding
+    study = designer.download("The study (.toml)")
+    assert tomllib.loads(study.read_text())["rules"] == rules
+    assert sim.run(study).table.equals(result.table)
+    assert designer.download("The changed sheet").read_text() == HORSES.replace("Flash,2", "Flash,4")
+    rows = csv.DictReader(designer.download("The table (.csv)").read_text("utf-8-sig").splitlines())
+    assert float(next(row["value"] for row in rows if row["metric"] == "turns_mean")) == result["turns_mean"]
+    assert "25 steps to the finish" in " ".join(
+        pypdf.PdfReader(designer.download("The report (.pdf)")).pages[0].extract_text().split()
+    )
+    assert (designer.game.read_text(), (folder / "horses.csv").read_text()) == (DUEL, HORSES)
+    assert {file.name for file in folder.iterdir()} == {"duel.py", "horses.csv", "downloads"}
+
+    page.reload()
+    expect(page.locator("#set-goal")).to_have_value("25")
+    designer.server.stop()
+    expect(page.locator("#troubles")).to_contain_text("The workbench has stopped")
+    with Server("duel.py", cwd=folder) as again:
+        page.goto(again.address)
+        designer.sees_run(rules=rules)
