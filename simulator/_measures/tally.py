@@ -106,17 +106,17 @@ class Tallier:
 
     def __init__(self, row: RowLayout) -> None:
         self._row, self._total = row, Tally()
+        self._lengths, self._winners = np.zeros(row.max_turns + 1, np.int64), np.zeros(1 << row.players, np.int64)
         self._start()
 
     def _start(self) -> None:
         row = self._row
         self._games, self._sums = 0, np.zeros((2, len(row.keys)), np.int64)
-        self._lengths, self._winners = np.zeros(row.max_turns + 1, np.int64), np.zeros(1 << row.players, np.int64)
         self._summed = [(own, own.zeros()) for own in row.reducers if isinstance(own, Summer)]
 
     def add(self, rows: np.ndarray) -> None:
         if self._games + len(rows) > MOST_ROWS:
-            self.total()
+            self._carry_over()
         (games, width), row = rows.shape, self._row
         sums, stripes = np.zeros((2, width), np.int64), np.zeros((2, _STRIPE, width), np.int64)
         call = calls.AddUp(rows, games, width, sums, self._lengths, self._winners, _STRIPE, stripes)
@@ -131,14 +131,18 @@ class Tallier:
             if not isinstance(reducer, Summer):
                 self._total.counts.update(reducer(rows, row))
 
-    def total(self) -> Tally:
+    def _carry_over(self) -> None:
+        """The sums that more games might overflow."""
         keys, (sums, squares) = self._row.keys, self._sums
         self._lengths[0] -= self._games - sums[layout.FINISHED]
-        lengths, winners = histogram(self._lengths), histogram(self._winners)
-        self._total.merge(Tally(self._games, _by(keys, sums), _by(keys, squares), lengths, winners))
+        self._total.merge(Tally(self._games, _by(keys, sums), _by(keys, squares)))
         for summer, own in self._summed:
             self._total.counts.update(summer.counts(own))
         self._start()
+
+    def total(self) -> Tally:
+        self._carry_over()
+        self._total.lengths, self._total.winners = histogram(self._lengths), histogram(self._winners)
         return self._total
 
 
