@@ -12,7 +12,7 @@ import pytest
 from helpers import CANT_STOP, ROOT, assert_near, fairdice, python, row, rows_on_each_path, small_game
 
 import simulator as sim
-from simulator._compiler.program import GameFacts, Recipe, rare_arms, trace
+from simulator._compiler.program import GameFacts, Recipe, advice, trace
 from simulator._engine.session import Session
 from simulator._machine import native
 from simulator._measures.selection import Selection
@@ -30,7 +30,7 @@ def test_rare_arms_are_jumped_around_and_common_ones_are_not(write):
     def rare_lines(game):
         with Session(1) as session:
             kernels = session.kernels(design := Plan.of(game).design())
-        rare = rare_arms(kernels.plain.regions, kernels.pilots[design].entries.tolist(), 32)
+        rare = advice(kernels.plain.regions, kernels.pilots[design].entries.tolist(), 32).rare_arms
         return {node.lineno for (_, node), _ in rare}
 
     arm = "    self.cells = [cell + self.roll() for cell in self.cells]"

@@ -4,7 +4,7 @@ import gc
 import sys
 import threading
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +20,7 @@ from simulator._compiler.game.recipe import Recipe, Strategies
 from simulator._compiler.game.tracer import GameTracer
 from simulator._compiler.ir.builder import AUDIT_ONLY, Check, Place, Refusal
 from simulator._compiler.ir.code import Code
-from simulator._compiler.ir.regions import SCORING, SETUP, TURN, Region, costs, rare_arms
+from simulator._compiler.ir.regions import NO_ADVICE, SCORING, SETUP, TURN, Advice, Region, advice, costs
 from simulator._compiler.ir.widths import Profile, Slot, widths_of
 from simulator._compiler.lookahead.kernel import has_progress, stepper_text
 from simulator._compiler.lookahead.stepper import Site, Stepper
@@ -35,9 +35,11 @@ from simulator._model.schema import Path
 
 __all__ = [
     "HAS_EFFECT",
+    "NO_ADVICE",
     "SCORING",
     "SETUP",
     "TURN",
+    "Advice",
     "GameFacts",
     "Misfit",
     "NotCompiled",
@@ -48,8 +50,8 @@ __all__ = [
     "Site",
     "Slot",
     "Stepper",
+    "advice",
     "costs",
-    "rare_arms",
     "trace",
     "trace_stepper",
     "widths_of",
@@ -103,11 +105,9 @@ class Program:
         return self._room.offset(None, design)
 
 
-def trace(
-    recipe: Recipe, lanes: int, profile: Profile, facts: GameFacts, rare: frozenset[Hashable] = frozenset()
-) -> Program:
+def trace(recipe: Recipe, lanes: int, profile: Profile, facts: GameFacts, advised: Advice = NO_ADVICE) -> Program:
     return _program(
-        *_settled(lambda: GameTracer(Code(lanes, rare), facts, profile, recipe), lambda t: KernelWriter(t).text())
+        *_settled(lambda: GameTracer(Code(lanes, advised), facts, profile, recipe), lambda t: KernelWriter(t).text())
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from simulator._compiler.program import GameFacts, Misfit, Profile, Program, Recipe, trace, widths_of
+from simulator._compiler.program import NO_ADVICE, Advice, GameFacts, Misfit, Profile, Program, Recipe, trace, widths_of
 from simulator._engine.pilot import Pilot
 from simulator._model.design import Design
 from simulator._model.fingerprint import fingerprint
@@ -37,8 +37,8 @@ class Programs:
                 return program
         return None
 
-    def fitting(self, recipe: Recipe, lanes: int, profile: Profile, rare: frozenset[Hashable] = frozenset()) -> Program:
-        """One that was traced with other `rare` arms fits too."""
+    def fitting(self, recipe: Recipe, lanes: int, profile: Profile, advice: Advice = NO_ADVICE) -> Program:
+        """One that was traced with other advice fits too."""
         if program := self.known(recipe, lanes, profile):
             return program
         with self._lock:
@@ -49,7 +49,8 @@ class Programs:
             if lanes > 1 and not self._facts[classes].written:
                 trace(recipe, 1, {}, self._facts[classes])
             misfits = self._known.setdefault((recipe.key, lanes, widths_of(profile)), [])
-            program = trace(recipe.for_any_tables() if misfits else recipe, lanes, profile, self._facts[classes], rare)
+            general = recipe.for_any_tables() if misfits else recipe
+            program = trace(general, lanes, profile, self._facts[classes], advice)
             misfits.append(program)
             return program
 

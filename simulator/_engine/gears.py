@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator._compiler.program import SCORING, SETUP, TURN, NotCompiled, Program, Recipe, Slot, costs, rare_arms
+from simulator._compiler.program import SCORING, SETUP, TURN, NotCompiled, Program, Recipe, Slot, advice, costs
 from simulator._engine import pilot
 from simulator._engine.chunks import Compiled, Fault, Feedback, Kernel, Stopped
 from simulator._engine.engine import Programs
@@ -185,9 +185,9 @@ class Gearbox:
 
     def _traced_lanes(self) -> Program | None:
         entries = sum(own.entries for own in self._pilots.values())
-        rare = rare_arms(self._plain.program.regions, np.asarray(entries).tolist(), self._lanes)
+        advised = advice(self._plain.program.regions, np.asarray(entries).tolist(), self._lanes)
         try:
-            program = self._programs.fitting(self._recipe, self._lanes, self._profile, rare)
+            program = self._programs.fitting(self._recipe, self._lanes, self._profile, advised)
         except NotCompiled as refusal:
             self._give_up_lanes(str(refusal))
             return None

@@ -157,6 +157,7 @@ CONTROL = Feature(
             if self.round >= self.rules.length:
                 self.end()
         def turn(self, me):
+            $main_loop
             self.see(self.play(me, self.roll(), 2, self.trace % 11) + self.roll())
             $end_turn
             self.see_state(me)

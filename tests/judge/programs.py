@@ -181,7 +181,7 @@ class Writer:
     def game(self):
         """The outline, with all but the declarations filled in."""
         text = basics.OUTLINE
-        for part in ("settings", "setup", "end_round", "end_turn", "scoring"):
+        for part in ("settings", "setup", "end_round", "main_loop", "end_turn", "scoring"):
             templates = [template for feature in self.features for template in feature.parts.get(part, [])]
             text = put(text, part, [self.expand(self.chance.choice(templates), Place())] if templates else [])
         pieces = []

@@ -3,10 +3,12 @@
 How many draws each stream has made in this turn is a variable like any other, so it is often known while compiling.
 """
 
+from collections.abc import Callable, Mapping, Sequence
 from typing import cast
 
 from simulator._compiler.ir import arithmetic as ar
-from simulator._compiler.ir.number import INT, Num, Truth, Whole, bounds, convert, is_varying
+from simulator._compiler.ir.memory import Cell
+from simulator._compiler.ir.number import INT, Num, Span, Truth, Whole, bounds, convert, is_varying
 from simulator._compiler.python.effects import DICE
 from simulator._compiler.python.flow import now
 from simulator._compiler.python.trace import Trace
@@ -15,6 +17,7 @@ from simulator._model import chance, referee
 
 COUNTERS = {stream: f".draws{stream}" for stream in (referee.DICE, referee.STRATEGY, referee.MISTAKES)}
 _THROWN_AHEAD = 4  # A turn's first dice are thrown as it starts, once for all the branches that use them.
+_WORD = Span(INT, 0, chance.MASK_32, varying=True)
 
 
 class Dice:
@@ -33,6 +36,7 @@ class Dice:
         self._start = self._do("add", self._keyed(rounds) if rounds else self._kept(round_, is_new_round), offset)
         self._ahead = code.reserve()
         self._thrown: dict[tuple[Whole, Whole], Num] = {}
+        self._skews: dict[int, Cell] = {}  # By stream: how far a lane that has paused is ahead of the turn's counter.
         self.trace.ambient = dict.fromkeys(COUNTERS.values(), 0)
 
     def _of_round(self, round_: Whole) -> str:
@@ -47,17 +51,45 @@ class Dice:
             code.do(f"store {self.type} {self._keyed(self._of_round(round_))}, ptr {kept}")
         return code.emit(f"load {self.type}, ptr {kept}")
 
+    def take_up(self, changed: Sequence[str], keep: Callable[[Cell], None]) -> dict[int, Cell]:
+        """Lets lanes go on with the draws of a paused turn. `keep` brings back their position in each stream."""
+        positions = {}
+        for stream, name in COUNTERS.items():
+            if name in changed or not isinstance(self._count_of(stream), int):
+                positions[stream], self._skews[stream] = Cell(self.code, _WORD), Cell(self.code, _WORD)
+                with self.code.at(self._ahead):
+                    self._skews[stream].store(0)
+                counted = self._offset(self._count_of(stream))
+                positions[stream].store(self._as_number(counted))
+                keep(positions[stream])
+                self._skews[stream].store(self._as_number(self._do("sub", positions[stream].load().ref, counted)))
+        return positions
+
+    def note_positions(self, positions: Mapping[int, Cell]) -> None:
+        for stream, cell in positions.items():
+            position = self._do("add", self._skews[stream].load().ref, self._offset(self._count_of(stream)))
+            cell.store(self._as_number(position))
+
+    def _count_of(self, stream: int) -> Whole:
+        return cast(Whole, now(self.trace.ambient[COUNTERS[stream]]))
+
+    def _offset(self, drawn: Whole) -> str:
+        return self._do("mul", self._operand(drawn), self._operand(chance.DRAW_STEP))
+
+    def _as_number(self, word: str) -> Num:
+        return Num(self.code, word, INT, _WORD.low, _WORD.high, varying=True)
+
     def draw(self, count: Whole, stream: int) -> Whole:
         """A whole number below `count`."""
         code = self.code
         self.trace.effects.change(DICE)
         code.check(ar.outside(count, 1, chance.MOST_FACES), "There is nothing to draw from.")
         count = ar.within(ar.as_count(count), 1, chance.MOST_FACES)
-        drawn = cast(Whole, now(self.trace.ambient[COUNTERS[stream]]))
+        drawn = self._count_of(stream)
         self.trace.ambient = {**self.trace.ambient, COUNTERS[stream]: ar.within(ar.add(drawn, 1), 0, 2**31 - 1)}
         if isinstance(count, int) and count == 1:
             return 0
-        is_known = isinstance(drawn, int) and isinstance(count, int)
+        is_known = isinstance(drawn, int) and isinstance(count, int) and stream not in self._skews
         if code.lanes == 1 or stream != referee.DICE or not is_known or bounds(drawn)[1] >= _THROWN_AHEAD:
             return self._scaled(self._word(stream, drawn), count)
         if (drawn, count) not in self._thrown:
@@ -66,8 +98,9 @@ class Dice:
         return self._thrown[drawn, count]
 
     def _word(self, stream: int, drawn: Whole) -> str:
-        offset = self._do("mul", self._operand(drawn), self._operand(chance.DRAW_STEP))
-        value = self._do("add", self._start, self._do("add", offset, self._operand(stream * chance.STREAM_STEP)))
+        offset = self._offset(drawn)
+        start = self._do("add", self._start, self._skews[stream].load().ref) if stream in self._skews else self._start
+        value = self._do("add", start, self._do("add", offset, self._operand(stream * chance.STREAM_STEP)))
         value = self._do("xor", self._folded(value, 16), self._key(layout.KEYS_HIGH))
         value = self._do("mul", value, self._operand(chance.WORD_MULTIPLIERS[0]))
         return self._do("mul", self._folded(value, 15), self._operand(chance.WORD_MULTIPLIERS[1]))

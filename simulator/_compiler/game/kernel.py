@@ -42,6 +42,8 @@ class KernelWriter:
         code.do(f"ret i64 {self._bits(ar.any_of(stopped, trouble))}")
         with code.at(resets, fresh), code.when(True):
             self._t.board.reset()
+            if self._t.pause:
+                self._t.pause.clear()
         if code.lanes == 1:
             code.entry.append(f"{AUDIT_ONLY}%marks = getelementptr i8, ptr %work, i64 {code.work_bytes}")
             offset = code.work_bytes + layout.padded(len(code.marks))
@@ -84,6 +86,8 @@ class KernelWriter:
         t.seat, extra = ar.within(seat.load(), 0, players - 1), extra_turns.load()
         is_due = ar.any_of(ar.equal(extra, 0), self._flag("_again"))
         active = ar.all_of(playing, ar.negate(self._flag("_stopped")), is_due)
+        if t.pause:
+            active = t.pause.starting(t.seat, active)
         has_order = t.board.design.game._features_.has_order
         if has_order:
             self._restart(t.read("_round"), t.seat, cast(Whole, t.run(order.turns_had, t.game)))

@@ -11,6 +11,7 @@ from simulator._compiler.game.dice import COUNTERS, Dice
 from simulator._compiler.game.facts import GameFacts
 from simulator._compiler.game.inputs import Inputs
 from simulator._compiler.game.mind import MindCalls
+from simulator._compiler.game.pauses import Pause, pause_for
 from simulator._compiler.game.recipe import Recipe, Strategies
 from simulator._compiler.game.settings import RulesInForce, Seated, Setting
 from simulator._compiler.game.state import State, StateRecord
@@ -66,6 +67,7 @@ class GameTracer(Walker):
         self.state = State(board, members | {"rules": RulesInForce(Setting(board, type(game.rules)))})
         self.game = StateRecord(self.state.root)
         self.seat: Whole = 0
+        self.pause = pause_for(self, facts, self.dice, recipe.designs[0])
         self._strategies = [Setting(board, cls, position) for position, cls in enumerate(recipe.strategies)]
         self._tables: dict[int, tuple[Value, Table | None]] = {}
         self.asides.append(Game.say)
@@ -106,6 +108,9 @@ class GameTracer(Walker):
     def ambient_changed_by(self, node: ast.AST) -> Sequence[str]:
         draws = self.state.asked is None and any(map(_is_a_draw, source.own_nodes(node, with_comprehensions=True)))
         return [COUNTERS[referee.DICE]] if draws else []
+
+    def pause_in(self, node: ast.While) -> Pause | None:
+        return self.pause if self.pause and self.pause.resumes(node) else None
 
     def lifted(self, value: Value) -> Value:
         return self.board.tables.lifted(value)

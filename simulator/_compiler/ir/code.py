@@ -1,19 +1,20 @@
 """Code for some lanes only, and what a fault does there."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Aborted, Builder, Lines
 from simulator._compiler.ir.number import BOOL, INT, Num, Truth, Whole, convert, is_varying
+from simulator._compiler.ir.regions import NO_ADVICE, Advice
 
 
 class Code(Builder):
     """What is written takes effect in the lanes of `mask`: True, False where nothing is reached, or a varying Num."""
 
-    def __init__(self, lanes: int, rare_arms: frozenset[Hashable] = frozenset()) -> None:
+    def __init__(self, lanes: int, advice: Advice = NO_ADVICE) -> None:
         super().__init__(lanes)
-        self.rare_arms = rare_arms  # The keys of regions that most passes can jump around.
+        self.advice = advice
         self.mask: Truth = True
         self.fuel = self.alloca("i64")
         self._trouble = self.alloca(self.type("i1"))
@@ -49,6 +50,10 @@ class Code(Builder):
 
     def anywhere(self, condition: Truth) -> Truth:
         return Num(self, self.shared(condition), BOOL) if is_varying(condition) else condition
+
+    def count(self, lanes: Truth) -> Num:
+        bits = self.lane_bits(convert(self, lanes, "i1", True))
+        return Num(self, self.intrinsic("ctpop", "i64", ("i64", bits)), INT, 0, self.lanes)
 
     def greatest(self, count: Whole) -> Whole:
         """Of a number that is never negative, in the active lanes."""

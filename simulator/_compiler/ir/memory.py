@@ -1,5 +1,6 @@
 """Cells and arrays of numbers, one for each lane or shared by all, and the plain loops that work on them."""
 
+import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
@@ -37,10 +38,16 @@ class Cell:
         self.varying = span.varying and code.lanes > 1
         self.scalar = scalar_type(span.kind, span.low, span.high, self.varying)
         self.type = code.type(self.scalar, self.varying)
-        self.pointer = code.alloca(self.type)
+        self.pointer, self._alignment = code.alloca(self.type), ""
+
+    def elsewhere(self, pointer: str) -> "Cell":
+        """One of the same kind, in memory that outlasts the kernel's call."""
+        twin = copy.copy(self)
+        twin.pointer, twin._alignment = pointer, ", align 1"
+        return twin
 
     def load(self) -> Num:
-        ref = self.code.emit(f"load {self.type}, ptr {self.pointer}")
+        ref = self.code.emit(f"load {self.type}, ptr {self.pointer}{self._alignment}")
         number = Num(self.code, ref, self.span.kind, self.span.low, self.span.high, self.varying)
         number.members = self.span.members
         return number
@@ -51,7 +58,7 @@ class Cell:
             return
         if isinstance(where, Num):
             ref = code.emit(f"select {where.type} {where.ref}, {self.type} {ref}, {self.type} {self.load().ref}")
-        code.do(f"store {self.type} {ref}, ptr {self.pointer}")
+        code.do(f"store {self.type} {ref}, ptr {self.pointer}{self._alignment}")
 
 
 def repeat(code: Code, count: Whole, step: Callable[[Whole], None], unrolled: int = _FEW_CELLS) -> None:

@@ -12,6 +12,8 @@ from typing import NamedTuple
 SMALLEST_COUNTED = _JUMP = 20
 _MISPREDICTION = 110
 _BUSY_IN_A_LOOP = 0.5
+# Lanes gain by pausing in a loop with this share of a turn's work, so many passes, and so many instructions in each.
+_MAIN_SHARE, _FEWEST_PASSES, _LONG_PASS = 0.6, 2, 300
 SETUP, TURN, SCORING = "setup", "turn", "scoring"  # The keys of the outermost regions.
 
 
@@ -42,6 +44,16 @@ class Use(NamedTuple):
     is_skipped: bool = False  # When no lane needs it.
 
 
+class Advice(NamedTuple):
+    """From the pilot to the lanes, as keys of regions. It changes their speed, and never their games."""
+
+    rare_arms: frozenset[Hashable] = frozenset()  # Most passes can jump around these.
+    main_loop: Hashable = None  # Most of a turn's work is in it.
+
+
+NO_ADVICE = Advice()
+
+
 def uses(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> dict[Region, Use]:
     """`regions` are a plain kernel's, the inner ones first, and `entries` how often each was entered."""
     entered = dict(zip(regions, entries, strict=True))
@@ -70,7 +82,22 @@ def costs(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> Coun
     return found
 
 
-def rare_arms(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> frozenset[Hashable]:
+def advice(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> Advice:
+    return Advice(_rare_arms(regions, entries, lanes), _main_loop(regions, entries, lanes))
+
+
+def _main_loop(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> Hashable:
+    """Of several, each inside the next, the outermost."""
+    used, work = uses(regions, entries, lanes), Counter[Region | None]()
+    for region in regions:
+        work[region] += round(used[region].passes * region.own.total())
+        work[region.parent] += work[region]
+    loops = [own for own in regions if own.is_loop and own.outermost.key == TURN]
+    heavy = [own for own in loops if work[own] >= _MAIN_SHARE * work[own.outermost]]
+    return next((own.key for own in heavy[-1:] if _FEWEST_PASSES <= used[own].passes <= work[own] / _LONG_PASS), None)
+
+
+def _rare_arms(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> frozenset[Hashable]:
     """An unrolled loop has many arms of one key, of which most must agree."""
     votes: Counter[Hashable] = Counter()
     for region, use in uses(regions, entries, lanes).items():

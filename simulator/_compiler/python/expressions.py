@@ -31,6 +31,8 @@ def evaluate(t: Tracer, node: ast.expr) -> Value:
     match node:
         case ast.Name():
             return t.look_up(node.id)
+        case ast.Constant() if node in t.frame.stand_ins:
+            return t.frame.stand_ins[node]()
         case ast.Constant(value=str(word)):
             return source.words_in(t.frame.function.__code__).get(word, word)
         case ast.Constant():

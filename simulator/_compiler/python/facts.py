@@ -59,6 +59,8 @@ class Facts:
     keeps_identities: bool = False
     sets_shrink: bool = False
     long_loops: Known[Site] = field(default_factory=Known)  # Too large when written out.
+    arms_apart: Known[Site] = field(default_factory=Known)  # Ladders whose twins cannot be written once.
+    unpaused: Known[Site] = field(default_factory=Known)  # Loops whose variables cannot be put by.
     # Guesses, and constants read from tables, save time but can lead to a refusal. Then a literal trace decides.
     has_guesses: bool = False
     is_literal: bool = False

@@ -197,7 +197,7 @@ class Junction:
 def branch(junction: Junction, condition: Num, *arms: Callable[[], Variables]) -> Variables | None:
     """Runs both arms and merges the variables that they return."""
     trace, code = junction.trace, junction.code
-    mask, ambient = code.mask, trace.ambient
+    mask, ambient, rare_arms = code.mask, trace.ambient, code.advice.rare_arms
     for arm, wanted in zip(arms, (True, False), strict=True):
         skip, selector = code.label(), None
         code.mask, trace.ambient = mask, ambient
@@ -220,7 +220,7 @@ def branch(junction: Junction, condition: Num, *arms: Callable[[], Variables]) -
                 junction.fallen_into = True
             if wanted:
                 code.place(skip)
-        elif code.size - size > _WORTH_SKIPPING or code.loops > loops or (junction.key, wanted) in code.rare_arms:
+        elif code.size - size > _WORTH_SKIPPING or code.loops > loops or (junction.key, wanted) in rare_arms:
             with code.at(guard):
                 code.jump_if(code.shared(arm_mask), skip, wanted=False)
             code.place(skip)

@@ -1,7 +1,7 @@
 """The variables of a call or a comprehension, and the functions that close over them."""
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import FunctionType
 from typing import Self
@@ -37,6 +37,8 @@ class Frame(Scratch):
     # Variables that inner scopes assign are kept among the trace's ambient ones, under these names.
     ambient: dict[str, str] = field(default_factory=dict)
     loops: list[dict[type, Junction]] = field(default_factory=list)
+    # In an arm that is written once for its twins: what each of its constants is, lane by lane.
+    stand_ins: dict[ast.Constant, Callable[[], Value]] = field(default_factory=dict)
     has_ended: bool = False
 
     def __post_init__(self) -> None:

@@ -10,7 +10,7 @@ from simulator._compiler.ir.builder import Aborted, Refusal
 from simulator._compiler.ir.memory import Cell
 from simulator._compiler.ir.number import INT, Span, bounds, is_varying
 from simulator._compiler.python import sequences
-from simulator._compiler.python.loops import Loop
+from simulator._compiler.python.loops import Loop, Pausing
 from simulator._compiler.python.prelude import lists, sets
 from simulator._compiler.python.tracer import Tracer
 from simulator._compiler.python.values import (
@@ -242,9 +242,9 @@ def _each_at_run_time(t: Tracer, items: View, body: Body, walk: Walk) -> None:
     run_loop(t, replace(walk, leaves_early=walk.leaves_early or is_varying(count)), one_pass)
 
 
-def run_loop(t: Tracer, walk: Walk, one_pass: Callable[[Loop], None]) -> None:
+def run_loop(t: Tracer, walk: Walk, one_pass: Callable[[Loop], None], pause: Pausing | None = None) -> None:
     frame, node, where = t.frame, t.node, t.code.where
-    loop = Loop(t, walk.key, frame.variables, walk.names, walk.leaves_early, t.held_outside())
+    loop = Loop(t, walk.key, frame.variables, walk.names, walk.leaves_early, t.held_outside(), pause)
     frame.variables = dict(loop.variables)
     try:
         with t.code.region(walk.key, is_loop=True):

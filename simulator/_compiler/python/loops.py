@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Protocol
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Lines, Refusal
@@ -30,6 +31,19 @@ ENDLESS = f"This loop never ends: the turn has taken {layout.MOST_LOOP_STEPS:,} 
 _LONGEST_CARRIED_ROW = 64
 
 
+class Pausing(Protocol):
+    """Takes the last few lanes out of a loop, to bring them back in a later run of it."""
+
+    def enter(self, changed_ambient: Sequence[str]) -> None: ...
+
+    def carry(self, value: Value, cells: list[Cell]) -> None:
+        """Before the loop, where the cells of a variable have just been given their first values."""
+
+    def goes_on(self) -> Truth: ...
+
+    def leave(self) -> None: ...
+
+
 class Loop:
     """`names` are the variables that its body assigns. `diverges` says that lanes may leave at different times."""
 
@@ -41,8 +55,12 @@ class Loop:
         names: Iterable[str],
         diverges: bool,
         outside: Sequence[Value],
+        pause: Pausing | None = None,
     ) -> None:
-        code = trace.code
+        code, self.pause = trace.code, pause
+        self.ambient = [name for name in trace.ambient if (key, name) in trace.facts.changed_ambient]
+        if pause:
+            pause.enter(self.ambient)
         self.trace, self.code, self.key, self.outside = trace, code, key, outside
         self.entry, self.initial, self.entry_mask = code.reserve(), variables | trace.ambient, code.mask
         self._lanes = Cell(code, Span(BOOL, varying=True)) if diverges and code.lanes > 1 else None
@@ -54,13 +72,13 @@ class Loop:
         self.start = trace.effects.now()
         trace.loop_starts.append(self.start)
         code.loops += 1
+        trace.loops_made += 1
         if self._lanes:
             code.mask = self._lanes.load()
         self.top = code.reserve()
         self.final: Variables | None = None  # At the end of a pass, if any gets there.
         self.heirs: dict[Storage, list[Storage | None]] = {}  # What each list of a pass lives on in.
         self._carriers: list[_Carrier] = []
-        self.ambient = [name for name in trace.ambient if (key, name) in trace.facts.changed_ambient]
         self._laters = {
             name: Later(partial(self._carry, name), [self.initial.get(name)]) for name in [*names, *self.ambient]
         }
@@ -110,7 +128,9 @@ class Loop:
                 carrier.pass_on()
             if self._lanes:
                 self._lanes.store(code.mask)
-                code.jump_if(code.shared(code.mask), self._head)
+                code.jump_if(code.shared(self.pause.goes_on() if self.pause else code.mask), self._head)
+                if self.pause:
+                    self.pause.leave()
             else:
                 code.jump(self._head)
         trace.loop_starts.pop()
@@ -157,6 +177,9 @@ class _Carrier:
                     [(holds, self.list if case is CARRIED else case) for holds, case in alternatives(value)]
                 )
         self.value = value
+        if loop.pause and name not in loop.ambient:
+            with code.at(loop.entry):
+                loop.pause.carry(value, self._cells)
 
     def _kind_of_list(self, initial: Value) -> type | None:
         known_kinds = self.trace.facts.carried_lists

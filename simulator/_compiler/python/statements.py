@@ -12,6 +12,7 @@ from simulator._compiler.python import (
     expressions,
     foresight,
     iteration,
+    ladders,
     operators,
     patterns,
     source,
@@ -33,20 +34,27 @@ _REFUSED: dict[type, str] = {
 
 
 def execute(t: Tracer, body: Sequence[ast.stmt]) -> None:
-    for node in body:
+    _each_step(t, ladders.steps(tuple(body)) if t.code.lanes > 1 and t.frame.is_authors else body)
+
+
+def _each_step(t: Tracer, steps: Sequence[ast.stmt | ladders.Ladder]) -> None:
+    for step in steps:
         if t.code.mask is False:
             return
-        t.visit(node)
-        if t.frame.is_authors:
-            t.code.mark()
-            t.code.copies[t.code.where] += 1
         try:
-            _execute(t, node)
+            if isinstance(step, ast.stmt):
+                _execute(t, step)
+            elif not ladders.climb(t, step):
+                _each_step(t, step.statements)
         except Aborted:
             t.code.mask = False
 
 
 def _execute(t: Tracer, node: ast.stmt) -> None:
+    t.visit(node)
+    if t.frame.is_authors:
+        t.code.mark()
+        t.code.copies[t.code.where] += 1
     match node:
         case ast.Assign():
             value = foresight.as_it_will_be_used(t, node, t.evaluate(node.value))
@@ -166,9 +174,10 @@ def _while(t: Tracer, node: ast.While) -> None:
     def whole_loop() -> None:
         walk = _walk(t, node)
         t.facts.changed_ambient.update((walk.key, name) for name in t.ambient_changed_by(node))
-        iteration.run_loop(t, walk, one_pass)
+        iteration.run_loop(t, walk, one_pass, pause)
         _after_loop(t, node)
 
+    pause = t.pause_in(node)
     _meeting(t, node, ast.Break, whole_loop)
 
 

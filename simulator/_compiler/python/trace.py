@@ -33,6 +33,7 @@ class Trace:
         self.loop_starts: list[int] = []  # Likewise, the time at which each run-time loop began.
         self.read_only_before: int | None = None  # While a strategy chooses: what is older is not its to change.
         self.lists_made: Counter[Site] = Counter()
+        self.loops_made = 0
         self.warnings: dict[tuple[Place, str], None] = {}
 
     def warn(self, message: str, place: Place | None = None) -> None:

@@ -20,6 +20,7 @@ from simulator._compiler.python import flow, source
 from simulator._compiler.python.facts import Facts
 from simulator._compiler.python.flow import Junction
 from simulator._compiler.python.frames import Closure, Farewell, Frame, bound_arguments, defaults_of, title_of
+from simulator._compiler.python.loops import Pausing
 from simulator._compiler.python.slips import Slips
 from simulator._compiler.python.trace import Trace, Variables
 from simulator._compiler.python.values import (
@@ -128,6 +129,10 @@ class Tracer(Trace, ABC):
     def ambient_changed_by(self, node: ast.AST) -> Sequence[str]:
         """As far as its source shows."""
         return ()
+
+    def pause_in(self, node: ast.While) -> Pausing | None:
+        """Just before a loop. If lanes may pause in it, those that have are active again."""
+        return None
 
     def lifted(self, value: Value) -> Value:
         """A constant that the game also knows as a Thing, as that."""

@@ -1,9 +1,9 @@
 """The parts of the language that random games draw on, by name. `judge.templates` explains the notation."""
 
-from judge.features import arithmetic, containers, functions, iterators, play, state, values
+from judge.features import arithmetic, containers, functions, iterators, lanes, play, state, values
 
 FEATURES = {
     feature.name: feature
-    for module in (arithmetic, play, state, iterators, functions, values, containers)
+    for module in (arithmetic, play, state, iterators, functions, values, containers, lanes)
     for feature in module.FEATURES
 }

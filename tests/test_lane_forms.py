@@ -1,0 +1,106 @@
+"""Code that the lanes run in another form than it is written: like arms once, and a main loop with pauses."""
+
+from pathlib import Path
+
+import pytest
+from helpers import CANT_STOP, PIG, ROOT, rows_on_each_path, small_game
+from judge import plain_python
+
+from simulator._engine.chunks import Fault, Feedback
+from simulator._engine.session import Session
+from simulator._model.design import Plan
+
+HEAVY = "for _ in range(3):\n        self.cells = [(cell + self.roll()) % 50 for cell in self.cells]"
+
+
+def programs(design):
+    with Session(1, lanes=32) as session:
+        plain, vector = session.kernels(design).gears.top_gear()
+    return plain.program, vector.program
+
+
+def pauses(design):
+    return "ctpop.i64" in programs(design)[1].text
+
+
+def assert_plays_as_python(file, players=2, lanes=32, games=200, strategy="random"):
+    settings = {"players": players, "strategy": [strategy] * players}
+    design = Plan.of(file, **settings).design()
+    rows, feedback = rows_on_each_path(design, games, interpreted=2, lanes=lanes)
+    source = Path(file).read_text(encoding="utf-8")
+    assert rows.tolist() == [plain_python.row(source, **settings, seed=7, number=n) for n in range(games)]
+    assert feedback.replayed < games / 20
+    return design
+
+
+def test_a_hundred_cards_of_one_form_take_the_lanes_a_tenth_of_the_code():
+    plain, vector = programs(assert_plays_as_python(ROOT / "tests/games/slow/hundred_cards.py", 4, strategy="S"))
+    assert vector.size < plain.size / 10
+
+
+def ladder(keys, arm, joint="", start="card = self.roll(6)"):
+    return f"{start}\n" + joint.join(f"if card == {key}:\n    {arm.format(n + 1)}\n" for n, key in enumerate(keys))
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        ladder([1, 2, 3, 2, True], "me.out += {}"),
+        ladder([1, 2, 3, 2, 5], "me.out += {}", "el") + "else:\n    me.out += 20",
+        ladder([0, 1, 2, 3, 4], "card = {}; me.out += card"),
+        ladder(
+            range(5), "bump(); me.out += {}", start="card = self.roll()\ndef bump():\n    nonlocal card\n    card += 1"
+        ),
+        ladder(range(5), "me.out += sum(die * {} for die in self.cells) + 1; self.cells[1] = 2"),
+        ladder(range(5), "me.out += sum(self.roll(300) for _ in range({}))"),
+        ladder(range(5), "me.out += len('abcdefgh'[:{0}]) + len('{0}' * {0})"),
+        ladder(
+            [*(f"Card.{name}" for name in "ABCD")],
+            "self.say('{0}'); me.out += {0}",
+            "el",
+            "card = self.pick(list(Card))",
+        ),
+    ],
+    ids=["equal keys", "equal elifs", "rebound", "nonlocal", "generator", "loop", "words", "enum"],
+)
+def test_arms_that_only_look_alike_keep_their_meaning(turn, write):
+    top = "from enum import Enum\nCard = Enum('Card', 'A B C D E')"
+    assert_plays_as_python(write("game.py", small_game(turn, top=top)), lanes=16)
+
+
+@pytest.mark.parametrize(("players", "lanes"), [(1, 16), (3, 64)])
+def test_the_longest_turns_of_cant_stop_pause_and_go_on_with_their_own_dice(players, lanes):
+    assert pauses(assert_plays_as_python(CANT_STOP, players, lanes, strategy="RuleOf28"))
+
+
+def test_a_short_loop_is_not_worth_a_pause():
+    assert not pauses(Plan.of(PIG).design())
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "can_pause"),
+    [
+        ("if self.roll() == 1:\n    return\nlimit = self.roll(200) / 2", "me.out += int(limit) + self.roll()", True),
+        ("limit = [self.roll(), 3]", "me.out += limit[0]", False),
+        ("limit = self.roll()\ndef late():\n    return limit", "me.out += late()", False),
+        ("if self.round == 2 and me.out < 40:\n    self.extra_turn()", "me.out += 20", False),
+        ("me.sits_out = self.roll() == 1", "self.players[0].sits_out = False", False),
+    ],
+    ids=["numbers", "list", "closure", "extra turns", "sitting out"],
+)
+def test_lanes_pause_only_if_all_that_the_turn_holds_can_be_put_by(start, end, can_pause, write):
+    turn = f"{start}\ntotal = 0\nwhile self.roll() > 1:\n    total += self.roll()\n    {HEAVY}\nme.out += total\n{end}"
+    assert pauses(assert_plays_as_python(write("game.py", small_game(turn)))) == can_pause
+
+
+def test_a_rare_endless_turn_is_found_although_its_lane_keeps_pausing(write):
+    turn = f"is_stuck = self.roll(20_000) == 1\nwhile self.roll() > 1 or is_stuck:\n    {HEAVY}"
+    game = write("game.py", small_game(turn))
+    design = Plan.of(game).design()
+    assert pauses(design)
+    with Session(1, lanes=32) as session:
+        kernels = session.kernels(design)
+        source = kernels.gears.source(design, kernels.gears.top_gear())
+        with pytest.raises(Fault) as fault:
+            source.rows(7, 0, 20_000, session.stop, Feedback())
+    assert "never ends" in kernels.plain.checks[fault.value.site].reason
