@@ -189,14 +189,14 @@ class Plan:
             if key_of(name) not in keys:
                 raise unknown("role", name, keys)
         if self.roles and len(self.roles) != self.players:
-            raise SenselessRules(f"{len(self.roles)} roles for {self.players} players. Give one a seat.")
+            raise SenselessRules(f"Give one role a seat: {self.players} in all, not {len(self.roles)}.")
         if self.roles:
             return tuple(keys.index(key_of(name)) for name in self.roles)
         if isinstance(role, Role) and role._by_seat:
             return tuple(min(seat, len(keys) - 1) for seat in range(self.players))
         if len(keys) < self.players:
             raise SenselessRules(
-                f"{len(keys)} roles cannot be dealt to {self.players} players. Add roles, or play with fewer."
+                f"There are too few roles to deal to {self.players} players: {len(keys)}. Add some, or play with fewer."
             )
         return (-1,) * self.players
 

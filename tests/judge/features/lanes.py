@@ -67,10 +67,10 @@ FEATURES = [
                     self.see(int(share * 4) + limit + b)
 
                 a, b, c = 1, 2, 3
-                word, seen = `"ore" ~ $word`, `None ~ None ~ [self.roll()]`
+                word, seen = `"ore" ~ self.pick(NAMES)`, `None ~ None ~ [self.roll()]`
                 while self.roll(7) > 1:
                     self.see($call + $call + NAMES.index(word) + (seen is None))
-                    `word = $word ~ c = self.roll() ~ self.see(self.roll() if self.roll() > 3 else 0)`
+                    `word = self.pick(NAMES) ~ c = self.roll() ~ self.see(self.roll() if self.roll() > 3 else 0)`
                     if self.roll(12) == 1:
                         `self.win(me) ~ return ~ self.extra_turn() if self.roll() == 1 else None`
             """
