@@ -9,7 +9,7 @@ import pytest
 from judge import programs, trial
 from judge.features import FEATURES
 
-QUICK_SHARE = 40
+QUICK_SHARE = len(FEATURES)  # Each leads one program.
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FAIRDICE_PROGRAMS", QUICK_SHARE))))
