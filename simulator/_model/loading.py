@@ -76,7 +76,7 @@ class Workspace:
     def _importing_beside(self, path: Path) -> Iterator[None]:
         """Helpers are imported anew and then forgotten, so that two checkouts can be loaded side by side."""
         self._folder = path.parent
-        own = {*self._by_name, *(name for name in sys.modules if self._is_helper(name.partition(".")[0]))}
+        own = {*self._by_name, *self._helpers_among(set(sys.modules))}
         shadowed = {name: sys.modules.pop(name) for name in own if name in sys.modules}
         sys.modules.update(self._by_name)
         sys.meta_path.insert(0, self)
@@ -86,14 +86,19 @@ class Workspace:
             yield
         finally:
             sys.meta_path.remove(self)
-            for name in set(sys.modules) - before:
-                if self._is_helper(name.partition(".")[0]):
-                    self._by_name[name] = sys.modules[name]
+            for name in self._helpers_among(set(sys.modules) - before):
+                self._by_name[name] = sys.modules[name]
             for name, module in self._by_name.items():
                 sys.modules.pop(name, None)
                 if hasattr(module, SOURCE):
                     self._by_path.setdefault(Path(str(module.__file__)), module)
             sys.modules.update(shadowed)
+
+    def _helpers_among(self, modules: set[str]) -> set[str]:
+        """Asks the disk once a package: with pandas and matplotlib, there are thousands of modules."""
+        packages = {name.partition(".")[0] for name in modules}
+        helpers = {package for package in packages if self._is_helper(package)}
+        return {name for name in modules if name.partition(".")[0] in helpers}
 
     def _is_helper(self, name: str) -> bool:
         if name in (*_OUR_PACKAGES, "__main__") or name in sys.stdlib_module_names:
