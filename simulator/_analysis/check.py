@@ -14,7 +14,8 @@ from simulator._analysis.targets import Bounds, bounds_of, stalls, targeted, wor
 from simulator._analysis.verdicts import Verdict
 from simulator._engine.chunks import Played
 from simulator._engine.session import Job, Session
-from simulator._measures.figures import Difference, Figure
+from simulator._measures import intervals
+from simulator._measures.figures import OPTION_EFFECTS, Difference, Figure
 
 _GROWTH, _WORK_ON_OPTIONS = 4, 10e9
 
@@ -79,6 +80,11 @@ class Check:
         return found
 
 
+def _looks(first: int, most: int) -> list[int]:
+    """After how many games the targets are judged. Each look is a chance to be lucky, which the intervals allow for."""
+    return [most] if first >= most else [first, *_looks(_GROWTH * first, most)]
+
+
 def check(session: Session, study: Study, old: Study | None = None) -> Check:
     study.pace(session)
     versions = [old, study] if old else [study]
@@ -86,7 +92,7 @@ def check(session: Session, study: Study, old: Study | None = None) -> Check:
 
     def next_job(players: int, level: float) -> Job:
         done = played[players, level].tallies[0].games
-        wanted = min(_GROWTH * done or study.settings.games, study.max_games)
+        wanted = next(games for games in _looks(study.settings.games, study.max_games) if games > done)
         job = job_for(study.settings, *(version.design(players, level) for version in versions))
         return replace(job, first=done, games=wanted - done)
 
@@ -107,17 +113,28 @@ def _with_options(gauge: Gauge, study: Study, old: Study | None, table: tuple[in
     design, seed, games = study.design(*table), study.settings.seed, study.settings.games
     if study.has_default_games:
         games = min(gauge.affordable(design, _WORK_ON_OPTIONS), games)
-    most = study.max_games * games // study.settings.games
-    while True:
+    looks = _looks(games, study.max_games * games // study.settings.games)
+
+    def figures(version: Study, games: int) -> list[Figure]:
+        return [_at_each_look(own, len(looks)) for own in gauge.figures(version.design(*table), seed, games)]
+
+    for games in looks:
         before: list[Figure] = []
         if old:
             with suppress(NothingOffered):
-                before = gauge.figures(old.design(*table), seed, games)
-        case = _case(study, old, *table, played, gauge.figures(design, seed, games), before)
-        on_options = replace(case, judgements=[own for own in case.judgements if own.current.offer])
-        if games >= most or not on_options.is_open:
-            return case
-        games = min(_GROWTH * games, most)
+                before = figures(old, games)
+        case = _case(study, old, *table, played, figures(study, games), before)
+        if not replace(case, judgements=[own for own in case.judgements if own.current.offer]).is_open:
+            break
+    return case
+
+
+def _at_each_look(figure: Figure, looks: int) -> Figure:
+    """Of an option. Only its worth can be negative."""
+    wider = intervals.among(figure, looks)
+    if figure.metric in OPTION_EFFECTS or wider.low is None or wider.high is None:
+        return wider
+    return replace(wider, low=max(wider.low, 0), high=min(wider.high, 1) if figure.is_rate else wider.high)
 
 
 def _case(
@@ -129,11 +146,12 @@ def _case(
     options: Sequence[Figure] = (),
     old_options: Sequence[Figure] = (),
 ) -> Case:
-    summary = summarise(study.settings, study.design(players, level), played.tallies[-1])
+    looks = len(_looks(study.settings.games, study.max_games))
+    summary = summarise(study.settings, study.design(players, level), played.tallies[-1], looks)
     moves, since = [], None
     if old:
         old_settings = replace(study.settings, seconds_per_turn=old.settings.seconds_per_turn)
-        before = summarise(old_settings, old.design(players, level), played.tallies[0])
+        before = summarise(old_settings, old.design(players, level), played.tallies[0], looks)
         moves = differences(before, summary, played.pairs[0], len(study.players) * len(study.mistakes))
         since = Moves(before.figures, summary.figures, moves, summary.design.events, bool(camps_in(summary.sample)))
         moves = [*moves, *unpaired(old_options, options)]

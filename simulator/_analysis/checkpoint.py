@@ -17,9 +17,9 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256(content).hexdigest()[:40]
 
 
-def _figure(who: str | None, offer: dict[str, str] | None, columns: list[Any]) -> Figure:
+def _figure(who: str | None, offer: dict[str, str] | None, is_event: bool, columns: list[Any]) -> Figure:
     offered = Offer(offer["choice"], offer["option"], Unit(offer["unit"]), offer["table"]) if offer else None
-    return Figure(*columns, who=who, offer=offered)
+    return Figure(*columns, who=who, offer=offered, is_event=is_event)
 
 
 class Checkpoint:
@@ -38,7 +38,8 @@ class Checkpoint:
     def keep(self, point: int, figures: list[Figure]) -> None:
         self.finished[point] = figures
         rows = [
-            [own.who, own.offer and vars(own.offer), [getattr(own, name) for name in FIGURE_COLUMNS]] for own in figures
+            [own.who, own.offer and vars(own.offer), own.is_event, [getattr(own, name) for name in FIGURE_COLUMNS]]
+            for own in figures
         ]
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)

@@ -42,16 +42,11 @@ def _effect(difference: Difference, comparisons: int, is_event: bool, drift: flo
 def unpaired(before: Iterable[Figure], after: Iterable[Figure]) -> list[Difference]:
     """For designs that were not played side by side."""
     olds = {old.key: old for old in known(before)}
-    found = []
-    for new in known(after):
-        if old := olds.get(new.key):
-            value, games = new.known_value - old.known_value, min(old.games or 0, new.games or 0)
-            low, high = unpaired_interval(old, new)
-            sides = old.value, new.value
-            found.append(
-                Difference(new.metric, new.seat, value, low, high, games, *sides, who=new.who, offer=new.offer)
-            )
-    return found
+    pairs = ((olds[new.key], new) for new in known(after) if new.key in olds)
+    return [
+        Difference.between(old, new, *unpaired_interval(old, new), min(old.games or 0, new.games or 0))
+        for old, new in pairs
+    ]
 
 
 def strongest(effects: Iterable[Effect | None]) -> Effect:

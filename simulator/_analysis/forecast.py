@@ -41,7 +41,7 @@ class _Scale:
     """On which a figure has no wall: a share's odds, and otherwise about the logarithm."""
 
     def __init__(self, figure: Figure, bounds: Bounds) -> None:
-        self._is_share = figure.metric.endswith("_rate")
+        self._is_share = figure.metric.endswith("_rate") and not figure.is_event
         self._unit = max(map(abs, bounds.given.values()), default=0) / 2 or figure.margin or 1
 
     def __call__(self, value: float) -> float:

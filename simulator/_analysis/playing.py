@@ -20,8 +20,8 @@ def job_for(settings: Settings, *designs: Design) -> Job:
     return Job(designs, settings.seed, settings.games, detail=settings.detail)
 
 
-def summarise(settings: Settings, design: Design, tally: Tally) -> Summary:
-    return Summary(Sample(design, tally, settings.seconds_per_turn), settings.detail)
+def summarise(settings: Settings, design: Design, tally: Tally, looks: int = 1) -> Summary:
+    return Summary(Sample(design, tally, settings.seconds_per_turn, looks), settings.detail)
 
 
 def play_each(session: Session, settings: Settings, designs: Sequence[Design]) -> Iterator[Summary]:

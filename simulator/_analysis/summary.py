@@ -68,13 +68,12 @@ def differences(
 
 def _difference(metric: Metric, pair: PairedSamples, old: Figure, new: Figure, is_same: bool) -> Difference:
     games = min(metric.estimator.games(pair.base), metric.estimator.games(pair.changed))
-    value = low = high = None
+    low = high = None
     if games:
-        value = new.known_value - old.known_value
         if is_same:
-            low = high = value
+            low = high = new.known_value - old.known_value
         elif games > 1:
             low, high = metric.estimator.difference_interval(pair, old, new, games)
         if old.is_rate:
             low, high = -1.0 if low is None else max(low, -1.0), 1.0 if high is None else min(high, 1.0)
-    return Difference(metric.name, metric.seat, value, low, high, games, old.value, new.value, who=metric.who)
+    return Difference.between(old, new, low, high, games)

@@ -110,7 +110,8 @@ def need_detail(targets: Targets, designs: Iterable[Design]) -> bool:
         elif metric not in detailed:
             raise unknown("metric", metric, [*detailed, *(OPTION_METRICS if design.game._choices else ())])
         if (
-            is_rate(scope_and_metric(metric)[1], unit if metric in of_options else "")
+            metric not in design.events
+            and is_rate(scope_and_metric(metric)[1], unit if metric in of_options else "")
             and (most := max(bounds.low or 0, bounds.high or 0)) > 1
         ):
             raise FairdiceError(f"{metric} is a share from 0 to 1. For {most:g}%, write {most / 100:g}.")

@@ -46,7 +46,10 @@ class Spread:
 
 
 def spread_of(figures: Sequence[Figure], metrics: int = 1, is_event: bool = False, drift: float = 0) -> Spread:
-    """The extremes are the luckiest of all pairs, of so many metrics, and are judged as such."""
+    """The extremes are the luckiest of all pairs, of so many metrics, and are judged as such.
+
+    The designs share their dice, so their errors may add up in full.
+    """
     pairs = math.comb(len(figures), 2) * metrics
 
     def margin(figure: Figure) -> float:
@@ -54,7 +57,7 @@ def spread_of(figures: Sequence[Figure], metrics: int = 1, is_event: bool = Fals
         return math.inf if stretched is None else stretched
 
     def between(least: Figure, most: Figure, is_whole: bool) -> Spread:
-        reach, noise = most.known_value - least.known_value, math.hypot(margin(least), margin(most)) + drift
+        reach, noise = most.known_value - least.known_value, margin(least) + margin(most) + drift
         is_small = reach + noise < noticeable(least.metric, least.known_value, is_event)
         effects = (Effect.REAL, Effect.SMALL) if reach > noise else (Effect.UNCLEAR, Effect.NOISE)
         return Spread(least, most, len(figures), effects[is_small], is_whole)

@@ -1,6 +1,5 @@
 """How a tally gives a value and an interval. These estimators serve several measures; others are beside their own."""
 
-import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from fractions import Fraction
@@ -35,19 +34,17 @@ class Estimator(ABC):
         """From at least one game."""
 
     def difference_interval(self, pair: PairedSamples, old: Figure, new: Figure, games: int) -> Interval:
-        """From at least two games. By default from each side's own interval: the same dice can only narrow it."""
+        """From at least two games."""
         return unpaired_interval(old, new)
 
 
 def unpaired_interval(old: Figure, new: Figure) -> Interval:
-    """Of `new` minus `old`."""
+    """Of `new` minus `old`, from their own intervals. On the same dice one's luck may be the other's bad luck, so
+    their errors are added up in full.
+    """
     if old.margin is None or new.margin is None:
         return None, None
-    before, after = old.known_value, new.known_value
-    return (
-        after - before - math.hypot(after - new.lowest, old.highest - before),
-        after - before + math.hypot(new.highest - after, before - old.lowest),
-    )
+    return new.lowest - old.highest, new.highest - old.lowest
 
 
 def around_difference(old: Figure, new: Figure, half_width: float) -> Interval:
@@ -83,13 +80,13 @@ class ColumnMean(Estimator):
             old_scale * new_scale * pair.tally.products[key],
             self.of_finished,
         )
-        return around_difference(old, new, intervals.half_width(error, games, unit=self.scale(pair.base)))
+        return around_difference(old, new, intervals.half_width(error, games, pair.looks, self.scale(pair.base)))
 
 
 class MeanCount(ColumnMean):
     def estimate(self, sample: Sample, games: int) -> Estimate:
         mean, variance = self.mean_and_variance(sample, games)
-        return Estimate(mean, *intervals.count(mean, variance, games))
+        return Estimate(mean, *intervals.count(mean, variance, games, sample.looks))
 
 
 class Rate(ColumnMean):
@@ -97,7 +94,7 @@ class Rate(ColumnMean):
 
     def estimate(self, sample: Sample, games: int) -> Estimate:
         rate = sample.tally.sums[self.key] / games
-        return Estimate(rate, *intervals.rate(rate, games))
+        return Estimate(rate, *intervals.rate(rate, games, comparisons=sample.looks))
 
 
 @dataclass(frozen=True)
@@ -111,4 +108,4 @@ class GroupWinRate(Estimator):
 
     def estimate(self, sample: Sample, games: int) -> Estimate:
         rate = sample.tally.counts[self.group, WINS] / (games * WHOLE_WIN)
-        return Estimate(rate, *intervals.rate(rate, games))
+        return Estimate(rate, *intervals.rate(rate, games, comparisons=sample.looks))

@@ -26,7 +26,7 @@ class Events(Measure):
 
     def metrics(self) -> list[Metric]:
         return [
-            Metric(event.name, MeanCount((event.name, seat), of_finished=False), seat)
+            Metric(event.name, MeanCount((event.name, seat), of_finished=False), seat, is_event=True)
             for event in self.design.events.values()
             for seat in (None, *self.seats(event))
         ]

@@ -33,7 +33,7 @@ class Offer:
 
 
 def is_rate(metric: str, unit: str = "") -> bool:
-    """By its name, which is all that a saved result has; and for an option's metric, the unit of worth."""
+    """Of a metric that is no event of the game's. For an option's metric, it depends on the unit of worth."""
     if metric in OPTION_EFFECTS:
         return unit == Unit.WINS
     return metric in (*GAPS, "treat_chance") or metric.endswith("_rate") or "win_rate_" in metric
@@ -50,6 +50,7 @@ class Figure:
     labels: Mapping[str, Label] = field(default_factory=dict, kw_only=True)  # Which point, pairing or variant it is of.
     who: str | None = field(default=None, kw_only=True)  # Which role or team it is of.
     offer: Offer | None = field(default=None, kw_only=True)
+    is_event: bool = field(default=False, kw_only=True)  # Then it is a count, whatever the game calls it.
 
     @property
     def key(self) -> tuple[str, int | None, str | None, Offer | None]:
@@ -67,7 +68,7 @@ class Figure:
 
     @property
     def is_rate(self) -> bool:
-        return is_rate(self.metric, self.unit)
+        return not self.is_event and is_rate(self.metric, self.unit)
 
     @property
     def has_enough_games(self) -> bool:
@@ -117,6 +118,12 @@ class Difference(Figure):
     base: float | None
     changed: float | None
     effect: Effect | None = None  # None where a target judges it instead.
+
+    @classmethod
+    def between(cls, old: Figure, new: Figure, low: float | None, high: float | None, games: int) -> Self:
+        value = None if old.value is None or new.value is None else new.value - old.value
+        own = replace(new, value=value, low=low, high=high, games=games, labels={})
+        return cls(**vars(own), base=old.value, changed=new.value)
 
 
 AnyFigure = TypeVar("AnyFigure", bound=Figure)

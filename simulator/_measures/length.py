@@ -34,7 +34,7 @@ class Length(Measure):
 class MeanLength(ColumnMean):
     def estimate(self, sample: Sample, games: int) -> Estimate:
         mean, variance = self.mean_and_variance(sample, games)
-        half = intervals.half_width(variance / games, games) if games > 1 else math.inf
+        half = intervals.half_width(variance / games, games, sample.looks) if games > 1 else math.inf
         return Estimate(mean, max(mean - half, min(mean, 1)), min(mean + half, sample.design.max_turns))
 
 
@@ -48,7 +48,7 @@ class TurnsQuantile(Estimator):
     share: float
 
     def estimate(self, sample: Sample, games: int) -> Estimate:
-        turns, low, high = intervals.quantile(sample.tally.lengths, self.share)
+        turns, low, high = intervals.quantile(sample.tally.lengths, self.share, sample.looks)
         return Estimate(turns, min(turns, 1) if low is None else low, sample.design.max_turns if high is None else high)
 
 
@@ -60,4 +60,4 @@ class MinutesQuantile(TurnsQuantile):
 class UnfinishedRate(ColumnMean):
     def estimate(self, sample: Sample, games: int) -> Estimate:
         rate = (games - sample.tally.finished) / games
-        return Estimate(rate, *intervals.rate(rate, games))
+        return Estimate(rate, *intervals.rate(rate, games, comparisons=sample.looks))

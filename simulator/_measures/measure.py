@@ -27,18 +27,19 @@ class Metric:
     estimator: Estimator
     seat: int | None = None
     who: str | None = None
+    is_event: bool = False
     needs_games: bool = False  # Then it is left out where no game tells.
     is_curve_point: bool = False  # Then it is left out where no game reaches it, and out of comparisons.
 
     def figure(self, sample: Sample) -> Figure:
         games = self.estimator.games(sample)
         if not games:
-            return Figure(self.name, self.seat, None, None, None, 0, who=self.who)
+            return Figure(self.name, self.seat, None, None, None, 0, who=self.who, is_event=self.is_event)
         scale = self.estimator.scale(sample)
         value, low, high = (
             None if number is None else float(number * scale) for number in self.estimator.estimate(sample, games)
         )
-        return Figure(self.name, self.seat, value, low, high, games, who=self.who)
+        return Figure(self.name, self.seat, value, low, high, games, who=self.who, is_event=self.is_event)
 
 
 class Measure:

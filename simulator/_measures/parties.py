@@ -1,5 +1,7 @@
 """Wins by role and by team. A team's win is whole for each of its members."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
 from itertools import permutations
 
@@ -7,7 +9,7 @@ import numpy as np
 
 from simulator._machine.layout import WHOLE_WIN
 from simulator._measures.estimators import Rate
-from simulator._measures.groups import Gap, GroupRate, by_seat, counted, has_repeats
+from simulator._measures.groups import Gap, Grouped, GroupRate, GroupReducer, by_column, by_seat, counted, has_repeats
 from simulator._measures.measure import Column, Measure, Metric
 from simulator._measures.tally import WINNERS, Counts, Reducer, RowLayout
 from simulator._measures.wins import TIES, PayoffRate, Wins
@@ -37,7 +39,7 @@ class Roles(Measure):
 
     def reducers(self) -> list[Reducer]:
         by_pair = [partial(_wins_by_pair, len(self.design.role_names))] if self.by_pair else []
-        return [partial(_wins_by_role, self.design.game.cooperative), *by_pair]
+        return [_WinsByRole(self.design.game.cooperative), *by_pair]
 
     def metrics(self) -> list[Metric]:
         rates = {name: GroupRate((ROLE, at), WHOLE_WIN) for at, name in enumerate(self.design.role_names)}
@@ -50,16 +52,21 @@ def _role(seat: int, game: Game) -> int:
     return role._index_ if game._role_[0] else game._role_[1].index(role)
 
 
-def _wins_by_role(is_cooperative: bool, rows: np.ndarray, layout: RowLayout) -> Counts:
-    roles, won = by_seat(rows, layout, ROLE), shares(rows, layout)
-    return counted(ROLE, roles, (won > 0) * WHOLE_WIN if is_cooperative else won, has_repeats(roles))
+@dataclass(frozen=True)
+class _WinsByRole(GroupReducer):
+    is_cooperative: bool
+
+    def grouped(self, rows: np.ndarray, layout: RowLayout) -> Mapping[str, Grouped]:
+        roles, won = by_seat(rows, layout, ROLE), shares(rows, layout)
+        return {ROLE: Grouped(roles, (won > 0) * WHOLE_WIN if self.is_cooperative else won, has_repeats(roles))}
 
 
 def _wins_by_pair(count: int, rows: np.ndarray, layout: RowLayout) -> Counts:
     """A group is a role times the number of roles, plus another role at its table."""
     own, other = np.array(list(permutations(range(layout.players), 2)), int).reshape(-1, 2).T
     roles = by_seat(rows, layout, ROLE)
-    return counted(PAIR, roles[:, own] * count + roles[:, other], shares(rows, layout)[:, own], has_repeats(roles))
+    groups = roles[:, own] * count + roles[:, other]
+    return counted(PAIR, Grouped(groups, shares(rows, layout)[:, own], has_repeats(roles)))
 
 
 class TeamWins(Wins):
@@ -70,7 +77,7 @@ class TeamWins(Wins):
         return [*super().columns(), *teams, Column(SEVERAL_TEAMS, _have_several_teams_won)]
 
     def reducers(self) -> list[Reducer]:
-        return [partial(_wins_by_team, len(self.design.game._teams_))]
+        return [_WinsByTeam(len(self.design.game._teams_))]
 
     def metrics(self) -> list[Metric]:
         seats = {seat: GroupRate((_SEAT, seat - 1), WHOLE_WIN) for seat in range(1, self.design.players + 1)}
@@ -95,9 +102,11 @@ def _have_several_teams_won(game: Game) -> bool:
     return teams & teams - 1 != 0
 
 
-def _wins_by_team(count: int, rows: np.ndarray, layout: RowLayout) -> Counts:
-    won, teams = shares(rows, layout), by_seat(rows, layout, TEAM)
-    by_team = np.stack([np.where(teams == team, won, 0).max(axis=1, initial=0) for team in range(count)], axis=1)
-    counts = counted(TEAM, np.broadcast_to(np.arange(count), by_team.shape), by_team)
-    counts.update(counted(_SEAT, np.broadcast_to(np.arange(layout.players), won.shape), won))
-    return counts
+@dataclass(frozen=True)
+class _WinsByTeam(GroupReducer):
+    teams: int
+
+    def grouped(self, rows: np.ndarray, layout: RowLayout) -> Mapping[str, Grouped]:
+        won, teams = shares(rows, layout), by_seat(rows, layout, TEAM)
+        by_team = [np.where(teams == team, won, 0).max(axis=1, initial=0) for team in range(self.teams)]
+        return {TEAM: by_column(np.stack(by_team, axis=1)), _SEAT: by_column(won)}

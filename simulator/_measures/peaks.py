@@ -79,5 +79,5 @@ class PeakQuantile(Estimator):
         return sample.tally.games
 
     def estimate(self, sample: Sample, games: int) -> Estimate:
-        peak, low, high = intervals.quantile(games_by_peak(sample, self.key), self.share)
+        peak, low, high = intervals.quantile(games_by_peak(sample, self.key), self.share, sample.looks)
         return Estimate(peak, low or 0, high)

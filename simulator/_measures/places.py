@@ -1,15 +1,17 @@
 """Places, who is eliminated, and how long the first one out has to watch."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from simulator._measures.groups import GroupMean, GroupRate, by_seat, counted, has_repeats
+from simulator._measures.groups import Grouped, GroupMean, GroupRate, GroupReducer, by_column, by_seat, has_repeats
 from simulator._measures.measure import Column, Measure, Metric
 from simulator._measures.parties import ROLE
 from simulator._measures.sample import Sample
 from simulator._measures.scores import SCORE
-from simulator._measures.tally import TURNS, WINNERS, Counts, Reducer, RowLayout
+from simulator._measures.tally import TURNS, WINNERS, Reducer, RowLayout
 from simulator._model.design import Design
 from simulator._model.features import Features
 from simulator._model.game import Game
@@ -45,7 +47,7 @@ class Places(Measure):
         return [*left, Column((_FIRST_OUT, None), lambda game: game._leavers_.first_turn)]
 
     def reducers(self) -> list[Reducer]:
-        return [partial(_count_places, self.design.game.lowest_score_wins)]
+        return [_PlacesCounted(self.design.game.lowest_score_wins)]
 
     def metrics(self) -> list[Metric]:
         eliminates, roles = self.design.game._features_.eliminates, list(enumerate(self.design.role_names))
@@ -57,33 +59,34 @@ class Places(Measure):
         for name, kind, key, unit in kinds:
             metrics += [Metric(name, kind((key, at), unit), at + 1) for at in range(self.design.players)]
             metrics += [Metric(name, kind((key + ROLE, at), unit), who=role, needs_games=True) for at, role in roles]
-        return [*metrics, Metric("minutes_out_mean", MinutesOut((_WATCHING, 0)))] if eliminates else metrics
+        return [*metrics, Metric("minutes_out_mean", MinutesOut((_WATCHING, 1)))] if eliminates else metrics
 
 
 def _rank_of_leaving(seat: int, game: Game) -> int:
     return game._leavers_.rank[seat]
 
 
-def _count_places(lowest_wins: bool, rows: np.ndarray, layout: RowLayout) -> Counts:
-    won = by_seat(rows, layout, WINNERS[0], whole_table=True) >> np.arange(layout.players) & 1
-    left, scores = (by_seat(rows, layout, name) if (name, 1) in layout.keys else 0 * won for name in (_LEFT, SCORE))
-    places, counts = doubled_places(won, left, -scores if lowest_wins else scores), Counts()
-    groups = {"": np.broadcast_to(np.arange(layout.players), won.shape)}
-    if (ROLE, 1) in layout.keys:
-        groups[ROLE] = by_seat(rows, layout, ROLE)
-    for suffix, own in groups.items():
-        may_repeat = suffix == ROLE and has_repeats(own)
-        counts.update(counted(_PLACE + suffix, own, places, may_repeat))
-        counts.update(counted(_OUT + suffix, own, left != 0, may_repeat))
-    if (_LEFT, 1) in layout.keys:
-        turns, first_out = (by_seat(rows, layout, name, whole_table=True) for name in (TURNS[0], _FIRST_OUT))
-        watching = (turns - first_out)[left.any(axis=1)]
-        counts.update(counted(_WATCHING, np.zeros(len(watching), int), watching))
-    return counts
+@dataclass(frozen=True)
+class _PlacesCounted(GroupReducer):
+    lowest_wins: bool
+
+    def grouped(self, rows: np.ndarray, layout: RowLayout) -> Mapping[str, Grouped]:
+        won = by_seat(rows, layout, WINNERS[0], whole_table=True) >> np.arange(layout.players) & 1
+        left, scores = (by_seat(rows, layout, name) if (name, 1) in layout.keys else 0 * won for name in (_LEFT, SCORE))
+        amounts = {_PLACE: doubled_places(won, left, -scores if self.lowest_wins else scores), _OUT: left != 0}
+        found = {name: by_column(by_player) for name, by_player in amounts.items()}
+        if (ROLE, 1) in layout.keys:
+            roles = by_seat(rows, layout, ROLE)
+            may_repeat = has_repeats(roles)
+            found |= {name + ROLE: Grouped(roles, by_player, may_repeat) for name, by_player in amounts.items()}
+        if (_LEFT, 1) in layout.keys:
+            turns, first_out = (by_seat(rows, layout, name, whole_table=True) for name in (TURNS[0], _FIRST_OUT))
+            found[_WATCHING] = Grouped(left.any(axis=1, keepdims=True).astype(int), turns - first_out)
+        return found
 
 
 class MinutesOut(GroupMean):
-    """Of the finished games in which somebody is eliminated."""
+    """Of the finished games in which somebody is eliminated, which are group 1."""
 
     def scale(self, sample: Sample) -> float:
         return sample.seconds_per_turn / 60

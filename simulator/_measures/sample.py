@@ -42,6 +42,7 @@ class Sample:
     design: Design
     tally: Tally
     seconds_per_turn: float
+    looks: int = 1  # How often a growing sample may be judged. Its intervals hold at all those times at once.
 
     def games(self, of_finished: bool) -> int:
         return self.tally.finished if of_finished else self.tally.games
@@ -75,6 +76,10 @@ class PairedSamples:
     base: Sample
     changed: Sample
     tally: PairTally
+
+    @property
+    def looks(self) -> int:
+        return self.changed.looks
 
     def squared_error(self, old: Sums, new: Sums, products: Fraction, of_finished: bool) -> float:
         """Of a difference of means. Each is over its own games, and only those that count under both tie them."""

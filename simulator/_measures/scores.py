@@ -28,5 +28,5 @@ class MeanScore(ColumnMean):
         mean, variance = self.mean_and_variance(sample, games)
         if games < 2:
             return Estimate(mean, None, None)
-        half = intervals.half_width(variance / games, games)
+        half = intervals.half_width(variance / games, games, sample.looks)
         return Estimate(mean, mean - half, mean + half)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -36,6 +36,17 @@ class Summer(ABC):
     def counts(self, sums: np.ndarray) -> Counts: ...
 
 
+class PairedReducer(ABC):
+    """A reducer that also counts what ties the same games under two designs together."""
+
+    @abstractmethod
+    def __call__(self, rows: np.ndarray, layout: "RowLayout") -> Counts: ...
+
+    @abstractmethod
+    def of_pair(self, base: "Block", changed: "Block") -> Counts:
+        """Both have the same games, which are finished under both designs."""
+
+
 # It travels to a cluster, so it holds none of the game's classes.
 Reducer = Summer | Callable[[np.ndarray, "RowLayout"], Counts]
 
@@ -48,6 +59,11 @@ class RowLayout:
     players: int
     max_turns: int
     reducers: tuple[Reducer, ...]
+
+
+class Block(NamedTuple):
+    rows: np.ndarray  # One a game.
+    layout: RowLayout
 
 
 class _Additive:
@@ -83,6 +99,7 @@ class PairTally(_Additive):
     base_sums: Counter[Key] = field(default_factory=Counter)  # Over the games finished under the changed design.
     changed_sums: Counter[Key] = field(default_factory=Counter)  # And the reverse.
     winners: Counter[tuple[int, int]] = field(default_factory=Counter)  # Where both finished.
+    counts: Counts = field(default_factory=Counter)  # What paired reducers return.
 
 
 def histogram(counts: np.ndarray) -> Counter[int]:
@@ -147,6 +164,10 @@ class Tallier:
 
 
 def pair_tally(base: np.ndarray, base_row: RowLayout, changed: np.ndarray, changed_row: RowLayout) -> PairTally:
+    both, counts = (base[:, layout.FINISHED] & changed[:, layout.FINISHED]).astype(bool), Counts()
+    for reducer in base_row.reducers:
+        if isinstance(reducer, PairedReducer) and reducer in changed_row.reducers and both.any():
+            counts.update(reducer.of_pair(Block(base[both], base_row), Block(changed[both], changed_row)))
     keys = [key for key in base_row.keys if key in changed_row.keys]
     if base_row.keys != changed_row.keys:
         base, changed = (
@@ -156,8 +177,7 @@ def pair_tally(base: np.ndarray, base_row: RowLayout, changed: np.ndarray, chang
     sums: np.ndarray = np.zeros((3, len(keys)), np.int64)
     if native.drive(calls.AddUpPairs(base, changed, len(base), len(keys), sums)) >= _EXACT_BELOW:
         sums = np.array([(base.astype(object) * changed).sum(axis=0), sums[1], sums[2]])
-    both = (base[:, layout.FINISHED] & changed[:, layout.FINISHED]).astype(bool)
     shift = changed_row.players
     joint = (base[:, layout.WINNERS] << shift | changed[:, layout.WINNERS])[both]
     winners = Counter({divmod(pair, 1 << shift): games for pair, games in histogram(np.bincount(joint)).items()})
-    return PairTally(_by(keys, sums[0]), _by(keys, sums[1]), _by(keys, sums[2]), winners)
+    return PairTally(_by(keys, sums[0]), _by(keys, sums[1]), _by(keys, sums[2]), winners, counts)

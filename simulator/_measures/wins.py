@@ -46,11 +46,11 @@ class PayoffRate(Estimator):
 
     def estimate(self, sample: Sample, games: int) -> Estimate:
         share, variance = sample.payoff_mean_and_variance(self.payoff)
-        return Estimate(share, *intervals.rate(share, games, variance))
+        return Estimate(share, *intervals.rate(share, games, variance, sample.looks))
 
     def difference_interval(self, pair: PairedSamples, old: Figure, new: Figure, games: int) -> Interval:
         error = pair.payoff_squared_error(self.payoff, self.payoff)
-        return around_difference(old, new, intervals.half_width(error, games))
+        return around_difference(old, new, intervals.half_width(error, games, pair.looks))
 
 
 class SeatGap(Estimator):
@@ -60,8 +60,8 @@ class SeatGap(Estimator):
         gap = max(edge.value for edge in edges)
         if games < 2:
             return Estimate(gap, 0, 1)
-        low = max(value - intervals.half_width(error, games, len(edges) // 2) for value, error in edges)
-        high = max(value + intervals.half_width(error, games) for value, error in edges)
+        low = max(value - intervals.half_width(error, games, sample.looks * len(edges) // 2) for value, error in edges)
+        high = max(value + intervals.half_width(error, games, sample.looks) for value, error in edges)
         return Estimate(gap, max(low, 0), min(high, 1))
 
     def difference_interval(self, pair: PairedSamples, old: Figure, new: Figure, games: int) -> Interval:
@@ -70,7 +70,7 @@ class SeatGap(Estimator):
         def bound(before: SeatPair, after: SeatPair, sign: int) -> float:
             error = pair.payoff_squared_error(partial(edge_of, before), partial(edge_of, after))
             change = pair.changed.edges[after].value - pair.base.edges[before].value
-            return change + sign * intervals.half_width(error, games)
+            return change + sign * intervals.half_width(error, games, pair.looks)
 
         old_widest, new_widest = _widest(pair.base), _widest(pair.changed)
         olds, news = _may_be_widest(pair.base), _may_be_widest(pair.changed)

@@ -177,7 +177,7 @@ def _targets(plan: Plan, terms: Terms) -> list[Target]:
     metrics += [*(["worth"] if unit else []), "pick_rate"] if plan.game._choices else []
     targets = []
     for metric in metrics:
-        in_hundredths = is_rate(metric, unit)
+        in_hundredths = metric not in terms.events and is_rate(metric, unit)
         label = words.sentence(terms.metric(metric))
         label += "" if not in_hundredths else " (%)" if metric.endswith("_rate") else " (wins in 100)"
         targets.append(Target(metric, label, 100 if in_hundredths else 1))

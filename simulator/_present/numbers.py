@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Sequence
 
-from simulator._measures.figures import GAPS, OPTION_EFFECTS, Difference, Figure, is_rate
+from simulator._measures.figures import GAPS, OPTION_EFFECTS, Difference, Figure
 
 CONVENTION = "A figure may be off by its ±, or else by 1 in its last digit (95% intervals)."
 _IN_WINS = (*GAPS, *OPTION_EFFECTS)
@@ -34,11 +34,12 @@ def decimals_for(figure: Figure) -> int:
     size = abs(figure.value or 0) * _scale(figure)
     if figure.games is None:
         return 1 if figure.is_rate else 2
-    if figure.metric in ("turns_median", "turns_p95") or figure.metric.endswith("_peak_p99") or not size:
+    ours = "" if figure.is_event else figure.metric
+    if ours in ("turns_median", "turns_p95") or ours.endswith("_peak_p99") or not size:
         return 0
     if figure.is_rate:
         wanted = 0 if 2 <= size <= 98 or size == 100 else 1
-    elif figure.metric.startswith("minutes_"):
+    elif ours.startswith("minutes_"):
         wanted = 0 if size >= 3 else 1
     else:
         wanted = 0 if size >= 15 else 1 if size >= 1 else 2 if size >= 0.02 else 3
@@ -119,8 +120,8 @@ def beside(figure: Figure, bound: float) -> str:
     return told(figure, decimals, signed=isinstance(figure, Difference))
 
 
-def bound(metric: str, end: float, is_move: bool = False, unit: str = "") -> str:
-    if not is_rate(metric, unit):
+def bound(metric: str, end: float, is_rate: bool, is_move: bool = False) -> str:
+    if not is_rate:
         return f"{end:g}"
     if metric in _IN_WINS or is_move:
         return f"{end * 100:g} {_points(metric, abs(end) == 0.01)}"

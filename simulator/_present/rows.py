@@ -40,7 +40,8 @@ def figure_of(row: Mapping[str, Any], terms: Terms) -> Figure:
     labels = dict(row)
     metric, seat, value, low, high, games = (labels.pop(name) for name in FIGURE_COLUMNS)
     who, offer = _who(labels, terms), _offer(labels, terms)
-    return Figure(metric, seat, value, low, high, games, who=who, offer=offer, labels=labels)
+    is_event = metric in terms.events and not offer
+    return Figure(metric, seat, value, low, high, games, who=who, offer=offer, labels=labels, is_event=is_event)
 
 
 def difference_of(row: Mapping[str, Any], terms: Terms) -> Difference:

@@ -45,9 +45,8 @@ def whole_table(document: Document) -> Cells:
 
 
 def _side(difference: Figure, value: float | None) -> str:
-    return numbers.plain(
-        Figure(difference.metric, None, value, value, value, difference.games, offer=difference.offer), _DECIMALS
-    )
+    columns = difference.metric, None, value, value, value, difference.games
+    return numbers.plain(Figure(*columns, offer=difference.offer, is_event=difference.is_event), _DECIMALS)
 
 
 def side_by_side(header: Sequence[str], *columns: Sequence[str]) -> Cells:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from simulator._measures.figures import OPTION_EFFECTS, Figure
+from simulator._measures.figures import OPTION_EFFECTS, Figure, is_rate
 from simulator._model.design import Design
 from simulator._model.game import Game
 from simulator._model.parsing import spell
@@ -140,6 +140,9 @@ class Terms:
         assert figure.offer
         name = self.offer(figure)
         return f"“{name}”" if figure.offer.option in self.offers.get(figure.offer.choice, {}) else name
+
+    def is_rate(self, metric: str) -> bool:
+        return metric not in self.events and is_rate(metric, self.unit)
 
     def event(self, name: str) -> str:
         return self.events.get(name) or spaced(name)

@@ -72,7 +72,7 @@ def wanted(target: str, bounds: Bounds, terms: Terms) -> str:
     name = terms.heading(metric).removesuffix(" (wins in 100)")
     if metric in OPTION_METRICS and terms.unit:
         name = terms.metric(metric).replace("an option", f"each of “{terms.name(scope)}”" if scope else "each option")
-    low, high = (numbers.bound(metric, end or 0, unit=terms.unit) for end in (bounds.low, bounds.high))
+    low, high = (numbers.bound(metric, end or 0, terms.is_rate(metric)) for end in (bounds.low, bounds.high))
     if bounds.low is not None and bounds.high is not None:
         return f"{name} from {low} to {high}"
     return f"{name} {f'at most {high}' if bounds.low is None else f'at least {low}'}"
@@ -99,11 +99,11 @@ def _loosened(loosening: Loosening, terms: Terms) -> str:
     metric, is_move = scope_and_metric(loosening.metric)[1], "_" in loosening.end
     bound, old = (
         f"the {_ENDS[loosening.end]} for the {terms.metric(metric)}",
-        numbers.bound(metric, loosening.old, is_move, terms.unit),
+        numbers.bound(metric, loosening.old, terms.is_rate(metric), is_move),
     )
     if loosening.new is None:
         return f"A target was removed since the old version: {bound}, {old}."
-    new = numbers.bound(metric, loosening.new, is_move, terms.unit)
+    new = numbers.bound(metric, loosening.new, terms.is_rate(metric), is_move)
     return f"A target was loosened since the old version: {bound}, from {old} to {new}."
 
 
@@ -149,7 +149,7 @@ def against_bound(figure: Figure, bounds: Bounds, is_undecided: bool = False) ->
         name, way = _ENDS["max_decrease" if end == "min" else "max_increase"] + " allowed,", "beyond"
     else:
         name, way = f"{_ENDS[end]} of", "below" if end == "min" else "above"
-    bound = f"the {name} {numbers.bound(figure.metric, abs(limit) if is_move else limit, is_move, figure.unit)}"
+    bound = f"the {name} {numbers.bound(figure.metric, abs(limit) if is_move else limit, figure.is_rate, is_move)}"
     if is_undecided:
         return f"{value}: after {words.counted(figure.games or 0, 'game')} we cannot tell whether that is {way} {bound}"
     return f"{value}, {way} {bound}"

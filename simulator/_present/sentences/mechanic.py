@@ -1,6 +1,7 @@
 """One mechanic in depth: how often it happens, and what it does to a player, to length, to fairness and to luck."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from simulator._analysis.effects import OUTCOMES, Move, Moves
 from simulator._analysis.fairness import fair_share
@@ -111,9 +112,7 @@ def _brings(count: Figure, absence: Moves, terms: Terms) -> str:
     told = []
     for own in gone[:_MOST_BROUGHT]:
         high = None if own.high is None else own.high / count.lowest
-        each = Figure(
-            own.metric, None, own.known_value / count.known_value, own.lowest / count.highest, high, own.games
-        )
+        each = replace(own, value=own.known_value / count.known_value, low=own.lowest / count.highest, high=high)
         doc = terms.event(own.metric)
         told.append(f"{numbers.told(each)} {doc if is_plural(doc) else f'of “{doc}”'}")
     return f"Each time means on average {words.listing(told)}."

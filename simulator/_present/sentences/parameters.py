@@ -48,7 +48,7 @@ def _values(entrant: Entrant) -> str:
 
 
 def _is_ahead(one: Entrant, other: Entrant, sign: int) -> bool:
-    noise = math.hypot(one.figure.margin or math.inf, other.figure.margin or math.inf)
+    noise = (one.figure.margin or math.inf) + (other.figure.margin or math.inf)  # They share their dice.
     return sign * (one.figure.known_value - other.figure.known_value) > noise
 
 
