@@ -31,7 +31,8 @@ class SenselessRules(FairdiceError):
 
 def our_fault(error: Exception) -> str:
     cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
-    return f"This is a fault in fairdice ({cause}). Please report it; FAIRDICE_DEBUG=1 shows the details."
+    notes = "".join(f" {note}" for note in getattr(error, "__notes__", ()))
+    return f"This is a fault in fairdice ({cause}).{notes} Please report it; FAIRDICE_DEBUG=1 shows the details."
 
 
 def suggest(word: object, choices: Iterable[object]) -> str:

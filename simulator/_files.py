@@ -1,7 +1,8 @@
-"""Writing files whole or not at all, and the folder for what can be made again."""
+"""Writing files whole or not at all and never over an input, and the folder for what can be made again."""
 
 import itertools
 import os
+import shutil
 import uuid
 import warnings
 from collections.abc import Callable, Collection
@@ -9,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from simulator import _inputs
 from simulator._errors import FairdiceError, suggest
 
 
@@ -67,16 +69,21 @@ def save(path: Path, content: bytes) -> Saved:
 
 def save_with(path: Path, write: Callable[[Path], object]) -> Saved:
     """If the file cannot be replaced, as on Windows while Excel has it open, the new one is kept beside it."""
+    _inputs.check_output(path)
     scratch = scratch_beside(path.resolve())  # Through a link, not over it.
     try:
+        _create_like(scratch, path)
         write(scratch)
         try:
             _try_opening(path)
+            _inputs.check_unchanged(path)
             scratch.replace(path.resolve())
             return Saved(path)
-        except OSError as error:
+        except (OSError, _inputs.Changed) as error:
             other = _unused_name(path.resolve() if path.is_symlink() else path)
             scratch.rename(other)
+            if isinstance(error, _inputs.Changed):
+                return Saved(other, f"'{path}' was saved anew meanwhile, so it is left alone. See '{other}' instead.")
             cause = error.strerror or error
             return Saved(other, f"Cannot replace '{path}' ({cause}), so it is saved as '{other}'. Is the old one open?")
     except OSError as error:
@@ -84,6 +91,17 @@ def save_with(path: Path, write: Callable[[Path], object]) -> Saved:
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def _create_like(scratch: Path, path: Path) -> None:
+    """With the permissions of the file that it is to replace, before it has any content."""
+    scratch.touch()
+    if path.is_file() and os.access(path, os.W_OK):
+        with suppress(OSError):  # Only some users may give a file away, and only some file systems keep modes.
+            if hasattr(os, "chown"):
+                os.chown(scratch, path.stat().st_uid if os.geteuid() == 0 else -1, path.stat().st_gid)
+        with suppress(OSError):
+            shutil.copymode(path, scratch)
 
 
 def _try_opening(path: Path) -> None:
@@ -109,6 +127,7 @@ def output_path(file: str | os.PathLike[str], endings: Collection[str]) -> Path:
             raise FairdiceError(f"Cannot write '{file}': there is no folder '{path.parent}'. Create it first.")
     except OSError as error:
         raise _cannot_write(path, error) from None
+    _inputs.check_output(path)
     return path
 
 

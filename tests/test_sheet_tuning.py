@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from python_calamine import CalamineWorkbook
 
 import simulator as sim
 from simulator._analysis.checkpoint import Checkpoint
-from simulator._commands.sheet_copy import SheetCopy
+from simulator._commands.sheet_copy.copy import SheetCopy
 from simulator._learning.teaching import Assignment
 from simulator._model.design import Plan
 
@@ -196,7 +197,7 @@ def test_alone_the_best_parameters_are_the_quickest_and_many_are_searched_one_at
 
 def copied(source, target, changes, varied=("wares.ware_1.cost", "wares.ware_2.cost")):
     plan = Plan.of(SHOP, rules={"wares": source})
-    target.write_bytes(SheetCopy(plan, varied, target).content(plan.changed(changes)))
+    target.write_bytes(SheetCopy(plan, varied, target).of(plan.changed(changes)).content)
     return target
 
 
@@ -210,7 +211,7 @@ def test_a_text_sheet_keeps_every_other_byte(encoding, delimiter, ending, tmp_pa
     assert new.read_bytes() == text.format(12, 1).encode(encoding)
 
 
-def workbook(path, cost=4, merged=False):
+def workbook(path, merged=False):
     with xlsxwriter.Workbook(path) as book:
         book.add_worksheet("Notes").write("A1", "keep me")
         sheet, red = book.add_worksheet("Wares"), book.add_format({"font_color": "red", "num_format": "0.0"})
@@ -220,7 +221,7 @@ def workbook(path, cost=4, merged=False):
         if merged:
             sheet.merge_range("C4:C5", 4, red)
         else:
-            sheet.write("C4", cost, red, *[4] * isinstance(cost, str))
+            sheet.write("C4", 4, red)
             sheet.write_string("C5", "5")
         chart = book.add_chart({"type": "bar"})
         chart.add_series({"values": "=Wares!$C$4:$C$5"})
@@ -232,25 +233,49 @@ def test_a_workbook_keeps_its_formats_formulas_charts_and_other_sheets(tmp_path)
     changes = {"wares.ware_1.cost": 7, "wares.ware_2.cost": 2, "wares.ware_2.points": 9}
     new = copied(workbook(tmp_path / "old.xlsx"), tmp_path / "new.xlsx", changes)
     cells = CalamineWorkbook.from_path(new).get_sheet_by_name("Wares").to_python()
-    assert cells == [["Name", "Cost", "Double", "points"], ["Ware 1", 7, 8, ""], ["Ware 2", 2, "", 9]]
+    assert cells == [["Name", "Cost", "Double", "points"], ["Ware 1", 7, 14, ""], ["Ware 2", 2, "", 9]]
     with zipfile.ZipFile(tmp_path / "old.xlsx") as before, zipfile.ZipFile(new) as after:
         assert before.namelist() == after.namelist()
         changed = {name for name in before.namelist() if before.read(name) != after.read(name)}
-        assert changed == {"xl/workbook.xml", "xl/worksheets/sheet2.xml"}
+        assert changed == {"xl/worksheets/sheet2.xml"}
         assert re.search(rb'<c r="C4" s="1".*<f>2\*C4</f>.*<drawing r:id', after.read("xl/worksheets/sheet2.xml"))
 
 
-@pytest.mark.parametrize(("total", "warnings"), [("=SUM(Wares!B:B)", 1), ("<f> is text", 0)])
-def test_the_copy_warns_of_old_values_if_any_worksheet_has_a_formula(total, warnings, tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "old.xlsx") as book:
-        book.add_worksheet("Notes").write("A1", total)
-        sheet = book.add_worksheet("Wares")
-        sheet.write_column("A1", ["Name", "Ware 1", "Ware 2"])
-        sheet.write_column("B1", ["Cost", 4, 5])
-    copy = SheetCopy(
-        Plan.of(SHOP, rules={"wares": tmp_path / "old.xlsx"}), ["wares.ware_1.cost"], tmp_path / "new.xlsx"
-    )
-    assert sum("show their old values" in warning for warning in copy.warnings) == warnings
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Name;Cost;Weight\nA;1;0,5\nB;2;2\n", "Name;Cost;Weight\nA;1;0,125\nB;2;1,1250\n"),
+        ("Name;Cost;Weight\nA;1;0.5\nB;2;2\n", "Name;Cost;Weight\nA;1;0.125\nB;2;1.125\n"),
+        ('Name,Cost,Weight\nA,1,"0,5"\nB,2,2\n', 'Name,Cost,Weight\nA,1,"0,125"\nB,2,"1,1250"\n'),
+        ("Name\tWeight\tPrice\nA\t1\t2,50\nB\t50 %\t\n", "Name\tWeight\tPrice\nA\t0,125\t2,50\nB\t112,5 %\t\n"),
+        ("Name,Rare,Weight\nA,Ja,1\nB,Ja,2\n", "Name,Rare,Weight\nA,Ja,0.125\nB,Nein,1.125\n"),
+    ],
+)
+def test_a_text_sheet_keeps_its_style_of_numbers_and_switches(old, new, tmp_path):
+    @dataclass(frozen=True)
+    class Card:
+        name: str
+        weight: float
+        rare: bool = False
+
+    class Options(sim.Rules):
+        cards = sim.Table(Card, tmp_path / "old.csv")
+
+    class Weighing(sim.Game):
+        rules = Options()
+
+        def turn(self, me):
+            self.end()
+
+    (tmp_path / "old.csv").write_text(old)
+    changes, plan = {"cards.a.weight": 0.125, "cards.b.weight": 1.125, "cards.b.rare": False}, Plan.of(Weighing)
+    content = SheetCopy(plan, changes, tmp_path / "new.csv").of(plan.changed(changes)).content
+    assert content.decode() == new
+    (tmp_path / "new.csv").write_bytes(content)
+    assert [card.weight for card in Plan.of(Weighing, rules={"cards": tmp_path / "new.csv"}).rule("cards")] == [
+        0.125,
+        1.125,
+    ]
 
 
 def test_another_kind_of_file_gets_all_the_values(write, tmp_path):
@@ -262,9 +287,6 @@ def test_another_kind_of_file_gets_all_the_values(write, tmp_path):
     assert [ware.cost for ware in Plan.of(SHOP, rules={"wares": back}).design().rules.wares] == [3, 2]
 
 
-@pytest.mark.parametrize(
-    ("flaw", "told"), [({"cost": "=2+2"}, "C4: the cost of Ware 1 is a formula"), ({"merged": True}, "merged")]
-)
-def test_a_cell_that_cannot_be_written_is_refused_before_the_search(flaw, told, tmp_path):
-    with pytest.raises(sim.FairdiceError, match=told):
-        copied(workbook(tmp_path / "old.xlsx", **flaw), tmp_path / "new.xlsx", {})
+def test_a_merged_cell_is_refused_before_the_search(tmp_path):
+    with pytest.raises(sim.FairdiceError, match="cell C4 is merged"):
+        copied(workbook(tmp_path / "old.xlsx", merged=True), tmp_path / "new.xlsx", {})

@@ -122,7 +122,7 @@ def test_merged_cells_hold_for_each_row_and_a_heading_is_named(tmp_path):
         cost: int = 0
 
     (tmp_path / "tiles.csv").write_text("name,cost\nBASIC TILES,\nA,1\nB,2\n")
-    assert "has only “BASIC TILES”" in Table(Tile, tmp_path / "tiles.csv").default.notes[0]
+    assert "only one cell is filled: row 2 (“BASIC TILES”)" in Table(Tile, tmp_path / "tiles.csv").default.notes[0]
 
 
 def without_values(content):
@@ -142,7 +142,7 @@ def without_values(content):
             r"sheet 'cards', row 2, column B \(cost\): expected a whole number, and found 'cheap'",
         ),
         (workbook(cards=with_cost(("=1/0", "#DIV/0!"))), "row 2, column B .* a formula without a value"),
-        (without_values(workbook(cards=with_cost(("=3-2", 1)))), "row 2, column B .* a formula without a value"),
+        (without_values(workbook(cards=with_cost(("=MYMACRO()", 1)))), "row 2, column B .* a formula without a value"),
         (HEADER + BODY.replace(";1;", ";;"), "row 2, column B .* found nothing.* default"),
         (HEADER + BODY.replace(";1;", ";1,500;"), "could mean 1500 or 1.5"),
         (HEADER + BODY.replace("blue", "bleu"), "expected one of blue, dark_green, and found 'bleu'"),

@@ -33,8 +33,14 @@ export function isCurrent(result: { revision: number }): boolean {
   return result.revision === bench?.revision && (!stamp.value || stamp.value === bench.stamp);
 }
 
+/** What a cell's formula gives after the edits, if that is something new. */
+export function followed(name: string): Value | undefined {
+  return name in edits.value ? undefined : latest("followed")?.cells[name];
+}
+
 export function valueIn(control: Control): Value {
-  return control.name in edits.value ? (edits.value[control.name] as Value) : control.base;
+  const given = control.name in edits.value ? (edits.value[control.name] as Value) : followed(control.name);
+  return given === undefined ? control.base : given;
 }
 
 function put(next: Edits): void {

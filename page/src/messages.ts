@@ -22,7 +22,7 @@ export type Grid = {
   label: string;
   source: string;
   columns: string[];
-  rows: { text: string; control: Control | null }[][];
+  rows: { text: string; control: Control | null; name: string }[][];
 };
 export type Form = {
   title: string;
@@ -112,6 +112,7 @@ export type Bench = {
 export type Topics = {
   bench: Bench;
   form: Form;
+  followed: { cells: Record<string, Value> }; // The new values of formulas that read an edited cell.
   answer: Answer;
   change: Answer;
   impact: Answer;

@@ -1,5 +1,5 @@
 // The game's tables, whose numbers can be edited.
-import { told, valueIn } from "./edits";
+import { followed, told, valueIn } from "./edits";
 import { Input } from "./inputs";
 import type { Control, Form, Grid } from "./messages";
 import { Card, Dated } from "./parts";
@@ -10,7 +10,23 @@ function Cell({ control }: { control: Control }) {
   return (
     <td class={isChanged ? "changed" : ""}>
       <Input control={control} />
-      {isChanged && <span class="small"> was {told(control.name, control.printed)}</span>}
+      {isChanged && <Was name={control.name} text={told(control.name, control.printed)} />}
+    </td>
+  );
+}
+
+function Was({ name, text }: { name: string; text: string }) {
+  return <span class="small">{` ${followed(name) === undefined ? "" : "by its formula; "}was ${text}`}</span>;
+}
+
+function TextCell({ name, text }: { name: string; text: string }) {
+  const now = followed(name);
+  return now === undefined ? (
+    <td>{text}</td>
+  ) : (
+    <td class="changed">
+      {String(now)}
+      <Was name={name} text={text} />
     </td>
   );
 }
@@ -37,7 +53,11 @@ function Table({ grid }: { grid: Grid }) {
             {grid.rows.map((row, line) => (
               <tr key={line}>
                 {row.map((cell, at) =>
-                  cell.control ? <Cell key={at} control={cell.control} /> : <td key={at}>{cell.text}</td>,
+                  cell.control ? (
+                    <Cell key={at} control={cell.control} />
+                  ) : (
+                    <TextCell key={at} name={cell.name} text={cell.text} />
+                  ),
                 )}
               </tr>
             ))}

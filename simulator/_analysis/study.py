@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from simulator import _inputs
 from simulator._analysis import grid
 from simulator._analysis.coach import coach_of, paced
 from simulator._analysis.settings import Settings
@@ -21,7 +22,7 @@ from simulator._model.learned import MOST_EFFORT
 from simulator._model.parsing import as_list, real_number, whole_number
 from simulator._model.tables import Table
 from simulator._nesting import nesting
-from simulator._sheets import decoded
+from simulator._sheets.text import decoded, encoding_of
 
 _PLAIN_KEYS = ("strategy", "roles", "seconds_per_turn", "games", "seed", "max_turns")
 _KEYS = ("title", "game", "players", "mistakes", *_PLAIN_KEYS, "max_games", "effort", "rules", "sweep", "targets")
@@ -164,8 +165,12 @@ class Study:
         too_deep = FairdiceError(
             f"{self.file} nests lists or tables more than {_MOST_LEVELS} deep. Check its brackets and dotted keys."
         )
+        _inputs.note(self.file, "the study")
         try:
-            self._text = decoded(self.file.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+            content = self.file.read_bytes()
+            self._text = (
+                decoded(content, encoding_of(content), str(self.file)).replace("\r\n", "\n").replace("\r", "\n")
+            )
             data = tomllib.loads(self._text)
         except OSError as error:
             raise FairdiceError(f"Cannot read the study '{self.file}': {error.strerror}. Check the path.") from None
@@ -175,6 +180,8 @@ class Study:
             is_about_backslash = "\\" in self._text and ("escape" in str(error).lower() or "hex" in str(error))
             hint = " In a path, write / for \\." if is_about_backslash else ""
             raise FairdiceError(f"{self.file} is not valid TOML: {error}.{hint}") from None
+        except FairdiceError:
+            raise
         except ValueError:  # Python reads no more than 4,300 digits.
             raise FairdiceError(f"{self.file} has a number with thousands of digits. Shorten it.") from None
         if nesting(data) > _MOST_LEVELS:

@@ -17,7 +17,7 @@ from simulator._errors import SenselessRules
 from simulator._measures.figures import Figure, Label
 from simulator._model.design import Design, Plan
 from simulator._model.parsing import spell
-from simulator._sheets import key_of
+from simulator._sheets.names import Names
 from simulator._version import VERSION
 
 _HEADLINES = ("turns_mean", "role_gap", "seat_gap", "team_win_rate", "score_mean", "shared_win_rate", "no_winner_rate")
@@ -56,9 +56,9 @@ class Sweep:
 
 def varied_role(names: Sequence[str], figures: Sequence[Figure]) -> str | None:
     """The first role that has one of its cells varied, as in fighters.heron.health."""
-    rows = [key_of(name.partition(".")[2].rpartition(".")[0]) for name in names if name.count(".") > 1]
-    roles = {key_of(who): who for who in {figure.who for figure in figures if figure.metric == "role_win_rate"} if who}
-    return next((roles[row] for row in rows if row in roles), None)
+    roles = Names([*dict.fromkeys(own.who for own in figures if own.metric == "role_win_rate" and own.who)])
+    places = (roles.meant(name.partition(".")[2].rpartition(".")[0]) for name in names if name.count(".") > 1)
+    return next((roles.names[place] for place in places if place is not None), None)
 
 
 def sweep(

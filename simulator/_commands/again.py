@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from simulator import _files
 from simulator._analysis import width
 from simulator._errors import FairdiceError
+from simulator._inputs import changed_files
 from simulator._model.design import Design, Plan
-from simulator._model.loading import digest
 from simulator._model.parsing import as_list
 from simulator._present import parquet
 from simulator._present.documents import Document
@@ -23,14 +23,6 @@ if TYPE_CHECKING:
 
 Labels = Mapping[str, str | None]  # That tell a design's rows from the others'.
 _GAMES_FOR_TURNS = 1000
-
-
-def changed_files(code: Mapping[str, str]) -> list[str]:
-    if not isinstance(code, Mapping):
-        raise FairdiceError("code holds the hashes of files, as in a result's settings. Leave it out.")
-    return [
-        file for file, hash_ in code.items() if not Path(file).is_file() or digest(Path(file).read_bytes()) != hash_
-    ]
 
 
 def sides_of(base: Design, changes: Sequence["Change"]) -> list[tuple[Labels, Design]]:
@@ -52,6 +44,7 @@ class Again:
     ) -> None:
         self._about, self._settings = document.about, document.about.settings
         self._document, self._sides, self._interpret, self._progress = document, sides, interpret, progress
+        self._is_checked = bool(sides)
 
     def games(self, numbers: Iterable[int] | None) -> "pd.DataFrame":
         from simulator._analysis import frames
@@ -67,10 +60,14 @@ class Again:
         self, rows_of: "Callable[[Session, Design, int, Sequence[int]], pd.DataFrame]", numbers: object
     ) -> "pd.DataFrame":
         from simulator._analysis import frames
+        from simulator._commands.same_games import check_same_games
 
         chosen, seed = frames.game_numbers(numbers), self._settings["seed"]
         with self._session() as session:
             session.seat(design for _, design in self._played())
+            if not self._is_checked:
+                check_same_games(session, self._document, [design for _, design in self._played()])
+                self._is_checked = True
             tables = [(labels, rows_of(session, design, seed, chosen)) for labels, design in self._played()]
         return frames.stacked(tables) if len(tables) > 1 else tables[0][1]
 

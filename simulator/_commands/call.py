@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from simulator import _files
+from simulator import _files, _inputs
 from simulator._analysis.coach import Coach
 from simulator._analysis.settings import KEYWORDS, Settings
 from simulator._analysis.study import Study, is_study
 from simulator._commands import bots
-from simulator._commands.again import Again, Labels, changed_files
+from simulator._commands.again import Again, Labels
 from simulator._commands.delivery import Delivery
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, unknown
@@ -22,7 +22,7 @@ from simulator._present.documents import Document
 from simulator._present.result import PlayedAgain, Result
 from simulator._present.sentences.learn import POINTER
 
-_KEYWORDS = (*KEYWORDS, "threads", "scheduler", "interpret", "progress", "out", "code", "version")
+_KEYWORDS = (*KEYWORDS, "threads", "scheduler", "interpret", "progress", "out", "code", "data", "version")
 _TELL_OF_BOTS = ("learn", "report")  # In their own way.
 _POINT_TO_LEARNED = ("run", "sweep", "compare", "impact", "matchups", "tune", "tournament")
 
@@ -55,7 +55,8 @@ class Call:
         self.study: Study | None = None
         self._warnings = [
             f"'{file}' has changed since these settings were made, so the figures may differ."
-            for file in changed_files(given.get("code", {}))
+            for hashes in ("code", "data")
+            for file in _inputs.changed_files(given.get(hashes, {}))
         ]
 
     def settings(self, game: object) -> Settings:
@@ -89,6 +90,10 @@ class Call:
             "play_seconds": session.play_seconds,
             "games_played": session.games_played,
         }
+        if data := _inputs.current().data:
+            document = replace(
+                document, about=replace(document.about, settings=document.about.settings | {"data": data})
+            )
         document = replace(document, timing=timing).warning_of(*self._warnings)
         document = bots.with_bots(document, self.coach) if document.command not in _TELL_OF_BOTS else document
         if self._falls_back_on_random() and document.command in _POINT_TO_LEARNED:

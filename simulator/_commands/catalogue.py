@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 from simulator import _files
 from simulator._errors import FairdiceError
+from simulator._inputs import guarded
 from simulator._model.catalogue import Catalogue, installed
 from simulator._model.design import Plan
-from simulator._present import catalogue
+from simulator._present import catalogue, words
 from simulator._present.spreadsheets import csv_bytes, xlsx_bytes
 from simulator._present.stored import Json
 
@@ -21,6 +22,7 @@ def describe(game: str | None, rules: Mapping[str, str] | None) -> Json:
     return catalogue.one_game(design, survey(design))
 
 
+@guarded()
 def write_deck(game: str | None, rules: Mapping[str, str] | None, out: str) -> str:
     if not game:
         raise FairdiceError("--out writes one game's deck. Name the game, as in `fairdice games GAME --out deck.csv`.")
@@ -38,6 +40,6 @@ def write_deck(game: str | None, rules: Mapping[str, str] | None, out: str) -> s
                 )
             saved = _files.save(path, content)
             file = saved.path if saved.warning else out
-            told = f"{saved.warning} Wrote {file}. Edit it, then play with --set {name}={file}."
+            told = f"{saved.warning} Wrote {file}. Edit it, then play with --set {words.command(f'{name}={file}')}."
             return " ".join([told.lstrip(), *in_force.assumptions()])
     raise FairdiceError(f"{game} has no deck to write. Leave out --out.")

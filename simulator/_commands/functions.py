@@ -24,6 +24,7 @@ from simulator._commands import bots, studies
 from simulator._commands.again import sides_of
 from simulator._commands.call import FIRST_SEED, MAX_TURNS, NO_MISTAKES, Call, Default
 from simulator._errors import FairdiceError
+from simulator._inputs import guarded
 from simulator._model.design import MOST_GAMES, Plan
 from simulator._model.learned import Learned
 from simulator._model.parsing import as_list
@@ -44,6 +45,7 @@ from simulator._present.sentences.tournament import tell_tournament
 File = str | os.PathLike[str]
 
 
+@guarded()
 def run(
     game: Any,
     *,
@@ -66,11 +68,12 @@ def run(
     code: Mapping[str, str] | None = None,
     version: str | None = None,
     roles: str | Sequence[str] | None = None,
+    data: Mapping[str, str] | None = None,
 ) -> Result:
     """Plays a game, by default a million times, and reports win rates, length and events.
 
     `game` is a name, a .py file, a subclass of Game or a study. `strategy` is a name, a class or an instance, or one a
-    seat. `code` and `version` come with a result's settings: a file that has changed since then gets a warning.
+    seat. `code`, `data` and `version` come with a result's settings: a file that has changed since gets a warning.
     """
     keywords = {name: value for name, value in locals().items() if name not in ("game", "games_out")}
     call = Call(documents.RunDocument, {name: own for name, own in keywords.items() if not isinstance(own, Default)})
@@ -88,6 +91,7 @@ def run(
     return call.delivery.result(document, again)
 
 
+@guarded()
 def replay(game: Any, number: int | str = 0, **settings: Any) -> Result:
     """Game `number` of a run, counted from 0, or a "typical", the "longest" or the "shortest" one.
 
@@ -107,6 +111,7 @@ def replay(game: Any, number: int | str = 0, **settings: Any) -> Result:
     return call.finish(document, call.again(document, [({}, design)]))
 
 
+@guarded()
 def sweep(game: Any, vary: Mapping[str, Any] | None = None, **settings: Any) -> Result:
     """Plays a grid of options, `players`, `strategy`, `mistakes` or parameters. Other keywords are those of `run`."""
     game, settings = studies.from_settings(game, settings)
@@ -126,6 +131,7 @@ def sweep(game: Any, vary: Mapping[str, Any] | None = None, **settings: Any) -> 
     return call.finish(tell_sweep(played, session.warnings))
 
 
+@guarded()
 def compare(game: Any, change: Mapping[str, Any] | None = None, **settings: Any) -> Result:
     """The effect of a change of options, `players`, `strategy` or `mistakes`. Other keywords are those of `run`."""
     call = Call(documents.CompareDocument, settings)
@@ -141,6 +147,7 @@ def compare(game: Any, change: Mapping[str, Any] | None = None, **settings: Any)
     return call.finish(document, call.again(document, sides_of(base, changes)))
 
 
+@guarded()
 def impact(game: Any, mechanic: str | None = None, **settings: Any) -> Result:
     """What a mechanic does to the game; without a name, what each does. Other keywords are those of `run`."""
     call = Call(documents.ImpactDocument, settings)
@@ -152,6 +159,7 @@ def impact(game: Any, mechanic: str | None = None, **settings: Any) -> Result:
     return call.finish(document, call.again(document, sides_of(base, [own.change for own in played.contrasts])))
 
 
+@guarded()
 def tournament(game: Any, **settings: Any) -> Result:
     """Each strategy against a table of each other one, through every seat. Keywords are those of `run`.
 
@@ -166,6 +174,7 @@ def tournament(game: Any, **settings: Any) -> Result:
     return call.finish(tell_tournament(played, session.warnings))
 
 
+@guarded()
 def learn(game: Any, effort: float = 1, **settings: Any) -> Result:
     """Lets a bot teach itself the game, and tells how good it is. Other keywords are those of `run`.
 
@@ -192,6 +201,7 @@ def learn(game: Any, effort: float = 1, **settings: Any) -> Result:
     return call.finish(bots.carrying(document, [(lineage.graduate, repr(bot))]))
 
 
+@guarded()
 def choices(game: Any, choice: str | None = None, **settings: Any) -> Result:
     """Which options of each choice, or of one, are dominant, traps or unused. Other keywords are those of `run`."""
     call = Call(documents.ChoicesDocument, settings)
@@ -201,6 +211,7 @@ def choices(game: Any, choice: str | None = None, **settings: Any) -> Result:
     return call.finish(tell_choices(played, session.warnings))
 
 
+@guarded()
 def matchups(game: Any, **settings: Any) -> Result:
     """Each role's win rate against each other one, by default with two players. Keywords are those of `run`."""
     call = Call(documents.MatchupsDocument, settings)
@@ -211,6 +222,7 @@ def matchups(game: Any, **settings: Any) -> Result:
     return call.finish(tell_matchups(played, session.warnings))
 
 
+@guarded()
 def exact(game: Any, **settings: Any) -> Result:
     """The exact values that a game offers under the rules in force. Keywords are those of `run`."""
     call = Call(documents.ExactDocument, settings)
@@ -218,6 +230,7 @@ def exact(game: Any, **settings: Any) -> Result:
     return call.finish(tell_exact(exact_values(checked, checked.plan.design())))
 
 
+@guarded()
 def check(study: File, against: File | None = None, **settings: Any) -> Result:
     """A verdict for each target of a study. `result.ok` says whether all pass. Other keywords are those of `run`.
 
@@ -245,6 +258,7 @@ def check(study: File, against: File | None = None, **settings: Any) -> Result:
     return call.finish(studies.noted(tell_check(played, session.warnings), new, old))
 
 
+@guarded()
 def report(game: Any, out: File, *, effort: float | None = None, **settings: Any) -> Result:
     """Writes a balance report on a game or a study. Other keywords are those of `run`, and override the study's.
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from simulator import _files
 from simulator._commands.again import Again
 from simulator._commands.delivery import Delivery
+from simulator._inputs import guarded
 from simulator._present import formats
 from simulator._present.documents import CompareDocument, ReplayDocument, RunDocument
 from simulator._present.reading import read
@@ -20,6 +21,7 @@ def load(file: str | os.PathLike[str]) -> Result:
     return Result(document, Again(document) if has_games else None)
 
 
+@guarded()
 def show(file: str, out: Iterable[str]) -> Result:
     document, delivery = read(Path(file).expanduser()), Delivery()
     delivery.save(document, [_files.output_path(each, formats.endings(type(document))) for each in out])

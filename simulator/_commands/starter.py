@@ -7,6 +7,7 @@ from pathlib import Path
 import simulator
 from simulator import _files
 from simulator._errors import FairdiceError, unknown
+from simulator._present import words
 
 _HERE = Path(__file__).parent
 _ABOUT = {"race": "a small race game", "town": "an engine builder", "brawl": "a brawl of five fighters"}
@@ -37,4 +38,7 @@ def write_game(file: str, example: str) -> str:
             raise FairdiceError(f"'{file if own == path else own.name}' exists already. Choose another name.")
     warnings = [saved.warning for own, content in contents.items() if (saved := _files.save(own, content)).warning]
     sheets = "".join(f", and its sheet {own.name}" for own in contents if own != path)
-    return " ".join(warnings) or f"Wrote {file}, {_ABOUT[example]}{sheets}. Try it with: fairdice run {file}"
+    return (
+        " ".join(warnings)
+        or f"Wrote {file}, {_ABOUT[example]}{sheets}. Try it with: fairdice run {words.command(file)}"
+    )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from simulator._analysis.study import Study
-from simulator._model.loading import digest
+from simulator._inputs import digest
 from simulator._present.documents import Document
 
 _FROM_THE_FILE = ("study", "game", "targets", "max_games", "rules_by_players")

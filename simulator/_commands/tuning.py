@@ -3,18 +3,16 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from simulator import _files
+from simulator import _files, _inputs
 from simulator._analysis import grid
 from simulator._analysis import tune as tuning
 from simulator._analysis.parameters import best_values, owner_of
 from simulator._analysis.settings import Settings
-from simulator._commands import sheet_copy
 from simulator._commands.call import NO_MISTAKES, Call
-from simulator._commands.sheet_copy import SheetCopy
+from simulator._commands.sheet_copy.copy import ENDINGS, SheetCopy
 from simulator._errors import FairdiceError
 from simulator._model.design import Plan, is_cell, tables_of
 from simulator._model.parsing import as_list
@@ -25,6 +23,7 @@ from simulator._present.sentences.parameters import tell_best_values
 from simulator._present.sentences.tune import tell_tune
 
 
+@_inputs.guarded()
 def tune(
     game: Any,
     vary: Mapping[str, Any] | None = None,
@@ -55,11 +54,12 @@ def tune(
                 f"{game} sets {fixed[0]} by the number of players. Vary it, or give one value with --set."
             )
     has_cells = isinstance(vary, Mapping) and any(is_cell(checked.plan.game.rules, name) for name in vary)
-    endings = [*formats.endings(TuneDocument), *(sheet_copy.ENDINGS if has_cells else ())]
+    endings = [*formats.endings(TuneDocument), *(ENDINGS if has_cells else ())]
+    sheets = [path for file in files if has_cells and (path := Path(file).expanduser()).suffix.lower() in ENDINGS]
+    for path in sheets:
+        _allow_if_its_sheet(checked.plan, as_list(vary), path, overwrite)
     paths = [_files.writable(file, dict.fromkeys(endings)) for file in files]
-    sheets = [path for path in paths if has_cells and path.suffix.lower() in sheet_copy.ENDINGS]
     call.out = [path for path in paths if path not in sheets]
-    _guard_inputs(checked.plan, call.out if overwrite else paths, sheets)
 
     study_targets = {name: own for name, own in study.bounds.items() if own} if study and not (min or max) else {}
     if not (min or max or study_targets) and (owner := owner_of(checked.plan, vary)):
@@ -68,6 +68,8 @@ def tune(
     plan = grid.with_owner(checked.plan, vary or (), "strategy" in call.given)
     space = tuning.space_of(plan, vary, players, [0] if mistakes is NO_MISTAKES else mistakes, as_list(per_players))
     copies = [SheetCopy(plan, space.axes, path) for path in sheets]
+    for copy in copies:
+        _keep_formulas(copy)
     with call.session as session:
         played = tuning.tune(session, checked, space, targets)
     unwritten = [] if played.is_met else [*sheets, *(path for path in call.out if path.suffix.lower() == ".toml")]
@@ -78,26 +80,42 @@ def tune(
     return call.finish(document)
 
 
-def _guard_inputs(plan: Plan, paths: Sequence[Path], sheets: Sequence[Path]) -> None:
-    inputs = [Path(own) for name in tables_of(plan.game.rules) if (own := plan.options[name].path)]
-    for path in paths:
-        if path.exists() and any(own.exists() and path.samefile(own) for own in inputs):
-            leave = ", or add --overwrite" if path in sheets else ""
+def _allow_if_its_sheet(plan: Plan, varied: Sequence[str], path: Path, overwrite: bool) -> None:
+    """The corrected sheet may replace the one that it is a copy of, or the one that the game names for that table."""
+    tables = {
+        name: own for name, own in tables_of(plan.game.rules).items() if any(c.startswith(f"{name}.") for c in varied)
+    }
+    files = [file for name, table in tables.items() for file in (plan.options[name].path, table._file) if file]
+    if any(_inputs.is_same_file(path, file) for file in files):
+        if not overwrite:
             other = f"{path.stem}-new{path.suffix}"
-            raise FairdiceError(f"'{path}' is the sheet that the game reads. Name another, such as {other}{leave}.")
+            raise FairdiceError(
+                f"'{path}' is the game's sheet. Name another file, such as {other}, or add --overwrite."
+            )
+        _inputs.allow_replacing(path)
+
+
+def _keep_formulas(copy: SheetCopy) -> None:
+    for cell in (own for own in copy.cells if own.formula_at and copy.is_patched):
+        raise FairdiceError(
+            f"{copy.original.source}, {cell.formula_at}: the {cell.doc} is a formula, which tune would overwrite. "
+            "Vary the cells that it reads, paste its value there, or write a .csv file."
+        )
 
 
 def _with_copy(call: Call, document: TuneDocument, copy: SheetCopy, winner: Plan) -> TuneDocument:
-    written = call.delivery.attempt(partial(_save, copy, winner))
-    if not written:
+    warnings: list[str] = []
+
+    def save() -> _files.Saved:
+        copied = copy.of(winner)
+        warnings.extend(copied.warnings)
+        return _files.save(copy.path, copied.content)
+
+    if not (written := call.delivery.attempt(save)):
         return document
-    flags = " ".join(f"--set {table}={words.quoted(str(written))}" for table in copy.tables)
+    flags = words.command(*(part for table in copy.tables for part in ("--set", f"{table}={written}")))
     lines = [f"The corrected sheet is {written}. To play it: {flags}", *document.lines]
-    return replace(document, lines=lines).warning_of(*copy.warnings)
-
-
-def _save(copy: SheetCopy, winner: Plan) -> _files.Saved:
-    return _files.save(copy.path, copy.content(winner))
+    return replace(document, lines=lines).warning_of(*warnings)
 
 
 def _best_values(call: Call, checked: Settings, vary: object, owner: str, players: object, mistakes: object) -> Result:

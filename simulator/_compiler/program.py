@@ -142,6 +142,10 @@ def _settled(start: Callable[[], T], write: Callable[[T], str]) -> tuple[T, str]
             reason = str(refusal) if isinstance(refusal, Refusal) else "The rules nest too deeply to be compiled."
             where = t.code.where
             raise NotCompiled(f"{place(where.file, where.line)}: {reason}" if where.file else reason) from None
+        except Exception as error:
+            if t.code.where.file and not isinstance(error, FairdiceError):
+                error.add_note(f"It came up in {place(t.code.where.file, t.code.where.line)}.")
+            raise
 
 
 @contextmanager

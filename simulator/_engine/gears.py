@@ -4,6 +4,7 @@ All of them give the same rows, so this changes only how long a run takes.
 """
 
 import os
+import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent import futures
@@ -19,7 +20,7 @@ from simulator._engine import pilot
 from simulator._engine.chunks import Compiled, Fault, Feedback, Kernel, Stopped
 from simulator._engine.engine import Programs
 from simulator._engine.workers import wait_for
-from simulator._errors import FairdiceError
+from simulator._errors import FairdiceError, our_fault
 from simulator._machine import native
 from simulator._model.design import Design
 
@@ -30,7 +31,8 @@ _ROUGH_LANES_COST, _GOOD_COST = 60e-6, 80e-6
 _A_CALL = 500  # As many instructions.
 _GOOD_GAIN = 3  # About so many times faster than the same kernel, roughly compiled.
 _CLEAR_GAIN = 2 * _GOOD_GAIN  # Lanes that are slower are timed against a good plain kernel.
-_WORKSHOP = futures.ThreadPoolExecutor(1, "fairdice-compiler")  # LLVM does one thing at a time anyway.
+_PATIENCE, _LEAST_SECONDS = 5, 20  # A kernel may take so many times its estimate, or so long, even if it does not pay.
+_ONE_BUILD = threading.Lock()  # The other cores play.
 Step = Callable[[], None]
 
 
@@ -40,6 +42,22 @@ def chosen_lanes() -> int:
     if lanes not in (None, "", "1", "16", "32", "64"):
         raise FairdiceError(f"FAIRDICE_LANES must be 1, 16, 32 or 64, not '{lanes}'.")
     return int(lanes) if lanes else native.native_lanes()
+
+
+def _in_background(step: Step) -> futures.Future[None]:
+    """On a thread that the process does not wait for when it ends."""
+    done: futures.Future[None] = futures.Future()
+
+    def run() -> None:
+        try:
+            with _ONE_BUILD:
+                step()
+            done.set_result(None)
+        except BaseException as error:
+            done.set_exception(error)
+
+    threading.Thread(target=run, name="fairdice-compiler", daemon=True).start()
+    return done
 
 
 class Build(NamedTuple):
@@ -82,6 +100,8 @@ class Gearbox:
             self._note(own.seen)
         self._replayed_share: float | None = None  # None until the lanes have played.
         self._building: futures.Future[None] | None = None
+        self._most_seconds: float = _LEAST_SECONDS  # For the kernel that is being built.
+        self._has_given_up = False  # On faster kernels.
 
     @property
     def gear(self) -> Gear:
@@ -138,10 +158,11 @@ class Gearbox:
         if self.is_building:
             return
         self.wait()
-        while chosen := self._next_step(work + self._programs.work_done):
+        while not self._has_given_up and (chosen := self._next_step(work + self._programs.work_done)):
             step, cost = chosen
+            self._most_seconds = max(_PATIENCE * cost, _LEAST_SECONDS, work / self.gear.gain)
             if cost:
-                self._building = _WORKSHOP.submit(self._take, step)
+                self._building = _in_background(partial(self._take, step))
                 return
             aside(partial(self._take, step))
             if self._stop[0]:
@@ -152,9 +173,19 @@ class Gearbox:
             wait_for(self._building)
 
     def _take(self, step: Step) -> None:
-        if not self._stop[0]:
-            with suppress(Stopped):
+        """Whatever goes wrong, the kernels that play already go on."""
+        try:
+            if not self._stop[0]:
                 step()
+        except Stopped:
+            pass
+        except TimeoutError:
+            self._has_given_up = True
+        except Exception as error:
+            if os.environ.get("FAIRDICE_DEBUG"):
+                raise
+            self._has_given_up = True
+            self.warnings.append(f"The figures are right, but were slower to get than they need be. {our_fault(error)}")
 
     def _next_step(self, work: float) -> tuple[Step, float] | None:
         """With its cost in seconds, if it saves more than that."""
@@ -211,10 +242,12 @@ class Gearbox:
     def _improve_plain(self) -> None:
         good = self._plain._replace(is_rough=False)
         design, own = next(iter(self._pilots.items()))
+        native.compile_apart(good.program.text, good.is_rough, self._most_seconds)
         self._plain = good._replace(gain=self._gain(design, good, min(own.games, 4 * pilot.STEP)))
 
     def _try_lanes(self, build: Build) -> None:
         design = min(self._recipe.designs, key=build.program.state_bytes)
+        native.compile_apart(build.program.text, build.is_rough, self._most_seconds)
         if self._is_checked and not self._agrees(design, build):
             self._give_up_lanes("Its lanes play differently, which is a fault in fairdice.")
             self.warnings.append(f"The game is played one at a time, which is slower. {self.obstacle}")

@@ -3,6 +3,7 @@
 A kernel's key is a hash of its text, so no edit to a game, a strategy or a helper can leave it stale.
 """
 
+import atexit
 import ctypes
 import hashlib
 import importlib.metadata
@@ -11,6 +12,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -23,13 +25,13 @@ import llvmlite.binding as llvm
 import numpy as np
 
 from simulator._errors import FairdiceError
-from simulator._files import cache_folder, write_to_cache
-from simulator._machine import calls, shortcuts
+from simulator._files import cache_folder
+from simulator._machine import calls, codegen, shortcuts
 from simulator._machine.learner import words
 
 _LOCK = threading.RLock()
+atexit.register(_LOCK.acquire)  # So that no background thread is inside LLVM while the process takes that down.
 _LOADED: dict[str, llvm.ExecutionEngine] = {}
-_MOST_CACHED = 2000
 _C_FUNCTIONS = {"memset": ctypes.memset, "memcpy": ctypes.memmove, "memmove": ctypes.memmove}  # LLVM may call them.
 
 
@@ -41,55 +43,20 @@ class Entries(NamedTuple):
 
 
 @cache
-def processor() -> tuple[str, str]:
-    """Its name and features. Numba's variables override them, to try the code of an older processor."""
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
+def processor() -> codegen.Processor:
+    """Numba's variables override them, to try the code of an older processor."""
     name = os.environ.get("NUMBA_CPU_NAME")
     try:
         features = "" if name else llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # Not every system tells.
         features = ""
-    return name or llvm.get_host_cpu_name(), os.environ.get("NUMBA_CPU_FEATURES", features)
+    return codegen.Processor(name or llvm.get_host_cpu_name(), os.environ.get("NUMBA_CPU_FEATURES", features))
 
 
 def native_lanes() -> int:
     """One lane for each byte of a vector register."""
-    features = processor()[1].split(",")
+    features = processor().features.split(",")
     return 64 if "+avx512bw" in features else 32 if "+avx2" in features else 16
-
-
-def _target(level: int = 2) -> llvm.TargetMachine:
-    name, features = processor()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    relocation = "static" if target.name.startswith("x86") else "default"
-    return target.create_target_machine(
-        cpu=name, features=features, opt=level, reloc=relocation, codemodel="jitdefault", jit=True
-    )
-
-
-def _optimised(module: llvm.ModuleRef, loops: bool) -> bytes:
-    target = _target()
-    module.triple, module.data_layout = target.triple, str(target.target_data)
-    module.verify()
-    options = llvm.create_pipeline_tuning_options(speed_level=2)
-    options.loop_vectorization = loops
-    options.loop_unrolling = options.loop_interleaving = options.slp_vectorization = False
-    passes = llvm.create_pass_builder(target, options)
-    passes.getModulePassManager().run(module, passes)
-    return target.emit_object(module)
-
-
-def _rough(module: llvm.ModuleRef) -> bytes:
-    target = _target(level=0)
-    module.triple, module.data_layout = target.triple, str(target.target_data)
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_always_inliner_pass()
-    passes.add_sroa_pass()
-    passes.add_simplify_cfg_pass()
-    passes.add_aggressive_dce_pass()
-    passes.run(module, llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options(speed_level=1)))
-    return target.emit_object(module)
 
 
 def _file_for(key: str) -> str:
@@ -105,30 +72,17 @@ def _load(key: str, build: Callable[[], bytes]) -> llvm.ExecutionEngine:
     with _LOCK:
         if key not in _LOADED:
             path = cache_folder("kernels") / key
-            machine_code = _read_cached(path)
+            machine_code = codegen.read_cached(path)
             if machine_code is None:
                 machine_code = build()
-                _write_cached(path, machine_code)
+                codegen.write_cached(path, machine_code)
             for name, function in _C_FUNCTIONS.items():
                 llvm.add_symbol(name, ctypes.cast(function, ctypes.c_void_p).value)
-            engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
+            engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), codegen.target_for(processor()))
             engine.add_object_file(llvm.ObjectFileRef.from_data(machine_code))
             engine.finalize_object()
             _LOADED[key] = engine
         return _LOADED[key]
-
-
-def _read_cached(path: Path) -> bytes | None:
-    """A file starts with the hash of its name and the rest, so that a damaged one is compiled anew, never run."""
-    try:
-        content = path.read_bytes()
-    except OSError:
-        return None
-    return content[32:] if hashlib.sha256(path.name.encode() + content[32:]).digest() == content[:32] else None
-
-
-def _write_cached(path: Path, machine_code: bytes) -> None:
-    write_to_cache(path, hashlib.sha256(path.name.encode() + machine_code).digest() + machine_code, _MOST_CACHED)
 
 
 @lru_cache(maxsize=256)
@@ -144,13 +98,46 @@ def has_kernel(text: str, is_rough: bool) -> bool:
     return False
 
 
+def _completed(text: str) -> str:
+    return shortcuts.completed(text, processor().features.split(","))
+
+
+def _environment() -> dict[str, str]:
+    """For a Python process that must find the same libraries."""
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+
+
+def compile_apart(text: str, is_rough: bool, most_seconds: float) -> None:
+    """In a process of its own, since LLVM cannot be interrupted: nothing need wait for it, and its crash is no harm.
+
+    Raises TimeoutError if it takes too long, and ChildProcessError if it fails.
+    """
+    if has_kernel(text, is_rough):
+        return
+    pipe, command = subprocess.PIPE, [sys.executable, "-P", "-m", codegen.__name__]
+    file, started = _kernel_file(text, is_rough), time.monotonic()
+    order = [_completed(text), is_rough, processor(), str(cache_folder("kernels") / file)]
+    with subprocess.Popen(
+        command, env=_environment(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True
+    ) as process:
+        assert process.stdin and process.stdout
+        timer = threading.Timer(most_seconds, process.kill)
+        timer.daemon = True
+        timer.start()
+        process.stdin.write(json.dumps(order).encode() + b"\n")
+        process.stdin.flush()
+        machine_code = process.stdout.read()
+        process.wait()
+        timer.cancel()
+    if process.returncode:
+        is_late = time.monotonic() - started >= most_seconds
+        raise TimeoutError if is_late else ChildProcessError(f"LLVM ended with status {process.returncode}")
+    _load(file, lambda: machine_code)
+
+
 @cache
 def kernel(text: str, is_rough: bool) -> Entries:
-    def build() -> bytes:
-        module = llvm.parse_assembly(shortcuts.completed(text, processor()[1].split(",")))
-        return _rough(module) if is_rough else _optimised(module, loops=False)
-
-    engine = _load(_kernel_file(text, is_rough), build)
+    engine = _load(_kernel_file(text, is_rough), lambda: codegen.kernel_code(_completed(text), is_rough, processor()))
     return Entries(engine.get_function_address("advance"), engine.get_function_address("collect"))
 
 
@@ -173,7 +160,7 @@ def _linked(drivers: Iterable[Sequence[str]]) -> bytes:
             part.name = names[part.name]
         elif not part.is_declaration:
             part.linkage = "internal"  # So that Numba's error paths go, and with them any need for Numba.
-    return _optimised(whole, loops=True)
+    return codegen.optimised(whole, processor(), loops=True)
 
 
 def _build_drivers() -> bytes:
@@ -186,16 +173,16 @@ def _build_learner() -> bytes:
     """Its text is the same for every processor, so a shared cache folder keeps that too."""
     key = hashlib.sha256((importlib.metadata.version("numba") + _recipe("learner")).encode()).hexdigest()
     path = cache_folder("kernels") / f"{key[:40]}.bin"
-    packed_text = _read_cached(path)
+    packed_text = codegen.read_cached(path)
     if packed_text is None:
-        _write_cached(path, packed_text := zlib.compress(_learner_text(), 1))
+        codegen.write_cached(path, packed_text := zlib.compress(_learner_text(), 1))
     return _linked(json.loads(zlib.decompress(packed_text)))
 
 
 def _learner_text() -> bytes:
     """From a process of its own, the only way to keep Numba from optimising each helper again for each caller."""
-    settings = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
-    settings |= {"NUMBA_OPT": "0", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    settings = {name: value for name, value in _environment().items() if not name.startswith("NUMBA_")}
+    settings["NUMBA_OPT"] = "0"
     command = [sys.executable, "-P", "-m", "simulator._machine.learner.drivers"]
     done = subprocess.run(command, env=settings, capture_output=True, check=False)
     if done.returncode:

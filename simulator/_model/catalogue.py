@@ -12,11 +12,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from simulator import _inputs
 from simulator._errors import FairdiceError, blame, suggest, unknown
 from simulator._model import proofread
 from simulator._model.game import Game, collect_declarations
 from simulator._model.learned import Learned
-from simulator._model.loading import Workspace, digest
+from simulator._model.loading import Workspace
 from simulator._model.schema import Schema
 from simulator._model.strategy import RandomStrategy, Strategy
 
@@ -98,7 +99,8 @@ class Catalogue:
         if not (file and Path(file).is_file()):
             return None
         path = Path(file).resolve()
-        self.workspace.hashes[str(path)] = digest(path.read_bytes())
+        self.workspace.hashes[str(path)] = _inputs.digest(path.read_bytes())
+        _inputs.note(path, "code of the game")
         is_alone = cls.__module__ != "__main__" and "." not in cls.__module__ + cls.__qualname__
         return f"{path}:{cls.__name__}" if is_alone else None
 

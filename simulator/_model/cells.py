@@ -7,19 +7,30 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import Enum
 from typing import Any
 
 from simulator._model.options import LARGEST_OPTION
 from simulator._model.parsing import exact_number
-from simulator._sheets import items_in, key_of
+from simulator._sheets.lists import items_in
+from simulator._sheets.names import Names
+from simulator._sheets.sheet import NOTHING
 
-_DASH = r"\s*(?:-|–|—|\.\.|\bto\b)\s*"
+_DASH = r"(?:[-–—]| [-–—] |[-–—] | ?\.\. ?| ?\bto\b ?)"  # After a space and before a digit, it is a minus.
 _RANGE = re.compile(rf"(-?\d+){_DASH}(-?\d+)")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d( [\d:]+)?")
-_YES = {"true", "yes", "y", "x", "1", "✓", "✔", "on", "ja", "wahr", "tak", "prawda", "oui", "vrai"}
-_NO = {"false", "no", "n", "0", "off", "nein", "falsch", "nie", "fałsz", "non", "faux"}
+_DATE = re.compile(
+    r"\d{4}-\d\d-\d\d( [\d:]+)?"
+    r"|(?=.*\b(0\d|(19|20)\d\d)\b)\d{1,4}([/.-])\d\d?\4\d{1,4}"  # 1/5/6 is a list, and 01/05/26 is not.
+    r"|\d\d?(-|\. ?)[^\W\d]{3,4}\.?(-\d+)?|[^\W\d]{3}[- ]\d\d"
+)
+# The words for yes, each with its word for no.
+SWITCH_WORDS = {
+    "true": "false", "yes": "no", "y": "n", "t": "f", "1": "0", "on": "off", "x": "", "✓": "", "✔": "", "ja": "nein",
+    "wahr": "falsch", "tak": "nie", "prawda": "fałsz", "oui": "non", "vrai": "faux",
+}  # fmt: skip
+_DUST = Decimal("1e-12")  # What a formula's arithmetic may leave, as a part of the number.
 _LONGEST_LIST = 64
 
 
@@ -33,6 +44,9 @@ class Kind(ABC):
 
     @abstractmethod
     def from_text(self, text: str) -> object: ...
+
+    def is_blank(self, text: str) -> bool:
+        return text.casefold() in NOTHING
 
     def blank(self) -> object:
         """For an empty cell whose field has no default."""
@@ -67,11 +81,11 @@ class Number(Kind):
         number = None if digits[-1:].isalpha() else exact_number(digits)
         if number is not None and text.endswith("%"):
             number = None if self.is_whole else number / 100
-        if number is None or (self.is_whole and number != int(number)):
+        if number is None or (self.is_whole and abs(number - round(number)) > _DUST * (abs(number) + 1)):
             raise BadCell
         if abs(number) > LARGEST_OPTION:
             raise BadCell(f"The limit is {LARGEST_OPTION:,}.")
-        return int(number) if self.is_whole else float(number)
+        return round(number) if self.is_whole else float(number)
 
     def from_json(self, stored: Any) -> object:
         return self.from_text(str(int(stored) if isinstance(stored, bool) else stored))
@@ -81,9 +95,10 @@ class Switch(Kind):
     expected, is_number = "yes or no", True
 
     def from_text(self, text: str) -> bool:
-        if text.casefold() not in _YES | _NO:
+        word = text.casefold().removesuffix("\ufe0f")
+        if word not in (*SWITCH_WORDS, *SWITCH_WORDS.values()):
             raise BadCell
-        return text.casefold() in _YES
+        return word in SWITCH_WORDS
 
     def blank(self) -> bool:
         return False
@@ -93,21 +108,40 @@ class Text(Kind):
     expected = "some text"
 
     def from_text(self, text: str) -> str:
-        return text
+        return text.replace("\n", " ")
+
+    def is_blank(self, text: str) -> bool:
+        return not text
+
+    def from_json(self, stored: Any) -> str:
+        return str(stored)
 
 
 class OneWord(Kind):
     """Of a Literal, or a member of an enum."""
 
     def __init__(self, values: Sequence[object]) -> None:
-        self._by_key: dict[str, object] = {key_of(str(own.value)): own for own in values if isinstance(own, Enum)}
-        self._by_key |= {key_of(str(self.to_json(own))): own for own in values}
+        by_word: dict[str, object] = {str(own.value): own for own in values if isinstance(own, Enum)}
+        by_word |= {str(self.to_json(own)): own for own in values}
+        self._by_word, self._spellings = by_word, Names(list(by_word))
         self.expected = f"one of {', '.join(str(self.to_json(own)) for own in values)}"
 
+    def knows(self, text: str) -> bool:
+        return len(self._fitting(text)) == 1
+
+    def _fitting(self, text: str) -> list[object]:
+        """A member's name and its value may both fit."""
+        fitting = (self._by_word[self._spellings.names[at]] for at in self._spellings.fitting(text))
+        return list(dict.fromkeys(fitting))
+
     def from_text(self, text: str) -> object:
-        if key_of(text) not in self._by_key:
-            raise BadCell
-        return self._by_key[key_of(text)]
+        if len(fitting := self._fitting(text)) != 1:
+            raise BadCell("That could be more than one of them. Spell it exactly." if fitting else "")
+        return fitting[0]
+
+    def is_blank(self, text: str) -> bool:
+        """A word such as "none" may be a value of its own."""
+        return super().is_blank(text) and not self.knows(text)
 
     def to_json(self, value: Any) -> object:
         return value.name if isinstance(value, Enum) else value
@@ -119,6 +153,9 @@ class Optional(Kind):
 
     def from_text(self, text: str) -> object:
         return self.inner.from_text(text)
+
+    def is_blank(self, text: str) -> bool:
+        return self.inner.is_blank(text)
 
     def blank(self) -> None:
         return None
@@ -174,7 +211,8 @@ class Several(Kind):
         items: list[object] = []
         if isinstance(self.item, Number) and self.item.is_whole:
             _refuse_date(text)
-            if re.search(r"\d\s*\+\s*($|[,;/|])", text):
+            text = text.replace("\n", ",")
+            if re.search(r"\d\s*\+\s*($|[,;/|])|\d\+ ", text):
                 raise BadCell("Say where it ends, as in 5-6.")
             for part in re.split(r"\s*[,;/|&+]\s*|\s+", re.sub(rf"(?<=\d){_DASH}(?=-?\d)", "..", text)):
                 span = Span().from_text(part) if part else range(0)
@@ -183,13 +221,16 @@ class Several(Kind):
                 )
             items *= 2 if self.count == 2 and len(items) == 1 else 1
         elif isinstance(self.item, Number):
-            items = [
-                self.item.from_text(part.strip())
-                for part in re.split("; ?|, " if re.search(";|, ", text) else ";", text)
-            ]
+            items = [self.item.from_text(part.strip()) for part in re.split(r"[;|\n]|,\s", text)]
         else:
-            items = [self.item.from_text(part) for part in items_in(text, _LONGEST_LIST + 1)]
+            items = [self.item.from_text(part) for part in items_in(text, _LONGEST_LIST + 1, self._knows)]
         return self._holding(items)
+
+    def _knows(self, text: str) -> bool:
+        return isinstance(self.item, OneWord) and self.item.knows(text)
+
+    def is_blank(self, text: str) -> bool:
+        return super().is_blank(text) and not self._knows(text)
 
     def _holding(self, items: list[object]) -> object:
         if len(items) > _LONGEST_LIST:

@@ -5,14 +5,9 @@ under every variant. The constants are part of the product: other values would c
 """
 
 import dis
-import random
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from types import CodeType, ModuleType
 from typing import Any
-
-from simulator._errors import FairdiceError
 
 MASK_32, MASK_64 = 2**32 - 1, 2**64 - 1
 GAME_STEP, KEY_MULTIPLIERS = 0x9E3779B97F4A7C15, (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)  # SplitMix64's
@@ -66,13 +61,13 @@ def is_foreign_chance(thing: object) -> bool:
     return any(f"{home}.".startswith(("random.", "_random.", "secrets.", "numpy.random.")) for home in homes)
 
 
-def line_of_foreign_chance(code: CodeType, names: dict[str, Any]) -> int | None:
-    """Where a function reaches for another source of chance, if it does."""
+def line_of_foreign_chance(code: CodeType, names: dict[str, Any], with_imports: bool = True) -> int | None:
+    """Where a function or a module reaches for another source of chance, if it does."""
     thing = None
     for step in dis.get_instructions(code):
-        if step.opname == "IMPORT_NAME":
+        if step.opname == "IMPORT_NAME" and with_imports:
             thing = sys.modules.get(step.argval)
-        elif step.opname == "LOAD_GLOBAL":
+        elif step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
             thing = names.get(step.argval)
         elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(thing, ModuleType):
             thing = getattr(thing, step.argval, None)
@@ -81,18 +76,3 @@ def line_of_foreign_chance(code: CodeType, names: dict[str, Any]) -> int | None:
         if thing is not None and is_foreign_chance(thing):
             return step.positions.lineno if step.positions else code.co_firstlineno
     return None
-
-
-@contextmanager
-def no_foreign_chance() -> Iterator[None]:
-    """Notices draws from Python's and NumPy's shared generators, which no seed of ours governs."""
-
-    def states() -> list[Any]:
-        numpy_random = sys.modules.get("numpy.random")
-        state = numpy_random.get_state() if numpy_random else None
-        return [random.getstate(), state and (state[1].tobytes(), state[2])]
-
-    before = states()
-    yield
-    if any(old is not None and old != new for old, new in zip(before, states(), strict=True)):
-        raise FairdiceError(FOREIGN_CHANCE)

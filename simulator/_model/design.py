@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from simulator import _inputs
 from simulator._errors import FairdiceError, SenselessRules, suggest, unknown
 from simulator._model.catalogue import Catalogue
 from simulator._model.events import NamedEvent, events_in
+from simulator._model.following import with_cells
 from simulator._model.game import Game
 from simulator._model.learned import Learned
 from simulator._model.minds import Chair
@@ -20,7 +22,8 @@ from simulator._model.rows import Rows
 from simulator._model.schema import FIRST_LEAF, Layout
 from simulator._model.strategy import Strategy
 from simulator._model.tables import CellOption, Table, cells_named
-from simulator._sheets import key_of
+from simulator._sheets.names import names_of
+from simulator._sheets.reading import SHEET_ROLE
 
 MOST_TURNS = MOST_CELLS = 1_000_000
 MOST_GAMES = 10**13
@@ -55,6 +58,8 @@ class Plan:
         declared, seated = catalogue.game.rules, _roles(catalogue.game, roles)
         cells = {name: value for name, value in (rules or {}).items() if is_cell(declared, name)}
         options = {name: declared._parse(name, value) for name, value in (rules or {}).items() if name not in cells}
+        for own in filter(None, (table._file for table in tables_of(declared).values())):
+            _inputs.note(own, SHEET_ROLE)  # Also where another stands in for it.
         # Read once, so that an edit in the middle of a sweep cannot mix two versions.
         options |= {name: own.default for name, own in tables_of(declared).items() if name not in options}
         strategies, chances = catalogue.line_up(strategy), _mistakes(mistakes)
@@ -164,7 +169,7 @@ class Plan:
         """All options, and the cells that are set."""
         return [*self.game.rules._options, *(name for name in self.options if "." in name)]
 
-    def _values(self) -> dict[str, Any]:
+    def values(self) -> dict[str, Any]:
         """With the cells in their tables."""
         values = {name: value for name, value in self.options.items() if "." not in name}
         cells: dict[str, dict[tuple[int, str], object]] = {}
@@ -172,7 +177,7 @@ class Plan:
             (cell,) = self.cells(name)
             cells.setdefault(cell.table, {})[cell.place] = self.options[name]
         try:
-            return values | {table: values[table].with_cells(own) for table, own in cells.items()}
+            return values | with_cells({name: values[name] for name in tables_of(self.game.rules)}, cells)
         except ValueError as error:
             raise SenselessRules(f"These rules make no sense: {error}") from None
 
@@ -184,14 +189,15 @@ class Plan:
             raise FairdiceError(
                 f"Role names '{table}', which is no Table of the rules. {suggest(table, tables_of(self.game.rules))}"
             )
-        keys = list(values[table].keys if table else map(key_of, words))
-        for name in self.roles:
-            if key_of(name) not in keys:
+        names = values[table].names if table else names_of(words)
+        keys, places = names.keys, [names.meant(name) for name in self.roles]
+        for name, place in zip(self.roles, places, strict=True):
+            if place is None:
                 raise unknown("role", name, keys)
         if self.roles and len(self.roles) != self.players:
             raise SenselessRules(f"Give one role a seat: {self.players} in all, not {len(self.roles)}.")
         if self.roles:
-            return tuple(keys.index(key_of(name)) for name in self.roles)
+            return tuple(place for place in places if place is not None)
         if isinstance(role, Role) and role._by_seat:
             return tuple(min(seat, len(keys) - 1) for seat in range(self.players))
         if len(keys) < self.players:
@@ -201,7 +207,7 @@ class Plan:
         return (-1,) * self.players
 
     def design(self) -> "Design":
-        values = self._values()
+        values = self.values()
         rules = self.game.rules._in_force(values, self.players, self._seated_roles(values))
         layout = self.catalogue.schema.layout(rules)
         cells = layout.words - FIRST_LEAF

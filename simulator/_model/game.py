@@ -146,6 +146,9 @@ class Game(Record):
 
     # What a game defines.
 
+    def __init__(self) -> None:
+        """Runs at the start of each game, before `setup`."""
+
     def setup(self) -> None:
         """Prepares the table. All state already has its start value."""
 

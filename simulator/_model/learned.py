@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from simulator import _inputs
 from simulator._model import referee
 from simulator._model.declarations import Subset
 from simulator._model.game import Game
@@ -31,6 +32,7 @@ class Learned(Strategy):
     def _saved_in(cls, file: str) -> "Learned":
         strategy = cls()
         strategy._file = Path(file).expanduser().resolve()
+        _inputs.note(file, "the bot that plays")
         return strategy
 
     @classmethod

@@ -1,6 +1,5 @@
 """Runs a user's Python file afresh, with the helpers beside it, and remembers what was read."""
 
-import hashlib
 import importlib
 import importlib.machinery
 import importlib.util
@@ -12,15 +11,12 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from simulator import _inputs
 from simulator._errors import FairdiceError, blame, is_library_file, suggest
-from simulator._model.chance import no_foreign_chance
+from simulator._model.outside_play import outside_play
 
 SOURCE = "__fairdice_source__"  # The text that a module was made from: its file may have changed since.
 _OUR_PACKAGES = ("simulator", "strategies")
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
 class _FreshLoader(importlib.machinery.SourceFileLoader):
@@ -32,11 +28,13 @@ class _FreshLoader(importlib.machinery.SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         content = Path(self.path).read_bytes()
-        self._read[self.path] = digest(content)
+        self._read[self.path] = _inputs.digest(content)
+        _inputs.note(self.path, "code of the game")
         linecache.checkcache(self.path)
         code: CodeType = compile(content, self.path, "exec", dont_inherit=True)
         setattr(module, SOURCE, importlib.util.decode_source(content))
-        exec(code, vars(module))
+        with outside_play(code, vars(module)):
+            exec(code, vars(module))
 
 
 class Workspace:
@@ -59,7 +57,7 @@ class Workspace:
             assert spec and spec.loader
             module = importlib.util.module_from_spec(spec)
             try:
-                with self._importing_beside(path), no_foreign_chance(), redirect_stdout(sys.stderr):
+                with self._importing_beside(path), redirect_stdout(sys.stderr):
                     sys.modules[name] = self._by_name[name] = module
                     spec.loader.exec_module(module)
             except (Exception, SystemExit) as error:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from simulator._errors import FairdiceError, SenselessRules, blame, suggest, unknown
+from simulator._model.outside_play import watched
 from simulator._model.parsing import exact_number, real_number, spell, switch, whole_number
 
 T = TypeVar("T")
@@ -182,7 +183,7 @@ def collect_options(rules: type[Rules]) -> None:
             else:
                 options.pop(name, None)
             if isinstance(member, property) and member.fget and issubclass(cls, Rules):
-                once = cached_property(member.fget)
+                once = cached_property(watched(member.fget))
                 once.__set_name__(cls, name)
                 setattr(cls, name, once)
     for name, option in options.items():

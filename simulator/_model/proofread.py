@@ -15,6 +15,7 @@ from simulator._model.state import Field, Record, members_of
 from simulator._model.strategy import Strategy
 
 _HOOKS = {
+    "__init__": "self",
     "turn": "self, me",
     "setup": "self",
     "end_round": "self",
@@ -107,7 +108,7 @@ def _advice(cls: type, member: object) -> str:
 def _unused_near_misses(game: type[Game]) -> list[str]:
     """Warnings about names that nothing uses, and that are nearly one of ours."""
     source = game.turn.__globals__.get(SOURCE, "")
-    unset = [name for name in (*_HOOKS, *_SETTINGS) if name not in vars(game)]
+    unset = [name for name in (*_HOOKS, *_SETTINGS) if name not in (*vars(game), "__init__")]
     return [
         f"Nothing uses {game.__name__}.{name}. Did you mean '{near}'?"
         for name in vars(game)

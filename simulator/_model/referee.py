@@ -123,6 +123,7 @@ def begin(game: Any, watchers: Sequence[Watcher]) -> None:
         game._notebook_().clear(game)
     if game._features_.role:
         deal_roles(game)
+    game.__init__()
     game.setup()
     if game._features_.eliminates:
         end_if_one_is_left(game)

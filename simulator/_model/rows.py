@@ -2,14 +2,15 @@
 
 import dataclasses
 import typing
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
 
 from simulator._errors import FairdiceError, blame, suggest
-from simulator._model.cells import Kind, Text, kind_of
-from simulator._sheets import key_of
+from simulator._model.cells import BadCell, Kind, Text, kind_of
+from simulator._model.origin import Origin
+from simulator._sheets.names import Names, key_of, names_of
+from simulator._sheets.workbook import is_error
 
 MOST_ROWS = 2000
 REQUIRED = dataclasses.MISSING
@@ -72,6 +73,19 @@ class Form:
     def values(self, row: object) -> dict[str, object]:
         return {name: getattr(row, name) for name in self.kinds}
 
+    def value(self, field: str, text: str) -> object:
+        """Of a cell. Raises ValueError, with what was expected and what was found."""
+        kind = self.kinds[field]
+        try:
+            if is_error(text):
+                raise BadCell("Mend the formula, or open the workbook and save it, which works it out.")
+            if not kind.is_blank(text):
+                return kind.from_text(text)
+            return kind.blank() if self.defaults[field] is REQUIRED else self.defaults[field]
+        except BadCell as error:
+            found = "a formula without a value" if is_error(text) else repr(text[:60]) if text else "nothing"
+            raise ValueError(f"expected {kind.expected}, and found {found}. {error}".strip()) from None
+
     def row(self, values: Mapping[str, object]) -> Row:
         """Raises ValueError, with the reason, if the class refuses them."""
         try:
@@ -102,20 +116,28 @@ class Rows(tuple[Any, ...]):
     source: str
     path: str
     notes: list[str]
+    origin: Origin | None  # Only where a workbook has formulas.
+    names: Names
 
     @classmethod
-    def of(cls, form: Form, rows: Sequence[Row], source: str, path: str = "", notes: Sequence[str] = ()) -> Self:
+    def of(
+        cls,
+        form: Form,
+        rows: Sequence[Row],
+        source: str,
+        path: str = "",
+        notes: Sequence[str] = (),
+        origin: Origin | None = None,
+    ) -> Self:
         """Takes over rows that are just made."""
-        made, seen = cls(rows), Counter[str]()
-        made.form, made.keys, made.source, made.path, made.notes = form, {}, source, path, list(notes)
-        for index, row in enumerate(rows):
-            given = form.name_field and form.kinds[form.name_field].to_json(getattr(row, form.name_field))
-            name = first = str(given or f"row {index + 1}")
-            while key_of(name) in made.keys:
-                seen[first] += 1
-                name = f"{first} {seen[first] + 1}"
-            vars(row).update(_index_=index, _name_=name)
-            made.keys[key_of(name)] = index
+        made, seen, field = cls(rows), set[str](), form.name_field
+        made.form, made.source, made.path, made.notes, made.origin = form, source, path, list(notes), origin
+        given = (field and form.kinds[field].to_json(getattr(row, field)) for row in rows)
+        made.names = names_of(tuple(str(name or f"row {index + 1}") for index, name in enumerate(given)))
+        made.keys = {key: index for index, key in enumerate(made.names.keys)}
+        for (key, index), name in zip(made.keys.items(), made.names.names, strict=True):
+            vars(rows[index]).update(_index_=index, _name_=f"{name} {key.rpartition('_')[2]}" if name in seen else name)
+            seen.add(name)
         return made
 
     def __str__(self) -> str:
@@ -125,16 +147,17 @@ class Rows(tuple[Any, ...]):
         return super().__getitem__(self.place_of(key) if isinstance(key, str) else key)
 
     def place_of(self, name: str) -> int:
-        if key_of(name) not in self.keys:
+        if (place := self.names.meant(name)) is None:
             raise FairdiceError(f"{self.source} has no row called '{name}'. {suggest(key_of(name), self.keys)}")
-        return self.keys[key_of(name)]
+        return place
 
-    def with_cells(self, cells: Mapping[tuple[int, str], object]) -> "Rows":
+    def with_cells(self, cells: Mapping[tuple[int, str], object], notes: Sequence[str] = ()) -> "Rows":
         """Raises ValueError if the rows' class refuses one."""
         values = [self.form.values(row) for row in self]
         for (index, field), value in cells.items():
             values[index][field] = value
-        return Rows.of(self.form, [self.form.row(own) for own in values], self.source, self.path, self.notes)
+        rows = [self.form.row(own) for own in values]
+        return Rows.of(self.form, rows, self.source, self.path, [*self.notes, *notes], self.origin)
 
     @cached_property
     def fixed_part(self) -> str:

@@ -16,6 +16,7 @@ T = TypeVar("T")
 LARGEST_COUNT = 2**62
 LARGEST_TALLY = 2_000_000_000
 _MOST_KEYS = 256
+COLLECTIONS = (list, tuple, set, frozenset, dict, range)
 READ_ONLY = "A strategy may look at the game but not change it. Return the choice instead."
 Size = int | str
 Start = Size | Sequence[int]
@@ -33,6 +34,10 @@ def hidden_message(name: str) -> str:
 
 def undeclared_message(owner: type, name: str) -> str:
     return f"{owner.__name__} has no state called '{name}'. Declare it in the class, as in `{name} = Count()`."
+
+
+def no_flag_message(name: str, value: str) -> str:
+    return f"'{name}' is a Flag, which holds True or False, not {value}. Declare it as a Count, or write bool(...)."
 
 
 def fixed_size_message(name: str) -> str:
@@ -191,6 +196,9 @@ class Flag(Typed[bool]):
         self._hidden = hidden
 
     def _accept(self, name: str, new: object) -> bool:
+        """`hand and ready` may give a list, of which only the truth can be meant."""
+        if not (new is None or isinstance(new, COLLECTIONS) or new in (False, True)):
+            raise FairdiceError(no_flag_message(name, repr(new)))
         return bool(new)
 
 

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 from simulator._errors import SenselessRules, blame, unknown
-from simulator._model.chance import no_foreign_chance
 from simulator._model.game import Game, snake_case
 from simulator._model.options import LARGEST_OPTION, Option
+from simulator._model.outside_play import watched
 from simulator._model.parsing import spell
 from simulator._model.state import members_of
 
@@ -72,8 +72,7 @@ class Strategy:
     def _prepared(self, rules: Any) -> Self:
         ready = copy.copy(self)
         try:
-            with no_foreign_chance():
-                ready.prepare(rules)
+            watched(ready.prepare)(rules)
         except Exception as error:
             cause = str(error) if isinstance(error, ValueError) else blame(error)
             raise UnpreparedStrategy(f"{self} cannot play under these rules: {cause}") from error

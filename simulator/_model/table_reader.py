@@ -1,24 +1,32 @@
 """Makes rows of a sheet: finds the worksheet, the header and each field's column, and checks every cell."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from simulator._errors import FairdiceError, suggest
-from simulator._model.cells import BadCell, Text
+from simulator._model.cells import SWITCH_WORDS, Number, Optional, Switch
+from simulator._model.origin import Origin
 from simulator._model.rows import MOST_ROWS, REQUIRED, Form, Row, Rows
-from simulator._sheets import (
-    NO_VALUE,
-    NOTHING,
-    Line,
-    Sheet,
-    column_name,
-    key_of,
-    read_sheets,
-    unused_note,
-    without_total,
-)
+from simulator._sheets.addresses import Address, column_name
+from simulator._sheets.formulas import Formulas
+from simulator._sheets.names import Names, key_of, plain_key
+from simulator._sheets.reading import read_sheets
+from simulator._sheets.sheet import Line, Sheet, rows_note, text_of, unused_note
+from simulator._sheets.totals import own_rows
+from simulator._sheets.workbook import Value
 
 _HEADER_WITHIN = 30  # Rows. What stands above it is a title.
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a game says of its table."""
+
+    form: Form
+    option: str
+    sheets: Sequence[str] = ()
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -34,16 +42,20 @@ class _Header:
 
 @dataclass(frozen=True)
 class Located:
-    """Where a table is."""
+    """Where a table is, or its part on one worksheet."""
 
     sheet: Sheet
     header: Line
     columns: dict[str, int]  # By field.
     lines: list[Line]  # One a row.
+    notes: list[str]
+
+    def address(self, line: Line, field: str) -> Address:
+        return Address(self.sheet.name, line.number, self.columns[field])
 
 
 def _bare(title: str) -> str:
-    return key_of(title).replace("_", "")
+    return plain_key(title).replace("_", "")
 
 
 def _header(form: Form, sheet: Sheet) -> _Header | None:
@@ -55,40 +67,50 @@ def _header(form: Form, sheet: Sheet) -> _Header | None:
             if title and (name := fields.get(_bare(title))):
                 columns.setdefault(name, []).append(place)
         if len(columns) > (len(best.columns) if best else 0):
-            best = _Header(sheet, at, columns)
+            best = _Header(sheet, at, {name: _closest(own, line) for name, own in columns.items()})
     return best
 
 
+def _closest(places: list[int], header: Line) -> list[int]:
+    """A column such as Attack+ serves for `attack` only where none is called Attack."""
+    return [at for at in places if key_of(header.cells[at]) == plain_key(header.cells[at])] or places
+
+
 def _lacking(form: Form, header: _Header | None) -> list[str]:
-    required = [name for name, default in form.defaults.items() if default is REQUIRED] or list(form.kinds)[
-        : not header
-    ]
-    return [name for name in required if not header or name not in header.columns]
+    required = [name for name, default in form.defaults.items() if default is REQUIRED]
+    if not header:
+        return required or list(form.kinds)[:1]
+    return [name for name in required if name not in header.columns]
 
 
-def _chosen(form: Form, sheets: Sequence[Sheet], option: str, wanted: str | None) -> _Header:
-    named = [sheet for sheet in sheets if wanted and _bare(sheet.name) == _bare(wanted)]
-    if wanted and not named and len(sheets) > 1:
+def _named(sheets: Sequence[Sheet], name: str) -> Sheet:
+    found = Names([sheet.name for sheet in sheets]).meant(name)
+    alike = [sheet for sheet in sheets if key_of(sheet.name).replace("_", "") == key_of(name).replace("_", "")]
+    if found is None and len(alike) != 1:
         raise FairdiceError(
-            f"'{sheets[0].source}' has no sheet '{wanted}'. {suggest(wanted, (own.name for own in sheets))}"
+            f"'{sheets[0].source}' has no sheet '{name}'. {suggest(name, (own.name for own in sheets))}"
         )
-    candidates = named or [sheet for sheet in sheets if not sheet.is_hidden] or sheets
+    return alike[0] if found is None else sheets[found]
+
+
+def _chosen(wanted: Wanted, candidates: Sequence[Sheet]) -> tuple[_Header, list[str]]:
+    """With a note, if other worksheets would fit too."""
+    form = wanted.form
     headers = [_header(form, sheet) for sheet in candidates]
     fitting = [header for header in headers if header and not _lacking(form, header)]
-    fitting = [header for header in fitting if _bare(header.sheet.name) == _bare(option)] or fitting
-    if len(fitting) == 1:
-        return fitting[0]
+    best = [header for header in fitting if _bare(header.sheet.name) == _bare(wanted.option)] or fitting
+    others = ", ".join(header.sheet.name for header in fitting if header is not best[0])
+    if len(best) == 1:
+        return best[0], [f"Only {best[0].sheet.place} is played, and not {others}."] if others else []
     if fitting:
-        names = ", ".join(header.sheet.name for header in fitting)
+        names = [header.sheet.name for header in fitting]
         raise FairdiceError(
-            f"'{sheets[0].source}' has such a table on several sheets ({names}). "
-            f'Name one in the game, as in Table(..., sheet="{fitting[0].sheet.name}").'
+            f"'{candidates[0].source}' has such a table on several sheets ({', '.join(names)}). Name one in the game, "
+            f'as in Table(..., sheet="{names[0]}"), or a list of those that make up the table.'
         )
     nearest = max(filter(None, headers), key=lambda header: len(header.columns), default=None)
     lacking, sheet = _lacking(form, nearest), nearest.sheet if nearest else candidates[0]
-    titles = [
-        title for title in (nearest.line.cells if nearest else sheet.lines[0].cells if sheet.lines else []) if title
-    ]
+    titles = nearest.line.filled if nearest else sheet.lines[0].filled if sheet.lines else []
     found = f"Its header has {', '.join(titles[:12])}." if titles else "It is empty."
     raise FairdiceError(
         f"{sheet.place} has no column {' or '.join(repr(name) for name in lacking)}. {found} "
@@ -96,68 +118,144 @@ def _chosen(form: Form, sheets: Sequence[Sheet], option: str, wanted: str | None
     )
 
 
-def located(form: Form, sheets: Sequence[Sheet], option: str, sheet: str | None) -> Located:
-    header = _chosen(form, sheets, option, sheet)
-    own, titles = header.sheet, header.line.cells
+def located(wanted: Wanted, sheets: Sequence[Sheet]) -> list[Located]:
+    """A file of one sheet may stand in for a table on any worksheets."""
+    groups = [[sheet for sheet in sheets if not sheet.is_hidden] or list(sheets)]
+    if wanted.sheets and len(sheets) > 1:
+        groups = [[_named(sheets, name)] for name in wanted.sheets]
+    parts = [_below(wanted.form, *_chosen(wanted, candidates)) for candidates in groups]
+    if not 0 < (count := sum(len(part.lines) for part in parts)) <= MOST_ROWS:
+        place = parts[0].sheet.source if parts[1:] else parts[0].sheet.place
+        raise FairdiceError(f"{place} has {count:,} rows below its header. A table takes 1 to {MOST_ROWS:,}.")
+    return parts
+
+
+def _below(form: Form, header: _Header, notes: list[str]) -> Located:
+    sheet, titles = header.sheet, header.line.cells
     for name, places in header.columns.items():
         if len(places) > 1:
             letters = " and ".join(map(column_name, places))
             raise FairdiceError(
-                f"{own.place}, row {header.line.number}: columns {letters} are both '{name}'. Rename one."
+                f"{sheet.place}, row {header.line.number}: columns {letters} are both '{name}'. Rename one."
             )
     columns = {name: places[0] for name, places in header.columns.items()}
-    lines = [
-        line
-        for line in without_total(own.lines[header.at + 1 :])
-        if line.cells != titles and any(line.cell(place) for place in columns.values())
-    ]
-    if not 0 < len(lines) <= MOST_ROWS:
-        raise FairdiceError(f"{own.place} has {len(lines):,} rows below its header. A table takes 1 to {MOST_ROWS:,}.")
-    return Located(own, header.line, columns, lines)
 
+    def is_repeated_header(line: Line) -> bool:
+        return all(line.cell(place) == titles[place] for place in columns.values()) and (
+            len(columns) > 1 or line.filled == header.line.filled
+        )
 
-def read_rows(form: Form, given: object, option: str, sheet: str | None) -> Rows:
-    table = located(form, read_sheets(given, f"table {option}"), option, sheet)
-    own, titles, columns, lines = table.sheet, table.header.cells, table.columns, table.lines
-    rows = [_row(form, table, line) for line in lines]
-    notes = unused_note(own.source, [title for at, title in enumerate(titles) if title and at not in columns.values()])
-    lone = [line for line in lines if sum(map(bool, line.cells)) == 1]
-    if lone and len(lone) < len(lines) / 2:
-        first = next(filter(None, lone[0].cells))
-        notes.append(f"Row {lone[0].number} of {own.source} has only “{first}”, and is played. Delete any headings.")
-    if absent := [name for name in form.kinds if name not in columns]:
-        notes.append(f"{own.source} has no column for {', '.join(absent)}, so every row has the default.")
-    return Rows.of(form, rows, own.source, own.path, notes)
-
-
-def _row(form: Form, table: Located, line: Line) -> Row:
-    values, where = {}, f"{table.sheet.place}, row {line.number}"
-    if any(line.cells[len(table.header.cells) :]):
-        raise FairdiceError(f'{where} has more cells than the header. Put a list in quotes, as in "1, 5".')
-    for name, place in table.columns.items():
-        kind, text = form.kinds[name], line.cell(place)
+    def can_be_row(line: Line) -> bool:
         try:
-            if text == NO_VALUE:
-                raise BadCell("Mend the formula, or open the workbook and save it, which works it out.")
-            if text and (isinstance(kind, Text) or text.casefold() not in NOTHING or _is_valid(kind.from_text, text)):
-                values[name] = kind.from_text(text)
-            elif form.defaults[name] is REQUIRED:
-                values[name] = kind.blank()
-        except BadCell as error:
-            found = "a formula without a value" if text == NO_VALUE else f"'{text[:60]}'" if text else "nothing"
-            raise FairdiceError(
-                f"{where}, column {column_name(place)} ({table.header.cells[place]}): "
-                f"expected {kind.expected}, and found {found}. {error}".strip()
-            ) from None
+            for name, place in columns.items():
+                form.value(name, line.text(place))
+        except ValueError:
+            return False
+        return True
+
+    lines, guesses = [line for line in sheet.lines[header.at + 1 :] if not is_repeated_header(line)], list[str]()
+    if not sheet.has_header:
+        lines, guesses = own_rows(sheet, lines, can_be_row)
+    is_used = [any(line.cell(place) for place in columns.values()) for line in lines]
+    empty = [line for line, used in zip(lines, is_used, strict=True) if not used and any(line.texts[: len(titles)])]
+    above = [line for line in sheet.lines[: header.at] if len(line.filled) > 1]
+    notes = [*notes, *rows_note(f"Not played from {sheet.place}, as above the header", above), *guesses]
+    notes += rows_note(f"Not played from {sheet.place}, as empty in the game's columns", empty)
+    return Located(sheet, header.line, columns, [own for own, used in zip(lines, is_used, strict=True) if used], notes)
+
+
+def read_rows(wanted: Wanted, given: object) -> Rows:
+    form, parts = wanted.form, located(wanted, read_sheets(given, f"table {wanted.option}", wanted.encoding))
+    rows = [_row(form, part, line) for part in parts for line in part.lines]
+    first = parts[0].sheet
+    notes = [note for part in parts for note in _notes(form, part, part.sheet.place if parts[1:] else first.source)]
+    for part in parts:
+        _check_points(form, part)
+    return Rows.of(form, rows, first.source, first.path, [*notes, *first.notes], _origin(form, parts))
+
+
+def _notes(form: Form, part: Located, source: str) -> list[str]:
+    unused = [title for at, title in enumerate(part.header.cells) if title and at not in part.columns.values()]
+    notes = [*unused_note(source, unused), *part.notes]
+    lone = [line for line in part.lines if len(line.filled) == 1]
+    if len(lone) < len(part.lines):
+        notes += rows_note(f"Played from {source}, though only one cell is filled", lone, "Delete any headings.")
+    if absent := [name for name in form.kinds if name not in part.columns]:
+        notes.append(f"{source} has no column for {', '.join(absent)}, so every row has the default.")
+    disputed = part.sheet.workbook.disputed if part.sheet.workbook else {}
+    cells = (part.address(line, name) for line in part.lines for name in part.columns) if disputed else ()
+    if at := next((cell for cell in cells if cell in disputed), None):
+        notes.append(
+            f"{part.sheet.source}, {at} is played as it was saved, but its formula seems to give "
+            f"{text_of(disputed[at])}. Have your spreadsheet work out all formulas, and save it."
+        )
+    return notes
+
+
+def _row(form: Form, part: Located, line: Line) -> Row:
+    values, where = {}, f"{part.sheet.place}, row {line.number}"
+    if not part.sheet.workbook and any(line.texts[len(part.header.texts) :]):
+        raise FairdiceError(f'{where} has more cells than the header. Put a list in quotes, as in "1, 5".')
+    for name, place in part.columns.items():
+        try:
+            values[name] = form.value(name, line.text(place))
+        except ValueError as error:
+            raise FairdiceError(f"{where}, column {column_name(place)} ({part.header.cells[place]}): {error}") from None
     try:
         return form.row(values)
     except ValueError as error:
         raise FairdiceError(f"{where}: {error}") from None
 
 
-def _is_valid(parse: Callable[[str], object], text: str) -> bool:
-    """A word such as "none" may be a value of its own."""
-    try:
-        return bool(parse(text))
-    except BadCell:
-        return False
+def fields_of(form: Form, kind: type) -> list[str]:
+    """Also those that may be None."""
+    inner = {name: own.inner if isinstance(own, Optional) else own for name, own in form.kinds.items()}
+    return [name for name, own in inner.items() if isinstance(own, kind)]
+
+
+def _check_points(form: Form, part: Located) -> None:
+    """Among decimal commas, 1.500 is likely fifteen hundred."""
+    for place in (part.columns[name] for name in fields_of(form, Number) if name in part.columns):
+        if not part.sheet.workbook and any(re.fullmatch(r"-?\d+,\d+ ?%?", line.cell(place)) for line in part.lines):
+            for line in (own for own in part.lines if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", own.cell(place))):
+                raise FairdiceError(
+                    f"{part.sheet.place}, row {line.number}, column {column_name(place)}: {line.cell(place)} could "
+                    "have thousands or decimals, since the column has decimal commas. Write it without the point."
+                )
+
+
+def switches_in(form: Form, parts: Sequence[Located]) -> dict[str, tuple[Value, Value]]:
+    """By field: how its column says no and yes."""
+    found = {}
+    for name in fields_of(form, Switch):
+        said: dict[bool, Value] = {}
+        for part in (own for own in parts if name in own.columns):
+            saved = part.sheet.workbook.values if part.sheet.workbook else {}
+            for line in part.lines:
+                text = line.cell(part.columns[name])
+                if text and isinstance(value := form.value(name, text), bool) and not form.kinds[name].is_blank(text):
+                    typed = saved.get(part.address(line, name), text)
+                    said.setdefault(value, typed if isinstance(typed, str | float | bool) else text)
+        if said:
+            found[name] = _both_words(said, is_blank_no=form.value(name, "") is False)
+    return found
+
+
+def _both_words(said: dict[bool, Value], is_blank_no: bool) -> tuple[Value, Value]:
+    meaning, word = next(iter(said.items()))
+    other: Value = not word if isinstance(word, bool) else float(not meaning)
+    if isinstance(word, str):
+        opposites = SWITCH_WORDS if meaning else {no: yes for yes, no in SWITCH_WORDS.items()}
+        text = opposites.get(word.casefold(), "") or ("" if is_blank_no else "no")
+        other = text.upper() if word.isupper() else text.title() if word.istitle() else text
+    return said.get(False, other), said.get(True, other)
+
+
+def _origin(form: Form, parts: Sequence[Located]) -> Origin | None:
+    book = parts[0].sheet.workbook
+    if not (book and book.formulas):
+        return None
+    cells = (part.address(line, name) for part in parts for line in part.lines for name in part.columns)
+    rows = [(part.sheet.name, line.number) for part in parts for line in part.lines]
+    columns = {part.sheet.name: part.columns for part in parts}
+    return Origin(book.digest, rows, columns, switches_in(form, parts), Formulas.behind(book, cells))

@@ -1,5 +1,6 @@
 """`Table`: an option that holds rows, each of whose numbers is an option too."""
 
+import codecs
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -7,11 +8,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from simulator import _inputs
 from simulator._errors import FairdiceError, authors_line, unknown
 from simulator._model.cells import BadCell, Optional
 from simulator._model.options import Option
+from simulator._model.origin import Origin
 from simulator._model.rows import MOST_ROWS, Form, Row, Rows
-from simulator._model.table_reader import read_rows
+from simulator._model.table_reader import Wanted, read_rows
+from simulator._sheets.reading import KINDS_OF_FILE, SHEET_ROLE
 
 
 class Table(Option[Rows]):
@@ -19,9 +23,18 @@ class Table(Option[Rows]):
 
     _is_file = True
 
-    def __init__(self, row: type, source: Any, doc: str = "", *, sheet: str | None = None) -> None:
+    def __init__(
+        self,
+        row: type,
+        source: Any,
+        doc: str = "",
+        *,
+        sheet: str | Sequence[str] | None = None,
+        encoding: str | None = None,
+    ) -> None:
         self.doc, self.choices, self.reading, self._readings, self._words = doc, (), False, [], {}
-        self._form, self._sheet, self._name = Form(row), sheet, "table"
+        self._form, self._name = Form(row), "table"
+        self._sheets, self._encoding = _sheet_names(sheet), _known_encoding(encoding)
         self._file: _Named | None = None
         if isinstance(source, str | os.PathLike):
             home = Path(authors_line()[0])
@@ -34,6 +47,10 @@ class Table(Option[Rows]):
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
+
+    @property
+    def _wanted(self) -> Wanted:
+        return Wanted(self._form, self._name, self._sheets, self._encoding)
 
     @property
     def default(self) -> Rows:  # type: ignore[override]
@@ -52,16 +69,19 @@ class Table(Option[Rows]):
         if isinstance(value, Rows) and value.form is self._form:
             return value
         if isinstance(value, str | os.PathLike):
+            _inputs.note(value, SHEET_ROLE)
             with suppress(OSError):
                 status = Path(value).expanduser().stat()
                 return _read(
                     self, _Named(Path(value).expanduser().resolve(), str(value)), status.st_mtime_ns, status.st_size
                 )
         if isinstance(value, Mapping) and isinstance(value.get("rows"), list):  # From a saved result.
-            return self._from_json(name, value["rows"], str(value.get("source")))
+            rows = self._from_json(name, value["rows"], str(value.get("source")))
+            rows.origin = _stored_origin(name, value["origin"], len(rows)) if "origin" in value else None
+            return rows
         if isinstance(value, list | tuple):
             return self._from_objects(name, value)
-        return read_rows(self._form, value, self._name, self._sheet)
+        return read_rows(self._wanted, value)
 
     def _from_objects(self, name: str, rows: Sequence[object]) -> Rows:
         for row in rows:
@@ -94,13 +114,14 @@ class Table(Option[Rows]):
         return {field: kind.to_json(getattr(row, field)) for field, kind in self._form.kinds.items()}
 
     def _stored(self, value: Rows) -> Any:
-        return {"source": value.source, "rows": [self._as_json(row) for row in value]}
+        origin = {"origin": value.origin.as_json()} if value.origin else {}
+        return {"source": value.source, "rows": [self._as_json(row) for row in value], **origin}
 
     def _typed(self, value: Rows) -> Any:
         return value.path or self._stored(value)
 
     def _allowed(self) -> str:
-        return "a .csv, .tsv or .xlsx file"
+        return KINDS_OF_FILE
 
     def _alternatives(self, value: Rows) -> list[Any]:
         return []
@@ -120,6 +141,32 @@ class Table(Option[Rows]):
             for row in value
         )
         return [list(self._form.kinds), *([cell(own) for own in row] for row in cells)]
+
+
+def _sheet_names(sheet: object) -> tuple[str, ...]:
+    names = [sheet] if isinstance(sheet, str) else [] if sheet is None else sheet
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise FairdiceError(
+            f'sheet takes the name of a worksheet, or a list such as ["Ships", "Bases"], not {sheet!r}.'
+        )
+    if len(set(names)) < len(names):
+        raise FairdiceError(f"sheet names a worksheet twice, in {sheet!r}. Name each once.")
+    return tuple(filter(None, names))
+
+
+def _known_encoding(encoding: str | None) -> str | None:
+    try:
+        "a".encode(encoding or "utf-8")
+    except (LookupError, TypeError):
+        raise FairdiceError(f'There is no encoding {encoding!r}. Name one such as "cp1252" or "cp1250".') from None
+    return encoding and codecs.lookup(encoding).name
+
+
+def _stored_origin(name: str, stored: Any, rows: int) -> Origin:
+    with suppress(LookupError, TypeError, ValueError, AttributeError):
+        if len((origin := Origin.from_json(stored)).rows) == rows:
+            return origin
+    raise FairdiceError(f"The formulas that are stored for {name} do not fit its rows. Remove its key 'origin'.")
 
 
 class _Named(os.PathLike[str]):
@@ -143,16 +190,22 @@ class _Named(os.PathLike[str]):
 
 @lru_cache(maxsize=32)
 def _read(table: Table, file: _Named, changed_at: int, size: int) -> Rows:
-    return read_rows(table._form, file, table._name, table._sheet)
+    return read_rows(table._wanted, file)
 
 
 class CellOption(Option[Any]):
     """One number of a table, as in cards.wheat_field.cost. Its default is what the sheet says."""
 
-    def __init__(self, table: str, row: Row, key: str, field: str) -> None:
+    def __init__(self, table: str, row: Row, key: str, field: str, origin: Origin | None) -> None:
         super().__init__(getattr(row, field), f"{field.replace('_', ' ')} of {row._name_}", min=None)
         self.table, self.place, self.name = table, (row._index_, field), f"{table}.{key}.{field}"
         self._kind = row._form_.kinds[field]
+        at = origin.address(self.place) if origin else None
+        self.formula_at = at if origin and at in origin.formula_cells else None
+
+    def _is_default(self, value: object) -> bool:
+        """A number in place of a formula is a change, since it follows nothing."""
+        return value == self.default and not self.formula_at
 
     def _parse(self, name: str, value: Any) -> Any:
         if isinstance(self._kind, Optional) and str(value).lower() == "none":
@@ -181,4 +234,4 @@ def cells_named(name: str, rows: Rows) -> list[CellOption]:
         raise unknown(f"column of {table}", field, numbers)
     keys = list(rows.keys)
     places = range(len(rows)) if row == "*" else [rows.place_of(row)]
-    return [CellOption(table, rows[place], keys[place], field) for place in places]
+    return [CellOption(table, rows[place], keys[place], field, rows.origin) for place in places]

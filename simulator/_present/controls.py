@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from simulator._errors import SenselessRules
 from simulator._measures.figures import Unit, is_rate
 from simulator._measures.selection import Selection
-from simulator._model.design import Plan, tables_of
+from simulator._model.design import Design, Plan, tables_of
 from simulator._model.learned import Learned
 from simulator._model.options import Option
 from simulator._model.parsing import spell
@@ -54,6 +54,7 @@ class Control:
 class Cell:
     text: str
     control: Control | None = None
+    name: str = ""  # In a table, as in cards.mine.cost.
 
 
 @dataclass(frozen=True)
@@ -159,12 +160,28 @@ def _grid(plan: Plan, name: str, option: Option[object]) -> Grid:
 
 def _add_controls(plan: Plan, table: str, sheet: Rows, rows: Sequence[list[Cell]]) -> None:
     for at, (column, kind) in enumerate(sheet.form.kinds.items()):
+        for row, key in zip(rows, sheet.keys, strict=True):
+            row[at] = Cell(row[at].text, name=f"{table}.{key}.{column}")
         for row, cell in zip(rows, plan.cells(f"{table}.*.{column}"), strict=True) if kind.is_number else ():
             base = plan.options.get(cell.name, cell.default)
             choices = [Word(True, "yes"), Word(False, "no")] if isinstance(cell.default, bool) else []
-            row[at] = Cell(
-                row[at].text, Control(cell.name, words.sentence(cell.doc), cell.default, base, choices=choices)
-            )
+            control = Control(cell.name, words.sentence(cell.doc), cell.default, base, choices=choices)
+            row[at] = replace(row[at], control=control)
+
+
+def followed_cells(design: Design) -> dict[str, Value]:
+    """The new values of the cells whose formulas have followed a change, by their names."""
+    found: dict[str, Value] = {}
+    for table, option in tables_of(design.rules).items():
+        old, new = design.plan.rule(table), design.tables[table]
+        if not old.origin or old is new:
+            continue
+        keys, (fields, *lines) = list(old.keys), option._table(new)
+        for index, column in old.origin.formula_cells.values():
+            name, value = f"{table}.{keys[index]}.{column}", getattr(new[index], column)
+            if name not in design.plan.options and value != getattr(old[index], column):
+                found[name] = value if old.form.kinds[column].is_number else spell(lines[index][fields.index(column)])
+    return found
 
 
 def _targets(plan: Plan, terms: Terms) -> list[Target]:

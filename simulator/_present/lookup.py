@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from simulator._errors import FairdiceError, suggest, unknown
 from simulator._measures.figures import FIGURE_COLUMNS
-from simulator._sheets import key_of
+from simulator._sheets.names import keys_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,9 +58,9 @@ def wide(table: "pd.DataFrame", values: str, parties: Sequence[str]) -> "pd.Data
     keys = table[labels].astype(object).where(table[labels].notna(), None).to_numpy().tolist()
     owners = [f"seat{seat}_" if seat is not pd.NA else "" for seat in table.seat]
     for name in set(parties) & set(table):
-        owners = [
-            f"{key_of(who)}_" if isinstance(who, str) else own for own, who in zip(owners, table[name], strict=True)
-        ]
+        named = [*dict.fromkeys(who for who in table[name] if isinstance(who, str))]
+        prefixes = {who: f"{key}_" for who, key in zip(named, keys_for(named), strict=True)}
+        owners = [prefixes.get(who, own) for own, who in zip(owners, table[name], strict=True)]
     for key, metric, owner, value in zip(keys, table.metric, owners, table[values], strict=True):
         rows.setdefault(tuple(key), {})[owner + metric] = value
     index = pd.DataFrame(list(rows), columns=labels).set_index(labels).index if labels else None

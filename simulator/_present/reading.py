@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from simulator import _inputs
 from simulator._errors import FairdiceError
 from simulator._nesting import nesting
 from simulator._present import parquet, stored, views
@@ -15,6 +16,7 @@ def read(path: Path) -> Document:
     damaged = FairdiceError(
         f"'{path}' is not a saved result, or is damaged. Those are written by --out FILE.json or .parquet."
     )
+    _inputs.note(path, "the saved result")
     try:
         content = path.read_bytes()
     except OSError as error:

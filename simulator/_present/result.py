@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
-from simulator import _files
+from simulator import _files, _inputs
 from simulator._errors import FairdiceError
 from simulator._present import formats, lookup, views
 from simulator._present.documents import Document
@@ -31,6 +31,7 @@ class Result:
 
     def __init__(self, document: Document, again: PlayedAgain | None = None) -> None:
         self._document, self._again = document, again
+        self._inputs = dict(_inputs.current().roles)  # Of the command that made it.
 
     @cached_property
     def table(self) -> "pd.DataFrame":
@@ -87,8 +88,9 @@ class Result:
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Writes the whole result (.json, .parquet), its table (.csv, .xlsx, .md) or its plot (.png, .svg, .pdf)."""
-        path = _files.output_path(file, formats.endings(type(self._document)))
-        _files.save(path, formats.content_of(self._document, path)).warn()
+        with _inputs.guarded(_inputs.Inputs(self._inputs)):
+            path = _files.output_path(file, formats.endings(type(self._document)))
+            _files.save(path, formats.content_of(self._document, path)).warn()
 
     def games(self, numbers: Iterable[int] | None = None) -> "pd.DataFrame":
         """One row a game, by default for all of the run's: length, winners, and each seat's events and final state.

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from simulator._errors import FairdiceError
 
@@ -21,7 +21,7 @@ def csv_bytes(cells: Grid, delimiter: str = ",") -> bytes:
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")  # Excel needs the mark.
 
 
-def xlsx_bytes(sheets: Mapping[str, Grid]) -> bytes:
+def xlsx_bytes(sheets: Mapping[str, Grid], hidden: Collection[str] = ()) -> bytes:
     import xlsxwriter
 
     content = io.BytesIO()
@@ -38,4 +38,8 @@ def xlsx_bytes(sheets: Mapping[str, Grid]) -> bytes:
                     write(at, column, cell, book.add_format({"bold": True}) if at == 0 else None)
             sheet.freeze_panes(1, 0)
             sheet.autofit()
+            if name in hidden:
+                sheet.hide()
+        for shown in [sheet for sheet in book.worksheets() if sheet.name not in hidden][:1]:
+            shown.activate()
     return content.getvalue()

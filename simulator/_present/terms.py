@@ -13,7 +13,7 @@ from simulator._model.game import Game
 from simulator._model.parsing import spell
 from simulator._model.strategy import Strategy
 from simulator._present import words
-from simulator._sheets import key_of
+from simulator._sheets.names import key_of, plain_key
 
 # For prose, and for the head of a row or column.
 _METRICS = {
@@ -214,7 +214,8 @@ class Terms:
         if name.count(".") > 1:  # A cell, which may be typed in any case and spacing.
             table, _, rest = name.partition(".")
             row, _, column = rest.rpartition(".")
-            return self.options.get(f"{table}.{key_of(row)}.{column}") or f"{spaced(column)} of {spaced(row)}"
+            docs = (self.options.get(f"{table}.{key}.{column}") for key in (row, key_of(row), plain_key(row)))
+            return next(filter(None, docs), f"{spaced(column)} of {spaced(row)}")
         if "." in name:
             owner, _, parameter = name.rpartition(".")
             return f"“{spaced(parameter)}” of the bot “{spaced(owner)}”"

@@ -1,11 +1,15 @@
 """Grammar: lists, plurals and the starts of sentences."""
 
+import os
 import re
+import shlex
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Mapping
 
 from simulator._model.parsing import spell
+
+_PLAIN = re.compile(r"[\w+=:,./-]+")  # To any shell.
 
 
 def listing(parts: Iterable[object], last: str = "and") -> str:
@@ -45,9 +49,12 @@ def assignments(values: Mapping[str, object]) -> str:
     return ", ".join(f"{name}={spell(value)}" for name, value in values.items())
 
 
-def quoted(text: str) -> str:
-    """As one word of a command line."""
-    return f'"{text}"' if " " in text else text
+def command(*parts: str) -> str:
+    """As a line for this platform's shell."""
+    if os.name != "nt":
+        return " ".join(part if _PLAIN.fullmatch(part) else shlex.quote(part) for part in parts)
+    doubled = (part.replace('"', '""') for part in parts)
+    return " ".join(part if _PLAIN.fullmatch(part.replace("\\", "/")) else f'"{part}"' for part in doubled)
 
 
 def sentence(text: str) -> str:

@@ -61,6 +61,8 @@ class Room:
 
 
 class Board:
+    is_checked = True  # Whether it looks for state that would behave otherwise than in Python.
+
     def __init__(self, t: Tracer, facts: GameFacts, inputs: Inputs, recipe: Recipe) -> None:
         self.t, self.code, self.facts, self.inputs = t, t.code, facts, inputs
         self.design = recipe.designs[0]

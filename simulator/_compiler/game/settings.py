@@ -14,7 +14,6 @@ from simulator._compiler.python import classes
 from simulator._compiler.python.tracer import Thing
 from simulator._compiler.python.values import Home, Value
 from simulator._errors import FairdiceError, blame
-from simulator._model.chance import no_foreign_chance
 from simulator._model.design import Design
 from simulator._model.options import Option, Rules
 from simulator._model.strategy import NO_MEMORY, Strategy
@@ -71,8 +70,7 @@ def _rule_value(design: Design, name: str) -> Value:
     if name in vars(design.rules):
         return vars(design.rules)[name]
     try:
-        with no_foreign_chance():
-            return getattr(design.rules, name)
+        return getattr(design.rules, name)
     except Exception as error:
         raise FairdiceError(blame(error)) from error
 

@@ -7,16 +7,27 @@ from simulator._compiler.game.board import Address, Board, Column
 from simulator._compiler.game.history import CURRENT, Births, History
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
-from simulator._compiler.ir.number import Truth, Whole, bounds
+from simulator._compiler.ir.number import FLOAT, Truth, Whole, bounds, is_number, kind_of
 from simulator._compiler.python import classes, sequences
 from simulator._compiler.python.prelude import dicts, lists
 from simulator._compiler.python.tracer import Thing
-from simulator._compiler.python.values import Changeable, Home, Instance, Located, Value, cases_of, described
+from simulator._compiler.python.values import (
+    Changeable,
+    Home,
+    Instance,
+    Located,
+    Value,
+    alternatives,
+    cases_of,
+    described,
+    is_a,
+)
 from simulator._errors import suggest
 from simulator._model.game import Game
 from simulator._model.proofread import misplaced_message
 from simulator._model.schema import HEIGHT, ITEM, Leaf, Owner, Part
 from simulator._model.state import (
+    COLLECTIONS,
     READ_ONLY,
     Field,
     Keyed,
@@ -26,6 +37,7 @@ from simulator._model.state import (
     Record,
     fixed_size_message,
     hidden_message,
+    no_flag_message,
     undeclared_message,
     whole_record_message,
 )
@@ -100,6 +112,17 @@ class Node(Home):
 
         return cast(Whole, t.by_cases(value, place))
 
+    def _flag(self, value: Value) -> Truth:
+        t = self.state.t
+        for holds, case in alternatives(value) if self.state.board.is_checked else ():
+            if is_number(case):
+                is_other = ar.all_of(ar.nonzero(case), ar.negate(ar.equal(case, 1)))
+                if kind_of(case) == FLOAT or bounds(case)[0] < 0 or bounds(case)[1] > 1:
+                    t.code.check(ar.all_of(holds, is_other), no_flag_message(self.part.name, "another number"))
+            elif case is not None and not is_a(case, *COLLECTIONS):
+                t.code.check(holds, no_flag_message(self.part.name, described(case)))
+        return t.truth(value)
+
     def _is_constant(self, field: Keyed) -> bool:
         is_declared = any(isinstance(value, Field) for value in field._declared.values())
         return not is_declared and self.part.path not in self.state.board.facts.changed_dicts
@@ -113,7 +136,7 @@ class Node(Home):
             reason = f"'{part.name}' holds whole numbers, not {{}}."
             if any(map(sequences.is_fraction, cases_of(value))):
                 reason += " Use // or round()."
-            self.column.store(address, t.truth(value) if part.is_flag else t.whole(value, reason), updating)
+            self.column.store(address, self._flag(value) if part.is_flag else t.whole(value, reason), updating)
             return
         if not isinstance(part.field, List) or _holds_records(part):
             raise Refusal(whole_record_message(part.name))

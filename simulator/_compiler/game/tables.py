@@ -16,7 +16,6 @@ from simulator._errors import FairdiceError
 from simulator._model.cells import Optional
 from simulator._model.design import Design
 from simulator._model.rows import Form, Row, Rows
-from simulator._sheets import key_of
 
 
 class TableOfRows(Home):
@@ -71,7 +70,7 @@ class RowAt(Thing):
         return self.numbers[0]
 
     def may_be_called(self, word: str) -> bool:
-        return key_of(word) in self.home.rows.keys
+        return self.home.rows.names.meant(word) is not None
 
     def has(self, name: str) -> bool:
         return name in self.home.rows.form.kinds or super().has(name)

@@ -118,6 +118,8 @@ class _Column(Column):
 
 
 class _Board(Board):
+    is_checked = False  # An ordinary kernel plays each game beside the stepper, and does that.
+
     def _column(self, leaf: Leaf, levels: int) -> Column:
         return _Column(self, leaf, levels)
 

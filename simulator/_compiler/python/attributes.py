@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, EnumType
+from functools import partial
 from typing import cast
 
 from simulator._compiler.ir import arithmetic as ar
@@ -56,8 +57,7 @@ def read(t: Tracer, owner: Value, name: str, updating: bool = False) -> Value:
             return t.shapes.choose([(holds, plain(getattr(case, name))) for holds, case in alternatives(owner)])
         return t.by_cases(owner, lambda case: read(t, case, name, updating))
     if isinstance(owner, Super):
-        order = classes.own_class(owner.owner).__mro__
-        return classes.member(t, owner.owner, name, order[order.index(owner.after) + 1 :])
+        return t.by_cases(owner.owner, partial(_inherited, t, owner.after, name))
     if isinstance(owner, Bound) and isinstance(owner.function, Primitive) and name in dict(owner.function.methods):
         return Bound(dict(owner.function.methods)[name], owner.arguments)
     if isinstance(owner, Num):
@@ -83,6 +83,17 @@ def read(t: Tracer, owner: Value, name: str, updating: bool = False) -> Value:
     if not hasattr(cls, name):
         t.wrong(classes.missing(described(owner).capitalize(), name, dir(cls)))
     raise Refusal(f"'{name}' of {described(owner)} cannot be compiled. docs/reference/games.md lists what can.")
+
+
+def _inherited(t: Tracer, after: type, name: str, owner: Value) -> Value:
+    """What `super()` finds. In a class method, the owner is a class."""
+    owner = t.lifted(owner)
+    cls = owner if isinstance(owner, type) else classes.own_class(owner)
+    if after not in cls.__mro__:
+        t.wrong(f"super() needs a {after.__name__} here, but this is {described(owner)}.")
+    if isinstance(owner, type):
+        return _of_constant(t, super(after, owner), name)
+    return classes.member(t, owner, name, cls.__mro__[cls.__mro__.index(after) + 1 :])
 
 
 def _is_constant_field(owner: Value, name: str) -> bool:

@@ -138,11 +138,14 @@ def _is_instance(t: Tracer, value: Value, kinds: Value, /) -> Truth:
     return comparisons.is_instance(t, value, cast(type, known))
 
 
-def _super(t: Tracer) -> attributes.Super:
+def _super(t: Tracer, after: Value = None, owner: Value = None, /) -> attributes.Super:
+    if isinstance(after, type):
+        return attributes.Super(after, owner)
     frame = t.frame
     while frame.closure:
         frame = frame.closure.frame
-    assert isinstance(frame.scope, ast.FunctionDef)
+    if not (isinstance(frame.scope, ast.FunctionDef) and "__class__" in frame.function.__code__.co_freevars):
+        raise Refusal("super() works only in a method that is written inside its class.")
     return attributes.Super(cast(type, t.look_up("__class__")), now(frame.variables[frame.scope.args.args[0].arg]))
 
 

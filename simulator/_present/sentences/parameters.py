@@ -30,7 +30,7 @@ def tell_best_values(found: BestValues, code_warnings: Sequence[str]) -> TuneDoc
         about=context,
         finding=_finding(found, context.terms),
         lines=[
-            f"To copy: --strategy {words.quoted(design.plan.catalogue.reference_to(best.strategy))}",
+            f"To copy: --strategy {words.command(design.plan.catalogue.reference_to(best.strategy))}",
             f"Tried {len(found.tried):,} of {grid.size(found.axes):,} settings.",
         ],
         figures=[own.figure.labelled({"rank": rank, **own.values}) for rank, own in enumerate(found.best, 1)],

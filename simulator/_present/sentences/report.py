@@ -198,7 +198,7 @@ def command_line(study: Study, given: Mapping[str, object]) -> str:
         text = spell(reference)
         for file in plan.catalogue.workspace.hashes:
             text = text.replace(file, Path(file).name)
-        return words.quoted(text)
+        return words.command(text)
 
     values = {**given, "strategy": plan.stored("strategy")}
     flags = [f"--{name.replace('_', '-')} {short(as_list(values[name]))}" for name in _FLAGS if name in given]

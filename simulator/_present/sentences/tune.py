@@ -229,9 +229,9 @@ def _winners_designs(tuning: Tuning) -> dict[int, Design]:
 def _flags(tuning: Tuning) -> list[str]:
     by_players = {}
     for players, design in _winners_designs(tuning).items():
-        parts = [f"--set {name}={words.quoted(spell(value))}" for name, value in changed_rules(design).items()]
+        parts = [words.command("--set", f"{name}={spell(value)}") for name, value in changed_rules(design).items()]
         if design.plan.value_of("strategy") != tuning.space.plan.value_of("strategy"):
-            parts.append(f"--strategy {words.quoted(spell(design.plan.stored('strategy')))}")
+            parts.append(words.command("--strategy", spell(design.plan.stored("strategy"))))
         by_players[players] = " ".join(parts)
     if len(set(by_players.values())) == 1:
         return [f"To copy: {text}" for text in set(by_players.values()) if text]

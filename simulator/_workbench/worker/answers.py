@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 from simulator._analysis.run import run_each
 from simulator._commands import functions
 from simulator._errors import FairdiceError
-from simulator._present.controls import form_of
+from simulator._present.controls import followed_cells, form_of
 from simulator._present.documents import CompareDocument, Document, RunDocument
 from simulator._present.result import Result
 from simulator._present.screen import Backdrop, Glance, Screen, backdrop_of, glance_of, screen_of
@@ -32,7 +31,7 @@ class Answer:
 
 def form(request: Request) -> Replies:
     source = source_of(request.game, request.edition)
-    yield "files", [str(Path(file).resolve()) for file in source.files]
+    yield "files", source.files
     players, plan = request.edits.get("players"), source.plan
     seats = plan.game._seats
     if players in range(seats._fewest, seats._most + 1):
@@ -46,6 +45,7 @@ def glance(request: Request) -> Replies:
         yield from form(request)
     draft = Draft(request)
     design = draft.settings.plan.design()
+    yield "followed", {"cells": followed_cells(design)}
     if design.has_learner or draft.settings.games <= _FIRST_GAMES:
         return
     with draft.call(lanes=1).session as session:

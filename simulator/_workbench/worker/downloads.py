@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from simulator._analysis.study import Study
-from simulator._commands import functions, sheet_copy
+from simulator._commands import functions
+from simulator._commands.sheet_copy.copy import ENDINGS, SheetCopy
 from simulator._errors import FairdiceError
 from simulator._model.design import changed_options
 from simulator._present import formats
@@ -75,9 +76,10 @@ def _sheets(draft: Draft) -> Iterator[Download]:
         raise FairdiceError("No cell differs from your sheet. Change one first.")
     for file, cells in by_file.items():
         original = Path(file)
-        ending = original.suffix if original.suffix.lower() in sheet_copy.ENDINGS else ".xlsx"
-        copy = sheet_copy.SheetCopy(plan, cells, Path(f"{original.stem}-new{ending}"))
-        yield replace(download_of(copy.path.name, copy.content(plan)), warnings=copy.warnings)
+        ending = original.suffix if original.suffix.lower() in ENDINGS else ".xlsx"
+        copy = SheetCopy(plan, cells, Path(f"{original.stem}-new{ending}"))
+        copied = copy.of(plan)
+        yield replace(download_of(copy.path.name, copied.content), warnings=copied.warnings)
 
 
 def _report(draft: Draft, with_bot: bool) -> Download:

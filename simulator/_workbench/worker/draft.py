@@ -1,13 +1,11 @@
 """A game or a study under the page's edits. Nothing that a request names is used unless the page was offered it."""
 
-import os
-import shlex
-import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
+from simulator import _inputs
 from simulator._analysis.settings import Settings
 from simulator._analysis.study import Study, is_study
 from simulator._commands.call import Call
@@ -15,6 +13,7 @@ from simulator._errors import FairdiceError, unknown
 from simulator._model.catalogue import Catalogue
 from simulator._model.design import Plan, is_cell
 from simulator._model.parsing import as_list, spell
+from simulator._present import words
 from simulator._present.controls import strategies_of
 from simulator._present.documents import RunDocument
 from simulator._workbench.messages import Edits, Request
@@ -29,18 +28,12 @@ class Source:
     name: str
     plan: Plan
     study: Study | None
+    files: list[str]  # All that was read for it.
 
     @property
     def game(self) -> str | Catalogue:
         """For a command. A game's file need not be run again."""
         return self.name if self.study else self.plan.catalogue
-
-    @property
-    def files(self) -> list[str]:
-        options = self.plan.game.rules._options
-        sheets = [getattr(self.plan.rule(name), "path", "") for name in options if options[name]._is_file]
-        bots = [getattr(strategy, "_file", None) for strategy in self.plan.strategies]
-        return [os.fspath(file) for file in (*self.plan.catalogue.workspace.hashes, *sheets, *bots) if file]
 
     @cached_property
     def strategies(self) -> list[object]:
@@ -56,8 +49,11 @@ class Source:
 
 @lru_cache(maxsize=1)
 def source_of(game: str, edition: int) -> Source:
-    call = Call(RunDocument, {"progress": False})
-    return Source(game, call.settings(game).plan, call.study if is_study(game) else None)
+    with _inputs.guarded():
+        call = Call(RunDocument, {"progress": False})
+        plan = call.settings(game).plan
+        files = [str(file.resolve()) for file in _inputs.current().roles]
+    return Source(game, plan, call.study if is_study(game) else None, files)
 
 
 class Draft:
@@ -90,7 +86,7 @@ class Draft:
                 parts += [part for own in value for part in (flag, f"{own}={_typed(value[own])}")]
             elif value is not None:
                 parts += [flag, _typed(value)]
-        return subprocess.list2cmdline(parts) if os.name == "nt" else shlex.join(parts)
+        return words.command(*parts)
 
 
 def _typed(value: object) -> str:

@@ -5,7 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 
 from simulator import FairdiceError
-from simulator._sheets import NOTHING, Line, Sheet, column_name, items_in
+from simulator._sheets.addresses import column_name
+from simulator._sheets.lists import items_in
+from simulator._sheets.sheet import NOTHING, Line, Sheet
 from simulator.games.tierarzt._deck import MEDICINES
 
 MOST_DOSES = 50
@@ -41,15 +43,19 @@ def _role(cell: str) -> str | None:
     return None
 
 
+def is_known_title(cell: str) -> bool:
+    return _role(cell) is not None
+
+
 def fault(line: Line, cause: str) -> FairdiceError:
     return FairdiceError(f", row {line.number}: {cause}")
 
 
-def split(lines: list[Line], has_header: bool) -> tuple[list[str], list[Line]]:
+def split(lines: list[Line], has_header: bool) -> tuple[Line | None, list[Line]]:
     """The header, if there is one, and the rows below it. What stands above is a title."""
     wide = [at for at, line in enumerate(lines) if sum(map(bool, line.cells)) > 1]
     if not wide:
-        return [], []
+        return None, []
 
     def is_known_header(at: int) -> bool:
         roles = [{"name": "animal"}.get(role or "", role) for cell in lines[at].cells if cell for role in [_role(cell)]]
@@ -63,13 +69,13 @@ def split(lines: list[Line], has_header: bool) -> tuple[list[str], list[Line]]:
         leading = [at for at, first in zip(strange, wide, strict=False) if at == first]
         if not leading or not _must_be_header(lines[leading[-1]], lines[leading[-1] + 1 :]):
             animals = {spelling(cell) for line in lines[wide[0] :] for cell in line.cells}
-            return [], [
+            return None, [
                 line
                 for at, line in enumerate(lines)
                 if at >= wide[0] or any(spelling(c) in animals for c in line.cells if c)
             ]
         top = leading[-1]
-    return lines[top].cells, [line for line in lines[top + 1 :] if line.cells != lines[top].cells]
+    return lines[top], [line for line in lines[top + 1 :] if line.cells != lines[top].cells]
 
 
 def _is_strange(line: Line, below: list[Line]) -> bool:
@@ -121,7 +127,7 @@ class Columns:
 def columns_of(header: list[str], lines: list[Line]) -> Columns:
     width = max(len(line.cells) for line in lines)
     titles = [*header, *[""] * width][: max(width, len(header))]
-    cells = [[own for line in lines if (own := line.cell(at)).casefold() not in NOTHING] for at in range(len(titles))]
+    cells = [[own for line in lines if (own := line.text(at)).casefold() not in NOTHING] for at in range(len(titles))]
     known = [_role(title) for title in titles]
     roles = [("ignored" if "animal" in known else "animal") if role == "name" else role for role in known]
     roles = [role if own else "ignored" for role, own in zip(roles, cells, strict=True)]

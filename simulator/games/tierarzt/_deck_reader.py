@@ -6,9 +6,22 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from simulator import FairdiceError
-from simulator._sheets import NO_VALUE, NOTHING, Line, Sheet, items_in, read_sheets, unused_note, without_total
+from simulator._sheets.lists import items_in
+from simulator._sheets.reading import read_sheets
+from simulator._sheets.sheet import NOTHING, Line, Sheet, rows_note, unused_note
+from simulator._sheets.totals import own_rows
+from simulator._sheets.workbook import is_error
 from simulator.games.tierarzt._deck import MEDICINES, Deck, Tile
-from simulator.games.tierarzt._deck_columns import MARKS, MOST_DOSES, chosen_sheet, columns_of, fault, spelling, split
+from simulator.games.tierarzt._deck_columns import (
+    MARKS,
+    MOST_DOSES,
+    chosen_sheet,
+    columns_of,
+    fault,
+    is_known_title,
+    spelling,
+    split,
+)
 
 MOST_TILES = 2000
 
@@ -19,16 +32,27 @@ def read_deck(given: object) -> Deck:
         reader = _Reader(sheet)
         return Deck(tuple(reader.tiles()), sheet.source, path=sheet.path, notes=tuple(reader.notes(sheet.source)))
     except FairdiceError as error:
-        raise FairdiceError(f"{sheet.place}{error}") from None
+        raise FairdiceError(f"{sheet.place}{str(error).removeprefix(sheet.place)}") from None
+
+
+def _has_two_words(line: Line) -> bool:
+    """As a tile has: an animal and a medicine."""
+    return sum(not cell[0].isdigit() or not cell[-1].isdigit() for cell in line.filled) > 1
 
 
 class _Reader:
     def __init__(self, sheet: Sheet) -> None:
         header, lines = split(sheet.lines, sheet.has_header)
-        self.lines = lines if sheet.has_header else without_total(lines)
+        self.lines, self._guesses = (lines, []) if sheet.has_header else own_rows(sheet, lines, _has_two_words)
         if not self.lines:
             raise FairdiceError(" holds no tiles. Each row needs an animal and its medicines, in separate columns.")
-        self.columns = columns_of(header, self.lines)
+        self.columns = columns_of(header.cells if header else [], self.lines)
+        first = (header or lines[0]).number
+        above = [line for line in sheet.lines if line.number < first and len(line.filled) > 1]
+        self._guesses += rows_note(f"Not played from {sheet.place}, as above the header", above)
+        if header and not sheet.has_header and not any(map(is_known_title, header.filled)):
+            self._guesses += rows_note(f"Not played from {sheet.place}, as the header", [header])
+        self._guesses += sheet.notes
         self._spellings: dict[tuple[str, str], str] = {}
 
     def notes(self, source: str) -> list[str]:
@@ -42,7 +66,7 @@ class _Reader:
             notes.append(f"In {source}, these columns are read as medicines: {', '.join(doses)}.")
         if count is not None:
             notes.append(f"In {source}, {self.columns.named(count)} is read as the number of such tiles.")
-        return notes
+        return notes + self._guesses
 
     def _name(self, kind: str, cell: str) -> str:
         return self._spellings.setdefault((kind, spelling(cell)), cell)
@@ -52,8 +76,8 @@ class _Reader:
 
     def _medicines(self, line: Line) -> Iterator[tuple[str, int]]:
         """Each with its column."""
-        for at, (role, cell) in enumerate(zip(self.columns.roles, line.cells, strict=False)):
-            if cell == NO_VALUE and role != "ignored":
+        for at, (role, cell) in enumerate(zip(self.columns.roles, line.texts, strict=False)):
+            if is_error(cell) and role != "ignored":
                 raise fault(
                     line, f"the formula in {self.columns.named(at)} has no value. Mend it, and save the file again."
                 )

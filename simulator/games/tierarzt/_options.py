@@ -25,7 +25,7 @@ class _DeckOption(Option[Deck]):
         return value.path or value.source
 
     def _allowed(self) -> str:
-        return "a .csv, .tsv or .xlsx file"
+        return "a .csv, .tsv, .xlsx or .ods file"
 
     def _alternatives(self, value: Deck) -> list[Deck]:
         return []

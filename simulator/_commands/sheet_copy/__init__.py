@@ -1,0 +1,1 @@
+"""The designer's own sheet, with the cells that `tune` or the workbench has changed."""

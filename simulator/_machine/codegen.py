@@ -1,0 +1,100 @@
+"""LLVM text to machine code, and the files that keep it.
+
+Run as a program, it compiles one kernel: a line of JSON in, the machine code out.
+"""
+
+import hashlib
+import json
+import os
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import llvmlite.binding as llvm
+
+from simulator._files import write_to_cache
+
+_MOST_CACHED = 2000
+_GRACE_SECONDS = 3  # After the caller has ended: a kernel that is nearly done still serves the next command.
+
+
+class Processor(NamedTuple):
+    name: str
+    features: str
+
+
+def target_for(processor: Processor, level: int = 2) -> llvm.TargetMachine:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    relocation = "static" if target.name.startswith("x86") else "default"
+    return target.create_target_machine(
+        cpu=processor.name, features=processor.features, opt=level, reloc=relocation, codemodel="jitdefault", jit=True
+    )
+
+
+def optimised(module: llvm.ModuleRef, processor: Processor, loops: bool) -> bytes:
+    target = target_for(processor)
+    module.triple, module.data_layout = target.triple, str(target.target_data)
+    module.verify()
+    options = llvm.create_pipeline_tuning_options(speed_level=2)
+    options.loop_vectorization = loops
+    options.loop_unrolling = options.loop_interleaving = options.slp_vectorization = False
+    passes = llvm.create_pass_builder(target, options)
+    passes.getModulePassManager().run(module, passes)
+    return target.emit_object(module)
+
+
+def _rough(module: llvm.ModuleRef, processor: Processor) -> bytes:
+    target = target_for(processor, level=0)
+    module.triple, module.data_layout = target.triple, str(target.target_data)
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_always_inliner_pass()
+    passes.add_sroa_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_aggressive_dce_pass()
+    passes.run(module, llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options(speed_level=1)))
+    return target.emit_object(module)
+
+
+def kernel_code(text: str, is_rough: bool, processor: Processor) -> bytes:
+    module = llvm.parse_assembly(text)
+    return _rough(module, processor) if is_rough else optimised(module, processor, loops=False)
+
+
+def read_cached(path: Path) -> bytes | None:
+    """A file starts with the hash of its name and the rest, so that a damaged one is compiled anew, never run."""
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    return content[32:] if hashlib.sha256(path.name.encode() + content[32:]).digest() == content[:32] else None
+
+
+def write_cached(path: Path, machine_code: bytes) -> None:
+    write_to_cache(path, hashlib.sha256(path.name.encode() + machine_code).digest() + machine_code, _MOST_CACHED)
+
+
+def _end_after_the_caller() -> None:
+    """It holds the other end of standard input for as long as it lives."""
+    os.read(sys.stdin.fileno(), 1)
+    time.sleep(_GRACE_SECONDS)
+    os._exit(1)
+
+
+def _serve() -> None:
+    text, is_rough, processor, cache_file = json.loads(sys.stdin.buffer.readline())
+    threading.Thread(target=_end_after_the_caller, daemon=True).start()
+    machine_code = kernel_code(text, is_rough, Processor(*processor))
+    write_cached(Path(cache_file), machine_code)
+    with suppress(OSError):
+        sys.stdout.buffer.write(machine_code)
+        sys.stdout.buffer.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()

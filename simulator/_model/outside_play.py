@@ -1,0 +1,124 @@
+"""Watches the user's Python that runs outside of games: a file as it loads, a property of the rules, `prepare`.
+
+It may draw no chance, since all games would share that draw. The files that it reads are inputs of the command.
+"""
+
+import os
+import random
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, wraps
+from pathlib import Path
+from types import CodeType, FrameType
+from typing import ParamSpec, TypeVar
+
+from simulator import _inputs
+from simulator._errors import FairdiceError, is_authors_file, is_library_file, place
+from simulator._model.chance import line_of_foreign_chance
+
+P = ParamSpec("P")
+T = TypeVar("T")
+_DRAWN_ONCE = (
+    "Chance drawn from `random` or `np.random` here would be the same for all games, and another in each run. "
+    "Draw it in `setup`, with self.roll, self.pick, self.chance or self.shuffle."
+)
+_OF_GENERATORS = ("random", "secrets", "contextlib", __name__)  # Modules between an author's call and its entropy.
+
+
+class _Watch(threading.local):
+    is_on = False
+
+
+_WATCH = _Watch()
+
+
+@contextmanager
+def outside_play(code: CodeType | None, names: dict[str, object]) -> Iterator[None]:
+    """`code` is what runs, with its global `names`. It serves to find the line of a draw."""
+    _install_hooks()
+    before, was_on, _WATCH.is_on = _shared_generators(), _WATCH.is_on, True
+    try:
+        yield
+    finally:
+        _WATCH.is_on = was_on
+    if any(old is not None and old != new for old, new in zip(before, _shared_generators(), strict=True)):
+        lines = (line_of_foreign_chance(own, names, with_imports=False) for own in _codes_in(code))
+        line = next(filter(None, lines), None)
+        raise FairdiceError(f"{place(code.co_filename, line)}: {_DRAWN_ONCE}" if code and line else _DRAWN_ONCE)
+
+
+def _codes_in(code: object) -> Iterator[CodeType]:
+    if isinstance(code, CodeType):
+        yield code
+        for constant in code.co_consts:
+            yield from _codes_in(constant)
+
+
+def watched(function: Callable[P, T]) -> Callable[P, T]:
+    @wraps(function)
+    def call(*arguments: P.args, **keywords: P.kwargs) -> T:
+        with outside_play(getattr(function, "__code__", None), getattr(function, "__globals__", {})):
+            return function(*arguments, **keywords)
+
+    return call
+
+
+def _shared_generators() -> list[object]:
+    get_state = getattr(sys.modules.get("numpy.random"), "get_state", None)
+    state = get_state and get_state()
+    return [random.getstate(), state and (state[1].tobytes(), state[2])]
+
+
+@cache
+def _install_hooks() -> None:
+    """A generator without a seed, also NumPy's, goes through one of these two. They change nothing for other code."""
+    seed, entropy = random.Random.seed, vars(random)["_urandom"]
+
+    def seeding(generator: random.Random, a: int | None = None, version: int = 2) -> None:
+        if a is None:
+            _refuse_if_authors()
+        seed(generator, a, version)
+
+    def drawing(size: int) -> bytes:
+        _refuse_if_authors()
+        return entropy(size)
+
+    random.Random.seed = seeding  # type: ignore[method-assign, assignment]
+    vars(random)["_urandom"] = drawing
+    sys.addaudithook(_note_opened)
+
+
+def _callers() -> Iterator[FrameType]:
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        yield frame
+        frame = frame.f_back
+
+
+def _refuse_if_authors() -> None:
+    if _WATCH.is_on:
+        caller = next(frame for frame in _callers() if frame.f_globals.get("__name__") not in _OF_GENERATORS)
+        if is_authors_file(caller.f_code.co_filename):
+            raise FairdiceError(_DRAWN_ONCE)
+
+
+def _note_opened(event: str, arguments: tuple[object, ...]) -> None:
+    if event != "open" or not _WATCH.is_on:
+        return
+    file, _, flags = arguments
+    if not isinstance(file, str | os.PathLike) or not isinstance(flags, int) or flags & (os.O_WRONLY | os.O_RDWR):
+        return
+    files = (frame.f_code.co_filename for frame in _callers())
+    opener = next((own for own in files if own.startswith("<frozen importlib") or is_authors_file(own)), "<frozen")
+    path = Path(file).resolve()
+    if opener.startswith("<frozen") or is_library_file(str(path)) or not path.is_file():
+        return
+    _WATCH.is_on = False
+    try:
+        with suppress(OSError):
+            _inputs.current().data.setdefault(str(path), _inputs.digest(path.read_bytes()))
+    finally:
+        _WATCH.is_on = True
+    _inputs.note(path, "a file that the game reads")
