@@ -54,6 +54,7 @@ CELLS = [
     (Literal["A♠", "A♥"], ["A♠", "a ♥\ufe0f"], ["A♠", "A♥"]),
     (Literal["a", "A", "dark_green"], ["a", "A", "Dark-Green"], ["a", "A", "dark_green"]),
     (Literal["काल", "कील"], ["कील", "काल"], ["कील", "काल"]),
+    (str, ["👨\u200d🔬", "\u200dMill\u200b"], ["👨\u200d🔬", "Mill"]),
     (Slot | None, ["none", "-", "Hand"], [Slot.NONE, None, Slot.HAND]),
     (bool, ["T", "F", "✔\ufe0f"], [True, False, True]),
     (int, ["55.000000000000007", "2.9999999999999996"], [55, 3]),
@@ -153,6 +154,14 @@ def test_no_row_is_dropped_or_added_without_a_word(body, played, note, table):
     rows = table(f"Name,Points\n{body}\n")
     assert " ".join(names(rows)) == played
     assert [note in own for own in rows.notes] == [True] if note else not rows.notes
+
+
+def test_typed_totals_still_add_up_in_the_corrected_sheet(table, tmp_path):
+    text = "Name,Points\nA,{}\nB,2\nSubtotal,{}\nC,6\nSubtotal,6\nTotal,{}\nAverage,{}\n"
+    table(text.format(1, 3, 9, 3))
+    plan, change = Plan.of(game_of(tmp_path / "cards.csv")), {"cards.a.points": 4}
+    copied = SheetCopy(plan, change, tmp_path / "new.csv").of(plan.changed(change))
+    assert copied.content.decode() == text.format(4, 6, 12, 4)
 
 
 def test_rows_outside_the_table_are_named(table):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from simulator._errors import FairdiceError, suggest
 from simulator._model.cells import SWITCH_WORDS, Number, Optional, Switch
@@ -13,7 +14,7 @@ from simulator._sheets.formulas import Formulas
 from simulator._sheets.names import Names, key_of, plain_key
 from simulator._sheets.reading import read_sheets
 from simulator._sheets.sheet import Line, Sheet, rows_note, text_of, unused_note
-from simulator._sheets.totals import own_rows
+from simulator._sheets.totals import sorted_out
 from simulator._sheets.workbook import Value
 
 _HEADER_WITHIN = 30  # Rows. What stands above it is a title.
@@ -48,6 +49,7 @@ class Located:
     header: Line
     columns: dict[str, int]  # By field.
     lines: list[Line]  # One a row.
+    totals: list[Line]
     notes: list[str]
 
     def address(self, line: Line, field: str) -> Address:
@@ -153,15 +155,14 @@ def _below(form: Form, header: _Header, notes: list[str]) -> Located:
             return False
         return True
 
-    lines, guesses = [line for line in sheet.lines[header.at + 1 :] if not is_repeated_header(line)], list[str]()
-    if not sheet.has_header:
-        lines, guesses = own_rows(sheet, lines, can_be_row)
+    below = [line for line in sheet.lines[header.at + 1 :] if not is_repeated_header(line)]
+    lines, totals, guesses = sorted_out(sheet, below, can_be_row)
     is_used = [any(line.cell(place) for place in columns.values()) for line in lines]
     empty = [line for line, used in zip(lines, is_used, strict=True) if not used and any(line.texts[: len(titles)])]
     above = [line for line in sheet.lines[: header.at] if len(line.filled) > 1]
     notes = [*notes, *rows_note(f"Not played from {sheet.place}, as above the header", above), *guesses]
     notes += rows_note(f"Not played from {sheet.place}, as empty in the game's columns", empty)
-    return Located(sheet, header.line, columns, [own for own, used in zip(lines, is_used, strict=True) if used], notes)
+    return Located(sheet, header.line, columns, list(compress(lines, is_used)), totals, notes)
 
 
 def read_rows(wanted: Wanted, given: object) -> Rows:

@@ -1,5 +1,6 @@
 """A worksheet, a text file or a DataFrame, as lines of text."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,8 @@ from simulator._sheets.workbook import Workbook
 
 NOTHING = {"", "-", "–", "—", "n/a", "nan", "none", "null"}
 _MOST_NAMED = 8
+_JOINERS = "\u200c\u200d"  # They shape emoji and the letters of some scripts, and mean nothing beside Latin ones.
+_STRAY_JOINER = re.compile(f"(?<![^\0-\u024f])[{_JOINERS}]|[{_JOINERS}](?![^\0-\u024f])")
 
 
 def text_of(value: object) -> str:
@@ -17,8 +20,10 @@ def text_of(value: object) -> str:
         return ", ".join(map(text_of, value))  # type: ignore[call-overload]
     text = str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
     if not text.isprintable() or not text.isascii():
-        shown = (letter for letter in text if letter.isspace() or unicodedata.category(letter) not in ("Cf", "Cc"))
-        text = unicodedata.normalize("NFC", "".join(shown))
+        shown = (
+            own for own in text if own.isspace() or own in _JOINERS or unicodedata.category(own) not in ("Cf", "Cc")
+        )
+        text = unicodedata.normalize("NFC", _STRAY_JOINER.sub("", "".join(shown)))
     text = "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
     return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
 

@@ -2,12 +2,15 @@
 
 import math
 import re
+import statistics
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
+from itertools import product
+from typing import NamedTuple
 
 from simulator._errors import FairdiceError
-from simulator._sheets.addresses import Address, column_name
+from simulator._sheets.addresses import Address, Place, column_name
 from simulator._sheets.names import plain_key
 from simulator._sheets.sheet import Line, Sheet, rows_note
 
@@ -17,7 +20,8 @@ _TOTALS = {
 }  # fmt: skip
 _AVERAGES = {"average", "avg", "mean", "durchschnitt", "mittelwert", "średnia", "moyenne", "promedio"}
 _MAYBE_TOTALS = {"sum", "summe", "suma", "somme", "soma", "summa", "ergebnis", "result"}  # Cards have such names too.
-_NUMBER = re.compile(r"([-+]?\d{1,12}(?:[.,]\d+)?) ?[%x×]?")
+_NUMBER = re.compile(r"([-+]?\d{1,12}(?:[.,]\d+)?) ?(?:(%)|[x×])?")
+_ROUNDED = 0.051  # How far off a mean with one decimal may be.
 
 
 class _Verdict(Enum):
@@ -41,12 +45,20 @@ class _Sums:
     def matching(self, numbers: dict[int, float], are_means: bool) -> int:
         """How many of these are the sum of their column, or its mean. That zeros add up to 0 shows nothing."""
         sums = {at: own / (self._counts[at] if are_means else 1) for at, own in self._sums.items() if own}
-        tolerance = 0.051 if are_means else 1e-6
+        tolerance = _ROUNDED if are_means else 1e-6
         return sum(at in sums and math.isclose(own, sums[at], abs_tol=tolerance) for at, own in numbers.items())
 
 
-def own_rows(sheet: Sheet, lines: Sequence[Line], can_be_row: Callable[[Line], bool]) -> tuple[list[Line], list[str]]:
-    """Of the lines below the header, and the notes."""
+class Sorted(NamedTuple):
+    rows: list[Line]
+    totals: list[Line]
+    notes: list[str]
+
+
+def sorted_out(sheet: Sheet, lines: Sequence[Line], can_be_row: Callable[[Line], bool]) -> Sorted:
+    """Of the lines below the header."""
+    if sheet.has_header:  # A DataFrame, or a table that was read before.
+        return Sorted(list(lines), [], [])
     comments = [line for line in lines if len(line.filled) == 1 and re.match("# |//", line.cell(0))]
     if len(comments) == len(lines) or all(len(line.filled) == 1 for line in lines):
         comments = []
@@ -63,7 +75,7 @@ def own_rows(sheet: Sheet, lines: Sequence[Line], can_be_row: Callable[[Line], b
             rows.append(line)
             section.add(numbers)
             whole.add(numbers)
-    return rows, [
+    notes = [
         *rows_note(f"Not played from {sheet.place}, as a comment", comments),
         *rows_note(f"Not played from {sheet.place}, as a total of the rows above", by_verdict[_Verdict.TOTAL]),
         *rows_note(
@@ -72,11 +84,32 @@ def own_rows(sheet: Sheet, lines: Sequence[Line], can_be_row: Callable[[Line], b
             "If it is one, call it Total.",
         ),
     ]
+    return Sorted(rows, by_verdict[_Verdict.TOTAL], notes)
+
+
+def new_totals(rows: Sequence[Line], totals: Sequence[Line], changed: Mapping[Place, float]) -> dict[Place, float]:
+    """Of the figures that added up the rows above, or gave their mean, before these numbers changed."""
+    found: dict[Place, float] = {}
+    start, numbers = 0, {line.number: _numbers(line) for line in rows}
+    for total in totals:
+        for column, figure in _numbers(total).items():
+            for first, is_mean in product((start, 0), (False, True)):
+                above = [row for row in numbers if first < row < total.number]
+                old = [numbers[row][column] for row in above if column in numbers[row]]
+                new = [
+                    own for row in above if (own := changed.get((row, column), numbers[row].get(column))) is not None
+                ]
+                combined = statistics.fmean if is_mean else math.fsum
+                if old and new and math.isclose(combined(old), figure, abs_tol=_ROUNDED if is_mean else 1e-6):
+                    found |= {(total.number, column): round(combined(new), 9)} if new != old else {}
+                    break
+        start = total.number
+    return found
 
 
 def _numbers(line: Line) -> dict[int, float]:
     matches = ((at, _NUMBER.fullmatch(cell)) for at, cell in enumerate(line.cells) if cell)
-    return {at: float(match[1].replace(",", ".")) for at, match in matches if match}
+    return {at: float(match[1].replace(",", ".")) / (100 if match[2] else 1) for at, match in matches if match}
 
 
 def _verdict(

@@ -61,6 +61,7 @@ class SheetCopy:
     def _copied(self, values: Mapping[CellOption, object]) -> Copied:
         original, warnings = self.original, []
         changes = original.changes(values)
+        changes |= original.typed_totals({**original.results(changes), **changes})
         results = original.results(changes)
         if unknown := _named(at for at, result in results.items() if isinstance(result, Unknown)):
             warnings.append(

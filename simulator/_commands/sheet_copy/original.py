@@ -16,6 +16,7 @@ from simulator._sheets.addresses import Address
 from simulator._sheets.formulas import Changes, Formulas, Unknown
 from simulator._sheets.reading import sheets_in
 from simulator._sheets.sheet import Line, Sheet
+from simulator._sheets.totals import new_totals
 from simulator._sheets.workbook import NO_VALUE, Value
 
 Results = Mapping[Address, Value | Unknown]  # Of formulas.
@@ -65,6 +66,17 @@ class Original:
                 column = part.columns[field] if field in part.columns else added[key]
                 changes[Address(sheet, line.number, column)] = as_in_sheet(values[cell], switches.get(field))
         return changes
+
+    def typed_totals(self, changed: Results) -> dict[Address, Value]:
+        """Totals that are no formulas are kept right too, or they could not be told from a row any more."""
+        found: dict[Address, Value] = {}
+        for part in (part for parts in self.parts.values() for part in parts if part.totals):
+            sheet = part.sheet.name
+            numbers = {
+                at.place: own for at, own in changed.items() if at.sheet == sheet and isinstance(own, int | float)
+            }
+            found |= {Address(sheet, *at): own for at, own in new_totals(part.lines, part.totals, numbers).items()}
+        return {at: own for at, own in found.items() if not (self.workbook and at in self.workbook.formulas)}
 
     @cached_property
     def _formulas(self) -> Formulas:

@@ -9,7 +9,7 @@ from simulator import FairdiceError
 from simulator._sheets.lists import items_in
 from simulator._sheets.reading import read_sheets
 from simulator._sheets.sheet import NOTHING, Line, Sheet, rows_note, unused_note
-from simulator._sheets.totals import own_rows
+from simulator._sheets.totals import sorted_out
 from simulator._sheets.workbook import is_error
 from simulator.games.tierarzt._deck import MEDICINES, Deck, Tile
 from simulator.games.tierarzt._deck_columns import (
@@ -43,7 +43,7 @@ def _has_two_words(line: Line) -> bool:
 class _Reader:
     def __init__(self, sheet: Sheet) -> None:
         header, lines = split(sheet.lines, sheet.has_header)
-        self.lines, self._guesses = (lines, []) if sheet.has_header else own_rows(sheet, lines, _has_two_words)
+        self.lines, _, self._guesses = sorted_out(sheet, lines, _has_two_words)
         if not self.lines:
             raise FairdiceError(" holds no tiles. Each row needs an animal and its medicines, in separate columns.")
         self.columns = columns_of(header.cells if header else [], self.lines)
