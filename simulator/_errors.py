@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from types import FrameType
 
+Line = tuple[str, int]  # With its file.
 _OUR_MACHINERY = str(Path(__file__).parent / "_")
 _PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 _SHIPPED_RULES = (str(Path(__file__).parent / "games"), str(Path(__file__).parent.parent / "strategies" / "_")[:-1])
@@ -77,7 +78,7 @@ def place(file: str, line: int | None) -> str:
     return f"{path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else file}, line {line}"
 
 
-def authors_line() -> tuple[str, int]:
+def authors_line() -> Line:
     """The file and line of an author's code that is running. The file is empty if there is none."""
     frame: FrameType | None = sys._getframe(1)
     while frame and not is_authors_file(frame.f_code.co_filename):

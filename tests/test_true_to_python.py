@@ -421,8 +421,6 @@ def test_a_cached_function_may_not_use_the_dice(write):
         ("self.see([self.roll(FACES) for _ in dice].count('oer'))  # here", "Did you mean 'ore'"),
         ("match self.roll(FACES):\n    case 'wrom':  # here\n        pass", "Did you mean 'worm'"),
         ("self.see(sorted(dice) in [(1, 2, 3)])  # here", "never equals a tuple"),
-        ("me.hand = dice  # here\ndice.sort()\nself.see(me.hand[0])", "the figures are for the copy"),
-        ("me.hand = self.deck  # here\nself.deck.append(1)\nself.see(len(me.hand))", "the figures are for the copy"),
     ],
 )
 def test_warned_of_with_the_line(turn, told, write):

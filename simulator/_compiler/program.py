@@ -131,7 +131,7 @@ def _settled(start: Callable[[], T], write: Callable[[T], str]) -> tuple[T, str]
             for _ in range(_MOST_TRACES):
                 t = start()
                 with suppress(Retrace):
-                    text = write(t)
+                    text = _reviewed(t, write)
                     if not t.is_outdated:
                         return t, text
             raise Refusal(_UNSETTLED)
@@ -146,6 +146,19 @@ def _settled(start: Callable[[], T], write: Callable[[T], str]) -> tuple[T, str]
             if t.code.where.file and not isinstance(error, FairdiceError):
                 error.add_note(f"It came up in {place(t.code.where.file, t.code.where.line)}.")
             raise
+
+
+def _reviewed(t: T, write: Callable[[T], str]) -> str:
+    try:
+        text = write(t)
+    except Refusal:  # It may stem from a list that was taken for a copy.
+        where = t.code.where
+        with suppress(Refusal):
+            t.state.review()
+        t.code.where = where
+        raise
+    t.state.review()
+    return text
 
 
 @contextmanager

@@ -1,13 +1,16 @@
 """A game's state as Python objects: lists and dicts that check every change, and their words in a position."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, repeat
 from typing import Any, Self, SupportsIndex, cast
 
 import numpy as np
 
+from simulator._engine.assigned import AssignedLists
 from simulator._errors import FairdiceError, suggest
+from simulator._model.design import Design
 from simulator._model.game import Player
-from simulator._model.schema import HEIGHT, ITEM, Cell, Layout, Leaf, Part
+from simulator._model.schema import HEIGHT, ITEM, Cell, Leaf, Part
 from simulator._model.state import (
     READ_ONLY,
     InPlay,
@@ -22,14 +25,15 @@ from simulator._model.state import (
     whole_record_message,
 )
 
+_NOTHING = object()
+
 
 class LiveState:
-    """Assigning a list to state makes a new list of its items. The list that was there keeps its own."""
-
-    def __init__(self, match: InPlay, layout: Layout) -> None:
-        self.match, self.layout = match, layout
+    def __init__(self, match: InPlay, design: Design) -> None:
+        self.match, self.layout = match, design.layout
+        self.assigned = AssignedLists(self, design)
         self.changes = 0
-        self.root: Any = self._created(layout.schema.root, 0, None)
+        self.root: Any = self._created(self.layout.schema.root, 0, None)
 
     def _created(self, part: Part, index: int, owner: Record | None) -> object:
         field = part.field
@@ -40,8 +44,8 @@ class LiveState:
             size = 0 if isinstance(field, Pile) else size_under(self.match.rules, field._size)
             item = part.parts[ITEM]
             if isinstance(item, Leaf) and not isinstance(start := self.layout.starts[item], list):
-                return self._holding(part, [self._value(item, start)] * size)
-            return self._holding(part, [self._created(item, at, owner) for at in range(size)])
+                return self.holding(part, [self._value(item, start)] * size)
+            return self.holding(part, [self._created(item, at, owner) for at in range(size)])
         record = object.__new__(type(field))
         owner = record if isinstance(record, Player) else owner
         vars(record).update(_match_=self.match, _owner=owner, _part_=part)
@@ -63,7 +67,7 @@ class LiveState:
         values = list(self.reached(leaf.path))
         return [self._number(leaf, value) for value in values] if isinstance(leaf.number, Labelled) else values
 
-    def _holding(self, part: Part, items: list[object]) -> "_Row | _Goods":
+    def holding(self, part: Part, items: list[object]) -> "_Row | _Goods":
         if isinstance(part.field, Keyed):
             return _Goods(self, part, dict(zip(part.field._declared, items, strict=True)))
         return _Row(self, part, items)
@@ -95,10 +99,14 @@ class LiveState:
             return part.number._accept(part.name, new)
         if not isinstance(field, List):
             raise FairdiceError(whole_record_message(part.name))
-        return self._holding(part, self.checked(part, new))
+        items = self.checked(part, new)
+        if not isinstance(new, dict if isinstance(field, Keyed) else list):
+            return self.holding(part, items)
+        lender = new.stop_checking() if isinstance(new, _Row | _Goods) else None
+        return self.assigned.taken(part, new, items, lender)
 
-    def checked(self, part: Part, new: Any) -> list[object]:
-        """The items for a list."""
+    def checked(self, part: Part, new: Any, kept: list[object] | None = None) -> list[object]:
+        """The items for a list. `kept` are those that it had."""
         field = cast(List, part.field)
         if isinstance(field, Keyed):
             if not isinstance(new, Mapping) or new.keys() != field._declared.keys():
@@ -109,7 +117,8 @@ class LiveState:
             raise _overflow(part, size)
         if not isinstance(field, Pile) and len(items) != size:
             raise FairdiceError(f"'{part.name}' has {size} items, and cannot be given {len(items)}.")
-        return [self.accepted(part.parts[ITEM], item) for item in items]
+        before = chain(kept or (), repeat(_NOTHING))
+        return [self.replacing(part.parts[ITEM], old, item) for old, item in zip(before, items, strict=False)]
 
     def words(self) -> np.ndarray:
         words = np.zeros(self.layout.words, np.int64)
@@ -179,6 +188,11 @@ class _Row(list[Any]):
         super().__init__(items)
         self._state, self._part, self.item = state, part, part.parts[ITEM]
 
+    def stop_checking(self) -> Part:
+        """It is assigned elsewhere, where other limits hold. Returns where it has been."""
+        self.__class__ = _AssignedRow  # type: ignore[assignment]
+        return self._part
+
     def _allow_resize(self) -> None:
         self._state.allow_change()
         if not isinstance(self._part.field, Pile):
@@ -202,11 +216,7 @@ class _Row(list[Any]):
 
     def _refill(self, items: list[object]) -> None:
         """Lists that change places are assigned to their new ones."""
-        if len(items) != len(self) or isinstance(self.item, Leaf):
-            items = self._state.checked(self._part, items)
-        else:
-            items = [self._state.replacing(self.item, old, new) for old, new in zip(self, items, strict=True)]
-        super().__setitem__(slice(None), items)
+        super().__setitem__(slice(None), self._state.checked(self._part, items, list(self)))
 
     def append(self, value: object) -> None:
         self._allow_resize()
@@ -262,6 +272,10 @@ class _Goods(dict[object, object]):
         super().__init__(items)
         self._state, self._part = state, part
 
+    def stop_checking(self) -> Part:
+        self.__class__ = _AssignedGoods  # type: ignore[assignment]
+        return self._part
+
     def __missing__(self, key: object) -> object:
         raise FairdiceError(f"'{self._part.name}' has no key {key!r}, and its keys are fixed. {suggest(key, self)}")
 
@@ -284,3 +298,11 @@ class _Goods(dict[object, object]):
         raise FairdiceError(f"The keys of '{self._part.name}' are fixed. Set a value to 0 instead of removing it.")
 
     pop = popitem = clear = __delitem__ = _refuse_removal
+
+
+class _AssignedRow(list[object]):
+    pass
+
+
+class _AssignedGoods(dict[object, object]):
+    pass

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from simulator._engine.assigned import Misplaced
 from simulator._engine.live import LiveState
-from simulator._errors import FairdiceError, blame, is_authors_file, place
+from simulator._errors import FairdiceError, Line, blame, is_authors_file, place
 from simulator._machine import layout
 from simulator._measures.selection import Selection
 from simulator._model import chance, order, proofread, referee
@@ -47,12 +48,10 @@ class Match:
         if self.follower:
             self.follower.start(self._key)
         self.notebook, self.notes = design.notebook, [0] * (design.notebook.words if design.notebook else 0)
-        self.state = self.new_state()
+        self.state = LiveState(self, design)
         self.game = self.state.root
+        self._line: Line | None = None  # The author's that is running.
         vars(self.game)["rules"] = design.rules
-
-    def new_state(self) -> LiveState:
-        return LiveState(self, self.design.layout)
 
     def _restart_dice(self, slot: int, repeats: int = 0) -> None:
         self._slot, self._repeats, self._draws, self._lines = slot, repeats, [0, 0, 0], 0
@@ -95,12 +94,14 @@ class Match:
 
     def begin(self) -> None:
         referee.begin(self.game, self.selection.measures)
+        self.state.assigned.settle()
 
     def take_turn(self) -> None:
         game, players = self.game, self.design.players
         repeats = order.turns_had(game) if game._features_.has_order else self.extra_turns
         self._restart_dice(chance.turn_slot(game._round, self.seat), repeats)
         referee.take_turn(game, self.design.max_turns, self.selection.measures)
+        self.state.assigned.settle()
         self.seat, self.extra_turns = order.following(self.seat, self.extra_turns, game._again, players)
 
     def conclude(self) -> list[int]:
@@ -109,6 +110,7 @@ class Match:
         self._restart_dice(chance.SCORING_SLOT)
         if self.game._over:
             referee.conclude(self.game)
+            self.state.assigned.settle()
         return [int(column.read(self.game)) for column in self.selection.columns]
 
     def play(self) -> list[int]:
@@ -152,7 +154,7 @@ class Match:
                 where = proofread.where(strategy._answer(self.design.game, error.choice))
                 message = f"{where}{_title(strategy)} in {error.player} {error}"
             else:
-                message = str(error) if isinstance(error, _Stopped) else blame(error)
+                message = str(error) if isinstance(error, _Stopped | Misplaced) else blame(error)
                 if self.asked is not None:
                     when += f", while {_title(self.design.line_up[self.asked.index])} was choosing"
             raise GameFault(f"{message} ({when}.)") from error
@@ -180,6 +182,9 @@ class Match:
         return self.on_line if _CHECKED[code] else None
 
     def on_line(self, frame: FrameType, event: str, argument: object) -> TraceFunction:
+        self.state.assigned.check(self._line)
+        caller = frame.f_back if event == "return" else frame
+        self._line = (caller.f_code.co_filename, caller.f_lineno) if caller and caller.f_trace else self._line
         self._lines += 1
         if self._lines > _MOST_LINES:
             where = place(frame.f_code.co_filename, frame.f_lineno)

@@ -6,6 +6,7 @@ import io
 import pickle
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
@@ -27,6 +28,15 @@ def fingerprint(*things: object) -> str | None:
     return hashlib.sha256(content.getbuffer()).hexdigest()
 
 
+def containers(*things: object) -> dict[int, object]:
+    """The lists and dicts that they reach, by id."""
+    collector = _Collector(_Bounded(), pickle.HIGHEST_PROTOCOL)
+    collector.found = {}
+    with suppress(Exception):  # As above.
+        collector.dump(things)
+    return collector.found
+
+
 class _Bounded(io.BytesIO):
     def write(self, content: bytes) -> int:  # type: ignore[override]
         if self.tell() + memoryview(content).nbytes > _MOST_BYTES:
@@ -43,6 +53,15 @@ class _Describer(pickle.Pickler):
     def reducer_override(self, thing: object) -> tuple[type, tuple[()], object]:
         content = _content(thing)
         return NotImplemented if content is None else (tuple, (), content)
+
+
+class _Collector(_Describer):
+    found: dict[int, object]
+
+    def persistent_id(self, thing: object) -> str | None:
+        if isinstance(thing, list | dict):
+            self.found[id(thing)] = thing
+        return super().persistent_id(thing)
 
 
 def _content(thing: object) -> object:

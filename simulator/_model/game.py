@@ -130,6 +130,7 @@ class Game(Record):
     _seats: ClassVar[Any]  # The Seats declaration. Typed as one, it would read as the list of players.
     _choices: ClassVar[dict[str, Choice]]
     _has_score: ClassVar[bool]
+    _has_init_: ClassVar[bool]
     _has_race: ClassVar[bool]
     _has_goal: ClassVar[bool]
     _features_: ClassVar[Features]
@@ -375,6 +376,7 @@ def collect_declarations(game: type[Game]) -> None:
             setattr(game, name, choice)
         choice.name = name
     game._has_score = game.score is not Game.score or isinstance(seats._player._fields.get("score"), Count)
+    game._has_init_ = game.__init__ is not Game.__init__
     game._has_race = not game.cooperative and (game._has_score or game.progress is not Game.progress)
     game._has_goal = game.progress_goal is not Game.progress_goal or (
         hasattr(game.rules, "goal") and not game.lowest_score_wins

@@ -123,7 +123,8 @@ def begin(game: Any, watchers: Sequence[Watcher]) -> None:
         game._notebook_().clear(game)
     if game._features_.role:
         deal_roles(game)
-    game.__init__()
+    if game._has_init_:  # A call would alter every stepper's text, which saved bots depend on.
+        game.__init__()
     game.setup()
     if game._features_.eliminates:
         end_if_one_is_left(game)

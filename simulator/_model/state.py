@@ -36,6 +36,13 @@ def undeclared_message(owner: type, name: str) -> str:
     return f"{owner.__name__} has no state called '{name}'. Declare it in the class, as in `{name} = Count()`."
 
 
+def other_order_message(name: str) -> str:
+    return (
+        f"This dict is still in use after it is assigned to '{name}', but its keys are in another order. "
+        "Write them in the order in which they are declared, or assign a copy: dict(...)."
+    )
+
+
 def no_flag_message(name: str, value: str) -> str:
     return f"'{name}' is a Flag, which holds True or False, not {value}. Declare it as a Count, or write bool(...)."
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from judge import stand_in
 from judge.stand_in import CERTAIN, Count, Event, Game, List, RandomStrategy, Strategy
-from judge.stores import CopyingStore, PlainStore
+from judge.store import Store
 
 DICE, STRATEGY, MISTAKES = range(3)
 SETUP_SLOT, SCORING_SLOT, SLOTS_A_ROUND = 0, 1, 16
@@ -66,11 +66,9 @@ def strategy_from(text, classes, rules):
 
 
 class Table:
-    """One game in play. `mistakes` is one chance, or one a seat. `copying` holds state as `CopyingStore` does."""
+    """One game in play. `mistakes` is one chance, or one a seat."""
 
-    def __init__(
-        self, source, *, players, strategy, rules=None, mistakes=0, seed=0, number=0, max_turns=10_000, copying=False
-    ):
+    def __init__(self, source, *, players, strategy, rules=None, mistakes=0, seed=0, number=0, max_turns=10_000):
         classes = classes_in(source)
         game_class = [cls for cls in classes if issubclass(cls, Game)][-1]
         self.rules = type(game_class.rules)()
@@ -84,7 +82,7 @@ class Table:
         self.seat, self.round, self.turns = 0, 1, 0
         self.over = self.decided = self.again = False
         self.winners, self.asked = set(), None
-        self.store = (CopyingStore if copying else PlainStore)(self)
+        self.store = Store(self)
         self.game = self.store.created(game_class())
         vars(self.game)["rules"] = self.rules
 

@@ -62,7 +62,7 @@ class Record:
         cls._declared = {name: member for name, member in members.items() if name != "_declared" and is_state(member)}
 
     def __setattr__(self, name, value):
-        vars(self)[name] = self._table.store.assigned(self._declared[name], vars(self)[name], value)
+        vars(self)[name] = self._table.store.assigned(self._declared[name], value)
 
     def __getitem__(self, name):
         return getattr(self, name)
@@ -156,7 +156,6 @@ class Game(Record):
         for last in range(1, len(items)):
             other = self._table.draw(last + 1)
             items[last], items[other] = items[other], items[last]
-        self._table.store.reordered(items)
 
     def extra_turn(self):
         self._table.again = True

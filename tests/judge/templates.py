@@ -11,8 +11,8 @@
 Pieces run in a method that has `me`, the whole numbers `a`, `b` and `c`, and the lists `items` and `fixed`. Each shows
 what it computes to `self.see` or `self.see_all`. No expression in a hole changes a list or uses `:=`.
 
-A block may move any pile or row to another place, and moving copies. So a piece that holds on to a list of the state,
-by a name or an iterator, has effects inside it and no blocks.
+No piece leaves one list in two pieces of state. A block may move a pile to a place with other limits, so a piece that
+holds on to a list of the state and changes it has effects inside it and no blocks.
 """
 
 import textwrap

@@ -56,7 +56,6 @@ class G(Game):
     return plain_python.play(source, players=players, strategy=["random"] * players, **settings)
 
 
-@pytest.mark.parametrize("copying", [False, True])
 @pytest.mark.parametrize(
     ("turn", "hits"),
     [
@@ -65,22 +64,12 @@ class G(Game):
         ("self.row = reversed(self.row)\nme.hits = self.row[0] * 10 + self.row[1]", 21),
         ("old = self.row\nself.row = [0, 0]\nme.hits = sum(old)", 3),
         ("me.purse = True\nme.hits = me.purse is True", 0),
+        ("new = [1]\nself.hands[0] = new\nnew.append(2)\nme.hits = len(self.hands[0])", 2),
+        ("old = self.hands[0]\nself.hands.reverse()\nold.append(2)\nme.hits = len(self.hands[1])", 1),
     ],
 )
-def test_state_behaves_as_plain_lists_do(turn, hits, copying):
-    assert one_round(turn, copying=copying)["hits"] == hits
-
-
-@pytest.mark.parametrize(
-    "turn",
-    [
-        "new = [1]\nself.hands[0] = new\nnew.append(2)\nme.hits = len(self.hands[0])",
-        "old = self.hands[0]\nself.hands.reverse()\nold.append(2)\nme.hits = len(self.hands[1])",
-        "self.hands[0] = self.hands[1]\nself.hands[1].append(2)\nme.hits = len(self.hands[0])",
-    ],
-)
-def test_the_copying_switch_shows_a_program_that_depends_on_copying(turn):
-    assert one_round(turn)["hits"] == one_round(turn, copying=True)["hits"] + 1
+def test_state_behaves_as_plain_lists_do(turn, hits):
+    assert one_round(turn)["hits"] == hits
 
 
 def test_dicts_lists_of_events_and_starts_by_seat():
@@ -90,14 +79,10 @@ def test_dicts_lists_of_events_and_starts_by_seat():
         assert one_round(turn, players=2, number=number) == {**outcome, "scores": []}
 
 
-def test_random_games_end_vary_and_do_not_depend_on_copying():
+def test_random_games_end_and_vary():
     for seed in range(max(int(os.environ.get("FAIRDICE_PROGRAMS", 0)), 200)):
         program = programs.write(seed)
-        plain, copied = (
-            [plain_python.row(program.source, **program.settings, number=n, copying=copying) for n in range(6)]
-            for copying in (False, True)
-        )
-        assert plain == copied, seed
+        plain = [plain_python.row(program.source, **program.settings, number=n) for n in range(6)]
         assert all(row[0] for row in plain), seed
         assert any(row != plain[0] for row in plain), seed
 

@@ -4,8 +4,9 @@ A plain kernel lays them out as a position does. In lanes only those in use take
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple, cast
 
@@ -16,18 +17,27 @@ from simulator._compiler.game.tables import Tables
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
 from simulator._compiler.ir.builder import Place
-from simulator._compiler.ir.memory import Array, cell_bytes
+from simulator._compiler.ir.memory import Array, cell_bytes, repeat
 from simulator._compiler.ir.number import BOOL, INT, Span, Truth, Whole, bits_for, bounds, convert, is_varying
+from simulator._compiler.python.lists import MOST_IDENTITIES
 from simulator._compiler.python.tracer import Tracer
 from simulator._compiler.python.values import Indexable
 from simulator._machine import layout
 from simulator._model.design import Design
 from simulator._model.schema import PLAYER, Leaf, Part, Path
-from simulator._model.state import Size, size_under
+from simulator._model.state import Count, Flag, Size, size_under
 
 SHELVES = 6  # How many of a list's former selves can be in use at once.
 _LONG_COUNTS = (("_turns",), ("_round",))  # These depend so much on the rules that starting wide saves compiling again.
 _CURSOR_BYTES = 64
+
+
+class Status(IntEnum):
+    """Of a list that may be kept in several places."""
+
+    ALONE = 0
+    SHARED = 1
+    STALE = 2  # It was changed in another place.
 
 
 class Address(NamedTuple):
@@ -94,6 +104,27 @@ class Board:
 
     def _column(self, leaf: Leaf, levels: int) -> "Column":
         return Column(self, leaf, levels)
+
+    def beside(self, part: Part, name: str, number: Count | Flag, levels: int | None = None) -> "Column":
+        """A number of the compiler's own for each such part."""
+        leaf = Leaf(number, (*part.path, f".{name}"), part)
+        self.facts.written.add(leaf.path)
+        return self.column(leaf, levels)
+
+    def identities(self, part: Part, name: str = "identity") -> "Column":
+        self.t.widths.expect((*part.path, f".{name}"), MOST_IDENTITIES)
+        return self.beside(part, name, Count(max=2 * MOST_IDENTITIES - 1))
+
+    def statuses(self, part: Part) -> "Column":
+        return self.beside(part, "status", Count(max=max(Status)))
+
+    def for_each(
+        self, sizes: Sequence[Whole], step: Callable[[tuple[Whole, ...]], None], counters: tuple[Whole, ...] = ()
+    ) -> None:
+        if not sizes:
+            step(counters)
+        else:
+            repeat(self.code, sizes[0], lambda at: self.for_each(sizes[1:], step, (*counters, at)), unrolled=1)
 
     def reset(self) -> None:
         """Gives all that is in use its start value, in the active lanes."""

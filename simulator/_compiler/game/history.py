@@ -4,20 +4,19 @@ A list of the game has one place in memory. If a trace shows that a reference to
 counts its generations, and an assignment first copies it to a shelf. Games that keep no such reference pay nothing.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from simulator._compiler.game.board import SHELVES, Address, Board, Column
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
-from simulator._compiler.ir.memory import repeat
-from simulator._compiler.ir.number import Whole
+from simulator._compiler.ir.number import Truth, Whole
 from simulator._compiler.python.values import Site
 from simulator._model.schema import Leaf, Part, Path
 from simulator._model.state import Count, Flag
 
 Births = frozenset[tuple[Site, int]]
 CURRENT = 0  # In place of a generation, for a reference that is never used after an assignment.
-_TOO_OLD = f"This list was replaced more than {SHELVES} times since it was taken. Take a copy there, with list(...)."
+TOO_OLD = f"This list was replaced more than {SHELVES} times since it was taken. Take a copy there, with list(...)."
 
 
 class History:
@@ -37,17 +36,18 @@ class History:
             return
         self._uses.append((self._t.effects.now(), part, births))
         for path, time in self._replaced.items():
-            if part.path[: len(path)] == path and time > _earliest(births):
+            if part.path[: len(path)] == path and time > earliest(births):
                 self._outlives(path, births)
 
     def note_replacement(self, part: Part) -> None:
         path = part.path
         self._replaced[path] = self._t.effects.now()
         for time, used, births in self._uses:  # A loop brings its earlier lines round again.
-            if used.path[: len(path)] == path and any(
-                _earliest(births) < start < time for start in self._t.loop_starts
-            ):
+            if used.path[: len(path)] == path and any(earliest(births) < start < time for start in self._t.loop_starts):
                 self._outlives(path, births)
+
+    def was_replaced_since(self, part: Part, births: Births) -> bool:
+        return self._replaced.get(part.path, 0) > earliest(births)
 
     def _outlives(self, path: Path, births: Births) -> None:
         facts, sites = self._board.facts, {site for site, _ in births}
@@ -65,9 +65,7 @@ class History:
         return self._beside(part, "is held", Flag())
 
     def _beside(self, part: Part, name: str, number: Count | Flag) -> Column:
-        leaf = Leaf(number, (*part.path, f".{name}"), part)
-        self._board.facts.written.add(leaf.path)
-        return self._board.column(leaf, levels=len(self._board.outlived_around(part.parent)))
+        return self._board.beside(part, name, number, levels=len(self._board.outlived_around(part.parent)))
 
     def take(self, part: Part, address: Address) -> Whole:
         """The generation for a new reference to an outlived list."""
@@ -85,12 +83,22 @@ class History:
                 continue
             latest = self._generation(around).load(Address(tuple(indices[: len(around.lists)]), tuple(shelves)))
             age = ar.select(ar.equal(generation, CURRENT), 0, ar.subtract(latest, generation))
-            self._t.code.check(ar.less(SHELVES, age), _TOO_OLD, is_limit=True)
+            self._t.code.check(ar.less(SHELVES, age), TOO_OLD, is_limit=True)
             shelves.append(ar.select(ar.equal(age, 0), 0, self._shelf(generation)))
         return Address(tuple(indices), tuple(shelves))
 
     def _shelf(self, generation: Whole) -> Whole:
         return ar.add(maths.modulo(self._t.code, generation, SHELVES), 1)
+
+    def hold(self, part: Part, address: Address) -> None:
+        """It is to be shelved when it is replaced."""
+        self._is_held(part).put(address, True)
+
+    def shelved(self, part: Part, address: Address, age: Whole) -> tuple[Truth, Whole, Address]:
+        """Of the list that was there so many generations ago: whether there was one, its generation, and its place."""
+        generation = ar.subtract(self._generation(part).load(address), age)
+        own = ar.larger(generation, 1)
+        return ar.less(0, generation), own, Address(address.indices, (*address.shelves, self._shelf(own)))
 
     def retire(self, part: Part, address: Address) -> None:
         """Before an outlived list is assigned."""
@@ -104,7 +112,8 @@ class History:
             is_held.put(address, False)
 
     def _columns_in(self, part: Part) -> list[Column]:
-        columns = []
+        board = self._board
+        columns = [board.identities(part), board.statuses(part)] if part.path in board.facts.sharing else []
         for inner in part.parts.values():
             columns += [self._board.column(inner)] if isinstance(inner, Leaf) else self._columns_in(inner)
             if inner.path in self._board.facts.outlived:
@@ -120,16 +129,8 @@ class History:
             number = column.load(Address(indices, (*address.shelves, 0, *inner)))
             column.put(Address(indices, (*address.shelves, shelf, *inner)), number)
 
-        self._for_each([*[SHELVES + 1] * inner_levels, *sizes], copy)
-
-    def _for_each(
-        self, sizes: Sequence[Whole], step: Callable[[tuple[Whole, ...]], None], counters: tuple[Whole, ...] = ()
-    ) -> None:
-        if not sizes:
-            step(counters)
-        else:
-            repeat(self._t.code, sizes[0], lambda at: self._for_each(sizes[1:], step, (*counters, at)), unrolled=1)
+        self._board.for_each([*[SHELVES + 1] * inner_levels, *sizes], copy)
 
 
-def _earliest(births: Births) -> int:
+def earliest(births: Births) -> int:
     return min(time for _, time in births)

@@ -53,7 +53,7 @@ class KernelWriter:
     def _restart(self, slot_round: Whole, slot_seat: Whole, extra_turns: Whole = 0, is_new_round: Truth = True) -> None:
         """A turn begins, or the setup or the scoring."""
         self._t.dice.restart(slot_round, slot_seat, extra_turns, is_new_round)
-        self._t.state.history.forget()
+        self._t.state.before_turn()
         self._t.set_history.forget()
         fuel = layout.MOST_LOOP_STEPS if self._code.lanes == 1 else _FUEL_IN_LANES
         self._code.do(f"store i64 {fuel}, ptr {self._code.fuel}")
@@ -72,6 +72,7 @@ class KernelWriter:
                 t.mind.start()
             with code.region(regions.SETUP):
                 t.run(referee.begin, t.game, self._selection.measures)
+                t.state.after_turn()
         return resets
 
     def _play_rounds(self, playing: Num) -> None:
@@ -95,6 +96,7 @@ class KernelWriter:
             self._restart(t.read("_round"), t.seat, extra, code.lanes == 1 or ar.equal(t.seat, order.FIRST_SEAT))
         with code.when(active), code.region(regions.TURN):
             t.run(referee.take_turn, t.game, max_turns, self._selection.measures)
+            t.state.after_turn()
         again = ar.all_of(active, self._flag("_again"), ar.negate(self._flag("_stopped")))
         anyone_again.store(False)
         with code.when(code.anywhere(again)):
@@ -124,6 +126,7 @@ class KernelWriter:
         ambient = t.ambient
         with code.when(self._flag("_over")):
             t.run(referee.conclude, t.game)
+            t.state.after_turn()
         t.ambient = ambient
         for at, column in enumerate(self._selection.columns):
             self._hand_over(at, ar.as_count(cast(Whole, t.call(column.read, t.game))))

@@ -59,7 +59,9 @@ class RulesInForce(Thing):
             return rows
         if isinstance(declared, Option | cached_property):
             words = declared.choices if isinstance(declared, Option) else ()
-            return board.inputs.shared(("rules", name), partial(_rule_value, name=name), words)
+            value = board.inputs.shared(("rules", name), partial(_rule_value, name=name), words)
+            board.t.aliases.renewals.append(board.t.aliases.event(value))
+            return value
         return classes.member(board.t, self, name, self.cls.__mro__)
 
     def write(self, name: str, value: Value, updating: bool) -> None:

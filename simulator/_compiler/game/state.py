@@ -1,22 +1,29 @@
 """The game's records, lists and dicts, as the rules see them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import NoReturn, cast
 
+from simulator._compiler.game.alias_review import Assignment, Review
 from simulator._compiler.game.board import Address, Board, Column
 from simulator._compiler.game.history import CURRENT, Births, History
+from simulator._compiler.game.sharing import Holder, Sharing
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import FLOAT, Truth, Whole, bounds, is_number, kind_of
 from simulator._compiler.python import classes, sequences
+from simulator._compiler.python.facts import Retrace
 from simulator._compiler.python.prelude import dicts, lists
-from simulator._compiler.python.tracer import Thing
+from simulator._compiler.python.shared_lists import ChangeableOldName
+from simulator._compiler.python.tracer import Thing, Tracer
 from simulator._compiler.python.values import (
     Changeable,
     Home,
+    Indexable,
     Instance,
     Located,
     Value,
+    View,
     alternatives,
     cases_of,
     described,
@@ -25,7 +32,7 @@ from simulator._compiler.python.values import (
 from simulator._errors import suggest
 from simulator._model.game import Game
 from simulator._model.proofread import misplaced_message
-from simulator._model.schema import HEIGHT, ITEM, Leaf, Owner, Part
+from simulator._model.schema import HEIGHT, ITEM, Leaf, Owner, Part, Path
 from simulator._model.state import (
     COLLECTIONS,
     READ_ONLY,
@@ -38,6 +45,7 @@ from simulator._model.state import (
     fixed_size_message,
     hidden_message,
     no_flag_message,
+    other_order_message,
     undeclared_message,
     whole_record_message,
 )
@@ -48,7 +56,30 @@ class State:
         """`members` are what the game has beside its state and methods: its rules and choices."""
         self.board, self.t, self.history, self.members = board, board.t, History(board), members
         self.asked: Whole | None = None  # The seat whose strategy is choosing.
+        self.nodes: dict[Path, Node] = {}
+        groups = {paths: Sharing(board, self.history, paths, self._list_at) for paths in board.facts.sharing.values()}
+        self.sharing = {path: groups[paths] for path, paths in sorted(board.facts.sharing.items())}
         self.root = Node(self, board.schema.root)
+        self.assignments: list[Assignment] = []
+        self._turn_starts: list[int] = []
+
+    def _list_at(self, path: Path, numbers: Sequence[Whole]) -> "StateList":
+        return StateList(self.nodes[path], numbers, frozenset([(self.t.here(), self.t.effects.now())]))
+
+    def before_turn(self) -> None:
+        """Or before the setup or the scoring. No name lasts from one to the next."""
+        self.history.forget()
+        self._turn_starts.append(self.t.effects.now())
+
+    def after_turn(self) -> None:
+        for sharing in dict.fromkeys(self.sharing.values()):
+            sharing.after_turn()
+
+    def review(self) -> None:
+        """Of all that has been traced."""
+        parts = {id(node): node.part for node in self.nodes.values()}
+        if self.assignments and Review(self.board, self.assignments, self._turn_starts, parts).learns_something():
+            raise Retrace
 
     def before_changing(self, constant: Mapping[Value, Value]) -> NoReturn:
         """A dict in a class is a constant, until the rules turn out to change it."""
@@ -68,7 +99,8 @@ class Node(Home):
         self.state, self.part, self.key = state, part, ("state", part.path)
         self.inner = {step: Node(state, inner) for step, inner in part.parts.items()}
         self.is_outlived = part.path in state.board.facts.outlived
-        state.t.shapes.homes[self.key] = self
+        self.sharing = state.sharing.get(part.path)
+        state.t.shapes.homes[self.key] = state.nodes[part.path] = self
 
     @property
     def column(self) -> Column:
@@ -89,10 +121,16 @@ class Node(Home):
         if self.is_outlived:
             generations.append(self.state.history.take(self.part, address))
         births: Births = frozenset([(t.here(), t.effects.now())]) | (within.births if within else frozenset())
-        items = StateList(self, [*address.indices, *generations], births)
+        kind = FollowedList if self.sharing and self.sharing.is_followed else StateList
+        items = kind(self, [*address.indices, *generations], births)
+        if self.sharing and t.here() in self.state.board.facts.holders:
+            self.sharing.before_keeping(self._place(address))
         if isinstance(field, Keyed):
             return Instance(dicts.Goods, {"_keys": tuple(field._declared), "_values": items})
         return items
+
+    def _place(self, address: Address) -> Holder:
+        return Holder(self.part, Address(address.indices, (*address.shelves, *([0] if self.is_outlived else []))))
 
     def _labelled(self, field: Labelled, place: Whole) -> Value:
         board = self.state.board
@@ -140,28 +178,57 @@ class Node(Home):
             return
         if not isinstance(part.field, List) or _holds_records(part):
             raise Refusal(whole_record_message(part.name))
+        self._assign_list(address, value, within)
+
+    def _assign_list(self, address: Address, value: Value, within: "StateList | None") -> None:
+        t, part, history, sharing = self.state.t, self.part, self.state.history, self.sharing
         if isinstance(part.field, Keyed):
             if self._is_constant(part.field):
                 self.state.before_changing(part.field._declared)
-            is_itself = _is_at(
-                self,
-                address,
-                value.fields["_values"] if isinstance(value, Instance) and value.of is dicts.Goods else None,
-            )
+            is_goods = isinstance(value, Instance) and value.of is dicts.Goods
+            is_itself = _is_at(self, address, _items_of(value) if is_goods else None)
             source = sequences.view(t, t.run(dicts.values_for, tuple(part.field._declared), value))
         else:
             is_itself = cast(Truth, t.by_cases(value, lambda case: _is_at(self, address, case)))
             source = sequences.view(t, value)
         generations = [*(within.generations if within else ()), *([CURRENT] if self.is_outlived else [])]
         target = StateList(self, [*address.indices, *generations])
+        lenders = [
+            items.home.part.path
+            for items in map(_items_of, cases_of(value))
+            if isinstance(items, StateList) and not history.was_replaced_since(items.home.part, items.births)
+        ]
+        identity = cast(Whole, t.by_cases(value, self._identity_of)) if sharing else 0
 
         def replace() -> None:
-            if self.is_outlived:
-                self.state.history.retire(part, address)
-            t.run(lists.refill, target, source)
+            with sharing.replacing(self._place(address), identity) if sharing else nullcontext():
+                if self.is_outlived:
+                    history.retire(part, address)
+                t.run(lists.refill, target, source)
 
+        if sharing:
+            is_itself = ar.any_of(is_itself, sharing.is_at(self._place(address), identity))
         t.only_if(ar.negate(is_itself), replace)
-        self.state.history.note_replacement(part)
+        history.note_replacement(part)
+        self.state.assignments.append(Assignment(t.aliases.event(value), part, t.code.where))
+        if sharing:
+            sharing.after_assignment(part.path, lenders)
+
+    def _identity_of(self, value: Value) -> Whole:
+        t, items = self.state.t, _items_of(value)
+        if isinstance(items, StateList) and items.home.sharing:
+            identity = items.home.sharing.identified(items.holder())
+        else:
+            identity = items.identity() if isinstance(items, Indexable) else 0
+        is_followed = self.sharing and self.sharing.is_followed and not isinstance(identity, int)
+        if is_followed and isinstance(self.part.field, Keyed):
+            keys = tuple(self.part.field._declared)
+            t.code.check(ar.negate(t.truth(t.run(dicts.has_order, keys, value))), other_order_message(self.part.name))
+        return identity
+
+
+def _items_of(value: Value) -> Value:
+    return value.fields["_values"] if isinstance(value, Instance) and is_a(value, dict) else value
 
 
 def _holds_records(part: Part) -> bool:
@@ -235,7 +302,19 @@ class StateList(Located, Changeable):
     def address(self, *index: Whole) -> Address:
         history, part = self.home.state.history, self.home.part
         history.note_use(part, self.births)
+        if self.births:
+            self.home.state.t.aliases.note_use(self)
         return history.address(part, [*self.numbers[: len(part.lists)], *index], self.generations)
+
+    def holder(self) -> Holder:
+        return Holder(self.home.part, self.address())
+
+    def identity(self) -> Whole:
+        return self.home.sharing.identity(self.holder()) if self.home.sharing else 0
+
+    def _before_use(self) -> None:
+        if self.home.sharing and self.births:
+            self.home.sharing.before_use(self.holder())
 
     def _capacity(self) -> Whole:
         return self.home.state.board.size(cast(List, self.home.part.field)._size)
@@ -243,9 +322,11 @@ class StateList(Located, Changeable):
     def length(self) -> Whole:
         if not self.can_resize:
             return self._capacity()
+        self._before_use()
         return ar.within(self.home.inner[HEIGHT].column.load(self.address()), 0, bounds(self._capacity())[1])
 
     def get(self, index: Whole) -> Value:
+        self._before_use()
         return self.home.inner[ITEM].value(self.address(index), self)
 
     def allow_change(self, grows: bool) -> None:
@@ -253,6 +334,10 @@ class StateList(Located, Changeable):
             raise Refusal(READ_ONLY)
         if grows and not self.can_resize:
             self.home.state.t.wrong(fixed_size_message(self.home.part.name))
+        if self.births:  # Otherwise it is being assigned.
+            self.home.state.t.aliases.note_change(self)
+            if self.home.sharing:
+                self.home.sharing.before_change(self.holder())
 
     def set(self, index: Whole, value: Value) -> None:
         self.home.inner[ITEM].assign(self.address(index), value, self)
@@ -278,3 +363,31 @@ class StateList(Located, Changeable):
             return False
         ours, theirs = self.address(), other.address()
         return ar.all_equal(ours.indices + ours.shelves, theirs.indices + theirs.shelves)
+
+
+class FollowedList(ChangeableOldName, StateList):
+    """Once it has been replaced, it may have become another list of the state."""
+
+    @property
+    def _tracer(self) -> Tracer:
+        return self.home.state.t
+
+    @property
+    def can_resize(self) -> bool:
+        return self._may_be_shelved or super().can_resize
+
+    @property
+    def _may_be_shelved(self) -> bool:
+        return not all(isinstance(generation, int) for generation in self.generations)
+
+    def where_it_is(self, use: Callable[[View], Value]) -> Value:
+        own = StateList(self.home, self.numbers, self.births)
+        if not self._may_be_shelved:
+            return use(own)
+        assert self.home.sharing
+        is_shelved = ar.any_of(*map(ar.nonzero, self.address().shelves))
+        found = self.home.sharing.found(ar.select(is_shelved, self.identity(), 0), own)
+        return self._tracer.by_cases(found, lambda items: use(cast(View, items)))
+
+    def allow_change(self, grows: bool) -> None:
+        """Each change asks the place that it goes to."""

@@ -65,7 +65,7 @@ def _leave(t: StepTracer) -> None:
 def _restart(t: StepTracer, round_: Whole, seat: Whole, tag: str = "turn", extra_turns: Whole = 0) -> None:
     t.tag(tag)
     t.dice.restart(round_, seat, extra_turns)
-    t.state.history.forget()
+    t.state.before_turn()
     t.set_history.forget()
     t.code.do(f"store i64 {layout.MOST_LOOP_STEPS}, ptr {t.code.fuel}")
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
-from simulator._compiler.ir.number import FLOAT, Num, Number, Truth, bounds, is_number, kind_of, types_of
+from simulator._compiler.ir.number import FLOAT, Num, Number, Truth, Whole, bounds, is_number, kind_of, types_of
 from simulator._compiler.python import classes, constants, sequences
 from simulator._compiler.python.frames import Closure
 from simulator._compiler.python.prelude import folds, lists, sets
@@ -185,10 +185,17 @@ def identical(t: Tracer, a: Value, b: Value, is_a_case: bool = False) -> Truth:
     if isinstance(a, Thing) and isinstance(b, Thing):
         return a.home is b.home and ar.all_equal(a.numbers, b.numbers)
     if isinstance(a, Changeable) and isinstance(b, Changeable):
-        return a.is_same(b)
+        t.aliases.comparisons += map(t.aliases.event, (a, b))
+        return ar.any_of(a.is_same(b), is_one_list(a.identity(), b.identity()))
     if a is b:
         return True
     return _same_made(t, a, b)
+
+
+def is_one_list(identity: Whole, other: Whole) -> Truth:
+    if isinstance(identity, int) or isinstance(other, int):
+        return False
+    return ar.all_of(ar.nonzero(identity), ar.equal(identity, other))
 
 
 def _same_number(t: Tracer, a: Number, b: Number, is_a_case: bool) -> Truth:

@@ -12,7 +12,7 @@ from simulator._compiler.ir.number import FLOAT, Num, Truth
 from simulator._compiler.python import sequences
 from simulator._compiler.python.prelude import dicts
 from simulator._compiler.python.tracer import Tracer, plain
-from simulator._compiler.python.values import Instance, Items, Value, alternatives, constant, is_static
+from simulator._compiler.python.values import Instance, Items, Value, alternatives, constant, is_static, reached_from
 
 _MOST_VALUES, _MOST_COMBINATIONS = 64, 1024
 TEXT_OF_FEW = "Text can be put together only from a few known words or numbers, or inside self.say(...) or print(...)."
@@ -51,6 +51,8 @@ class TooMany(Exception):
 
 def folded(t: Tracer, function: Callable[..., Value], /, *arguments: Value, **keywords: Value) -> Value:
     """Calls a function without effects for all that its arguments may be."""
+    for part in reached_from(Items([*arguments, *keywords.values()])):
+        t.aliases.note_use(part)
     each_argument = [_options(value) for value in (*arguments, *keywords.values())]
     options = [own for own in each_argument if own is not None]
     if len(options) < len(each_argument) or math.prod(map(len, options)) > _MOST_COMBINATIONS:

@@ -47,6 +47,7 @@ class Facts:
     changed: Known[Site] = field(default_factory=Known)
     growing: Known[Site] = field(default_factory=Known)
     unsteady_sources: Known[Site] = field(default_factory=Known)  # Its source changes while it is filled.
+    shared: dict[Site, Hashable] = field(default_factory=dict)  # Still in use once assigned: the key of its Finder.
     item_shapes: KnownAs[Site, Shape] = field(default_factory=KnownAs)
     # What loops carry from one pass to the next.
     carried_shapes: KnownAs[Variable, Shape] = field(default_factory=KnownAs)

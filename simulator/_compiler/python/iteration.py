@@ -205,6 +205,7 @@ def _each_item(t: Tracer, items: View, body: Body, walk: Walk) -> None:
         for index in range(count):
             if t.code.mask is not False:
                 t.node = node
+                t.aliases.note_use(items)
                 if isinstance(items, Items):
                     t.only_if(items.guards[index], partial(body, items.items[index]))
                 else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import cast
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Place, Refusal
@@ -27,6 +28,7 @@ from simulator._compiler.python.values import (
 )
 
 MOST_ITEMS, MOST_ITEMS_IN_LANES, MOST_ITEMS_INSIDE = 4096, 127, 16
+MOST_IDENTITIES = 2**30
 _FITS_THE_STACK = _SHORT = 16
 _TWO_NAMES = "This list may have a second name, or lie in another list, and cannot be changed. Copy it with list(...)."
 
@@ -37,6 +39,7 @@ class Storage(Home, Scratch):
     def __init__(self, trace: Trace, origin: Site, length: Whole | None, kind: type) -> None:
         code = trace.code
         self.trace, self.origin, self.kind, self.born = trace, origin, kind, trace.effects.now()
+        self.made_at = self.born
         trace.lists_made[origin] += 1
         self.key = origin, trace.lists_made[origin]
         trace.shapes.homes[self.key] = self
@@ -50,6 +53,9 @@ class Storage(Home, Scratch):
         with code.at(code.entry):
             self.count.store(0)
             self.longest.store(0)
+            if origin in trace.facts.shared:
+                self.identity = Cell(code, Span(INT, 0, 2 * MOST_IDENTITIES - 1, varying=True))
+                self.identity.store(0)
         self.shape = trace.shapes.recalled(trace.facts.item_shapes.get(origin))
         self.is_shared = False  # It stands for a list that is also kept elsewhere, so neither may change.
         self.copies: list[Storage] = []
@@ -120,18 +126,23 @@ class LocalList(Located, Changeable):
         length = 0 if length is None else ar.larger(length, 0)
         _check_room(trace, ar.less(storage.capacity, length))
         length = ar.within(length, 0, storage.capacity)
-        made = cls(storage, [] if storage.grows else [length])
+        made = LocalList(storage, [] if storage.grows else [length])
         trace.note_list(storage, length)
         if storage.grows or is_varying(length):
             made.resize(length)
-        return made
+        return cast(LocalList, trace.with_identity(made)) if origin in trace.facts.shared else made
 
     @property
     def cls(self) -> type:
         return self.home.kind
 
+    def own(self) -> "LocalList":
+        """What its own memory holds."""
+        return self
+
     def length(self) -> Whole:
         self.home.trace.effects.read(self.home)
+        self.home.trace.aliases.note_use(self)
         if self.numbers:
             return self.numbers[0]
         count = self.home.count.load()
@@ -151,6 +162,7 @@ class LocalList(Located, Changeable):
         if grows and not home.grows:
             raise trace.facts.growing.learn(home.origin)
         trace.effects.change(home)
+        trace.aliases.note_change(self)
         home.last_change = trace.effects.now(), trace.code.where
 
     def resize(self, length: Whole) -> None:
@@ -202,9 +214,15 @@ class LocalList(Located, Changeable):
 
     def become(self, source: View) -> None:
         """Takes the length and items of another sequence."""
+        with self.home.trace.aliases.ignoring_uses():  # A copy is made only once it is needed, and out of order.
+            self._become(source)
+
+    def _become(self, source: View) -> None:
         code = self.home.trace.code
+        self.home.trace.aliases.copies.append((source, self))
         if isinstance(source, LocalList):
             source.home.copies.append(self.home)
+            source = source.own()
         if isinstance(source, Items) and not source.is_dense:
             self.resize(0)
             for item, guard in zip(source.items, source.guards, strict=True):
@@ -225,14 +243,16 @@ class LocalList(Located, Changeable):
 
         repeat(code, self.extent() if is_varying(length) else length, copy_item)
 
-    def frozen(self) -> Items:
+    def frozen(self) -> Value:
         """Its items as they are now."""
         length = self.length()
         most = length if isinstance(length, int) else min(bounds(length)[1], MOST_ITEMS_INSIDE)
         reason = f"A list of changing length can hold {most} items while it lies in another. Keep it in a Pile."
         self.home.trace.code.check(ar.less(most, length), reason, is_limit=True)
         items = [self.get(index) for index in range(most)]
-        return Items(items, [ar.less(index, length) for index in range(most)], self.cls, frozenset([INSIDE]))
+        frozen = Items(items, [ar.less(index, length) for index in range(most)], self.cls, frozenset([INSIDE]))
+        self.home.trace.aliases.copies.append((self, frozen))
+        return frozen
 
 
 def _check_room(trace: Trace, too_long: Truth) -> None:

@@ -1,7 +1,7 @@
 """Reading, making and changing lists, tuples, sets and ranges."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import EnumType
 from typing import Self, cast
 
@@ -42,6 +42,7 @@ IS_CONSTANT = (
     "This is a constant, shared by all games, and cannot be changed. Declare what must last as state, "
     'as in `hand = Pile(10)` or `goods = {"wood": 0}` in the class, or change a copy made with list(...).'
 )
+_LIES_INSIDE = "A list inside another local list cannot be changed. Declare it as state, with List(...)."
 _WHOLE_INDEX = "An index must be a whole number, not {}."
 
 
@@ -111,6 +112,8 @@ def view(t: Tracer, value: Value) -> View:
         if isinstance(value, set | frozenset):
             return Items(list(value))
         return view(t, t.run(sets.as_python_orders, value))
+    if isinstance(value, Items):
+        t.aliases.note_use(value)
     if isinstance(value, Items | Indexable):
         return value
     if isinstance(value, range):
@@ -201,6 +204,7 @@ def length(t: Tracer, value: Value) -> Whole:
     if isinstance(value, OneOf):
         return cast(Whole, t.by_cases(value, lambda case: length(t, case)))
     if isinstance(value, Items):
+        t.aliases.note_use(value)
         return places(value)[-1]
     if isinstance(value, Indexable):
         return value.length()
@@ -316,7 +320,7 @@ def made(t: Tracer, items: Items, kind: type, origin: Site = None) -> LocalList 
     """A new list, tuple or set of these items: in memory if it is known to be changed later."""
     origin = origin or t.here()
     if origin not in t.facts.changed and origin not in t.facts.growing:
-        return Items(items.items, items.guards, kind, frozenset([origin]))
+        return Items(items.items, items.guards, kind, frozenset([origin]), frozenset([t.effects.now()]))
     result = LocalList.blank(t, origin, len(items.items) if items.is_dense else None, kind)
     result.become(items)
     return result
@@ -325,7 +329,7 @@ def made(t: Tracer, items: Items, kind: type, origin: Site = None) -> LocalList 
 def recast(fresh: Value, kind: type) -> Value:
     """A list that was just made, as a tuple or a set."""
     if isinstance(fresh, Items):
-        return Items(fresh.items, fresh.guards, kind, fresh.origins)
+        return replace(fresh, kind=kind)
     assert isinstance(fresh, LocalList)
     fresh.home.kind = kind
     return fresh
@@ -361,11 +365,13 @@ def changeable(t: Tracer, value: Value, grows: bool = False) -> Changeable:
     if isinstance(value, Changeable):
         value.allow_change(grows)
         return value
+    if isinstance(value, Composite) and is_a(value, list):
+        raise Refusal(_LIES_INSIDE)
     if not isinstance(value, Items) or CONSTANT in value.origins:
         raise Refusal(IS_CONSTANT)
     known = t.facts.growing if grows else t.facts.changed
     if INSIDE in value.origins or not value.origins - known:
-        raise Refusal("A list inside another local list cannot be changed. Declare it as state, with List(...).")
+        raise Refusal(_LIES_INSIDE)
     raise known.learn(*value.origins)
 
 

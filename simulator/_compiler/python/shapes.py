@@ -62,6 +62,7 @@ class Row:
     guards: tuple[Shape, ...]
     kind: type
     origins: frozenset[Site]
+    born: frozenset[int]
 
     @property
     def parts(self) -> tuple[Shape, ...]:
@@ -119,7 +120,8 @@ class Shapes:
         if isinstance(value, OneOf):
             return self.of_all(value.inner())
         if isinstance(value, Items):
-            return Row(tuple(map(self.of, value.items)), tuple(map(self.of, value.guards)), value.kind, value.origins)
+            items, guards = tuple(map(self.of, value.items)), tuple(map(self.of, value.guards))
+            return Row(items, guards, value.kind, value.origins, value.born)
         if isinstance(value, Located):
             return Location(type(value), value.home, tuple(map(self.of, value.numbers)), value.births)
         if isinstance(value, Composite):
@@ -162,7 +164,7 @@ class Shapes:
         if isinstance(a, Row) and isinstance(b, Row):
             items = tuple(self.join(*pair) for pair in zip_longest(a.items, b.items))
             guards = tuple(self.join(*pair) for pair in zip_longest(a.guards, b.guards, fillvalue=_ABSENT))
-            return Row(items, guards, a.kind, a.origins | b.origins)
+            return Row(items, guards, a.kind, a.origins | b.origins, a.born | b.born)
         if isinstance(a, Location) and isinstance(b, Location):
             return replace(a, parts=tuple(map(self.join, a.parts, b.parts)), births=a.births | b.births)
         if isinstance(a, Bundle) and isinstance(b, Bundle):
@@ -222,7 +224,7 @@ class Shapes:
         parts = [self.rebuild(part, numbers) for part in shape.parts]
         if isinstance(shape, Row):
             size = len(shape.items)
-            return Items(parts[:size], cast(list[Truth], parts[size:]), shape.kind, shape.origins)
+            return Items(parts[:size], cast(list[Truth], parts[size:]), shape.kind, shape.origins, shape.born)
         if isinstance(shape, Location):
             return shape.kind(shape.home, cast(list[Whole], parts), shape.births)
         return shape.example.with_inner(parts)
@@ -273,4 +275,6 @@ def loosened(shape: Shape) -> Shape:
         return Span(shape.kind, types=shape.types)
     if isinstance(shape, Location):
         shape = replace(shape, births=frozenset((site, 0) for site, _ in shape.births))
+    if isinstance(shape, Row):
+        shape = replace(shape, born=frozenset([0]))
     return _with_parts(shape, loosened)

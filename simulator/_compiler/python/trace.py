@@ -7,11 +7,12 @@ from simulator._compiler.ir.builder import Place
 from simulator._compiler.ir.code import Code
 from simulator._compiler.ir.number import Whole
 from simulator._compiler.ir.widths import Profile, Widths
+from simulator._compiler.python.aliases import Aliases
 from simulator._compiler.python.effects import Effects
 from simulator._compiler.python.facts import Facts, Retrace
 from simulator._compiler.python.set_history import SetHistory
 from simulator._compiler.python.shapes import Shapes
-from simulator._compiler.python.values import Home, Site, Value
+from simulator._compiler.python.values import Home, Located, Site, Value
 
 Variables = dict[str, Value]
 
@@ -31,6 +32,7 @@ class Trace:
         self.ambient: Variables = {}  # Variables that pass through every call and branch. Never changed in place.
         self.junctions: list[Meeting] = []  # Those still open, the innermost last.
         self.loop_starts: list[int] = []  # Likewise, the time at which each run-time loop began.
+        self.aliases = Aliases(self.effects, self.loop_starts)
         self.read_only_before: int | None = None  # While a strategy chooses: what is older is not its to change.
         self.lists_made: Counter[Site] = Counter()
         self.loops_made = 0
@@ -41,6 +43,10 @@ class Trace:
 
     def note_list(self, home: Home, length: Whole) -> None:
         """A local list is made."""
+
+    def with_identity(self, made: Located) -> Located:
+        """A new local list that is known to be shared with the state."""
+        raise NotImplementedError
 
     def keep_identities(self) -> Retrace:
         self.facts.keeps_identities = True

@@ -74,12 +74,14 @@ class Items(Dynamic):
     """A tuple, list or set that is never changed, so it needs no memory. An item is there only where its guard holds.
 
     `origins` are the sites that made a list or set. If it turns out to be changed, they make it in memory instead.
+    `born` tells apart the lists of one site, by when they were made. 0 is any time.
     """
 
     items: list[Value]
     guards: list[Truth] = field(default_factory=list)
     kind: type = tuple
     origins: frozenset[Site] = frozenset()
+    born: frozenset[int] = frozenset()
 
     def __post_init__(self) -> None:
         self.guards = self.guards or [True] * len(self.items)
@@ -112,6 +114,10 @@ class Indexable(Dynamic):
     def reaches(self, index: Whole) -> Truth:
         """Whether a loop over it goes on to this index."""
         return ar.less(index, self.length())
+
+    def identity(self) -> Whole:
+        """The same for all that stand for one list, where that is kept track of. Otherwise 0."""
+        return 0
 
 
 View = Items | Indexable

@@ -5,13 +5,18 @@ from collections.abc import Sequence
 
 from simulator._compiler.ir.number import Truth
 from simulator._compiler.python import attributes, calls, comparisons, expressions, iteration, statements
+from simulator._compiler.python.shared_lists import SharedList
+from simulator._compiler.python.tables import Table
 from simulator._compiler.python.tracer import Tracer
-from simulator._compiler.python.values import Value
+from simulator._compiler.python.values import Items, Located, OneOf, Value
 
 
 class Walker(Tracer):
     def evaluate(self, node: ast.expr) -> Value:
-        return expressions.evaluate(self, node)
+        value = expressions.evaluate(self, node)
+        if isinstance(value, list | dict | Items | OneOf | Table):  # A list in memory notes its own uses.
+            self.aliases.note_use(value)
+        return value
 
     def condition(self, node: ast.expr) -> Truth:
         return expressions.condition(self, node)
@@ -30,3 +35,8 @@ class Walker(Tracer):
 
     def collected(self, iterable: Value) -> Value:
         return iteration.collected(self, iterable)
+
+    def with_identity(self, made: Located) -> Located:
+        shared = SharedList(made.home, made.numbers)
+        shared.identify()
+        return shared

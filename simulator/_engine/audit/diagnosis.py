@@ -9,9 +9,8 @@ from typing import NamedTuple
 from simulator._compiler.program import HAS_EFFECT, Program
 from simulator._engine.audit.coverage import MarkedGame
 from simulator._engine.audit.lockstep import Auditee, Budget, Difference, OutOfTime, Specimen
-from simulator._engine.audit.sharing import Line
 from simulator._engine.match import GameFault, TraceFunction
-from simulator._errors import is_authors_file, place
+from simulator._errors import Line, is_authors_file, place
 from simulator._model.schema import Cell
 
 

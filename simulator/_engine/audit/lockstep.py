@@ -2,7 +2,7 @@
 
 import io
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Iterator
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from types import FrameType
@@ -10,12 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator._engine.audit.sharing import Line, SharingState
 from simulator._engine.chunks import Kernel
-from simulator._engine.live import LiveState
 from simulator._engine.match import Match, TraceFunction
 from simulator._engine.stepping import SteppedGame
-from simulator._errors import authors_line
+from simulator._errors import Line, authors_line
 from simulator._measures.selection import Selection
 from simulator._model.design import Design
 from simulator._model.game import Player
@@ -62,18 +60,13 @@ class Difference:
 
 
 class Auditee(Match):
-    """Shares assigned lists at the lines for which `shares_at` holds."""
-
-    def __init__(self, specimen: Specimen, budget: Budget, shares_at: Callable[[Line], bool] | None = None) -> None:
+    def __init__(self, specimen: Specimen, budget: Budget) -> None:
         budget.spend(specimen.design.layout.words // _WORDS_A_LINE)
-        self._budget, self._shares_at, self._has_begun = budget, shares_at, False
+        self._budget, self._has_begun = budget, False
         self.chances: dict[Line, float] = {}  # The least probability that each line has given to `chance`.
         self.row: list[int] | None = None
         self.is_compared = False  # Since its last step.
         super().__init__(specimen.design, specimen.seed, specimen.number, specimen.selection)
-
-    def new_state(self) -> LiveState:
-        return SharingState(self, self.design.layout, self._shares_at) if self._shares_at else super().new_state()
 
     def step(self) -> None:
         """As far as a step of the kernel goes."""
@@ -126,19 +119,13 @@ def _most_telling(layout: Layout, words: np.ndarray) -> int:
     return next(shown, int(words[0]))
 
 
-def side_by_side(
-    specimen: Specimen, python: Auditee, each_turn: bool = False
-) -> Generator[Difference | None, None, None]:
+def side_by_side(specimen: Specimen, python: Auditee, each_turn: bool = False) -> Iterator[Difference | None]:
     """Yields after each step. A game with a large state may go some steps without being compared."""
     compiled, steps = SteppedGame(specimen.kernel, specimen.seed, specimen.number), 0
     each_turn = each_turn or specimen.design.layout.words <= _MOST_WORDS_EACH_TURN
-    try:
-        while not compiled.has_stopped:
-            compiled.step()
-            python.step()
-            steps += 1
-            has_stopped = compiled.has_stopped or python.row is not None
-            yield python.difference_to(compiled, steps) if each_turn or has_stopped else None
-    finally:
-        if isinstance(python.state, SharingState):
-            python.state.restore()
+    while not compiled.has_stopped:
+        compiled.step()
+        python.step()
+        steps += 1
+        has_stopped = compiled.has_stopped or python.row is not None
+        yield python.difference_to(compiled, steps) if each_turn or has_stopped else None

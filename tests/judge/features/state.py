@@ -203,6 +203,121 @@ FEATURES = [
         """,
     ),
     Feature(
+        "sharing",
+        """
+        new_ = $dice
+        $PILE = new_
+        `new_ ~ new_ ~ $PILE`.`sort() ~ reverse() ~ append($small) ~ clear() ~ insert(0, $small)`
+        self.see_all(new_)
+        self.see_all($PILE)
+
+        new_ = $some
+        if $test:
+            $PILE = new_
+        `self.shuffle(new_) ~ new_[0] = $small ~ new_ += [$small] ~ new_[:] = $dice ~ $PILE.reverse() ~ new_.pop()`
+        self.see_all(new_)
+        self.see(new_ is $PILE)
+
+        $PILE = new_ = $some
+        for _ in $steps:
+            `new_ ~ $PILE`[-1] = $small
+            $effect
+            self.see(sum(new_) + $PILE[-1])
+
+        new_ = $some
+        $PILE = new_
+        `new_ ~ $PILE`.reverse()
+        if $test:
+            $PILE = $dice
+        `new_.append($small) ~ $PILE.sort()`
+        self.see_all(new_)
+
+        new_ = $some
+        count_ = 0
+        while count_ < 3 and $test:
+            count_ += 1
+            $PILE = new_
+            `new_.sort() ~ $PILE.reverse() ~ new_[0] = $small`
+            if $test:
+                new_ = `$some ~ new_[::-1] ~ [$small, *new_[1:]]`
+        new_[-1] = $small
+        self.see_all(new_)
+
+        for player_ in self.players:
+            new_ = $dice
+            player_.hand = new_
+            `self.shuffle(new_) ~ self.shuffle(player_.hand) ~ new_.append(player_.index)`
+            self.see_all(new_)
+
+        new_ = $some
+        $PILE = new_
+        for v_ in `new_ ~ new_ ~ $PILE`:
+            self.see(v_)
+            if len(new_) < 6 and $test:
+                `$PILE ~ $PILE ~ new_`.`append($small) ~ pop() ~ reverse()`
+
+        old_ = $PILE
+        $PILE = $dice
+        $PILE2 = old_
+        `self.shuffle(old_) ~ old_.sort() ~ $PILE2.reverse() ~ old_.clear() ~ $PILE2[:] = $dice`
+        self.see_all(old_)
+
+        old_, other_ = $PILE, $PILE2
+        $PILE, $PILE2 = $PILE2, $PILE
+        `old_ ~ other_ ~ $PILE`.`reverse() ~ clear() ~ sort()`
+        self.see_all(`old_ ~ other_`)
+        self.see(old_ is $PILE2)
+
+        self.deck = me.hand
+        `self.shuffle(self.deck) ~ self.deck.sort() ~ self.see_all(me.hand)`
+        me.hand = $dice
+
+        def put_(cards):
+            if $test:
+                $PILE = cards
+            return cards
+        new_ = put_($some)
+        `new_ ~ $PILE`.reverse()
+        self.see_all(new_)
+
+        new_ = [self.roll() for _ in self.row]
+        self.row = new_
+        `new_ ~ self.row`[$small % 4] = $small
+        `new_.sort() ~ self.row = self.row[::-1] ~ new_[:] = new_[::-1]`
+        self.see_all(new_)
+
+        lines_ = [[$small, 1], [2, $small], [0, 0]]
+        $NEST = lines_
+        `lines_ ~ $NEST`[$small % 3][0] = $small
+        self.see_all(lines_[$small % 3])
+
+        line_ = [$small, $small]
+        $NEST[$small % 3] = line_
+        `$NEST.reverse() ~ self.shuffle($NEST) ~ $NEST.sort() ~ $NEST = $NEST[::-1]`
+        `line_[0] = $small ~ $NEST[$small % 3].reverse()`
+        self.see_all(line_)
+
+        old_ = $NEST[$small % 3]
+        `$NEST.reverse() ~ self.shuffle($NEST) ~ $NEST = $NEST[1:] + $NEST[:1]`
+        `old_ ~ $NEST[$small % 3]`.reverse()
+        self.see_all(old_)
+
+        hands_ = []
+        for _ in self.players:
+            hands_.append([self.roll(), $small])
+        for player_, new_ in zip(self.players, hands_):
+            player_.hand = new_
+            `player_.hand.sort() ~ player_.hand.append(1) ~ self.see_all(new_)`
+        self.see_all(hands_[0])
+
+        goods_ = {"wood": $small, "ore": 1, "wool": $small}
+        me.goods = goods_
+        `goods_ ~ me.goods`[$word] += 1
+        self.see_all(goods_.values())
+        """,
+        nest="`self.grid ~ self.stacks`",
+    ),
+    Feature(
         "change_while_looping",
         """
         for v_ in `$PILE ~ reversed($PILE) ~ list($PILE)`:
@@ -294,7 +409,7 @@ FEATURES = [
         self.prices[$small % 3] = me.purse % 7
         self.pick(self.farms).age += 1
 
-        me.ready = $small % 3
+        me.ready = $small % 2
         me.points = $test
         self.see((me.ready is True) + 2 * (me.points is True) + 4 * isinstance(me.points, bool))
         """,

@@ -267,3 +267,7 @@ def values_for(keys: Sequence[object], given: Mapping[object, object]) -> list[o
     if len(given) != len(keys) or not all(key in given for key in keys):
         raise KeyError
     return [given[key] for key in keys]
+
+
+def has_order(keys: Sequence[object], given: Mapping[object, object]) -> bool:
+    return lists.same_items(keys, list(given))

@@ -1,0 +1,45 @@
+"""A log of when each list is used, changed or copied, which shows whether it matters that one has two names."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from simulator._compiler.python.effects import Effects
+from simulator._compiler.python.values import Value
+
+
+class Event(NamedTuple):
+    items: Value
+    time: int
+    loops: tuple[int, ...]  # When each run-time loop around it began, the outermost first.
+
+    def earliest(self, born: int) -> int:
+        """A loop comes round again, for a list that is older than it."""
+        return next((start for start in self.loops if start >= born), self.time)
+
+
+class Aliases:
+    def __init__(self, effects: Effects, loop_starts: Sequence[int]) -> None:
+        self._effects, self._loop_starts = effects, loop_starts
+        self.uses: list[Event] = []
+        self.changes: list[Event] = []
+        self.comparisons: list[Event] = []  # With `is`.
+        self.renewals: list[Event] = []  # Of a constant that Python would make anew each time.
+        self.copies: list[tuple[Value, Value]] = []  # A list, and what stands for it from then on.
+
+    def event(self, items: Value) -> Event:
+        return Event(items, self._effects.now(), tuple(self._loop_starts))
+
+    def note_use(self, items: Value) -> None:
+        self.uses.append(self.event(items))
+
+    def note_change(self, items: Value) -> None:
+        self.changes.append(self.event(items))
+
+    @contextmanager
+    def ignoring_uses(self) -> Iterator[None]:
+        count = len(self.uses)
+        try:
+            yield
+        finally:
+            del self.uses[count:]
