@@ -60,9 +60,8 @@ def is_installed_file(file: str) -> bool:
 
 @cache
 def is_library_file(file: str) -> bool:
-    return (
-        file.startswith("<frozen") or is_installed_file(file) or Path(file).is_relative_to(sysconfig.get_path("stdlib"))
-    )
+    is_built_in = file.startswith("<frozen") or file.endswith(".pyx")  # These name no place on this machine.
+    return is_built_in or is_installed_file(file) or Path(file).is_relative_to(sysconfig.get_path("stdlib"))
 
 
 @cache

@@ -13,6 +13,7 @@ from simulator._engine.chunks import Feedback
 from simulator._engine.engine import Engine
 from simulator._engine.gears import Gearbox
 from simulator._engine.session import Job, Session
+from simulator._machine import native
 from simulator._machine.layout import WHOLE_WIN
 from simulator._measures import tally
 from simulator._model.design import Plan
@@ -109,3 +110,44 @@ def test_tallies_are_those_of_the_rows_whatever_their_size(write):
             wins[min(times, 3)] += (winners >> seat & 1) * WHOLE_WIN // winners.bit_count()
     for times in range(4):
         assert [total.counts[("out", times), part] for part in ("players", "wins")] == [players[times], wins[times]]
+
+
+@pytest.mark.parametrize("trouble", [ChildProcessError("LLVM ended with status -11"), TimeoutError(), KeyError(3)])
+def test_a_kernel_that_fails_in_the_background_costs_only_speed(trouble, monkeypatch):
+    def fail(*arguments):
+        raise trouble
+
+    design = Plan.of(PIG).design()
+    with Session(1, engine=Engine()) as session:
+        expected = in_top_gear(session, design).source(design).rows(7, 0, 500, session.stop, Feedback())
+    monkeypatch.setattr(native, "compile_apart", fail)
+    monkeypatch.setattr(native, "has_kernel", lambda text, is_rough: False)
+    monkeypatch.delenv("FAIRDICE_DEBUG", raising=False)
+    with Session(1, engine=Engine()) as session:
+        gears = in_top_gear(session, design)
+        np.testing.assert_array_equal(gears.source(design).rows(7, 0, 500, session.stop, Feedback()), expected)
+    assert (gears.gear.vector, gears.gear.plain.is_rough) == (None, True)
+    assert len(gears.warnings) == (not isinstance(trouble, TimeoutError))
+
+
+def test_a_compile_that_crashes_or_hangs_is_only_an_exception():
+    with pytest.raises(ChildProcessError):
+        native.compile_apart("this is no kernel", False, 60)
+    with pytest.raises(TimeoutError):
+        native.compile_apart("; It is stopped before it starts.", False, 0.001)
+
+
+def test_a_process_ends_without_waiting_for_a_kernel(tmp_path):
+    told = python(
+        f"""
+        import threading, simulator as sim
+        from simulator._machine import native
+        has_begun = threading.Event()
+        native.compile_apart = lambda *arguments: (has_begun.set(), threading.Event().wait())
+        sim.run({PIG!r}, games=2_000_000, threads=1)
+        print(has_begun.wait(60))
+        """,
+        env=os.environ | {"FAIRDICE_CACHE": str(tmp_path)},
+        timeout=300,
+    )
+    assert told == "True\n"

@@ -123,9 +123,9 @@ def test_beside_other_strategies_and_mistakes_it_follows_the_game_and_ignores_it
     assert all(match.play() and match.inspected for match in matches)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_it_follows_random_games(seed, write):
-    program = programs.write(seed, features=["choices", "subsets", ["cards", "turn_order", "list_aliases"][seed]])
+@pytest.mark.parametrize(("seed", "feature"), list(enumerate(["cards", "turn_order", "list_aliases", "sharing"])))
+def test_it_follows_random_games(seed, feature, write):
+    program = programs.write(seed, features=["choices", "subsets", feature])
     settings = program.settings | {"strategy": ["learned:effort=0.0002", *program.settings["strategy"][1:]]}
     design = taught(write("game.py", program.file_text), **settings)
     matches = [Inspected(design, 7, number) for number in range(4)]

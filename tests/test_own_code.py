@@ -3,13 +3,14 @@
 import importlib
 import json
 import os
+import random
 import re
 import sys
 import textwrap
 from pathlib import Path
 
 import pytest
-from helpers import PIG, ROOT, fairdice, python, row, small_game
+from helpers import PIG, ROOT, assert_near, fairdice, python, row, small_game
 
 import simulator as sim
 from simulator._engine.engine import Engine
@@ -170,6 +171,7 @@ def fault(write, turn, interpret=False, members="", strategy="", top=""):
         ("me.pionts = 1  # here", "no state called 'pionts'"),
         ("me.points = self.roll() / 2  # here", "whole numbers"),
         ("self.rules.goal = 3  # here", "cannot change"),
+        ("me.sits_out += self.roll()  # here", "holds True or False"),
         ("assert self.roll(500) > 1, 'unlucky'  # here", "unlucky"),
     ],
 )
@@ -237,12 +239,74 @@ def test_the_first_fault_is_reported_whatever_the_threads(write):
         ("from fairdice import *", "Import from `simulator`"),
         ("from simulator import *\nclass G(Game):\n    def turn(self): pass", r"line 3: .*def turn\(self, me\)"),
         ("from simulator import *\nclass G(Game):\n    pot = Count\n    def turn(self, me): pass", "with the brackets"),
-        ("import random\nDECK = random.sample(range(9), 9)", "cannot be played again"),
     ],
 )
 def test_files_that_cannot_be_loaded(source, told, write):
     with pytest.raises(sim.FairdiceError, match=told):
         sim.run(write("game.py", source))
+
+
+IN_A_PROPERTY = (
+    "class Dealt(Rules):\n    size = goal = Option(4)\n    @property\n    def deck(self):\n        return {}  # here"
+)
+IN_PREPARE = "\nclass Wild(Strategy):\n    def prepare(self, rules):\n        self.deck = {}  # here\n"
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "random.sample(range(9), 9)",
+        "random.Random().sample(range(9), 9)",
+        "random.SystemRandom().sample(range(9), 9)",
+        "np.random.permutation(9)",
+        "np.random.default_rng().permutation(9)",
+    ],
+)
+def test_chance_that_all_games_would_share_is_refused(draw, write):
+    top = "import random\nimport numpy as np\n"
+    in_rules = {"members": "rules = Dealt()", "top": top + IN_A_PROPERTY.format(draw)}
+    for message in (
+        fault(write, "me.out += DECK[0]", top=f"{top}DECK = {draw}  # here"),
+        fault(write, "me.out += self.rules.deck[0]", **in_rules),
+        fault(
+            write,
+            "self.go()",
+            members="go = Choice()",
+            top=top,
+            strategy=IN_PREPARE.format(draw) + "    def go(self, view): return True\n",
+        ),
+    ):
+        assert "Draw it in `setup`" in message
+
+
+def test_a_generator_with_a_seed_makes_a_constant(write):
+    game = write("game.py", small_game("me.out = LUCKY", top="import random\nLUCKY = random.Random(1).randint(1, 999)"))
+    assert row(sim.run(game, games=10), "out")["value"] == 2 * random.Random(1).randint(1, 999)
+
+
+@pytest.mark.parametrize("interpret", [False, True], ids=["compiled", "interpreted"])
+def test_init_runs_before_the_setup(interpret, write):
+    members = "def __init__(self):\n    super().__init__()\n    self.pot = 7\ndef setup(self):\n    self.pot *= 3"
+    game = write("game.py", small_game("me.out = self.pot", members))
+    assert row(sim.run(game, games=3, interpret=interpret), "out")["value"] == 2 * 21
+
+
+def test_super_serves_a_record_that_may_be_of_several_classes(write):
+    top = """
+class Fighter(Record):
+    swings = Count()
+    def blow(self, game):
+        return game.roll()
+class Knight(Fighter):
+    def blow(self, game):
+        return super().blow(game) + 1
+class Ogre(Fighter):
+    def blow(self, game):
+        return super(Ogre, self).blow(game) + 3
+"""
+    turn = "me.out = self.pick([self.knight, self.squire, self.ogre]).blow(self)"
+    game = write("game.py", small_game(turn, "knight, squire, ogre = Knight(), Knight(), Ogre()", top))
+    assert_near(row(sim.run(game, games=20_000), "out"), 2 * (3.5 + 5 / 3))
 
 
 def test_slips_that_still_play_get_a_warning(write):

@@ -76,9 +76,8 @@ class AssignedLists:
             return self._state.holding(part, items)
         if id(given) in of_code:  # All games share it.
             if id(given) in self._for_constants:
-                given, items = (own := self._for_constants[id(given)]), _items(own)
-            else:
-                given = self._for_constants[id(given)] = copy.copy(given)
+                items = _items(self._for_constants[id(given)])
+            given = self._for_constants.setdefault(id(given), copy.copy(given))
         self._originals.setdefault(id(given), (given, copy.copy(given)))
         _refill(given, items)
         self._note(part, given, lender)

@@ -63,6 +63,7 @@ class Review:
         self._has_learned = False
 
     def learns_something(self) -> bool:
+        shaped = set(self._facts.followed), dict(self._facts.shared)
         kin = [self._kin(own) for own in self._assignments]
         repeated = set()
         for at, own in enumerate(self._assignments):
@@ -77,9 +78,9 @@ class Review:
         for path, group in self._groups.items():
             if not group.isdisjoint(self._facts.sharing):
                 self._watch(path, is_followed=not group.isdisjoint(self._facts.followed))
-        if self._has_learned:
+        if shaped != (self._facts.followed, self._facts.shared):
             self._facts.forget_shapes()
-        elif self._board.is_checked:
+        if self._board.is_checked and not self._has_learned:
             self._check_constants()
         return self._has_learned
 
@@ -146,12 +147,15 @@ class Review:
         return [event for event in events if own is None or self._is_in_turn_of(own, event)]
 
     def _held(self, events: Mapping[Path | None, list[Event]], own: Assignment) -> list[Sighting]:
-        """By names that were taken before the assignment, and that outlast their list's place."""
-        found = []
+        """By names that outlast their list's place, and were taken before the assigned list left its old one."""
+        lenders, found = self._lenders(own), []
+        later = (other.event for other in self._assignments if other.target.path in lenders)
+        times = (event.time for event in later if event.time > own.event.time and self._is_in_turn_of(own, event))
+        left_at = own.event.time if own.target.path in lenders else next(times, own.event.time)
         for event in (event for path in self._groups[own.target.path] for event in events[path]):
             births = cast(Located, event.items).births
             is_held = any(site in self._facts.holders for site, _ in births)
-            if is_held and earliest(births) < own.event.time and self._is_in_turn_of(own, event):
+            if is_held and earliest(births) < left_at and self._is_in_turn_of(own, event):
                 found.append(Sighting(event, earliest(births)))
         return found
 

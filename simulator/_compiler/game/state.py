@@ -302,7 +302,7 @@ class StateList(Located, Changeable):
     def address(self, *index: Whole) -> Address:
         history, part = self.home.state.history, self.home.part
         history.note_use(part, self.births)
-        if self.births:
+        if self.generations:  # Otherwise it never outlasts its place.
             self.home.state.t.aliases.note_use(self)
         return history.address(part, [*self.numbers[: len(part.lists)], *index], self.generations)
 
