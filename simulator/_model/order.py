@@ -4,6 +4,7 @@ A kernel passes the seats round the table, for all its lanes together. In a game
 then passed over unless it is the one that is due.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 FIRST_SEAT = 0
@@ -26,8 +27,13 @@ def turns_had(game: Any) -> int:
     return game._own_order_.turns_had[game.me.index]
 
 
+def copy_of(seats: Iterable[int]) -> list[int]:
+    """To be assigned at once. Unlike list(...) it compiles to nothing, since a kernel copies as it assigns."""
+    return list(seats)
+
+
 def start_round(order: Any) -> None:
-    order.now = order.coming if order.coming else range(len(order.turns_had))
+    order.now = copy_of(order.coming if order.coming else range(len(order.turns_had)))
     order.turns_had = [0] * len(order.turns_had)
     order.place = order.places_used = 0
     order.due = order.now[0]

@@ -43,7 +43,7 @@ def outside_play(code: CodeType | None, names: dict[str, object]) -> Iterator[No
         yield
     finally:
         _WATCH.is_on = was_on
-    if any(old is not None and old != new for old, new in zip(before, _shared_generators(), strict=True)):
+    if _has_drawn_since(before):
         lines = (line_of_foreign_chance(own, names, with_imports=False) for own in _codes_in(code))
         line = next(filter(None, lines), None)
         raise FairdiceError(f"{place(code.co_filename, line)}: {_DRAWN_ONCE}" if code and line else _DRAWN_ONCE)
@@ -65,10 +65,18 @@ def watched(function: Callable[P, T]) -> Callable[P, T]:
     return call
 
 
-def _shared_generators() -> list[object]:
+def _shared_generators() -> tuple[object, tuple[bytes, int] | None]:
+    """Python's and NumPy's, which is loaded on its first use."""
     get_state = getattr(sys.modules.get("numpy.random"), "get_state", None)
     state = get_state and get_state()
-    return [random.getstate(), state and (state[1].tobytes(), state[2])]
+    return random.getstate(), state and (state[1].tobytes(), state[2])
+
+
+def _has_drawn_since(before: tuple[object, tuple[bytes, int] | None]) -> bool:
+    pythons, numpys = _shared_generators()
+    if numpys and not before[1]:
+        return pythons != before[0] or numpys[1] != sys.modules["numpy.random"].RandomState().get_state()[2]
+    return (pythons, numpys) != before
 
 
 @cache

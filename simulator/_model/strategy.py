@@ -74,7 +74,7 @@ class Strategy:
         try:
             watched(ready.prepare)(rules)
         except Exception as error:
-            cause = str(error) if isinstance(error, ValueError) else blame(error)
+            cause = str(error) if type(error) is ValueError else blame(error)
             raise UnpreparedStrategy(f"{self} cannot play under these rules: {cause}") from error
         return ready
 

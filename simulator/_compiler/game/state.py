@@ -61,6 +61,7 @@ class State:
         self.sharing = {path: groups[paths] for path, paths in sorted(board.facts.sharing.items())}
         self.root = Node(self, board.schema.root)
         self.assignments: list[Assignment] = []
+        self.is_copying = False  # The list that is assigned next stands for a copy of itself.
         self._turn_starts: list[int] = []
 
     def _list_at(self, path: Path, numbers: Sequence[Whole]) -> "StateList":
@@ -210,7 +211,9 @@ class Node(Home):
             is_itself = ar.any_of(is_itself, sharing.is_at(self._place(address), identity))
         t.only_if(ar.negate(is_itself), replace)
         history.note_replacement(part)
-        self.state.assignments.append(Assignment(t.aliases.event(value), part, t.code.where))
+        if not self.state.is_copying:
+            self.state.assignments.append(Assignment(t.aliases.event(value), part, t.code.where))
+        self.state.is_copying = False
         if sharing:
             sharing.after_assignment(part.path, lenders)
 

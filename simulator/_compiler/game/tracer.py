@@ -37,7 +37,7 @@ from simulator._compiler.python.values import (
     is_static,
 )
 from simulator._compiler.python.walker import Walker
-from simulator._model import referee
+from simulator._model import order, referee
 from simulator._model.chance import no_probability_message
 from simulator._model.declarations import Choice, Subset
 from simulator._model.design import Design
@@ -80,6 +80,11 @@ class GameTracer(Walker):
                 *("_think_again_", "_notebook_", "_noted_", "_jot_", "_entry_"),
             )
         }
+        self.primitives[order.copy_of] = Primitive(GameTracer._copy_of)
+
+    def _copy_of(self, items: Value) -> Value:
+        self.state.is_copying = True
+        return items
 
     def table(self, constant: Value) -> Table | None:
         if not isinstance(constant, np.ndarray | list | tuple):
