@@ -290,7 +290,7 @@ def tune(per_players: tuple[str, ...], **settings: Any) -> bool:
     """Which rules meet my targets with the least change?
 
     --out STUDY.toml writes the winner as a study. Where cells are varied, as in --vary "cards.*.cost=1..9", --out
-    FILE.xlsx or FILE.csv writes your sheet with the new numbers. Exits 1 if no rules meet the targets.
+    FILE.xlsx, .ods or .csv writes your sheet with the new numbers. Exits 1 if no rules meet the targets.
 
     Without targets, it finds the best values for a strategy's parameters, as in --vary guarded.at=3..8.
     """
