@@ -8,7 +8,9 @@ import tomllib
 
 import pypdf
 import pytest
+import xlsxwriter
 from helpers import fairdice
+from office import values_in
 from playwright.sync_api import expect
 from workbench import CHROMIUM, DUEL, HORSES, Server, browser, duel_in
 
@@ -108,6 +110,55 @@ def test_rules_are_changed_marked_and_undone(designer):
         designer.tab(name)
         expect(page.locator("nav [aria-current]")).to_have_text(name)
         page.wait_for_function("() => document.documentElement.scrollWidth <= 360", timeout=10_000)
+
+
+SHOP = """
+from dataclasses import dataclass
+from simulator import *
+@dataclass(frozen=True)
+class Card:
+    name: str
+    cost: int
+    points: int
+    tier: str
+class Options(Rules):
+    cards = Table(Card, "cards.xlsx")
+class Solo(Player):
+    score = Count()
+class Shop(Game):
+    rules = Options()
+    players = Seats(Solo, min=1, max=1)
+    def turn(self, me):
+        me.score = self.rules.cards["Farm"].points
+        self.end()
+"""
+
+
+def test_formulas_follow_an_edited_cell_on_the_page_in_the_answer_and_in_the_download(chromium, tmp_path):
+    (tmp_path / "shop.py").write_text(SHOP)
+    with xlsxwriter.Workbook(tmp_path / "cards.xlsx") as book:
+        sheet = book.add_worksheet("Cards")
+        sheet.write_row("A1", ["Name", "Cost", "Points", "Tier"])
+        for line, (name, cost) in enumerate([("Farm", 2), ("Mine", 3)], 2):
+            sheet.write_row(f"A{line}", [name, cost])
+            sheet.write_formula(f"C{line}", f"=2*B{line}+1", None, 2 * cost + 1)
+            sheet.write_formula(f"D{line}", f'=IF(B{line}>4,"dear","cheap")', None, "cheap")
+    with Server("shop.py", cwd=tmp_path) as server, chromium.new_context() as context:
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE)
+        page.goto(server.address)
+        designer = Designer(page, server, tmp_path / "shop.py")
+        designer.tab("Sheet")
+        page.get_by_label("Cost of Farm", exact=True).fill("8")
+        expect(page.get_by_label("Points of Farm", exact=True)).to_have_value("17")
+        expect(page.locator("td.changed")).to_have_text(
+            [" was 2", " by its formula; was 5", "dear by its formula; was cheap"]
+        )
+        expect(page.locator(".changes")).not_to_contain_text("Points")
+        designer.tab("Answers")
+        expect(page.locator("#answer .dated:not(.old) .finding")).to_contain_text("The mean score is 17")
+        designer.tab("Take along")
+        assert values_in(designer.download("The changed sheet"))["Cards"][1] == ["Farm", 8, 17, "dear"]
 
 
 def test_the_answers_are_those_of_the_commands(designer):

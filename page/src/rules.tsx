@@ -1,6 +1,6 @@
 // Who plays, and under which rules.
 import { useSignal } from "@preact/signals";
-import { change, controls, edits, labelOf, reset, told, valueIn } from "./edits";
+import { change, controls, edits, followed, labelOf, reset, told, valueIn } from "./edits";
 import { Input, Range, Select } from "./inputs";
 import type { Control, Form, Value } from "./messages";
 import { sweep } from "./questions";
@@ -87,11 +87,11 @@ function Bots({ form }: { form: Form }) {
   );
 }
 
-/** Also lists an edit whose option has left the game, so that it can be undone. */
+/** Also lists an edit whose option has left the game, so that it can be undone. A formula's change is no edit. */
 export function Changes() {
   const known = [...controls.value.values()];
   const names = [
-    ...known.filter((own) => valueIn(own) !== own.printed).map((own) => own.name),
+    ...known.filter((own) => valueIn(own) !== own.printed && followed(own.name) === undefined).map((own) => own.name),
     ...Object.keys(edits.value).filter((name) => !controls.value.has(name)),
   ];
   if (!names.length) return <p class="changes quiet">These are the printed rules.</p>;
