@@ -7,6 +7,7 @@ It is trusted for a cell only if it gives the value that the spreadsheet saved.
 import datetime
 import math
 import threading
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -29,6 +30,24 @@ class Unknown(NamedTuple):
     reason: str
 
 
+class _Unvisited:
+    """A workbook's filled cells. Each is handed out once, however many ranges hold it."""
+
+    def __init__(self, book: Workbook) -> None:
+        self._rows: dict[str, dict[int, list[int]]] = {}
+        for cell in sorted(book.values.keys() | book.formulas.keys()):
+            self._rows.setdefault(cell.sheet, {}).setdefault(cell.column, []).append(cell.row)
+
+    def take(self, area: Area) -> list[Address]:
+        found = []
+        for column, rows in self._rows.get(area.sheet, {}).items():
+            if area.left <= column <= area.right:
+                inside = slice(bisect_left(rows, area.top), bisect_right(rows, area.bottom))
+                found += [Address(area.sheet, row, column) for row in rows[inside]]
+                del rows[inside]
+        return found
+
+
 @dataclass(frozen=True, eq=False)
 class Formulas:
     """Some of a workbook's formulas, with all that they read."""
@@ -38,18 +57,16 @@ class Formulas:
 
     @classmethod
     def behind(cls, book: Workbook, cells: Iterable[Address]) -> "Formulas":
-        expressions, values, areas = dict[Address, Expression](), dict[Address, Value](), set[Area]()
-        pending, filled = [cell for cell in cells if cell in book.formulas], book.values.keys() | book.formulas.keys()
+        expressions, values = dict[Address, Expression](), dict[Address, Value]()
+        pending, unvisited = [cell for cell in cells if cell in book.formulas], _Unvisited(book)
         while pending:
             cell = pending.pop()
             if cell in book.values:
                 values[cell] = _as_value(book.values[cell])
             if cell in book.formulas and cell not in expressions:
                 expressions[cell] = _for_engine(book, cell)
-                for area in set(expressions[cell].areas) - areas:
-                    areas.add(area)
-                    inside = area.cells() if area.size < len(filled) else filter(area.holds, filled)
-                    pending += (own for own in inside if own in filled and own not in values)
+                for area in expressions[cell].areas:
+                    pending += unvisited.take(area)
         return cls(expressions, values)
 
     def as_json(self) -> dict[str, object]:
