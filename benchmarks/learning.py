@@ -23,8 +23,8 @@ from typing import NamedTuple
 import simulator as sim
 from simulator._analysis.appraisal import LEARNED, Appraisal
 from simulator._analysis.coach import Coach
+from simulator._bots.teaching import Assignment
 from simulator._engine.session import Session
-from simulator._learning.teaching import Assignment
 from simulator._machine import native
 from simulator._machine.learner import words
 from simulator._model.design import Plan

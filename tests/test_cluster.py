@@ -15,7 +15,7 @@ import pytest
 from helpers import BRAWL, PIG, ROOT, fairdice, small_game
 
 import simulator as sim
-from simulator._learning.teaching import Assignment
+from simulator._bots.teaching import Assignment
 
 pytestmark = pytest.mark.xdist_group("cluster")
 SHOP = f"{ROOT}/tests/games/options.py:Shop"

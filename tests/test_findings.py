@@ -5,7 +5,7 @@ from helpers import ROOT, SIGMAS, assert_near, fairdice, row
 
 import simulator as sim
 from simulator._analysis.verdicts import spread_of
-from simulator._measures.figures import Figure
+from simulator._metrics.figures import Figure
 
 NO_EFFECT, SIX_POINTS, JACKPOT, NO_WINNER, TIES, TEAMS = (
     str(ROOT / "tests" / "games" / "findings" / f"{name}.py")

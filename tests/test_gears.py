@@ -15,7 +15,7 @@ from simulator._engine.gears import Gearbox
 from simulator._engine.session import Job, Session
 from simulator._machine import native
 from simulator._machine.layout import WHOLE_WIN
-from simulator._measures import tally
+from simulator._metrics import tally
 from simulator._model.design import Plan
 
 

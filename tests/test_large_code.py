@@ -15,7 +15,7 @@ import simulator as sim
 from simulator._compiler.program import GameFacts, Recipe, advice, trace
 from simulator._engine.session import Session
 from simulator._machine import native
-from simulator._measures.selection import Selection
+from simulator._metrics.selection import Selection
 from simulator._model.design import Plan
 
 SLOW = ROOT / "tests" / "games" / "slow"

@@ -9,13 +9,13 @@ from helpers import BRAWL, PIG, ROOT, SIGMAS, TOWN, YAHTZEE, assert_near, row, r
 from judge import programs
 
 import simulator as sim
+from simulator._bots.course import Course
+from simulator._bots.rivalry import sites_that_pick_a_rival
+from simulator._bots.stage import Stage
+from simulator._bots.tutor import Tutor
 from simulator._compiler.program import trace_stepper
 from simulator._engine.position import End, Position
 from simulator._engine.session import Session
-from simulator._learning.course import Course
-from simulator._learning.rivalry import sites_that_pick_a_rival
-from simulator._learning.stage import Stage
-from simulator._learning.tutor import Tutor
 from simulator._model.design import Plan
 
 pytestmark = pytest.mark.xdist_group("learning")

@@ -12,10 +12,10 @@ from helpers import DATA, PIG, ROOT, fairdice, python, row
 
 import simulator as sim
 from simulator._analysis.effects import judged
+from simulator._bots import files, gym, teaching
+from simulator._bots.course import Course
 from simulator._compiler.program import trace_stepper
-from simulator._learning import files, gym, teaching
-from simulator._learning.course import Course
-from simulator._measures.figures import Difference, Effect
+from simulator._metrics.figures import Difference, Effect
 from simulator._model.design import Plan
 
 pytestmark = pytest.mark.xdist_group("learning")

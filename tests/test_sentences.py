@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pypdf import PdfReader
 
 import simulator as sim
-from simulator._measures.figures import Figure
+from simulator._metrics.figures import Figure
 from simulator._present import numbers
 from simulator.games.kurnik import Action, KurnikRules
 from simulator.games.kurnik._solver import best_play

@@ -9,7 +9,7 @@ from judge import plain_python
 import simulator as sim
 from simulator._compiler.program import GameFacts, Recipe, trace
 from simulator._engine.match import Match
-from simulator._measures.selection import Selection
+from simulator._metrics.selection import Selection
 from simulator._model.design import Plan
 
 GAME = """\

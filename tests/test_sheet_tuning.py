@@ -13,8 +13,8 @@ from python_calamine import CalamineWorkbook
 
 import simulator as sim
 from simulator._analysis.checkpoint import Checkpoint
+from simulator._bots.teaching import Assignment
 from simulator._commands.sheet_copy.copy import SheetCopy
-from simulator._learning.teaching import Assignment
 from simulator._model.design import Plan
 
 SHOP = f"{ROOT}/tests/games/options.py:Shop"

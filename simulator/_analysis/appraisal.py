@@ -8,17 +8,17 @@ from simulator._analysis.checkpoint import fingerprint
 from simulator._analysis.pairings import Pairing, each_alone, play_wanted
 from simulator._analysis.settings import Settings
 from simulator._analysis.verdicts import NOTICEABLE_PART, NOTICEABLE_RATE
+from simulator._bots.bot import Goal
+from simulator._bots.files import Damaged, Json, sealed, unsealed
+from simulator._bots.graduate import Graduate
+from simulator._bots.school import Measured
+from simulator._bots.teaching import read_cached, write_cached
+from simulator._bots.tutor import Lineage, Tutor
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
 from simulator._files import cache_folder
-from simulator._learning.bot import Goal
-from simulator._learning.files import Damaged, Json, sealed, unsealed
-from simulator._learning.graduate import Graduate
-from simulator._learning.school import Measured
-from simulator._learning.teaching import read_cached, write_cached
-from simulator._learning.tutor import Lineage, Tutor
-from simulator._measures.estimators import unpaired_interval
-from simulator._measures.figures import FIGURE_COLUMNS, Difference, Figure, known, of_metric, with_labels
+from simulator._metrics.estimators import unpaired_interval
+from simulator._metrics.figures import FIGURE_COLUMNS, Difference, Figure, known, of_metric, with_labels
 from simulator._model import fingerprint as code
 from simulator._model.design import Design
 from simulator._model.strategy import Strategy

@@ -8,8 +8,8 @@ from simulator._analysis.grid import Axes, SkippedPoint
 from simulator._analysis.targets import worst
 from simulator._analysis.verdicts import Verdict
 from simulator._errors import FairdiceError, SenselessRules
-from simulator._measures.figures import Figure, Label
-from simulator._measures.tally import Tally
+from simulator._metrics.figures import Figure, Label
+from simulator._metrics.tally import Tally
 from simulator._model.design import Design, Plan
 
 MOST_CANDIDATES = 10 * grid.MOST_POINTS

@@ -14,8 +14,8 @@ from simulator._analysis.targets import Bounds, bounds_of, stalls, targeted, wor
 from simulator._analysis.verdicts import Verdict
 from simulator._engine.chunks import Played
 from simulator._engine.session import Job, Session
-from simulator._measures import intervals
-from simulator._measures.figures import OPTION_EFFECTS, Difference, Figure
+from simulator._metrics import intervals
+from simulator._metrics.figures import OPTION_EFFECTS, Difference, Figure
 
 _GROWTH, _WORK_ON_OPTIONS = 4, 10e9
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from simulator._files import cache_folder
-from simulator._measures.figures import FIGURE_COLUMNS, Figure, Offer, Unit
+from simulator._metrics.figures import FIGURE_COLUMNS, Figure, Offer, Unit
 
-_STATISTICS = (Path(__file__).parent, Path(__file__).parent.with_name("_measures"))  # Their code makes the figures.
+_STATISTICS = (Path(__file__).parent, Path(__file__).parent.with_name("_metrics"))  # Their code makes the figures.
 
 
 def fingerprint(*parts: object) -> str:

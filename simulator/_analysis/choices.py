@@ -13,7 +13,7 @@ from simulator._analysis.ways import MOST_PAIRED, Ways, ways_of
 from simulator._engine.experiments import Experiment, Totals
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, unknown
-from simulator._measures.figures import Unit
+from simulator._metrics.figures import Unit
 from simulator._model.design import MOST_GAMES, Design
 from simulator._model.menus import Entry
 from simulator._model.notebook import BAN, FORCE

@@ -8,10 +8,10 @@ from simulator._analysis.luck import SKILL
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings, round_down
 from simulator._analysis.verdicts import Drift
+from simulator._bots.graduate import Graduate
+from simulator._bots.tutor import Lineage, Tutor, graduates_of, learners_of
 from simulator._engine.session import Session
-from simulator._learning.graduate import Graduate
-from simulator._learning.tutor import Lineage, Tutor, graduates_of, learners_of
-from simulator._measures.figures import known
+from simulator._metrics.figures import known
 from simulator._model.design import Design
 from simulator._model.learned import Learned
 from simulator._model.strategy import Strategy

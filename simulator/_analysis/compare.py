@@ -10,7 +10,7 @@ from simulator._analysis.summary import Summary, differences
 from simulator._analysis.verdicts import NO_DRIFT, Drift
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
-from simulator._measures.figures import Difference, Label
+from simulator._metrics.figures import Difference, Label
 from simulator._model.design import Design
 from simulator._model.strategy import Strategy
 

@@ -25,9 +25,9 @@ from simulator._analysis.targets import Bounds, Targets, bounds_of, stalls, targ
 from simulator._analysis.verdicts import Verdict
 from simulator._engine.session import Job, Session
 from simulator._errors import SenselessRules
-from simulator._measures import intervals
-from simulator._measures.figures import Figure, known, of_metric
-from simulator._measures.tally import Tally
+from simulator._metrics import intervals
+from simulator._metrics.figures import Figure, known, of_metric
+from simulator._metrics.tally import Tally
 from simulator._version import VERSION
 
 _LOOKS = (8, 3, 1)  # Parts of the most games.

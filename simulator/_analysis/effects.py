@@ -5,9 +5,9 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from simulator._analysis.verdicts import NO_DRIFT, NOTICEABLE_PART, Drift, noticeable
-from simulator._measures import intervals
-from simulator._measures.estimators import unpaired_interval
-from simulator._measures.figures import Difference, Effect, Figure, known, of_metric
+from simulator._metrics import intervals
+from simulator._metrics.estimators import unpaired_interval
+from simulator._metrics.figures import Difference, Effect, Figure, known, of_metric
 
 OUTCOMES = (
     "unfinished_rate", "no_winner_rate", "turns_mean", "team_win_rate", "role_win_rate", "role_gap", "win_rate",

@@ -7,7 +7,7 @@ from typing import Any
 
 from simulator._analysis.settings import Settings
 from simulator._errors import FairdiceError, blame
-from simulator._measures.figures import FIGURE_COLUMNS, Figure
+from simulator._metrics.figures import FIGURE_COLUMNS, Figure
 from simulator._model.declarations import Exact
 from simulator._model.design import Design
 

@@ -7,10 +7,10 @@ from functools import partial
 
 from simulator._analysis.verdicts import NOTICEABLE_RATE, spread_of
 from simulator._machine.layout import WHOLE_WIN
-from simulator._measures.figures import FEW_GAMES, Effect, Figure, by_value, find, known, of_metric
-from simulator._measures.measure import Metric
-from simulator._measures.sample import Sample
-from simulator._measures.wins import TIES, PayoffRate
+from simulator._metrics.figures import FEW_GAMES, Effect, Figure, by_value, find, known, of_metric
+from simulator._metrics.measure import Metric
+from simulator._metrics.sample import Sample
+from simulator._metrics.wins import TIES, PayoffRate
 
 CLEAR_GAP, LARGE_GAP = 0.05, 0.10
 

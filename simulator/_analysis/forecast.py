@@ -12,7 +12,7 @@ import numpy as np
 
 from simulator._analysis.knobs import Knob, Setting, by_column, by_row
 from simulator._analysis.targets import Bounds
-from simulator._measures.figures import Figure
+from simulator._metrics.figures import Figure
 
 _MOST_COMBINED, _MOST_PASSES = 4000, 8
 _A_MISS, _A_WHOLE_MISS, _A_RISK = 0.3, 3, 1.5  # Beside the knobs' prices.

@@ -9,7 +9,7 @@ from simulator._analysis import width
 from simulator._engine.records import records
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
-from simulator._measures.places import doubled_places, has_places
+from simulator._metrics.places import doubled_places, has_places
 from simulator._model.design import MOST_GAMES, Design
 from simulator._model.parsing import whole_number
 from simulator._model.schema import ITEM, PLAYER, Cell

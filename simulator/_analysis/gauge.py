@@ -8,7 +8,7 @@ from simulator._analysis.options import Standing
 from simulator._analysis.targets import on_options, scope_and_metric, targeted
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
-from simulator._measures.figures import Figure
+from simulator._metrics.figures import Figure
 from simulator._model.design import Design
 from simulator._model.menus import Entry
 from simulator._model.notebook import BAN, FORCE

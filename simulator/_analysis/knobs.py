@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator._analysis.candidates import size_of_change
 from simulator._analysis.grid import Axes
-from simulator._measures.figures import Figure
+from simulator._metrics.figures import Figure
 from simulator._model.design import Plan, is_cell
 
 Setting = tuple[int, ...]  # For each knob, the place of its value.

@@ -19,7 +19,7 @@ from simulator._engine.experiments import Batch, Experiment, Places, Totals, Wat
 from simulator._engine.match import GameFault, Match
 from simulator._engine.session import Session
 from simulator._engine.steering import Helm, KernelHelm, MatchHelm, SteeredFault
-from simulator._measures.figures import Unit
+from simulator._metrics.figures import Unit
 from simulator._model import notebook as book
 from simulator._model.design import Design
 from simulator._model.game import Player

@@ -8,7 +8,7 @@ from simulator._analysis.playing import summarise
 from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary, differences
 from simulator._engine.session import Job, Session
-from simulator._measures.figures import FEW_GAMES, Difference, Figure, find
+from simulator._metrics.figures import FEW_GAMES, Difference, Figure, find
 from simulator._model.design import MOST_GAMES, Design
 
 SKILL = "skill_win_rate"

@@ -9,11 +9,11 @@ from simulator._analysis.summary import Summary
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
 from simulator._machine.layout import WHOLE_WIN
-from simulator._measures.figures import Figure
-from simulator._measures.groups import GroupRate
-from simulator._measures.measure import Metric
-from simulator._measures.parties import PAIR
-from simulator._measures.tally import PLAYERS
+from simulator._metrics.figures import Figure
+from simulator._metrics.groups import GroupRate
+from simulator._metrics.measure import Metric
+from simulator._metrics.parties import PAIR
+from simulator._metrics.tally import PLAYERS
 from simulator._model.design import Design
 
 MOST_ROLES = 100

@@ -14,7 +14,7 @@ from simulator._analysis.targets import Targets, targeted
 from simulator._analysis.verdicts import Verdict
 from simulator._engine.session import Session
 from simulator._errors import SenselessRules
-from simulator._measures.figures import Figure, of_metric
+from simulator._metrics.figures import Figure, of_metric
 from simulator._model.design import Design
 from simulator._model.learned import Learned
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from simulator._engine.experiments import Experiment, Totals
 from simulator._machine.layout import WHOLE_WIN
-from simulator._measures import intervals
-from simulator._measures.figures import FEW_GAMES, Figure, Offer, Unit
+from simulator._metrics import intervals
+from simulator._metrics.figures import FEW_GAMES, Figure, Offer, Unit
 from simulator._model import notebook as book
 from simulator._model.menus import Entry
 

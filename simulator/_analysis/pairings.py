@@ -9,12 +9,12 @@ from simulator._analysis.settings import Settings
 from simulator._analysis.standings import Meeting
 from simulator._engine.session import Job, Session
 from simulator._machine.layout import WHOLE_WIN
-from simulator._measures import intervals
-from simulator._measures.figures import Figure, of_metric
-from simulator._measures.parties import SEVERAL_TEAMS
-from simulator._measures.sample import Sample, share_of
-from simulator._measures.tally import Tally
-from simulator._measures.wins import TIES
+from simulator._metrics import intervals
+from simulator._metrics.figures import Figure, of_metric
+from simulator._metrics.parties import SEVERAL_TEAMS
+from simulator._metrics.sample import Sample, share_of
+from simulator._metrics.tally import Tally
+from simulator._metrics.wins import TIES
 from simulator._model.design import MOST_GAMES, Design, Plan
 from simulator._model.strategy import Strategy
 

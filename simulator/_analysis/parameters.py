@@ -12,7 +12,7 @@ from simulator._analysis.search import SHOWN, fresh_seed
 from simulator._analysis.settings import Settings
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules
-from simulator._measures.figures import Figure, Label, known, of_metric
+from simulator._metrics.figures import Figure, Label, known, of_metric
 from simulator._model.design import Design, Plan
 from simulator._model.strategy import Strategy
 

@@ -8,9 +8,9 @@ from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary, differences
 from simulator._engine.chunks import Played
 from simulator._engine.session import Job, Session
-from simulator._measures.figures import Figure, of_metric
-from simulator._measures.sample import Sample
-from simulator._measures.tally import Tally
+from simulator._metrics.figures import Figure, of_metric
+from simulator._metrics.sample import Sample
+from simulator._metrics.tally import Tally
 from simulator._model.design import MOST_GAMES, Design
 
 FIRST_LOOK = 1000  # Games before `precision` first asks how many more it needs.

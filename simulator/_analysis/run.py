@@ -8,9 +8,9 @@ from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary
 from simulator._engine.session import Session
-from simulator._measures import intervals
-from simulator._measures.figures import FEW_GAMES, Figure
-from simulator._measures.peaks import games_by_peak, peak_key
+from simulator._metrics import intervals
+from simulator._metrics.figures import FEW_GAMES, Figure
+from simulator._metrics.peaks import games_by_peak, peak_key
 from simulator._model.design import Design
 
 _PILE_UP = 0.011  # Of the games: just enough for the highest value to be the 99th percentile too.

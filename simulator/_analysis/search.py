@@ -10,8 +10,8 @@ from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Targets, bounds_of, stalls, targeted, worst
 from simulator._analysis.verdicts import Verdict
 from simulator._engine.session import Job, Session
-from simulator._measures import intervals
-from simulator._measures.figures import Figure
+from simulator._metrics import intervals
+from simulator._metrics.figures import Figure
 from simulator._model.chance import MASK_64, mix
 
 SHOWN = 3  # Winners, or nearest misses.

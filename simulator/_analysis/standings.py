@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from simulator._analysis.verdicts import NOTICEABLE_RATE
-from simulator._measures import intervals
-from simulator._measures.figures import Figure, by_value, of_metric
+from simulator._metrics import intervals
+from simulator._metrics.figures import Figure, by_value, of_metric
 
 _SOME_EDGE, _LARGE_EDGE = 0.07, 0.2  # Above the fair share, against random players.
 

@@ -5,11 +5,11 @@ from functools import cached_property
 
 from simulator._analysis.effects import judged
 from simulator._analysis.verdicts import NO_DRIFT, Drift
-from simulator._measures.figures import Difference, Figure
-from simulator._measures.measure import Metric
-from simulator._measures.sample import PairedSamples, Sample
-from simulator._measures.selection import Selection
-from simulator._measures.tally import PairTally
+from simulator._metrics.figures import Difference, Figure
+from simulator._metrics.measure import Metric
+from simulator._metrics.sample import PairedSamples, Sample
+from simulator._metrics.selection import Selection
+from simulator._metrics.tally import PairTally
 from simulator._model.design import Design
 
 

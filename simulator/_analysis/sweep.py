@@ -14,7 +14,7 @@ from simulator._analysis.settings import Settings
 from simulator._analysis.verdicts import Drift, Spread, spread_of
 from simulator._engine.session import Session
 from simulator._errors import SenselessRules
-from simulator._measures.figures import Figure, Label
+from simulator._metrics.figures import Figure, Label
 from simulator._model.design import Design, Plan
 from simulator._model.parsing import spell
 from simulator._sheets.names import Names

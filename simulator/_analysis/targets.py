@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from simulator._analysis.verdicts import Verdict
 from simulator._errors import FairdiceError, unknown
-from simulator._measures.figures import OPTION_METRICS, Figure, Unit, is_rate, of_metric
-from simulator._measures.selection import Selection
+from simulator._metrics.figures import OPTION_METRICS, Figure, Unit, is_rate, of_metric
+from simulator._metrics.selection import Selection
 from simulator._model.design import Design
 
 

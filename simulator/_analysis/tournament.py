@@ -10,7 +10,7 @@ from simulator._analysis.settings import Settings
 from simulator._analysis.standings import Ranking, Standings, ranking_of, standings_of
 from simulator._engine.session import Session
 from simulator._errors import SenselessRules
-from simulator._measures.figures import Figure
+from simulator._metrics.figures import Figure
 from simulator._model.design import Design, Plan
 from simulator._model.strategy import Strategy
 

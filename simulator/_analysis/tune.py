@@ -21,8 +21,8 @@ from simulator._analysis.targets import Bounds, Targets, bounds_of, metrics_of, 
 from simulator._analysis.verdicts import Drift, Verdict, stalled
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules, suggest
-from simulator._measures.figures import OPTION_METRICS, Figure, known, of_metric
-from simulator._measures.sample import Sample
+from simulator._metrics.figures import OPTION_METRICS, Figure, known, of_metric
+from simulator._metrics.sample import Sample
 from simulator._model.design import Design, Plan, is_cell
 from simulator._model.learned import Learned
 from simulator._model.parsing import as_list, real_number

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from types import MappingProxyType
 
-from simulator._measures import intervals
-from simulator._measures.figures import Effect, Figure, by_value, is_rate, of_metric
+from simulator._metrics import intervals
+from simulator._metrics.figures import Effect, Figure, by_value, is_rate, of_metric
 
 # So many points of a rate, or this part of anything else.
 NOTICEABLE_RATE, NOTICEABLE_PART = 0.02, 0.05

@@ -7,8 +7,8 @@ from itertools import combinations
 
 from simulator._analysis.options import Reading, Standing, Tested
 from simulator._engine.experiments import Experiment
-from simulator._measures import intervals
-from simulator._measures.figures import FEW_GAMES, Figure, Offer
+from simulator._metrics import intervals
+from simulator._metrics.figures import FEW_GAMES, Figure, Offer
 from simulator._model.notebook import BAN
 
 MOST_PAIRED = 120

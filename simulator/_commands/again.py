@@ -86,9 +86,9 @@ class Again:
         return [self._settings["number"]] if "number" in self._settings else range(min(self._settings["games"], most))
 
     def _session(self) -> "Session":
+        from simulator._bots.tutor import Tutor
         from simulator._commands.bots import carried
         from simulator._engine.session import Session
-        from simulator._learning.tutor import Tutor
 
         session = Session(1, interpret=self._interpret, lanes=1, progress=self._progress)
         Tutor(session, carried(self._document))

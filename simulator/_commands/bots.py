@@ -8,10 +8,10 @@ from pathlib import Path
 
 from simulator import _files
 from simulator._analysis.coach import Coach
+from simulator._bots import files
+from simulator._bots.graduate import Graduate
+from simulator._bots.tutor import graduates_of
 from simulator._errors import FairdiceError
-from simulator._learning import files
-from simulator._learning.graduate import Graduate
-from simulator._learning.tutor import graduates_of
 from simulator._present import formats
 from simulator._present.documents import CompareDocument, Document, LearnDocument, ReplayDocument, RunDocument
 from simulator._present.sentences.learn import drift_told, weaknesses

@@ -6,8 +6,8 @@ from simulator._analysis.summary import Summary
 from simulator._engine.session import Job, Session
 from simulator._errors import FairdiceError
 from simulator._inputs import changed_files
-from simulator._measures.figures import Figure, known
-from simulator._measures.sample import Sample
+from simulator._metrics.figures import Figure, known
+from simulator._metrics.sample import Sample
 from simulator._model.design import Design
 from simulator._present.documents import CompareDocument, Document, RunDocument
 

@@ -22,12 +22,12 @@ from simulator._compiler.ir.builder import AUDIT_ONLY, Check, Place, Refusal
 from simulator._compiler.ir.code import Code
 from simulator._compiler.ir.regions import NO_ADVICE, SCORING, SETUP, TURN, Advice, Region, advice, costs
 from simulator._compiler.ir.widths import Profile, Slot, widths_of
-from simulator._compiler.lookahead.kernel import has_progress, stepper_text
-from simulator._compiler.lookahead.stepper import Site, Stepper
-from simulator._compiler.lookahead.stops import with_stops
-from simulator._compiler.lookahead.tracer import StepTracer
 from simulator._compiler.python.asides import HAS_EFFECT
 from simulator._compiler.python.facts import Retrace
+from simulator._compiler.stepper.kernel import has_progress, stepper_text
+from simulator._compiler.stepper.stepper import Site, Stepper
+from simulator._compiler.stepper.stops import with_stops
+from simulator._compiler.stepper.tracer import StepTracer
 from simulator._errors import FairdiceError, place
 from simulator._machine import layout
 from simulator._model.design import Design

@@ -9,8 +9,8 @@ import numpy as np
 
 from simulator._engine.match import Match
 from simulator._machine import calls, layout, native
-from simulator._measures.selection import Selection
-from simulator._measures.tally import MOST_ROWS, PairTally, RowLayout, Tallier, Tally, pair_tally
+from simulator._metrics.selection import Selection
+from simulator._metrics.tally import MOST_ROWS, PairTally, RowLayout, Tallier, Tally, pair_tally
 from simulator._model.design import Design
 from simulator._model.minds import Mind
 

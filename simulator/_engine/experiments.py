@@ -12,7 +12,7 @@ import numpy as np
 from simulator._engine.chunks import Kernel
 from simulator._engine.steering import Helm, KernelHelm, steered
 from simulator._machine.layout import WHOLE_WIN
-from simulator._measures.figures import Unit
+from simulator._metrics.figures import Unit
 from simulator._model import notebook as book
 from simulator._model.design import Design
 from simulator._model.schema import PLAYER

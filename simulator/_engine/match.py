@@ -12,7 +12,7 @@ from simulator._engine.assigned import Misplaced
 from simulator._engine.live import LiveState
 from simulator._errors import FairdiceError, Line, blame, is_authors_file, place
 from simulator._machine import layout
-from simulator._measures.selection import Selection
+from simulator._metrics.selection import Selection
 from simulator._model import chance, order, proofread, referee
 from simulator._model.declarations import Subset
 from simulator._model.design import Design

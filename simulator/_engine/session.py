@@ -17,7 +17,7 @@ from simulator._engine.kernels import Kernels
 from simulator._engine.progress import Progress
 from simulator._engine.workers import Threads, Workers, usable_cores, wait_for
 from simulator._errors import FairdiceError
-from simulator._measures.selection import Selection
+from simulator._metrics.selection import Selection
 from simulator._model.design import Design
 from simulator._model.parsing import whole_number
 

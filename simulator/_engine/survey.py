@@ -9,7 +9,7 @@ from simulator._engine.gears import chosen_lanes
 from simulator._engine.kernels import Kernels
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules
-from simulator._measures.selection import Selection
+from simulator._metrics.selection import Selection
 from simulator._model.design import Design
 
 

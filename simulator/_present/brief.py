@@ -9,7 +9,7 @@ from simulator._analysis.fairness import ties
 from simulator._analysis.luck import SKILL
 from simulator._analysis.sweep import varied_role
 from simulator._analysis.verdicts import Verdict
-from simulator._measures.figures import (
+from simulator._metrics.figures import (
     GAPS,
     OPTION_EFFECTS,
     Effect,
@@ -22,7 +22,7 @@ from simulator._measures.figures import (
     of_metric,
     with_labels,
 )
-from simulator._measures.wins import TIES
+from simulator._metrics.wins import TIES
 from simulator._present import numbers, words
 from simulator._present.documents import (
     ChangedSide,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simulator._analysis.fairness import fair_share
-from simulator._measures.figures import Figure, find, known, of_metric
+from simulator._metrics.figures import Figure, find, known, of_metric
 from simulator._present import numbers, words
 from simulator._present.documents import Lengths, RunDocument
 from simulator._present.sentences.parties import party_rates, role_verdict, team_verdict

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from simulator._errors import SenselessRules
-from simulator._measures.figures import Unit, is_rate
-from simulator._measures.selection import Selection
+from simulator._metrics.figures import Unit, is_rate
+from simulator._metrics.selection import Selection
 from simulator._model.design import Design, Plan, tables_of
 from simulator._model.learned import Learned
 from simulator._model.options import Option

@@ -9,7 +9,7 @@ from simulator._analysis.effects import Moves
 from simulator._analysis.options import Standing
 from simulator._analysis.targets import scope_and_metric
 from simulator._analysis.verdicts import Verdict
-from simulator._measures.figures import FIGURE_COLUMNS, Difference, Effect, Figure, Label, of_metric
+from simulator._metrics.figures import FIGURE_COLUMNS, Difference, Effect, Figure, Label, of_metric
 from simulator._present.rows import Row, row_of
 from simulator._present.terms import Terms
 

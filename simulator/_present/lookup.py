@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from simulator._errors import FairdiceError, suggest, unknown
-from simulator._measures.figures import FIGURE_COLUMNS
+from simulator._metrics.figures import FIGURE_COLUMNS
 from simulator._sheets.names import keys_for
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Sequence
 
-from simulator._measures.figures import GAPS, OPTION_EFFECTS, Difference, Figure
+from simulator._metrics.figures import GAPS, OPTION_EFFECTS, Difference, Figure
 
 CONVENTION = "A figure may be off by its ±, or else by 1 in its last digit (95% intervals)."
 _IN_WINS = (*GAPS, *OPTION_EFFECTS)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from simulator._measures.figures import FIGURE_COLUMNS, Difference, Effect, Figure, Offer, Unit
+from simulator._metrics.figures import FIGURE_COLUMNS, Difference, Effect, Figure, Offer, Unit
 from simulator._present.terms import Terms
 
 Row = dict[str, Any]  # As JSON holds it.

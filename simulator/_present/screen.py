@@ -3,7 +3,7 @@
 import base64
 from dataclasses import dataclass
 
-from simulator._measures.figures import find, known, of_metric
+from simulator._metrics.figures import find, known, of_metric
 from simulator._present import charts, numbers, views, words
 from simulator._present.brief import brief_table, first_of, main_metrics
 from simulator._present.documents import CompareDocument, Document, RunDocument

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from simulator._analysis.verdicts import Verdict
-from simulator._measures.figures import Figure, with_labels
+from simulator._metrics.figures import Figure, with_labels
 from simulator._present.documents import (
     About,
     ChangedSide,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from simulator._measures.figures import FIGURE_COLUMNS, Difference, Figure, Label
+from simulator._metrics.figures import FIGURE_COLUMNS, Difference, Figure, Label
 from simulator._model.parsing import spell
 from simulator._present import numbers, words
 from simulator._present.documents import Document, ReplayDocument

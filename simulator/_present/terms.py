@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from simulator._measures.figures import OPTION_EFFECTS, Figure, is_rate
+from simulator._metrics.figures import OPTION_EFFECTS, Figure, is_rate
 from simulator._model.design import Design
 from simulator._model.game import Game
 from simulator._model.parsing import spell

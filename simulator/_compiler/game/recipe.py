@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Hashable, Sequence
 
-from simulator._measures.selection import Selection
+from simulator._metrics.selection import Selection
 from simulator._model.design import Design
 from simulator._model.state import size_under
 from simulator._model.strategy import Strategy

@@ -14,7 +14,7 @@ from simulator._engine.chunks import Kernel
 from simulator._engine.match import Match, TraceFunction
 from simulator._engine.stepping import SteppedGame
 from simulator._errors import Line, authors_line
-from simulator._measures.selection import Selection
+from simulator._metrics.selection import Selection
 from simulator._model.design import Design
 from simulator._model.game import Player
 from simulator._model.schema import FIRST_LEAF, HEIGHT, Layout

@@ -17,7 +17,7 @@ from matplotlib.legend import Legend
 from matplotlib.ticker import FuncFormatter
 from matplotlib.transforms import Bbox
 
-from simulator._measures.figures import Figure
+from simulator._metrics.figures import Figure
 from simulator._present import fonts, numbers, words
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Dashes and markers keep them apart in grey.

@@ -12,7 +12,7 @@ from simulator._analysis.effects import strongest
 from simulator._analysis.fairness import fair_share
 from simulator._analysis.luck import SKILL
 from simulator._analysis.verdicts import noticeable
-from simulator._measures.figures import Effect, find
+from simulator._metrics.figures import Effect, find
 from simulator._present import numbers, words
 from simulator._present.brief import first_of
 from simulator._present.charts import win_rates

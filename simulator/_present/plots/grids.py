@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.fairness import LARGE_GAP
 from simulator._analysis.verdicts import NOTICEABLE_RATE, noticeable, spread_of
-from simulator._measures.figures import GAPS, Effect, Figure, Label, by_value, label_values, of_metric
+from simulator._metrics.figures import GAPS, Effect, Figure, Label, by_value, label_values, of_metric
 from simulator._present import numbers, words
 from simulator._present.documents import MatchupsDocument, TournamentDocument
 from simulator._present.plots import canvas

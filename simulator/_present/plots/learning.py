@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
-from simulator._measures.figures import known, of_metric
+from simulator._metrics.figures import known, of_metric
 from simulator._present import numbers, words
 from simulator._present.documents import LearnDocument
 from simulator._present.plots import canvas

@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.options import FLAWS, Standing
-from simulator._measures.figures import Figure, Unit, known, of_metric
+from simulator._metrics.figures import Figure, Unit, known, of_metric
 from simulator._present import numbers, words
 from simulator._present.brief import ranges
 from simulator._present.documents import OptionLine, TuneDocument

@@ -11,7 +11,7 @@ from simulator._analysis.luck import SKILL
 from simulator._analysis.options import Standing
 from simulator._analysis.sweep import varied_role
 from simulator._errors import FairdiceError, unknown
-from simulator._measures.figures import Effect, Figure, Label, known, of_metric
+from simulator._metrics.figures import Effect, Figure, Label, known, of_metric
 from simulator._present.brief import exact_groups, exact_label, main_metrics
 from simulator._present.documents import (
     CheckDocument,

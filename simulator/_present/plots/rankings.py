@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.verdicts import Verdict
-from simulator._measures.figures import Difference, Figure, by_value
+from simulator._metrics.figures import Difference, Figure, by_value
 from simulator._present import numbers, words
 from simulator._present.brief import exact_groups, exact_label
 from simulator._present.documents import CheckedFigure, ExactDocument, TriedCandidate, TuneDocument

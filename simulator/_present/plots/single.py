@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.fairness import fair_share
-from simulator._measures.figures import Figure, find
+from simulator._metrics.figures import Figure, find
 from simulator._present import numbers
 from simulator._present.charts import length_bars, length_title, seats_title, win_rates
 from simulator._present.documents import Lengths, RunDocument

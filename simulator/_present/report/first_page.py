@@ -9,8 +9,8 @@ from simulator._analysis.opinions import Opinion
 from simulator._analysis.options import FLAWS
 from simulator._analysis.summary import Summary
 from simulator._analysis.verdicts import NOTICEABLE_RATE
-from simulator._measures.figures import Effect, Figure, by_value, find, known, of_metric, with_labels
-from simulator._measures.wins import TIES
+from simulator._metrics.figures import Effect, Figure, by_value, find, known, of_metric, with_labels
+from simulator._metrics.wins import TIES
 from simulator._present import numbers, words
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.plots import changes

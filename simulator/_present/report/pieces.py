@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from simulator._measures.figures import Figure, by_value, known, of_metric
+from simulator._metrics.figures import Figure, by_value, known, of_metric
 from simulator._present import numbers, words
 from simulator._present.brief import options_table
 from simulator._present.documents import ChoicesDocument

@@ -6,7 +6,7 @@ from itertools import product
 from simulator._analysis.summary import Summary
 from simulator._analysis.targets import targeted, worst
 from simulator._analysis.verdicts import Verdict
-from simulator._measures.figures import known, of_metric
+from simulator._metrics.figures import known, of_metric
 from simulator._model.design import changed_options
 from simulator._present import numbers, words
 from simulator._present.brief import main_metrics, ranges

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from simulator._analysis.effects import OUTCOMES
 from simulator._analysis.impact import MOST_IN_DEPTH
-from simulator._measures.figures import Effect, Figure, find, known, of_metric
+from simulator._metrics.figures import Effect, Figure, find, known, of_metric
 from simulator._present import numbers, words
 from simulator._present.brief import brief_table, by_design, main_metrics
 from simulator._present.documents import (

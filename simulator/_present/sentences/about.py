@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from simulator._analysis.settings import Settings
 from simulator._analysis.verdicts import stalled
-from simulator._measures.figures import Figure, Label, by_value, known, of_metric
-from simulator._measures.intervals import UNSEEN
+from simulator._metrics.figures import Figure, Label, by_value, known, of_metric
+from simulator._metrics.intervals import UNSEEN
 from simulator._model import proofread
 from simulator._model.design import Design, changed_options, is_cell
 from simulator._present import numbers, words

@@ -7,7 +7,7 @@ from dataclasses import replace
 from simulator._analysis.check import Case, Check, Judgement, Loosening
 from simulator._analysis.targets import Bounds, bounds_of, scope_and_metric
 from simulator._analysis.verdicts import Verdict
-from simulator._measures.figures import OPTION_METRICS, Difference, Figure
+from simulator._metrics.figures import OPTION_METRICS, Difference, Figure
 from simulator._present import numbers, words
 from simulator._present.documents import CheckDocument, CheckedFigure
 from simulator._present.sentences.about import about, table_of, unfinished_warnings, who_plays

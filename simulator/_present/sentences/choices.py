@@ -6,7 +6,7 @@ from dataclasses import replace
 from simulator._analysis.choices import Choices
 from simulator._analysis.options import FLAWS, Standing, Tested
 from simulator._analysis.ways import Ways
-from simulator._measures.figures import Figure, Unit, by_value, of_metric
+from simulator._metrics.figures import Figure, Unit, by_value, of_metric
 from simulator._present import numbers, words
 from simulator._present.documents import ChoicesDocument
 from simulator._present.sentences.about import about, who_plays

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from simulator._analysis.appraisal import LEARNED, Appraisal
 from simulator._analysis.settings import Settings
 from simulator._analysis.verdicts import Drift
-from simulator._learning.bot import Goal
-from simulator._measures.figures import Difference, Figure
+from simulator._bots.bot import Goal
+from simulator._metrics.figures import Difference, Figure
 from simulator._present import numbers, words
 from simulator._present.documents import LearnDocument
 from simulator._present.sentences.about import about, who_plays

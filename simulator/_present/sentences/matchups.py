@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from simulator._analysis.matchups import Matchups
 from simulator._analysis.verdicts import NOTICEABLE_RATE
-from simulator._measures import intervals
-from simulator._measures.figures import Figure
+from simulator._metrics import intervals
+from simulator._metrics.figures import Figure
 from simulator._present import numbers, words
 from simulator._present.documents import MatchupsDocument
 from simulator._present.sentences.about import about, subject_of_one_sample, unfinished_warnings

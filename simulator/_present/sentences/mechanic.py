@@ -7,8 +7,8 @@ from simulator._analysis.effects import OUTCOMES, Move, Moves
 from simulator._analysis.fairness import fair_share
 from simulator._analysis.luck import SKILL
 from simulator._analysis.verdicts import stalled
-from simulator._measures import intervals
-from simulator._measures.figures import Effect, Figure, find
+from simulator._metrics import intervals
+from simulator._metrics.figures import Effect, Figure, find
 from simulator._present import numbers, words
 from simulator._present.documents import ChangedSide, CompareDocument
 from simulator._present.sentences.moves import in_brief, moved, sides, what_moved

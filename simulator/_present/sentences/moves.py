@@ -1,7 +1,7 @@
 """What a change does, as clauses to follow "With ..., "."""
 
 from simulator._analysis.effects import OUTCOMES, Move, Moves
-from simulator._measures.figures import GAPS, Effect
+from simulator._metrics.figures import GAPS, Effect
 from simulator._present import numbers, words
 from simulator._present.terms import Terms, is_plural, party
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from simulator._analysis.fairness import Advantage, Fairness, Size, balance_of, role_fairness
-from simulator._measures.figures import Figure, by_value, find, known, of_metric
+from simulator._metrics.figures import Figure, by_value, find, known, of_metric
 from simulator._model.design import Design
 from simulator._present import numbers, words
 from simulator._present.terms import party

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from simulator._analysis.replay import Chose, Left, Replay, Rolled, RoundEnds, Said, Shown, Step, Turn
-from simulator._learning.bot import Goal
-from simulator._learning.mind import Bots
+from simulator._bots.bot import Goal
+from simulator._bots.mind import Bots
 from simulator._model.design import Design
 from simulator._model.roles import Role
 from simulator._model.schema import PLAYER

@@ -7,8 +7,8 @@ from pathlib import Path
 from simulator._analysis.report import Report
 from simulator._analysis.study import Study
 from simulator._analysis.summary import Summary
-from simulator._measures.figures import of_metric
-from simulator._measures.wins import TIES
+from simulator._metrics.figures import of_metric
+from simulator._metrics.wins import TIES
 from simulator._model.design import Design
 from simulator._model.parsing import as_list, spell
 from simulator._present import words

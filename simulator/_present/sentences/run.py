@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from simulator._analysis.fairness import camps_in
 from simulator._analysis.run import Run
-from simulator._measures.figures import Figure, find
+from simulator._metrics.figures import Figure, find
 from simulator._present import numbers, words
 from simulator._present.documents import RunDocument
 from simulator._present.sentences.about import about, subject_of_one_sample, unfinished_warnings

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from simulator._analysis.sweep import Sweep
 from simulator._analysis.verdicts import NOTICEABLE_RATE, Spread, stalled
-from simulator._measures.figures import Effect, Figure, by_value
-from simulator._measures.wins import TIES
+from simulator._metrics.figures import Effect, Figure, by_value
+from simulator._metrics.wins import TIES
 from simulator._model.parsing import spell
 from simulator._present import numbers, words
 from simulator._present.documents import SweepDocument

@@ -6,7 +6,7 @@ from dataclasses import replace
 from simulator._analysis.standings import ChoicesMatter, Meeting, Ranking, Standings
 from simulator._analysis.tournament import Tournament
 from simulator._analysis.verdicts import NOTICEABLE_RATE
-from simulator._measures.figures import Figure, by_value, of_metric
+from simulator._metrics.figures import Figure, by_value, of_metric
 from simulator._present import numbers, words
 from simulator._present.documents import TournamentDocument
 from simulator._present.sentences.about import about, subject_of_many_samples, unfinished_warnings

@@ -11,7 +11,7 @@ from simulator._analysis.fairness import ties
 from simulator._analysis.targets import bounds_of, metrics_of
 from simulator._analysis.tune import Tuning
 from simulator._analysis.verdicts import Verdict
-from simulator._measures.figures import Figure, of_metric
+from simulator._metrics.figures import Figure, of_metric
 from simulator._model.design import Design, is_cell
 from simulator._model.parsing import spell
 from simulator._present import words

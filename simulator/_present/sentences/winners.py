@@ -12,8 +12,8 @@ from simulator._analysis.fairness import (
     ties,
 )
 from simulator._analysis.summary import Summary
-from simulator._measures.figures import Figure, by_value, find, known, of_metric
-from simulator._measures.sample import Sample
+from simulator._metrics.figures import Figure, by_value, find, known, of_metric
+from simulator._metrics.sample import Sample
 from simulator._present import numbers, words
 from simulator._present.sentences.parties import role_verdict, roles_told, size_of, team_verdict, teams_told
 from simulator._present.terms import Terms

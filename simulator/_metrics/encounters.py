@@ -1,0 +1,45 @@
+"""A player's view of a mechanic: how often one wins who has met it so many times."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from simulator._machine import calls, native
+from simulator._machine.layout import VISIT_GROUPS
+from simulator._metrics.estimators import GroupWinRate
+from simulator._metrics.measure import Measure, Metric
+from simulator._metrics.tally import Counts, Reducer, RowLayout, Summer, chances_counted
+
+
+class Encounters(Measure):
+    """It reads the columns of the events by seat."""
+
+    @property
+    def events(self) -> list[str]:
+        return list(dict.fromkeys(mechanic.event for mechanic in self.design.game.mechanics.values() if mechanic.event))
+
+    def reducers(self) -> list[Reducer]:
+        return [_WinsByTimesMet(event) for event in self.events]
+
+    def metrics(self) -> list[Metric]:
+        groups = [*map(str, range(VISIT_GROUPS - 1)), f"{VISIT_GROUPS - 1}_or_more"]
+        return [
+            Metric(f"win_rate_after_{group}_{event}", GroupWinRate((event, times)))
+            for event in self.events
+            for times, group in enumerate(groups)
+        ]
+
+
+@dataclass(frozen=True)
+class _WinsByTimesMet(Summer):
+    event: str
+
+    def zeros(self) -> np.ndarray:
+        return np.zeros(VISIT_GROUPS, np.int64)
+
+    def add(self, rows: np.ndarray, layout: RowLayout, sums: np.ndarray) -> None:
+        first = layout.keys.index((self.event, 1))
+        native.drive(calls.AddUpEncounters(rows, len(rows), len(layout.keys), first, seats=layout.players, sums=sums))
+
+    def counts(self, sums: np.ndarray) -> Counts:
+        return chances_counted([(self.event, times) for times in range(VISIT_GROUPS)], sums)

@@ -1,0 +1,92 @@
+"""Places, who is eliminated, and how long the first one out has to watch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from simulator._metrics.groups import Grouped, GroupMean, GroupRate, GroupReducer, by_column, by_seat, has_repeats
+from simulator._metrics.measure import Column, Measure, Metric
+from simulator._metrics.parties import ROLE
+from simulator._metrics.sample import Sample
+from simulator._metrics.scores import SCORE
+from simulator._metrics.tally import TURNS, WINNERS, Reducer, RowLayout
+from simulator._model.design import Design
+from simulator._model.features import Features
+from simulator._model.game import Game
+
+_LEFT, _FIRST_OUT = ".left", ".first_out"
+_PLACE, _OUT, _WATCHING = ".place", ".out", ".watching"
+_HALVES = 2  # Players who tie share the mean of their places.
+
+
+def doubled_places(won: np.ndarray, left: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """By game and seat. Winners come first, then those still in by their scores, then the last to leave."""
+    still_in = (left == 0) & (won == 0)
+    level = np.where(won != 0, 100, np.where(still_in, 99, left))
+    merit = level.astype(np.int64) * 2**33 + np.where(still_in, scores, 0)
+    places = np.full(won.shape, won.shape[1] + 1)
+    for other in merit.T:
+        places += np.sign(other[:, None] - merit)
+    return places
+
+
+def has_places(design: Design) -> bool:
+    """A game with none of the later features keeps the figures and the speed that it had."""
+    game = design.game
+    is_ranked = game._features_.eliminates or (game._has_score and game._features_ != Features())
+    return is_ranked and design.players > 1 and not game.cooperative
+
+
+class Places(Measure):
+    def columns(self) -> list[Column]:
+        if not self.design.game._features_.eliminates:
+            return []
+        left = [Column((_LEFT, seat + 1), partial(_rank_of_leaving, seat)) for seat in range(self.design.players)]
+        return [*left, Column((_FIRST_OUT, None), lambda game: game._leavers_.first_turn)]
+
+    def reducers(self) -> list[Reducer]:
+        return [_PlacesCounted(self.design.game.lowest_score_wins)]
+
+    def metrics(self) -> list[Metric]:
+        eliminates, roles = self.design.game._features_.eliminates, list(enumerate(self.design.role_names))
+        kinds = [
+            ("place_mean", GroupMean, _PLACE, _HALVES),
+            *([("eliminated_rate", GroupRate, _OUT, 1)] if eliminates else []),
+        ]
+        metrics = []
+        for name, kind, key, unit in kinds:
+            metrics += [Metric(name, kind((key, at), unit), at + 1) for at in range(self.design.players)]
+            metrics += [Metric(name, kind((key + ROLE, at), unit), who=role, needs_games=True) for at, role in roles]
+        return [*metrics, Metric("minutes_out_mean", MinutesOut((_WATCHING, 1)))] if eliminates else metrics
+
+
+def _rank_of_leaving(seat: int, game: Game) -> int:
+    return game._leavers_.rank[seat]
+
+
+@dataclass(frozen=True)
+class _PlacesCounted(GroupReducer):
+    lowest_wins: bool
+
+    def grouped(self, rows: np.ndarray, layout: RowLayout) -> Mapping[str, Grouped]:
+        won = by_seat(rows, layout, WINNERS[0], whole_table=True) >> np.arange(layout.players) & 1
+        left, scores = (by_seat(rows, layout, name) if (name, 1) in layout.keys else 0 * won for name in (_LEFT, SCORE))
+        amounts = {_PLACE: doubled_places(won, left, -scores if self.lowest_wins else scores), _OUT: left != 0}
+        found = {name: by_column(by_player) for name, by_player in amounts.items()}
+        if (ROLE, 1) in layout.keys:
+            roles = by_seat(rows, layout, ROLE)
+            may_repeat = has_repeats(roles)
+            found |= {name + ROLE: Grouped(roles, by_player, may_repeat) for name, by_player in amounts.items()}
+        if (_LEFT, 1) in layout.keys:
+            turns, first_out = (by_seat(rows, layout, name, whole_table=True) for name in (TURNS[0], _FIRST_OUT))
+            found[_WATCHING] = Grouped(left.any(axis=1, keepdims=True).astype(int), turns - first_out)
+        return found
+
+
+class MinutesOut(GroupMean):
+    """Of the finished games in which somebody is eliminated, which are group 1."""
+
+    def scale(self, sample: Sample) -> float:
+        return sample.seconds_per_turn / 60

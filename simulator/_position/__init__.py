@@ -1,0 +1,1 @@
+"""One game at one moment, for bots, hints and a person's seat."""
