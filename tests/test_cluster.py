@@ -95,14 +95,14 @@ def test_rows_are_those_of_a_local_run_and_no_file_is_needed(cluster, tmp_path, 
 def test_variants_learn_on_the_workers_and_give_the_local_bots(cluster, monkeypatch):
     client, worker = cluster
     here, carry_out = [], Assignment.carry_out
-    monkeypatch.setattr(Assignment, "cached", lambda own: None)
+    monkeypatch.setattr(Assignment, "cached", lambda self: None)
     sweep = partial(sim.sweep, PIG, {"goal": "20,30,40"}, strategy="learned:effort=0.0011", games=3000)
     local = sweep()
 
     @wraps(carry_out)  # A method travels by its name.
-    def noted(own, *arguments):
-        here.append(own.taught_for)
-        return carry_out(own, *arguments)
+    def noted(self, *arguments):
+        here.append(self.taught_for)
+        return carry_out(self, *arguments)
 
     monkeypatch.setattr(Assignment, "carry_out", noted)
     with worker():

@@ -98,8 +98,8 @@ def test_tallies_are_those_of_the_rows_whatever_their_size(write):
         tallier.add(block)
     total = tallier.total()
     assert np.abs(rows).max() > 2**23
-    assert dict(total.sums) == {key: own.sum() for key, own in columns.items()}
-    assert dict(total.squares) == {key: (own * own).sum() for key, own in columns.items()}
+    assert dict(total.sums) == {key: column.sum() for key, column in columns.items()}
+    assert dict(total.squares) == {key: (column * column).sum() for key, column in columns.items()}
     peaks = Counter(columns[".peak.pot", None])
     assert min(peaks) < 512 < max(peaks)
     assert {peak: games for (key, peak), games in total.counts.items() if key[0] == ".peak.pot"} == peaks

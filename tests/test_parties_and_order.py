@@ -31,16 +31,16 @@ def turn(self, me):
 STRENGTHS = {"ant": 1, "bee": 2, "cow": 3}
 
 
-def duel(own, other):
+def duel(mine, other):
     """The first seat counts twice."""
-    own, other = STRENGTHS[own], STRENGTHS[other]
-    return (2 * own / (2 * own + other) + own / (own + 2 * other)) / 2
+    mine, other = STRENGTHS[mine], STRENGTHS[other]
+    return (2 * mine / (2 * mine + other) + mine / (mine + 2 * other)) / 2
 
 
 def test_a_roles_wins_are_free_of_the_seat(game, tmp_path):
     file = game(STRENGTH, 'role = Role(["ant", "bee", "cow"])', "min=2, max=2")
     result = sim.run(file, games=90_000, out=tmp_path / "run.json")
-    exact = {own: np.mean([duel(own, other) for other in STRENGTHS if other != own]) for own in STRENGTHS}
+    exact = {mine: np.mean([duel(mine, other) for other in STRENGTHS if other != mine]) for mine in STRENGTHS}
     for role, rate in exact.items():
         assert_near(row(result, "role_win_rate", role=role), rate)
     assert_near(row(result, "role_gap"), exact["cow"] - exact["ant"])
@@ -71,8 +71,10 @@ def test_many_roles_are_dealt_evenly_and_even_ones_are_rarely_called_uneven(game
         "def turn(self, me):\n    self.win(self.pick(self.players))", 'role = Role(list("abcdefgh"))', "min=5, max=5"
     )
     roles = sim.run(file, games=40_000).games().filter(like="_role")
-    assert (roles.apply(lambda own: own.value_counts()) - 5000).abs().max(axis=None) < SIGMAS * (5000 * 7 / 8) ** 0.5
-    assert all(len(set(own)) == 5 for own in roles.to_numpy()[:2000])
+    assert (roles.apply(lambda column: column.value_counts()) - 5000).abs().max(axis=None) < SIGMAS * (
+        5000 * 7 / 8
+    ) ** 0.5
+    assert all(len(set(dealt)) == 5 for dealt in roles.to_numpy()[:2000])
     claims = ["advantage" in sim.run(file, games=1000, seed=seed).finding.partition(". ")[0] for seed in range(40)]
     assert sum(claims) <= 4
 
@@ -171,7 +173,7 @@ def seats_by_round(file, number=0):
     turns = sim.run(file, games=20).turns(number).query("moved")
     replay = sim.replay(file, number).table
     assert (list(replay.seat), list(replay["round"])) == (list(turns.seat), list(turns["round"]))
-    return ["".join(map(str, own)) for _, own in turns.groupby("round").seat]
+    return ["".join(map(str, seats)) for _, seats in turns.groupby("round").seat]
 
 
 END = "def end_round(self):\n    {}\n    if self.round == 3:\n        self.end()\n"
@@ -230,7 +232,7 @@ class Spy(RandomStrategy):
     file = game(body, "score = Count()", top=spy)
     assert list(sim.run(file, games=50)["score_mean"]) == [1, 2, 3]
     replay = sim.replay(file).table
-    assert [(own["seat"], own["answer"]) for own in replay.choices[0]] == [(1, 1), (2, 2), (3, 3)]
+    assert [(choice["seat"], choice["answer"]) for choice in replay.choices[0]] == [(1, 1), (2, 2), (3, 3)]
     assert replay.text[0].startswith("chooses bid: 1; seat 2 chooses bid: 2; seat 3 chooses bid: 3")
 
 

@@ -55,8 +55,8 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(folder):
-    with Server(cwd=folder) as own:
-        yield own
+    with Server(cwd=folder) as server:
+        yield server
 
 
 def page_of(server, **options):
@@ -82,7 +82,9 @@ def get(server, path=None, method="GET", **headers):
 
 
 def test_it_answers_only_its_own_page_on_this_machine(server):
-    listening = [own.laddr.ip for own in psutil.Process(server.process.pid).net_connections() if own.status == "LISTEN"]
+    listening = [
+        link.laddr.ip for link in psutil.Process(server.process.pid).net_connections() if link.status == "LISTEN"
+    ]
     assert listening == ["127.0.0.1"]
     assert get(server).status == get(server, "{}page.js").status == 200
     assert "default-src 'none'" in get(server).headers["Content-Security-Policy"]
@@ -144,9 +146,9 @@ def test_a_study_opens_with_its_rules_and_is_taken_along_whole(server, folder, t
     with page_of(server) as page:
         order(page, "open", game="study.toml")
         order(page, "edit", edits={"horses.dobbin.pace": 3}, stamp="paced")
-        revision = wait_for(page, "bench", lambda own: own["stamp"] == "paced")["revision"]
+        revision = wait_for(page, "bench", lambda state: state["stamp"] == "paced")["revision"]
     with page_of(server) as page:
-        answer = wait_for(page, "answer", lambda own: own["is_whole"] and own["revision"] == revision)
+        answer = wait_for(page, "answer", lambda answer: answer["is_whole"] and answer["revision"] == revision)
         order(page, "download", details={"what": "study"})
         (tmp_path / "taken.toml").write_bytes(base64.b64decode(wait_for(page, "download")["content"]))
     expected = sim.run(folder / "study.toml", rules={"horses.dobbin.pace": 3})
@@ -162,7 +164,7 @@ def test_a_baseline_that_cannot_be_played_does_not_cost_the_answer(server):
         order(page, "pin", baseline={"renamed": 3})
         assert "unpin it. Unknown option 'renamed'" in wait_for(page, "problem:sharpen")["message"]
     with page_of(server) as page:
-        wait_for(page, "answer", lambda own: own["is_whole"])
+        wait_for(page, "answer", lambda answer: answer["is_whole"])
         order(page, "pin", baseline=None)
 
 
@@ -213,4 +215,4 @@ def test_no_process_outlives_the_server_even_if_a_game_hangs(tmp_path, is_killed
         else:
             assert "Traceback" not in server.stop()
     _, left = psutil.wait_procs(workers, timeout=5)
-    assert workers and all(own.status() == psutil.STATUS_ZOMBIE for own in left)
+    assert workers and all(worker.status() == psutil.STATUS_ZOMBIE for worker in left)

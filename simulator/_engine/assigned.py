@@ -1,7 +1,7 @@
-"""Lists and dicts that the rules have assigned to the state of a match.
+"""Lists and dicts that the rules assign to the state, when a game is played as plain Python.
 
-The state holds the very object, as Python would. Such an object checks nothing, so it is checked after each line
-instead. When the turn is over no other name for it is left, and one that checks itself takes its place.
+The state holds the same object, as Python would. A plain list does not check its changes, so it is checked after each
+line. At the end of the turn no other name refers to it, and it is replaced by a list that checks itself.
 """
 
 import copy
@@ -62,19 +62,19 @@ class AssignedLists:
         self._state, self._design = state, design
         self._assigned: dict[int, _Assigned] = {}
         self._most = _FEW
-        self._parts: dict[Path, Part] = {}  # Where they may lie.
+        self._parts: dict[Path, Part] = {}  # The places in the state that may hold assigned lists.
         self._originals: dict[int, tuple[Given, Given]] = {}
         self._for_constants: dict[int, Given] = {}
 
     def taken(self, part: Part, given: Given, items: list[object], lender: Part | None) -> Given:
-        """What the state is to hold, for something with these checked items. `lender` is where it lies already."""
+        """Returns the object for the state to hold. `lender` is the part of the state that holds `given` already."""
         of_code, of_rules = _constants(self._design, len(vars(self._design.rules)))
-        if id(given) in of_rules:  # Python would make a property's list anew.
+        if id(given) in of_rules:  # In plain Python a property would make a new list each time.
             return self._state.holding(part, items)
         if isinstance(part.field, Keyed) and list(given) != list(part.field._declared):
             self._note(part, given, lender).is_copied = True
             return self._state.holding(part, items)
-        if id(given) in of_code:  # All games share it.
+        if id(given) in of_code:  # A constant is shared by all games, so use a copy.
             if id(given) in self._for_constants:
                 items = _items(self._for_constants[id(given)])
             given = self._for_constants.setdefault(id(given), copy.copy(given))
@@ -84,77 +84,82 @@ class AssignedLists:
         return given
 
     def _note(self, part: Part, given: Given, lender: Part | None) -> _Assigned:
-        self._parts |= {own.path: own for own in (part, lender) if own}
+        self._parts |= {changed.path: changed for changed in (part, lender) if changed}
         self._assigned[id(given)] = _Assigned(given, part, authors_line(), _items(given), _items(given))
         return self._assigned[id(given)]
 
     def check(self, line: Line | None) -> None:
-        """After a line has run."""
-        if len(self._assigned) > self._most:  # Or a turn with many assignments would check ever more lists.
-            held = {id(own.held) for own in self._places()}
-            self._assigned = {key: own for key, own in self._assigned.items() if key in held}
+        """Checks the lists that the line just run has changed."""
+        if len(self._assigned) > self._most:  # Forgets replaced lists, or a long turn would check ever more of them.
+            held = {id(slot.held) for slot in self._places()}
+            self._assigned = {key: entry for key, entry in self._assigned.items() if key in held}
             self._most = _FEW + 2 * len(self._assigned)
-        for own in [own for own in self._assigned.values() if _differs(own.given, own.as_checked)]:
+        for entry in [entry for entry in self._assigned.values() if _differs(entry.given, entry.as_checked)]:
             try:
-                self._check(own)
+                self._check(entry)
             except (FairdiceError, TypeError) as error:
-                raise Misplaced(f"{place(*(line or own.line))}: {error}") from None
+                raise Misplaced(f"{place(*(line or entry.line))}: {error}") from None
 
-    def _check(self, own: _Assigned) -> None:
-        if own.is_copied:
-            raise FairdiceError(other_order_message(own.part.name))
-        for part in {found.part for found in self._places() if found.held is own.given}:
+    def _check(self, entry: _Assigned) -> None:
+        if entry.is_copied:
+            raise FairdiceError(other_order_message(entry.part.name))
+        for part in {found.part for found in self._places() if found.held is entry.given}:
             self._state.allow_change()
-            _refill(own.given, self._state.checked(part, own.given, own.as_checked))
-        own.as_checked = _items(own.given)
+            _refill(entry.given, self._state.checked(part, entry.given, entry.as_checked))
+        entry.as_checked = _items(entry.given)
 
     def _places(self) -> Iterator[_Place]:
-        """Inner lists come first."""
+        """Every place in the state that may hold an assigned list, inner lists first."""
         for path in sorted(self._parts, key=len, reverse=True):
             for holder in self._state.reached(path[:-1]):
                 keys = (
                     [path[-1]] if path[-1] != ITEM else list(holder) if isinstance(holder, dict) else range(len(holder))
                 )
-                own = vars(holder) if isinstance(holder, Record) else holder
-                yield from (_Place(self._parts[path], own, key) for key in keys)
+                container = vars(holder) if isinstance(holder, Record) else holder
+                yield from (_Place(self._parts[path], container, key) for key in keys)
 
     def settle(self) -> None:
-        """After a turn. One list may stay in two places for as long as it is not changed."""
+        """Ends a turn. A list may stay in two places, as long as it is not changed."""
         if not self._assigned:
             return
         self.check(None)
-        places = [own for own in self._places() if id(own.held) in self._assigned]
-        counts, twice = Counter(id(own.held) for own in places), dict[int, _Assigned]()
-        for key, own in self._assigned.items():
-            if counts[key] > 1 and _differs(own.given, own.as_assigned):
-                raise Misplaced(_one_list_message(own, [found.part for found in places if found.held is own.given]))
-        for found, own in [(found, self._assigned[id(found.held)]) for found in places]:
-            if counts[id(own.given)] == 1:
-                _put(found, self._state.holding(found.part, _items(own.given)))
+        places = [slot for slot in self._places() if id(slot.held) in self._assigned]
+        counts, twice = Counter(id(slot.held) for slot in places), dict[int, _Assigned]()
+        for key, entry in self._assigned.items():
+            if counts[key] > 1 and _differs(entry.given, entry.as_assigned):
+                raise Misplaced(_one_list_message(entry, [found.part for found in places if found.held is entry.given]))
+        for found, entry in [(found, self._assigned[id(found.held)]) for found in places]:
+            if counts[id(entry.given)] == 1:
+                _put(found, self._state.holding(found.part, _items(entry.given)))
                 continue
-            if id(own.given) not in twice:
-                kept = copy.copy(own.given)
-                twice[id(own.given)] = _Assigned(kept, own.part, own.line, _items(kept), _items(kept))
-            _put(found, twice[id(own.given)].given)
-        for given, original in self._originals.values():  # One that a cache has kept must stay as it was.
+            if id(entry.given) not in twice:
+                kept = copy.copy(entry.given)
+                twice[id(entry.given)] = _Assigned(kept, entry.part, entry.line, _items(kept), _items(kept))
+            _put(found, twice[id(entry.given)].given)
+        # The author's code may have cached the list, so undo our changes.
+        for given, original in self._originals.values():
             _restore(given, original)
-        self._assigned, self._originals, self._for_constants = {id(own.given): own for own in twice.values()}, {}, {}
+        self._assigned, self._originals, self._for_constants = (
+            {id(entry.given): entry for entry in twice.values()},
+            {},
+            {},
+        )
         if not twice:
             self._parts = {}
 
 
-def _one_list_message(own: _Assigned, parts: list[Part]) -> str:
-    names, kind = sorted({part.name for part in parts}), "dict" if isinstance(own.given, dict) else "list"
+def _one_list_message(entry: _Assigned, parts: list[Part]) -> str:
+    names, kind = sorted({part.name for part in parts}), "dict" if isinstance(entry.given, dict) else "list"
     where = f"'{names[0]}' and '{names[1]}'" if names[1:] else f"'{names[0]}' more than once"
     return (
-        f"{place(*own.line)}: After this, one {kind} is in {where}. It is then changed, which would change both. "
+        f"{place(*entry.line)}: After this, one {kind} is in {where}. It is then changed, which would change both. "
         f"Assign a copy: {kind}(...)."
     )
 
 
 @lru_cache(maxsize=4)
 def _constants(design: Design, rule_values: int) -> tuple[dict[int, object], dict[int, object]]:
-    """Of the code, and of the rules. Those have more values once a property has been read."""
+    """The containers in the code's constants, and in the rules. `rule_values` grows as properties get cached."""
     return containers(design.game, design.prepared), containers(dict(vars(design.rules)))
 
 
@@ -183,6 +188,6 @@ def _restore(given: Given, original: Given) -> None:
 
 
 def _put(found: _Place, held: Given) -> None:
-    """Past the checks of the list around it."""
+    """Stores a list in its place, bypassing the checks of the list around it."""
     kind = dict if isinstance(found.holder, dict) else list
     kind.__setitem__(found.holder, found.key, held)  # type: ignore[call-overload]

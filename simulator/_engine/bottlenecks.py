@@ -1,4 +1,4 @@
-"""Which lines make a game slow, judged by the instructions written for each and by how often the pilot met them."""
+"""Finds the lines that make a game slow, from each line's instructions and how often the pilot games ran them."""
 
 import math
 from collections import Counter
@@ -9,15 +9,15 @@ from simulator._compiler.program import Program
 from simulator._engine.pilot import Pilot
 from simulator._model.design import Design
 
-_LARGE_PROGRAM, _LONG_TURN = 10_000, 20_000  # Instructions. Below them, neither wait is worth a word.
+_LARGE_PROGRAM, _LONG_TURN = 10_000, 20_000  # Instructions. Smaller programs and turns are not worth reporting.
 _NOTABLE_SHARE, _MANY_COPIES, _LARGE_LIST = 0.15, 8, 20_000
 Line = tuple[str, int]
 
 
 class Cause(Enum):
     COPIES = auto()  # Slow to compile: the line is written out many times.
-    BULK = auto()  # Slow to compile all by itself.
-    SORTING = auto()  # Slow to play, as are the rest.
+    BULK = auto()  # Slow to compile: a single copy of the line is large.
+    SORTING = auto()  # This and the causes below are slow to play.
     REPETITION = auto()
     STATE = auto()
 
@@ -26,13 +26,13 @@ class Cause(Enum):
 class Bottleneck:
     cause: Cause
     places: tuple[Line, ...] = ()
-    share: float = 0  # Of the code, or of the work.
-    count: int = 0  # The fewest copies, or the numbers in a list.
-    name: str = ""  # Of that list.
+    share: float = 0  # Its share of the code, or of the instructions run.
+    count: int = 0  # COPIES: the fewest copies of any of the lines. STATE: the size of the list.
+    name: str = ""  # STATE: the name of the list.
 
 
 def bottlenecks(program: Program, design: Design, pilot: Pilot) -> list[Bottleneck]:
-    """`program` is the plain one."""
+    """`program` is the scalar program, which played the pilot."""
     sizes, work = Counter[Line](), Counter[Line]()
     for region, entries in zip(program.regions, pilot.entries.tolist(), strict=True):
         for place, size in region.own.items():
@@ -61,5 +61,5 @@ def _slow_to_compile(program: Program, sizes: Counter[Line]) -> list[Bottleneck]
 
 
 def _largest(by_line: Counter[Line]) -> list[tuple[Line, float]]:
-    shares = ((line, own / by_line.total()) for line, own in by_line.most_common(3))
+    shares = ((line, amount / by_line.total()) for line, amount in by_line.most_common(3))
     return [(line, share) for line, share in shares if share >= _NOTABLE_SHARE and line[0]]

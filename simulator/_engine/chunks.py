@@ -14,11 +14,11 @@ from simulator._metrics.tally import MOST_ROWS, PairTally, RowLayout, Tallier, T
 from simulator._model.design import Design
 from simulator._model.minds import Mind
 
-_BLOCK_BYTES = 1 << 20  # Rows that still lie in the processor's cache when they are tallied.
+_BLOCK_BYTES = 1 << 20  # A block of rows this size is still in the processor's cache when it is tallied.
 
 
 class Fault(Exception):
-    """Game `number` has failed the kernel's check `site`, under the chunk's design `design`."""
+    """Game `number` failed the kernel's check `site`. `design` is an index into the chunk's designs."""
 
     def __init__(self, number: int, site: int, design: int = 0) -> None:
         super().__init__(number, site, design)
@@ -30,7 +30,7 @@ class Stopped(Exception):
 
 
 def aligned(count: int, kind: type[np.generic] = np.float32) -> np.ndarray:
-    """Zeros that start a cache line, with room to spare behind them."""
+    """An array of zeros that starts at a cache line, with padding after it."""
     size = np.dtype(kind).itemsize
     buffer = np.zeros(count + 128 // size, kind)
     start = -buffer.ctypes.data % 64 // size
@@ -47,14 +47,14 @@ class Kernel:
     work_bytes: int
     data: np.ndarray
     rounds_a_call: int = 1
-    is_rough: bool = False  # Compiled in a fifth of the time, to play a third as fast.
+    is_rough: bool = False  # Compiles in a fifth of the time, and plays a third as fast.
     mind: Mind | None = None
 
     def entries(self) -> native.Entries:
         return native.kernel(self.text, self.is_rough)
 
     def fresh_memory(self) -> tuple[np.ndarray, np.ndarray]:
-        """The state, and the work buffer."""
+        """New buffers for the state and for the kernel's work."""
         work = aligned(self.work_bytes // 8 + 1, np.int64)
         work[layout.ROUNDS_A_CALL] = self.rounds_a_call
         if self.mind:
@@ -64,7 +64,7 @@ class Kernel:
     def play(
         self, seed: int, first: int, places: np.ndarray | None, rows: np.ndarray, stop: np.ndarray
     ) -> tuple[np.ndarray | None, np.ndarray]:
-        """Fills rows. Returns the places of the games in trouble, None if too many; and the work buffer."""
+        """Fills `rows`. Returns the indices of games to play again (None if too many), and the work buffer."""
         count = len(rows if places is None else places)
         most = 32 + count // 50 if self.lanes > 1 else 0
         troubled, entries = np.zeros(most + 65, np.int64), self.entries()
@@ -85,10 +85,10 @@ class Kernel:
 
 @dataclass
 class Feedback:
-    """How the kernels fared."""
+    """What a chunk has shown about its kernels."""
 
-    replayed: int = 0  # Games played again on their own.
-    # By slot, as far as the plain kernel has played: the bits that its values used.
+    replayed: int = 0  # Games that the vector kernel handed to the scalar one.
+    # For each stored number, the bits that its values have used in the scalar kernel.
     seen: np.ndarray = field(default_factory=lambda: np.zeros(layout.MOST_SLOTS, np.int64))
     seconds: float = 0
 
@@ -116,7 +116,7 @@ class Compiled:
 
 @dataclass(frozen=True)
 class Interpreted:
-    """It holds the game's classes, so it stays in this process."""
+    """Plays games as plain Python. It holds the game's classes, so it cannot be sent to a cluster."""
 
     design: Design
     selection: Selection
@@ -136,7 +136,7 @@ Source = Compiled | Interpreted
 
 
 class Chunk(NamedTuple):
-    sources: Sequence[Source]  # One a design.
+    sources: Sequence[Source]  # One for each design.
     seed: int
     first: int
     games: int
@@ -145,12 +145,12 @@ class Chunk(NamedTuple):
 
 @dataclass
 class Played:
-    """One tally a design, and one pair tally for each design after the first."""
+    """A tally for each design, and a pair tally for each design after the first."""
 
     tallies: list[Tally]
     pairs: list[PairTally]
-    longest: tuple[int, int] = (-1, 0)  # (turns, minus the number), so that the first of equals wins.
-    shortest: tuple[int, int] = (-(2**62), 0)  # (minus the turns, minus the number).
+    longest: tuple[int, int] = (-1, 0)  # (turns, -number), so that `max` picks the first of equally long games.
+    shortest: tuple[int, int] = (-(2**62), 0)  # (-turns, -number).
 
     @classmethod
     def nothing(cls, designs: int) -> "Played":
@@ -177,7 +177,7 @@ def play_chunk(chunk: Chunk, stop: np.ndarray) -> Outcome:
     talliers = [Tallier(source.row) for source in sources]
     blocks = -(-count // min(_block_size(source.row) for source in sources))
     size = -(-count // blocks)
-    buffers = [np.empty((size, len(source.row.keys)), np.int32) for source in sources]  # Fresh memory is slow.
+    buffers = [np.empty((size, len(source.row.keys)), np.int32) for source in sources]  # Reused, as allocating is slow.
     for start in range(first, first + count, size):
         block = [buffer[: first + count - start] for buffer in buffers]
         base = block[0]

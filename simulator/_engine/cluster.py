@@ -16,10 +16,10 @@ from simulator._errors import FairdiceError
 from simulator._version import VERSION
 
 T = TypeVar("T")
-_PATIENCE = 4  # Seconds, for the scheduler to answer and for a first worker to join.
-_WITHOUT_WORKERS = 60  # Seconds, in the middle of a run.
+_PATIENCE = 4  # Seconds to wait for the scheduler, and for a first worker.
+_WITHOUT_WORKERS = 60  # Seconds to wait if all workers are lost during a run.
 
-# An expression, because a worker with no fairdice, or another, could not unpickle a function of ours.
+# An expression, because a worker without this version of fairdice could not unpickle a function of ours.
 _WORKERS_VERSION = "__import__('simulator').__version__"
 
 
@@ -34,7 +34,7 @@ def _other_version(worker: str, theirs: str, ours: str) -> str:
 
 
 def _silence_dask() -> None:
-    """We word its failures ourselves. Dask gives some of its loggers a level of their own."""
+    """We report Dask's failures ourselves. Some of its loggers have their own level, so each is set."""
     for name in ["distributed", *logging.root.manager.loggerDict]:
         if name.partition(".")[0] == "distributed":
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
@@ -86,7 +86,7 @@ class Cluster:
         self.chunk_seconds = max(self.shortest_chunk, self.slots * self.seconds_a_slot)
 
     def submit(self, chunk: Chunk, stop: np.ndarray) -> Callable[[], Outcome]:
-        # As a task, not scattered: the scheduler can then replace the kernels if a worker dies.
+        # Sent as a task, not scattered, so that the scheduler can restore the kernels if a worker dies.
         if chunk.sources is not self._sent[0]:
             key = f"kernels-{time.time_ns()}-{id(self)}"
             self._sent = (
@@ -135,7 +135,7 @@ class Cluster:
 
 
 class _Parcel(Generic[T]):
-    """Keeps Dask from searching what it holds for tasks."""
+    """Wraps a callable, so that Dask does not search its arguments for tasks."""
 
     def __init__(self, make: Callable[[], T]) -> None:
         self._make = make

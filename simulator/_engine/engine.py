@@ -1,4 +1,4 @@
-"""The engine outlives a command. It keeps what has been traced, for as long as the code stays the same."""
+"""The engine lasts as long as the process. It caches traced programs until their source code changes."""
 
 import threading
 from collections import OrderedDict
@@ -17,14 +17,14 @@ _MOST_PILOTS = 16
 
 @dataclass
 class Programs:
-    """Those traced so far from one version of a game and its strategies, for one number of players."""
+    """The programs traced from one version of a game and its strategies, for one number of players."""
 
-    # Facts hold on to classes, so they serve only the very classes that they were learned from.
+    # Facts refer to class objects, so they are valid only for the classes that they were learned from.
     _facts: dict[tuple[type, ...], GameFacts] = field(default_factory=dict)
     _known: dict[Hashable, list[Program]] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
     pilots: dict[Hashable, Pilot] = field(default_factory=dict)
-    work_done: float = 0  # How long all the games played so far would have taken on the pilot's kernel.
+    work_done: float = 0  # Seconds that all games played so far would have taken on the pilot's kernel.
 
     def keep_pilot(self, key: Hashable, pilot: Pilot) -> None:
         self.pilots = dict([*self.pilots.items(), (key, pilot)][-_MOST_PILOTS:])
@@ -38,7 +38,7 @@ class Programs:
         return None
 
     def fitting(self, recipe: Recipe, lanes: int, profile: Profile, advice: Advice = NO_ADVICE) -> Program:
-        """One that was traced with other advice fits too."""
+        """A cached program that fits the recipe, whatever advice it was traced with, or else a new one."""
         if program := self.known(recipe, lanes, profile):
             return program
         with self._lock:
@@ -56,7 +56,7 @@ class Programs:
 
 
 class Engine:
-    """Any number of sessions may use it at once."""
+    """The cache of programs. Any number of sessions may use it at once."""
 
     def __init__(self) -> None:
         self._kept: OrderedDict[Hashable, Programs] = OrderedDict()

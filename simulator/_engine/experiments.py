@@ -1,7 +1,7 @@
-"""Bans and forces options for one player, on the same dice, and adds up what that does.
+"""Measures the effect of banning or forcing options for one player, on the same dice.
 
-That player is the hero, who sits in the next seat in each game. A game is played as it is, and again only for the
-experiments that would change one of the hero's answers.
+That player has the focal seat, which rotates from game to game. Each game is first played without intervention, and
+then again only for the experiments that would change one of that player's answers.
 """
 
 from dataclasses import dataclass, fields
@@ -23,19 +23,19 @@ _OVER, _DECIDED, _TURNS, _OVERRULED, _AT_RANDOM, _FIRST_OF_SEATS = range(6)
 class Experiment(NamedTuple):
     mode: int  # BAN or FORCE.
     entries: tuple[int, ...]
-    is_for_all: bool = False  # Not only for the hero.
+    is_for_all: bool = False  # Applies to every seat, not only the focal one.
 
 
 class Yardstick(NamedTuple):
-    """How a game went for a seat, so that more is better."""
+    """How to score a game's outcome for a seat, so that more is better."""
 
     unit: Unit = Unit.WINS
-    floor: float = 0  # In points: what a game counts as that does not finish.
+    floor: float = 0  # The points that an unfinished game counts as.
     patience: int = 0
 
 
 class Places(NamedTuple):
-    """All that is needed of a design with a notebook. Only numbers, so that it can travel to a cluster."""
+    """Where to read a game's outcome and counters. It holds only numbers, so it can be sent to a cluster."""
 
     ending: np.ndarray  # The words that say how a game ended.
     start: int
@@ -65,7 +65,7 @@ class Places(NamedTuple):
 
 
 class Endings:
-    """Of some games."""
+    """How each of some games ended."""
 
     def __init__(self, words: np.ndarray, places: Places, yardstick: Yardstick) -> None:
         self._places, self._yardstick, self.turns = places, yardstick, words[:, _TURNS]
@@ -78,7 +78,7 @@ class Endings:
 
     @property
     def shares(self) -> np.ndarray:
-        """By game and seat, out of WHOLE_WIN."""
+        """Each seat's share of the win in each game, out of WHOLE_WIN."""
         if self._places.is_together:
             return np.repeat(self.has_winner[:, None] * WHOLE_WIN, self._places.seats, axis=1)
         sides = self._teams[:, 0] if self._teams.size else np.arange(self._places.seats)
@@ -90,7 +90,7 @@ class Endings:
         return self._places.sign * self._scores.mean(axis=1)
 
     def outcomes(self, heroes: np.ndarray) -> np.ndarray:
-        """Wins are out of WHOLE_WIN, so that their sums are exact."""
+        """The focal seat's outcome in each game. Wins are out of WHOLE_WIN, so that their sums are exact."""
         if self._yardstick.unit is Unit.WINS:
             return self.shares[np.arange(len(heroes)), heroes].astype(float)
         if self._yardstick.unit is Unit.POINTS:
@@ -99,7 +99,7 @@ class Endings:
 
 
 class Watched:
-    """Games as they are. `of_table` is by game, kind of count and entry; `of_seats` by game, kind, seat and entry."""
+    """Games played without intervention. Counters are indexed by game, counter, (seat,) and entry."""
 
     def __init__(self, helm: Helm, places: Places, yardstick: Yardstick, numbers: np.ndarray) -> None:
         words = np.concatenate([places.ending, places.counts])
@@ -113,10 +113,10 @@ class Watched:
     def changed_by(self, experiment: Experiment) -> np.ndarray:
         if experiment.is_for_all:
             return np.ones(len(self.numbers), bool)
-        own = self.of_hero[:, :, experiment.entries]
+        counters = self.of_hero[:, :, experiment.entries]
         if experiment.mode == book.BAN:
-            return np.any(own[:, book.PICKS], axis=1)
-        return (own[:, book.FIRST_OFFER] * (1 - own[:, book.TAKEN_AT_ONCE])).any(axis=1)
+            return np.any(counters[:, book.PICKS], axis=1)
+        return (counters[:, book.FIRST_OFFER] * (1 - counters[:, book.TAKEN_AT_ONCE])).any(axis=1)
 
 
 def _moments(amounts: np.ndarray) -> np.ndarray:
@@ -127,7 +127,7 @@ def _moments(amounts: np.ndarray) -> np.ndarray:
 
 @dataclass
 class Totals:
-    """They merge by addition. Those that are not counts have three rows, as `_moments` makes them."""
+    """Sums over games, which merge by addition. Arrays that are not counts have the three rows of `_moments`."""
 
     games: int
     finished: int
@@ -136,21 +136,21 @@ class Totals:
     outcome: np.ndarray
     # By entry.
     of_table: np.ndarray
-    offered: np.ndarray  # Seats in a game.
+    offered: np.ndarray  # How many seats of a game were offered it.
     picked: np.ndarray
-    of_hero: np.ndarray  # By kind of count, too.
+    of_hero: np.ndarray  # By counter and entry.
     # By experiment.
-    change: np.ndarray  # In the hero's outcome.
-    at_random: np.ndarray  # These count games.
+    change: np.ndarray  # The change in the focal seat's outcome.
+    at_random: np.ndarray  # This and the next three count games.
     stalled: np.ndarray
     with_winner: np.ndarray
     with_decision: np.ndarray
-    # By two of the paired entries: the heroes who won and took both.
+    # The games that the focal seat won, and for each two of the paired entries, in how many it took both.
     winners: int
     together: np.ndarray
 
     def __add__(self, other: Self) -> "Totals":
-        return Totals(*(getattr(self, own.name) + getattr(other, own.name) for own in fields(self)))
+        return Totals(*(getattr(self, field.name) + getattr(other, field.name) for field in fields(self)))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
-"""Which kernels play. Games start on a roughly compiled plain one, and better ones are compiled meanwhile if that pays.
+"""Tiered compilation: games start on an unoptimised scalar kernel, while faster ones are compiled if that pays.
 
-All of them give the same rows, so this changes only how long a run takes.
+All kernels give the same rows, so the choice changes only how long a run takes.
 """
 
 import os
@@ -26,13 +26,13 @@ from simulator._model.design import Design
 
 _MOST_VECTOR_INSTRUCTIONS = 60_000
 _MOST_VECTOR_STATE = 1 << 20  # Bytes, for all lanes together.
-# Seconds for each instruction of a program: to trace it in lanes and compile that roughly, and to compile it well.
+# Seconds per instruction of a program: to build an unoptimised vector kernel, and to optimise any kernel.
 _ROUGH_LANES_COST, _GOOD_COST = 60e-6, 80e-6
-_A_CALL = 500  # As many instructions.
-_GOOD_GAIN = 3  # About so many times faster than the same kernel, roughly compiled.
-_CLEAR_GAIN = 2 * _GOOD_GAIN  # Lanes that are slower are timed against a good plain kernel.
-_PATIENCE, _LEAST_SECONDS = 5, 20  # A kernel may take so many times its estimate, or so long, even if it does not pay.
-_ONE_BUILD = threading.Lock()  # The other cores play.
+_A_CALL = 500  # The overhead of one call into a kernel, in instructions.
+_GOOD_GAIN = 3  # The usual speed-up of an optimised kernel over the unoptimised one.
+_CLEAR_GAIN = 2 * _GOOD_GAIN  # A vector kernel with less gain is timed against an optimised scalar one.
+_PATIENCE, _LEAST_SECONDS = 5, 20  # A build is abandoned after this multiple of its estimate, but no sooner.
+_ONE_BUILD = threading.Lock()  # One build at a time, so that the other cores play.
 Step = Callable[[], None]
 
 
@@ -45,7 +45,7 @@ def chosen_lanes() -> int:
 
 
 def _in_background(step: Step) -> futures.Future[None]:
-    """On a thread that the process does not wait for when it ends."""
+    """Runs a build on a daemon thread, which the process does not wait for when it ends."""
     done: futures.Future[None] = futures.Future()
 
     def run() -> None:
@@ -76,7 +76,7 @@ class Gear(NamedTuple):
 
 
 class Gearbox:
-    """With `is_checked`, lanes must first give the plain kernel's rows."""
+    """Builds and picks the kernels for some designs. With `is_checked`, vector kernels are tested before use."""
 
     def __init__(
         self,
@@ -96,12 +96,12 @@ class Gearbox:
         self.obstacle = "" if self._wants_lanes else "it is turned off"
         self.warnings: list[str] = []
         self._profile: dict[Slot, int] = {}
-        for own in pilots.values():
-            self._note(own.seen)
-        self._replayed_share: float | None = None  # None until the lanes have played.
+        for trial in pilots.values():
+            self._note(trial.seen)
+        self._replayed_share: float | None = None  # None until the vector kernel has played.
         self._building: futures.Future[None] | None = None
-        self._most_seconds: float = _LEAST_SECONDS  # For the kernel that is being built.
-        self._has_given_up = False  # On faster kernels.
+        self._most_seconds: float = _LEAST_SECONDS  # The time limit of the current build.
+        self._has_given_up = False  # If so, no faster kernel is tried any more.
 
     @property
     def gear(self) -> Gear:
@@ -126,34 +126,34 @@ class Gearbox:
         return replace(kernel, rounds_a_call=self._rounds_a_call(design, build.program.lanes))
 
     def _rounds_a_call(self, design: Design, lanes: int) -> int:
-        """Refilling the lanes costs a setup for all of them, and waiting for it half a call's rounds a game."""
-        own = self._pilots[design]
-        cost = costs(self._plain.program.regions, own.entries.tolist(), lanes)
+        """Balances the cost of refilling the lanes against the time that finished lanes wait for it."""
+        trial = self._pilots[design]
+        cost = costs(self._plain.program.regions, trial.entries.tolist(), lanes)
         refill = (cost[SETUP] + cost[SCORING] + _A_CALL) / max(cost[TURN] * design.players, 1)
-        return min(max(round((2 * refill * own.turns / own.games / design.players) ** 0.5), 1), 8)
+        return min(max(round((2 * refill * trial.turns / trial.games / design.players) ** 0.5), 1), 8)
 
     def top_gear(self, is_rough: bool = False) -> Gear:
-        """Traced, but neither compiled nor timed."""
+        """The fastest kernels that are possible: traced, but neither compiled nor timed."""
         vector = self._traced_lanes() if self._wants_lanes else None
         return Gear(Build(self._plain.program, is_rough), Build(vector, is_rough) if vector else None)
 
     def engage_top_gear(self) -> None:
-        """For workers that compile for themselves."""
+        """Switches to the top tier at once, for cluster workers, which compile for themselves."""
         if self._plain.is_rough or (self._wants_lanes and not self._vector):
             plain, vector = self.top_gear()
             self._plain = plain._replace(gain=_GOOD_GAIN)
             self._vector = vector and vector._replace(gain=_CLEAR_GAIN**2)
 
     def plain_kernel(self, design: Design, games: int | None = None) -> Kernel:
-        """The one that is done soonest with so many games, or the good one."""
+        """The scalar kernel that finishes this many games soonest, compiling included. By default the optimised one."""
         program = self._plain.program
         is_brief = games is not None and games * self._pilots[design].seconds_per_game < self._cost_of_good(program)
         return self._kernel(design, Build(program, is_rough=is_brief))
 
     def expect(self, work: float, aside: Callable[[Step], None]) -> None:
-        """`work` is how long the games to come would take on the pilot's kernel.
+        """Starts the next build if it pays. `work` is the seconds that the coming games need on the pilot's kernel.
 
-        Those played earlier count too: who has run a game often will run it again.
+        Games played earlier count too, since a game that has been run often is likely to be run again.
         """
         if self.is_building:
             return
@@ -173,7 +173,7 @@ class Gearbox:
             wait_for(self._building)
 
     def _take(self, step: Step) -> None:
-        """Whatever goes wrong, the kernels that play already go on."""
+        """Runs a build. If it fails, the current kernels go on playing."""
         try:
             if not self._stop[0]:
                 step()
@@ -188,7 +188,7 @@ class Gearbox:
             self.warnings.append(f"The figures are right, but were slower to get than they need be. {our_fault(error)}")
 
     def _next_step(self, work: float) -> tuple[Step, float] | None:
-        """With its cost in seconds, if it saves more than that."""
+        """The next build that saves more time than it costs, with its cost in seconds."""
         plain, vector, saved_share = self._plain, self._vector, 1 - 1 / _GOOD_GAIN
         if self._wants_lanes and not vector:
             cost = 0 if self._is_ready_in_lanes() else plain.program.size * _ROUGH_LANES_COST
@@ -196,7 +196,8 @@ class Gearbox:
                 return self._build_lanes, cost
         if vector and vector.is_rough:
             cost = self._cost_of_good(vector.program)
-            is_tried = self._replayed_share is not None or not self.gear.vector  # They may have to be widened.
+            # The lanes may still have to be widened.
+            is_tried = self._replayed_share is not None or not self.gear.vector
             if not cost or (is_tried and cost <= saved_share * work / self.gear.gain):
                 return self._improve_lanes, cost
         if plain.is_rough:
@@ -215,7 +216,7 @@ class Gearbox:
         return 0 if native.has_kernel(program.text, False) else program.size * _GOOD_COST
 
     def _traced_lanes(self) -> Program | None:
-        entries = sum(own.entries for own in self._pilots.values())
+        entries = sum(trial.entries for trial in self._pilots.values())
         advised = advice(self._plain.program.regions, np.asarray(entries).tolist(), self._lanes)
         try:
             program = self._programs.fitting(self._recipe, self._lanes, self._profile, advised)
@@ -241,9 +242,9 @@ class Gearbox:
 
     def _improve_plain(self) -> None:
         good = self._plain._replace(is_rough=False)
-        design, own = next(iter(self._pilots.items()))
+        design, trial = next(iter(self._pilots.items()))
         native.compile_apart(good.program.text, good.is_rough, self._most_seconds)
-        self._plain = good._replace(gain=self._gain(design, good, min(own.games, 4 * pilot.STEP)))
+        self._plain = good._replace(gain=self._gain(design, good, min(trial.games, 4 * pilot.STEP)))
 
     def _try_lanes(self, build: Build) -> None:
         design = min(self._recipe.designs, key=build.program.state_bytes)
@@ -264,7 +265,7 @@ class Gearbox:
         return np.array_equal(ours, plain)
 
     def _gain(self, design: Design, build: Build, games: int) -> float:
-        """By the better of two timings."""
+        """The kernel's speed-up over the pilot's kernel, from the better of two timings."""
         kernel, times = self._kernel(design, build), []
         rows = np.empty((games, len(self._recipe.selection.columns)), np.int32)
         kernel.entries()
@@ -280,7 +281,7 @@ class Gearbox:
             self._profile[slot] = self._profile.get(slot, 0) | int(seen.view(np.uint64)[index])
 
     def adapt(self, design: Design, used: Gear, feedback: Feedback, games: int) -> None:
-        """Notes a chunk. If many games outgrew the lanes, wider ones may follow."""
+        """Takes a chunk's feedback. If many games overflowed their lanes, drops the vector kernel for a wider one."""
         self._programs.work_done += games * self._pilots[design].seconds_per_game
         if not (used.vector and self._vector and used.vector.program is self._vector.program):
             return

@@ -1,4 +1,4 @@
-"""All that is done for some designs before their first game: the plain trace, the pilot run and the audit."""
+"""Prepares some designs for their first game: traces the scalar program, plays the pilot games and runs the audit."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -28,7 +28,7 @@ class Aside(Protocol):
 
 
 class Kernels:
-    """`aside` runs slow machine code where Ctrl-C can cut in."""
+    """The kernels that some designs share. `aside` runs slow machine code so that Ctrl-C can interrupt it."""
 
     def __init__(self, recipe: Recipe, programs: Programs, lanes: int, stop: np.ndarray, aside: Aside) -> None:
         self.recipe, self._programs, self._stop, self._aside = recipe, programs, stop, aside
@@ -58,9 +58,9 @@ class Kernels:
     def _audit(self, auditor: Auditor) -> None:
         settled = auditor.settled
         pilots = (
-            (self._specimen(design), own.games)
-            for design, own in self.pilots.items()
-            if own.has_fault or own.marks - settled
+            (self._specimen(design), trial.games)
+            for design, trial in self.pilots.items()
+            if trial.has_fault or trial.marks - settled
         )
         auditor.audit(*self._aside(lambda: reaches(self.plain, pilots, settled, self._stop)))
         placed = {warning.partition(": ")[0] for warning in self.warnings if "chance takes" in warning}
@@ -72,7 +72,7 @@ class Kernels:
             self._auditor.audit_game(self._specimen(design, seed, number))
 
     def identity(self, design: Design) -> list[bytes]:
-        """All that the design's games depend on, wherever it was written."""
+        """Everything that the design's games depend on, independent of file names and comments."""
         bots = [design.chair.mind.identity.encode()] if design.chair.mind else []
         return [self._text_hash, self.plain.data(design, self.recipe.strategies).tobytes(), *bots]
 
@@ -81,7 +81,7 @@ class Kernels:
         return hashlib.sha256(self.plain.text.encode()).digest()
 
     def explained(self, fault: Fault, design: Design, seed: int, orders: Sequence[int] = ()) -> GameFault:
-        """`orders` are the notebook's first words."""
+        """Words a kernel's fault by playing that game in Python. `orders` are the controls of an intervention."""
         site = self.plain.checks[fault.site]
         if not site.is_limit:
             try:

@@ -1,4 +1,4 @@
-"""A game's state as Python objects: lists and dicts that check every change, and their words in a position."""
+"""A game's state as Python objects that check every change, and its conversion to and from a row of words."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, repeat
@@ -51,7 +51,7 @@ class LiveState:
         vars(record).update(_match_=self.match, _owner=owner, _part_=part)
         if part.path[-1:] == (ITEM,):
             vars(record)["_index_"] = index
-        vars(record).update({name: self._created(own, index, owner) for name, own in part.parts.items()})
+        vars(record).update({name: self._created(inner, index, owner) for name, inner in part.parts.items()})
         return record
 
     def _value(self, leaf: Leaf, number: int) -> object:
@@ -63,7 +63,7 @@ class LiveState:
         return value
 
     def numbers(self, leaf: Leaf) -> list[int]:
-        """Of a leaf that is in no pile."""
+        """All numbers of a leaf that is not in a pile."""
         values = list(self.reached(leaf.path))
         return [self._number(leaf, value) for value in values] if isinstance(leaf.number, Labelled) else values
 
@@ -79,16 +79,16 @@ class LiveState:
 
     def assign(self, record: Record, name: str, value: object) -> None:
         self.allow_change()
-        own = vars(record)
+        attributes = vars(record)
         if name not in record._fields:
             if not (setter := getattr(getattr(type(record), name, None), "fset", None)):
                 raise FairdiceError(undeclared_message(type(record), name))
             setter(record, value)
             return
-        own[name] = self.replacing(own["_part_"].parts[name], own[name], value)
+        attributes[name] = self.replacing(attributes["_part_"].parts[name], attributes[name], value)
 
     def replacing(self, part: Part, old: object, new: object) -> object:
-        """What to keep when `new` is assigned. After `hand += [1]`, Python assigns a list to itself."""
+        """The value to store when `new` is assigned. After `hand += [1]`, Python assigns a list to itself."""
         return old if new is old and isinstance(part.field, List) else self.accepted(part, new)
 
     def accepted(self, part: Part, new: Any) -> object:
@@ -106,7 +106,7 @@ class LiveState:
         return self.assigned.taken(part, new, items, lender)
 
     def checked(self, part: Part, new: Any, kept: list[object] | None = None) -> list[object]:
-        """The items for a list. `kept` are those that it had."""
+        """The items of `new`, checked against the list's size and range. `kept` are the items that it had before."""
         field = cast(List, part.field)
         if isinstance(field, Keyed):
             if not isinstance(new, Mapping) or new.keys() != field._declared.keys():
@@ -123,12 +123,12 @@ class LiveState:
     def words(self) -> np.ndarray:
         words = np.zeros(self.layout.words, np.int64)
         for leaf in self.layout.offsets:
-            own = words[self.layout.span(leaf)]
+            span = words[self.layout.span(leaf)]
             if leaf.in_pile:
-                for row, pile in zip(self._rows(leaf, own), self.reached(leaf.path[:-1]), strict=False):
+                for row, pile in zip(self._rows(leaf, span), self.reached(leaf.path[:-1]), strict=False):
                     row[: len(pile)] = [self._number(leaf, item) for item in pile]
             else:
-                own[:] = self.numbers(leaf)
+                span[:] = self.numbers(leaf)
         return words
 
     def number_at(self, cell: Cell) -> int:
@@ -144,14 +144,14 @@ class LiveState:
         return int(self._number(cell.leaf, found))
 
     def load(self, words: np.ndarray) -> None:
-        """Into a state that is just created."""
+        """Sets a newly created state from a row of words."""
         for leaf in self.layout.offsets:
-            own = words[self.layout.span(leaf)]
-            values = (self._value(leaf, number) for number in (own != 0 if leaf.is_flag else own).tolist())
+            span = words[self.layout.span(leaf)]
+            values = (self._value(leaf, number) for number in (span != 0 if leaf.is_flag else span).tolist())
             if leaf.in_pile:
                 heights = words[self.layout.span(self.layout.schema.leaf(*leaf.path[:-1], HEIGHT))]
                 for pile, row, height in zip(
-                    self.reached(leaf.path[:-1]), self._rows(leaf, own), heights, strict=False
+                    self.reached(leaf.path[:-1]), self._rows(leaf, span), heights, strict=False
                 ):
                     list.extend(pile, [self._value(leaf, number) for number in row[:height].tolist()])
             elif leaf.path[-1] != HEIGHT:
@@ -167,7 +167,7 @@ class LiveState:
         return words.reshape(-1, max(self.layout.shapes[leaf][-1], 1))
 
     def reached(self, path: tuple[str, ...]) -> Iterator[Any]:
-        """All that lies at a path, in the order of its indices."""
+        """Every object at a path, in the order of its indices."""
         found = [self.root]
         for step in path:
             if step == ITEM:
@@ -189,7 +189,7 @@ class _Row(list[Any]):
         self._state, self._part, self.item = state, part, part.parts[ITEM]
 
     def stop_checking(self) -> Part:
-        """It is assigned elsewhere, where other limits hold. Returns where it has been."""
+        """Turns into a plain list, as it is assigned to a place with other limits. Returns its old place."""
         self.__class__ = _AssignedRow  # type: ignore[assignment]
         return self._part
 
@@ -215,7 +215,7 @@ class _Row(list[Any]):
             super().__setitem__(index, self._state.replacing(self.item, self[index], value))
 
     def _refill(self, items: list[object]) -> None:
-        """Lists that change places are assigned to their new ones."""
+        """Replaces all items. Inner lists that move count as assigned to their new places."""
         super().__setitem__(slice(None), self._state.checked(self._part, items, list(self)))
 
     def append(self, value: object) -> None:

@@ -1,4 +1,4 @@
-"""The games that are played before a run. They are always the same, so that a design always gets the same kernels."""
+"""The pilot: games played before a run, to profile it. They are always the same, so a design gets the same kernels."""
 
 import time
 from dataclasses import dataclass
@@ -12,22 +12,22 @@ from simulator._model.design import Design
 
 GAMES, STEP = 256, 16
 _MOST_TURNS, _MOST_INSTRUCTIONS = 200_000, 200_000_000
-_INSTRUCTIONS_A_WORD = 10  # To start a game.
+_INSTRUCTIONS_A_WORD = 10  # The estimated cost of setting one word of state at the start of a game.
 
 
 @dataclass(frozen=True)
 class Pilot:
     games: int
     turns: int
-    seconds_per_game: float  # On the marking kernel.
-    seen: np.ndarray  # By slot: the bits that its values used.
+    seconds_per_game: float  # On the unoptimised scalar kernel.
+    seen: np.ndarray  # For each stored number, the bits that its values used.
     marks: frozenset[int]
-    entries: np.ndarray  # Into each of the program's regions.
-    has_fault: bool  # Which is reported if the run itself meets it.
+    entries: np.ndarray  # How often each region of the program was entered.
+    has_fault: bool  # A fault is reported only if the run itself meets it.
 
 
 def kernel_of(program: Program, design: Design, recipe: Recipe, is_rough: bool) -> Kernel:
-    """The rough plain kernel is the marking one, so that it serves the pilot, the audit and the first games."""
+    """Binds a design's data. The unoptimised scalar kernel also sets coverage marks, for the pilot and the audit."""
     is_marking = is_rough and program.lanes == 1
     text, work_bytes = (
         (program.marking_text, program.marking_bytes) if is_marking else (program.text, program.work_bytes)
@@ -39,7 +39,7 @@ def kernel_of(program: Program, design: Design, recipe: Recipe, is_rough: bool) 
 
 
 def fly(program: Program, design: Design, recipe: Recipe, games: int, stop: np.ndarray) -> Pilot:
-    """Plays fewer games where they are long."""
+    """Plays up to `games` pilot games, and fewer if they are long."""
     kernel, columns = kernel_of(program, design, recipe, is_rough=True), len(recipe.selection.columns)
     kernel.entries()
     sizes = np.array([region.own.total() for region in program.regions], np.int64)

@@ -13,17 +13,17 @@ from simulator._model.design import Design
 
 @dataclass(frozen=True)
 class Records:
-    """One entry a game, or a turn."""
+    """One entry for each game, or for each turn."""
 
-    seats: np.ndarray  # Of a turn: who moved, from 0,
-    rounds: np.ndarray  # and in which round.
+    seats: np.ndarray  # For a turn: the seat that moved, from 0.
+    rounds: np.ndarray  # For a turn: its round.
     values: np.ndarray  # One column for each word that was asked for.
 
 
 def records(
     session: Session, design: Design, seed: int, numbers: np.ndarray, words: np.ndarray, turns: int | None = None
 ) -> Records:
-    """`words` are places in `design.layout`. With `turns`, the games' total, there is an entry for each turn."""
+    """Reads `words` of the state at each game's end; or after each turn, given the games' total number of `turns`."""
     table = np.empty((len(numbers) if turns is None else turns, 2 + len(words)), np.int64)
     if session.interpret:
         rows = (row for number in numbers for row in _Recorder(design, seed, int(number), turns is not None).rows())

@@ -28,7 +28,7 @@ _INTERPRETED_CHUNK = 20
 
 @dataclass(frozen=True)
 class Job:
-    """Games `first` and on, under each design. The later designs are paired with the first."""
+    """Play `games` games from number `first`, under each design. Later designs are paired with the first."""
 
     designs: tuple[Design, ...]
     seed: int
@@ -40,7 +40,7 @@ class Job:
 
 @dataclass(frozen=True)
 class SoFar:
-    """The tallies of a job's first games. They go on growing as the task does, so copy them to keep them."""
+    """The tallies of a job so far. They grow while the task runs, so copy them to keep them."""
 
     job: Job
     played: Played
@@ -70,7 +70,7 @@ class Session:
         self.engine, self.interpret, self._scheduler, self.lanes = engine, interpret, scheduler, lanes or chosen_lanes()
         self.compile_seconds = self.play_seconds = 0.0
         self.games_played = 0
-        self.warnings: list[str] = []  # About the users' code.
+        self.warnings: list[str] = []  # Warnings about the user's code.
         self.stop = np.zeros(1, np.int64)
         self.progress = Progress(progress)
         self.seater: Seater | None = None
@@ -79,7 +79,7 @@ class Session:
         self._kernels: dict[tuple[Design, bool], Kernels] = {}
         self._preparing = threading.RLock()
         self.tasks: set[Task] = set()
-        self.paces: dict[tuple[Design, Gear], float] = {}  # Seconds a game, in the latest chunk.
+        self.paces: dict[tuple[Design, Gear], float] = {}  # Seconds per game, in the latest chunk.
 
     def __enter__(self) -> Self:
         if self._scheduler is not None:
@@ -142,7 +142,7 @@ class Session:
         return kernels.warnings
 
     def _proofread(self, designs: list[Design]) -> list[str]:
-        """Plain Python lets through some slips that the compiler names, such as state that was never declared."""
+        """Traces the game only for its warnings: plain Python misses some mistakes, such as undeclared state."""
         recipe = Recipe(designs, Selection(designs[0], detail=False))
         try:
             return self.engine.programs(recipe).fitting(recipe, 1, {}).warnings
@@ -174,7 +174,7 @@ class Task:
     def __init__(self, session: Session, jobs: Sequence[Job]) -> None:
         self._session, self._jobs = session, jobs
         self._stop = np.zeros(1, np.int64)
-        self._work_left: dict[Gearbox, float] = {}  # As seconds on the pilot's kernel.
+        self._work_left: dict[Gearbox, float] = {}  # In seconds on the pilot's kernel.
         for job in () if session.interpret else jobs:
             self._count_work(job, job.games)
 
@@ -217,7 +217,7 @@ class Task:
             self._work_left[kernels.gears] = self._work_left.get(kernels.gears, 0) + seconds
 
     def _shift_gears(self) -> int:
-        """Has better kernels compiled where that pays. Returns how many chunks may wait, which leaves a core for it."""
+        """Starts builds of faster kernels. Returns how many chunks may be queued, leaving a core for a build."""
         session, spare_cores = self._session, usable_cores() - 1
         if session.workers is not session.threads:
             for gears in self._work_left:

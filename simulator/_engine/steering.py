@@ -1,4 +1,4 @@
-"""Plays chosen games under a notebook's orders, and reads words of each one's end: the state's, then the notebook's."""
+"""Plays chosen games under an intervention, and reads words from the end of each: its state, then its counters."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -13,7 +13,7 @@ from simulator._model.notebook import ASKS_AGAIN
 
 
 class SteeredFault(Exception):
-    """`cause` is the check that a kernel has failed, or a match's message."""
+    """A game failed under an intervention. `cause` is a kernel's failed check, or a match's message."""
 
     def __init__(self, number: int, cause: int | str, orders: list[int]) -> None:
         super().__init__(number, cause, orders)
@@ -29,7 +29,7 @@ class Helm(Protocol):
 
 
 class KernelHelm:
-    """`start` is the notebook's first word."""
+    """Plays in the scalar kernel. `start` is the index of the intervention's first word."""
 
     def __init__(self, kernel: Kernel, start: int, seed: int, stop: np.ndarray) -> None:
         self._kernel, self._start, self._seed, self._stop = kernel, start, seed, stop
@@ -70,7 +70,7 @@ class MatchHelm:
 
 
 def steered(helm: Helm, orders: list[int], numbers: np.ndarray, words: np.ndarray) -> np.ndarray:
-    """A strategy may rely on an option that is now missing. Then that game is played without asking it again."""
+    """Plays the games. If a strategy fails without a banned option, that game is played with random second choices."""
     out, done = np.empty((len(numbers), len(words)), np.int64), 0
     while done < len(numbers):
         done += helm.play(orders, numbers[done:], words, out[done:])

@@ -22,9 +22,9 @@ class Pace:
 
 
 def survey(design: Design) -> dict[str, Pace]:
-    """By strategy. One that cannot play under these rules is left out."""
+    """The pace of each strategy that can play under these rules."""
     catalogue, found = design.plan.catalogue, {}
-    if catalogue.is_shipped(design.line_up):  # The tests hold all installed strategies to the same path.
+    if catalogue.is_shipped(design.line_up):  # The tests ensure that all installed strategies take the same path.
         return dict.fromkeys(catalogue.strategies, _of_shipped(design))
     with Session(1, lanes=max(chosen_lanes(), 16)) as session:
         for name, strategy in catalogue.strategies.items():
@@ -48,7 +48,7 @@ def _pace(session: Session, design: Design) -> Pace:
 
 
 def _of_shipped(design: Design) -> Pace:
-    """Their numbers are small, so no pilot run is needed."""
+    """The pace of an installed game. Its numbers are small, so no pilot is needed."""
     recipe = Recipe([design], Selection(design, detail=False))
     programs = ENGINE.programs(recipe)
     programs.fitting(recipe, 1, {})

@@ -29,7 +29,7 @@ def usable_cores() -> int:
 
 
 def wait_for(future: futures.Future[T]) -> T:
-    while not futures.wait([future], timeout=0.2).done:  # On Windows an endless wait is deaf to Ctrl-C.
+    while not futures.wait([future], timeout=0.2).done:  # On Windows a wait without timeout ignores Ctrl-C.
         pass
     return future.result()
 

@@ -8,7 +8,7 @@ Memory = np.ndarray | int
 
 
 class Play(NamedTuple):
-    """Plays games and writes their rows. Returns how many were in trouble, or -1 if it gave up or was stopped."""
+    """Plays games and writes their rows. Returns how many must be played again, or -1 if it gave up or was stopped."""
 
     advance: int
     collect: int
@@ -17,22 +17,22 @@ class Play(NamedTuple):
     work: Memory
     data: Memory
     seed: int
-    first: int  # The number of the game at place 0.
-    places: Memory  # The games to play; with 0, all the first ones.
+    first: int  # The number of the game in row 0.
+    places: Memory  # The indices of the rows to play, or 0 for all.
     games: int
     rows: Memory
     row_bytes: int
-    troubled: Memory  # Gets the places of the games in trouble.
+    troubled: Memory  # Output: the indices of the games that must be played again.
     most_troubled: int
     stop: Memory
     place_of_lane: Memory
 
 
 class Record(NamedTuple):
-    """Plays games in a plain kernel, and returns how many it got through.
+    """Plays games in a scalar kernel, and returns how many it finished.
 
-    Writes the seat that moved, the round and chosen words of the state: after each turn if the kernel pauses,
-    otherwise at each game's end.
+    Writes the seat that moved, the round and chosen words of the state: after each turn if the kernel pauses, otherwise
+    at each game's end.
     """
 
     advance: int
@@ -51,9 +51,9 @@ class Record(NamedTuple):
 
 
 class AddUp(NamedTuple):
-    """Each column's sum and sum of squares, and how often each length and each set of winners came up.
+    """Sums each column and its squares, and counts each length and each set of winners.
 
-    Returns a bound on the numbers, by which the caller knows whether the squares fit.
+    Returns a bound on the numbers, from which the caller knows whether the squares overflowed.
     """
 
     rows: Memory
@@ -62,7 +62,7 @@ class AddUp(NamedTuple):
     sums: Memory
     lengths: Memory
     winners: Memory
-    stripe: int  # Rows added up side by side.
+    stripe: int  # How many rows are added side by side.
     stripe_sums: Memory
 
 
@@ -77,7 +77,7 @@ class AddUpPairs(NamedTuple):
 
 
 class AddUpLeaders(NamedTuple):
-    """For each noted round: the finished games with a leader, and that seat's shares of the wins."""
+    """For each sampled round, sums the finished games that had a leader, and that leader's shares of the wins."""
 
     rows: Memory
     games: int
@@ -88,7 +88,7 @@ class AddUpLeaders(NamedTuple):
 
 
 class AddUpEncounters(NamedTuple):
-    """By how often they met an event: the players of finished games, and their shares of the wins."""
+    """Groups the players of finished games by how often they met an event, and sums their shares of the wins."""
 
     rows: Memory
     games: int
@@ -99,7 +99,7 @@ class AddUpEncounters(NamedTuple):
 
 
 class CountValues(NamedTuple):
-    """For some neighbouring columns: how often each value below the limit came up. Returns how many were not."""
+    """Counts each value below the limit in some adjacent columns. Returns how many values were out of range."""
 
     rows: Memory
     games: int

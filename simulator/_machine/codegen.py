@@ -1,4 +1,4 @@
-"""LLVM text to machine code, and the files that keep it.
+"""Compiles LLVM text to machine code.
 
 Run as a program, it compiles one kernel: a line of JSON in, the machine code out.
 """
@@ -18,7 +18,7 @@ import llvmlite.binding as llvm
 from simulator._files import write_to_cache
 
 _MOST_CACHED = 2000
-_GRACE_SECONDS = 3  # After the caller has ended: a kernel that is nearly done still serves the next command.
+_GRACE_SECONDS = 3  # How long to go on after the caller has ended, since the next command can use the kernel.
 
 
 class Processor(NamedTuple):
@@ -79,7 +79,7 @@ def write_cached(path: Path, machine_code: bytes) -> None:
 
 
 def _end_after_the_caller() -> None:
-    """It holds the other end of standard input for as long as it lives."""
+    """The caller holds standard input open for as long as it lives."""
     os.read(sys.stdin.fileno(), 1)
     time.sleep(_GRACE_SECONDS)
     os._exit(1)

@@ -29,7 +29,7 @@ from simulator._model.order import FIRST_SEAT
 from simulator._model.schema import SEAT
 
 _STRIPES_AT_ONCE, _SMALL = 4, 1 << 14
-_GAMES_A_WORD = 4096  # So many games' players fit in 16 bits.
+_GAMES_A_WORD = 4096  # The players of this many games can be counted in 16 bits.
 
 
 @intrinsic
@@ -125,7 +125,7 @@ def add_up(pointer: Any) -> int:
     width = call.width
     sums, squares = words_at(call.sums), words_at(call.sums + 8 * width)
     lengths, winners = words_at(call.lengths), words_at(call.winners)
-    # A stripe of many rows is one long row, which makes a vector loop whatever the width.
+    # A stripe of many rows is treated as one long row, so the loop vectorises whatever the width.
     cells, stripe, largest = call.games * width, call.stripe * width, 0
     stripe_sums, stripe_squares = words_at(call.stripe_sums), words_at(call.stripe_sums + 8 * stripe)
     start = 0
@@ -133,9 +133,9 @@ def add_up(pointer: Any) -> int:
         values, count = halves_at(call.rows + 4 * start), min(_STRIPES_AT_ONCE * stripe, cells - start)
         if count < _STRIPES_AT_ONCE * stripe or not _add_small(call.rows + 4 * start, stripe, call.stripe_sums):
             for first in range(0, count, stripe):
-                own = halves_at(call.rows + 4 * (start + first))
+                stripe_values = halves_at(call.rows + 4 * (start + first))
                 for at in range(min(stripe, count - first)):
-                    value = int64(own[at])
+                    value = int64(stripe_values[at])
                     stripe_sums[at] += value
                     stripe_squares[at] += value * value
                     largest |= abs(value)
@@ -189,7 +189,7 @@ def add_up_leaders(pointer: Any) -> int:
 
 
 def add_up_encounters(pointer: Any) -> int:
-    """Counts in the four quarters of a word, which stays in a register."""
+    """Keeps the four groups' counts in the 16-bit quarters of one word, which stays in a register."""
     call = pointer[0]
     sums = words_at(call.sums)
     for first in range(0, call.games, _GAMES_A_WORD):

@@ -114,7 +114,7 @@ def _load_field(context: object, builder: ir.IRBuilder, owner: _Fields, address:
 
 
 def fields_at(fields: type[S]) -> Callable[[Memory], S]:
-    """For words that never change, and are too many to pass by value."""
+    """Reads a struct's fields through its address: for words that never change, and are too many to pass by value."""
 
     @intrinsic
     def view(typing_context: object, address: types.Type) -> Any:

@@ -30,7 +30,7 @@ from simulator._machine import calls, codegen, shortcuts
 from simulator._machine.learner import words
 
 _LOCK = threading.RLock()
-atexit.register(_LOCK.acquire)  # So that no background thread is inside LLVM while the process takes that down.
+atexit.register(_LOCK.acquire)  # No background thread may be inside LLVM while the process shuts it down.
 _LOADED: dict[str, llvm.ExecutionEngine] = {}
 _C_FUNCTIONS = {"memset": ctypes.memset, "memcpy": ctypes.memmove, "memmove": ctypes.memmove}  # LLVM may call them.
 
@@ -44,11 +44,11 @@ class Entries(NamedTuple):
 
 @cache
 def processor() -> codegen.Processor:
-    """Numba's variables override them, to try the code of an older processor."""
+    """This machine's processor. Numba's variables override it, to try the code of an older one."""
     name = os.environ.get("NUMBA_CPU_NAME")
     try:
         features = "" if name else llvm.get_host_cpu_features().flatten()
-    except RuntimeError:  # Not every system tells.
+    except RuntimeError:  # Not every system reports them.
         features = ""
     return codegen.Processor(name or llvm.get_host_cpu_name(), os.environ.get("NUMBA_CPU_FEATURES", features))
 
@@ -91,7 +91,7 @@ def _kernel_file(text: str, is_rough: bool) -> str:
 
 
 def has_kernel(text: str, is_rough: bool) -> bool:
-    """Whether it needs no compiling."""
+    """Whether the kernel is loaded or cached, and so needs no compiling."""
     name = _kernel_file(text, is_rough)
     with suppress(OSError):
         return name in _LOADED or (cache_folder("kernels") / name).exists()
@@ -103,12 +103,12 @@ def _completed(text: str) -> str:
 
 
 def _environment() -> dict[str, str]:
-    """For a Python process that must find the same libraries."""
+    """The environment for a child process that must import the same libraries."""
     return {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
 
 
 def compile_apart(text: str, is_rough: bool, most_seconds: float) -> None:
-    """In a process of its own, since LLVM cannot be interrupted: nothing need wait for it, and its crash is no harm.
+    """Compiles in a child process, since LLVM cannot be interrupted: we need not wait for it, and survive its crash.
 
     Raises TimeoutError if it takes too long, and ChildProcessError if it fails.
     """
@@ -159,7 +159,7 @@ def _linked(drivers: Iterable[Sequence[str]]) -> bytes:
         if part.name in names:
             part.name = names[part.name]
         elif not part.is_declaration:
-            part.linkage = "internal"  # So that Numba's error paths go, and with them any need for Numba.
+            part.linkage = "internal"  # So that Numba's error paths are dropped, and the code runs without Numba.
     return codegen.optimised(whole, processor(), loops=True)
 
 
@@ -170,7 +170,7 @@ def _build_drivers() -> bytes:
 
 
 def _build_learner() -> bytes:
-    """Its text is the same for every processor, so a shared cache folder keeps that too."""
+    """The learner's LLVM text is the same for every processor, so it is cached too."""
     key = hashlib.sha256((importlib.metadata.version("numba") + _recipe("learner")).encode()).hexdigest()
     path = cache_folder("kernels") / f"{key[:40]}.bin"
     packed_text = codegen.read_cached(path)
@@ -180,7 +180,7 @@ def _build_learner() -> bytes:
 
 
 def _learner_text() -> bytes:
-    """From a process of its own, the only way to keep Numba from optimising each helper again for each caller."""
+    """Runs Numba in a child process, the only way to stop it optimising each helper again for each caller."""
     settings = {name: value for name, value in _environment().items() if not name.startswith("NUMBA_")}
     settings["NUMBA_OPT"] = "0"
     command = [sys.executable, "-P", "-m", "simulator._machine.learner.drivers"]
@@ -198,7 +198,7 @@ def _driver_file(folder: str) -> str:
 
 @cache
 def driver_address(call: type) -> int:
-    """The learner's drivers are compiled apart, so that only those who use them wait."""
+    """The learner's drivers are compiled separately, so that only commands that use them wait."""
     folder, build = ("learner", _build_learner) if call.__module__ == words.__name__ else ("", _build_drivers)
     engine = _load(_driver_file(folder), build)
     return engine.get_function_address(f"fairdice_{call.__name__}")
@@ -210,7 +210,7 @@ def driver(call: type) -> Callable[..., int]:
 
 
 def load_drivers() -> None:
-    """Before any game, since a first use would have to wait for a kernel that is being compiled."""
+    """Loads them before any game, since a later first use would wait for LLVM's lock during a build."""
     for call in get_args(calls.Call):
         driver(call)
 
@@ -220,7 +220,7 @@ def _numbers(fields: Iterable[calls.Memory]) -> list[int]:
 
 
 def packed(fields: Iterable[calls.Memory]) -> np.ndarray:
-    """Whoever keeps this must keep the arrays too."""
+    """The fields as words. Arrays become addresses, so the caller must keep them alive."""
     return np.array(_numbers(fields), np.int64)
 
 

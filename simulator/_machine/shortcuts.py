@@ -1,12 +1,12 @@
-"""Small functions that a kernel in lanes only declares. Whoever compiles it adds those that suit their own processor.
+"""Processor-specific functions. A vector kernel only declares them, and they are defined when it is compiled.
 
-So a kernel's text is the same everywhere, and can travel to a cluster of other machines.
+So a kernel's text is the same everywhere, and can be sent to a cluster of other machines.
 """
 
 import re
 from collections.abc import Collection
 
-PART = 16  # Bytes of a table that any byte shuffle reaches.
+PART = 16  # How many bytes of a lookup table a byte shuffle reaches on any processor.
 _DECLARED = re.compile(r"^declare <(\d+) x i8> @fairdice\.(\w+?)(\d*)\(.*$", re.MULTILINE)
 _X86 = {32: ("+avx2", "avx2", ""), 64: ("+avx512bw", "avx512", ".512")}  # The feature, and its instructions' names.
 
@@ -33,7 +33,7 @@ class _Writer:
         self.lines: list[str] = []
 
     def look_up(self, size: int) -> tuple[str, str]:
-        """table[index] for indices below the size. It reads up to 63 bytes beyond."""
+        """table[index] for indices below the size. It may read up to 63 bytes past the end."""
         is_wide = self._is_one_register and self._lanes == 64 and "+avx512vbmi" in self._features
         result = ""
         for start in range(0, size, 64 if is_wide else PART):
@@ -50,7 +50,7 @@ class _Writer:
         return f"ptr %table, {self.bytes} %index", result
 
     def narrow(self) -> tuple[str, str]:
-        """Of 32-bit numbers below 256."""
+        """Narrows 32-bit numbers below 256 to bytes."""
         lanes, quarter = self._lanes, self._lanes // 4
         wide, part, halves = f"<{lanes} x i32>", f"<{quarter} x i32>", f"<{lanes // 2} x i16>"
         if not self._is_one_register:
@@ -64,7 +64,7 @@ class _Writer:
         return f"{wide} %numbers", self._emit(f"bitcast {part} {ordered} to {self.bytes}")
 
     def addend(self) -> tuple[str, str]:
-        """A constant that is added in some lanes. Hidden from LLVM, it takes one masked addition, not two steps."""
+        """Hides a constant from LLVM, so that adding it in some lanes stays one masked addition."""
         if not (self._is_one_register and self._lanes == 64):
             return f"{self.bytes} %constant", "%constant"
         floats = self._emit(f"bitcast {self.bytes} %constant to <8 x double>")
@@ -81,9 +81,9 @@ class _Writer:
         # Item by item: LLVM knows the pattern, and makes it the processor's own shuffle.
         table, result = self._whole(table), self._emit(f"alloca {self.bytes}")
         for start in range(0, self._lanes, PART):
-            own, found = self._whole(self._shuffle(self.bytes, index, range(start, start + PART))), "poison"
+            indices, found = self._whole(self._shuffle(self.bytes, index, range(start, start + PART))), "poison"
             for lane in range(PART):
-                item = self._emit(f"extractelement {part} {own}, i32 {lane}")
+                item = self._emit(f"extractelement {part} {indices}, i32 {lane}")
                 item = self._emit(f"extractelement {part} {table}, i8 {item}")
                 found = self._emit(f"insertelement {part} {found}, i8 {item}, i32 {lane}")
             place = self._emit(f"getelementptr inbounds i8, ptr {result}, i64 {start}")
@@ -91,7 +91,7 @@ class _Writer:
         return self._emit(f"load {self.bytes}, ptr {result}")
 
     def _whole(self, part: str) -> str:
-        """Through memory, or LLVM would trace each item back to its origin and miss the pattern."""
+        """Passes a vector through memory, or LLVM would trace each item to its origin and miss the shuffle pattern."""
         pointer = self._emit(f"alloca <{PART} x i8>")
         self.lines.append(f"store volatile <{PART} x i8> {part}, ptr {pointer}")
         return self._emit(f"load volatile <{PART} x i8>, ptr {pointer}")
@@ -106,7 +106,7 @@ class _Writer:
 
     def _call(self, name: str, result: str, type_: str, *arguments: str) -> str:
         self._needed[f"declare {result} @llvm.{name}({', '.join([type_] * len(arguments))})"] = None
-        return self._emit(f"call {result} @llvm.{name}({', '.join(f'{type_} {own}' for own in arguments)})")
+        return self._emit(f"call {result} @llvm.{name}({', '.join(f'{type_} {argument}' for argument in arguments)})")
 
     def _emit(self, instruction: str) -> str:
         self.lines.append(f"%v{len(self.lines)} = {instruction}")

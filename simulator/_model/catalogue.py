@@ -93,7 +93,7 @@ class Catalogue:
         return games[0]
 
     def _remember_file(self, cls: type) -> str | None:
-        """For a class given in Python. Returns how to name it again, if it can be loaded from its file alone."""
+        """Records the file that a class came from. Returns "file:Class" if that is enough to load the class again."""
         module = sys.modules.get(cls.__module__)
         file = getattr(module, "__file__", None)
         if not (file and Path(file).is_file()):
@@ -107,7 +107,7 @@ class Catalogue:
     def is_shipped(self, strategies: Iterable[Strategy]) -> bool:
         """Whether the game and these strategies are all installed code, which nobody edits between runs."""
         shipped = (*self.strategies.values(), Learned)
-        return self.reference in installed("games") and all(type(own) in shipped for own in strategies)
+        return self.reference in installed("games") and all(type(strategy) in shipped for strategy in strategies)
 
     @cached_property
     def _candidates(self) -> dict[str, type[Strategy]]:
@@ -129,7 +129,7 @@ class Catalogue:
     def default_strategy(self) -> str:
         first = next(iter(self.strategies))
         if first == "random" and "random" not in self._candidates and self.reference.endswith(".py"):
-            first = next(iter(self._candidates), first)  # Its missing method is reported, not passed over.
+            first = next(iter(self._candidates), first)  # So that its missing method is reported.
         return self.game.default_strategy or first
 
     def line_up(self, strategy: Any) -> tuple[Strategy, ...]:
@@ -161,12 +161,12 @@ class Catalogue:
             module = self.workspace.load(match["file"])
             name, *settings = (match["rest"] or "").split(":")
             classes = {cls.__name__: cls for cls in _classes(vars(module), Strategy)}
-            own = [key for key, cls in classes.items() if cls.__module__ == module.__name__]
-            name = name or (own[0] if len(own) == 1 else "")
+            defined_here = [key for key, cls in classes.items() if cls.__module__ == module.__name__]
+            name = name or (defined_here[0] if len(defined_here) == 1 else "")
             cls = classes.get(name) or next((cls for cls in classes.values() if cls.name == name), None)
             if cls is None:
                 raise FairdiceError(
-                    f"{match['file']} has no subclass of Strategy called '{name}'. {suggest(name, own)}"
+                    f"{match['file']} has no subclass of Strategy called '{name}'. {suggest(name, defined_here)}"
                 )
             self._files[cls] = f"{module.__file__}:{cls.__name__}"
         else:
@@ -185,7 +185,7 @@ class Catalogue:
         return _construct(cls, dict(setting.split("=", 1) for setting in settings))
 
     def reference_to(self, strategy: Strategy) -> str:
-        """Text that names the strategy again, as far as text can: a notebook's class has only its name."""
+        """The text that loads this strategy again. A class defined in a notebook has only its name."""
         cls = type(strategy)
         if isinstance(strategy, Learned):
             return str(strategy._file or strategy)
@@ -207,7 +207,7 @@ def _construct(cls: type[Strategy], parameters: dict[str, str]) -> Strategy:
 
 
 def split_strategies(text: str) -> list[str]:
-    """At commas, except those between one strategy's parameters, as in `mine:a=1,b=2`."""
+    """Splits at commas, except those between one strategy's parameters, as in `mine:a=1,b=2`."""
     seats: list[str] = []
     for part in text.split(","):
         if seats and re.fullmatch(r"\s*\w+=[^:]*", part):

@@ -1,4 +1,4 @@
-"""The kinds of cell that a table's row may have: from a sheet's text, and to and from JSON."""
+"""The types of a table's cells. Each parses a sheet's text, and converts to and from JSON."""
 
 import re
 import types
@@ -30,17 +30,17 @@ SWITCH_WORDS = {
     "true": "false", "yes": "no", "y": "n", "t": "f", "1": "0", "on": "off", "x": "", "✓": "", "✔": "", "ja": "nein",
     "wahr": "falsch", "tak": "nie", "prawda": "fałsz", "oui": "non", "vrai": "faux",
 }  # fmt: skip
-_DUST = Decimal("1e-12")  # What a formula's arithmetic may leave, as a part of the number.
+_DUST = Decimal("1e-12")  # The relative rounding error that a formula may leave in a whole number.
 _LONGEST_LIST = 64
 
 
 class BadCell(ValueError):
-    """Its message, if it has one, follows what was expected."""
+    """A cell does not parse. The message, if any, is advice to append to "expected ..."."""
 
 
 class Kind(ABC):
     expected: str
-    is_number = False  # Then it is an option, and run-time data.
+    is_number = False  # A number can be set like an option, and is passed to kernels as run-time data.
 
     @abstractmethod
     def from_text(self, text: str) -> object: ...
@@ -49,7 +49,7 @@ class Kind(ABC):
         return text.casefold() in NOTHING
 
     def blank(self) -> object:
-        """For an empty cell whose field has no default."""
+        """The value of an empty cell whose field has no default."""
         raise BadCell("Fill it in, or give the field a default.")
 
     def to_json(self, value: Any) -> object:
@@ -69,7 +69,7 @@ class Number(Kind):
 
     def from_text(self, text: str) -> int | float:
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
-        if match := re.fullmatch(r"[x×]\s?(\d+)|(\d+)\s?[x×]", text):  # A quantity.
+        if match := re.fullmatch(r"[x×]\s?(\d+)|(\d+)\s?[x×]", text):  # A quantity, such as x3.
             text = match[1] or match[2]
         if match := _GROUPED.fullmatch(text):
             if match[1] in ",." and not match[2] and (self.is_whole or match[1] == ","):
@@ -118,19 +118,19 @@ class Text(Kind):
 
 
 class OneWord(Kind):
-    """Of a Literal, or a member of an enum."""
+    """One value of a Literal, or one member of an enum."""
 
     def __init__(self, values: Sequence[object]) -> None:
-        by_word: dict[str, object] = {str(own.value): own for own in values if isinstance(own, Enum)}
-        by_word |= {str(self.to_json(own)): own for own in values}
+        by_word: dict[str, object] = {str(value.value): value for value in values if isinstance(value, Enum)}
+        by_word |= {str(self.to_json(value)): value for value in values}
         self._by_word, self._spellings = by_word, Names(list(by_word))
-        self.expected = f"one of {', '.join(str(self.to_json(own)) for own in values)}"
+        self.expected = f"one of {', '.join(str(self.to_json(value)) for value in values)}"
 
     def knows(self, text: str) -> bool:
         return len(self._fitting(text)) == 1
 
     def _fitting(self, text: str) -> list[object]:
-        """A member's name and its value may both fit."""
+        """The values that the text may spell, by an enum member's name or by its value."""
         fitting = (self._by_word[self._spellings.names[at]] for at in self._spellings.fitting(text))
         return list(dict.fromkeys(fitting))
 
@@ -173,7 +173,7 @@ def _refuse_date(text: str) -> None:
 
 
 class Span(Kind):
-    """A range, with both ends in it."""
+    """A range of whole numbers that includes both ends."""
 
     expected = "a range such as 2-3"
 
@@ -197,7 +197,7 @@ class Span(Kind):
 
 @dataclass
 class Several(Kind):
-    """A list in one cell. A range stands for all its numbers, or for its ends where there must be two."""
+    """A list in one cell. 2-4 stands for 2, 3, 4; or for 2, 4 if the field holds exactly two items."""
 
     holder: type
     item: Kind
@@ -246,15 +246,16 @@ class Several(Kind):
 
     def to_json(self, value: Any) -> object:
         return [
-            self.item.to_json(own) for own in (sorted(value, key=repr) if isinstance(value, set | frozenset) else value)
+            self.item.to_json(item)
+            for item in (sorted(value, key=repr) if isinstance(value, set | frozenset) else value)
         ]
 
     def from_json(self, stored: Any) -> object:
-        return self._holding([self.item.from_json(own) for own in stored])
+        return self._holding([self.item.from_json(item) for item in stored])
 
 
 def kind_of(hint: object) -> Kind | None:
-    """None for a type that a cell cannot hold."""
+    """The cell type for a field's annotation, or None if a cell cannot hold it."""
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     plain: dict[object, Kind] = {int: Number(True), float: Number(False), bool: Switch(), str: Text(), range: Span()}
     if origin is None:
@@ -262,7 +263,7 @@ def kind_of(hint: object) -> Kind | None:
     if origin is typing.Literal:
         return OneWord(arguments)
     if origin in (typing.Union, types.UnionType):
-        others = [own for own in arguments if own is not type(None)]
+        others = [argument for argument in arguments if argument is not type(None)]
         return Optional(inner) if len(others) == 1 and (inner := kind_of(others[0])) else None
     items = set(arguments) - {...}
     item = kind_of(items.pop()) if len(items) == 1 else None

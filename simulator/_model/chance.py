@@ -15,7 +15,7 @@ WORD_MULTIPLIERS = (0x21F0AAAD, 0x735A2D97)
 SEAT_STEP, EXTRA_STEP, DRAW_STEP, STREAM_STEP = 0x6A09E667, 0x3C6EF373, 0x9E3779B9, 0x510E527F
 SLOTS_A_ROUND = 16  # More than there are seats, so that a seat's dice do not depend on the number of players.
 SETUP_SLOT, SCORING_SLOT = 0, 1  # Rounds count from 1, so no turn has these.
-WORD_BITS = 29  # So that a word times a small die fits 32 bits. A face of a six-sided die is off by 2e-9 at most.
+WORD_BITS = 29  # So that a draw times a small die fits 32 bits. The bias of a six-sided die's face is at most 2e-9.
 MOST_FACES = 2**WORD_BITS
 
 FOREIGN_CHANCE = (
@@ -62,7 +62,7 @@ def is_foreign_chance(thing: object) -> bool:
 
 
 def line_of_foreign_chance(code: CodeType, names: dict[str, Any], with_imports: bool = True) -> int | None:
-    """Where a function or a module reaches for another source of chance, if it does."""
+    """The line at which this code uses `random`, `secrets` or `np.random`, if it does."""
     thing = None
     for step in dis.get_instructions(code):
         if step.opname == "IMPORT_NAME" and with_imports:

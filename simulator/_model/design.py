@@ -31,7 +31,7 @@ MOST_GAMES = 10**13
 
 @dataclass(frozen=True)
 class Plan:
-    """A design as the user gave it, not yet checked as a whole. Changes are made here."""
+    """The settings as the user gave them. `changed` varies them, and `design` checks them as a whole."""
 
     catalogue: Catalogue
     players: int
@@ -39,7 +39,7 @@ class Plan:
     strategies: tuple[Strategy, ...]
     mistakes: tuple[float, ...]
     max_turns: int
-    roles: tuple[str, ...] = ()  # One a seat, or none if they are dealt.
+    roles: tuple[str, ...] = ()  # One for each seat, or empty if roles are dealt.
 
     @classmethod
     def of(
@@ -58,10 +58,10 @@ class Plan:
         declared, seated = catalogue.game.rules, _roles(catalogue.game, roles)
         cells = {name: value for name, value in (rules or {}).items() if is_cell(declared, name)}
         options = {name: declared._parse(name, value) for name, value in (rules or {}).items() if name not in cells}
-        for own in filter(None, (table._file for table in tables_of(declared).values())):
-            _inputs.note(own, SHEET_ROLE)  # Also where another stands in for it.
+        for file in filter(None, (table._file for table in tables_of(declared).values())):
+            _inputs.note(file, SHEET_ROLE)  # Protects the default sheet even if another is played.
         # Read once, so that an edit in the middle of a sweep cannot mix two versions.
-        options |= {name: own.default for name, own in tables_of(declared).items() if name not in options}
+        options |= {name: table.default for name, table in tables_of(declared).items() if name not in options}
         strategies, chances = catalogue.line_up(strategy), _mistakes(mistakes)
         if players is None:
             listed = max(len(strategies), len(chances), len(seated))
@@ -76,18 +76,18 @@ class Plan:
         return self.catalogue.game
 
     def is_parameter(self, name: str) -> bool:
-        """Of a strategy, as in guarded.at."""
+        """Whether the name is a strategy's parameter, as in cautious.limit."""
         return "." in name and not is_cell(self.game.rules, name)
 
     def cells(self, name: str) -> list[CellOption]:
         return cells_named(name, self.options[name.partition(".")[0]])
 
     def option(self, name: str) -> Option[Any] | None:
-        """Also of a table's cell."""
+        """The option or table cell with this name."""
         return self.cells(name)[0] if is_cell(self.game.rules, name) else self.game.rules._options.get(name)
 
     def rule(self, name: str) -> Any:
-        """The value of an option or a cell. A table is as it was read, without the cells that are set."""
+        """The value of an option or a cell. A whole table is returned as it was read, without changed cells."""
         option = self.option(name)
         assert option
         name = option.name if isinstance(option, CellOption) else name
@@ -96,7 +96,7 @@ class Plan:
         return option.default
 
     def changed(self, changes: Mapping[str, Any]) -> "Plan":
-        """With other options, `players`, `strategy`, `mistakes` or strategy parameters such as `guarded.at`."""
+        """A copy with other options, `players`, `strategy`, `mistakes` or strategy parameters (`cautious.limit`)."""
         plan = self
         for name in sorted(changes, key=lambda name: "." in name):  # Parameters apply to the new line-up.
             plan = plan._changed(name, changes[name])
@@ -113,7 +113,7 @@ class Plan:
             return replace(self, roles=_roles(self.game, value))
         if is_cell(self.game.rules, name):
             return replace(
-                self, options={**self.options, **{own.name: own._parse(name, value) for own in self.cells(name)}}
+                self, options={**self.options, **{cell.name: cell._parse(name, value) for cell in self.cells(name)}}
             )
         if "." in name:
             owner, _, parameter = name.rpartition(".")
@@ -129,7 +129,7 @@ class Plan:
         return name in (strategy.name, type(strategy).__name__)
 
     def value_of(self, name: str) -> Any:
-        """What a name that can be varied is set to, as it stands in a table."""
+        """The current value of a name that can be varied, in the form shown in a result's table."""
         if name == "players":
             return self.players
         if name == "strategy":
@@ -155,7 +155,7 @@ class Plan:
         return option._stored(self.rule(name)) if option else self.value_of(name)
 
     def settings(self) -> dict[str, Any]:
-        """As JSON, with the keywords of `run`."""
+        """The plan as JSON, with the keywords of `run` as keys."""
         return {
             "game": self.catalogue.reference,
             **{name: self.stored(name) for name in ("players", "strategy", "mistakes")},
@@ -166,11 +166,11 @@ class Plan:
 
     @property
     def rule_names(self) -> list[str]:
-        """All options, and the cells that are set."""
+        """The names of all options, and of the table cells that have been changed."""
         return [*self.game.rules._options, *(name for name in self.options if "." in name)]
 
     def values(self) -> dict[str, Any]:
-        """With the cells in their tables."""
+        """The options' values, with the changed cells written into their tables."""
         values = {name: value for name, value in self.options.items() if "." not in name}
         cells: dict[str, dict[tuple[int, str], object]] = {}
         for name in self.options.keys() - values.keys():
@@ -239,7 +239,7 @@ class Plan:
 
 
 class NobodyPlays(FairdiceError):
-    """A parameter was set for a strategy that is not at the table."""
+    """A parameter was set for a strategy that no seat plays."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -288,7 +288,7 @@ class Design:
 
     @property
     def are_seats_alike(self) -> bool:
-        """Or else a seat's wins are those of its role or its team, and tell nothing of the order of play."""
+        """False with teams or fixed roles: then a seat's wins say nothing about the order of play."""
         return not self.game._features_.team and all(role < 0 for role in self.rules._seated_roles_)
 
     @cached_property
@@ -313,7 +313,7 @@ class Design:
 
 
 def changed_options(design: Design) -> dict[str, Option[object]]:
-    """Those that are not as printed."""
+    """The options whose value is not the default."""
     plan = design.plan
     options = ((name, plan.option(name)) for name in plan.rule_names if name in plan.options)
     return {name: option for name, option in options if option and not option._is_default(plan.rule(name))}
@@ -330,7 +330,7 @@ def is_cell(rules: Rules, name: object) -> bool:
 def _roles(game: type[Game], value: Any) -> tuple[str, ...]:
     if as_list(value) and not game._features_.role:
         raise FairdiceError(f"{game.title} has no roles to fix. Declare a Role in its Player class, or leave them out.")
-    return tuple(str(getattr(own, "_name_", own)) for own in as_list(value))
+    return tuple(str(getattr(role, "_name_", role)) for role in as_list(value))
 
 
 def _players(game: type[Game], value: Any) -> int:

@@ -13,12 +13,13 @@ from simulator._model.state import Event, Keyed
 
 @dataclass(frozen=True)
 class NamedEvent:
-    """Its methods are compiled along with the game."""
+    """One event counter in the state. Its methods are compiled along with the game."""
 
     name: str
     doc: str
     by_seat: bool
-    steps: tuple[object, ...]  # The names, indices and keys that lead to it: from a player, or else from the game.
+    # The names, indices and keys that lead to it, from a player if `by_seat`, else from the game.
+    steps: tuple[object, ...]
 
     def of(self, owner: Any) -> int:
         for step in self.steps:

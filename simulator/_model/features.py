@@ -1,4 +1,4 @@
-"""Which of roles, teams, elimination and an order of its own a game uses. Only those cost it state and time."""
+"""Detects whether a game uses roles, teams, elimination or a custom turn order. It pays only for those it uses."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -15,8 +15,8 @@ from simulator._model.state import Count, Labelled, List, Pile, Record, members_
 class OwnOrder(Record):
     due = Count()  # The seat that moves next.
     passed_to = Count(NOBODY, min=NOBODY)
-    now = Pile("players")  # The seats of this round,
-    coming = Pile("players")  # and of the next ones. Empty for round the table.
+    now = Pile("players")  # The seats that move in this round, in order.
+    coming = Pile("players")  # The order of later rounds. Empty for the usual order.
     place = Count()
     places_used = Count()
     turns_had = List("players")
@@ -24,14 +24,14 @@ class OwnOrder(Record):
 
 class Leavers(Record):
     count = Count()
-    rank = List("players")  # By seat: 1 for the first to leave, 0 for those still in.
-    first_turn = Count()  # In which the first left.
+    rank = List("players")  # By seat: 1 for the first to be eliminated, 0 for those still in.
+    first_turn = Count()  # The turn in which the first player was eliminated.
 
 
 @dataclass(frozen=True)
 class Features:
-    role: str = ""  # The name of the player's Role,
-    team: str = ""  # and of the Team.
+    role: str = ""  # The name of the player's Role field, if any.
+    team: str = ""  # The name of the player's Team field, if any.
     has_order: bool = False
     eliminates: bool = False
 
@@ -55,12 +55,14 @@ def reads_round(game: type, player: type[Record]) -> bool:
 
 
 def _is_ours(game: type, base: type, name: str) -> bool:
-    own = members_of(game)[name]
-    return own is vars(base)[name] or (isinstance(own, FunctionType) and {"super", name} <= set(own.__code__.co_names))
+    method = members_of(game)[name]
+    return method is vars(base)[name] or (
+        isinstance(method, FunctionType) and {"super", name} <= set(method.__code__.co_names)
+    )
 
 
 def _names_in(roots: Iterable[object]) -> set[str]:
-    """All that the authors' code names, as far as it can be reached from these classes."""
+    """Every name that is used by the author's code that can be reached from these classes."""
     names: set[str] = set()
     pending, seen = list(roots), set()
     while pending:
@@ -69,12 +71,12 @@ def _names_in(roots: Iterable[object]) -> set[str]:
             continue
         seen.add(id(thing))
         if isinstance(thing, FunctionType) and is_authors_file(thing.__code__.co_filename):
-            own = set(_words(thing.__code__))
-            found = [thing.__globals__[name] for name in own & thing.__globals__.keys()]
+            used = set(_words(thing.__code__))
+            found = [thing.__globals__[name] for name in used & thing.__globals__.keys()]
             found += _enclosed(thing)
             modules = (vars(module) for module in found if isinstance(module, ModuleType))
-            pending += [*found, *(inside[name] for inside in modules for name in own & inside.keys())]
-            names |= own
+            pending += [*found, *(inside[name] for inside in modules for name in used & inside.keys())]
+            names |= used
         else:
             pending += _parts(thing)
     return names
@@ -100,7 +102,7 @@ def _parts(thing: object) -> list[object]:
     if isinstance(thing, staticmethod | classmethod) or hasattr(type(thing), "cache_info"):
         return [thing.__wrapped__]  # type: ignore[attr-defined]
     if isinstance(thing, dict | list | tuple) and len(thing) < 1000:  # It may hold functions.
-        return [own for own in (thing.values() if isinstance(thing, dict) else thing) if callable(own)]
+        return [item for item in (thing.values() if isinstance(thing, dict) else thing) if callable(item)]
     return []
 
 

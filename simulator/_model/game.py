@@ -43,7 +43,7 @@ def snake_case(name: str) -> str:
 def _refuse_taken_names(cls: type, base: type, free: set[str]) -> None:
     for name, member in vars(cls).items():
         is_private = name.startswith("_") and not name.startswith("__") and name != "_fields"
-        is_taken = hasattr(base, name) or any(name in inspect.get_annotations(own) for own in (base, Record))
+        is_taken = hasattr(base, name) or any(name in inspect.get_annotations(owner) for owner in (base, Record))
         if (is_private or isinstance(member, Field | Choice)) and name not in free and is_taken:
             raise FairdiceError(f"{cls.__name__} cannot declare '{name}': every {base.__name__} has that. Rename it.")
 
@@ -80,7 +80,7 @@ class Seats(List):
 
 
 class Conducted(InPlay, Protocol):
-    """What a game needs of the match that it is played in, when that runs as plain Python."""
+    """What a game needs from the match that plays it as plain Python."""
 
     seat: int
     mistake_chances: list[int]
@@ -135,7 +135,7 @@ class Game(Record):
     _has_goal: ClassVar[bool]
     _features_: ClassVar[Features]
     _teams_: ClassVar[tuple[str, ...]]
-    _role_: ClassVar[tuple[str, tuple[str, ...]]]  # Its table, or its words.
+    _role_: ClassVar[tuple[str, tuple[str, ...]]]  # The name of the Role's table, or its words.
     _own_order_: Any  # This state is declared only in a game that needs it.
     _leavers_: Any
 

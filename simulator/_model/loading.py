@@ -72,10 +72,10 @@ class Workspace:
 
     @contextmanager
     def _importing_beside(self, path: Path) -> Iterator[None]:
-        """Helpers are imported anew and then forgotten, so that two checkouts can be loaded side by side."""
+        """Imports helper modules afresh and then removes them, so that two checkouts can be loaded side by side."""
         self._folder = path.parent
-        own = {*self._by_name, *self._helpers_among(set(sys.modules))}
-        shadowed = {name: sys.modules.pop(name) for name in own if name in sys.modules}
+        users_modules = {*self._by_name, *self._helpers_among(set(sys.modules))}
+        shadowed = {name: sys.modules.pop(name) for name in users_modules if name in sys.modules}
         sys.modules.update(self._by_name)
         sys.meta_path.insert(0, self)
         importlib.invalidate_caches()
@@ -93,7 +93,7 @@ class Workspace:
             sys.modules.update(shadowed)
 
     def _helpers_among(self, modules: set[str]) -> set[str]:
-        """Asks the disk once a package: with pandas and matplotlib, there are thousands of modules."""
+        """The modules that lie beside the user's file. Checks the disk once per package, as there are thousands."""
         packages = {name.partition(".")[0] for name in modules}
         helpers = {package for package in packages if self._is_helper(package)}
         return {name for name in modules if name.partition(".")[0] in helpers}

@@ -1,6 +1,6 @@
-"""The referee's notebook, for `choices`: it counts what is offered and taken, or has some seats shun or take an option.
+"""Interventions for `choices`: count which options are offered and taken, or ban or force one for some seats.
 
-It is a row of numbers beside the state. Its methods that take a game are compiled along with that.
+Their controls and counters are a row of words stored after the state. Methods that take a game are compiled with it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,19 +12,19 @@ from simulator._model.rows import Rows
 
 WATCH, BAN, FORCE = range(3)
 (
-    MODE,  # These are orders, and outlast a game.
-    SUBJECTS,  # One bit a seat that they are for.
-    LEARNERS,  # One bit a learned seat.
+    MODE,  # The words up to PATIENCE, and MARKS, are controls: they are set from outside and last from game to game.
+    SUBJECTS,  # A bit for each seat that the ban or force applies to.
+    LEARNERS,  # A bit for each seat that a learned bot plays.
     ASKS_AGAIN,  # Whether a strategy is asked for its second choice.
-    PATIENCE,  # A ban that overrules more answers than this has stalled the game, and lapses.
+    PATIENCE,  # After this many overruled answers the game counts as stalled, and the ban is lifted.
     OVERRULED,
-    AT_RANDOM,  # Of those, the answers that were then drawn by lot.
+    AT_RANDOM,  # How many of the overruled answers were replaced by a random option.
     HAS_FORCED,
-    MARKS,  # By entry: whether it is banned or forced.
+    MARKS,  # The first of one word per entry: 1 if it is banned or forced.
 ) = range(9)
-# By entry, for the whole table. `PUT` is counted at a choice's first entry.
+# Counters by entry, over all seats. `PUT` counts a choice's questions, at its first entry.
 PUT, OFFERS, ALONE, LAST_OFFER = OF_THE_TABLE = range(4)
-# By seat and entry: the rounds in which it was first offered and first taken, or 0; and more.
+# Counters by seat and entry. The first two hold a round, or 0 for never.
 FIRST_OFFER, FIRST_PICK, PICKS, TAKEN_AT_ONCE, FIRST_QUESTION = _OF_A_SEAT = range(5)
 _MOST_RANKED = 1024  # Options that a learned bot weighs one by one.
 
@@ -33,7 +33,7 @@ class Notebook:
     def __init__(
         self, seen: Mapping[str, Sequence[Any]], tables: dict[str, Rows], seats: int, may_ask_again: bool
     ) -> None:
-        """`seen` has options that each choice has had. Choices that it lacks are left alone."""
+        """`seen` maps each choice to the options it was seen to offer. Other choices are not tracked."""
         self.menus: dict[str, Menu] = {}
         self.size, self.seats, self.may_ask_again = 0, seats, may_ask_again
         for choice, options in seen.items():
@@ -47,7 +47,7 @@ class Notebook:
     @property
     def key(self) -> object:
         """What its kernel depends on, beside the game's code."""
-        menus = tuple((own.by_parts, own.steps, repr(own.constants)) for own in self.menus.values())
+        menus = tuple((menu.by_parts, menu.steps, repr(menu.constants)) for menu in self.menus.values())
         return tuple(self.entries), menus, self.may_ask_again
 
     def count_at(self, what: int, entry: int) -> int:
@@ -64,7 +64,7 @@ class Notebook:
                 game._jot_(place, 0)
 
     def one(self, game: Any, choice: str, options: Any, player: Any, answer: Any, has_slipped: bool) -> Any:
-        """The answer that counts."""
+        """Counts or overrules the answer to a Choice, and returns the answer that is played."""
         if choice not in self.menus:
             return answer
         menu = self.menus[choice]
@@ -108,7 +108,7 @@ class Notebook:
                 game._jot_(self.seat_at(TAKEN_AT_ONCE, player.index, entry), int(is_first_offer))
 
     def _steered(self, game: Any, menu: Menu, options: Any, player: Any, answer: Any, has_slipped: bool) -> Any:
-        """A strategy is asked again only if its answer is ruled out, so an option that it never takes is worth 0."""
+        """Asks again only if the answer is ruled out, so banning an option that is never taken changes nothing."""
         if _fits(game, menu, answer, player):
             game._jot_(HAS_FORCED, int(game._noted_(MODE) == FORCE))
             return answer
@@ -160,7 +160,7 @@ def _fits(game: Any, menu: Menu, option: Any, player: Any) -> bool:
 
 
 def _steer_subset(game: Any, menu: Menu, items: Any, player: Any, chosen: list[bool]) -> None:
-    """The other items stay as they were chosen."""
+    """Bans or forces the marked items of a Subset. The other items stay as they were chosen."""
     first, taken = -1, 0
     for index in range(len(items)):
         if _is_marked(game, menu, items[index], player):

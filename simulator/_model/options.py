@@ -11,7 +11,7 @@ from simulator._model.parsing import exact_number, real_number, spell, switch, w
 
 T = TypeVar("T")
 LARGEST_OPTION = 1_000_000_000
-# These share a name space with options: in --vary, and as columns of a sweep's table.
+# An option cannot have these names: they are also names in --vary, or columns of a sweep's table.
 _TAKEN_NAMES = {
     "players",
     "strategy",
@@ -57,7 +57,7 @@ class Option(Generic[T]):
         self.max = LARGEST_OPTION if max is None else max
 
     def __get__(self, rules: object, owner: type) -> T:
-        return self.default  # Rules in force hold their own value, which Python finds first.
+        return self.default  # Rules in force store the value on the instance, which Python finds first.
 
     def _parse(self, name: str, value: Any) -> Any:
         if self.choices:
@@ -109,7 +109,7 @@ class Option(Generic[T]):
         return [other for other in (value - 1, value + 1) if self.min <= other <= self.max]
 
     def _table(self, value: Any) -> list[list[Any]] | None:
-        """For an option that is read from a file: the rows of such a file."""
+        """For an option that is read from a file: its value as rows to write to such a file."""
         return None
 
 
@@ -127,7 +127,7 @@ class Rules:
 
     @cached_property
     def _seated_roles_(self) -> tuple[int, ...]:
-        """For each seat the place of its role, or -1 if that is dealt."""
+        """For each seat the index of its fixed role, or -1 if its role is dealt."""
         return ()
 
     def check(self) -> None:
@@ -154,7 +154,7 @@ class Rules:
     @classmethod
     def _in_force(cls, values: Mapping[str, Any], players: int, roles: tuple[int, ...] = ()) -> Self:
         rules = cls()
-        vars(rules).update({name: own.default for name, own in cls._options.items() if name not in values})
+        vars(rules).update({name: option.default for name, option in cls._options.items() if name not in values})
         vars(rules).update(players=players, _seated_roles_=roles)
         vars(rules).update({name: cls._parse(name, value) for name, value in values.items()})
         try:
@@ -170,7 +170,7 @@ class Rules:
 
 
 def collect_options(rules: type[Rules]) -> None:
-    """Also finds what was added to the class with setattr since it was made."""
+    """Fills `_options`, including those added with setattr after the class was made."""
     options = {}
     for cls in reversed(rules.__mro__):
         for name, member in list(vars(cls).items()):

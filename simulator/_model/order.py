@@ -1,7 +1,7 @@
 """The order of play. Like the referee, it runs as plain Python and is compiled along with the game.
 
-A kernel passes the seats round the table, for all its lanes together. In a game with an order of its own, a seat is
-then passed over unless it is the one that is due.
+A kernel visits the seats in rotation, for all its lanes together. In a game with a custom order, it skips each seat
+that is not due to move.
 """
 
 from collections.abc import Iterable
@@ -23,12 +23,12 @@ def following(seat: int, extra_turns: int, again: bool, players: int) -> tuple[i
 
 
 def turns_had(game: Any) -> int:
-    """By the seat that moves, in this round. Each such turn has dice of its own."""
+    """How many turns the moving seat has had in this round. Each of them gets different dice."""
     return game._own_order_.turns_had[game.me.index]
 
 
 def copy_of(seats: Iterable[int]) -> list[int]:
-    """To be assigned at once. Unlike list(...) it compiles to nothing, since a kernel copies as it assigns."""
+    """A copy to assign to the state. It compiles to nothing, since a kernel copies on assignment anyway."""
     return list(seats)
 
 
@@ -41,7 +41,7 @@ def start_round(order: Any) -> None:
 
 
 def has_closed_round(order: Any) -> bool:
-    """Moves on after a turn. A round ends with its last place, or with as many turns as it has places."""
+    """Advances after a turn, and says if the round is over: at its last place, or after one turn per place."""
     order.places_used += 1
     if order.passed_to != NOBODY:
         if order.places_used >= len(order.now):

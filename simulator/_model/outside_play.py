@@ -1,6 +1,6 @@
 """Watches the user's Python that runs outside of games: a file as it loads, a property of the rules, `prepare`.
 
-It may draw no chance, since all games would share that draw. The files that it reads are inputs of the command.
+It must not draw random numbers, since all games would share that draw. Files that it reads count as inputs.
 """
 
 import os
@@ -24,7 +24,7 @@ _DRAWN_ONCE = (
     "Chance drawn from `random` or `np.random` here would be the same for all games, and another in each run. "
     "Draw it in `setup`, with self.roll, self.pick, self.chance or self.shuffle."
 )
-_OF_GENERATORS = ("random", "secrets", "contextlib", __name__)  # Modules between an author's call and its entropy.
+_OF_GENERATORS = ("random", "secrets", "contextlib", __name__)  # Skipped when looking for who asked for entropy.
 
 
 class _Watch(threading.local):
@@ -36,7 +36,7 @@ _WATCH = _Watch()
 
 @contextmanager
 def outside_play(code: CodeType | None, names: dict[str, object]) -> Iterator[None]:
-    """`code` is what runs, with its global `names`. It serves to find the line of a draw."""
+    """Refuses random draws inside the block. `code` and its global `names` are used to find the line of one."""
     _install_hooks()
     before, was_on, _WATCH.is_on = _shared_generators(), _WATCH.is_on, True
     try:
@@ -44,7 +44,7 @@ def outside_play(code: CodeType | None, names: dict[str, object]) -> Iterator[No
     finally:
         _WATCH.is_on = was_on
     if _has_drawn_since(before):
-        lines = (line_of_foreign_chance(own, names, with_imports=False) for own in _codes_in(code))
+        lines = (line_of_foreign_chance(inner, names, with_imports=False) for inner in _codes_in(code))
         line = next(filter(None, lines), None)
         raise FairdiceError(f"{place(code.co_filename, line)}: {_DRAWN_ONCE}" if code and line else _DRAWN_ONCE)
 
@@ -66,7 +66,7 @@ def watched(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def _shared_generators() -> tuple[object, tuple[bytes, int] | None]:
-    """Python's and NumPy's, which is loaded on its first use."""
+    """The states of Python's and NumPy's global generators. NumPy's exists only after its first use."""
     get_state = getattr(sys.modules.get("numpy.random"), "get_state", None)
     state = get_state and get_state()
     return random.getstate(), state and (state[1].tobytes(), state[2])
@@ -81,7 +81,7 @@ def _has_drawn_since(before: tuple[object, tuple[bytes, int] | None]) -> bool:
 
 @cache
 def _install_hooks() -> None:
-    """A generator without a seed, also NumPy's, goes through one of these two. They change nothing for other code."""
+    """Hooks the two calls through which any unseeded generator gets entropy, and the opening of files."""
     seed, entropy = random.Random.seed, vars(random)["_urandom"]
 
     def seeding(generator: random.Random, a: int | None = None, version: int = 2) -> None:
@@ -119,7 +119,7 @@ def _note_opened(event: str, arguments: tuple[object, ...]) -> None:
     if not isinstance(file, str | os.PathLike) or not isinstance(flags, int) or flags & (os.O_WRONLY | os.O_RDWR):
         return
     files = (frame.f_code.co_filename for frame in _callers())
-    opener = next((own for own in files if own.startswith("<frozen importlib") or is_authors_file(own)), "<frozen")
+    opener = next((name for name in files if name.startswith("<frozen importlib") or is_authors_file(name)), "<frozen")
     path = Path(file).resolve()
     if opener.startswith("<frozen") or is_library_file(str(path)) or not path.is_file():
         return

@@ -14,7 +14,7 @@ _SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "
 
 
 def exact_number(value: Any) -> Decimal | None:
-    """The value without a float's rounding, so that a 64-bit seed survives. None if it is no finite number."""
+    """Parses a number without a float's rounding, so that a 64-bit seed survives. None if it is no finite number."""
     if isinstance(value, str):
         value = value.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3}){2,}|[1-9]\d{0,2},000", value) else value
         match = _NUMBER.fullmatch(value.strip()) if len(value) < 28 else None
@@ -48,7 +48,7 @@ def switch(name: str, value: Any) -> bool:
 
 
 def as_list(value: Any) -> list[Any]:
-    """One value, several, or text with commas."""
+    """A list from one value, several values, or text with commas."""
     if isinstance(value, str):
         return [part.strip() for part in value.split(",")]
     return [] if value is None else list(value) if hasattr(value, "__iter__") else [value]

@@ -1,4 +1,4 @@
-"""Slips in a game's or strategy's class that Python accepts, and that would puzzle or mislead later."""
+"""Finds mistakes in a game's or strategy's class that Python accepts, but that would mislead later."""
 
 import inspect
 import re
@@ -75,7 +75,7 @@ def _misplaced(cls: type) -> Iterator[str]:
 
 
 def misplaced_message(cls: type, name: str, member: object) -> str:
-    """Empty unless the member is a declaration that declares nothing in this class."""
+    """A warning if the member is a declaration that has no effect in this class, else ""."""
     if name in ("_fields", "_options", "_choices", "mechanics", "peaks") or not (advice := _advice(cls, member)):
         return ""
     return f"{cls.__name__}.{name} has no effect where it stands. {advice}"
@@ -106,7 +106,7 @@ def _advice(cls: type, member: object) -> str:
 
 
 def _unused_near_misses(game: type[Game]) -> list[str]:
-    """Warnings about names that nothing uses, and that are nearly one of ours."""
+    """Warnings about unused names that look like a misspelt hook or setting."""
     source = game.turn.__globals__.get(SOURCE, "")
     unset = [name for name in (*_HOOKS, *_SETTINGS) if name not in (*vars(game), "__init__")]
     return [

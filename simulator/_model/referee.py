@@ -1,6 +1,6 @@
-"""How any game is conducted: turns, rounds, choices and winners.
+"""The referee runs any game: turns, rounds, choices and winners.
 
-This code runs as plain Python and is compiled along with the game, so it keeps to what the compiler takes.
+This code runs as plain Python and is compiled along with the game, so it uses only what the compiler supports.
 """
 
 import inspect
@@ -13,12 +13,12 @@ from simulator._model import order
 from simulator._model.rows import Row
 
 DICE, STRATEGY, MISTAKES = range(3)  # Separate streams of chance, so that one never shifts another.
-ELIMINATED, ROUND_ENDS = "is eliminated", "the round ends"  # Notes for replays, under names that no choice can have.
+ELIMINATED, ROUND_ENDS = "is eliminated", "the round ends"  # Replay notes. No choice can have these names.
 CERTAIN = 2**29  # Chances are whole numbers out of this.
 
 
 class Watcher(Protocol):
-    """Looks on, and notes what it sees in the state that is kept for statistics."""
+    """A measure that records statistics in the state while the game is played."""
 
     def after_setup(self, game: Any) -> None: ...
 
@@ -92,7 +92,7 @@ def ask_for_subset(game: Any, choice: str, items: Any, player: Any = None) -> An
 
 
 def ask_together(ask: Any, game: Any, choice: str, players: Any, options: Any = (True, False)) -> Any:
-    """No answer reaches the state before all are given, so none can be seen."""
+    """Asks several players at once. No answer reaches the state before all are given, so none can be seen."""
     return [ask(game, choice, options(player) if callable(options) else options, player) for player in players]
 
 
@@ -123,7 +123,7 @@ def begin(game: Any, watchers: Sequence[Watcher]) -> None:
         game._notebook_().clear(game)
     if game._features_.role:
         deal_roles(game)
-    if game._has_init_:  # A call would alter every stepper's text, which saved bots depend on.
+    if game._has_init_:  # Even a call to the empty default would change the compiled text of every game.
         game.__init__()
     game.setup()
     if game._features_.eliminates:
@@ -136,11 +136,11 @@ def begin(game: Any, watchers: Sequence[Watcher]) -> None:
 
 
 def deal_roles(game: Any) -> None:
-    """It draws also for a role that is fixed, so that the setup's own dice are the same either way."""
+    """Draws even for a fixed role, so that `setup` gets the same dice whether or not roles are fixed."""
     roles, taken = game._roles_(), [-1 for _ in game.players]
     for seat, player in enumerate(game.players):
         free = place = game._draw(max(len(roles) - seat, 1))
-        for _ in range(seat):  # Each pass steps over the taken roles that it has come to.
+        for _ in range(seat):  # Finds the `free`-th role that is not taken, by skipping the taken ones.
             place = free + sum([0 <= other <= place for other in taken[:seat]])
         fixed = game.rules._seated_roles_[seat]
         taken[seat] = place
@@ -156,7 +156,7 @@ def has_players_left(game: Any, team: str) -> bool:
 
 
 def end_if_one_is_left(game: Any) -> None:
-    """Or one team. Those who left stay out, whatever the rules do to `sits_out`."""
+    """Ends the game if one player or team is left. The eliminated keep sitting out, whatever the rules set."""
     if not game._leavers_.count:
         return
     left = len(game.players) - game._leavers_.count
@@ -187,7 +187,8 @@ def take_turn(game: Any, max_turns: int, watchers: Sequence[Watcher]) -> None:
             watcher.after_turn(game)
     if game._features_.has_order:
         game._own_order_.turns_had[me.index] += 1
-        again, game._again = game._again and not game._over, False  # It stays due, so the kernel need not know.
+        # The seat stays due, so the kernel sees no extra turn.
+        again, game._again = game._again and not game._over, False
         if not again and order.has_closed_round(game._own_order_):
             close_round(game, max_turns, watchers)
             order.start_round(game._own_order_)
@@ -207,7 +208,7 @@ def close_round(game: Any, max_turns: int, watchers: Sequence[Watcher]) -> None:
         watcher.after_round(game)
     if not game._over:
         game._round += 1
-        if game._round > max_turns:  # Everybody sits out for good.
+        if game._round > max_turns:  # Stops a game in which everybody sits out.
             game._stopped = True
 
 

@@ -18,7 +18,7 @@ OWN_ROWS_ONLY = 'A row cannot be compared with an object made elsewhere. Compare
 
 
 class Row:
-    """Mixed into the author's class. Its names have the form `_name_`, which leaves all others to the author."""
+    """Mixed into the author's row class. Its names have the form `_name_`, so they cannot clash with fields."""
 
     _form_: "Form"
     _index_: int
@@ -28,7 +28,7 @@ class Row:
         return self._index_
 
     def __eq__(self, other: object) -> bool:
-        """Within one set of rules that is identity. Under two, a row is the same only if its cells are."""
+        """Rows are equal if they have the same table, index and cells. Within one set of rules that is identity."""
         if not isinstance(other, Row):
             if isinstance(other, self._form_.cls):
                 raise FairdiceError(OWN_ROWS_ONLY)
@@ -52,7 +52,7 @@ class Row:
 
 
 class Form:
-    """What each row of one table has."""
+    """The columns of one table: their cell types and defaults, and the class of its rows."""
 
     def __init__(self, cls: Any) -> None:
         self.cls: type = cls
@@ -74,7 +74,7 @@ class Form:
         return {name: getattr(row, name) for name in self.kinds}
 
     def value(self, field: str, text: str) -> object:
-        """Of a cell. Raises ValueError, with what was expected and what was found."""
+        """Parses one cell. Raises ValueError, with what was expected and what was found."""
         kind = self.kinds[field]
         try:
             if is_error(text):
@@ -87,7 +87,7 @@ class Form:
             raise ValueError(f"expected {kind.expected}, and found {found}. {error}".strip()) from None
 
     def row(self, values: Mapping[str, object]) -> Row:
-        """Raises ValueError, with the reason, if the class refuses them."""
+        """Makes a row. Raises ValueError, with the reason, if the author's class refuses the values."""
         try:
             return self.row_class(**values)
         except Exception as error:
@@ -95,7 +95,7 @@ class Form:
 
 
 def _defaults(cls: Any) -> dict[str, object]:
-    """By field that is read from a cell."""
+    """The default of each field of a row class, or REQUIRED."""
     if isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_fields"):
         return {name: cls._field_defaults.get(name, REQUIRED) for name in cls._fields}  # type: ignore[attr-defined]
     if not (isinstance(cls, type) and dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen):  # type: ignore[attr-defined]
@@ -112,7 +112,7 @@ class Rows(tuple[Any, ...]):
     """A table under one set of rules. `rows["Wheat Field"]` finds one by its name."""
 
     form: Form
-    keys: dict[str, int]  # As in wheat_field: how options and columns name each row.
+    keys: dict[str, int]  # Each row's index by its key, such as wheat_field, which options and columns use.
     source: str
     path: str
     notes: list[str]
@@ -129,7 +129,7 @@ class Rows(tuple[Any, ...]):
         notes: Sequence[str] = (),
         origin: Origin | None = None,
     ) -> Self:
-        """Takes over rows that are just made."""
+        """Makes a table of new rows, and gives each row its index and name."""
         made, seen, field = cls(rows), set[str](), form.name_field
         made.form, made.source, made.path, made.notes, made.origin = form, source, path, list(notes), origin
         given = (field and form.kinds[field].to_json(getattr(row, field)) for row in rows)
@@ -152,21 +152,21 @@ class Rows(tuple[Any, ...]):
         return place
 
     def with_cells(self, cells: Mapping[tuple[int, str], object], notes: Sequence[str] = ()) -> "Rows":
-        """Raises ValueError if the rows' class refuses one."""
+        """A copy with some cells changed. Raises ValueError if the author's class refuses a row."""
         values = [self.form.values(row) for row in self]
         for (index, field), value in cells.items():
             values[index][field] = value
-        rows = [self.form.row(own) for own in values]
+        rows = [self.form.row(fields) for fields in values]
         return Rows.of(self.form, rows, self.source, self.path, [*self.notes, *notes], self.origin)
 
     @cached_property
     def fixed_part(self) -> str:
-        """All but the numbers. Tables that agree in this share a kernel."""
+        """Everything but the numbers, as text. Tables for which this is equal share a kernel."""
         kinds = self.form.kinds.items()
         cells = (
             [
-                own.to_json(value) if not own.is_number else value is None
-                for name, own in kinds
+                kind.to_json(value) if not kind.is_number else value is None
+                for name, kind in kinds
                 for value in [getattr(row, name)]
             ]
             for row in self

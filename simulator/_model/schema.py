@@ -29,9 +29,9 @@ from simulator._model.state import (
 )
 
 Path = tuple[str, ...]
-ITEM, HEIGHT = "[]", "#"  # In a path: a list's items, and how many a pile has.
+ITEM, HEIGHT = "[]", "#"  # Steps in a path: the items of a list, and the height of a pile.
 PLAYER: Path = ("players", ITEM)
-SEAT, EXTRA_TURNS, FIRST_LEAF = range(3)  # A position's first words say whose turn is next.
+SEAT, EXTRA_TURNS, FIRST_LEAF = range(3)  # Words of a state. The first two say whose turn is next.
 
 
 class Owner(Enum):
@@ -47,12 +47,14 @@ class Part:
         self.hidden: bool = field._hidden or bool(parent and parent.hidden)
         self.purpose: Purpose = parent.purpose if parent and field._purpose_ is Purpose.POSITION else field._purpose_
         self.owner = Owner.SEAT if path[:2] == PLAYER else Owner.TABLE
-        self.lists: tuple[List, ...] = parent.lists if parent else ()  # Those around it, the outermost first.
+        self.lists: tuple[List, ...] = parent.lists if parent else ()  # The lists around it, the outermost first.
         if parent and isinstance(parent.field, List) and path[-1] == ITEM:
             self.lists += (parent.field,)
         self.parts = {
-            step: Leaf(own, (*path, step), self) if isinstance(own, Count | Flag) else Part(own, (*path, step), self)
-            for step, own in _inside(field).items()
+            step: Leaf(inner, (*path, step), self)
+            if isinstance(inner, Count | Flag)
+            else Part(inner, (*path, step), self)
+            for step, inner in _inside(field).items()
         }
 
     @property
@@ -98,7 +100,7 @@ class Leaf(Part):
 
     @property
     def is_shown(self) -> bool:
-        """Whether tables of games have columns for it."""
+        """Whether `games()` and `turns()` have columns for it."""
         return not self.in_pile and not any(step.startswith("_") for step in self.path)
 
     @property
@@ -112,8 +114,9 @@ class Cell:
 
     leaf: Leaf
     indices: tuple[int, ...]
-    word: int  # Its place in a position.
-    row_keys: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict, compare=False)  # By table.
+    word: int  # Its index in the state's row of words.
+    # The keys of each table's rows.
+    row_keys: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict, compare=False)
 
     @property
     def seat(self) -> int | None:
@@ -121,7 +124,7 @@ class Cell:
 
     @property
     def name(self) -> str:
-        """Without the seat, as in "hens", "piles_0_top" or "goods_ore"."""
+        """Its column name, without the seat, as in "coins", "piles_0_top" or "goods_ore"."""
         labels = map(self._label, self.leaf.lists, self.indices)
         steps = [next(labels) if step == ITEM else "height" if step == HEIGHT else step for step in self.leaf.path]
         return "_".join(steps[len(PLAYER) :] if self.seat else steps)
@@ -142,26 +145,30 @@ class Schema:
         self.leaves = [part for part in parts if isinstance(part, Leaf)]
         self.record_classes = list(dict.fromkeys(type(part.field) for part in parts if isinstance(part.field, Record)))
         self._by_path = {leaf.path: leaf for leaf in self.leaves}
-        # Leaves sized by the rules come last in a position, so that the others lie at the same place under all rules.
+        # Leaves whose size depends on the rules come last, so that the others have the same offset under all rules.
         self.in_memory_order = sorted(self.leaves, key=lambda leaf: bool(_named(leaf.sizes)))
         self.size_names = sorted({name for leaf in self.leaves for name in _named(leaf.sizes)})
         starts = (leaf.number._start for leaf in self.leaves)
-        each_start = (own for start in starts for own in (start if isinstance(start, list | tuple) else [start]))
-        self._names = ["players", *self.size_names, *dict.fromkeys(own for own in each_start if isinstance(own, str))]
+        each_start = (value for start in starts for value in (start if isinstance(start, list | tuple) else [start]))
+        self._names = [
+            "players",
+            *self.size_names,
+            *dict.fromkeys(value for value in each_start if isinstance(value, str)),
+        ]
         self._layouts: dict[tuple[object, ...], Layout] = {}
 
     def leaf(self, *path: str) -> Leaf:
         return self._by_path[path]
 
     def layout(self, rules: Rules) -> "Layout":
-        """Rules with the same sizes and starts share one, as most points of a sweep do."""
+        """The layout under these rules. Rules with equal sizes and start values share one, as in most sweeps."""
         try:
             given = [under(rules, name) for name in self._names]
-        except Exception:  # The layout words it, with the line of the declaration.
+        except Exception:  # Layout reports it, with the line of the declaration.
             return Layout(self, rules)
-        if any(type(own) not in (int, Rows) for own in given):
+        if any(type(value) not in (int, Rows) for value in given):
             return Layout(self, rules)
-        numbers = tuple(tuple(own.keys) if isinstance(own, Rows) else own for own in given)
+        numbers = tuple(tuple(value.keys) if isinstance(value, Rows) else value for value in given)
         if numbers not in self._layouts:
             self._layouts[numbers] = Layout(self, rules)
         return self._layouts[numbers]
@@ -177,7 +184,7 @@ class Layout:
     def __init__(self, schema: Schema, rules: Rules) -> None:
         self.schema = schema
         self.shapes: dict[Leaf, tuple[int, ...]] = {}
-        self.starts: dict[Leaf, int | list[int]] = {}  # A list has one for each of the leaf's last indices.
+        self.starts: dict[Leaf, int | list[int]] = {}  # A list has a value for each index of the last dimension.
         self.offsets: dict[Leaf, int] = {}
         self.words = FIRST_LEAF
         tables = ((name, vars(rules).get(name)) for name in schema.size_names)
@@ -193,10 +200,10 @@ class Layout:
 
     def cells(self, leaf: Leaf) -> list[Cell]:
         indices = itertools.product(*map(range, self.shapes[leaf]))
-        return [Cell(leaf, own, word, self._row_keys) for word, own in enumerate(indices, self.offsets[leaf])]
+        return [Cell(leaf, index, word, self._row_keys) for word, index in enumerate(indices, self.offsets[leaf])]
 
     def cells_in_order(self, leaves: Sequence[Leaf]) -> list[Cell]:
-        """As they are declared: all of one item of a list before the next item."""
+        """The leaves' cells in the order of declaration: all of one item of a list before the next item."""
 
         def places(leaf: Leaf) -> list[int | None]:
             part, found = self.schema.root, list[int | None]()
@@ -258,6 +265,6 @@ def _start(leaf: Leaf, shape: tuple[int, ...], rules: Rules) -> int | list[int]:
             raise FairdiceError(
                 f"'{leaf.name}' has {len(start)} start values for {shape[-1]} {each}. Give one for each."
             )
-        return [checked(under(rules, own) if isinstance(own, str) else own) for own in start[: shape[-1]]]
+        return [checked(under(rules, value) if isinstance(value, str) else value) for value in start[: shape[-1]]]
     except Exception as error:
         raise _placed(leaf.field, error) from error

@@ -1,6 +1,6 @@
-"""What a game's state is declared with.
+"""The classes with which a game declares its state.
 
-A name on Record is a name that no game or player can use, so new private ones here have the form `_name_`.
+No game or player can declare a name that Record has, so private names here have the form `_name_`.
 """
 
 import numbers
@@ -64,7 +64,7 @@ def members_of(cls: type) -> dict[str, object]:
 
 
 def under(rules: Rules, declared: Start) -> object:
-    """A size or start is given outright, or as the name of an option or property of the rules."""
+    """Resolves a size or start value, which may be the name of an option or property of the rules."""
     if not isinstance(declared, str):
         return declared
     if not hasattr(rules, declared):
@@ -154,7 +154,7 @@ class Event(Count):
 
 
 class Labelled(Count):
-    """It holds a row of a table, or one of some words. In memory that is a number: its place."""
+    """A row of a table, or one of some words. In memory it is stored as its index."""
 
     def __init__(self, among: str | Sequence[str], *, hidden: bool = False) -> None:
         words = () if isinstance(among, str) or not isinstance(among, Sequence) else tuple(among)
@@ -176,7 +176,7 @@ class Labelled(Count):
         return rows
 
     def _names(self, rules: Rules) -> list[str]:
-        return [own if isinstance(own, str) else own._name_ for own in self._among(rules)]
+        return [label if isinstance(label, str) else label._name_ for label in self._among(rules)]
 
     def _place_of(self, rules: Rules, name: str, value: Any) -> int:
         among = self._among(rules)
@@ -189,7 +189,7 @@ class Labelled(Count):
         return among.index(value)
 
     def _wrong_message(self, name: str) -> str:
-        """With {} for the value."""
+        """The message for a wrong value, with {} in place of the value."""
         return f"'{name}' holds {f'rows of the table {self._table}' if self._table else 'one of its words'}, not {{}}."
 
 
@@ -203,7 +203,7 @@ class Flag(Typed[bool]):
         self._hidden = hidden
 
     def _accept(self, name: str, new: object) -> bool:
-        """`hand and ready` may give a list, of which only the truth can be meant."""
+        """Also takes None or a collection by its truth, since `hand and ready` may give a list."""
         if not (new is None or isinstance(new, COLLECTIONS) or new in (False, True)):
             raise FairdiceError(no_flag_message(name, repr(new)))
         return bool(new)
@@ -236,7 +236,7 @@ class Pile(List):
 
 
 class Keyed(List):
-    """What a dict of whole numbers or flags in a class declares: a list whose items go by fixed keys."""
+    """The field for a class's dict of whole numbers or flags: a list whose items have fixed keys."""
 
     def __init__(self, declared: Mapping[Hashable, object], item: Count | Flag) -> None:
         super().__init__(len(declared), item)
@@ -247,7 +247,7 @@ class Keyed(List):
 
     @classmethod
     def of(cls, name: str, declared: object) -> "Keyed | None":
-        """None for what is a constant: a name in capitals, or a dict of other things."""
+        """The field for a declared dict. None if it is a constant: named in capitals, or holding other things."""
         if type(declared) is not dict or not 0 < len(declared) <= _MOST_KEYS or name.isupper():
             return None
         values = list(declared.values())
@@ -266,7 +266,7 @@ class Keyed(List):
 
 
 class InPlay(Protocol):
-    """What state needs of the game in play, when that runs as plain Python."""
+    """What a Record needs from the match that plays it as plain Python."""
 
     rules: Rules
     asked: "Record | None"  # The player whose strategy is choosing.
@@ -305,11 +305,11 @@ class Record(Field):
 
 
 def collect_fields(cls: type[Record]) -> None:
-    """Also finds what was added to the class with setattr since it was made."""
+    """Fills `_fields`, including those added with setattr after the class was made."""
     for name, member in members_of(cls).items():
         if not name.startswith("__") and name != "_fields" and (keyed := Keyed.of(name, member)):
             setattr(cls, name, keyed)
-    members = {name: member for name, member in members_of(cls).items() if name != "_seats"}  # That is `players` again.
+    members = {name: member for name, member in members_of(cls).items() if name != "_seats"}  # An alias of `players`.
     cls._fields = {name: member for name, member in members.items() if isinstance(member, Field)}
     for name, field in cls._fields.items():
         if isinstance(field, Typed) and field._name != name:

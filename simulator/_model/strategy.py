@@ -90,7 +90,7 @@ class Strategy:
 
 
 def _annotations(cls: type) -> dict[str, object]:
-    if sys.version_info >= (3, 14):  # They are worked out on demand, and may name what is not imported.
+    if sys.version_info >= (3, 14):  # Annotations are evaluated lazily, and may name what is not imported.
         import annotationlib
 
         return annotationlib.get_annotations(cls, format=annotationlib.Format.FORWARDREF)

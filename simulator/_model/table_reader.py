@@ -1,4 +1,4 @@
-"""Makes rows of a sheet: finds the worksheet, the header and each field's column, and checks every cell."""
+"""Reads a table's rows from a sheet: finds the worksheet, the header and each field's column, and checks every cell."""
 
 import re
 from collections.abc import Sequence
@@ -17,12 +17,12 @@ from simulator._sheets.sheet import Line, Sheet, rows_note, text_of, unused_note
 from simulator._sheets.totals import sorted_out
 from simulator._sheets.workbook import Value
 
-_HEADER_WITHIN = 30  # Rows. What stands above it is a title.
+_HEADER_WITHIN = 30  # The header is among this many first rows. What stands above it is a title.
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """What a game says of its table."""
+    """What a game declares about the table to read."""
 
     form: Form
     option: str
@@ -33,8 +33,8 @@ class Wanted:
 @dataclass(frozen=True)
 class _Header:
     sheet: Sheet
-    at: int  # Among the sheet's lines.
-    columns: dict[str, list[int]]  # By field.
+    at: int  # The header's index among the sheet's lines.
+    columns: dict[str, list[int]]  # The columns whose title matches each field.
 
     @property
     def line(self) -> Line:
@@ -43,12 +43,12 @@ class _Header:
 
 @dataclass(frozen=True)
 class Located:
-    """Where a table is, or its part on one worksheet."""
+    """The part of a table that is on one worksheet."""
 
     sheet: Sheet
     header: Line
     columns: dict[str, int]  # By field.
-    lines: list[Line]  # One a row.
+    lines: list[Line]  # One for each row of the table.
     totals: list[Line]
     notes: list[str]
 
@@ -61,7 +61,7 @@ def _bare(title: str) -> str:
 
 
 def _header(form: Form, sheet: Sheet) -> _Header | None:
-    """The first line that names the most fields."""
+    """The header: the first line that names the most fields."""
     fields, best = {_bare(name): name for name in form.kinds}, None
     for at, line in enumerate(sheet.lines[:_HEADER_WITHIN]):
         columns: dict[str, list[int]] = {}
@@ -69,12 +69,12 @@ def _header(form: Form, sheet: Sheet) -> _Header | None:
             if title and (name := fields.get(_bare(title))):
                 columns.setdefault(name, []).append(place)
         if len(columns) > (len(best.columns) if best else 0):
-            best = _Header(sheet, at, {name: _closest(own, line) for name, own in columns.items()})
+            best = _Header(sheet, at, {name: _closest(places, line) for name, places in columns.items()})
     return best
 
 
 def _closest(places: list[int], header: Line) -> list[int]:
-    """A column such as Attack+ serves for `attack` only where none is called Attack."""
+    """Prefers exact titles: a column Attack+ is used for `attack` only if none is called Attack."""
     return [at for at in places if key_of(header.cells[at]) == plain_key(header.cells[at])] or places
 
 
@@ -90,13 +90,13 @@ def _named(sheets: Sequence[Sheet], name: str) -> Sheet:
     alike = [sheet for sheet in sheets if key_of(sheet.name).replace("_", "") == key_of(name).replace("_", "")]
     if found is None and len(alike) != 1:
         raise FairdiceError(
-            f"'{sheets[0].source}' has no sheet '{name}'. {suggest(name, (own.name for own in sheets))}"
+            f"'{sheets[0].source}' has no sheet '{name}'. {suggest(name, (sheet.name for sheet in sheets))}"
         )
     return alike[0] if found is None else sheets[found]
 
 
 def _chosen(wanted: Wanted, candidates: Sequence[Sheet]) -> tuple[_Header, list[str]]:
-    """With a note, if other worksheets would fit too."""
+    """Picks the worksheet that holds the table. Returns its header, and a note if others would fit too."""
     form = wanted.form
     headers = [_header(form, sheet) for sheet in candidates]
     fitting = [header for header in headers if header and not _lacking(form, header)]
@@ -121,7 +121,7 @@ def _chosen(wanted: Wanted, candidates: Sequence[Sheet]) -> tuple[_Header, list[
 
 
 def located(wanted: Wanted, sheets: Sequence[Sheet]) -> list[Located]:
-    """A file of one sheet may stand in for a table on any worksheets."""
+    """Finds the table's parts. A file with a single sheet is used whatever worksheets the game names."""
     groups = [[sheet for sheet in sheets if not sheet.is_hidden] or list(sheets)]
     if wanted.sheets and len(sheets) > 1:
         groups = [[_named(sheets, name)] for name in wanted.sheets]
@@ -209,16 +209,19 @@ def _row(form: Form, part: Located, line: Line) -> Row:
 
 
 def fields_of(form: Form, kind: type) -> list[str]:
-    """Also those that may be None."""
-    inner = {name: own.inner if isinstance(own, Optional) else own for name, own in form.kinds.items()}
-    return [name for name, own in inner.items() if isinstance(own, kind)]
+    """The fields with this cell type, including optional ones."""
+    inner = {
+        name: cell_type.inner if isinstance(cell_type, Optional) else cell_type
+        for name, cell_type in form.kinds.items()
+    }
+    return [name for name, cell_type in inner.items() if isinstance(cell_type, kind)]
 
 
 def _check_points(form: Form, part: Located) -> None:
-    """Among decimal commas, 1.500 is likely fifteen hundred."""
+    """Refuses 1.500 in a column with decimal commas, where it may mean fifteen hundred."""
     for place in (part.columns[name] for name in fields_of(form, Number) if name in part.columns):
         if not part.sheet.workbook and any(re.fullmatch(r"-?\d+,\d+ ?%?", line.cell(place)) for line in part.lines):
-            for line in (own for own in part.lines if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", own.cell(place))):
+            for line in (line for line in part.lines if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", line.cell(place))):
                 raise FairdiceError(
                     f"{part.sheet.place}, row {line.number}, column {column_name(place)}: {line.cell(place)} could "
                     "have thousands or decimals, since the column has decimal commas. Write it without the point."
@@ -226,11 +229,11 @@ def _check_points(form: Form, part: Located) -> None:
 
 
 def switches_in(form: Form, parts: Sequence[Located]) -> dict[str, tuple[Value, Value]]:
-    """By field: how its column says no and yes."""
+    """For each yes/no field, the values that its column uses for no and for yes."""
     found = {}
     for name in fields_of(form, Switch):
         said: dict[bool, Value] = {}
-        for part in (own for own in parts if name in own.columns):
+        for part in (part for part in parts if name in part.columns):
             saved = part.sheet.workbook.values if part.sheet.workbook else {}
             for line in part.lines:
                 text = line.cell(part.columns[name])

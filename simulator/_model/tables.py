@@ -1,4 +1,4 @@
-"""`Table`: an option that holds rows, each of whose numbers is an option too."""
+"""`Table`: an option that holds rows. Each number in them can be set as an option too."""
 
 import codecs
 import os
@@ -54,7 +54,7 @@ class Table(Option[Rows]):
 
     @property
     def default(self) -> Rows:  # type: ignore[override]
-        """A file is read when it is needed, and again when it has changed."""
+        """The declared rows. A file is read on first use, and again when it has changed."""
         return self._parse(self._name, self._file) if self._file else self._given
 
     def _check_default(self, name: str) -> None:
@@ -127,10 +127,10 @@ class Table(Option[Rows]):
         return []
 
     def _table(self, value: Rows) -> list[list[Any]]:
-        def cell(own: object) -> object:
-            if isinstance(own, range):
-                return f"{own[0]} to {own[-1]}" if own else ""
-            return ", ".join(map(str, own)) if isinstance(own, list) else "" if own is None else own
+        def cell(content: object) -> object:
+            if isinstance(content, range):
+                return f"{content[0]} to {content[-1]}" if content else ""
+            return ", ".join(map(str, content)) if isinstance(content, list) else "" if content is None else content
 
         kinds = self._form.kinds.items()
         cells = (
@@ -140,7 +140,7 @@ class Table(Option[Rows]):
             ]
             for row in value
         )
-        return [list(self._form.kinds), *([cell(own) for own in row] for row in cells)]
+        return [list(self._form.kinds), *([cell(content) for content in row] for row in cells)]
 
 
 def _sheet_names(sheet: object) -> tuple[str, ...]:
@@ -170,7 +170,7 @@ def _stored_origin(name: str, stored: Any, rows: int) -> Origin:
 
 
 class _Named(os.PathLike[str]):
-    """A path that shows as it was typed."""
+    """A resolved path that prints as the user typed it."""
 
     def __init__(self, path: Path, typed: str) -> None:
         self._parts = os.fspath(path), typed
@@ -204,7 +204,7 @@ class CellOption(Option[Any]):
         self.formula_at = at if origin and at in origin.formula_cells else None
 
     def _is_default(self, value: object) -> bool:
-        """A number in place of a formula is a change, since it follows nothing."""
+        """Replacing a formula by a number is always a change, since the cell no longer follows others."""
         return value == self.default and not self.formula_at
 
     def _parse(self, name: str, value: Any) -> Any:
@@ -217,10 +217,10 @@ class CellOption(Option[Any]):
 
 
 def cells_named(name: str, rows: Rows) -> list[CellOption]:
-    """One, or with * for the row one for each row."""
+    """The cell named table.row.column; with * for the row, that cell of every row."""
     table, _, rest = name.partition(".")
     row, _, field = rest.rpartition(".")
-    numbers = [own for own, kind in rows.form.kinds.items() if kind.is_number]
+    numbers = [column for column, kind in rows.form.kinds.items() if kind.is_number]
     if not row:
         raise FairdiceError(
             "A cell is named by its table, row and column, "

@@ -9,16 +9,16 @@ Place = tuple[int, int]  # A row from 1, and a column from 0.
 
 
 def column_name(column: int) -> str:
-    """A for 0."""
+    """The letters of a column: A for 0."""
     return (column_name(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
 def column_number(letters: str) -> int:
-    return sum((ord(own) - ord("A") + 1) * 26**power for power, own in enumerate(letters.upper()[::-1])) - 1
+    return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(letters.upper()[::-1])) - 1
 
 
 def place_of(reference: str) -> Place | None:
-    """Of a cell such as B3."""
+    """The row and column of a reference such as B3."""
     at = re.fullmatch(r"([A-Z]{1,3})(\d+)", reference)
     return (int(at[2]), column_number(at[1])) if at else None
 
@@ -41,7 +41,7 @@ class Address(NamedTuple):
 
 
 class Area(NamedTuple):
-    """With all its edges in it."""
+    """A rectangle of cells, including its edges."""
 
     sheet: str
     top: int = 1
@@ -51,7 +51,7 @@ class Area(NamedTuple):
 
     @classmethod
     def of(cls, sheet: str, reference: str) -> "Area":
-        """Of B3 or B3:C9. Raises ValueError for anything else."""
+        """Parses B3 or B3:C9. Raises ValueError for anything else."""
         first, _, last = reference.replace("$", "").partition(":")
         if not ((start := place_of(first)) and (end := place_of(last or first))):
             raise ValueError(f"{reference!r} is no range of cells")
@@ -69,7 +69,7 @@ class Area(NamedTuple):
             yield from (Address(self.sheet, row, column) for column in range(self.left, self.right + 1))
 
     def __str__(self) -> str:
-        """As a formula has it."""
+        """The reference as it is written in a formula."""
         first, last = (f"{column_name(at[1])}{at[0]}" for at in ((self.top, self.left), (self.bottom, self.right)))
         if (self.top, self.bottom) == (1, LAST_ROW):
             first, last = column_name(self.left), column_name(self.right)

@@ -24,13 +24,13 @@ def with_parts(archive: zipfile.ZipFile, parts: Mapping[str, bytes | None]) -> b
         for entry in archive.infolist():
             part = parts[entry.filename] if entry.filename in parts else archive.read(entry)
             if part is not None:
-                own = zipfile.ZipInfo(entry.filename, entry.date_time)
-                copy.writestr(own, part, entry.compress_type)
+                info = zipfile.ZipInfo(entry.filename, entry.date_time)
+                copy.writestr(info, part, entry.compress_type)
     return content.getvalue()
 
 
 def children(parent: Element, *names: str) -> list[Element]:
-    return [own for own in parent.childNodes if isinstance(own, Element) and own.localName in names]
+    return [child for child in parent.childNodes if isinstance(child, Element) and child.localName in names]
 
 
 def remove_attributes(element: Element, *names: str) -> None:

@@ -1,4 +1,4 @@
-"""What a workbook's formulas give when some cells change.
+"""Recalculates a workbook's formulas when some cells change.
 
 The engine, formualizer, gets values and formulas from us and never a file. It runs no code and reaches nothing outside.
 It is trusted for a cell only if it gives the value that the spreadsheet saved.
@@ -24,7 +24,7 @@ _ERRORS = {"Div": "#DIV/0!", "Na": "#N/A", "Ref": "#REF!", "Num": "#NUM!", "Name
 
 
 class Unknown(NamedTuple):
-    """In place of a value that cannot be worked out."""
+    """Stands for a value that cannot be calculated."""
 
     cause: Address  # The formula itself, or one that it reads.
     reason: str
@@ -53,7 +53,7 @@ class Formulas:
     """Some of a workbook's formulas, with all that they read."""
 
     expressions: dict[Address, Expression]
-    values: dict[Address, Value]  # Also those saved for the formulas.
+    values: dict[Address, Value]  # Includes the values saved for the formulas.
 
     @classmethod
     def behind(cls, book: Workbook, cells: Iterable[Address]) -> "Formulas":
@@ -73,7 +73,8 @@ class Formulas:
         expressions = sorted(self.expressions.items())
         return {
             "formulas": [
-                [*at, own.text, list(map(list, own.areas)), own.reads_anything, own.obstacle] for at, own in expressions
+                [*at, formula.text, list(map(list, formula.areas)), formula.reads_anything, formula.obstacle]
+                for at, formula in expressions
             ],
             "values": [[*at, value] for at, value in sorted(self.values.items())],
         }
@@ -85,7 +86,7 @@ class Formulas:
             Address(sheet, row, column): Expression(text, tuple(Area(*area) for area in areas), *rest)
             for sheet, row, column, text, areas, *rest in stored["formulas"]
         }
-        return cls(expressions, {Address(sheet, row, column): own for sheet, row, column, own in stored["values"]})
+        return cls(expressions, {Address(sheet, row, column): value for sheet, row, column, value in stored["values"]})
 
     @cached_property
     def _readers(self) -> tuple[dict[Address, list[Address]], dict[Area, list[Address]]]:
@@ -100,14 +101,16 @@ class Formulas:
         return of_cells, of_ranges
 
     def dependents(self, cells: Collection[Address], kept: Collection[Address] = ()) -> dict[Address, Address]:
-        """All formulas that read these cells, also through others, each with one of the cells. `kept` follow none."""
+        """Maps each formula that depends on these cells to one cell that it depends on. Those in `kept` are skipped."""
         of_cells, of_ranges = self._readers
-        unseen = [cell for cell, own in self.expressions.items() if own.reads_anything]
+        unseen = [cell for cell, formula in self.expressions.items() if formula.reads_anything]
         found, ranges = dict[Address, Address](), dict(of_ranges)
         pending = [(cell, cell) for cell in cells]
         while pending:
             cell, first = pending.pop()
-            in_ranges = [reader for area in [own for own in ranges if own.holds(cell)] for reader in ranges.pop(area)]
+            in_ranges = [
+                reader for area in [area for area in ranges if area.holds(cell)] for reader in ranges.pop(area)
+            ]
             for reader in (*of_cells.get(cell, ()), *in_ranges, *unseen):
                 if reader not in found and reader not in kept:
                     found[reader] = first
@@ -153,10 +156,10 @@ def are_same(one: Value, other: Value) -> bool:
 
 
 class _Engine:
-    """It holds the formulas that it can be trusted with, and the saved values of all other cells."""
+    """A formualizer workbook with the formulas that it can be trusted with, and the saved values of all other cells."""
 
     def __init__(self, formulas: Formulas, unset: Collection[Address] = ()) -> None:
-        """`unset` are formulas without a saved value to be held to."""
+        """`unset` are formulas that have no saved value to check against."""
         import formualizer
 
         settings = formualizer.EvaluationConfig()
@@ -166,35 +169,35 @@ class _Engine:
         )
         self._book.set_temporal_egress("serial")
         self._formulas, self._lock = formulas, threading.Lock()
-        self.obstacles = {cell: own.obstacle for cell, own in formulas.expressions.items() if own.obstacle}
+        self.obstacles = {cell: formula.obstacle for cell, formula in formulas.expressions.items() if formula.obstacle}
         self.disputed: dict[Address, Value] = {}
-        areas = (area for own in formulas.expressions.values() for area in own.areas)
+        areas = (area for formula in formulas.expressions.values() for area in formula.areas)
         for sheet in sorted(
-            {cell.sheet for cell in (*formulas.values, *formulas.expressions)} | {own.sheet for own in areas}
+            {cell.sheet for cell in (*formulas.values, *formulas.expressions)} | {area.sheet for area in areas}
         ):
             self._book.add_sheet(sheet)
         self._restore(formulas.values.keys() | formulas.expressions.keys())
         self._drop_the_disputed(formulas.expressions.keys() - unset)
 
     def _drop_the_disputed(self, checked: set[Address]) -> None:
-        """A formula that only reads a disputed one gets another chance, with that one's saved value."""
+        """Replaces formulas that do not give their saved value by that value. Those that read them are tried again."""
         saved = self._formulas.values
         for round_ in range(_MOST_ROUNDS, -1, -1):
             found = self._evaluated(checked - self.obstacles.keys())
             wrong = {
                 cell
-                for cell, own in found.items()
-                if isinstance(own, Unknown) or not are_same(own, saved.get(cell, ""))
+                for cell, value in found.items()
+                if isinstance(value, Unknown) or not are_same(value, saved.get(cell, ""))
             }
             if not wrong:
                 return
             for cell in (wrong - self._formulas.dependents(wrong).keys() if round_ else wrong) or wrong:
-                if isinstance(own := found[cell], Unknown):
-                    self.obstacles[cell] = own.reason
+                if isinstance(value := found[cell], Unknown):
+                    self.obstacles[cell] = value.reason
                 else:
-                    self.disputed[cell] = own
+                    self.disputed[cell] = value
                     self.obstacles[cell] = (
-                        f"it gives {_shown(own)} here, and was saved as {_shown(saved.get(cell, ''))}"
+                        f"it gives {_shown(value)} here, and was saved as {_shown(saved.get(cell, ''))}"
                     )
                 self._restore([cell])
 
@@ -255,7 +258,7 @@ def _shown(value: Value) -> str:
 
 
 def fill_in(book: Workbook) -> None:
-    """Works out the formulas that a program has written without their values, as a spreadsheet does on opening."""
+    """Calculates the formulas that a program has written without their values, as a spreadsheet does on opening."""
     if not book.formulas or not (book.unset or book.is_stale):
         return
     has_real_values = any(book.values.get(cell) for cell in book.formulas)  # Then a 0 may be real too.

@@ -19,12 +19,12 @@ _JOINING_PLUS = re.compile(
 
 
 def items_in(cell: str, most: int, is_known: Callable[[str], bool] = lambda item: False) -> list[str]:
-    """Each of "2 pill", "2x pill" and "pill x2" is two of it, up to `most`. An item that `is_known` stays whole."""
+    """Splits a cell into items. "2 wood", "2x wood" and "wood x2" are two items. One that `is_known` is not split."""
 
     def parts(text: str, *splitters: Callable[[str], list[str]]) -> list[str]:
         if not splitters or is_known(text):
             return [text]
-        return [own for part in splitters[0](text) for own in parts(part.strip(), *splitters[1:])]
+        return [item for part in splitters[0](text) for item in parts(part.strip(), *splitters[1:])]
 
     def by_amounts(text: str) -> list[str]:
         return _NEXT_AMOUNT.split(text) if text[:1].isdigit() else [text]

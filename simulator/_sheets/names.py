@@ -1,4 +1,4 @@
-"""When two names are one. Case, spacing and punctuation do not tell names apart; signs, symbols and marks do."""
+"""Matches names loosely. Case, spacing and punctuation do not tell names apart; signs, symbols and marks do."""
 
 import re
 import unicodedata
@@ -16,25 +16,25 @@ def _folded(text: str) -> str:
 
 
 def key_of(text: str) -> str:
-    """As in wheat_field, strike+ and -1."""
+    """The name in lower case and with underscores, as in wheat_field, strike+ and -1."""
     folded = _folded(text)
     return _PUNCTUATION.sub("_", _HYPHEN.sub(" ", folded)).strip("_") or folded
 
 
 def plain_key(text: str) -> str:
-    """Only the letters, with their marks, and the digits. It serves where no other name has the same."""
+    """The key with only letters, their marks and digits. It is used where no other name has the same one."""
     folded = _folded(text)
-    kept = "".join(own if unicodedata.category(own)[0] in "LMN" else " " for own in folded)
+    kept = "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in folded)
     return "_".join(kept.split()) or folded
 
 
 def _unspaced(key: str) -> str:
-    """Beside a symbol a space means nothing, as in "A ♠"."""
+    """Drops the spaces beside a symbol, where they mean nothing, as in "A ♠"."""
     return re.sub(r"_(?=[^\w-])|(?<=[^\w-])_", "", key)
 
 
 def _numbered(keys: Sequence[str], order: Sequence[int]) -> list[str]:
-    """A key that is taken gets a number."""
+    """Makes the keys unique by numbering repeats. Those earlier in `order` keep their key."""
     found, taken, repeats = list(keys), set[str](), Counter[str]()
     for at in order:
         while found[at] in taken:
@@ -45,7 +45,7 @@ def _numbered(keys: Sequence[str], order: Sequence[int]) -> list[str]:
 
 
 def keys_for(names: Sequence[str]) -> list[str]:
-    """One for each name, all different: how options and columns name a table's rows."""
+    """A unique key for each name. Options and columns name a table's rows by these."""
     plain, full = list(map(plain_key, names)), list(map(key_of, names))
     sharers = Counter(key for key, _ in set(zip(plain, full, strict=True)))
     keys = [short if sharers[short] == 1 else long for short, long in zip(plain, full, strict=True)]
@@ -64,14 +64,14 @@ class Names:
             self._loose.setdefault(_unspaced(key_of(name)), []).append(at)
 
     def fitting(self, text: str) -> list[int]:
-        """The names that a cell may spell."""
+        """The indices of the names that a cell's text may spell."""
         if text in self._exact:
             return [self._exact[text]]
         found = self._loose.get(_unspaced(key_of(text)), [])
         return self._loose.get(f"+{text}", []) if text.isdigit() and not found else found  # A spreadsheet drops a +.
 
     def meant(self, text: str) -> int | None:
-        """The name that a game, a flag or a study means, which may also give its key."""
+        """The index of the name that a game, a flag or a study refers to, by its spelling or its key."""
         if text in self._by_key:
             return self._by_key[text]
         if fitting := self.fitting(text):
@@ -79,7 +79,7 @@ class Names:
         return self._by_key[key_of(text)] if key_of(text) in self._by_key else self._in_format_1(text)
 
     def _in_format_1(self, key: str) -> int | None:
-        """Stored studies and results may hold keys that lack all signs and marks, and have a number instead."""
+        """Looks up a key as format 1 of studies and results wrote it: without signs and marks, and numbered instead."""
         folded = (re.sub("['’]", "", unicodedata.normalize("NFKC", name).casefold()) for name in self.names)
         bare = ["_".join(re.findall(r"[^\W_]+", name)) or name for name in folded]
         keys = _numbered(bare, range(len(bare)))
@@ -88,5 +88,5 @@ class Names:
 
 @lru_cache(maxsize=64)
 def names_of(names: tuple[str, ...]) -> Names:
-    """A table's names are the same at each point of a sweep."""
+    """Cached, since a table's names are the same at each point of a sweep."""
     return Names(names)

@@ -41,7 +41,7 @@ def read(archive: zipfile.ZipFile) -> Workbook:
         book.names |= _names(table, sheet)
         for line in table.iter(f"{_TABLE}table-row"):
             height, column = _number(line, "number-rows-repeated"), 0
-            for cell in (own for own in line if _name(own) in CELLS):
+            for cell in (child for child in line if _name(child) in CELLS):
                 width = _number(cell, "number-columns-repeated")
                 _add(book, Area(sheet, row, column, row + height - 1, column + width - 1), cell)
                 column += width
@@ -57,7 +57,7 @@ def _names(parent: Element, scope: str) -> Iterator[tuple[tuple[str, str], str]]
 
 
 def _add(book: Workbook, area: Area, cell: Element) -> None:
-    """Alike cells side by side are saved as one."""
+    """Adds one cell element to the workbook. It may stand for a whole area of equal cells."""
     first, formula, value = Address(*area[:3]), cell.get(f"{_TABLE}formula"), _value(cell)
 
     def reaching(kind: str) -> Area:
@@ -84,7 +84,7 @@ def _add(book: Workbook, area: Area, cell: Element) -> None:
 def _value(cell: Element) -> Saved | None:
     kind, paragraphs = cell.get(f"{_OFFICE}value-type"), cell.findall("{*}p")
     text = "\n".join(map(_text, paragraphs))
-    if any(name.endswith("}value-type") and own == "error" for name, own in cell.items()):
+    if any(name.endswith("}value-type") and value == "error" for name, value in cell.items()):
         return text if is_error(text) else NO_VALUE
     if kind in ("float", "percentage", "currency"):
         return float(cell.get(f"{_OFFICE}value", "nan"))
@@ -97,12 +97,12 @@ def _value(cell: Element) -> Saved | None:
 
 def _text(element: Element) -> str:
     spaces = int(next((count for name, count in element.items() if name.endswith("}c")), 1))
-    own = {"s": " " * min(spaces, 100), "tab": "\t", "line-break": "\n"}.get(_name(element), element.text or "")
-    return own + "".join(_text(part) + (part.tail or "") for part in element)
+    text = {"s": " " * min(spaces, 100), "tab": "\t", "line-break": "\n"}.get(_name(element), element.text or "")
+    return text + "".join(_text(part) + (part.tail or "") for part in element)
 
 
 def _as_in_excel(formula: str) -> str:
-    """From OpenFormula, as in of:=SUM([$Cards.A1:.A9];2)."""
+    """Translates OpenFormula, as in of:=SUM([$Cards.A1:.A9];2), to Excel's syntax."""
 
     def translated(token: re.Match[str]) -> str:
         sheet, first, other_sheet, last = token.groups()

@@ -36,7 +36,7 @@ def _rows(parent: Element) -> list[Element]:
 
 
 def _single(elements: list[Element], index: int, repeats: str) -> Element:
-    """Alike rows or cells are saved as one, from which this one is split off. It is made if they end before it."""
+    """The element for one row or cell. It is split off from a run of equal ones, or appended past the end."""
     document, parent = elements[-1].ownerDocument, elements[-1].parentNode
     assert document and parent
     counts = [int(element.getAttribute(repeats) or 1) for element in elements]
@@ -58,7 +58,7 @@ def _single(elements: list[Element], index: int, repeats: str) -> Element:
 
 
 def _fill(cell: Element, value: Value | Unknown, is_result: bool) -> None:
-    """A formula without a value is worked out when the file is opened."""
+    """Writes a cell's value. An unknown one is left out, so that the spreadsheet calculates it on opening."""
     document, old_kind = cell.ownerDocument, cell.getAttribute("office:value-type")
     assert document
     remove_attributes(cell, "calcext:value-type", *(f"office:{name}" for name in _OF_A_VALUE))

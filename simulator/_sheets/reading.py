@@ -25,7 +25,7 @@ Format = Literal["text", "xlsx", "ods", "xls"]
 
 
 def read_sheets(given: Any, what: str, encoding: str | None = None) -> list[Sheet]:
-    """At least one."""
+    """The sheets of a file, a DataFrame or a saved result. There is always at least one."""
     if isinstance(given, Mapping) and isinstance(given.get("table"), list):  # From a saved result.
         return [Sheet(str(given.get("source")), lines_of(enumerate(given["table"], 1)), True)]
     if hasattr(given, "columns") and hasattr(given, "itertuples"):
@@ -50,7 +50,7 @@ def read_sheets(given: Any, what: str, encoding: str | None = None) -> list[Shee
 
 
 def format_of(content: bytes) -> Format:
-    """Whatever the file's name says."""
+    """The format by the file's first bytes, whatever its name says."""
     if content.startswith(b"PK\x03\x04"):
         return "xlsx" if xlsx.WORKBOOK.encode() in content else "ods"
     return "xls" if content.startswith(b"\xd0\xcf\x11\xe0") else "text"
@@ -61,7 +61,7 @@ def sheets_in(content: bytes, source: str, path: str = "", encoding: str | None 
     if format_of(content) != "text":
         return worksheets(_workbook(content, source), whole) or [whole]
     file = TextFile.of(content, source, encoding)
-    lines, notes = lines_of((own.line, own.fields) for own in file.records), []
+    lines, notes = lines_of((record.line, record.fields) for record in file.records), []
     if not is_unicode(file.encoding):
         example = next((cell for line in lines for cell in line.cells if not cell.isascii()), "")[:40]
         fix = "" if encoding else " If that is wrong, save it as UTF-8."
@@ -92,7 +92,7 @@ def worksheets(book: Workbook, whole: Sheet) -> list[Sheet]:
     grids: dict[str, dict[int, dict[int, Saved]]] = {name: {} for name in book.is_hidden}
     for cell, value in book.values.items():
         grids[cell.sheet].setdefault(cell.row, {})[cell.column] = value
-    for area in book.merged:  # A cell that is merged down holds for each of its rows that has something of its own.
+    for area in book.merged:  # A cell merged downward applies to each of its rows that is not empty.
         rows, top = grids[area.sheet], book.values.get(Address(area.sheet, area.top, area.left))
         for row in range(area.top + 1, area.bottom + 1) if top is not None else ():
             if row in rows:

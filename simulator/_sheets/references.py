@@ -1,4 +1,4 @@
-"""Puts a formula into the one form that the engine is given: every name and table as the cells that it stands for."""
+"""Rewrites a formula for the formula engine, with every name and table reference replaced by its cells."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from simulator._sheets.addresses import LAST_COLUMN, LAST_ROW, Address, Area, column_name, column_number
 from simulator._sheets.workbook import Formula, MarkedTable, Workbook
 
-_LONGEST, _DEEPEST = 20_000, 10  # Letters with all names written out, and names within names.
+_LONGEST, _DEEPEST = 20_000, 10  # The most characters once names are expanded, and the deepest nesting of names.
 _CELL = r"(\$?)([A-Za-z]{1,3})(\$?)(\d{1,7})|(\$?)([A-Za-z]{1,3})|(\$?)(\d{1,7})"
 _SHEET = re.compile(r"(?:'(?P<quoted>(?:[^']|'')+)'|(?P<plain>[^'!\[\]]+))!(?P<rest>.+)", re.DOTALL)
 _IN_TABLE = re.compile(r"(?P<table>[^\[\]!]*)\[(?P<parts>.*)\]", re.DOTALL)
@@ -23,13 +23,13 @@ _LOCAL_NAMES = ("LET", "LAMBDA")
 @dataclass(frozen=True)
 class Expression:
     text: str
-    areas: tuple[Area, ...]  # That it reads.
-    reads_anything: bool = False  # Its text does not show all that it reads.
+    areas: tuple[Area, ...]  # The cells that it reads.
+    reads_anything: bool = False  # It may read cells that its text does not show.
     obstacle: str = ""  # Why the engine cannot work it out.
 
 
 class _Opaque(Exception):
-    """Says why."""
+    """A formula cannot be rewritten. The message says why."""
 
 
 def expression_of(book: Workbook, cell: Address) -> Expression:
@@ -46,7 +46,7 @@ def expression_of(book: Workbook, cell: Address) -> Expression:
 
 
 def _of_array(text: str, formula: Formula, cell: Address) -> str:
-    """Each cell of an array picks its own item, since the engine would spill the whole over the others."""
+    """Makes each cell of an array formula pick its own item, since the engine would spill over the others."""
     if not (array := formula.array):
         return text
     item = f"INDEX({text},{cell.row - array.top + 1},{cell.column - array.left + 1})"
@@ -72,7 +72,7 @@ def _tokens(formula: str) -> list[_Token]:
 
 
 def filled_down(formula: Formula, cell: Address) -> str:
-    """Its text as it would be written in another cell."""
+    """The formula's text as it would read if it were copied to another cell."""
 
     def moved(operand: str) -> str:
         sheet, mark, cells = operand.rpartition("!")
@@ -82,11 +82,11 @@ def filled_down(formula: Formula, cell: Address) -> str:
     return "".join(moved(token.text) if token.is_reference else token.text for token in _tokens(formula.text or ""))
 
 
-_End = tuple[str, int | None, int | None]  # Of a range: its text, its row and its column.
+_End = tuple[str, int | None, int | None]  # One end of a range: its text, its row and its column.
 
 
 def _are_cells(ends: list[_End | None]) -> bool:
-    """Letters alone are a name."""
+    """Whether the ends form a cell or a range. Letters alone are a name."""
     return all(ends) and (len(ends) == 2 or (len(ends) == 1 and None not in (ends[0] or [None])))
 
 
@@ -191,7 +191,7 @@ class _Writer:
         return str(area)
 
     def _named(self, definition: str) -> str:
-        """A name's references count from A1."""
+        """Expands a defined name. Its relative references count from A1."""
         self._depth += 1
         if self._depth > _DEEPEST or len(self.areas) > _LONGEST:
             raise _Opaque("its names refer to each other in a circle")
@@ -200,10 +200,10 @@ class _Writer:
         return text if self.areas and text == str(self.areas[-1]) else f"({text})"
 
     def _in_table(self, table: MarkedTable, text: str) -> Area:
-        """As in Cards[[#This Row],[Cost]]."""
+        """Resolves a structured reference, such as Cards[[#This Row],[Cost]]."""
         if text.startswith("@"):
             text = f"[#This Row],{text[1:]}"
-        parts = [own.strip() for own in _PART.findall(text) if own.strip(" ,:")]
+        parts = [part.strip() for part in _PART.findall(text) if part.strip(" ,:")]
         area, titles = table.area, [title.strip().casefold() for title in table.columns]
         first, last = area.top + table.header_rows, area.bottom - table.totals_rows
         spans = {

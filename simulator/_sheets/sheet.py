@@ -15,13 +15,15 @@ _STRAY_JOINER = re.compile(f"(?<![^\0-\u024f])[{_JOINERS}]|[{_JOINERS}](?![^\0-\
 
 
 def text_of(value: object) -> str:
-    """Without invisible letters and stray spaces, but with its line breaks."""
+    """A cell's value as text, without invisible characters and stray spaces, but with its line breaks."""
     if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) == 1:
         return ", ".join(map(text_of, value))  # type: ignore[call-overload]
     text = str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
     if not text.isprintable() or not text.isascii():
         shown = (
-            own for own in text if own.isspace() or own in _JOINERS or unicodedata.category(own) not in ("Cf", "Cc")
+            letter
+            for letter in text
+            if letter.isspace() or letter in _JOINERS or unicodedata.category(letter) not in ("Cf", "Cc")
         )
         text = unicodedata.normalize("NFC", _STRAY_JOINER.sub("", "".join(shown)))
     text = "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
@@ -30,8 +32,8 @@ def text_of(value: object) -> str:
 
 @dataclass(frozen=True)
 class Line:
-    number: int  # As an editor or a spreadsheet counts.
-    texts: list[str]  # With their line breaks.
+    number: int  # From 1, as an editor or a spreadsheet counts.
+    texts: list[str]  # The cells, with their line breaks.
 
     @cached_property
     def cells(self) -> list[str]:
@@ -49,7 +51,7 @@ class Line:
 
 
 def lines_of(rows: Iterable[tuple[int, Iterable[object]]]) -> list[Line]:
-    """Without the empty ones."""
+    """The lines for some numbered rows, without the empty ones."""
     lines = (Line(number, list(map(text_of, row))) for number, row in rows)
     return [line for line in lines if any(line.texts)]
 
@@ -58,12 +60,12 @@ def lines_of(rows: Iterable[tuple[int, Iterable[object]]]) -> list[Line]:
 class Sheet:
     source: str
     lines: list[Line]
-    has_header: bool = False  # For certain.
+    has_header: bool = False  # The first line is known to be the header.
     path: str = ""
-    name: str = ""  # In a workbook.
+    name: str = ""  # The worksheet's name, in a workbook.
     is_hidden: bool = False
     workbook: Workbook | None = None
-    notes: list[str] = field(default_factory=list)  # On how it was read.
+    notes: list[str] = field(default_factory=list)  # Notes on how it was read.
 
     @property
     def place(self) -> str:

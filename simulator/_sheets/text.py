@@ -20,12 +20,13 @@ _SEPARATORS = "\t;,|"
 
 
 def encoding_of(content: bytes, declared: str | None = None) -> str:
-    """A declared one replaces the guess, except that Unicode needs no guessing."""
+    """Guesses the encoding. A declared one replaces the guess, unless the file is Unicode."""
     if content.isascii() and b"\0" not in content:
         return "utf-8"
     import chardet
 
-    # Its models are of prose: numbers and English titles would drown a few names. UTF-16 has zeros, and stays whole.
+    # Chardet's models are of prose, so numbers and English titles would drown a few foreign names. UTF-16 is left
+    # whole.
     words = list(dict.fromkeys(_WORD.findall(content.lower())))
     sample = content if b"\0" in content else b" ".join(words[:2] + [word for word in words if not word.isascii()])
     found = chardet.detect(sample, include_encodings=_SAVED_BY_SPREADSHEETS, compat_names=False, max_bytes=len(sample))
@@ -46,7 +47,7 @@ def decoded(content: bytes, encoding: str, source: str) -> str:
 
 
 class Record(NamedTuple):
-    line: int  # Its first.
+    line: int  # The number of its first line.
     text: str
     fields: list[str]
 
@@ -59,10 +60,10 @@ def _records(lines: Sequence[str], separator: str) -> Iterator[Record]:
 
 
 def _fit(records: Sequence[Record]) -> int:
-    """The right separator splits every record below the title, and leaves no quote inside a field unpaired."""
+    """Scores a separator. The right one splits every record below the title, and leaves no quote unpaired."""
     are_split = [len(record.fields) > 1 for record in records if any(record.fields)]
     unsplit = are_split[are_split.index(True) :].count(False) if any(are_split) else 0
-    return sum(are_split) - unsplit - sum(any(own.count('"') % 2 for own in record.fields) for record in records)
+    return sum(are_split) - unsplit - sum(any(field.count('"') % 2 for field in record.fields) for record in records)
 
 
 @dataclass(frozen=True)
@@ -79,13 +80,13 @@ class TextFile:
             raise FairdiceError(f"'{source}' is not a table. Save it as .csv or .xlsx.")
         lines, named = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text), re.match(r'(?i)"?sep=([^\r\n"])', text)
         try:
-            tried = {own: list(_records(lines, own)) for own in (named[1] if named else _SEPARATORS)}
+            tried = {mark: list(_records(lines, mark)) for mark in (named[1] if named else _SEPARATORS)}
         except (csv.Error, ValueError) as error:
             raise FairdiceError(
                 f"'{source}' cannot be read as a table ({error}). Check for an unclosed quote."
             ) from None
         separator = max(
-            tried, key=lambda own: _fit(tried[own]) if any(r.fields[1:] for r in tried[own]) else -len(text)
+            tried, key=lambda mark: _fit(tried[mark]) if any(r.fields[1:] for r in tried[mark]) else -len(text)
         )
         records = tried[separator]
         for record in records:
@@ -99,12 +100,13 @@ class TextFile:
         return cls(content, encoding, separator, records)
 
     def patched(self, edits: Mapping[Place, str]) -> bytes:
-        """The same in every other byte."""
+        """The file with these cells replaced, and every other byte unchanged."""
         by_line: dict[int, dict[int, str]] = {}
         for (line, column), text in edits.items():
             by_line.setdefault(line, {})[column] = text
         texts = (
-            self._patched(own.text, by_line[own.line]) if own.line in by_line else own.text for own in self.records
+            self._patched(record.text, by_line[record.line]) if record.line in by_line else record.text
+            for record in self.records
         )
         encoding, mark = self.encoding, ""
         for name in ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
@@ -137,5 +139,5 @@ def _has_closed_quotes(record: Record, separator: str) -> bool:
     return (
         bool(broken)
         and len(raw) == len(record.fields)
-        and all(re.fullmatch(r' *"([^"]|"")*" *', own) for own in broken)
+        and all(re.fullmatch(r' *"([^"]|"")*" *', field) for field in broken)
     )

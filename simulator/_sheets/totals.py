@@ -1,4 +1,4 @@
-"""Tells a table's own rows from the comments and totals among them. Each guess is named in a note."""
+"""Tells a table's rows from the comments and totals among them. Each guess is reported in a note."""
 
 import math
 import re
@@ -31,7 +31,7 @@ class _Verdict(Enum):
 
 
 class _Sums:
-    """Of each column, over some lines."""
+    """Running sums and counts of each column."""
 
     def __init__(self) -> None:
         self.lines, self._sums, self._counts = 0, dict[int, float](), Counter[int]()
@@ -43,10 +43,10 @@ class _Sums:
             self._sums[column] = self._sums.get(column, 0) + number
 
     def matching(self, numbers: dict[int, float], are_means: bool) -> int:
-        """How many of these are the sum of their column, or its mean. That zeros add up to 0 shows nothing."""
-        sums = {at: own / (self._counts[at] if are_means else 1) for at, own in self._sums.items() if own}
+        """How many of these numbers equal the sum, or the mean, of their column. A sum of 0 does not count."""
+        sums = {at: total / (self._counts[at] if are_means else 1) for at, total in self._sums.items() if total}
         tolerance = _ROUNDED if are_means else 1e-6
-        return sum(at in sums and math.isclose(own, sums[at], abs_tol=tolerance) for at, own in numbers.items())
+        return sum(at in sums and math.isclose(number, sums[at], abs_tol=tolerance) for at, number in numbers.items())
 
 
 class Sorted(NamedTuple):
@@ -56,7 +56,7 @@ class Sorted(NamedTuple):
 
 
 def sorted_out(sheet: Sheet, lines: Sequence[Line], can_be_row: Callable[[Line], bool]) -> Sorted:
-    """Of the lines below the header."""
+    """Splits the lines below the header into rows and totals, and drops comments."""
     if sheet.has_header:  # A DataFrame, or a table that was read before.
         return Sorted(list(lines), [], [])
     comments = [line for line in lines if len(line.filled) == 1 and re.match("# |//", line.cell(0))]
@@ -88,7 +88,7 @@ def sorted_out(sheet: Sheet, lines: Sequence[Line], can_be_row: Callable[[Line],
 
 
 def new_totals(rows: Sequence[Line], totals: Sequence[Line], changed: Mapping[Place, float]) -> dict[Place, float]:
-    """Of the figures that added up the rows above, or gave their mean, before these numbers changed."""
+    """The new value of each total or mean whose rows above have changed."""
     found: dict[Place, float] = {}
     start, numbers = 0, {line.number: _numbers(line) for line in rows}
     for total in totals:
@@ -97,7 +97,9 @@ def new_totals(rows: Sequence[Line], totals: Sequence[Line], changed: Mapping[Pl
                 above = [row for row in numbers if first < row < total.number]
                 old = [numbers[row][column] for row in above if column in numbers[row]]
                 new = [
-                    own for row in above if (own := changed.get((row, column), numbers[row].get(column))) is not None
+                    number
+                    for row in above
+                    if (number := changed.get((row, column), numbers[row].get(column))) is not None
                 ]
                 combined = statistics.fmean if is_mean else math.fsum
                 if old and new and math.isclose(combined(old), figure, abs_tol=_ROUNDED if is_mean else 1e-6):
@@ -149,5 +151,5 @@ def _sums_its_column(sheet: Sheet, line: Line, column: int) -> bool:
     formula = sheet.workbook and sheet.workbook.formulas.get(Address(sheet.name, line.number, column))
     if not (formula and formula.text):
         return False
-    own = rf"\$?{column_name(formula.written_at.column)}\$?\d+"
-    return bool(re.fullmatch(rf"(SUM\(|SUBTOTAL\(\d+,){own}:{own}\)", formula.text.replace(" ", "")))
+    reference = rf"\$?{column_name(formula.written_at.column)}\$?\d+"
+    return bool(re.fullmatch(rf"(SUM\(|SUBTOTAL\(\d+,){reference}:{reference}\)", formula.text.replace(" ", "")))

@@ -18,15 +18,15 @@ def is_error(value: object) -> bool:
 
 
 class Unreadable(ValueError):
-    """Says why."""
+    """A workbook cannot be read. The message says why."""
 
 
 @dataclass(frozen=True)
 class Formula:
-    text: str | None  # As Excel writes it, without the =. None where the format does not tell.
+    text: str | None  # As Excel writes it, without the =. None if the format does not reveal it.
     written_at: Address  # Another cell, if it is filled down from there or is part of an array.
     array: Area | None = None
-    spills: bool = False  # Then the array's size follows its values.
+    spills: bool = False  # A dynamic array, whose size follows its values.
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,11 @@ class Workbook:
     merged: list[Area] = field(default_factory=list)
     tables: list[MarkedTable] = field(default_factory=list)
     names: dict[tuple[str, str], str] = field(default_factory=dict)  # By worksheet or "", and name in lower case.
-    # Formulas whose saved value is missing or a program's placeholder, and others that it asks to have worked out.
+    # Formulas whose saved value is missing or a program's placeholder.
     unset: set[Address] = field(default_factory=set)
     is_stale: bool = False
-    disputed: dict[Address, Value] = field(default_factory=dict)  # What those others give, if not their saved value.
+    # If stale: formulas that give another value than saved.
+    disputed: dict[Address, Value] = field(default_factory=dict)
     digest: str = ""
 
     def is_totals_row(self, sheet: str, row: int) -> bool:

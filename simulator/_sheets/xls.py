@@ -37,7 +37,7 @@ def read(content: bytes) -> Workbook:
 
 
 def _formula_cells(stream: bytes, sheets: list[str]) -> Iterator[Address]:
-    """No library gives their text. Knowing where they are is enough to refuse a change that they might follow."""
+    """The cells that hold formulas. No library gives their text, but this is enough to refuse a change."""
     at, starts = 0, list[int]()
     while at + 10 <= len(stream):
         kind, length = struct.unpack_from("<HH", stream, at)

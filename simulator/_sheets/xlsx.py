@@ -29,7 +29,7 @@ def _links(archive: zipfile.ZipFile, part: str, kind: str) -> dict[str | None, s
 
 
 def worksheet_files(archive: zipfile.ZipFile) -> dict[str, str]:
-    """By the worksheets' names."""
+    """The file in the archive for each worksheet's name."""
     files, found = _links(archive, WORKBOOK, "worksheet"), {}
     for sheet in ElementTree.fromstring(archive.read(WORKBOOK)).iterfind(".//{*}sheet"):
         if (link := next((value for name, value in sheet.items() if name.endswith("}id")), None)) in files:
@@ -41,7 +41,7 @@ def read(archive: zipfile.ZipFile, content: bytes) -> Workbook:
     root, files = ElementTree.fromstring(archive.read(WORKBOOK)), worksheet_files(archive)
     states = {sheet.get("name", ""): sheet.get("state", "visible") for sheet in root.iterfind(".//{*}sheet")}
     book = Workbook({name: states[name] != "visible" for name in files})
-    book.is_stale = any(own.get("fullCalcOnLoad") in ("1", "true") for own in root.iterfind("{*}calcPr"))
+    book.is_stale = any(element.get("fullCalcOnLoad") in ("1", "true") for element in root.iterfind("{*}calcPr"))
     for defined in root.iterfind(".//{*}definedName"):
         scope = list(states)[int(defined.attrib["localSheetId"])] if "localSheetId" in defined.attrib else ""
         book.names[scope, defined.get("name", "").casefold()] = defined.text or ""
@@ -62,7 +62,7 @@ def _table(sheet: str, part: bytes) -> MarkedTable:
 
 
 def _cells(book: Workbook, sheet: str, part: bytes) -> Iterator[tuple[Address, Element]]:
-    """A row or a cell that does not say where it is follows the one before. It notes the merged cells on the way."""
+    """Yields the cells, and records merged ranges. A row or cell without a position follows the one before."""
     row = 0
     for _, element in ElementTree.iterparse(io.BytesIO(part)):
         if element.tag.endswith("}mergeCell"):
@@ -103,7 +103,7 @@ def _scan(book: Workbook, sheet: str, part: bytes) -> set[Address]:
 
 
 def _add_values(book: Workbook, content: bytes, files: dict[str, str], filled: dict[str, set[Address]]) -> None:
-    """Calamine takes memory for every cell up to the farthest, so it is given no empty rows or columns."""
+    """Reads the values. Calamine allocates every cell up to the farthest, so a sparse sheet is compacted first."""
     import python_calamine as calamine
 
     lines: dict[str, tuple[Sequence[int], Sequence[int]]] = {}

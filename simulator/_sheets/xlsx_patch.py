@@ -15,7 +15,7 @@ from simulator._sheets.references import filled_down
 from simulator._sheets.workbook import Value, Workbook, is_error
 from simulator._sheets.xlsx import WORKBOOK, worksheet_files
 
-_CHAIN = "xl/calcChain.xml"  # Lists the formulas. Excel calls a file damaged if one is gone, and can do without it.
+_CHAIN = "xl/calcChain.xml"  # Lists the formula cells. Excel rejects a file if one is gone, but can rebuild the list.
 _NAME_THE_CHAIN = ("[Content_Types].xml", "xl/_rels/workbook.xml.rels")
 _AFTER_CALCULATION = (
     *("oleSize", "customWorkbookViews", "pivotCaches", "smartTagPr", "smartTagTypes", "webPublishing"),
@@ -29,10 +29,10 @@ def patched(content: bytes, book: Workbook, changes: Changes, results: Mapping[A
     for name, file in worksheet_files(archive).items():
         if any(cell.sheet == name for cell in (*changes, *results)):
             sheet = _Worksheet(archive.read(file))
-            for cell in (own for own in changes if own.sheet == name):
+            for cell in (cell for cell in changes if cell.sheet == name):
                 _write_out_filled(sheet, book, cell)
                 _overwrite(sheet.cell(cell.place), changes[cell])
-            for cell in (own for own in results if own.sheet == name):
+            for cell in (cell for cell in results if cell.sheet == name):
                 _save_result(sheet.cell(cell.place), results[cell])
             parts[file] = sheet.document.toxml("UTF-8", standalone=True)
     if any(isinstance(result, Unknown) for result in results.values()):
@@ -66,7 +66,7 @@ class _Worksheet:
             yield number, row
 
     def cell(self, place: Place) -> Element:
-        """It is made if need be."""
+        """The cell's element, which is created if it is missing."""
         line, column = place
         if line not in self._rows:
             self._rows[line] = _inserted(self._data, "row", str(line), self._rows, line)
@@ -92,9 +92,9 @@ def _inserted(parent: Element, name: str, position: str, siblings: Mapping[int, 
 
 
 def _write_out_filled(sheet: _Worksheet, book: Workbook, overwritten: Address) -> None:
-    """Only the first cell of a filled-down formula holds its text, so the others get their own before one goes."""
+    """Gives each cell of a shared formula its own text, since only the first one stores it and may be overwritten."""
     if shared := book.formulas.get(overwritten):
-        for cell in (own for own, formula in book.formulas.items() if formula is shared):
+        for cell in (cell for cell, formula in book.formulas.items() if formula is shared):
             for old in children(element := sheet.cell(cell.place), "f"):
                 element.replaceChild(_new(element, "f", filled_down(shared, cell)), old)
 
@@ -111,7 +111,7 @@ def _overwrite(cell: Element, value: Value) -> None:
 
 
 def _save_result(cell: Element, value: Value | Unknown) -> None:
-    """A formula without a value is worked out when the file is opened, also by LibreOffice."""
+    """Writes a formula's value. An unknown one is left out, so that the spreadsheet calculates it on opening."""
     for old in children(cell, "v", "is"):
         cell.removeChild(old)
     remove_attributes(cell, "t", "vm")

@@ -40,7 +40,7 @@ class Bench:
     def obey(self, order: Json, page: Reader) -> bool:
         """Returns False for an order that no page of ours would send."""
         match order:
-            case {"do": "open", "game": str(game)} if not game or any(own.name == game for own in self._offers):
+            case {"do": "open", "game": str(game)} if not game or any(offer.name == game for offer in self._offers):
                 self._open(game)
             case {"do": "edit", "edits": edits, "stamp": str(stamp)} if self._game and are_edits(edits):
                 self._stamp = stamp
@@ -102,7 +102,7 @@ class Bench:
 
     def _publish_state(self) -> None:
         state = {"game": self._game, "revision": self._revision, "stamp": self._stamp, "warning": self._warning}
-        self.news.publish("bench", state | asdict(self._kept) | {"offers": [asdict(own) for own in self._offers]})
+        self.news.publish("bench", state | asdict(self._kept) | {"offers": [asdict(offer) for offer in self._offers]})
 
     def _stop(self, job: str, gently: bool = False) -> None:
         self._serials[job] += 1

@@ -35,6 +35,8 @@ def is_value(value: object) -> bool:
 def are_edits(edits: object) -> TypeGuard[Edits]:
     """By their shape. Whether the game has these options is for a worker to say."""
     return isinstance(edits, dict) and all(
-        all(isinstance(seat, str) for seat in own) if name == "strategy" and isinstance(own, list) else is_value(own)
-        for name, own in edits.items()
+        all(isinstance(seat, str) for seat in value)
+        if name == "strategy" and isinstance(value, list)
+        else is_value(value)
+        for name, value in edits.items()
     )

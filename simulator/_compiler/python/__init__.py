@@ -1,1 +1,1 @@
-"""Python: its values, control flow, syntax and library. Knows no games."""
+"""Compiles Python: its values, control flow, syntax and library. It knows nothing about games."""

@@ -1,4 +1,4 @@
-"""A log of when each list is used, changed or copied, which shows whether it matters that one has two names."""
+"""A log of when each list is used, changed or copied. It shows whether two names for one list could be noticed."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,10 +11,10 @@ from simulator._compiler.python.values import Value
 class Event(NamedTuple):
     items: Value
     time: int
-    loops: tuple[int, ...]  # When each run-time loop around it began, the outermost first.
+    loops: tuple[int, ...]  # When each enclosing run-time loop began, the outermost first.
 
     def earliest(self, born: int) -> int:
-        """A loop comes round again, for a list that is older than it."""
+        """The earliest time that this event may precede: in a loop, it recurs for a list made before the loop."""
         return next((start for start in self.loops if start >= born), self.time)
 
 
@@ -23,9 +23,9 @@ class Aliases:
         self._effects, self._loop_starts = effects, loop_starts
         self.uses: list[Event] = []
         self.changes: list[Event] = []
-        self.comparisons: list[Event] = []  # With `is`.
-        self.renewals: list[Event] = []  # Of a constant that Python would make anew each time.
-        self.copies: list[tuple[Value, Value]] = []  # A list, and what stands for it from then on.
+        self.comparisons: list[Event] = []  # Comparisons with `is`.
+        self.renewals: list[Event] = []  # Uses of a constant that Python would make anew each time.
+        self.copies: list[tuple[Value, Value]] = []  # Pairs of a list and the copy that replaces it.
 
     def event(self, items: Value) -> Event:
         return Event(items, self._effects.now(), tuple(self._loop_starts))

@@ -1,6 +1,6 @@
-"""Compiled games skip say(...) and print(...) with all that is inside. So nothing there may have an effect.
+"""Checks the arguments of say(...) and print(...). Compiled games skip them, so they must have no side effect.
 
-Any Python may stand there, so only calls that look as if they might have one are traced. The audit sees to the rest.
+Any Python may stand there, so only calls that look as if they had one are traced. The audit catches the rest.
 """
 
 import ast
@@ -80,7 +80,7 @@ def _is_suspect(t: Tracer, node: ast.AST, seen: set[str]) -> bool:
 
 
 def _called(t: Tracer, name: str, is_call: bool) -> Iterator[ast.AST]:
-    """The author's functions that go by this name."""
+    """The definitions of the author's functions that have this name."""
     found = [inspect.getattr_static(cls, name, None) for cls in t.classes]
     functions = [member.fget for member in found if isinstance(member, property)]
     if is_call:

@@ -86,7 +86,7 @@ def read(t: Tracer, owner: Value, name: str, updating: bool = False) -> Value:
 
 
 def _inherited(t: Tracer, after: type, name: str, owner: Value) -> Value:
-    """What `super()` finds. In a class method, the owner is a class."""
+    """The attribute that `super()` finds. In a class method, the owner is a class."""
     owner = t.lifted(owner)
     cls = owner if isinstance(owner, type) else classes.own_class(owner)
     if after not in cls.__mro__:
@@ -199,21 +199,22 @@ def _field_name(t: Tracer, owner: Thing, key: Value) -> str:
 
 
 def position(t: Tracer, keys: Value, key: Value) -> Value:
-    """Whether the key is among these, and where."""
-    own = sequences.view(t, keys)
-    if not isinstance(own, Items) or not (own.is_dense or comparisons.is_harmless(own)):
-        return t.run(lists.search, own, key)
+    """A pair: whether the key is among the keys, and its index."""
+    items = sequences.view(t, keys)
+    if not isinstance(items, Items) or not (items.is_dense or comparisons.is_harmless(items)):
+        return t.run(lists.search, items, key)
     hits = [
-        ar.all_of(guard, comparisons.equals(t, item, key)) for item, guard in zip(own.items, own.guards, strict=True)
+        ar.all_of(guard, comparisons.equals(t, item, key))
+        for item, guard in zip(items.items, items.guards, strict=True)
     ]
-    index = t.shapes.choose(list(zip(hits, sequences.places(own), strict=False))) if hits else 0
-    return Items([_is_surely_among(own, key) or ar.any_of(*hits), index])
+    index = t.shapes.choose(list(zip(hits, sequences.places(items), strict=False))) if hits else 0
+    return Items([_is_surely_among(items, key) or ar.any_of(*hits), index])
 
 
 def _is_surely_among(keys: Items, key: Value) -> bool:
-    """So that a dict which gets no new keys is known to get none."""
+    """Whether every possible value of the key is present, so that the dict is known not to grow."""
     known = constant(Items(keys.items, keys.guards))
     values = [constants.possible(case) for case in cases_of(key)]
     return isinstance(known, tuple) and all(
-        own and all(is_static(value) and value in known for value in own) for own in values
+        possible and all(is_static(value) and value in known for value in possible) for possible in values
     )

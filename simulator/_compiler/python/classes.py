@@ -1,4 +1,4 @@
-"""Classes of the author's: their members, and objects that are made of them in play."""
+"""The author's classes: looking up their members, and making their objects during play."""
 
 import dataclasses
 import inspect
@@ -26,7 +26,7 @@ def missing(owner: str, name: str, names: Iterable[str]) -> str:
 
 
 def member(t: Tracer, owner: Value, name: str, classes: Sequence[type]) -> Value:
-    """What the first of the classes to declare the name gives for it."""
+    """Looks up an attribute in the first of the classes that declares it, and binds it as Python would."""
     home = next((cls for cls in classes if name in vars(cls)), None)
     if home is None:
         t.wrong(missing(class_of(owner).__name__, name, dir(classes[0])))
@@ -53,7 +53,7 @@ def special_method(value: Value, name: str) -> FunctionType | None:
 
 
 def is_generated(function: Value) -> bool:
-    """By @dataclass or NamedTuple, and so without a source."""
+    """Whether @dataclass or NamedTuple generated the function, which then has no source."""
     code = getattr(inspect.unwrap(function), "__code__", None) if callable(function) else None
     if code is None or code.co_filename != "<string>":
         return False
@@ -74,7 +74,7 @@ def can_make(cls: type) -> bool:
 
 
 def made(t: Tracer, cls: type, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
-    """A dataclass's object or a named tuple."""
+    """Constructs a dataclass object or a named tuple."""
     try:
         given = inspect.signature(cls).bind(*arguments, **keywords)
     except TypeError as error:

@@ -55,7 +55,7 @@ def _has_own(value: Value) -> bool:
 
 
 def holds_of(t: Tracer, value: Value, test: Callable[[Value], Truth], *involved: Value) -> Truth:
-    """Whether a test holds of whichever of its cases the value is."""
+    """Applies a test to a value that may be one of several cases."""
     if not isinstance(value, OneOf):
         return test(value)
     if not is_harmless(Items([value, *involved])):
@@ -217,7 +217,7 @@ def _same_number(t: Tracer, a: Number, b: Number, is_a_case: bool) -> Truth:
 
 
 def _same_made(t: Tracer, a: Value, b: Value) -> Truth:
-    """Of two objects of one class, not both in memory."""
+    """`a is b` for two objects of one class, of which at most one is stored in memory."""
     if isinstance(a, Instance) and isinstance(b, Instance) and is_a(a, Mapping):
         return identical(t, a.fields["_values"], b.fields["_values"])
     if is_a(a, list, set):
@@ -227,7 +227,7 @@ def _same_made(t: Tracer, a: Value, b: Value) -> Truth:
     if not t.facts.keeps_identities:
         raise t.keep_identities()
     if not any(is_static(value) or isinstance(value, Changeable) for value in (a, b)) or is_a(a, tuple):
-        # Unequal things are surely two.
+        # Unequal values are certainly two objects. For equal ones we cannot tell.
         are_alike = _equals(t, *(classes.compared_fields(t, v) if isinstance(v, Instance) else v for v in (a, b)))
         t.code.check(are_alike, _USE_EQUALS, is_limit=True)
     return False
@@ -244,11 +244,11 @@ def contains(t: Tracer, items: Value, value: Value) -> Truth:
         return truth(t, t.call(method, items, value))
     if any(is_a(case, Iterator) for case in cases_of(items)):
         return _run_test(t, folds.contains_so_far, items, value)
-    own = sequences.as_sequence(sequences.members(t, items))
-    if not isinstance(own, Items) or not (own.is_dense or is_harmless(own)):
-        return _run_test(t, folds.contains, own, value)
+    members = sequences.as_sequence(sequences.members(t, items))
+    if not isinstance(members, Items) or not (members.is_dense or is_harmless(members)):
+        return _run_test(t, folds.contains, members, value)
     return ar.any_of(
-        *(ar.all_of(guard, equals(t, item, value)) for item, guard in zip(own.items, own.guards, strict=True))
+        *(ar.all_of(guard, equals(t, item, value)) for item, guard in zip(members.items, members.guards, strict=True))
     )
 
 

@@ -1,4 +1,4 @@
-"""Doing while compiling what Python would do in play, where each value is known or one of few."""
+"""Constant folding, for values that are known while compiling or are one of a few."""
 
 import itertools
 import math
@@ -20,7 +20,7 @@ Options = list[tuple[Truth, Value]]
 
 
 def possible(value: Value) -> list[Value] | None:
-    """All that a number may be, if that is little."""
+    """All values that a number can have, or None if there are too many."""
     if not isinstance(value, Num):
         return [value]
     if value.kind == FLOAT or len(value.types) > 1:
@@ -46,15 +46,15 @@ def _options(value: Value) -> Options | None:
 
 
 class TooMany(Exception):
-    """The arguments may be too many different things."""
+    """The arguments have too many possible values to fold."""
 
 
 def folded(t: Tracer, function: Callable[..., Value], /, *arguments: Value, **keywords: Value) -> Value:
-    """Calls a function without effects for all that its arguments may be."""
+    """Calls a pure function for each combination of its arguments' possible values, and selects among the results."""
     for part in reached_from(Items([*arguments, *keywords.values()])):
         t.aliases.note_use(part)
     each_argument = [_options(value) for value in (*arguments, *keywords.values())]
-    options = [own for own in each_argument if own is not None]
+    options = [found for found in each_argument if found is not None]
     if len(options) < len(each_argument) or math.prod(map(len, options)) > _MOST_COMBINATIONS:
         raise TooMany
     results: Options = []
@@ -71,7 +71,7 @@ def folded(t: Tracer, function: Callable[..., Value], /, *arguments: Value, **ke
 
 
 def fresh(t: Tracer, value: Value) -> Value:
-    """A list, set or dict that a call has just made may be changed, unlike a constant."""
+    """Marks a list, set or dict that a folded call returned as new: unlike a constant, it may be changed."""
     if type(value) in (list, set) and isinstance(value, list | set):
         return sequences.made(
             t, Items(list(value) if isinstance(value, list) else sorted(value, key=repr)), type(value)
@@ -84,12 +84,12 @@ def fresh(t: Tracer, value: Value) -> Value:
 def made_dict(t: Tracer, keys: Sequence[Value], values: Sequence[Value], cls: type = dicts.Dict) -> Instance:
     fields = {"_keys": keys, "_values": values}
     return Instance(
-        cls, {name: sequences.made(t, Items(list(own)), list, (t.here(), name)) for name, own in fields.items()}
+        cls, {name: sequences.made(t, Items(list(items)), list, (t.here(), name)) for name, items in fields.items()}
     )
 
 
 def as_instance(value: Value) -> Value:
-    """A constant dict with the prelude's methods."""
+    """Wraps a constant dict in the prelude's class, which has its methods."""
     if not isinstance(value, Mapping):
         return value
     return Instance(_class_for(value), {"_keys": list(value), "_values": list(value.values())})

@@ -1,4 +1,4 @@
-"""A log of what the traced code reads and changes. A place in it serves as a time."""
+"""A log of what the traced code reads and changes. An index into the log serves as a point in time."""
 
 from collections.abc import Hashable
 
@@ -6,7 +6,7 @@ DICE = "the dice"
 
 
 class Scratch:
-    """What the traced code has made for itself, such as a local list or a call's variables."""
+    """Something that the traced code has made, such as a local list or a call's variables."""
 
     born: int
 
@@ -32,12 +32,12 @@ class Effects:
         return self._since(time, is_change=True)
 
     def _since(self, time: int, is_change: bool) -> set[Hashable]:
-        """Only of what was there before."""
+        """What was read or changed since then, among the things that existed before."""
         things = {thing for changed, thing in self._log[time:] if changed == is_change and thing is not None}
         return {thing for thing in things if _born(thing) < time}
 
 
 def _born(thing: Hashable) -> int:
-    """A variable is logged as its frame and its name."""
+    """When the thing was made. A variable is logged as its frame and its name."""
     owner = thing[0] if isinstance(thing, tuple) and thing else thing
     return owner.born if isinstance(owner, Scratch) else 0

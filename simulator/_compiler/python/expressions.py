@@ -89,7 +89,7 @@ def _collection(t: Tracer, node: ast.expr) -> Value:
 
 
 def _operands(t: Tracer, node: ast.expr, *parts: ast.expr) -> list[Value]:
-    """Evaluates the parts of a node, and returns to it."""
+    """Evaluates the parts of a node, and makes it the current node again."""
     values: list[Value] = []
     for part in parts:
         if isinstance(part, ast.Starred):
@@ -212,7 +212,8 @@ def _call(t: Tracer, node: ast.Call) -> Value:
     if any((function.function if isinstance(function, Bound) else function) is aside for aside in t.asides):
         asides.check(t, node)
         return None
-    if is_static(function) and not isinstance(node.func, ast.Name):  # Before its arguments are refused instead.
+    # Checked first, or the error would be about an argument.
+    if is_static(function) and not isinstance(node.func, ast.Name):
         calls.refuse_foreign_chance(function)
     names = [keyword.arg for keyword in node.keywords if keyword.arg]
     if len(names) < len(node.keywords):

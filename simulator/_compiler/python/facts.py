@@ -1,4 +1,4 @@
-"""What is found out too late for the code written so far. It is noted, and the trace starts again."""
+"""Facts that a trace discovers too late for the code already written. Each is recorded, and the trace restarts."""
 
 from collections import Counter
 from collections.abc import Hashable
@@ -11,7 +11,7 @@ from simulator._compiler.python.values import Site
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
-Variable = tuple[Site, str]  # Of a loop.
+Variable = tuple[Site, str]  # A variable that a loop carries.
 _MOST_LESSONS = 20
 _KEEPS_GROWING = (
     "A list that lies inside another value keeps growing here. Use one flat list of pairs, and pick from it with a "
@@ -46,8 +46,9 @@ class Facts:
     # Lists and sets, by the site that makes them.
     changed: Known[Site] = field(default_factory=Known)
     growing: Known[Site] = field(default_factory=Known)
-    unsteady_sources: Known[Site] = field(default_factory=Known)  # Its source changes while it is filled.
-    shared: dict[Site, Hashable] = field(default_factory=dict)  # Still in use once assigned: the key of its Finder.
+    # The iterable changes while the list is filled from it.
+    unsteady_sources: Known[Site] = field(default_factory=Known)
+    shared: dict[Site, Hashable] = field(default_factory=dict)  # Used after assignment to the state: its Finder's key.
     item_shapes: KnownAs[Site, Shape] = field(default_factory=KnownAs)
     # What loops carry from one pass to the next.
     carried_shapes: KnownAs[Variable, Shape] = field(default_factory=KnownAs)
@@ -55,14 +56,16 @@ class Facts:
     changed_ambient: Known[Variable] = field(default_factory=Known)
     varying_ambient: Known[Variable] = field(default_factory=Known)
     reused_iterators: Known[Site] = field(default_factory=Known)
-    untraced_asides: Known[Site] = field(default_factory=Known)  # Calls inside say(...) that need no second look.
-    # The code tells 1 from True or 1.0, or one constant tuple from an equal one, so merges keep those apart.
+    # Calls inside say(...) that are known to have no effect.
+    untraced_asides: Known[Site] = field(default_factory=Known)
+    # The code can tell 1 from True or 1.0, or a constant tuple from an equal one, so merges must keep them apart.
     keeps_identities: bool = False
     sets_shrink: bool = False
-    long_loops: Known[Site] = field(default_factory=Known)  # Too large when written out.
-    arms_apart: Known[Site] = field(default_factory=Known)  # Ladders whose twins cannot be written once.
-    unpaused: Known[Site] = field(default_factory=Known)  # Loops whose variables cannot be put by.
-    # Guesses, and constants read from tables, save time but can lead to a refusal. Then a literal trace decides.
+    long_loops: Known[Site] = field(default_factory=Known)  # Loops that are too large to unroll.
+    arms_apart: Known[Site] = field(default_factory=Known)  # Ladders whose similar arms cannot be merged.
+    # Loops that cannot pause, since their variables cannot be saved.
+    unpaused: Known[Site] = field(default_factory=Known)
+    # Guessed facts and looked-up constants save time but can cause a refusal. Then a trace without them decides.
     has_guesses: bool = False
     is_literal: bool = False
 

@@ -1,4 +1,4 @@
-"""Facts that can be read off the source, which saves the trace that would find them out."""
+"""Guesses facts from the source, to save the restart of the trace that would discover them."""
 
 import ast
 from functools import lru_cache
@@ -10,7 +10,7 @@ from simulator._compiler.python.values import CONSTANT, INSIDE, Items, Value
 
 
 def as_it_will_be_used(t: Tracer, node: ast.Assign, value: Value) -> Value:
-    """A new list of numbers, in memory if its function goes on to change it."""
+    """Puts a new list of numbers in memory at once, if its function later changes it."""
     if t.facts.is_literal or not (isinstance(value, Items) and value.kind is list and _makes_a_list(node.value)):
         return value
     target, (set_in, appended_to) = node.targets[0], _changed_names(t.frame.scope)
@@ -36,7 +36,7 @@ def _makes_a_list(node: ast.expr) -> bool:
 
 @lru_cache(maxsize=4096)
 def _changed_names(scope: ast.AST) -> tuple[set[str], set[str]]:
-    """Those with an item that is set, and those that are appended to."""
+    """The names in a function that have an item assigned, and those that are appended to."""
     set_in, appended_to = set(), set()
     for node in source.own_nodes(scope):
         match node:

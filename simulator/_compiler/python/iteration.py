@@ -1,4 +1,4 @@
-"""Going through anything iterable, with an iterator's work done only as each item is asked for."""
+"""Loops over any iterable. As in Python, an iterator does its work only when an item is asked for."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -28,14 +28,14 @@ from simulator._compiler.python.values import (
 )
 
 Body = Callable[[Value], None]
-_MOST_WRITTEN_OUT = 6000  # Instructions, for all passes of one loop.
+_MOST_WRITTEN_OUT = 6000  # The most instructions of one unrolled loop.
 _FRESH, _BEGUN, _USED_UP = range(3)
 _PARTLY_USED = "This iterator is partly used, and compiled games cannot take it up again. Make it a list."
 
 
 @dataclass(frozen=True)
 class Walk:
-    """What a loop's body does. However many loops an iterator needs, they all run in the body's frame."""
+    """Describes a loop's body. An iterator may need several nested loops, which all run in the body's frame."""
 
     key: Site
     names: tuple[str, ...]  # The variables that it assigns.
@@ -47,7 +47,7 @@ class Walk:
 
 
 class Usage:
-    """How far an iterator is used. Nearly all are used once, which needs no code."""
+    """Tracks how far an iterator has been consumed. Nearly all are used once, which needs no run-time code."""
 
     def __init__(self, t: Tracer) -> None:
         self._t, self._site, self._born, self._is_used = t, t.here(), t.effects.now(), False
@@ -61,7 +61,7 @@ class Usage:
             self.state.store(state, self._t.code.mask)
 
     def claim(self) -> None:
-        """Its only use."""
+        """Marks the iterator as used. On a second use, the trace restarts with run-time tracking."""
         if self._is_used or any(start > self._born for start in self._t.loop_starts):
             raise self._t.facts.reused_iterators.learn(self._site)
         self._is_used = True
@@ -104,7 +104,7 @@ class Lazy(Composite):
         return True
 
     def by_index(self, t: Tracer) -> View:
-        """If it keeps all: its items, to be read once each and in order."""
+        """Its items, to be read once each and in order. Only valid if `keeps_all`."""
         raise NotImplementedError
 
 
@@ -161,7 +161,7 @@ def each(t: Tracer, iterable: Value, body: Body, walk: Walk) -> None:
 
 
 def _is_lasting(thing: object) -> bool:
-    """Not the list that an order-free loop is making."""
+    """Whether a change outlasts the loop, unlike one to the list that the loop is building."""
     return isinstance(thing, str | tuple)
 
 
@@ -183,7 +183,7 @@ def _each_lazily(t: Tracer, lazy: Lazy, body: Body, walk: Walk) -> None:
 
 
 def set_aside(t: Tracer, lazy: Value) -> View:
-    """All its items at once, where Python may have asked for only some."""
+    """Collects all of an iterator's items at once, although Python might have asked for only some."""
     items = sequences.view(t, t.collected(lazy))
     for case in cases_of(lazy):
         if isinstance(case, Lazy):
@@ -218,7 +218,7 @@ def _each_item(t: Tracer, items: View, body: Body, walk: Walk) -> None:
 
 
 def _by_index(t: Tracer, items: View) -> Indexable | None:
-    """The same items, if a loop that runs at run time can read them."""
+    """The same items in a form that a run-time loop can index, or None."""
     if isinstance(items, Items):
         return t.looked_up([constant(item) for item in items.items]) if items.is_dense else None
     t.facts.has_guesses = True
@@ -257,7 +257,7 @@ def run_loop(t: Tracer, walk: Walk, one_pass: Callable[[Loop], None], pause: Pau
 
 
 def _is_short(t: Tracer, iterable: Value) -> bool:
-    """Whether a loop over it looks like being written out. If it is not after all, the trace learns that."""
+    """Whether a loop over it is likely to be unrolled. If that proves wrong, the trace restarts."""
     if isinstance(iterable, Lazy):
         return all(_is_short(t, source) for source in iterable.sources)
     if isinstance(iterable, OneOf):
@@ -286,7 +286,7 @@ def collected(t: Tracer, iterable: Value) -> Value:
 
 
 def _meets_set(iterable: Value) -> bool:
-    """Only `each` knows whether a set's order matters."""
+    """Whether a set feeds this iterable. Only `each` can tell whether the set's order matters."""
     if isinstance(iterable, Lazy):
         return any(map(_meets_set, iterable.sources))
     return any(map(sequences.is_set, cases_of(iterable)))

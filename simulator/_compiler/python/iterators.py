@@ -28,12 +28,12 @@ T = TypeVar("T")
 
 
 def made(t: Tracer, kind: type[Lazy], sources: list[Value], *settings: Value) -> Lazy:
-    own = tuple(source_of(t, value) for value in sources)
-    return kind(Usage(t), own, settings)
+    iterables = tuple(source_of(t, value) for value in sources)
+    return kind(Usage(t), iterables, settings)
 
 
 def _each_of(t: Tracer, items: View, change: Callable[[Whole, Value], Value]) -> Computed:
-    """What becomes of each item when it is asked for."""
+    """A view that applies `change` to each item when it is read."""
     return Computed(
         partial(sequences.length, t, items),
         lambda index: change(index, sequences.item(t, items, index)),
@@ -109,7 +109,7 @@ class Enumerated(Lazy):
 
 
 class Reversed(Lazy):
-    """Its one setting is the length that the list had at first."""
+    """Its one setting is the length of the list when the iterator was made."""
 
     def by_index(self, t: Tracer) -> View:
         items, count = indexed(t, self.sources[0]), cast(Whole, self.settings[0])
@@ -138,7 +138,7 @@ def backwards(t: Tracer, value: Value) -> Lazy:
 
 
 class Generator(Lazy):
-    """Of any comprehension. Its one setting is the closure; as in Python, only its first iterable is worked out."""
+    """Any comprehension. Its one setting is the closure. As in Python, only the first iterable is evaluated at once."""
 
     runs_code = True
 
@@ -187,7 +187,7 @@ class Generator(Lazy):
 
 
 class _Scope:
-    """A comprehension's own variables. Its frame is entered only while one of its expressions is worked out."""
+    """A comprehension's variables. Its frame is entered only while one of its expressions is evaluated."""
 
     def __init__(self, t: Tracer, closure: Closure) -> None:
         self._t, self._node, self._path = t, cast(source.Comprehension, closure.scope), (*t.path, t.node)

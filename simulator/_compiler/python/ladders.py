@@ -1,7 +1,7 @@
-"""Arms that differ only in their constants, as the effects of cards often do, are written once for the lanes.
+"""Merges the arms of an if-else ladder that differ only in their constants, as the effects of cards often do.
 
-Lanes pay for every arm that any of them takes. So `if card == 1: self.gain(2)`, `if card == 2: self.gain(5)` and so on
-become one call, in which each lane has its own amount.
+A vector kernel runs every arm that any lane takes. So `if card == 1: self.gain(2)`, `if card == 2: self.gain(5)` and so
+on become one call, in which each lane has its own amount.
 """
 
 import ast
@@ -18,7 +18,7 @@ from simulator._compiler.python import comparisons, source
 from simulator._compiler.python.tracer import Tracer
 from simulator._compiler.python.values import Value, cases_of
 
-_FEWEST_TWINS = 4  # A number that differs by lane can cost more than a few arms do.
+_FEWEST_TWINS = 4  # With fewer arms, a constant that differs by lane can cost more than it saves.
 _Key = int | str | Enum | None
 
 
@@ -33,13 +33,13 @@ class Ladder(NamedTuple):
     """Tests of one variable against constants: a run of ifs, a chain of elifs, or a match."""
 
     statements: tuple[ast.stmt, ...]
-    twins: list[list[Rung]]  # All its rungs, those of one form together.
+    twins: list[list[Rung]]  # All its arms, grouped by their form.
     otherwise: Sequence[ast.stmt]
 
 
 @lru_cache(maxsize=4096)
 def steps(body: tuple[ast.stmt, ...]) -> Sequence[ast.stmt | Ladder]:
-    """The statements, with a ladder in place of those that have twins."""
+    """The statements, with a Ladder in place of those that have enough similar arms."""
     found: list[ast.stmt | Ladder] = []
     for subject, run in groupby(body, _subject_left_alone):
         statements = tuple(run)
@@ -88,13 +88,13 @@ def _ladder(
     by_form: dict[Hashable, list[Rung]] = {}
     for rung in rungs if len(rungs) >= _FEWEST_TWINS else ():
         by_form.setdefault(_form(rung.body), []).append(rung)
-    twins = [own for own in by_form.values() if len(own) >= _FEWEST_TWINS]
-    singles = [[rung] for own in by_form.values() if len(own) < _FEWEST_TWINS for rung in own]
+    twins = [group for group in by_form.values() if len(group) >= _FEWEST_TWINS]
+    singles = [[rung] for group in by_form.values() if len(group) < _FEWEST_TWINS for rung in group]
     return [Ladder(statements, twins + singles, otherwise)] if twins else statements
 
 
 def _form(part: object) -> Hashable:
-    """The same for code that differs only in the constants that `_constants` finds."""
+    """A key that is equal for code that differs only in the constants that `_constants` finds."""
     if isinstance(part, list | tuple):
         return tuple(map(_form, part))
     if not isinstance(part, ast.AST):
@@ -107,12 +107,17 @@ def _form(part: object) -> Hashable:
 
 
 def _constants(body: Sequence[ast.stmt]) -> Iterator[ast.Constant]:
-    nodes = (node for own in body if not isinstance(own, source.Definition) for node in source.own_nodes(own))
+    nodes = (
+        node
+        for statement in body
+        if not isinstance(statement, source.Definition)
+        for node in source.own_nodes(statement)
+    )
     return (node for node in nodes if isinstance(node, ast.Constant))
 
 
 def climb(t: Tracer, ladder: Ladder) -> bool:
-    """Writes it, unless its arms must stay apart."""
+    """Compiles the ladder with its similar arms merged. Returns False if they must stay apart."""
     site, subject = (t.path, ladder.statements[0]), ladder.twins[0][0].subject
     rungs = [rung for twins in ladder.twins for rung in twins]
     if site in t.facts.arms_apart or t.frame.owner_of(subject) is not t.frame or subject in t.frame.ambient:
@@ -140,7 +145,7 @@ def climb(t: Tracer, ladder: Ladder) -> bool:
 
 
 def _is_constant(t: Tracer, key: ast.expr) -> bool:
-    """Such as 3, "farm", FARM or Card.FARM."""
+    """Whether a key is a constant, such as 3, "farm", FARM or Card.FARM."""
     match key:
         case ast.Name(name):
             return name in t.frame.function.__globals__ and not (
@@ -152,7 +157,7 @@ def _is_constant(t: Tracer, key: ast.expr) -> bool:
 
 
 def _write_once(t: Tracer, twins: dict[Rung, Truth], site: Hashable) -> None:
-    """Runs the first arm, in which each constant stands for those of all."""
+    """Compiles the first arm only, with each constant replaced by a choice among those of all arms."""
     frame, first = t.frame, next(iter(twins))
     if len(twins) == 1:
         t.execute(first.body)
@@ -169,5 +174,5 @@ def _write_once(t: Tracer, twins: dict[Rung, Truth], site: Hashable) -> None:
         raise t.facts.arms_apart.learn(site) from None
     finally:
         frame.stand_ins = outer
-    if stores != (t.loops_made, t.lists_made.total()):  # They would be only as wide as the first arm needs.
+    if stores != (t.loops_made, t.lists_made.total()):  # Their numbers would be only as wide as the first arm needs.
         raise t.facts.arms_apart.learn(site)

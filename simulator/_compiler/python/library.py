@@ -1,4 +1,4 @@
-"""The functions of Python's library that the compiler carries out itself, and those that the prelude asks of it."""
+"""The built-in and library functions that the compiler implements itself, and the prelude's primitives."""
 
 import ast
 import collections
@@ -94,7 +94,7 @@ def _range(t: Tracer, first: Value, stop: Value = None, step: Value = 1, /) -> V
 
 
 def _on_a_number(fold: Callable[..., Value], compute: Callable[[Tracer, Num], Value]) -> Function:
-    """Of a constant, such as the word "1", it is whatever Python says."""
+    """A function of one number. On a constant, such as the word "1", Python's own function is used."""
 
     def apply(t: Tracer, value: Value, /) -> Value:
         if all(map(is_static, cases_of(value))):
@@ -216,7 +216,7 @@ def _counter(t: Tracer, items: Value = (), /, **named: Value) -> Value:
 
 
 def _rearranging(function: Callable[..., Iterator[Value]], lists_given: int | None) -> Function:
-    """Such a function only moves its items about, so it can do that while compiling."""
+    """An itertools function that only rearranges its items, and so can run while compiling."""
 
     def apply(t: Tracer, /, *arguments: Value, **keywords: Value) -> Value:
         count = len(arguments) if lists_given is None else lists_given
@@ -225,8 +225,8 @@ def _rearranging(function: Callable[..., Iterator[Value]], lists_given: int | No
             map(is_static, (*arguments[count:], *keywords.values()))
         ):
             raise Refusal(f"{function.__name__}() needs lists whose length is the same in every game. Write loops.")
-        own = [sequences.unpacked(t, items) for items in sources]
-        groups = cast(Iterator[tuple[Value, ...]], function(*own, *arguments[count:], **keywords))
+        unpacked = [sequences.unpacked(t, items) for items in sources]
+        groups = cast(Iterator[tuple[Value, ...]], function(*unpacked, *arguments[count:], **keywords))
         found = [constant(Items(list(group))) for group in groups]
         if len(found) > _MOST_COMBINATIONS and not all(map(is_static, found)):
             raise Refusal(
@@ -247,8 +247,8 @@ def _can_resize(t: Tracer, items: Value) -> Value:
 
 def _put(t: Tracer, items: Value, index: Whole, value: Value) -> None:
     def put(case: Value) -> None:
-        own = sequences.changeable(t, case)
-        own.set(sequences.checked_index(t, index, own.length()), value)
+        target = sequences.changeable(t, case)
+        target.set(sequences.checked_index(t, index, target.length()), value)
 
     t.by_cases(items, put)
 

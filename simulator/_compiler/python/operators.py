@@ -75,7 +75,7 @@ _OPERATORS: dict[type[ast.operator], _Operator] = {
 
 
 def as_python_types(result: Value, *operands: Number, sign: str = "") -> Value:
-    """A Num that was worked out from numbers which may be of several types may be of several too."""
+    """Gives a result the Python types that it may have, from the possible types of its operands."""
     if not isinstance(result, Num):
         return result
     if result.kind != FLOAT and (sign not in ("&", "|", "^") or result.kind == BOOL):
@@ -93,16 +93,16 @@ def _type_of_bits(a: type, b: type) -> type:
 
 
 def _is_one_number(value: Value) -> bool:
-    """Its other cases, if any, would be a fault."""
+    """Whether exactly one of its cases is a number. Arithmetic on any other case is a fault."""
     return sum(map(is_number, cases_of(value))) == 1
 
 
 def binary(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> Value:
     if sign not in _OPERATORS:
         raise Refusal("This operator cannot be compiled.")
-    own = _OPERATORS[sign]
+    op = _OPERATORS[sign]
     if is_number(a) and is_number(b):
-        return as_python_types(own.on_numbers(t, a, b), a, b, sign=own.sign)
+        return as_python_types(op.on_numbers(t, a, b), a, b, sign=op.sign)
     if (
         _is_one_number(a)
         and _is_one_number(b)
@@ -113,33 +113,33 @@ def binary(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> Value:
         return t.by_cases(a, lambda case: binary(t, sign, case, b))
     if isinstance(b, OneOf):
         return t.by_cases(b, lambda case: binary(t, sign, a, case))
-    return _on_objects(t, own, a, b)
+    return _on_objects(t, op, a, b)
 
 
-def _on_objects(t: Tracer, own: _Operator, a: Value, b: Value) -> Value:
+def _on_objects(t: Tracer, op: _Operator, a: Value, b: Value) -> Value:
     if is_a(a, np.ndarray) or is_a(b, np.ndarray):
         raise Refusal("A NumPy array can be compiled only as a table to look numbers up in.")
-    for name, first, second in ((f"__{own.name}__", a, b), (f"__r{own.name}__", b, a)):
+    for name, first, second in ((f"__{op.name}__", a, b), (f"__r{op.name}__", b, a)):
         if not (is_a(a, Mapping) and is_static(a) and is_static(b)):
             first = constants.as_instance(first)
         if method := classes.special_method(first, name):
             return t.call(method, first, second)
-    if own.sign == "+" and any(is_a(a, kind) and is_a(b, kind) for kind in (list, tuple)):
+    if op.sign == "+" and any(is_a(a, kind) and is_a(b, kind) for kind in (list, tuple)):
         return sequences.joined(t, a, b)
-    for items, count in ((a, b), (b, a)) if own.sign == "*" else ():
+    for items, count in ((a, b), (b, a)) if op.sign == "*" else ():
         if is_a(items, list, tuple):
             return sequences.repeated(t, items, t.whole(count, "A list is repeated a whole number of times, not {}."))
-    if own.on_sets and is_set(a) and is_set(b):
-        return t.run(own.on_sets, a, b)
-    makes_text = own.sign in ("*", "%") and (is_a(a, str) or is_a(b, str))
+    if op.on_sets and is_set(a) and is_set(b):
+        return t.run(op.on_sets, a, b)
+    makes_text = op.sign in ("*", "%") and (is_a(a, str) or is_a(b, str))
     if all(is_static(side) or isinstance(side, Num) for side in (a, b)) and (
         makes_text or not (is_number(a) or is_number(b))
     ):
         try:
-            return constants.fresh(t, constants.folded(t, getattr(operator, f"__{own.name}__"), a, b))
+            return constants.fresh(t, constants.folded(t, getattr(operator, f"__{op.name}__"), a, b))
         except constants.TooMany:
             t.wrong(constants.TEXT_OF_FEW)
-    t.wrong(_mismatch(own.sign, a, b))
+    t.wrong(_mismatch(op.sign, a, b))
 
 
 def _mismatch(sign: str, a: Value, b: Value) -> str:
@@ -166,16 +166,16 @@ def in_place(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> bool:
             raise Refusal("This may or may not be a list, and only a list is changed in place. Write a = a + b.")
         t.by_cases(a, lambda case: in_place(t, sign, case, b) or binary(t, sign, case, b))
         return True
-    own = _OPERATORS[sign]
+    op = _OPERATORS[sign]
     if isinstance(a, Mapping):
         t.before_changing(a)
-    elif is_a(a, list) and own.sign in ("+", "*"):
-        t.run(lists.extend if own.sign == "+" else lists.multiply, a, b)
-    elif is_a(a, set) and own.on_a_set_in_place and all(map(is_set, cases_of(b))):
-        t.run(own.on_a_set_in_place, a, b)
-    elif not is_a(a, Mapping) and classes.special_method(a, f"__i{own.name}__"):
-        raise Refusal(f"__i{own.name}__ cannot be compiled. Call a method with a name instead.")
-    elif method := classes.special_method(a, f"__i{own.name}__"):
+    elif is_a(a, list) and op.sign in ("+", "*"):
+        t.run(lists.extend if op.sign == "+" else lists.multiply, a, b)
+    elif is_a(a, set) and op.on_a_set_in_place and all(map(is_set, cases_of(b))):
+        t.run(op.on_a_set_in_place, a, b)
+    elif not is_a(a, Mapping) and classes.special_method(a, f"__i{op.name}__"):
+        raise Refusal(f"__i{op.name}__ cannot be compiled. Call a method with a name instead.")
+    elif method := classes.special_method(a, f"__i{op.name}__"):
         t.call(method, a, b)
     else:
         return False

@@ -1,4 +1,4 @@
-"""The patterns of `match`. Whether one fits is worked out first; its names get their values only if it does."""
+"""The patterns of `match`. A pattern is tested first, and binds its names only if it fits."""
 
 import ast
 from collections.abc import Sequence
@@ -66,7 +66,7 @@ def _parts(t: Tracer, subject: Value, pattern: ast.MatchSequence | ast.MatchClas
 
 
 def capture(t: Tracer, subject: Value, pattern: ast.pattern) -> None:
-    """For a pattern that fits."""
+    """Binds the names of a pattern that is known to fit."""
     if isinstance(pattern, ast.MatchAs | ast.MatchStar):
         if isinstance(pattern, ast.MatchAs) and pattern.pattern:
             capture(t, subject, pattern.pattern)

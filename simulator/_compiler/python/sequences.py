@@ -35,7 +35,7 @@ from simulator._compiler.python.values import (
     is_static,
 )
 
-SHORT = 16  # Longer constants become tables, and longer loops run at run time.
+SHORT = 16  # Longer constants become lookup tables, and longer loops are not unrolled.
 _MOST_COPIES = 64
 MOST_CASES = 1000
 IS_CONSTANT = (
@@ -103,7 +103,7 @@ def is_iterable(value: Value) -> bool:
 
 
 def view(t: Tracer, value: Value) -> View:
-    """Anything iterable, in the order of a loop over it. An iterator is used up."""
+    """The items of any iterable, in the order of a loop over it. An iterator is consumed."""
     if isinstance(value, OneOf):
         return _either(t, value)
     if is_set(value):
@@ -173,7 +173,7 @@ def _item_if_there(t: Tracer, items: View, index: Whole) -> Value:
 
 
 def members(t: Tracer, value: Value) -> View:
-    """A set's items as they are kept. Anything else as `view` gives it."""
+    """A set's items in their stored order. For anything else, the same as `view`."""
     if isinstance(value, OneOf) and any(map(is_set, value.inner())):
         return Computed(
             lambda: length(t, value),
@@ -187,7 +187,7 @@ def members(t: Tracer, value: Value) -> View:
 
 
 def as_sequence(items: View) -> View:
-    """The same items, to be indexed and looped over as they are kept."""
+    """A set's items as a sequence in their stored order. Anything else is returned as it is."""
     if not is_set(items):
         return items
     return Items(items.items, items.guards) if isinstance(items, Items) else Computed(items.length, items.get)
@@ -218,7 +218,7 @@ def length(t: Tracer, value: Value) -> Whole:
 
 
 def places(items: Items) -> list[Whole]:
-    """Each item's index if it is there, and last the length."""
+    """The index that each item has if it is present, followed by the length."""
     found: list[Whole] = [0]
     for guard in items.guards:
         found.append(ar.add(found[-1], guard))
@@ -279,7 +279,7 @@ def at(t: Tracer, owner: Value, key: Value) -> Value:
 
 
 def part_of(t: Tracer, owner: Value, key: Value) -> Value:
-    """Like `at`, but a table's row is not read yet, since only one item of it is wanted."""
+    """Like `at`, but does not load a whole row of a constant array, since only one item of it is wanted."""
     table = owner if isinstance(owner, Table) or (is_static(key) and is_static(owner)) else t.table(owner)
     if isinstance(table, Table) and isinstance(key, Num | int):
         return table.part(checked_index(t, key, table.length()))
@@ -287,7 +287,7 @@ def part_of(t: Tracer, owner: Value, key: Value) -> Value:
 
 
 def unpacked(t: Tracer, value: Value, count: int | None = None) -> list[Value]:
-    """The items of something iterable whose length is `count`, or else known while compiling."""
+    """The items of an iterable whose length is `count`, or else is known while compiling."""
     items = view(t, value)
     size = length(t, items)
     if count is None:
@@ -327,7 +327,7 @@ def made(t: Tracer, items: Items, kind: type, origin: Site = None) -> LocalList 
 
 
 def recast(fresh: Value, kind: type) -> Value:
-    """A list that was just made, as a tuple or a set."""
+    """Turns a list that was just made into a tuple or a set."""
     if isinstance(fresh, Items):
         return replace(fresh, kind=kind)
     assert isinstance(fresh, LocalList)
@@ -361,7 +361,7 @@ def repeated(t: Tracer, value: Value, count: Whole) -> Value:
 
 
 def changeable(t: Tracer, value: Value, grows: bool = False) -> Changeable:
-    """The list or set, if it may be changed here."""
+    """The list or set, to be changed. If it is not yet stored in memory, the trace restarts so that it is."""
     if isinstance(value, Changeable):
         value.allow_change(grows)
         return value

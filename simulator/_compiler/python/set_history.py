@@ -1,6 +1,6 @@
-"""How far this turn's removals from sets may have upset the order in which Python goes through one.
+"""Tracks whether this turn's removals from sets may have changed the order in which Python iterates over one.
 
-A removal leaves a gap in Python's table, and the order then depends on the past. One note serves all sets.
+A removal leaves a gap in Python's hash table, and the order then depends on the past. One state covers all sets.
 """
 
 from simulator._compiler.ir import arithmetic as ar

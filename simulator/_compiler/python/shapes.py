@@ -1,4 +1,4 @@
-"""Shapes: how values from different paths become the same few numbers, so that they can be merged or stored."""
+"""Shapes describe a value as a few numbers, so that values from different branches can be merged or stored."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -96,7 +96,7 @@ _ABSENT = Span(BOOL, 0, 0, constant=False, types=frozenset([bool]))
 
 
 class Shapes:
-    """The shapes of one trace, and the tags by which it tells families apart."""
+    """Builds and joins the shapes of one trace. It numbers each family of values with a tag, for unions."""
 
     def __init__(self, keeps_identities: bool) -> None:
         self._keeps_identities = keeps_identities
@@ -245,7 +245,7 @@ class Shapes:
         return self.rebuild(shape, iter(chosen))
 
     def covers(self, shape: Shape, other: Shape) -> bool:
-        """Whether a loosened shape can hold a value of the other."""
+        """Whether a loosened shape can hold a value of the other shape."""
         return shape == loosened(self.join(shape, other))
 
     def recalled(self, shape: Shape) -> Shape:
@@ -270,7 +270,7 @@ def _with_parts(shape: Shape, change: Callable[[Shape], Shape]) -> Shape:
 
 
 def loosened(shape: Shape) -> Shape:
-    """The shape without what is known of its numbers' values and its age, for something that will be assigned again."""
+    """The shape without its numbers' ranges and its age, for a variable that will be assigned again."""
     if isinstance(shape, Span):
         return Span(shape.kind, types=shape.types)
     if isinstance(shape, Location):

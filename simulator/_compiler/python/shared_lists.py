@@ -1,4 +1,4 @@
-"""Old names for a list that may have been assigned to the state. Each use asks where the list is now."""
+"""Local names for a list that may have been assigned to the state. Each use looks up where the list is now."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -26,7 +26,7 @@ _FIXED_SIZE = "This list is also a List of the state, whose length is fixed. Dec
 
 
 class Finder(Home, ABC):
-    """Knows the lists of the state that a list may have become."""
+    """Finds the list in the state that a local list has been assigned to."""
 
     t: Tracer
 
@@ -77,7 +77,7 @@ class ChangeableOldName(OldName, Changeable):
 
 
 class SharedList(ChangeableOldName, LocalList):
-    """Its own memory counts until it is assigned to the state."""
+    """A local list that may be assigned to the state. Until then, its own memory holds the items."""
 
     @property
     def _finder(self) -> Finder:
@@ -104,7 +104,7 @@ class SharedList(ChangeableOldName, LocalList):
         return self._tracer.by_cases(found, lambda items: use(cast(View, items)))
 
     def append(self, value: Value) -> None:
-        """Only while it is being made."""
+        """Only called while the list is being built."""
         self.own().append(value)
 
     def become(self, source: View) -> None:
@@ -120,9 +120,9 @@ class SharedList(ChangeableOldName, LocalList):
 
 @dataclass(eq=False)
 class FrozenSharedList(OldName, Composite):
-    """One that lies in another local list."""
+    """A shared list that is stored inside another local list."""
 
-    finder: Located  # So that a shape from an earlier trace leads to this one's.
+    finder: Located  # Located, so that a shape from an earlier trace resolves to this trace's Finder.
     items: Items
     number: Whole
 

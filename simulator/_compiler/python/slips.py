@@ -10,7 +10,7 @@ from simulator._compiler.ir.builder import Place
 class Slips:
     def __init__(self) -> None:
         self.free_words: set[str] = set()  # Values of strategies' parameters, which may be any other in the next run.
-        self._words: dict[tuple[Place, str], set[str]] = {}  # What each word was compared with.
+        self._words: dict[tuple[Place, str], set[str]] = {}  # The words that each word was compared with.
         self.rows_named: dict[Place, str] = {}
         self._kinds_agree: dict[Place, bool] = {}
 
@@ -31,7 +31,7 @@ class Slips:
         strays = [(place, word) for place, word in self._words if word not in known]
         written = [(file, word) for file, text in sources.items() for word in _words_in(text)] if strays else []
         for place, word in strays:
-            # A word that stands anywhere else may well come up under other rules.
+            # A word that is also written elsewhere may come up under other rules.
             lines = {(file, node.lineno) for file, node in written if node.value == word}
             if lines and lines <= {(other.file, other.line) for other, same in strays if same == word}:
                 near = get_close_matches(word, self._words[place, word], n=1, cutoff=0.5)

@@ -19,7 +19,7 @@ _STARTED = time.time() - 1
 
 
 def words_in(code: CodeType) -> dict[str, str]:
-    """The very objects that Python uses for a function's words, so that `is` gives what it gives there."""
+    """The string objects that Python uses for a function's constants, so that `is` gives the same answer."""
     words: dict[str, str] = {}
     constants = list(code.co_consts)
     while constants:
@@ -69,7 +69,7 @@ def _edited_lately(file: str) -> bool:
 
 
 def _catch_up(function: FunctionType, text: str) -> None:
-    """A helper that a notebook imported and that was edited since: load it again, as %autoreload would."""
+    """Reloads a helper that a notebook imported and that was edited since, as %autoreload would."""
     old = function.__code__
     fresh = [
         c for c in _codes(compile(text, old.co_filename, "exec", dont_inherit=True)) if c.co_qualname == old.co_qualname
@@ -111,7 +111,7 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
 
 @lru_cache(maxsize=4096)
 def own_nodes(node: ast.AST, with_comprehensions: bool = False) -> Sequence[ast.AST]:
-    """What is inside a node, except inside the functions and comprehensions that it holds."""
+    """The nodes inside a node, except those inside nested functions and comprehensions."""
     return tuple(_own_nodes(node, with_comprehensions))
 
 

@@ -1,4 +1,4 @@
-"""Rectangular constants of numbers, which are read from memory."""
+"""Constant arrays: rectangular constants of numbers, which kernels read from memory."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ class TableHome(Home):
 
 
 class Table(Located, Indexable):
-    """A table, or a row of one. Its numbers are the indices given so far."""
+    """A constant array, or a row of one. `numbers` are the indices given so far."""
 
     home: TableHome
 
@@ -81,7 +81,8 @@ class Table(Located, Indexable):
         if not (isinstance(part, Table) and isinstance(length := part.length(), int) and length <= _SHORT_ROW):
             return part
         origins = frozenset([CONSTANT] if part.cls is not tuple else [])
-        return Items([part.get(at) for at in range(length)], [], part.cls, origins)  # So that it merges with others.
+        # As Items it can merge with other lists.
+        return Items([part.get(at) for at in range(length)], [], part.cls, origins)
 
     def part(self, index: Whole) -> Value:
         indices = [*self.numbers, index]

@@ -1,4 +1,4 @@
-"""One pass over the source: the code that it writes, and what it knows on the way."""
+"""The state of one pass over the source: the code written so far, and what is known along the way."""
 
 from collections import Counter
 from typing import Protocol
@@ -22,18 +22,18 @@ class Meeting(Protocol):
 
 
 class Trace:
-    filler: int | None = None  # What a list stores where an item has no number of its own.
+    filler: int | None = None  # What a list stores for a number that an item of another shape lacks.
 
     def __init__(self, code: Code, facts: Facts, profile: Profile) -> None:
         self.code, self.facts = code, facts
         self.widths, self.shapes, self.effects = Widths(code, profile), Shapes(facts.keeps_identities), Effects()
         self.set_history = SetHistory(code, facts)
-        self.is_outdated = False  # Like a Retrace, but the trace goes on and may learn more.
+        self.is_outdated = False  # The trace must restart, but goes on first, since it may learn more facts.
         self.ambient: Variables = {}  # Variables that pass through every call and branch. Never changed in place.
-        self.junctions: list[Meeting] = []  # Those still open, the innermost last.
-        self.loop_starts: list[int] = []  # Likewise, the time at which each run-time loop began.
+        self.junctions: list[Meeting] = []  # The junctions that are still open, the innermost last.
+        self.loop_starts: list[int] = []  # When each open run-time loop began, the innermost last.
         self.aliases = Aliases(self.effects, self.loop_starts)
-        self.read_only_before: int | None = None  # While a strategy chooses: what is older is not its to change.
+        self.read_only_before: int | None = None  # While a strategy chooses, it may not change anything older.
         self.lists_made: Counter[Site] = Counter()
         self.loops_made = 0
         self.warnings: dict[tuple[Place, str], None] = {}
@@ -42,10 +42,10 @@ class Trace:
         self.warnings[(place or self.code.where)._replace(column=0), message] = None
 
     def note_list(self, home: Home, length: Whole) -> None:
-        """A local list is made."""
+        """Called whenever a local list is made."""
 
     def with_identity(self, made: Located) -> Located:
-        """A new local list that is known to be shared with the state."""
+        """Gives an identity to a new local list that is known to be shared with the state."""
         raise NotImplementedError
 
     def keep_identities(self) -> Retrace:

@@ -1,4 +1,4 @@
-"""The tracer, with all the parts of Python."""
+"""The complete Python tracer: it connects the Tracer to the modules for expressions, statements and calls."""
 
 import ast
 from collections.abc import Sequence

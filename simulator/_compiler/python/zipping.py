@@ -57,7 +57,7 @@ class Zipped(Lazy):
         if self.keeps_all:
             super().feed(t, body, walk)
             return
-        # One source drives the loop, and the others are read by index. What cannot be is worked out beforehand.
+        # One source drives the loop, and the others are read by index. Any that has no index is collected first.
         lead = min(range(len(self.sources)), key=lambda at: (can_index(self.sources[at]), is_passive(self.sources[at])))
         others = {at: source for at, source in enumerate(self.sources) if at != lead}
         start = t.effects.now()
@@ -99,7 +99,7 @@ class _Driven:
         frame.variables = self._end.close() or frame.variables
 
     def _start_pass(self, index: Whole) -> None:
-        """The sources before the lead are asked before it is."""
+        """As in Python, the sources before the leading one are asked for their items first."""
         t = self._t
         is_due = not self._is_strict or ar.all_of(*(_reaches(t, part, index) for part in self._before))
         ahead = t.either(is_due, lambda: Items(self._take(self._before, index)), lambda: UNSET)

@@ -1,1 +1,1 @@
-"""A run of a user's code audits itself: it plays some games again as plain Python, and compares after every turn."""
+"""The audit plays some compiled games of a user's code again as plain Python, and compares after every turn."""

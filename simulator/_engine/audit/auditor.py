@@ -13,7 +13,7 @@ from simulator._engine.chunks import Fault
 from simulator._errors import Line, place
 from simulator._model.chance import no_probability_message
 
-_LONG_GAME = 200  # Steps, after which a game that has nothing new to show is left.
+_LONG_GAME = 200  # Steps after which a game is abandoned, once its new lines are checked.
 
 
 class Auditor:
@@ -27,7 +27,7 @@ class Auditor:
         return frozenset(self._ledger.checked | self._ledger.left)
 
     def audit(self, reaches: Sequence[Reach], are_all: bool) -> None:
-        """Raises a GameFault at the first difference."""
+        """Audits enough games to check every mark that any reaches. Raises a GameFault at the first difference."""
         ledger, budget, self._has_seen_all = self._ledger, Budget(), are_all
         wanted = {mark for reach in reaches for mark in reach.marks} - self.settled
         if not wanted:
@@ -62,7 +62,7 @@ class Auditor:
     def _play(self, specimen: Specimen, budget: Budget, wanted: frozenset[int] | None) -> None:
         python, marked = Auditee(specimen, budget), MarkedGame(specimen, self._program)
         for steps, difference in enumerate(side_by_side(specimen, python), 1):
-            if difference:  # A large state is not compared after each step.
+            if difference:  # A large state is compared only at the end, so play again to find the first difference.
                 again = side_by_side(specimen, Auditee(specimen, Budget(times=10)), each_turn=True)
                 first = next(filter(None, islice(again, steps)), difference)
                 raise diagnosis.explained(specimen, self._program, first)

@@ -1,4 +1,4 @@
-"""Which of the pilot's games reach which places in the code, by a kernel that leaves a mark at each."""
+"""Code coverage of the pilot games, measured by a kernel that sets a mark at each place in the code."""
 
 import time
 from collections.abc import Iterable
@@ -30,7 +30,7 @@ class MarkedGame:
 
 @dataclass(frozen=True)
 class Reach:
-    """The places that one game reaches."""
+    """The marks that one game reaches."""
 
     specimen: Specimen
     marks: Marks
@@ -40,7 +40,7 @@ class Reach:
 def reaches(
     program: Program, pilots: Iterable[tuple[Specimen, int]], known: Marks, stop: np.ndarray
 ) -> tuple[list[Reach], bool]:
-    """Of so many games from each specimen on: those beside which a new place is reached, and whether all were tried."""
+    """Plays so many games of each design. Returns those in batches that reach a new mark, and if all were played."""
     found: list[Reach] = []
     deadline = None
     for specimen, games in pilots:
@@ -58,7 +58,7 @@ def reaches(
 
 
 def _played(program: Program, specimen: Specimen, numbers: range, stop: np.ndarray) -> Reach | None:
-    """None if a game has a fault, which the run itself reports."""
+    """The marks that these games reach. None if one has a fault, which the run itself reports."""
     rows = np.empty((len(numbers), len(specimen.selection.columns)), np.int32)
     try:
         _, work = specimen.kernel.play(specimen.seed, numbers.start, None, rows, stop)

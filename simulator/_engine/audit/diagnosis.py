@@ -1,4 +1,4 @@
-"""Finds the line at which compiled play has left plain Python."""
+"""Finds the line at which a compiled game and the same game in plain Python diverge."""
 
 import ast
 from collections.abc import Mapping
@@ -15,11 +15,11 @@ from simulator._model.schema import Cell
 
 
 class _Moment(NamedTuple):
-    """As a line is about to run, or its function returns."""
+    """A snapshot taken just before a line runs, or as a function returns."""
 
-    lines: list[Line]  # It, and then its callers.
+    lines: list[Line]  # The line, followed by its callers.
     effects: int  # Draws and changes of state so far.
-    value: int | None  # Of the cell that differs.
+    value: int | None  # The value of the cell that differs.
 
 
 class _Witness(Auditee):
@@ -73,7 +73,7 @@ def explained(specimen: Specimen, program: Program, difference: Difference) -> G
 def _culprit(
     steps: list[tuple[_Moment, _Moment]], reached: set[Line], program: Program, cell: Cell | None
 ) -> Line | None:
-    """Where the two first took different ways; or else where either last changed the cell."""
+    """The line where the two first took different branches, or else the last line that changed the cell."""
     known = {(mark.file, mark.line) for mark in program.marks}
     for moment, after in steps:
         if after.lines and after.lines[0] in known - reached:

@@ -1,4 +1,4 @@
-"""One game, played side by side in the plain kernel and in Python."""
+"""Plays one game in lockstep, in the scalar kernel and in plain Python."""
 
 import io
 import time
@@ -19,10 +19,10 @@ from simulator._model.design import Design
 from simulator._model.game import Player
 from simulator._model.schema import FIRST_LEAF, HEIGHT, Layout
 
-# Work is counted in lines of Python, not in seconds, so that the same run always says the same.
+# The budget is counted in lines of Python, not in seconds, so that the same run always audits the same.
 _LINES, _LINES_A_TURN, _WORDS_A_LINE = 150_000, 40, 25
-_MOST_SECONDS = 4  # For lines that take long, such as one that sorts a huge list.
-_MOST_WORDS_EACH_TURN = 20_000  # A larger state is compared only as the game stops.
+_MOST_SECONDS = 4  # A backstop for slow lines, such as one that sorts a huge list.
+_MOST_WORDS_EACH_TURN = 20_000  # A larger state is compared only at the end of the game.
 
 
 class OutOfTime(BaseException):
@@ -30,7 +30,7 @@ class OutOfTime(BaseException):
 
 
 class Budget:
-    """About a second of Python."""
+    """The work that an audit may do: about a second of Python."""
 
     def __init__(self, times: int = 1) -> None:
         self._lines, self._deadline = times * _LINES, time.monotonic() + times * _MOST_SECONDS
@@ -46,15 +46,15 @@ class Specimen(NamedTuple):
 
     design: Design
     selection: Selection
-    kernel: Kernel  # The marking one.
+    kernel: Kernel  # The kernel that sets coverage marks.
     seed: int
     number: int
 
 
 @dataclass(frozen=True)
 class Difference:
-    steps: int  # After which it showed.
-    word: int | None  # None if the states agree, and the rows do not.
+    steps: int  # The step after which it showed.
+    word: int | None  # The word of the state that differs. None if only the result rows do.
     compiled: int
     python: int
 
@@ -65,11 +65,11 @@ class Auditee(Match):
         self._budget, self._has_begun = budget, False
         self.chances: dict[Line, float] = {}  # The least probability that each line has given to `chance`.
         self.row: list[int] | None = None
-        self.is_compared = False  # Since its last step.
+        self.is_compared = False  # Whether the state has been compared since the last step.
         super().__init__(specimen.design, specimen.seed, specimen.number, specimen.selection)
 
     def step(self) -> None:
-        """As far as a step of the kernel goes."""
+        """Plays as far as one step of the kernel goes."""
         self._budget.spend(_LINES_A_TURN)
         self.is_compared = False
         with redirect_stdout(io.StringIO()), self.supervised():
@@ -104,7 +104,7 @@ class Auditee(Match):
 
 
 def _without_leftovers(layout: Layout, state: np.ndarray) -> np.ndarray:
-    """A kernel leaves whatever lay above a pile's top."""
+    """The state with zeros above each pile's top, where a kernel leaves old items."""
     words = state[: layout.words].copy()
     for leaf, shape in layout.shapes.items():
         if leaf.in_pile and shape[-1]:
@@ -114,13 +114,13 @@ def _without_leftovers(layout: Layout, state: np.ndarray) -> np.ndarray:
 
 
 def _most_telling(layout: Layout, words: np.ndarray) -> int:
-    """The author's own state, before what the referee has made of it."""
+    """Picks the word to report: state that the author declared, rather than the referee's bookkeeping."""
     shown = (int(word) for word in words[:100] if not any(step[0] == "_" for step in layout.cell_at(word).leaf.path))
     return next(shown, int(words[0]))
 
 
 def side_by_side(specimen: Specimen, python: Auditee, each_turn: bool = False) -> Iterator[Difference | None]:
-    """Yields after each step. A game with a large state may go some steps without being compared."""
+    """Yields the difference, or None, after each step. A large state is not compared at every step."""
     compiled, steps = SteppedGame(specimen.kernel, specimen.seed, specimen.number), 0
     each_turn = each_turn or specimen.design.layout.words <= _MOST_WORDS_EACH_TURN
     while not compiled.has_stopped:

@@ -29,7 +29,7 @@ def exact(rules: KurnikRules) -> Exact:
 
 
 def _advice(best: Solution, rules: KurnikRules) -> list[str]:
-    """Each rule holds for any number of eggs."""
+    """Describes the best play. Each statement holds for any number of eggs."""
     played = np.where(best.reached, best.actions, Action.ROLL)
     _, hens, _, _ = np.nonzero(played == Action.BUY_ROOSTER)
     lines = []
@@ -55,7 +55,7 @@ def _cashes_in(best: Solution, rules: KurnikRules) -> bool:
 
 
 def _chart(actions: np.ndarray, owner: str) -> list[str]:
-    """Indented, which marks lines whose spacing matters."""
+    """A chart of the best action by hens and chickens. Its lines are indented, which keeps their spacing."""
     ruler = "".join(f"{chickens:<5}" for chickens in range(0, actions.shape[1], 5))
     lines = [f"  {'chickens':<14}{ruler}{owner}".rstrip()]
     for marks, group in groupby(

@@ -1,6 +1,6 @@
 """Solo Kurnik with an unlimited supply, as a Markov decision process: the expected turns from every farm.
 
-It is a second statement of the dice's effects, as chances rather than as play. The tests hold the two together.
+It restates the dice's effects as probabilities. The tests check that it agrees with the rules.
 """
 
 from collections import Counter
@@ -18,12 +18,12 @@ from simulator.games.kurnik._rules import Action
 
 _MOST_FARMS = 500_000
 _LONGEST = 1e7  # Turns. Beyond this, rounding errors would show.
-_SPARE_CHICKENS = 12  # Beyond those that would buy the goal. A larger heap counts as this one.
-_SETTLED = 2e-6  # More room for eggs changes the length by less than this part of it.
+_SPARE_CHICKENS = 12  # Chickens tracked beyond those that would buy the goal. More count as this many.
+_SETTLED = 2e-6  # Enough eggs are tracked once doubling them changes the length by less than this fraction.
 
 
 class Solo(NamedTuple):
-    """The options that matter."""
+    """The options that affect solo play."""
 
     goal: int
     chicken_price: int
@@ -78,7 +78,7 @@ class _Farms:
         }
 
     def _place(self, roosters: Any, hens: Any, chickens: Any, eggs: Any) -> np.ndarray:
-        """The place after the last stands for a game that is won."""
+        """The index of each farm. The index after the last stands for a game that is won."""
         return np.where(
             hens >= self.rules.goal,
             self.count,
@@ -128,7 +128,7 @@ class _Farms:
         return sparse.diags_array((actions == Action.ROLL) * 1.0) @ self.rolled + swapped
 
     def swapping(self, *actions: Action) -> np.ndarray:
-        """Makes the first of these swaps that is legal."""
+        """The policy that makes the first of these swaps that is legal, and otherwise rolls."""
         return np.select(
             [self.swaps[action][0] for action in actions] or [False], actions or [0], np.zeros(self.count, int)
         )
@@ -136,7 +136,7 @@ class _Farms:
     def turns_under(self, actions: np.ndarray, guess: np.ndarray | None = None) -> np.ndarray:
         system = (sparse.eye_array(self.count) - self.moves_under(actions)).tocsr()
         costs = np.where(actions == Action.ROLL, self.roll_turns, 1.0)
-        # Most moves lead to a later place, so solving for those alone is quick and nearly right.
+        # Most moves lead to a higher index, so the upper triangle makes a cheap preconditioner.
         forward = linalg.splu(sparse.triu(system, format="csc"), "NATURAL", diag_pivot_thresh=0, relax=1, panel_size=1)
         helper = linalg.LinearOperator(system.shape, forward.solve, dtype=float)
         with np.errstate(all="ignore"):
@@ -179,7 +179,7 @@ def best_play(rules: KurnikRules) -> Solution:
 
 @lru_cache(maxsize=256)
 def _best_play(rules: Solo) -> Solution:
-    """Eggs beyond some number count as that number, which doubles until it no longer matters."""
+    """Solves with a cap on the eggs, and doubles the cap until it no longer matters."""
     most_chickens, most_eggs = rules.goal * rules.hen_price + _SPARE_CHICKENS, 2 * rules.chicken_price + 1
     farms = _Farms(rules, most_chickens, most_eggs)
     actions, turns = farms.best(farms.swapping(Action.BUY_HEN, *[Action.BUY_CHICKEN] * (rules.egg_faces > 3)), None)

@@ -15,7 +15,7 @@ class Deck:
     source: str = field(compare=False)
     is_assumed: bool = False
     path: str = field(default="", compare=False)
-    notes: tuple[str, ...] = field(default=(), compare=False)  # On how its sheet was read.
+    notes: tuple[str, ...] = field(default=(), compare=False)  # Notes on how its sheet was read.
 
     def __str__(self) -> str:
         return self.source

@@ -79,13 +79,13 @@ def split(lines: list[Line], has_header: bool) -> tuple[Line | None, list[Line]]
 
 
 def _is_strange(line: Line, below: list[Line]) -> bool:
-    """None of its words comes up again, as a medicine or an animal would."""
+    """Whether none of the line's words comes up again below, as a medicine or an animal would."""
     later = {spelling(cell) for other in below if other.cells != line.cells for cell in other.cells}
     return len(below) > 0 and not any(spelling(cell) in later for cell in line.cells if cell)
 
 
 def _must_be_header(line: Line, below: list[Line]) -> bool:
-    """For a first row in a language that we do not know."""
+    """Whether a first row in a language that we do not know can only be a header."""
     cells = [cell for cell in line.cells if cell]
     words = [
         {spelling(cell) for cell in [c for c in other.cells if c][1:] if not _NUMBER.fullmatch(cell)} for other in below
@@ -118,7 +118,7 @@ def chosen_sheet(sheets: list[Sheet]) -> Sheet:
 class Columns:
     titles: list[str]
     roles: list[str]  # "animal", "medicine", "count", "ignored", or "doses" of the medicine that the title names.
-    guessed_count: int | None  # Where no title says so.
+    guessed_count: int | None  # The column that is taken for the count although no title says so.
 
     def named(self, place: int) -> str:
         return f"column {column_name(place)}" + (f" ({self.titles[place]})" if self.titles[place] else "")
@@ -127,11 +127,11 @@ class Columns:
 def columns_of(header: list[str], lines: list[Line]) -> Columns:
     width = max(len(line.cells) for line in lines)
     titles = [*header, *[""] * width][: max(width, len(header))]
-    cells = [[own for line in lines if (own := line.text(at)).casefold() not in NOTHING] for at in range(len(titles))]
+    cells = [[text for line in lines if (text := line.text(at)).casefold() not in NOTHING] for at in range(len(titles))]
     known = [_role(title) for title in titles]
     roles = [("ignored" if "animal" in known else "animal") if role == "name" else role for role in known]
-    roles = [role if own else "ignored" for role, own in zip(roles, cells, strict=True)]
-    numeric = [at for at, own in enumerate(cells) if roles[at] is None and _are_numbers(own)]
+    roles = [role if column else "ignored" for role, column in zip(roles, cells, strict=True)]
+    numeric = [at for at, column in enumerate(cells) if roles[at] is None and _are_numbers(column)]
     if numeric and _is_numbering(cells[numeric[0]]) and set(roles[: numeric[0]]) <= {"ignored"}:
         roles[numeric.pop(0)] = "ignored"
     worded = [at for at, role in enumerate(roles) if role is None and at not in numeric]
@@ -170,7 +170,7 @@ def _medicine_columns(cells: list[list[str]], roles: list[str | None], untitled:
 
 def _check(columns: Columns) -> None:
     def named(role: str) -> str:
-        return ", ".join(columns.named(at) for at, own in enumerate(columns.roles) if own == role)
+        return ", ".join(columns.named(at) for at, found in enumerate(columns.roles) if found == role)
 
     for role in ("animal", "count"):
         if columns.roles.count(role) > 1 or role == "animal" not in columns.roles:

@@ -36,7 +36,7 @@ def read_deck(given: object) -> Deck:
 
 
 def _has_two_words(line: Line) -> bool:
-    """As a tile has: an animal and a medicine."""
+    """Whether the line could be a tile, which has at least an animal and a medicine."""
     return sum(not cell[0].isdigit() or not cell[-1].isdigit() for cell in line.filled) > 1
 
 
@@ -75,7 +75,7 @@ class _Reader:
         return line.cell(self.columns.roles.index(role)) if role in self.columns.roles else ""
 
     def _medicines(self, line: Line) -> Iterator[tuple[str, int]]:
-        """Each with its column."""
+        """Yields each dose's medicine, with the column that it came from."""
         for at, (role, cell) in enumerate(zip(self.columns.roles, line.texts, strict=False)):
             if is_error(cell) and role != "ignored":
                 raise fault(

@@ -32,7 +32,7 @@ class _Hands:
         self.full = self.by_size[-1]
         faces = range(_FACES)
         self.plus = np.array([[number.get(tuple(sorted((*hand, face))), 0) for face in faces] for hand in hands])
-        self.minus = np.tile(np.arange(len(hands))[:, None], _FACES)  # Itself, where it lacks that face.
+        self.minus = np.tile(np.arange(len(hands))[:, None], _FACES)  # The same hand, if it lacks that face.
         for smaller in self.by_size[:-1]:
             self.minus[self.plus[smaller], faces] = smaller[:, None]
 
@@ -41,7 +41,7 @@ class _Hands:
         return np.maximum(np.array(doses) - shown[:, :-1], 0).sum(axis=1) <= np.minimum(shown[:, -1], jokers)
 
     def after_keeping(self, risk: np.ndarray) -> np.ndarray:
-        """From the risk of failing with each full hand, that of keeping each hand and rolling the rest."""
+        """Given the risk of failing with each full hand, the risk of keeping each hand and rolling the other dice."""
         kept = np.zeros((len(self.counts), risk.shape[1]))
         kept[self.full] = risk
         for hands in reversed(self.by_size[:-1]):
@@ -61,7 +61,7 @@ class _Hands:
         return risk[self.full], part[self.full]
 
     def solve(self, fitting: np.ndarray, rolls: int) -> tuple[np.ndarray, np.ndarray]:
-        """For columns of which full hands succeed: each one's chance, and what to keep by rolls left and hand."""
+        """`fitting` is by full hand and goal. Returns each goal's chance, and what to keep by rolls left and hand."""
         risk, parts = 1.0 - fitting, []
         for _ in range(rolls - 1):
             risk, part = self.best_parts(self.after_keeping(risk))
@@ -130,7 +130,7 @@ def exact(rules: TierarztRules) -> Exact:
     by_size: dict[int, list[float]] = {}
     for needed, chance in sorted(zip(map(sum, doses), chances, strict=True)):
         by_size.setdefault(needed, []).append(chance)
-    sizes = ", and ".join(f"{spread(own)} if it needs {needed}" for needed, own in by_size.items())
+    sizes = ", and ".join(f"{spread(values)} if it needs {needed}" for needed, values in by_size.items())
     told = sizes.replace(",", " medicines,", 1) if 1 < len(by_size) <= 3 else spread(chances)
     finding = f"The best chance to treat a given tile in one turn is {told}."
     finding += "".join(f" With {name} it is {spread(values)}." for name, values in comparison.items())

@@ -1,1 +1,1 @@
-"""Python's own functions and methods, written in the simple Python that the compiler takes. Traced, never run."""
+"""Python's functions and methods, written in the simple Python that the compiler supports. Traced, never run."""

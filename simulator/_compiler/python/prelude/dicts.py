@@ -44,7 +44,7 @@ class Dict:
         self._values.append(value)
 
     def _updated(self, key: object, value: object) -> None:
-        """After the key has been read, so it is there."""
+        """Sets a key that has just been read, and so is present."""
         self._values[position(self._keys, key)[1]] = value
 
     def __delitem__(self, key: object) -> None:
@@ -240,9 +240,9 @@ class Pairs:
 def counted(items: Any = ()) -> Counter:
     if isinstance(items, dict):
         return Counter(list(items), list(items.values()))
-    own = list(items)
-    keys = sets.unique(own)
-    return Counter(keys, [own.count(key) for key in keys])
+    listed = list(items)
+    keys = sets.unique(listed)
+    return Counter(keys, [listed.count(key) for key in keys])
 
 
 def with_default(factory: Callable[[], object]) -> DefaultDict:

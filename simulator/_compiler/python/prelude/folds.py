@@ -1,4 +1,4 @@
-"""Functions that make one value of many."""
+"""Functions that reduce many values to one."""
 
 import math
 import sys
@@ -39,7 +39,7 @@ def product(items: Iterable[float], *, start: float = 1) -> float:
 
 
 def any_at_all(items: Iterable[object]) -> bool:
-    """Without a branch, for items that are all there already."""
+    """`any` without short-circuiting, for items that are already computed."""
     found = False
     for item in unordered(items):
         found |= bool(item)
@@ -101,7 +101,7 @@ def best_by_index(items: Sequence[Any], key: Key[Any], highest: bool) -> object:
 
 
 def best_in_turn(items: Iterable[Any], key: Key[Any], highest: bool, default: object) -> object:
-    """For an iterator, or a list of which some items may be missing."""
+    """`min` or `max` of an iterator, or of a list in which some items may be absent."""
     best: Any = UNSET
     best_key: Any = UNSET
     found = False

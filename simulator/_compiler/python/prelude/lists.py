@@ -76,17 +76,17 @@ def _indices(length: int, start: int | None, stop: int | None, step: int) -> ran
 
 
 def in_order(items: Iterable[T], *, key: Key[T] = None, reverse: bool = False) -> list[T]:
-    own = list(unordered(items)) if key is None else list(items)
-    return ranked(own, own if key is None else [key(item) for item in own], reverse)
+    listed = list(unordered(items)) if key is None else list(items)
+    return ranked(listed, listed if key is None else [key(item) for item in listed], reverse)
 
 
 def ranked(items: Sequence[T], keys: Sequence[Any], reverse: bool) -> list[T]:
-    """Each item goes to its rank, which is stable and needs no loop whose length differs between games."""
+    """A rank sort: it is stable, and needs no loop whose length differs between games."""
     result = list(items)
     for index, item in enumerate(items):
-        own, rank = keys[index], 0
+        mine, rank = keys[index], 0
         for other, theirs in enumerate(keys):
-            before, after = (own < theirs, theirs < own) if reverse else (theirs < own, own < theirs)
+            before, after = (mine < theirs, theirs < mine) if reverse else (theirs < mine, mine < theirs)
             rank += before | ((other < index) & (not after))
         result[rank] = item
     return result
@@ -126,7 +126,7 @@ def search(keys: Sequence[T], key: T) -> tuple[bool, int]:
 
 
 def overwrite(items: Collection[T], source: Sequence[T]) -> None:
-    """The source is not changed by this."""
+    """Copies the source into a list of the same length. The source must be another list."""
     if len(items) != len(source):
         raise ValueError
     for index, item in enumerate(source):
@@ -163,7 +163,7 @@ def append(items: Collection[T], value: T) -> None:
 
 
 def extend(items: list[T], values: Iterable[T]) -> None:
-    """A list is copied first, since it may be this very one."""
+    """A list of values is copied first, since it may be `items` itself."""
     for value in list(values) if isinstance(values, list) else values:
         append(items, value)
 
@@ -177,7 +177,7 @@ def insert(items: list[T], index: int, value: T) -> None:
     length = len(items)
     index = min(index, length) if index >= 0 else max(index + length, 0)
     resize(items, length + 1)
-    if has_lanes():  # At places that all lanes share, which move whole vectors.
+    if has_lanes():  # Uses indices that are the same in all lanes, so that whole vectors move.
         for place in range(greatest(length), 0, -1):
             if (index < place) & (place <= length):
                 items[place] = items[place - 1]
@@ -188,16 +188,16 @@ def insert(items: list[T], index: int, value: T) -> None:
 
 
 def pop(items: Collection[T], index: int | None = None) -> T:
-    own, last = members(items), len(items) - 1
-    value = own[last if index is None else index]
+    stored, last = members(items), len(items) - 1
+    value = stored[last if index is None else index]
     if index is not None and has_lanes():
         start = index if index >= 0 else index + last + 1
         for place in range(last):
             if place >= start:
-                put(items, place, own[place + 1])
+                put(items, place, stored[place + 1])
     elif index is not None:
         for place in range(index if index >= 0 else index + last + 1, last):
-            put(items, place, own[place + 1])
+            put(items, place, stored[place + 1])
     resize(items, last)
     return value
 

@@ -21,7 +21,7 @@ def put(items: Collection[T], index: int, value: T) -> None:
 
 
 def plus(items: list[T], value: T) -> list[T]:
-    """A list that is being made, with one more item."""
+    """Appends to a list that is being built, and returns it."""
     raise NotImplementedError
 
 
@@ -31,12 +31,12 @@ def members(items: Collection[T]) -> Sequence[T]:
 
 
 def unordered(items: Iterable[T]) -> Iterable[T]:
-    """For a loop whose result does not depend on the order, so that it may go through a set."""
+    """Marks a loop whose result does not depend on the order, so that it may go through a set."""
     raise NotImplementedError
 
 
 def recast(fresh: list[T], kind: type[C]) -> C:
-    """A list that was just made, as a tuple or a set."""
+    """Turns a list that was just made into a tuple or a set."""
     raise NotImplementedError
 
 
@@ -50,12 +50,12 @@ def has_lanes() -> bool:
 
 
 def greatest(count: int) -> int:
-    """Among all the games that are here at once."""
+    """The highest count among all lanes."""
     raise NotImplementedError
 
 
 def set_history() -> int:
-    """The worst that has been noted in this turn."""
+    """The worst state of set order that has been noted in this turn."""
     raise NotImplementedError
 
 

@@ -21,12 +21,12 @@ _NO_ORDER_OF_TIES = "A set has no fixed order to settle equal keys. Use dict.fro
 
 
 def unique(items: Iterable[T]) -> list[T]:
-    own = list(items)
+    listed = list(items)
 
     def is_first(index: int, item: T) -> bool:
-        return not any([(other < index) & (earlier == item) for other, earlier in enumerate(own)])  # noqa: C419
+        return not any([(other < index) & (earlier == item) for other, earlier in enumerate(listed)])  # noqa: C419
 
-    return [item for index, item in enumerate(own) if is_first(index, item)]
+    return [item for index, item in enumerate(listed) if is_first(index, item)]
 
 
 def made_of(items: Iterable[T], kind: type[Collection[T]]) -> Collection[T]:
@@ -52,12 +52,12 @@ def as_python_orders(items: Collection[T]) -> list[T]:
 
 
 def in_order_by(items: Collection[T], key: Callable[[T], object], reverse: bool) -> list[T]:
-    own, keys = members(items), list(unordered(key(item) for item in items))
-    if _rises_in_python(own):
-        places = [item if isinstance(item, int) else 0 for item in own]  # Other things are here only if it is empty.
-        return lists.ranked(lists.ranked(own, places, False), lists.ranked(keys, places, False), reverse)
+    stored, keys = members(items), list(unordered(key(item) for item in items))
+    if _rises_in_python(stored):
+        places = [item if isinstance(item, int) else 0 for item in stored]  # The 0 only satisfies the compiler.
+        return lists.ranked(lists.ranked(stored, places, False), lists.ranked(keys, places, False), reverse)
     limit(len(unique(keys)) < len(keys), _NO_ORDER_OF_TIES)
-    return lists.ranked(own, keys, reverse)
+    return lists.ranked(stored, keys, reverse)
 
 
 def is_subset(a: Collection[T], b: Iterable[T]) -> bool:
