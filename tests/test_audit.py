@@ -7,12 +7,12 @@ from helpers import PIG, small_game
 
 import simulator as sim
 from simulator._compiler.ir import arithmetic
-from simulator._engine.audit import lockstep
+from simulator._engine.audit import auditor, lockstep
 
 
 @pytest.fixture(autouse=True)
-def fresh_ledgers(tmp_path, monkeypatch):
-    monkeypatch.setattr("simulator._engine.audit.ledger.cache_folder", lambda name: tmp_path / name)
+def fresh_audit_logs(tmp_path, monkeypatch):
+    monkeypatch.setattr(auditor._LOGS, "folder", lambda: tmp_path / "audits")
 
 
 def marked(write, turn, members="", top=""):

@@ -63,8 +63,7 @@ class Kernels:
             if trial.has_fault or trial.marks - settled
         )
         auditor.audit(*self._aside(lambda: reaches(self.plain, pilots, settled, self._stop)))
-        placed = {warning.partition(": ")[0] for warning in self.warnings if "chance takes" in warning}
-        self.warnings += [warning for warning in auditor.warnings() if warning.partition(": ")[0] not in placed]
+        self.warnings += auditor.warnings(self.warnings)
 
     def audit_game(self, design: Design, seed: int, number: int) -> None:
         """Raises a GameFault if this very game goes differently as plain Python."""

@@ -3,21 +3,19 @@
 Run as a program, it compiles one kernel: a line of JSON in, the machine code out.
 """
 
-import hashlib
 import json
 import os
 import sys
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 import llvmlite.binding as llvm
 
-from simulator._files import write_to_cache
+from simulator._cache import Cache
 
-_MOST_CACHED = 2000
+KERNELS = Cache("kernels", bytes)
 _GRACE_SECONDS = 3  # How long to go on after the caller has ended, since the next command can use the kernel.
 
 
@@ -65,19 +63,6 @@ def kernel_code(text: str, is_rough: bool, processor: Processor) -> bytes:
     return _rough(module, processor) if is_rough else optimised(module, processor, loops=False)
 
 
-def read_cached(path: Path) -> bytes | None:
-    """A file starts with the hash of its name and the rest, so that a damaged one is compiled anew, never run."""
-    try:
-        content = path.read_bytes()
-    except OSError:
-        return None
-    return content[32:] if hashlib.sha256(path.name.encode() + content[32:]).digest() == content[:32] else None
-
-
-def write_cached(path: Path, machine_code: bytes) -> None:
-    write_to_cache(path, hashlib.sha256(path.name.encode() + machine_code).digest() + machine_code, _MOST_CACHED)
-
-
 def _end_after_the_caller() -> None:
     """The caller holds standard input open for as long as it lives."""
     os.read(sys.stdin.fileno(), 1)
@@ -86,10 +71,10 @@ def _end_after_the_caller() -> None:
 
 
 def _serve() -> None:
-    text, is_rough, processor, cache_file = json.loads(sys.stdin.buffer.readline())
+    text, is_rough, processor, key = json.loads(sys.stdin.buffer.readline())
     threading.Thread(target=_end_after_the_caller, daemon=True).start()
     machine_code = kernel_code(text, is_rough, Processor(*processor))
-    write_cached(Path(cache_file), machine_code)
+    KERNELS.put(key, machine_code)
     with suppress(OSError):
         sys.stdout.buffer.write(machine_code)
         sys.stdout.buffer.flush()

@@ -15,7 +15,6 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple, get_args
@@ -25,8 +24,8 @@ import llvmlite.binding as llvm
 import numpy as np
 
 from simulator._errors import FairdiceError
-from simulator._files import cache_folder
 from simulator._machine import calls, codegen, shortcuts
+from simulator._machine.codegen import KERNELS
 from simulator._machine.learner import words
 
 _LOCK = threading.RLock()
@@ -59,23 +58,23 @@ def native_lanes() -> int:
     return 64 if "+avx512bw" in features else 32 if "+avx2" in features else 16
 
 
-def _file_for(key: str) -> str:
-    return f"{hashlib.sha256((key + _toolchain()).encode()).hexdigest()[:40]}.bin"
+def _key_for(source: str) -> str:
+    """The cache key of what this LLVM makes of the source for this processor."""
+    parts = [source, _source_hash(), llvmlite.__version__, llvm.get_process_triple(), *processor()]
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()
 
 
-@cache
-def _toolchain() -> str:
-    return "\n".join([llvmlite.__version__, llvm.get_process_triple(), *processor()])
+def _cached(key: str, build: Callable[[], bytes]) -> bytes:
+    content = KERNELS.get(key)
+    if content is None:
+        KERNELS.put(key, content := build())
+    return content
 
 
 def _load(key: str, build: Callable[[], bytes]) -> llvm.ExecutionEngine:
     with _LOCK:
         if key not in _LOADED:
-            path = cache_folder("kernels") / key
-            machine_code = codegen.read_cached(path)
-            if machine_code is None:
-                machine_code = build()
-                codegen.write_cached(path, machine_code)
+            machine_code = _cached(key, build)
             for name, function in _C_FUNCTIONS.items():
                 llvm.add_symbol(name, ctypes.cast(function, ctypes.c_void_p).value)
             engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), codegen.target_for(processor()))
@@ -86,16 +85,14 @@ def _load(key: str, build: Callable[[], bytes]) -> llvm.ExecutionEngine:
 
 
 @lru_cache(maxsize=256)
-def _kernel_file(text: str, is_rough: bool) -> str:
-    return _file_for(f"{text}{is_rough}{_recipe()}")
+def _kernel_key(text: str, is_rough: bool) -> str:
+    return _key_for(f"{text}{is_rough}")
 
 
 def has_kernel(text: str, is_rough: bool) -> bool:
     """Whether the kernel is loaded or cached, and so needs no compiling."""
-    name = _kernel_file(text, is_rough)
-    with suppress(OSError):
-        return name in _LOADED or (cache_folder("kernels") / name).exists()
-    return False
+    key = _kernel_key(text, is_rough)
+    return key in _LOADED or KERNELS.has(key)
 
 
 def _completed(text: str) -> str:
@@ -115,8 +112,8 @@ def compile_apart(text: str, is_rough: bool, most_seconds: float) -> None:
     if has_kernel(text, is_rough):
         return
     pipe, command = subprocess.PIPE, [sys.executable, "-P", "-m", codegen.__name__]
-    file, started = _kernel_file(text, is_rough), time.monotonic()
-    order = [_completed(text), is_rough, processor(), str(cache_folder("kernels") / file)]
+    key, started = _kernel_key(text, is_rough), time.monotonic()
+    request = [_completed(text), is_rough, processor(), key]
     with subprocess.Popen(
         command, env=_environment(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True
     ) as process:
@@ -124,7 +121,7 @@ def compile_apart(text: str, is_rough: bool, most_seconds: float) -> None:
         timer = threading.Timer(most_seconds, process.kill)
         timer.daemon = True
         timer.start()
-        process.stdin.write(json.dumps(order).encode() + b"\n")
+        process.stdin.write(json.dumps(request).encode() + b"\n")
         process.stdin.flush()
         machine_code = process.stdout.read()
         process.wait()
@@ -132,17 +129,18 @@ def compile_apart(text: str, is_rough: bool, most_seconds: float) -> None:
     if process.returncode:
         is_late = time.monotonic() - started >= most_seconds
         raise TimeoutError if is_late else ChildProcessError(f"LLVM ended with status {process.returncode}")
-    _load(file, lambda: machine_code)
+    _load(key, lambda: machine_code)
 
 
 @cache
 def kernel(text: str, is_rough: bool) -> Entries:
-    engine = _load(_kernel_file(text, is_rough), lambda: codegen.kernel_code(_completed(text), is_rough, processor()))
+    engine = _load(_kernel_key(text, is_rough), lambda: codegen.kernel_code(_completed(text), is_rough, processor()))
     return Entries(engine.get_function_address("advance"), engine.get_function_address("collect"))
 
 
 @cache
-def _recipe(folder: str = "") -> str:
+def _source_hash(folder: str = "") -> str:
+    """A hash of our own files that shape machine code, so that an edit to them counts at once."""
     here = Path(__file__).parent
     shared = [here.parent / "_model" / name for name in ("chance.py", "order.py", "schema.py")]
     files = [*sorted(here.glob("*.py")), *shared, *sorted(here.glob(f"{folder}/*.py") if folder else ())]
@@ -171,11 +169,8 @@ def _build_drivers() -> bytes:
 
 def _build_learner() -> bytes:
     """The learner's LLVM text is the same for every processor, so it is cached too."""
-    key = hashlib.sha256((importlib.metadata.version("numba") + _recipe("learner")).encode()).hexdigest()
-    path = cache_folder("kernels") / f"{key[:40]}.bin"
-    packed_text = codegen.read_cached(path)
-    if packed_text is None:
-        codegen.write_cached(path, packed_text := zlib.compress(_learner_text(), 1))
+    key = importlib.metadata.version("numba") + _source_hash("learner")
+    packed_text = _cached(key, lambda: zlib.compress(_learner_text(), 1))
     return _linked(json.loads(zlib.decompress(packed_text)))
 
 
@@ -192,15 +187,15 @@ def _learner_text() -> bytes:
 
 
 @cache
-def _driver_file(folder: str) -> str:
-    return _file_for(importlib.metadata.version("numba") + _recipe(folder))
+def _driver_key(folder: str) -> str:
+    return _key_for(importlib.metadata.version("numba") + _source_hash(folder))
 
 
 @cache
 def driver_address(call: type) -> int:
     """The learner's drivers are compiled separately, so that only commands that use them wait."""
     folder, build = ("learner", _build_learner) if call.__module__ == words.__name__ else ("", _build_drivers)
-    engine = _load(_driver_file(folder), build)
+    engine = _load(_driver_key(folder), build)
     return engine.get_function_address(f"fairdice_{call.__name__}")
 
 

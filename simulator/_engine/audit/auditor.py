@@ -1,55 +1,77 @@
 """Chooses the games of an audit, and draws the conclusions."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import islice
 
+from simulator._cache import Cache
 from simulator._compiler.program import Program
 from simulator._engine.audit import diagnosis
 from simulator._engine.audit.coverage import MarkedGame, Reach
-from simulator._engine.audit.ledger import Ledger
 from simulator._engine.audit.lockstep import Auditee, Budget, OutOfTime, Specimen, side_by_side
 from simulator._engine.chunks import Fault
 from simulator._errors import Line, place
 from simulator._model.chance import no_probability_message
+from simulator._version import VERSION
 
 _LONG_GAME = 200  # Steps after which a game is abandoned, once its new lines are checked.
 
 
+@dataclass
+class _AuditLog:
+    """What has been audited of one version of the code. It is cached, so that each mark is audited once."""
+
+    checked: set[int] = field(default_factory=set)
+    skipped: set[int] = field(default_factory=set)  # Marks that were reached, but that there was no time for.
+    warnings: dict[Line, str] = field(default_factory=dict)
+
+
+_LOGS = Cache("audits", _AuditLog)
+
+
 class Auditor:
     def __init__(self, program: Program, files: Mapping[str, str]) -> None:
-        self._program, self._ledger = program, Ledger(program, files)
+        """`files` are the hashes of the user's files, some of which may hold only constants."""
+        self._key = json.dumps([VERSION, program.text, len(program.marks), program.sources, files])
+        self._program, self._log = program, _LOGS.get(self._key) or _AuditLog()
         self._has_seen_all = True
         self._chances: dict[Line, float] = {}
 
     @property
     def settled(self) -> frozenset[int]:
-        return frozenset(self._ledger.checked | self._ledger.left)
+        return frozenset(self._log.checked | self._log.skipped)
 
     def audit(self, reaches: Sequence[Reach], are_all: bool) -> None:
         """Audits enough games to check every mark that any reaches. Raises a GameFault at the first difference."""
-        ledger, budget, self._has_seen_all = self._ledger, Budget(), are_all
+        log, budget, self._has_seen_all = self._log, Budget(), are_all
         wanted = {mark for reach in reaches for mark in reach.marks} - self.settled
         if not wanted:
             return
         with suppress(OutOfTime):
-            while wanted - ledger.checked:
+            while wanted - log.checked:
                 best = max(reaches, key=lambda game: len(game.marks - self.settled) / (game.turns + 1))
                 self._play(best.specimen, budget, best.marks)
-                ledger.checked |= best.marks
-        ledger.left |= wanted - ledger.checked
+                log.checked |= best.marks
+        log.skipped |= wanted - log.checked
         for line, least in self._chances.items():
             if least > 1:
-                ledger.warnings[line] = no_probability_message(least)
-        ledger.save()
+                log.warnings[line] = no_probability_message(least)
+        _LOGS.put(self._key, log)
 
     def audit_game(self, specimen: Specimen) -> None:
         with suppress(OutOfTime, Fault):
             self._play(specimen, Budget(), None)
 
-    def warnings(self) -> list[str]:
-        found = [f"{place(*line)}: {message}" for line, message in self._ledger.warnings.items()]
-        lines = sorted({self._program.marks[mark][:2] for mark in self._ledger.left})
+    def warnings(self, known: Collection[str]) -> list[str]:
+        """Leaves out each bad probability that the compiler's `known` warnings cover."""
+        found = []
+        for line, message in self._log.warnings.items():
+            same_fault = [f"{place(*line)}: {wording}" for wording in (message, no_probability_message(None))]
+            if not any(warning in known for warning in same_fault):
+                found.append(f"{place(*line)}: {message}")
+        lines = sorted({self._program.marks[mark][:2] for mark in self._log.skipped})
         start = "The audit, which plays some games again as plain Python, was cut short after about a second"
         advice = "To check more, compare a run with the same run under --interpret."
         if lines:
@@ -68,7 +90,7 @@ class Auditor:
                 raise diagnosis.explained(specimen, self._program, first)
             reached = marked.step()
             if python.is_compared:
-                self._ledger.checked |= reached
-            if python.row is not None or (wanted and steps >= _LONG_GAME and wanted <= self._ledger.checked):
+                self._log.checked |= reached
+            if python.row is not None or (wanted and steps >= _LONG_GAME and wanted <= self._log.checked):
                 self._chances |= {line: min(p, self._chances.get(line, p)) for line, p in python.chances.items()}
                 return
