@@ -7,11 +7,20 @@ import threading
 import time
 from collections.abc import Callable
 from contextvars import ContextVar
+from enum import Enum
 
 _DELAY, _EVERY, _WIDTH = 0.4, 0.2, 30
 
-# Is shown each step of progress, on the thread that set it. Those are safe moments to give up, so it may raise.
+# Called at each step of progress, on the thread that set it. It may raise, since those are safe moments to give up.
 ONLOOKER: ContextVar[Callable[["Progress"], None] | None] = ContextVar("onlooker", default=None)
+
+
+class Activity(Enum):
+    """What a command is doing, with the words that are shown for it."""
+
+    PLAYING = "Playing"
+    COMPILING = "Compiling"
+    COMPILING_LEARNER = "Compiling the learner, which takes half a minute the first time"
 
 
 def _in_notebook() -> bool:
@@ -52,9 +61,10 @@ class _NotebookLine:
 
 class Progress:
     def __init__(self, is_wanted: bool = True) -> None:
-        self._activity, self._done, self._total = "", 0, 0
+        self._activity: Activity | str = Activity.PLAYING
+        self._done = self._total = 0
         self._share: float | None = None
-        self.stage = ""  # Of a long command. It stands before all else.
+        self.stage = ""  # Which part of a long command is running. It is shown before the activity.
         self._closed = threading.Event()
         self._painter: threading.Thread | None = None
         self._line: _TerminalLine | _NotebookLine | None = None
@@ -63,17 +73,22 @@ class Progress:
             self._line = _NotebookLine() if _in_notebook() else _TerminalLine() if is_terminal else None
 
     @property
+    def is_compiling(self) -> bool:
+        return self._activity in (Activity.COMPILING, Activity.COMPILING_LEARNER)
+
+    @property
     def doing(self) -> str:
-        return f"{self.stage}{self._activity or 'Playing'}"
+        return self.stage + (self._activity.value if isinstance(self._activity, Activity) else self._activity)
 
     @property
     def share(self) -> float | None:
-        """Of the present activity, if that is known."""
-        if self._activity or self.stage:
+        """How much of the current activity is done, if that is known."""
+        if self._activity is not Activity.PLAYING or self.stage:
             return self._share
         return self._done / max(self._total, 1)
 
-    def show(self, activity: str, share: float | None = None) -> None:
+    def show(self, activity: Activity | str, share: float | None = None) -> None:
+        """A string is only a caption, for an activity that nothing needs to recognise."""
         self._activity, self._share = activity, share
         self._tell_onlooker()
         if self._line and not self._painter:
@@ -82,7 +97,7 @@ class Progress:
 
     def expect(self, games: int) -> None:
         self._total += games
-        self.show("")
+        self.show(Activity.PLAYING)
 
     def advance(self, games: int) -> None:
         self._done += games
@@ -101,9 +116,10 @@ class Progress:
         share = self.share
         if share is None:
             return f"{self.doing}..."
-        if self._activity:
-            return f"{self.doing} [{'#' * int(share * _WIDTH):<{_WIDTH}}] {share:.0%}..."
-        return f"[{'#' * int(share * _WIDTH):<{_WIDTH}}] {share:4.0%} of {self._total:,} games"
+        bar = f"[{'#' * int(share * _WIDTH):<{_WIDTH}}]"
+        if self._activity is Activity.PLAYING:
+            return f"{bar} {share:4.0%} of {self._total:,} games"
+        return f"{self.doing} {bar} {share:.0%}..."
 
     def _paint(self, line: _TerminalLine | _NotebookLine) -> None:
         start, wait = time.monotonic(), _DELAY

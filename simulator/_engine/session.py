@@ -14,7 +14,7 @@ from simulator._engine.chunks import Chunk, Fault, Interpreted, Outcome, Played,
 from simulator._engine.engine import ENGINE, Engine
 from simulator._engine.gears import Gear, Gearbox, chosen_lanes
 from simulator._engine.kernels import Kernels
-from simulator._engine.progress import Progress
+from simulator._engine.progress import Activity, Progress
 from simulator._engine.workers import Threads, Workers, usable_cores, wait_for
 from simulator._errors import FairdiceError
 from simulator._metrics.selection import Selection
@@ -126,7 +126,7 @@ class Session:
                     groups.setdefault(kind, []).append(design)
             start = time.perf_counter()
             for group in groups.values():
-                self.progress.show("Compiling")
+                self.progress.show(Activity.COMPILING)
                 for design in group:
                     _ = design.prepared
                 warnings = self._proofread(group) if self.interpret else self._compile(group, detail)
