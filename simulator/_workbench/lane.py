@@ -110,7 +110,7 @@ class Lane:
             if topic == "done":
                 return True
             if topic == "status":
-                self._is_compiling = "Compiling" in content["doing"] and not content["stuck_at"]
+                self._is_compiling = content["is_compiling"] and not content["stuck_at"]
             if not self._is_killed:
                 order.listener(topic, content)
         return False

@@ -23,7 +23,8 @@ class Status:
     doing: str
     share: float | None
     seconds: int
-    stuck_at: str  # A line of the user's that has been running for long.
+    stuck_at: str  # A line of the user's code that has been running for long.
+    is_compiling: bool = False
 
 
 def is_value(value: object) -> bool:

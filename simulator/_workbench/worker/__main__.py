@@ -91,7 +91,8 @@ class Worker:
                 if self._started is not None and now - self._started > _PULSE_SECONDS:
                     progress = self._progress
                     doing, share = (progress.doing, progress.share) if progress else ("Reading the game", None)
-                    self._send("status", Status(doing, share, round(now - self._started), stuck_at))
+                    is_compiling = progress is not None and progress.is_compiling
+                    self._send("status", Status(doing, share, round(now - self._started), stuck_at, is_compiling))
 
 
 @contextmanager
