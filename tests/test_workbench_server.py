@@ -18,7 +18,7 @@ from websockets.sync.client import connect
 from workbench import DUEL, Server, duel_in
 
 import simulator as sim
-from simulator._workbench import kept
+from simulator._workbench import saved_edits
 from simulator._workbench.worker.__main__ import _authors_frames
 
 pytestmark = pytest.mark.xdist_group("workbench")
@@ -63,7 +63,7 @@ def page_of(server, **options):
     return connect(f"{server.address.replace('http', 'ws')}live", proxy=None, max_size=None, **options)
 
 
-def order(page, do, **content):
+def send(page, do, **content):
     page.send(json.dumps({"do": do, **content}))
 
 
@@ -107,6 +107,7 @@ def test_it_answers_only_its_own_page_on_this_machine(server):
         "[" * 100_000,
         b"\xff",
         '{"do": "open", "game": "script.py"}',
+        '{"do": "start", "job": "no job", "details": {}}',
         '{"do": "open", "game": "other/game.py"}',
         '{"do": "edit", "stamp": "", "edits": {"goal": NaN}}',
         '{"do": "edit", "stamp": "", "edits": {"goal": {"rows": []}}}',
@@ -115,41 +116,41 @@ def test_it_answers_only_its_own_page_on_this_machine(server):
 )
 def test_a_message_that_no_page_would_send_ends_that_connection_only(server, folder, text):
     with page_of(server) as page, pytest.raises(ConnectionClosed):
-        order(page, "open", game="duel.py")
+        send(page, "open", game="duel.py")
         page.send(text)
         wait_for(page, "nothing")
     with page_of(server) as page:
-        offers = wait_for(page, "bench")["offers"]
-    assert [offer["name"] for offer in offers] == ["duel.py", "study.toml", "kurnik", "tierarzt"]
+        games = wait_for(page, "state")["games"]
+    assert [game["name"] for game in games] == ["duel.py", "study.toml", "kurnik", "tierarzt"]
     assert not (folder / "was-run").exists()
 
 
 def test_no_file_that_a_request_names_is_read(server, folder):
     with page_of(server) as page:
-        order(page, "open", game="duel.py")
+        send(page, "open", game="duel.py")
         for edits, words in (
             ({"strategy": ["other/game.py:Steady"]}, "Unknown strategy 'other/game.py:Steady'"),
             ({"horses": "study.toml"}, "Unknown option 'horses'"),
             ({"strategy": "script.py"}, "Unknown strategy 'script.py'"),
             ({"out": "written.csv"}, "Unknown option 'out'"),
         ):
-            order(page, "edit", edits=edits, stamp="")
+            send(page, "edit", edits=edits, stamp="")
             wait_for(page, "problem:glance", lambda problem, words=words: words in problem["message"])
-        order(page, "edit", edits={}, stamp="")
+        send(page, "edit", edits={}, stamp="")
         for name in ("strategy", "horses"):
-            order(page, "ask", details={"question": "sweep", "vary": {name: "script.py"}})
+            send(page, "start", job="ask", details={"question": "sweep", "vary": {name: "script.py"}})
             assert f"Unknown option '{name}'" in wait_for(page, "problem:ask")["message"]
     assert not (folder / "was-run").exists()
 
 
 def test_a_study_opens_with_its_rules_and_is_taken_along_whole(server, folder, tmp_path):
     with page_of(server) as page:
-        order(page, "open", game="study.toml")
-        order(page, "edit", edits={"horses.dobbin.pace": 3}, stamp="paced")
-        revision = wait_for(page, "bench", lambda state: state["stamp"] == "paced")["revision"]
+        send(page, "open", game="study.toml")
+        send(page, "edit", edits={"horses.dobbin.pace": 3}, stamp="paced")
+        revision = wait_for(page, "state", lambda state: state["stamp"] == "paced")["revision"]
     with page_of(server) as page:
         answer = wait_for(page, "answer", lambda answer: answer["is_whole"] and answer["revision"] == revision)
-        order(page, "download", details={"what": "study"})
+        send(page, "start", job="download", details={"what": "study"})
         (tmp_path / "taken.toml").write_bytes(base64.b64decode(wait_for(page, "download")["content"]))
     expected = sim.run(folder / "study.toml", rules={"horses.dobbin.pace": 3})
     assert answer["screen"]["finding"] == [expected.finding] == [sim.run(tmp_path / "taken.toml").finding]
@@ -160,21 +161,23 @@ def test_a_study_opens_with_its_rules_and_is_taken_along_whole(server, folder, t
 
 def test_a_baseline_that_cannot_be_played_does_not_cost_the_answer(server):
     with page_of(server) as page:
-        order(page, "open", game="duel.py")
-        order(page, "pin", baseline={"renamed": 3})
+        send(page, "open", game="duel.py")
+        send(page, "pin", baseline={"renamed": 3})
         assert "unpin it. Unknown option 'renamed'" in wait_for(page, "problem:sharpen")["message"]
     with page_of(server) as page:
         wait_for(page, "answer", lambda answer: answer["is_whole"])
-        order(page, "pin", baseline=None)
+        send(page, "pin", baseline=None)
 
 
 def test_edits_in_their_first_format_are_read(tmp_path):
     game = str(tmp_path / "game.py")
-    kept.write(game, kept.Kept())
-    kept._path(game).write_text('{"format": 1, "game": "game.py", "edits": {"goal": 7}, "baseline": {"players": 3}}')
-    assert kept.read(game) == kept.Kept({"goal": 7}, {"players": 3})
-    kept._path(game).write_text('{"format": 1, "ed')
-    assert kept.read(game) == kept.Kept()
+    saved_edits.write(game, saved_edits.SavedEdits())
+    saved_edits._path(game).write_text(
+        '{"format": 1, "game": "game.py", "edits": {"goal": 7}, "baseline": {"players": 3}}'
+    )
+    assert saved_edits.read(game) == saved_edits.SavedEdits({"goal": 7}, {"players": 3})
+    saved_edits._path(game).write_text('{"format": 1, "ed')
+    assert saved_edits.read(game) == saved_edits.SavedEdits()
 
 
 def test_no_garbage_is_collected_while_a_worker_looks_where_its_game_is():

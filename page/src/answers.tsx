@@ -7,7 +7,7 @@ import { Asked } from "./questions";
 import { latest, send } from "./server";
 
 function Baseline() {
-  const [baseline, answer] = [latest("bench")?.baseline, latest("change")];
+  const [baseline, answer] = [latest("state")?.baseline, latest("change")];
   const pinned = Object.entries(baseline ?? {}).map(([name, value]) => `${labelOf(name)}: ${told(name, value)}`);
   const about = baseline
     ? `Pinned: ${pinned.join("; ") || "the rules as you opened them"}. Both sides get the same dice, and your files as they are now.`
@@ -51,7 +51,7 @@ function Mechanics({ hasLearner }: { hasLearner: boolean }) {
 export function Answers({ form }: { form: Form }) {
   const [answer, change] = [latest("answer"), latest("change")];
   const lineUp = (edits.value.strategy as string[] | undefined) ?? form.line_up;
-  const isPinned = latest("bench")?.baseline;
+  const isPinned = latest("state")?.baseline;
   const backdrop = isPinned ? change?.backdrop : null;
   return (
     <>

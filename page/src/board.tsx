@@ -1,10 +1,10 @@
 // A game in play: its state, and its story.
 import { useEffect, useRef } from "preact/hooks";
-import type { Scene, Table } from "./messages";
+import type { SceneTold, Table } from "./messages";
 import { Command, Warnings } from "./parts";
 
 /** The state after the last scene. What differs from before scene `since` shows its earlier value. */
-export function Board({ scenes, since, seat }: { scenes: Scene[]; since: number; seat?: number | null }) {
+export function Board({ scenes, since, seat }: { scenes: SceneTold[]; since: number; seat?: number | null }) {
   const groups = new Map<string, Map<string, { now: string; before?: string }>>();
   scenes.forEach((scene, at) => {
     for (const [group, name, now] of scene.changes) {
@@ -39,7 +39,7 @@ export function Board({ scenes, since, seat }: { scenes: Scene[]; since: number;
   );
 }
 
-export function Story({ scenes }: { scenes: Scene[] }) {
+export function Story({ scenes }: { scenes: SceneTold[] }) {
   const list = useRef<HTMLOListElement>(null);
   useEffect(() => list.current?.scrollTo(0, list.current.scrollHeight), [scenes]);
   return (

@@ -12,7 +12,7 @@ import {
   PointElement,
 } from "chart.js";
 import { useEffect, useRef } from "preact/hooks";
-import type { Backdrop, Curve, RateChart } from "./messages";
+import type { Backdrop, RateChart } from "./messages";
 
 Chart.register(
   BarController,
@@ -54,8 +54,10 @@ function Drawing({ title, legend, told, config, rows = 0 }: DrawingProps) {
   );
 }
 
+type Curve = Backdrop["lengths"];
+
 export function Lengths({ title, curve, backdrop }: { title: string; curve: Curve; backdrop?: Backdrop | null }) {
-  const points = (own: Curve) => own.map(([x, y]) => ({ x, y }));
+  const points = (pairs: Curve) => pairs.map(([x, y]) => ({ x, y }));
   const line = { pointRadius: curve.length < 3 ? 4 : 0, borderWidth: 2, stepped: "middle" } as const;
   const config: Config = {
     type: "line",

@@ -12,25 +12,27 @@ export const edits = signal<Edits>({});
 export const history = signal<Edits[]>([]);
 
 effect(() => {
-  const bench = latest("bench");
-  const isOvertaken = bench?.stamp?.startsWith(page) && bench.stamp !== `${page}:${last.count}`;
-  if (!bench || isOvertaken) return;
-  if (bench.game !== last.game) history.value = [];
-  last = { ...last, game: bench.game };
-  edits.value = bench.edits;
+  const state = latest("state");
+  const isOvertaken = state?.stamp?.startsWith(page) && state.stamp !== `${page}:${last.count}`;
+  if (!state || isOvertaken) return;
+  if (state.game !== last.game) history.value = [];
+  last = { ...last, game: state.game };
+  edits.value = state.edits;
   stamp.value = "";
 });
 
 export const controls = computed(() => {
   const form = latest("form");
   const cells = form?.grids.flatMap((grid) => grid.rows.flat().flatMap((cell) => cell.control ?? [])) ?? [];
-  return new Map((form ? [form.players, form.mistakes, ...form.options, ...cells] : []).map((own) => [own.name, own]));
+  return new Map(
+    (form ? [form.players, form.mistakes, ...form.options, ...cells] : []).map((control) => [control.name, control]),
+  );
 });
 
 /** Whether a result is for the rules that the page shows. */
 export function isCurrent(result: { revision: number }): boolean {
-  const bench = latest("bench");
-  return result.revision === bench?.revision && (!stamp.value || stamp.value === bench.stamp);
+  const state = latest("state");
+  return result.revision === state?.revision && (!stamp.value || stamp.value === state.stamp);
 }
 
 /** What a cell's formula gives after the edits, if that is something new. */
@@ -86,7 +88,7 @@ export function undo(): void {
 
 export function told(name: string, value: Edits[string]): string {
   const words = name === "strategy" ? latest("form")?.strategies : controls.value.get(name)?.choices;
-  const one = (own: Value) => words?.find((word) => word.value === own)?.label ?? String(own ?? "nothing");
+  const one = (item: Value) => words?.find((word) => word.value === item)?.label ?? String(item ?? "nothing");
   if (name === "mistakes") return `${Math.round(Number(value) * 100)}%`;
   if (name === "games") return Number(value).toLocaleString("en");
   return Array.isArray(value) ? value.map(one).join(", ") : one(value);

@@ -3,7 +3,7 @@ import { effect, signal } from "@preact/signals";
 import { render } from "preact";
 import { Answers } from "./answers";
 import { history, undo } from "./edits";
-import type { Bench, Form } from "./messages";
+import type { Form, WorkbenchState } from "./messages";
 import { Card } from "./parts";
 import { Play } from "./play";
 import { Explore } from "./questions";
@@ -30,15 +30,15 @@ function tabsOf(form: Form) {
   ];
 }
 
-function Shelf({ bench }: { bench: Bench }) {
+function GameList({ state }: { state: WorkbenchState }) {
   return (
-    <main class="shelf">
+    <main class="game-list">
       <Card
         id="games"
         title="Which game?"
         about="Those in this folder, and those that ship with fairdice. Opening a file runs its code."
       >
-        {bench.offers.map(({ name, kind }) => (
+        {state.games.map(({ name, kind }) => (
           <button type="button" key={name} onClick={() => send({ do: "open", game: name })}>
             <b>{name}</b> <span class="quiet">{kind}</span>
           </button>
@@ -80,14 +80,14 @@ function Workbench({ form }: { form: Form | null }) {
 }
 
 function Page() {
-  const [bench, form] = [latest("bench"), latest("form")];
+  const [state, form] = [latest("state"), latest("form")];
   return (
     <>
       <header>
         <img src="icon.svg" alt="" />
-        <h1>{form?.title ?? (bench?.game || "fairdice")}</h1>
+        <h1>{form?.title ?? (state?.game || "fairdice")}</h1>
         <p class="quiet">{form?.doc}</p>
-        {bench?.game && (
+        {state?.game && (
           <>
             <button type="button" disabled={!history.value.length} title="Ctrl+Z" onClick={undo}>
               Undo
@@ -99,7 +99,7 @@ function Page() {
         )}
       </header>
       {!isConnected.value && <Troubles />}
-      {bench && (bench.game ? <Workbench form={form} /> : <Shelf bench={bench} />)}
+      {state && (state.game ? <Workbench form={form} /> : <GameList state={state} />)}
     </>
   );
 }

@@ -1,13 +1,22 @@
-// What the server sends and takes. Each type mirrors the Python dataclass of the same name.
+// Written by page/write_messages.py from the Python types of the same names. Do not edit.
 
-export type Value = boolean | number | string | null;
-export type Edits = Record<string, Value | string[]>;
-export type Job = "glance" | "sharpen" | "ask" | "table" | "download";
-export type Question = "sweep" | "choices" | "matchups" | "learn" | "impact" | "tune";
-export type Move = number | boolean[];
-
-export type Word = { value: Value; label: string; doc: string };
-export type Slider = { low: number; high: number; step: number; least: number; most: number };
+export type Action = Open | Edit | Pin | Start | Stop | Reload;
+export type Answer = {
+  screen: Screen;
+  command: string;
+  is_whole: boolean;
+  glance: Glance | null;
+  backdrop: Backdrop | null;
+};
+export type Backdrop = {
+  lengths: Array<[number, number]>;
+  rates: Record<string, number>;
+};
+export type Cell = {
+  text: string;
+  control: Control | null;
+  name: string;
+};
 export type Control = {
   name: string;
   label: string;
@@ -15,117 +24,194 @@ export type Control = {
   base: Value;
   is_reading: boolean;
   slider: Slider | null;
-  choices: Word[];
+  choices: Array<Word>;
 };
-export type Grid = {
+export type Download = {
   name: string;
-  label: string;
-  source: string;
-  columns: string[];
-  rows: { text: string; control: Control | null; name: string }[][];
+  content: string;
+  warnings: Array<string>;
+};
+export type Edit = {
+  do: "edit";
+  edits: Edits;
+  stamp: string;
+};
+export type Edits = Record<string, boolean | number | string | Array<string> | null>;
+export type Finding = {
+  screen: Screen;
+  command: string;
+  pictures: Array<Picture>;
+  table: Download;
+  fix: Fix | null;
+};
+export type Fix = {
+  edits: Edits;
+  meets_targets: boolean;
 };
 export type Form = {
   title: string;
   doc: string;
   players: Control;
   mistakes: Control;
-  line_up: string[];
-  strategies: Word[];
-  options: Control[];
-  grids: Grid[];
-  targets: { metric: string; label: string; scale: number }[];
+  line_up: Array<string>;
+  strategies: Array<Word>;
+  options: Array<Control>;
+  grids: Array<Grid>;
+  targets: Array<Target>;
   has_roles: boolean;
   has_mechanics: boolean;
 };
-
-export type Screen = {
-  subject: string;
-  finding: string[];
-  warnings: string[];
-  lines: string[];
-  table: string[][];
-  are_numbers: boolean[];
-  small_print: string;
+export type Glance = {
+  headlines: Array<Headline>;
+  length_title: string;
+  lengths: Array<[number, number]>;
+  rates: Array<RateChart>;
 };
-export type Curve = [turn: number, share: number][];
+export type Grid = {
+  name: string;
+  label: string;
+  source: string;
+  columns: Array<string>;
+  rows: Array<Array<Cell>>;
+};
+export type Headline = {
+  name: string;
+  value: string;
+  margin: string;
+};
+export type Hint = {
+  answer: number | Array<boolean>;
+  text: string;
+};
+export type Job = "glance" | "sharpen" | "ask" | "table" | "download";
+export type ListedGame = {
+  name: string;
+  kind: string;
+};
+export type Open = {
+  do: "open";
+  game: string;
+};
+export type Picture = {
+  png: string;
+  is_wide: boolean;
+  note: string;
+};
+export type Pin = {
+  do: "pin";
+  baseline: Edits | null;
+};
+export type Problem = {
+  message: string;
+  about: string;
+};
+export type QuestionTold = {
+  text: string;
+  options: Array<string>;
+  details: Array<string>;
+  is_subset: boolean;
+  hints: Array<Hint>;
+  about_hints: string;
+};
+export type Rate = {
+  name: string;
+  value: number;
+  low: number;
+  high: number;
+  told: string;
+};
 export type RateChart = {
   title: string;
-  rates: { name: string; value: number; low: number; high: number; told: string }[];
+  rates: Array<Rate>;
   fair_share: number | null;
 };
-export type Glance = {
-  headlines: { name: string; value: string; margin: string }[];
-  length_title: string;
-  lengths: Curve;
-  rates: RateChart[];
+export type Reload = {
+  do: "again";
 };
-export type Backdrop = { lengths: Curve; rates: Record<string, number> };
-export type Download = { name: string; content: string; warnings: string[] };
-
-export type Result = { revision: number; screen: Screen; command: string };
-export type Answer = Result & { is_whole: boolean; glance: Glance | null; backdrop: Backdrop | null };
-export type Finding = Result & {
-  pictures: { png: string; is_wide: boolean; note: string }[];
-  table: Download;
-  fix: { edits: Edits; meets_targets: boolean } | null;
-};
-
-export type Scene = {
+export type SceneTold = {
   heading: string;
   text: string;
   is_mine: boolean;
-  changes: [group: string, name: string, value: string | null][];
+  changes: Array<[string, string, string | null]>;
 };
-export type Ask = {
-  text: string;
-  options: string[];
-  details: string[];
-  is_subset: boolean;
-  hints: { answer: Move; text: string }[];
-  about_hints: string;
+export type Screen = {
+  subject: string;
+  finding: Array<string>;
+  warnings: Array<string>;
+  lines: Array<string>;
+  table: Array<Array<string>>;
+  are_numbers: Array<boolean>;
+  small_print: string;
+};
+export type SittingTold = {
+  scenes: Array<SceneTold>;
+  question: QuestionTold | null;
+  ending: string;
+};
+export type Slider = {
+  low: number;
+  high: number;
+  step: number;
+  least: number;
+  most: number;
+};
+export type Start = {
+  do: "start";
+  job: "ask" | "table" | "download";
+  details: Record<string, unknown>;
+};
+export type Status = {
+  doing: string;
+  share: number | null;
+  seconds: number;
+  stuck_at: string;
+  is_compiling: boolean;
+  about: string;
+};
+export type Stop = {
+  do: "stop";
+  job: Job;
 };
 export type Table = {
-  revision: number;
-  told: { scenes: Scene[]; question: Ask | null; ending: string };
+  told: SittingTold;
   number: number;
   seat: number | null;
-  answers: Move[];
+  answers: Array<number | Array<boolean>>;
   with_hints: boolean;
   subject: string;
-  warnings: string[];
-  notes: string[];
+  warnings: Array<string>;
+  notes: Array<string>;
   command: string;
 };
-
-export type Status = { about: string; doing: string; share: number | null; seconds: number; stuck_at: string };
-export type Problem = { about: string; message: string };
-export type Bench = {
+export type Target = {
+  metric: string;
+  label: string;
+  scale: number;
+};
+export type Topics = Record<`state`, WorkbenchState> &
+  Record<`form`, Form> &
+  Record<`download`, Download> &
+  Record<`followed`, Record<"cells", Record<string, Value>>> &
+  Record<`status:${Job}`, Status> &
+  Record<`problem:${Job}`, Problem> &
+  Record<`answer`, Answer & { revision: number }> &
+  Record<`change`, Answer & { revision: number }> &
+  Record<`impact`, Answer & { revision: number }> &
+  Record<`watch`, Table & { revision: number }> &
+  Record<`play`, Table & { revision: number }> &
+  Record<`finding:${string}`, Finding & { revision: number }>;
+export type Value = boolean | number | string | null;
+export type Word = {
+  value: Value;
+  label: string;
+  doc: string;
+};
+export type WorkbenchState = {
   game: string;
-  offers: { name: string; kind: string }[];
+  games: Array<ListedGame>;
   revision: number;
   stamp: string | null;
   edits: Edits;
   baseline: Edits | null;
   warning: string;
 };
-
-export type Topics = {
-  bench: Bench;
-  form: Form;
-  followed: { cells: Record<string, Value> }; // The new values of formulas that read an edited cell.
-  answer: Answer;
-  change: Answer;
-  impact: Answer;
-  watch: Table;
-  play: Table;
-} & Record<`finding:${Question}`, Finding> &
-  Record<`status:${Job}`, Status> &
-  Record<`problem:${Job}`, Problem>;
-
-export type Order =
-  | { do: "open"; game: string }
-  | { do: "edit"; edits: Edits; stamp: string }
-  | { do: "pin"; baseline: Edits | null }
-  | { do: "ask" | "table" | "download"; details: object }
-  | { do: "stop"; job: Job }
-  | { do: "again" };

@@ -2,7 +2,7 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { isCurrent } from "./edits";
-import type { Job, Result, Screen } from "./messages";
+import type { Job, Screen } from "./messages";
 import { latest, send } from "./server";
 
 type CardProps = { id: string; title: string; about?: string; children: ComponentChildren };
@@ -118,7 +118,7 @@ export function Told({
   isBrief,
   children,
 }: {
-  result: Result;
+  result: { revision: number; screen: Screen; command: string };
   isBrief?: boolean;
   children?: ComponentChildren;
 }) {

@@ -4,17 +4,18 @@ import { useEffect, useRef } from "preact/hooks";
 import { AboutTable, Board, Story } from "./board";
 import { isCurrent, valueIn } from "./edits";
 import { Select } from "./inputs";
-import type { Ask, Form, Move, Table } from "./messages";
+import type { Form, QuestionTold, Table, Topics } from "./messages";
 import { Card, Dated, Working } from "./parts";
 import { latest, send } from "./server";
 
+type Move = Table["answers"][number];
 type Seating = Pick<Table, "number" | "seat" | "answers" | "with_hints">;
 
 function play({ number, seat, answers, with_hints }: Seating): void {
-  send({ do: "table", details: { what: "play", number, seat, answers, with_hints } });
+  send({ do: "start", job: "table", details: { what: "play", number, seat, answers, with_hints } });
 }
 
-function Choose({ ask, onMove }: { ask: Ask; onMove: (move: Move) => void }) {
+function Choose({ ask, onMove }: { ask: QuestionTold; onMove: (move: Move) => void }) {
   const flags = useSignal(ask.options.map(() => false));
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -60,7 +61,7 @@ function Choose({ ask, onMove }: { ask: Ask; onMove: (move: Move) => void }) {
   );
 }
 
-function Seated({ table }: { table: Table }) {
+function Seated({ table }: { table: Topics["play"] }) {
   const { scenes, question, ending } = table.told;
   const since = scenes.slice(0, -1).findLastIndex((scene) => scene.is_mine);
   return (

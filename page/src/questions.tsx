@@ -3,7 +3,7 @@ import { computed, effect, signal, useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { change, isCurrent } from "./edits";
 import { Select } from "./inputs";
-import type { Finding, Form, Question, Value } from "./messages";
+import type { Form, Topics, Value } from "./messages";
 import { Card, Told, Working } from "./parts";
 import { latest, save, send } from "./server";
 
@@ -12,7 +12,7 @@ const EFFORTS = [
   { value: 1, label: "the usual one, up to three minutes", doc: "" },
 ];
 const swept = signal({ name: "", values: "" });
-const game = computed(() => latest("bench")?.game);
+const game = computed(() => latest("state")?.game);
 
 export function whenAnotherGameOpens(forget: () => void) {
   effect(() => {
@@ -24,8 +24,10 @@ whenAnotherGameOpens(() => {
   swept.value = { name: "", values: "" };
 });
 
+type Question = "sweep" | "choices" | "matchups" | "learn" | "impact" | "tune";
+
 function ask(question: Question, details: object): void {
-  send({ do: "ask", details: { question, ...details } });
+  send({ do: "start", job: "ask", details: { question, ...details } });
 }
 
 export function sweep(name: string): void {
@@ -35,7 +37,7 @@ export function sweep(name: string): void {
   ask("sweep", { vary: { [name]: "" } });
 }
 
-function Found({ finding }: { finding: Finding }) {
+function Found({ finding }: { finding: Topics[`finding:${Question}`] }) {
   const { fix, pictures } = finding;
   return (
     <Told result={finding}>
@@ -97,8 +99,8 @@ export function Asked({ question, title, about, action, details = {}, lacking, c
 
 function Sweep({ form }: { form: Form }) {
   const controls = [...form.options, form.players, ...(form.strategies.length ? [form.mistakes] : [])];
-  const words = controls.map((own) => ({ value: own.name, label: own.label, doc: "" }));
-  const name = (controls.find((own) => own.name === swept.value.name) ?? controls[0] ?? form.players).name;
+  const words = controls.map((control) => ({ value: control.name, label: control.label, doc: "" }));
+  const name = (controls.find((control) => control.name === swept.value.name) ?? controls[0] ?? form.players).name;
   const pick = (value: Value) => {
     swept.value = { name: String(value), values: "" };
   };

@@ -63,7 +63,7 @@ function Bots({ form }: { form: Form }) {
             id={`bot-${at + 1}`}
             words={form.strategies}
             value={name}
-            onPick={(own: Value) => seat(seats.with(at, String(own)))}
+            onPick={(strategy: Value) => seat(seats.with(at, String(strategy)))}
           />
           {seats.indexOf(name) === at && (
             <p class="small">{form.strategies.find((word) => word.value === name)?.doc}</p>
@@ -91,7 +91,9 @@ function Bots({ form }: { form: Form }) {
 export function Changes() {
   const known = [...controls.value.values()];
   const names = [
-    ...known.filter((own) => valueIn(own) !== own.printed && followed(own.name) === undefined).map((own) => own.name),
+    ...known
+      .filter((control) => valueIn(control) !== control.printed && followed(control.name) === undefined)
+      .map((control) => control.name),
     ...Object.keys(edits.value).filter((name) => !controls.value.has(name)),
   ];
   if (!names.length) return <p class="changes quiet">These are the printed rules.</p>;

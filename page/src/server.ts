@@ -1,6 +1,6 @@
 // The connection: the latest message on each topic is a signal.
 import { batch, type Signal, signal } from "@preact/signals";
-import type { Download, Order, Topics } from "./messages";
+import type { Action, Download, Topics } from "./messages";
 
 export const isConnected = signal(true);
 export const lastDownload = signal<Download | null>(null);
@@ -17,8 +17,8 @@ export function latest<Name extends keyof Topics>(name: Name): Topics[Name] | nu
   return topic(name).value as Topics[Name] | null;
 }
 
-export function send(order: Order): void {
-  if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(order));
+export function send(action: Action): void {
+  if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(action));
 }
 
 export function save(file: Download): void {
@@ -35,7 +35,7 @@ export function connect(): void {
     isConnected.value = true;
   };
   socket.onclose = () => {
-    if (isConnected.value) setTimeout(connect, 500); // Once: after a restart the address is another.
+    if (isConnected.value) setTimeout(connect, 500); // Only once, since a restarted server has another address.
     isConnected.value = false;
   };
   socket.onmessage = (event) =>

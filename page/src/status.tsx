@@ -64,7 +64,7 @@ export function Troubles() {
       "The workbench has stopped. Your edits are kept: run fairdice open again, and use the new address.",
     (latest("problem:glance") ?? latest("problem:sharpen"))?.message,
     stuck && `${stuck}: this has been running for a while. If it is a loop without an end, mend it and save the file.`,
-    latest("bench")?.warning,
+    latest("state")?.warning,
   ];
   return (
     <div id="troubles" role="alert">

@@ -1,4 +1,4 @@
-// Files and the command, to take along.
+// Downloads, and the command that gives the same figures.
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import type { Form } from "./messages";
@@ -10,7 +10,7 @@ type FileProps = { what: string; label: string; details?: object; children: Comp
 function File({ what, label, details, children }: FileProps) {
   return (
     <div class="file">
-      <button type="button" onClick={() => send({ do: "download", details: { what, ...details } })}>
+      <button type="button" onClick={() => send({ do: "start", job: "download", details: { what, ...details } })}>
         {label}
       </button>
       <div>

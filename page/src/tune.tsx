@@ -21,7 +21,7 @@ function knobsOf(form: Form): Knob[] {
   }));
   const columns = form.grids.flatMap((grid) =>
     grid.columns.flatMap((column, at) => {
-      const numbers = grid.rows.map((row) => row[at]?.control?.printed).filter((own) => typeof own === "number");
+      const numbers = grid.rows.map((row) => row[at]?.control?.printed).filter((value) => typeof value === "number");
       const values = `${Math.min(...numbers, 1)}..${Math.max(...numbers) + 2}`;
       return numbers.length
         ? { name: `${grid.name}.*.${column}`, label: `${grid.label}: ${column} of each`, values }
@@ -33,8 +33,8 @@ function knobsOf(form: Form): Knob[] {
 
 function Varied({ knob }: { knob: Knob }) {
   const values = varied.value[knob.name];
-  const set = (own: string | undefined) => {
-    varied.value = { ...varied.value, [knob.name]: own };
+  const set = (value: string | undefined) => {
+    varied.value = { ...varied.value, [knob.name]: value };
   };
   return (
     <div class="row">
@@ -84,7 +84,8 @@ export function Tune({ form }: { form: Form }) {
     );
   const vary = Object.fromEntries(knobs.map(({ name }) => [name, varied.value[name]]));
   const [min, max] = [ends("min"), ends("max")];
-  const isReady = Object.keys({ ...min, ...max }).length > 0 && Object.values(vary).some((own) => own !== undefined);
+  const isReady =
+    Object.keys({ ...min, ...max }).length > 0 && Object.values(vary).some((value) => value !== undefined);
   const about = "Say what you want, and what may change. The search prefers few and small changes.";
   return (
     <Asked

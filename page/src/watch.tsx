@@ -1,13 +1,13 @@
 // Steps through one game of the run.
 import { useSignal } from "@preact/signals";
 import { AboutTable, Board, Story } from "./board";
-import type { Table } from "./messages";
+import type { Topics } from "./messages";
 import { Card, Dated, Working } from "./parts";
 import { latest, send } from "./server";
 
 const KINDS = { typical: "A typical game", longest: "The longest", shortest: "The shortest" };
 
-function Steps({ table }: { table: Table }) {
+function Steps({ table }: { table: Topics["watch"] }) {
   const { scenes, ending } = table.told;
   const [step, last] = [useSignal(Math.min(1, scenes.length - 1)), scenes.length - 1];
   const go = (to: number) => {
@@ -46,7 +46,11 @@ export function Watch() {
     <Card id="watching" title="Watch a game" about={about}>
       <div class="row wraps">
         {Object.entries(KINDS).map(([number, label]) => (
-          <button type="button" key={number} onClick={() => send({ do: "table", details: { what: "watch", number } })}>
+          <button
+            type="button"
+            key={number}
+            onClick={() => send({ do: "start", job: "table", details: { what: "watch", number } })}
+          >
             {label}
           </button>
         ))}

@@ -1,18 +1,83 @@
-"""What passes between the page, the server and its workers. The page's side is in page/src/messages.ts."""
+"""What passes between the page, the server and its workers. page/write_messages.py makes the page's types of these."""
 
 import math
 from dataclasses import dataclass, field
-from typing import TypeGuard
+from typing import Any, Literal, TypeGuard
+
+from msgspec import Struct
 
 Json = bool | int | float | str | list["Json"] | dict[str, "Json"] | None
-Edits = dict[str, Json]  # By option or cell; and `players`, `strategy`, `mistakes` and `games`.
+# By option or cell; and `players`, `strategy`, `mistakes` and `games`. Only `strategy` may be a list.
+Edits = dict[str, bool | int | float | str | list[str] | None]
+Job = Literal["glance", "sharpen", "ask", "table", "download"]  # Each has a worker process of its own.
+
+
+# From the page to the server.
+
+
+class Open(Struct, tag_field="do", tag="open"):
+    game: str  # Empty to go back to the list of games.
+
+
+class Edit(Struct, tag_field="do", tag="edit"):
+    edits: Edits
+    stamp: str  # It comes back in the state, so that a page recognises its own edit.
+
+
+class Pin(Struct, tag_field="do", tag="pin"):
+    baseline: Edits | None
+
+
+class Start(Struct, tag_field="do", tag="start"):
+    job: Literal["ask", "table", "download"]
+    details: dict[str, Any]
+
+
+class Stop(Struct, tag_field="do", tag="stop"):
+    job: Job
+
+
+class Reload(Struct, tag_field="do", tag="again"):
+    pass
+
+
+Action = Open | Edit | Pin | Start | Stop | Reload
+
+
+# From the server to the page.
+
+
+@dataclass(frozen=True)
+class ListedGame:
+    name: str  # As it would be typed on the command line.
+    kind: str
+
+
+@dataclass(frozen=True)
+class WorkbenchState:
+    game: str
+    games: list[ListedGame]
+    revision: int  # It grows with every change that could alter an answer.
+    stamp: str | None
+    edits: Edits
+    baseline: Edits | None
+    warning: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    about: str
+
+
+# Between the server and a worker.
 
 
 @dataclass(frozen=True)
 class Request:
-    job: str
+    job: Job
     game: str
-    edition: int  # Of the user's files. It grows with each save.
+    edition: int  # The version of the user's files. It grows with each save.
     edits: Edits
     baseline: Edits | None = None
     details: dict[str, Json] = field(default_factory=dict)
@@ -25,6 +90,7 @@ class Status:
     seconds: int
     stuck_at: str  # A line of the user's code that has been running for long.
     is_compiling: bool = False
+    about: str = ""  # What was asked. The server adds it for the page.
 
 
 def is_value(value: object) -> bool:
@@ -34,10 +100,11 @@ def is_value(value: object) -> bool:
 
 
 def are_edits(edits: object) -> TypeGuard[Edits]:
-    """By their shape. Whether the game has these options is for a worker to say."""
-    return isinstance(edits, dict) and all(
-        all(isinstance(seat, str) for seat in value)
-        if name == "strategy" and isinstance(value, list)
-        else is_value(value)
-        for name, value in edits.items()
-    )
+    """Checks only their shape. A worker checks whether the game has these options."""
+
+    def is_valid(name: str, value: object) -> bool:
+        if name == "strategy" and isinstance(value, list):
+            return all(isinstance(seat, str) for seat in value)
+        return is_value(value)
+
+    return isinstance(edits, dict) and all(is_valid(name, value) for name, value in edits.items())

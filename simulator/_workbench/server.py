@@ -10,8 +10,10 @@ import threading
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+import msgspec
 import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import Mount, WebSocketRoute
@@ -21,17 +23,17 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from simulator._errors import FairdiceError
 from simulator._model.catalogue import Catalogue
 from simulator._model.parsing import whole_number
-from simulator._workbench import kept
-from simulator._workbench.bench import Bench
+from simulator._workbench import saved_edits
+from simulator._workbench.broadcast import Subscriber
 from simulator._workbench.guard import Guard
-from simulator._workbench.messages import Json
-from simulator._workbench.news import Reader
+from simulator._workbench.messages import Action
+from simulator._workbench.workbench import Workbench
 
 _HOST, _LARGEST_MESSAGE, _POLICY_VIOLATION = "127.0.0.1", 1 << 20, 1008
 
 
 def serve(game: str | None, port: object, opens_browser: bool, announce: Callable[[str], None]) -> None:
-    """Until Ctrl-C. A fault inside the game's file does not stop it: the page shows that, and waits for a save."""
+    """Serves until Ctrl-C. A fault in the game's file does not stop it: the page shows that, and waits for a save."""
     if game:
         _check_exists(game)
     with _listening(whole_number("port", port or 0, 0, 65_535)) as listener:
@@ -44,7 +46,7 @@ def serve(game: str | None, port: object, opens_browser: bool, announce: Callabl
 
 
 def _check_exists(game: str) -> None:
-    file = kept.file_of(game)
+    file = saved_edits.file_of(game)
     if not file:
         Catalogue(game)
     elif not file.is_file():
@@ -62,13 +64,9 @@ def _listening(port: int) -> socket.socket:
 
 
 async def _run(game: str | None, listener: socket.socket, secret: str) -> None:
-    bench = Bench(game)
-
-    async def talk(page: WebSocket) -> None:
-        await _talk(page, bench)
-
+    workbench = Workbench(game)
     routes = [
-        WebSocketRoute("/live", talk),
+        WebSocketRoute("/live", partial(_talk, workbench=workbench)),
         Mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True)),
     ]
     app = Guard(Starlette(routes=[Mount(f"/{secret}", routes=routes)]), listener.getsockname()[1], secret)
@@ -86,33 +84,32 @@ async def _run(game: str | None, listener: socket.socket, secret: str) -> None:
     # Uvicorn raises the signal again when it has ended, so the workers must go before that.
     with server.capture_signals():
         try:
-            await bench.start()
+            await workbench.start()
             await server.serve([listener])
         finally:
-            await bench.close()
+            await workbench.close()
 
 
-async def _talk(page: WebSocket, bench: Bench) -> None:
+async def _talk(page: WebSocket, workbench: Workbench) -> None:
     await page.accept()
-    with bench.news.reader() as reader, suppress(WebSocketDisconnect):
-        sending = asyncio.create_task(_send(page, reader))
+    with workbench.broadcast.subscribe() as subscriber, suppress(WebSocketDisconnect):
+        sending = asyncio.create_task(_send(page, subscriber))
         try:
-            while bench.obey(await _next_order(page), reader):
+            while workbench.handle(await _next_action(page), subscriber):
                 pass
             await page.close(_POLICY_VIOLATION)
         finally:
             sending.cancel()
 
 
-async def _next_order(page: WebSocket) -> Json:
+async def _next_action(page: WebSocket) -> Action | None:
     try:
-        order: Json = json.loads(await page.receive_text())
-    except (ValueError, KeyError, TypeError, RecursionError):
+        return msgspec.convert(json.loads(await page.receive_text()), Action)
+    except (ValueError, KeyError, TypeError, RecursionError, msgspec.ValidationError):
         return None
-    return order
 
 
-async def _send(page: WebSocket, reader: Reader) -> None:
+async def _send(page: WebSocket, subscriber: Subscriber) -> None:
     with suppress(WebSocketDisconnect, RuntimeError):
-        async for batch in reader:
+        async for batch in subscriber:
             await page.send_text(batch)

@@ -12,10 +12,10 @@ _ENDINGS = (".py", ".toml", ".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".
 
 
 class Watch:
-    """It watches folders, since many editors save by replacing the file."""
+    """Watches the files' folders, since many editors save by replacing the file."""
 
     def __init__(self, on_save: Callable[[], None]) -> None:
-        self.suspects_all = False  # While a game does not load, it is not known which files it would read.
+        self.suspects_all = False  # Set while a game does not load, since its files are then unknown.
         self._on_save, self._loop = on_save, asyncio.get_running_loop()
         self._files: set[Path] = set()
         self._threads: dict[Path, threading.Thread] = {}
@@ -36,7 +36,7 @@ class Watch:
             thread.join()
 
     def _watch(self, folder: Path) -> None:
-        for polls in (None, True):  # Where the system has no watches left, it looks again and again.
+        for polls in (None, True):  # Falls back to polling if the system has no watches left.
             with suppress(OSError, RuntimeError):
                 for changes in watchfiles.watch(
                     folder, watch_filter=None, recursive=False, stop_event=self._stop, force_polling=polls

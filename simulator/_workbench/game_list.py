@@ -1,25 +1,20 @@
-"""The games that the page offers. Files are only read here: none is run until it is chosen."""
+"""The games that the page lists. Files are only read here: none is run until it is chosen."""
 
 import ast
 import tomllib
-from dataclasses import dataclass
 from pathlib import Path
 
 from simulator._model.catalogue import installed
+from simulator._workbench.messages import ListedGame
 
 _LARGEST_FILE = 2_000_000
 
 
-@dataclass(frozen=True)
-class Offer:
-    name: str  # As it is typed.
-    kind: str
-
-
-def offers(given: str | None) -> list[Offer]:
-    found = [Offer(path.name, kind) for path in sorted(Path().iterdir()) if (kind := _kind_of(path))]
-    found += [Offer(name, "ships with fairdice") for name in sorted(installed("games"))]
-    return found if not given or any(offer.name == given for offer in found) else [Offer(given, "as named"), *found]
+def listed_games(given: str | None) -> list[ListedGame]:
+    found = [ListedGame(path.name, kind) for path in sorted(Path().iterdir()) if (kind := _kind_of(path))]
+    found += [ListedGame(name, "ships with fairdice") for name in sorted(installed("games"))]
+    is_listed = any(game.name == given for game in found)
+    return [ListedGame(given, "as named"), *found] if given and not is_listed else found
 
 
 def _kind_of(path: Path) -> str:

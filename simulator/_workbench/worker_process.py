@@ -1,4 +1,4 @@
-"""One worker process, and the one request that counts: the latest."""
+"""Runs requests in a worker process. A new request cancels the one before it."""
 
 import asyncio
 import json
@@ -11,38 +11,39 @@ from simulator._workbench.messages import Json, Request
 
 Listener = Callable[[str, Json], None]
 _LONGEST_LINE = 1 << 30
-_GRACE, _PATIENCE, _PATIENCE_WITH_COMPILER = 0.1, 2, 60  # Seconds.
+_SECONDS_TO_FINISH = 0.1  # Before a request is cancelled, in case it is nearly done.
+_SECONDS_TO_YIELD, _SECONDS_TO_COMPILE = 2, 60  # Before a worker that ignores the cancelling is killed.
 
 
 @dataclass(frozen=True)
-class _Order:
+class _Pending:
     request: Request
     listener: Listener  # Gets each reply, and at last the topic "done".
 
 
-class Lane:
-    """`is_patient` lets other lanes go first. `stays` keeps the process, and all that it has compiled."""
+class WorkerProcess:
+    """`is_background` lowers its priority. `is_reused` keeps the process, and what it compiled, between requests."""
 
-    def __init__(self, is_patient: bool, stays: bool) -> None:
-        self._is_patient, self._stays = is_patient, stays
+    def __init__(self, is_background: bool, is_reused: bool) -> None:
+        self._is_background, self._is_reused = is_background, is_reused
         self._process: asyncio.subprocess.Process | None = None
         self._starting = asyncio.Lock()
-        self._next: _Order | None = None
+        self._next: _Pending | None = None
         self._serving: asyncio.Task[None] | None = None
-        self._giving_up: asyncio.Task[None] | None = None
+        self._cancelling: asyncio.Task[None] | None = None
         self._is_busy = self._is_compiling = self._is_killed = False
 
     def ask(self, request: Request, listener: Listener) -> None:
         self.cancel()
-        self._next = _Order(request, listener)
+        self._next = _Pending(request, listener)
         if not self._serving or self._serving.done():
             self._serving = asyncio.create_task(self._serve())
 
     def cancel(self) -> None:
-        """Gently: what is nearly done may finish, and so may the compiler, whose work the next request needs."""
+        """Unlike `stop`, it lets the compiler finish, since the next request needs its work."""
         self._next = None
-        if self._is_busy and not self._giving_up:
-            self._giving_up = asyncio.create_task(self._give_up())
+        if self._is_busy and not self._cancelling:
+            self._cancelling = asyncio.create_task(self._cancel_or_kill())
 
     def stop(self) -> None:
         self._next = None
@@ -63,7 +64,7 @@ class Lane:
             if not self._process or self._process.returncode is not None:
                 # -P keeps the user's folder off the path. In its own session, Ctrl-C is for the server alone.
                 self._process = await asyncio.create_subprocess_exec(
-                    *(sys.executable, "-P", "-m", "simulator._workbench.worker", *["--patient"] * self._is_patient),
+                    *(sys.executable, "-P", "-m", "simulator._workbench.worker", *["--patient"] * self._is_background),
                     stdin=asyncio.subprocess.PIPE,
                     stdout=asyncio.subprocess.PIPE,
                     limit=_LONGEST_LINE,
@@ -78,12 +79,12 @@ class Lane:
             with suppress(ProcessLookupError):
                 self._process.kill()
 
-    async def _give_up(self) -> None:
-        await asyncio.sleep(0 if self._is_patient else _GRACE)
+    async def _cancel_or_kill(self) -> None:
+        await asyncio.sleep(0 if self._is_background else _SECONDS_TO_FINISH)
         if self._process and self._process.stdin:
-            self._process.stdin.write(b"\n")
+            self._process.stdin.write(b"\n")  # An empty line cancels.
         waited = 0
-        while waited < (_PATIENCE_WITH_COMPILER if self._is_compiling else _PATIENCE):
+        while waited < (_SECONDS_TO_COMPILE if self._is_compiling else _SECONDS_TO_YIELD):
             await asyncio.sleep(1)
             waited += 1
         self._kill()
@@ -91,20 +92,20 @@ class Lane:
     async def _serve(self) -> None:
         while self._next:
             process = await self.started()
-            order, self._next = self._next, None
-            if order:
+            pending, self._next = self._next, None
+            if pending:
                 self._is_busy, self._is_compiling = True, False
-                is_done = await self._carry_out(process, order)
+                is_done = await self._exchange(process, pending)
                 self._is_busy = False
-                if self._giving_up:
-                    self._giving_up.cancel()
-                    self._giving_up = None
-                await self._wind_up(process, order, is_done)
+                if self._cancelling:
+                    self._cancelling.cancel()
+                    self._cancelling = None
+                await self._finish(process, pending, is_done)
 
-    async def _carry_out(self, process: asyncio.subprocess.Process, order: _Order) -> bool:
-        """Returns False if the process has ended."""
+    async def _exchange(self, process: asyncio.subprocess.Process, pending: _Pending) -> bool:
+        """Sends the request and passes on its replies. Returns False if the process has ended."""
         assert process.stdin and process.stdout
-        process.stdin.write(json.dumps(asdict(order.request)).encode() + b"\n")
+        process.stdin.write(json.dumps(asdict(pending.request)).encode() + b"\n")
         while (line := await process.stdout.readline()).endswith(b"\n"):
             topic, content = json.loads(line)
             if topic == "done":
@@ -112,17 +113,17 @@ class Lane:
             if topic == "status":
                 self._is_compiling = content["is_compiling"] and not content["stuck_at"]
             if not self._is_killed:
-                order.listener(topic, content)
+                pending.listener(topic, content)
         return False
 
-    async def _wind_up(self, process: asyncio.subprocess.Process, order: _Order, is_done: bool) -> None:
-        if is_done and not self._stays:
+    async def _finish(self, process: asyncio.subprocess.Process, pending: _Pending, is_done: bool) -> None:
+        if is_done and not self._is_reused:
             self._kill()
         if self._is_killed or not is_done:
             await process.communicate()
         if not (is_done or self._is_killed):
-            order.listener("problem", _crash(process.returncode or 0))
-        order.listener("done", is_done)
+            pending.listener("problem", _crash(process.returncode or 0))
+        pending.listener("done", is_done)
 
 
 def _crash(status: int) -> str:

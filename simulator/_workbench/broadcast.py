@@ -1,0 +1,55 @@
+"""Sends each page the latest message on each topic. A slow page skips those between, and a new page gets them all."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+
+
+class Subscriber:
+    def __init__(self, unread: dict[str, str]) -> None:
+        self._unread, self._has_unread = unread, asyncio.Event()
+
+    def send(self, topic: str, message: str) -> None:
+        self._unread[topic] = message
+        self._has_unread.set()
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        """Yields batches of unread messages, each a JSON list of [topic, content] pairs."""
+        while True:
+            if self._unread:
+                batch, self._unread = self._unread, {}
+                yield f"[{','.join(batch.values())}]"
+            await self._has_unread.wait()
+            self._has_unread.clear()
+
+
+def message(topic: str, content: object) -> str:
+    return json.dumps([topic, content], default=asdict)
+
+
+class Broadcast:
+    def __init__(self) -> None:
+        self._latest: dict[str, str] = {}
+        self._subscribers: set[Subscriber] = set()
+
+    def publish(self, topic: str, content: object) -> None:
+        text = message(topic, content)
+        if self._latest.get(topic, message(topic, None)) != text:
+            self._latest[topic] = text
+            for subscriber in self._subscribers:
+                subscriber.send(topic, text)
+
+    def clear(self) -> None:
+        for topic in self._latest:
+            self.publish(topic, None)
+
+    @contextmanager
+    def subscribe(self) -> Iterator[Subscriber]:
+        subscriber = Subscriber(dict(self._latest))
+        self._subscribers.add(subscriber)
+        try:
+            yield subscriber
+        finally:
+            self._subscribers.discard(subscriber)

@@ -1,0 +1,171 @@
+"""The workbench's state, which all open pages share, and the work that each change sets off."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+from simulator._workbench import messages, saved_edits
+from simulator._workbench.broadcast import Broadcast, Subscriber, message
+from simulator._workbench.game_list import listed_games
+from simulator._workbench.messages import Edits, Job, Json, Problem, Request, Status, WorkbenchState, are_edits
+from simulator._workbench.saved_edits import SavedEdits
+from simulator._workbench.watch import Watch
+from simulator._workbench.worker_process import WorkerProcess
+
+
+class Workbench:
+    def __init__(self, game: str | None) -> None:
+        self.broadcast, self._given = Broadcast(), game
+        self._games = listed_games(game)
+        self._game, self._saved, self._warning = "", SavedEdits(), ""
+        self._revision = self._edition = 0
+        self._stamp: str | None = None
+        self._form_is_for: object = None
+        self._shown: dict[str, int] = {}  # By topic, the revision of its latest complete result.
+        self._serials: dict[Job, int] = dict.fromkeys(get_args(Job), 0)  # The number of each job's latest request.
+        self._workers = {
+            job: WorkerProcess(is_background=job not in ("glance", "table"), is_reused=job not in ("ask", "download"))
+            for job in self._serials
+        }
+        self._watch = Watch(self._on_save)
+
+    async def start(self) -> None:
+        await asyncio.gather(self._workers["glance"].started(), self._workers["sharpen"].started())
+        self._open(self._given or "")
+
+    async def close(self) -> None:
+        self._watch.close()
+        for job in self._workers:
+            self._stop(job)
+        await asyncio.gather(*(worker.close() for worker in self._workers.values()))
+
+    def handle(self, action: messages.Action | None, page: Subscriber) -> bool:
+        """Returns False for an action that no page of ours would send."""
+        match action:
+            case messages.Open(game) if not game or any(listed.name == game for listed in self._games):
+                self._open(game)
+            case messages.Edit(edits, stamp) if self._game and are_edits(edits):
+                self._stamp = stamp
+                self._save(replace(self._saved, edits=edits))
+                self._revise()
+            case messages.Pin(baseline) if self._game and (baseline is None or are_edits(baseline)):
+                self._pin(baseline)
+            case messages.Start(job, details) if self._game:
+                self._ask(job, details, page)
+            case messages.Stop(job):
+                self._stop(job)
+            case messages.Reload() if self._game:
+                self._on_save()
+            case _:
+                return False
+        return True
+
+    def _open(self, game: str) -> None:
+        for job in self._workers:
+            self._stop(job)
+        self.broadcast.clear()
+        self._watch.forget()
+        self._game, self._stamp, self._games = game, None, listed_games(self._given)
+        self._saved = saved_edits.read(game) if game else SavedEdits()
+        if file := saved_edits.file_of(game):
+            self._watch.add([file])
+        self._edition += 1
+        self._revise()
+
+    def _save(self, saved: SavedEdits) -> None:
+        self._saved, self._warning = saved, saved_edits.write(self._game, saved)
+
+    def _pin(self, baseline: Edits | None) -> None:
+        self._save(replace(self._saved, baseline=baseline))
+        self.broadcast.publish("change", None)
+        self._publish_state()
+        self._stop("sharpen", gently=True)
+        self._glance()
+
+    def _on_save(self) -> None:
+        self._edition += 1
+        self._stop("glance")  # What these two are compiling is out of date.
+        self._stop("sharpen")
+        self._revise()
+
+    def _revise(self) -> None:
+        self._revision += 1
+        self._publish_state()
+        self._stop("sharpen", gently=True)
+        self.broadcast.publish("problem:sharpen", None)
+        if self._game:
+            self._glance()
+
+    def _glance(self) -> None:
+        self._ask("glance", {"with_form": self._form_is_for != self._form_key()})
+
+    def _form_key(self) -> object:
+        return self._edition, self._saved.edits.get("players")
+
+    def _publish_state(self) -> None:
+        edits, baseline = self._saved.edits, self._saved.baseline
+        state = WorkbenchState(self._game, self._games, self._revision, self._stamp, edits, baseline, self._warning)
+        self.broadcast.publish("state", state)
+
+    def _stop(self, job: Job, gently: bool = False) -> None:
+        self._serials[job] += 1
+        if gently:
+            self._workers[job].cancel()
+        else:
+            self._workers[job].stop()
+        self.broadcast.publish(f"status:{job}", None)
+
+    def _ask(self, job: Job, details: dict[str, Json], page: Subscriber | None = None) -> None:
+        if job in ("ask", "download"):
+            self._stop(job)
+        self._serials[job] += 1
+        serial, revision, game, form_key = self._serials[job], self._revision, self._game, self._form_key()
+        about = str(details.get("question") or details.get("what") or job)
+        has_failed = False
+
+        def listen(topic: str, content: Json) -> None:
+            nonlocal has_failed
+            is_latest = serial == self._serials[job]
+            if game != self._game:
+                return
+            if topic == "files" and isinstance(content, list):
+                self._watch.add(Path(str(file)) for file in content)
+            elif topic == "form":
+                self._form_is_for = form_key
+                self.broadcast.publish(topic, content)
+            elif topic == "download" and page and isinstance(content, dict):
+                page.send(f"download:{content['name']}", message(topic, content))
+            elif topic == "status" and is_latest and isinstance(content, dict):
+                self.broadcast.publish(f"status:{job}", content | {"about": about})
+            elif topic == "problem" and is_latest:
+                has_failed = True
+                self.broadcast.publish(f"problem:{job}", Problem(str(content), about))
+            elif topic == "done" and is_latest:
+                self._finish(job, has_failed)
+            elif topic not in ("status", "problem", "done") and (is_latest or job == "glance"):
+                self._show(topic, content, revision)
+
+        if job != "glance":
+            self.broadcast.publish(f"problem:{job}", None)
+        self.broadcast.publish(f"status:{job}", Status("", None, 0, "", about=about))
+        self._watch.suspects_all |= job == "glance" and self._form_is_for != form_key
+        request = Request(job, game, self._edition, self._saved.edits, self._saved.baseline, details)
+        self._workers[job].ask(request, listen)
+
+    def _show(self, topic: str, content: Json, revision: int) -> None:
+        """Publishes a result, unless it is partial and the complete one for this revision is already shown."""
+        is_partial = isinstance(content, dict) and content.get("is_whole") is False
+        if is_partial and topic != "change" and self._shown.get(topic) == revision:
+            return
+        if not is_partial:
+            self._shown[topic] = revision
+        self.broadcast.publish(topic, content | {"revision": revision} if isinstance(content, dict) else content)
+
+    def _finish(self, job: Job, has_failed: bool) -> None:
+        self.broadcast.publish(f"status:{job}", None)
+        if job == "glance":
+            self._watch.suspects_all = has_failed
+            if not has_failed:
+                self.broadcast.publish("problem:glance", None)
+                self._ask("sharpen", {})
