@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from types import FrameType
 
-Line = tuple[str, int]  # With its file.
+Line = tuple[str, int]  # A file and a line number.
 _OUR_MACHINERY = str(Path(__file__).parent / "_")
 _PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 _SHIPPED_RULES = (str(Path(__file__).parent / "games"), str(Path(__file__).parent.parent / "strategies" / "_")[:-1])
@@ -28,6 +28,10 @@ class FairdiceError(ValueError):
 
 class SenselessRules(FairdiceError):
     """Each value is valid but together they make no game. A sweep skips such a point."""
+
+
+class Misplaced(FairdiceError):
+    """An error whose message already starts with the file and line."""
 
 
 def our_fault(error: Exception) -> str:
@@ -85,10 +89,12 @@ def authors_line() -> Line:
     return (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
 
 
-def blame(error: BaseException) -> str:
-    """An exception from an author's code as one line: the place in their file, then the cause."""
+def blame(error: BaseException, otherwise_at: str = "") -> str:
+    """An exception from an author's code as one line: the place in their file, or `otherwise_at`, then the cause."""
     if isinstance(error, SyntaxError) and error.filename:
         return f"{place(error.filename, error.lineno)}: {error.msg}."
     cause = str(error) if isinstance(error, FairdiceError) else f"{type(error).__name__}: {error}".rstrip(": .") + "."
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_authors_file(frame.filename)]
-    return f"{place(frames[-1].filename, frames[-1].lineno)}: {cause}" if frames else cause
+    if frames:
+        return f"{place(frames[-1].filename, frames[-1].lineno)}: {cause}"
+    return f"{otherwise_at}: {cause}" if otherwise_at and not isinstance(error, Misplaced) else cause

@@ -25,7 +25,7 @@ def scratch_beside(path: Path) -> Path:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    path = path.resolve()  # Through a link, not over it.
+    path = path.resolve()  # Write through a symbolic link, rather than replace it.
     scratch = scratch_beside(path)
     try:
         scratch.write_bytes(content)
@@ -35,7 +35,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def write_to_cache(path: Path, content: bytes, most_files: int) -> None:
-    """When there are too many with its ending, the older half goes."""
+    """When the folder has too many files with this ending, the older half is deleted."""
     with suppress(OSError):  # Without a cache everything works, only slower.
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         write_atomically(path, content)
@@ -52,7 +52,7 @@ class SavedElsewhere(UserWarning):
 @dataclass(frozen=True)
 class Saved:
     path: Path
-    warning: str = ""  # If that is not the path that was asked for.
+    warning: str = ""  # Set if the file was saved under another name than asked for.
 
     def warn(self) -> None:
         if self.warning:
@@ -70,7 +70,7 @@ def save(path: Path, content: bytes) -> Saved:
 def save_with(path: Path, write: Callable[[Path], object]) -> Saved:
     """If the file cannot be replaced, as on Windows while Excel has it open, the new one is kept beside it."""
     _inputs.check_output(path)
-    scratch = scratch_beside(path.resolve())  # Through a link, not over it.
+    scratch = scratch_beside(path.resolve())  # Write through a symbolic link, rather than replace it.
     try:
         _create_like(scratch, path)
         write(scratch)
@@ -94,7 +94,7 @@ def save_with(path: Path, write: Callable[[Path], object]) -> Saved:
 
 
 def _create_like(scratch: Path, path: Path) -> None:
-    """With the permissions of the file that it is to replace, before it has any content."""
+    """Creates an empty scratch file with the owner and permissions of the file that it will replace."""
     scratch.touch()
     if path.is_file() and os.access(path, os.W_OK):
         with suppress(OSError):  # Only some users may give a file away, and only some file systems keep modes.
@@ -105,7 +105,7 @@ def _create_like(scratch: Path, path: Path) -> None:
 
 
 def _try_opening(path: Path) -> None:
-    """Renaming alone would also replace a file that is read-only."""
+    """Raises OSError for a read-only file, which a rename would replace anyway."""
     if path.is_file():
         path.open("ab").close()
 
@@ -132,7 +132,7 @@ def output_path(file: str | os.PathLike[str], endings: Collection[str]) -> Path:
 
 
 def writable(file: str | os.PathLike[str], endings: Collection[str]) -> Path:
-    """Like `output_path`, and the file can be written now. Ask before the work that it is to hold."""
+    """Like `output_path`, but also checks that the file can be written. Call it before starting long work."""
     path = output_path(file, endings)
     try:
         _try_opening(path)

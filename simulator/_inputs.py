@@ -46,7 +46,7 @@ def current() -> Inputs:
 
 @contextmanager
 def guarded(inputs: Inputs | None = None) -> Iterator[None]:
-    """Around one command. It also serves as a decorator."""
+    """Tracks the inputs and outputs of one command. It also works as a decorator."""
     token = _CURRENT.set(inputs or Inputs())
     try:
         yield
@@ -55,7 +55,7 @@ def guarded(inputs: Inputs | None = None) -> Iterator[None]:
 
 
 def note(file: str | os.PathLike[str], role: str) -> None:
-    """Refuses at once if the command is to write it, so that no games are played in vain."""
+    """Records an input. Refuses at once if it is also an output, so that no games are played in vain."""
     inputs, path = current(), Path(file).expanduser().absolute()
     if path not in inputs.roles:
         inputs.roles[path] = role
@@ -72,7 +72,7 @@ def check_output(path: Path) -> None:
 
 
 def allow_replacing(path: Path) -> None:
-    """For as long as nobody else saves it."""
+    """Allows the command to replace this input, unless somebody else saves it meanwhile."""
     with suppress(OSError):
         current().replaceable[path] = digest(path.read_bytes())
 
@@ -83,7 +83,7 @@ def check_unchanged(path: Path) -> None:
 
 
 def is_same_file(one: str | os.PathLike[str], other: str | os.PathLike[str]) -> bool:
-    """Also through a link, or in other letter case where the file system ignores that."""
+    """True also through a link, or in another letter case where the file system ignores case."""
     with suppress(OSError):
         return Path(one).samefile(other)
     return False

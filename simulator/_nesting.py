@@ -1,4 +1,4 @@
-"""How deeply users' JSON or TOML is nested. Whatever walks such data by recursion asks first."""
+"""How deeply users' JSON or TOML is nested. Check it before walking such data by recursion."""
 
 
 def nesting(data: object) -> int:

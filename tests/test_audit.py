@@ -72,8 +72,8 @@ def test_an_effect_that_only_python_shows_on_a_rare_line_of_say(write):
 
 
 def test_once_for_each_version_of_the_code(write, monkeypatch):
-    steps, step = [], lockstep.Auditee.step
-    monkeypatch.setattr(lockstep.Auditee, "step", lambda self: steps.append(self) or step(self))
+    steps, step = [], lockstep.AuditedMatch.step
+    monkeypatch.setattr(lockstep.AuditedMatch, "step", lambda self: steps.append(self) or step(self))
 
     def is_audited(game):
         steps.clear()

@@ -7,12 +7,12 @@ line. At the end of the turn no other name refers to it, and it is replaced by a
 import copy
 import operator
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
-from simulator._errors import FairdiceError, Line, authors_line, place
+from simulator._errors import FairdiceError, Line, Misplaced, authors_line, place
 from simulator._model.design import Design
 from simulator._model.fingerprint import containers
 from simulator._model.schema import ITEM, Part, Path
@@ -22,7 +22,7 @@ _FEW = 16
 Given = list[object] | dict[object, object]
 
 
-class State(Protocol):
+class CheckedState(Protocol):
     def reached(self, path: Path) -> Iterator[Any]: ...
 
     def checked(self, part: Part, new: object, kept: list[object] | None = None) -> list[object]: ...
@@ -30,10 +30,6 @@ class State(Protocol):
     def holding(self, part: Part, items: list[object]) -> Given: ...
 
     def allow_change(self) -> None: ...
-
-
-class Misplaced(FairdiceError):
-    """Its message has its place already."""
 
 
 @dataclass
@@ -58,7 +54,7 @@ class _Place(NamedTuple):
 
 
 class AssignedLists:
-    def __init__(self, state: State, design: Design) -> None:
+    def __init__(self, state: CheckedState, design: Design) -> None:
         self._state, self._design = state, design
         self._assigned: dict[int, _Assigned] = {}
         self._most = _FEW
@@ -112,9 +108,7 @@ class AssignedLists:
         """Every place in the state that may hold an assigned list, inner lists first."""
         for path in sorted(self._parts, key=len, reverse=True):
             for holder in self._state.reached(path[:-1]):
-                keys = (
-                    [path[-1]] if path[-1] != ITEM else list(holder) if isinstance(holder, dict) else range(len(holder))
-                )
+                keys = _keys(holder) if path[-1] == ITEM else [path[-1]]
                 container = vars(holder) if isinstance(holder, Record) else holder
                 yield from (_Place(self._parts[path], container, key) for key in keys)
 
@@ -163,14 +157,16 @@ def _constants(design: Design, rule_values: int) -> tuple[dict[int, object], dic
     return containers(design.game, design.prepared), containers(dict(vars(design.rules)))
 
 
+def _keys(given: Given) -> Iterable[object]:
+    return list(given) if isinstance(given, dict) else range(len(given))
+
+
 def _items(given: Given) -> list[object]:
     return list(given.values() if isinstance(given, dict) else given)
 
 
 def _differs(given: Given, items: list[object]) -> bool:
-    return len(given) != len(items) or any(
-        map(operator.is_not, given.values() if isinstance(given, dict) else given, items)
-    )
+    return len(given) != len(items) or any(map(operator.is_not, _items(given), items))
 
 
 def _refill(given: Given, items: list[object]) -> None:

@@ -7,11 +7,11 @@ from enum import Enum, auto
 
 from simulator._compiler.program import Program
 from simulator._engine.pilot import Pilot
+from simulator._errors import Line
 from simulator._model.design import Design
 
 _LARGE_PROGRAM, _LONG_TURN = 10_000, 20_000  # Instructions. Smaller programs and turns are not worth reporting.
 _NOTABLE_SHARE, _MANY_COPIES, _LARGE_LIST = 0.15, 8, 20_000
-Line = tuple[str, int]
 
 
 class Cause(Enum):

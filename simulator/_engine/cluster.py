@@ -4,6 +4,7 @@ import logging
 import time
 import uuid
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
@@ -16,7 +17,7 @@ from simulator._errors import FairdiceError
 from simulator._version import VERSION
 
 T = TypeVar("T")
-_PATIENCE = 4  # Seconds to wait for the scheduler, and for a first worker.
+_TIMEOUT = 4  # Seconds to wait for the scheduler, and for a first worker.
 _WITHOUT_WORKERS = 60  # Seconds to wait if all workers are lost during a run.
 
 # An expression, because a worker without this version of fairdice could not unpickle a function of ours.
@@ -52,28 +53,26 @@ class Cluster:
         self._is_ours = not isinstance(scheduler, distributed.Client)
         self._waiting: WeakSet[Any] = WeakSet()  # Dask drops a chunk whose future nobody holds.
         self._sent: tuple[Sequence[Source], object] = ((), None)
-        if self._is_ours:
-            _silence_dask()
         try:
+            self._client = scheduler
             if self._is_ours:
+                _silence_dask()
                 distributed.comm.get_address_host_port(scheduler)  # A half-made Client would complain as it dies.
-            self._client = (
-                distributed.Client(scheduler, timeout=_PATIENCE, set_as_default=False) if self._is_ours else scheduler
-            )
+                self._client = distributed.Client(scheduler, timeout=_TIMEOUT, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError):
             raise FairdiceError(
                 f"No Dask scheduler answers at '{scheduler}'. Start one with `dask scheduler`, "
                 "and give the address that it prints, as in tcp://127.0.0.1:8786."
             ) from None
         try:
-            self._meet_workers()
+            self._check_workers()
         except BaseException:
             self.close()
             raise
 
-    def _meet_workers(self) -> None:
+    def _check_workers(self) -> None:
         try:
-            self._client.wait_for_workers(1, timeout=_PATIENCE)
+            self._client.wait_for_workers(1, timeout=_TIMEOUT)
         except TimeoutError:
             raise FairdiceError("The Dask scheduler has no workers. Start some with `dask worker ADDRESS`.") from None
         for worker, version in self._client.run(eval, _WORKERS_VERSION, {}, on_error="return").items():
@@ -89,18 +88,16 @@ class Cluster:
         # Sent as a task, not scattered, so that the scheduler can restore the kernels if a worker dies.
         if chunk.sources is not self._sent[0]:
             key = f"kernels-{time.time_ns()}-{id(self)}"
-            self._sent = (
-                chunk.sources,
-                self._client.submit(_Parcel(partial(tuple, chunk.sources)).open, pure=False, key=key),
-            )
+            parcel = _Parcel(partial(tuple, chunk.sources))
+            self._sent = chunk.sources, self._client.submit(parcel.open, pure=False, key=key)
         games = chunk.seed, chunk.first, chunk.games, chunk.extremes
-        future = self._client.submit(_play, VERSION, self._sent[1], *games, pure=False)
-        self._waiting.add(future)
-        return lambda: self._result(future, stop)
+        return self._awaited(self._client.submit(_play, VERSION, self._sent[1], *games, pure=False), stop)
 
     def submit_task(self, task: Callable[[], T], stop: np.ndarray) -> Callable[[], T]:
         """The task must hold only data and our own classes."""
-        future = self._client.submit(_Parcel(task).open, pure=False, key=f"task-{uuid.uuid4().hex}")
+        return self._awaited(self._client.submit(_Parcel(task).open, pure=False, key=f"task-{uuid.uuid4().hex}"), stop)
+
+    def _awaited(self, future: Any, stop: np.ndarray) -> Callable[[], Any]:
         self._waiting.add(future)
         return lambda: self._result(future, stop)
 
@@ -111,25 +108,21 @@ class Cluster:
         last_worker = time.monotonic()
         while not stop[0]:
             try:
-                try:
-                    result = future.result(timeout=2)
-                except TimeoutError:
-                    if self._client.status != "running":
-                        raise OSError from None
-                    last_worker = time.monotonic() if self._client.nthreads() else last_worker
-                    if time.monotonic() - last_worker > _WITHOUT_WORKERS:
-                        raise FairdiceError(
-                            "The cluster has lost all its workers. Start some, and run again."
-                        ) from None
-                    continue
+                with suppress(TimeoutError):
+                    return future.result(timeout=2)
+                if self._client.status != "running":
+                    raise OSError
+                if self._client.nthreads():
+                    last_worker = time.monotonic()
             except (OSError, FutureCancelledError, KilledWorker):
                 raise FairdiceError("The cluster has stopped answering. Check its logs, and run again.") from None
-            return result
+            if time.monotonic() - last_worker > _WITHOUT_WORKERS:
+                raise FairdiceError("The cluster has lost all its workers. Start some, and run again.")
         raise Stopped
 
     def close(self) -> None:
         if self._is_ours:
-            self._client.close(timeout=_PATIENCE)
+            self._client.close(timeout=_TIMEOUT)
         elif self._client.status == "running":
             self._client.cancel(list(self._waiting))
 

@@ -16,9 +16,9 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator._compiler.program import SCORING, SETUP, TURN, NotCompiled, Program, Recipe, Slot, advice, costs
-from simulator._engine import pilot
 from simulator._engine.chunks import Compiled, Fault, Feedback, Kernel, Stopped
 from simulator._engine.engine import Programs
+from simulator._engine.pilot import BATCH, Pilot, kernel_of
 from simulator._engine.workers import wait_for
 from simulator._errors import FairdiceError, our_fault
 from simulator._machine import native
@@ -28,10 +28,10 @@ _MOST_VECTOR_INSTRUCTIONS = 60_000
 _MOST_VECTOR_STATE = 1 << 20  # Bytes, for all lanes together.
 # Seconds per instruction of a program: to build an unoptimised vector kernel, and to optimise any kernel.
 _ROUGH_LANES_COST, _GOOD_COST = 60e-6, 80e-6
-_A_CALL = 500  # The overhead of one call into a kernel, in instructions.
+_CALL_OVERHEAD = 500  # The overhead of one call into a kernel, in instructions.
 _GOOD_GAIN = 3  # The usual speed-up of an optimised kernel over the unoptimised one.
 _CLEAR_GAIN = 2 * _GOOD_GAIN  # A vector kernel with less gain is timed against an optimised scalar one.
-_PATIENCE, _LEAST_SECONDS = 5, 20  # A build is abandoned after this multiple of its estimate, but no sooner.
+_TIMEOUT_FACTOR, _LEAST_SECONDS = 5, 20  # A build is abandoned after this multiple of its estimate, but no sooner.
 _ONE_BUILD = threading.Lock()  # One build at a time, so that the other cores play.
 Step = Callable[[], None]
 
@@ -83,7 +83,7 @@ class Gearbox:
         recipe: Recipe,
         programs: Programs,
         plain: Program,
-        pilots: Mapping[Design, pilot.Pilot],
+        pilots: Mapping[Design, Pilot],
         lanes: int,
         stop: np.ndarray,
         is_checked: bool,
@@ -96,8 +96,8 @@ class Gearbox:
         self.obstacle = "" if self._wants_lanes else "it is turned off"
         self.warnings: list[str] = []
         self._profile: dict[Slot, int] = {}
-        for trial in pilots.values():
-            self._note(trial.seen)
+        for pilot in pilots.values():
+            self._note(pilot.seen)
         self._replayed_share: float | None = None  # None until the vector kernel has played.
         self._building: futures.Future[None] | None = None
         self._most_seconds: float = _LEAST_SECONDS  # The time limit of the current build.
@@ -122,15 +122,15 @@ class Gearbox:
         )
 
     def _kernel(self, design: Design, build: Build) -> Kernel:
-        kernel = pilot.kernel_of(build.program, design, self._recipe, build.is_rough)
+        kernel = kernel_of(build.program, design, self._recipe, build.is_rough)
         return replace(kernel, rounds_a_call=self._rounds_a_call(design, build.program.lanes))
 
     def _rounds_a_call(self, design: Design, lanes: int) -> int:
         """Balances the cost of refilling the lanes against the time that finished lanes wait for it."""
-        trial = self._pilots[design]
-        cost = costs(self._plain.program.regions, trial.entries.tolist(), lanes)
-        refill = (cost[SETUP] + cost[SCORING] + _A_CALL) / max(cost[TURN] * design.players, 1)
-        return min(max(round((2 * refill * trial.turns / trial.games / design.players) ** 0.5), 1), 8)
+        pilot = self._pilots[design]
+        cost = costs(self._plain.program.regions, pilot.entries.tolist(), lanes)
+        refill = (cost[SETUP] + cost[SCORING] + _CALL_OVERHEAD) / max(cost[TURN] * design.players, 1)
+        return min(max(round((2 * refill * pilot.turns / pilot.games / design.players) ** 0.5), 1), 8)
 
     def top_gear(self, is_rough: bool = False) -> Gear:
         """The fastest kernels that are possible: traced, but neither compiled nor timed."""
@@ -160,11 +160,11 @@ class Gearbox:
         self.wait()
         while not self._has_given_up and (chosen := self._next_step(work + self._programs.work_done)):
             step, cost = chosen
-            self._most_seconds = max(_PATIENCE * cost, _LEAST_SECONDS, work / self.gear.gain)
+            self._most_seconds = max(_TIMEOUT_FACTOR * cost, _LEAST_SECONDS, work / self.gear.gain)
             if cost:
-                self._building = _in_background(partial(self._take, step))
+                self._building = _in_background(partial(self._run_step, step))
                 return
-            aside(partial(self._take, step))
+            aside(partial(self._run_step, step))
             if self._stop[0]:
                 return
 
@@ -172,7 +172,7 @@ class Gearbox:
         if self._building:
             wait_for(self._building)
 
-    def _take(self, step: Step) -> None:
+    def _run_step(self, step: Step) -> None:
         """Runs a build. If it fails, the current kernels go on playing."""
         try:
             if not self._stop[0]:
@@ -216,7 +216,7 @@ class Gearbox:
         return 0 if native.has_kernel(program.text, False) else program.size * _GOOD_COST
 
     def _traced_lanes(self) -> Program | None:
-        entries = sum(trial.entries for trial in self._pilots.values())
+        entries = sum(pilot.entries for pilot in self._pilots.values())
         advised = advice(self._plain.program.regions, np.asarray(entries).tolist(), self._lanes)
         try:
             program = self._programs.fitting(self._recipe, self._lanes, self._profile, advised)
@@ -242,9 +242,9 @@ class Gearbox:
 
     def _improve_plain(self) -> None:
         good = self._plain._replace(is_rough=False)
-        design, trial = next(iter(self._pilots.items()))
+        design, pilot = next(iter(self._pilots.items()))
         native.compile_apart(good.program.text, good.is_rough, self._most_seconds)
-        self._plain = good._replace(gain=self._gain(design, good, min(trial.games, 4 * pilot.STEP)))
+        self._plain = good._replace(gain=self._gain(design, good, min(pilot.games, 4 * BATCH)))
 
     def _try_lanes(self, build: Build) -> None:
         design = min(self._recipe.designs, key=build.program.state_bytes)
@@ -253,7 +253,7 @@ class Gearbox:
             self._give_up_lanes("Its lanes play differently, which is a fault in fairdice.")
             self.warnings.append(f"The game is played one at a time, which is slower. {self.obstacle}")
             return
-        games = self._lanes * (8 if self._pilots[design].games > 4 * pilot.STEP else 1)
+        games = self._lanes * (8 if self._pilots[design].games > 4 * BATCH else 1)
         self._vector = build._replace(gain=self._gain(design, build, games))
 
     def _agrees(self, design: Design, vector: Build) -> bool:
@@ -288,10 +288,8 @@ class Gearbox:
         if feedback.replayed > 8 + games // 200:
             self.wait()
             self._note(feedback.seen)
-            if (
-                self._vector
-                and self._programs.known(self._recipe, self._lanes, self._profile) is not self._vector.program
-            ):
+            fitting = self._programs.known(self._recipe, self._lanes, self._profile)
+            if self._vector and fitting is not self._vector.program:
                 self._vector = self._replayed_share = None
                 return
             if feedback.replayed >= games:

@@ -8,14 +8,14 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from simulator._compiler.program import Recipe
-from simulator._engine import pilot
 from simulator._engine.audit.auditor import Auditor
-from simulator._engine.audit.coverage import reaches
-from simulator._engine.audit.lockstep import Specimen
+from simulator._engine.audit.coverage import measure_coverage
+from simulator._engine.audit.lockstep import AuditCase
 from simulator._engine.chunks import Fault
 from simulator._engine.engine import Programs
 from simulator._engine.gears import Gearbox
 from simulator._engine.match import GameFault, Match
+from simulator._engine.pilot import BATCH, MOST_GAMES, Pilot, kernel_of, play_pilot
 from simulator._errors import place
 from simulator._machine import native
 from simulator._model.design import Design
@@ -44,31 +44,31 @@ class Kernels:
             self._audit(self._auditor)
         self.gears = Gearbox(recipe, programs, self.plain, self.pilots, lanes, stop, is_checked=not is_shipped)
 
-    def _pilot(self, design: Design) -> pilot.Pilot:
-        games = max(pilot.STEP, pilot.GAMES // len(self.recipe.designs))
+    def _pilot(self, design: Design) -> Pilot:
+        games = max(BATCH, MOST_GAMES // len(self.recipe.designs))
         key = games, *self.identity(design)
-        found = self._programs.pilots.get(key) or pilot.fly(self.plain, design, self.recipe, games, self._stop)
+        found = self._programs.pilots.get(key) or play_pilot(self.plain, design, self.recipe, games, self._stop)
         self._programs.keep_pilot(key, found)
         return found
 
-    def _specimen(self, design: Design, seed: int = 0, number: int = 0) -> Specimen:
-        kernel = pilot.kernel_of(self.plain, design, self.recipe, is_rough=True)
-        return Specimen(design, self.recipe.selection, kernel, seed, number)
+    def _audit_case(self, design: Design, seed: int = 0, number: int = 0) -> AuditCase:
+        kernel = kernel_of(self.plain, design, self.recipe, is_rough=True)
+        return AuditCase(design, self.recipe.selection, kernel, seed, number)
 
     def _audit(self, auditor: Auditor) -> None:
         settled = auditor.settled
         pilots = (
-            (self._specimen(design), trial.games)
-            for design, trial in self.pilots.items()
-            if trial.has_fault or trial.marks - settled
+            (self._audit_case(design), pilot.games)
+            for design, pilot in self.pilots.items()
+            if pilot.has_fault or pilot.marks - settled
         )
-        auditor.audit(*self._aside(lambda: reaches(self.plain, pilots, settled, self._stop)))
+        auditor.audit(*self._aside(lambda: measure_coverage(self.plain, pilots, settled, self._stop)))
         self.warnings += auditor.warnings(self.warnings)
 
     def audit_game(self, design: Design, seed: int, number: int) -> None:
         """Raises a GameFault if this very game goes differently as plain Python."""
         if self._auditor:
-            self._auditor.audit_game(self._specimen(design, seed, number))
+            self._auditor.audit_game(self._audit_case(design, seed, number))
 
     def identity(self, design: Design) -> list[bytes]:
         """Everything that the design's games depend on, independent of file names and comments."""

@@ -67,10 +67,10 @@ class LiveState:
         values = list(self.reached(leaf.path))
         return [self._number(leaf, value) for value in values] if isinstance(leaf.number, Labelled) else values
 
-    def holding(self, part: Part, items: list[object]) -> "_Row | _Goods":
+    def holding(self, part: Part, items: list[object]) -> "_CheckedList | _CheckedDict":
         if isinstance(part.field, Keyed):
-            return _Goods(self, part, dict(zip(part.field._declared, items, strict=True)))
-        return _Row(self, part, items)
+            return _CheckedDict(self, part, dict(zip(part.field._declared, items, strict=True)))
+        return _CheckedList(self, part, items)
 
     def allow_change(self) -> None:
         if self.match.asked is not None:
@@ -102,7 +102,7 @@ class LiveState:
         items = self.checked(part, new)
         if not isinstance(new, dict if isinstance(field, Keyed) else list):
             return self.holding(part, items)
-        lender = new.stop_checking() if isinstance(new, _Row | _Goods) else None
+        lender = new.stop_checking() if isinstance(new, _CheckedList | _CheckedDict) else None
         return self.assigned.taken(part, new, items, lender)
 
     def checked(self, part: Part, new: Any, kept: list[object] | None = None) -> list[object]:
@@ -150,9 +150,8 @@ class LiveState:
             values = (self._value(leaf, number) for number in (span != 0 if leaf.is_flag else span).tolist())
             if leaf.in_pile:
                 heights = words[self.layout.span(self.layout.schema.leaf(*leaf.path[:-1], HEIGHT))]
-                for pile, row, height in zip(
-                    self.reached(leaf.path[:-1]), self._rows(leaf, span), heights, strict=False
-                ):
+                piles = self.reached(leaf.path[:-1])
+                for pile, row, height in zip(piles, self._rows(leaf, span), heights, strict=False):
                     list.extend(pile, [self._value(leaf, number) for number in row[:height].tolist()])
             elif leaf.path[-1] != HEIGHT:
                 for holder in self.reached(leaf.path[:-1]):
@@ -181,7 +180,7 @@ def _overflow(part: Part, size: int) -> FairdiceError:
     return FairdiceError(f"'{part.name}' overflows: it is full with {size} items. Declare it larger.")
 
 
-class _Row(list[Any]):
+class _CheckedList(list[Any]):
     """A List or Pile in play."""
 
     def __init__(self, state: LiveState, part: Part, items: Iterable[object]) -> None:
@@ -190,7 +189,7 @@ class _Row(list[Any]):
 
     def stop_checking(self) -> Part:
         """Turns into a plain list, as it is assigned to a place with other limits. Returns its old place."""
-        self.__class__ = _AssignedRow  # type: ignore[assignment]
+        self.__class__ = _AssignedList  # type: ignore[assignment]
         return self._part
 
     def _allow_resize(self) -> None:
@@ -254,7 +253,7 @@ class _Row(list[Any]):
 
 
 def _shrinking(method: Callable[..., object]) -> Callable[..., object]:
-    def shrink(row: _Row, *arguments: object) -> object:
+    def shrink(row: _CheckedList, *arguments: object) -> object:
         row._allow_resize()
         return method(row, *arguments)
 
@@ -262,10 +261,10 @@ def _shrinking(method: Callable[..., object]) -> Callable[..., object]:
 
 
 for _name in ("pop", "remove", "clear", "__delitem__"):
-    setattr(_Row, _name, _shrinking(getattr(list, _name)))
+    setattr(_CheckedList, _name, _shrinking(getattr(list, _name)))
 
 
-class _Goods(dict[object, object]):
+class _CheckedDict(dict[object, object]):
     """A declared dict in play."""
 
     def __init__(self, state: LiveState, part: Part, items: Mapping[object, object]) -> None:
@@ -273,7 +272,7 @@ class _Goods(dict[object, object]):
         self._state, self._part = state, part
 
     def stop_checking(self) -> Part:
-        self.__class__ = _AssignedGoods  # type: ignore[assignment]
+        self.__class__ = _AssignedDict  # type: ignore[assignment]
         return self._part
 
     def __missing__(self, key: object) -> object:
@@ -300,9 +299,9 @@ class _Goods(dict[object, object]):
     pop = popitem = clear = __delitem__ = _refuse_removal
 
 
-class _AssignedRow(list[object]):
+class _AssignedList(list[object]):
     pass
 
 
-class _AssignedGoods(dict[object, object]):
+class _AssignedDict(dict[object, object]):
     pass

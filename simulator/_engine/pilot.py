@@ -10,7 +10,7 @@ from simulator._engine.chunks import Fault, Kernel
 from simulator._machine import layout
 from simulator._model.design import Design
 
-GAMES, STEP = 256, 16
+MOST_GAMES, BATCH = 256, 16
 _MOST_TURNS, _MOST_INSTRUCTIONS = 200_000, 200_000_000
 _INSTRUCTIONS_A_WORD = 10  # The estimated cost of setting one word of state at the start of a game.
 
@@ -29,16 +29,13 @@ class Pilot:
 def kernel_of(program: Program, design: Design, recipe: Recipe, is_rough: bool) -> Kernel:
     """Binds a design's data. The unoptimised scalar kernel also sets coverage marks, for the pilot and the audit."""
     is_marking = is_rough and program.lanes == 1
-    text, work_bytes = (
-        (program.marking_text, program.marking_bytes) if is_marking else (program.text, program.work_bytes)
-    )
-    data = program.data(design, recipe.strategies)
-    return Kernel(
-        text, program.lanes, program.state_bytes(design), work_bytes, data, is_rough=is_rough, mind=design.chair.mind
-    )
+    text = program.marking_text if is_marking else program.text
+    work_bytes = program.marking_bytes if is_marking else program.work_bytes
+    data, state_bytes = program.data(design, recipe.strategies), program.state_bytes(design)
+    return Kernel(text, program.lanes, state_bytes, work_bytes, data, is_rough=is_rough, mind=design.chair.mind)
 
 
-def fly(program: Program, design: Design, recipe: Recipe, games: int, stop: np.ndarray) -> Pilot:
+def play_pilot(program: Program, design: Design, recipe: Recipe, games: int, stop: np.ndarray) -> Pilot:
     """Plays up to `games` pilot games, and fewer if they are long."""
     kernel, columns = kernel_of(program, design, recipe, is_rough=True), len(recipe.selection.columns)
     kernel.entries()
@@ -46,7 +43,7 @@ def fly(program: Program, design: Design, recipe: Recipe, games: int, stop: np.n
     seen, entries, marks = np.zeros(layout.MOST_SLOTS, np.int64), np.zeros_like(sizes), frozenset[int]()
     played, turns, instructions, has_fault, start = 0, 0, 0, False, time.perf_counter()
     while played < games and turns < _MOST_TURNS and instructions < _MOST_INSTRUCTIONS:
-        rows = np.empty((STEP if played else 1, columns), np.int32)
+        rows = np.empty((BATCH if played else 1, columns), np.int32)
         played += len(rows)
         try:
             _, work = kernel.play(0, played - len(rows), None, rows, stop)

@@ -103,9 +103,9 @@ class Session:
 
     def seat(self, designs: Iterable[Design]) -> None:
         """Gives each design its learned bots, which may take minutes."""
-        if untaught := [design for design in designs if design.has_learner and not design.chair.mind]:
+        if untrained := [design for design in designs if design.has_learner and not design.chair.mind]:
             assert self.seater
-            self.seater.seat(untaught)
+            self.seater.seat(untrained)
 
     def prepare(self, designs: Iterable[Design], detail: bool = False) -> None:
         """Compiles for many designs at once, so that they share kernels."""
@@ -115,14 +115,8 @@ class Session:
             for design in designs:
                 if (design, detail) not in self._kernels:
                     tables = tuple(rows.fixed_part for rows in design.tables.values())
-                    kind = (
-                        design.game,
-                        design.players,
-                        tuple(design.events),
-                        tables,
-                        design.has_learner,
-                        design.notebook,
-                    )
+                    callouts = design.has_learner, design.notebook
+                    kind = design.game, design.players, tuple(design.events), tables, callouts
                     groups.setdefault(kind, []).append(design)
             start = time.perf_counter()
             for group in groups.values():
@@ -280,9 +274,9 @@ class Task:
         session.progress.advance(chunk.games * len(chunk.sources))
         if not session.interpret:
             self._count_work(job, -chunk.games)
-        for design, gear, fared in zip(job.designs, gears, feedback, strict=False):
-            session.paces[design, gear] = fared.seconds / chunk.games
+        for design, gear, observed in zip(job.designs, gears, feedback, strict=False):
+            session.paces[design, gear] = observed.seconds / chunk.games
             gearbox = session.kernels(design, job.detail).gears
-            gearbox.adapt(design, gear, fared, chunk.games)
+            gearbox.adapt(design, gear, observed, chunk.games)
             session.warnings += [warning for warning in gearbox.warnings if warning not in session.warnings]
         return played

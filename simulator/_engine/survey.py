@@ -29,9 +29,8 @@ def survey(design: Design) -> dict[str, Pace]:
     with Session(1, lanes=max(chosen_lanes(), 16)) as session:
         for name, strategy in catalogue.strategies.items():
             try:
-                found[name] = _pace(
-                    session, replace(design.plan, strategies=(catalogue.strategy(strategy),)).playable()
-                )
+                plan = replace(design.plan, strategies=(catalogue.strategy(strategy),))
+                found[name] = _pace(session, plan.playable())
             except SenselessRules:
                 continue
             except FairdiceError as refusal:

@@ -47,12 +47,8 @@ def _prefetch(typing_context: Any, address: Any) -> Any:
 
 def play(pointer: Any) -> int:
     call = pointer[0]
-    troubled, place_of, stop, words = (
-        words_at(call.troubled),
-        words_at(call.place_of_lane),
-        words_at(call.stop),
-        words_at(call.work),
-    )
+    troubled, place_of = words_at(call.troubled), words_at(call.place_of_lane)
+    stop, words = words_at(call.stop), words_at(call.work)
     idle, playing, started, troubles = -1 if call.lanes == 64 else (1 << call.lanes) - 1, 0, 0, 0
     while True:
         fresh = 0
@@ -178,10 +174,8 @@ def add_up_leaders(pointer: Any) -> int:
         row = halves_at(call.rows + 4 * call.width * game)
         if row[FINISHED]:
             winners = int64(row[WINNERS])
-            share, leaders = (
-                _share(winners) << PLAYER_BITS,
-                halves_at(call.rows + 4 * (call.width * game + call.first_column)),
-            )
+            share = _share(winners) << PLAYER_BITS
+            leaders = halves_at(call.rows + 4 * (call.width * game + call.first_column))
             for noted in range(call.rounds):
                 leader = int64(leaders[noted])
                 sums[noted] += (leader != 0) + (share if winners << 1 >> leader & 1 else 0)

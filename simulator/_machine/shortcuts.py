@@ -15,7 +15,7 @@ def completed(text: str, features: Collection[str]) -> str:
     needed: dict[str, None] = {}
 
     def definition(declared: re.Match[str]) -> str:
-        writer = _Writer(int(declared[1]), features, needed)
+        writer = _FunctionWriter(int(declared[1]), features, needed)
         arguments, result = getattr(writer, declared[2])(*map(int, filter(None, [declared[3]])))
         head = f"define internal {writer.bytes} @fairdice.{declared[2]}{declared[3]}({arguments}) alwaysinline {{"
         return "\n".join([head, *writer.lines, f"ret {writer.bytes} {result}", "}"])
@@ -23,7 +23,7 @@ def completed(text: str, features: Collection[str]) -> str:
     return "\n".join([_DECLARED.sub(definition, text), *(line for line in needed if line not in text)])
 
 
-class _Writer:
+class _FunctionWriter:
     """Each public method writes one function, and returns its arguments and its result."""
 
     def __init__(self, lanes: int, features: Collection[str], needed: dict[str, None]) -> None:

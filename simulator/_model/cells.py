@@ -30,7 +30,7 @@ SWITCH_WORDS = {
     "true": "false", "yes": "no", "y": "n", "t": "f", "1": "0", "on": "off", "x": "", "✓": "", "✔": "", "ja": "nein",
     "wahr": "falsch", "tak": "nie", "prawda": "fałsz", "oui": "non", "vrai": "faux",
 }  # fmt: skip
-_DUST = Decimal("1e-12")  # The relative rounding error that a formula may leave in a whole number.
+_TOLERANCE = Decimal("1e-12")  # The relative rounding error that a formula may leave in a whole number.
 _LONGEST_LIST = 64
 
 
@@ -81,7 +81,7 @@ class Number(Kind):
         number = None if digits[-1:].isalpha() else exact_number(digits)
         if number is not None and text.endswith("%"):
             number = None if self.is_whole else number / 100
-        if number is None or (self.is_whole and abs(number - round(number)) > _DUST * (abs(number) + 1)):
+        if number is None or (self.is_whole and abs(number - round(number)) > _TOLERANCE * (abs(number) + 1)):
             raise BadCell
         if abs(number) > LARGEST_OPTION:
             raise BadCell(f"The limit is {LARGEST_OPTION:,}.")
@@ -172,7 +172,7 @@ def _refuse_date(text: str) -> None:
         raise BadCell("The spreadsheet has made a date of it. Format the column as text, and type it again.")
 
 
-class Span(Kind):
+class NumberRange(Kind):
     """A range of whole numbers that includes both ends."""
 
     expected = "a range such as 2-3"
@@ -215,10 +215,9 @@ class Several(Kind):
             if re.search(r"\d\s*\+\s*($|[,;/|])|\d\+ ", text):
                 raise BadCell("Say where it ends, as in 5-6.")
             for part in re.split(r"\s*[,;/|&+]\s*|\s+", re.sub(rf"(?<=\d){_DASH}(?=-?\d)", "..", text)):
-                span = Span().from_text(part) if part else range(0)
-                items += (
-                    [span[0], span[-1]] if self.count == 2 and _RANGE.fullmatch(part) else span[: _LONGEST_LIST + 1]
-                )
+                span = NumberRange().from_text(part) if part else range(0)
+                is_pair = self.count == 2 and _RANGE.fullmatch(part)
+                items += [span[0], span[-1]] if is_pair else span[: _LONGEST_LIST + 1]
             items *= 2 if self.count == 2 and len(items) == 1 else 1
         elif isinstance(self.item, Number):
             items = [self.item.from_text(part.strip()) for part in re.split(r"[;|\n]|,\s", text)]
@@ -245,10 +244,8 @@ class Several(Kind):
         return super().blank() if self.count else self.holder()
 
     def to_json(self, value: Any) -> object:
-        return [
-            self.item.to_json(item)
-            for item in (sorted(value, key=repr) if isinstance(value, set | frozenset) else value)
-        ]
+        items = sorted(value, key=repr) if isinstance(value, set | frozenset) else value
+        return [self.item.to_json(item) for item in items]
 
     def from_json(self, stored: Any) -> object:
         return self._holding([self.item.from_json(item) for item in stored])
@@ -257,7 +254,13 @@ class Several(Kind):
 def kind_of(hint: object) -> Kind | None:
     """The cell type for a field's annotation, or None if a cell cannot hold it."""
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    plain: dict[object, Kind] = {int: Number(True), float: Number(False), bool: Switch(), str: Text(), range: Span()}
+    plain: dict[object, Kind] = {
+        int: Number(True),
+        float: Number(False),
+        bool: Switch(),
+        str: Text(),
+        range: NumberRange(),
+    }
     if origin is None:
         return OneWord(list(hint)) if isinstance(hint, type) and issubclass(hint, Enum) else plain.get(hint)
     if origin is typing.Literal:

@@ -47,18 +47,17 @@ def turn_slot(round_: int, seat: int) -> int:
 
 def word(key: Any, slot: Any, extra_turns: int, stream: int, draw: Any) -> Any:
     """WORD_BITS random bits. It takes NumPy arrays too."""
-    value = (
-        key & MASK_32
-    ) + slot * SEAT_STEP + extra_turns * EXTRA_STEP + stream * STREAM_STEP + draw * DRAW_STEP & MASK_32
+    offset = slot * SEAT_STEP + extra_turns * EXTRA_STEP + stream * STREAM_STEP + draw * DRAW_STEP
+    value = (key & MASK_32) + offset & MASK_32
     value = (value ^ value >> 16 ^ key >> 32) * WORD_MULTIPLIERS[0] & MASK_32
     return ((value ^ value >> 15) * WORD_MULTIPLIERS[1] & MASK_32) >> 32 - WORD_BITS
 
 
 def is_foreign_chance(thing: object) -> bool:
     owner = getattr(thing, "__self__", thing)
-    homes = [getattr(thing, "__module__", None), type(owner).__module__]
-    homes += [thing.__name__] if isinstance(thing, ModuleType) else []
-    return any(f"{home}.".startswith(("random.", "_random.", "secrets.", "numpy.random.")) for home in homes)
+    modules = [getattr(thing, "__module__", None), type(owner).__module__]
+    modules += [thing.__name__] if isinstance(thing, ModuleType) else []
+    return any(f"{module}.".startswith(("random.", "_random.", "secrets.", "numpy.random.")) for module in modules)
 
 
 def line_of_foreign_chance(code: CodeType, names: dict[str, Any], with_imports: bool = True) -> int | None:

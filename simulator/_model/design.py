@@ -67,9 +67,8 @@ class Plan:
             listed = max(len(strategies), len(chances), len(seated))
             players = listed if listed > 1 else catalogue.game._seats._default
         turns = whole_number("max_turns", max_turns, 1, MOST_TURNS)
-        return cls(catalogue, _players(catalogue.game, players), options, strategies, chances, turns, seated).changed(
-            cells
-        )
+        plan = cls(catalogue, _players(catalogue.game, players), options, strategies, chances, turns, seated)
+        return plan.changed(cells)
 
     @property
     def game(self) -> type[Game]:
@@ -112,9 +111,8 @@ class Plan:
         if name == "roles" and self.game._features_.role and name not in self.game.rules._options:
             return replace(self, roles=_roles(self.game, value))
         if is_cell(self.game.rules, name):
-            return replace(
-                self, options={**self.options, **{cell.name: cell._parse(name, value) for cell in self.cells(name)}}
-            )
+            cells = {cell.name: cell._parse(name, value) for cell in self.cells(name)}
+            return replace(self, options={**self.options, **cells})
         if "." in name:
             owner, _, parameter = name.rpartition(".")
             if not any(self._answers_to(strategy, owner) for strategy in self.strategies):
@@ -217,14 +215,8 @@ class Plan:
         for mechanic in self.game.mechanics.values():
             if mechanic.event and not (mechanic.event in events and events[mechanic.event].by_seat):
                 raise unknown("event", mechanic.event, [name for name in events if events[name].by_seat])
-        return Design(
-            self,
-            rules,
-            layout,
-            events,
-            self._each_seat("strategies", self.strategies),
-            self._each_seat("chances of mistakes", self.mistakes),
-        )
+        line_up = self._each_seat("strategies", self.strategies)
+        return Design(self, rules, layout, events, line_up, self._each_seat("chances of mistakes", self.mistakes))
 
     def playable(self) -> "Design":
         """The design, with its strategies prepared. Raises SenselessRules if these rules or players make no game."""
@@ -300,14 +292,8 @@ class Design:
     def same_as(self, other: "Design") -> bool:
         def traits(design: Design) -> list[Any]:
             line_up = [(type(strategy), repr(vars(strategy) | strategy._parameters())) for strategy in design.line_up]
-            return [
-                design.game,
-                design.rules._values(),
-                design.rules._seated_roles_,
-                line_up,
-                design.mistakes,
-                design.max_turns,
-            ]
+            rules = design.rules._values(), design.rules._seated_roles_
+            return [design.game, rules, line_up, design.mistakes, design.max_turns]
 
         return traits(self) == traits(other)
 

@@ -4,15 +4,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 
 from simulator._errors import FairdiceError, is_authors_file
 from simulator._model.order import NOBODY
+from simulator._model.outside_play import codes_in
 from simulator._model.roles import Role, Team
 from simulator._model.state import Count, Labelled, List, Pile, Record, members_of
 
+# Calling one of these methods of Game turns its feature on. A game that defines the name itself hides the method.
+FEATURE_METHODS = {"set_order", "pass_to", "eliminate"}
 
-class OwnOrder(Record):
+
+class TurnOrder(Record):
     due = Count()  # The seat that moves next.
     passed_to = Count(NOBODY, min=NOBODY)
     now = Pile("players")  # The seats that move in this round, in order.
@@ -22,7 +26,7 @@ class OwnOrder(Record):
     turns_had = List("players")
 
 
-class Leavers(Record):
+class Eliminations(Record):
     count = Count()
     rank = List("players")  # By seat: 1 for the first to be eliminated, 0 for those still in.
     first_turn = Count()  # The turn in which the first player was eliminated.
@@ -44,17 +48,15 @@ def only_one(player: type[Record], kind: type[Labelled]) -> str:
 
 
 def features_of(game: type, base: type, player: type[Record]) -> Features:
-    """A method of the game's own under one of our names is just that."""
-    names = _names_in([game, player])
-    ours = {name for name in ("set_order", "pass_to", "eliminate") if _is_ours(game, base, name)} & names
-    return Features(only_one(player, Role), only_one(player, Team), bool(ours - {"eliminate"}), "eliminate" in ours)
+    called = {name for name in FEATURE_METHODS & _names_in([game, player]) if _reaches_base(game, base, name)}
+    return Features(only_one(player, Role), only_one(player, Team), bool(called - {"eliminate"}), "eliminate" in called)
 
 
 def reads_round(game: type, player: type[Record]) -> bool:
     return bool({"round", "_round", "getattr"} & _names_in([game, player]))
 
 
-def _is_ours(game: type, base: type, name: str) -> bool:
+def _reaches_base(game: type, base: type, name: str) -> bool:
     method = members_of(game)[name]
     return method is vars(base)[name] or (
         isinstance(method, FunctionType) and {"super", name} <= set(method.__code__.co_names)
@@ -71,7 +73,7 @@ def _names_in(roots: Iterable[object]) -> set[str]:
             continue
         seen.add(id(thing))
         if isinstance(thing, FunctionType) and is_authors_file(thing.__code__.co_filename):
-            used = set(_words(thing.__code__))
+            used = {name for code in codes_in(thing.__code__) for name in code.co_names}
             found = [thing.__globals__[name] for name in used & thing.__globals__.keys()]
             found += _enclosed(thing)
             modules = (vars(module) for module in found if isinstance(module, ModuleType))
@@ -104,10 +106,3 @@ def _parts(thing: object) -> list[object]:
     if isinstance(thing, dict | list | tuple) and len(thing) < 1000:  # It may hold functions.
         return [item for item in (thing.values() if isinstance(thing, dict) else thing) if callable(item)]
     return []
-
-
-def _words(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _words(constant)

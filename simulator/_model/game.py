@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Protocol, cast
 
 from simulator._errors import FairdiceError
 from simulator._model.declarations import Choice, Exact, Mechanic, Peak
-from simulator._model.features import Features, Leavers, OwnOrder, features_of
+from simulator._model.features import FEATURE_METHODS, Eliminations, Features, TurnOrder, features_of
 from simulator._model.minds import Follower
 from simulator._model.options import Option, Rules, collect_options
 from simulator._model.referee import CERTAIN, ELIMINATED
@@ -32,7 +32,6 @@ from simulator._model.state import (
 MOST_SEATS = 12
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 LEADER_ROUNDS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 40, 50, 70, 100)
-_LATER_NAMES = ("set_order", "pass_to", "eliminate")  # A game may have had these first.
 METRIC_NAMES = {"win_rate", "team_win_rate", "score_mean", "seat_gap", "unfinished_rate", "lead_changes"}
 
 
@@ -41,6 +40,7 @@ def snake_case(name: str) -> str:
 
 
 def _refuse_taken_names(cls: type, base: type, free: set[str]) -> None:
+    """State, choices and private members cannot have a name that the base class has, except those in `free`."""
     for name, member in vars(cls).items():
         is_private = name.startswith("_") and not name.startswith("__") and name != "_fields"
         is_taken = hasattr(base, name) or any(name in inspect.get_annotations(owner) for owner in (base, Record))
@@ -79,7 +79,7 @@ class Seats(List):
         self._fewest, self._most, self._default = min, max, sorted((min, default, max))[1]
 
 
-class Conducted(InPlay, Protocol):
+class MatchInPlay(InPlay, Protocol):
     """What a game needs from the match that plays it as plain Python."""
 
     seat: int
@@ -126,7 +126,7 @@ class Game(Record):
     _leaders = kept_for(Purpose.STATISTIC, List(len(LEADER_ROUNDS), Count(max=MOST_SEATS)))
     _peaks = kept_for(Purpose.STATISTIC, List(0))
 
-    _match_: Conducted
+    _match_: MatchInPlay
     _seats: ClassVar[Any]  # The Seats declaration. Typed as one, it would read as the list of players.
     _choices: ClassVar[dict[str, Choice]]
     _has_score: ClassVar[bool]
@@ -140,7 +140,7 @@ class Game(Record):
     _leavers_: Any
 
     def __init_subclass__(cls) -> None:
-        _refuse_taken_names(cls, Game, {"players", *_LATER_NAMES})
+        _refuse_taken_names(cls, Game, {"players", *FEATURE_METHODS})
         cls.name = vars(cls).get("name") or snake_case(cls.__name__)
         cls.title = vars(cls).get("title") or _WORD_START.sub(" ", cls.__name__)
         collect_declarations(cls)
@@ -278,12 +278,12 @@ class Game(Record):
             raise FairdiceError("This call is hidden from fairdice. Write it out, as in self.eliminate(...).")
         if not isinstance(player, Player):
             raise FairdiceError("eliminate takes a player, as in self.eliminate(me).")
-        leavers = self._leavers_
-        if not leavers.rank[player.index]:
-            if not leavers.count:
-                leavers.first_turn = self._turns
-            leavers.count += 1
-            leavers.rank[player.index] = leavers.count
+        eliminated = self._leavers_
+        if not eliminated.rank[player.index]:
+            if not eliminated.count:
+                eliminated.first_turn = self._turns
+            eliminated.count += 1
+            eliminated.rank[player.index] = eliminated.count
             player.sits_out = True
             self._note(ELIMINATED, None, player)
 
@@ -383,8 +383,8 @@ def collect_declarations(game: type[Game]) -> None:
     )
     for name, member in members.items():
         if isinstance(member, Event | Option):
-            home = "Player" if isinstance(member, Event) else "Rules"
-            raise FairdiceError(f"Declare '{name}' in the game's {home} class, not in {game.__name__} itself.")
+            owner = "Player" if isinstance(member, Event) else "Rules"
+            raise FairdiceError(f"Declare '{name}' in the game's {owner} class, not in {game.__name__} itself.")
 
 
 def _declare_features(game: type[Game], player: type[Player]) -> None:
@@ -392,9 +392,9 @@ def _declare_features(game: type[Game], player: type[Player]) -> None:
     role, team = (cast(Labelled, player._fields.get(name)) for name in (features.role, features.team))
     game._role_, game._teams_ = (role._table, role._words) if role else ("", ()), team._words if team else ()
     if features.has_order and not hasattr(game, "_own_order_"):
-        game._own_order_ = OwnOrder()
+        game._own_order_ = TurnOrder()
     if features.eliminates and not hasattr(game, "_leavers_"):
-        game._leavers_ = Leavers()
+        game._leavers_ = Eliminations()
     if team and game.cooperative:
         raise FairdiceError(f"{game.__name__} is cooperative, so all are one team. Remove that, or the Team.")
     for name, field in (("role", role), ("team", team)):

@@ -61,10 +61,8 @@ class Workspace:
                     sys.modules[name] = self._by_name[name] = module
                     spec.loader.exec_module(module)
             except (Exception, SystemExit) as error:
-                message = blame(error)
-                if getattr(error, "name", "") == "fairdice":
-                    message += " Import from `simulator`."
-                raise FairdiceError(message if ", line " in message else f"{file}: {message}") from error
+                hint = " Import from `simulator`." if getattr(error, "name", "") == "fairdice" else ""
+                raise FairdiceError(blame(error, str(file)) + hint) from error
             self._by_path[path] = module
             if path.stem not in _OUR_PACKAGES and not _is_installed(path.stem):
                 self._by_name[path.stem] = module

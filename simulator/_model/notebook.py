@@ -63,7 +63,7 @@ class Notebook:
             for place in range(self.counts, self.words):
                 game._jot_(place, 0)
 
-    def one(self, game: Any, choice: str, options: Any, player: Any, answer: Any, has_slipped: bool) -> Any:
+    def one(self, game: Any, choice: str, options: Any, player: Any, answer: Any, is_mistake: bool) -> Any:
         """Counts or overrules the answer to a Choice, and returns the answer that is played."""
         if choice not in self.menus:
             return answer
@@ -71,8 +71,8 @@ class Notebook:
         if game._noted_(MODE) == WATCH:
             self._note_offers(game, menu, options, player, len(options) == 1)
             self._note_pick(game, menu, answer, player)
-        elif _is_steered(game, player):
-            return self._steered(game, menu, options, player, answer, has_slipped)
+        elif _is_subject(game, player):
+            return self._overruled(game, menu, options, player, answer, is_mistake)
         return answer
 
     def subset(self, game: Any, choice: str, items: Any, player: Any, chosen: list[bool]) -> None:
@@ -84,8 +84,8 @@ class Notebook:
             for index in range(len(items)):
                 if chosen[index]:
                     self._note_pick(game, menu, items[index], player)
-        elif _is_steered(game, player):
-            _steer_subset(game, menu, items, player, chosen)
+        elif _is_subject(game, player):
+            _overrule_subset(game, menu, items, player, chosen)
 
     def _note_offers(self, game: Any, menu: Menu, options: Any, player: Any, is_alone: bool) -> None:
         question = _add(game, self.count_at(PUT, menu.first), 1)
@@ -107,7 +107,7 @@ class Notebook:
                 game._jot_(self.seat_at(FIRST_PICK, player.index, entry), game._round)
                 game._jot_(self.seat_at(TAKEN_AT_ONCE, player.index, entry), int(is_first_offer))
 
-    def _steered(self, game: Any, menu: Menu, options: Any, player: Any, answer: Any, has_slipped: bool) -> Any:
+    def _overruled(self, game: Any, menu: Menu, options: Any, player: Any, answer: Any, is_mistake: bool) -> Any:
         """Asks again only if the answer is ruled out, so banning an option that is never taken changes nothing."""
         if _fits(game, menu, answer, player):
             game._jot_(HAS_FORCED, int(game._noted_(MODE) == FORCE))
@@ -119,7 +119,7 @@ class Notebook:
             return answer
         game._jot_(HAS_FORCED, int(game._noted_(MODE) == FORCE))
         _add(game, OVERRULED, 1)
-        if not has_slipped:
+        if not is_mistake:
             if game._is_followed_() and game._noted_(LEARNERS) >> player.index & 1:
                 if len(options) <= _MOST_RANKED:
                     for index in range(len(options)):
@@ -146,7 +146,7 @@ def _add(game: Any, place: int, more: int) -> int:
     return total
 
 
-def _is_steered(game: Any, player: Any) -> bool:
+def _is_subject(game: Any, player: Any) -> bool:
     is_over = game._noted_(HAS_FORCED) or game._noted_(OVERRULED) > game._noted_(PATIENCE)
     return game._noted_(SUBJECTS) >> player.index & 1 == 1 and not is_over
 
@@ -159,7 +159,7 @@ def _fits(game: Any, menu: Menu, option: Any, player: Any) -> bool:
     return _is_marked(game, menu, option, player) == (game._noted_(MODE) == FORCE)
 
 
-def _steer_subset(game: Any, menu: Menu, items: Any, player: Any, chosen: list[bool]) -> None:
+def _overrule_subset(game: Any, menu: Menu, items: Any, player: Any, chosen: list[bool]) -> None:
     """Bans or forces the marked items of a Subset. The other items stay as they were chosen."""
     first, taken = -1, 0
     for index in range(len(items)):

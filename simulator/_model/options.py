@@ -8,30 +8,19 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 from simulator._errors import FairdiceError, SenselessRules, blame, suggest, unknown
 from simulator._model.outside_play import watched
 from simulator._model.parsing import exact_number, real_number, spell, switch, whole_number
+from simulator._sheets.reading import KINDS_OF_FILE
 
 T = TypeVar("T")
 LARGEST_OPTION = 1_000_000_000
 # An option cannot have these names: they are also names in --vary, or columns of a sweep's table.
-_TAKEN_NAMES = {
-    "players",
-    "strategy",
-    "mistakes",
-    "metric",
-    "seat",
-    "value",
-    "low",
-    "high",
-    "games",
-    "rank",
-    "meets",
-    "notes",
-}
+_SETTINGS = ("players", "strategy", "mistakes")
+_TAKEN_NAMES = {*_SETTINGS, "metric", "seat", "value", "low", "high", "games", "rank", "meets", "notes"}
 
 
 class Option(Generic[T]):
     """A rule that can be set: a whole number, a float, a switch, or one of some words, as its default is.
 
-    `choices` may be a dict that gives each value words to follow "with", as in {"off": "no fox"}.
+    `choices` may be a dict that gives each value words to follow "with", as in {"off": "no storms"}.
     `reading=True` marks a reading of an unclear rule, as opposed to a design knob. A list marks only those values.
     """
 
@@ -98,12 +87,16 @@ class Option(Generic[T]):
         return value
 
     def _allowed(self) -> str:
+        if self._is_file:
+            return KINDS_OF_FILE
         if self.choices:
             return ", ".join(spell(choice) for choice in self.choices)
         return "true, false" if isinstance(self.default, bool) else f"{self.min:,} to {self.max:,}"
 
     def _alternatives(self, value: Any) -> list[Any]:
         """The other readings worth trying."""
+        if self._is_file:
+            return []
         if self._readings or self.choices or isinstance(value, bool):
             return [other for other in self._readings or self.choices or (True, False) if other != value]
         return [other for other in (value - 1, value + 1) if self.min <= other <= self.max]
@@ -143,7 +136,7 @@ class Rules:
 
     @classmethod
     def _parse(cls, name: str, value: Any) -> Any:
-        if name in ("players", "strategy", "mistakes"):
+        if name in _SETTINGS:
             raise FairdiceError(f"{name} is not a rule option. Use --{name}.")
         if name not in cls._options and isinstance(getattr(cls, name, None), int | float | str):
             raise FairdiceError(f"To set {name}, declare it as an option: {name} = Option({getattr(cls, name)!r}).")

@@ -15,7 +15,7 @@ from types import CodeType, FrameType
 from typing import ParamSpec, TypeVar
 
 from simulator import _inputs
-from simulator._errors import FairdiceError, is_authors_file, is_library_file, place
+from simulator._errors import FairdiceError, Misplaced, is_authors_file, is_library_file, place
 from simulator._model.chance import line_of_foreign_chance
 
 P = ParamSpec("P")
@@ -44,16 +44,19 @@ def outside_play(code: CodeType | None, names: dict[str, object]) -> Iterator[No
     finally:
         _WATCH.is_on = was_on
     if _has_drawn_since(before):
-        lines = (line_of_foreign_chance(inner, names, with_imports=False) for inner in _codes_in(code))
+        lines = (line_of_foreign_chance(inner, names, with_imports=False) for inner in codes_in(code))
         line = next(filter(None, lines), None)
-        raise FairdiceError(f"{place(code.co_filename, line)}: {_DRAWN_ONCE}" if code and line else _DRAWN_ONCE)
+        if code and line:
+            raise Misplaced(f"{place(code.co_filename, line)}: {_DRAWN_ONCE}")
+        raise FairdiceError(_DRAWN_ONCE)
 
 
-def _codes_in(code: object) -> Iterator[CodeType]:
+def codes_in(code: object) -> Iterator[CodeType]:
+    """A code object, and those of all functions and classes that are defined inside it."""
     if isinstance(code, CodeType):
         yield code
         for constant in code.co_consts:
-            yield from _codes_in(constant)
+            yield from codes_in(constant)
 
 
 def watched(function: Callable[P, T]) -> Callable[P, T]:

@@ -89,9 +89,8 @@ def _advice(cls: type, member: object) -> str:
                 "Declare several as List(3, Pile(5)), or by name in a Record, which is read like a dict. "
                 "A dict may hold only counts of one range, flags or events."
             )
-        return (
-            "Declare each under a name of its own." if any(isinstance(item, Option | Choice) for item in inner) else ""
-        )
+        if any(isinstance(item, Option | Choice) for item in inner):
+            return "Declare each under a name of its own."
     if isinstance(member, Field) and not issubclass(cls, Record):
         return "Declare state in the Game, a Player or a Record."
     if isinstance(member, Option) and not issubclass(cls, Rules):

@@ -50,11 +50,11 @@ def ask_for_one(game: Any, choice: str, options: Any = (True, False), player: An
     answer = game._consult(choice, options, player)
     if answer not in options:
         raise IllegalChoice(choice, player, answer, f"The options were {show(list(options))}.")
-    has_slipped = slips(game, player)
-    if has_slipped:
+    is_mistake = makes_mistake(game, player)
+    if is_mistake:
         answer = options[game._draw(len(options), MISTAKES)]
     if game._notebook_():
-        answer = game._notebook_().one(game, choice, options, player, answer, has_slipped)
+        answer = game._notebook_().one(game, choice, options, player, answer, is_mistake)
     if game._is_followed_():
         game._hear_(place_of(answer, options))
     game._note(choice, answer, player)
@@ -78,7 +78,7 @@ def ask_for_subset(game: Any, choice: str, items: Any, player: Any = None) -> An
         if answer[index] not in (True, False):
             raise IllegalChoice(choice, player, answer, "Return True or False for each item, not the items.")
         chosen[index] = bool(answer[index])
-    if slips(game, player):
+    if makes_mistake(game, player):
         for index in range(len(items)):
             chosen[index] = game._draw(2, MISTAKES) == 1
     if game._notebook_():
@@ -96,7 +96,7 @@ def ask_together(ask: Any, game: Any, choice: str, players: Any, options: Any = 
     return [ask(game, choice, options(player) if callable(options) else options, player) for player in players]
 
 
-def slips(game: Any, player: Any) -> bool:
+def makes_mistake(game: Any, player: Any) -> bool:
     chance = game._mistake_chance(player)
     return chance > 0 and game._draw(CERTAIN, MISTAKES) < chance
 

@@ -162,13 +162,9 @@ class Rows(tuple[Any, ...]):
     @cached_property
     def fixed_part(self) -> str:
         """Everything but the numbers, as text. Tables for which this is equal share a kernel."""
-        kinds = self.form.kinds.items()
-        cells = (
-            [
-                kind.to_json(value) if not kind.is_number else value is None
-                for name, kind in kinds
-                for value in [getattr(row, name)]
-            ]
-            for row in self
-        )
+
+        def fixed(kind: Kind, value: object) -> object:
+            return value is None if kind.is_number else kind.to_json(value)
+
+        cells = ([fixed(kind, getattr(row, name)) for name, kind in self.form.kinds.items()] for row in self)
         return repr([list(self.keys), *cells])

@@ -233,9 +233,7 @@ class Layout:
 
 
 def _placed(field: Field, error: Exception) -> FairdiceError:
-    message = blame(error)
-    is_placed = ", line " in message or not field._declared_at_[0]
-    return FairdiceError(message if is_placed else f"{place(*field._declared_at_)}: {message}")
+    return FairdiceError(blame(error, place(*field._declared_at_) if field._declared_at_[0] else ""))
 
 
 def _size(field: List, rules: Rules) -> int:

@@ -275,7 +275,7 @@ class InPlay(Protocol):
 
 
 class Record(Field):
-    """State that belongs together, such as a board. `record["hens"]` is the same as `record.hens`."""
+    """State that belongs together, such as a board. `record["gold"]` is the same as `record.gold`."""
 
     _fields: ClassVar[dict[str, Field]] = {}
     _match_: InPlay

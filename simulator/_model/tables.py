@@ -4,18 +4,19 @@ import codecs
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from simulator import _inputs
 from simulator._errors import FairdiceError, authors_line, unknown
-from simulator._model.cells import BadCell, Optional
+from simulator._model.cells import BadCell, Kind, Optional
 from simulator._model.options import Option
 from simulator._model.origin import Origin
 from simulator._model.rows import MOST_ROWS, Form, Row, Rows
 from simulator._model.table_reader import Wanted, read_rows
-from simulator._sheets.reading import KINDS_OF_FILE, SHEET_ROLE
+from simulator._sheets.reading import SHEET_ROLE
 
 
 class Table(Option[Rows]):
@@ -37,11 +38,9 @@ class Table(Option[Rows]):
         self._sheets, self._encoding = _sheet_names(sheet), _known_encoding(encoding)
         self._file: _Named | None = None
         if isinstance(source, str | os.PathLike):
-            home = Path(authors_line()[0])
-            is_a_file = home.is_file() and "ipykernel" not in str(home)
-            self._file = _Named(
-                (home.parent if is_a_file else Path.cwd()) / Path(source).expanduser(), Path(source).name
-            )
+            code_file = Path(authors_line()[0])
+            folder = code_file.parent if code_file.is_file() and "ipykernel" not in str(code_file) else Path.cwd()
+            self._file = _Named(folder / Path(source).expanduser(), Path(source).name)
         else:
             self._given = self._parse(self._name, source)
 
@@ -71,10 +70,9 @@ class Table(Option[Rows]):
         if isinstance(value, str | os.PathLike):
             _inputs.note(value, SHEET_ROLE)
             with suppress(OSError):
-                status = Path(value).expanduser().stat()
-                return _read(
-                    self, _Named(Path(value).expanduser().resolve(), str(value)), status.st_mtime_ns, status.st_size
-                )
+                path = Path(value).expanduser()
+                status = path.stat()
+                return _read(self, _Named(path.resolve(), str(value)), status.st_mtime_ns, status.st_size)
         if isinstance(value, Mapping) and isinstance(value.get("rows"), list):  # From a saved result.
             rows = self._from_json(name, value["rows"], str(value.get("source")))
             rows.origin = _stored_origin(name, value["origin"], len(rows)) if "origin" in value else None
@@ -120,27 +118,15 @@ class Table(Option[Rows]):
     def _typed(self, value: Rows) -> Any:
         return value.path or self._stored(value)
 
-    def _allowed(self) -> str:
-        return KINDS_OF_FILE
-
-    def _alternatives(self, value: Rows) -> list[Any]:
-        return []
-
     def _table(self, value: Rows) -> list[list[Any]]:
-        def cell(content: object) -> object:
+        def cell(kind: Kind, content: object) -> object:
             if isinstance(content, range):
                 return f"{content[0]} to {content[-1]}" if content else ""
-            return ", ".join(map(str, content)) if isinstance(content, list) else "" if content is None else content
+            stored = kind.to_json(content)
+            return ", ".join(map(str, stored)) if isinstance(stored, list) else "" if stored is None else stored
 
-        kinds = self._form.kinds.items()
-        cells = (
-            [
-                getattr(row, name) if isinstance(getattr(row, name), range) else kind.to_json(getattr(row, name))
-                for name, kind in kinds
-            ]
-            for row in value
-        )
-        return [list(self._form.kinds), *([cell(content) for content in row] for row in cells)]
+        kinds = self._form.kinds
+        return [list(kinds), *([cell(kind, getattr(row, name)) for name, kind in kinds.items()] for row in value)]
 
 
 def _sheet_names(sheet: object) -> tuple[str, ...]:
@@ -169,23 +155,18 @@ def _stored_origin(name: str, stored: Any, rows: int) -> Origin:
     raise FairdiceError(f"The formulas that are stored for {name} do not fit its rows. Remove its key 'origin'.")
 
 
+@dataclass(frozen=True)
 class _Named(os.PathLike[str]):
     """A resolved path that prints as the user typed it."""
 
-    def __init__(self, path: Path, typed: str) -> None:
-        self._parts = os.fspath(path), typed
+    path: Path
+    typed: str
 
     def __fspath__(self) -> str:
-        return self._parts[0]
+        return os.fspath(self.path)
 
     def __str__(self) -> str:
-        return self._parts[1]
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Named) and other._parts == self._parts
-
-    def __hash__(self) -> int:
-        return hash(self._parts)
+        return self.typed
 
 
 @lru_cache(maxsize=32)

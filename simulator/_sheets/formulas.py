@@ -155,6 +155,10 @@ def are_same(one: Value, other: Value) -> bool:
         return False
 
 
+def _confirms(result: Value | Unknown, saved: Value) -> bool:
+    return not isinstance(result, Unknown) and are_same(result, saved)
+
+
 class _Engine:
     """A formualizer workbook with the formulas that it can be trusted with, and the saved values of all other cells."""
 
@@ -172,11 +176,10 @@ class _Engine:
         self.obstacles = {cell: formula.obstacle for cell, formula in formulas.expressions.items() if formula.obstacle}
         self.disputed: dict[Address, Value] = {}
         areas = (area for formula in formulas.expressions.values() for area in formula.areas)
-        for sheet in sorted(
-            {cell.sheet for cell in (*formulas.values, *formulas.expressions)} | {area.sheet for area in areas}
-        ):
+        cells = formulas.values.keys() | formulas.expressions.keys()
+        for sheet in sorted({cell.sheet for cell in cells} | {area.sheet for area in areas}):
             self._book.add_sheet(sheet)
-        self._restore(formulas.values.keys() | formulas.expressions.keys())
+        self._restore(cells)
         self._drop_the_disputed(formulas.expressions.keys() - unset)
 
     def _drop_the_disputed(self, checked: set[Address]) -> None:
@@ -184,11 +187,7 @@ class _Engine:
         saved = self._formulas.values
         for round_ in range(_MOST_ROUNDS, -1, -1):
             found = self._evaluated(checked - self.obstacles.keys())
-            wrong = {
-                cell
-                for cell, value in found.items()
-                if isinstance(value, Unknown) or not are_same(value, saved.get(cell, ""))
-            }
+            wrong = {cell for cell, value in found.items() if not _confirms(value, saved.get(cell, ""))}
             if not wrong:
                 return
             for cell in (wrong - self._formulas.dependents(wrong).keys() if round_ else wrong) or wrong:
@@ -196,17 +195,15 @@ class _Engine:
                     self.obstacles[cell] = value.reason
                 else:
                     self.disputed[cell] = value
-                    self.obstacles[cell] = (
-                        f"it gives {_shown(value)} here, and was saved as {_shown(saved.get(cell, ''))}"
-                    )
+                    old = _shown(saved.get(cell, ""))
+                    self.obstacles[cell] = f"it gives {_shown(value)} here, and was saved as {old}"
                 self._restore([cell])
 
     def _restore(self, cells: Iterable[Address]) -> None:
         for cell in cells:
             if cell in self._formulas.expressions and cell not in self.obstacles:
-                self._book.set_formula(
-                    cell.sheet, cell.row, cell.column + 1, f"={self._formulas.expressions[cell].text}"
-                )
+                text = self._formulas.expressions[cell].text
+                self._book.set_formula(cell.sheet, cell.row, cell.column + 1, f"={text}")
             else:
                 self._set(cell, self._formulas.values.get(cell, ""))
 

@@ -28,7 +28,7 @@ class Expression:
     obstacle: str = ""  # Why the engine cannot work it out.
 
 
-class _Opaque(Exception):
+class _Unsupported(Exception):
     """A formula cannot be rewritten. The message says why."""
 
 
@@ -36,10 +36,10 @@ def expression_of(book: Workbook, cell: Address) -> Expression:
     formula = book.formulas[cell]
     if formula.text is None:
         return Expression("", (), True, "this kind of file does not show its formula")
-    writer = _Writer(book, formula.written_at if formula.array else cell)
+    writer = _FormulaRewriter(book, formula.written_at if formula.array else cell)
     try:
         text = writer.written(formula.text, formula.written_at)
-    except _Opaque as reason:
+    except _Unsupported as reason:
         return Expression("", (), True, str(reason))
     areas = tuple(dict.fromkeys(writer.areas))
     return Expression(_of_array(text, formula, cell), areas, writer.reads_anything, writer.obstacle)
@@ -66,7 +66,7 @@ def _tokens(formula: str) -> list[_Token]:
     try:
         tokens = [token for token in formualizer.tokenize(f"={formula}") if token]
     except formualizer.TokenizerError:
-        raise _Opaque("its formula cannot be read") from None
+        raise _Unsupported("its formula cannot be read") from None
     kinds = ((token.value, str(token.token_type), str(token.subtype)) for token in tokens)
     return [_Token(text, subtype == "Range", (kind, subtype) == ("Func", "Open")) for text, kind, subtype in kinds]
 
@@ -118,7 +118,7 @@ def _is_known(function: str) -> bool:
     return not (isinstance(result, dict) and result.get("kind") in ("Name", "NImpl"))
 
 
-class _Writer:
+class _FormulaRewriter:
     def __init__(self, book: Workbook, cell: Address) -> None:
         self._book, self._cell = book, cell
         self._sheets = {name.casefold(): name for name in book.is_hidden}
@@ -138,7 +138,7 @@ class _Writer:
                 if token.text in (":", "#"):  # A range between two results, or all of another cell's array.
                     self._reads_unseen(text)
         if len(written := "".join(parts)) > _LONGEST:
-            raise _Opaque("its formula is too long")
+            raise _Unsupported("its formula is too long")
         return written
 
     def _reads_unseen(self, text: str) -> None:
@@ -149,7 +149,7 @@ class _Writer:
     def _function(self, name: str, text: str) -> str:
         name = _PREFIXES.sub("", name).upper()
         if "DUMMYFUNCTION" in name:
-            raise _Opaque("only Google Sheets has its function")
+            raise _Unsupported("only Google Sheets has its function")
         self._has_local_names |= name in _LOCAL_NAMES
         if name in _FIND_THEIR_CELLS:
             self._reads_unseen(text)
@@ -170,7 +170,7 @@ class _Writer:
         if match := _SHEET.fullmatch(text):
             name, rest = (match["plain"] or match["quoted"].replace("''", "'")).casefold(), match["rest"]
             if name not in self._sheets:
-                raise _Opaque(f"its reference {text[:40]} is not supported")
+                raise _Unsupported(f"its reference {text[:40]} is not supported")
             sheet = self._sheets[name]
         ends = [_moved(end, origin, self._cell) for end in rest.split(":")]
         if _are_cells(ends):
@@ -183,7 +183,7 @@ class _Writer:
             if marked.name.casefold() == table.casefold() or (not table and marked.area.holds(self._cell)):
                 return self._read(self._in_table(marked, parts))
         if not self._has_local_names:
-            raise _Opaque(f"its reference {text[:40]} is not supported")
+            raise _Unsupported(f"its reference {text[:40]} is not supported")
         return text.replace("_xlpm.", "")
 
     def _read(self, area: Area) -> str:
@@ -194,7 +194,7 @@ class _Writer:
         """Expands a defined name. Its relative references count from A1."""
         self._depth += 1
         if self._depth > _DEEPEST or len(self.areas) > _LONGEST:
-            raise _Opaque("its names refer to each other in a circle")
+            raise _Unsupported("its names refer to each other in a circle")
         text = self.written(definition, Address(self._cell.sheet, 1, 0))
         self._depth -= 1
         return text if self.areas and text == str(self.areas[-1]) else f"({text})"
@@ -213,7 +213,7 @@ class _Writer:
         rows = [row for part in parts for row in spans.get(part.casefold(), ())] or [first, last]
         names = [re.sub("'(.)", r"\1", part).casefold() for part in parts if part.casefold() not in spans]
         if not set(names) <= set(titles):
-            raise _Opaque(f"its reference [{text[:40]}] is not supported")
+            raise _Unsupported(f"its reference [{text[:40]}] is not supported")
         columns = [area.left + titles.index(name) for name in names] or [area.left, area.right]
         return Area(area.sheet, min(rows), min(columns), max(rows), max(columns))
 

@@ -28,17 +28,15 @@ _CHANGING = {
 
 
 def check(t: Tracer, call: ast.Call) -> None:
-    inside = [node for part in (*call.args, *call.keywords) for node in ast.walk(part)]
+    parts = (*call.args, *call.keywords)
+    inside = [node for part in parts for node in ast.walk(part) if isinstance(node, ast.expr)]
     for node in inside:
-        if (isinstance(node, ast.NamedExpr) and _is_read_elsewhere(t, node.target.id, inside)) or (
-            isinstance(node, ast.Name) and isinstance(known(t.frame.variables.get(node.id)), Lazy)
-        ):
+        is_binding = isinstance(node, ast.NamedExpr) and _is_read_elsewhere(t, node.target.id, inside)
+        is_iterator = isinstance(node, ast.Name) and isinstance(known(t.frame.variables.get(node.id)), Lazy)
+        if is_binding or is_iterator:
             _refuse(t, node)
-        elif (
-            isinstance(node, ast.Call | ast.Attribute)
-            and node not in t.facts.untraced_asides
-            and _is_suspect(t, node, set())
-        ):
+        is_new = isinstance(node, ast.Call | ast.Attribute) and node not in t.facts.untraced_asides
+        if is_new and _is_suspect(t, node, set()):
             _try(t, node)
 
 
@@ -47,7 +45,7 @@ def _refuse(t: Tracer, node: ast.expr) -> None:
     raise Refusal(HAS_EFFECT)
 
 
-def _is_read_elsewhere(t: Tracer, name: str, inside: list[ast.AST]) -> bool:
+def _is_read_elsewhere(t: Tracer, name: str, inside: list[ast.expr]) -> bool:
     uses = (node for node in ast.walk(t.frame.scope) if isinstance(node, ast.Name) and node.id == name)
     return any(isinstance(node.ctx, ast.Load) and node not in inside for node in uses)
 
@@ -62,17 +60,15 @@ def _try(t: Tracer, node: ast.expr) -> None:
 
 
 def _is_suspect(t: Tracer, node: ast.AST, seen: set[str]) -> bool:
-    if isinstance(node, ast.Nonlocal) or (
-        isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store)
-    ):
+    is_store = isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store)
+    if is_store or isinstance(node, ast.Nonlocal):
         return True
     named = node.func if isinstance(node, ast.Call) else node
     name = named.attr if isinstance(named, ast.Attribute) else named.id if isinstance(named, ast.Name) else ""
     if not isinstance(node, ast.Call | ast.Attribute) or name in seen:
         return False
-    if isinstance(node, ast.Call) and (
-        name in _CHANGING or any(name in getattr(cls, "_choices", ()) for cls in t.classes)
-    ):
+    is_choice = any(name in getattr(cls, "_choices", ()) for cls in t.classes)
+    if isinstance(node, ast.Call) and (name in _CHANGING or is_choice):
         return True
     definitions = list(_called(t, name, isinstance(node, ast.Call)))
     seen = seen | {name} if definitions else seen

@@ -153,8 +153,7 @@ def has(t: Tracer, owner: Value, name: str) -> Truth:
             isinstance(case, Instance) and name in case.fields
         )
 
-    answers = [(holds, test(case)) for holds, case in alternatives(owner)]
-    return all(answer for _, answer in answers) or ar.any_of(*(holds for holds, answer in answers if answer))
+    return comparisons.holds_of_kind(owner, test)
 
 
 def subscript(t: Tracer, owner: Value, key: Value, updating: bool = False) -> Value:
@@ -203,10 +202,7 @@ def position(t: Tracer, keys: Value, key: Value) -> Value:
     items = sequences.view(t, keys)
     if not isinstance(items, Items) or not (items.is_dense or comparisons.is_harmless(items)):
         return t.run(lists.search, items, key)
-    hits = [
-        ar.all_of(guard, comparisons.equals(t, item, key))
-        for item, guard in zip(items.items, items.guards, strict=True)
-    ]
+    hits = comparisons.matches(t, items, key)
     index = t.shapes.choose(list(zip(hits, sequences.places(items), strict=False))) if hits else 0
     return Items([_is_surely_among(items, key) or ar.any_of(*hits), index])
 

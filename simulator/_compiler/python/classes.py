@@ -27,10 +27,10 @@ def missing(owner: str, name: str, names: Iterable[str]) -> str:
 
 def member(t: Tracer, owner: Value, name: str, classes: Sequence[type]) -> Value:
     """Looks up an attribute in the first of the classes that declares it, and binds it as Python would."""
-    home = next((cls for cls in classes if name in vars(cls)), None)
-    if home is None:
+    declarer = next((cls for cls in classes if name in vars(cls)), None)
+    if declarer is None:
         t.wrong(missing(class_of(owner).__name__, name, dir(classes[0])))
-    found = vars(home)[name]
+    found = vars(declarer)[name]
     if isinstance(found, FunctionType) or hasattr(found, "cache_info"):
         return Bound(found, (owner,))
     if isinstance(found, property):

@@ -37,7 +37,7 @@ from simulator._compiler.python.values import (
 )
 from simulator._model.rows import OWN_ROWS_ONLY
 
-_ONLY_TABLES = "A NumPy array can be compiled only as a table to look numbers up in."
+ONLY_TABLES = "A NumPy array can be compiled only as a table to look numbers up in."
 _USE_EQUALS = "`is` cannot tell here whether these are one object or two equal ones. Compare them with ==."
 _SMALL_INTS = -5, 256  # Python has one object for each of these.
 
@@ -45,12 +45,14 @@ _SMALL_INTS = -5, 256  # Python has one object for each of these.
 def is_harmless(value: Value) -> bool:
     """Whether testing it reads no memory and runs no code of the author's, so that it needs no branch."""
     return all(
-        is_static(part) or isinstance(part, Num | OneOf | Items) or (isinstance(part, Thing) and not _has_own(part))
+        is_static(part)
+        or isinstance(part, Num | OneOf | Items)
+        or (isinstance(part, Thing) and not _has_special_methods(part))
         for part in reached_from(value)
     )
 
 
-def _has_own(value: Value) -> bool:
+def _has_special_methods(value: Value) -> bool:
     return any(classes.special_method(value, name) for name in ("__eq__", "__bool__", "__len__"))
 
 
@@ -72,7 +74,7 @@ def truth(t: Tracer, value: Value) -> Truth:
     if isinstance(value, OneOf):
         return holds_of(t, value, lambda case: truth(t, case))
     if is_a(value, np.ndarray):
-        raise Refusal(_ONLY_TABLES)
+        raise Refusal(ONLY_TABLES)
     refuse_uncalled(value)
     if is_static(value):
         return bool(value)
@@ -115,16 +117,15 @@ def _equals(t: Tracer, a: Value, b: Value) -> Truth:
                 t.slips.rows_named[t.code.where] = other
             return isinstance(other, Thing) and identical(t, row, other)
     if is_a(a, np.ndarray) or is_a(b, np.ndarray):
-        raise Refusal(_ONLY_TABLES)
+        raise Refusal(ONLY_TABLES)
     if is_a(a, list, tuple) and is_a(b, list, tuple):
         t.slips.sequences_compared(t.code.where, is_a(a, list) == is_a(b, list))
     if is_static(a) and is_static(b):
         return bool(a == b)
     for first, second in ((a, b), (b, a)):
         first = constants.as_instance(first)
-        if (method := classes.special_method(first, "__eq__")) and (
-            answer := t.call(method, first, second)
-        ) is not NotImplemented:
+        method = classes.special_method(first, "__eq__")
+        if method and (answer := t.call(method, first, second)) is not NotImplemented:
             return truth(t, answer)
     if is_a(a, MappingView) or is_a(b, MappingView):
         raise Refusal("A dict's keys, values or items cannot be compared as they are. Make them a set or a list.")
@@ -165,6 +166,11 @@ def is_instance(t: Tracer, value: Value, kinds: type | tuple[type, ...]) -> Trut
         answers = {issubclass(cls, kinds) for cls in (case.types if isinstance(case, Num) else [class_of(case)])}
         return answers.pop() if len(answers) == 1 else issubclass(type_of(t, case), kinds)
 
+    return holds_of_kind(value, test)
+
+
+def holds_of_kind(value: Value, test: Callable[[Value], bool]) -> Truth:
+    """Like `holds_of`, for a test whose answer for each case is known while compiling."""
     answers = [(holds, test(case)) for holds, case in alternatives(value)]
     return all(answer for _, answer in answers) or ar.any_of(*(holds for holds, answer in answers if answer))
 
@@ -209,11 +215,14 @@ def _same_number(t: Tracer, a: Number, b: Number, is_a_case: bool) -> Truth:
     same = ar.equal(a, b)
     if kind_of(a) == FLOAT:
         t.code.check(same, _USE_EQUALS, is_limit=True)
-    elif type_of(t, a) is int and not any(
-        _SMALL_INTS[0] <= low <= high <= _SMALL_INTS[1] for low, high in map(bounds, (a, b))
-    ):
+    elif type_of(t, a) is int and not (_is_small(a) or _is_small(b)):
         t.code.check(ar.all_of(same, ar.outside(a, *_SMALL_INTS)), _USE_EQUALS, is_limit=True)
     return same
+
+
+def _is_small(number: Number) -> bool:
+    low, high = bounds(number)
+    return _SMALL_INTS[0] <= low <= high <= _SMALL_INTS[1]
 
 
 def _same_made(t: Tracer, a: Value, b: Value) -> Truth:
@@ -247,9 +256,12 @@ def contains(t: Tracer, items: Value, value: Value) -> Truth:
     members = sequences.as_sequence(sequences.members(t, items))
     if not isinstance(members, Items) or not (members.is_dense or is_harmless(members)):
         return _run_test(t, folds.contains, members, value)
-    return ar.any_of(
-        *(ar.all_of(guard, equals(t, item, value)) for item, guard in zip(members.items, members.guards, strict=True))
-    )
+    return ar.any_of(*matches(t, members, value))
+
+
+def matches(t: Tracer, items: Items, value: Value) -> list[Truth]:
+    """For each item, whether it is present and equals the value."""
+    return [ar.all_of(guard, equals(t, item, value)) for item, guard in zip(items.items, items.guards, strict=True)]
 
 
 def _is_part(t: Tracer, text: str, value: Value) -> bool:
@@ -290,7 +302,7 @@ def _ordered_objects(t: Tracer, a: Value, b: Value, or_equal: bool) -> Truth:
     if any(is_a(a, kind) and is_a(b, kind) for kind in (list, tuple)):
         return _run_test(t, lists.comes_before, a, b, or_equal)
     if is_a(a, np.ndarray) or is_a(b, np.ndarray):
-        raise Refusal(_ONLY_TABLES)
+        raise Refusal(ONLY_TABLES)
     t.wrong(f"This asks which is larger of {described(a)} and {described(b)}. Compare numbers, or give a key=.")
 
 

@@ -107,14 +107,12 @@ def _display(t: Tracer, node: ast.Tuple | ast.List | ast.Set, kind: type) -> Val
             pieces.append(Items([t.evaluate(part)]))
             continue
         items = sequences.view(t, _operands(t, part, part.value)[0])
-        is_fixed = isinstance(items, Items) or isinstance(sequences.length(t, items), int)
-        pieces.append(
-            items
-            if isinstance(items, Items)
-            else Items(sequences.unpacked(t, items))
-            if is_fixed
-            else t.collected(items)
-        )
+        if isinstance(items, Items):
+            pieces.append(items)
+        elif isinstance(sequences.length(t, items), int):
+            pieces.append(Items(sequences.unpacked(t, items)))
+        else:
+            pieces.append(t.collected(items))
     t.visit(node)
     fixed = [piece for piece in pieces if isinstance(piece, Items)]
     if len(fixed) < len(pieces):

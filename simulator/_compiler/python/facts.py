@@ -12,7 +12,7 @@ from simulator._compiler.python.values import Site
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 Variable = tuple[Site, str]  # A variable that a loop carries.
-_MOST_LESSONS = 20
+_MOST_REVISIONS = 20
 _KEEPS_GROWING = (
     "A list that lies inside another value keeps growing here. Use one flat list of pairs, and pick from it with a "
     "comprehension; or declare state, such as List(6, Pile(10))."
@@ -31,11 +31,11 @@ class Known(set[K]):
 
 class KnownAs(dict[K, V], Generic[K, V]):
     def __init__(self) -> None:
-        self._lessons: Counter[K] = Counter()
+        self._revisions: Counter[K] = Counter()
 
     def learn(self, key: K, value: V) -> Retrace:
-        self._lessons[key] = self._lessons[key] + 1 if key in self else 1
-        if self._lessons[key] > _MOST_LESSONS:
+        self._revisions[key] = self._revisions[key] + 1 if key in self else 1
+        if self._revisions[key] > _MOST_REVISIONS:
             raise Refusal(_KEEPS_GROWING)
         self[key] = value
         return Retrace()

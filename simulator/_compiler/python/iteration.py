@@ -131,13 +131,13 @@ def indexed(t: Tracer, value: Value) -> View:
 def source_of(t: Tracer, value: Value) -> Value:
     """What `iter` gives, except that a list or set is left as it is."""
     if isinstance(value, OneOf):
-        if any(_has_own_iterator(case) for case in value.inner()):
+        if any(_has_iter_method(case) for case in value.inner()):
             return t.by_cases(value, partial(source_of, t))
         return value
-    return t.call(t.attribute(value, "__iter__")) if _has_own_iterator(value) else value
+    return t.call(t.attribute(value, "__iter__")) if _has_iter_method(value) else value
 
 
-def _has_own_iterator(value: Value) -> bool:
+def _has_iter_method(value: Value) -> bool:
     return not (is_static(value) or isinstance(value, Lazy | Items | Indexable)) and sequences.is_iterable(value)
 
 

@@ -18,11 +18,11 @@ from simulator._compiler.python import comparisons, source
 from simulator._compiler.python.tracer import Tracer
 from simulator._compiler.python.values import Value, cases_of
 
-_FEWEST_TWINS = 4  # With fewer arms, a constant that differs by lane can cost more than it saves.
+_FEWEST_SIMILAR = 4  # With fewer arms, a constant that differs by lane can cost more than it saves.
 _Key = int | str | Enum | None
 
 
-class Rung(NamedTuple):
+class Arm(NamedTuple):
     node: ast.If | ast.pattern
     subject: str
     key: ast.expr
@@ -33,7 +33,7 @@ class Ladder(NamedTuple):
     """Tests of one variable against constants: a run of ifs, a chain of elifs, or a match."""
 
     statements: tuple[ast.stmt, ...]
-    twins: list[list[Rung]]  # All its arms, grouped by their form.
+    groups: list[list[Arm]]  # All its arms, grouped by their form.
     otherwise: Sequence[ast.stmt]
 
 
@@ -41,56 +41,56 @@ class Ladder(NamedTuple):
 def steps(body: tuple[ast.stmt, ...]) -> Sequence[ast.stmt | Ladder]:
     """The statements, with a Ladder in place of those that have enough similar arms."""
     found: list[ast.stmt | Ladder] = []
-    for subject, run in groupby(body, _subject_left_alone):
+    for subject, run in groupby(body, _unchanged_subject):
         statements = tuple(run)
         if subject:
-            found += _ladder(statements, [rung for rung in map(_rung, statements) if rung], ())
+            found += _ladder(statements, [arm for arm in map(_arm, statements) if arm], ())
         else:
             found += [step for node in statements for step in _ladder((node,), *_chain(node))]
     return found
 
 
-def _rung(node: ast.stmt) -> Rung | None:
+def _arm(node: ast.stmt) -> Arm | None:
     match node:
         case ast.If(test=ast.Compare(left=ast.Name(subject), ops=[ast.Eq()], comparators=[key])):
-            return Rung(node, subject, key, tuple(node.body))
+            return Arm(node, subject, key, tuple(node.body))
     return None
 
 
-def _subject_left_alone(node: ast.stmt) -> str | None:
-    rung = _rung(node) if isinstance(node, ast.If) and not node.orelse else None
-    return rung.subject if rung and rung.subject not in source.assigned_names(node) else None
+def _unchanged_subject(node: ast.stmt) -> str | None:
+    arm = _arm(node) if isinstance(node, ast.If) and not node.orelse else None
+    return arm.subject if arm and arm.subject not in source.assigned_names(node) else None
 
 
-def _chain(node: ast.stmt) -> tuple[list[Rung], Sequence[ast.stmt]]:
-    rungs: list[Rung] = []
+def _chain(node: ast.stmt) -> tuple[list[Arm], Sequence[ast.stmt]]:
+    arms: list[Arm] = []
     rest: Sequence[ast.stmt] = [node]
-    while len(rest) == 1 and isinstance(rest[0], ast.If) and (rung := _rung(rest[0])):
-        if rungs and rung.subject != rungs[0].subject:
+    while len(rest) == 1 and isinstance(rest[0], ast.If) and (arm := _arm(rest[0])):
+        if arms and arm.subject != arms[0].subject:
             break
-        rungs, rest = [*rungs, rung], rest[0].orelse
+        arms, rest = [*arms, arm], rest[0].orelse
     if not (isinstance(node, ast.Match) and isinstance(node.subject, ast.Name)):
-        return rungs, rest
+        return arms, rest
     for case in node.cases:
         match case:
             case ast.match_case(pattern=ast.MatchValue(key), guard=None):
-                rungs.append(Rung(case.pattern, node.subject.id, key, tuple(case.body)))
+                arms.append(Arm(case.pattern, node.subject.id, key, tuple(case.body)))
             case ast.match_case(pattern=ast.MatchAs(pattern=None, name=None), guard=None):
-                return rungs, case.body
+                return arms, case.body
             case _:
                 return [], ()
-    return rungs, ()
+    return arms, ()
 
 
 def _ladder(
-    statements: tuple[ast.stmt, ...], rungs: list[Rung], otherwise: Sequence[ast.stmt]
+    statements: tuple[ast.stmt, ...], arms: list[Arm], otherwise: Sequence[ast.stmt]
 ) -> Sequence[ast.stmt | Ladder]:
-    by_form: dict[Hashable, list[Rung]] = {}
-    for rung in rungs if len(rungs) >= _FEWEST_TWINS else ():
-        by_form.setdefault(_form(rung.body), []).append(rung)
-    twins = [group for group in by_form.values() if len(group) >= _FEWEST_TWINS]
-    singles = [[rung] for group in by_form.values() if len(group) < _FEWEST_TWINS for rung in group]
-    return [Ladder(statements, twins + singles, otherwise)] if twins else statements
+    by_form: dict[Hashable, list[Arm]] = {}
+    for arm in arms if len(arms) >= _FEWEST_SIMILAR else ():
+        by_form.setdefault(_form(arm.body), []).append(arm)
+    similar = [group for group in by_form.values() if len(group) >= _FEWEST_SIMILAR]
+    singles = [[arm] for group in by_form.values() if len(group) < _FEWEST_SIMILAR for arm in group]
+    return [Ladder(statements, similar + singles, otherwise)] if similar else statements
 
 
 def _form(part: object) -> Hashable:
@@ -118,27 +118,27 @@ def _constants(body: Sequence[ast.stmt]) -> Iterator[ast.Constant]:
 
 def climb(t: Tracer, ladder: Ladder) -> bool:
     """Compiles the ladder with its similar arms merged. Returns False if they must stay apart."""
-    site, subject = (t.path, ladder.statements[0]), ladder.twins[0][0].subject
-    rungs = [rung for twins in ladder.twins for rung in twins]
+    site, subject = (t.path, ladder.statements[0]), ladder.groups[0][0].subject
+    arms = [arm for similar in ladder.groups for arm in similar]
     if site in t.facts.arms_apart or t.frame.owner_of(subject) is not t.frame or subject in t.frame.ambient:
         return False
-    if not all(_is_constant(t, rung.key) for rung in rungs):
+    if not all(_is_constant(t, arm.key) for arm in arms):
         return False
-    value, keys = t.look_up(subject), [t.evaluate(rung.key) for rung in rungs]
+    value, keys = t.look_up(subject), [t.evaluate(arm.key) for arm in arms]
     are_distinct = all(isinstance(key, _Key) for key in keys) and len(set(keys)) == len(keys)
     if not (are_distinct and all(isinstance(case, _Key | Num) for case in cases_of(value))):  # Two arms might hold.
         return False
-    taken = {rung: comparisons.equals(t, value, key) for rung, key in zip(rungs, keys, strict=True)}
+    taken = {arm: comparisons.equals(t, value, key) for arm, key in zip(arms, keys, strict=True)}
     if not any(map(is_varying, taken.values())):
         return False
 
     def from_(at: int) -> None:
-        if at == len(ladder.twins):
+        if at == len(ladder.groups):
             t.execute(ladder.otherwise)
             return
-        twins = {rung: taken[rung] for rung in ladder.twins[at] if taken[rung] is not False}
-        t.visit(ladder.twins[at][0].node)
-        t.only_if(ar.any_of(*twins.values()), lambda: _write_once(t, twins, site), lambda: from_(at + 1))
+        similar = {arm: taken[arm] for arm in ladder.groups[at] if taken[arm] is not False}
+        t.visit(ladder.groups[at][0].node)
+        t.only_if(ar.any_of(*similar.values()), lambda: _write_once(t, similar, site), lambda: from_(at + 1))
 
     from_(0)
     return True
@@ -156,16 +156,16 @@ def _is_constant(t: Tracer, key: ast.expr) -> bool:
     return isinstance(key, ast.Constant)
 
 
-def _write_once(t: Tracer, twins: dict[Rung, Truth], site: Hashable) -> None:
+def _write_once(t: Tracer, similar: dict[Arm, Truth], site: Hashable) -> None:
     """Compiles the first arm only, with each constant replaced by a choice among those of all arms."""
-    frame, first = t.frame, next(iter(twins))
-    if len(twins) == 1:
+    frame, first = t.frame, next(iter(similar))
+    if len(similar) == 1:
         t.execute(first.body)
         return
     outer, stand_ins = frame.stand_ins, {}
-    for constants in zip(*(_constants(rung.body) for rung in twins), strict=True):
+    for constants in zip(*(_constants(arm.body) for arm in similar), strict=True):
         if any(constant in outer for constant in constants) or len({constant.value for constant in constants}) > 1:
-            options: list[tuple[Truth, Value]] = list(zip(twins.values(), map(t.evaluate, constants), strict=True))
+            options: list[tuple[Truth, Value]] = list(zip(similar.values(), map(t.evaluate, constants), strict=True))
             stand_ins[constants[0]] = partial(t.shapes.choose, options)
     frame.stand_ins, stores = outer | stand_ins, (t.loops_made, t.lists_made.total())
     try:

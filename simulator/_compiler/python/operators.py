@@ -14,6 +14,7 @@ from simulator._compiler.ir import maths
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import BOOL, FLOAT, USUAL_TYPES, Num, Number, Whole, bounds, is_number, types_of
 from simulator._compiler.python import classes, constants, sequences
+from simulator._compiler.python.comparisons import ONLY_TABLES
 from simulator._compiler.python.prelude import folds, lists, sets
 from simulator._compiler.python.sequences import is_set
 from simulator._compiler.python.tracer import Tracer
@@ -37,9 +38,12 @@ def power(t: Tracer, base: Number, exponent: Number) -> Value:
     return t.run(folds.power, base, exponent)
 
 
-def _on_wholes(function: Callable[..., Whole], reason: str) -> Callable[[Tracer, Number, Number], Value]:
+def _on_wholes(function: Callable[..., Whole]) -> Callable[[Tracer, Number, Number], Value]:
+    is_division = function in (maths.floor_divide, maths.modulo)
+    reason = _DIVISION if is_division else _BITS
+
     def apply(t: Tracer, a: Number, b: Number) -> Value:
-        if not isinstance(a, Num) and not isinstance(b, Num) and ar.has_float(a, b) and reason is _DIVISION:
+        if not isinstance(a, Num) and not isinstance(b, Num) and ar.has_float(a, b) and is_division:
             return constants.folded(t, operator.mod if function is maths.modulo else operator.floordiv, a, b)
         return function(t.code, t.whole(a, reason), t.whole(b, reason))
 
@@ -63,11 +67,11 @@ _OPERATORS: dict[type[ast.operator], _Operator] = {
     ast.Sub: _Operator("-", "sub", lambda t, a, b: ar.subtract(a, b), sets.difference, sets.difference_update),
     ast.Mult: _Operator("*", "mul", lambda t, a, b: ar.multiply(a, b)),
     ast.Div: _Operator("/", "truediv", lambda t, a, b: maths.divide(t.code, a, b)),
-    ast.FloorDiv: _Operator("//", "floordiv", _on_wholes(maths.floor_divide, _DIVISION)),
-    ast.Mod: _Operator("%", "mod", _on_wholes(maths.modulo, _DIVISION)),
+    ast.FloorDiv: _Operator("//", "floordiv", _on_wholes(maths.floor_divide)),
+    ast.Mod: _Operator("%", "mod", _on_wholes(maths.modulo)),
     ast.Pow: _Operator("**", "pow", power),
-    ast.LShift: _Operator("<<", "lshift", _on_wholes(maths.shift_left, _BITS)),
-    ast.RShift: _Operator(">>", "rshift", _on_wholes(maths.shift_right, _BITS)),
+    ast.LShift: _Operator("<<", "lshift", _on_wholes(maths.shift_left)),
+    ast.RShift: _Operator(">>", "rshift", _on_wholes(maths.shift_right)),
     ast.BitAnd: _Operator("&", "and", _on_bits("and"), sets.intersection, sets.intersection_update),
     ast.BitOr: _Operator("|", "or", _on_bits("or"), sets.union, sets.update),
     ast.BitXor: _Operator("^", "xor", _on_bits("xor"), sets.symmetric_difference, sets.symmetric_difference_update),
@@ -103,11 +107,8 @@ def binary(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> Value:
     op = _OPERATORS[sign]
     if is_number(a) and is_number(b):
         return as_python_types(op.on_numbers(t, a, b), a, b, sign=op.sign)
-    if (
-        _is_one_number(a)
-        and _is_one_number(b)
-        and all(case is None or is_number(case) for side in (a, b) for case in cases_of(side))
-    ):
+    are_numbers_or_none = all(case is None or is_number(case) for side in (a, b) for case in cases_of(side))
+    if are_numbers_or_none and _is_one_number(a) and _is_one_number(b):
         return binary(t, sign, t.number(a), t.number(b))
     if isinstance(a, OneOf):
         return t.by_cases(a, lambda case: binary(t, sign, case, b))
@@ -118,7 +119,7 @@ def binary(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> Value:
 
 def _on_objects(t: Tracer, op: _Operator, a: Value, b: Value) -> Value:
     if is_a(a, np.ndarray) or is_a(b, np.ndarray):
-        raise Refusal("A NumPy array can be compiled only as a table to look numbers up in.")
+        raise Refusal(ONLY_TABLES)
     for name, first, second in ((f"__{op.name}__", a, b), (f"__r{op.name}__", b, a)):
         if not (is_a(a, Mapping) and is_static(a) and is_static(b)):
             first = constants.as_instance(first)
@@ -132,9 +133,8 @@ def _on_objects(t: Tracer, op: _Operator, a: Value, b: Value) -> Value:
     if op.on_sets and is_set(a) and is_set(b):
         return t.run(op.on_sets, a, b)
     makes_text = op.sign in ("*", "%") and (is_a(a, str) or is_a(b, str))
-    if all(is_static(side) or isinstance(side, Num) for side in (a, b)) and (
-        makes_text or not (is_number(a) or is_number(b))
-    ):
+    can_fold = all(is_static(side) or isinstance(side, Num) for side in (a, b))
+    if can_fold and (makes_text or not (is_number(a) or is_number(b))):
         try:
             return constants.fresh(t, constants.folded(t, getattr(operator, f"__{op.name}__"), a, b))
         except constants.TooMany:
@@ -153,29 +153,26 @@ def _mismatch(sign: str, a: Value, b: Value) -> str:
 
 def in_place(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> bool:
     """Carries out `a += b` and the like, if Python does that by changing `a` itself."""
-    if is_number(a):
+    if is_number(a) or sign not in _OPERATORS:
         return False
-    if not any(
-        is_a(case, list, set, Mapping) or classes.special_method(case, f"__i{_OPERATORS[sign].name}__")
-        for case in cases_of(a)
-        if sign in _OPERATORS
-    ):
+    op = _OPERATORS[sign]
+    name = f"__i{op.name}__"
+    if not any(is_a(case, list, set, Mapping) or classes.special_method(case, name) for case in cases_of(a)):
         return False
     if isinstance(a, OneOf):
         if not all(case is None or is_a(case, list, set, Mapping) for case in a.inner()):
             raise Refusal("This may or may not be a list, and only a list is changed in place. Write a = a + b.")
         t.by_cases(a, lambda case: in_place(t, sign, case, b) or binary(t, sign, case, b))
         return True
-    op = _OPERATORS[sign]
     if isinstance(a, Mapping):
         t.before_changing(a)
     elif is_a(a, list) and op.sign in ("+", "*"):
         t.run(lists.extend if op.sign == "+" else lists.multiply, a, b)
     elif is_a(a, set) and op.on_a_set_in_place and all(map(is_set, cases_of(b))):
         t.run(op.on_a_set_in_place, a, b)
-    elif not is_a(a, Mapping) and classes.special_method(a, f"__i{op.name}__"):
-        raise Refusal(f"__i{op.name}__ cannot be compiled. Call a method with a name instead.")
-    elif method := classes.special_method(a, f"__i{op.name}__"):
+    elif not is_a(a, Mapping) and classes.special_method(a, name):
+        raise Refusal(f"{name} cannot be compiled. Call a method with a name instead.")
+    elif method := classes.special_method(a, name):
         t.call(method, a, b)
     else:
         return False

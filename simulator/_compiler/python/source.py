@@ -12,6 +12,7 @@ from types import CodeType, FunctionType
 from simulator._compiler.ir.builder import Refusal
 from simulator._errors import is_library_file
 from simulator._model.loading import SOURCE
+from simulator._model.outside_play import codes_in
 
 Definition = ast.FunctionDef | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -71,19 +72,11 @@ def _edited_lately(file: str) -> bool:
 def _catch_up(function: FunctionType, text: str) -> None:
     """Reloads a helper that a notebook imported and that was edited since, as %autoreload would."""
     old = function.__code__
-    fresh = [
-        c for c in _codes(compile(text, old.co_filename, "exec", dont_inherit=True)) if c.co_qualname == old.co_qualname
-    ]
+    module = compile(text, old.co_filename, "exec", dont_inherit=True)
+    fresh = [code for code in codes_in(module) if code.co_qualname == old.co_qualname]
     if len(fresh) == 1 and fresh[0] != old and fresh[0].co_freevars == old.co_freevars:
-        exec(compile(text, old.co_filename, "exec", dont_inherit=True), function.__globals__)
+        exec(module, function.__globals__)
         function.__code__ = fresh[0]
-
-
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
 
 
 @lru_cache(maxsize=64)
@@ -149,9 +142,7 @@ def parameters(definition: Definition) -> list[str]:
 @lru_cache(maxsize=4096)
 def local_names(scope: Definition | Comprehension) -> frozenset[str]:
     if isinstance(scope, Comprehension):
-        return frozenset(
-            n.id for clause in scope.generators for n in ast.walk(clause.target) if isinstance(n, ast.Name)
-        )
+        return frozenset(name for clause in scope.generators for name in used_names(clause.target))
     names = {*parameters(scope), *assigned_names(scope), *_set_in_comprehensions(scope)}
     return frozenset(names - _nonlocal_names(own_nodes(scope)))
 
@@ -163,9 +154,8 @@ def set_from_inside(definition: Definition) -> frozenset[str]:
 
 
 def _set_in_comprehensions(definition: Definition) -> set[str]:
-    inner = (
-        node for child in own_nodes(definition) if isinstance(child, Comprehension) for node in own_nodes(child, True)
-    )
+    comprehensions = (child for child in own_nodes(definition) if isinstance(child, Comprehension))
+    inner = (node for child in comprehensions for node in own_nodes(child, True))
     return {node.target.id for node in inner if isinstance(node, ast.NamedExpr)}
 
 

@@ -9,8 +9,8 @@ from itertools import islice
 from simulator._cache import Cache
 from simulator._compiler.program import Program
 from simulator._engine.audit import diagnosis
-from simulator._engine.audit.coverage import MarkedGame, Reach
-from simulator._engine.audit.lockstep import Auditee, Budget, OutOfTime, Specimen, side_by_side
+from simulator._engine.audit.coverage import Coverage, MarkedGame
+from simulator._engine.audit.lockstep import AuditCase, AuditedMatch, Budget, OutOfTime, in_lockstep
 from simulator._engine.chunks import Fault
 from simulator._errors import Line, place
 from simulator._model.chance import no_probability_message
@@ -43,16 +43,16 @@ class Auditor:
     def settled(self) -> frozenset[int]:
         return frozenset(self._log.checked | self._log.skipped)
 
-    def audit(self, reaches: Sequence[Reach], are_all: bool) -> None:
+    def audit(self, coverages: Sequence[Coverage], are_all: bool) -> None:
         """Audits enough games to check every mark that any reaches. Raises a GameFault at the first difference."""
         log, budget, self._has_seen_all = self._log, Budget(), are_all
-        wanted = {mark for reach in reaches for mark in reach.marks} - self.settled
+        wanted = {mark for coverage in coverages for mark in coverage.marks} - self.settled
         if not wanted:
             return
         with suppress(OutOfTime):
             while wanted - log.checked:
-                best = max(reaches, key=lambda game: len(game.marks - self.settled) / (game.turns + 1))
-                self._play(best.specimen, budget, best.marks)
+                best = max(coverages, key=lambda game: len(game.marks - self.settled) / (game.turns + 1))
+                self._play(best.case, budget, best.marks)
                 log.checked |= best.marks
         log.skipped |= wanted - log.checked
         for line, least in self._chances.items():
@@ -60,9 +60,9 @@ class Auditor:
                 log.warnings[line] = no_probability_message(least)
         _LOGS.put(self._key, log)
 
-    def audit_game(self, specimen: Specimen) -> None:
+    def audit_game(self, case: AuditCase) -> None:
         with suppress(OutOfTime, Fault):
-            self._play(specimen, Budget(), None)
+            self._play(case, Budget(), None)
 
     def warnings(self, known: Collection[str]) -> list[str]:
         """Leaves out each bad probability that the compiler's `known` warnings cover."""
@@ -81,13 +81,13 @@ class Auditor:
             found.append(f"{start}. It found no difference, but rare lines may be unchecked. {advice}")
         return found
 
-    def _play(self, specimen: Specimen, budget: Budget, wanted: frozenset[int] | None) -> None:
-        python, marked = Auditee(specimen, budget), MarkedGame(specimen, self._program)
-        for steps, difference in enumerate(side_by_side(specimen, python), 1):
+    def _play(self, case: AuditCase, budget: Budget, wanted: frozenset[int] | None) -> None:
+        python, marked = AuditedMatch(case, budget), MarkedGame(case, self._program)
+        for steps, difference in enumerate(in_lockstep(case, python), 1):
             if difference:  # A large state is compared only at the end, so play again to find the first difference.
-                again = side_by_side(specimen, Auditee(specimen, Budget(times=10)), each_turn=True)
+                again = in_lockstep(case, AuditedMatch(case, Budget(times=10)), each_turn=True)
                 first = next(filter(None, islice(again, steps)), difference)
-                raise diagnosis.explained(specimen, self._program, first)
+                raise diagnosis.explained(case, self._program, first)
             reached = marked.step()
             if python.is_compared:
                 self._log.checked |= reached

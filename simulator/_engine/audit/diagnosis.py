@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from simulator._compiler.program import HAS_EFFECT, Program
 from simulator._engine.audit.coverage import MarkedGame
-from simulator._engine.audit.lockstep import Auditee, Budget, Difference, OutOfTime, Specimen
+from simulator._engine.audit.lockstep import AuditCase, AuditedMatch, Budget, Difference, OutOfTime
 from simulator._engine.match import GameFault, TraceFunction
 from simulator._errors import Line, is_authors_file, place
 from simulator._model.schema import Cell
@@ -22,9 +22,9 @@ class _Moment(NamedTuple):
     value: int | None  # The value of the cell that differs.
 
 
-class _Witness(Auditee):
-    def __init__(self, specimen: Specimen, cell: Cell | None) -> None:
-        super().__init__(specimen, Budget(times=10))
+class _RecordingMatch(AuditedMatch):
+    def __init__(self, case: AuditCase, cell: Cell | None) -> None:
+        super().__init__(case, Budget(times=10))
         self._cell, self._draws_so_far = cell, 0
         self.moments: list[_Moment] = []
 
@@ -43,9 +43,9 @@ class _Witness(Auditee):
         return super().on_line(frame, event, argument)
 
 
-def explained(specimen: Specimen, program: Program, difference: Difference) -> GameFault:
-    cell = None if difference.word is None else specimen.design.layout.cell_at(difference.word)
-    python, compiled = _Witness(specimen, cell), MarkedGame(specimen, program)
+def explained(case: AuditCase, program: Program, difference: Difference) -> GameFault:
+    cell = None if difference.word is None else case.design.layout.cell_at(difference.word)
+    python, compiled = _RecordingMatch(case, cell), MarkedGame(case, program)
     reached: frozenset[int] = frozenset()
     with suppress(OutOfTime):
         for _ in range(difference.steps):
@@ -59,12 +59,12 @@ def explained(specimen: Specimen, program: Program, difference: Difference) -> G
             return GameFault(f"{place(*line)}: {HAS_EFFECT}")
 
     lines = {(program.marks[mark].file, program.marks[mark].line) for mark in reached}
-    turn = specimen.design.game.turn.__code__
+    turn = case.design.game.turn.__code__
     where = _culprit(steps, lines, program, cell) or (turn.co_filename, turn.co_firstlineno)
     what = "a result" if cell is None else f"'{cell.name}'" + (f" of seat {cell.seat}" if cell.seat else "")
     return GameFault(
-        f"{place(*where)}: {specimen.design.game.title} plays differently compiled than as plain Python. In game "
-        f"{specimen.number} of seed {specimen.seed}, after turn {python.game._turns}, {what} is {difference.compiled} "
+        f"{place(*where)}: {case.design.game.title} plays differently compiled than as plain Python. In game "
+        f"{case.number} of seed {case.seed}, after turn {python.game._turns}, {what} is {difference.compiled} "
         f"compiled and {difference.python} in Python, so the figures would be wrong. "
         "Write this line, or what it reads, in a plainer way, or play with --interpret."
     )
@@ -88,9 +88,6 @@ def _aside_lines(sources: Mapping[str, str]) -> set[Line]:
     lines: set[Line] = set()
     for file, text in sources.items():
         for node in ast.walk(ast.parse(text)):
-            if isinstance(node, ast.Call) and getattr(node.func, "attr", getattr(node.func, "id", "")) in (
-                "say",
-                "print",
-            ):
+            if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in ("say", "print"):
                 lines.update((file, line) for line in range(node.lineno, (node.end_lineno or node.lineno) + 1))
     return lines

@@ -41,7 +41,7 @@ class Budget:
             raise OutOfTime
 
 
-class Specimen(NamedTuple):
+class AuditCase(NamedTuple):
     """One game to audit."""
 
     design: Design
@@ -59,14 +59,14 @@ class Difference:
     python: int
 
 
-class Auditee(Match):
-    def __init__(self, specimen: Specimen, budget: Budget) -> None:
-        budget.spend(specimen.design.layout.words // _WORDS_A_LINE)
+class AuditedMatch(Match):
+    def __init__(self, case: AuditCase, budget: Budget) -> None:
+        budget.spend(case.design.layout.words // _WORDS_A_LINE)
         self._budget, self._has_begun = budget, False
         self.chances: dict[Line, float] = {}  # The least probability that each line has given to `chance`.
         self.row: list[int] | None = None
         self.is_compared = False  # Whether the state has been compared since the last step.
-        super().__init__(specimen.design, specimen.seed, specimen.number, specimen.selection)
+        super().__init__(case.design, case.seed, case.number, case.selection)
 
     def step(self) -> None:
         """Plays as far as one step of the kernel goes."""
@@ -119,10 +119,10 @@ def _most_telling(layout: Layout, words: np.ndarray) -> int:
     return next(shown, int(words[0]))
 
 
-def side_by_side(specimen: Specimen, python: Auditee, each_turn: bool = False) -> Iterator[Difference | None]:
+def in_lockstep(case: AuditCase, python: AuditedMatch, each_turn: bool = False) -> Iterator[Difference | None]:
     """Yields the difference, or None, after each step. A large state is not compared at every step."""
-    compiled, steps = SteppedGame(specimen.kernel, specimen.seed, specimen.number), 0
-    each_turn = each_turn or specimen.design.layout.words <= _MOST_WORDS_EACH_TURN
+    compiled, steps = SteppedGame(case.kernel, case.seed, case.number), 0
+    each_turn = each_turn or case.design.layout.words <= _MOST_WORDS_EACH_TURN
     while not compiled.has_stopped:
         compiled.step()
         python.step()

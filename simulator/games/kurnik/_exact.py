@@ -58,9 +58,8 @@ def _chart(actions: np.ndarray, owner: str) -> list[str]:
     """A chart of the best action by hens and chickens. Its lines are indented, which keeps their spacing."""
     ruler = "".join(f"{chickens:<5}" for chickens in range(0, actions.shape[1], 5))
     lines = [f"  {'chickens':<14}{ruler}{owner}".rstrip()]
-    for marks, group in groupby(
-        enumerate("".join(".CHR"[action] for action in row) for row in actions), lambda pair: pair[1]
-    ):
+    rows = ("".join(".CHR"[action] for action in row) for row in actions)
+    for marks, group in groupby(enumerate(rows), lambda pair: pair[1]):
         first, *others = (hens for hens, _ in group)
         lines.append(f"  {f'hens {first}' + (f'-{others[-1]}' if others else ''):<14}{marks}")
     return lines

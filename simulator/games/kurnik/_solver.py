@@ -4,6 +4,7 @@ It restates the dice's effects as probabilities. The tests check that it agrees 
 """
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import permutations
@@ -62,37 +63,26 @@ class _Farms:
         self.farm = roosters, hens, chickens, eggs = np.indices(self.shape, np.int32).reshape(4, -1)
         self.rolled = self._moves(list(self._after_a_roll()))
         self.roll_turns = 1 + rules.flu / 36 / 2  # A missed turn counts too.
-        self.swaps = {
-            Action.BUY_CHICKEN: (
-                eggs >= rules.chicken_price,
-                self._place(roosters, hens, chickens + 1, eggs - rules.chicken_price),
-            ),
-            Action.BUY_HEN: (
-                chickens >= rules.hen_price,
-                self._place(roosters, hens + 1, chickens - rules.hen_price, eggs),
-            ),
-            Action.BUY_ROOSTER: (
-                (hens >= rules.rooster_price) & (roosters == 0),
-                self._place(1, hens - rules.rooster_price, chickens, eggs),
-            ),
+        with_chicken = self._place(roosters, hens, chickens + 1, eggs - rules.chicken_price)
+        with_hen = self._place(roosters, hens + 1, chickens - rules.hen_price, eggs)
+        with_rooster = self._place(1, hens - rules.rooster_price, chickens, eggs)
+        self.swaps = {  # Where each is legal, and the farm that it leads to.
+            Action.BUY_CHICKEN: (eggs >= rules.chicken_price, with_chicken),
+            Action.BUY_HEN: (chickens >= rules.hen_price, with_hen),
+            Action.BUY_ROOSTER: ((hens >= rules.rooster_price) & (roosters == 0), with_rooster),
         }
 
     def _place(self, roosters: Any, hens: Any, chickens: Any, eggs: Any) -> np.ndarray:
         """The index of each farm. The index after the last stands for a game that is won."""
-        return np.where(
-            hens >= self.rules.goal,
-            self.count,
-            np.ravel_multi_index((roosters, hens, chickens, eggs), self.shape, mode="clip"),
-        )
+        place = np.ravel_multi_index((roosters, hens, chickens, eggs), self.shape, mode="clip")
+        return np.where(hens >= self.rules.goal, self.count, place)
 
-    def _after_a_roll(self) -> Any:
+    def _after_a_roll(self) -> Iterator[tuple[float, np.ndarray]]:
         rules, (roosters, hens, chickens, eggs) = self.rules, self.farm
         pays = [(face >= rules.egg_faces) + (face >= rules.egg_faces + rules.chicken_faces) for face in range(6)]
         for tiles, ways in Counter(tuple(sorted(pair)) for pair in permutations(pays, 2)).items():
-            yield (
-                ways / 36,
-                self._place(roosters, hens + tiles.count(2), chickens + tiles.count(1), eggs + tiles.count(0)),
-            )
+            richer = self._place(roosters, hens + tiles.count(2), chickens + tiles.count(1), eggs + tiles.count(0))
+            yield ways / 36, richer
         lower = rules.empty_gift == "lower"
         yield 1 / 36, self._place(roosters, hens, chickens, eggs - 1)
         yield 1 / 36, self._place(roosters, hens, chickens - 1, eggs - (lower & (chickens == 0)))
@@ -108,10 +98,8 @@ class _Farms:
             hunger = hens if rules.fox == "all_hens" else die * (rules.fox != "off")
             chickens_owed = np.maximum(hunger - hens, 0) * hen_worth
             eggs_owed = np.maximum(chickens_owed - chickens, 0) * chicken_worth
-            yield (
-                1 / 216,
-                np.where(roosters, kept_off, self._place(0, hens - hunger, chickens - chickens_owed, eggs - eggs_owed)),
-            )
+            robbed = self._place(0, hens - hunger, chickens - chickens_owed, eggs - eggs_owed)
+            yield 1 / 216, np.where(roosters, kept_off, robbed)
 
     def _moves(self, outcomes: list[tuple[Any, np.ndarray]]) -> sparse.csr_array:
         chances = np.column_stack([np.broadcast_to(chance, self.count) for chance, _ in outcomes]).ravel()

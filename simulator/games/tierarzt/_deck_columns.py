@@ -47,33 +47,34 @@ def is_known_title(cell: str) -> bool:
     return _role(cell) is not None
 
 
-def fault(line: Line, cause: str) -> FairdiceError:
-    return FairdiceError(f", row {line.number}: {cause}")
+class BadDeck(FairdiceError):
+    """Its message is to follow the name of the sheet."""
+
+
+def fault(line: Line, cause: str) -> BadDeck:
+    return BadDeck(f", row {line.number}: {cause}")
 
 
 def split(lines: list[Line], has_header: bool) -> tuple[Line | None, list[Line]]:
     """The header, if there is one, and the rows below it. What stands above is a title."""
-    wide = [at for at, line in enumerate(lines) if sum(map(bool, line.cells)) > 1]
+    wide = [at for at, line in enumerate(lines) if len(line.filled) > 1]
     if not wide:
         return None, []
 
     def is_known_header(at: int) -> bool:
-        roles = [{"name": "animal"}.get(role or "", role) for cell in lines[at].cells if cell for role in [_role(cell)]]
-        return ("animal" in roles and any(role and role != "animal" for role in roles)) or (
-            roles.count("medicine") + roles.count("animal") > 0 and _is_strange(lines[at], lines[at + 1 :])
-        )
+        roles = ["animal" if role == "name" else role for role in map(_role, lines[at].filled)]
+        if "animal" in roles and any(role and role != "animal" for role in roles):
+            return True
+        return ("medicine" in roles or "animal" in roles) and _is_strange(lines[at], lines[at + 1 :])
 
     top = 0 if has_header else next(filter(is_known_header, wide[:10]), None)
     if top is None:
         strange = [at for at in wide[:10] if _is_strange(lines[at], lines[at + 1 :])]
         leading = [at for at, first in zip(strange, wide, strict=False) if at == first]
         if not leading or not _must_be_header(lines[leading[-1]], lines[leading[-1] + 1 :]):
-            animals = {spelling(cell) for line in lines[wide[0] :] for cell in line.cells}
-            return None, [
-                line
-                for at, line in enumerate(lines)
-                if at >= wide[0] or any(spelling(c) in animals for c in line.cells if c)
-            ]
+            words = {spelling(cell) for line in lines[wide[0] :] for cell in line.filled}
+            above = [line for line in lines[: wide[0]] if any(spelling(cell) in words for cell in line.filled)]
+            return None, above + lines[wide[0] :]
         top = leading[-1]
     return lines[top], [line for line in lines[top + 1 :] if line.cells != lines[top].cells]
 
@@ -86,13 +87,11 @@ def _is_strange(line: Line, below: list[Line]) -> bool:
 
 def _must_be_header(line: Line, below: list[Line]) -> bool:
     """Whether a first row in a language that we do not know can only be a header."""
-    cells = [cell for cell in line.cells if cell]
-    words = [
-        {spelling(cell) for cell in [c for c in other.cells if c][1:] if not _NUMBER.fullmatch(cell)} for other in below
-    ]
+    cells = line.filled
+    words = {spelling(cell) for other in below for cell in other.filled[1:] if not _NUMBER.fullmatch(cell)}
     if any(_NUMBER.fullmatch(cell) for cell in cells):
         return False
-    if len(set().union(*words)) + len(cells) - 1 > MEDICINES or sum(cell[-1].isdigit() for cell in cells) > 1:
+    if len(words) + len(cells) - 1 > MEDICINES or sum(cell[-1].isdigit() for cell in cells) > 1:
         return True
     if len(below) > 4:
         raise fault(
@@ -104,7 +103,7 @@ def _must_be_header(line: Line, below: list[Line]) -> bool:
 def chosen_sheet(sheets: list[Sheet]) -> Sheet:
     """The one visible table; of several, the one whose header names animals."""
     shown = [sheet for sheet in sheets if not sheet.is_hidden] or sheets
-    tables = [sheet for sheet in shown if sum(sum(map(bool, line.cells)) > 1 for line in sheet.lines) > 1]
+    tables = [sheet for sheet in shown if sum(len(line.filled) > 1 for line in sheet.lines) > 1]
     decks = [sheet for sheet in tables if any("animal" in map(_role, line.cells) for line in sheet.lines[:10])]
     if len(found := decks or tables) > 1:
         names = ", ".join(sheet.name for sheet in found)
@@ -174,12 +173,12 @@ def _check(columns: Columns) -> None:
 
     for role in ("animal", "count"):
         if columns.roles.count(role) > 1 or role == "animal" not in columns.roles:
-            raise FairdiceError(
+            raise BadDeck(
                 f": cannot tell which column holds the {role}{f' ({named(role)})' if named(role) else ''}. "
                 "Use the header animal, medicine_1, medicine_2, ... and at most one count, with medicines by name."
             )
     if columns.roles.count("doses") > MEDICINES:
-        raise FairdiceError(
+        raise BadDeck(
             f": a die has only five medicines, and these all hold amounts: {named('doses')}. "
             "Remove those that are no medicine, or call them 'notes'."
         )

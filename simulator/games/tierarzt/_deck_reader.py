@@ -15,6 +15,7 @@ from simulator.games.tierarzt._deck import MEDICINES, Deck, Tile
 from simulator.games.tierarzt._deck_columns import (
     MARKS,
     MOST_DOSES,
+    BadDeck,
     chosen_sheet,
     columns_of,
     fault,
@@ -31,8 +32,8 @@ def read_deck(given: object) -> Deck:
     try:
         reader = _Reader(sheet)
         return Deck(tuple(reader.tiles()), sheet.source, path=sheet.path, notes=tuple(reader.notes(sheet.source)))
-    except FairdiceError as error:
-        raise FairdiceError(f"{sheet.place}{str(error).removeprefix(sheet.place)}") from None
+    except BadDeck as error:
+        raise FairdiceError(f"{sheet.place}{error}") from None
 
 
 def _has_two_words(line: Line) -> bool:
@@ -45,7 +46,7 @@ class _Reader:
         header, lines = split(sheet.lines, sheet.has_header)
         self.lines, _, self._guesses = sorted_out(sheet, lines, _has_two_words)
         if not self.lines:
-            raise FairdiceError(" holds no tiles. Each row needs an animal and its medicines, in separate columns.")
+            raise BadDeck(" holds no tiles. Each row needs an animal and its medicines, in separate columns.")
         self.columns = columns_of(header.cells if header else [], self.lines)
         first = (header or lines[0]).number
         above = [line for line in sheet.lines if line.number < first and len(line.filled) > 1]
@@ -105,7 +106,7 @@ class _Reader:
             tiles += [(self._name("animal", animal), tuple(name for name, _ in medicines))] * count
             first_seen = {name: (line, at) for name, at in medicines if count} | first_seen
         if not tiles:
-            raise FairdiceError(" holds no tiles: every count is 0.")
+            raise BadDeck(" holds no tiles: every count is 0.")
         self._check_medicines(Counter(medicine for _, medicines in tiles for medicine in medicines), first_seen)
         return tiles
 

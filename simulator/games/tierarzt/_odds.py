@@ -112,11 +112,8 @@ def treat_chances(doses: Sequence[Doses], dice: int, rolls: int, jokers: int) ->
 
 def exact(rules: TierarztRules) -> Exact:
     deck = rules.deck
-    tiles = list(
-        {
-            (animal, doses): at for at, ((animal, _), doses) in enumerate(zip(deck.tiles, deck.doses, strict=True))
-        }.values()
-    )
+    last_of_each_kind = {(animal, deck.doses[at]): at for at, (animal, _) in enumerate(deck.tiles)}
+    tiles = list(last_of_each_kind.values())
     doses = [deck.doses[tile] for tile in tiles]
     chances = treat_chances(doses, rules.dice, rules.rolls, rules.jokers)
     others = {"no joker": 0, "unlimited jokers": max(rules.dice, rules.jokers)}
@@ -130,8 +127,8 @@ def exact(rules: TierarztRules) -> Exact:
     by_size: dict[int, list[float]] = {}
     for needed, chance in sorted(zip(map(sum, doses), chances, strict=True)):
         by_size.setdefault(needed, []).append(chance)
-    sizes = ", and ".join(f"{spread(values)} if it needs {needed}" for needed, values in by_size.items())
-    told = sizes.replace(",", " medicines,", 1) if 1 < len(by_size) <= 3 else spread(chances)
+    first, *others_by_size = (f"{spread(values)} if it needs {needed}" for needed, values in by_size.items())
+    told = ", and ".join([f"{first} medicines", *others_by_size]) if 1 < len(by_size) <= 3 else spread(chances)
     finding = f"The best chance to treat a given tile in one turn is {told}."
     finding += "".join(f" With {name} it is {spread(values)}." for name, values in comparison.items())
     rows = [{"tile": deck.label(t), "metric": "treat_chance", "value": v} for t, v in zip(tiles, chances, strict=True)]

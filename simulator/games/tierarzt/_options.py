@@ -24,12 +24,6 @@ class _DeckOption(Option[Deck]):
     def _typed(self, value: Deck) -> str:
         return value.path or value.source
 
-    def _allowed(self) -> str:
-        return "a .csv, .tsv, .xlsx or .ods file"
-
-    def _alternatives(self, value: Deck) -> list[Deck]:
-        return []
-
     def _table(self, value: Deck) -> list[list[str]]:
         return value.table()
 
