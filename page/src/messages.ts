@@ -1,6 +1,6 @@
 // Written by page/write_messages.py from the Python types of the same names. Do not edit.
 
-export type Action = Open | Edit | Pin | Start | Stop | Reload;
+export type Action = OpenGame | SetEdits | PinBaseline | StartJob | StopJob | Reload;
 export type Answer = {
   screen: Screen;
   command: string;
@@ -30,11 +30,6 @@ export type Download = {
   name: string;
   content: string;
   warnings: Array<string>;
-};
-export type Edit = {
-  do: "edit";
-  edits: Edits;
-  stamp: string;
 };
 export type Edits = Record<string, boolean | number | string | Array<string> | null>;
 export type Finding = {
@@ -88,7 +83,7 @@ export type ListedGame = {
   name: string;
   kind: string;
 };
-export type Open = {
+export type OpenGame = {
   do: "open";
   game: string;
 };
@@ -97,7 +92,7 @@ export type Picture = {
   is_wide: boolean;
   note: string;
 };
-export type Pin = {
+export type PinBaseline = {
   do: "pin";
   baseline: Edits | null;
 };
@@ -143,6 +138,11 @@ export type Screen = {
   are_numbers: Array<boolean>;
   small_print: string;
 };
+export type SetEdits = {
+  do: "edit";
+  edits: Edits;
+  stamp: string;
+};
 export type SittingTold = {
   scenes: Array<SceneTold>;
   question: QuestionTold | null;
@@ -155,7 +155,7 @@ export type Slider = {
   least: number;
   most: number;
 };
-export type Start = {
+export type StartJob = {
   do: "start";
   job: "ask" | "table" | "download";
   details: Record<string, unknown>;
@@ -168,7 +168,7 @@ export type Status = {
   is_compiling: boolean;
   about: string;
 };
-export type Stop = {
+export type StopJob = {
   do: "stop";
   job: Job;
 };

@@ -15,25 +15,25 @@ Job = Literal["glance", "sharpen", "ask", "table", "download"]  # Each has a wor
 # From the page to the server.
 
 
-class Open(Struct, tag_field="do", tag="open"):
+class OpenGame(Struct, tag_field="do", tag="open"):
     game: str  # Empty to go back to the list of games.
 
 
-class Edit(Struct, tag_field="do", tag="edit"):
+class SetEdits(Struct, tag_field="do", tag="edit"):
     edits: Edits
     stamp: str  # It comes back in the state, so that a page recognises its own edit.
 
 
-class Pin(Struct, tag_field="do", tag="pin"):
+class PinBaseline(Struct, tag_field="do", tag="pin"):
     baseline: Edits | None
 
 
-class Start(Struct, tag_field="do", tag="start"):
+class StartJob(Struct, tag_field="do", tag="start"):
     job: Literal["ask", "table", "download"]
     details: dict[str, Any]
 
 
-class Stop(Struct, tag_field="do", tag="stop"):
+class StopJob(Struct, tag_field="do", tag="stop"):
     job: Job
 
 
@@ -41,7 +41,7 @@ class Reload(Struct, tag_field="do", tag="again"):
     pass
 
 
-Action = Open | Edit | Pin | Start | Stop | Reload
+Action = OpenGame | SetEdits | PinBaseline | StartJob | StopJob | Reload
 
 
 # From the server to the page.

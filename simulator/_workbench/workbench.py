@@ -43,17 +43,17 @@ class Workbench:
     def handle(self, action: messages.Action | None, page: Subscriber) -> bool:
         """Returns False for an action that no page of ours would send."""
         match action:
-            case messages.Open(game) if not game or any(listed.name == game for listed in self._games):
+            case messages.OpenGame(game) if not game or any(listed.name == game for listed in self._games):
                 self._open(game)
-            case messages.Edit(edits, stamp) if self._game and are_edits(edits):
+            case messages.SetEdits(edits, stamp) if self._game and are_edits(edits):
                 self._stamp = stamp
                 self._save(replace(self._saved, edits=edits))
                 self._revise()
-            case messages.Pin(baseline) if self._game and (baseline is None or are_edits(baseline)):
+            case messages.PinBaseline(baseline) if self._game and (baseline is None or are_edits(baseline)):
                 self._pin(baseline)
-            case messages.Start(job, details) if self._game:
+            case messages.StartJob(job, details) if self._game:
                 self._ask(job, details, page)
-            case messages.Stop(job):
+            case messages.StopJob(job):
                 self._stop(job)
             case messages.Reload() if self._game:
                 self._on_save()
