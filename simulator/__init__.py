@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from simulator import _commands
 from simulator._errors import FairdiceError
 from simulator._model.declarations import Choice, Exact, Mechanic, Peak, Subset
 from simulator._model.game import Game, Player, Seats
@@ -13,40 +14,34 @@ from simulator._model.strategy import RandomStrategy, Strategy
 from simulator._model.tables import Table
 from simulator._version import VERSION
 
-if TYPE_CHECKING:
-    from simulator._commands.functions import (
-        check,
-        choices,
-        compare,
-        exact,
-        impact,
-        learn,
-        matchups,
-        replay,
-        report,
-        run,
-        sweep,
-        tournament,
-    )
+if TYPE_CHECKING:  # For editors and type checkers.
+    from simulator._commands.check.function import check as check
+    from simulator._commands.choices.function import choices as choices
+    from simulator._commands.compare.function import compare as compare
+    from simulator._commands.exact.function import exact as exact
+    from simulator._commands.impact.function import impact as impact
+    from simulator._commands.learn.function import learn as learn
+    from simulator._commands.matchups.function import matchups as matchups
+    from simulator._commands.replay.function import replay as replay
+    from simulator._commands.report.function import report as report
+    from simulator._commands.run.function import run as run
     from simulator._commands.saved import load
-    from simulator._commands.tuning import tune
+    from simulator._commands.sweep.function import sweep as sweep
+    from simulator._commands.tournament.function import tournament as tournament
+    from simulator._commands.tune.function import tune as tune
     from simulator._present.result import Result
 
 __version__ = VERSION
 __all__ = [
     "Choice", "Count", "Event", "Exact", "FairdiceError", "Flag", "Game", "List", "Mechanic", "Option", "Peak", "Pile",
     "Player", "RandomStrategy", "Record", "Result", "Role", "Rules", "Seats", "Strategy", "Subset", "Table", "Team",
-    "check", "choices", "compare", "exact", "impact", "learn", "load", "matchups", "replay", "report", "run", "sweep",
-    "tournament", "tune",
+    "load",
 ]  # fmt: skip
+__all__ += _commands.NAMES
 
 # Loaded on first use, so that a game file or `--help` does not pay for the engine.
-_FUNCTIONS = (
-    "check", "choices", "compare", "exact", "impact", "learn", "matchups", "replay", "report", "run", "sweep",
-    "tournament",
-)  # fmt: skip
-_LAZY = dict.fromkeys(_FUNCTIONS, "_commands.functions")
-_LAZY |= {"tune": "_commands.tuning", "load": "_commands.saved", "Result": "_present.result"}
+_LAZY = {name: f"_commands.{name}.function" for name in _commands.NAMES}
+_LAZY |= {"load": "_commands.saved", "Result": "_present.result"}
 
 
 def __getattr__(name: str) -> Any:

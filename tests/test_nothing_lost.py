@@ -10,7 +10,9 @@ import pytest
 from helpers import COMMAND, DATA, PIG, fairdice
 
 import simulator as sim
-from simulator._commands import catalogue, saved, tuning
+from simulator._commands import saved
+from simulator._commands.games.function import write_deck
+from simulator._commands.tune import function as tuning
 
 GAME = """
     import json, pathlib
@@ -73,7 +75,7 @@ ATTEMPTS = {
     "a bot": lambda: sim.run(PIG, strategy=bot(), out="bot.json"),
     "later": lambda: sim.run("game.py", games=10).save("cards.csv"),
     "a saved result": lambda: saved.show(shutil.copy(DATA / "format-1/run.json", "."), ["run.json"]),
-    "games --out": lambda: catalogue.write_deck("game.py", None, "cards.csv"),
+    "games --out": lambda: write_deck("game.py", None, "cards.csv"),
     "results, in spite of overwrite": lambda: sim.tune("game.py", **TUNE, out="data.json", overwrite=True),
 }
 
@@ -93,8 +95,8 @@ def test_what_one_command_read_the_next_may_write():
 
 
 def test_a_sheet_that_is_saved_during_the_search_is_left_alone(monkeypatch):
-    search, edited = tuning.tuning.tune, SHEET + "Farm,5\n"
-    monkeypatch.setattr(tuning.tuning, "tune", lambda *given: Path("cards.csv").write_text(edited) and search(*given))
+    search, edited = tuning.play_tuning, SHEET + "Farm,5\n"
+    monkeypatch.setattr(tuning, "play_tuning", lambda *given: Path("cards.csv").write_text(edited) and search(*given))
     with pytest.warns(UserWarning, match="saved anew meanwhile"):
         result = sim.tune("game.py", **TUNE, out="cards.csv", overwrite=True)
     assert Path("cards.csv").read_text() == edited

@@ -8,9 +8,9 @@ import pytest
 from helpers import BRAWL, PIG, TOWN
 
 import simulator as sim
-from simulator._analysis.sitting import sit
+from simulator._commands.replay.interactive import sit
+from simulator._commands.replay.interactive_words import tell_sitting
 from simulator._model.design import Plan
-from simulator._present.sentences.sitting import tell_sitting
 
 SECRETS = """
     from simulator import *

@@ -1,1 +1,1 @@
-"""From settings to typed figures and verdicts, with one module a command. No prose, and no particular game."""
+"""What several commands need to get from settings to figures and verdicts. No prose, and no particular game."""

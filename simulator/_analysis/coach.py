@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from simulator._analysis.appraisal import Appraisal, appraise
-from simulator._analysis.luck import SKILL
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings, round_down
 from simulator._analysis.verdicts import Drift
@@ -12,6 +11,7 @@ from simulator._bots.graduate import Graduate
 from simulator._bots.tutor import Lineage, Tutor, graduates_of, learners_of
 from simulator._engine.session import Session
 from simulator._metrics.figures import known
+from simulator._metrics.wins import SKILL
 from simulator._model.design import Design
 from simulator._model.learned import Learned
 from simulator._model.strategy import Strategy

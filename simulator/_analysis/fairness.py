@@ -128,3 +128,15 @@ def balance_of(rates: Sequence[Figure]) -> Fairness | Advantage:
     if high < NOTICEABLE_RATE:
         return Fairness.NEARLY_FAIR if is_clear else Fairness.FAIR
     return Advantage(_size(low), _size(high), None, best.lowest > second.highest) if is_clear else Fairness.UNCLEAR
+
+
+def win_rates(figures: Sequence[Figure]) -> list[Figure]:
+    return known(of_metric(figures, "win_rate") or of_metric(figures, "team_win_rate"))
+
+
+def party_rates(figures: Sequence[Figure], metric: str) -> list[Figure]:
+    return [figure for figure in known(of_metric(figures, metric)) if figure.who is not None]
+
+
+def always_wins(figures: Sequence[Figure]) -> bool:
+    return [rate.value for rate in of_metric(figures, "win_rate")] == [1]

@@ -3,15 +3,17 @@
 import itertools
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
 from simulator._errors import FairdiceError, SenselessRules
+from simulator._metrics.figures import Figure
 from simulator._model.catalogue import split_strategies
 from simulator._model.design import NobodyPlays, Plan, is_cell
 from simulator._model.parsing import exact_number, spell
+from simulator._sheets.names import Names
 
 MOST_POINTS = 100_000
 Axes = dict[str, list[object]]  # The values to try, by name.
@@ -139,3 +141,10 @@ def sensible(plan: Plan, name: str, values: Iterable[object]) -> list[Plan]:
         with suppress(SenselessRules):
             plans.append(at_point(plan, {name: value}))
     return plans
+
+
+def varied_role(names: Sequence[str], figures: Sequence[Figure]) -> str | None:
+    """The first role that has one of its cells varied, as in fighters.heron.health."""
+    roles = Names([*dict.fromkeys(own.who for own in figures if own.metric == "role_win_rate" and own.who)])
+    places = (roles.meant(name.partition(".")[2].rpartition(".")[0]) for name in names if name.count(".") > 1)
+    return next((roles.names[place] for place in places if place is not None), None)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from simulator._analysis.effects import judged
+from simulator._analysis.fairness import camps_in, ties
 from simulator._analysis.verdicts import NO_DRIFT, Drift
-from simulator._metrics.figures import Difference, Figure
+from simulator._metrics.figures import Difference, Figure, of_metric
 from simulator._metrics.measure import Metric
 from simulator._metrics.sample import PairedSamples, Sample
 from simulator._metrics.selection import Selection
@@ -77,3 +78,9 @@ def _difference(metric: Metric, pair: PairedSamples, old: Figure, new: Figure, i
         if old.is_rate:
             low, high = -1.0 if low is None else max(low, -1.0), 1.0 if high is None else min(high, 1.0)
     return Difference.between(old, new, low, high, games)
+
+
+def noticed_ties(summary: Summary) -> list[Figure]:
+    """A side's win is no tie."""
+    found = ties(summary.figures, summary.design.events)
+    return of_metric(found, "no_winner_rate") if camps_in(summary.sample) else found

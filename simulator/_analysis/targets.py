@@ -144,3 +144,10 @@ def stalls(figures: Iterable[Figure], targets: Targets) -> bool:
     """Unfinished games are missing from most figures, so nothing passes beside them, unless a target allows it."""
     allowed = targets.get("unfinished_rate", Bounds()).high or 0
     return of_metric(figures, "unfinished_rate")[0].known_value > max(allowed, 0)
+
+
+def ends_by_metric(by_target: Mapping[str, list[float]]) -> dict[str, list[float]]:
+    found: dict[str, list[float]] = {}
+    for target, ends in by_target.items():
+        found.setdefault(scope_and_metric(target)[1], []).extend(ends)
+    return found

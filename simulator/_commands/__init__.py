@@ -1,1 +1,7 @@
-"""The public functions. Each checks its settings, has the games played and analysed, then presents and saves."""
+"""The commands. Each has a folder: docs/architecture.md tells how to add one."""
+
+# In the order of `fairdice --help`.
+NAMES = (
+    "run", "replay", "sweep", "compare", "impact", "tournament", "learn", "choices", "matchups", "exact", "tune",
+    "report", "check",
+)  # fmt: skip

@@ -12,6 +12,7 @@ FIGURE_COLUMNS = ("metric", "seat", "value", "low", "high", "games")
 OPTION_EFFECTS = ("worth", "forced")
 OPTION_METRICS = ("offered_rate", "pick_rate", *OPTION_EFFECTS, "picks_mean", "offer_round_mean", "pick_round_mean")
 Label = str | int | float | bool | None
+Labels = Mapping[str, str | None]  # That tell a design's rows from the others'.
 
 
 class Unit(StrEnum):

@@ -20,6 +20,7 @@ TIES: dict[str, Payoff] = {
     "shared_win_rate": lambda winners: WHOLE_WIN if winners.bit_count() > 1 else 0,
     "no_winner_rate": lambda winners: 0 if winners else WHOLE_WIN,
 }
+SKILL = "skill_win_rate"
 
 
 class Wins(Measure):

@@ -1,1 +1,1 @@
-"""From figures to sentences, tables, plots, the PDF and saved files. The one place that knows how things are called."""
+"""From figures to numbers, sentences, tables, plots, PDFs and saved files. It knows no command."""

@@ -6,11 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from simulator._present import parquet, stored, views
-from simulator._present.documents import CheckDocument, Document, LearnDocument, TuneDocument
-from simulator._present.junit import as_junit
+from simulator._present import parquet, views
+from simulator._present.document import Document
 from simulator._present.spreadsheets import csv_bytes, xlsx_bytes
-from simulator._present.study_file import as_study
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +48,7 @@ def _parquet(document: Document) -> bytes:
     frame = as_frame(document)
     for name in frame.columns[frame.dtypes == "object"]:  # A column holds one type.
         frame[name] = [None if value is None else str(_flat(value)) for value in frame[name]]
-    return parquet.with_json(frame, stored.as_json(document))
+    return parquet.with_json(frame, document.as_json())
 
 
 def _picture(ending: str, document: Document) -> bytes:
@@ -62,7 +60,7 @@ def _picture(ending: str, document: Document) -> bytes:
 
 Writers = dict[str, Callable[[Document], bytes]]
 _OF_TABLES: Writers = {
-    ".json": lambda document: stored.as_json(document).encode(),
+    ".json": lambda document: document.as_json().encode(),
     ".parquet": _parquet,
     ".csv": _csv,
     ".xlsx": _xlsx,
@@ -72,15 +70,11 @@ _OF_PLOTS: Writers = {ending: partial(_picture, ending) for ending in (".png", "
 
 
 def endings(kind: type[Document]) -> list[str]:
-    return [*_OF_TABLES, *(_OF_PLOTS if kind.has_plot else ()), *kind.own_endings]
+    return [*_OF_TABLES, *(_OF_PLOTS if kind.has_plot else ()), *filter(None, [kind.special_ending])]
 
 
 def content_of(document: Document, path: Path) -> bytes:
-    match document, path.suffix.lower():
-        case CheckDocument() as check, ".xml":
-            return as_junit(check).encode()
-        case LearnDocument(), ".bot":
-            return json.dumps(document.bots[0]["saved"]).encode()
-        case TuneDocument() as tuning, ".toml":
-            return as_study(tuning, path.parent).encode()
-    return (_OF_TABLES | _OF_PLOTS)[path.suffix.lower()](document)
+    ending = path.suffix.lower()
+    return (
+        document.special_file(path) if ending == document.special_ending else (_OF_TABLES | _OF_PLOTS)[ending](document)
+    )

@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Sequence
 
 from simulator._metrics.figures import GAPS, OPTION_EFFECTS, Difference, Figure
+from simulator._present import numbers
 
 CONVENTION = "A figure may be off by its ±, or else by 1 in its last digit (95% intervals)."
 _IN_WINS = (*GAPS, *OPTION_EFFECTS)
@@ -145,3 +146,8 @@ def column(figures: Sequence[Figure | None], decimals: int | None = None, signed
         return f"{value} {margin(figure, decimals)}".strip() if has_margins and figure.margin != 0 else value
 
     return [cell(figure) if figure else "-" for figure in figures]
+
+
+def in_minutes(figure: Figure) -> str:
+    told = numbers.told(figure)
+    return f"{told} minute" if told == "1" else f"{told} minutes"

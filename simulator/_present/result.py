@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from simulator import _files, _inputs
 from simulator._errors import FairdiceError
 from simulator._present import formats, lookup, views
-from simulator._present.documents import Document
+from simulator._present.document import Document
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,10 +3,8 @@
 import base64
 from dataclasses import dataclass
 
-from simulator._metrics.figures import find, known, of_metric
-from simulator._present import charts, numbers, views, words
-from simulator._present.brief import brief_table, first_of, main_metrics
-from simulator._present.documents import CompareDocument, Document, RunDocument
+from simulator._present import views, words
+from simulator._present.document import Document
 from simulator._present.tables import Cells, is_numeric
 
 _PANEL_INCHES, _WIDE_INCHES, _MOST_PANELS = 5.2, 8.0, 12
@@ -24,31 +22,6 @@ class Screen:
 
 
 @dataclass(frozen=True)
-class Headline:
-    name: str
-    value: str
-    margin: str
-
-
-@dataclass(frozen=True)
-class Glance:
-    """What a page draws itself, so that it can move."""
-
-    headlines: list[Headline]
-    length_title: str
-    lengths: list[tuple[float, float]]
-    rates: list[charts.RateChart]
-
-
-@dataclass(frozen=True)
-class Backdrop:
-    """A baseline, to draw behind a glance."""
-
-    lengths: list[tuple[float, float]]
-    rates: dict[str, float]
-
-
-@dataclass(frozen=True)
 class Picture:
     png: str  # As base 64.
     is_wide: bool
@@ -56,7 +29,7 @@ class Picture:
 
 
 def screen_of(document: Document) -> Screen:
-    about, table = document.about, brief_table(document)
+    about, table = document.about, document.brief_table()
     return Screen(
         f"{words.sentence(about.subject)}.",
         document.finding.split("\n"),
@@ -66,26 +39,6 @@ def screen_of(document: Document) -> Screen:
         [is_numeric(column) for column in zip(*table, strict=True)],
         views.small_print(document, ""),
     )
-
-
-def glance_of(document: RunDocument) -> Glance:
-    figures, terms = document.figures, document.about.terms
-    main = (find(figures, metric) or first_of(figures, metric) for metric in main_metrics(figures, terms))
-    return Glance(
-        [
-            Headline(terms.heading_of(own), numbers.plain(own, 1), numbers.margin(own, 1))
-            for own in known([figure for figure in main if figure])
-        ],
-        charts.length_title(figures),
-        charts.length_curve(document.lengths, document.players),
-        charts.rate_charts(document),
-    )
-
-
-def backdrop_of(document: CompareDocument) -> Backdrop:
-    rates = known(of_metric(document.base.figures, "win_rate", "role_win_rate", "team_win_rate"))
-    lengths = charts.length_curve(document.base.lengths, document.players)
-    return Backdrop(lengths, {charts.name_of(rate): rate.known_value for rate in rates})
 
 
 def pictures_of(document: Document) -> list[Picture]:

@@ -3,12 +3,20 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from simulator._analysis.settings import Settings
-from simulator._errors import FairdiceError
 from simulator._model.design import Design, changed_options
-from simulator._present.documents import TuneDocument, WinningStudy
+
+
+@dataclass(frozen=True)
+class WinningStudy:
+    """As TOML values."""
+
+    head: dict[str, object]
+    tables: dict[str, Mapping[str, object]]
+    files: list[str]  # The paths in it, which become relative when it is written.
 
 
 def study_of(
@@ -61,12 +69,6 @@ def _toml(value: object) -> str:
 
 def _key(name: str) -> str:
     return name if name.isascii() and name.isidentifier() else _toml(name)
-
-
-def as_study(document: TuneDocument, folder: Path) -> str:
-    if not document.ok:
-        raise FairdiceError("No rules met the targets, so there is no study to write.")
-    return study_text(document.study, folder)
 
 
 def study_text(study: WinningStudy, folder: Path | None) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from simulator._metrics.figures import FIGURE_COLUMNS, Difference, Figure, Label
 from simulator._model.parsing import spell
 from simulator._present import numbers, words
-from simulator._present.documents import Document, ReplayDocument
 from simulator._present.rows import row_of
 
 Cells = list[list[str]]  # The first row is the header.
@@ -18,17 +17,15 @@ def _text(value: Label) -> str:
     return "" if value is None else spell(value)
 
 
-def whole_table(document: Document) -> Cells:
+def table_of_figures(figures: Sequence[Figure], columns: Sequence[str], is_paired: bool) -> Cells:
     """Every row, in the tidy table's own shape and names."""
-    if isinstance(document, ReplayDocument):
-        return [["turn", "seat", "what happens"], *([str(own.turn), str(own.seat), own.text] for own in document.turns)]
-    figures, sides = document.table(), ["base", "changed"] if document.is_paired else []
-    labels = [name for name in document.columns if name not in (*FIGURE_COLUMNS, *sides)]
+    sides = ["base", "changed"] if is_paired else []
+    labels = [name for name in columns if name not in (*FIGURE_COLUMNS, *sides)]
     last = [name for name in labels if name in _VERDICT_COLUMNS]
     first = [*(name for name in labels if name not in last), "metric"]
     if any(figure.seat for figure in figures):
         first.append("seat")
-    cells = [[*first, *sides, "difference" if document.is_paired else "value", "95% interval", "games", *last]]
+    cells = [[*first, *sides, "difference" if is_paired else "value", "95% interval", "games", *last]]
     for figure in figures:
         row = row_of(figure)
         cells.append(

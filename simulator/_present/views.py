@@ -5,9 +5,8 @@ import re
 import textwrap
 
 from simulator._present import numbers, words
-from simulator._present.brief import brief_table
-from simulator._present.documents import Document, ExactDocument, ReplayDocument
-from simulator._present.tables import Cells, aligned, fitted, is_numeric, whole_table
+from simulator._present.document import Document
+from simulator._present.tables import Cells, aligned, fitted, is_numeric
 
 _WIDTH = 110
 
@@ -19,9 +18,9 @@ def context(document: Document) -> str:
 
 
 def small_print(document: Document, more: str) -> str:
-    if isinstance(document, ReplayDocument) or not (figures := len(document.table())):
+    if not (figures := len(document.table())):
         return " ".join(document.about.notes)
-    convention = "" if isinstance(document, ExactDocument) else numbers.CONVENTION
+    convention = "" if document.is_exact else numbers.CONVENTION
     pointer = more.format(words.counted(figures, "figure")) if figures > 1 else ""
     return words.joined(*document.about.notes, convention, pointer)
 
@@ -42,11 +41,11 @@ def as_text(document: Document, every_row: bool = False, width: int | None = Non
     parts = [f"{about.title}: {about.subject}", document.finding]
     parts += ["\n".join(f"Warning: {warning}" for warning in about.warnings), "\n".join(document.lines)]
     parts = [_wrapped(part, width) for part in parts]
-    if isinstance(document, ReplayDocument):
-        parts.append("\n".join(f"{turn.turn:>4}. Seat {turn.seat} {turn.text}" for turn in document.turns))
+    if story := document.story():
+        parts.append("\n".join(story))
     elif every_row and document.table():
-        parts.append("\n".join(aligned(whole_table(document))))
-    elif cells := brief_table(document):
+        parts.append("\n".join(aligned(document.whole_table())))
+    elif cells := document.brief_table():
         parts.append("\n".join(aligned(fitted(cells, width or _WIDTH))))
     last = small_print(document, "" if every_row else f"{more} lists its {{}}.")
     return "\n\n".join(filter(None, [*parts, _wrapped(last, width or _WIDTH)]))
@@ -72,7 +71,7 @@ def as_markdown(document: Document) -> str:
         lines = (f"\n      {line}" if line.startswith(" ") else f"- {_escaped(line)}" for line in document.lines)
         parts.append("\n".join(lines))
     if document.rows:
-        parts.append(_markdown_table(whole_table(document)))
+        parts.append(_markdown_table(document.whole_table()))
     parts.append(_escaped(" ".join([words.sentence(about.subject) + ".", *about.notes])))
     return "\n\n".join(parts) + "\n"
 
@@ -82,7 +81,7 @@ def as_html(document: Document) -> str:
         return f"<{name}>{html.escape(text)}</{name}>"
 
     about = document.about
-    header, *rows = whole_table(document) if isinstance(document, ReplayDocument) else brief_table(document) or [[]]
+    header, *rows = document.brief_table() or [[]]
     head = "".join(tag("th", cell) for cell in header)
     body = "".join(f"<tr>{''.join(tag('td', cell) for cell in row)}</tr>" for row in rows)
     return "".join(

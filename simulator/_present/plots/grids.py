@@ -1,8 +1,7 @@
-"""Panels over many designs: a sweep's lines and heat maps, and a tournament."""
+"""Panels over many designs: lines and heat maps."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 from matplotlib import colormaps
@@ -15,9 +14,8 @@ from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.fairness import LARGE_GAP
 from simulator._analysis.verdicts import NOTICEABLE_RATE, noticeable, spread_of
-from simulator._metrics.figures import GAPS, Effect, Figure, Label, by_value, label_values, of_metric
+from simulator._metrics.figures import GAPS, Effect, Figure, Label, by_value, label_values
 from simulator._present import numbers, words
-from simulator._present.documents import MatchupsDocument, TournamentDocument
 from simulator._present.plots import canvas
 from simulator._present.terms import Terms, spaced
 
@@ -209,26 +207,3 @@ def _precision_told(figures: Sequence[Figure], decimals: int) -> str:
         return ""
     widest = max(figure.margin or 0 for figure in loose) * (100 if loose[0].is_rate else 1)
     return f" (cells ±{math.ceil(widest * 10**decimals) / 10**decimals:g})"
-
-
-def tournament(ax: Axes, document: TournamentDocument, rates: Sequence[Figure]) -> None:
-    nobody = {tuple(rate.labels.values()): rate.known_value for rate in of_metric(document.figures, "no_winner_rate")}
-
-    def fair(rate: Figure) -> float:
-        return (1 - nobody.get(tuple(rate.labels.values()), 0)) / document.players
-
-    shares = {f"{fair(rate):.0%}" for rate in rates}
-    share = f"the {min(shares)} of luck alone" if len(shares) == 1 else "a fair share of the games that anybody wins"
-    title = f"How often one bot wins among others: blue is above {share}, red below"
-    heat_map(ax, rates, ("opponent", "strategy"), title, rates, document.about.terms, fair)
-    ax.invert_yaxis()
-
-
-def matchups(ax: Axes, document: MatchupsDocument) -> None:
-    names, even = ("against", "role"), sum(map(by_value, document.figures)) / len(document.figures)
-    rates = [rate.labelled({"role": rate.who, "against": rate.labels["opponent"]}) for rate in document.figures]
-    order = {role: at for at, role in enumerate(dict.fromkeys(rate.who for rate in rates))}
-    mirrors = [replace(rates[0], labels={"role": role, "against": role}) for role in order]  # They set the order.
-    title = f"How often one role wins when another is at the table: blue is above {even:.0%}, red below"
-    heat_map(ax, rates, names, title, [*mirrors, *rates], Terms(), lambda rate: even)
-    ax.invert_yaxis()

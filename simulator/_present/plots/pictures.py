@@ -6,10 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as MatplotlibFigure
 from matplotlib.text import Text
 
-from simulator._errors import FairdiceError, unknown
+from simulator._errors import FairdiceError
 from simulator._model.parsing import real_number
 from simulator._present import words
-from simulator._present.documents import Document, ExactDocument, ReportDocument
+from simulator._present.document import Document
 from simulator._present.plots import canvas
 from simulator._present.plots.panels import Panel, panels_of
 
@@ -61,10 +61,7 @@ def wording(document: Document) -> str:
 def plot(
     document: Document, kind: str | None = None, ax: Axes | None = None, size: object = None, make: Maker = detached
 ) -> MatplotlibFigure:
-    if isinstance(document, ReportDocument):
-        if kind and kind not in document.parts:
-            raise unknown("part of the report", kind, document.parts)
-        return plot(document.parts[kind or next(iter(document.parts))], None, ax, size, make)
+    document, kind = document.plotted(kind)
     panels, chosen = panels_of(document, kind), None if size is None else _checked(size)
     with canvas.styled(wording(document)):
         if ax is not None:
@@ -101,7 +98,7 @@ def _checked(size: object) -> Size:
 def _footer(document: Document, panels: list[Panel]) -> str:
     about = document.about
     told = [f"{words.sentence(about.subject)}."]
-    if not isinstance(document, ExactDocument):
+    if not document.is_exact:
         told.append("Error bars, bands and ± are 95% intervals; other figures may be off by 1 in the last digit.")
     if len(panels) > _MOST_PANELS:
         told.append(f"Only the first {_MOST_PANELS} of {len(panels)} panels are shown.")

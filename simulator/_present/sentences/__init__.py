@@ -1,1 +1,1 @@
-"""What each command says. A module turns what the analysis has found into that command's document."""
+"""What several commands say: who played, who wins, what a change does, and how good a learned bot is."""

@@ -9,7 +9,7 @@ from simulator._metrics.intervals import UNSEEN
 from simulator._model import proofread
 from simulator._model.design import Design, changed_options, is_cell
 from simulator._present import numbers, words
-from simulator._present.documents import About
+from simulator._present.document import About
 from simulator._present.terms import Terms, spaced
 from simulator._version import VERSION
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from simulator._analysis.fairness import Advantage, Fairness, Size, balance_of, role_fairness
-from simulator._metrics.figures import Figure, by_value, find, known, of_metric
+from simulator._analysis.fairness import Advantage, Fairness, Size, balance_of, party_rates, role_fairness
+from simulator._metrics.figures import Figure, by_value, find
 from simulator._model.design import Design
 from simulator._present import numbers, words
 from simulator._present.terms import party
@@ -29,10 +29,6 @@ def _verdict(verdict: Fairness | Advantage, rates: Sequence[Figure], kind: str) 
     if not verdict.stands_out:
         return f"some {kind} have {size_of(verdict)}"
     return f"{party(max(rates, key=by_value))} has {size_of(verdict)}"
-
-
-def party_rates(figures: Sequence[Figure], metric: str) -> list[Figure]:
-    return [figure for figure in known(of_metric(figures, metric)) if figure.who is not None]
 
 
 def team_verdict(figures: Sequence[Figure]) -> str:

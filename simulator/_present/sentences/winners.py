@@ -9,9 +9,8 @@ from simulator._analysis.fairness import (
     camps_in,
     fair_share,
     fairness_of,
-    ties,
 )
-from simulator._analysis.summary import Summary
+from simulator._analysis.summary import Summary, noticed_ties
 from simulator._metrics.figures import Figure, by_value, find, known, of_metric
 from simulator._metrics.sample import Sample
 from simulator._present import numbers, words
@@ -96,12 +95,6 @@ def camp_warnings(sample: Sample) -> list[str]:
         if together
         else []
     )
-
-
-def noticed_ties(summary: Summary) -> list[Figure]:
-    """A side's win is no tie."""
-    found = ties(summary.figures, summary.design.events)
-    return of_metric(found, "no_winner_rate") if camps_in(summary.sample) else found
 
 
 def tie(rate: Figure) -> str:

@@ -1,17 +1,18 @@
 """The answers that follow each edit: first from a few games, then from more and more."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from simulator._analysis.run import run_each
-from simulator._commands import functions
+from simulator._commands.compare.document import CompareDocument
+from simulator._commands.registry import COMMANDS
+from simulator._commands.run.charts import Backdrop, Glance, backdrop_of, glance_of
+from simulator._commands.run.figures import run_each
+from simulator._commands.run.words import RunDocument, tell_run
 from simulator._errors import FairdiceError
 from simulator._present.controls import followed_cells, form_of
-from simulator._present.documents import CompareDocument, Document, RunDocument
-from simulator._present.result import Result
-from simulator._present.screen import Backdrop, Glance, Screen, backdrop_of, glance_of, screen_of
-from simulator._present.sentences.run import tell_run
+from simulator._present.document import Document
+from simulator._present.screen import Screen, screen_of
 from simulator._workbench.messages import Edits, Request
 from simulator._workbench.worker.draft import Draft, source_of
 
@@ -92,7 +93,7 @@ def _change(base: Draft, draft: Draft) -> dict[str, object]:
 
 
 def _looks(topic: str, command: str, draft: Draft, own: dict[str, object], has_learner: bool = False) -> Replies:
-    play: Callable[..., Result] = partial(getattr(functions, command), draft.source.game, progress=False, **own)
+    play = partial(COMMANDS[command].function, draft.source.game, progress=False, **own)
     whole = draft.settings.games
     for games in () if has_learner or draft.settings.plan.design().has_learner else _LOOKS:
         if 2 * games > whole:
@@ -105,10 +106,9 @@ def _looks(topic: str, command: str, draft: Draft, own: dict[str, object], has_l
 
 
 def _answer(document: Document, command: str, is_whole: bool) -> Answer:
-    return Answer(
-        screen_of(document),
-        command,
-        is_whole,
-        glance_of(document) if isinstance(document, RunDocument) else None,
-        backdrop_of(document) if isinstance(document, CompareDocument) and document.command == "compare" else None,
-    )
+    answer = Answer(screen_of(document), command, is_whole)
+    if isinstance(document, RunDocument):
+        return replace(answer, glance=glance_of(document))
+    if type(document) is CompareDocument:  # The baseline's figures are drawn behind those of the run.
+        return replace(answer, backdrop=backdrop_of(document.base.figures, document.base.lengths, document.players))
+    return answer

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from simulator._analysis.study import Study
-from simulator._commands import functions
+from simulator._commands.report.function import report
+from simulator._commands.run.function import run
 from simulator._commands.sheet_copy.copy import ENDINGS, SheetCopy
 from simulator._errors import FairdiceError
 from simulator._model.design import changed_options
@@ -40,7 +41,7 @@ def download(request: Request) -> Replies:
         case "report":
             yield "download", _report(draft, with_bot=bool(request.details.get("with_bot")))
         case "csv" | "xlsx" as ending:
-            document = functions.run(request.game, progress=False, **draft.keywords)._document
+            document = run(request.game, progress=False, **draft.keywords)._document
             file = Path(f"{draft.settings.plan.game.name}-figures.{ending}")
             yield "download", download_of(file.name, formats.content_of(document, file))
         case other:
@@ -85,5 +86,5 @@ def _sheets(draft: Draft) -> Iterator[Download]:
 def _report(draft: Draft, with_bot: bool) -> Download:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "report.pdf")
-        functions.report(draft.source.name, file, effort=None if with_bot else 0, progress=False, **draft.keywords)
+        report(draft.source.name, file, effort=None if with_bot else 0, progress=False, **draft.keywords)
         return download_of(f"{draft.settings.plan.game.name}-report.pdf", file.read_bytes())

@@ -8,14 +8,14 @@ from typing import Any
 from simulator import _inputs
 from simulator._analysis.settings import Settings
 from simulator._analysis.study import Study, is_study
-from simulator._commands.call import Call
+from simulator._commands.run.words import RunDocument
+from simulator._commands.shared.call import Call
 from simulator._errors import FairdiceError, unknown
 from simulator._model.catalogue import Catalogue
 from simulator._model.design import Plan, is_cell
 from simulator._model.parsing import as_list, spell
 from simulator._present import words
 from simulator._present.controls import strategies_of
-from simulator._present.documents import RunDocument
 from simulator._workbench.messages import Edits, Request
 
 _SETTINGS = ("players", "strategy", "mistakes", "games")

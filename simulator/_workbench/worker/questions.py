@@ -5,19 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from simulator._commands import functions, tuning
+from simulator._commands.registry import COMMANDS
+from simulator._commands.tune.document import TuneDocument
 from simulator._errors import FairdiceError
 from simulator._present import formats
 from simulator._present.controls import values_to_sweep
-from simulator._present.documents import Document, TuneDocument
+from simulator._present.document import Document
 from simulator._present.screen import Picture, Screen, pictures_of, screen_of
 from simulator._workbench.messages import Edits, Json, Request, is_value
 from simulator._workbench.worker.answers import Replies
 from simulator._workbench.worker.downloads import Download, download_of
 from simulator._workbench.worker.draft import Draft
-
-_COMMANDS = {name: getattr(functions, name) for name in ("sweep", "choices", "matchups", "learn", "impact")}
-_COMMANDS["tune"] = tuning.tune
 
 
 @dataclass(frozen=True)
@@ -37,11 +35,11 @@ class Finding:
 
 def ask(request: Request) -> Replies:
     draft, question = Draft(request), str(request.details.get("question"))
-    if question not in _COMMANDS:
+    if question not in COMMANDS or not COMMANDS[question].is_on_page:
         raise FairdiceError(f"There is no question '{question}'. Reload the page.")
-    flags = _flags(draft, question, request.details)
+    flags = _FLAGS[question](draft, request.details) if question in _FLAGS else {}
     keywords = {name: value for name, value in (draft.keywords | flags).items() if value is not None}
-    document = _COMMANDS[question](request.game, progress=False, **keywords)._document
+    document = COMMANDS[question].function(request.game, progress=False, **keywords)._document
     file = Path(f"{draft.settings.plan.game.name}-{question}.csv")
     table = download_of(file.name, formats.content_of(document, file))
     finding = Finding(
@@ -50,23 +48,28 @@ def ask(request: Request) -> Replies:
     yield f"finding:{question}", finding
 
 
-def _flags(draft: Draft, question: str, details: Mapping[str, Json]) -> dict[str, object]:
-    """Those of the command, beyond the edits. None takes an edit away."""
-    plan = draft.settings.plan
-    if question == "sweep":
-        return {"vary": _varied(draft, details.get("vary"))}
-    if question == "tune":
-        bounds = {end: _values(details.get(end, {})) or None for end in ("min", "max")}
-        table = {"players": plan.players, "mistakes": plan.mistakes[0]} if draft.source.study else {}
-        return {"vary": _varied(draft, details.get("vary")), **bounds, **table}
-    if question == "learn":
-        return {"strategy": None, "mistakes": None, "games": None, **_values({"effort": details.get("effort", 1)})}
-    if question == "matchups" and "players" not in draft.keywords:
-        return {
-            "players": None,
-            **({"strategy": draft.keywords["strategy"][:2]} if "strategy" in draft.keywords else {}),
-        }
-    return {}
+def _sweep_flags(draft: Draft, details: Mapping[str, Json]) -> dict[str, object]:
+    return {"vary": _varied(draft, details.get("vary"))}
+
+
+def _tune_flags(draft: Draft, details: Mapping[str, Json]) -> dict[str, object]:
+    plan, bounds = draft.settings.plan, {end: _values(details.get(end, {})) or None for end in ("min", "max")}
+    table = {"players": plan.players, "mistakes": plan.mistakes[0]} if draft.source.study else {}
+    return {"vary": _varied(draft, details.get("vary")), **bounds, **table}
+
+
+def _learn_flags(draft: Draft, details: Mapping[str, Json]) -> dict[str, object]:
+    return {"strategy": None, "mistakes": None, "games": None, **_values({"effort": details.get("effort", 1)})}
+
+
+def _matchups_flags(draft: Draft, details: Mapping[str, Json]) -> dict[str, object]:
+    if "players" in draft.keywords:
+        return {}
+    return {"players": None} | ({"strategy": draft.keywords["strategy"][:2]} if "strategy" in draft.keywords else {})
+
+
+# For the questions that have controls of their own on the page. A flag that is None takes an edit away.
+_FLAGS = {"sweep": _sweep_flags, "tune": _tune_flags, "learn": _learn_flags, "matchups": _matchups_flags}
 
 
 def _values(given: Json) -> dict[str, Json]:

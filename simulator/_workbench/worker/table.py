@@ -4,15 +4,15 @@ import json
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from simulator._analysis import replay
-from simulator._analysis.sitting import Answer, sit
-from simulator._commands import bots
+from simulator._commands.replay.figures import KINDS, game_number, game_of_kind
+from simulator._commands.replay.interactive import Answer, sit
+from simulator._commands.replay.interactive_words import SittingTold, tell_sitting
+from simulator._commands.shared import bots
 from simulator._errors import FairdiceError
 from simulator._model.design import MOST_GAMES, Design
 from simulator._model.learned import Learned
 from simulator._model.parsing import whole_number
 from simulator._present.sentences.about import about, who_plays
-from simulator._present.sentences.sitting import SittingTold, tell_sitting
 from simulator._workbench.messages import Json, Request
 from simulator._workbench.worker.answers import Replies
 from simulator._workbench.worker.draft import Draft
@@ -39,10 +39,10 @@ def table(request: Request) -> Replies:
     seat = None if details.get("seat") is None else whole_number("seat", details["seat"], 1, settings.plan.players)
     with_hints, answers = bool(seat and details.get("with_hints")), _answers(details.get("answers", []))
     design, warnings = _seated(request.game, request.edition, json.dumps(request.edits), seat if with_hints else None)
-    if number in replay.KINDS:
+    if number in KINDS:
         with draft.call().session as session:
-            number = replay.game_of_kind(session, settings, settings.plan.design(), str(number))
-    number = replay.game_number(number, MOST_GAMES)
+            number = game_of_kind(session, settings, settings.plan.design(), str(number))
+    number = game_number(number, MOST_GAMES)
     told = tell_sitting(sit(design, settings.seed, number, seat - 1 if seat else None, answers))
     context = about(settings, [design], [], subject=who_plays(settings.plan.design()), code_warnings=warnings, own={})
     if not seat and len(told.scenes) > _MOST_SCENES:

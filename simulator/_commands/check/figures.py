@@ -1,0 +1,181 @@
+"""`check`: does the design still meet its targets, and what moved?"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from simulator._analysis.effects import Moves, unpaired
+from simulator._analysis.fairness import camps_in
+from simulator._analysis.playing import job_for, summarise
+from simulator._analysis.study import Study
+from simulator._analysis.summary import Summary, differences
+from simulator._analysis.targets import Bounds, bounds_of, stalls, targeted, worst
+from simulator._analysis.verdicts import Verdict
+from simulator._commands.choices.targets import Gauge, NothingOffered
+from simulator._engine.chunks import Played
+from simulator._engine.session import Job, Session
+from simulator._metrics import intervals
+from simulator._metrics.figures import OPTION_EFFECTS, Difference, Figure
+
+_GROWTH, _WORK_ON_OPTIONS = 4, 10e9
+
+
+@dataclass(frozen=True)
+class Judgement:
+    figure: Figure  # A Difference, if there is an old version.
+    bounds: Bounds  # On its value in the new version,
+    move_bounds: Bounds  # and on the difference.
+    verdict: Verdict
+    current: Figure  # In the new version.
+
+
+@dataclass(frozen=True)
+class Loosening:
+    """A bound of the old study that the new one lacks, or has moved outward."""
+
+    metric: str
+    end: str  # As the study calls it.
+    old: float
+    new: float | None
+
+
+@dataclass(frozen=True)
+class Case:
+    """One player count at one level of mistakes."""
+
+    players: int
+    level: float
+    summary: Summary
+    moves: Moves | None  # Since the old version.
+    judgements: list[Judgement]
+    stalls: bool
+
+    @property
+    def is_open(self) -> bool:
+        """Whether more games could change a verdict."""
+        return not self.stalls and any(
+            judgement.verdict is Verdict.UNDECIDED and judgement.figure.value is not None
+            for judgement in self.judgements
+        )
+
+
+@dataclass(frozen=True)
+class Check:
+    study: Study
+    old: Study | None
+    cases: list[Case]
+
+    @property
+    def is_met(self) -> bool:
+        return all(judgement.verdict is Verdict.PASS for case in self.cases for judgement in case.judgements)
+
+    @property
+    def loosenings(self) -> list[Loosening]:
+        found = []
+        for metric, ends in self.old.targets.items() if self.old else ():
+            for end, old in ends.items():
+                new = self.study.targets.get(metric, {}).get(end)
+                if new is None or (new < old if end == "min" else new > old):
+                    found.append(Loosening(metric, end, old, new))
+        return found
+
+
+def _looks(first: int, most: int) -> list[int]:
+    """After how many games the targets are judged. Each look is a chance to be lucky, which the intervals allow for."""
+    return [most] if first >= most else [first, *_looks(_GROWTH * first, most)]
+
+
+def play_check(session: Session, study: Study, old: Study | None = None) -> Check:
+    study.pace(session)
+    versions = [old, study] if old else [study]
+    played = {(players, level): Played.nothing(len(versions)) for players in study.players for level in study.mistakes}
+
+    def next_job(players: int, level: float) -> Job:
+        done = played[players, level].tallies[0].games
+        wanted = next(games for games in _looks(study.settings.games, study.max_games) if games > done)
+        job = job_for(study.settings, *(version.design(players, level) for version in versions))
+        return replace(job, first=done, games=wanted - done)
+
+    cases, still_open = {}, list(played)
+    while still_open:
+        for key, more in zip(still_open, session.play([next_job(*key) for key in still_open]), strict=True):
+            played[key].merge(more)
+            cases[key] = _case(study, old, *key, played[key])
+        still_open = [key for key in still_open if cases[key].is_open and cases[key].summary.games < study.max_games]
+    gauge = Gauge(session, study.targets, study.design(study.main_players, study.mistakes[0]), study.max_games)
+    for key in played if gauge.targets else ():
+        cases[key] = _with_options(gauge, study, old, key, played[key])
+    return Check(study, old, list(cases.values()))
+
+
+def _with_options(gauge: Gauge, study: Study, old: Study | None, table: tuple[int, float], played: Played) -> Case:
+    """Each option takes games of its own, so by default there are fewer."""
+    design, seed, games = study.design(*table), study.settings.seed, study.settings.games
+    if study.has_default_games:
+        games = min(gauge.affordable(design, _WORK_ON_OPTIONS), games)
+    looks = _looks(games, study.max_games * games // study.settings.games)
+
+    def figures(version: Study, games: int) -> list[Figure]:
+        return [_at_each_look(own, len(looks)) for own in gauge.figures(version.design(*table), seed, games)]
+
+    for games in looks:
+        before: list[Figure] = []
+        if old:
+            with suppress(NothingOffered):
+                before = figures(old, games)
+        case = _case(study, old, *table, played, figures(study, games), before)
+        if not replace(case, judgements=[own for own in case.judgements if own.current.offer]).is_open:
+            break
+    return case
+
+
+def _at_each_look(figure: Figure, looks: int) -> Figure:
+    """Of an option. Only its worth can be negative."""
+    wider = intervals.among(figure, looks)
+    if figure.metric in OPTION_EFFECTS or wider.low is None or wider.high is None:
+        return wider
+    return replace(wider, low=max(wider.low, 0), high=min(wider.high, 1) if figure.is_rate else wider.high)
+
+
+def _case(
+    study: Study,
+    old: Study | None,
+    players: int,
+    level: float,
+    played: Played,
+    options: Sequence[Figure] = (),
+    old_options: Sequence[Figure] = (),
+) -> Case:
+    looks = len(_looks(study.settings.games, study.max_games))
+    summary = summarise(study.settings, study.design(players, level), played.tallies[-1], looks)
+    moves, since = [], None
+    if old:
+        old_settings = replace(study.settings, seconds_per_turn=old.settings.seconds_per_turn)
+        before = summarise(old_settings, old.design(players, level), played.tallies[0], looks)
+        moves = differences(before, summary, played.pairs[0], len(study.players) * len(study.mistakes))
+        since = Moves(before.figures, summary.figures, moves, summary.design.events, bool(camps_in(summary.sample)))
+        moves = [*moves, *unpaired(old_options, options)]
+    is_stalled = stalls(summary.figures, study.bounds)
+    judgements = []
+    for figure in targeted([*summary.figures, *options], study.targets):
+        bounds = bounds_of(study.bounds, figure)
+        move_bounds = bounds_of(study.move_bounds, figure) if old else Bounds()
+        shown = _move_of(figure, moves) if old else figure
+        verdicts = []
+        if bounds:
+            verdicts.append(bounds.verdict(figure))
+        if move_bounds:
+            verdicts.append(Verdict.UNDECIDED if shown.value is None else move_bounds.verdict(shown))
+        if is_stalled:
+            verdicts.append(Verdict.UNDECIDED)
+        if bounds or move_bounds:
+            judgements.append(Judgement(shown, bounds, move_bounds, worst(verdicts), figure))
+    return Case(players, level, summary, since, judgements, is_stalled)
+
+
+def _move_of(figure: Figure, moves: list[Difference]) -> Difference:
+    """Where the old game lacks the figure, it has no value."""
+    for move in moves:
+        if move.key == figure.key:
+            return replace(move, effect=None)
+    return Difference(**vars(replace(figure, value=None, low=None, high=None)), base=None, changed=figure.value)

@@ -1,0 +1,147 @@
+"""Whether a study's targets are met."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from simulator._analysis.targets import Bounds, bounds_of, scope_and_metric
+from simulator._analysis.verdicts import Verdict
+from simulator._commands.check.document import CheckDocument, CheckedFigure
+from simulator._commands.check.figures import Case, Check, Judgement, Loosening
+from simulator._metrics.figures import Figure
+from simulator._present import numbers, words
+from simulator._present.sentences.about import about, table_of, unfinished_warnings, who_plays
+from simulator._present.sentences.moves import what_moved
+from simulator._present.sentences.targets import BOUND_NAMES, against_bound
+from simulator._present.terms import Terms
+
+_MOST_TOLD = 3
+
+
+def tell_check(check: Check, code_warnings: Sequence[str]) -> CheckDocument:
+    study, settings = check.study, check.study.settings
+    designs = [case.summary.design for case in check.cases]
+    subject = (
+        f"{who_plays(designs[0], ['mistakes', *study.rules_by_players], study.players)}; "
+        f"{settings.games:,} games each, up to {study.max_games:,} while a target is open, seed {settings.seed}"
+    )
+    figures = [judgement.current for case in check.cases for judgement in case.judgements]
+    context = about(settings, designs, figures, subject=subject, code_warnings=code_warnings, own=_own_settings(check))
+    context = replace(context, terms=context.terms.with_options(figures))
+    terms, notes, lines = context.terms, list(context.notes), []
+    checks = [
+        CheckedFigure(own.figure, case.players, case.level, _target(own), own.verdict, _reason(own, case, terms))
+        for case in check.cases
+        for own in case.judgements
+    ]
+    context = context.warning_of(*(_loosened(own, terms) for own in check.loosenings), *_dropped_tables(check))
+    for case in check.cases:
+        where = f" with {table_of(case.players, case.level)}"
+        context = context.warning_of(*unfinished_warnings(case.summary.figures, settings.plan.max_turns, where))
+        if case.moves:
+            lines.append(f"Since the old version,{where}: {what_moved(case.moves, terms)}")
+    if not check.old and any(study.move_bounds.values()):
+        notes.append("Bounds on a rise or fall apply only with --against.")
+    return CheckDocument(
+        about=replace(context, title=study.title, notes=notes),
+        finding=_finding(sorted(checks, key=lambda own: -_miss(own, check))),
+        lines=lines,
+        ok=check.is_met,
+        checks=checks,
+    )
+
+
+def _own_settings(check: Check) -> dict[str, object]:
+    study, old = check.study, check.old
+    own: dict[str, object] = {
+        "targets": study.targets,
+        "players": study.players,
+        "mistakes": study.mistakes,
+        "max_games": study.max_games,
+        "rules_by_players": {str(count): study.plan(count).settings()["rules"] for count in study.players},
+    }
+    if old:
+        own["against"] = {str(count): old.plan(count).settings() for count in study.players}
+        own["code"] = study.settings.plan.catalogue.workspace.hashes | old.settings.plan.catalogue.workspace.hashes
+    return own
+
+
+def _bounds_text(figure: Figure, bounds: Bounds) -> str:
+    low, high = (f"{end * 100:g}%" if end and figure.is_rate else f"{end or 0:g}" for end in (bounds.low, bounds.high))
+    if bounds.low is None:
+        return f"at most {high}"
+    return f"at least {low}" if bounds.high is None else f"{low} to {high}"
+
+
+def _target(judgement: Judgement) -> str:
+    """For the column `target`."""
+    figure, parts = judgement.figure, []
+    if judgement.bounds:
+        parts.append(_bounds_text(figure, judgement.bounds))
+    if judgement.move_bounds:
+        parts.append(f"a change of {_bounds_text(figure, judgement.move_bounds)}")
+    return "; ".join(parts)
+
+
+def _loosened(loosening: Loosening, terms: Terms) -> str:
+    metric, is_move = scope_and_metric(loosening.metric)[1], "_" in loosening.end
+    bound, old = (
+        f"the {BOUND_NAMES[loosening.end]} for the {terms.metric(metric)}",
+        numbers.bound(metric, loosening.old, terms.is_rate(metric), is_move),
+    )
+    if loosening.new is None:
+        return f"A target was removed since the old version: {bound}, {old}."
+    new = numbers.bound(metric, loosening.new, terms.is_rate(metric), is_move)
+    return f"A target was loosened since the old version: {bound}, from {old} to {new}."
+
+
+def _dropped_tables(check: Check) -> list[str]:
+    if not (check.old and check.old.targets):
+        return []
+    told = [words.counted(count, "player") for count in check.old.players if count not in check.study.players]
+    told += [Terms().setting("mistakes", level) for level in check.old.mistakes if level not in check.study.mistakes]
+    dropped = f"they are no longer checked with {words.listing(told, 'or')}"
+    return [f"The targets were loosened since the old version: {dropped}."] if told else []
+
+
+def _miss(checked: CheckedFigure, check: Check) -> float:
+    bounds = check.study.move_bounds if check.old else check.study.bounds
+    return bounds_of(bounds, checked.figure).miss(checked.figure)
+
+
+def _finding(checks: Sequence[CheckedFigure]) -> str:
+    if not checks:
+        return "The study has no targets."
+    names = {Verdict.FAIL: "failed", Verdict.UNDECIDED: "undecided"}
+    unmet = [check for verdict in names for check in checks if check.verdict is verdict]
+    if not unmet:
+        return f"All targets are met: {words.counted(len(checks), 'check')} passed."
+    counts = Counter(check.verdict for check in unmet)
+    tally = words.listing(f"{counts[verdict]} {name}" for verdict, name in names.items() if counts[verdict])
+    each_target = [
+        next(own for own in unmet if own.figure.metric == metric)
+        for metric in dict.fromkeys(own.figure.metric for own in unmet)
+    ]
+    told = [*each_target, *(check for check in unmet if check not in each_target)][: max(_MOST_TOLD, len(each_target))]
+    return words.joined(
+        f"The targets are not met: of {words.counted(len(checks), 'check')}, {tally}.", *(own.reason for own in told)
+    )
+
+
+def _reason(judgement: Judgement, case: Case, terms: Terms) -> str:
+    """Why it does not pass."""
+    current = judgement.current
+    subject = f"With {table_of(case.players, case.level)}, the {terms.figure(current)}"
+    if judgement.verdict is Verdict.PASS:
+        return ""
+    if current.value is None:
+        return f"{subject} is unknown, since {'that never happened' if current.offer else 'no game finished'}."
+    judged = ((current, judgement.bounds), (judgement.figure, judgement.move_bounds))
+    told = [
+        against_bound(figure, bounds, judgement.verdict is Verdict.UNDECIDED)
+        for figure, bounds in judged
+        if bounds and figure.value is not None and bounds.verdict(figure) is judgement.verdict
+    ]
+    if case.stalls and judgement.verdict is Verdict.UNDECIDED:
+        return f"{subject} cannot pass while games are unfinished; a target on unfinished games would allow some."
+    return f"{subject} {'; it '.join(told) or 'cannot be compared, since the old version lacks it'}."

@@ -1,0 +1,113 @@
+"""The options of a game's choices, ranked."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from simulator._commands.choices.verdicts import FLAWS, Standing
+from simulator._commands.choices.words import ChoicesDocument, OptionLine
+from simulator._metrics.figures import Unit
+from simulator._present import numbers, words
+from simulator._present.plots import canvas
+from simulator._present.plots.canvas import BLUE, GREY, INK, PALE
+from simulator._present.plots.panels import Panel, Panels
+from simulator._present.terms import Terms
+
+ONE_COLUMN, MOST_LINES = 36, 100
+_LOOKS: dict[Standing, canvas.Style] = {
+    Standing.DOMINANT: {"facecolor": "#F3B88C", "edgecolor": "#D55E00", "hatch": "////"},
+    Standing.TRAP: {"facecolor": "#EBC9DC", "edgecolor": "#A04A7C", "hatch": "xxxx"},
+}
+_USUAL: canvas.Style = {"facecolor": PALE, "edgecolor": BLUE}
+_ACROSS = {Unit.WINS: "Wins in 100", Unit.POINTS: "Points", Unit.TURNS: "Turns saved"}
+
+
+def columns(lines: Sequence[OptionLine]) -> list[list[OptionLine]]:
+    """Each by worth. Of two, the first has the flawed options and the extremes."""
+    by_worth = sorted(lines, key=lambda line: -line.worth.known_value)
+    if len(lines) <= ONE_COLUMN:
+        return [by_worth]
+    inward = {line.name: min(at, len(lines) - 1 - at) for at, line in enumerate(by_worth)}
+    shown = sorted(lines, key=lambda line: (line.standing not in FLAWS, inward[line.name]))[:MOST_LINES]
+    half = (len(shown) + 1) // 2
+    return [[line for line in by_worth if line in part] for part in (shown[:half], shown[half:])]
+
+
+def title_of(lines: Sequence[OptionLine]) -> str:
+    told = []
+    for flaw, label in zip(FLAWS, ("dominant", "a trap", "unused"), strict=True):
+        names = [line.name for line in lines if line.standing is flaw]
+        if len(names) == 1:
+            told.append(f"{names[0]} is {label}")
+        elif names:
+            told.append(f"{len(names)} options are {label.replace('a trap', 'traps')}")
+    is_clear = all(line.standing is not Standing.UNCLEAR for line in lines)
+    return "; ".join(told) or f"No option is {'' if is_clear else 'shown to be '}dominant, a trap or unused"
+
+
+def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], title: str, terms: Terms) -> None:
+    is_dense, places, worths = len(among) > ONE_COLUMN, range(len(lines)), [line.worth for line in lines]
+    size = 6.5 if is_dense else 8.5
+    for place, line in enumerate(lines):
+        ax.barh(place, line.worth.known_value, 0.7, linewidth=0.6, **_LOOKS.get(line.standing, _USUAL))
+    ax.errorbar([own.known_value for own in worths], places, xerr=canvas.errors(worths), fmt="none", ecolor=INK, lw=0.9)
+    forced = [line.forced for line in lines]
+    marks = ax.errorbar(
+        [own.known_value for own in forced], [place + 0.22 for place in places], xerr=canvas.errors(forced),
+        fmt="D", markersize=size * 0.45, markerfacecolor="white", color=GREY, lw=0.6,
+    )  # fmt: skip
+    ax.axvline(0, color=GREY, linewidth=0.8)
+    for place, (upper, lower) in enumerate(pairwise(worths)):
+        if any(lower.known_value < other.worth.known_value < upper.known_value for other in among):
+            ax.axhline(place + 0.5, color=GREY, linestyle=":", linewidth=0.8)
+    ends = [end or 0 for line in among for own in (line.worth, line.forced) for end in (own.low, own.high, own.value)]
+    room = (max(*ends, 0) - min(*ends, 0)) * 0.04 or 0.01
+    ax.set_xlim(min(*ends, 0) - room, max(*ends, 0) + room)
+    ax.xaxis.set_major_locator(MaxNLocator(5))
+    canvas.rate_axis(ax.xaxis, worths[0])
+    ax.grid(axis="x", alpha=0.25)
+
+    width = 22 if is_dense else 34
+    ax.set_yticks(places, [canvas.text(words.abridged(line.name, width)) for line in lines], fontsize=size)
+    ax.set_ylim(len(lines) - 0.4, -0.6)
+    beside = ax.secondary_yaxis("right")
+    beside.set_yticks(places, [_remark(line) for line in lines], fontsize=size)
+    beside.spines["right"].set_visible(False)
+    beside.tick_params(length=0)
+    beside.set_ylabel("Players who take it", fontsize=8)
+    for line, *labels in zip(lines, ax.get_yticklabels(), beside.get_yticklabels(), strict=True):
+        for label in labels if line.standing in FLAWS else ():
+            label.set_fontweight("bold")
+    indent = min(max(words.width(line.name) for line in lines), width) * 2 // 3 + 8
+    handles: list[Artist] = [Patch(**_USUAL), marks[0]]
+    canvas.legend(ax, handles, ["worth: lost without it", "gained if forced to take it"], indent)
+    canvas.titled(ax, title, _ACROSS[Unit(terms.unit)], "", indent)
+
+
+def _remark(line: OptionLine) -> str:
+    verdict = "" if line.standing is Standing.USEFUL else f" · {line.standing}"
+    return numbers.plain(line.picked, 0) + verdict
+
+
+def panels(document: ChoicesDocument, kind: str | None) -> Panels:
+    free = [line for line in document.options if line.standing is not Standing.REQUIRED]
+    if not (lines := free or document.options):
+        return {"worth": Panel(partial(canvas.nothing, why="No choice was put"))}
+    first, *others = shown = columns(lines)
+    left_out = len(lines) - sum(map(len, shown))
+    notes = ["Required options are not shown."] if len(lines) < len(document.options) else []
+    notes += [f"The {left_out} options nearest the middle are not shown."] if left_out else []
+    notes += ["A dotted line marks where options of the other column belong."] if others else []
+    if any(line.standing is Standing.TRAP for line in lines):
+        notes.append("An option that is often and usefully taken is no trap, even if taking it at once costs much.")
+    height = 2 + len(first) * (0.125 if others else 0.22)
+    draw = partial(ranking, among=lines, terms=document.about.terms)
+    found = {"worth": Panel(partial(draw, lines=first, title=title_of(lines)), height, not others, " ".join(notes))}
+    if others:
+        found["worth rest"] = Panel(partial(draw, lines=others[0], title="Those in between"), height)
+    return found

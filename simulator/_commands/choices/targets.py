@@ -1,0 +1,74 @@
+"""The figures that targets on options are about."""
+
+from collections.abc import Iterable, Sequence
+
+from simulator._analysis.targets import on_options, scope_and_metric, targeted
+from simulator._commands.choices.experiments import Laboratory
+from simulator._commands.choices.figures import Series
+from simulator._commands.choices.verdicts import Standing
+from simulator._engine.session import Session
+from simulator._errors import FairdiceError
+from simulator._metrics.figures import Figure
+from simulator._model.design import Design
+from simulator._model.menus import Entry
+from simulator._model.notebook import BAN, FORCE
+
+_MODES = {"worth": BAN, "forced": FORCE}
+
+
+class NothingOffered(FairdiceError):
+    """That a target is about."""
+
+
+class Gauge:
+    """Required options are exempt. Without such targets it plays nothing."""
+
+    def __init__(self, session: Session, targets: Iterable[str], design: Design, most_games: int) -> None:
+        self._session, self._most_games = session, most_games
+        self.targets = on_options(targets, design)
+        self._laboratories: dict[object, Laboratory] = {}
+        self._series: dict[tuple[Design, int], Series] = {}
+
+    def laboratory(self, design: Design) -> Laboratory:
+        tables = tuple((rows.form, rows.fixed_part) for rows in design.tables.values())
+        key = design.game, design.players, tables, design.has_learner
+        if key not in self._laboratories:
+            self._laboratories[key] = Laboratory(self._session, design, list(design.game._choices), self._most_games)
+        return self._laboratories[key]
+
+    def as_played(self, design: Design) -> Design:
+        """Ordinary games can use its kernel too."""
+        return self.laboratory(design).noted(design) if self.targets else design
+
+    def prepare(self, designs: Sequence[Design]) -> None:
+        if self.targets:
+            self._session.prepare([self.as_played(design) for design in designs])
+
+    def affordable(self, design: Design, work: float) -> int:
+        return self.laboratory(design).affordable(self._series_of(design, 0).experiments, work)
+
+    def _is_wanted(self, entry: Entry) -> bool:
+        scopes = {scope_and_metric(target)[0] for target in self.targets}
+        return not entry.is_a_pass and bool(scopes & {"", entry.choice, entry.table})
+
+    def _series_of(self, design: Design, seed: int) -> Series:
+        if (design, seed) not in self._series:
+            metrics = {scope_and_metric(target)[1] for target in self.targets}
+            modes = [mode for metric, mode in _MODES.items() if metric in metrics]
+            self._series[design, seed] = Series(self.laboratory(design), design, seed, self._is_wanted, modes)
+        return self._series[design, seed]
+
+    def figures(self, design: Design, seed: int, games: int) -> list[Figure]:
+        if not self.targets:
+            return []
+        tested = self._series_of(design, seed).tested(games)
+        for target in self.targets:
+            if not targeted((figure for own in tested for figure in own.figures), [target]):
+                scope, metric = scope_and_metric(target)
+                choice = next(iter(design.game._choices))
+                raise NothingOffered(
+                    f"No player was offered {f'any of “{scope}”' if scope else 'anything'}, so the target {target} "
+                    f"cannot be judged. `fairdice choices` lists what is. Name a choice, as in {choice}.{metric}."
+                )
+        free = (figure for own in tested if own.standing is not Standing.REQUIRED for figure in own.figures)
+        return targeted(free, self.targets)

@@ -1,0 +1,99 @@
+"""Ways to win: which options winners take together, and whether one can win without the strongest such set."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from simulator._commands.choices.verdicts import Reading, Standing, Tested
+from simulator._engine.experiments import Experiment
+from simulator._metrics import intervals
+from simulator._metrics.figures import FEW_GAMES, Figure, Offer
+from simulator._model.notebook import BAN
+
+MOST_PAIRED = 120
+_MOST_WAYS, _MOST_PARTNERS = 3, 2
+_LEAST_PULL, _LEAST_CORRELATION = 0.1, 0.1
+
+
+@dataclass(frozen=True)
+class Pair:
+    """The winners who took `second`: among those who took `first`, and among the others."""
+
+    first: Tested
+    second: Tested
+    with_first: Figure
+    without_first: Figure
+    correlation: float
+
+
+@dataclass(frozen=True)
+class Way:
+    options: list[Tested]  # The strongest first.
+    worth: Figure  # Of them all together.
+
+
+@dataclass(frozen=True)
+class Ways:
+    pairs: list[Pair]  # The closest first.
+    strongest: Way | None
+    usual: float
+
+    @property
+    def crowds_out(self) -> bool | None:
+        """Whether a player without the strongest way loses over half of their wins. None if we cannot tell."""
+        if not self.strongest or self.strongest.worth.lowest <= self.usual / 2 <= self.strongest.worth.highest:
+            return None
+        return self.strongest.worth.lowest > self.usual / 2
+
+
+def ways_of(
+    reading: Reading, options: Sequence[Tested], paired: Sequence[int], play: Callable[[list[Experiment]], Reading]
+) -> Ways | None:
+    free = [own for own in options if own.number in paired and own.picked.value and own.standing != Standing.REQUIRED]
+    if len(free) < 3:
+        return None
+    pairs = [pair for two in combinations(free, 2) if (pair := _pair(reading, paired, *two, math.comb(len(free), 2)))]
+    pairs.sort(key=lambda pair: -pair.correlation)
+    groups = _groups(free, pairs)
+    bans = [Experiment(BAN, tuple(own.number for own in group)) for group in groups]
+    without, offer = play(bans), Offer("", "", reading.unit)
+    worths = [without.change(ban, "worth", offer, len(bans)) for ban in bans]
+    ways = [Way(group, worth) for group, worth in zip(groups, worths, strict=True) if worth]
+    return Ways(pairs, max(ways, key=lambda way: way.worth.known_value, default=None), reading.usual)
+
+
+def _pair(reading: Reading, paired: Sequence[int], one: Tested, other: Tested, comparisons: int) -> Pair | None:
+    """Only one winner a game is counted, so that they are independent."""
+    together, winners = reading.totals.together, reading.totals.winners
+    first, second = sorted((one, other), key=lambda own: together[(paired.index(own.number),) * 2])
+    a, b = paired.index(first.number), paired.index(second.number)
+    firsts, seconds, both = int(together[a, a]), int(together[b, b]), int(together[a, b])
+    if min(firsts, winners - seconds) < FEW_GAMES:
+        return None
+    with_first, without = _rate(both, firsts), _rate(seconds - both, winners - firsts)
+    correlation = (both * winners - firsts * seconds) / math.sqrt(
+        firsts * seconds * (winners - firsts) * (winners - seconds)
+    )
+    is_real = correlation * math.sqrt(winners) > intervals.critical(winners, comparisons)
+    is_large = correlation > _LEAST_CORRELATION and with_first.known_value - without.known_value > _LEAST_PULL
+    return Pair(first, second, with_first, without, correlation) if is_real and is_large else None
+
+
+def _rate(count: int, winners: int) -> Figure:
+    return Figure("pick_rate", None, count / winners, *intervals.rate(count / winners, winners), winners)
+
+
+def _groups(free: Sequence[Tested], pairs: Sequence[Pair]) -> list[list[Tested]]:
+    """The strongest option with its closest partners, and likewise from the rest. None holds over half the options."""
+    left = sorted(free, key=lambda own: -own.worth.known_value if own.worth else 0)
+    groups: list[list[Tested]] = []
+    while left and len(groups) < _MOST_WAYS:
+        leader = left.pop(0)
+        partners = [
+            own.first if own.second is leader else own.second for own in pairs if leader in (own.first, own.second)
+        ]
+        partners = [own for own in partners if own in left][: min(_MOST_PARTNERS, len(free) // 2 - 1)]
+        left = [own for own in left if own not in partners]
+        groups.append([leader, *partners])
+    return groups

@@ -1,0 +1,95 @@
+"""`impact`: what a game's declared mechanics do."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from simulator._analysis.coach import paced
+from simulator._analysis.effects import judged
+from simulator._analysis.settings import Settings
+from simulator._commands.compare.figures import Change, Comparison, SkippedVariant, play_comparison
+from simulator._commands.impact.luck import can_tell_luck, skills
+from simulator._engine.session import Session
+from simulator._errors import FairdiceError, SenselessRules, blame, unknown
+from simulator._metrics.figures import Labels
+from simulator._model.design import Design
+
+MOST_IN_DEPTH = 4  # With more mechanics, each gets one line.
+
+
+def play_impact(session: Session, settings: Settings, base: Design, mechanic: str | None, in_depth: bool) -> Comparison:
+    """Without a name, of every mechanic. In depth, also from a player's view, and for the part that luck plays."""
+    changes, skipped = declared_changes(base, mechanic)
+    comparison, settings = None, paced(session, settings, [base, *(change.design for change in changes)])
+    if in_depth and not settings.detail:
+        with suppress(FairdiceError):  # A fault in what only `detail` runs must not cost the rest of the answer.
+            comparison = play_comparison(session, replace(settings, detail=True), base, changes, by_seat=False)
+    comparison = replace(
+        comparison or play_comparison(session, settings, base, changes), settings=settings, skipped=skipped
+    )
+    if in_depth:
+        with suppress(FairdiceError):  # Nor must one that only random players meet.
+            return _with_luck(session, comparison)
+    return comparison
+
+
+def _with_luck(session: Session, comparison: Comparison) -> Comparison:
+    base, contrasts = comparison.base, list(comparison.contrasts)
+    alike = [
+        at
+        for at, own in enumerate(contrasts)
+        if can_tell_luck(own.summary) and own.summary.design.players == base.design.players
+    ]
+    if not (alike and can_tell_luck(base)):
+        return comparison
+    found = skills(session, comparison.settings, [base, *(contrasts[at].summary for at in alike)])
+    if not found:
+        return comparison
+    for at, skill in zip(alike, found[1:], strict=True):
+        assert skill.difference
+        own = contrasts[at]
+        differences = judged([*own.differences, skill.difference], base.design.events, len(contrasts), comparison.drift)
+        contrasts[at] = replace(own, summary=replace(own.summary, extra=(skill.win_rate,)), differences=differences)
+    return replace(comparison, base=replace(base, extra=(found[0].win_rate,)), contrasts=contrasts)
+
+
+def declared_changes(base: Design, mechanic: str | None) -> tuple[Sequence[Change], list[SkippedVariant]]:
+    mechanics = base.game.mechanics
+    if not mechanics:
+        raise FairdiceError(f"{base.game.title} declares no mechanics. Declare some, or use `compare --change`.")
+    if mechanic is not None and mechanic not in mechanics:
+        raise unknown("mechanic", mechanic, mechanics)
+    changes, skipped = [], []
+    for name in [mechanic] if mechanic else mechanics:
+        own = []
+        for variant in mechanics[name].variants:
+            try:
+                own.append(_declared_change(base, name, variant))
+            except SenselessRules as error:
+                skipped.append(SkippedVariant(name, variant, str(error)))
+        changes += [change for change in own if not change.design.same_as(base)] or own
+    if not changes:
+        raise SenselessRules(" ".join(map(str, skipped)) or "The mechanic has no variants. Declare one.")
+    return changes, skipped
+
+
+def _declared_change(base: Design, mechanic: str, variant: str) -> Change:
+    try:
+        values = {
+            name: value(base.rules) if callable(value) and name not in ("first_seat", "strategy") else value
+            for name, value in base.game.mechanics[mechanic].variants[variant].items()
+        }
+    except Exception as error:
+        raise FairdiceError(blame(error)) from error
+    named = values.pop("first_seat", None)
+    plan = base.plan.changed(values)
+    in_force = {name: plan.value_of(name) for name in values}
+    first_seat = plan.catalogue.strategy(named) if named else None
+    if first_seat:
+        plan = replace(plan, strategies=(first_seat, *plan.design().line_up[1:]))
+    return Change(plan.design(), in_force, first_seat, mechanic, variant)
+
+
+def labelled_designs(base: Design, changes: Iterable[Change]) -> list[tuple[Labels, Design]]:
+    variants = (({"mechanic": change.mechanic, "variant": change.variant}, change.design) for change in changes)
+    return [({"mechanic": None, "variant": "base"}, base), *variants]

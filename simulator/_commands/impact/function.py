@@ -1,0 +1,23 @@
+"""The function `simulator.impact`."""
+
+from typing import Any
+
+from simulator._commands.impact.figures import labelled_designs, play_impact
+from simulator._commands.impact.words import ImpactDocument, tell_impact
+from simulator._commands.shared.call import Call
+from simulator._inputs import guarded
+from simulator._present.result import Result
+
+
+@guarded()
+def impact(game: Any, mechanic: str | None = None, **settings: Any) -> Result:
+    """What a mechanic does to the game; without a name, what each does. Other keywords are those of `run`."""
+    call = Call(ImpactDocument, settings)
+    checked = call.settings(game)
+    base = checked.plan.design()
+    with call.session as session:
+        played = play_impact(session, checked, base, mechanic, in_depth=bool(mechanic) or len(base.game.mechanics) == 1)
+    document = tell_impact(played, session.warnings, mechanic)
+    return call.finish(
+        document, call.again(document, labelled_designs(base, [each.change for each in played.contrasts]))
+    )

@@ -1,0 +1,256 @@
+"""One mechanic in depth: how often it happens, and what it does to a player, to length, to fairness and to luck."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from simulator._analysis.effects import OUTCOMES, Move, Moves
+from simulator._analysis.fairness import fair_share
+from simulator._analysis.verdicts import stalled
+from simulator._commands.compare.document import ChangedSide, CompareDocument
+from simulator._commands.compare.figures import Comparison
+from simulator._commands.compare.words import AS_IT_IS, tell_comparison
+from simulator._commands.impact.figures import declared_changes, labelled_designs
+from simulator._metrics import intervals
+from simulator._metrics.figures import Effect, Figure, Labels, find
+from simulator._metrics.wins import SKILL
+from simulator._model.design import Design
+from simulator._present import numbers, words
+from simulator._present.brief import MOST_ROWS, by_design, main_metrics, with_more
+from simulator._present.numbers import in_minutes
+from simulator._present.sentences.moves import in_brief, moved, sides, what_moved
+from simulator._present.tables import Cells
+from simulator._present.terms import Terms, by_times_met, is_plural
+
+_WHO_WINS = (
+    "win_rate",
+    "team_win_rate",
+    "role_win_rate",
+    "role_gap",
+    "score_mean",
+    "seat_gap",
+    "shared_win_rate",
+    "no_winner_rate",
+    "unfinished_rate",
+)
+_TIMES = {"0": "none", "1": "one", "2": "two", "3 or more": "three or more"}
+_MOST_BROUGHT = 2
+_MOST_TOLD = 4
+
+
+class ImpactDocument(CompareDocument):
+    command = "impact"
+
+    def brief_table(self) -> Cells:
+        """Of several mechanics, one row a variant, the largest effects first."""
+        if len(self.by_mechanic) == 1:
+            return super().brief_table()
+        sides, terms = self.largest_first[:MOST_ROWS], self.about.terms
+        metrics = [own for own in main_metrics(self.base.figures, terms) if own != "minutes_mean"]
+        rows = [([side.name], side.figures) for side in (self.base, *sides)]
+        verdicts = ["players would notice", "", *(_noticed(self, side) for side in sides)]
+        cells = [[*row, own] for row, own in zip(by_design([""], rows, metrics, terms), verdicts, strict=True)]
+        return with_more(cells, len(self.changes) - len(sides))
+
+    def designs(self, base: Design) -> list[tuple[Labels, Design]]:
+        return labelled_designs(base, declared_changes(base, self.about.settings["mechanic"])[0])
+
+
+def mechanic_told(document: CompareDocument, name: str) -> list[str]:
+    """Paragraphs. The variant that takes the mechanic away is told in full, or else the first."""
+    terms, (main, *others) = document.about.terms, document.main_first(name)
+    moves, event = document.moves(main), document.event_of(name)
+    told = [_to_a_player(document, name, event, moves if main.is_absence else None)] if event else []
+    told += [words.joined(_effects(main, moves, terms, event), _luck(skill_move(document, main), document.players))]
+    return [part for part in (*told, variants_told(document, others)) if part]
+
+
+def variants_told(document: CompareDocument, variants: Sequence[ChangedSide]) -> str:
+    """A sentence for each that matters, and one for all that do not."""
+    terms, told, unclear, steady, small = document.about.terms, [], [], [], []
+    for side in variants:
+        moves = document.moves(side)
+        if pays := _whether_it_pays(side, moves, terms):
+            told.append(pays)
+        elif moves.outcomes or moves.side_events(side.is_absence):
+            told.append(f"{words.sentence(side.opening)}, {in_brief(moves, terms, is_absence=side.is_absence)}.")
+        elif Effect.UNCLEAR in (moves.effect, moves.effect_on(*OUTCOMES)):
+            unclear.append(side.opening)
+        elif moves.effect is Effect.REAL:
+            steady.append(side.opening)
+        else:
+            small.append(side.opening)
+    if steady:
+        told.append(f"The length and the seats' chances hardly change {_some(steady)}.")
+    if unclear:
+        told.append(f"We cannot tell an effect from noise {_some(unclear)}. Play more games.")
+    if small:
+        told.append(f"What changes is too small to notice {_some(small)}.")
+    return " ".join(told)
+
+
+def _some(names: Sequence[str], most: int = 3) -> str:
+    rest = f"in {len(names) - most + 1} more variants"
+    return words.listing(names if len(names) <= most else [*names[: most - 1], rest], "or")
+
+
+def share_of_players(figures: Sequence[Figure], event: str, players: int) -> dict[str, Figure]:
+    """How many meet an event so many times. The players of one game count as one, since they share its length."""
+    groups = by_times_met(figures, event)
+    total = sum(group.games or 0 for group in groups.values())
+    games = max(total // players, 1)
+    shares = {times: (group.games or 0) / total for times, group in groups.items()}
+    return {times: Figure("met_rate", None, own, *intervals.rate(own, games), games) for times, own in shares.items()}
+
+
+def how_often(document: CompareDocument, mechanic: str) -> str:
+    if not (event := document.event_of(mechanic)):
+        return ""
+    figures, players = document.base.figures, document.players
+    count, doc = find(figures, event), document.about.terms.event(event)
+    if not count or not count.has_enough_games:
+        return ""
+    if not count.value:
+        return f"In {count.games:,} games, {doc if is_plural(doc) else f'“{doc}”'} never came up."
+    told = f"A game has {numbers.told(count)} {doc} on average"
+    if not is_plural(doc):
+        told = f"On average “{doc}” comes to {numbers.told(count)} a game"
+    if players > 1:
+        told += f", or {numbers.told(count.scaled(1 / players))} for each player"
+    if spared := share_of_players(figures, event, players).get("0"):
+        where = "in finished games, " if stalled(figures) else ""
+        told += f"; {where}{numbers.told(spared)} of the players never meet {document.about.terms.mechanic(mechanic)}"
+    return f"{told}."
+
+
+def _to_a_player(document: CompareDocument, mechanic: str, event: str, absence: Moves | None) -> str:
+    figures = document.base.figures
+    count = find(figures, event)
+    brings = _brings(count, absence, document.about.terms) if count and absence else ""
+    return words.joined(how_often(document, mechanic), brings, _players_view(figures, event, document.about.terms))
+
+
+def _brings(count: Figure, absence: Moves, terms: Terms) -> str:
+    """The other events that never happen without the mechanic, for each time that it is met."""
+    gone = [move.before for move in absence.events if not move.after.value and move.metric != count.metric]
+    if not gone or count.lowest <= 0:
+        return ""
+    told = []
+    for own in gone[:_MOST_BROUGHT]:
+        high = None if own.high is None else own.high / count.lowest
+        each = replace(own, value=own.known_value / count.known_value, low=own.lowest / count.highest, high=high)
+        doc = terms.event(own.metric)
+        told.append(f"{numbers.told(each)} {doc if is_plural(doc) else f'of “{doc}”'}")
+    return f"Each time means on average {words.listing(told)}."
+
+
+def _players_view(figures: Sequence[Figure], event: str, terms: Terms) -> str:
+    groups = {times: rate for times, rate in by_times_met(figures, event).items() if rate.has_enough_games}
+    if len(groups) < 2:
+        return ""
+    decimals = 0 if all(rate.known_value >= 0.01 for rate in groups.values()) else None
+    (first, start), *rest = groups.items()
+    later = words.listing(f"{numbers.told(rate, decimals)} with {_TIMES[times]}" for times, rate in rest)
+    fewest = f"no {terms.event(event)}" if first == "0" and is_plural(terms.event(event)) else _TIMES[first]
+    told = f"A player with {fewest} wins {numbers.told(start, decimals)} of the time, against {later}."
+    rises = rest[-1][1].known_value > start.known_value
+    return f"{told} Beware: if winners get further, they meet it more often for that reason alone." if rises else told
+
+
+def _effects(side: ChangedSide, moves: Moves, terms: Terms, event: str | None) -> str:
+    opening = words.sentence(side.opening)
+    if moves.is_same_design:
+        return f"{opening}, nothing changes: it is the same design."
+    if moves.effect is Effect.UNCLEAR:
+        return f"{opening}, {what_moved(moves, terms)}"
+    if pays := _whether_it_pays(side, moves, terms):
+        return f"{pays} {words.sentence(_length(moves, terms))}."
+    told = [f"{opening}, {_length(moves, terms)}."]
+    if others := moves.side_events(bool(event) and side.is_absence):
+        told.append(f"{words.sentence(moved(others[0], terms))}.")
+    return words.joined(*told, _fairness(moves, terms))
+
+
+def _whether_it_pays(side: ChangedSide, moves: Moves, terms: Terms) -> str:
+    """Where only seat 1 plays otherwise, its wins judge that way of playing, and say nothing of the seats."""
+    own = next((move for move in moves.of("win_rate") if move.difference.seat == 1), None)
+    if not (side.is_of_first_seat and own and own.is_real):
+        return ""
+    verdict = "it pays" if own.difference.known_value > 0 else "it does not pay"
+    return f"{words.sentence(side.opening)}, {moved(own, terms)}: {verdict}."
+
+
+def _length(moves: Moves, terms: Terms) -> str:
+    turns, minutes = moves.largest("turns_mean"), moves.largest("minutes_mean")
+    if not (turns and minutes) or moves.effect_on("turns_mean") is Effect.UNCLEAR:
+        return "we cannot tell whether the length changes"
+    if not turns.is_real:
+        return "the change in length is too small to notice"
+    change = minutes.difference.scaled(-1 if minutes.difference.known_value < 0 else 1)
+    return f"{moved(turns, terms)}, which is about {in_minutes(change)}"
+
+
+def _fairness(moves: Moves, terms: Terms) -> str:
+    of_seats = ("win_rate", "seat_gap") if terms.by_seat else ()
+    real = [move for move in moves.outcomes if move.metric in _WHO_WINS and move.metric not in of_seats]
+    gap = None if terms.by_seat else moves.largest("seat_gap")
+    steady = "Fairness between the seats hardly changes." if gap else "The chances to win hardly change."
+    if real:
+        told = words.listing(moved(move, terms) for move in real)
+        if gap and gap.is_real:
+            return f"The seats get {'less fair' if gap.difference.known_value > 0 else 'fairer'}: {told}."
+        is_steady = gap and moves.effect_on("seat_gap", "win_rate") in (Effect.SMALL, Effect.NOISE)
+        return words.joined(f"{words.sentence(told)}.", steady if is_steady else "")
+    if moves.effect_on(*_WHO_WINS) is Effect.UNCLEAR:
+        return "We cannot tell whether it changes who wins."
+    return steady
+
+
+def skill_move(document: CompareDocument, side: ChangedSide) -> Move | None:
+    """None also where the bot does worse than random play, since its wins then say nothing of skill."""
+    skill = document.moves(side).largest(SKILL)
+    if not skill:
+        return None
+    rates = ((skill.before, document.base), (skill.after, side))
+    return None if any(rate.highest < fair_share(own.figures) for rate, own in rates) else skill
+
+
+def _luck(skill: Move | None, players: int) -> str:
+    if not skill:
+        return ""
+    after, before = sides(skill)
+    test = f"a careful player against {players - 1} who {'chooses' if players == 2 else 'choose'} at random"
+    if skill.is_real:
+        way = "less" if skill.difference.known_value > 0 else "more"
+        return f"Luck counts for {way}: {test} wins {after} of the games instead of {before}."
+    if skill.difference.effect is Effect.UNCLEAR:
+        return "We cannot tell whether the part that luck plays changes."
+    return f"The part that luck plays hardly changes: {test} wins {after} of the games instead of {before}."
+
+
+def tell_impact(
+    comparison: Comparison, code_warnings: Sequence[str], mechanic: str | None, base_name: str = AS_IT_IS
+) -> CompareDocument:
+    document = tell_comparison(ImpactDocument, comparison, code_warnings, {"mechanic": mechanic}, base_name)
+    first, *others = document.by_mechanic
+    return replace(document, finding=_overview(document) if others else "\n".join(mechanic_told(document, str(first))))
+
+
+def tell_readings(comparison: Comparison, code_warnings: Sequence[str]) -> CompareDocument:
+    document = tell_comparison(ImpactDocument, comparison, code_warnings, {})
+    return replace(document, finding=_overview(document), views={})
+
+
+def _overview(document: CompareDocument) -> str:
+    ranked = document.largest_first
+    real = [side for side in ranked if (own := document.moves(side)).outcomes or own.side_events(side.is_absence)]
+    told = [variants_told(document, [side]) for side in real[:_MOST_TOLD]]
+    if len(real) > _MOST_TOLD:
+        told.append(f"Players would notice {words.counted(len(real) - _MOST_TOLD, 'more variant')} too.")
+    return "\n".join(filter(None, [*told, variants_told(document, [side for side in ranked if side not in real])]))
+
+
+def _noticed(document: CompareDocument, side: ChangedSide) -> str:
+    moves = document.moves(side)
+    if moves.outcomes or moves.side_events(side.is_absence):
+        return "yes"
+    return "cannot tell" if Effect.UNCLEAR in (moves.effect, moves.effect_on(*OUTCOMES)) else "hardly"

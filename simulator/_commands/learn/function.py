@@ -1,0 +1,66 @@
+"""The function `simulator.learn`."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from simulator import _files
+from simulator._bots import files
+from simulator._bots.graduate import Graduate
+from simulator._commands.learn.words import LearnDocument, tell_learn
+from simulator._commands.shared import bots
+from simulator._commands.shared.call import Call
+from simulator._errors import FairdiceError
+from simulator._inputs import guarded
+from simulator._model.learned import Learned
+from simulator._model.parsing import as_list
+from simulator._present import formats
+from simulator._present.result import Result
+
+
+@guarded()
+def learn(game: Any, effort: float = 1, **settings: Any) -> Result:
+    """Lets a bot teach itself the game, and tells how good it is. Other keywords are those of `run`.
+
+    `seed` is the bot's. `strategy` names further rivals to test it against, and `games` is for each such test.
+    A file in `out` whose ending names no format of results, such as .bot, gets the bot itself.
+    """
+    out, bot_files = _split_out(settings.pop("out", None))
+    named = settings.pop("strategy", None)
+    call = Call(LearnDocument, {**settings, "out": out})
+    checked = call.settings(game)
+    plan, bot = checked.plan, Learned(effort=effort, seed=checked.seed)
+    if not plan.game._choices:
+        raise FairdiceError(f"{plan.game.title} offers no choices, so there is nothing to learn. Use run.")
+    if any(as_list(call.given.get("mistakes"))) or checked.precision:
+        raise FairdiceError("learn takes neither mistakes nor precision. Add them where the bot plays, as in run.")
+    design = replace(plan, strategies=(bot,), mistakes=(0.0,)).design()
+    more = [own for own in (plan.catalogue.line_up(named) if named else ()) if not isinstance(own, Learned)]
+    with call.session as session:
+        lineage = call.coach.lineage(bot, design)
+        for path in bot_files:
+            call.delivery.attempt(partial(_files.save, path, _bot_bytes(lineage.graduate)))
+        appraisal = call.coach.appraisal(lineage, None if checked.has_default_games else checked.games, more)
+    document = tell_learn(checked, appraisal, session.warnings, [plan.catalogue.reference_to(own) for own in more])
+    return call.finish(bots.carrying(document, [(lineage.graduate, repr(bot))]))
+
+
+def _split_out(out: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None) -> tuple[list[Path], list[Path]]:
+    """Into files for the result and for the bot, which takes any ending that says no other format."""
+    paths = [Path(file).expanduser() for file in ([out] if isinstance(out, str | os.PathLike) else out or ())]
+    for_bot = [path for path in paths if path.suffix.lower() not in formats.endings(LearnDocument)]
+    for path in for_bot:
+        _files.writable(path, [path.suffix.lower()])
+        if path.suffix.lower() in (".py", ".toml") or (
+            path.is_file() and b'"taught_for"' not in path.read_bytes()[:500]
+        ):
+            raise FairdiceError(f"'{path}' is no place for a bot. Name another file, such as {path.stem}.bot.")
+    return [path for path in paths if path not in for_bot], for_bot
+
+
+def _bot_bytes(graduate: Graduate) -> bytes:
+    return json.dumps(files.graduate_as_json(graduate)).encode()

@@ -1,0 +1,47 @@
+"""The learning curve."""
+
+from functools import partial
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter
+
+from simulator._commands.learn.words import LearnDocument
+from simulator._metrics.figures import known, of_metric
+from simulator._present import numbers, words
+from simulator._present.plots import canvas
+from simulator._present.plots.panels import Panel, Panels
+
+_MOST_RIVALS = 4
+
+
+def curve(ax: Axes, document: LearnDocument) -> None:
+    points, terms = document.curve, document.about.terms
+    if not points:
+        canvas.nothing(ax, "This bot has no learning curve.")
+        return
+    games = [max(int(str(point.labels["learned_from"])), 1) for point in points]
+    handles = [canvas.dots(ax, games, points, joined=True)]
+    ax.set_xscale("log")
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda count, _: f"{count:,.0f}"))
+    ax.xaxis.set_minor_formatter(FuncFormatter(lambda count, _: ""))
+    canvas.rate_axis(ax.yaxis, points[0])
+    span = f"from {numbers.told(points[0])} to {numbers.told(points[-1])}"
+    if document.has_opponents:
+        share = points[-1].known_value if "team" in terms.parties else 1 / document.players
+        canvas.legend(
+            ax, [*handles, canvas.fair_mark(ax, share)], ["the bot as it was then", f"fair share, {share:.0%}"]
+        )
+        title = f"Against the finished bot, its share of the wins goes {span} as it learns"
+        canvas.titled(ax, title, "Games learned from", "Wins against the finished bot")
+        return
+    rivals = [own for own in known(of_metric(document.figures, document.metric)) if own.labels["strategy"] != "learned"]
+    rivals = sorted(rivals, key=lambda own: abs(own.known_value - points[-1].known_value))[:_MOST_RIVALS]
+    lines = [ax.axhline(own.known_value, **canvas.series(at, marker="")) for at, own in enumerate(rivals, 1)]
+    names = [f"{terms.bot(own.labels['strategy'])}, {numbers.plain(own)}" for own in rivals]
+    canvas.legend(ax, [*handles, *lines], ["the bot as it was then", *names])
+    title = f"The {terms.metric(document.metric)} goes {span} as the bot learns"
+    canvas.titled(ax, title, "Games learned from", words.sentence(terms.heading(document.metric)))
+
+
+def panels(document: LearnDocument, kind: str | None) -> Panels:
+    return {"curve": Panel(partial(curve, document=document), 3.6)}

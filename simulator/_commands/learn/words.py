@@ -1,0 +1,170 @@
+"""How good a learned bot is, and what every result that uses one says of it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from simulator._analysis.appraisal import LEARNED, Appraisal
+from simulator._analysis.settings import Settings
+from simulator._bots.bot import Goal
+from simulator._metrics.figures import Figure, find, label_values, with_labels
+from simulator._present import numbers, words
+from simulator._present.brief import by_design, main_metrics
+from simulator._present.document import Document
+from simulator._present.sentences.about import about, who_plays
+from simulator._present.sentences.bots import (
+    challenger_of,
+    gain_at_most,
+    gain_told,
+    weaknesses,
+)
+from simulator._present.tables import Cells, side_by_side
+from simulator._present.terms import Terms
+
+
+class LearnDocument(Document):
+    """Its figures are labelled with `strategy`, `opponent` and `learned_from`."""
+
+    command = "learn"
+    tells_of_bots = True
+    special_ending = ".bot"
+
+    @property
+    def curve(self) -> list[Figure]:
+        return [figure for figure in self.figures if figure.metric.startswith("curve_")]
+
+    @property
+    def metric(self) -> str:
+        """What the bot plays for."""
+        return next((point.metric.removeprefix("curve_") for point in self.curve), "win_rate")
+
+    @property
+    def has_opponents(self) -> bool:
+        return any(figure.labels["opponent"] for figure in self.figures)
+
+    def brief_table(self) -> Cells:
+        figures, terms = [own for own in self.figures if own.labels["learned_from"] is None], self.about.terms
+        names = label_values(figures, "strategy")
+        if not self.has_opponents:
+            rows = [([terms.bot(name)], with_labels(figures, {"strategy": name})) for name in names]
+            return by_design(
+                ["bot"], rows, [own for own in main_metrics(figures, terms) if own != "minutes_mean"], terms
+            )
+        rivals = [name for name in names if name != "learned"]
+        ours, theirs = (
+            numbers.column([find(with_labels(figures, {side: name}), "win_rate") for name in rivals], 1)
+            for side in ("opponent", "strategy")
+        )
+        header = ["strategy", "the bot wins at a table of it", "it wins at a table of the bot"]
+        return side_by_side(header, [*map(terms.bot, rivals)], ours, theirs)
+
+    def special_file(self, path: Path) -> bytes:
+        return json.dumps(self.bots[0]["saved"]).encode()
+
+
+def tell_learn(
+    settings: Settings, appraisal: Appraisal, code_warnings: Sequence[str], more: Sequence[str] = ()
+) -> LearnDocument:
+    design, graduate = appraisal.design, appraisal.graduate
+    figures = [own.labelled({**own.labels, "learned_from": None}) for own in appraisal.figures if own.metric != "edge"]
+    gains = {"last_gain": appraisal.last_gain, "challenger_gain": appraisal.challenger_gain}
+    ours = [Figure(name, None, own.value, own.low, own.high, own.games) for name, own in gains.items() if own]
+    figures += [
+        own.labelled({"strategy": LEARNED, "opponent": None, "learned_from": graduate.record.games, **own.labels})
+        for own in (*appraisal.curve, *ours)
+    ]
+    games = max((own.games or 0 for own in appraisal.figures), default=0)
+    context = about(
+        settings,
+        [design],
+        [],
+        subject=f"{who_plays(design, ['strategy'])}; effort {graduate.effort:g}, seed {graduate.seed}; "
+        f"{words.counted(games, 'game')} for each test of a strategy",
+        code_warnings=code_warnings,
+        own={
+            "effort": graduate.effort,
+            "strategy": list(more) or None,
+            "games": None if settings.has_default_games else settings.games,
+        },
+        note_bots=False,
+    )
+    terms = _terms(appraisal)
+    return LearnDocument(
+        about=replace(context, terms=terms).warning_of(*weaknesses(appraisal)),
+        finding="\n".join([words.joined(_taught(appraisal), *_strength(appraisal, terms)), _headroom(appraisal)]),
+        lines=[f"“{terms.bot(name)}” could not play, and is left out." for name in appraisal.left_out],
+        figures=figures,
+    )
+
+
+def _terms(appraisal: Appraisal) -> Terms:
+    design = appraisal.design
+    strategies = tuple(cls() for cls in design.plan.catalogue.strategies.values() if cls.name in appraisal.rivals)
+    return Terms.of([replace(design, line_up=strategies)])
+
+
+def _taught(appraisal: Appraisal) -> str:
+    aim = {Goal.WIN: "to win", Goal.SCORE: "for the best score", Goal.SOON: "to win in few turns"}
+    games = words.counted(_round(appraisal.graduate.record.games), "game")
+    return f"The bot taught itself in about {games}, playing {aim[appraisal.graduate.bot.goal]}."
+
+
+def _round(count: int) -> int:
+    return int(float(f"{count:.2g}"))
+
+
+def _does(appraisal: Appraisal, figure: Figure) -> str:
+    if appraisal.metric == "score_mean":
+        return f"scores {numbers.told(figure, 1)} on average"
+    if appraisal.metric == "turns_mean":
+        return f"needs {numbers.told(figure, 1)} turns on average"
+    return f"wins {numbers.told(figure, 1)} of the games"
+
+
+def _against(appraisal: Appraisal, rival: str, name: str) -> str:
+    """To follow "it"."""
+    ours, edge = appraisal.of(LEARNED, rival), appraisal.of(LEARNED, rival, "edge")
+    if not (ours and edge):
+        return f"finishes no game against {name}"
+    share = f"{ours.known_value - edge.known_value:.0%}"
+    return f"wins {numbers.told(ours, 1)} of the games against {name}, where its fair share is {share}"
+
+
+def _strength(appraisal: Appraisal, terms: Terms) -> list[str]:
+    leads = {rival: lead for rival in appraisal.rivals if (lead := appraisal.lead_over(rival))}
+    others = sorted((rival for rival in leads if rival != "random"), key=lambda rival: leads[rival].known_value)
+    if appraisal.has_opponents:
+        told = [f"It {_against(appraisal, 'random', 'random players')}."] if "random" in leads else []
+        which = "the game's own strategy" if len(others) == 1 else "its hardest rival"
+        told += [f"It {_against(appraisal, own, f'{which}, {terms.defined_bot(own)}')}." for own in others[:1]]
+    else:
+        ours, at_random = appraisal.of(LEARNED), appraisal.of("random")
+        told = [f"It {_does(appraisal, ours)}." if ours else "It finishes no game."]
+        told += [f"Random play {_does(appraisal, at_random)}."] if at_random else []
+        which = "The game's own strategy" if len(others) == 1 else "The best of the game's own strategies"
+        for best in others[:1]:
+            figure = appraisal.of(best)
+            told += [f"{which}, {terms.defined_bot(best)}, {_does(appraisal, figure)}."] if figure else []
+    if others and all(lead.lowest > 0 for lead in leads.values()):
+        told.append("The bot beats every strategy that the game has.")
+    elif others and all(lead.highest >= 0 for lead in leads.values()):
+        told.append("No strategy of the game's clearly beats the bot.")
+    return told
+
+
+def _headroom(appraisal: Appraisal) -> str:
+    last, challenger, told = appraisal.last_gain, appraisal.challenger_gain, []
+    if appraisal.graduate.record.stopped_early:
+        told.append("It stopped early, since it had nothing left to learn.")
+    elif last and last.lowest > 0:
+        told.append(f"It was still improving: the last two thirds of its learning gained it {gain_told(last)}.")
+    elif last:
+        told.append(
+            f"It was no longer clearly improving: the last two thirds of its learning gained it {gain_at_most(last)}."
+        )
+    if challenger and challenger.lowest > 0:
+        told.append(f"{challenger_of(appraisal)} gains {gain_told(challenger)}.")
+    elif challenger:
+        told.append(f"{challenger_of(appraisal)} found no clear gain: {gain_at_most(challenger)}.")
+    return words.joined(*told)

@@ -1,0 +1,62 @@
+"""`matchups`: which role beats which?"""
+
+from dataclasses import dataclass, replace
+
+from simulator._analysis.coach import paced
+from simulator._analysis.playing import play_each
+from simulator._analysis.settings import Settings
+from simulator._analysis.summary import Summary
+from simulator._engine.session import Session
+from simulator._errors import FairdiceError
+from simulator._machine.layout import WHOLE_WIN
+from simulator._metrics.figures import Figure
+from simulator._metrics.groups import GroupRate
+from simulator._metrics.measure import Metric
+from simulator._metrics.parties import PAIR
+from simulator._metrics.tally import PLAYERS
+from simulator._model.design import Design
+
+MOST_ROLES = 100
+
+
+@dataclass(frozen=True)
+class Matchups:
+    settings: Settings
+    summary: Summary
+    figures: list[Figure]  # Labelled with `opponent`.
+
+
+def duel(settings: Settings, are_players_given: bool) -> Design:
+    """Two players, where the game allows that and nothing says otherwise."""
+    plan = settings.plan
+    if not plan.game._features_.role or plan.game.cooperative:
+        raise FairdiceError(
+            f"{plan.game.title} has no roles that play against each other. Declare a Role in its Player class."
+        )
+    is_open = not are_players_given and max(len(plan.strategies), len(plan.mistakes), len(plan.roles)) < 2
+    design = (
+        plan.changed({"players": 2}) if is_open and plan.game._seats._fewest <= 2 <= plan.game._seats._most else plan
+    ).design()
+    if design.players < 2 or len(design.role_names) > MOST_ROLES:
+        raise FairdiceError(
+            f"matchups needs at least 2 players, and at most {MOST_ROLES} roles. Use run for each role's wins."
+        )
+    return design
+
+
+def play_matchups(session: Session, settings: Settings, design: Design) -> Matchups:
+    settings = paced(session, settings, [design])
+    (summary,) = play_each(session, replace(settings, detail=True), [design])
+    return Matchups(settings, summary, by_pair(summary))
+
+
+def by_pair(summary: Summary) -> list[Figure]:
+    """Each role's win rate in the games in which another took part. It needs `detail`."""
+    names, counts = summary.design.role_names, summary.sample.tally.counts
+    groups = sorted(key[1] for key, part in counts if key[0] == PAIR and part == PLAYERS and key[1] is not None)
+    figures = []
+    for group in groups:
+        role, opponent = divmod(group, len(names))
+        metric = Metric("role_win_rate", GroupRate((PAIR, group), WHOLE_WIN), who=names[role])
+        figures.append(metric.figure(summary.sample).labelled({"opponent": names[opponent]}))
+    return figures

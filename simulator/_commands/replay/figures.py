@@ -1,0 +1,205 @@
+"""`replay`: one game of a run, turn by turn."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any, cast
+
+import numpy as np
+
+from simulator._analysis.coach import paced
+from simulator._analysis.playing import job_for, play
+from simulator._analysis.settings import Settings
+from simulator._commands.shared import width
+from simulator._engine.match import Match
+from simulator._engine.records import records
+from simulator._engine.session import Session
+from simulator._errors import FairdiceError, suggest
+from simulator._machine import layout
+from simulator._model.declarations import Subset
+from simulator._model.design import Design
+from simulator._model.game import Player
+from simulator._model.learned import Learned
+from simulator._model.parsing import exact_number, whole_number
+from simulator._model.referee import ELIMINATED, ROUND_ENDS, show
+from simulator._model.rows import Row
+from simulator._model.schema import Cell, Leaf
+
+KINDS = ("typical", "longest", "shortest")
+_SEARCH_STEP = 64
+
+
+@dataclass(frozen=True)
+class Said:
+    text: str
+
+
+@dataclass(frozen=True)
+class Rolled:
+    face: object
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A die that the game has drawn in its own way, and names in `say`."""
+
+    face: object
+
+
+@dataclass(frozen=True)
+class Chose:
+    choice: str
+    seat: int
+    answer: object
+    worths: Sequence[tuple[object, float]] = ()  # What a learned bot expected of each answer that it weighed.
+    items: Sequence[object] | None = None  # Of a subset: those that were chosen.
+
+
+@dataclass(frozen=True)
+class Left:
+    seat: int
+
+
+@dataclass(frozen=True)
+class RoundEnds:
+    pass
+
+
+Step = Said | Rolled | Shown | Chose | Left | RoundEnds
+
+
+@dataclass(frozen=True)
+class Turn:
+    number: int
+    round: int
+    seat: int
+    steps: list[Step]
+    state: list[int | str]  # After it: one number for each of the replay's cells.
+
+
+@dataclass(frozen=True)
+class Replay:
+    settings: Settings
+    design: Design
+    number: int
+    setup: list[Step]
+    turns: list[Turn]
+    is_finished: bool
+    roles: list[str]  # By seat, as they were dealt.
+    winners: list[int]
+    cells: list[Cell]
+    left_out: list[Leaf]  # State that is too large to keep for every turn.
+
+
+def game_number(given: object, last: int) -> int:
+    if exact_number(given) is None:
+        raise FairdiceError(f"number is a game's number from 0, not '{given}'. {suggest(given, KINDS)}")
+    return whole_number("number", given, 0, last)
+
+
+def game_of_kind(session: Session, settings: Settings, design: Design, which: str) -> int:
+    settings = paced(session, settings, [design])
+    (played,) = play(session, settings, [replace(job_for(settings, design), extremes=True)])
+    if which == "typical":
+        return _first_of_middle_length(session, settings.seed, design, played.tallies[0].lengths)
+    _, negated_number = played.longest if which == "longest" else played.shortest
+    return -negated_number
+
+
+def _first_of_middle_length(session: Session, seed: int, design: Design, lengths: Mapping[int, int]) -> int:
+    if not lengths:
+        return 0
+    turns, games = np.array(sorted(lengths.items())).T
+    middle = turns[np.searchsorted(games.cumsum(), games.sum() / 2)]
+    words = np.array([design.layout.offsets[design.layout.schema.leaf(name)] for name in ("_turns", "_over")])
+    first = 0
+    while True:
+        ends = records(session, design, seed, np.arange(first, first + _SEARCH_STEP), words).values
+        if len(found := np.flatnonzero((ends[:, 0] == middle) & (ends[:, 1] != 0))):
+            return first + int(found[0])
+        first += _SEARCH_STEP
+
+
+def play_replay(session: Session, settings: Settings, design: Design, number: int) -> Replay:
+    left_out = width.too_large(design.layout)
+    leaves = [leaf for leaf in width.shown_sizes(design.layout) if not leaf.is_event and leaf not in left_out]
+    session.seat([design])
+    match = WatchedMatch(design, settings.seed, number, leaves)
+    row = match.play()
+    if not session.interpret and not design.plan.catalogue.is_shipped(design.line_up):
+        session.kernels(design).audit_game(design, settings.seed, number)
+    winners = [seat + 1 for seat in range(design.players) if row[layout.WINNERS] >> seat & 1]
+    is_finished = bool(row[layout.FINISHED])
+    return Replay(
+        settings, design, number, match.setup, match.turns, is_finished, match.roles, winners, match.cells, left_out
+    )
+
+
+def as_plain(value: Any) -> object:
+    """As JSON can hold it."""
+    if isinstance(value, list | tuple) and not isinstance(value, Row):
+        return [as_plain(item) for item in value]
+    if type(value) in (int, bool, str, float) or value is None:
+        return value
+    return value.item() if hasattr(value, "dtype") else show(value)
+
+
+class WatchedMatch(Match):
+    def __init__(self, design: Design, seed: int, number: int, leaves: list[Leaf]) -> None:
+        super().__init__(design, seed, number)
+        self.cells = design.layout.cells_in_order(leaves)
+        self.setup: list[Step] = []
+        self.turns: list[Turn] = []
+        self.roles: list[str] = []
+        self._leaves = leaves
+        self.steps: list[Step] = []
+        self.worths: list[tuple[object, float]] = []
+        self.offered: Sequence[object] = ()
+
+    def say(self, text: str, dice: Sequence[object]) -> None:
+        self.steps += [Shown(as_plain(face)) for face in dice]
+        if text:
+            self.steps.append(Said(str(text)))
+
+    def consult(self, choice: str, options: Any, player: Player) -> object:
+        answer, self.worths = super().consult(choice, options, player), []
+        self.offered = options
+        if self.follower and isinstance(self.design.line_up[player.index], Learned):
+            weighed = self.follower.worths(options, isinstance(self.design.game._choices[choice], Subset))
+            self.worths = [(as_plain(option), worth) for option, worth in weighed]
+        return answer
+
+    def note(self, what: str, value: object, player: Player | None) -> None:
+        if what == ROUND_ENDS:
+            self.steps.append(RoundEnds())
+        elif what == ELIMINATED and player is not None:
+            self.steps.append(Left(player.index + 1))
+        elif player is not None:
+            is_subset = isinstance(self.design.game._choices.get(what), Subset) and isinstance(value, list)
+            items = [as_plain(own) for own in compress(self.offered, cast(list[bool], value))] if is_subset else None
+            self.steps.append(Chose(what, player.index + 1, as_plain(value), self.worths, items))
+        elif what == "roll" and self.asked is None:
+            self.steps.append(Rolled(as_plain(value)))
+
+    def begin(self) -> None:
+        super().begin()
+        self.setup, self.steps = self.steps, []
+        if role := self.game._features_.role:
+            self.roles = [str(player[role]) for player in self.game.players]
+
+    def take_turn(self) -> None:
+        number, round_, seat = self.game._turns + 1, self.game._round, self.seat + 1
+        super().take_turn()
+        if self.game._turns == number:
+            self.turns.append(Turn(number, round_, seat, self.steps, self._cell_values()))
+            self.steps = []
+        elif self.turns:  # A round has ended with a seat that sits out.
+            self.turns[-1].steps.extend(self.steps)
+            self.steps = []
+
+    def _cell_values(self) -> list[int | str]:
+        """Leaf by leaf, so that large state that is left out costs nothing."""
+        offsets = self.design.layout.offsets
+        values = {leaf: list(self.state.reached(leaf.path)) for leaf in self._leaves}
+        found = (values[cell.leaf][cell.word - offsets[cell.leaf]] for cell in self.cells)
+        return [int(own) if isinstance(own, int) else str(own) for own in found]

@@ -1,0 +1,167 @@
+"""One game, told turn by turn."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+
+from simulator._bots.bot import Goal
+from simulator._bots.mind import Bots
+from simulator._commands.replay.figures import Chose, Left, Replay, Rolled, RoundEnds, Said, Shown, Step, Turn
+from simulator._model.design import Design
+from simulator._model.roles import Role
+from simulator._model.schema import PLAYER
+from simulator._present import words
+from simulator._present.document import Document
+from simulator._present.rows import Row
+from simulator._present.sentences.about import about, who_plays
+from simulator._present.stored import Json, Stored
+from simulator._present.tables import Cells
+
+_MOST_THOUGHTS = 4
+WORTHS = {
+    Goal.WIN: (".1%", "its chance to win"),
+    Goal.SCORE: (".1f", "its final score"),
+    Goal.SOON: (".2f", "the turns that the game will take in all"),
+}
+
+
+@dataclass(frozen=True)
+class TurnTold:
+    """The fields are the columns of a replay's table."""
+
+    turn: int
+    round: int
+    seat: int
+    dice: list[object]
+    choices: list[dict[str, object]]
+    state: dict[str, int | str]
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReplayDocument(Document):
+    command = "replay"
+    has_games = True
+    has_plot = False
+
+    turns: list[TurnTold]
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [dict(vars(turn)) for turn in self.turns]
+
+    def whole_table(self) -> Cells:
+        return [["turn", "seat", "what happens"], *([str(turn.turn), str(turn.seat), turn.text] for turn in self.turns)]
+
+    def story(self) -> list[str]:
+        return [f"{turn.turn:>4}. Seat {turn.seat} {turn.text}" for turn in self.turns]
+
+    @classmethod
+    def fields_in(cls, stored: Stored) -> Json:
+        return {"turns": [TurnTold(**row) for row in stored.rows]}
+
+
+def tell_replay(replay: Replay, code_warnings: Sequence[str]) -> ReplayDocument:
+    settings, design = replay.settings, replay.design
+    subject = f"{who_plays(design)}; game {replay.number}, seed {settings.seed}"
+    context = about(settings, [design], [], subject=subject, code_warnings=code_warnings, own={"number": replay.number})
+    if replay.left_out:
+        names = words.listing(f"'{leaf.name}'" for leaf in replay.left_out)
+        context = context.warning_of(f"The state of each turn is too large to keep whole, and leaves out {names}.")
+    if goals := goals_of(replay.design):
+        told = words.listing(dict.fromkeys(WORTHS[goal][1] for goal in goals.values()), "or")
+        note = f"In brackets is what the learned bot expected of its best answers: {told}. These are its own guesses."
+        context = replace(context, notes=[*context.notes, note])
+    setup = story(replay.setup, has_words(replay.setup), None, goals_of(replay.design))
+    roles = words.listing(f"seat {seat} is {role}" for seat, role in enumerate(replay.roles, 1))
+    end = ending(design, replay.is_finished, replay.winners)
+    return ReplayDocument(
+        about=context,
+        finding=f"Game {replay.number} {end} after {words.counted(len(replay.turns), 'turn')}.",
+        lines=[f"{name}: {told}" for name, told in (("Roles", roles), ("Setup", setup)) if told],
+        turns=_turns(replay),
+    )
+
+
+def ending(design: Design, is_finished: bool, winners: Sequence[int]) -> str:
+    if not is_finished:
+        return "is unfinished"
+    if design.game.cooperative:
+        return "is won by the team" if winners else "is lost by the team"
+    if not winners:
+        return "ends with no winner"
+    return f"is won by {words.plural('seat', len(winners))} {words.listing(winners)}"
+
+
+def _turns(replay: Replay) -> list[TurnTold]:
+    speaks = has_words(replay.setup) or any(has_words(turn.steps) for turn in replay.turns)
+    columns = [f"seat{cell.seat}_{cell.name}" if cell.seat else cell.name for cell in replay.cells]
+    counts = [
+        cell.name
+        for cell in replay.cells
+        if cell.seat == 1
+        and cell.leaf.path[:-1] == PLAYER
+        and not cell.leaf.is_flag
+        and not isinstance(cell.leaf.field, Role)
+    ]
+
+    goals = goals_of(replay.design)
+
+    def told(turn: Turn) -> TurnTold:
+        state = dict(zip(columns, turn.state, strict=True))
+        text = f"{story(turn.steps, speaks, turn.seat, goals) or 'takes a turn with no roll or choice'}."
+        if counts:
+            holdings = ", ".join(f"{name} {state[f'seat{turn.seat}_{name}']}" for name in counts)
+            text += f" [{holdings}]"
+        dice = [step.face for step in turn.steps if isinstance(step, Rolled | Shown)]
+        choices = [_choice(step) for step in turn.steps if isinstance(step, Chose)]
+        return TurnTold(turn.number, turn.round, turn.seat, dice, choices, state, text)
+
+    return [told(turn) for turn in replay.turns]
+
+
+def goals_of(design: Design) -> dict[int, Goal]:
+    """By seat, from 1, where a learned bot plays."""
+    bots = design.chair.mind
+    return {seat: own.bot.goal for seat, own in enumerate(bots.by_seat if isinstance(bots, Bots) else (), 1) if own}
+
+
+def _choice(step: Chose) -> dict[str, object]:
+    worths = {"worths": [list(own) for own in step.worths]} if step.worths else {}
+    return {"choice": step.choice, "seat": step.seat, "answer": step.answer, **worths}
+
+
+def _thoughts(step: Chose, goal: Goal) -> str:
+    best = list({str(option): worth for option, worth in step.worths}.items())[:_MOST_THOUGHTS]
+    return ", ".join(f"{option} {worth:{WORTHS[goal][0]}}" for option, worth in best)
+
+
+def has_words(steps: Sequence[Step]) -> bool:
+    return any(isinstance(step, Said) for step in steps)
+
+
+def story(steps: Sequence[Step], speaks: bool, mover: int | None, goals: Mapping[int, Goal]) -> str:
+    """A game that tells its own story puts its choices into words itself."""
+    told: list[str | Rolled] = []
+    for at, step in enumerate(steps):
+        if isinstance(step, RoundEnds):
+            if rest := story([own for own in steps[at + 1 :] if not isinstance(own, RoundEnds)], speaks, None, goals):
+                told.append(f"at the round's end, {rest}")
+            break
+        if isinstance(step, Rolled):
+            told.append(step)
+        elif isinstance(step, Said):
+            told.append(step.text)
+        elif isinstance(step, Chose) and (step.worths or not speaks):
+            answer = step.answer if step.items is None else ", ".join(map(str, step.items)) or "none"
+            chose = f"{'' if step.seat == mover else f'seat {step.seat} '}chooses {step.choice}: {answer}"
+            told.append(f"{chose} ({_thoughts(step, goals[step.seat])})" if step.worths else chose)
+            mover = step.seat if step.seat == mover else None  # From here on, each choice needs its seat.
+        elif isinstance(step, Left):
+            told.append(f"seat {step.seat} is out")
+    parts: list[str] = []
+    for are_rolls, group in groupby(told, lambda part: isinstance(part, Rolled)):
+        texts = [str(part.face) if isinstance(part, Rolled) else part for part in group]
+        parts += [f"rolls {words.listing(texts)}"] if are_rolls else texts
+    return "; ".join(parts)

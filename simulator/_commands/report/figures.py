@@ -1,0 +1,211 @@
+"""`report`: plays everything that a report shows. Each part is what an ordinary command finds."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from simulator._analysis import grid
+from simulator._analysis.coach import coach_of
+from simulator._analysis.playing import play_each
+from simulator._analysis.settings import Settings
+from simulator._analysis.study import Study
+from simulator._analysis.summary import Summary
+from simulator._analysis.verdicts import Drift
+from simulator._commands.check.figures import Check, play_check
+from simulator._commands.choices.experiments import offers_rows
+from simulator._commands.choices.figures import Choices, cards
+from simulator._commands.compare.figures import Change, Comparison, play_comparison
+from simulator._commands.exact.figures import ExactValues, exact_values
+from simulator._commands.impact.figures import MOST_IN_DEPTH, play_impact
+from simulator._commands.matchups.figures import MOST_ROLES, Matchups, by_pair
+from simulator._commands.report.opinions import GoodPlay, Opinion, good_play, second_opinions
+from simulator._commands.run.figures import Run, run_each
+from simulator._commands.sweep.figures import Sweep, play_sweep
+from simulator._commands.tournament.figures import Tournament, play_tournament
+from simulator._engine.session import Session
+from simulator._errors import FairdiceError, SenselessRules
+from simulator._model.design import Design, Plan, changed_options
+from simulator._model.parsing import spell
+
+CARELESS = 0.3  # The level of mistakes for a study that names only careful play.
+_MOST_UNDONE = 8
+_TOURNAMENT_PART = 5  # A tournament has many pairings, so each gets this part of the games, as does each other bot.
+
+
+@dataclass(frozen=True)
+class Report:
+    study: Study
+    main: Design  # The player count and level of mistakes that most sections are about.
+    levels: list[float]
+    runs: dict[tuple[int, float], Run]  # By player count and level.
+    detail: Run
+    before_after: dict[int, Comparison]  # By player count, where the study changes the printed rules.
+    printed_rules_faults: dict[int, str]  # By player count, where those cannot be played.
+    undone: dict[str, list[Summary]]  # By changed option: the study's rules but for that one, at each table.
+    opinions: dict[int, list[Opinion]]  # By player count, on the rules in force,
+    printed_opinions: dict[int, list[Opinion]]  # and on the printed rules where those are others.
+    good_play: GoodPlay | None
+    good_play_fault: str | None
+    cards: list[Choices]  # By a learned bot first, if there is one.
+    cards_fault: str | None
+    matchups: Matchups | None
+    impact: Comparison | None
+    tournament: Tournament | None
+    readings: Comparison | None
+    sweeps: list[Sweep]
+    exact: ExactValues | None
+    exact_fault: str | None
+    check: Check | None
+    drift: Drift
+
+    @property
+    def printed(self) -> dict[int, Summary]:
+        """Careful play under the printed rules, by player count. If those cannot be played at all, the study's."""
+        in_force = {count: self.runs[count, 0].summary for count in self.study.players}
+        playable = {count: own for count, own in in_force.items() if count not in self.printed_rules_faults}
+        return (playable | {count: part.base for count, part in self.before_after.items()}) or in_force
+
+
+def play_report(session: Session, study: Study) -> Report:
+    study.pace(session)
+    plain, detailed = replace(study.settings, detail=False), replace(study.settings, detail=True)
+    game, levels = plain.plan.game, _levels(study)
+    players = study.main_players
+    main = study.design(players, 0)
+
+    checked = play_check(session, study) if any(study.bounds.values()) else None
+    designs = {(count, level): study.design(count, level) for count in study.players for level in levels}
+    runs = dict(zip(designs, run_each(session, plain, list(designs.values())), strict=True))
+    before_after, faults = _before_and_after(session, study.settings, study)
+    ask = partial(second_opinions, session, _fewer_games(study.settings), targets=study.bounds)
+    readings = _other_readings(main)
+    (detail,) = run_each(session, detailed, [main])
+    has_meetings = 2 < len(main.role_names) <= MOST_ROLES and main.players > 1 and not game.cooperative
+    exact_values, exact_fault = _exact_or_fault(detailed, main)
+    opinions = {count: ask(study.design(count, 0)) for count in study.players}
+    printed_opinions = {count: ask(part.base.design) for count, part in before_after.items()}
+    printed = before_after[players].base.design if players in before_after else None
+    good, good_fault = _good_play_or_fault(session, study, main, printed)
+    if good:
+        opinions[players].append(good.opinion)
+    if good and good.printed_opinion:
+        printed_opinions[players].append(good.printed_opinion)
+    of_cards, cards_fault = _cards_or_fault(session, plain, [*([good.opinion.summary.design] if good else []), main])
+    return Report(
+        cards=of_cards,
+        cards_fault=cards_fault,
+        study=study,
+        main=main,
+        levels=levels,
+        runs=runs,
+        before_after=before_after,
+        printed_rules_faults=faults,
+        undone=_each_change_undone(session, study) if before_after else {},
+        opinions=opinions,
+        printed_opinions=printed_opinions,
+        good_play=good,
+        good_play_fault=good_fault,
+        readings=play_comparison(session, detailed if game.peaks else plain, main, readings, by_seat=False)
+        if readings
+        else None,
+        sweeps=[_sweep(session, plain, study, players, vary) for vary in study.sweeps],
+        tournament=_tournament(session, plain, main.plan) if game._choices else None,
+        detail=detail,
+        matchups=Matchups(detailed, detail.summary, by_pair(detail.summary)) if has_meetings else None,
+        impact=play_impact(session, detailed, main, None, len(game.mechanics) <= MOST_IN_DEPTH)
+        if game.mechanics
+        else None,
+        exact=exact_values,
+        exact_fault=exact_fault,
+        check=checked,
+        drift=coach_of(session).drift if main.has_learner else {},
+    )
+
+
+def _levels(study: Study) -> list[float]:
+    if not study.settings.plan.game._choices:
+        return [0.0]
+    return sorted({0, *study.mistakes}) if any(study.mistakes) else [0, CARELESS]
+
+
+def _before_and_after(
+    session: Session, settings: Settings, study: Study
+) -> tuple[dict[int, Comparison], dict[int, str]]:
+    """The printed rules are the defaults, but with the study's own deck: that is a fact about the box, not a change."""
+    comparisons, faults = {}, {}
+    for players in study.players:
+        after = study.design(players, 0)
+        if all(option._is_file for option in changed_options(after).values()):
+            continue
+        declared = after.rules._options
+        files = {
+            name: value for name, value in after.plan.options.items() if name in declared and declared[name]._is_file
+        }
+        try:
+            before = replace(after.plan, options=files).playable()
+        except SenselessRules as error:
+            faults[players] = str(error)
+        else:
+            comparisons[players] = play_comparison(session, settings, before, [Change(after)])
+    return comparisons, faults
+
+
+def _each_change_undone(session: Session, study: Study) -> dict[str, list[Summary]]:
+    designs = [study.design(count, level) for count in study.players for level in study.mistakes]
+    changed = {name: own for design in designs for name, own in changed_options(design).items() if not own._is_file}
+    undone = {}
+    for name, option in changed.items() if 1 < len(changed) <= _MOST_UNDONE else ():
+        with suppress(SenselessRules):
+            others = [design.plan.changed({name: option.default}).playable() for design in designs]
+            undone[name] = list(play_each(session, _fewer_games(study.settings), others))
+    return undone
+
+
+def _other_readings(main: Design) -> list[Change]:
+    changes = []
+    for name, option in main.rules._options.items():
+        for value in option._alternatives(getattr(main.rules, name)) if option.reading else ():
+            with suppress(SenselessRules):
+                design = main.plan.changed({name: value}).playable()
+                changes.append(Change(design, {name: value}, mechanic=name, variant=spell(value), is_reading=True))
+    return changes
+
+
+def _sweep(session: Session, settings: Settings, study: Study, players: int, vary: Mapping[str, object]) -> Sweep:
+    def plan_for(count: object) -> Plan:
+        return grid.with_owner(study.plan(count), vary, strategy_given=False)
+
+    return play_sweep(session, settings, plan_for(players), vary, plan_for)
+
+
+def _fewer_games(settings: Settings) -> Settings:
+    return replace(settings, games=max(settings.games // _TOURNAMENT_PART, min(settings.games, 1000)))
+
+
+def _tournament(session: Session, settings: Settings, plan: Plan) -> Tournament:
+    return play_tournament(session, _fewer_games(settings), plan, plan.strategies, with_own=True)
+
+
+def _good_play_or_fault(
+    session: Session, study: Study, main: Design, printed: Design | None
+) -> tuple[GoodPlay | None, str | None]:
+    try:
+        return good_play(session, study, main, printed), None
+    except FairdiceError as error:
+        return None, str(error)
+
+
+def _cards_or_fault(session: Session, settings: Settings, designs: list[Design]) -> tuple[list[Choices], str | None]:
+    try:
+        return [cards(session, settings, design) for design in designs if offers_rows(design)], None
+    except FairdiceError as error:
+        return [], str(error)
+
+
+def _exact_or_fault(settings: Settings, main: Design) -> tuple[ExactValues | None, str | None]:
+    try:
+        values = exact_values(settings, main)
+    except FairdiceError as error:
+        return None, str(error)
+    return values if values.figures else None, None

@@ -1,0 +1,302 @@
+"""A report's first page, which stands alone: the verdict on the rules as printed, and then what to change."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+from simulator._analysis.effects import Moves, judged, unpaired
+from simulator._analysis.fairness import (
+    Advantage,
+    Fairness,
+    Size,
+    balance_of,
+    camps_in,
+    fairness_of,
+    party_rates,
+    role_fairness,
+)
+from simulator._analysis.summary import Summary
+from simulator._analysis.verdicts import NOTICEABLE_RATE
+from simulator._commands.choices.verdicts import FLAWS
+from simulator._commands.compare.picture import seats as seats_compared
+from simulator._commands.impact.words import how_often, variants_told
+from simulator._commands.report.cards_and_roles import worst_cards
+from simulator._commands.report.opinions import Opinion
+from simulator._commands.report.proposal import changes_told, each_is_needed, missed_targets, proposed
+from simulator._commands.report.sections import lifted_ceilings
+from simulator._commands.report.words import Parts
+from simulator._commands.run.words import ceilings, length
+from simulator._commands.tournament.words import choices_in_brief
+from simulator._metrics.figures import Effect, Figure, by_value, find, known, of_metric, with_labels
+from simulator._metrics.wins import TIES
+from simulator._present import numbers, words
+from simulator._present.brief import by_design, main_metrics
+from simulator._present.numbers import in_minutes
+from simulator._present.pdf.blocks import Block, Heading, PanelRow, Paragraph, SmallPrint, TextTable
+from simulator._present.plots.panels import Panel, panels_of
+from simulator._present.sentences.bots import weaknesses
+from simulator._present.sentences.moves import moved
+from simulator._present.sentences.parties import leavers_told
+from simulator._present.sentences.targets import against_bound, wanted
+from simulator._present.sentences.winners import seat_verdict, seats_in_brief, who_wins
+from simulator._present.terms import Terms
+
+_PICTURE_HEIGHTS = (0, -0.4, -0.7)
+_MOST_MECHANICS = 3
+
+
+def first_page(parts: Parts) -> Iterator[Block]:
+    report, printed = parts.report, parts.report.printed
+    is_changed = bool(report.before_after)
+    yield Heading(
+        "The rules of this study" if report.printed_rules_faults and not is_changed else "The rules as printed"
+    )
+    summary = printed.get(parts.main.players) or printed[max(printed)]
+    yield Paragraph(_fairness(printed, summary), f"{_question(summary.figures)}?")
+    yield from _bots(
+        parts,
+        report.printed_opinions if is_changed else report.opinions,
+        "Does that verdict depend on the playing style?",
+    )
+    yield Paragraph(_lengths(parts, summary), "How long does it last?")
+    if not is_changed:
+        yield from (*worst_cards(parts), *_choices_and_mechanics(parts))
+    yield from _warnings(parts)
+    if assumptions := parts.main.rules.assumptions():
+        yield Paragraph(words.joined(*assumptions), "Bear in mind.")
+    if is_changed:
+        yield from (Heading("What to change"), *_proposal(parts), _picture(parts), _overview(parts))
+    else:
+        yield from (_picture(parts), _overview(parts), Heading("What to change"), *_without_a_proposal(parts))
+    yield SmallPrint(_small_print(parts))
+
+
+def _question(figures: Sequence[Figure]) -> str:
+    if find(figures, "seat_gap"):
+        return "Is it fair"
+    return "Are the roles even" if find(figures, "role_gap") else "How does it go"
+
+
+def _fairness(printed: Mapping[int, Summary], main: Summary) -> str:
+    """At the main player count, and at the least fair one if that is clearly another."""
+    gaps = {count: gap for count, own in printed.items() if (gap := find(own.figures, "seat_gap"))}
+    shown, worst = [main], max(gaps, key=lambda count: gaps[count].lowest, default=None)
+    if worst and gaps[worst].lowest > (gaps[main.design.players].highest if main.design.players in gaps else 0):
+        shown.append(printed[worst])
+    told = []
+    for own in shown:
+        said = (who_wins if own is main else seats_in_brief)(own) or "The player always finishes."
+        clause = said if said.startswith(tuple(own.design.role_names)) else words.mid_sentence(said)
+        told.append(f"With {words.counted(own.design.players, 'player')}, {clause}" if len(printed) > 1 else said)
+    return words.joined(_short_answer(shown), *told)
+
+
+def _short_answer(summaries: Sequence[Summary]) -> str:
+    if any(camps_in(own.sample) for own in summaries):
+        return ""
+    verdicts = [fairness_of(own.figures) for own in summaries if own.design.are_seats_alike]
+    verdicts += [role_fairness(own.figures) for own in summaries if own.design.role_names]
+    verdicts += [balance_of(rates) for own in summaries if len(rates := party_rates(own.figures, "team_win_rate")) > 1]
+    if advantages := [own for own in verdicts if isinstance(own, Advantage)]:
+        if any(own.least is not Size.SLIGHT for own in advantages):
+            return "No."
+        return "Nearly." if all(own.most is Size.SLIGHT for own in advantages) else "Not quite."
+    return "Yes." if verdicts and set(verdicts) <= {Fairness.FAIR, Fairness.NEARLY_FAIR} else ""
+
+
+def _lengths(parts: Parts, summary: Summary) -> str:
+    players, level = summary.design.players, parts.levels[-1]
+    careful = words.joined(length(summary.figures), leavers_told(summary.figures)) or "No game finished."
+    told = f"With {words.counted(players, 'player')}, {words.mid_sentence(careful)}"
+    minutes = find(parts.runs[players, level].figures, "minutes_mean")
+    if not (level and minutes) or parts.report.before_after:
+        return told
+    return (
+        f"{told} Careless players, who make {level:.0%} of their choices at random, take about {in_minutes(minutes)}."
+    )
+
+
+def _choices_and_mechanics(parts: Parts) -> Iterator[Block]:
+    tournament, impact = parts.report.tournament, parts.impact
+    told = choices_in_brief(tournament, parts.terms) if tournament else "The game offers no choices: it is all luck."
+    yield Paragraph(told, "Do choices matter?")
+    if not impact:
+        return
+    if len(impact.by_mechanic) > _MOST_MECHANICS:
+        yield Paragraph(variants_told(impact, impact.largest_first[:2]), "Which mechanics matter most?")
+        return
+    for name in map(str, impact.by_mechanic):
+        told = words.joined(how_often(impact, name), variants_told(impact, impact.main_first(name)[:1]))
+        yield Paragraph(
+            told, f"What {'do' if parts.terms.is_several(name) else 'does'} {parts.terms.mechanic(name)} do?"
+        )
+
+
+def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Iterator[Block]:
+    """Says if another of the game's strategies changes a verdict."""
+    terms, everyone = parts.terms, [opinion for own in opinions.values() for opinion in own]
+    if not everyone:
+        return
+
+    def if_all_play(opinion: Opinion) -> str:
+        design = opinion.summary.design
+        table = {1: "the player plays", 2: "both of 2 players play"}.get(
+            design.players, f"all {design.players} players play"
+        )
+        return f"If {table} like the bot {terms.defined_bot(design.line_up[0])}"
+
+    bounds, others = parts.study.bounds, max(map(len, opinions.values()))
+    upset = max(((own.upset, own) for own in everyone if own.upset), key=lambda pair: pair[0].size, default=None)
+    misses = ((figure, own) for own in everyone for figure in own.missed)
+    miss = max(misses, key=lambda pair: bounds[pair[0].metric].miss(pair[0]), default=None)
+    ways = "the other way" if others == 1 else f"any of {others} other ways"
+    told = [f"No: it is much the same if everybody plays in {ways}."]
+    if any(own.moves.effect_on("win_rate", "team_win_rate") is Effect.UNCLEAR for own in everyone):
+        told = ["With so few games we cannot tell."]
+    if upset:
+        move, opinion = upset
+        verdict = (
+            f": {seat_verdict(opinion.summary)}"
+            if move.metric in ("win_rate", "seat_gap") and opinion.summary.design.players > 1
+            else ""
+        )
+        told = [f"Yes. {if_all_play(opinion)}, {moved(move, terms)}{verdict}."]
+    if miss:
+        figure, opinion = miss
+        missed = f"the {terms.figure(figure)} {against_bound(figure, bounds[figure.metric])}"
+        if upset and upset[1] is opinion:
+            told.append(f"That misses a target: {missed}.")
+        else:
+            told.append(f"{'' if upset else 'But a target can be missed. '}{if_all_play(opinion)}, {missed}.")
+    good = parts.report.good_play
+    if good and weaknesses(good.appraisal) and any(own[1].summary.design.has_learner for own in (upset, miss) if own):
+        told.append("Mind the warnings about that bot, under “A second opinion”.")
+    yield Paragraph(words.joined(*told), lead)
+
+
+def _warnings(parts: Parts) -> Iterator[Block]:
+    warnings = {warning: key for key, each in reversed(parts.runs.items()) for warning in each.about.warnings}
+    for warning, (count, level) in sorted(warnings.items(), key=lambda item: item[1][::-1])[:2]:
+        yield Paragraph(warning, f"Warning, for {words.counted(count, 'careless player' if level else 'player')}.")
+
+
+def _picture(parts: Parts) -> Block:
+    change = parts.before_after.get(parts.main.players)
+    if not change:
+        return PanelRow(panels_of(parts.main_run)[:2], _PICTURE_HEIGHTS)
+    title = f"With the changes, {seat_verdict(parts.main_summary)}" if find(change.base.figures, "seat_gap") else ""
+    seats = Panel(partial(seats_compared, document=change, changes=change.changes, title=title), 3.4)
+    if change.players == 1 and of_metric(change.base.figures, "score_mean"):
+        (seats,) = panels_of(change, "score")
+    return PanelRow([seats, panels_of(change, "length")[0]], _PICTURE_HEIGHTS)
+
+
+def _proposal(parts: Parts) -> Iterator[Block]:
+    report, terms = parts.report, parts.terms
+    after = {count: report.runs[count, 0].summary for count in parts.study.players}
+    told = [_fairness(after, parts.main_summary)]
+    if (change := parts.before_after.get(parts.main.players)) and (
+        move := change.moves(change.changes[0]).largest("minutes_mean")
+    ):
+        told.append(
+            f"A game then takes about {in_minutes(move.after)} instead of {numbers.told(move.before)}."
+            if move.is_real
+            else ""
+        )
+    yield Paragraph(f"Play with {'; '.join(changes_told(parts, proposed(parts)))}.", "The proposal.")
+    yield Paragraph(words.joined(*told), f"{_question(parts.main_run.figures)} then?")
+    yield from worst_cards(parts)
+    if parts.check:
+        missed = [f"the {terms.metric(own)}" for own in missed_targets(parts, list(report.printed.values()))]
+        printed = f"The printed rules miss the target for {words.listing(missed)}." if missed else ""
+        if parts.check.ok and each_is_needed(parts):
+            printed = "Take back any one of the changes, and a target is missed."
+        yield Paragraph(words.joined(_targets(parts), printed), "Does that meet the targets?")
+    yield from _bots(parts, report.opinions, "Does that depend on the playing style?")
+
+
+def _targets(parts: Parts) -> str:
+    assert parts.check
+    if not parts.check.ok:
+        return ". ".join(parts.check.finding.removesuffix(".").split(". ")[:2]) + "."
+    targets = words.listing(wanted(metric, own, parts.terms) for metric, own in parts.study.bounds.items() if own)
+    return f"All targets are met at every table size: {targets}."
+
+
+def _without_a_proposal(parts: Parts) -> Iterator[Block]:
+    answer = _short_answer(list(parts.report.printed.values()))
+    if parts.check:
+        yield Paragraph(
+            _targets(parts), "The targets need no change." if parts.check.ok else "Something has to change."
+        )
+    elif answer in ("No.", "Not quite."):
+        yield Paragraph("The chances are not equal. The command “fairdice tune” can search for a cure.", "Fairness.")
+    else:
+        yield Paragraph("This study sets no targets, and proposes no change.")
+    if parts.cards and any(line.standing in FLAWS for line in parts.cards[0].options):
+        yield Paragraph("The command “fairdice tune” can search the sheet for numbers that mend them.", "The cards.")
+    if answer != "Yes." and (fairer := _fairest_tried(parts)):
+        yield Paragraph(fairer, "To make it fairer.")
+    if told := ceilings(parts.report.detail):
+        yield Paragraph(words.joined(told, *lifted_ceilings(parts)), "The box.")
+
+
+def _undecided(figures: Sequence[Figure]) -> float:
+    return sum(map(by_value, known(of_metric(figures, *TIES, "unfinished_rate"))))
+
+
+def _fairest_tried(parts: Parts) -> str:
+    """Of the study's sweeps over rules, the setting with the smallest gap, if that is clearly smaller."""
+    sweeps = [
+        sweep for sweep in parts.sweeps if all(map(parts.main.plan.option, sweep.varied)) and not parts.terms.by_seat
+    ]
+    gaps = [(gap, sweep) for sweep in sweeps for gap in known(of_metric(sweep.figures, "seat_gap"))]
+    # Where fewer games have one winner, the gap shrinks by itself.
+    most_undecided = _undecided(parts.main_run.figures) + NOTICEABLE_RATE
+    sound = [(gap, sweep) for gap, sweep in gaps if _undecided(with_labels(sweep.figures, gap.labels)) < most_undecided]
+    if not sound:
+        return ""
+    gap, sweep = min(sound, key=lambda pair: by_value(pair[0]))
+    before, after = parts.main_run.figures, with_labels(sweep.figures, gap.labels)
+    moves = Moves(before, after, judged(unpaired(before, after), parts.terms.events, len(gaps)), parts.terms.events)
+    move, minutes = moves.largest("seat_gap"), moves.largest("minutes_mean")
+    if not (move and minutes and move.is_real and move.difference.known_value < 0):
+        return ""
+    others = [
+        moved(own, parts.terms) for own in moves.outcomes if own.metric.endswith("_rate") and not own.difference.seat
+    ]
+    length = f"a game takes about {in_minutes(minutes.after)} instead of {numbers.told(minutes.before)}"
+    settings = changes_told(parts, {name: {parts.main.players: value} for name, value in gap.labels.items()})
+    return (
+        f"Of all that this report tries for {words.counted(parts.main.players, 'player')}, it is fairest with "
+        f"{'; with '.join(settings)}. Then {words.listing([moved(move, parts.terms), *others, length])}."
+    )
+
+
+def _overview(parts: Parts) -> Block:
+    rows: list[tuple[list[str], Sequence[Figure]]] = []
+    for count in parts.study.players:
+        if change := parts.before_after.get(count):
+            rows.append(([str(count), "as printed"], change.base.figures))
+        rows.append(([str(count), "changed" if change else "as printed"], parts.runs[count, 0].figures))
+    header = ["players", "rules"] if parts.before_after else ["players"]
+    metrics = main_metrics([figure for _, figures in rows for figure in figures], parts.terms)
+    return TextTable(by_design(header, [(labels[: len(header)], own) for labels, own in rows], metrics, parts.terms))
+
+
+def _small_print(parts: Parts) -> str:
+    run, terms = parts.main_run, Terms.of([parts.main])
+    told = [f"Bots played {words.counted(run.about.settings['games'], 'game')} at each table."]
+    if terms.bots:
+        told.append(
+            f"Unless a line says otherwise, they play like {words.listing(map(terms.defined_bot, terms.bots))}."
+        )
+    if find(run.figures, "seat_gap") and not (parts.terms.by_seat or parts.main.game._features_.has_order):
+        told.append(
+            "Seat 1 goes first. The gap between seats is how many more games in 100 the best seat wins than the worst."
+        )
+    notes = [
+        note
+        for note in run.about.notes
+        if not note.startswith("The bot ") and note not in parts.main.rules.assumptions()
+    ]
+    return words.joined(*told, "A turn is one go by one player.", numbers.CONVENTION, *notes)

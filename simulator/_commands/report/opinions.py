@@ -1,0 +1,123 @@
+"""Second opinions: does a verdict still stand when all play another of the game's strategies?"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from simulator._analysis.appraisal import Appraisal
+from simulator._analysis.coach import coach_of, paced
+from simulator._analysis.effects import Move, Moves
+from simulator._analysis.fairness import CLEAR_GAP, Advantage, Fairness, Size, camps_in, fairness_of, ties
+from simulator._analysis.settings import DEFAULT_GAMES, Settings
+from simulator._analysis.study import Study
+from simulator._analysis.summary import Summary
+from simulator._analysis.targets import Targets, targeted
+from simulator._analysis.verdicts import Verdict
+from simulator._commands.compare.figures import Change, Comparison, play_comparison
+from simulator._commands.impact.figures import MOST_IN_DEPTH, declared_changes
+from simulator._engine.session import Session
+from simulator._errors import SenselessRules
+from simulator._metrics.figures import Figure, of_metric
+from simulator._model.design import Design
+from simulator._model.learned import LEAST_EFFORT, Learned
+
+_USUAL_EFFORT, _FEWEST_GAMES = 0.3, 50_000
+
+
+@dataclass(frozen=True)
+class Opinion:
+    summary: Summary
+    moves: Moves
+    upset: Move | None  # The move that changes a verdict on who wins.
+    missed: list[Figure]  # On a target that the first strategy meets.
+
+
+def second_opinions(session: Session, settings: Settings, design: Design, targets: Targets) -> list[Opinion]:
+    plan, changes = design.plan, []
+    for own in plan.catalogue.strategies.values() if design.game._choices else ():
+        with suppress(SenselessRules):
+            other = replace(plan, strategies=(plan.catalogue.strategy(own),)).playable()
+            changes += [] if other.same_as(design) else [Change(other)]
+    return _opinions(session, settings, design, changes, targets) if changes else []
+
+
+def learned_opinion(session: Session, settings: Settings, design: Design, targets: Targets, effort: float) -> Opinion:
+    other = replace(design.plan, strategies=(Learned(effort=effort),)).design()
+    settings = paced(session, replace(settings, has_default_games=True), [other], runs=1 / 3)
+    return _opinions(session, settings, design, [Change(other)], targets)[0]
+
+
+def _opinions(
+    session: Session, settings: Settings, design: Design, changes: Sequence[Change], targets: Targets
+) -> list[Opinion]:
+    comparison, opinions = play_comparison(session, settings, design, changes, of_bots=True), []
+    first = comparison.base
+    for contrast in comparison.contrasts:
+        figures = contrast.summary.figures
+        moves = Moves(first.figures, figures, contrast.differences, design.events)
+        missed = _missed(first.figures, figures, targets)
+        opinions.append(Opinion(contrast.summary, moves, _upset(first, contrast.summary, moves), missed))
+    return opinions
+
+
+def _upset(first: Summary, second: Summary, moves: Moves) -> Move | None:
+    """A verdict that merely crosses a line between two words, by less than players would notice, stands."""
+    wins, gap = moves.largest("win_rate", "team_win_rate"), moves.largest("seat_gap")
+    role = moves.largest("role_win_rate")
+    if role and role.is_real and role.size >= CLEAR_GAP:
+        return role
+    if not gap or camps_in(first.sample):  # Then the verdict is how often a team or a side wins.
+        if wins and wins.is_real and wins.size >= CLEAR_GAP:
+            return wins
+    elif _differ(fairness_of(first.figures), fairness_of(second.figures)):
+        for move in (wins, gap):
+            if move and move.is_real:
+                return move
+    old, new = ({tie.metric for tie in ties(own.figures, own.design.events)} for own in (first, second))
+    other = moves.largest(*old ^ new, "unfinished_rate")
+    return other if other and other.is_real else None
+
+
+def _differ(first: Fairness | Advantage, second: Fairness | Advantage) -> bool:
+    if Fairness.UNCLEAR in (first, second):
+        return False
+    if not (isinstance(first, Advantage) and isinstance(second, Advantage)):
+        return isinstance(first, Advantage) or isinstance(second, Advantage)
+    sizes = list(Size)
+    old, new = (set(sizes[sizes.index(own.least) : sizes.index(own.most) + 1]) for own in (first, second))
+    return not old & new or bool(first.seat and second.seat and first.seat != second.seat)
+
+
+def _missed(first: Sequence[Figure], second: Sequence[Figure], targets: Targets) -> list[Figure]:
+    met = [
+        metric
+        for metric, bounds in targets.items()
+        if all(bounds.verdict(figure) is not Verdict.FAIL for figure in targeted(first, [metric]))
+    ]
+    figures = targeted(of_metric(second, *met), met)
+    return [own for own in figures if own.value is not None and targets[own.metric].verdict(own) is Verdict.FAIL]
+
+
+@dataclass(frozen=True)
+class GoodPlay:
+    appraisal: Appraisal
+    opinion: Opinion
+    printed_opinion: Opinion | None
+    mechanics: Comparison | None
+
+
+def good_play(session: Session, study: Study, main: Design, printed: Design | None) -> GoodPlay | None:
+    """A quick report, with few games, has none. The mechanics take a bot each, so they need an effort to be named."""
+    settings, effort = replace(study.settings, detail=False), study.effort
+    if effort is None:
+        effort = _USUAL_EFFORT * min(settings.games / DEFAULT_GAMES, 1) if settings.games >= _FEWEST_GAMES else 0
+    if not (effort and main.game._choices) or main.has_learner:
+        return None
+    coach, bot = coach_of(session), Learned(effort=round(max(effort, LEAST_EFFORT), 4))
+    opinion = learned_opinion(session, settings, main, study.bounds, bot.effort)
+    design, mechanics = opinion.summary.design, None
+    before = learned_opinion(session, settings, printed, study.bounds, bot.effort) if printed else None
+    if study.effort and 0 < len(main.game.mechanics) <= MOST_IN_DEPTH:
+        changes, _ = declared_changes(design, None)
+        mechanics = play_comparison(session, replace(settings, has_default_games=True), design, changes)
+    return GoodPlay(coach.appraisal(coach.lineage(bot, design)), opinion, before, mechanics)

@@ -1,0 +1,83 @@
+"""What a report says of a study's changes to the printed rules: what they are, and why each is needed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+
+from simulator._analysis.summary import Summary
+from simulator._analysis.targets import targeted, worst
+from simulator._analysis.verdicts import Verdict
+from simulator._commands.report.words import Parts
+from simulator._metrics.figures import known, of_metric
+from simulator._model.design import changed_options
+from simulator._present import numbers, words
+from simulator._present.brief import main_metrics, ranges
+from simulator._present.pdf.blocks import Block, Heading, Paragraph, SmallPrint, TextTable
+from simulator._present.tables import side_by_side
+
+_MISSES = {Verdict.PASS: "no", Verdict.UNDECIDED: "cannot tell", Verdict.FAIL: "yes"}
+
+
+def changes_told(parts: Parts, by_option: Mapping[str, Mapping[int, object]]) -> list[str]:
+    """Settings by player count, each with the value that it replaces."""
+    told = []
+    for name, values in by_option.items():
+        option = parts.main.plan.option(name)
+        assert option
+        old = option.default if parts.before_after else parts.main.plan.value_of(name)
+        if set(values.values()) != {old}:
+            instead = "" if option._words else f" instead of {parts.terms.value(name, old)}"
+            told.append(parts.terms.by_players(name, values) + instead)
+    return told
+
+
+def proposed(parts: Parts) -> dict[str, dict[int, object]]:
+    study = parts.study
+    options = {name: own for count in study.players for name, own in changed_options(study.design(count, 0)).items()}
+    names = [name for name, option in options.items() if not option._is_file]
+    return {name: {count: study.plan(count).value_of(name) for count in study.players} for name in names}
+
+
+def _verdicts(parts: Parts, summaries: Sequence[Summary]) -> list[tuple[str, Verdict]]:
+    bounds = parts.study.bounds
+    figures = known(figure for summary in summaries for figure in targeted(summary.figures, bounds))
+    return [(figure.metric, bounds[figure.metric].verdict(figure)) for figure in figures]
+
+
+def missed_targets(parts: Parts, summaries: Sequence[Summary]) -> list[str]:
+    """The metrics that clearly miss."""
+    return list(dict.fromkeys(metric for metric, verdict in _verdicts(parts, summaries) if verdict is Verdict.FAIL))
+
+
+def each_is_needed(parts: Parts) -> bool:
+    undone = parts.report.undone
+    return undone.keys() == proposed(parts).keys() and all(missed_targets(parts, own) for own in undone.values())
+
+
+def why_each_change(parts: Parts) -> Iterator[Block]:
+    if not parts.report.undone:
+        return
+    study, terms = parts.study, parts.terms
+    options = {name: own for count in study.players for name, own in changed_options(study.design(count, 0)).items()}
+    rows = {"all the changes": [parts.report.runs[key].summary for key in product(study.players, study.mistakes)]}
+    rows |= {f"but with {terms.setting(name, options[name].default)}": own for name, own in parts.report.undone.items()}
+    figures = [[figure for summary in own for figure in summary.figures] for own in rows.values()]
+    everything = [figure for own in figures for figure in own]
+    metrics = main_metrics(everything, terms)[1:]
+    columns = [
+        ranges(
+            [of_metric(own, metric) for own in figures], decimals=numbers.column_decimals(of_metric(everything, metric))
+        )
+        for metric in metrics
+    ]
+    header = ["", *map(terms.heading, metrics)]
+    if parts.check:
+        header.append("misses a target")
+        verdicts = [worst(verdict for _, verdict in _verdicts(parts, own)) for own in list(rows.values())[1:]]
+        checked = worst(check.verdict for check in parts.check.checks)
+        columns.append([_MISSES[verdict] for verdict in (checked, *verdicts)])
+    yield Heading("Why each change?")
+    yield Paragraph("Each row takes one change back, and keeps the others.", sticky=True)
+    yield TextTable(side_by_side(header, list(rows), *columns))
+    games = words.counted(next(iter(parts.report.undone.values()))[0].games, "game")
+    tables = words.players(study.players) + (", careful and careless" if any(study.mistakes) else "")
+    yield SmallPrint(f"From the lowest to the highest with {tables}; at least {games} each.")

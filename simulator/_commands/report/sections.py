@@ -1,0 +1,226 @@
+"""A report after its first page. Every sentence comes from the figures."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from simulator._analysis.effects import OUTCOMES
+from simulator._commands.compare.document import CompareDocument
+from simulator._commands.exact.words import ExactDocument
+from simulator._commands.impact.figures import MOST_IN_DEPTH
+from simulator._commands.impact.words import how_often, mechanic_told, variants_told
+from simulator._commands.learn.words import LearnDocument
+from simulator._commands.report.cards_and_roles import cards, characters
+from simulator._commands.report.proposal import why_each_change
+from simulator._commands.report.words import Parts
+from simulator._commands.run.words import drama, peaks
+from simulator._commands.sweep.words import SweepDocument
+from simulator._commands.tournament.words import TournamentDocument
+from simulator._metrics.figures import Effect, Figure, find, known, of_metric
+from simulator._present import numbers, words
+from simulator._present.brief import by_design, main_metrics
+from simulator._present.document import Document
+from simulator._present.pdf.blocks import Block, Heading, Paragraph, SmallPrint, TextTable, panel_rows
+from simulator._present.plots.panels import panels_of
+from simulator._present.sentences.about import who_plays
+from simulator._present.sentences.bots import drift_told, weaknesses
+from simulator._present.sentences.moves import in_brief, moved
+
+_MOST_SWEEP_PANELS = 8
+
+
+def sections(parts: Parts) -> Iterator[Block]:
+    yield from why_each_change(parts)
+    yield from _tables(parts)
+    yield from cards(parts)
+    yield from characters(parts)
+    if parts.matchups:
+        yield from (Heading("Which role beats which"), Paragraph(parts.matchups.finding))
+        yield from (*panel_rows(panels_of(parts.matchups)), _basis(parts, parts.matchups))
+    if parts.impact:
+        yield from _mechanics(parts, parts.impact)
+    if parts.tournament:
+        yield from _bots(parts, parts.tournament)
+    if parts.learning:
+        yield from _good_play(parts, parts.learning)
+    if find(parts.detail.figures, "lead_changes"):
+        yield Heading("Can a player catch up?")
+        yield Paragraph(drama(parts.detail.figures) or "Too few games finished to tell.")
+        yield from (*panel_rows(panels_of(parts.detail, "leader")), _basis(parts, parts.detail))
+    if told := peaks(parts.report.detail):
+        yield from (
+            Heading("What the box needs"),
+            Paragraph(words.joined(told, *lifted_ceilings(parts))),
+            _basis(parts, parts.detail),
+        )
+    for sweep in parts.sweeps:
+        first, *others = map(parts.terms.name, sweep.varied)
+        yield Heading("Varying several things together" if others else f"Varying: {first}")
+        yield from (
+            *_kept(_sweep_told(sweep)),
+            *panel_rows(panels_of(sweep)[:_MOST_SWEEP_PANELS]),
+            _basis(parts, sweep),
+        )
+    if parts.exact:
+        yield from _exact(parts.exact)
+    if parts.readings:
+        yield from _readings(parts, parts.readings)
+    if parts.check:
+        yield from (
+            Heading("Targets"),
+            Paragraph(parts.check.finding, sticky=True),
+            TextTable(parts.check.brief_table()),
+        )
+        levels = ", careful and careless" if any(parts.study.mistakes) else ""
+        yield SmallPrint(f"Each target is checked at each number of players{levels}.")
+
+
+def _sweep_told(sweep: SweepDocument) -> list[str]:
+    """The ends of a range take many words where several things vary, and the pictures show them."""
+    terms, told = sweep.about.terms, sweep.finding.split("\n")
+    if len(sweep.varied) == 1:
+        return told
+    drawn = tuple(f"The {terms.metric(metric)} runs from" for metric in ("turns_mean", "seat_gap"))
+    names = words.listing(f"“{terms.name(name)}”" for name in sweep.varied)
+    return [f"Each cell is one combination of {names}.", *(line for line in told if not line.startswith(drawn))]
+
+
+def _kept(paragraphs: Sequence[str]) -> Iterator[Block]:
+    """On one page."""
+    yield from (Paragraph(text, sticky=True) for text in paragraphs[:-1])
+    yield from map(Paragraph, paragraphs[-1:])
+
+
+def _basis(parts: Parts, part: Document, *remarks: str) -> Block:
+    subject = part.about.subject
+    if parts.before_after:
+        subject = re.sub(r", with .*;", ", with the changed rules;", subject)
+    warnings = (f"Warning: {warning}" for warning in part.about.warnings)
+    return SmallPrint(words.joined(f"Unless a line says otherwise: {subject}.", *remarks, *warnings))
+
+
+def _tables(parts: Parts) -> Iterator[Block]:
+    """Page 1 has careful play, so this is worth its room only with careless play beside it."""
+    if len(parts.levels) == 1:
+        return
+    rows = [
+        ([str(count), f"{level:.0%}" if level else "none"], run.figures) for (count, level), run in parts.runs.items()
+    ]
+    first, *metrics = main_metrics([figure for _, figures in rows for figure in figures], parts.terms)
+    yield Heading("Careful and careless players")
+    yield Paragraph(
+        "People do not always choose well. A careless bot makes some of its choices at random.", sticky=True
+    )
+    yield TextTable(by_design(["players", "random choices"], rows, [first, "turns_p95", *metrics], parts.terms))
+    games = words.counted(parts.main_run.about.settings["games"], "game")
+    yield SmallPrint(f"{games} for each row. At most 1 game in 20 goes on for more turns than the long game.")
+
+
+def _mechanics(parts: Parts, impact: CompareDocument) -> Iterator[Block]:
+    if len(impact.by_mechanic) > MOST_IN_DEPTH:
+        yield from (Heading("What the mechanics do"), *map(Paragraph, impact.finding.split("\n")))
+        yield from (*panel_rows(panels_of(impact)), _basis(parts, impact))
+        return
+    for name in map(str, impact.by_mechanic):
+        yield Heading(f"What {parts.terms.mechanic(name)} {'do' if parts.terms.is_several(name) else 'does'}")
+        yield from _kept(mechanic_told(impact, name))
+        yield from panel_rows([panel for panel in panels_of(impact, name) if panel.shows_a_change][-2:])
+    yield _basis(parts, impact)
+
+
+def _bots(parts: Parts, tournament: TournamentDocument) -> Iterator[Block]:
+    yield from (Heading("Which way of playing is best?"), Paragraph(tournament.finding, sticky=True))
+    terms, figures = tournament.about.terms, tournament.figures
+    everyone = [parts.main_summary, *(opinion.summary for opinion in parts.report.opinions[parts.main.players])]
+    rows: list[tuple[list[str], Sequence[Figure]]] = [
+        ([terms.bot(bot), parts.terms.bots.get(bot, "")], own.figures)
+        for own in everyone
+        if len(set(bots := list(map(repr, own.design.line_up)))) == 1
+        for bot in bots[:1]
+    ]
+    if rows:
+        metrics = main_metrics([figure for _, own in rows for figure in own], terms)[1:]
+        yield TextTable(by_design(["bot", "how it plays"], rows, metrics, terms))
+        yield SmallPrint("The figures in this table are for games in which everybody plays like that bot.")
+    if any(rate.labels["opponent"] for rate in known(of_metric(figures, "win_rate"))):
+        yield from panel_rows(panels_of(tournament))
+    yield _basis(parts, tournament)
+
+
+def _good_play(parts: Parts, learning: LearnDocument) -> Iterator[Block]:
+    good, impact = parts.report.good_play, parts.learned_impact
+    assert good
+    yield from (Heading("A second opinion, from a bot that taught itself"), *_kept(learning.finding.split("\n")))
+    yield from (Paragraph(warning, "Warning.") for warning in weaknesses(good.appraisal))
+    usual = words.listing(dict.fromkeys(f"“{parts.terms.bot(own)}”" for own in parts.main.line_up))
+    yield Paragraph(
+        f"Compared with {usual}, {in_brief(good.opinion.moves, parts.terms, 3)}.", "If everybody plays like it."
+    )
+    yield from panel_rows(panels_of(learning))
+    played = good.opinion.summary
+    remarks = [f"{words.sentence(who_plays(played.design))}; {words.counted(played.games, 'game')}."]
+    if impact and good.mechanics:
+        for name in map(str, impact.by_mechanic):
+            told = words.joined(how_often(impact, name), variants_told(impact, impact.main_first(name)))
+            yield Paragraph(told, f"{words.sentence(parts.terms.mechanic(name))}, for players like it.")
+        games = words.counted(good.mechanics.base.games, "game")
+        remarks += [
+            f"Each mechanic is from {games}, with the bot adapted to each variant.",
+            drift_told(good.mechanics.drift, parts.terms),
+        ]
+    yield SmallPrint(words.joined(*remarks))
+
+
+def lifted_ceilings(parts: Parts) -> Iterator[str]:
+    """Where another reading of the rules shows what the game would need without its limit."""
+    for name in parts.report.detail.ceilings if parts.readings else ():
+        assert parts.readings
+        metric, doc = f"{name}_peak_p99", parts.terms.peaks[name]
+        moves = [
+            (move, side) for side in parts.readings.changes if (move := parts.readings.moves(side).largest(metric))
+        ]
+        move, side = max(moves, key=lambda pair: pair[0].difference.known_value, default=(None, None))
+        if move and side and move.is_real and move.difference.known_value > 0:
+            is_harmless = parts.readings.moves(side).effect_on(*OUTCOMES) in (Effect.SMALL, Effect.NOISE)
+            but = ", but the length and the seats' chances hardly change" if is_harmless else ""
+            yield f"{words.sentence(side.opening)}, 99 games of 100 have at most {numbers.told(move.after)} {doc}{but}."
+
+
+def _exact(exact: ExactDocument) -> Iterator[Block]:
+    """A chart in letters is for the terminal."""
+    yield from (Heading("What can be worked out exactly"), Paragraph(exact.finding))
+    if prose := [line for line in exact.lines if not line.startswith(" ")]:
+        yield Paragraph(" ".join(prose))
+    if exact.others:
+        yield from panel_rows(panels_of(exact)[:1])
+    elif len(known(exact.figures)) > 3:
+        yield TextTable(exact.brief_table())
+
+
+def _readings(parts: Parts, readings: CompareDocument) -> Iterator[Block]:
+    yield Heading("Which unclear rules matter")
+    rules, terms, groups = parts.main.rules, parts.terms, dict[str, list[str]]()
+    for name, sides in readings.by_mechanic.items():
+        doc, effects = terms.name(str(name)), [(side, readings.moves(side)) for side in sides]
+        if real := [(side, moves) for side, moves in effects if moves.outcomes]:
+            told = (f"{words.sentence(side.opening)}, {in_brief(moves, terms)}." for side, moves in real)
+            yield Paragraph(words.joined(*told), f"The rulebook should settle this: {doc}.")
+        elif not any(difference.value for side in sides for difference in side.differences):
+            groups.setdefault("Untested: they changed nothing at all, so these bots may never meet them.", []).append(
+                f"{words.sentence(doc)}."
+            )
+        elif any(moves.effect_on(*OUTCOMES) is Effect.UNCLEAR for _, moves in effects):
+            groups.setdefault("We cannot tell whether these matter.", []).append(f"{words.sentence(doc)}.")
+        else:
+            events = (
+                f": {side.opening}, {moved(move, terms)}"
+                for side, moves in effects
+                for move in moves.side_events(False)
+            )
+            lead = "These hardly change the length or the seats' chances."
+            groups.setdefault(lead, []).append(f"{words.sentence(doc)}{next(events, '')}.")
+    for lead, items in groups.items():
+        yield from (Paragraph("", lead, sticky=True), *(Paragraph(f"• {item}") for item in items))
+    for name, option in rules._options.items():
+        if option.reading and option._is_file and getattr(rules, name) == option.default:
+            yield Paragraph(f"{words.sentence(terms.name(name))} could matter too, but we have no others to try.")
+    yield _basis(parts, readings)

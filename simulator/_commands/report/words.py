@@ -1,0 +1,228 @@
+"""A report's parts as ordinary documents, and the document that holds them all."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from simulator._analysis.study import Study
+from simulator._analysis.summary import Summary
+from simulator._commands.check.document import CheckDocument
+from simulator._commands.check.words import tell_check
+from simulator._commands.choices.words import ChoicesDocument, tell_choices
+from simulator._commands.compare.document import CompareDocument
+from simulator._commands.compare.words import tell_before_and_after
+from simulator._commands.exact.words import ExactDocument, tell_exact
+from simulator._commands.impact.words import tell_impact, tell_readings
+from simulator._commands.learn.words import LearnDocument, tell_learn
+from simulator._commands.matchups.words import MatchupsDocument, tell_matchups
+from simulator._commands.report.figures import Report
+from simulator._commands.run.words import RunDocument, tell_run
+from simulator._commands.saved import document_in
+from simulator._commands.sweep.words import SweepDocument, tell_sweep
+from simulator._commands.tournament.words import TournamentDocument, tell_tournament
+from simulator._errors import unknown
+from simulator._metrics.figures import of_metric
+from simulator._metrics.wins import TIES
+from simulator._model.design import Design
+from simulator._model.parsing import as_list, spell
+from simulator._present import words
+from simulator._present.brief import by_labels
+from simulator._present.document import Document
+from simulator._present.sentences.about import table_of
+from simulator._present.sentences.winners import who_wins
+from simulator._present.stored import Json, Stored
+from simulator._present.tables import Cells
+from simulator._present.terms import Terms
+
+_HEADLINES = (
+    "turns_mean",
+    "minutes_mean",
+    "role_gap",
+    "seat_gap",
+    "win_rate",
+    "team_win_rate",
+    "unfinished_rate",
+    *TIES,
+)
+_FLAGS = (
+    "players",
+    "strategy",
+    "roles",
+    "mistakes",
+    "games",
+    "precision",
+    "seed",
+    "max_turns",
+    "seconds_per_turn",
+    "effort",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportDocument(Document):
+    command = "report"
+    tells_of_bots = True
+    has_plot = False  # But each of its parts has.
+
+    parts: dict[str, Document]
+
+    def brief_table(self) -> Cells:
+        return by_labels(self.figures, ["players", "mistakes"], self.about.terms)
+
+    def plotted(self, kind: str | None) -> tuple[Document, str | None]:
+        if kind and kind not in self.parts:
+            raise unknown("part of the report", kind, self.parts)
+        return self.parts[kind or next(iter(self.parts))], None
+
+    def plot_data(self) -> Json:
+        return {"parts": {name: part.to_stored() for name, part in self.parts.items()}}
+
+    @classmethod
+    def fields_in(cls, stored: Stored) -> Json:
+        parts = {name: document_in(part) for name, part in stored.plot_data["parts"].items()}
+        return super().fields_in(stored) | {"parts": parts}
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Those of a Report, told."""
+
+    report: Report
+    terms: Terms
+    runs: dict[tuple[int, float], RunDocument]
+    detail: RunDocument
+    before_after: dict[int, CompareDocument]
+    learning: LearnDocument | None
+    learned_impact: CompareDocument | None
+    cards: list[ChoicesDocument]
+    matchups: MatchupsDocument | None
+    impact: CompareDocument | None
+    tournament: TournamentDocument | None
+    readings: CompareDocument | None
+    sweeps: list[SweepDocument]
+    exact: ExactDocument | None
+    check: CheckDocument | None
+    left_out: list[str]
+
+    @property
+    def study(self) -> Study:
+        return self.report.study
+
+    @property
+    def main(self) -> Design:
+        return self.report.main
+
+    @property
+    def levels(self) -> list[float]:
+        return self.report.levels
+
+    @property
+    def main_summary(self) -> Summary:
+        return self.report.runs[self.main.players, 0].summary
+
+    @property
+    def main_run(self) -> RunDocument:
+        return self.runs[self.main.players, 0]
+
+    def by_name(self) -> dict[str, Document]:
+        named: dict[str, Document | None] = {
+            "detail": self.detail,
+            **{f"run, {players} players, mistakes {level:g}": run for (players, level), run in self.runs.items()},
+            **{f"before and after, {players} players": part for players, part in self.before_after.items()},
+            "learn": self.learning,
+            "impact, learned": self.learned_impact,
+            **dict(zip(("choices", "choices, second opinion"), self.cards, strict=False)),
+            "matchups": self.matchups,
+            "impact": self.impact,
+            "tournament": self.tournament,
+            "readings": self.readings,
+            "exact": self.exact,
+            "check": self.check,
+            **{f"sweep {number}": sweep for number, sweep in enumerate(self.sweeps, 1)},
+        }
+        return {name: part for name, part in named.items() if part}
+
+
+def tell_parts(report: Report, code_warnings: Sequence[str]) -> Parts:
+    left_out = [
+        f"The printed rules cannot be played with {players} players for comparison. {fault}"
+        for players, fault in report.printed_rules_faults.items()
+    ]
+    if report.exact_fault:
+        left_out.append(report.exact_fault)
+    if report.good_play_fault:
+        left_out.append(f"No bot could teach itself the game. {report.good_play_fault}")
+    if report.cards_fault:
+        left_out.append(f"The cards could not be tested. {report.cards_fault}")
+    good, base_name = report.good_play, "as proposed" if report.before_after else "as it is"
+    opinions = [*report.opinions.values(), *report.printed_opinions.values()]
+    terms = Terms.of([report.main, *(own.summary.design for each in opinions for own in each)])
+    cases = report.check.cases if report.check else []
+    return Parts(
+        report=report,
+        terms=terms.with_options(own.current for case in cases for own in case.judgements),
+        runs={key: tell_run(run, code_warnings) for key, run in report.runs.items()},
+        detail=tell_run(report.detail, code_warnings),
+        before_after={count: tell_before_and_after(part, code_warnings) for count, part in report.before_after.items()},
+        impact=tell_impact(report.impact, code_warnings, None, base_name) if report.impact else None,
+        learning=tell_learn(report.study.settings, good.appraisal, ()) if good else None,
+        learned_impact=tell_impact(good.mechanics, (), None, base_name) if good and good.mechanics else None,
+        cards=[tell_choices(own, ()) for own in report.cards],
+        matchups=tell_matchups(report.matchups, code_warnings) if report.matchups else None,
+        tournament=tell_tournament(report.tournament, code_warnings) if report.tournament else None,
+        readings=tell_readings(report.readings, code_warnings) if report.readings else None,
+        sweeps=[tell_sweep(sweep, code_warnings) for sweep in report.sweeps],
+        exact=tell_exact(report.exact) if report.exact else None,
+        check=tell_check(report.check, code_warnings) if report.check else None,
+        left_out=left_out,
+    )
+
+
+def tell_report(parts: Parts, pdf: Path | None) -> ReportDocument:
+    """`pdf` is where the report was written, if it was."""
+    main, runs = parts.main_run, parts.runs
+    effort = {} if parts.study.effort is None else {"effort": parts.study.effort}
+    context = replace(
+        main.about,
+        title=parts.study.title,
+        settings=main.about.settings | {"players": parts.study.players, "mistakes": parts.levels} | effort,
+        warnings=_warnings(runs),
+    )
+    change = parts.report.before_after.get(parts.main.players)
+    lines = [f"Without the study's changes: {who_wins(change.base)}"] if change and who_wins(change.base) else []
+    lines += [parts.check.finding] if parts.check else []
+    if pdf:
+        lines.append(f"The report is {pdf.name}.")
+    figures = [
+        figure.labelled({"players": players, "mistakes": level})
+        for (players, level), run in runs.items()
+        for figure in of_metric(run.figures, *_HEADLINES)
+    ]
+    return ReportDocument(about=context, finding=main.finding, lines=lines, figures=figures, parts=parts.by_name())
+
+
+def _warnings(runs: Mapping[tuple[int, float], RunDocument]) -> list[str]:
+    """One that is not of every table names the first that it is of."""
+    told: dict[str, str] = {}
+    for table, run in runs.items():
+        for warning in run.about.warnings:
+            is_common = all(warning in other.about.warnings for other in runs.values())
+            told.setdefault(warning, warning if is_common else f"With {table_of(*table)}: {warning}")
+    return list(told.values())
+
+
+def command_line(study: Study, given: Mapping[str, object]) -> str:
+    """That makes the report again. With files by their names alone, so that it is the same wherever it is made."""
+    plan = study.settings.plan
+
+    def short(reference: object) -> str:
+        text = spell(reference)
+        for file in plan.catalogue.workspace.hashes:
+            text = text.replace(file, Path(file).name)
+        return words.command(text)
+
+    values = {**given, "strategy": plan.stored("strategy")}
+    flags = [f"--{name.replace('_', '-')} {short(as_list(values[name]))}" for name in _FLAGS if name in given]
+    flags += [f"--set {short(f'{name}={spell(plan.value_of(name))}')}" for name in as_list(given.get("rules"))]
+    source, stem = (study.file.name, study.file.stem) if study.file else (plan.catalogue.reference, plan.game.name)
+    return " ".join(["fairdice report", short(source), *flags, "--out", short(f"{stem}.pdf")])

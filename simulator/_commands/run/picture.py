@@ -1,0 +1,117 @@
+"""Panels about one design: its length, its seats, and its leader."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from simulator._analysis.fairness import always_wins, fair_share, party_rates, win_rates
+from simulator._commands.run.charts import length_bars, length_title, seats_title
+from simulator._commands.run.words import RunDocument
+from simulator._errors import FairdiceError
+from simulator._metrics.figures import Figure, by_value, find, of_metric
+from simulator._present import numbers
+from simulator._present.document import Lengths
+from simulator._present.plots import canvas
+from simulator._present.plots.canvas import BLUE, GREY, INK, PALE
+from simulator._present.plots.panels import Panel, Panels
+from simulator._present.plots.rankings import name_lines
+from simulator._present.sentences.parties import role_verdict, team_verdict
+from simulator._present.terms import spaced
+
+MOST_PARTIES = 24
+
+
+def length(ax: Axes, figures: Sequence[Figure], histogram: Lengths, players: int) -> None:
+    median, long = find(figures, "turns_median"), find(figures, "turns_p95")
+    if not (median and long):
+        return canvas.nothing(ax, "No game finished")
+    starts, shares, width = length_bars(histogram, players)
+    ax.bar(starts - 0.5, shares, width, align="edge", color=PALE, edgecolor=BLUE, linewidth=0.5)
+    marks = [
+        ax.axvline(mark.known_value, color=INK, linestyle=dash, linewidth=1.2)
+        for mark, dash in ((median, "-"), (long, "--"))
+    ]
+    canvas.legend(ax, marks, ["half are over", "19 in 20 are over"])
+    up = f"Share of games, per {width} turns" if width > 1 else "Share of games"
+    canvas.titled(ax, length_title(figures), "Length in turns", up)
+    canvas.as_percent(ax.yaxis)
+    ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+
+
+def seats(ax: Axes, document: RunDocument) -> None:
+    rates = document.camps or win_rates(document.figures)
+    if not rates:
+        return canvas.nothing(ax, "No game finished")
+    canvas.rate_bars(ax, [str(rate.labels.get("seats") or rate.seat or "the team") for rate in rates], rates)
+    if len(rates) == 1:
+        ax.set(xlim=(-1, 1), ylim=(0, 1.1))
+    elif not document.about.terms.by_seat:
+        canvas.fair_line(ax, fair_share(rates))
+    across = "Side" if document.camps else "Seat" if len(rates) > 1 else "Who plays"
+    canvas.titled(ax, seats_title(document, rates), across, "Share of games won")
+
+
+def leader(ax: Axes, figures: Sequence[Figure]) -> None:
+    rounds = [figure for figure in figures if figure.metric.startswith("leader_win_rate_round_")]
+    fewest = max(max((rate.games or 0 for rate in rounds), default=0) / 50, 1)
+    rounds = [rate for rate in rounds if (rate.games or 0) >= fewest]
+    if not rounds:
+        return canvas.nothing(ax, "No round ended with a leader")
+    played = [int(rate.metric.rpartition("_")[2]) for rate in rounds]
+    line = canvas.dots(ax, played, rounds, joined=True)
+    fair = ax.axhline(fair_share(figures), color=GREY, linestyle="--", linewidth=1)
+    ax.set_ylim(0, 1)
+    canvas.legend(ax, [line, fair], ["the leader", "fair share"])
+    best = max(range(len(rounds)), key=lambda at: rounds[at].lowest)
+    title = f"Whoever leads after round {played[0]} wins {numbers.told(rounds[0])} of the time"
+    if best > 0:
+        title += f"; after round {played[best]}, it is {numbers.told(rounds[best])}"
+    canvas.titled(ax, title, "Rounds played, in games that go on", "Chance to win")
+    canvas.as_percent(ax.yaxis)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+
+
+def panels(document: RunDocument, kind: str | None) -> Panels:
+    figures, players = document.figures, document.players
+    found = {"length": Panel(partial(length, figures=figures, histogram=document.lengths, players=players))}
+    for name, metric, verdict in (("teams", "team_win_rate", team_verdict), ("roles", "role_win_rate", role_verdict)):
+        if len(rates := party_rates(figures, metric)) > 1:
+            draw = partial(parties, rates=rates, title=verdict(figures))
+            found[name] = Panel(draw, max(3.1, 1.5 + 0.2 * min(len(rates), MOST_PARTIES)))
+    if kind or not (always_wins(figures) or (document.about.terms.by_seat and len(found) > 1)):
+        found["seats"] = Panel(partial(seats, document=document))
+    if of_metric(figures, "lead_changes"):
+        found["leader"] = Panel(partial(leader, figures=figures))
+    elif kind == "leader":
+        raise FairdiceError("The leader's plot needs detail=True, and a game with progress.")
+    return found
+
+
+def parties(ax: Axes, rates: Sequence[Figure], title: str) -> None:
+    """Roles or teams, the best first. Of very many, the two ends."""
+    ranked, even = sorted(rates, key=by_value, reverse=True), sum(map(by_value, rates)) / len(rates)
+    if len(ranked) > MOST_PARTIES:
+        ranked = [*ranked[: MOST_PARTIES // 2], *ranked[-MOST_PARTIES // 2 :]]
+    ax.barh(
+        range(len(ranked)),
+        [own.known_value for own in ranked],
+        0.66,
+        color=PALE,
+        edgecolor=BLUE,
+        xerr=canvas.errors(ranked),
+        ecolor=INK,
+    )
+    for place, rate in enumerate(ranked):
+        is_roomy = rate.lowest > 0.15 * ranked[0].highest
+        start = (0 if is_roomy else rate.highest, place)
+        ax.annotate(numbers.plain(rate, 0), start, (4, 0), textcoords="offset points", va="center", fontsize=8)
+    indent = name_lines(ax, [spaced(rate.who) for rate in ranked], most_lines=1)
+    canvas.legend(
+        ax, [ax.axvline(even, color=INK, linestyle="--", linewidth=1)], [f"if all were even, {even:.0%}"], indent
+    )
+    ax.xaxis.set_major_locator(MaxNLocator(5))
+    canvas.as_percent(ax.xaxis)
+    shown = "" if len(ranked) == len(rates) else f"the best and the worst of {len(rates)}"
+    canvas.titled(ax, title, "Share of its games won", shown, indent)

@@ -1,0 +1,111 @@
+"""One call of a public function: its keywords sorted into settings, the place of play and the files to write."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from simulator import _files, _inputs
+from simulator._analysis.coach import Coach
+from simulator._analysis.settings import KEYWORDS, Settings
+from simulator._analysis.study import Study, is_study
+from simulator._commands.shared import bots
+from simulator._commands.shared.again import Again
+from simulator._commands.shared.delivery import Delivery
+from simulator._engine.session import Session
+from simulator._errors import FairdiceError, unknown
+from simulator._metrics.figures import Labels
+from simulator._model.catalogue import split_strategies
+from simulator._model.design import Design, Plan
+from simulator._model.parsing import as_list
+from simulator._present import formats
+from simulator._present.document import Document
+from simulator._present.result import PlayedAgain, Result
+from simulator._present.sentences.bots import POINTER
+
+_KEYWORDS = (*KEYWORDS, "threads", "scheduler", "interpret", "progress", "out", "code", "data", "version")
+File = str | os.PathLike[str]
+
+
+class Default(int):
+    """A default that can be told from the same number given, since a study's own value comes between the two."""
+
+
+NO_MISTAKES, FIRST_SEED, MAX_TURNS = Default(0), Default(0), Default(10_000)
+
+
+class Call:
+    def __init__(self, kind: type[Document], keywords: Mapping[str, Any], lanes: int = 0) -> None:
+        for name in keywords.keys() - set(_KEYWORDS):
+            raise unknown(f"keyword of {kind.command}", name, _KEYWORDS)
+        given = {name: value for name, value in keywords.items() if value is not None}
+        self.given = {name: value for name, value in given.items() if name in KEYWORDS}
+        if "version" in given and "precision" in given:  # In a result's settings, `games` is how many that took.
+            self.given.pop("games", None)
+        out = given.get("out", ())
+        files = [out] if isinstance(out, str | os.PathLike) else out
+        self.out = [_files.writable(file, formats.endings(kind)) for file in files]
+        self.progress = bool(given.get("progress", True))
+        self.session = Session(
+            given.get("threads"), given.get("scheduler"), bool(given.get("interpret")), lanes, progress=self.progress
+        )
+        self.coach = Coach(self.session)
+        self.delivery = Delivery()
+        self._plan: Plan | None = None
+        self.study: Study | None = None
+        self._warnings = [
+            f"'{file}' has changed since these settings were made, so the figures may differ."
+            for hashes in ("code", "data")
+            for file in _inputs.changed_files(given.get(hashes, {}))
+        ]
+
+    def settings(self, game: object) -> Settings:
+        """A study gives its rules at one table: its main player count and lowest level of mistakes, unless given."""
+        found = self._study_settings(game) if is_study(game) else Settings.of(game, self.given)
+        self._plan = found.plan
+        return found
+
+    def _study_settings(self, game: object) -> Settings:
+        one_table = {name: value for name, value in self.given.items() if name != "mistakes"}
+        line_up = self.given.get("strategy")
+        seats = len(split_strategies(line_up) if isinstance(line_up, str) else as_list(line_up))
+        if seats > 1:
+            one_table.setdefault("players", seats)
+        self.study = study = Study(game, one_table)
+        if len(study.players) > 1 and "players" in self.given:
+            raise FairdiceError("This command plays one number of players. To try several, use sweep --vary players=.")
+        plan = study.plan(study.main_players, study.mistakes[0])
+        if "mistakes" in self.given:
+            plan = plan.changed({"mistakes": self.given["mistakes"]})
+        return replace(study.settings, plan=plan)
+
+    def again(self, document: Document, designs: Sequence[tuple[Labels, Design]]) -> Again:
+        return Again(document, designs, self.session.interpret, self.progress)
+
+    def save(self, document: Document) -> Document:
+        """Returns the document as it was saved: with its timing."""
+        session = self.session
+        timing = {
+            "compile_seconds": session.compile_seconds,
+            "play_seconds": session.play_seconds,
+            "games_played": session.games_played,
+        }
+        if data := _inputs.current().data:
+            document = replace(
+                document, about=replace(document.about, settings=document.about.settings | {"data": data})
+            )
+        document = replace(document, timing=timing).warning_of(*self._warnings)
+        document = document if document.tells_of_bots else bots.with_bots(document, self.coach)
+        if self._falls_back_on_random() and document.suggests_learning:
+            document = replace(document, lines=[*document.lines, POINTER])
+        self.delivery.save(document, self.out)
+        return document
+
+    def _falls_back_on_random(self) -> bool:
+        plan = self._plan
+        if not (plan and plan.game._choices) or "strategy" in self.given or self.coach.seated:
+            return False
+        return list(plan.catalogue.strategies) == ["random"] == [repr(own) for own in plan.strategies]
+
+    def finish(self, document: Document, again: PlayedAgain | None = None) -> Result:
+        return self.delivery.result(self.save(document), again)

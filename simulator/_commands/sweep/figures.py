@@ -1,0 +1,112 @@
+"""`sweep`: how the answers move with the rules."""
+
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from simulator._analysis import grid
+from simulator._analysis.checkpoint import Checkpoint, fingerprint
+from simulator._analysis.coach import coach_of, drift_of, paced
+from simulator._analysis.grid import Axes, SkippedPoint, varied_role
+from simulator._analysis.playing import play_each
+from simulator._analysis.settings import Settings
+from simulator._analysis.verdicts import Drift, Spread, spread_of
+from simulator._engine.session import Session
+from simulator._errors import SenselessRules
+from simulator._metrics.figures import Figure, Label
+from simulator._model.design import Design, Plan
+from simulator._model.parsing import spell
+from simulator._version import VERSION
+
+_HEADLINES = ("turns_mean", "role_gap", "seat_gap", "team_win_rate", "score_mean", "shared_win_rate", "no_winner_rate")
+
+
+@dataclass(frozen=True)
+class Sweep:
+    settings: Settings
+    plan: Plan  # What the points are changes of.
+    names: list[str]
+    designs: list[Design]
+    figures: list[Figure]  # Labelled with their point.
+    skipped: list[SkippedPoint]
+    repeated: int  # Points that were named again, and played once.
+    resumed: int  # Points kept from an interrupted sweep.
+    drift: Drift
+
+    @property
+    def spreads(self) -> list[Spread]:
+        """Over the points with enough finished games: of the main metrics, and of the events that all points have."""
+        events = [name for name in self.designs[0].events if all(name in design.events for design in self.designs)]
+        sound = [figure for figure in self.figures if figure.has_enough_games and figure.seat in (None, 1)]
+        design = self.designs[0]
+        first_team, by_seat = (None, *design.game._teams_[:1]), [] if design.are_seats_alike else ["seat_gap"]
+        groups = {metric: list[Figure]() for metric in (*_HEADLINES, *events) if metric not in by_seat}
+        for figure in sound:
+            if figure.metric in groups and not (figure.seat and figure.metric in events) and figure.who in first_team:
+                groups[figure.metric].append(figure)
+        role = varied_role(self.names, sound)
+        of_role = [figure for figure in sound if figure.metric == "role_win_rate" and figure.who == role]
+        happen = [own for own in (of_role, *groups.values()) if any(figure.value for figure in own)]
+        return [
+            spread_of(own, len(happen), own[0].metric in events, self.drift.get(own[0].metric, 0)) for own in happen
+        ]
+
+
+def play_sweep(
+    session: Session, settings: Settings, plan: Plan, vary: object, by_players: Callable[[object], Plan] | None = None
+) -> Sweep:
+    """`by_players` gives the plan for a number of players, where a study's rules depend on that."""
+    given = grid.as_given(plan, vary)  # An iterator gives its values only once.
+    axes = grid.axes(plan, given)
+    designs, skipped = _designs(plan, axes, by_players)
+    coach_of(session).start_from(plan)
+    settings = paced(session, settings, designs)
+    session.prepare(designs, settings.detail)
+    drift = drift_of(session, settings, designs)
+    checkpoint = Checkpoint(*_identity(session, settings, designs))
+    resumed = len(checkpoint.finished)
+    left = [at for at in range(len(designs)) if at not in checkpoint.finished]
+    for at, summary in zip(left, play_each(session, settings, [designs[at] for at in left]), strict=True):
+        checkpoint.keep(at, summary.figures)
+    checkpoint.discard()
+    points = [_labels(design.plan, axes) for design in designs]
+    figures = [figure.labelled(labels) for at, labels in enumerate(points) for figure in checkpoint.finished[at]]
+    repeated = math.prod(map(len, given.values())) - len(designs) - len(skipped)
+    return Sweep(settings, plan, list(axes), designs, figures, skipped, repeated, resumed, drift)
+
+
+def _labels(plan: Plan, axes: Axes) -> dict[str, Label]:
+    labels = {name: plan.value_of(name) for name in axes}
+    for name in axes:
+        if plan.is_parameter(name) and "strategy" in axes:  # A parameter has a column of its own.
+            labels["strategy"] = labels["strategy"].replace(f":{name.rpartition('.')[2]}={spell(labels[name])}", "")
+    return labels
+
+
+def _designs(
+    plan: Plan, axes: Axes, by_players: Callable[[object], Plan] | None
+) -> tuple[list[Design], list[SkippedPoint]]:
+    designs: dict[tuple[Label, ...], Design] = {}
+    skipped = []
+    for point in grid.points(axes):
+        try:
+            start = by_players(point["players"]) if by_players and "players" in point else plan
+            design = grid.at_point(start, point).playable()
+            designs.setdefault(tuple(design.plan.value_of(name) for name in axes), design)
+        except SenselessRules as error:
+            skipped.append(SkippedPoint(point, str(error)))
+    if not designs:
+        raise SenselessRules(f"No point of the sweep can be played. Skipped {skipped[0]}")
+    return list(designs.values()), skipped
+
+
+def _identity(session: Session, settings: Settings, designs: list[Design]) -> list[object]:
+    """The compiled code and its data are all that a point's games depend on, wherever they were written."""
+    if session.interpret:
+        return [os.urandom(16)]
+    kernels = [
+        fingerprint(*session.kernels(design, settings.detail).identity(design), design.players) for design in designs
+    ]
+    sampling = [settings.games, settings.precision, settings.seed, settings.seconds_per_turn]
+    return [VERSION, sampling, kernels, designs[0].plan.catalogue.workspace.hashes, list(designs[0].events)]

@@ -1,0 +1,76 @@
+"""Lines over one varied name, and heat maps over several."""
+
+from collections.abc import Callable
+from functools import partial
+
+from simulator._analysis.fairness import fair_share
+from simulator._analysis.grid import varied_role
+from simulator._commands.sweep.words import SweepDocument
+from simulator._errors import unknown
+from simulator._metrics.figures import Figure, Label, known, of_metric
+from simulator._present.plots import grids
+from simulator._present.plots.panels import NO_GAMES, Panel, Panels
+
+
+def panels(document: SweepDocument, kind: str | None) -> Panels:
+    terms = document.about.terms
+    names, present = document.varied, dict.fromkeys(figure.metric for figure in document.figures)
+    if kind and kind not in present:
+        raise unknown("metric", kind, present)
+    usual: list[str] = [
+        metric for metric in ("turns_mean", "role_gap", "seat_gap", "team_win_rate", "score_mean") if metric in present
+    ]
+    usual = [metric for metric in usual if not (metric == "seat_gap" and terms.by_seat)]
+    shown = document.figures
+    if not kind and (role := varied_role(names, shown)):
+        usual, shown = ["role_win_rate", "role_gap"], [figure for figure in shown if figure.who in (None, role)]
+    found = {}
+    for metric in [kind] if kind else usual[:2]:
+        figures = known(of_metric(shown, metric))
+        if any(figure.seat is None for figure in figures):
+            figures = [figure for figure in figures if figure.seat is None]
+        if len(names) > 1:
+            figures = [figure for figure in figures if figure.key == figures[0].key]
+        if not figures:
+            found[metric] = NO_GAMES
+        elif len(names) == 1:
+            height = 3.0 + grids.slant_height(figures, names[0], terms)
+            found[metric] = Panel(
+                partial(grids.lines, figures=figures, name=names[0], terms=terms, now=document.about.settings["rules"]),
+                height,
+            )
+        else:
+            found |= _heat_maps(document, figures, *names)
+    return found
+
+
+def _heat_maps(document: SweepDocument, figures: list[Figure], across: str, up: str, *others: str) -> Panels:
+    """One for each combination of the other names' values."""
+    facets: dict[tuple[Label, ...], list[Figure]] = {}
+    for figure in figures:
+        facets.setdefault(tuple(figure.labels[name] for name in others), []).append(figure)
+    terms = document.about.terms
+    found, height = Panels(), max(grids.map_height(figures, across, up, terms) + 0.2, 3.3)
+    fair = _fair_shares(document) if figures[0].metric == "win_rate" and document.players > 1 else None
+    for values, own in facets.items():
+        facet = terms.settings(dict(zip(others, values, strict=True)))
+        title = f"with {facet}, {grids.range_told(own, terms)}" if facet else grids.range_told(own, terms)
+        draw = partial(
+            grids.heat_map,
+            figures=own,
+            names=(across, up),
+            title=title,
+            among=figures,
+            terms=terms,
+            fair=fair,
+            now=None if others else document.about.settings["rules"],
+        )
+        found[f"{own[0].metric} {len(found)}"] = Panel(draw, height)
+    return found
+
+
+def _fair_shares(document: SweepDocument) -> Callable[[Figure], float]:
+    rates: dict[tuple[Label, ...], list[Figure]] = {}
+    for rate in known(of_metric(document.figures, "win_rate")):
+        rates.setdefault(tuple(rate.labels.values()), []).append(rate)
+    return lambda rate: fair_share(rates[tuple(rate.labels.values())])

@@ -1,0 +1,107 @@
+"""How the answers move with the rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from simulator._analysis.verdicts import NOTICEABLE_RATE, Spread, stalled
+from simulator._commands.sweep.figures import Sweep
+from simulator._metrics.figures import Effect, Figure, by_value
+from simulator._metrics.wins import TIES
+from simulator._model.parsing import spell
+from simulator._present import numbers, words
+from simulator._present.brief import by_labels
+from simulator._present.document import Document
+from simulator._present.sentences.about import about, subject_of_many_samples, unfinished_warnings
+from simulator._present.tables import Cells
+from simulator._present.terms import Terms
+
+_MOST_TOLD = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepDocument(Document):
+    """Its figures are labelled with each varied name."""
+
+    command = "sweep"
+    suggests_learning = True
+
+    @property
+    def varied(self) -> list[str]:
+        return list(self.about.settings["vary"])
+
+    def brief_table(self) -> Cells:
+        return by_labels(self.figures, self.varied, self.about.terms)
+
+
+def tell_sweep(sweep: Sweep, code_warnings: Sequence[str]) -> SweepDocument:
+    plans = [design.plan for design in sweep.designs]
+    vary = {
+        name: list({spell(plan.value_of(name)): plan.stored(name) for plan in plans}.values()) for name in sweep.names
+    }
+    context = about(
+        sweep.settings,
+        sweep.designs,
+        sweep.figures,
+        subject=subject_of_many_samples(sweep.settings, sweep.designs[0], sweep.names, each="setting"),
+        code_warnings=code_warnings,
+        own={**sweep.plan.settings(), "vary": vary},
+        varied=sweep.names,
+    )
+    resumed = f"Resumed: kept {sweep.resumed:,} of {words.counted(len(plans), 'point')} from an interrupted sweep."
+    return SweepDocument(
+        about=context.warning_of(*_warnings(sweep, context.terms)),
+        finding=_finding(sweep.spreads, context.terms),
+        lines=[resumed] if sweep.resumed else [],
+        figures=sweep.figures,
+    )
+
+
+def _warnings(sweep: Sweep, terms: Terms) -> list[str]:
+    warnings = [f"Skipped {point}" for point in sweep.skipped[:_MOST_TOLD]]
+    if len(sweep.skipped) > _MOST_TOLD:
+        warnings.append(f"Skipped {words.counted(len(sweep.skipped) - _MOST_TOLD, 'more point')}.")
+    if sweep.repeated:
+        warnings.append(f"Dropped {words.counted(sweep.repeated, 'repeated point')}: equal settings are played once.")
+    if rates := stalled(sweep.figures):
+        worst = max(rates, key=by_value)
+        others = f", the worst of {len(rates)} such settings," if len(rates) > 1 else ""
+        warnings += unfinished_warnings([worst], sweep.plan.max_turns, f" with {terms.settings(worst.labels)}{others}")
+    return warnings
+
+
+def _finding(spreads: Sequence[Spread], terms: Terms) -> str:
+    if not spreads:
+        return "With so few finished games we cannot tell how the answers move. Play more games."
+    ours = [spread for spread in spreads if spread.least.metric not in terms.events]
+    ours = [own for own in ours if own.least.metric not in TIES or own.most.known_value >= NOTICEABLE_RATE]
+    if spreads[0].designs == 1:
+        told = words.listing(f"the {_name(own, terms)} is {numbers.told(own.least)}" for own in ours)
+        return f"With {terms.settings(spreads[0].least.labels)}, {told}."
+    real = [own for own in ours if own.effect is Effect.REAL]
+    if not real:  # Most events follow the length, so they have their say only where nothing else moves.
+        events = [own for own in spreads if own.least.metric in terms.events and own.effect is Effect.REAL]
+        real = sorted(events, key=lambda own: own.least.known_value / own.most.known_value)[:2]
+    sentences = [_spread(spread, terms) for spread in real]
+    if unclear := [f"the {_name(own, terms)}" for own in ours if own.effect is Effect.UNCLEAR]:
+        sentences.append(
+            f"We cannot tell any difference from noise in {words.listing(unclear, 'or')}. Play more games."
+        )
+    if small := [f"the {_name(own, terms)}" for own in ours if own.effect in (Effect.SMALL, Effect.NOISE)]:
+        sentences.append(f"Any difference in {words.listing(small, 'or')} is too small to notice.")
+    steady = [own for own in ours if own.least.metric in TIES and own.effect is not Effect.REAL]
+    sentences += [f"The {_name(own, terms)} is up to {numbers.told(own.most)}." for own in steady]
+    return "\n".join(sentences)
+
+
+def _name(spread: Spread, terms: Terms) -> str:
+    return terms.figure(spread.least)
+
+
+def _spread(spread: Spread, terms: Terms) -> str:
+    decimals = numbers.decimals_apart(spread.least, spread.most)
+
+    def end(figure: Figure) -> str:
+        return f"{numbers.told(figure, decimals)} (with {terms.settings(figure.labels)})"
+
+    runs = "runs" if spread.is_whole else "runs at least"
+    return f"The {_name(spread, terms)} {runs} from {end(spread.least)} to {end(spread.most)}."

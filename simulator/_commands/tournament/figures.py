@@ -1,0 +1,78 @@
+"""`tournament`: do choices matter, and does one strategy dominate?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from simulator._analysis.coach import paced
+from simulator._analysis.pairings import Entrants, Pairing, each_alone, play_wanted
+from simulator._analysis.playing import games_needed
+from simulator._analysis.settings import Settings
+from simulator._analysis.standings import Ranking, Standings, ranking_of, standings_of
+from simulator._engine.session import Session
+from simulator._errors import SenselessRules
+from simulator._metrics.figures import Figure
+from simulator._model.design import Design, Plan
+from simulator._model.strategy import Strategy
+
+
+@dataclass(frozen=True)
+class Tournament:
+    settings: Settings
+    entrants: Entrants
+    designs: list[Design]
+    figures: list[Figure]  # Labelled with `strategy` and `opponent`.
+    verdict: Standings | Ranking | None  # None if too few games have finished.
+    left_out: list[str]  # For each of the game's own strategies that cannot play these rules, its reason.
+
+
+def play_tournament(
+    session: Session, settings: Settings, plan: Plan, given: Sequence[Strategy], with_own: bool
+) -> Tournament:
+    entrants, left_out = _entrants(plan, given, with_own)
+    tables = [replace(plan, strategies=(own,)).design() for own in entrants.values()]
+    settings = paced(session, settings, tables, runs=len(entrants))
+    verdict: Standings | Ranking | None
+    if plan.players > 1 and not plan.game.cooperative:
+        pairings = _round_robin(session, settings, plan, entrants)
+        figures = [figure for pairing in pairings for figure in pairing.figures()]
+        designs = [design for pairing in pairings for design in pairing.tallies]
+        verdict = standings_of([meeting for pairing in pairings if (meeting := pairing.meeting())], list(entrants))
+    else:
+        figures, designs = each_alone(session, settings, plan, entrants)
+        verdict = ranking_of(figures, plan.game.lowest_score_wins)
+    return Tournament(settings, entrants, designs, figures, verdict, left_out)
+
+
+def named_entrants(plan: Plan, named: object) -> tuple[Sequence[Strategy], bool]:
+    """The strategies named, and whether the game's own take part too: a single one of the user's joins them."""
+    if named is None:
+        return (), True
+    given = plan.catalogue.line_up(named)
+    return given, len(given) == 1 and type(given[0]) not in plan.catalogue.strategies.values()
+
+
+def _entrants(plan: Plan, given: Sequence[Strategy], with_own: bool) -> tuple[Entrants, list[str]]:
+    entrants: Entrants = {}
+    left_out, rules = [], replace(plan, strategies=plan.strategies[:1]).design().rules
+    own = [plan.catalogue.strategy(cls) for cls in plan.catalogue.strategies.values()] if with_own else []
+    for strategy in [*own, *given]:
+        name = repr(strategy)
+        while name in entrants and type(entrants[name]) is not type(strategy):
+            name += "'"
+        try:
+            strategy._prepared(rules)
+            entrants.setdefault(name, strategy)
+        except SenselessRules as error:
+            if strategy in given:
+                raise
+            left_out.append(str(error))
+    return entrants, left_out
+
+
+def _round_robin(session: Session, settings: Settings, plan: Plan, entrants: Entrants) -> list[Pairing]:
+    pairings = [Pairing(settings, plan, entrants, name, opponent) for name in entrants for opponent in entrants]
+    while play_wanted(session, pairings):
+        if settings.precision:
+            for pairing in pairings:
+                pairing.wanted = games_needed(settings.precision, pairing.wanted, pairing.figures())
+    return pairings

@@ -1,0 +1,157 @@
+"""Whether choices matter, and whether one strategy dominates."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from simulator._analysis.standings import ChoicesMatter, Meeting, Ranking, Standings
+from simulator._analysis.verdicts import NOTICEABLE_RATE
+from simulator._commands.tournament.figures import Tournament
+from simulator._metrics.figures import Figure, by_value, known, label_values, of_metric, with_labels
+from simulator._present import numbers, words
+from simulator._present.brief import MOST_ROWS, by_design, main_metrics
+from simulator._present.document import Document
+from simulator._present.sentences.about import about, subject_of_many_samples, unfinished_warnings
+from simulator._present.tables import Cells, side_by_side
+from simulator._present.terms import Terms
+
+_CHOICES = {
+    ChoicesMatter.HARDLY: "Choices hardly matter",
+    ChoicesMatter.UNCLEAR: "We cannot tell whether choices matter",
+    ChoicesMatter.A_LITTLE: "Choices matter a little",
+    ChoicesMatter.CLEARLY: "Choices matter",
+    ChoicesMatter.A_LOT: "Choices matter a lot",
+}
+_TIES = {"no_winner_rate": "there is no winner in", "shared_win_rate": "a tie, with a shared win, ends"}
+
+
+class TournamentDocument(Document):
+    """Its figures are labelled with `strategy` and `opponent`."""
+
+    command = "tournament"
+    suggests_learning = True
+
+    def brief_table(self) -> Cells:
+        figures, terms = self.figures, self.about.terms
+        names, opponents = (label_values(figures, label) for label in ("strategy", "opponent"))
+        if opponents == [None]:
+            rows = [([terms.bot(name)], with_labels(figures, {"strategy": name})) for name in names]
+            cells = by_design(["bot"], rows, main_metrics(figures, terms), terms)
+        else:
+            rates = {name: known(of_metric(with_labels(figures, {"strategy": name}), "win_rate")) for name in names}
+            names = sorted(
+                names,
+                key=lambda name: (
+                    -min((own.known_value for own in rates[name] if own.labels["opponent"] != name), default=0)
+                ),
+            )[:MOST_ROWS]
+            others = [[own for own in rates[name] if own.labels["opponent"] != name] for name in names]
+            ends = [numbers.column([end(own, key=by_value, default=None) for own in others], 1) for end in (min, max)]
+            cells = side_by_side(
+                ["bot", "wins against its hardest rival", "against its easiest"], [*map(terms.bot, names)], *ends
+            )
+            if len(names) <= 2:
+                cells = [["bot", "wins against the other"], *(row[:2] for row in cells[1:])]
+        plays = ["how it plays", *(terms.bots.get(str(name), "") for name in names)]
+        return [[*row, own] for row, own in zip(cells, plays, strict=True)] if any(plays[1:]) else cells
+
+
+def tell_tournament(tournament: Tournament, code_warnings: Sequence[str]) -> TournamentDocument:
+    settings, design, figures = tournament.settings, tournament.designs[0], tournament.figures
+    context = about(
+        settings,
+        tournament.designs,
+        figures,
+        subject=subject_of_many_samples(settings, design, ["strategy"], each="pairing"),
+        code_warnings=code_warnings,
+        own={"strategy": [design.plan.catalogue.reference_to(strategy) for strategy in tournament.entrants.values()]},
+        note_bots=False,  # Its table does.
+    )
+    warnings = [f"Left out: {reason}" for reason in tournament.left_out]
+    warnings += unfinished_warnings(figures, design.max_turns, " in the worst pairing")
+    if "team" in context.terms.parties:
+        context = replace(context, notes=[*context.notes, "Here a team's win is split among its members."])
+    finding = _finding(tournament, context.terms)
+    return TournamentDocument(about=context.warning_of(*warnings), finding=finding, figures=figures)
+
+
+def _finding(tournament: Tournament, terms: Terms) -> str:
+    verdict = tournament.verdict
+    if verdict is None:
+        return "With so few finished games we cannot tell which strategy is best. Play more games."
+    if isinstance(verdict, Ranking):
+        return _ranking(verdict, terms)
+    if len(tournament.entrants) == 1:
+        wins = numbers.told(verdict.meetings[verdict.best].win_rate)
+        return f"Against itself {terms.defined_bot(verdict.best)} wins {wins}. Name more strategies to compare them."
+    ties = [_ties(tournament.figures, *own) for own in _TIES.items()]
+    return words.joined(_dominance(verdict, terms), _choices(verdict, "it"), *ties)
+
+
+def _dominance(standings: Standings, terms: Terms) -> str:
+    best = terms.defined_bot(standings.best)
+    if standings.loses_to or standings.level_with:
+        buts = [
+            f"{verb} {words.listing(map(terms.defined_bot, rivals), 'or')}"
+            for verb, rivals in (("loses to", standings.loses_to), ("is not clearly ahead of", standings.level_with))
+            if rivals
+        ]
+        return f"No strategy dominates: {best} does best overall, but {', and '.join(buts)}."
+    closest = standings.closest
+    told = f"The strategy {best} dominates: it beats every other"
+    if standings.is_narrow:
+        told = f"The strategy {best} is best, but only just: it beats every other"
+    opponent = closest.win_rate.labels["opponent"]
+    if opponent == "random":
+        return f"{told}."
+    return f"{told}. Against its closest rival, {terms.defined_bot(opponent)}, it wins {_with_fair_share(closest)}."
+
+
+def _with_fair_share(meeting: Meeting) -> str:
+    fair = replace(meeting.win_rate, value=meeting.fair_share)
+    decimals = min(numbers.decimals_apart(meeting.win_rate, fair), 1)
+    share = f"{meeting.fair_share:.{decimals}%}"
+    return f"{numbers.told(meeting.win_rate, decimals)} of the games, where luck alone would give {share}"
+
+
+def choices_in_brief(tournament: Tournament, terms: Terms) -> str:
+    if isinstance(tournament.verdict, Standings) and len(tournament.entrants) > 1:
+        return _choices(tournament.verdict, "a good bot")
+    return _finding(tournament, terms)
+
+
+def _choices(standings: Standings, best: str) -> str:
+    matter = standings.choices_matter
+    if matter is None:
+        return "Enter the strategy “random” too, to see how much choices matter."
+    if matter is ChoicesMatter.NONE_BEATS_RANDOM:
+        return "We cannot tell how much choices matter: none of these bots clearly beats choosing at random."
+    if standings.best == "random":
+        return f"{_CHOICES[matter]}: every bot does about as well as choosing at random."
+    wins = _with_fair_share(standings.meetings["random"])
+    return f"{_CHOICES[matter]}: against players who choose at random, {best} wins {wins}."
+
+
+def _ties(figures: Sequence[Figure], metric: str, what: str) -> str:
+    rates, pairings = of_metric(figures, metric), len(of_metric(figures, "win_rate"))
+    if not rates or max(map(by_value, rates)) < NOTICEABLE_RATE:
+        return ""
+    least, most = min(rates, key=by_value), max(rates, key=by_value)
+    if len(rates) == pairings and most.known_value - least.known_value < NOTICEABLE_RATE:
+        low, high = numbers.told(least), numbers.told(most)
+        return f"{words.sentence(what)} {low if low == high else f'{low} to {high}'} of the games."
+    return f"Depending on who plays, {what} up to {numbers.told(most)} of the games."
+
+
+def _ranking(ranking: Ranking, terms: Terms) -> str:
+    best, others = ranking.best, ranking.others
+
+    def bot(figure: Figure) -> str:
+        return terms.defined_bot(figure.labels["strategy"])
+
+    worst = next((other for other in others if other.labels["strategy"] == "random"), others[-1] if others else best)
+    decimals = min(numbers.decimals_apart(best, worst), 2)
+    told = f"The {terms.metric(best.metric)} is {numbers.told(best, decimals)} with {bot(best)}"
+    if not others:
+        return f"{told}."
+    clearly = "the best strategy" if ranking.is_clear else f"which is not clearly better than {bot(others[0])}"
+    return f"{told}, {clearly}. With {bot(worst)} it is {numbers.told(worst, decimals)}."

@@ -1,0 +1,234 @@
+"""`tune`: which rules meet the targets with the least change?"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import product
+
+from simulator._analysis import grid
+from simulator._analysis.coach import WORK_A_RUN, coach_of, drift_of, paced
+from simulator._analysis.effects import Moves, judged, unpaired
+from simulator._analysis.fairness import camps_in
+from simulator._analysis.grid import SkippedPoint
+from simulator._analysis.playing import play_each
+from simulator._analysis.settings import Settings
+from simulator._analysis.targets import Bounds, Targets, bounds_of, metrics_of, need_detail, on_options, targeted
+from simulator._analysis.verdicts import Drift, Verdict, stalled
+from simulator._commands.choices.targets import Gauge
+from simulator._commands.tune.candidates import Candidate, Space, Trial, ranked
+from simulator._commands.tune.grid_search import Search, has_met_in_the_search
+from simulator._commands.tune.parameters import are_numbers
+from simulator._commands.tune.sheet_search import Descent
+from simulator._engine.session import Session
+from simulator._errors import FairdiceError, SenselessRules, suggest
+from simulator._metrics.figures import OPTION_METRICS, Figure, known, of_metric
+from simulator._metrics.sample import Sample
+from simulator._model.design import Design, Plan, is_cell
+from simulator._model.learned import Learned
+from simulator._model.parsing import as_list, real_number
+
+_MOST_LISTED, _MOST_SLOW = 2000, 100  # Points with cells in them: played by quick strategies, and otherwise.
+_WORK_A_CANDIDATE = 60e9
+
+
+@dataclass(frozen=True)
+class Tuning:
+    settings: Settings
+    space: Space
+    targets: Targets
+    best: list[Candidate]  # The winners, or else the nearest misses.
+    tried: list[Candidate]
+    candidates: int | None  # None if they are too many to list.
+    skipped: list[SkippedPoint]
+    fresh_seed: int
+    games_played: int
+    in_force: dict[tuple[int, float], list[Figure]]  # By player count and level.
+    drift: Drift
+    resumed: int = 0  # Measurements kept from a search that was stopped.
+
+    @property
+    def is_met(self) -> bool:
+        return self.best[0].verdict is Verdict.PASS
+
+    def figures(self, rank: int = 0) -> list[Figure]:
+        """Those that the targets are about, for one of the best candidates, counted from 0."""
+        candidate, metrics = self.best[rank], list(self.targets)
+        if any(stalled(trial.confirmed) for trial in candidate.trials):
+            metrics.append("unfinished_rate")
+        figures = []
+        for trial in candidate.trials:
+            players, level = trial.design.players, trial.design.mistakes[0]
+            labels = {"rank": rank + 1, **candidate.values[players], "players": players, "mistakes": level}
+            labels["meets"] = candidate.verdict is Verdict.PASS
+            figures += [figure.labelled(labels) for figure in targeted(trial.confirmed, metrics)]
+        return figures
+
+    @property
+    def undecided(self) -> list[Candidate]:
+        """Those that outrank the winner, or all without one, which more games might show to meet the targets."""
+        if self.candidates is None:
+            return [own for own in self.best if own.verdict is Verdict.UNDECIDED]
+        ahead = self.tried[: self.tried.index(self.best[0])] if self.is_met else self.tried
+        return [own for own in ahead if own.verdict is Verdict.UNDECIDED and any(t.confirmed for t in own.trials)]
+
+    @property
+    def widest_miss(self) -> Figure | None:
+        """Of the nearest candidate: the figure furthest outside, or else in doubt. None if unfinished games fail it."""
+        figures = known(targeted(self.figures(), self.targets))
+        figure = max(figures, key=lambda own: (self._miss(own), -bounds_of(self.targets, own).room(own)), default=None)
+        return figure if figure and (self._miss(figure) or self.best[0].verdict is Verdict.UNDECIDED) else None
+
+    @property
+    def was_met_in_the_search(self) -> bool:
+        return has_met_in_the_search(self.best[0], self.targets)
+
+    @property
+    def within_drift(self) -> list[Figure]:
+        """The winner's figures that a bot from another seed might put outside their targets."""
+        figures = known(targeted(self.figures(), self.targets)) if self.is_met else []
+        return [own for own in figures if self._is_near(own, self.drift.get(own.metric, 0))]
+
+    def _is_near(self, figure: Figure, reach: float) -> bool:
+        bounds = bounds_of(self.targets, figure)
+        return any(end is not None and abs(figure.known_value - end) < reach for end in (bounds.low, bounds.high))
+
+    def sample(self, trial: Trial) -> Sample:
+        """The games of the search."""
+        return Sample(trial.design, trial.tally, self.settings.seconds_per_turn)
+
+    def moves(self, trial: Trial) -> Moves | None:
+        """What a candidate changes, from the rules in force."""
+        before = self.in_force.get((trial.design.players, trial.design.mistakes[0]))
+        if not before:
+            return None
+        events = trial.design.events
+        differences = judged(unpaired(before, trial.confirmed), events, len(self.in_force) * len(self.best), self.drift)
+        return Moves(before, trial.confirmed, differences, events, bool(camps_in(self.sample(trial))))
+
+    def least_safe(self, candidate: Candidate) -> dict[str, Figure]:
+        """For each target, the candidate's figure that is furthest from meeting it."""
+
+        def risk(figure: Figure) -> tuple[float, float]:
+            has_ceiling = bounds_of(self.targets, figure).high is not None
+            return self._miss(figure), figure.known_value if has_ceiling else -figure.known_value
+
+        figures = known(figure for trial in candidate.trials for figure in targeted(trial.figures, self.targets))
+        return {
+            metric: max(own, key=risk) for metric in metrics_of(self.targets) if (own := of_metric(figures, metric))
+        }
+
+    def _miss(self, figure: Figure) -> float:
+        return bounds_of(self.targets, figure).miss(figure)
+
+
+def targets_of(lows: object, highs: object) -> Targets:
+    if not (lows or highs) or not isinstance(lows, Mapping) or not isinstance(highs, Mapping):
+        raise FairdiceError('Give a target, as in --max seat_gap=0.05, or max={"seat_gap": 0.05} in Python.')
+
+    def end(metric: str, ends: Mapping[str, object]) -> float | None:
+        return real_number(metric, ends[metric], -(10**12), 10**12) if metric in ends else None
+
+    return {metric: Bounds(end(metric, lows), end(metric, highs)) for metric in {**lows, **highs}}
+
+
+def space_of(plan: Plan, vary: object, players: object, mistakes: object, per_players: list[str]) -> Space:
+    axes = grid.axes(plan, vary, may_be_huge=True)
+    for name in {"players", "mistakes"} & axes.keys():
+        raise FairdiceError(
+            f"tune holds the targets at each of --{name} A,B,..., so {name} cannot be varied. Use that flag."
+        )
+    for name in per_players:
+        if name not in axes or name not in plan.game.rules._options:
+            raise FairdiceError(f"--per-players {name} needs an option that is varied. {suggest(name, axes)}")
+    counts = [plan.changed({"players": count}).players for count in as_list(players) or [plan.players]]
+    levels = [plan.changed({"mistakes": [level]}).mistakes[0] for level in as_list(mistakes) or [0]]
+    return Space(plan, axes, list(dict.fromkeys(counts)), list(dict.fromkeys(levels)), per_players)
+
+
+def play_tuning(session: Session, settings: Settings, space: Space, targets: Targets) -> Tuning:
+    settings = settings.with_fixed_games()
+    main = space.plan if space.plan.players in space.counts else space.plan.changed({"players": space.counts[-1]})
+    coach_of(session).start_from(main)
+    return (_listed if _can_be_listed(space, targets) else _descended)(session, settings, space, targets)
+
+
+def _can_be_listed(space: Space, targets: Targets) -> bool:
+    plan = space.plan
+    if space.per_players or not are_numbers(plan, space.axes):
+        return True
+    if not any(is_cell(plan.game.rules, name) for name in space.axes):
+        return grid.size(space.axes) <= grid.MOST_POINTS
+    is_slow = set(metrics_of(targets)) & set(OPTION_METRICS) or any(isinstance(own, Learned) for own in plan.strategies)
+    return grid.size(space.axes) <= (_MOST_SLOW if is_slow else _MOST_LISTED)
+
+
+def _equipped(
+    session: Session, settings: Settings, space: Space, targets: Targets, designs: list[Design]
+) -> tuple[Settings, Targets, Gauge]:
+    """A target on options that names no table or choice is for the rows of the varied tables, if there are any."""
+    if need_detail(targets, designs):
+        settings = replace(settings, detail=True)
+    tables = dict.fromkeys(name.partition(".")[0] for name in space.axes if is_cell(space.plan.game.rules, name))
+    loose = [name for name in on_options(targets, designs[0]) if "." not in name and tables]
+    scoped = {f"{table}.{name}": targets[name] for name in loose for table in tables}
+    targets = scoped | {name: own for name, own in targets.items() if name not in loose}
+    gauge = Gauge(session, targets, designs[0], settings.games)
+    if gauge.targets and settings.has_default_games:
+        settings = replace(settings, games=gauge.affordable(designs[-1], _WORK_A_CANDIDATE), has_default_games=False)
+    return settings, targets, gauge
+
+
+def _listed(session: Session, settings: Settings, space: Space, targets: Targets) -> Tuning:
+    candidates, skipped = ranked(space.plan, space.axes, space.counts, space.levels, space.per_players)
+    settings, targets, gauge = _equipped(
+        session, settings, space, targets, [own.design for own in candidates[0].trials]
+    )
+    designs = [trial.design for candidate in candidates for trial in candidate.trials]
+    settings = paced(session, settings, designs)
+    search = Search(session, settings, targets, gauge)
+    best = search.best(candidates)
+    in_force = _in_force(session, replace(settings, seed=search.fresh_seed), space, gauge)
+    return Tuning(
+        settings=settings, space=space, targets=targets, best=best, tried=search.tried, candidates=len(candidates),
+        skipped=skipped, fresh_seed=search.fresh_seed, games_played=session.games_played, in_force=in_force,
+        drift=drift_of(session, settings, designs),
+    )  # fmt: skip
+
+
+def _descended(session: Session, settings: Settings, space: Space, targets: Targets) -> Tuning:
+    designs = [
+        space.plan.changed({"players": count, "mistakes": space.levels[:1]}).playable() for count in space.counts
+    ]
+    settings, targets, gauge = _equipped(session, settings, space, targets, designs)
+    settings = paced(session, settings, designs, runs=WORK_A_RUN / _WORK_A_CANDIDATE)
+    descent = Descent(session, settings, space, targets, gauge)
+    best = descent.best()
+    return Tuning(
+        settings=settings, space=space, targets=targets, best=[best], tried=descent.tried, candidates=None,
+        skipped=descent.skipped, fresh_seed=descent.fresh_seed, games_played=session.games_played,
+        in_force={(own.design.players, own.design.mistakes[0]): own.searched for own in descent.in_force.trials},
+        drift=_drift_in(best, targets), resumed=descent.resumed,
+    )  # fmt: skip
+
+
+def _drift_in(candidate: Candidate, targets: Targets) -> Drift:
+    """Between the search's bot and the fresh one."""
+    drift: dict[str, float] = {}
+    for trial in (own for own in candidate.trials if own.design.has_learner):
+        for move in unpaired(targeted(trial.searched, targets), trial.confirmed):
+            drift[move.metric] = max(drift.get(move.metric, 0), abs(move.known_value))
+    return drift
+
+
+def _in_force(
+    session: Session, settings: Settings, space: Space, gauge: Gauge
+) -> dict[tuple[int, float], list[Figure]]:
+    designs = {}
+    for players, level in product(space.counts, space.levels):
+        with suppress(SenselessRules):
+            designs[players, level] = space.plan.changed({"players": players, "mistakes": [level]}).playable()
+    summaries = play_each(session, settings, list(designs.values()))
+    return {
+        key: summary.figures + gauge.figures(summary.design, settings.seed, settings.games)
+        for key, summary in zip(designs, list(summaries), strict=True)
+    }

@@ -1,0 +1,96 @@
+"""The numbers that a search may turn, where their grid is too large to list."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from simulator._analysis.grid import Axes
+from simulator._commands.tune.candidates import size_of_change
+from simulator._metrics.figures import Figure
+from simulator._model.design import Plan, is_cell
+
+Setting = tuple[int, ...]  # For each knob, the place of its value.
+_A_CHANGE, _A_WHOLE_SIZE, _NUDGE = 0.08, 0.1, 0.14
+
+
+@dataclass(frozen=True)
+class Knob:
+    name: str
+    values: list[float]  # Rising. The one in force is always among them.
+    start: int
+    column: str  # Cells of one column are expected to act alike, each on its own row.
+    table: str = ""
+    row: str = ""
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        """From 0 to 1. A step from 1 to 2 counts for more than one from 8 to 9."""
+        values = np.array(self.values, float)
+        bent = np.sign(values) * np.log1p(abs(values))
+        return (bent - bent[0]) / (bent[-1] - bent[0])
+
+    @cached_property
+    def prices(self) -> np.ndarray:
+        """What each value costs as a change."""
+        sizes = np.array([size_of_change(self.values[self.start], value) for value in self.values])
+        return _A_CHANGE * (sizes > 0) + _A_WHOLE_SIZE * np.log1p(sizes)
+
+    def nudged(self, way: int) -> int:
+        """A place a little above or below the start, if there is one."""
+        places = range(self.start + 1, len(self.values)) if way > 0 else range(self.start)
+        aim = self.levels[self.start] + way * _NUDGE
+        return min(places, key=lambda place: abs(self.levels[place] - aim), default=self.start)
+
+    def is_of(self, figure: Figure) -> bool:
+        if figure.offer:
+            return (figure.offer.table, figure.offer.option) == (self.table, self.row)
+        return figure.who == self.row
+
+
+def are_numbers(plan: Plan, axes: Axes) -> bool:
+    return all(isinstance(own, int | float) for name, values in axes.items() for own in (*values, plan.value_of(name)))
+
+
+def knobs_of(plan: Plan, axes: Axes) -> list[Knob]:
+    knobs = []
+    for name, given in axes.items():
+        now = plan.value_of(name)
+        values = sorted({now, *(own for own in given if isinstance(own, int | float))})
+        if len(values) > 1 and is_cell(plan.game.rules, name):
+            (cell,) = plan.cells(name)
+            row, field = cell.place
+            whose = plan.options[cell.table][row]._name_
+            knobs.append(Knob(name, values, values.index(now), f"{cell.table}.{field}", cell.table, whose))
+        elif len(values) > 1:
+            knobs.append(Knob(name, values, values.index(now), name))
+    return knobs
+
+
+def by_column(knobs: Sequence[Knob]) -> list[list[int]]:
+    columns = dict.fromkeys(knob.column for knob in knobs)
+    return [[at for at, knob in enumerate(knobs) if knob.column == column] for column in columns]
+
+
+def by_row(knobs: Sequence[Knob]) -> list[list[int]]:
+    rows: dict[tuple[str, str], list[int]] = {}
+    for at, knob in enumerate(knobs):
+        rows.setdefault((knob.table, knob.row or knob.name), []).append(at)
+    return list(rows.values())
+
+
+def probes(knobs: Sequence[Knob], also_together: bool) -> list[Setting]:
+    """For each column: its rows nudged up and down by turns, and the other way round; and perhaps all one way."""
+    found = []
+    for column in by_column(knobs):
+        patterns = [(1, -1), (-1, 1), *([(1, 1), (-1, -1)] if also_together else [])]
+        for pattern in patterns:
+            ways = {at: pattern[rank % 2] for rank, at in enumerate(column)}
+            found.append(tuple(knob.nudged(ways[at]) if at in ways else knob.start for at, knob in enumerate(knobs)))
+    start = tuple(knob.start for knob in knobs)
+    return [setting for setting in dict.fromkeys(found) if setting != start]
+
+
+def price_of(knobs: Sequence[Knob], setting: Setting) -> float:
+    return float(sum(knob.prices[place] for knob, place in zip(knobs, setting, strict=True)))

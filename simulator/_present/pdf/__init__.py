@@ -1,0 +1,1 @@
+"""Headings, paragraphs, tables and pictures as a PDF."""

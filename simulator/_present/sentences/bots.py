@@ -1,0 +1,125 @@
+"""What any result says of the learned bots that played in it."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from simulator._analysis.appraisal import Appraisal
+from simulator._analysis.verdicts import Drift
+from simulator._metrics.figures import Difference, Figure
+from simulator._present import numbers, words
+from simulator._present.terms import Terms
+
+POINTER = (
+    "These players choose at random, since the game has no strategy. For good play add --strategy learned: "
+    "a bot then teaches itself the game in a few minutes."
+)
+_MORE_EFFORT = "More effort may help, as in learned:effort={:g}."
+_DRIFTING = {
+    "turns_mean": "{} turns in the length",
+    "score_mean": "{} in the score",
+    "team_win_rate": "{} wins in 100 for a team",
+    "role_win_rate": "{} wins in 100 for a role",
+    "win_rate": "{} wins in 100 for a seat",
+}
+_MOST_EVENTS = 2
+_MANY_STANDOFFS = 0.2
+
+
+def _unit(gain: Figure) -> str:
+    return "wins in 100" if gain.is_rate else "turns" if gain.metric == "turns_mean" else "points"
+
+
+def gain_told(gain: Figure) -> str:
+    decimals = 1 if gain.is_rate or abs(gain.highest) >= 1 else 2
+    return f"{numbers.told(gain, decimals, unit=False)} {_unit(gain)}"
+
+
+def gain_at_most(gain: Figure) -> str:
+    """Rounded up."""
+    most = max(gain.highest, 0) * (100 if gain.is_rate else 1)
+    return f"at most {f'{most + 0.005:.2f}' if most < 0.1 else f'{most + 0.05:.1f}'} {_unit(gain)}"
+
+
+def challenger_of(appraisal: Appraisal) -> str:
+    return (
+        "A challenger trained against it" if appraisal.has_opponents else "A challenger that went on learning from it"
+    )
+
+
+def weaknesses(*appraisals: Appraisal) -> list[str]:
+    """Of several bots, each kind of fault is told once, at its worst."""
+    told = _worst_of_each_kind(fault for appraisal in appraisals for fault in _faults_of_learning(appraisal))
+    if told:
+        told[-1] += f" {_MORE_EFFORT.format(4 * max(appraisal.graduate.effort for appraisal in appraisals))}"
+    return told + _worst_of_each_kind(fault for appraisal in appraisals for fault in _faults_of_rules(appraisal))
+
+
+class _Fault(NamedTuple):
+    kind: str
+    size: float
+    text: str
+
+
+def _worst_of_each_kind(faults: Iterable[_Fault]) -> list[str]:
+    worst: dict[str, _Fault] = {}
+    for fault in faults:
+        if fault.kind not in worst or fault.size > worst[fault.kind].size:
+            worst[fault.kind] = fault
+    return [fault.text for fault in worst.values()]
+
+
+def _faults_of_learning(appraisal: Appraisal) -> Iterator[_Fault]:
+    record = appraisal.graduate.record
+    for rival in appraisal.beaten_by[:1]:
+        lead = appraisal.lead_over(rival)
+        assert lead
+        gap = Difference(appraisal.metric, None, lead.value, lead.low, lead.high, lead.games, None, None).scaled(-1)
+        text = f"The learned bot is weak: “{Terms().bot(rival)}” does better, by {gain_told(gap)}."
+        yield _Fault("beaten", gap.known_value, text)
+    if (gain := appraisal.challenger_gain) and appraisal.is_noticeable(gain):
+        fault = "can be exploited" if appraisal.has_opponents else "is weak"
+        text = f"The learned bot {fault}: {words.mid_sentence(challenger_of(appraisal))} gains {gain_told(gain)}."
+        yield _Fault(fault, gain.known_value, text)
+    if (gain := appraisal.last_gain) and appraisal.is_noticeable(gain):
+        text = f"The learned bot was still improving fast: by {gain_told(gain)} in the last two thirds of its learning."
+        yield _Fault("improving", gain.known_value, text)
+    if appraisal.is_green:
+        text = f"The learned bot may be weak: it has learned from only {words.counted(record.games, 'game')}."
+        yield _Fault("green", -record.games, text)
+    if appraisal.stalls:
+        text = f"The learned bot leaves about {record.unfinished.value:.0%} of its own games unfinished."
+        yield _Fault("stalls", record.unfinished.value, text)
+
+
+def _faults_of_rules(appraisal: Appraisal) -> Iterator[_Fault]:
+    """Those that more effort does not mend."""
+    record = appraisal.graduate.record
+    if record.standoffs.value - record.standoffs.margin > _MANY_STANDOFFS:
+        quiet = words.counted(int(appraisal.graduate.bot.aims.bearing), "turn")
+        text = (
+            "The rules may allow a standoff, where it pays to wait for the others. The learned bot is made to lose "
+            f"patience after {quiet} without progress, as happens in about {record.standoffs.value:.0%} of its games. "
+            "Lengths depend on that."
+        )
+        yield _Fault("standoffs", record.standoffs.value, text)
+    if record.is_partly_blind:
+        yield _Fault("blind", 0, "The learned bot may be weak: the game's state is too large for it to see all of it.")
+
+
+def drift_told(drift: Drift, terms: Terms) -> str:
+    def size(amount: float) -> str:
+        return f"{amount:.1f}" if amount >= 0.1 else f"{amount:.2f}" if amount >= 0.01 else "0.01"
+
+    told = [
+        text.format(size(drift[metric] * (100 if metric.endswith("_rate") else 1)))
+        for metric, text in _DRIFTING.items()
+        if drift.get(metric)
+    ]
+    events = [name for name in terms.events if drift.get(name)][:_MOST_EVENTS]
+    told += [f"{size(drift[name])} a game in “{terms.event(name)}”" for name in events]
+    if not told:
+        return "Bots learned from different seeds give the same figures."
+    return (
+        f"The ± cover the dice only. Bots learned from different seeds differ by up to {words.listing(told)}. "
+        "No smaller difference is called an effect."
+    )

@@ -1,0 +1,35 @@
+"""Targets in words, and figures beside their bounds."""
+
+from simulator._analysis.targets import Bounds, scope_and_metric
+from simulator._metrics.figures import OPTION_METRICS, Difference, Figure
+from simulator._present import numbers, words
+from simulator._present.terms import Terms
+
+BOUND_NAMES = {"min": "minimum", "max": "maximum", "max_increase": "largest rise", "max_decrease": "largest fall"}
+
+
+def wanted(target: str, bounds: Bounds, terms: Terms) -> str:
+    """A target in words."""
+    scope, metric = scope_and_metric(target)
+    name = terms.heading(metric).removesuffix(" (wins in 100)")
+    if metric in OPTION_METRICS and terms.unit:
+        name = terms.metric(metric).replace("an option", f"each of “{terms.name(scope)}”" if scope else "each option")
+    low, high = (numbers.bound(metric, end or 0, terms.is_rate(metric)) for end in (bounds.low, bounds.high))
+    if bounds.low is not None and bounds.high is not None:
+        return f"{name} from {low} to {high}"
+    return f"{name} {f'at most {high}' if bounds.low is None else f'at least {low}'}"
+
+
+def against_bound(figure: Figure, bounds: Bounds, is_undecided: bool = False) -> str:
+    """The value, and the bound that it breaks or may break, as in "is 21.4 points, above the maximum of 5 points"."""
+    end, is_move = bounds.nearest(figure), isinstance(figure, Difference)
+    limit = bounds.given[end]
+    value = f"{'has changed by' if is_move else 'is'} {numbers.beside(figure, limit)}"
+    if is_move:
+        name, way = BOUND_NAMES["max_decrease" if end == "min" else "max_increase"] + " allowed,", "beyond"
+    else:
+        name, way = f"{BOUND_NAMES[end]} of", "below" if end == "min" else "above"
+    bound = f"the {name} {numbers.bound(figure.metric, abs(limit) if is_move else limit, figure.is_rate, is_move)}"
+    if is_undecided:
+        return f"{value}: after {words.counted(figure.games or 0, 'game')} we cannot tell whether that is {way} {bound}"
+    return f"{value}, {way} {bound}"
