@@ -17,14 +17,23 @@ from simulator._bots.tutor import Lineage, Tutor
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
 from simulator._files import cache_folder
+from simulator._metrics.definitions import Quantity, define, definition_of
 from simulator._metrics.estimators import unpaired_interval
 from simulator._metrics.figures import FIGURE_COLUMNS, Difference, Figure, known, of_metric, with_labels
+from simulator._metrics.length import TURNS_MEAN, UNFINISHED_RATE
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
 from simulator._model import fingerprint as code
 from simulator._model.design import Design
 from simulator._model.strategy import Strategy
 from simulator._version import VERSION
 
 LEARNED = "learned"
+EDGE = define("edge", Quantity.NUMBER)  # Of one strategy over another, in what the bot plays for.
+CURVES = {  # By what the bot plays for: how it does as it learns.
+    metric: define(f"curve_{metric}", definition_of(metric).unit)
+    for metric in (WIN_RATE, TEAM_WIN_RATE, SCORE_MEAN, TURNS_MEAN)
+}
 _WORK, _FEWEST_GAMES, _MOST_GAMES, _MOST_RIVALS = 8e9, 240, 120_000, 8
 _SLACK = 0.25  # Of what players would notice. A strategy that is better by less does not make a bot weak.
 _FEW_LESSONS, _MANY_UNFINISHED = 2000, 0.01
@@ -44,14 +53,14 @@ class Appraisal:
     @property
     def metric(self) -> str:
         """What the bot plays for."""
-        wins = "team_win_rate" if self.design.game.cooperative else "win_rate"
-        return {Goal.WIN: wins, Goal.SCORE: "score_mean", Goal.SOON: "turns_mean"}[self.graduate.bot.goal]
+        wins = TEAM_WIN_RATE if self.design.game.cooperative else WIN_RATE
+        return {Goal.WIN: wins, Goal.SCORE: SCORE_MEAN, Goal.SOON: TURNS_MEAN}[self.graduate.bot.goal]
 
     @property
     def sign(self) -> int:
         """-1 where less is better."""
         is_score = self.graduate.bot.goal is Goal.SCORE
-        return -1 if self.metric == "turns_mean" or (is_score and self.design.game.lowest_score_wins) else 1
+        return -1 if self.metric == TURNS_MEAN or (is_score and self.design.game.lowest_score_wins) else 1
 
     @property
     def rivals(self) -> list[str]:
@@ -64,13 +73,13 @@ class Appraisal:
     def lead_over(self, rival: str) -> Figure | None:
         """Signed so that more is better. Between rivals, the worse of the two ways to seat them."""
         if self.has_opponents:
-            ours, theirs = self.of(LEARNED, rival, "edge"), self.of(rival, LEARNED, "edge")
+            ours, theirs = self.of(LEARNED, rival, EDGE), self.of(rival, LEARNED, EDGE)
             return min(filter(None, [ours, theirs and theirs.scaled(-1)]), key=lambda own: own.highest, default=None)
         ours, theirs = self.of(LEARNED), self.of(rival)
         if not (ours and theirs):
             return None
         value = ours.known_value - theirs.known_value
-        return Figure("edge", None, value, *unpaired_interval(theirs, ours), ours.games).scaled(self.sign)
+        return Figure(EDGE, None, value, *unpaired_interval(theirs, ours), ours.games).scaled(self.sign)
 
     @property
     def _noticeable(self) -> float:
@@ -114,7 +123,7 @@ class Appraisal:
     def curve(self) -> list[Figure]:
         """Labelled with `learned_from`."""
         return [
-            Figure(f"curve_{self.metric}", None, own.value, own.value - own.margin, own.value + own.margin, own.games)
+            Figure(CURVES[self.metric], None, own.value, own.value - own.margin, own.value + own.margin, own.games)
             .scaled(self.sign)
             .labelled({"learned_from": games})
             for games, own in self.graduate.record.curve
@@ -186,7 +195,7 @@ def _meetings(session: Session, settings: Settings, entrants: dict[str, Strategy
     for name, opponent in (list(entrants), list(entrants)[::-1]):
         pairing = Pairing(settings, settings.plan, entrants, name, opponent)
         play_wanted(session, [pairing])
-        figures += of_metric(pairing.figures(), "win_rate", "unfinished_rate")
+        figures += of_metric(pairing.figures(), WIN_RATE, UNFINISHED_RATE)
         if meeting := pairing.meeting():
-            figures.append(replace(meeting.edge, metric="edge", labels=pairing.labels))
+            figures.append(replace(meeting.edge, metric=EDGE, labels=pairing.labels))
     return figures

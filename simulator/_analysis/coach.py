@@ -11,7 +11,7 @@ from simulator._bots.graduate import Graduate
 from simulator._bots.tutor import Lineage, Tutor, graduates_of, learners_of
 from simulator._engine.session import Session
 from simulator._metrics.figures import known
-from simulator._metrics.wins import SKILL
+from simulator._metrics.wins import SKILL_WIN_RATE, WIN_RATE
 from simulator._model.design import Design
 from simulator._model.learned import Learned
 from simulator._model.strategy import Strategy
@@ -69,7 +69,7 @@ class Coach(Tutor):
             drift: dict[str, float] = {}
             for (metric, *_), own in values.items():
                 drift[metric] = max(drift.get(metric, 0), max(own) - min(own))
-            drift[SKILL] = drift.get("win_rate", 0)
+            drift[SKILL_WIN_RATE] = drift.get(WIN_RATE, 0)
             self._drifts[key] = drift
             self.drift = {metric: max(self.drift.get(metric, 0), drift.get(metric, 0)) for metric in self.drift | drift}
         return self._drifts[key]

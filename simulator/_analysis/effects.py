@@ -8,10 +8,15 @@ from simulator._analysis.verdicts import NO_DRIFT, NOTICEABLE_PART, Drift, notic
 from simulator._metrics import intervals
 from simulator._metrics.estimators import unpaired_interval
 from simulator._metrics.figures import Difference, Effect, Figure, known, of_metric
+from simulator._metrics.length import TURNS_MEAN, UNFINISHED_RATE
+from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
+from simulator._metrics.places import MINUTES_OUT_MEAN
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import NO_WINNER_RATE, SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE, WIN_RATE
 
 OUTCOMES = (
-    "unfinished_rate", "no_winner_rate", "turns_mean", "team_win_rate", "role_win_rate", "role_gap", "win_rate",
-    "score_mean", "seat_gap", "shared_win_rate", "minutes_out_mean",
+    UNFINISHED_RATE, NO_WINNER_RATE, TURNS_MEAN, TEAM_WIN_RATE, ROLE_WIN_RATE, ROLE_GAP, WIN_RATE,
+    SCORE_MEAN, SEAT_GAP, SHARED_WIN_RATE, MINUTES_OUT_MEAN,
 )  # fmt: skip
 _MANY = 0.1  # Of the games.
 _STRONGEST_FIRST = (Effect.REAL, Effect.UNCLEAR, Effect.SMALL, Effect.NOISE)
@@ -91,16 +96,15 @@ class Moves:
         events: Container[str],
         has_camps: bool = False,
     ) -> None:
-        left_out = {"seat_gap", "shared_win_rate"} if has_camps else set()  # A side's win is no tie.
-        if len(of_metric(before, "win_rate")) != len(of_metric(after, "win_rate")):  # Each seat's share must move.
-            left_out.add("win_rate")
+        left_out = {SEAT_GAP, SHARED_WIN_RATE} if has_camps else set()  # A side's win is no tie.
+        if len(of_metric(before, WIN_RATE)) != len(of_metric(after, WIN_RATE)):  # Each seat's share must move.
+            left_out.add(WIN_RATE)
         if any(
-            own.effect is Effect.REAL and abs(own.known_value) > _MANY
-            for own in of_metric(differences, "no_winner_rate")
+            own.effect is Effect.REAL and abs(own.known_value) > _MANY for own in of_metric(differences, NO_WINNER_RATE)
         ):
-            left_out |= {"win_rate", "seat_gap"}  # Fewer wins in all make a smaller gap, and no fairer game.
-        if any(figure.who is not None for figure in of_metric(before, "team_win_rate")):
-            left_out |= {"win_rate", "seat_gap"}
+            left_out |= {WIN_RATE, SEAT_GAP}  # Fewer wins in all make a smaller gap, and no fairer game.
+        if any(figure.who is not None for figure in of_metric(before, TEAM_WIN_RATE)):
+            left_out |= {WIN_RATE, SEAT_GAP}
         differences = [own for own in differences if own.metric not in left_out or own.metric in events]
         olds, news = ({figure.key: figure for figure in side} for side in (before, after))
         self._differences, self._events = differences, events
@@ -126,7 +130,7 @@ class Moves:
     def events(self) -> list[Move]:
         """The real moves of the game's own events, the largest first, without those that only follow the length."""
         real = [move for move in self._event_moves if move.is_real]
-        length = self.largest("turns_mean")
+        length = self.largest(TURNS_MEAN)
         expected = length.part if length and length.is_real else 0
         if expected:
             real = [move for move in real if abs(move.part - expected) > 2 * NOTICEABLE_PART]

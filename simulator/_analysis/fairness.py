@@ -1,6 +1,6 @@
 """Whether the seats are fair, with ties, games that nobody wins, and seats that win together in mind."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
@@ -9,8 +9,9 @@ from simulator._analysis.verdicts import NOTICEABLE_RATE, spread_of
 from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics.figures import FEW_GAMES, Effect, Figure, by_value, find, known, of_metric
 from simulator._metrics.measure import Metric
+from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
 from simulator._metrics.sample import Sample
-from simulator._metrics.wins import TIES, PayoffRate
+from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, TIES, WIN_RATE, PayoffRate
 
 CLEAR_GAP, LARGE_GAP = 0.05, 0.10
 
@@ -41,27 +42,27 @@ class Advantage:
 
 def fair_share(figures: Sequence[Figure]) -> float:
     """An equal part of the games that anybody wins."""
-    rates = known(of_metric(figures, "win_rate"))
+    rates = known(of_metric(figures, WIN_RATE))
     return sum(map(by_value, rates)) / len(rates)
 
 
-def ties(figures: Sequence[Figure], events: Container[str]) -> list[Figure]:
+def ties(figures: Sequence[Figure]) -> list[Figure]:
     """The rates of shared wins and of games with no winner, as far as players would notice them."""
-    rates = known(of_metric(figures, *(metric for metric in TIES if metric not in events)))
+    rates = [rate for rate in known(of_metric(figures, *TIES)) if not rate.is_event]
     return [rate for rate in rates if rate.has_enough_games and rate.known_value >= NOTICEABLE_RATE]
 
 
 def fairness_of(figures: Sequence[Figure]) -> Fairness | Advantage:
     """Gaps are judged as a part of the games that anybody wins."""
-    return _by_gap(find(figures, "seat_gap"), of_metric(figures, "win_rate"), _share_won(figures))
+    return _by_gap(find(figures, SEAT_GAP), of_metric(figures, WIN_RATE), _share_won(figures))
 
 
 def role_fairness(figures: Sequence[Figure]) -> Fairness | Advantage:
-    return _by_gap(find(figures, "role_gap"), known(of_metric(figures, "role_win_rate")), _share_won(figures))
+    return _by_gap(find(figures, ROLE_GAP), known(of_metric(figures, ROLE_WIN_RATE)), _share_won(figures))
 
 
 def _share_won(figures: Sequence[Figure]) -> float:
-    rates = known(of_metric(figures, "win_rate"))
+    rates = known(of_metric(figures, WIN_RATE))
     return min(sum(map(by_value, rates)), 1) if len(rates) > 1 else 1
 
 
@@ -110,7 +111,7 @@ def camps_in(sample: Sample) -> list[Camp]:
     if len(groups) < 2 or min(joint_wins, default=0) < FEW_GAMES or not winning.keys() <= set(outcomes):
         return []
     return [
-        Camp(tuple(seats), Metric("win_rate", PayoffRate(partial(_camps_share, mask, masks))).figure(sample))
+        Camp(tuple(seats), Metric(WIN_RATE, PayoffRate(partial(_camps_share, mask, masks))).figure(sample))
         for seats, mask in zip(groups.values(), masks, strict=True)
     ]
 
@@ -131,7 +132,7 @@ def balance_of(rates: Sequence[Figure]) -> Fairness | Advantage:
 
 
 def win_rates(figures: Sequence[Figure]) -> list[Figure]:
-    return known(of_metric(figures, "win_rate") or of_metric(figures, "team_win_rate"))
+    return known(of_metric(figures, WIN_RATE) or of_metric(figures, TEAM_WIN_RATE))
 
 
 def party_rates(figures: Sequence[Figure], metric: str) -> list[Figure]:
@@ -139,4 +140,4 @@ def party_rates(figures: Sequence[Figure], metric: str) -> list[Figure]:
 
 
 def always_wins(figures: Sequence[Figure]) -> bool:
-    return [rate.value for rate in of_metric(figures, "win_rate")] == [1]
+    return [rate.value for rate in of_metric(figures, WIN_RATE)] == [1]

@@ -10,6 +10,7 @@ from decimal import Decimal
 
 from simulator._errors import FairdiceError, SenselessRules
 from simulator._metrics.figures import Figure
+from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._model.catalogue import split_strategies
 from simulator._model.design import NobodyPlays, Plan, is_cell
 from simulator._model.parsing import exact_number, spell
@@ -145,6 +146,6 @@ def sensible(plan: Plan, name: str, values: Iterable[object]) -> list[Plan]:
 
 def varied_role(names: Sequence[str], figures: Sequence[Figure]) -> str | None:
     """The first role that has one of its cells varied, as in fighters.heron.health."""
-    roles = Names([*dict.fromkeys(own.who for own in figures if own.metric == "role_win_rate" and own.who)])
+    roles = Names([*dict.fromkeys(own.who for own in figures if own.metric == ROLE_WIN_RATE and own.who)])
     places = (roles.meant(name.partition(".")[2].rpartition(".")[0]) for name in names if name.count(".") > 1)
     return next((roles.names[place] for place in places if place is not None), None)

@@ -11,15 +11,17 @@ from simulator._engine.session import Job, Session
 from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics import intervals
 from simulator._metrics.figures import Figure, of_metric
+from simulator._metrics.length import TURNS_MEAN, UNFINISHED_RATE
 from simulator._metrics.parties import SEVERAL_TEAMS
 from simulator._metrics.sample import Sample, share_of
+from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.tally import Tally
-from simulator._metrics.wins import TIES
+from simulator._metrics.wins import SHARED_WIN_RATE, TEAM_WIN_RATE, TIES, WIN_RATE
 from simulator._model.design import MOST_GAMES, Design, Plan
 from simulator._model.strategy import Strategy
 
 Entrants = dict[str, Strategy]
-_METRICS_ALONE = ("win_rate", "team_win_rate", "score_mean", "turns_mean", "unfinished_rate")
+_METRICS_ALONE = (WIN_RATE, TEAM_WIN_RATE, SCORE_MEAN, TURNS_MEAN, UNFINISHED_RATE)
 
 
 def each_alone(
@@ -61,15 +63,12 @@ class Pairing:
         figures = [self._win_rate(finished)]
         for metric, payoff in TIES.items():
             count = sum(sample.payoff_sum(payoff) for sample in self._samples) // WHOLE_WIN
-            if metric == "shared_win_rate" and self._samples[0].design.game._features_.team:
+            if metric == SHARED_WIN_RATE and self._samples[0].design.game._features_.team:
                 count = sum(tally.sums[SEVERAL_TEAMS] for tally in tallies)
             if count and metric not in self._samples[0].design.events:
-                figures.append(
-                    Figure(metric, None, count / finished, *intervals.rate(count / finished, finished), finished)
-                )
+                figures.append(intervals.share(metric, count / finished, finished))
         if finished < games:
-            rate = (games - finished) / games
-            figures.append(Figure("unfinished_rate", None, rate, *intervals.rate(rate, games), games))
+            figures.append(intervals.share(UNFINISHED_RATE, (games - finished) / games, games))
         return [figure.labelled(self.labels) for figure in figures]
 
     def meeting(self) -> Meeting | None:
@@ -83,7 +82,7 @@ class Pairing:
             )
             edge, error = times_players / players, error / players**2
         half = intervals.half_width(error, max(rate.games, 2))
-        return Meeting(rate, Figure("win_rate", None, edge, edge - half, edge + half, rate.games), players)
+        return Meeting(rate, Figure(WIN_RATE, None, edge, edge - half, edge + half, rate.games), players)
 
     @property
     def _samples(self) -> list[Sample]:
@@ -102,14 +101,14 @@ class Pairing:
     def _win_rate(self, finished: int) -> Figure:
         samples = self._samples
         if not finished:
-            return Figure("win_rate", None, None, None, None, 0)
+            return Figure(WIN_RATE, None, None, None, None, 0)
         if len(samples) == 1:  # Against itself it holds every seat, and has its share of each game that anyone wins.
             won, _ = samples[0].payoff_mean_and_variance(partial(share_of, None))
             low, high = (1, 1) if won == 1 else intervals.rate(won, finished)
             share = 1 / samples[0].design.players
-            return Figure("win_rate", None, won * share, low * share, high * share, finished)
+            return Figure(WIN_RATE, None, won * share, low * share, high * share, finished)
         rate, error = self._over_seats(share_of)
-        return Figure("win_rate", None, rate, *intervals.rate(rate, finished, error * finished), finished)
+        return intervals.share(WIN_RATE, rate, finished, error * finished)
 
 
 def play_wanted(session: Session, pairings: Sequence[Pairing]) -> bool:

@@ -11,6 +11,7 @@ from simulator._engine.session import Job, Session
 from simulator._metrics.figures import Figure, of_metric
 from simulator._metrics.sample import Sample
 from simulator._metrics.tally import Tally
+from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
 from simulator._model.design import MOST_GAMES, Design
 
 FIRST_LOOK = 1000  # Games before `precision` first asks how many more it needs.
@@ -53,7 +54,7 @@ def _all_figures(settings: Settings, job: Job, played: Played) -> Iterator[Figur
 
 def games_needed(precision: float, played: int, figures: Iterable[Figure]) -> int:
     """Depends on the figures alone, so that a run stops at the same game however it is played."""
-    widest = max((rate.margin or 0 for rate in of_metric(figures, "win_rate", "team_win_rate")), default=0)
+    widest = max((rate.margin or 0 for rate in of_metric(figures, WIN_RATE, TEAM_WIN_RATE)), default=0)
     if widest <= precision:
         return played
     needed = min(1.01 * played * (widest / precision) ** 2, 30 * played, MOST_GAMES)

@@ -7,6 +7,9 @@ from enum import Enum, auto
 from simulator._analysis.verdicts import NOTICEABLE_RATE
 from simulator._metrics import intervals
 from simulator._metrics.figures import Figure, by_value, of_metric
+from simulator._metrics.length import TURNS_MEAN
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
 
 _SOME_EDGE, _LARGE_EDGE = 0.07, 0.2  # Above the fair share, against random players.
 
@@ -114,11 +117,11 @@ class Ranking:
 def ranking_of(figures: Sequence[Figure], lowest_score_wins: bool) -> Ranking | None:
     """The best strategy wins most often; if all always win, it scores best or ends soonest."""
     sound = [figure for figure in figures if figure.has_enough_games and figure.seat in (None, 1)]
-    compared, lower_is_better = of_metric(sound, "win_rate", "team_win_rate"), False
+    compared, lower_is_better = of_metric(sound, WIN_RATE, TEAM_WIN_RATE), False
     if not compared:
         return None
     if all(rate.value == 1 for rate in compared):
-        scores = of_metric(sound, "score_mean")
-        compared, lower_is_better = (scores, lowest_score_wins) if scores else (of_metric(sound, "turns_mean"), True)
+        scores = of_metric(sound, SCORE_MEAN)
+        compared, lower_is_better = (scores, lowest_score_wins) if scores else (of_metric(sound, TURNS_MEAN), True)
     best, *others = sorted(compared, key=by_value, reverse=not lower_is_better)
     return Ranking(best, others)

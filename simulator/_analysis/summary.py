@@ -11,6 +11,7 @@ from simulator._metrics.measure import Metric
 from simulator._metrics.sample import PairedSamples, Sample
 from simulator._metrics.selection import Selection
 from simulator._metrics.tally import PairTally
+from simulator._metrics.wins import NO_WINNER_RATE
 from simulator._model.design import Design
 
 
@@ -82,5 +83,5 @@ def _difference(metric: Metric, pair: PairedSamples, old: Figure, new: Figure, i
 
 def noticed_ties(summary: Summary) -> list[Figure]:
     """A side's win is no tie."""
-    found = ties(summary.figures, summary.design.events)
-    return of_metric(found, "no_winner_rate") if camps_in(summary.sample) else found
+    found = ties(summary.figures)
+    return of_metric(found, NO_WINNER_RATE) if camps_in(summary.sample) else found

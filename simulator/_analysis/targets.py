@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from simulator._analysis.verdicts import Verdict
 from simulator._errors import FairdiceError, unknown
-from simulator._metrics.figures import OPTION_METRICS, Figure, Unit, is_rate, of_metric
+from simulator._metrics.figures import Figure, Unit, is_rate, of_metric
+from simulator._metrics.length import UNFINISHED_RATE
+from simulator._metrics.options import OPTION_METRICS
 from simulator._metrics.selection import Selection
 from simulator._model.design import Design
 
@@ -31,7 +33,7 @@ class Bounds:
         value = figure.value
         if value is None:
             return Verdict.FAIL
-        if figure.metric == "unfinished_rate" and value == 0 and not self.low:
+        if figure.metric == UNFINISHED_RATE and value == 0 and not self.low:
             return Verdict.PASS  # No number of games could prove more.
         low = high = value
         if caution:
@@ -72,7 +74,7 @@ def metrics_of(targets: Iterable[str]) -> list[str]:
 
 
 def on_options(targets: Iterable[str], design: Design) -> list[str]:
-    """A game's own event may have had one of those names first."""
+    """The targets that are about options. As everywhere, an event replaces a metric of its name."""
     return [own for own in targets if scope_and_metric(own)[1] in OPTION_METRICS and own not in design.events]
 
 
@@ -136,14 +138,14 @@ def targeted(figures: Iterable[Figure], targets: Collection[str]) -> list[Figure
         figure
         for figure in of_metric(figures, *metrics_of(targets))
         if any(_covers(target, figure) for target in targets)
-        if not figure.seat or figure.metric in ("win_rate", "score_mean", "place_mean", "eliminated_rate")
+        if not (figure.seat and figure.is_event)
     ]
 
 
 def stalls(figures: Iterable[Figure], targets: Targets) -> bool:
     """Unfinished games are missing from most figures, so nothing passes beside them, unless a target allows it."""
-    allowed = targets.get("unfinished_rate", Bounds()).high or 0
-    return of_metric(figures, "unfinished_rate")[0].known_value > max(allowed, 0)
+    allowed = targets.get(UNFINISHED_RATE, Bounds()).high or 0
+    return of_metric(figures, UNFINISHED_RATE)[0].known_value > max(allowed, 0)
 
 
 def ends_by_metric(by_target: Mapping[str, list[float]]) -> dict[str, list[float]]:

@@ -8,6 +8,7 @@ from types import MappingProxyType
 
 from simulator._metrics import intervals
 from simulator._metrics.figures import Effect, Figure, by_value, is_rate, of_metric
+from simulator._metrics.length import UNFINISHED_RATE
 
 # So many points of a rate, or this part of anything else.
 NOTICEABLE_RATE, NOTICEABLE_PART = 0.02, 0.05
@@ -73,4 +74,4 @@ def spread_of(figures: Sequence[Figure], metrics: int = 1, is_event: bool = Fals
 
 def stalled(figures: Iterable[Figure]) -> list[Figure]:
     """The rates of unfinished games that are above 0."""
-    return [figure for figure in of_metric(figures, "unfinished_rate") if figure.value]
+    return [figure for figure in of_metric(figures, UNFINISHED_RATE) if figure.value]

@@ -1,1 +1,3 @@
-"""What is measured of each game. A measure owns its columns, its reducer and its figures."""
+"""What is measured of each game. A measure's module has its columns, its reducer and its metrics."""
+
+# So that every metric is defined before any is looked up, as for a saved result.

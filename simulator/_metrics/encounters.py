@@ -6,9 +6,18 @@ import numpy as np
 
 from simulator._machine import calls, native
 from simulator._machine.layout import VISIT_GROUPS
+from simulator._metrics.definitions import Family, Quantity
 from simulator._metrics.estimators import GroupWinRate
 from simulator._metrics.measure import Measure, Metric
 from simulator._metrics.tally import Counts, Reducer, RowLayout, Summer, chances_counted
+
+WIN_RATE_AFTER = Family(
+    "win_rate_after_{times}_{event}",
+    Quantity.SHARE,
+    "share of wins after {times} {event}",
+    times=r"\d(?:_or_more)?",
+    event=".+",
+)
 
 
 class Encounters(Measure):
@@ -24,7 +33,7 @@ class Encounters(Measure):
     def metrics(self) -> list[Metric]:
         groups = [*map(str, range(VISIT_GROUPS - 1)), f"{VISIT_GROUPS - 1}_or_more"]
         return [
-            Metric(f"win_rate_after_{group}_{event}", GroupWinRate((event, times)))
+            Metric(WIN_RATE_AFTER.name(times=group, event=event), GroupWinRate((event, times)))
             for event in self.events
             for times, group in enumerate(groups)
         ]

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self, TypeVar
 
+from simulator._metrics.definitions import Quantity, definition_of
+
 FEW_GAMES = 30  # With fewer, no verdict is drawn.
-GAPS = ("seat_gap", "role_gap")
 FIGURE_COLUMNS = ("metric", "seat", "value", "low", "high", "games")
-OPTION_EFFECTS = ("worth", "forced")
-OPTION_METRICS = ("offered_rate", "pick_rate", *OPTION_EFFECTS, "picks_mean", "offer_round_mean", "pick_round_mean")
 Label = str | int | float | bool | None
 Labels = Mapping[str, str | None]  # That tell a design's rows from the others'.
 
@@ -33,11 +32,16 @@ class Offer:
     table: str = field(default="", compare=False)  # If it is a row. A saved result does not say.
 
 
+def quantity_of(metric: str, unit: str = "") -> Quantity:
+    """Of a metric that is no event of the game's. An option's outcome is in the `unit` that the game is played for."""
+    quantity = definition_of(metric).unit
+    if quantity is Quantity.OUTCOME:
+        return Quantity.GAP if unit == Unit.WINS else Quantity.NUMBER
+    return quantity
+
+
 def is_rate(metric: str, unit: str = "") -> bool:
-    """Of a metric that is no event of the game's. For an option's metric, it depends on the unit of worth."""
-    if metric in OPTION_EFFECTS:
-        return unit == Unit.WINS
-    return metric in (*GAPS, "treat_chance") or metric.endswith("_rate") or "win_rate_" in metric
+    return quantity_of(metric, unit) in (Quantity.SHARE, Quantity.GAP)
 
 
 @dataclass(frozen=True)
@@ -59,17 +63,17 @@ class Figure:
         return self.metric, self.seat, self.who, self.offer
 
     @property
-    def party(self) -> str:
-        """The column for `who`."""
-        return "team" if self.metric == "team_win_rate" else "role"
+    def quantity(self) -> Quantity:
+        return Quantity.NUMBER if self.is_event else quantity_of(self.metric, self.offer.unit if self.offer else "")
 
     @property
-    def unit(self) -> str:
-        return self.offer.unit if self.offer else ""
+    def is_gap(self) -> bool:
+        """Whether it is the highest of some rates minus the lowest, which is never below 0."""
+        return self.quantity is Quantity.GAP and not self.offer
 
     @property
     def is_rate(self) -> bool:
-        return not self.is_event and is_rate(self.metric, self.unit)
+        return self.quantity in (Quantity.SHARE, Quantity.GAP)
 
     @property
     def has_enough_games(self) -> bool:

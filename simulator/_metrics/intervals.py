@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from statistics import NormalDist
 
-from simulator._metrics.figures import FEW_GAMES, AnyFigure
+from simulator._metrics.figures import FEW_GAMES, AnyFigure, Figure
 
 Interval = tuple[float | None, float | None]
 Z = NormalDist().inv_cdf(0.975)
@@ -88,3 +88,7 @@ def quantile(histogram: Counter[int], share: float, comparisons: int = 1) -> tup
         while len(found) < 3 and ranks[len(found)] <= seen:
             found.append(value)
     return found[1], found[0] if first >= 1 else None, found[2] if last <= games else None
+
+
+def share(metric: str, value: float, games: int, variance: float | None = None) -> Figure:
+    return Figure(metric, None, value, *rate(value, games, variance), games)

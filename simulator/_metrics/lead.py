@@ -5,12 +5,19 @@ from functools import partial
 import numpy as np
 
 from simulator._machine import calls, native
+from simulator._metrics.definitions import Family, Quantity, define
 from simulator._metrics.estimators import GroupWinRate, MeanCount, Rate
 from simulator._metrics.measure import Column, Measure, Metric
 from simulator._metrics.tally import Counts, Reducer, RowLayout, Summer, chances_counted
 from simulator._model.game import LEADER_ROUNDS, Game
 
-LEAD_CHANGES, COMEBACK, LEADER = (".lead_changes", None), (".comeback", None), ".leader"
+LEAD_CHANGES = define("lead_changes", Quantity.NUMBER, "number of changes of leader in a game", "changes of leader")
+COMEBACK_RATE = define("comeback_rate", Quantity.SHARE, "share of games won from behind", "won from behind")
+LEADER_WIN_RATE = Family(
+    "leader_win_rate_round_{round}", Quantity.SHARE, "share of wins for the leader after round {round}", round=r"\d+"
+)
+
+_CHANGES, COMEBACK, LEADER = (".lead_changes", None), (".comeback", None), ".leader"
 
 
 class Lead(Measure):
@@ -34,7 +41,7 @@ class Lead(Measure):
 
     def columns(self) -> list[Column]:
         return [
-            Column(LEAD_CHANGES, lambda game: game._lead_changes if game._over else 0),
+            Column(_CHANGES, lambda game: game._lead_changes if game._over else 0),
             Column(COMEBACK, _is_comeback),
             *(Column((LEADER, number), partial(_leader, at)) for at, number in enumerate(LEADER_ROUNDS)),
         ]
@@ -43,11 +50,11 @@ class Lead(Measure):
         return [_LeadersWins()]
 
     def metrics(self) -> list[Metric]:
-        metrics = [Metric("lead_changes", MeanCount(LEAD_CHANGES))]
+        metrics = [Metric(LEAD_CHANGES, MeanCount(_CHANGES))]
         if self.design.game._has_goal:
-            metrics.append(Metric("comeback_rate", Rate(COMEBACK)))
+            metrics.append(Metric(COMEBACK_RATE, Rate(COMEBACK)))
         return metrics + [
-            Metric(f"leader_win_rate_round_{number}", GroupWinRate((LEADER, number)), is_curve_point=True)
+            Metric(LEADER_WIN_RATE.name(round=number), GroupWinRate((LEADER, number)), is_curve_point=True)
             for number in LEADER_ROUNDS
         ]
 

@@ -4,10 +4,29 @@ import math
 from dataclasses import dataclass
 
 from simulator._metrics import intervals
+from simulator._metrics.definitions import Quantity, define
 from simulator._metrics.estimators import ColumnMean, Estimate, Estimator
 from simulator._metrics.measure import Column, Measure, Metric
 from simulator._metrics.sample import Sample
 from simulator._metrics.tally import FINISHED, ROUNDS, TURNS
+
+TURNS_MEAN = define("turns_mean", Quantity.NUMBER, "average length in turns", "turns")
+TURNS_MEDIAN = define(
+    "turns_median",
+    Quantity.NUMBER,
+    "number of turns that half the games stay within",
+    "turns in a middling game",
+    decimals=0,
+)
+TURNS_P95 = define(
+    "turns_p95", Quantity.NUMBER, "number of turns that 19 games in 20 stay within", "turns in a long game", decimals=0
+)
+ROUNDS_MEAN = define("rounds_mean", Quantity.NUMBER, "average length in rounds", "rounds")
+MINUTES_MEAN = define("minutes_mean", Quantity.MINUTES, "average length in minutes", "minutes")
+MINUTES_P95 = define(
+    "minutes_p95", Quantity.MINUTES, "number of minutes that 19 games in 20 stay within", "minutes in a long game"
+)
+UNFINISHED_RATE = define("unfinished_rate", Quantity.SHARE, "share of unfinished games", "unfinished")
 
 
 class Length(Measure):
@@ -21,13 +40,13 @@ class Length(Measure):
 
     def metrics(self) -> list[Metric]:
         return [
-            Metric("turns_mean", MeanLength(TURNS)),
-            Metric("turns_median", TurnsQuantile(0.5)),
-            Metric("turns_p95", TurnsQuantile(0.95)),
-            Metric("rounds_mean", MeanLength(ROUNDS)),
-            Metric("minutes_mean", MeanMinutes(TURNS)),
-            Metric("minutes_p95", MinutesQuantile(0.95)),
-            Metric("unfinished_rate", UnfinishedRate(FINISHED, of_finished=False)),
+            Metric(TURNS_MEAN, MeanLength(TURNS)),
+            Metric(TURNS_MEDIAN, TurnsQuantile(0.5)),
+            Metric(TURNS_P95, TurnsQuantile(0.95)),
+            Metric(ROUNDS_MEAN, MeanLength(ROUNDS)),
+            Metric(MINUTES_MEAN, MeanMinutes(TURNS)),
+            Metric(MINUTES_P95, MinutesQuantile(0.95)),
+            Metric(UNFINISHED_RATE, UnfinishedRate(FINISHED, of_finished=False)),
         ]
 
 

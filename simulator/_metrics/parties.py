@@ -8,13 +8,27 @@ from itertools import permutations
 import numpy as np
 
 from simulator._machine.layout import WHOLE_WIN
+from simulator._metrics.definitions import Quantity, define
 from simulator._metrics.estimators import Rate
 from simulator._metrics.groups import Gap, Grouped, GroupRate, GroupReducer, by_column, by_seat, counted, has_repeats
 from simulator._metrics.measure import Column, Measure, Metric
 from simulator._metrics.tally import WINNERS, Counts, Reducer, RowLayout
-from simulator._metrics.wins import TIES, PayoffRate, Wins
+from simulator._metrics.wins import (
+    NO_WINNER_RATE,
+    SEAT_GAP,
+    SHARED_WIN_RATE,
+    TEAM_WIN_RATE,
+    TIES,
+    WIN_RATE,
+    PayoffRate,
+    Wins,
+)
 from simulator._model.design import Design
 from simulator._model.game import Game
+
+ROLE_WIN_RATE = define("role_win_rate", Quantity.SHARE, "share of wins", "wins")
+ROLE_GAP = define("role_gap", Quantity.GAP, "gap between the best and the worst role", "gap between roles")
+PARTY_RATES = (ROLE_WIN_RATE, TEAM_WIN_RATE)
 
 ROLE, TEAM, PAIR, _SEAT = ".role", ".team", ".pair", ".seat"
 SEVERAL_TEAMS = (".several_teams", None)
@@ -43,8 +57,8 @@ class Roles(Measure):
 
     def metrics(self) -> list[Metric]:
         rates = {name: GroupRate((ROLE, at), WHOLE_WIN) for at, name in enumerate(self.design.role_names)}
-        metrics = [Metric("role_win_rate", rate, who=name, needs_games=True) for name, rate in rates.items()]
-        return [*metrics, Metric("role_gap", Gap(tuple(rates.values())))]
+        metrics = [Metric(ROLE_WIN_RATE, rate, who=name, needs_games=True) for name, rate in rates.items()]
+        return [*metrics, Metric(ROLE_GAP, Gap(tuple(rates.values())))]
 
 
 def _role(seat: int, game: Game) -> int:
@@ -83,11 +97,11 @@ class TeamWins(Wins):
         seats = {seat: GroupRate((_SEAT, seat - 1), WHOLE_WIN) for seat in range(1, self.design.players + 1)}
         teams = enumerate(self.design.game._teams_)
         return [
-            *(Metric("team_win_rate", GroupRate((TEAM, at), WHOLE_WIN), who=team) for at, team in teams),
-            *(Metric("win_rate", rate, seat) for seat, rate in seats.items()),
-            *([Metric("seat_gap", Gap(tuple(seats.values())))] if len(seats) > 1 else []),
-            Metric("shared_win_rate", Rate(SEVERAL_TEAMS)),
-            Metric("no_winner_rate", PayoffRate(TIES["no_winner_rate"])),
+            *(Metric(TEAM_WIN_RATE, GroupRate((TEAM, at), WHOLE_WIN), who=team) for at, team in teams),
+            *(Metric(WIN_RATE, rate, seat) for seat, rate in seats.items()),
+            *([Metric(SEAT_GAP, Gap(tuple(seats.values())))] if len(seats) > 1 else []),
+            Metric(SHARED_WIN_RATE, Rate(SEVERAL_TEAMS)),
+            Metric(NO_WINNER_RATE, PayoffRate(TIES[NO_WINNER_RATE])),
         ]
 
 

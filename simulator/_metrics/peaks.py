@@ -9,6 +9,7 @@ import numpy as np
 
 from simulator._machine import calls, native
 from simulator._metrics import intervals
+from simulator._metrics.definitions import Family, Quantity
 from simulator._metrics.estimators import Estimate, Estimator, MeanCount
 from simulator._metrics.measure import Column, Measure, Metric
 from simulator._metrics.sample import Sample
@@ -16,6 +17,8 @@ from simulator._metrics.tally import Counts, Key, Reducer, RowLayout, Summer, hi
 from simulator._model.game import Game
 
 _USUAL_LIMIT = 512
+PEAK_MEAN = Family("{peak}_peak_mean", Quantity.NUMBER, "most {peak} in an average game", peak=".+")
+PEAK_P99 = Family("{peak}_peak_p99", Quantity.NUMBER, "most {peak} in 99 games of 100", decimals=0, peak=".+")
 
 
 def peak_key(name: str) -> Key:
@@ -38,8 +41,8 @@ class Peaks(Measure):
     def metrics(self) -> list[Metric]:
         metrics = []
         for name in self.design.game.peaks:
-            metrics.append(Metric(f"{name}_peak_mean", MeanCount(peak_key(name), of_finished=False)))
-            metrics.append(Metric(f"{name}_peak_p99", PeakQuantile(peak_key(name), 0.99)))
+            metrics.append(Metric(PEAK_MEAN.name(peak=name), MeanCount(peak_key(name), of_finished=False)))
+            metrics.append(Metric(PEAK_P99.name(peak=name), PeakQuantile(peak_key(name), 0.99)))
         return metrics
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from simulator._metrics.definitions import Quantity, define
 from simulator._metrics.groups import Grouped, GroupMean, GroupRate, GroupReducer, by_column, by_seat, has_repeats
 from simulator._metrics.measure import Column, Measure, Metric
 from simulator._metrics.parties import ROLE
@@ -15,6 +16,15 @@ from simulator._metrics.tally import TURNS, WINNERS, Reducer, RowLayout
 from simulator._model.design import Design
 from simulator._model.features import Features
 from simulator._model.game import Game
+
+PLACE_MEAN = define("place_mean", Quantity.NUMBER, "average place", "average place")
+ELIMINATED_RATE = define("eliminated_rate", Quantity.SHARE, "share of eliminations", "eliminated")
+MINUTES_OUT_MEAN = define(
+    "minutes_out_mean",
+    Quantity.MINUTES,
+    "number of minutes that the first player out watches",
+    "minutes that the first out watches",
+)
 
 _LEFT, _FIRST_OUT = ".left", ".first_out"
 _PLACE, _OUT, _WATCHING = ".place", ".out", ".watching"
@@ -33,7 +43,7 @@ def doubled_places(won: np.ndarray, left: np.ndarray, scores: np.ndarray) -> np.
 
 
 def has_places(design: Design) -> bool:
-    """A game with none of the later features keeps the figures and the speed that it had."""
+    """Places cost speed, so a game that has only a score goes without."""
     game = design.game
     is_ranked = game._features_.eliminates or (game._has_score and game._features_ != Features())
     return is_ranked and design.players > 1 and not game.cooperative
@@ -52,14 +62,14 @@ class Places(Measure):
     def metrics(self) -> list[Metric]:
         eliminates, roles = self.design.game._features_.eliminates, list(enumerate(self.design.role_names))
         kinds = [
-            ("place_mean", GroupMean, _PLACE, _HALVES),
-            *([("eliminated_rate", GroupRate, _OUT, 1)] if eliminates else []),
+            (PLACE_MEAN, GroupMean, _PLACE, _HALVES),
+            *([(ELIMINATED_RATE, GroupRate, _OUT, 1)] if eliminates else []),
         ]
         metrics = []
         for name, kind, key, unit in kinds:
             metrics += [Metric(name, kind((key, at), unit), at + 1) for at in range(self.design.players)]
             metrics += [Metric(name, kind((key + ROLE, at), unit), who=role, needs_games=True) for at, role in roles]
-        return [*metrics, Metric("minutes_out_mean", MinutesOut((_WATCHING, 1)))] if eliminates else metrics
+        return [*metrics, Metric(MINUTES_OUT_MEAN, MinutesOut((_WATCHING, 1)))] if eliminates else metrics
 
 
 def _rank_of_leaving(seat: int, game: Game) -> int:

@@ -3,10 +3,13 @@
 from functools import partial
 
 from simulator._metrics import intervals
+from simulator._metrics.definitions import Quantity, define
 from simulator._metrics.estimators import ColumnMean, Estimate
 from simulator._metrics.measure import Column, Measure, Metric
 from simulator._metrics.sample import Sample
 from simulator._model.game import Game
+
+SCORE_MEAN = define("score_mean", Quantity.NUMBER, "average score", "average score")
 
 SCORE = ".score"
 
@@ -16,7 +19,7 @@ class Scores(Measure):
         return [Column((SCORE, seat + 1), partial(_score, seat)) for seat in range(self.design.players)]
 
     def metrics(self) -> list[Metric]:
-        return [Metric("score_mean", MeanScore((SCORE, seat)), seat) for seat in range(1, self.design.players + 1)]
+        return [Metric(SCORE_MEAN, MeanScore((SCORE, seat)), seat) for seat in range(1, self.design.players + 1)]
 
 
 def _score(seat: int, game: Game) -> int:

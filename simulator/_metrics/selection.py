@@ -13,8 +13,6 @@ from simulator._metrics.tally import FIRST_KEYS, RowLayout
 from simulator._metrics.wins import Wins
 from simulator._model.design import Design
 
-_LATER = (Wins, Roles, Places)
-
 
 class Selection:
     """`detail` adds the measures that cost speed. Nothing below this knows of that setting."""
@@ -44,7 +42,7 @@ class Selection:
         self.row = RowLayout(tuple(column.key for column in self.columns), design.players, design.max_turns, reducers)
 
     def metrics(self) -> list[Metric]:
-        """In the order of a result's table."""
-        metrics = ((metric, measure) for measure in self.measures for metric in measure.metrics())
-        events = self.measures[0].design.events  # A game's own event may have had one of our names first.
-        return [metric for metric, measure in metrics if not (isinstance(measure, _LATER) and metric.name in events)]
+        """In the order of a result's table. A game's own name wins: its event replaces a metric of that name."""
+        events = self.measures[0].design.events
+        metrics = (metric for measure in self.measures for metric in measure.metrics())
+        return [metric for metric in metrics if metric.is_event or metric.name not in events]

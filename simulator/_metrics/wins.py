@@ -6,6 +6,7 @@ from functools import partial
 
 from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics import intervals
+from simulator._metrics.definitions import Quantity, define
 from simulator._metrics.estimators import Estimate, Estimator, around_difference
 from simulator._metrics.figures import Figure
 from simulator._metrics.intervals import Interval
@@ -14,13 +15,21 @@ from simulator._metrics.sample import PairedSamples, Payoff, Sample, SeatPair, e
 from simulator._metrics.tally import FINISHED, WINNERS
 from simulator._model.game import MOST_SEATS, Game
 
+WIN_RATE = define("win_rate", Quantity.SHARE, "share of wins", "wins")
+TEAM_WIN_RATE = define("team_win_rate", Quantity.SHARE, "share of games that the team wins", "the team wins")
+SEAT_GAP = define("seat_gap", Quantity.GAP, "gap between the best and the worst seat", "gap between seats")
+SHARED_WIN_RATE = define("shared_win_rate", Quantity.SHARE, "share of games with a shared win", "shared wins")
+NO_WINNER_RATE = define("no_winner_rate", Quantity.SHARE, "share of games with no winner", "no winner")
+SKILL_WIN_RATE = define(
+    "skill_win_rate", Quantity.SHARE, "share of wins against random players", "wins against random players"
+)
+
 # Made once, so that the metrics of two designs are equal. The first is the team's.
 _SHARES = [partial(share_of, seat or None) for seat in range(MOST_SEATS + 1)]
 TIES: dict[str, Payoff] = {
-    "shared_win_rate": lambda winners: WHOLE_WIN if winners.bit_count() > 1 else 0,
-    "no_winner_rate": lambda winners: 0 if winners else WHOLE_WIN,
+    SHARED_WIN_RATE: lambda winners: WHOLE_WIN if winners.bit_count() > 1 else 0,
+    NO_WINNER_RATE: lambda winners: 0 if winners else WHOLE_WIN,
 }
-SKILL = "skill_win_rate"
 
 
 class Wins(Measure):
@@ -29,10 +38,10 @@ class Wins(Measure):
 
     def metrics(self) -> list[Metric]:
         if self.design.game.cooperative:
-            return [Metric("team_win_rate", PayoffRate(_SHARES[0]))]
-        metrics = [Metric("win_rate", PayoffRate(_SHARES[seat]), seat) for seat in range(1, self.design.players + 1)]
+            return [Metric(TEAM_WIN_RATE, PayoffRate(_SHARES[0]))]
+        metrics = [Metric(WIN_RATE, PayoffRate(_SHARES[seat]), seat) for seat in range(1, self.design.players + 1)]
         if self.design.players > 1:
-            metrics.append(Metric("seat_gap", SeatGap()))
+            metrics.append(Metric(SEAT_GAP, SeatGap()))
             metrics += [Metric(name, PayoffRate(payoff)) for name, payoff in TIES.items()]
         return metrics
 

@@ -13,37 +13,38 @@ from simulator._metrics.figures import (
     known,
     of_metric,
 )
-from simulator._metrics.wins import TIES
+from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN, UNFINISHED_RATE
+from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, TIES, WIN_RATE
 from simulator._present import numbers, words
 from simulator._present.tables import Cells, side_by_side
 from simulator._present.terms import Terms
 
 MOST_ROWS = 12
-USUALLY_ZERO = (*TIES, "unfinished_rate")
+USUALLY_ZERO = (*TIES, UNFINISHED_RATE)
 
 
 def main_metrics(figures: Sequence[Figure], terms: Terms) -> list[str]:
     """Length, balance, and the rates that are usually 0 where they are not."""
     present = {figure.metric for figure in figures}
-    seats = [
-        rate.seat for rate in of_metric(figures, "win_rate")
-    ]  # More first seats than second ones: some play alone.
-    has_losses = any(rate.value != 1 for rate in of_metric(figures, "win_rate"))
+    seats = [rate.seat for rate in of_metric(figures, WIN_RATE)]  # More first seats than second ones: some play alone.
+    has_losses = any(rate.value != 1 for rate in of_metric(figures, WIN_RATE))
     kinds = (
-        *([] if terms.by_seat else ["seat_gap"]),
-        "team_win_rate",
-        *(["win_rate"] if has_losses else []),
-        "score_mean",
+        *([] if terms.by_seat else [SEAT_GAP]),
+        TEAM_WIN_RATE,
+        *([WIN_RATE] if has_losses else []),
+        SCORE_MEAN,
     )
     balance = [metric for metric in kinds if metric in present][:1]
-    if "score_mean" in present and ("seat_gap" not in present or seats.count(1) > seats.count(2)):
-        balance = list(dict.fromkeys([*balance, "score_mean"]))
-    if "role_gap" in present:
-        balance = ["role_gap", *(metric for metric in balance if metric != "win_rate" or not terms.by_seat)]
-    noticed = {rate.metric for rate in ties(figures, terms.events)}
-    noticed |= {rate.metric for rate in of_metric(figures, "unfinished_rate") if rate.value}
+    if SCORE_MEAN in present and (SEAT_GAP not in present or seats.count(1) > seats.count(2)):
+        balance = list(dict.fromkeys([*balance, SCORE_MEAN]))
+    if ROLE_GAP in present:
+        balance = [ROLE_GAP, *(metric for metric in balance if metric != WIN_RATE or not terms.by_seat)]
+    noticed = {rate.metric for rate in ties(figures)}
+    noticed |= {rate.metric for rate in of_metric(figures, UNFINISHED_RATE) if rate.value}
     return [
-        *(own for own in ("turns_mean", "minutes_mean") if own in present),
+        *(own for own in (TURNS_MEAN, MINUTES_MEAN) if own in present),
         *balance,
         *(own for own in USUALLY_ZERO if own in noticed),
     ]
@@ -62,7 +63,7 @@ def by_design(
     columns = [numbers.column([first_of(figures, metric) for _, figures in rows]) for metric in metrics]
     labels = zip(*(own for own, _ in rows), strict=True)
     has_seats = any(figure.seat == 2 for _, figures in rows for figure in figures)
-    heads = [terms.heading(own, 1 if has_seats and own in ("win_rate", "score_mean") else None) for own in metrics]
+    heads = [terms.heading(own, 1 if has_seats and own in (WIN_RATE, SCORE_MEAN) else None) for own in metrics]
     for at, metric in enumerate(metrics):
         if (first := first_of(rows[0][1], metric)) and first.who is not None:
             heads[at] = terms.heading_of(first)
@@ -78,8 +79,8 @@ def by_labels(figures: Sequence[Figure], names: Sequence[str], terms: Terms) -> 
     points: dict[tuple[Label, ...], list[Figure]] = {}
     metrics = main_metrics(figures, terms)
     if role := varied_role(names, figures):
-        metrics.insert(0, "role_win_rate")
-        figures = [figure for figure in figures if figure.metric != "role_win_rate" or figure.who == role]
+        metrics.insert(0, ROLE_WIN_RATE)
+        figures = [figure for figure in figures if figure.metric != ROLE_WIN_RATE or figure.who == role]
     for figure in figures:
         points.setdefault(tuple(figure.labels[name] for name in names), []).append(figure)
     rows = [([terms.value(*each) for each in zip(names, values, strict=True)], own) for values, own in points.items()]

@@ -6,8 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from simulator._errors import SenselessRules
-from simulator._metrics.figures import Unit, is_rate
+from simulator._metrics.definitions import Quantity
+from simulator._metrics.figures import Unit, quantity_of
+from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN
+from simulator._metrics.options import PICK_RATE, WORTH
+from simulator._metrics.parties import ROLE_GAP
+from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.selection import Selection
+from simulator._metrics.wins import SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE
 from simulator._model.design import Design, Plan, tables_of
 from simulator._model.learned import Learned
 from simulator._model.options import Option
@@ -18,7 +24,7 @@ from simulator._present.terms import Terms, how_it_plays, spaced, words_for_valu
 
 Value = bool | int | float | str | None
 _MOST_STOPS, _SWEEP_REACH, _QUICK_EFFORT = 20, 4, 0.1
-_TARGETS = ("minutes_mean", "turns_mean", "seat_gap", "role_gap", "team_win_rate", "score_mean", "shared_win_rate")
+_TARGETS = (MINUTES_MEAN, TURNS_MEAN, SEAT_GAP, ROLE_GAP, TEAM_WIN_RATE, SCORE_MEAN, SHARED_WIN_RATE)
 
 
 @dataclass(frozen=True)
@@ -191,11 +197,11 @@ def _targets(plan: Plan, terms: Terms) -> list[Target]:
         return []
     metrics = [metric for metric in _TARGETS if metric in present]
     unit = Unit.WINS if plan.players > 1 and not plan.game.cooperative else ""
-    metrics += [*(["worth"] if unit else []), "pick_rate"] if plan.game._choices else []
+    metrics += [*([WORTH] if unit else []), PICK_RATE] if plan.game._choices else []
     targets = []
     for metric in metrics:
-        in_hundredths = metric not in terms.events and is_rate(metric, unit)
-        label = words.sentence(terms.metric(metric))
-        label += "" if not in_hundredths else " (%)" if metric.endswith("_rate") else " (wins in 100)"
-        targets.append(Target(metric, label, 100 if in_hundredths else 1))
+        in_hundredths = {Quantity.SHARE: " (%)", Quantity.GAP: " (wins in 100)"}.get(quantity_of(metric, unit), "")
+        targets.append(
+            Target(metric, words.sentence(terms.metric(metric)) + in_hundredths, 100 if in_hundredths else 1)
+        )
     return targets

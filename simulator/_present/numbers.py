@@ -4,11 +4,10 @@ import math
 import statistics
 from collections.abc import Sequence
 
-from simulator._metrics.figures import GAPS, OPTION_EFFECTS, Difference, Figure
-from simulator._present import numbers
+from simulator._metrics.definitions import Quantity, definition_of
+from simulator._metrics.figures import Difference, Figure
 
 CONVENTION = "A figure may be off by its ±, or else by 1 in its last digit (95% intervals)."
-_IN_WINS = (*GAPS, *OPTION_EFFECTS)
 _MOST_DECIMALS = 6
 _NEGLIGIBLE = 0.1  # Of the last digit. Beyond that a margin is rounded up.
 _FINE_GAP = 0.01  # Gaps are small, so a column of them gets a decimal if they are known so well.
@@ -21,12 +20,12 @@ def _scale(figure: Figure) -> int:
 
 def in_points(figure: Figure) -> bool:
     """A difference between two rates is told in points."""
-    return figure.is_rate and (figure.metric in _IN_WINS or isinstance(figure, Difference))
+    return figure.quantity is Quantity.GAP or (figure.is_rate and isinstance(figure, Difference))
 
 
-def _points(metric: str, is_one: bool) -> str:
+def _points(quantity: Quantity, is_one: bool) -> str:
     """Plain "points" would be taken for a score."""
-    if metric in _IN_WINS:
+    if quantity is Quantity.GAP:
         return "win in 100" if is_one else "wins in 100"
     return "percentage point" if is_one else "percentage points"
 
@@ -35,12 +34,12 @@ def decimals_for(figure: Figure) -> int:
     size = abs(figure.value or 0) * _scale(figure)
     if figure.games is None:
         return 1 if figure.is_rate else 2
-    ours = "" if figure.is_event else figure.metric
-    if ours in ("turns_median", "turns_p95") or ours.endswith("_peak_p99") or not size:
-        return 0
+    fixed = None if figure.is_event else definition_of(figure.metric).decimals
+    if fixed is not None or not size:
+        return fixed or 0
     if figure.is_rate:
         wanted = 0 if 2 <= size <= 98 or size == 100 else 1
-    elif ours.startswith("minutes_"):
+    elif figure.quantity is Quantity.MINUTES:
         wanted = 0 if size >= 3 else 1
     else:
         wanted = 0 if size >= 15 else 1 if size >= 1 else 2 if size >= 0.02 else 3
@@ -58,16 +57,16 @@ def _percent(figure: Figure) -> str:
     return "%" if figure.is_rate and not in_points(figure) else ""
 
 
-def plain(figure: Figure, decimals: int | None = None, signed: bool = False) -> str:
+def plain(figure: Figure, decimals: int | None = None, signed: bool = False, in_prose: bool = False) -> str:
     """The value alone. What is not quite nothing, or not quite all, does not round to it."""
     if figure.value is None:
         return "-"
     decimals = decimals_for(figure) if decimals is None else decimals
     value, step = figure.value * _scale(figure), 10.0**-decimals
     if not signed and 0 < value < step / 2 and figure.highest * _scale(figure) < step:
-        return f"<{_digits(step, decimals)}{_percent(figure)}"
+        return f"{'under ' if in_prose else '<'}{_digits(step, decimals)}{_percent(figure)}"
     if _percent(figure) and 100 - step / 2 < value < 100 and figure.lowest * 100 > 100 - step:
-        return f">{_digits(100 - step, decimals)}%"
+        return f"{'over ' if in_prose else '>'}{_digits(100 - step, decimals)}%"
     return _digits(value, decimals, signed) + _percent(figure)
 
 
@@ -94,11 +93,11 @@ def margin(figure: Figure, decimals: int) -> str:
 def told(figure: Figure, decimals: int | None = None, signed: bool = False, unit: bool = True) -> str:
     """For prose, as in "27%", "27% ±2" or "3.0 ±0.2 wins in 100"."""
     decimals = decimals_for(figure) if decimals is None else decimals
-    text = plain(figure, decimals, signed).replace("<", "under ").replace(">", "over ")
+    text = plain(figure, decimals, signed, in_prose=True)
     if not is_settled(figure, decimals):
         text += f" {margin(figure, decimals)}"
     if unit and in_points(figure) and figure.value is not None:
-        return f"{text} {_points(figure.metric, text in ('1', 'under 1'))}"
+        return f"{text} {_points(figure.quantity, text in ('1', 'under 1'))}"
     return text
 
 
@@ -121,17 +120,15 @@ def beside(figure: Figure, bound: float) -> str:
     return told(figure, decimals, signed=isinstance(figure, Difference))
 
 
-def bound(metric: str, end: float, is_rate: bool, is_move: bool = False) -> str:
-    if not is_rate:
-        return f"{end:g}"
-    if metric in _IN_WINS or is_move:
-        return f"{end * 100:g} {_points(metric, abs(end) == 0.01)}"
-    return f"{end * 100:g}%"
+def bound(end: float, quantity: Quantity, is_move: bool = False) -> str:
+    if quantity is Quantity.GAP or (quantity is Quantity.SHARE and is_move):
+        return f"{hundredths(end)} {_points(quantity, abs(end) == 0.01)}"
+    return percent_as_given(end) if quantity is Quantity.SHARE else f"{end:g}"
 
 
 def column_decimals(figures: Sequence[Figure]) -> int:
     decimals = statistics.median_high([decimals_for(figure) for figure in figures if figure.value] or [0])
-    is_fine_gap = any(figure.metric in GAPS and (figure.margin or 0) < _FINE_GAP for figure in figures)
+    is_fine_gap = any(figure.is_gap and (figure.margin or 0) < _FINE_GAP for figure in figures)
     return max(decimals, 1) if is_fine_gap else decimals
 
 
@@ -148,6 +145,49 @@ def column(figures: Sequence[Figure | None], decimals: int | None = None, signed
     return [cell(figure) if figure else "-" for figure in figures]
 
 
-def in_minutes(figure: Figure) -> str:
-    told = numbers.told(figure)
-    return f"{told} minute" if told == "1" else f"{told} minutes"
+def in_minutes(figure: Figure, decimals: int | None = None) -> str:
+    amount = told(figure, decimals)
+    return f"{amount} minute" if amount == "1" else f"{amount} minutes"
+
+
+def fixed(value: float, decimals: int = 0, separator: str = ",") -> str:
+    return f"{value:{separator}.{decimals}f}"
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """Of a share that has no interval, such as a fair one."""
+    return f"{share:.{decimals}%}"
+
+
+def hundredths(share: float) -> str:
+    """Of a number that somebody has chosen, such as a bound or a tick on an axis, so with all its digits."""
+    return f"{round(100 * share, 9) + 0:g}"
+
+
+def percent_as_given(share: float) -> str:
+    return f"{hundredths(share)}%"
+
+
+def significant(value: float, digits: int) -> str:
+    return f"{value:.{digits}g}"
+
+
+def roughly(count: int) -> int:
+    return int(float(significant(count, 2)))
+
+
+def small_amount(amount: float) -> str:
+    """Never as 0."""
+    return f"{amount:.1f}" if amount >= 0.1 else f"{max(amount, 0.01):.2f}"
+
+
+def upper_end(figure: Figure) -> str:
+    """Rounded up."""
+    most = max(figure.highest, 0) * _scale(figure)
+    return f"{most + 0.005:.2f}" if most < 0.1 else f"{most + 0.05:.1f}"
+
+
+def widest_margin(figures: Sequence[Figure], decimals: int) -> str:
+    """One ± for them all, rounded up. Empty if none needs any."""
+    loose = [(figure.margin or 0) * _scale(figure) for figure in figures if not is_settled(figure, decimals)]
+    return f"±{math.ceil(max(loose) * 10**decimals) / 10**decimals:g}" if any(loose) else ""

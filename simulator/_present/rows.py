@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from simulator._metrics.figures import FIGURE_COLUMNS, Difference, Effect, Figure, Offer, Unit
+from simulator._metrics.wins import TEAM_WIN_RATE
 from simulator._present.terms import Terms
 
 Row = dict[str, Any]  # As JSON holds it.
@@ -12,7 +13,7 @@ Row = dict[str, Any]  # As JSON holds it.
 def row_of(figure: Figure) -> Row:
     row = {name: getattr(figure, name) for name in FIGURE_COLUMNS}
     if figure.who is not None:
-        row[figure.party] = figure.who
+        row["team" if figure.metric == TEAM_WIN_RATE else "role"] = figure.who
     if figure.offer:
         row |= {"choice": figure.offer.choice, "option": figure.offer.option}
     if isinstance(figure, Difference):

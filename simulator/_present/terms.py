@@ -7,49 +7,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from simulator._metrics.figures import OPTION_EFFECTS, Figure, is_rate
+from simulator._metrics.definitions import Quantity, definition_of
+from simulator._metrics.encounters import WIN_RATE_AFTER
+from simulator._metrics.figures import Figure, Unit, quantity_of
+from simulator._metrics.parties import PARTY_RATES
+from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
 from simulator._model.design import Design
 from simulator._model.game import Game
 from simulator._model.parsing import spell
 from simulator._model.strategy import Strategy
-from simulator._present import words
+from simulator._present import numbers, words
 from simulator._sheets.names import key_of, plain_key
 
-# For prose, and for the head of a row or column.
-_METRICS = {
-    "turns_mean": ("average length in turns", "turns"),
-    "turns_median": ("number of turns that half the games stay within", "turns in a middling game"),
-    "turns_p95": ("number of turns that 19 games in 20 stay within", "turns in a long game"),
-    "rounds_mean": ("average length in rounds", "rounds"),
-    "minutes_mean": ("average length in minutes", "minutes"),
-    "minutes_p95": ("number of minutes that 19 games in 20 stay within", "minutes in a long game"),
-    "seat_gap": ("gap between the best and the worst seat", "gap between seats (wins in 100)"),
-    "role_gap": ("gap between the best and the worst role", "gap between roles (wins in 100)"),
-    "role_win_rate": ("share of wins", "wins"),
-    "place_mean": ("average place", "average place"),
-    "eliminated_rate": ("share of eliminations", "eliminated"),
-    "minutes_out_mean": ("number of minutes that the first player out watches", "minutes that the first out watches"),
-    "win_rate": ("share of wins", "wins"),
-    "team_win_rate": ("share of games that the team wins", "the team wins"),
-    "score_mean": ("average score", "average score"),
-    "shared_win_rate": ("share of games with a shared win", "shared wins"),
-    "no_winner_rate": ("share of games with no winner", "no winner"),
-    "unfinished_rate": ("share of unfinished games", "unfinished"),
-    "lead_changes": ("number of changes of leader in a game", "changes of leader"),
-    "comeback_rate": ("share of games won from behind", "won from behind"),
-    "offered_rate": ("share of players who are offered an option", "players offered it"),
-    "pick_rate": ("share of players who take an option", "players who take it"),
-    "worth": ("worth of an option", "worth"),
-    "forced": ("gain from being forced to take an option", "gain if forced"),
-    "picks_mean": ("number of times that a player takes an option", "times taken"),
-    "offer_round_mean": ("round of the first offer of an option", "first offered in round"),
-    "pick_round_mean": ("round of the first pick of an option", "first taken in round"),
-    "skill_win_rate": ("share of wins against random players", "wins against random players"),
-}
-_PEAK = re.compile(r"(?P<name>.+)_peak_(?P<kind>mean|p99)")
-_AFTER = re.compile(r"win_rate_after_(?P<times>\d(?:_or_more)?)_(?P<event>.+)")
-_LEADER = re.compile(r"leader_win_rate_round_(?P<round>\d+)")
 _PLURAL = re.compile(r"([a-z]+ed )?(dice|[a-z]*[^\Wsui]s)\b(?!')")
+UNIT_NAMES = {Unit.WINS: "wins in 100", Unit.POINTS: "points", Unit.TURNS: "turns saved"}
 
 
 def spaced(name: object) -> str:
@@ -58,15 +29,15 @@ def spaced(name: object) -> str:
 
 def by_times_met(figures: Iterable[Figure], event: str) -> dict[str, Figure]:
     """A player's win rates after meeting an event "0", "1", ... times, as far as that happened."""
-    named = ((_AFTER.fullmatch(figure.metric), figure) for figure in figures)
-    return {spaced(match["times"]): own for match, own in named if match and match["event"] == event and own.games}
+    named = ((WIN_RATE_AFTER.parts(figure.metric), figure) for figure in figures if figure.games)
+    return {spaced(parts["times"]): figure for parts, figure in named if parts.get("event") == event}
 
 
 def party(figure: Figure) -> str:
     """Its role or team. A name from a sheet stands as it is, and a plain word in quotes."""
     who = figure.who or ""
     name = f"“{spaced(who)}”" if who[:1].islower() else who
-    return f"the team {name}" if figure.party == "team" else name
+    return f"the team {name}" if figure.metric == TEAM_WIN_RATE else name
 
 
 def is_plural(doc: str) -> bool:
@@ -141,8 +112,8 @@ class Terms:
         name = self.offer(figure)
         return f"“{name}”" if figure.offer.option in self.offers.get(figure.offer.choice, {}) else name
 
-    def is_rate(self, metric: str) -> bool:
-        return metric not in self.events and is_rate(metric, self.unit)
+    def quantity(self, metric: str) -> Quantity:
+        return Quantity.NUMBER if metric in self.events else quantity_of(metric, self.unit)
 
     def event(self, name: str) -> str:
         return self.events.get(name) or spaced(name)
@@ -156,47 +127,40 @@ class Terms:
     def figure(self, figure: Figure) -> str:
         """To follow "the"."""
         if figure.offer:
-            return self.metric(figure.metric).replace("an option", self.offer_in_prose(figure))
+            return self.metric(figure.metric, option=self.offer_in_prose(figure))
         if figure.who is None:
             return self.metric(figure.metric, figure.seat)
-        return f"{'share of wins' if 'win_rate' in figure.metric else self.metric(figure.metric)} of {party(figure)}"
+        return f"{'share of wins' if figure.metric in PARTY_RATES else self.metric(figure.metric)} of {party(figure)}"
 
     def heading_of(self, figure: Figure) -> str:
         if figure.who is None:
             return self.heading(figure.metric, figure.seat)
-        name = f"team {spaced(figure.who)}" if figure.party == "team" else spaced(figure.who)
-        return f"{name} wins" if "win_rate" in figure.metric else f"{self.heading(figure.metric)}, {name}"
+        name = f"team {spaced(figure.who)}" if figure.metric == TEAM_WIN_RATE else spaced(figure.who)
+        return f"{name} wins" if figure.metric in PARTY_RATES else f"{self.heading(figure.metric)}, {name}"
 
-    def metric(self, metric: str, seat: int | None = None) -> str:
+    def metric(self, metric: str, seat: int | None = None, option: str = "an option") -> str:
         """To follow "the"."""
-        return self._both(metric)[0] + (f" of seat {seat}" if seat else "")
+        return self._label_and_heading(metric, option)[0] + (f" of seat {seat}" if seat else "")
 
-    def heading(self, metric: str, seat: int | None = None) -> str:
-        name = self._both(metric)[1]
-        if seat and metric == "win_rate":
+    def heading(self, metric: str, seat: int | None = None, with_unit: bool = True) -> str:
+        if seat and metric == WIN_RATE:
             return f"seat {seat} wins"
+        name = self._label_and_heading(metric)[1]
+        if with_unit and metric not in self.events:
+            unit = {Quantity.GAP: Unit.WINS, Quantity.OUTCOME: self.unit}.get(definition_of(metric).unit)
+            name += f" ({UNIT_NAMES[Unit(unit)]})" if unit else ""
         return f"{name}, seat {seat}" if seat else name
 
-    def _both(self, metric: str) -> tuple[str, str]:
+    def _label_and_heading(self, metric: str, option: str = "") -> tuple[str, str]:
         if metric in self.events:
             doc = self.event(metric)
             return f"number of {doc} in a game" if is_plural(doc) else f"count of “{doc}” in a game", doc
-        if metric == "team_win_rate" and "team" in self.parties:
+        if metric == TEAM_WIN_RATE and "team" in self.parties:
             return "share of wins of a team", "a team wins"
-        if metric in OPTION_EFFECTS and self.unit:
-            unit = {"wins": "wins in 100", "turns": "turns saved"}.get(self.unit, self.unit)
-            return _METRICS[metric][0], f"{_METRICS[metric][1]} ({unit})"
-        if metric in _METRICS:
-            return _METRICS[metric]
-        name = spaced(metric)
-        if match := _PEAK.fullmatch(metric):
-            when = "in an average game" if match["kind"] == "mean" else "in 99 games of 100"
-            name = f"most {self.peaks.get(match['name']) or spaced(match['name'])} {when}"
-        elif match := _AFTER.fullmatch(metric):
-            name = f"share of wins after {spaced(match['times'])} {self.event(match['event'])}"
-        elif match := _LEADER.fullmatch(metric):
-            name = f"share of wins for the leader after round {match['round']}"
-        return name, name
+        definition, docs = definition_of(metric), {"peak": self.peaks, "event": self.events}
+        blanks = {blank: docs.get(blank, {}).get(name) or spaced(name) for blank, name in definition.parts.items()}
+        label = definition.label.format(option=option, **blanks) or spaced(metric)
+        return label, definition.heading or label
 
     def bot(self, name: object) -> str:
         """For a table. `name` is as typed, as in guarded:at=5."""
@@ -229,7 +193,7 @@ class Terms:
         if name in ("strategy", "opponent"):
             return ", ".join(map(self.bot, str(value).split(",")))
         if name == "mistakes":
-            return ", ".join(f"{float(chance) * 100:g}%" for chance in spell(value).split(","))
+            return ", ".join(numbers.percent_as_given(float(chance)) for chance in spell(value).split(","))
         if phrase := self.values.get(name, {}).get(spell(value)):
             return phrase
         if isinstance(value, bool):

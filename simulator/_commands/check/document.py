@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 
 from simulator._analysis.targets import ends_by_metric
 from simulator._analysis.verdicts import Verdict
-from simulator._metrics.figures import GAPS, OPTION_EFFECTS, Figure, Label
+from simulator._metrics.definitions import Quantity
+from simulator._metrics.figures import Figure, Label
 from simulator._present import numbers, views, words
 from simulator._present.brief import ranges
 from simulator._present.document import Document
@@ -63,7 +64,8 @@ class CheckDocument(Document):
         cells = [["", "target", "change found" if self.is_paired else "found", "checks passed"]]
         for (metric, own), values in zip(groups.items(), found, strict=True):
             passed = sum(check.verdict is Verdict.PASS for check in own)
-            target = own[0].target.replace("%", "") if metric in (*GAPS, *OPTION_EFFECTS) else own[0].target
+            # A saved result has the bounds only as the text of its column `target`, where a gap is in percent.
+            target = own[0].target.replace("%", "") if own[0].figure.quantity is Quantity.GAP else own[0].target
             cells.append([terms.heading(metric), target, values, f"{passed} of {len(own)}"])
         return cells if groups else []
 

@@ -15,7 +15,8 @@ from simulator._commands.choices.targets import Gauge, NothingOffered
 from simulator._engine.chunks import Played
 from simulator._engine.session import Job, Session
 from simulator._metrics import intervals
-from simulator._metrics.figures import OPTION_EFFECTS, Difference, Figure
+from simulator._metrics.figures import Difference, Figure
+from simulator._metrics.options import FORCED, WORTH
 
 _GROWTH, _WORK_ON_OPTIONS = 4, 10e9
 
@@ -132,7 +133,7 @@ def _with_options(gauge: Gauge, study: Study, old: Study | None, table: tuple[in
 def _at_each_look(figure: Figure, looks: int) -> Figure:
     """Of an option. Only its worth can be negative."""
     wider = intervals.among(figure, looks)
-    if figure.metric in OPTION_EFFECTS or wider.low is None or wider.high is None:
+    if figure.metric in (WORTH, FORCED) or wider.low is None or wider.high is None:
         return wider
     return replace(wider, low=max(wider.low, 0), high=min(wider.high, 1) if figure.is_rate else wider.high)
 

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from simulator._analysis.verdicts import Verdict
 from simulator._commands.check.document import CheckDocument, CheckedFigure
 from simulator._metrics.figures import Difference
-from simulator._present import words
+from simulator._present import numbers, words
 from simulator._present.plots import canvas
 from simulator._present.plots.canvas import INK
 from simulator._present.plots.panels import Panel, Panels
@@ -44,7 +44,7 @@ def checked(ax: Axes, checks: Sequence[CheckedFigure], bounds: Sequence[float], 
         ax.errorbar(figure.known_value, place, xerr=canvas.errors([figure]), capsize=3, **style)
         who = terms.offer(figure) if figure.offer else figure.who
         seat = f", seat {figure.seat}" if figure.seat else f", {who}" if who else ""
-        level = f", {check.mistakes:.0%}" if check.mistakes else ""
+        level = f", {numbers.percent(check.mistakes)}" if check.mistakes else ""
         names.append(f"{check.players}{seat}{level}: {check.verdict}")
     if marks := [ax.axvline(bound, color=INK, linestyle="--", linewidth=1) for bound in bounds]:
         canvas.legend(ax, marks[:1], ["bound"])

@@ -67,7 +67,10 @@ def _own_settings(check: Check) -> dict[str, object]:
 
 
 def _bounds_text(figure: Figure, bounds: Bounds) -> str:
-    low, high = (f"{end * 100:g}%" if end and figure.is_rate else f"{end or 0:g}" for end in (bounds.low, bounds.high))
+    low, high = (
+        numbers.percent_as_given(end) if end and figure.is_rate else f"{end or 0:g}"
+        for end in (bounds.low, bounds.high)
+    )
     if bounds.low is None:
         return f"at most {high}"
     return f"at least {low}" if bounds.high is None else f"{low} to {high}"
@@ -84,14 +87,11 @@ def _target(judgement: Judgement) -> str:
 
 
 def _loosened(loosening: Loosening, terms: Terms) -> str:
-    metric, is_move = scope_and_metric(loosening.metric)[1], "_" in loosening.end
-    bound, old = (
-        f"the {BOUND_NAMES[loosening.end]} for the {terms.metric(metric)}",
-        numbers.bound(metric, loosening.old, terms.is_rate(metric), is_move),
-    )
+    metric, is_move = scope_and_metric(loosening.metric)[1], loosening.end not in ("min", "max")
+    bound = f"the {BOUND_NAMES[loosening.end]} for the {terms.metric(metric)}"
+    old, new = (numbers.bound(end or 0, terms.quantity(metric), is_move) for end in (loosening.old, loosening.new))
     if loosening.new is None:
         return f"A target was removed since the old version: {bound}, {old}."
-    new = numbers.bound(metric, loosening.new, terms.is_rate(metric), is_move)
     return f"A target was loosened since the old version: {bound}, from {old} to {new}."
 
 

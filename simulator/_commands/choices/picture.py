@@ -16,7 +16,7 @@ from simulator._present import numbers, words
 from simulator._present.plots import canvas
 from simulator._present.plots.canvas import BLUE, GREY, INK, PALE
 from simulator._present.plots.panels import Panel, Panels
-from simulator._present.terms import Terms
+from simulator._present.terms import UNIT_NAMES, Terms
 
 ONE_COLUMN, MOST_LINES = 36, 100
 _LOOKS: dict[Standing, canvas.Style] = {
@@ -24,7 +24,6 @@ _LOOKS: dict[Standing, canvas.Style] = {
     Standing.TRAP: {"facecolor": "#EBC9DC", "edgecolor": "#A04A7C", "hatch": "xxxx"},
 }
 _USUAL: canvas.Style = {"facecolor": PALE, "edgecolor": BLUE}
-_ACROSS = {Unit.WINS: "Wins in 100", Unit.POINTS: "Points", Unit.TURNS: "Turns saved"}
 
 
 def columns(lines: Sequence[OptionLine]) -> list[list[OptionLine]]:
@@ -86,7 +85,7 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
     indent = min(max(words.width(line.name) for line in lines), width) * 2 // 3 + 8
     handles: list[Artist] = [Patch(**_USUAL), marks[0]]
     canvas.legend(ax, handles, ["worth: lost without it", "gained if forced to take it"], indent)
-    canvas.titled(ax, title, _ACROSS[Unit(terms.unit)], "", indent)
+    canvas.titled(ax, title, words.sentence(UNIT_NAMES[Unit(terms.unit)]), "", indent)
 
 
 def _remark(line: OptionLine) -> str:

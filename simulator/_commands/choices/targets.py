@@ -9,11 +9,12 @@ from simulator._commands.choices.verdicts import Standing
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
 from simulator._metrics.figures import Figure
+from simulator._metrics.options import FORCED, WORTH
 from simulator._model.design import Design
 from simulator._model.menus import Entry
 from simulator._model.notebook import BAN, FORCE
 
-_MODES = {"worth": BAN, "forced": FORCE}
+_MODES = {WORTH: BAN, FORCED: FORCE}
 
 
 class NothingOffered(FairdiceError):

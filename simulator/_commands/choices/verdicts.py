@@ -11,6 +11,16 @@ from simulator._engine.experiments import Experiment, Totals
 from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics import intervals
 from simulator._metrics.figures import FEW_GAMES, Figure, Offer, Unit
+from simulator._metrics.options import (
+    FORCED,
+    INSISTED_RATE,
+    OFFER_ROUND_MEAN,
+    OFFERED_RATE,
+    PICK_RATE,
+    PICK_ROUND_MEAN,
+    PICKS_MEAN,
+    WORTH,
+)
 from simulator._model import notebook as book
 from simulator._model.menus import Entry
 
@@ -101,21 +111,21 @@ class Reading:
     def _unjudged(self, number: int, entry: Entry, is_needed: Callable[[int], bool]) -> Tested:
         totals, games, offer = self.totals, self.totals.games, Offer(entry.choice, entry.name, self.unit, entry.table)
         ban, force = Experiment(book.BAN, (number,)), Experiment(book.FORCE, (number,))
-        offered = self._share("offered_rate", totals.offered[:, number], offer)
-        picked = self._share("pick_rate", totals.picked[:, number], offer)
-        worth = self.change(ban, "worth", offer, len(self._entries))
-        forced = self.change(force, "forced", offer, len(self._entries))
+        offered = self._share(OFFERED_RATE, totals.offered[:, number], offer)
+        picked = self._share(PICK_RATE, totals.picked[:, number], offer)
+        worth = self.change(ban, WORTH, offer, len(self._entries))
+        forced = self.change(force, FORCED, offer, len(self._entries))
         picks, offers, firsts = (
             totals.of_hero[:, at, number] for at in (book.PICKS, book.FIRST_OFFER, book.FIRST_PICK)
         )
         more = [
-            _count("picks_mean", picks, games, offer),
-            _count("offer_round_mean", offers, int(offers[0]), offer),
-            _count("pick_round_mean", firsts, int(firsts[0]), offer),
+            _count(PICKS_MEAN, picks, games, offer),
+            _count(OFFER_ROUND_MEAN, offers, int(offers[0]), offer),
+            _count(PICK_ROUND_MEAN, firsts, int(firsts[0]), offer),
         ]
         stalled = int(totals.stalled[self._places[ban]]) if worth else 0
         if worth and (share := int(totals.at_random[self._places[ban]]) / games):
-            more.append(Figure("insisted_rate", None, share, *intervals.rate(share, games), games, offer=offer))
+            more.append(Figure(INSISTED_RATE, None, share, *intervals.rate(share, games), games, offer=offer))
         put, offered_in, alone = (
             totals.of_table[at, place]
             for at, place in ((book.PUT, entry.first), (book.OFFERS, number), (book.ALONE, number))

@@ -9,6 +9,7 @@ from simulator._commands.choices.verdicts import Reading, Standing, Tested
 from simulator._engine.experiments import Experiment
 from simulator._metrics import intervals
 from simulator._metrics.figures import FEW_GAMES, Figure, Offer
+from simulator._metrics.options import PICK_RATE, WORTH
 from simulator._model.notebook import BAN
 
 MOST_PAIRED = 120
@@ -58,7 +59,7 @@ def ways_of(
     groups = _groups(free, pairs)
     bans = [Experiment(BAN, tuple(own.number for own in group)) for group in groups]
     without, offer = play(bans), Offer("", "", reading.unit)
-    worths = [without.change(ban, "worth", offer, len(bans)) for ban in bans]
+    worths = [without.change(ban, WORTH, offer, len(bans)) for ban in bans]
     ways = [Way(group, worth) for group, worth in zip(groups, worths, strict=True) if worth]
     return Ways(pairs, max(ways, key=lambda way: way.worth.known_value, default=None), reading.usual)
 
@@ -71,17 +72,14 @@ def _pair(reading: Reading, paired: Sequence[int], one: Tested, other: Tested, c
     firsts, seconds, both = int(together[a, a]), int(together[b, b]), int(together[a, b])
     if min(firsts, winners - seconds) < FEW_GAMES:
         return None
-    with_first, without = _rate(both, firsts), _rate(seconds - both, winners - firsts)
+    with_first = intervals.share(PICK_RATE, both / firsts, firsts)
+    without = intervals.share(PICK_RATE, (seconds - both) / (winners - firsts), winners - firsts)
     correlation = (both * winners - firsts * seconds) / math.sqrt(
         firsts * seconds * (winners - firsts) * (winners - seconds)
     )
     is_real = correlation * math.sqrt(winners) > intervals.critical(winners, comparisons)
     is_large = correlation > _LEAST_CORRELATION and with_first.known_value - without.known_value > _LEAST_PULL
     return Pair(first, second, with_first, without, correlation) if is_real and is_large else None
-
-
-def _rate(count: int, winners: int) -> Figure:
-    return Figure("pick_rate", None, count / winners, *intervals.rate(count / winners, winners), winners)
 
 
 def _groups(free: Sequence[Tested], pairs: Sequence[Pair]) -> list[list[Tested]]:

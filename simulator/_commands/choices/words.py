@@ -8,6 +8,7 @@ from simulator._commands.choices.figures import Choices
 from simulator._commands.choices.verdicts import FLAWS, Standing, Tested
 from simulator._commands.choices.ways import Ways
 from simulator._metrics.figures import Figure, Unit, by_value, of_metric
+from simulator._metrics.options import FORCED, INSISTED_RATE, OFFERED_RATE, PICK_RATE, PICK_ROUND_MEAN, WORTH
 from simulator._present import numbers, words
 from simulator._present.brief import with_more
 from simulator._present.document import Document
@@ -44,7 +45,7 @@ class ChoicesDocument(Document):
     @cached_property
     def options(self) -> list[OptionLine]:
         """The flawed ones first."""
-        metrics = ("offered_rate", "pick_rate", "worth", "forced", "pick_round_mean")
+        metrics = (OFFERED_RATE, PICK_RATE, WORTH, FORCED, PICK_ROUND_MEAN)
         figures = {(figure.metric, figure.offer): figure for figure in self.figures}
         return [
             OptionLine(
@@ -52,7 +53,7 @@ class ChoicesDocument(Document):
                 Standing(str(worth.labels["verdict"])),
                 *(figures[metric, worth.offer] for metric in metrics),
             )
-            for worth in of_metric(self.figures, "worth")
+            for worth in of_metric(self.figures, WORTH)
         ]
 
     def brief_table(self) -> Cells:
@@ -191,7 +192,9 @@ def ways_told(ways: Ways, terms: Terms) -> list[str]:
             False: "We found no way to win that crowds out the others.",
             None: "We cannot tell whether one way to win crowds out the others.",
         }[ways.crowds_out]
-        without = f"a player who must do without {does(way.worth.scaled(-1))}, of the usual {100 * ways.usual:.0f}"
+        without = (
+            f"a player who must do without {does(way.worth.scaled(-1))}, of the usual {numbers.fixed(100 * ways.usual)}"
+        )
         told.append(f"{verdict} The strongest is {names}: {without}.")
     for pair in ways.pairs[:_MOST_PAIRS]:
         first, second = _name(pair.first, terms), _name(pair.second, terms)
@@ -224,7 +227,7 @@ def _warnings(played: Choices, terms: Terms) -> list[str]:
         told.append(f"{unfinished:,} of {words.counted(totals.games, 'game')} did not finish. {counts}")
     if stalling := [own for own in played.options if own.stalls and own.standing is not Standing.REQUIRED]:
         told.append(f"Without {_names(stalling, terms, 'or')}, some games stall. {counts}")
-    if rates := of_metric((figure for own in played.options for figure in own.more), "insisted_rate"):
+    if rates := of_metric((figure for own in played.options for figure in own.more), INSISTED_RATE):
         most = max(rates, key=by_value)
         others = f", and less often for {words.counted(len(rates) - 1, 'other option')}" if rates[1:] else ""
         told.append(
@@ -238,7 +241,7 @@ def _warnings(played: Choices, terms: Terms) -> list[str]:
 
 def options_table(lines: Sequence[OptionLine], terms: Terms) -> Cells:
     return side_by_side(
-        ["", "verdict", terms.heading("worth"), "gain if forced", "offered to", "taken by", "first taken in round"],
+        ["", "verdict", terms.heading(WORTH), "gain if forced", "offered to", "taken by", "first taken in round"],
         [line.name for line in lines],
         [str(line.standing) for line in lines],
         numbers.column([line.worth for line in lines], 1, signed=True),

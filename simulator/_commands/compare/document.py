@@ -7,7 +7,8 @@ from typing import ClassVar, Self
 from simulator._analysis.effects import Moves
 from simulator._commands.compare.figures import change_of, labelled_pair
 from simulator._metrics.figures import Difference, Effect, Figure, Label, Labels, with_labels
-from simulator._metrics.wins import SKILL
+from simulator._metrics.parties import ROLE_WIN_RATE
+from simulator._metrics.wins import SKILL_WIN_RATE
 from simulator._model.design import Design
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.document import Document, Lengths
@@ -108,8 +109,8 @@ class CompareDocument(Document):
         moves = self.moves(main)
         metrics += [
             move.metric
-            for move in [*moves.outcomes, *moves.of(SKILL)]
-            if not move.difference.seat and move.metric != "role_win_rate"
+            for move in [*moves.outcomes, *moves.of(SKILL_WIN_RATE)]
+            if not move.difference.seat and move.metric != ROLE_WIN_RATE
         ]
         metrics += [move.metric for move in moves.events[:_MOST_EVENTS]]
         return by_design([""], rows, list(dict.fromkeys(metrics)), terms)

@@ -13,13 +13,17 @@ from simulator._analysis.effects import strongest
 from simulator._analysis.fairness import always_wins, fair_share, party_rates, win_rates
 from simulator._commands.compare.document import ChangedSide, CompareDocument
 from simulator._metrics.figures import Effect, find, of_metric
+from simulator._metrics.length import TURNS_MEAN
+from simulator._metrics.parties import ROLE_WIN_RATE
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
 from simulator._present import words
 from simulator._present.plots import canvas, rankings
 from simulator._present.plots.panels import Panel, Panels
 from simulator._present.sentences.moves import moved
 from simulator._present.terms import spaced
 
-_WINS = ("win_rate", "team_win_rate")
+_WINS = (WIN_RATE, TEAM_WIN_RATE)
 _MOST_PARTIES = 6
 _MOST_SIDES = 4
 
@@ -50,7 +54,7 @@ def lengths(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide])
     ax.set(ylim=(0, 1.02), xlim=(0, last * 1.03 + 1))
     ax.grid(axis="y", alpha=0.25)
     canvas.legend(ax, lines, labels)
-    canvas.titled(ax, title_for(document, changes, "length", "turns_mean"), "Turns played", "Games over by then")
+    canvas.titled(ax, title_for(document, changes, "length", TURNS_MEAN), "Turns played", "Games over by then")
     canvas.as_percent(ax.yaxis)
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
 
@@ -58,8 +62,7 @@ def lengths(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide])
 def parties(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide], title: str = "") -> None:
     """The teams, or else the roles: of many, those that the first change moves most."""
     terms, sides = document.about.terms, (document.base, *changes)
-    party = "team" if "team" in terms.parties else "role"
-    metric = f"{party}_win_rate"
+    party, metric = ("team", TEAM_WIN_RATE) if "team" in terms.parties else ("role", ROLE_WIN_RATE)
     moves = document.moves(changes[0]).of(metric)
     largest = sorted(moves, key=lambda move: -move.size)[:_MOST_PARTIES]
     names = [move.after.who for move in moves if move in largest]
@@ -111,21 +114,21 @@ def seats(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide], t
 
 
 def scores(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide]) -> None:
-    rows = [(side.name, score) for side in (document.base, *changes) if (score := find(side.figures, "score_mean", 1))]
+    rows = [(side.name, score) for side in (document.base, *changes) if (score := find(side.figures, SCORE_MEAN, 1))]
     if not rows:
         return canvas.nothing(ax, "No game finished")
-    rankings.bars(ax, rows, "rules", document.about.terms, title_for(document, changes, "the score", "score_mean"))
+    rankings.bars(ax, rows, "rules", document.about.terms, title_for(document, changes, "the score", SCORE_MEAN))
 
 
 def panels(document: CompareDocument, kind: str | None, mechanic: str | None = None) -> Panels:
     sides, terms = shown_sides(document, mechanic), document.about.terms
-    found = {"length": panel_of(lengths, document, sides, "turns_mean")}
+    found = {"length": panel_of(lengths, document, sides, TURNS_MEAN)}
     if "role" in terms.parties and not terms.by_seat:
-        found["roles"] = panel_of(parties, document, sides, "role_win_rate")
+        found["roles"] = panel_of(parties, document, sides, ROLE_WIN_RATE)
     if kind or not always_wins(document.base.figures):
         found["seats"] = panel_of(seats, document, sides, *_WINS)
-    if document.players == 1 and of_metric(sides[0].figures, "score_mean"):
-        found["score"] = panel_of(scores, document, sides, "score_mean")
+    if document.players == 1 and of_metric(sides[0].figures, SCORE_MEAN):
+        found["score"] = panel_of(scores, document, sides, SCORE_MEAN)
     return found
 
 

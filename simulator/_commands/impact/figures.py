@@ -11,10 +11,14 @@ from simulator._commands.compare.figures import Change, Comparison, SkippedVaria
 from simulator._commands.impact.luck import can_tell_luck, skills
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules, blame, unknown
-from simulator._metrics.figures import Labels
+from simulator._metrics import intervals
+from simulator._metrics.definitions import Quantity, define
+from simulator._metrics.figures import Figure, Labels
 from simulator._model.design import Design
+from simulator._present.terms import by_times_met
 
 MOST_IN_DEPTH = 4  # With more mechanics, each gets one line.
+MET_RATE = define("met_rate", Quantity.SHARE)
 
 
 def play_impact(session: Session, settings: Settings, base: Design, mechanic: str | None, in_depth: bool) -> Comparison:
@@ -93,3 +97,11 @@ def _declared_change(base: Design, mechanic: str, variant: str) -> Change:
 def labelled_designs(base: Design, changes: Iterable[Change]) -> list[tuple[Labels, Design]]:
     variants = (({"mechanic": change.mechanic, "variant": change.variant}, change.design) for change in changes)
     return [({"mechanic": None, "variant": "base"}, base), *variants]
+
+
+def share_of_players(figures: Sequence[Figure], event: str, players: int) -> dict[str, Figure]:
+    """How many meet an event so many times. The players of one game count as one, since they share its length."""
+    groups = by_times_met(figures, event)
+    total = sum(group.games or 0 for group in groups.values())
+    games = max(total // players, 1)
+    return {times: intervals.share(MET_RATE, (group.games or 0) / total, games) for times, group in groups.items()}

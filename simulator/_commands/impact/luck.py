@@ -9,7 +9,7 @@ from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary, differences
 from simulator._engine.session import Job, Session
 from simulator._metrics.figures import FEW_GAMES, Difference, Figure, find
-from simulator._metrics.wins import SKILL
+from simulator._metrics.wins import SKILL_WIN_RATE, WIN_RATE
 from simulator._model.design import MOST_GAMES, Design
 
 _PART_OF_GAMES = 4
@@ -28,7 +28,7 @@ def can_tell_luck(summary: Summary) -> bool:
     bots = {repr(strategy) for strategy in design.line_up}
     has_opponents = design.players > 1 and not design.game.cooperative and not design.game._features_.team
     is_one_careful_bot = len(bots) == 1 and bots != {"random"} and len(set(design.mistakes)) == 1
-    is_asked = bool(design.game._choices and summary.lengths) and SKILL not in design.events
+    is_asked = bool(design.game._choices and summary.lengths) and SKILL_WIN_RATE not in design.events
     return has_opponents and is_one_careful_bot and is_asked
 
 
@@ -59,7 +59,9 @@ def skills(session: Session, settings: Settings, summaries: Sequence[Summary]) -
     first, *changed = map(_mean, rates)
     found = [Skill(first, None)]
     for rate, move in zip(changed, map(_mean, moves), strict=True):
-        difference = Difference(SKILL, None, move.value, move.low, move.high, move.games, first.value, rate.value)
+        difference = Difference(
+            SKILL_WIN_RATE, None, move.value, move.low, move.high, move.games, first.value, rate.value
+        )
         found.append(Skill(rate, difference))
     return found
 
@@ -71,7 +73,7 @@ def _among_random(design: Design, seat: int, longest: int) -> Design:
 
 
 def _of_seat(figures: Sequence[Figure], seat: int) -> Figure:
-    rate = find(figures, "win_rate", seat)
+    rate = find(figures, WIN_RATE, seat)
     assert rate
     return rate
 
@@ -81,4 +83,6 @@ def _mean(figures: list[Figure]) -> Figure:
     value = sum(figure.known_value for figure in figures) / len(figures)
     below = math.hypot(*(figure.known_value - figure.lowest for figure in figures)) / len(figures)
     above = math.hypot(*(figure.highest - figure.known_value for figure in figures)) / len(figures)
-    return Figure(SKILL, None, value, value - below, value + above, sum(figure.games or 0 for figure in figures))
+    return Figure(
+        SKILL_WIN_RATE, None, value, value - below, value + above, sum(figure.games or 0 for figure in figures)
+    )

@@ -11,9 +11,11 @@ from simulator._analysis.verdicts import noticeable
 from simulator._commands.compare.document import ChangedSide, CompareDocument
 from simulator._commands.compare.picture import panel_of, shown_sides, title_for
 from simulator._commands.compare.picture import panels as comparison_panels
-from simulator._commands.impact.words import share_of_players, skill_move
+from simulator._commands.impact.figures import share_of_players
+from simulator._commands.impact.words import skill_move
 from simulator._metrics.figures import find
-from simulator._metrics.wins import SKILL
+from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN
+from simulator._metrics.wins import SEAT_GAP, SKILL_WIN_RATE
 from simulator._present import numbers, words
 from simulator._present.brief import first_of, main_metrics
 from simulator._present.plots import canvas
@@ -43,7 +45,7 @@ def _of_mechanic(document: CompareDocument, name: str | None, kind: str | None, 
         if main.event in (event, None) and (main.event or len(document.by_mechanic) == 1 or kind == event):
             found[event] = Panel(partial(players_view, document=document, event=event), 3.3)
     if skill_move(document, main):
-        found["luck"] = panel_of(luck, document, sides, SKILL)
+        found["luck"] = panel_of(luck, document, sides, SKILL_WIN_RATE)
     return {f"{prefix}{title}": panel for title, panel in found.items()}
 
 
@@ -51,7 +53,7 @@ def _overview(document: CompareDocument) -> Panels:
     sides, terms = document.largest_first[:_MOST_LINES], document.about.terms
     left_out = len(document.changes) - len(sides)
     note = f"The {left_out} variants that change least are not shown." if left_out else ""
-    metrics = [metric for metric in main_metrics(document.base.figures, terms) if metric != "minutes_mean"]
+    metrics = [metric for metric in main_metrics(document.base.figures, terms) if metric != MINUTES_MEAN]
     return {
         name: Panel(
             partial(overview, document=document, sides=sides, metric=metric, has_names=name == "length"),
@@ -85,7 +87,7 @@ def luck(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide]) ->
     rates = {
         number: (side, rate)
         for number, side in enumerate((document.base, *changes))
-        if (rate := find(side.figures, SKILL))
+        if (rate := find(side.figures, SKILL_WIN_RATE))
     }
     for at, (number, (_, rate)) in enumerate(rates.items()):
         canvas.bars(ax, [at], [rate], 0.6, number, is_labelled=True)
@@ -94,8 +96,8 @@ def luck(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide]) ->
     ax.set(ylim=(0, 1), xlim=(-0.7, len(rates) - 0.3))
     fair = canvas.fair_mark(ax, fair_share(document.base.figures))
     canvas.legend(ax, [fair], ["if only luck counted"])
-    move = document.moves(changes[0]).largest(SKILL)
-    title = title_for(document, changes[:1], "the part that luck plays", SKILL)
+    move = document.moves(changes[0]).largest(SKILL_WIN_RATE)
+    title = title_for(document, changes[:1], "the part that luck plays", SKILL_WIN_RATE)
     if move and move.is_real:
         title = f"{changes[0].short_opening}, luck counts for {'less' if move.difference.known_value > 0 else 'more'}"
     canvas.titled(ax, title, "One careful player among random ones", "Share of games won")
@@ -123,7 +125,7 @@ def overview(ax: Axes, document: CompareDocument, sides: Sequence[ChangedSide], 
     if base.is_rate:
         canvas.as_points(ax.xaxis)
     canvas.legend(ax, [band], ["too small to notice"])
-    what = {"turns_mean": "the length", "seat_gap": "fairness"}.get(metric, f"the {terms.metric(metric)}")
-    across = f"Change in {'turns' if metric == 'turns_mean' else 'the gap' if metric == 'seat_gap' else what}"
+    what = {TURNS_MEAN: "the length", SEAT_GAP: "fairness"}.get(metric, f"the {terms.metric(metric)}")
+    across = f"Change in {'turns' if metric == TURNS_MEAN else 'the gap' if metric == SEAT_GAP else what}"
     title = f"{real} of {len(sides)} clearly change {what}"
     canvas.titled(ax, title, across + (" (in 100 games)" if base.is_rate else ""), "", indent=16)

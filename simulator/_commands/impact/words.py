@@ -9,10 +9,12 @@ from simulator._analysis.verdicts import stalled
 from simulator._commands.compare.document import ChangedSide, CompareDocument
 from simulator._commands.compare.figures import Comparison
 from simulator._commands.compare.words import AS_IT_IS, tell_comparison
-from simulator._commands.impact.figures import declared_changes, labelled_designs
-from simulator._metrics import intervals
+from simulator._commands.impact.figures import declared_changes, labelled_designs, share_of_players
 from simulator._metrics.figures import Effect, Figure, Labels, find
-from simulator._metrics.wins import SKILL
+from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN, UNFINISHED_RATE
+from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import NO_WINNER_RATE, SEAT_GAP, SHARED_WIN_RATE, SKILL_WIN_RATE, TEAM_WIN_RATE, WIN_RATE
 from simulator._model.design import Design
 from simulator._present import numbers, words
 from simulator._present.brief import MOST_ROWS, by_design, main_metrics, with_more
@@ -22,15 +24,15 @@ from simulator._present.tables import Cells
 from simulator._present.terms import Terms, by_times_met, is_plural
 
 _WHO_WINS = (
-    "win_rate",
-    "team_win_rate",
-    "role_win_rate",
-    "role_gap",
-    "score_mean",
-    "seat_gap",
-    "shared_win_rate",
-    "no_winner_rate",
-    "unfinished_rate",
+    WIN_RATE,
+    TEAM_WIN_RATE,
+    ROLE_WIN_RATE,
+    ROLE_GAP,
+    SCORE_MEAN,
+    SEAT_GAP,
+    SHARED_WIN_RATE,
+    NO_WINNER_RATE,
+    UNFINISHED_RATE,
 )
 _TIMES = {"0": "none", "1": "one", "2": "two", "3 or more": "three or more"}
 _MOST_BROUGHT = 2
@@ -45,7 +47,7 @@ class ImpactDocument(CompareDocument):
         if len(self.by_mechanic) == 1:
             return super().brief_table()
         sides, terms = self.largest_first[:MOST_ROWS], self.about.terms
-        metrics = [own for own in main_metrics(self.base.figures, terms) if own != "minutes_mean"]
+        metrics = [own for own in main_metrics(self.base.figures, terms) if own != MINUTES_MEAN]
         rows = [([side.name], side.figures) for side in (self.base, *sides)]
         verdicts = ["players would notice", "", *(_noticed(self, side) for side in sides)]
         cells = [[*row, own] for row, own in zip(by_design([""], rows, metrics, terms), verdicts, strict=True)]
@@ -91,15 +93,6 @@ def variants_told(document: CompareDocument, variants: Sequence[ChangedSide]) ->
 def _some(names: Sequence[str], most: int = 3) -> str:
     rest = f"in {len(names) - most + 1} more variants"
     return words.listing(names if len(names) <= most else [*names[: most - 1], rest], "or")
-
-
-def share_of_players(figures: Sequence[Figure], event: str, players: int) -> dict[str, Figure]:
-    """How many meet an event so many times. The players of one game count as one, since they share its length."""
-    groups = by_times_met(figures, event)
-    total = sum(group.games or 0 for group in groups.values())
-    games = max(total // players, 1)
-    shares = {times: (group.games or 0) / total for times, group in groups.items()}
-    return {times: Figure("met_rate", None, own, *intervals.rate(own, games), games) for times, own in shares.items()}
 
 
 def how_often(document: CompareDocument, mechanic: str) -> str:
@@ -172,7 +165,7 @@ def _effects(side: ChangedSide, moves: Moves, terms: Terms, event: str | None) -
 
 def _whether_it_pays(side: ChangedSide, moves: Moves, terms: Terms) -> str:
     """Where only seat 1 plays otherwise, its wins judge that way of playing, and say nothing of the seats."""
-    own = next((move for move in moves.of("win_rate") if move.difference.seat == 1), None)
+    own = next((move for move in moves.of(WIN_RATE) if move.difference.seat == 1), None)
     if not (side.is_of_first_seat and own and own.is_real):
         return ""
     verdict = "it pays" if own.difference.known_value > 0 else "it does not pay"
@@ -180,8 +173,8 @@ def _whether_it_pays(side: ChangedSide, moves: Moves, terms: Terms) -> str:
 
 
 def _length(moves: Moves, terms: Terms) -> str:
-    turns, minutes = moves.largest("turns_mean"), moves.largest("minutes_mean")
-    if not (turns and minutes) or moves.effect_on("turns_mean") is Effect.UNCLEAR:
+    turns, minutes = moves.largest(TURNS_MEAN), moves.largest(MINUTES_MEAN)
+    if not (turns and minutes) or moves.effect_on(TURNS_MEAN) is Effect.UNCLEAR:
         return "we cannot tell whether the length changes"
     if not turns.is_real:
         return "the change in length is too small to notice"
@@ -190,15 +183,15 @@ def _length(moves: Moves, terms: Terms) -> str:
 
 
 def _fairness(moves: Moves, terms: Terms) -> str:
-    of_seats = ("win_rate", "seat_gap") if terms.by_seat else ()
+    of_seats = (WIN_RATE, SEAT_GAP) if terms.by_seat else ()
     real = [move for move in moves.outcomes if move.metric in _WHO_WINS and move.metric not in of_seats]
-    gap = None if terms.by_seat else moves.largest("seat_gap")
+    gap = None if terms.by_seat else moves.largest(SEAT_GAP)
     steady = "Fairness between the seats hardly changes." if gap else "The chances to win hardly change."
     if real:
         told = words.listing(moved(move, terms) for move in real)
         if gap and gap.is_real:
             return f"The seats get {'less fair' if gap.difference.known_value > 0 else 'fairer'}: {told}."
-        is_steady = gap and moves.effect_on("seat_gap", "win_rate") in (Effect.SMALL, Effect.NOISE)
+        is_steady = gap and moves.effect_on(SEAT_GAP, WIN_RATE) in (Effect.SMALL, Effect.NOISE)
         return words.joined(f"{words.sentence(told)}.", steady if is_steady else "")
     if moves.effect_on(*_WHO_WINS) is Effect.UNCLEAR:
         return "We cannot tell whether it changes who wins."
@@ -207,7 +200,7 @@ def _fairness(moves: Moves, terms: Terms) -> str:
 
 def skill_move(document: CompareDocument, side: ChangedSide) -> Move | None:
     """None also where the bot does worse than random play, since its wins then say nothing of skill."""
-    skill = document.moves(side).largest(SKILL)
+    skill = document.moves(side).largest(SKILL_WIN_RATE)
     if not skill:
         return None
     rates = ((skill.before, document.base), (skill.after, side))

@@ -22,14 +22,16 @@ def curve(ax: Axes, document: LearnDocument) -> None:
     games = [max(int(str(point.labels["learned_from"])), 1) for point in points]
     handles = [canvas.dots(ax, games, points, joined=True)]
     ax.set_xscale("log")
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda count, _: f"{count:,.0f}"))
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda count, _: numbers.fixed(count)))
     ax.xaxis.set_minor_formatter(FuncFormatter(lambda count, _: ""))
     canvas.rate_axis(ax.yaxis, points[0])
     span = f"from {numbers.told(points[0])} to {numbers.told(points[-1])}"
     if document.has_opponents:
         share = points[-1].known_value if "team" in terms.parties else 1 / document.players
         canvas.legend(
-            ax, [*handles, canvas.fair_mark(ax, share)], ["the bot as it was then", f"fair share, {share:.0%}"]
+            ax,
+            [*handles, canvas.fair_mark(ax, share)],
+            ["the bot as it was then", f"fair share, {numbers.percent(share)}"],
         )
         title = f"Against the finished bot, its share of the wins goes {span} as it learns"
         canvas.titled(ax, title, "Games learned from", "Wins against the finished bot")

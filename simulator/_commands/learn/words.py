@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from simulator._analysis.appraisal import LEARNED, Appraisal
+from simulator._analysis.appraisal import CURVES, EDGE, LEARNED, Appraisal
 from simulator._analysis.settings import Settings
 from simulator._bots.bot import Goal
-from simulator._metrics.figures import Figure, find, label_values, with_labels
+from simulator._metrics.definitions import Quantity, define
+from simulator._metrics.figures import Figure, find, label_values, of_metric, with_labels
+from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import WIN_RATE
 from simulator._present import numbers, words
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.document import Document
@@ -22,6 +26,9 @@ from simulator._present.sentences.bots import (
 from simulator._present.tables import Cells, side_by_side
 from simulator._present.terms import Terms
 
+LAST_GAIN = define("last_gain", Quantity.NUMBER)
+CHALLENGER_GAIN = define("challenger_gain", Quantity.NUMBER)
+
 
 class LearnDocument(Document):
     """Its figures are labelled with `strategy`, `opponent` and `learned_from`."""
@@ -32,12 +39,12 @@ class LearnDocument(Document):
 
     @property
     def curve(self) -> list[Figure]:
-        return [figure for figure in self.figures if figure.metric.startswith("curve_")]
+        return [figure for figure in self.figures if figure.metric in CURVES.values()]
 
     @property
     def metric(self) -> str:
         """What the bot plays for."""
-        return next((point.metric.removeprefix("curve_") for point in self.curve), "win_rate")
+        return next((metric for metric, name in CURVES.items() if of_metric(self.figures, name)), WIN_RATE)
 
     @property
     def has_opponents(self) -> bool:
@@ -48,12 +55,10 @@ class LearnDocument(Document):
         names = label_values(figures, "strategy")
         if not self.has_opponents:
             rows = [([terms.bot(name)], with_labels(figures, {"strategy": name})) for name in names]
-            return by_design(
-                ["bot"], rows, [own for own in main_metrics(figures, terms) if own != "minutes_mean"], terms
-            )
+            return by_design(["bot"], rows, [own for own in main_metrics(figures, terms) if own != MINUTES_MEAN], terms)
         rivals = [name for name in names if name != "learned"]
         ours, theirs = (
-            numbers.column([find(with_labels(figures, {side: name}), "win_rate") for name in rivals], 1)
+            numbers.column([find(with_labels(figures, {side: name}), WIN_RATE) for name in rivals], 1)
             for side in ("opponent", "strategy")
         )
         header = ["strategy", "the bot wins at a table of it", "it wins at a table of the bot"]
@@ -67,8 +72,8 @@ def tell_learn(
     settings: Settings, appraisal: Appraisal, code_warnings: Sequence[str], more: Sequence[str] = ()
 ) -> LearnDocument:
     design, graduate = appraisal.design, appraisal.graduate
-    figures = [own.labelled({**own.labels, "learned_from": None}) for own in appraisal.figures if own.metric != "edge"]
-    gains = {"last_gain": appraisal.last_gain, "challenger_gain": appraisal.challenger_gain}
+    figures = [own.labelled({**own.labels, "learned_from": None}) for own in appraisal.figures if own.metric != EDGE]
+    gains = {LAST_GAIN: appraisal.last_gain, CHALLENGER_GAIN: appraisal.challenger_gain}
     ours = [Figure(name, None, own.value, own.low, own.high, own.games) for name, own in gains.items() if own]
     figures += [
         own.labelled({"strategy": LEARNED, "opponent": None, "learned_from": graduate.record.games, **own.labels})
@@ -106,28 +111,24 @@ def _terms(appraisal: Appraisal) -> Terms:
 
 def _taught(appraisal: Appraisal) -> str:
     aim = {Goal.WIN: "to win", Goal.SCORE: "for the best score", Goal.SOON: "to win in few turns"}
-    games = words.counted(_round(appraisal.graduate.record.games), "game")
+    games = words.counted(numbers.roughly(appraisal.graduate.record.games), "game")
     return f"The bot taught itself in about {games}, playing {aim[appraisal.graduate.bot.goal]}."
 
 
-def _round(count: int) -> int:
-    return int(float(f"{count:.2g}"))
-
-
 def _does(appraisal: Appraisal, figure: Figure) -> str:
-    if appraisal.metric == "score_mean":
+    if appraisal.metric == SCORE_MEAN:
         return f"scores {numbers.told(figure, 1)} on average"
-    if appraisal.metric == "turns_mean":
+    if appraisal.metric == TURNS_MEAN:
         return f"needs {numbers.told(figure, 1)} turns on average"
     return f"wins {numbers.told(figure, 1)} of the games"
 
 
 def _against(appraisal: Appraisal, rival: str, name: str) -> str:
     """To follow "it"."""
-    ours, edge = appraisal.of(LEARNED, rival), appraisal.of(LEARNED, rival, "edge")
+    ours, edge = appraisal.of(LEARNED, rival), appraisal.of(LEARNED, rival, EDGE)
     if not (ours and edge):
         return f"finishes no game against {name}"
-    share = f"{ours.known_value - edge.known_value:.0%}"
+    share = numbers.percent(ours.known_value - edge.known_value)
     return f"wins {numbers.told(ours, 1)} of the games against {name}, where its fair share is {share}"
 
 

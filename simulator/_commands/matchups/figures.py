@@ -12,7 +12,7 @@ from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics.figures import Figure
 from simulator._metrics.groups import GroupRate
 from simulator._metrics.measure import Metric
-from simulator._metrics.parties import PAIR
+from simulator._metrics.parties import PAIR, ROLE_WIN_RATE
 from simulator._metrics.tally import PLAYERS
 from simulator._model.design import Design
 
@@ -57,6 +57,6 @@ def by_pair(summary: Summary) -> list[Figure]:
     figures = []
     for group in groups:
         role, opponent = divmod(group, len(names))
-        metric = Metric("role_win_rate", GroupRate((PAIR, group), WHOLE_WIN), who=names[role])
+        metric = Metric(ROLE_WIN_RATE, GroupRate((PAIR, group), WHOLE_WIN), who=names[role])
         figures.append(metric.figure(summary.sample).labelled({"opponent": names[opponent]}))
     return figures

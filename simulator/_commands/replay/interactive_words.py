@@ -103,7 +103,7 @@ def _question(sitting: Sitting, question: Question) -> QuestionTold:
         answer = _answer_for(question, option)
         chosen = [labels[answer]] if isinstance(answer, int) else [*compress(labels, answer)]
         name = ", ".join(sorted(chosen)) or "none"
-        hints.setdefault(name, Hint(answer, f"{name}: {worth:{WORTHS[goal][0]}}"))
+        hints.setdefault(name, Hint(answer, f"{name}: {WORTHS[goal][0](worth)}"))
     about = f"The learned bot's best answers, with its own guess at {WORTHS[goal][1]}." if goal and hints else ""
     details = list(map(cells_told, question.options))
     return QuestionTold(f"Choose {doc}.", labels, details, question.is_subset, [*hints.values()][:_MOST_HINTS], about)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 
 from simulator._bots.bot import Goal
@@ -11,7 +11,7 @@ from simulator._commands.replay.figures import Chose, Left, Replay, Rolled, Roun
 from simulator._model.design import Design
 from simulator._model.roles import Role
 from simulator._model.schema import PLAYER
-from simulator._present import words
+from simulator._present import numbers, words
 from simulator._present.document import Document
 from simulator._present.rows import Row
 from simulator._present.sentences.about import about, who_plays
@@ -20,9 +20,9 @@ from simulator._present.tables import Cells
 
 _MOST_THOUGHTS = 4
 WORTHS = {
-    Goal.WIN: (".1%", "its chance to win"),
-    Goal.SCORE: (".1f", "its final score"),
-    Goal.SOON: (".2f", "the turns that the game will take in all"),
+    Goal.WIN: (partial(numbers.percent, decimals=1), "its chance to win"),
+    Goal.SCORE: (partial(numbers.fixed, decimals=1, separator=""), "its final score"),
+    Goal.SOON: (partial(numbers.fixed, decimals=2, separator=""), "the turns that the game will take in all"),
 }
 
 
@@ -134,7 +134,7 @@ def _choice(step: Chose) -> dict[str, object]:
 
 def _thoughts(step: Chose, goal: Goal) -> str:
     best = list({str(option): worth for option, worth in step.worths}.items())[:_MOST_THOUGHTS]
-    return ", ".join(f"{option} {worth:{WORTHS[goal][0]}}" for option, worth in best)
+    return ", ".join(f"{option} {WORTHS[goal][0](worth)}" for option, worth in best)
 
 
 def has_words(steps: Sequence[Step]) -> bool:

@@ -7,6 +7,8 @@ from simulator._commands.choices.words import ChoicesDocument, options_table, wo
 from simulator._commands.report.words import Parts
 from simulator._commands.run.picture import MOST_PARTIES
 from simulator._metrics.figures import Figure, by_value, known, of_metric
+from simulator._metrics.parties import ROLE_WIN_RATE
+from simulator._metrics.places import PLACE_MEAN
 from simulator._present import numbers, words
 from simulator._present.pdf.blocks import Block, Heading, Paragraph, SmallPrint, TextTable, panel_rows
 from simulator._present.plots.panels import panels_of
@@ -61,19 +63,19 @@ def _basis(part: ChoicesDocument) -> Block:
 
 def characters(parts: Parts) -> Iterator[Block]:
     run, good = parts.main_run, parts.report.good_play
-    rates = sorted(party_rates(run.figures, "role_win_rate"), key=by_value, reverse=True)
+    rates = sorted(party_rates(run.figures, ROLE_WIN_RATE), key=by_value, reverse=True)
     if len(rates) < 2:
         return
     yield from (Heading("The characters"), Paragraph(roles_told(run.figures, parts.main), sticky=True))
     columns = {
-        f"wins with {words.counted(count, 'player')}": of_metric(parts.runs[count, 0].figures, "role_win_rate")
+        f"wins with {words.counted(count, 'player')}": of_metric(parts.runs[count, 0].figures, ROLE_WIN_RATE)
         for count in parts.study.players
     }
     if good and (told := roles_told(good.opinion.summary.figures, parts.main)):
         yield Paragraph(told, "Among bots that taught themselves.", sticky=True)
         heading = f"wins with {words.counted(parts.main.players, 'learned bot')}"
-        columns[heading] = of_metric(good.opinion.summary.figures, "role_win_rate")
-    columns |= {"average place": places} if (places := party_rates(run.figures, "place_mean")) else {}
+        columns[heading] = of_metric(good.opinion.summary.figures, ROLE_WIN_RATE)
+    columns |= {"average place": places} if (places := party_rates(run.figures, PLACE_MEAN)) else {}
     yield from panel_rows(panels_of(run, "roles"))
     shown = rates if len(rates) <= MOST_PARTIES else [*rates[: MOST_PARTIES // 2], *rates[-MOST_PARTIES // 2 :]]
     cells = (numbers.column([_of_role(figures, rate.who) for rate in shown]) for figures in columns.values())

@@ -26,8 +26,12 @@ from simulator._commands.report.sections import lifted_ceilings
 from simulator._commands.report.words import Parts
 from simulator._commands.run.words import ceilings, length
 from simulator._commands.tournament.words import choices_in_brief
+from simulator._metrics.definitions import Quantity
 from simulator._metrics.figures import Effect, Figure, by_value, find, known, of_metric, with_labels
-from simulator._metrics.wins import TIES
+from simulator._metrics.length import MINUTES_MEAN, UNFINISHED_RATE
+from simulator._metrics.parties import ROLE_GAP
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, TIES, WIN_RATE
 from simulator._present import numbers, words
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.numbers import in_minutes
@@ -71,14 +75,14 @@ def first_page(parts: Parts) -> Iterator[Block]:
 
 
 def _question(figures: Sequence[Figure]) -> str:
-    if find(figures, "seat_gap"):
+    if find(figures, SEAT_GAP):
         return "Is it fair"
-    return "Are the roles even" if find(figures, "role_gap") else "How does it go"
+    return "Are the roles even" if find(figures, ROLE_GAP) else "How does it go"
 
 
 def _fairness(printed: Mapping[int, Summary], main: Summary) -> str:
     """At the main player count, and at the least fair one if that is clearly another."""
-    gaps = {count: gap for count, own in printed.items() if (gap := find(own.figures, "seat_gap"))}
+    gaps = {count: gap for count, own in printed.items() if (gap := find(own.figures, SEAT_GAP))}
     shown, worst = [main], max(gaps, key=lambda count: gaps[count].lowest, default=None)
     if worst and gaps[worst].lowest > (gaps[main.design.players].highest if main.design.players in gaps else 0):
         shown.append(printed[worst])
@@ -95,7 +99,7 @@ def _short_answer(summaries: Sequence[Summary]) -> str:
         return ""
     verdicts = [fairness_of(own.figures) for own in summaries if own.design.are_seats_alike]
     verdicts += [role_fairness(own.figures) for own in summaries if own.design.role_names]
-    verdicts += [balance_of(rates) for own in summaries if len(rates := party_rates(own.figures, "team_win_rate")) > 1]
+    verdicts += [balance_of(rates) for own in summaries if len(rates := party_rates(own.figures, TEAM_WIN_RATE)) > 1]
     if advantages := [own for own in verdicts if isinstance(own, Advantage)]:
         if any(own.least is not Size.SLIGHT for own in advantages):
             return "No."
@@ -107,12 +111,10 @@ def _lengths(parts: Parts, summary: Summary) -> str:
     players, level = summary.design.players, parts.levels[-1]
     careful = words.joined(length(summary.figures), leavers_told(summary.figures)) or "No game finished."
     told = f"With {words.counted(players, 'player')}, {words.mid_sentence(careful)}"
-    minutes = find(parts.runs[players, level].figures, "minutes_mean")
+    minutes = find(parts.runs[players, level].figures, MINUTES_MEAN)
     if not (level and minutes) or parts.report.before_after:
         return told
-    return (
-        f"{told} Careless players, who make {level:.0%} of their choices at random, take about {in_minutes(minutes)}."
-    )
+    return f"{told} Careless players, who make {numbers.percent(level)} of their choices at random, take about {in_minutes(minutes)}."
 
 
 def _choices_and_mechanics(parts: Parts) -> Iterator[Block]:
@@ -150,13 +152,13 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
     miss = max(misses, key=lambda pair: bounds[pair[0].metric].miss(pair[0]), default=None)
     ways = "the other way" if others == 1 else f"any of {others} other ways"
     told = [f"No: it is much the same if everybody plays in {ways}."]
-    if any(own.moves.effect_on("win_rate", "team_win_rate") is Effect.UNCLEAR for own in everyone):
+    if any(own.moves.effect_on(WIN_RATE, TEAM_WIN_RATE) is Effect.UNCLEAR for own in everyone):
         told = ["With so few games we cannot tell."]
     if upset:
         move, opinion = upset
         verdict = (
             f": {seat_verdict(opinion.summary)}"
-            if move.metric in ("win_rate", "seat_gap") and opinion.summary.design.players > 1
+            if move.metric in (WIN_RATE, SEAT_GAP) and opinion.summary.design.players > 1
             else ""
         )
         told = [f"Yes. {if_all_play(opinion)}, {moved(move, terms)}{verdict}."]
@@ -183,9 +185,9 @@ def _picture(parts: Parts) -> Block:
     change = parts.before_after.get(parts.main.players)
     if not change:
         return PanelRow(panels_of(parts.main_run)[:2], _PICTURE_HEIGHTS)
-    title = f"With the changes, {seat_verdict(parts.main_summary)}" if find(change.base.figures, "seat_gap") else ""
+    title = f"With the changes, {seat_verdict(parts.main_summary)}" if find(change.base.figures, SEAT_GAP) else ""
     seats = Panel(partial(seats_compared, document=change, changes=change.changes, title=title), 3.4)
-    if change.players == 1 and of_metric(change.base.figures, "score_mean"):
+    if change.players == 1 and of_metric(change.base.figures, SCORE_MEAN):
         (seats,) = panels_of(change, "score")
     return PanelRow([seats, panels_of(change, "length")[0]], _PICTURE_HEIGHTS)
 
@@ -195,7 +197,7 @@ def _proposal(parts: Parts) -> Iterator[Block]:
     after = {count: report.runs[count, 0].summary for count in parts.study.players}
     told = [_fairness(after, parts.main_summary)]
     if (change := parts.before_after.get(parts.main.players)) and (
-        move := change.moves(change.changes[0]).largest("minutes_mean")
+        move := change.moves(change.changes[0]).largest(MINUTES_MEAN)
     ):
         told.append(
             f"A game then takes about {in_minutes(move.after)} instead of {numbers.told(move.before)}."
@@ -241,7 +243,7 @@ def _without_a_proposal(parts: Parts) -> Iterator[Block]:
 
 
 def _undecided(figures: Sequence[Figure]) -> float:
-    return sum(map(by_value, known(of_metric(figures, *TIES, "unfinished_rate"))))
+    return sum(map(by_value, known(of_metric(figures, *TIES, UNFINISHED_RATE))))
 
 
 def _fairest_tried(parts: Parts) -> str:
@@ -249,7 +251,7 @@ def _fairest_tried(parts: Parts) -> str:
     sweeps = [
         sweep for sweep in parts.sweeps if all(map(parts.main.plan.option, sweep.varied)) and not parts.terms.by_seat
     ]
-    gaps = [(gap, sweep) for sweep in sweeps for gap in known(of_metric(sweep.figures, "seat_gap"))]
+    gaps = [(gap, sweep) for sweep in sweeps for gap in known(of_metric(sweep.figures, SEAT_GAP))]
     # Where fewer games have one winner, the gap shrinks by itself.
     most_undecided = _undecided(parts.main_run.figures) + NOTICEABLE_RATE
     sound = [(gap, sweep) for gap, sweep in gaps if _undecided(with_labels(sweep.figures, gap.labels)) < most_undecided]
@@ -258,11 +260,13 @@ def _fairest_tried(parts: Parts) -> str:
     gap, sweep = min(sound, key=lambda pair: by_value(pair[0]))
     before, after = parts.main_run.figures, with_labels(sweep.figures, gap.labels)
     moves = Moves(before, after, judged(unpaired(before, after), parts.terms.events, len(gaps)), parts.terms.events)
-    move, minutes = moves.largest("seat_gap"), moves.largest("minutes_mean")
+    move, minutes = moves.largest(SEAT_GAP), moves.largest(MINUTES_MEAN)
     if not (move and minutes and move.is_real and move.difference.known_value < 0):
         return ""
     others = [
-        moved(own, parts.terms) for own in moves.outcomes if own.metric.endswith("_rate") and not own.difference.seat
+        moved(own, parts.terms)
+        for own in moves.outcomes
+        if own.after.quantity is Quantity.SHARE and not own.difference.seat
     ]
     length = f"a game takes about {in_minutes(minutes.after)} instead of {numbers.told(minutes.before)}"
     settings = changes_told(parts, {name: {parts.main.players: value} for name, value in gap.labels.items()})
@@ -290,7 +294,7 @@ def _small_print(parts: Parts) -> str:
         told.append(
             f"Unless a line says otherwise, they play like {words.listing(map(terms.defined_bot, terms.bots))}."
         )
-    if find(run.figures, "seat_gap") and not (parts.terms.by_seat or parts.main.game._features_.has_order):
+    if find(run.figures, SEAT_GAP) and not (parts.terms.by_seat or parts.main.game._features_.has_order):
         told.append(
             "Seat 1 goes first. The gap between seats is how many more games in 100 the best seat wins than the worst."
         )

@@ -18,6 +18,9 @@ from simulator._commands.impact.figures import MOST_IN_DEPTH, declared_changes
 from simulator._engine.session import Session
 from simulator._errors import SenselessRules
 from simulator._metrics.figures import Figure, of_metric
+from simulator._metrics.length import UNFINISHED_RATE
+from simulator._metrics.parties import ROLE_WIN_RATE
+from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, WIN_RATE
 from simulator._model.design import Design
 from simulator._model.learned import LEAST_EFFORT, Learned
 
@@ -62,8 +65,8 @@ def _opinions(
 
 def _upset(first: Summary, second: Summary, moves: Moves) -> Move | None:
     """A verdict that merely crosses a line between two words, by less than players would notice, stands."""
-    wins, gap = moves.largest("win_rate", "team_win_rate"), moves.largest("seat_gap")
-    role = moves.largest("role_win_rate")
+    wins, gap = moves.largest(WIN_RATE, TEAM_WIN_RATE), moves.largest(SEAT_GAP)
+    role = moves.largest(ROLE_WIN_RATE)
     if role and role.is_real and role.size >= CLEAR_GAP:
         return role
     if not gap or camps_in(first.sample):  # Then the verdict is how often a team or a side wins.
@@ -73,8 +76,8 @@ def _upset(first: Summary, second: Summary, moves: Moves) -> Move | None:
         for move in (wins, gap):
             if move and move.is_real:
                 return move
-    old, new = ({tie.metric for tie in ties(own.figures, own.design.events)} for own in (first, second))
-    other = moves.largest(*old ^ new, "unfinished_rate")
+    old, new = ({tie.metric for tie in ties(own.figures)} for own in (first, second))
+    other = moves.largest(*old ^ new, UNFINISHED_RATE)
     return other if other and other.is_real else None
 
 

@@ -7,7 +7,7 @@ from simulator._commands.report.first_page import first_page
 from simulator._commands.report.sections import sections
 from simulator._commands.report.words import Parts
 from simulator._model.design import changed_options
-from simulator._present import words
+from simulator._present import numbers, words
 from simulator._present.pdf.blocks import Block, CommandLine, Heading, Paragraph, TextTable
 from simulator._present.pdf.typeset import Margins, typeset
 from simulator._present.plots.pictures import wording
@@ -41,9 +41,10 @@ def last_pages(parts: Parts, command: str) -> Iterator[Block]:
         "All figures come from games that a computer played, unless they are called exact. Playing as many again would "
         "give slightly different figures: 19 times in 20 the truth lies within the ± or the error bar, and where "
         "none is shown, within 1 of the last digit. Variants are played with the same rolls, and a difference that "
-        f"could be luck is not reported. We call it too small to notice if it is under {NOTICEABLE_RATE * 100:g} wins "
-        f"in 100 games, or changes the length by under {NOTICEABLE_PART:.0%}. A game that has not ended after "
-        f"{main.max_turns:,} turns is unfinished, and is left out of wins and lengths."
+        "could be luck is not reported. We call it too small to notice if it is under "
+        f"{numbers.hundredths(NOTICEABLE_RATE)} wins in 100 games, or changes the length by under "
+        f"{numbers.percent(NOTICEABLE_PART)}. A game that has not ended after {main.max_turns:,} turns is unfinished, "
+        "and is left out of wins and lengths."
     )
     yield Paragraph(
         f"Made by fairdice {VERSION}. The seed, {study.settings.seed}, is the number that fixes the rolls. "

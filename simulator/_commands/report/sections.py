@@ -16,6 +16,10 @@ from simulator._commands.run.words import drama, peaks
 from simulator._commands.sweep.words import SweepDocument
 from simulator._commands.tournament.words import TournamentDocument
 from simulator._metrics.figures import Effect, Figure, find, known, of_metric
+from simulator._metrics.lead import LEAD_CHANGES
+from simulator._metrics.length import TURNS_MEAN, TURNS_P95
+from simulator._metrics.peaks import PEAK_P99
+from simulator._metrics.wins import SEAT_GAP, WIN_RATE
 from simulator._present import numbers, words
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.document import Document
@@ -42,7 +46,7 @@ def sections(parts: Parts) -> Iterator[Block]:
         yield from _bots(parts, parts.tournament)
     if parts.learning:
         yield from _good_play(parts, parts.learning)
-    if find(parts.detail.figures, "lead_changes"):
+    if find(parts.detail.figures, LEAD_CHANGES):
         yield Heading("Can a player catch up?")
         yield Paragraph(drama(parts.detail.figures) or "Too few games finished to tell.")
         yield from (*panel_rows(panels_of(parts.detail, "leader")), _basis(parts, parts.detail))
@@ -79,7 +83,7 @@ def _sweep_told(sweep: SweepDocument) -> list[str]:
     terms, told = sweep.about.terms, sweep.finding.split("\n")
     if len(sweep.varied) == 1:
         return told
-    drawn = tuple(f"The {terms.metric(metric)} runs from" for metric in ("turns_mean", "seat_gap"))
+    drawn = tuple(f"The {terms.metric(metric)} runs from" for metric in (TURNS_MEAN, SEAT_GAP))
     names = words.listing(f"“{terms.name(name)}”" for name in sweep.varied)
     return [f"Each cell is one combination of {names}.", *(line for line in told if not line.startswith(drawn))]
 
@@ -103,14 +107,15 @@ def _tables(parts: Parts) -> Iterator[Block]:
     if len(parts.levels) == 1:
         return
     rows = [
-        ([str(count), f"{level:.0%}" if level else "none"], run.figures) for (count, level), run in parts.runs.items()
+        ([str(count), numbers.percent(level) if level else "none"], run.figures)
+        for (count, level), run in parts.runs.items()
     ]
     first, *metrics = main_metrics([figure for _, figures in rows for figure in figures], parts.terms)
     yield Heading("Careful and careless players")
     yield Paragraph(
         "People do not always choose well. A careless bot makes some of its choices at random.", sticky=True
     )
-    yield TextTable(by_design(["players", "random choices"], rows, [first, "turns_p95", *metrics], parts.terms))
+    yield TextTable(by_design(["players", "random choices"], rows, [first, TURNS_P95, *metrics], parts.terms))
     games = words.counted(parts.main_run.about.settings["games"], "game")
     yield SmallPrint(f"{games} for each row. At most 1 game in 20 goes on for more turns than the long game.")
 
@@ -141,7 +146,7 @@ def _bots(parts: Parts, tournament: TournamentDocument) -> Iterator[Block]:
         metrics = main_metrics([figure for _, own in rows for figure in own], terms)[1:]
         yield TextTable(by_design(["bot", "how it plays"], rows, metrics, terms))
         yield SmallPrint("The figures in this table are for games in which everybody plays like that bot.")
-    if any(rate.labels["opponent"] for rate in known(of_metric(figures, "win_rate"))):
+    if any(rate.labels["opponent"] for rate in known(of_metric(figures, WIN_RATE))):
         yield from panel_rows(panels_of(tournament))
     yield _basis(parts, tournament)
 
@@ -174,7 +179,7 @@ def lifted_ceilings(parts: Parts) -> Iterator[str]:
     """Where another reading of the rules shows what the game would need without its limit."""
     for name in parts.report.detail.ceilings if parts.readings else ():
         assert parts.readings
-        metric, doc = f"{name}_peak_p99", parts.terms.peaks[name]
+        metric, doc = PEAK_P99.name(peak=name), parts.terms.peaks[name]
         moves = [
             (move, side) for side in parts.readings.changes if (move := parts.readings.moves(side).largest(metric))
         ]

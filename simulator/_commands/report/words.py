@@ -22,7 +22,9 @@ from simulator._commands.sweep.words import SweepDocument, tell_sweep
 from simulator._commands.tournament.words import TournamentDocument, tell_tournament
 from simulator._errors import unknown
 from simulator._metrics.figures import of_metric
-from simulator._metrics.wins import TIES
+from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN, UNFINISHED_RATE
+from simulator._metrics.parties import ROLE_GAP
+from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, TIES, WIN_RATE
 from simulator._model.design import Design
 from simulator._model.parsing import as_list, spell
 from simulator._present import words
@@ -35,13 +37,13 @@ from simulator._present.tables import Cells
 from simulator._present.terms import Terms
 
 _HEADLINES = (
-    "turns_mean",
-    "minutes_mean",
-    "role_gap",
-    "seat_gap",
-    "win_rate",
-    "team_win_rate",
-    "unfinished_rate",
+    TURNS_MEAN,
+    MINUTES_MEAN,
+    ROLE_GAP,
+    SEAT_GAP,
+    WIN_RATE,
+    TEAM_WIN_RATE,
+    UNFINISHED_RATE,
     *TIES,
 )
 _FLAGS = (

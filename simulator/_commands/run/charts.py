@@ -8,6 +8,9 @@ import numpy as np
 from simulator._analysis.fairness import fair_share, party_rates, win_rates
 from simulator._commands.run.words import RunDocument
 from simulator._metrics.figures import Figure, find, known, of_metric
+from simulator._metrics.length import TURNS_MEDIAN, TURNS_P95
+from simulator._metrics.parties import ROLE_WIN_RATE
+from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
 from simulator._present import numbers, words
 from simulator._present.brief import first_of, main_metrics
 from simulator._present.document import Lengths
@@ -33,7 +36,7 @@ def length_bars(histogram: Lengths, players: int) -> tuple[np.ndarray, np.ndarra
 
 
 def length_title(figures: Sequence[Figure]) -> str:
-    median, long = find(figures, "turns_median"), find(figures, "turns_p95")
+    median, long = find(figures, TURNS_MEDIAN), find(figures, TURNS_P95)
     if not (median and long):
         return "No game finished"
     if not median.has_enough_games:
@@ -75,7 +78,7 @@ def length_curve(histogram: Lengths, players: int) -> list[tuple[float, float]]:
 def name_of(figure: Figure) -> str:
     name = f"seat {figure.seat}" if figure.seat else "the team"
     if figure.who is not None:
-        name = f"team {spaced(figure.who)}" if figure.party == "team" else spaced(figure.who)
+        name = f"team {spaced(figure.who)}" if figure.metric == TEAM_WIN_RATE else spaced(figure.who)
     return str(figure.labels.get("seats") or name)
 
 
@@ -88,12 +91,12 @@ def _rates(figures: Sequence[Figure]) -> list[Rate]:
 
 def rate_charts(document: RunDocument) -> list[RateChart]:
     figures, charts = document.figures, []
-    for metric, verdict in (("team_win_rate", team_verdict), ("role_win_rate", role_verdict)):
+    for metric, verdict in ((TEAM_WIN_RATE, team_verdict), (ROLE_WIN_RATE, role_verdict)):
         if len(rates := party_rates(figures, metric)) > 1:
             charts.append(RateChart(words.sentence(verdict(figures)), _rates(rates), None))
     rates, by_seat = document.camps or win_rates(figures), document.about.terms.by_seat
     if rates and not (by_seat and charts) and (len(rates) > 1 or rates[0].value != 1):
-        fair = fair_share(rates) if len(rates) > 1 and not by_seat and of_metric(rates, "win_rate") else None
+        fair = fair_share(rates) if len(rates) > 1 and not by_seat and of_metric(rates, WIN_RATE) else None
         charts.append(RateChart(words.sentence(seats_title(document, rates)), _rates(rates), fair))
     return charts
 
@@ -138,5 +141,5 @@ def glance_of(document: RunDocument) -> Glance:
 
 
 def backdrop_of(figures: Sequence[Figure], lengths: Lengths, players: int) -> Backdrop:
-    rates = known(of_metric(figures, "win_rate", "role_win_rate", "team_win_rate"))
+    rates = known(of_metric(figures, WIN_RATE, ROLE_WIN_RATE, TEAM_WIN_RATE))
     return Backdrop(length_curve(lengths, players), {name_of(rate): rate.known_value for rate in rates})

@@ -9,11 +9,13 @@ from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary
 from simulator._engine.session import Session
 from simulator._metrics import intervals
+from simulator._metrics.definitions import Quantity, define
 from simulator._metrics.figures import FEW_GAMES, Figure
 from simulator._metrics.peaks import games_by_peak, peak_key
 from simulator._model.design import Design
 
 _PILE_UP = 0.011  # Of the games: just enough for the highest value to be the 99th percentile too.
+CEILING_RATE = define("ceiling_rate", Quantity.SHARE)
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,7 @@ class Run:
             counts = games_by_peak(self.summary.sample, peak_key(name))
             highest = max(counts)
             if highest and counts[highest] >= max(_PILE_UP * games, FEW_GAMES):
-                share = counts[highest] / games
-                found[name] = Figure("ceiling_rate", None, share, *intervals.rate(share, games), games)
+                found[name] = intervals.share(CEILING_RATE, counts[highest] / games, games)
         return found
 
     @property

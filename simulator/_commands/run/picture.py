@@ -11,6 +11,10 @@ from simulator._commands.run.charts import length_bars, length_title, seats_titl
 from simulator._commands.run.words import RunDocument
 from simulator._errors import FairdiceError
 from simulator._metrics.figures import Figure, by_value, find, of_metric
+from simulator._metrics.lead import LEAD_CHANGES, LEADER_WIN_RATE
+from simulator._metrics.length import TURNS_MEDIAN, TURNS_P95
+from simulator._metrics.parties import ROLE_WIN_RATE
+from simulator._metrics.wins import TEAM_WIN_RATE
 from simulator._present import numbers
 from simulator._present.document import Lengths
 from simulator._present.plots import canvas
@@ -24,7 +28,7 @@ MOST_PARTIES = 24
 
 
 def length(ax: Axes, figures: Sequence[Figure], histogram: Lengths, players: int) -> None:
-    median, long = find(figures, "turns_median"), find(figures, "turns_p95")
+    median, long = find(figures, TURNS_MEDIAN), find(figures, TURNS_P95)
     if not (median and long):
         return canvas.nothing(ax, "No game finished")
     starts, shares, width = length_bars(histogram, players)
@@ -54,12 +58,12 @@ def seats(ax: Axes, document: RunDocument) -> None:
 
 
 def leader(ax: Axes, figures: Sequence[Figure]) -> None:
-    rounds = [figure for figure in figures if figure.metric.startswith("leader_win_rate_round_")]
+    rounds = [figure for figure in figures if LEADER_WIN_RATE.parts(figure.metric)]
     fewest = max(max((rate.games or 0 for rate in rounds), default=0) / 50, 1)
     rounds = [rate for rate in rounds if (rate.games or 0) >= fewest]
     if not rounds:
         return canvas.nothing(ax, "No round ended with a leader")
-    played = [int(rate.metric.rpartition("_")[2]) for rate in rounds]
+    played = [int(LEADER_WIN_RATE.parts(rate.metric)["round"]) for rate in rounds]
     line = canvas.dots(ax, played, rounds, joined=True)
     fair = ax.axhline(fair_share(figures), color=GREY, linestyle="--", linewidth=1)
     ax.set_ylim(0, 1)
@@ -76,13 +80,13 @@ def leader(ax: Axes, figures: Sequence[Figure]) -> None:
 def panels(document: RunDocument, kind: str | None) -> Panels:
     figures, players = document.figures, document.players
     found = {"length": Panel(partial(length, figures=figures, histogram=document.lengths, players=players))}
-    for name, metric, verdict in (("teams", "team_win_rate", team_verdict), ("roles", "role_win_rate", role_verdict)):
+    for name, metric, verdict in (("teams", TEAM_WIN_RATE, team_verdict), ("roles", ROLE_WIN_RATE, role_verdict)):
         if len(rates := party_rates(figures, metric)) > 1:
             draw = partial(parties, rates=rates, title=verdict(figures))
             found[name] = Panel(draw, max(3.1, 1.5 + 0.2 * min(len(rates), MOST_PARTIES)))
     if kind or not (always_wins(figures) or (document.about.terms.by_seat and len(found) > 1)):
         found["seats"] = Panel(partial(seats, document=document))
-    if of_metric(figures, "lead_changes"):
+    if of_metric(figures, LEAD_CHANGES):
         found["leader"] = Panel(partial(leader, figures=figures))
     elif kind == "leader":
         raise FairdiceError("The leader's plot needs detail=True, and a game with progress.")
@@ -109,7 +113,10 @@ def parties(ax: Axes, rates: Sequence[Figure], title: str) -> None:
         ax.annotate(numbers.plain(rate, 0), start, (4, 0), textcoords="offset points", va="center", fontsize=8)
     indent = name_lines(ax, [spaced(rate.who) for rate in ranked], most_lines=1)
     canvas.legend(
-        ax, [ax.axvline(even, color=INK, linestyle="--", linewidth=1)], [f"if all were even, {even:.0%}"], indent
+        ax,
+        [ax.axvline(even, color=INK, linestyle="--", linewidth=1)],
+        [f"if all were even, {numbers.percent(even)}"],
+        indent,
     )
     ax.xaxis.set_major_locator(MaxNLocator(5))
     canvas.as_percent(ax.xaxis)

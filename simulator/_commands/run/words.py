@@ -6,6 +6,13 @@ from dataclasses import dataclass
 from simulator._analysis.fairness import camps_in, party_rates
 from simulator._commands.run.figures import Run
 from simulator._metrics.figures import Figure, by_value, find, known, of_metric
+from simulator._metrics.lead import COMEBACK_RATE, LEAD_CHANGES
+from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN, TURNS_P95
+from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
+from simulator._metrics.peaks import PEAK_P99
+from simulator._metrics.places import MINUTES_OUT_MEAN
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE, WIN_RATE
 from simulator._present import numbers, words
 from simulator._present.brief import MOST_ROWS, USUALLY_ZERO
 from simulator._present.document import Document, Lengths
@@ -33,30 +40,26 @@ class RunDocument(Document):
         figures, terms = known(self.figures), self.about.terms
         rows = [(f"side of {camp.labels['seats']} wins", camp) for camp in self.camps]
         parties = [
-            *party_rates(figures, "team_win_rate"),
-            *_extremes(party_rates(figures, "role_win_rate"), _MOST_SEATS),
+            *party_rates(figures, TEAM_WIN_RATE),
+            *_extremes(party_rates(figures, ROLE_WIN_RATE), _MOST_SEATS),
         ]
-        wins = (
-            []
-            if rows
-            else [own for own in of_metric(figures, "win_rate", "team_win_rate", "seat_gap") if own.who is None]
-        )
+        wins = [] if rows else [own for own in of_metric(figures, WIN_RATE, TEAM_WIN_RATE, SEAT_GAP) if own.who is None]
         if parties and len(wins) > 1:  # Then the seats' gap says enough, or they go with the parties.
-            wins = [] if terms.by_seat else of_metric(wins, "seat_gap")
+            wins = [] if terms.by_seat else of_metric(wins, SEAT_GAP)
         shown = [
             *parties,
-            *of_metric(figures, "role_gap"),
+            *of_metric(figures, ROLE_GAP),
             *_extremes(
-                [rate for rate in wins if rate.metric != "seat_gap" and (rate.value != 1 or len(wins) > 1)], _MOST_SEATS
+                [rate for rate in wins if rate.metric != SEAT_GAP and (rate.value != 1 or len(wins) > 1)], _MOST_SEATS
             ),
-            *of_metric(wins, "seat_gap"),
+            *of_metric(wins, SEAT_GAP),
             *(
                 own
                 for own in of_metric(figures, *USUALLY_ZERO)
-                if own.value and not (rows and own.metric == "shared_win_rate")
+                if own.value and not (rows and own.metric == SHARED_WIN_RATE)
             ),
-            *_extremes(of_metric(figures, "score_mean"), 2),
-            *of_metric(figures, "turns_mean", "minutes_mean", "minutes_out_mean", "comeback_rate"),
+            *_extremes(of_metric(figures, SCORE_MEAN), 2),
+            *of_metric(figures, TURNS_MEAN, MINUTES_MEAN, MINUTES_OUT_MEAN, COMEBACK_RATE),
         ]
         events = [own for name in terms.events if (own := find(figures, name)) and own.value and own not in shown]
         shown += events[: max(MOST_ROWS - len(shown) - len(rows), 3)]
@@ -95,7 +98,7 @@ def tell_run(run: Run, code_warnings: Sequence[str]) -> RunDocument:
 
 
 def length(figures: Sequence[Figure]) -> str:
-    turns, minutes, long = (find(figures, metric) for metric in ("turns_mean", "minutes_mean", "turns_p95"))
+    turns, minutes, long = (find(figures, metric) for metric in (TURNS_MEAN, MINUTES_MEAN, TURNS_P95))
     if not (turns and minutes and long):
         return ""
     if not turns.has_enough_games:
@@ -107,10 +110,12 @@ def length(figures: Sequence[Figure]) -> str:
 
 
 def drama(figures: Sequence[Figure]) -> str:
-    changes, comebacks = find(figures, "lead_changes"), find(figures, "comeback_rate")
+    changes, comebacks = find(figures, LEAD_CHANGES), find(figures, COMEBACK_RATE)
     if not changes or not changes.has_enough_games:
         return ""
-    rarely = f", or about once in {1 / changes.known_value:,.0f} games" if 0 < changes.known_value < 0.2 else ""
+    rarely = (
+        f", or about once in {numbers.fixed(1 / changes.known_value)} games" if 0 < changes.known_value < 0.2 else ""
+    )
     told = f"At the ends of rounds, one sole leader gives way to another {numbers.told(changes)} times a game{rarely}."
     if not comebacks:
         return told
@@ -122,7 +127,7 @@ def drama(figures: Sequence[Figure]) -> str:
 
 def peaks(run: Run) -> str:
     highs = (
-        (find(run.summary.figures, f"{name}_peak_p99"), peak)
+        (find(run.summary.figures, PEAK_P99.name(peak=name)), peak)
         for name, peak in run.summary.design.game.peaks.items()
         if name not in run.ceilings
     )
@@ -137,9 +142,11 @@ def ceilings(run: Run) -> str:
     """Where games pile up at the highest value, that is a limit of the rules and not what the game would need."""
     told = []
     for name, share in run.ceilings.items():
-        if high := find(run.summary.figures, f"{name}_peak_p99"):
+        if high := find(run.summary.figures, PEAK_P99.name(peak=name)):
             doc = run.summary.design.game.peaks[name].doc
-            told.append(f"In {numbers.told(share)} of the games, {doc} reach their ceiling of {high.value:,.0f}.")
+            told.append(
+                f"In {numbers.told(share)} of the games, {doc} reach their ceiling of {numbers.fixed(high.known_value)}."
+            )
     return " ".join(told)
 
 

@@ -7,7 +7,9 @@ from simulator._engine.session import Job, Session
 from simulator._errors import FairdiceError
 from simulator._inputs import changed_files
 from simulator._metrics.figures import Figure, known
+from simulator._metrics.length import TURNS_MEAN, TURNS_MEDIAN
 from simulator._metrics.sample import Sample
+from simulator._metrics.scores import SCORE_MEAN
 from simulator._model.design import Design
 from simulator._present.document import Document
 
@@ -40,9 +42,9 @@ def check_same_games(session: Session, document: Document, designs: Sequence[Des
 def _agree(old: Figure, new: Figure, is_whole_run: bool) -> bool:
     apart = abs(old.known_value - new.known_value)
     if is_whole_run:
-        is_of_games = old.is_event or old.is_rate or old.metric in ("turns_mean", "score_mean")
+        is_of_games = old.is_event or old.is_rate or old.metric in (TURNS_MEAN, SCORE_MEAN)
         return not is_of_games or apart <= 1e-9 * max(abs(old.known_value), 1)
     # A rare, huge score or length can put a mean anywhere, but not a rate or a median.
-    if old.metric == "turns_median":
+    if old.metric == TURNS_MEDIAN:
         return apart <= _MARGINS * ((new.margin or 0) + (old.margin or 0) + 1)
     return not old.is_rate or apart <= _MARGINS * (new.margin or 1)

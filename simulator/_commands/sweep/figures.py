@@ -15,11 +15,15 @@ from simulator._analysis.verdicts import Drift, Spread, spread_of
 from simulator._engine.session import Session
 from simulator._errors import SenselessRules
 from simulator._metrics.figures import Figure, Label
+from simulator._metrics.length import TURNS_MEAN
+from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import NO_WINNER_RATE, SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE
 from simulator._model.design import Design, Plan
 from simulator._model.parsing import spell
 from simulator._version import VERSION
 
-_HEADLINES = ("turns_mean", "role_gap", "seat_gap", "team_win_rate", "score_mean", "shared_win_rate", "no_winner_rate")
+_HEADLINES = (TURNS_MEAN, ROLE_GAP, SEAT_GAP, TEAM_WIN_RATE, SCORE_MEAN, SHARED_WIN_RATE, NO_WINNER_RATE)
 
 
 @dataclass(frozen=True)
@@ -40,13 +44,13 @@ class Sweep:
         events = [name for name in self.designs[0].events if all(name in design.events for design in self.designs)]
         sound = [figure for figure in self.figures if figure.has_enough_games and figure.seat in (None, 1)]
         design = self.designs[0]
-        first_team, by_seat = (None, *design.game._teams_[:1]), [] if design.are_seats_alike else ["seat_gap"]
+        first_team, by_seat = (None, *design.game._teams_[:1]), [] if design.are_seats_alike else [SEAT_GAP]
         groups = {metric: list[Figure]() for metric in (*_HEADLINES, *events) if metric not in by_seat}
         for figure in sound:
             if figure.metric in groups and not (figure.seat and figure.metric in events) and figure.who in first_team:
                 groups[figure.metric].append(figure)
         role = varied_role(self.names, sound)
-        of_role = [figure for figure in sound if figure.metric == "role_win_rate" and figure.who == role]
+        of_role = [figure for figure in sound if figure.metric == ROLE_WIN_RATE and figure.who == role]
         happen = [own for own in (of_role, *groups.values()) if any(figure.value for figure in own)]
         return [
             spread_of(own, len(happen), own[0].metric in events, self.drift.get(own[0].metric, 0)) for own in happen

@@ -8,6 +8,10 @@ from simulator._analysis.grid import varied_role
 from simulator._commands.sweep.words import SweepDocument
 from simulator._errors import unknown
 from simulator._metrics.figures import Figure, Label, known, of_metric
+from simulator._metrics.length import TURNS_MEAN
+from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, WIN_RATE
 from simulator._present.plots import grids
 from simulator._present.plots.panels import NO_GAMES, Panel, Panels
 
@@ -18,12 +22,12 @@ def panels(document: SweepDocument, kind: str | None) -> Panels:
     if kind and kind not in present:
         raise unknown("metric", kind, present)
     usual: list[str] = [
-        metric for metric in ("turns_mean", "role_gap", "seat_gap", "team_win_rate", "score_mean") if metric in present
+        metric for metric in (TURNS_MEAN, ROLE_GAP, SEAT_GAP, TEAM_WIN_RATE, SCORE_MEAN) if metric in present
     ]
-    usual = [metric for metric in usual if not (metric == "seat_gap" and terms.by_seat)]
+    usual = [metric for metric in usual if not (metric == SEAT_GAP and terms.by_seat)]
     shown = document.figures
     if not kind and (role := varied_role(names, shown)):
-        usual, shown = ["role_win_rate", "role_gap"], [figure for figure in shown if figure.who in (None, role)]
+        usual, shown = [ROLE_WIN_RATE, ROLE_GAP], [figure for figure in shown if figure.who in (None, role)]
     found = {}
     for metric in [kind] if kind else usual[:2]:
         figures = known(of_metric(shown, metric))
@@ -51,7 +55,7 @@ def _heat_maps(document: SweepDocument, figures: list[Figure], across: str, up: 
         facets.setdefault(tuple(figure.labels[name] for name in others), []).append(figure)
     terms = document.about.terms
     found, height = Panels(), max(grids.map_height(figures, across, up, terms) + 0.2, 3.3)
-    fair = _fair_shares(document) if figures[0].metric == "win_rate" and document.players > 1 else None
+    fair = _fair_shares(document) if figures[0].metric == WIN_RATE and document.players > 1 else None
     for values, own in facets.items():
         facet = terms.settings(dict(zip(others, values, strict=True)))
         title = f"with {facet}, {grids.range_told(own, terms)}" if facet else grids.range_told(own, terms)
@@ -71,6 +75,6 @@ def _heat_maps(document: SweepDocument, figures: list[Figure], across: str, up: 
 
 def _fair_shares(document: SweepDocument) -> Callable[[Figure], float]:
     rates: dict[tuple[Label, ...], list[Figure]] = {}
-    for rate in known(of_metric(document.figures, "win_rate")):
+    for rate in known(of_metric(document.figures, WIN_RATE)):
         rates.setdefault(tuple(rate.labels.values()), []).append(rate)
     return lambda rate: fair_share(rates[tuple(rate.labels.values())])

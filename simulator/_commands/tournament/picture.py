@@ -7,18 +7,22 @@ from matplotlib.axes import Axes
 
 from simulator._commands.tournament.words import TournamentDocument
 from simulator._metrics.figures import Figure, known, of_metric
+from simulator._metrics.length import TURNS_MEAN
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import NO_WINNER_RATE, TEAM_WIN_RATE, WIN_RATE
+from simulator._present import numbers
 from simulator._present.plots import grids, rankings
 from simulator._present.plots.grids import heat_map
 from simulator._present.plots.panels import NO_GAMES, Panel, Panels
 
 
 def panels(document: TournamentDocument, kind: str | None) -> Panels:
-    rates, terms = known(of_metric(document.figures, "win_rate")), document.about.terms
+    rates, terms = known(of_metric(document.figures, WIN_RATE)), document.about.terms
     if rates and rates[0].labels["opponent"] is not None:
         height = grids.map_height(rates, "opponent", "strategy", terms) + 0.2
-        return {"win_rate": Panel(partial(tournament, document=document, rates=rates), height, True)}
+        return {WIN_RATE: Panel(partial(tournament, document=document, rates=rates), height, True)}
     found = {}
-    for metric in ("team_win_rate", "win_rate", "score_mean", "turns_mean"):
+    for metric in (TEAM_WIN_RATE, WIN_RATE, SCORE_MEAN, TURNS_MEAN):
         figures = [
             figure
             for figure in known(of_metric(document.figures, metric))
@@ -27,16 +31,16 @@ def panels(document: TournamentDocument, kind: str | None) -> Panels:
         if any(figure.value != 1 for figure in figures):
             rows = [(terms.bot(figure.labels["strategy"]), figure) for figure in figures]
             found[metric] = Panel(partial(rankings.bars, rows=rows, label="bot", terms=terms), 1.5 + 0.35 * len(rows))
-    return found or {"win_rate": NO_GAMES}
+    return found or {WIN_RATE: NO_GAMES}
 
 
 def tournament(ax: Axes, document: TournamentDocument, rates: Sequence[Figure]) -> None:
-    nobody = {tuple(rate.labels.values()): rate.known_value for rate in of_metric(document.figures, "no_winner_rate")}
+    nobody = {tuple(rate.labels.values()): rate.known_value for rate in of_metric(document.figures, NO_WINNER_RATE)}
 
     def fair(rate: Figure) -> float:
         return (1 - nobody.get(tuple(rate.labels.values()), 0)) / document.players
 
-    shares = {f"{fair(rate):.0%}" for rate in rates}
+    shares = {numbers.percent(fair(rate)) for rate in rates}
     share = f"the {min(shares)} of luck alone" if len(shares) == 1 else "a fair share of the games that anybody wins"
     title = f"How often one bot wins among others: blue is above {share}, red below"
     heat_map(ax, rates, ("opponent", "strategy"), title, rates, document.about.terms, fair)

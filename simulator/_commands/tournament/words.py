@@ -7,6 +7,7 @@ from simulator._analysis.standings import ChoicesMatter, Meeting, Ranking, Stand
 from simulator._analysis.verdicts import NOTICEABLE_RATE
 from simulator._commands.tournament.figures import Tournament
 from simulator._metrics.figures import Figure, by_value, known, label_values, of_metric, with_labels
+from simulator._metrics.wins import NO_WINNER_RATE, SHARED_WIN_RATE, WIN_RATE
 from simulator._present import numbers, words
 from simulator._present.brief import MOST_ROWS, by_design, main_metrics
 from simulator._present.document import Document
@@ -21,7 +22,7 @@ _CHOICES = {
     ChoicesMatter.CLEARLY: "Choices matter",
     ChoicesMatter.A_LOT: "Choices matter a lot",
 }
-_TIES = {"no_winner_rate": "there is no winner in", "shared_win_rate": "a tie, with a shared win, ends"}
+_TIES = {NO_WINNER_RATE: "there is no winner in", SHARED_WIN_RATE: "a tie, with a shared win, ends"}
 
 
 class TournamentDocument(Document):
@@ -37,7 +38,7 @@ class TournamentDocument(Document):
             rows = [([terms.bot(name)], with_labels(figures, {"strategy": name})) for name in names]
             cells = by_design(["bot"], rows, main_metrics(figures, terms), terms)
         else:
-            rates = {name: known(of_metric(with_labels(figures, {"strategy": name}), "win_rate")) for name in names}
+            rates = {name: known(of_metric(with_labels(figures, {"strategy": name}), WIN_RATE)) for name in names}
             names = sorted(
                 names,
                 key=lambda name: (
@@ -109,7 +110,7 @@ def _dominance(standings: Standings, terms: Terms) -> str:
 def _with_fair_share(meeting: Meeting) -> str:
     fair = replace(meeting.win_rate, value=meeting.fair_share)
     decimals = min(numbers.decimals_apart(meeting.win_rate, fair), 1)
-    share = f"{meeting.fair_share:.{decimals}%}"
+    share = numbers.percent(meeting.fair_share, decimals)
     return f"{numbers.told(meeting.win_rate, decimals)} of the games, where luck alone would give {share}"
 
 
@@ -132,7 +133,7 @@ def _choices(standings: Standings, best: str) -> str:
 
 
 def _ties(figures: Sequence[Figure], metric: str, what: str) -> str:
-    rates, pairings = of_metric(figures, metric), len(of_metric(figures, "win_rate"))
+    rates, pairings = of_metric(figures, metric), len(of_metric(figures, WIN_RATE))
     if not rates or max(map(by_value, rates)) < NOTICEABLE_RATE:
         return ""
     least, most = min(rates, key=by_value), max(rates, key=by_value)

@@ -13,6 +13,9 @@ from simulator._commands.tune.grid_search import SHOWN, fresh_seed
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules
 from simulator._metrics.figures import Figure, Label, known, of_metric
+from simulator._metrics.length import TURNS_MEAN
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
 from simulator._model.design import Design, Plan
 from simulator._model.strategy import Strategy
 
@@ -52,7 +55,7 @@ class _Contest:
     def __init__(self, session: Session, plan: Plan, hero: Plan, table: Strategy, names: Sequence[str]) -> None:
         self._session, self._plan, self._hero, self._table, self._names = session, plan, hero, table, names
         self.has_opponents = plan.players > 1 and not plan.game.cooperative
-        self.metric, self.sign = "win_rate" if self.has_opponents else "", 1
+        self.metric, self.sign = WIN_RATE if self.has_opponents else "", 1
 
     def entrant(self, point: Point) -> tuple[dict[str, Label], Strategy] | None:
         try:
@@ -80,11 +83,11 @@ class _Contest:
             own for own in each_alone(self._session, settings, self._plan, strategies)[0] if own.seat in (None, 1)
         ]
         if not self.metric:
-            wins = known(of_metric(figures, "win_rate", "team_win_rate"))
+            wins = known(of_metric(figures, WIN_RATE, TEAM_WIN_RATE))
             is_lost = any(0 < own.known_value < 1 for own in wins)
             has_score = self._plan.game._has_score and not (is_lost and self._plan.game.cooperative)
-            self.metric = "score_mean" if has_score else wins[0].metric if is_lost else "turns_mean"
-            self.sign = -1 if self.metric == "turns_mean" or (has_score and self._plan.game.lowest_score_wins) else 1
+            self.metric = SCORE_MEAN if has_score else wins[0].metric if is_lost else TURNS_MEAN
+            self.sign = -1 if self.metric == TURNS_MEAN or (has_score and self._plan.game.lowest_score_wins) else 1
         return [replace(figure, seat=None) for figure in of_metric(figures, self.metric)]
 
     def ranked(self, entrants: dict[Point, Entrant]) -> list[Point]:

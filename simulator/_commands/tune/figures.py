@@ -21,7 +21,9 @@ from simulator._commands.tune.parameters import are_numbers
 from simulator._commands.tune.sheet_search import Descent
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules, suggest
-from simulator._metrics.figures import OPTION_METRICS, Figure, known, of_metric
+from simulator._metrics.figures import Figure, known, of_metric
+from simulator._metrics.length import UNFINISHED_RATE
+from simulator._metrics.options import OPTION_METRICS
 from simulator._metrics.sample import Sample
 from simulator._model.design import Design, Plan, is_cell
 from simulator._model.learned import Learned
@@ -54,7 +56,7 @@ class Tuning:
         """Those that the targets are about, for one of the best candidates, counted from 0."""
         candidate, metrics = self.best[rank], list(self.targets)
         if any(stalled(trial.confirmed) for trial in candidate.trials):
-            metrics.append("unfinished_rate")
+            metrics.append(UNFINISHED_RATE)
         figures = []
         for trial in candidate.trials:
             players, level = trial.design.players, trial.design.mistakes[0]
@@ -123,7 +125,7 @@ class Tuning:
 
 def targets_of(lows: object, highs: object) -> Targets:
     if not (lows or highs) or not isinstance(lows, Mapping) or not isinstance(highs, Mapping):
-        raise FairdiceError('Give a target, as in --max seat_gap=0.05, or max={"seat_gap": 0.05} in Python.')
+        raise FairdiceError("Give a target, as in --max seat_gap=0.05, or max={SEAT_GAP: 0.05} in Python.")
 
     def end(metric: str, ends: Mapping[str, object]) -> float | None:
         return real_number(metric, ends[metric], -(10**12), 10**12) if metric in ends else None

@@ -12,6 +12,7 @@ import numpy as np
 
 from simulator._analysis.targets import Bounds
 from simulator._commands.tune.parameters import Knob, Setting, by_column, by_row
+from simulator._metrics.definitions import Quantity
 from simulator._metrics.figures import Figure
 
 _MOST_COMBINED, _MOST_PASSES = 4000, 8
@@ -41,7 +42,7 @@ class _Scale:
     """On which a figure has no wall: a share's odds, and otherwise about the logarithm."""
 
     def __init__(self, figure: Figure, bounds: Bounds) -> None:
-        self._is_share = figure.metric.endswith("_rate") and not figure.is_event
+        self._is_share = figure.quantity is Quantity.SHARE
         self._unit = max(map(abs, bounds.given.values()), default=0) / 2 or figure.margin or 1
 
     def __call__(self, value: float) -> float:

@@ -12,6 +12,7 @@ from simulator._commands.tune.candidates import Candidate, Trial
 from simulator._engine.session import Job, Session
 from simulator._metrics import intervals
 from simulator._metrics.figures import Figure
+from simulator._metrics.length import UNFINISHED_RATE
 from simulator._model.chance import MASK_64, mix
 
 SHOWN = 3  # Winners, or nearest misses.
@@ -25,7 +26,7 @@ def fresh_seed(seed: int, attempt: int = 1) -> int:
 
 
 def verdict_on(figures: list[Figure], targets: Targets, caution: float) -> Verdict:
-    if stalls(figures, targets) and not ("unfinished_rate" in targets and caution):
+    if stalls(figures, targets) and not (UNFINISHED_RATE in targets and caution):
         return Verdict.FAIL
     return worst(bounds_of(targets, figure).verdict(figure, caution) for figure in targeted(figures, targets))
 

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from simulator._analysis.verdicts import Verdict
 from simulator._commands.tune.document import TriedCandidate, TuneDocument
 from simulator._metrics.figures import Figure, known, of_metric
+from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._present import words
 from simulator._present.brief import ranges
 from simulator._present.plots import canvas, grids, rankings
@@ -25,7 +26,7 @@ def panels(document: TuneDocument, kind: str | None) -> Panels:
     if not document.bounds:
         return _of_best_values(document, note)
     found = {}
-    for metric in [*document.bounds, "role_win_rate"]:
+    for metric in [*document.bounds, ROLE_WIN_RATE]:
         if rows := before_and_after(document, metric):
             draw = partial(mended, rows=rows, bounds=document.bounds.get(metric, []), terms=terms)
             found[metric] = Panel(draw, 1.9 + 0.2 * len(rows))

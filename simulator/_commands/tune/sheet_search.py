@@ -27,7 +27,11 @@ from simulator._engine.session import Job, Session
 from simulator._errors import SenselessRules
 from simulator._metrics import intervals
 from simulator._metrics.figures import Figure, known, of_metric
+from simulator._metrics.length import UNFINISHED_RATE
+from simulator._metrics.options import PICK_RATE
+from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
 from simulator._metrics.tally import Tally
+from simulator._metrics.wins import SEAT_GAP
 from simulator._version import VERSION
 
 _LOOKS = (8, 3, 1)  # Parts of the most games.
@@ -248,7 +252,7 @@ class Descent:
         return _Visit(candidate, sighting, miss, noise, price_of(self._knobs, setting))
 
     def _steered(self, by_table: Sequence[list[Figure]]) -> dict[Key, Figure]:
-        names = [*self._targets, *(["role_win_rate"] if "role_gap" in self._targets else [])]
+        names = [*self._targets, *([ROLE_WIN_RATE] if ROLE_GAP in self._targets else [])]
         return {(at, own.key): own for at, figures in enumerate(by_table) for own in known(targeted(figures, names))}
 
     def _aim(self, figure: Figure) -> Bounds:
@@ -260,12 +264,12 @@ class Descent:
 
         def room(end: float) -> float:
             size = min(abs(end), abs(1 - end)) if figure.is_rate else abs(end)
-            drift = self._learns * size * (_DRIFT_OF_PICKS if figure.metric == "pick_rate" else _DRIFT)
-            if not figure.offer and figure.metric not in ("role_gap", "seat_gap"):
+            drift = self._learns * size * (_DRIFT_OF_PICKS if figure.metric == PICK_RATE else _DRIFT)
+            if not figure.offer and figure.metric not in (ROLE_GAP, SEAT_GAP):
                 drift /= 5
             return min(min(noise, _MOST_ROOM * size or noise) + drift, _MOST_ROOM * width)
 
-        if figure.metric == "unfinished_rate":
+        if figure.metric == UNFINISHED_RATE:
             return bounds
         low, high = bounds.low, bounds.high
         return Bounds(None if low is None else low + room(low), None if high is None else high - room(high))
@@ -274,8 +278,8 @@ class Descent:
         bounds = {key: aim for key, figure in sighting.figures.items() if (aim := self._aim(figure))}
         gaps = []
         for key, gap in sighting.figures.items():
-            if gap.metric == "role_gap" and (most := bounds[key].high) is not None and bounds[key].low is None:
+            if gap.metric == ROLE_GAP and (most := bounds[key].high) is not None and bounds[key].low is None:
                 at_its_table = (figure for other, figure in sighting.figures.items() if other[0] == key[0])
-                gaps.append(([(key[0], rate.key) for rate in of_metric(at_its_table, "role_win_rate")], most))
+                gaps.append(([(key[0], rate.key) for rate in of_metric(at_its_table, ROLE_WIN_RATE)], most))
                 del bounds[key]
         return Aims(bounds, gaps)

@@ -13,6 +13,10 @@ from simulator._commands.tune.candidates import Candidate
 from simulator._commands.tune.document import Outcome, TriedCandidate, TuneDocument
 from simulator._commands.tune.figures import Tuning
 from simulator._metrics.figures import Figure, of_metric
+from simulator._metrics.length import MINUTES_MEAN, UNFINISHED_RATE
+from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import NO_WINNER_RATE, SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE
 from simulator._model.design import Design, is_cell
 from simulator._model.parsing import spell
 from simulator._present import words
@@ -25,14 +29,14 @@ from simulator._present.terms import Terms, spaced
 
 _MOST_PLOTTED = 2000
 _OUTCOMES = (
-    "minutes_mean",
-    "team_win_rate",
-    "score_mean",
-    "role_gap",
-    "seat_gap",
-    "shared_win_rate",
-    "no_winner_rate",
-    "unfinished_rate",
+    MINUTES_MEAN,
+    TEAM_WIN_RATE,
+    SCORE_MEAN,
+    ROLE_GAP,
+    SEAT_GAP,
+    SHARED_WIN_RATE,
+    NO_WINNER_RATE,
+    UNFINISHED_RATE,
 )
 
 
@@ -180,7 +184,7 @@ def _side_effects(tuning: Tuning, terms: Terms) -> str:
         table = (
             f" (with {table_of(trial.design.players, trial.design.mistakes[0])})" if len(tuning.in_force) > 1 else ""
         )
-        shared += [] if camp_warnings(tuning.sample(trial)) else ties(trial.confirmed, terms.events)
+        shared += [] if camp_warnings(tuning.sample(trial)) else ties(trial.confirmed)
         if moves := tuning.moves(trial):
             is_compared = True
             # Frequent events follow from the rest. A rare one may be a character's wins.
@@ -205,7 +209,7 @@ def _side_effects(tuning: Tuning, terms: Terms) -> str:
 
 def _outcomes(tuning: Tuning) -> list[Outcome]:
     terms, metrics = Terms.of([tuning.best[0].trials[0].design]), [*metrics_of(tuning.targets), *_OUTCOMES]
-    metrics += ["role_win_rate"] if "role_gap" in tuning.targets else []
+    metrics += [ROLE_WIN_RATE] if ROLE_GAP in tuning.targets else []
 
     def kept(figures: Mapping[tuple[int, float], list[Figure]]) -> list[Figure]:
         return [

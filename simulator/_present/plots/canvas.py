@@ -101,11 +101,11 @@ def titled(ax: Axes, title: str, x: str, y: str, indent: int = 0) -> None:
 
 
 def as_percent(axis: Axis) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 9) + 0:g}%"))
+    axis.set_major_formatter(FuncFormatter(lambda share, _: numbers.percent_as_given(share)))
 
 
 def as_points(axis: Axis) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 9) + 0:g}"))
+    axis.set_major_formatter(FuncFormatter(lambda share, _: numbers.hundredths(share)))
 
 
 def rate_axis(axis: Axis, figure: Figure) -> None:
@@ -184,7 +184,7 @@ def fair_mark(ax: Axes, share: float) -> Artist:
 
 
 def fair_line(ax: Axes, share: float) -> None:
-    legend(ax, [fair_mark(ax, share)], [f"fair share, {share:.0%}"])
+    legend(ax, [fair_mark(ax, share)], [f"fair share, {numbers.percent(share)}"])
 
 
 class _LegendBelow(Legend):

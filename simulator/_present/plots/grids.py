@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.fairness import LARGE_GAP
 from simulator._analysis.verdicts import NOTICEABLE_RATE, noticeable, spread_of
-from simulator._metrics.figures import GAPS, Effect, Figure, Label, by_value, label_values
+from simulator._metrics.figures import Effect, Figure, Label, by_value, label_values
 from simulator._present import numbers, words
 from simulator._present.plots import canvas
 from simulator._present.terms import Terms, spaced
@@ -77,7 +77,7 @@ def _range(figures: Sequence[Figure], terms: Terms, steps: float) -> tuple[float
     least, most, metric = min(map(by_value, figures)), max(map(by_value, figures)), figures[0].metric
     wanted = steps * noticeable(metric, most, metric in terms.events)
     low = least - max(wanted - (most - least), 0) / 2
-    low = 0 if metric in GAPS or low < 0 <= least else low
+    low = 0 if figures[0].is_gap or low < 0 <= least else low
     return low, max(most, low + wanted)
 
 
@@ -113,7 +113,7 @@ def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms, now: Map
         canvas.legend(ax, handles, labels)
     canvas.rate_axis(ax.yaxis, first)
     (low, high), (bottom, top) = _range(figures, terms, steps=3), ax.get_ylim()
-    ax.set_ylim(0 if first.metric in GAPS else min(low, bottom), max(high, top))
+    ax.set_ylim(0 if first.is_gap else min(low, bottom), max(high, top))
     ax.grid(axis="y", alpha=0.25)
     canvas.titled(
         ax, range_told(figures, terms), words.sentence(terms.name(name)), words.sentence(terms.heading(first.metric))
@@ -198,12 +198,5 @@ def heat_map(
         "When all the others play" if across == "opponent" else words.sentence(terms.name(across)),
         words.sentence(terms.name(up)),
     )
-    canvas.titled(ax, title, labels[0] + _precision_told(figures, decimals), labels[1], indent)
-
-
-def _precision_told(figures: Sequence[Figure], decimals: int) -> str:
-    loose = [figure for figure in figures if figure.margin and not numbers.is_settled(figure, decimals)]
-    if not loose:
-        return ""
-    widest = max(figure.margin or 0 for figure in loose) * (100 if loose[0].is_rate else 1)
-    return f" (cells ±{math.ceil(widest * 10**decimals) / 10**decimals:g})"
+    margin = numbers.widest_margin(figures, decimals)
+    canvas.titled(ax, title, labels[0] + (f" (cells {margin})" if margin else ""), labels[1], indent)

@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from simulator._analysis.settings import Settings
 from simulator._analysis.verdicts import stalled
+from simulator._metrics.definitions import Quantity
 from simulator._metrics.figures import Figure, Label, by_value, known, of_metric
 from simulator._metrics.intervals import UNSEEN
+from simulator._metrics.scores import SCORE_MEAN
 from simulator._model import proofread
 from simulator._model.design import Design, changed_options, is_cell
 from simulator._present import numbers, words
@@ -53,7 +55,7 @@ def about(
     if readings := _readings(design, varied):
         told = "; ".join(terms.setting(name, value) for name, value in readings.items())
         notes.append(f"Where the rules are unclear, we play with: {told}.")
-    if any(figure.metric.startswith("minutes_") for figure in figures):
+    if any(figure.quantity is Quantity.MINUTES for figure in figures):
         notes.append(f"Minutes are an estimate, at {settings.seconds_per_turn:g} seconds a turn.")
     if note_bots:
         notes += _bot_notes(terms)
@@ -71,10 +73,10 @@ def _bot_notes(terms: Terms) -> list[str]:
 
 def _rare_score_warnings(figures: Iterable[Figure]) -> list[str]:
     """No interval can allow for a score of any size that has not come up."""
-    games = min((score.games for score in known(of_metric(figures, "score_mean")) if score.games), default=None)
+    games = min((score.games for score in known(of_metric(figures, SCORE_MEAN)) if score.games), default=None)
     if games is None or games >= _ENOUGH_SCORES:
         return []
-    rare = f", from under 1 game in {games / UNSEEN:,.0f}," if games > 2 * UNSEEN else ""
+    rare = f", from under 1 game in {numbers.fixed(games / UNSEEN)}," if games > 2 * UNSEEN else ""
     return [
         f"With only {words.counted(games, 'game')} a rare score{rare} may be missing, "
         "and a large one would move the average beyond its interval. Play more games."
@@ -136,7 +138,7 @@ def subject_of_one_sample(settings: Settings, design: Design, games: int) -> str
 
 def subject_of_many_samples(settings: Settings, design: Design, varied: Collection[str], each: str) -> str:
     games = (
-        f"win rates to ±{settings.precision:.4g} in"
+        f"win rates to ±{numbers.significant(settings.precision, 4)} in"
         if settings.precision
         else f"{words.counted(settings.games, 'game')} for"
     )
@@ -145,7 +147,9 @@ def subject_of_many_samples(settings: Settings, design: Design, varied: Collecti
 
 def table_of(players: int, level: float) -> str:
     """To follow "with"."""
-    return words.counted(players, "player") + (f" making {level * 100:g}% of their choices at random" if level else "")
+    return words.counted(players, "player") + (
+        f" making {numbers.percent_as_given(level)} of their choices at random" if level else ""
+    )
 
 
 def unfinished_warnings(figures: Iterable[Figure], max_turns: int, where: str = "") -> list[str]:

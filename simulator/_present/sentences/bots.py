@@ -5,7 +5,11 @@ from typing import NamedTuple
 
 from simulator._analysis.appraisal import Appraisal
 from simulator._analysis.verdicts import Drift
-from simulator._metrics.figures import Difference, Figure
+from simulator._metrics.figures import Difference, Figure, is_rate
+from simulator._metrics.length import TURNS_MEAN
+from simulator._metrics.parties import ROLE_WIN_RATE
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
 from simulator._present import numbers, words
 from simulator._present.terms import Terms
 
@@ -15,29 +19,23 @@ POINTER = (
 )
 _MORE_EFFORT = "More effort may help, as in learned:effort={:g}."
 _DRIFTING = {
-    "turns_mean": "{} turns in the length",
-    "score_mean": "{} in the score",
-    "team_win_rate": "{} wins in 100 for a team",
-    "role_win_rate": "{} wins in 100 for a role",
-    "win_rate": "{} wins in 100 for a seat",
+    TURNS_MEAN: "{} turns in the length",
+    SCORE_MEAN: "{} in the score",
+    TEAM_WIN_RATE: "{} wins in 100 for a team",
+    ROLE_WIN_RATE: "{} wins in 100 for a role",
+    WIN_RATE: "{} wins in 100 for a seat",
 }
 _MOST_EVENTS = 2
 _MANY_STANDOFFS = 0.2
 
 
 def _unit(gain: Figure) -> str:
-    return "wins in 100" if gain.is_rate else "turns" if gain.metric == "turns_mean" else "points"
+    return "wins in 100" if gain.is_rate else "turns" if gain.metric == TURNS_MEAN else "points"
 
 
 def gain_told(gain: Figure) -> str:
     decimals = 1 if gain.is_rate or abs(gain.highest) >= 1 else 2
     return f"{numbers.told(gain, decimals, unit=False)} {_unit(gain)}"
-
-
-def gain_at_most(gain: Figure) -> str:
-    """Rounded up."""
-    most = max(gain.highest, 0) * (100 if gain.is_rate else 1)
-    return f"at most {f'{most + 0.005:.2f}' if most < 0.1 else f'{most + 0.05:.1f}'} {_unit(gain)}"
 
 
 def challenger_of(appraisal: Appraisal) -> str:
@@ -87,7 +85,7 @@ def _faults_of_learning(appraisal: Appraisal) -> Iterator[_Fault]:
         text = f"The learned bot may be weak: it has learned from only {words.counted(record.games, 'game')}."
         yield _Fault("green", -record.games, text)
     if appraisal.stalls:
-        text = f"The learned bot leaves about {record.unfinished.value:.0%} of its own games unfinished."
+        text = f"The learned bot leaves about {numbers.percent(record.unfinished.value)} of its own games unfinished."
         yield _Fault("stalls", record.unfinished.value, text)
 
 
@@ -98,8 +96,8 @@ def _faults_of_rules(appraisal: Appraisal) -> Iterator[_Fault]:
         quiet = words.counted(int(appraisal.graduate.bot.aims.bearing), "turn")
         text = (
             "The rules may allow a standoff, where it pays to wait for the others. The learned bot is made to lose "
-            f"patience after {quiet} without progress, as happens in about {record.standoffs.value:.0%} of its games. "
-            "Lengths depend on that."
+            f"patience after {quiet} without progress, as happens in about "
+            f"{numbers.percent(record.standoffs.value)} of its games. Lengths depend on that."
         )
         yield _Fault("standoffs", record.standoffs.value, text)
     if record.is_partly_blind:
@@ -107,19 +105,20 @@ def _faults_of_rules(appraisal: Appraisal) -> Iterator[_Fault]:
 
 
 def drift_told(drift: Drift, terms: Terms) -> str:
-    def size(amount: float) -> str:
-        return f"{amount:.1f}" if amount >= 0.1 else f"{amount:.2f}" if amount >= 0.01 else "0.01"
-
     told = [
-        text.format(size(drift[metric] * (100 if metric.endswith("_rate") else 1)))
+        text.format(numbers.small_amount(drift[metric] * (100 if is_rate(metric) else 1)))
         for metric, text in _DRIFTING.items()
         if drift.get(metric)
     ]
     events = [name for name in terms.events if drift.get(name)][:_MOST_EVENTS]
-    told += [f"{size(drift[name])} a game in “{terms.event(name)}”" for name in events]
+    told += [f"{numbers.small_amount(drift[name])} a game in “{terms.event(name)}”" for name in events]
     if not told:
         return "Bots learned from different seeds give the same figures."
     return (
         f"The ± cover the dice only. Bots learned from different seeds differ by up to {words.listing(told)}. "
         "No smaller difference is called an effect."
     )
+
+
+def gain_at_most(gain: Figure) -> str:
+    return f"at most {numbers.upper_end(gain)} {_unit(gain)}"

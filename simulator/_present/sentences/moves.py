@@ -1,15 +1,20 @@
 """What a change does, as clauses to follow "With ..., "."""
 
 from simulator._analysis.effects import OUTCOMES, Move, Moves
-from simulator._metrics.figures import GAPS, Effect
+from simulator._metrics.figures import Effect
+from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN, UNFINISHED_RATE
+from simulator._metrics.parties import PARTY_RATES
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import NO_WINNER_RATE, SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE, WIN_RATE
 from simulator._present import numbers, words
+from simulator._present.numbers import in_minutes
 from simulator._present.terms import Terms, is_plural, party
 
 _MOST_EVENTS = 2
 _IN_GAMES = {
-    "shared_win_rate": "the win is shared",
-    "no_winner_rate": "there is no winner",
-    "unfinished_rate": "play does not end",
+    SHARED_WIN_RATE: "the win is shared",
+    NO_WINNER_RATE: "there is no winner",
+    UNFINISHED_RATE: "play does not end",
 }
 
 
@@ -28,24 +33,25 @@ def moved(move: Move, terms: Terms) -> str:
         way = "rise" if move.difference.known_value > 0 else "fall"
         subject = f"{doc} {way}" if is_plural(doc) else f"“{doc}” {way}s"
         return f"{subject} from {before} a game to {after if move.after.value else 'none'}"
-    if metric == "turns_mean":
+    if metric == TURNS_MEAN:
         change = move.difference.scaled(-1 if move.difference.known_value < 0 else 1)
         decimals = numbers.decimals_for(change)
         after, before = (numbers.told(own, decimals) for own in (move.after, move.before))
         way = "shorter" if move.difference.known_value < 0 else "longer"
         return f"games are {numbers.told(change)} turns {way} ({after} instead of {before})"
-    if move.after.who is not None and "win_rate" in metric:
-        games = "the games" if move.after.party == "team" else "its games"
+    if move.after.who is not None and metric in PARTY_RATES:
+        games = "the games" if move.after.metric == TEAM_WIN_RATE else "its games"
         return f"{party(move.after)} wins {after} of {games} instead of {before}"
-    if metric in ("win_rate", "team_win_rate"):
+    if metric in (WIN_RATE, TEAM_WIN_RATE):
         return f"{f'seat {seat}' if seat else 'the team'} wins {after} of the games instead of {before}"
-    if metric == "score_mean":
+    if metric == SCORE_MEAN:
         return f"seat {seat} scores {after} on average instead of {before}"
     if metric in _IN_GAMES:
         return f"{_IN_GAMES[metric]} in {after} of the games instead of {before}"
-    if metric == "minutes_mean":
-        return f"a game takes about {after} {'minute' if after == '1' else 'minutes'} instead of {before}"
-    return f"the {terms.metric(metric)} is {after}{' wins in 100' if metric in GAPS else ''} instead of {before}"
+    if metric == MINUTES_MEAN:
+        minutes = in_minutes(move.after, numbers.decimals_apart(move.after, move.before))
+        return f"a game takes about {minutes} instead of {before}"
+    return f"the {terms.metric(metric)} is {after}{' wins in 100' if move.after.is_gap else ''} instead of {before}"
 
 
 def _real_moves(moves: Moves, events: list[Move], terms: Terms) -> list[str]:
@@ -54,7 +60,7 @@ def _real_moves(moves: Moves, events: list[Move], terms: Terms) -> list[str]:
         moved(move, terms)
         + (", as with the other seats" if move.after.seat and moves.moves_all_seats_alike(move) else "")
         for move in moves.outcomes
-        if not (terms.by_seat and move.metric in ("win_rate", "seat_gap"))
+        if not (terms.by_seat and move.metric in (WIN_RATE, SEAT_GAP))
     ]
     return [*outcomes, *(moved(move, terms) for move in events[:_MOST_EVENTS])]
 

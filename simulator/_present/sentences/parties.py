@@ -4,8 +4,13 @@ from collections.abc import Sequence
 
 from simulator._analysis.fairness import Advantage, Fairness, Size, balance_of, party_rates, role_fairness
 from simulator._metrics.figures import Figure, by_value, find
+from simulator._metrics.length import TURNS_MEAN
+from simulator._metrics.parties import ROLE_WIN_RATE
+from simulator._metrics.places import MINUTES_OUT_MEAN
+from simulator._metrics.wins import TEAM_WIN_RATE
 from simulator._model.design import Design
 from simulator._present import numbers, words
+from simulator._present.numbers import in_minutes
 from simulator._present.terms import party
 
 _SIZES = {Size.SLIGHT: "slight", Size.CLEAR: "clear", Size.LARGE: "large"}
@@ -32,12 +37,12 @@ def _verdict(verdict: Fairness | Advantage, rates: Sequence[Figure], kind: str) 
 
 
 def team_verdict(figures: Sequence[Figure]) -> str:
-    rates = party_rates(figures, "team_win_rate")
+    rates = party_rates(figures, TEAM_WIN_RATE)
     return _verdict(balance_of(rates), rates, "teams") if len(rates) > 1 else ""
 
 
 def role_verdict(figures: Sequence[Figure]) -> str:
-    rates = party_rates(figures, "role_win_rate")
+    rates = party_rates(figures, ROLE_WIN_RATE)
     return _verdict(role_fairness(figures), rates, "roles") if len(rates) > 1 else ""
 
 
@@ -49,12 +54,12 @@ def _best_and_worst(rates: Sequence[Figure], of_games: str) -> str:
 
 
 def teams_told(figures: Sequence[Figure]) -> str:
-    rates = party_rates(figures, "team_win_rate")
+    rates = party_rates(figures, TEAM_WIN_RATE)
     return f"{_best_and_worst(rates, 'the games')}: {team_verdict(figures)}." if len(rates) > 1 else ""
 
 
 def roles_told(figures: Sequence[Figure], design: Design) -> str:
-    rates = party_rates(figures, "role_win_rate")
+    rates = party_rates(figures, ROLE_WIN_RATE)
     if len(rates) < 2:
         return ""
     of_games = "the games that it is in" if len(rates) > design.players else "the games"
@@ -65,11 +70,8 @@ def roles_told(figures: Sequence[Figure], design: Design) -> str:
 
 
 def leavers_told(figures: Sequence[Figure]) -> str:
-    waiting, turns = find(figures, "minutes_out_mean"), find(figures, "turns_mean")
+    waiting, turns = find(figures, MINUTES_OUT_MEAN), find(figures, TURNS_MEAN)
     if not (waiting and turns and waiting.has_enough_games):
         return ""
     where = "" if waiting.games == turns.games else "Where somebody is eliminated, "
-    minutes = numbers.told(waiting)
-    return words.sentence(
-        f"{where}the first player out watches for about {minutes} {'minute' if minutes == '1' else 'minutes'}."
-    )
+    return words.sentence(f"{where}the first player out watches for about {in_minutes(waiting)}.")

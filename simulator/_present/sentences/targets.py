@@ -1,7 +1,8 @@
 """Targets in words, and figures beside their bounds."""
 
 from simulator._analysis.targets import Bounds, scope_and_metric
-from simulator._metrics.figures import OPTION_METRICS, Difference, Figure
+from simulator._metrics.figures import Difference, Figure
+from simulator._metrics.options import OPTION_METRICS
 from simulator._present import numbers, words
 from simulator._present.terms import Terms
 
@@ -11,10 +12,10 @@ BOUND_NAMES = {"min": "minimum", "max": "maximum", "max_increase": "largest rise
 def wanted(target: str, bounds: Bounds, terms: Terms) -> str:
     """A target in words."""
     scope, metric = scope_and_metric(target)
-    name = terms.heading(metric).removesuffix(" (wins in 100)")
+    name = terms.heading(metric, with_unit=False)
     if metric in OPTION_METRICS and terms.unit:
-        name = terms.metric(metric).replace("an option", f"each of “{terms.name(scope)}”" if scope else "each option")
-    low, high = (numbers.bound(metric, end or 0, terms.is_rate(metric)) for end in (bounds.low, bounds.high))
+        name = terms.metric(metric, option=f"each of “{terms.name(scope)}”" if scope else "each option")
+    low, high = (numbers.bound(end or 0, terms.quantity(metric)) for end in (bounds.low, bounds.high))
     if bounds.low is not None and bounds.high is not None:
         return f"{name} from {low} to {high}"
     return f"{name} {f'at most {high}' if bounds.low is None else f'at least {low}'}"
@@ -29,7 +30,7 @@ def against_bound(figure: Figure, bounds: Bounds, is_undecided: bool = False) ->
         name, way = BOUND_NAMES["max_decrease" if end == "min" else "max_increase"] + " allowed,", "beyond"
     else:
         name, way = f"{BOUND_NAMES[end]} of", "below" if end == "min" else "above"
-    bound = f"the {name} {numbers.bound(figure.metric, abs(limit) if is_move else limit, figure.is_rate, is_move)}"
+    bound = f"the {name} {numbers.bound(abs(limit) if is_move else limit, figure.quantity, is_move)}"
     if is_undecided:
         return f"{value}: after {words.counted(figure.games or 0, 'game')} we cannot tell whether that is {way} {bound}"
     return f"{value}, {way} {bound}"

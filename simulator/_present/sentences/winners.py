@@ -13,6 +13,8 @@ from simulator._analysis.fairness import (
 from simulator._analysis.summary import Summary, noticed_ties
 from simulator._metrics.figures import Figure, by_value, find, known, of_metric
 from simulator._metrics.sample import Sample
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import NO_WINNER_RATE, TEAM_WIN_RATE, WIN_RATE
 from simulator._present import numbers, words
 from simulator._present.sentences.parties import role_verdict, roles_told, size_of, team_verdict, teams_told
 from simulator._present.terms import Terms
@@ -55,7 +57,7 @@ def seat_verdict(summary: Summary) -> str:
 
 def who_wins(summary: Summary) -> str:
     figures, design = summary.figures, summary.design
-    rates = of_metric(figures, "win_rate") or of_metric(figures, "team_win_rate")
+    rates = of_metric(figures, WIN_RATE) or of_metric(figures, TEAM_WIN_RATE)
     games, is_alone = rates[0].games, len(rates) == 1
     if not games:
         return "No game finished, so we cannot tell who wins or how long it lasts."
@@ -63,7 +65,7 @@ def who_wins(summary: Summary) -> str:
         question = "how it goes" if is_alone else "whether it is fair"
         return f"With only {words.counted(games, 'finished game')} we cannot tell {question}. Play more games."
     if is_alone:
-        score = find(figures, "score_mean", 1)
+        score = find(figures, SCORE_MEAN, 1)
         scored = f"The mean score is {numbers.told(score)}." if score and design.players == 1 else ""
         won = f"The {'team' if design.game.cooperative else 'player'} wins {numbers.told(rates[0])} of the games."
         if rates[0].value == 1 and not design.game.cooperative:
@@ -80,7 +82,7 @@ def who_wins(summary: Summary) -> str:
 
 def seats_in_brief(summary: Summary) -> str:
     """For a second table, after `who_wins` of the first."""
-    rates = sorted(known(of_metric(summary.figures, "win_rate")), key=by_value)
+    rates = sorted(known(of_metric(summary.figures, WIN_RATE)), key=by_value)
     if len(rates) < 2 or camps_in(summary.sample) or not summary.design.are_seats_alike:
         return who_wins(summary)
     return f"{words.sentence(seat_verdict(summary))}: {numbers.told(rates[-1])} against {numbers.told(rates[0])}."
@@ -98,7 +100,7 @@ def camp_warnings(sample: Sample) -> list[str]:
 
 
 def tie(rate: Figure) -> str:
-    if rate.metric == "no_winner_rate":
+    if rate.metric == NO_WINNER_RATE:
         return f"There is no winner in {numbers.told(rate)} of the games."
     return f"In {numbers.told(rate)} of the games a tie remains at the end, and the win is shared."
 
@@ -109,7 +111,7 @@ def _seats(rates: Sequence[Figure]) -> str:
     high, low = (numbers.told(rate, decimals) for rate in (best, worst))
     if numbers.plain(best, decimals) == numbers.plain(worst, decimals):
         return f"Every seat wins {high} of the games"
-    fair = f"{fair_share(rates):.{decimals}%}"
+    fair = numbers.percent(fair_share(rates), decimals)
     return f"Seat {best.seat} wins {high} of the games and seat {worst.seat} wins {low}, where {fair} would be fair"
 
 
