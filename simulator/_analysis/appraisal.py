@@ -37,6 +37,7 @@ CURVES = {  # By what the bot plays for: how it does as it learns.
 _WORK, _FEWEST_GAMES, _MOST_GAMES, _MOST_RIVALS = 8e9, 240, 120_000, 8
 _SLACK = 0.25  # Of what players would notice. A strategy that is better by less does not make a bot weak.
 _FEW_LESSONS, _MANY_UNFINISHED = 2000, 0.01
+_MANY_STANDOFFS = 0.2
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,11 @@ class Appraisal:
     @property
     def stalls(self) -> bool:
         return self.graduate.record.unfinished.value > _MANY_UNFINISHED
+
+    @property
+    def has_standoffs(self) -> bool:
+        standoffs = self.graduate.record.standoffs
+        return standoffs.value - standoffs.margin > _MANY_STANDOFFS
 
     @property
     def curve(self) -> list[Figure]:

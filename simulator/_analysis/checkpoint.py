@@ -4,12 +4,13 @@ import hashlib
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+
+import msgspec
 
 from simulator._files import cache_folder
-from simulator._metrics.figures import FIGURE_COLUMNS, Figure, Offer, Unit
+from simulator._metrics.figures import Figure
 
-_STATISTICS = (Path(__file__).parent, Path(__file__).parent.with_name("_metrics"))  # Their code makes the figures.
+_PACKAGES = ("_metrics", "_analysis", "_commands")  # Their code makes the figures, so it is part of the key.
 
 
 def fingerprint(*parts: object) -> str:
@@ -17,34 +18,26 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256(content).hexdigest()[:40]
 
 
-def _figure(who: str | None, offer: dict[str, str] | None, is_event: bool, columns: list[Any]) -> Figure:
-    offered = Offer(offer["choice"], offer["option"], Unit(offer["unit"]), offer["table"]) if offer else None
-    return Figure(*columns, who=who, offer=offered, is_event=is_event)
-
-
 class Checkpoint:
     """One line a point. A line that a kill cut short is ignored; without a writable cache nothing is kept."""
 
     def __init__(self, *identity: object) -> None:
-        statistics = [file.read_bytes() for folder in _STATISTICS for file in sorted(folder.glob("*.py"))]
-        self._path = cache_folder("sweeps") / f"{fingerprint(*identity, *statistics)}.jsonl"
+        root = Path(__file__).parent.parent
+        code = [file.read_bytes() for name in _PACKAGES for file in sorted((root / name).rglob("*.py"))]
+        self._path = cache_folder("sweeps") / f"{fingerprint(*identity, *code)}.jsonl"
         self.finished: dict[int, list[Figure]] = {}
         with suppress(OSError):
             for line in self._path.read_bytes().splitlines():
-                with suppress(ValueError, TypeError, KeyError):
-                    point, rows = json.loads(line)
-                    self.finished[point] = [_figure(*row) for row in rows]
+                with suppress(msgspec.DecodeError):
+                    point, figures = msgspec.json.decode(line, type=tuple[int, list[Figure]])
+                    self.finished[point] = figures
 
     def keep(self, point: int, figures: list[Figure]) -> None:
         self.finished[point] = figures
-        rows = [
-            [own.who, own.offer and vars(own.offer), own.is_event, [getattr(own, name) for name in FIGURE_COLUMNS]]
-            for own in figures
-        ]
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._path.open("a", encoding="utf-8") as file:
-                file.write("\n" + json.dumps([point, rows]))
+            with self._path.open("ab") as file:
+                file.write(b"\n" + msgspec.json.encode((point, figures), enc_hook=float))
 
     def discard(self) -> None:
         with suppress(OSError):

@@ -144,6 +144,13 @@ class Moves:
         events = [move for move in self.events if move.after.value or not is_absence]
         return [move for move in events if move.before.known_value < 1 or move.size >= move.before.known_value / 3]
 
+    def would_be_noticed(self, is_absence: bool) -> bool:
+        return bool(self.outcomes or self.side_events(is_absence))
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return Effect.UNCLEAR in (self.effect, self.effect_on(*OUTCOMES))
+
     @property
     def _event_moves(self) -> list[Move]:
         whole_table = (move for move in self._all if move.metric in self._events and move.difference.seat is None)

@@ -17,8 +17,9 @@ from simulator._analysis.targets import Bounds, Targets, need_detail
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, unknown
 from simulator._model.catalogue import Catalogue, split_strategies
-from simulator._model.design import MOST_GAMES, Design, Plan, is_cell, tables_of
+from simulator._model.design import MOST_GAMES, Design, Plan, changed_options, is_cell, tables_of
 from simulator._model.learned import MOST_EFFORT
+from simulator._model.options import Option
 from simulator._model.parsing import as_list, real_number, whole_number
 from simulator._model.tables import Table
 from simulator._nesting import nesting
@@ -139,6 +140,12 @@ class Study:
     def rules_by_players(self) -> list[str]:
         """The options that depend on the number of players."""
         return list(dict.fromkeys(name for options in self._by_players.values() for name in options))
+
+    @property
+    def changed_options(self) -> dict[str, Option[Any]]:
+        """Those that differ from the printed rules, for any number of players."""
+        designs = (self.design(count, 0) for count in self.players)
+        return {name: option for design in designs for name, option in changed_options(design).items()}
 
     @property
     def bounds(self) -> Targets:

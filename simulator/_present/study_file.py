@@ -1,10 +1,10 @@
 """Rules and settings as a study file."""
 
-import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from simulator._analysis.settings import Settings
 from simulator._model.design import Design, changed_options
@@ -59,36 +59,27 @@ def study_of(
     return WinningStudy(head, tables, [*plan.catalogue.workspace.hashes, *files])
 
 
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return f"{{ {', '.join(f'{_key(name)} = {_toml(part)}' for name, part in value.items() if part is not None)} }}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_toml, value))}]"
-    return json.dumps(value, ensure_ascii=False)
-
-
-def _key(name: str) -> str:
-    return name if name.isascii() and name.isidentifier() else _toml(name)
-
-
 def study_text(study: WinningStudy, folder: Path | None) -> str:
-    """Without a folder, its paths are whole."""
+    """Its paths are relative to the folder. Without one, they are whole."""
+    import tomli_w
 
-    def near(value: object) -> object:
-        """A study's paths are relative to it."""
+    def as_written(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {name: as_written(part) for name, part in value.items() if part is not None}  # TOML has no null.
         if isinstance(value, list):
-            return [near(part) for part in value]
+            return [as_written(part) for part in value]
         for file in study.files:
             if folder and isinstance(value, str) and value.startswith(file):
                 same_drive = Path(file).drive == folder.resolve().drive
-                return (
-                    Path(os.path.relpath(file, folder.resolve()) if same_drive else file).as_posix()
-                    + value[len(file) :]
-                )
+                path = Path(os.path.relpath(file, folder.resolve()) if same_drive else file)
+                return path.as_posix() + value.removeprefix(file)
         return value
 
-    def lines(table: Mapping[str, object]) -> str:
-        return "".join(f"{_key(name)} = {_toml(near(value))}\n" for name, value in table.items())
-
-    sections = [f"[{title}]\n{lines(table)}" for title, table in study.tables.items() if table]
-    return "\n".join([lines(study.head), *sections])
+    content = as_written(study.head)
+    for title, table in study.tables.items():
+        if table:
+            inner = content
+            for key in title.split("."):
+                inner = inner.setdefault(key, {})
+            inner.update(as_written(table))
+    return tomli_w.dumps(content)

@@ -14,7 +14,7 @@ from simulator._metrics.parties import PARTY_RATES
 from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
 from simulator._model.design import Design
 from simulator._model.game import Game
-from simulator._model.parsing import spell
+from simulator._model.parsing import as_list, spell
 from simulator._model.strategy import Strategy
 from simulator._present import numbers, words
 from simulator._sheets.names import key_of, plain_key
@@ -213,7 +213,7 @@ class Terms:
         if name.count(".") > 1:
             return f"the {doc} at {told}"
         if name == "mistakes":
-            return f"{told} of choices made at random" + (", by seat" if "," in told else "")
+            return f"{told} of choices made at random" + (", by seat" if len(as_list(value)) > 1 else "")
         if spell(value) in self.values.get(name, {}):
             return told
         if type(value) is int and self.options.get(name) and is_plural(doc):

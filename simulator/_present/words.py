@@ -96,3 +96,8 @@ def abridged(name: str, room: int) -> str:
 def width(text: str) -> int:
     """In letters. A Chinese or Japanese one takes two."""
     return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(own) in "WF") for own in text)
+
+
+def sentences(*texts: str) -> str:
+    """Each gets its capital only here, so that a caller can still put words before it."""
+    return joined(*map(sentence, texts))

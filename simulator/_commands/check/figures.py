@@ -80,6 +80,10 @@ class Check:
                     found.append(Loosening(metric, end, old, new))
         return found
 
+    def miss(self, figure: Figure) -> float:
+        """Of a judged figure, which is a difference if there is an old version."""
+        return bounds_of(self.study.move_bounds if self.old else self.study.bounds, figure).miss(figure)
+
 
 def _looks(first: int, most: int) -> list[int]:
     """After how many games the targets are judged. Each look is a chance to be lucky, which the intervals allow for."""

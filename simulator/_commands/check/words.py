@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from simulator._analysis.targets import Bounds, bounds_of, scope_and_metric
+from simulator._analysis.targets import Bounds, scope_and_metric
 from simulator._analysis.verdicts import Verdict
 from simulator._commands.check.document import CheckDocument, CheckedFigure
 from simulator._commands.check.figures import Case, Check, Judgement, Loosening
@@ -44,7 +44,7 @@ def tell_check(check: Check, code_warnings: Sequence[str]) -> CheckDocument:
         notes.append("Bounds on a rise or fall apply only with --against.")
     return CheckDocument(
         about=replace(context, title=study.title, notes=notes),
-        finding=_finding(sorted(checks, key=lambda own: -_miss(own, check))),
+        finding=words.joined(*finding_sentences(check, checks)),
         lines=lines,
         ok=check.is_met,
         checks=checks,
@@ -104,18 +104,15 @@ def _dropped_tables(check: Check) -> list[str]:
     return [f"The targets were loosened since the old version: {dropped}."] if told else []
 
 
-def _miss(checked: CheckedFigure, check: Check) -> float:
-    bounds = check.study.move_bounds if check.old else check.study.bounds
-    return bounds_of(bounds, checked.figure).miss(checked.figure)
-
-
-def _finding(checks: Sequence[CheckedFigure]) -> str:
+def finding_sentences(played: Check, checks: Sequence[CheckedFigure]) -> list[str]:
+    """The verdict, and then the reasons: the widest miss first."""
+    checks = sorted(checks, key=lambda check: -played.miss(check.figure))
     if not checks:
-        return "The study has no targets."
+        return ["The study has no targets."]
     names = {Verdict.FAIL: "failed", Verdict.UNDECIDED: "undecided"}
     unmet = [check for verdict in names for check in checks if check.verdict is verdict]
     if not unmet:
-        return f"All targets are met: {words.counted(len(checks), 'check')} passed."
+        return [f"All targets are met: {words.counted(len(checks), 'check')} passed."]
     counts = Counter(check.verdict for check in unmet)
     tally = words.listing(f"{counts[verdict]} {name}" for verdict, name in names.items() if counts[verdict])
     each_target = [
@@ -123,9 +120,8 @@ def _finding(checks: Sequence[CheckedFigure]) -> str:
         for metric in dict.fromkeys(own.figure.metric for own in unmet)
     ]
     told = [*each_target, *(check for check in unmet if check not in each_target)][: max(_MOST_TOLD, len(each_target))]
-    return words.joined(
-        f"The targets are not met: of {words.counted(len(checks), 'check')}, {tally}.", *(own.reason for own in told)
-    )
+    verdict = f"The targets are not met: of {words.counted(len(checks), 'check')}, {tally}."
+    return [verdict, *(check.reason for check in told)]
 
 
 def _reason(judgement: Judgement, case: Case, terms: Terms) -> str:

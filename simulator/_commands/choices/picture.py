@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from simulator._commands.choices.verdicts import FLAWS, Standing
-from simulator._commands.choices.words import ChoicesDocument, OptionLine
+from simulator._commands.choices.words import FLAW_WORDS, ChoicesDocument, OptionLine
 from simulator._metrics.figures import Unit
 from simulator._present import numbers, words
 from simulator._present.plots import canvas
@@ -39,12 +39,9 @@ def columns(lines: Sequence[OptionLine]) -> list[list[OptionLine]]:
 
 def title_of(lines: Sequence[OptionLine]) -> str:
     told = []
-    for flaw, label in zip(FLAWS, ("dominant", "a trap", "unused"), strict=True):
-        names = [line.name for line in lines if line.standing is flaw]
-        if len(names) == 1:
-            told.append(f"{names[0]} is {label}")
-        elif names:
-            told.append(f"{len(names)} options are {label.replace('a trap', 'traps')}")
+    for flaw, (one, several) in FLAW_WORDS.items():
+        if names := [line.name for line in lines if line.standing is flaw]:
+            told.append(f"{len(names)} options {several}" if names[1:] else f"{names[0]} {one}")
     is_clear = all(line.standing is not Standing.UNCLEAR for line in lines)
     return "; ".join(told) or f"No option is {'' if is_clear else 'shown to be '}dominant, a trap or unused"
 

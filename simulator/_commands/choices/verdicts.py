@@ -205,3 +205,24 @@ def _standing(own: Tested, of_its_choice: Sequence[Tested], step: float) -> Stan
         return Standing.UNUSED
     is_clear = worth.highest < high_mark + line / 4 and worth.lowest > low_mark - line / 4
     return Standing.USEFUL if is_clear else Standing.UNCLEAR
+
+
+def worth_of(own: Tested) -> Figure:
+    assert own.worth
+    return own.worth
+
+
+def _harm(own: Tested) -> float:
+    assert own.forced
+    return worth_of(own).known_value if worth_of(own).highest < 0 else own.forced.known_value
+
+
+def ranked(options: Sequence[Tested]) -> list[Tested]:
+    """The flawed ones first, the worst of each kind leading, and cards before other options. Then by worth."""
+
+    def place(own: Tested) -> tuple[int, bool, float]:
+        sizes = {Standing.TRAP: _harm(own), Standing.UNUSED: own.picked.known_value}
+        kind = FLAWS.index(own.standing) if own.standing in FLAWS else 3 + (own.standing is Standing.REQUIRED)
+        return kind, kind < 3 and not own.entry.table, sizes.get(own.standing, -worth_of(own).known_value)
+
+    return sorted(options, key=place)

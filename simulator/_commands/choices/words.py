@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from simulator._commands.choices.figures import Choices
-from simulator._commands.choices.verdicts import FLAWS, Standing, Tested
+from simulator._commands.choices.verdicts import FLAWS, Standing, Tested, ranked, worth_of
 from simulator._commands.choices.ways import Ways
 from simulator._metrics.figures import Figure, Unit, by_value, of_metric
 from simulator._metrics.options import FORCED, INSISTED_RATE, OFFERED_RATE, PICK_RATE, PICK_ROUND_MEAN, WORTH
@@ -17,13 +17,13 @@ from simulator._present.tables import Cells, side_by_side
 from simulator._present.terms import Terms, spaced
 
 _MOST_TOLD, _MOST_NAMED, _MOST_PAIRS = 2, 6, 3
-_KINDS = {
+_IN_UNITS = {Unit.WINS: "wins", Unit.POINTS: "score", Unit.TURNS: "speed"}
+_MOST_OPTIONS = 24
+FLAW_WORDS = {  # For one option, and for several.
     Standing.DOMINANT: ("is dominant", "are dominant"),
     Standing.TRAP: ("is a trap", "are traps"),
     Standing.UNUSED: ("is unused", "are unused"),
 }
-_IN_UNITS = {Unit.WINS: "wins", Unit.POINTS: "score", Unit.TURNS: "speed"}
-_MOST_OPTIONS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,27 +81,6 @@ def tell_choices(played: Choices, code_warnings: Sequence[str]) -> ChoicesDocume
     )
 
 
-def _worth(own: Tested) -> Figure:
-    assert own.worth
-    return own.worth
-
-
-def _harm(own: Tested) -> float:
-    assert own.forced
-    return _worth(own).known_value if _worth(own).highest < 0 else own.forced.known_value
-
-
-def ranked(options: Sequence[Tested]) -> list[Tested]:
-    """The flawed ones first, the worst of each kind leading, and cards before other options. Then by worth."""
-
-    def place(own: Tested) -> tuple[int, bool, float]:
-        sizes = {Standing.TRAP: _harm(own), Standing.UNUSED: own.picked.known_value}
-        kind = FLAWS.index(own.standing) if own.standing in FLAWS else 3 + (own.standing is Standing.REQUIRED)
-        return kind, kind < 3 and not own.entry.table, sizes.get(own.standing, -_worth(own).known_value)
-
-    return sorted(options, key=place)
-
-
 def _name(own: Tested, terms: Terms) -> str:
     return terms.offer_in_prose(own.offered)
 
@@ -132,11 +111,11 @@ def _taken(own: Tested) -> str:
 
 
 def flaw_told(own: Tested, played: Choices, terms: Terms) -> str:
-    head, lowest_wins = f"{_name(own, terms)} {_KINDS[own.standing][0]}", played.design.game.lowest_score_wins
+    head, lowest_wins = f"{_name(own, terms)} {FLAW_WORDS[own.standing][0]}", played.design.game.lowest_score_wins
     if own.standing is Standing.UNUSED:
         return f"{head}: {_taken(own)}."
-    if own.standing is Standing.DOMINANT or _worth(own).highest < 0:
-        return f"{head}: a player who may never take it {does(_worth(own).scaled(-1), lowest_wins)}."
+    if own.standing is Standing.DOMINANT or worth_of(own).highest < 0:
+        return f"{head}: a player who may never take it {does(worth_of(own).scaled(-1), lowest_wins)}."
     assert own.forced
     must = f"a player who must take it at the first chance {does(own.forced, lowest_wins)}"
     return f"{head}: {must}. Left to themselves, {_taken(own)}."
@@ -156,7 +135,7 @@ def _finding(played: Choices, terms: Terms) -> list[str]:
     options, told = ranked(played.options), []
     if not options:
         return ["No choice was put in these games."]
-    for flaw, (one, several) in _KINDS.items():
+    for flaw, (one, several) in FLAW_WORDS.items():
         flawed = [own for own in options if own.standing is flaw]
         rest = flawed[_MOST_TOLD:]
         also = f"{_names(rest, terms)} {several if rest[1:] else one} too." if rest else ""
@@ -168,10 +147,10 @@ def _finding(played: Choices, terms: Terms) -> list[str]:
         fine = f"{words.counted(len(useful), 'other option')} {'are' if useful[1:] else 'is'} fine." if useful else ""
         return [*filter(None, [*told, words.joined(fine, doubt)])]
     none = f"No option is {'shown to be ' if unclear else ''}dominant, a trap or unused."
-    best = max(useful, key=lambda own: _worth(own).known_value, default=None)
-    if not (best and _worth(best).lowest > 0) or unclear:
+    best = max(useful, key=lambda own: worth_of(own).known_value, default=None)
+    if not (best and worth_of(best).lowest > 0) or unclear:
         return [words.joined(none, doubt)]
-    without = does(_worth(best).scaled(-1), played.design.game.lowest_score_wins)
+    without = does(worth_of(best).scaled(-1), played.design.game.lowest_score_wins)
     return [f"{none} Without {_name(best, terms)}, which is worth most, a player {without}."]
 
 

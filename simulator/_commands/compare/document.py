@@ -1,10 +1,11 @@
 """The result of a comparison, and how it is stored."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
-from simulator._analysis.effects import Moves
+from simulator._analysis.effects import Move, Moves
+from simulator._analysis.fairness import fair_share
 from simulator._commands.compare.figures import change_of, labelled_pair
 from simulator._metrics.figures import Difference, Effect, Figure, Label, Labels, with_labels
 from simulator._metrics.parties import ROLE_WIN_RATE
@@ -53,7 +54,7 @@ class ChangedSide(Side):
     @property
     def short_opening(self) -> str:
         """For a title."""
-        return self.name if self.name.startswith("with") else f"with {self.name}"
+        return self.name if self.name == self.opening else f"with {self.name}"
 
     @property
     def is_absence(self) -> bool:
@@ -72,6 +73,7 @@ class CompareDocument(Document):
     base: Side
     changes: list[ChangedSide]
     views: dict[str, str]  # The events that are shown from a player's view, with their words.
+    has_drift: bool = field(default=False, compare=False)  # For wording only, and so not stored.
 
     def table(self) -> Sequence[Difference]:
         return [difference.labelled(side.labels) for side in self.changes for difference in side.differences]
@@ -88,6 +90,13 @@ class CompareDocument(Document):
     def moves(self, side: ChangedSide) -> Moves:
         has_camps = self.base.has_camps or side.has_camps
         return Moves(self.base.figures, side.figures, side.differences, self.about.terms.events, has_camps)
+
+    def skill_move(self, side: ChangedSide) -> Move | None:
+        """None also where the bot does worse than random play, since its wins then say nothing of skill."""
+        skill = self.moves(side).largest(SKILL_WIN_RATE)
+        if not skill or skill.before.highest < fair_share(self.base.figures):
+            return None
+        return None if skill.after.highest < fair_share(side.figures) else skill
 
     def main_first(self, mechanic: str | None) -> list[ChangedSide]:
         return sorted(self.by_mechanic[mechanic], key=lambda side: not side.is_absence)

@@ -52,6 +52,7 @@ def tell_comparison(
         finding="\n".join(side.finding for side in sides),
         base=Side(base_name, base.lengths, base.figures, bool(camps_in(base.sample))),
         changes=sides,
+        has_drift=bool(comparison.drift),
         views={event: context.terms.event(event) for event in events},
     )
 
@@ -85,7 +86,7 @@ def _side(comparison: Comparison, contrast: Contrast, terms: Terms, name: str) -
         figures=figures,
         has_camps=has_camps,
         opening=opening,
-        finding=f"{words.sentence(opening)}, {what_moved(moves, terms)}",
+        finding=f"{words.sentence(opening)}, {what_moved(moves, terms, bool(comparison.drift))}",
         differences=contrast.differences,
         mechanic=change.mechanic,
         variant=change.variant,

@@ -12,7 +12,6 @@ from simulator._commands.compare.document import ChangedSide, CompareDocument
 from simulator._commands.compare.picture import panel_of, shown_sides, title_for
 from simulator._commands.compare.picture import panels as comparison_panels
 from simulator._commands.impact.figures import share_of_players
-from simulator._commands.impact.words import skill_move
 from simulator._metrics.figures import find
 from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN
 from simulator._metrics.wins import SEAT_GAP, SKILL_WIN_RATE
@@ -44,7 +43,7 @@ def _of_mechanic(document: CompareDocument, name: str | None, kind: str | None, 
     for event in document.views:
         if main.event in (event, None) and (main.event or len(document.by_mechanic) == 1 or kind == event):
             found[event] = Panel(partial(players_view, document=document, event=event), 3.3)
-    if skill_move(document, main):
+    if document.skill_move(main):
         found["luck"] = panel_of(luck, document, sides, SKILL_WIN_RATE)
     return {f"{prefix}{title}": panel for title, panel in found.items()}
 

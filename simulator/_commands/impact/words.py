@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from simulator._analysis.effects import OUTCOMES, Move, Moves
-from simulator._analysis.fairness import fair_share
+from simulator._analysis.effects import Move, Moves
 from simulator._analysis.verdicts import stalled
 from simulator._commands.compare.document import ChangedSide, CompareDocument
 from simulator._commands.compare.figures import Comparison
@@ -14,12 +13,12 @@ from simulator._metrics.figures import Effect, Figure, Labels, find
 from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN, UNFINISHED_RATE
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
 from simulator._metrics.scores import SCORE_MEAN
-from simulator._metrics.wins import NO_WINNER_RATE, SEAT_GAP, SHARED_WIN_RATE, SKILL_WIN_RATE, TEAM_WIN_RATE, WIN_RATE
+from simulator._metrics.wins import NO_WINNER_RATE, SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE, WIN_RATE
 from simulator._model.design import Design
 from simulator._present import numbers, words
 from simulator._present.brief import MOST_ROWS, by_design, main_metrics, with_more
 from simulator._present.numbers import in_minutes
-from simulator._present.sentences.moves import in_brief, moved, sides, what_moved
+from simulator._present.sentences.moves import advice, in_brief, moved, sides, what_moved
 from simulator._present.tables import Cells
 from simulator._present.terms import Terms, by_times_met, is_plural
 
@@ -59,10 +58,10 @@ class ImpactDocument(CompareDocument):
 
 def mechanic_told(document: CompareDocument, name: str) -> list[str]:
     """Paragraphs. The variant that takes the mechanic away is told in full, or else the first."""
-    terms, (main, *others) = document.about.terms, document.main_first(name)
+    main, *others = document.main_first(name)
     moves, event = document.moves(main), document.event_of(name)
     told = [_to_a_player(document, name, event, moves if main.is_absence else None)] if event else []
-    told += [words.joined(_effects(main, moves, terms, event), _luck(skill_move(document, main), document.players))]
+    told += [words.joined(_effects(document, main, event), _luck(document.skill_move(main), document.players))]
     return [part for part in (*told, variants_told(document, others)) if part]
 
 
@@ -73,9 +72,9 @@ def variants_told(document: CompareDocument, variants: Sequence[ChangedSide]) ->
         moves = document.moves(side)
         if pays := _whether_it_pays(side, moves, terms):
             told.append(pays)
-        elif moves.outcomes or moves.side_events(side.is_absence):
+        elif moves.would_be_noticed(side.is_absence):
             told.append(f"{words.sentence(side.opening)}, {in_brief(moves, terms, is_absence=side.is_absence)}.")
-        elif Effect.UNCLEAR in (moves.effect, moves.effect_on(*OUTCOMES)):
+        elif moves.is_in_doubt:
             unclear.append(side.opening)
         elif moves.effect is Effect.REAL:
             steady.append(side.opening)
@@ -84,7 +83,7 @@ def variants_told(document: CompareDocument, variants: Sequence[ChangedSide]) ->
     if steady:
         told.append(f"The length and the seats' chances hardly change {_some(steady)}.")
     if unclear:
-        told.append(f"We cannot tell an effect from noise {_some(unclear)}. Play more games.")
+        told.append(f"We cannot tell an effect from noise {_some(unclear)}. {advice(document.has_drift)}")
     if small:
         told.append(f"What changes is too small to notice {_some(small)}.")
     return " ".join(told)
@@ -149,12 +148,12 @@ def _players_view(figures: Sequence[Figure], event: str, terms: Terms) -> str:
     return f"{told} Beware: if winners get further, they meet it more often for that reason alone." if rises else told
 
 
-def _effects(side: ChangedSide, moves: Moves, terms: Terms, event: str | None) -> str:
-    opening = words.sentence(side.opening)
+def _effects(document: CompareDocument, side: ChangedSide, event: str | None) -> str:
+    opening, moves, terms = words.sentence(side.opening), document.moves(side), document.about.terms
     if moves.is_same_design:
         return f"{opening}, nothing changes: it is the same design."
     if moves.effect is Effect.UNCLEAR:
-        return f"{opening}, {what_moved(moves, terms)}"
+        return f"{opening}, {what_moved(moves, terms, document.has_drift)}"
     if pays := _whether_it_pays(side, moves, terms):
         return f"{pays} {words.sentence(_length(moves, terms))}."
     told = [f"{opening}, {_length(moves, terms)}."]
@@ -198,15 +197,6 @@ def _fairness(moves: Moves, terms: Terms) -> str:
     return steady
 
 
-def skill_move(document: CompareDocument, side: ChangedSide) -> Move | None:
-    """None also where the bot does worse than random play, since its wins then say nothing of skill."""
-    skill = document.moves(side).largest(SKILL_WIN_RATE)
-    if not skill:
-        return None
-    rates = ((skill.before, document.base), (skill.after, side))
-    return None if any(rate.highest < fair_share(own.figures) for rate, own in rates) else skill
-
-
 def _luck(skill: Move | None, players: int) -> str:
     if not skill:
         return ""
@@ -235,7 +225,7 @@ def tell_readings(comparison: Comparison, code_warnings: Sequence[str]) -> Compa
 
 def _overview(document: CompareDocument) -> str:
     ranked = document.largest_first
-    real = [side for side in ranked if (own := document.moves(side)).outcomes or own.side_events(side.is_absence)]
+    real = [side for side in ranked if document.moves(side).would_be_noticed(side.is_absence)]
     told = [variants_told(document, [side]) for side in real[:_MOST_TOLD]]
     if len(real) > _MOST_TOLD:
         told.append(f"Players would notice {words.counted(len(real) - _MOST_TOLD, 'more variant')} too.")
@@ -244,6 +234,6 @@ def _overview(document: CompareDocument) -> str:
 
 def _noticed(document: CompareDocument, side: ChangedSide) -> str:
     moves = document.moves(side)
-    if moves.outcomes or moves.side_events(side.is_absence):
+    if moves.would_be_noticed(side.is_absence):
         return "yes"
-    return "cannot tell" if Effect.UNCLEAR in (moves.effect, moves.effect_on(*OUTCOMES)) else "hardly"
+    return "cannot tell" if moves.is_in_doubt else "hardly"

@@ -1,14 +1,17 @@
 """`matchups`: which role beats which?"""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from simulator._analysis.coach import paced
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary
+from simulator._analysis.verdicts import NOTICEABLE_RATE
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
 from simulator._machine.layout import WHOLE_WIN
+from simulator._metrics import intervals
 from simulator._metrics.figures import Figure
 from simulator._metrics.groups import GroupRate
 from simulator._metrics.measure import Metric
@@ -24,6 +27,34 @@ class Matchups:
     settings: Settings
     summary: Summary
     figures: list[Figure]  # Labelled with `opponent`.
+
+    @cached_property
+    def meetings(self) -> list[tuple[Figure, Figure]]:
+        """Each role's win rate beside that of its opponent, both ways round, where there are enough games."""
+        rates = {(str(rate.who), str(rate.labels["opponent"])): rate for rate in self.figures if rate.has_enough_games}
+        return [
+            (rate, rates[other, role])
+            for (role, other), rate in rates.items()
+            if role != other and (other, role) in rates
+        ]
+
+    @property
+    def victories(self) -> list[tuple[Figure, Figure]]:
+        """The meetings that the first clearly wins, by what may be enough to notice.
+
+        One's wins are the other's losses, so their errors add up. And each pair must stand out among all.
+        """
+        pairs = len(self.meetings) // 2
+        return [
+            (winner, loser)
+            for winner, loser in self.meetings
+            if intervals.among(winner, pairs).lowest > intervals.among(loser, pairs).highest
+            and winner.highest - loser.lowest >= NOTICEABLE_RATE
+        ]
+
+    @property
+    def is_level(self) -> bool:
+        return all(one.highest - other.lowest < NOTICEABLE_RATE for one, other in self.meetings)
 
 
 def duel(settings: Settings, are_players_given: bool) -> Design:

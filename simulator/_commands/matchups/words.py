@@ -2,10 +2,7 @@
 
 from collections.abc import Sequence
 
-from simulator._analysis.verdicts import NOTICEABLE_RATE
 from simulator._commands.matchups.figures import Matchups
-from simulator._metrics import intervals
-from simulator._metrics.figures import Figure
 from simulator._present import numbers, words
 from simulator._present.brief import with_more
 from simulator._present.document import Document
@@ -47,7 +44,7 @@ def tell_matchups(played: Matchups, code_warnings: Sequence[str]) -> MatchupsDoc
     context = about(
         settings, [design], played.figures, subject=subject, code_warnings=code_warnings, own={"games": summary.games}
     )
-    finding = words.joined(roles_told(summary.figures, design), _pairs(played.figures, design.players))
+    finding = words.joined(roles_told(summary.figures, design), _pairs(played))
     return MatchupsDocument(
         about=context.warning_of(*unfinished_warnings(summary.figures, design.max_turns)),
         finding=finding or "No game finished, so we cannot tell which role beats which.",
@@ -55,19 +52,16 @@ def tell_matchups(played: Matchups, code_warnings: Sequence[str]) -> MatchupsDoc
     )
 
 
-def _pairs(figures: Sequence[Figure], players: int) -> str:
-    rates = {(str(rate.who), str(rate.labels["opponent"])): rate for rate in figures if rate.has_enough_games}
-    meetings = [
-        (rate, rates[other, role]) for (role, other), rate in rates.items() if role != other and (other, role) in rates
-    ]
+def _pairs(played: Matchups) -> str:
+    meetings, beaten, players = played.meetings, played.victories, played.summary.design.players
     if not meetings:
-        return "Too few games bring two roles together to tell which beats which. Play more games." if figures else ""
-    # One's wins are the other's losses, so their errors add up. Each pair must stand out among all.
-    cautious = [(intervals.among(a, len(meetings) // 2), intervals.among(b, len(meetings) // 2)) for a, b in meetings]
-    clear = [pair for pair, (a, b) in zip(meetings, cautious, strict=True) if a.lowest > b.highest]
-    beaten = [(a, b) for a, b in clear if a.highest - b.lowest >= NOTICEABLE_RATE]
+        return (
+            "Too few games bring two roles together to tell which beats which. Play more games."
+            if played.figures
+            else ""
+        )
     if not beaten:
-        if all(a.highest - b.lowest < NOTICEABLE_RATE for a, b in meetings):
+        if played.is_level:
             return "No role beats another by enough to notice."
         return "We cannot tell that any role beats another. Play more games."
     a, b = max(beaten, key=lambda pair: pair[0].known_value - pair[1].known_value)

@@ -3,49 +3,49 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from simulator._analysis.effects import Moves, judged, unpaired
-from simulator._analysis.fairness import (
-    Advantage,
-    Fairness,
-    Size,
-    balance_of,
-    camps_in,
-    fairness_of,
-    party_rates,
-    role_fairness,
-)
 from simulator._analysis.summary import Summary
-from simulator._analysis.verdicts import NOTICEABLE_RATE
+from simulator._commands.check.words import finding_sentences
 from simulator._commands.choices.verdicts import FLAWS
 from simulator._commands.compare.picture import seats as seats_compared
 from simulator._commands.impact.words import how_often, variants_told
 from simulator._commands.report.cards_and_roles import worst_cards
 from simulator._commands.report.opinions import Opinion
-from simulator._commands.report.proposal import changes_told, each_is_needed, missed_targets, proposed
+from simulator._commands.report.proposal import changes_told
 from simulator._commands.report.sections import lifted_ceilings
+from simulator._commands.report.verdicts import (
+    IsFair,
+    clearly_less_fair,
+    each_is_needed,
+    fairest_tried,
+    missed_targets,
+    overall_fairness,
+    proposed,
+)
 from simulator._commands.report.words import Parts
 from simulator._commands.run.words import ceilings, length
 from simulator._commands.tournament.words import choices_in_brief
 from simulator._metrics.definitions import Quantity
-from simulator._metrics.figures import Effect, Figure, by_value, find, known, of_metric, with_labels
-from simulator._metrics.length import MINUTES_MEAN, UNFINISHED_RATE
+from simulator._metrics.figures import Effect, Figure, find, of_metric
+from simulator._metrics.length import MINUTES_MEAN
 from simulator._metrics.parties import ROLE_GAP
 from simulator._metrics.scores import SCORE_MEAN
-from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, TIES, WIN_RATE
+from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, WIN_RATE
 from simulator._present import numbers, words
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.numbers import in_minutes
 from simulator._present.pdf.blocks import Block, Heading, PanelRow, Paragraph, SmallPrint, TextTable
 from simulator._present.plots.panels import Panel, panels_of
+from simulator._present.sentences.about import minute_notes, reading_notes, table_notes, table_of
 from simulator._present.sentences.bots import weaknesses
 from simulator._present.sentences.moves import moved
 from simulator._present.sentences.parties import leavers_told
 from simulator._present.sentences.targets import against_bound, wanted
-from simulator._present.sentences.winners import seat_verdict, seats_in_brief, who_wins
+from simulator._present.sentences.winners import seat_verdict, seats_in_brief, winner_sentences
 from simulator._present.terms import Terms
 
 _PICTURE_HEIGHTS = (0, -0.4, -0.7)
 _MOST_MECHANICS = 3
+_ANSWERS = {IsFair.YES: "Yes.", IsFair.NEARLY: "Nearly.", IsFair.NOT_QUITE: "Not quite.", IsFair.NO: "No.", None: ""}
 
 
 def first_page(parts: Parts) -> Iterator[Block]:
@@ -82,29 +82,13 @@ def _question(figures: Sequence[Figure]) -> str:
 
 def _fairness(printed: Mapping[int, Summary], main: Summary) -> str:
     """At the main player count, and at the least fair one if that is clearly another."""
-    gaps = {count: gap for count, own in printed.items() if (gap := find(own.figures, SEAT_GAP))}
-    shown, worst = [main], max(gaps, key=lambda count: gaps[count].lowest, default=None)
-    if worst and gaps[worst].lowest > (gaps[main.design.players].highest if main.design.players in gaps else 0):
-        shown.append(printed[worst])
-    told = []
-    for own in shown:
-        said = (who_wins if own is main else seats_in_brief)(own) or "The player always finishes."
-        clause = said if said.startswith(tuple(own.design.role_names)) else words.mid_sentence(said)
-        told.append(f"With {words.counted(own.design.players, 'player')}, {clause}" if len(printed) > 1 else said)
-    return words.joined(_short_answer(shown), *told)
-
-
-def _short_answer(summaries: Sequence[Summary]) -> str:
-    if any(camps_in(own.sample) for own in summaries):
-        return ""
-    verdicts = [fairness_of(own.figures) for own in summaries if own.design.are_seats_alike]
-    verdicts += [role_fairness(own.figures) for own in summaries if own.design.role_names]
-    verdicts += [balance_of(rates) for own in summaries if len(rates := party_rates(own.figures, TEAM_WIN_RATE)) > 1]
-    if advantages := [own for own in verdicts if isinstance(own, Advantage)]:
-        if any(own.least is not Size.SLIGHT for own in advantages):
-            return "No."
-        return "Nearly." if all(own.most is Size.SLIGHT for own in advantages) else "Not quite."
-    return "Yes." if verdicts and set(verdicts) <= {Fairness.FAIR, Fairness.NEARLY_FAIR} else ""
+    shown, told = [main, *clearly_less_fair(printed, main)], []
+    for summary in shown:
+        first, *rest = (winner_sentences if summary is main else seats_in_brief)(summary) or [
+            "the player always finishes."
+        ]
+        told += [f"with {table_of(summary.design.players, 0)}, {first}" if len(printed) > 1 else first, *rest]
+    return words.sentences(_ANSWERS[overall_fairness(shown)], *told)
 
 
 def _lengths(parts: Parts, summary: Summary) -> str:
@@ -114,7 +98,8 @@ def _lengths(parts: Parts, summary: Summary) -> str:
     minutes = find(parts.runs[players, level].figures, MINUTES_MEAN)
     if not (level and minutes) or parts.report.before_after:
         return told
-    return f"{told} Careless players, who make {numbers.percent(level)} of their choices at random, take about {in_minutes(minutes)}."
+    careless = f"Careless players, who make {numbers.percent(level)} of their choices at random"
+    return f"{told} {careless}, take about {in_minutes(minutes)}."
 
 
 def _choices_and_mechanics(parts: Parts) -> Iterator[Block]:
@@ -204,75 +189,55 @@ def _proposal(parts: Parts) -> Iterator[Block]:
             if move.is_real
             else ""
         )
-    yield Paragraph(f"Play with {'; '.join(changes_told(parts, proposed(parts)))}.", "The proposal.")
+    yield Paragraph(f"Play with {'; '.join(changes_told(parts, proposed(parts.report)))}.", "The proposal.")
     yield Paragraph(words.joined(*told), f"{_question(parts.main_run.figures)} then?")
     yield from worst_cards(parts)
     if parts.check:
-        missed = [f"the {terms.metric(own)}" for own in missed_targets(parts, list(report.printed.values()))]
+        missed = [f"the {terms.metric(own)}" for own in missed_targets(parts.report, list(report.printed.values()))]
         printed = f"The printed rules miss the target for {words.listing(missed)}." if missed else ""
-        if parts.check.ok and each_is_needed(parts):
+        if parts.check.ok and each_is_needed(parts.report):
             printed = "Take back any one of the changes, and a target is missed."
         yield Paragraph(words.joined(_targets(parts), printed), "Does that meet the targets?")
     yield from _bots(parts, report.opinions, "Does that depend on the playing style?")
 
 
 def _targets(parts: Parts) -> str:
-    assert parts.check
+    assert parts.check and parts.report.check
     if not parts.check.ok:
-        return ". ".join(parts.check.finding.removesuffix(".").split(". ")[:2]) + "."
+        return words.joined(*finding_sentences(parts.report.check, parts.check.checks)[:2])
     targets = words.listing(wanted(metric, own, parts.terms) for metric, own in parts.study.bounds.items() if own)
     return f"All targets are met at every table size: {targets}."
 
 
 def _without_a_proposal(parts: Parts) -> Iterator[Block]:
-    answer = _short_answer(list(parts.report.printed.values()))
+    answer = overall_fairness(list(parts.report.printed.values()))
     if parts.check:
         yield Paragraph(
             _targets(parts), "The targets need no change." if parts.check.ok else "Something has to change."
         )
-    elif answer in ("No.", "Not quite."):
+    elif answer in (IsFair.NO, IsFair.NOT_QUITE):
         yield Paragraph("The chances are not equal. The command “fairdice tune” can search for a cure.", "Fairness.")
     else:
         yield Paragraph("This study sets no targets, and proposes no change.")
     if parts.cards and any(line.standing in FLAWS for line in parts.cards[0].options):
         yield Paragraph("The command “fairdice tune” can search the sheet for numbers that mend them.", "The cards.")
-    if answer != "Yes." and (fairer := _fairest_tried(parts)):
+    if answer is not IsFair.YES and (fairer := _fairest_tried(parts)):
         yield Paragraph(fairer, "To make it fairer.")
     if told := ceilings(parts.report.detail):
         yield Paragraph(words.joined(told, *lifted_ceilings(parts)), "The box.")
 
 
-def _undecided(figures: Sequence[Figure]) -> float:
-    return sum(map(by_value, known(of_metric(figures, *TIES, UNFINISHED_RATE))))
-
-
 def _fairest_tried(parts: Parts) -> str:
-    """Of the study's sweeps over rules, the setting with the smallest gap, if that is clearly smaller."""
-    sweeps = [
-        sweep for sweep in parts.sweeps if all(map(parts.main.plan.option, sweep.varied)) and not parts.terms.by_seat
-    ]
-    gaps = [(gap, sweep) for sweep in sweeps for gap in known(of_metric(sweep.figures, SEAT_GAP))]
-    # Where fewer games have one winner, the gap shrinks by itself.
-    most_undecided = _undecided(parts.main_run.figures) + NOTICEABLE_RATE
-    sound = [(gap, sweep) for gap, sweep in gaps if _undecided(with_labels(sweep.figures, gap.labels)) < most_undecided]
-    if not sound:
+    point, moves = fairest_tried(parts.report) or ({}, None)
+    if not (moves and (minutes := moves.largest(MINUTES_MEAN))):
         return ""
-    gap, sweep = min(sound, key=lambda pair: by_value(pair[0]))
-    before, after = parts.main_run.figures, with_labels(sweep.figures, gap.labels)
-    moves = Moves(before, after, judged(unpaired(before, after), parts.terms.events, len(gaps)), parts.terms.events)
-    move, minutes = moves.largest(SEAT_GAP), moves.largest(MINUTES_MEAN)
-    if not (move and minutes and move.is_real and move.difference.known_value < 0):
-        return ""
-    others = [
-        moved(own, parts.terms)
-        for own in moves.outcomes
-        if own.after.quantity is Quantity.SHARE and not own.difference.seat
-    ]
+    shares = [move for move in moves.outcomes if move.after.quantity is Quantity.SHARE and not move.after.seat]
+    effects = [moved(move, parts.terms) for move in (*moves.of(SEAT_GAP), *shares)]
     length = f"a game takes about {in_minutes(minutes.after)} instead of {numbers.told(minutes.before)}"
-    settings = changes_told(parts, {name: {parts.main.players: value} for name, value in gap.labels.items()})
+    settings = changes_told(parts, {name: {parts.main.players: value} for name, value in point.items()})
     return (
         f"Of all that this report tries for {words.counted(parts.main.players, 'player')}, it is fairest with "
-        f"{'; with '.join(settings)}. Then {words.listing([moved(move, parts.terms), *others, length])}."
+        f"{'; with '.join(settings)}. Then {words.listing([*effects, length])}."
     )
 
 
@@ -299,8 +264,8 @@ def _small_print(parts: Parts) -> str:
             "Seat 1 goes first. The gap between seats is how many more games in 100 the best seat wins than the worst."
         )
     notes = [
-        note
-        for note in run.about.notes
-        if not note.startswith("The bot ") and note not in parts.main.rules.assumptions()
+        *table_notes([parts.main]),
+        *reading_notes(parts.main, terms),
+        *minute_notes(parts.study.settings, run.figures),
     ]
     return words.joined(*told, "A turn is one go by one player.", numbers.CONVENTION, *notes)

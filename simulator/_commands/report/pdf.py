@@ -11,6 +11,7 @@ from simulator._present import numbers, words
 from simulator._present.pdf.blocks import Block, CommandLine, Heading, Paragraph, TextTable
 from simulator._present.pdf.typeset import Margins, typeset
 from simulator._present.plots.pictures import wording
+from simulator._present.sentences.about import bot_notes, minute_notes, table_notes
 from simulator._present.sentences.bots import drift_told
 from simulator._version import VERSION
 
@@ -34,7 +35,8 @@ def last_pages(parts: Parts, command: str) -> Iterator[Block]:
     if main.rules._options:
         yield from (Heading("The rules that were played"), _rules_in_force(parts))
     yield Heading("Assumptions and method")
-    notes = (note for note in parts.detail.about.notes if not note.startswith("Where the rules are unclear"))
+    notes = [*main.rules.assumptions(), *table_notes([main]), *minute_notes(study.settings, parts.detail.figures)]
+    notes += bot_notes(parts.detail.about.terms)
     drift = parts.report.drift
     yield Paragraph(words.joined(*notes, drift_told(drift, parts.terms) if drift else "", *parts.left_out))
     yield Paragraph(

@@ -1,14 +1,13 @@
 """What a report says of a study's changes to the printed rules: what they are, and why each is needed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import product
 
-from simulator._analysis.summary import Summary
-from simulator._analysis.targets import targeted, worst
+from simulator._analysis.targets import worst
 from simulator._analysis.verdicts import Verdict
+from simulator._commands.report.verdicts import target_verdicts
 from simulator._commands.report.words import Parts
-from simulator._metrics.figures import known, of_metric
-from simulator._model.design import changed_options
+from simulator._metrics.figures import of_metric
 from simulator._present import numbers, words
 from simulator._present.brief import main_metrics, ranges
 from simulator._present.pdf.blocks import Block, Heading, Paragraph, SmallPrint, TextTable
@@ -30,34 +29,11 @@ def changes_told(parts: Parts, by_option: Mapping[str, Mapping[int, object]]) ->
     return told
 
 
-def proposed(parts: Parts) -> dict[str, dict[int, object]]:
-    study = parts.study
-    options = {name: own for count in study.players for name, own in changed_options(study.design(count, 0)).items()}
-    names = [name for name, option in options.items() if not option._is_file]
-    return {name: {count: study.plan(count).value_of(name) for count in study.players} for name in names}
-
-
-def _verdicts(parts: Parts, summaries: Sequence[Summary]) -> list[tuple[str, Verdict]]:
-    bounds = parts.study.bounds
-    figures = known(figure for summary in summaries for figure in targeted(summary.figures, bounds))
-    return [(figure.metric, bounds[figure.metric].verdict(figure)) for figure in figures]
-
-
-def missed_targets(parts: Parts, summaries: Sequence[Summary]) -> list[str]:
-    """The metrics that clearly miss."""
-    return list(dict.fromkeys(metric for metric, verdict in _verdicts(parts, summaries) if verdict is Verdict.FAIL))
-
-
-def each_is_needed(parts: Parts) -> bool:
-    undone = parts.report.undone
-    return undone.keys() == proposed(parts).keys() and all(missed_targets(parts, own) for own in undone.values())
-
-
 def why_each_change(parts: Parts) -> Iterator[Block]:
     if not parts.report.undone:
         return
     study, terms = parts.study, parts.terms
-    options = {name: own for count in study.players for name, own in changed_options(study.design(count, 0)).items()}
+    options = study.changed_options
     rows = {"all the changes": [parts.report.runs[key].summary for key in product(study.players, study.mistakes)]}
     rows |= {f"but with {terms.setting(name, options[name].default)}": own for name, own in parts.report.undone.items()}
     figures = [[figure for summary in own for figure in summary.figures] for own in rows.values()]
@@ -72,7 +48,9 @@ def why_each_change(parts: Parts) -> Iterator[Block]:
     header = ["", *map(terms.heading, metrics)]
     if parts.check:
         header.append("misses a target")
-        verdicts = [worst(verdict for _, verdict in _verdicts(parts, own)) for own in list(rows.values())[1:]]
+        verdicts = [
+            worst(verdict for _, verdict in target_verdicts(parts.report, own)) for own in list(rows.values())[1:]
+        ]
         checked = worst(check.verdict for check in parts.check.checks)
         columns.append([_MISSES[verdict] for verdict in (checked, *verdicts)])
     yield Heading("Why each change?")

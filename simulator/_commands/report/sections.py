@@ -1,6 +1,5 @@
 """A report after its first page. Every sentence comes from the figures."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from simulator._analysis.effects import OUTCOMES
@@ -13,8 +12,9 @@ from simulator._commands.report.cards_and_roles import cards, characters
 from simulator._commands.report.proposal import why_each_change
 from simulator._commands.report.words import Parts
 from simulator._commands.run.words import drama, peaks
-from simulator._commands.sweep.words import SweepDocument
-from simulator._commands.tournament.words import TournamentDocument
+from simulator._commands.sweep.figures import Sweep
+from simulator._commands.sweep.words import SweepDocument, paragraphs, sweep_subject
+from simulator._commands.tournament.words import TournamentDocument, tournament_subject
 from simulator._metrics.figures import Effect, Figure, find, known, of_metric
 from simulator._metrics.lead import LEAD_CHANGES
 from simulator._metrics.length import TURNS_MEAN, TURNS_P95
@@ -25,7 +25,7 @@ from simulator._present.brief import by_design, main_metrics
 from simulator._present.document import Document
 from simulator._present.pdf.blocks import Block, Heading, Paragraph, SmallPrint, TextTable, panel_rows
 from simulator._present.plots.panels import panels_of
-from simulator._present.sentences.about import who_plays
+from simulator._present.sentences.about import subject_of_one_sample, who_plays
 from simulator._present.sentences.bots import drift_told, weaknesses
 from simulator._present.sentences.moves import in_brief, moved
 
@@ -56,14 +56,8 @@ def sections(parts: Parts) -> Iterator[Block]:
             Paragraph(words.joined(told, *lifted_ceilings(parts))),
             _basis(parts, parts.detail),
         )
-    for sweep in parts.sweeps:
-        first, *others = map(parts.terms.name, sweep.varied)
-        yield Heading("Varying several things together" if others else f"Varying: {first}")
-        yield from (
-            *_kept(_sweep_told(sweep)),
-            *panel_rows(panels_of(sweep)[:_MOST_SWEEP_PANELS]),
-            _basis(parts, sweep),
-        )
+    for played, sweep in zip(parts.report.sweeps, parts.sweeps, strict=True):
+        yield from _sweep(parts, played, sweep)
     if parts.exact:
         yield from _exact(parts.exact)
     if parts.readings:
@@ -78,14 +72,18 @@ def sections(parts: Parts) -> Iterator[Block]:
         yield SmallPrint(f"Each target is checked at each number of players{levels}.")
 
 
-def _sweep_told(sweep: SweepDocument) -> list[str]:
-    """The ends of a range take many words where several things vary, and the pictures show them."""
-    terms, told = sweep.about.terms, sweep.finding.split("\n")
+def _sweep(parts: Parts, played: Sweep, sweep: SweepDocument) -> Iterator[Block]:
+    terms = sweep.about.terms
     if len(sweep.varied) == 1:
-        return told
-    drawn = tuple(f"The {terms.metric(metric)} runs from" for metric in (TURNS_MEAN, SEAT_GAP))
-    names = words.listing(f"“{terms.name(name)}”" for name in sweep.varied)
-    return [f"Each cell is one combination of {names}.", *(line for line in told if not line.startswith(drawn))]
+        heading, told = f"Varying: {parts.terms.name(sweep.varied[0])}", paragraphs(played, terms)
+    else:  # Then the ends of a range take many words, and the pictures show them.
+        heading, names = (
+            "Varying several things together",
+            words.listing(f"“{terms.name(name)}”" for name in sweep.varied),
+        )
+        told = [f"Each cell is one combination of {names}.", *paragraphs(played, terms, (TURNS_MEAN, SEAT_GAP))]
+    yield from (Heading(heading), *_kept(told), *panel_rows(panels_of(sweep)[:_MOST_SWEEP_PANELS]))
+    yield _basis(parts, sweep, sweep_subject(played, _rules_in_brief(parts)))
 
 
 def _kept(paragraphs: Sequence[str]) -> Iterator[Block]:
@@ -94,12 +92,17 @@ def _kept(paragraphs: Sequence[str]) -> Iterator[Block]:
     yield from map(Paragraph, paragraphs[-1:])
 
 
-def _basis(parts: Parts, part: Document, *remarks: str) -> Block:
-    subject = part.about.subject
-    if parts.before_after:
-        subject = re.sub(r", with .*;", ", with the changed rules;", subject)
+def _basis(parts: Parts, part: Document, subject: str = "") -> Block:
+    """The usual subject is one sample of the main design."""
+    games = part.about.settings["games"]
+    subject = subject or subject_of_one_sample(parts.study.settings, parts.main, games, _rules_in_brief(parts))
     warnings = (f"Warning: {warning}" for warning in part.about.warnings)
-    return SmallPrint(words.joined(f"Unless a line says otherwise: {subject}.", *remarks, *warnings))
+    return SmallPrint(words.joined(f"Unless a line says otherwise: {subject}.", *warnings))
+
+
+def _rules_in_brief(parts: Parts) -> str:
+    """Page 1 has listed a study's changes."""
+    return "the changed rules" if parts.before_after else ""
 
 
 def _tables(parts: Parts) -> Iterator[Block]:
@@ -148,7 +151,8 @@ def _bots(parts: Parts, tournament: TournamentDocument) -> Iterator[Block]:
         yield SmallPrint("The figures in this table are for games in which everybody plays like that bot.")
     if any(rate.labels["opponent"] for rate in known(of_metric(figures, WIN_RATE))):
         yield from panel_rows(panels_of(tournament))
-    yield _basis(parts, tournament)
+    assert parts.report.tournament
+    yield _basis(parts, tournament, tournament_subject(parts.report.tournament, _rules_in_brief(parts)))
 
 
 def _good_play(parts: Parts, learning: LearnDocument) -> Iterator[Block]:

@@ -113,9 +113,8 @@ def drama(figures: Sequence[Figure]) -> str:
     changes, comebacks = find(figures, LEAD_CHANGES), find(figures, COMEBACK_RATE)
     if not changes or not changes.has_enough_games:
         return ""
-    rarely = (
-        f", or about once in {numbers.fixed(1 / changes.known_value)} games" if 0 < changes.known_value < 0.2 else ""
-    )
+    is_rare = 0 < changes.known_value < 0.2
+    rarely = f", or about once in {numbers.fixed(1 / changes.known_value)} games" if is_rare else ""
     told = f"At the ends of rounds, one sole leader gives way to another {numbers.told(changes)} times a game{rarely}."
     if not comebacks:
         return told

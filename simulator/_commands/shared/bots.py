@@ -11,26 +11,18 @@ from simulator._errors import FairdiceError
 from simulator._present.document import Document
 from simulator._present.sentences.bots import drift_told, weaknesses
 
-_MORE_GAMES = "Play more games."
-
 
 def warnings_of(coach: Coach) -> list[str]:
     return weaknesses(*coach.appraisals.values())
 
 
 def with_bots(document: Document, coach: Coach) -> Document:
-    warnings = list(dict.fromkeys([*document.about.warnings, *warnings_of(coach)]))
-    document = replace(document, about=replace(document.about, warnings=warnings))
-    if document.has_games:
-        document = carrying(document, graduates_of(coach.seated).items())
-    return with_drift(document, coach) if coach.drift else document
-
-
-def with_drift(document: Document, coach: Coach) -> Document:
-    """As a note, so that it goes along with every table and plot."""
-    about = replace(document.about, notes=[*document.about.notes, drift_told(coach.drift, document.about.terms)])
-    advice = "Play more games, and give the bot more effort."
-    return replace(document, about=about, finding=document.finding.replace(_MORE_GAMES, advice))
+    """The drift becomes a note, so that it goes along with every table and plot."""
+    about = document.about
+    warnings = list(dict.fromkeys([*about.warnings, *warnings_of(coach)]))
+    notes = [*about.notes, drift_told(coach.drift, about.terms)] if coach.drift else about.notes
+    document = replace(document, about=replace(about, warnings=warnings, notes=notes))
+    return carrying(document, graduates_of(coach.seated).items()) if document.has_games else document
 
 
 def carrying(document: Document, bots: Iterable[tuple[Graduate, str]]) -> Document:

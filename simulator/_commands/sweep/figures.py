@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from simulator._analysis import grid
 from simulator._analysis.checkpoint import Checkpoint, fingerprint
@@ -11,14 +12,14 @@ from simulator._analysis.coach import coach_of, drift_of, paced
 from simulator._analysis.grid import Axes, SkippedPoint, varied_role
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
-from simulator._analysis.verdicts import Drift, Spread, spread_of
+from simulator._analysis.verdicts import NOTICEABLE_RATE, Drift, Spread, spread_of
 from simulator._engine.session import Session
 from simulator._errors import SenselessRules
-from simulator._metrics.figures import Figure, Label
+from simulator._metrics.figures import Effect, Figure, Label
 from simulator._metrics.length import TURNS_MEAN
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
 from simulator._metrics.scores import SCORE_MEAN
-from simulator._metrics.wins import NO_WINNER_RATE, SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE
+from simulator._metrics.wins import NO_WINNER_RATE, SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE, TIES
 from simulator._model.design import Design, Plan
 from simulator._model.parsing import spell
 from simulator._version import VERSION
@@ -38,7 +39,7 @@ class Sweep:
     resumed: int  # Points kept from an interrupted sweep.
     drift: Drift
 
-    @property
+    @cached_property
     def spreads(self) -> list[Spread]:
         """Over the points with enough finished games: of the main metrics, and of the events that all points have."""
         events = [name for name in self.designs[0].events if all(name in design.events for design in self.designs)]
@@ -55,6 +56,19 @@ class Sweep:
         return [
             spread_of(own, len(happen), own[0].metric in events, self.drift.get(own[0].metric, 0)) for own in happen
         ]
+
+    @property
+    def main_spreads(self) -> list[Spread]:
+        """Without the game's events, and without ties that are too rare to notice at every point."""
+        spreads = (spread for spread in self.spreads if not spread.least.is_event)
+        return [each for each in spreads if each.least.metric not in TIES or each.most.known_value >= NOTICEABLE_RATE]
+
+    @property
+    def real_spreads(self) -> list[Spread]:
+        """Most events follow the length, so the two that vary most count only where nothing else does."""
+        real = [spread for spread in self.main_spreads if spread.effect is Effect.REAL]
+        events = [spread for spread in self.spreads if spread.least.is_event and spread.effect is Effect.REAL]
+        return real or sorted(events, key=lambda spread: spread.least.known_value / spread.most.known_value)[:2]
 
 
 def play_sweep(

@@ -1,9 +1,9 @@
 """How the answers move with the rules."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
-from simulator._analysis.verdicts import NOTICEABLE_RATE, Spread, stalled
+from simulator._analysis.verdicts import Spread, stalled
 from simulator._commands.sweep.figures import Sweep
 from simulator._metrics.figures import Effect, Figure, by_value
 from simulator._metrics.wins import TIES
@@ -12,6 +12,7 @@ from simulator._present import numbers, words
 from simulator._present.brief import by_labels
 from simulator._present.document import Document
 from simulator._present.sentences.about import about, subject_of_many_samples, unfinished_warnings
+from simulator._present.sentences.moves import advice
 from simulator._present.tables import Cells
 from simulator._present.terms import Terms
 
@@ -42,7 +43,7 @@ def tell_sweep(sweep: Sweep, code_warnings: Sequence[str]) -> SweepDocument:
         sweep.settings,
         sweep.designs,
         sweep.figures,
-        subject=subject_of_many_samples(sweep.settings, sweep.designs[0], sweep.names, each="setting"),
+        subject=sweep_subject(sweep),
         code_warnings=code_warnings,
         own={**sweep.plan.settings(), "vary": vary},
         varied=sweep.names,
@@ -50,7 +51,7 @@ def tell_sweep(sweep: Sweep, code_warnings: Sequence[str]) -> SweepDocument:
     resumed = f"Resumed: kept {sweep.resumed:,} of {words.counted(len(plans), 'point')} from an interrupted sweep."
     return SweepDocument(
         about=context.warning_of(*_warnings(sweep, context.terms)),
-        finding=_finding(sweep.spreads, context.terms),
+        finding="\n".join(paragraphs(sweep, context.terms)),
         lines=[resumed] if sweep.resumed else [],
         figures=sweep.figures,
     )
@@ -69,32 +70,27 @@ def _warnings(sweep: Sweep, terms: Terms) -> list[str]:
     return warnings
 
 
-def _finding(spreads: Sequence[Spread], terms: Terms) -> str:
+def sweep_subject(sweep: Sweep, rules: str = "") -> str:
+    return subject_of_many_samples(sweep.settings, sweep.designs[0], sweep.names, "setting", rules)
+
+
+def paragraphs(sweep: Sweep, terms: Terms, pictured: Container[str] = ()) -> list[str]:
+    """Of the finding. It leaves out the range of a metric that is `pictured`."""
+    spreads, ours, more_games = sweep.spreads, sweep.main_spreads, advice(bool(sweep.drift))
     if not spreads:
-        return "With so few finished games we cannot tell how the answers move. Play more games."
-    ours = [spread for spread in spreads if spread.least.metric not in terms.events]
-    ours = [own for own in ours if own.least.metric not in TIES or own.most.known_value >= NOTICEABLE_RATE]
+        return [f"With so few finished games we cannot tell how the answers move. {more_games}"]
     if spreads[0].designs == 1:
-        told = words.listing(f"the {_name(own, terms)} is {numbers.told(own.least)}" for own in ours)
-        return f"With {terms.settings(spreads[0].least.labels)}, {told}."
-    real = [own for own in ours if own.effect is Effect.REAL]
-    if not real:  # Most events follow the length, so they have their say only where nothing else moves.
-        events = [own for own in spreads if own.least.metric in terms.events and own.effect is Effect.REAL]
-        real = sorted(events, key=lambda own: own.least.known_value / own.most.known_value)[:2]
-    sentences = [_spread(spread, terms) for spread in real]
-    if unclear := [f"the {_name(own, terms)}" for own in ours if own.effect is Effect.UNCLEAR]:
-        sentences.append(
-            f"We cannot tell any difference from noise in {words.listing(unclear, 'or')}. Play more games."
-        )
-    if small := [f"the {_name(own, terms)}" for own in ours if own.effect in (Effect.SMALL, Effect.NOISE)]:
+        told = words.listing(f"the {terms.figure(own.least)} is {numbers.told(own.least)}" for own in ours)
+        return [f"With {terms.settings(spreads[0].least.labels)}, {told}."]
+    ranges = (spread for spread in sweep.real_spreads if not (spread.is_whole and spread.least.metric in pictured))
+    sentences = [_spread(spread, terms) for spread in ranges]
+    if unclear := [f"the {terms.figure(own.least)}" for own in ours if own.effect is Effect.UNCLEAR]:
+        sentences.append(f"We cannot tell any difference from noise in {words.listing(unclear, 'or')}. {more_games}")
+    if small := [f"the {terms.figure(own.least)}" for own in ours if own.effect in (Effect.SMALL, Effect.NOISE)]:
         sentences.append(f"Any difference in {words.listing(small, 'or')} is too small to notice.")
     steady = [own for own in ours if own.least.metric in TIES and own.effect is not Effect.REAL]
-    sentences += [f"The {_name(own, terms)} is up to {numbers.told(own.most)}." for own in steady]
-    return "\n".join(sentences)
-
-
-def _name(spread: Spread, terms: Terms) -> str:
-    return terms.figure(spread.least)
+    sentences += [f"The {terms.figure(own.least)} is up to {numbers.told(own.most)}." for own in steady]
+    return sentences
 
 
 def _spread(spread: Spread, terms: Terms) -> str:
@@ -104,4 +100,4 @@ def _spread(spread: Spread, terms: Terms) -> str:
         return f"{numbers.told(figure, decimals)} (with {terms.settings(figure.labels)})"
 
     runs = "runs" if spread.is_whole else "runs at least"
-    return f"The {_name(spread, terms)} {runs} from {end(spread.least)} to {end(spread.most)}."
+    return f"The {terms.figure(spread.least)} {runs} from {end(spread.least)} to {end(spread.most)}."

@@ -8,9 +8,11 @@ from simulator._analysis.pairings import Entrants, Pairing, each_alone, play_wan
 from simulator._analysis.playing import games_needed
 from simulator._analysis.settings import Settings
 from simulator._analysis.standings import Ranking, Standings, ranking_of, standings_of
+from simulator._analysis.verdicts import NOTICEABLE_RATE
 from simulator._engine.session import Session
 from simulator._errors import SenselessRules
-from simulator._metrics.figures import Figure
+from simulator._metrics.figures import Figure, by_value, of_metric
+from simulator._metrics.wins import WIN_RATE
 from simulator._model.design import Design, Plan
 from simulator._model.strategy import Strategy
 
@@ -23,6 +25,14 @@ class Tournament:
     figures: list[Figure]  # Labelled with `strategy` and `opponent`.
     verdict: Standings | Ranking | None  # None if too few games have finished.
     left_out: list[str]  # For each of the game's own strategies that cannot play these rules, its reason.
+
+    def tie_range(self, metric: str) -> tuple[Figure | None, Figure] | None:
+        """The least and the most over the pairings, if players would notice. The least only if all are alike."""
+        rates = sorted(of_metric(self.figures, metric), key=by_value)
+        if not rates or (most := max(rates, key=by_value)).known_value < NOTICEABLE_RATE:
+            return None
+        is_in_all = len(rates) == len(of_metric(self.figures, WIN_RATE))
+        return rates[0] if is_in_all and most.known_value - rates[0].known_value < NOTICEABLE_RATE else None, most
 
 
 def play_tournament(

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from simulator._analysis.standings import ChoicesMatter, Meeting, Ranking, Standings
-from simulator._analysis.verdicts import NOTICEABLE_RATE
 from simulator._commands.tournament.figures import Tournament
 from simulator._metrics.figures import Figure, by_value, known, label_values, of_metric, with_labels
 from simulator._metrics.wins import NO_WINNER_RATE, SHARED_WIN_RATE, WIN_RATE
@@ -62,7 +61,7 @@ def tell_tournament(tournament: Tournament, code_warnings: Sequence[str]) -> Tou
         settings,
         tournament.designs,
         figures,
-        subject=subject_of_many_samples(settings, design, ["strategy"], each="pairing"),
+        subject=tournament_subject(tournament),
         code_warnings=code_warnings,
         own={"strategy": [design.plan.catalogue.reference_to(strategy) for strategy in tournament.entrants.values()]},
         note_bots=False,  # Its table does.
@@ -75,6 +74,10 @@ def tell_tournament(tournament: Tournament, code_warnings: Sequence[str]) -> Tou
     return TournamentDocument(about=context.warning_of(*warnings), finding=finding, figures=figures)
 
 
+def tournament_subject(tournament: Tournament, rules: str = "") -> str:
+    return subject_of_many_samples(tournament.settings, tournament.designs[0], ["strategy"], "pairing", rules)
+
+
 def _finding(tournament: Tournament, terms: Terms) -> str:
     verdict = tournament.verdict
     if verdict is None:
@@ -84,7 +87,7 @@ def _finding(tournament: Tournament, terms: Terms) -> str:
     if len(tournament.entrants) == 1:
         wins = numbers.told(verdict.meetings[verdict.best].win_rate)
         return f"Against itself {terms.defined_bot(verdict.best)} wins {wins}. Name more strategies to compare them."
-    ties = [_ties(tournament.figures, *own) for own in _TIES.items()]
+    ties = [_ties(tournament, metric, what) for metric, what in _TIES.items()]
     return words.joined(_dominance(verdict, terms), _choices(verdict, "it"), *ties)
 
 
@@ -132,12 +135,11 @@ def _choices(standings: Standings, best: str) -> str:
     return f"{_CHOICES[matter]}: against players who choose at random, {best} wins {wins}."
 
 
-def _ties(figures: Sequence[Figure], metric: str, what: str) -> str:
-    rates, pairings = of_metric(figures, metric), len(of_metric(figures, WIN_RATE))
-    if not rates or max(map(by_value, rates)) < NOTICEABLE_RATE:
+def _ties(tournament: Tournament, metric: str, what: str) -> str:
+    least, most = tournament.tie_range(metric) or (None, None)
+    if not most:
         return ""
-    least, most = min(rates, key=by_value), max(rates, key=by_value)
-    if len(rates) == pairings and most.known_value - least.known_value < NOTICEABLE_RATE:
+    if least:
         low, high = numbers.told(least), numbers.told(most)
         return f"{words.sentence(what)} {low if low == high else f'{low} to {high}'} of the games."
     return f"Depending on who plays, {what} up to {numbers.told(most)} of the games."

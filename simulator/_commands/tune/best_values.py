@@ -43,6 +43,10 @@ class BestValues:
     as_it_is: Entrant
     tried: list[Entrant]
 
+    def is_ahead(self, one: Entrant, other: Entrant) -> bool:
+        noise = (one.figure.margin or math.inf) + (other.figure.margin or math.inf)  # They share their dice.
+        return self.sign * (one.figure.known_value - other.figure.known_value) > noise
+
 
 def owner_of(plan: Plan, vary: object) -> str | None:
     """The strategy, if all that is varied are its parameters."""

@@ -1,6 +1,5 @@
 """The best values for a strategy's parameters."""
 
-import math
 from collections.abc import Sequence
 
 from simulator._analysis import grid
@@ -48,11 +47,6 @@ def _values(entrant: Entrant) -> str:
     return ", ".join(f"{spaced(name.rpartition('.')[2])} {spell(value)}" for name, value in entrant.values.items())
 
 
-def _is_ahead(one: Entrant, other: Entrant, sign: int) -> bool:
-    noise = (one.figure.margin or math.inf) + (other.figure.margin or math.inf)  # They share their dice.
-    return sign * (one.figure.known_value - other.figure.known_value) > noise
-
-
 def _finding(found: BestValues, terms: Terms) -> str:
     best, now, bot = found.best[0], found.as_it_is, f"“{spaced(found.as_it_is.strategy.name)}”"
     decimals = max(numbers.decimals_apart(best.figure, now.figure), 1)
@@ -63,9 +57,7 @@ def _finding(found: BestValues, terms: Terms) -> str:
     if best.values == now.values:
         told += ". That is how it plays already."
     else:
-        doubt = "" if _is_ahead(best, now, found.sign) else ", which may be as good or better"
+        doubt = "" if found.is_ahead(best, now) else ", which may be as good or better"
         told += f", against {before} with {_values(now)}{doubt}."
-    close = [
-        _values(own) for own in found.best[1:] if not _is_ahead(best, own, found.sign) and own.values != now.values
-    ]
+    close = [_values(own) for own in found.best[1:] if not found.is_ahead(best, own) and own.values != now.values]
     return words.joined(told, f"It may do as well with {words.listing(close, 'or')}." if close else "")

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 
 from simulator._analysis import grid
 from simulator._analysis.coach import WORK_A_RUN, coach_of, drift_of, paced
-from simulator._analysis.effects import Moves, judged, unpaired
-from simulator._analysis.fairness import camps_in
+from simulator._analysis.effects import Move, Moves, judged, unpaired
+from simulator._analysis.fairness import camps_in, ties
 from simulator._analysis.grid import SkippedPoint
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
@@ -21,16 +22,21 @@ from simulator._commands.tune.parameters import are_numbers
 from simulator._commands.tune.sheet_search import Descent
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules, suggest
-from simulator._metrics.figures import Figure, known, of_metric
-from simulator._metrics.length import UNFINISHED_RATE
+from simulator._metrics.figures import Figure, by_value, known, of_metric
+from simulator._metrics.length import MINUTES_MEAN, UNFINISHED_RATE
 from simulator._metrics.options import OPTION_METRICS
+from simulator._metrics.parties import ROLE_GAP
 from simulator._metrics.sample import Sample
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, TIES
 from simulator._model.design import Design, Plan, is_cell
 from simulator._model.learned import Learned
 from simulator._model.parsing import as_list, real_number
 
 _MOST_LISTED, _MOST_SLOW = 2000, 100  # Points with cells in them: played by quick strategies, and otherwise.
 _WORK_A_CANDIDATE = 60e9
+# Beside the targets, in case the winner changes them too.
+WATCHED = (MINUTES_MEAN, TEAM_WIN_RATE, SCORE_MEAN, ROLE_GAP, SEAT_GAP, *TIES, UNFINISHED_RATE)
 
 
 @dataclass(frozen=True)
@@ -106,6 +112,29 @@ class Tuning:
         events = trial.design.events
         differences = judged(unpaired(before, trial.confirmed), events, len(self.in_force) * len(self.best), self.drift)
         return Moves(before, trial.confirmed, differences, events, bool(camps_in(self.sample(trial))))
+
+    @cached_property
+    def side_effects(self) -> list[tuple[Move, Design]]:
+        """What the winner changes that no target names, each at the table where it changes most."""
+        largest: dict[str, tuple[Move, Design]] = {}
+        rare: list[tuple[Move, Design]] = []
+        for trial in self.best[0].trials:
+            if moves := self.moves(trial):
+                # Frequent events follow from the rest. A rare one may be a character's wins.
+                rare += [(move, trial.design) for move in moves.events if move.before.known_value < 1]
+                for move in moves.of(*WATCHED):
+                    if move.is_real and not (move.metric in largest and largest[move.metric][0].size > move.size):
+                        largest[move.metric] = move, trial.design
+        rare = sorted((pair for pair in rare if pair[0].metric not in self.targets), key=lambda pair: -pair[0].size)
+        return [pair for metric, pair in largest.items() if metric not in self.targets] + rare[:1]
+
+    @property
+    def remaining_ties(self) -> list[Figure]:
+        """The winner's highest noticeable rate of each kind of tie, unless it is a target or a side effect."""
+        trials = (trial for trial in self.best[0].trials if not camps_in(self.sample(trial)))
+        rates = sorted((rate for trial in trials for rate in ties(trial.confirmed)), key=by_value)
+        named = {*self.targets, *(move.metric for move, _ in self.side_effects)}
+        return list({rate.metric: rate for rate in rates if rate.metric not in named}.values())
 
     def least_safe(self, candidate: Candidate) -> dict[str, Figure]:
         """For each target, the candidate's figure that is furthest from meeting it."""

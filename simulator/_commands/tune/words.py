@@ -6,17 +6,13 @@ from pathlib import Path
 
 from simulator._analysis import grid
 from simulator._analysis.effects import Move
-from simulator._analysis.fairness import ties
 from simulator._analysis.targets import bounds_of, metrics_of
 from simulator._analysis.verdicts import Verdict
 from simulator._commands.tune.candidates import Candidate
 from simulator._commands.tune.document import Outcome, TriedCandidate, TuneDocument
-from simulator._commands.tune.figures import Tuning
+from simulator._commands.tune.figures import WATCHED, Tuning
 from simulator._metrics.figures import Figure, of_metric
-from simulator._metrics.length import MINUTES_MEAN, UNFINISHED_RATE
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
-from simulator._metrics.scores import SCORE_MEAN
-from simulator._metrics.wins import NO_WINNER_RATE, SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE
 from simulator._model.design import Design, is_cell
 from simulator._model.parsing import spell
 from simulator._present import words
@@ -28,16 +24,6 @@ from simulator._present.study_file import WinningStudy, study_of
 from simulator._present.terms import Terms, spaced
 
 _MOST_PLOTTED = 2000
-_OUTCOMES = (
-    MINUTES_MEAN,
-    TEAM_WIN_RATE,
-    SCORE_MEAN,
-    ROLE_GAP,
-    SEAT_GAP,
-    SHARED_WIN_RATE,
-    NO_WINNER_RATE,
-    UNFINISHED_RATE,
-)
 
 
 def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[Path]) -> TuneDocument:
@@ -173,42 +159,21 @@ def _finding(tuning: Tuning, terms: Terms) -> str:
 
 
 def _side_effects(tuning: Tuning, terms: Terms) -> str:
-    """Of the winner: each thing that no target names, at the table where it moves most."""
+    def at_its_table(move: Move, design: Design) -> str:
+        table = f" (with {table_of(design.players, design.mistakes[0])})" if len(tuning.in_force) > 1 else ""
+        return moved(move, terms) + table
+
     if not tuning.is_met:
         return ""
-    largest: dict[str, tuple[Move, str]] = {}
-    rare: list[tuple[Move, str]] = []
-    shared: list[Figure] = []
-    is_compared = False
-    for trial in tuning.best[0].trials:
-        table = (
-            f" (with {table_of(trial.design.players, trial.design.mistakes[0])})" if len(tuning.in_force) > 1 else ""
-        )
-        shared += [] if camp_warnings(tuning.sample(trial)) else ties(trial.confirmed)
-        if moves := tuning.moves(trial):
-            is_compared = True
-            # Frequent events follow from the rest. A rare one may be a character's wins.
-            rare += [(move, table) for move in moves.events if move.before.known_value < 1]
-            for move in moves.of(*_OUTCOMES):
-                if move.is_real and not (move.metric in largest and largest[move.metric][0].size > move.size):
-                    largest[move.metric] = move, table
-    told = [moved(move, terms) + table for metric, (move, table) in largest.items() if metric not in tuning.targets]
-    rare = [own for own in rare if own[0].metric not in tuning.targets]
-    told += [moved(move, terms) + table for move, table in sorted(rare, key=lambda own: -own[0].size)[:1]]
-    still = {rate.metric: rate for rate in sorted(shared, key=lambda rate: rate.known_value)}
-    remarks = [
-        f"At worst, {words.mid_sentence(tie(rate))}"
-        for metric, rate in still.items()
-        if metric not in {*largest, *tuning.targets}
-    ]
-    if told:
-        return words.joined(f"It changes more than the targets: {'; '.join(told)}.", *remarks)
-    is_changed = is_compared and tuning.best[0].changes
+    remarks = [f"At worst, {tie(rate)}" for rate in tuning.remaining_ties]
+    if told := "; ".join(at_its_table(move, design) for move, design in tuning.side_effects):
+        return words.joined(f"It changes more than the targets: {told}.", *remarks)
+    is_changed = tuning.in_force and tuning.best[0].changes
     return words.joined("Nothing else clearly changes that players would notice." if is_changed else "", *remarks)
 
 
 def _outcomes(tuning: Tuning) -> list[Outcome]:
-    terms, metrics = Terms.of([tuning.best[0].trials[0].design]), [*metrics_of(tuning.targets), *_OUTCOMES]
+    terms, metrics = Terms.of([tuning.best[0].trials[0].design]), [*metrics_of(tuning.targets), *WATCHED]
     metrics += [ROLE_WIN_RATE] if ROLE_GAP in tuning.targets else []
 
     def kept(figures: Mapping[tuple[int, float], list[Figure]]) -> list[Figure]:

@@ -50,19 +50,37 @@ def about(
         *code_warnings,
         *_rare_score_warnings(figures),
     ]
-    notes = list(dict.fromkeys(note for each in designs for note in each.rules.assumptions()))
-    notes += dict.fromkeys(note for each in designs for rows in each.tables.values() for note in rows.notes)
-    if readings := _readings(design, varied):
-        told = "; ".join(terms.setting(name, value) for name, value in readings.items())
-        notes.append(f"Where the rules are unclear, we play with: {told}.")
-    if any(figure.quantity is Quantity.MINUTES for figure in figures):
-        notes.append(f"Minutes are an estimate, at {settings.seconds_per_turn:g} seconds a turn.")
-    if note_bots:
-        notes += _bot_notes(terms)
+    notes = [
+        *dict.fromkeys(note for each in designs for note in each.rules.assumptions()),
+        *table_notes(designs),
+        *reading_notes(design, terms, varied),
+        *minute_notes(settings, figures),
+        *(bot_notes(terms) if note_bots else ()),
+    ]
     return About(design.game.title, subject, stored, warnings, notes, terms)
 
 
-def _bot_notes(terms: Terms) -> list[str]:
+def table_notes(designs: Iterable[Design]) -> list[str]:
+    return list(dict.fromkeys(note for design in designs for rows in design.tables.values() for note in rows.notes))
+
+
+def reading_notes(design: Design, terms: Terms, varied: Collection[str] = ()) -> list[str]:
+    """A value that is a variant, not a reading, shows among the changed rules instead."""
+    told = [
+        terms.setting(name, design.plan.value_of(name))
+        for name, option in design.rules._options.items()
+        if option.reading and not option._is_file and name not in varied
+        if not option._readings or design.plan.value_of(name) in option._readings
+    ]
+    return [f"Where the rules are unclear, we play with: {'; '.join(told)}."] if told else []
+
+
+def minute_notes(settings: Settings, figures: Iterable[Figure]) -> list[str]:
+    has_minutes = any(figure.quantity is Quantity.MINUTES for figure in figures)
+    return [f"Minutes are an estimate, at {settings.seconds_per_turn:g} seconds a turn."] if has_minutes else []
+
+
+def bot_notes(terms: Terms) -> list[str]:
     """Of a bot that plays with many values of a parameter, the first stands for all."""
     firsts = {name.partition(":")[0]: name for name in reversed(terms.bots) if terms.bots[name]}
     names = [name for name in terms.bots if len(terms.bots) <= 3 or name in firsts.values()]
@@ -83,35 +101,28 @@ def _rare_score_warnings(figures: Iterable[Figure]) -> list[str]:
     ]
 
 
-def _readings(design: Design, varied: Collection[str]) -> dict[str, Label]:
-    """A value that is a variant, not a reading, shows among the changed rules instead."""
-    values = {name: design.plan.value_of(name) for name in design.rules._options}
-    return {
-        name: values[name]
-        for name, option in design.rules._options.items()
-        if option.reading and not option._is_file and name not in varied
-        if not option._readings or values[name] in option._readings
-    }
-
-
 def changed_rules(design: Design) -> dict[str, Label]:
     return {name: design.plan.value_of(name) for name in changed_options(design)}
 
 
-def who_plays(design: Design, varied: Collection[str] = (), counts: Sequence[int] = ()) -> str:
-    """And under which rules that are not the printed ones."""
+def who_plays(design: Design, varied: Collection[str] = (), counts: Sequence[int] = (), rules: str = "") -> str:
+    """And under which rules that are not the printed ones. `rules` is said in place of listing those."""
     terms, varies_a_parameter = Terms.of([design]), any(map(design.plan.is_parameter, varied))
     line_up = [strategy.name if varies_a_parameter else repr(strategy) for strategy in design.line_up]
     parts = {"players": words.players(counts or [design.players])}
     if design.game._choices:
-        parts["strategy"] = terms.setting("strategy", ",".join(line_up)).removeprefix("all " * (design.players == 1))
+        parts["strategy"] = (
+            f"playing “{terms.bot(line_up[0])}”"
+            if design.players == 1
+            else terms.setting("strategy", ",".join(line_up))
+        )
     if design.plan.roles:
         parts["roles"] = terms.setting("roles", design.plan.value_of("roles"))
     if any(design.mistakes):
         parts["mistakes"] = terms.setting("mistakes", design.plan.stored("mistakes"))
     cells = {cell.name for name in varied if is_cell(design.rules, name) for cell in design.plan.cells(name)}
     if changed := {name: value for name, value in changed_rules(design).items() if name not in (*varied, *cells)}:
-        parts[""] = f"with {_changes_in_brief(changed, terms)}"
+        parts[""] = f"with {rules or _changes_in_brief(changed, terms)}"
     return ", ".join(part for name, part in parts.items() if name not in varied) or "the rules as varied"
 
 
@@ -132,17 +143,19 @@ def _changes_in_brief(changed: Mapping[str, Label], terms: Terms) -> str:
     return words.listing(told)
 
 
-def subject_of_one_sample(settings: Settings, design: Design, games: int) -> str:
-    return f"{who_plays(design)}; {words.counted(games, 'game')}, seed {settings.seed}"
+def subject_of_one_sample(settings: Settings, design: Design, games: int, rules: str = "") -> str:
+    return f"{who_plays(design, rules=rules)}; {words.counted(games, 'game')}, seed {settings.seed}"
 
 
-def subject_of_many_samples(settings: Settings, design: Design, varied: Collection[str], each: str) -> str:
+def subject_of_many_samples(
+    settings: Settings, design: Design, varied: Collection[str], each: str, rules: str = ""
+) -> str:
     games = (
         f"win rates to ±{numbers.significant(settings.precision, 4)} in"
         if settings.precision
         else f"{words.counted(settings.games, 'game')} for"
     )
-    return f"{who_plays(design, varied)}; {games} each {each}, seed {settings.seed}"
+    return f"{who_plays(design, varied, rules=rules)}; {games} each {each}, seed {settings.seed}"
 
 
 def table_of(players: int, level: float) -> str:

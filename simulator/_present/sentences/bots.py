@@ -26,7 +26,6 @@ _DRIFTING = {
     WIN_RATE: "{} wins in 100 for a seat",
 }
 _MOST_EVENTS = 2
-_MANY_STANDOFFS = 0.2
 
 
 def _unit(gain: Figure) -> str:
@@ -92,7 +91,7 @@ def _faults_of_learning(appraisal: Appraisal) -> Iterator[_Fault]:
 def _faults_of_rules(appraisal: Appraisal) -> Iterator[_Fault]:
     """Those that more effort does not mend."""
     record = appraisal.graduate.record
-    if record.standoffs.value - record.standoffs.margin > _MANY_STANDOFFS:
+    if appraisal.has_standoffs:
         quiet = words.counted(int(appraisal.graduate.bot.aims.bearing), "turn")
         text = (
             "The rules may allow a standoff, where it pays to wait for the others. The learned bot is made to lose "

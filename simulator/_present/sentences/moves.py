@@ -65,14 +65,14 @@ def _real_moves(moves: Moves, events: list[Move], terms: Terms) -> list[str]:
     return [*outcomes, *(moved(move, terms) for move in events[:_MOST_EVENTS])]
 
 
-def what_moved(moves: Moves, terms: Terms) -> str:
+def what_moved(moves: Moves, terms: Terms, has_drift: bool = False) -> str:
     """The verdict and its evidence, with a full stop."""
     if moves.effect is Effect.REAL:
         told = f"{'; '.join(_real_moves(moves, moves.events, terms))}: a real effect."
-        return words.joined(told, "" if moves.outcomes else _on_outcomes(moves))
+        return told if moves.outcomes else f"{told} {words.sentence(_on_outcomes(moves))}."
     if moves.effect is Effect.UNCLEAR:
         games = words.counted(moves.finished_games, "finished game")
-        return f"we cannot tell {_unclear(moves, terms)} from noise in {games}. Play more games."
+        return f"we cannot tell {_unclear(moves, terms)} from noise in {games}. {advice(has_drift)}"
     if moves.effect is Effect.SMALL:
         return "what changes is too small to notice at the table."
     if moves.is_same_design:
@@ -88,14 +88,19 @@ def _unclear(moves: Moves, terms: Terms) -> str:
 
 def _on_outcomes(moves: Moves) -> str:
     if moves.effect_on(*OUTCOMES) is Effect.UNCLEAR:
-        return "We cannot tell whether the length or the seats' chances change."
-    return "The length and the seats' chances hardly change."
+        return "we cannot tell whether the length or the seats' chances change"
+    return "the length and the seats' chances hardly change"
 
 
 def in_brief(moves: Moves, terms: Terms, most: int = 2, is_absence: bool = False) -> str:
     if moves.effect is Effect.REAL:
         told = words.listing(_real_moves(moves, moves.side_events(is_absence), terms)[:most])
-        return told or words.mid_sentence(_on_outcomes(moves)).rstrip(".")
+        return told or _on_outcomes(moves)
     if moves.effect is Effect.UNCLEAR:
         return "we cannot tell an effect from noise"
     return "nothing changes that players would notice"
+
+
+def advice(has_drift: bool) -> str:
+    """Where noise hides an effect. More games do not reduce the part of it that comes from a learned bot."""
+    return "Play more games, and give the bot more effort." if has_drift else "Play more games."

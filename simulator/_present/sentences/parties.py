@@ -50,23 +50,27 @@ def _best_and_worst(rates: Sequence[Figure], of_games: str) -> str:
     best, *_, worst = sorted(rates, key=by_value, reverse=True)
     decimals = max(numbers.decimals_for(best), numbers.decimals_for(worst))
     high, low = (numbers.told(rate, decimals) for rate in (best, worst))
-    return f"{words.sentence(party(best))} wins {high} of {of_games}, and {party(worst)} wins {low}"
+    return f"{party(best)} wins {high} of {of_games}, and {party(worst)} wins {low}"
 
 
-def teams_told(figures: Sequence[Figure]) -> str:
+def team_sentences(figures: Sequence[Figure]) -> list[str]:
     rates = party_rates(figures, TEAM_WIN_RATE)
-    return f"{_best_and_worst(rates, 'the games')}: {team_verdict(figures)}." if len(rates) > 1 else ""
+    return [f"{_best_and_worst(rates, 'the games')}: {team_verdict(figures)}."] if len(rates) > 1 else []
+
+
+def role_sentences(figures: Sequence[Figure], design: Design) -> list[str]:
+    rates = party_rates(figures, ROLE_WIN_RATE)
+    if len(rates) < 2:
+        return []
+    of_games = "the games that it is in" if len(rates) > design.players else "the games"
+    told = [f"{_best_and_worst(rates, of_games)}: {role_verdict(figures)}."]
+    if design.plan.roles and not design.game.cooperative:
+        told.append("each role keeps its seat here, so that includes any advantage of the seat.")
+    return told
 
 
 def roles_told(figures: Sequence[Figure], design: Design) -> str:
-    rates = party_rates(figures, ROLE_WIN_RATE)
-    if len(rates) < 2:
-        return ""
-    of_games = "the games that it is in" if len(rates) > design.players else "the games"
-    told = f"{_best_and_worst(rates, of_games)}: {role_verdict(figures)}."
-    if design.plan.roles and not design.game.cooperative:
-        return f"{told} Each role keeps its seat here, so that includes any advantage of the seat."
-    return told
+    return words.sentences(*role_sentences(figures, design))
 
 
 def leavers_told(figures: Sequence[Figure]) -> str:

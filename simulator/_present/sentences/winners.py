@@ -16,15 +16,21 @@ from simulator._metrics.sample import Sample
 from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.wins import NO_WINNER_RATE, TEAM_WIN_RATE, WIN_RATE
 from simulator._present import numbers, words
-from simulator._present.sentences.parties import role_verdict, roles_told, size_of, team_verdict, teams_told
+from simulator._present.sentences.parties import (
+    role_sentences,
+    role_verdict,
+    size_of,
+    team_sentences,
+    team_verdict,
+)
 from simulator._present.terms import Terms
 
 _FAIRNESS = {
     Fairness.NO_GAMES: "no game finished",
     Fairness.NO_WINNERS: "nobody ever wins",
     Fairness.UNCLEAR: "we cannot tell whether it is fair",
-    Fairness.FAIR: "the seats are fair",
-    Fairness.NEARLY_FAIR: "the seats differ too little to notice",
+    Fairness.FAIR: "the {} are fair",
+    Fairness.NEARLY_FAIR: "the {} differ too little to notice",
 }
 
 
@@ -32,16 +38,18 @@ def seats_of(camp: Camp) -> str:
     return f"{words.plural('seat', len(camp.seats))} {words.listing(camp.seats)}"
 
 
-def seat_verdict(summary: Summary) -> str:
-    """A few words, fit for a title."""
+def seat_verdict(summary: Summary, follows_parties: bool = False) -> str:
+    """A few words, fit for a title. After a verdict on roles or teams, "it" would be ambiguous."""
     design, camps = summary.design, camps_in(summary.sample)
     if not design.are_seats_alike and (
         verdict_on_parties := team_verdict(summary.figures) or role_verdict(summary.figures)
     ):
         return verdict_on_parties
     verdict = balance_of([camp.win_rate for camp in camps]) if camps else fairness_of(summary.figures)
+    if verdict is Fairness.UNCLEAR and follows_parties:
+        return "we cannot tell whether the seats are fair"
     if isinstance(verdict, Fairness):
-        return _FAIRNESS[verdict].replace("seats", "sides") if camps else _FAIRNESS[verdict]
+        return _FAIRNESS[verdict].format("sides" if camps else "seats")
     if camps:
         best = max(camps, key=lambda camp: camp.win_rate.known_value)
         return f"the side of {seats_of(best)} has {size_of(verdict)}"
@@ -56,36 +64,40 @@ def seat_verdict(summary: Summary) -> str:
 
 
 def who_wins(summary: Summary) -> str:
+    return words.sentences(*winner_sentences(summary))
+
+
+def winner_sentences(summary: Summary) -> list[str]:
+    """Without their capitals."""
     figures, design = summary.figures, summary.design
     rates = of_metric(figures, WIN_RATE) or of_metric(figures, TEAM_WIN_RATE)
     games, is_alone = rates[0].games, len(rates) == 1
     if not games:
-        return "No game finished, so we cannot tell who wins or how long it lasts."
+        return ["no game finished, so we cannot tell who wins or how long it lasts."]
     if not rates[0].has_enough_games:
         question = "how it goes" if is_alone else "whether it is fair"
-        return f"With only {words.counted(games, 'finished game')} we cannot tell {question}. Play more games."
+        return [f"with only {words.counted(games, 'finished game')} we cannot tell {question}.", "play more games."]
     if is_alone:
         score = find(figures, SCORE_MEAN, 1)
-        scored = f"The mean score is {numbers.told(score)}." if score and design.players == 1 else ""
-        won = f"The {'team' if design.game.cooperative else 'player'} wins {numbers.told(rates[0])} of the games."
+        scored = [f"the mean score is {numbers.told(score)}."] if score and design.players == 1 else []
+        won = f"the {'team' if design.game.cooperative else 'player'} wins {numbers.told(rates[0])} of the games."
         if rates[0].value == 1 and not design.game.cooperative:
             return scored
-        return words.joined(won, scored, roles_told(figures, design))
+        return [won, *scored, *role_sentences(figures, design)]
     if fairness_of(figures) is Fairness.NO_WINNERS:
-        return f"None of the {games:,} finished games has a winner."
-    camps, parties = camps_in(summary.sample), words.joined(teams_told(figures), roles_told(figures, design))
-    seats = f"{_camps(camps) if camps else _seats(rates)}: {seat_verdict(summary)}."
-    seats = seats.replace("whether it is fair", "whether the seats are fair") if parties else seats
-    told = parties if parties and not design.are_seats_alike else words.joined(parties, seats)
-    return words.joined(told, *map(tie, noticed_ties(summary)))
+        return [f"none of the {games:,} finished games has a winner."]
+    camps, told = camps_in(summary.sample), [*team_sentences(figures), *role_sentences(figures, design)]
+    if design.are_seats_alike or not told:
+        told.append(f"{_camps(camps) if camps else _seats(rates)}: {seat_verdict(summary, bool(told))}.")
+    return [*told, *map(tie, noticed_ties(summary))]
 
 
-def seats_in_brief(summary: Summary) -> str:
-    """For a second table, after `who_wins` of the first."""
+def seats_in_brief(summary: Summary) -> list[str]:
+    """For a second table, after `winner_sentences` of the first."""
     rates = sorted(known(of_metric(summary.figures, WIN_RATE)), key=by_value)
     if len(rates) < 2 or camps_in(summary.sample) or not summary.design.are_seats_alike:
-        return who_wins(summary)
-    return f"{words.sentence(seat_verdict(summary))}: {numbers.told(rates[-1])} against {numbers.told(rates[0])}."
+        return winner_sentences(summary)
+    return [f"{seat_verdict(summary)}: {numbers.told(rates[-1])} against {numbers.told(rates[0])}."]
 
 
 def camp_warnings(sample: Sample) -> list[str]:
@@ -101,8 +113,8 @@ def camp_warnings(sample: Sample) -> list[str]:
 
 def tie(rate: Figure) -> str:
     if rate.metric == NO_WINNER_RATE:
-        return f"There is no winner in {numbers.told(rate)} of the games."
-    return f"In {numbers.told(rate)} of the games a tie remains at the end, and the win is shared."
+        return f"there is no winner in {numbers.told(rate)} of the games."
+    return f"in {numbers.told(rate)} of the games a tie remains at the end, and the win is shared."
 
 
 def _seats(rates: Sequence[Figure]) -> str:
@@ -110,9 +122,9 @@ def _seats(rates: Sequence[Figure]) -> str:
     decimals = max(numbers.decimals_for(best), numbers.decimals_for(worst))
     high, low = (numbers.told(rate, decimals) for rate in (best, worst))
     if numbers.plain(best, decimals) == numbers.plain(worst, decimals):
-        return f"Every seat wins {high} of the games"
+        return f"every seat wins {high} of the games"
     fair = numbers.percent(fair_share(rates), decimals)
-    return f"Seat {best.seat} wins {high} of the games and seat {worst.seat} wins {low}, where {fair} would be fair"
+    return f"seat {best.seat} wins {high} of the games and seat {worst.seat} wins {low}, where {fair} would be fair"
 
 
 def _camps(camps: Sequence[Camp]) -> str:
@@ -124,4 +136,4 @@ def _camps(camps: Sequence[Camp]) -> str:
         f"{seats_of(camp)} {'wins' if len(camp.seats) == 1 else 'win'} {numbers.told(camp.win_rate)}" for camp in camps
     ]
     wins[0] += " of the games"
-    return f"{words.sentence(together)}, so it is {sizes}. {words.sentence(words.listing(wins))}"
+    return f"{together}, so it is {sizes}. {words.sentence(words.listing(wins))}"

@@ -1,0 +1,96 @@
+"""What a report concludes from its parts: is it fair, what would be fairer, and is each change needed?"""
+
+from collections.abc import Mapping, Sequence
+from enum import Enum, auto
+
+from simulator._analysis.effects import Moves, judged, unpaired
+from simulator._analysis.fairness import (
+    Advantage,
+    Fairness,
+    Size,
+    balance_of,
+    camps_in,
+    fairness_of,
+    party_rates,
+    role_fairness,
+)
+from simulator._analysis.summary import Summary
+from simulator._analysis.targets import targeted
+from simulator._analysis.verdicts import NOTICEABLE_RATE, Verdict
+from simulator._commands.report.figures import Report
+from simulator._metrics.figures import Figure, Label, by_value, find, known, of_metric, with_labels
+from simulator._metrics.length import UNFINISHED_RATE
+from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, TIES
+
+
+class IsFair(Enum):
+    YES = auto()
+    NEARLY = auto()
+    NOT_QUITE = auto()
+    NO = auto()
+
+
+def overall_fairness(summaries: Sequence[Summary]) -> IsFair | None:
+    """Of seats, roles and teams, at all these tables. None where there is no short answer."""
+    if any(camps_in(summary.sample) for summary in summaries):
+        return None
+    team_rates = (party_rates(summary.figures, TEAM_WIN_RATE) for summary in summaries)
+    verdicts = [fairness_of(summary.figures) for summary in summaries if summary.design.are_seats_alike]
+    verdicts += [role_fairness(summary.figures) for summary in summaries if summary.design.role_names]
+    verdicts += [balance_of(rates) for rates in team_rates if len(rates) > 1]
+    if advantages := [verdict for verdict in verdicts if isinstance(verdict, Advantage)]:
+        if any(advantage.least is not Size.SLIGHT for advantage in advantages):
+            return IsFair.NO
+        return IsFair.NEARLY if all(advantage.most is Size.SLIGHT for advantage in advantages) else IsFair.NOT_QUITE
+    return IsFair.YES if verdicts and set(verdicts) <= {Fairness.FAIR, Fairness.NEARLY_FAIR} else None
+
+
+def clearly_less_fair(by_players: Mapping[int, Summary], main: Summary) -> list[Summary]:
+    """The least fair table, if its gap between the seats is clearly wider than that of the main one."""
+    gaps = {count: gap for count, summary in by_players.items() if (gap := find(summary.figures, SEAT_GAP))}
+    worst, usual = max(gaps, key=lambda count: gaps[count].lowest, default=None), gaps.get(main.design.players)
+    return [by_players[worst]] if worst and gaps[worst].lowest > (usual.highest if usual else 0) else []
+
+
+def fairest_tried(report: Report) -> tuple[Mapping[str, Label], Moves] | None:
+    """The point of the study's sweeps with the smallest gap, if that is clearly smaller, and what it does."""
+    main, before = report.main, report.runs[report.main.players, 0].summary.figures
+    sweeps = [sweep for sweep in report.sweeps if all(map(main.plan.option, sweep.names)) and main.are_seats_alike]
+    gaps = [(gap, sweep) for sweep in sweeps for gap in known(of_metric(sweep.figures, SEAT_GAP))]
+    points = [(gap, with_labels(sweep.figures, gap.labels)) for gap, sweep in gaps]
+    # Where fewer games have one winner, the gap shrinks by itself.
+    sound = [(gap, after) for gap, after in points if _undecided(after) < _undecided(before) + NOTICEABLE_RATE]
+    if not sound:
+        return None
+    gap, after = min(sound, key=lambda point: point[0].known_value)
+    moves = Moves(before, after, judged(unpaired(before, after), main.events, len(gaps)), main.events)
+    move = moves.largest(SEAT_GAP)
+    return (gap.labels, moves) if move and move.is_real and move.difference.known_value < 0 else None
+
+
+def _undecided(figures: Sequence[Figure]) -> float:
+    return sum(map(by_value, known(of_metric(figures, *TIES, UNFINISHED_RATE))))
+
+
+def proposed(report: Report) -> dict[str, dict[int, object]]:
+    study = report.study
+    names = [name for name, option in study.changed_options.items() if not option._is_file]
+    return {name: {count: study.plan(count).value_of(name) for count in study.players} for name in names}
+
+
+def target_verdicts(report: Report, summaries: Sequence[Summary]) -> list[tuple[str, Verdict]]:
+    bounds = report.study.bounds
+    figures = known(figure for summary in summaries for figure in targeted(summary.figures, bounds))
+    return [(figure.metric, bounds[figure.metric].verdict(figure)) for figure in figures]
+
+
+def missed_targets(report: Report, summaries: Sequence[Summary]) -> list[str]:
+    """The metrics that clearly miss."""
+    return list(
+        dict.fromkeys(metric for metric, verdict in target_verdicts(report, summaries) if verdict is Verdict.FAIL)
+    )
+
+
+def each_is_needed(report: Report) -> bool:
+    undone = report.undone
+    return undone.keys() == proposed(report).keys() and all(missed_targets(report, own) for own in undone.values())
