@@ -65,7 +65,9 @@ class Appraisal:
 
     @property
     def rivals(self) -> list[str]:
-        return [name for name in dict.fromkeys(str(own.labels["strategy"]) for own in self.figures) if name != LEARNED]
+        return [
+            name for name in dict.fromkeys(str(figure.labels["strategy"]) for figure in self.figures) if name != LEARNED
+        ]
 
     def of(self, strategy: str, opponent: str | None = None, metric: str = "") -> Figure | None:
         labelled = with_labels(self.figures, {"strategy": strategy, "opponent": opponent})
@@ -75,7 +77,7 @@ class Appraisal:
         """Signed so that more is better. Between rivals, the worse of the two ways to seat them."""
         if self.has_opponents:
             ours, theirs = self.of(LEARNED, rival, EDGE), self.of(rival, LEARNED, EDGE)
-            return min(filter(None, [ours, theirs and theirs.scaled(-1)]), key=lambda own: own.highest, default=None)
+            return min(filter(None, [ours, theirs and theirs.scaled(-1)]), key=lambda lead: lead.highest, default=None)
         ours, theirs = self.of(LEARNED), self.of(rival)
         if not (ours and theirs):
             return None
@@ -84,9 +86,11 @@ class Appraisal:
 
     @property
     def _noticeable(self) -> float:
-        own = self.of(LEARNED)
+        learned = self.of(LEARNED)
         return (
-            NOTICEABLE_RATE if self.graduate.bot.goal is Goal.WIN or not own else NOTICEABLE_PART * abs(own.known_value)
+            NOTICEABLE_RATE
+            if self.graduate.bot.goal is Goal.WIN or not learned
+            else NOTICEABLE_PART * abs(learned.known_value)
         )
 
     @property
@@ -129,10 +133,17 @@ class Appraisal:
     def curve(self) -> list[Figure]:
         """Labelled with `learned_from`."""
         return [
-            Figure(CURVES[self.metric], None, own.value, own.value - own.margin, own.value + own.margin, own.games)
+            Figure(
+                CURVES[self.metric],
+                None,
+                point.value,
+                point.value - point.margin,
+                point.value + point.margin,
+                point.games,
+            )
             .scaled(self.sign)
             .labelled({"learned_from": games})
-            for games, own in self.graduate.record.curve
+            for games, point in self.graduate.record.curve
         ]
 
 
@@ -156,7 +167,7 @@ def appraise(threads: int, tutor: Tutor, lineage: Lineage, games: int | None, mo
         with Session(threads, progress=False) as session:
             session.seater = _OneBot(tutor, lineage)
             found = _played(session, settings, lineage.strategy, rivals)
-        rows = [[own.labels, *(getattr(own, name) for name in FIGURE_COLUMNS)] for own in found[0]]
+        rows = [[figure.labels, *(getattr(figure, name) for name in FIGURE_COLUMNS)] for figure in found[0]]
         write_cached(path, sealed({"figures": rows, "left_out": found[1]}))
     return Appraisal(lineage.design, graduate, *found)
 
@@ -165,7 +176,9 @@ def _decoded(data: Json) -> tuple[list[Figure], list[str]]:
     if "figures" not in unsealed(data):
         raise Damaged
     columns = ({"strategy": labels["strategy"], "opponent": labels["opponent"]} for labels, *_ in data["figures"])
-    return [Figure(*row[1:], labels=own) for row, own in zip(data["figures"], columns, strict=True)], data["left_out"]
+    return [Figure(*row[1:], labels=labelling) for row, labelling in zip(data["figures"], columns, strict=True)], data[
+        "left_out"
+    ]
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ class Coach(Tutor):
         """With bots that start from nothing at the last design, and adapt from there to the others."""
         *others, last = designs
         lineages = [self.fresh_lineage(strategy, last) for strategy in learners_of(last)]
-        self.seat_these(last, {own.strategy._identity_: own.graduate for own in lineages})
+        self.seat_these(last, {lineage.strategy._identity_: lineage.graduate for lineage in lineages})
         for lineage in lineages:
             self.appraisal(lineage)
         for design in others:
@@ -59,16 +59,16 @@ class Coach(Tutor):
         key = repr(plan.strategies), settings.games, settings.precision, settings.seed, settings.detail
         if key not in self._drifts:
             other = self.lineage(Learned(effort=first.effort, seed=(first.seed + 1) % 2**64), design)
-            twins = {own: plan.design() for own in (first, other.graduate, self.readapted(lineage))}
+            twins = {each_bot: plan.design() for each_bot in (first, other.graduate, self.readapted(lineage))}
             for graduate, twin in twins.items():
-                self.seat_these(twin, {own._identity_: graduate for own in learners_of(twin)})
+                self.seat_these(twin, {learner._identity_: graduate for learner in learners_of(twin)})
             values: dict[tuple[str, object], list[float]] = {}
             for summary in play_each(self._session, settings, list(twins.values())):
                 for figure in known(summary.figures):
                     values.setdefault((figure.metric, figure.key), []).append(figure.known_value)
             drift: dict[str, float] = {}
-            for (metric, *_), own in values.items():
-                drift[metric] = max(drift.get(metric, 0), max(own) - min(own))
+            for (metric, *_), by_bot in values.items():
+                drift[metric] = max(drift.get(metric, 0), max(by_bot) - min(by_bot))
             drift[SKILL_WIN_RATE] = drift.get(WIN_RATE, 0)
             self._drifts[key] = drift
             self.drift = {metric: max(self.drift.get(metric, 0), drift.get(metric, 0)) for metric in self.drift | drift}
@@ -80,20 +80,20 @@ def coach_of(session: Session) -> Coach:
 
 
 def drift_of(session: Session, settings: Settings, designs: Iterable[Design]) -> Drift:
-    design = next((own for own in designs if own.has_learner), None)
+    design = next((each for each in designs if each.has_learner), None)
     return coach_of(session).measure_drift(settings, design) if design else {}
 
 
 def paced(session: Session, settings: Settings, designs: Iterable[Design], runs: float = 1) -> Settings:
     """A learned bot is slow, so by default it plays a round number of games that takes it some seconds."""
-    design = next((own for own in designs if own.has_learner), None)
+    design = next((each for each in designs if each.has_learner), None)
     if not (design and settings.has_default_games):
         return settings
     graduates = [coach_of(session).lineage(strategy, design).graduate for strategy in learners_of(design)]
-    games = max(WORK_A_RUN / runs / max(own.record.work_a_game for own in graduates), _FEWEST_GAMES)
+    games = max(WORK_A_RUN / runs / max(graduate.record.work_a_game for graduate in graduates), _FEWEST_GAMES)
     return replace(settings, games=min(settings.games, round_down(games)), has_default_games=False)
 
 
 def work_a_game(design: Design) -> float:
     """Of the bots that are seated, or 0."""
-    return max((own.record.work_a_game for own in graduates_of([design])), default=0)
+    return max((graduate.record.work_a_game for graduate in graduates_of([design])), default=0)

@@ -100,15 +100,18 @@ class Moves:
         if len(of_metric(before, WIN_RATE)) != len(of_metric(after, WIN_RATE)):  # Each seat's share must move.
             left_out.add(WIN_RATE)
         if any(
-            own.effect is Effect.REAL and abs(own.known_value) > _MANY for own in of_metric(differences, NO_WINNER_RATE)
+            difference.effect is Effect.REAL and abs(difference.known_value) > _MANY
+            for difference in of_metric(differences, NO_WINNER_RATE)
         ):
             left_out |= {WIN_RATE, SEAT_GAP}  # Fewer wins in all make a smaller gap, and no fairer game.
         if any(figure.who is not None for figure in of_metric(before, TEAM_WIN_RATE)):
             left_out |= {WIN_RATE, SEAT_GAP}
-        differences = [own for own in differences if own.metric not in left_out or own.metric in events]
+        differences = [
+            difference for difference in differences if difference.metric not in left_out or difference.metric in events
+        ]
         olds, news = ({figure.key: figure for figure in side} for side in (before, after))
         self._differences, self._events = differences, events
-        self._all = [Move(own, olds[own.key], news[own.key]) for own in known(differences)]
+        self._all = [Move(difference, olds[difference.key], news[difference.key]) for difference in known(differences)]
 
     def of(self, *metrics: str) -> list[Move]:
         return [move for move in self._all if move.metric in metrics]

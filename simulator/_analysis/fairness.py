@@ -105,7 +105,9 @@ def camps_in(sample: Sample) -> list[Camp]:
         groups.setdefault(tuple(winners for winners in outcomes if winners >> seat - 1 & 1), []).append(seat)
     masks = [sum(1 << seat - 1 for seat in seats) for seats in groups.values()]
     winning = {
-        mask: sum(sample.tally.winners[own] for own in won) for mask, won in zip(masks, groups, strict=True) if won
+        mask: sum(sample.tally.winners[winners] for winners in won)
+        for mask, won in zip(masks, groups, strict=True)
+        if won
     }
     joint_wins = [wins for mask, wins in winning.items() if mask.bit_count() > 1]
     if len(groups) < 2 or min(joint_wins, default=0) < FEW_GAMES or not winning.keys() <= set(outcomes):
@@ -116,8 +118,8 @@ def camps_in(sample: Sample) -> list[Camp]:
     ]
 
 
-def _camps_share(own: int, masks: list[int], winners: int) -> int:
-    return WHOLE_WIN // sum(bool(mask & winners) for mask in masks) if own & winners else 0
+def _camps_share(seats: int, masks: list[int], winners: int) -> int:
+    return WHOLE_WIN // sum(bool(mask & winners) for mask in masks) if seats & winners else 0
 
 
 def balance_of(rates: Sequence[Figure]) -> Fairness | Advantage:

@@ -146,6 +146,6 @@ def sensible(plan: Plan, name: str, values: Iterable[object]) -> list[Plan]:
 
 def varied_role(names: Sequence[str], figures: Sequence[Figure]) -> str | None:
     """The first role that has one of its cells varied, as in fighters.heron.health."""
-    roles = Names([*dict.fromkeys(own.who for own in figures if own.metric == ROLE_WIN_RATE and own.who)])
+    roles = Names([*dict.fromkeys(figure.who for figure in figures if figure.metric == ROLE_WIN_RATE and figure.who)])
     places = (roles.meant(name.partition(".")[2].rpartition(".")[0]) for name in names if name.count(".") > 1)
     return next((roles.names[place] for place in places if place is not None), None)

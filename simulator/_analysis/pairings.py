@@ -43,8 +43,8 @@ class Pairing:
         self.settings, self.labels = settings, {"strategy": name, "opponent": opponent}
         seats = range(plan.players)
         designs = [
-            replace(plan, strategies=tuple(entrants[name if seat == own else opponent] for seat in seats)).design()
-            for own in (seats if name != opponent else [0])
+            replace(plan, strategies=tuple(entrants[name if seat == taken else opponent] for seat in seats)).design()
+            for taken in (seats if name != opponent else [0])
         ]
         self.tallies = {design: Tally() for design in designs}
         self.wanted = FIRST_LOOK if settings.precision else settings.games

@@ -64,7 +64,7 @@ class Standings:
         if "random" not in self.meetings:
             return None
         if self.best == "random":  # Against itself it says nothing.
-            edges = [intervals.among(own.edge_among_wins, len(self.meetings)) for own in self.meetings.values()]
+            edges = [intervals.among(meeting.edge_among_wins, len(self.meetings)) for meeting in self.meetings.values()]
             is_level = all(edge.lowest > -NOTICEABLE_RATE and edge.highest < NOTICEABLE_RATE for edge in edges)
             return ChoicesMatter.HARDLY if is_level else ChoicesMatter.NONE_BEATS_RANDOM
         edge = intervals.among(self.meetings["random"].edge_among_wins, len(self.meetings))
@@ -89,11 +89,15 @@ def standings_of(meetings: Sequence[Meeting], names: list[str]) -> Standings | N
         """Both as the one against a table, and as the table against one."""
         if other not in met[name] or name not in met[other]:
             return False
-        ahead, behind = (intervals.among(own.edge, len(names) - 1) for own in (met[name][other], met[other][name]))
+        ahead, behind = (
+            intervals.among(meeting.edge, len(names) - 1) for meeting in (met[name][other], met[other][name])
+        )
         return ahead.lowest > 0 > behind.highest
 
     def merit(name: str) -> tuple[int, float]:
-        return sum(beats(name, other) for other in names), sum(own.edge.known_value for own in met[name].values())
+        return sum(beats(name, other) for other in names), sum(
+            meeting.edge.known_value for meeting in met[name].values()
+        )
 
     best = max((name for name in names if met[name]), key=merit)
     rivals = [other for other in names if other != best and not beats(best, other)]
@@ -110,7 +114,7 @@ class Ranking:
 
     @property
     def is_clear(self) -> bool:
-        best, second = (intervals.among(own, len(self.others)) for own in (self.best, self.others[0]))
+        best, second = (intervals.among(figure, len(self.others)) for figure in (self.best, self.others[0]))
         return best.lowest > second.highest or best.highest < second.lowest
 
 

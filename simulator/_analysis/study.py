@@ -54,7 +54,7 @@ def _dotted(table: Mapping[str, Any], within: Container[str] | None = None) -> d
     flat: dict[str, Any] = {}
     for name, value in table.items():
         if isinstance(value, dict) and (within is None or (name in within and "rows" not in value)):
-            flat |= {f"{name}.{rest}": own for rest, own in _dotted(value).items()}
+            flat |= {f"{name}.{rest}": inner for rest, inner in _dotted(value).items()}
         else:
             flat[name] = value
     return flat
@@ -64,8 +64,8 @@ def _by_target(table: Mapping[str, Any]) -> dict[str, Any]:
     """TOML reads cards.worth as a table in a table."""
     flat: dict[str, Any] = {}
     for name, value in table.items():
-        is_scope = isinstance(value, dict) and value and all(isinstance(own, dict) for own in value.values())
-        flat |= {f"{name}.{rest}": own for rest, own in _by_target(value).items()} if is_scope else {name: value}
+        is_scope = isinstance(value, dict) and value and all(isinstance(inner, dict) for inner in value.values())
+        flat |= {f"{name}.{rest}": inner for rest, inner in _by_target(value).items()} if is_scope else {name: value}
     return flat
 
 
@@ -267,8 +267,8 @@ class Study:
         for name, value in from_file.items():  # One by one, so that a fault gets its line.
             with self._at(name):
                 Settings.of(self._catalogue, {name: value})
-        own = {name: value for name, value in given.items() if name not in ("players", "mistakes")}
-        return Settings.of(self._catalogue, {**from_file, **own, "rules": {**rules, **given.get("rules", {})}})
+        typed = {name: value for name, value in given.items() if name not in ("players", "mistakes")}
+        return Settings.of(self._catalogue, {**from_file, **typed, "rules": {**rules, **given.get("rules", {})}})
 
     def _rules_by_players(self, tables: Mapping[str, Any], overridden: Container[str]) -> dict[int, dict[str, object]]:
         by_players = {}

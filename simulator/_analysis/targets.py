@@ -75,7 +75,9 @@ def metrics_of(targets: Iterable[str]) -> list[str]:
 
 def on_options(targets: Iterable[str], design: Design) -> list[str]:
     """The targets that are about options. As everywhere, an event replaces a metric of its name."""
-    return [own for own in targets if scope_and_metric(own)[1] in OPTION_METRICS and own not in design.events]
+    return [
+        target for target in targets if scope_and_metric(target)[1] in OPTION_METRICS and target not in design.events
+    ]
 
 
 def _covers(target: str, figure: Figure) -> bool:
@@ -88,8 +90,10 @@ def _covers(target: str, figure: Figure) -> bool:
 
 def bounds_of(targets: Targets, figure: Figure) -> Bounds:
     """Of all the targets that cover it."""
-    own = [bounds for target, bounds in targets.items() if _covers(target, figure)]
-    lows, highs = ([end for bounds in own if (end := bounds.given.get(name)) is not None] for name in ("min", "max"))
+    covering = [bounds for target, bounds in targets.items() if _covers(target, figure)]
+    lows, highs = (
+        [end for bounds in covering if (end := bounds.given.get(name)) is not None] for name in ("min", "max")
+    )
     return Bounds(max(lows, default=None), min(highs, default=None))
 
 
@@ -104,7 +108,7 @@ def need_detail(targets: Targets, designs: Iterable[Design]) -> bool:
         dict.fromkeys(metric.name for design in by_players for metric in Selection(design, detail).metrics())
         for detail in (False, True)
     )
-    design = min(by_players, key=lambda own: own.players)
+    design = min(by_players, key=lambda each: each.players)
     of_options, unit = on_options(targets, design), "" if design.players == 1 or design.game.cooperative else Unit.WINS
     for metric, bounds in targets.items():
         if metric in of_options:

@@ -33,11 +33,13 @@ def write_game(file: str, example: str) -> str:
             sheet.read_bytes(),
         )
     contents[path] = source.replace("NAME", name).encode()
-    for own in contents:
-        if own.exists():
-            raise FairdiceError(f"'{file if own == path else own.name}' exists already. Choose another name.")
-    warnings = [saved.warning for own, content in contents.items() if (saved := _files.save(own, content)).warning]
-    sheets = "".join(f", and its sheet {own.name}" for own in contents if own != path)
+    for target in contents:
+        if target.exists():
+            raise FairdiceError(f"'{file if target == path else target.name}' exists already. Choose another name.")
+    warnings = [
+        saved.warning for target, content in contents.items() if (saved := _files.save(target, content)).warning
+    ]
+    sheets = "".join(f", and its sheet {target.name}" for target in contents if target != path)
     return (
         " ".join(warnings)
         or f"Wrote {file}, {_ABOUT[example]}{sheets}. Try it with: fairdice run {words.command(file)}"

@@ -127,8 +127,8 @@ class Difference(Figure):
     @classmethod
     def between(cls, old: Figure, new: Figure, low: float | None, high: float | None, games: int) -> Self:
         value = None if old.value is None or new.value is None else new.value - old.value
-        own = replace(new, value=value, low=low, high=high, games=games, labels={})
-        return cls(**vars(own), base=old.value, changed=new.value)
+        figure = replace(new, value=value, low=low, high=high, games=games, labels={})
+        return cls(**vars(figure), base=old.value, changed=new.value)
 
 
 AnyFigure = TypeVar("AnyFigure", bound=Figure)

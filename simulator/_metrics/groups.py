@@ -54,17 +54,17 @@ def counted(name: str, grouped: Grouped) -> Counts:
 
     Players of one group in one game are not independent, so their amounts are added up before they are squared.
     """
-    own, amounts = grouped.groups.ravel(), grouped.amounts.ravel().astype(float)
+    groups, amounts = grouped.groups.ravel(), grouped.amounts.ravel().astype(float)
     if grouped.may_repeat:
-        span = int(own.max()) + 1
+        span = int(groups.max()) + 1
         in_game = (np.arange(len(grouped.groups))[:, None] * span + grouped.groups).ravel()
         found, places, sizes = np.unique(in_game, return_inverse=True, return_counts=True)
-        own, amounts = found % span, np.bincount(places, amounts)
-    games, sums, squares = (np.bincount(own, weights) for weights in (None, amounts, amounts * amounts))
+        groups, amounts = found % span, np.bincount(places, amounts)
+    games, sums, squares = (np.bincount(groups, weights) for weights in (None, amounts, amounts * amounts))
     parts = {GAMES: games, SUM: sums, SQUARES: squares, PLAYERS: games, PRODUCTS: sums, SIZES_SQUARED: games}
     if grouped.may_repeat:
         for part, weights in ((PLAYERS, sizes), (PRODUCTS, sizes * amounts), (SIZES_SQUARED, sizes * sizes)):
-            parts[part] = np.bincount(own, weights)
+            parts[part] = np.bincount(groups, weights)
     return _as_counts(name, parts)
 
 
@@ -166,7 +166,7 @@ class Gap(Estimator):
 
     def estimate(self, sample: Sample, games: int) -> Estimate:
         found = self._estimates(sample)
-        gap = max(own.value for own in found.values()) - min(own.value for own in found.values())
+        gap = max(estimate.value for estimate in found.values()) - min(estimate.value for estimate in found.values())
         pairs, lows, highs = math.comb(len(found), 2), [], []
         for rate, (value, low, high) in found.items():
             assert low is not None and high is not None
@@ -199,7 +199,7 @@ class Gap(Estimator):
 
 def _may_be_ends(estimates: Mapping[GroupRate, Estimate]) -> tuple[list[GroupRate], list[GroupRate]]:
     """The rates that may truly be the highest, and those that may be the lowest."""
-    ends = {rate: (own.low or 0, own.high or 0) for rate, own in estimates.items()}
+    ends = {rate: (estimate.low or 0, estimate.high or 0) for rate, estimate in estimates.items()}
     top, bottom = max(low for low, _ in ends.values()), min(high for _, high in ends.values())
     highest = [rate for rate, (_, high) in ends.items() if high >= top]
     return highest, [rate for rate, (low, _) in ends.items() if low <= bottom]

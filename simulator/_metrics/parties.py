@@ -77,10 +77,10 @@ class _WinsByRole(GroupReducer):
 
 def _wins_by_pair(count: int, rows: np.ndarray, layout: RowLayout) -> Counts:
     """A group is a role times the number of roles, plus another role at its table."""
-    own, other = np.array(list(permutations(range(layout.players), 2)), int).reshape(-1, 2).T
+    seat, other = np.array(list(permutations(range(layout.players), 2)), int).reshape(-1, 2).T
     roles = by_seat(rows, layout, ROLE)
-    groups = roles[:, own] * count + roles[:, other]
-    return counted(PAIR, Grouped(groups, shares(rows, layout)[:, own], has_repeats(roles)))
+    groups = roles[:, seat] * count + roles[:, other]
+    return counted(PAIR, Grouped(groups, shares(rows, layout)[:, seat], has_repeats(roles)))
 
 
 class TeamWins(Wins):

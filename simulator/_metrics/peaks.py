@@ -62,15 +62,15 @@ class _PeakCounts(Summer):
         if not native.drive(calls.CountValues(rows, len(rows), len(layout.keys), first, len(sums), _USUAL_LIMIT, sums)):
             return None
         peaks = rows[:, first : first + len(self.keys)].T
-        return self.counts(np.bincount(own[own >= _USUAL_LIMIT]) for own in peaks)
+        return self.counts(np.bincount(column[column >= _USUAL_LIMIT]) for column in peaks)
 
     def counts(self, sums: Iterable[np.ndarray]) -> Counts:
         pairs = zip(self.keys, map(histogram, sums), strict=True)
-        return Counter({(key, peak): games for key, own in pairs for peak, games in own.items()})
+        return Counter({(key, peak): games for key, by_peak in pairs for peak, games in by_peak.items()})
 
 
 def games_by_peak(sample: Sample, key: Key) -> Counter[int]:
-    return Counter({int(peak): count for (own, peak), count in sample.tally.counts.items() if own == key})
+    return Counter({int(peak): count for (group, peak), count in sample.tally.counts.items() if group == key})
 
 
 @dataclass(frozen=True)

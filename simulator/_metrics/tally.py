@@ -129,7 +129,7 @@ class Tallier:
     def _start(self) -> None:
         row = self._row
         self._games, self._sums = 0, np.zeros((2, len(row.keys)), np.int64)
-        self._summed = [(own, own.zeros()) for own in row.reducers if isinstance(own, Summer)]
+        self._summed = [(reducer, reducer.zeros()) for reducer in row.reducers if isinstance(reducer, Summer)]
 
     def add(self, rows: np.ndarray) -> None:
         if self._games + len(rows) > MOST_ROWS:
@@ -142,8 +142,8 @@ class Tallier:
             sums[1] = 0
         self._games += games
         self._sums += sums
-        for summer, own in self._summed:
-            self._total.counts.update(summer.add(rows, row, own))
+        for summer, summed in self._summed:
+            self._total.counts.update(summer.add(rows, row, summed))
         for reducer in row.reducers:
             if not isinstance(reducer, Summer):
                 self._total.counts.update(reducer(rows, row))
@@ -153,8 +153,8 @@ class Tallier:
         keys, (sums, squares) = self._row.keys, self._sums
         self._lengths[0] -= self._games - sums[layout.FINISHED]
         self._total.merge(Tally(self._games, _by(keys, sums), _by(keys, squares)))
-        for summer, own in self._summed:
-            self._total.counts.update(summer.counts(own))
+        for summer, summed in self._summed:
+            self._total.counts.update(summer.counts(summed))
         self._start()
 
     def total(self) -> Tally:

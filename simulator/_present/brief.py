@@ -44,16 +44,16 @@ def main_metrics(figures: Sequence[Figure], terms: Terms) -> list[str]:
     noticed = {rate.metric for rate in ties(figures)}
     noticed |= {rate.metric for rate in of_metric(figures, UNFINISHED_RATE) if rate.value}
     return [
-        *(own for own in (TURNS_MEAN, MINUTES_MEAN) if own in present),
+        *(metric for metric in (TURNS_MEAN, MINUTES_MEAN) if metric in present),
         *balance,
-        *(own for own in USUALLY_ZERO if own in noticed),
+        *(metric for metric in USUALLY_ZERO if metric in noticed),
     ]
 
 
 def first_of(figures: Iterable[Figure], metric: str) -> Figure | None:
     """Of a metric with one figure a seat, the first seat's; likewise the first team's."""
-    own = of_metric(figures, metric)
-    return find(own, metric) or find(own, metric, 1) or next(iter(known(own)), None)
+    matching = of_metric(figures, metric)
+    return find(matching, metric) or find(matching, metric, 1) or next(iter(known(matching)), None)
 
 
 def by_design(
@@ -61,9 +61,9 @@ def by_design(
 ) -> Cells:
     """One row a design, with its labels, and one column a metric."""
     columns = [numbers.column([first_of(figures, metric) for _, figures in rows]) for metric in metrics]
-    labels = zip(*(own for own, _ in rows), strict=True)
+    labels = zip(*(names for names, _ in rows), strict=True)
     has_seats = any(figure.seat == 2 for _, figures in rows for figure in figures)
-    heads = [terms.heading(own, 1 if has_seats and own in (WIN_RATE, SCORE_MEAN) else None) for own in metrics]
+    heads = [terms.heading(metric, 1 if has_seats and metric in (WIN_RATE, SCORE_MEAN) else None) for metric in metrics]
     for at, metric in enumerate(metrics):
         if (first := first_of(rows[0][1], metric)) and first.who is not None:
             heads[at] = terms.heading_of(first)
@@ -83,7 +83,9 @@ def by_labels(figures: Sequence[Figure], names: Sequence[str], terms: Terms) -> 
         figures = [figure for figure in figures if figure.metric != ROLE_WIN_RATE or figure.who == role]
     for figure in figures:
         points.setdefault(tuple(figure.labels[name] for name in names), []).append(figure)
-    rows = [([terms.value(*each) for each in zip(names, values, strict=True)], own) for values, own in points.items()]
+    rows = [
+        ([terms.value(*each) for each in zip(names, values, strict=True)], group) for values, group in points.items()
+    ]
     shown = rows
     if len(rows) > MOST_ROWS + 4:
         shown = [rows[round(at * (len(rows) - 1) / (MOST_ROWS - 1))] for at in range(MOST_ROWS)]
@@ -94,8 +96,8 @@ def by_labels(figures: Sequence[Figure], names: Sequence[str], terms: Terms) -> 
 def ranges(groups: Sequence[Sequence[Figure]], signed: bool = False, decimals: int = 1) -> list[str]:
     """For each group of figures, from its least to its most."""
     cells = []
-    for own in map(known, groups):
-        ends = [end(own, key=by_value) for end in (min, max) if own]
+    for group in map(known, groups):
+        ends = [end(group, key=by_value) for end in (min, max) if group]
         values = dict.fromkeys(numbers.plain(end, decimals, signed) for end in ends)
         loose = [end for end in ends if not numbers.is_settled(end, decimals)]
         widest = max(loose, key=lambda end: end.margin or math.inf, default=None)

@@ -104,10 +104,10 @@ def form_of(plan: Plan, usual_players: int) -> Form:
         words.first_sentence(" ".join(inspect.cleandoc(vars(game).get("__doc__") or "").split())),
         Control("players", "Players", usual_players, usual_players, slider=players),
         Control("mistakes", "Careless play", plan.mistakes[0], plan.mistakes[0], slider=Slider(0, 1, 0.05, 0, 1)),
-        [plan.catalogue.reference_to(own) for own in plan.strategies],
+        [plan.catalogue.reference_to(strategy) for strategy in plan.strategies],
         strategies_of(plan),
-        [_control(plan, name, own, terms) for name, own in options.items() if not own._is_file],
-        [_grid(plan, name, own) for name, own in options.items() if own._is_file],
+        [_control(plan, name, option, terms) for name, option in options.items() if not option._is_file],
+        [_grid(plan, name, option) for name, option in options.items() if option._is_file],
         _targets(plan, terms),
         bool(game._features_.role),
         bool(game.mechanics),
@@ -119,8 +119,11 @@ def strategies_of(plan: Plan) -> list[Word]:
         return []
     catalogue, terms = plan.catalogue, Terms()
     known = [*map(catalogue.strategy, catalogue.strategies), *plan.strategies, Learned(), Learned(effort=_QUICK_EFFORT)]
-    named = {catalogue.reference_to(own): own for own in known}
-    return [Word(name, terms.bot(repr(own)), words.sentence(how_it_plays(own))) for name, own in named.items()]
+    named = {catalogue.reference_to(strategy): strategy for strategy in known}
+    return [
+        Word(name, terms.bot(repr(strategy)), words.sentence(how_it_plays(strategy)))
+        for name, strategy in named.items()
+    ]
 
 
 def _control(plan: Plan, name: str, option: Option[Value], terms: Terms) -> Control:
@@ -128,7 +131,7 @@ def _control(plan: Plan, name: str, option: Option[Value], terms: Terms) -> Cont
     control = Control(name, label, option.default, plan.rule(name), option.reading)
     if option.choices or isinstance(option.default, bool):
         values = option.choices or (True, False)
-        return replace(control, choices=[Word(own, terms.value(name, own)) for own in values])
+        return replace(control, choices=[Word(value, terms.value(name, value)) for value in values])
     return replace(control, slider=_slider(option, plan.rule(name)))
 
 
@@ -152,13 +155,13 @@ def values_to_sweep(plan: Plan, name: str) -> list[Value]:
     step = max(round(abs(value) / 8), 1) if isinstance(value, int) else float(f"{abs(value) / 8 or 0.1:.1g}")
     least = max(option.min, 0) if value >= 0 and "." in name else option.min
     around = (round(value + at * step, 9) for at in range(-_SWEEP_REACH, _SWEEP_REACH + 1))
-    return [own for own in around if least <= own <= option.max]
+    return [nearby for nearby in around if least <= nearby <= option.max]
 
 
 def _grid(plan: Plan, name: str, option: Option[object]) -> Grid:
     value = plan.rule(name)
     header, *lines = option._table(value) or [[]]
-    rows = [[Cell("" if own == "" else spell(own)) for own in line] for line in lines]
+    rows = [[Cell("" if cell == "" else spell(cell)) for cell in line] for line in lines]
     if name in tables_of(plan.game.rules):
         _add_controls(plan, name, value, rows)
     return Grid(name, words.sentence(option.doc or spaced(name)), str(value), [*map(str, header)], rows)

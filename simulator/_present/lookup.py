@@ -60,7 +60,7 @@ def wide(table: "pd.DataFrame", values: str, parties: Sequence[str]) -> "pd.Data
     for name in set(parties) & set(table):
         named = [*dict.fromkeys(who for who in table[name] if isinstance(who, str))]
         prefixes = {who: f"{key}_" for who, key in zip(named, keys_for(named), strict=True)}
-        owners = [prefixes.get(who, own) for own, who in zip(owners, table[name], strict=True)]
+        owners = [prefixes.get(who, prefix) for prefix, who in zip(owners, table[name], strict=True)]
     for key, metric, owner, value in zip(keys, table.metric, owners, table[values], strict=True):
         rows.setdefault(tuple(key), {})[owner + metric] = value
     index = pd.DataFrame(list(rows), columns=labels).set_index(labels).index if labels else None

@@ -103,8 +103,8 @@ def told(figure: Figure, decimals: int | None = None, signed: bool = False, unit
 
 def decimals_apart(first: Figure, second: Figure) -> int:
     """One precision for both, and enough to tell them apart."""
-    decimals = min((decimals_for(own) for own in (first, second) if own.value), default=0)
-    if all(own.value and abs(own.value) * _scale(own) < 1 for own in (first, second)):
+    decimals = min((decimals_for(figure) for figure in (first, second) if figure.value), default=0)
+    if all(figure.value and abs(figure.value) * _scale(figure) < 1 for figure in (first, second)):
         decimals = max(decimals_for(first), decimals_for(second))
     step = abs(first.known_value - second.known_value) * _scale(first)
     while 0 < step < 2 * 10.0**-decimals and decimals < 3:

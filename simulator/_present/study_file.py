@@ -32,7 +32,7 @@ def study_of(
     common = {
         name: value
         for name, value in rules[first.players].items()
-        if all(own.get(name) == value for own in rules.values())
+        if all(options.get(name) == value for options in rules.values())
     }
     head: dict[str, object] = {
         "game": plan.catalogue.reference,
@@ -47,13 +47,13 @@ def study_of(
     if plan.roles:
         head["roles"] = list(plan.roles)
     tables: dict[str, Mapping[str, object]] = {"rules": common}
-    for players, own in rules.items():
-        tables[f"rules.players.{players}"] = {name: value for name, value in own.items() if name not in common}
+    for players, options in rules.items():
+        tables[f"rules.players.{players}"] = {name: value for name, value in options.items() if name not in common}
     tables["targets"] = targets
     files = [
         value
-        for own in rules.values()
-        for name, value in own.items()
+        for options in rules.values()
+        for name, value in options.items()
         if "." not in name and plan.game.rules._options[name]._is_file and isinstance(value, str)
     ]
     return WinningStudy(head, tables, [*plan.catalogue.workspace.hashes, *files])

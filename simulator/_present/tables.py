@@ -61,7 +61,9 @@ def fitted(cells: Cells, width: int) -> Cells:
     widths = [max([*map(words.width, column[1:]), min(words.width(column[0]), _HEAD_WIDTH)]) for column in columns]
     widest = max(range(len(widths)), key=lambda at: (not is_numeric(columns[at]), widths[at]))
     room = max(width - sum(widths) + widths[widest] - 2 * len(widths), 2 * _HEAD_WIDTH)
-    heads = [words.broken(head, max(min(own, room), _HEAD_WIDTH)) for head, own in zip(header, widths, strict=True)]
+    heads = [
+        words.broken(head, max(min(needed, room), _HEAD_WIDTH)) for head, needed in zip(header, widths, strict=True)
+    ]
     return [
         heads,
         *([words.broken(cell, room) if at == widest else cell for at, cell in enumerate(row)] for row in rows),
@@ -76,8 +78,8 @@ def aligned(cells: Cells, numbers: bool = True) -> list[str]:
 
     def lines(row: Sequence[str], at_bottom: bool = False) -> Iterator[str]:
         parts = [cell.split("\n") for cell in row]
-        blanks = [[""] * (max(map(len, parts)) - len(own)) for own in parts]
-        parts = [blank + own if at_bottom else own + blank for own, blank in zip(parts, blanks, strict=True)]
+        blanks = [[""] * (max(map(len, parts)) - len(part)) for part in parts]
+        parts = [blank + part if at_bottom else part + blank for part, blank in zip(parts, blanks, strict=True)]
         for line in zip(*parts, strict=True):
             rooms = (" " * (width - words.width(cell)) for cell, width in zip(line, widths, strict=True))
             padded = (

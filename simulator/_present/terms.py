@@ -67,12 +67,14 @@ class Terms:
 
     @classmethod
     def of(cls, designs: Sequence[Design]) -> Self:
-        game, events = designs[0].game, {name: event for own in designs for name, event in own.events.items()}
+        game, events = designs[0].game, {name: event for design in designs for name, event in design.events.items()}
         firsts = [mechanic.event for mechanic in game.mechanics.values()]
         events = dict(sorted(events.items(), key=lambda item: item[0] not in firsts))
         docs, options = Counter(event.doc for event in events.values()), game.rules._options
         option_docs = Counter(_head(option.doc) for option in options.values())
-        cells = {name: own.plan.cells(name)[0].doc for own in designs for name in own.plan.options if "." in name}
+        cells = {
+            name: design.plan.cells(name)[0].doc for design in designs for name in design.plan.options if "." in name
+        }
         strategies = {id(strategy): strategy for design in designs for strategy in design.line_up}
         return cls(
             events={
@@ -86,7 +88,7 @@ class Terms:
             mechanics={name: mechanic.doc for name, mechanic in game.mechanics.items()},
             parties=[name for name in ("role", "team") if getattr(game._features_, name)],
             by_seat=not designs[0].are_seats_alike,
-            bots={repr(own): how_it_plays(own) for own in strategies.values()} if game._choices else {},
+            bots={repr(strategy): how_it_plays(strategy) for strategy in strategies.values()} if game._choices else {},
         )
 
     def with_options(self, figures: Iterable[Figure]) -> Self:
@@ -164,8 +166,8 @@ class Terms:
 
     def bot(self, name: object) -> str:
         """For a table. `name` is as typed, as in guarded:at=5."""
-        own, *settings = str(name).split(":")
-        return spaced(own) + (
+        strategy, *settings = str(name).split(":")
+        return spaced(strategy) + (
             f" ({', '.join(spaced(each).replace('=', ' ') for each in settings)})" if settings else ""
         )
 
@@ -206,7 +208,7 @@ class Terms:
         if name == "players":
             return f"{value} {'player' if value == 1 else 'players'}"
         if name == "strategy":
-            bots = [f"“{self.bot(own)}”" for own in str(value).split(",")]
+            bots = [f"“{self.bot(strategy)}”" for strategy in str(value).split(",")]
             return f"all playing {bots[0]}" if len(set(bots)) == 1 else f"the seats playing {', '.join(bots)}"
         if name == "roles" and "role" in self.parties:
             return f"the roles {', '.join(map(spaced, str(value).split(',')))} in that order"
@@ -224,7 +226,7 @@ class Terms:
         """A setting that may differ by player count."""
         if len(set(values.values())) == 1:
             return self.setting(name, next(iter(values.values())))
-        told = words.by_players({count: self.value(name, own) for count, own in values.items()})
+        told = words.by_players({count: self.value(name, value) for count, value in values.items()})
         return f"“{self.name(name)}” set to {told}"
 
     def settings(self, values: Mapping[str, object]) -> str:

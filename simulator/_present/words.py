@@ -28,12 +28,12 @@ def by_players(values: Mapping[int, str]) -> str:
         counts.setdefault(value, []).append(count)
     if len(counts) == 1:
         return next(iter(counts))
-    return listing(f"{value} for {players(own, 'or')}" for value, own in counts.items())
+    return listing(f"{value} for {players(alike, 'or')}" for value, alike in counts.items())
 
 
 def players(counts: Iterable[int], last: str = "and") -> str:
-    own = list(counts)
-    return f"{listing(own, last)} {plural('player', max(own))}"
+    listed = list(counts)
+    return f"{listing(listed, last)} {plural('player', max(listed))}"
 
 
 def plural(noun: str, count: int) -> str:
@@ -95,7 +95,7 @@ def abridged(name: str, room: int) -> str:
 
 def width(text: str) -> int:
     """In letters. A Chinese or Japanese one takes two."""
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(own) in "WF") for own in text)
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
 
 
 def sentences(*texts: str) -> str:

@@ -53,20 +53,24 @@ class CheckDocument(Document):
         """By metric, those on the figures shown."""
         signs = {"max_increase": 1, "max_decrease": -1} if self.is_paired else {"min": 1, "max": 1}
         targets = self.about.settings["targets"].items()
-        return ends_by_metric({own: [signs[end] * ends[end] for end in signs if end in ends] for own, ends in targets})
+        return ends_by_metric(
+            {target: [signs[end] * ends[end] for end in signs if end in ends] for target, ends in targets}
+        )
 
     def brief_table(self) -> Cells:
         """One row a target, over all tables."""
         terms, groups = self.about.terms, dict[str, list[CheckedFigure]]()
         for check in self.checks:
             groups.setdefault(check.figure.metric, []).append(check)
-        found = ranges([[check.figure for check in own] for own in groups.values()], self.is_paired)
+        found = ranges([[check.figure for check in checks] for checks in groups.values()], self.is_paired)
         cells = [["", "target", "change found" if self.is_paired else "found", "checks passed"]]
-        for (metric, own), values in zip(groups.items(), found, strict=True):
-            passed = sum(check.verdict is Verdict.PASS for check in own)
+        for (metric, checks), values in zip(groups.items(), found, strict=True):
+            passed = sum(check.verdict is Verdict.PASS for check in checks)
             # A saved result has the bounds only as the text of its column `target`, where a gap is in percent.
-            target = own[0].target.replace("%", "") if own[0].figure.quantity is Quantity.GAP else own[0].target
-            cells.append([terms.heading(metric), target, values, f"{passed} of {len(own)}"])
+            target = (
+                checks[0].target.replace("%", "") if checks[0].figure.quantity is Quantity.GAP else checks[0].target
+            )
+            cells.append([terms.heading(metric), target, values, f"{passed} of {len(checks)}"])
         return cells if groups else []
 
     def special_file(self, path: Path) -> bytes:

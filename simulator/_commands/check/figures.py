@@ -121,7 +121,7 @@ def _with_options(gauge: Gauge, study: Study, old: Study | None, table: tuple[in
     looks = _looks(games, study.max_games * games // study.settings.games)
 
     def figures(version: Study, games: int) -> list[Figure]:
-        return [_at_each_look(own, len(looks)) for own in gauge.figures(version.design(*table), seed, games)]
+        return [_at_each_look(figure, len(looks)) for figure in gauge.figures(version.design(*table), seed, games)]
 
     for games in looks:
         before: list[Figure] = []
@@ -129,7 +129,9 @@ def _with_options(gauge: Gauge, study: Study, old: Study | None, table: tuple[in
             with suppress(NothingOffered):
                 before = figures(old, games)
         case = _case(study, old, *table, played, figures(study, games), before)
-        if not replace(case, judgements=[own for own in case.judgements if own.current.offer]).is_open:
+        if not replace(
+            case, judgements=[judgement for judgement in case.judgements if judgement.current.offer]
+        ).is_open:
             break
     return case
 

@@ -36,7 +36,9 @@ def checked(ax: Axes, checks: Sequence[CheckedFigure], bounds: Sequence[float], 
     """Of very many, those that do not pass, and the nearest to a bound."""
 
     def safety(check: CheckedFigure) -> tuple[bool, float]:
-        return check.verdict is Verdict.PASS, min((abs(check.figure.known_value - own) for own in bounds), default=0)
+        return check.verdict is Verdict.PASS, min(
+            (abs(check.figure.known_value - bound) for bound in bounds), default=0
+        )
 
     first, names = checks[0].figure, []
     for place, check in enumerate(checks if len(checks) <= MOST_CHECKS else sorted(checks, key=safety)[:MOST_CHECKS]):

@@ -26,15 +26,26 @@ def tell_check(check: Check, code_warnings: Sequence[str]) -> CheckDocument:
         f"{settings.games:,} games each, up to {study.max_games:,} while a target is open, seed {settings.seed}"
     )
     figures = [judgement.current for case in check.cases for judgement in case.judgements]
-    context = about(settings, designs, figures, subject=subject, code_warnings=code_warnings, own=_own_settings(check))
+    context = about(
+        settings, designs, figures, subject=subject, code_warnings=code_warnings, keywords=_own_settings(check)
+    )
     context = replace(context, terms=context.terms.with_options(figures))
     terms, notes, lines = context.terms, list(context.notes), []
     checks = [
-        CheckedFigure(own.figure, case.players, case.level, _target(own), own.verdict, _reason(own, case, terms))
+        CheckedFigure(
+            judgement.figure,
+            case.players,
+            case.level,
+            _target(judgement),
+            judgement.verdict,
+            _reason(judgement, case, terms),
+        )
         for case in check.cases
-        for own in case.judgements
+        for judgement in case.judgements
     ]
-    context = context.warning_of(*(_loosened(own, terms) for own in check.loosenings), *_dropped_tables(check))
+    context = context.warning_of(
+        *(_loosened(loosening, terms) for loosening in check.loosenings), *_dropped_tables(check)
+    )
     for case in check.cases:
         where = f" with {table_of(case.players, case.level)}"
         context = context.warning_of(*unfinished_warnings(case.summary.figures, settings.plan.max_turns, where))
@@ -53,7 +64,7 @@ def tell_check(check: Check, code_warnings: Sequence[str]) -> CheckDocument:
 
 def _own_settings(check: Check) -> dict[str, object]:
     study, old = check.study, check.old
-    own: dict[str, object] = {
+    keywords: dict[str, object] = {
         "targets": study.targets,
         "players": study.players,
         "mistakes": study.mistakes,
@@ -61,9 +72,9 @@ def _own_settings(check: Check) -> dict[str, object]:
         "rules_by_players": {str(count): study.plan(count).settings()["rules"] for count in study.players},
     }
     if old:
-        own["against"] = {str(count): old.plan(count).settings() for count in study.players}
-        own["code"] = study.settings.plan.catalogue.workspace.hashes | old.settings.plan.catalogue.workspace.hashes
-    return own
+        keywords["against"] = {str(count): old.plan(count).settings() for count in study.players}
+        keywords["code"] = study.settings.plan.catalogue.workspace.hashes | old.settings.plan.catalogue.workspace.hashes
+    return keywords
 
 
 def _bounds_text(figure: Figure, bounds: Bounds) -> str:
@@ -116,8 +127,8 @@ def finding_sentences(played: Check, checks: Sequence[CheckedFigure]) -> list[st
     counts = Counter(check.verdict for check in unmet)
     tally = words.listing(f"{counts[verdict]} {name}" for verdict, name in names.items() if counts[verdict])
     each_target = [
-        next(own for own in unmet if own.figure.metric == metric)
-        for metric in dict.fromkeys(own.figure.metric for own in unmet)
+        next(check for check in unmet if check.figure.metric == metric)
+        for metric in dict.fromkeys(check.figure.metric for check in unmet)
     ]
     told = [*each_target, *(check for check in unmet if check not in each_target)][: max(_MOST_TOLD, len(each_target))]
     verdict = f"The targets are not met: of {words.counted(len(checks), 'check')}, {tally}."

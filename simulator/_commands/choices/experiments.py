@@ -138,7 +138,7 @@ class Laboratory:
 
     def affordable(self, experiments: Sequence[Experiment], work: float) -> int:
         """A round number of games."""
-        plays = 1 + sum(float(self._pilot.changed_by(own).mean()) for own in experiments)
+        plays = 1 + sum(float(self._pilot.changed_by(experiment).mean()) for experiment in experiments)
         each = work_a_game(self._design) or _WORK_A_TURN * max(float(self._pilot.endings.turns.mean()), 1)
         return round_down(min(max(work / plays / each, _FEWEST_GAMES), _MOST_GAMES))
 

@@ -77,7 +77,7 @@ class Choices:
 
     @property
     def unasked(self) -> list[str]:
-        asked = {own.entry.choice for own in self.options}
+        asked = {option.entry.choice for option in self.options}
         return [name for name in ([self.choice] if self.choice else self.design.game._choices) if name not in asked]
 
 
@@ -109,7 +109,9 @@ def _studied(
 ) -> Choices:
     paired: list[int] = []
     if design.has_learner and laboratory.yardstick.unit is Unit.WINS:
-        named = {at: own for at, own in enumerate(laboratory.notebook.entries) if own.is_named and is_wanted(own)}
+        named = {
+            at: entry for at, entry in enumerate(laboratory.notebook.entries) if entry.is_named and is_wanted(entry)
+        }
         paired = laboratory.most_picked([at for at in named if named[at].table] or list(named), MOST_PAIRED)
     series, games = Series(laboratory, design, settings.seed, is_wanted, (BAN, FORCE), paired), settings.games
     if settings.precision:
@@ -126,7 +128,7 @@ def _games_for(series: Series, precision: float) -> int:
     games = FIRST_LOOK
     while True:
         reading = series.reading(games)
-        widest = max((own.worth.margin or 0 for own in series.tested(games) if own.worth), default=0)
+        widest = max((option.worth.margin or 0 for option in series.tested(games) if option.worth), default=0)
         widest /= 1 if reading.unit is Unit.WINS else max(abs(reading.usual), 1)
         if widest <= precision or games >= MOST_GAMES:
             return games

@@ -51,17 +51,24 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
     size = 6.5 if is_dense else 8.5
     for place, line in enumerate(lines):
         ax.barh(place, line.worth.known_value, 0.7, linewidth=0.6, **_LOOKS.get(line.standing, _USUAL))
-    ax.errorbar([own.known_value for own in worths], places, xerr=canvas.errors(worths), fmt="none", ecolor=INK, lw=0.9)
+    ax.errorbar(
+        [worth.known_value for worth in worths], places, xerr=canvas.errors(worths), fmt="none", ecolor=INK, lw=0.9
+    )
     forced = [line.forced for line in lines]
     marks = ax.errorbar(
-        [own.known_value for own in forced], [place + 0.22 for place in places], xerr=canvas.errors(forced),
+        [gain.known_value for gain in forced], [place + 0.22 for place in places], xerr=canvas.errors(forced),
         fmt="D", markersize=size * 0.45, markerfacecolor="white", color=GREY, lw=0.6,
     )  # fmt: skip
     ax.axvline(0, color=GREY, linewidth=0.8)
     for place, (upper, lower) in enumerate(pairwise(worths)):
         if any(lower.known_value < other.worth.known_value < upper.known_value for other in among):
             ax.axhline(place + 0.5, color=GREY, linestyle=":", linewidth=0.8)
-    ends = [end or 0 for line in among for own in (line.worth, line.forced) for end in (own.low, own.high, own.value)]
+    ends = [
+        end or 0
+        for line in among
+        for figure in (line.worth, line.forced)
+        for end in (figure.low, figure.high, figure.value)
+    ]
     room = (max(*ends, 0) - min(*ends, 0)) * 0.04 or 0.01
     ax.set_xlim(min(*ends, 0) - room, max(*ends, 0) + room)
     ax.xaxis.set_major_locator(MaxNLocator(5))

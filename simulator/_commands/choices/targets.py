@@ -64,12 +64,12 @@ class Gauge:
             return []
         tested = self._series_of(design, seed).tested(games)
         for target in self.targets:
-            if not targeted((figure for own in tested for figure in own.figures), [target]):
+            if not targeted((figure for option in tested for figure in option.figures), [target]):
                 scope, metric = scope_and_metric(target)
                 choice = next(iter(design.game._choices))
                 raise NothingOffered(
                     f"No player was offered {f'any of “{scope}”' if scope else 'anything'}, so the target {target} "
                     f"cannot be judged. `fairdice choices` lists what is. Name a choice, as in {choice}.{metric}."
                 )
-        free = (figure for own in tested if own.standing is not Standing.REQUIRED for figure in own.figures)
+        free = (figure for option in tested if option.standing is not Standing.REQUIRED for figure in option.figures)
         return targeted(free, self.targets)

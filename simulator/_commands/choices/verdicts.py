@@ -61,7 +61,7 @@ class Tested:
 
     @property
     def figures(self) -> list[Figure]:
-        return [own for own in (self.offered, self.picked, self.worth, self.forced, *self.more) if own]
+        return [figure for figure in (self.offered, self.picked, self.worth, self.forced, *self.more) if figure]
 
 
 class Reading:
@@ -104,9 +104,11 @@ class Reading:
         """`is_needed` says whether an entry's ban for all players leaves games without a result."""
         found = [self._unjudged(number, entry, is_needed) for number, entry in self._entries.items()]
         by_choice: dict[str, list[Tested]] = {}
-        for own in found:
-            by_choice.setdefault(own.entry.choice, []).append(own)
-        return [replace(own, standing=_standing(own, by_choice[own.entry.choice], self.step)) for own in found]
+        for option in found:
+            by_choice.setdefault(option.entry.choice, []).append(option)
+        return [
+            replace(option, standing=_standing(option, by_choice[option.entry.choice], self.step)) for option in found
+        ]
 
     def _unjudged(self, number: int, entry: Entry, is_needed: Callable[[int], bool]) -> Tested:
         totals, games, offer = self.totals, self.totals.games, Offer(entry.choice, entry.name, self.unit, entry.table)
@@ -166,39 +168,41 @@ def _worth_a_line(entries: dict[int, Entry], totals: Totals) -> dict[int, Entry]
     return dict(sorted(lines.items()))
 
 
-def typical_worth(own: Tested, of_its_choice: Sequence[Tested]) -> float:
+def typical_worth(option: Tested, of_its_choice: Sequence[Tested]) -> float:
     """Of the others that get taken. Of two options, even a required one is the other's measure."""
-    others = [other for other in of_its_choice if other is not own]
+    others = [other for other in of_its_choice if other is not option]
     peers = others if len(others) == 1 else [other for other in others if other.standing is not Standing.REQUIRED]
     return statistics.median([peer.worth.known_value for peer in peers if peer.worth and peer.picked.value] or [0])
 
 
-def _is_seldom_taken(own: Tested, peers: Sequence[Tested]) -> bool:
+def _is_seldom_taken(option: Tested, peers: Sequence[Tested]) -> bool:
     """Where a player gets one of twenty options, each is taken seldom. So it must also be far below the others."""
-    offered, picked = own.offered, own.picked
+    offered, picked = option.offered, option.picked
     uptakes = [peer.picked.known_value / peer.offered.known_value for peer in peers if peer.offered.value]
     if not offered.value or (not picked.value and offered.lowest > 1 / 2):
         return True
     usual_offers = statistics.median(peer.offered.known_value for peer in peers)
-    is_out_of_reach = own.entry.is_declared and offered.highest < _SELDOM * usual_offers
+    is_out_of_reach = option.entry.is_declared and offered.highest < _SELDOM * usual_offers
     return is_out_of_reach or picked.highest < min(_SELDOM, statistics.mean(uptakes) / 5) * offered.known_value
 
 
-def _standing(own: Tested, of_its_choice: Sequence[Tested], step: float) -> Standing:
-    worth, forced, offered = own.worth, own.forced, own.offered.known_value
-    if own.standing is Standing.REQUIRED or not (worth and forced and (worth.games or 0) >= FEW_GAMES):
-        return own.standing
-    typical = typical_worth(own, of_its_choice)
+def _standing(option: Tested, of_its_choice: Sequence[Tested], step: float) -> Standing:
+    worth, forced, offered = option.worth, option.forced, option.offered.known_value
+    if option.standing is Standing.REQUIRED or not (worth and forced and (worth.games or 0) >= FEW_GAMES):
+        return option.standing
+    typical = typical_worth(option, of_its_choice)
     line = _DOMINANT_STEPS * step * min(max(offered, _SELDOM) / _OFTEN, 1)
     high_mark, low_mark = max(line, _AHEAD * typical + line / 3), min(typical, 0) - line / 4
     if worth.known_value >= high_mark and worth.lowest > max(line / 2, _AHEAD * typical):
         return Standing.DOMINANT
     if worth.known_value <= low_mark and worth.highest < min(typical, 0) - line / 8:
         return Standing.TRAP
-    is_seldom = _is_seldom_taken(own, of_its_choice)
+    is_seldom = _is_seldom_taken(option, of_its_choice)
     # Coins are worth nothing at the end, so even a far too dear card is bought now and then.
     usual_picks = statistics.median(peer.picked.known_value for peer in of_its_choice)
-    is_shunned = own.entry.is_named and own.picked.highest < _SHUNNED * usual_picks and worth.lowest < max(typical, 0)
+    is_shunned = (
+        option.entry.is_named and option.picked.highest < _SHUNNED * usual_picks and worth.lowest < max(typical, 0)
+    )
     if (is_seldom or is_shunned) and offered > _SELDOM and forced.highest < -step * offered:
         return Standing.TRAP
     if is_seldom:
@@ -207,22 +211,22 @@ def _standing(own: Tested, of_its_choice: Sequence[Tested], step: float) -> Stan
     return Standing.USEFUL if is_clear else Standing.UNCLEAR
 
 
-def worth_of(own: Tested) -> Figure:
-    assert own.worth
-    return own.worth
+def worth_of(option: Tested) -> Figure:
+    assert option.worth
+    return option.worth
 
 
-def _harm(own: Tested) -> float:
-    assert own.forced
-    return worth_of(own).known_value if worth_of(own).highest < 0 else own.forced.known_value
+def _harm(option: Tested) -> float:
+    assert option.forced
+    return worth_of(option).known_value if worth_of(option).highest < 0 else option.forced.known_value
 
 
 def ranked(options: Sequence[Tested]) -> list[Tested]:
     """The flawed ones first, the worst of each kind leading, and cards before other options. Then by worth."""
 
-    def place(own: Tested) -> tuple[int, bool, float]:
-        sizes = {Standing.TRAP: _harm(own), Standing.UNUSED: own.picked.known_value}
-        kind = FLAWS.index(own.standing) if own.standing in FLAWS else 3 + (own.standing is Standing.REQUIRED)
-        return kind, kind < 3 and not own.entry.table, sizes.get(own.standing, -worth_of(own).known_value)
+    def place(option: Tested) -> tuple[int, bool, float]:
+        sizes = {Standing.TRAP: _harm(option), Standing.UNUSED: option.picked.known_value}
+        kind = FLAWS.index(option.standing) if option.standing in FLAWS else 3 + (option.standing is Standing.REQUIRED)
+        return kind, kind < 3 and not option.entry.table, sizes.get(option.standing, -worth_of(option).known_value)
 
     return sorted(options, key=place)

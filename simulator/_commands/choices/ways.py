@@ -51,13 +51,17 @@ class Ways:
 def ways_of(
     reading: Reading, options: Sequence[Tested], paired: Sequence[int], play: Callable[[list[Experiment]], Reading]
 ) -> Ways | None:
-    free = [own for own in options if own.number in paired and own.picked.value and own.standing != Standing.REQUIRED]
+    free = [
+        option
+        for option in options
+        if option.number in paired and option.picked.value and option.standing != Standing.REQUIRED
+    ]
     if len(free) < 3:
         return None
     pairs = [pair for two in combinations(free, 2) if (pair := _pair(reading, paired, *two, math.comb(len(free), 2)))]
     pairs.sort(key=lambda pair: -pair.correlation)
     groups = _groups(free, pairs)
-    bans = [Experiment(BAN, tuple(own.number for own in group)) for group in groups]
+    bans = [Experiment(BAN, tuple(option.number for option in group)) for group in groups]
     without, offer = play(bans), Offer("", "", reading.unit)
     worths = [without.change(ban, WORTH, offer, len(bans)) for ban in bans]
     ways = [Way(group, worth) for group, worth in zip(groups, worths, strict=True) if worth]
@@ -67,7 +71,7 @@ def ways_of(
 def _pair(reading: Reading, paired: Sequence[int], one: Tested, other: Tested, comparisons: int) -> Pair | None:
     """Only one winner a game is counted, so that they are independent."""
     together, winners = reading.totals.together, reading.totals.winners
-    first, second = sorted((one, other), key=lambda own: together[(paired.index(own.number),) * 2])
+    first, second = sorted((one, other), key=lambda option: together[(paired.index(option.number),) * 2])
     a, b = paired.index(first.number), paired.index(second.number)
     firsts, seconds, both = int(together[a, a]), int(together[b, b]), int(together[a, b])
     if min(firsts, winners - seconds) < FEW_GAMES:
@@ -84,14 +88,16 @@ def _pair(reading: Reading, paired: Sequence[int], one: Tested, other: Tested, c
 
 def _groups(free: Sequence[Tested], pairs: Sequence[Pair]) -> list[list[Tested]]:
     """The strongest option with its closest partners, and likewise from the rest. None holds over half the options."""
-    left = sorted(free, key=lambda own: -own.worth.known_value if own.worth else 0)
+    left = sorted(free, key=lambda option: -option.worth.known_value if option.worth else 0)
     groups: list[list[Tested]] = []
     while left and len(groups) < _MOST_WAYS:
         leader = left.pop(0)
         partners = [
-            own.first if own.second is leader else own.second for own in pairs if leader in (own.first, own.second)
+            pair.first if pair.second is leader else pair.second
+            for pair in pairs
+            if leader in (pair.first, pair.second)
         ]
-        partners = [own for own in partners if own in left][: min(_MOST_PARTNERS, len(free) // 2 - 1)]
-        left = [own for own in left if own not in partners]
+        partners = [option for option in partners if option in left][: min(_MOST_PARTNERS, len(free) // 2 - 1)]
+        left = [option for option in left if option not in partners]
         groups.append([leader, *partners])
     return groups

@@ -65,13 +65,15 @@ def tell_choices(played: Choices, code_warnings: Sequence[str]) -> ChoicesDocume
     settings, design = played.settings, played.design
     games = words.counted(settings.games, "game")
     subject = f"{who_plays(design)}; {games}, and the same again for each option, seed {settings.seed}"
-    context = about(settings, [design], [], subject=subject, code_warnings=code_warnings, own={"choice": played.choice})
-    terms = context.terms.with_options([own.offered for own in played.options])
+    context = about(
+        settings, [design], [], subject=subject, code_warnings=code_warnings, keywords={"choice": played.choice}
+    )
+    terms = context.terms.with_options([option.offered for option in played.options])
     context = replace(context, terms=terms, notes=[*_method(played), *context.notes])
     figures = [
-        figure.labelled({"verdict": str(own.standing) if figure is own.worth else None})
-        for own in ranked(played.options)
-        for figure in own.figures
+        figure.labelled({"verdict": str(option.standing) if figure is option.worth else None})
+        for option in ranked(played.options)
+        for figure in option.figures
     ]
     return ChoicesDocument(
         about=context.warning_of(*_warnings(played, terms)),
@@ -81,13 +83,15 @@ def tell_choices(played: Choices, code_warnings: Sequence[str]) -> ChoicesDocume
     )
 
 
-def _name(own: Tested, terms: Terms) -> str:
-    return terms.offer_in_prose(own.offered)
+def _name(option: Tested, terms: Terms) -> str:
+    return terms.offer_in_prose(option.offered)
 
 
 def _names(options: Sequence[Tested], terms: Terms, last: str = "and") -> str:
     more = len(options) - _MOST_NAMED
-    return words.listing([*(_name(own, terms) for own in options[:_MOST_NAMED]), *[f"{more} more"] * (more > 0)], last)
+    return words.listing(
+        [*(_name(option, terms) for option in options[:_MOST_NAMED]), *[f"{more} more"] * (more > 0)], last
+    )
 
 
 def does(change: Figure, lowest_wins: bool = False) -> str:
@@ -103,28 +107,28 @@ def does(change: Figure, lowest_wins: bool = False) -> str:
     return f"needs {amount} {'fewer' if is_gain else 'more'} turns"
 
 
-def _taken(own: Tested) -> str:
-    if not own.offered.value:
+def _taken(option: Tested) -> str:
+    if not option.offered.value:
         return "it was never on offer"
-    taken = f"{numbers.told(own.picked)} take it" if own.picked.value else "none takes it"
-    return f"{numbers.told(own.offered)} of players are offered it, and {taken}"
+    taken = f"{numbers.told(option.picked)} take it" if option.picked.value else "none takes it"
+    return f"{numbers.told(option.offered)} of players are offered it, and {taken}"
 
 
-def flaw_told(own: Tested, played: Choices, terms: Terms) -> str:
-    head, lowest_wins = f"{_name(own, terms)} {FLAW_WORDS[own.standing][0]}", played.design.game.lowest_score_wins
-    if own.standing is Standing.UNUSED:
-        return f"{head}: {_taken(own)}."
-    if own.standing is Standing.DOMINANT or worth_of(own).highest < 0:
-        return f"{head}: a player who may never take it {does(worth_of(own).scaled(-1), lowest_wins)}."
-    assert own.forced
-    must = f"a player who must take it at the first chance {does(own.forced, lowest_wins)}"
-    return f"{head}: {must}. Left to themselves, {_taken(own)}."
+def flaw_told(option: Tested, played: Choices, terms: Terms) -> str:
+    head, lowest_wins = f"{_name(option, terms)} {FLAW_WORDS[option.standing][0]}", played.design.game.lowest_score_wins
+    if option.standing is Standing.UNUSED:
+        return f"{head}: {_taken(option)}."
+    if option.standing is Standing.DOMINANT or worth_of(option).highest < 0:
+        return f"{head}: a player who may never take it {does(worth_of(option).scaled(-1), lowest_wins)}."
+    assert option.forced
+    must = f"a player who must take it at the first chance {does(option.forced, lowest_wins)}"
+    return f"{head}: {must}. Left to themselves, {_taken(option)}."
 
 
 def worst_told(played: Choices, terms: Terms) -> str:
     """The worst of each kind."""
-    flawed = [own for own in ranked(played.options) if own.standing in FLAWS]
-    worst = {own.standing: own for own in reversed(flawed)}
+    flawed = [option for option in ranked(played.options) if option.standing in FLAWS]
+    worst = {option.standing: option for option in reversed(flawed)}
     more = len(flawed) - len(worst)
     told = [flaw_told(worst[flaw], played, terms) for flaw in FLAWS if flaw in worst]
     rest = f"{more} more {'are' if more > 1 else 'is'} named under “The cards”." if more else ""
@@ -136,18 +140,18 @@ def _finding(played: Choices, terms: Terms) -> list[str]:
     if not options:
         return ["No choice was put in these games."]
     for flaw, (one, several) in FLAW_WORDS.items():
-        flawed = [own for own in options if own.standing is flaw]
+        flawed = [option for option in options if option.standing is flaw]
         rest = flawed[_MOST_TOLD:]
         also = f"{_names(rest, terms)} {several if rest[1:] else one} too." if rest else ""
-        told.append(words.joined(*(flaw_told(own, played, terms) for own in flawed[:_MOST_TOLD]), also))
-    unclear = [own for own in options if own.standing is Standing.UNCLEAR]
-    useful = [own for own in options if own.standing is Standing.USEFUL]
+        told.append(words.joined(*(flaw_told(option, played, terms) for option in flawed[:_MOST_TOLD]), also))
+    unclear = [option for option in options if option.standing is Standing.UNCLEAR]
+    useful = [option for option in options if option.standing is Standing.USEFUL]
     doubt = f"About {_names(unclear, terms)} we cannot tell; more games may settle it." if unclear else ""
     if any(told):
         fine = f"{words.counted(len(useful), 'other option')} {'are' if useful[1:] else 'is'} fine." if useful else ""
         return [*filter(None, [*told, words.joined(fine, doubt)])]
     none = f"No option is {'shown to be ' if unclear else ''}dominant, a trap or unused."
-    best = max(useful, key=lambda own: worth_of(own).known_value, default=None)
+    best = max(useful, key=lambda option: worth_of(option).known_value, default=None)
     if not (best and worth_of(best).lowest > 0) or unclear:
         return [words.joined(none, doubt)]
     without = does(worth_of(best).scaled(-1), played.design.game.lowest_score_wins)
@@ -155,7 +159,7 @@ def _finding(played: Choices, terms: Terms) -> list[str]:
 
 
 def _required(options: Sequence[Tested], terms: Terms) -> list[str]:
-    required = [own for own in options if own.standing is Standing.REQUIRED]
+    required = [option for option in options if option.standing is Standing.REQUIRED]
     return [f"Required, since nobody can do without: {_names(required, terms)}."] if required else []
 
 
@@ -204,9 +208,9 @@ def _warnings(played: Choices, terms: Terms) -> list[str]:
     counts = f"Those count as {lost[played.reading.unit]}."
     if unfinished := totals.games - totals.finished:
         told.append(f"{unfinished:,} of {words.counted(totals.games, 'game')} did not finish. {counts}")
-    if stalling := [own for own in played.options if own.stalls and own.standing is not Standing.REQUIRED]:
+    if stalling := [option for option in played.options if option.stalls and option.standing is not Standing.REQUIRED]:
         told.append(f"Without {_names(stalling, terms, 'or')}, some games stall. {counts}")
-    if rates := of_metric((figure for own in played.options for figure in own.more), INSISTED_RATE):
+    if rates := of_metric((figure for option in played.options for figure in option.more), INSISTED_RATE):
         most = max(rates, key=by_value)
         others = f", and less often for {words.counted(len(rates) - 1, 'other option')}" if rates[1:] else ""
         told.append(

@@ -95,7 +95,11 @@ def seats(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide], t
     ]
     if not sides:
         return canvas.nothing(ax, "No game finished")
-    width, labels, seats = 0.76 / len(sides), [side.name for _, side, _ in sides], max(len(own) for *_, own in sides)
+    width, labels, seats = (
+        0.76 / len(sides),
+        [side.name for _, side, _ in sides],
+        max(len(rates) for *_, rates in sides),
+    )
     for at, (number, _, rates) in enumerate(sides):
         places = [(rate.seat or 1) + (at - (len(sides) - 1) / 2) * width for rate in rates]
         handles.append(canvas.bars(ax, places, rates, width, number, is_labelled=seats * len(sides) <= 8))

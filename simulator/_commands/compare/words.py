@@ -29,7 +29,7 @@ def tell_comparison(
     kind: type[CompareDocument],
     comparison: Comparison,
     code_warnings: Sequence[str],
-    own: Mapping[str, object],
+    keywords: Mapping[str, object],
     base_name: str = AS_IT_IS,
     changed_name: str = "",
 ) -> CompareDocument:
@@ -40,7 +40,7 @@ def tell_comparison(
         base.figures,
         subject=subject_of_one_sample(settings, design, base.games),
         code_warnings=code_warnings,
-        own={"games": base.games, **own},
+        keywords={"games": base.games, **keywords},
     )
     sides = [_side(comparison, contrast, context.terms, changed_name) for contrast in comparison.contrasts]
     warnings = [*camp_warnings(base.sample), *unfinished_warnings(base.figures, design.max_turns)]

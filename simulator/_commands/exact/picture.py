@@ -22,9 +22,9 @@ def panels(document: ExactDocument, kind: str | None) -> Panels:
         return {"values": Panel(partial(exact_comparison, document=document), height, True)}
     found, label, groups = {}, exact_label(document), exact_groups(document)
     for metric in dict.fromkeys(figure.metric for figure in document.figures):
-        if rows := [(name, own) for name, own, _ in groups if own.metric == metric and own.value is not None][
-            :_MOST_BARS
-        ]:
+        if rows := [
+            (name, figure) for name, figure, _ in groups if figure.metric == metric and figure.value is not None
+        ][:_MOST_BARS]:
             draw = partial(rankings.bars, rows=rows, label=label, terms=document.about.terms)
             found[metric] = Panel(draw, 1 + 0.32 * len(rows), True)
     return found

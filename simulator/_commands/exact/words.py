@@ -30,9 +30,9 @@ class ExactDocument(Document):
         is_mixed = len(metrics) > 1 and label != "metric"
         cells = [[spaced(label), "exact value" if len(metrics) > 1 else terms.heading(metrics[0]), *self.others]]
         for name, figure, others in groups:
-            alike = [figure, *(Figure(figure.metric, None, own, own, own, None) for own in others)]
+            alike = [figure, *(Figure(figure.metric, None, value, value, value, None) for value in others)]
             name += f": {terms.heading(figure.metric)}" if is_mixed else ""
-            cells.append([name, *(numbers.plain(own, 2 if len(metrics) > 1 else None) for own in alike)])
+            cells.append([name, *(numbers.plain(each, 2 if len(metrics) > 1 else None) for each in alike)])
         return cells
 
     def plot_data(self) -> Json:
@@ -49,7 +49,7 @@ def tell_exact(values: ExactValues) -> ExactDocument:
     changed = Terms.of([design]).settings(changed_rules(design))
     subject = f"exact values, with {changed or 'the default rules'}"
     context = about(
-        values.settings, [design], values.figures, subject=subject, code_warnings=(), own={}, note_bots=False
+        values.settings, [design], values.figures, subject=subject, code_warnings=(), keywords={}, note_bots=False
     )
     if not offered:
         finding = f"{design.game.title} offers no exact values. `run` estimates them instead."
@@ -80,6 +80,6 @@ def exact_groups(document: ExactDocument) -> list[tuple[str, Figure, list[float]
         )
     return [
         row
-        for own in groups.values()
-        for row in ([(f"{len(own)} alike, such as {own[0][0]}", *own[0][1:])] if len(own) > 3 else own)
+        for alike in groups.values()
+        for row in ([(f"{len(alike)} alike, such as {alike[0][0]}", *alike[0][1:])] if len(alike) > 3 else alike)
     ]

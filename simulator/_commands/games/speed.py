@@ -35,16 +35,16 @@ _ADVICE = {
 def tell_bottlenecks(found: Iterable[Bottleneck]) -> Iterator[str]:
     """Each strategy has its own, so a line is named only once for a cause."""
     told: set[tuple[Cause, object]] = set()
-    for own in found:
-        subjects = {(own.cause, subject) for subject in own.places or [own.name]}
+    for bottleneck in found:
+        subjects = {(bottleneck.cause, subject) for subject in bottleneck.places or [bottleneck.name]}
         if told.isdisjoint(subjects):
-            yield _sentence(own)
+            yield _sentence(bottleneck)
         told |= subjects
 
 
 def _sentence(found: Bottleneck) -> str:
     is_one_file = len({file for file, _ in found.places}) == 1
-    places = [f"line {own[1]}" if at and is_one_file else place(*own) for at, own in enumerate(found.places)]
+    places = [f"line {line[1]}" if at and is_one_file else place(*line) for at, line in enumerate(found.places)]
     where = listing(places) if places else ""
     return _ADVICE[found.cause].format(
         place=where, share=numbers.percent(found.share), count=found.count, name=found.name

@@ -102,7 +102,7 @@ def _paces_told(paces: "Mapping[str, Pace]") -> list[str]:
             if obstacle
             else f"{subject} takes the vector path."
         )
-    told += tell_bottlenecks(own for pace in paces.values() for own in pace.bottlenecks)
+    told += tell_bottlenecks(bottleneck for pace in paces.values() for bottleneck in pace.bottlenecks)
     return told + list(dict.fromkeys(f"Warning: {warning}" for pace in paces.values() for warning in pace.warnings))
 
 

@@ -41,8 +41,8 @@ def _with_luck(session: Session, comparison: Comparison) -> Comparison:
     base, contrasts = comparison.base, list(comparison.contrasts)
     alike = [
         at
-        for at, own in enumerate(contrasts)
-        if can_tell_luck(own.summary) and own.summary.design.players == base.design.players
+        for at, contrast in enumerate(contrasts)
+        if can_tell_luck(contrast.summary) and contrast.summary.design.players == base.design.players
     ]
     if not (alike and can_tell_luck(base)):
         return comparison
@@ -51,9 +51,13 @@ def _with_luck(session: Session, comparison: Comparison) -> Comparison:
         return comparison
     for at, skill in zip(alike, found[1:], strict=True):
         assert skill.difference
-        own = contrasts[at]
-        differences = judged([*own.differences, skill.difference], base.design.events, len(contrasts), comparison.drift)
-        contrasts[at] = replace(own, summary=replace(own.summary, extra=(skill.win_rate,)), differences=differences)
+        contrast = contrasts[at]
+        differences = judged(
+            [*contrast.differences, skill.difference], base.design.events, len(contrasts), comparison.drift
+        )
+        contrasts[at] = replace(
+            contrast, summary=replace(contrast.summary, extra=(skill.win_rate,)), differences=differences
+        )
     return replace(comparison, base=replace(base, extra=(found[0].win_rate,)), contrasts=contrasts)
 
 
@@ -65,13 +69,13 @@ def declared_changes(base: Design, mechanic: str | None) -> tuple[Sequence[Chang
         raise unknown("mechanic", mechanic, mechanics)
     changes, skipped = [], []
     for name in [mechanic] if mechanic else mechanics:
-        own = []
+        of_mechanic = []
         for variant in mechanics[name].variants:
             try:
-                own.append(_declared_change(base, name, variant))
+                of_mechanic.append(_declared_change(base, name, variant))
             except SenselessRules as error:
                 skipped.append(SkippedVariant(name, variant, str(error)))
-        changes += [change for change in own if not change.design.same_as(base)] or own
+        changes += [change for change in of_mechanic if not change.design.same_as(base)] or of_mechanic
     if not changes:
         raise SenselessRules(" ".join(map(str, skipped)) or "The mechanic has no variants. Declare one.")
     return changes, skipped

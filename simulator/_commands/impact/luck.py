@@ -38,7 +38,7 @@ def skills(session: Session, settings: Settings, summaries: Sequence[Summary]) -
     games = max(summaries[0].games // _PART_OF_GAMES // players, min(summaries[0].games, 1000), FEW_GAMES)
     jobs = [
         Job(
-            tuple(_among_random(own.design, seat, longest) for own in summaries),
+            tuple(_among_random(each.design, seat, longest) for each in summaries),
             settings.seed,
             games,
             seat * MOST_GAMES,
@@ -52,10 +52,10 @@ def skills(session: Session, settings: Settings, summaries: Sequence[Summary]) -
         if any(tally.finished < (1 - _MOST_UNFINISHED) * games for tally in played.tallies):
             return []
         base, *others = (summarise(plain, *each) for each in zip(job.designs, played.tallies, strict=True))
-        for own, summary in zip(rates, (base, *others), strict=True):
-            own.append(_of_seat(summary.figures, seat))
-        for own, other, pair in zip(moves, others, played.pairs, strict=True):
-            own.append(_of_seat(differences(base, other, pair), seat))
+        for by_seat, summary in zip(rates, (base, *others), strict=True):
+            by_seat.append(_of_seat(summary.figures, seat))
+        for by_seat, other, pair in zip(moves, others, played.pairs, strict=True):
+            by_seat.append(_of_seat(differences(base, other, pair), seat))
     first, *changed = map(_mean, rates)
     found = [Skill(first, None)]
     for rate, move in zip(changed, map(_mean, moves), strict=True):
@@ -68,7 +68,7 @@ def skills(session: Session, settings: Settings, summaries: Sequence[Summary]) -
 
 def _among_random(design: Design, seat: int, longest: int) -> Design:
     plan, child = design.plan, design.plan.catalogue.strategy("random")
-    line_up = tuple(design.line_up[0] if own == seat else child for own in range(1, design.players + 1))
+    line_up = tuple(design.line_up[0] if each_seat == seat else child for each_seat in range(1, design.players + 1))
     return replace(plan, strategies=line_up, max_turns=min(plan.max_turns, _PATIENCE * longest)).design()
 
 

@@ -46,10 +46,10 @@ class ImpactDocument(CompareDocument):
         if len(self.by_mechanic) == 1:
             return super().brief_table()
         sides, terms = self.largest_first[:MOST_ROWS], self.about.terms
-        metrics = [own for own in main_metrics(self.base.figures, terms) if own != MINUTES_MEAN]
+        metrics = [metric for metric in main_metrics(self.base.figures, terms) if metric != MINUTES_MEAN]
         rows = [([side.name], side.figures) for side in (self.base, *sides)]
         verdicts = ["players would notice", "", *(_noticed(self, side) for side in sides)]
-        cells = [[*row, own] for row, own in zip(by_design([""], rows, metrics, terms), verdicts, strict=True)]
+        cells = [[*row, verdict] for row, verdict in zip(by_design([""], rows, metrics, terms), verdicts, strict=True)]
         return with_more(cells, len(self.changes) - len(sides))
 
     def designs(self, base: Design) -> list[tuple[Labels, Design]]:
@@ -127,10 +127,12 @@ def _brings(count: Figure, absence: Moves, terms: Terms) -> str:
     if not gone or count.lowest <= 0:
         return ""
     told = []
-    for own in gone[:_MOST_BROUGHT]:
-        high = None if own.high is None else own.high / count.lowest
-        each = replace(own, value=own.known_value / count.known_value, low=own.lowest / count.highest, high=high)
-        doc = terms.event(own.metric)
+    for figure in gone[:_MOST_BROUGHT]:
+        high = None if figure.high is None else figure.high / count.lowest
+        each = replace(
+            figure, value=figure.known_value / count.known_value, low=figure.lowest / count.highest, high=high
+        )
+        doc = terms.event(figure.metric)
         told.append(f"{numbers.told(each)} {doc if is_plural(doc) else f'of “{doc}”'}")
     return f"Each time means on average {words.listing(told)}."
 
@@ -164,11 +166,11 @@ def _effects(document: CompareDocument, side: ChangedSide, event: str | None) ->
 
 def _whether_it_pays(side: ChangedSide, moves: Moves, terms: Terms) -> str:
     """Where only seat 1 plays otherwise, its wins judge that way of playing, and say nothing of the seats."""
-    own = next((move for move in moves.of(WIN_RATE) if move.difference.seat == 1), None)
-    if not (side.is_of_first_seat and own and own.is_real):
+    wins = next((move for move in moves.of(WIN_RATE) if move.difference.seat == 1), None)
+    if not (side.is_of_first_seat and wins and wins.is_real):
         return ""
-    verdict = "it pays" if own.difference.known_value > 0 else "it does not pay"
-    return f"{words.sentence(side.opening)}, {moved(own, terms)}: {verdict}."
+    verdict = "it pays" if wins.difference.known_value > 0 else "it does not pay"
+    return f"{words.sentence(side.opening)}, {moved(wins, terms)}: {verdict}."
 
 
 def _length(moves: Moves, terms: Terms) -> str:

@@ -36,10 +36,12 @@ def curve(ax: Axes, document: LearnDocument) -> None:
         title = f"Against the finished bot, its share of the wins goes {span} as it learns"
         canvas.titled(ax, title, "Games learned from", "Wins against the finished bot")
         return
-    rivals = [own for own in known(of_metric(document.figures, document.metric)) if own.labels["strategy"] != "learned"]
-    rivals = sorted(rivals, key=lambda own: abs(own.known_value - points[-1].known_value))[:_MOST_RIVALS]
-    lines = [ax.axhline(own.known_value, **canvas.series(at, marker="")) for at, own in enumerate(rivals, 1)]
-    names = [f"{terms.bot(own.labels['strategy'])}, {numbers.plain(own)}" for own in rivals]
+    rivals = [
+        rival for rival in known(of_metric(document.figures, document.metric)) if rival.labels["strategy"] != "learned"
+    ]
+    rivals = sorted(rivals, key=lambda rival: abs(rival.known_value - points[-1].known_value))[:_MOST_RIVALS]
+    lines = [ax.axhline(rival.known_value, **canvas.series(at, marker="")) for at, rival in enumerate(rivals, 1)]
+    names = [f"{terms.bot(rival.labels['strategy'])}, {numbers.plain(rival)}" for rival in rivals]
     canvas.legend(ax, [*handles, *lines], ["the bot as it was then", *names])
     title = f"The {terms.metric(document.metric)} goes {span} as the bot learns"
     canvas.titled(ax, title, "Games learned from", words.sentence(terms.heading(document.metric)))

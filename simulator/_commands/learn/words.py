@@ -51,11 +51,13 @@ class LearnDocument(Document):
         return any(figure.labels["opponent"] for figure in self.figures)
 
     def brief_table(self) -> Cells:
-        figures, terms = [own for own in self.figures if own.labels["learned_from"] is None], self.about.terms
+        figures, terms = [figure for figure in self.figures if figure.labels["learned_from"] is None], self.about.terms
         names = label_values(figures, "strategy")
         if not self.has_opponents:
             rows = [([terms.bot(name)], with_labels(figures, {"strategy": name})) for name in names]
-            return by_design(["bot"], rows, [own for own in main_metrics(figures, terms) if own != MINUTES_MEAN], terms)
+            return by_design(
+                ["bot"], rows, [metric for metric in main_metrics(figures, terms) if metric != MINUTES_MEAN], terms
+            )
         rivals = [name for name in names if name != "learned"]
         ours, theirs = (
             numbers.column([find(with_labels(figures, {side: name}), WIN_RATE) for name in rivals], 1)
@@ -72,14 +74,18 @@ def tell_learn(
     settings: Settings, appraisal: Appraisal, code_warnings: Sequence[str], more: Sequence[str] = ()
 ) -> LearnDocument:
     design, graduate = appraisal.design, appraisal.graduate
-    figures = [own.labelled({**own.labels, "learned_from": None}) for own in appraisal.figures if own.metric != EDGE]
-    gains = {LAST_GAIN: appraisal.last_gain, CHALLENGER_GAIN: appraisal.challenger_gain}
-    ours = [Figure(name, None, own.value, own.low, own.high, own.games) for name, own in gains.items() if own]
-    figures += [
-        own.labelled({"strategy": LEARNED, "opponent": None, "learned_from": graduate.record.games, **own.labels})
-        for own in (*appraisal.curve, *ours)
+    figures = [
+        figure.labelled({**figure.labels, "learned_from": None})
+        for figure in appraisal.figures
+        if figure.metric != EDGE
     ]
-    games = max((own.games or 0 for own in appraisal.figures), default=0)
+    gains = {LAST_GAIN: appraisal.last_gain, CHALLENGER_GAIN: appraisal.challenger_gain}
+    ours = [Figure(name, None, gain.value, gain.low, gain.high, gain.games) for name, gain in gains.items() if gain]
+    figures += [
+        figure.labelled({"strategy": LEARNED, "opponent": None, "learned_from": graduate.record.games, **figure.labels})
+        for figure in (*appraisal.curve, *ours)
+    ]
+    games = max((figure.games or 0 for figure in appraisal.figures), default=0)
     context = about(
         settings,
         [design],
@@ -87,7 +93,7 @@ def tell_learn(
         subject=f"{who_plays(design, ['strategy'])}; effort {graduate.effort:g}, seed {graduate.seed}; "
         f"{words.counted(games, 'game')} for each test of a strategy",
         code_warnings=code_warnings,
-        own={
+        keywords={
             "effort": graduate.effort,
             "strategy": list(more) or None,
             "games": None if settings.has_default_games else settings.games,
@@ -138,7 +144,7 @@ def _strength(appraisal: Appraisal, terms: Terms) -> list[str]:
     if appraisal.has_opponents:
         told = [f"It {_against(appraisal, 'random', 'random players')}."] if "random" in leads else []
         which = "the game's own strategy" if len(others) == 1 else "its hardest rival"
-        told += [f"It {_against(appraisal, own, f'{which}, {terms.defined_bot(own)}')}." for own in others[:1]]
+        told += [f"It {_against(appraisal, rival, f'{which}, {terms.defined_bot(rival)}')}." for rival in others[:1]]
     else:
         ours, at_random = appraisal.of(LEARNED), appraisal.of("random")
         told = [f"It {_does(appraisal, ours)}." if ours else "It finishes no game."]

@@ -25,7 +25,7 @@ class MatchupsDocument(Document):
         roles = list(dict.fromkeys(role for role, _ in rates))
         if len(roles) > _MOST_ROLES:
             roles = sorted(
-                roles, key=lambda role: -sum(own.known_value for (one, _), own in rates.items() if one == role)
+                roles, key=lambda role: -sum(rate.known_value for (one, _), rate in rates.items() if one == role)
             )
             roles = [*roles[: _MOST_ROLES // 2], *roles[-_MOST_ROLES // 2 :]]
         cells = iter(numbers.column([rates.get((role, other)) for role in roles for other in roles]))
@@ -42,7 +42,12 @@ def tell_matchups(played: Matchups, code_warnings: Sequence[str]) -> MatchupsDoc
     design = summary.design
     subject = subject_of_one_sample(settings, design, summary.games)
     context = about(
-        settings, [design], played.figures, subject=subject, code_warnings=code_warnings, own={"games": summary.games}
+        settings,
+        [design],
+        played.figures,
+        subject=subject,
+        code_warnings=code_warnings,
+        keywords={"games": summary.games},
     )
     finding = words.joined(roles_told(summary.figures, design), _pairs(played))
     return MatchupsDocument(
@@ -77,9 +82,11 @@ def _pairs(played: Matchups) -> str:
 def _order(wins: dict[str, list[str]]) -> str:
     if len(wins) < 3:
         return ""
-    told = [f"{name} beats every other role" for name, own in wins.items() if len(own) == len(wins) - 1]
+    told = [f"{name} beats every other role" for name, beaten in wins.items() if len(beaten) == len(wins) - 1]
     told += [
-        f"{name} loses to every other" for name in wins if sum(name in own for own in wins.values()) == len(wins) - 1
+        f"{name} loses to every other"
+        for name in wins
+        if sum(name in beaten for beaten in wins.values()) == len(wins) - 1
     ]
     circles = ((a, b, c) for a in wins for b in wins[a] for c in wins[b] if a in wins[c])
     if circle := next(circles, None):

@@ -37,18 +37,18 @@ class Board:
         return self._secrets != earlier._secrets or bool(gained - known)
 
     def _look_inside(self, part: Part, record: object, group: str, owner: int | None) -> None:
-        for name, own in part.parts.items():
-            if own.purpose is Purpose.POSITION:
-                self._look(own, vars(record)[name], Spot(group, name), owner)
+        for name, inner in part.parts.items():
+            if inner.purpose is Purpose.POSITION:
+                self._look(inner, vars(record)[name], Spot(group, name), owner)
 
     def _look(self, part: Part, value: Any, spot: Spot, owner: int | None) -> None:
         item = part.parts.get(ITEM)
         if item and not isinstance(item, Leaf):
-            for at, own in enumerate(value):
+            for at, member in enumerate(value):
                 if item.owner is Owner.SEAT and part.owner is Owner.TABLE:
-                    self._look_inside(item, own, f"seat {at + 1}", at)
+                    self._look_inside(item, member, f"seat {at + 1}", at)
                 else:
-                    self._look(item, own, spot._replace(name=f"{spot.name} {at + 1}"), owner)
+                    self._look(item, member, spot._replace(name=f"{spot.name} {at + 1}"), owner)
         elif not isinstance(part, Leaf) and not isinstance(part.field, List):
             self._look_inside(part, value, f"{spot.group} {spot.name}".strip(), owner)
         else:
@@ -73,9 +73,9 @@ class Board:
         size = part.field._size
         rows = self._match.design.tables.get(size) if isinstance(size, str) else None
         if isinstance(part.field, Keyed):
-            items = [f"{_word(key)} {_word(own)}" for key, own in value.items()]
+            items = [f"{_word(key)} {_word(held)}" for key, held in value.items()]
         elif rows and not isinstance(part.field, Pile):
-            items = [f"{row} {_word(own)}" for row, own in zip(rows, value, strict=True) if own]
+            items = [f"{row} {_word(held)}" for row, held in zip(rows, value, strict=True) if held]
         else:
             items = list(map(_word, value))
         more = f" and {len(items) - _MOST_ITEMS:,} more" if len(items) > _MOST_ITEMS else ""
@@ -88,7 +88,9 @@ def cells_told(thing: object) -> str:
         return ""
     form = thing._form_
     cells = ((name, kind.to_json(getattr(thing, name))) for name, kind in form.kinds.items())
-    return "; ".join(f"{name.replace('_', ' ')} {spell(own)}" for name, own in cells if own and name != form.name_field)
+    return "; ".join(
+        f"{name.replace('_', ' ')} {spell(cell)}" for name, cell in cells if cell and name != form.name_field
+    )
 
 
 def _word(value: object) -> str:

@@ -176,7 +176,7 @@ class WatchedMatch(Match):
             self.steps.append(Left(player.index + 1))
         elif player is not None:
             is_subset = isinstance(self.design.game._choices.get(what), Subset) and isinstance(value, list)
-            items = [as_plain(own) for own in compress(self.offered, cast(list[bool], value))] if is_subset else None
+            items = [as_plain(item) for item in compress(self.offered, cast(list[bool], value))] if is_subset else None
             self.steps.append(Chose(what, player.index + 1, as_plain(value), self.worths, items))
         elif what == "roll" and self.asked is None:
             self.steps.append(Rolled(as_plain(value)))
@@ -202,4 +202,4 @@ class WatchedMatch(Match):
         offsets = self.design.layout.offsets
         values = {leaf: list(self.state.reached(leaf.path)) for leaf in self._leaves}
         found = (values[cell.leaf][cell.word - offsets[cell.leaf]] for cell in self.cells)
-        return [int(own) if isinstance(own, int) else str(own) for own in found]
+        return [int(value) if isinstance(value, int) else str(value) for value in found]

@@ -48,7 +48,7 @@ def sit(design: Design, seed: int, number: int, seat: int | None = None, answers
             return Sitting(design, number, seat, match.scenes, asked.question, match.worths, False, [])
     match = _SeatedMatch(design, seed, number, seat, answers, viewer=None)
     row = match.play()
-    winners = [own + 1 for own in range(design.players) if row[layout.WINNERS] >> own & 1]
+    winners = [each + 1 for each in range(design.players) if row[layout.WINNERS] >> each & 1]
     return Sitting(design, number, seat, match.scenes, None, (), bool(row[layout.FINISHED]), winners)
 
 
@@ -68,7 +68,7 @@ class _SeatedMatch(WatchedMatch):
         self._person, self._answers, self._viewer = seat, iter(answers), viewer
         self._board = Board(self, viewer)
         self._mover: int | None = None
-        self.mistake_chances = [0 if at == seat else own for at, own in enumerate(self.mistake_chances)]
+        self.mistake_chances = [0 if at == seat else chance for at, chance in enumerate(self.mistake_chances)]
         self._is_shipped = design.plan.catalogue.is_shipped(())
 
     def consult(self, choice: str, options: Any, player: Player) -> object:

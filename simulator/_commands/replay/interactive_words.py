@@ -88,7 +88,7 @@ def _labels(scene: Scene, question: Question) -> list[str]:
     runs = [[*run] for are_dice, run in groupby(scene.steps, lambda step: isinstance(step, Shown)) if are_dice]
     faces = [step.face for step in runs[-1] if isinstance(step, Shown)] if runs and question.is_subset else []
     are_named = len(faces) == len(question.options) and all(isinstance(face, str) for face in faces)
-    are_numbers = are_named and all(type(own) is int for own in question.options)
+    are_numbers = are_named and all(type(option) is int for option in question.options)
     if are_numbers and len({*zip(faces, question.options, strict=True)}) == len({*faces}) == len({*question.options}):
         return list(map(str, faces))
     return list(map(_label, question.options))

@@ -65,7 +65,9 @@ class ReplayDocument(Document):
 def tell_replay(replay: Replay, code_warnings: Sequence[str]) -> ReplayDocument:
     settings, design = replay.settings, replay.design
     subject = f"{who_plays(design)}; game {replay.number}, seed {settings.seed}"
-    context = about(settings, [design], [], subject=subject, code_warnings=code_warnings, own={"number": replay.number})
+    context = about(
+        settings, [design], [], subject=subject, code_warnings=code_warnings, keywords={"number": replay.number}
+    )
     if replay.left_out:
         names = words.listing(f"'{leaf.name}'" for leaf in replay.left_out)
         context = context.warning_of(f"The state of each turn is too large to keep whole, and leaves out {names}.")
@@ -124,11 +126,15 @@ def _turns(replay: Replay) -> list[TurnTold]:
 def goals_of(design: Design) -> dict[int, Goal]:
     """By seat, from 1, where a learned bot plays."""
     bots = design.chair.mind
-    return {seat: own.bot.goal for seat, own in enumerate(bots.by_seat if isinstance(bots, Bots) else (), 1) if own}
+    return {
+        seat: graduate.bot.goal
+        for seat, graduate in enumerate(bots.by_seat if isinstance(bots, Bots) else (), 1)
+        if graduate
+    }
 
 
 def _choice(step: Chose) -> dict[str, object]:
-    worths = {"worths": [list(own) for own in step.worths]} if step.worths else {}
+    worths = {"worths": [list(weighed) for weighed in step.worths]} if step.worths else {}
     return {"choice": step.choice, "seat": step.seat, "answer": step.answer, **worths}
 
 
@@ -146,7 +152,9 @@ def story(steps: Sequence[Step], speaks: bool, mover: int | None, goals: Mapping
     told: list[str | Rolled] = []
     for at, step in enumerate(steps):
         if isinstance(step, RoundEnds):
-            if rest := story([own for own in steps[at + 1 :] if not isinstance(own, RoundEnds)], speaks, None, goals):
+            if rest := story(
+                [later for later in steps[at + 1 :] if not isinstance(later, RoundEnds)], speaks, None, goals
+            ):
                 told.append(f"at the round's end, {rest}")
             break
         if isinstance(step, Rolled):

@@ -21,7 +21,7 @@ _MOST_LISTED = 20
 
 
 def _players_like(parts: Parts, at: int) -> str:
-    bots = dict.fromkeys(f"“{parts.terms.bot(own)}”" for own in parts.report.cards[at].design.line_up)
+    bots = dict.fromkeys(f"“{parts.terms.bot(strategy)}”" for strategy in parts.report.cards[at].design.line_up)
     return "bots that taught themselves" if parts.report.cards[at].design.has_learner else words.listing(bots)
 
 

@@ -63,7 +63,7 @@ class Report:
     def printed(self) -> dict[int, Summary]:
         """Careful play under the printed rules, by player count. If those cannot be played at all, the study's."""
         in_force = {count: self.runs[count, 0].summary for count in self.study.players}
-        playable = {count: own for count, own in in_force.items() if count not in self.printed_rules_faults}
+        playable = {count: summary for count, summary in in_force.items() if count not in self.printed_rules_faults}
         return (playable | {count: part.base for count, part in self.before_after.items()}) or in_force
 
 
@@ -153,7 +153,9 @@ def _before_and_after(
 
 def _each_change_undone(session: Session, study: Study) -> dict[str, list[Summary]]:
     designs = [study.design(count, level) for count in study.players for level in study.mistakes]
-    changed = {name: own for design in designs for name, own in changed_options(design).items() if not own._is_file}
+    changed = {
+        name: option for design in designs for name, option in changed_options(design).items() if not option._is_file
+    }
     undone = {}
     for name, option in changed.items() if 1 < len(changed) <= _MOST_UNDONE else ():
         with suppress(SenselessRules):

@@ -120,7 +120,7 @@ def _choices_and_mechanics(parts: Parts) -> Iterator[Block]:
 
 def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Iterator[Block]:
     """Says if another of the game's strategies changes a verdict."""
-    terms, everyone = parts.terms, [opinion for own in opinions.values() for opinion in own]
+    terms, everyone = parts.terms, [opinion for at_table in opinions.values() for opinion in at_table]
     if not everyone:
         return
 
@@ -132,12 +132,12 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
         return f"If {table} like the bot {terms.defined_bot(design.line_up[0])}"
 
     bounds, others = parts.study.bounds, max(map(len, opinions.values()))
-    upset = max(((own.upset, own) for own in everyone if own.upset), key=lambda pair: pair[0].size, default=None)
-    misses = ((figure, own) for own in everyone for figure in own.missed)
+    upset = max(((each.upset, each) for each in everyone if each.upset), key=lambda pair: pair[0].size, default=None)
+    misses = ((figure, each) for each in everyone for figure in each.missed)
     miss = max(misses, key=lambda pair: bounds[pair[0].metric].miss(pair[0]), default=None)
     ways = "the other way" if others == 1 else f"any of {others} other ways"
     told = [f"No: it is much the same if everybody plays in {ways}."]
-    if any(own.moves.effect_on(WIN_RATE, TEAM_WIN_RATE) is Effect.UNCLEAR for own in everyone):
+    if any(each.moves.effect_on(WIN_RATE, TEAM_WIN_RATE) is Effect.UNCLEAR for each in everyone):
         told = ["With so few games we cannot tell."]
     if upset:
         move, opinion = upset
@@ -155,7 +155,11 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
         else:
             told.append(f"{'' if upset else 'But a target can be missed. '}{if_all_play(opinion)}, {missed}.")
     good = parts.report.good_play
-    if good and weaknesses(good.appraisal) and any(own[1].summary.design.has_learner for own in (upset, miss) if own):
+    if (
+        good
+        and weaknesses(good.appraisal)
+        and any(found[1].summary.design.has_learner for found in (upset, miss) if found)
+    ):
         told.append("Mind the warnings about that bot, under “A second opinion”.")
     yield Paragraph(words.joined(*told), lead)
 
@@ -193,7 +197,9 @@ def _proposal(parts: Parts) -> Iterator[Block]:
     yield Paragraph(words.joined(*told), f"{_question(parts.main_run.figures)} then?")
     yield from worst_cards(parts)
     if parts.check:
-        missed = [f"the {terms.metric(own)}" for own in missed_targets(parts.report, list(report.printed.values()))]
+        missed = [
+            f"the {terms.metric(metric)}" for metric in missed_targets(parts.report, list(report.printed.values()))
+        ]
         printed = f"The printed rules miss the target for {words.listing(missed)}." if missed else ""
         if parts.check.ok and each_is_needed(parts.report):
             printed = "Take back any one of the changes, and a target is missed."
@@ -205,7 +211,9 @@ def _targets(parts: Parts) -> str:
     assert parts.check and parts.report.check
     if not parts.check.ok:
         return words.joined(*finding_sentences(parts.report.check, parts.check.checks)[:2])
-    targets = words.listing(wanted(metric, own, parts.terms) for metric, own in parts.study.bounds.items() if own)
+    targets = words.listing(
+        wanted(metric, bounds, parts.terms) for metric, bounds in parts.study.bounds.items() if bounds
+    )
     return f"All targets are met at every table size: {targets}."
 
 
@@ -249,7 +257,9 @@ def _overview(parts: Parts) -> Block:
         rows.append(([str(count), "changed" if change else "as printed"], parts.runs[count, 0].figures))
     header = ["players", "rules"] if parts.before_after else ["players"]
     metrics = main_metrics([figure for _, figures in rows for figure in figures], parts.terms)
-    return TextTable(by_design(header, [(labels[: len(header)], own) for labels, own in rows], metrics, parts.terms))
+    return TextTable(
+        by_design(header, [(labels[: len(header)], figures) for labels, figures in rows], metrics, parts.terms)
+    )
 
 
 def _small_print(parts: Parts) -> str:

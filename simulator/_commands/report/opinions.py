@@ -37,9 +37,9 @@ class Opinion:
 
 def second_opinions(session: Session, settings: Settings, design: Design, targets: Targets) -> list[Opinion]:
     plan, changes = design.plan, []
-    for own in plan.catalogue.strategies.values() if design.game._choices else ():
+    for strategy in plan.catalogue.strategies.values() if design.game._choices else ():
         with suppress(SenselessRules):
-            other = replace(plan, strategies=(plan.catalogue.strategy(own),)).playable()
+            other = replace(plan, strategies=(plan.catalogue.strategy(strategy),)).playable()
             changes += [] if other.same_as(design) else [Change(other)]
     return _opinions(session, settings, design, changes, targets) if changes else []
 
@@ -76,7 +76,7 @@ def _upset(first: Summary, second: Summary, moves: Moves) -> Move | None:
         for move in (wins, gap):
             if move and move.is_real:
                 return move
-    old, new = ({tie.metric for tie in ties(own.figures)} for own in (first, second))
+    old, new = ({tie.metric for tie in ties(summary.figures)} for summary in (first, second))
     other = moves.largest(*old ^ new, UNFINISHED_RATE)
     return other if other and other.is_real else None
 
@@ -87,7 +87,9 @@ def _differ(first: Fairness | Advantage, second: Fairness | Advantage) -> bool:
     if not (isinstance(first, Advantage) and isinstance(second, Advantage)):
         return isinstance(first, Advantage) or isinstance(second, Advantage)
     sizes = list(Size)
-    old, new = (set(sizes[sizes.index(own.least) : sizes.index(own.most) + 1]) for own in (first, second))
+    old, new = (
+        set(sizes[sizes.index(advantage.least) : sizes.index(advantage.most) + 1]) for advantage in (first, second)
+    )
     return not old & new or bool(first.seat and second.seat and first.seat != second.seat)
 
 
@@ -98,7 +100,11 @@ def _missed(first: Sequence[Figure], second: Sequence[Figure], targets: Targets)
         if all(bounds.verdict(figure) is not Verdict.FAIL for figure in targeted(first, [metric]))
     ]
     figures = targeted(of_metric(second, *met), met)
-    return [own for own in figures if own.value is not None and targets[own.metric].verdict(own) is Verdict.FAIL]
+    return [
+        figure
+        for figure in figures
+        if figure.value is not None and targets[figure.metric].verdict(figure) is Verdict.FAIL
+    ]
 
 
 @dataclass(frozen=True)

@@ -35,13 +35,16 @@ def why_each_change(parts: Parts) -> Iterator[Block]:
     study, terms = parts.study, parts.terms
     options = study.changed_options
     rows = {"all the changes": [parts.report.runs[key].summary for key in product(study.players, study.mistakes)]}
-    rows |= {f"but with {terms.setting(name, options[name].default)}": own for name, own in parts.report.undone.items()}
-    figures = [[figure for summary in own for figure in summary.figures] for own in rows.values()]
-    everything = [figure for own in figures for figure in own]
+    rows |= {
+        f"but with {terms.setting(name, options[name].default)}": summaries
+        for name, summaries in parts.report.undone.items()
+    }
+    figures = [[figure for summary in summaries for figure in summary.figures] for summaries in rows.values()]
+    everything = [figure for row in figures for figure in row]
     metrics = main_metrics(everything, terms)[1:]
     columns = [
         ranges(
-            [of_metric(own, metric) for own in figures], decimals=numbers.column_decimals(of_metric(everything, metric))
+            [of_metric(row, metric) for row in figures], decimals=numbers.column_decimals(of_metric(everything, metric))
         )
         for metric in metrics
     ]
@@ -49,7 +52,8 @@ def why_each_change(parts: Parts) -> Iterator[Block]:
     if parts.check:
         header.append("misses a target")
         verdicts = [
-            worst(verdict for _, verdict in target_verdicts(parts.report, own)) for own in list(rows.values())[1:]
+            worst(verdict for _, verdict in target_verdicts(parts.report, summaries))
+            for summaries in list(rows.values())[1:]
         ]
         checked = worst(check.verdict for check in parts.check.checks)
         columns.append([_MISSES[verdict] for verdict in (checked, *verdicts)])

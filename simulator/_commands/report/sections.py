@@ -140,13 +140,13 @@ def _bots(parts: Parts, tournament: TournamentDocument) -> Iterator[Block]:
     terms, figures = tournament.about.terms, tournament.figures
     everyone = [parts.main_summary, *(opinion.summary for opinion in parts.report.opinions[parts.main.players])]
     rows: list[tuple[list[str], Sequence[Figure]]] = [
-        ([terms.bot(bot), parts.terms.bots.get(bot, "")], own.figures)
-        for own in everyone
-        if len(set(bots := list(map(repr, own.design.line_up)))) == 1
+        ([terms.bot(bot), parts.terms.bots.get(bot, "")], summary.figures)
+        for summary in everyone
+        if len(set(bots := list(map(repr, summary.design.line_up)))) == 1
         for bot in bots[:1]
     ]
     if rows:
-        metrics = main_metrics([figure for _, own in rows for figure in own], terms)[1:]
+        metrics = main_metrics([figure for _, row in rows for figure in row], terms)[1:]
         yield TextTable(by_design(["bot", "how it plays"], rows, metrics, terms))
         yield SmallPrint("The figures in this table are for games in which everybody plays like that bot.")
     if any(rate.labels["opponent"] for rate in known(of_metric(figures, WIN_RATE))):
@@ -160,7 +160,7 @@ def _good_play(parts: Parts, learning: LearnDocument) -> Iterator[Block]:
     assert good
     yield from (Heading("A second opinion, from a bot that taught itself"), *_kept(learning.finding.split("\n")))
     yield from (Paragraph(warning, "Warning.") for warning in weaknesses(good.appraisal))
-    usual = words.listing(dict.fromkeys(f"“{parts.terms.bot(own)}”" for own in parts.main.line_up))
+    usual = words.listing(dict.fromkeys(f"“{parts.terms.bot(strategy)}”" for strategy in parts.main.line_up))
     yield Paragraph(
         f"Compared with {usual}, {in_brief(good.opinion.moves, parts.terms, 3)}.", "If everybody plays like it."
     )

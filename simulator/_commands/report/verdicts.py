@@ -93,4 +93,6 @@ def missed_targets(report: Report, summaries: Sequence[Summary]) -> list[str]:
 
 def each_is_needed(report: Report) -> bool:
     undone = report.undone
-    return undone.keys() == proposed(report).keys() and all(missed_targets(report, own) for own in undone.values())
+    return undone.keys() == proposed(report).keys() and all(
+        missed_targets(report, summaries) for summaries in undone.values()
+    )

@@ -158,18 +158,18 @@ def tell_parts(report: Report, code_warnings: Sequence[str]) -> Parts:
         left_out.append(f"The cards could not be tested. {report.cards_fault}")
     good, base_name = report.good_play, "as proposed" if report.before_after else "as it is"
     opinions = [*report.opinions.values(), *report.printed_opinions.values()]
-    terms = Terms.of([report.main, *(own.summary.design for each in opinions for own in each)])
+    terms = Terms.of([report.main, *(opinion.summary.design for each in opinions for opinion in each)])
     cases = report.check.cases if report.check else []
     return Parts(
         report=report,
-        terms=terms.with_options(own.current for case in cases for own in case.judgements),
+        terms=terms.with_options(judgement.current for case in cases for judgement in case.judgements),
         runs={key: tell_run(run, code_warnings) for key, run in report.runs.items()},
         detail=tell_run(report.detail, code_warnings),
         before_after={count: tell_before_and_after(part, code_warnings) for count, part in report.before_after.items()},
         impact=tell_impact(report.impact, code_warnings, None, base_name) if report.impact else None,
         learning=tell_learn(report.study.settings, good.appraisal, ()) if good else None,
         learned_impact=tell_impact(good.mechanics, (), None, base_name) if good and good.mechanics else None,
-        cards=[tell_choices(own, ()) for own in report.cards],
+        cards=[tell_choices(played, ()) for played in report.cards],
         matchups=tell_matchups(report.matchups, code_warnings) if report.matchups else None,
         tournament=tell_tournament(report.tournament, code_warnings) if report.tournament else None,
         readings=tell_readings(report.readings, code_warnings) if report.readings else None,

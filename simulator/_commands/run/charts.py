@@ -84,8 +84,8 @@ def name_of(figure: Figure) -> str:
 
 def _rates(figures: Sequence[Figure]) -> list[Rate]:
     return [
-        Rate(name_of(own), own.known_value, max(own.lowest, 0), min(own.highest, 1), told)
-        for own, told in zip(figures, numbers.column(figures, 1), strict=True)
+        Rate(name_of(rate), rate.known_value, max(rate.lowest, 0), min(rate.highest, 1), told)
+        for rate, told in zip(figures, numbers.column(figures, 1), strict=True)
     ]
 
 
@@ -131,8 +131,8 @@ def glance_of(document: RunDocument) -> Glance:
     main = (find(figures, metric) or first_of(figures, metric) for metric in main_metrics(figures, terms))
     return Glance(
         [
-            Headline(terms.heading_of(own), numbers.plain(own, 1), numbers.margin(own, 1))
-            for own in known([figure for figure in main if figure])
+            Headline(terms.heading_of(headline), numbers.plain(headline, 1), numbers.margin(headline, 1))
+            for headline in known([figure for figure in main if figure])
         ],
         length_title(figures),
         length_curve(document.lengths, document.players),

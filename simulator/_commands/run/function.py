@@ -44,7 +44,7 @@ def run(
     seat. `code`, `data` and `version` come with a result's settings: a file that has changed since gets a warning.
     """
     keywords = {name: value for name, value in locals().items() if name not in ("game", "games_out")}
-    call = Call(RunDocument, {name: own for name, own in keywords.items() if not isinstance(own, Default)})
+    call = Call(RunDocument, {name: value for name, value in keywords.items() if not isinstance(value, Default)})
     settings = call.settings(game)
     games_path = None if games_out is None else _files.writable(games_out, [".parquet"])
     design = settings.plan.design()

@@ -100,7 +100,7 @@ def parties(ax: Axes, rates: Sequence[Figure], title: str) -> None:
         ranked = [*ranked[: MOST_PARTIES // 2], *ranked[-MOST_PARTIES // 2 :]]
     ax.barh(
         range(len(ranked)),
-        [own.known_value for own in ranked],
+        [rate.known_value for rate in ranked],
         0.66,
         color=PALE,
         edgecolor=BLUE,

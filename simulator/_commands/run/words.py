@@ -43,7 +43,9 @@ class RunDocument(Document):
             *party_rates(figures, TEAM_WIN_RATE),
             *_extremes(party_rates(figures, ROLE_WIN_RATE), _MOST_SEATS),
         ]
-        wins = [] if rows else [own for own in of_metric(figures, WIN_RATE, TEAM_WIN_RATE, SEAT_GAP) if own.who is None]
+        wins = (
+            [] if rows else [rate for rate in of_metric(figures, WIN_RATE, TEAM_WIN_RATE, SEAT_GAP) if rate.who is None]
+        )
         if parties and len(wins) > 1:  # Then the seats' gap says enough, or they go with the parties.
             wins = [] if terms.by_seat else of_metric(wins, SEAT_GAP)
         shown = [
@@ -54,14 +56,16 @@ class RunDocument(Document):
             ),
             *of_metric(wins, SEAT_GAP),
             *(
-                own
-                for own in of_metric(figures, *USUALLY_ZERO)
-                if own.value and not (rows and own.metric == SHARED_WIN_RATE)
+                rate
+                for rate in of_metric(figures, *USUALLY_ZERO)
+                if rate.value and not (rows and rate.metric == SHARED_WIN_RATE)
             ),
             *_extremes(of_metric(figures, SCORE_MEAN), 2),
             *of_metric(figures, TURNS_MEAN, MINUTES_MEAN, MINUTES_OUT_MEAN, COMEBACK_RATE),
         ]
-        events = [own for name in terms.events if (own := find(figures, name)) and own.value and own not in shown]
+        events = [
+            count for name in terms.events if (count := find(figures, name)) and count.value and count not in shown
+        ]
         shown += events[: max(MOST_ROWS - len(shown) - len(rows), 3)]
         rows += [(terms.heading_of(figure), figure) for figure in shown]
         cells = [[name, numbers.plain(figure, 1), numbers.margin(figure, 1)] for name, figure in rows]
@@ -86,7 +90,9 @@ def tell_run(run: Run, code_warnings: Sequence[str]) -> RunDocument:
     if run.never_ends and not design.plan.catalogue.is_shipped(()):
         warnings.append("A game ends only when it calls win, lose or end, and only if somebody takes turns.")
     subject = subject_of_one_sample(run.settings, design, games)
-    context = about(run.settings, [design], figures, subject=subject, code_warnings=code_warnings, own={"games": games})
+    context = about(
+        run.settings, [design], figures, subject=subject, code_warnings=code_warnings, keywords={"games": games}
+    )
     return RunDocument(
         about=context.warning_of(*warnings),
         finding=words.joined(who_wins(summary), length(figures), leavers_told(figures), drama(figures), peaks(run)),

@@ -26,7 +26,9 @@ def with_bots(document: Document, coach: Coach) -> Document:
 
 
 def carrying(document: Document, bots: Iterable[tuple[Graduate, str]]) -> Document:
-    return replace(document, bots=[{"strategy": name, "saved": files.graduate_as_json(own)} for own, name in bots])
+    return replace(
+        document, bots=[{"strategy": name, "saved": files.graduate_as_json(graduate)} for graduate, name in bots]
+    )
 
 
 def carried(document: Document) -> dict[str, list[Graduate]]:

@@ -105,7 +105,7 @@ class Call:
         plan = self._plan
         if not (plan and plan.game._choices) or "strategy" in self.given or self.coach.seated:
             return False
-        return list(plan.catalogue.strategies) == ["random"] == [repr(own) for own in plan.strategies]
+        return list(plan.catalogue.strategies) == ["random"] == [repr(strategy) for strategy in plan.strategies]
 
     def finish(self, document: Document, again: PlayedAgain | None = None) -> Result:
         return self.delivery.result(self.save(document), again)

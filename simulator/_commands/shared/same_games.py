@@ -33,7 +33,7 @@ def check_same_games(session: Session, document: Document, designs: Sequence[Des
         sample = _SAMPLE_WITH_A_BOT if design.has_learner else _SAMPLE
         games = settings["games"] if changed else min(settings["games"], sample)
         (tally,) = session.play_one(Job((design,), settings["seed"], games)).tallies
-        found = {own.key: own for own in known(Summary(Sample(design, tally, 1), detail=False).figures)}
+        found = {figure.key: figure for figure in known(Summary(Sample(design, tally, 1), detail=False).figures)}
         for old in known(saved):
             if old.key in found and not _agree(old, found[old.key], is_whole_run=games == settings["games"]):
                 raise refusal

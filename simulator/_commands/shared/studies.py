@@ -14,7 +14,7 @@ _FROM_THE_FILE = ("study", "game", "targets", "max_games", "rules_by_players")
 def noted(document: Document, study: Study, old: Study | None = None) -> Document:
     if not study.file:
         return document
-    files = [own.file.resolve() for own in (study, old) if own and own.file]
+    files = [version.file.resolve() for version in (study, old) if version and version.file]
     source = {"file": str(files[0]), "by_players": study.rules_by_players, "against": str(files[1]) if old else None}
     settings = document.about.settings
     code = settings["code"] | {str(file): digest(file.read_bytes()) for file in files}

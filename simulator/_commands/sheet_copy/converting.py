@@ -33,16 +33,16 @@ def _values(original: Original) -> dict[Address, Value]:
     for table, rows in original.tables.items():
         numbers = fields_of(rows.form, Number)
         for row, (part, line) in zip(rows, original.lines(table), strict=True):
-            for field in (own for own in numbers if own in part.columns):
+            for field in (name for name in numbers if name in part.columns):
                 if not rows.form.kinds[field].is_blank(line.cell(part.columns[field])):
                     values[part.address(line, field)] = getattr(row, field)
     return values
 
 
 def _grid(cells: Mapping[Address, Value], sheet: str) -> Grid:
-    own = {at.place: value for at, value in cells.items() if at.sheet == sheet}
-    own |= {at: int(value) for at, value in own.items() if isinstance(value, float) and value.is_integer()}
-    rows, columns = sorted({row for row, _ in own}), sorted({column for _, column in own})
-    if own and rows[-1] * columns[-1] < _MOST_CELLS:
+    values = {at.place: value for at, value in cells.items() if at.sheet == sheet}
+    values |= {at: int(value) for at, value in values.items() if isinstance(value, float) and value.is_integer()}
+    rows, columns = sorted({row for row, _ in values}), sorted({column for _, column in values})
+    if values and rows[-1] * columns[-1] < _MOST_CELLS:
         rows, columns = list(range(1, rows[-1] + 1)), list(range(columns[-1] + 1))
-    return [[own.get((row, column), "") for column in columns] for row in rows]
+    return [[values.get((row, column), "") for column in columns] for row in rows]

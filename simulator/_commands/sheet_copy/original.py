@@ -57,11 +57,11 @@ class Original:
         changes, added = dict[Address, Value](), dict[tuple[str, str, str], int]()
         for table, rows in self.tables.items():
             lines, switches = self.lines(table), switches_in(rows.form, self.parts[table])
-            for cell in (own for own in values if own.table == table):
+            for cell in (each for each in values if each.table == table):
                 (part, line), field = lines[cell.place[0]], cell.place[1]
                 sheet, key = part.sheet.name, (part.sheet.name, table, field)
                 if field not in part.columns and key not in added:
-                    added[key] = _free_column(part, {column for own, column in added.items() if own[0] == sheet})
+                    added[key] = _free_column(part, {column for place, column in added.items() if place[0] == sheet})
                     changes[Address(sheet, part.header.number, added[key])] = field
                 column = part.columns[field] if field in part.columns else added[key]
                 changes[Address(sheet, line.number, column)] = as_in_sheet(values[cell], switches.get(field))
@@ -73,10 +73,10 @@ class Original:
         for part in (part for parts in self.parts.values() for part in parts if part.totals):
             sheet = part.sheet.name
             numbers = {
-                at.place: own for at, own in changed.items() if at.sheet == sheet and isinstance(own, int | float)
+                at.place: value for at, value in changed.items() if at.sheet == sheet and isinstance(value, int | float)
             }
-            found |= {Address(sheet, *at): own for at, own in new_totals(part.lines, part.totals, numbers).items()}
-        return {at: own for at, own in found.items() if not (self.workbook and at in self.workbook.formulas)}
+            found |= {Address(sheet, *at): value for at, value in new_totals(part.lines, part.totals, numbers).items()}
+        return {at: value for at, value in found.items() if not (self.workbook and at in self.workbook.formulas)}
 
     @cached_property
     def _formulas(self) -> Formulas:

@@ -30,7 +30,7 @@ def patched(original: Original, changes: Changes, results: Results) -> bytes:
     else:
         file, marks = TextFile.of(original.content, original.source, original.encoding), _decimal_marks(original)
         texts = {
-            at: _typed(own, _mark_for(at, marks, file.separator), before.get(at, "")) for at, own in changes.items()
+            at: _typed(value, _mark_for(at, marks, file.separator), before.get(at, "")) for at, value in changes.items()
         }
         content, changes = file.patched({at.place: text for at, text in texts.items()}), texts
     after = texts_in(sheets_in(content, original.source, encoding=original.encoding))

@@ -52,9 +52,10 @@ class Sweep:
                 groups[figure.metric].append(figure)
         role = varied_role(self.names, sound)
         of_role = [figure for figure in sound if figure.metric == ROLE_WIN_RATE and figure.who == role]
-        happen = [own for own in (of_role, *groups.values()) if any(figure.value for figure in own)]
+        happen = [group for group in (of_role, *groups.values()) if any(figure.value for figure in group)]
         return [
-            spread_of(own, len(happen), own[0].metric in events, self.drift.get(own[0].metric, 0)) for own in happen
+            spread_of(group, len(happen), group[0].metric in events, self.drift.get(group[0].metric, 0))
+            for group in happen
         ]
 
     @property

@@ -56,12 +56,12 @@ def _heat_maps(document: SweepDocument, figures: list[Figure], across: str, up: 
     terms = document.about.terms
     found, height = Panels(), max(grids.map_height(figures, across, up, terms) + 0.2, 3.3)
     fair = _fair_shares(document) if figures[0].metric == WIN_RATE and document.players > 1 else None
-    for values, own in facets.items():
+    for values, shown in facets.items():
         facet = terms.settings(dict(zip(others, values, strict=True)))
-        title = f"with {facet}, {grids.range_told(own, terms)}" if facet else grids.range_told(own, terms)
+        title = f"with {facet}, {grids.range_told(shown, terms)}" if facet else grids.range_told(shown, terms)
         draw = partial(
             grids.heat_map,
-            figures=own,
+            figures=shown,
             names=(across, up),
             title=title,
             among=figures,
@@ -69,7 +69,7 @@ def _heat_maps(document: SweepDocument, figures: list[Figure], across: str, up: 
             fair=fair,
             now=None if others else document.about.settings["rules"],
         )
-        found[f"{own[0].metric} {len(found)}"] = Panel(draw, height)
+        found[f"{shown[0].metric} {len(found)}"] = Panel(draw, height)
     return found
 
 

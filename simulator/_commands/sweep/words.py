@@ -45,7 +45,7 @@ def tell_sweep(sweep: Sweep, code_warnings: Sequence[str]) -> SweepDocument:
         sweep.figures,
         subject=sweep_subject(sweep),
         code_warnings=code_warnings,
-        own={**sweep.plan.settings(), "vary": vary},
+        keywords={**sweep.plan.settings(), "vary": vary},
         varied=sweep.names,
     )
     resumed = f"Resumed: kept {sweep.resumed:,} of {words.counted(len(plans), 'point')} from an interrupted sweep."
@@ -80,16 +80,18 @@ def paragraphs(sweep: Sweep, terms: Terms, pictured: Container[str] = ()) -> lis
     if not spreads:
         return [f"With so few finished games we cannot tell how the answers move. {more_games}"]
     if spreads[0].designs == 1:
-        told = words.listing(f"the {terms.figure(own.least)} is {numbers.told(own.least)}" for own in ours)
+        told = words.listing(f"the {terms.figure(spread.least)} is {numbers.told(spread.least)}" for spread in ours)
         return [f"With {terms.settings(spreads[0].least.labels)}, {told}."]
     ranges = (spread for spread in sweep.real_spreads if not (spread.is_whole and spread.least.metric in pictured))
     sentences = [_spread(spread, terms) for spread in ranges]
-    if unclear := [f"the {terms.figure(own.least)}" for own in ours if own.effect is Effect.UNCLEAR]:
+    if unclear := [f"the {terms.figure(spread.least)}" for spread in ours if spread.effect is Effect.UNCLEAR]:
         sentences.append(f"We cannot tell any difference from noise in {words.listing(unclear, 'or')}. {more_games}")
-    if small := [f"the {terms.figure(own.least)}" for own in ours if own.effect in (Effect.SMALL, Effect.NOISE)]:
+    if small := [
+        f"the {terms.figure(spread.least)}" for spread in ours if spread.effect in (Effect.SMALL, Effect.NOISE)
+    ]:
         sentences.append(f"Any difference in {words.listing(small, 'or')} is too small to notice.")
-    steady = [own for own in ours if own.least.metric in TIES and own.effect is not Effect.REAL]
-    sentences += [f"The {terms.figure(own.least)} is up to {numbers.told(own.most)}." for own in steady]
+    steady = [spread for spread in ours if spread.least.metric in TIES and spread.effect is not Effect.REAL]
+    sentences += [f"The {terms.figure(spread.least)} is up to {numbers.told(spread.most)}." for spread in steady]
     return sentences
 
 

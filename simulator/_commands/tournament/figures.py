@@ -39,7 +39,7 @@ def play_tournament(
     session: Session, settings: Settings, plan: Plan, given: Sequence[Strategy], with_own: bool
 ) -> Tournament:
     entrants, left_out = _entrants(plan, given, with_own)
-    tables = [replace(plan, strategies=(own,)).design() for own in entrants.values()]
+    tables = [replace(plan, strategies=(strategy,)).design() for strategy in entrants.values()]
     settings = paced(session, settings, tables, runs=len(entrants))
     verdict: Standings | Ranking | None
     if plan.players > 1 and not plan.game.cooperative:
@@ -64,8 +64,8 @@ def named_entrants(plan: Plan, named: object) -> tuple[Sequence[Strategy], bool]
 def _entrants(plan: Plan, given: Sequence[Strategy], with_own: bool) -> tuple[Entrants, list[str]]:
     entrants: Entrants = {}
     left_out, rules = [], replace(plan, strategies=plan.strategies[:1]).design().rules
-    own = [plan.catalogue.strategy(cls) for cls in plan.catalogue.strategies.values()] if with_own else []
-    for strategy in [*own, *given]:
+    shipped = [plan.catalogue.strategy(cls) for cls in plan.catalogue.strategies.values()] if with_own else []
+    for strategy in [*shipped, *given]:
         name = repr(strategy)
         while name in entrants and type(entrants[name]) is not type(strategy):
             name += "'"

@@ -41,18 +41,21 @@ class TournamentDocument(Document):
             names = sorted(
                 names,
                 key=lambda name: (
-                    -min((own.known_value for own in rates[name] if own.labels["opponent"] != name), default=0)
+                    -min((rate.known_value for rate in rates[name] if rate.labels["opponent"] != name), default=0)
                 ),
             )[:MOST_ROWS]
-            others = [[own for own in rates[name] if own.labels["opponent"] != name] for name in names]
-            ends = [numbers.column([end(own, key=by_value, default=None) for own in others], 1) for end in (min, max)]
+            others = [[rate for rate in rates[name] if rate.labels["opponent"] != name] for name in names]
+            ends = [
+                numbers.column([end(against, key=by_value, default=None) for against in others], 1)
+                for end in (min, max)
+            ]
             cells = side_by_side(
                 ["bot", "wins against its hardest rival", "against its easiest"], [*map(terms.bot, names)], *ends
             )
             if len(names) <= 2:
                 cells = [["bot", "wins against the other"], *(row[:2] for row in cells[1:])]
         plays = ["how it plays", *(terms.bots.get(str(name), "") for name in names)]
-        return [[*row, own] for row, own in zip(cells, plays, strict=True)] if any(plays[1:]) else cells
+        return [[*row, style] for row, style in zip(cells, plays, strict=True)] if any(plays[1:]) else cells
 
 
 def tell_tournament(tournament: Tournament, code_warnings: Sequence[str]) -> TournamentDocument:
@@ -63,7 +66,9 @@ def tell_tournament(tournament: Tournament, code_warnings: Sequence[str]) -> Tou
         figures,
         subject=tournament_subject(tournament),
         code_warnings=code_warnings,
-        own={"strategy": [design.plan.catalogue.reference_to(strategy) for strategy in tournament.entrants.values()]},
+        keywords={
+            "strategy": [design.plan.catalogue.reference_to(strategy) for strategy in tournament.entrants.values()]
+        },
         note_bots=False,  # Its table does.
     )
     warnings = [f"Left out: {reason}" for reason in tournament.left_out]

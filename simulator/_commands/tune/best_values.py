@@ -70,11 +70,15 @@ class _Contest:
         return {name: plan.value_of(name) for name in self._names}, plan.strategies[0]
 
     def play(self, settings: Settings, points: Sequence[Point]) -> dict[Point, Entrant]:
-        entrants = {point: own for point in points if (own := self.entrant(point))}
+        entrants = {point: entrant for point in points if (entrant := self.entrant(point))}
         strategies = {str(at): strategy for at, (_, strategy) in enumerate(entrants.values())}
         figures = (self._at_a_table if self.has_opponents else self._alone)(settings, strategies)
         found = zip(entrants.items(), figures, strict=True)
-        return {point: Entrant(*own, figure.labelled({})) for (point, own), figure in found if figure.value is not None}
+        return {
+            point: Entrant(*entrant, figure.labelled({}))
+            for (point, entrant), figure in found
+            if figure.value is not None
+        }
 
     def _at_a_table(self, settings: Settings, strategies: dict[str, Strategy]) -> list[Figure]:
         everyone = {**strategies, "table": self._table}
@@ -84,11 +88,13 @@ class _Contest:
 
     def _alone(self, settings: Settings, strategies: dict[str, Strategy]) -> list[Figure]:
         figures = [
-            own for own in each_alone(self._session, settings, self._plan, strategies)[0] if own.seat in (None, 1)
+            figure
+            for figure in each_alone(self._session, settings, self._plan, strategies)[0]
+            if figure.seat in (None, 1)
         ]
         if not self.metric:
             wins = known(of_metric(figures, WIN_RATE, TEAM_WIN_RATE))
-            is_lost = any(0 < own.known_value < 1 for own in wins)
+            is_lost = any(0 < figure.known_value < 1 for figure in wins)
             has_score = self._plan.game._has_score and not (is_lost and self._plan.game.cooperative)
             self.metric = SCORE_MEAN if has_score else wins[0].metric if is_lost else TURNS_MEAN
             self.sign = -1 if self.metric == TURNS_MEAN or (has_score and self._plan.game.lowest_score_wins) else 1
@@ -125,10 +131,10 @@ def best_values(session: Session, settings: Settings, plan: Plan, vary: object, 
     settings = settings.with_fixed_games()
     if len(plan.mistakes) > 1:
         raise FairdiceError("Give one level of mistakes: the best values are for one table.")
-    own = [strategy for strategy in plan.strategies if plan._answers_to(strategy, owner)]
+    owners = [strategy for strategy in plan.strategies if plan._answers_to(strategy, owner)]
     others = [strategy for strategy in plan.strategies if not plan._answers_to(strategy, owner)]
-    hero = replace(plan, strategies=(own[0],)) if own else plan.changed({"strategy": owner})
-    table = replace(plan, strategies=((others or own)[0],)).design()
+    hero = replace(plan, strategies=(owners[0],)) if owners else plan.changed({"strategy": owner})
+    table = replace(plan, strategies=((others or owners)[0],)).design()
     axes = grid.axes(hero, vary, may_be_huge=True)
     settings = paced(session, settings, [table])
     contest, tried = _Contest(session, plan, hero, table.line_up[0], list(axes)), dict[Point, Entrant]()

@@ -21,11 +21,13 @@ def tell_best_values(found: BestValues, code_warnings: Sequence[str]) -> TuneDoc
         f"{table}; figures from {words.counted(settings.games, 'game')} on fresh dice, "
         f"seed {fresh_seed(settings.seed)} (searched with seed {settings.seed})"
     )
-    line_up = [design.plan.catalogue.reference_to(own) for own in (found.as_it_is.strategy, design.line_up[0])]
+    line_up = [
+        design.plan.catalogue.reference_to(strategy) for strategy in (found.as_it_is.strategy, design.line_up[0])
+    ]
     seats = [line_up[0], *[line_up[1]] * (design.players - 1)] if found.has_opponents else line_up[0]
-    own: dict[str, object] = {"vary": found.axes, "min": {}, "max": {}, "strategy": seats}
-    context = about(settings, [design], [best.figure], subject=subject, code_warnings=code_warnings, own=own)
-    outcomes = [Outcome(rank, _values(own), [own.figure]) for rank, own in enumerate(found.best, 1)]
+    keywords: dict[str, object] = {"vary": found.axes, "min": {}, "max": {}, "strategy": seats}
+    context = about(settings, [design], [best.figure], subject=subject, code_warnings=code_warnings, keywords=keywords)
+    outcomes = [Outcome(rank, _values(entrant), [entrant.figure]) for rank, entrant in enumerate(found.best, 1)]
     return TuneDocument(
         about=context,
         finding=_finding(found, context.terms),
@@ -33,11 +35,13 @@ def tell_best_values(found: BestValues, code_warnings: Sequence[str]) -> TuneDoc
             f"To copy: --strategy {words.command(design.plan.catalogue.reference_to(best.strategy))}",
             f"Tried {len(found.tried):,} of {grid.size(found.axes):,} settings.",
         ],
-        figures=[own.figure.labelled({"rank": rank, **own.values}) for rank, own in enumerate(found.best, 1)],
+        figures=[
+            entrant.figure.labelled({"rank": rank, **entrant.values}) for rank, entrant in enumerate(found.best, 1)
+        ],
         outcomes=[Outcome(None, f"as it is: {_values(found.as_it_is)}", [found.as_it_is.figure]), *outcomes],
         candidates=[
-            TriedCandidate(None, 0, Verdict.UNDECIDED, {own.figure.metric: own.figure.labelled(own.values)})
-            for own in found.tried
+            TriedCandidate(None, 0, Verdict.UNDECIDED, {entrant.figure.metric: entrant.figure.labelled(entrant.values)})
+            for entrant in found.tried
         ],
         study=WinningStudy({}, {}, []),
     )
@@ -50,7 +54,7 @@ def _values(entrant: Entrant) -> str:
 def _finding(found: BestValues, terms: Terms) -> str:
     best, now, bot = found.best[0], found.as_it_is, f"“{spaced(found.as_it_is.strategy.name)}”"
     decimals = max(numbers.decimals_apart(best.figure, now.figure), 1)
-    value, before = (numbers.told(own.figure, min(decimals, 2)) for own in (best, now))
+    value, before = (numbers.told(entrant.figure, min(decimals, 2)) for entrant in (best, now))
     where = f" for one player at a table of “{terms.bot(repr(found.design.line_up[0]))}”" if found.has_opponents else ""
     told = f"Of the values tried, {bot} does best{where} with {_values(best)}: "
     told += f"the {terms.metric(best.figure.metric)} is {value}"
@@ -59,5 +63,9 @@ def _finding(found: BestValues, terms: Terms) -> str:
     else:
         doubt = "" if found.is_ahead(best, now) else ", which may be as good or better"
         told += f", against {before} with {_values(now)}{doubt}."
-    close = [_values(own) for own in found.best[1:] if not found.is_ahead(best, own) and own.values != now.values]
+    close = [
+        _values(entrant)
+        for entrant in found.best[1:]
+        if not found.is_ahead(best, entrant) and entrant.values != now.values
+    ]
     return words.joined(told, f"It may do as well with {words.listing(close, 'or')}." if close else "")

@@ -63,13 +63,13 @@ def ranked(
 ) -> tuple[list[Candidate], list[SkippedPoint]]:
     """Best rank first: the fewest options changed, then the smallest change."""
     shared = grid.points({name: values for name, values in axes.items() if name not in per_players})
-    own = grid.points({name: axes[name] for name in axes if name in per_players})
-    if (count := len(shared) * len(own) ** len(counts)) > MOST_CANDIDATES:
+    by_count = grid.points({name: axes[name] for name in axes if name in per_players})
+    if (count := len(shared) * len(by_count) ** len(counts)) > MOST_CANDIDATES:
         raise FairdiceError(f"That makes {count:,} candidates, and the limit is {MOST_CANDIDATES:,}. Vary less.")
     candidates, skipped = [], []
     for common in shared:
         choices: list[list[tuple[dict[str, Label], list[Trial]]]] = [[] for _ in counts]
-        for (at, players), point in itertools.product(enumerate(counts), own):
+        for (at, players), point in itertools.product(enumerate(counts), by_count):
             try:
                 changed = grid.at_point(plan, {**common, **point, "players": players})
                 trials = [Trial(replace(changed, mistakes=(level,)).playable()) for level in levels]

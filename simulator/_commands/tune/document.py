@@ -47,7 +47,9 @@ class TuneDocument(Document):
     def bounds(self) -> dict[str, list[float]]:
         """By metric."""
         lows, highs = self.about.settings["min"], self.about.settings["max"]
-        return ends_by_metric({own: [ends[own] for ends in (lows, highs) if own in ends] for own in {**lows, **highs}})
+        return ends_by_metric(
+            {target: [ends[target] for ends in (lows, highs) if target in ends] for target in {**lows, **highs}}
+        )
 
     def brief_table(self) -> Cells:
         terms, outcomes = self.about.terms, self.outcomes
@@ -57,14 +59,14 @@ class TuneDocument(Document):
         present = {figure.metric for figure in figures}
         metrics = list(dict.fromkeys([*(self.bounds or present), *main_metrics(figures, terms)]))
         decimals = {
-            own: max(numbers.column_decimals(of_metric(figures, own)), int(own in (self.bounds or present)))
-            for own in metrics
+            metric: max(numbers.column_decimals(of_metric(figures, metric)), int(metric in (self.bounds or present)))
+            for metric in metrics
         }
         columns = [
-            ranges([of_metric(own.figures, metric) for own in outcomes], decimals=decimals[metric])
+            ranges([of_metric(outcome.figures, metric) for outcome in outcomes], decimals=decimals[metric])
             for metric in metrics
         ]
-        names = [f"{own.rank}. {own.name}" if own.rank else own.name for own in outcomes]
+        names = [f"{outcome.rank}. {outcome.name}" if outcome.rank else outcome.name for outcome in outcomes]
         return side_by_side(["", *map(terms.heading, metrics)], names, *columns)
 
     def special_file(self, path: Path) -> bytes:

@@ -75,15 +75,21 @@ class Tuning:
     def undecided(self) -> list[Candidate]:
         """Those that outrank the winner, or all without one, which more games might show to meet the targets."""
         if self.candidates is None:
-            return [own for own in self.best if own.verdict is Verdict.UNDECIDED]
+            return [candidate for candidate in self.best if candidate.verdict is Verdict.UNDECIDED]
         ahead = self.tried[: self.tried.index(self.best[0])] if self.is_met else self.tried
-        return [own for own in ahead if own.verdict is Verdict.UNDECIDED and any(t.confirmed for t in own.trials)]
+        return [
+            candidate
+            for candidate in ahead
+            if candidate.verdict is Verdict.UNDECIDED and any(t.confirmed for t in candidate.trials)
+        ]
 
     @property
     def widest_miss(self) -> Figure | None:
         """Of the nearest candidate: the figure furthest outside, or else in doubt. None if unfinished games fail it."""
         figures = known(targeted(self.figures(), self.targets))
-        figure = max(figures, key=lambda own: (self._miss(own), -bounds_of(self.targets, own).room(own)), default=None)
+        figure = max(
+            figures, key=lambda each: (self._miss(each), -bounds_of(self.targets, each).room(each)), default=None
+        )
         return figure if figure and (self._miss(figure) or self.best[0].verdict is Verdict.UNDECIDED) else None
 
     @property
@@ -94,7 +100,7 @@ class Tuning:
     def within_drift(self) -> list[Figure]:
         """The winner's figures that a bot from another seed might put outside their targets."""
         figures = known(targeted(self.figures(), self.targets)) if self.is_met else []
-        return [own for own in figures if self._is_near(own, self.drift.get(own.metric, 0))]
+        return [figure for figure in figures if self._is_near(figure, self.drift.get(figure.metric, 0))]
 
     def _is_near(self, figure: Figure, reach: float) -> bool:
         bounds = bounds_of(self.targets, figure)
@@ -145,7 +151,9 @@ class Tuning:
 
         figures = known(figure for trial in candidate.trials for figure in targeted(trial.figures, self.targets))
         return {
-            metric: max(own, key=risk) for metric in metrics_of(self.targets) if (own := of_metric(figures, metric))
+            metric: max(matching, key=risk)
+            for metric in metrics_of(self.targets)
+            if (matching := of_metric(figures, metric))
         }
 
     def _miss(self, figure: Figure) -> float:
@@ -189,7 +197,9 @@ def _can_be_listed(space: Space, targets: Targets) -> bool:
         return True
     if not any(is_cell(plan.game.rules, name) for name in space.axes):
         return grid.size(space.axes) <= grid.MOST_POINTS
-    is_slow = set(metrics_of(targets)) & set(OPTION_METRICS) or any(isinstance(own, Learned) for own in plan.strategies)
+    is_slow = set(metrics_of(targets)) & set(OPTION_METRICS) or any(
+        isinstance(strategy, Learned) for strategy in plan.strategies
+    )
     return grid.size(space.axes) <= (_MOST_SLOW if is_slow else _MOST_LISTED)
 
 
@@ -202,7 +212,7 @@ def _equipped(
     tables = dict.fromkeys(name.partition(".")[0] for name in space.axes if is_cell(space.plan.game.rules, name))
     loose = [name for name in on_options(targets, designs[0]) if "." not in name and tables]
     scoped = {f"{table}.{name}": targets[name] for name in loose for table in tables}
-    targets = scoped | {name: own for name, own in targets.items() if name not in loose}
+    targets = scoped | {name: bounds for name, bounds in targets.items() if name not in loose}
     gauge = Gauge(session, targets, designs[0], settings.games)
     if gauge.targets and settings.has_default_games:
         settings = replace(settings, games=gauge.affordable(designs[-1], _WORK_A_CANDIDATE), has_default_games=False)
@@ -212,7 +222,7 @@ def _equipped(
 def _listed(session: Session, settings: Settings, space: Space, targets: Targets) -> Tuning:
     candidates, skipped = ranked(space.plan, space.axes, space.counts, space.levels, space.per_players)
     settings, targets, gauge = _equipped(
-        session, settings, space, targets, [own.design for own in candidates[0].trials]
+        session, settings, space, targets, [trial.design for trial in candidates[0].trials]
     )
     designs = [trial.design for candidate in candidates for trial in candidate.trials]
     settings = paced(session, settings, designs)
@@ -237,7 +247,7 @@ def _descended(session: Session, settings: Settings, space: Space, targets: Targ
     return Tuning(
         settings=settings, space=space, targets=targets, best=[best], tried=descent.tried, candidates=None,
         skipped=descent.skipped, fresh_seed=descent.fresh_seed, games_played=session.games_played,
-        in_force={(own.design.players, own.design.mistakes[0]): own.searched for own in descent.in_force.trials},
+        in_force={(trial.design.players, trial.design.mistakes[0]): trial.searched for trial in descent.in_force.trials},
         drift=_drift_in(best, targets), resumed=descent.resumed,
     )  # fmt: skip
 
@@ -245,7 +255,7 @@ def _descended(session: Session, settings: Settings, space: Space, targets: Targ
 def _drift_in(candidate: Candidate, targets: Targets) -> Drift:
     """Between the search's bot and the fresh one."""
     drift: dict[str, float] = {}
-    for trial in (own for own in candidate.trials if own.design.has_learner):
+    for trial in (each for each in candidate.trials if each.design.has_learner):
         for move in unpaired(targeted(trial.searched, targets), trial.confirmed):
             drift[move.metric] = max(drift.get(move.metric, 0), abs(move.known_value))
     return drift

@@ -66,13 +66,13 @@ class Forecast:
         self._is_own = np.array([[knob.is_of(figure) for knob in knobs] for figure in self._figures])
         bounds = [aims.bounds.get(key, Bounds()) for key in keys]
         scales = [_Scale(*each) for each in zip(self._figures, bounds, strict=True)]
-        self._now = np.array([scale(own.known_value) for scale, own in zip(scales, self._figures, strict=True)])
+        self._now = np.array([scale(figure.known_value) for scale, figure in zip(scales, self._figures, strict=True)])
         self._lows = np.array([-np.inf if b.low is None else s(b.low) for s, b in zip(scales, bounds, strict=True)])
         self._highs = np.array([np.inf if b.high is None else s(b.high) for s, b in zip(scales, bounds, strict=True)])
         self._gaps = [([keys.index(key) for key in rates], most) for rates, most in aims.gaps]
 
-        others = [own for own in sightings if own is not here]
-        moves = np.array([self._moves(own.setting) for own in others]).reshape(len(others), len(knobs))
+        others = [other for other in sightings if other is not here]
+        moves = np.array([self._moves(other.setting) for other in others]).reshape(len(others), len(knobs))
         effects, errors = np.zeros((len(others), len(keys))), np.full((len(others), len(keys)), 1e3)
         for (at, sighting), (place, key) in itertools.product(enumerate(others), enumerate(keys)):
             if figure := sighting.figures.get(key):
@@ -95,10 +95,10 @@ class Forecast:
             rows = [at for at, figure in enumerate(figures) if figure.metric == metric]
             shapes = np.zeros((len(columns), len(rows), len(knobs)))
             for shape, column in zip(shapes, columns, strict=True):
-                own = self._is_own[np.ix_(rows, column)]
+                is_its_row = self._is_own[np.ix_(rows, column)]
                 rivals = len({figures[row].who for row in rows}) - 1  # One role's wins are the others' losses.
-                shape[:, column] = np.where(own, 1, -1 / rivals if rivals and own.any() else 0)
-                spreads[np.ix_(rows, column)] = np.where(own, _OWN_SPREAD, _OTHERS_SPREAD + 0.1 * bool(rivals))
+                shape[:, column] = np.where(is_its_row, 1, -1 / rivals if rivals and is_its_row.any() else 0)
+                spreads[np.ix_(rows, column)] = np.where(is_its_row, _OWN_SPREAD, _OTHERS_SPREAD + 0.1 * bool(rivals))
             weights = 1 / np.hypot(errors[:, rows], 0.1)
             features = np.einsum("crk,sk,sr->src", shapes, moves, weights).reshape(-1, len(columns))
             shown = features.T @ (effects[:, rows] * weights).ravel()
@@ -124,7 +124,7 @@ class Forecast:
         # A card that nobody buys at 9 or at 8 has shown no slope, and may still sell at 5. And with so few steps, one
         # that seems to sell better when dearer has more likely gained from another card's change.
         is_flat = abs(slopes) < _LEAST_SLOPE * abs(expected)
-        is_contrary = (slopes * expected < 0) & np.array([[bool(own.offer)] for own in self._figures])
+        is_contrary = (slopes * expected < 0) & np.array([[bool(figure.offer)] for figure in self._figures])
         return np.where(self._is_own & (is_flat | is_contrary), _LEAST_SLOPE * expected, slopes)
 
     def _misses(self, effects: np.ndarray) -> np.ndarray:
@@ -136,7 +136,7 @@ class Forecast:
             for places, most in self._gaps:
                 rates = np.sort(1 / (1 + np.exp(-then[:, places])), axis=1)
                 misses.append(np.maximum(rates[:, ::-1] - rates - most, 0) / max(most, _RAREST))
-            total += sum((_A_MISS * (own > 0) + _A_WHOLE_MISS * own).sum(axis=1) for own in misses)
+            total += sum((_A_MISS * (miss > 0) + _A_WHOLE_MISS * miss).sum(axis=1) for miss in misses)
         return total / len(_DOUBTS)
 
     def _prices(self, at: int) -> np.ndarray:
@@ -150,17 +150,19 @@ class Forecast:
             knob = self._knobs[at]
             here = self._here.setting[at]
             away = abs(knob.levels - knob.levels[here])
-            near = [own for own in np.argsort(away).tolist() if abs(own - here) <= 1 or away[own] <= self._reach]
+            near = [
+                place for place in np.argsort(away).tolist() if abs(place - here) <= 1 or away[place] <= self._reach
+            ]
             most = max(int(_MOST_COMBINED ** (1 / len(row))) - 1, 1)
             back = [knob.start] if knob.start in near or not self._risks.any() else []
             choices.append(list(dict.fromkeys([setting[at], *back, *near[:most]])))
         places = np.array(list(itertools.islice(itertools.product(*choices), 4 * _MOST_COMBINED)))
         effects = np.tile(self._slopes @ self._moves(setting), (len(places), 1))
-        prices = np.full(len(places), sum(self._prices(at)[own] for at, own in enumerate(setting)))
-        for at, own in zip(row, places.T, strict=True):
+        prices = np.full(len(places), sum(self._prices(at)[place] for at, place in enumerate(setting)))
+        for at, tried in zip(row, places.T, strict=True):
             knob = self._knobs[at]
-            effects += np.outer(knob.levels[own] - knob.levels[setting[at]], self._slopes[:, at])
-            prices += self._prices(at)[own] - self._prices(at)[setting[at]]
+            effects += np.outer(knob.levels[tried] - knob.levels[setting[at]], self._slopes[:, at])
+            prices += self._prices(at)[tried] - self._prices(at)[setting[at]]
         settings = np.tile(setting, (len(places), 1))
         settings[:, row] = places
         return list(map(tuple, settings.tolist())), prices + self._misses(effects)

@@ -61,7 +61,9 @@ def tune(
     paths = [_files.writable(file, dict.fromkeys(endings)) for file in files]
     call.out = [path for path in paths if path not in sheets]
 
-    study_targets = {name: own for name, own in study.bounds.items() if own} if study and not (min or max) else {}
+    study_targets = (
+        {name: bounds for name, bounds in study.bounds.items() if bounds} if study and not (min or max) else {}
+    )
     if not (min or max or study_targets) and (owner := owner_of(checked.plan, vary)):
         return _best_values(call, checked, vary, owner, players, mistakes)
     targets = study_targets or targets_of(min or {}, max or {})
@@ -84,7 +86,9 @@ def tune(
 def _allow_if_its_sheet(plan: Plan, varied: Sequence[str], path: Path, overwrite: bool) -> None:
     """The corrected sheet may replace the one that it is a copy of, or the one that the game names for that table."""
     tables = {
-        name: own for name, own in tables_of(plan.game.rules).items() if any(c.startswith(f"{name}.") for c in varied)
+        name: table
+        for name, table in tables_of(plan.game.rules).items()
+        if any(c.startswith(f"{name}.") for c in varied)
     }
     files = [file for name, table in tables.items() for file in (plan.options[name].path, table._file) if file]
     if any(_inputs.is_same_file(path, file) for file in files):
@@ -97,7 +101,7 @@ def _allow_if_its_sheet(plan: Plan, varied: Sequence[str], path: Path, overwrite
 
 
 def _keep_formulas(copy: SheetCopy) -> None:
-    for cell in (own for own in copy.cells if own.formula_at and copy.is_patched):
+    for cell in (each for each in copy.cells if each.formula_at and copy.is_patched):
         raise FairdiceError(
             f"{copy.original.source}, {cell.formula_at}: the {cell.doc} is a formula, which tune would overwrite. "
             "Vary the cells that it reads, paste its value there, or write a .csv file."

@@ -68,7 +68,7 @@ class Search:
     def _miss(self, candidate: Candidate) -> float:
         misses = []
         for trial in candidate.trials:
-            misses += [bounds_of(self.targets, own).miss(own) for own in targeted(trial.figures, self.targets)]
+            misses += [bounds_of(self.targets, figure).miss(figure) for figure in targeted(trial.figures, self.targets)]
             if stalls(trial.figures, self.targets):
                 misses.append(1.0)
         return sum(misses)

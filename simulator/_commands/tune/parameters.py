@@ -50,14 +50,16 @@ class Knob:
 
 
 def are_numbers(plan: Plan, axes: Axes) -> bool:
-    return all(isinstance(own, int | float) for name, values in axes.items() for own in (*values, plan.value_of(name)))
+    return all(
+        isinstance(value, int | float) for name, values in axes.items() for value in (*values, plan.value_of(name))
+    )
 
 
 def knobs_of(plan: Plan, axes: Axes) -> list[Knob]:
     knobs = []
     for name, given in axes.items():
         now = plan.value_of(name)
-        values = sorted({now, *(own for own in given if isinstance(own, int | float))})
+        values = sorted({now, *(value for value in given if isinstance(value, int | float))})
         if len(values) > 1 and is_cell(plan.game.rules, name):
             (cell,) = plan.cells(name)
             row, field = cell.place

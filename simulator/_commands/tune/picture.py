@@ -36,7 +36,7 @@ def panels(document: TuneDocument, kind: str | None) -> Panels:
 
 
 def _of_best_values(document: TuneDocument, note: str) -> Panels:
-    tried, terms = [own for each in document.candidates for own in each.figures.values()], document.about.terms
+    tried, terms = [figure for each in document.candidates for figure in each.figures.values()], document.about.terms
     name, *others = tried[0].labels
     if not others:
         draw = partial(grids.lines, figures=tried, name=name, terms=terms, now={})
@@ -85,7 +85,9 @@ def trade_off(ax: Axes, document: TuneDocument) -> None:
 def before_and_after(document: TuneDocument, metric: str) -> list[tuple[Figure, Figure]]:
     """For each option or role, at the last table. Of very many, those that have moved most."""
     sides = {outcome.rank: known(of_metric(outcome.figures, metric)) for outcome in document.outcomes}
-    before, after = ({own.key: own for own in sides.get(rank, ()) if own.offer or own.who} for rank in (None, 1))
+    before, after = (
+        {figure.key: figure for figure in sides.get(rank, ()) if figure.offer or figure.who} for rank in (None, 1)
+    )
     rows = [(before[key], after[key]) for key in after if key in before]
     rows = sorted(rows, key=lambda row: -abs(row[0].known_value - row[1].known_value))[:_MOST_ROWS]
     return sorted(rows, key=lambda row: -row[0].known_value)

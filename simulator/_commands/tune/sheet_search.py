@@ -106,13 +106,13 @@ class Descent:
         confirmed: list[_Visit] = []
         while len(confirmed) < _MOST_CONFIRMATIONS:
             found = self._descend(here, may_stay=not confirmed)
-            if confirmed and (found is here or found.miss >= min(own.miss for own in confirmed)):
+            if confirmed and (found is here or found.miss >= min(visit.miss for visit in confirmed)):
                 break
             confirmed.append(here := self._confirm(found, len(confirmed) + 1))
             if here.candidate.verdict is Verdict.PASS or not has_met_in_the_search(found.candidate, self._targets):
                 break
         self._checkpoint.discard()
-        best = min(confirmed, key=lambda own: (own.candidate.verdict is not Verdict.PASS, own.rank))
+        best = min(confirmed, key=lambda visit: (visit.candidate.verdict is not Verdict.PASS, visit.rank))
         self.fresh_seed = fresh_seed(self._settings.seed, confirmed.index(best) + 1)
         return best.candidate
 
@@ -166,7 +166,7 @@ class Descent:
                 self._sightings.append(Sighting(setting, self._steered(figures_by_table)))
 
     def _changes(self, setting: Setting) -> dict[str, float]:
-        return {own.name: own.values[at] for own, at in zip(self._knobs, setting, strict=True) if at != own.start}
+        return {knob.name: knob.values[at] for knob, at in zip(self._knobs, setting, strict=True) if at != knob.start}
 
     def _candidate(self, setting: Setting) -> Candidate:
         space = self._space
@@ -243,17 +243,23 @@ class Descent:
 
     def _judged(self, candidate: Candidate, setting: Setting) -> _Visit:
         by_table = [trial.figures for trial in candidate.trials]
-        figures = [figure for own in by_table for figure in targeted(own, self._targets)]
+        figures = [figure for at_table in by_table for figure in targeted(at_table, self._targets)]
         miss = sum(self._aim(figure).miss(figure) if figure.value is not None else math.inf for figure in figures)
-        miss += sum(stalls(own, self._targets) for own in by_table)
-        missed = [(own, aim) for own in known(figures) if (aim := self._aim(own)).miss(own)]
-        noise = max(((own.margin or 0) / (abs(aim.given[aim.nearest(own)]) or 1) / 2 for own, aim in missed), default=0)
+        miss += sum(stalls(at_table, self._targets) for at_table in by_table)
+        missed = [(figure, aim) for figure in known(figures) if (aim := self._aim(figure)).miss(figure)]
+        noise = max(
+            ((figure.margin or 0) / (abs(aim.given[aim.nearest(figure)]) or 1) / 2 for figure, aim in missed), default=0
+        )
         sighting = Sighting(setting, self._steered(by_table))
         return _Visit(candidate, sighting, miss, noise, price_of(self._knobs, setting))
 
     def _steered(self, by_table: Sequence[list[Figure]]) -> dict[Key, Figure]:
         names = [*self._targets, *([ROLE_WIN_RATE] if ROLE_GAP in self._targets else [])]
-        return {(at, own.key): own for at, figures in enumerate(by_table) for own in known(targeted(figures, names))}
+        return {
+            (at, figure.key): figure
+            for at, figures in enumerate(by_table)
+            for figure in known(targeted(figures, names))
+        }
 
     def _aim(self, figure: Figure) -> Bounds:
         """Far enough inside the target that the confirmation is likely to pass."""

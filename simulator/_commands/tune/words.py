@@ -34,7 +34,9 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
     is_searched = tuning.candidates is None
     games = min(trial.tally.games for trial in tuning.best[0].trials) if is_searched else settings.games
     fresh_bot = " with a freshly learned bot" if is_searched and designs[0].has_learner else ""
-    earlier = max((own.games or 0 for each in outcomes if each.rank is None for own in each.figures), default=games)
+    earlier = max(
+        (figure.games or 0 for each in outcomes if each.rank is None for figure in each.figures), default=games
+    )
     before = f"; the rules in force from {earlier:,}" if earlier < games else ""
     subject = (
         f"{who_plays(designs[0], [*space.axes, 'mistakes'], space.counts)}; figures from "
@@ -47,12 +49,12 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
         [figure for outcome in outcomes for figure in outcome.figures],
         subject=subject,
         code_warnings=code_warnings,
-        own=_own_settings(tuning),
+        keywords=_own_settings(tuning),
         varied=space.axes,
     )
-    context = replace(context, terms=context.terms.with_options(own for each in outcomes for own in each.figures))
+    context = replace(context, terms=context.terms.with_options(figure for each in outcomes for figure in each.figures))
     context = context.warning_of(*camp_warnings(tuning.sample(tuning.best[0].trials[0])))
-    if near := dict.fromkeys(f"the {context.terms.metric(own.metric)}" for own in tuning.within_drift):
+    if near := dict.fromkeys(f"the {context.terms.metric(figure.metric)}" for figure in tuning.within_drift):
         context = context.warning_of(
             f"A bot learned from another seed might miss the target for {words.listing(near)}."
         )
@@ -119,7 +121,7 @@ def _changes(tuning: Tuning, candidate: Candidate, terms: Terms) -> str:
         return {0: "", 1: "this change"}.get(candidate.changes, f"these {candidate.changes} changes")
     parts = []
     for name in tuning.space.axes:
-        values = {players: own[name] for players, own in candidate.values.items()}
+        values = {players: point[name] for players, point in candidate.values.items()}
         if any(value != tuning.space.plan.value_of(name) for value in values.values()):
             parts.append(terms.by_players(name, values))
     return words.listing(parts)
@@ -179,14 +181,14 @@ def _outcomes(tuning: Tuning) -> list[Outcome]:
     def kept(figures: Mapping[tuple[int, float], list[Figure]]) -> list[Figure]:
         return [
             figure.labelled({"players": players, "mistakes": level})
-            for (players, level), own in figures.items()
-            for figure in of_metric(own, *metrics)
+            for (players, level), at_table in figures.items()
+            for figure in of_metric(at_table, *metrics)
             if not (figure.seat and figure.metric in terms.events)
         ]
 
     outcomes = [Outcome(None, "the rules in force", kept(tuning.in_force))] if tuning.in_force else []
     for rank, candidate in enumerate(tuning.best, 1):
-        figures = {(own.design.players, own.design.mistakes[0]): own.confirmed for own in candidate.trials}
+        figures = {(trial.design.players, trial.design.mistakes[0]): trial.confirmed for trial in candidate.trials}
         outcomes.append(Outcome(rank, _changes(tuning, candidate, terms) or "no change", kept(figures)))
     return outcomes
 

@@ -60,9 +60,10 @@ def range_told(figures: Sequence[Figure], terms: Terms) -> str:
     metric = figures[0].metric
     seats = dict.fromkeys(figure.key for figure in figures)
     spreads = [
-        spread_of([own for own in figures if own.key == seat], len(seats), metric in terms.events) for seat in seats
+        spread_of([figure for figure in figures if figure.key == seat], len(seats), metric in terms.events)
+        for seat in seats
     ]
-    spread = max(spreads, key=lambda own: (own.effect is Effect.REAL, own.most.known_value - own.least.known_value))
+    spread = max(spreads, key=lambda each: (each.effect is Effect.REAL, each.most.known_value - each.least.known_value))
     name = terms.figure(spread.least)
     if spread.effect is not Effect.REAL:
         change = "clear change" if spread.effect is Effect.UNCLEAR else "change worth noticing"
@@ -89,12 +90,12 @@ def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms, now: Map
     handles: list[Artist | Container] = []
     for number, seat in enumerate(seats):
         by_rank = {ranks[figure.labels[name]]: figure for figure in figures if figure.key == seat}
-        at, own = sorted(by_rank), [by_rank[rank] for rank in sorted(by_rank)]
+        at, points = sorted(by_rank), [by_rank[rank] for rank in sorted(by_rank)]
         if scale:
-            handles.append(_line_with_band(ax, [scale[rank] for rank in at], own, number))
+            handles.append(_line_with_band(ax, [scale[rank] for rank in at], points, number))
         else:
             shift = (number - len(seats) / 2 + 0.5) * 0.1
-            handles.append(canvas.dots(ax, [rank + shift for rank in at], own, number))
+            handles.append(canvas.dots(ax, [rank + shift for rank in at], points, number))
     if scale:
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=all(type(level) is int for level in levels), min_n_ticks=1))
         if name == "mistakes":

@@ -27,7 +27,7 @@ def about(
     *,
     subject: str,
     code_warnings: Sequence[str],
-    own: Mapping[str, object],
+    keywords: Mapping[str, object],
     varied: Collection[str] = (),
     note_bots: bool = True,
 ) -> About:
@@ -42,7 +42,7 @@ def about(
         "detail": settings.detail,
         "code": dict(design.plan.catalogue.workspace.hashes),
         "version": VERSION,
-        **own,
+        **keywords,
     }
     warnings = list(dict.fromkeys(warning for each in designs for warning in each.rules.warnings()))
     warnings += [

@@ -21,7 +21,9 @@ _IN_GAMES = {
 def sides(move: Move) -> tuple[str, str]:
     """After and before, without points."""
     decimals = numbers.decimals_apart(move.after, move.before)
-    after, before = (numbers.told(own, decimals if own.value else 0, unit=False) for own in (move.after, move.before))
+    after, before = (
+        numbers.told(figure, decimals if figure.value else 0, unit=False) for figure in (move.after, move.before)
+    )
     return after, before
 
 
@@ -36,7 +38,7 @@ def moved(move: Move, terms: Terms) -> str:
     if metric == TURNS_MEAN:
         change = move.difference.scaled(-1 if move.difference.known_value < 0 else 1)
         decimals = numbers.decimals_for(change)
-        after, before = (numbers.told(own, decimals) for own in (move.after, move.before))
+        after, before = (numbers.told(figure, decimals) for figure in (move.after, move.before))
         way = "shorter" if move.difference.known_value < 0 else "longer"
         return f"games are {numbers.told(change)} turns {way} ({after} instead of {before})"
     if move.after.who is not None and metric in PARTY_RATES:

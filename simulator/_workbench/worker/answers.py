@@ -68,10 +68,10 @@ def sharpen(request: Request) -> Replies:
 
 def _in_turns(series: list[Replies]) -> Replies:
     while series:
-        own = series.pop(0)
-        if reply := next(own, None):
+        replies = series.pop(0)
+        if reply := next(replies, None):
             yield reply
-            series.append(own)
+            series.append(replies)
 
 
 def _against_baseline(request: Request, draft: Draft, baseline: Edits) -> Replies:
@@ -92,17 +92,17 @@ def _change(base: Draft, draft: Draft) -> dict[str, object]:
     return {name: new.stored(name) for name in names if name != "games" and old.stored(name) != new.stored(name)}
 
 
-def _looks(topic: str, command: str, draft: Draft, own: dict[str, object], has_learner: bool = False) -> Replies:
-    play = partial(COMMANDS[command].function, draft.source.game, progress=False, **own)
+def _looks(topic: str, command: str, draft: Draft, flags: dict[str, object], has_learner: bool = False) -> Replies:
+    play = partial(COMMANDS[command].function, draft.source.game, progress=False, **flags)
     whole = draft.settings.games
     for games in () if has_learner or draft.settings.plan.design().has_learner else _LOOKS:
         if 2 * games > whole:
             break
         document = play(**draft.keywords | {"games": games})._document
-        yield topic, _answer(document, draft.command(command, **own, games=games), False)
+        yield topic, _answer(document, draft.command(command, **flags, games=games), False)
         if document.timing["play_seconds"] * whole / games < _WORTH_A_LOOK:
             break
-    yield topic, _answer(play(**draft.keywords)._document, draft.command(command, **own), True)
+    yield topic, _answer(play(**draft.keywords)._document, draft.command(command, **flags), True)
 
 
 def _answer(document: Document, command: str, is_whole: bool) -> Answer:

@@ -53,8 +53,8 @@ def _study(draft: Draft) -> Download:
     study = Study(draft.source.name, draft.keywords)
     designs = {players: study.design(players, study.mistakes[0]) for players in study.players}
     written = study_of(study.settings, designs, study.mistakes, study.targets)
-    head = {name: own for name, own in written.head.items() if name != "games" or not study.has_default_games}
-    sweeps = [{name: _with_whole_paths(own) for name, own in sweep.items()} for sweep in study.sweeps]
+    head = {name: value for name, value in written.head.items() if name != "games" or not study.has_default_games}
+    sweeps = [{name: _with_whole_paths(value) for name, value in sweep.items()} for sweep in study.sweeps]
     head |= study.own_keys | ({"sweep": sweeps} if sweeps else {})
     text = study_text(replace(written, head=head), folder=None)
     return download_of(f"{draft.settings.plan.game.name}-study.toml", text.encode())
@@ -62,7 +62,7 @@ def _study(draft: Draft) -> Download:
 
 def _with_whole_paths(values: object) -> object:
     if isinstance(values, list):
-        return [_with_whole_paths(own) for own in values]
+        return [_with_whole_paths(value) for value in values]
     is_path = isinstance(values, os.PathLike) or (isinstance(values, str) and ".py" in values)
     return str(Path(values).resolve()) if is_path else values  # type: ignore[arg-type]
 

@@ -42,7 +42,7 @@ class Source:
     def check_name(self, name: str) -> None:
         """Refuses all that could name a file."""
         rules = self.plan.game.rules
-        settable = [own for own, option in rules._options.items() if not option._is_file]
+        settable = [key for key, option in rules._options.items() if not option._is_file]
         if name not in (*settable, "players", "mistakes") and not is_cell(rules, name):
             raise FairdiceError(f"{unknown('option', name, settable)} If it has left your file, undo its change.")
 
@@ -83,7 +83,7 @@ class Draft:
         for flag, value in {**self.keywords, **flags}.items():
             flag = "--set" if flag == "rules" else f"--{flag}"
             if isinstance(value, Mapping):
-                parts += [part for own in value for part in (flag, f"{own}={_typed(value[own])}")]
+                parts += [part for key in value for part in (flag, f"{key}={_typed(value[key])}")]
             elif value is not None:
                 parts += [flag, _typed(value)]
         return words.command(*parts)

@@ -83,7 +83,7 @@ def _varied(draft: Draft, given: Json) -> dict[str, object]:
     vary = _values(given)
     for name in vary:
         draft.source.check_name(name)
-    return {name: own or values_to_sweep(draft.settings.plan, name) for name, own in vary.items()}
+    return {name: values or values_to_sweep(draft.settings.plan, name) for name, values in vary.items()}
 
 
 def _fix(draft: Draft, document: Document) -> Fix | None:
@@ -93,8 +93,8 @@ def _fix(draft: Draft, document: Document) -> Fix | None:
     changed = {**tables.get("rules", {}), **tables.get(f"rules.players.{plan.players}", {})}
     edits: dict[str, Any] = {}
     for name in document.about.settings["vary"]:
-        for own in [cell.name for cell in plan.cells(name)] if "." in name else [name]:
-            if option := plan.option(own):
-                edits[own] = changed.get(own, option.default)
+        for varied in [cell.name for cell in plan.cells(name)] if "." in name else [name]:
+            if option := plan.option(varied):
+                edits[varied] = changed.get(varied, option.default)
     edits = {name: value for name, value in edits.items() if value != plan.rule(name)}
     return Fix(edits, document.ok) if edits else None

@@ -44,7 +44,9 @@ def table(request: Request) -> Replies:
             number = game_of_kind(session, settings, settings.plan.design(), str(number))
     number = game_number(number, MOST_GAMES)
     told = tell_sitting(sit(design, settings.seed, number, seat - 1 if seat else None, answers))
-    context = about(settings, [design], [], subject=who_plays(settings.plan.design()), code_warnings=warnings, own={})
+    context = about(
+        settings, [design], [], subject=who_plays(settings.plan.design()), code_warnings=warnings, keywords={}
+    )
     if not seat and len(told.scenes) > _MOST_SCENES:
         told = replace(told, scenes=told.scenes[:_MOST_SCENES])
         context = context.warning_of(f"Only the first {_MOST_SCENES:,} steps are shown. The command below prints all.")
@@ -57,10 +59,10 @@ def table(request: Request) -> Replies:
 
 def _answers(given: Json) -> list[Answer]:
     answers: list[Answer] = []
-    for own in given if isinstance(given, list) else [None]:
-        if not isinstance(own, int | list):
+    for answer in given if isinstance(given, list) else [None]:
+        if not isinstance(answer, int | list):
             raise FairdiceError("The page has sent something else than answers. Reload it.")
-        answers.append([bool(flag) for flag in own] if isinstance(own, list) else own)
+        answers.append([bool(flag) for flag in answer] if isinstance(answer, list) else answer)
     return answers
 
 
@@ -71,7 +73,7 @@ def _seated(game: str, edition: int, edits: str, advised_seat: int | None) -> tu
     design = draft.settings.plan.design()
     if advised_seat:
         line_up = list(design.line_up)
-        line_up[advised_seat - 1] = next((own for own in line_up if isinstance(own, Learned)), Learned())
+        line_up[advised_seat - 1] = next((strategy for strategy in line_up if isinstance(strategy, Learned)), Learned())
         design = replace(design.plan, strategies=tuple(line_up)).design()
     call = draft.call(lanes=1)
     with call.session as session:
