@@ -11,7 +11,7 @@ from helpers import COMMAND, DATA, PIG, fairdice
 
 import simulator as sim
 from simulator._commands import saved
-from simulator._commands.games.function import write_deck
+from simulator._commands.games.function import write_table
 from simulator._commands.tune import function as tuning
 
 GAME = """
@@ -75,7 +75,7 @@ ATTEMPTS = {
     "a bot": lambda: sim.run(PIG, strategy=bot(), out="bot.json"),
     "later": lambda: sim.run("game.py", games=10).save("cards.csv"),
     "a saved result": lambda: saved.show(shutil.copy(DATA / "format-1/run.json", "."), ["run.json"]),
-    "games --out": lambda: write_deck("game.py", None, "cards.csv"),
+    "games --out": lambda: write_table("game.py", None, "cards.csv"),
     "results, in spite of overwrite": lambda: sim.tune("game.py", **TUNE, out="data.json", overwrite=True),
 }
 

@@ -8,8 +8,8 @@ import pytest
 from helpers import BRAWL, PIG, TOWN
 
 import simulator as sim
-from simulator._commands.replay.interactive import sit
-from simulator._commands.replay.interactive_words import tell_sitting
+from simulator._commands.replay.interactive import play_interactively
+from simulator._commands.replay.interactive_words import tell_interactive
 from simulator._model.design import Plan
 
 SECRETS = """
@@ -46,11 +46,11 @@ SECRETS = """
 
 
 def told(game, seat=None, answers=(), number=0, **settings):
-    return tell_sitting(sit(Plan.of(game, **settings).design(), 0, number, seat, answers))
+    return tell_interactive(play_interactively(Plan.of(game, **settings).design(), 0, number, seat, answers))
 
 
-def board(sitting):
-    return {(group, name): value for scene in sitting.scenes for group, name, value in scene.changes}
+def board(shown):
+    return {(group, name): value for scene in shown.scenes for group, name, value in scene.changes}
 
 
 def test_a_seat_sees_its_own_secrets_and_no_others_until_the_game_is_over(write):
@@ -59,20 +59,20 @@ def test_a_seat_sees_its_own_secrets_and_no_others_until_the_game_is_over(write)
     theirs, mine = (board(over)[seat, "code"] for seat in ("Seat 1", "Seat 2"))
     assert over.question is None and f"has the code {theirs}" in json.dumps(asdict(over)).lower()
     for answers in ([], [0]):
-        sitting = told(game, 1, answers)
-        seen = json.dumps(asdict(sitting))
+        shown = told(game, 1, answers)
+        seen = json.dumps(asdict(shown))
         assert mine in seen and "8011" in seen
         for secret in (theirs, "8000", "8001", "7001", "9000", "9001"):  # Their code, hand and bid, and the deck.
             assert secret not in seen
-    assert sitting.question.options == ["9010", "9011"]
+    assert shown.question.options == ["9010", "9011"]
 
 
 def test_a_card_that_goes_from_the_market_under_the_deck_is_no_secret():
-    sitting = told(TOWN, 3, [0] * 4)
-    assert board(sitting)["", "deck"] == "hidden"
-    assert any("buy: None" in scene.text and not scene.is_mine for scene in sitting.scenes)
-    assert not any("secret" in scene.text for scene in sitting.scenes[1:])
-    assert "cost" in sitting.question.details[1]
+    shown = told(TOWN, 3, [0] * 4)
+    assert board(shown)["", "deck"] == "hidden"
+    assert any("buy: None" in scene.text and not scene.is_mine for scene in shown.scenes)
+    assert not any("secret" in scene.text for scene in shown.scenes[1:])
+    assert "cost" in shown.question.details[1]
 
 
 @pytest.mark.parametrize("game", ["kurnik", "tierarzt", PIG, BRAWL])
@@ -96,9 +96,9 @@ def test_a_person_who_answers_as_the_bot_did_gets_the_same_game():
 
 def test_rows_and_named_dice_go_by_their_names():
     assert board(told(BRAWL, roles="wasp,otter"))["Seat 1", "role"].startswith("Wasp (")
-    sitting = told("tierarzt", 0, [1])
-    assert sitting.question.is_subset
-    assert sitting.scenes[-1].text.endswith(f"has {', '.join(sitting.question.options)}.")
+    shown = told("tierarzt", 0, [1])
+    assert shown.question.is_subset
+    assert shown.scenes[-1].text.endswith(f"has {', '.join(shown.question.options)}.")
 
 
 def test_a_typical_game_is_the_first_of_the_middle_length():
@@ -109,7 +109,7 @@ def test_a_typical_game_is_the_first_of_the_middle_length():
 
 
 def test_a_subset_is_told_by_its_items_and_a_role_with_its_numbers():
-    told = tell_sitting(sit(Plan.of(BRAWL).design(), 0, 0, None, []))
+    told = tell_interactive(play_interactively(Plan.of(BRAWL).design(), 0, 0, None, []))
     story = " ".join(scene.text for scene in told.scenes)
     assert re.search(r"chooses keep: \d(, \d)*;", story)
     assert "True" not in story
@@ -122,6 +122,6 @@ def test_the_items_that_another_picks_from_a_hidden_hand_stay_hidden(write):
     source = source.replace("card = self.bury(me.hand)", "return self.bury(me.hand)").replace("self.say(", "str(")
     design = Plan.of(write("spies.py", source)).design()
     for number in range(8):
-        seen = json.dumps(asdict(tell_sitting(sit(design, 0, number, 1))))
+        seen = json.dumps(asdict(tell_interactive(play_interactively(design, 0, number, 1))))
         assert "Chooses bury" in seen
         assert not re.search("800[01]", seen)

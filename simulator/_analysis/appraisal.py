@@ -29,14 +29,14 @@ from simulator._model.strategy import Strategy
 from simulator._version import VERSION
 
 LEARNED = "learned"
-EDGE = define("edge", Quantity.NUMBER)  # Of one strategy over another, in what the bot plays for.
+EDGE = define("edge", Quantity.NUMBER)  # One strategy's lead over another, in what the bot plays for.
 CURVES = {  # By what the bot plays for: how it does as it learns.
     metric: define(f"curve_{metric}", definition_of(metric).unit)
     for metric in (WIN_RATE, TEAM_WIN_RATE, SCORE_MEAN, TURNS_MEAN)
 }
 _WORK, _FEWEST_GAMES, _MOST_GAMES, _MOST_RIVALS = 8e9, 240, 120_000, 8
-_SLACK = 0.25  # Of what players would notice. A strategy that is better by less does not make a bot weak.
-_FEW_LESSONS, _MANY_UNFINISHED = 2000, 0.01
+_SLACK = 0.25  # A bot is weak if a strategy beats it by this part of what players would notice.
+_FEW_TRAINING_GAMES, _MANY_UNFINISHED = 2000, 0.01
 _MANY_STANDOFFS = 0.2
 
 
@@ -117,8 +117,8 @@ class Appraisal:
         return gain is not None and gain.lowest > 0 and gain.known_value > self._noticeable
 
     @property
-    def is_green(self) -> bool:
-        return self.graduate.record.games < _FEW_LESSONS
+    def has_few_games(self) -> bool:
+        return self.graduate.record.games < _FEW_TRAINING_GAMES
 
     @property
     def stalls(self) -> bool:
@@ -148,7 +148,7 @@ class Appraisal:
 
 
 def appraise(threads: int, tutor: Tutor, lineage: Lineage, games: int | None, more: Sequence[Strategy]) -> Appraisal:
-    """Always on the same dice, so that it can be kept."""
+    """Tests a bot against the game's strategies. It always plays the same dice, so that the result can be cached."""
     plan, graduate = replace(lineage.design.plan, mistakes=(0.0,)), lineage.graduate
     classes = list(plan.catalogue.strategies.values())
     rivals: list[Strategy] = []

@@ -4,7 +4,7 @@ import math
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from simulator._analysis.verdicts import NO_DRIFT, NOTICEABLE_PART, Drift, noticeable
+from simulator._analysis.verdicts import NO_BOT_NOISE, NOTICEABLE_PART, BotNoise, noticeable
 from simulator._metrics import intervals
 from simulator._metrics.estimators import unpaired_interval
 from simulator._metrics.figures import Difference, Effect, Figure, known, of_metric
@@ -18,28 +18,28 @@ OUTCOMES = (
     UNFINISHED_RATE, NO_WINNER_RATE, TURNS_MEAN, TEAM_WIN_RATE, ROLE_WIN_RATE, ROLE_GAP, WIN_RATE,
     SCORE_MEAN, SEAT_GAP, SHARED_WIN_RATE, MINUTES_OUT_MEAN,
 )  # fmt: skip
-_MANY = 0.1  # Of the games.
+_MANY = 0.1  # If the share of games without a winner changes by more, the seats' wins are not compared.
 _STRONGEST_FIRST = (Effect.REAL, Effect.UNCLEAR, Effect.SMALL, Effect.NOISE)
 
 
 def judged(
-    differences: Sequence[Difference], events: Container[str], variants: int = 1, drift: Drift = NO_DRIFT
+    differences: Sequence[Difference], events: Container[str], variants: int = 1, bot_noise: BotNoise = NO_BOT_NOISE
 ) -> list[Difference]:
     """With their effects. Chance makes one of many differences look real, so each must stand out among them all."""
     comparisons = len(differences) * variants
     return [
-        replace(each, effect=_effect(each, comparisons, each.metric in events, drift.get(each.metric, 0)))
+        replace(each, effect=_effect(each, comparisons, each.metric in events, bot_noise.get(each.metric, 0)))
         for each in differences
     ]
 
 
-def _effect(difference: Difference, comparisons: int, is_event: bool, drift: float) -> Effect:
+def _effect(difference: Difference, comparisons: int, is_event: bool, bot_noise: float) -> Effect:
     if difference.base is None or difference.margin is None or not difference.has_enough_games:
         return Effect.UNCLEAR
-    reach = max(-difference.lowest, difference.highest) + drift
+    reach = max(-difference.lowest, difference.highest) + bot_noise
     is_surely_small = reach < noticeable(difference.metric, difference.base, is_event)
     cautious = intervals.among(difference, comparisons)
-    if cautious.lowest - drift <= 0 <= cautious.highest + drift:
+    if cautious.lowest - bot_noise <= 0 <= cautious.highest + bot_noise:
         return Effect.NOISE if is_surely_small else Effect.UNCLEAR
     return Effect.SMALL if is_surely_small else Effect.REAL
 
@@ -60,8 +60,8 @@ def strongest(effects: Iterable[Effect | None]) -> Effect:
 
 
 @dataclass(frozen=True)
-class Move:
-    """A difference, with the figures on its two sides."""
+class Delta:
+    """A difference, with the figures before and after the change."""
 
     difference: Difference
     before: Figure
@@ -81,12 +81,12 @@ class Move:
 
     @property
     def part(self) -> float:
-        """The change as a part of the larger side, from -1 to 1."""
+        """The change as a part of the larger figure, from -1 to 1."""
         return self.difference.known_value / (max(abs(self.before.known_value), abs(self.after.known_value)) or 1)
 
 
-class Moves:
-    """All that one change does."""
+class Deltas:
+    """All the deltas that one change of the design brings."""
 
     def __init__(
         self,
@@ -94,10 +94,12 @@ class Moves:
         after: Sequence[Figure],
         differences: Sequence[Difference],
         events: Container[str],
-        has_camps: bool = False,
+        has_sides: bool = False,
     ) -> None:
-        left_out = {SEAT_GAP, SHARED_WIN_RATE} if has_camps else set()  # A side's win is no tie.
-        if len(of_metric(before, WIN_RATE)) != len(of_metric(after, WIN_RATE)):  # Each seat's share must move.
+        left_out = {SEAT_GAP, SHARED_WIN_RATE} if has_sides else set()  # A side's win is no tie.
+        if len(of_metric(before, WIN_RATE)) != len(
+            of_metric(after, WIN_RATE)
+        ):  # Other player counts have other shares.
             left_out.add(WIN_RATE)
         if any(
             difference.effect is Effect.REAL and abs(difference.known_value) > _MANY
@@ -109,65 +111,65 @@ class Moves:
         differences = [
             difference for difference in differences if difference.metric not in left_out or difference.metric in events
         ]
-        olds, news = ({figure.key: figure for figure in side} for side in (before, after))
+        olds, news = ({figure.key: figure for figure in figures} for figures in (before, after))
         self._differences, self._events = differences, events
-        self._all = [Move(difference, olds[difference.key], news[difference.key]) for difference in known(differences)]
+        self._all = [Delta(difference, olds[difference.key], news[difference.key]) for difference in known(differences)]
 
-    def of(self, *metrics: str) -> list[Move]:
-        return [move for move in self._all if move.metric in metrics]
+    def of(self, *metrics: str) -> list[Delta]:
+        return [delta for delta in self._all if delta.metric in metrics]
 
-    def largest(self, *metrics: str) -> Move | None:
-        """Of the seats' moves, a real one before any other."""
-        return max(self.of(*metrics), key=lambda move: (move.is_real, round(move.size, 9), move.part), default=None)
+    def largest(self, *metrics: str) -> Delta | None:
+        """The largest delta among the seats, where a real one comes before any other."""
+        return max(self.of(*metrics), key=lambda delta: (delta.is_real, round(delta.size, 9), delta.part), default=None)
 
     def effect_on(self, *metrics: str) -> Effect:
         return strongest(difference.effect for difference in of_metric(self._differences, *metrics))
 
     @property
-    def outcomes(self) -> list[Move]:
-        """The real moves in length and in who wins, one for each metric."""
+    def outcomes(self) -> list[Delta]:
+        """The real deltas in length and in who wins, one for each metric."""
         largest = (self.largest(metric) for metric in OUTCOMES if metric not in self._events)
-        return [move for move in largest if move and move.is_real]
+        return [delta for delta in largest if delta and delta.is_real]
 
     @property
-    def events(self) -> list[Move]:
-        """The real moves of the game's own events, the largest first, without those that only follow the length."""
-        real = [move for move in self._event_moves if move.is_real]
+    def events(self) -> list[Delta]:
+        """The real deltas of the game's own events, the largest first, without those that only follow the length."""
+        real = [delta for delta in self._event_deltas if delta.is_real]
         length = self.largest(TURNS_MEAN)
         expected = length.part if length and length.is_real else 0
         if expected:
-            real = [move for move in real if abs(move.part - expected) > 2 * NOTICEABLE_PART]
-        return sorted(real, key=lambda move: -math.sqrt(move.size) * abs(move.part - expected))
+            real = [delta for delta in real if abs(delta.part - expected) > 2 * NOTICEABLE_PART]
+        return sorted(real, key=lambda delta: -math.sqrt(delta.size) * abs(delta.part - expected))
 
-    def side_events(self, is_absence: bool) -> list[Move]:
-        """Those worth a mention in brief: rare enough to decide a game, or changed by a third.
+    def notable_events(self, is_absence: bool) -> list[Delta]:
+        """The events worth a mention in brief: rare enough to decide a game, or changed by a third.
 
         That a missing mechanic never happens goes without saying.
         """
-        events = [move for move in self.events if move.after.value or not is_absence]
-        return [move for move in events if move.before.known_value < 1 or move.size >= move.before.known_value / 3]
+        events = [delta for delta in self.events if delta.after.value or not is_absence]
+        return [delta for delta in events if delta.before.known_value < 1 or delta.size >= delta.before.known_value / 3]
 
     def would_be_noticed(self, is_absence: bool) -> bool:
-        return bool(self.outcomes or self.side_events(is_absence))
+        return bool(self.outcomes or self.notable_events(is_absence))
 
     @property
     def is_in_doubt(self) -> bool:
         return Effect.UNCLEAR in (self.effect, self.effect_on(*OUTCOMES))
 
     @property
-    def _event_moves(self) -> list[Move]:
-        whole_table = (move for move in self._all if move.metric in self._events and move.difference.seat is None)
-        return [move for move in whole_table if move.before.value or move.after.value]
+    def _event_deltas(self) -> list[Delta]:
+        whole_table = (delta for delta in self._all if delta.metric in self._events and delta.difference.seat is None)
+        return [delta for delta in whole_table if delta.before.value or delta.after.value]
 
     @property
     def effect(self) -> Effect:
-        return strongest([self.effect_on(*OUTCOMES), *(move.difference.effect for move in self._event_moves)])
+        return strongest([self.effect_on(*OUTCOMES), *(delta.difference.effect for delta in self._event_deltas)])
 
     @property
     def weight(self) -> tuple[float, float]:
-        """For ranking changes: the largest real move of an outcome, in noticeable steps, and then of an event."""
-        steps = [move.size / noticeable(move.metric, move.before.known_value) for move in self.outcomes]
-        return max(steps, default=0), max((abs(move.part) for move in self.events), default=0)
+        """For ranking changes: the largest real delta of an outcome, in noticeable steps, and then of an event."""
+        steps = [delta.size / noticeable(delta.metric, delta.before.known_value) for delta in self.outcomes]
+        return max(steps, default=0), max((abs(delta.part) for delta in self.events), default=0)
 
     @property
     def finished_games(self) -> int:
@@ -175,8 +177,8 @@ class Moves:
 
     @property
     def is_same_design(self) -> bool:
-        return all(move.difference.low == move.difference.high == 0 for move in self.of(*OUTCOMES))
+        return all(delta.difference.low == delta.difference.high == 0 for delta in self.of(*OUTCOMES))
 
-    def moves_all_seats_alike(self, move: Move) -> bool:
-        others = [other for other in self.of(move.metric) if other is not move]
-        return bool(others) and all(other.is_real and other.part * move.part > 0 for other in others)
+    def affects_all_seats_alike(self, delta: Delta) -> bool:
+        others = [other for other in self.of(delta.metric) if other is not delta]
+        return bool(others) and all(other.is_real and other.part * delta.part > 0 for other in others)

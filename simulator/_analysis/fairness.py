@@ -88,14 +88,14 @@ def _size(gap: float) -> Size:
 
 
 @dataclass(frozen=True)
-class Camp:
+class Side:
     """Seats that won together or not at all, in every game played."""
 
     seats: tuple[int, ...]
     win_rate: Figure
 
 
-def camps_in(sample: Sample) -> list[Camp]:
+def sides_in(sample: Sample) -> list[Side]:
     """None unless the seats fall into at least two such groups, and one has several seats and many wins."""
     if sample.design.game._features_.team:
         return []
@@ -113,17 +113,17 @@ def camps_in(sample: Sample) -> list[Camp]:
     if len(groups) < 2 or min(joint_wins, default=0) < FEW_GAMES or not winning.keys() <= set(outcomes):
         return []
     return [
-        Camp(tuple(seats), Metric(WIN_RATE, PayoffRate(partial(_camps_share, mask, masks))).figure(sample))
+        Side(tuple(seats), Metric(WIN_RATE, PayoffRate(partial(_share_of_side, mask, masks))).figure(sample))
         for seats, mask in zip(groups.values(), masks, strict=True)
     ]
 
 
-def _camps_share(seats: int, masks: list[int], winners: int) -> int:
+def _share_of_side(seats: int, masks: list[int], winners: int) -> int:
     return WHOLE_WIN // sum(bool(mask & winners) for mask in masks) if seats & winners else 0
 
 
 def balance_of(rates: Sequence[Figure]) -> Fairness | Advantage:
-    """Of camps or teams."""
+    """The verdict on the win rates of sides or teams."""
     best, second, *_ = ranked = sorted(rates, key=by_value, reverse=True)
     # One side's wins are the others' losses, so their errors add up.
     low, high = best.lowest - ranked[-1].highest, best.highest - ranked[-1].lowest

@@ -6,7 +6,7 @@ from functools import partial
 
 from simulator._analysis.playing import FIRST_LOOK, play_each
 from simulator._analysis.settings import Settings
-from simulator._analysis.standings import Meeting
+from simulator._analysis.standings import HeadToHead
 from simulator._engine.session import Job, Session
 from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics import intervals
@@ -71,7 +71,7 @@ class Pairing:
             figures.append(intervals.share(UNFINISHED_RATE, (games - finished) / games, games))
         return [figure.labelled(self.labels) for figure in figures]
 
-    def meeting(self) -> Meeting | None:
+    def meeting(self) -> HeadToHead | None:
         rate = self.figures()[0]
         if not rate.games:
             return None
@@ -82,7 +82,7 @@ class Pairing:
             )
             edge, error = times_players / players, error / players**2
         half = intervals.half_width(error, max(rate.games, 2))
-        return Meeting(rate, Figure(WIN_RATE, None, edge, edge - half, edge + half, rate.games), players)
+        return HeadToHead(rate, Figure(WIN_RATE, None, edge, edge - half, edge + half, rate.games), players)
 
     @property
     def _samples(self) -> list[Sample]:

@@ -24,7 +24,7 @@ class ChoicesMatter(Enum):
 
 
 @dataclass(frozen=True)
-class Meeting:
+class HeadToHead:
     """One player against a table of another strategy."""
 
     win_rate: Figure  # Labelled with `strategy` and `opponent`.
@@ -45,12 +45,12 @@ class Standings:
     """Where strategies play against each other. The lists name the best one's rivals."""
 
     best: str
-    meetings: dict[str, Meeting]  # The best one's, by opponent.
+    meetings: dict[str, HeadToHead]  # The best one's, by opponent.
     loses_to: list[str]
     level_with: list[str]  # Those that neither clearly beat it nor clearly lose.
 
     @property
-    def closest(self) -> Meeting:
+    def closest(self) -> HeadToHead:
         others = (meeting for opponent, meeting in self.meetings.items() if opponent != self.best)
         return min(others, key=lambda meeting: meeting.edge.known_value)
 
@@ -77,11 +77,11 @@ class Standings:
         return ChoicesMatter.CLEARLY if edge.highest > _SOME_EDGE else ChoicesMatter.A_LITTLE
 
 
-def standings_of(meetings: Sequence[Meeting], names: list[str]) -> Standings | None:
+def standings_of(meetings: Sequence[HeadToHead], names: list[str]) -> Standings | None:
     """The best strategy is the one that beats the most others; among equals, the one that wins most in all."""
     if not any(meeting.win_rate.has_enough_games for meeting in meetings):
         return None
-    met: dict[str, dict[str, Meeting]] = {name: {} for name in names}
+    met: dict[str, dict[str, HeadToHead]] = {name: {} for name in names}
     for meeting in meetings:
         met[str(meeting.win_rate.labels["strategy"])][str(meeting.win_rate.labels["opponent"])] = meeting
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from simulator import _inputs
 from simulator._analysis import grid
-from simulator._analysis.coach import coach_of, paced
+from simulator._analysis.bot_pool import paced, pool_of
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, need_detail
 from simulator._engine.session import Session
@@ -84,7 +84,7 @@ class Study:
         with self._at("game"):
             self._catalogue = Catalogue(self._beside(data["game"]) if self.file else source)
         self.title = str(data.get("title", self._catalogue.game.title))
-        self.own_keys = {key: data[key] for key in ("title", "max_games", "effort") if key in data}
+        self.study_only_keys = {key: data[key] for key in ("title", "max_games", "effort") if key in data}
 
         rules = dict(self._table(data.get("rules", {}), "rules"))
         by_players = self._table(rules.pop("players", {}), "rules", "players")
@@ -119,7 +119,7 @@ class Study:
     def pace(self, session: Session) -> None:
         """Where a learned bot plays, it starts from the main table and sets the default number of games."""
         main = self.design(self.main_players, self.mistakes[0])
-        coach_of(session).start_from(main.plan)
+        pool_of(session).start_from(main.plan)
         self.settings = paced(session, self.settings, [main])
 
     def plan(self, players: object, level: float = 0) -> Plan:
@@ -152,7 +152,7 @@ class Study:
         return {metric: Bounds(ends.get("min"), ends.get("max")) for metric, ends in self.targets.items()}
 
     @property
-    def move_bounds(self) -> Targets:
+    def delta_bounds(self) -> Targets:
         """On the differences from an older version."""
         return {
             metric: Bounds(-ends["max_decrease"] if "max_decrease" in ends else None, ends.get("max_increase"))
@@ -297,9 +297,9 @@ class Study:
     def _need_detail(self, designs: list[Design]) -> bool:
         needed = False
         for metric, ends in self.targets.items():
-            largest_move = max(ends.get("max_increase", 0), ends.get("max_decrease", 0))
+            largest_delta = max(ends.get("max_increase", 0), ends.get("max_decrease", 0))
             with self._at("targets", metric):
-                for bounds in (Bounds(high=largest_move), self.bounds[metric]):
+                for bounds in (Bounds(high=largest_delta), self.bounds[metric]):
                     needed |= need_detail({metric: bounds}, designs)
         return needed
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from simulator._analysis.effects import judged
-from simulator._analysis.fairness import camps_in, ties
-from simulator._analysis.verdicts import NO_DRIFT, Drift
+from simulator._analysis.fairness import sides_in, ties
+from simulator._analysis.verdicts import NO_BOT_NOISE, BotNoise
 from simulator._metrics.figures import Difference, Figure, of_metric
 from simulator._metrics.measure import Metric
 from simulator._metrics.sample import PairedSamples, Sample
@@ -55,7 +55,7 @@ class Summary:
 
 
 def differences(
-    base: Summary, changed: Summary, tally: PairTally, variants: int = 1, drift: Drift = NO_DRIFT
+    base: Summary, changed: Summary, tally: PairTally, variants: int = 1, bot_noise: BotNoise = NO_BOT_NOISE
 ) -> list[Difference]:
     """`variants` is how many designs are compared with this base in all."""
     pair = PairedSamples(base.sample, changed.sample, tally)
@@ -65,7 +65,7 @@ def differences(
         for metric, old in base.by_metric.items()
         if metric in changed.by_metric and not metric.is_curve_point
     ]
-    return judged(found, base.design.events, variants, NO_DRIFT if is_same else drift)
+    return judged(found, base.design.events, variants, NO_BOT_NOISE if is_same else bot_noise)
 
 
 def _difference(metric: Metric, pair: PairedSamples, old: Figure, new: Figure, is_same: bool) -> Difference:
@@ -84,4 +84,4 @@ def _difference(metric: Metric, pair: PairedSamples, old: Figure, new: Figure, i
 def noticed_ties(summary: Summary) -> list[Figure]:
     """A side's win is no tie."""
     found = ties(summary.figures)
-    return of_metric(found, NO_WINNER_RATE) if camps_in(summary.sample) else found
+    return of_metric(found, NO_WINNER_RATE) if sides_in(summary.sample) else found

@@ -89,7 +89,7 @@ def _covers(target: str, figure: Figure) -> bool:
 
 
 def bounds_of(targets: Targets, figure: Figure) -> Bounds:
-    """Of all the targets that cover it."""
+    """The tightest bounds among the targets that cover the figure."""
     covering = [bounds for target, bounds in targets.items() if _covers(target, figure)]
     lows, highs = (
         [end for bounds in covering if (end := bounds.given.get(name)) is not None] for name in ("min", "max")

@@ -1,4 +1,4 @@
-"""What players would notice, the verdicts on a target, and whether a figure moves over many designs."""
+"""What players would notice, the verdicts on a target, and whether a figure varies over many designs."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,13 +10,13 @@ from simulator._metrics import intervals
 from simulator._metrics.figures import Effect, Figure, by_value, is_rate, of_metric
 from simulator._metrics.length import UNFINISHED_RATE
 
-# So many points of a rate, or this part of anything else.
+# Players notice if a rate changes by this much, or any other figure by this part of itself.
 NOTICEABLE_RATE, NOTICEABLE_PART = 0.02, 0.05
-# Nobody counts a frequent event, so it must move by this part. One that may decide a game is judged like a rate.
+# Nobody counts a frequent event, so it must change by this part. One that may decide a game is judged like a rate.
 _EVENT_PART, _RARE_PART, _RARE_STEP = 0.2, 0.25, 0.002
 
-Drift = Mapping[str, float]  # By metric: how far apart learned bots put it that differ only in their luck.
-NO_DRIFT: Drift = MappingProxyType({})
+BotNoise = Mapping[str, float]  # By metric: how much it differs between bots that were learned from different seeds.
+NO_BOT_NOISE: BotNoise = MappingProxyType({})
 
 
 class Verdict(StrEnum):
@@ -37,7 +37,7 @@ def noticeable(metric: str, base: float, is_event: bool = False) -> float:
 
 @dataclass(frozen=True)
 class Spread:
-    """How far one metric moves over several designs."""
+    """How far one metric varies over several designs."""
 
     least: Figure
     most: Figure
@@ -46,7 +46,7 @@ class Spread:
     is_whole: bool  # Or else some less certain figure lies beyond these two.
 
 
-def spread_of(figures: Sequence[Figure], metrics: int = 1, is_event: bool = False, drift: float = 0) -> Spread:
+def spread_of(figures: Sequence[Figure], metrics: int = 1, is_event: bool = False, bot_noise: float = 0) -> Spread:
     """The extremes are the luckiest of all pairs, of so many metrics, and are judged as such.
 
     The designs share their dice, so their errors may add up in full.
@@ -58,7 +58,7 @@ def spread_of(figures: Sequence[Figure], metrics: int = 1, is_event: bool = Fals
         return math.inf if stretched is None else stretched
 
     def between(least: Figure, most: Figure, is_whole: bool) -> Spread:
-        reach, noise = most.known_value - least.known_value, margin(least) + margin(most) + drift
+        reach, noise = most.known_value - least.known_value, margin(least) + margin(most) + bot_noise
         is_small = reach + noise < noticeable(least.metric, least.known_value, is_event)
         effects = (Effect.REAL, Effect.SMALL) if reach > noise else (Effect.UNCLEAR, Effect.NOISE)
         return Spread(least, most, len(figures), effects[is_small], is_whole)

@@ -98,15 +98,15 @@ _TABLE_OUT = CliFlag("--out", "FILE", "Write the game's deck or table as .csv, .
 @fairdice.command(params=_params(Argument("game", is_required=False), SET, JSON, _TABLE_OUT))
 def games(game: str | None, rules: dict[str, str] | None, out: str | None, as_json: bool) -> None:
     """What can I play, and with which options and strategies?"""
-    from simulator._commands.games.function import describe, write_deck
+    from simulator._commands.games.function import describe, write_table
     from simulator._commands.games.words import as_text
 
     if out and as_json:
-        print(write_deck(game, rules, out), file=sys.stderr)
+        print(write_table(game, rules, out), file=sys.stderr)
     if as_json:
         streams.answer(json.dumps(describe(game, rules)))
     else:
-        streams.answer(write_deck(game, rules, out) if out else as_text(describe(game, rules)))
+        streams.answer(write_table(game, rules, out) if out else as_text(describe(game, rules)))
 
 
 @fairdice.command()

@@ -22,7 +22,7 @@ class Definition:
     label: str = ""  # For prose, to follow "the". Without one, the name serves.
     heading: str = ""  # For a row or column. Without one, the label serves.
     decimals: int | None = None  # By default, as many as its size and its interval call for.
-    parts: Mapping[str, str] = field(default_factory=dict)  # Of a family's member: what its name was filled with.
+    parts: Mapping[str, str] = field(default_factory=dict)  # For a family's member: what fills the blanks of its name.
 
 
 _DEFINED: dict[str, Definition] = {}

@@ -21,7 +21,7 @@ WIN_RATE_AFTER = Family(
 
 
 class Encounters(Measure):
-    """It reads the columns of the events by seat."""
+    """Wins by how often a player has met a mechanic. It reads the columns that `Events` keeps by seat."""
 
     @property
     def events(self) -> list[str]:

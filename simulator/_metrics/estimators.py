@@ -39,7 +39,7 @@ class Estimator(ABC):
 
 
 def unpaired_interval(old: Figure, new: Figure) -> Interval:
-    """Of `new` minus `old`, from their own intervals. On the same dice one's luck may be the other's bad luck, so
+    """The interval of `new` minus `old`. On the same dice one's luck may be the other's bad luck, so
     their errors are added up in full.
     """
     if old.margin is None or new.margin is None:
@@ -89,8 +89,8 @@ class MeanCount(ColumnMean):
         return Estimate(mean, *intervals.count(mean, variance, games, sample.looks))
 
 
-class Rate(ColumnMean):
-    """Of a column that is 0 or 1."""
+class ColumnRate(ColumnMean):
+    """The mean of a column that is 0 or 1."""
 
     def estimate(self, sample: Sample, games: int) -> Estimate:
         rate = sample.tally.sums[self.key] / games
@@ -99,7 +99,7 @@ class Rate(ColumnMean):
 
 @dataclass(frozen=True)
 class GroupWinRate(Estimator):
-    """Of the players whom a reducer has counted in one group."""
+    """The win rate of the players whom a reducer has counted in one group."""
 
     group: Key
 

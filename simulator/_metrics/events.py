@@ -3,7 +3,7 @@
 from functools import partial
 
 from simulator._metrics.estimators import MeanCount
-from simulator._metrics.measure import Column, Measure, Metric
+from simulator._metrics.measure import Measure, Metric, RowColumn
 from simulator._model.design import Design
 from simulator._model.events import NamedEvent
 from simulator._model.game import Game
@@ -17,11 +17,13 @@ class Events(Measure):
     def seats(self, event: NamedEvent) -> range:
         return range(1, self.design.players + 1) if self.by_seat and event.by_seat else range(0)
 
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[RowColumn]:
         events = self.design.events.values()
-        totals = [Column((event.name, None), event.total) for event in events]
+        totals = [RowColumn((event.name, None), event.total) for event in events]
         return totals + [
-            Column((event.name, seat), partial(_of_seat, event, seat)) for event in events for seat in self.seats(event)
+            RowColumn((event.name, seat), partial(_of_seat, event, seat))
+            for event in events
+            for seat in self.seats(event)
         ]
 
     def metrics(self) -> list[Metric]:

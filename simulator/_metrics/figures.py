@@ -11,11 +11,11 @@ from simulator._metrics.definitions import Quantity, definition_of
 FEW_GAMES = 30  # With fewer, no verdict is drawn.
 FIGURE_COLUMNS = ("metric", "seat", "value", "low", "high", "games")
 Label = str | int | float | bool | None
-Labels = Mapping[str, str | None]  # That tell a design's rows from the others'.
+Labels = Mapping[str, str | None]  # Columns that tell one design's games from another's.
 
 
 class Unit(StrEnum):
-    """Of an option's worth."""
+    """What an option's worth is measured in."""
 
     WINS = "wins"
     POINTS = "points"
@@ -33,7 +33,7 @@ class Offer:
 
 
 def quantity_of(metric: str, unit: str = "") -> Quantity:
-    """Of a metric that is no event of the game's. An option's outcome is in the `unit` that the game is played for."""
+    """Not for a game's events. An option's outcome is in the `unit` that the game is played for."""
     quantity = definition_of(metric).unit
     if quantity is Quantity.OUTCOME:
         return Quantity.GAP if unit == Unit.WINS else Quantity.NUMBER

@@ -16,7 +16,7 @@ from simulator._metrics.estimators import Estimate, Estimator, around_difference
 from simulator._metrics.figures import Figure
 from simulator._metrics.intervals import Interval
 from simulator._metrics.sample import PairedSamples, Sample
-from simulator._metrics.tally import FINISHED, PLAYERS, Block, Counts, Key, PairedReducer, RowLayout
+from simulator._metrics.tally import FINISHED, PLAYERS, Counts, Key, PairedReducer, RowBlock, RowLayout
 
 GAMES, SUM, SQUARES, PRODUCTS, SIZES_SQUARED = "games", "sum", "squares", "products", "sizes squared"
 BASE_SUM, CHANGED_SUM = "base sum", "changed sum"
@@ -87,7 +87,7 @@ def _as_counts(name: str, parts: Mapping[str, np.ndarray]) -> Counts:
 class GroupReducer(PairedReducer):
     @abstractmethod
     def grouped(self, rows: np.ndarray, layout: RowLayout) -> Mapping[str, Grouped]:
-        """Of the finished games, by the name that the counts get."""
+        """The groups in the finished games, by the name that their counts get."""
 
     def __call__(self, rows: np.ndarray, layout: RowLayout) -> Counts:
         counts = Counts()
@@ -95,7 +95,7 @@ class GroupReducer(PairedReducer):
             counts.update(counted(name, grouped))
         return counts
 
-    def of_pair(self, base: Block, changed: Block) -> Counts:
+    def of_pair(self, base: RowBlock, changed: RowBlock) -> Counts:
         counts, olds, news = Counts(), self.grouped(*base), self.grouped(*changed)
         for name in olds.keys() & news.keys():
             counts.update(_counted_in_pairs(name, olds[name], news[name]))
@@ -130,7 +130,7 @@ class GroupMean(Estimator):
         return self.mean_and_variance(sample, games)[1] / games * self.scale(sample) ** 2
 
     def paired_squared_error(self, pair: PairedSamples) -> float:
-        """Of the difference. Negative covariance, as when two teams change seats, makes it larger."""
+        """The difference's squared error. Negative covariance, as when two teams change seats, makes it larger."""
         old, new = (sample.tally.counts for sample in (pair.base, pair.changed))
         old_mean, new_mean = (Fraction(counts[self.group, SUM], counts[self.group, PLAYERS]) for counts in (old, new))
         both, old_sum, new_sum, products = (

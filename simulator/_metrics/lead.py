@@ -6,8 +6,8 @@ import numpy as np
 
 from simulator._machine import calls, native
 from simulator._metrics.definitions import Family, Quantity, define
-from simulator._metrics.estimators import GroupWinRate, MeanCount, Rate
-from simulator._metrics.measure import Column, Measure, Metric
+from simulator._metrics.estimators import ColumnRate, GroupWinRate, MeanCount
+from simulator._metrics.measure import Measure, Metric, RowColumn
 from simulator._metrics.tally import Counts, Reducer, RowLayout, Summer, chances_counted
 from simulator._model.game import LEADER_ROUNDS, Game
 
@@ -39,11 +39,11 @@ class Lead(Measure):
                 for player in game.players:
                     player._behind = game.progress(player) < most
 
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[RowColumn]:
         return [
-            Column(_CHANGES, lambda game: game._lead_changes if game._over else 0),
-            Column(COMEBACK, _is_comeback),
-            *(Column((LEADER, number), partial(_leader, at)) for at, number in enumerate(LEADER_ROUNDS)),
+            RowColumn(_CHANGES, lambda game: game._lead_changes if game._over else 0),
+            RowColumn(COMEBACK, _is_comeback),
+            *(RowColumn((LEADER, number), partial(_leader, at)) for at, number in enumerate(LEADER_ROUNDS)),
         ]
 
     def reducers(self) -> list[Reducer]:
@@ -52,7 +52,7 @@ class Lead(Measure):
     def metrics(self) -> list[Metric]:
         metrics = [Metric(LEAD_CHANGES, MeanCount(_CHANGES))]
         if self.design.game._has_goal:
-            metrics.append(Metric(COMEBACK_RATE, Rate(COMEBACK)))
+            metrics.append(Metric(COMEBACK_RATE, ColumnRate(COMEBACK)))
         return metrics + [
             Metric(LEADER_WIN_RATE.name(round=number), GroupWinRate((LEADER, number)), is_curve_point=True)
             for number in LEADER_ROUNDS

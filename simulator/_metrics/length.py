@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from simulator._metrics import intervals
 from simulator._metrics.definitions import Quantity, define
 from simulator._metrics.estimators import ColumnMean, Estimate, Estimator
-from simulator._metrics.measure import Column, Measure, Metric
+from simulator._metrics.measure import Measure, Metric, RowColumn
 from simulator._metrics.sample import Sample
 from simulator._metrics.tally import FINISHED, ROUNDS, TURNS
 
@@ -32,10 +32,10 @@ UNFINISHED_RATE = define("unfinished_rate", Quantity.SHARE, "share of unfinished
 class Length(Measure):
     """Both columns are 0 for an unfinished game."""
 
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[RowColumn]:
         return [
-            Column(TURNS, lambda game: game._turns if game._over else 0),
-            Column(ROUNDS, lambda game: game._round if game._over else 0),
+            RowColumn(TURNS, lambda game: game._turns if game._over else 0),
+            RowColumn(ROUNDS, lambda game: game._round if game._over else 0),
         ]
 
     def metrics(self) -> list[Metric]:

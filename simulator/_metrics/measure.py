@@ -12,7 +12,7 @@ from simulator._model.game import Game
 
 
 @dataclass(frozen=True)
-class Column:
+class RowColumn:
     """One number of a game's row. `read` is compiled along with the game, and runs when that has stopped."""
 
     key: Key
@@ -57,7 +57,7 @@ class Measure:
     def after_round(self, game: Game) -> None:
         pass
 
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[RowColumn]:
         return []
 
     def reducers(self) -> list[Reducer]:

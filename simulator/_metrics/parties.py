@@ -9,9 +9,9 @@ import numpy as np
 
 from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics.definitions import Quantity, define
-from simulator._metrics.estimators import Rate
+from simulator._metrics.estimators import ColumnRate
 from simulator._metrics.groups import Gap, Grouped, GroupRate, GroupReducer, by_column, by_seat, counted, has_repeats
-from simulator._metrics.measure import Column, Measure, Metric
+from simulator._metrics.measure import Measure, Metric, RowColumn
 from simulator._metrics.tally import WINNERS, Counts, Reducer, RowLayout
 from simulator._metrics.wins import (
     NO_WINNER_RATE,
@@ -35,7 +35,7 @@ SEVERAL_TEAMS = (".several_teams", None)
 
 
 def shares(rows: np.ndarray, layout: RowLayout) -> np.ndarray:
-    """Of each finished game and seat, out of WHOLE_WIN. Several winners split it, or several teams."""
+    """Each seat's share of each finished game, out of WHOLE_WIN. Several winners split it, or several teams."""
     winners = by_seat(rows, layout, WINNERS[0], whole_table=True)
     won = winners >> np.arange(layout.players) & 1
     if (TEAM, 1) in layout.keys:
@@ -48,8 +48,8 @@ class Roles(Measure):
         super().__init__(design)
         self.by_pair = by_pair
 
-    def columns(self) -> list[Column]:
-        return [Column((ROLE, seat + 1), partial(_role, seat)) for seat in range(self.design.players)]
+    def columns(self) -> list[RowColumn]:
+        return [RowColumn((ROLE, seat + 1), partial(_role, seat)) for seat in range(self.design.players)]
 
     def reducers(self) -> list[Reducer]:
         by_pair = [partial(_wins_by_pair, len(self.design.role_names))] if self.by_pair else []
@@ -84,11 +84,11 @@ def _wins_by_pair(count: int, rows: np.ndarray, layout: RowLayout) -> Counts:
 
 
 class TeamWins(Wins):
-    """In place of Wins."""
+    """Replaces `Wins` in a game with teams."""
 
-    def columns(self) -> list[Column]:
-        teams = [Column((TEAM, seat + 1), partial(_team, seat)) for seat in range(self.design.players)]
-        return [*super().columns(), *teams, Column(SEVERAL_TEAMS, _have_several_teams_won)]
+    def columns(self) -> list[RowColumn]:
+        teams = [RowColumn((TEAM, seat + 1), partial(_team, seat)) for seat in range(self.design.players)]
+        return [*super().columns(), *teams, RowColumn(SEVERAL_TEAMS, _have_several_teams_won)]
 
     def reducers(self) -> list[Reducer]:
         return [_WinsByTeam(len(self.design.game._teams_))]
@@ -100,7 +100,7 @@ class TeamWins(Wins):
             *(Metric(TEAM_WIN_RATE, GroupRate((TEAM, at), WHOLE_WIN), who=team) for at, team in teams),
             *(Metric(WIN_RATE, rate, seat) for seat, rate in seats.items()),
             *([Metric(SEAT_GAP, Gap(tuple(seats.values())))] if len(seats) > 1 else []),
-            Metric(SHARED_WIN_RATE, Rate(SEVERAL_TEAMS)),
+            Metric(SHARED_WIN_RATE, ColumnRate(SEVERAL_TEAMS)),
             Metric(NO_WINNER_RATE, PayoffRate(TIES[NO_WINNER_RATE])),
         ]
 

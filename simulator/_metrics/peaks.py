@@ -11,7 +11,7 @@ from simulator._machine import calls, native
 from simulator._metrics import intervals
 from simulator._metrics.definitions import Family, Quantity
 from simulator._metrics.estimators import Estimate, Estimator, MeanCount
-from simulator._metrics.measure import Column, Measure, Metric
+from simulator._metrics.measure import Measure, Metric, RowColumn
 from simulator._metrics.sample import Sample
 from simulator._metrics.tally import Counts, Key, Reducer, RowLayout, Summer, histogram
 from simulator._model.game import Game
@@ -32,8 +32,8 @@ class Peaks(Measure):
 
     after_setup = after_turn
 
-    def columns(self) -> list[Column]:
-        return [Column(peak_key(name), partial(_peak, at)) for at, name in enumerate(self.design.game.peaks)]
+    def columns(self) -> list[RowColumn]:
+        return [RowColumn(peak_key(name), partial(_peak, at)) for at, name in enumerate(self.design.game.peaks)]
 
     def reducers(self) -> list[Reducer]:
         return [_PeakCounts(tuple(map(peak_key, self.design.game.peaks)))] if self.design.game.peaks else []

@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator._metrics.definitions import Quantity, define
 from simulator._metrics.groups import Grouped, GroupMean, GroupRate, GroupReducer, by_column, by_seat, has_repeats
-from simulator._metrics.measure import Column, Measure, Metric
+from simulator._metrics.measure import Measure, Metric, RowColumn
 from simulator._metrics.parties import ROLE
 from simulator._metrics.sample import Sample
 from simulator._metrics.scores import SCORE
@@ -49,12 +49,12 @@ def has_places(design: Design) -> bool:
     return is_ranked and design.players > 1 and not game.cooperative
 
 
-class Places(Measure):
-    def columns(self) -> list[Column]:
+class FinalPlaces(Measure):
+    def columns(self) -> list[RowColumn]:
         if not self.design.game._features_.eliminates:
             return []
-        left = [Column((_LEFT, seat + 1), partial(_rank_of_leaving, seat)) for seat in range(self.design.players)]
-        return [*left, Column((_FIRST_OUT, None), lambda game: game._leavers_.first_turn)]
+        left = [RowColumn((_LEFT, seat + 1), partial(_rank_of_leaving, seat)) for seat in range(self.design.players)]
+        return [*left, RowColumn((_FIRST_OUT, None), lambda game: game._leavers_.first_turn)]
 
     def reducers(self) -> list[Reducer]:
         return [_PlacesCounted(self.design.game.lowest_score_wins)]
@@ -96,7 +96,7 @@ class _PlacesCounted(GroupReducer):
 
 
 class MinutesOut(GroupMean):
-    """Of the finished games in which somebody is eliminated, which are group 1."""
+    """The mean is over the finished games in which somebody is eliminated, which are group 1."""
 
     def scale(self, sample: Sample) -> float:
         return sample.seconds_per_turn / 60

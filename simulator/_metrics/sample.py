@@ -16,7 +16,7 @@ SeatPair = tuple[int, int]
 
 
 def share_of(seat: int | None, winners: int) -> int:
-    """Without a seat, the team's."""
+    """A seat's share of a game's win. Without a seat, the team's."""
     if seat is None:
         return WHOLE_WIN if winners else 0
     return WHOLE_WIN // winners.bit_count() if winners >> seat - 1 & 1 else 0
@@ -64,7 +64,7 @@ class Sample:
 
 
 class Sums(NamedTuple):
-    """Of an amount under one of two designs."""
+    """The sums of an amount under one of two designs."""
 
     total: Fraction
     squares: Fraction
@@ -82,7 +82,7 @@ class PairedSamples:
         return self.changed.looks
 
     def squared_error(self, old: Sums, new: Sums, products: Fraction, of_finished: bool) -> float:
-        """Of a difference of means. Each is over its own games, and only those that count under both tie them."""
+        """For a difference of means. Each is over its own games, so only the shared games make them covary."""
         old_games, new_games = self.base.games(of_finished), self.changed.games(of_finished)
         both = self.tally.products[FINISHED] if of_finished else old_games
         old_mean, new_mean = old.total / old_games, new.total / new_games

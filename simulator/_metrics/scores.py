@@ -5,7 +5,7 @@ from functools import partial
 from simulator._metrics import intervals
 from simulator._metrics.definitions import Quantity, define
 from simulator._metrics.estimators import ColumnMean, Estimate
-from simulator._metrics.measure import Column, Measure, Metric
+from simulator._metrics.measure import Measure, Metric, RowColumn
 from simulator._metrics.sample import Sample
 from simulator._model.game import Game
 
@@ -15,8 +15,8 @@ SCORE = ".score"
 
 
 class Scores(Measure):
-    def columns(self) -> list[Column]:
-        return [Column((SCORE, seat + 1), partial(_score, seat)) for seat in range(self.design.players)]
+    def columns(self) -> list[RowColumn]:
+        return [RowColumn((SCORE, seat + 1), partial(_score, seat)) for seat in range(self.design.players)]
 
     def metrics(self) -> list[Metric]:
         return [Metric(SCORE_MEAN, MeanScore((SCORE, seat)), seat) for seat in range(1, self.design.players + 1)]

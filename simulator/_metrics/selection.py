@@ -7,7 +7,7 @@ from simulator._metrics.length import Length
 from simulator._metrics.measure import Measure, Metric
 from simulator._metrics.parties import Roles, TeamWins
 from simulator._metrics.peaks import Peaks
-from simulator._metrics.places import Places, has_places
+from simulator._metrics.places import FinalPlaces, has_places
 from simulator._metrics.scores import Scores
 from simulator._metrics.tally import FIRST_KEYS, RowLayout
 from simulator._metrics.wins import Wins
@@ -26,7 +26,7 @@ class Selection:
         if game._has_score:
             measures.append(Scores(design))
         if has_places(design):
-            measures.append(Places(design))
+            measures.append(FinalPlaces(design))
         has_opponents = has_opponents and not features.team  # What follows is about one player's win.
         measures += [Length(design), Events(design, by_seat=detail)]
         if detail and has_opponents and game._has_race:

@@ -14,12 +14,12 @@ Key = tuple[str, int | None]  # A name, and a seat or round. Our own names start
 FINISHED, TURNS, ROUNDS, WINNERS = FIRST_KEYS = [
     (name, None) for name in (".finished", ".turns", ".rounds", ".winners")
 ]
-PLAYERS, WINS = "players", "wins"  # Of a group of players: how many, and their wins out of WHOLE_WIN each.
+PLAYERS, WINS = "players", "wins"  # Counted for a group: its players, and their wins of WHOLE_WIN each.
 Counts = Counter[tuple[Key, int | str]]
 
 MOST_ROWS = 1 << 16  # Between two readings of the native sums.
 _STRIPE = 16  # Rows added up side by side.
-_EXACT_BELOW = 1 << 23  # So many squares of numbers below this fit 63 bits.
+_EXACT_BELOW = 1 << 23  # MOST_ROWS squares of numbers below this fit 63 bits.
 
 
 class Summer(ABC):
@@ -43,7 +43,7 @@ class PairedReducer(ABC):
     def __call__(self, rows: np.ndarray, layout: "RowLayout") -> Counts: ...
 
     @abstractmethod
-    def of_pair(self, base: "Block", changed: "Block") -> Counts:
+    def of_pair(self, base: "RowBlock", changed: "RowBlock") -> Counts:
         """Both have the same games, which are finished under both designs."""
 
 
@@ -61,7 +61,7 @@ class RowLayout:
     reducers: tuple[Reducer, ...]
 
 
-class Block(NamedTuple):
+class RowBlock(NamedTuple):
     rows: np.ndarray  # One a game.
     layout: RowLayout
 
@@ -82,7 +82,7 @@ class Tally(_Additive):
     games: int = 0
     sums: Counter[Key] = field(default_factory=Counter)
     squares: Counter[Key] = field(default_factory=Counter)
-    lengths: Counter[int] = field(default_factory=Counter)  # Of the finished games.
+    lengths: Counter[int] = field(default_factory=Counter)  # Finished games by their turns.
     winners: Counter[int] = field(default_factory=Counter)  # One bit a seat.
     counts: Counts = field(default_factory=Counter)  # What the measures' own reducers return.
 
@@ -93,7 +93,7 @@ class Tally(_Additive):
 
 @dataclass
 class PairTally(_Additive):
-    """Of the same games under a base design and a changed one."""
+    """What ties the same games under a base design and a changed one together."""
 
     products: Counter[Key] = field(default_factory=Counter)
     base_sums: Counter[Key] = field(default_factory=Counter)  # Over the games finished under the changed design.
@@ -167,7 +167,7 @@ def pair_tally(base: np.ndarray, base_row: RowLayout, changed: np.ndarray, chang
     both, counts = (base[:, layout.FINISHED] & changed[:, layout.FINISHED]).astype(bool), Counts()
     for reducer in base_row.reducers:
         if isinstance(reducer, PairedReducer) and reducer in changed_row.reducers and both.any():
-            counts.update(reducer.of_pair(Block(base[both], base_row), Block(changed[both], changed_row)))
+            counts.update(reducer.of_pair(RowBlock(base[both], base_row), RowBlock(changed[both], changed_row)))
     keys = [key for key in base_row.keys if key in changed_row.keys]
     if base_row.keys != changed_row.keys:
         base, changed = (

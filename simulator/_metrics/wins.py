@@ -10,7 +10,7 @@ from simulator._metrics.definitions import Quantity, define
 from simulator._metrics.estimators import Estimate, Estimator, around_difference
 from simulator._metrics.figures import Figure
 from simulator._metrics.intervals import Interval
-from simulator._metrics.measure import Column, Measure, Metric
+from simulator._metrics.measure import Measure, Metric, RowColumn
 from simulator._metrics.sample import PairedSamples, Payoff, Sample, SeatPair, edge_of, share_of
 from simulator._metrics.tally import FINISHED, WINNERS
 from simulator._model.game import MOST_SEATS, Game
@@ -33,8 +33,8 @@ TIES: dict[str, Payoff] = {
 
 
 class Wins(Measure):
-    def columns(self) -> list[Column]:
-        return [Column(FINISHED, lambda game: game._over), Column(WINNERS, _winners)]
+    def columns(self) -> list[RowColumn]:
+        return [RowColumn(FINISHED, lambda game: game._over), RowColumn(WINNERS, _winners)]
 
     def metrics(self) -> list[Metric]:
         if self.design.game.cooperative:

@@ -51,7 +51,7 @@ def main_metrics(figures: Sequence[Figure], terms: Terms) -> list[str]:
 
 
 def first_of(figures: Iterable[Figure], metric: str) -> Figure | None:
-    """Of a metric with one figure a seat, the first seat's; likewise the first team's."""
+    """The metric's figure for the whole table, or else for the first seat or team."""
     matching = of_metric(figures, metric)
     return find(matching, metric) or find(matching, metric, 1) or next(iter(known(matching)), None)
 

@@ -42,7 +42,7 @@ class Document:
     is_exact: ClassVar[bool] = False
     tells_of_bots: ClassVar[bool] = False  # Whether it warns of weak learned bots itself.
     suggests_learning: ClassVar[bool] = False  # Whether it points to learned bots where all play at random.
-    special_ending: ClassVar[str] = ""  # Of the file that `special_file` gives.
+    special_ending: ClassVar[str] = ""  # A kind of file that only this command writes, through `special_file`.
 
     about: About
     finding: str
@@ -75,7 +75,7 @@ class Document:
 
     @property
     def players(self) -> int:
-        """Of a command that plays one count."""
+        """The number of players, where the command plays only one."""
         return self.about.settings["players"]
 
     def warning_of(self, *warnings: str) -> Self:

@@ -9,8 +9,8 @@ import matplotlib
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 
-OWN_FAMILY = "DejaVu Sans"
-OWN_FOLDER = Path(matplotlib.get_data_path(), "fonts", "ttf")
+BUNDLED_FAMILY = "DejaVu Sans"
+BUNDLED_FOLDER = Path(matplotlib.get_data_path(), "fonts", "ttf")
 
 
 class Fallbacks(NamedTuple):
@@ -28,7 +28,7 @@ def _lacking(font: FT2Font, letters: frozenset[str]) -> frozenset[str]:
 
 @lru_cache(maxsize=64)
 def _fallbacks(letters: frozenset[str]) -> Fallbacks:
-    missing, files = _lacking(font_manager.get_font(OWN_FOLDER / "DejaVuSans.ttf"), letters), {}
+    missing, files = _lacking(font_manager.get_font(BUNDLED_FOLDER / "DejaVuSans.ttf"), letters), {}
     for file in _installed() if missing else ():
         with suppress(OSError, RuntimeError):  # Not every file in a font folder can be read.
             font = FT2Font(file)

@@ -9,9 +9,9 @@ from simulator._metrics.figures import Difference, Figure
 
 CONVENTION = "A figure may be off by its ±, or else by 1 in its last digit (95% intervals)."
 _MOST_DECIMALS = 6
-_NEGLIGIBLE = 0.1  # Of the last digit. Beyond that a margin is rounded up.
+_NEGLIGIBLE = 0.1  # A margin is rounded up, unless it is over by less than this part of the last digit.
 _FINE_GAP = 0.01  # Gaps are small, so a column of them gets a decimal if they are known so well.
-_LOPSIDED = 0.75  # Of an interval on one side.
+_LOPSIDED = 0.75  # An interval is written out if more than this part of it lies on one side of the value.
 
 
 def _scale(figure: Figure) -> int:
@@ -120,8 +120,8 @@ def beside(figure: Figure, bound: float) -> str:
     return told(figure, decimals, signed=isinstance(figure, Difference))
 
 
-def bound(end: float, quantity: Quantity, is_move: bool = False) -> str:
-    if quantity is Quantity.GAP or (quantity is Quantity.SHARE and is_move):
+def bound(end: float, quantity: Quantity, is_delta: bool = False) -> str:
+    if quantity is Quantity.GAP or (quantity is Quantity.SHARE and is_delta):
         return f"{hundredths(end)} {_points(quantity, abs(end) == 0.01)}"
     return percent_as_given(end) if quantity is Quantity.SHARE else f"{end:g}"
 
@@ -155,12 +155,12 @@ def fixed(value: float, decimals: int = 0, separator: str = ",") -> str:
 
 
 def percent(share: float, decimals: int = 0) -> str:
-    """Of a share that has no interval, such as a fair one."""
+    """For a share that has no interval, such as a fair one."""
     return f"{share:.{decimals}%}"
 
 
 def hundredths(share: float) -> str:
-    """Of a number that somebody has chosen, such as a bound or a tick on an axis, so with all its digits."""
+    """With all its digits, for a number that somebody has chosen, such as a bound or a tick on an axis."""
     return f"{round(100 * share, 9) + 0:g}"
 
 

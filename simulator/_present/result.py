@@ -31,7 +31,7 @@ class Result:
 
     def __init__(self, document: Document, again: PlayedAgain | None = None) -> None:
         self._document, self._again = document, again
-        self._inputs = dict(_inputs.current().roles)  # Of the command that made it.
+        self._inputs = dict(_inputs.current().roles)  # The files that the command read, which `save` must not replace.
 
     @cached_property
     def table(self) -> "pd.DataFrame":
@@ -61,7 +61,7 @@ class Result:
 
     @property
     def notes(self) -> list[str]:
-        """What the figures take for granted: the deck, readings of unclear rules, seconds a turn."""
+        """What the figures take for granted: the components, readings of unclear rules, seconds a turn."""
         return list(self._document.about.notes)
 
     @property

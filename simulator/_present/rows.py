@@ -30,7 +30,7 @@ def _who(labels: Row, terms: Terms) -> str | None:
 
 
 def _offer(labels: Row, terms: Terms) -> Offer | None:
-    """Likewise."""
+    """Takes the choice and the option out of the labels."""
     if not terms.unit:
         return None
     choice, option = labels.pop("choice", None), labels.pop("option", None)

@@ -11,7 +11,7 @@ from simulator._model.design import Design, changed_options
 
 
 @dataclass(frozen=True)
-class WinningStudy:
+class StudyFile:
     """As TOML values."""
 
     head: dict[str, object]
@@ -21,7 +21,7 @@ class WinningStudy:
 
 def study_of(
     settings: Settings, designs: Mapping[int, Design], levels: Sequence[float], targets: Mapping[str, object]
-) -> WinningStudy:
+) -> StudyFile:
     """`designs` are by the number of players."""
     first = next(iter(designs.values()))
     plan = first.plan
@@ -56,10 +56,10 @@ def study_of(
         for name, value in options.items()
         if "." not in name and plan.game.rules._options[name]._is_file and isinstance(value, str)
     ]
-    return WinningStudy(head, tables, [*plan.catalogue.workspace.hashes, *files])
+    return StudyFile(head, tables, [*plan.catalogue.workspace.hashes, *files])
 
 
-def study_text(study: WinningStudy, folder: Path | None) -> str:
+def study_text(study: StudyFile, folder: Path | None) -> str:
     """Its paths are relative to the folder. Without one, they are whole."""
     import tomli_w
 

@@ -19,19 +19,19 @@ def _text(value: Label) -> str:
 
 def table_of_figures(figures: Sequence[Figure], columns: Sequence[str], is_paired: bool) -> Cells:
     """Every row, in the tidy table's own shape and names."""
-    sides = ["base", "changed"] if is_paired else []
-    labels = [name for name in columns if name not in (*FIGURE_COLUMNS, *sides)]
+    compared = ["base", "changed"] if is_paired else []
+    labels = [name for name in columns if name not in (*FIGURE_COLUMNS, *compared)]
     last = [name for name in labels if name in _VERDICT_COLUMNS]
     first = [*(name for name in labels if name not in last), "metric"]
     if any(figure.seat for figure in figures):
         first.append("seat")
-    cells = [[*first, *sides, "difference" if is_paired else "value", "95% interval", "games", *last]]
+    cells = [[*first, *compared, "difference" if is_paired else "value", "95% interval", "games", *last]]
     for figure in figures:
         row = row_of(figure)
         cells.append(
             [
                 *(_text(row.get(name)) for name in first),
-                *(_side(figure, row[side]) for side in sides),
+                *(_compared_value(figure, row[name]) for name in compared),
                 numbers.plain(figure, _DECIMALS, signed=isinstance(figure, Difference)),
                 numbers.margin(figure, _DECIMALS),
                 "" if figure.games is None else f"{figure.games:,}",
@@ -41,7 +41,7 @@ def table_of_figures(figures: Sequence[Figure], columns: Sequence[str], is_paire
     return cells
 
 
-def _side(difference: Figure, value: float | None) -> str:
+def _compared_value(difference: Figure, value: float | None) -> str:
     columns = difference.metric, None, value, value, value, difference.games
     return numbers.plain(Figure(*columns, offer=difference.offer, is_event=difference.is_event), _DECIMALS)
 

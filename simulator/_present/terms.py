@@ -41,12 +41,12 @@ def party(figure: Figure) -> str:
 
 
 def is_plural(doc: str) -> bool:
-    """Whether a number can stand before it, as in "visits of the fox"."""
+    """Whether a number can stand before it, as in "extra rolls"."""
     return bool(_PLURAL.match(doc))
 
 
 def _head(doc: str) -> str:
-    """Without its remarks."""
+    """A description without its remarks."""
     return re.split(r"[:;(]|\. ", " ".join(doc.split()))[0].strip(" .")
 
 
@@ -62,7 +62,7 @@ class Terms:
     bots: dict[str, str] = field(default_factory=dict)  # How each plays, as in "always rolls".
     parties: list[str] = field(default_factory=list)  # "role" and "team", if the game has those.
     by_seat: bool = False  # Whether roles or teams go with the seats, whose wins then say nothing of the order.
-    unit: str = ""  # Of an option's worth, in a result that has figures for options.
+    unit: str = ""  # What an option's worth is measured in, if the result has figures for options.
     offers: dict[str, dict[str, str]] = field(default_factory=dict)  # By choice and option, unless it is a plain card.
 
     @classmethod
@@ -176,7 +176,7 @@ class Terms:
         return f"“{self.bot(name)}” ({plays})" if plays else f"“{self.bot(name)}”"
 
     def name(self, name: str) -> str:
-        """Of anything that can be varied."""
+        """The words for an option, a cell, a parameter, or anything else that can be varied."""
         if name.count(".") > 1:  # A cell, which may be typed in any case and spacing.
             table, _, rest = name.partition(".")
             row, _, column = rest.rpartition(".")

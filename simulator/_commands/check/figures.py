@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from simulator._analysis.effects import Moves, unpaired
-from simulator._analysis.fairness import camps_in
+from simulator._analysis.effects import Deltas, unpaired
+from simulator._analysis.fairness import sides_in
 from simulator._analysis.playing import job_for, summarise
 from simulator._analysis.study import Study
 from simulator._analysis.summary import Summary, differences
 from simulator._analysis.targets import Bounds, bounds_of, stalls, targeted, worst
 from simulator._analysis.verdicts import Verdict
-from simulator._commands.choices.targets import Gauge, NothingOffered
+from simulator._commands.choices.targets import NothingOffered, OptionTargets
 from simulator._engine.chunks import Played
 from simulator._engine.session import Job, Session
 from simulator._metrics import intervals
@@ -25,7 +25,7 @@ _GROWTH, _WORK_ON_OPTIONS = 4, 10e9
 class Judgement:
     figure: Figure  # A Difference, if there is an old version.
     bounds: Bounds  # On its value in the new version,
-    move_bounds: Bounds  # and on the difference.
+    delta_bounds: Bounds  # and on the difference.
     verdict: Verdict
     current: Figure  # In the new version.
 
@@ -47,7 +47,7 @@ class Case:
     players: int
     level: float
     summary: Summary
-    moves: Moves | None  # Since the old version.
+    deltas: Deltas | None  # Since the old version.
     judgements: list[Judgement]
     stalls: bool
 
@@ -61,7 +61,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Check:
+class CheckedStudy:
     study: Study
     old: Study | None
     cases: list[Case]
@@ -81,8 +81,8 @@ class Check:
         return found
 
     def miss(self, figure: Figure) -> float:
-        """Of a judged figure, which is a difference if there is an old version."""
-        return bounds_of(self.study.move_bounds if self.old else self.study.bounds, figure).miss(figure)
+        """How far a judged figure lies outside its bounds. With an old version, that figure is a difference."""
+        return bounds_of(self.study.delta_bounds if self.old else self.study.bounds, figure).miss(figure)
 
 
 def _looks(first: int, most: int) -> list[int]:
@@ -90,7 +90,7 @@ def _looks(first: int, most: int) -> list[int]:
     return [most] if first >= most else [first, *_looks(_GROWTH * first, most)]
 
 
-def play_check(session: Session, study: Study, old: Study | None = None) -> Check:
+def play_check(session: Session, study: Study, old: Study | None = None) -> CheckedStudy:
     study.pace(session)
     versions = [old, study] if old else [study]
     played = {(players, level): Played.nothing(len(versions)) for players in study.players for level in study.mistakes}
@@ -107,21 +107,27 @@ def play_check(session: Session, study: Study, old: Study | None = None) -> Chec
             played[key].merge(more)
             cases[key] = _case(study, old, *key, played[key])
         still_open = [key for key in still_open if cases[key].is_open and cases[key].summary.games < study.max_games]
-    gauge = Gauge(session, study.targets, study.design(study.main_players, study.mistakes[0]), study.max_games)
-    for key in played if gauge.targets else ():
-        cases[key] = _with_options(gauge, study, old, key, played[key])
-    return Check(study, old, list(cases.values()))
+    option_targets = OptionTargets(
+        session, study.targets, study.design(study.main_players, study.mistakes[0]), study.max_games
+    )
+    for key in played if option_targets.targets else ():
+        cases[key] = _with_options(option_targets, study, old, key, played[key])
+    return CheckedStudy(study, old, list(cases.values()))
 
 
-def _with_options(gauge: Gauge, study: Study, old: Study | None, table: tuple[int, float], played: Played) -> Case:
+def _with_options(
+    option_targets: OptionTargets, study: Study, old: Study | None, table: tuple[int, float], played: Played
+) -> Case:
     """Each option takes games of its own, so by default there are fewer."""
     design, seed, games = study.design(*table), study.settings.seed, study.settings.games
     if study.has_default_games:
-        games = min(gauge.affordable(design, _WORK_ON_OPTIONS), games)
+        games = min(option_targets.affordable(design, _WORK_ON_OPTIONS), games)
     looks = _looks(games, study.max_games * games // study.settings.games)
 
     def figures(version: Study, games: int) -> list[Figure]:
-        return [_at_each_look(figure, len(looks)) for figure in gauge.figures(version.design(*table), seed, games)]
+        return [
+            _at_each_look(figure, len(looks)) for figure in option_targets.figures(version.design(*table), seed, games)
+        ]
 
     for games in looks:
         before: list[Figure] = []
@@ -137,7 +143,7 @@ def _with_options(gauge: Gauge, study: Study, old: Study | None, table: tuple[in
 
 
 def _at_each_look(figure: Figure, looks: int) -> Figure:
-    """Of an option. Only its worth can be negative."""
+    """Widens an option's interval so that it holds at every look. Only an outcome can be negative."""
     wider = intervals.among(figure, looks)
     if figure.metric in (WORTH, FORCED) or wider.low is None or wider.high is None:
         return wider
@@ -155,34 +161,34 @@ def _case(
 ) -> Case:
     looks = len(_looks(study.settings.games, study.max_games))
     summary = summarise(study.settings, study.design(players, level), played.tallies[-1], looks)
-    moves, since = [], None
+    deltas, since = [], None
     if old:
         old_settings = replace(study.settings, seconds_per_turn=old.settings.seconds_per_turn)
         before = summarise(old_settings, old.design(players, level), played.tallies[0], looks)
-        moves = differences(before, summary, played.pairs[0], len(study.players) * len(study.mistakes))
-        since = Moves(before.figures, summary.figures, moves, summary.design.events, bool(camps_in(summary.sample)))
-        moves = [*moves, *unpaired(old_options, options)]
+        deltas = differences(before, summary, played.pairs[0], len(study.players) * len(study.mistakes))
+        since = Deltas(before.figures, summary.figures, deltas, summary.design.events, bool(sides_in(summary.sample)))
+        deltas = [*deltas, *unpaired(old_options, options)]
     is_stalled = stalls(summary.figures, study.bounds)
     judgements = []
     for figure in targeted([*summary.figures, *options], study.targets):
         bounds = bounds_of(study.bounds, figure)
-        move_bounds = bounds_of(study.move_bounds, figure) if old else Bounds()
-        shown = _move_of(figure, moves) if old else figure
+        delta_bounds = bounds_of(study.delta_bounds, figure) if old else Bounds()
+        shown = _difference_in(figure, deltas) if old else figure
         verdicts = []
         if bounds:
             verdicts.append(bounds.verdict(figure))
-        if move_bounds:
-            verdicts.append(Verdict.UNDECIDED if shown.value is None else move_bounds.verdict(shown))
+        if delta_bounds:
+            verdicts.append(Verdict.UNDECIDED if shown.value is None else delta_bounds.verdict(shown))
         if is_stalled:
             verdicts.append(Verdict.UNDECIDED)
-        if bounds or move_bounds:
-            judgements.append(Judgement(shown, bounds, move_bounds, worst(verdicts), figure))
+        if bounds or delta_bounds:
+            judgements.append(Judgement(shown, bounds, delta_bounds, worst(verdicts), figure))
     return Case(players, level, summary, since, judgements, is_stalled)
 
 
-def _move_of(figure: Figure, moves: list[Difference]) -> Difference:
+def _difference_in(figure: Figure, deltas: list[Difference]) -> Difference:
     """Where the old game lacks the figure, it has no value."""
-    for move in moves:
-        if move.key == figure.key:
-            return replace(move, effect=None)
+    for delta in deltas:
+        if delta.key == figure.key:
+            return replace(delta, effect=None)
     return Difference(**vars(replace(figure, value=None, low=None, high=None)), base=None, changed=figure.value)

@@ -33,7 +33,7 @@ def panels(document: CheckDocument, kind: str | None) -> Panels:
 
 
 def checked(ax: Axes, checks: Sequence[CheckedFigure], bounds: Sequence[float], terms: Terms) -> None:
-    """Of very many, those that do not pass, and the nearest to a bound."""
+    """With too many checks, it shows those that do not pass, and then the nearest to a bound."""
 
     def safety(check: CheckedFigure) -> tuple[bool, float]:
         return check.verdict is Verdict.PASS, min(

@@ -7,18 +7,18 @@ from dataclasses import replace
 from simulator._analysis.targets import Bounds, scope_and_metric
 from simulator._analysis.verdicts import Verdict
 from simulator._commands.check.document import CheckDocument, CheckedFigure
-from simulator._commands.check.figures import Case, Check, Judgement, Loosening
+from simulator._commands.check.figures import Case, CheckedStudy, Judgement, Loosening
 from simulator._metrics.figures import Figure
 from simulator._present import numbers, words
 from simulator._present.sentences.about import about, table_of, unfinished_warnings, who_plays
-from simulator._present.sentences.moves import what_moved
+from simulator._present.sentences.deltas import deltas_told
 from simulator._present.sentences.targets import BOUND_NAMES, against_bound
 from simulator._present.terms import Terms
 
 _MOST_TOLD = 3
 
 
-def tell_check(check: Check, code_warnings: Sequence[str]) -> CheckDocument:
+def tell_check(check: CheckedStudy, code_warnings: Sequence[str]) -> CheckDocument:
     study, settings = check.study, check.study.settings
     designs = [case.summary.design for case in check.cases]
     subject = (
@@ -26,9 +26,7 @@ def tell_check(check: Check, code_warnings: Sequence[str]) -> CheckDocument:
         f"{settings.games:,} games each, up to {study.max_games:,} while a target is open, seed {settings.seed}"
     )
     figures = [judgement.current for case in check.cases for judgement in case.judgements]
-    context = about(
-        settings, designs, figures, subject=subject, code_warnings=code_warnings, keywords=_own_settings(check)
-    )
+    context = about(settings, designs, figures, subject=subject, code_warnings=code_warnings, keywords=_keywords(check))
     context = replace(context, terms=context.terms.with_options(figures))
     terms, notes, lines = context.terms, list(context.notes), []
     checks = [
@@ -49,9 +47,9 @@ def tell_check(check: Check, code_warnings: Sequence[str]) -> CheckDocument:
     for case in check.cases:
         where = f" with {table_of(case.players, case.level)}"
         context = context.warning_of(*unfinished_warnings(case.summary.figures, settings.plan.max_turns, where))
-        if case.moves:
-            lines.append(f"Since the old version,{where}: {what_moved(case.moves, terms)}")
-    if not check.old and any(study.move_bounds.values()):
+        if case.deltas:
+            lines.append(f"Since the old version,{where}: {deltas_told(case.deltas, terms)}")
+    if not check.old and any(study.delta_bounds.values()):
         notes.append("Bounds on a rise or fall apply only with --against.")
     return CheckDocument(
         about=replace(context, title=study.title, notes=notes),
@@ -62,7 +60,7 @@ def tell_check(check: Check, code_warnings: Sequence[str]) -> CheckDocument:
     )
 
 
-def _own_settings(check: Check) -> dict[str, object]:
+def _keywords(check: CheckedStudy) -> dict[str, object]:
     study, old = check.study, check.old
     keywords: dict[str, object] = {
         "targets": study.targets,
@@ -92,21 +90,21 @@ def _target(judgement: Judgement) -> str:
     figure, parts = judgement.figure, []
     if judgement.bounds:
         parts.append(_bounds_text(figure, judgement.bounds))
-    if judgement.move_bounds:
-        parts.append(f"a change of {_bounds_text(figure, judgement.move_bounds)}")
+    if judgement.delta_bounds:
+        parts.append(f"a change of {_bounds_text(figure, judgement.delta_bounds)}")
     return "; ".join(parts)
 
 
 def _loosened(loosening: Loosening, terms: Terms) -> str:
-    metric, is_move = scope_and_metric(loosening.metric)[1], loosening.end not in ("min", "max")
+    metric, is_delta = scope_and_metric(loosening.metric)[1], loosening.end not in ("min", "max")
     bound = f"the {BOUND_NAMES[loosening.end]} for the {terms.metric(metric)}"
-    old, new = (numbers.bound(end or 0, terms.quantity(metric), is_move) for end in (loosening.old, loosening.new))
+    old, new = (numbers.bound(end or 0, terms.quantity(metric), is_delta) for end in (loosening.old, loosening.new))
     if loosening.new is None:
         return f"A target was removed since the old version: {bound}, {old}."
     return f"A target was loosened since the old version: {bound}, from {old} to {new}."
 
 
-def _dropped_tables(check: Check) -> list[str]:
+def _dropped_tables(check: CheckedStudy) -> list[str]:
     if not (check.old and check.old.targets):
         return []
     told = [words.counted(count, "player") for count in check.old.players if count not in check.study.players]
@@ -115,7 +113,7 @@ def _dropped_tables(check: Check) -> list[str]:
     return [f"The targets were loosened since the old version: {dropped}."] if told else []
 
 
-def finding_sentences(played: Check, checks: Sequence[CheckedFigure]) -> list[str]:
+def finding_sentences(played: CheckedStudy, checks: Sequence[CheckedFigure]) -> list[str]:
     """The verdict, and then the reasons: the widest miss first."""
     checks = sorted(checks, key=lambda check: -played.miss(check.figure))
     if not checks:
@@ -143,7 +141,7 @@ def _reason(judgement: Judgement, case: Case, terms: Terms) -> str:
         return ""
     if current.value is None:
         return f"{subject} is unknown, since {'that never happened' if current.offer else 'no game finished'}."
-    judged = ((current, judgement.bounds), (judgement.figure, judgement.move_bounds))
+    judged = ((current, judgement.bounds), (judgement.figure, judgement.delta_bounds))
     told = [
         against_bound(figure, bounds, judgement.verdict is Verdict.UNDECIDED)
         for figure, bounds in judged

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator._analysis.coach import work_a_game
+from simulator._analysis.bot_pool import work_a_game
 from simulator._analysis.settings import round_down
 from simulator._compiler.program import NotCompiled
 from simulator._engine.chunks import Fault
@@ -26,7 +26,7 @@ from simulator._model.game import Player
 
 _SURVEY_GAMES, _SURVEY_TURNS, _MOST_SEEN, _MOST_EXTENSIONS = 20, 1500, 20_000, 3
 _BATCH, _LEARNED_BATCH, _WORDS_A_BATCH = 1200, 120, 2_000_000
-_WORK_A_TURN = 300  # Of a hand-written strategy's game, in the learner's units of work.
+_WORK_A_TURN = 300  # What a turn of a hand-written strategy costs, in the learner's units of work.
 _FEWEST_GAMES, _MOST_GAMES = 200, 100_000
 
 Seen = dict[str, list[Any]]  # By choice.
@@ -68,8 +68,8 @@ def offers_rows(design: Design) -> bool:
     return any(entry.table for entry in notebook.entries)
 
 
-class Laboratory:
-    """It serves all designs that differ from this one only in their numbers. Its pilot games are always the same."""
+class Experimenter:
+    """Bans or forces options for one player. It serves all designs that differ from this one only in their numbers."""
 
     def __init__(self, session: Session, design: Design, choices: Sequence[str], most_games: int) -> None:
         self._session, self._design = session, design
@@ -82,7 +82,7 @@ class Laboratory:
             self._pilot = self._watch(most_games)
             if not self._has_seen_more(seen):
                 break
-        self.yardstick = self._yardstick()
+        self.outcome_measure = self._outcome_measure()
 
     def _compiling(self, seen: Seen) -> book.Notebook:
         """Some strategies compile only for their usual list of options, and cannot be asked with a shorter one."""
@@ -107,7 +107,7 @@ class Laboratory:
             return watch() if self._session.interpret else self._session.aside(watch)
 
     def _has_seen_more(self, seen: Seen) -> bool:
-        """In the pilot's first games that have offered something unknown."""
+        """Adds to `seen` from the first trial games that offered an unknown option. Returns whether any was new."""
         before, offers = self.notebook.key, self._pilot.of_table[:, book.OFFERS]
         for choice, menu in self.notebook.menus.items():
             for number in np.flatnonzero(offers[:, menu.other])[: _SURVEY_GAMES // 4].tolist():
@@ -117,7 +117,7 @@ class Laboratory:
         design = self._design
         return book.Notebook(seen, design.tables, design.players, self.notebook.may_ask_again).key != before
 
-    def _yardstick(self) -> Yardstick:
+    def _outcome_measure(self) -> Yardstick:
         game, players, endings = self._design.game, self._design.players, self._pilot.endings
         patience = 200 + 20 * int(self._pilot.of_seats[:, book.PICKS].max())
         if players > 1 and not game.cooperative:
@@ -128,7 +128,7 @@ class Laboratory:
 
     @property
     def _batch_size(self) -> int:
-        """Not by the clock, since sums of scores may be rounded."""
+        """It must not depend on timing, since sums of scores may be rounded."""
         most = _LEARNED_BATCH if self._design.has_learner else _BATCH
         return max(min(most, _WORDS_A_BATCH // self.notebook.words), 12)
 
@@ -143,7 +143,7 @@ class Laboratory:
         return round_down(min(max(work / plays / each, _FEWEST_GAMES), _MOST_GAMES))
 
     def noted(self, design: Design) -> Design:
-        """With the notebook, and the same bots."""
+        """The design with the counters that experiments need, and the same bots."""
         if design not in self._noted:
             self._noted[design] = replace(design, notebook=self.notebook)
         return self._noted[design]
@@ -153,7 +153,7 @@ class Laboratory:
     ) -> Totals:
         session, noted, size = self._session, self.noted(design), self._batch_size
         session.prepare([noted])
-        whole = Batch(Places.of(noted), self.yardstick, tuple(experiments), tuple(paired), seed, games)
+        whole = Batch(Places.of(noted), self.outcome_measure, tuple(experiments), tuple(paired), seed, games)
         batches = (replace(whole, games=games[at : at + size]) for at in range(0, len(games), size))
         session.progress.expect(len(games))
         start = time.perf_counter()

@@ -7,8 +7,8 @@ from functools import cache
 
 from simulator._analysis.playing import FIRST_LOOK
 from simulator._analysis.settings import Settings
-from simulator._commands.choices.experiments import Laboratory
-from simulator._commands.choices.verdicts import Reading, Tested
+from simulator._commands.choices.experiments import Experimenter
+from simulator._commands.choices.verdicts import ExperimentResults, TestedOption
 from simulator._commands.choices.ways import MOST_PAIRED, Ways, ways_of
 from simulator._engine.experiments import Experiment, Totals
 from simulator._engine.session import Session
@@ -27,35 +27,37 @@ class Series:
 
     def __init__(
         self,
-        laboratory: Laboratory,
+        experimenter: Experimenter,
         design: Design,
         seed: int,
         is_wanted: Callable[[Entry], bool],
         modes: Collection[int],
         paired: Sequence[int] = (),
     ) -> None:
-        self._laboratory, self._design, self._seed, self._paired = laboratory, design, seed, paired
-        self._entries = {at: entry for at, entry in enumerate(laboratory.notebook.entries) if is_wanted(entry)}
+        self._experimenter, self._design, self._seed, self._paired = experimenter, design, seed, paired
+        self._entries = {at: entry for at, entry in enumerate(experimenter.notebook.entries) if is_wanted(entry)}
         self.experiments = [Experiment(mode, (entry,)) for entry in self._entries for mode in modes]
         self._totals: Totals | None = None
         self._is_needed = cache(self._leaves_no_result)
 
-    def reading(self, games: int) -> Reading:
+    def results(self, games: int) -> ExperimentResults:
         done = self._totals.games if self._totals else 0
         if done < games:
-            more = self._laboratory.play(self._design, self.experiments, self._seed, range(done, games), self._paired)
+            more = self._experimenter.play(self._design, self.experiments, self._seed, range(done, games), self._paired)
             self._totals = self._totals + more if self._totals else more
         assert self._totals
         return self._read(self._totals, self.experiments)
 
-    def tested(self, games: int) -> list[Tested]:
-        return self.reading(games).tested(self._is_needed)
+    def tested(self, games: int) -> list[TestedOption]:
+        return self.results(games).tested(self._is_needed)
 
-    def aside(self, experiments: Sequence[Experiment], games: int) -> Reading:
-        return self._read(self._laboratory.play(self._design, experiments, self._seed, range(games)), experiments)
+    def aside(self, experiments: Sequence[Experiment], games: int) -> ExperimentResults:
+        return self._read(self._experimenter.play(self._design, experiments, self._seed, range(games)), experiments)
 
-    def _read(self, totals: Totals, experiments: Sequence[Experiment]) -> Reading:
-        return Reading(totals, experiments, self._entries, self._laboratory.yardstick.unit, self._design.players)
+    def _read(self, totals: Totals, experiments: Sequence[Experiment]) -> ExperimentResults:
+        return ExperimentResults(
+            totals, experiments, self._entries, self._experimenter.outcome_measure.unit, self._design.players
+        )
 
     def _leaves_no_result(self, entry: int) -> bool:
         """If nobody may take it. Where the rules usually name the winner, a win on points is no result either."""
@@ -63,7 +65,7 @@ class Series:
         if 2 * totals.stalled[0] > totals.games:
             return True
         settled = totals.with_decision[0] if 2 * totals.decided > totals.games else totals.games
-        return self._laboratory.yardstick.unit is Unit.WINS and bool(min(totals.with_winner[0], settled) == 0)
+        return self._experimenter.outcome_measure.unit is Unit.WINS and bool(min(totals.with_winner[0], settled) == 0)
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,8 @@ class Choices:
     settings: Settings
     design: Design
     choice: str | None  # If one was named.
-    reading: Reading
-    options: list[Tested]
+    results: ExperimentResults
+    options: list[TestedOption]
     ways: Ways | None
 
     @property
@@ -89,47 +91,47 @@ def play_choices(session: Session, settings: Settings, design: Design, choice: s
         )
     if choice is not None and choice not in game._choices:
         raise unknown("choice", choice, game._choices)
-    laboratory = Laboratory(session, design, [choice] if choice else list(game._choices), settings.games)
-    return _studied(laboratory, settings, design, lambda entry: True, choice)
+    experimenter = Experimenter(session, design, [choice] if choice else list(game._choices), settings.games)
+    return _studied(experimenter, settings, design, lambda entry: True, choice)
 
 
 def cards(session: Session, settings: Settings, design: Design) -> Choices:
     """Only the options that are rows of a table, and with no more games than take some seconds."""
-    laboratory = Laboratory(session, design, list(design.game._choices), settings.games)
+    experimenter = Experimenter(session, design, list(design.game._choices), settings.games)
     settings = replace(settings, has_default_games=True, precision=None)
-    return _studied(laboratory, settings, design, lambda entry: bool(entry.table))
+    return _studied(experimenter, settings, design, lambda entry: bool(entry.table))
 
 
 def _studied(
-    laboratory: Laboratory,
+    experimenter: Experimenter,
     settings: Settings,
     design: Design,
     is_wanted: Callable[[Entry], bool],
     choice: str | None = None,
 ) -> Choices:
     paired: list[int] = []
-    if design.has_learner and laboratory.yardstick.unit is Unit.WINS:
+    if design.has_learner and experimenter.outcome_measure.unit is Unit.WINS:
         named = {
-            at: entry for at, entry in enumerate(laboratory.notebook.entries) if entry.is_named and is_wanted(entry)
+            at: entry for at, entry in enumerate(experimenter.notebook.entries) if entry.is_named and is_wanted(entry)
         }
-        paired = laboratory.most_picked([at for at in named if named[at].table] or list(named), MOST_PAIRED)
-    series, games = Series(laboratory, design, settings.seed, is_wanted, (BAN, FORCE), paired), settings.games
+        paired = experimenter.most_picked([at for at in named if named[at].table] or list(named), MOST_PAIRED)
+    series, games = Series(experimenter, design, settings.seed, is_wanted, (BAN, FORCE), paired), settings.games
     if settings.precision:
         games = _games_for(series, settings.precision)
     elif settings.has_default_games:
-        games = min(laboratory.affordable(series.experiments, _WORK_A_STUDY), games)
-    options, reading = series.tested(games), series.reading(games)
-    ways = ways_of(reading, options, paired, lambda bans: series.aside(bans, games)) if paired else None
-    return Choices(replace(settings, games=games), design, choice, reading, options, ways)
+        games = min(experimenter.affordable(series.experiments, _WORK_A_STUDY), games)
+    options, results = series.tested(games), series.results(games)
+    ways = ways_of(results, options, paired, lambda bans: series.aside(bans, games)) if paired else None
+    return Choices(replace(settings, games=games), design, choice, results, options, ways)
 
 
 def _games_for(series: Series, precision: float) -> int:
     """Points and turns count as a part of their average."""
     games = FIRST_LOOK
     while True:
-        reading = series.reading(games)
+        results = series.results(games)
         widest = max((option.worth.margin or 0 for option in series.tested(games) if option.worth), default=0)
-        widest /= 1 if reading.unit is Unit.WINS else max(abs(reading.usual), 1)
+        widest /= 1 if results.unit is Unit.WINS else max(abs(results.usual), 1)
         if widest <= precision or games >= MOST_GAMES:
             return games
         games = math.ceil(min(1.01 * (widest / precision) ** 2, 30) * games / FIRST_LOOK) * FIRST_LOOK

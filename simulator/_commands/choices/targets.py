@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from simulator._analysis.targets import on_options, scope_and_metric, targeted
-from simulator._commands.choices.experiments import Laboratory
+from simulator._commands.choices.experiments import Experimenter
 from simulator._commands.choices.figures import Series
 from simulator._commands.choices.verdicts import Standing
 from simulator._engine.session import Session
@@ -18,35 +18,35 @@ _MODES = {WORTH: BAN, FORCED: FORCE}
 
 
 class NothingOffered(FairdiceError):
-    """That a target is about."""
+    """No player was offered any option that a target is about."""
 
 
-class Gauge:
+class OptionTargets:
     """Required options are exempt. Without such targets it plays nothing."""
 
     def __init__(self, session: Session, targets: Iterable[str], design: Design, most_games: int) -> None:
         self._session, self._most_games = session, most_games
         self.targets = on_options(targets, design)
-        self._laboratories: dict[object, Laboratory] = {}
+        self._experimenters: dict[object, Experimenter] = {}
         self._series: dict[tuple[Design, int], Series] = {}
 
-    def laboratory(self, design: Design) -> Laboratory:
+    def experimenter(self, design: Design) -> Experimenter:
         tables = tuple((rows.form, rows.fixed_part) for rows in design.tables.values())
         key = design.game, design.players, tables, design.has_learner
-        if key not in self._laboratories:
-            self._laboratories[key] = Laboratory(self._session, design, list(design.game._choices), self._most_games)
-        return self._laboratories[key]
+        if key not in self._experimenters:
+            self._experimenters[key] = Experimenter(self._session, design, list(design.game._choices), self._most_games)
+        return self._experimenters[key]
 
     def as_played(self, design: Design) -> Design:
-        """Ordinary games can use its kernel too."""
-        return self.laboratory(design).noted(design) if self.targets else design
+        """The design that experiments play, so that ordinary games can share its kernel."""
+        return self.experimenter(design).noted(design) if self.targets else design
 
     def prepare(self, designs: Sequence[Design]) -> None:
         if self.targets:
             self._session.prepare([self.as_played(design) for design in designs])
 
     def affordable(self, design: Design, work: float) -> int:
-        return self.laboratory(design).affordable(self._series_of(design, 0).experiments, work)
+        return self.experimenter(design).affordable(self._series_of(design, 0).experiments, work)
 
     def _is_wanted(self, entry: Entry) -> bool:
         scopes = {scope_and_metric(target)[0] for target in self.targets}
@@ -56,7 +56,7 @@ class Gauge:
         if (design, seed) not in self._series:
             metrics = {scope_and_metric(target)[1] for target in self.targets}
             modes = [mode for metric, mode in _MODES.items() if metric in metrics]
-            self._series[design, seed] = Series(self.laboratory(design), design, seed, self._is_wanted, modes)
+            self._series[design, seed] = Series(self.experimenter(design), design, seed, self._is_wanted, modes)
         return self._series[design, seed]
 
     def figures(self, design: Design, seed: int, games: int) -> list[Figure]:

@@ -24,11 +24,12 @@ from simulator._metrics.options import (
 from simulator._model import notebook as book
 from simulator._model.menus import Entry
 
-_STEP, _STEP_OF_SHARE = 0.05, 0.175  # What matters: in wins, or as a part of the score or length; and of few wins.
-_DOMINANT_STEPS, _AHEAD = 1.6, 1.5  # And so many times the typical worth.
-_SELDOM, _OFTEN = 0.1, 0.4  # Of the players. An option that fewer are offered can do less, and is judged accordingly.
-_SHUNNED = 0.55  # Of the middle option's picks.
-_COLLAPSE = 0.1  # Of the usual wins.
+_STEP = 0.05  # A worth that matters: in wins, or as a part of the score or length.
+_STEP_OF_SHARE = 0.175  # Where a player seldom wins, this part of their wins matters already.
+_DOMINANT_STEPS, _AHEAD = 1.6, 1.5  # A dominant option is worth so many steps, and so many times the typical one.
+_SELDOM, _OFTEN = 0.1, 0.4  # Shares of players who get an offer. A rarer option can do less, and is judged so.
+_SHUNNED = 0.55  # An option is shunned below this part of the median option's picks.
+_COLLAPSE = 0.1  # An option may be required if a ban leaves a player only this part of the usual wins.
 
 
 class Standing(StrEnum):
@@ -46,7 +47,7 @@ FLAWS = (Standing.DOMINANT, Standing.TRAP, Standing.UNUSED)
 
 
 @dataclass(frozen=True)
-class Tested:
+class TestedOption:
     """One option. Its worth and forced are None if they were not asked for."""
 
     number: int
@@ -64,8 +65,8 @@ class Tested:
         return [figure for figure in (self.offered, self.picked, self.worth, self.forced, *self.more) if figure]
 
 
-class Reading:
-    """Of some totals. The intervals of worth and forced hold for all of the `entries` at once."""
+class ExperimentResults:
+    """Figures from the totals of experiments. The intervals of worth and forced hold for all options at once."""
 
     def __init__(
         self, totals: Totals, experiments: Sequence[Experiment], entries: dict[int, Entry], unit: Unit, seats: int
@@ -87,7 +88,7 @@ class Reading:
         return _STEP * max(abs(self.usual), variance**0.5, 1)
 
     def change(self, experiment: Experiment, metric: str, offer: Offer, comparisons: int) -> Figure | None:
-        """A ban's is what it costs."""
+        """What an experiment does to the player's outcome. For a ban it is the loss."""
         if experiment not in self._places:
             return None
         games, scale = self.totals.games, -self._scale if experiment.mode == book.BAN else self._scale
@@ -95,22 +96,22 @@ class Reading:
         value = mean / scale + 0.0
         if games < 2:
             return Figure(metric, None, value, None, None, games, offer=offer)
-        size = 1 if self.unit is Unit.WINS else self.step / _STEP  # Of a difference that no game has shown.
+        size = 1 if self.unit is Unit.WINS else self.step / _STEP  # How large an unseen difference may be.
         half = intervals.half_width(variance / scale**2 / (games - 1), games, max(comparisons, 1), size)
         most = 1 if self.unit is Unit.WINS else np.inf
         return Figure(metric, None, value, max(value - half, -most), min(value + half, most), games, offer=offer)
 
-    def tested(self, is_needed: Callable[[int], bool]) -> list[Tested]:
+    def tested(self, is_needed: Callable[[int], bool]) -> list[TestedOption]:
         """`is_needed` says whether an entry's ban for all players leaves games without a result."""
         found = [self._unjudged(number, entry, is_needed) for number, entry in self._entries.items()]
-        by_choice: dict[str, list[Tested]] = {}
+        by_choice: dict[str, list[TestedOption]] = {}
         for option in found:
             by_choice.setdefault(option.entry.choice, []).append(option)
         return [
             replace(option, standing=_standing(option, by_choice[option.entry.choice], self.step)) for option in found
         ]
 
-    def _unjudged(self, number: int, entry: Entry, is_needed: Callable[[int], bool]) -> Tested:
+    def _unjudged(self, number: int, entry: Entry, is_needed: Callable[[int], bool]) -> TestedOption:
         totals, games, offer = self.totals, self.totals.games, Offer(entry.choice, entry.name, self.unit, entry.table)
         ban, force = Experiment(book.BAN, (number,)), Experiment(book.FORCE, (number,))
         offered = self._share(OFFERED_RATE, totals.offered[:, number], offer)
@@ -136,7 +137,7 @@ class Reading:
         collapses = worth is not None and worth.known_value > (1 - _COLLAPSE) * self.usual and self.unit is Unit.WINS
         is_required = picked.value and (is_fallback or ((collapses or 2 * stalled > games) and is_needed(number)))
         standing = Standing.REQUIRED if is_required else Standing.UNCLEAR
-        return Tested(number, entry, offered, picked, worth, forced, more, 100 * stalled > games, standing)
+        return TestedOption(number, entry, offered, picked, worth, forced, more, 100 * stalled > games, standing)
 
     def _share(self, metric: str, moments: np.ndarray, offer: Offer) -> Figure:
         games = self.totals.games
@@ -168,14 +169,14 @@ def _worth_a_line(entries: dict[int, Entry], totals: Totals) -> dict[int, Entry]
     return dict(sorted(lines.items()))
 
 
-def typical_worth(option: Tested, of_its_choice: Sequence[Tested]) -> float:
-    """Of the others that get taken. Of two options, even a required one is the other's measure."""
+def typical_worth(option: TestedOption, of_its_choice: Sequence[TestedOption]) -> float:
+    """The median worth of the other options that get taken. A required one counts only if there is no other."""
     others = [other for other in of_its_choice if other is not option]
     peers = others if len(others) == 1 else [other for other in others if other.standing is not Standing.REQUIRED]
     return statistics.median([peer.worth.known_value for peer in peers if peer.worth and peer.picked.value] or [0])
 
 
-def _is_seldom_taken(option: Tested, peers: Sequence[Tested]) -> bool:
+def _is_seldom_taken(option: TestedOption, peers: Sequence[TestedOption]) -> bool:
     """Where a player gets one of twenty options, each is taken seldom. So it must also be far below the others."""
     offered, picked = option.offered, option.picked
     uptakes = [peer.picked.known_value / peer.offered.known_value for peer in peers if peer.offered.value]
@@ -186,7 +187,7 @@ def _is_seldom_taken(option: Tested, peers: Sequence[Tested]) -> bool:
     return is_out_of_reach or picked.highest < min(_SELDOM, statistics.mean(uptakes) / 5) * offered.known_value
 
 
-def _standing(option: Tested, of_its_choice: Sequence[Tested], step: float) -> Standing:
+def _standing(option: TestedOption, of_its_choice: Sequence[TestedOption], step: float) -> Standing:
     worth, forced, offered = option.worth, option.forced, option.offered.known_value
     if option.standing is Standing.REQUIRED or not (worth and forced and (worth.games or 0) >= FEW_GAMES):
         return option.standing
@@ -211,20 +212,20 @@ def _standing(option: Tested, of_its_choice: Sequence[Tested], step: float) -> S
     return Standing.USEFUL if is_clear else Standing.UNCLEAR
 
 
-def worth_of(option: Tested) -> Figure:
+def worth_of(option: TestedOption) -> Figure:
     assert option.worth
     return option.worth
 
 
-def _harm(option: Tested) -> float:
+def _harm(option: TestedOption) -> float:
     assert option.forced
     return worth_of(option).known_value if worth_of(option).highest < 0 else option.forced.known_value
 
 
-def ranked(options: Sequence[Tested]) -> list[Tested]:
+def ranked(options: Sequence[TestedOption]) -> list[TestedOption]:
     """The flawed ones first, the worst of each kind leading, and cards before other options. Then by worth."""
 
-    def place(option: Tested) -> tuple[int, bool, float]:
+    def place(option: TestedOption) -> tuple[int, bool, float]:
         sizes = {Standing.TRAP: _harm(option), Standing.UNUSED: option.picked.known_value}
         kind = FLAWS.index(option.standing) if option.standing in FLAWS else 3 + (option.standing is Standing.REQUIRED)
         return kind, kind < 3 and not option.entry.table, sizes.get(option.standing, -worth_of(option).known_value)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from simulator._commands.choices.verdicts import Reading, Standing, Tested
+from simulator._commands.choices.verdicts import ExperimentResults, Standing, TestedOption
 from simulator._engine.experiments import Experiment
 from simulator._metrics import intervals
 from simulator._metrics.figures import FEW_GAMES, Figure, Offer
@@ -21,8 +21,8 @@ _LEAST_PULL, _LEAST_CORRELATION = 0.1, 0.1
 class Pair:
     """The winners who took `second`: among those who took `first`, and among the others."""
 
-    first: Tested
-    second: Tested
+    first: TestedOption
+    second: TestedOption
     with_first: Figure
     without_first: Figure
     correlation: float
@@ -30,8 +30,8 @@ class Pair:
 
 @dataclass(frozen=True)
 class Way:
-    options: list[Tested]  # The strongest first.
-    worth: Figure  # Of them all together.
+    options: list[TestedOption]  # The strongest first.
+    worth: Figure  # What a ban of them all costs.
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,10 @@ class Ways:
 
 
 def ways_of(
-    reading: Reading, options: Sequence[Tested], paired: Sequence[int], play: Callable[[list[Experiment]], Reading]
+    results: ExperimentResults,
+    options: Sequence[TestedOption],
+    paired: Sequence[int],
+    play: Callable[[list[Experiment]], ExperimentResults],
 ) -> Ways | None:
     free = [
         option
@@ -58,19 +61,21 @@ def ways_of(
     ]
     if len(free) < 3:
         return None
-    pairs = [pair for two in combinations(free, 2) if (pair := _pair(reading, paired, *two, math.comb(len(free), 2)))]
+    pairs = [pair for two in combinations(free, 2) if (pair := _pair(results, paired, *two, math.comb(len(free), 2)))]
     pairs.sort(key=lambda pair: -pair.correlation)
     groups = _groups(free, pairs)
     bans = [Experiment(BAN, tuple(option.number for option in group)) for group in groups]
-    without, offer = play(bans), Offer("", "", reading.unit)
+    without, offer = play(bans), Offer("", "", results.unit)
     worths = [without.change(ban, WORTH, offer, len(bans)) for ban in bans]
     ways = [Way(group, worth) for group, worth in zip(groups, worths, strict=True) if worth]
-    return Ways(pairs, max(ways, key=lambda way: way.worth.known_value, default=None), reading.usual)
+    return Ways(pairs, max(ways, key=lambda way: way.worth.known_value, default=None), results.usual)
 
 
-def _pair(reading: Reading, paired: Sequence[int], one: Tested, other: Tested, comparisons: int) -> Pair | None:
+def _pair(
+    results: ExperimentResults, paired: Sequence[int], one: TestedOption, other: TestedOption, comparisons: int
+) -> Pair | None:
     """Only one winner a game is counted, so that they are independent."""
-    together, winners = reading.totals.together, reading.totals.winners
+    together, winners = results.totals.together, results.totals.winners
     first, second = sorted((one, other), key=lambda option: together[(paired.index(option.number),) * 2])
     a, b = paired.index(first.number), paired.index(second.number)
     firsts, seconds, both = int(together[a, a]), int(together[b, b]), int(together[a, b])
@@ -86,10 +91,10 @@ def _pair(reading: Reading, paired: Sequence[int], one: Tested, other: Tested, c
     return Pair(first, second, with_first, without, correlation) if is_real and is_large else None
 
 
-def _groups(free: Sequence[Tested], pairs: Sequence[Pair]) -> list[list[Tested]]:
+def _groups(free: Sequence[TestedOption], pairs: Sequence[Pair]) -> list[list[TestedOption]]:
     """The strongest option with its closest partners, and likewise from the rest. None holds over half the options."""
     left = sorted(free, key=lambda option: -option.worth.known_value if option.worth else 0)
-    groups: list[list[Tested]] = []
+    groups: list[list[TestedOption]] = []
     while left and len(groups) < _MOST_WAYS:
         leader = left.pop(0)
         partners = [

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from simulator._commands.choices.figures import Choices
-from simulator._commands.choices.verdicts import FLAWS, Standing, Tested, ranked, worth_of
+from simulator._commands.choices.verdicts import FLAWS, Standing, TestedOption, ranked, worth_of
 from simulator._commands.choices.ways import Ways
 from simulator._metrics.figures import Figure, Unit, by_value, of_metric
 from simulator._metrics.options import FORCED, INSISTED_RATE, OFFERED_RATE, PICK_RATE, PICK_ROUND_MEAN, WORTH
@@ -34,7 +34,7 @@ class OptionLine:
     picked: Figure
     worth: Figure
     forced: Figure
-    round: Figure  # Of the first pick.
+    round: Figure  # In which it is first taken.
 
 
 class ChoicesDocument(Document):
@@ -83,11 +83,11 @@ def tell_choices(played: Choices, code_warnings: Sequence[str]) -> ChoicesDocume
     )
 
 
-def _name(option: Tested, terms: Terms) -> str:
+def _name(option: TestedOption, terms: Terms) -> str:
     return terms.offer_in_prose(option.offered)
 
 
-def _names(options: Sequence[Tested], terms: Terms, last: str = "and") -> str:
+def _names(options: Sequence[TestedOption], terms: Terms, last: str = "and") -> str:
     more = len(options) - _MOST_NAMED
     return words.listing(
         [*(_name(option, terms) for option in options[:_MOST_NAMED]), *[f"{more} more"] * (more > 0)], last
@@ -107,14 +107,14 @@ def does(change: Figure, lowest_wins: bool = False) -> str:
     return f"needs {amount} {'fewer' if is_gain else 'more'} turns"
 
 
-def _taken(option: Tested) -> str:
+def _taken(option: TestedOption) -> str:
     if not option.offered.value:
         return "it was never on offer"
     taken = f"{numbers.told(option.picked)} take it" if option.picked.value else "none takes it"
     return f"{numbers.told(option.offered)} of players are offered it, and {taken}"
 
 
-def flaw_told(option: Tested, played: Choices, terms: Terms) -> str:
+def flaw_told(option: TestedOption, played: Choices, terms: Terms) -> str:
     head, lowest_wins = f"{_name(option, terms)} {FLAW_WORDS[option.standing][0]}", played.design.game.lowest_score_wins
     if option.standing is Standing.UNUSED:
         return f"{head}: {_taken(option)}."
@@ -158,7 +158,7 @@ def _finding(played: Choices, terms: Terms) -> list[str]:
     return [f"{none} Without {_name(best, terms)}, which is worth most, a player {without}."]
 
 
-def _required(options: Sequence[Tested], terms: Terms) -> list[str]:
+def _required(options: Sequence[TestedOption], terms: Terms) -> list[str]:
     required = [option for option in options if option.standing is Standing.REQUIRED]
     return [f"Required, since nobody can do without: {_names(required, terms)}."] if required else []
 
@@ -189,7 +189,7 @@ def ways_told(ways: Ways, terms: Terms) -> list[str]:
 
 
 def _method(played: Choices) -> list[str]:
-    unit, count = played.reading.unit, len(played.options)
+    unit, count = played.results.unit, len(played.options)
     told = [
         f"“Worth” is the {_IN_UNITS[unit]} that one player loses who may never take an option, and “forced” what they "
         "gain who must take it at the first chance: in each seat in turn, on the same dice.",
@@ -203,9 +203,9 @@ def _method(played: Choices) -> list[str]:
 
 
 def _warnings(played: Choices, terms: Terms) -> list[str]:
-    totals, told = played.reading.totals, []
+    totals, told = played.results.totals, []
     lost = {Unit.WINS: "not won", Unit.POINTS: "the worst score", Unit.TURNS: "as long as they went on"}
-    counts = f"Those count as {lost[played.reading.unit]}."
+    counts = f"Those count as {lost[played.results.unit]}."
     if unfinished := totals.games - totals.finished:
         told.append(f"{unfinished:,} of {words.counted(totals.games, 'game')} did not finish. {counts}")
     if stalling := [option for option in played.options if option.stalls and option.standing is not Standing.REQUIRED]:

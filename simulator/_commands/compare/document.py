@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
-from simulator._analysis.effects import Move, Moves
+from simulator._analysis.effects import Delta, Deltas
 from simulator._analysis.fairness import fair_share
 from simulator._commands.compare.figures import change_of, labelled_pair
 from simulator._metrics.figures import Difference, Effect, Figure, Label, Labels, with_labels
@@ -22,16 +22,16 @@ _MOST_EVENTS = 2
 
 
 @dataclass(frozen=True)
-class Side:
+class Variant:
     """One design of a comparison."""
 
-    name: str  # As in "a fox who takes every hen".
+    name: str  # As in "7 points to win".
     lengths: Lengths
     figures: list[Figure]
-    has_camps: bool  # Seats that always win together.
+    has_sides: bool  # Seats that always win together.
 
     def to_stored(self) -> Json:
-        return {"lengths": self.lengths, "rows": [*map(row_of, self.figures)], **if_any(camps=self.has_camps)}
+        return {"lengths": self.lengths, "rows": [*map(row_of, self.figures)], **if_any(camps=self.has_sides)}
 
     @classmethod
     def from_stored(cls, data: Json, stored: Stored, **more: object) -> Self:
@@ -40,16 +40,16 @@ class Side:
 
 
 @dataclass(frozen=True)
-class ChangedSide(Side):
+class ChangedVariant(Variant):
     ABSENT: ClassVar[tuple[str, ...]] = ("off", "none")  # The names of a variant that takes its mechanic away.
 
-    opening: str  # Of a sentence about it, as in "without the fox".
+    opening: str  # How a sentence about it starts, as in "without rerolls".
     finding: str
     differences: list[Difference]
     mechanic: str | None
-    variant: str | None
+    variant_name: str | None
     is_of_first_seat: bool  # Whether all that changes is seat 1's strategy.
-    event: str | None  # That counts how often a player meets the mechanic.
+    event: str | None  # It counts how often a player meets the mechanic.
 
     @property
     def short_opening(self) -> str:
@@ -58,11 +58,11 @@ class ChangedSide(Side):
 
     @property
     def is_absence(self) -> bool:
-        return self.variant in self.ABSENT
+        return self.variant_name in self.ABSENT
 
     @property
     def labels(self) -> dict[str, Label]:
-        return {} if self.mechanic is None else {"mechanic": self.mechanic, "variant": self.variant}
+        return {} if self.mechanic is None else {"mechanic": self.mechanic, "variant": self.variant_name}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,71 +70,81 @@ class CompareDocument(Document):
     command = "compare"
     has_games = suggests_learning = True
 
-    base: Side
-    changes: list[ChangedSide]
+    base: Variant
+    changes: list[ChangedVariant]
     views: dict[str, str]  # The events that are shown from a player's view, with their words.
-    has_drift: bool = field(default=False, compare=False)  # For wording only, and so not stored.
+    has_bot_noise: bool = field(default=False, compare=False)  # For wording only, and so not stored.
 
     def table(self) -> Sequence[Difference]:
-        return [difference.labelled(side.labels) for side in self.changes for difference in side.differences]
+        return [difference.labelled(variant.labels) for variant in self.changes for difference in variant.differences]
 
     @property
     def is_paired(self) -> bool:
         return True
 
     @property
-    def by_mechanic(self) -> dict[str | None, list[ChangedSide]]:
-        mechanics = dict.fromkeys(side.mechanic for side in self.changes)
-        return {name: [side for side in self.changes if side.mechanic == name] for name in mechanics}
+    def by_mechanic(self) -> dict[str | None, list[ChangedVariant]]:
+        mechanics = dict.fromkeys(variant.mechanic for variant in self.changes)
+        return {name: [variant for variant in self.changes if variant.mechanic == name] for name in mechanics}
 
-    def moves(self, side: ChangedSide) -> Moves:
-        has_camps = self.base.has_camps or side.has_camps
-        return Moves(self.base.figures, side.figures, side.differences, self.about.terms.events, has_camps)
+    def deltas(self, variant: ChangedVariant) -> Deltas:
+        has_sides = self.base.has_sides or variant.has_sides
+        return Deltas(self.base.figures, variant.figures, variant.differences, self.about.terms.events, has_sides)
 
-    def skill_move(self, side: ChangedSide) -> Move | None:
+    def skill_delta(self, variant: ChangedVariant) -> Delta | None:
         """None also where the bot does worse than random play, since its wins then say nothing of skill."""
-        skill = self.moves(side).largest(SKILL_WIN_RATE)
+        skill = self.deltas(variant).largest(SKILL_WIN_RATE)
         if not skill or skill.before.highest < fair_share(self.base.figures):
             return None
-        return None if skill.after.highest < fair_share(side.figures) else skill
+        return None if skill.after.highest < fair_share(variant.figures) else skill
 
-    def main_first(self, mechanic: str | None) -> list[ChangedSide]:
-        return sorted(self.by_mechanic[mechanic], key=lambda side: not side.is_absence)
+    def main_first(self, mechanic: str | None) -> list[ChangedVariant]:
+        return sorted(self.by_mechanic[mechanic], key=lambda variant: not variant.is_absence)
 
     def event_of(self, mechanic: str) -> str | None:
         return self.by_mechanic[mechanic][0].event
 
     @property
-    def largest_first(self) -> list[ChangedSide]:
+    def largest_first(self) -> list[ChangedVariant]:
         """Real effects first, by their weight."""
-        weights = [(self.moves(side).effect is Effect.REAL, self.moves(side).weight) for side in self.changes]
+        weights = [
+            (self.deltas(variant).effect is Effect.REAL, self.deltas(variant).weight) for variant in self.changes
+        ]
         return [self.changes[at] for at in sorted(range(len(weights)), key=weights.__getitem__, reverse=True)]
 
     def brief_table(self) -> Cells:
         terms, (main, *others) = self.about.terms, self.main_first(self.changes[0].mechanic)
-        sides = [main, *(side for side in others if self.moves(side).effect is Effect.REAL)][:_MOST_VARIANTS]
-        rows = [([side.name], side.figures) for side in (self.base, *sides)]
-        metrics = main_metrics([figure for _, figures in rows for figure in figures], terms)
-        moves = self.moves(main)
-        metrics += [
-            move.metric
-            for move in [*moves.outcomes, *moves.of(SKILL_WIN_RATE)]
-            if not move.difference.seat and move.metric != ROLE_WIN_RATE
+        variants = [main, *(variant for variant in others if self.deltas(variant).effect is Effect.REAL)][
+            :_MOST_VARIANTS
         ]
-        metrics += [move.metric for move in moves.events[:_MOST_EVENTS]]
+        rows = [([variant.name], variant.figures) for variant in (self.base, *variants)]
+        metrics = main_metrics([figure for _, figures in rows for figure in figures], terms)
+        deltas = self.deltas(main)
+        metrics += [
+            delta.metric
+            for delta in [*deltas.outcomes, *deltas.of(SKILL_WIN_RATE)]
+            if not delta.difference.seat and delta.metric != ROLE_WIN_RATE
+        ]
+        metrics += [delta.metric for delta in deltas.events[:_MOST_EVENTS]]
         return by_design([""], rows, list(dict.fromkeys(metrics)), terms)
 
     def designs(self, base: Design) -> list[tuple[Labels, Design]]:
         return labelled_pair(base, change_of(base, self.about.settings["change"]))
 
     def figures_by_design(self) -> list[list[Figure]]:
-        return [side.figures for side in (self.base, *self.changes)]
+        return [variant.figures for variant in (self.base, *self.changes)]
 
     def plot_data(self) -> Json:
         variants = [
-            {"told": side.name, "lead": side.opening, **side.labels, "finding": side.finding, **side.to_stored()}
-            | if_any(event=side.event, first_seat=side.is_of_first_seat)
-            for side in self.changes
+            {
+                "told": variant.name,
+                "lead": variant.opening,
+                **variant.labels,
+                "finding": variant.finding,
+                **variant.to_stored(),
+            }
+            | if_any(event=variant.event, first_seat=variant.is_of_first_seat)
+            for variant in self.changes
         ]
         return {"base": {"told": self.base.name, **self.base.to_stored()}, "variants": variants, "views": self.views}
 
@@ -142,17 +152,19 @@ class CompareDocument(Document):
     def fields_in(cls, stored: Stored) -> Json:
         data, differences = stored.plot_data, [difference_of(row, stored.terms) for row in stored.rows]
 
-        def changed(entry: Json) -> ChangedSide:
+        def changed(entry: Json) -> ChangedVariant:
             labels: Json = {name: entry[name] for name in ("mechanic", "variant") if name in entry}
-            return ChangedSide.from_stored(
+            return ChangedVariant.from_stored(
                 entry,
                 stored,
                 opening=entry["lead"],
                 finding=entry["finding"],
                 differences=[difference.labelled({}) for difference in with_labels(differences, labels)],
                 is_of_first_seat=entry.get("first_seat", False),
-                **{name: entry.get(name) for name in ("mechanic", "variant", "event")},
+                mechanic=entry.get("mechanic"),
+                variant_name=entry.get("variant"),
+                event=entry.get("event"),
             )
 
-        base = Side.from_stored(data["base"], stored)
+        base = Variant.from_stored(data["base"], stored)
         return {"base": base, "changes": [*map(changed, data["variants"])], "views": data["views"]}

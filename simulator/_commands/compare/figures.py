@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from simulator._analysis.coach import drift_of, paced
+from simulator._analysis.bot_pool import bot_noise_of, paced
 from simulator._analysis.playing import job_for, play, summarise
 from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary, differences
-from simulator._analysis.verdicts import NO_DRIFT, Drift
+from simulator._analysis.verdicts import NO_BOT_NOISE, BotNoise
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
 from simulator._metrics.figures import Difference, Label, Labels
@@ -50,7 +50,7 @@ class Comparison:
     base: Summary
     contrasts: list[Contrast]
     skipped: Sequence[SkippedVariant] = ()
-    drift: Drift = field(default_factory=dict)
+    bot_noise: BotNoise = field(default_factory=dict)
 
 
 def play_comparison(
@@ -65,13 +65,13 @@ def play_comparison(
     designs = [base, *(change.design for change in changes)]
     settings = paced(session, settings, designs)
     (played,) = play(session, settings, [job_for(settings, *designs)])
-    drift = NO_DRIFT if of_bots else drift_of(session, settings, designs)
+    bot_noise = NO_BOT_NOISE if of_bots else bot_noise_of(session, settings, designs)
     first = replace(summarise(settings, base, played.tallies[0]), by_seat=by_seat)
     contrasts = []
     for change, tally, pair in zip(changes, played.tallies[1:], played.pairs, strict=True):
         summary = replace(summarise(settings, change.design, tally), by_seat=by_seat)
-        contrasts.append(Contrast(change, summary, differences(first, summary, pair, len(changes), drift)))
-    return Comparison(settings, first, contrasts, drift=drift)
+        contrasts.append(Contrast(change, summary, differences(first, summary, pair, len(changes), bot_noise)))
+    return Comparison(settings, first, contrasts, bot_noise=bot_noise)
 
 
 def change_of(base: Design, values: object) -> Change:

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from simulator._analysis.effects import Moves
-from simulator._analysis.fairness import camps_in
-from simulator._commands.compare.document import ChangedSide, CompareDocument, Side
+from simulator._analysis.effects import Deltas
+from simulator._analysis.fairness import sides_in
+from simulator._commands.compare.document import ChangedVariant, CompareDocument, Variant
 from simulator._commands.compare.figures import Change, Comparison, Contrast
 from simulator._present import words
 from simulator._present.sentences.about import about, subject_of_one_sample, unfinished_warnings
-from simulator._present.sentences.moves import what_moved
-from simulator._present.sentences.winners import camp_warnings
+from simulator._present.sentences.deltas import deltas_told
+from simulator._present.sentences.winners import side_warnings
 from simulator._present.terms import Terms, by_times_met
 
 AS_IT_IS = "as it is"
@@ -42,17 +42,17 @@ def tell_comparison(
         code_warnings=code_warnings,
         keywords={"games": base.games, **keywords},
     )
-    sides = [_side(comparison, contrast, context.terms, changed_name) for contrast in comparison.contrasts]
-    warnings = [*camp_warnings(base.sample), *unfinished_warnings(base.figures, design.max_turns)]
-    for side in sides:
-        warnings += unfinished_warnings(side.figures, design.max_turns, f" {side.opening}")
-    events = [side.event for side in sides if side.event and by_times_met(base.figures, side.event)]
+    variants = [_variant(comparison, contrast, context.terms, changed_name) for contrast in comparison.contrasts]
+    warnings = [*side_warnings(base.sample), *unfinished_warnings(base.figures, design.max_turns)]
+    for variant in variants:
+        warnings += unfinished_warnings(variant.figures, design.max_turns, f" {variant.opening}")
+    events = [variant.event for variant in variants if variant.event and by_times_met(base.figures, variant.event)]
     return kind(
         about=context.warning_of(*warnings, *map(str, comparison.skipped)),
-        finding="\n".join(side.finding for side in sides),
-        base=Side(base_name, base.lengths, base.figures, bool(camps_in(base.sample))),
-        changes=sides,
-        has_drift=bool(comparison.drift),
+        finding="\n".join(variant.finding for variant in variants),
+        base=Variant(base_name, base.lengths, base.figures, bool(sides_in(base.sample))),
+        changes=variants,
+        has_bot_noise=bool(comparison.bot_noise),
         views={event: context.terms.event(event) for event in events},
     )
 
@@ -65,31 +65,31 @@ def _name(change: Change, terms: Terms, is_defined: bool = False) -> str:
     return " and ".join(parts)
 
 
-def _side(comparison: Comparison, contrast: Contrast, terms: Terms, name: str) -> ChangedSide:
+def _variant(comparison: Comparison, contrast: Contrast, terms: Terms, name: str) -> ChangedVariant:
     change, figures = contrast.change, contrast.summary.figures
     mechanic = change.design.game.mechanics.get(change.mechanic or "") if not change.is_reading else None
     opening = name or f"with {_name(change, terms, is_defined=True)}"
     name = name or _name(change, terms)
-    if mechanic and change.variant in ChangedSide.ABSENT:
+    if mechanic and change.variant in ChangedVariant.ABSENT:
         name = opening = f"without {terms.mechanic(str(change.mechanic))}"
-    has_camps = bool(camps_in(contrast.summary.sample))
-    moves = Moves(
+    has_sides = bool(sides_in(contrast.summary.sample))
+    deltas = Deltas(
         comparison.base.figures,
         figures,
         contrast.differences,
         terms.events,
-        has_camps or bool(camps_in(comparison.base.sample)),
+        has_sides or bool(sides_in(comparison.base.sample)),
     )
-    return ChangedSide(
+    return ChangedVariant(
         name=name,
         lengths=contrast.summary.lengths,
         figures=figures,
-        has_camps=has_camps,
+        has_sides=has_sides,
         opening=opening,
-        finding=f"{words.sentence(opening)}, {what_moved(moves, terms, bool(comparison.drift))}",
+        finding=f"{words.sentence(opening)}, {deltas_told(deltas, terms, bool(comparison.bot_noise))}",
         differences=contrast.differences,
         mechanic=change.mechanic,
-        variant=change.variant,
+        variant_name=change.variant,
         is_of_first_seat=bool(change.first_seat and not change.values),
         event=mechanic.event if mechanic else None,
     )

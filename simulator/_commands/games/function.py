@@ -1,4 +1,4 @@
-"""`fairdice games`: what there is to play, and a game's deck to start from."""
+"""`fairdice games`: what there is to play, and a game's table as a file to start from."""
 
 from collections.abc import Mapping
 
@@ -24,7 +24,7 @@ def describe(game: str | None, rules: Mapping[str, str] | None) -> Json:
 
 
 @guarded()
-def write_deck(game: str | None, rules: Mapping[str, str] | None, out: str) -> str:
+def write_table(game: str | None, rules: Mapping[str, str] | None, out: str) -> str:
     if not game:
         raise FairdiceError("--out writes one game's deck. Name the game, as in `fairdice games GAME --out deck.csv`.")
     in_force = Plan.of(game, rules=rules).design().rules

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from simulator._analysis.coach import paced
+from simulator._analysis.bot_pool import paced
 from simulator._analysis.effects import judged
 from simulator._analysis.settings import Settings
 from simulator._commands.compare.figures import Change, Comparison, SkippedVariant, play_comparison
@@ -53,7 +53,7 @@ def _with_luck(session: Session, comparison: Comparison) -> Comparison:
         assert skill.difference
         contrast = contrasts[at]
         differences = judged(
-            [*contrast.differences, skill.difference], base.design.events, len(contrasts), comparison.drift
+            [*contrast.differences, skill.difference], base.design.events, len(contrasts), comparison.bot_noise
         )
         contrasts[at] = replace(
             contrast, summary=replace(contrast.summary, extra=(skill.win_rate,)), differences=differences

@@ -46,7 +46,7 @@ def skills(session: Session, settings: Settings, summaries: Sequence[Summary]) -
         for seat in range(1, players + 1)
     ]
     rates: list[list[Figure]] = [[] for _ in summaries]
-    moves: list[list[Figure]] = [[] for _ in summaries[1:]]
+    deltas: list[list[Figure]] = [[] for _ in summaries[1:]]
     plain = replace(settings, detail=False)
     for seat, (job, played) in enumerate(zip(jobs, session.play(jobs), strict=True), 1):
         if any(tally.finished < (1 - _MOST_UNFINISHED) * games for tally in played.tallies):
@@ -54,13 +54,13 @@ def skills(session: Session, settings: Settings, summaries: Sequence[Summary]) -
         base, *others = (summarise(plain, *each) for each in zip(job.designs, played.tallies, strict=True))
         for by_seat, summary in zip(rates, (base, *others), strict=True):
             by_seat.append(_of_seat(summary.figures, seat))
-        for by_seat, other, pair in zip(moves, others, played.pairs, strict=True):
+        for by_seat, other, pair in zip(deltas, others, played.pairs, strict=True):
             by_seat.append(_of_seat(differences(base, other, pair), seat))
     first, *changed = map(_mean, rates)
     found = [Skill(first, None)]
-    for rate, move in zip(changed, map(_mean, moves), strict=True):
+    for rate, delta in zip(changed, map(_mean, deltas), strict=True):
         difference = Difference(
-            SKILL_WIN_RATE, None, move.value, move.low, move.high, move.games, first.value, rate.value
+            SKILL_WIN_RATE, None, delta.value, delta.low, delta.high, delta.games, first.value, rate.value
         )
         found.append(Skill(rate, difference))
     return found
@@ -79,7 +79,7 @@ def _of_seat(figures: Sequence[Figure], seat: int) -> Figure:
 
 
 def _mean(figures: list[Figure]) -> Figure:
-    """Of figures from separate games."""
+    """The mean of figures from separate games, whose errors are independent."""
     value = sum(figure.known_value for figure in figures) / len(figures)
     below = math.hypot(*(figure.known_value - figure.lowest for figure in figures)) / len(figures)
     above = math.hypot(*(figure.highest - figure.known_value for figure in figures)) / len(figures)

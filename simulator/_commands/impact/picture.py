@@ -8,8 +8,8 @@ from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.fairness import fair_share
 from simulator._analysis.verdicts import noticeable
-from simulator._commands.compare.document import ChangedSide, CompareDocument
-from simulator._commands.compare.picture import panel_of, shown_sides, title_for
+from simulator._commands.compare.document import ChangedVariant, CompareDocument
+from simulator._commands.compare.picture import panel_of, shown_variants, title_for
 from simulator._commands.compare.picture import panels as comparison_panels
 from simulator._commands.impact.figures import share_of_players
 from simulator._metrics.figures import find
@@ -38,25 +38,25 @@ def panels(document: CompareDocument, kind: str | None) -> Panels:
 
 
 def _of_mechanic(document: CompareDocument, name: str | None, kind: str | None, prefix: str) -> Panels:
-    found, sides = comparison_panels(document, kind, name), shown_sides(document, name)
-    main = sides[0]
+    found, variants = comparison_panels(document, kind, name), shown_variants(document, name)
+    main = variants[0]
     for event in document.views:
         if main.event in (event, None) and (main.event or len(document.by_mechanic) == 1 or kind == event):
             found[event] = Panel(partial(players_view, document=document, event=event), 3.3)
-    if document.skill_move(main):
-        found["luck"] = panel_of(luck, document, sides, SKILL_WIN_RATE)
+    if document.skill_delta(main):
+        found["luck"] = panel_of(luck, document, variants, SKILL_WIN_RATE)
     return {f"{prefix}{title}": panel for title, panel in found.items()}
 
 
 def _overview(document: CompareDocument) -> Panels:
-    sides, terms = document.largest_first[:_MOST_LINES], document.about.terms
-    left_out = len(document.changes) - len(sides)
+    variants, terms = document.largest_first[:_MOST_LINES], document.about.terms
+    left_out = len(document.changes) - len(variants)
     note = f"The {left_out} variants that change least are not shown." if left_out else ""
     metrics = [metric for metric in main_metrics(document.base.figures, terms) if metric != MINUTES_MEAN]
     return {
         name: Panel(
-            partial(overview, document=document, sides=sides, metric=metric, has_names=name == "length"),
-            1.5 + 0.17 * len(sides),
+            partial(overview, document=document, variants=variants, metric=metric, has_names=name == "length"),
+            1.5 + 0.17 * len(variants),
             note=note if name == "length" else "",
         )
         for name, metric in zip(("length", "seats"), metrics, strict=False)
@@ -82,28 +82,30 @@ def players_view(ax: Axes, document: CompareDocument, event: str) -> None:
     canvas.titled(ax, title, f"{words.sentence(doc)}, per player", "Chance to win")
 
 
-def luck(ax: Axes, document: CompareDocument, changes: Sequence[ChangedSide]) -> None:
+def luck(ax: Axes, document: CompareDocument, changes: Sequence[ChangedVariant]) -> None:
     rates = {
-        number: (side, rate)
-        for number, side in enumerate((document.base, *changes))
-        if (rate := find(side.figures, SKILL_WIN_RATE))
+        number: (variant, rate)
+        for number, variant in enumerate((document.base, *changes))
+        if (rate := find(variant.figures, SKILL_WIN_RATE))
     }
     for at, (number, (_, rate)) in enumerate(rates.items()):
         canvas.bars(ax, [at], [rate], 0.6, number, is_labelled=True)
-    names = [canvas.text(side.name, canvas.letters(ax, 9) // len(rates) + 1, 4) for side, _ in rates.values()]
+    names = [canvas.text(variant.name, canvas.letters(ax, 9) // len(rates) + 1, 4) for variant, _ in rates.values()]
     ax.set_xticks(range(len(rates)), names)
     ax.set(ylim=(0, 1), xlim=(-0.7, len(rates) - 0.3))
     fair = canvas.fair_mark(ax, fair_share(document.base.figures))
     canvas.legend(ax, [fair], ["if only luck counted"])
-    move = document.moves(changes[0]).largest(SKILL_WIN_RATE)
+    delta = document.deltas(changes[0]).largest(SKILL_WIN_RATE)
     title = title_for(document, changes[:1], "the part that luck plays", SKILL_WIN_RATE)
-    if move and move.is_real:
-        title = f"{changes[0].short_opening}, luck counts for {'less' if move.difference.known_value > 0 else 'more'}"
+    if delta and delta.is_real:
+        title = f"{changes[0].short_opening}, luck counts for {'less' if delta.difference.known_value > 0 else 'more'}"
     canvas.titled(ax, title, "One careful player among random ones", "Share of games won")
     canvas.as_percent(ax.yaxis)
 
 
-def overview(ax: Axes, document: CompareDocument, sides: Sequence[ChangedSide], metric: str, has_names: bool) -> None:
+def overview(
+    ax: Axes, document: CompareDocument, variants: Sequence[ChangedVariant], metric: str, has_names: bool
+) -> None:
     """One line a variant. The grey band is what players would not notice."""
     terms, base = document.about.terms, first_of(document.base.figures, metric)
     if not base:
@@ -111,14 +113,18 @@ def overview(ax: Axes, document: CompareDocument, sides: Sequence[ChangedSide], 
     small, real = noticeable(metric, base.known_value, base.is_event), 0
     band = ax.axvspan(-small, small, color="#E4E4E4", linewidth=0)
     ax.axvline(0, color=GREY, linewidth=0.8)
-    for place, side in enumerate(sides):
-        if move := document.moves(side).largest(metric):
-            change, colour = move.difference, BLUE if move.is_real else GREY
+    for place, variant in enumerate(variants):
+        if delta := document.deltas(variant).largest(metric):
+            change, colour = delta.difference, BLUE if delta.is_real else GREY
             ax.errorbar(change.known_value, place, xerr=canvas.errors([change]), marker="o", markersize=4, color=colour)
-            real += move.is_real
+            real += delta.is_real
     reach = max(*map(abs, ax.get_xlim()), 2 * small)
-    ax.set(xlim=(-reach, reach), ylim=(len(sides) - 0.4, -0.6))
-    ax.set_yticks(range(len(sides)), [canvas.text(side.name, 38, 1) if has_names else "" for side in sides], fontsize=8)
+    ax.set(xlim=(-reach, reach), ylim=(len(variants) - 0.4, -0.6))
+    ax.set_yticks(
+        range(len(variants)),
+        [canvas.text(variant.name, 38, 1) if has_names else "" for variant in variants],
+        fontsize=8,
+    )
     ax.grid(axis="y", alpha=0.2)
     ax.xaxis.set_major_locator(MaxNLocator(4, symmetric=True))
     if base.is_rate:
@@ -126,5 +132,5 @@ def overview(ax: Axes, document: CompareDocument, sides: Sequence[ChangedSide], 
     canvas.legend(ax, [band], ["too small to notice"])
     what = {TURNS_MEAN: "the length", SEAT_GAP: "fairness"}.get(metric, f"the {terms.metric(metric)}")
     across = f"Change in {'turns' if metric == TURNS_MEAN else 'the gap' if metric == SEAT_GAP else what}"
-    title = f"{real} of {len(sides)} clearly change {what}"
+    title = f"{real} of {len(variants)} clearly change {what}"
     canvas.titled(ax, title, across + (" (in 100 games)" if base.is_rate else ""), "", indent=16)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from simulator._analysis.effects import Move, Moves
+from simulator._analysis.effects import Delta, Deltas
 from simulator._analysis.verdicts import stalled
-from simulator._commands.compare.document import ChangedSide, CompareDocument
+from simulator._commands.compare.document import ChangedVariant, CompareDocument
 from simulator._commands.compare.figures import Comparison
 from simulator._commands.compare.words import AS_IT_IS, tell_comparison
 from simulator._commands.impact.figures import declared_changes, labelled_designs, share_of_players
@@ -18,7 +18,7 @@ from simulator._model.design import Design
 from simulator._present import numbers, words
 from simulator._present.brief import MOST_ROWS, by_design, main_metrics, with_more
 from simulator._present.numbers import in_minutes
-from simulator._present.sentences.moves import advice, in_brief, moved, sides, what_moved
+from simulator._present.sentences.deltas import advice, after_and_before, delta_told, deltas_told, in_brief
 from simulator._present.tables import Cells
 from simulator._present.terms import Terms, by_times_met, is_plural
 
@@ -42,15 +42,15 @@ class ImpactDocument(CompareDocument):
     command = "impact"
 
     def brief_table(self) -> Cells:
-        """Of several mechanics, one row a variant, the largest effects first."""
+        """With several mechanics it has one row a variant, the largest effects first."""
         if len(self.by_mechanic) == 1:
             return super().brief_table()
-        sides, terms = self.largest_first[:MOST_ROWS], self.about.terms
+        variants, terms = self.largest_first[:MOST_ROWS], self.about.terms
         metrics = [metric for metric in main_metrics(self.base.figures, terms) if metric != MINUTES_MEAN]
-        rows = [([side.name], side.figures) for side in (self.base, *sides)]
-        verdicts = ["players would notice", "", *(_noticed(self, side) for side in sides)]
+        rows = [([variant.name], variant.figures) for variant in (self.base, *variants)]
+        verdicts = ["players would notice", "", *(_noticed(self, variant) for variant in variants)]
         cells = [[*row, verdict] for row, verdict in zip(by_design([""], rows, metrics, terms), verdicts, strict=True)]
-        return with_more(cells, len(self.changes) - len(sides))
+        return with_more(cells, len(self.changes) - len(variants))
 
     def designs(self, base: Design) -> list[tuple[Labels, Design]]:
         return labelled_designs(base, declared_changes(base, self.about.settings["mechanic"])[0])
@@ -59,31 +59,31 @@ class ImpactDocument(CompareDocument):
 def mechanic_told(document: CompareDocument, name: str) -> list[str]:
     """Paragraphs. The variant that takes the mechanic away is told in full, or else the first."""
     main, *others = document.main_first(name)
-    moves, event = document.moves(main), document.event_of(name)
-    told = [_to_a_player(document, name, event, moves if main.is_absence else None)] if event else []
-    told += [words.joined(_effects(document, main, event), _luck(document.skill_move(main), document.players))]
+    deltas, event = document.deltas(main), document.event_of(name)
+    told = [_to_a_player(document, name, event, deltas if main.is_absence else None)] if event else []
+    told += [words.joined(_effects(document, main, event), _luck(document.skill_delta(main), document.players))]
     return [part for part in (*told, variants_told(document, others)) if part]
 
 
-def variants_told(document: CompareDocument, variants: Sequence[ChangedSide]) -> str:
+def variants_told(document: CompareDocument, variants: Sequence[ChangedVariant]) -> str:
     """A sentence for each that matters, and one for all that do not."""
     terms, told, unclear, steady, small = document.about.terms, [], [], [], []
-    for side in variants:
-        moves = document.moves(side)
-        if pays := _whether_it_pays(side, moves, terms):
+    for variant in variants:
+        deltas = document.deltas(variant)
+        if pays := _whether_it_pays(variant, deltas, terms):
             told.append(pays)
-        elif moves.would_be_noticed(side.is_absence):
-            told.append(f"{words.sentence(side.opening)}, {in_brief(moves, terms, is_absence=side.is_absence)}.")
-        elif moves.is_in_doubt:
-            unclear.append(side.opening)
-        elif moves.effect is Effect.REAL:
-            steady.append(side.opening)
+        elif deltas.would_be_noticed(variant.is_absence):
+            told.append(f"{words.sentence(variant.opening)}, {in_brief(deltas, terms, is_absence=variant.is_absence)}.")
+        elif deltas.is_in_doubt:
+            unclear.append(variant.opening)
+        elif deltas.effect is Effect.REAL:
+            steady.append(variant.opening)
         else:
-            small.append(side.opening)
+            small.append(variant.opening)
     if steady:
         told.append(f"The length and the seats' chances hardly change {_some(steady)}.")
     if unclear:
-        told.append(f"We cannot tell an effect from noise {_some(unclear)}. {advice(document.has_drift)}")
+        told.append(f"We cannot tell an effect from noise {_some(unclear)}. {advice(document.has_bot_noise)}")
     if small:
         told.append(f"What changes is too small to notice {_some(small)}.")
     return " ".join(told)
@@ -114,16 +114,16 @@ def how_often(document: CompareDocument, mechanic: str) -> str:
     return f"{told}."
 
 
-def _to_a_player(document: CompareDocument, mechanic: str, event: str, absence: Moves | None) -> str:
+def _to_a_player(document: CompareDocument, mechanic: str, event: str, absence: Deltas | None) -> str:
     figures = document.base.figures
     count = find(figures, event)
     brings = _brings(count, absence, document.about.terms) if count and absence else ""
     return words.joined(how_often(document, mechanic), brings, _players_view(figures, event, document.about.terms))
 
 
-def _brings(count: Figure, absence: Moves, terms: Terms) -> str:
+def _brings(count: Figure, absence: Deltas, terms: Terms) -> str:
     """The other events that never happen without the mechanic, for each time that it is met."""
-    gone = [move.before for move in absence.events if not move.after.value and move.metric != count.metric]
+    gone = [delta.before for delta in absence.events if not delta.after.value and delta.metric != count.metric]
     if not gone or count.lowest <= 0:
         return ""
     told = []
@@ -150,59 +150,59 @@ def _players_view(figures: Sequence[Figure], event: str, terms: Terms) -> str:
     return f"{told} Beware: if winners get further, they meet it more often for that reason alone." if rises else told
 
 
-def _effects(document: CompareDocument, side: ChangedSide, event: str | None) -> str:
-    opening, moves, terms = words.sentence(side.opening), document.moves(side), document.about.terms
-    if moves.is_same_design:
+def _effects(document: CompareDocument, variant: ChangedVariant, event: str | None) -> str:
+    opening, deltas, terms = words.sentence(variant.opening), document.deltas(variant), document.about.terms
+    if deltas.is_same_design:
         return f"{opening}, nothing changes: it is the same design."
-    if moves.effect is Effect.UNCLEAR:
-        return f"{opening}, {what_moved(moves, terms, document.has_drift)}"
-    if pays := _whether_it_pays(side, moves, terms):
-        return f"{pays} {words.sentence(_length(moves, terms))}."
-    told = [f"{opening}, {_length(moves, terms)}."]
-    if others := moves.side_events(bool(event) and side.is_absence):
-        told.append(f"{words.sentence(moved(others[0], terms))}.")
-    return words.joined(*told, _fairness(moves, terms))
+    if deltas.effect is Effect.UNCLEAR:
+        return f"{opening}, {deltas_told(deltas, terms, document.has_bot_noise)}"
+    if pays := _whether_it_pays(variant, deltas, terms):
+        return f"{pays} {words.sentence(_length(deltas, terms))}."
+    told = [f"{opening}, {_length(deltas, terms)}."]
+    if others := deltas.notable_events(bool(event) and variant.is_absence):
+        told.append(f"{words.sentence(delta_told(others[0], terms))}.")
+    return words.joined(*told, _fairness(deltas, terms))
 
 
-def _whether_it_pays(side: ChangedSide, moves: Moves, terms: Terms) -> str:
+def _whether_it_pays(variant: ChangedVariant, deltas: Deltas, terms: Terms) -> str:
     """Where only seat 1 plays otherwise, its wins judge that way of playing, and say nothing of the seats."""
-    wins = next((move for move in moves.of(WIN_RATE) if move.difference.seat == 1), None)
-    if not (side.is_of_first_seat and wins and wins.is_real):
+    wins = next((delta for delta in deltas.of(WIN_RATE) if delta.difference.seat == 1), None)
+    if not (variant.is_of_first_seat and wins and wins.is_real):
         return ""
     verdict = "it pays" if wins.difference.known_value > 0 else "it does not pay"
-    return f"{words.sentence(side.opening)}, {moved(wins, terms)}: {verdict}."
+    return f"{words.sentence(variant.opening)}, {delta_told(wins, terms)}: {verdict}."
 
 
-def _length(moves: Moves, terms: Terms) -> str:
-    turns, minutes = moves.largest(TURNS_MEAN), moves.largest(MINUTES_MEAN)
-    if not (turns and minutes) or moves.effect_on(TURNS_MEAN) is Effect.UNCLEAR:
+def _length(deltas: Deltas, terms: Terms) -> str:
+    turns, minutes = deltas.largest(TURNS_MEAN), deltas.largest(MINUTES_MEAN)
+    if not (turns and minutes) or deltas.effect_on(TURNS_MEAN) is Effect.UNCLEAR:
         return "we cannot tell whether the length changes"
     if not turns.is_real:
         return "the change in length is too small to notice"
     change = minutes.difference.scaled(-1 if minutes.difference.known_value < 0 else 1)
-    return f"{moved(turns, terms)}, which is about {in_minutes(change)}"
+    return f"{delta_told(turns, terms)}, which is about {in_minutes(change)}"
 
 
-def _fairness(moves: Moves, terms: Terms) -> str:
+def _fairness(deltas: Deltas, terms: Terms) -> str:
     of_seats = (WIN_RATE, SEAT_GAP) if terms.by_seat else ()
-    real = [move for move in moves.outcomes if move.metric in _WHO_WINS and move.metric not in of_seats]
-    gap = None if terms.by_seat else moves.largest(SEAT_GAP)
+    real = [delta for delta in deltas.outcomes if delta.metric in _WHO_WINS and delta.metric not in of_seats]
+    gap = None if terms.by_seat else deltas.largest(SEAT_GAP)
     steady = "Fairness between the seats hardly changes." if gap else "The chances to win hardly change."
     if real:
-        told = words.listing(moved(move, terms) for move in real)
+        told = words.listing(delta_told(delta, terms) for delta in real)
         if gap and gap.is_real:
             return f"The seats get {'less fair' if gap.difference.known_value > 0 else 'fairer'}: {told}."
-        is_steady = gap and moves.effect_on(SEAT_GAP, WIN_RATE) in (Effect.SMALL, Effect.NOISE)
+        is_steady = gap and deltas.effect_on(SEAT_GAP, WIN_RATE) in (Effect.SMALL, Effect.NOISE)
         return words.joined(f"{words.sentence(told)}.", steady if is_steady else "")
-    if moves.effect_on(*_WHO_WINS) is Effect.UNCLEAR:
+    if deltas.effect_on(*_WHO_WINS) is Effect.UNCLEAR:
         return "We cannot tell whether it changes who wins."
     return steady
 
 
-def _luck(skill: Move | None, players: int) -> str:
+def _luck(skill: Delta | None, players: int) -> str:
     if not skill:
         return ""
-    after, before = sides(skill)
+    after, before = after_and_before(skill)
     test = f"a careful player against {players - 1} who {'chooses' if players == 2 else 'choose'} at random"
     if skill.is_real:
         way = "less" if skill.difference.known_value > 0 else "more"
@@ -227,15 +227,17 @@ def tell_readings(comparison: Comparison, code_warnings: Sequence[str]) -> Compa
 
 def _overview(document: CompareDocument) -> str:
     ranked = document.largest_first
-    real = [side for side in ranked if document.moves(side).would_be_noticed(side.is_absence)]
-    told = [variants_told(document, [side]) for side in real[:_MOST_TOLD]]
+    real = [variant for variant in ranked if document.deltas(variant).would_be_noticed(variant.is_absence)]
+    told = [variants_told(document, [variant]) for variant in real[:_MOST_TOLD]]
     if len(real) > _MOST_TOLD:
         told.append(f"Players would notice {words.counted(len(real) - _MOST_TOLD, 'more variant')} too.")
-    return "\n".join(filter(None, [*told, variants_told(document, [side for side in ranked if side not in real])]))
+    return "\n".join(
+        filter(None, [*told, variants_told(document, [variant for variant in ranked if variant not in real])])
+    )
 
 
-def _noticed(document: CompareDocument, side: ChangedSide) -> str:
-    moves = document.moves(side)
-    if moves.would_be_noticed(side.is_absence):
+def _noticed(document: CompareDocument, variant: ChangedVariant) -> str:
+    deltas = document.deltas(variant)
+    if deltas.would_be_noticed(variant.is_absence):
         return "yes"
-    return "cannot tell" if moves.is_in_doubt else "hardly"
+    return "cannot tell" if deltas.is_in_doubt else "hardly"

@@ -41,10 +41,10 @@ def learn(game: Any, effort: float = 1, **settings: Any) -> Result:
     design = replace(plan, strategies=(bot,), mistakes=(0.0,)).design()
     more = [rival for rival in (plan.catalogue.line_up(named) if named else ()) if not isinstance(rival, Learned)]
     with call.session as session:
-        lineage = call.coach.lineage(bot, design)
+        lineage = call.bot_pool.lineage(bot, design)
         for path in bot_files:
             call.delivery.attempt(partial(_files.save, path, _bot_bytes(lineage.graduate)))
-        appraisal = call.coach.appraisal(lineage, None if checked.has_default_games else checked.games, more)
+        appraisal = call.bot_pool.appraisal(lineage, None if checked.has_default_games else checked.games, more)
     document = tell_learn(checked, appraisal, session.warnings, [plan.catalogue.reference_to(rival) for rival in more])
     return call.finish(bots.carrying(document, [(lineage.graduate, repr(bot))]))
 

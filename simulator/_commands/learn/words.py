@@ -60,8 +60,8 @@ class LearnDocument(Document):
             )
         rivals = [name for name in names if name != "learned"]
         ours, theirs = (
-            numbers.column([find(with_labels(figures, {side: name}), WIN_RATE) for name in rivals], 1)
-            for side in ("opponent", "strategy")
+            numbers.column([find(with_labels(figures, {column: name}), WIN_RATE) for name in rivals], 1)
+            for column in ("opponent", "strategy")
         )
         header = ["strategy", "the bot wins at a table of it", "it wins at a table of the bot"]
         return side_by_side(header, [*map(terms.bot, rivals)], ours, theirs)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from simulator._analysis.coach import paced
+from simulator._analysis.bot_pool import paced
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary

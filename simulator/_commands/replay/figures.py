@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from simulator._analysis.coach import paced
+from simulator._analysis.bot_pool import paced
 from simulator._analysis.playing import job_for, play
 from simulator._analysis.settings import Settings
 from simulator._commands.shared import width
@@ -52,7 +52,7 @@ class Chose:
     seat: int
     answer: object
     worths: Sequence[tuple[object, float]] = ()  # What a learned bot expected of each answer that it weighed.
-    items: Sequence[object] | None = None  # Of a subset: those that were chosen.
+    items: Sequence[object] | None = None  # The chosen ones, if the choice is of a subset.
 
 
 @dataclass(frozen=True)

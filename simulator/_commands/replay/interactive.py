@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from simulator._commands.replay.board import Board
 from simulator._commands.replay.figures import Chose, Left, RoundEnds, Said, Step, WatchedMatch
+from simulator._commands.replay.visible_state import VisibleState
 from simulator._engine.position import Question
 from simulator._errors import FairdiceError
 from simulator._machine import layout
@@ -22,11 +22,11 @@ class Scene:
     seat: int | None  # From 1.
     steps: list[Step]
     is_in_part_secret: bool
-    board: Board  # After it.
+    state: VisibleState  # After it.
 
 
 @dataclass(frozen=True)
-class Sitting:
+class InteractiveGame:
     design: Design
     number: int
     seat: int | None  # The person's, from 0.
@@ -37,19 +37,21 @@ class Sitting:
     winners: list[int]
 
 
-def sit(design: Design, seed: int, number: int, seat: int | None = None, answers: Sequence[Answer] = ()) -> Sitting:
-    """Once the game has stopped, all its secrets are told."""
+def play_interactively(
+    design: Design, seed: int, number: int, seat: int | None = None, answers: Sequence[Answer] = ()
+) -> InteractiveGame:
+    """Plays up to the first question that `answers` leaves open. Once the game has stopped, all secrets are shown."""
     if seat is not None:
-        match = _SeatedMatch(design, seed, number, seat, answers, viewer=seat)
+        match = _InteractiveMatch(design, seed, number, seat, answers, viewer=seat)
         try:
             match.play()
         except _Asked as asked:
             match.add_scene(is_whole=False)
-            return Sitting(design, number, seat, match.scenes, asked.question, match.worths, False, [])
-    match = _SeatedMatch(design, seed, number, seat, answers, viewer=None)
+            return InteractiveGame(design, number, seat, match.scenes, asked.question, match.worths, False, [])
+    match = _InteractiveMatch(design, seed, number, seat, answers, viewer=None)
     row = match.play()
     winners = [each + 1 for each in range(design.players) if row[layout.WINNERS] >> each & 1]
-    return Sitting(design, number, seat, match.scenes, None, (), bool(row[layout.FINISHED]), winners)
+    return InteractiveGame(design, number, seat, match.scenes, None, (), bool(row[layout.FINISHED]), winners)
 
 
 class _Asked(BaseException):
@@ -59,14 +61,14 @@ class _Asked(BaseException):
         self.question = question
 
 
-class _SeatedMatch(WatchedMatch):
+class _InteractiveMatch(WatchedMatch):
     def __init__(
         self, design: Design, seed: int, number: int, seat: int | None, answers: Sequence[Answer], viewer: int | None
     ) -> None:
         super().__init__(design, seed, number, [])
         self.scenes: list[Scene] = []
         self._person, self._answers, self._viewer = seat, iter(answers), viewer
-        self._board = Board(self, viewer)
+        self._visible = VisibleState(self, viewer)
         self._mover: int | None = None
         self.mistake_chances = [0 if at == seat else chance for at, chance in enumerate(self.mistake_chances)]
         self._is_shipped = design.plan.catalogue.is_shipped(())
@@ -104,17 +106,17 @@ class _SeatedMatch(WatchedMatch):
 
     def conclude(self) -> list[int]:
         row, self._mover = super().conclude(), None
-        if self.steps or Board(self, self._viewer).open != self._board.open:
+        if self.steps or VisibleState(self, self._viewer).open != self._visible.open:
             self.add_scene()
         return row
 
     def add_scene(self, steps: list[Step] | None = None, is_whole: bool = True) -> None:
-        steps, board = self.steps if steps is None else steps, Board(self, self._viewer)
-        is_secret = board.has_new_secret(self._board)
+        steps, state = self.steps if steps is None else steps, VisibleState(self, self._viewer)
+        is_secret = state.has_new_secret(self._visible)
         # Narration may mention anything. That of the installed games keeps their decks to itself.
-        is_tactful = self._is_shipped and board.has_only_hidden_piles
+        is_tactful = self._is_shipped and state.has_only_hidden_piles
         seen: list[Step] = []
-        may_narrate = is_tactful or not board.has_secrets
+        may_narrate = is_tactful or not state.has_secrets
         for step in steps:
             if isinstance(step, Left | RoundEnds) or (isinstance(step, Chose) and step.seat - 1 == self._viewer):
                 seen.append(step)
@@ -123,7 +125,7 @@ class _SeatedMatch(WatchedMatch):
             elif (is_tactful or not is_secret) and (may_narrate or not isinstance(step, Said)):
                 is_watched = self._viewer is None  # What a bot expects would give its secrets away.
                 if isinstance(step, Chose) and not is_watched:
-                    step = replace(step, worths=(), items=step.items if is_tactful or not board.has_secrets else None)
+                    step = replace(step, worths=(), items=step.items if is_tactful or not state.has_secrets else None)
                 seen.append(step)
-        self._board = board
-        self.scenes.append(Scene(self.game._turns, self._mover, seen, is_secret and not is_tactful, board))
+        self._visible = state
+        self.scenes.append(Scene(self.game._turns, self._mover, seen, is_secret and not is_tactful, state))

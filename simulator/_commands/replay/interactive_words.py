@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import Enum
 from itertools import compress, groupby
 
-from simulator._commands.replay.board import Board, Spot, cells_told
 from simulator._commands.replay.figures import Shown, as_plain
-from simulator._commands.replay.interactive import Answer, Scene, Sitting
+from simulator._commands.replay.interactive import Answer, InteractiveGame, Scene
+from simulator._commands.replay.visible_state import Spot, VisibleState, cells_told
 from simulator._commands.replay.words import WORTHS, ending, goals_of, has_words, story
 from simulator._engine.position import Question
 from simulator._model.referee import show
@@ -47,32 +47,32 @@ class SittingTold:
     ending: str
 
 
-def tell_sitting(sitting: Sitting) -> SittingTold:
-    design, scenes = sitting.design, sitting.scenes
+def tell_interactive(game: InteractiveGame) -> SittingTold:
+    design, scenes = game.design, game.scenes
     speaks, goals = any(has_words(scene.steps) for scene in scenes), goals_of(design)
 
-    def told(scene: Scene, earlier: Board | None) -> SceneTold:
-        is_mine = sitting.seat is not None and scene.seat == sitting.seat + 1
+    def told(scene: Scene, earlier: VisibleState | None) -> SceneTold:
+        is_mine = game.seat is not None and scene.seat == game.seat + 1
         heading = f"Turn {scene.turn}, seat {scene.seat}" if scene.seat else "Then" if earlier else "Setup"
         parts = [story(scene.steps, speaks, scene.seat, goals), "some of it is secret" * scene.is_in_part_secret]
         text = words.sentence("; ".join(filter(None, parts)))
-        return SceneTold(heading + " (you)" * is_mine, text and f"{text}.", is_mine, _changes(earlier, scene.board))
+        return SceneTold(heading + " (you)" * is_mine, text and f"{text}.", is_mine, _changes(earlier, scene.state))
 
-    boards = [None, *(scene.board for scene in scenes)]
-    each = [told(scene, earlier) for scene, earlier in zip(scenes, boards, strict=False)]
-    if sitting.question:
-        return SittingTold(each, _question(sitting, sitting.question), "")
+    states = [None, *(scene.state for scene in scenes)]
+    each = [told(scene, earlier) for scene, earlier in zip(scenes, states, strict=False)]
+    if game.question:
+        return SittingTold(each, _question(game, game.question), "")
     turns = words.counted(scenes[-1].turn, "turn")
-    end = f"Game {sitting.number} {ending(design, sitting.is_finished, sitting.winners)} after {turns}."
-    has_won = sitting.seat is not None and sitting.seat + 1 in sitting.winners
-    is_shared = len(sitting.winners) > 1 and not (design.game.cooperative or design.game._features_.team)
+    end = f"Game {game.number} {ending(design, game.is_finished, game.winners)} after {turns}."
+    has_won = game.seat is not None and game.seat + 1 in game.winners
+    is_shared = len(game.winners) > 1 and not (design.game.cooperative or design.game._features_.team)
     return SittingTold(each, None, f"You {'share the win' if is_shared else 'win'}. {end}" if has_won else end)
 
 
-def _changes(earlier: Board | None, board: Board) -> list[tuple[str, str, str | None]]:
+def _changes(earlier: VisibleState | None, state: VisibleState) -> list[tuple[str, str, str | None]]:
     before: dict[Spot, str] = earlier.open if earlier else {}
-    changed = [spot for spot in {**before, **board.open} if before.get(spot) != board.open.get(spot)]
-    return [(words.sentence(spaced(spot.group)), spaced(spot.name), board.open.get(spot)) for spot in changed]
+    changed = [spot for spot in {**before, **state.open} if before.get(spot) != state.open.get(spot)]
+    return [(words.sentence(spaced(spot.group)), spaced(spot.name), state.open.get(spot)) for spot in changed]
 
 
 def _label(option: object) -> str:
@@ -94,11 +94,11 @@ def _labels(scene: Scene, question: Question) -> list[str]:
     return list(map(_label, question.options))
 
 
-def _question(sitting: Sitting, question: Question) -> QuestionTold:
-    doc = sitting.design.game._choices[question.choice].doc or spaced(question.choice)
-    labels, goal = _labels(sitting.scenes[-1], question), goals_of(sitting.design).get(question.seat + 1)
+def _question(game: InteractiveGame, question: Question) -> QuestionTold:
+    doc = game.design.game._choices[question.choice].doc or spaced(question.choice)
+    labels, goal = _labels(game.scenes[-1], question), goals_of(game.design).get(question.seat + 1)
     hints: dict[str, Hint] = {}
-    for option, worth in sitting.worths if goal else ():
+    for option, worth in game.worths if goal else ():
         assert goal
         answer = _answer_for(question, option)
         chosen = [labels[answer]] if isinstance(answer, int) else [*compress(labels, answer)]

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from simulator._analysis import grid
-from simulator._analysis.coach import coach_of
+from simulator._analysis.bot_pool import pool_of
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
 from simulator._analysis.study import Study
 from simulator._analysis.summary import Summary
-from simulator._analysis.verdicts import Drift
-from simulator._commands.check.figures import Check, play_check
+from simulator._analysis.verdicts import BotNoise
+from simulator._commands.check.figures import CheckedStudy, play_check
 from simulator._commands.choices.experiments import offers_rows
 from simulator._commands.choices.figures import Choices, cards
 from simulator._commands.compare.figures import Change, Comparison, play_comparison
@@ -56,8 +56,8 @@ class Report:
     sweeps: list[Sweep]
     exact: ExactValues | None
     exact_fault: str | None
-    check: Check | None
-    drift: Drift
+    check: CheckedStudy | None
+    bot_noise: BotNoise
 
     @property
     def printed(self) -> dict[int, Summary]:
@@ -119,7 +119,7 @@ def play_report(session: Session, study: Study) -> Report:
         exact=exact_values,
         exact_fault=exact_fault,
         check=checked,
-        drift=coach_of(session).drift if main.has_learner else {},
+        bot_noise=pool_of(session).bot_noise if main.has_learner else {},
     )
 
 
@@ -132,7 +132,7 @@ def _levels(study: Study) -> list[float]:
 def _before_and_after(
     session: Session, settings: Settings, study: Study
 ) -> tuple[dict[int, Comparison], dict[int, str]]:
-    """The printed rules are the defaults, but with the study's own deck: that is a fact about the box, not a change."""
+    """The printed rules are the defaults. The study's own tables stay, since they are facts about the box."""
     comparisons, faults = {}, {}
     for players in study.players:
         after = study.design(players, 0)
@@ -186,7 +186,7 @@ def _fewer_games(settings: Settings) -> Settings:
 
 
 def _tournament(session: Session, settings: Settings, plan: Plan) -> Tournament:
-    return play_tournament(session, _fewer_games(settings), plan, plan.strategies, with_own=True)
+    return play_tournament(session, _fewer_games(settings), plan, plan.strategies, with_shipped=True)
 
 
 def _good_play_or_fault(

@@ -37,7 +37,7 @@ from simulator._present.pdf.blocks import Block, Heading, PanelRow, Paragraph, S
 from simulator._present.plots.panels import Panel, panels_of
 from simulator._present.sentences.about import minute_notes, reading_notes, table_notes, table_of
 from simulator._present.sentences.bots import weaknesses
-from simulator._present.sentences.moves import moved
+from simulator._present.sentences.deltas import delta_told
 from simulator._present.sentences.parties import leavers_told
 from simulator._present.sentences.targets import against_bound, wanted
 from simulator._present.sentences.winners import seat_verdict, seats_in_brief, winner_sentences
@@ -137,16 +137,16 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
     miss = max(misses, key=lambda pair: bounds[pair[0].metric].miss(pair[0]), default=None)
     ways = "the other way" if others == 1 else f"any of {others} other ways"
     told = [f"No: it is much the same if everybody plays in {ways}."]
-    if any(each.moves.effect_on(WIN_RATE, TEAM_WIN_RATE) is Effect.UNCLEAR for each in everyone):
+    if any(each.deltas.effect_on(WIN_RATE, TEAM_WIN_RATE) is Effect.UNCLEAR for each in everyone):
         told = ["With so few games we cannot tell."]
     if upset:
-        move, opinion = upset
+        delta, opinion = upset
         verdict = (
             f": {seat_verdict(opinion.summary)}"
-            if move.metric in (WIN_RATE, SEAT_GAP) and opinion.summary.design.players > 1
+            if delta.metric in (WIN_RATE, SEAT_GAP) and opinion.summary.design.players > 1
             else ""
         )
-        told = [f"Yes. {if_all_play(opinion)}, {moved(move, terms)}{verdict}."]
+        told = [f"Yes. {if_all_play(opinion)}, {delta_told(delta, terms)}{verdict}."]
     if miss:
         figure, opinion = miss
         missed = f"the {terms.figure(figure)} {against_bound(figure, bounds[figure.metric])}"
@@ -186,11 +186,11 @@ def _proposal(parts: Parts) -> Iterator[Block]:
     after = {count: report.runs[count, 0].summary for count in parts.study.players}
     told = [_fairness(after, parts.main_summary)]
     if (change := parts.before_after.get(parts.main.players)) and (
-        move := change.moves(change.changes[0]).largest(MINUTES_MEAN)
+        delta := change.deltas(change.changes[0]).largest(MINUTES_MEAN)
     ):
         told.append(
-            f"A game then takes about {in_minutes(move.after)} instead of {numbers.told(move.before)}."
-            if move.is_real
+            f"A game then takes about {in_minutes(delta.after)} instead of {numbers.told(delta.before)}."
+            if delta.is_real
             else ""
         )
     yield Paragraph(f"Play with {'; '.join(changes_told(parts, proposed(parts.report)))}.", "The proposal.")
@@ -236,11 +236,11 @@ def _without_a_proposal(parts: Parts) -> Iterator[Block]:
 
 
 def _fairest_tried(parts: Parts) -> str:
-    point, moves = fairest_tried(parts.report) or ({}, None)
-    if not (moves and (minutes := moves.largest(MINUTES_MEAN))):
+    point, deltas = fairest_tried(parts.report) or ({}, None)
+    if not (deltas and (minutes := deltas.largest(MINUTES_MEAN))):
         return ""
-    shares = [move for move in moves.outcomes if move.after.quantity is Quantity.SHARE and not move.after.seat]
-    effects = [moved(move, parts.terms) for move in (*moves.of(SEAT_GAP), *shares)]
+    shares = [delta for delta in deltas.outcomes if delta.after.quantity is Quantity.SHARE and not delta.after.seat]
+    effects = [delta_told(delta, parts.terms) for delta in (*deltas.of(SEAT_GAP), *shares)]
     length = f"a game takes about {in_minutes(minutes.after)} instead of {numbers.told(minutes.before)}"
     settings = changes_told(parts, {name: {parts.main.players: value} for name, value in point.items()})
     return (

@@ -27,7 +27,9 @@ def report(game: Any, out: File, *, effort: float | None = None, **settings: Any
     study = Study(game, call.given, all_usual_counts=True)
     with call.session as session:
         played = play_report(session, study)
-        parts = tell_parts(played, session.warnings + (bots.warnings_of(call.coach) if played.main.has_learner else []))
+        parts = tell_parts(
+            played, session.warnings + (bots.warnings_of(call.bot_pool) if played.main.has_learner else [])
+        )
         session.progress.show("Typesetting")
         from simulator._commands.report.pdf import as_pdf
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from simulator._analysis.appraisal import Appraisal
-from simulator._analysis.coach import coach_of, paced
-from simulator._analysis.effects import Move, Moves
-from simulator._analysis.fairness import CLEAR_GAP, Advantage, Fairness, Size, camps_in, fairness_of, ties
+from simulator._analysis.bot_pool import paced, pool_of
+from simulator._analysis.effects import Delta, Deltas
+from simulator._analysis.fairness import CLEAR_GAP, Advantage, Fairness, Size, fairness_of, sides_in, ties
 from simulator._analysis.settings import DEFAULT_GAMES, Settings
 from simulator._analysis.study import Study
 from simulator._analysis.summary import Summary
@@ -30,8 +30,8 @@ _USUAL_EFFORT, _FEWEST_GAMES = 0.3, 50_000
 @dataclass(frozen=True)
 class Opinion:
     summary: Summary
-    moves: Moves
-    upset: Move | None  # The move that changes a verdict on who wins.
+    deltas: Deltas
+    upset: Delta | None  # The delta that changes a verdict on who wins.
     missed: list[Figure]  # On a target that the first strategy meets.
 
 
@@ -57,27 +57,27 @@ def _opinions(
     first = comparison.base
     for contrast in comparison.contrasts:
         figures = contrast.summary.figures
-        moves = Moves(first.figures, figures, contrast.differences, design.events)
+        deltas = Deltas(first.figures, figures, contrast.differences, design.events)
         missed = _missed(first.figures, figures, targets)
-        opinions.append(Opinion(contrast.summary, moves, _upset(first, contrast.summary, moves), missed))
+        opinions.append(Opinion(contrast.summary, deltas, _upset(first, contrast.summary, deltas), missed))
     return opinions
 
 
-def _upset(first: Summary, second: Summary, moves: Moves) -> Move | None:
+def _upset(first: Summary, second: Summary, deltas: Deltas) -> Delta | None:
     """A verdict that merely crosses a line between two words, by less than players would notice, stands."""
-    wins, gap = moves.largest(WIN_RATE, TEAM_WIN_RATE), moves.largest(SEAT_GAP)
-    role = moves.largest(ROLE_WIN_RATE)
+    wins, gap = deltas.largest(WIN_RATE, TEAM_WIN_RATE), deltas.largest(SEAT_GAP)
+    role = deltas.largest(ROLE_WIN_RATE)
     if role and role.is_real and role.size >= CLEAR_GAP:
         return role
-    if not gap or camps_in(first.sample):  # Then the verdict is how often a team or a side wins.
+    if not gap or sides_in(first.sample):  # Then the verdict is how often a team or a side wins.
         if wins and wins.is_real and wins.size >= CLEAR_GAP:
             return wins
     elif _differ(fairness_of(first.figures), fairness_of(second.figures)):
-        for move in (wins, gap):
-            if move and move.is_real:
-                return move
+        for delta in (wins, gap):
+            if delta and delta.is_real:
+                return delta
     old, new = ({tie.metric for tie in ties(summary.figures)} for summary in (first, second))
-    other = moves.largest(*old ^ new, UNFINISHED_RATE)
+    other = deltas.largest(*old ^ new, UNFINISHED_RATE)
     return other if other and other.is_real else None
 
 
@@ -122,11 +122,11 @@ def good_play(session: Session, study: Study, main: Design, printed: Design | No
         effort = _USUAL_EFFORT * min(settings.games / DEFAULT_GAMES, 1) if settings.games >= _FEWEST_GAMES else 0
     if not (effort and main.game._choices) or main.has_learner:
         return None
-    coach, bot = coach_of(session), Learned(effort=round(max(effort, LEAST_EFFORT), 4))
+    pool, bot = pool_of(session), Learned(effort=round(max(effort, LEAST_EFFORT), 4))
     opinion = learned_opinion(session, settings, main, study.bounds, bot.effort)
     design, mechanics = opinion.summary.design, None
     before = learned_opinion(session, settings, printed, study.bounds, bot.effort) if printed else None
     if study.effort and 0 < len(main.game.mechanics) <= MOST_IN_DEPTH:
         changes, _ = declared_changes(design, None)
         mechanics = play_comparison(session, replace(settings, has_default_games=True), design, changes)
-    return GoodPlay(coach.appraisal(coach.lineage(bot, design)), opinion, before, mechanics)
+    return GoodPlay(pool.appraisal(pool.lineage(bot, design)), opinion, before, mechanics)

@@ -12,7 +12,7 @@ from simulator._present.pdf.blocks import Block, CommandLine, Heading, Paragraph
 from simulator._present.pdf.typeset import Margins, typeset
 from simulator._present.plots.pictures import wording
 from simulator._present.sentences.about import bot_notes, minute_notes, table_notes
-from simulator._present.sentences.bots import drift_told
+from simulator._present.sentences.bots import bot_noise_told
 from simulator._version import VERSION
 
 
@@ -37,8 +37,8 @@ def last_pages(parts: Parts, command: str) -> Iterator[Block]:
     yield Heading("Assumptions and method")
     notes = [*main.rules.assumptions(), *table_notes([main]), *minute_notes(study.settings, parts.detail.figures)]
     notes += bot_notes(parts.detail.about.terms)
-    drift = parts.report.drift
-    yield Paragraph(words.joined(*notes, drift_told(drift, parts.terms) if drift else "", *parts.left_out))
+    bot_noise = parts.report.bot_noise
+    yield Paragraph(words.joined(*notes, bot_noise_told(bot_noise, parts.terms) if bot_noise else "", *parts.left_out))
     yield Paragraph(
         "All figures come from games that a computer played, unless they are called exact. Playing as many again would "
         "give slightly different figures: 19 times in 20 the truth lies within the ± or the error bar, and where "

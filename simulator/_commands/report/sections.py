@@ -11,7 +11,7 @@ from simulator._commands.learn.words import LearnDocument
 from simulator._commands.report.cards_and_roles import cards, characters
 from simulator._commands.report.proposal import why_each_change
 from simulator._commands.report.words import Parts
-from simulator._commands.run.words import drama, peaks
+from simulator._commands.run.words import lead_changes_told, peaks
 from simulator._commands.sweep.figures import Sweep
 from simulator._commands.sweep.words import SweepDocument, paragraphs, sweep_subject
 from simulator._commands.tournament.words import TournamentDocument, tournament_subject
@@ -26,8 +26,8 @@ from simulator._present.document import Document
 from simulator._present.pdf.blocks import Block, Heading, Paragraph, SmallPrint, TextTable, panel_rows
 from simulator._present.plots.panels import panels_of
 from simulator._present.sentences.about import subject_of_one_sample, who_plays
-from simulator._present.sentences.bots import drift_told, weaknesses
-from simulator._present.sentences.moves import in_brief, moved
+from simulator._present.sentences.bots import bot_noise_told, weaknesses
+from simulator._present.sentences.deltas import delta_told, in_brief
 
 _MOST_SWEEP_PANELS = 8
 
@@ -48,7 +48,7 @@ def sections(parts: Parts) -> Iterator[Block]:
         yield from _good_play(parts, parts.learning)
     if find(parts.detail.figures, LEAD_CHANGES):
         yield Heading("Can a player catch up?")
-        yield Paragraph(drama(parts.detail.figures) or "Too few games finished to tell.")
+        yield Paragraph(lead_changes_told(parts.detail.figures) or "Too few games finished to tell.")
         yield from (*panel_rows(panels_of(parts.detail, "leader")), _basis(parts, parts.detail))
     if told := peaks(parts.report.detail):
         yield from (
@@ -162,7 +162,7 @@ def _good_play(parts: Parts, learning: LearnDocument) -> Iterator[Block]:
     yield from (Paragraph(warning, "Warning.") for warning in weaknesses(good.appraisal))
     usual = words.listing(dict.fromkeys(f"“{parts.terms.bot(strategy)}”" for strategy in parts.main.line_up))
     yield Paragraph(
-        f"Compared with {usual}, {in_brief(good.opinion.moves, parts.terms, 3)}.", "If everybody plays like it."
+        f"Compared with {usual}, {in_brief(good.opinion.deltas, parts.terms, 3)}.", "If everybody plays like it."
     )
     yield from panel_rows(panels_of(learning))
     played = good.opinion.summary
@@ -174,7 +174,7 @@ def _good_play(parts: Parts, learning: LearnDocument) -> Iterator[Block]:
         games = words.counted(good.mechanics.base.games, "game")
         remarks += [
             f"Each mechanic is from {games}, with the bot adapted to each variant.",
-            drift_told(good.mechanics.drift, parts.terms),
+            bot_noise_told(good.mechanics.bot_noise, parts.terms),
         ]
     yield SmallPrint(words.joined(*remarks))
 
@@ -184,14 +184,17 @@ def lifted_ceilings(parts: Parts) -> Iterator[str]:
     for name in parts.report.detail.ceilings if parts.readings else ():
         assert parts.readings
         metric, doc = PEAK_P99.name(peak=name), parts.terms.peaks[name]
-        moves = [
-            (move, side) for side in parts.readings.changes if (move := parts.readings.moves(side).largest(metric))
+        deltas = [
+            (delta, variant)
+            for variant in parts.readings.changes
+            if (delta := parts.readings.deltas(variant).largest(metric))
         ]
-        move, side = max(moves, key=lambda pair: pair[0].difference.known_value, default=(None, None))
-        if move and side and move.is_real and move.difference.known_value > 0:
-            is_harmless = parts.readings.moves(side).effect_on(*OUTCOMES) in (Effect.SMALL, Effect.NOISE)
+        delta, variant = max(deltas, key=lambda pair: pair[0].difference.known_value, default=(None, None))
+        if delta and variant and delta.is_real and delta.difference.known_value > 0:
+            is_harmless = parts.readings.deltas(variant).effect_on(*OUTCOMES) in (Effect.SMALL, Effect.NOISE)
             but = ", but the length and the seats' chances hardly change" if is_harmless else ""
-            yield f"{words.sentence(side.opening)}, 99 games of 100 have at most {numbers.told(move.after)} {doc}{but}."
+            most = numbers.told(delta.after)
+            yield f"{words.sentence(variant.opening)}, 99 games of 100 have at most {most} {doc}{but}."
 
 
 def _exact(exact: ExactDocument) -> Iterator[Block]:
@@ -208,22 +211,22 @@ def _exact(exact: ExactDocument) -> Iterator[Block]:
 def _readings(parts: Parts, readings: CompareDocument) -> Iterator[Block]:
     yield Heading("Which unclear rules matter")
     rules, terms, groups = parts.main.rules, parts.terms, dict[str, list[str]]()
-    for name, sides in readings.by_mechanic.items():
-        doc, effects = terms.name(str(name)), [(side, readings.moves(side)) for side in sides]
-        if real := [(side, moves) for side, moves in effects if moves.outcomes]:
-            told = (f"{words.sentence(side.opening)}, {in_brief(moves, terms)}." for side, moves in real)
+    for name, variants in readings.by_mechanic.items():
+        doc, effects = terms.name(str(name)), [(variant, readings.deltas(variant)) for variant in variants]
+        if real := [(variant, deltas) for variant, deltas in effects if deltas.outcomes]:
+            told = (f"{words.sentence(variant.opening)}, {in_brief(deltas, terms)}." for variant, deltas in real)
             yield Paragraph(words.joined(*told), f"The rulebook should settle this: {doc}.")
-        elif not any(difference.value for side in sides for difference in side.differences):
+        elif not any(difference.value for variant in variants for difference in variant.differences):
             groups.setdefault("Untested: they changed nothing at all, so these bots may never meet them.", []).append(
                 f"{words.sentence(doc)}."
             )
-        elif any(moves.effect_on(*OUTCOMES) is Effect.UNCLEAR for _, moves in effects):
+        elif any(deltas.effect_on(*OUTCOMES) is Effect.UNCLEAR for _, deltas in effects):
             groups.setdefault("We cannot tell whether these matter.", []).append(f"{words.sentence(doc)}.")
         else:
             events = (
-                f": {side.opening}, {moved(move, terms)}"
-                for side, moves in effects
-                for move in moves.side_events(False)
+                f": {variant.opening}, {delta_told(delta, terms)}"
+                for variant, deltas in effects
+                for delta in deltas.notable_events(False)
             )
             lead = "These hardly change the length or the seats' chances."
             groups.setdefault(lead, []).append(f"{words.sentence(doc)}{next(events, '')}.")

@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 
-from simulator._analysis.effects import Moves, judged, unpaired
+from simulator._analysis.effects import Deltas, judged, unpaired
 from simulator._analysis.fairness import (
     Advantage,
     Fairness,
     Size,
     balance_of,
-    camps_in,
     fairness_of,
     party_rates,
     role_fairness,
+    sides_in,
 )
 from simulator._analysis.summary import Summary
 from simulator._analysis.targets import targeted
@@ -31,8 +31,8 @@ class IsFair(Enum):
 
 
 def overall_fairness(summaries: Sequence[Summary]) -> IsFair | None:
-    """Of seats, roles and teams, at all these tables. None where there is no short answer."""
-    if any(camps_in(summary.sample) for summary in summaries):
+    """One verdict on the seats, roles and teams at all these tables. None where there is no short answer."""
+    if any(sides_in(summary.sample) for summary in summaries):
         return None
     team_rates = (party_rates(summary.figures, TEAM_WIN_RATE) for summary in summaries)
     verdicts = [fairness_of(summary.figures) for summary in summaries if summary.design.are_seats_alike]
@@ -52,7 +52,7 @@ def clearly_less_fair(by_players: Mapping[int, Summary], main: Summary) -> list[
     return [by_players[worst]] if worst and gaps[worst].lowest > (usual.highest if usual else 0) else []
 
 
-def fairest_tried(report: Report) -> tuple[Mapping[str, Label], Moves] | None:
+def fairest_tried(report: Report) -> tuple[Mapping[str, Label], Deltas] | None:
     """The point of the study's sweeps with the smallest gap, if that is clearly smaller, and what it does."""
     main, before = report.main, report.runs[report.main.players, 0].summary.figures
     sweeps = [sweep for sweep in report.sweeps if all(map(main.plan.option, sweep.names)) and main.are_seats_alike]
@@ -63,9 +63,9 @@ def fairest_tried(report: Report) -> tuple[Mapping[str, Label], Moves] | None:
     if not sound:
         return None
     gap, after = min(sound, key=lambda point: point[0].known_value)
-    moves = Moves(before, after, judged(unpaired(before, after), main.events, len(gaps)), main.events)
-    move = moves.largest(SEAT_GAP)
-    return (gap.labels, moves) if move and move.is_real and move.difference.known_value < 0 else None
+    deltas = Deltas(before, after, judged(unpaired(before, after), main.events, len(gaps)), main.events)
+    delta = deltas.largest(SEAT_GAP)
+    return (gap.labels, deltas) if delta and delta.is_real and delta.difference.known_value < 0 else None
 
 
 def _undecided(figures: Sequence[Figure]) -> float:

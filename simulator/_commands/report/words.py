@@ -87,7 +87,7 @@ class ReportDocument(Document):
 
 @dataclass(frozen=True)
 class Parts:
-    """Those of a Report, told."""
+    """The parts of a report as documents."""
 
     report: Report
     terms: Terms
@@ -214,7 +214,7 @@ def _warnings(runs: Mapping[tuple[int, float], RunDocument]) -> list[str]:
 
 
 def command_line(study: Study, given: Mapping[str, object]) -> str:
-    """That makes the report again. With files by their names alone, so that it is the same wherever it is made."""
+    """The command that makes the report again. Files go by their names alone, so that it is the same anywhere."""
     plan = study.settings.plan
 
     def short(reference: object) -> str:

@@ -94,7 +94,7 @@ def rate_charts(document: RunDocument) -> list[RateChart]:
     for metric, verdict in ((TEAM_WIN_RATE, team_verdict), (ROLE_WIN_RATE, role_verdict)):
         if len(rates := party_rates(figures, metric)) > 1:
             charts.append(RateChart(words.sentence(verdict(figures)), _rates(rates), None))
-    rates, by_seat = document.camps or win_rates(figures), document.about.terms.by_seat
+    rates, by_seat = document.sides or win_rates(figures), document.about.terms.by_seat
     if rates and not (by_seat and charts) and (len(rates) > 1 or rates[0].value != 1):
         fair = fair_share(rates) if len(rates) > 1 and not by_seat and of_metric(rates, WIN_RATE) else None
         charts.append(RateChart(words.sentence(seats_title(document, rates)), _rates(rates), fair))

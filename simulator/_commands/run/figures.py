@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from simulator._analysis.coach import paced
+from simulator._analysis.bot_pool import paced
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary
@@ -14,7 +14,7 @@ from simulator._metrics.figures import FEW_GAMES, Figure
 from simulator._metrics.peaks import games_by_peak, peak_key
 from simulator._model.design import Design
 
-_PILE_UP = 0.011  # Of the games: just enough for the highest value to be the 99th percentile too.
+_PILE_UP = 0.011  # With this share of the games at the highest value, that is the 99th percentile too.
 CEILING_RATE = define("ceiling_rate", Quantity.SHARE)
 
 

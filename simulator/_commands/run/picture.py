@@ -45,7 +45,7 @@ def length(ax: Axes, figures: Sequence[Figure], histogram: Lengths, players: int
 
 
 def seats(ax: Axes, document: RunDocument) -> None:
-    rates = document.camps or win_rates(document.figures)
+    rates = document.sides or win_rates(document.figures)
     if not rates:
         return canvas.nothing(ax, "No game finished")
     canvas.rate_bars(ax, [str(rate.labels.get("seats") or rate.seat or "the team") for rate in rates], rates)
@@ -53,7 +53,7 @@ def seats(ax: Axes, document: RunDocument) -> None:
         ax.set(xlim=(-1, 1), ylim=(0, 1.1))
     elif not document.about.terms.by_seat:
         canvas.fair_line(ax, fair_share(rates))
-    across = "Side" if document.camps else "Seat" if len(rates) > 1 else "Who plays"
+    across = "Side" if document.sides else "Seat" if len(rates) > 1 else "Who plays"
     canvas.titled(ax, seats_title(document, rates), across, "Share of games won")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from simulator._analysis.fairness import camps_in, party_rates
+from simulator._analysis.fairness import party_rates, sides_in
 from simulator._commands.run.figures import Run
 from simulator._metrics.figures import Figure, by_value, find, known, of_metric
 from simulator._metrics.lead import COMEBACK_RATE, LEAD_CHANGES
@@ -34,11 +34,11 @@ class RunDocument(Document):
 
     lengths: Lengths
     seat_verdict: str
-    camps: list[Figure]  # Where seats always win together: the win rate of each such side, labelled with its `seats`.
+    sides: list[Figure]  # Where seats always win together: the win rate of each such side, labelled with its `seats`.
 
     def brief_table(self) -> Cells:
         figures, terms = known(self.figures), self.about.terms
-        rows = [(f"side of {camp.labels['seats']} wins", camp) for camp in self.camps]
+        rows = [(f"side of {side.labels['seats']} wins", side) for side in self.sides]
         parties = [
             *party_rates(figures, TEAM_WIN_RATE),
             *_extremes(party_rates(figures, ROLE_WIN_RATE), _MOST_SEATS),
@@ -72,13 +72,13 @@ class RunDocument(Document):
         return [["", "average", "give or take"], *cells] if cells else []
 
     def plot_data(self) -> Json:
-        return {"lengths": self.lengths, "seats": self.seat_verdict, **if_any(camps=[*map(row_of, self.camps)])}
+        return {"lengths": self.lengths, "seats": self.seat_verdict, **if_any(camps=[*map(row_of, self.sides)])}
 
     @classmethod
     def fields_in(cls, stored: Stored) -> Json:
         data = stored.plot_data
-        lengths, camps = [*map(tuple, data["lengths"])], stored.figures(data.get("camps", []))
-        return super().fields_in(stored) | {"lengths": lengths, "seat_verdict": data["seats"], "camps": camps}
+        lengths, sides = [*map(tuple, data["lengths"])], stored.figures(data.get("camps", []))
+        return super().fields_in(stored) | {"lengths": lengths, "seat_verdict": data["seats"], "sides": sides}
 
 
 def tell_run(run: Run, code_warnings: Sequence[str]) -> RunDocument:
@@ -95,11 +95,13 @@ def tell_run(run: Run, code_warnings: Sequence[str]) -> RunDocument:
     )
     return RunDocument(
         about=context.warning_of(*warnings),
-        finding=words.joined(who_wins(summary), length(figures), leavers_told(figures), drama(figures), peaks(run)),
+        finding=words.joined(
+            who_wins(summary), length(figures), leavers_told(figures), lead_changes_told(figures), peaks(run)
+        ),
         figures=figures,
         lengths=summary.lengths,
         seat_verdict=seat_verdict(summary),
-        camps=[camp.win_rate.labelled({"seats": seats_of(camp)}) for camp in camps_in(summary.sample)],
+        sides=[side.win_rate.labelled({"seats": seats_of(side)}) for side in sides_in(summary.sample)],
     )
 
 
@@ -115,7 +117,7 @@ def length(figures: Sequence[Figure]) -> str:
     )
 
 
-def drama(figures: Sequence[Figure]) -> str:
+def lead_changes_told(figures: Sequence[Figure]) -> str:
     changes, comebacks = find(figures, LEAD_CHANGES), find(figures, COMEBACK_RATE)
     if not changes or not changes.has_enough_games:
         return ""
@@ -149,9 +151,8 @@ def ceilings(run: Run) -> str:
     for name, share in run.ceilings.items():
         if high := find(run.summary.figures, PEAK_P99.name(peak=name)):
             doc = run.summary.design.game.peaks[name].doc
-            told.append(
-                f"In {numbers.told(share)} of the games, {doc} reach their ceiling of {numbers.fixed(high.known_value)}."
-            )
+            ceiling = numbers.fixed(high.known_value)
+            told.append(f"In {numbers.told(share)} of the games, {doc} reach their ceiling of {ceiling}.")
     return " ".join(told)
 
 

@@ -74,7 +74,7 @@ class Again:
             return _files.save_with(path, partial(parquet.write_games, blocks, about))
 
     def _first(self, most: int) -> Sequence[int]:
-        """Of a run's games. A replay has just its own."""
+        """The numbers of a run's first games, or that of a replay's one game."""
         return [self._settings["number"]] if "number" in self._settings else range(min(self._settings["games"], most))
 
     def _session(self) -> "Session":

@@ -1,28 +1,28 @@
-"""What learned bots add to a result: their warnings, their drift, and themselves."""
+"""What learned bots add to a result: their warnings, their noise, and themselves."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
-from simulator._analysis.coach import Coach
+from simulator._analysis.bot_pool import BotPool
 from simulator._bots import files
 from simulator._bots.graduate import Graduate
 from simulator._bots.tutor import graduates_of
 from simulator._errors import FairdiceError
 from simulator._present.document import Document
-from simulator._present.sentences.bots import drift_told, weaknesses
+from simulator._present.sentences.bots import bot_noise_told, weaknesses
 
 
-def warnings_of(coach: Coach) -> list[str]:
-    return weaknesses(*coach.appraisals.values())
+def warnings_of(pool: BotPool) -> list[str]:
+    return weaknesses(*pool.appraisals.values())
 
 
-def with_bots(document: Document, coach: Coach) -> Document:
-    """The drift becomes a note, so that it goes along with every table and plot."""
+def with_bots(document: Document, pool: BotPool) -> Document:
+    """The bots' noise becomes a note, so that it goes along with every table and plot."""
     about = document.about
-    warnings = list(dict.fromkeys([*about.warnings, *warnings_of(coach)]))
-    notes = [*about.notes, drift_told(coach.drift, about.terms)] if coach.drift else about.notes
+    warnings = list(dict.fromkeys([*about.warnings, *warnings_of(pool)]))
+    notes = [*about.notes, bot_noise_told(pool.bot_noise, about.terms)] if pool.bot_noise else about.notes
     document = replace(document, about=replace(about, warnings=warnings, notes=notes))
-    return carrying(document, graduates_of(coach.seated).items()) if document.has_games else document
+    return carrying(document, graduates_of(pool.seated).items()) if document.has_games else document
 
 
 def carrying(document: Document, bots: Iterable[tuple[Graduate, str]]) -> Document:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from simulator import _files, _inputs
-from simulator._analysis.coach import Coach
+from simulator._analysis.bot_pool import BotPool
 from simulator._analysis.settings import KEYWORDS, Settings
 from simulator._analysis.study import Study, is_study
 from simulator._commands.shared import bots
@@ -49,7 +49,7 @@ class Call:
         self.session = Session(
             given.get("threads"), given.get("scheduler"), bool(given.get("interpret")), lanes, progress=self.progress
         )
-        self.coach = Coach(self.session)
+        self.bot_pool = BotPool(self.session)
         self.delivery = Delivery()
         self._plan: Plan | None = None
         self.study: Study | None = None
@@ -95,7 +95,7 @@ class Call:
                 document, about=replace(document.about, settings=document.about.settings | {"data": data})
             )
         document = replace(document, timing=timing).warning_of(*self._warnings)
-        document = document if document.tells_of_bots else bots.with_bots(document, self.coach)
+        document = document if document.tells_of_bots else bots.with_bots(document, self.bot_pool)
         if self._falls_back_on_random() and document.suggests_learning:
             document = replace(document, lines=[*document.lines, POINTER])
         self.delivery.save(document, self.out)
@@ -103,7 +103,7 @@ class Call:
 
     def _falls_back_on_random(self) -> bool:
         plan = self._plan
-        if not (plan and plan.game._choices) or "strategy" in self.given or self.coach.seated:
+        if not (plan and plan.game._choices) or "strategy" in self.given or self.bot_pool.seated:
             return False
         return list(plan.catalogue.strategies) == ["random"] == [repr(strategy) for strategy in plan.strategies]
 

@@ -19,7 +19,7 @@ from simulator._sheets.sheet import Line, Sheet
 from simulator._sheets.totals import new_totals
 from simulator._sheets.workbook import NO_VALUE, Value
 
-Results = Mapping[Address, Value | Unknown]  # Of formulas.
+Results = Mapping[Address, Value | Unknown]  # What formulas come to.
 
 
 class Original:
@@ -83,7 +83,7 @@ class Original:
         return Formulas.behind(self.workbook, self.workbook.formulas) if self.workbook else Formulas({}, {})
 
     def results(self, changes: Changes) -> Results:
-        """Of the formulas that follow these changes, and of those that the file has no values for."""
+        """The values of the formulas that follow these changes, and of those that the file has no values for."""
         unset = self.workbook.unset - changes.keys() if self.workbook else set()
         worked_out = {at: value for at in unset if (value := self._formulas.values.get(at, NO_VALUE)) != NO_VALUE}
         return {**worked_out, **self._formulas.after(changes)}

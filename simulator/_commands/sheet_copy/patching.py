@@ -69,7 +69,7 @@ def _decimal_marks(original: Original) -> list[tuple[int, str]]:
 
 
 def _mark_for(cell: Address, marks: list[tuple[int, str]], separator: str) -> str:
-    """That of its column, or else of the file. Spreadsheets save semicolons where the comma is taken."""
+    """The mark in the cell's column, or else in the file. Spreadsheets save semicolons where the comma is taken."""
     near = [mark for column, mark in marks if column == cell.column] or [mark for _, mark in marks]
     return max(",.", key=near.count) if near else "," if separator == ";" else "."
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from simulator._analysis import grid
+from simulator._analysis.bot_pool import bot_noise_of, paced, pool_of
 from simulator._analysis.checkpoint import Checkpoint, fingerprint
-from simulator._analysis.coach import coach_of, drift_of, paced
 from simulator._analysis.grid import Axes, SkippedPoint, varied_role
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
-from simulator._analysis.verdicts import NOTICEABLE_RATE, Drift, Spread, spread_of
+from simulator._analysis.verdicts import NOTICEABLE_RATE, BotNoise, Spread, spread_of
 from simulator._engine.session import Session
 from simulator._errors import SenselessRules
 from simulator._metrics.figures import Effect, Figure, Label
@@ -37,7 +37,7 @@ class Sweep:
     skipped: list[SkippedPoint]
     repeated: int  # Points that were named again, and played once.
     resumed: int  # Points kept from an interrupted sweep.
-    drift: Drift
+    bot_noise: BotNoise
 
     @cached_property
     def spreads(self) -> list[Spread]:
@@ -54,7 +54,7 @@ class Sweep:
         of_role = [figure for figure in sound if figure.metric == ROLE_WIN_RATE and figure.who == role]
         happen = [group for group in (of_role, *groups.values()) if any(figure.value for figure in group)]
         return [
-            spread_of(group, len(happen), group[0].metric in events, self.drift.get(group[0].metric, 0))
+            spread_of(group, len(happen), group[0].metric in events, self.bot_noise.get(group[0].metric, 0))
             for group in happen
         ]
 
@@ -79,10 +79,10 @@ def play_sweep(
     given = grid.as_given(plan, vary)  # An iterator gives its values only once.
     axes = grid.axes(plan, given)
     designs, skipped = _designs(plan, axes, by_players)
-    coach_of(session).start_from(plan)
+    pool_of(session).start_from(plan)
     settings = paced(session, settings, designs)
     session.prepare(designs, settings.detail)
-    drift = drift_of(session, settings, designs)
+    bot_noise = bot_noise_of(session, settings, designs)
     checkpoint = Checkpoint(*_identity(session, settings, designs))
     resumed = len(checkpoint.finished)
     left = [at for at in range(len(designs)) if at not in checkpoint.finished]
@@ -92,7 +92,7 @@ def play_sweep(
     points = [_labels(design.plan, axes) for design in designs]
     figures = [figure.labelled(labels) for at, labels in enumerate(points) for figure in checkpoint.finished[at]]
     repeated = math.prod(map(len, given.values())) - len(designs) - len(skipped)
-    return Sweep(settings, plan, list(axes), designs, figures, skipped, repeated, resumed, drift)
+    return Sweep(settings, plan, list(axes), designs, figures, skipped, repeated, resumed, bot_noise)
 
 
 def _labels(plan: Plan, axes: Axes) -> dict[str, Label]:

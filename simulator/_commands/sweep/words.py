@@ -12,7 +12,7 @@ from simulator._present import numbers, words
 from simulator._present.brief import by_labels
 from simulator._present.document import Document
 from simulator._present.sentences.about import about, subject_of_many_samples, unfinished_warnings
-from simulator._present.sentences.moves import advice
+from simulator._present.sentences.deltas import advice
 from simulator._present.tables import Cells
 from simulator._present.terms import Terms
 
@@ -75,8 +75,8 @@ def sweep_subject(sweep: Sweep, rules: str = "") -> str:
 
 
 def paragraphs(sweep: Sweep, terms: Terms, pictured: Container[str] = ()) -> list[str]:
-    """Of the finding. It leaves out the range of a metric that is `pictured`."""
-    spreads, ours, more_games = sweep.spreads, sweep.main_spreads, advice(bool(sweep.drift))
+    """The finding. It leaves out the range of a metric that is `pictured`."""
+    spreads, ours, more_games = sweep.spreads, sweep.main_spreads, advice(bool(sweep.bot_noise))
     if not spreads:
         return [f"With so few finished games we cannot tell how the answers move. {more_games}"]
     if spreads[0].designs == 1:

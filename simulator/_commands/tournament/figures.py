@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from simulator._analysis.coach import paced
+from simulator._analysis.bot_pool import paced
 from simulator._analysis.pairings import Entrants, Pairing, each_alone, play_wanted
 from simulator._analysis.playing import games_needed
 from simulator._analysis.settings import Settings
@@ -36,9 +36,9 @@ class Tournament:
 
 
 def play_tournament(
-    session: Session, settings: Settings, plan: Plan, given: Sequence[Strategy], with_own: bool
+    session: Session, settings: Settings, plan: Plan, given: Sequence[Strategy], with_shipped: bool
 ) -> Tournament:
-    entrants, left_out = _entrants(plan, given, with_own)
+    entrants, left_out = _entrants(plan, given, with_shipped)
     tables = [replace(plan, strategies=(strategy,)).design() for strategy in entrants.values()]
     settings = paced(session, settings, tables, runs=len(entrants))
     verdict: Standings | Ranking | None
@@ -61,10 +61,10 @@ def named_entrants(plan: Plan, named: object) -> tuple[Sequence[Strategy], bool]
     return given, len(given) == 1 and type(given[0]) not in plan.catalogue.strategies.values()
 
 
-def _entrants(plan: Plan, given: Sequence[Strategy], with_own: bool) -> tuple[Entrants, list[str]]:
+def _entrants(plan: Plan, given: Sequence[Strategy], with_shipped: bool) -> tuple[Entrants, list[str]]:
     entrants: Entrants = {}
     left_out, rules = [], replace(plan, strategies=plan.strategies[:1]).design().rules
-    shipped = [plan.catalogue.strategy(cls) for cls in plan.catalogue.strategies.values()] if with_own else []
+    shipped = [plan.catalogue.strategy(cls) for cls in plan.catalogue.strategies.values()] if with_shipped else []
     for strategy in [*shipped, *given]:
         name = repr(strategy)
         while name in entrants and type(entrants[name]) is not type(strategy):

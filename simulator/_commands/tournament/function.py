@@ -18,7 +18,7 @@ def tournament(game: Any, **settings: Any) -> Result:
     named = settings.pop("strategy", None)
     call = Call(TournamentDocument, settings)
     checked = call.settings(game)
-    given, with_own = named_entrants(checked.plan, named)
+    given, with_shipped = named_entrants(checked.plan, named)
     with call.session as session:
-        played = play_tournament(session, checked, checked.plan, given, with_own)
+        played = play_tournament(session, checked, checked.plan, given, with_shipped)
     return call.finish(tell_tournament(played, session.warnings))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from simulator._analysis.standings import ChoicesMatter, Meeting, Ranking, Standings
+from simulator._analysis.standings import ChoicesMatter, HeadToHead, Ranking, Standings
 from simulator._commands.tournament.figures import Tournament
 from simulator._metrics.figures import Figure, by_value, known, label_values, of_metric, with_labels
 from simulator._metrics.wins import NO_WINNER_RATE, SHARED_WIN_RATE, WIN_RATE
@@ -115,7 +115,7 @@ def _dominance(standings: Standings, terms: Terms) -> str:
     return f"{told}. Against its closest rival, {terms.defined_bot(opponent)}, it wins {_with_fair_share(closest)}."
 
 
-def _with_fair_share(meeting: Meeting) -> str:
+def _with_fair_share(meeting: HeadToHead) -> str:
     fair = replace(meeting.win_rate, value=meeting.fair_share)
     decimals = min(numbers.decimals_apart(meeting.win_rate, fair), 1)
     share = numbers.percent(meeting.fair_share, decimals)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from simulator._analysis import grid
-from simulator._analysis.coach import paced
+from simulator._analysis.bot_pool import paced
 from simulator._analysis.grid import Axes
 from simulator._analysis.pairings import Pairing, each_alone, play_wanted
 from simulator._analysis.settings import Settings
@@ -56,14 +56,14 @@ def owner_of(plan: Plan, vary: object) -> str | None:
 
 
 class _Contest:
-    def __init__(self, session: Session, plan: Plan, hero: Plan, table: Strategy, names: Sequence[str]) -> None:
-        self._session, self._plan, self._hero, self._table, self._names = session, plan, hero, table, names
+    def __init__(self, session: Session, plan: Plan, tuned: Plan, table: Strategy, names: Sequence[str]) -> None:
+        self._session, self._plan, self._tuned, self._table, self._names = session, plan, tuned, table, names
         self.has_opponents = plan.players > 1 and not plan.game.cooperative
         self.metric, self.sign = WIN_RATE if self.has_opponents else "", 1
 
     def entrant(self, point: Point) -> tuple[dict[str, Label], Strategy] | None:
         try:
-            plan = self._hero.changed(dict(zip(self._names, point, strict=True)))
+            plan = self._tuned.changed(dict(zip(self._names, point, strict=True)))
             plan.playable()
         except SenselessRules:
             return None
@@ -133,12 +133,12 @@ def best_values(session: Session, settings: Settings, plan: Plan, vary: object, 
         raise FairdiceError("Give one level of mistakes: the best values are for one table.")
     owners = [strategy for strategy in plan.strategies if plan._answers_to(strategy, owner)]
     others = [strategy for strategy in plan.strategies if not plan._answers_to(strategy, owner)]
-    hero = replace(plan, strategies=(owners[0],)) if owners else plan.changed({"strategy": owner})
+    tuned = replace(plan, strategies=(owners[0],)) if owners else plan.changed({"strategy": owner})
     table = replace(plan, strategies=((others or owners)[0],)).design()
-    axes = grid.axes(hero, vary, may_be_huge=True)
+    axes = grid.axes(tuned, vary, may_be_huge=True)
     settings = paced(session, settings, [table])
-    contest, tried = _Contest(session, plan, hero, table.line_up[0], list(axes)), dict[Point, Entrant]()
-    start = tuple(map(hero.value_of, axes))
+    contest, tried = _Contest(session, plan, tuned, table.line_up[0], list(axes)), dict[Point, Entrant]()
+    start = tuple(map(tuned.value_of, axes))
     if grid.size(axes) <= _MOST_LISTED:
         leaders = contest.race(settings, [tuple(point.values()) for point in grid.points(axes)], tried)
     else:
@@ -147,7 +147,7 @@ def best_values(session: Session, settings: Settings, plan: Plan, vary: object, 
     if start not in fresh:
         raise SenselessRules(f"With '{owner}' as it is, no game finishes. Give it other values, as in {owner}:NAME=3.")
     best = [fresh[point] for point in leaders[:SHOWN] if point in fresh]
-    played_by = table if contest.has_opponents else hero.design()
+    played_by = table if contest.has_opponents else tuned.design()
     return BestValues(
         settings, axes, played_by, contest.has_opponents, contest.sign, best, fresh[start], [*tried.values()]
     )

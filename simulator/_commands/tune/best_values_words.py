@@ -10,7 +10,7 @@ from simulator._commands.tune.grid_search import fresh_seed
 from simulator._model.parsing import spell
 from simulator._present import numbers, words
 from simulator._present.sentences.about import about, who_plays
-from simulator._present.study_file import WinningStudy
+from simulator._present.study_file import StudyFile
 from simulator._present.terms import Terms, spaced
 
 
@@ -43,7 +43,7 @@ def tell_best_values(found: BestValues, code_warnings: Sequence[str]) -> TuneDoc
             TriedCandidate(None, 0, Verdict.UNDECIDED, {entrant.figure.metric: entrant.figure.labelled(entrant.values)})
             for entrant in found.tried
         ],
-        study=WinningStudy({}, {}, []),
+        study=StudyFile({}, {}, []),
     )
 
 

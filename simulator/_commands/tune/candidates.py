@@ -37,6 +37,11 @@ class Trial:
     verdict: Verdict = Verdict.UNDECIDED
 
     @property
+    def table(self) -> tuple[int, float]:
+        """Its number of players and its level of mistakes."""
+        return self.design.players, self.design.mistakes[0]
+
+    @property
     def is_open(self) -> bool:
         """Whether more games are to come."""
         return self.verdict is Verdict.UNDECIDED and not self.confirmed

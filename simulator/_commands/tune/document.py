@@ -12,7 +12,7 @@ from simulator._present.brief import by_labels, main_metrics, ranges
 from simulator._present.document import Document
 from simulator._present.rows import figure_of, row_of
 from simulator._present.stored import Json, Stored, if_any
-from simulator._present.study_file import WinningStudy, study_text
+from simulator._present.study_file import StudyFile, study_text
 from simulator._present.tables import Cells, side_by_side
 
 
@@ -41,7 +41,7 @@ class TuneDocument(Document):
 
     candidates: list[TriedCandidate]
     outcomes: list[Outcome]
-    study: WinningStudy
+    study: StudyFile
 
     @property
     def bounds(self) -> dict[str, list[float]]:
@@ -93,5 +93,5 @@ class TuneDocument(Document):
         return super().fields_in(stored) | {
             "candidates": [*map(tried, data["candidates"])],
             "outcomes": [Outcome(entry["rank"], entry["name"], stored.figures(entry["figures"])) for entry in outcomes],
-            "study": WinningStudy(**data["study"]),
+            "study": StudyFile(**data["study"]),
         }

@@ -7,19 +7,19 @@ from functools import cached_property
 from itertools import product
 
 from simulator._analysis import grid
-from simulator._analysis.coach import WORK_A_RUN, coach_of, drift_of, paced
-from simulator._analysis.effects import Move, Moves, judged, unpaired
-from simulator._analysis.fairness import camps_in, ties
+from simulator._analysis.bot_pool import WORK_A_RUN, bot_noise_of, paced, pool_of
+from simulator._analysis.effects import Delta, Deltas, judged, unpaired
+from simulator._analysis.fairness import sides_in, ties
 from simulator._analysis.grid import SkippedPoint
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, bounds_of, metrics_of, need_detail, on_options, targeted
-from simulator._analysis.verdicts import Drift, Verdict, stalled
-from simulator._commands.choices.targets import Gauge
+from simulator._analysis.verdicts import BotNoise, Verdict, stalled
+from simulator._commands.choices.targets import OptionTargets
 from simulator._commands.tune.candidates import Candidate, Space, Trial, ranked
-from simulator._commands.tune.grid_search import Search, has_met_in_the_search
+from simulator._commands.tune.grid_search import GridSearch, has_met_in_the_search
 from simulator._commands.tune.parameters import are_numbers
-from simulator._commands.tune.sheet_search import Descent
+from simulator._commands.tune.sheet_search import SheetSearch
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules, suggest
 from simulator._metrics.figures import Figure, by_value, known, of_metric
@@ -35,7 +35,7 @@ from simulator._model.parsing import as_list, real_number
 
 _MOST_LISTED, _MOST_SLOW = 2000, 100  # Points with cells in them: played by quick strategies, and otherwise.
 _WORK_A_CANDIDATE = 60e9
-# Beside the targets, in case the winner changes them too.
+# These are watched beside the targets, in case the winner changes them too.
 WATCHED = (MINUTES_MEAN, TEAM_WIN_RATE, SCORE_MEAN, ROLE_GAP, SEAT_GAP, *TIES, UNFINISHED_RATE)
 
 
@@ -51,7 +51,7 @@ class Tuning:
     fresh_seed: int
     games_played: int
     in_force: dict[tuple[int, float], list[Figure]]  # By player count and level.
-    drift: Drift
+    bot_noise: BotNoise
     resumed: int = 0  # Measurements kept from a search that was stopped.
 
     @property
@@ -59,13 +59,13 @@ class Tuning:
         return self.best[0].verdict is Verdict.PASS
 
     def figures(self, rank: int = 0) -> list[Figure]:
-        """Those that the targets are about, for one of the best candidates, counted from 0."""
+        """The figures that the targets are about, for one of the best candidates, counted from 0."""
         candidate, metrics = self.best[rank], list(self.targets)
         if any(stalled(trial.confirmed) for trial in candidate.trials):
             metrics.append(UNFINISHED_RATE)
         figures = []
         for trial in candidate.trials:
-            players, level = trial.design.players, trial.design.mistakes[0]
+            players, level = trial.table
             labels = {"rank": rank + 1, **candidate.values[players], "players": players, "mistakes": level}
             labels["meets"] = candidate.verdict is Verdict.PASS
             figures += [figure.labelled(labels) for figure in targeted(trial.confirmed, metrics)]
@@ -73,7 +73,7 @@ class Tuning:
 
     @property
     def undecided(self) -> list[Candidate]:
-        """Those that outrank the winner, or all without one, which more games might show to meet the targets."""
+        """The candidates that more games might show to meet the targets, unless the winner outranks them."""
         if self.candidates is None:
             return [candidate for candidate in self.best if candidate.verdict is Verdict.UNDECIDED]
         ahead = self.tried[: self.tried.index(self.best[0])] if self.is_met else self.tried
@@ -85,7 +85,7 @@ class Tuning:
 
     @property
     def widest_miss(self) -> Figure | None:
-        """Of the nearest candidate: the figure furthest outside, or else in doubt. None if unfinished games fail it."""
+        """The nearest candidate's figure that is furthest outside or in doubt. None if unfinished games fail it."""
         figures = known(targeted(self.figures(), self.targets))
         figure = max(
             figures, key=lambda each: (self._miss(each), -bounds_of(self.targets, each).room(each)), default=None
@@ -97,10 +97,10 @@ class Tuning:
         return has_met_in_the_search(self.best[0], self.targets)
 
     @property
-    def within_drift(self) -> list[Figure]:
+    def within_bot_noise(self) -> list[Figure]:
         """The winner's figures that a bot from another seed might put outside their targets."""
         figures = known(targeted(self.figures(), self.targets)) if self.is_met else []
-        return [figure for figure in figures if self._is_near(figure, self.drift.get(figure.metric, 0))]
+        return [figure for figure in figures if self._is_near(figure, self.bot_noise.get(figure.metric, 0))]
 
     def _is_near(self, figure: Figure, reach: float) -> bool:
         bounds = bounds_of(self.targets, figure)
@@ -110,36 +110,38 @@ class Tuning:
         """The games of the search."""
         return Sample(trial.design, trial.tally, self.settings.seconds_per_turn)
 
-    def moves(self, trial: Trial) -> Moves | None:
+    def deltas(self, trial: Trial) -> Deltas | None:
         """What a candidate changes, from the rules in force."""
-        before = self.in_force.get((trial.design.players, trial.design.mistakes[0]))
+        before = self.in_force.get(trial.table)
         if not before:
             return None
         events = trial.design.events
-        differences = judged(unpaired(before, trial.confirmed), events, len(self.in_force) * len(self.best), self.drift)
-        return Moves(before, trial.confirmed, differences, events, bool(camps_in(self.sample(trial))))
+        differences = judged(
+            unpaired(before, trial.confirmed), events, len(self.in_force) * len(self.best), self.bot_noise
+        )
+        return Deltas(before, trial.confirmed, differences, events, bool(sides_in(self.sample(trial))))
 
     @cached_property
-    def side_effects(self) -> list[tuple[Move, Design]]:
+    def side_effects(self) -> list[tuple[Delta, Design]]:
         """What the winner changes that no target names, each at the table where it changes most."""
-        largest: dict[str, tuple[Move, Design]] = {}
-        rare: list[tuple[Move, Design]] = []
+        largest: dict[str, tuple[Delta, Design]] = {}
+        rare: list[tuple[Delta, Design]] = []
         for trial in self.best[0].trials:
-            if moves := self.moves(trial):
+            if deltas := self.deltas(trial):
                 # Frequent events follow from the rest. A rare one may be a character's wins.
-                rare += [(move, trial.design) for move in moves.events if move.before.known_value < 1]
-                for move in moves.of(*WATCHED):
-                    if move.is_real and not (move.metric in largest and largest[move.metric][0].size > move.size):
-                        largest[move.metric] = move, trial.design
+                rare += [(delta, trial.design) for delta in deltas.events if delta.before.known_value < 1]
+                for delta in deltas.of(*WATCHED):
+                    if delta.is_real and not (delta.metric in largest and largest[delta.metric][0].size > delta.size):
+                        largest[delta.metric] = delta, trial.design
         rare = sorted((pair for pair in rare if pair[0].metric not in self.targets), key=lambda pair: -pair[0].size)
         return [pair for metric, pair in largest.items() if metric not in self.targets] + rare[:1]
 
     @property
     def remaining_ties(self) -> list[Figure]:
         """The winner's highest noticeable rate of each kind of tie, unless it is a target or a side effect."""
-        trials = (trial for trial in self.best[0].trials if not camps_in(self.sample(trial)))
+        trials = (trial for trial in self.best[0].trials if not sides_in(self.sample(trial)))
         rates = sorted((rate for trial in trials for rate in ties(trial.confirmed)), key=by_value)
-        named = {*self.targets, *(move.metric for move, _ in self.side_effects)}
+        named = {*self.targets, *(delta.metric for delta, _ in self.side_effects)}
         return list({rate.metric: rate for rate in rates if rate.metric not in named}.values())
 
     def least_safe(self, candidate: Candidate) -> dict[str, Figure]:
@@ -187,8 +189,8 @@ def space_of(plan: Plan, vary: object, players: object, mistakes: object, per_pl
 def play_tuning(session: Session, settings: Settings, space: Space, targets: Targets) -> Tuning:
     settings = settings.with_fixed_games()
     main = space.plan if space.plan.players in space.counts else space.plan.changed({"players": space.counts[-1]})
-    coach_of(session).start_from(main)
-    return (_listed if _can_be_listed(space, targets) else _descended)(session, settings, space, targets)
+    pool_of(session).start_from(main)
+    return (_by_grid_search if _can_be_listed(space, targets) else _by_sheet_search)(session, settings, space, targets)
 
 
 def _can_be_listed(space: Space, targets: Targets) -> bool:
@@ -203,9 +205,9 @@ def _can_be_listed(space: Space, targets: Targets) -> bool:
     return grid.size(space.axes) <= (_MOST_SLOW if is_slow else _MOST_LISTED)
 
 
-def _equipped(
+def _prepared(
     session: Session, settings: Settings, space: Space, targets: Targets, designs: list[Design]
-) -> tuple[Settings, Targets, Gauge]:
+) -> tuple[Settings, Targets, OptionTargets]:
     """A target on options that names no table or choice is for the rows of the varied tables, if there are any."""
     if need_detail(targets, designs):
         settings = replace(settings, detail=True)
@@ -213,56 +215,58 @@ def _equipped(
     loose = [name for name in on_options(targets, designs[0]) if "." not in name and tables]
     scoped = {f"{table}.{name}": targets[name] for name in loose for table in tables}
     targets = scoped | {name: bounds for name, bounds in targets.items() if name not in loose}
-    gauge = Gauge(session, targets, designs[0], settings.games)
-    if gauge.targets and settings.has_default_games:
-        settings = replace(settings, games=gauge.affordable(designs[-1], _WORK_A_CANDIDATE), has_default_games=False)
-    return settings, targets, gauge
+    option_targets = OptionTargets(session, targets, designs[0], settings.games)
+    if option_targets.targets and settings.has_default_games:
+        settings = replace(
+            settings, games=option_targets.affordable(designs[-1], _WORK_A_CANDIDATE), has_default_games=False
+        )
+    return settings, targets, option_targets
 
 
-def _listed(session: Session, settings: Settings, space: Space, targets: Targets) -> Tuning:
+def _by_grid_search(session: Session, settings: Settings, space: Space, targets: Targets) -> Tuning:
     candidates, skipped = ranked(space.plan, space.axes, space.counts, space.levels, space.per_players)
-    settings, targets, gauge = _equipped(
+    settings, targets, option_targets = _prepared(
         session, settings, space, targets, [trial.design for trial in candidates[0].trials]
     )
     designs = [trial.design for candidate in candidates for trial in candidate.trials]
     settings = paced(session, settings, designs)
-    search = Search(session, settings, targets, gauge)
+    search = GridSearch(session, settings, targets, option_targets)
     best = search.best(candidates)
-    in_force = _in_force(session, replace(settings, seed=search.fresh_seed), space, gauge)
+    in_force = _in_force(session, replace(settings, seed=search.fresh_seed), space, option_targets)
     return Tuning(
         settings=settings, space=space, targets=targets, best=best, tried=search.tried, candidates=len(candidates),
         skipped=skipped, fresh_seed=search.fresh_seed, games_played=session.games_played, in_force=in_force,
-        drift=drift_of(session, settings, designs),
+        bot_noise=bot_noise_of(session, settings, designs),
     )  # fmt: skip
 
 
-def _descended(session: Session, settings: Settings, space: Space, targets: Targets) -> Tuning:
+def _by_sheet_search(session: Session, settings: Settings, space: Space, targets: Targets) -> Tuning:
     designs = [
         space.plan.changed({"players": count, "mistakes": space.levels[:1]}).playable() for count in space.counts
     ]
-    settings, targets, gauge = _equipped(session, settings, space, targets, designs)
+    settings, targets, option_targets = _prepared(session, settings, space, targets, designs)
     settings = paced(session, settings, designs, runs=WORK_A_RUN / _WORK_A_CANDIDATE)
-    descent = Descent(session, settings, space, targets, gauge)
-    best = descent.best()
+    search = SheetSearch(session, settings, space, targets, option_targets)
+    best = search.best()
     return Tuning(
-        settings=settings, space=space, targets=targets, best=[best], tried=descent.tried, candidates=None,
-        skipped=descent.skipped, fresh_seed=descent.fresh_seed, games_played=session.games_played,
-        in_force={(trial.design.players, trial.design.mistakes[0]): trial.searched for trial in descent.in_force.trials},
-        drift=_drift_in(best, targets), resumed=descent.resumed,
+        settings=settings, space=space, targets=targets, best=[best], tried=search.tried, candidates=None,
+        skipped=search.skipped, fresh_seed=search.fresh_seed, games_played=session.games_played,
+        in_force={trial.table: trial.searched for trial in search.in_force.trials},
+        bot_noise=_bot_noise_in(best, targets), resumed=search.resumed,
     )  # fmt: skip
 
 
-def _drift_in(candidate: Candidate, targets: Targets) -> Drift:
-    """Between the search's bot and the fresh one."""
-    drift: dict[str, float] = {}
+def _bot_noise_in(candidate: Candidate, targets: Targets) -> BotNoise:
+    """How much the figures differ between the search's bot and the fresh one."""
+    bot_noise: dict[str, float] = {}
     for trial in (each for each in candidate.trials if each.design.has_learner):
-        for move in unpaired(targeted(trial.searched, targets), trial.confirmed):
-            drift[move.metric] = max(drift.get(move.metric, 0), abs(move.known_value))
-    return drift
+        for delta in unpaired(targeted(trial.searched, targets), trial.confirmed):
+            bot_noise[delta.metric] = max(bot_noise.get(delta.metric, 0), abs(delta.known_value))
+    return bot_noise
 
 
 def _in_force(
-    session: Session, settings: Settings, space: Space, gauge: Gauge
+    session: Session, settings: Settings, space: Space, option_targets: OptionTargets
 ) -> dict[tuple[int, float], list[Figure]]:
     designs = {}
     for players, level in product(space.counts, space.levels):
@@ -270,6 +274,6 @@ def _in_force(
             designs[players, level] = space.plan.changed({"players": players, "mistakes": [level]}).playable()
     summaries = play_each(session, settings, list(designs.values()))
     return {
-        key: summary.figures + gauge.figures(summary.design, settings.seed, settings.games)
+        key: summary.figures + option_targets.figures(summary.design, settings.seed, settings.games)
         for key, summary in zip(designs, list(summaries), strict=True)
     }

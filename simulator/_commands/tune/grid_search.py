@@ -7,7 +7,7 @@ from simulator._analysis.playing import summarise
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Targets, bounds_of, stalls, targeted, worst
 from simulator._analysis.verdicts import Verdict
-from simulator._commands.choices.targets import Gauge
+from simulator._commands.choices.targets import OptionTargets
 from simulator._commands.tune.candidates import Candidate, Trial
 from simulator._engine.session import Job, Session
 from simulator._metrics import intervals
@@ -32,13 +32,13 @@ def verdict_on(figures: list[Figure], targets: Targets, caution: float) -> Verdi
 
 
 def has_met_in_the_search(candidate: Candidate, targets: Targets) -> bool:
-    """By its values alone."""
+    """Whether the values met the targets, whatever their intervals."""
     return all(verdict_on(trial.searched, targets, 0) is Verdict.PASS for trial in candidate.trials)
 
 
-class Search:
-    def __init__(self, session: Session, settings: Settings, targets: Targets, gauge: Gauge) -> None:
-        self.session, self.settings, self.targets, self._gauge = session, settings, targets, gauge
+class GridSearch:
+    def __init__(self, session: Session, settings: Settings, targets: Targets, option_targets: OptionTargets) -> None:
+        self.session, self.settings, self.targets, self._option_targets = session, settings, targets, option_targets
         self.fresh_seed = fresh_seed(settings.seed)
         self.tried: list[Candidate] = []
         self._confirmations = 0
@@ -76,7 +76,7 @@ class Search:
     def _play_more(self, trials: Iterable[Trial]) -> None:
         settings, most = self.settings, self.settings.games
         undecided = [trial for trial in dict.fromkeys(trials) if trial.is_open]
-        self._gauge.prepare([trial.design for trial in undecided])
+        self._option_targets.prepare([trial.design for trial in undecided])
         jobs = []
         for trial in undecided:
             done = trial.tally.games
@@ -85,7 +85,7 @@ class Search:
         for trial, played in zip(undecided, self.session.play(jobs), strict=True):
             trial.tally.merge(played.tallies[0])
             trial.searched = summarise(settings, trial.design, trial.tally).figures
-            trial.searched += self._gauge.figures(trial.design, settings.seed, trial.tally.games)
+            trial.searched += self._option_targets.figures(trial.design, settings.seed, trial.tally.games)
             # With all its games played, a candidate whose values meet the targets goes on to fresh dice.
             trial.verdict = verdict_on(trial.searched, self.targets, 0 if trial.tally.games == most else _CAUTION)
 
@@ -98,6 +98,6 @@ class Search:
         jobs = [Job((trial.design,), self.fresh_seed, settings.games, detail=settings.detail) for trial in trials]
         for trial, played in zip(trials, self.session.play(jobs), strict=True):
             trial.confirmed = summarise(settings, trial.design, played.tallies[0]).figures
-            trial.confirmed += self._gauge.figures(trial.design, self.fresh_seed, settings.games)
+            trial.confirmed += self._option_targets.figures(trial.design, self.fresh_seed, settings.games)
             trial.verdict = verdict_on(trial.confirmed, self.targets, caution)
         return candidate.verdict is Verdict.PASS

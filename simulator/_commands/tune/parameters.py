@@ -11,12 +11,12 @@ from simulator._commands.tune.candidates import size_of_change
 from simulator._metrics.figures import Figure
 from simulator._model.design import Plan, is_cell
 
-Setting = tuple[int, ...]  # For each knob, the place of its value.
-_A_CHANGE, _A_WHOLE_SIZE, _NUDGE = 0.08, 0.1, 0.14
+Setting = tuple[int, ...]  # For each parameter, the place of its value.
+_PRICE_OF_A_CHANGE, _PRICE_OF_ITS_SIZE, _NUDGE = 0.08, 0.1, 0.14
 
 
 @dataclass(frozen=True)
-class Knob:
+class Parameter:
     name: str
     values: list[float]  # Rising. The one in force is always among them.
     start: int
@@ -35,7 +35,7 @@ class Knob:
     def prices(self) -> np.ndarray:
         """What each value costs as a change."""
         sizes = np.array([size_of_change(self.values[self.start], value) for value in self.values])
-        return _A_CHANGE * (sizes > 0) + _A_WHOLE_SIZE * np.log1p(sizes)
+        return _PRICE_OF_A_CHANGE * (sizes > 0) + _PRICE_OF_ITS_SIZE * np.log1p(sizes)
 
     def nudged(self, way: int) -> int:
         """A place a little above or below the start, if there is one."""
@@ -55,8 +55,8 @@ def are_numbers(plan: Plan, axes: Axes) -> bool:
     )
 
 
-def knobs_of(plan: Plan, axes: Axes) -> list[Knob]:
-    knobs = []
+def parameters_of(plan: Plan, axes: Axes) -> list[Parameter]:
+    parameters = []
     for name, given in axes.items():
         now = plan.value_of(name)
         values = sorted({now, *(value for value in given if isinstance(value, int | float))})
@@ -64,35 +64,40 @@ def knobs_of(plan: Plan, axes: Axes) -> list[Knob]:
             (cell,) = plan.cells(name)
             row, field = cell.place
             whose = plan.options[cell.table][row]._name_
-            knobs.append(Knob(name, values, values.index(now), f"{cell.table}.{field}", cell.table, whose))
+            parameters.append(Parameter(name, values, values.index(now), f"{cell.table}.{field}", cell.table, whose))
         elif len(values) > 1:
-            knobs.append(Knob(name, values, values.index(now), name))
-    return knobs
+            parameters.append(Parameter(name, values, values.index(now), name))
+    return parameters
 
 
-def by_column(knobs: Sequence[Knob]) -> list[list[int]]:
-    columns = dict.fromkeys(knob.column for knob in knobs)
-    return [[at for at, knob in enumerate(knobs) if knob.column == column] for column in columns]
+def by_column(parameters: Sequence[Parameter]) -> list[list[int]]:
+    columns = dict.fromkeys(parameter.column for parameter in parameters)
+    return [[at for at, parameter in enumerate(parameters) if parameter.column == column] for column in columns]
 
 
-def by_row(knobs: Sequence[Knob]) -> list[list[int]]:
+def by_row(parameters: Sequence[Parameter]) -> list[list[int]]:
     rows: dict[tuple[str, str], list[int]] = {}
-    for at, knob in enumerate(knobs):
-        rows.setdefault((knob.table, knob.row or knob.name), []).append(at)
+    for at, parameter in enumerate(parameters):
+        rows.setdefault((parameter.table, parameter.row or parameter.name), []).append(at)
     return list(rows.values())
 
 
-def probes(knobs: Sequence[Knob], also_together: bool) -> list[Setting]:
+def probes(parameters: Sequence[Parameter], also_together: bool) -> list[Setting]:
     """For each column: its rows nudged up and down by turns, and the other way round; and perhaps all one way."""
     found = []
-    for column in by_column(knobs):
+    for column in by_column(parameters):
         patterns = [(1, -1), (-1, 1), *([(1, 1), (-1, -1)] if also_together else [])]
         for pattern in patterns:
             ways = {at: pattern[rank % 2] for rank, at in enumerate(column)}
-            found.append(tuple(knob.nudged(ways[at]) if at in ways else knob.start for at, knob in enumerate(knobs)))
-    start = tuple(knob.start for knob in knobs)
+            found.append(
+                tuple(
+                    parameter.nudged(ways[at]) if at in ways else parameter.start
+                    for at, parameter in enumerate(parameters)
+                )
+            )
+    start = tuple(parameter.start for parameter in parameters)
     return [setting for setting in dict.fromkeys(found) if setting != start]
 
 
-def price_of(knobs: Sequence[Knob], setting: Setting) -> float:
-    return float(sum(knob.prices[place] for knob, place in zip(knobs, setting, strict=True)))
+def price_of(parameters: Sequence[Parameter], setting: Setting) -> float:
+    return float(sum(parameter.prices[place] for parameter, place in zip(parameters, setting, strict=True)))

@@ -84,9 +84,9 @@ def trade_off(ax: Axes, document: TuneDocument) -> None:
 
 def before_and_after(document: TuneDocument, metric: str) -> list[tuple[Figure, Figure]]:
     """For each option or role, at the last table. Of very many, those that have moved most."""
-    sides = {outcome.rank: known(of_metric(outcome.figures, metric)) for outcome in document.outcomes}
+    by_rank = {outcome.rank: known(of_metric(outcome.figures, metric)) for outcome in document.outcomes}
     before, after = (
-        {figure.key: figure for figure in sides.get(rank, ()) if figure.offer or figure.who} for rank in (None, 1)
+        {figure.key: figure for figure in by_rank.get(rank, ()) if figure.offer or figure.who} for rank in (None, 1)
     )
     rows = [(before[key], after[key]) for key in after if key in before]
     rows = sorted(rows, key=lambda row: -abs(row[0].known_value - row[1].known_value))[:_MOST_ROWS]
@@ -95,7 +95,7 @@ def before_and_after(document: TuneDocument, metric: str) -> list[tuple[Figure, 
 
 def mended(ax: Axes, rows: Sequence[tuple[Figure, Figure]], bounds: Sequence[float], terms: Terms) -> None:
     places, (before, after) = range(len(rows)), zip(*rows, strict=True)
-    old, new = ([figure.known_value for figure in side] for side in (before, after))
+    old, new = ([figure.known_value for figure in figures] for figures in (before, after))
     ax.hlines(places, old, new, color=PALE, linewidth=3)
     handles = [
         ax.errorbar(old, places, xerr=canvas.errors(before), fmt="o", color=GREY, markerfacecolor="white", lw=0.8)[0],
@@ -109,6 +109,6 @@ def mended(ax: Axes, rows: Sequence[tuple[Figure, Figure]], bounds: Sequence[flo
     canvas.rate_axis(ax.xaxis, after[0])
     indent = min(max(map(words.width, names)), 22) * 2 // 3
     canvas.legend(ax, handles, ["before", "after", "target"][: len(handles)], indent)
-    was, now = (ranges([side], decimals=0)[0] for side in (before, after))
+    was, now = (ranges([figures], decimals=0)[0] for figures in (before, after))
     heading = terms.heading(after[0].metric)
     canvas.titled(ax, f"{heading}: {was} before, {now} after", words.sentence(heading), "", indent)

@@ -1,4 +1,4 @@
-"""The search behind `tune` where the grid is too large to list: move the rows that miss, let the bot adapt, repeat.
+"""The search behind `tune` where the grid is too large to list: change the rows that miss, let the bot adapt, repeat.
 
 Each step follows from the figures before it, and those and the bots are kept. So a search that was stopped runs through
 its first steps again in a moment, and ends as it would have.
@@ -11,18 +11,18 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from simulator._analysis import grid
+from simulator._analysis.bot_pool import pool_of
 from simulator._analysis.checkpoint import Checkpoint
-from simulator._analysis.coach import coach_of
 from simulator._analysis.grid import SkippedPoint
 from simulator._analysis.playing import summarise
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, bounds_of, stalls, targeted
 from simulator._analysis.verdicts import Verdict
-from simulator._commands.choices.targets import Gauge
+from simulator._commands.choices.targets import OptionTargets
 from simulator._commands.tune.candidates import Candidate, Space, Trial, size_of_change
-from simulator._commands.tune.forecast import Aims, Forecast, Key, Sighting
+from simulator._commands.tune.forecast import Evaluation, Forecast, InnerTargets, Key
 from simulator._commands.tune.grid_search import fresh_seed, has_met_in_the_search, verdict_on
-from simulator._commands.tune.parameters import Setting, knobs_of, price_of, probes
+from simulator._commands.tune.parameters import Setting, parameters_of, price_of, probes
 from simulator._engine.session import Job, Session
 from simulator._errors import SenselessRules
 from simulator._metrics import intervals
@@ -36,53 +36,56 @@ from simulator._version import VERSION
 
 _LOOKS = (8, 3, 1)  # Parts of the most games.
 _MOST_CONFIRMATIONS, _REACH = 3, 0.6
-_SAFETY, _MOST_ROOM = 0.3, 0.4  # Of a figure's margin, and of its bound.
-_DRIFT, _DRIFT_OF_PICKS = 0.06, 0.6  # Of a bound: room for the next bot to differ.
+_SAFETY, _MOST_ROOM = 0.3, 0.4  # Room inside a bound: this part of the margin more, but at most that of the bound.
+_BOT_NOISE, _BOT_NOISE_OF_PICKS = 0.06, 0.6  # Parts of a bound that leave room for the next bot to differ.
 
 
 @dataclass(frozen=True)
 class _Budget:
     steps: int
     patience: int  # Steps on end without progress.
-    prunings: int  # The same, once the targets are met.
+    prunings: int  # Steps on end without a smaller change, once the targets are met.
 
 
 _WITH_A_BOT, _WITH_OPTIONS, _QUICK = _Budget(14, 4, 3), _Budget(40, 8, 4), _Budget(200, 40, 8)
-_PROGRESS, _A_PRICE = 0.9, 0.4  # Of a miss: what counts as progress, and what a change must be good for.
+_PROGRESS = 0.9  # A step is progress if it leaves less than this part of the miss.
+_PRICE_WEIGHT = 0.4  # How much the size of a change counts beside the miss.
 
 
 @dataclass(frozen=True)
 class _Visit:
     candidate: Candidate
-    sighting: Sighting
-    miss: float  # Of the aims.
-    noise: float  # In that.
+    evaluation: Evaluation
+    miss: float  # How far the figures lie outside the inner targets.
+    noise: float  # How much of the miss may be luck.
     price: float
 
     @property
     def rank(self) -> tuple[float, float]:
-        return self.miss and self.miss + _A_PRICE * self.price, self.price
+        return self.miss and self.miss + _PRICE_WEIGHT * self.price, self.price
 
     def beats(self, other: "_Visit") -> bool:
         """More change must do more than luck could."""
         return self.rank < other.rank and (self.price <= other.price or other.miss - self.miss > other.noise)
 
 
-class Descent:
-    def __init__(self, session: Session, settings: Settings, space: Space, targets: Targets, gauge: Gauge) -> None:
-        self._session, self._settings, self._space, self._targets, self._gauge = (
+class SheetSearch:
+    def __init__(
+        self, session: Session, settings: Settings, space: Space, targets: Targets, option_targets: OptionTargets
+    ) -> None:
+        self._session, self._settings, self._space, self._targets, self._option_targets = (
             session,
             settings,
             space,
             targets,
-            gauge,
+            option_targets,
         )
-        self._knobs = knobs_of(space.plan, space.axes)
-        self._coach, self._sightings, self._closed = coach_of(session), list[Sighting](), set[Setting]()
+        self._parameters = parameters_of(space.plan, space.axes)
+        self._pool, self._evaluations, self._closed = pool_of(session), list[Evaluation](), set[Setting]()
         self.tried: list[Candidate] = []
         self.skipped: list[SkippedPoint] = []
         self.fresh_seed, self.resumed, self._measurements = settings.seed, 0, 0
-        self._start = tuple(knob.start for knob in self._knobs)
+        self._start = tuple(parameter.start for parameter in self._parameters)
         self.in_force = self._candidate(self._start)
         designs = [trial.design for trial in self.in_force.trials]
         session.seat(designs)
@@ -93,7 +96,7 @@ class Descent:
         session, settings = self._session, self._settings
         if session.interpret:
             return [os.urandom(16)]
-        designs = [self._gauge.as_played(trial.design) for trial in self.in_force.trials]
+        designs = [self._option_targets.as_played(trial.design) for trial in self.in_force.trials]
         kernels = [part for design in designs for part in session.kernels(design, settings.detail).identity(design)]
         asked = [self._space.axes, repr(self._targets), settings.games, settings.seed, settings.seconds_per_turn]
         return [VERSION, asked, designs[0].plan.catalogue.workspace.hashes, *kernels]
@@ -117,11 +120,11 @@ class Descent:
         return best.candidate
 
     def _descend(self, start: _Visit, may_stay: bool) -> _Visit:
-        """It moves on from the best so far: further after a success, and less far after a failure."""
-        budget = _WITH_A_BOT if self._learns else _WITH_OPTIONS if self._gauge.targets else _QUICK
+        """It steps on from the best so far: further after a success, and less far after a failure."""
+        budget = _WITH_A_BOT if self._learns else _WITH_OPTIONS if self._option_targets.targets else _QUICK
         idle, reach, visit = 0, _REACH if may_stay else _REACH / 8, None
         best = first = start if may_stay else replace(start, miss=max(start.miss, 1e-9))
-        for _ in range(budget.steps if self._knobs and math.isfinite(start.miss) else 0):
+        for _ in range(budget.steps if self._parameters and math.isfinite(start.miss) else 0):
             if idle >= (budget.patience if best.miss else budget.prunings) or not any(best.rank):
                 break
             if not (setting := self._salvaged(best, visit) or self._proposed(best, reach) or self._proposed(best, 1)):
@@ -140,7 +143,9 @@ class Descent:
         return start if best is first else best
 
     def _proposed(self, best: _Visit, reach: float) -> Setting | None:
-        forecast = Forecast(self._knobs, self._aims(best.sighting), best.sighting, self._sightings, reach)
+        forecast = Forecast(
+            self._parameters, self._inner_targets(best.evaluation), best.evaluation, self._evaluations, reach
+        )
         setting, cost = forecast.best(self._closed) or (None, 0)
         return setting if best.miss or cost < best.price else None
 
@@ -148,25 +153,29 @@ class Descent:
         """Where a try for less change has failed in some rows, the same with those rows as they were."""
         if best.miss or not (failed and failed.miss):
             return None
-        missed = [figure for figure in failed.sighting.figures.values() if self._aim(figure).miss(figure)]
-        places = zip(self._knobs, best.sighting.setting, failed.sighting.setting, strict=True)
-        setting = tuple(old if any(map(knob.is_of, missed)) else new for knob, old, new in places)
-        return setting if setting not in self._closed and price_of(self._knobs, setting) < best.price else None
+        missed = [figure for figure in failed.evaluation.figures.values() if self._inner_target(figure).miss(figure)]
+        places = zip(self._parameters, best.evaluation.setting, failed.evaluation.setting, strict=True)
+        setting = tuple(old if any(map(parameter.is_of, missed)) else new for parameter, old, new in places)
+        return setting if setting not in self._closed and price_of(self._parameters, setting) < best.price else None
 
     def _probe(self) -> None:
-        """With the bot as it is. It looks ahead by the rules in play, so it sees most of what has changed."""
-        figures = self._sightings[0].figures.values()
-        has_others = any(not any(knob.is_of(figure) for knob in self._knobs) for figure in figures)
-        settings = probes(self._knobs, has_others)
+        """Tries small steps for the first slopes. The bot need not adapt, since it looks ahead by the new rules."""
+        figures = self._evaluations[0].figures.values()
+        has_others = any(not any(parameter.is_of(figure) for parameter in self._parameters) for figure in figures)
+        settings = probes(self._parameters, has_others)
         for number, setting in enumerate(settings, 1):
             self._session.progress.stage = f"First tries, {number} of {len(settings)}. "
             if candidate := self._playable(setting):
                 self._seat(candidate, self.in_force, adapts=False)
                 figures_by_table = [self._measured(trial, _LOOKS[0]) for trial in candidate.trials]
-                self._sightings.append(Sighting(setting, self._steered(figures_by_table)))
+                self._evaluations.append(Evaluation(setting, self._steered(figures_by_table)))
 
     def _changes(self, setting: Setting) -> dict[str, float]:
-        return {knob.name: knob.values[at] for knob, at in zip(self._knobs, setting, strict=True) if at != knob.start}
+        return {
+            parameter.name: parameter.values[at]
+            for parameter, at in zip(self._parameters, setting, strict=True)
+            if at != parameter.start
+        }
 
     def _candidate(self, setting: Setting) -> Candidate:
         space = self._space
@@ -188,15 +197,17 @@ class Descent:
 
     def _seat(self, candidate: Candidate, earlier: Candidate, adapts: bool) -> None:
         for trial, before in zip(candidate.trials, earlier.trials, strict=True) if self._learns else ():
-            self._coach.seat_from(trial.design, before.design, adapts)
+            self._pool.seat_from(trial.design, before.design, adapts)
 
     def _play(self, trial: Trial, seed: int, part: int) -> list[Figure]:
         """Goes on from the trial's tally."""
         settings, games = self._settings, max(self._settings.games // part, min(self._settings.games, 100))
         if (done := trial.tally.games) < games:
-            job = Job((self._gauge.as_played(trial.design),), seed, games - done, done, settings.detail)
+            job = Job((self._option_targets.as_played(trial.design),), seed, games - done, done, settings.detail)
             trial.tally.merge(self._session.play_one(job).tallies[0])
-        return summarise(settings, trial.design, trial.tally).figures + self._gauge.figures(trial.design, seed, games)
+        return summarise(settings, trial.design, trial.tally).figures + self._option_targets.figures(
+            trial.design, seed, games
+        )
 
     def _measured(self, trial: Trial, part: int) -> list[Figure]:
         self._measurements += 1
@@ -217,16 +228,16 @@ class Descent:
             visit = self._judged(candidate, setting)
             if not (visit.miss and has_met_in_the_search(candidate, self._targets)):
                 break
-        self._sightings.append(visit.sighting)
+        self._evaluations.append(visit.evaluation)
         return visit
 
     def _confirm(self, found: _Visit, attempt: int) -> _Visit:
         """On fresh dice, with a bot that starts from nothing. Each try is a chance to be lucky, so each is stricter."""
         self._session.progress.stage = "Confirming. "
-        setting, seed = found.sighting.setting, fresh_seed(self._settings.seed, attempt)
+        setting, seed = found.evaluation.setting, fresh_seed(self._settings.seed, attempt)
         candidate, games = self._candidate(setting), max(self._settings.games, 2)
         if self._learns:
-            self._coach.seat_anew([trial.design for trial in candidate.trials])
+            self._pool.seat_anew([trial.design for trial in candidate.trials])
         for trial, searched in zip(candidate.trials, found.candidate.trials, strict=True):
             trial.searched, trial.tally = searched.searched, Tally()
             for part in _LOOKS[1:]:
@@ -238,20 +249,23 @@ class Descent:
                     break
         self.tried[self.tried.index(found.candidate)] = candidate
         visit = self._judged(candidate, setting)
-        self._sightings.append(visit.sighting)
+        self._evaluations.append(visit.evaluation)
         return visit
 
     def _judged(self, candidate: Candidate, setting: Setting) -> _Visit:
         by_table = [trial.figures for trial in candidate.trials]
         figures = [figure for at_table in by_table for figure in targeted(at_table, self._targets)]
-        miss = sum(self._aim(figure).miss(figure) if figure.value is not None else math.inf for figure in figures)
-        miss += sum(stalls(at_table, self._targets) for at_table in by_table)
-        missed = [(figure, aim) for figure in known(figures) if (aim := self._aim(figure)).miss(figure)]
-        noise = max(
-            ((figure.margin or 0) / (abs(aim.given[aim.nearest(figure)]) or 1) / 2 for figure, aim in missed), default=0
+        miss = sum(
+            self._inner_target(figure).miss(figure) if figure.value is not None else math.inf for figure in figures
         )
-        sighting = Sighting(setting, self._steered(by_table))
-        return _Visit(candidate, sighting, miss, noise, price_of(self._knobs, setting))
+        miss += sum(stalls(at_table, self._targets) for at_table in by_table)
+        missed = [(figure, inner) for figure in known(figures) if (inner := self._inner_target(figure)).miss(figure)]
+        noise = max(
+            ((figure.margin or 0) / (abs(inner.given[inner.nearest(figure)]) or 1) / 2 for figure, inner in missed),
+            default=0,
+        )
+        evaluation = Evaluation(setting, self._steered(by_table))
+        return _Visit(candidate, evaluation, miss, noise, price_of(self._parameters, setting))
 
     def _steered(self, by_table: Sequence[list[Figure]]) -> dict[Key, Figure]:
         names = [*self._targets, *([ROLE_WIN_RATE] if ROLE_GAP in self._targets else [])]
@@ -261,7 +275,7 @@ class Descent:
             for figure in known(targeted(figures, names))
         }
 
-    def _aim(self, figure: Figure) -> Bounds:
+    def _inner_target(self, figure: Figure) -> Bounds:
         """Far enough inside the target that the confirmation is likely to pass."""
         bounds = bounds_of(self._targets, figure)
         played = max(self._settings.games / _LOOKS[0], figure.games or 0) / self._settings.games
@@ -270,22 +284,22 @@ class Descent:
 
         def room(end: float) -> float:
             size = min(abs(end), abs(1 - end)) if figure.is_rate else abs(end)
-            drift = self._learns * size * (_DRIFT_OF_PICKS if figure.metric == PICK_RATE else _DRIFT)
+            bot_noise = self._learns * size * (_BOT_NOISE_OF_PICKS if figure.metric == PICK_RATE else _BOT_NOISE)
             if not figure.offer and figure.metric not in (ROLE_GAP, SEAT_GAP):
-                drift /= 5
-            return min(min(noise, _MOST_ROOM * size or noise) + drift, _MOST_ROOM * width)
+                bot_noise /= 5
+            return min(min(noise, _MOST_ROOM * size or noise) + bot_noise, _MOST_ROOM * width)
 
         if figure.metric == UNFINISHED_RATE:
             return bounds
         low, high = bounds.low, bounds.high
         return Bounds(None if low is None else low + room(low), None if high is None else high - room(high))
 
-    def _aims(self, sighting: Sighting) -> Aims:
-        bounds = {key: aim for key, figure in sighting.figures.items() if (aim := self._aim(figure))}
+    def _inner_targets(self, evaluation: Evaluation) -> InnerTargets:
+        bounds = {key: inner for key, figure in evaluation.figures.items() if (inner := self._inner_target(figure))}
         gaps = []
-        for key, gap in sighting.figures.items():
+        for key, gap in evaluation.figures.items():
             if gap.metric == ROLE_GAP and (most := bounds[key].high) is not None and bounds[key].low is None:
-                at_its_table = (figure for other, figure in sighting.figures.items() if other[0] == key[0])
+                at_its_table = (figure for other, figure in evaluation.figures.items() if other[0] == key[0])
                 gaps.append(([(key[0], rate.key) for rate in of_metric(at_its_table, ROLE_WIN_RATE)], most))
                 del bounds[key]
-        return Aims(bounds, gaps)
+        return InnerTargets(bounds, gaps)

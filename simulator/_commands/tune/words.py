@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from simulator._analysis import grid
-from simulator._analysis.effects import Move
+from simulator._analysis.effects import Delta
 from simulator._analysis.targets import bounds_of, metrics_of
 from simulator._analysis.verdicts import Verdict
 from simulator._commands.tune.candidates import Candidate
@@ -17,10 +17,10 @@ from simulator._model.design import Design, is_cell
 from simulator._model.parsing import spell
 from simulator._present import words
 from simulator._present.sentences.about import about, changed_rules, table_of, who_plays
-from simulator._present.sentences.moves import moved
+from simulator._present.sentences.deltas import delta_told
 from simulator._present.sentences.targets import against_bound, wanted
-from simulator._present.sentences.winners import camp_warnings, tie
-from simulator._present.study_file import WinningStudy, study_of
+from simulator._present.sentences.winners import side_warnings, tie
+from simulator._present.study_file import StudyFile, study_of
 from simulator._present.terms import Terms, spaced
 
 _MOST_PLOTTED = 2000
@@ -49,12 +49,12 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
         [figure for outcome in outcomes for figure in outcome.figures],
         subject=subject,
         code_warnings=code_warnings,
-        keywords=_own_settings(tuning),
+        keywords=_keywords(tuning),
         varied=space.axes,
     )
     context = replace(context, terms=context.terms.with_options(figure for each in outcomes for figure in each.figures))
-    context = context.warning_of(*camp_warnings(tuning.sample(tuning.best[0].trials[0])))
-    if near := dict.fromkeys(f"the {context.terms.metric(figure.metric)}" for figure in tuning.within_drift):
+    context = context.warning_of(*side_warnings(tuning.sample(tuning.best[0].trials[0])))
+    if near := dict.fromkeys(f"the {context.terms.metric(figure.metric)}" for figure in tuning.within_bot_noise):
         context = context.warning_of(
             f"A bot learned from another seed might miss the target for {words.listing(near)}."
         )
@@ -85,7 +85,7 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
     )
 
 
-def _own_settings(tuning: Tuning) -> dict[str, object]:
+def _keywords(tuning: Tuning) -> dict[str, object]:
     space, targets = tuning.space, tuning.targets.items()
     return {
         **space.plan.settings(),
@@ -161,14 +161,14 @@ def _finding(tuning: Tuning, terms: Terms) -> str:
 
 
 def _side_effects(tuning: Tuning, terms: Terms) -> str:
-    def at_its_table(move: Move, design: Design) -> str:
+    def at_its_table(delta: Delta, design: Design) -> str:
         table = f" (with {table_of(design.players, design.mistakes[0])})" if len(tuning.in_force) > 1 else ""
-        return moved(move, terms) + table
+        return delta_told(delta, terms) + table
 
     if not tuning.is_met:
         return ""
     remarks = [f"At worst, {tie(rate)}" for rate in tuning.remaining_ties]
-    if told := "; ".join(at_its_table(move, design) for move, design in tuning.side_effects):
+    if told := "; ".join(at_its_table(delta, design) for delta, design in tuning.side_effects):
         return words.joined(f"It changes more than the targets: {told}.", *remarks)
     is_changed = tuning.in_force and tuning.best[0].changes
     return words.joined("Nothing else clearly changes that players would notice." if is_changed else "", *remarks)
@@ -188,7 +188,7 @@ def _outcomes(tuning: Tuning) -> list[Outcome]:
 
     outcomes = [Outcome(None, "the rules in force", kept(tuning.in_force))] if tuning.in_force else []
     for rank, candidate in enumerate(tuning.best, 1):
-        figures = {(trial.design.players, trial.design.mistakes[0]): trial.confirmed for trial in candidate.trials}
+        figures = {trial.table: trial.confirmed for trial in candidate.trials}
         outcomes.append(Outcome(rank, _changes(tuning, candidate, terms) or "no change", kept(figures)))
     return outcomes
 
@@ -217,6 +217,6 @@ def _trade_off(tuning: Tuning) -> list[TriedCandidate]:
     ]
 
 
-def _study(tuning: Tuning) -> WinningStudy:
+def _study(tuning: Tuning) -> StudyFile:
     targets = {metric: bounds.given for metric, bounds in tuning.targets.items()}
     return study_of(tuning.settings, _winners_designs(tuning), tuning.space.levels, targets)

@@ -15,25 +15,25 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Text(Block):
+class TextBlock(Block):
     text: str
 
 
-class Heading(Text):
+class Heading(TextBlock):
     kind = "heading"
 
 
 @dataclass(frozen=True)
-class Paragraph(Text):
+class Paragraph(TextBlock):
     kind = "paragraph"
     lead: str = ""  # In bold, before the text.
 
 
-class SmallPrint(Text):
+class SmallPrint(TextBlock):
     kind = "small"
 
 
-class CommandLine(Text):
+class CommandLine(TextBlock):
     kind = "code"
 
 

@@ -16,10 +16,10 @@ from simulator._present.plots.canvas import picture_bytes, styled
 from simulator._present.plots.pictures import arranged, height_of
 from simulator._present.tables import is_numeric
 
-Scale = tuple[float, float]  # Of the text and of the pictures.
+Scale = tuple[float, float]  # Factors for the size of the text and of the pictures.
 _DRAWN_WIDTH = 8.0  # Inches. Pictures are drawn wider and shrunk, so that their letters match the text's.
 _SCALES: list[Scale] = list(product((1, 1.06, 0.94, 1.12, 0.88, 1.18, 1.24), (1, 0.93, 0.86)))
-_WELL_FILLED = 0.68  # Of a page's height.
+_WELL_FILLED = 0.68  # A page is full enough from this part of its height.
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Margins:
     title: str
     subtitle: str
     footer: str
-    header: str  # Of the pages after the first.
+    header: str  # The first page has none.
 
 
 def typeset(margins: Margins, first: list[Block], rest: list[Block], letters: str) -> tuple[bytes, list[str]]:
@@ -39,12 +39,12 @@ def typeset(margins: Margins, first: list[Block], rest: list[Block], letters: st
         folder = Path(name)
         blocks = [_as_data(block, folder, number) for number, block in enumerate([*first, *_kept_together(rest)])]
         pages = {"first": blocks[: len(first)], "rest": blocks[len(first) :]}
-        data = {"fonts": [fonts.OWN_FAMILY, *found.files], **vars(margins), **pages}
+        data = {"fonts": [fonts.BUNDLED_FAMILY, *found.files], **vars(margins), **pages}
         for number, file in enumerate(found.files.values()):  # Only these, so that others cannot change the look.
             shutil.copyfile(file, folder / f"font-{number}{Path(file).suffix}")
         (folder / "data.json").write_text(json.dumps(data), encoding="utf-8")
         (folder / "report.typ").write_bytes(Path(__file__).with_name("report.typ").read_bytes())
-        content = _compiled(os.fspath(folder / "report.typ"), [os.fspath(fonts.OWN_FOLDER), name])
+        content = _compiled(os.fspath(folder / "report.typ"), [os.fspath(fonts.BUNDLED_FOLDER), name])
     return content, [fonts.missing_warning(found.missing)] if found.missing else []
 
 

@@ -37,7 +37,7 @@ _STYLE: Any = {
 }  # fmt: skip
 
 
-class Picture(MatplotlibFigure):
+class NotebookFigure(MatplotlibFigure):
     """Shows itself in a notebook, with or without pyplot."""
 
     def _repr_png_(self) -> bytes:
@@ -56,7 +56,7 @@ class Picture(MatplotlibFigure):
 @contextmanager
 def styled(wording: str = "") -> Iterator[None]:
     """`wording` holds the letters that will be drawn."""
-    families = [fonts.OWN_FAMILY, *fonts.fallbacks(wording).files, "sans-serif"]
+    families = [fonts.BUNDLED_FAMILY, *fonts.fallbacks(wording).files, "sans-serif"]
     chatter = logging.getLogger("matplotlib.font_manager")  # A font with one weight is not worth a line a label.
     level = chatter.level
     chatter.setLevel(logging.ERROR)

@@ -19,7 +19,7 @@ from simulator._present import numbers, words
 from simulator._present.plots import canvas
 from simulator._present.terms import Terms, spaced
 
-_BRIGHTNESS = 0.3, 0.59, 0.11  # Of red, green and blue.
+_BRIGHTNESS = 0.3, 0.59, 0.11  # The weights of red, green and blue.
 _LABEL_WIDTH = 22  # Letters.
 _SMALLEST_LETTERS = 5.5  # Points. Cells that are too small for them get a colour bar instead.
 
@@ -74,7 +74,7 @@ def range_told(figures: Sequence[Figure], terms: Terms) -> str:
 
 
 def _range(figures: Sequence[Figure], terms: Terms, steps: float) -> tuple[float, float]:
-    """Of the values, but at least so many noticeable steps wide, so that a tiny difference looks tiny."""
+    """The range of the values, widened to `steps` noticeable changes so that a tiny difference looks tiny."""
     least, most, metric = min(map(by_value, figures)), max(map(by_value, figures)), figures[0].metric
     wanted = steps * noticeable(metric, most, metric in terms.events)
     low = least - max(wanted - (most - least), 0) / 2

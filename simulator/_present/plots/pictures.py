@@ -19,14 +19,14 @@ _MOST_PANELS = 24
 
 
 def detached(size: Size) -> MatplotlibFigure:
-    return canvas.Picture(size, layout="constrained")
+    return canvas.NotebookFigure(size, layout="constrained")
 
 
 def in_pyplot(size: Size) -> MatplotlibFigure:
     """As its current figure."""
     from matplotlib import pyplot
 
-    return pyplot.figure(figsize=size, layout="constrained", FigureClass=canvas.Picture)
+    return pyplot.figure(figsize=size, layout="constrained", FigureClass=canvas.NotebookFigure)
 
 
 def _rows(panels: list[Panel]) -> list[list[Panel]]:

@@ -81,7 +81,7 @@ def minute_notes(settings: Settings, figures: Iterable[Figure]) -> list[str]:
 
 
 def bot_notes(terms: Terms) -> list[str]:
-    """Of a bot that plays with many values of a parameter, the first stands for all."""
+    """If a bot plays with many values of a parameter, the first stands for all."""
     firsts = {name.partition(":")[0]: name for name in reversed(terms.bots) if terms.bots[name]}
     names = [name for name in terms.bots if len(terms.bots) <= 3 or name in firsts.values()]
     return [f"The bot “{terms.bot(name)}”: {terms.bots[name]}." for name in names if terms.bots[name]][
@@ -106,7 +106,7 @@ def changed_rules(design: Design) -> dict[str, Label]:
 
 
 def who_plays(design: Design, varied: Collection[str] = (), counts: Sequence[int] = (), rules: str = "") -> str:
-    """And under which rules that are not the printed ones. `rules` is said in place of listing those."""
+    """Also says which rules differ from the printed ones. `rules` is said in place of listing those."""
     terms, varies_a_parameter = Terms.of([design]), any(map(design.plan.is_parameter, varied))
     line_up = [strategy.name if varies_a_parameter else repr(strategy) for strategy in design.line_up]
     parts = {"players": words.players(counts or [design.players])}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from simulator._analysis.appraisal import Appraisal
-from simulator._analysis.verdicts import Drift
+from simulator._analysis.verdicts import BotNoise
 from simulator._metrics.figures import Difference, Figure, is_rate
 from simulator._metrics.length import TURNS_MEAN
 from simulator._metrics.parties import ROLE_WIN_RATE
@@ -18,7 +18,7 @@ POINTER = (
     "a bot then teaches itself the game in a few minutes."
 )
 _MORE_EFFORT = "More effort may help, as in learned:effort={:g}."
-_DRIFTING = {
+_NOISE_IN = {
     TURNS_MEAN: "{} turns in the length",
     SCORE_MEAN: "{} in the score",
     TEAM_WIN_RATE: "{} wins in 100 for a team",
@@ -44,7 +44,7 @@ def challenger_of(appraisal: Appraisal) -> str:
 
 
 def weaknesses(*appraisals: Appraisal) -> list[str]:
-    """Of several bots, each kind of fault is told once, at its worst."""
+    """Warnings about these bots. Each kind of fault is told once, at its worst."""
     told = _worst_of_each_kind(fault for appraisal in appraisals for fault in _faults_of_learning(appraisal))
     if told:
         told[-1] += f" {_MORE_EFFORT.format(4 * max(appraisal.graduate.effort for appraisal in appraisals))}"
@@ -80,7 +80,7 @@ def _faults_of_learning(appraisal: Appraisal) -> Iterator[_Fault]:
     if (gain := appraisal.last_gain) and appraisal.is_noticeable(gain):
         text = f"The learned bot was still improving fast: by {gain_told(gain)} in the last two thirds of its learning."
         yield _Fault("improving", gain.known_value, text)
-    if appraisal.is_green:
+    if appraisal.has_few_games:
         text = f"The learned bot may be weak: it has learned from only {words.counted(record.games, 'game')}."
         yield _Fault("green", -record.games, text)
     if appraisal.stalls:
@@ -89,7 +89,7 @@ def _faults_of_learning(appraisal: Appraisal) -> Iterator[_Fault]:
 
 
 def _faults_of_rules(appraisal: Appraisal) -> Iterator[_Fault]:
-    """Those that more effort does not mend."""
+    """The faults that more effort does not mend."""
     record = appraisal.graduate.record
     if appraisal.has_standoffs:
         quiet = words.counted(int(appraisal.graduate.bot.aims.bearing), "turn")
@@ -103,14 +103,14 @@ def _faults_of_rules(appraisal: Appraisal) -> Iterator[_Fault]:
         yield _Fault("blind", 0, "The learned bot may be weak: the game's state is too large for it to see all of it.")
 
 
-def drift_told(drift: Drift, terms: Terms) -> str:
+def bot_noise_told(bot_noise: BotNoise, terms: Terms) -> str:
     told = [
-        text.format(numbers.small_amount(drift[metric] * (100 if is_rate(metric) else 1)))
-        for metric, text in _DRIFTING.items()
-        if drift.get(metric)
+        text.format(numbers.small_amount(bot_noise[metric] * (100 if is_rate(metric) else 1)))
+        for metric, text in _NOISE_IN.items()
+        if bot_noise.get(metric)
     ]
-    events = [name for name in terms.events if drift.get(name)][:_MOST_EVENTS]
-    told += [f"{numbers.small_amount(drift[name])} a game in “{terms.event(name)}”" for name in events]
+    events = [name for name in terms.events if bot_noise.get(name)][:_MOST_EVENTS]
+    told += [f"{numbers.small_amount(bot_noise[name])} a game in “{terms.event(name)}”" for name in events]
     if not told:
         return "Bots learned from different seeds give the same figures."
     return (

@@ -23,14 +23,14 @@ def wanted(target: str, bounds: Bounds, terms: Terms) -> str:
 
 def against_bound(figure: Figure, bounds: Bounds, is_undecided: bool = False) -> str:
     """The value, and the bound that it breaks or may break, as in "is 21.4 points, above the maximum of 5 points"."""
-    end, is_move = bounds.nearest(figure), isinstance(figure, Difference)
+    end, is_delta = bounds.nearest(figure), isinstance(figure, Difference)
     limit = bounds.given[end]
-    value = f"{'has changed by' if is_move else 'is'} {numbers.beside(figure, limit)}"
-    if is_move:
+    value = f"{'has changed by' if is_delta else 'is'} {numbers.beside(figure, limit)}"
+    if is_delta:
         name, way = BOUND_NAMES["max_decrease" if end == "min" else "max_increase"] + " allowed,", "beyond"
     else:
         name, way = f"{BOUND_NAMES[end]} of", "below" if end == "min" else "above"
-    bound = f"the {name} {numbers.bound(abs(limit) if is_move else limit, figure.quantity, is_move)}"
+    bound = f"the {name} {numbers.bound(abs(limit) if is_delta else limit, figure.quantity, is_delta)}"
     if is_undecided:
         return f"{value}: after {words.counted(figure.games or 0, 'game')} we cannot tell whether that is {way} {bound}"
     return f"{value}, {way} {bound}"

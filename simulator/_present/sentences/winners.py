@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from simulator._analysis.fairness import (
-    Camp,
     Fairness,
+    Side,
     balance_of,
-    camps_in,
     fair_share,
     fairness_of,
+    sides_in,
 )
 from simulator._analysis.summary import Summary, noticed_ties
 from simulator._metrics.figures import Figure, by_value, find, known, of_metric
@@ -34,24 +34,24 @@ _FAIRNESS = {
 }
 
 
-def seats_of(camp: Camp) -> str:
-    return f"{words.plural('seat', len(camp.seats))} {words.listing(camp.seats)}"
+def seats_of(side: Side) -> str:
+    return f"{words.plural('seat', len(side.seats))} {words.listing(side.seats)}"
 
 
 def seat_verdict(summary: Summary, follows_parties: bool = False) -> str:
     """A few words, fit for a title. After a verdict on roles or teams, "it" would be ambiguous."""
-    design, camps = summary.design, camps_in(summary.sample)
+    design, sides = summary.design, sides_in(summary.sample)
     if not design.are_seats_alike and (
         verdict_on_parties := team_verdict(summary.figures) or role_verdict(summary.figures)
     ):
         return verdict_on_parties
-    verdict = balance_of([camp.win_rate for camp in camps]) if camps else fairness_of(summary.figures)
+    verdict = balance_of([side.win_rate for side in sides]) if sides else fairness_of(summary.figures)
     if verdict is Fairness.UNCLEAR and follows_parties:
         return "we cannot tell whether the seats are fair"
     if isinstance(verdict, Fairness):
-        return _FAIRNESS[verdict].format("sides" if camps else "seats")
-    if camps:
-        best = max(camps, key=lambda camp: camp.win_rate.known_value)
+        return _FAIRNESS[verdict].format("sides" if sides else "seats")
+    if sides:
+        best = max(sides, key=lambda side: side.win_rate.known_value)
         return f"the side of {seats_of(best)} has {size_of(verdict)}"
     if verdict.seat is None:
         return f"some seats have {size_of(verdict)}"
@@ -86,23 +86,23 @@ def winner_sentences(summary: Summary) -> list[str]:
         return [won, *scored, *role_sentences(figures, design)]
     if fairness_of(figures) is Fairness.NO_WINNERS:
         return [f"none of the {games:,} finished games has a winner."]
-    camps, told = camps_in(summary.sample), [*team_sentences(figures), *role_sentences(figures, design)]
+    sides, told = sides_in(summary.sample), [*team_sentences(figures), *role_sentences(figures, design)]
     if design.are_seats_alike or not told:
-        told.append(f"{_camps(camps) if camps else _seats(rates)}: {seat_verdict(summary, bool(told))}.")
+        told.append(f"{_sides(sides) if sides else _seats(rates)}: {seat_verdict(summary, bool(told))}.")
     return [*told, *map(tie, noticed_ties(summary))]
 
 
 def seats_in_brief(summary: Summary) -> list[str]:
     """For a second table, after `winner_sentences` of the first."""
     rates = sorted(known(of_metric(summary.figures, WIN_RATE)), key=by_value)
-    if len(rates) < 2 or camps_in(summary.sample) or not summary.design.are_seats_alike:
+    if len(rates) < 2 or sides_in(summary.sample) or not summary.design.are_seats_alike:
         return winner_sentences(summary)
     return [f"{seat_verdict(summary)}: {numbers.told(rates[-1])} against {numbers.told(rates[0])}."]
 
 
-def camp_warnings(sample: Sample) -> list[str]:
+def side_warnings(sample: Sample) -> list[str]:
     """For a result whose figures go by seat."""
-    together = [seats_of(camp) for camp in camps_in(sample) if len(camp.seats) > 1 and camp.win_rate.value]
+    together = [seats_of(side) for side in sides_in(sample) if len(side.seats) > 1 and side.win_rate.value]
     told = "The figures split such a win among those seats, and count it as shared. Declare a Team to mend that."
     return (
         [f"{words.sentence(', and so do '.join([f'{together[0]} always win together', *together[1:]]))}. {told}"]
@@ -127,13 +127,13 @@ def _seats(rates: Sequence[Figure]) -> str:
     return f"seat {best.seat} wins {high} of the games and seat {worst.seat} wins {low}, where {fair} would be fair"
 
 
-def _camps(camps: Sequence[Camp]) -> str:
+def _sides(sides: Sequence[Side]) -> str:
     together = words.listing(
-        f"{seats_of(camp)} always win together" for camp in camps if len(camp.seats) > 1 and camp.win_rate.value
+        f"{seats_of(side)} always win together" for side in sides if len(side.seats) > 1 and side.win_rate.value
     )
-    sizes = " against ".join(str(len(camp.seats)) for camp in camps)
+    sizes = " against ".join(str(len(side.seats)) for side in sides)
     wins = [
-        f"{seats_of(camp)} {'wins' if len(camp.seats) == 1 else 'win'} {numbers.told(camp.win_rate)}" for camp in camps
+        f"{seats_of(side)} {'wins' if len(side.seats) == 1 else 'win'} {numbers.told(side.win_rate)}" for side in sides
     ]
     wins[0] += " of the games"
     return f"{together}, so it is {sizes}. {words.sentence(words.listing(wins))}"

@@ -110,7 +110,7 @@ def _without_collecting() -> Iterator[None]:
 
 @_without_collecting()
 def _authors_frames() -> list[FrameType]:
-    """Of the main thread, the innermost first."""
+    """The main thread's frames in the user's code, the innermost first."""
     frame, found = sys._current_frames().get(threading.main_thread().ident or 0), []
     while frame:
         if is_authors_file(frame.f_code.co_filename):

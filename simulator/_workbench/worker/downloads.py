@@ -55,7 +55,7 @@ def _study(draft: Draft) -> Download:
     written = study_of(study.settings, designs, study.mistakes, study.targets)
     head = {name: value for name, value in written.head.items() if name != "games" or not study.has_default_games}
     sweeps = [{name: _with_whole_paths(value) for name, value in sweep.items()} for sweep in study.sweeps]
-    head |= study.own_keys | ({"sweep": sweeps} if sweeps else {})
+    head |= study.study_only_keys | ({"sweep": sweeps} if sweeps else {})
     text = study_text(replace(written, head=head), folder=None)
     return download_of(f"{draft.settings.plan.game.name}-study.toml", text.encode())
 

@@ -22,7 +22,7 @@ _SETTINGS = ("players", "strategy", "mistakes", "games")
 
 
 @dataclass(frozen=True)
-class Source:
+class LoadedGame:
     """The user's files, as they were last saved."""
 
     name: str
@@ -48,12 +48,12 @@ class Source:
 
 
 @lru_cache(maxsize=1)
-def source_of(game: str, edition: int) -> Source:
+def source_of(game: str, edition: int) -> LoadedGame:
     with _inputs.guarded():
         call = Call(RunDocument, {"progress": False})
         plan = call.settings(game).plan
         files = [str(file.resolve()) for file in _inputs.current().roles]
-    return Source(game, plan, call.study if is_study(game) else None, files)
+    return LoadedGame(game, plan, call.study if is_study(game) else None, files)
 
 
 class Draft:
@@ -78,7 +78,7 @@ class Draft:
         return self.call().settings(self.source.game)
 
     def command(self, name: str, *more: str, **flags: object) -> str:
-        """That gives the same figures, in the folder where the workbench was started."""
+        """The command line that gives the same figures, in the folder where the workbench was started."""
         parts = ["fairdice", name, self.source.name, *more]
         for flag, value in {**self.keywords, **flags}.items():
             flag = "--set" if flag == "rules" else f"--{flag}"

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from simulator._commands.replay.figures import KINDS, game_number, game_of_kind
-from simulator._commands.replay.interactive import Answer, sit
-from simulator._commands.replay.interactive_words import SittingTold, tell_sitting
+from simulator._commands.replay.interactive import Answer, play_interactively
+from simulator._commands.replay.interactive_words import SittingTold, tell_interactive
 from simulator._commands.shared import bots
 from simulator._errors import FairdiceError
 from simulator._model.design import MOST_GAMES, Design
@@ -43,7 +43,7 @@ def table(request: Request) -> Replies:
         with draft.call().session as session:
             number = game_of_kind(session, settings, settings.plan.design(), str(number))
     number = game_number(number, MOST_GAMES)
-    told = tell_sitting(sit(design, settings.seed, number, seat - 1 if seat else None, answers))
+    told = tell_interactive(play_interactively(design, settings.seed, number, seat - 1 if seat else None, answers))
     context = about(
         settings, [design], [], subject=who_plays(settings.plan.design()), code_warnings=warnings, keywords={}
     )
@@ -78,4 +78,4 @@ def _seated(game: str, edition: int, edits: str, advised_seat: int | None) -> tu
     call = draft.call(lanes=1)
     with call.session as session:
         session.seat([design])
-    return design, bots.warnings_of(call.coach)
+    return design, bots.warnings_of(call.bot_pool)

@@ -1,4 +1,4 @@
-"""What a command needs where a learned bot plays: its appraisal, a number of games that suits it, and its drift."""
+"""What a command needs where a learned bot plays: its appraisal, a number of games that suits it, and its noise."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 from simulator._analysis.appraisal import Appraisal, appraise
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings, round_down
-from simulator._analysis.verdicts import Drift
+from simulator._analysis.verdicts import BotNoise
 from simulator._bots.graduate import Graduate
 from simulator._bots.tutor import Lineage, Tutor, graduates_of, learners_of
 from simulator._engine.session import Session
@@ -19,13 +19,13 @@ from simulator._model.strategy import Strategy
 WORK_A_RUN, _FEWEST_GAMES = 5e9, 100
 
 
-class Coach(Tutor):
+class BotPool(Tutor):
     def __init__(self, session: Session, saved: Mapping[str, Sequence[Graduate]] | None = None) -> None:
         super().__init__(session, saved)
         self.appraisals: dict[Graduate, Appraisal] = {}
-        self.drift: dict[str, float] = {}  # The most of all that were measured.
+        self.bot_noise: dict[str, float] = {}  # The most of all that were measured.
         self.seated: list[Design] = []
-        self._drifts: dict[object, Drift] = {}
+        self._noise_by_run: dict[object, BotNoise] = {}
 
     def seat(self, designs: Sequence[Design]) -> None:
         super().seat(designs)
@@ -50,14 +50,14 @@ class Coach(Tutor):
             self.appraisals[lineage.graduate] = appraise(self._session.threads.slots, self, lineage, games, more)
         return self.appraisals[lineage.graduate]
 
-    def measure_drift(self, settings: Settings, design: Design) -> Drift:
-        """Under the base rules and on the same dice: the bot, one from the next seed, and the first adapted anew."""
+    def measure_noise(self, settings: Settings, design: Design) -> BotNoise:
+        """Plays three bots on the same dice and rules: this one, one from the next seed, and this one adapted anew."""
         strategy = learners_of(design)[0]
         lineage = self.lineage(strategy, design)
         plan, first = lineage.design.plan, lineage.graduate
         plan = replace(plan, strategies=design.line_up if design.players == plan.players else (strategy,))
         key = repr(plan.strategies), settings.games, settings.precision, settings.seed, settings.detail
-        if key not in self._drifts:
+        if key not in self._noise_by_run:
             other = self.lineage(Learned(effort=first.effort, seed=(first.seed + 1) % 2**64), design)
             twins = {each_bot: plan.design() for each_bot in (first, other.graduate, self.readapted(lineage))}
             for graduate, twin in twins.items():
@@ -66,22 +66,25 @@ class Coach(Tutor):
             for summary in play_each(self._session, settings, list(twins.values())):
                 for figure in known(summary.figures):
                     values.setdefault((figure.metric, figure.key), []).append(figure.known_value)
-            drift: dict[str, float] = {}
+            bot_noise: dict[str, float] = {}
             for (metric, *_), by_bot in values.items():
-                drift[metric] = max(drift.get(metric, 0), max(by_bot) - min(by_bot))
-            drift[SKILL_WIN_RATE] = drift.get(WIN_RATE, 0)
-            self._drifts[key] = drift
-            self.drift = {metric: max(self.drift.get(metric, 0), drift.get(metric, 0)) for metric in self.drift | drift}
-        return self._drifts[key]
+                bot_noise[metric] = max(bot_noise.get(metric, 0), max(by_bot) - min(by_bot))
+            bot_noise[SKILL_WIN_RATE] = bot_noise.get(WIN_RATE, 0)
+            self._noise_by_run[key] = bot_noise
+            self.bot_noise = {
+                metric: max(self.bot_noise.get(metric, 0), bot_noise.get(metric, 0))
+                for metric in self.bot_noise | bot_noise
+            }
+        return self._noise_by_run[key]
 
 
-def coach_of(session: Session) -> Coach:
-    return session.seater if isinstance(session.seater, Coach) else Coach(session)
+def pool_of(session: Session) -> BotPool:
+    return session.seater if isinstance(session.seater, BotPool) else BotPool(session)
 
 
-def drift_of(session: Session, settings: Settings, designs: Iterable[Design]) -> Drift:
+def bot_noise_of(session: Session, settings: Settings, designs: Iterable[Design]) -> BotNoise:
     design = next((each for each in designs if each.has_learner), None)
-    return coach_of(session).measure_drift(settings, design) if design else {}
+    return pool_of(session).measure_noise(settings, design) if design else {}
 
 
 def paced(session: Session, settings: Settings, designs: Iterable[Design], runs: float = 1) -> Settings:
@@ -89,11 +92,11 @@ def paced(session: Session, settings: Settings, designs: Iterable[Design], runs:
     design = next((each for each in designs if each.has_learner), None)
     if not (design and settings.has_default_games):
         return settings
-    graduates = [coach_of(session).lineage(strategy, design).graduate for strategy in learners_of(design)]
+    graduates = [pool_of(session).lineage(strategy, design).graduate for strategy in learners_of(design)]
     games = max(WORK_A_RUN / runs / max(graduate.record.work_a_game for graduate in graduates), _FEWEST_GAMES)
     return replace(settings, games=min(settings.games, round_down(games)), has_default_games=False)
 
 
 def work_a_game(design: Design) -> float:
-    """Of the bots that are seated, or 0."""
+    """The work that the slowest seated bot needs for a game, or 0 without bots."""
     return max((graduate.record.work_a_game for graduate in graduates_of([design])), default=0)

@@ -19,7 +19,7 @@ class Spot(NamedTuple):
     name: str
 
 
-class Board:
+class VisibleState:
     """Seats count from 0. Without one, nothing is hidden."""
 
     def __init__(self, match: Match, seat: int | None) -> None:
@@ -31,7 +31,7 @@ class Board:
         self._hidden_items, self._open_items = Counter[str](), Counter[str]()  # In piles.
         self._look_inside(match.design.layout.schema.root, match.game, "", None)
 
-    def has_new_secret(self, earlier: "Board") -> bool:
+    def has_new_secret(self, earlier: "VisibleState") -> bool:
         """A pile may lose items, or gain those that lay open, and hold nothing new."""
         gained, known = self._hidden_items - earlier._hidden_items, earlier._open_items - self._open_items
         return self._secrets != earlier._secrets or bool(gained - known)
@@ -83,7 +83,7 @@ class Board:
 
 
 def cells_told(thing: object) -> str:
-    """Of a table's row."""
+    """The cells of a table's row in words. Empty for anything else."""
     if not isinstance(thing, Row):
         return ""
     form = thing._form_
