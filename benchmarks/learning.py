@@ -22,7 +22,7 @@ from typing import NamedTuple
 
 import simulator as sim
 from simulator._analysis.appraisal import LEARNED, Appraisal
-from simulator._analysis.coach import Coach
+from simulator._analysis.bot_pool import BotPool as Coach
 from simulator._bots.teaching import Assignment
 from simulator._engine.session import Session
 from simulator._machine import native
