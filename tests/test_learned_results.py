@@ -150,7 +150,7 @@ def test_it_adapts_to_each_variant():
 
 def test_no_difference_within_the_drift_is_an_effect():
     difference = Difference("turns_mean", None, 3.0, 2.9, 3.1, 10**6, 20.0, 23.0)
-    effects = [judged([difference], (), bot_noise={"turns_mean": bot_noise})[0].effect for bot_noise in (0, 2.5, 3.0)]
+    effects = [judged([difference], bot_noise={"turns_mean": bot_noise})[0].effect for bot_noise in (0, 2.5, 3.0)]
     assert effects == [Effect.REAL, Effect.REAL, Effect.UNCLEAR]
 
 

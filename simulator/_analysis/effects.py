@@ -1,7 +1,7 @@
 """Whether a change is real, and which of its differences make the headline."""
 
 import math
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from simulator._analysis.verdicts import NO_BOT_NOISE, NOTICEABLE_PART, BotNoise, noticeable
@@ -23,21 +23,18 @@ _STRONGEST_FIRST = (Effect.REAL, Effect.UNCLEAR, Effect.SMALL, Effect.NOISE)
 
 
 def judged(
-    differences: Sequence[Difference], events: Container[str], variants: int = 1, bot_noise: BotNoise = NO_BOT_NOISE
+    differences: Sequence[Difference], variants: int = 1, bot_noise: BotNoise = NO_BOT_NOISE
 ) -> list[Difference]:
     """With their effects. Chance makes one of many differences look real, so each must stand out among them all."""
     comparisons = len(differences) * variants
-    return [
-        replace(each, effect=_effect(each, comparisons, each.metric in events, bot_noise.get(each.metric, 0)))
-        for each in differences
-    ]
+    return [replace(each, effect=_effect(each, comparisons, bot_noise.get(each.metric, 0))) for each in differences]
 
 
-def _effect(difference: Difference, comparisons: int, is_event: bool, bot_noise: float) -> Effect:
+def _effect(difference: Difference, comparisons: int, bot_noise: float) -> Effect:
     if difference.base is None or difference.margin is None or not difference.has_enough_games:
         return Effect.UNCLEAR
     reach = max(-difference.lowest, difference.highest) + bot_noise
-    is_surely_small = reach < noticeable(difference.metric, difference.base, is_event)
+    is_surely_small = reach < noticeable(difference, difference.base)
     cautious = intervals.among(difference, comparisons)
     if cautious.lowest - bot_noise <= 0 <= cautious.highest + bot_noise:
         return Effect.NOISE if is_surely_small else Effect.UNCLEAR
@@ -93,7 +90,6 @@ class Deltas:
         before: Sequence[Figure],
         after: Sequence[Figure],
         differences: Sequence[Difference],
-        events: Container[str],
         has_sides: bool = False,
     ) -> None:
         left_out = {SEAT_GAP, SHARED_WIN_RATE} if has_sides else set()  # A side's win is no tie.
@@ -101,19 +97,14 @@ class Deltas:
             of_metric(after, WIN_RATE)
         ):  # Other player counts have other shares.
             left_out.add(WIN_RATE)
-        if any(
-            difference.effect is Effect.REAL and abs(difference.known_value) > _MANY
-            for difference in of_metric(differences, NO_WINNER_RATE)
-        ):
+        no_winner = of_metric(differences, NO_WINNER_RATE)
+        if any(each.effect is Effect.REAL and abs(each.known_value) > _MANY for each in no_winner):
             left_out |= {WIN_RATE, SEAT_GAP}  # Fewer wins in all make a smaller gap, and no fairer game.
         if any(figure.who is not None for figure in of_metric(before, TEAM_WIN_RATE)):
             left_out |= {WIN_RATE, SEAT_GAP}
-        differences = [
-            difference for difference in differences if difference.metric not in left_out or difference.metric in events
-        ]
+        self._differences = [each for each in differences if each.is_event or each.metric not in left_out]
         olds, news = ({figure.key: figure for figure in figures} for figures in (before, after))
-        self._differences, self._events = differences, events
-        self._all = [Delta(difference, olds[difference.key], news[difference.key]) for difference in known(differences)]
+        self._all = [Delta(each, olds[each.key], news[each.key]) for each in known(self._differences)]
 
     def of(self, *metrics: str) -> list[Delta]:
         return [delta for delta in self._all if delta.metric in metrics]
@@ -128,8 +119,8 @@ class Deltas:
     @property
     def outcomes(self) -> list[Delta]:
         """The real deltas in length and in who wins, one for each metric."""
-        largest = (self.largest(metric) for metric in OUTCOMES if metric not in self._events)
-        return [delta for delta in largest if delta and delta.is_real]
+        largest = (self.largest(metric) for metric in OUTCOMES)
+        return [delta for delta in largest if delta and delta.is_real and not delta.after.is_event]
 
     @property
     def events(self) -> list[Delta]:
@@ -158,7 +149,7 @@ class Deltas:
 
     @property
     def _event_deltas(self) -> list[Delta]:
-        whole_table = (delta for delta in self._all if delta.metric in self._events and delta.difference.seat is None)
+        whole_table = (delta for delta in self._all if delta.after.is_event and delta.difference.seat is None)
         return [delta for delta in whole_table if delta.before.value or delta.after.value]
 
     @property
@@ -168,7 +159,7 @@ class Deltas:
     @property
     def weight(self) -> tuple[float, float]:
         """For ranking changes: the largest real delta of an outcome, in noticeable steps, and then of an event."""
-        steps = [delta.size / noticeable(delta.metric, delta.before.known_value) for delta in self.outcomes]
+        steps = [delta.size / noticeable(delta.before, delta.before.known_value) for delta in self.outcomes]
         return max(steps, default=0), max((abs(delta.part) for delta in self.events), default=0)
 
     @property

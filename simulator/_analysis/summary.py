@@ -36,7 +36,7 @@ class Summary:
         figures = {
             metric: metric.figure(self.sample)
             for metric in metrics
-            if self.by_seat or not (metric.seat and metric.name in self.design.events)
+            if self.by_seat or not (metric.seat and metric.is_event)
         }
         return {
             metric: figure
@@ -65,7 +65,7 @@ def differences(
         for metric, old in base.by_metric.items()
         if metric in changed.by_metric and not metric.is_curve_point
     ]
-    return judged(found, base.design.events, variants, NO_BOT_NOISE if is_same else bot_noise)
+    return judged(found, variants, NO_BOT_NOISE if is_same else bot_noise)
 
 
 def _difference(metric: Metric, pair: PairedSamples, old: Figure, new: Figure, is_same: bool) -> Difference:

@@ -27,12 +27,12 @@ class Verdict(StrEnum):
     FAIL = "fail"
 
 
-def noticeable(metric: str, base: float, is_event: bool = False) -> float:
-    """The smallest change from `base` that players would notice."""
-    if is_event:
+def noticeable(figure: Figure, base: float) -> float:
+    """The smallest change in the figure's metric, from `base`, that players would notice."""
+    if figure.is_event:
         like_a_rate = min(NOTICEABLE_RATE, max(_RARE_PART * base, _RARE_STEP))
         return max(_EVENT_PART * base * min(base / 2, 1), like_a_rate)
-    return NOTICEABLE_RATE if is_rate(metric) else NOTICEABLE_PART * max(abs(base), 1)
+    return NOTICEABLE_RATE if is_rate(figure.metric) else NOTICEABLE_PART * max(abs(base), 1)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Spread:
     is_whole: bool  # Or else some less certain figure lies beyond these two.
 
 
-def spread_of(figures: Sequence[Figure], metrics: int = 1, is_event: bool = False, bot_noise: float = 0) -> Spread:
+def spread_of(figures: Sequence[Figure], metrics: int = 1, bot_noise: float = 0) -> Spread:
     """The extremes are the luckiest of all pairs, of so many metrics, and are judged as such.
 
     The designs share their dice, so their errors may add up in full.
@@ -59,7 +59,7 @@ def spread_of(figures: Sequence[Figure], metrics: int = 1, is_event: bool = Fals
 
     def between(least: Figure, most: Figure, is_whole: bool) -> Spread:
         reach, noise = most.known_value - least.known_value, margin(least) + margin(most) + bot_noise
-        is_small = reach + noise < noticeable(least.metric, least.known_value, is_event)
+        is_small = reach + noise < noticeable(least, least.known_value)
         effects = (Effect.REAL, Effect.SMALL) if reach > noise else (Effect.UNCLEAR, Effect.NOISE)
         return Spread(least, most, len(figures), effects[is_small], is_whole)
 

@@ -5,14 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from simulator._analysis.fairness import ties
 from simulator._analysis.grid import varied_role
-from simulator._metrics.figures import (
-    Figure,
-    Label,
-    by_value,
-    find,
-    known,
-    of_metric,
-)
+from simulator._metrics.figures import Figure, Label, by_value, find, known, of_metric
 from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN, UNFINISHED_RATE
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
 from simulator._metrics.scores import SCORE_MEAN
@@ -30,12 +23,7 @@ def main_metrics(figures: Sequence[Figure], terms: Terms) -> list[str]:
     present = {figure.metric for figure in figures}
     seats = [rate.seat for rate in of_metric(figures, WIN_RATE)]  # More first seats than second ones: some play alone.
     has_losses = any(rate.value != 1 for rate in of_metric(figures, WIN_RATE))
-    kinds = (
-        *([] if terms.by_seat else [SEAT_GAP]),
-        TEAM_WIN_RATE,
-        *([WIN_RATE] if has_losses else []),
-        SCORE_MEAN,
-    )
+    kinds = (*([] if terms.by_seat else [SEAT_GAP]), TEAM_WIN_RATE, *([WIN_RATE] if has_losses else []), SCORE_MEAN)
     balance = [metric for metric in kinds if metric in present][:1]
     if SCORE_MEAN in present and (SEAT_GAP not in present or seats.count(1) > seats.count(2)):
         balance = list(dict.fromkeys([*balance, SCORE_MEAN]))

@@ -31,6 +31,9 @@ class About:
     def warning_of(self, *warnings: str) -> Self:
         return replace(self, warnings=[*self.warnings, *warnings])
 
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=[*self.notes, *notes])
+
 
 @dataclass(frozen=True, kw_only=True)
 class Document:

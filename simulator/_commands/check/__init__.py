@@ -1,13 +1,4 @@
-from simulator._commands.registration import (
-    DESIGNS,
-    DETAIL,
-    OUTPUT,
-    PLAY,
-    PRECISION,
-    Argument,
-    CliFlag,
-    Command,
-)
+from simulator._commands.registration import DESIGNS, DETAIL, OUTPUT, PLAY, PRECISION, Argument, CliFlag, Command
 
 _HELP = """Does the design still meet its targets? For CI.
 

@@ -166,7 +166,7 @@ def _case(
         old_settings = replace(study.settings, seconds_per_turn=old.settings.seconds_per_turn)
         before = summarise(old_settings, old.design(players, level), played.tallies[0], looks)
         deltas = differences(before, summary, played.pairs[0], len(study.players) * len(study.mistakes))
-        since = Deltas(before.figures, summary.figures, deltas, summary.design.events, bool(sides_in(summary.sample)))
+        since = Deltas(before.figures, summary.figures, deltas, bool(sides_in(summary.sample)))
         deltas = [*deltas, *unpaired(old_options, options)]
     is_stalled = stalls(summary.figures, study.bounds)
     judgements = []

@@ -26,9 +26,8 @@ def tell_check(check: CheckedStudy, code_warnings: Sequence[str]) -> CheckDocume
         f"{settings.games:,} games each, up to {study.max_games:,} while a target is open, seed {settings.seed}"
     )
     figures = [judgement.current for case in check.cases for judgement in case.judgements]
-    context = about(settings, designs, figures, subject=subject, code_warnings=code_warnings, keywords=_keywords(check))
-    context = replace(context, terms=context.terms.with_options(figures))
-    terms, notes, lines = context.terms, list(context.notes), []
+    context = about(settings, designs, figures, subject, code_warnings, _keywords(check))
+    terms, lines = context.terms, []
     checks = [
         CheckedFigure(
             judgement.figure,
@@ -50,9 +49,9 @@ def tell_check(check: CheckedStudy, code_warnings: Sequence[str]) -> CheckDocume
         if case.deltas:
             lines.append(f"Since the old version,{where}: {deltas_told(case.deltas, terms)}")
     if not check.old and any(study.delta_bounds.values()):
-        notes.append("Bounds on a rise or fall apply only with --against.")
+        context = context.noting("Bounds on a rise or fall apply only with --against.")
     return CheckDocument(
-        about=replace(context, title=study.title, notes=notes),
+        about=replace(context, title=study.title),
         finding=words.joined(*finding_sentences(check, checks)),
         lines=lines,
         ok=check.is_met,

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from simulator._commands.choices.verdicts import FLAWS, Standing
+from simulator._commands.choices.verdicts import FLAWS, OptionVerdict
 from simulator._commands.choices.words import FLAW_WORDS, ChoicesDocument, OptionLine
 from simulator._metrics.figures import Unit
 from simulator._present import numbers, words
@@ -19,9 +19,9 @@ from simulator._present.plots.panels import Panel, Panels
 from simulator._present.terms import UNIT_NAMES, Terms
 
 ONE_COLUMN, MOST_LINES = 36, 100
-_LOOKS: dict[Standing, canvas.Style] = {
-    Standing.DOMINANT: {"facecolor": "#F3B88C", "edgecolor": "#D55E00", "hatch": "////"},
-    Standing.TRAP: {"facecolor": "#EBC9DC", "edgecolor": "#A04A7C", "hatch": "xxxx"},
+_LOOKS: dict[OptionVerdict, canvas.Style] = {
+    OptionVerdict.DOMINANT: {"facecolor": "#F3B88C", "edgecolor": "#D55E00", "hatch": "////"},
+    OptionVerdict.TRAP: {"facecolor": "#EBC9DC", "edgecolor": "#A04A7C", "hatch": "xxxx"},
 }
 _USUAL: canvas.Style = {"facecolor": PALE, "edgecolor": BLUE}
 
@@ -32,7 +32,7 @@ def columns(lines: Sequence[OptionLine]) -> list[list[OptionLine]]:
     if len(lines) <= ONE_COLUMN:
         return [by_worth]
     inward = {line.name: min(at, len(lines) - 1 - at) for at, line in enumerate(by_worth)}
-    shown = sorted(lines, key=lambda line: (line.standing not in FLAWS, inward[line.name]))[:MOST_LINES]
+    shown = sorted(lines, key=lambda line: (line.verdict not in FLAWS, inward[line.name]))[:MOST_LINES]
     half = (len(shown) + 1) // 2
     return [[line for line in by_worth if line in part] for part in (shown[:half], shown[half:])]
 
@@ -40,9 +40,9 @@ def columns(lines: Sequence[OptionLine]) -> list[list[OptionLine]]:
 def title_of(lines: Sequence[OptionLine]) -> str:
     told = []
     for flaw, (one, several) in FLAW_WORDS.items():
-        if names := [line.name for line in lines if line.standing is flaw]:
+        if names := [line.name for line in lines if line.verdict is flaw]:
             told.append(f"{len(names)} options {several}" if names[1:] else f"{names[0]} {one}")
-    is_clear = all(line.standing is not Standing.UNCLEAR for line in lines)
+    is_clear = all(line.verdict is not OptionVerdict.UNCLEAR for line in lines)
     return "; ".join(told) or f"No option is {'' if is_clear else 'shown to be '}dominant, a trap or unused"
 
 
@@ -50,7 +50,7 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
     is_dense, places, worths = len(among) > ONE_COLUMN, range(len(lines)), [line.worth for line in lines]
     size = 6.5 if is_dense else 8.5
     for place, line in enumerate(lines):
-        ax.barh(place, line.worth.known_value, 0.7, linewidth=0.6, **_LOOKS.get(line.standing, _USUAL))
+        ax.barh(place, line.worth.known_value, 0.7, linewidth=0.6, **_LOOKS.get(line.verdict, _USUAL))
     ax.errorbar(
         [worth.known_value for worth in worths], places, xerr=canvas.errors(worths), fmt="none", ecolor=INK, lw=0.9
     )
@@ -84,7 +84,7 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
     beside.tick_params(length=0)
     beside.set_ylabel("Players who take it", fontsize=8)
     for line, *labels in zip(lines, ax.get_yticklabels(), beside.get_yticklabels(), strict=True):
-        for label in labels if line.standing in FLAWS else ():
+        for label in labels if line.verdict in FLAWS else ():
             label.set_fontweight("bold")
     indent = min(max(words.width(line.name) for line in lines), width) * 2 // 3 + 8
     handles: list[Artist] = [Patch(**_USUAL), marks[0]]
@@ -93,12 +93,12 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
 
 
 def _remark(line: OptionLine) -> str:
-    verdict = "" if line.standing is Standing.USEFUL else f" · {line.standing}"
-    return numbers.plain(line.picked, 0) + verdict
+    remark = "" if line.verdict is OptionVerdict.USEFUL else f" · {line.verdict}"
+    return numbers.plain(line.picked, 0) + remark
 
 
 def panels(document: ChoicesDocument, kind: str | None) -> Panels:
-    free = [line for line in document.options if line.standing is not Standing.REQUIRED]
+    free = [line for line in document.options if line.verdict is not OptionVerdict.REQUIRED]
     if not (lines := free or document.options):
         return {"worth": Panel(partial(canvas.nothing, why="No choice was put"))}
     first, *others = shown = columns(lines)
@@ -106,7 +106,7 @@ def panels(document: ChoicesDocument, kind: str | None) -> Panels:
     notes = ["Required options are not shown."] if len(lines) < len(document.options) else []
     notes += [f"The {left_out} options nearest the middle are not shown."] if left_out else []
     notes += ["A dotted line marks where options of the other column belong."] if others else []
-    if any(line.standing is Standing.TRAP for line in lines):
+    if any(line.verdict is OptionVerdict.TRAP for line in lines):
         notes.append("An option that is often and usefully taken is no trap, even if taking it at once costs much.")
     height = 2 + len(first) * (0.125 if others else 0.22)
     draw = partial(ranking, among=lines, terms=document.about.terms)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from simulator._analysis.targets import on_options, scope_and_metric, targeted
 from simulator._commands.choices.experiments import Experimenter
 from simulator._commands.choices.figures import Series
-from simulator._commands.choices.verdicts import Standing
+from simulator._commands.choices.verdicts import OptionVerdict
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
 from simulator._metrics.figures import Figure
@@ -71,5 +71,7 @@ class OptionTargets:
                     f"No player was offered {f'any of “{scope}”' if scope else 'anything'}, so the target {target} "
                     f"cannot be judged. `fairdice choices` lists what is. Name a choice, as in {choice}.{metric}."
                 )
-        free = (figure for option in tested if option.standing is not Standing.REQUIRED for figure in option.figures)
+        free = (
+            figure for option in tested if option.verdict is not OptionVerdict.REQUIRED for figure in option.figures
+        )
         return targeted(free, self.targets)

@@ -32,7 +32,7 @@ _SHUNNED = 0.55  # An option is shunned below this part of the median option's p
 _COLLAPSE = 0.1  # An option may be required if a ban leaves a player only this part of the usual wins.
 
 
-class Standing(StrEnum):
+class OptionVerdict(StrEnum):
     """The values are those of the column `verdict`."""
 
     DOMINANT = "dominant"
@@ -43,7 +43,7 @@ class Standing(StrEnum):
     REQUIRED = "required"
 
 
-FLAWS = (Standing.DOMINANT, Standing.TRAP, Standing.UNUSED)
+FLAWS = (OptionVerdict.DOMINANT, OptionVerdict.TRAP, OptionVerdict.UNUSED)
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class TestedOption:
     forced: Figure | None
     more: list[Figure]
     stalls: bool  # Whether games stop finishing once one player may not take it.
-    standing: Standing
+    verdict: OptionVerdict
 
     @property
     def figures(self) -> list[Figure]:
@@ -108,7 +108,7 @@ class ExperimentResults:
         for option in found:
             by_choice.setdefault(option.entry.choice, []).append(option)
         return [
-            replace(option, standing=_standing(option, by_choice[option.entry.choice], self.step)) for option in found
+            replace(option, verdict=_verdict_on(option, by_choice[option.entry.choice], self.step)) for option in found
         ]
 
     def _unjudged(self, number: int, entry: Entry, is_needed: Callable[[int], bool]) -> TestedOption:
@@ -136,8 +136,8 @@ class ExperimentResults:
         is_fallback = entry.is_a_pass or bool(alone and (offered_in == put or picked.value == 1))
         collapses = worth is not None and worth.known_value > (1 - _COLLAPSE) * self.usual and self.unit is Unit.WINS
         is_required = picked.value and (is_fallback or ((collapses or 2 * stalled > games) and is_needed(number)))
-        standing = Standing.REQUIRED if is_required else Standing.UNCLEAR
-        return TestedOption(number, entry, offered, picked, worth, forced, more, 100 * stalled > games, standing)
+        verdict = OptionVerdict.REQUIRED if is_required else OptionVerdict.UNCLEAR
+        return TestedOption(number, entry, offered, picked, worth, forced, more, 100 * stalled > games, verdict)
 
     def _share(self, metric: str, moments: np.ndarray, offer: Offer) -> Figure:
         games = self.totals.games
@@ -172,7 +172,7 @@ def _worth_a_line(entries: dict[int, Entry], totals: Totals) -> dict[int, Entry]
 def typical_worth(option: TestedOption, of_its_choice: Sequence[TestedOption]) -> float:
     """The median worth of the other options that get taken. A required one counts only if there is no other."""
     others = [other for other in of_its_choice if other is not option]
-    peers = others if len(others) == 1 else [other for other in others if other.standing is not Standing.REQUIRED]
+    peers = others if len(others) == 1 else [other for other in others if other.verdict is not OptionVerdict.REQUIRED]
     return statistics.median([peer.worth.known_value for peer in peers if peer.worth and peer.picked.value] or [0])
 
 
@@ -187,17 +187,17 @@ def _is_seldom_taken(option: TestedOption, peers: Sequence[TestedOption]) -> boo
     return is_out_of_reach or picked.highest < min(_SELDOM, statistics.mean(uptakes) / 5) * offered.known_value
 
 
-def _standing(option: TestedOption, of_its_choice: Sequence[TestedOption], step: float) -> Standing:
+def _verdict_on(option: TestedOption, of_its_choice: Sequence[TestedOption], step: float) -> OptionVerdict:
     worth, forced, offered = option.worth, option.forced, option.offered.known_value
-    if option.standing is Standing.REQUIRED or not (worth and forced and (worth.games or 0) >= FEW_GAMES):
-        return option.standing
+    if option.verdict is OptionVerdict.REQUIRED or not (worth and forced and (worth.games or 0) >= FEW_GAMES):
+        return option.verdict
     typical = typical_worth(option, of_its_choice)
     line = _DOMINANT_STEPS * step * min(max(offered, _SELDOM) / _OFTEN, 1)
     high_mark, low_mark = max(line, _AHEAD * typical + line / 3), min(typical, 0) - line / 4
     if worth.known_value >= high_mark and worth.lowest > max(line / 2, _AHEAD * typical):
-        return Standing.DOMINANT
+        return OptionVerdict.DOMINANT
     if worth.known_value <= low_mark and worth.highest < min(typical, 0) - line / 8:
-        return Standing.TRAP
+        return OptionVerdict.TRAP
     is_seldom = _is_seldom_taken(option, of_its_choice)
     # Coins are worth nothing at the end, so even a far too dear card is bought now and then.
     usual_picks = statistics.median(peer.picked.known_value for peer in of_its_choice)
@@ -205,11 +205,11 @@ def _standing(option: TestedOption, of_its_choice: Sequence[TestedOption], step:
         option.entry.is_named and option.picked.highest < _SHUNNED * usual_picks and worth.lowest < max(typical, 0)
     )
     if (is_seldom or is_shunned) and offered > _SELDOM and forced.highest < -step * offered:
-        return Standing.TRAP
+        return OptionVerdict.TRAP
     if is_seldom:
-        return Standing.UNUSED
+        return OptionVerdict.UNUSED
     is_clear = worth.highest < high_mark + line / 4 and worth.lowest > low_mark - line / 4
-    return Standing.USEFUL if is_clear else Standing.UNCLEAR
+    return OptionVerdict.USEFUL if is_clear else OptionVerdict.UNCLEAR
 
 
 def worth_of(option: TestedOption) -> Figure:
@@ -226,8 +226,10 @@ def ranked(options: Sequence[TestedOption]) -> list[TestedOption]:
     """The flawed ones first, the worst of each kind leading, and cards before other options. Then by worth."""
 
     def place(option: TestedOption) -> tuple[int, bool, float]:
-        sizes = {Standing.TRAP: _harm(option), Standing.UNUSED: option.picked.known_value}
-        kind = FLAWS.index(option.standing) if option.standing in FLAWS else 3 + (option.standing is Standing.REQUIRED)
-        return kind, kind < 3 and not option.entry.table, sizes.get(option.standing, -worth_of(option).known_value)
+        sizes = {OptionVerdict.TRAP: _harm(option), OptionVerdict.UNUSED: option.picked.known_value}
+        kind = (
+            FLAWS.index(option.verdict) if option.verdict in FLAWS else 3 + (option.verdict is OptionVerdict.REQUIRED)
+        )
+        return kind, kind < 3 and not option.entry.table, sizes.get(option.verdict, -worth_of(option).known_value)
 
     return sorted(options, key=place)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from simulator._commands.choices.verdicts import ExperimentResults, Standing, TestedOption
+from simulator._commands.choices.verdicts import ExperimentResults, OptionVerdict, TestedOption
 from simulator._engine.experiments import Experiment
 from simulator._metrics import intervals
 from simulator._metrics.figures import FEW_GAMES, Figure, Offer
@@ -57,7 +57,7 @@ def ways_of(
     free = [
         option
         for option in options
-        if option.number in paired and option.picked.value and option.standing != Standing.REQUIRED
+        if option.number in paired and option.picked.value and option.verdict != OptionVerdict.REQUIRED
     ]
     if len(free) < 3:
         return None

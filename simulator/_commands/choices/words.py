@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from simulator._commands.choices.figures import Choices
-from simulator._commands.choices.verdicts import FLAWS, Standing, TestedOption, ranked, worth_of
+from simulator._commands.choices.verdicts import FLAWS, OptionVerdict, TestedOption, ranked, worth_of
 from simulator._commands.choices.ways import Ways
 from simulator._metrics.figures import Figure, Unit, by_value, of_metric
 from simulator._metrics.options import FORCED, INSISTED_RATE, OFFERED_RATE, PICK_RATE, PICK_ROUND_MEAN, WORTH
@@ -20,16 +20,16 @@ _MOST_TOLD, _MOST_NAMED, _MOST_PAIRS = 2, 6, 3
 _IN_UNITS = {Unit.WINS: "wins", Unit.POINTS: "score", Unit.TURNS: "speed"}
 _MOST_OPTIONS = 24
 FLAW_WORDS = {  # For one option, and for several.
-    Standing.DOMINANT: ("is dominant", "are dominant"),
-    Standing.TRAP: ("is a trap", "are traps"),
-    Standing.UNUSED: ("is unused", "are unused"),
+    OptionVerdict.DOMINANT: ("is dominant", "are dominant"),
+    OptionVerdict.TRAP: ("is a trap", "are traps"),
+    OptionVerdict.UNUSED: ("is unused", "are unused"),
 }
 
 
 @dataclass(frozen=True, eq=False)
 class OptionLine:
     name: str
-    standing: Standing
+    verdict: OptionVerdict
     offered: Figure
     picked: Figure
     worth: Figure
@@ -50,7 +50,7 @@ class ChoicesDocument(Document):
         return [
             OptionLine(
                 self.about.terms.offer(worth),
-                Standing(str(worth.labels["verdict"])),
+                OptionVerdict(str(worth.labels["verdict"])),
                 *(figures[metric, worth.offer] for metric in metrics),
             )
             for worth in of_metric(self.figures, WORTH)
@@ -65,13 +65,11 @@ def tell_choices(played: Choices, code_warnings: Sequence[str]) -> ChoicesDocume
     settings, design = played.settings, played.design
     games = words.counted(settings.games, "game")
     subject = f"{who_plays(design)}; {games}, and the same again for each option, seed {settings.seed}"
-    context = about(
-        settings, [design], [], subject=subject, code_warnings=code_warnings, keywords={"choice": played.choice}
-    )
-    terms = context.terms.with_options([option.offered for option in played.options])
-    context = replace(context, terms=terms, notes=[*_method(played), *context.notes])
+    offered = [option.offered for option in played.options]
+    context = about(settings, [design], offered, subject, code_warnings, {"choice": played.choice})
+    context, terms = replace(context, notes=[*_method(played), *context.notes]), context.terms
     figures = [
-        figure.labelled({"verdict": str(option.standing) if figure is option.worth else None})
+        figure.labelled({"verdict": str(option.verdict) if figure is option.worth else None})
         for option in ranked(played.options)
         for figure in option.figures
     ]
@@ -115,10 +113,10 @@ def _taken(option: TestedOption) -> str:
 
 
 def flaw_told(option: TestedOption, played: Choices, terms: Terms) -> str:
-    head, lowest_wins = f"{_name(option, terms)} {FLAW_WORDS[option.standing][0]}", played.design.game.lowest_score_wins
-    if option.standing is Standing.UNUSED:
+    head, lowest_wins = f"{_name(option, terms)} {FLAW_WORDS[option.verdict][0]}", played.design.game.lowest_score_wins
+    if option.verdict is OptionVerdict.UNUSED:
         return f"{head}: {_taken(option)}."
-    if option.standing is Standing.DOMINANT or worth_of(option).highest < 0:
+    if option.verdict is OptionVerdict.DOMINANT or worth_of(option).highest < 0:
         return f"{head}: a player who may never take it {does(worth_of(option).scaled(-1), lowest_wins)}."
     assert option.forced
     must = f"a player who must take it at the first chance {does(option.forced, lowest_wins)}"
@@ -127,8 +125,8 @@ def flaw_told(option: TestedOption, played: Choices, terms: Terms) -> str:
 
 def worst_told(played: Choices, terms: Terms) -> str:
     """The worst of each kind."""
-    flawed = [option for option in ranked(played.options) if option.standing in FLAWS]
-    worst = {option.standing: option for option in reversed(flawed)}
+    flawed = [option for option in ranked(played.options) if option.verdict in FLAWS]
+    worst = {option.verdict: option for option in reversed(flawed)}
     more = len(flawed) - len(worst)
     told = [flaw_told(worst[flaw], played, terms) for flaw in FLAWS if flaw in worst]
     rest = f"{more} more {'are' if more > 1 else 'is'} named under “The cards”." if more else ""
@@ -140,12 +138,12 @@ def _finding(played: Choices, terms: Terms) -> list[str]:
     if not options:
         return ["No choice was put in these games."]
     for flaw, (one, several) in FLAW_WORDS.items():
-        flawed = [option for option in options if option.standing is flaw]
+        flawed = [option for option in options if option.verdict is flaw]
         rest = flawed[_MOST_TOLD:]
         also = f"{_names(rest, terms)} {several if rest[1:] else one} too." if rest else ""
         told.append(words.joined(*(flaw_told(option, played, terms) for option in flawed[:_MOST_TOLD]), also))
-    unclear = [option for option in options if option.standing is Standing.UNCLEAR]
-    useful = [option for option in options if option.standing is Standing.USEFUL]
+    unclear = [option for option in options if option.verdict is OptionVerdict.UNCLEAR]
+    useful = [option for option in options if option.verdict is OptionVerdict.USEFUL]
     doubt = f"About {_names(unclear, terms)} we cannot tell; more games may settle it." if unclear else ""
     if any(told):
         fine = f"{words.counted(len(useful), 'other option')} {'are' if useful[1:] else 'is'} fine." if useful else ""
@@ -159,7 +157,7 @@ def _finding(played: Choices, terms: Terms) -> list[str]:
 
 
 def _required(options: Sequence[TestedOption], terms: Terms) -> list[str]:
-    required = [option for option in options if option.standing is Standing.REQUIRED]
+    required = [option for option in options if option.verdict is OptionVerdict.REQUIRED]
     return [f"Required, since nobody can do without: {_names(required, terms)}."] if required else []
 
 
@@ -208,7 +206,9 @@ def _warnings(played: Choices, terms: Terms) -> list[str]:
     counts = f"Those count as {lost[played.results.unit]}."
     if unfinished := totals.games - totals.finished:
         told.append(f"{unfinished:,} of {words.counted(totals.games, 'game')} did not finish. {counts}")
-    if stalling := [option for option in played.options if option.stalls and option.standing is not Standing.REQUIRED]:
+    if stalling := [
+        option for option in played.options if option.stalls and option.verdict is not OptionVerdict.REQUIRED
+    ]:
         told.append(f"Without {_names(stalling, terms, 'or')}, some games stall. {counts}")
     if rates := of_metric((figure for option in played.options for figure in option.more), INSISTED_RATE):
         most = max(rates, key=by_value)
@@ -226,7 +226,7 @@ def options_table(lines: Sequence[OptionLine], terms: Terms) -> Cells:
     return side_by_side(
         ["", "verdict", terms.heading(WORTH), "gain if forced", "offered to", "taken by", "first taken in round"],
         [line.name for line in lines],
-        [str(line.standing) for line in lines],
+        [str(line.verdict) for line in lines],
         numbers.column([line.worth for line in lines], 1, signed=True),
         numbers.column([line.forced for line in lines], 1, signed=True),
         numbers.column([line.offered for line in lines], 0),

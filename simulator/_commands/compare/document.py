@@ -89,7 +89,7 @@ class CompareDocument(Document):
 
     def deltas(self, variant: ChangedVariant) -> Deltas:
         has_sides = self.base.has_sides or variant.has_sides
-        return Deltas(self.base.figures, variant.figures, variant.differences, self.about.terms.events, has_sides)
+        return Deltas(self.base.figures, variant.figures, variant.differences, has_sides)
 
     def skill_delta(self, variant: ChangedVariant) -> Delta | None:
         """None also where the bot does worse than random play, since its wins then say nothing of skill."""

@@ -23,5 +23,4 @@ def compare(game: Any, change: Mapping[str, Any] | None = None, **settings: Any)
     checked_change = change_of(base, change)
     with call.session as session:
         played = play_comparison(session, checked, base, [checked_change])
-    document = tell_compare(played, session.warnings)
-    return call.finish(document, call.again(document, labelled_pair(base, checked_change)))
+    return call.finish(tell_compare(played, session.warnings), labelled_pair(base, checked_change))

@@ -1,4 +1,4 @@
-"""What changes do: one, a mechanic's variants, or those of many mechanics."""
+"""What a change does. `impact` and `report` tell their comparisons through this too."""
 
 from collections.abc import Mapping, Sequence
 
@@ -34,14 +34,9 @@ def tell_comparison(
     changed_name: str = "",
 ) -> CompareDocument:
     settings, base, design = comparison.settings, comparison.base, comparison.base.design
-    context = about(
-        settings,
-        [design, *(contrast.change.design for contrast in comparison.contrasts)],
-        base.figures,
-        subject=subject_of_one_sample(settings, design, base.games),
-        code_warnings=code_warnings,
-        keywords={"games": base.games, **keywords},
-    )
+    designs = [design, *(contrast.change.design for contrast in comparison.contrasts)]
+    subject = subject_of_one_sample(settings, design, base.games)
+    context = about(settings, designs, base.figures, subject, code_warnings, {"games": base.games, **keywords})
     variants = [_variant(comparison, contrast, context.terms, changed_name) for contrast in comparison.contrasts]
     warnings = [*side_warnings(base.sample), *unfinished_warnings(base.figures, design.max_turns)]
     for variant in variants:
@@ -66,20 +61,14 @@ def _name(change: Change, terms: Terms, is_defined: bool = False) -> str:
 
 
 def _variant(comparison: Comparison, contrast: Contrast, terms: Terms, name: str) -> ChangedVariant:
-    change, figures = contrast.change, contrast.summary.figures
+    base, change, figures = comparison.base, contrast.change, contrast.summary.figures
     mechanic = change.design.game.mechanics.get(change.mechanic or "") if not change.is_reading else None
     opening = name or f"with {_name(change, terms, is_defined=True)}"
     name = name or _name(change, terms)
     if mechanic and change.variant in ChangedVariant.ABSENT:
         name = opening = f"without {terms.mechanic(str(change.mechanic))}"
     has_sides = bool(sides_in(contrast.summary.sample))
-    deltas = Deltas(
-        comparison.base.figures,
-        figures,
-        contrast.differences,
-        terms.events,
-        has_sides or bool(sides_in(comparison.base.sample)),
-    )
+    deltas = Deltas(base.figures, figures, contrast.differences, has_sides or bool(sides_in(base.sample)))
     return ChangedVariant(
         name=name,
         lengths=contrast.summary.lengths,

@@ -48,9 +48,7 @@ def tell_exact(values: ExactValues) -> ExactDocument:
     design, offered = values.design, values.offered
     changed = Terms.of([design]).settings(changed_rules(design))
     subject = f"exact values, with {changed or 'the default rules'}"
-    context = about(
-        values.settings, [design], values.figures, subject=subject, code_warnings=(), keywords={}, note_bots=False
-    )
+    context = about(values.settings, [design], values.figures, subject, (), {}, note_bots=False)
     if not offered:
         finding = f"{design.game.title} offers no exact values. `run` estimates them instead."
         return ExactDocument(about=context, finding=finding, figures=[])

@@ -52,9 +52,7 @@ def _with_luck(session: Session, comparison: Comparison) -> Comparison:
     for at, skill in zip(alike, found[1:], strict=True):
         assert skill.difference
         contrast = contrasts[at]
-        differences = judged(
-            [*contrast.differences, skill.difference], base.design.events, len(contrasts), comparison.bot_noise
-        )
+        differences = judged([*contrast.differences, skill.difference], len(contrasts), comparison.bot_noise)
         contrasts[at] = replace(
             contrast, summary=replace(contrast.summary, extra=(skill.win_rate,)), differences=differences
         )

@@ -17,7 +17,7 @@ def impact(game: Any, mechanic: str | None = None, **settings: Any) -> Result:
     base = checked.plan.design()
     with call.session as session:
         played = play_impact(session, checked, base, mechanic, in_depth=bool(mechanic) or len(base.game.mechanics) == 1)
-    document = tell_impact(played, session.warnings, mechanic)
     return call.finish(
-        document, call.again(document, labelled_designs(base, [each.change for each in played.contrasts]))
+        tell_impact(played, session.warnings, mechanic),
+        labelled_designs(base, [each.change for each in played.contrasts]),
     )

@@ -110,7 +110,7 @@ def overview(
     terms, base = document.about.terms, first_of(document.base.figures, metric)
     if not base:
         return canvas.nothing(ax, "No game finished")
-    small, real = noticeable(metric, base.known_value, base.is_event), 0
+    small, real = noticeable(base, base.known_value), 0
     band = ax.axvspan(-small, small, color="#E4E4E4", linewidth=0)
     ax.axvline(0, color=GREY, linewidth=0.8)
     for place, variant in enumerate(variants):

@@ -1,4 +1,4 @@
-"""One mechanic in depth: how often it happens, and what it does to a player, to length, to fairness and to luck."""
+"""What mechanics do. One is told in depth: how often it happens, and its effect on a player, length and luck."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,9 +11,9 @@ from simulator._commands.compare.words import AS_IT_IS, tell_comparison
 from simulator._commands.impact.figures import declared_changes, labelled_designs, share_of_players
 from simulator._metrics.figures import Effect, Figure, Labels, find
 from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN, UNFINISHED_RATE
-from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
+from simulator._metrics.parties import PARTY_RATES, ROLE_GAP
 from simulator._metrics.scores import SCORE_MEAN
-from simulator._metrics.wins import NO_WINNER_RATE, SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE, WIN_RATE
+from simulator._metrics.wins import SEAT_GAP, TIES, WIN_RATE
 from simulator._model.design import Design
 from simulator._present import numbers, words
 from simulator._present.brief import MOST_ROWS, by_design, main_metrics, with_more
@@ -22,17 +22,7 @@ from simulator._present.sentences.deltas import advice, after_and_before, delta_
 from simulator._present.tables import Cells
 from simulator._present.terms import Terms, by_times_met, is_plural
 
-_WHO_WINS = (
-    WIN_RATE,
-    TEAM_WIN_RATE,
-    ROLE_WIN_RATE,
-    ROLE_GAP,
-    SCORE_MEAN,
-    SEAT_GAP,
-    SHARED_WIN_RATE,
-    NO_WINNER_RATE,
-    UNFINISHED_RATE,
-)
+_WHO_WINS = (WIN_RATE, *PARTY_RATES, ROLE_GAP, SCORE_MEAN, SEAT_GAP, *TIES, UNFINISHED_RATE)
 _TIMES = {"0": "none", "1": "one", "2": "two", "3 or more": "three or more"}
 _MOST_BROUGHT = 2
 _MOST_TOLD = 4

@@ -17,12 +17,7 @@ from simulator._present import numbers, words
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.document import Document
 from simulator._present.sentences.about import about, who_plays
-from simulator._present.sentences.bots import (
-    challenger_of,
-    gain_at_most,
-    gain_told,
-    weaknesses,
-)
+from simulator._present.sentences.bots import challenger_of, gain_at_most, gain_told, weaknesses
 from simulator._present.tables import Cells, side_by_side
 from simulator._present.terms import Terms
 
@@ -86,20 +81,11 @@ def tell_learn(
         for figure in (*appraisal.curve, *ours)
     ]
     games = max((figure.games or 0 for figure in appraisal.figures), default=0)
-    context = about(
-        settings,
-        [design],
-        [],
-        subject=f"{who_plays(design, ['strategy'])}; effort {graduate.effort:g}, seed {graduate.seed}; "
-        f"{words.counted(games, 'game')} for each test of a strategy",
-        code_warnings=code_warnings,
-        keywords={
-            "effort": graduate.effort,
-            "strategy": list(more) or None,
-            "games": None if settings.has_default_games else settings.games,
-        },
-        note_bots=False,
-    )
+    subject = f"{who_plays(design, ['strategy'])}; effort {graduate.effort:g}, seed {graduate.seed}; "
+    subject += f"{words.counted(games, 'game')} for each test of a strategy"
+    given_games = None if settings.has_default_games else settings.games
+    keywords = {"effort": graduate.effort, "strategy": list(more) or None, "games": given_games}
+    context = about(settings, [design], [], subject, code_warnings, keywords, note_bots=False)
     terms = _terms(appraisal)
     return LearnDocument(
         about=replace(context, terms=terms).warning_of(*weaknesses(appraisal)),

@@ -30,25 +30,15 @@ class MatchupsDocument(Document):
             roles = [*roles[: _MOST_ROLES // 2], *roles[-_MOST_ROLES // 2 :]]
         cells = iter(numbers.column([rates.get((role, other)) for role in roles for other in roles]))
         rows = [[spaced(role), *(next(cells) for _ in roles)] for role in roles]
-        return (
-            with_more([["wins against", *map(spaced, roles)], *rows], len({role for role, _ in rates}) - len(roles))
-            if rows
-            else []
-        )
+        left_out = len({role for role, _ in rates}) - len(roles)
+        return with_more([["wins against", *map(spaced, roles)], *rows], left_out) if rows else []
 
 
 def tell_matchups(played: Matchups, code_warnings: Sequence[str]) -> MatchupsDocument:
     summary, settings = played.summary, played.settings
     design = summary.design
     subject = subject_of_one_sample(settings, design, summary.games)
-    context = about(
-        settings,
-        [design],
-        played.figures,
-        subject=subject,
-        code_warnings=code_warnings,
-        keywords={"games": summary.games},
-    )
+    context = about(settings, [design], played.figures, subject, code_warnings, {"games": summary.games})
     finding = words.joined(roles_told(summary.figures, design), _pairs(played))
     return MatchupsDocument(
         about=context.warning_of(*unfinished_warnings(summary.figures, design.max_turns)),
@@ -59,12 +49,10 @@ def tell_matchups(played: Matchups, code_warnings: Sequence[str]) -> MatchupsDoc
 
 def _pairs(played: Matchups) -> str:
     meetings, beaten, players = played.meetings, played.victories, played.summary.design.players
+    if not played.figures:
+        return ""
     if not meetings:
-        return (
-            "Too few games bring two roles together to tell which beats which. Play more games."
-            if played.figures
-            else ""
-        )
+        return "Too few games bring two roles together to tell which beats which. Play more games."
     if not beaten:
         if played.is_level:
             return "No role beats another by enough to notice."

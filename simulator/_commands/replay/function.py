@@ -26,5 +26,4 @@ def replay(game: Any, number: int | str = 0, **settings: Any) -> Result:
         if isinstance(number, str):
             number = game_of_kind(session, checked, design, number)
         played = play_replay(session, checked, design, number)
-    document = tell_replay(played, session.warnings)
-    return call.finish(document, call.again(document, [({}, design)]))
+    return call.finish(tell_replay(played, session.warnings), [({}, design)])

@@ -1,7 +1,7 @@
 """One game, told turn by turn."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import groupby
 
@@ -65,16 +65,14 @@ class ReplayDocument(Document):
 def tell_replay(replay: Replay, code_warnings: Sequence[str]) -> ReplayDocument:
     settings, design = replay.settings, replay.design
     subject = f"{who_plays(design)}; game {replay.number}, seed {settings.seed}"
-    context = about(
-        settings, [design], [], subject=subject, code_warnings=code_warnings, keywords={"number": replay.number}
-    )
+    context = about(settings, [design], [], subject, code_warnings, {"number": replay.number})
     if replay.left_out:
         names = words.listing(f"'{leaf.name}'" for leaf in replay.left_out)
         context = context.warning_of(f"The state of each turn is too large to keep whole, and leaves out {names}.")
     if goals := goals_of(replay.design):
         told = words.listing(dict.fromkeys(WORTHS[goal][1] for goal in goals.values()), "or")
         note = f"In brackets is what the learned bot expected of its best answers: {told}. These are its own guesses."
-        context = replace(context, notes=[*context.notes, note])
+        context = context.noting(note)
     setup = story(replay.setup, has_words(replay.setup), None, goals_of(replay.design))
     roles = words.listing(f"seat {seat} is {role}" for seat, role in enumerate(replay.roles, 1))
     end = ending(design, replay.is_finished, replay.winners)

@@ -1,13 +1,4 @@
-from simulator._commands.registration import (
-    ALL,
-    DESIGNS,
-    DETAIL,
-    JSON,
-    PLAY,
-    Argument,
-    CliFlag,
-    Command,
-)
+from simulator._commands.registration import ALL, DESIGNS, DETAIL, JSON, PLAY, Argument, CliFlag, Command
 
 _PARAMETERS: list[Argument | CliFlag] = [
     Argument("game", "GAME|STUDY.toml"),

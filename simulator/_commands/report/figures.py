@@ -1,9 +1,10 @@
 """`report`: plays everything that a report shows. Each part is what an ordinary command finds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal, TypeVar
 
 from simulator._analysis import grid
 from simulator._analysis.bot_pool import pool_of
@@ -31,6 +32,8 @@ from simulator._model.parsing import spell
 CARELESS = 0.3  # The level of mistakes for a study that names only careful play.
 _MOST_UNDONE = 8
 _TOURNAMENT_PART = 5  # A tournament has many pairings, so each gets this part of the games, as does each other bot.
+OptionalPart = Literal["exact", "good_play", "cards"]  # A fault in one does not cost the rest of the report.
+_Part = TypeVar("_Part")
 
 
 @dataclass(frozen=True)
@@ -46,17 +49,18 @@ class Report:
     opinions: dict[int, list[Opinion]]  # By player count, on the rules in force,
     printed_opinions: dict[int, list[Opinion]]  # and on the printed rules where those are others.
     good_play: GoodPlay | None
-    good_play_fault: str | None
+
     cards: list[Choices]  # By a learned bot first, if there is one.
-    cards_fault: str | None
+
     matchups: Matchups | None
     impact: Comparison | None
     tournament: Tournament | None
     readings: Comparison | None
     sweeps: list[Sweep]
     exact: ExactValues | None
-    exact_fault: str | None
+
     check: CheckedStudy | None
+    faults: dict[OptionalPart, str]  # Why each such part is missing.
     bot_noise: BotNoise
 
     @property
@@ -68,6 +72,15 @@ class Report:
 
 
 def play_report(session: Session, study: Study) -> Report:
+    faults: dict[OptionalPart, str] = {}
+
+    def attempt(name: OptionalPart, play: Callable[[], _Part]) -> _Part | None:
+        try:
+            return play()
+        except FairdiceError as error:
+            faults[name] = str(error)
+            return None
+
     study.pace(session)
     plain, detailed = replace(study.settings, detail=False), replace(study.settings, detail=True)
     game, levels = plain.plan.game, _levels(study)
@@ -77,35 +90,35 @@ def play_report(session: Session, study: Study) -> Report:
     checked = play_check(session, study) if any(study.bounds.values()) else None
     designs = {(count, level): study.design(count, level) for count in study.players for level in levels}
     runs = dict(zip(designs, run_each(session, plain, list(designs.values())), strict=True))
-    before_after, faults = _before_and_after(session, study.settings, study)
+    before_after, printed_rules_faults = _before_and_after(session, study.settings, study)
     ask = partial(second_opinions, session, _fewer_games(study.settings), targets=study.bounds)
     readings = _other_readings(main)
     (detail,) = run_each(session, detailed, [main])
     has_meetings = 2 < len(main.role_names) <= MOST_ROLES and main.players > 1 and not game.cooperative
-    exact_values, exact_fault = _exact_or_fault(detailed, main)
+    exact = attempt("exact", lambda: exact_values(detailed, main))
     opinions = {count: ask(study.design(count, 0)) for count in study.players}
     printed_opinions = {count: ask(part.base.design) for count, part in before_after.items()}
     printed = before_after[players].base.design if players in before_after else None
-    good, good_fault = _good_play_or_fault(session, study, main, printed)
+    good = attempt("good_play", lambda: good_play(session, study, main, printed))
     if good:
         opinions[players].append(good.opinion)
     if good and good.printed_opinion:
         printed_opinions[players].append(good.printed_opinion)
-    of_cards, cards_fault = _cards_or_fault(session, plain, [*([good.opinion.summary.design] if good else []), main])
+    tables = [good.opinion.summary.design, main] if good else [main]
+    of_cards = attempt("cards", lambda: [cards(session, plain, design) for design in tables if offers_rows(design)])
     return Report(
-        cards=of_cards,
-        cards_fault=cards_fault,
+        cards=of_cards or [],
+        faults=faults,
         study=study,
         main=main,
         levels=levels,
         runs=runs,
         before_after=before_after,
-        printed_rules_faults=faults,
+        printed_rules_faults=printed_rules_faults,
         undone=_each_change_undone(session, study) if before_after else {},
         opinions=opinions,
         printed_opinions=printed_opinions,
         good_play=good,
-        good_play_fault=good_fault,
         readings=play_comparison(session, detailed if game.peaks else plain, main, readings, by_seat=False)
         if readings
         else None,
@@ -116,8 +129,7 @@ def play_report(session: Session, study: Study) -> Report:
         impact=play_impact(session, detailed, main, None, len(game.mechanics) <= MOST_IN_DEPTH)
         if game.mechanics
         else None,
-        exact=exact_values,
-        exact_fault=exact_fault,
+        exact=exact if exact and exact.figures else None,
         check=checked,
         bot_noise=pool_of(session).bot_noise if main.has_learner else {},
     )
@@ -187,27 +199,3 @@ def _fewer_games(settings: Settings) -> Settings:
 
 def _tournament(session: Session, settings: Settings, plan: Plan) -> Tournament:
     return play_tournament(session, _fewer_games(settings), plan, plan.strategies, with_shipped=True)
-
-
-def _good_play_or_fault(
-    session: Session, study: Study, main: Design, printed: Design | None
-) -> tuple[GoodPlay | None, str | None]:
-    try:
-        return good_play(session, study, main, printed), None
-    except FairdiceError as error:
-        return None, str(error)
-
-
-def _cards_or_fault(session: Session, settings: Settings, designs: list[Design]) -> tuple[list[Choices], str | None]:
-    try:
-        return [cards(session, settings, design) for design in designs if offers_rows(design)], None
-    except FairdiceError as error:
-        return [], str(error)
-
-
-def _exact_or_fault(settings: Settings, main: Design) -> tuple[ExactValues | None, str | None]:
-    try:
-        values = exact_values(settings, main)
-    except FairdiceError as error:
-        return None, str(error)
-    return values if values.figures else None, None

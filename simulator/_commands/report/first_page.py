@@ -227,7 +227,7 @@ def _without_a_proposal(parts: Parts) -> Iterator[Block]:
         yield Paragraph("The chances are not equal. The command “fairdice tune” can search for a cure.", "Fairness.")
     else:
         yield Paragraph("This study sets no targets, and proposes no change.")
-    if parts.cards and any(line.standing in FLAWS for line in parts.cards[0].options):
+    if parts.cards and any(line.verdict in FLAWS for line in parts.cards[0].options):
         yield Paragraph("The command “fairdice tune” can search the sheet for numbers that mend them.", "The cards.")
     if answer is not IsFair.YES and (fairer := _fairest_tried(parts)):
         yield Paragraph(fairer, "To make it fairer.")

@@ -57,7 +57,7 @@ def _opinions(
     first = comparison.base
     for contrast in comparison.contrasts:
         figures = contrast.summary.figures
-        deltas = Deltas(first.figures, figures, contrast.differences, design.events)
+        deltas = Deltas(first.figures, figures, contrast.differences)
         missed = _missed(first.figures, figures, targets)
         opinions.append(Opinion(contrast.summary, deltas, _upset(first, contrast.summary, deltas), missed))
     return opinions

@@ -63,7 +63,7 @@ def fairest_tried(report: Report) -> tuple[Mapping[str, Label], Deltas] | None:
     if not sound:
         return None
     gap, after = min(sound, key=lambda point: point[0].known_value)
-    deltas = Deltas(before, after, judged(unpaired(before, after), main.events, len(gaps)), main.events)
+    deltas = Deltas(before, after, judged(unpaired(before, after), len(gaps)))
     delta = deltas.largest(SEAT_GAP)
     return (gap.labels, deltas) if delta and delta.is_real and delta.difference.known_value < 0 else None
 

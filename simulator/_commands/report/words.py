@@ -36,28 +36,15 @@ from simulator._present.stored import Json, Stored
 from simulator._present.tables import Cells
 from simulator._present.terms import Terms
 
-_HEADLINES = (
-    TURNS_MEAN,
-    MINUTES_MEAN,
-    ROLE_GAP,
-    SEAT_GAP,
-    WIN_RATE,
-    TEAM_WIN_RATE,
-    UNFINISHED_RATE,
-    *TIES,
-)
+_HEADLINES = (TURNS_MEAN, MINUTES_MEAN, ROLE_GAP, SEAT_GAP, WIN_RATE, TEAM_WIN_RATE, UNFINISHED_RATE, *TIES)
 _FLAGS = (
-    "players",
-    "strategy",
-    "roles",
-    "mistakes",
-    "games",
-    "precision",
-    "seed",
-    "max_turns",
-    "seconds_per_turn",
-    "effort",
-)
+    "players", "strategy", "roles", "mistakes", "games", "precision", "seed", "max_turns", "seconds_per_turn", "effort"
+)  # fmt: skip
+_MISSING = {
+    "exact": "",
+    "good_play": "No bot could teach itself the game. ",
+    "cards": "The cards could not be tested. ",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,12 +137,7 @@ def tell_parts(report: Report, code_warnings: Sequence[str]) -> Parts:
         f"The printed rules cannot be played with {players} players for comparison. {fault}"
         for players, fault in report.printed_rules_faults.items()
     ]
-    if report.exact_fault:
-        left_out.append(report.exact_fault)
-    if report.good_play_fault:
-        left_out.append(f"No bot could teach itself the game. {report.good_play_fault}")
-    if report.cards_fault:
-        left_out.append(f"The cards could not be tested. {report.cards_fault}")
+    left_out += [_MISSING[part] + fault for part, fault in report.faults.items()]
     good, base_name = report.good_play, "as proposed" if report.before_after else "as it is"
     opinions = [*report.opinions.values(), *report.printed_opinions.values()]
     terms = Terms.of([report.main, *(opinion.summary.design for each in opinions for opinion in each)])

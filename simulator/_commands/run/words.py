@@ -39,10 +39,7 @@ class RunDocument(Document):
     def brief_table(self) -> Cells:
         figures, terms = known(self.figures), self.about.terms
         rows = [(f"side of {side.labels['seats']} wins", side) for side in self.sides]
-        parties = [
-            *party_rates(figures, TEAM_WIN_RATE),
-            *_extremes(party_rates(figures, ROLE_WIN_RATE), _MOST_SEATS),
-        ]
+        parties = [*party_rates(figures, TEAM_WIN_RATE), *_extremes(party_rates(figures, ROLE_WIN_RATE), _MOST_SEATS)]
         wins = (
             [] if rows else [rate for rate in of_metric(figures, WIN_RATE, TEAM_WIN_RATE, SEAT_GAP) if rate.who is None]
         )
@@ -90,9 +87,7 @@ def tell_run(run: Run, code_warnings: Sequence[str]) -> RunDocument:
     if run.never_ends and not design.plan.catalogue.is_shipped(()):
         warnings.append("A game ends only when it calls win, lose or end, and only if somebody takes turns.")
     subject = subject_of_one_sample(run.settings, design, games)
-    context = about(
-        run.settings, [design], figures, subject=subject, code_warnings=code_warnings, keywords={"games": games}
-    )
+    context = about(run.settings, [design], figures, subject, code_warnings, {"games": games})
     return RunDocument(
         about=context.warning_of(*warnings),
         finding=words.joined(

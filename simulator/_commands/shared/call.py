@@ -20,7 +20,7 @@ from simulator._model.design import Design, Plan
 from simulator._model.parsing import as_list
 from simulator._present import formats
 from simulator._present.document import Document
-from simulator._present.result import PlayedAgain, Result
+from simulator._present.result import Result
 from simulator._present.sentences.bots import POINTER
 
 _KEYWORDS = (*KEYWORDS, "threads", "scheduler", "interpret", "progress", "out", "code", "data", "version")
@@ -107,5 +107,6 @@ class Call:
             return False
         return list(plan.catalogue.strategies) == ["random"] == [repr(strategy) for strategy in plan.strategies]
 
-    def finish(self, document: Document, again: PlayedAgain | None = None) -> Result:
-        return self.delivery.result(self.save(document), again)
+    def finish(self, document: Document, designs: Sequence[tuple[Labels, Design]] = ()) -> Result:
+        """With the designs that were played, the result can play its games again."""
+        return self.delivery.result(self.save(document), self.again(document, designs) if designs else None)

@@ -48,15 +48,12 @@ class Sweep:
         first_team, by_seat = (None, *design.game._teams_[:1]), [] if design.are_seats_alike else [SEAT_GAP]
         groups = {metric: list[Figure]() for metric in (*_HEADLINES, *events) if metric not in by_seat}
         for figure in sound:
-            if figure.metric in groups and not (figure.seat and figure.metric in events) and figure.who in first_team:
+            if figure.metric in groups and not (figure.seat and figure.is_event) and figure.who in first_team:
                 groups[figure.metric].append(figure)
         role = varied_role(self.names, sound)
         of_role = [figure for figure in sound if figure.metric == ROLE_WIN_RATE and figure.who == role]
         happen = [group for group in (of_role, *groups.values()) if any(figure.value for figure in group)]
-        return [
-            spread_of(group, len(happen), group[0].metric in events, self.bot_noise.get(group[0].metric, 0))
-            for group in happen
-        ]
+        return [spread_of(group, len(happen), self.bot_noise.get(group[0].metric, 0)) for group in happen]
 
     @property
     def main_spreads(self) -> list[Spread]:

@@ -39,15 +39,8 @@ def tell_sweep(sweep: Sweep, code_warnings: Sequence[str]) -> SweepDocument:
     vary = {
         name: list({spell(plan.value_of(name)): plan.stored(name) for plan in plans}.values()) for name in sweep.names
     }
-    context = about(
-        sweep.settings,
-        sweep.designs,
-        sweep.figures,
-        subject=sweep_subject(sweep),
-        code_warnings=code_warnings,
-        keywords={**sweep.plan.settings(), "vary": vary},
-        varied=sweep.names,
-    )
+    subject, keywords = sweep_subject(sweep), {**sweep.plan.settings(), "vary": vary}
+    context = about(sweep.settings, sweep.designs, sweep.figures, subject, code_warnings, keywords, varied=sweep.names)
     resumed = f"Resumed: kept {sweep.resumed:,} of {words.counted(len(plans), 'point')} from an interrupted sweep."
     return SweepDocument(
         about=context.warning_of(*_warnings(sweep, context.terms)),

@@ -60,21 +60,13 @@ class TournamentDocument(Document):
 
 def tell_tournament(tournament: Tournament, code_warnings: Sequence[str]) -> TournamentDocument:
     settings, design, figures = tournament.settings, tournament.designs[0], tournament.figures
-    context = about(
-        settings,
-        tournament.designs,
-        figures,
-        subject=tournament_subject(tournament),
-        code_warnings=code_warnings,
-        keywords={
-            "strategy": [design.plan.catalogue.reference_to(strategy) for strategy in tournament.entrants.values()]
-        },
-        note_bots=False,  # Its table does.
-    )
+    entrants = [design.plan.catalogue.reference_to(strategy) for strategy in tournament.entrants.values()]
+    subject, keywords = tournament_subject(tournament), {"strategy": entrants}
+    context = about(settings, tournament.designs, figures, subject, code_warnings, keywords, note_bots=False)
     warnings = [f"Left out: {reason}" for reason in tournament.left_out]
     warnings += unfinished_warnings(figures, design.max_turns, " in the worst pairing")
     if "team" in context.terms.parties:
-        context = replace(context, notes=[*context.notes, "Here a team's win is split among its members."])
+        context = context.noting("Here a team's win is split among its members.")
     finding = _finding(tournament, context.terms)
     return TournamentDocument(about=context.warning_of(*warnings), finding=finding, figures=figures)
 

@@ -26,7 +26,7 @@ def tell_best_values(found: BestValues, code_warnings: Sequence[str]) -> TuneDoc
     ]
     seats = [line_up[0], *[line_up[1]] * (design.players - 1)] if found.has_opponents else line_up[0]
     keywords: dict[str, object] = {"vary": found.axes, "min": {}, "max": {}, "strategy": seats}
-    context = about(settings, [design], [best.figure], subject=subject, code_warnings=code_warnings, keywords=keywords)
+    context = about(settings, [design], [best.figure], subject, code_warnings, keywords)
     outcomes = [Outcome(rank, _values(entrant), [entrant.figure]) for rank, entrant in enumerate(found.best, 1)]
     return TuneDocument(
         about=context,

@@ -115,11 +115,9 @@ class Tuning:
         before = self.in_force.get(trial.table)
         if not before:
             return None
-        events = trial.design.events
-        differences = judged(
-            unpaired(before, trial.confirmed), events, len(self.in_force) * len(self.best), self.bot_noise
-        )
-        return Deltas(before, trial.confirmed, differences, events, bool(sides_in(self.sample(trial))))
+
+        differences = judged(unpaired(before, trial.confirmed), len(self.in_force) * len(self.best), self.bot_noise)
+        return Deltas(before, trial.confirmed, differences, bool(sides_in(self.sample(trial))))
 
     @cached_property
     def side_effects(self) -> list[tuple[Delta, Design]]:

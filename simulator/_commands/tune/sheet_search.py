@@ -73,13 +73,8 @@ class SheetSearch:
     def __init__(
         self, session: Session, settings: Settings, space: Space, targets: Targets, option_targets: OptionTargets
     ) -> None:
-        self._session, self._settings, self._space, self._targets, self._option_targets = (
-            session,
-            settings,
-            space,
-            targets,
-            option_targets,
-        )
+        self._session, self._settings, self._space = session, settings, space
+        self._targets, self._option_targets = targets, option_targets
         self._parameters = parameters_of(space.plan, space.axes)
         self._pool, self._evaluations, self._closed = pool_of(session), list[Evaluation](), set[Setting]()
         self.tried: list[Candidate] = []

@@ -1,7 +1,6 @@
 """What `tune` makes of its winner: a finding, flags to copy, the trade-off and a study."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from simulator._analysis import grid
@@ -43,30 +42,9 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
         f"{words.counted(games, 'game')} on fresh dice{fresh_bot}, "
         f"seed {tuning.fresh_seed} (searched with seed {settings.seed}){before}"
     )
-    context = about(
-        settings,
-        designs,
-        [figure for outcome in outcomes for figure in outcome.figures],
-        subject=subject,
-        code_warnings=code_warnings,
-        keywords=_keywords(tuning),
-        varied=space.axes,
-    )
-    context = replace(context, terms=context.terms.with_options(figure for each in outcomes for figure in each.figures))
-    context = context.warning_of(*side_warnings(tuning.sample(tuning.best[0].trials[0])))
-    if near := dict.fromkeys(f"the {context.terms.metric(figure.metric)}" for figure in tuning.within_bot_noise):
-        context = context.warning_of(
-            f"A bot learned from another seed might miss the target for {words.listing(near)}."
-        )
-    if fresh_bot and not tuning.is_met and tuning.was_met_in_the_search:
-        context = context.warning_of(
-            "These numbers met the targets with the search's bot, but not with a fresh one. The targets may be "
-            "tighter than good players agree on; loosen them, or give the bot more effort."
-        )
-    if tuning.skipped:
-        such_as = f"{len(tuning.skipped):,} settings, such as " if len(tuning.skipped) > 1 else ""
-        context = context.warning_of(f"Skipped {such_as}{tuning.skipped[0]}")
-    context = context.warning_of(*(f"No rules met the targets, so '{path}' was not written." for path in unwritten))
+    shown = [figure for outcome in outcomes for figure in outcome.figures]
+    context = about(settings, designs, shown, subject, code_warnings, _keywords(tuning), varied=space.axes)
+
     count = words.counted(len(tuning.tried), "candidate")
     if tuning.candidates is not None:
         count = f"{len(tuning.tried):,} of {words.counted(tuning.candidates, 'candidate')}"
@@ -74,7 +52,7 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
     tried += " It went on from a search that was stopped." if tuning.resumed else ""
     finding = words.joined(_finding(tuning, context.terms), _side_effects(tuning, context.terms))
     return TuneDocument(
-        about=context,
+        about=context.warning_of(*_warnings(tuning, context.terms, unwritten)),
         finding="\n".join([finding, *_each_change(tuning, context.terms)]),
         outcomes=outcomes,
         lines=[*_flags(tuning), tried] if tuning.is_met else [tried],
@@ -83,6 +61,22 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
         candidates=_trade_off(tuning),
         study=_study(tuning),
     )
+
+
+def _warnings(tuning: Tuning, terms: Terms, unwritten: Sequence[Path]) -> Iterator[str]:
+    trial = tuning.best[0].trials[0]
+    yield from side_warnings(tuning.sample(trial))
+    if near := dict.fromkeys(f"the {terms.metric(figure.metric)}" for figure in tuning.within_bot_noise):
+        yield f"A bot learned from another seed might miss the target for {words.listing(near)}."
+    if tuning.candidates is None and trial.design.has_learner and not tuning.is_met and tuning.was_met_in_the_search:
+        yield (
+            "These numbers met the targets with the search's bot, but not with a fresh one. The targets may be "
+            "tighter than good players agree on; loosen them, or give the bot more effort."
+        )
+    if tuning.skipped:
+        such_as = f"{len(tuning.skipped):,} settings, such as " if len(tuning.skipped) > 1 else ""
+        yield f"Skipped {such_as}{tuning.skipped[0]}"
+    yield from (f"No rules met the targets, so '{path}' was not written." for path in unwritten)
 
 
 def _keywords(tuning: Tuning) -> dict[str, object]:
@@ -183,7 +177,7 @@ def _outcomes(tuning: Tuning) -> list[Outcome]:
             figure.labelled({"players": players, "mistakes": level})
             for (players, level), at_table in figures.items()
             for figure in of_metric(at_table, *metrics)
-            if not (figure.seat and figure.metric in terms.events)
+            if not (figure.seat and figure.is_event)
         ]
 
     outcomes = [Outcome(None, "the rules in force", kept(tuning.in_force))] if tuning.in_force else []

@@ -59,10 +59,7 @@ def map_height(figures: Sequence[Figure], across: str, up: str, terms: Terms) ->
 def range_told(figures: Sequence[Figure], terms: Terms) -> str:
     metric = figures[0].metric
     seats = dict.fromkeys(figure.key for figure in figures)
-    spreads = [
-        spread_of([figure for figure in figures if figure.key == seat], len(seats), metric in terms.events)
-        for seat in seats
-    ]
+    spreads = [spread_of([figure for figure in figures if figure.key == seat], len(seats)) for seat in seats]
     spread = max(spreads, key=lambda each: (each.effect is Effect.REAL, each.most.known_value - each.least.known_value))
     name = terms.figure(spread.least)
     if spread.effect is not Effect.REAL:
@@ -73,10 +70,10 @@ def range_told(figures: Sequence[Figure], terms: Terms) -> str:
     return f"the {name} runs {'' if spread.is_whole else 'at least '}from {least} to {most}"
 
 
-def _range(figures: Sequence[Figure], terms: Terms, steps: float) -> tuple[float, float]:
+def _range(figures: Sequence[Figure], steps: float) -> tuple[float, float]:
     """The range of the values, widened to `steps` noticeable changes so that a tiny difference looks tiny."""
-    least, most, metric = min(map(by_value, figures)), max(map(by_value, figures)), figures[0].metric
-    wanted = steps * noticeable(metric, most, metric in terms.events)
+    least, most = min(map(by_value, figures)), max(map(by_value, figures))
+    wanted = steps * noticeable(figures[0], most)
     low = least - max(wanted - (most - least), 0) / 2
     low = 0 if figures[0].is_gap or low < 0 <= least else low
     return low, max(most, low + wanted)
@@ -113,7 +110,7 @@ def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms, now: Map
     if labels:
         canvas.legend(ax, handles, labels)
     canvas.rate_axis(ax.yaxis, first)
-    (low, high), (bottom, top) = _range(figures, terms, steps=3), ax.get_ylim()
+    (low, high), (bottom, top) = _range(figures, steps=3), ax.get_ylim()
     ax.set_ylim(0 if first.is_gap else min(low, bottom), max(high, top))
     ax.grid(axis="y", alpha=0.25)
     canvas.titled(
@@ -163,7 +160,7 @@ def heat_map(
         reach = max(LARGE_GAP, *(abs(figure.known_value - fair(figure)) for figure in among))
         colours, norm = colormaps["RdBu"], SymLogNorm(NOTICEABLE_RATE * 2, vmin=-1.5 * reach, vmax=1.5 * reach)
     else:
-        colours, norm = colormaps["Blues"], Normalize(*_range(among, terms, steps=5))
+        colours, norm = colormaps["Blues"], Normalize(*_range(among, steps=5))
     decimals = numbers.column_decimals(among)
     row_names, taken = _names(among, up, terms), min(_longest(_names(among, up, terms)), _LABEL_WIDTH)
     widest = max(len(numbers.plain(figure, decimals)) for figure in among) + 1

@@ -27,9 +27,8 @@ NO_GAMES = Panel(partial(canvas.nothing, why="No game finished"))
 
 def panels_of(document: Document, kind: str | None = None) -> list[Panel]:
     # Imported only now, since matplotlib is slow to load.
-    panels: Panels = (
-        import_module("..picture", type(document).__module__).panels(document, kind) if document.has_plot else {}
-    )
+    picture = import_module("..picture", type(document).__module__) if document.has_plot else None
+    panels: Panels = picture.panels(document, kind) if picture else {}
     if not panels:
         raise FairdiceError(f"This result of `{document.command}` has nothing to plot. Save it as a table instead.")
     chosen = [panel for name, panel in panels.items() if kind is None or kind in (name, *name.split())]

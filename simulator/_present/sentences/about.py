@@ -24,15 +24,15 @@ def about(
     settings: Settings,
     designs: Sequence[Design],
     figures: Sequence[Figure],
-    *,
     subject: str,
     code_warnings: Sequence[str],
     keywords: Mapping[str, object],
+    *,
     varied: Collection[str] = (),
     note_bots: bool = True,
 ) -> About:
-    """`designs` are all that were played, the base first. `own` are the command's settings, as JSON."""
-    design, terms = designs[0], Terms.of(designs)
+    """`designs` are all that were played, the base first. `keywords` are the command's further settings, as JSON."""
+    design, terms = designs[0], Terms.of(designs).with_options(figures)
     stored = {
         **design.plan.settings(),
         "games": settings.games,

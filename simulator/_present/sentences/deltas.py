@@ -30,7 +30,7 @@ def after_and_before(delta: Delta) -> tuple[str, str]:
 def delta_told(delta: Delta, terms: Terms) -> str:
     """As in "seat 1 wins 9% of the games instead of 27%"."""
     (after, before), seat, metric = after_and_before(delta), delta.difference.seat, delta.metric
-    if metric in terms.events:
+    if delta.after.is_event:
         doc = terms.event(metric)
         way = "rise" if delta.difference.known_value > 0 else "fall"
         subject = f"{doc} {way}" if is_plural(doc) else f"“{doc}” {way}s"

@@ -2,27 +2,14 @@
 
 from collections.abc import Sequence
 
-from simulator._analysis.fairness import (
-    Fairness,
-    Side,
-    balance_of,
-    fair_share,
-    fairness_of,
-    sides_in,
-)
+from simulator._analysis.fairness import Fairness, Side, balance_of, fair_share, fairness_of, sides_in
 from simulator._analysis.summary import Summary, noticed_ties
 from simulator._metrics.figures import Figure, by_value, find, known, of_metric
 from simulator._metrics.sample import Sample
 from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.wins import NO_WINNER_RATE, TEAM_WIN_RATE, WIN_RATE
 from simulator._present import numbers, words
-from simulator._present.sentences.parties import (
-    role_sentences,
-    role_verdict,
-    size_of,
-    team_sentences,
-    team_verdict,
-)
+from simulator._present.sentences.parties import role_sentences, role_verdict, size_of, team_sentences, team_verdict
 from simulator._present.terms import Terms
 
 _FAIRNESS = {

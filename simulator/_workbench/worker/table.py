@@ -44,9 +44,7 @@ def table(request: Request) -> Replies:
             number = game_of_kind(session, settings, settings.plan.design(), str(number))
     number = game_number(number, MOST_GAMES)
     told = tell_interactive(play_interactively(design, settings.seed, number, seat - 1 if seat else None, answers))
-    context = about(
-        settings, [design], [], subject=who_plays(settings.plan.design()), code_warnings=warnings, keywords={}
-    )
+    context = about(settings, [design], [], who_plays(settings.plan.design()), warnings, {})
     if not seat and len(told.scenes) > _MOST_SCENES:
         told = replace(told, scenes=told.scenes[:_MOST_SCENES])
         context = context.warning_of(f"Only the first {_MOST_SCENES:,} steps are shown. The command below prints all.")
