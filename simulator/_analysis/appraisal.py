@@ -17,17 +17,27 @@ from simulator._bots.tutor import Lineage, Tutor
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
 from simulator._files import cache_folder
+from simulator._metrics.definitions import Quantity, define, definition_of
 from simulator._metrics.estimators import unpaired_interval
 from simulator._metrics.figures import FIGURE_COLUMNS, Difference, Figure, known, of_metric, with_labels
+from simulator._metrics.length import TURNS_MEAN, UNFINISHED_RATE
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
 from simulator._model import fingerprint as code
 from simulator._model.design import Design
 from simulator._model.strategy import Strategy
 from simulator._version import VERSION
 
 LEARNED = "learned"
+EDGE = define("edge", Quantity.NUMBER)  # One strategy's lead over another, in what the bot plays for.
+CURVES = {  # By what the bot plays for: how it does as it learns.
+    metric: define(f"curve_{metric}", definition_of(metric).unit)
+    for metric in (WIN_RATE, TEAM_WIN_RATE, SCORE_MEAN, TURNS_MEAN)
+}
 _WORK, _FEWEST_GAMES, _MOST_GAMES, _MOST_RIVALS = 8e9, 240, 120_000, 8
-_SLACK = 0.25  # Of what players would notice. A strategy that is better by less does not make a bot weak.
-_FEW_LESSONS, _MANY_UNFINISHED = 2000, 0.01
+_SLACK = 0.25  # A bot is weak if a strategy beats it by this part of what players would notice.
+_FEW_TRAINING_GAMES, _MANY_UNFINISHED = 2000, 0.01
+_MANY_STANDOFFS = 0.2
 
 
 @dataclass(frozen=True)
@@ -44,18 +54,20 @@ class Appraisal:
     @property
     def metric(self) -> str:
         """What the bot plays for."""
-        wins = "team_win_rate" if self.design.game.cooperative else "win_rate"
-        return {Goal.WIN: wins, Goal.SCORE: "score_mean", Goal.SOON: "turns_mean"}[self.graduate.bot.goal]
+        wins = TEAM_WIN_RATE if self.design.game.cooperative else WIN_RATE
+        return {Goal.WIN: wins, Goal.SCORE: SCORE_MEAN, Goal.SOON: TURNS_MEAN}[self.graduate.bot.goal]
 
     @property
     def sign(self) -> int:
         """-1 where less is better."""
         is_score = self.graduate.bot.goal is Goal.SCORE
-        return -1 if self.metric == "turns_mean" or (is_score and self.design.game.lowest_score_wins) else 1
+        return -1 if self.metric == TURNS_MEAN or (is_score and self.design.game.lowest_score_wins) else 1
 
     @property
     def rivals(self) -> list[str]:
-        return [name for name in dict.fromkeys(str(own.labels["strategy"]) for own in self.figures) if name != LEARNED]
+        return [
+            name for name in dict.fromkeys(str(figure.labels["strategy"]) for figure in self.figures) if name != LEARNED
+        ]
 
     def of(self, strategy: str, opponent: str | None = None, metric: str = "") -> Figure | None:
         labelled = with_labels(self.figures, {"strategy": strategy, "opponent": opponent})
@@ -64,19 +76,21 @@ class Appraisal:
     def lead_over(self, rival: str) -> Figure | None:
         """Signed so that more is better. Between rivals, the worse of the two ways to seat them."""
         if self.has_opponents:
-            ours, theirs = self.of(LEARNED, rival, "edge"), self.of(rival, LEARNED, "edge")
-            return min(filter(None, [ours, theirs and theirs.scaled(-1)]), key=lambda own: own.highest, default=None)
+            ours, theirs = self.of(LEARNED, rival, EDGE), self.of(rival, LEARNED, EDGE)
+            return min(filter(None, [ours, theirs and theirs.scaled(-1)]), key=lambda lead: lead.highest, default=None)
         ours, theirs = self.of(LEARNED), self.of(rival)
         if not (ours and theirs):
             return None
         value = ours.known_value - theirs.known_value
-        return Figure("edge", None, value, *unpaired_interval(theirs, ours), ours.games).scaled(self.sign)
+        return Figure(EDGE, None, value, *unpaired_interval(theirs, ours), ours.games).scaled(self.sign)
 
     @property
     def _noticeable(self) -> float:
-        own = self.of(LEARNED)
+        learned = self.of(LEARNED)
         return (
-            NOTICEABLE_RATE if self.graduate.bot.goal is Goal.WIN or not own else NOTICEABLE_PART * abs(own.known_value)
+            NOTICEABLE_RATE
+            if self.graduate.bot.goal is Goal.WIN or not learned
+            else NOTICEABLE_PART * abs(learned.known_value)
         )
 
     @property
@@ -103,26 +117,38 @@ class Appraisal:
         return gain is not None and gain.lowest > 0 and gain.known_value > self._noticeable
 
     @property
-    def is_green(self) -> bool:
-        return self.graduate.record.games < _FEW_LESSONS
+    def has_few_games(self) -> bool:
+        return self.graduate.record.games < _FEW_TRAINING_GAMES
 
     @property
     def stalls(self) -> bool:
         return self.graduate.record.unfinished.value > _MANY_UNFINISHED
 
     @property
+    def has_standoffs(self) -> bool:
+        standoffs = self.graduate.record.standoffs
+        return standoffs.value - standoffs.margin > _MANY_STANDOFFS
+
+    @property
     def curve(self) -> list[Figure]:
         """Labelled with `learned_from`."""
         return [
-            Figure(f"curve_{self.metric}", None, own.value, own.value - own.margin, own.value + own.margin, own.games)
+            Figure(
+                CURVES[self.metric],
+                None,
+                point.value,
+                point.value - point.margin,
+                point.value + point.margin,
+                point.games,
+            )
             .scaled(self.sign)
             .labelled({"learned_from": games})
-            for games, own in self.graduate.record.curve
+            for games, point in self.graduate.record.curve
         ]
 
 
 def appraise(threads: int, tutor: Tutor, lineage: Lineage, games: int | None, more: Sequence[Strategy]) -> Appraisal:
-    """Always on the same dice, so that it can be kept."""
+    """Tests a bot against the game's strategies. It always plays the same dice, so that the result can be cached."""
     plan, graduate = replace(lineage.design.plan, mistakes=(0.0,)), lineage.graduate
     classes = list(plan.catalogue.strategies.values())
     rivals: list[Strategy] = []
@@ -141,7 +167,7 @@ def appraise(threads: int, tutor: Tutor, lineage: Lineage, games: int | None, mo
         with Session(threads, progress=False) as session:
             session.seater = _OneBot(tutor, lineage)
             found = _played(session, settings, lineage.strategy, rivals)
-        rows = [[own.labels, *(getattr(own, name) for name in FIGURE_COLUMNS)] for own in found[0]]
+        rows = [[figure.labels, *(getattr(figure, name) for name in FIGURE_COLUMNS)] for figure in found[0]]
         write_cached(path, sealed({"figures": rows, "left_out": found[1]}))
     return Appraisal(lineage.design, graduate, *found)
 
@@ -150,7 +176,9 @@ def _decoded(data: Json) -> tuple[list[Figure], list[str]]:
     if "figures" not in unsealed(data):
         raise Damaged
     columns = ({"strategy": labels["strategy"], "opponent": labels["opponent"]} for labels, *_ in data["figures"])
-    return [Figure(*row[1:], labels=own) for row, own in zip(data["figures"], columns, strict=True)], data["left_out"]
+    return [Figure(*row[1:], labels=labelling) for row, labelling in zip(data["figures"], columns, strict=True)], data[
+        "left_out"
+    ]
 
 
 @dataclass(frozen=True)
@@ -186,7 +214,7 @@ def _meetings(session: Session, settings: Settings, entrants: dict[str, Strategy
     for name, opponent in (list(entrants), list(entrants)[::-1]):
         pairing = Pairing(settings, settings.plan, entrants, name, opponent)
         play_wanted(session, [pairing])
-        figures += of_metric(pairing.figures(), "win_rate", "unfinished_rate")
+        figures += of_metric(pairing.figures(), WIN_RATE, UNFINISHED_RATE)
         if meeting := pairing.meeting():
-            figures.append(replace(meeting.edge, metric="edge", labels=pairing.labels))
+            figures.append(replace(meeting.edge, metric=EDGE, labels=pairing.labels))
     return figures

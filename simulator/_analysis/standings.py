@@ -7,6 +7,9 @@ from enum import Enum, auto
 from simulator._analysis.verdicts import NOTICEABLE_RATE
 from simulator._metrics import intervals
 from simulator._metrics.figures import Figure, by_value, of_metric
+from simulator._metrics.length import TURNS_MEAN
+from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
 
 _SOME_EDGE, _LARGE_EDGE = 0.07, 0.2  # Above the fair share, against random players.
 
@@ -21,7 +24,7 @@ class ChoicesMatter(Enum):
 
 
 @dataclass(frozen=True)
-class Meeting:
+class HeadToHead:
     """One player against a table of another strategy."""
 
     win_rate: Figure  # Labelled with `strategy` and `opponent`.
@@ -42,12 +45,12 @@ class Standings:
     """Where strategies play against each other. The lists name the best one's rivals."""
 
     best: str
-    meetings: dict[str, Meeting]  # The best one's, by opponent.
+    meetings: dict[str, HeadToHead]  # The best one's, by opponent.
     loses_to: list[str]
     level_with: list[str]  # Those that neither clearly beat it nor clearly lose.
 
     @property
-    def closest(self) -> Meeting:
+    def closest(self) -> HeadToHead:
         others = (meeting for opponent, meeting in self.meetings.items() if opponent != self.best)
         return min(others, key=lambda meeting: meeting.edge.known_value)
 
@@ -61,7 +64,7 @@ class Standings:
         if "random" not in self.meetings:
             return None
         if self.best == "random":  # Against itself it says nothing.
-            edges = [intervals.among(own.edge_among_wins, len(self.meetings)) for own in self.meetings.values()]
+            edges = [intervals.among(meeting.edge_among_wins, len(self.meetings)) for meeting in self.meetings.values()]
             is_level = all(edge.lowest > -NOTICEABLE_RATE and edge.highest < NOTICEABLE_RATE for edge in edges)
             return ChoicesMatter.HARDLY if is_level else ChoicesMatter.NONE_BEATS_RANDOM
         edge = intervals.among(self.meetings["random"].edge_among_wins, len(self.meetings))
@@ -74,11 +77,11 @@ class Standings:
         return ChoicesMatter.CLEARLY if edge.highest > _SOME_EDGE else ChoicesMatter.A_LITTLE
 
 
-def standings_of(meetings: Sequence[Meeting], names: list[str]) -> Standings | None:
+def standings_of(meetings: Sequence[HeadToHead], names: list[str]) -> Standings | None:
     """The best strategy is the one that beats the most others; among equals, the one that wins most in all."""
     if not any(meeting.win_rate.has_enough_games for meeting in meetings):
         return None
-    met: dict[str, dict[str, Meeting]] = {name: {} for name in names}
+    met: dict[str, dict[str, HeadToHead]] = {name: {} for name in names}
     for meeting in meetings:
         met[str(meeting.win_rate.labels["strategy"])][str(meeting.win_rate.labels["opponent"])] = meeting
 
@@ -86,11 +89,15 @@ def standings_of(meetings: Sequence[Meeting], names: list[str]) -> Standings | N
         """Both as the one against a table, and as the table against one."""
         if other not in met[name] or name not in met[other]:
             return False
-        ahead, behind = (intervals.among(own.edge, len(names) - 1) for own in (met[name][other], met[other][name]))
+        ahead, behind = (
+            intervals.among(meeting.edge, len(names) - 1) for meeting in (met[name][other], met[other][name])
+        )
         return ahead.lowest > 0 > behind.highest
 
     def merit(name: str) -> tuple[int, float]:
-        return sum(beats(name, other) for other in names), sum(own.edge.known_value for own in met[name].values())
+        return sum(beats(name, other) for other in names), sum(
+            meeting.edge.known_value for meeting in met[name].values()
+        )
 
     best = max((name for name in names if met[name]), key=merit)
     rivals = [other for other in names if other != best and not beats(best, other)]
@@ -107,18 +114,18 @@ class Ranking:
 
     @property
     def is_clear(self) -> bool:
-        best, second = (intervals.among(own, len(self.others)) for own in (self.best, self.others[0]))
+        best, second = (intervals.among(figure, len(self.others)) for figure in (self.best, self.others[0]))
         return best.lowest > second.highest or best.highest < second.lowest
 
 
 def ranking_of(figures: Sequence[Figure], lowest_score_wins: bool) -> Ranking | None:
     """The best strategy wins most often; if all always win, it scores best or ends soonest."""
     sound = [figure for figure in figures if figure.has_enough_games and figure.seat in (None, 1)]
-    compared, lower_is_better = of_metric(sound, "win_rate", "team_win_rate"), False
+    compared, lower_is_better = of_metric(sound, WIN_RATE, TEAM_WIN_RATE), False
     if not compared:
         return None
     if all(rate.value == 1 for rate in compared):
-        scores = of_metric(sound, "score_mean")
-        compared, lower_is_better = (scores, lowest_score_wins) if scores else (of_metric(sound, "turns_mean"), True)
+        scores = of_metric(sound, SCORE_MEAN)
+        compared, lower_is_better = (scores, lowest_score_wins) if scores else (of_metric(sound, TURNS_MEAN), True)
     best, *others = sorted(compared, key=by_value, reverse=not lower_is_better)
     return Ranking(best, others)

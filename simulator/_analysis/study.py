@@ -11,14 +11,15 @@ from typing import Any
 
 from simulator import _inputs
 from simulator._analysis import grid
-from simulator._analysis.coach import coach_of, paced
+from simulator._analysis.bot_pool import paced, pool_of
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, need_detail
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, unknown
 from simulator._model.catalogue import Catalogue, split_strategies
-from simulator._model.design import MOST_GAMES, Design, Plan, is_cell, tables_of
+from simulator._model.design import MOST_GAMES, Design, Plan, changed_options, is_cell, tables_of
 from simulator._model.learned import MOST_EFFORT
+from simulator._model.options import Option
 from simulator._model.parsing import as_list, real_number, whole_number
 from simulator._model.tables import Table
 from simulator._nesting import nesting
@@ -53,7 +54,7 @@ def _dotted(table: Mapping[str, Any], within: Container[str] | None = None) -> d
     flat: dict[str, Any] = {}
     for name, value in table.items():
         if isinstance(value, dict) and (within is None or (name in within and "rows" not in value)):
-            flat |= {f"{name}.{rest}": own for rest, own in _dotted(value).items()}
+            flat |= {f"{name}.{rest}": inner for rest, inner in _dotted(value).items()}
         else:
             flat[name] = value
     return flat
@@ -63,8 +64,8 @@ def _by_target(table: Mapping[str, Any]) -> dict[str, Any]:
     """TOML reads cards.worth as a table in a table."""
     flat: dict[str, Any] = {}
     for name, value in table.items():
-        is_scope = isinstance(value, dict) and value and all(isinstance(own, dict) for own in value.values())
-        flat |= {f"{name}.{rest}": own for rest, own in _by_target(value).items()} if is_scope else {name: value}
+        is_scope = isinstance(value, dict) and value and all(isinstance(inner, dict) for inner in value.values())
+        flat |= {f"{name}.{rest}": inner for rest, inner in _by_target(value).items()} if is_scope else {name: value}
     return flat
 
 
@@ -83,7 +84,7 @@ class Study:
         with self._at("game"):
             self._catalogue = Catalogue(self._beside(data["game"]) if self.file else source)
         self.title = str(data.get("title", self._catalogue.game.title))
-        self.own_keys = {key: data[key] for key in ("title", "max_games", "effort") if key in data}
+        self.study_only_keys = {key: data[key] for key in ("title", "max_games", "effort") if key in data}
 
         rules = dict(self._table(data.get("rules", {}), "rules"))
         by_players = self._table(rules.pop("players", {}), "rules", "players")
@@ -118,7 +119,7 @@ class Study:
     def pace(self, session: Session) -> None:
         """Where a learned bot plays, it starts from the main table and sets the default number of games."""
         main = self.design(self.main_players, self.mistakes[0])
-        coach_of(session).start_from(main.plan)
+        pool_of(session).start_from(main.plan)
         self.settings = paced(session, self.settings, [main])
 
     def plan(self, players: object, level: float = 0) -> Plan:
@@ -141,11 +142,17 @@ class Study:
         return list(dict.fromkeys(name for options in self._by_players.values() for name in options))
 
     @property
+    def changed_options(self) -> dict[str, Option[Any]]:
+        """Those that differ from the printed rules, for any number of players."""
+        designs = (self.design(count, 0) for count in self.players)
+        return {name: option for design in designs for name, option in changed_options(design).items()}
+
+    @property
     def bounds(self) -> Targets:
         return {metric: Bounds(ends.get("min"), ends.get("max")) for metric, ends in self.targets.items()}
 
     @property
-    def move_bounds(self) -> Targets:
+    def delta_bounds(self) -> Targets:
         """On the differences from an older version."""
         return {
             metric: Bounds(-ends["max_decrease"] if "max_decrease" in ends else None, ends.get("max_increase"))
@@ -260,8 +267,8 @@ class Study:
         for name, value in from_file.items():  # One by one, so that a fault gets its line.
             with self._at(name):
                 Settings.of(self._catalogue, {name: value})
-        own = {name: value for name, value in given.items() if name not in ("players", "mistakes")}
-        return Settings.of(self._catalogue, {**from_file, **own, "rules": {**rules, **given.get("rules", {})}})
+        typed = {name: value for name, value in given.items() if name not in ("players", "mistakes")}
+        return Settings.of(self._catalogue, {**from_file, **typed, "rules": {**rules, **given.get("rules", {})}})
 
     def _rules_by_players(self, tables: Mapping[str, Any], overridden: Container[str]) -> dict[int, dict[str, object]]:
         by_players = {}
@@ -290,9 +297,9 @@ class Study:
     def _need_detail(self, designs: list[Design]) -> bool:
         needed = False
         for metric, ends in self.targets.items():
-            largest_move = max(ends.get("max_increase", 0), ends.get("max_decrease", 0))
+            largest_delta = max(ends.get("max_increase", 0), ends.get("max_decrease", 0))
             with self._at("targets", metric):
-                for bounds in (Bounds(high=largest_move), self.bounds[metric]):
+                for bounds in (Bounds(high=largest_delta), self.bounds[metric]):
                     needed |= need_detail({metric: bounds}, designs)
         return needed
 

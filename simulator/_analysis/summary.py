@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from simulator._analysis.effects import judged
-from simulator._analysis.verdicts import NO_DRIFT, Drift
-from simulator._metrics.figures import Difference, Figure
+from simulator._analysis.fairness import sides_in, ties
+from simulator._analysis.verdicts import NO_BOT_NOISE, BotNoise
+from simulator._metrics.figures import Difference, Figure, of_metric
 from simulator._metrics.measure import Metric
 from simulator._metrics.sample import PairedSamples, Sample
 from simulator._metrics.selection import Selection
 from simulator._metrics.tally import PairTally
+from simulator._metrics.wins import NO_WINNER_RATE
 from simulator._model.design import Design
 
 
@@ -34,7 +36,7 @@ class Summary:
         figures = {
             metric: metric.figure(self.sample)
             for metric in metrics
-            if self.by_seat or not (metric.seat and metric.name in self.design.events)
+            if self.by_seat or not (metric.seat and metric.is_event)
         }
         return {
             metric: figure
@@ -53,7 +55,7 @@ class Summary:
 
 
 def differences(
-    base: Summary, changed: Summary, tally: PairTally, variants: int = 1, drift: Drift = NO_DRIFT
+    base: Summary, changed: Summary, tally: PairTally, variants: int = 1, bot_noise: BotNoise = NO_BOT_NOISE
 ) -> list[Difference]:
     """`variants` is how many designs are compared with this base in all."""
     pair = PairedSamples(base.sample, changed.sample, tally)
@@ -63,7 +65,7 @@ def differences(
         for metric, old in base.by_metric.items()
         if metric in changed.by_metric and not metric.is_curve_point
     ]
-    return judged(found, base.design.events, variants, NO_DRIFT if is_same else drift)
+    return judged(found, variants, NO_BOT_NOISE if is_same else bot_noise)
 
 
 def _difference(metric: Metric, pair: PairedSamples, old: Figure, new: Figure, is_same: bool) -> Difference:
@@ -77,3 +79,9 @@ def _difference(metric: Metric, pair: PairedSamples, old: Figure, new: Figure, i
         if old.is_rate:
             low, high = -1.0 if low is None else max(low, -1.0), 1.0 if high is None else min(high, 1.0)
     return Difference.between(old, new, low, high, games)
+
+
+def noticed_ties(summary: Summary) -> list[Figure]:
+    """A side's win is no tie."""
+    found = ties(summary.figures)
+    return of_metric(found, NO_WINNER_RATE) if sides_in(summary.sample) else found

@@ -16,7 +16,7 @@ from simulator._metrics.estimators import Estimate, Estimator, around_difference
 from simulator._metrics.figures import Figure
 from simulator._metrics.intervals import Interval
 from simulator._metrics.sample import PairedSamples, Sample
-from simulator._metrics.tally import FINISHED, PLAYERS, Block, Counts, Key, PairedReducer, RowLayout
+from simulator._metrics.tally import FINISHED, PLAYERS, Counts, Key, PairedReducer, RowBlock, RowLayout
 
 GAMES, SUM, SQUARES, PRODUCTS, SIZES_SQUARED = "games", "sum", "squares", "products", "sizes squared"
 BASE_SUM, CHANGED_SUM = "base sum", "changed sum"
@@ -54,17 +54,17 @@ def counted(name: str, grouped: Grouped) -> Counts:
 
     Players of one group in one game are not independent, so their amounts are added up before they are squared.
     """
-    own, amounts = grouped.groups.ravel(), grouped.amounts.ravel().astype(float)
+    groups, amounts = grouped.groups.ravel(), grouped.amounts.ravel().astype(float)
     if grouped.may_repeat:
-        span = int(own.max()) + 1
+        span = int(groups.max()) + 1
         in_game = (np.arange(len(grouped.groups))[:, None] * span + grouped.groups).ravel()
         found, places, sizes = np.unique(in_game, return_inverse=True, return_counts=True)
-        own, amounts = found % span, np.bincount(places, amounts)
-    games, sums, squares = (np.bincount(own, weights) for weights in (None, amounts, amounts * amounts))
+        groups, amounts = found % span, np.bincount(places, amounts)
+    games, sums, squares = (np.bincount(groups, weights) for weights in (None, amounts, amounts * amounts))
     parts = {GAMES: games, SUM: sums, SQUARES: squares, PLAYERS: games, PRODUCTS: sums, SIZES_SQUARED: games}
     if grouped.may_repeat:
         for part, weights in ((PLAYERS, sizes), (PRODUCTS, sizes * amounts), (SIZES_SQUARED, sizes * sizes)):
-            parts[part] = np.bincount(own, weights)
+            parts[part] = np.bincount(groups, weights)
     return _as_counts(name, parts)
 
 
@@ -87,7 +87,7 @@ def _as_counts(name: str, parts: Mapping[str, np.ndarray]) -> Counts:
 class GroupReducer(PairedReducer):
     @abstractmethod
     def grouped(self, rows: np.ndarray, layout: RowLayout) -> Mapping[str, Grouped]:
-        """Of the finished games, by the name that the counts get."""
+        """The groups in the finished games, by the name that their counts get."""
 
     def __call__(self, rows: np.ndarray, layout: RowLayout) -> Counts:
         counts = Counts()
@@ -95,7 +95,7 @@ class GroupReducer(PairedReducer):
             counts.update(counted(name, grouped))
         return counts
 
-    def of_pair(self, base: Block, changed: Block) -> Counts:
+    def of_pair(self, base: RowBlock, changed: RowBlock) -> Counts:
         counts, olds, news = Counts(), self.grouped(*base), self.grouped(*changed)
         for name in olds.keys() & news.keys():
             counts.update(_counted_in_pairs(name, olds[name], news[name]))
@@ -130,7 +130,7 @@ class GroupMean(Estimator):
         return self.mean_and_variance(sample, games)[1] / games * self.scale(sample) ** 2
 
     def paired_squared_error(self, pair: PairedSamples) -> float:
-        """Of the difference. Negative covariance, as when two teams change seats, makes it larger."""
+        """The difference's squared error. Negative covariance, as when two teams change seats, makes it larger."""
         old, new = (sample.tally.counts for sample in (pair.base, pair.changed))
         old_mean, new_mean = (Fraction(counts[self.group, SUM], counts[self.group, PLAYERS]) for counts in (old, new))
         both, old_sum, new_sum, products = (
@@ -166,7 +166,7 @@ class Gap(Estimator):
 
     def estimate(self, sample: Sample, games: int) -> Estimate:
         found = self._estimates(sample)
-        gap = max(own.value for own in found.values()) - min(own.value for own in found.values())
+        gap = max(estimate.value for estimate in found.values()) - min(estimate.value for estimate in found.values())
         pairs, lows, highs = math.comb(len(found), 2), [], []
         for rate, (value, low, high) in found.items():
             assert low is not None and high is not None
@@ -199,7 +199,7 @@ class Gap(Estimator):
 
 def _may_be_ends(estimates: Mapping[GroupRate, Estimate]) -> tuple[list[GroupRate], list[GroupRate]]:
     """The rates that may truly be the highest, and those that may be the lowest."""
-    ends = {rate: (own.low or 0, own.high or 0) for rate, own in estimates.items()}
+    ends = {rate: (estimate.low or 0, estimate.high or 0) for rate, estimate in estimates.items()}
     top, bottom = max(low for low, _ in ends.values()), min(high for _, high in ends.values())
     highest = [rate for rate, (_, high) in ends.items() if high >= top]
     return highest, [rate for rate, (low, _) in ends.items() if low <= bottom]

@@ -8,20 +8,34 @@ from itertools import permutations
 import numpy as np
 
 from simulator._machine.layout import WHOLE_WIN
-from simulator._metrics.estimators import Rate
+from simulator._metrics.definitions import Quantity, define
+from simulator._metrics.estimators import ColumnRate
 from simulator._metrics.groups import Gap, Grouped, GroupRate, GroupReducer, by_column, by_seat, counted, has_repeats
-from simulator._metrics.measure import Column, Measure, Metric
+from simulator._metrics.measure import Measure, Metric, RowColumn
 from simulator._metrics.tally import WINNERS, Counts, Reducer, RowLayout
-from simulator._metrics.wins import TIES, PayoffRate, Wins
+from simulator._metrics.wins import (
+    NO_WINNER_RATE,
+    SEAT_GAP,
+    SHARED_WIN_RATE,
+    TEAM_WIN_RATE,
+    TIES,
+    WIN_RATE,
+    PayoffRate,
+    Wins,
+)
 from simulator._model.design import Design
 from simulator._model.game import Game
+
+ROLE_WIN_RATE = define("role_win_rate", Quantity.SHARE, "share of wins", "wins")
+ROLE_GAP = define("role_gap", Quantity.GAP, "gap between the best and the worst role", "gap between roles")
+PARTY_RATES = (ROLE_WIN_RATE, TEAM_WIN_RATE)
 
 ROLE, TEAM, PAIR, _SEAT = ".role", ".team", ".pair", ".seat"
 SEVERAL_TEAMS = (".several_teams", None)
 
 
 def shares(rows: np.ndarray, layout: RowLayout) -> np.ndarray:
-    """Of each finished game and seat, out of WHOLE_WIN. Several winners split it, or several teams."""
+    """Each seat's share of each finished game, out of WHOLE_WIN. Several winners split it, or several teams."""
     winners = by_seat(rows, layout, WINNERS[0], whole_table=True)
     won = winners >> np.arange(layout.players) & 1
     if (TEAM, 1) in layout.keys:
@@ -34,8 +48,8 @@ class Roles(Measure):
         super().__init__(design)
         self.by_pair = by_pair
 
-    def columns(self) -> list[Column]:
-        return [Column((ROLE, seat + 1), partial(_role, seat)) for seat in range(self.design.players)]
+    def columns(self) -> list[RowColumn]:
+        return [RowColumn((ROLE, seat + 1), partial(_role, seat)) for seat in range(self.design.players)]
 
     def reducers(self) -> list[Reducer]:
         by_pair = [partial(_wins_by_pair, len(self.design.role_names))] if self.by_pair else []
@@ -43,8 +57,8 @@ class Roles(Measure):
 
     def metrics(self) -> list[Metric]:
         rates = {name: GroupRate((ROLE, at), WHOLE_WIN) for at, name in enumerate(self.design.role_names)}
-        metrics = [Metric("role_win_rate", rate, who=name, needs_games=True) for name, rate in rates.items()]
-        return [*metrics, Metric("role_gap", Gap(tuple(rates.values())))]
+        metrics = [Metric(ROLE_WIN_RATE, rate, who=name, needs_games=True) for name, rate in rates.items()]
+        return [*metrics, Metric(ROLE_GAP, Gap(tuple(rates.values())))]
 
 
 def _role(seat: int, game: Game) -> int:
@@ -63,18 +77,18 @@ class _WinsByRole(GroupReducer):
 
 def _wins_by_pair(count: int, rows: np.ndarray, layout: RowLayout) -> Counts:
     """A group is a role times the number of roles, plus another role at its table."""
-    own, other = np.array(list(permutations(range(layout.players), 2)), int).reshape(-1, 2).T
+    seat, other = np.array(list(permutations(range(layout.players), 2)), int).reshape(-1, 2).T
     roles = by_seat(rows, layout, ROLE)
-    groups = roles[:, own] * count + roles[:, other]
-    return counted(PAIR, Grouped(groups, shares(rows, layout)[:, own], has_repeats(roles)))
+    groups = roles[:, seat] * count + roles[:, other]
+    return counted(PAIR, Grouped(groups, shares(rows, layout)[:, seat], has_repeats(roles)))
 
 
 class TeamWins(Wins):
-    """In place of Wins."""
+    """Replaces `Wins` in a game with teams."""
 
-    def columns(self) -> list[Column]:
-        teams = [Column((TEAM, seat + 1), partial(_team, seat)) for seat in range(self.design.players)]
-        return [*super().columns(), *teams, Column(SEVERAL_TEAMS, _have_several_teams_won)]
+    def columns(self) -> list[RowColumn]:
+        teams = [RowColumn((TEAM, seat + 1), partial(_team, seat)) for seat in range(self.design.players)]
+        return [*super().columns(), *teams, RowColumn(SEVERAL_TEAMS, _have_several_teams_won)]
 
     def reducers(self) -> list[Reducer]:
         return [_WinsByTeam(len(self.design.game._teams_))]
@@ -83,11 +97,11 @@ class TeamWins(Wins):
         seats = {seat: GroupRate((_SEAT, seat - 1), WHOLE_WIN) for seat in range(1, self.design.players + 1)}
         teams = enumerate(self.design.game._teams_)
         return [
-            *(Metric("team_win_rate", GroupRate((TEAM, at), WHOLE_WIN), who=team) for at, team in teams),
-            *(Metric("win_rate", rate, seat) for seat, rate in seats.items()),
-            *([Metric("seat_gap", Gap(tuple(seats.values())))] if len(seats) > 1 else []),
-            Metric("shared_win_rate", Rate(SEVERAL_TEAMS)),
-            Metric("no_winner_rate", PayoffRate(TIES["no_winner_rate"])),
+            *(Metric(TEAM_WIN_RATE, GroupRate((TEAM, at), WHOLE_WIN), who=team) for at, team in teams),
+            *(Metric(WIN_RATE, rate, seat) for seat, rate in seats.items()),
+            *([Metric(SEAT_GAP, Gap(tuple(seats.values())))] if len(seats) > 1 else []),
+            Metric(SHARED_WIN_RATE, ColumnRate(SEVERAL_TEAMS)),
+            Metric(NO_WINNER_RATE, PayoffRate(TIES[NO_WINNER_RATE])),
         ]
 
 

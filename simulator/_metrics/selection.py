@@ -7,13 +7,11 @@ from simulator._metrics.length import Length
 from simulator._metrics.measure import Measure, Metric
 from simulator._metrics.parties import Roles, TeamWins
 from simulator._metrics.peaks import Peaks
-from simulator._metrics.places import Places, has_places
+from simulator._metrics.places import FinalPlaces, has_places
 from simulator._metrics.scores import Scores
 from simulator._metrics.tally import FIRST_KEYS, RowLayout
 from simulator._metrics.wins import Wins
 from simulator._model.design import Design
-
-_LATER = (Wins, Roles, Places)
 
 
 class Selection:
@@ -28,7 +26,7 @@ class Selection:
         if game._has_score:
             measures.append(Scores(design))
         if has_places(design):
-            measures.append(Places(design))
+            measures.append(FinalPlaces(design))
         has_opponents = has_opponents and not features.team  # What follows is about one player's win.
         measures += [Length(design), Events(design, by_seat=detail)]
         if detail and has_opponents and game._has_race:
@@ -44,7 +42,7 @@ class Selection:
         self.row = RowLayout(tuple(column.key for column in self.columns), design.players, design.max_turns, reducers)
 
     def metrics(self) -> list[Metric]:
-        """In the order of a result's table."""
-        metrics = ((metric, measure) for measure in self.measures for metric in measure.metrics())
-        events = self.measures[0].design.events  # A game's own event may have had one of our names first.
-        return [metric for metric, measure in metrics if not (isinstance(measure, _LATER) and metric.name in events)]
+        """In the order of a result's table. A game's own name wins: its event replaces a metric of that name."""
+        events = self.measures[0].design.events
+        metrics = (metric for measure in self.measures for metric in measure.metrics())
+        return [metric for metric in metrics if metric.is_event or metric.name not in events]

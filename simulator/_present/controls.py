@@ -6,8 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from simulator._errors import SenselessRules
-from simulator._metrics.figures import Unit, is_rate
+from simulator._metrics.definitions import Quantity
+from simulator._metrics.figures import Unit, quantity_of
+from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN
+from simulator._metrics.options import PICK_RATE, WORTH
+from simulator._metrics.parties import ROLE_GAP
+from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.selection import Selection
+from simulator._metrics.wins import SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE
 from simulator._model.design import Design, Plan, tables_of
 from simulator._model.learned import Learned
 from simulator._model.options import Option
@@ -18,7 +24,7 @@ from simulator._present.terms import Terms, how_it_plays, spaced, words_for_valu
 
 Value = bool | int | float | str | None
 _MOST_STOPS, _SWEEP_REACH, _QUICK_EFFORT = 20, 4, 0.1
-_TARGETS = ("minutes_mean", "turns_mean", "seat_gap", "role_gap", "team_win_rate", "score_mean", "shared_win_rate")
+_TARGETS = (MINUTES_MEAN, TURNS_MEAN, SEAT_GAP, ROLE_GAP, TEAM_WIN_RATE, SCORE_MEAN, SHARED_WIN_RATE)
 
 
 @dataclass(frozen=True)
@@ -98,10 +104,10 @@ def form_of(plan: Plan, usual_players: int) -> Form:
         words.first_sentence(" ".join(inspect.cleandoc(vars(game).get("__doc__") or "").split())),
         Control("players", "Players", usual_players, usual_players, slider=players),
         Control("mistakes", "Careless play", plan.mistakes[0], plan.mistakes[0], slider=Slider(0, 1, 0.05, 0, 1)),
-        [plan.catalogue.reference_to(own) for own in plan.strategies],
+        [plan.catalogue.reference_to(strategy) for strategy in plan.strategies],
         strategies_of(plan),
-        [_control(plan, name, own, terms) for name, own in options.items() if not own._is_file],
-        [_grid(plan, name, own) for name, own in options.items() if own._is_file],
+        [_control(plan, name, option, terms) for name, option in options.items() if not option._is_file],
+        [_grid(plan, name, option) for name, option in options.items() if option._is_file],
         _targets(plan, terms),
         bool(game._features_.role),
         bool(game.mechanics),
@@ -113,8 +119,11 @@ def strategies_of(plan: Plan) -> list[Word]:
         return []
     catalogue, terms = plan.catalogue, Terms()
     known = [*map(catalogue.strategy, catalogue.strategies), *plan.strategies, Learned(), Learned(effort=_QUICK_EFFORT)]
-    named = {catalogue.reference_to(own): own for own in known}
-    return [Word(name, terms.bot(repr(own)), words.sentence(how_it_plays(own))) for name, own in named.items()]
+    named = {catalogue.reference_to(strategy): strategy for strategy in known}
+    return [
+        Word(name, terms.bot(repr(strategy)), words.sentence(how_it_plays(strategy)))
+        for name, strategy in named.items()
+    ]
 
 
 def _control(plan: Plan, name: str, option: Option[Value], terms: Terms) -> Control:
@@ -122,7 +131,7 @@ def _control(plan: Plan, name: str, option: Option[Value], terms: Terms) -> Cont
     control = Control(name, label, option.default, plan.rule(name), option.reading)
     if option.choices or isinstance(option.default, bool):
         values = option.choices or (True, False)
-        return replace(control, choices=[Word(own, terms.value(name, own)) for own in values])
+        return replace(control, choices=[Word(value, terms.value(name, value)) for value in values])
     return replace(control, slider=_slider(option, plan.rule(name)))
 
 
@@ -146,13 +155,13 @@ def values_to_sweep(plan: Plan, name: str) -> list[Value]:
     step = max(round(abs(value) / 8), 1) if isinstance(value, int) else float(f"{abs(value) / 8 or 0.1:.1g}")
     least = max(option.min, 0) if value >= 0 and "." in name else option.min
     around = (round(value + at * step, 9) for at in range(-_SWEEP_REACH, _SWEEP_REACH + 1))
-    return [own for own in around if least <= own <= option.max]
+    return [nearby for nearby in around if least <= nearby <= option.max]
 
 
 def _grid(plan: Plan, name: str, option: Option[object]) -> Grid:
     value = plan.rule(name)
     header, *lines = option._table(value) or [[]]
-    rows = [[Cell("" if own == "" else spell(own)) for own in line] for line in lines]
+    rows = [[Cell("" if cell == "" else spell(cell)) for cell in line] for line in lines]
     if name in tables_of(plan.game.rules):
         _add_controls(plan, name, value, rows)
     return Grid(name, words.sentence(option.doc or spaced(name)), str(value), [*map(str, header)], rows)
@@ -191,11 +200,11 @@ def _targets(plan: Plan, terms: Terms) -> list[Target]:
         return []
     metrics = [metric for metric in _TARGETS if metric in present]
     unit = Unit.WINS if plan.players > 1 and not plan.game.cooperative else ""
-    metrics += [*(["worth"] if unit else []), "pick_rate"] if plan.game._choices else []
+    metrics += [*([WORTH] if unit else []), PICK_RATE] if plan.game._choices else []
     targets = []
     for metric in metrics:
-        in_hundredths = metric not in terms.events and is_rate(metric, unit)
-        label = words.sentence(terms.metric(metric))
-        label += "" if not in_hundredths else " (%)" if metric.endswith("_rate") else " (wins in 100)"
-        targets.append(Target(metric, label, 100 if in_hundredths else 1))
+        in_hundredths = {Quantity.SHARE: " (%)", Quantity.GAP: " (wins in 100)"}.get(quantity_of(metric, unit), "")
+        targets.append(
+            Target(metric, words.sentence(terms.metric(metric)) + in_hundredths, 100 if in_hundredths else 1)
+        )
     return targets

@@ -1,19 +1,27 @@
 """Rules and settings as a study file."""
 
-import json
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from simulator._analysis.settings import Settings
-from simulator._errors import FairdiceError
 from simulator._model.design import Design, changed_options
-from simulator._present.documents import TuneDocument, WinningStudy
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    """As TOML values."""
+
+    head: dict[str, object]
+    tables: dict[str, Mapping[str, object]]
+    files: list[str]  # The paths in it, which become relative when it is written.
 
 
 def study_of(
     settings: Settings, designs: Mapping[int, Design], levels: Sequence[float], targets: Mapping[str, object]
-) -> WinningStudy:
+) -> StudyFile:
     """`designs` are by the number of players."""
     first = next(iter(designs.values()))
     plan = first.plan
@@ -24,7 +32,7 @@ def study_of(
     common = {
         name: value
         for name, value in rules[first.players].items()
-        if all(own.get(name) == value for own in rules.values())
+        if all(options.get(name) == value for options in rules.values())
     }
     head: dict[str, object] = {
         "game": plan.catalogue.reference,
@@ -39,54 +47,39 @@ def study_of(
     if plan.roles:
         head["roles"] = list(plan.roles)
     tables: dict[str, Mapping[str, object]] = {"rules": common}
-    for players, own in rules.items():
-        tables[f"rules.players.{players}"] = {name: value for name, value in own.items() if name not in common}
+    for players, options in rules.items():
+        tables[f"rules.players.{players}"] = {name: value for name, value in options.items() if name not in common}
     tables["targets"] = targets
     files = [
         value
-        for own in rules.values()
-        for name, value in own.items()
+        for options in rules.values()
+        for name, value in options.items()
         if "." not in name and plan.game.rules._options[name]._is_file and isinstance(value, str)
     ]
-    return WinningStudy(head, tables, [*plan.catalogue.workspace.hashes, *files])
+    return StudyFile(head, tables, [*plan.catalogue.workspace.hashes, *files])
 
 
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return f"{{ {', '.join(f'{_key(name)} = {_toml(part)}' for name, part in value.items() if part is not None)} }}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_toml, value))}]"
-    return json.dumps(value, ensure_ascii=False)
+def study_text(study: StudyFile, folder: Path | None) -> str:
+    """Its paths are relative to the folder. Without one, they are whole."""
+    import tomli_w
 
-
-def _key(name: str) -> str:
-    return name if name.isascii() and name.isidentifier() else _toml(name)
-
-
-def as_study(document: TuneDocument, folder: Path) -> str:
-    if not document.ok:
-        raise FairdiceError("No rules met the targets, so there is no study to write.")
-    return study_text(document.study, folder)
-
-
-def study_text(study: WinningStudy, folder: Path | None) -> str:
-    """Without a folder, its paths are whole."""
-
-    def near(value: object) -> object:
-        """A study's paths are relative to it."""
+    def as_written(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {name: as_written(part) for name, part in value.items() if part is not None}  # TOML has no null.
         if isinstance(value, list):
-            return [near(part) for part in value]
+            return [as_written(part) for part in value]
         for file in study.files:
             if folder and isinstance(value, str) and value.startswith(file):
                 same_drive = Path(file).drive == folder.resolve().drive
-                return (
-                    Path(os.path.relpath(file, folder.resolve()) if same_drive else file).as_posix()
-                    + value[len(file) :]
-                )
+                path = Path(os.path.relpath(file, folder.resolve()) if same_drive else file)
+                return path.as_posix() + value.removeprefix(file)
         return value
 
-    def lines(table: Mapping[str, object]) -> str:
-        return "".join(f"{_key(name)} = {_toml(near(value))}\n" for name, value in table.items())
-
-    sections = [f"[{title}]\n{lines(table)}" for title, table in study.tables.items() if table]
-    return "\n".join([lines(study.head), *sections])
+    content = as_written(study.head)
+    for title, table in study.tables.items():
+        if table:
+            inner = content
+            for key in title.split("."):
+                inner = inner.setdefault(key, {})
+            inner.update(as_written(table))
+    return tomli_w.dumps(content)

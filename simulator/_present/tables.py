@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from simulator._metrics.figures import FIGURE_COLUMNS, Difference, Figure, Label
 from simulator._model.parsing import spell
 from simulator._present import numbers, words
-from simulator._present.documents import Document, ReplayDocument
 from simulator._present.rows import row_of
 
 Cells = list[list[str]]  # The first row is the header.
@@ -18,23 +17,21 @@ def _text(value: Label) -> str:
     return "" if value is None else spell(value)
 
 
-def whole_table(document: Document) -> Cells:
+def table_of_figures(figures: Sequence[Figure], columns: Sequence[str], is_paired: bool) -> Cells:
     """Every row, in the tidy table's own shape and names."""
-    if isinstance(document, ReplayDocument):
-        return [["turn", "seat", "what happens"], *([str(own.turn), str(own.seat), own.text] for own in document.turns)]
-    figures, sides = document.table(), ["base", "changed"] if document.is_paired else []
-    labels = [name for name in document.columns if name not in (*FIGURE_COLUMNS, *sides)]
+    compared = ["base", "changed"] if is_paired else []
+    labels = [name for name in columns if name not in (*FIGURE_COLUMNS, *compared)]
     last = [name for name in labels if name in _VERDICT_COLUMNS]
     first = [*(name for name in labels if name not in last), "metric"]
     if any(figure.seat for figure in figures):
         first.append("seat")
-    cells = [[*first, *sides, "difference" if document.is_paired else "value", "95% interval", "games", *last]]
+    cells = [[*first, *compared, "difference" if is_paired else "value", "95% interval", "games", *last]]
     for figure in figures:
         row = row_of(figure)
         cells.append(
             [
                 *(_text(row.get(name)) for name in first),
-                *(_side(figure, row[side]) for side in sides),
+                *(_compared_value(figure, row[name]) for name in compared),
                 numbers.plain(figure, _DECIMALS, signed=isinstance(figure, Difference)),
                 numbers.margin(figure, _DECIMALS),
                 "" if figure.games is None else f"{figure.games:,}",
@@ -44,7 +41,7 @@ def whole_table(document: Document) -> Cells:
     return cells
 
 
-def _side(difference: Figure, value: float | None) -> str:
+def _compared_value(difference: Figure, value: float | None) -> str:
     columns = difference.metric, None, value, value, value, difference.games
     return numbers.plain(Figure(*columns, offer=difference.offer, is_event=difference.is_event), _DECIMALS)
 
@@ -64,7 +61,9 @@ def fitted(cells: Cells, width: int) -> Cells:
     widths = [max([*map(words.width, column[1:]), min(words.width(column[0]), _HEAD_WIDTH)]) for column in columns]
     widest = max(range(len(widths)), key=lambda at: (not is_numeric(columns[at]), widths[at]))
     room = max(width - sum(widths) + widths[widest] - 2 * len(widths), 2 * _HEAD_WIDTH)
-    heads = [words.broken(head, max(min(own, room), _HEAD_WIDTH)) for head, own in zip(header, widths, strict=True)]
+    heads = [
+        words.broken(head, max(min(needed, room), _HEAD_WIDTH)) for head, needed in zip(header, widths, strict=True)
+    ]
     return [
         heads,
         *([words.broken(cell, room) if at == widest else cell for at, cell in enumerate(row)] for row in rows),
@@ -79,8 +78,8 @@ def aligned(cells: Cells, numbers: bool = True) -> list[str]:
 
     def lines(row: Sequence[str], at_bottom: bool = False) -> Iterator[str]:
         parts = [cell.split("\n") for cell in row]
-        blanks = [[""] * (max(map(len, parts)) - len(own)) for own in parts]
-        parts = [blank + own if at_bottom else own + blank for own, blank in zip(parts, blanks, strict=True)]
+        blanks = [[""] * (max(map(len, parts)) - len(part)) for part in parts]
+        parts = [blank + part if at_bottom else part + blank for part, blank in zip(parts, blanks, strict=True)]
         for line in zip(*parts, strict=True):
             rooms = (" " * (width - words.width(cell)) for cell, width in zip(line, widths, strict=True))
             padded = (

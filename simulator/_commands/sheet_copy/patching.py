@@ -30,7 +30,7 @@ def patched(original: Original, changes: Changes, results: Results) -> bytes:
     else:
         file, marks = TextFile.of(original.content, original.source, original.encoding), _decimal_marks(original)
         texts = {
-            at: _typed(own, _mark_for(at, marks, file.separator), before.get(at, "")) for at, own in changes.items()
+            at: _typed(value, _mark_for(at, marks, file.separator), before.get(at, "")) for at, value in changes.items()
         }
         content, changes = file.patched({at.place: text for at, text in texts.items()}), texts
     after = texts_in(sheets_in(content, original.source, encoding=original.encoding))
@@ -69,7 +69,7 @@ def _decimal_marks(original: Original) -> list[tuple[int, str]]:
 
 
 def _mark_for(cell: Address, marks: list[tuple[int, str]], separator: str) -> str:
-    """That of its column, or else of the file. Spreadsheets save semicolons where the comma is taken."""
+    """The mark in the cell's column, or else in the file. Spreadsheets save semicolons where the comma is taken."""
     near = [mark for column, mark in marks if column == cell.column] or [mark for _, mark in marks]
     return max(",.", key=near.count) if near else "," if separator == ";" else "."
 

@@ -37,7 +37,7 @@ _STYLE: Any = {
 }  # fmt: skip
 
 
-class Picture(MatplotlibFigure):
+class NotebookFigure(MatplotlibFigure):
     """Shows itself in a notebook, with or without pyplot."""
 
     def _repr_png_(self) -> bytes:
@@ -56,7 +56,7 @@ class Picture(MatplotlibFigure):
 @contextmanager
 def styled(wording: str = "") -> Iterator[None]:
     """`wording` holds the letters that will be drawn."""
-    families = [fonts.OWN_FAMILY, *fonts.fallbacks(wording).files, "sans-serif"]
+    families = [fonts.BUNDLED_FAMILY, *fonts.fallbacks(wording).files, "sans-serif"]
     chatter = logging.getLogger("matplotlib.font_manager")  # A font with one weight is not worth a line a label.
     level = chatter.level
     chatter.setLevel(logging.ERROR)
@@ -101,11 +101,11 @@ def titled(ax: Axes, title: str, x: str, y: str, indent: int = 0) -> None:
 
 
 def as_percent(axis: Axis) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 9) + 0:g}%"))
+    axis.set_major_formatter(FuncFormatter(lambda share, _: numbers.percent_as_given(share)))
 
 
 def as_points(axis: Axis) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 9) + 0:g}"))
+    axis.set_major_formatter(FuncFormatter(lambda share, _: numbers.hundredths(share)))
 
 
 def rate_axis(axis: Axis, figure: Figure) -> None:
@@ -184,7 +184,7 @@ def fair_mark(ax: Axes, share: float) -> Artist:
 
 
 def fair_line(ax: Axes, share: float) -> None:
-    legend(ax, [fair_mark(ax, share)], [f"fair share, {share:.0%}"])
+    legend(ax, [fair_mark(ax, share)], [f"fair share, {numbers.percent(share)}"])
 
 
 class _LegendBelow(Legend):

@@ -1,8 +1,7 @@
-"""Panels over many designs: a sweep's lines and heat maps, and a tournament."""
+"""Panels over many designs: lines and heat maps."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 from matplotlib import colormaps
@@ -15,13 +14,12 @@ from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.fairness import LARGE_GAP
 from simulator._analysis.verdicts import NOTICEABLE_RATE, noticeable, spread_of
-from simulator._metrics.figures import GAPS, Effect, Figure, Label, by_value, label_values, of_metric
+from simulator._metrics.figures import Effect, Figure, Label, by_value, label_values
 from simulator._present import numbers, words
-from simulator._present.documents import MatchupsDocument, TournamentDocument
 from simulator._present.plots import canvas
 from simulator._present.terms import Terms, spaced
 
-_BRIGHTNESS = 0.3, 0.59, 0.11  # Of red, green and blue.
+_BRIGHTNESS = 0.3, 0.59, 0.11  # The weights of red, green and blue.
 _LABEL_WIDTH = 22  # Letters.
 _SMALLEST_LETTERS = 5.5  # Points. Cells that are too small for them get a colour bar instead.
 
@@ -61,10 +59,8 @@ def map_height(figures: Sequence[Figure], across: str, up: str, terms: Terms) ->
 def range_told(figures: Sequence[Figure], terms: Terms) -> str:
     metric = figures[0].metric
     seats = dict.fromkeys(figure.key for figure in figures)
-    spreads = [
-        spread_of([own for own in figures if own.key == seat], len(seats), metric in terms.events) for seat in seats
-    ]
-    spread = max(spreads, key=lambda own: (own.effect is Effect.REAL, own.most.known_value - own.least.known_value))
+    spreads = [spread_of([figure for figure in figures if figure.key == seat], len(seats)) for seat in seats]
+    spread = max(spreads, key=lambda each: (each.effect is Effect.REAL, each.most.known_value - each.least.known_value))
     name = terms.figure(spread.least)
     if spread.effect is not Effect.REAL:
         change = "clear change" if spread.effect is Effect.UNCLEAR else "change worth noticing"
@@ -74,12 +70,12 @@ def range_told(figures: Sequence[Figure], terms: Terms) -> str:
     return f"the {name} runs {'' if spread.is_whole else 'at least '}from {least} to {most}"
 
 
-def _range(figures: Sequence[Figure], terms: Terms, steps: float) -> tuple[float, float]:
-    """Of the values, but at least so many noticeable steps wide, so that a tiny difference looks tiny."""
-    least, most, metric = min(map(by_value, figures)), max(map(by_value, figures)), figures[0].metric
-    wanted = steps * noticeable(metric, most, metric in terms.events)
+def _range(figures: Sequence[Figure], steps: float) -> tuple[float, float]:
+    """The range of the values, widened to `steps` noticeable changes so that a tiny difference looks tiny."""
+    least, most = min(map(by_value, figures)), max(map(by_value, figures))
+    wanted = steps * noticeable(figures[0], most)
     low = least - max(wanted - (most - least), 0) / 2
-    low = 0 if metric in GAPS or low < 0 <= least else low
+    low = 0 if figures[0].is_gap or low < 0 <= least else low
     return low, max(most, low + wanted)
 
 
@@ -91,12 +87,12 @@ def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms, now: Map
     handles: list[Artist | Container] = []
     for number, seat in enumerate(seats):
         by_rank = {ranks[figure.labels[name]]: figure for figure in figures if figure.key == seat}
-        at, own = sorted(by_rank), [by_rank[rank] for rank in sorted(by_rank)]
+        at, points = sorted(by_rank), [by_rank[rank] for rank in sorted(by_rank)]
         if scale:
-            handles.append(_line_with_band(ax, [scale[rank] for rank in at], own, number))
+            handles.append(_line_with_band(ax, [scale[rank] for rank in at], points, number))
         else:
             shift = (number - len(seats) / 2 + 0.5) * 0.1
-            handles.append(canvas.dots(ax, [rank + shift for rank in at], own, number))
+            handles.append(canvas.dots(ax, [rank + shift for rank in at], points, number))
     if scale:
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=all(type(level) is int for level in levels), min_n_ticks=1))
         if name == "mistakes":
@@ -114,8 +110,8 @@ def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms, now: Map
     if labels:
         canvas.legend(ax, handles, labels)
     canvas.rate_axis(ax.yaxis, first)
-    (low, high), (bottom, top) = _range(figures, terms, steps=3), ax.get_ylim()
-    ax.set_ylim(0 if first.metric in GAPS else min(low, bottom), max(high, top))
+    (low, high), (bottom, top) = _range(figures, steps=3), ax.get_ylim()
+    ax.set_ylim(0 if first.is_gap else min(low, bottom), max(high, top))
     ax.grid(axis="y", alpha=0.25)
     canvas.titled(
         ax, range_told(figures, terms), words.sentence(terms.name(name)), words.sentence(terms.heading(first.metric))
@@ -164,7 +160,7 @@ def heat_map(
         reach = max(LARGE_GAP, *(abs(figure.known_value - fair(figure)) for figure in among))
         colours, norm = colormaps["RdBu"], SymLogNorm(NOTICEABLE_RATE * 2, vmin=-1.5 * reach, vmax=1.5 * reach)
     else:
-        colours, norm = colormaps["Blues"], Normalize(*_range(among, terms, steps=5))
+        colours, norm = colormaps["Blues"], Normalize(*_range(among, steps=5))
     decimals = numbers.column_decimals(among)
     row_names, taken = _names(among, up, terms), min(_longest(_names(among, up, terms)), _LABEL_WIDTH)
     widest = max(len(numbers.plain(figure, decimals)) for figure in among) + 1
@@ -200,35 +196,5 @@ def heat_map(
         "When all the others play" if across == "opponent" else words.sentence(terms.name(across)),
         words.sentence(terms.name(up)),
     )
-    canvas.titled(ax, title, labels[0] + _precision_told(figures, decimals), labels[1], indent)
-
-
-def _precision_told(figures: Sequence[Figure], decimals: int) -> str:
-    loose = [figure for figure in figures if figure.margin and not numbers.is_settled(figure, decimals)]
-    if not loose:
-        return ""
-    widest = max(figure.margin or 0 for figure in loose) * (100 if loose[0].is_rate else 1)
-    return f" (cells ±{math.ceil(widest * 10**decimals) / 10**decimals:g})"
-
-
-def tournament(ax: Axes, document: TournamentDocument, rates: Sequence[Figure]) -> None:
-    nobody = {tuple(rate.labels.values()): rate.known_value for rate in of_metric(document.figures, "no_winner_rate")}
-
-    def fair(rate: Figure) -> float:
-        return (1 - nobody.get(tuple(rate.labels.values()), 0)) / document.players
-
-    shares = {f"{fair(rate):.0%}" for rate in rates}
-    share = f"the {min(shares)} of luck alone" if len(shares) == 1 else "a fair share of the games that anybody wins"
-    title = f"How often one bot wins among others: blue is above {share}, red below"
-    heat_map(ax, rates, ("opponent", "strategy"), title, rates, document.about.terms, fair)
-    ax.invert_yaxis()
-
-
-def matchups(ax: Axes, document: MatchupsDocument) -> None:
-    names, even = ("against", "role"), sum(map(by_value, document.figures)) / len(document.figures)
-    rates = [rate.labelled({"role": rate.who, "against": rate.labels["opponent"]}) for rate in document.figures]
-    order = {role: at for at, role in enumerate(dict.fromkeys(rate.who for rate in rates))}
-    mirrors = [replace(rates[0], labels={"role": role, "against": role}) for role in order]  # They set the order.
-    title = f"How often one role wins when another is at the table: blue is above {even:.0%}, red below"
-    heat_map(ax, rates, names, title, [*mirrors, *rates], Terms(), lambda rate: even)
-    ax.invert_yaxis()
+    margin = numbers.widest_margin(figures, decimals)
+    canvas.titled(ax, title, labels[0] + (f" (cells {margin})" if margin else ""), labels[1], indent)

@@ -1,17 +1,18 @@
 """The answers that follow each edit: first from a few games, then from more and more."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from simulator._analysis.run import run_each
-from simulator._commands import functions
+from simulator._commands.compare.document import CompareDocument
+from simulator._commands.registry import COMMANDS
+from simulator._commands.run.charts import Backdrop, Glance, backdrop_of, glance_of
+from simulator._commands.run.figures import run_each
+from simulator._commands.run.words import RunDocument, tell_run
 from simulator._errors import FairdiceError
 from simulator._present.controls import followed_cells, form_of
-from simulator._present.documents import CompareDocument, Document, RunDocument
-from simulator._present.result import Result
-from simulator._present.screen import Backdrop, Glance, Screen, backdrop_of, glance_of, screen_of
-from simulator._present.sentences.run import tell_run
+from simulator._present.document import Document
+from simulator._present.screen import Screen, screen_of
 from simulator._workbench.messages import Edits, Request
 from simulator._workbench.worker.draft import Draft, source_of
 
@@ -67,10 +68,10 @@ def sharpen(request: Request) -> Replies:
 
 def _in_turns(series: list[Replies]) -> Replies:
     while series:
-        own = series.pop(0)
-        if reply := next(own, None):
+        replies = series.pop(0)
+        if reply := next(replies, None):
             yield reply
-            series.append(own)
+            series.append(replies)
 
 
 def _against_baseline(request: Request, draft: Draft, baseline: Edits) -> Replies:
@@ -91,24 +92,23 @@ def _change(base: Draft, draft: Draft) -> dict[str, object]:
     return {name: new.stored(name) for name in names if name != "games" and old.stored(name) != new.stored(name)}
 
 
-def _looks(topic: str, command: str, draft: Draft, own: dict[str, object], has_learner: bool = False) -> Replies:
-    play: Callable[..., Result] = partial(getattr(functions, command), draft.source.game, progress=False, **own)
+def _looks(topic: str, command: str, draft: Draft, flags: dict[str, object], has_learner: bool = False) -> Replies:
+    play = partial(COMMANDS[command].function, draft.source.game, progress=False, **flags)
     whole = draft.settings.games
     for games in () if has_learner or draft.settings.plan.design().has_learner else _LOOKS:
         if 2 * games > whole:
             break
         document = play(**draft.keywords | {"games": games})._document
-        yield topic, _answer(document, draft.command(command, **own, games=games), False)
+        yield topic, _answer(document, draft.command(command, **flags, games=games), False)
         if document.timing["play_seconds"] * whole / games < _WORTH_A_LOOK:
             break
-    yield topic, _answer(play(**draft.keywords)._document, draft.command(command, **own), True)
+    yield topic, _answer(play(**draft.keywords)._document, draft.command(command, **flags), True)
 
 
 def _answer(document: Document, command: str, is_whole: bool) -> Answer:
-    return Answer(
-        screen_of(document),
-        command,
-        is_whole,
-        glance_of(document) if isinstance(document, RunDocument) else None,
-        backdrop_of(document) if isinstance(document, CompareDocument) and document.command == "compare" else None,
-    )
+    answer = Answer(screen_of(document), command, is_whole)
+    if isinstance(document, RunDocument):
+        return replace(answer, glance=glance_of(document))
+    if type(document) is CompareDocument:  # The baseline's figures are drawn behind those of the run.
+        return replace(answer, backdrop=backdrop_of(document.base.figures, document.base.lengths, document.players))
+    return answer

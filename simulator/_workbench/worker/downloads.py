@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from simulator._analysis.study import Study
-from simulator._commands import functions
+from simulator._commands.report.function import report
+from simulator._commands.run.function import run
 from simulator._commands.sheet_copy.copy import ENDINGS, SheetCopy
 from simulator._errors import FairdiceError
 from simulator._model.design import changed_options
@@ -40,7 +41,7 @@ def download(request: Request) -> Replies:
         case "report":
             yield "download", _report(draft, with_bot=bool(request.details.get("with_bot")))
         case "csv" | "xlsx" as ending:
-            document = functions.run(request.game, progress=False, **draft.keywords)._document
+            document = run(request.game, progress=False, **draft.keywords)._document
             file = Path(f"{draft.settings.plan.game.name}-figures.{ending}")
             yield "download", download_of(file.name, formats.content_of(document, file))
         case other:
@@ -52,16 +53,16 @@ def _study(draft: Draft) -> Download:
     study = Study(draft.source.name, draft.keywords)
     designs = {players: study.design(players, study.mistakes[0]) for players in study.players}
     written = study_of(study.settings, designs, study.mistakes, study.targets)
-    head = {name: own for name, own in written.head.items() if name != "games" or not study.has_default_games}
-    sweeps = [{name: _with_whole_paths(own) for name, own in sweep.items()} for sweep in study.sweeps]
-    head |= study.own_keys | ({"sweep": sweeps} if sweeps else {})
+    head = {name: value for name, value in written.head.items() if name != "games" or not study.has_default_games}
+    sweeps = [{name: _with_whole_paths(value) for name, value in sweep.items()} for sweep in study.sweeps]
+    head |= study.study_only_keys | ({"sweep": sweeps} if sweeps else {})
     text = study_text(replace(written, head=head), folder=None)
     return download_of(f"{draft.settings.plan.game.name}-study.toml", text.encode())
 
 
 def _with_whole_paths(values: object) -> object:
     if isinstance(values, list):
-        return [_with_whole_paths(own) for own in values]
+        return [_with_whole_paths(value) for value in values]
     is_path = isinstance(values, os.PathLike) or (isinstance(values, str) and ".py" in values)
     return str(Path(values).resolve()) if is_path else values  # type: ignore[arg-type]
 
@@ -85,5 +86,5 @@ def _sheets(draft: Draft) -> Iterator[Download]:
 def _report(draft: Draft, with_bot: bool) -> Download:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "report.pdf")
-        functions.report(draft.source.name, file, effort=None if with_bot else 0, progress=False, **draft.keywords)
+        report(draft.source.name, file, effort=None if with_bot else 0, progress=False, **draft.keywords)
         return download_of(f"{draft.settings.plan.game.name}-report.pdf", file.read_bytes())

@@ -8,21 +8,21 @@ from typing import Any
 from simulator import _inputs
 from simulator._analysis.settings import Settings
 from simulator._analysis.study import Study, is_study
-from simulator._commands.call import Call
+from simulator._commands.run.words import RunDocument
+from simulator._commands.shared.call import Call
 from simulator._errors import FairdiceError, unknown
 from simulator._model.catalogue import Catalogue
 from simulator._model.design import Plan, is_cell
 from simulator._model.parsing import as_list, spell
 from simulator._present import words
 from simulator._present.controls import strategies_of
-from simulator._present.documents import RunDocument
 from simulator._workbench.messages import Edits, Request
 
 _SETTINGS = ("players", "strategy", "mistakes", "games")
 
 
 @dataclass(frozen=True)
-class Source:
+class LoadedGame:
     """The user's files, as they were last saved."""
 
     name: str
@@ -42,18 +42,18 @@ class Source:
     def check_name(self, name: str) -> None:
         """Refuses all that could name a file."""
         rules = self.plan.game.rules
-        settable = [own for own, option in rules._options.items() if not option._is_file]
+        settable = [key for key, option in rules._options.items() if not option._is_file]
         if name not in (*settable, "players", "mistakes") and not is_cell(rules, name):
             raise FairdiceError(f"{unknown('option', name, settable)} If it has left your file, undo its change.")
 
 
 @lru_cache(maxsize=1)
-def source_of(game: str, edition: int) -> Source:
+def source_of(game: str, edition: int) -> LoadedGame:
     with _inputs.guarded():
         call = Call(RunDocument, {"progress": False})
         plan = call.settings(game).plan
         files = [str(file.resolve()) for file in _inputs.current().roles]
-    return Source(game, plan, call.study if is_study(game) else None, files)
+    return LoadedGame(game, plan, call.study if is_study(game) else None, files)
 
 
 class Draft:
@@ -78,12 +78,12 @@ class Draft:
         return self.call().settings(self.source.game)
 
     def command(self, name: str, *more: str, **flags: object) -> str:
-        """That gives the same figures, in the folder where the workbench was started."""
+        """The command line that gives the same figures, in the folder where the workbench was started."""
         parts = ["fairdice", name, self.source.name, *more]
         for flag, value in {**self.keywords, **flags}.items():
             flag = "--set" if flag == "rules" else f"--{flag}"
             if isinstance(value, Mapping):
-                parts += [part for own in value for part in (flag, f"{own}={_typed(value[own])}")]
+                parts += [part for key in value for part in (flag, f"{key}={_typed(value[key])}")]
             elif value is not None:
                 parts += [flag, _typed(value)]
         return words.command(*parts)

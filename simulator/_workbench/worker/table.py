@@ -4,15 +4,15 @@ import json
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from simulator._analysis import replay
-from simulator._analysis.sitting import Answer, sit
-from simulator._commands import bots
+from simulator._commands.replay.figures import KINDS, game_number, game_of_kind
+from simulator._commands.replay.interactive import Answer, play_interactively
+from simulator._commands.replay.interactive_words import SittingTold, tell_interactive
+from simulator._commands.shared import bots
 from simulator._errors import FairdiceError
 from simulator._model.design import MOST_GAMES, Design
 from simulator._model.learned import Learned
 from simulator._model.parsing import whole_number
 from simulator._present.sentences.about import about, who_plays
-from simulator._present.sentences.sitting import SittingTold, tell_sitting
 from simulator._workbench.messages import Json, Request
 from simulator._workbench.worker.answers import Replies
 from simulator._workbench.worker.draft import Draft
@@ -39,12 +39,12 @@ def table(request: Request) -> Replies:
     seat = None if details.get("seat") is None else whole_number("seat", details["seat"], 1, settings.plan.players)
     with_hints, answers = bool(seat and details.get("with_hints")), _answers(details.get("answers", []))
     design, warnings = _seated(request.game, request.edition, json.dumps(request.edits), seat if with_hints else None)
-    if number in replay.KINDS:
+    if number in KINDS:
         with draft.call().session as session:
-            number = replay.game_of_kind(session, settings, settings.plan.design(), str(number))
-    number = replay.game_number(number, MOST_GAMES)
-    told = tell_sitting(sit(design, settings.seed, number, seat - 1 if seat else None, answers))
-    context = about(settings, [design], [], subject=who_plays(settings.plan.design()), code_warnings=warnings, own={})
+            number = game_of_kind(session, settings, settings.plan.design(), str(number))
+    number = game_number(number, MOST_GAMES)
+    told = tell_interactive(play_interactively(design, settings.seed, number, seat - 1 if seat else None, answers))
+    context = about(settings, [design], [], who_plays(settings.plan.design()), warnings, {})
     if not seat and len(told.scenes) > _MOST_SCENES:
         told = replace(told, scenes=told.scenes[:_MOST_SCENES])
         context = context.warning_of(f"Only the first {_MOST_SCENES:,} steps are shown. The command below prints all.")
@@ -57,10 +57,10 @@ def table(request: Request) -> Replies:
 
 def _answers(given: Json) -> list[Answer]:
     answers: list[Answer] = []
-    for own in given if isinstance(given, list) else [None]:
-        if not isinstance(own, int | list):
+    for answer in given if isinstance(given, list) else [None]:
+        if not isinstance(answer, int | list):
             raise FairdiceError("The page has sent something else than answers. Reload it.")
-        answers.append([bool(flag) for flag in own] if isinstance(own, list) else own)
+        answers.append([bool(flag) for flag in answer] if isinstance(answer, list) else answer)
     return answers
 
 
@@ -71,9 +71,9 @@ def _seated(game: str, edition: int, edits: str, advised_seat: int | None) -> tu
     design = draft.settings.plan.design()
     if advised_seat:
         line_up = list(design.line_up)
-        line_up[advised_seat - 1] = next((own for own in line_up if isinstance(own, Learned)), Learned())
+        line_up[advised_seat - 1] = next((strategy for strategy in line_up if isinstance(strategy, Learned)), Learned())
         design = replace(design.plan, strategies=tuple(line_up)).design()
     call = draft.call(lanes=1)
     with call.session as session:
         session.seat([design])
-    return design, bots.warnings_of(call.coach)
+    return design, bots.warnings_of(call.bot_pool)

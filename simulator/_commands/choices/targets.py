@@ -1,0 +1,77 @@
+"""The figures that targets on options are about."""
+
+from collections.abc import Iterable, Sequence
+
+from simulator._analysis.targets import on_options, scope_and_metric, targeted
+from simulator._commands.choices.experiments import Experimenter
+from simulator._commands.choices.figures import Series
+from simulator._commands.choices.verdicts import OptionVerdict
+from simulator._engine.session import Session
+from simulator._errors import FairdiceError
+from simulator._metrics.figures import Figure
+from simulator._metrics.options import FORCED, WORTH
+from simulator._model.design import Design
+from simulator._model.menus import Entry
+from simulator._model.notebook import BAN, FORCE
+
+_MODES = {WORTH: BAN, FORCED: FORCE}
+
+
+class NothingOffered(FairdiceError):
+    """No player was offered any option that a target is about."""
+
+
+class OptionTargets:
+    """Required options are exempt. Without such targets it plays nothing."""
+
+    def __init__(self, session: Session, targets: Iterable[str], design: Design, most_games: int) -> None:
+        self._session, self._most_games = session, most_games
+        self.targets = on_options(targets, design)
+        self._experimenters: dict[object, Experimenter] = {}
+        self._series: dict[tuple[Design, int], Series] = {}
+
+    def experimenter(self, design: Design) -> Experimenter:
+        tables = tuple((rows.form, rows.fixed_part) for rows in design.tables.values())
+        key = design.game, design.players, tables, design.has_learner
+        if key not in self._experimenters:
+            self._experimenters[key] = Experimenter(self._session, design, list(design.game._choices), self._most_games)
+        return self._experimenters[key]
+
+    def as_played(self, design: Design) -> Design:
+        """The design that experiments play, so that ordinary games can share its kernel."""
+        return self.experimenter(design).noted(design) if self.targets else design
+
+    def prepare(self, designs: Sequence[Design]) -> None:
+        if self.targets:
+            self._session.prepare([self.as_played(design) for design in designs])
+
+    def affordable(self, design: Design, work: float) -> int:
+        return self.experimenter(design).affordable(self._series_of(design, 0).experiments, work)
+
+    def _is_wanted(self, entry: Entry) -> bool:
+        scopes = {scope_and_metric(target)[0] for target in self.targets}
+        return not entry.is_a_pass and bool(scopes & {"", entry.choice, entry.table})
+
+    def _series_of(self, design: Design, seed: int) -> Series:
+        if (design, seed) not in self._series:
+            metrics = {scope_and_metric(target)[1] for target in self.targets}
+            modes = [mode for metric, mode in _MODES.items() if metric in metrics]
+            self._series[design, seed] = Series(self.experimenter(design), design, seed, self._is_wanted, modes)
+        return self._series[design, seed]
+
+    def figures(self, design: Design, seed: int, games: int) -> list[Figure]:
+        if not self.targets:
+            return []
+        tested = self._series_of(design, seed).tested(games)
+        for target in self.targets:
+            if not targeted((figure for option in tested for figure in option.figures), [target]):
+                scope, metric = scope_and_metric(target)
+                choice = next(iter(design.game._choices))
+                raise NothingOffered(
+                    f"No player was offered {f'any of “{scope}”' if scope else 'anything'}, so the target {target} "
+                    f"cannot be judged. `fairdice choices` lists what is. Name a choice, as in {choice}.{metric}."
+                )
+        free = (
+            figure for option in tested if option.verdict is not OptionVerdict.REQUIRED for figure in option.figures
+        )
+        return targeted(free, self.targets)

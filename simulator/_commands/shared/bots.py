@@ -1,0 +1,43 @@
+"""What learned bots add to a result: their warnings, their noise, and themselves."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from simulator._analysis.bot_pool import BotPool
+from simulator._bots import files
+from simulator._bots.graduate import Graduate
+from simulator._bots.tutor import graduates_of
+from simulator._errors import FairdiceError
+from simulator._present.document import Document
+from simulator._present.sentences.bots import bot_noise_told, weaknesses
+
+
+def warnings_of(pool: BotPool) -> list[str]:
+    return weaknesses(*pool.appraisals.values())
+
+
+def with_bots(document: Document, pool: BotPool) -> Document:
+    """The bots' noise becomes a note, so that it goes along with every table and plot."""
+    about = document.about
+    warnings = list(dict.fromkeys([*about.warnings, *warnings_of(pool)]))
+    notes = [*about.notes, bot_noise_told(pool.bot_noise, about.terms)] if pool.bot_noise else about.notes
+    document = replace(document, about=replace(about, warnings=warnings, notes=notes))
+    return carrying(document, graduates_of(pool.seated).items()) if document.has_games else document
+
+
+def carrying(document: Document, bots: Iterable[tuple[Graduate, str]]) -> Document:
+    return replace(
+        document, bots=[{"strategy": name, "saved": files.graduate_as_json(graduate)} for graduate, name in bots]
+    )
+
+
+def carried(document: Document) -> dict[str, list[Graduate]]:
+    found: dict[str, list[Graduate]] = {}
+    try:
+        for bot in document.bots:
+            found.setdefault(bot["strategy"], []).append(files.graduate_of(bot["saved"]))
+    except (files.Damaged, LookupError, TypeError):
+        raise FairdiceError(
+            "The bot in this result is damaged, so its games cannot be played again. Run anew."
+        ) from None
+    return found
