@@ -22,13 +22,16 @@ from typing import NamedTuple
 
 import simulator as sim
 from simulator._analysis.appraisal import LEARNED, Appraisal
-from simulator._analysis.bot_pool import BotPool as Coach
-from simulator._bots.teaching import Assignment
+from simulator._analysis.bot_pool import BotPool
+from simulator._bots.jobs import TrainingJob
+from simulator._bots.machine import LEARNER
+from simulator._bots.native.layout import Play
 from simulator._engine.session import Session
 from simulator._machine import native
-from simulator._machine.learner import words
 from simulator._model.design import Plan
 from simulator._model.learned import Learned
+from simulator._position.compiled import CompiledPosition
+from simulator._position.game import CompiledGame
 
 ROOT = Path(__file__).parent.parent
 PIG, TOWN, BRAWL = (str(ROOT / "examples" / f"{name}.py") for name in ("pig", "town", "brawl"))
@@ -70,10 +73,10 @@ def strength(names: list[str], seeds: list[int], effort: float) -> Iterator[str]
             case, bot = CASES[name], Learned(effort=effort, seed=seed)
             design = Plan.of(case.game, case.players, bot, case.rules).design()
             with Session(2, progress=False) as session:
-                coach, start = Coach(session), time.perf_counter()
-                lineage = coach.lineage(bot, design)
+                pool, start = BotPool(session), time.perf_counter()
+                base_bot = pool.base_bot(bot, design)
                 seconds = time.perf_counter() - start
-                result, is_met = judged(coach.appraisal(lineage, case.games), case.target)
+                result, is_met = judged(pool.appraisal(base_bot, case.games), case.target)
             target = f"{100 * case.target:+.1f}" if case.players > 1 else f"{case.target:.4g}"
             yield f"| {name} | {seed} | {seconds:.0f} | {result} | {target} | {'yes' if is_met else 'no'} |"
     yield f"\nMemory at the peak: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
@@ -82,11 +85,11 @@ def strength(names: list[str], seeds: list[int], effort: float) -> Iterator[str]
 def judged(appraisal: Appraisal, target: float) -> tuple[str, bool]:
     """Between rivals, by the worst of all strategies and both ways to seat them."""
     if not appraisal.has_opponents:
-        own = appraisal.of(LEARNED)
-        assert own
-        return f"{own.value:.2f} ±{own.margin:.2f}", appraisal.sign * (own.known_value - target) >= 0
+        figure = appraisal.of(LEARNED)
+        assert figure
+        return f"{figure.value:.2f} ±{figure.margin:.2f}", appraisal.sign * (figure.known_value - target) >= 0
     leads = {rival: lead for rival in appraisal.rivals if (lead := appraisal.lead_over(rival))}
-    rival = min(leads, key=lambda own: leads[own].known_value)
+    rival = min(leads, key=lambda name: leads[name].known_value)
     lead = leads[rival].scaled(100)
     return f"{lead.value:+.2f} ±{lead.margin:.2f} on `{rival}`", leads[rival].known_value >= target
 
@@ -105,13 +108,13 @@ def probe(game: str) -> tuple[float, float]:
 def ours(game: str, players: int, threads: int, seed: int) -> tuple[float, float]:
     """Likewise. The learning's time includes its surveys, tests and challenger, whose games are not counted."""
     bot = Learned(effort=SPEED_EFFORT, seed=seed)
-    with Session(threads, progress=False) as session, ThreadPoolExecutor(threads) as pool:
-        course = Coach(session).course(Plan.of(game, players, bot).design())
-        native.kernel(course.stepper.text, False)
+    with ThreadPoolExecutor(threads) as pool:
+        compiled = CompiledGame.of(Plan.of(game, players, bot).design())
+        CompiledPosition(compiled)  # Its machine code is built before the clock starts.
         start = time.perf_counter()
-        graduate = Assignment(course, game, bot.effort, seed).carry_out(pool if threads > 1 else None)
-        learning = graduate.record.games / (time.perf_counter() - start)
-    games = int(1e9 * threads / graduate.record.work_a_game)
+        trained = TrainingJob(compiled, game, bot.effort, seed).run(pool if threads > 1 else None)
+        learning = trained.record.games / (time.perf_counter() - start)
+    games = int(1e9 * threads / trained.record.work_a_game)
     result = sim.run(game, strategy=[bot, *["hold_at"] * (players - 1)], players=players, games=games, threads=threads)
     return learning, games / result.timing["play_seconds"]
 
@@ -121,9 +124,9 @@ def speed() -> Iterator[str]:
     for name, game, players in (("yahtzee", YAHTZEE, 1), ("cant_stop", CANT_STOP, 1), ("pig", PIG, 2)):
         rounds = [(probe(name), *(ours(game, players, threads, seed) for threads in (1, 2))) for seed in range(ROUNDS)]
         for at, activity in enumerate(("learning", "playing")):
-            rates = [[own[at] for own in each] for each in rounds]
+            rates = [[pair[at] for pair in each] for each in rounds]
             medians = [f"{statistics.median(column):,.0f}" for column in zip(*rates, strict=True)]
-            ratios = [f"{statistics.median(own[step + 1] / own[step] for own in rates):.2f}" for step in (0, 1)]
+            ratios = [f"{statistics.median(row[step + 1] / row[step] for row in rates):.2f}" for step in (0, 1)]
             yield f"| {name}, {activity} | {' | '.join([*medians, *ratios])} |"
 
 
@@ -136,7 +139,7 @@ if __name__ == "__main__":
     parser.add_argument("--cache", default=SCRATCH.name, help="a folder to keep the bots in")
     given = parser.parse_intermixed_args()
     os.environ["FAIRDICE_CACHE"] = given.cache
-    native.driver(words.Practice)
+    LEARNER.address(Play)
     print(f"Processor: {native.processor()[0]}, {os.cpu_count()} cores.\n")
     seeds = [int(seed) for seed in given.seeds.split(",")]
     for line in speed() if given.part == "speed" else strength(given.names or list(CASES), seeds, given.effort):

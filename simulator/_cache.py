@@ -42,7 +42,7 @@ class Cache(Generic[T]):
         """Writes the entry whole or not at all. When the folder is full, its older half is deleted."""
         path = self._path(key)
         with suppress(OSError, UnicodeEncodeError):
-            payload = msgspec.msgpack.encode(value)
+            payload = msgspec.msgpack.encode(value, enc_hook=lambda number: number.item())  # NumPy's.
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             write_atomically(path, _checksum(path, payload) + payload)
             entries = list(path.parent.glob("*.bin"))

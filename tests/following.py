@@ -7,7 +7,6 @@ import numpy as np
 from simulator._engine.audit.lockstep import _without_leftovers
 from simulator._engine.match import Match
 from simulator._machine import layout
-from simulator._machine.learner import words
 from simulator._model.declarations import Subset
 from simulator._model.learned import Learned
 from simulator._model.schema import HEIGHT, Owner
@@ -32,12 +31,8 @@ class Inspected(Match):
         return answer
 
     @property
-    def cells(self):
-        return self.follower._stage.cells
-
-    @property
     def copy(self):
-        return self.cells[self.follower._stage.course.places["state"] :][: self.design.layout.words]
+        return self.follower.position.state[: self.design.layout.words]
 
     def compare_states(self):
         layout, ours = self.design.layout, self.words()
@@ -47,16 +42,17 @@ class Inspected(Match):
                 assert ours[layout.span(leaf)].tolist() == theirs[layout.span(leaf)].tolist(), leaf.path
 
     def try_other_secrets(self, options, is_subset, seat):
-        worths, kept = self.follower.worths(range(len(options)), is_subset), self.cells.copy()
-        self.cells[[layout.KEYS_LOW, layout.KEYS_HIGH]] = 12345, 678
+        words, search = self.follower.position.words, self.follower.search
+        worths, kept = self.follower.worths(range(len(options)), is_subset), (words.copy(), search.memory.copy())
+        words[[layout.KEYS_LOW, layout.KEYS_HIGH]] = 12345, 678
         for leaf, shape in self.design.layout.shapes.items():
             if leaf.hidden and leaf.path[-1] != HEIGHT:
                 secrets = self.copy[self.design.layout.span(leaf)].reshape(shape)
                 others = np.delete(np.arange(shape[0]), seat) if leaf.owner is Owner.SEAT else ...
                 secrets[others] = np.roll(secrets[others], 1)
-        self.cells[words.DECISIONS] -= bool(worths)
+        search.decisions -= bool(worths)
         self.follower.think(len(options))
         again = self.follower.worths(range(len(options)), is_subset)
-        self.cells[:] = kept
+        words[:], search.memory[:] = kept
         if not is_subset or len(options) <= 8:  # Or else luck steers its search.
             assert sorted(map(repr, again)) == sorted(map(repr, worths)), (worths, again)

@@ -15,7 +15,7 @@ import pytest
 from helpers import BRAWL, PIG, ROOT, fairdice, small_game
 
 import simulator as sim
-from simulator._bots.teaching import Assignment
+from simulator._bots.jobs import TrainingJob
 
 pytestmark = pytest.mark.xdist_group("cluster")
 SHOP = f"{ROOT}/tests/games/options.py:Shop"
@@ -94,17 +94,17 @@ def test_rows_are_those_of_a_local_run_and_no_file_is_needed(cluster, tmp_path, 
 
 def test_variants_learn_on_the_workers_and_give_the_local_bots(cluster, monkeypatch):
     client, worker = cluster
-    here, carry_out = [], Assignment.carry_out
-    monkeypatch.setattr(Assignment, "cached", lambda self: None)
+    here, run = [], TrainingJob.run
+    monkeypatch.setattr(TrainingJob, "cached", lambda self: None)
     sweep = partial(sim.sweep, PIG, {"goal": "20,30,40"}, strategy="learned:effort=0.0011", games=3000)
     local = sweep()
 
-    @wraps(carry_out)  # A method travels by its name.
+    @wraps(run)  # A method travels by its name.
     def noted(self, *arguments):
         here.append(self.taught_for)
-        return carry_out(self, *arguments)
+        return run(self, *arguments)
 
-    monkeypatch.setattr(Assignment, "carry_out", noted)
+    monkeypatch.setattr(TrainingJob, "run", noted)
     with worker():
         assert sweep(scheduler=client).table.equals(local.table)
     assert set(here) == {"Pig with players=2"}

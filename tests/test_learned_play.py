@@ -9,14 +9,11 @@ from helpers import BRAWL, PIG, ROOT, SIGMAS, TOWN, YAHTZEE, assert_near, row, r
 from judge import programs
 
 import simulator as sim
-from simulator._bots.course import Course
-from simulator._bots.rivalry import sites_that_pick_a_rival
-from simulator._bots.stage import Stage
-from simulator._bots.tutor import Tutor
-from simulator._compiler.program import trace_stepper
-from simulator._engine.position import End, Position
+from simulator._bots.provider import BotProvider
 from simulator._engine.session import Session
 from simulator._model.design import Plan
+from simulator._position.game import CompiledGame
+from simulator._position.traits import sites_that_pick_a_rival
 
 pytestmark = pytest.mark.xdist_group("learning")
 SECRETS, KINDS = (f"{ROOT / 'tests' / 'games' / 'learning' / name}.py" for name in ("secrets", "kinds"))
@@ -26,7 +23,7 @@ TINY, SMALL = "learned:effort=0.0005", "learned:effort=0.003"
 def taught(game, **settings):
     design = Plan.of(game, **settings).design()
     with Session(2, progress=False) as session:
-        Tutor(session).seat([design])
+        BotProvider(session).seat([design])
     return design
 
 
@@ -87,10 +84,8 @@ def test_it_draws_lots_between_rivals_unless_it_matters_whom_it_hits(stake, leas
 
 @pytest.mark.parametrize(("game", "players", "expected"), [(BRAWL, 3, {"target"}), (BRAWL, 2, set()), (TOWN, 3, set())])
 def test_only_a_choice_among_several_roles_picks_a_rival(game, players, expected):
-    design = Plan.of(game, players, TINY).design()
-    course = Course.of(design, trace_stepper(design))
-    sites = sites_that_pick_a_rival(Stage(course))
-    assert {course.stepper.questions[course.stepper.sites[at].choice].name for at in sites} == expected
+    compiled = CompiledGame.of(Plan.of(game, players, TINY).design())
+    assert {compiled.views[site].split()[1] for site in sites_that_pick_a_rival(compiled)} == expected
 
 
 def test_it_does_not_stall_and_says_why_a_game_might():
@@ -132,19 +127,11 @@ def test_it_follows_random_games(seed, feature, write):
     assert [match.play() for match in matches] == played(design, 8)[:4].tolist()
 
 
-def test_it_goes_on_from_a_kept_position():
-    design = taught(PIG, strategy=TINY, rules={"goal": 20})
-    position = Position.start(design, seed=7)
-    while not isinstance(position.awaits, End):
-        position = position.after(stop_at_draws=False)
-    assert list(position.awaits.row) == played(design, 5)[0].tolist()
-
-
 def test_a_limit_on_turns_does_not_change_the_bot():
     design = taught(PIG, strategy=TINY, rules={"goal": 20})
     short = replace(design.plan, max_turns=7).design()
     with Session(1, progress=False) as session:
-        Tutor(session).seat([short])
+        BotProvider(session).seat([short])
     assert short.chair.mind.identity == design.chair.mind.identity
 
 

@@ -1,6 +1,5 @@
 """Learned bots in the commands: kept, saved, carried, adapted, and spoken of truly."""
 
-import json
 import os
 import re
 import shutil
@@ -8,15 +7,15 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from helpers import DATA, PIG, ROOT, fairdice, python, row
+from helpers import PIG, ROOT, fairdice, python, row
 
 import simulator as sim
 from simulator._analysis.effects import judged
-from simulator._bots import files, gym, teaching
-from simulator._bots.course import Course
-from simulator._compiler.program import trace_stepper
+from simulator._bots import jobs
+from simulator._bots.self_play import SelfPlay
 from simulator._metrics.figures import Difference, Effect
 from simulator._model.design import Plan
+from simulator._position.game import CompiledGame
 
 pytestmark = pytest.mark.xdist_group("learning")
 KINDS = ROOT / "tests" / "games" / "learning" / "kinds.py"
@@ -26,15 +25,16 @@ FORK, TINY, SHORT = f"{KINDS}:Fork", "learned:effort=0.001", {"goal": 20}
 @pytest.fixture
 def kept(tmp_path, monkeypatch):
     """An empty folder for the bots."""
-    monkeypatch.setattr(teaching, "cache_folder", lambda kind: tmp_path / kind)
+    for cache in (jobs._BOTS, jobs._CHECKPOINTS):
+        monkeypatch.setattr(cache, "folder", lambda: tmp_path / "bots")
     return tmp_path / "bots"
 
 
 @pytest.fixture
 def lessons(monkeypatch):
     """Gets an entry for each stretch of training."""
-    found, train = [], gym.Gym.train
-    monkeypatch.setattr(gym.Gym, "train", lambda *arguments: found.append(1) or train(*arguments))
+    found, train = [], SelfPlay.train
+    monkeypatch.setattr(SelfPlay, "train", lambda *arguments: found.append(1) or train(*arguments))
     return found
 
 
@@ -45,19 +45,19 @@ def saved(tmp_path_factory):
     return path
 
 
-def assignment(seed=0):
+def job(seed=0):
     design = Plan.of(PIG, rules=SHORT).design()
-    return teaching.Assignment(Course.of(design, trace_stepper(design)), "Pig", 0.001, seed)
+    return jobs.TrainingJob(CompiledGame.of(design), "Pig", 0.001, seed)
 
 
 def test_the_seed_and_the_effort_make_the_bot_and_the_threads_do_not(kept):
-    digests = [assignment().carry_out(pool).digest for pool in (None, ThreadPoolExecutor(2), ThreadPoolExecutor(5))]
+    digests = [job().run(pool).digest for pool in (None, ThreadPoolExecutor(2), ThreadPoolExecutor(5))]
     assert len(set(digests)) == 1
-    assert assignment(seed=1).carry_out().digest != digests[0]
+    assert job(seed=1).run().digest != digests[0]
 
 
 def test_an_interrupted_bot_goes_on_and_comes_out_the_same(kept, lessons):
-    whole, in_all = assignment().carry_out(), len(lessons)
+    whole, in_all = job().run(), len(lessons)
     shutil.rmtree(kept)
 
     def interrupt(work):
@@ -65,8 +65,8 @@ def test_an_interrupted_bot_goes_on_and_comes_out_the_same(kept, lessons):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        assignment().carry_out(on_work=interrupt)
-    again = assignment().carry_out()
+        job().run(on_work=interrupt)
+    again = job().run()
     assert (again.digest, again.record) == (whole.digest, whole.record)
     assert len(lessons) == 2 * in_all + 1
 
@@ -79,7 +79,10 @@ def test_it_learns_once_and_anew_if_the_cache_is_damaged_or_the_code_changes(kep
     sim.run(game, strategy=TINY, games=500, seed=5, mistakes=0.2)
     assert len(lessons) == once > 0
     for file in kept.iterdir():
-        file.write_bytes(file.read_bytes().replace(b"1", b"2"))
+        file.write_bytes(file.read_bytes().replace(b"a", b"b"))
+    assert sim.run(game, strategy=TINY, games=500).table.equals(first.table)
+    assert len(lessons) == 2 * once
+    write("kinds.py", source.replace("is_left", "goes_left"))
     assert sim.run(game, strategy=TINY, games=500).table.equals(first.table)
     assert len(lessons) == 2 * once
     write("kinds.py", source.replace("if is_left else", "if not is_left else"))
@@ -97,32 +100,6 @@ def test_a_saved_bot_plays_as_the_learned_one_also_interpreted(saved):
 def test_a_saved_bot_plays_the_same_games_on_an_old_processor(saved):
     code = f"import simulator; print(simulator.run({PIG!r}, strategy={str(saved)!r}, rules={SHORT}, games=3000).table)"
     assert python(code, env=os.environ | {"NUMBA_CPU_NAME": "generic"}) == python(code)
-
-
-def test_a_bot_that_was_saved_earlier_plays_the_same_games():
-    games = sim.run(PIG, strategy=str(DATA / "pig.bot"), games=500).games()
-    assert (games.turns.sum(), games.seat1_win.sum()) == (10048, 250)
-
-
-def test_a_stale_or_damaged_bot_is_refused(saved, tmp_path, write):
-    def refusal(bot, game=PIG, rules=SHORT):
-        with pytest.raises(sim.FairdiceError) as error:
-            sim.run(game, strategy=str(bot), rules=rules, games=10)
-        return str(error.value)
-
-    assert "it learned Pig with players=2, goal=20, and this is Pig with players=2." in refusal(saved, rules={})
-    edited = write("pig.py", (ROOT / "examples" / "pig.py").read_text().replace("die == 1", "die == 2"))
-    assert "has changed since it learned" in refusal(saved, edited)
-    assert "Cannot read the saved bot" in refusal(tmp_path / "none.bot")
-    content, data = saved.read_text(), json.loads(saved.read_text())
-    bot = data["bot"]
-    resealed = [
-        files.sealed(data | {"bot": bot | change})
-        for change in ({"inputs": bot["inputs"][1:]}, {"weights": bot["weights"][:400]}, {"aims": {"win": 1}})
-    ]
-    for text in (content[:500], content.replace('"weights": "', '"weights": "AAAA'), "[]", *map(json.dumps, resealed)):
-        assert "is damaged" in refusal(write("bad.bot", text))
-    assert "newer fairdice" in refusal(write("new.bot", json.dumps(data | {"format": 2})))
 
 
 @pytest.mark.parametrize("ending", [".json", ".parquet"])

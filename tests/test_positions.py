@@ -1,22 +1,42 @@
 """The schema of the state, and positions: games that are stopped at any step, kept, and gone on from."""
 
+import random
 from fractions import Fraction
+from functools import partial
 
 import pytest
-from helpers import CANT_STOP, PIG, YAHTZEE, small_game
+from helpers import CANT_STOP, PIG, TOWN, YAHTZEE, small_game
+from judge import programs
 
 import simulator as sim
 from simulator._engine.chunks import Feedback
-from simulator._engine.position import Draw, End, Position, Question
 from simulator._engine.session import Session
 from simulator._engine.stepping import SteppedGame
 from simulator._machine import layout
 from simulator._model.design import Plan
 from simulator._model.schema import Owner
+from simulator._position.compiled import CompiledPosition
+from simulator._position.contract import Draw, End, Question
+from simulator._position.game import CompiledGame
+from simulator._position.interpreted import InterpretedPosition, ScriptedMatch
 
 
-def values(position, seat=0):
-    return {(cell.name, cell.seat): value for cell, value in position.seen_by(seat).items()}
+def compiled(design, seed=0, number=0):
+    return CompiledPosition(CompiledGame.of(design, stops_at_draws=True)).start(seed, number, design.max_turns)
+
+
+def interpreted(design, seed=0, number=0):
+    return InterpretedPosition(partial(ScriptedMatch, design, seed, number))
+
+
+both_kinds = pytest.mark.parametrize("start", [compiled, interpreted])
+
+
+def after(position, *steps):
+    position = position.copy()
+    for step in steps:
+        position.step(step)
+    return position
 
 
 def compiled_rows(design, games):
@@ -45,40 +65,82 @@ def test_every_word_is_one_cell(size, write):
     assert [cell.name for cell in cells if cell.name.startswith("grid_2")] == [f"grid_2_{at}" for at in range(size)]
 
 
-def test_two_ways_on_from_the_middle_of_a_turn():
-    start = Position.start(Plan.of(PIG).design())
-    assert start.awaits == Draw(6)
-    rolled_five = start.after(4)
-    assert rolled_five.awaits == Question("roll_again", 0, (True, False), is_subset=False)
-    held, lost = rolled_five.after(1), rolled_five.after(0).after(0)
-    assert (values(held)["banked", 1], values(lost)["banked", 1]) == (5, 0)
-    assert held.after(2).awaits.seat == lost.after(2).awaits.seat == 1
-    assert (values(rolled_five)["at_stake", None], values(rolled_five)["banked", 1]) == (5, 0)
+@both_kinds
+def test_two_ways_on_from_the_middle_of_a_turn(start):
+    first = start(Plan.of(PIG).design())
+    rolled_five = after(first, 4)
+    assert (first.awaits, rolled_five.awaits) == (Draw(6), Question("roll_again", 0, 2, is_subset=False))
+    held, lost = after(rolled_five, 1), after(rolled_five, 0, 0)
+    assert (held.seen_by(0)["players[0].banked"], lost.seen_by(0)["players[0].banked"]) == (5, 0)
+    assert after(held, 2).awaits.seat == after(lost, 2).awaits.seat == 1
+    assert rolled_five.seen_by(1).items() >= {"at_stake": 5, "players[0].banked": 0}.items()
 
 
-def test_all_ways_on_add_up_to_the_exact_chance():
-    """To bank 5 in one turn: p(4) = 5/6, p(3) = 5/6, p(2) = 4/6 + p(4)/6, p(0) = 2/6 + (p(2) + p(3) + p(4))/6."""
-
-    def chance_to_win(position):
-        if isinstance(position.awaits, End):
-            return Fraction(position.awaits.row[layout.FINISHED])
-        if isinstance(position.awaits, Question):
-            return chance_to_win(position.after())
-        return sum(chance_to_win(position.after(face)) for face in range(6)) / 6
-
-    design = Plan.of(PIG, players=1, rules={"goal": 5}, max_turns=1).design()
-    from_two = Fraction(4, 6) + Fraction(5, 36)
-    assert chance_to_win(Position.start(design)) == Fraction(2, 6) + (from_two + Fraction(10, 6)) / 6
+@both_kinds
+def test_a_chance_is_a_draw_with_its_odds(start, write):
+    turn = "self.roll(1)\nme.points += self.chance(0.25)\nself.chance(0)\nself.roll([1, 1, 4])"
+    first = start(Plan.of(write("game.py", small_game(turn))).design())
+    assert [first.awaits.odds(outcome) for outcome in range(first.awaits.count)] == [Fraction(1, 4), Fraction(3, 4)]
+    assert [after(first, outcome).seen_by(0)["players[0].points"] for outcome in (0, 1)] == [1, 0]
+    assert after(first, 0, 1).awaits == Draw(3)
+    with pytest.raises(sim.FairdiceError, match="not one of the options"):
+        after(first, 0, 0)
 
 
-@pytest.mark.parametrize("game", ["kurnik", "tierarzt", CANT_STOP, YAHTZEE], ids=lambda game: game[-12:])
-def test_left_to_its_dice_and_strategies_a_position_plays_the_compiled_game(game):
-    design = Plan.of(game, mistakes=0.2).design()
-    for number, row in enumerate(compiled_rows(design, 2)[1]):
-        position = Position.start(design, 5, number)
+def test_the_key_joins_what_has_the_same_future_and_nothing_else(write):
+    turn = "total = self.roll() + self.roll()\nif self.dare():\n    me.points += total"
+    first = compiled(Plan.of(write("game.py", small_game(turn, "dare = Choice()"))).design())
+    assert after(first, 0, 3).key() == after(first, 2, 1).key() != after(first, 2, 2).key()
+    assert after(first, 0, 3, 1).key() == after(first, 5, 5, 1).key() != after(first, 5, 5, 0).key()
+    assert after(first, 0, 3).seen_by(1)["turn: total"] == 5
+
+
+def assert_alike(design, count):
+    """Random steps, some left to the dice. Each goes on from a copy, and the original is overwritten."""
+    luck, position, steps, awaited = random.Random(0), compiled(design, 5), [], []
+    while len(steps) < count and not isinstance(now := position.awaits, End):
+        step = luck.randrange(now.count or 1)
+        if isinstance(now, Draw):
+            step = step if now.allows(step) and luck.random() < 0.5 else None
+        elif now.is_subset:
+            step = [luck.random() < 0.5 for _ in range(now.count)]
+        steps.append(step)
+        awaited.append(now)
+        original, position = position, position.copy()
+        original.words[:] = -1
+        position.step(step)
+
+    class Listening(ScriptedMatch):
+        def next_step(self, now):
+            heard.append(now)
+            return super().next_step(now)
+
+    heard = []
+    plain = InterpretedPosition(partial(Listening, design, 5), steps)
+    assert (heard[: len(steps)], plain.awaits) == (awaited, position.awaits)
+    fast, slow = position.seen_by(0), plain.seen_by(0)
+    assert (names := fast.keys() & slow.keys()) and all(fast[name] == slow[name] for name in names)
+
+
+@pytest.mark.parametrize("game", ["kurnik", "tierarzt", CANT_STOP, YAHTZEE, TOWN], ids=lambda game: game[-8:])
+def test_both_kinds_of_position_play_alike(game):
+    assert_alike(Plan.of(game).design(), 400)
+
+
+@pytest.mark.parametrize(("seed", "feature"), list(enumerate(["cards", "turn_order"])))
+def test_both_kinds_of_position_play_random_games_alike(seed, feature, write):
+    program = programs.write(seed, features=["choices", "subsets", feature])
+    assert_alike(Plan.of(write("game.py", program.file_text), **program.settings).design(), 200)
+
+
+def test_left_to_its_dice_a_position_plays_the_game_of_a_run(write):
+    design = Plan.of(write("game.py", small_game("me.points += self.roll()\nme.out += self.chance(0.5)"))).design()
+    for number, row in enumerate(compiled_rows(design, 3)[1]):
+        position = compiled(design, 5, number)
         while not isinstance(position.awaits, End):
-            position = position.after(stop_at_draws=bool(number))
-        assert list(position.awaits.row) == row
+            position.step(None)
+        end = position.awaits
+        assert (end.turns, sum(1 << seat for seat in end.winners)) == (row[layout.TURNS], row[layout.WINNERS])
 
 
 def test_a_kernel_goes_on_from_a_state_between_turns():
@@ -90,21 +152,29 @@ def test_a_kernel_goes_on_from_a_state_between_turns():
     assert game.row(len(row)) == row
 
 
-def test_a_seat_sees_its_own_hidden_state_and_no_other(write):
-    turn = "self.deck.append(9)\nme.hand.append(me.index + 3)\nme.points += 1\nme.out += 1\nself.roll()"
-    position = Position.start(Plan.of(write("game.py", small_game(turn))).design()).after()
-    first, second = values(position, 0), values(position, 1)
-    assert (first["hand_0", 1], second["hand_0", 2], first["points", 2]) == (3, 4, 1)
-    assert not {("hand_0", 2), ("hand_1", 1), ("deck_0", None), ("out", 1)} & first.keys()
+@both_kinds
+def test_a_seat_sees_its_own_hidden_state_and_no_other(start, write):
+    turn = """self.deck.append(9)
+me.hand.append(me.index + 3)
+me.points += 1
+me.out += 1
+card = me.hand[0] + 4
+me.points += self.roll() > card"""
+    position = after(start(Plan.of(write("game.py", small_game(turn))).design()), 0)
+    first, second = position.seen_by(0), position.seen_by(1)
+    assert (first["players[0].hand[0]"], second["players[1].hand[0]"], first["players[1].points"]) == (3, 4, 1)
+    assert not {"players[1].hand[0]", "players[0].hand[1]", "deck[0]", "turn: card"} & first.keys()
+    assert second.get("turn: card") == (8 if start is compiled else None)
 
 
-def test_a_subset_is_answered_with_flags(write):
+@both_kinds
+def test_a_subset_is_answered_with_flags(start, write):
     turn = "me.points += sum(die for die, kept in zip((1, 2, 4), self.keep((1, 2, 4))) if kept)"
-    position = Position.start(Plan.of(write("game.py", small_game(turn, "keep = Subset()"))).design())
-    assert values(position.after([True, False, True]))["points", 1] == 5
-    for illegal in (1, [True]):
-        with pytest.raises(sim.FairdiceError, match="no answer"):
-            position.after(illegal)
+    position = start(Plan.of(write("game.py", small_game(turn, "keep = Subset()"))).design())
+    assert after(position, [True, False, True]).seen_by(0)["players[0].points"] == 5
+    for illegal in (1, [True], None):
+        with pytest.raises(sim.FairdiceError, match="not one of the options"):
+            position.step(illegal)
 
 
 def test_each_point_of_a_sweep_has_its_own_sizes_and_starts(write):

@@ -84,6 +84,46 @@ def test_users_text_stays_text(write, tmp_path):
     assert "&lt;b&gt;" in result._repr_html_()
 
 
+@pytest.fixture
+def project(tmp_path, write):
+    """A folder with a game, its helper, a strategy and a saved comparison; and the games of that."""
+    write("old/rules/helper.py", "BUST = 1  # Loses the turn.\n")
+    text = Path(PIG).read_text(encoding="utf-8").replace("die == 1", "die == BUST")
+    game = write("old/rules/pig.py", text.replace("from simulator", "from helper import BUST\nfrom simulator"))
+    bold = write(
+        "old/bold.py",
+        "from simulator import *\nclass Bold(Strategy):\n  def roll_again(s, v): return v.at_stake < 30",
+    )
+    (tmp_path / "old" / "results").mkdir()
+    result = sim.compare(game, {"strategy": bold}, games=50, out=tmp_path / "old" / "results" / "run.json")
+    return tmp_path / "old", result.games()
+
+
+def test_a_result_plays_again_after_its_folder_has_moved(project, tmp_path):
+    folder = project[0].rename(tmp_path / "new place")
+    assert sim.load(folder / "results" / "run.json").games().equals(project[1])
+    (folder / "rules" / "helper.py").write_text("BUST = 2")
+    with pytest.raises(sim.FairdiceError, match="gone or has changed"):
+        sim.load(folder / "results" / "run.json").games()
+
+
+@pytest.mark.parametrize("has_syntax", [True, False], ids=["new", "as format 1 was first written"])
+@pytest.mark.parametrize(
+    "comment", ["while True:  # Until a 1.", "# Until a 1,\n\n        # or they hold.\n        while True:"]
+)
+def test_a_result_plays_again_after_its_game_has_gained_a_comment(project, comment, has_syntax):
+    game, file = project[0] / "rules" / "pig.py", project[0] / "results" / "run.json"
+    stored = json.loads(file.read_text())
+    if not has_syntax:
+        del stored["settings"]["syntax"]
+    file.write_text(json.dumps(stored))
+    game.write_text(game.read_text().replace("while True:", comment))
+    assert sim.load(file).games().equals(project[1])
+    game.write_text(game.read_text().replace("self.at_stake += die", "self.at_stake += 2"))
+    with pytest.raises(sim.FairdiceError, match="gone or has changed"):
+        sim.load(file).games()
+
+
 def test_loading_runs_no_code_and_changed_code_is_not_played(tmp_path):
     game = shutil.copy(PIG, tmp_path)
     expected = sim.run(game, games=50, out=tmp_path / "run.json").games()

@@ -13,7 +13,7 @@ from python_calamine import CalamineWorkbook
 
 import simulator as sim
 from simulator._analysis.checkpoint import Checkpoint
-from simulator._bots.teaching import Assignment
+from simulator._bots.jobs import TrainingJob
 from simulator._commands.sheet_copy.copy import SheetCopy
 from simulator._model.design import Plan
 
@@ -60,10 +60,10 @@ def test_it_mends_just_the_broken_rows_and_another_run_agrees(broken, tmp_path):
 
 
 def test_with_a_learned_bot_it_confirms_with_one_that_starts_from_nothing(broken, tmp_path, monkeypatch):
-    taught, carry_out = [], Assignment.carry_out
+    taught, run = [], TrainingJob.run
     monkeypatch.setenv("FAIRDICE_PROGRESS", "0")
-    monkeypatch.setattr(Assignment, "cached", lambda self: None)
-    monkeypatch.setattr(Assignment, "carry_out", lambda self, *given: taught.append(self) or carry_out(self, *given))
+    monkeypatch.setattr(TrainingJob, "cached", lambda self: None)
+    monkeypatch.setattr(TrainingJob, "run", lambda self, *given: taught.append(self) or run(self, *given))
     settings = {"strategy": "learned:effort=0.01", "rules": {"wares": broken}, "games": 20_000}
     result = sim.tune(SHOP, VARY, max={"worth": 0.1}, out=tmp_path / "new.xlsx", **settings)
     assert result.ok

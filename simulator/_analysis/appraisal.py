@@ -9,17 +9,14 @@ from simulator._analysis.pairings import Pairing, each_alone, play_wanted
 from simulator._analysis.settings import Settings
 from simulator._analysis.verdicts import NOTICEABLE_PART, NOTICEABLE_RATE
 from simulator._bots.bot import Goal
-from simulator._bots.files import Damaged, Json, sealed, unsealed
-from simulator._bots.graduate import Graduate
-from simulator._bots.school import Measured
-from simulator._bots.teaching import read_cached, write_cached
-from simulator._bots.tutor import Lineage, Tutor
+from simulator._bots.provider import BaseBot, BotProvider
+from simulator._bots.trained import Measured, TrainedBot
+from simulator._cache import Cache
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
-from simulator._files import cache_folder
 from simulator._metrics.definitions import Quantity, define, definition_of
 from simulator._metrics.estimators import unpaired_interval
-from simulator._metrics.figures import FIGURE_COLUMNS, Difference, Figure, known, of_metric, with_labels
+from simulator._metrics.figures import Difference, Figure, known, of_metric, with_labels
 from simulator._metrics.length import TURNS_MEAN, UNFINISHED_RATE
 from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
@@ -29,6 +26,7 @@ from simulator._model.strategy import Strategy
 from simulator._version import VERSION
 
 LEARNED = "learned"
+_APPRAISALS = Cache("bots", tuple[list[Figure], list[str]], 1000)
 EDGE = define("edge", Quantity.NUMBER)  # One strategy's lead over another, in what the bot plays for.
 CURVES = {  # By what the bot plays for: how it does as it learns.
     metric: define(f"curve_{metric}", definition_of(metric).unit)
@@ -43,7 +41,7 @@ _MANY_STANDOFFS = 0.2
 @dataclass(frozen=True)
 class Appraisal:
     design: Design
-    graduate: Graduate
+    trained: TrainedBot
     figures: list[Figure]  # Labelled with `strategy` and `opponent`. Between rivals each win rate has an `edge` too.
     left_out: list[str]  # Strategies that could not play.
 
@@ -55,12 +53,12 @@ class Appraisal:
     def metric(self) -> str:
         """What the bot plays for."""
         wins = TEAM_WIN_RATE if self.design.game.cooperative else WIN_RATE
-        return {Goal.WIN: wins, Goal.SCORE: SCORE_MEAN, Goal.SOON: TURNS_MEAN}[self.graduate.bot.goal]
+        return {Goal.WIN: wins, Goal.SCORE: SCORE_MEAN, Goal.SOON: TURNS_MEAN}[self.trained.bot.goal]
 
     @property
     def sign(self) -> int:
         """-1 where less is better."""
-        is_score = self.graduate.bot.goal is Goal.SCORE
+        is_score = self.trained.bot.goal is Goal.SCORE
         return -1 if self.metric == TURNS_MEAN or (is_score and self.design.game.lowest_score_wins) else 1
 
     @property
@@ -89,7 +87,7 @@ class Appraisal:
         learned = self.of(LEARNED)
         return (
             NOTICEABLE_RATE
-            if self.graduate.bot.goal is Goal.WIN or not learned
+            if self.trained.bot.goal is Goal.WIN or not learned
             else NOTICEABLE_PART * abs(learned.known_value)
         )
 
@@ -107,26 +105,26 @@ class Appraisal:
 
     @property
     def last_gain(self) -> Difference | None:
-        return self._gain(self.graduate.record.last_gain)
+        return self._gain(self.trained.record.last_gain)
 
     @property
     def challenger_gain(self) -> Difference | None:
-        return self._gain(self.graduate.record.challenger_gain)
+        return self._gain(self.trained.record.challenger_gain)
 
     def is_noticeable(self, gain: Figure | None) -> bool:
         return gain is not None and gain.lowest > 0 and gain.known_value > self._noticeable
 
     @property
     def has_few_games(self) -> bool:
-        return self.graduate.record.games < _FEW_TRAINING_GAMES
+        return self.trained.record.games < _FEW_TRAINING_GAMES
 
     @property
     def stalls(self) -> bool:
-        return self.graduate.record.unfinished.value > _MANY_UNFINISHED
+        return self.trained.record.unfinished.value > _MANY_UNFINISHED
 
     @property
     def has_standoffs(self) -> bool:
-        standoffs = self.graduate.record.standoffs
+        standoffs = self.trained.record.standoffs
         return standoffs.value - standoffs.margin > _MANY_STANDOFFS
 
     @property
@@ -143,52 +141,43 @@ class Appraisal:
             )
             .scaled(self.sign)
             .labelled({"learned_from": games})
-            for games, point in self.graduate.record.curve
+            for games, point in self.trained.record.curve
         ]
 
 
-def appraise(threads: int, tutor: Tutor, lineage: Lineage, games: int | None, more: Sequence[Strategy]) -> Appraisal:
+def appraise(
+    threads: int, provider: BotProvider, base_bot: BaseBot, games: int | None, more: Sequence[Strategy]
+) -> Appraisal:
     """Tests a bot against the game's strategies. It always plays the same dice, so that the result can be cached."""
-    plan, graduate = replace(lineage.design.plan, mistakes=(0.0,)), lineage.graduate
+    plan, trained = replace(base_bot.design.plan, mistakes=(0.0,)), base_bot.trained
     classes = list(plan.catalogue.strategies.values())
     rivals: list[Strategy] = []
     for cls in dict.fromkeys([*classes[:_MOST_RIVALS], plan.catalogue.strategies["random"]]):
         with suppress(FairdiceError):
             rivals.append(plan.catalogue.strategy(cls))
     rivals += more
-    affordable = _WORK * min(graduate.effort, 1) / graduate.record.work_a_game / len(rivals)
+    affordable = _WORK * min(trained.effort, 1) / trained.record.work_a_game / len(rivals)
     games = games or int(min(max(affordable, _FEWEST_GAMES), _MOST_GAMES)) // 60 * 60
     version = code.fingerprint(*map(type, rivals))
-    key = fingerprint(VERSION, version, list(map(repr, rivals)), graduate.digest, games, plan.max_turns)
-    path = cache_folder("bots") / f"{key}-appraisal.json"
-    found = read_cached(path, _decoded) if version else None
+    key = fingerprint(VERSION, version, list(map(repr, rivals)), trained.digest, games, plan.max_turns)
+    found = _APPRAISALS.get(key) if version else None
     if not found:
         settings = Settings(plan, games, precision=None, seed=0, seconds_per_turn=1, detail=False)
         with Session(threads, progress=False) as session:
-            session.seater = _OneBot(tutor, lineage)
-            found = _played(session, settings, lineage.strategy, rivals)
-        rows = [[figure.labels, *(getattr(figure, name) for name in FIGURE_COLUMNS)] for figure in found[0]]
-        write_cached(path, sealed({"figures": rows, "left_out": found[1]}))
-    return Appraisal(lineage.design, graduate, *found)
-
-
-def _decoded(data: Json) -> tuple[list[Figure], list[str]]:
-    if "figures" not in unsealed(data):
-        raise Damaged
-    columns = ({"strategy": labels["strategy"], "opponent": labels["opponent"]} for labels, *_ in data["figures"])
-    return [Figure(*row[1:], labels=labelling) for row, labelling in zip(data["figures"], columns, strict=True)], data[
-        "left_out"
-    ]
+            session.seater = _OneBot(provider, base_bot)
+            found = _played(session, settings, base_bot.strategy, rivals)
+        _APPRAISALS.put(key, found)
+    return Appraisal(base_bot.design, trained, *found)
 
 
 @dataclass(frozen=True)
 class _OneBot:
-    tutor: Tutor
-    lineage: Lineage
+    provider: BotProvider
+    base_bot: BaseBot
 
     def seat(self, designs: Sequence[Design]) -> None:
         for design in designs:
-            self.tutor.seat_these(design, {self.lineage.strategy._identity_: self.lineage.graduate})
+            self.provider.seat_these(design, {self.base_bot.strategy._identity_: self.base_bot.trained})
 
 
 def _played(

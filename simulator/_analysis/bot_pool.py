@@ -7,8 +7,8 @@ from simulator._analysis.appraisal import Appraisal, appraise
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings, round_down
 from simulator._analysis.verdicts import BotNoise
-from simulator._bots.graduate import Graduate
-from simulator._bots.tutor import Lineage, Tutor, graduates_of, learners_of
+from simulator._bots.provider import BaseBot, BotProvider, bots_of, learners_of
+from simulator._bots.trained import TrainedBot
 from simulator._engine.session import Session
 from simulator._metrics.figures import known
 from simulator._metrics.wins import SKILL_WIN_RATE, WIN_RATE
@@ -19,10 +19,10 @@ from simulator._model.strategy import Strategy
 WORK_A_RUN, _FEWEST_GAMES = 5e9, 100
 
 
-class BotPool(Tutor):
-    def __init__(self, session: Session, saved: Mapping[str, Sequence[Graduate]] | None = None) -> None:
+class BotPool(BotProvider):
+    def __init__(self, session: Session, saved: Mapping[str, Sequence[TrainedBot]] | None = None) -> None:
         super().__init__(session, saved)
-        self.appraisals: dict[Graduate, Appraisal] = {}
+        self.appraisals: dict[TrainedBot, Appraisal] = {}
         self.bot_noise: dict[str, float] = {}  # The most of all that were measured.
         self.seated: list[Design] = []
         self._noise_by_run: dict[object, BotNoise] = {}
@@ -32,36 +32,36 @@ class BotPool(Tutor):
         self.seated += designs
         for design in designs if self._saved is None else ():
             for strategy in learners_of(design):
-                self.appraisal(self.lineage(strategy, design))
+                self.appraisal(self.base_bot(strategy, design))
 
     def seat_anew(self, designs: Sequence[Design]) -> None:
         """With bots that start from nothing at the last design, and adapt from there to the others."""
         *others, last = designs
-        lineages = [self.fresh_lineage(strategy, last) for strategy in learners_of(last)]
-        self.seat_these(last, {lineage.strategy._identity_: lineage.graduate for lineage in lineages})
-        for lineage in lineages:
-            self.appraisal(lineage)
+        base_bots = [self.fresh_base_bot(strategy, last) for strategy in learners_of(last)]
+        self.seat_these(last, {base_bot.strategy._identity_: base_bot.trained for base_bot in base_bots})
+        for base_bot in base_bots:
+            self.appraisal(base_bot)
         for design in others:
             self.seat_from(design, last, adapts=True)
 
-    def appraisal(self, lineage: Lineage, games: int | None = None, more: Sequence[Strategy] = ()) -> Appraisal:
-        if lineage.graduate not in self.appraisals:
+    def appraisal(self, base_bot: BaseBot, games: int | None = None, more: Sequence[Strategy] = ()) -> Appraisal:
+        if base_bot.trained not in self.appraisals:
             self._session.progress.show("Testing the bot")
-            self.appraisals[lineage.graduate] = appraise(self._session.threads.slots, self, lineage, games, more)
-        return self.appraisals[lineage.graduate]
+            self.appraisals[base_bot.trained] = appraise(self._session.threads.slots, self, base_bot, games, more)
+        return self.appraisals[base_bot.trained]
 
     def measure_noise(self, settings: Settings, design: Design) -> BotNoise:
         """Plays three bots on the same dice and rules: this one, one from the next seed, and this one adapted anew."""
         strategy = learners_of(design)[0]
-        lineage = self.lineage(strategy, design)
-        plan, first = lineage.design.plan, lineage.graduate
+        base_bot = self.base_bot(strategy, design)
+        plan, first = base_bot.design.plan, base_bot.trained
         plan = replace(plan, strategies=design.line_up if design.players == plan.players else (strategy,))
         key = repr(plan.strategies), settings.games, settings.precision, settings.seed, settings.detail
         if key not in self._noise_by_run:
-            other = self.lineage(Learned(effort=first.effort, seed=(first.seed + 1) % 2**64), design)
-            twins = {each_bot: plan.design() for each_bot in (first, other.graduate, self.readapted(lineage))}
-            for graduate, twin in twins.items():
-                self.seat_these(twin, {learner._identity_: graduate for learner in learners_of(twin)})
+            other = self.base_bot(Learned(effort=first.effort, seed=(first.seed + 1) % 2**64), design)
+            twins = {each_bot: plan.design() for each_bot in (first, other.trained, self.readapted(base_bot))}
+            for trained, twin in twins.items():
+                self.seat_these(twin, {learner._identity_: trained for learner in learners_of(twin)})
             values: dict[tuple[str, object], list[float]] = {}
             for summary in play_each(self._session, settings, list(twins.values())):
                 for figure in known(summary.figures):
@@ -92,11 +92,11 @@ def paced(session: Session, settings: Settings, designs: Iterable[Design], runs:
     design = next((each for each in designs if each.has_learner), None)
     if not (design and settings.has_default_games):
         return settings
-    graduates = [pool_of(session).lineage(strategy, design).graduate for strategy in learners_of(design)]
-    games = max(WORK_A_RUN / runs / max(graduate.record.work_a_game for graduate in graduates), _FEWEST_GAMES)
+    bots = [pool_of(session).base_bot(strategy, design).trained for strategy in learners_of(design)]
+    games = max(WORK_A_RUN / runs / max(trained.record.work_a_game for trained in bots), _FEWEST_GAMES)
     return replace(settings, games=min(settings.games, round_down(games)), has_default_games=False)
 
 
 def work_a_game(design: Design) -> float:
     """The work that the slowest seated bot needs for a game, or 0 without bots."""
-    return max((graduate.record.work_a_game for graduate in graduates_of([design])), default=0)
+    return max((trained.record.work_a_game for trained in bots_of([design])), default=0)

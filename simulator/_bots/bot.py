@@ -1,18 +1,16 @@
-"""A bot: its inputs, its network and its aims. And the form in which the drivers take it."""
+"""A bot: its inputs, its network and what it plays for. Saved bots have these fields."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from simulator._bots.course import Course
-from simulator._bots.habits import Habits
-from simulator._engine.chunks import aligned
-from simulator._machine import native
-from simulator._machine.learner import words as w
+from simulator._bots.native.layout import EXACT_KNOTS, FIRST_KNOT_ROW, KNOTS_AN_OCTAVE, WIDE, Reward
+from simulator._position.game import Traits
+
+MOST_LABELS, MOST_KNOTS = 2048, EXACT_KNOTS + 20 * KNOTS_AN_OCTAVE
 
 
 class Goal(StrEnum):
@@ -23,18 +21,24 @@ class Goal(StrEnum):
 
 def knot_at(index: int) -> int:
     """The number that a knot stands for."""
-    if abs(index) <= w.EXACT_KNOTS:
+    if abs(index) <= EXACT_KNOTS:
         return index
-    octave, step = divmod(abs(index) - w.EXACT_KNOTS, w.KNOTS_AN_OCTAVE)
-    size = (w.EXACT_KNOTS + step * w.EXACT_KNOTS // w.KNOTS_AN_OCTAVE) << octave
+    octave, step = divmod(abs(index) - EXACT_KNOTS, KNOTS_AN_OCTAVE)
+    size = (EXACT_KNOTS + step * EXACT_KNOTS // KNOTS_AN_OCTAVE) << octave
     return size if index > 0 else -size
 
 
 class Input(NamedTuple):
+    """A feature that the network is shown."""
+
     name: str
     is_label: bool
     first: int  # Of its knots, which run through 0.
     last: int
+
+    @property
+    def size(self) -> int:
+        return self.last - self.first + 1
 
     @property
     def knots(self) -> list[int]:
@@ -48,66 +52,24 @@ class Input(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Bot:
-    code: str  # Of the stepper that its locals and habits belong to.
+    code_hash: str  # Of the compiled game that its traits and views are numbered for.
     goal: Goal
-    aims: w.Aims
+    reward: Reward
     patience: int
-    habits: Habits
-    inputs: Sequence[Input]
-    weights: np.ndarray  # Rows of half floats.
+    traits: Traits
+    inputs: list[Input]
+    half_floats: bytes = b""
 
-    @property
-    def mixes(self) -> bool:
-        return any(bits & w.Habit.MIXES for bits in self.habits.by_site.values())
+    @cached_property
+    def weights(self) -> np.ndarray:
+        return np.frombuffer(self.half_floats, "<f2").reshape(-1, WIDE)
 
-    @property
-    def picks_rivals(self) -> bool:
-        return any(bits & w.Habit.PICKS_A_RIVAL for bits in self.habits.by_site.values())
+    def with_weights(self, weights: np.ndarray) -> Self:
+        return replace(self, half_floats=weights.astype("<f2").tobytes())
 
     @cached_property
     def rows(self) -> dict[str, slice]:
-        found, row = {}, w.FIRST_KNOT_ROW
-        for own in self.inputs:
-            found[own.name] = slice(row, row := row + own.last - own.first + 1)
+        found, row = {}, FIRST_KNOT_ROW
+        for given in self.inputs:
+            found[given.name] = slice(row, row := row + given.size)
         return found
-
-
-class Brain:
-    """With `surveys`, it is shown all senses and notes their ranges; those that are not its inputs light nothing."""
-
-    def __init__(self, bot: Bot, course: Course, surveys: bool = False) -> None:
-        senses = course.senses if surveys else [course.by_name[own.name] for own in bot.inputs]
-        tallies = list(dict.fromkeys(sense.tally for sense in senses if sense.tally))
-        sites, seats, inputs = len(course.stepper.sites), range(course.players), {own.name: own for own in bot.inputs}
-        veils = np.zeros((2 * sites, len(senses) + len(tallies)), np.int64)
-        for column, veil in enumerate([own.veil for own in senses] + [own.veil for own in tallies]):
-            veils[:, column] = veil.usual
-            veils[list(veil.by_view), column] = list(veil.by_view.values())
-        for site, names in bot.habits.unseen.items():
-            unseen = set(names)
-            veils[sites + site, [at for at, sense in enumerate(senses) if sense.name in unseen]] = w.ALWAYS
-        for site, names in bot.habits.thrown.items():
-            thrown = set(names)
-            veils[sites + site, [at for at, sense in enumerate(senses) if sense.name in thrown]] = 0
-        for column, tally in enumerate(tallies, len(senses)):
-            of_tally = veils[:, [at for at, sense in enumerate(senses) if sense.tally is tally]]
-            veils[(of_tally == w.ALWAYS).all(axis=1), column] = w.ALWAYS
-        ladders = [
-            w.Ladder(bot.rows[own.name].start - own.first, own.knots[0], own.knots[-1], own.is_label)
-            if (own := inputs.get(sense.name))
-            else w.Ladder(0, 0, 0, 0)
-            for sense in senses
-        ]
-        self.weights = aligned(bot.weights.size + w.WIDE)[: bot.weights.size].reshape(bot.weights.shape)
-        self.weights[:] = bot.weights
-        self.survey = np.tile(np.array([2**62, -(2**62), 0], np.int64), (len(senses) if surveys else 0, 1))
-        self._fields = w.Brain(
-            inputs=len(senses), tallies=len(tallies),
-            places=np.array([[sense.places[seat] for sense in senses] for seat in seats], np.int64), veils=veils,
-            ladders=np.array(ladders, np.int64),
-            tally_rows=np.array([[tally.rows[seat] for tally in tallies] for seat in seats], np.int64),
-            habits=np.array([bot.habits.by_site.get(site, 0) for site in range(sites)], np.int64),
-            weights=self.weights, aims=np.array(bot.aims, float), patience=bot.patience,
-            survey=self.survey if surveys else 0,
-        )  # fmt: skip
-        self.packed = native.packed(self._fields)

@@ -22,8 +22,9 @@ _MOST_LEVELS = 100
 
 def load(file: str | os.PathLike[str]) -> Result:
     """Opens a result saved as .json or .parquet. This never runs any code."""
+    path = Path(file).expanduser().absolute()
     document = read(Path(file).expanduser())
-    return Result(document, Again(document) if document.has_games else None)
+    return Result(document, Again(document, file=path) if document.has_games else None)
 
 
 @guarded()

@@ -1,4 +1,4 @@
-"""The compiler's door: from a recipe to a program, in as many traces as it takes."""
+"""From a recipe to a program, in as many traces as it takes."""
 
 import gc
 import sys
@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -18,15 +17,17 @@ from simulator._compiler.game.inputs import Data, Misfit
 from simulator._compiler.game.kernel import KernelWriter
 from simulator._compiler.game.recipe import Recipe, Strategies
 from simulator._compiler.game.tracer import GameTracer
-from simulator._compiler.ir.builder import AUDIT_ONLY, Check, Place, Refusal
+from simulator._compiler.ir.builder import Check, Place, Refusal
 from simulator._compiler.ir.code import Code
+from simulator._compiler.ir.instructions import Module
 from simulator._compiler.ir.regions import NO_ADVICE, SCORING, SETUP, TURN, Advice, Region, advice, costs
+from simulator._compiler.ir.render import rendered
 from simulator._compiler.ir.widths import Profile, Slot, widths_of
 from simulator._compiler.python.asides import HAS_EFFECT
 from simulator._compiler.python.facts import Retrace
-from simulator._compiler.stepper.kernel import has_progress, stepper_text
-from simulator._compiler.stepper.stepper import Site, Stepper
-from simulator._compiler.stepper.stops import with_stops
+from simulator._compiler.stepper.describing import stepper_of
+from simulator._compiler.stepper.kernel import has_progress, write_game
+from simulator._compiler.stepper.stepper import Local, Site, Stepper
 from simulator._compiler.stepper.tracer import StepTracer
 from simulator._errors import FairdiceError, place
 from simulator._machine import layout
@@ -41,6 +42,7 @@ __all__ = [
     "TURN",
     "Advice",
     "GameFacts",
+    "Local",
     "Misfit",
     "NotCompiled",
     "Place",
@@ -57,6 +59,7 @@ __all__ = [
     "widths_of",
 ]
 T = TypeVar("T", bound=GameTracer)
+R = TypeVar("R")
 _MOST_TRACES = 300
 _UNSETTLED = "The values here keep changing their kind, or nest ever deeper. Keep each variable and list to one kind."
 _ONE_AT_A_TIME = threading.RLock()  # The recursion limit is the whole process's.
@@ -69,6 +72,7 @@ class NotCompiled(FairdiceError):
 @dataclass(frozen=True, eq=False)
 class Program:
     text: str
+    marking_text: str  # It also notes where its games come by, for the pilot and the audit.
     lanes: int
     size: int  # Instructions.
     work_bytes: int
@@ -82,10 +86,6 @@ class Program:
     warnings: list[str]
     _data: Data
     _room: Room
-
-    @cached_property
-    def marking_text(self) -> str:
-        return self.text.replace(AUDIT_ONLY, "")
 
     @property
     def marking_bytes(self) -> int:
@@ -107,17 +107,18 @@ class Program:
 
 def trace(recipe: Recipe, lanes: int, profile: Profile, facts: GameFacts, advised: Advice = NO_ADVICE) -> Program:
     return _program(
-        *_settled(lambda: GameTracer(Code(lanes, advised), facts, profile, recipe), lambda t: KernelWriter(t).text())
+        *_settled(lambda: GameTracer(Code(lanes, advised), facts, profile, recipe), lambda t: KernelWriter(t).module())
     )
 
 
-def trace_stepper(design: Design) -> Stepper:
-    """From fresh facts, so that a design always gets the same text, which a saved bot depends on."""
+def trace_stepper(design: Design, stops_at_draws: bool = False) -> Stepper:
+    """From fresh facts, so that a design always gets the same stepper, and so the same bot."""
 
     def traced(has_standing: bool) -> Stepper:
         facts = GameFacts()
-        t, text = _settled(lambda: StepTracer(facts, design), lambda t: stepper_text(t, has_standing))
-        return with_stops(t, text, has_standing)
+        t, _ = _settled(lambda: StepTracer(facts, design, stops_at_draws), lambda t: write_game(t, has_standing))
+        with _room_to_trace():
+            return stepper_of(t, has_standing)
 
     if has_progress(design.game):
         with suppress(NotCompiled):  # Only --detail insists that `progress` compiles.
@@ -125,15 +126,15 @@ def trace_stepper(design: Design) -> Stepper:
     return traced(False)
 
 
-def _settled(start: Callable[[], T], write: Callable[[T], str]) -> tuple[T, str]:
+def _settled(start: Callable[[], T], write: Callable[[T], R]) -> tuple[T, R]:
     with _room_to_trace():
         try:
             for _ in range(_MOST_TRACES):
                 t = start()
                 with suppress(Retrace):
-                    text = _reviewed(t, write)
+                    written = _reviewed(t, write)
                     if not t.is_outdated:
-                        return t, text
+                        return t, written
             raise Refusal(_UNSETTLED)
         except (Refusal, RecursionError) as refusal:
             if t.facts.has_guesses and not t.facts.is_literal and t.code.lanes == 1:
@@ -148,9 +149,9 @@ def _settled(start: Callable[[], T], write: Callable[[T], str]) -> tuple[T, str]
             raise
 
 
-def _reviewed(t: T, write: Callable[[T], str]) -> str:
+def _reviewed(t: T, write: Callable[[T], R]) -> R:
     try:
-        text = write(t)
+        written = write(t)
     except Refusal:  # It may stem from a list that was taken for a copy.
         where = t.code.where
         with suppress(Refusal):
@@ -158,7 +159,7 @@ def _reviewed(t: T, write: Callable[[T], str]) -> str:
         t.code.where = where
         raise
     t.state.review()
-    return text
+    return written
 
 
 @contextmanager
@@ -176,12 +177,12 @@ def _room_to_trace() -> Iterator[None]:
                 gc.enable()
 
 
-def _program(t: GameTracer, text: str) -> Program:
+def _program(t: GameTracer, module: Module) -> Program:
     code = t.code
     for where, slip in t.slips.found(t.sources):
         t.warn(slip, where)
     warnings = [f"{place(where.file, where.line)}: {message}" for where, message in t.warnings]
     return Program(
-        text, code.lanes, code.size, code.work_bytes, code.checks, t.widths.slots, list(code.marks), code.regions,
-        code.copies, t.board.writers, t.sources, warnings, t.inputs.data, t.board.room,
+        *rendered(module), code.lanes, code.size, code.work_bytes, code.checks, t.widths.slots, list(code.marks),
+        code.regions, code.copies, t.board.writers, t.sources, warnings, t.inputs.data, t.board.room,
     )  # fmt: skip

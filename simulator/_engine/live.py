@@ -143,25 +143,6 @@ class LiveState:
                 found = len(found) if step == HEIGHT else vars(found)[step]
         return int(self._number(cell.leaf, found))
 
-    def load(self, words: np.ndarray) -> None:
-        """Sets a newly created state from a row of words."""
-        for leaf in self.layout.offsets:
-            span = words[self.layout.span(leaf)]
-            values = (self._value(leaf, number) for number in (span != 0 if leaf.is_flag else span).tolist())
-            if leaf.in_pile:
-                heights = words[self.layout.span(self.layout.schema.leaf(*leaf.path[:-1], HEIGHT))]
-                piles = self.reached(leaf.path[:-1])
-                for pile, row, height in zip(piles, self._rows(leaf, span), heights, strict=False):
-                    list.extend(pile, [self._value(leaf, number) for number in row[:height].tolist()])
-            elif leaf.path[-1] != HEIGHT:
-                for holder in self.reached(leaf.path[:-1]):
-                    if isinstance(holder, Record):
-                        vars(holder)[leaf.path[-1]] = next(values)
-                    elif isinstance(holder, dict):
-                        dict.update(holder, zip(list(holder), values, strict=False))
-                    else:
-                        list.__setitem__(holder, slice(None), [next(values) for _ in holder])
-
     def _rows(self, leaf: Leaf, words: np.ndarray) -> np.ndarray:
         return words.reshape(-1, max(self.layout.shapes[leaf][-1], 1))
 

@@ -127,13 +127,6 @@ class Match:
         words[SEAT], words[EXTRA_TURNS] = self.seat, self.extra_turns
         return words
 
-    def load(self, words: np.ndarray) -> None:
-        """Goes on from between two turns, instead of `begin`."""
-        self.state.load(words)
-        if self.follower:
-            self.follower.load(words)
-        self.seat, self.extra_turns = int(words[SEAT]), int(words[EXTRA_TURNS])
-
     @contextmanager
     def supervised(self) -> Iterator[None]:
         """Whatever goes wrong inside becomes a GameFault with its place."""

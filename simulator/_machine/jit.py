@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
 from numba import int32, int64, types, uint32, uint64
-from numba.core.typing.templates import AttributeTemplate
-from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
+from numba.extending import intrinsic
 
 from simulator._machine.calls import Memory
 from simulator._machine.layout import KEYS_HIGH, KEYS_LOW
+from simulator._machine.structs import Struct
 from simulator._model.chance import GAME_STEP, KEY_MULTIPLIERS
 
-S = TypeVar("S", bound=NamedTuple)
 F = TypeVar("F", bound=Callable[..., object])
 _BARE = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _STEP, _FIRST, _SECOND = uint64(GAME_STEP), uint64(KEY_MULTIPLIERS[0]), uint64(KEY_MULTIPLIERS[1])
@@ -75,58 +74,23 @@ def mix(value: Any) -> Any:
 
 
 @helper
-def set_key(work: Memory, lane: int, seed: Any, number: int) -> None:
-    key = mix(mix(uint64(seed)) + uint64(number + 1) * _STEP)
+def game_key(seed: int, number: int) -> int:
+    return mix(mix(uint64(seed)) + uint64(number + 1) * _STEP)
+
+
+@helper
+def set_key(work: Memory, lane: int, seed: int, number: int) -> None:
+    key = game_key(seed, number)
     halves_at(work + 8 * KEYS_LOW)[lane] = int32(uint32(key))
     halves_at(work + 8 * KEYS_HIGH)[lane] = int32(uint32(key >> uint64(32)))
-
-
-def struct(fields: type[NamedTuple]) -> Any:
-    return types.NamedUniTuple(int64, len(fields._fields), fields)
-
-
-class _Fields(types.Type):
-    def __init__(self, fields: type[NamedTuple]) -> None:
-        super().__init__(name=f"Fields({fields.__name__})")
-        self.names = fields._fields
-
-
-@register_model(_Fields)
-class _FieldsModel(models.PrimitiveModel):
-    def __init__(self, manager: object, numba_type: types.Type) -> None:
-        super().__init__(manager, numba_type, ir.IntType(64))
-
-
-@infer_getattr
-class _FieldTypes(AttributeTemplate):
-    key = _Fields
-
-    def generic_resolve(self, owner: _Fields, name: str) -> types.Type | None:
-        return int64 if name in owner.names else None
-
-
-@lower_getattr_generic(_Fields)
-def _load_field(context: object, builder: ir.IRBuilder, owner: _Fields, address: ir.Value, name: str) -> ir.Value:
-    word = ir.IntType(64)
-    field = builder.load(builder.gep(builder.inttoptr(address, word.as_pointer()), [word(owner.names.index(name))]))
-    field.set_metadata("invariant.load", builder.module.add_metadata([]))
-    return field
-
-
-def fields_at(fields: type[S]) -> Callable[[Memory], S]:
-    """Reads a struct's fields through its address: for words that never change, and are too many to pass by value."""
-
-    @intrinsic
-    def view(typing_context: object, address: types.Type) -> Any:
-        return _Fields(fields)(int64), lambda context, builder, signature, values: values[0]
-
-    return view
 
 
 def as_llvm(drivers: Mapping[Any, Callable[[Any], int]]) -> Iterator[tuple[str, str, str]]:
     """For each driver: the name of its call, its symbol, and its LLVM text."""
     for call, driver in drivers.items():
-        signature = int64(types.CPointer(struct(call)))
+        given = (
+            int64 if issubclass(call, Struct) else types.CPointer(types.NamedUniTuple(int64, len(call._fields), call))
+        )
         with _jit_enabled():
-            compiled = numba.cfunc(signature, _nrt=False, error_model="numpy", boundscheck=False)(driver)
+            compiled = numba.cfunc(int64(given), _nrt=False, error_model="numpy", boundscheck=False)(driver)
         yield call.__name__, compiled.native_name, compiled.inspect_llvm()

@@ -15,7 +15,8 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
+from contextlib import suppress
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -26,11 +27,12 @@ import numpy as np
 from simulator._errors import FairdiceError
 from simulator._machine import calls, codegen, shortcuts
 from simulator._machine.codegen import KERNELS
-from simulator._machine.learner import words
+from simulator._machine.structs import Struct, address_of
 
 _LOCK = threading.RLock()
 atexit.register(_LOCK.acquire)  # No background thread may be inside LLVM while the process shuts it down.
 _LOADED: dict[str, llvm.ExecutionEngine] = {}
+_DRIVER = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
 _C_FUNCTIONS = {"memset": ctypes.memset, "memcpy": ctypes.memmove, "memmove": ctypes.memmove}  # LLVM may call them.
 
 
@@ -115,14 +117,20 @@ def compile_apart(text: str, is_rough: bool, most_seconds: float) -> None:
     key, started = _kernel_key(text, is_rough), time.monotonic()
     request = [_completed(text), is_rough, processor(), key]
     with subprocess.Popen(
-        command, env=_environment(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True
+        command,
+        bufsize=0,
+        env=_environment(),
+        stdin=pipe,
+        stdout=pipe,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
     ) as process:
         assert process.stdin and process.stdout
         timer = threading.Timer(most_seconds, process.kill)
         timer.daemon = True
         timer.start()
-        process.stdin.write(json.dumps(request).encode() + b"\n")
-        process.stdin.flush()
+        with suppress(OSError):  # It has ended already, and its status says why.
+            process.stdin.write(json.dumps(request).encode() + b"\n")
         machine_code = process.stdout.read()
         process.wait()
         timer.cancel()
@@ -138,13 +146,16 @@ def kernel(text: str, is_rough: bool) -> Entries:
     return Entries(engine.get_function_address("advance"), engine.get_function_address("collect"))
 
 
+def _hash_of(files: Iterable[Path]) -> str:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
 @cache
-def _source_hash(folder: str = "") -> str:
+def _source_hash() -> str:
     """A hash of our own files that shape machine code, so that an edit to them counts at once."""
     here = Path(__file__).parent
     shared = [here.parent / "_model" / name for name in ("chance.py", "order.py", "schema.py")]
-    files = [*sorted(here.glob("*.py")), *shared, *sorted(here.glob(f"{folder}/*.py") if folder else ())]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    return _hash_of([*sorted(here.glob("*.py")), *shared])
 
 
 def _linked(drivers: Iterable[Sequence[str]]) -> bytes:
@@ -167,41 +178,49 @@ def _build_drivers() -> bytes:
     return _linked(jit.as_llvm(drivers.DRIVERS))
 
 
-def _build_learner() -> bytes:
-    """The learner's LLVM text is the same for every processor, so it is cached too."""
-    key = importlib.metadata.version("numba") + _source_hash("learner")
-    packed_text = _cached(key, lambda: zlib.compress(_learner_text(), 1))
-    return _linked(json.loads(zlib.decompress(packed_text)))
+class Library:
+    """Numba drivers that are compiled separately, so that only commands that use them wait. Each takes a struct.
 
+    Run as a program, the module prints their LLVM text. An edit to one of the sources counts at once.
+    """
 
-def _learner_text() -> bytes:
-    """Runs Numba in a child process, the only way to stop it optimising each helper again for each caller."""
-    settings = {name: value for name, value in _environment().items() if not name.startswith("NUMBA_")}
-    settings["NUMBA_OPT"] = "0"
-    command = [sys.executable, "-P", "-m", "simulator._machine.learner.drivers"]
-    done = subprocess.run(command, env=settings, capture_output=True, check=False)
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip()[-300:]
-        raise FairdiceError(f"The learner could not be compiled: {cause} Install fairdice anew.")
-    return done.stdout
+    def __init__(self, module: str, sources: Sequence[Path]) -> None:
+        self._module, self._sources = module, sources
+        self._functions: dict[type[Struct], Callable[[int], int]] = {}
 
+    @cached_property
+    def _version(self) -> str:
+        return importlib.metadata.version("numba") + _source_hash() + _hash_of(self._sources)
 
-@cache
-def _driver_key(folder: str) -> str:
-    return _key_for(importlib.metadata.version("numba") + _source_hash(folder))
+    def _text(self) -> bytes:
+        """Runs Numba in a child process, the only way to stop it optimising each helper again for each caller."""
+        settings = {name: value for name, value in _environment().items() if not name.startswith("NUMBA_")}
+        command = [sys.executable, "-P", "-m", self._module]
+        done = subprocess.run(command, env=settings | {"NUMBA_OPT": "0"}, capture_output=True, check=False)
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip()[-300:]
+            raise FairdiceError(f"The learner could not be compiled: {cause} Install fairdice anew.")
+        return zlib.compress(done.stdout, 1)
 
+    def _build(self) -> bytes:
+        """The text is the same for every processor, so it is cached too."""
+        return _linked(json.loads(zlib.decompress(_cached(self._version, self._text))))
 
-@cache
-def driver_address(call: type) -> int:
-    """The learner's drivers are compiled separately, so that only commands that use them wait."""
-    folder, build = ("learner", _build_learner) if call.__module__ == words.__name__ else ("", _build_drivers)
-    engine = _load(_driver_key(folder), build)
-    return engine.get_function_address(f"fairdice_{call.__name__}")
+    def address(self, call: type[Struct]) -> int:
+        with _LOCK:
+            return _load(_key_for(self._version), self._build).get_function_address(f"fairdice_{call.__name__}")
+
+    def run(self, call: Struct) -> int:
+        """Without the GIL."""
+        if type(call) not in self._functions:
+            self._functions[type(call)] = _DRIVER(self.address(type(call)))
+        return self._functions[type(call)](address_of(call.memory))
 
 
 @cache
 def driver(call: type) -> Callable[..., int]:
-    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(driver_address(call))
+    engine = _load(_key_for(importlib.metadata.version("numba")), _build_drivers)
+    return _DRIVER(engine.get_function_address(f"fairdice_{call.__name__}"))
 
 
 def load_drivers() -> None:
@@ -210,16 +229,8 @@ def load_drivers() -> None:
         driver(call)
 
 
-def _numbers(fields: Iterable[calls.Memory]) -> list[int]:
-    return [field.__array_interface__["data"][0] if isinstance(field, np.ndarray) else field for field in fields]
-
-
-def packed(fields: Iterable[calls.Memory]) -> np.ndarray:
-    """The fields as words. Arrays become addresses, so the caller must keep them alive."""
-    return np.array(_numbers(fields), np.int64)
-
-
-def drive(call: calls.Call | words.Call) -> int:
+def drive(call: calls.Call) -> int:
     """Runs one of the Numba drivers, without the GIL."""
     kind: type = type(call)
-    return driver(kind)((ctypes.c_int64 * len(call))(*_numbers(call)))
+    words = (address_of(field) if isinstance(field, np.ndarray) else field for field in call)
+    return driver(kind)((ctypes.c_int64 * len(call))(*words))

@@ -17,9 +17,6 @@ class Follower(Protocol):
 
     def start(self, key: int) -> None: ...
 
-    def load(self, words: "np.ndarray") -> None:
-        """After `start`, to go on from between two turns."""
-
     def think(self, options: int) -> int: ...
 
     def think_again(self, options: int) -> int:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 class PlayedAgain(Protocol):
     """A result's games, for a closer look."""
 
+    warnings: list[str]  # Of those.
+
     def games(self, numbers: Iterable[int] | None) -> "pd.DataFrame": ...
 
     def turns(self, numbers: Iterable[int] | int | None) -> "pd.DataFrame": ...
@@ -57,7 +59,7 @@ class Result:
 
     @property
     def warnings(self) -> list[str]:
-        return list(self._document.about.warnings)
+        return [*self._document.about.warnings, *(self._again.warnings if self._again else ())]
 
     @property
     def notes(self) -> list[str]:

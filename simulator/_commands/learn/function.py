@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from simulator import _files
-from simulator._bots import files
-from simulator._bots.graduate import Graduate
+from simulator._bots import store
+from simulator._bots.trained import TrainedBot
 from simulator._commands.learn.words import LearnDocument, tell_learn
 from simulator._commands.shared import bots
 from simulator._commands.shared.call import Call
@@ -41,12 +41,12 @@ def learn(game: Any, effort: float = 1, **settings: Any) -> Result:
     design = replace(plan, strategies=(bot,), mistakes=(0.0,)).design()
     more = [rival for rival in (plan.catalogue.line_up(named) if named else ()) if not isinstance(rival, Learned)]
     with call.session as session:
-        lineage = call.bot_pool.lineage(bot, design)
+        base_bot = call.bot_pool.base_bot(bot, design)
         for path in bot_files:
-            call.delivery.attempt(partial(_files.save, path, _bot_bytes(lineage.graduate)))
-        appraisal = call.bot_pool.appraisal(lineage, None if checked.has_default_games else checked.games, more)
+            call.delivery.attempt(partial(_files.save, path, _bot_bytes(base_bot.trained)))
+        appraisal = call.bot_pool.appraisal(base_bot, None if checked.has_default_games else checked.games, more)
     document = tell_learn(checked, appraisal, session.warnings, [plan.catalogue.reference_to(rival) for rival in more])
-    return call.finish(bots.carrying(document, [(lineage.graduate, repr(bot))]))
+    return call.finish(bots.carrying(document, [(base_bot.trained, repr(bot))]))
 
 
 def _split_out(out: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None) -> tuple[list[Path], list[Path]]:
@@ -62,5 +62,5 @@ def _split_out(out: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | 
     return [path for path in paths if path not in for_bot], for_bot
 
 
-def _bot_bytes(graduate: Graduate) -> bytes:
-    return json.dumps(files.graduate_as_json(graduate)).encode()
+def _bot_bytes(trained: TrainedBot) -> bytes:
+    return json.dumps(store.as_json(trained)).encode()

@@ -68,7 +68,7 @@ class LearnDocument(Document):
 def tell_learn(
     settings: Settings, appraisal: Appraisal, code_warnings: Sequence[str], more: Sequence[str] = ()
 ) -> LearnDocument:
-    design, graduate = appraisal.design, appraisal.graduate
+    design, trained = appraisal.design, appraisal.trained
     figures = [
         figure.labelled({**figure.labels, "learned_from": None})
         for figure in appraisal.figures
@@ -77,14 +77,14 @@ def tell_learn(
     gains = {LAST_GAIN: appraisal.last_gain, CHALLENGER_GAIN: appraisal.challenger_gain}
     ours = [Figure(name, None, gain.value, gain.low, gain.high, gain.games) for name, gain in gains.items() if gain]
     figures += [
-        figure.labelled({"strategy": LEARNED, "opponent": None, "learned_from": graduate.record.games, **figure.labels})
+        figure.labelled({"strategy": LEARNED, "opponent": None, "learned_from": trained.record.games, **figure.labels})
         for figure in (*appraisal.curve, *ours)
     ]
     games = max((figure.games or 0 for figure in appraisal.figures), default=0)
-    subject = f"{who_plays(design, ['strategy'])}; effort {graduate.effort:g}, seed {graduate.seed}; "
+    subject = f"{who_plays(design, ['strategy'])}; effort {trained.effort:g}, seed {trained.seed}; "
     subject += f"{words.counted(games, 'game')} for each test of a strategy"
     given_games = None if settings.has_default_games else settings.games
-    keywords = {"effort": graduate.effort, "strategy": list(more) or None, "games": given_games}
+    keywords = {"effort": trained.effort, "strategy": list(more) or None, "games": given_games}
     context = about(settings, [design], [], subject, code_warnings, keywords, note_bots=False)
     terms = _terms(appraisal)
     return LearnDocument(
@@ -103,8 +103,8 @@ def _terms(appraisal: Appraisal) -> Terms:
 
 def _taught(appraisal: Appraisal) -> str:
     aim = {Goal.WIN: "to win", Goal.SCORE: "for the best score", Goal.SOON: "to win in few turns"}
-    games = words.counted(numbers.roughly(appraisal.graduate.record.games), "game")
-    return f"The bot taught itself in about {games}, playing {aim[appraisal.graduate.bot.goal]}."
+    games = words.counted(numbers.roughly(appraisal.trained.record.games), "game")
+    return f"The bot taught itself in about {games}, playing {aim[appraisal.trained.bot.goal]}."
 
 
 def _does(appraisal: Appraisal, figure: Figure) -> str:
@@ -148,7 +148,7 @@ def _strength(appraisal: Appraisal, terms: Terms) -> list[str]:
 
 def _headroom(appraisal: Appraisal) -> str:
     last, challenger, told = appraisal.last_gain, appraisal.challenger_gain, []
-    if appraisal.graduate.record.stopped_early:
+    if appraisal.trained.record.stopped_early:
         told.append("It stopped early, since it had nothing left to learn.")
     elif last and last.lowest > 0:
         told.append(f"It was still improving: the last two thirds of its learning gained it {gain_told(last)}.")

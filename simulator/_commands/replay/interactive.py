@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
 
-from simulator._commands.replay.figures import Chose, Left, RoundEnds, Said, Step, WatchedMatch
+from simulator._commands.replay.figures import Chose, Left, RoundEnds, Said, Step, WatchedMatch, as_plain
 from simulator._commands.replay.visible_state import VisibleState
-from simulator._engine.position import Question
-from simulator._errors import FairdiceError
-from simulator._machine import layout
-from simulator._model.declarations import Subset
 from simulator._model.design import Design
-from simulator._model.game import Player
+from simulator._position import contract
+from simulator._position.contract import Draw, End, Question
+from simulator._position.interpreted import InterpretedPosition, ScriptedMatch
 
 Answer = int | list[bool]  # An option's place, or a flag for each item of a subset.
 
@@ -42,53 +40,44 @@ def play_interactively(
 ) -> InteractiveGame:
     """Plays up to the first question that `answers` leaves open. Once the game has stopped, all secrets are shown."""
     if seat is not None:
-        match = _InteractiveMatch(design, seed, number, seat, answers, viewer=seat)
-        try:
-            match.play()
-        except _Asked as asked:
+        position = InterpretedPosition(partial(_InteractiveMatch, design, seed, number, seat, viewer=seat), answers)
+        match, awaited = position.match, position.awaits
+        if isinstance(awaited, Question):
             match.add_scene(is_whole=False)
-            return InteractiveGame(design, number, seat, match.scenes, asked.question, match.worths, False, [])
-    match = _InteractiveMatch(design, seed, number, seat, answers, viewer=None)
-    row = match.play()
-    winners = [each + 1 for each in range(design.players) if row[layout.WINNERS] >> each & 1]
-    return InteractiveGame(design, number, seat, match.scenes, None, (), bool(row[layout.FINISHED]), winners)
+            return InteractiveGame(design, number, seat, match.scenes, awaited, match.hint(awaited), False, [])
+    position = InterpretedPosition(partial(_InteractiveMatch, design, seed, number, seat, viewer=None), answers)
+    end = position.awaits
+    assert isinstance(end, End)
+    winners = [winner + 1 for winner in end.winners]
+    return InteractiveGame(design, number, seat, position.match.scenes, None, (), end.is_finished, winners)
 
 
-class _Asked(BaseException):
-    """Not an Exception, so that the rules cannot swallow it."""
-
-    def __init__(self, question: Question) -> None:
-        self.question = question
-
-
-class _InteractiveMatch(WatchedMatch):
-    def __init__(
-        self, design: Design, seed: int, number: int, seat: int | None, answers: Sequence[Answer], viewer: int | None
-    ) -> None:
+class _InteractiveMatch(ScriptedMatch, WatchedMatch):
+    def __init__(self, design: Design, seed: int, number: int, seat: int | None, viewer: int | None) -> None:
         super().__init__(design, seed, number, [])
         self.scenes: list[Scene] = []
-        self._person, self._answers, self._viewer = seat, iter(answers), viewer
+        self._person, self._viewer = seat, viewer
         self._visible = VisibleState(self, viewer)
         self._mover: int | None = None
-        self.mistake_chances = [0 if at == seat else chance for at, chance in enumerate(self.mistake_chances)]
         self._is_shipped = design.plan.catalogue.is_shipped(())
 
-    def consult(self, choice: str, options: Any, player: Player) -> object:
-        is_subset = isinstance(self.design.game._choices[choice], Subset)
-        if player.index != self._person or not (len(options) or is_subset):
-            return super().consult(choice, options, player)
-        question, self.worths = Question(choice, player.index, tuple(options), is_subset), []
-        self.offered = question.options
-        if len(options) == (0 if is_subset else 1):  # There is nothing to decide.
-            return [] if is_subset else question.options[0]
-        answer = next(self._answers, None)
-        if answer is None:
-            if player.index in self.design.learned_seats:
-                super().consult(choice, options, player)
-            raise _Asked(question)
-        if not question.allows(answer):
-            raise FairdiceError("That answer is not one of the options. Start a new game.")
-        return question.options[answer] if isinstance(answer, int) else list(answer)
+    def waits_for(self, awaited: Question | Draw) -> bool:
+        return isinstance(awaited, Question) and awaited.seat == self._person
+
+    def next_step(self, awaited: Question | Draw) -> contract.Step:
+        assert isinstance(awaited, Question)
+        self.offered, self.worths = awaited.options, []
+        if awaited.is_forced:
+            return [] if awaited.is_subset else 0
+        return super().next_step(awaited)
+
+    def hint(self, question: Question) -> list[tuple[object, float]]:
+        if not (self.follower and question.seat in self.design.learned_seats):
+            return []
+        self.follower.think(question.count)
+        return [
+            (as_plain(option), worth) for option, worth in self.follower.worths(question.options, question.is_subset)
+        ]
 
     def begin(self) -> None:
         super().begin()

@@ -8,8 +8,8 @@ from simulator._commands.replay.figures import Shown, as_plain
 from simulator._commands.replay.interactive import Answer, InteractiveGame, Scene
 from simulator._commands.replay.visible_state import Spot, VisibleState, cells_told
 from simulator._commands.replay.words import WORTHS, ending, goals_of, has_words, story
-from simulator._engine.position import Question
 from simulator._model.referee import show
+from simulator._position.contract import Question
 from simulator._present import words
 from simulator._present.terms import spaced
 

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from itertools import groupby
 
 from simulator._bots.bot import Goal
-from simulator._bots.mind import Bots
+from simulator._bots.playing import SeatedBots
 from simulator._commands.replay.figures import Chose, Left, Replay, Rolled, RoundEnds, Said, Shown, Step, Turn
 from simulator._model.design import Design
 from simulator._model.roles import Role
@@ -125,9 +125,9 @@ def goals_of(design: Design) -> dict[int, Goal]:
     """By seat, from 1, where a learned bot plays."""
     bots = design.chair.mind
     return {
-        seat: graduate.bot.goal
-        for seat, graduate in enumerate(bots.by_seat if isinstance(bots, Bots) else (), 1)
-        if graduate
+        seat: trained.bot.goal
+        for seat, trained in enumerate(bots.by_seat if isinstance(bots, SeatedBots) else (), 1)
+        if trained
     }
 
 

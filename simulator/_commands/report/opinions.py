@@ -129,4 +129,4 @@ def good_play(session: Session, study: Study, main: Design, printed: Design | No
     if study.effort and 0 < len(main.game.mechanics) <= MOST_IN_DEPTH:
         changes, _ = declared_changes(design, None)
         mechanics = play_comparison(session, replace(settings, has_default_games=True), design, changes)
-    return GoodPlay(pool.appraisal(pool.lineage(bot, design)), opinion, before, mechanics)
+    return GoodPlay(pool.appraisal(pool.base_bot(bot, design)), opinion, before, mechanics)

@@ -1,15 +1,17 @@
 """Plays a result's games again, for `games()`, `turns()` and `--games-out`."""
 
 import json
+import warnings
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from simulator import _files
 from simulator._commands.shared import width
+from simulator._commands.shared.source_files import Move, find_move
 from simulator._errors import FairdiceError
-from simulator._inputs import changed_files
 from simulator._metrics.figures import Labels
 from simulator._model.design import Design, Plan
 from simulator._model.parsing import as_list
@@ -33,10 +35,12 @@ class Again:
         designs: Sequence[tuple[Labels, Design]] = (),
         interpret: bool = False,
         progress: bool = True,
+        file: Path | None = None,
     ) -> None:
         self._about, self._settings = document.about, document.about.settings
         self._document, self._designs, self._interpret, self._progress = document, designs, interpret, progress
-        self._is_checked = bool(designs)
+        self._file, self._is_checked = file, bool(designs)
+        self.warnings: list[str] = []
 
     def games(self, numbers: Iterable[int] | None) -> "pd.DataFrame":
         from simulator._commands.shared import frames
@@ -52,16 +56,27 @@ class Again:
         self, rows_of: "Callable[[Session, Design, int, Sequence[int]], pd.DataFrame]", numbers: object
     ) -> "pd.DataFrame":
         from simulator._commands.shared import frames
-        from simulator._commands.shared.same_games import check_same_games
 
         chosen, seed = frames.game_numbers(numbers), self._settings["seed"]
         with self._session() as session:
-            session.seat(design for _, design in self._played())
             if not self._is_checked:
-                check_same_games(session, self._document, [design for _, design in self._played()])
-                self._is_checked = True
+                self._seat_and_check(session)
+            for warning in self.warnings:
+                warnings.warn(warning, stacklevel=4)
             tables = [(labels, rows_of(session, design, seed, chosen)) for labels, design in self._played()]
         return frames.stacked(tables) if len(tables) > 1 else tables[0][1]
+
+    def _seat_and_check(self, session: "Session") -> None:
+        from simulator._bots.provider import BotProvider
+        from simulator._commands.shared.bots import carried
+        from simulator._commands.shared.same_games import check_same_games
+        from simulator._present.sentences.bots import retraining_told
+
+        provider, designs = BotProvider(session, carried(self._document)), [design for _, design in self._played()]
+        session.seat(designs)
+        self.warnings += dict.fromkeys(map(retraining_told, provider.retrainings))
+        check_same_games(session, self._document, designs, has_other_bots=bool(self.warnings))
+        self._is_checked = True
 
     def write_games(self, path: Path) -> _files.Saved:
         from simulator._commands.shared import frames
@@ -78,23 +93,21 @@ class Again:
         return [self._settings["number"]] if "number" in self._settings else range(min(self._settings["games"], most))
 
     def _session(self) -> "Session":
-        from simulator._bots.tutor import Tutor
-        from simulator._commands.shared.bots import carried
         from simulator._engine.session import Session
 
-        session = Session(1, interpret=self._interpret, lanes=1, progress=self._progress)
-        Tutor(session, carried(self._document))
-        return session
+        return Session(1, interpret=self._interpret, lanes=1, progress=self._progress)
 
     def _played(self) -> Sequence[tuple[Labels, Design]]:
-        self._designs = self._designs or self._document.designs(self._saved_design())
+        if not self._designs:
+            move = find_move(self._settings["code"], self._settings.get("syntax", {}), self._file)
+            self._document = replace(self._document, about=replace(self._about, settings=_moved(self._settings, move)))
+            self._designs = self._document.designs(self._saved_design())
         return self._designs
 
     def _saved_design(self) -> Design:
         """The user's files run only if they are still what the run was played with."""
-        settings, code = self._settings, self._settings["code"]
-        for file in changed_files(code):
-            raise FairdiceError(f"'{file}' is gone or has changed since this result was made. Restore it, or run anew.")
+        settings = self._document.about.settings
+        code = settings["code"]
         changed_to = as_list(settings.get("change", {}).get("strategy"))
         for reference in (settings["game"], *as_list(settings["strategy"]), *changed_to):
             is_hashed = any(reference == file or reference.startswith(f"{file}:") for file in code)
@@ -109,3 +122,14 @@ class Again:
                 f"This result cannot be played again from its file: {error} "
                 "A class from a notebook or a script is stored by its name alone."
             ) from None
+
+
+def _moved(settings: dict[str, Any], move: Move) -> dict[str, Any]:
+    def references(given: dict[str, Any]) -> dict[str, Any]:
+        named = {key: given[key] for key in ("game", "strategy") if key in given}
+        return given | {
+            key: move(text) if isinstance(text, str) else [move(one) for one in text] for key, text in named.items()
+        }
+
+    hashes = {key: {move(file): old for file, old in settings.get(key, {}).items()} for key in ("code", "data")}
+    return references(settings) | hashes | ({"change": references(settings["change"])} if "change" in settings else {})

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from simulator._analysis.bot_pool import BotPool
-from simulator._bots import files
-from simulator._bots.graduate import Graduate
-from simulator._bots.tutor import graduates_of
+from simulator._bots import store
+from simulator._bots.provider import bots_of
+from simulator._bots.trained import TrainedBot
 from simulator._errors import FairdiceError
 from simulator._present.document import Document
-from simulator._present.sentences.bots import bot_noise_told, weaknesses
+from simulator._present.sentences.bots import bot_noise_told, retraining_told, weaknesses
 
 
 def warnings_of(pool: BotPool) -> list[str]:
-    return weaknesses(*pool.appraisals.values())
+    return [*map(retraining_told, pool.retrainings), *weaknesses(*pool.appraisals.values())]
 
 
 def with_bots(document: Document, pool: BotPool) -> Document:
@@ -22,21 +22,19 @@ def with_bots(document: Document, pool: BotPool) -> Document:
     warnings = list(dict.fromkeys([*about.warnings, *warnings_of(pool)]))
     notes = [*about.notes, bot_noise_told(pool.bot_noise, about.terms)] if pool.bot_noise else about.notes
     document = replace(document, about=replace(about, warnings=warnings, notes=notes))
-    return carrying(document, graduates_of(pool.seated).items()) if document.has_games else document
+    return carrying(document, bots_of(pool.seated).items()) if document.has_games else document
 
 
-def carrying(document: Document, bots: Iterable[tuple[Graduate, str]]) -> Document:
-    return replace(
-        document, bots=[{"strategy": name, "saved": files.graduate_as_json(graduate)} for graduate, name in bots]
-    )
+def carrying(document: Document, bots: Iterable[tuple[TrainedBot, str]]) -> Document:
+    return replace(document, bots=[{"strategy": name, "saved": store.as_json(trained)} for trained, name in bots])
 
 
-def carried(document: Document) -> dict[str, list[Graduate]]:
-    found: dict[str, list[Graduate]] = {}
+def carried(document: Document) -> dict[str, list[TrainedBot]]:
+    found: dict[str, list[TrainedBot]] = {}
     try:
         for bot in document.bots:
-            found.setdefault(bot["strategy"], []).append(files.graduate_of(bot["saved"]))
-    except (files.Damaged, LookupError, TypeError):
+            found.setdefault(bot["strategy"], []).append(store.from_json(bot["saved"]))
+    except (store.DamagedBot, LookupError, TypeError):
         raise FairdiceError(
             "The bot in this result is damaged, so its games cannot be played again. Run anew."
         ) from None

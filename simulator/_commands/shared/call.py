@@ -12,6 +12,7 @@ from simulator._analysis.study import Study, is_study
 from simulator._commands.shared import bots
 from simulator._commands.shared.again import Again
 from simulator._commands.shared.delivery import Delivery
+from simulator._commands.shared.source_files import syntax_hashes
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, unknown
 from simulator._metrics.figures import Labels
@@ -23,7 +24,7 @@ from simulator._present.document import Document
 from simulator._present.result import Result
 from simulator._present.sentences.bots import POINTER
 
-_KEYWORDS = (*KEYWORDS, "threads", "scheduler", "interpret", "progress", "out", "code", "data", "version")
+_KEYWORDS = (*KEYWORDS, "threads", "scheduler", "interpret", "progress", "out", "code", "data", "syntax", "version")
 File = str | os.PathLike[str]
 
 
@@ -90,10 +91,10 @@ class Call:
             "play_seconds": session.play_seconds,
             "games_played": session.games_played,
         }
-        if data := _inputs.current().data:
-            document = replace(
-                document, about=replace(document.about, settings=document.about.settings | {"data": data})
-            )
+        settings = document.about.settings
+        syntax = syntax_hashes(settings.get("code", {})) if document.has_games else {}
+        hashes = {name: found for name, found in (("data", _inputs.current().data), ("syntax", syntax)) if found}
+        document = replace(document, about=replace(document.about, settings=settings | hashes))
         document = replace(document, timing=timing).warning_of(*self._warnings)
         document = document if document.tells_of_bots else bots.with_bots(document, self.bot_pool)
         if self._falls_back_on_random() and document.suggests_learning:

@@ -18,12 +18,12 @@ _MOST_REPLAYED = 10_000_000
 _MARGINS = 3  # A sample's rate lies this far from the whole run's less than once in 100 million times.
 
 
-def check_same_games(session: Session, document: Document, designs: Sequence[Design]) -> None:
+def check_same_games(session: Session, document: Document, designs: Sequence[Design], has_other_bots: bool) -> None:
     """A short run must give the same figures, and the first games of a long one figures that fit them.
 
-    If a file of data has changed, the whole run must give the same.
+    If a file of data has changed, the whole run must give the same. With other bots the figures tell nothing.
     """
-    settings, by_design = document.about.settings, document.figures_by_design()
+    settings, by_design = document.about.settings, [] if has_other_bots else document.figures_by_design()
     changed = changed_files(settings.get("data", {}))
     cause = f"'{changed[0]}' has changed" if changed else "Something that the game reads has changed, or fairdice has"
     refusal = FairdiceError(f"{cause} since this result was made, so its games cannot be played again. Run anew.")

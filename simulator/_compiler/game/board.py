@@ -17,8 +17,10 @@ from simulator._compiler.game.tables import Tables
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
 from simulator._compiler.ir.builder import Place
+from simulator._compiler.ir.emitter import STATE
+from simulator._compiler.ir.instructions import I8
 from simulator._compiler.ir.memory import Array, cell_bytes, repeat
-from simulator._compiler.ir.number import BOOL, INT, Span, Truth, Whole, bits_for, bounds, convert, is_varying
+from simulator._compiler.ir.number import BOOL, INT, Span, Truth, Whole, as_word, bits_for, bounds, is_varying
 from simulator._compiler.python.lists import MOST_IDENTITIES
 from simulator._compiler.python.tracer import Tracer
 from simulator._compiler.python.values import Indexable
@@ -151,7 +153,7 @@ class Board:
                 room, block = self.room, _Block(cell_bytes(code, span), sizes)
                 room.sized.append(block)
                 offset = self.inputs.address(block, lambda design: room.offset(block, design))
-            base = code.emit(f"getelementptr inbounds i8, ptr %state, i64 {convert(code, offset, 'i64', False)}")
+            base = code.offset(STATE, I8, as_word(code, offset))
         return Array(code, base, dimensions, span)
 
     def after_position(self, words: int) -> Array:
@@ -159,7 +161,7 @@ class Board:
         self.room.sized.append(_Block(8, (words,)))
         with self.code.at(self.code.entry):
             offset = self.inputs.address("after the position", lambda design: 8 * design.layout.words)
-            base = self.code.emit(f"getelementptr inbounds i8, ptr %state, i64 {offset.ref}")
+            base = self.code.offset(STATE, I8, offset.ref)
         return Array(self.code, base, [words], Span(INT, 0, 2**40))
 
     def _in_position(self, leaf: Leaf, is_fixed: bool) -> Whole:

@@ -7,8 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import cast
 
 from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.instructions import I16, I32, I64, Operand
 from simulator._compiler.ir.memory import Cell
-from simulator._compiler.ir.number import INT, Num, Span, Truth, Whole, bounds, convert, is_varying
+from simulator._compiler.ir.number import INT, Num, Span, Truth, Whole, bits_for, bounds, convert, is_varying
 from simulator._compiler.python.effects import DICE
 from simulator._compiler.python.flow import now
 from simulator._compiler.python.trace import Trace
@@ -22,7 +23,7 @@ _WORD = Span(INT, 0, chance.MASK_32, varying=True)
 
 class Dice:
     def __init__(self, trace: Trace) -> None:
-        self.trace, self.code, self.type = trace, trace.code, trace.code.type("i32")
+        self.trace, self.code, self.type = trace, trace.code, trace.code.type(I32)
 
     def restart(self, round_: Whole, seat: Whole, extra_turns: Whole, is_new_round: Truth = True) -> None:
         """From here on, draws are those of this turn."""
@@ -30,26 +31,28 @@ class Dice:
         rounds = self._of_round(round_) if is_new_round is True else None
         if is_varying(extra_turns):  # Then the product must wrap in the lanes.
             assert rounds
-            repeats = self._do("mul", self._operand(extra_turns), self._operand(chance.EXTRA_STEP))
-            rounds, extra_turns = self._do("add", rounds, repeats), 0
+            repeats = self.code.binary("mul", self._operand(extra_turns), chance.EXTRA_STEP)
+            rounds, extra_turns = self.code.binary("add", rounds, repeats), 0
         offset = self._operand(ar.add(ar.multiply(seat, chance.SEAT_STEP), ar.multiply(extra_turns, chance.EXTRA_STEP)))
-        self._start = self._do("add", self._keyed(rounds) if rounds else self._kept(round_, is_new_round), offset)
+        self._start = self.code.binary(
+            "add", self._keyed(rounds) if rounds else self._kept(round_, is_new_round), offset
+        )
         self._ahead = code.reserve()
         self._thrown: dict[tuple[Whole, Whole], Num] = {}
         self._skews: dict[int, Cell] = {}  # By stream: how far a lane that has paused is ahead of the turn's counter.
         self.trace.ambient = dict.fromkeys(COUNTERS.values(), 0)
 
-    def _of_round(self, round_: Whole) -> str:
-        return self._do("mul", self._operand(round_), self._operand(chance.SLOTS_A_ROUND * chance.SEAT_STEP))
+    def _of_round(self, round_: Whole) -> Operand:
+        return self.code.binary("mul", self._operand(round_), self._operand(chance.SLOTS_A_ROUND * chance.SEAT_STEP))
 
-    def _keyed(self, rounds: str) -> str:
-        return self._do("add", self._key(layout.KEYS_LOW), rounds)
+    def _keyed(self, rounds: Operand) -> Operand:
+        return self.code.binary("add", self._key(layout.KEYS_LOW), rounds)
 
-    def _kept(self, round_: Whole, is_new_round: Truth) -> str:
+    def _kept(self, round_: Whole, is_new_round: Truth) -> Operand:
         code, kept = self.code, self.code.alloca(self.type)
         with code.when(is_new_round):
-            code.do(f"store {self.type} {self._keyed(self._of_round(round_))}, ptr {kept}")
-        return code.emit(f"load {self.type}, ptr {kept}")
+            code.store(self._keyed(self._of_round(round_)), kept)
+        return code.load(self.type, kept)
 
     def take_up(self, changed: Sequence[str], keep: Callable[[Cell], None]) -> dict[int, Cell]:
         """Lets lanes go on with the draws of a paused turn. `keep` brings back their position in each stream."""
@@ -62,21 +65,23 @@ class Dice:
                 counted = self._offset(self._count_of(stream))
                 positions[stream].store(self._as_number(counted))
                 keep(positions[stream])
-                self._skews[stream].store(self._as_number(self._do("sub", positions[stream].load().ref, counted)))
+                self._skews[stream].store(
+                    self._as_number(self.code.binary("sub", positions[stream].load().ref, counted))
+                )
         return positions
 
     def note_positions(self, positions: Mapping[int, Cell]) -> None:
         for stream, cell in positions.items():
-            position = self._do("add", self._skews[stream].load().ref, self._offset(self._count_of(stream)))
+            position = self.code.binary("add", self._skews[stream].load().ref, self._offset(self._count_of(stream)))
             cell.store(self._as_number(position))
 
     def _count_of(self, stream: int) -> Whole:
         return cast(Whole, now(self.trace.ambient[COUNTERS[stream]]))
 
-    def _offset(self, drawn: Whole) -> str:
-        return self._do("mul", self._operand(drawn), self._operand(chance.DRAW_STEP))
+    def _offset(self, drawn: Whole) -> Operand:
+        return self.code.binary("mul", self._operand(drawn), chance.DRAW_STEP)
 
-    def _as_number(self, word: str) -> Num:
+    def _as_number(self, word: Operand) -> Num:
         return Num(self.code, word, INT, _WORD.low, _WORD.high, varying=True)
 
     def draw(self, count: Whole, stream: int) -> Whole:
@@ -97,50 +102,49 @@ class Dice:
                 self._thrown[drawn, count] = self._scaled(self._word(stream, drawn), count)
         return self._thrown[drawn, count]
 
-    def _word(self, stream: int, drawn: Whole) -> str:
+    def _word(self, stream: int, drawn: Whole) -> Operand:
         offset = self._offset(drawn)
-        start = self._do("add", self._start, self._skews[stream].load().ref) if stream in self._skews else self._start
-        value = self._do("add", start, self._do("add", offset, self._operand(stream * chance.STREAM_STEP)))
-        value = self._do("xor", self._folded(value, 16), self._key(layout.KEYS_HIGH))
-        value = self._do("mul", value, self._operand(chance.WORD_MULTIPLIERS[0]))
-        return self._do("mul", self._folded(value, 15), self._operand(chance.WORD_MULTIPLIERS[1]))
+        start = (
+            self.code.binary("add", self._start, self._skews[stream].load().ref)
+            if stream in self._skews
+            else self._start
+        )
+        value = self.code.binary(
+            "add", start, self.code.binary("add", offset, self._operand(stream * chance.STREAM_STEP))
+        )
+        value = self.code.binary("xor", self._folded(value, 16), self._key(layout.KEYS_HIGH))
+        value = self.code.binary("mul", value, chance.WORD_MULTIPLIERS[0])
+        return self.code.binary("mul", self._folded(value, 15), chance.WORD_MULTIPLIERS[1])
 
-    def _scaled(self, word: str, count: Whole) -> Num:
+    def _scaled(self, word: Operand, count: Whole) -> Num:
         """(word >> 3) * count >> WORD_BITS."""
         code, most = self.code, bounds(count)[1]
-        result = Num(code, "", INT, 0, most - 1, True)
-        word = self._do("lshr", word, self._operand(32 - chance.WORD_BITS))
+        word = code.binary("lshr", word, 32 - chance.WORD_BITS)
         if code.lanes > 1 and most << chance.WORD_BITS <= 2**32:  # The product fits.
             twos = (count & -count).bit_length() - 1 if isinstance(count, int) else 0
-            product = self._do("mul", word, self._operand(count >> twos if isinstance(count, int) else count))
-            return self._narrowed(self._do("lshr", product, self._operand(chance.WORD_BITS - twos)), result)
-        wide = code.type("i64")
-        word = self._do("shl", word, self._operand(32 - chance.WORD_BITS))
-        factors = [code.emit(f"zext {self.type} {ref} to {wide}") for ref in (word, self._operand(count))]
-        product = code.emit(f"mul {wide} {factors[0]}, {factors[1]}")
-        result.ref = code.emit(f"lshr {wide} {product}, {convert(code, 32, 'i64', True)}")
+            product = code.binary("mul", word, self._operand(count >> twos if isinstance(count, int) else count))
+            return self._narrowed(code.binary("lshr", product, chance.WORD_BITS - twos), most)
+        word = code.binary("shl", word, 32 - chance.WORD_BITS)
+        factors = [code.cast("zext", ref, code.type(I64)) for ref in (word, self._operand(count))]
+        faces = code.binary("lshr", code.binary("mul", *factors), 32)
         if code.lanes > 1:
-            return self._narrowed(code.emit(f"trunc {wide} {result.ref} to {self.type}"), result)
-        return result
+            return self._narrowed(code.cast("trunc", faces, self.type), most)
+        return Num(code, faces, INT, 0, most - 1)
 
-    def _narrowed(self, faces: str, result: Num) -> Num:
+    def _narrowed(self, faces: Operand, count: int) -> Num:
         """Unfenced, LLVM would go on to compare the dice in wide lanes."""
-        code = self.code
-        if result.scalar == "i8":
-            faces = code.shortcut("narrow", (self.type, faces))
-        elif result.scalar == "i16":
-            faces = code.emit(f"trunc {self.type} {code.fence(self.type, faces)} to {result.type}")
-        result.ref = code.fence(result.type, faces)
-        return result
+        code, bits = self.code, bits_for(0, count - 1)
+        if bits == 8:
+            faces = code.shortcut("narrow", faces)
+        elif bits == 16:
+            faces = code.cast("trunc", code.fence(faces), code.type(I16))
+        return Num(code, code.fence(faces), INT, 0, count - 1, varying=True)
 
-    def _key(self, word: int) -> str:
-        return self.code.emit(f"load {self.type}, ptr {self.code.word(word)}, align 1")
+    def _key(self, word: int) -> Operand:
+        return self.code.load(self.type, self.code.word(word), is_aligned=False)
 
-    def _operand(self, value: Whole) -> str:
-        return convert(self.code, value & chance.MASK_32 if isinstance(value, int) else value, "i32", True)
+    def _operand(self, value: Whole) -> Operand:
+        return convert(self.code, value & chance.MASK_32 if isinstance(value, int) else value, I32, True)
 
-    def _do(self, instruction: str, a: str, b: str) -> str:
-        return self.code.emit(f"{instruction} {self.type} {a}, {b}")
-
-    def _folded(self, value: str, by: int) -> str:
-        return self._do("xor", value, self._do("lshr", value, self._operand(by)))
+    def _folded(self, value: Operand, by: int) -> Operand:
+        return self.code.binary("xor", value, self.code.binary("lshr", value, by))

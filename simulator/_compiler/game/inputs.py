@@ -11,6 +11,8 @@ from simulator._compiler.game.recipe import Recipe, Strategies
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.code import Code
+from simulator._compiler.ir.emitter import DATA
+from simulator._compiler.ir.instructions import F64, I64, integer
 from simulator._compiler.ir.memory import MOST_LOOKED_UP, Array
 from simulator._compiler.ir.number import (
     BOOL,
@@ -23,7 +25,7 @@ from simulator._compiler.ir.number import (
     Num,
     Span,
     Whole,
-    convert,
+    as_word,
     kind_of,
 )
 from simulator._compiler.ir.widths import used_bits, width_class
@@ -62,9 +64,8 @@ class _Tables:
 
 
 def _word(code: Code, place: Whole, kind: Kind = INT, low: int = 0, high: int = 2**31) -> Num:
-    pointer = code.emit(f"getelementptr inbounds i64, ptr %data, i64 {convert(code, place, 'i64', False)}")
-    ref = code.emit(f"load {'double' if kind == FLOAT else 'i64'}, ptr {pointer}")
-    return Num(code, code.emit(f"icmp ne i64 {ref}, 0") if kind == BOOL else ref, kind, low, high)
+    ref = code.load(F64 if kind == FLOAT else I64, code.offset(DATA, I64, as_word(code, place)))
+    return Num(code, code.compare("ne", ref, 0) if kind == BOOL else ref, kind, low, high)
 
 
 def _roomy(code: Code, low: int, high: int) -> tuple[int, int]:
@@ -149,11 +150,11 @@ class _Table(_Form):
 
     def decode(self, trace: Trace, place: Whole) -> Value:
         code = trace.code
-        base = code.emit(f"getelementptr inbounds i64, ptr %data, i64 {_word(code, place).ref}")
+        base = code.offset(DATA, I64, _word(code, place).ref)
         sizes = self.shape or [
             _word(code, ar.add(place, 1 + axis), high=most) for axis, most in enumerate(self.longest)
         ]
-        stored = "double" if self.kind == FLOAT else f"i{self.bits}"
+        stored = F64 if self.kind == FLOAT else integer(self.bits)
         array = Array(code, base, sizes, Span(self.kind, self.low, self.high), stored)
         array.is_also_transposed = self.is_also_transposed
         return Table(TableHome(self.key, array, self.containers, self.types))

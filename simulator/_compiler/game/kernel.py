@@ -1,4 +1,4 @@
-"""A whole kernel, as two functions in LLVM's text form.
+"""A whole kernel, as two functions.
 
 `advance(state, work, data, fresh, playing)` starts a game in each fresh lane, plays some rounds in every playing lane,
 and returns the lanes whose game has stopped. `collect(work, lane, row)` then writes such a game's row.
@@ -8,8 +8,10 @@ from typing import cast
 
 from simulator._compiler.game.tracer import GameTracer
 from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir import regions
-from simulator._compiler.ir.builder import AUDIT_ONLY, Lines
+from simulator._compiler.ir.emitter import DATA, STATE, WORK, Emitter
+from simulator._compiler.ir.instructions import I1, I8, I32, I64, POINTER, VOID, Lines, Operand, integer
 from simulator._compiler.ir.memory import Cell
 from simulator._compiler.ir.number import BOOL, INT, Num, Span, Truth, Whole, convert
 from simulator._compiler.python import sequences
@@ -19,36 +21,33 @@ from simulator._model.design import MOST_TURNS
 from simulator._model.schema import EXTRA_TURNS, SEAT
 
 _FUEL_IN_LANES = layout.MOST_LOOP_STEPS // 100  # A turn that takes longer is played on its own.
-_ADVANCE = "i64 @advance(ptr noalias %state, ptr noalias %work, ptr noalias readonly %data, i64 %fresh, i64 %playing)"
-_COLLECT = "void @collect(ptr %work, i64 %lane, ptr noalias %row)"
+_FRESH, _PLAYING, _LANE = (ir.Parameter(I64, name) for name in ("fresh", "playing", "lane"))
+_ROW = ir.Parameter(POINTER, "row", "noalias")
 
 
 class KernelWriter:
     def __init__(self, t: GameTracer) -> None:
         self._t, self._code, self._selection = t, t.code, t.recipe.selection
-        self._collect: list[str] = []
+        self._collect = Emitter()
 
-    def text(self) -> str:
-        """In the marking kernel, the work buffer is followed by the marks, and then by the regions' entries."""
+    def module(self) -> ir.Module:
         code = self._code
-        resets, fresh = self._begin(self._lanes("%fresh"))
-        playing = self._lanes("%playing")
+        resets, fresh = self._begin(self._lanes(_FRESH))
+        playing = self._lanes(_PLAYING)
         self._play_rounds(playing)
         stopped = ar.all_of(playing, ar.any_of(self._flag("_stopped"), code.trouble()))
         with code.when(code.anywhere(stopped)), code.region(regions.SCORING):
             self._finish(stopped)
         trouble = ar.all_of(code.trouble(), playing)
         code.store_word(layout.TROUBLE, self._bits(trouble))
-        code.do(f"ret i64 {self._bits(ar.any_of(stopped, trouble))}")
+        code.return_(self._bits(ar.any_of(stopped, trouble)))
         with code.at(resets, fresh), code.when(True):
             self._t.board.reset()
             if self._t.pause:
                 self._t.pause.clear()
-        if code.lanes == 1:
-            code.entry.append(f"{AUDIT_ONLY}%marks = getelementptr i8, ptr %work, i64 {code.work_bytes}")
-            offset = code.work_bytes + layout.padded(len(code.marks))
-            code.entry.append(f"{AUDIT_ONLY}%entries = getelementptr i8, ptr %work, i64 {offset}")
-        return "\n".join([code.text(_ADVANCE), f"define {_COLLECT} nounwind {{", *self._collect, "ret void\n}"])
+        self._collect.do(ir.Return(VOID, ()))
+        collect = ir.Function("collect", VOID, [WORK, _LANE, _ROW], self._collect.lines)
+        return code.module([STATE, WORK, DATA, _FRESH, _PLAYING], collect)
 
     def _restart(self, slot_round: Whole, slot_seat: Whole, extra_turns: Whole = 0, is_new_round: Truth = True) -> None:
         """A turn begins, or the setup or the scoring."""
@@ -56,7 +55,7 @@ class KernelWriter:
         self._t.state.before_turn()
         self._t.set_history.forget()
         fuel = layout.MOST_LOOP_STEPS if self._code.lanes == 1 else _FUEL_IN_LANES
-        self._code.do(f"store i64 {fuel}, ptr {self._code.fuel}")
+        self._code.store(fuel, self._code.fuel)
 
     def _begin(self, fresh: Num) -> tuple[Lines, Truth]:
         """Returns where the state is to be reset, once it is known which of it is in use."""
@@ -64,8 +63,8 @@ class KernelWriter:
         with code.when(code.anywhere(fresh)):
             code.mask = fresh if code.lanes > 1 else True
             resets = code.reserve(), code.mask
-            code.store_word(SEAT, str(order.FIRST_SEAT), "%state")
-            code.store_word(EXTRA_TURNS, "0", "%state")
+            code.store_word(SEAT, order.FIRST_SEAT, STATE)
+            code.store_word(EXTRA_TURNS, 0, STATE)
             t.seat = order.FIRST_SEAT
             self._restart(0, chance.SETUP_SLOT)
             if t.recipe.has_mind:
@@ -79,8 +78,8 @@ class KernelWriter:
         """All lanes are at the same seat, so one lane's extra turn makes the others wait."""
         code, t, players = self._code, self._t, self._t.board.design.players
         max_turns = t.inputs.shared("max_turns", lambda design: design.max_turns)
-        seat, extra_turns = self._cell(SEAT, "%state", players - 1), self._cell(EXTRA_TURNS, "%state", MOST_TURNS)
-        rounds_left, anyone_again = self._cell(layout.ROUNDS_A_CALL, "%work", MOST_TURNS), Cell(code, Span(BOOL))
+        seat, extra_turns = self._cell(SEAT, STATE, players - 1), self._cell(EXTRA_TURNS, STATE, MOST_TURNS)
+        rounds_left, anyone_again = self._cell(layout.ROUNDS_A_CALL, WORK, MOST_TURNS), Cell(code, Span(BOOL))
         next_turn = code.label()
 
         code.place(next_turn)
@@ -105,10 +104,10 @@ class KernelWriter:
 
         go_on = ar.less(0, rounds_left.load())
         if code.lanes == 1:
-            go_on = ar.all_of(go_on, ar.equal(self._word(layout.PAUSE, "%work"), 0), ar.negate(self._flag("_stopped")))
+            go_on = ar.all_of(go_on, ar.equal(self._word(layout.PAUSE, WORK), 0), ar.negate(self._flag("_stopped")))
         code.jump_if(code.shared(go_on), next_turn)
-        code.store_word(SEAT, seat.load().ref, "%state")
-        code.store_word(EXTRA_TURNS, extra_turns.load().ref, "%state")
+        code.store_word(SEAT, seat.load().ref, STATE)
+        code.store_word(EXTRA_TURNS, extra_turns.load().ref, STATE)
 
     def _pass_turn(self, seat: Cell, extra_turns: Cell, rounds_left: Cell, again: Truth) -> None:
         t, players = self._t, self._t.board.design.players
@@ -133,39 +132,34 @@ class KernelWriter:
 
     def _hand_over(self, column: int, value: Whole) -> None:
         """Leaves one number of the row in the work buffer, for `collect` to pick up lane by lane."""
-        code, result = self._code, str(value)
+        code, collect = self._code, self._collect
         if isinstance(value, Num):
-            value, result = value.spread(), f"%value{column}"
-            offset = code.work_space(code.lanes * int(value.scalar[1:]) // 8 - 1)
-            cells = code.emit(f"getelementptr inbounds i8, ptr %work, i64 {offset}")
-            code.do(f"store {value.type} {value.ref}, ptr {cells}, align 1")
-            step = {"i64": "trunc", "i32": "bitcast"}.get(value.scalar, "sext" if value.low < 0 else "zext")
-            self._collect += [
-                f"%cells{column} = getelementptr inbounds i8, ptr %work, i64 {offset}",
-                f"%cell{column} = getelementptr inbounds {value.scalar}, ptr %cells{column}, i64 %lane",
-                f"%own{column} = load {value.scalar}, ptr %cell{column}",
-                f"{result} = {step} {value.scalar} %own{column} to i32",
-            ]
-        self._collect += [
-            f"%place{column} = getelementptr inbounds i32, ptr %row, i64 {column}",
-            f"store i32 {result}, ptr %place{column}",
-        ]
+            value = value.spread()
+            scalar, offset = value.scalar, code.work_space(code.lanes * value.scalar.bits // 8 - 1)
+            code.store(value.ref, code.offset(WORK, I8, offset), is_aligned=False)
+            step: ir.CastOp = "sext" if value.low < 0 else "zext"
+            step = "trunc" if scalar == I64 else "bitcast" if scalar == I32 else step
+            cell = collect.offset(collect.offset(WORK, I8, offset), scalar, _LANE)
+            result: Operand = collect.cast(step, collect.load(scalar, cell), I32)
+        else:
+            result = ir.Constant(I32, value)
+        collect.store(result, collect.offset(_ROW, I32, column))
 
     def _flag(self, name: str) -> Truth:
         return cast(Truth, self._t.read(name))
 
-    def _word(self, index: int, buffer: str) -> Num:
-        return Num(self._code, self._code.emit(f"load i64, ptr {self._code.word(index, buffer)}"), INT, 0, MOST_TURNS)
+    def _word(self, index: int, buffer: Operand) -> Num:
+        return Num(self._code, self._code.load(I64, self._code.word(index, buffer)), INT, 0, MOST_TURNS)
 
-    def _cell(self, index: int, buffer: str, most: int) -> Cell:
+    def _cell(self, index: int, buffer: Operand, most: int) -> Cell:
         cell = Cell(self._code, Span(INT, 0, most))
         cell.store(self._word(index, buffer))
         return cell
 
-    def _lanes(self, bits: str) -> Num:
+    def _lanes(self, bits: Operand) -> Num:
         code = self._code
-        bits = bits if code.lanes == 64 else code.emit(f"trunc i64 {bits} to i{code.lanes}")
-        return Num(code, code.emit(f"bitcast i{code.lanes} {bits} to {code.type('i1')}"), BOOL, varying=True)
+        bits = bits if code.lanes == 64 else code.cast("trunc", bits, integer(code.lanes))
+        return Num(code, code.cast("bitcast", bits, code.type(I1)), BOOL, varying=True)
 
-    def _bits(self, lanes: Truth) -> str:
-        return self._code.lane_bits(convert(self._code, lanes, "i1", True))
+    def _bits(self, lanes: Truth) -> Operand:
+        return self._code.lane_bits(convert(self._code, lanes, I1, True))

@@ -1,12 +1,15 @@
 """A plain kernel's calls to the follower that answers for its learned seats."""
 
 from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir import instructions as ir
+from simulator._compiler.ir.instructions import I32, I64, POINTER, Operand
 from simulator._compiler.ir.memory import Array
-from simulator._compiler.ir.number import BOOL, HIGHEST, INT, Num, Span, Truth, Whole, convert
+from simulator._compiler.ir.number import BOOL, HIGHEST, INT, Num, Span, Truth, Whole, as_word
 from simulator._compiler.python.effects import DICE
 from simulator._compiler.python.trace import Trace
-from simulator._machine import layout
-from simulator._machine.learner import words
+from simulator._machine import consulting, layout
+from simulator._machine.consulting import Consult
+from simulator._machine.stepper_layout import MOST_ITEMS, TOO_MANY_ITEMS
 
 
 class MindCalls:
@@ -15,19 +18,17 @@ class MindCalls:
 
     def start(self) -> None:
         code = self._code
-        low, high = (
-            code.emit(f"zext i32 {self._load('i32', at)} to i64") for at in (layout.KEYS_LOW, layout.KEYS_HIGH)
-        )
-        self._call(words.START, code.emit(f"or i64 {code.emit(f'shl i64 {high}, 32')}, {low}"))
+        low, high = (code.cast("zext", self._load(I32, at), I64) for at in (layout.KEYS_LOW, layout.KEYS_HIGH))
+        self._call(consulting.START, code.binary("or", code.binary("shl", high, 32), low))
 
     def think(self, options: Whole) -> Whole:
-        return self._checked(words.THINK, options)
+        return self._checked(consulting.THINK, options)
 
     def think_again(self, options: Whole) -> Whole:
-        return self._checked(words.THINK_AGAIN, options)
+        return self._checked(consulting.THINK_AGAIN, options)
 
     def hear(self, answer: Whole) -> None:
-        self._checked(words.HEAR, answer)
+        self._checked(consulting.HEAR, answer)
 
     def flag(self, index: Whole) -> Truth:
         return ar.nonzero(self._flags(index).load([index]))
@@ -37,21 +38,21 @@ class MindCalls:
 
     def _flags(self, index: Whole) -> Array:
         self._trace.effects.change(DICE)
-        self._code.check(ar.outside(index, 0, words.MOST_ITEMS - 1), words.TOO_MANY_ITEMS, is_limit=True)
-        return Array(self._code, self._load("ptr", layout.MIND_FLAGS), [words.MOST_ITEMS], Span(BOOL))
+        self._code.check(ar.outside(index, 0, MOST_ITEMS - 1), TOO_MANY_ITEMS, is_limit=True)
+        return Array(self._code, self._load(POINTER, layout.MIND_FLAGS), [MOST_ITEMS], Span(BOOL))
 
-    def _load(self, type_: str, word: int) -> str:
-        return self._code.emit(f"load {type_}, ptr {self._code.word(word)}")
+    def _load(self, type_: ir.Type, word: int) -> ir.Instruction:
+        return self._code.load(type_, self._code.word(word))
 
     def _checked(self, request: int, argument: Whole) -> Whole:
         self._trace.effects.change(DICE)
-        reply = self._call(request, convert(self._code, argument, "i64", False))
-        self._code.check(ar.less(reply, 0), words.LOST_TRACK)
+        reply = self._call(request, as_word(self._code, argument))
+        self._code.check(ar.less(reply, 0), consulting.LOST_TRACK)
         return ar.within(reply, 0, HIGHEST)
 
-    def _call(self, request: int, argument: str) -> Num:
-        code, call = self._code, self._load("ptr", layout.MIND_CALL)
-        for field, value in (("request", str(request)), ("argument", argument)):
-            code.store_word(words.Consult._fields.index(field), value, call)
-        reply = code.emit(f"call i64 {self._load('ptr', layout.MIND_DRIVER)}(ptr {call})")
-        return Num(code, reply, INT, words.LOST, HIGHEST)
+    def _call(self, request: int, argument: Operand) -> Num:
+        code, call = self._code, self._load(POINTER, layout.MIND_CALL)
+        code.store_word(Consult.request, request, call)
+        code.store_word(Consult.argument, argument, call)
+        reply = code.emit(ir.Call(I64, (call,), self._load(POINTER, layout.MIND_DRIVER)))
+        return Num(code, reply, INT, consulting.LOST, HIGHEST)

@@ -12,7 +12,8 @@ from simulator._compiler.game.dice import Dice
 from simulator._compiler.game.facts import GameFacts
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
-from simulator._compiler.ir.builder import Lines
+from simulator._compiler.ir.emitter import WORK
+from simulator._compiler.ir.instructions import I8, I64, Lines, Operand
 from simulator._compiler.ir.memory import Array, Cell
 from simulator._compiler.ir.number import BOOL, INT, Num, Span, Truth, Whole, is_number
 from simulator._compiler.python import source
@@ -42,11 +43,10 @@ class Pause:
         self._pausing = Cell(t.code, Span(BOOL, varying=True))
         self._saving: Lines = []
 
-    def _room(self, bytes_a_lane: int) -> str:
+    def _room(self, bytes_a_lane: int) -> Operand:
         code = self._code
         with code.at(code.entry):
-            offset = code.work_space(code.lanes * bytes_a_lane - 1)
-            return code.emit(f"getelementptr inbounds i8, ptr %work, i64 {offset}")
+            return code.offset(WORK, I8, code.work_space(code.lanes * bytes_a_lane - 1))
 
     def clear(self) -> None:
         self._waiting_at.store([0], _NOBODY)
@@ -89,7 +89,7 @@ class Pause:
             self._require(is_static(value))
             return value
         cell = Cell(self._code, Span(value.kind, value.low, value.high, varying=True))
-        self._require(cell.scalar != "i64")
+        self._require(cell.scalar != I64)
         cell.store(value)
         self._keep(cell)
         return cell.load().typed(value.types)

@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Literal, TypeVar, cast
 
 from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.instructions import CHECKED, I1, I64, BinaryOp, Extract, Operand, Predicate
 from simulator._compiler.ir.number import (
     BOOL,
     FLOAT,
@@ -30,6 +31,7 @@ from simulator._compiler.ir.number import (
 N = TypeVar("N", int, float)
 OVERFLOW = "A number overflows: compiled games count up to about 9e18."
 TOO_WIDE = "A number here may need more than 64 bits."
+_OF_FLOATS: dict[str, BinaryOp] = {"add": "fadd", "sub": "fsub", "mul": "fmul"}
 
 
 def within(value: Whole, low: int, high: int) -> Whole:
@@ -53,21 +55,20 @@ class Operands:
         self.kind, self.low, self.high = kind, low, high
         self.varying = varying or any(is_varying(value) for value in values)
         self.scalar = scalar_type(kind, low, high, self.varying)
-        self.type = self.builder.type(self.scalar, self.varying)
         self.refs = [convert(self.builder, value, self.scalar, self.varying) for value in values]
-        self.sign = "s" if low < 0 or self.scalar == "i64" else "u"
+        self.is_signed = low < 0 or self.scalar == I64
 
-    def number(self, ref: str) -> Num:
+    def number(self, ref: Operand) -> Num:
         return Num(self.builder, ref, self.kind, self.low, self.high, self.varying)
 
-    def apply(self, instruction: str) -> Num:
-        return self.number(self.builder.emit(f"{instruction} {self.type} {', '.join(self.refs)}"))
+    def apply(self, op: BinaryOp) -> Num:
+        return self.number(self.builder.binary(op, *self.refs))
 
-    def test(self, instruction: str) -> Num:
-        return Num(self.builder, self.apply(instruction).ref, BOOL, varying=self.varying)
+    def test(self, predicate: Predicate) -> Num:
+        return Num(self.builder, self.builder.compare(predicate, *self.refs), BOOL, varying=self.varying)
 
     def call(self, intrinsic: str) -> Num:
-        return self.number(self.builder.intrinsic(intrinsic, self.type, *((self.type, ref) for ref in self.refs)))
+        return self.number(self.builder.intrinsic(intrinsic, self.refs[0].type, *self.refs))
 
 
 def _hull(*values: Number) -> Operands:
@@ -79,11 +80,11 @@ def has_float(*values: Number) -> bool:
     return any(kind_of(value) == FLOAT for value in values)
 
 
-def _ring(name: str, fold: Callable[[N, N], N], a: Num | N, b: Num | N) -> Num | N:
+def _ring(name: Literal["add", "sub", "mul"], fold: Callable[[N, N], N], a: Num | N, b: Num | N) -> Num | N:
     if not isinstance(a, Num) and not isinstance(b, Num):
         return fold(a, b)
     if has_float(a, b):
-        return Operands((a, b), FLOAT).apply(f"f{name}")
+        return Operands((a, b), FLOAT).apply(_OF_FLOATS[name])
     corners = [int(fold(x, y)) for x in bounds(a) for y in bounds(b)]
     low, high = min(corners), max(corners)
     if low == high:
@@ -94,9 +95,9 @@ def _ring(name: str, fold: Callable[[N, N], N], a: Num | N, b: Num | N) -> Num |
     builder = both.builder
     if builder.lanes > 1:
         raise Refusal(TOO_WIDE)
-    pair = builder.intrinsic(f"s{name}.with.overflow", "{i64, i1}", *(("i64", ref) for ref in both.refs))
-    builder.leave_if(builder.emit(f"extractvalue {{i64, i1}} {pair}, 1"), OVERFLOW, is_limit=True)
-    return both.number(builder.emit(f"extractvalue {{i64, i1}} {pair}, 0"))
+    pair = builder.intrinsic(f"s{name}.with.overflow", CHECKED, *both.refs)
+    builder.leave_if(builder.emit(Extract(I1, (pair,), 1)), OVERFLOW, is_limit=True)
+    return both.number(builder.emit(Extract(I64, (pair,), 0)))
 
 
 def _leaves_alone(constant: Number, neutral: int, value: Number) -> bool:
@@ -122,7 +123,7 @@ def as_count(value: Whole) -> Whole:
     return add(value, 0)
 
 
-def _logic(name: str, a: Truth, b: Truth) -> Truth:
+def _logic(name: Literal["and", "or", "xor"], a: Truth, b: Truth) -> Truth:
     if isinstance(a, bool) and isinstance(b, bool):
         return getattr(operator, f"__{name}__")(a, b)
     known, other = (a, b) if isinstance(a, bool) else (b, a)
@@ -171,9 +172,8 @@ def _clamped(value: Number, low: int, high: int) -> Number:
 def less(a: Number, b: Number, or_equal: bool = False) -> Truth:
     if not isinstance(a, Num) and not isinstance(b, Num):
         return a <= b if or_equal else a < b
-    ending = "le" if or_equal else "lt"
     if has_float(a, b):
-        return _hull(a, b).test(f"fcmp o{ending}")
+        return _hull(a, b).test("ole" if or_equal else "olt")
     (a_low, a_high), (b_low, b_high) = bounds(a), bounds(b)
     if a_high < b_low + or_equal or a_low >= b_high + or_equal:
         return a_high < b_low + or_equal
@@ -183,8 +183,9 @@ def less(a: Number, b: Number, or_equal: bool = False) -> Truth:
     elif is_varying(b) and not is_varying(a):
         a = _clamped(a, b_low - 1 + or_equal, b_high + or_equal)
     both = _hull(a, b)
-    signed = both.sign == "s" or both.high < 1 << int(both.scalar[1:]) - 1  # AVX2 compares only with sign.
-    return both.test(f"icmp {'s' if signed else 'u'}{ending}")
+    if both.is_signed or both.high < 1 << both.scalar.bits - 1:  # AVX2 compares only with sign.
+        return both.test("sle" if or_equal else "slt")
+    return both.test("ule" if or_equal else "ult")
 
 
 def outside(value: Number, low: Number, high: Number) -> Truth:
@@ -195,7 +196,7 @@ def equal(a: Number, b: Number) -> Truth:
     if not isinstance(a, Num) and not isinstance(b, Num):
         return a == b
     if has_float(a, b):
-        return _hull(a, b).test("fcmp oeq")
+        return _hull(a, b).test("oeq")
     (a_low, a_high), (b_low, b_high) = bounds(a), bounds(b)
     if a is b or a_high < b_low or b_high < a_low:
         return a is b
@@ -204,7 +205,7 @@ def equal(a: Number, b: Number) -> Truth:
     if kind_of(a) == kind_of(b) == BOOL:
         known, other = cast(tuple[Truth, Truth], (a, b) if isinstance(a, bool) else (b, a))
         return other if known is True else negate(other if known is False else differ(known, other))
-    return _hull(a, b).test("icmp eq")
+    return _hull(a, b).test("eq")
 
 
 def all_equal(first: Iterable[Number], second: Iterable[Number]) -> Truth:
@@ -224,8 +225,7 @@ def select(condition: Truth, a: Num | N, b: Num | N) -> Num | N:
     low, high = min(bounds(a)[0], bounds(b)[0]), max(bounds(a)[1], bounds(b)[1])
     varying = condition.varying or is_varying(a) or is_varying(b)
     scalar = scalar_type(kind, low, high, varying)
-    first, second = (f"{builder.type(scalar, varying)} {convert(builder, v, scalar, varying)}" for v in (a, b))
-    ref = builder.emit(f"select {condition.type} {condition.ref}, {first}, {second}")
+    ref = builder.select(condition.ref, convert(builder, a, scalar, varying), convert(builder, b, scalar, varying))
     return Num(builder, ref, kind, low, high, varying).typed(types_of(a) | types_of(b))
 
 
@@ -233,7 +233,8 @@ def _extreme(name: Literal["min", "max"], a: Num | N, b: Num | N) -> Num | N:
     if types_of(a) | types_of(b) != {int} or not (isinstance(a, Num) or isinstance(b, Num)):
         return select(less(b, a) if name == "min" else less(a, b), b, a)
     both, fold = _hull(a, b), min if name == "min" else max
-    return within(both.call(both.sign + name), *(fold(ends) for ends in zip(bounds(a), bounds(b), strict=True)))
+    found = both.call(("s" if both.is_signed else "u") + name)
+    return within(found, *(fold(ends) for ends in zip(bounds(a), bounds(b), strict=True)))
 
 
 def smaller(a: Num | N, b: Num | N) -> Num | N:

@@ -1,17 +1,17 @@
-"""The text of the LLVM function being written, and the places in the author's source that it stems from."""
+"""The function being written, and the places in the author's source that it stems from."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeAlias
 
+from simulator._compiler.ir import instructions as ir
+from simulator._compiler.ir.emitter import WORK, Emitter, word_of
+from simulator._compiler.ir.instructions import F64, I8, I64, POINTER, VOID, Instruction, Label, Lines, Operand, Type
 from simulator._compiler.ir.regions import SMALLEST_COUNTED, Place, Region
 from simulator._machine import layout
 
-Lines: TypeAlias = "list[str | Lines]"  # Instructions, and nested lists of them that are filled in later.
 MOST_INSTRUCTIONS = 300_000
-AUDIT_ONLY = ";audit "  # Starts a comment that becomes an instruction in the marking kernel.
 
 
 class Refusal(Exception):
@@ -31,18 +31,17 @@ class Check:
     is_limit: bool
 
 
-class Builder:
+class Builder(Emitter):
     counts_entries = True
 
     def __init__(self, lanes: int) -> None:
+        super().__init__()
         self.lanes = lanes
         self.entry: Lines = []
-        self._body: Lines = []
-        self.lines = self._body
+        self.body = self.lines
         self.reachable = True
         self.where = Place("", 0)
-        self.size = self.loops = 0
-        self.declarations: dict[str, None] = {}
+        self.size = self.loops = self.alias_tags = 0
         self.checks: list[Check] = []
         self.marks: dict[Place, int] = {}
         self.copies: Counter[Place] = Counter()  # How often each statement is written out.
@@ -50,21 +49,13 @@ class Builder:
         self.regions: list[Region] = []  # Those that are counted, the inner ones first.
         self._region = Region(None, None)
         self.work_bytes = layout.WORK_HEADER_BYTES
-        self._alias_tags = self._names = 0
+        # In the audit's kernel the work buffer is followed by these. Their places are known only at the end.
+        self._marks, self._entries = (ir.Offset(POINTER, (), I8, name=name) for name in ("marks", "entries"))
 
-    def type(self, scalar: str, varying: bool = True) -> str:
-        return f"<{self.lanes} x {scalar}>" if varying and self.lanes > 1 else scalar
+    def type(self, scalar: Type, varying: bool = True) -> Type:
+        return ir.in_lanes(scalar, self.lanes) if varying else scalar
 
-    def name(self, prefix: str = "%v") -> str:
-        self._names += 1
-        return f"{prefix}{self._names}"
-
-    def emit(self, instruction: str) -> str:
-        name = self.name()
-        self.do(f"{name} = {instruction}")
-        return name
-
-    def do(self, instruction: str) -> None:
+    def do(self, instruction: Instruction) -> None:
         self.size += 1
         self._region.own[self.where] += 1
         if self.size > MOST_INSTRUCTIONS:
@@ -73,31 +64,25 @@ class Builder:
             )
         self.lines.append(instruction)
 
-    def intrinsic(self, name: str, result: str, *arguments: tuple[str, str]) -> str:
-        """Calls llvm.NAME, overloaded on its first argument's type."""
-        suffix = arguments[0][0].replace("<", "v").replace(" x ", "").replace(">", "").replace("double", "f64")
-        self.declarations[f"declare {result} @llvm.{name}.{suffix}({', '.join(t for t, _ in arguments)})"] = None
-        return self.emit(f"call {result} @llvm.{name}.{suffix}({', '.join(' '.join(a) for a in arguments)})")
-
-    def shortcut(self, name: str, *arguments: tuple[str, str]) -> str:
+    def shortcut(self, name: str, *arguments: Operand) -> Instruction:
         """Calls one of `_machine/shortcuts.py`. Each gives a byte for each lane."""
-        head = f"{self.type('i8')} @fairdice.{name}"
-        self.declarations[f"declare {head}({', '.join(type_ for type_, _ in arguments)})"] = None
-        return self.emit(f"call {head}({', '.join(' '.join(argument) for argument in arguments)})")
+        return self.call(f"fairdice.{name}", self.type(I8), *arguments)
 
-    def fence(self, type_: str, value: str) -> str:
+    def fence(self, value: Operand) -> Instruction:
         """The same float or vector, at no cost, but LLVM no longer knows where it came from."""
-        if "double" in type_:
-            return self.intrinsic("arithmetic.fence", type_, (type_, value))
-        count, bits = type_.strip("<>").split(" x i")
-        floats = f"<{int(count) * int(bits) // 64} x double>"
-        fenced = self.fence(floats, self.emit(f"bitcast {type_} {value} to {floats}"))
-        return self.emit(f"bitcast {floats} {fenced} to {type_}")
+        type_ = value.type
+        if type_.kind == "float":
+            return self.intrinsic("arithmetic.fence", type_, value)
+        floats = self.cast("bitcast", value, ir.in_lanes(F64, type_.lanes * type_.bits // 64))
+        return self.cast("bitcast", self.fence(floats), type_)
 
-    def alloca(self, type_: str) -> str:
-        name = self.name()
-        self.entry.append(f"{name} = alloca {type_}")
-        return name
+    def alloca(self, item: Type, count: int | None = None) -> Instruction:
+        return self.at_entry(ir.Alloca(POINTER, (), item, count))
+
+    def at_entry(self, instruction: Instruction) -> Instruction:
+        instruction.name = self.name(self.value_prefix)
+        self.entry.append(instruction)
+        return instruction
 
     def work_space(self, size: int) -> int:
         """The offset of that many bytes in the work buffer, for what is too large for the stack."""
@@ -105,72 +90,60 @@ class Builder:
         self.work_bytes += layout.padded(size)
         return offset
 
-    def alias_tag(self) -> str:
+    def alias_tag(self) -> int:
         """Marks accesses to one array, which tells LLVM that they touch no other."""
-        self._alias_tags += 1
-        return f", !tbaa !{2 * self._alias_tags}"
+        self.alias_tags += 1
+        return self.alias_tags
 
     def reserve(self) -> Lines:
         spot: Lines = []
         self.lines.append(spot)
         return spot
 
-    def label(self) -> str:
-        return self.name("b")
-
-    def place(self, label: str) -> None:
-        self.lines.append(f"br label %{label}\n{label}:")
+    def place(self, label: Label) -> None:
+        self.lines += [ir.Branch(VOID, (), (label,)), label]
         self.reachable, self.is_block_marked = True, False
 
-    def jump(self, label: str) -> None:
-        self.lines.append(f"br label %{label}\n{self.label()}:")
+    def jump(self, label: Label) -> None:
+        self.lines += [ir.Branch(VOID, (), (label,)), self.label()]
         self.reachable = False
 
-    def jump_if(self, condition: str, label: str, wanted: bool = True) -> None:
+    def jump_if(self, condition: Operand, label: Label, wanted: bool = True) -> None:
         onward = self.label()
-        yes, no = (label, onward) if wanted else (onward, label)
-        self.do(f"br i1 {condition}, label %{yes}, label %{no}\n{onward}:")
+        self.do(ir.Branch(VOID, (condition,), (label, onward) if wanted else (onward, label)))
+        self.lines.append(onward)
         self.is_block_marked = False
 
-    def lane_bits(self, mask: str) -> str:
-        """A mask as an i64 with one bit a lane."""
-        bits = self.emit(f"bitcast {self.type('i1')} {mask} to i{self.lanes}")
-        return bits if self.lanes == 64 else self.emit(f"zext i{self.lanes} {bits} to i64")
+    def lane_bits(self, mask: Operand) -> Instruction:
+        """A mask as a word with one bit a lane."""
+        bits = self.cast("bitcast", mask, ir.integer(self.lanes))
+        return bits if self.lanes == 64 else self.cast("zext", bits, I64)
 
-    def any_lane(self, mask: str) -> str:
-        return self.emit(f"icmp ne i64 {self.lane_bits(mask)}, 0")
+    def any_lane(self, mask: Operand) -> Instruction:
+        return self.compare("ne", self.lane_bits(mask), 0)
 
-    def accumulate(self, pointer: str, type_: str, value: str) -> None:
-        old = self.emit(f"load {type_}, ptr {pointer}")
-        self.do(f"store {type_} {self.emit(f'or {type_} {old}, {value}')}, ptr {pointer}")
-
-    def word(self, index: int, buffer: str = "%work") -> str:
-        return self.emit(f"getelementptr inbounds i64, ptr {buffer}, i64 {index}")
-
-    def store_word(self, index: int, value: str, buffer: str = "%work") -> None:
-        self.do(f"store i64 {value}, ptr {self.word(index, buffer)}")
-
-    def leave_if(self, condition: str | None, reason: str, is_limit: bool) -> None:
+    def leave_if(self, condition: Operand | None, reason: str, is_limit: bool) -> None:
         """Ends the kernel's call with a fault. Without a condition it always does."""
         self.checks.append(Check(self.where, reason, is_limit))
         fine, was_marked = self.label(), self.is_block_marked
         if condition:
             self.jump_if(condition, fine, wanted=False)
-        self.store_word(layout.FAILED_CHECK, str(len(self.checks)))
-        self.do(f"ret i64 1\n{fine}:")
+        self.store_word(layout.FAILED_CHECK, len(self.checks))
+        self.do(ir.Fault(VOID, (word_of(1),)))
+        self.lines.append(fine)
         self.reachable, self.is_block_marked = condition is not None, was_marked
 
     def mark(self) -> None:
         """Lets an audit see that a game has come by here."""
         self.is_block_marked = True
         if self.lanes == 1:
-            pointer, index = self.name("%mark"), self.marks.setdefault(self.where, len(self.marks))
-            self.lines.append(f"{AUDIT_ONLY}{pointer} = getelementptr i8, ptr %marks, i64 {index}")
-            self.lines.append(f"{AUDIT_ONLY}store i8 1, ptr {pointer}")
+            index = word_of(self.marks.setdefault(self.where, len(self.marks)))
+            mark = ir.Offset(POINTER, (self._marks, index), I8, name=self.name("mark"))
+            self.lines.append(ir.AuditOnly([mark, ir.Store(VOID, (ir.Constant(I8, 1), mark))]))
 
     @contextmanager
     def region(self, key: Hashable, is_loop: bool = False) -> Iterator[None]:
-        """The marking kernel counts how often it is entered, unless it is small."""
+        """The audit's kernel counts how often it is entered, unless it is small."""
         around, spot, size = self._region, self.reserve(), self.size
         self._region = region = Region(key, around, is_loop)
         try:
@@ -180,30 +153,15 @@ class Builder:
             if region.size < SMALLEST_COUNTED or self.lanes > 1 or not self.counts_entries:
                 around.own.update(region.own)
             else:
-                name = f"%entries{len(self.regions)}"
-                spot += [
-                    f"{AUDIT_ONLY}{name} = getelementptr i64, ptr %entries, i64 {len(self.regions)}",
-                    f"{AUDIT_ONLY}{name}.old = load i64, ptr {name}",
-                    f"{AUDIT_ONLY}{name}.new = add i64 {name}.old, 1",
-                    f"{AUDIT_ONLY}store i64 {name}.new, ptr {name}",
-                ]
+                counting = Emitter()
+                counting.value_prefix = f"entries{len(self.regions)}."
+                counting.update(counting.word(len(self.regions), self._entries), "add", 1)
+                spot.append(ir.AuditOnly(counting.lines))
                 self.regions.append(region)
 
-    def text(self, signature: str) -> str:
-        tags = ['!0 = !{!"memory"}']
-        for tag in range(2, 2 * self._alias_tags + 1, 2):
-            tags += [f'!{tag - 1} = !{{!"a{tag}", !0, i64 0}}', f"!{tag} = !{{!{tag - 1}, !{tag - 1}, i64 0}}"]
-        head = f"define {signature} nounwind mustprogress alignstack(64) {{"
-        return "\n".join([head, *_flat([self.entry, self._body]), "}", *self.declarations, *tags, ""])
-
-
-def _flat(lines: Lines) -> Iterator[str]:
-    pending = [iter(lines)]
-    while pending:
-        for line in pending[-1]:
-            if isinstance(line, list):
-                pending.append(iter(line))
-                break
-            yield line
-        else:
-            pending.pop()
+    def module(self, parameters: Sequence[ir.Parameter], *others: ir.Function) -> ir.Module:
+        """With this function as `advance`."""
+        self._marks.operands = WORK, word_of(self.work_bytes)
+        self._entries.operands = WORK, word_of(self.work_bytes + layout.padded(len(self.marks)))
+        lines: Lines = [self.entry, ir.AuditOnly([self._marks, self._entries]), self.body]
+        return ir.Module([ir.Function("advance", I64, parameters, lines), *others], [*self.declared], self.alias_tags)

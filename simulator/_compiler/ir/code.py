@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from simulator._compiler.ir import arithmetic as ar
-from simulator._compiler.ir.builder import Aborted, Builder, Lines
+from simulator._compiler.ir.builder import Aborted, Builder
+from simulator._compiler.ir.instructions import I1, I8, I64, VOID, Constant, Lines, Operand, Store, Type, Zero
 from simulator._compiler.ir.number import BOOL, INT, Num, Truth, Whole, convert, is_varying
 from simulator._compiler.ir.regions import NO_ADVICE, Advice
 
@@ -16,11 +17,15 @@ class Code(Builder):
         super().__init__(lanes)
         self.advice = advice
         self.mask: Truth = True
-        self.fuel = self.alloca("i64")
-        self._trouble = self.alloca(self.type("i1"))
-        self.entry.append(f"store {self.type('i1')} zeroinitializer, ptr {self._trouble}")
-        self._overflows: dict[str, str] = {}
-        self._one = ""
+        self.fuel = self.alloca(I64)
+        self._trouble = self._zeroed(I1)
+        self._overflows: dict[Type, Operand] = {}
+        self._one: Operand | None = None
+
+    def _zeroed(self, scalar: Type) -> Operand:
+        cell = self.alloca(self.type(scalar))
+        self.entry.append(Store(VOID, (Zero(self.type(scalar)), cell)))
+        return cell
 
     @contextmanager
     def at(self, spot: Lines, mask: Truth = True) -> Iterator[None]:
@@ -44,30 +49,30 @@ class Code(Builder):
         self.place(skip)
         self.mask = mask
 
-    def shared(self, condition: Truth) -> str:
+    def shared(self, condition: Truth) -> Operand:
         """As the operand of a jump: whether it holds in any lane."""
-        return self.any_lane(condition.ref) if is_varying(condition) else convert(self, condition, "i1", False)
+        return self.any_lane(condition.ref) if is_varying(condition) else convert(self, condition, I1, False)
 
     def anywhere(self, condition: Truth) -> Truth:
         return Num(self, self.shared(condition), BOOL) if is_varying(condition) else condition
 
     def count(self, lanes: Truth) -> Num:
-        bits = self.lane_bits(convert(self, lanes, "i1", True))
-        return Num(self, self.intrinsic("ctpop", "i64", ("i64", bits)), INT, 0, self.lanes)
+        bits = self.lane_bits(convert(self, lanes, I1, True))
+        return Num(self, self.intrinsic("ctpop", I64, bits), INT, 0, self.lanes)
 
     def greatest(self, count: Whole) -> Whole:
         """Of a number that is never negative, in the active lanes."""
-        if not (is_varying(count) and is_varying(own := ar.select(self.mask, count, 0))):
+        if not (is_varying(count) and is_varying(active := ar.select(self.mask, count, 0))):
             return count
-        found = self.intrinsic("vector.reduce.umax", own.scalar, (own.type, own.ref))
-        return ar.smaller(Num(self, self.emit(f"zext {own.scalar} {found} to i64"), INT, 0, 2**32), count.high)
+        found = self.intrinsic("vector.reduce.umax", active.scalar, active.ref)
+        return ar.smaller(Num(self, self.cast("zext", found, I64), INT, 0, 2**32), count.high)
 
     def addend(self, constant: int) -> Whole:
         """For a state's number that is added to in the active lanes."""
         if not (is_varying(self.mask) and constant == 1):
             return constant
         with self.at(self.entry):
-            self._one = self._one or self.shortcut("addend", (self.type("i8"), "splat (i8 1)"))
+            self._one = self._one or self.shortcut("addend", Constant(self.type(I8), 1))
         return Num(self, self._one, INT, 1, 1, varying=True)
 
     def check(self, bad: Truth, reason: str, is_limit: bool = False) -> None:
@@ -77,22 +82,21 @@ class Code(Builder):
         if self.lanes == 1:
             self.leave_if(bad.ref if isinstance(bad, Num) else None, reason, is_limit)
         else:
-            self.accumulate(self._trouble, self.type("i1"), convert(self, ar.all_of(self.mask, bad), "i1", True))
+            self.update(self._trouble, "or", convert(self, ar.all_of(self.mask, bad), I1, True))
         if bad is True:
             raise Aborted
 
-    def check_top_bit(self, scalar: str, vector: str) -> None:
+    def check_top_bit(self, scalar: Type, vector: Operand) -> None:
         """Notes trouble in the lanes where it is set, which takes one OR."""
         if scalar not in self._overflows:
-            self._overflows[scalar] = self.alloca(self.type(scalar))
-            self.entry.append(f"store {self.type(scalar)} zeroinitializer, ptr {self._overflows[scalar]}")
-        self.accumulate(self._overflows[scalar], self.type(scalar), vector)
+            self._overflows[scalar] = self._zeroed(scalar)
+        self.update(self._overflows[scalar], "or", vector)
 
     def trouble(self) -> Truth:
         if self.lanes == 1:
             return False
-        found = [self.emit(f"load {self.type('i1')}, ptr {self._trouble}")]
+        found = [self.load(self.type(I1), self._trouble)]
         for scalar, cell in self._overflows.items():
-            held = self.emit(f"load {self.type(scalar)}, ptr {cell}")
-            found.append(self.emit(f"icmp slt {self.type(scalar)} {held}, zeroinitializer"))
+            held = self.load(self.type(scalar), cell)
+            found.append(self.compare("slt", held, Zero(held.type)))
         return ar.any_of(*(Num(self, ref, BOOL, varying=True) for ref in found))

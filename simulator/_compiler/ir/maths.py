@@ -4,6 +4,7 @@ from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.arithmetic import OVERFLOW, TOO_WIDE, Operands
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.code import Code
+from simulator._compiler.ir.instructions import F64, I64
 from simulator._compiler.ir.number import (
     BOOL,
     FLOAT,
@@ -13,11 +14,13 @@ from simulator._compiler.ir.number import (
     Num,
     Number,
     Whole,
+    as_word,
     bits_for,
     bounds,
     convert,
     is_varying,
     kind_of,
+    scalar_type,
 )
 
 _EXACT_AS_FLOAT = 2**53
@@ -52,7 +55,7 @@ def floor_divide(code: Code, a: Whole, b: Whole) -> Whole:
         return _truncated(_rounded("floor", Operands((a, b), FLOAT).apply("fdiv")), low, high)
     code.check(ar.equal(a, LOWEST), OVERFLOW, is_limit=True)
     # Beside a lane in trouble even a shared number may leave its range, and dividing by 0 would end the process.
-    is_zero = Num(code, code.emit(f"icmp eq i64 {convert(code, b, 'i64', False)}, 0"), BOOL)
+    is_zero = Num(code, code.compare("eq", as_word(code, b), 0), BOOL)
     safe = Operands((a, ar.select(is_zero, 1, b)), INT, LOWEST + 1, HIGHEST)
     quotient, remainder = safe.apply("sdiv"), safe.apply("srem")
     was_rounded_up = ar.all_of(ar.nonzero(remainder), ar.differ(ar.less(remainder, 0), ar.less(b, 0)))
@@ -77,7 +80,7 @@ def shift_left(code: Code, value: Whole, count: Whole) -> Whole:
     if isinstance(count, int):
         return ar.multiply(value, 1 << count)
     both = Operands((1, count), INT, 1, 1 << count.high)
-    return ar.multiply(value, both.number(code.emit(f"freeze {both.type} {both.apply('shl').ref}")))
+    return ar.multiply(value, both.number(code.freeze(both.apply("shl").ref)))
 
 
 def shift_right(code: Code, value: Whole, count: Whole) -> Whole:
@@ -89,12 +92,12 @@ def shift_right(code: Code, value: Whole, count: Whole) -> Whole:
     if isinstance(value, int) and isinstance(limited, int):
         return value >> bounds(count)[0]
     both = Operands((value, limited), INT, min(low, 0), max(high, 1), varying)
-    shifted = both.number(code.emit(f"freeze {both.type} {both.apply('ashr' if low < 0 else 'lshr').ref}"))
+    shifted = both.number(code.freeze(both.apply("ashr" if low < 0 else "lshr").ref))
     return shifted if low < 0 else ar.select(ar.less(count, width), shifted, 0)
 
 
 def as_float(value: Num) -> Num:
-    ref = convert(value.builder, value, "double", value.varying)
+    ref = convert(value.builder, value, F64, value.varying)
     return Num(value.builder, ref, FLOAT, varying=value.varying)
 
 
@@ -103,11 +106,10 @@ def _rounded(intrinsic: str, value: Num) -> Num:
 
 
 def _truncated(value: Num, low: int, high: int) -> Num:
-    builder, result = value.builder, Num(value.builder, "", INT, low, high, value.varying)
-    step = "fptosi" if low < 0 or result.scalar == "i64" else "fptoui"
-    whole = builder.emit(f"{step} {value.type} {value.ref} to {result.type}")
-    result.ref = builder.emit(f"freeze {result.type} {whole}")
-    return result
+    builder, scalar = value.builder, scalar_type(INT, low, high, value.varying)
+    is_signed = low < 0 or scalar == I64
+    whole = builder.cast("fptosi" if is_signed else "fptoui", value.ref, builder.type(scalar, value.varying))
+    return Num(builder, builder.freeze(whole), INT, low, high, value.varying)
 
 
 def as_int(code: Code, value: Num, rounding: str) -> Whole:
@@ -127,7 +129,7 @@ def float_function(code: Code, name: str, *values: Number) -> Num:
     if operands.varying and name != "sqrt" and not is_square:
         raise Refusal(f"{name} has no vector form.")
     if name != "sqrt":  # Or LLVM trades the C library's call, which Python makes, for one that rounds otherwise.
-        operands.refs = [code.fence(operands.type, ref) for ref in operands.refs]
+        operands.refs = [code.fence(ref) for ref in operands.refs]
     result = operands.call(name)
     code.check(ar.negate(ar.equal(ar.subtract(result, result), 0.0)), f"{name} has no finite result here.")
     return result

@@ -9,6 +9,8 @@ from typing import cast
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
 from simulator._compiler.ir.code import Code
+from simulator._compiler.ir.emitter import word_of
+from simulator._compiler.ir.instructions import F64, I1, I8, I64, CastOp, Constant, Operand, Type, Zero
 from simulator._compiler.ir.number import (
     BOOL,
     INT,
@@ -17,6 +19,7 @@ from simulator._compiler.ir.number import (
     Span,
     Truth,
     Whole,
+    as_word,
     bounds,
     convert,
     is_varying,
@@ -38,16 +41,17 @@ class Cell:
         self.varying = span.varying and code.lanes > 1
         self.scalar = scalar_type(span.kind, span.low, span.high, self.varying)
         self.type = code.type(self.scalar, self.varying)
-        self.pointer, self._alignment = code.alloca(self.type), ""
+        self.pointer: Operand = code.alloca(self.type)
+        self._is_aligned = True
 
-    def elsewhere(self, pointer: str) -> "Cell":
+    def elsewhere(self, pointer: Operand) -> "Cell":
         """One of the same kind, in memory that outlasts the kernel's call."""
         twin = copy.copy(self)
-        twin.pointer, twin._alignment = pointer, ", align 1"
+        twin.pointer, twin._is_aligned = pointer, False
         return twin
 
     def load(self) -> Num:
-        ref = self.code.emit(f"load {self.type}, ptr {self.pointer}{self._alignment}")
+        ref = self.code.load(self.type, self.pointer, self._is_aligned)
         number = Num(self.code, ref, self.span.kind, self.span.low, self.span.high, self.varying)
         number.members = self.span.members
         return number
@@ -57,8 +61,8 @@ class Cell:
         if where is False:
             return
         if isinstance(where, Num):
-            ref = code.emit(f"select {where.type} {where.ref}, {self.type} {ref}, {self.type} {self.load().ref}")
-        code.do(f"store {self.type} {ref}, ptr {self.pointer}{self._alignment}")
+            ref = code.select(where.ref, ref, self.load().ref)
+        code.store(ref, self.pointer, self._is_aligned)
 
 
 def repeat(code: Code, count: Whole, step: Callable[[Whole], None], unrolled: int = _FEW_CELLS) -> None:
@@ -72,7 +76,7 @@ def repeat(code: Code, count: Whole, step: Callable[[Whole], None], unrolled: in
     counter.store(0)
     code.place(head)
     index = counter.load()
-    code.jump_if(code.emit(f"icmp slt i64 {index.ref}, {convert(code, count, 'i64', False)}"), done, wanted=False)
+    code.jump_if(code.compare("slt", index.ref, as_word(code, count)), done, wanted=False)
     step(ar.within(index, 0, index.high - 1))
     counter.store(ar.add(index, 1))
     code.jump(head)
@@ -85,7 +89,7 @@ class Array:
     `extents` bound the indices in use, where that is less than the dimensions.
     """
 
-    def __init__(self, code: Code, base: str, dimensions: Indices, span: Span, stored: str = "") -> None:
+    def __init__(self, code: Code, base: Operand, dimensions: Indices, span: Span, stored: Type | None = None) -> None:
         self.code, self.base, self.dimensions, self.span = code, base, tuple(dimensions), span
         self.in_lanes = not stored and code.lanes > 1
         self.stored = stored or stored_type(code, span)
@@ -97,17 +101,15 @@ class Array:
             return self._decoded(self._read(self._pointer(indices)), self.in_lanes)
         return self._decoded(self._from_fixed(indices, extents) or self._from_any(indices, extents), True)
 
-    def _from_fixed(self, indices: Indices, extents: Indices) -> str | None:
+    def _from_fixed(self, indices: Indices, extents: Indices) -> Operand | None:
         """The quick ways, for sizes that are known while compiling."""
         code, size = self.code, product(self.dimensions)
-        if not self.in_lanes and self.stored == "i8" and isinstance(size, int) and size:
+        if not self.in_lanes and self.stored == I8 and isinstance(size, int) and size:
             rows = cast(int, self.dimensions[0])
             if self.is_also_transposed and not is_varying(indices[1]):
                 column = ar.within(ar.smaller(ar.larger(indices[1], 0), size // rows - 1), 0, size)
-                start = self._offset(
-                    self.base, "i8", convert(code, ar.add(size, ar.multiply(column, rows)), "i64", False)
-                )
-                return self._look_up(start, rows, convert(code, indices[0], "i8", True))
+                start = code.offset(self.base, I8, as_word(code, ar.add(size, ar.multiply(column, rows))))
+                return self._look_up(start, rows, convert(code, indices[0], I8, True))
             if size <= MOST_LOOKED_UP:
                 return self._look_up(self.base, size, self._flat_bytes(indices))
         counts = self._counts(indices, extents)
@@ -121,83 +123,79 @@ class Array:
         if (
             self.in_lanes
             and isinstance(span, int)
-            and span * int(self.stored == "i8") in range(_FEW_CELLS, code.lanes * 3 // 2)
+            and span * int(self.stored == I8) in range(_FEW_CELLS, code.lanes * 3 // 2)
         ):
             return self._by_groups(indices, first, span)
         return None
 
-    def _look_up(self, table: str, size: int, places: str) -> str:
+    def _look_up(self, table: Operand, size: int, places: Operand) -> Operand:
         parts = -(-size // shortcuts.PART)
-        return self.code.shortcut(f"look_up{parts * shortcuts.PART}", ("ptr", table), (self.code.type("i8"), places))
+        return self.code.shortcut(f"look_up{parts * shortcuts.PART}", table, places)
 
-    def _cell(self, pointer: str) -> str:
+    def _cell(self, pointer: Operand) -> Operand:
         found = self._read(pointer)
-        return found if self.in_lanes else convert(self.code, _raw(self.code, found, self.stored), self.stored, True)
+        return found if self.in_lanes else self.code.broadcast(found, self.code.lanes)
 
-    def _by_halves(self, indices: Indices, counts: Indices) -> str:
+    def _by_halves(self, indices: Indices, counts: Indices) -> Operand:
         at = next((at for at, index in enumerate(indices) if is_varying(index)), None)
         if at is None:
             return self._cell(self._pointer(indices))
         places = range(cast(int, counts[at]))
         cells = [self._by_halves([*indices[:at], place, *indices[at + 1 :]], counts) for place in places]
-        return self._picked(cells, convert(self.code, indices[at], "i8", True))
+        return self._picked(cells, convert(self.code, indices[at], I8, True))
 
-    def _picked(self, cells: list[str], index: str) -> str:
+    def _picked(self, cells: list[Operand], index: Operand) -> Operand:
         """Each bit of the index halves the cells, which takes fewer masks than comparing it with every place."""
-        code, vector, bit = self.code, self.code.type("i8"), 1
+        code, bit = self.code, 1
         while len(cells) > 1:
-            own = code.emit(f"and {vector} {index}, splat (i8 {bit})")
-            is_set = Num(code, code.emit(f"icmp ne {vector} {own}, zeroinitializer"), BOOL, varying=True)
+            is_set = Num(code, code.compare("ne", code.binary("and", index, bit), Zero(index.type)), BOOL, varying=True)
             pairs = (cells[at : at + 2] for at in range(0, len(cells), 2))
             cells, bit = [self._blend(is_set, *reversed(pair)) if pair[1:] else pair[0] for pair in pairs], 2 * bit
         return cells[0]
 
-    def _by_groups(self, indices: Indices, first: int, span: int) -> str:
+    def _by_groups(self, indices: Indices, first: int, span: int) -> Operand:
         """Of the `span` cells that lie under the shared indices. The last group overlaps the one before."""
-        code, vector = self.code, self.code.type("i8")
+        code, vector = self.code, self.code.type(I8)
         start = self._pointer([*indices[:first], *[0] * (len(indices) - first)], span)
         flat, result = self._flat_bytes([*[0] * first, *indices[first:]]), code.alloca(vector)
-        code.do(f"store {vector} zeroinitializer, ptr {result}")
+        code.store(Zero(vector), result)
 
         def try_group(group: Whole) -> None:
             lowest = ar.smaller(ar.multiply(group, _FEW_CELLS), span - _FEW_CELLS)
-            own = self._offset(start, vector, convert(code, lowest, "i64", False))
-            cells = [self._read(self._offset(own, vector, str(at))) for at in range(_FEW_CELLS)]
-            place = code.emit(f"sub {vector} {flat}, {convert(code, lowest, 'i8', True)}")
-            is_reached = Num(code, code.emit(f"icmp sge {vector} {place}, zeroinitializer"), BOOL, varying=True)
-            old = code.emit(f"load {vector}, ptr {result}")
-            code.do(f"store {vector} {self._blend(is_reached, self._picked(cells, place), old)}, ptr {result}")
+            first_cell = code.offset(start, vector, as_word(code, lowest))
+            cells = [self._read(code.offset(first_cell, vector, at)) for at in range(_FEW_CELLS)]
+            place = code.binary("sub", flat, convert(code, lowest, I8, True))
+            is_reached = Num(code, code.compare("sge", place, Zero(vector)), BOOL, varying=True)
+            old = code.load(vector, result)
+            code.store(self._blend(is_reached, self._picked(cells, place), old), result)
 
         code.loops += 1
         repeat(code, -(-span // _FEW_CELLS), try_group, unrolled=1)
-        return code.emit(f"load {vector}, ptr {result}")
+        return code.load(vector, result)
 
-    def _from_any(self, indices: Indices, extents: Indices) -> str:
+    def _from_any(self, indices: Indices, extents: Indices) -> Operand:
         code, vector = self.code, self.code.type(self.stored)
         result, buffer = code.alloca(vector), code.alloca(vector)
-        code.do(f"store {vector} zeroinitializer, ptr {result}")
+        code.store(Zero(vector), result)
 
-        def try_cell(pointer: str, hit: Truth) -> None:
-            found, old = self._cell(pointer), code.emit(f"load {vector}, ptr {result}")
-            code.do(f"store {vector} {self._blend(hit, found, old)}, ptr {result}")
+        def try_cell(pointer: Operand, hit: Truth) -> None:
+            code.store(self._blend(hit, self._cell(pointer), code.load(vector, result)), result)
 
         def gather() -> None:
-            code.do(f"store {vector} zeroinitializer, ptr {buffer}")
+            code.store(Zero(vector), buffer)
             for lane, (pointer,) in self._each_lane(indices):
-                item = code.emit(f"load {self.stored}, ptr {pointer}, align 1{self.tag}")
-                code.do(f"store {self.stored} {item}, ptr {self._offset(buffer, self.stored, lane)}")
-            code.do(f"store {vector} {code.emit(f'load {vector}, ptr {buffer}')}, ptr {result}")
+                code.store(self._read(pointer, self.stored), code.offset(buffer, self.stored, lane))
+            code.store(code.load(vector, buffer), result)
 
         def look_up_bytes(start: Whole) -> None:
             """The part of a small table that fills one register."""
-            flat = code.emit(f"sub {vector} {self._flat_bytes(indices)}, {convert(code, start, 'i8', True)}")
-            part = self._offset(self.base, "i8", convert(code, start, "i64", False))
-            inside = code.emit(f"icmp ult {vector} {flat}, splat (i8 {_PART})")
-            found, old = self._look_up(part, _PART, flat), code.emit(f"load {vector}, ptr {result}")
-            code.do(f"store {vector} {self._blend(Num(code, inside, BOOL, varying=True), found, old)}, ptr {result}")
+            flat = code.binary("sub", self._flat_bytes(indices), convert(code, start, I8, True))
+            part = code.offset(self.base, I8, as_word(code, start))
+            is_inside = Num(code, code.compare("ult", flat, _PART), BOOL, varying=True)
+            code.store(self._blend(is_inside, self._look_up(part, _PART, flat), code.load(vector, result)), result)
 
         size = product(self.dimensions)
-        is_small = not self.in_lanes and self.stored == "i8" and ar.less(size, MOST_LOOKED_UP, or_equal=True)
+        is_small = not self.in_lanes and self.stored == I8 and ar.less(size, MOST_LOOKED_UP, or_equal=True)
         if is_small is not False:
             with code.when(is_small):
                 parts = maths.floor_divide(code, ar.add(size, _PART - 1), _PART)
@@ -208,30 +206,28 @@ class Array:
                     self._by_cells_or_lanes(indices, extents, True, try_cell, gather)
                 else:
                     gather()
-        return code.emit(f"load {vector}, ptr {result}")
+        return code.load(vector, result)
 
-    def store(self, indices: Indices, value: Number, extents: Indices = ()) -> str | None:
+    def store(self, indices: Indices, value: Number, extents: Indices = ()) -> Operand | None:
         """Stores in the active lanes. With shared indices, returns what the cell then holds."""
         code, vector = self.code, self.code.type(self.stored)
         if self.span.kind == BOOL:
-            widen = "sext" if code.lanes > 1 else "zext"
-            new = code.emit(f"{widen} {code.type('i1')} {convert(code, value, 'i1', True)} to {vector}")
+            new: Operand = code.cast("sext" if code.lanes > 1 else "zext", convert(code, value, I1, True), vector)
         else:
             new = convert(code, value, self.stored, True)
 
-        def try_cell(pointer: str, hit: Truth) -> str:
+        def try_cell(pointer: Operand, hit: Truth) -> Operand:
             merged = new if hit is True else self._blend(hit, new, self._read(pointer))
-            if hit is not True and self.stored != "double":  # Or LLVM makes it a masked store, which is slower.
-                merged = code.fence(vector, merged)
-            code.do(f"store {vector} {merged}, ptr {pointer}, align 1{self.tag}")
+            if hit is not True and self.stored != F64:  # Or LLVM makes it a masked store, which is slower.
+                merged = code.fence(merged)
+            self._write(merged, pointer)
             return merged
 
         def scatter() -> None:
             buffer = code.alloca(vector)
-            code.do(f"store {vector} {new}, ptr {buffer}")
+            code.store(new, buffer)
             for lane, (pointer,) in self._each_lane(indices):
-                item = code.emit(f"load {self.stored}, ptr {self._offset(buffer, self.stored, lane)}")
-                code.do(f"store {self.stored} {item}, ptr {pointer}, align 1{self.tag}")
+                self._write(code.load(self.stored, code.offset(buffer, self.stored, lane)), pointer)
 
         if not any(map(is_varying, indices)):
             return try_cell(self._pointer(indices), code.mask)
@@ -240,11 +236,10 @@ class Array:
 
     def swap(self, first: Indices, second: Indices) -> None:
         """In one visit to each lane, with no vector load that would have to wait for the single stores."""
-        code = self.code
         for _, pointers in self._each_lane(first, second):
-            items = [code.emit(f"load {self.stored}, ptr {pointer}, align 1{self.tag}") for pointer in pointers]
+            items = [self._read(pointer, self.stored) for pointer in pointers]
             for item, pointer in zip(items, reversed(pointers), strict=True):
-                code.do(f"store {self.stored} {item}, ptr {pointer}, align 1{self.tag}")
+                self._write(item, pointer)
 
     def fill(self, value_at: Callable[[Whole], Number]) -> None:
         """`value_at` gets each cell's place, counted through all dimensions."""
@@ -267,7 +262,7 @@ class Array:
         indices: Indices,
         extents: Indices,
         mask: Truth,
-        try_cell: Callable[[str, Truth], object],
+        try_cell: Callable[[Operand, Truth], object],
         visit_lanes: Callable[[], None],
     ) -> None:
         extents = self._counts(indices, extents)
@@ -291,96 +286,89 @@ class Array:
             with self.code.when(ar.negate(few)):
                 visit_lanes()
 
-    def _each_lane(self, *places: Indices) -> Iterator[tuple[str, list[str]]]:
+    def _each_lane(self, *places: Indices) -> Iterator[tuple[Operand, list[Operand]]]:
         """Yields once, inside a loop over the active lanes: the lane, and a pointer to its item at each place."""
         code, spilled = self.code, {}
         for index in filter(is_varying, chain(*places)):
             spilled[id(index)] = Cell(code, Span(INT, 0, max(index.high, 1), True))
             spilled[id(index)].store(index)
         code.loops += 1
-        left, head, done = code.alloca("i64"), code.label(), code.label()
-        code.do(f"store i64 {code.lane_bits(convert(code, code.mask, 'i1', True))}, ptr {left}")
+        left, head, done = code.alloca(I64), code.label(), code.label()
+        code.store(code.lane_bits(convert(code, code.mask, I1, True)), left)
         code.place(head)
-        bits = code.emit(f"load i64, ptr {left}")
-        code.jump_if(code.emit(f"icmp eq i64 {bits}, 0"), done)
-        lane = code.intrinsic("cttz", "i64", ("i64", bits), ("i1", "true"))
+        bits = code.load(I64, left)
+        code.jump_if(code.compare("eq", bits, 0), done)
+        lane = code.intrinsic("cttz", I64, bits, Constant(I1, True))
 
-        def own(index: Whole) -> Whole:
+        def in_lane(index: Whole) -> Whole:
             if not (cell := spilled.get(id(index))):
                 return index
-            ref = code.emit(f"load {cell.scalar}, ptr {self._offset(cell.pointer, cell.scalar, lane)}")
-            return Num(code, ref if cell.scalar == "i64" else code.emit(f"zext {cell.scalar} {ref} to i64"), INT)
+            ref = code.load(cell.scalar, code.offset(cell.pointer, cell.scalar, lane))
+            return Num(code, ref if cell.scalar == I64 else code.cast("zext", ref, I64), INT)
 
-        pointers = [self._pointer([own(index) for index in place]) for place in places]
-        yield lane, [self._offset(pointer, self.stored, lane) if self.in_lanes else pointer for pointer in pointers]
-        others = code.emit(f"and i64 {bits}, {code.emit(f'add i64 {bits}, -1')}")
-        code.do(f"store i64 {others}, ptr {left}")
+        pointers = [self._pointer([in_lane(index) for index in place]) for place in places]
+        yield lane, [code.offset(pointer, self.stored, lane) if self.in_lanes else pointer for pointer in pointers]
+        code.store(code.binary("and", bits, code.binary("add", bits, -1)), left)
         code.jump(head)
         code.place(done)
 
-    def _pointer(self, indices: Indices, cells: int = 1) -> str:
-        code = self.code
+    def _pointer(self, indices: Indices, cells: int = 1) -> Operand:
+        code, item = self.code, self.code.type(self.stored, self.in_lanes)
         fixed, inner = ([n for n in numbers if isinstance(n, int)] for numbers in (indices, self.dimensions[1:]))
         is_bounded = code.lanes == 1 or all(isinstance(size, int) for size in self.dimensions[:1])
         if len(fixed) == len(indices) and len(inner) == len(self.dimensions[1:]) and is_bounded:
-            flat = str(sum(index * math.prod(inner[at:]) for at, index in enumerate(fixed)))
-            return self._offset(self.base, code.type(self.stored, self.in_lanes), flat)
-        flat = "0"
+            return code.offset(self.base, item, sum(index * math.prod(inner[at:]) for at, index in enumerate(fixed)))
+        flat = word_of(0)
         for pair in zip(indices, self.dimensions, strict=True):
-            index, dimension = (convert(code, number, "i64", False) for number in pair)
-            flat = code.emit(f"add i64 {code.emit(f'mul i64 {flat}, {dimension}')}, {index}")
+            index, dimension = (as_word(code, number) for number in pair)
+            flat = code.binary("add", code.binary("mul", flat, dimension), index)
         if code.lanes > 1:  # A lane in trouble plays on with any numbers at all, and must stay inside the array.
-            last = convert(code, ar.larger(ar.subtract(product(self.dimensions), cells), 0), "i64", False)
-            is_mask = last.isdigit() and (int(last) + 1).bit_count() == 1
-            bounded = code.emit(f"and i64 {flat}, {last}") if is_mask else None
-            flat = bounded or code.intrinsic("umin", "i64", ("i64", flat), ("i64", last))
-        return self._offset(self.base, code.type(self.stored, self.in_lanes), flat)
+            last = ar.larger(ar.subtract(product(self.dimensions), cells), 0)
+            if isinstance(last, int) and (last + 1).bit_count() == 1:
+                flat = code.binary("and", flat, last)
+            else:
+                flat = code.intrinsic("umin", I64, flat, as_word(code, last))
+        return code.offset(self.base, item, flat)
 
-    def _flat_bytes(self, indices: Indices) -> str:
-        code, vector, flat = self.code, self.code.type("i8"), "zeroinitializer"
+    def _flat_bytes(self, indices: Indices) -> Operand:
+        code = self.code
+        flat: Operand = Zero(code.type(I8))
         for pair in zip(indices, self.dimensions, strict=True):
-            index, dimension = (convert(code, number, "i8", True) for number in pair)
-            flat = code.emit(f"add {vector} {code.emit(f'mul {vector} {flat}, {dimension}')}, {index}")
+            index, dimension = (convert(code, number, I8, True) for number in pair)
+            flat = code.binary("add", code.binary("mul", flat, dimension), index)
         return flat
 
-    def _offset(self, pointer: str, type_: str, count: str) -> str:
-        return self.code.emit(f"getelementptr inbounds {type_}, ptr {pointer}, i64 {count}")
+    def _read(self, pointer: Operand, type_: Type | None = None) -> Operand:
+        return self.code.load(type_ or self.code.type(self.stored, self.in_lanes), pointer, False, self.tag)
 
-    def _read(self, pointer: str) -> str:
-        return self.code.emit(f"load {self.code.type(self.stored, self.in_lanes)}, ptr {pointer}, align 1{self.tag}")
+    def _write(self, value: Operand, pointer: Operand) -> None:
+        self.code.store(value, pointer, False, self.tag)
 
-    def _blend(self, hit: Truth, new: str, old: str) -> str:
-        vector = self.code.type(self.stored)
+    def _blend(self, hit: Truth, new: Operand, old: Operand) -> Operand:
         if not isinstance(hit, Num):
             return new if hit else old
-        return self.code.emit(f"select {hit.type} {hit.ref}, {vector} {new}, {vector} {old}")
+        return self.code.select(hit.ref, new, old)
 
-    def _decoded(self, ref: str, varying: bool) -> Num:
-        code, span, type_ = self.code, self.span, self.code.type(self.stored, varying)
+    def _decoded(self, ref: Operand, varying: bool) -> Num:
+        code, span = self.code, self.span
         result = Num(code, ref, span.kind, span.low, span.high, varying)
         if span.kind == BOOL:
-            result.ref = code.emit(f"icmp {'slt' if code.lanes > 1 else 'ne'} {type_} {ref}, zeroinitializer")
+            result.ref = code.compare("slt" if code.lanes > 1 else "ne", ref, Zero(ref.type))
         elif result.scalar != self.stored:
-            step = "trunc" if int(result.scalar[1:]) < int(self.stored[1:]) else "sext"
-            result.ref = code.emit(f"{step} {type_} {ref} to {result.type}")
+            step: CastOp = "trunc" if result.scalar.bits < self.stored.bits else "sext"
+            result.ref = code.cast(step, ref, code.type(result.scalar, varying))
         return result
 
 
-def _raw(code: Code, ref: str, scalar: str) -> Num:
-    number = Num(code, ref, INT)
-    number.scalar = scalar
-    return number
-
-
-def stored_type(code: Code, span: Span) -> str:
+def stored_type(code: Code, span: Span) -> Type:
     """In lanes True is stored as -1, which is what comparisons yield. Without lanes everything takes 8 bytes."""
     if span.kind == BOOL:
-        return "i8" if code.lanes > 1 else "i64"
+        return I8 if code.lanes > 1 else I64
     return scalar_type(span.kind, span.low, span.high, code.lanes > 1)
 
 
 def cell_bytes(code: Code, span: Span) -> int:
-    return code.lanes * int(stored_type(code, span).replace("double", "i64")[1:]) // 8
+    return code.lanes * stored_type(code, span).bits // 8
 
 
 def product(sizes: Indices) -> Whole:

@@ -1,12 +1,12 @@
 """Numbers known only at run time. Each carries the range of its values, which picks the narrowest lanes for it."""
 
 import copy
-import struct
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import TypeGuard
 
 from simulator._compiler.ir.builder import Builder, Refusal
+from simulator._compiler.ir.instructions import F64, I1, I64, CastOp, Constant, Operand, Type, integer
 
 LOWEST, HIGHEST = -(2**63), 2**63 - 1
 
@@ -31,8 +31,8 @@ def bits_for(low: int, high: int) -> int:
     return 64
 
 
-def scalar_type(kind: Kind, low: int, high: int, varying: bool) -> str:
-    return "i1" if kind == BOOL else "double" if kind == FLOAT else f"i{bits_for(low, high) if varying else 64}"
+def scalar_type(kind: Kind, low: int, high: int, varying: bool) -> Type:
+    return I1 if kind == BOOL else F64 if kind == FLOAT else integer(bits_for(low, high)) if varying else I64
 
 
 class Num:
@@ -41,17 +41,13 @@ class Num:
     __slots__ = ("builder", "high", "kind", "low", "members", "ref", "scalar", "types", "varying")
 
     def __init__(
-        self, builder: Builder, ref: str, kind: Kind, low: int = 0, high: int = 1, varying: bool = False
+        self, builder: Builder, ref: Operand, kind: Kind, low: int = 0, high: int = 1, varying: bool = False
     ) -> None:
         self.builder, self.ref, self.kind, self.low, self.high = builder, ref, kind, low, high
         self.varying = varying and builder.lanes > 1
         self.scalar = scalar_type(kind, low, high, self.varying)
         self.members: frozenset[int] | None = None  # All its possible values, where they are few and known.
         self.types = USUAL_TYPES[kind]  # What it may be to Python, such as an int or an IntEnum's member.
-
-    @property
-    def type(self) -> str:
-        return self.builder.type(self.scalar, self.varying)
 
     def spread(self) -> "Num":
         scalar = scalar_type(self.kind, self.low, self.high, self.builder.lanes > 1)
@@ -116,30 +112,24 @@ def members_of(value: Number) -> frozenset[int] | None:
     return frozenset([int(value)]) if kind_of(value) == INT else None
 
 
-def convert(builder: Builder, value: Number, scalar: str, varying: bool) -> str:
+def convert(builder: Builder, value: Number, scalar: Type, varying: bool) -> Operand:
     """The value as an operand of that type. Narrowing wraps, which is exact whenever the result fits."""
-    varying = varying and builder.lanes > 1
     if not isinstance(value, Num):
-        text = _literal(value, scalar)
-        return f"splat ({scalar} {text})" if varying else text
+        if isinstance(value, int) and not LOWEST <= value <= HIGHEST:
+            raise Refusal(f"{value} is too large: compiled games count up to about 9e18.")
+        return Constant(builder.type(scalar, varying), value)
     ref = value.ref
     if value.scalar != scalar:
-        if scalar == "double":
-            step = "sitofp" if value.low < 0 or value.scalar == "i64" else "uitofp"
-        else:
-            step = "trunc" if int(scalar[1:]) < int(value.scalar[1:]) else "sext" if value.low < 0 else "zext"
-        ref = builder.emit(f"{step} {value.type} {ref} to {builder.type(scalar, value.varying)}")
-    if varying and not value.varying:
-        vector = builder.type(scalar)
-        first = builder.emit(f"insertelement {vector} poison, {scalar} {ref}, i64 0")
-        ref = builder.emit(f"shufflevector {vector} {first}, {vector} poison, {builder.type('i32')} zeroinitializer")
-    return ref
+        ref = builder.cast(_cast_for(value, scalar), ref, builder.type(scalar, value.varying))
+    return builder.broadcast(ref, builder.lanes) if varying and builder.lanes > 1 and not value.varying else ref
 
 
-def _literal(value: float, scalar: str) -> str:
-    if isinstance(value, int) and not LOWEST <= value <= HIGHEST:
-        raise Refusal(f"{value} is too large: compiled games count up to about 9e18.")
-    if scalar == "double":
-        return "0x" + struct.pack(">d", value).hex()
-    half = 1 << int(scalar[1:]) - 1
-    return str(bool(value)).lower() if scalar == "i1" else str((int(value) + half) % (2 * half) - half)
+def as_word(builder: Builder, value: Number) -> Operand:
+    """Of a number that all lanes share."""
+    return convert(builder, value, I64, False)
+
+
+def _cast_for(value: Num, scalar: Type) -> CastOp:
+    if scalar == F64:
+        return "sitofp" if value.low < 0 or value.scalar == I64 else "uitofp"
+    return "trunc" if scalar.bits < value.scalar.bits else "sext" if value.low < 0 else "zext"

@@ -29,7 +29,7 @@ class Region:
     parent: "Region | None"
     is_loop: bool = False
     size: int = 0  # With the regions inside.
-    own: Counter[Place] = field(default_factory=Counter)  # Its other instructions.
+    own: Counter[Place] = field(default_factory=Counter)  # Without those of the regions inside.
 
     @property
     def outermost(self) -> "Region":
@@ -92,9 +92,11 @@ def _main_loop(regions: Sequence[Region], entries: Sequence[int], lanes: int) ->
     for region in regions:
         work[region] += round(used[region].passes * region.own.total())
         work[region.parent] += work[region]
-    loops = [own for own in regions if own.is_loop and own.outermost.key == TURN]
-    heavy = [own for own in loops if work[own] >= _MAIN_SHARE * work[own.outermost]]
-    return next((own.key for own in heavy[-1:] if _FEWEST_PASSES <= used[own].passes <= work[own] / _LONG_PASS), None)
+    loops = [region for region in regions if region.is_loop and region.outermost.key == TURN]
+    heavy = [loop for loop in loops if work[loop] >= _MAIN_SHARE * work[loop.outermost]]
+    if heavy and _FEWEST_PASSES <= used[heavy[-1]].passes <= work[heavy[-1]] / _LONG_PASS:
+        return heavy[-1].key
+    return None
 
 
 def _rare_arms(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> frozenset[Hashable]:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.code import Code
-from simulator._compiler.ir.number import HIGHEST, INT, LOWEST, Kind, Number, Span, bounds, convert
+from simulator._compiler.ir.number import HIGHEST, INT, LOWEST, Kind, Number, Span, as_word, bounds
 from simulator._machine import layout
 
 Slot = Hashable  # Names a place where numbers are stored, the same in every trace.
@@ -65,9 +65,9 @@ class Widths:
         code, (low, high) = self._code, bounds(value)
         if code.lanes > 1 or (low >= 0 and high <= 127):
             return
-        ref = convert(code, value, "i64", False)
-        bits = code.emit(f"shl i64 {ref}, 1")
+        ref = as_word(code, value)
+        bits = code.binary("shl", ref, 1)
         if low < 0:
-            bits = code.emit(f"xor i64 {bits}, {code.emit(f'ashr i64 {ref}, 63')}")
+            bits = code.binary("xor", bits, code.binary("ashr", ref, 63))
         index = self.slots.setdefault(slot, min(len(self.slots), layout.MOST_SLOTS - 1))
-        code.accumulate(code.word(layout.SEEN + index), "i64", bits)
+        code.update(code.word(layout.SEEN + index), "or", bits)

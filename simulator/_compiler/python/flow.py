@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from simulator._compiler.ir import arithmetic as ar
-from simulator._compiler.ir.builder import Aborted, Lines
+from simulator._compiler.ir.builder import Aborted
+from simulator._compiler.ir.instructions import Lines
 from simulator._compiler.ir.memory import Cell
 from simulator._compiler.ir.number import BOOL, Num, Number, Span, Truth, is_varying
 from simulator._compiler.python.lists import LocalList, common_length

@@ -6,6 +6,8 @@ from typing import cast
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Place, Refusal
+from simulator._compiler.ir.emitter import WORK
+from simulator._compiler.ir.instructions import I8
 from simulator._compiler.ir.memory import Array, Cell, cell_bytes, repeat, stored_type
 from simulator._compiler.ir.number import INT, USUAL_TYPES, Span, Truth, Whole, bounds, is_varying
 from simulator._compiler.python.effects import Scratch
@@ -88,11 +90,10 @@ class Storage(Home, Scratch):
     def _array(self, number: int, span: Span) -> Array:
         code, span = self.trace.code, self.trace.widths.span((self.origin, number), span.kind)
         if self.capacity <= _FITS_THE_STACK:
-            base = code.alloca(f"[{max(self.capacity, 1)} x {code.type(stored_type(code, span))}]")
+            base = code.alloca(code.type(stored_type(code, span)), max(self.capacity, 1))
         else:
             with code.at(code.entry):
-                offset = code.work_space(self.capacity * cell_bytes(code, span))
-                base = code.emit(f"getelementptr inbounds i8, ptr %work, i64 {offset}")
+                base = code.offset(WORK, I8, code.work_space(self.capacity * cell_bytes(code, span)))
         return Array(code, base, [self.capacity], span)
 
     def expect(self, shape: Shape) -> None:

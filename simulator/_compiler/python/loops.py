@@ -6,7 +6,9 @@ from functools import partial
 from typing import Protocol
 
 from simulator._compiler.ir import arithmetic as ar
-from simulator._compiler.ir.builder import Lines, Refusal
+from simulator._compiler.ir import instructions as ir
+from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.instructions import I64, VOID, Lines
 from simulator._compiler.ir.memory import Cell
 from simulator._compiler.ir.number import BOOL, Num, Span, Truth, is_varying
 from simulator._compiler.python.flow import Junction, Later, has_other_name, known, now
@@ -101,16 +103,17 @@ class Loop:
 
     def burn_fuel(self) -> None:
         code = self.code
-        left = code.emit(f"sub i64 {code.emit(f'load i64, ptr {code.fuel}')}, 1")
-        code.do(f"store i64 {left}, ptr {code.fuel}")
-        empty = Num(code, code.emit(f"icmp slt i64 {left}, 0"), BOOL)
+        left = code.binary("sub", code.load(I64, code.fuel), 1)
+        code.store(left, code.fuel)
+        empty = Num(code, code.compare("slt", left, 0), BOOL)
         if code.lanes == 1:
             code.check(empty, ENDLESS, is_limit=True)
             return
         fine = code.label()
         code.jump_if(empty.ref, fine, wanted=False)
         code.check(code.mask, ENDLESS)
-        code.do(f"br label %{self.done.label}\n{fine}:")
+        code.do(ir.Branch(VOID, (), (self.done.label,)))
+        code.lines.append(fine)
         self.done.fallen_into = True
 
     def close(self, variables: Variables) -> Variables | None:

@@ -5,115 +5,110 @@ A value stems from its operands. A cell or a list also stems from each branch th
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 
-from simulator._compiler.stepper.graph import Block, Graph, Line, bits_of
-from simulator._compiler.stepper.tracer import Origin, StepTracer
-from simulator._machine.learner.words import VEIL_BITS
-
-
-def _spread(starts: Iterable[Block], is_last: Callable[[Block], object]) -> set[Block]:
-    reached, pending = set(), list(starts)
-    while pending:
-        if (block := pending.pop()) not in reached:
-            reached.add(block)
-            pending += [] if is_last(block) else block.successors
-    return reached
+from simulator._compiler.ir.instructions import Operand, Store
+from simulator._compiler.stepper import markers
+from simulator._compiler.stepper.graph import Block, Graph, Node, Variable, bits_of, reachable
+from simulator._compiler.stepper.tracer import SourceKind, StepTracer
+from simulator._machine.stepper_layout import SECRET_BITS
 
 
 class Secrets:
     def __init__(self, t: StepTracer, graph: Graph) -> None:
         self._t, self._graph = t, graph
-        self._stems: dict[str, int] = defaultdict(int)
-        self.by_origin = {
-            origin: sum(1 << at for at, own in enumerate(t.origins) if own.origin is origin) for origin in Origin
-        }
-        has_foreign = any(source.is_foreign for source in t.origins)
-        self._barring = self.by_origin[Origin.HIDDEN] | (self.by_origin[Origin.ANSWER] if has_foreign else 0)
-        self._forks = [block for block in graph.blocks if len(block.successors) > 1 and not block.lines[-1].is_open]
+        self._sources: dict[Variable, int] = defaultdict(int)
+        self.answers, self.draws, self.hidden = (
+            sum(1 << at for at, source in enumerate(t.secret_sources) if source.kind is kind) for kind in SourceKind
+        )
+        has_foreign = any(source.is_foreign for source in t.secret_sources)
+        self._secret = self.hidden | (self.answers if has_foreign else 0)
+        self._forks = [block for block in graph.blocks if len(block.successors) > 1 and not block.nodes[-1].is_open]
         self._sides, self._decided = cache(self._find_sides), cache(self._find_decided)
         self._follow_values()
-        while self._barring and self._follow_branches():
+        while self._secret and self._follow_branches():
             self._follow_values()
-        for line in graph.lines:
-            if line.kind == "hide":
-                self._barring |= self.hidden_draws(line)
-        self._veil_bits = {source: 1 << at % VEIL_BITS for at, source in enumerate(bits_of(self._barring))}
+        for node in graph.nodes:
+            if isinstance(node.instruction, markers.Hide):
+                self._secret |= self.hidden_draws(node.instruction)
+        self._mask_bits = {source: 1 << at % SECRET_BITS for at, source in enumerate(bits_of(self._secret))}
 
-    def of(self, variables: Iterable[str]) -> int:
+    def of(self, variables: Iterable[Variable]) -> int:
         sources = 0
         for variable in variables:
-            sources |= self._stems.get(variable, 0)
+            sources |= self._sources.get(variable, 0)
         return sources
 
-    def veil(self, sources: int) -> int:
-        """As the bits that a kernel keeps. Sources that are never kept from anybody have none."""
-        return sum({self._veil_bits[source] for source in bits_of(sources & self._barring)})
+    def mask(self, sources: int) -> int:
+        """As the bits that a stepper keeps. Sources that are never kept from anybody have none."""
+        return sum({self._mask_bits[source] for source in bits_of(sources & self._secret)})
 
-    def hidden_draws(self, line: Line) -> int:
+    def hidden_draws(self, hide: markers.Hide) -> int:
         """A roll that is put into hidden state is as hidden as that from then on."""
-        return self.of(line.tag[3:]) & self.by_origin[Origin.DRAW]
+        return self.of(hide.operands[1:]) & self.draws
 
-    def _add(self, variable: str, sources: int) -> bool:
-        if variable in self._t.private or not sources & ~self._stems[variable]:
+    def _add(self, variable: Operand, sources: int) -> bool:
+        if variable in self._t.private or not sources & ~self._sources[variable]:
             return False
-        self._stems[variable] |= sources
+        self._sources[variable] |= sources
         return True
 
     def _follow_values(self) -> None:
         graph, has_changed = self._graph, True
         while has_changed:
             has_changed = False
-            for line in graph.lines:
-                sources = self.of(line.operands)
-                is_local = line.memory in graph.cells or line.memory in graph.arrays
-                if line.kind in ("from", "told"):
-                    sources = 1 << int(line.tag[1]) | (sources if line.kind == "from" else 0)
-                if line.name:
-                    has_changed |= self._add(line.name, sources | (self.of([line.memory]) if is_local else 0))
-                elif is_local:
-                    has_changed |= self._add(line.memory, sources)
+            for node in graph.nodes:
+                instruction, local = node.instruction, node.memory if graph.is_local(node.memory) else None
+                sources = 0 if isinstance(instruction, markers.Answer) else self.of(instruction.operands)
+                if isinstance(instruction, (markers.Derived, markers.Answer)):
+                    sources |= 1 << instruction.source
+                if instruction.name:
+                    has_changed |= self._add(instruction, sources | (self.of([local]) if local else 0))
+                elif local:
+                    has_changed |= self._add(local, sources)
 
     def _follow_branches(self) -> bool:
         has_changed = False
         for fork in self._forks:
-            if sources := self.of(fork.lines[-1].operands):
+            if sources := self.of(fork.last.operands):
                 for variable in self._decided(fork):
                     has_changed |= self._add(variable, sources)
         return has_changed
 
     def _find_sides(self, fork: Block) -> tuple[list[set[Block]], set[Block]]:
-        """What each way reaches until they must meet, and of that what runs only by the branch's leave."""
-        meetings = self._graph.inevitable[fork] & ~fork.bit
-        sides = [_spread([first], lambda block: block.bit & meetings) for first in fork.successors]
+        """What each way reaches until they must meet, and of that what runs only if the branch says so."""
+        meetings = self._graph.post_dominators[fork] & ~fork.bit
+        sides = [reachable([first], meetings) for first in fork.successors]
         return sides, {block for side in sides for block in side if not block.bit & meetings}
 
-    def _find_decided(self, fork: Block) -> list[str]:
+    def _find_decided(self, fork: Block) -> list[Operand]:
         graph, (sides, between) = self._graph, self._sides(fork)
-        needed = 0
+        live = 0
         for block in sides[0] & sides[1]:
-            needed |= block.needs
-        stored = {line.memory for block in between for line in block.lines if line.opcode == "store"}
-        return [own for own in stored if (own in graph.cells or own in graph.arrays) and needed & graph.bit(own)]
+            live |= block.live_in
+        stored = {node.memory for block in between for node in block.nodes if isinstance(node.instruction, Store)}
+        return [memory for memory in stored if memory and graph.is_local(memory) and live & graph.bit(memory)]
 
-    def of_questions(self) -> dict[Line, int]:
+    def of_questions(self) -> dict[Node, int]:
         """The sources that decide at which of a choice's questions a player is. The player is told only the choice."""
-        asked = {block: [line for line in block.lines if line.kind == "ask"] for block in self._graph.blocks}
-        new_turns = {block for block in self._graph.blocks if any(line.kind == "turn" for line in block.lines)}
-        found: dict[Line, int] = defaultdict(int)
+        asked = {block: self._choices_in(block) for block in self._graph.blocks}
+        new_turns = {block for block in self._graph.blocks if block.has(markers.TurnStart)}
+        turn_bits = sum(block.bit for block in new_turns)
+        found: dict[Node, int] = defaultdict(int)
 
         def choices(blocks: Iterable[Block]) -> set[int]:
-            return {self.choice_of(line) for block in blocks for line in asked[block]}
+            return {choice for block in blocks for choice in asked[block].values()}
 
         for fork in self._forks:
-            sources = self.of(fork.lines[-1].operands) & self._barring
+            sources = self.of(fork.last.operands) & self._secret
             if sources and (depending := choices(self._sides(fork)[1])):
-                first, second = (_spread([own], new_turns.__contains__) - new_turns for own in fork.successors)
+                first, second = (reachable([start], turn_bits) - new_turns for start in fork.successors)
                 in_doubt = depending & choices(first) & choices(second)
-                for line in (line for block in first | second for line in asked[block]):
-                    found[line] |= sources if self.choice_of(line) in in_doubt else 0
+                for node, choice in (pair for block in first | second for pair in asked[block].items()):
+                    found[node] |= sources if choice in in_doubt else 0
         return found
 
-    def choice_of(self, question: Line) -> int:
-        return self._t.origins[int(question.tag[1])].choice
+    def _choices_in(self, block: Block) -> dict[Node, int]:
+        asks = ((node, node.instruction) for node in block.nodes)
+        return {node: self._t.secret_sources[ask.source].choice for node, ask in asks if isinstance(ask, markers.Ask)}

@@ -1,4 +1,4 @@
-"""A stepper, with what a learner may see wherever it stops. Only data, so that it can travel to a cluster."""
+"""A stepper, with what a seat may see wherever it stops. Only data, so that it can travel to a cluster."""
 
 import hashlib
 from dataclasses import dataclass
@@ -7,33 +7,42 @@ from functools import cached_property
 import numpy as np
 
 from simulator._compiler.ir.builder import Check
-from simulator._machine.learner.words import Stop
+from simulator._machine.stepper_layout import Stop
 from simulator._model.schema import Path
 
 
 @dataclass(frozen=True)
-class Site:
-    """A place to stop. A veil is some bits: a player to whom one of them is barred may not know the thing."""
+class Local:
+    """A variable of the rules, or a value that they are in the middle of using."""
 
+    name: str  # As in "turn: die".
+    number: int  # Of the instruction that makes it.
+    slot: int  # In a frame. For a list, that of its length.
+    is_whole: bool  # Or else it holds floats, or is an address.
+    is_address: bool = False
+    first_word: int | None = None  # Of a list, in the work buffer.
+    capacity: int = 0
+
+
+@dataclass(frozen=True)
+class Site:
+    """A place to stop. A mask is some bits: a seat to which one of them is barred may not know the thing."""
+
+    name: str  # As in "question roll_again in turn".
     kind: Stop
     choice: int  # Of a question.
-    veil: int  # Of being here, rather than at another question of the same choice.
-    numbers: dict[str, int]  # The local numbers that are still needed, with their veils,
-    lists: dict[str, int]  # and the local lists.
-    stale: frozenset[int]  # Words of the state that will be overwritten before they are read.
+    mask: int  # Of being here, rather than at another question of the same choice.
+    live: dict[Local, int]  # The locals that are still needed, with their masks.
+    dead_words: frozenset[int]  # Of the state. They will be overwritten before they are read.
     carries: frozenset[int]  # The choices whose answers are still at work in the locals.
 
-
-@dataclass(frozen=True)
-class LocalArray:
-    word: int  # In the work buffer.
-    length_slot: int  # In a frame.
-    capacity: int
-    is_whole: bool  # Or else it holds floats.
+    @property
+    def lists(self) -> list[Local]:
+        return [local for local in self.live if local.first_word is not None]
 
 
 @dataclass(frozen=True)
-class Question:
+class CompiledChoice:
     name: str
     is_subset: bool
     has_rows: bool  # Its options are rows of a table, whose numbers have no order.
@@ -47,17 +56,23 @@ class Stepper:
     checks: list[Check]
     state_words: int
     frame: int  # The work buffer ends with two frames: the locals to go on from, and those of a look ahead.
-    slots: dict[str, int]  # In a frame.
-    arrays: dict[str, LocalArray]
+    frame_words: int
+    address_slots: list[int]
     sites: list[Site]
-    questions: list[Question]
+    choices: list[CompiledChoice]
     has_standing: bool  # Whether it can tell how far ahead a player is.
     read_events: frozenset[Path]
     dealt: frozenset[Path]  # Leaves that are given rolls or cards as they come.
 
     @property
     def work_words(self) -> int:
-        return self.frame + 2 * len(self.slots)
+        return self.frame + 2 * self.frame_words
+
+    @cached_property
+    def locals(self) -> list[Local]:
+        """The numbers first, and then the lists."""
+        found = {local for site in self.sites for local in site.live}
+        return sorted(found, key=lambda local: (local.first_word is not None, local.number))
 
     @cached_property
     def code(self) -> str:

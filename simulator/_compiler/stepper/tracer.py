@@ -1,17 +1,4 @@
-"""Traces a game without its strategies and measures, and tags what the later passes must find.
-
-A tag is a comment, alone or after an instruction:
-
-    ;@ask SOURCE SEAT    a question. The code after it reads the answer
-    ;@draw               the next lines draw
-    ;@from SOURCE OWNER  this value also stems from a source: a draw, or hidden state
-    ;@told SOURCE        this value is an answer, and tells its chooser nothing new
-    ;@hide SOURCE OWNER VALUES...   these are about to be put into hidden state
-    ;@list ARRAY LENGTH  a local list is made
-    ;@open, ;@close      between these, the options are read for their chooser
-    ;@described          the chosen option's numbers are written
-    ;@turn, ;@standing   a turn begins; the code that tells a player's standing begins
-"""
+"""Traces a game without its strategies and measures, and leaves markers for the later passes."""
 
 import copy
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -28,8 +15,11 @@ from simulator._compiler.game.state import StateRecord
 from simulator._compiler.game.tables import RowAt
 from simulator._compiler.game.tracer import GameTracer
 from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir import maths
 from simulator._compiler.ir.code import Code
+from simulator._compiler.ir.emitter import WORK, word_of
+from simulator._compiler.ir.instructions import F64, I8, I32, I64, POINTER, VOID, Instruction, Operand, Type
 from simulator._compiler.ir.memory import Array, Cell, repeat
 from simulator._compiler.ir.number import (
     BOOL,
@@ -43,6 +33,7 @@ from simulator._compiler.ir.number import (
     Span,
     Truth,
     Whole,
+    as_word,
     bounds,
     convert,
     kind_of,
@@ -50,21 +41,36 @@ from simulator._compiler.ir.number import (
 from simulator._compiler.ir.widths import Slot, Widths
 from simulator._compiler.python import sequences
 from simulator._compiler.python.effects import DICE
-from simulator._compiler.python.lists import Storage
-from simulator._compiler.python.values import Home, Primitive, Value, View, cases_of, described, reached_from
-from simulator._machine.learner import words
+from simulator._compiler.python.lists import LocalList, Storage
+from simulator._compiler.python.values import (
+    Home,
+    Located,
+    OneOf,
+    Primitive,
+    Value,
+    View,
+    cases_of,
+    described,
+    is_static,
+    reached_from,
+)
+from simulator._compiler.stepper import markers
+from simulator._machine import stepper_layout
+from simulator._machine.stepper_layout import MOST_ITEMS, OPTION, OPTION_NUMBERS, Registers
 from simulator._metrics.selection import Selection
-from simulator._model import chance
+from simulator._model import chance, referee
 from simulator._model.declarations import Choice, Subset
 from simulator._model.design import Design
+from simulator._model.game import Game
 from simulator._model.schema import PLAYER, Leaf, Owner, Path
 from simulator._model.state import size_under
 
+ENTRY, MODE = ir.Parameter(I64, "entry"), ir.Parameter(I64, "look")
 NOBODY = -1  # As the owner of a secret.
 _ITEM_CODES = 61  # Items of several numbers are folded into so many kinds.
 
 
-class Origin(Enum):
+class SourceKind(Enum):
     ANSWER = auto()
     DRAW = auto()
     HIDDEN = auto()
@@ -72,7 +78,7 @@ class Origin(Enum):
 
 @dataclass(frozen=True)
 class Source:
-    origin: Origin
+    kind: SourceKind
     choice: int = -1
     is_foreign: bool = False  # Of an answer: it may be asked of another than the player to move.
 
@@ -80,13 +86,11 @@ class Source:
 class _Code(Code):
     counts_entries = False
 
-    def alloca(self, type_: str) -> str:
+    def alloca(self, item: Type, count: int | None = None) -> Instruction:
         """Lists must outlast a stop, so none is on the stack."""
-        if not type_.startswith("["):
-            return super().alloca(type_)
-        name, offset = self.name(), self.work_space(8 * int(type_[1:].split()[0]))
-        self.entry.append(f"{name} = getelementptr inbounds i8, ptr %work, i64 {offset}")
-        return name
+        if count is None:
+            return super().alloca(item)
+        return self.at_entry(ir.Offset(POINTER, (WORK, word_of(self.work_space(8 * count))), I8))
 
 
 class _Unnoted(Widths):
@@ -101,20 +105,20 @@ class _Column(Column):
             t.read_events.add(self.leaf.path)
         if not (self.leaf.hidden and isinstance(value, Num)):
             return value
-        return t.tagged(value, f"from {self._source(t, 'read')} {self._owner(address)}")
+        return t.derived(value, self._source(t, "read"), self._owner(address))
 
     def store(self, address: Address, value: Whole, updating: bool = False) -> None:
         if self.leaf.hidden:
             t = cast(StepTracer, self.board.t)
-            given = " ".join(own.ref for own in (value, *address.indices) if isinstance(own, Num))
-            t.tag(f"hide {self._source(t, 'write')} {self._owner(address)} {given}")
+            given = [number.ref for number in (value, *address.indices) if isinstance(number, Num)]
+            t.mark(markers.Hide(VOID, (self._owner(address), *given), self._source(t, "write")))
         super().store(address, value, updating)
 
     def _source(self, t: "StepTracer", use: str) -> int:
-        return t.source((use, t.code.where, self.leaf.path), Source(Origin.HIDDEN))
+        return t.source((use, t.code.where, self.leaf.path), Source(SourceKind.HIDDEN))
 
-    def _owner(self, address: Address) -> str:
-        return convert(self.code, address.indices[0] if self.leaf.owner is Owner.SEAT else NOBODY, "i64", False)
+    def _owner(self, address: Address) -> Operand:
+        return as_word(self.code, address.indices[0] if self.leaf.owner is Owner.SEAT else NOBODY)
 
 
 class _Board(Board):
@@ -131,16 +135,16 @@ class _Board(Board):
 
 
 class _Dice(Dice):
-    """Keeps the key and the count of draws in cells of its own, which no learner is shown."""
+    """Keeps the key and the count of draws in cells of its own, which no seat is shown."""
 
     def __init__(self, t: "StepTracer") -> None:
         super().__init__(t)
-        self._t, self._first, self._drawn = t, self.code.alloca("i32"), Cell(self.code, Span(INT, 0, 2**31))
+        self._t, self._first, self._drawn = t, self.code.alloca(I32), Cell(self.code, Span(INT, 0, 2**31))
         t.private |= {self._first, self._drawn.pointer}
 
     def restart(self, round_: Whole, seat: Whole, extra_turns: Whole, is_new_round: Truth = True) -> None:
         super().restart(round_, seat, extra_turns, is_new_round)
-        self.code.do(f"store i32 {self._start}, ptr {self._first}")
+        self.code.store(self._start, self._first)
         self._drawn.store(0)
 
     def draw(self, count: Whole, stream: int) -> Whole:
@@ -151,14 +155,26 @@ class _Dice(Dice):
         if isinstance(count, int) and count == 1:
             self._drawn.store(ar.add(self._drawn.load(), 1))
             return 0
-        t.tag("draw")
-        self._start, drawn = code.emit(f"load i32, ptr {self._first}"), self._drawn.load()
+        if t.stops_at_draws:
+            t.put_word(Registers.options, count)
+        t.mark(markers.BeforeDraw(VOID, (), t.function))
+        self._start, drawn = code.load(I32, self._first), self._drawn.load()
         self._drawn.store(ar.add(drawn, 1))
-        loaded = code.emit(f"load i32, ptr {code.word(words.LOADED)}")
-        is_fair = code.emit(f"icmp eq i32 {loaded}, 0")
-        word = code.emit(f"select i1 {is_fair}, i32 {self._word(stream, drawn)}, i32 {loaded}")
-        source = t.source((Origin.DRAW, t.here()), Source(Origin.DRAW))
-        return t.tagged(self._scaled(word, count), f"from {source} {NOBODY}")
+        loaded = code.load(I32, code.word(Registers.loaded_dice))
+        word = code.select(code.compare("eq", loaded, 0), self._word(stream, drawn), loaded)
+        source, outcome = t.source((SourceKind.DRAW, t.here()), Source(SourceKind.DRAW)), self._scaled(word, count)
+        if t.stops_at_draws:
+            given = t.word(Registers.outcome, outcome.high + 1)
+            outcome = cast(
+                Num, ar.select(ar.equal(given, 0), outcome, ar.within(ar.subtract(given, 1), 0, outcome.high))
+            )
+            t.put_word(Registers.outcome, 0)
+            t.put_word(Registers.threshold, 0)
+        return t.derived(outcome, source, word_of(NOBODY))
+
+
+def _threshold(probability: float) -> int:
+    return 1 + min(max(int(probability * referee.CERTAIN), 0), referee.CERTAIN)
 
 
 def _flags(flag: Callable[[int], bool], count: int) -> list[bool]:
@@ -169,100 +185,138 @@ class StepTracer(GameTracer):
     board_type = _Board
     filler = 0  # Or what an earlier game left there would be seen.
 
-    def __init__(self, facts: GameFacts, design: Design) -> None:
+    def __init__(self, facts: GameFacts, design: Design, stops_at_draws: bool) -> None:
         recipe, code = Recipe([design], Selection(design, detail=False)), _Code(1)
         recipe.strategies, recipe.has_mistakes, recipe.has_mind, recipe.notebook = (), False, False, None
         recipe.sizes |= {name: size_under(design.rules, name) for name in design.layout.schema.size_names}
-        code.work_bytes = 8 * words.FIRST_FREE
-        self.leaves: dict[str, Leaf] = {}  # By their pointers.
-        self.private = {code.fuel}
+        code.work_bytes, self.stops_at_draws = 8 * stepper_layout.FIRST_FREE, stops_at_draws
+        self.leaves: dict[Operand, Leaf] = {}  # By their pointers.
+        self.private: set[Operand] = {code.fuel}  # Locals of our own, which no seat is shown.
+        self.names: dict[Operand | Home, str] = {}  # As in the author's code.
         self.lists: list[Storage] = []
-        self.origins: list[Source] = []
+        self.secret_sources: list[Source] = []
         self.read_events: set[Path] = set()
         self.choices_with_rows: set[int] = set()
         self._source_numbers: dict[Hashable, int] = {}
         super().__init__(code, facts, {}, recipe)
         self.widths, self.dice = _Unnoted(code, {}), _Dice(self)
+        if stops_at_draws:
+            self.primitives[Game._note] = Primitive(StepTracer._note_odds)
+
+    def _note_odds(self, game: Value, what: str, value: Value, player: Value = None) -> None:
+        if what == "chance" and player is None:
+            self.put_word(Registers.threshold, cast(Whole, self.run(_threshold, value)))
+
+    @property
+    def function(self) -> str:
+        """The author's that is running."""
+        names = (frame.function.__name__ for frame in reversed(self.frames) if frame.is_authors)
+        return next(names, "the referee")
+
+    def look_up(self, name: str) -> Value:
+        return self._named(name, super().look_up(name))
+
+    def bind(self, name: str, value: Value) -> None:
+        super().bind(name, self._named(name, value))
+
+    def _named(self, name: str, value: Value) -> Value:
+        """What has several names keeps its first."""
+        if self.frame.is_authors and not is_static(value):
+            title = f"{self.frame.function.__name__}: {name}"
+            for part in reached_from(value):
+                numbers = part.numbers if isinstance(part, Located) else [part.tag if isinstance(part, OneOf) else part]
+                for number in numbers:
+                    if isinstance(number, Num):
+                        self.names.setdefault(number.ref, title)
+                if isinstance(part, LocalList):
+                    self.names.setdefault(part.home, title)
+        return value
 
     def source(self, key: Hashable, source: Source) -> int:
         if key not in self._source_numbers:
-            self._source_numbers[key] = len(self.origins)
-            self.origins.append(source)
+            self._source_numbers[key] = len(self.secret_sources)
+            self.secret_sources.append(source)
         return self._source_numbers[key]
 
-    def tag(self, tag: str) -> None:
-        self.code.lines.append(f";@{tag}")
+    def mark(self, marker: ir.Marker) -> None:
+        self.code.lines.append(marker)
 
-    def tagged(self, number: Num, tag: str) -> Num:
+    def derived(self, number: Num, source: int, owner: Operand) -> Num:
+        return self._through(number, markers.Derived(number.ref.type, (number.ref, owner), source))
+
+    def _answered(self, number: Num, source: int) -> Num:
+        return self._through(number, markers.Answer(number.ref.type, (number.ref,), source))
+
+    def _through(self, number: Num, instruction: Instruction) -> Num:
         twin = copy.copy(number)
-        twin.ref = self.code.emit(f"freeze {number.type} {number.ref} ;@{tag}")
+        twin.ref = self.code.emit(instruction)
         return twin
 
-    def word(self, index: int, high: int, buffer: str = "%work") -> Num:
-        return Num(self.code, self.code.emit(f"load i64, ptr {self.code.word(index, buffer)}"), INT, 0, high)
+    def word(self, index: int, high: int, buffer: Operand = WORK) -> Num:
+        return Num(self.code, self.code.load(I64, self.code.word(index, buffer)), INT, 0, high)
 
-    def put_word(self, index: int, value: Whole, buffer: str = "%work") -> None:
-        self.code.store_word(index, convert(self.code, value, "i64", False), buffer)
+    def put_word(self, index: int, value: Whole, buffer: Operand = WORK) -> None:
+        self.code.store_word(index, as_word(self.code, value), buffer)
 
     def note_list(self, home: Home, length: Whole) -> None:
         assert isinstance(home, Storage)
         home.count.store(length)
-        self.tag(f"list {len(self.lists)} {convert(self.code, length, 'i64', False)}")
+        self.mark(markers.NewList(VOID, (as_word(self.code, length),), home))
         self.lists.append(home)
 
     def ask(self, choice: Choice, given: Mapping[str, Value]) -> Value:
         seat = cast(Whole, self.by_cases(given.get("player"), self._seat_of))
         options = sequences.view(self, given.get("items", given.get("options", (True, False))))
         count, number = sequences.length(self, options), list(self.board.design.game._choices).index(choice.name)
-        source = self.source(object(), Source(Origin.ANSWER, number, is_foreign=seat is not self.seat))
+        source = self.source(object(), Source(SourceKind.ANSWER, number, is_foreign=seat is not self.seat))
         self.effects.change(DICE)
         if isinstance(choice, Subset):
             return self._subset(source, seat, options, count)
         self.code.check(ar.equal(count, 0), f"The choice '{choice.name}' was put with no options.")
         self._stop(source, seat, count)
         with self._opened():
-            index = ar.within(self.word(words.ANSWER, HIGHEST), 0, bounds(count)[1] - 1)
+            index = ar.within(self.word(Registers.answer, HIGHEST), 0, bounds(count)[1] - 1)
             answer = self._told(sequences.item(self, options, index), source)
             if any(isinstance(self.lifted(part), RowAt) for part in reached_from(answer)):
                 self.choices_with_rows.add(number)
-            numbers = [*self._numbers_of(answer, seat), *[0] * words.OPTION_NUMBERS]
-            for at in range(words.OPTION_NUMBERS):
-                self.put_word(words.OPTION + at, numbers[at])
-        self.tag("described")
+            numbers = [*self._numbers_of(answer, seat), *[0] * OPTION_NUMBERS]
+            for at in range(OPTION_NUMBERS):
+                self.put_word(OPTION + at, numbers[at])
+        self.mark(markers.Described(VOID, ()))
         return answer
 
     def _subset(self, source: int, seat: Whole, items: View, count: Whole) -> Value:
         def list_item(index: Whole) -> None:
             first, *rest = self._numbers_of(sequences.item(self, items, index), seat) or [0]
             for number in rest:
-                folded = [maths.modulo(self.code, own, _ITEM_CODES) for own in (first, number)]
+                folded = [maths.modulo(self.code, part, _ITEM_CODES) for part in (first, number)]
                 first = maths.modulo(self.code, ar.add(ar.multiply(folded[0], 7), folded[1]), _ITEM_CODES)
-            self._area(words.ITEMS, INT).store([index], first)
+            self._area(stepper_layout.ITEMS, INT).store([index], first)
 
         def flag(t: StepTracer, index: Whole) -> Num:
-            return t.tagged(t._area(words.FLAGS, BOOL).load([index]), f"told {source}")
+            return t._answered(t._area(stepper_layout.FLAGS, BOOL).load([index]), source)
 
-        self.code.check(ar.less(words.MOST_ITEMS, count), words.TOO_MANY_ITEMS, is_limit=True)
-        with self._opened(), self.code.when(ar.equal(Num(self.code, "%look", INT, 0, 2), 0)):
+        self.code.check(ar.less(MOST_ITEMS, count), stepper_layout.TOO_MANY_ITEMS, is_limit=True)
+        with self._opened(), self.code.when(ar.equal(Num(self.code, MODE, INT, 0, 2), 0)):
             repeat(self.code, count, list_item)
         self._stop(source, seat, count)
         with self._opened():
             return self.run(_flags, Primitive(flag), self._told(count, source))
 
     def _stop(self, source: int, seat: Whole, count: Whole) -> None:
-        self.put_word(words.OPTIONS, count)
-        self.tag(f"ask {source} {convert(self.code, seat, 'i64', False)}")
+        self.put_word(Registers.options, count)
+        self.mark(markers.Ask(VOID, (as_word(self.code, seat),), source, self.function))
 
     def _area(self, first: int, kind: Kind) -> Array:
-        return Array(self.code, self.code.word(first), [words.MOST_ITEMS], Span(kind))
+        return Array(self.code, self.code.word(first), [MOST_ITEMS], Span(kind))
 
     @contextmanager
     def _opened(self) -> Iterator[None]:
-        self.tag("open")
+        self.mark(markers.OptionsOpen(VOID, ()))
         try:
             yield
         finally:
-            self.tag("close")
+            self.mark(markers.OptionsClose(VOID, ()))
 
     def _seat_of(self, player: Value) -> Whole:
         if player is None:
@@ -276,7 +330,7 @@ class StepTracer(GameTracer):
         numbers = cast(Sequence[Number], self.shapes.flatten(value, shape))
         if not numbers:
             return value
-        told = [self.tagged(own, f"told {source}") if isinstance(own, Num) else own for own in numbers]
+        told = [self._answered(number, source) if isinstance(number, Num) else number for number in numbers]
         return self.shapes.rebuild(shape, iter(told))
 
     def _numbers_of(self, option: Value, chooser: Whole) -> list[Whole]:
@@ -284,13 +338,11 @@ class StepTracer(GameTracer):
         if isinstance(option, int):
             return [option]
         numbers: list[Whole] = []
-        for own in self.shapes.flatten(option, self.shapes.of(option)):
-            if own is not None and kind_of(own) == FLOAT:
-                scaled = self.code.emit(f"fmul double {convert(self.code, own, 'double', False)}, 16.0")
-                own = Num(
-                    self.code, self.code.intrinsic("fptosi.sat.i64", "i64", ("double", scaled)), INT, LOWEST, HIGHEST
-                )
-            numbers.append(cast(Whole, 0 if own is None else own))
+        for number in self.shapes.flatten(option, self.shapes.of(option)):
+            if number is not None and kind_of(number) == FLOAT:
+                scaled = self.code.binary("fmul", convert(self.code, number, F64, False), 16)
+                number = Num(self.code, self.code.intrinsic("fptosi.sat.i64", I64, scaled), INT, LOWEST, HIGHEST)
+            numbers.append(cast(Whole, 0 if number is None else number))
         if numbers and any(map(_is_player, cases_of(option))):
             numbers[-1] = maths.modulo(self.code, ar.subtract(numbers[-1], chooser), self.board.design.players)
         return numbers

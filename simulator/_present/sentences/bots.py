@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from simulator._analysis.appraisal import Appraisal
 from simulator._analysis.verdicts import BotNoise
+from simulator._bots.behaviour import Misfit
+from simulator._bots.provider import Retraining
 from simulator._metrics.figures import Difference, Figure, is_rate
 from simulator._metrics.length import TURNS_MEAN
 from simulator._metrics.parties import ROLE_WIN_RATE
@@ -26,6 +28,18 @@ _NOISE_IN = {
     WIN_RATE: "{} wins in 100 for a seat",
 }
 _MOST_EVENTS = 2
+_MISFITS = {
+    Misfit.RULES: "The game has changed since {} learned",
+    Misfit.INPUTS: "The game's code, or fairdice, no longer shows {} all that it learned from",
+    Misfit.UNKNOWN: "The game, or fairdice, has changed since {} learned",
+}
+
+
+def retraining_told(retraining: Retraining) -> str:
+    file, cause = retraining
+    bot = f"the bot in '{file.name}'" if file else "this result's bot"
+    games = "It plays other games than before." if file else "These are not the games that the figures came from."
+    return f"{_MISFITS[cause].format(bot)}, so it was trained again, with as much effort. {games}"
 
 
 def _unit(gain: Figure) -> str:
@@ -47,7 +61,7 @@ def weaknesses(*appraisals: Appraisal) -> list[str]:
     """Warnings about these bots. Each kind of fault is told once, at its worst."""
     told = _worst_of_each_kind(fault for appraisal in appraisals for fault in _faults_of_learning(appraisal))
     if told:
-        told[-1] += f" {_MORE_EFFORT.format(4 * max(appraisal.graduate.effort for appraisal in appraisals))}"
+        told[-1] += f" {_MORE_EFFORT.format(4 * max(appraisal.trained.effort for appraisal in appraisals))}"
     return told + _worst_of_each_kind(fault for appraisal in appraisals for fault in _faults_of_rules(appraisal))
 
 
@@ -66,7 +80,7 @@ def _worst_of_each_kind(faults: Iterable[_Fault]) -> list[str]:
 
 
 def _faults_of_learning(appraisal: Appraisal) -> Iterator[_Fault]:
-    record = appraisal.graduate.record
+    record = appraisal.trained.record
     for rival in appraisal.beaten_by[:1]:
         lead = appraisal.lead_over(rival)
         assert lead
@@ -90,9 +104,9 @@ def _faults_of_learning(appraisal: Appraisal) -> Iterator[_Fault]:
 
 def _faults_of_rules(appraisal: Appraisal) -> Iterator[_Fault]:
     """The faults that more effort does not mend."""
-    record = appraisal.graduate.record
+    record = appraisal.trained.record
     if appraisal.has_standoffs:
-        quiet = words.counted(int(appraisal.graduate.bot.aims.bearing), "turn")
+        quiet = words.counted(int(appraisal.trained.bot.reward.quiet_turns), "turn")
         text = (
             "The rules may allow a standoff, where it pays to wait for the others. The learned bot is made to lose "
             f"patience after {quiet} without progress, as happens in about "

@@ -1,0 +1,89 @@
+"""The learner's configuration: one for all games. A change here needs `benchmarks/learning.py strength`."""
+
+from typing import NamedTuple
+
+WORK_AN_EFFORT = 100e9  # A unit of work is about two nanoseconds of one core.
+
+
+class SearchConfig(NamedTuple):
+    turns_ahead: int = 64  # A look ahead that meets neither dice nor a question ends here.
+    most_subsets: int = 256  # With more, it changes one item at a time,
+    climbing_passes: int = 3  # going through them so often.
+    # A bot must not stall. After so many questions in one turn, or so many times the quiet turns that it tolerates,
+    long_turn: int = 300
+    stuck_after: int = 3
+    restless: float = 0.25  # this share of its answers is random.
+    # While it learns. Where it mixes its answers, it explores so much for each unit of temperature.
+    exploring_when_mixing: float = 3.5
+    # It explores so much more at a turn's later questions with two options, which as a rule ask whether to go on.
+    # Or else it would seldom see what lies beyond its habit of stopping.
+    exploring_to_go_on: int = 9
+
+
+class RewardConfig(NamedTuple):
+    """In wins, unless it says otherwise."""
+
+    haste: float = 0.005  # What a whole game's turns cost. Or else a bot that is sure to win would dawdle.
+    lead: float = 0.01  # What a usual lead is worth. Or else its choices in a decided game would be arbitrary.
+    standoff: float = 0.04  # What a round costs in which no standing changes, once there have been too many.
+    loss_in_games: int = 4  # Where only speed counts, a loss is as bad as so many games' turns.
+    temperature: float = 0.03  # Of mixed answers, where one choice decides a game.
+    temperature_among_rivals: float = 0.09  # Where it picks on others. Or else each seed's bot favours other roles.
+
+
+class NetworkConfig(NamedTuple):
+    most_rows: int = 16_000  # Of the first layer.
+    spread: float = 0.15  # Of new weights,
+    output_spread: float = 0.05  # and of the output's.
+    idle: float = 1e-4  # A unit is, if its squared gradient is this part of the busiest one's.
+    smoothing: float = 6e-6  # How hard neighbouring knots are pulled into line, by sample and unit of learning rate.
+    most_smoothing: float = 0.5
+
+
+class SelfPlayConfig(NamedTuple):
+    actors: int = 8  # Whatever the number of threads, so that they do not change the bot.
+    samples_a_round: int = 16_000
+    fewest_rounds: int = 24
+    longest_round: int = 120_000_000  # In work.
+    shortest_mixing_round: float = 1 / 12  # As a part of a usual one.
+    batch: int = 256
+    rate: float = 2.0  # In thousandths, at a cycle's start.
+    exploring: float = 0.03  # Likewise the share of random answers,
+    least_exploring: float = 0.001  # and what is left of that at its end.
+
+
+class ScheduleConfig(NamedTuple):
+    """Work is in parts of the bot's effort, unless it says otherwise."""
+
+    cycles: tuple[float, ...] = (0.003, 0.01, 0.03, 0.08, 0.22, 0.66)
+    to_new_values: tuple[float, ...] = (0.02, 0.08)  # To adapt a bot to a variant,
+    to_new_code: tuple[float, ...] = (0.02, 0.08, 0.22)  # or to one that compiles otherwise.
+    to_restore: tuple[float, ...] = (0.02, 0.08, 0.22, 0.66)  # For a saved bot that has lost inputs.
+    guided_cycles: int = 2  # In these it also plays for the lead.
+    challenger: float = 0.12
+    tests: float = 0.03
+    # Lambda, in the last cycle and the earlier ones. More carries news further back, and less is less noisy.
+    trace: float = 0.35
+    early_trace: float = 0.55
+    # Times the usual exploring: in the earlier cycles, in an adapting bot's first, and for a challenger.
+    early_exploring: float = 2
+    adapting_exploring: float = 6
+    challenger_exploring: float = 3
+    full_rate_work: float = 0.03 * WORK_AN_EFFORT  # A longer last cycle takes smaller steps.
+    checkpoint_work: float = 0.06 * WORK_AN_EFFORT
+    # It stops early once two cycles have gained less than this part of the network's scale,
+    flat: float = 0.003
+    fewest_cycles: int = 3  # but not before so many,
+    least_work: float = 0.04 * WORK_AN_EFFORT  # nor while it may just be slow to start.
+    survey_games: int = 2000
+    survey_exploring: float = 0.02
+    fewest_test_games: int = 48
+    most_test_games: int = 400_000
+    first_turn_limit: int = 400
+    least_turn_limit: int = 60
+    least_quiet_rounds: int = 2  # That it tolerates.
+    standoff_after: int = 5  # Times the quiet turns that it tolerates.
+
+
+SEARCH, REWARD, NETWORK = SearchConfig(), RewardConfig(), NetworkConfig()
+SELF_PLAY, SCHEDULE = SelfPlayConfig(), ScheduleConfig()

@@ -1,0 +1,68 @@
+"""Gives a bot the features that have been seen to vary, and keeps what it has learned of those that it had."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from simulator._bots.bot import MOST_KNOTS, MOST_LABELS, Bot, Input, knot_at
+from simulator._bots.config import NETWORK
+from simulator._bots.native.layout import FIRST_KNOT_ROW, WIDE
+from simulator._bots.weights import noise
+from simulator._position.features import LOCAL
+from simulator._position.game import CompiledGame
+
+
+def _reach(size: int, is_label: bool) -> int:
+    """How many knots it takes to get to a number."""
+    if is_label:
+        return min(max(size, 0), MOST_LABELS)
+    return next((at for at in range(MOST_KNOTS) if knot_at(at) >= size), MOST_KNOTS)
+
+
+def _wanted(game: CompiledGame, ranges: np.ndarray, old: Mapping[str, Input]) -> Iterator[Input]:
+    """Not what is constant, nor what has always been equal to an earlier feature."""
+    histories, rows = set(), sum(had.size for had in old.values())
+    for feature, (least, most, history) in zip(game.features, ranges.tolist(), strict=True):
+        had, is_news = old.get(feature.name), least < most and (history, feature.is_label) not in histories
+        if had or is_news:
+            histories.add((history, feature.is_label))
+            first, last = -_reach(-least, feature.is_label), _reach(most, feature.is_label)
+            if had:
+                first, last = min(first, had.first), max(last, had.last)
+            wanted = Input(feature.name, feature.is_label, first, last)
+            growth = wanted.size - (had.size if had else 0)
+            if rows + growth <= NETWORK.most_rows:
+                rows += growth
+                yield wanted
+            elif had:
+                yield had
+
+
+def with_inputs(bot: Bot, inputs: list[Input], seed: int = 0) -> Bot:
+    """A bot's first inputs start at random. Later ones start at 0, and a new knot as its neighbour."""
+    old, blocks = {had.name: had for had in bot.inputs}, [bot.weights[:FIRST_KNOT_ROW]]
+    for stream, new in enumerate(inputs, 1):
+        knots = np.arange(new.first, new.last + 1)
+        block = np.zeros((len(knots), WIDE), np.float32)
+        if had := old.get(new.name):
+            nearest = knots.clip(had.first, had.last)
+            block[:] = bot.weights[bot.rows[new.name]][nearest - had.first]
+            block[(knots != nearest) & new.is_label] = 0
+        elif not old:
+            drawn = noise(seed, stream, (len(knots) + 1, WIDE)) * NETWORK.spread
+            block[:] = drawn[1:] if new.is_label else new.slopes[:, None] * drawn[0] + drawn[1:] / len(knots)
+        block[knots == 0] = 0
+        blocks.append(block)
+    return replace(bot, inputs=inputs).with_weights(np.concatenate(blocks))
+
+
+def grown(bot: Bot, game: CompiledGame, ranges: np.ndarray, seed: int) -> Bot:
+    return with_inputs(bot, list(_wanted(game, ranges, {had.name: had for had in bot.inputs})), seed)
+
+
+def moved(bot: Bot, game: CompiledGame) -> Bot:
+    """To other rules, with the inputs that mean the same there."""
+    is_same_code = bot.code_hash == game.code_hash
+    kept = [had for had in bot.inputs if had.name in game.by_name and (is_same_code or not had.name.startswith(LOCAL))]
+    return replace(with_inputs(bot, kept), code_hash=game.code_hash)

@@ -1,0 +1,1 @@
+"""The bots' inner loops, in Numba. Only `layout.py` is imported by Python that plays."""

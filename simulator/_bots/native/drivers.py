@@ -1,0 +1,59 @@
+"""The bots' three entries into machine code. Run as a program, it prints them as LLVM text."""
+
+import json
+
+from simulator._bots.native import self_play, training
+from simulator._bots.native.layout import Play, Policy, Search, Train
+from simulator._bots.native.search import best_of_flagged, choose, evaluate, step
+from simulator._machine import consulting
+from simulator._machine.consulting import LOST, Consult
+from simulator._machine.jit import as_llvm
+from simulator._machine.jit_structs import struct_at
+from simulator._machine.stepper_layout import FIRST_SITE
+from simulator._position import native as position
+
+play_at, train_at, consult_at = struct_at(Play), struct_at(Train), struct_at(Consult)
+search_at, policy_at = struct_at(Search), struct_at(Policy)
+
+
+def play(address: int) -> int:
+    return self_play.play(play_at(address))
+
+
+def train(address: int) -> int:
+    return training.train(train_at(address))
+
+
+def consult(address: int) -> int:
+    """It plays on only when it is asked or told again, so it never has to play a game's end."""
+    call = consult_at(address)
+    s, request = search_at(call.search), call.request
+    p, r = s.position, s.position.registers
+    if request == consulting.START:
+        position.restart(p, call.argument)
+        call.has_heard = 1
+        return 0
+    if call.has_heard:
+        step(s, call.last_turn)
+        call.has_heard = 0
+    if request == consulting.CATCH_UP or r.site < FIRST_SITE:
+        return 0 if request == consulting.CATCH_UP else LOST
+    policy, items = policy_at(call.policies[r.asked]), r.options if p.sites[r.site].is_subset else 0
+    if request == consulting.THINK_AGAIN:
+        return best_of_flagged(s, policy, call.flags)
+    if request == consulting.THINK:
+        if r.options != call.argument or not call.policies[r.asked]:
+            return LOST
+        choose(s, policy, 0)
+        position.copy(call.flags, position.flags(p), items)
+        return r.answer
+    position.copy(position.flags(p), call.flags, items)
+    if request == consulting.EVALUATE:
+        evaluate(s, policy, call.argument)
+    else:
+        r.answer, call.has_heard = call.argument, 1
+    return 0
+
+
+if __name__ == "__main__":
+    print(json.dumps(list(as_llvm({Play: play, Train: train, Consult: consult}))))

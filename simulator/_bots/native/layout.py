@@ -1,0 +1,140 @@
+"""What the bots' Numba code and the Python around it agree on."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from simulator._machine.structs import NULL, Doubles, Floats, Halves, Struct, Words
+from simulator._position.layout import NativePosition, Observer
+
+WIDE, NARROW = 128, 32  # The network's two layers.
+# Its weights, in rows of WIDE: the second layer; that layer's biases, and the output's weights and bias;
+# the first layer's biases; and a row for each knot of each input.
+OUTPUT_ROW, BIAS_ROW, FIRST_KNOT_ROW = NARROW, NARROW + 1, NARROW + 2
+SECOND_BIAS, THIRD, THIRD_BIAS = (OUTPUT_ROW * WIDE + at * NARROW for at in range(3))
+EXACT_KNOTS, KNOTS_AN_OCTAVE, BETWEEN_KNOTS = 16, 8, 256
+MOST_CANDIDATES = 1024  # With more options, it searches.
+MOST_GROUPED = 64  # Items, of which it tries all subsets.
+MOST_STEPS, STEP_WORDS = 1 << 14, 6  # Decisions that wait for their game's outcome.
+NOISES = 1024
+PARTS = 1 << 20  # Chances and rates are whole numbers out of this.
+SHARE, FINAL_LEAD, TURNS, FINISHED, DECIDED, DECISIONS, QUIET, OUTCOME_WORDS = range(8)  # Of a game.
+USED, SAMPLE_COUNT, FIRST_SAMPLE = range(3)  # In a buffer of samples. Each is its length, its target and its entries.
+
+
+class Knots(NamedTuple):
+    """An input's rows in the first layer: one for each knot."""
+
+    row_of_zero: int
+    lowest: int
+    highest: int
+    is_label: int  # Then each number is a knot, and neighbours have nothing in common.
+
+
+class Reward(NamedTuple):
+    """What an outcome is worth: `win` times the share of the win less `par`, and so on. Saved bots have this order."""
+
+    win: float = 1
+    par: float = 0
+    lead: float = 0
+    turn: float = 0
+    decision: float = 0
+    unfinished: float = 0
+    temperature: float = 0
+    scale: float = 1  # Of the network's output.
+    standoff: float = 0  # What a turn costs once the standings have been the same for more than
+    quiet_turns: float = 0  # so many.
+    squash: float = 0  # Not 0: the output is bent like a chance, in which advantages add up as they do in the odds.
+
+
+class Policy(Struct, constant=True):
+    """A bot as machine code has it."""
+
+    observer: Observer
+    knots: Annotated[np.ndarray, Knots]  # By feature.
+    traits: Words  # By site.
+    weights: Floats
+    reward: Annotated[np.ndarray, Reward]
+    patience: int  # Turns, after which some choices are made at random.
+
+
+class Search(Struct):
+    """What one thread needs to choose in one position."""
+
+    position: NativePosition
+    saved: Words  # During a look ahead.
+    seen: Words  # Two rows of features that take turns, of which one is the best answer's.
+    width: int
+    first_seen: Words  # The first answer's,
+    changed: Words  # and which differ from those.
+    pairs: Halves  # Rows of the first layer that are to be added, each with its factor as a float.
+    layers: Floats  # The first answer's sums, and both layers' outputs.
+    groups: Words
+    noise: Doubles  # Quantiles of Gumbel's distribution.
+    values: Doubles  # By answer.
+    best_flags: Words
+    # At this question.
+    tried: int = 0
+    has_first: int = 0  # Whether the network has seen an answer.
+    best: int = 0
+    best_ends: int = 0  # Whether that answer ends the game.
+    best_asks: int = 0  # Not 0: it leads straight to a question, for this seat from 1.
+    best_row: int = 0
+    top_score: float = 0  # The value with its noise.
+    value: float = 0
+    earned: float = 0  # The part of that which is certain.
+    intended_value: float = 0  # Before any exploring.
+    # In this game.
+    decisions: int = 0
+    turn: int = 0
+    questions: int = 0  # Earlier in that turn.
+    quiet_hash: int = 0  # Of the standings that have held
+    quiet_since: int = 0  # since this turn,
+    quiet_until: int = 0  # and up to this.
+    longest_quiet: int = 0
+    standoff_turns: int = 0  # Those that were quiet for longer than the bot tolerates.
+
+
+class Play(Struct, constant=True):
+    """Plays games until it has done `work` or played `games`. Returns how many, or -1 on a fault or a stop."""
+
+    search: Search
+    policy: Policy
+    others: Policy  # If given, `policy` has one seat, the next in each game, and this has the rest.
+    seed: int
+    last_turn: int
+    stop: Words
+    first: int = 0
+    games: int = 1 << 60
+    work: int = 1 << 60
+    exploring: int = 0
+    outcomes: Words = NULL  # A row for each game.
+    # For learning.
+    samples: Halves = NULL
+    room: int = 0
+    steps: Doubles = NULL
+    trace: int = 0  # Lambda: how much of a target is what came next, rather than what was expected next.
+    kept: int = 0  # Of the samples.
+
+
+class Train(Struct, constant=True):
+    """Trains the weights on some buffers of samples. Returns the work done."""
+
+    weights: Floats
+    rows: int
+    squashes: int
+    gradient: Floats
+    moments: Floats  # Two rows for each row, and then for each input.
+    counts: Words  # Likewise, how often it has been changed.
+    touched: Words
+    inputs: int
+    spans: Words  # By input: its first row, and that after its last. Equal for a label.
+    slopes: Floats  # By row: its knot's number, as a part of the input's largest.
+    scratch: Floats
+    pairs: Halves
+    buffers: int
+    room: int
+    order: Words
+    samples: Halves = NULL
+    seed: int = 0
+    rate: int = 0  # In PARTS of a thousandth.

@@ -1,0 +1,112 @@
+"""Plays games, and turns their decisions into samples to learn from."""
+
+from numba import float32, int32, int64
+
+from simulator._bots.native import layout
+from simulator._bots.native.floats import floats_at
+from simulator._bots.native.layout import PARTS, SAMPLE_COUNT, STEP_WORDS, USED, Play
+from simulator._bots.native.network import entry_of
+from simulator._bots.native.reward import final_value
+from simulator._bots.native.search import choose, luck, step, value_for
+from simulator._machine.jit import game_key, helper, routine
+from simulator._machine.jit_structs import address
+from simulator._machine.layout import WHOLE_WIN
+from simulator._machine.stepper_layout import END, FIRST_SITE, MOST_SEATS, PLAY
+from simulator._position import native as position
+
+# A step is a decision that waits for its target. Before the steps stands each seat's return so far.
+_SEAT, _SAMPLE, _EARNED, _VALUE, _INTENDED, _TRACE = range(STEP_WORDS)
+_UNKNOWN = 1e300
+_INSTRUCTIONS_A_WORK, _WORK_A_QUESTION = 12, 25
+
+
+@helper
+def _write_sample(call: Play, seat: int) -> int:
+    """Returns its place, or 0 if it is not kept."""
+    s, samples, inputs = call.search, call.samples, call.policy.observer.features
+    start, registers = int64(samples[USED]), s.position.registers
+    if s.best_ends or start + 3 + inputs > call.room or luck(s, 2 + (seat != registers.asked)) % PARTS >= call.kept:
+        return 0
+    seen, end = s.seen[s.width * s.best_row :], start + 2
+    for at in range(inputs):
+        samples[end] = entry = int32(entry_of(call.policy.knots[at], seen[at]))
+        end += entry != 0
+    samples[start], samples[USED] = end - start - 2, end
+    samples[SAMPLE_COUNT] += 1
+    registers.work += 2 * inputs
+    return start
+
+
+@routine
+def _write_targets(call: Play, steps: int, has_ended: bool) -> None:
+    """Each seat's positions are trained toward its lambda-return, less what exploring has cost it."""
+    p, returns, reward = call.search.position, call.steps, call.policy.reward[0]
+    for seat in range(p.players):
+        returns[seat] = _UNKNOWN
+        if has_ended:
+            returns[seat] = final_value(call.search, reward, seat, position.find_lead(p, seat, PLAY))
+    for at in range(steps - 1, -1, -1):
+        noted = call.steps[MOST_SEATS + STEP_WORDS * at :]
+        seat, sample = int64(noted[_SEAT]), int64(noted[_SAMPLE])
+        returned = noted[_VALUE] if returns[seat] == _UNKNOWN else returns[seat]
+        returns[seat] = noted[_INTENDED] + noted[_TRACE] * (returned - noted[_VALUE])
+        if sample:
+            floats_at(address(call.samples))[sample + 1] = float32((returned - noted[_EARNED]) / reward.scale)
+
+
+@routine
+def _note_step(call: Play, steps: int, seat: int, trace: int) -> int:
+    """Returns how many steps wait now."""
+    s, noted = call.search, call.steps[MOST_SEATS + STEP_WORDS * steps :]
+    noted[_SEAT], noted[_SAMPLE], noted[_TRACE] = seat, _write_sample(call, seat), trace / PARTS
+    noted[_EARNED], noted[_VALUE], noted[_INTENDED] = s.earned, s.value, s.intended_value
+    if steps + 1 < layout.MOST_STEPS:
+        return steps + 1
+    _write_targets(call, steps + 1, False)
+    return 0
+
+
+@helper
+def _play_one(call: Play, own_seat: int) -> bool:
+    """A chooser values the position once another is asked, so that the others' luck does not drown what it did."""
+    s, r, steps, waiting = call.search, call.search.position.registers, 0, -1
+    step(s, call.last_turn)
+    while r.site >= FIRST_SITE and not call.stop[0]:
+        seat = r.asked
+        if 0 <= waiting != seat:
+            value_for(s, call.policy, waiting)
+            steps, waiting = _note_step(call, steps, waiting, call.trace), -1
+        if address(call.others) and seat != own_seat:
+            choose(s, call.others, 0)
+        elif choose(s, call.policy, call.exploring) and address(call.samples):
+            # If it is asked again with no luck between, the next answer's value is the better guess.
+            steps = _note_step(call, steps, seat, PARTS if s.best_asks == 1 else call.trace)
+            waiting = -1 if s.best_asks > 1 else seat
+        r.work += _WORK_A_QUESTION
+        step(s, call.last_turn)
+    if r.site == END and steps:
+        _write_targets(call, steps, True)
+    return r.site == END and not call.stop[0]
+
+
+@helper
+def play(call: Play) -> int:
+    s, p, played = call.search, call.search.position, 0
+    r, state = p.registers, p.state
+    r.work = r.instructions = 0
+    if address(call.samples):
+        call.samples[USED], call.samples[SAMPLE_COUNT] = layout.FIRST_SAMPLE, 0
+    while played < call.games and r.work < call.work:
+        seat = (call.first + played) % p.players
+        position.restart(p, int64(game_key(call.seed, call.first + played)))
+        if not _play_one(call, seat):
+            return -1
+        if address(call.outcomes):
+            row = call.outcomes[layout.OUTCOME_WORDS * played :]
+            row[layout.SHARE] = int64(position.share_of_win(p, seat) * WHOLE_WIN + 0.5)
+            row[layout.FINAL_LEAD], row[layout.TURNS] = position.find_lead(p, seat, PLAY), state[p.turns]
+            row[layout.FINISHED], row[layout.DECIDED] = state[p.over], state[p.decided]
+            row[layout.DECISIONS], row[layout.QUIET] = s.decisions, s.longest_quiet
+        r.work += _WORK_A_QUESTION + state[p.turns] + r.instructions // _INSTRUCTIONS_A_WORK
+        r.instructions, played = 0, played + 1
+    return played

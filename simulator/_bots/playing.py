@@ -1,0 +1,109 @@
+"""Bots at play: they follow a game in a position of their own, and answer when they are asked."""
+
+import hashlib
+import weakref
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from simulator._bots.bot import Goal
+from simulator._bots.machine import LEARNER, policy_of, search_in
+from simulator._bots.native.layout import Policy
+from simulator._bots.rewards import expected_outcome
+from simulator._bots.trained import TrainedBot
+from simulator._errors import FairdiceError
+from simulator._machine import consulting, layout
+from simulator._machine.consulting import Consult
+from simulator._machine.stepper_layout import MOST_ITEMS
+from simulator._machine.structs import address_of
+from simulator._position.compiled import CompiledPosition
+from simulator._position.game import CompiledGame
+
+
+class PolicyPlayer:
+    """`_machine/consulting.py` says what each request does."""
+
+    def __init__(self, game: CompiledGame, by_seat: Sequence[Policy | None], last_turn: int) -> None:
+        self.position, self._by_seat = CompiledPosition(game), by_seat
+        self.search, self.flags = search_in(self.position), np.zeros(MOST_ITEMS, np.int64)
+        policies = np.array([address_of(policy.memory) if policy else 0 for policy in by_seat], np.int64)
+        search = address_of(self.search.memory)
+        self._call = Consult(flags=self.flags, search=search, policies=policies, last_turn=last_turn)
+
+    def attach(self, work: np.ndarray) -> None:
+        addresses = LEARNER.address(Consult), address_of(self._call.memory), address_of(self.flags)
+        work[[layout.MIND_DRIVER, layout.MIND_CALL, layout.MIND_FLAGS]] = addresses
+        weakref.finalize(work, [self].clear)  # The buffer has only addresses, so this keeps us alive.
+
+    def _ask(self, request: int, argument: int = 0) -> int:
+        self._call.request, self._call.argument = request, argument
+        reply = LEARNER.run(self._call)
+        if reply == consulting.LOST:
+            raise FairdiceError(consulting.LOST_TRACK)
+        return reply
+
+    def start(self, key: int) -> None:
+        self._ask(consulting.START, key - (key >> 63 << 64))
+
+    def think(self, options: int) -> int:
+        self.search.values[:] = np.nan
+        return self._ask(consulting.THINK, options)
+
+    def think_again(self, options: int) -> int:
+        return self._ask(consulting.THINK_AGAIN, options)
+
+    def hear(self, answer: int) -> None:
+        self._ask(consulting.HEAR, answer)
+
+    def catch_up(self) -> None:
+        self._ask(consulting.CATCH_UP)
+
+    def evaluate(self, answer: int) -> tuple[float, np.ndarray | None]:
+        """Its value, and the features that it leads to unless it ends the game."""
+        self._ask(consulting.EVALUATE, answer)
+        search = self.search
+        return search.value, None if search.best_ends else search.seen.reshape(2, -1)[search.best_row, :-1]
+
+
+@dataclass(frozen=True, eq=False)
+class SeatedBots:
+    game: CompiledGame
+    by_seat: tuple[TrainedBot | None, ...]
+    last_turn: int
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Without the policies, which hold addresses."""
+        return SeatedBots, (self.game, self.by_seat, self.last_turn)
+
+    @cached_property
+    def identity(self) -> str:
+        digests = (trained.digest if trained else "" for trained in self.by_seat)
+        return hashlib.sha256(" ".join(digests).encode()).hexdigest()
+
+    @cached_property
+    def policies(self) -> list[Policy | None]:
+        loaded = {trained: policy_of(trained.bot, self.game) for trained in dict.fromkeys(self.by_seat) if trained}
+        return [loaded[trained] if trained else None for trained in self.by_seat]
+
+    def follower(self) -> "BotFollower":
+        return BotFollower(self)
+
+
+class BotFollower(PolicyPlayer):
+    def __init__(self, bots: SeatedBots) -> None:
+        super().__init__(bots.game, bots.policies, bots.last_turn)
+        self._bots = bots
+
+    def worths(self, options: Sequence[object], is_subset: bool) -> list[tuple[object, float]]:
+        trained, values = self._bots.by_seat[self.position.registers.asked], self.search.values
+        assert trained
+        sign = -1 if trained.bot.goal is Goal.SCORE and self._bots.game.lowest_score_wins else 1
+        return [
+            (
+                [item for place, item in enumerate(options) if at >> place & 1] if is_subset else options[at],
+                sign * expected_outcome(trained.bot, float(values[at])),
+            )
+            for at in np.argsort(-values, kind="stable")[: np.count_nonzero(~np.isnan(values))].tolist()
+        ]

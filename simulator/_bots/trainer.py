@@ -1,0 +1,189 @@
+"""Trains a bot in cycles, each some times longer than the last, and measures what it has learned.
+
+Effort is counted in work, never in seconds, so that it gives the same bot on any machine.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator._bots import inputs
+from simulator._bots.bot import Bot, Goal
+from simulator._bots.config import SCHEDULE, WORK_AN_EFFORT
+from simulator._bots.native.layout import FINISHED, QUIET, SHARE, Reward
+from simulator._bots.rewards import figure_of, goal_of, long_game, with_reward
+from simulator._bots.self_play import SelfPlay, Series, Stretch, seed_of
+from simulator._bots.trained import Measured, TrainingRecord
+from simulator._bots.weights import first_weights
+from simulator._position.game import CompiledGame
+from simulator._position.layout import Sides
+from simulator._position.traits import find_traits
+
+_SURVEY, _TRAIN, _TEST, _CHALLENGE = range(4)  # Each has dice of its own.
+
+
+class Milestone(NamedTuple):
+    games: int  # Learned from.
+    bot: Bot
+    gain: Measured | None  # Over the one before.
+
+
+@dataclass(frozen=True)
+class TrainingCheckpoint:
+    """How far the learning has come. It can be stored, and taken up again to the same end."""
+
+    bot: Bot
+    last_turn: int  # Of the games that it learns from.
+    quiet: int  # For so many turns on end, no standing changes in games that are no standoffs.
+    games: int = 0
+    part: int = 0  # Of the present cycle.
+    milestones: tuple[Milestone, ...] = ()
+    is_guided: bool = False
+
+
+class TrainingPlan(NamedTuple):
+    effort: float
+    seed: int
+    cycles: tuple[float, ...] = SCHEDULE.cycles
+    parent: Bot | None = None  # To adapt, rather than to start anew.
+
+    @property
+    def work(self) -> int:
+        extra = 0 if self.parent else SCHEDULE.challenger + 6 * SCHEDULE.tests
+        return int((sum(self.cycles) + extra) * self.effort * WORK_AN_EFFORT)
+
+
+def _rate_for(work: float) -> float:
+    """A longer last cycle gets as far with smaller steps, and is then less noisy."""
+    return min(math.sqrt(math.sqrt(SCHEDULE.full_rate_work / work)), 1)
+
+
+def _limit_for(outcomes: np.ndarray, game: CompiledGame) -> int:
+    return min(max(4 * long_game(outcomes), SCHEDULE.least_turn_limit), game.most_turns)
+
+
+class Trainer:
+    def __init__(self, self_play: SelfPlay, plan: TrainingPlan) -> None:
+        self._self_play, self._game, self._plan = self_play, self_play.game, plan
+        self._cycles = [share * plan.effort * WORK_AN_EFFORT for share in plan.cycles]
+
+    def train(
+        self, so_far: TrainingCheckpoint | None, keep: Callable[[TrainingCheckpoint], None]
+    ) -> tuple[Bot, TrainingRecord]:
+        so_far = so_far or self._start()
+        while len(so_far.milestones) < len(self._cycles) and not self._is_flat(so_far):
+            so_far = self._next_part(so_far)
+            keep(so_far)
+        return so_far.bot, self._record(so_far)
+
+    def _seed(self, *purpose: int) -> int:
+        return seed_of(self._plan.seed, self._plan.parent is not None, *purpose)
+
+    def _start(self) -> TrainingCheckpoint:
+        """Watches random play, for longer if that does not finish."""
+        game, parent, limit = self._game, self._plan.parent, SCHEDULE.first_turn_limit
+        bot = Bot(game.code_hash, Goal.WIN, Reward(), game.most_turns, find_traits(game), [])
+        bot = bot.with_weights(first_weights(self._seed()))
+        while True:
+            series = Series(self._seed(_SURVEY), limit)
+            outcomes, ranges = self._self_play.survey(bot, series, int(self._cycles[0] / 4), exploring=1)
+            if limit == game.most_turns or 2 * outcomes[:, FINISHED].sum() > len(outcomes):
+                break
+            limit = min(5 * limit, game.most_turns)
+        bot, quiet = replace(bot, goal=goal_of(game, outcomes)), long_game(outcomes, QUIET)
+        limit = _limit_for(outcomes, game)
+        if parent and parent.goal is bot.goal:
+            return TrainingCheckpoint(replace(inputs.moved(parent, game), traits=bot.traits), limit, quiet)
+        bot = inputs.grown(with_reward(bot, game, outcomes, 0, is_guided=True), game, ranges, self._seed())
+        return TrainingCheckpoint(bot, limit, quiet)
+
+    def _reviewed(self, so_far: TrainingCheckpoint) -> TrainingCheckpoint:
+        """Better play meets other positions, and has other outcomes."""
+        cycle, game, had_standoffs = len(so_far.milestones), self._game, so_far.bot.reward.standoff > 0
+        series, work = Series(self._seed(_SURVEY, cycle), so_far.last_turn), int(self._cycles[cycle] / 40)
+        is_new = not (cycle or self._plan.parent)
+        outcomes, ranges = self._self_play.survey(so_far.bot, series, work, 1 if is_new else SCHEDULE.survey_exploring)
+        seldom_wins = 20 * np.count_nonzero(outcomes[:, SHARE]) < len(outcomes) and cycle < len(self._cycles) - 1
+        is_guided = bool(seldom_wins) or (cycle < SCHEDULE.guided_cycles and not self._plan.parent)
+        quiet, limit = long_game(outcomes, QUIET), _limit_for(outcomes, game)
+        tolerated = max(so_far.quiet, SCHEDULE.least_quiet_rounds * game.players)
+        stands_off = game.sides is not Sides.TOGETHER and (had_standoffs or quiet > SCHEDULE.standoff_after * tolerated)
+        bot = with_reward(so_far.bot, game, outcomes, tolerated if stands_off else 0, is_guided)
+        if stands_off:
+            limit = min(limit, so_far.last_turn)
+            if not had_standoffs:  # The survey has not seen the feature that this brings.
+                _, ranges = self._self_play.survey(bot, series, work, SCHEDULE.survey_exploring)
+        quiet = so_far.quiet if stands_off else min(quiet, so_far.quiet)
+        bot = inputs.grown(bot, game, ranges, self._seed())
+        return replace(so_far, bot=bot, last_turn=limit, quiet=quiet, is_guided=is_guided)
+
+    def _next_part(self, so_far: TrainingCheckpoint) -> TrainingCheckpoint:
+        cycle, part, before = len(so_far.milestones), so_far.part, self._self_play.games
+        work, is_adapting = self._cycles[cycle], self._plan.parent is not None
+        parts, so_far = math.ceil(work / SCHEDULE.checkpoint_work), so_far if part else self._reviewed(so_far)
+        stretch = Stretch(int(work / parts) + 1, part / parts, (part + 1) / parts)
+        if cycle < len(self._cycles) - 1:  # These are to discover things, also what an adapting bot had given up.
+            exploring = SCHEDULE.adapting_exploring if is_adapting and not cycle else SCHEDULE.early_exploring
+            stretch = stretch._replace(exploring=exploring, trace=SCHEDULE.early_trace, revives=True)
+        else:
+            stretch = stretch._replace(rate=_rate_for(work) / (1 + is_adapting), revives=2 * part < parts - 1)
+        bot = self._self_play.train(so_far.bot, Series(self._seed(_TRAIN, cycle, part), so_far.last_turn), stretch)
+        so_far = replace(so_far, bot=bot, games=so_far.games + self._self_play.games - before, part=(part + 1) % parts)
+        if so_far.part:
+            return so_far
+        gain = None
+        if cycle and not is_adapting:
+            gain = self._gain(bot, so_far.milestones[-1].bot, so_far.last_turn, 2 * SCHEDULE.tests * work)
+        return replace(so_far, milestones=(*so_far.milestones, Milestone(so_far.games, bot, gain)))
+
+    def _is_flat(self, so_far: TrainingCheckpoint) -> bool:
+        """Two cycles running have surely gained next to nothing, and it is not for want of ever winning."""
+        cycles, reward = len(so_far.milestones), so_far.bot.reward
+        is_early = cycles < SCHEDULE.fewest_cycles or sum(self._cycles[:cycles]) < SCHEDULE.least_work
+        if so_far.part or is_early or (so_far.is_guided and reward.win):
+            return False
+        gains = [milestone.gain for milestone in so_far.milestones[-2:]]
+        return all(gain and abs(gain.value) + gain.margin < SCHEDULE.flat * reward.scale for gain in gains)
+
+    def _games_for(self, bot: Bot, last_turn: int, work: float) -> int:
+        before, players, fewest = self._self_play.work, self._game.players, SCHEDULE.fewest_test_games
+        self._self_play.play(bot, Series(self._seed(_TEST), last_turn), fewest)
+        games = work * fewest / (self._self_play.work - before)
+        return int(min(max(games, fewest), SCHEDULE.most_test_games)) // players * players
+
+    def _figures(self, bot: Bot, others: Bot, last_turn: int, games: int) -> np.ndarray:
+        series = Series(self._seed(_TEST), last_turn, None if self._game.sides is Sides.TOGETHER else others)
+        return figure_of(bot.goal, self._self_play.play(bot, series, games))
+
+    def _gain(self, bot: Bot, old: Bot, last_turn: int, work: float) -> Measured:
+        """On the same dice, against the old one."""
+        games = self._games_for(old, last_turn, work / 2)
+        return Measured.of(self._figures(bot, old, last_turn, games) - self._figures(old, old, last_turn, games))
+
+    def _record(self, so_far: TrainingCheckpoint) -> TrainingRecord:
+        bot, self_play, limit, game = so_far.bot, self._self_play, so_far.last_turn, self._game
+        work = sum(self._cycles[: len(so_far.milestones)])
+        games, before = self._games_for(bot, game.most_turns, SCHEDULE.tests * work / 3), self_play.work
+        outcomes = self_play.play(bot, Series(self._seed(_TEST), game.most_turns), games)
+        unfinished = Measured.of(1 - outcomes[:, FINISHED])
+        standoffs = Measured.of((outcomes[:, QUIET] >= bot.reward.quiet_turns) & bool(bot.reward.standoff))
+        work_a_game = max((self_play.work - before) / games, 1)
+        record = TrainingRecord(so_far.games, work_a_game, game.is_partly_seen, unfinished, standoffs)
+        if self._plan.parent:
+            return record
+        curve = [(past.games, Measured.of(self._figures(past.bot, bot, limit, games))) for past in so_far.milestones]
+        series = Series(self._seed(_CHALLENGE), limit, None if game.sides is Sides.TOGETHER else bot)
+        stretch = Stretch(
+            int(SCHEDULE.challenger * work) + 1, rate=_rate_for(work), exploring=SCHEDULE.challenger_exploring
+        )
+        challenger = self_play.train(replace(bot, reward=bot.reward._replace(temperature=0.0)), series, stretch)
+        return replace(
+            record,
+            stopped_early=len(so_far.milestones) < len(self._cycles),
+            curve=tuple(curve),
+            last_gain=so_far.milestones[-1].gain,
+            challenger_gain=self._gain(challenger, bot, limit, 2 * SCHEDULE.tests * work),
+        )

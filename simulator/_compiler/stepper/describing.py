@@ -1,0 +1,157 @@
+"""What there is to know of a stepper beside its code: its sites and locals by name, and which choices are sealed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import cast
+
+from simulator._compiler.ir import instructions as ir
+from simulator._compiler.ir.emitter import Emitter
+from simulator._compiler.ir.instructions import I1, I64, POINTER, Instruction, Operand
+from simulator._compiler.ir.number import FLOAT
+from simulator._compiler.ir.render import rendered
+from simulator._compiler.stepper import markers
+from simulator._compiler.stepper.graph import Graph, Node, bits_of
+from simulator._compiler.stepper.secrets import Secrets
+from simulator._compiler.stepper.stepper import CompiledChoice, Local, Site, Stepper
+from simulator._compiler.stepper.stops import Stopping, StopWriter
+from simulator._compiler.stepper.tracer import StepTracer
+from simulator._machine.stepper_layout import FIRST_SITE, Stop
+from simulator._model.declarations import Subset
+from simulator._model.schema import Owner
+
+_MOST_WORDS_FOLLOWED = 64
+
+
+def stepper_of(t: StepTracer, has_standing: bool) -> Stepper:
+    design, code = t.board.design, t.code
+    spans = {pointer: design.layout.span(leaf) for pointer, leaf in t.leaves.items() if leaf.owner is Owner.TABLE}
+    words = {pointer: range(span.start, span.stop) for pointer, span in spans.items()}
+    lengths = {array.base: storage.count.pointer for storage in t.lists for array in storage.arrays_in_use}
+    followed = {pointer: span for pointer, span in words.items() if len(span) <= _MOST_WORDS_FOLLOWED}
+    graph = Graph(code.entry, code.body, lengths, followed)
+    secrets = Secrets(t, graph)
+    writer = StopWriter(t, graph, secrets)
+    text = rendered(writer.module()).usual
+    sealed = _sealed_choices(t, graph, secrets)
+    choices = [
+        CompiledChoice(name, isinstance(choice, Subset), at in t.choices_with_rows, at in sealed)
+        for at, (name, choice) in enumerate(design.game._choices.items())
+    ]
+    stores = (node for node in graph.nodes if isinstance(node.instruction, ir.Store))
+    chancy = (node for node in stores if secrets.of(node.instruction.operands[:1]) & (secrets.draws | secrets.hidden))
+    return Stepper(
+        text=text,
+        data=t.inputs.data.pack(design, ()),
+        checks=code.checks,
+        state_words=t.board.room.offset(None, design) // 8 + 8,
+        frame=code.work_bytes // 8,
+        frame_words=len(writer.slots),
+        address_slots=[slot for variable, slot in writer.slots.items() if writer.type_of(variable) == POINTER],
+        sites=_sites(t, graph, secrets, writer, choices),
+        choices=choices,
+        has_standing=has_standing,
+        read_events=frozenset(t.read_events),
+        dealt=frozenset(t.leaves[node.memory].path for node in chancy if node.memory in t.leaves),
+    )
+
+
+def _numbered(names: Sequence[str]) -> list[str]:
+    seen, found = Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        found.append(f"{name} ({seen[name]})" if seen[name] > 1 else name)
+    return found
+
+
+def _locals(t: StepTracer, graph: Graph, writer: StopWriter) -> dict[Operand, Local]:
+    """A cell is named after what is stored in it or loaded from it."""
+    names = dict(t.names)
+    for node in graph.nodes:
+        if node.memory in graph.cells:
+            moved = node.instruction if isinstance(node.instruction, ir.Load) else node.instruction.operands[0]
+            if moved in t.names:
+                names.setdefault(node.memory, t.names[moved])
+    lists = {array.base: (storage, array) for storage in t.lists for array in storage.arrays_in_use}
+    for base, (storage, _) in lists.items():
+        names[base] = t.names.get(storage, "a list")
+        names[storage.count.pointer] = f"{names[base]} length"
+    live = {variable for stop in writer.stops for variable in graph.live_before(stop.block, stop.node)}
+    kept = [
+        cast(Instruction, variable) for variable in live - t.private if variable in writer.slots or variable in lists
+    ]
+    kept.sort(key=_number_of)
+    found: dict[Operand, Local] = {}
+    for variable, name in zip(kept, _numbered([names.get(variable, "a value") for variable in kept]), strict=True):
+        if variable in lists:
+            storage, array = lists[variable]
+            first_word = int(cast(ir.Constant, variable.operands[1]).value) // 8
+            slot, is_whole = writer.slots[storage.count.pointer], array.span.kind != FLOAT
+            found[variable] = Local(name, _number_of(variable), slot, is_whole, False, first_word, storage.capacity)
+        else:
+            type_ = writer.type_of(variable)
+            found[variable] = Local(
+                name, _number_of(variable), writer.slots[variable], type_ in (I1, I64), type_ == POINTER
+            )
+    return found
+
+
+def _number_of(instruction: Instruction) -> int:
+    return int(instruction.name.removeprefix(Emitter.value_prefix))
+
+
+def _sites(
+    t: StepTracer, graph: Graph, secrets: Secrets, writer: StopWriter, choices: Sequence[CompiledChoice]
+) -> list[Site]:
+    local_of, doubts = _locals(t, graph, writer), secrets.of_questions()
+    read_words = 0
+    for node in graph.nodes:
+        read_words |= node.reads if isinstance(node.instruction, ir.Load) else 0
+    read_words &= graph.bits(word for span in graph.followed.values() for word in span)
+
+    def choice_at(node: Node) -> int:
+        return t.secret_sources[cast(markers.Ask, node.instruction).source].choice
+
+    def title(stop: Stopping) -> str:
+        instruction, what = stop.node.instruction, stop.kind.name.lower()
+        what += f" {choices[choice_at(stop.node)].name}" if stop.kind is Stop.QUESTION else ""
+        return (
+            f"{what} in {instruction.function}" if isinstance(instruction, markers.Ask | markers.BeforeDraw) else what
+        )
+
+    def mask_of(variable: Operand) -> int:
+        return secrets.mask(secrets.of([variable, graph.lengths.get(variable, variable)]))
+
+    sites = [Site(name, Stop.END, -1, 0, {}, frozenset(), frozenset()) for name in ("end", "fault", "nowhere")]
+    assert len(sites) == FIRST_SITE
+    for stop, name in zip(writer.stops, _numbered(list(map(title, writer.stops))), strict=True):
+        live = graph.live_before(stop.block, stop.node)
+        kept = (variable for variable in live if isinstance(variable, Operand) and variable in local_of)
+        site = Site(
+            name=name,
+            kind=stop.kind,
+            choice=choice_at(stop.node) if stop.kind is Stop.QUESTION else -1,
+            mask=secrets.mask(doubts.get(stop.node, 0)),
+            live={local_of[variable]: mask_of(variable) for variable in kept},
+            dead_words=frozenset(cast(list[int], graph.listed(read_words & ~stop.block.live_before[stop.node]))),
+            carries=frozenset(t.secret_sources[at].choice for at in bits_of(secrets.of(live) & secrets.answers)),
+        )
+        sites.append(site)
+    return sites
+
+
+def _sealed_choices(t: StepTracer, graph: Graph, secrets: Secrets) -> set[int]:
+    """Where players have secrets of their own, any choice may give one away."""
+    sealed = set()
+    has_own_secrets = any(leaf.hidden and leaf.owner is Owner.SEAT for leaf in t.leaves.values())
+    for block in graph.blocks:
+        for node in block.nodes:
+            if isinstance(node.instruction, markers.Hide):
+                # Not so the height of a hidden pile that a player has chosen to draw from.
+                sources = secrets.of(node.instruction.operands[1:2])
+                has_own_secrets |= bool(sources & secrets.answers) and not sources & secrets.hidden
+            if isinstance(node.instruction, markers.Ask):
+                asked = t.secret_sources[node.instruction.source]
+                for at in bits_of(secrets.of(graph.live_before(block, node)) & secrets.answers):
+                    earlier = t.secret_sources[at]
+                    sealed |= {asked.choice, earlier.choice} if asked.is_foreign or earlier.is_foreign else set()
+    return set(range(len(t.board.design.game._choices))) if has_own_secrets else sealed

@@ -1,0 +1,27 @@
+"""How a kernel, or Python, asks the bots that follow its game."""
+
+from simulator._machine.structs import Struct, Words
+
+START, THINK, HEAR, THINK_AGAIN, CATCH_UP, EVALUATE = range(6)
+LOST = -1
+LOST_TRACK = "The learned bot has lost track of the game. If the rules play well with `random`, please report this."
+
+
+class Consult(Struct):
+    """A request has one argument. A subset's answer is in the flags, both ways. The reply may be LOST.
+
+    START takes the game's key.
+    THINK takes the number of options, and replies with an answer.
+    THINK_AGAIN takes the same, and replies with the best of those whose flags are set.
+    HEAR takes the answer that was given in the end, by any seat.
+    CATCH_UP only plays on to the next question.
+    EVALUATE takes an answer, and values it alone.
+    """
+
+    request: int = START
+    argument: int = 0
+    flags: Words
+    search: int  # Addresses, of the bots' own structs.
+    policies: Words  # By seat, or 0.
+    last_turn: int
+    has_heard: int = 0  # The latest question's answer.

@@ -1,0 +1,112 @@
+"""Teaches Numba our structs: a field is read and written by name, and `pointer[n:]` is a pointer further on."""
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, TypeVar, get_args
+
+import numba
+from llvmlite import ir
+from numba import float64, int64, types
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    infer_getattr,
+    intrinsic,
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+    type_callable,
+)
+
+from simulator._machine.structs import Struct
+
+S = TypeVar("S", bound=Struct)
+_WORD = ir.IntType(64)
+
+
+class StructType(types.Type):
+    """Held as its address."""
+
+    def __init__(self, struct: type[Struct]) -> None:
+        super().__init__(name=f"Struct({struct.__name__})")
+        self.struct = struct
+
+
+@register_model(StructType)
+class _StructModel(models.PrimitiveModel):
+    def __init__(self, manager: object, numba_type: types.Type) -> None:
+        super().__init__(manager, numba_type, _WORD)
+
+
+@cache
+def _type_for(hint: Any) -> types.Type:
+    if hint in (int, float):
+        return int64 if hint is int else float64
+    if isinstance(hint, type):
+        return StructType(hint)
+    item = get_args(hint)[1]
+    if not issubclass(item, tuple):
+        return types.CPointer(numba.from_dtype(item))
+    return types.CPointer(types.NamedUniTuple(_type_for(*set(item.__annotations__.values())), len(item._fields), item))
+
+
+@infer_getattr
+class _FieldTypes(AttributeTemplate):
+    key = StructType
+
+    def generic_resolve(self, owner: StructType, name: str) -> types.Type | None:
+        return _type_for(owner.struct.fields[name].hint) if name in owner.struct.fields else None
+
+
+def _field_at(context: Any, builder: ir.IRBuilder, owner: StructType, address: ir.Value, name: str) -> ir.Value:
+    field = owner.struct.fields[name]
+    word = builder.gep(builder.inttoptr(address, _WORD.as_pointer()), [_WORD(field.word)])
+    return builder.bitcast(word, context.get_value_type(_type_for(field.hint)).as_pointer())
+
+
+@lower_getattr_generic(StructType)
+def _read(context: Any, builder: ir.IRBuilder, owner: StructType, address: ir.Value, name: str) -> ir.Value:
+    value = builder.load(_field_at(context, builder, owner, address, name))
+    if owner.struct.is_constant or owner.struct.fields[name].hint not in (int, float):
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return value
+
+
+@lower_setattr_generic(StructType)
+def _write(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value], name: str) -> None:
+    owner, given = signature.args
+    value = context.cast(builder, values[1], given, _type_for(owner.struct.fields[name].hint))
+    builder.store(value, _field_at(context, builder, owner, values[0], name))
+
+
+@type_callable(operator.getitem)
+def _type_of_slice(context: object) -> Callable[[types.Type, types.Type], types.Type | None]:
+    def result(pointer: types.Type, index: types.Type) -> types.Type | None:
+        return pointer if isinstance(pointer, types.CPointer) and isinstance(index, types.SliceType) else None
+
+    return result
+
+
+@lower_builtin(operator.getitem, types.CPointer, types.SliceType)
+def _slice(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
+    return builder.gep(values[0], [context.make_helper(builder, signature.args[1], values[1]).start])
+
+
+@intrinsic
+def address(typing_context: object, thing: types.Type) -> Any:
+    """Of a struct or an array. It is 0 for a field that points nowhere."""
+
+    def build(context: object, builder: ir.IRBuilder, signature: object, values: Sequence[ir.Value]) -> ir.Value:
+        return values[0] if isinstance(thing, StructType) else builder.ptrtoint(values[0], _WORD)
+
+    return int64(thing), build
+
+
+def struct_at(struct: type[S]) -> Callable[[int], S]:
+    @intrinsic
+    def view(typing_context: object, at: types.Type) -> Any:
+        return StructType(struct)(int64), lambda context, builder, signature, values: values[0]
+
+    return view

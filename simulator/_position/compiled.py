@@ -1,0 +1,154 @@
+"""A position in machine code. Its memory holds the rules' local variables too, so a copy goes on from anywhere."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from simulator._compiler.program import Site
+from simulator._engine.chunks import aligned
+from simulator._engine.stepping import ADVANCE
+from simulator._errors import FairdiceError, place
+from simulator._machine import layout, native, stepper_layout
+from simulator._machine.stepper_layout import END, FAULT, FLAGS, ITEMS, PLAY, START_ENTRY, Registers, Stop
+from simulator._machine.structs import address_of
+from simulator._model import chance
+from simulator._position import state_map
+from simulator._position.contract import Awaited, Draw, Question, Step, check_step
+from simulator._position.game import CompiledGame
+from simulator._position.layout import NativePosition
+
+
+class RulesFault(FairdiceError):
+    """A check has failed in a compiled position."""
+
+    def __init__(self, reason: str, turn: int) -> None:
+        super().__init__(reason)
+        self.turn = turn
+
+
+class CompiledPosition:
+    """A new one is blank, until `start` or machine code begins a game in it."""
+
+    def __init__(self, game: CompiledGame) -> None:
+        self.game, self.words = game, aligned(game.words, np.int64)
+        self.registers = Registers.at(self.words)
+        self.state, self.frame = self.words[game.state_word :], self.words[game.stepper.frame :]
+        self._advance = native.kernel(game.stepper.text, False).advance
+
+    def start(self, seed: int = 0, number: int = 0, last_turn: int | None = None) -> Self:
+        key = chance.game_key(seed, number)
+        self.words[[layout.KEYS_LOW, layout.KEYS_HIGH]] = key & chance.MASK_32, key >> 32
+        self.registers.last_turn, self.registers.site = last_turn or self.game.most_turns, START_ENTRY
+        self.play_on()
+        return self
+
+    # The contract.
+
+    @property
+    def awaits(self) -> Awaited:
+        registers = self.registers
+        if registers.site == FAULT:
+            raise self.fault()
+        if registers.site == END:
+            return self.game.state.end(self.state)
+        if self.site.kind is Stop.DRAW:
+            return Draw.of_chance(registers.threshold - 1) if registers.threshold else Draw(registers.options)
+        return self.question
+
+    def copy(self) -> Self:
+        twin = type(self)(self.game)
+        twin.words[:] = self.words
+        start, shift = address_of(self.words), address_of(twin.words) - address_of(self.words)
+        for slot in self.game.stepper.address_slots:
+            twin.frame[slot] += shift if 0 <= self.frame[slot] - start < self.words.nbytes else 0
+        return twin
+
+    def step(self, step: Step) -> None:
+        awaited = self.awaits
+        check_step(awaited, step)
+        if isinstance(step, Sequence):
+            self.flags[:] = step
+        elif isinstance(awaited, Draw):
+            self.registers.outcome = 0 if step is None else 1 + awaited.drawn(step)
+        else:
+            self.registers.answer = step or 0
+        self.play_on()
+
+    def seen_by(self, seat: int) -> dict[str, int]:
+        """With the rules' local variables, as in "turn: die"."""
+        seen = self.game.state.seen_by(self.state, seat)
+        barred = int(self.words[stepper_layout.BARRED_BY_SEAT + seat])
+        for local, mask in self.site.live.items() if not self.site.mask & barred else ():
+            if local.is_whole and not mask & barred and local.first_word is None:
+                seen[local.name] = int(self.frame[local.slot])
+            elif local.is_whole and not mask & barred:
+                items = self.words[local.first_word :][: self.frame[local.slot]]
+                seen |= {f"{local.name}[{at}]": item for at, item in enumerate(items.tolist())}
+        return seen
+
+    def key(self) -> Hashable:
+        in_use = self.game.state.in_use(self.state)
+        in_use[list(self.site.dead_words)] = False
+        state, start = self.state[: len(in_use)] * in_use, address_of(self.words)
+        numbers = [int(self.frame[local.slot]) - start * local.is_address for local in self.site.live]
+        items = [self.words[local.first_word :][: self.frame[local.slot]].tobytes() for local in self.site.lists]
+        awaited = None if self.registers.site == END else self.awaits
+        return self.registers.site, awaited, state.tobytes(), *numbers, *items
+
+    # For experiments on the rules, and for machine code.
+
+    @property
+    def site(self) -> Site:
+        return self.game.stepper.sites[self.registers.site]
+
+    @property
+    def question(self) -> Question:
+        choice = self.game.stepper.choices[self.site.choice]
+        return Question(choice.name, self.registers.asked, self.registers.options, choice.is_subset)
+
+    @property
+    def has_stopped(self) -> bool:
+        return self.registers.site in (END, FAULT)
+
+    @property
+    def turns(self) -> int:
+        return int(self.state[self.game.state.word(state_map.TURNS)])
+
+    @property
+    def flags(self) -> np.ndarray:
+        return self.words[FLAGS : FLAGS + self.registers.options]
+
+    @property
+    def items(self) -> np.ndarray:
+        """Of a subset, each as a number."""
+        return self.words[ITEMS : ITEMS + self.registers.options]
+
+    def advance(self, mode: int) -> None:
+        """With the answer that is in its memory."""
+        buffers = map(address_of, (self.state, self.words, self.game.stepper.data))
+        self.registers.site = ADVANCE(self._advance)(*buffers, self.registers.site, mode)
+
+    def play_on(self) -> None:
+        self.advance(PLAY)
+        while self.site.kind is Stop.DRAW and self.registers.options == 1:
+            self.advance(PLAY)
+
+    def fault(self) -> RulesFault:
+        check = self.game.stepper.checks[int(self.words[layout.FAILED_CHECK]) - 1]
+        return RulesFault(f"{place(check.place.file, check.place.line)}: {check.reason}", self.turns)
+
+    @cached_property
+    def native(self) -> NativePosition:
+        game, stepper, word = self.game, self.game.stepper, self.game.state.word
+        sites, lists = game.tables
+        return NativePosition(
+            advance=self._advance, words=self.words, registers=self.registers, data=stepper.data,
+            state=self.state, state_words=stepper.state_words, game_words=game.state.size,
+            thrown=self.words[game.thrown_word :], frame=self.frame, frame_words=stepper.frame_words,
+            players=game.players, sides=game.sides, has_standing=stepper.has_standing,
+            sites=sites, site_count=len(sites), lists=lists,
+            turns=word(state_map.TURNS), round=word(state_map.ROUND), over=word(state_map.OVER),
+            decided=word(state_map.DECIDED), won=word(state_map.WON),
+        )  # fmt: skip

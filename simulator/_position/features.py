@@ -1,0 +1,175 @@
+"""All that a seat could be shown of a compiled position, from the game's state and the rules' local variables."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from simulator._compiler.program import Local, Stepper
+from simulator._machine.stepper_layout import ALWAYS_BARRED, OPTION_NUMBERS, SEEN_STANDINGS, Registers
+from simulator._model.design import Design
+from simulator._model.features import reads_round
+from simulator._model.schema import HEIGHT, ITEM, Leaf, Owner
+from simulator._model.state import Labelled, Purpose
+from simulator._position.layout import FIRST_ITEMS, KINDS_OF_ITEM, SUBSET_WORDS, SummaryRow
+
+_MOST_OF_STATE, _MOST_OF_LOCALS, _MOST_KINDS = 4000, 4000, 2048
+_MOST_THROWN = 500
+_OUTCOME = {"_won", "_over", "_again"}  # A look may stop between a win and the end of its turn.
+_SEAT_LISTS = {("_own_order_", "now"), ("_own_order_", "coming"), ("_own_order_", "passed_to")}
+LOCAL = "local "  # Starts the name of a feature that depends on how the rules are written and compiled.
+THROWN = "thrown "  # And of one that reads the state after a throw of loaded dice.
+VIEW = f"{LOCAL}site"
+
+
+@dataclass(frozen=True)
+class Mask:
+    """The secrets that hide something if they are barred to the viewer, by view."""
+
+    usual: int = 0
+    by_view: Mapping[int, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class ListSummary:
+    rows: Sequence[SummaryRow]  # By viewer.
+    mask: Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """One number. Seats in its name are counted from the viewer."""
+
+    name: str
+    places: Sequence[int]  # By viewer.
+    mask: Mask = Mask()
+    is_label: bool = False  # Its values have no order.
+    summary: ListSummary | None = None  # Which works it out.
+
+
+class Features:
+    """Also lays out the words that are worked out for them, from `end` on."""
+
+    def __init__(self, design: Design, stepper: Stepper, state: int, end: int) -> None:
+        self._design, self._stepper, self._state, self.end = design, stepper, state, end
+        self._seats = range(design.players)
+        self.answer_words = [self._room(SUBSET_WORDS if c.is_subset else OPTION_NUMBERS) for c in stepper.choices]
+        leaves = [leaf for leaf in design.layout.schema.leaves if self._is_seen(leaf)]
+        leaves.sort(key=lambda leaf: np.prod(design.layout.shapes[leaf]) > _MOST_OF_STATE // 8)
+        of_leaves = itertools.chain.from_iterable(map(self._of_leaf, leaves))
+        of_state = list(itertools.islice(of_leaves, _MOST_OF_STATE + 1))
+        self.is_partial = len(of_state) > _MOST_OF_STATE
+        of_locals = itertools.islice(self._of_locals(), _MOST_OF_LOCALS)
+        self.all = [*of_state[:_MOST_OF_STATE], *self._of_the_seats(), *self._of_answers(), *of_locals]
+        self.thrown = self._room(design.layout.words)
+        for feature in of_state[:_MOST_THROWN] if any(choice.is_subset for choice in stepper.choices) else ():
+            if not feature.summary:
+                places = [place - state + self.thrown for place in feature.places]
+                self.all.append(Feature(THROWN + feature.name, places, Mask(ALWAYS_BARRED), feature.is_label))
+
+    def _room(self, words: int) -> int:
+        self.end += words
+        return self.end - words
+
+    def _for_all(self, name: str, place: int, mask: Mask = Mask(), is_label: bool = False) -> Feature:
+        return Feature(name, [place] * len(self._seats), mask, is_label)
+
+    def _is_seen(self, leaf: Leaf) -> bool:
+        if (leaf.hidden and leaf.owner is Owner.TABLE) or leaf.path == ("_own_order_", "due"):
+            return False
+        if leaf.path == ("_round",):
+            return reads_round(self._design.game, self._design.game._seats._player)
+        return leaf.purpose is Purpose.POSITION or leaf.path in self._stepper.read_events or leaf.path[-1] in _OUTCOME
+
+    def _words(self, leaf: Leaf, indices: Sequence[int]) -> list[int]:
+        """By viewer."""
+        layout, found = self._design.layout, []
+        for viewer in self._seats:
+            word = 0
+            for index, size, declared in zip(indices, layout.shapes[leaf], leaf.sizes, strict=True):
+                is_by_seat = declared == "players" and leaf.path[:2] not in _SEAT_LISTS
+                word = word * size + ((index + viewer) % size if is_by_seat else index)
+            found.append(layout.offsets[leaf] + word)
+        return found
+
+    def _unless_dead(self, words: Sequence[int]) -> Mask:
+        sites = self._stepper.sites
+        dead = (at for at, site in enumerate(sites) if site.dead_words and site.dead_words.issuperset(words))
+        return Mask(0, {view: ALWAYS_BARRED for at in dead for view in (at, len(sites) + at)})
+
+    def _of_leaf(self, leaf: Leaf) -> Iterator[Feature]:
+        layout, name, is_label = self._design.layout, ".".join(leaf.path), isinstance(leaf.number, Labelled)
+        shape, is_of_seats = layout.shapes[leaf], leaf.path[:2] in _SEAT_LISTS and leaf.path[-1] != HEIGHT
+        ranges = [range(1 if leaf.hidden and not at else size) for at, size in enumerate(shape)]
+        if is_of_seats and not shape:
+            yield from self._of_list(name, [self._state + layout.offsets[leaf]] * len(self._seats), None, 1, Mask(), 0)
+            return
+        for indices in () if leaf.in_pile else itertools.product(*ranges):
+            words = self._words(leaf, indices)
+            places = [self._state + word for word in words]
+            yield Feature(f"{name} {list(indices)}", places, self._unless_dead(words), is_label)
+        is_list = bool(shape) and shape[-1] > 1 and leaf.sizes[-1] != "players" and leaf.path[-1] == ITEM
+        is_hand = is_list and not leaf.is_flag and (is_label or leaf.path in self._stepper.dealt)
+        for outer in itertools.product(*ranges[:-1]) if (leaf.in_pile and shape[-1]) or is_hand else ():
+            firsts, lengths = self._words(leaf, (*outer, 0)), None
+            if leaf.in_pile:
+                firsts = [word - (word - layout.offsets[leaf]) % shape[-1] for word in firsts]
+                height = layout.schema.leaf(*leaf.path[:-1], HEIGHT)
+                lengths = [self._state + word for word in self._words(height, outer)]
+            mask = self._unless_dead([first + at for first in set(firsts) for at in range(shape[-1])])
+            labels = len(leaf.number._among(self._design.rules)) if isinstance(leaf.number, Labelled) else None
+            places, kinds = [self._state + word for word in firsts], 0 if is_of_seats else labels
+            yield from self._of_list(f"{name} {list(outer)}", places, lengths, shape[-1], mask, kinds)
+
+    def _of_list(
+        self,
+        name: str,
+        firsts: Sequence[int],
+        lengths: Sequence[int] | None,
+        capacity: int,
+        mask: Mask,
+        kinds: int | None,
+    ) -> Iterator[Feature]:
+        """`kinds` is how many labels the items can be: None for numbers, and 0 for seats."""
+        is_label, is_of_seats = kinds is not None, kinds == 0
+        counted = 1 << (min(kinds or (len(self._seats) if is_label else KINDS_OF_ITEM), _MOST_KINDS) - 1).bit_length()
+        target = self._room(1 + FIRST_ITEMS + counted)
+        rows = [
+            SummaryRow(first, lengths[seat] if lengths else -1, capacity, target, counted, is_of_seats)
+            for seat, first in enumerate(firsts)
+        ]
+        summary, items = ListSummary(rows, mask), min(capacity, FIRST_ITEMS) if lengths or is_of_seats else 0
+        parts = [(f"item {at}", 1 + at, is_label) for at in range(items)] + ([("top", 0, is_label)] if items else [])
+        parts += [(f"count {at}", 1 + FIRST_ITEMS + at, False) for at in range(0 if is_of_seats else counted)]
+        for part, offset, part_is_label in parts:
+            yield Feature(f"{name} {part}", [target + offset] * len(firsts), mask, part_is_label, summary)
+
+    def _of_the_seats(self) -> Iterator[Feature]:
+        r = Registers
+        labels = {"seat": r.seen_seat, "mover": r.seen_mover, "asked": r.seen_asked, VIEW: r.seen_view}
+        yield from (self._for_all(name, place, is_label=True) for name, place in labels.items())
+        yield from (self._for_all(f"standing {seat}", SEEN_STANDINGS + seat) for seat in self._seats)
+        yield self._for_all("lead", r.seen_lead)
+        yield self._for_all("quiet", r.seen_quiet)
+
+    def _of_answers(self) -> Iterator[Feature]:
+        yield self._for_all("choice", Registers.seen_choice, is_label=True)
+        for choice, first in zip(self._stepper.choices, self.answer_words, strict=True):
+            for at in range(SUBSET_WORDS if choice.is_subset else OPTION_NUMBERS):
+                yield self._for_all(f"answer {choice.name} {at}", first + at, is_label=choice.has_rows)
+
+    def _of_locals(self) -> Iterator[Feature]:
+        stepper = self._stepper
+        shown = stepper.frame + stepper.frame_words
+        masks: dict[Local, dict[int, int]] = {local: {} for local in stepper.locals if local.is_whole}
+        for at, site in enumerate(stepper.sites):
+            for local in site.live.keys() & masks.keys():
+                masks[local] |= dict.fromkeys((at, len(stepper.sites) + at), site.live[local])
+        for local, by_view in masks.items():
+            name, mask = LOCAL + local.name, Mask(ALWAYS_BARRED, by_view)
+            if local.first_word is None:
+                yield self._for_all(name, shown + local.slot, mask)
+            else:
+                firsts, lengths = ([place] * len(self._seats) for place in (local.first_word, shown + local.slot))
+                yield from self._of_list(name, firsts, lengths, local.capacity, mask, None)

@@ -1,0 +1,151 @@
+"""A design's rules, compiled for positions. Only data, so that it can travel to a cluster."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from simulator._compiler.program import NotCompiled, Stepper, trace_stepper
+from simulator._machine.stepper_layout import ALWAYS_BARRED, Stop
+from simulator._model.design import Design
+from simulator._position.features import LOCAL, Feature, Features
+from simulator._position.layout import ListRow, Observer, Sides, SiteRow, Trait
+from simulator._position.state_map import StateMap
+
+__all__ = ["USUAL_LIMIT", "CompiledGame", "NotCompiled", "Traits"]
+USUAL_LIMIT = 10_000
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What experiments have shown of a game's questions, by site."""
+
+    bits: dict[int, int] = field(default_factory=dict)  # Of Trait.
+    unseen: dict[int, list[str]] = field(default_factory=dict)  # The features that do not matter there,
+    thrown: dict[int, list[str]] = field(default_factory=dict)  # and those that a throw of loaded dice tells of.
+
+    def include(self, trait: Trait) -> bool:
+        return any(bits & trait for bits in self.bits.values())
+
+
+@dataclass(frozen=True, eq=False)
+class CompiledGame:
+    stepper: Stepper
+    state: StateMap
+    players: int
+    sides: Sides
+    has_score: bool
+    has_roles: bool
+    is_cooperative: bool
+    lowest_score_wins: bool
+    most_turns: int  # Never below the usual limit, so that a lower one does not change what is learned.
+    features: list[Feature]
+    is_partly_seen: bool  # The state is too large for all of it to be features.
+    # Places among a position's words.
+    answer_words: list[int]  # By choice.
+    state_word: int
+    thrown_word: int
+    words: int
+
+    @classmethod
+    def of(cls, design: Design, stops_at_draws: bool = False) -> "CompiledGame":
+        """Unless they stop at draws, its positions leave those to the dice, which is faster."""
+        stepper, game = trace_stepper(design, stops_at_draws), design.game
+        state_word = -(-stepper.work_words // 8) * 8
+        features = Features(design, stepper, state_word, state_word + stepper.state_words)
+        sides = Sides.TEAMS if game._features_.team else Sides.RIVALS
+        return cls(
+            stepper=stepper,
+            state=StateMap.of(design, stepper.read_events),
+            players=design.players,
+            sides=Sides.TOGETHER if game.cooperative or design.players == 1 else sides,
+            has_score=game._has_score,
+            has_roles=bool(game._features_.role),
+            is_cooperative=game.cooperative,
+            lowest_score_wins=game.lowest_score_wins,
+            most_turns=max(design.max_turns, USUAL_LIMIT),
+            features=features.all,
+            is_partly_seen=features.is_partial,
+            answer_words=features.answer_words,
+            state_word=state_word,
+            thrown_word=features.thrown,
+            words=features.end,
+        )
+
+    @property
+    def code_hash(self) -> str:
+        return self.stepper.code
+
+    @property
+    def site_count(self) -> int:
+        return len(self.stepper.sites)
+
+    @cached_property
+    def rules_hash(self) -> str:
+        """Of the code, the rules' values and the number of players."""
+        parts = [self.code_hash.encode(), self.stepper.data.tobytes(), f"{self.players} {self.sides}".encode()]
+        return hashlib.sha256(b"".join(parts)).hexdigest()[:32]
+
+    @cached_property
+    def names_hash(self) -> str:
+        return hashlib.sha256("\n".join([*self.by_name, *self.views]).encode()).hexdigest()[:32]
+
+    @cached_property
+    def by_name(self) -> dict[str, Feature]:
+        return {feature.name: feature for feature in self.features}
+
+    @cached_property
+    def views(self) -> list[str]:
+        """Their names: each site as a look ahead reaches it, and then as a question whose answer is only shown."""
+        names = [site.name for site in self.stepper.sites]
+        return [*names, *(f"at {name}" for name in names)]
+
+    @cached_property
+    def local_names(self) -> Mapping[int, str]:
+        """By the number of the instruction that makes the local."""
+        return {local.number: LOCAL + local.name for local in self.stepper.locals}
+
+    @property
+    def saved_words(self) -> int:
+        """How many it may take to save a position before a look ahead."""
+        return self.stepper.state_words + sum(local.capacity for local in self.stepper.locals)
+
+    @cached_property
+    def tables(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of SiteRow and ListRow."""
+        sites, lists = [], [ListRow(0, 0)]
+        for site in self.stepper.sites:
+            is_question, first = site.kind is Stop.QUESTION, len(lists)
+            lists += [ListRow(local.first_word or 0, local.slot) for local in site.lists]
+            is_subset = is_question and self.stepper.choices[site.choice].is_subset
+            carries = sum({1 << min(choice, 62) for choice in site.carries})
+            answer = self.answer_words[site.choice] if is_question else 0
+            sites.append(SiteRow(site.kind, site.choice, is_subset, site.mask != 0, carries, answer, first, len(lists)))
+        return np.array(sites, np.int64), np.array(lists, np.int64)
+
+    def observer(self, features: Sequence[Feature], traits: Traits, notes_ranges: bool = False) -> Observer:
+        summaries = list(dict.fromkeys(feature.summary for feature in features if feature.summary))
+        sites, seats = len(self.stepper.sites), range(self.players)
+        masks = np.zeros((2 * sites, len(features) + len(summaries)), np.int64)
+        for column, mask in enumerate([part.mask for part in features] + [part.mask for part in summaries]):
+            masks[:, column] = mask.usual
+            masks[list(mask.by_view), column] = list(mask.by_view.values())
+        columns = {feature.name: column for column, feature in enumerate(features)}
+        for by_site, bits in ((traits.unseen, ALWAYS_BARRED), (traits.thrown, 0)):
+            for site, names in by_site.items():
+                masks[sites + site, [columns[name] for name in names if name in columns]] = bits
+        for column, summary in enumerate(summaries, len(features)):
+            of_summary = masks[:, [at for at, feature in enumerate(features) if feature.summary is summary]]
+            masks[(of_summary == ALWAYS_BARRED).all(axis=1), column] = ALWAYS_BARRED
+        observer = Observer(
+            features=len(features),
+            summaries=len(summaries),
+            places=np.array([[feature.places[seat] for feature in features] for seat in seats], np.int64),
+            masks=masks,
+            summary_rows=np.array([[summary.rows[seat] for summary in summaries] for seat in seats], np.int64),
+        )
+        if notes_ranges:
+            observer.ranges = np.tile(np.array([2**62, -(2**62), 0], np.int64), (len(features), 1))
+        return observer

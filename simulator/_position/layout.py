@@ -1,0 +1,116 @@
+"""A compiled position as machine code has it. `native.py` has the functions on it."""
+
+from enum import IntEnum
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from simulator._machine.stepper_layout import Registers
+from simulator._machine.structs import NULL, Struct, Words
+
+KINDS_OF_ITEM = 64
+FIRST_ITEMS = 8  # Of a list whose length varies, so many are also seen in their places.
+MOST_DRAWS_PASSED = 64
+# A subset's features: how often each kind of item is chosen, and is left; how many are chosen; the first items' flags.
+CHOSEN, LEFT, CHOSEN_COUNT, FIRST_FLAGS = 0, KINDS_OF_ITEM, 2 * KINDS_OF_ITEM, 2 * KINDS_OF_ITEM + 1
+FLAGS_SEEN = 32
+SUBSET_WORDS = FIRST_FLAGS + FLAGS_SEEN
+LEAST, MOST, HASH, RANGE_WORDS = range(4)  # Of a feature, over many observations.
+
+
+class Sides(IntEnum):
+    RIVALS = 0
+    TEAMS = 1
+    TOGETHER = 2  # Or alone.
+
+
+class Trait(IntEnum):
+    """Bits, of a question. Saved bots hold these numbers."""
+
+    NEEDS_MIXING = 1  # Always giving the same answer would be found out, or would be unfair to a rival.
+    REROLLS = 2  # Looking ahead would meet a draw at once.
+    IGNORES_ORDER = 4  # Equal items are alike.
+    SCORES_A_THROW = 8  # The rules work something out from the items, which shows once the dice have fallen.
+    PICKS_A_RIVAL = 16  # The answer decides which of several others is hurt or helped.
+
+
+class SiteRow(NamedTuple):
+    kind: int
+    choice: int
+    is_subset: int
+    is_secret: int  # Being here is, so no look ahead may start here.
+    carries: int  # A bit for each choice.
+    answer_words: int  # Where the features that tell of an answer are written.
+    first_list: int
+    last_list: int
+
+
+class ListRow(NamedTuple):
+    first_word: int
+    length_slot: int
+
+
+class SummaryRow(NamedTuple):
+    """Writes a list's last and first items, each plus 1, and then how often each number is in it."""
+
+    first_word: int
+    length_word: int  # Or -1.
+    capacity: int
+    target: int
+    kinds: int
+    is_of_seats: int
+
+
+class NativePosition(Struct, constant=True):
+    advance: int  # The stepper's address.
+    words: Words  # The work buffer, then the state, then the features that are worked out.
+    registers: Registers
+    data: Words
+    state: Words
+    state_words: int  # With what the compiler keeps beside the game's own,
+    game_words: int  # and without.
+    thrown: Words  # A copy of the state after a throw of loaded dice.
+    frame: Words
+    frame_words: int
+    players: int
+    sides: int
+    has_standing: int
+    sites: Annotated[np.ndarray, SiteRow]
+    site_count: int
+    lists: Annotated[np.ndarray, ListRow]
+    # Places in the state.
+    turns: int
+    round: int
+    over: int
+    decided: int
+    won: int
+
+
+class Observer(Struct, constant=True):
+    """Some features, to be read from a position.
+
+    A view is a site that a look ahead has reached, or the site of a question plus the number of sites.
+    """
+
+    features: int
+    summaries: int
+    places: Words  # By seat and feature.
+    masks: Words  # By view, for each feature and then each summary.
+    summary_rows: Annotated[np.ndarray, SummaryRow]  # By seat.
+    ranges: Words = NULL  # If given, it notes each feature's.
+
+
+class Asked(NamedTuple):
+    site: int
+    seat: int
+    options: int
+    traits: int
+
+
+class Outlook(NamedTuple):
+    """Where trying an answer has led."""
+
+    reached: int  # A view.
+    barred: int
+    has_moved: bool  # Then the position must be restored.
+    shows_answer: bool  # Or else the state and the locals tell all of it.

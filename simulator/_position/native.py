@@ -1,0 +1,222 @@
+"""A compiled position for machine code: step it, save and restore it, try an answer, and observe it as a seat."""
+
+from numba import int64, uint64
+
+from simulator._machine import stepper_layout as stepper
+from simulator._machine.jit import call_at, helper, mix, routine
+from simulator._machine.jit_structs import address
+from simulator._machine.layout import FAILED_CHECK, KEYS_HIGH, KEYS_LOW
+from simulator._machine.stepper_layout import BARRED_BY_SEAT, FLAGS, LOOK, NOWHERE, PLAY, Stop
+from simulator._machine.structs import Words
+from simulator._model.chance import MASK_32
+from simulator._model.schema import SEAT
+from simulator._position import layout
+from simulator._position.layout import Asked, NativePosition, Observer, Outlook, Sides, SummaryRow, Trait
+
+_RIVALS, _TOGETHER, _QUESTION = int(Sides.RIVALS), int(Sides.TOGETHER), int(Stop.QUESTION)
+_REROLLS, _SCORES_A_THROW = int(Trait.REROLLS), int(Trait.SCORES_A_THROW)
+
+
+@helper
+def _advance(p: NativePosition, entry: int, mode: int) -> int:
+    return call_at(p.advance, (address(p.state), address(p.words), address(p.data), int64(entry), int64(mode)))
+
+
+@helper
+def step(p: NativePosition, last_turn: int) -> None:
+    """From its site to the next question, with the answer that it has been given."""
+    r = p.registers
+    p.words[FAILED_CHECK], r.last_turn = 0, last_turn
+    r.site = _advance(p, r.site, PLAY)
+
+
+@helper
+def restart(p: NativePosition, key: int) -> None:
+    """The next step starts the game with these dice."""
+    p.words[KEYS_LOW], p.words[KEYS_HIGH] = key & MASK_32, key >> 32 & MASK_32
+    p.registers.site = stepper.START_ENTRY
+
+
+@helper
+def dice_key(p: NativePosition) -> int:
+    return p.words[KEYS_HIGH] << 32 ^ p.words[KEYS_LOW]
+
+
+@helper
+def flags(p: NativePosition) -> Words:
+    """A subset's answer."""
+    return p.words[FLAGS:]
+
+
+@helper
+def items(p: NativePosition) -> Words:
+    return p.words[stepper.ITEMS :]
+
+
+@helper
+def barred_to(p: NativePosition, seat: int) -> int:
+    return p.words[BARRED_BY_SEAT + seat]
+
+
+@helper
+def copy(target: Words, source: Words, count: int) -> None:
+    for at in range(count):
+        target[at] = source[at]
+
+
+@helper
+def _exchange(p: NativePosition, site: int, saved: Words, restores: bool) -> None:
+    row = p.sites[site]
+    for index in range(row.first_list - 1, row.last_list):
+        place, count = p.state, p.state_words
+        if index >= row.first_list:
+            place, count = p.words[p.lists[index].first_word :], p.frame[p.lists[index].length_slot]
+        copy(place if restores else saved, saved if restores else place, count)
+        saved = saved[count:]
+        p.registers.work += 4 + count // 8
+
+
+@helper
+def save(p: NativePosition, site: int, saved: Words) -> None:
+    """All that a look ahead from this question could spoil."""
+    _exchange(p, site, saved, False)
+
+
+@helper
+def restore(p: NativePosition, site: int, saved: Words) -> None:
+    _exchange(p, site, saved, True)
+
+
+@helper
+def show_locals(p: NativePosition) -> None:
+    """As they are now, in place of those that a look ahead has left."""
+    copy(p.frame[p.frame_words :], p.frame, p.frame_words)
+
+
+@helper
+def counted_from(viewer: int, seat: int, players: int) -> int:
+    return seat - viewer + (players if seat < viewer else 0)
+
+
+@helper
+def _throw(p: NativePosition, site: int, saved: Words) -> None:
+    """With dice that all show their last face, and no further than the turn's end."""
+    r = p.registers
+    r.loaded_dice, r.draws_to_pass, r.last_turn = stepper.LAST_FACES, layout.MOST_DRAWS_PASSED, p.state[p.turns]
+    _advance(p, site, LOOK)
+    r.loaded_dice = r.draws_to_pass = 0
+    copy(p.thrown, p.state, p.game_words)
+    show_locals(p)
+    r.work += (p.game_words + p.frame_words) // 8
+    restore(p, site, saved)
+
+
+@helper
+def try_answer(p: NativePosition, asked: Asked, answer: int, saved: Words) -> Outlook:
+    """Plays an option, or the subset in the flags, as far as its chooser may look."""
+    r, row = p.registers, p.sites[asked.site]
+    r.answer, r.viewer, r.barred, r.seen_asked = answer, asked.seat, barred_to(p, asked.seat), 0
+    if not (row.is_secret or asked.traits & _REROLLS):
+        view = _advance(p, asked.site, LOOK)
+        if p.sites[view].kind == _QUESTION:
+            r.seen_asked = 1 + counted_from(asked.seat, r.asked, p.players)
+        return Outlook(view, r.barred, True, (row.is_subset | p.sites[view].carries >> min(row.choice, 62) & 1) != 0)
+    if not row.is_subset:
+        _advance(p, asked.site, stepper.DESCRIBE)
+    elif asked.traits & _SCORES_A_THROW:
+        _throw(p, asked.site, saved)
+    return Outlook(NOWHERE if row.is_secret else p.site_count + asked.site, barred_to(p, asked.seat), False, True)
+
+
+@helper
+def give_answer(p: NativePosition, asked: Asked, answer: int) -> None:
+    """After trying some, and restoring."""
+    r = p.registers
+    r.answer, r.asked, r.options, p.words[FAILED_CHECK] = answer, asked.seat, asked.options, 0
+
+
+@helper
+def show_answer(p: NativePosition, asked: Asked, is_shown: bool) -> None:
+    row = p.sites[asked.site]
+    shown, p.registers.seen_choice = p.words[row.answer_words :], row.choice + 1 if is_shown else 0
+    if not row.is_subset:
+        for at in range(stepper.OPTION_NUMBERS):
+            shown[at] = p.words[stepper.OPTION + at] if is_shown else 0
+        return
+    for at in range(layout.SUBSET_WORDS):
+        shown[at] = 0
+    for at in range(asked.options if is_shown else 0):
+        flag = flags(p)[at]
+        shown[(layout.CHOSEN if flag else layout.LEFT) + (items(p)[at] & layout.KINDS_OF_ITEM - 1)] += 1
+        shown[layout.CHOSEN_COUNT] += flag
+        if at < layout.FLAGS_SEEN:
+            shown[layout.FIRST_FLAGS + at] = flag
+    p.registers.work += 20 + 2 * asked.options
+
+
+@routine
+def find_lead(p: NativePosition, viewer: int, mode: int) -> int:
+    """Also notes each seat's standing. In a look ahead, one that the viewer may not know counts as 0."""
+    r, lead, hashed = p.registers, 0, uint64(0)
+    if p.has_standing:
+        best_other = -(1 << 61)
+        for seat in range(p.players):
+            r.answer, r.barred, r.standing = seat, 0, 0
+            _advance(p, stepper.STANDING_ENTRY, mode)
+            standing = min(max(r.standing, -(1 << 40)), 1 << 40)
+            p.words[stepper.SEEN_STANDINGS + counted_from(viewer, seat, p.players)] = standing
+            hashed = mix(hashed + uint64(standing))
+            lead += standing if seat == viewer or p.sides == _TOGETHER else 0
+            best_other = best_other if seat == viewer else max(best_other, standing)
+        lead -= best_other if p.sides == _RIVALS else 0
+        r.work += 5 * p.players
+    r.seen_lead, r.standings_hash, p.words[FAILED_CHECK] = lead, int64(hashed), 0
+    return lead
+
+
+@helper
+def share_of_win(p: NativePosition, seat: int) -> float:
+    winners = 0
+    for other in range(p.players):
+        winners += p.state[p.won + other]
+    if not (p.state[p.over] and p.state[p.won + seat]):
+        return 0.0
+    return 1 / winners if p.sides == _RIVALS else 1.0
+
+
+@helper
+def _summarise(p: NativePosition, row: SummaryRow, viewer: int) -> None:
+    words, counts = p.words, row.target + 1 + layout.FIRST_ITEMS
+    length = row.capacity if row.length_word < 0 else min(words[row.length_word], row.capacity)
+    for place in range(row.target, counts + row.kinds):
+        words[place] = 0
+    for at in range(length):
+        item = words[row.first_word + at]
+        if row.is_of_seats and item >= 0:
+            item = counted_from(viewer, item, p.players)
+        words[counts + (item & row.kinds - 1)] += 1
+        words[row.target] = item + 1
+        if at < layout.FIRST_ITEMS:
+            words[row.target + 1 + at] = item + 1
+    p.registers.work += 10 + 2 * length + row.kinds // 8
+
+
+@helper
+def observe(p: NativePosition, observer: Observer, viewer: int, view: int, barred: int, seen: Words) -> None:
+    """Writes the features. What the viewer may not know is 0."""
+    r, words, count = p.registers, p.words, observer.features
+    places, masks = observer.places[viewer * count :], observer.masks[view * (count + observer.summaries) :]
+    barred |= stepper.ALWAYS_BARRED
+    r.seen_view, r.seen_seat, r.seen_mover = view, viewer, counted_from(viewer, p.state[SEAT], p.players)
+    for at in range(observer.summaries):
+        if not masks[count + at] & barred:
+            _summarise(p, observer.summary_rows[viewer * observer.summaries + at], viewer)
+    for at in range(count):
+        seen[at] = words[places[at]] & -int64(not masks[at] & barred)
+    r.work += count
+    for at in range(count if address(observer.ranges) else 0):
+        row = observer.ranges[layout.RANGE_WORDS * at :]
+        row[layout.HASH] = int64(mix(uint64(row[layout.HASH] + seen[at])))
+        if not masks[at] & barred:
+            row[layout.LEAST], row[layout.MOST] = min(row[layout.LEAST], seen[at]), max(row[layout.MOST], seen[at])
+        r.work += 2

@@ -1,0 +1,60 @@
+"""The network's machine code, against the same network in NumPy's double precision."""
+
+import numpy as np
+import pytest
+
+from simulator._bots.bot import Bot, Goal, Input
+from simulator._bots.machine import LEARNER
+from simulator._bots.native import layout
+from simulator._bots.native.layout import BETWEEN_KNOTS, BIAS_ROW, FIRST_KNOT_ROW, NARROW, WIDE, Reward
+from simulator._bots.self_play import training_for
+from simulator._position.game import Traits
+
+pytestmark = pytest.mark.xdist_group("learning")
+INPUTS = [Input("label", True, 0, 5), Input("number", False, 0, 24), Input("signed", False, -3, 3)]
+ROWS = FIRST_KNOT_ROW + sum(given.size for given in INPUTS)
+
+
+def outputs(weights, entries):
+    rows, parts = np.divmod(entries, BETWEEN_KNOTS)
+    upper = (parts / BETWEEN_KNOTS)[..., None]
+    first = weights[BIAS_ROW] + ((1 - upper) * weights[rows] + upper * weights[rows + 1]).sum(axis=1)
+    flat = weights.ravel()
+    second = np.maximum(first, 0) @ flat[: WIDE * NARROW].reshape(WIDE, NARROW) + flat[layout.SECOND_BIAS :][:NARROW]
+    return np.maximum(second, 0) @ flat[layout.THIRD :][:NARROW] + flat[layout.THIRD_BIAS]
+
+
+def trained_once(seed, rate):
+    """On one batch. Returns the weights before, the training, and the loss of any weights."""
+    luck, count = np.random.default_rng(seed), 40
+    bot = Bot("", Goal.WIN, Reward(), 0, Traits(), INPUTS).with_weights(luck.normal(0, 0.15, (ROWS, WIDE)))
+    spans = [bot.rows[given.name] for given in INPUTS]
+    entries = np.stack([luck.integers(span.start, span.stop - 1, count) * BETWEEN_KNOTS for span in spans], axis=1)
+    entries[:, 1] += luck.integers(0, BETWEEN_KNOTS, count)
+    targets = luck.normal(0, 0.5, count).astype(np.float32)
+    samples = np.column_stack([np.full(count, len(INPUTS)), targets.view(np.int32), entries]).ravel()
+    buffer = np.concatenate([[layout.FIRST_SAMPLE + len(samples), count], samples]).astype(np.int32)
+    training = training_for(bot, 1, len(buffer))
+    training.samples, training.rate = buffer, int(rate * layout.PARTS)
+    LEARNER.run(training)
+    return bot.weights.astype(float), training, lambda weights: ((outputs(weights, entries) - targets) ** 2).sum() / 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_gradient_is_the_slope_of_the_loss(seed):
+    weights, training, loss = trained_once(seed, rate=0)
+    gradient = 10 * training.moments.reshape(-1, 2, WIDE)[:ROWS, 0].ravel()  # Adam's mean starts as a tenth of it.
+    luck = np.random.default_rng(seed)
+    second_layer, biases = luck.integers(0, WIDE * NARROW, 150), range(layout.SECOND_BIAS, layout.THIRD_BIAS + 1)
+    places = [*second_layer, *biases, *luck.integers(BIAS_ROW * WIDE, weights.size, 300)]
+    slopes = []
+    for place in places:
+        nudge = 1e-7 * (np.arange(weights.size) == place).reshape(weights.shape)
+        slopes.append((loss(weights + nudge) - loss(weights - nudge)) / 2e-7)
+    assert np.count_nonzero(slopes) > len(places) / 3
+    assert gradient[places] == pytest.approx(slopes, rel=1e-3, abs=1e-5)
+
+
+def test_a_small_step_lowers_the_loss():
+    weights, training, loss = trained_once(0, rate=0.1)
+    assert loss(training.weights.astype(float)) < loss(weights)
