@@ -1,6 +1,6 @@
-"""Measures this checkout beside the first release, on one thread, and prints the table of docs/speed.md.
+"""Measures this checkout beside an earlier commit, on one thread, and checks that both play the same games.
 
-    python benchmarks/against_release.py [--held-to-avx2] [PART ...]
+    python benchmarks/against_release.py COMMIT [--held-to-avx2] [PART ...]
 
 It needs the git history, and takes about five minutes. Run it on an otherwise idle machine.
 """
@@ -16,7 +16,6 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-RELEASE = "4d1c09d"
 ROOT = Path(__file__).resolve().parent.parent
 PIG, GAMES = ROOT / "examples" / "pig.py", ROOT / "tests" / "games"
 CANT_STOP, YAHTZEE, SLOW = GAMES / "cant_stop.py", GAMES / "yahtzee.py", GAMES / "slow"
@@ -70,7 +69,7 @@ def release() -> Path:
     folder = Path(SCRATCH.name, "release")
     if not folder.exists():
         folder.mkdir()
-        files = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
+        files = subprocess.run(["git", "archive", given.commit], cwd=ROOT, capture_output=True, check=True).stdout
         subprocess.run(["tar", "-x", "-C", folder], input=files, check=True)
     return folder
 
@@ -80,9 +79,9 @@ def beside(name: str, ours: Callable[[], Timing], theirs: Callable[[], Timing], 
     pairs = [(ours(), theirs()) for _ in range(rounds)]
     assert all(a["figures"] == b["figures"] for a, b in pairs), f"{name}: other games were played"
     ratios = sorted(b[key] / a[key] for a, b in pairs)
-    a, b = (statistics.median(own[key] for own in side) for side in zip(*pairs, strict=True))
+    a, b = (statistics.median(timing[key] for timing in side) for side in zip(*pairs, strict=True))
     games = pairs[0][0]["games_played"]
-    cells = (f"{games / own:,.0f} a second" if key == "play_seconds" else f"{own:.3f} s" for own in (a, b))
+    cells = (f"{games / time:,.0f} a second" if key == "play_seconds" else f"{time:.3f} s" for time in (a, b))
     return f"| {name} | {' | '.join(cells)} | {statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f}) |"
 
 
@@ -138,7 +137,7 @@ def ten_times() -> Iterator[str]:
         game, larger = SLOW / f"{name}.py", Path(SCRATCH.name, f"{name}.py")
         larger.write_text(game.read_text().replace(*change))
         large, small = (
-            statistics.median(cold(ROOT, own, 10)()["compile_seconds"] for _ in range(3)) for own in (larger, game)
+            statistics.median(cold(ROOT, file, 10)()["compile_seconds"] for _ in range(3)) for file in (larger, game)
         )
         yield f"| `{game.name}` at ten times the size / as it is | {large:.3f} s | {small:.3f} s | |"
 
@@ -147,9 +146,10 @@ PARTS = {part.__name__: part for part in (rates, after_an_edit, slow_files, ten_
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("commit")
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--held-to-avx2", action="store_true")
-    given = parser.parse_args()
+    given = parser.parse_intermixed_args()
     if given.held_to_avx2:
         os.environ |= {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2"}
     print("| work | now | release | times as fast (range) |\n|---|---:|---:|---:|")

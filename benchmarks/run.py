@@ -98,7 +98,7 @@ def town_with_constants() -> Path:
     source = TOWN.read_text(encoding="utf-8")
     cards = runpy.run_path(str(TOWN))["TownRules"].cards
     fields = [{name: getattr(card, name) for name in card.__dataclass_fields__} for card in cards]
-    listed = "".join(f"Card(**{own | {'number': number}})," for number, own in enumerate(fields))
+    listed = "".join(f"Card(**{card | {'number': number}})," for number, card in enumerate(fields))
     for old, new in {
         "    points: int = 0\n": f"    points: int = 0\n    number: int = 0\n\nCARDS = [{listed}]\n"
         "COSTS, POINTS = [card.cost for card in CARDS], [card.points for card in CARDS]\n",

@@ -60,7 +60,7 @@ def measure(page, server, game):
         memory.append(f"{server.megabytes():.0f}")
     warm = statistics.median(baseline)
     times = [statistics.median(at_rest), statistics.median(in_motion), max(at_rest + in_motion)]
-    cells = [f"{1000 * own:.0f} ms ({own / warm:.2f})" for own in times]
+    cells = [f"{1000 * seconds:.0f} ms ({seconds / warm:.2f})" for seconds in times]
     return f"| {Path(game).stem} | {1000 * warm:.0f} ms | {' | '.join(cells)} | {', '.join(memory)} |"
 
 

@@ -1,16 +1,23 @@
 """The disk cache, for whatever can be computed again. Nothing that goes wrong with it is an error."""
 
 import hashlib
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
 
-from simulator._files import cache_folder, write_atomically
+from simulator._files import write_atomically
 
 T = TypeVar("T")
 _CHECKSUM_BYTES = 32
+
+
+def cache_folder(kind: str) -> Path:
+    from platformdirs import user_cache_dir
+
+    return Path(os.environ.get("FAIRDICE_CACHE") or user_cache_dir("fairdice", appauthor=False)) / kind
 
 
 class Cache(Generic[T]):

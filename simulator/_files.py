@@ -1,4 +1,4 @@
-"""Writing files whole or not at all and never over an input, and the folder for what can be made again."""
+"""Writing files whole or not at all and never over an input."""
 
 import itertools
 import os
@@ -14,12 +14,6 @@ from simulator import _inputs
 from simulator._errors import FairdiceError, suggest
 
 
-def cache_folder(kind: str) -> Path:
-    from platformdirs import user_cache_dir
-
-    return Path(os.environ.get("FAIRDICE_CACHE") or user_cache_dir("fairdice", appauthor=False)) / kind
-
-
 def scratch_beside(path: Path) -> Path:
     return path.with_name(f".fairdice-{uuid.uuid4().hex[:12]}.part")
 
@@ -32,17 +26,6 @@ def write_atomically(path: Path, content: bytes) -> None:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
-
-
-def write_to_cache(path: Path, content: bytes, most_files: int) -> None:
-    """When the folder has too many files with this ending, the older half is deleted."""
-    with suppress(OSError):  # Without a cache everything works, only slower.
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        write_atomically(path, content)
-        files = list(path.parent.glob(f"*{path.suffix}"))
-        if len(files) > most_files:
-            for old in sorted(files, key=lambda file: file.stat().st_mtime)[: most_files // 2]:
-                old.unlink()
 
 
 class SavedElsewhere(UserWarning):

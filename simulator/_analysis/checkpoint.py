@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from simulator._files import cache_folder
+from simulator._cache import cache_folder
 from simulator._metrics.figures import Figure
 
 _PACKAGES = ("_metrics", "_analysis", "_commands")  # Their code makes the figures, so it is part of the key.

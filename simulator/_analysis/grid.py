@@ -128,7 +128,7 @@ def at_point(plan: Plan, point: Mapping[str, object]) -> Plan:
 
 
 def with_owner(plan: Plan, names: Iterable[str], strategy_given: bool) -> Plan:
-    """Varying `guarded.at` without naming a strategy means that all play `guarded`."""
+    """Varying a strategy's parameter without naming a strategy means that all play that one."""
     owners = list(dict.fromkeys(name.rpartition(".")[0] for name in names if plan.is_parameter(name)))
     if len(owners) == 1 and not strategy_given and "strategy" not in names:
         return plan.changed({"strategy": owners[0]})

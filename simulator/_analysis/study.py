@@ -50,7 +50,7 @@ class _Beside:
 
 
 def _dotted(table: Mapping[str, Any], within: Container[str] | None = None) -> dict[str, Any]:
-    """TOML reads guarded.at and cards.mine.cost as tables. `within` limits this to some first names."""
+    """TOML reads dotted names such as cards.mine.cost as tables. `within` limits this to some first names."""
     flat: dict[str, Any] = {}
     for name, value in table.items():
         if isinstance(value, dict) and (within is None or (name in within and "rows" not in value)):

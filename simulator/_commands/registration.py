@@ -57,7 +57,7 @@ SET = CliFlag("--set", "OPTION=VALUE", "A rule option, or a cell such as cards.m
 VARY = CliFlag(
     "--vary",
     "NAME=VALUES",
-    "An option, players, strategy, mistakes or guarded.at, with 5..12, 10..50..10 or a,b,c.",
+    "An option, players, strategy, mistakes or STRATEGY.PARAMETER, with 5..12, 10..50..10 or a,b,c.",
     "pairs",
 )
 GAMES = CliFlag("--games", "N", "How many to play, as in 2M or 2e6. Default: 1M.")

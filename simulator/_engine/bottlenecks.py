@@ -35,7 +35,7 @@ def bottlenecks(program: Program, design: Design, pilot: Pilot) -> list[Bottlene
     """`program` is the scalar program, which played the pilot."""
     sizes, work = Counter[Line](), Counter[Line]()
     for region, entries in zip(program.regions, pilot.entries.tolist(), strict=True):
-        for place, size in region.own.items():
+        for place, size in region.instructions.items():
             sizes[place.file, place.line] += size
             work[place.file, place.line] += size * entries
     found = _slow_to_compile(program, sizes) if program.size > _LARGE_PROGRAM else []

@@ -39,7 +39,7 @@ def play_pilot(program: Program, design: Design, recipe: Recipe, games: int, sto
     """Plays up to `games` pilot games, and fewer if they are long."""
     kernel, columns = kernel_of(program, design, recipe, is_rough=True), len(recipe.selection.columns)
     kernel.entries()
-    sizes = np.array([region.own.total() for region in program.regions], np.int64)
+    sizes = np.array([region.instructions.total() for region in program.regions], np.int64)
     seen, entries, marks = np.zeros(layout.MOST_SLOTS, np.int64), np.zeros_like(sizes), frozenset[int]()
     played, turns, instructions, has_fault, start = 0, 0, 0, False, time.perf_counter()
     while played < games and turns < _MOST_TURNS and instructions < _MOST_INSTRUCTIONS:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import llvmlite.binding as llvm
 
 from simulator._cache import Cache
+from simulator._machine import shortcuts
 
 KERNELS = Cache("kernels", bytes)
 _GRACE_SECONDS = 3  # How long to go on after the caller has ended, since the next command can use the kernel.
@@ -60,6 +61,11 @@ def _rough(module: llvm.ModuleRef, processor: Processor) -> bytes:
 
 def kernel_code(text: str, is_rough: bool, processor: Processor) -> bytes:
     module = llvm.parse_assembly(text)
+    wanted = [function for function in module.functions if function.name.startswith(shortcuts.PREFIX)]
+    lanes = {function.name: next(iter(function.global_value_type.elements)).element_count for function in wanted}
+    module.link_in(llvm.parse_assembly(shortcuts.definitions(lanes, processor.features.split(","))))
+    for name in lanes:
+        module.get_function(name).linkage = "internal"
     return _rough(module, processor) if is_rough else optimised(module, processor, loops=False)
 
 

@@ -25,7 +25,7 @@ import llvmlite.binding as llvm
 import numpy as np
 
 from simulator._errors import FairdiceError
-from simulator._machine import calls, codegen, shortcuts
+from simulator._machine import calls, codegen
 from simulator._machine.codegen import KERNELS
 from simulator._machine.structs import Struct, address_of
 
@@ -97,10 +97,6 @@ def has_kernel(text: str, is_rough: bool) -> bool:
     return key in _LOADED or KERNELS.has(key)
 
 
-def _completed(text: str) -> str:
-    return shortcuts.completed(text, processor().features.split(","))
-
-
 def _environment() -> dict[str, str]:
     """The environment for a child process that must import the same libraries."""
     return {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
@@ -115,7 +111,7 @@ def compile_apart(text: str, is_rough: bool, most_seconds: float) -> None:
         return
     pipe, command = subprocess.PIPE, [sys.executable, "-P", "-m", codegen.__name__]
     key, started = _kernel_key(text, is_rough), time.monotonic()
-    request = [_completed(text), is_rough, processor(), key]
+    request = [text, is_rough, processor(), key]
     with subprocess.Popen(
         command,
         bufsize=0,
@@ -142,7 +138,7 @@ def compile_apart(text: str, is_rough: bool, most_seconds: float) -> None:
 
 @cache
 def kernel(text: str, is_rough: bool) -> Entries:
-    engine = _load(_kernel_key(text, is_rough), lambda: codegen.kernel_code(_completed(text), is_rough, processor()))
+    engine = _load(_kernel_key(text, is_rough), lambda: codegen.kernel_code(text, is_rough, processor()))
     return Entries(engine.get_function_address("advance"), engine.get_function_address("collect"))
 
 

@@ -3,24 +3,23 @@
 So a kernel's text is the same everywhere, and can be sent to a cluster of other machines.
 """
 
-import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 PART = 16  # How many bytes of a lookup table a byte shuffle reaches on any processor.
-_DECLARED = re.compile(r"^declare <(\d+) x i8> @fairdice\.(\w+?)(\d*)\(.*$", re.MULTILINE)
+PREFIX = "fairdice."
 _X86 = {32: ("+avx2", "avx2", ""), 64: ("+avx512bw", "avx512", ".512")}  # The feature, and its instructions' names.
 
 
-def completed(text: str, features: Collection[str]) -> str:
-    needed: dict[str, None] = {}
-
-    def definition(declared: re.Match[str]) -> str:
-        writer = _FunctionWriter(int(declared[1]), features, needed)
-        arguments, result = getattr(writer, declared[2])(*map(int, filter(None, [declared[3]])))
-        head = f"define internal {writer.bytes} @fairdice.{declared[2]}{declared[3]}({arguments}) alwaysinline {{"
-        return "\n".join([head, *writer.lines, f"ret {writer.bytes} {result}", "}"])
-
-    return "\n".join([_DECLARED.sub(definition, text), *(line for line in needed if line not in text)])
+def definitions(lanes_by_name: Mapping[str, int], features: Collection[str]) -> str:
+    """As a module in LLVM text. A name may end in a size, as in "fairdice.look_up32"."""
+    lines, needed = [], dict[str, None]()
+    for name, lanes in lanes_by_name.items():
+        writer, stem = _FunctionWriter(lanes, features, needed), name.rstrip("0123456789")
+        sizes = [int(name.removeprefix(stem))] if stem != name else []
+        arguments, result = getattr(writer, stem.removeprefix(PREFIX))(*sizes)
+        head = f"define {writer.bytes} @{name}({arguments}) alwaysinline {{"
+        lines += [head, *writer.lines, f"ret {writer.bytes} {result}", "}"]
+    return "\n".join([*lines, *needed])
 
 
 class _FunctionWriter:

@@ -32,8 +32,8 @@ class Origin:
 
     def as_json(self) -> dict[str, object]:
         switches = {field: list(words) for field, words in self.switches.items()}
-        own = {"workbook": self.workbook, "rows": list(map(list, self.rows)), "columns": self.columns}
-        return {**own, "switches": switches, **self.formulas.as_json()}
+        places = {"workbook": self.workbook, "rows": list(map(list, self.rows)), "columns": self.columns}
+        return {**places, "switches": switches, **self.formulas.as_json()}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Origin":

@@ -123,7 +123,7 @@ def begin(game: Any, watchers: Sequence[Watcher]) -> None:
         game._notebook_().clear(game)
     if game._features_.role:
         deal_roles(game)
-    if game._has_init_:  # Even a call to the empty default would change the compiled text of every game.
+    if game._has_init_:  # Without the call, a bot of format 1 still finds its rules compiled as they were.
         game.__init__()
     game.setup()
     if game._features_.eliminates:

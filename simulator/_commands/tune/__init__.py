@@ -5,7 +5,7 @@ _HELP = """Which rules meet my targets with the least change?
 --out STUDY.toml writes the winner as a study. Where cells are varied, as in --vary "cards.*.cost=1..9", --out
 FILE.xlsx, .ods or .csv writes your sheet with the new numbers. Exits 1 if no rules meet the targets.
 
-Without targets, it finds the best values for a strategy's parameters, as in --vary guarded.at=3..8.
+Without targets, it finds the best values for a strategy's parameters, as in --vary careful.limit=3..8.
 """
 _FLAGS = [
     CliFlag("--min", "METRIC=VALUE", "A target's lower bound.", "pairs"),

@@ -53,7 +53,7 @@ class Review:
         """`parts` has the part of the schema for the id of each home in the state."""
         self._board, self._facts, self._aliases = board, board.facts, board.t.aliases
         self._assignments, self._turn_starts, self._parts = assignments, turn_starts, parts
-        self._groups = {own.target.path: frozenset([own.target.path]) for own in assignments}
+        self._groups = {assignment.target.path: frozenset([assignment.target.path]) for assignment in assignments}
         self._changes = [*self._aliases.changes, *self._aliases.comparisons]
         self._state_changes, self._state_uses = self._by_path(self._changes), self._by_path(self._aliases.uses)
         self._local_changes, self._local_uses = _by_name(self._changes), _by_name(self._aliases.uses)
@@ -64,17 +64,17 @@ class Review:
 
     def learns_something(self) -> bool:
         shaped = set(self._facts.followed), dict(self._facts.shared)
-        kin = [self._kin(own) for own in self._assignments]
+        kin = [self._kin(assignment) for assignment in self._assignments]
         repeated = set()
-        for at, own in enumerate(self._assignments):
-            for path in self._lenders(own):
-                self._join(own.target.path, path)
+        for at, assignment in enumerate(self._assignments):
+            for path in self._lenders(assignment):
+                self._join(assignment.target.path, path)
             for other in self._assignments if kin[at] else ():
-                if self._is_assigned_again(own, kin[at], other):
-                    self._join(own.target.path, other.target.path)
+                if self._is_assigned_again(assignment, kin[at], other):
+                    self._join(assignment.target.path, other.target.path)
                     repeated.add(at)
-        for at, own in enumerate(self._assignments):
-            self._review(own, kin[at], at in repeated)
+        for at, assignment in enumerate(self._assignments):
+            self._review(assignment, kin[at], at in repeated)
         for path, group in self._groups.items():
             if not group.isdisjoint(self._facts.sharing):
                 self._watch(path, is_followed=not group.isdisjoint(self._facts.followed))
@@ -84,30 +84,36 @@ class Review:
             self._check_constants()
         return self._has_learned
 
-    def _review(self, own: Assignment, kin: set[Name], is_repeated: bool) -> None:
-        path, group = own.target.path, self._groups[own.target.path]
-        changes = self._changes_in(group, own)
-        if self._lenders(own):
-            old_changes, old_uses = (self._held(events, own) for events in (self._state_changes, self._state_uses))
-            if _is_noticed(own.event, old_changes, changes, old_uses):
+    def _review(self, assignment: Assignment, kin: set[Name], is_repeated: bool) -> None:
+        path, group = assignment.target.path, self._groups[assignment.target.path]
+        changes = self._changes_in(group, assignment)
+        if self._lenders(assignment):
+            old_changes, old_uses = (
+                self._held(events, assignment) for events in (self._state_changes, self._state_uses)
+            )
+            if _is_noticed(assignment.event, old_changes, changes, old_uses):
                 self._watch(path, is_followed=True)
-            elif self._can_be_twice(own):
+            elif self._can_be_twice(assignment):
                 self._watch(path, is_followed=False)
-        old_changes, old_uses = (self._seen(events, kin, own) for events in (self._local_changes, self._local_uses))
-        is_followed = _is_noticed(own.event, old_changes, changes, old_uses)
+        old_changes, old_uses = (
+            self._seen(events, kin, assignment) for events in (self._local_changes, self._local_uses)
+        )
+        is_followed = _is_noticed(assignment.event, old_changes, changes, old_uses)
         is_known = any(name.site in self._facts.shared for name in kin)
-        if is_followed or is_known or (is_repeated and self._can_be_twice(own)):
+        if is_followed or is_known or (is_repeated and self._can_be_twice(assignment)):
             self._watch(path, is_followed)
             for site in {name.site for name in kin} - {INSIDE}:
                 self._has_learned |= self._facts.shared.get(site) != self._facts.sharing[path]
                 self._facts.shared[site] = self._facts.sharing[path]
                 self._facts.changed.add(site)
 
-    def _can_be_twice(self, own: Assignment) -> bool:
+    def _can_be_twice(self, assignment: Assignment) -> bool:
         """Whether one list could lie in two pieces of state, and be told from two lists."""
-        group = self._groups[own.target.path]
+        group = self._groups[assignment.target.path]
         events = self._changes if self._board.is_checked else self._aliases.comparisons
-        return (len(group) > 1 or bool(own.target.lists)) and any(self._path(event.items) in group for event in events)
+        return (len(group) > 1 or bool(assignment.target.lists)) and any(
+            self._path(event.items) in group for event in events
+        )
 
     def _join(self, *paths: Path) -> None:
         group = frozenset(member for path in paths for member in self._groups.get(path, [path]))
@@ -124,8 +130,8 @@ class Review:
             facts.followed |= group
             facts.outlived |= group
 
-    def _is_in_turn_of(self, own: Assignment, event: Event) -> bool:
-        return bisect_left(self._turn_starts, event.time) == bisect_left(self._turn_starts, own.event.time)
+    def _is_in_turn_of(self, assignment: Assignment, event: Event) -> bool:
+        return bisect_left(self._turn_starts, event.time) == bisect_left(self._turn_starts, assignment.event.time)
 
     # Lists of the state.
 
@@ -139,76 +145,88 @@ class Review:
             found[self._path(event.items)].append(event)
         return found
 
-    def _lenders(self, own: Assignment) -> list[Path]:
-        return [path for case in _lists(own.event.items) if (path := self._path(case))]
+    def _lenders(self, assignment: Assignment) -> list[Path]:
+        return [path for case in _lists(assignment.event.items) if (path := self._path(case))]
 
-    def _changes_in(self, group: frozenset[Path], own: Assignment | None = None) -> list[Event]:
+    def _changes_in(self, group: frozenset[Path], assignment: Assignment | None = None) -> list[Event]:
         events = (event for path in group for event in self._state_changes[path])
-        return [event for event in events if own is None or self._is_in_turn_of(own, event)]
+        return [event for event in events if assignment is None or self._is_in_turn_of(assignment, event)]
 
-    def _held(self, events: Mapping[Path | None, list[Event]], own: Assignment) -> list[Sighting]:
+    def _held(self, events: Mapping[Path | None, list[Event]], assignment: Assignment) -> list[Sighting]:
         """By names that outlast their list's place, and were taken before the assigned list left its old one."""
-        lenders, found = self._lenders(own), []
+        lenders, found = self._lenders(assignment), []
         later = (other.event for other in self._assignments if other.target.path in lenders)
-        times = (event.time for event in later if event.time > own.event.time and self._is_in_turn_of(own, event))
-        left_at = own.event.time if own.target.path in lenders else next(times, own.event.time)
-        for event in (event for path in self._groups[own.target.path] for event in events[path]):
+        times = (
+            event.time
+            for event in later
+            if event.time > assignment.event.time and self._is_in_turn_of(assignment, event)
+        )
+        left_at = assignment.event.time if assignment.target.path in lenders else next(times, assignment.event.time)
+        for event in (event for path in self._groups[assignment.target.path] for event in events[path]):
             births = cast(Located, event.items).births
             is_held = any(site in self._facts.holders for site, _ in births)
-            if is_held and earliest(births) < left_at and self._is_in_turn_of(own, event):
+            if is_held and earliest(births) < left_at and self._is_in_turn_of(assignment, event):
                 found.append(Sighting(event, earliest(births)))
         return found
 
     # Local lists.
 
-    def _kin(self, own: Assignment) -> set[Name]:
+    def _kin(self, assignment: Assignment) -> set[Name]:
         """All that may stand for the assigned list."""
-        kin = {name for name, _ in _names(own.event.items)}
+        kin = {name for name, _ in _names(assignment.event.items)}
         is_copy = any(name.site is INSIDE for name in kin) or any(
-            isinstance(case, LocalList) and case.home.is_shared for case in _lists(own.event.items)
+            isinstance(case, LocalList) and case.home.is_shared for case in _lists(assignment.event.items)
         )
         pairs = [*self._copies, *([(new, old) for old, new in self._copies] if is_copy else [])]
         while more := {new for old, new in pairs if new not in kin and any(map(old.may_be, kin))}:
             kin |= more
         return kin
 
-    def _is_assigned_again(self, own: Assignment, kin: set[Name], other: Assignment) -> bool:
-        return self._is_in_turn_of(own, other.event) and any(
-            other.event.time > own.event.earliest(born) and any(map(name.may_be, kin))
+    def _is_assigned_again(self, assignment: Assignment, kin: set[Name], other: Assignment) -> bool:
+        return self._is_in_turn_of(assignment, other.event) and any(
+            other.event.time > assignment.event.earliest(born) and any(map(name.may_be, kin))
             for name, born in _names(other.event.items)
         )
 
     def _seen(
-        self, events: Mapping[Site, list[tuple[Name, Sighting]]], kin: set[Name], own: Assignment
+        self, events: Mapping[Site, list[tuple[Name, Sighting]]], kin: set[Name], assignment: Assignment
     ) -> list[Sighting]:
         return [
             sighting
             for known in kin
             for name, sighting in events[known.site]
-            if name.may_be(known) and self._is_in_turn_of(own, sighting.event)
+            if name.may_be(known) and self._is_in_turn_of(assignment, sighting.event)
         ]
 
     # Constants, which all games share. The state takes a copy, so they must not be told from one.
 
     def _check_constants(self) -> None:
-        assigned = [(own, case) for own in self._assignments for case in _constants(own.event.items)]
-        assigned = [(own, case) for own, case in assigned if self._changes_in(self._groups[own.target.path])]
-        for own, case in assigned:
+        assigned = [
+            (assignment, case) for assignment in self._assignments for case in _constants(assignment.event.items)
+        ]
+        assigned = [
+            (assignment, case)
+            for assignment, case in assigned
+            if self._changes_in(self._groups[assignment.target.path])
+        ]
+        for assignment, case in assigned:
             uses = [event for event in self._aliases.uses if any(case is used for used in _constants(event.items))]
             renewals = [event.time for event in self._aliases.renewals if _holds(event.items, case)]
-            born = self._birth(case, own.event, renewals, uses)
+            born = self._birth(case, assignment.event, renewals, uses)
 
             def are_of_it(events: Iterable[Event], born: int = born, renewals: list[int] = renewals) -> list[Event]:
                 count = bisect_right(renewals, born)
                 return [self._in_turns(event) for event in events if bisect_right(renewals, event.time) == count]
 
-            event = self._in_turns(own.event)
-            changes = list(map(self._in_turns, self._changes_in(self._groups[own.target.path])))
+            event = self._in_turns(assignment.event)
+            changes = list(map(self._in_turns, self._changes_in(self._groups[assignment.target.path])))
             again = are_of_it(other.event for other, same in assigned if same is case)
             is_twice = any(other.time > event.earliest(born) for other in again)
             if is_twice or _is_noticed(event, [], changes, [Sighting(use, born) for use in are_of_it(uses)]):
-                self._board.code.where = own.where
-                raise Refusal(_CHANGES_A_CONSTANT.format(own.target.name, "dict" if is_a(case, dict) else "list"))
+                self._board.code.where = assignment.where
+                raise Refusal(
+                    _CHANGES_A_CONSTANT.format(assignment.target.name, "dict" if is_a(case, dict) else "list")
+                )
 
     def _birth(self, constant: Value, assigned: Event, renewals: Sequence[int], uses: Sequence[Event]) -> int:
         if earlier := [time for time in renewals if time < assigned.time]:

@@ -237,7 +237,7 @@ class Column:
 
     def load(self, address: Address, updating: bool = False) -> Whole:
         self.board.t.effects.read(self.leaf.path)
-        indices = self._own(address.indices, updating)
+        indices = self._stored_indices(address.indices, updating)
         if self._keeps_start:
             return cast(Whole, self._start)
         is_shelved = _is_shelved(address)
@@ -249,7 +249,7 @@ class Column:
         board, code, path = self.board, self.code, self.leaf.path
         board.t.effects.change(path)
         board.writers.setdefault(path, set()).add(code.where)
-        indices = self._own(address.indices, updating)
+        indices = self._stored_indices(address.indices, updating)
         if isinstance(value, int) and isinstance(self._start, int) and value == self._start and not self.leaf.in_pile:
             if self._keeps_start:
                 return
@@ -285,7 +285,7 @@ class Column:
             self.code.check_top_bit(self.array.stored, held)
         return True
 
-    def _own(self, indices: tuple[Whole, ...], updating: bool) -> tuple[Whole, ...]:
+    def _stored_indices(self, indices: tuple[Whole, ...], updating: bool) -> tuple[Whole, ...]:
         if self._is_own_event and not updating:
             if self.is_pooled:
                 raise self.board.facts.read_events.learn(self.leaf.path)

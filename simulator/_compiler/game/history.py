@@ -97,8 +97,8 @@ class History:
     def shelved(self, part: Part, address: Address, age: Whole) -> tuple[Truth, Whole, Address]:
         """Of the list that was there so many generations ago: whether there was one, its generation, and its place."""
         generation = ar.subtract(self._generation(part).load(address), age)
-        own = ar.larger(generation, 1)
-        return ar.less(0, generation), own, Address(address.indices, (*address.shelves, self._shelf(own)))
+        kept = ar.larger(generation, 1)
+        return ar.less(0, generation), kept, Address(address.indices, (*address.shelves, self._shelf(kept)))
 
     def retire(self, part: Part, address: Address) -> None:
         """Before an outlived list is assigned."""

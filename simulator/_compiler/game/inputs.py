@@ -267,13 +267,13 @@ class Inputs:
             return constants[index]
         shapes = self._trace.shapes
         if key not in self._looked_up:
-            distinct = {repr(own): own for own in constants}
+            distinct = {repr(constant): constant for constant in constants}
             shape = shapes.of_all(list(distinct.values()))
-            numbers = {name: shapes.flatten(own, shape) for name, own in distinct.items()}
+            numbers = {name: shapes.flatten(constant, shape) for name, constant in distinct.items()}
             columns = []
             for at, span in enumerate(shapes.spans(shape)):
                 cast_to = {BOOL: bool, INT: int, FLOAT: float}[span.kind]
-                column = [cast_to(numbers[repr(own)][at] or 0) for own in constants]
+                column = [cast_to(numbers[repr(constant)][at] or 0) for constant in constants]
                 columns.append(self.constant(column, cast(Grid, as_grid(column))))
             self._looked_up[key] = shape, columns
         shape, columns = self._looked_up[key]
@@ -287,7 +287,9 @@ class Inputs:
 
     def _register(self, key: Hashable, getter: Getter, also: Sequence[Value] = (), is_sized: bool = False) -> _Input:
         seats = [getter(design, self._recipe.strategies) for design in self._recipe.designs]
-        values = list({id(value): plain(value) for own in seats for value in own if value is not ABSENT}.values())
+        values = list(
+            {id(value): plain(value) for of_seat in seats for value in of_seat if value is not ABSENT}.values()
+        )
         numbers = [value for value in values if isinstance(value, int | float)]
         grids = [grid for grid in map(as_grid, values) if grid]
         form: _Form

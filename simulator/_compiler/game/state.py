@@ -384,12 +384,12 @@ class FollowedList(ChangeableOldName, StateList):
         return not all(isinstance(generation, int) for generation in self.generations)
 
     def where_it_is(self, use: Callable[[View], Value]) -> Value:
-        own = StateList(self.home, self.numbers, self.births)
+        in_place = StateList(self.home, self.numbers, self.births)
         if not self._may_be_shelved:
-            return use(own)
+            return use(in_place)
         assert self.home.sharing
         is_shelved = ar.any_of(*map(ar.nonzero, self.address().shelves))
-        found = self.home.sharing.found(ar.select(is_shelved, self.identity(), 0), own)
+        found = self.home.sharing.found(ar.select(is_shelved, self.identity(), 0), in_place)
         return self._tracer.by_cases(found, lambda items: use(cast(View, items)))
 
     def allow_change(self, grows: bool) -> None:

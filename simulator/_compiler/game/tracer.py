@@ -162,14 +162,14 @@ class GameTracer(Walker):
         return self._player(self.seat if self.state.asked is None else self.state.asked)
 
     def _draw(self, game: Value, count: Value, stream: int | None = None) -> Whole:
-        own = referee.DICE if self.state.asked is None else referee.STRATEGY
+        usual_stream = referee.DICE if self.state.asked is None else referee.STRATEGY
         sides = self.whole(count, "A die has a whole number of sides or a list of faces, not {}.")
-        return self.dice.draw(sides, own if stream is None else stream)
+        return self.dice.draw(sides, usual_stream if stream is None else stream)
 
     def _swap_items(self, game: Value, items: Value, first: Whole, second: Whole) -> None:
         if self.code.lanes > 1 and not isinstance(items, OneOf) and is_a(items, list):
-            own = sequences.changeable(self, items)
-            if not sequences.unrolls(self, own) and own.swap_in_lanes(first, second):
+            changeable = sequences.changeable(self, items)
+            if not sequences.unrolls(self, changeable) and changeable.swap_in_lanes(first, second):
                 return
         self.run(Game._swap_items, game, items, first, second)
 

@@ -9,7 +9,7 @@ from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.emitter import WORK, Emitter, word_of
 from simulator._compiler.ir.instructions import F64, I8, I64, POINTER, VOID, Instruction, Label, Lines, Operand, Type
 from simulator._compiler.ir.regions import SMALLEST_COUNTED, Place, Region
-from simulator._machine import layout
+from simulator._machine import layout, shortcuts
 
 MOST_INSTRUCTIONS = 300_000
 
@@ -57,7 +57,7 @@ class Builder(Emitter):
 
     def do(self, instruction: Instruction) -> None:
         self.size += 1
-        self._region.own[self.where] += 1
+        self._region.instructions[self.where] += 1
         if self.size > MOST_INSTRUCTIONS:
             raise Refusal(
                 "The rules grow too large once all helpers are written out. Call big helpers in fewer places."
@@ -66,7 +66,7 @@ class Builder(Emitter):
 
     def shortcut(self, name: str, *arguments: Operand) -> Instruction:
         """Calls one of `_machine/shortcuts.py`. Each gives a byte for each lane."""
-        return self.call(f"fairdice.{name}", self.type(I8), *arguments)
+        return self.call(shortcuts.PREFIX + name, self.type(I8), *arguments)
 
     def fence(self, value: Operand) -> Instruction:
         """The same float or vector, at no cost, but LLVM no longer knows where it came from."""
@@ -151,7 +151,7 @@ class Builder(Emitter):
         finally:
             self._region, region.size = around, self.size - size
             if region.size < SMALLEST_COUNTED or self.lanes > 1 or not self.counts_entries:
-                around.own.update(region.own)
+                around.instructions.update(region.instructions)
             else:
                 counting = Emitter()
                 counting.value_prefix = f"entries{len(self.regions)}."

@@ -29,7 +29,7 @@ class Region:
     parent: "Region | None"
     is_loop: bool = False
     size: int = 0  # With the regions inside.
-    own: Counter[Place] = field(default_factory=Counter)  # Without those of the regions inside.
+    instructions: Counter[Place] = field(default_factory=Counter)  # Without those of the regions inside.
 
     @property
     def outermost(self) -> "Region":
@@ -78,7 +78,7 @@ def costs(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> Coun
     """Instructions for one pass of each outermost region, by its key."""
     found: Counter[Hashable] = Counter()
     for region, use in uses(regions, entries, lanes).items():
-        found[region.outermost.key] += round(use.passes * region.own.total())
+        found[region.outermost.key] += round(use.passes * region.instructions.total())
     return found
 
 
@@ -90,7 +90,7 @@ def _main_loop(regions: Sequence[Region], entries: Sequence[int], lanes: int) ->
     """Of several, each inside the next, the outermost."""
     used, work = uses(regions, entries, lanes), Counter[Region | None]()
     for region in regions:
-        work[region] += round(used[region].passes * region.own.total())
+        work[region] += round(used[region].passes * region.instructions.total())
         work[region.parent] += work[region]
     loops = [region for region in regions if region.is_loop and region.outermost.key == TURN]
     heavy = [loop for loop in loops if work[loop] >= _MAIN_SHARE * work[loop.outermost]]

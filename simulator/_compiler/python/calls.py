@@ -63,15 +63,15 @@ def call(t: Tracer, function: Value, /, *arguments: Value, **keywords: Value) ->
         return call(t, function.__func__, function.__self__, *arguments, **keywords)
     if isinstance(function, partial):
         return call(t, function.func, *function.args, *arguments, **function.keywords | keywords)
-    own = library.FUNCTIONS.get(function) if isinstance(function, Hashable) else None
-    if own and _fits(own, 1 + len(arguments), tuple(keywords)):
-        return own(t, *arguments, **keywords)
+    built_in = library.FUNCTIONS.get(function) if isinstance(function, Hashable) else None
+    if built_in and _fits(built_in, 1 + len(arguments), tuple(keywords)):
+        return built_in(t, *arguments, **keywords)
     refuse_foreign_chance(function)
     if hasattr(function, "cache_info"):
         return _remembered(t, function, arguments, keywords)
     if hasattr(function, "py_func"):  # numba.njit
         function = function.py_func
-    if isinstance(function, FunctionType) and _can_be_traced(function) and not own:
+    if isinstance(function, FunctionType) and _can_be_traced(function) and not built_in:
         return t.run(function, *arguments, **keywords)
     if (
         isinstance(function, type)
@@ -90,7 +90,7 @@ def call(t: Tracer, function: Value, /, *arguments: Value, **keywords: Value) ->
         return t.call(method, function, *arguments, **keywords)
     if isinstance(function, operator.itemgetter | operator.attrgetter):
         return _got(t, function, *arguments)
-    return _folded(t, cast(Callable[..., Value], function), arguments, keywords, is_known=bool(own))
+    return _folded(t, cast(Callable[..., Value], function), arguments, keywords, is_known=bool(built_in))
 
 
 @cache
