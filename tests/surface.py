@@ -100,7 +100,7 @@ def games(game, wanted=None):
 if __name__ == "__main__":
     whole = {"names": names(), "flags": flags(), "columns": columns(), "games": {game: games(game) for game in RUNS}}
     parts = (
-        f'"{part}": {{\n' + ",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in own.items()) + "\n}"
-        for part, own in whole.items()
+        f'"{part}": {{\n' + ",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in entries.items()) + "\n}"
+        for part, entries in whole.items()
     )
     print("{\n" + ",\n".join(parts) + "\n}")

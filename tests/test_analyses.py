@@ -180,7 +180,7 @@ def test_detail_agrees_with_working_it_out_from_the_turns(detailed):
             if (standing == standing.max()).sum() == 1:
                 changes += leader not in (None, standing.argmax())
                 leader = standing.argmax()
-        halfway = next((own for own in hens[2::3] if 4.5 <= own.max() < 9), None)
+        halfway = next((counts for counts in hens[2::3] if 4.5 <= counts.max() < 9), None)
         comebacks += halfway is not None and halfway[winners[number] - 1] < halfway.max()
     assert row(detailed, "lead_changes")["value"] == pytest.approx(changes / 1500)
     assert row(detailed, "comeback_rate")["value"] == pytest.approx(comebacks / 1500)

@@ -22,7 +22,7 @@ class Bargainer(sim.Strategy):
 
 
 def verdicts(result):
-    return {own["option"]: own["verdict"] for own in result._document.rows if own["metric"] == "worth"}
+    return {line["option"]: line["verdict"] for line in result._document.rows if line["metric"] == "worth"}
 
 
 def assert_within(figure, exact):
@@ -37,7 +37,7 @@ def totals(banned=None, forced=None):
     for _ in range(2):
         before, chances = chances, {}
         for ((points, has_taken), chance), shown in itertools.product(before.items(), itertools.combinations(DICE, 2)):
-            name = max((own for own in shown if own != banned), key=DICE.get)
+            name = max((die for die in shown if die != banned), key=DICE.get)
             name = forced if forced in shown and not has_taken else name
             for face in range(1, DICE[name][0] + 1):
                 key = points + face + DICE[name][1], has_taken or name == forced
@@ -45,13 +45,13 @@ def totals(banned=None, forced=None):
     return [(points, chance) for (points, _), chance in chances.items()]
 
 
-def wins(own):
-    pairs = itertools.product(own, totals())
+def wins(outcomes):
+    pairs = itertools.product(outcomes, totals())
     return sum(p * q * (1 if mine > theirs else Fraction(mine == theirs, 2)) for (mine, p), (theirs, q) in pairs)
 
 
-def points(own):
-    return sum(total * chance for total, chance in own)
+def points(outcomes):
+    return sum(total * chance for total, chance in outcomes)
 
 
 @pytest.mark.parametrize(("players", "outcome"), [(2, wins), (1, points)])
@@ -83,7 +83,7 @@ def test_the_intervals_hold_for_all_options_at_once():
     exact = {name: float(wins(totals()) - wins(totals(banned=name))) for name in DICE}
     results = [sim.choices(DUEL, strategy="widest", games=1000, seed=seed) for seed in range(40)]
     rows = [[row(result, "worth", option=name) for name in DICE] for result in results]
-    assert sum(all(own["low"] <= exact[own["option"]] <= own["high"] for own in each) for each in rows) >= 36
+    assert sum(all(line["low"] <= exact[line["option"]] <= line["high"] for line in each) for each in rows) >= 36
 
 
 @pytest.mark.parametrize("strategy", ["stubborn", "counting"])
@@ -174,8 +174,8 @@ def test_a_learned_bot_takes_its_next_best_and_the_ways_to_win_are_told(write):
                 if self.round == 2:
                     self.end()
             def score(self, player):
-                own = player.owned
-                return 20 * own[0] * own[1] + 4 * own[2] * own[3] + own[4] + own[5]
+                owned = player.owned
+                return 20 * owned[0] * owned[1] + 4 * owned[2] * owned[3] + owned[4] + owned[5]
     """
     result = sim.choices(write("crafts.py", game), strategy="learned:effort=0.01", games=6000)
     lines = " ".join(result._document.lines)
@@ -191,7 +191,7 @@ def test_a_hundred_cards_fit_a_page_with_the_extremes_first(write):
     costs = [1, *[4] * 108, 400]
     sheet = write(
         "wares.csv",
-        "name,cost,points\n" + "".join(f"$W{at}$,{own},{30 if own == 1 else 3}\n" for at, own in enumerate(costs)),
+        "name,cost,points\n" + "".join(f"$W{at}$,{cost},{30 if cost == 1 else 3}\n" for at, cost in enumerate(costs)),
     )
     picture = sim.choices(SHOP, strategy="thrifty", rules={"wares": sheet}, games=3000).plot()
     first, rest = ([label.get_text() for label in ax.get_yticklabels()] for ax in picture.axes)

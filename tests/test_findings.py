@@ -56,7 +56,7 @@ def test_a_rare_score_is_covered_or_warned_of():
     assert "rare score" in sim.run(JACKPOT, games=100).warnings[0]
     results = [sim.run(JACKPOT, games=2000, seed=seed) for seed in range(200)]
     assert not results[0].warnings
-    assert_rare([not (own := row(result, "score_mean", 1))["low"] <= 4 <= own["high"] for result in results])
+    assert_rare([not (score := row(result, "score_mean", 1))["low"] <= 4 <= score["high"] for result in results])
 
 
 def test_fair_shares_are_of_the_games_that_anybody_wins():
@@ -127,7 +127,7 @@ def test_tune_tells_what_else_its_winner_changes():
     result = sim.tune("tierarzt", vary, max={"seat_gap": 0.05}, games=50_000)
     shared = sim.run("tierarzt", rules={"finish_round": True}, games=50_000, seed=1)["shared_win_rate"]
     assert 0.41 < shared < 0.44
-    assert any(f"the win is shared in {own}% of the games instead of 0%" in result.finding for own in (42, 43))
+    assert any(f"the win is shared in {percent}% of the games instead of 0%" in result.finding for percent in (42, 43))
     assert "a game takes about 11.2 minutes instead of 10.3" in result.finding
     assert "shared wins" in repr(result)
 
@@ -197,6 +197,6 @@ def test_a_sides_win_is_no_tie_in_other_commands(write):
 
 
 def test_one_uncertain_point_hides_no_difference():
-    figures = [Figure("seat_gap", None, *own, 1000) for own in ((0.27, 0.24, 0.3), (0.06, 0.03, 0.09), (0.04, 0, 0.23))]
+    figures = [Figure("seat_gap", None, *gap, 1000) for gap in ((0.27, 0.24, 0.3), (0.06, 0.03, 0.09), (0.04, 0, 0.23))]
     spread = spread_of(figures)
     assert (spread.effect, spread.least.value, spread.is_whole) == ("real", 0.06, False)

@@ -115,7 +115,7 @@ def test_a_difference_that_the_same_dice_widen(party, metric, write):
 def test_a_sweep_on_the_same_dice_claims_no_effect_that_is_not_there(write):
     game = write("flip.py", FLIP.replace("PARTY", "side = Team(['hunter', 'prey'])"))
     results = (sim.sweep(game, {"hunter": [1, 2]}, games=1000, seed=seed, threads=1) for seed in range(SEEDS))
-    rates = ([own for own in result._document.figures if own.who == "hunter"] for result in results)
+    rates = ([figure for figure in result._document.figures if figure.who == "hunter"] for result in results)
     assert sum(spread_of(pair).effect == "real" for pair in rates) / SEEDS < 0.05 + SLACK
 
 

@@ -148,13 +148,13 @@ def test_it_adapts_to_each_variant():
     assert tuned.ok and set(tuned.table.right) == {9}
 
 
-def test_no_difference_within_the_drift_is_an_effect():
+def test_no_difference_within_the_bot_noise_is_an_effect():
     difference = Difference("turns_mean", None, 3.0, 2.9, 3.1, 10**6, 20.0, 23.0)
     effects = [judged([difference], bot_noise={"turns_mean": bot_noise})[0].effect for bot_noise in (0, 2.5, 3.0)]
     assert effects == [Effect.REAL, Effect.REAL, Effect.UNCLEAR]
 
 
-def test_the_drift_that_is_told_covers_a_bot_from_the_next_seed():
+def test_the_bot_noise_that_is_told_covers_a_bot_from_the_next_seed():
     few = {"games": 2000}
     result = sim.compare(PIG, {"goal": 101}, strategy=TINY, **few)
     first, second = (sim.run(PIG, strategy=f"{TINY}:seed={seed}", **few)["turns_mean"] for seed in (0, 1))
@@ -223,8 +223,8 @@ def test_a_run_that_falls_back_on_random_points_to_learned():
 
 
 def test_a_users_own_learned_comes_first(write):
-    own = "\nclass Learned(Strategy):\n    def go_left(self, view): return False\n"
-    game = write("kinds.py", "from simulator import Strategy\n" + KINDS.read_text(encoding="utf-8") + own)
+    strategy = "\nclass Learned(Strategy):\n    def go_left(self, view): return False\n"
+    game = write("kinds.py", "from simulator import Strategy\n" + KINDS.read_text(encoding="utf-8") + strategy)
     assert sim.run(f"{game}:Fork", strategy="learned", games=50)["lefts"] == 0
 
 

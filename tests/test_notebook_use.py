@@ -124,8 +124,8 @@ def test_a_notebook_shows_each_plot_once_and_progress_in_one_line():
         "result.plot()",
     ]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
-    NotebookClient(notebook).execute(env={name: own for name, own in os.environ.items() if name != "MPLBACKEND"})
+    NotebookClient(notebook).execute(env={name: text for name, text in os.environ.items() if name != "MPLBACKEND"})
     _, watched, silenced, loop, value = (cell.outputs for cell in notebook.cells)
     assert [output.data["text/plain"].split()[0] for output in watched] == ["Played"]
     assert not silenced
-    assert [sum("image/png" in output.get("data", {}) for output in own) for own in (loop, value)] == [2, 1]
+    assert [sum("image/png" in output.get("data", {}) for output in outputs) for outputs in (loop, value)] == [2, 1]

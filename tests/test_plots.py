@@ -67,8 +67,10 @@ def assert_labels_apart(picture):
         ticks = [*axis.majorTicks, *axis.minorTicks]
         shown = axis.get_major_ticks()
         hidden |= {tick.label1 for tick in ticks if tick not in shown or not low <= tick.get_loc() <= high}
-    texts = [own for own in picture.findobj(Text) if own.get_visible() and own.get_text() and own not in hidden]
-    boxes = [(own.get_text(), own.get_window_extent().padded(-1)) for own in set(texts) if own.get_rotation() % 90 == 0]
+    texts = [text for text in picture.findobj(Text) if text.get_visible() and text.get_text() and text not in hidden]
+    boxes = [
+        (text.get_text(), text.get_window_extent().padded(-1)) for text in set(texts) if text.get_rotation() % 90 == 0
+    ]
     assert len(boxes) > 5
     assert not [(one, other) for (one, here), (other, there) in combinations(boxes, 2) if here.overlaps(there)]
     assert not [text for text, box in boxes if not all(picture.bbox.contains(*corner) for corner in box.corners())]
@@ -119,7 +121,7 @@ def test_compared_lengths_are_drawn_where_they_are():
     for line, (_, games) in zip(result.plot("length").axes[0].lines, result.games().groupby("variant"), strict=True):
         turns, over = (values[1:] for values in line.get_data())
         assert turns[0] == games.turns.min()
-        assert list(over) == pytest.approx([(games.turns <= own).mean() for own in turns])
+        assert list(over) == pytest.approx([(games.turns <= turn).mean() for turn in turns])
 
 
 def test_colours_are_centred_on_the_fair_share_and_noise_stays_pale():

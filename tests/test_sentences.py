@@ -88,9 +88,9 @@ def test_leads_and_comebacks_are_those_at_the_ends_of_rounds(game, progress, goa
     changes = comebacks = 0
     for number, standings in turns[turns.turn % 4 == 0].groupby("game")[progress]:
         standings = standings.to_numpy().reshape(-1, 4)
-        leaders = [own.argmax() for own in standings if (own == own.max()).sum() == 1]
+        leaders = [points.argmax() for points in standings if (points == points.max()).sum() == 1]
         changes += np.count_nonzero(np.diff(leaders))
-        halfway = next((own for own in standings if goal / 2 <= own.max() < goal), None)
+        halfway = next((points for points in standings if goal / 2 <= points.max() < goal), None)
         comebacks += halfway is not None and (halfway < halfway.max())[wins[number] > 0].any()
     text = " ".join(reports[game])
     assert_says(text, "gives way to another # times a game", changes / GAMES)
@@ -153,7 +153,7 @@ def test_what_a_mechanic_does(game, mechanic, event, absent, doc):
     old, new = base.turns.mean(), without.turns.mean()
     told = f"Without the {mechanic}, games are # turns {'shorter' if new < old else 'longer'} (# instead of #)"
     assert_says(text, told, abs(new - old), new, old)
-    old, new = (np.ptp(by_player(own, "win").mean(axis=0)) for own in (base, without))
+    old, new = (np.ptp(by_player(played, "win").mean(axis=0)) for played in (base, without))
     if game == "kurnik":
         assert_says(
             text,
@@ -165,8 +165,8 @@ def test_what_a_mechanic_does(game, mechanic, event, absent, doc):
     else:
         assert_says(text, "worst seat is # wins in 100 instead of #", 100 * new, 100 * old)
     bot, rules = result.settings["strategy"], ({"fox": "off"} if game == "kurnik" else {"jokers": 0}, {})
-    rates = (sim.tournament(game, strategy=[bot, "random"], rules=own, games=50_000, seed=1) for own in rules)
-    truths = [own["win_rate"][bot, "random"] for own in rates]
+    rates = (sim.tournament(game, strategy=[bot, "random"], rules=options, games=50_000, seed=1) for options in rules)
+    truths = [result["win_rate"][bot, "random"] for result in rates]
     error = (0.25 / 25_000 + 0.25 / 50_000) ** 0.5
     assert_says(
         text,

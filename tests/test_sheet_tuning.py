@@ -68,7 +68,7 @@ def test_with_a_learned_bot_it_confirms_with_one_that_starts_from_nothing(broken
     result = sim.tune(SHOP, VARY, max={"worth": 0.1}, out=tmp_path / "new.xlsx", **settings)
     assert result.ok
     assert "Ware 3: cost 1 → " in result.finding
-    assert [own.parent is None for own in (taught[0], taught[1], taught[-1])] == [True, False, True]
+    assert [assignment.parent is None for assignment in (taught[0], taught[1], taught[-1])] == [True, False, True]
     again = sim.choices(
         SHOP, rules={"wares": tmp_path / "new.xlsx"}, strategy="learned:effort=0.01:seed=3", seed=4, games=10_000
     )

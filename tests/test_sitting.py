@@ -87,7 +87,7 @@ def test_a_watched_game_is_the_one_that_replay_tells(game):
 
 def test_a_person_who_answers_as_the_bot_did_gets_the_same_game():
     replay = sim.replay(PIG, 3)
-    answers = [int(not own["answer"]) for turn in replay.table.choices for own in turn if own["seat"] == 2]
+    answers = [int(not choice["answer"]) for turn in replay.table.choices for choice in turn if choice["seat"] == 2]
     assert told(PIG, 1, answers, number=3).ending.endswith(replay.finding)
     assert told(PIG, 1, answers[:-1], number=3).question.options == ["yes", "no"]
     with pytest.raises(sim.FairdiceError, match="not one of the options"):

@@ -62,7 +62,7 @@ def test_a_lone_candidate_is_told_in_the_singular():
 )
 def test_senseless_candidates_are_skipped_and_counted(goals, warning):
     result = sim.tune("kurnik", {"goal": goals}, max={"turns_mean": 200}, games=2000)
-    assert warning in [own.split(".")[0] for own in result.warnings]
+    assert warning in [told.split(".")[0] for told in result.warnings]
 
 
 def test_tune_is_not_fooled_by_games_that_never_end():
@@ -130,7 +130,7 @@ def test_check_names_the_bound_that_broke(ends, told, write):
     assert re.search(told, check(write, f"turns_mean = {{ {ends} }}", "games = 20_000").finding)
 
 
-def test_against_names_the_broken_move_and_each_target_that_was_eased(write, tmp_path):
+def test_against_names_the_broken_bound_on_a_change_and_each_target_that_was_eased(write, tmp_path):
     head = 'game = "kurnik"\ngames = 5000\n'
     targets = "turns_mean = { min = 20, max = 90, max_increase = 2 }\nseat_gap = { max = 0.2 }\ngifts = { max = 9 }"
     old = write("old.toml", f"{head}players = [2, 4]\n[rules]\ngoal = 8\n[targets]\n{targets}")

@@ -42,7 +42,7 @@ def _effect(difference: Difference, comparisons: int, bot_noise: float) -> Effec
 
 
 def unpaired(before: Iterable[Figure], after: Iterable[Figure]) -> list[Difference]:
-    """For designs that were not played side by side."""
+    """The differences between designs that were not played on the same dice."""
     olds = {old.key: old for old in known(before)}
     pairs = ((olds[new.key], new) for new in known(after) if new.key in olds)
     return [

@@ -128,7 +128,7 @@ def at_point(plan: Plan, point: Mapping[str, object]) -> Plan:
 
 
 def with_owner(plan: Plan, names: Iterable[str], strategy_given: bool) -> Plan:
-    """Varying `guarded.at` without naming a strategy means that all play `guarded`."""
+    """Varying a strategy's parameter without naming a strategy means that all play that one."""
     owners = list(dict.fromkeys(name.rpartition(".")[0] for name in names if plan.is_parameter(name)))
     if len(owners) == 1 and not strategy_given and "strategy" not in names:
         return plan.changed({"strategy": owners[0]})
@@ -145,7 +145,7 @@ def sensible(plan: Plan, name: str, values: Iterable[object]) -> list[Plan]:
 
 
 def varied_role(names: Sequence[str], figures: Sequence[Figure]) -> str | None:
-    """The first role that has one of its cells varied, as in fighters.heron.health."""
+    """The first role that has one of its cells varied, as in roles.knight.health."""
     roles = Names([*dict.fromkeys(figure.who for figure in figures if figure.metric == ROLE_WIN_RATE and figure.who)])
     places = (roles.meant(name.partition(".")[2].rpartition(".")[0]) for name in names if name.count(".") > 1)
     return next((roles.names[place] for place in places if place is not None), None)

@@ -15,7 +15,7 @@ KEYWORDS = (*_PLAN_KEYWORDS, "games", "precision", "seed", "seconds_per_turn", "
 
 
 def round_down(games: float) -> int:
-    """To 1, 2 or 5 times a power of ten."""
+    """Rounds down to 1, 2 or 5 times a power of ten."""
     power = 10 ** int(math.log10(games))
     return next(step * power for step in (5, 2, 1) if step * power <= games or step == 1)
 

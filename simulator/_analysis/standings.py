@@ -86,7 +86,7 @@ def standings_of(meetings: Sequence[HeadToHead], names: list[str]) -> Standings 
         met[str(meeting.win_rate.labels["strategy"])][str(meeting.win_rate.labels["opponent"])] = meeting
 
     def beats(name: str, other: str) -> bool:
-        """Both as the one against a table, and as the table against one."""
+        """Whether it wins both ways: alone at a table of the other, and as the table."""
         if other not in met[name] or name not in met[other]:
             return False
         ahead, behind = (

@@ -50,7 +50,7 @@ class _Beside:
 
 
 def _dotted(table: Mapping[str, Any], within: Container[str] | None = None) -> dict[str, Any]:
-    """TOML reads guarded.at and cards.mine.cost as tables. `within` limits this to some first names."""
+    """TOML reads strategy.parameter and cards.mine.cost as tables. `within` limits this to some first names."""
     flat: dict[str, Any] = {}
     for name, value in table.items():
         if isinstance(value, dict) and (within is None or (name in within and "rows" not in value)):
@@ -143,7 +143,7 @@ class Study:
 
     @property
     def changed_options(self) -> dict[str, Option[Any]]:
-        """Those that differ from the printed rules, for any number of players."""
+        """The options that differ from the printed rules, for any number of players."""
         designs = (self.design(count, 0) for count in self.players)
         return {name: option for design in designs for name, option in changed_options(design).items()}
 
@@ -153,7 +153,7 @@ class Study:
 
     @property
     def delta_bounds(self) -> Targets:
-        """On the differences from an older version."""
+        """The targets on differences from an older version."""
         return {
             metric: Bounds(-ends["max_decrease"] if "max_decrease" in ends else None, ends.get("max_increase"))
             for metric, ends in self.targets.items()

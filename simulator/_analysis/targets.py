@@ -102,7 +102,7 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 def need_detail(targets: Targets, designs: Iterable[Design]) -> bool:
-    """Also refuses targets that cannot be judged."""
+    """Whether any target needs `detail`. It refuses those that cannot be judged."""
     by_players = {design.players: design for design in designs}.values()
     plain, detailed = (
         dict.fromkeys(metric.name for design in by_players for metric in Selection(design, detail).metrics())

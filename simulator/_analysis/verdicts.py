@@ -20,7 +20,7 @@ NO_BOT_NOISE: BotNoise = MappingProxyType({})
 
 
 class Verdict(StrEnum):
-    """On a target, the best first. The values are those of the column `verdict`."""
+    """Whether a target is met, the best first. The values are those of the column `verdict`."""
 
     PASS = "pass"
     UNDECIDED = "undecided"

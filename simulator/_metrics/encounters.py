@@ -1,5 +1,6 @@
 """A player's view of a mechanic: how often one wins who has met it so many times."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from simulator._machine import calls, native
 from simulator._machine.layout import VISIT_GROUPS
 from simulator._metrics.definitions import Family, Quantity
 from simulator._metrics.estimators import GroupWinRate
+from simulator._metrics.figures import Figure
 from simulator._metrics.measure import Measure, Metric
 from simulator._metrics.tally import Counts, Reducer, RowLayout, Summer, chances_counted
 
@@ -52,3 +54,9 @@ class _WinsByTimesMet(Summer):
 
     def counts(self, sums: np.ndarray) -> Counts:
         return chances_counted([(self.event, times) for times in range(VISIT_GROUPS)], sums)
+
+
+def by_times_met(figures: Iterable[Figure], event: str) -> dict[str, Figure]:
+    """A player's win rates after meeting an event "0", "1", ... times, as far as that happened."""
+    named = ((WIN_RATE_AFTER.parts(figure.metric), figure) for figure in figures if figure.games)
+    return {parts["times"].replace("_", " "): figure for parts, figure in named if parts.get("event") == event}

@@ -55,7 +55,7 @@ class Sample:
 
     @cached_property
     def edges(self) -> dict[SeatPair, Edge]:
-        """For each ordered pair of seats."""
+        """How much more often each seat wins than each other one."""
         edges = {}
         for seats in permutations(range(1, self.design.players + 1), 2):
             value, variance = self.payoff_mean_and_variance(partial(edge_of, seats))

@@ -63,7 +63,7 @@ def with_more(cells: Cells, rows: int) -> Cells:
 
 
 def by_labels(figures: Sequence[Figure], names: Sequence[str], terms: Terms) -> Cells:
-    """With too many designs, some at even steps."""
+    """One row for each setting of these names. Of too many it shows some, at even steps."""
     points: dict[tuple[Label, ...], list[Figure]] = {}
     metrics = main_metrics(figures, terms)
     if role := varied_role(names, figures):

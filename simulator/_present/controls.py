@@ -145,7 +145,7 @@ def _slider(option: Option[Value], value: float) -> Slider:
 
 
 def values_to_sweep(plan: Plan, name: str) -> list[Value]:
-    """All of them, or some on each side of the present one."""
+    """All of an option's values, or some below and above the present one."""
     seats, option = plan.game._seats, plan.option(name)
     if option is None:
         return [*range(seats._fewest, seats._most + 1)] if name == "players" else [0, 0.1, 0.25, 0.5, 0.75, 1]

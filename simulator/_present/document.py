@@ -103,7 +103,7 @@ class Document:
         raise NotImplementedError
 
     def designs(self, base: Design) -> list[tuple[Labels, Design]]:
-        """All that were played, given the one that the settings describe."""
+        """All the designs that were played, given the one that the settings describe."""
         return [({}, base)]
 
     def figures_by_design(self) -> list[list[Figure]]:

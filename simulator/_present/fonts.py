@@ -42,7 +42,7 @@ def _fallbacks(letters: frozenset[str]) -> Fallbacks:
 
 @cache
 def _installed() -> list[str]:
-    """Plain ones first. matplotlib's own list may be older than a font."""
+    """The machine's font files, plain ones first. matplotlib's list may be older than a font."""
     styles = ("bold", "italic", "oblique", "light", "thin", "black", "serif", "mono")
     files = [file for file in font_manager.findSystemFonts() if "lastresort" not in file.lower()]
     return sorted(files, key=lambda file: (sum(style in Path(file).name.lower() for style in styles), file))

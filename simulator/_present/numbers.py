@@ -24,7 +24,7 @@ def in_points(figure: Figure) -> bool:
 
 
 def _points(quantity: Quantity, is_one: bool) -> str:
-    """Plain "points" would be taken for a score."""
+    """The unit of a difference between rates. Plain "points" would be taken for a score."""
     if quantity is Quantity.GAP:
         return "win in 100" if is_one else "wins in 100"
     return "percentage point" if is_one else "percentage points"
@@ -133,7 +133,7 @@ def column_decimals(figures: Sequence[Figure]) -> int:
 
 
 def column(figures: Sequence[Figure | None], decimals: int | None = None, signed: bool = False) -> list[str]:
-    """With one precision. If any figure needs its ±, all get it."""
+    """Cells with one precision. If any figure needs its ±, all get it."""
     known = [figure for figure in figures if figure and figure.value is not None]
     decimals = column_decimals(known) if decimals is None else decimals
     has_margins = not all(is_settled(figure, decimals) for figure in known)
@@ -177,12 +177,12 @@ def roughly(count: int) -> int:
 
 
 def small_amount(amount: float) -> str:
-    """Never as 0."""
+    """Rounds an amount that is above 0, and never to 0."""
     return f"{amount:.1f}" if amount >= 0.1 else f"{max(amount, 0.01):.2f}"
 
 
 def upper_end(figure: Figure) -> str:
-    """Rounded up."""
+    """The upper end of its interval, rounded up."""
     most = max(figure.highest, 0) * _scale(figure)
     return f"{most + 0.005:.2f}" if most < 0.1 else f"{most + 0.05:.1f}"
 

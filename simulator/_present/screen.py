@@ -42,7 +42,7 @@ def screen_of(document: Document) -> Screen:
 
 
 def pictures_of(document: Document) -> list[Picture]:
-    """One a panel, so that a narrow screen can stack them."""
+    """One picture a panel, so that a narrow screen can stack them."""
     from simulator._present.plots import canvas, pictures
     from simulator._present.plots.panels import panels_of
 

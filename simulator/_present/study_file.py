@@ -12,7 +12,7 @@ from simulator._model.design import Design, changed_options
 
 @dataclass(frozen=True)
 class StudyFile:
-    """As TOML values."""
+    """A study that is to be written, as TOML values."""
 
     head: dict[str, object]
     tables: dict[str, Mapping[str, object]]

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from simulator._metrics.definitions import Quantity, definition_of
-from simulator._metrics.encounters import WIN_RATE_AFTER
 from simulator._metrics.figures import Figure, Unit, quantity_of
 from simulator._metrics.parties import PARTY_RATES
 from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
@@ -25,12 +24,6 @@ UNIT_NAMES = {Unit.WINS: "wins in 100", Unit.POINTS: "points", Unit.TURNS: "turn
 
 def spaced(name: object) -> str:
     return spell(name).replace("_", " ")
-
-
-def by_times_met(figures: Iterable[Figure], event: str) -> dict[str, Figure]:
-    """A player's win rates after meeting an event "0", "1", ... times, as far as that happened."""
-    named = ((WIN_RATE_AFTER.parts(figure.metric), figure) for figure in figures if figure.games)
-    return {spaced(parts["times"]): figure for parts, figure in named if parts.get("event") == event}
 
 
 def party(figure: Figure) -> str:
@@ -127,7 +120,7 @@ class Terms:
         return is_plural(self.mechanic(mechanic).removeprefix("the "))
 
     def figure(self, figure: Figure) -> str:
-        """To follow "the"."""
+        """What a figure measures and whose it is, to follow "the"."""
         if figure.offer:
             return self.metric(figure.metric, option=self.offer_in_prose(figure))
         if figure.who is None:
@@ -141,7 +134,7 @@ class Terms:
         return f"{name} wins" if figure.metric in PARTY_RATES else f"{self.heading(figure.metric)}, {name}"
 
     def metric(self, metric: str, seat: int | None = None, option: str = "an option") -> str:
-        """To follow "the"."""
+        """What a metric measures, to follow "the"."""
         return self._label_and_heading(metric, option)[0] + (f" of seat {seat}" if seat else "")
 
     def heading(self, metric: str, seat: int | None = None, with_unit: bool = True) -> str:
@@ -165,7 +158,7 @@ class Terms:
         return label, definition.heading or label
 
     def bot(self, name: object) -> str:
-        """For a table. `name` is as typed, as in guarded:at=5."""
+        """For a table. `name` is as typed, as in cautious:limit=5."""
         strategy, *settings = str(name).split(":")
         return spaced(strategy) + (
             f" ({', '.join(spaced(each).replace('=', ' ') for each in settings)})" if settings else ""
@@ -189,7 +182,7 @@ class Terms:
         return ours.get(name) or self.options.get(name) or spaced(name)
 
     def value(self, name: str, value: object) -> str:
-        """To stand under its name."""
+        """A setting's value, to stand under its name in a table."""
         if value is None:
             return "-"
         if name in ("strategy", "opponent"):
@@ -203,7 +196,7 @@ class Terms:
         return spell(value) if "." in spell(value) else spaced(value)  # A file keeps its name.
 
     def setting(self, name: str, value: object) -> str:
-        """To follow "with"."""
+        """A name with its value, to follow "with"."""
         told, doc = self.value(name, value), self.name(name)
         if name == "players":
             return f"{value} {'player' if value == 1 else 'players'}"

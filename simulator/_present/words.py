@@ -45,7 +45,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def assignments(values: Mapping[str, object]) -> str:
-    """As they would be typed."""
+    """Names and values as they would be typed."""
     return ", ".join(f"{name}={spell(value)}" for name, value in values.items())
 
 
@@ -66,7 +66,7 @@ def mid_sentence(text: str) -> str:
 
 
 def first_sentence(text: str) -> str:
-    """Without its full stop."""
+    """The first sentence, without its full stop."""
     return text.partition(". ")[0].rstrip(".")
 
 

@@ -187,7 +187,7 @@ def _case(
 
 
 def _difference_in(figure: Figure, deltas: list[Difference]) -> Difference:
-    """Where the old game lacks the figure, it has no value."""
+    """The figure's change since the old version. It has no value if that lacks the figure."""
     for delta in deltas:
         if delta.key == figure.key:
             return replace(delta, effect=None)

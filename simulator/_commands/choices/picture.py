@@ -27,7 +27,7 @@ _USUAL: canvas.Style = {"facecolor": PALE, "edgecolor": BLUE}
 
 
 def columns(lines: Sequence[OptionLine]) -> list[list[OptionLine]]:
-    """Each by worth. Of two, the first has the flawed options and the extremes."""
+    """One or two columns, each sorted by worth. Of two, the first has the flawed options and the extremes."""
     by_worth = sorted(lines, key=lambda line: -line.worth.known_value)
     if len(lines) <= ONE_COLUMN:
         return [by_worth]

@@ -53,7 +53,7 @@ class ChangedVariant(Variant):
 
     @property
     def short_opening(self) -> str:
-        """For a title."""
+        """An opening that fits a title, since it does not explain a bot."""
         return self.name if self.name == self.opening else f"with {self.name}"
 
     @property

@@ -6,11 +6,12 @@ from simulator._analysis.effects import Deltas
 from simulator._analysis.fairness import sides_in
 from simulator._commands.compare.document import ChangedVariant, CompareDocument, Variant
 from simulator._commands.compare.figures import Change, Comparison, Contrast
+from simulator._metrics.encounters import by_times_met
 from simulator._present import words
 from simulator._present.sentences.about import about, subject_of_one_sample, unfinished_warnings
 from simulator._present.sentences.deltas import deltas_told
 from simulator._present.sentences.winners import side_warnings
-from simulator._present.terms import Terms, by_times_met
+from simulator._present.terms import Terms
 
 AS_IT_IS = "as it is"
 

@@ -31,7 +31,7 @@ def panels(document: ExactDocument, kind: str | None) -> Panels:
 
 
 def exact_lines(document: ExactDocument) -> list[tuple[str, list[float]]]:
-    """Each with its values under every caption, the highest first."""
+    """Each row's name with its values under every caption, the highest first."""
     lines = [
         (name, [figure.known_value, *others])
         for name, figure, others in exact_groups(document)

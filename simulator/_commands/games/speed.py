@@ -33,7 +33,7 @@ _ADVICE = {
 
 
 def tell_bottlenecks(found: Iterable[Bottleneck]) -> Iterator[str]:
-    """Each strategy has its own, so a line is named only once for a cause."""
+    """Several strategies may share a bottleneck, so a line is named only once for a cause."""
     told: set[tuple[Cause, object]] = set()
     for bottleneck in found:
         subjects = {(bottleneck.cause, subject) for subject in bottleneck.places or [bottleneck.name]}

@@ -13,9 +13,9 @@ from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules, blame, unknown
 from simulator._metrics import intervals
 from simulator._metrics.definitions import Quantity, define
+from simulator._metrics.encounters import by_times_met
 from simulator._metrics.figures import Figure, Labels
 from simulator._model.design import Design
-from simulator._present.terms import by_times_met
 
 MOST_IN_DEPTH = 4  # With more mechanics, each gets one line.
 MET_RATE = define("met_rate", Quantity.SHARE)

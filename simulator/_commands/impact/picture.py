@@ -12,6 +12,7 @@ from simulator._commands.compare.document import ChangedVariant, CompareDocument
 from simulator._commands.compare.picture import panel_of, shown_variants, title_for
 from simulator._commands.compare.picture import panels as comparison_panels
 from simulator._commands.impact.figures import share_of_players
+from simulator._metrics.encounters import by_times_met
 from simulator._metrics.figures import find
 from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN
 from simulator._metrics.wins import SEAT_GAP, SKILL_WIN_RATE
@@ -20,7 +21,6 @@ from simulator._present.brief import first_of, main_metrics
 from simulator._present.plots import canvas
 from simulator._present.plots.canvas import BLUE, GREY
 from simulator._present.plots.panels import Panel, Panels
-from simulator._present.terms import by_times_met
 
 _MOST_LINES = 40
 

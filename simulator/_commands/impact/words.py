@@ -9,6 +9,7 @@ from simulator._commands.compare.document import ChangedVariant, CompareDocument
 from simulator._commands.compare.figures import Comparison
 from simulator._commands.compare.words import AS_IT_IS, tell_comparison
 from simulator._commands.impact.figures import declared_changes, labelled_designs, share_of_players
+from simulator._metrics.encounters import by_times_met
 from simulator._metrics.figures import Effect, Figure, Labels, find
 from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN, UNFINISHED_RATE
 from simulator._metrics.parties import PARTY_RATES, ROLE_GAP
@@ -20,7 +21,7 @@ from simulator._present.brief import MOST_ROWS, by_design, main_metrics, with_mo
 from simulator._present.numbers import in_minutes
 from simulator._present.sentences.deltas import advice, after_and_before, delta_told, deltas_told, in_brief
 from simulator._present.tables import Cells
-from simulator._present.terms import Terms, by_times_met, is_plural
+from simulator._present.terms import Terms, is_plural
 
 _WHO_WINS = (WIN_RATE, *PARTY_RATES, ROLE_GAP, SCORE_MEAN, SEAT_GAP, *TIES, UNFINISHED_RATE)
 _TIMES = {"0": "none", "1": "one", "2": "two", "3 or more": "three or more"}

@@ -116,7 +116,7 @@ def _does(appraisal: Appraisal, figure: Figure) -> str:
 
 
 def _against(appraisal: Appraisal, rival: str, name: str) -> str:
-    """To follow "it"."""
+    """How the bot does against a rival, to follow "it"."""
     ours, edge = appraisal.of(LEARNED, rival), appraisal.of(LEARNED, rival, EDGE)
     if not (ours and edge):
         return f"finishes no game against {name}"

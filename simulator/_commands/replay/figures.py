@@ -136,7 +136,7 @@ def play_replay(session: Session, settings: Settings, design: Design, number: in
 
 
 def as_plain(value: Any) -> object:
-    """As JSON can hold it."""
+    """A value of the game's as JSON can hold it."""
     if isinstance(value, list | tuple) and not isinstance(value, Row):
         return [as_plain(item) for item in value]
     if type(value) in (int, bool, str, float) or value is None:

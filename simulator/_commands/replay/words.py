@@ -122,7 +122,7 @@ def _turns(replay: Replay) -> list[TurnTold]:
 
 
 def goals_of(design: Design) -> dict[int, Goal]:
-    """By seat, from 1, where a learned bot plays."""
+    """What each learned bot plays for, by its seat from 1."""
     bots = design.chair.mind
     return {
         seat: graduate.bot.goal

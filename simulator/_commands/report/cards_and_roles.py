@@ -51,7 +51,7 @@ def cards(parts: Parts) -> Iterator[Block]:
         yield TextTable(options_table(main.options, main.about.terms))
         yield SmallPrint(words.joined(f"{words.sentence(main.about.subject)}.", _doubt(parts)))
     for at, other in enumerate(others, 1):
-        yield Paragraph(other.finding.replace("\n", " "), f"If all play like {_players_like(parts, at)}.")
+        yield Paragraph(words.joined(*other.finding.split("\n")), f"If all play like {_players_like(parts, at)}.")
         yield SmallPrint(words.joined(f"{words.sentence(other.about.subject)}.", *other.about.warnings))
 
 

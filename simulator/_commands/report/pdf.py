@@ -17,7 +17,7 @@ from simulator._version import VERSION
 
 
 def as_pdf(parts: Parts, command: str) -> tuple[bytes, list[str]]:
-    """With warnings about it."""
+    """The PDF, and warnings about it."""
     study, game = parts.study, parts.main.game
     on_game = "" if study.title == game.title else f" on {game.title}"
     margins = Margins(

@@ -87,7 +87,7 @@ def _sweep(parts: Parts, played: Sweep, sweep: SweepDocument) -> Iterator[Block]
 
 
 def _kept(paragraphs: Sequence[str]) -> Iterator[Block]:
-    """On one page."""
+    """Paragraphs that stay on one page."""
     yield from (Paragraph(text, sticky=True) for text in paragraphs[:-1])
     yield from map(Paragraph, paragraphs[-1:])
 

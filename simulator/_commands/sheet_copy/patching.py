@@ -57,7 +57,7 @@ def _check_that_each_is_alone(original: Original, book: Workbook, changes: Chang
 
 
 def _decimal_marks(original: Original) -> list[tuple[int, str]]:
-    """Each with its column. A list such as 1,5 shows none."""
+    """The decimal marks in the sheet, each with its column. A list such as 1,5 shows none."""
     marks = []
     for table, rows in original.tables.items():
         numbers = fields_of(rows.form, Number)

@@ -49,7 +49,7 @@ def panels(document: SweepDocument, kind: str | None) -> Panels:
 
 
 def _heat_maps(document: SweepDocument, figures: list[Figure], across: str, up: str, *others: str) -> Panels:
-    """One for each combination of the other names' values."""
+    """One heat map for each combination of the other names' values."""
     facets: dict[tuple[Label, ...], list[Figure]] = {}
     for figure in figures:
         facets.setdefault(tuple(figure.labels[name] for name in others), []).append(figure)

@@ -137,7 +137,7 @@ class Forecast:
         return np.where(self._is_of_row & (is_flat | is_contrary), _LEAST_SLOPE * expected, slopes)
 
     def _misses(self, effects: np.ndarray) -> np.ndarray:
-        """For each row of expected effects."""
+        """What the misses would cost, for each row of expected effects."""
         total = np.zeros(len(effects))
         for doubt in _DOUBTS:
             then = self._now + doubt * effects

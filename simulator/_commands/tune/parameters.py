@@ -26,7 +26,7 @@ class Parameter:
 
     @cached_property
     def levels(self) -> np.ndarray:
-        """From 0 to 1. A step from 1 to 2 counts for more than one from 8 to 9."""
+        """Its values on a scale from 0 to 1, where a step from 1 to 2 counts for more than one from 8 to 9."""
         values = np.array(self.values, float)
         bent = np.sign(values) * np.log1p(abs(values))
         return (bent - bent[0]) / (bent[-1] - bent[0])

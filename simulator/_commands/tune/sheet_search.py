@@ -213,7 +213,7 @@ class SheetSearch:
         return self._checkpoint.finished[self._measurements]
 
     def _visit(self, candidate: Candidate, setting: Setting) -> _Visit:
-        """One that may meet the targets gets more games."""
+        """Plays a candidate. If it may meet the targets, it gets more games."""
         self.tried.append(candidate)
         self._closed.add(setting)
         for part in _LOOKS[:-1]:

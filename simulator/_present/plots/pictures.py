@@ -23,7 +23,7 @@ def detached(size: Size) -> MatplotlibFigure:
 
 
 def in_pyplot(size: Size) -> MatplotlibFigure:
-    """As its current figure."""
+    """A new picture that is pyplot's current figure."""
     from matplotlib import pyplot
 
     return pyplot.figure(figsize=size, layout="constrained", FigureClass=canvas.NotebookFigure)

@@ -159,14 +159,14 @@ def subject_of_many_samples(
 
 
 def table_of(players: int, level: float) -> str:
-    """To follow "with"."""
+    """Who sits at a table, to follow "with"."""
     return words.counted(players, "player") + (
         f" making {numbers.percent_as_given(level)} of their choices at random" if level else ""
     )
 
 
 def unfinished_warnings(figures: Iterable[Figure], max_turns: int, where: str = "") -> list[str]:
-    """One for the worst of some rates of unfinished games, or none."""
+    """A warning about the highest rate of unfinished games, if any is above 0."""
     worst = max(stalled(figures), key=by_value, default=None)
     if not (worst and worst.games):
         return []

@@ -19,7 +19,7 @@ _IN_GAMES = {
 
 
 def after_and_before(delta: Delta) -> tuple[str, str]:
-    """After and before, without points."""
+    """Both figures with one precision, and without a unit."""
     decimals = numbers.decimals_apart(delta.after, delta.before)
     after, before = (
         numbers.told(figure, decimals if figure.value else 0, unit=False) for figure in (delta.after, delta.before)

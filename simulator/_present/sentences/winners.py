@@ -55,7 +55,7 @@ def who_wins(summary: Summary) -> str:
 
 
 def winner_sentences(summary: Summary) -> list[str]:
-    """Without their capitals."""
+    """Who wins, as sentences that have no capitals yet."""
     figures, design = summary.figures, summary.design
     rates = of_metric(figures, WIN_RATE) or of_metric(figures, TEAM_WIN_RATE)
     games, is_alone = rates[0].games, len(rates) == 1
@@ -80,7 +80,7 @@ def winner_sentences(summary: Summary) -> list[str]:
 
 
 def seats_in_brief(summary: Summary) -> list[str]:
-    """For a second table, after `winner_sentences` of the first."""
+    """A shorter `winner_sentences`, for a second table."""
     rates = sorted(known(of_metric(summary.figures, WIN_RATE)), key=by_value)
     if len(rates) < 2 or sides_in(summary.sample) or not summary.design.are_seats_alike:
         return winner_sentences(summary)
@@ -88,7 +88,7 @@ def seats_in_brief(summary: Summary) -> list[str]:
 
 
 def side_warnings(sample: Sample) -> list[str]:
-    """For a result whose figures go by seat."""
+    """Warns that seats win together, for a result whose figures go by seat."""
     together = [seats_of(side) for side in sides_in(sample) if len(side.seats) > 1 and side.win_rate.value]
     told = "The figures split such a win among those seats, and count it as shared. Declare a Team to mend that."
     return (
