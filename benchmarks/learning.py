@@ -25,7 +25,7 @@ from simulator._analysis.appraisal import LEARNED, Appraisal
 from simulator._analysis.bot_pool import BotPool
 from simulator._bots.jobs import TrainingJob
 from simulator._bots.machine import LEARNER
-from simulator._bots.native.layout import Play
+from simulator._bots.native.layout import PlayGames
 from simulator._engine.session import Session
 from simulator._machine import native
 from simulator._model.design import Plan
@@ -139,7 +139,7 @@ if __name__ == "__main__":
     parser.add_argument("--cache", default=SCRATCH.name, help="a folder to keep the bots in")
     given = parser.parse_intermixed_args()
     os.environ["FAIRDICE_CACHE"] = given.cache
-    LEARNER.address(Play)
+    LEARNER.address(PlayGames)
     print(f"Processor: {native.processor()[0]}, {os.cpu_count()} cores.\n")
     seeds = [int(seed) for seed in given.seeds.split(",")]
     for line in speed() if given.part == "speed" else strength(given.names or list(CASES), seeds, given.effort):

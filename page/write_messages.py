@@ -15,7 +15,7 @@ from simulator._workbench import messages
 from simulator._workbench.worker.answers import Answer
 from simulator._workbench.worker.downloads import Download
 from simulator._workbench.worker.questions import Finding
-from simulator._workbench.worker.table import Table
+from simulator._workbench.worker.table import GameView
 
 FILE = Path(__file__).parent / "src" / "messages.ts"
 TOPICS = {
@@ -31,8 +31,8 @@ RESULTS = {
     "answer": Answer,
     "change": Answer,
     "impact": Answer,
-    "watch": Table,
-    "play": Table,
+    "watch": GameView,
+    "play": GameView,
     "finding:${string}": Finding,
 }
 ALIASES = {"Value": Value, "Edits": messages.Edits, "Job": messages.Job, "Action": messages.Action}

@@ -30,7 +30,7 @@ class SenselessRules(FairdiceError):
     """Each value is valid but together they make no game. A sweep skips such a point."""
 
 
-class Misplaced(FairdiceError):
+class PlacedError(FairdiceError):
     """An error whose message already starts with the file and line."""
 
 
@@ -97,4 +97,4 @@ def blame(error: BaseException, otherwise_at: str = "") -> str:
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_authors_file(frame.filename)]
     if frames:
         return f"{place(frames[-1].filename, frames[-1].lineno)}: {cause}"
-    return f"{otherwise_at}: {cause}" if otherwise_at and not isinstance(error, Misplaced) else cause
+    return f"{otherwise_at}: {cause}" if otherwise_at and not isinstance(error, PlacedError) else cause

@@ -53,8 +53,10 @@ def rows_on_each_path(design, games=300, interpreted=25, detail=False, lanes=0, 
     """Asserts that Python and all kernels agree, rough or good. Returns the rows and how the lanes fared."""
     with Session(1, lanes=lanes) as session:
         kernels, feedback = session.kernels(design, detail), Feedback()
-        rough, good = (kernels.gears.source(design, kernels.gears.top_gear(is_rough)) for is_rough in (True, False))
-        assert good.vector or not must_vectorise, kernels.gears.obstacle
+        rough, good = (
+            kernels.tiers.source(design, kernels.tiers.top_tier(is_unoptimised)) for is_unoptimised in (True, False)
+        )
+        assert good.vector or not must_vectorise, kernels.tiers.obstacle
         vector = good.rows(7, 0, games, session.stop, feedback)
         plain = replace(good, vector=None).rows(7, 0, games, session.stop, Feedback())
         for source in (rough, replace(rough, vector=None)):

@@ -15,7 +15,7 @@ HEAVY = "for _ in range(3):\n        self.cells = [(cell + self.roll()) % 50 for
 
 def programs(design):
     with Session(1, lanes=32) as session:
-        plain, vector = session.kernels(design).gears.top_gear()
+        plain, vector = session.kernels(design).tiers.top_tier()
     return plain.program, vector.program
 
 
@@ -100,7 +100,7 @@ def test_a_rare_endless_turn_is_found_although_its_lane_keeps_pausing(write):
     assert pauses(design)
     with Session(1, lanes=32) as session:
         kernels = session.kernels(design)
-        source = kernels.gears.source(design, kernels.gears.top_gear())
+        source = kernels.tiers.source(design, kernels.tiers.top_tier())
         with pytest.raises(Fault) as fault:
             source.rows(7, 0, 20_000, session.stop, Feedback())
-    assert "never ends" in kernels.plain.checks[fault.value.site].reason
+    assert "never ends" in kernels.scalar.checks[fault.value.site].reason

@@ -30,7 +30,7 @@ def test_rare_arms_are_jumped_around_and_common_ones_are_not(write):
     def rare_lines(game):
         with Session(1) as session:
             kernels = session.kernels(design := Plan.of(game).design())
-        rare = advice(kernels.plain.regions, kernels.pilots[design].entries.tolist(), 32).rare_arms
+        rare = advice(kernels.scalar.regions, kernels.pilots[design].entries.tolist(), 32).rare_arms
         return {node.lineno for (_, node), _ in rare}
 
     arm = "    self.cells = [cell + self.roll() for cell in self.cells]"

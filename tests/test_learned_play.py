@@ -132,7 +132,7 @@ def test_a_limit_on_turns_does_not_change_the_bot():
     short = replace(design.plan, max_turns=7).design()
     with Session(1, progress=False) as session:
         BotProvider(session).seat([short])
-    assert short.chair.mind.identity == design.chair.mind.identity
+    assert short.bot_slot.bots.identity == design.bot_slot.bots.identity
 
 
 def test_a_fault_that_only_the_bot_meets_gets_its_line():

@@ -87,7 +87,7 @@ def test_a_copy_of_a_built_in_strategy_is_the_very_same_kernel(game, name, write
     with Session(1, engine=Engine()) as one, Session(1, engine=Engine()) as other:
         ours = one.kernels(Plan.of(game, strategy=name).design())
         theirs = other.kernels(Plan.of(game, strategy=f"{copy}:{name.title()}").design())
-    assert theirs.gears.top_gear().vector.program.text == ours.gears.top_gear().vector.program.text
+    assert theirs.tiers.top_tier().vector.program.text == ours.tiers.top_tier().vector.program.text
 
 
 def test_a_strategys_chance_is_reproducible_and_leaves_the_dice_alone(write):

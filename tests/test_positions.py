@@ -41,7 +41,7 @@ def after(position, *steps):
 
 def compiled_rows(design, games):
     with Session(1) as session:
-        source = session.kernels(design).gears.source(design)
+        source = session.kernels(design).tiers.source(design)
         return source, source.rows(5, 0, games, session.stop, Feedback()).tolist()
 
 
@@ -49,9 +49,9 @@ def test_each_leaf_has_its_range_its_owner_and_who_may_see_it(write):
     members = "lamp = Flag()\n    fuel = Count(start=3, min=-2, max=9)".replace("\n    ", "\n")
     schema = Plan.of(write("game.py", small_game("pass", members))).catalogue.schema
     told = {leaf.path: (leaf.range, leaf.owner, leaf.hidden) for leaf in schema.leaves}
-    assert told["fuel",] == ((-2, 9), Owner.TABLE, False)
-    assert told["lamp",] == ((0, 1), Owner.TABLE, False)
-    assert told["deck", "[]"][1:] == (Owner.TABLE, True)
+    assert told["fuel",] == ((-2, 9), Owner.GAME, False)
+    assert told["lamp",] == ((0, 1), Owner.GAME, False)
+    assert told["deck", "[]"][1:] == (Owner.GAME, True)
     assert told["players", "[]", "hand", "[]"][1:] == (Owner.SEAT, True)
     assert told["players", "[]", "points"][1:] == (Owner.SEAT, False)
 
@@ -145,9 +145,9 @@ def test_left_to_its_dice_a_position_plays_the_game_of_a_run(write):
 
 def test_a_kernel_goes_on_from_a_state_between_turns():
     source, (row,) = compiled_rows(Plan.of("kurnik").design(), 1)
-    game = SteppedGame(source.plain, 5, 0)
+    game = SteppedGame(source.scalar, 5, 0)
     while not game.has_stopped:
-        game = SteppedGame(source.plain, 5, 0, game.state.copy()) if game.state.any() else game
+        game = SteppedGame(source.scalar, 5, 0, game.state.copy()) if game.state.any() else game
         game.step()
     assert game.row(len(row)) == row
 

@@ -135,7 +135,7 @@ def test_no_file_that_a_request_names_is_read(server, folder):
             ({"out": "written.csv"}, "Unknown option 'out'"),
         ):
             send(page, "edit", edits=edits, stamp="")
-            wait_for(page, "problem:glance", lambda problem, words=words: words in problem["message"])
+            wait_for(page, "problem:preview", lambda problem, words=words: words in problem["message"])
         send(page, "edit", edits={}, stamp="")
         for name in ("strategy", "horses"):
             send(page, "start", job="ask", details={"question": "sweep", "vary": {name: "script.py"}})
@@ -163,7 +163,7 @@ def test_a_baseline_that_cannot_be_played_does_not_cost_the_answer(server):
     with page_of(server) as page:
         send(page, "open", game="duel.py")
         send(page, "pin", baseline={"renamed": 3})
-        assert "unpin it. Unknown option 'renamed'" in wait_for(page, "problem:sharpen")["message"]
+        assert "unpin it. Unknown option 'renamed'" in wait_for(page, "problem:refine")["message"]
     with page_of(server) as page:
         wait_for(page, "answer", lambda answer: answer["is_whole"])
         send(page, "pin", baseline=None)
@@ -211,7 +211,7 @@ def test_a_bad_start_gets_one_message():
 def test_no_process_outlives_the_server_even_if_a_game_hangs(tmp_path, is_killed):
     (tmp_path / "hangs.py").write_text("print('a line')\nwhile True: pass")
     with Server("hangs.py", cwd=tmp_path) as server, page_of(server) as page:
-        wait_for(page, "status:glance", lambda status: status["doing"])
+        wait_for(page, "status:preview", lambda status: status["doing"])
         workers = server.processes()[1:]
         if is_killed:
             server.process.kill()

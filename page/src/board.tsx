@@ -1,6 +1,6 @@
 // A game in play: its state, and its story.
 import { useEffect, useRef } from "preact/hooks";
-import type { SceneTold, Table } from "./messages";
+import type { GameView, SceneTold } from "./messages";
 import { Command, Warnings } from "./parts";
 
 /** The state after the last scene. What differs from before scene `since` shows its earlier value. */
@@ -55,7 +55,7 @@ export function Story({ scenes }: { scenes: SceneTold[] }) {
   );
 }
 
-export function AboutTable({ table }: { table: Table }) {
+export function AboutTable({ table }: { table: GameView }) {
   return (
     <>
       <Warnings of={table.warnings} />

@@ -12,11 +12,6 @@ export type Backdrop = {
   lengths: Array<[number, number]>;
   rates: Record<string, number>;
 };
-export type Cell = {
-  text: string;
-  control: Control | null;
-  name: string;
-};
 export type Control = {
   name: string;
   label: string;
@@ -56,6 +51,17 @@ export type Form = {
   has_roles: boolean;
   has_mechanics: boolean;
 };
+export type GameView = {
+  told: SittingTold;
+  number: number;
+  seat: number | null;
+  answers: Array<number | Array<boolean>>;
+  with_hints: boolean;
+  subject: string;
+  warnings: Array<string>;
+  notes: Array<string>;
+  command: string;
+};
 export type Glance = {
   headlines: Array<Headline>;
   length_title: string;
@@ -67,7 +73,12 @@ export type Grid = {
   label: string;
   source: string;
   columns: Array<string>;
-  rows: Array<Array<Cell>>;
+  rows: Array<Array<GridCell>>;
+};
+export type GridCell = {
+  text: string;
+  control: Control | null;
+  name: string;
 };
 export type Headline = {
   name: string;
@@ -78,7 +89,7 @@ export type Hint = {
   answer: number | Array<boolean>;
   text: string;
 };
-export type Job = "glance" | "sharpen" | "ask" | "table" | "download";
+export type Job = "preview" | "refine" | "ask" | "table" | "download";
 export type ListedGame = {
   name: string;
   kind: string;
@@ -172,17 +183,6 @@ export type StopJob = {
   do: "stop";
   job: Job;
 };
-export type Table = {
-  told: SittingTold;
-  number: number;
-  seat: number | null;
-  answers: Array<number | Array<boolean>>;
-  with_hints: boolean;
-  subject: string;
-  warnings: Array<string>;
-  notes: Array<string>;
-  command: string;
-};
 export type Target = {
   metric: string;
   label: string;
@@ -197,8 +197,8 @@ export type Topics = Record<`state`, WorkbenchState> &
   Record<`answer`, Answer & { revision: number }> &
   Record<`change`, Answer & { revision: number }> &
   Record<`impact`, Answer & { revision: number }> &
-  Record<`watch`, Table & { revision: number }> &
-  Record<`play`, Table & { revision: number }> &
+  Record<`watch`, GameView & { revision: number }> &
+  Record<`play`, GameView & { revision: number }> &
   Record<`finding:${string}`, Finding & { revision: number }>;
 export type Value = boolean | number | string | null;
 export type Word = {

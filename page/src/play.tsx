@@ -4,12 +4,12 @@ import { useEffect, useRef } from "preact/hooks";
 import { AboutTable, Board, Story } from "./board";
 import { isCurrent, valueIn } from "./edits";
 import { Select } from "./inputs";
-import type { Form, QuestionTold, Table, Topics } from "./messages";
+import type { Form, GameView, QuestionTold, Topics } from "./messages";
 import { Card, Dated, Working } from "./parts";
 import { latest, send } from "./server";
 
-type Move = Table["answers"][number];
-type Seating = Pick<Table, "number" | "seat" | "answers" | "with_hints">;
+type Move = GameView["answers"][number];
+type Seating = Pick<GameView, "number" | "seat" | "answers" | "with_hints">;
 
 function play({ number, seat, answers, with_hints }: Seating): void {
   send({ do: "start", job: "table", details: { what: "play", number, seat, answers, with_hints } });

@@ -3,13 +3,13 @@ import { isCurrent } from "./edits";
 import type { Job } from "./messages";
 import { isConnected, latest, send } from "./server";
 
-const JOBS: Job[] = ["glance", "sharpen", "ask", "table", "download"];
+const JOBS: Job[] = ["preview", "refine", "ask", "table", "download"];
 
 function State() {
-  const [answer, status] = [latest("answer"), latest("status:glance") ?? latest("status:sharpen")];
+  const [answer, status] = [latest("answer"), latest("status:preview") ?? latest("status:refine")];
   const [isFresh, isSharp] = [answer && isCurrent(answer), answer && isCurrent(answer) && answer.is_whole];
   const stop = () => {
-    for (const job of ["glance", "sharpen"] as const) send({ do: "stop", job });
+    for (const job of ["preview", "refine"] as const) send({ do: "stop", job });
   };
   if (!isConnected.value) return null;
   if (status) {
@@ -62,7 +62,7 @@ export function Troubles() {
   const messages = [
     !isConnected.value &&
       "The workbench has stopped. Your edits are kept: run fairdice open again, and use the new address.",
-    (latest("problem:glance") ?? latest("problem:sharpen"))?.message,
+    (latest("problem:preview") ?? latest("problem:refine"))?.message,
     stuck && `${stuck}: this has been running for a while. If it is a loop without an end, mend it and save the file.`,
     latest("state")?.warning,
   ];

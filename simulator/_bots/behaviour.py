@@ -27,7 +27,7 @@ _QUESTIONS, _MOST_GAMES, _RANDOM_SHARE = 2000, 200, 0.2
 _TOLERANCE = 1e-3  # Of a value, as a part of the network's scale.
 
 
-class Misfit(Enum):
+class Staleness(Enum):
     RULES = auto()  # They play otherwise.
     INPUTS = auto()  # They play alike, but not all that the bot was shown is there.
     UNKNOWN = auto()  # It has no stored games, and the rules compile otherwise.
@@ -124,23 +124,23 @@ def fits(trained: TrainedBot, game: CompiledGame) -> bool:
     )
 
 
-def fitted(trained: TrainedBot, game: CompiledGame) -> TrainedBot | Misfit:
+def fitted(trained: TrainedBot, game: CompiledGame) -> TrainedBot | Staleness:
     """The same bot, with its inputs under the names that they now have."""
     old, stored = trained.bot, trained.behaviour
     if fits(trained, game):
         return trained
     if old.code_hash == game.code_hash and trained.rules_hash != game.rules_hash:
-        return Misfit.RULES
+        return Staleness.RULES
     if not stored:
-        return Misfit.UNKNOWN
+        return Staleness.UNKNOWN
     blank = replace(inputs.with_inputs(old, []), code_hash=game.code_hash, traits=find_traits(game))
     now = _replayed(blank, game, stored.answers)
     if now.rules != stored.rules:
-        return Misfit.RULES
+        return Staleness.RULES
     names = _matched({name: history for name, history in stored.inputs.items() if name != VIEW}, now.inputs)
     views = _matched(stored.views, now.views)
     if names is None or views is None:
-        return Misfit.INPUTS
+        return Staleness.INPUTS
     numbers = {views[name]: number for number, name in enumerate(stored.views) if name in views}
     bot = _renamed(old, blank, names, [numbers.get(name, 0) for name in game.views])
     behaviour = behaviour_of(bot, game, stored.answers)
@@ -148,7 +148,7 @@ def fitted(trained: TrainedBot, game: CompiledGame) -> TrainedBot | Misfit:
         behaviour.values, stored.values, rtol=_TOLERANCE, atol=_TOLERANCE * bot.reward.scale
     )
     if not is_alike:
-        return Misfit.INPUTS
+        return Staleness.INPUTS
     return replace(trained, rules_hash=game.rules_hash, names_hash=game.names_hash, bot=bot, behaviour=behaviour)
 
 

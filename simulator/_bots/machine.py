@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator._bots.bot import Bot
 from simulator._bots.native import layout
-from simulator._bots.native.layout import Knots, Policy, Search
+from simulator._bots.native.layout import BotPolicy, Knots, Search
 from simulator._engine.chunks import aligned
 from simulator._machine import native
 from simulator._machine.stepper_layout import MOST_ITEMS
@@ -20,7 +20,7 @@ SOURCES = [_HERE / "config.py", *sorted(_HERE.glob("native/*.py")), *sorted(_HER
 LEARNER = native.Library("simulator._bots.native.drivers", SOURCES)
 
 
-def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> Policy:
+def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
     """With `surveys`, it observes all features and notes their ranges. Only its inputs reach the network."""
     features = game.features if surveys else [game.by_name[given.name] for given in bot.inputs]
     knots = {
@@ -29,7 +29,7 @@ def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> Policy:
     }
     weights = aligned(bot.weights.size + layout.WIDE)[: bot.weights.size].reshape(bot.weights.shape)
     weights[:] = bot.weights
-    return Policy(
+    return BotPolicy(
         observer=game.observer(features, bot.traits, notes_ranges=surveys),
         knots=np.array([knots.get(feature.name, (0, 0, 0, 0)) for feature in features], np.int64),
         traits=np.array([bot.traits.bits.get(site, 0) for site in range(game.site_count)], np.int64),

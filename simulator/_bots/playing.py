@@ -10,7 +10,7 @@ import numpy as np
 
 from simulator._bots.bot import Goal
 from simulator._bots.machine import LEARNER, policy_of, search_in
-from simulator._bots.native.layout import Policy
+from simulator._bots.native.layout import BotPolicy
 from simulator._bots.rewards import expected_outcome
 from simulator._bots.trained import TrainedBot
 from simulator._errors import FairdiceError
@@ -25,7 +25,7 @@ from simulator._position.game import CompiledGame
 class PolicyPlayer:
     """`_machine/consulting.py` says what each request does."""
 
-    def __init__(self, game: CompiledGame, by_seat: Sequence[Policy | None], last_turn: int) -> None:
+    def __init__(self, game: CompiledGame, by_seat: Sequence[BotPolicy | None], last_turn: int) -> None:
         self.position, self._by_seat = CompiledPosition(game), by_seat
         self.search, self.flags = search_in(self.position), np.zeros(MOST_ITEMS, np.int64)
         policies = np.array([address_of(policy.memory) if policy else 0 for policy in by_seat], np.int64)
@@ -34,7 +34,7 @@ class PolicyPlayer:
 
     def attach(self, work: np.ndarray) -> None:
         addresses = LEARNER.address(Consult), address_of(self._call.memory), address_of(self.flags)
-        work[[layout.MIND_DRIVER, layout.MIND_CALL, layout.MIND_FLAGS]] = addresses
+        work[[layout.BOTS_DRIVER, layout.BOTS_CALL, layout.BOTS_FLAGS]] = addresses
         weakref.finalize(work, [self].clear)  # The buffer has only addresses, so this keeps us alive.
 
     def _ask(self, request: int, argument: int = 0) -> int:
@@ -83,7 +83,7 @@ class SeatedBots:
         return hashlib.sha256(" ".join(digests).encode()).hexdigest()
 
     @cached_property
-    def policies(self) -> list[Policy | None]:
+    def policies(self) -> list[BotPolicy | None]:
         loaded = {trained: policy_of(trained.bot, self.game) for trained in dict.fromkeys(self.by_seat) if trained}
         return [loaded[trained] if trained else None for trained in self.by_seat]
 

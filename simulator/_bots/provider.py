@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simulator._bots import format_1, store
-from simulator._bots.behaviour import Misfit, fits, fitted
+from simulator._bots.behaviour import Staleness, fits, fitted
 from simulator._bots.jobs import TrainingJob
 from simulator._bots.machine import LEARNER
-from simulator._bots.native.layout import Play
+from simulator._bots.native.layout import PlayGames
 from simulator._bots.playing import SeatedBots
 from simulator._bots.trained import TrainedBot
 from simulator._engine.progress import Activity
@@ -37,7 +37,7 @@ class Retraining(NamedTuple):
     """Of a saved bot that no longer fitted."""
 
     file: Path | None  # None for one that a result carries.
-    cause: Misfit
+    cause: Staleness
 
 
 def learners_of(design: Design) -> list[Learned]:
@@ -105,7 +105,7 @@ class BotProvider:
 
     def seat_these(self, design: Design, bots: Mapping[object, TrainedBot]) -> None:
         by_seat = (bots[strategy._identity_] if isinstance(strategy, Learned) else None for strategy in design.line_up)
-        design.chair.mind = SeatedBots(self.compiled(design), tuple(by_seat), design.max_turns)
+        design.bot_slot.bots = SeatedBots(self.compiled(design), tuple(by_seat), design.max_turns)
 
     def fresh_base_bot(self, strategy: Learned, design: Design) -> BaseBot:
         """The bot that these rules would get as the base rules."""
@@ -115,7 +115,7 @@ class BotProvider:
 
     def seat_from(self, design: Design, earlier: Design, adapts: bool) -> None:
         """Gives it the bots of an earlier design. They adapt in any case if they could not play as they are."""
-        seated, game, bots = earlier.chair.mind, self.compiled(design), {}
+        seated, game, bots = earlier.bot_slot.bots, self.compiled(design), {}
         assert isinstance(seated, SeatedBots)
         is_needed = (game.code_hash, game.names_hash) != (seated.game.code_hash, seated.game.names_hash)
         for strategy, trained in zip(earlier.line_up, seated.by_seat, strict=True):
@@ -138,7 +138,7 @@ class BotProvider:
         is_base = self.compiled(design).rules_hash == base.game.rules_hash
         return base.trained if is_base else self._adapting(base.trained, design)
 
-    def _fitted(self, saved: TrainedBot, design: Design) -> TrainedBot | Misfit:
+    def _fitted(self, saved: TrainedBot, design: Design) -> TrainedBot | Staleness:
         game = self.compiled(design)
         self._load_learner()
         return fitted(format_1.named(saved, game), game)
@@ -148,7 +148,7 @@ class BotProvider:
         if saved.taught_for != described(design) and saved.rules_hash != self.compiled(design).rules_hash:
             raise FairdiceError(
                 f"The bot in '{file}' is stale: it learned {saved.taught_for}, and this is {described(design)}. "
-                "Play those rules, or teach another with `fairdice learn`."
+                "PlayGames those rules, or teach another with `fairdice learn`."
             )
         found = self._fitted(saved, design)
         if isinstance(found, TrainedBot):
@@ -159,10 +159,10 @@ class BotProvider:
     def _from_result(self, carried: Sequence[TrainedBot], design: Design) -> TrainedBot | TrainingJob:
         wanted = self.compiled(design).rules_hash, described(design)
         saved = max(carried, key=lambda bot: (bot.rules_hash == wanted[0], bot.taught_for == wanted[1]), default=None)
-        found = self._fitted(saved, design) if saved else Misfit.RULES
+        found = self._fitted(saved, design) if saved else Staleness.RULES
         if isinstance(found, TrainedBot):
             return found
-        if not saved or found is Misfit.RULES:
+        if not saved or found is Staleness.RULES:
             raise FairdiceError(
                 "The game has changed since this result's bot learned, so its games cannot be played again. Run anew."
             )
@@ -171,7 +171,7 @@ class BotProvider:
 
     def _load_learner(self) -> None:
         self._session.progress.show(Activity.COMPILING_LEARNER)
-        self._session.aside(partial(LEARNER.address, Play))
+        self._session.interruptibly(partial(LEARNER.address, PlayGames))
 
     def _run(self, jobs: Sequence[TrainingJob]) -> list[TrainedBot]:
         left: dict[str, TrainingJob] = {}
@@ -214,7 +214,7 @@ def bots_of(designs: Iterable[Design]) -> dict[TrainedBot, str]:
     return {
         trained: repr(strategy)
         for design in designs
-        if isinstance(design.chair.mind, SeatedBots)
-        for strategy, trained in zip(design.line_up, design.chair.mind.by_seat, strict=True)
+        if isinstance(design.bot_slot.bots, SeatedBots)
+        for strategy, trained in zip(design.line_up, design.bot_slot.bots.by_seat, strict=True)
         if trained
     }

@@ -12,7 +12,7 @@ from simulator._bots.bot import Bot
 from simulator._bots.config import NETWORK, SCHEDULE, SELF_PLAY
 from simulator._bots.machine import LEARNER, policy_of, search_in
 from simulator._bots.native import layout
-from simulator._bots.native.layout import OUTCOME_WORDS, PARTS, WIDE, Play, Policy, Train
+from simulator._bots.native.layout import OUTCOME_WORDS, PARTS, WIDE, BotPolicy, PlayGames, Train
 from simulator._bots.weights import Smoother, revive
 from simulator._engine.chunks import Stopped, aligned
 from simulator._errors import FairdiceError
@@ -39,7 +39,7 @@ class Stretch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Series:
+class GameSeries:
     """Of games. With `others`, the bot has one seat, the next in each game."""
 
     seed: int
@@ -78,16 +78,16 @@ class SelfPlay:
             pass
         return [future.result() for future in running]
 
-    def _calls(self, policy: Policy, series: Series) -> list[Play]:
+    def _calls(self, policy: BotPolicy, series: GameSeries) -> list[PlayGames]:
         """By actor."""
         others = policy_of(series.others, self.game) if series.others else NULL
         seed, last_turn = series.seed, series.last_turn
         return [
-            Play(search=search, policy=policy, others=others, seed=seed, last_turn=last_turn, stop=self._stop)
+            PlayGames(search=search, policy=policy, others=others, seed=seed, last_turn=last_turn, stop=self._stop)
             for search in self._searches
         ]
 
-    def _act(self, position: CompiledPosition, call: Play) -> int:
+    def _act(self, position: CompiledPosition, call: PlayGames) -> int:
         played = LEARNER.run(call)
         if played >= 0:
             return played
@@ -98,7 +98,7 @@ class SelfPlay:
             "It tries every legal option, also those that no strategy takes.)"
         )
 
-    def _play(self, calls: Sequence[Play], *beside: Callable[[], int]) -> tuple[list[int], int]:
+    def _play(self, calls: Sequence[PlayGames], *beside: Callable[[], int]) -> tuple[list[int], int]:
         """What each task returns, those beside the actors first; and the actors' work."""
         actors = list(zip(self._positions, calls, strict=False))
         tasks: list[Callable[[], int]] = [partial(self._act, position, call) for position, call in actors]
@@ -111,7 +111,7 @@ class SelfPlay:
             self._on_work(self.work)
         return work
 
-    def survey(self, bot: Bot, series: Series, work: int, exploring: float) -> tuple[np.ndarray, np.ndarray]:
+    def survey(self, bot: Bot, series: GameSeries, work: int, exploring: float) -> tuple[np.ndarray, np.ndarray]:
         """The outcomes of some games, and the ranges of all features in them."""
         call = self._calls(policy_of(bot, self.game, surveys=True), series)[0]
         call.games, call.work, call.exploring = SCHEDULE.survey_games, work, int(exploring * PARTS)
@@ -119,7 +119,7 @@ class SelfPlay:
         (played,), _ = self._play([call])
         return call.outcomes[:played], call.policy.observer.ranges
 
-    def play(self, bot: Bot, series: Series, games: int) -> np.ndarray:
+    def play(self, bot: Bot, series: GameSeries, games: int) -> np.ndarray:
         """Their outcomes, for the next seat in each."""
         calls, outcomes = self._calls(policy_of(bot, self.game), series), np.zeros((games, OUTCOME_WORDS), np.int64)
         for at, call in enumerate(calls):
@@ -128,7 +128,7 @@ class SelfPlay:
         self._play(calls)
         return outcomes
 
-    def train(self, bot: Bot, series: Series, stretch: Stretch) -> Bot:
+    def train(self, bot: Bot, series: GameSeries, stretch: Stretch) -> Bot:
         """In rounds. While the actors play one with a copy of the weights, the network learns from the one before."""
         policy = policy_of(bot, self.game)
         room = min(2 * SELF_PLAY.samples_a_round // _ACTORS * (len(bot.inputs) + 3), _MOST_ROOM)

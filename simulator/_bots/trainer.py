@@ -15,7 +15,7 @@ from simulator._bots.bot import Bot, Goal
 from simulator._bots.config import SCHEDULE, WORK_AN_EFFORT
 from simulator._bots.native.layout import FINISHED, QUIET, SHARE, Reward
 from simulator._bots.rewards import figure_of, goal_of, long_game, with_reward
-from simulator._bots.self_play import SelfPlay, Series, Stretch, seed_of
+from simulator._bots.self_play import GameSeries, SelfPlay, Stretch, seed_of
 from simulator._bots.trained import Measured, TrainingRecord
 from simulator._bots.weights import first_weights
 from simulator._position.game import CompiledGame
@@ -88,7 +88,7 @@ class Trainer:
         bot = Bot(game.code_hash, Goal.WIN, Reward(), game.most_turns, find_traits(game), [])
         bot = bot.with_weights(first_weights(self._seed()))
         while True:
-            series = Series(self._seed(_SURVEY), limit)
+            series = GameSeries(self._seed(_SURVEY), limit)
             outcomes, ranges = self._self_play.survey(bot, series, int(self._cycles[0] / 4), exploring=1)
             if limit == game.most_turns or 2 * outcomes[:, FINISHED].sum() > len(outcomes):
                 break
@@ -103,7 +103,7 @@ class Trainer:
     def _reviewed(self, so_far: TrainingCheckpoint) -> TrainingCheckpoint:
         """Better play meets other positions, and has other outcomes."""
         cycle, game, had_standoffs = len(so_far.milestones), self._game, so_far.bot.reward.standoff > 0
-        series, work = Series(self._seed(_SURVEY, cycle), so_far.last_turn), int(self._cycles[cycle] / 40)
+        series, work = GameSeries(self._seed(_SURVEY, cycle), so_far.last_turn), int(self._cycles[cycle] / 40)
         is_new = not (cycle or self._plan.parent)
         outcomes, ranges = self._self_play.survey(so_far.bot, series, work, 1 if is_new else SCHEDULE.survey_exploring)
         seldom_wins = 20 * np.count_nonzero(outcomes[:, SHARE]) < len(outcomes) and cycle < len(self._cycles) - 1
@@ -130,7 +130,7 @@ class Trainer:
             stretch = stretch._replace(exploring=exploring, trace=SCHEDULE.early_trace, revives=True)
         else:
             stretch = stretch._replace(rate=_rate_for(work) / (1 + is_adapting), revives=2 * part < parts - 1)
-        bot = self._self_play.train(so_far.bot, Series(self._seed(_TRAIN, cycle, part), so_far.last_turn), stretch)
+        bot = self._self_play.train(so_far.bot, GameSeries(self._seed(_TRAIN, cycle, part), so_far.last_turn), stretch)
         so_far = replace(so_far, bot=bot, games=so_far.games + self._self_play.games - before, part=(part + 1) % parts)
         if so_far.part:
             return so_far
@@ -150,12 +150,12 @@ class Trainer:
 
     def _games_for(self, bot: Bot, last_turn: int, work: float) -> int:
         before, players, fewest = self._self_play.work, self._game.players, SCHEDULE.fewest_test_games
-        self._self_play.play(bot, Series(self._seed(_TEST), last_turn), fewest)
+        self._self_play.play(bot, GameSeries(self._seed(_TEST), last_turn), fewest)
         games = work * fewest / (self._self_play.work - before)
         return int(min(max(games, fewest), SCHEDULE.most_test_games)) // players * players
 
     def _figures(self, bot: Bot, others: Bot, last_turn: int, games: int) -> np.ndarray:
-        series = Series(self._seed(_TEST), last_turn, None if self._game.sides is Sides.TOGETHER else others)
+        series = GameSeries(self._seed(_TEST), last_turn, None if self._game.sides is Sides.TOGETHER else others)
         return figure_of(bot.goal, self._self_play.play(bot, series, games))
 
     def _gain(self, bot: Bot, old: Bot, last_turn: int, work: float) -> Measured:
@@ -167,7 +167,7 @@ class Trainer:
         bot, self_play, limit, game = so_far.bot, self._self_play, so_far.last_turn, self._game
         work = sum(self._cycles[: len(so_far.milestones)])
         games, before = self._games_for(bot, game.most_turns, SCHEDULE.tests * work / 3), self_play.work
-        outcomes = self_play.play(bot, Series(self._seed(_TEST), game.most_turns), games)
+        outcomes = self_play.play(bot, GameSeries(self._seed(_TEST), game.most_turns), games)
         unfinished = Measured.of(1 - outcomes[:, FINISHED])
         standoffs = Measured.of((outcomes[:, QUIET] >= bot.reward.quiet_turns) & bool(bot.reward.standoff))
         work_a_game = max((self_play.work - before) / games, 1)
@@ -175,7 +175,7 @@ class Trainer:
         if self._plan.parent:
             return record
         curve = [(past.games, Measured.of(self._figures(past.bot, bot, limit, games))) for past in so_far.milestones]
-        series = Series(self._seed(_CHALLENGE), limit, None if game.sides is Sides.TOGETHER else bot)
+        series = GameSeries(self._seed(_CHALLENGE), limit, None if game.sides is Sides.TOGETHER else bot)
         stretch = Stretch(
             int(SCHEDULE.challenger * work) + 1, rate=_rate_for(work), exploring=SCHEDULE.challenger_exploring
         )

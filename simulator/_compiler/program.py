@@ -17,14 +17,14 @@ from simulator._compiler.game.inputs import Data, Misfit
 from simulator._compiler.game.kernel import KernelWriter
 from simulator._compiler.game.recipe import Recipe, Strategies
 from simulator._compiler.game.tracer import GameTracer
-from simulator._compiler.ir.builder import Check, Place, Refusal
+from simulator._compiler.ir.builder import Place, Refusal, RuntimeCheck
 from simulator._compiler.ir.code import Code
 from simulator._compiler.ir.instructions import Module
 from simulator._compiler.ir.regions import NO_ADVICE, SCORING, SETUP, TURN, Advice, Region, advice, costs
 from simulator._compiler.ir.render import rendered
 from simulator._compiler.ir.widths import Profile, Slot, widths_of
-from simulator._compiler.python.asides import HAS_EFFECT
 from simulator._compiler.python.facts import Retrace
+from simulator._compiler.python.narration import HAS_EFFECT
 from simulator._compiler.stepper.describing import stepper_of
 from simulator._compiler.stepper.kernel import has_progress, write_game
 from simulator._compiler.stepper.stepper import Local, Site, Stepper
@@ -76,7 +76,7 @@ class Program:
     lanes: int
     size: int  # Instructions.
     work_bytes: int
-    checks: list[Check]
+    checks: list[RuntimeCheck]
     slots: dict[Slot, int]
     marks: list[Place]  # What the marking kernel sets a byte for when a game comes by.
     regions: list[Region]
@@ -179,8 +179,8 @@ def _room_to_trace() -> Iterator[None]:
 
 def _program(t: GameTracer, module: Module) -> Program:
     code = t.code
-    for where, slip in t.slips.found(t.sources):
-        t.warn(slip, where)
+    for where, warning in t.dead_comparisons.found(t.sources):
+        t.warn(warning, where)
     warnings = [f"{place(where.file, where.line)}: {message}" for where, message in t.warnings]
     return Program(
         *rendered(module), code.lanes, code.size, code.work_bytes, code.checks, t.widths.slots, list(code.marks),

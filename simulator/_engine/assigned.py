@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
-from simulator._errors import FairdiceError, Line, Misplaced, authors_line, place
+from simulator._errors import FairdiceError, Line, PlacedError, authors_line, place
 from simulator._model.design import Design
 from simulator._model.fingerprint import containers
 from simulator._model.schema import ITEM, Part, Path
@@ -94,7 +94,7 @@ class AssignedLists:
             try:
                 self._check(entry)
             except (FairdiceError, TypeError) as error:
-                raise Misplaced(f"{place(*(line or entry.line))}: {error}") from None
+                raise PlacedError(f"{place(*(line or entry.line))}: {error}") from None
 
     def _check(self, entry: _Assigned) -> None:
         if entry.is_copied:
@@ -121,7 +121,9 @@ class AssignedLists:
         counts, twice = Counter(id(slot.held) for slot in places), dict[int, _Assigned]()
         for key, entry in self._assigned.items():
             if counts[key] > 1 and _differs(entry.given, entry.as_assigned):
-                raise Misplaced(_one_list_message(entry, [found.part for found in places if found.held is entry.given]))
+                raise PlacedError(
+                    _one_list_message(entry, [found.part for found in places if found.held is entry.given])
+                )
         for found, entry in [(found, self._assigned[id(found.held)]) for found in places]:
             if counts[id(entry.given)] == 1:
                 _put(found, self._state.holding(found.part, _items(entry.given)))

@@ -11,8 +11,8 @@ from simulator._engine.match import Match
 from simulator._machine import calls, layout, native
 from simulator._metrics.selection import Selection
 from simulator._metrics.tally import MOST_ROWS, PairTally, RowLayout, Tallier, Tally, pair_tally
+from simulator._model.bot_slot import Bots
 from simulator._model.design import Design
-from simulator._model.minds import Mind
 
 _BLOCK_BYTES = 1 << 20  # A block of rows this size is still in the processor's cache when it is tallied.
 
@@ -47,18 +47,18 @@ class Kernel:
     work_bytes: int
     data: np.ndarray
     rounds_a_call: int = 1
-    is_rough: bool = False  # Compiles in a fifth of the time, and plays a third as fast.
-    mind: Mind | None = None
+    is_unoptimised: bool = False  # Compiles in a fifth of the time, and plays a third as fast.
+    bots: Bots | None = None
 
     def entries(self) -> native.Entries:
-        return native.kernel(self.text, self.is_rough)
+        return native.kernel(self.text, self.is_unoptimised)
 
     def fresh_memory(self) -> tuple[np.ndarray, np.ndarray]:
         """New buffers for the state and for the kernel's work."""
         work = aligned(self.work_bytes // 8 + 1, np.int64)
         work[layout.ROUNDS_A_CALL] = self.rounds_a_call
-        if self.mind:
-            self.mind.follower().attach(work)
+        if self.bots:
+            self.bots.follower().attach(work)
         return aligned(self.state_bytes // 8 + 1, np.int64), work
 
     def play(
@@ -67,20 +67,20 @@ class Kernel:
         """Fills `rows`. Returns the indices of games to play again (None if too many), and the work buffer."""
         count = len(rows if places is None else places)
         most = 32 + count // 50 if self.lanes > 1 else 0
-        troubled, entries = np.zeros(most + 65, np.int64), self.entries()
+        replays, entries = np.zeros(most + 65, np.int64), self.entries()
         state, work = self.fresh_memory()
         call = calls.Play(
             advance=entries.advance, collect=entries.collect, lanes=self.lanes, state=state, work=work, data=self.data,
             seed=seed, first=first, places=0 if places is None else places, games=count, rows=rows,
-            row_bytes=rows.strides[0], troubled=troubled, most_troubled=most, stop=stop,
+            row_bytes=rows.strides[0], replays=replays, most_replays=most, stop=stop,
             place_of_lane=np.zeros(64, np.int64),
         )  # fmt: skip
         found = native.drive(call)
         if stop[0]:
             raise Stopped
         if work[layout.FAILED_CHECK]:
-            raise Fault(first + int(troubled[0]), int(work[layout.FAILED_CHECK]) - 1)
-        return None if found < 0 else np.sort(troubled[:found]), work
+            raise Fault(first + int(replays[0]), int(work[layout.FAILED_CHECK]) - 1)
+        return None if found < 0 else np.sort(replays[:found]), work
 
 
 @dataclass
@@ -96,7 +96,7 @@ class Feedback:
 @dataclass(frozen=True)
 class Compiled:
     row: RowLayout
-    plain: Kernel
+    scalar: Kernel
     vector: Kernel | None
 
     def rows(self, seed: int, first: int, count: int, stop: np.ndarray, feedback: Feedback) -> np.ndarray:
@@ -105,12 +105,12 @@ class Compiled:
         return rows
 
     def fill(self, rows: np.ndarray, seed: int, first: int, stop: np.ndarray, feedback: Feedback) -> None:
-        troubled = None
+        replays = None
         if self.vector:
-            troubled, _ = self.vector.play(seed, first, None, rows, stop)
-            feedback.replayed += len(rows) if troubled is None else len(troubled)
-        if troubled is None or len(troubled):
-            _, work = self.plain.play(seed, first, troubled, rows, stop)
+            replays, _ = self.vector.play(seed, first, None, rows, stop)
+            feedback.replayed += len(rows) if replays is None else len(replays)
+        if replays is None or len(replays):
+            _, work = self.scalar.play(seed, first, replays, rows, stop)
             feedback.seen = feedback.seen | work[layout.SEEN : layout.SEEN + layout.MOST_SLOTS]
 
 

@@ -12,7 +12,7 @@ from weakref import WeakSet
 import numpy as np
 
 from simulator._engine.chunks import Chunk, Outcome, Source, Stopped, play_chunk
-from simulator._engine.gears import chosen_lanes
+from simulator._engine.tiers import chosen_lanes
 from simulator._errors import FairdiceError
 from simulator._version import VERSION
 

@@ -10,10 +10,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from simulator._engine.chunks import Kernel
-from simulator._engine.steering import Helm, KernelHelm, steered
+from simulator._engine.intervention_runs import KernelRunner, Runner, play_games
 from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics.figures import Unit
-from simulator._model import notebook as book
+from simulator._model import interventions
 from simulator._model.design import Design
 from simulator._model.schema import PLAYER
 
@@ -26,7 +26,7 @@ class Experiment(NamedTuple):
     is_for_all: bool = False  # Applies to every seat, not only the focal one.
 
 
-class Yardstick(NamedTuple):
+class Objective(NamedTuple):
     """How to score a game's outcome for a seat, so that more is better."""
 
     unit: Unit = Unit.WINS
@@ -34,7 +34,7 @@ class Yardstick(NamedTuple):
     patience: int = 0
 
 
-class Places(NamedTuple):
+class OutcomeLayout(NamedTuple):
     """Where to read a game's outcome and counters. It holds only numbers, so it can be sent to a cluster."""
 
     ending: np.ndarray  # The words that say how a game ended.
@@ -47,29 +47,31 @@ class Places(NamedTuple):
     sign: int
 
     @classmethod
-    def of(cls, design: Design) -> "Places":
-        notebook, layout, game, seats = design.notebook, design.layout, design.game, design.players
-        assert notebook
+    def of(cls, design: Design) -> "OutcomeLayout":
+        intervention, layout, game, seats = design.intervention, design.layout, design.game, design.players
+        assert intervention
 
         def word(*path: str) -> int:
             return layout.offsets[layout.schema.leaf(*path)]
 
         ending = [word("_over"), word("_decided"), word("_turns")]
-        ending += [layout.words + book.OVERRULED, layout.words + book.AT_RANDOM]
+        ending += [layout.words + interventions.OVERRULED, layout.words + interventions.AT_RANDOM]
         for name in ("_won", "_score" if game._has_score else "_won", *filter(None, [game._features_.team])):
             ending += [word(*PLAYER, name) + seat for seat in range(seats)]
-        counts = range(layout.words + notebook.counts, layout.words + notebook.words)
+        counts = range(layout.words + intervention.counts, layout.words + intervention.words)
         learners = sum(1 << seat for seat in design.learned_seats)
         is_together, sign = game.cooperative or seats == 1, -1 if game.lowest_score_wins else 1
-        return cls(np.array(ending, np.int64), layout.words, counts, notebook.size, seats, learners, is_together, sign)
+        return cls(
+            np.array(ending, np.int64), layout.words, counts, intervention.size, seats, learners, is_together, sign
+        )
 
 
 class Endings:
     """How each of some games ended."""
 
-    def __init__(self, words: np.ndarray, places: Places, yardstick: Yardstick) -> None:
-        self._places, self._yardstick, self.turns = places, yardstick, words[:, _TURNS]
-        self.finished = (words[:, _OVER] != 0) & (words[:, _OVERRULED] <= yardstick.patience)
+    def __init__(self, words: np.ndarray, places: OutcomeLayout, objective: Objective) -> None:
+        self._places, self._objective, self.turns = places, objective, words[:, _TURNS]
+        self.finished = (words[:, _OVER] != 0) & (words[:, _OVERRULED] <= objective.patience)
         self.at_random = words[:, _AT_RANDOM] > 0
         by_seat = words[:, _FIRST_OF_SEATS : len(places.ending)].reshape(len(words), -1, places.seats)
         self._won, self._scores, self._teams = by_seat[:, 0] * self.finished[:, None], by_seat[:, 1], by_seat[:, 2:]
@@ -89,34 +91,34 @@ class Endings:
     def points(self) -> np.ndarray:
         return self._places.sign * self._scores.mean(axis=1)
 
-    def outcomes(self, heroes: np.ndarray) -> np.ndarray:
+    def outcomes(self, focal_seats: np.ndarray) -> np.ndarray:
         """The focal seat's outcome in each game. Wins are out of WHOLE_WIN, so that their sums are exact."""
-        if self._yardstick.unit is Unit.WINS:
-            return self.shares[np.arange(len(heroes)), heroes].astype(float)
-        if self._yardstick.unit is Unit.POINTS:
-            return np.where(self.finished, self.points, self._yardstick.floor)
+        if self._objective.unit is Unit.WINS:
+            return self.shares[np.arange(len(focal_seats)), focal_seats].astype(float)
+        if self._objective.unit is Unit.POINTS:
+            return np.where(self.finished, self.points, self._objective.floor)
         return -self.turns.astype(float)
 
 
-class Watched:
+class Observed:
     """Games played without intervention. Counters are indexed by game, counter, (seat,) and entry."""
 
-    def __init__(self, helm: Helm, places: Places, yardstick: Yardstick, numbers: np.ndarray) -> None:
+    def __init__(self, runner: Runner, places: OutcomeLayout, objective: Objective, numbers: np.ndarray) -> None:
         words = np.concatenate([places.ending, places.counts])
-        read, games = steered(helm, [book.WATCH], numbers, words), len(numbers)
-        self.numbers, self.heroes, self.endings = numbers, numbers % places.seats, Endings(read, places, yardstick)
-        table, seats = np.split(read[:, len(places.ending) :], [len(book.OF_THE_TABLE) * places.size], axis=1)
-        self.of_table = table.reshape(games, -1, places.size)
+        read, games = play_games(runner, [interventions.WATCH], numbers, words), len(numbers)
+        self.numbers, self.focal_seats, self.endings = numbers, numbers % places.seats, Endings(read, places, objective)
+        table, seats = np.split(read[:, len(places.ending) :], [len(interventions.OF_ALL_SEATS) * places.size], axis=1)
+        self.of_all_seats = table.reshape(games, -1, places.size)
         self.of_seats = seats.reshape(games, -1, places.seats, places.size)
-        self.of_hero = self.of_seats[np.arange(games), :, self.heroes]
+        self.of_focal_seat = self.of_seats[np.arange(games), :, self.focal_seats]
 
     def changed_by(self, experiment: Experiment) -> np.ndarray:
         if experiment.is_for_all:
             return np.ones(len(self.numbers), bool)
-        counters = self.of_hero[:, :, experiment.entries]
-        if experiment.mode == book.BAN:
-            return np.any(counters[:, book.PICKS], axis=1)
-        return (counters[:, book.FIRST_OFFER] * (1 - counters[:, book.TAKEN_AT_ONCE])).any(axis=1)
+        counters = self.of_focal_seat[:, :, experiment.entries]
+        if experiment.mode == interventions.BAN:
+            return np.any(counters[:, interventions.PICKS], axis=1)
+        return (counters[:, interventions.FIRST_OFFER] * (1 - counters[:, interventions.TAKEN_AT_ONCE])).any(axis=1)
 
 
 def _moments(amounts: np.ndarray) -> np.ndarray:
@@ -135,10 +137,10 @@ class Totals:
     replays: int
     outcome: np.ndarray
     # By entry.
-    of_table: np.ndarray
+    of_all_seats: np.ndarray
     offered: np.ndarray  # How many seats of a game were offered it.
     picked: np.ndarray
-    of_hero: np.ndarray  # By counter and entry.
+    of_focal_seat: np.ndarray  # By counter and entry.
     # By experiment.
     change: np.ndarray  # The change in the focal seat's outcome.
     at_random: np.ndarray  # This and the next three count games.
@@ -155,8 +157,8 @@ class Totals:
 
 @dataclass(frozen=True)
 class Batch:
-    places: Places
-    yardstick: Yardstick
+    places: OutcomeLayout
+    objective: Objective
     experiments: tuple[Experiment, ...]
     paired: tuple[int, ...]
     seed: int
@@ -164,39 +166,45 @@ class Batch:
 
     def in_kernel(self, kernel: Kernel, stop: np.ndarray | None = None) -> Totals:
         stop = np.zeros(1, np.int64) if stop is None else stop
-        return self.totals(KernelHelm(kernel, self.places.start, self.seed, stop))
+        return self.totals(KernelRunner(kernel, self.places.start, self.seed, stop))
 
-    def totals(self, helm: Helm) -> Totals:
-        watched = Watched(helm, self.places, self.yardstick, np.array(self.games, np.int64))
-        endings, usual = watched.endings, watched.endings.outcomes(watched.heroes)
+    def totals(self, runner: Runner) -> Totals:
+        observed = Observed(runner, self.places, self.objective, np.array(self.games, np.int64))
+        endings, usual = observed.endings, observed.endings.outcomes(observed.focal_seats)
         changes = np.zeros((len(usual), len(self.experiments)))
         counts, replays = np.zeros((4, len(self.experiments)), np.int64), 0
         for at, experiment in enumerate(self.experiments):
-            is_changed = watched.changed_by(experiment)
+            is_changed = observed.changed_by(experiment)
             replays += int(is_changed.sum())
-            for seat in np.unique(watched.heroes[is_changed]).tolist():
-                chosen = is_changed & (watched.heroes == seat)
-                read = steered(helm, self._orders(experiment, seat), watched.numbers[chosen], self.places.ending)
-                again = Endings(read, self.places, self.yardstick)
-                changes[chosen, at] = again.outcomes(watched.heroes[chosen]) - usual[chosen]
+            for seat in np.unique(observed.focal_seats[is_changed]).tolist():
+                chosen = is_changed & (observed.focal_seats == seat)
+                read = play_games(
+                    runner, self._controls(experiment, seat), observed.numbers[chosen], self.places.ending
+                )
+                again = Endings(read, self.places, self.objective)
+                changes[chosen, at] = again.outcomes(observed.focal_seats[chosen]) - usual[chosen]
                 stalled = endings.finished[chosen] & ~again.finished
                 counts[:, at] += np.sum([again.at_random, stalled, again.has_winner, again.decided], axis=1)
-        has_won = endings.shares[np.arange(len(usual)), watched.heroes] > 0
-        taken = (watched.of_hero[has_won][:, book.PICKS][:, self.paired] > 0).astype(np.int32)
-        offered, picked = (np.count_nonzero(watched.of_seats[:, at], axis=1) for at in (book.FIRST_OFFER, book.PICKS))
+        has_won = endings.shares[np.arange(len(usual)), observed.focal_seats] > 0
+        taken = (observed.of_focal_seat[has_won][:, interventions.PICKS][:, self.paired] > 0).astype(np.int32)
+        offered, picked = (
+            np.count_nonzero(observed.of_seats[:, at], axis=1)
+            for at in (interventions.FIRST_OFFER, interventions.PICKS)
+        )
         return Totals(
             games=len(usual), finished=int(endings.finished.sum()), decided=int(endings.decided.sum()), replays=replays,
-            outcome=_moments(usual), of_table=watched.of_table.sum(axis=0), offered=_moments(offered),
-            picked=_moments(picked), of_hero=_moments(watched.of_hero), change=_moments(changes), at_random=counts[0],
+            outcome=_moments(usual), of_all_seats=observed.of_all_seats.sum(axis=0), offered=_moments(offered),
+            picked=_moments(picked), of_focal_seat=_moments(observed.of_focal_seat),
+            change=_moments(changes), at_random=counts[0],
             stalled=counts[1], with_winner=counts[2], with_decision=counts[3], winners=len(taken),
             together=(taken.T @ taken).astype(np.int64),
         )  # fmt: skip
 
-    def _orders(self, experiment: Experiment, hero: int) -> list[int]:
-        orders = [0] * (book.MARKS + self.places.size)
-        orders[book.MODE], orders[book.PATIENCE] = experiment.mode, self.yardstick.patience
-        orders[book.SUBJECTS] = 2**self.places.seats - 1 if experiment.is_for_all else 1 << hero
-        orders[book.LEARNERS], orders[book.ASKS_AGAIN] = self.places.learners, 1
+    def _controls(self, experiment: Experiment, focal_seat: int) -> list[int]:
+        controls = [0] * (interventions.MARKS + self.places.size)
+        controls[interventions.MODE], controls[interventions.PATIENCE] = experiment.mode, self.objective.patience
+        controls[interventions.SUBJECTS] = 2**self.places.seats - 1 if experiment.is_for_all else 1 << focal_seat
+        controls[interventions.LEARNERS], controls[interventions.ASKS_AGAIN] = self.places.learners, 1
         for entry in experiment.entries:
-            orders[book.MARKS + entry] = 1
-        return orders
+            controls[interventions.MARKS + entry] = 1
+        return controls

@@ -13,9 +13,9 @@ from simulator._engine.audit.coverage import measure_coverage
 from simulator._engine.audit.lockstep import AuditCase
 from simulator._engine.chunks import Fault
 from simulator._engine.engine import Programs
-from simulator._engine.gears import Gearbox
 from simulator._engine.match import GameFault, Match
 from simulator._engine.pilot import BATCH, MOST_GAMES, Pilot, kernel_of, play_pilot
+from simulator._engine.tiers import TierPicker
 from simulator._errors import place
 from simulator._machine import native
 from simulator._model.design import Design
@@ -23,36 +23,38 @@ from simulator._model.design import Design
 T = TypeVar("T")
 
 
-class Aside(Protocol):
+class Interruptible(Protocol):
     def __call__(self, work: Callable[[], T]) -> T: ...
 
 
 class Kernels:
-    """The kernels that some designs share. `aside` runs slow machine code so that Ctrl-C can interrupt it."""
+    """The kernels that some designs share. `interruptibly` runs slow machine code so that Ctrl-C can interrupt it."""
 
-    def __init__(self, recipe: Recipe, programs: Programs, lanes: int, stop: np.ndarray, aside: Aside) -> None:
-        self.recipe, self._programs, self._stop, self._aside = recipe, programs, stop, aside
+    def __init__(
+        self, recipe: Recipe, programs: Programs, lanes: int, stop: np.ndarray, interruptibly: Interruptible
+    ) -> None:
+        self.recipe, self._programs, self._stop, self._interruptibly = recipe, programs, stop, interruptibly
         designs = recipe.designs
-        self.plain = programs.fitting(recipe, 1, {})
-        self.warnings = list(self.plain.warnings)
-        aside(native.load_drivers)
-        self.pilots = aside(lambda: {design: self._pilot(design) for design in designs})
+        self.scalar = programs.fitting(recipe, 1, {})
+        self.warnings = list(self.scalar.warnings)
+        interruptibly(native.load_drivers)
+        self.pilots = interruptibly(lambda: {design: self._pilot(design) for design in designs})
         catalogue = designs[0].plan.catalogue
         is_shipped = catalogue.is_shipped(strategy for design in designs for strategy in design.line_up)
-        self._auditor = None if is_shipped else Auditor(self.plain, catalogue.workspace.hashes)
+        self._auditor = None if is_shipped else Auditor(self.scalar, catalogue.workspace.hashes)
         if self._auditor:
             self._audit(self._auditor)
-        self.gears = Gearbox(recipe, programs, self.plain, self.pilots, lanes, stop, is_checked=not is_shipped)
+        self.tiers = TierPicker(recipe, programs, self.scalar, self.pilots, lanes, stop, is_checked=not is_shipped)
 
     def _pilot(self, design: Design) -> Pilot:
         games = max(BATCH, MOST_GAMES // len(self.recipe.designs))
         key = games, *self.identity(design)
-        found = self._programs.pilots.get(key) or play_pilot(self.plain, design, self.recipe, games, self._stop)
+        found = self._programs.pilots.get(key) or play_pilot(self.scalar, design, self.recipe, games, self._stop)
         self._programs.keep_pilot(key, found)
         return found
 
     def _audit_case(self, design: Design, seed: int = 0, number: int = 0) -> AuditCase:
-        kernel = kernel_of(self.plain, design, self.recipe, is_rough=True)
+        kernel = kernel_of(self.scalar, design, self.recipe, is_unoptimised=True)
         return AuditCase(design, self.recipe.selection, kernel, seed, number)
 
     def _audit(self, auditor: Auditor) -> None:
@@ -62,7 +64,7 @@ class Kernels:
             for design, pilot in self.pilots.items()
             if pilot.has_fault or pilot.marks - settled
         )
-        auditor.audit(*self._aside(lambda: measure_coverage(self.plain, pilots, settled, self._stop)))
+        auditor.audit(*self._interruptibly(lambda: measure_coverage(self.scalar, pilots, settled, self._stop)))
         self.warnings += auditor.warnings(self.warnings)
 
     def audit_game(self, design: Design, seed: int, number: int) -> None:
@@ -72,20 +74,20 @@ class Kernels:
 
     def identity(self, design: Design) -> list[bytes]:
         """Everything that the design's games depend on, independent of file names and comments."""
-        bots = [design.chair.mind.identity.encode()] if design.chair.mind else []
-        return [self._text_hash, self.plain.data(design, self.recipe.strategies).tobytes(), *bots]
+        bots = [design.bot_slot.bots.identity.encode()] if design.bot_slot.bots else []
+        return [self._text_hash, self.scalar.data(design, self.recipe.strategies).tobytes(), *bots]
 
     @cached_property
     def _text_hash(self) -> bytes:
-        return hashlib.sha256(self.plain.text.encode()).digest()
+        return hashlib.sha256(self.scalar.text.encode()).digest()
 
-    def explained(self, fault: Fault, design: Design, seed: int, orders: Sequence[int] = ()) -> GameFault:
-        """Words a kernel's fault by playing that game in Python. `orders` are the controls of an intervention."""
-        site = self.plain.checks[fault.site]
+    def explained(self, fault: Fault, design: Design, seed: int, controls: Sequence[int] = ()) -> GameFault:
+        """Words a kernel's fault by playing that game in Python. `controls` set an intervention."""
+        site = self.scalar.checks[fault.site]
         if not site.is_limit:
             try:
                 match = Match(design, seed, fault.number, self.recipe.selection)
-                match.notes[: len(orders)] = orders
+                match.intervention_words[: len(controls)] = controls
                 match.play()
             except GameFault as worded:
                 return worded

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from simulator._engine.assigned import Misplaced
 from simulator._engine.live import LiveState
-from simulator._errors import FairdiceError, Line, blame, is_authors_file, place
+from simulator._errors import FairdiceError, Line, PlacedError, blame, is_authors_file, place
 from simulator._machine import layout
 from simulator._metrics.selection import Selection
 from simulator._model import chance, order, proofread, referee
@@ -44,10 +43,13 @@ class Match:
         self.asked: Record | None = None
         self._key = chance.game_key(seed, number)
         self._restart_dice(chance.SETUP_SLOT)
-        self.follower = design.chair.mind.follower() if design.chair.mind else None
+        self.follower = design.bot_slot.bots.follower() if design.bot_slot.bots else None
         if self.follower:
             self.follower.start(self._key)
-        self.notebook, self.notes = design.notebook, [0] * (design.notebook.words if design.notebook else 0)
+        self.intervention, self.intervention_words = (
+            design.intervention,
+            [0] * (design.intervention.words if design.intervention else 0),
+        )
         self.state = LiveState(self, design)
         self.game = self.state.root
         self._line: Line | None = None  # The author's that is running.
@@ -122,7 +124,7 @@ class Match:
             return self.conclude()
 
     def words(self) -> np.ndarray:
-        """The state, laid out as a plain kernel has it."""
+        """The state, laid out as a scalar kernel has it."""
         words = self.state.words()
         words[SEAT], words[EXTRA_TURNS] = self.seat, self.extra_turns
         return words
@@ -147,7 +149,7 @@ class Match:
                 where = proofread.where(strategy._answer(self.design.game, error.choice))
                 message = f"{where}{_title(strategy)} in {error.player} {error}"
             else:
-                message = str(error) if isinstance(error, _Stopped | Misplaced) else blame(error)
+                message = str(error) if isinstance(error, _Stopped | PlacedError) else blame(error)
                 if self.asked is not None:
                     when += f", while {_title(self.design.line_up[self.asked.index])} was choosing"
             raise GameFault(f"{message} ({when}.)") from error

@@ -26,18 +26,20 @@ class Pilot:
     has_fault: bool  # A fault is reported only if the run itself meets it.
 
 
-def kernel_of(program: Program, design: Design, recipe: Recipe, is_rough: bool) -> Kernel:
+def kernel_of(program: Program, design: Design, recipe: Recipe, is_unoptimised: bool) -> Kernel:
     """Binds a design's data. The unoptimised scalar kernel also sets coverage marks, for the pilot and the audit."""
-    is_marking = is_rough and program.lanes == 1
+    is_marking = is_unoptimised and program.lanes == 1
     text = program.marking_text if is_marking else program.text
     work_bytes = program.marking_bytes if is_marking else program.work_bytes
     data, state_bytes = program.data(design, recipe.strategies), program.state_bytes(design)
-    return Kernel(text, program.lanes, state_bytes, work_bytes, data, is_rough=is_rough, mind=design.chair.mind)
+    return Kernel(
+        text, program.lanes, state_bytes, work_bytes, data, is_unoptimised=is_unoptimised, bots=design.bot_slot.bots
+    )
 
 
 def play_pilot(program: Program, design: Design, recipe: Recipe, games: int, stop: np.ndarray) -> Pilot:
     """Plays up to `games` pilot games, and fewer if they are long."""
-    kernel, columns = kernel_of(program, design, recipe, is_rough=True), len(recipe.selection.columns)
+    kernel, columns = kernel_of(program, design, recipe, is_unoptimised=True), len(recipe.selection.columns)
     kernel.entries()
     sizes = np.array([region.instructions.total() for region in program.regions], np.int64)
     seen, entries, marks = np.zeros(layout.MOST_SLOTS, np.int64), np.zeros_like(sizes), frozenset[int]()

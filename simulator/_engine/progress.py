@@ -12,7 +12,7 @@ from enum import Enum
 _DELAY, _EVERY, _WIDTH = 0.4, 0.2, 30
 
 # Called at each step of progress, on the thread that set it. It may raise, since those are safe moments to give up.
-ONLOOKER: ContextVar[Callable[["Progress"], None] | None] = ContextVar("onlooker", default=None)
+LISTENER: ContextVar[Callable[["Progress"], None] | None] = ContextVar("listener", default=None)
 
 
 class Activity(Enum):
@@ -90,7 +90,7 @@ class Progress:
     def show(self, activity: Activity | str, share: float | None = None) -> None:
         """A string is only a caption, for an activity that nothing needs to recognise."""
         self._activity, self._share = activity, share
-        self._tell_onlooker()
+        self._tell_listener()
         if self._line and not self._painter:
             self._painter = threading.Thread(target=self._paint, args=[self._line], daemon=True)
             self._painter.start()
@@ -101,11 +101,11 @@ class Progress:
 
     def advance(self, games: int) -> None:
         self._done += games
-        self._tell_onlooker()
+        self._tell_listener()
 
-    def _tell_onlooker(self) -> None:
-        if onlooker := ONLOOKER.get():
-            onlooker(self)
+    def _tell_listener(self) -> None:
+        if listener := LISTENER.get():
+            listener(self)
 
     def close(self) -> None:
         self._closed.set()

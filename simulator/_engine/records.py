@@ -38,16 +38,16 @@ def _record_compiled(
     session: Session, design: Design, seed: int, numbers: np.ndarray, words: np.ndarray, out: np.ndarray, pause: bool
 ) -> None:
     kernels = session.kernels(design)
-    kernel = kernels.gears.plain_kernel(design, len(numbers))
+    kernel = kernels.tiers.scalar_kernel(design, len(numbers))
     state, work = kernel.fresh_memory()
     work[layout.PAUSE] = pause
     turns, round_ = (design.layout.offsets[design.layout.schema.leaf(name)] for name in ("_turns", "_round"))
-    call = calls.Record(
-        advance=session.aside(kernel.entries).advance, state=state, work=work, data=kernel.data,
+    call = calls.RecordStates(
+        advance=session.interruptibly(kernel.entries).advance, state=state, work=work, data=kernel.data,
         seed=seed, numbers=numbers, games=len(numbers), turns_word=turns, round_word=round_, chosen=words,
         width=len(words), out=out, stop=session.stop,
     )  # fmt: skip
-    played = session.aside(lambda: native.drive(call))
+    played = session.interruptibly(lambda: native.drive(call))
     if played < len(numbers):
         if not work[layout.FAILED_CHECK]:
             raise Stopped

@@ -12,9 +12,9 @@ import numpy as np
 from simulator._compiler.program import NotCompiled, Recipe
 from simulator._engine.chunks import Chunk, Fault, Interpreted, Outcome, Played, Source, Stopped
 from simulator._engine.engine import ENGINE, Engine
-from simulator._engine.gears import Gear, Gearbox, chosen_lanes
 from simulator._engine.kernels import Kernels
 from simulator._engine.progress import Activity, Progress
+from simulator._engine.tiers import Tier, TierPicker, chosen_lanes
 from simulator._engine.workers import Threads, Workers, usable_cores, wait_for
 from simulator._errors import FairdiceError
 from simulator._metrics.selection import Selection
@@ -79,7 +79,7 @@ class Session:
         self._kernels: dict[tuple[Design, bool], Kernels] = {}
         self._preparing = threading.RLock()
         self.tasks: set[Task] = set()
-        self.paces: dict[tuple[Design, Gear], float] = {}  # Seconds per game, in the latest chunk.
+        self.paces: dict[tuple[Design, Tier], float] = {}  # Seconds per game, in the latest chunk.
 
     def __enter__(self) -> Self:
         if self._scheduler is not None:
@@ -97,13 +97,13 @@ class Session:
         self.threads.close()
         self.workers.close()
 
-    def aside(self, work: Callable[[], T]) -> T:
+    def interruptibly(self, work: Callable[[], T]) -> T:
         """Runs slow machine code on another thread, so that Ctrl-C can cut in."""
         return wait_for(self.threads.pool.submit(work))
 
     def seat(self, designs: Iterable[Design]) -> None:
         """Gives each design its learned bots, which may take minutes."""
-        if untrained := [design for design in designs if design.has_learner and not design.chair.mind]:
+        if untrained := [design for design in designs if design.has_learner and not design.bot_slot.bots]:
             assert self.seater
             self.seater.seat(untrained)
 
@@ -115,7 +115,7 @@ class Session:
             for design in designs:
                 if (design, detail) not in self._kernels:
                     tables = tuple(rows.fixed_part for rows in design.tables.values())
-                    callouts = design.has_learner, design.notebook
+                    callouts = design.has_learner, design.intervention
                     kind = design.game, design.players, tuple(design.events), tables, callouts
                     groups.setdefault(kind, []).append(design)
             start = time.perf_counter()
@@ -129,9 +129,9 @@ class Session:
 
     def _compile(self, designs: list[Design], detail: bool) -> list[str]:
         recipe = Recipe(designs, Selection(designs[0], detail))
-        kernels = Kernels(recipe, self.engine.programs(recipe), self.lanes, self.stop, self.aside)
+        kernels = Kernels(recipe, self.engine.programs(recipe), self.lanes, self.stop, self.interruptibly)
         if self.workers is not self.threads:
-            kernels.gears.engage_top_gear()
+            kernels.tiers.use_top_tier()
         self._kernels.update({(design, detail): kernels for design in designs})
         return kernels.warnings
 
@@ -168,7 +168,7 @@ class Task:
     def __init__(self, session: Session, jobs: Sequence[Job]) -> None:
         self._session, self._jobs = session, jobs
         self._stop = np.zeros(1, np.int64)
-        self._work_left: dict[Gearbox, float] = {}  # In seconds on the pilot's kernel.
+        self._work_left: dict[TierPicker, float] = {}  # In seconds on the pilot's kernel.
         for job in () if session.interpret else jobs:
             self._count_work(job, job.games)
 
@@ -191,13 +191,13 @@ class Task:
         session.progress.expect(sum(job.games * len(job.designs) for job in self._jobs))
         start, earlier_seconds = time.perf_counter(), session.play_seconds
         chunks = self._chunks()
-        waiting: deque[tuple[Chunk, list[Gear], Callable[[], Outcome]]] = deque()
+        waiting: deque[tuple[Chunk, list[Tier], Callable[[], Outcome]]] = deque()
         for job in self._jobs:
             so_far = SoFar(job, Played.nothing(len(job.designs)))
             while not so_far.is_whole:
                 if self._stop[0]:
                     return
-                most_waiting = self._shift_gears()
+                most_waiting = self._upgrade_tiers()
                 while len(waiting) < most_waiting and (due := next(chunks, None)):
                     waiting.append((*due, session.workers.submit(due[0], self._stop)))
                 so_far.played.merge(self._collect(job, *waiting.popleft()))
@@ -208,62 +208,62 @@ class Task:
         for design in job.designs:
             kernels = self._session.kernels(design, job.detail)
             seconds = games * kernels.pilots[design].seconds_per_game
-            self._work_left[kernels.gears] = self._work_left.get(kernels.gears, 0) + seconds
+            self._work_left[kernels.tiers] = self._work_left.get(kernels.tiers, 0) + seconds
 
-    def _shift_gears(self) -> int:
+    def _upgrade_tiers(self) -> int:
         """Starts builds of faster kernels. Returns how many chunks may be queued, leaving a core for a build."""
         session, spare_cores = self._session, usable_cores() - 1
         if session.workers is not session.threads:
-            for gears in self._work_left:
-                gears.engage_top_gear()
+            for tiers in self._work_left:
+                tiers.use_top_tier()
             return 3 * session.workers.slots
-        for gears, work in self._work_left.items():
-            gears.expect(work / session.workers.slots, session.aside)
-            while gears.is_building and not spare_cores:
-                gears.wait()
-                gears.expect(work / session.workers.slots, session.aside)
-        if any(gears.is_building for gears in self._work_left):
+        for tiers, work in self._work_left.items():
+            tiers.expect(work / session.workers.slots, session.interruptibly)
+            while tiers.is_building and not spare_cores:
+                tiers.wait()
+                tiers.expect(work / session.workers.slots, session.interruptibly)
+        if any(tiers.is_building for tiers in self._work_left):
             return min(session.workers.slots, spare_cores)
         return 3 * session.workers.slots
 
-    def _chunks(self) -> Iterator[tuple[Chunk, list[Gear]]]:
+    def _chunks(self) -> Iterator[tuple[Chunk, list[Tier]]]:
         """Makes each chunk only as it is asked for, so that its size and kernels follow the latest feedback."""
         for job in self._jobs:
             done = 0
             sources: list[Source] = []
-            gears: list[Gear] = []
+            tiers: list[Tier] = []
             while done < job.games:
-                if gears != (gears := self._gears(job)) or not sources:
-                    sources = self._sources(job, gears)
-                left, size = job.games - done, self._chunk_size(job, gears)
+                if tiers != (tiers := self._tiers(job)) or not sources:
+                    sources = self._sources(job, tiers)
+                left, size = job.games - done, self._chunk_size(job, tiers)
                 games = left if len(self._jobs) > 1 and left < 2 * size else min(size, left)
-                yield Chunk(sources, job.seed, job.first + done, games, job.extremes), gears
+                yield Chunk(sources, job.seed, job.first + done, games, job.extremes), tiers
                 done += games
 
-    def _gears(self, job: Job) -> list[Gear]:
+    def _tiers(self, job: Job) -> list[Tier]:
         session = self._session
-        return [] if session.interpret else [session.kernels(design, job.detail).gears.gear for design in job.designs]
+        return [] if session.interpret else [session.kernels(design, job.detail).tiers.tier for design in job.designs]
 
-    def _sources(self, job: Job, gears: list[Gear]) -> list[Source]:
+    def _sources(self, job: Job, tiers: list[Tier]) -> list[Source]:
         if self._session.interpret:
             return [Interpreted(design, Selection(design, job.detail)) for design in job.designs]
-        pairs = zip(job.designs, gears, strict=True)
-        return [self._session.kernels(design, job.detail).gears.source(design, gear) for design, gear in pairs]
+        pairs = zip(job.designs, tiers, strict=True)
+        return [self._session.kernels(design, job.detail).tiers.source(design, tier) for design, tier in pairs]
 
-    def _chunk_size(self, job: Job, gears: list[Gear]) -> int:
+    def _chunk_size(self, job: Job, tiers: list[Tier]) -> int:
         session = self._session
         if session.interpret:
             return _INTERPRETED_CHUNK
-        seconds = sum(self._seconds_per_game(job, *pair) for pair in zip(job.designs, gears, strict=True))
+        seconds = sum(self._seconds_per_game(job, *pair) for pair in zip(job.designs, tiers, strict=True))
         fair_share = -(-job.games * len(self._jobs) // (8 * session.workers.slots))
-        fewest = 4 * session.lanes if any(gear.vector for gear in gears) else 8
+        fewest = 4 * session.lanes if any(tier.vector for tier in tiers) else 8
         return max(min(int(session.workers.chunk_seconds / seconds), max(fair_share, 4096)), fewest)
 
-    def _seconds_per_game(self, job: Job, design: Design, gear: Gear) -> float:
-        guess = self._session.kernels(design, job.detail).pilots[design].seconds_per_game / gear.gain
-        return self._session.paces.get((design, gear)) or guess
+    def _seconds_per_game(self, job: Job, design: Design, tier: Tier) -> float:
+        guess = self._session.kernels(design, job.detail).pilots[design].seconds_per_game / tier.gain
+        return self._session.paces.get((design, tier)) or guess
 
-    def _collect(self, job: Job, chunk: Chunk, gears: list[Gear], outcome: Callable[[], Outcome]) -> Played:
+    def _collect(self, job: Job, chunk: Chunk, tiers: list[Tier], outcome: Callable[[], Outcome]) -> Played:
         session = self._session
         try:
             played, feedback = outcome()
@@ -274,9 +274,9 @@ class Task:
         session.progress.advance(chunk.games * len(chunk.sources))
         if not session.interpret:
             self._count_work(job, -chunk.games)
-        for design, gear, observed in zip(job.designs, gears, feedback, strict=False):
-            session.paces[design, gear] = observed.seconds / chunk.games
-            gearbox = session.kernels(design, job.detail).gears
-            gearbox.adapt(design, gear, observed, chunk.games)
-            session.warnings += [warning for warning in gearbox.warnings if warning not in session.warnings]
+        for design, tier, observed in zip(job.designs, tiers, feedback, strict=False):
+            session.paces[design, tier] = observed.seconds / chunk.games
+            picker = session.kernels(design, job.detail).tiers
+            picker.adapt(design, tier, observed, chunk.games)
+            session.warnings += [warning for warning in picker.warnings if warning not in session.warnings]
         return played

@@ -1,4 +1,4 @@
-"""One game in a plain kernel, a turn at a time."""
+"""One game in a scalar kernel, a turn at a time."""
 
 import ctypes
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from simulator._compiler.program import NotCompiled, Recipe
 from simulator._engine.bottlenecks import Bottleneck, bottlenecks
 from simulator._engine.engine import ENGINE
-from simulator._engine.gears import chosen_lanes
 from simulator._engine.kernels import Kernels
 from simulator._engine.session import Session
+from simulator._engine.tiers import chosen_lanes
 from simulator._errors import FairdiceError, SenselessRules
 from simulator._metrics.selection import Selection
 from simulator._model.design import Design
@@ -40,10 +40,10 @@ def survey(design: Design) -> dict[str, Pace]:
 
 def _pace(session: Session, design: Design) -> Pace:
     recipe = Recipe([design], Selection(design, detail=False))
-    kernels = Kernels(recipe, ENGINE.programs(recipe), session.lanes, session.stop, session.aside)
-    kernels.gears.top_gear()
-    found = bottlenecks(kernels.plain, design, kernels.pilots[design])
-    return Pace(True, kernels.gears.obstacle, tuple(kernels.warnings), tuple(found))
+    kernels = Kernels(recipe, ENGINE.programs(recipe), session.lanes, session.stop, session.interruptibly)
+    kernels.tiers.top_tier()
+    found = bottlenecks(kernels.scalar, design, kernels.pilots[design])
+    return Pace(True, kernels.tiers.obstacle, tuple(kernels.warnings), tuple(found))
 
 
 def _of_shipped(design: Design) -> Pace:

@@ -22,13 +22,13 @@ class Play(NamedTuple):
     games: int
     rows: Memory
     row_bytes: int
-    troubled: Memory  # Output: the indices of the games that must be played again.
-    most_troubled: int
+    replays: Memory  # Output: the indices of the games that must be played again.
+    most_replays: int
     stop: Memory
     place_of_lane: Memory
 
 
-class Record(NamedTuple):
+class RecordStates(NamedTuple):
     """Plays games in a scalar kernel, and returns how many it finished.
 
     Writes the seat that moved, the round and chosen words of the state: after each turn if the kernel pauses, otherwise
@@ -110,4 +110,4 @@ class CountValues(NamedTuple):
     counts: Memory
 
 
-Call = Play | Record | AddUp | AddUpPairs | AddUpLeaders | AddUpEncounters | CountValues
+Call = Play | RecordStates | AddUp | AddUpPairs | AddUpLeaders | AddUpEncounters | CountValues

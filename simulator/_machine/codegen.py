@@ -47,7 +47,7 @@ def optimised(module: llvm.ModuleRef, processor: Processor, loops: bool) -> byte
     return target.emit_object(module)
 
 
-def _rough(module: llvm.ModuleRef, processor: Processor) -> bytes:
+def _unoptimised(module: llvm.ModuleRef, processor: Processor) -> bytes:
     target = target_for(processor, level=0)
     module.triple, module.data_layout = target.triple, str(target.target_data)
     passes = llvm.create_new_module_pass_manager()
@@ -59,14 +59,14 @@ def _rough(module: llvm.ModuleRef, processor: Processor) -> bytes:
     return target.emit_object(module)
 
 
-def kernel_code(text: str, is_rough: bool, processor: Processor) -> bytes:
+def kernel_code(text: str, is_unoptimised: bool, processor: Processor) -> bytes:
     module = llvm.parse_assembly(text)
     wanted = [function for function in module.functions if function.name.startswith(shortcuts.PREFIX)]
     lanes = {function.name: next(iter(function.global_value_type.elements)).element_count for function in wanted}
     module.link_in(llvm.parse_assembly(shortcuts.definitions(lanes, processor.features.split(","))))
     for name in lanes:
         module.get_function(name).linkage = "internal"
-    return _rough(module, processor) if is_rough else optimised(module, processor, loops=False)
+    return _unoptimised(module, processor) if is_unoptimised else optimised(module, processor, loops=False)
 
 
 def _end_after_the_caller() -> None:
@@ -77,9 +77,9 @@ def _end_after_the_caller() -> None:
 
 
 def _serve() -> None:
-    text, is_rough, processor, key = json.loads(sys.stdin.buffer.readline())
+    text, is_unoptimised, processor, key = json.loads(sys.stdin.buffer.readline())
     threading.Thread(target=_end_after_the_caller, daemon=True).start()
-    machine_code = kernel_code(text, is_rough, Processor(*processor))
+    machine_code = kernel_code(text, is_unoptimised, Processor(*processor))
     KERNELS.put(key, machine_code)
     with suppress(OSError):
         sys.stdout.buffer.write(machine_code)

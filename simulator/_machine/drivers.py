@@ -47,9 +47,9 @@ def _prefetch(typing_context: Any, address: Any) -> Any:
 
 def play(pointer: Any) -> int:
     call = pointer[0]
-    troubled, place_of = words_at(call.troubled), words_at(call.place_of_lane)
+    replays, place_of = words_at(call.replays), words_at(call.place_of_lane)
     stop, words = words_at(call.stop), words_at(call.work)
-    idle, playing, started, troubles = -1 if call.lanes == 64 else (1 << call.lanes) - 1, 0, 0, 0
+    idle, playing, started, replay_count = -1 if call.lanes == 64 else (1 << call.lanes) - 1, 0, 0, 0
     while True:
         fresh = 0
         while idle and started < call.games:
@@ -63,7 +63,7 @@ def play(pointer: Any) -> int:
             started += 1
         playing |= fresh
         if not playing:
-            return troubles
+            return replay_count
         ended = call_at(call.advance, (call.state, call.work, call.data, fresh, playing))
         playing &= ~ended
         idle |= ended
@@ -72,11 +72,11 @@ def play(pointer: Any) -> int:
             lane = trailing_zeros(ended)
             ended &= ended - 1
             if trouble >> lane & 1:
-                troubled[troubles] = place_of[lane]
-                troubles += 1
+                replays[replay_count] = place_of[lane]
+                replay_count += 1
             else:
                 call_at(call.collect, (call.work, lane, call.rows + place_of[lane] * call.row_bytes))
-        if stop[0] or troubles > call.most_troubled:
+        if stop[0] or replay_count > call.most_replays:
             return -1
 
 
@@ -222,7 +222,7 @@ def count_values(pointer: Any) -> int:
 
 DRIVERS: dict[type[calls.Call], Callable[[Any], int]] = {
     calls.Play: play,
-    calls.Record: record,
+    calls.RecordStates: record,
     calls.AddUp: add_up,
     calls.AddUpPairs: add_up_pairs,
     calls.AddUpLeaders: add_up_leaders,

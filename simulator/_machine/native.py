@@ -87,13 +87,13 @@ def _load(key: str, build: Callable[[], bytes]) -> llvm.ExecutionEngine:
 
 
 @lru_cache(maxsize=256)
-def _kernel_key(text: str, is_rough: bool) -> str:
-    return _key_for(f"{text}{is_rough}")
+def _kernel_key(text: str, is_unoptimised: bool) -> str:
+    return _key_for(f"{text}{is_unoptimised}")
 
 
-def has_kernel(text: str, is_rough: bool) -> bool:
+def has_kernel(text: str, is_unoptimised: bool) -> bool:
     """Whether the kernel is loaded or cached, and so needs no compiling."""
-    key = _kernel_key(text, is_rough)
+    key = _kernel_key(text, is_unoptimised)
     return key in _LOADED or KERNELS.has(key)
 
 
@@ -102,16 +102,16 @@ def _environment() -> dict[str, str]:
     return {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
 
 
-def compile_apart(text: str, is_rough: bool, most_seconds: float) -> None:
+def compile_apart(text: str, is_unoptimised: bool, most_seconds: float) -> None:
     """Compiles in a child process, since LLVM cannot be interrupted: we need not wait for it, and survive its crash.
 
     Raises TimeoutError if it takes too long, and ChildProcessError if it fails.
     """
-    if has_kernel(text, is_rough):
+    if has_kernel(text, is_unoptimised):
         return
     pipe, command = subprocess.PIPE, [sys.executable, "-P", "-m", codegen.__name__]
-    key, started = _kernel_key(text, is_rough), time.monotonic()
-    request = [text, is_rough, processor(), key]
+    key, started = _kernel_key(text, is_unoptimised), time.monotonic()
+    request = [text, is_unoptimised, processor(), key]
     with subprocess.Popen(
         command,
         bufsize=0,
@@ -137,8 +137,8 @@ def compile_apart(text: str, is_rough: bool, most_seconds: float) -> None:
 
 
 @cache
-def kernel(text: str, is_rough: bool) -> Entries:
-    engine = _load(_kernel_key(text, is_rough), lambda: codegen.kernel_code(text, is_rough, processor()))
+def kernel(text: str, is_unoptimised: bool) -> Entries:
+    engine = _load(_kernel_key(text, is_unoptimised), lambda: codegen.kernel_code(text, is_unoptimised, processor()))
     return Entries(engine.get_function_address("advance"), engine.get_function_address("collect"))
 
 

@@ -38,7 +38,7 @@ class BadCell(ValueError):
     """A cell does not parse. The message, if any, is advice to append to "expected ..."."""
 
 
-class Kind(ABC):
+class CellKind(ABC):
     expected: str
     is_number = False  # A number can be set like an option, and is passed to kernels as run-time data.
 
@@ -60,7 +60,7 @@ class Kind(ABC):
 
 
 @dataclass
-class Number(Kind):
+class Number(CellKind):
     is_whole: bool
     is_number = True
 
@@ -91,7 +91,7 @@ class Number(Kind):
         return self.from_text(str(int(stored) if isinstance(stored, bool) else stored))
 
 
-class Switch(Kind):
+class Switch(CellKind):
     expected, is_number = "yes or no", True
 
     def from_text(self, text: str) -> bool:
@@ -104,7 +104,7 @@ class Switch(Kind):
         return False
 
 
-class Text(Kind):
+class FreeText(CellKind):
     expected = "some text"
 
     def from_text(self, text: str) -> str:
@@ -117,7 +117,7 @@ class Text(Kind):
         return str(stored)
 
 
-class OneWord(Kind):
+class OneWord(CellKind):
     """One value of a Literal, or one member of an enum."""
 
     def __init__(self, values: Sequence[object]) -> None:
@@ -147,8 +147,8 @@ class OneWord(Kind):
         return value.name if isinstance(value, Enum) else value
 
 
-class Optional(Kind):
-    def __init__(self, inner: Kind) -> None:
+class Optional(CellKind):
+    def __init__(self, inner: CellKind) -> None:
         self.inner, self.expected, self.is_number = inner, f"{inner.expected}, or nothing", inner.is_number
 
     def from_text(self, text: str) -> object:
@@ -172,7 +172,7 @@ def _refuse_date(text: str) -> None:
         raise BadCell("The spreadsheet has made a date of it. Format the column as text, and type it again.")
 
 
-class NumberRange(Kind):
+class NumberRange(CellKind):
     """A range of whole numbers that includes both ends."""
 
     expected = "a range such as 2-3"
@@ -196,11 +196,11 @@ class NumberRange(Kind):
 
 
 @dataclass
-class Several(Kind):
+class Several(CellKind):
     """A list in one cell. 2-4 stands for 2, 3, 4; or for 2, 4 if the field holds exactly two items."""
 
     holder: type
-    item: Kind
+    item: CellKind
     count: int | None
 
     def __post_init__(self) -> None:
@@ -251,14 +251,14 @@ class Several(Kind):
         return self._holding([self.item.from_json(item) for item in stored])
 
 
-def kind_of(hint: object) -> Kind | None:
+def kind_of(hint: object) -> CellKind | None:
     """The cell type for a field's annotation, or None if a cell cannot hold it."""
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    plain: dict[object, Kind] = {
+    plain: dict[object, CellKind] = {
         int: Number(True),
         float: Number(False),
         bool: Switch(),
-        str: Text(),
+        str: FreeText(),
         range: NumberRange(),
     }
     if origin is None:
@@ -270,7 +270,7 @@ def kind_of(hint: object) -> Kind | None:
         return Optional(inner) if len(others) == 1 and (inner := kind_of(others[0])) else None
     items = set(arguments) - {...}
     item = kind_of(items.pop()) if len(items) == 1 else None
-    if origin not in (tuple, list, set, frozenset, Sequence) or not isinstance(item, Number | Text | OneWord):
+    if origin not in (tuple, list, set, frozenset, Sequence) or not isinstance(item, Number | FreeText | OneWord):
         return None
     count = len(arguments) if origin is tuple and ... not in arguments else None
     return Several({Sequence: tuple, set: frozenset}.get(origin, origin), item, count)

@@ -7,13 +7,13 @@ from typing import Any
 
 from simulator import _inputs
 from simulator._errors import FairdiceError, SenselessRules, suggest, unknown
+from simulator._model.bot_slot import BotSlot
 from simulator._model.catalogue import Catalogue
 from simulator._model.events import NamedEvent, events_in
 from simulator._model.following import with_cells
 from simulator._model.game import Game
+from simulator._model.interventions import Intervention
 from simulator._model.learned import Learned
-from simulator._model.minds import Chair
-from simulator._model.notebook import Notebook
 from simulator._model.options import Option, Rules
 from simulator._model.parsing import as_list, real_number, spell, whole_number
 from simulator._model.referee import CERTAIN
@@ -242,8 +242,8 @@ class Design:
     events: Mapping[str, NamedEvent]
     line_up: tuple[Strategy, ...]
     mistakes: tuple[float, ...]
-    chair: Chair = field(default_factory=Chair)
-    notebook: Notebook | None = None
+    bot_slot: BotSlot = field(default_factory=BotSlot)
+    intervention: Intervention | None = None
 
     @property
     def game(self) -> type[Game]:

@@ -29,9 +29,9 @@ def with_cells(tables: Mapping[str, Rows], cells: Cells) -> dict[str, Rows]:
 def _changes_in(workbook: str, tables: Mapping[str, Rows], cells: Cells) -> dict[Address, Value]:
     """A formula that is set stays at that value, even if it is the one that it had."""
     changes = {}
-    for name, of_table in cells.items():
+    for name, of_all_seats in cells.items():
         rows, origin = tables[name], tables[name].origin
-        for (index, field), value in of_table.items() if origin and origin.workbook == workbook else ():
+        for (index, field), value in of_all_seats.items() if origin and origin.workbook == workbook else ():
             assert origin
             at = origin.address((index, field))
             if at and (value != getattr(rows[index], field) or at in origin.formula_cells):

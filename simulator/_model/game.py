@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Protocol, cast
 
 from simulator._errors import FairdiceError
+from simulator._model.bot_slot import Follower
 from simulator._model.declarations import Choice, Exact, Mechanic, Peak
 from simulator._model.features import FEATURE_METHODS, Eliminations, Features, TurnOrder, features_of
-from simulator._model.minds import Follower
 from simulator._model.options import Option, Rules, collect_options
 from simulator._model.referee import CERTAIN, ELIMINATED
 from simulator._model.roles import Role, Team
@@ -85,8 +85,8 @@ class MatchInPlay(InPlay, Protocol):
     seat: int
     mistake_chances: list[int]
     follower: Follower | None
-    notebook: Any  # A Notebook, or None.
-    notes: list[int]
+    intervention: Any  # An Intervention, or None.
+    intervention_words: list[int]
 
     def draw(self, count: int, stream: int | None) -> int: ...
 
@@ -340,14 +340,14 @@ class Game(Record):
         assert self._match_.follower
         return self._match_.follower
 
-    def _notebook_(self) -> Any:
-        return self._match_.notebook
+    def _intervention_(self) -> Any:
+        return self._match_.intervention
 
-    def _noted_(self, place: int) -> int:
-        return self._match_.notes[place]
+    def _read_word_(self, place: int) -> int:
+        return self._match_.intervention_words[place]
 
-    def _jot_(self, place: int, number: int) -> None:
-        self._match_.notes[place] = number
+    def _write_word_(self, place: int, number: int) -> None:
+        self._match_.intervention_words[place] = number
 
     def _entry_(self, menu: Any, option: Any, chooser: int) -> int:
         return menu.entry_of(option, chooser)

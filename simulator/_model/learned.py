@@ -43,4 +43,4 @@ class Learned(Strategy):
 
     @classmethod
     def _answer(cls, game: type[Game], choice: str) -> Callable[..., Any]:
-        return referee.minds_subset if isinstance(game._choices[choice], Subset) else referee.minds_one
+        return referee.learned_subset if isinstance(game._choices[choice], Subset) else referee.learned_one

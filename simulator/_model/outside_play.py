@@ -15,7 +15,7 @@ from types import CodeType, FrameType
 from typing import ParamSpec, TypeVar
 
 from simulator import _inputs
-from simulator._errors import FairdiceError, Misplaced, is_authors_file, is_library_file, place
+from simulator._errors import FairdiceError, PlacedError, is_authors_file, is_library_file, place
 from simulator._model.chance import line_of_foreign_chance
 
 P = ParamSpec("P")
@@ -47,7 +47,7 @@ def outside_play(code: CodeType | None, names: dict[str, object]) -> Iterator[No
         lines = (line_of_foreign_chance(inner, names, with_imports=False) for inner in codes_in(code))
         line = next(filter(None, lines), None)
         if code and line:
-            raise Misplaced(f"{place(code.co_filename, line)}: {_DRAWN_ONCE}")
+            raise PlacedError(f"{place(code.co_filename, line)}: {_DRAWN_ONCE}")
         raise FairdiceError(_DRAWN_ONCE)
 
 

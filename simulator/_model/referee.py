@@ -53,8 +53,8 @@ def ask_for_one(game: Any, choice: str, options: Any = (True, False), player: An
     is_mistake = makes_mistake(game, player)
     if is_mistake:
         answer = options[game._draw(len(options), MISTAKES)]
-    if game._notebook_():
-        answer = game._notebook_().one(game, choice, options, player, answer, is_mistake)
+    if game._intervention_():
+        answer = game._intervention_().one(game, choice, options, player, answer, is_mistake)
     if game._is_followed_():
         game._hear_(place_of(answer, options))
     game._note(choice, answer, player)
@@ -81,8 +81,8 @@ def ask_for_subset(game: Any, choice: str, items: Any, player: Any = None) -> An
     if makes_mistake(game, player):
         for index in range(len(items)):
             chosen[index] = game._draw(2, MISTAKES) == 1
-    if game._notebook_():
-        game._notebook_().subset(game, choice, items, player, chosen)
+    if game._intervention_():
+        game._intervention_().subset(game, choice, items, player, chosen)
     if game._is_followed_():
         for index in range(len(items)):
             game._hear_flag_(index, chosen[index])
@@ -109,18 +109,18 @@ def any_subset(strategy: Any, view: Any, items: Any) -> Any:
     return [view.roll(2) == 1 for _ in items]
 
 
-def minds_one(strategy: Any, view: Any, options: Any) -> Any:
+def learned_one(strategy: Any, view: Any, options: Any) -> Any:
     return options[view._think_(len(options))]
 
 
-def minds_subset(strategy: Any, view: Any, items: Any) -> Any:
+def learned_subset(strategy: Any, view: Any, items: Any) -> Any:
     view._think_(len(items))
     return [view._thought_flag_(index) for index in range(len(items))]
 
 
 def begin(game: Any, watchers: Sequence[Watcher]) -> None:
-    if game._notebook_():
-        game._notebook_().clear(game)
+    if game._intervention_():
+        game._intervention_().clear(game)
     if game._features_.role:
         deal_roles(game)
     if game._has_init_:  # Without the call, a bot of format 1 still finds its rules compiled as they were.

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from simulator._errors import FairdiceError, blame, suggest
-from simulator._model.cells import BadCell, Kind, Text, kind_of
+from simulator._model.cells import BadCell, CellKind, FreeText, kind_of
 from simulator._model.origin import Origin
 from simulator._sheets.names import Names, key_of, names_of
 from simulator._sheets.workbook import is_error
@@ -20,7 +20,7 @@ OWN_ROWS_ONLY = 'A row cannot be compared with an object made elsewhere. Compare
 class Row:
     """Mixed into the author's row class. Its names have the form `_name_`, so they cannot clash with fields."""
 
-    _form_: "Form"
+    _form_: "RowForm"
     _index_: int
     _name_: str
 
@@ -51,13 +51,13 @@ class Row:
         return getattr(self, key) if isinstance(key, str) else super().__getitem__(key)  # type: ignore[misc]
 
 
-class Form:
+class RowForm:
     """The columns of one table: their cell types and defaults, and the class of its rows."""
 
     def __init__(self, cls: Any) -> None:
         self.cls: type = cls
         self.defaults = _defaults(cls)
-        self.kinds: dict[str, Kind] = {}
+        self.kinds: dict[str, CellKind] = {}
         hints = typing.get_type_hints(cls)
         for name in self.defaults:
             if not (kind := kind_of(hints.get(name))):
@@ -66,7 +66,7 @@ class Form:
                     "an enum, range, a tuple or list of one of those, as in tuple[int, ...], or one of those or None."
                 )
             self.kinds[name] = kind
-        texts = [name for name, kind in self.kinds.items() if isinstance(kind, Text)]
+        texts = [name for name, kind in self.kinds.items() if isinstance(kind, FreeText)]
         self.name_field = "name" if "name" in self.kinds else next(iter(texts), None)
         self.row_class: type = type(cls.__name__, (Row, cls), {"_form_": self, "__module__": cls.__module__})
 
@@ -111,7 +111,7 @@ def _defaults(cls: Any) -> dict[str, object]:
 class Rows(tuple[Any, ...]):
     """A table under one set of rules. `rows["Wheat Field"]` finds one by its name."""
 
-    form: Form
+    form: RowForm
     keys: dict[str, int]  # Each row's index by its key, such as wheat_field, which options and columns use.
     source: str
     path: str
@@ -122,7 +122,7 @@ class Rows(tuple[Any, ...]):
     @classmethod
     def of(
         cls,
-        form: Form,
+        form: RowForm,
         rows: Sequence[Row],
         source: str,
         path: str = "",
@@ -163,7 +163,7 @@ class Rows(tuple[Any, ...]):
     def fixed_part(self) -> str:
         """Everything but the numbers, as text. Tables for which this is equal share a kernel."""
 
-        def fixed(kind: Kind, value: object) -> object:
+        def fixed(kind: CellKind, value: object) -> object:
             return value is None if kind.is_number else kind.to_json(value)
 
         cells = ([fixed(kind, getattr(row, name)) for name, kind in self.form.kinds.items()] for row in self)

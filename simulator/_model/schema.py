@@ -35,7 +35,7 @@ SEAT, EXTRA_TURNS, FIRST_LEAF = range(3)  # Words of a state. The first two say 
 
 
 class Owner(Enum):
-    TABLE = "the game as a whole"
+    GAME = "the game as a whole"
     SEAT = "the player that the leaf's first index names"
 
 
@@ -46,7 +46,7 @@ class Part:
         self.field, self.path, self.parent = field, path, parent
         self.hidden: bool = field._hidden or bool(parent and parent.hidden)
         self.purpose: Purpose = parent.purpose if parent and field._purpose_ is Purpose.POSITION else field._purpose_
-        self.owner = Owner.SEAT if path[:2] == PLAYER else Owner.TABLE
+        self.owner = Owner.SEAT if path[:2] == PLAYER else Owner.GAME
         self.lists: tuple[List, ...] = parent.lists if parent else ()  # The lists around it, the outermost first.
         if parent and isinstance(parent.field, List) and path[-1] == ITEM:
             self.lists += (parent.field,)

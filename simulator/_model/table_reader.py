@@ -8,12 +8,12 @@ from itertools import compress
 from simulator._errors import FairdiceError, suggest
 from simulator._model.cells import SWITCH_WORDS, Number, Optional, Switch
 from simulator._model.origin import Origin
-from simulator._model.rows import MOST_ROWS, REQUIRED, Form, Row, Rows
+from simulator._model.rows import MOST_ROWS, REQUIRED, Row, RowForm, Rows
 from simulator._sheets.addresses import Address, column_name
 from simulator._sheets.formulas import Formulas
 from simulator._sheets.names import Names, key_of, plain_key
 from simulator._sheets.reading import read_sheets
-from simulator._sheets.sheet import Line, Sheet, rows_note, text_of, unused_note
+from simulator._sheets.sheet import Sheet, SheetLine, rows_note, text_of, unused_note
 from simulator._sheets.totals import sorted_out
 from simulator._sheets.workbook import Value
 
@@ -21,10 +21,10 @@ _HEADER_WITHIN = 30  # The header is among this many first rows. What stands abo
 
 
 @dataclass(frozen=True)
-class Wanted:
+class TableSpec:
     """What a game declares about the table to read."""
 
-    form: Form
+    form: RowForm
     option: str
     sheets: Sequence[str] = ()
     encoding: str | None = None
@@ -37,22 +37,22 @@ class _Header:
     columns: dict[str, list[int]]  # The columns whose title matches each field.
 
     @property
-    def line(self) -> Line:
+    def line(self) -> SheetLine:
         return self.sheet.lines[self.at]
 
 
 @dataclass(frozen=True)
-class Located:
+class TablePart:
     """The part of a table that is on one worksheet."""
 
     sheet: Sheet
-    header: Line
+    header: SheetLine
     columns: dict[str, int]  # By field.
-    lines: list[Line]  # One for each row of the table.
-    totals: list[Line]
+    lines: list[SheetLine]  # One for each row of the table.
+    totals: list[SheetLine]
     notes: list[str]
 
-    def address(self, line: Line, field: str) -> Address:
+    def address(self, line: SheetLine, field: str) -> Address:
         return Address(self.sheet.name, line.number, self.columns[field])
 
 
@@ -60,7 +60,7 @@ def _bare(title: str) -> str:
     return plain_key(title).replace("_", "")
 
 
-def _header(form: Form, sheet: Sheet) -> _Header | None:
+def _header(form: RowForm, sheet: Sheet) -> _Header | None:
     """The header: the first line that names the most fields."""
     fields, best = {_bare(name): name for name in form.kinds}, None
     for at, line in enumerate(sheet.lines[:_HEADER_WITHIN]):
@@ -73,12 +73,12 @@ def _header(form: Form, sheet: Sheet) -> _Header | None:
     return best
 
 
-def _closest(places: list[int], header: Line) -> list[int]:
+def _closest(places: list[int], header: SheetLine) -> list[int]:
     """Prefers exact titles: a column Attack+ is used for `attack` only if none is called Attack."""
     return [at for at in places if key_of(header.cells[at]) == plain_key(header.cells[at])] or places
 
 
-def _lacking(form: Form, header: _Header | None) -> list[str]:
+def _lacking(form: RowForm, header: _Header | None) -> list[str]:
     required = [name for name, default in form.defaults.items() if default is REQUIRED]
     if not header:
         return required or list(form.kinds)[:1]
@@ -95,7 +95,7 @@ def _named(sheets: Sequence[Sheet], name: str) -> Sheet:
     return alike[0] if found is None else sheets[found]
 
 
-def _chosen(wanted: Wanted, candidates: Sequence[Sheet]) -> tuple[_Header, list[str]]:
+def _chosen(wanted: TableSpec, candidates: Sequence[Sheet]) -> tuple[_Header, list[str]]:
     """Picks the worksheet that holds the table. Returns its header, and a note if others would fit too."""
     form = wanted.form
     headers = [_header(form, sheet) for sheet in candidates]
@@ -120,7 +120,7 @@ def _chosen(wanted: Wanted, candidates: Sequence[Sheet]) -> tuple[_Header, list[
     )
 
 
-def located(wanted: Wanted, sheets: Sequence[Sheet]) -> list[Located]:
+def located(wanted: TableSpec, sheets: Sequence[Sheet]) -> list[TablePart]:
     """Finds the table's parts. A file with a single sheet is used whatever worksheets the game names."""
     groups = [[sheet for sheet in sheets if not sheet.is_hidden] or list(sheets)]
     if wanted.sheets and len(sheets) > 1:
@@ -132,7 +132,7 @@ def located(wanted: Wanted, sheets: Sequence[Sheet]) -> list[Located]:
     return parts
 
 
-def _below(form: Form, header: _Header, notes: list[str]) -> Located:
+def _below(form: RowForm, header: _Header, notes: list[str]) -> TablePart:
     sheet, titles = header.sheet, header.line.cells
     for name, places in header.columns.items():
         if len(places) > 1:
@@ -142,12 +142,12 @@ def _below(form: Form, header: _Header, notes: list[str]) -> Located:
             )
     columns = {name: places[0] for name, places in header.columns.items()}
 
-    def is_repeated_header(line: Line) -> bool:
+    def is_repeated_header(line: SheetLine) -> bool:
         return all(line.cell(place) == titles[place] for place in columns.values()) and (
             len(columns) > 1 or line.filled == header.line.filled
         )
 
-    def can_be_row(line: Line) -> bool:
+    def can_be_row(line: SheetLine) -> bool:
         try:
             for name, place in columns.items():
                 form.value(name, line.text(place))
@@ -162,10 +162,10 @@ def _below(form: Form, header: _Header, notes: list[str]) -> Located:
     above = [line for line in sheet.lines[: header.at] if len(line.filled) > 1]
     notes = [*notes, *rows_note(f"Not played from {sheet.place}, as above the header", above), *guesses]
     notes += rows_note(f"Not played from {sheet.place}, as empty in the game's columns", empty)
-    return Located(sheet, header.line, columns, list(compress(lines, is_used)), totals, notes)
+    return TablePart(sheet, header.line, columns, list(compress(lines, is_used)), totals, notes)
 
 
-def read_rows(wanted: Wanted, given: object) -> Rows:
+def read_rows(wanted: TableSpec, given: object) -> Rows:
     form, parts = wanted.form, located(wanted, read_sheets(given, f"table {wanted.option}", wanted.encoding))
     rows = [_row(form, part, line) for part in parts for line in part.lines]
     first = parts[0].sheet
@@ -175,7 +175,7 @@ def read_rows(wanted: Wanted, given: object) -> Rows:
     return Rows.of(form, rows, first.source, first.path, [*notes, *first.notes], _origin(form, parts))
 
 
-def _notes(form: Form, part: Located, source: str) -> list[str]:
+def _notes(form: RowForm, part: TablePart, source: str) -> list[str]:
     unused = [title for at, title in enumerate(part.header.cells) if title and at not in part.columns.values()]
     notes = [*unused_note(source, unused), *part.notes]
     lone = [line for line in part.lines if len(line.filled) == 1]
@@ -193,7 +193,7 @@ def _notes(form: Form, part: Located, source: str) -> list[str]:
     return notes
 
 
-def _row(form: Form, part: Located, line: Line) -> Row:
+def _row(form: RowForm, part: TablePart, line: SheetLine) -> Row:
     values, where = {}, f"{part.sheet.place}, row {line.number}"
     if not part.sheet.workbook and any(line.texts[len(part.header.texts) :]):
         raise FairdiceError(f'{where} has more cells than the header. Put a list in quotes, as in "1, 5".')
@@ -208,7 +208,7 @@ def _row(form: Form, part: Located, line: Line) -> Row:
         raise FairdiceError(f"{where}: {error}") from None
 
 
-def fields_of(form: Form, kind: type) -> list[str]:
+def fields_of(form: RowForm, kind: type) -> list[str]:
     """The fields with this cell type, including optional ones."""
     inner = {
         name: cell_type.inner if isinstance(cell_type, Optional) else cell_type
@@ -217,7 +217,7 @@ def fields_of(form: Form, kind: type) -> list[str]:
     return [name for name, cell_type in inner.items() if isinstance(cell_type, kind)]
 
 
-def _check_points(form: Form, part: Located) -> None:
+def _check_points(form: RowForm, part: TablePart) -> None:
     """Refuses 1.500 in a column with decimal commas, where it may mean fifteen hundred."""
     for place in (part.columns[name] for name in fields_of(form, Number) if name in part.columns):
         if not part.sheet.workbook and any(re.fullmatch(r"-?\d+,\d+ ?%?", line.cell(place)) for line in part.lines):
@@ -228,7 +228,7 @@ def _check_points(form: Form, part: Located) -> None:
                 )
 
 
-def switches_in(form: Form, parts: Sequence[Located]) -> dict[str, tuple[Value, Value]]:
+def switches_in(form: RowForm, parts: Sequence[TablePart]) -> dict[str, tuple[Value, Value]]:
     """For each yes/no field, the values that its column uses for no and for yes."""
     found = {}
     for name in fields_of(form, Switch):
@@ -255,7 +255,7 @@ def _both_words(said: dict[bool, Value], is_blank_no: bool) -> tuple[Value, Valu
     return said.get(False, other), said.get(True, other)
 
 
-def _origin(form: Form, parts: Sequence[Located]) -> Origin | None:
+def _origin(form: RowForm, parts: Sequence[TablePart]) -> Origin | None:
     book = parts[0].sheet.workbook
     if not (book and book.formulas):
         return None

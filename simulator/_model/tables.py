@@ -11,11 +11,11 @@ from typing import Any
 
 from simulator import _inputs
 from simulator._errors import FairdiceError, authors_line, unknown
-from simulator._model.cells import BadCell, Kind, Optional
+from simulator._model.cells import BadCell, CellKind, Optional
 from simulator._model.options import Option
 from simulator._model.origin import Origin
-from simulator._model.rows import MOST_ROWS, Form, Row, Rows
-from simulator._model.table_reader import Wanted, read_rows
+from simulator._model.rows import MOST_ROWS, Row, RowForm, Rows
+from simulator._model.table_reader import TableSpec, read_rows
 from simulator._sheets.reading import SHEET_ROLE
 
 
@@ -34,7 +34,7 @@ class Table(Option[Rows]):
         encoding: str | None = None,
     ) -> None:
         self.doc, self.choices, self.reading, self._readings, self._words = doc, (), False, [], {}
-        self._form, self._name = Form(row), "table"
+        self._form, self._name = RowForm(row), "table"
         self._sheets, self._encoding = _sheet_names(sheet), _known_encoding(encoding)
         self._file: _Named | None = None
         if isinstance(source, str | os.PathLike):
@@ -48,8 +48,8 @@ class Table(Option[Rows]):
         self._name = name
 
     @property
-    def _wanted(self) -> Wanted:
-        return Wanted(self._form, self._name, self._sheets, self._encoding)
+    def _wanted(self) -> TableSpec:
+        return TableSpec(self._form, self._name, self._sheets, self._encoding)
 
     @property
     def default(self) -> Rows:  # type: ignore[override]
@@ -119,7 +119,7 @@ class Table(Option[Rows]):
         return value.path or self._stored(value)
 
     def _table(self, value: Rows) -> list[list[Any]]:
-        def cell(kind: Kind, content: object) -> object:
+        def cell(kind: CellKind, content: object) -> object:
             if isinstance(content, range):
                 return f"{content[0]} to {content[-1]}" if content else ""
             stored = kind.to_json(content)

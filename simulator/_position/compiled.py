@@ -15,7 +15,7 @@ from simulator._machine.stepper_layout import END, FAULT, FLAGS, ITEMS, PLAY, ST
 from simulator._machine.structs import address_of
 from simulator._model import chance
 from simulator._position import state_map
-from simulator._position.contract import Awaited, Draw, Question, Step, check_step
+from simulator._position.contract import Awaited, Draw, Position, Question, Step, check_step
 from simulator._position.game import CompiledGame
 from simulator._position.layout import NativePosition
 
@@ -28,7 +28,7 @@ class RulesFault(FairdiceError):
         self.turn = turn
 
 
-class CompiledPosition:
+class CompiledPosition(Position):
     """A new one is blank, until `start` or machine code begins a game in it."""
 
     def __init__(self, game: CompiledGame) -> None:

@@ -48,7 +48,7 @@ class Feature:
     summary: ListSummary | None = None  # Which works it out.
 
 
-class Features:
+class FeatureList:
     """Also lays out the words that are worked out for them, from `end` on."""
 
     def __init__(self, design: Design, stepper: Stepper, state: int, end: int) -> None:
@@ -76,7 +76,7 @@ class Features:
         return Feature(name, [place] * len(self._seats), mask, is_label)
 
     def _is_seen(self, leaf: Leaf) -> bool:
-        if (leaf.hidden and leaf.owner is Owner.TABLE) or leaf.path == ("_own_order_", "due"):
+        if (leaf.hidden and leaf.owner is Owner.GAME) or leaf.path == ("_own_order_", "due"):
             return False
         if leaf.path == ("_round",):
             return reads_round(self._design.game, self._design.game._seats._player)

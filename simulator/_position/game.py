@@ -10,7 +10,7 @@ import numpy as np
 from simulator._compiler.program import NotCompiled, Stepper, trace_stepper
 from simulator._machine.stepper_layout import ALWAYS_BARRED, Stop
 from simulator._model.design import Design
-from simulator._position.features import LOCAL, Feature, Features
+from simulator._position.features import LOCAL, Feature, FeatureList
 from simulator._position.layout import ListRow, Observer, Sides, SiteRow, Trait
 from simulator._position.state_map import StateMap
 
@@ -54,7 +54,7 @@ class CompiledGame:
         """Unless they stop at draws, its positions leave those to the dice, which is faster."""
         stepper, game = trace_stepper(design, stops_at_draws), design.game
         state_word = -(-stepper.work_words // 8) * 8
-        features = Features(design, stepper, state_word, state_word + stepper.state_words)
+        features = FeatureList(design, stepper, state_word, state_word + stepper.state_words)
         sides = Sides.TEAMS if game._features_.team else Sides.RIVALS
         return cls(
             stepper=stepper,

@@ -11,7 +11,7 @@ from simulator._engine.match import Match
 from simulator._model import referee
 from simulator._model.declarations import Subset
 from simulator._model.game import Player
-from simulator._position.contract import Awaited, Draw, Question, Step, check_step
+from simulator._position.contract import Awaited, Draw, Position, Question, Step, check_step
 from simulator._position.state_map import StateMap
 
 
@@ -70,7 +70,7 @@ class ScriptedMatch(Match):
 M = TypeVar("M", bound=ScriptedMatch)
 
 
-class InterpretedPosition(Generic[M]):
+class InterpretedPosition(Position, Generic[M]):
     """`match` has played up to here, and a subclass may have listened in."""
 
     def __init__(self, new_match: Callable[[], M], steps: Sequence[Step] = ()) -> None:
@@ -79,7 +79,11 @@ class InterpretedPosition(Generic[M]):
 
     def _play(self, steps: tuple[Step, ...]) -> None:
         match = self._new_match()
-        self.awaits, self.match, self._steps = match.play_steps(steps), match, steps
+        self._awaits, self.match, self._steps = match.play_steps(steps), match, steps
+
+    @property
+    def awaits(self) -> Awaited:
+        return self._awaits
 
     def copy(self) -> Self:
         return copy.copy(self)

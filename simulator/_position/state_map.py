@@ -18,7 +18,7 @@ TURNS, ROUND, OVER, DECIDED = (("_turns",), ("_round",), ("_over",), ("_decided"
 WON, SCORE = (*PLAYER, "_won"), (*PLAYER, "_score")
 
 
-class Block(NamedTuple):
+class LeafWords(NamedTuple):
     """The words of one leaf."""
 
     words: slice
@@ -31,7 +31,7 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class StateMap:
-    blocks: dict[Path, Block]
+    blocks: dict[Path, LeafWords]
     size: int
 
     @classmethod
@@ -46,10 +46,10 @@ class StateMap:
                 return reads_round(game, game._seats._player)
             return leaf.purpose is not Purpose.STATISTIC and leaf.path != TURNS
 
-        def block(leaf: Leaf) -> Block:
+        def block(leaf: Leaf) -> LeafWords:
             heights = (*leaf.path[:-1], HEIGHT) if leaf.in_pile else None
             is_by_seat = leaf.owner is Owner.SEAT
-            return Block(layout.span(leaf), layout.shapes[leaf], is_by_seat, leaf.hidden, heights, is_read(leaf))
+            return LeafWords(layout.span(leaf), layout.shapes[leaf], is_by_seat, leaf.hidden, heights, is_read(leaf))
 
         return cls({leaf.path: block(leaf) for leaf in layout.schema.leaves}, layout.words)
 

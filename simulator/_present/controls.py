@@ -57,7 +57,7 @@ class Control:
 
 
 @dataclass(frozen=True)
-class Cell:
+class GridCell:
     text: str
     control: Control | None = None
     name: str = ""  # In a table, as in cards.mine.cost.
@@ -69,7 +69,7 @@ class Grid:
     label: str
     source: str
     columns: list[str]
-    rows: list[list[Cell]]
+    rows: list[list[GridCell]]
 
 
 @dataclass(frozen=True)
@@ -161,16 +161,16 @@ def values_to_sweep(plan: Plan, name: str) -> list[Value]:
 def _grid(plan: Plan, name: str, option: Option[object]) -> Grid:
     value = plan.rule(name)
     header, *lines = option._table(value) or [[]]
-    rows = [[Cell("" if cell == "" else spell(cell)) for cell in line] for line in lines]
+    rows = [[GridCell("" if cell == "" else spell(cell)) for cell in line] for line in lines]
     if name in tables_of(plan.game.rules):
         _add_controls(plan, name, value, rows)
     return Grid(name, words.sentence(option.doc or spaced(name)), str(value), [*map(str, header)], rows)
 
 
-def _add_controls(plan: Plan, table: str, sheet: Rows, rows: Sequence[list[Cell]]) -> None:
+def _add_controls(plan: Plan, table: str, sheet: Rows, rows: Sequence[list[GridCell]]) -> None:
     for at, (column, kind) in enumerate(sheet.form.kinds.items()):
         for row, key in zip(rows, sheet.keys, strict=True):
-            row[at] = Cell(row[at].text, name=f"{table}.{key}.{column}")
+            row[at] = GridCell(row[at].text, name=f"{table}.{key}.{column}")
         for row, cell in zip(rows, plan.cells(f"{table}.*.{column}"), strict=True) if kind.is_number else ():
             base = plan.options.get(cell.name, cell.default)
             choices = [Word(True, "yes"), Word(False, "no")] if isinstance(cell.default, bool) else []

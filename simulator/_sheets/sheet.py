@@ -31,7 +31,7 @@ def text_of(value: object) -> str:
 
 
 @dataclass(frozen=True)
-class Line:
+class SheetLine:
     number: int  # From 1, as an editor or a spreadsheet counts.
     texts: list[str]  # The cells, with their line breaks.
 
@@ -50,16 +50,16 @@ class Line:
         return [cell for cell in self.cells if cell]
 
 
-def lines_of(rows: Iterable[tuple[int, Iterable[object]]]) -> list[Line]:
+def lines_of(rows: Iterable[tuple[int, Iterable[object]]]) -> list[SheetLine]:
     """The lines for some numbered rows, without the empty ones."""
-    lines = (Line(number, list(map(text_of, row))) for number, row in rows)
+    lines = (SheetLine(number, list(map(text_of, row))) for number, row in rows)
     return [line for line in lines if any(line.texts)]
 
 
 @dataclass(frozen=True)
 class Sheet:
     source: str
-    lines: list[Line]
+    lines: list[SheetLine]
     has_header: bool = False  # The first line is known to be the header.
     path: str = ""
     name: str = ""  # The worksheet's name, in a workbook.
@@ -82,7 +82,7 @@ def unused_note(source: str, titles: Sequence[str]) -> list[str]:
     return [f"Not used from {source}: the column{'s' if titles[1:] else ''} {names}."] if titles else []
 
 
-def rows_note(opening: str, lines: Sequence[Line], closing: str = "") -> list[str]:
+def rows_note(opening: str, lines: Sequence[SheetLine], closing: str = "") -> list[str]:
     """Names some rows by their numbers and first cells."""
     rows = some_of([f"{line.number} (“{line.filled[0][:40]}”)" for line in lines])
     return [f"{opening}: row{'s' if lines[1:] else ''} {rows}. {closing}".strip()] if lines else []

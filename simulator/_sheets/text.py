@@ -46,20 +46,20 @@ def decoded(content: bytes, encoding: str, source: str) -> str:
         raise FairdiceError(f"{source}, line {line} is no text in {encoding}. Save the file as UTF-8.") from None
 
 
-class Record(NamedTuple):
+class TextRecord(NamedTuple):
     line: int  # The number of its first line.
     text: str
     fields: list[str]
 
 
-def _records(lines: Sequence[str], separator: str) -> Iterator[Record]:
+def _records(lines: Sequence[str], separator: str) -> Iterator[TextRecord]:
     reader, start = csv.reader((line.rstrip("\x1a") for line in lines), delimiter=separator, skipinitialspace=True), 0
     for fields in reader:
-        yield Record(start + 1, "".join(lines[start : reader.line_num]), fields)
+        yield TextRecord(start + 1, "".join(lines[start : reader.line_num]), fields)
         start = reader.line_num
 
 
-def _fit(records: Sequence[Record]) -> int:
+def _fit(records: Sequence[TextRecord]) -> int:
     """Scores a separator. The right one splits every record below the title, and leaves no quote unpaired."""
     are_split = [len(record.fields) > 1 for record in records if any(record.fields)]
     unsplit = are_split[are_split.index(True) :].count(False) if any(are_split) else 0
@@ -71,7 +71,7 @@ class TextFile:
     content: bytes
     encoding: str
     separator: str
-    records: list[Record]
+    records: list[TextRecord]
 
     @classmethod
     def of(cls, content: bytes, source: str, declared_encoding: str | None = None) -> "TextFile":
@@ -130,7 +130,7 @@ def _raw_fields(body: str, separator: str) -> list[str]:
     return re.findall(rf'( *(?:"(?:[^"]|"")*")?[^{stop}]*){stop}', body + separator)
 
 
-def _has_closed_quotes(record: Record, separator: str) -> bool:
+def _has_closed_quotes(record: TextRecord, separator: str) -> bool:
     """A field may run over several lines only inside a pair of quotes, with nothing after them."""
     if not any("\n" in field or "\r" in field for field in record.fields):
         return True

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from simulator._errors import FairdiceError
 from simulator._sheets.addresses import Address, Place, column_name
 from simulator._sheets.names import plain_key
-from simulator._sheets.sheet import Line, Sheet, rows_note
+from simulator._sheets.sheet import Sheet, SheetLine, rows_note
 
 _TOTALS = {
     "total", "totals", "subtotal", "grand_total", "totale", "totaal", "gesamt", "insgesamt", "gesamtsumme",
@@ -50,12 +50,12 @@ class _Sums:
 
 
 class Sorted(NamedTuple):
-    rows: list[Line]
-    totals: list[Line]
+    rows: list[SheetLine]
+    totals: list[SheetLine]
     notes: list[str]
 
 
-def sorted_out(sheet: Sheet, lines: Sequence[Line], can_be_row: Callable[[Line], bool]) -> Sorted:
+def sorted_out(sheet: Sheet, lines: Sequence[SheetLine], can_be_row: Callable[[SheetLine], bool]) -> Sorted:
     """Splits the lines below the header into rows and totals, and drops comments."""
     if sheet.has_header:  # A DataFrame, or a table that was read before.
         return Sorted(list(lines), [], [])
@@ -63,8 +63,8 @@ def sorted_out(sheet: Sheet, lines: Sequence[Line], can_be_row: Callable[[Line],
     if len(comments) == len(lines) or all(len(line.filled) == 1 for line in lines):
         comments = []
     rest = [line for line in lines if line not in comments]
-    by_verdict: dict[_Verdict, list[Line]] = {verdict: [] for verdict in _Verdict}
-    rows, section, whole = list[Line](), _Sums(), _Sums()
+    by_verdict: dict[_Verdict, list[SheetLine]] = {verdict: [] for verdict in _Verdict}
+    rows, section, whole = list[SheetLine](), _Sums(), _Sums()
     for line in rest:
         numbers = _numbers(line)
         verdict = _verdict(sheet, line, numbers, (section, whole), line is rest[-1], can_be_row)
@@ -87,7 +87,9 @@ def sorted_out(sheet: Sheet, lines: Sequence[Line], can_be_row: Callable[[Line],
     return Sorted(rows, by_verdict[_Verdict.TOTAL], notes)
 
 
-def new_totals(rows: Sequence[Line], totals: Sequence[Line], changed: Mapping[Place, float]) -> dict[Place, float]:
+def new_totals(
+    rows: Sequence[SheetLine], totals: Sequence[SheetLine], changed: Mapping[Place, float]
+) -> dict[Place, float]:
     """The new value of each total or mean whose rows above have changed."""
     found: dict[Place, float] = {}
     start, numbers = 0, {line.number: _numbers(line) for line in rows}
@@ -109,18 +111,18 @@ def new_totals(rows: Sequence[Line], totals: Sequence[Line], changed: Mapping[Pl
     return found
 
 
-def _numbers(line: Line) -> dict[int, float]:
+def _numbers(line: SheetLine) -> dict[int, float]:
     matches = ((at, _NUMBER.fullmatch(cell)) for at, cell in enumerate(line.cells) if cell)
     return {at: float(match[1].replace(",", ".")) / (100 if match[2] else 1) for at, match in matches if match}
 
 
 def _verdict(
     sheet: Sheet,
-    line: Line,
+    line: SheetLine,
     numbers: dict[int, float],
     above: Sequence[_Sums],
     is_last: bool,
-    can_be_row: Callable[[Line], bool],
+    can_be_row: Callable[[SheetLine], bool],
 ) -> _Verdict:
     if sheet.workbook and sheet.workbook.is_totals_row(sheet.name, line.number):
         return _Verdict.TOTAL
@@ -147,7 +149,7 @@ def _verdict(
     return _Verdict.LIKE_A_TOTAL if is_called_so or is_no_coincidence or (has_the_word and matching) else _Verdict.ROW
 
 
-def _sums_its_column(sheet: Sheet, line: Line, column: int) -> bool:
+def _sums_its_column(sheet: Sheet, line: SheetLine, column: int) -> bool:
     formula = sheet.workbook and sheet.workbook.formulas.get(Address(sheet.name, line.number, column))
     if not (formula and formula.text):
         return False

@@ -9,7 +9,7 @@ from msgspec import Struct
 Json = bool | int | float | str | list["Json"] | dict[str, "Json"] | None
 # By option or cell; and `players`, `strategy`, `mistakes` and `games`. Only `strategy` may be a list.
 Edits = dict[str, bool | int | float | str | list[str] | None]
-Job = Literal["glance", "sharpen", "ask", "table", "download"]  # Each has a worker process of its own.
+Job = Literal["preview", "refine", "ask", "table", "download"]  # Each has a worker process of its own.
 
 
 # From the page to the server.

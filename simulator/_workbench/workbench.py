@@ -25,13 +25,13 @@ class Workbench:
         self._shown: dict[str, int] = {}  # By topic, the revision of its latest complete result.
         self._serials: dict[Job, int] = dict.fromkeys(get_args(Job), 0)  # The number of each job's latest request.
         self._workers = {
-            job: WorkerProcess(is_background=job not in ("glance", "table"), is_reused=job not in ("ask", "download"))
+            job: WorkerProcess(is_background=job not in ("preview", "table"), is_reused=job not in ("ask", "download"))
             for job in self._serials
         }
         self._watch = Watch(self._on_save)
 
     async def start(self) -> None:
-        await asyncio.gather(self._workers["glance"].started(), self._workers["sharpen"].started())
+        await asyncio.gather(self._workers["preview"].started(), self._workers["refine"].started())
         self._open(self._given or "")
 
     async def close(self) -> None:
@@ -80,25 +80,25 @@ class Workbench:
         self._save(replace(self._saved, baseline=baseline))
         self.broadcast.publish("change", None)
         self._publish_state()
-        self._stop("sharpen", gently=True)
-        self._glance()
+        self._stop("refine", gently=True)
+        self._preview()
 
     def _on_save(self) -> None:
         self._edition += 1
-        self._stop("glance")  # What these two are compiling is out of date.
-        self._stop("sharpen")
+        self._stop("preview")  # What these two are compiling is out of date.
+        self._stop("refine")
         self._revise()
 
     def _revise(self) -> None:
         self._revision += 1
         self._publish_state()
-        self._stop("sharpen", gently=True)
-        self.broadcast.publish("problem:sharpen", None)
+        self._stop("refine", gently=True)
+        self.broadcast.publish("problem:refine", None)
         if self._game:
-            self._glance()
+            self._preview()
 
-    def _glance(self) -> None:
-        self._ask("glance", {"with_form": self._form_is_for != self._form_key()})
+    def _preview(self) -> None:
+        self._ask("preview", {"with_form": self._form_is_for != self._form_key()})
 
     def _form_key(self) -> object:
         return self._edition, self._saved.edits.get("players")
@@ -143,13 +143,13 @@ class Workbench:
                 self.broadcast.publish(f"problem:{job}", Problem(str(content), about))
             elif topic == "done" and is_latest:
                 self._finish(job, has_failed)
-            elif topic not in ("status", "problem", "done") and (is_latest or job == "glance"):
+            elif topic not in ("status", "problem", "done") and (is_latest or job == "preview"):
                 self._show(topic, content, revision)
 
-        if job != "glance":
+        if job != "preview":
             self.broadcast.publish(f"problem:{job}", None)
         self.broadcast.publish(f"status:{job}", Status("", None, 0, "", about=about))
-        self._watch.suspects_all |= job == "glance" and self._form_is_for != form_key
+        self._watch.suspects_all |= job == "preview" and self._form_is_for != form_key
         request = Request(job, game, self._edition, self._saved.edits, self._saved.baseline, details)
         self._workers[job].ask(request, listen)
 
@@ -164,8 +164,8 @@ class Workbench:
 
     def _finish(self, job: Job, has_failed: bool) -> None:
         self.broadcast.publish(f"status:{job}", None)
-        if job == "glance":
+        if job == "preview":
             self._watch.suspects_all = has_failed
             if not has_failed:
-                self.broadcast.publish("problem:glance", None)
-                self._ask("sharpen", {})
+                self.broadcast.publish("problem:preview", None)
+                self._ask("refine", {})

@@ -3,7 +3,7 @@
 import json
 
 from simulator._bots.native import self_play, training
-from simulator._bots.native.layout import Play, Policy, Search, Train
+from simulator._bots.native.layout import BotPolicy, PlayGames, Search, Train
 from simulator._bots.native.search import best_of_flagged, choose, evaluate, step
 from simulator._machine import consulting
 from simulator._machine.consulting import LOST, Consult
@@ -12,8 +12,8 @@ from simulator._machine.jit_structs import struct_at
 from simulator._machine.stepper_layout import FIRST_SITE
 from simulator._position import native as position
 
-play_at, train_at, consult_at = struct_at(Play), struct_at(Train), struct_at(Consult)
-search_at, policy_at = struct_at(Search), struct_at(Policy)
+play_at, train_at, consult_at = struct_at(PlayGames), struct_at(Train), struct_at(Consult)
+search_at, policy_at = struct_at(Search), struct_at(BotPolicy)
 
 
 def play(address: int) -> int:
@@ -56,4 +56,4 @@ def consult(address: int) -> int:
 
 
 if __name__ == "__main__":
-    print(json.dumps(list(as_llvm({Play: play, Train: train, Consult: consult}))))
+    print(json.dumps(list(as_llvm({PlayGames: play, Train: train, Consult: consult}))))

@@ -47,7 +47,7 @@ class Reward(NamedTuple):
     squash: float = 0  # Not 0: the output is bent like a chance, in which advantages add up as they do in the odds.
 
 
-class Policy(Struct, constant=True):
+class BotPolicy(Struct, constant=True):
     """A bot as machine code has it."""
 
     observer: Observer
@@ -95,12 +95,12 @@ class Search(Struct):
     standoff_turns: int = 0  # Those that were quiet for longer than the bot tolerates.
 
 
-class Play(Struct, constant=True):
+class PlayGames(Struct, constant=True):
     """Plays games until it has done `work` or played `games`. Returns how many, or -1 on a fault or a stop."""
 
     search: Search
-    policy: Policy
-    others: Policy  # If given, `policy` has one seat, the next in each game, and this has the rest.
+    policy: BotPolicy
+    others: BotPolicy  # If given, `policy` has one seat, the next in each game, and this has the rest.
     seed: int
     last_turn: int
     stop: Words

@@ -3,7 +3,7 @@
 from numba import int64, uint64
 
 from simulator._bots.config import SEARCH
-from simulator._bots.native.layout import BIAS_ROW, MOST_CANDIDATES, MOST_GROUPED, NOISES, PARTS, Policy, Search
+from simulator._bots.native.layout import BIAS_ROW, MOST_CANDIDATES, MOST_GROUPED, NOISES, PARTS, BotPolicy, Search
 from simulator._bots.native.network import ROW_BYTES, add_pairs, entry_of, first_layer, output
 from simulator._bots.native.reward import earned, final_value, note_quiet, show_quiet
 from simulator._machine.jit import helper, mix, routine
@@ -39,13 +39,13 @@ def luck(s: Search, draw: int) -> int:
 
 
 @helper
-def _noise(s: Search, policy: Policy, tried: int) -> float:
+def _noise(s: Search, policy: BotPolicy, tried: int) -> float:
     """With this added to each value, the best is drawn as by a softmax."""
     return policy.reward[0].temperature * s.noise[luck(s, 8 + tried) % NOISES]
 
 
 @helper
-def _network(s: Search, policy: Policy, seen: Words) -> float:
+def _network(s: Search, policy: BotPolicy, seen: Words) -> float:
     """The later answers differ from the first in a few inputs, and only those are added up again."""
     first_seen, changed, knots, inputs = s.first_seen, s.changed, policy.knots, policy.observer.features
     weights, pairs, is_first, changes, count = address(policy.weights), address(s.pairs), not s.has_first, 0, 0
@@ -67,7 +67,7 @@ def _network(s: Search, policy: Policy, seen: Words) -> float:
 
 
 @routine
-def _try(s: Search, policy: Policy, asked: Asked, answer: int) -> bool:
+def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
     """An option, or the subset in the flags. Returns whether it is the best so far."""
     p, reward = s.position, policy.reward[0]
     outlook = position.try_answer(p, asked, answer, s.saved)
@@ -102,7 +102,7 @@ def _try(s: Search, policy: Policy, asked: Asked, answer: int) -> bool:
 
 
 @helper
-def _try_options(s: Search, policy: Policy, asked: Asked) -> None:
+def _try_options(s: Search, policy: BotPolicy, asked: Asked) -> None:
     """Of very many, as in a bid of any size, it tries some evenly spaced and then closes in on the best."""
     low, high = 0, asked.options
     while True:
@@ -126,7 +126,7 @@ def _subset_number(flags: Words, count: int) -> int:
 
 
 @helper
-def _try_all_subsets(s: Search, policy: Policy, asked: Asked) -> bool:
+def _try_all_subsets(s: Search, policy: BotPolicy, asked: Asked) -> bool:
     """Of equal items it chooses the first ones. Returns False if there are too many subsets."""
     items, flags, count, subsets = position.items(s.position), position.flags(s.position), asked.options, 1
     if count > MOST_GROUPED:
@@ -154,7 +154,7 @@ def _try_all_subsets(s: Search, policy: Policy, asked: Asked) -> bool:
 
 
 @helper
-def _climb(s: Search, policy: Policy, asked: Asked) -> None:
+def _climb(s: Search, policy: BotPolicy, asked: Asked) -> None:
     """From none or all of the items, it changes one at a time while that helps."""
     flags, count = position.flags(s.position), asked.options
     for flag in range(2):
@@ -175,7 +175,7 @@ def _climb(s: Search, policy: Policy, asked: Asked) -> None:
 
 
 @routine
-def value_for(s: Search, policy: Policy, seat: int) -> None:
+def value_for(s: Search, policy: BotPolicy, seat: int) -> None:
     """Values the present position for a seat that is not asked, and leaves the same notes as for an answer."""
     p, r, reward = s.position, s.position.registers, policy.reward[0]
     s.earned = earned(s, reward, position.find_lead(p, seat, LOOK))
@@ -188,14 +188,14 @@ def value_for(s: Search, policy: Policy, seat: int) -> None:
 
 
 @helper
-def _asked(s: Search, policy: Policy) -> Asked:
+def _asked(s: Search, policy: BotPolicy) -> Asked:
     r = s.position.registers
     r.answer = s.best = s.tried = s.has_first = 0
     return Asked(r.site, r.asked, r.options, policy.traits[r.site])
 
 
 @routine
-def _before_trying(s: Search, policy: Policy, asked: Asked) -> int:
+def _before_trying(s: Search, policy: BotPolicy, asked: Asked) -> int:
     """Returns for how many turns no standing has changed."""
     p = s.position
     s.decisions, s.top_score = s.decisions + 1, _NEVER
@@ -217,7 +217,7 @@ def _give_best(s: Search, asked: Asked) -> None:
 
 
 @routine
-def choose(s: Search, policy: Policy, exploring: int) -> bool:
+def choose(s: Search, policy: BotPolicy, exploring: int) -> bool:
     """Gives the position its answer, and leaves notes on it. Returns False if there was nothing to choose."""
     p, asked, reward = s.position, _asked(s, policy), policy.reward[0]
     is_subset, flags = p.sites[asked.site].is_subset, position.flags(p)
@@ -246,7 +246,7 @@ def choose(s: Search, policy: Policy, exploring: int) -> bool:
 
 
 @helper
-def evaluate(s: Search, policy: Policy, answer: int) -> None:
+def evaluate(s: Search, policy: BotPolicy, answer: int) -> None:
     """As `choose`, if this were the only answer."""
     asked = _asked(s, policy)
     _before_trying(s, policy, asked)
@@ -255,7 +255,7 @@ def evaluate(s: Search, policy: Policy, answer: int) -> None:
 
 
 @helper
-def best_of_flagged(s: Search, policy: Policy, flags: Words) -> int:
+def best_of_flagged(s: Search, policy: BotPolicy, flags: Words) -> int:
     """After `choose`, and with the same noise."""
     r, best, top = s.position.registers, 0, _NEVER
     for at in range(r.options):

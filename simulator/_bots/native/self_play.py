@@ -4,7 +4,7 @@ from numba import float32, int32, int64
 
 from simulator._bots.native import layout
 from simulator._bots.native.floats import floats_at
-from simulator._bots.native.layout import PARTS, SAMPLE_COUNT, STEP_WORDS, USED, Play
+from simulator._bots.native.layout import PARTS, SAMPLE_COUNT, STEP_WORDS, USED, PlayGames
 from simulator._bots.native.network import entry_of
 from simulator._bots.native.reward import final_value
 from simulator._bots.native.search import choose, luck, step, value_for
@@ -21,7 +21,7 @@ _INSTRUCTIONS_A_WORK, _WORK_A_QUESTION = 12, 25
 
 
 @helper
-def _write_sample(call: Play, seat: int) -> int:
+def _write_sample(call: PlayGames, seat: int) -> int:
     """Returns its place, or 0 if it is not kept."""
     s, samples, inputs = call.search, call.samples, call.policy.observer.features
     start, registers = int64(samples[USED]), s.position.registers
@@ -38,7 +38,7 @@ def _write_sample(call: Play, seat: int) -> int:
 
 
 @routine
-def _write_targets(call: Play, steps: int, has_ended: bool) -> None:
+def _write_targets(call: PlayGames, steps: int, has_ended: bool) -> None:
     """Each seat's positions are trained toward its lambda-return, less what exploring has cost it."""
     p, returns, reward = call.search.position, call.steps, call.policy.reward[0]
     for seat in range(p.players):
@@ -55,7 +55,7 @@ def _write_targets(call: Play, steps: int, has_ended: bool) -> None:
 
 
 @routine
-def _note_step(call: Play, steps: int, seat: int, trace: int) -> int:
+def _note_step(call: PlayGames, steps: int, seat: int, trace: int) -> int:
     """Returns how many steps wait now."""
     s, noted = call.search, call.steps[MOST_SEATS + STEP_WORDS * steps :]
     noted[_SEAT], noted[_SAMPLE], noted[_TRACE] = seat, _write_sample(call, seat), trace / PARTS
@@ -67,7 +67,7 @@ def _note_step(call: Play, steps: int, seat: int, trace: int) -> int:
 
 
 @helper
-def _play_one(call: Play, own_seat: int) -> bool:
+def _play_one(call: PlayGames, own_seat: int) -> bool:
     """A chooser values the position once another is asked, so that the others' luck does not drown what it did."""
     s, r, steps, waiting = call.search, call.search.position.registers, 0, -1
     step(s, call.last_turn)
@@ -90,7 +90,7 @@ def _play_one(call: Play, own_seat: int) -> bool:
 
 
 @helper
-def play(call: Play) -> int:
+def play(call: PlayGames) -> int:
     s, p, played = call.search, call.search.position, 0
     r, state = p.registers, p.state
     r.work = r.instructions = 0

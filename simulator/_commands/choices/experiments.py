@@ -15,12 +15,12 @@ from simulator._analysis.bot_pool import work_a_game
 from simulator._analysis.settings import round_down
 from simulator._compiler.program import NotCompiled
 from simulator._engine.chunks import Fault
-from simulator._engine.experiments import Batch, Experiment, Places, Totals, Watched, Yardstick
+from simulator._engine.experiments import Batch, Experiment, Objective, Observed, OutcomeLayout, Totals
+from simulator._engine.intervention_runs import InterventionFault, KernelRunner, MatchRunner, Runner
 from simulator._engine.match import GameFault, Match
 from simulator._engine.session import Session
-from simulator._engine.steering import Helm, KernelHelm, MatchHelm, SteeredFault
 from simulator._metrics.figures import Unit
-from simulator._model import notebook as book
+from simulator._model import interventions
 from simulator._model.design import Design
 from simulator._model.game import Player
 
@@ -64,8 +64,10 @@ def offers_rows(design: Design) -> bool:
     """Whether some choice is among the rows of a table. Any learned bots must be seated."""
     if not (design.tables and design.game._choices):
         return False
-    notebook = book.Notebook(_surveyed(design, design.game._choices), design.tables, design.players, False)
-    return any(entry.table for entry in notebook.entries)
+    intervention = interventions.Intervention(
+        _surveyed(design, design.game._choices), design.tables, design.players, False
+    )
+    return any(entry.table for entry in intervention.entries)
 
 
 class Experimenter:
@@ -78,18 +80,18 @@ class Experimenter:
         session.progress.show("Looking at the options")
         seen = _surveyed(design, choices)
         for _ in range(_MOST_EXTENSIONS):
-            self.notebook = self._compiling(seen)
+            self.intervention = self._compiling(seen)
             self._pilot = self._watch(most_games)
             if not self._has_seen_more(seen):
                 break
         self.outcome_measure = self._outcome_measure()
 
-    def _compiling(self, seen: Seen) -> book.Notebook:
+    def _compiling(self, seen: Seen) -> interventions.Intervention:
         """Some strategies compile only for their usual list of options, and cannot be asked with a shorter one."""
         design = self._design
         for may_ask_again in (True, False):
-            notebook = book.Notebook(seen, design.tables, design.players, may_ask_again)
-            self._noted = {design: replace(design, notebook=notebook)}
+            intervention = interventions.Intervention(seen, design.tables, design.players, may_ask_again)
+            self._noted = {design: replace(design, intervention=intervention)}
             try:
                 self._session.prepare(self._noted.values())
             except NotCompiled:
@@ -97,43 +99,46 @@ class Experimenter:
                     raise
             else:
                 break
-        return notebook
+        return intervention
 
-    def _watch(self, most_games: int) -> Watched:
+    def _watch(self, most_games: int) -> Observed:
         noted = self.noted(self._design)
         numbers = np.arange(min(self._batch_size, most_games), dtype=np.int64)
-        watch = functools.partial(Watched, self._helm(noted, 0), Places.of(noted), Yardstick(), numbers)
+        watch = functools.partial(Observed, self._runner(noted, 0), OutcomeLayout.of(noted), Objective(), numbers)
         with self._explaining(noted, 0):
-            return watch() if self._session.interpret else self._session.aside(watch)
+            return watch() if self._session.interpret else self._session.interruptibly(watch)
 
     def _has_seen_more(self, seen: Seen) -> bool:
         """Adds to `seen` from the first trial games that offered an unknown option. Returns whether any was new."""
-        before, offers = self.notebook.key, self._pilot.of_table[:, book.OFFERS]
-        for choice, menu in self.notebook.menus.items():
+        before, offers = self.intervention.key, self._pilot.of_all_seats[:, interventions.OFFERS]
+        for choice, menu in self.intervention.menus.items():
             for number in np.flatnonzero(offers[:, menu.other])[: _SURVEY_GAMES // 4].tolist():
                 more: Seen = {choice: []}
                 _Survey(self._design, number, more).look()
                 seen[choice] += more[choice]
         design = self._design
-        return book.Notebook(seen, design.tables, design.players, self.notebook.may_ask_again).key != before
+        return (
+            interventions.Intervention(seen, design.tables, design.players, self.intervention.may_ask_again).key
+            != before
+        )
 
-    def _outcome_measure(self) -> Yardstick:
+    def _outcome_measure(self) -> Objective:
         game, players, endings = self._design.game, self._design.players, self._pilot.endings
-        patience = 200 + 20 * int(self._pilot.of_seats[:, book.PICKS].max())
+        patience = 200 + 20 * int(self._pilot.of_seats[:, interventions.PICKS].max())
         if players > 1 and not game.cooperative:
-            return Yardstick(Unit.WINS, 0, patience)
+            return Objective(Unit.WINS, 0, patience)
         if game._has_score and not (game.cooperative and endings.decided.any()):
-            return Yardstick(Unit.POINTS, float(endings.points[endings.finished].min(initial=0)), patience)
-        return Yardstick(Unit.TURNS if endings.has_winner.all() else Unit.WINS, 0, patience)
+            return Objective(Unit.POINTS, float(endings.points[endings.finished].min(initial=0)), patience)
+        return Objective(Unit.TURNS if endings.has_winner.all() else Unit.WINS, 0, patience)
 
     @property
     def _batch_size(self) -> int:
         """It must not depend on timing, since sums of scores may be rounded."""
         most = _LEARNED_BATCH if self._design.has_learner else _BATCH
-        return max(min(most, _WORDS_A_BATCH // self.notebook.words), 12)
+        return max(min(most, _WORDS_A_BATCH // self.intervention.words), 12)
 
     def most_picked(self, entries: Sequence[int], count: int) -> list[int]:
-        picks = np.count_nonzero(self._pilot.of_seats[:, book.PICKS], axis=(0, 1))
+        picks = np.count_nonzero(self._pilot.of_seats[:, interventions.PICKS], axis=(0, 1))
         return sorted(sorted(entries, key=lambda entry: -picks[entry])[:count])
 
     def affordable(self, experiments: Sequence[Experiment], work: float) -> int:
@@ -145,7 +150,7 @@ class Experimenter:
     def noted(self, design: Design) -> Design:
         """The design with the counters that experiments need, and the same bots."""
         if design not in self._noted:
-            self._noted[design] = replace(design, notebook=self.notebook)
+            self._noted[design] = replace(design, intervention=self.intervention)
         return self._noted[design]
 
     def play(
@@ -153,7 +158,7 @@ class Experimenter:
     ) -> Totals:
         session, noted, size = self._session, self.noted(design), self._batch_size
         session.prepare([noted])
-        whole = Batch(Places.of(noted), self.outcome_measure, tuple(experiments), tuple(paired), seed, games)
+        whole = Batch(OutcomeLayout.of(noted), self.outcome_measure, tuple(experiments), tuple(paired), seed, games)
         batches = (replace(whole, games=games[at : at + size]) for at in range(0, len(games), size))
         session.progress.expect(len(games))
         start = time.perf_counter()
@@ -164,14 +169,14 @@ class Experimenter:
 
     def _each_totals(self, noted: Design, batches: Iterator[Batch]) -> Iterator[Totals]:
         session, waiting = self._session, deque[Callable[[], Totals]]()
-        kernel = None if session.interpret else session.kernels(noted).gears.plain_kernel(noted)
+        kernel = None if session.interpret else session.kernels(noted).tiers.scalar_kernel(noted)
         stop = session.stop if session.workers is session.threads else None
         while True:
             while len(waiting) < 3 * session.workers.slots and (batch := next(batches, None)):
                 waiting.append(
                     session.workers.submit_task(functools.partial(batch.in_kernel, kernel, stop), session.stop)
                     if kernel
-                    else functools.partial(batch.totals, MatchHelm(noted, batch.seed))
+                    else functools.partial(batch.totals, MatchRunner(noted, batch.seed))
                 )
             if not waiting:
                 return
@@ -180,23 +185,25 @@ class Experimenter:
             session.progress.advance(totals.games)
             yield totals
 
-    def _helm(self, noted: Design, seed: int) -> Helm:
+    def _runner(self, noted: Design, seed: int) -> Runner:
         if self._session.interpret:
-            return MatchHelm(noted, seed)
-        kernel = self._session.kernels(noted).gears.plain_kernel(noted)
-        self._session.aside(kernel.entries)
-        return KernelHelm(kernel, noted.layout.words, seed, self._session.stop)
+            return MatchRunner(noted, seed)
+        kernel = self._session.kernels(noted).tiers.scalar_kernel(noted)
+        self._session.interruptibly(kernel.entries)
+        return KernelRunner(kernel, noted.layout.words, seed, self._session.stop)
 
     @contextmanager
     def _explaining(self, noted: Design, seed: int) -> Iterator[None]:
         try:
             yield
-        except SteeredFault as fault:
-            message, orders = fault.cause, fault.orders
+        except InterventionFault as fault:
+            message, controls = fault.cause, fault.controls
             if isinstance(message, int):
-                message = str(self._session.kernels(noted).explained(Fault(fault.number, message), noted, seed, orders))
-            if orders[book.MODE] != book.WATCH:
-                entry = self.notebook.entries[orders[book.MARKS :].index(1)]
-                must = "must" if orders[book.MODE] == book.FORCE else "may not"
+                message = str(
+                    self._session.kernels(noted).explained(Fault(fault.number, message), noted, seed, controls)
+                )
+            if controls[interventions.MODE] != interventions.WATCH:
+                entry = self.intervention.entries[controls[interventions.MARKS :].index(1)]
+                must = "must" if controls[interventions.MODE] == interventions.FORCE else "may not"
                 message += f" It happens when a player {must} choose {entry.name} for '{entry.choice}'."
             raise GameFault(message) from None

@@ -15,8 +15,8 @@ from simulator._engine.session import Session
 from simulator._errors import FairdiceError, unknown
 from simulator._metrics.figures import Unit
 from simulator._model.design import MOST_GAMES, Design
+from simulator._model.interventions import BAN, FORCE
 from simulator._model.menus import Entry
-from simulator._model.notebook import BAN, FORCE
 
 _WORK_A_STUDY = 30e9
 _GAMES_WITHOUT = 24
@@ -35,7 +35,7 @@ class Series:
         paired: Sequence[int] = (),
     ) -> None:
         self._experimenter, self._design, self._seed, self._paired = experimenter, design, seed, paired
-        self._entries = {at: entry for at, entry in enumerate(experimenter.notebook.entries) if is_wanted(entry)}
+        self._entries = {at: entry for at, entry in enumerate(experimenter.intervention.entries) if is_wanted(entry)}
         self.experiments = [Experiment(mode, (entry,)) for entry in self._entries for mode in modes]
         self._totals: Totals | None = None
         self._is_needed = cache(self._leaves_no_result)
@@ -51,7 +51,7 @@ class Series:
     def tested(self, games: int) -> list[TestedOption]:
         return self.results(games).tested(self._is_needed)
 
-    def aside(self, experiments: Sequence[Experiment], games: int) -> ExperimentResults:
+    def interruptibly(self, experiments: Sequence[Experiment], games: int) -> ExperimentResults:
         return self._read(self._experimenter.play(self._design, experiments, self._seed, range(games)), experiments)
 
     def _read(self, totals: Totals, experiments: Sequence[Experiment]) -> ExperimentResults:
@@ -61,7 +61,7 @@ class Series:
 
     def _leaves_no_result(self, entry: int) -> bool:
         """If nobody may take it. Where the rules usually name the winner, a win on points is no result either."""
-        totals = self.aside([Experiment(BAN, (entry,), is_for_all=True)], _GAMES_WITHOUT).totals
+        totals = self.interruptibly([Experiment(BAN, (entry,), is_for_all=True)], _GAMES_WITHOUT).totals
         if 2 * totals.stalled[0] > totals.games:
             return True
         settled = totals.with_decision[0] if 2 * totals.decided > totals.games else totals.games
@@ -112,7 +112,9 @@ def _studied(
     paired: list[int] = []
     if design.has_learner and experimenter.outcome_measure.unit is Unit.WINS:
         named = {
-            at: entry for at, entry in enumerate(experimenter.notebook.entries) if entry.is_named and is_wanted(entry)
+            at: entry
+            for at, entry in enumerate(experimenter.intervention.entries)
+            if entry.is_named and is_wanted(entry)
         }
         paired = experimenter.most_picked([at for at in named if named[at].table] or list(named), MOST_PAIRED)
     series, games = Series(experimenter, design, settings.seed, is_wanted, (BAN, FORCE), paired), settings.games
@@ -121,7 +123,7 @@ def _studied(
     elif settings.has_default_games:
         games = min(experimenter.affordable(series.experiments, _WORK_A_STUDY), games)
     options, results = series.tested(games), series.results(games)
-    ways = ways_of(results, options, paired, lambda bans: series.aside(bans, games)) if paired else None
+    ways = ways_of(results, options, paired, lambda bans: series.interruptibly(bans, games)) if paired else None
     return Choices(replace(settings, games=games), design, choice, results, options, ways)
 
 

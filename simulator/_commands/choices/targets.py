@@ -11,8 +11,8 @@ from simulator._errors import FairdiceError
 from simulator._metrics.figures import Figure
 from simulator._metrics.options import FORCED, WORTH
 from simulator._model.design import Design
+from simulator._model.interventions import BAN, FORCE
 from simulator._model.menus import Entry
-from simulator._model.notebook import BAN, FORCE
 
 _MODES = {WORTH: BAN, FORCED: FORCE}
 

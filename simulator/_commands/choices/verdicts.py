@@ -21,7 +21,7 @@ from simulator._metrics.options import (
     PICKS_MEAN,
     WORTH,
 )
-from simulator._model import notebook as book
+from simulator._model import interventions
 from simulator._model.menus import Entry
 
 _STEP = 0.05  # A worth that matters: in wins, or as a part of the score or length.
@@ -91,7 +91,7 @@ class ExperimentResults:
         """What an experiment does to the player's outcome. For a ban it is the loss."""
         if experiment not in self._places:
             return None
-        games, scale = self.totals.games, -self._scale if experiment.mode == book.BAN else self._scale
+        games, scale = self.totals.games, -self._scale if experiment.mode == interventions.BAN else self._scale
         mean, variance = _mean_and_variance(self.totals.change[:, self._places[experiment]], games)
         value = mean / scale + 0.0
         if games < 2:
@@ -113,13 +113,14 @@ class ExperimentResults:
 
     def _unjudged(self, number: int, entry: Entry, is_needed: Callable[[int], bool]) -> TestedOption:
         totals, games, offer = self.totals, self.totals.games, Offer(entry.choice, entry.name, self.unit, entry.table)
-        ban, force = Experiment(book.BAN, (number,)), Experiment(book.FORCE, (number,))
+        ban, force = Experiment(interventions.BAN, (number,)), Experiment(interventions.FORCE, (number,))
         offered = self._share(OFFERED_RATE, totals.offered[:, number], offer)
         picked = self._share(PICK_RATE, totals.picked[:, number], offer)
         worth = self.change(ban, WORTH, offer, len(self._entries))
         forced = self.change(force, FORCED, offer, len(self._entries))
         picks, offers, firsts = (
-            totals.of_hero[:, at, number] for at in (book.PICKS, book.FIRST_OFFER, book.FIRST_PICK)
+            totals.of_focal_seat[:, at, number]
+            for at in (interventions.PICKS, interventions.FIRST_OFFER, interventions.FIRST_PICK)
         )
         more = [
             _count(PICKS_MEAN, picks, games, offer),
@@ -130,8 +131,12 @@ class ExperimentResults:
         if worth and (share := int(totals.at_random[self._places[ban]]) / games):
             more.append(Figure(INSISTED_RATE, None, share, *intervals.rate(share, games), games, offer=offer))
         put, offered_in, alone = (
-            totals.of_table[at, place]
-            for at, place in ((book.PUT, entry.first), (book.OFFERS, number), (book.ALONE, number))
+            totals.of_all_seats[at, place]
+            for at, place in (
+                (interventions.PUT, entry.first),
+                (interventions.OFFERS, number),
+                (interventions.ALONE, number),
+            )
         )
         is_fallback = entry.is_a_pass or bool(alone and (offered_in == put or picked.value == 1))
         collapses = worth is not None and worth.known_value > (1 - _COLLAPSE) * self.usual and self.unit is Unit.WINS

@@ -10,7 +10,7 @@ from simulator._engine.experiments import Experiment
 from simulator._metrics import intervals
 from simulator._metrics.figures import FEW_GAMES, Figure, Offer
 from simulator._metrics.options import PICK_RATE, WORTH
-from simulator._model.notebook import BAN
+from simulator._model.interventions import BAN
 
 MOST_PAIRED = 120
 _MOST_WAYS, _MOST_PARTNERS = 3, 2

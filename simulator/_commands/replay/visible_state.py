@@ -45,7 +45,7 @@ class VisibleState:
         item = part.parts.get(ITEM)
         if item and not isinstance(item, Leaf):
             for at, member in enumerate(value):
-                if item.owner is Owner.SEAT and part.owner is Owner.TABLE:
+                if item.owner is Owner.SEAT and part.owner is Owner.GAME:
                     self._look_inside(item, member, f"seat {at + 1}", at)
                 else:
                     self._look(item, member, spot._replace(name=f"{spot.name} {at + 1}"), owner)

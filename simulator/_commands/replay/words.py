@@ -123,7 +123,7 @@ def _turns(replay: Replay) -> list[TurnTold]:
 
 def goals_of(design: Design) -> dict[int, Goal]:
     """What each learned bot plays for, by its seat from 1."""
-    bots = design.chair.mind
+    bots = design.bot_slot.bots
     return {
         seat: trained.bot.goal
         for seat, trained in enumerate(bots.by_seat if isinstance(bots, SeatedBots) else (), 1)

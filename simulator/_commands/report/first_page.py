@@ -160,7 +160,7 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
         and weaknesses(good.appraisal)
         and any(found[1].summary.design.has_learner for found in (upset, miss) if found)
     ):
-        told.append("Mind the warnings about that bot, under “A second opinion”.")
+        told.append("Bots the warnings about that bot, under “A second opinion”.")
     yield Paragraph(words.joined(*told), lead)
 
 

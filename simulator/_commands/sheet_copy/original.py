@@ -9,13 +9,13 @@ from simulator._errors import FairdiceError
 from simulator._model.design import Plan, tables_of
 from simulator._model.origin import as_in_sheet
 from simulator._model.rows import Rows
-from simulator._model.table_reader import Located, located, switches_in
+from simulator._model.table_reader import TablePart, located, switches_in
 from simulator._model.tables import CellOption
 from simulator._present.spreadsheets import csv_bytes
 from simulator._sheets.addresses import Address
 from simulator._sheets.formulas import Changes, Formulas, Unknown
 from simulator._sheets.reading import sheets_in
-from simulator._sheets.sheet import Line, Sheet
+from simulator._sheets.sheet import Sheet, SheetLine
 from simulator._sheets.totals import new_totals
 from simulator._sheets.workbook import NO_VALUE, Value
 
@@ -48,7 +48,7 @@ class Original:
         except OSError as error:
             raise FairdiceError(f"Cannot read '{self.source}' to copy it: {error.strerror}.") from None
 
-    def lines(self, table: str) -> list[tuple[Located, Line]]:
+    def lines(self, table: str) -> list[tuple[TablePart, SheetLine]]:
         """One for each row."""
         return [(part, line) for part in self.parts[table] for line in part.lines]
 
@@ -89,7 +89,7 @@ class Original:
         return {**worked_out, **self._formulas.after(changes)}
 
 
-def _free_column(part: Located, taken: set[int]) -> int:
+def _free_column(part: TablePart, taken: set[int]) -> int:
     used = taken | {at for line in part.sheet.lines for at, text in enumerate(line.texts) if text}
     return next(at for at in count(len(part.header.texts)) if at not in used)
 

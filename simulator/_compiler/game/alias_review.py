@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, cast
 
-from simulator._compiler.game.board import Board
+from simulator._compiler.game.board import StateBoard
 from simulator._compiler.game.history import earliest
 from simulator._compiler.ir.builder import Place, Refusal
-from simulator._compiler.python.aliases import Event
+from simulator._compiler.python.aliases import ListEvent
+from simulator._compiler.python.constant_arrays import ConstantArray
 from simulator._compiler.python.lists import LocalList
 from simulator._compiler.python.shared_lists import FrozenSharedList
-from simulator._compiler.python.tables import Table
 from simulator._compiler.python.values import CONSTANT, INSIDE, Instance, Items, Located, Site, Value, cases_of, is_a
 from simulator._model.schema import Part, Path
 
@@ -22,8 +22,8 @@ _CHANGES_A_CONSTANT = (
 )
 
 
-class Assignment(NamedTuple):
-    event: Event
+class ListAssignment(NamedTuple):
+    event: ListEvent
     target: Part
     where: Place
 
@@ -39,18 +39,22 @@ class Name(NamedTuple):
         return self.site == other.site and (_ANY_TIME in times or times[0] == times[1])
 
 
-class Sighting(NamedTuple):
+class ListSighting(NamedTuple):
     """An event, with the time since which its list has had this name."""
 
-    event: Event
+    event: ListEvent
     born: int
 
 
 class Review:
     def __init__(
-        self, board: Board, assignments: Sequence[Assignment], turn_starts: Sequence[int], parts: Mapping[int, Part]
+        self,
+        board: StateBoard,
+        assignments: Sequence[ListAssignment],
+        turn_starts: Sequence[int],
+        parts: Mapping[int, Part],
     ) -> None:
-        """`parts` has the part of the schema for the id of each home in the state."""
+        """`parts` has the part of the schema for the id of each storage in the state."""
         self._board, self._facts, self._aliases = board, board.facts, board.t.aliases
         self._assignments, self._turn_starts, self._parts = assignments, turn_starts, parts
         self._groups = {assignment.target.path: frozenset([assignment.target.path]) for assignment in assignments}
@@ -84,7 +88,7 @@ class Review:
             self._check_constants()
         return self._has_learned
 
-    def _review(self, assignment: Assignment, kin: set[Name], is_repeated: bool) -> None:
+    def _review(self, assignment: ListAssignment, kin: set[Name], is_repeated: bool) -> None:
         path, group = assignment.target.path, self._groups[assignment.target.path]
         changes = self._changes_in(group, assignment)
         if self._lenders(assignment):
@@ -107,7 +111,7 @@ class Review:
                 self._facts.shared[site] = self._facts.sharing[path]
                 self._facts.changed.add(site)
 
-    def _can_be_twice(self, assignment: Assignment) -> bool:
+    def _can_be_twice(self, assignment: ListAssignment) -> bool:
         """Whether one list could lie in two pieces of state, and be told from two lists."""
         group = self._groups[assignment.target.path]
         events = self._changes if self._board.is_checked else self._aliases.comparisons
@@ -130,29 +134,29 @@ class Review:
             facts.followed |= group
             facts.outlived |= group
 
-    def _is_in_turn_of(self, assignment: Assignment, event: Event) -> bool:
+    def _is_in_turn_of(self, assignment: ListAssignment, event: ListEvent) -> bool:
         return bisect_left(self._turn_starts, event.time) == bisect_left(self._turn_starts, assignment.event.time)
 
     # Lists of the state.
 
     def _path(self, items: Value) -> Path | None:
-        part = self._parts.get(id(items.home)) if isinstance(items, Located) else None
+        part = self._parts.get(id(items.storage)) if isinstance(items, Located) else None
         return part.path if part else None
 
-    def _by_path(self, events: Iterable[Event]) -> dict[Path | None, list[Event]]:
+    def _by_path(self, events: Iterable[ListEvent]) -> dict[Path | None, list[ListEvent]]:
         found = defaultdict(list)
         for event in events:
             found[self._path(event.items)].append(event)
         return found
 
-    def _lenders(self, assignment: Assignment) -> list[Path]:
+    def _lenders(self, assignment: ListAssignment) -> list[Path]:
         return [path for case in _lists(assignment.event.items) if (path := self._path(case))]
 
-    def _changes_in(self, group: frozenset[Path], assignment: Assignment | None = None) -> list[Event]:
+    def _changes_in(self, group: frozenset[Path], assignment: ListAssignment | None = None) -> list[ListEvent]:
         events = (event for path in group for event in self._state_changes[path])
         return [event for event in events if assignment is None or self._is_in_turn_of(assignment, event)]
 
-    def _held(self, events: Mapping[Path | None, list[Event]], assignment: Assignment) -> list[Sighting]:
+    def _held(self, events: Mapping[Path | None, list[ListEvent]], assignment: ListAssignment) -> list[ListSighting]:
         """By names that outlast their list's place, and were taken before the assigned list left its old one."""
         lenders, found = self._lenders(assignment), []
         later = (other.event for other in self._assignments if other.target.path in lenders)
@@ -166,31 +170,31 @@ class Review:
             births = cast(Located, event.items).births
             is_held = any(site in self._facts.holders for site, _ in births)
             if is_held and earliest(births) < left_at and self._is_in_turn_of(assignment, event):
-                found.append(Sighting(event, earliest(births)))
+                found.append(ListSighting(event, earliest(births)))
         return found
 
     # Local lists.
 
-    def _kin(self, assignment: Assignment) -> set[Name]:
+    def _kin(self, assignment: ListAssignment) -> set[Name]:
         """All that may stand for the assigned list."""
         kin = {name for name, _ in _names(assignment.event.items)}
         is_copy = any(name.site is INSIDE for name in kin) or any(
-            isinstance(case, LocalList) and case.home.is_shared for case in _lists(assignment.event.items)
+            isinstance(case, LocalList) and case.storage.is_shared for case in _lists(assignment.event.items)
         )
         pairs = [*self._copies, *([(new, old) for old, new in self._copies] if is_copy else [])]
         while more := {new for old, new in pairs if new not in kin and any(map(old.may_be, kin))}:
             kin |= more
         return kin
 
-    def _is_assigned_again(self, assignment: Assignment, kin: set[Name], other: Assignment) -> bool:
+    def _is_assigned_again(self, assignment: ListAssignment, kin: set[Name], other: ListAssignment) -> bool:
         return self._is_in_turn_of(assignment, other.event) and any(
             other.event.time > assignment.event.earliest(born) and any(map(name.may_be, kin))
             for name, born in _names(other.event.items)
         )
 
     def _seen(
-        self, events: Mapping[Site, list[tuple[Name, Sighting]]], kin: set[Name], assignment: Assignment
-    ) -> list[Sighting]:
+        self, events: Mapping[Site, list[tuple[Name, ListSighting]]], kin: set[Name], assignment: ListAssignment
+    ) -> list[ListSighting]:
         return [
             sighting
             for known in kin
@@ -214,7 +218,9 @@ class Review:
             renewals = [event.time for event in self._aliases.renewals if _holds(event.items, case)]
             born = self._birth(case, assignment.event, renewals, uses)
 
-            def are_of_it(events: Iterable[Event], born: int = born, renewals: list[int] = renewals) -> list[Event]:
+            def are_of_it(
+                events: Iterable[ListEvent], born: int = born, renewals: list[int] = renewals
+            ) -> list[ListEvent]:
                 count = bisect_right(renewals, born)
                 return [self._in_turns(event) for event in events if bisect_right(renewals, event.time) == count]
 
@@ -222,27 +228,30 @@ class Review:
             changes = list(map(self._in_turns, self._changes_in(self._groups[assignment.target.path])))
             again = are_of_it(other.event for other, same in assigned if same is case)
             is_twice = any(other.time > event.earliest(born) for other in again)
-            if is_twice or _is_noticed(event, [], changes, [Sighting(use, born) for use in are_of_it(uses)]):
+            if is_twice or _is_noticed(event, [], changes, [ListSighting(use, born) for use in are_of_it(uses)]):
                 self._board.code.where = assignment.where
                 raise Refusal(
                     _CHANGES_A_CONSTANT.format(assignment.target.name, "dict" if is_a(case, dict) else "list")
                 )
 
-    def _birth(self, constant: Value, assigned: Event, renewals: Sequence[int], uses: Sequence[Event]) -> int:
+    def _birth(self, constant: Value, assigned: ListEvent, renewals: Sequence[int], uses: Sequence[ListEvent]) -> int:
         if earlier := [time for time in renewals if time < assigned.time]:
             return earlier[-1]
         if isinstance(constant, list | dict):
             return _BEFORE_THE_GAME
         return min(event.time for event in (assigned, *uses))
 
-    def _in_turns(self, event: Event) -> Event:
+    def _in_turns(self, event: ListEvent) -> ListEvent:
         """Turns come round again, as a loop does."""
         starts = self._turn_starts[: bisect_left(self._turn_starts, event.time)]
         return event._replace(loops=(starts[-1], *event.loops)) if len(starts) > 1 else event
 
 
 def _is_noticed(
-    assigned: Event, old_changes: Sequence[Sighting], changes: Sequence[Event], old_uses: Sequence[Sighting]
+    assigned: ListEvent,
+    old_changes: Sequence[ListSighting],
+    changes: Sequence[ListEvent],
+    old_uses: Sequence[ListSighting],
 ) -> bool:
     """Whether the list is then changed by an old name, or used by one after the state has changed it."""
     if any(event.time > assigned.earliest(born) for event, born in old_changes):
@@ -270,23 +279,23 @@ def _names(value: Value) -> Iterator[tuple[Name, int]]:
     """Each with the time of its birth."""
     for case in _lists(value):
         if isinstance(case, LocalList):
-            yield Name(case.home.origin, case.home.made_at), case.home.born
+            yield Name(case.storage.origin, case.storage.made_at), case.storage.born
         elif isinstance(case, Items):
             for site in case.origins - {CONSTANT}:
                 yield from ((Name(site, time), time) for time in ([_ANY_TIME] if site is INSIDE else case.born))
 
 
-def _by_name(events: Iterable[Event]) -> dict[Site, list[tuple[Name, Sighting]]]:
+def _by_name(events: Iterable[ListEvent]) -> dict[Site, list[tuple[Name, ListSighting]]]:
     found = defaultdict(list)
     for event in events:
         for name, born in _names(event.items):
-            found[name.site].append((name, Sighting(event, born)))
+            found[name.site].append((name, ListSighting(event, born)))
     return found
 
 
 def _constants(value: Value) -> Iterator[Value]:
     for case in _lists(value):
-        if isinstance(case, list | dict | Table) or (isinstance(case, Items) and CONSTANT in case.origins):
+        if isinstance(case, list | dict | ConstantArray) or (isinstance(case, Items) and CONSTANT in case.origins):
             yield case
 
 

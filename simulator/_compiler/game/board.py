@@ -1,6 +1,6 @@
 """The game's state in memory: an array for each leaf of its schema.
 
-A plain kernel lays them out as a position does. In lanes only those in use take room, each as narrow as it may be.
+A scalar kernel lays them out as a position does. In lanes only those in use take room, each as narrow as it may be.
 """
 
 import math
@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from simulator._compiler.game.facts import GameFacts
-from simulator._compiler.game.inputs import Inputs
+from simulator._compiler.game.inputs import KernelInputs
 from simulator._compiler.game.recipe import Recipe
 from simulator._compiler.game.tables import Tables
 from simulator._compiler.ir import arithmetic as ar
@@ -29,12 +29,12 @@ from simulator._model.design import Design
 from simulator._model.schema import PLAYER, Leaf, Part, Path
 from simulator._model.state import Count, Flag, Size, size_under
 
-SHELVES = 6  # How many of a list's former selves can be in use at once.
+SNAPSHOTS = 6  # How many of a list's former selves can be in use at once.
 _LONG_COUNTS = (("_turns",), ("_round",))  # These depend so much on the rules that starting wide saves compiling again.
 _CURSOR_BYTES = 64
 
 
-class Status(IntEnum):
+class ListStatus(IntEnum):
     """Of a list that may be kept in several places."""
 
     ALONE = 0
@@ -42,10 +42,10 @@ class Status(IntEnum):
     STALE = 2  # It was changed in another place.
 
 
-class Address(NamedTuple):
+class StateAddress(NamedTuple):
     indices: tuple[Whole, ...]
-    # For each list around that is outlived: 0 for the list itself, or the shelf on which a former self is kept.
-    shelves: tuple[Whole, ...] = ()
+    # For each list around that is outlived: 0 for the list itself, or the snapshot on which a former self is kept.
+    snapshots: tuple[Whole, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +72,10 @@ class Room:
         return start + sum(other.bytes(design) for other in before)
 
 
-class Board:
+class StateBoard:
     is_checked = True  # Whether it looks for state that would behave otherwise than in Python.
 
-    def __init__(self, t: Tracer, facts: GameFacts, inputs: Inputs, recipe: Recipe) -> None:
+    def __init__(self, t: Tracer, facts: GameFacts, inputs: KernelInputs, recipe: Recipe) -> None:
         self.t, self.code, self.facts, self.inputs = t, t.code, facts, inputs
         self.design = recipe.designs[0]
         self.designs, self.schema = recipe.designs, self.design.layout.schema
@@ -83,7 +83,7 @@ class Board:
         self.tables = Tables(t, inputs, recipe.designs)
         self.room = Room(has_position=self.code.lanes == 1)
         self.writers: dict[Path, set[Place]] = {}
-        self._columns: dict[Path, Column] = {}
+        self._columns: dict[Path, StateColumn] = {}
 
     def size(self, size: Size) -> Whole:
         if not isinstance(size, str):
@@ -99,26 +99,26 @@ class Board:
             return []
         return self.outlived_around(part.parent) + ([part] if part.path in self.facts.outlived else [])
 
-    def column(self, leaf: Leaf, levels: int | None = None) -> "Column":
+    def column(self, leaf: Leaf, levels: int | None = None) -> "StateColumn":
         if leaf.path not in self._columns:
             self._columns[leaf.path] = self._column(leaf, len(self.outlived_around(leaf)) if levels is None else levels)
         return self._columns[leaf.path]
 
-    def _column(self, leaf: Leaf, levels: int) -> "Column":
-        return Column(self, leaf, levels)
+    def _column(self, leaf: Leaf, levels: int) -> "StateColumn":
+        return StateColumn(self, leaf, levels)
 
-    def beside(self, part: Part, name: str, number: Count | Flag, levels: int | None = None) -> "Column":
+    def beside(self, part: Part, name: str, number: Count | Flag, levels: int | None = None) -> "StateColumn":
         """A number of the compiler's own for each such part."""
         leaf = Leaf(number, (*part.path, f".{name}"), part)
         self.facts.written.add(leaf.path)
         return self.column(leaf, levels)
 
-    def identities(self, part: Part, name: str = "identity") -> "Column":
+    def identities(self, part: Part, name: str = "identity") -> "StateColumn":
         self.t.widths.expect((*part.path, f".{name}"), MOST_IDENTITIES)
         return self.beside(part, name, Count(max=2 * MOST_IDENTITIES - 1))
 
-    def statuses(self, part: Part) -> "Column":
-        return self.beside(part, "status", Count(max=max(Status)))
+    def statuses(self, part: Part) -> "StateColumn":
+        return self.beside(part, "status", Count(max=max(ListStatus)))
 
     def for_each(
         self, sizes: Sequence[Whole], step: Callable[[tuple[Whole, ...]], None], counters: tuple[Whole, ...] = ()
@@ -136,13 +136,13 @@ class Board:
             if "array" in vars(column) and not column.leaf.in_pile:
                 column.reset()
 
-    def array(self, leaf: Leaf, span: Span, shelves: int = 0) -> Array:
-        code, sizes = self.code, (*[SHELVES + 1] * shelves, *leaf.sizes)
+    def array(self, leaf: Leaf, span: Span, snapshots: int = 0) -> Array:
+        code, sizes = self.code, (*[SNAPSHOTS + 1] * snapshots, *leaf.sizes)
         dimensions = [self.size(size) for size in sizes]
         is_fixed = all(isinstance(size, int) for size in dimensions)
         with code.at(code.entry):
             offset: Whole
-            if code.lanes == 1 and not shelves and leaf in self.design.layout.offsets:
+            if code.lanes == 1 and not snapshots and leaf in self.design.layout.offsets:
                 offset = self._in_position(leaf, is_fixed)
             elif code.lanes > 1 and is_fixed:
                 offset = self.room.fixed_bytes
@@ -157,7 +157,7 @@ class Board:
         return Array(code, base, dimensions, span)
 
     def after_position(self, words: int) -> Array:
-        """In a plain kernel, and before any other block is made."""
+        """In a scalar kernel, and before any other block is made."""
         self.room.sized.append(_Block(8, (words,)))
         with self.code.at(self.code.entry):
             offset = self.inputs.address("after the position", lambda design: 8 * design.layout.words)
@@ -173,10 +173,10 @@ class Board:
         return offset(self.design) if is_fixed else self.inputs.address(path, offset)
 
 
-class Column:
+class StateColumn:
     """One leaf. `levels` is the number of outlived lists around it."""
 
-    def __init__(self, board: Board, leaf: Leaf, levels: int) -> None:
+    def __init__(self, board: StateBoard, leaf: Leaf, levels: int) -> None:
         self.board, self.code, self.leaf, self.levels = board, board.code, leaf, levels
         self._is_own_event = leaf.is_event and leaf.path[:-1] == PLAYER
         # All seats add to one cell of an event, until the rules turn out to read it.
@@ -196,7 +196,7 @@ class Column:
         return self.board.array(self.leaf, self.span)
 
     @cached_property
-    def _shelved(self) -> Array:
+    def _in_snapshot(self) -> Array:
         _ = self.array
         return self.board.array(self.leaf, self.span, self.levels)
 
@@ -215,7 +215,7 @@ class Column:
 
     @property
     def _keeps_start(self) -> bool:
-        """The plain kernel, traced before, has shown that it never changes."""
+        """The scalar kernel, traced before, has shown that it never changes."""
         is_written = self.leaf.path in self.board.facts.written or self.levels or isinstance(self._start, Indexable)
         return self.code.lanes > 1 and not is_written
 
@@ -235,17 +235,19 @@ class Column:
             first = start_at(0)
             array.fill(lambda flat: first)
 
-    def load(self, address: Address, updating: bool = False) -> Whole:
+    def load(self, address: StateAddress, updating: bool = False) -> Whole:
         self.board.t.effects.read(self.leaf.path)
         indices = self._stored_indices(address.indices, updating)
         if self._keeps_start:
             return cast(Whole, self._start)
-        is_shelved = _is_shelved(address)
-        if is_shelved is False:
+        has_snapshots = _has_snapshots(address)
+        if has_snapshots is False:
             return self.array.load(indices)
-        return ar.select(is_shelved, self._shelved.load([*address.shelves, *indices]), self.array.load(indices))
+        return ar.select(
+            has_snapshots, self._in_snapshot.load([*address.snapshots, *indices]), self.array.load(indices)
+        )
 
-    def store(self, address: Address, value: Whole, updating: bool = False) -> None:
+    def store(self, address: StateAddress, value: Whole, updating: bool = False) -> None:
         board, code, path = self.board, self.code, self.leaf.path
         board.t.effects.change(path)
         board.writers.setdefault(path, set()).add(code.where)
@@ -261,17 +263,17 @@ class Column:
         if code.lanes == 1 and not self.leaf.is_flag:
             code.check(ar.outside(value, self.span.low, self.span.high), f"'{self.leaf.name}' is out of its range.")
         board.t.widths.admit(value, self.span, path)
-        self.put(Address(indices, address.shelves), value)
+        self.put(StateAddress(indices, address.snapshots), value)
 
-    def put(self, address: Address, value: Whole) -> None:
+    def put(self, address: StateAddress, value: Whole) -> None:
         """Of a number that is known to fit."""
-        is_shelved = _is_shelved(address)
-        if is_shelved is False:
+        has_snapshots = _has_snapshots(address)
+        if has_snapshots is False:
             self.array.store(address.indices, value)
             return
-        with self.code.when(is_shelved):
-            self._shelved.store([*address.shelves, *address.indices], value)
-        with self.code.when(ar.negate(is_shelved)):
+        with self.code.when(has_snapshots):
+            self._in_snapshot.store([*address.snapshots, *address.indices], value)
+        with self.code.when(ar.negate(has_snapshots)):
             self.array.store(address.indices, value)
 
     def _stored_with_top_bit_checked(self, indices: Sequence[Whole], value: Whole) -> bool:
@@ -293,5 +295,5 @@ class Column:
         return () if self.is_pooled else indices
 
 
-def _is_shelved(address: Address) -> Truth:
-    return ar.any_of(*map(ar.nonzero, address.shelves))
+def _has_snapshots(address: StateAddress) -> Truth:
+    return ar.any_of(*map(ar.nonzero, address.snapshots))

@@ -8,7 +8,7 @@ from typing import cast
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.instructions import I16, I32, I64, Operand
-from simulator._compiler.ir.memory import Cell
+from simulator._compiler.ir.memory import StackCell
 from simulator._compiler.ir.number import INT, Num, Span, Truth, Whole, bits_for, bounds, convert, is_varying
 from simulator._compiler.python.effects import DICE
 from simulator._compiler.python.flow import now
@@ -39,7 +39,9 @@ class Dice:
         )
         self._ahead = code.reserve()
         self._thrown: dict[tuple[Whole, Whole], Num] = {}
-        self._skews: dict[int, Cell] = {}  # By stream: how far a lane that has paused is ahead of the turn's counter.
+        self._skews: dict[
+            int, StackCell
+        ] = {}  # By stream: how far a lane that has paused is ahead of the turn's counter.
         self.trace.ambient = dict.fromkeys(COUNTERS.values(), 0)
 
     def _of_round(self, round_: Whole) -> Operand:
@@ -54,12 +56,12 @@ class Dice:
             code.store(self._keyed(self._of_round(round_)), kept)
         return code.load(self.type, kept)
 
-    def take_up(self, changed: Sequence[str], keep: Callable[[Cell], None]) -> dict[int, Cell]:
+    def take_up(self, changed: Sequence[str], keep: Callable[[StackCell], None]) -> dict[int, StackCell]:
         """Lets lanes go on with the draws of a paused turn. `keep` brings back their position in each stream."""
         positions = {}
         for stream, name in COUNTERS.items():
             if name in changed or not isinstance(self._count_of(stream), int):
-                positions[stream], self._skews[stream] = Cell(self.code, _WORD), Cell(self.code, _WORD)
+                positions[stream], self._skews[stream] = StackCell(self.code, _WORD), StackCell(self.code, _WORD)
                 with self.code.at(self._ahead):
                     self._skews[stream].store(0)
                 counted = self._offset(self._count_of(stream))
@@ -70,7 +72,7 @@ class Dice:
                 )
         return positions
 
-    def note_positions(self, positions: Mapping[int, Cell]) -> None:
+    def note_positions(self, positions: Mapping[int, StackCell]) -> None:
         for stream, cell in positions.items():
             position = self.code.binary("add", self._skews[stream].load().ref, self._offset(self._count_of(stream)))
             cell.store(self._as_number(position))

@@ -1,12 +1,12 @@
 """After `old = me.hand; me.hand = []`, `old` still has the old cards.
 
 A list of the game has one place in memory. If a trace shows that a reference to it outlives an assignment, the list
-counts its generations, and an assignment first copies it to a shelf. Games that keep no such reference pay nothing.
+counts its generations, and an assignment first copies it to a snapshot. Games that keep no such reference pay nothing.
 """
 
 from collections.abc import Sequence
 
-from simulator._compiler.game.board import SHELVES, Address, Board, Column
+from simulator._compiler.game.board import SNAPSHOTS, StateAddress, StateBoard, StateColumn
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
 from simulator._compiler.ir.number import Truth, Whole
@@ -16,11 +16,11 @@ from simulator._model.state import Count, Flag
 
 Births = frozenset[tuple[Site, int]]
 CURRENT = 0  # In place of a generation, for a reference that is never used after an assignment.
-TOO_OLD = f"This list was replaced more than {SHELVES} times since it was taken. Take a copy there, with list(...)."
+TOO_OLD = f"This list was replaced more than {SNAPSHOTS} times since it was taken. Take a copy there, with list(...)."
 
 
 class History:
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: StateBoard) -> None:
         self._board, self._t = board, board.t
         self._replaced: dict[Path, int] = {}
         self._uses: list[tuple[int, Part, Births]] = []
@@ -58,60 +58,60 @@ class History:
 
     # Generations.
 
-    def _generation(self, part: Part) -> Column:
+    def _generation(self, part: Part) -> StateColumn:
         return self._beside(part, "generation", Count(1, max=2**31 - 1))
 
-    def _is_held(self, part: Part) -> Column:
+    def _is_held(self, part: Part) -> StateColumn:
         return self._beside(part, "is held", Flag())
 
-    def _beside(self, part: Part, name: str, number: Count | Flag) -> Column:
+    def _beside(self, part: Part, name: str, number: Count | Flag) -> StateColumn:
         return self._board.beside(part, name, number, levels=len(self._board.outlived_around(part.parent)))
 
-    def take(self, part: Part, address: Address) -> Whole:
+    def take(self, part: Part, address: StateAddress) -> Whole:
         """The generation for a new reference to an outlived list."""
         if self._t.here() not in self._board.facts.holders:
             return CURRENT
         self._is_held(part).put(address, True)
         return self._generation(part).load(address)
 
-    def address(self, part: Part, indices: Sequence[Whole], generations: Sequence[Whole]) -> Address:
+    def address(self, part: Part, indices: Sequence[Whole], generations: Sequence[Whole]) -> StateAddress:
         """Of what a reference to the list `part` holds."""
-        shelves: list[Whole] = []
+        snapshots: list[Whole] = []
         for around, generation in zip(self._board.outlived_around(part), generations, strict=True):
             if isinstance(generation, int) and generation == CURRENT:
-                shelves.append(0)
+                snapshots.append(0)
                 continue
-            latest = self._generation(around).load(Address(tuple(indices[: len(around.lists)]), tuple(shelves)))
+            latest = self._generation(around).load(StateAddress(tuple(indices[: len(around.lists)]), tuple(snapshots)))
             age = ar.select(ar.equal(generation, CURRENT), 0, ar.subtract(latest, generation))
-            self._t.code.check(ar.less(SHELVES, age), TOO_OLD, is_limit=True)
-            shelves.append(ar.select(ar.equal(age, 0), 0, self._shelf(generation)))
-        return Address(tuple(indices), tuple(shelves))
+            self._t.code.check(ar.less(SNAPSHOTS, age), TOO_OLD, is_limit=True)
+            snapshots.append(ar.select(ar.equal(age, 0), 0, self._snapshot(generation)))
+        return StateAddress(tuple(indices), tuple(snapshots))
 
-    def _shelf(self, generation: Whole) -> Whole:
-        return ar.add(maths.modulo(self._t.code, generation, SHELVES), 1)
+    def _snapshot(self, generation: Whole) -> Whole:
+        return ar.add(maths.modulo(self._t.code, generation, SNAPSHOTS), 1)
 
-    def hold(self, part: Part, address: Address) -> None:
-        """It is to be shelved when it is replaced."""
+    def hold(self, part: Part, address: StateAddress) -> None:
+        """Has the list copied to a snapshot when it is replaced."""
         self._is_held(part).put(address, True)
 
-    def shelved(self, part: Part, address: Address, age: Whole) -> tuple[Truth, Whole, Address]:
+    def snapshot_at(self, part: Part, address: StateAddress, age: Whole) -> tuple[Truth, Whole, StateAddress]:
         """Of the list that was there so many generations ago: whether there was one, its generation, and its place."""
         generation = ar.subtract(self._generation(part).load(address), age)
         kept = ar.larger(generation, 1)
-        return ar.less(0, generation), kept, Address(address.indices, (*address.shelves, self._shelf(kept)))
+        return ar.less(0, generation), kept, StateAddress(address.indices, (*address.snapshots, self._snapshot(kept)))
 
-    def retire(self, part: Part, address: Address) -> None:
+    def retire(self, part: Part, address: StateAddress) -> None:
         """Before an outlived list is assigned."""
         generations, is_held = self._generation(part), self._is_held(part)
         with self._t.code.when(ar.nonzero(is_held.load(address))):
             generation = generations.load(address)
-            shelf = self._shelf(generation)
+            snapshot = self._snapshot(generation)
             for column in self._columns_in(part):
-                self._copy(column, address, shelf)
+                self._copy(column, address, snapshot)
             generations.store(address, ar.add(generation, 1))
             is_held.put(address, False)
 
-    def _columns_in(self, part: Part) -> list[Column]:
+    def _columns_in(self, part: Part) -> list[StateColumn]:
         board = self._board
         columns = [board.identities(part), board.statuses(part)] if part.path in board.facts.sharing else []
         for inner in part.parts.values():
@@ -120,16 +120,16 @@ class History:
                 columns += [self._generation(inner), self._is_held(inner)]
         return columns
 
-    def _copy(self, column: Column, address: Address, shelf: Whole) -> None:
+    def _copy(self, column: StateColumn, address: StateAddress, snapshot: Whole) -> None:
         sizes = [self._board.size(size) for size in column.leaf.sizes[len(address.indices) :]]
-        inner_levels = column.levels - len(address.shelves) - 1
+        inner_levels = column.levels - len(address.snapshots) - 1
 
         def copy(counters: tuple[Whole, ...]) -> None:
             indices, inner = address.indices + counters[inner_levels:], counters[:inner_levels]
-            number = column.load(Address(indices, (*address.shelves, 0, *inner)))
-            column.put(Address(indices, (*address.shelves, shelf, *inner)), number)
+            number = column.load(StateAddress(indices, (*address.snapshots, 0, *inner)))
+            column.put(StateAddress(indices, (*address.snapshots, snapshot, *inner)), number)
 
-        self._board.for_each([*[SHELVES + 1] * inner_levels, *sizes], copy)
+        self._board.for_each([*[SNAPSHOTS + 1] * inner_levels, *sizes], copy)
 
 
 def earliest(births: Births) -> int:

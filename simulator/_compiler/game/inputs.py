@@ -29,8 +29,8 @@ from simulator._compiler.ir.number import (
     kind_of,
 )
 from simulator._compiler.ir.widths import used_bits, width_class
+from simulator._compiler.python.constant_arrays import ArrayData, ArrayStorage, ConstantArray, as_grid
 from simulator._compiler.python.shapes import Shape
-from simulator._compiler.python.tables import Grid, Table, TableHome, as_grid
 from simulator._compiler.python.trace import Trace
 from simulator._compiler.python.tracer import plain
 from simulator._compiler.python.values import Value
@@ -111,7 +111,7 @@ class _Table(_Form):
     """A constant's shape and range are compiled in. `is_sized` says that the shape is the same in every design."""
 
     def __init__(
-        self, code: Code, grids: Sequence[Grid], key: Hashable, is_constant: bool, is_sized: bool = False
+        self, code: Code, grids: Sequence[ArrayData], key: Hashable, is_constant: bool, is_sized: bool = False
     ) -> None:
         self.key, self.containers = key, grids[0].containers
         self.width = 1 + len(self.containers)
@@ -157,7 +157,7 @@ class _Table(_Form):
         stored = F64 if self.kind == FLOAT else integer(self.bits)
         array = Array(code, base, sizes, Span(self.kind, self.low, self.high), stored)
         array.is_also_transposed = self.is_also_transposed
-        return Table(TableHome(self.key, array, self.containers, self.types))
+        return ConstantArray(ArrayStorage(self.key, array, self.containers, self.types))
 
 
 class _Listed(_Form):
@@ -231,12 +231,12 @@ class Data:
         return np.concatenate([words, *tables.parts])
 
 
-class Inputs:
+class KernelInputs:
     def __init__(self, trace: Trace, recipe: Recipe) -> None:
         self._trace, self._code, self._recipe = trace, trace.code, recipe
         self.data = Data()
         self._shared: dict[Hashable, Value] = {}
-        self._looked_up: dict[Hashable, tuple[Shape, list[Table]]] = {}
+        self._looked_up: dict[Hashable, tuple[Shape, list[ConstantArray]]] = {}
 
     def shared(
         self, key: Hashable, getter: Callable[[Design], Value], also: Sequence[Value] = (), is_sized: bool = False
@@ -254,11 +254,11 @@ class Inputs:
         """A number that can be worked out only once the kernel is complete."""
         return _word(self._code, self.data.add(key, lambda design, _: [getter(design)], _Address()).start)
 
-    def constant(self, value: Value, grid: Grid) -> Table:
+    def constant(self, value: Value, grid: ArrayData) -> ConstantArray:
         key = "constant", id(value)
         self._decode_once(key, self.data.add(key, lambda design, _: [value], _Table(self._code, [grid], key, True)))
         table = self._shared[key]
-        assert isinstance(table, Table)
+        assert isinstance(table, ConstantArray)
         return table
 
     def looked_up(self, key: Hashable, constants: Sequence[Value], index: Whole) -> Value:
@@ -274,7 +274,7 @@ class Inputs:
             for at, span in enumerate(shapes.spans(shape)):
                 cast_to = {BOOL: bool, INT: int, FLOAT: float}[span.kind]
                 column = [cast_to(numbers[repr(constant)][at] or 0) for constant in constants]
-                columns.append(self.constant(column, cast(Grid, as_grid(column))))
+                columns.append(self.constant(column, cast(ArrayData, as_grid(column))))
             self._looked_up[key] = shape, columns
         shape, columns = self._looked_up[key]
         return shapes.rebuild(shape, (cast(Num, column.get(index)) for column in columns))
@@ -282,8 +282,8 @@ class Inputs:
     def _decode_once(self, key: Hashable, found: _Input) -> None:
         with self._code.at(self._code.entry):
             self._shared[key] = value = found.form.decode(self._trace, found.start)
-        if isinstance(value, Table):
-            self._trace.shapes.homes[key] = value.home
+        if isinstance(value, ConstantArray):
+            self._trace.shapes.storages[key] = value.storage
 
     def _register(self, key: Hashable, getter: Getter, also: Sequence[Value] = (), is_sized: bool = False) -> _Input:
         seats = [getter(design, self._recipe.strategies) for design in self._recipe.designs]

@@ -12,7 +12,7 @@ from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir import regions
 from simulator._compiler.ir.emitter import DATA, STATE, WORK, Emitter
 from simulator._compiler.ir.instructions import I1, I8, I32, I64, POINTER, VOID, Lines, Operand, integer
-from simulator._compiler.ir.memory import Cell
+from simulator._compiler.ir.memory import StackCell
 from simulator._compiler.ir.number import BOOL, INT, Num, Span, Truth, Whole, convert
 from simulator._compiler.python import sequences
 from simulator._machine import layout
@@ -21,8 +21,8 @@ from simulator._model.design import MOST_TURNS
 from simulator._model.schema import EXTRA_TURNS, SEAT
 
 _FUEL_IN_LANES = layout.MOST_LOOP_STEPS // 100  # A turn that takes longer is played on its own.
-_FRESH, _PLAYING, _LANE = (ir.Parameter(I64, name) for name in ("fresh", "playing", "lane"))
-_ROW = ir.Parameter(POINTER, "row", "noalias")
+_FRESH, _PLAYING, _LANE = (ir.Argument(I64, name) for name in ("fresh", "playing", "lane"))
+_ROW = ir.Argument(POINTER, "row", "noalias")
 
 
 class KernelWriter:
@@ -67,8 +67,8 @@ class KernelWriter:
             code.store_word(EXTRA_TURNS, 0, STATE)
             t.seat = order.FIRST_SEAT
             self._restart(0, chance.SETUP_SLOT)
-            if t.recipe.has_mind:
-                t.mind.start()
+            if t.recipe.has_bots:
+                t.bots.start()
             with code.region(regions.SETUP):
                 t.run(referee.begin, t.game, self._selection.measures)
                 t.state.after_turn()
@@ -79,7 +79,7 @@ class KernelWriter:
         code, t, players = self._code, self._t, self._t.board.design.players
         max_turns = t.inputs.shared("max_turns", lambda design: design.max_turns)
         seat, extra_turns = self._cell(SEAT, STATE, players - 1), self._cell(EXTRA_TURNS, STATE, MOST_TURNS)
-        rounds_left, anyone_again = self._cell(layout.ROUNDS_A_CALL, WORK, MOST_TURNS), Cell(code, Span(BOOL))
+        rounds_left, anyone_again = self._cell(layout.ROUNDS_A_CALL, WORK, MOST_TURNS), StackCell(code, Span(BOOL))
         next_turn = code.label()
 
         code.place(next_turn)
@@ -109,7 +109,7 @@ class KernelWriter:
         code.store_word(SEAT, seat.load().ref, STATE)
         code.store_word(EXTRA_TURNS, extra_turns.load().ref, STATE)
 
-    def _pass_turn(self, seat: Cell, extra_turns: Cell, rounds_left: Cell, again: Truth) -> None:
+    def _pass_turn(self, seat: StackCell, extra_turns: StackCell, rounds_left: StackCell, again: Truth) -> None:
         t, players = self._t, self._t.board.design.players
         is_last = t.truth(t.run(order.closes_round, t.seat, players))
         rounds_left.store(ar.subtract(rounds_left.load(), ar.all_of(is_last, ar.negate(again))))
@@ -151,8 +151,8 @@ class KernelWriter:
     def _word(self, index: int, buffer: Operand) -> Num:
         return Num(self._code, self._code.load(I64, self._code.word(index, buffer)), INT, 0, MOST_TURNS)
 
-    def _cell(self, index: int, buffer: Operand, most: int) -> Cell:
-        cell = Cell(self._code, Span(INT, 0, most))
+    def _cell(self, index: int, buffer: Operand, most: int) -> StackCell:
+        cell = StackCell(self._code, Span(INT, 0, most))
         cell.store(self._word(index, buffer))
         return cell
 

@@ -14,7 +14,7 @@ from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
 from simulator._compiler.ir.emitter import WORK
 from simulator._compiler.ir.instructions import I8, I64, Lines, Operand
-from simulator._compiler.ir.memory import Array, Cell
+from simulator._compiler.ir.memory import Array, StackCell
 from simulator._compiler.ir.number import BOOL, INT, Num, Span, Truth, Whole, is_number
 from simulator._compiler.python import source
 from simulator._compiler.python.flow import now
@@ -40,7 +40,7 @@ class Pause:
     def __init__(self, t: Tracer, dice: Dice, site: Site, players: int) -> None:
         self._t, self._code, self._dice, self._site, self._players = t, t.code, dice, site, players
         self._waiting_at = Array(t.code, self._room(1), [1], Span(INT, _NOBODY, players))  # A seat, from 1.
-        self._pausing = Cell(t.code, Span(BOOL, varying=True))
+        self._pausing = StackCell(t.code, Span(BOOL, varying=True))
         self._saving: Lines = []
 
     def _room(self, bytes_a_lane: int) -> Operand:
@@ -72,7 +72,7 @@ class Pause:
         unchanged = set(source.assigned_names(frame.scope)) - set(source.assigned_names(loop))
         for name in sorted(needed & unchanged & frame.variables.keys()):
             frame.variables[name] = self._kept(now(frame.variables[name]))
-        self._pauses = Cell(code, Span(INT, 0, _MOST_PAUSES, varying=True))
+        self._pauses = StackCell(code, Span(INT, 0, _MOST_PAUSES, varying=True))
         self._pauses.store(0)
         self._keep(self._pauses)
         self._most_waiting = maths.floor_divide(code, code.count(code.mask), _LANES_FOR_EACH_WAITING * self._players)
@@ -88,7 +88,7 @@ class Pause:
         if not isinstance(value, Num):
             self._require(is_static(value))
             return value
-        cell = Cell(self._code, Span(value.kind, value.low, value.high, varying=True))
+        cell = StackCell(self._code, Span(value.kind, value.low, value.high, varying=True))
         self._require(cell.scalar != I64)
         cell.store(value)
         self._keep(cell)
@@ -98,7 +98,7 @@ class Pause:
         if not can_be_put_by:
             raise self._t.facts.unpaused.learn(self._site)
 
-    def _keep(self, cell: Cell) -> None:
+    def _keep(self, cell: StackCell) -> None:
         """Restores it here in the lanes that resume, and saves it in those that pause."""
         saved = cell.elsewhere(self._room(8))
         cell.store(saved.load(), self._resuming)
@@ -110,7 +110,7 @@ class Pause:
     def enter(self, changed_ambient: Sequence[str]) -> None:
         self._positions = self._dice.take_up(changed_ambient, self._keep)
 
-    def carry(self, value: Value, cells: list[Cell]) -> None:
+    def carry(self, value: Value, cells: list[StackCell]) -> None:
         self._require(all(is_number(case) or is_static(case) for case in cases_of(value)))
         for cell in cells:
             self._keep(cell)

@@ -20,7 +20,7 @@ class Recipe:
     def __init__(self, designs: Sequence[Design], selection: Selection) -> None:
         self.designs, self.selection = designs, selection
         self.has_mistakes = any(any(design.mistakes) for design in designs)
-        self.has_mind, self.notebook = designs[0].has_learner, designs[0].notebook
+        self.has_bots, self.intervention = designs[0].has_learner, designs[0].intervention
         printed = _printed_sizes(designs)
         self.is_as_printed = printed is not None
         self.sizes = (printed or {}) | {name: len(rows) for name, rows in designs[0].tables.items()}
@@ -40,7 +40,7 @@ class Recipe:
             self.selection.row.keys,
             self.has_mistakes,
             tuple(self.sizes.items()),
-            self.notebook and self.notebook.key,
+            self.intervention and self.intervention.key,
         )
 
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Generic, TypeVar
 
-from simulator._compiler.game.board import Board
+from simulator._compiler.game.board import StateBoard
 from simulator._compiler.game.inputs import ABSENT
 from simulator._compiler.game.recipe import Strategies
 from simulator._compiler.game.tables import AllRows
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.python import classes
 from simulator._compiler.python.tracer import Thing
-from simulator._compiler.python.values import Home, Value
+from simulator._compiler.python.values import Storage, Value
 from simulator._errors import FairdiceError, blame
 from simulator._model.design import Design
 from simulator._model.options import Option, Rules
@@ -22,24 +22,24 @@ T = TypeVar("T")
 
 
 @dataclass(eq=False)
-class Setting(Home, Generic[T]):
+class RuntimeSetting(Storage, Generic[T]):
     """The class of the rules, or the one at `position` among the strategies."""
 
-    board: Board
+    board: StateBoard
     of: type[T]
     position: int = -1
 
     def __post_init__(self) -> None:
         self.key = "setting", self.position
-        self.board.t.shapes.homes[self.key] = self
+        self.board.t.shapes.storages[self.key] = self
 
 
 class RulesInForce(Thing):
-    home: Setting[Rules]
+    storage: RuntimeSetting[Rules]
 
     @property
     def cls(self) -> type[Rules]:
-        return self.home.of
+        return self.storage.of
 
     def described(self) -> str:
         return "the rules"
@@ -48,7 +48,7 @@ class RulesInForce(Thing):
         return name == "players" or super().has(name)
 
     def read(self, name: str, updating: bool) -> Value:
-        board, declared = self.home.board, inspect.getattr_static(self.cls, name, None)
+        board, declared = self.storage.board, inspect.getattr_static(self.cls, name, None)
         if name in board.known_sizes and type(getattr(board.design.rules, name)) is int:
             return board.known_sizes[name]
         if name in board.design.tables:
@@ -80,23 +80,23 @@ def _rule_value(design: Design, name: str) -> Value:
 class Seated(Thing):
     """A strategy in the seat that is its one number."""
 
-    home: Setting[Strategy]
+    storage: RuntimeSetting[Strategy]
 
     @property
     def cls(self) -> type[Strategy]:
-        return self.home.of
+        return self.storage.of
 
     def described(self) -> str:
         return "a strategy"
 
     def _all_seated(self) -> list[Strategy]:
-        return [other for design in self.home.board.designs for other in design.prepared if type(other) is self.cls]
+        return [other for design in self.storage.board.designs for other in design.prepared if type(other) is self.cls]
 
     def has(self, name: str) -> bool:
         return any(hasattr(other, name) for other in self._all_seated())
 
     def read(self, name: str, updating: bool) -> Value:
-        board, position, seated = self.home.board, self.home.position, self._all_seated()
+        board, position, seated = self.storage.board, self.storage.position, self._all_seated()
         if name not in self.cls._defaults() and not any(name in vars(other) for other in seated):
             return classes.member(board.t, self, name, self.cls.__mro__)
 
@@ -107,7 +107,7 @@ class Seated(Thing):
             ]
 
         values = (getattr(other, name, None) for other in seated)
-        board.t.slips.free_words.update(value for value in values if isinstance(value, str))
+        board.t.dead_comparisons.free_words.update(value for value in values if isinstance(value, str))
         return board.inputs.by_seat((position, name), by_seat, self.numbers[0])
 
     def write(self, name: str, value: Value, updating: bool) -> None:

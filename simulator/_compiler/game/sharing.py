@@ -1,7 +1,7 @@
 """After `self.deck = cards`, both names mean one list, though each has its own memory.
 
 Where a trace shows that this matters (`alias_review.py`), such lists carry an identity. An old name then looks its list
-up, among the places of the state and their shelves. A change in one place makes the others stale, and a piece of state
+up, among the state's places and their snapshots. A change in one place makes the others stale, and a piece of state
 that is stale is a fault. Other games pay nothing.
 """
 
@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from simulator._compiler.game.board import SHELVES, Address, Board, Column, Status
+from simulator._compiler.game.board import SNAPSHOTS, ListStatus, StateAddress, StateBoard, StateColumn
 from simulator._compiler.game.history import CURRENT, TOO_OLD, History
 from simulator._compiler.ir import arithmetic as ar
-from simulator._compiler.ir.memory import Cell
+from simulator._compiler.ir.memory import StackCell
 from simulator._compiler.ir.number import INT, Span, Truth, Whole, bounds
 from simulator._compiler.python.lists import MOST_IDENTITIES
 from simulator._compiler.python.shared_lists import Finder
@@ -23,15 +23,15 @@ ONE_LIST = (
     "Two pieces of the state are one list here, and it is changed, which would change both. "
     "Where one is assigned from the other, or both from the same list, assign a copy: list(...)."
 )
-_NOWHERE = Address(())
-_ALONE, _SHARED, _STALE = map(int, Status)
+_NOWHERE = StateAddress(())
+_ALONE, _SHARED, _STALE = map(int, ListStatus)
 
 
 class Holder(NamedTuple):
     """A place that may hold a list."""
 
     part: Part
-    address: Address
+    address: StateAddress
     generation: Whole = CURRENT
 
 
@@ -40,7 +40,7 @@ class Sharing(Finder):
 
     def __init__(
         self,
-        board: Board,
+        board: StateBoard,
         history: History,
         paths: frozenset[Path],
         list_at: Callable[[Path, Sequence[Whole]], Value],
@@ -51,14 +51,14 @@ class Sharing(Finder):
         self.is_followed = not paths.isdisjoint(board.facts.followed)
         # Lists that were just assigned to another, and are probably about to be replaced: the discards of a new deck.
         self._lent: set[Path] = set()
-        board.t.shapes.homes[self.key] = self
+        board.t.shapes.storages[self.key] = self
 
     @property
     def _may_be_stale(self) -> bool:
         """Otherwise a change is a fault at once, which takes far less code."""
         return self.is_followed or bool(self._lent)
 
-    def _highest(self, what: str) -> Column:
+    def _highest(self, what: str) -> StateColumn:
         return self._board.identities(self._board.schema.root, what)
 
     def _raise(self, what: str, identity: Whole) -> None:
@@ -88,26 +88,26 @@ class Sharing(Finder):
 
     def _each_place(self, step: Callable[[Holder], None]) -> None:
         for part in self._parts:
-            shelves = (0,) * len(self._board.outlived_around(part))
+            snapshots = (0,) * len(self._board.outlived_around(part))
 
-            def at(indices: tuple[Whole, ...], part: Part = part, shelves: tuple[Whole, ...] = shelves) -> None:
-                step(Holder(part, Address(indices, shelves)))
+            def at(indices: tuple[Whole, ...], part: Part = part, snapshots: tuple[Whole, ...] = snapshots) -> None:
+                step(Holder(part, StateAddress(indices, snapshots)))
 
             self._board.for_each([self._board.size(size) for size in part.sizes], at)
 
-    def _each_shelf(self, step: Callable[[Holder], None]) -> None:
-        def shelves_of(place: Holder) -> None:
+    def _each_snapshot(self, step: Callable[[Holder], None]) -> None:
+        def snapshots_of(place: Holder) -> None:
             def at(counters: tuple[Whole, ...]) -> None:
-                exists, generation, address = self._shelved(place, ar.add(counters[0], 1))
+                exists, generation, address = self._in_snapshot(place, ar.add(counters[0], 1))
                 with self._code.when(exists):
                     step(Holder(place.part, address, generation))
 
-            self._board.for_each([SHELVES], at)
+            self._board.for_each([SNAPSHOTS], at)
 
-        self._each_place(shelves_of)
+        self._each_place(snapshots_of)
 
-    def _shelved(self, place: Holder, age: Whole) -> tuple[Truth, Whole, Address]:
-        return self._history.shelved(place.part, _around(place.address), age)
+    def _in_snapshot(self, place: Holder, age: Whole) -> tuple[Truth, Whole, StateAddress]:
+        return self._history.snapshot_at(place.part, _around(place.address), age)
 
     def _holding(self, identity: Whole, step: Callable[[Holder], None]) -> Callable[[Holder], None]:
         def if_it_holds(holder: Holder) -> None:
@@ -121,7 +121,7 @@ class Sharing(Finder):
     def _each_holder(self, identity: Whole, step: Callable[[Holder], None]) -> None:
         self._each_place(self._holding(identity, step))
         if self.is_followed:
-            self._each_shelf(self._holding(identity, step))
+            self._each_snapshot(self._holding(identity, step))
 
     def found(self, identity: Whole, otherwise: View) -> Value:
         if not self.is_followed:
@@ -141,7 +141,7 @@ class Sharing(Finder):
         with self._rarely(ar.all_of(ar.nonzero(identity), was_assigned)):
             self._each_place(self._holding(identity, note))
             with self._rarely(ar.equal(which.load(), 0)):
-                self._each_shelf(self._holding(identity, note))
+                self._each_snapshot(self._holding(identity, note))
                 is_lost = ar.less(identity, self._highest("dropped").load(_NOWHERE), or_equal=True)
                 code.check(ar.all_of(ar.equal(which.load(), 0), is_lost), TOO_OLD, is_limit=True)
         options: list[tuple[Truth, Value]] = []
@@ -151,8 +151,8 @@ class Sharing(Finder):
             options.append((ar.equal(which.load(), at), self._list_at(part.path, numbers)))
         return self.t.shapes.choose([*options, (True, otherwise)])
 
-    def _cell(self, most: int) -> Cell:
-        cell = Cell(self._code, Span(INT, 0, max(most, 1), varying=True))
+    def _cell(self, most: int) -> StackCell:
+        cell = StackCell(self._code, Span(INT, 0, max(most, 1), varying=True))
         cell.store(0)
         return cell
 
@@ -194,7 +194,7 @@ class Sharing(Finder):
         self._check_unless_lent(place)
         old, was_shared = self.identity(place), self._has(place, _SHARED)
         if self.is_followed:
-            exists, _, oldest = self._shelved(place, SHELVES)
+            exists, _, oldest = self._in_snapshot(place, SNAPSHOTS)
             self._raise("dropped", ar.select(exists, self.identity(Holder(place.part, oldest)), 0))
         yield
         self._board.identities(place.part).put(place.address, identity)
@@ -234,6 +234,6 @@ class Sharing(Finder):
         self._each_place(lambda place: self._code.check(self._has(place, _STALE), ONE_LIST))
 
 
-def _around(address: Address) -> Address:
-    """Without the list's own shelf."""
-    return Address(address.indices, address.shelves[:-1])
+def _around(address: StateAddress) -> StateAddress:
+    """Without the list's own snapshot."""
+    return StateAddress(address.indices, address.snapshots[:-1])

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import NoReturn, cast
 
-from simulator._compiler.game.alias_review import Assignment, Review
-from simulator._compiler.game.board import Address, Board, Column
+from simulator._compiler.game.alias_review import ListAssignment, Review
+from simulator._compiler.game.board import StateAddress, StateBoard, StateColumn
 from simulator._compiler.game.history import CURRENT, Births, History
 from simulator._compiler.game.sharing import Holder, Sharing
 from simulator._compiler.ir import arithmetic as ar
@@ -18,10 +18,10 @@ from simulator._compiler.python.shared_lists import ChangeableOldName
 from simulator._compiler.python.tracer import Thing, Tracer
 from simulator._compiler.python.values import (
     Changeable,
-    Home,
     Indexable,
     Instance,
     Located,
+    Storage,
     Value,
     View,
     alternatives,
@@ -52,7 +52,7 @@ from simulator._model.state import (
 
 
 class State:
-    def __init__(self, board: Board, members: Mapping[str, Value]) -> None:
+    def __init__(self, board: StateBoard, members: Mapping[str, Value]) -> None:
         """`members` are what the game has beside its state and methods: its rules and choices."""
         self.board, self.t, self.history, self.members = board, board.t, History(board), members
         self.asked: Whole | None = None  # The seat whose strategy is choosing.
@@ -60,7 +60,7 @@ class State:
         groups = {paths: Sharing(board, self.history, paths, self._list_at) for paths in board.facts.sharing.values()}
         self.sharing = {path: groups[paths] for path, paths in sorted(board.facts.sharing.items())}
         self.root = Node(self, board.schema.root)
-        self.assignments: list[Assignment] = []
+        self.assignments: list[ListAssignment] = []
         self.is_copying = False  # The list that is assigned next stands for a copy of itself.
         self._turn_starts: list[int] = []
 
@@ -93,7 +93,7 @@ class State:
         raise self.board.facts.changed_dicts.learn(*paths)
 
 
-class Node(Home):
+class Node(Storage):
     """A part of the schema, in this trace."""
 
     def __init__(self, state: State, part: Part) -> None:
@@ -101,14 +101,14 @@ class Node(Home):
         self.inner = {step: Node(state, inner) for step, inner in part.parts.items()}
         self.is_outlived = part.path in state.board.facts.outlived
         self.sharing = state.sharing.get(part.path)
-        state.t.shapes.homes[self.key] = state.nodes[part.path] = self
+        state.t.shapes.storages[self.key] = state.nodes[part.path] = self
 
     @property
-    def column(self) -> Column:
+    def column(self) -> StateColumn:
         assert isinstance(self.part, Leaf)
         return self.state.board.column(self.part)
 
-    def value(self, address: Address, within: "StateList | None" = None, updating: bool = False) -> Value:
+    def value(self, address: StateAddress, within: "StateList | None" = None, updating: bool = False) -> Value:
         field, t = self.part.field, self.state.t
         if isinstance(field, Labelled):
             return self._labelled(field, self.column.load(address))
@@ -127,11 +127,13 @@ class Node(Home):
         if self.sharing and t.here() in self.state.board.facts.holders:
             self.sharing.before_keeping(self._place(address))
         if isinstance(field, Keyed):
-            return Instance(dicts.Goods, {"_keys": tuple(field._declared), "_values": items})
+            return Instance(dicts.DeclaredDict, {"_keys": tuple(field._declared), "_values": items})
         return items
 
-    def _place(self, address: Address) -> Holder:
-        return Holder(self.part, Address(address.indices, (*address.shelves, *([0] if self.is_outlived else []))))
+    def _place(self, address: StateAddress) -> Holder:
+        return Holder(
+            self.part, StateAddress(address.indices, (*address.snapshots, *([0] if self.is_outlived else [])))
+        )
 
     def _labelled(self, field: Labelled, place: Whole) -> Value:
         board = self.state.board
@@ -166,7 +168,9 @@ class Node(Home):
         is_declared = any(isinstance(value, Field) for value in field._declared.values())
         return not is_declared and self.part.path not in self.state.board.facts.changed_dicts
 
-    def assign(self, address: Address, value: Value, within: "StateList | None" = None, updating: bool = False) -> None:
+    def assign(
+        self, address: StateAddress, value: Value, within: "StateList | None" = None, updating: bool = False
+    ) -> None:
         t, part = self.state.t, self.part
         if isinstance(part.field, Labelled):
             self.column.store(address, self._place_of(part.field, value))
@@ -181,13 +185,13 @@ class Node(Home):
             raise Refusal(whole_record_message(part.name))
         self._assign_list(address, value, within)
 
-    def _assign_list(self, address: Address, value: Value, within: "StateList | None") -> None:
+    def _assign_list(self, address: StateAddress, value: Value, within: "StateList | None") -> None:
         t, part, history, sharing = self.state.t, self.part, self.state.history, self.sharing
         if isinstance(part.field, Keyed):
             if self._is_constant(part.field):
                 self.state.before_changing(part.field._declared)
-            is_goods = isinstance(value, Instance) and value.of is dicts.Goods
-            is_itself = _is_at(self, address, _items_of(value) if is_goods else None)
+            is_declared_dict = isinstance(value, Instance) and value.of is dicts.DeclaredDict
+            is_itself = _is_at(self, address, _items_of(value) if is_declared_dict else None)
             source = sequences.view(t, t.run(dicts.values_for, tuple(part.field._declared), value))
         else:
             is_itself = cast(Truth, t.by_cases(value, lambda case: _is_at(self, address, case)))
@@ -195,9 +199,9 @@ class Node(Home):
         generations = [*(within.generations if within else ()), *([CURRENT] if self.is_outlived else [])]
         target = StateList(self, [*address.indices, *generations])
         lenders = [
-            items.home.part.path
+            items.storage.part.path
             for items in map(_items_of, cases_of(value))
-            if isinstance(items, StateList) and not history.was_replaced_since(items.home.part, items.births)
+            if isinstance(items, StateList) and not history.was_replaced_since(items.storage.part, items.births)
         ]
         identity = cast(Whole, t.by_cases(value, self._identity_of)) if sharing else 0
 
@@ -212,15 +216,15 @@ class Node(Home):
         t.only_if(ar.negate(is_itself), replace)
         history.note_replacement(part)
         if not self.state.is_copying:
-            self.state.assignments.append(Assignment(t.aliases.event(value), part, t.code.where))
+            self.state.assignments.append(ListAssignment(t.aliases.event(value), part, t.code.where))
         self.state.is_copying = False
         if sharing:
             sharing.after_assignment(part.path, lenders)
 
     def _identity_of(self, value: Value) -> Whole:
         t, items = self.state.t, _items_of(value)
-        if isinstance(items, StateList) and items.home.sharing:
-            identity = items.home.sharing.identified(items.holder())
+        if isinstance(items, StateList) and items.storage.sharing:
+            identity = items.storage.sharing.identified(items.holder())
         else:
             identity = items.identity() if isinstance(items, Indexable) else 0
         is_followed = self.sharing and self.sharing.is_followed and not isinstance(identity, int)
@@ -238,35 +242,35 @@ def _holds_records(part: Part) -> bool:
     return isinstance(part.field, Record) or (ITEM in part.parts and _holds_records(part.parts[ITEM]))
 
 
-def _is_at(node: Node, address: Address, value: Value) -> Truth:
+def _is_at(node: Node, address: StateAddress, value: Value) -> Truth:
     """Whether the value is the very list that is there now."""
-    if not (isinstance(value, StateList) and value.home is node):
+    if not (isinstance(value, StateList) and value.storage is node):
         return False
-    theirs, shelves = value.address(), [*address.shelves, *([0] if node.is_outlived else [])]
-    return ar.all_equal([*theirs.indices, *theirs.shelves], [*address.indices, *shelves])
+    theirs, snapshots = value.address(), [*address.snapshots, *([0] if node.is_outlived else [])]
+    return ar.all_equal([*theirs.indices, *theirs.snapshots], [*address.indices, *snapshots])
 
 
 class StateRecord(Thing):
-    home: Node
+    storage: Node
 
     @property
     def cls(self) -> type[Record]:
-        return cast(type[Record], type(self.home.part.field))
+        return cast(type[Record], type(self.storage.part.field))
 
     def read(self, name: str, updating: bool) -> Value:
-        node, state, cls = self.home.inner.get(name), self.home.state, self.cls
+        node, state, cls = self.storage.inner.get(name), self.storage.state, self.cls
         if node:
             is_own = node.part.owner is Owner.SEAT and self.numbers[0] is state.asked
             if node.part.hidden and state.asked is not None and not is_own:
                 raise Refusal(hidden_message(name))
-            return node.value(Address(self.numbers), updating=updating)
-        if name == "index" and self.home.part.path[-1:] == (ITEM,) and cls.index is Record.index:
+            return node.value(StateAddress(self.numbers), updating=updating)
+        if name == "index" and self.storage.part.path[-1:] == (ITEM,) and cls.index is Record.index:
             return self.numbers[-1]
         if issubclass(cls, Game):
             if name in state.members:
                 return state.members[name]
-            for part, home in (("me", cls._seats._player), ("rules", type(cls.rules))):
-                if hasattr(home, name) and not hasattr(cls, name):
+            for part, storage in (("me", cls._seats._player), ("rules", type(cls.rules))):
+                if hasattr(storage, name) and not hasattr(cls, name):
                     state.t.wrong(f"{cls.__name__} has no '{name}'. Did you mean '{part}.{name}'?")
         member = classes.member(state.t, self, name, cls.__mro__)
         if isinstance(member, list | tuple | dict) and (message := misplaced_message(cls, name, member)):
@@ -274,13 +278,13 @@ class StateRecord(Thing):
         return member
 
     def write(self, name: str, value: Value, updating: bool) -> None:
-        state = self.home.state
+        state = self.storage.state
         if state.asked is not None:
             raise Refusal(READ_ONLY)
         if setter := getattr(getattr(self.cls, name, None), "fset", None):
             state.t.call(setter, self, value)
-        elif name in self.home.inner:
-            self.home.inner[name].assign(Address(self.numbers), value, updating=updating)
+        elif name in self.storage.inner:
+            self.storage.inner[name].assign(StateAddress(self.numbers), value, updating=updating)
         else:
             state.t.wrong(undeclared_message(self.cls, name))
 
@@ -288,7 +292,7 @@ class StateRecord(Thing):
 class StateList(Located, Changeable):
     """Its numbers are its indices, and then a generation for each outlived list that it is or lies in."""
 
-    home: Node
+    storage: Node
 
     @property
     def cls(self) -> type:
@@ -296,76 +300,76 @@ class StateList(Located, Changeable):
 
     @property
     def can_resize(self) -> bool:
-        return isinstance(self.home.part.field, Pile)
+        return isinstance(self.storage.part.field, Pile)
 
     @property
     def generations(self) -> Sequence[Whole]:
-        return self.numbers[len(self.home.part.lists) :]
+        return self.numbers[len(self.storage.part.lists) :]
 
-    def address(self, *index: Whole) -> Address:
-        history, part = self.home.state.history, self.home.part
+    def address(self, *index: Whole) -> StateAddress:
+        history, part = self.storage.state.history, self.storage.part
         history.note_use(part, self.births)
         if self.generations:  # Otherwise it never outlasts its place.
-            self.home.state.t.aliases.note_use(self)
+            self.storage.state.t.aliases.note_use(self)
         return history.address(part, [*self.numbers[: len(part.lists)], *index], self.generations)
 
     def holder(self) -> Holder:
-        return Holder(self.home.part, self.address())
+        return Holder(self.storage.part, self.address())
 
     def identity(self) -> Whole:
-        return self.home.sharing.identity(self.holder()) if self.home.sharing else 0
+        return self.storage.sharing.identity(self.holder()) if self.storage.sharing else 0
 
     def _before_use(self) -> None:
-        if self.home.sharing and self.births:
-            self.home.sharing.before_use(self.holder())
+        if self.storage.sharing and self.births:
+            self.storage.sharing.before_use(self.holder())
 
     def _capacity(self) -> Whole:
-        return self.home.state.board.size(cast(List, self.home.part.field)._size)
+        return self.storage.state.board.size(cast(List, self.storage.part.field)._size)
 
     def length(self) -> Whole:
         if not self.can_resize:
             return self._capacity()
         self._before_use()
-        return ar.within(self.home.inner[HEIGHT].column.load(self.address()), 0, bounds(self._capacity())[1])
+        return ar.within(self.storage.inner[HEIGHT].column.load(self.address()), 0, bounds(self._capacity())[1])
 
     def get(self, index: Whole) -> Value:
         self._before_use()
-        return self.home.inner[ITEM].value(self.address(index), self)
+        return self.storage.inner[ITEM].value(self.address(index), self)
 
     def allow_change(self, grows: bool) -> None:
-        if self.home.state.asked is not None:
+        if self.storage.state.asked is not None:
             raise Refusal(READ_ONLY)
         if grows and not self.can_resize:
-            self.home.state.t.wrong(fixed_size_message(self.home.part.name))
+            self.storage.state.t.wrong(fixed_size_message(self.storage.part.name))
         if self.births:  # Otherwise it is being assigned.
-            self.home.state.t.aliases.note_change(self)
-            if self.home.sharing:
-                self.home.sharing.before_change(self.holder())
+            self.storage.state.t.aliases.note_change(self)
+            if self.storage.sharing:
+                self.storage.sharing.before_change(self.holder())
 
     def set(self, index: Whole, value: Value) -> None:
-        self.home.inner[ITEM].assign(self.address(index), value, self)
+        self.storage.inner[ITEM].assign(self.address(index), value, self)
 
     def resize(self, length: Whole) -> None:
-        self.home.state.t.code.check(ar.less(self._capacity(), length), f"'{self.home.part.name}' overflows.")
-        self.home.inner[HEIGHT].column.store(self.address(), length)
+        self.storage.state.t.code.check(ar.less(self._capacity(), length), f"'{self.storage.part.name}' overflows.")
+        self.storage.inner[HEIGHT].column.store(self.address(), length)
 
     def swap_in_lanes(self, first: Whole, second: Whole) -> bool:
-        items = self.home.inner[ITEM]
+        items = self.storage.inner[ITEM]
         if (
             self.generations
             or not isinstance(items.part, Leaf)
-            or items.part.path not in self.home.state.board.facts.written
+            or items.part.path not in self.storage.state.board.facts.written
         ):
             return False
-        self.home.state.t.effects.change(items.part.path)
+        self.storage.state.t.effects.change(items.part.path)
         items.column.array.swap(self.address(first).indices, self.address(second).indices)
         return True
 
     def is_same(self, other: Changeable) -> Truth:
-        if not isinstance(other, StateList) or other.home is not self.home:
+        if not isinstance(other, StateList) or other.storage is not self.storage:
             return False
         ours, theirs = self.address(), other.address()
-        return ar.all_equal(ours.indices + ours.shelves, theirs.indices + theirs.shelves)
+        return ar.all_equal(ours.indices + ours.snapshots, theirs.indices + theirs.snapshots)
 
 
 class FollowedList(ChangeableOldName, StateList):
@@ -373,23 +377,23 @@ class FollowedList(ChangeableOldName, StateList):
 
     @property
     def _tracer(self) -> Tracer:
-        return self.home.state.t
+        return self.storage.state.t
 
     @property
     def can_resize(self) -> bool:
-        return self._may_be_shelved or super().can_resize
+        return self._may_have_snapshots or super().can_resize
 
     @property
-    def _may_be_shelved(self) -> bool:
+    def _may_have_snapshots(self) -> bool:
         return not all(isinstance(generation, int) for generation in self.generations)
 
     def where_it_is(self, use: Callable[[View], Value]) -> Value:
-        in_place = StateList(self.home, self.numbers, self.births)
-        if not self._may_be_shelved:
+        in_place = StateList(self.storage, self.numbers, self.births)
+        if not self._may_have_snapshots:
             return use(in_place)
-        assert self.home.sharing
-        is_shelved = ar.any_of(*map(ar.nonzero, self.address().shelves))
-        found = self.home.sharing.found(ar.select(is_shelved, self.identity(), 0), in_place)
+        assert self.storage.sharing
+        has_snapshots = ar.any_of(*map(ar.nonzero, self.address().snapshots))
+        found = self.storage.sharing.found(ar.select(has_snapshots, self.identity(), 0), in_place)
         return self._tracer.by_cases(found, lambda items: use(cast(View, items)))
 
     def allow_change(self, grows: bool) -> None:

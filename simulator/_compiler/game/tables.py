@@ -5,25 +5,34 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import cast
 
-from simulator._compiler.game.inputs import Inputs
+from simulator._compiler.game.inputs import KernelInputs
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import Whole
 from simulator._compiler.python import classes
 from simulator._compiler.python.tracer import Thing, Tracer
-from simulator._compiler.python.values import Home, Indexable, Located, OneOf, Value, alternatives, cases_of, described
+from simulator._compiler.python.values import (
+    Indexable,
+    Located,
+    OneOf,
+    Storage,
+    Value,
+    alternatives,
+    cases_of,
+    described,
+)
 from simulator._errors import FairdiceError
 from simulator._model.cells import Optional
 from simulator._model.design import Design
-from simulator._model.rows import Form, Row, Rows
+from simulator._model.rows import Row, RowForm, Rows
 
 
-class TableOfRows(Home):
-    def __init__(self, t: Tracer, inputs: Inputs, design: Design, name: str) -> None:
+class TableOfRows(Storage):
+    def __init__(self, t: Tracer, inputs: KernelInputs, design: Design, name: str) -> None:
         self.t, self._inputs, self.name, self.key = t, inputs, name, ("rows", name)
         self.rows: Rows = getattr(design.rules, name)
         inputs.shared(self.key, lambda design: getattr(design.rules, name).fixed_part)  # So that others misfit.
-        t.shapes.homes[self.key] = self
+        t.shapes.storages[self.key] = self
 
     def row(self, index: Whole) -> "RowAt":
         kind = TupleRowAt if issubclass(self.rows.form.cls, tuple) else RowAt
@@ -47,7 +56,7 @@ class TableOfRows(Home):
         value = self.t.lifted(value)
         if isinstance(value, OneOf):
             return cast(Whole, self.t.by_cases(value, lambda case: self.index_of(case, reason)))
-        if not (isinstance(value, RowAt) and value.home is self):
+        if not (isinstance(value, RowAt) and value.storage is self):
             self.t.wrong(reason.format(described(value)))
         return value.numbers[0]
 
@@ -59,40 +68,40 @@ def _numbers(table: str, field: str, design: Design) -> list[object]:
 
 
 class RowAt(Thing):
-    home: TableOfRows
+    storage: TableOfRows
 
     @property
     def cls(self) -> type:
-        return self.home.rows.form.row_class
+        return self.storage.rows.form.row_class
 
     @property
     def as_index(self) -> Whole:
         return self.numbers[0]
 
     def may_be_called(self, word: str) -> bool:
-        return self.home.rows.names.meant(word) is not None
+        return self.storage.rows.names.meant(word) is not None
 
     def has(self, name: str) -> bool:
-        return name in self.home.rows.form.kinds or super().has(name)
+        return name in self.storage.rows.form.kinds or super().has(name)
 
     def read(self, name: str, updating: bool) -> Value:
-        home = self.home
+        storage = self.storage
         if name == "_index_":
             return self.numbers[0]
-        if name in home.rows.form.kinds:
-            return home.cell(name, self.numbers[0])
+        if name in storage.rows.form.kinds:
+            return storage.cell(name, self.numbers[0])
         if not self.has(name):
-            home.t.wrong(classes.missing(self.cls.__name__, name, [*home.rows.form.kinds, *dir(self.cls)]))
-        return classes.member(home.t, self, name, self.cls.__mro__)
+            storage.t.wrong(classes.missing(self.cls.__name__, name, [*storage.rows.form.kinds, *dir(self.cls)]))
+        return classes.member(storage.t, self, name, self.cls.__mro__)
 
     def write(self, name: str, value: Value, updating: bool) -> None:
-        raise Refusal(f'A row cannot change. Keep a count for each, as in {name} = List("{self.home.name}").')
+        raise Refusal(f'A row cannot change. Keep a count for each, as in {name} = List("{self.storage.name}").')
 
 
 class TupleRowAt(RowAt, Indexable):
     @cached_property
     def _fields(self) -> list[str]:
-        return list(self.home.rows.form.kinds)
+        return list(self.storage.rows.form.kinds)
 
     def length(self) -> Whole:
         return len(self._fields)
@@ -101,29 +110,29 @@ class TupleRowAt(RowAt, Indexable):
         if isinstance(index, int):
             return self.read(self._fields[index], False)
         cells = [(ar.equal(index, at), self.read(name, False)) for at, name in enumerate(self._fields)]
-        return self.home.t.shapes.choose(cells)
+        return self.storage.t.shapes.choose(cells)
 
 
 class AllRows(Located, Indexable):
-    home: TableOfRows
+    storage: TableOfRows
 
     @property
     def cls(self) -> type:
         return tuple
 
     def length(self) -> Whole:
-        return len(self.home.rows)
+        return len(self.storage.rows)
 
     def get(self, index: Whole) -> Value:
-        return self.home.row(index)
+        return self.storage.row(index)
 
     def place_of(self, key: Value) -> Value:
         if not any(isinstance(case, str) for case in cases_of(key)):
             return key
-        t, places = self.home.t, []
+        t, places = self.storage.t, []
         for holds, word in alternatives(key):
             try:
-                places.append((holds, self.home.rows.place_of(word) if isinstance(word, str) else word))
+                places.append((holds, self.storage.rows.place_of(word) if isinstance(word, str) else word))
             except FairdiceError as error:
                 if holds is True:
                     t.wrong(str(error))
@@ -134,21 +143,21 @@ class AllRows(Located, Indexable):
 class SomeRows(Located, Indexable):
     """A list of rows that the rules have worked out, such as a deck."""
 
-    home: "Selected"
+    storage: "Selected"
 
     @property
     def cls(self) -> type:
-        return self.home.holder
+        return self.storage.holder
 
     def length(self) -> Whole:
-        return self.home.indices.length()
+        return self.storage.indices.length()
 
     def get(self, index: Whole) -> Value:
-        return self.home.table.row(cast(Whole, self.home.indices.get(index)))
+        return self.storage.table.row(cast(Whole, self.storage.indices.get(index)))
 
 
 @dataclass(eq=False)
-class Selected(Home):
+class Selected(Storage):
     key: Hashable
     table: TableOfRows
     indices: Indexable
@@ -156,7 +165,7 @@ class Selected(Home):
 
 
 class Tables:
-    def __init__(self, t: Tracer, inputs: Inputs, designs: Sequence[Design]) -> None:
+    def __init__(self, t: Tracer, inputs: KernelInputs, designs: Sequence[Design]) -> None:
         self._t, self._inputs, self._designs = t, inputs, designs
         self._names = {rows.form: name for name, rows in designs[0].tables.items()}
         self._made: dict[str, TableOfRows] = {}
@@ -187,10 +196,10 @@ class Tables:
             are_rows = isinstance(rows, list | tuple) and all(isinstance(row, Row) for row in rows)
             return [row._index_ for row in cast(list[Row], rows)] if are_rows else None
 
-        if key not in self._t.shapes.homes:
+        if key not in self._t.shapes.storages:
             table, found = (
-                self[self._names[cast(Form, forms.pop())]],
+                self[self._names[cast(RowForm, forms.pop())]],
                 cast(Indexable, self._inputs.shared((key, "rows"), indices)),
             )
-            self._t.shapes.homes[key] = Selected(key, table, found, holders.pop())
-        return SomeRows(self._t.shapes.homes[key])
+            self._t.shapes.storages[key] = Selected(key, table, found, holders.pop())
+        return SomeRows(self._t.shapes.storages[key])

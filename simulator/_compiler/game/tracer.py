@@ -6,14 +6,14 @@ from typing import NoReturn, cast
 
 import numpy as np
 
-from simulator._compiler.game.board import Address, Board
+from simulator._compiler.game.board import StateAddress, StateBoard
+from simulator._compiler.game.bot_calls import BotCalls
 from simulator._compiler.game.dice import COUNTERS, Dice
 from simulator._compiler.game.facts import GameFacts
-from simulator._compiler.game.inputs import Inputs
-from simulator._compiler.game.mind import MindCalls
+from simulator._compiler.game.inputs import KernelInputs
 from simulator._compiler.game.pauses import Pause, pause_for
 from simulator._compiler.game.recipe import Recipe, Strategies
-from simulator._compiler.game.settings import RulesInForce, Seated, Setting
+from simulator._compiler.game.settings import RulesInForce, RuntimeSetting, Seated
 from simulator._compiler.game.state import State, StateRecord
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
@@ -21,8 +21,9 @@ from simulator._compiler.ir.code import Code
 from simulator._compiler.ir.number import INT, Num, Whole, is_varying
 from simulator._compiler.ir.widths import Profile
 from simulator._compiler.python import sequences, source
+from simulator._compiler.python.constant_arrays import ConstantArray, as_grid
 from simulator._compiler.python.effects import DICE
-from simulator._compiler.python.tables import Table, as_grid
+from simulator._compiler.python.python_tracer import PythonTracer
 from simulator._compiler.python.values import (
     Bound,
     Computed,
@@ -36,7 +37,6 @@ from simulator._compiler.python.values import (
     is_a,
     is_static,
 )
-from simulator._compiler.python.walker import Walker
 from simulator._model import order, referee
 from simulator._model.chance import no_probability_message
 from simulator._model.declarations import Choice, Subset
@@ -53,31 +53,31 @@ def _is_a_draw(node: ast.AST) -> bool:
     return False
 
 
-class GameTracer(Walker):
-    board_type: type[Board] = Board
+class GameTracer(PythonTracer):
+    board_type: type[StateBoard] = StateBoard
 
     def __init__(self, code: Code, facts: GameFacts, profile: Profile, recipe: Recipe) -> None:
         super().__init__(code, facts, profile)
         self.recipe, game = recipe, recipe.designs[0].game
-        self.inputs, self.dice, self.mind = Inputs(self, recipe), Dice(self), MindCalls(self)
+        self.inputs, self.dice, self.bots = KernelInputs(self, recipe), Dice(self), BotCalls(self)
         self.board = board = self.board_type(self, facts, self.inputs, recipe)
-        self._notes = board.after_position(recipe.notebook.words) if recipe.notebook else None
+        self._notes = board.after_position(recipe.intervention.words) if recipe.intervention else None
         put = Primitive(GameTracer._put, methods=(("together", Primitive(GameTracer._put_together)),))
         members: dict[str, Value] = {name: Bound(put, (choice,)) for name, choice in game._choices.items()}
-        self.state = State(board, members | {"rules": RulesInForce(Setting(board, type(game.rules)))})
+        self.state = State(board, members | {"rules": RulesInForce(RuntimeSetting(board, type(game.rules)))})
         self.game = StateRecord(self.state.root)
         self.seat: Whole = 0
         self.pause = pause_for(self, facts, self.dice, recipe.designs[0])
-        self._strategies = [Setting(board, cls, position) for position, cls in enumerate(recipe.strategies)]
-        self._tables: dict[int, tuple[Value, Table | None]] = {}
-        self.asides.append(Game.say)
+        self._strategies = [RuntimeSetting(board, cls, position) for position, cls in enumerate(recipe.strategies)]
+        self._tables: dict[int, tuple[Value, ConstantArray | None]] = {}
+        self.narration_calls.append(Game.say)
         self.classes = [*board.schema.record_classes, *recipe.strategies]
         self.primitives = {
             getattr(Game, name): Primitive(getattr(GameTracer, name))
             for name in (
                 *("_me", "_draw", "_swap_items", "_consult", "_mistake_chance", "_note", "_total"),
                 *("_is_followed_", "_think_", "_thought_flag_", "_hear_", "_hear_flag_"),
-                *("_think_again_", "_notebook_", "_noted_", "_jot_", "_entry_"),
+                *("_think_again_", "_intervention_", "_read_word_", "_write_word_", "_entry_"),
             )
         }
         self.primitives[order.copy_of] = Primitive(GameTracer._copy_of)
@@ -86,7 +86,7 @@ class GameTracer(Walker):
         self.state.is_copying = True
         return items
 
-    def table(self, constant: Value) -> Table | None:
+    def table(self, constant: Value) -> ConstantArray | None:
         if not isinstance(constant, np.ndarray | list | tuple):
             return None
         if id(constant) not in self._tables:
@@ -111,7 +111,7 @@ class GameTracer(Walker):
         return abs(value) < 2**31 if isinstance(value, int) else isinstance(value, float | str | None)
 
     def ambient_changed_by(self, node: ast.AST) -> Sequence[str]:
-        draws = self.state.asked is None and any(map(_is_a_draw, source.own_nodes(node, with_comprehensions=True)))
+        draws = self.state.asked is None and any(map(_is_a_draw, source.scope_nodes(node, with_comprehensions=True)))
         return [COUNTERS[referee.DICE]] if draws else []
 
     def pause_in(self, node: ast.While) -> Pause | None:
@@ -125,7 +125,7 @@ class GameTracer(Walker):
 
     def read(self, name: str) -> Whole:
         """One of the referee's own numbers."""
-        return self.state.root.inner[name].column.load(Address(()))
+        return self.state.root.inner[name].column.load(StateAddress(()))
 
     def _player(self, seat: Whole) -> StateRecord:
         return StateRecord(self.state.root.inner["players"].inner[ITEM], [seat])
@@ -177,7 +177,7 @@ class GameTracer(Walker):
         """Calls `compute` with the player's seat as a number that all lanes share."""
         if isinstance(player, OneOf):
             return self.by_cases(player, lambda case: self._for_the_seat(case, compute))
-        if not (isinstance(player, StateRecord) and player.home.part.path == PLAYER):
+        if not (isinstance(player, StateRecord) and player.storage.part.path == PLAYER):
             self.wrong(f"A choice is put to a player, not to {described(player)}.")
         (seat,) = player.numbers
 
@@ -206,7 +206,11 @@ class GameTracer(Walker):
     def _answer(self, strategy: Seated, choice: str, options: Value) -> Value:
         method, node = strategy.cls._answer(self.board.design.game, choice), self.node
         assert method
-        self.node, self.state.asked, self.read_only_before = strategy.home.key, strategy.numbers[0], self.effects.now()
+        self.node, self.state.asked, self.read_only_before = (
+            strategy.storage.key,
+            strategy.numbers[0],
+            self.effects.now(),
+        )
         try:
             return self.call(method, *[strategy, self.game, options][: referee.argument_count(method)])
         finally:
@@ -229,32 +233,32 @@ class GameTracer(Walker):
             self.warn(no_probability_message(None))
 
     def _is_followed_(self, game: Value) -> bool:
-        return self.recipe.has_mind
+        return self.recipe.has_bots
 
     def _think_(self, game: Value, options: Whole) -> Whole:
-        return self.mind.think(options)
+        return self.bots.think(options)
 
     def _think_again_(self, game: Value, options: Whole) -> Whole:
-        return self.mind.think_again(options)
+        return self.bots.think_again(options)
 
     def _thought_flag_(self, game: Value, index: Whole) -> Value:
-        return self.mind.flag(index)
+        return self.bots.flag(index)
 
     def _hear_(self, game: Value, answer: Whole) -> None:
-        self.mind.hear(answer)
+        self.bots.hear(answer)
 
     def _hear_flag_(self, game: Value, index: Whole, flag: Whole) -> None:
-        self.mind.put_flag(index, flag)
+        self.bots.put_flag(index, flag)
 
-    def _notebook_(self, game: Value) -> Value:
-        return self.recipe.notebook
+    def _intervention_(self, game: Value) -> Value:
+        return self.recipe.intervention
 
-    def _noted_(self, game: Value, place: Whole) -> Whole:
+    def _read_word_(self, game: Value, place: Whole) -> Whole:
         assert self._notes
         self.effects.read(DICE)
         return self._notes.load([place])
 
-    def _jot_(self, game: Value, place: Whole, number: Whole) -> None:
+    def _write_word_(self, game: Value, place: Whole, number: Whole) -> None:
         assert self._notes
         self.effects.change(DICE)
         self._notes.store([place], number)
@@ -267,9 +271,9 @@ class GameTracer(Walker):
         return self.by_cases(option, of)
 
     def _total(self, game: Value, event: str) -> Whole:
-        column = self._player(0).home.inner[event].column
+        column = self._player(0).storage.inner[event].column
         total: Whole = 0
         for seat in range(1 if column.is_pooled else self.board.design.players):
-            total = ar.add(total, column.load(Address((seat,)), updating=True))
+            total = ar.add(total, column.load(StateAddress((seat,)), updating=True))
         self.widths.note(total, column.leaf.path)  # In lanes the seats may share one cell.
         return total

@@ -23,7 +23,7 @@ class Aborted(Exception):
 
 
 @dataclass(frozen=True)
-class Check:
+class RuntimeCheck:
     """A test at run time. Unless it is one of our limits, plain Python meets the same fault and can word it better."""
 
     place: Place
@@ -42,7 +42,7 @@ class Builder(Emitter):
         self.reachable = True
         self.where = Place("", 0)
         self.size = self.loops = self.alias_tags = 0
-        self.checks: list[Check] = []
+        self.checks: list[RuntimeCheck] = []
         self.marks: dict[Place, int] = {}
         self.copies: Counter[Place] = Counter()  # How often each statement is written out.
         self.is_block_marked = False
@@ -124,12 +124,12 @@ class Builder(Emitter):
 
     def leave_if(self, condition: Operand | None, reason: str, is_limit: bool) -> None:
         """Ends the kernel's call with a fault. Without a condition it always does."""
-        self.checks.append(Check(self.where, reason, is_limit))
+        self.checks.append(RuntimeCheck(self.where, reason, is_limit))
         fine, was_marked = self.label(), self.is_block_marked
         if condition:
             self.jump_if(condition, fine, wanted=False)
         self.store_word(layout.FAILED_CHECK, len(self.checks))
-        self.do(ir.Fault(VOID, (word_of(1),)))
+        self.do(ir.FaultReturn(VOID, (word_of(1),)))
         self.lines.append(fine)
         self.reachable, self.is_block_marked = condition is not None, was_marked
 
@@ -159,7 +159,7 @@ class Builder(Emitter):
                 spot.append(ir.AuditOnly(counting.lines))
                 self.regions.append(region)
 
-    def module(self, parameters: Sequence[ir.Parameter], *others: ir.Function) -> ir.Module:
+    def module(self, parameters: Sequence[ir.Argument], *others: ir.Function) -> ir.Module:
         """With this function as `advance`."""
         self._marks.operands = WORK, word_of(self.work_bytes)
         self._entries.operands = WORK, word_of(self.work_bytes + layout.padded(len(self.marks)))

@@ -3,8 +3,8 @@
 from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.instructions import I1, I64, POINTER, VOID, Instruction, Label, Lines, Operand, Type
 
-STATE, WORK = ir.Parameter(POINTER, "state", "noalias"), ir.Parameter(POINTER, "work", "noalias")
-DATA = ir.Parameter(POINTER, "data", "noalias readonly")
+STATE, WORK = ir.Argument(POINTER, "state", "noalias"), ir.Argument(POINTER, "work", "noalias")
+DATA = ir.Argument(POINTER, "data", "noalias readonly")
 
 
 def like(operand: Operand, other: Operand | int) -> Operand:
@@ -58,7 +58,7 @@ class Emitter:
 
     def broadcast(self, value: Operand, lanes: int) -> Operand:
         vector = ir.in_lanes(value.type, lanes)
-        return self.emit(ir.Broadcast(vector, (self.emit(ir.IntoFirstLane(vector, (value,))),)))
+        return self.emit(ir.Splat(vector, (self.emit(ir.IntoFirstLane(vector, (value,))),)))
 
     def offset(self, pointer: Operand, item: Type, count: Operand | int) -> Instruction:
         return self.emit(ir.Offset(POINTER, (pointer, word_of(count)), item))
@@ -82,7 +82,7 @@ class Emitter:
     def call(self, name: str, result: Type, *arguments: Operand) -> Instruction:
         signature = ir.Signature(name, result, tuple(argument.type for argument in arguments))
         self.declared[signature] = None
-        call = ir.Call(result, arguments, signature)
+        call = ir.FunctionCall(result, arguments, signature)
         if result is not VOID:
             return self.emit(call)
         self.do(call)

@@ -55,7 +55,7 @@ class Poison(Operand):
 
 
 @dataclass(slots=True, eq=False)
-class Parameter(Operand):
+class Argument(Operand):
     name: str
     attributes: str = ""
 
@@ -100,7 +100,7 @@ class IntoFirstLane(Instruction):
     __slots__ = ()
 
 
-class Broadcast(Instruction):
+class Splat(Instruction):
     """Copies the first lane to all."""
 
     __slots__ = ()
@@ -148,7 +148,7 @@ class Signature(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Call(Instruction):
+class FunctionCall(Instruction):
     callee: Signature | Instruction
 
 
@@ -160,7 +160,7 @@ class Branch(Instruction):
 
 
 @dataclass(slots=True, eq=False)
-class Switch(Instruction):
+class JumpTable(Instruction):
     cases: dict[int, Label]
     default: Label
 
@@ -169,7 +169,7 @@ class Return(Instruction):
     __slots__ = ()
 
 
-class Fault(Return):
+class FaultReturn(Return):
     """Returns after a check has failed."""
 
     __slots__ = ()
@@ -179,7 +179,7 @@ class Unreachable(Instruction):
     __slots__ = ()
 
 
-class Marker(Instruction):
+class Annotation(Instruction):
     """Tells a later pass something, and is no code."""
 
     __slots__ = ()
@@ -199,7 +199,7 @@ Lines: TypeAlias = "list[Line | Lines]"  # The nested lists are filled in later.
 class Function(NamedTuple):
     name: str
     result: Type
-    parameters: Sequence[Parameter]
+    parameters: Sequence[Argument]
     lines: Lines
 
 

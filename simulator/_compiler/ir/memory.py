@@ -33,7 +33,7 @@ _FEW_CELLS = 16
 MOST_LOOKED_UP, _PART = 256, 32  # Bytes of a table, and of one step through it.
 
 
-class Cell:
+class StackCell:
     """One number on the stack, which LLVM keeps in a register."""
 
     def __init__(self, code: Code, span: Span) -> None:
@@ -44,7 +44,7 @@ class Cell:
         self.pointer: Operand = code.alloca(self.type)
         self._is_aligned = True
 
-    def elsewhere(self, pointer: Operand) -> "Cell":
+    def elsewhere(self, pointer: Operand) -> "StackCell":
         """One of the same kind, in memory that outlasts the kernel's call."""
         twin = copy.copy(self)
         twin.pointer, twin._is_aligned = pointer, False
@@ -71,7 +71,7 @@ def repeat(code: Code, count: Whole, step: Callable[[Whole], None], unrolled: in
         for known in range(count):
             step(known)
         return
-    counter = Cell(code, Span(INT, 0, bounds(count)[1]))
+    counter = StackCell(code, Span(INT, 0, bounds(count)[1]))
     head, done = code.label(), code.label()
     counter.store(0)
     code.place(head)
@@ -290,7 +290,7 @@ class Array:
         """Yields once, inside a loop over the active lanes: the lane, and a pointer to its item at each place."""
         code, spilled = self.code, {}
         for index in filter(is_varying, chain(*places)):
-            spilled[id(index)] = Cell(code, Span(INT, 0, max(index.high, 1), True))
+            spilled[id(index)] = StackCell(code, Span(INT, 0, max(index.high, 1), True))
             spilled[id(index)].store(index)
         code.loops += 1
         left, head, done = code.alloca(I64), code.label(), code.label()

@@ -55,7 +55,7 @@ NO_ADVICE = Advice()
 
 
 def uses(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> dict[Region, Use]:
-    """`regions` are a plain kernel's, the inner ones first, and `entries` how often each was entered."""
+    """`regions` are a scalar kernel's, the inner ones first, and `entries` how often each was entered."""
     entered = dict(zip(regions, entries, strict=True))
     found: dict[Region, Use] = {}
     for region in reversed(regions):

@@ -68,7 +68,7 @@ def _instruction(line: Instruction) -> str:
             return f"select {_listed(given)}"
         case ir.Alloca():
             return f"alloca {_type(line.item)}" if line.count is None else f"alloca [{line.count} x {_type(line.item)}]"
-        case ir.Call():
+        case ir.FunctionCall():
             callee = f"@{line.callee.name}" if isinstance(line.callee, ir.Signature) else _value(line.callee)
             return f"call {_type(line.type)} {callee}({_listed(given)})"
         case ir.Return():
@@ -79,10 +79,10 @@ def _instruction(line: Instruction) -> str:
             return f"freeze {_typed(given[0])}"
         case ir.IntoFirstLane():
             return f"insertelement {_listed([ir.Poison(line.type), given[0]])}, i64 0"
-        case ir.Broadcast():
+        case ir.Splat():
             firsts = ir.Zero(ir.in_lanes(I32, line.type.lanes))
             return f"shufflevector {_listed([given[0], ir.Poison(line.type), firsts])}"
-        case ir.Switch():
+        case ir.JumpTable():
             cases = (f"{_type(given[0].type)} {number}, label %{label.name}" for number, label in line.cases.items())
             return f"switch {_typed(given[0])}, label %{line.default.name} [{' '.join(cases)}]"
         case ir.Unreachable():
@@ -105,7 +105,7 @@ def _typed(operand: Operand) -> str:
 
 
 def _value(operand: Operand) -> str:
-    if isinstance(operand, (Instruction, ir.Parameter)):
+    if isinstance(operand, (Instruction, ir.Argument)):
         return f"%{operand.name}"
     if not isinstance(operand, ir.Constant):
         return "zeroinitializer" if isinstance(operand, ir.Zero) else "poison"

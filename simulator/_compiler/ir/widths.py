@@ -36,7 +36,7 @@ def widths_of(profile: Profile) -> Hashable:
 class Widths:
     def __init__(self, code: Code, profile: Profile) -> None:
         self._code, self._profile = code, dict(profile)
-        self.slots: dict[Slot, int] = {}  # Where in the work buffer a plain kernel notes each.
+        self.slots: dict[Slot, int] = {}  # Where in the work buffer a scalar kernel notes each.
 
     def expect(self, slot: Slot, value: int) -> None:
         self._profile[slot] = self._profile.get(slot, 0) | used_bits(value)

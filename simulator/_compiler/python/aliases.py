@@ -8,7 +8,7 @@ from simulator._compiler.python.effects import Effects
 from simulator._compiler.python.values import Value
 
 
-class Event(NamedTuple):
+class ListEvent(NamedTuple):
     items: Value
     time: int
     loops: tuple[int, ...]  # When each enclosing run-time loop began, the outermost first.
@@ -21,14 +21,14 @@ class Event(NamedTuple):
 class Aliases:
     def __init__(self, effects: Effects, loop_starts: Sequence[int]) -> None:
         self._effects, self._loop_starts = effects, loop_starts
-        self.uses: list[Event] = []
-        self.changes: list[Event] = []
-        self.comparisons: list[Event] = []  # Comparisons with `is`.
-        self.renewals: list[Event] = []  # Uses of a constant that Python would make anew each time.
+        self.uses: list[ListEvent] = []
+        self.changes: list[ListEvent] = []
+        self.comparisons: list[ListEvent] = []  # Comparisons with `is`.
+        self.renewals: list[ListEvent] = []  # Uses of a constant that Python would make anew each time.
         self.copies: list[tuple[Value, Value]] = []  # Pairs of a list and the copy that replaces it.
 
-    def event(self, items: Value) -> Event:
-        return Event(items, self._effects.now(), tuple(self._loop_starts))
+    def event(self, items: Value) -> ListEvent:
+        return ListEvent(items, self._effects.now(), tuple(self._loop_starts))
 
     def note_use(self, items: Value) -> None:
         self.uses.append(self.event(items))

@@ -10,8 +10,8 @@ from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import USUAL_TYPES, Num, Truth
 from simulator._compiler.python import classes, comparisons, constants, sequences
+from simulator._compiler.python.constant_arrays import ConstantArray
 from simulator._compiler.python.prelude import lists, sets
-from simulator._compiler.python.tables import Table
 from simulator._compiler.python.tracer import Thing, Tracer, plain
 from simulator._compiler.python.values import (
     Bound,
@@ -74,7 +74,7 @@ def read(t: Tracer, owner: Value, name: str, updating: bool = False) -> Value:
     for kind, methods in _METHODS.items():
         if name in methods and issubclass(cls, kind) and getattr(cls, name) is getattr(kind, name):
             return Bound(methods[name], (owner,))
-    if isinstance(owner, Table) and name == "shape":
+    if isinstance(owner, ConstantArray) and name == "shape":
         return Items(list(owner.shape))
     if is_static(owner):
         return _of_constant(t, owner, name)
@@ -88,7 +88,7 @@ def read(t: Tracer, owner: Value, name: str, updating: bool = False) -> Value:
 def _inherited(t: Tracer, after: type, name: str, owner: Value) -> Value:
     """The attribute that `super()` finds. In a class method, the owner is a class."""
     owner = t.lifted(owner)
-    cls = owner if isinstance(owner, type) else classes.own_class(owner)
+    cls = owner if isinstance(owner, type) else classes.traced_class(owner)
     if after not in cls.__mro__:
         t.wrong(f"super() needs a {after.__name__} here, but this is {described(owner)}.")
     if isinstance(owner, type):

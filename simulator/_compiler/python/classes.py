@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
 
-def own_class(value: Value) -> type:
+def traced_class(value: Value) -> type:
     """The class whose members the compiler traces."""
     return value.of if isinstance(value, Instance) else class_of(value)
 
@@ -36,7 +36,7 @@ def member(t: Tracer, owner: Value, name: str, classes: Sequence[type]) -> Value
     if isinstance(found, property):
         return t.call(found.fget, owner)
     if isinstance(found, staticmethod | classmethod):
-        return found.__get__(None, own_class(owner))
+        return found.__get__(None, traced_class(owner))
     if isinstance(found, cached_property):
         raise Refusal(f"'{name}' is a cached_property, which would go stale in play. Make it a property.")
     if hasattr(type(found), "__get__") and not isinstance(found, type):
@@ -46,7 +46,7 @@ def member(t: Tracer, owner: Value, name: str, classes: Sequence[type]) -> Value
 
 def special_method(value: Value, name: str) -> FunctionType | None:
     """A method such as __eq__ that the author or the prelude has written for the value's class."""
-    method = getattr(own_class(value), name, None)
+    method = getattr(traced_class(value), name, None)
     if not isinstance(method, FunctionType) or is_generated(method):
         return None
     return method if is_authors_file(method.__code__.co_filename) or method.__module__.startswith(__package__) else None
@@ -62,7 +62,7 @@ def is_generated(function: Value) -> bool:
 
 def compared_fields(t: Tracer, value: Value) -> Items:
     fields: Iterable[dataclasses.Field[object]] = inspect.getattr_static(
-        own_class(value), "__dataclass_fields__"
+        traced_class(value), "__dataclass_fields__"
     ).values()
     return Items([t.attribute(value, field.name) for field in fields if field.compare])
 

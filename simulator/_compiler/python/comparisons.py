@@ -97,7 +97,9 @@ def equals(t: Tracer, a: Value, b: Value) -> Truth:
         return ar.equal(a, b)
     for word, other in ((a, b), (b, a)):
         if type(word) is str and isinstance(other, Num | OneOf):
-            t.slips.word_compared(t.code.where, word, [case for case in cases_of(other) if isinstance(case, str)])
+            t.dead_comparisons.word_compared(
+                t.code.where, word, [case for case in cases_of(other) if isinstance(case, str)]
+            )
     return _equals(t, a, b)
 
 
@@ -114,12 +116,12 @@ def _equals(t: Tracer, a: Value, b: Value) -> Truth:
             if not isinstance(other, Thing | Num) and is_a(other, *row.cls.__bases__):
                 raise Refusal(OWN_ROWS_ONLY)
             if type(other) is str and row.may_be_called(other):
-                t.slips.rows_named[t.code.where] = other
+                t.dead_comparisons.rows_named[t.code.where] = other
             return isinstance(other, Thing) and identical(t, row, other)
     if is_a(a, np.ndarray) or is_a(b, np.ndarray):
         raise Refusal(ONLY_TABLES)
     if is_a(a, list, tuple) and is_a(b, list, tuple):
-        t.slips.sequences_compared(t.code.where, is_a(a, list) == is_a(b, list))
+        t.dead_comparisons.sequences_compared(t.code.where, is_a(a, list) == is_a(b, list))
     if is_static(a) and is_static(b):
         return bool(a == b)
     for first, second in ((a, b), (b, a)):
@@ -189,7 +191,7 @@ def identical(t: Tracer, a: Value, b: Value, is_a_case: bool = False) -> Truth:
     if is_number(a) or is_number(b) or class_of(a) is not class_of(b):
         return False
     if isinstance(a, Thing) and isinstance(b, Thing):
-        return a.home is b.home and ar.all_equal(a.numbers, b.numbers)
+        return a.storage is b.storage and ar.all_equal(a.numbers, b.numbers)
     if isinstance(a, Changeable) and isinstance(b, Changeable):
         t.aliases.comparisons += map(t.aliases.event, (a, b))
         return ar.any_of(a.is_same(b), is_one_list(a.identity(), b.identity()))

@@ -7,13 +7,13 @@ from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import Truth
 from simulator._compiler.python import (
-    asides,
     attributes,
     calls,
     comparisons,
     constants,
     iterators,
     library,
+    narration,
     operators,
     sequences,
     source,
@@ -207,8 +207,10 @@ def _text(t: Tracer, node: ast.JoinedStr | ast.FormattedValue) -> Value:
 
 def _call(t: Tracer, node: ast.Call) -> Value:
     function = t.evaluate(node.func)
-    if any((function.function if isinstance(function, Bound) else function) is aside for aside in t.asides):
-        asides.check(t, node)
+    if any(
+        (function.function if isinstance(function, Bound) else function) is skipped for skipped in t.narration_calls
+    ):
+        narration.check(t, node)
         return None
     # Checked first, or the error would be about an argument.
     if is_static(function) and not isinstance(node.func, ast.Name):

@@ -57,7 +57,7 @@ class Facts:
     varying_ambient: Known[Variable] = field(default_factory=Known)
     reused_iterators: Known[Site] = field(default_factory=Known)
     # Calls inside say(...) that are known to have no effect.
-    untraced_asides: Known[Site] = field(default_factory=Known)
+    harmless_narration: Known[Site] = field(default_factory=Known)
     # The code can tell 1 from True or 1.0, or a constant tuple from an equal one, so merges must keep them apart.
     keeps_identities: bool = False
     sets_shrink: bool = False

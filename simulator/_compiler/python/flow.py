@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Aborted
 from simulator._compiler.ir.instructions import Lines
-from simulator._compiler.ir.memory import Cell
+from simulator._compiler.ir.memory import StackCell
 from simulator._compiler.ir.number import BOOL, Num, Number, Span, Truth, is_varying
 from simulator._compiler.python.lists import LocalList, common_length
 from simulator._compiler.python.trace import Trace, Variables
@@ -69,8 +69,8 @@ def has_other_name(items: LocalList | Items, holders: Iterable[Value]) -> bool:
         return True
     others = reached_from(Items(list(holders)))
     if isinstance(items, LocalList):
-        return items.home.is_shared or any(
-            isinstance(other, LocalList) and other.home is items.home for other in others
+        return items.storage.is_shared or any(
+            isinstance(other, LocalList) and other.storage is items.storage for other in others
         )
     return any(isinstance(other, Items) and not other.origins.isdisjoint(items.origins) for other in others)
 
@@ -136,7 +136,7 @@ class Junction:
         return merged
 
     def _lanes_arrived(self) -> Num:
-        cell = Cell(self.code, Span(BOOL, varying=True))
+        cell = StackCell(self.code, Span(BOOL, varying=True))
         with self.code.at(self.opening):
             cell.store(False)
         for arrival in self.arrivals:
@@ -162,11 +162,11 @@ class Junction:
         with self.code.at(self._after):
             return shapes.rebuild(shape, (cell.load() for cell in cells))
 
-    def _cell(self, span: Span, numbers: tuple[Number | None, ...]) -> Cell:
+    def _cell(self, span: Span, numbers: tuple[Number | None, ...]) -> StackCell:
         given = [(arrival, n) for arrival, n in zip(self.arrivals, numbers, strict=True) if n is not None]
         differ = any(arrival.repeats or number is not given[0][1] for arrival, number in given)
         varying = any(is_varying(number) or (differ and not arrival.together) for arrival, number in given)
-        cell = Cell(self.code, replace(span, varying=varying))
+        cell = StackCell(self.code, replace(span, varying=varying))
         with self.code.at(self.opening):
             cell.store(0)
         for at, (arrival, number) in enumerate(given):
@@ -177,8 +177,8 @@ class Junction:
 
     def _are_best_copied(self, name: str, lists: list[LocalList | Items]) -> bool:
         """Otherwise each stays where it is, and every later use asks which one it was."""
-        homes = {items.home if isinstance(items, LocalList) else None for items in lists}
-        if len(homes) == 1 or len({items.cls for items in lists}) > 1:
+        storages = {items.storage if isinstance(items, LocalList) else None for items in lists}
+        if len(storages) == 1 or len({items.cls for items in lists}) > 1:
             return False
         if any(isinstance(part, LocalList) for items in lists for part in reached_from(Items(list(items.inner())))):
             return False
@@ -188,7 +188,7 @@ class Junction:
     def _copied(self, name: str, lists: list[LocalList | Items]) -> LocalList:
         with self.code.at(self.opening, self.mask):
             merged = LocalList.blank(self.trace, (self.key, name), common_length(list(lists)), lists[0].cls)
-        merged.home.stand_for_others(self._closed)
+        merged.storage.stand_for_others(self._closed)
         for arrival, items in zip(self.arrivals, lists, strict=True):
             with self.code.at(arrival.spot, arrival.mask):
                 merged.become(items)

@@ -7,7 +7,7 @@ from typing import Self
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Aborted, Refusal
-from simulator._compiler.ir.memory import Cell
+from simulator._compiler.ir.memory import StackCell
 from simulator._compiler.ir.number import INT, Span, bounds, is_varying
 from simulator._compiler.python import sequences
 from simulator._compiler.python.loops import Loop, Pausing
@@ -52,7 +52,9 @@ class Usage:
     def __init__(self, t: Tracer) -> None:
         self._t, self._site, self._born, self._is_used = t, t.here(), t.effects.now(), False
         self.state = (
-            Cell(t.code, Span(INT, _FRESH, _USED_UP, varying=True)) if self._site in t.facts.reused_iterators else None
+            StackCell(t.code, Span(INT, _FRESH, _USED_UP, varying=True))
+            if self._site in t.facts.reused_iterators
+            else None
         )
         self.become(_FRESH)
 
@@ -182,7 +184,7 @@ def _each_lazily(t: Tracer, lazy: Lazy, body: Body, walk: Walk) -> None:
     t.only_if(ar.equal(state, _FRESH), use)
 
 
-def set_aside(t: Tracer, lazy: Value) -> View:
+def collected_early(t: Tracer, lazy: Value) -> View:
     """Collects all of an iterator's items at once, although Python might have asked for only some."""
     items = sequences.view(t, t.collected(lazy))
     for case in cases_of(lazy):
@@ -229,7 +231,7 @@ def _each_at_run_time(t: Tracer, items: View, body: Body, walk: Walk) -> None:
     assert isinstance(items, Indexable)
     count = items.length()
     longest = bounds(count)[1]
-    counter = Cell(t.code, Span(INT, 0, max(longest, 1)))
+    counter = StackCell(t.code, Span(INT, 0, max(longest, 1)))
     counter.store(0)
 
     def one_pass(loop: Loop) -> None:

@@ -29,7 +29,7 @@ class Arm(NamedTuple):
     body: tuple[ast.stmt, ...]
 
 
-class Ladder(NamedTuple):
+class IfLadder(NamedTuple):
     """Tests of one variable against constants: a run of ifs, a chain of elifs, or a match."""
 
     statements: tuple[ast.stmt, ...]
@@ -38,9 +38,9 @@ class Ladder(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def steps(body: tuple[ast.stmt, ...]) -> Sequence[ast.stmt | Ladder]:
+def steps(body: tuple[ast.stmt, ...]) -> Sequence[ast.stmt | IfLadder]:
     """The statements, with a Ladder in place of those that have enough similar arms."""
-    found: list[ast.stmt | Ladder] = []
+    found: list[ast.stmt | IfLadder] = []
     for subject, run in groupby(body, _unchanged_subject):
         statements = tuple(run)
         if subject:
@@ -84,13 +84,13 @@ def _chain(node: ast.stmt) -> tuple[list[Arm], Sequence[ast.stmt]]:
 
 def _ladder(
     statements: tuple[ast.stmt, ...], arms: list[Arm], otherwise: Sequence[ast.stmt]
-) -> Sequence[ast.stmt | Ladder]:
+) -> Sequence[ast.stmt | IfLadder]:
     by_form: dict[Hashable, list[Arm]] = {}
     for arm in arms if len(arms) >= _FEWEST_SIMILAR else ():
         by_form.setdefault(_form(arm.body), []).append(arm)
     similar = [group for group in by_form.values() if len(group) >= _FEWEST_SIMILAR]
     singles = [[arm] for group in by_form.values() if len(group) < _FEWEST_SIMILAR for arm in group]
-    return [Ladder(statements, similar + singles, otherwise)] if similar else statements
+    return [IfLadder(statements, similar + singles, otherwise)] if similar else statements
 
 
 def _form(part: object) -> Hashable:
@@ -111,12 +111,12 @@ def _constants(body: Sequence[ast.stmt]) -> Iterator[ast.Constant]:
         node
         for statement in body
         if not isinstance(statement, source.Definition)
-        for node in source.own_nodes(statement)
+        for node in source.scope_nodes(statement)
     )
     return (node for node in nodes if isinstance(node, ast.Constant))
 
 
-def climb(t: Tracer, ladder: Ladder) -> bool:
+def compile_merged(t: Tracer, ladder: IfLadder) -> bool:
     """Compiles the ladder with its similar arms merged. Returns False if they must stay apart."""
     site, subject = (t.path, ladder.statements[0]), ladder.groups[0][0].subject
     arms = [arm for similar in ladder.groups for arm in similar]

@@ -8,7 +8,7 @@ from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Place, Refusal
 from simulator._compiler.ir.emitter import WORK
 from simulator._compiler.ir.instructions import I8
-from simulator._compiler.ir.memory import Array, Cell, cell_bytes, repeat, stored_type
+from simulator._compiler.ir.memory import Array, StackCell, cell_bytes, repeat, stored_type
 from simulator._compiler.ir.number import INT, USUAL_TYPES, Span, Truth, Whole, bounds, is_varying
 from simulator._compiler.python.effects import Scratch
 from simulator._compiler.python.shapes import Shape, loosened
@@ -18,11 +18,11 @@ from simulator._compiler.python.values import (
     Changeable,
     Composite,
     Dynamic,
-    Home,
     Items,
     Located,
     OneOf,
     Site,
+    Storage,
     Value,
     View,
     alternatives,
@@ -35,7 +35,7 @@ _FITS_THE_STACK = _SHORT = 16
 _TWO_NAMES = "This list may have a second name, or lie in another list, and cannot be changed. Copy it with list(...)."
 
 
-class Storage(Home, Scratch):
+class ListStorage(Storage, Scratch):
     """The memory of the lists that one expression makes. Its items' shape is that of the first one stored."""
 
     def __init__(self, trace: Trace, origin: Site, length: Whole | None, kind: type) -> None:
@@ -44,23 +44,23 @@ class Storage(Home, Scratch):
         self.made_at = self.born
         trace.lists_made[origin] += 1
         self.key = origin, trace.lists_made[origin]
-        trace.shapes.homes[self.key] = self
+        trace.shapes.storages[self.key] = self
         self.grows = origin in trace.facts.growing or length is None
         most = MOST_ITEMS if code.lanes == 1 else MOST_ITEMS_IN_LANES
         self.capacity = max(length, 0) if isinstance(length, int) and not self.grows else most
         if self.capacity > 100_000 // code.lanes:
             raise Refusal(f"A local list of {self.capacity:,} items is too long.")
-        self.count = Cell(code, Span(INT, 0, self.capacity, varying=True))
-        self.longest = Cell(code, Span(INT, 0, self.capacity))  # In any lane, so far.
+        self.count = StackCell(code, Span(INT, 0, self.capacity, varying=True))
+        self.longest = StackCell(code, Span(INT, 0, self.capacity))  # In any lane, so far.
         with code.at(code.entry):
             self.count.store(0)
             self.longest.store(0)
             if origin in trace.facts.shared:
-                self.identity = Cell(code, Span(INT, 0, 2 * MOST_IDENTITIES - 1, varying=True))
+                self.identity = StackCell(code, Span(INT, 0, 2 * MOST_IDENTITIES - 1, varying=True))
                 self.identity.store(0)
         self.shape = trace.shapes.recalled(trace.facts.item_shapes.get(origin))
         self.is_shared = False  # It stands for a list that is also kept elsewhere, so neither may change.
-        self.copies: list[Storage] = []
+        self.copies: list[ListStorage] = []
         self.last_change: tuple[int, Place] | None = None
         self.most = 0  # The greatest length that any code so far may give it.
         self._guessed = False
@@ -118,12 +118,12 @@ class Storage(Home, Scratch):
 class LocalList(Located, Changeable):
     """Its one number is its length, unless it grows."""
 
-    home: Storage
+    storage: ListStorage
 
     @classmethod
     def blank(cls, trace: Trace, origin: Site, length: Whole | None = None, kind: type = list) -> "LocalList":
         """A list whose items are yet to be set. Without a length it is empty, and can grow."""
-        storage = Storage(trace, origin, length, kind)
+        storage = ListStorage(trace, origin, length, kind)
         length = 0 if length is None else ar.larger(length, 0)
         _check_room(trace, ar.less(storage.capacity, length))
         length = ar.within(length, 0, storage.capacity)
@@ -135,95 +135,97 @@ class LocalList(Located, Changeable):
 
     @property
     def cls(self) -> type:
-        return self.home.kind
+        return self.storage.kind
 
-    def own(self) -> "LocalList":
+    def unshared(self) -> "LocalList":
         """What its own memory holds."""
         return self
 
     def length(self) -> Whole:
-        self.home.trace.effects.read(self.home)
-        self.home.trace.aliases.note_use(self)
+        self.storage.trace.effects.read(self.storage)
+        self.storage.trace.aliases.note_use(self)
         if self.numbers:
             return self.numbers[0]
-        count = self.home.count.load()
-        return count if (bound := self.home.bound) is None else ar.within(count, 0, max(bound, 1))
+        count = self.storage.count.load()
+        return count if (bound := self.storage.bound) is None else ar.within(count, 0, max(bound, 1))
 
     def extent(self) -> Whole:
         """A bound on the length that all lanes share."""
         length = self.length()
-        return (self.home.bound or self.home.longest.load()) if is_varying(length) else length
+        return (self.storage.bound or self.storage.longest.load()) if is_varying(length) else length
 
     def allow_change(self, grows: bool) -> None:
-        home, trace = self.home, self.home.trace
-        if trace.read_only_before is not None and home.born < trace.read_only_before:
+        storage, trace = self.storage, self.storage.trace
+        if trace.read_only_before is not None and storage.born < trace.read_only_before:
             raise Refusal("A strategy cannot change the options that it is given. Change a copy, made with list(...).")
-        if home.is_shared:
+        if storage.is_shared:
             raise Refusal(_TWO_NAMES)
-        if grows and not home.grows:
-            raise trace.facts.growing.learn(home.origin)
-        trace.effects.change(home)
+        if grows and not storage.grows:
+            raise trace.facts.growing.learn(storage.origin)
+        trace.effects.change(storage)
         trace.aliases.note_change(self)
-        home.last_change = trace.effects.now(), trace.code.where
+        storage.last_change = trace.effects.now(), trace.code.where
 
     def resize(self, length: Whole) -> None:
-        home, code = self.home, self.home.trace.code
-        _check_room(home.trace, ar.less(home.capacity, length))
-        home.count.store(length, code.mask)
-        home.most = max(home.most, bounds(length)[1])
-        if home.bound is not None:
-            home.longest.store(ar.larger(home.longest.load(), min(home.bound, home.capacity)))
+        storage, code = self.storage, self.storage.trace.code
+        _check_room(storage.trace, ar.less(storage.capacity, length))
+        storage.count.store(length, code.mask)
+        storage.most = max(storage.most, bounds(length)[1])
+        if storage.bound is not None:
+            storage.longest.store(ar.larger(storage.longest.load(), min(storage.bound, storage.capacity)))
         elif code.lanes > 1:
             head, done = code.label(), code.label()
             code.place(head)
-            longest = home.longest.load()
+            longest = storage.longest.load()
             is_longer = code.anywhere(ar.all_of(code.mask, ar.less(longest, length)))
-            code.jump_if(code.shared(ar.all_of(is_longer, ar.less(longest, home.capacity))), done, wanted=False)
-            home.longest.store(ar.add(longest, 1))
+            code.jump_if(code.shared(ar.all_of(is_longer, ar.less(longest, storage.capacity))), done, wanted=False)
+            storage.longest.store(ar.add(longest, 1))
             code.jump(head)
             code.place(done)
 
     def get(self, index: Whole) -> Value:
         extents = [self.extent()]
-        numbers = [array.load([index], extents) for array in self.home.arrays()]
-        return self.home.trace.shapes.rebuild(self.home.shape, iter(numbers))
+        numbers = [array.load([index], extents) for array in self.storage.arrays()]
+        return self.storage.trace.shapes.rebuild(self.storage.shape, iter(numbers))
 
     def set(self, index: Whole, value: Value) -> None:
-        home, trace, extents = self.home, self.home.trace, [self.extent()]
+        storage, trace, extents = self.storage, self.storage.trace, [self.extent()]
         value = with_lists_replaced(trace, value, _kept_inside)
-        home.expect(trace.shapes.of(value))
-        for at, (array, number) in enumerate(zip(home.arrays(), trace.shapes.flatten(value, home.shape), strict=True)):
+        storage.expect(trace.shapes.of(value))
+        for at, (array, number) in enumerate(
+            zip(storage.arrays(), trace.shapes.flatten(value, storage.shape), strict=True)
+        ):
             if (number := trace.filler if number is None else number) is not None:
-                array.store([index], trace.widths.admit(number, array.span, (home.origin, at)), extents)
+                array.store([index], trace.widths.admit(number, array.span, (storage.origin, at)), extents)
 
     def append(self, value: Value) -> None:
         length = self.length()
         self.resize(ar.add(length, 1))
-        self.set(ar.within(length, 0, self.home.capacity - 1), value)
+        self.set(ar.within(length, 0, self.storage.capacity - 1), value)
 
     def swap_in_lanes(self, first: Whole, second: Whole) -> bool:
-        for array in self.home.arrays():
+        for array in self.storage.arrays():
             array.swap([first], [second])
         return True
 
     def is_same(self, other: Changeable) -> Truth:
         if not isinstance(other, LocalList):
             return False
-        if self.home is not other.home and self.home.is_shared and other.home.is_shared:
+        if self.storage is not other.storage and self.storage.is_shared and other.storage.is_shared:
             raise Refusal("These lists may have been copied, so `is` cannot tell them apart. Compare them with ==.")
-        return self.home is other.home
+        return self.storage is other.storage
 
     def become(self, source: View) -> None:
         """Takes the length and items of another sequence."""
-        with self.home.trace.aliases.ignoring_uses():  # A copy is made only once it is needed, and out of order.
+        with self.storage.trace.aliases.ignoring_uses():  # A copy is made only once it is needed, and out of order.
             self._become(source)
 
     def _become(self, source: View) -> None:
-        code = self.home.trace.code
-        self.home.trace.aliases.copies.append((source, self))
+        code = self.storage.trace.code
+        self.storage.trace.aliases.copies.append((source, self))
         if isinstance(source, LocalList):
-            source.home.copies.append(self.home)
-            source = source.own()
+            source.storage.copies.append(self.storage)
+            source = source.unshared()
         if isinstance(source, Items) and not source.is_dense:
             self.resize(0)
             for item, guard in zip(source.items, source.guards, strict=True):
@@ -231,7 +233,7 @@ class LocalList(Located, Changeable):
                     self.append(item)
             return
         length = len(source.items) if isinstance(source, Items) else source.length()
-        if self.home.grows:
+        if self.storage.grows:
             self.resize(length)
         if isinstance(source, Items):
             for index, item in enumerate(source.items):
@@ -249,10 +251,10 @@ class LocalList(Located, Changeable):
         length = self.length()
         most = length if isinstance(length, int) else min(bounds(length)[1], MOST_ITEMS_INSIDE)
         reason = f"A list of changing length can hold {most} items while it lies in another. Keep it in a Pile."
-        self.home.trace.code.check(ar.less(most, length), reason, is_limit=True)
+        self.storage.trace.code.check(ar.less(most, length), reason, is_limit=True)
         items = [self.get(index) for index in range(most)]
         frozen = Items(items, [ar.less(index, length) for index in range(most)], self.cls, frozenset([INSIDE]))
-        self.home.trace.aliases.copies.append((self, frozen))
+        self.storage.trace.aliases.copies.append((self, frozen))
         return frozen
 
 
@@ -261,9 +263,9 @@ def _check_room(trace: Trace, too_long: Truth) -> None:
 
 
 def _kept_inside(items: LocalList) -> Value:
-    trace = items.home.trace
-    later_loops = (start for start in trace.loop_starts if start > items.home.born)
-    items.home.share(since=next(later_loops, trace.effects.now()))
+    trace = items.storage.trace
+    later_loops = (start for start in trace.loop_starts if start > items.storage.born)
+    items.storage.share(since=next(later_loops, trace.effects.now()))
     return items.frozen()
 
 

@@ -9,11 +9,11 @@ from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.instructions import I64, VOID, Lines
-from simulator._compiler.ir.memory import Cell
+from simulator._compiler.ir.memory import StackCell
 from simulator._compiler.ir.number import BOOL, Num, Span, Truth, is_varying
 from simulator._compiler.python.flow import Junction, Later, has_other_name, known, now
-from simulator._compiler.python.lists import LocalList, Storage, common_length, with_lists_replaced
-from simulator._compiler.python.shapes import Row, Shape, Union, loosened
+from simulator._compiler.python.lists import ListStorage, LocalList, common_length, with_lists_replaced
+from simulator._compiler.python.shapes import ItemsShape, Shape, Union, loosened
 from simulator._compiler.python.trace import Trace, Variables
 from simulator._compiler.python.values import (
     CARRIED,
@@ -38,7 +38,7 @@ class Pausing(Protocol):
 
     def enter(self, changed_ambient: Sequence[str]) -> None: ...
 
-    def carry(self, value: Value, cells: list[Cell]) -> None:
+    def carry(self, value: Value, cells: list[StackCell]) -> None:
         """Before the loop, where the cells of a variable have just been given their first values."""
 
     def goes_on(self) -> Truth: ...
@@ -65,7 +65,7 @@ class Loop:
             pause.enter(self.ambient)
         self.trace, self.code, self.key, self.outside = trace, code, key, outside
         self.entry, self.initial, self.entry_mask = code.reserve(), variables | trace.ambient, code.mask
-        self._lanes = Cell(code, Span(BOOL, varying=True)) if diverges and code.lanes > 1 else None
+        self._lanes = StackCell(code, Span(BOOL, varying=True)) if diverges and code.lanes > 1 else None
         self.done = Junction(trace, (key, "done"), variables, outside)  # By its condition, not by break.
         if self._lanes:
             self._lanes.store(code.mask)
@@ -79,7 +79,7 @@ class Loop:
             code.mask = self._lanes.load()
         self.top = code.reserve()
         self.final: Variables | None = None  # At the end of a pass, if any gets there.
-        self.heirs: dict[Storage, list[Storage | None]] = {}  # What each list of a pass lives on in.
+        self.heirs: dict[ListStorage, list[ListStorage | None]] = {}  # What each list of a pass lives on in.
         self._carriers: list[_Carrier] = []
         self._laters = {
             name: Later(partial(self._carry, name), [self.initial.get(name)]) for name in [*names, *self.ambient]
@@ -171,7 +171,7 @@ class _Carrier:
             # Draws are counted once for all lanes until that proves wrong, since most loops draw the same in each.
             self._is_shared = name in loop.ambient and key not in facts.varying_ambient
             spans = [trace.widths.span((key, at), span.kind) for at, span in enumerate(trace.shapes.spans(self.shape))]
-            self._cells = [Cell(code, replace(span, varying=not self._is_shared)) for span in spans]
+            self._cells = [StackCell(code, replace(span, varying=not self._is_shared)) for span in spans]
             self._store(initial)
         with code.at(loop.top):
             value = trace.shapes.rebuild(self.shape, (cell.load() for cell in self._cells))
@@ -197,10 +197,10 @@ class _Carrier:
     def _make_list(self, first: list[LocalList | Items]) -> None:
         kind = self.trace.facts.carried_lists[self.key]
         self.list = LocalList.blank(self.trace, self.key, common_length(list(first)), kind)
-        self.list.home.stand_for_others(self.loop.start)
+        self.list.storage.stand_for_others(self.loop.start)
 
     def _is_young(self, items: LocalList) -> bool:
-        return items.home.born >= self.loop.start
+        return items.storage.born >= self.loop.start
 
     def _is_copied(self, case: Value) -> bool:
         if not isinstance(case, LocalList | Items) or case.cls is not self.trace.facts.carried_lists.get(self.key):
@@ -222,20 +222,20 @@ class _Carrier:
     def _copy(self, holds: Truth, source: LocalList | Items, spot: Lines) -> None:
         loop, code, target = self.loop, self.loop.code, self.list
         assert target
-        if not target.home.grows and common_length([target, source]) is None:
+        if not target.storage.grows and common_length([target, source]) is None:
             raise self.trace.facts.growing.learn(self.key)
         if isinstance(source, LocalList) and self._is_young(source):
-            self._bequeath(source.home, target.home)
-            if source.home is target.home:
+            self._bequeath(source.storage, target.storage)
+            if source.storage is target.storage:
                 return
-            if source.home.born == loop.start:  # Another variable's, which is about to be overwritten.
+            if source.storage.born == loop.start:  # Another variable's, which is about to be overwritten.
                 staged = LocalList.blank(self.trace, (self.key, "staged"), common_length([source]), source.cls)
                 staged.become(source)
                 source = staged
         with code.at(spot, code.mask), code.when(holds):
             target.become(source)
 
-    def _bequeath(self, source: Storage, heir: Storage | None) -> None:
+    def _bequeath(self, source: ListStorage, heir: ListStorage | None) -> None:
         """A list that lives on under two names has become two lists, which nobody may notice."""
         heirs = self.loop.heirs.setdefault(source, [])
         heirs.append(heir)
@@ -246,7 +246,7 @@ class _Carrier:
     def _frozen_if_young(self, items: LocalList) -> Value:
         if not self._is_young(items):
             return items
-        self._bequeath(items.home, None)
+        self._bequeath(items.storage, None)
         return items.frozen()
 
     def _store(self, value: Value) -> None:
@@ -292,5 +292,5 @@ class _Carrier:
                     )
 
 
-def _rows(shape: Shape) -> list[Row]:
-    return [case for case in (shape.parts if isinstance(shape, Union) else [shape]) if isinstance(case, Row)]
+def _rows(shape: Shape) -> list[ItemsShape]:
+    return [case for case in (shape.parts if isinstance(shape, Union) else [shape]) if isinstance(case, ItemsShape)]

@@ -11,9 +11,9 @@ from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import FLOAT, Num, Span, Whole, bounds, is_number, is_varying, kind_of
+from simulator._compiler.python.constant_arrays import ConstantArray
 from simulator._compiler.python.lists import LocalList
 from simulator._compiler.python.prelude import lists, sets
-from simulator._compiler.python.tables import Table
 from simulator._compiler.python.tracer import Thing, Tracer, plain
 from simulator._compiler.python.values import (
     CONSTANT,
@@ -140,7 +140,9 @@ def view(t: Tracer, value: Value) -> View:
 
 def _holds_whole_numbers(items: View) -> bool:
     if isinstance(items, LocalList):
-        return items.home.shape is None or (isinstance(items.home.shape, Span) and items.home.shape.kind != FLOAT)
+        return items.storage.shape is None or (
+            isinstance(items.storage.shape, Span) and items.storage.shape.kind != FLOAT
+        )
     return not isinstance(items, Items) or all(is_number(item) and kind_of(item) != FLOAT for item in items.items)
 
 
@@ -280,8 +282,8 @@ def at(t: Tracer, owner: Value, key: Value) -> Value:
 
 def part_of(t: Tracer, owner: Value, key: Value) -> Value:
     """Like `at`, but does not load a whole row of a constant array, since only one item of it is wanted."""
-    table = owner if isinstance(owner, Table) or (is_static(key) and is_static(owner)) else t.table(owner)
-    if isinstance(table, Table) and isinstance(key, Num | int):
+    table = owner if isinstance(owner, ConstantArray) or (is_static(key) and is_static(owner)) else t.table(owner)
+    if isinstance(table, ConstantArray) and isinstance(key, Num | int):
         return table.part(checked_index(t, key, table.length()))
     return at(t, owner, key)
 
@@ -331,7 +333,7 @@ def recast(fresh: Value, kind: type) -> Value:
     if isinstance(fresh, Items):
         return replace(fresh, kind=kind)
     assert isinstance(fresh, LocalList)
-    fresh.home.kind = kind
+    fresh.storage.kind = kind
     return fresh
 
 

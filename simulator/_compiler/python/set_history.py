@@ -5,7 +5,7 @@ A removal leaves a gap in Python's hash table, and the order then depends on the
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.code import Code
-from simulator._compiler.ir.memory import Cell
+from simulator._compiler.ir.memory import StackCell
 from simulator._compiler.ir.number import INT, Span, Whole
 from simulator._compiler.python.facts import Facts, Retrace
 
@@ -15,7 +15,7 @@ WHOLE, HAS_GAPS, UPSET = range(3)
 class SetHistory:
     def __init__(self, code: Code, facts: Facts) -> None:
         self._code, self._facts = code, facts
-        self._worst = Cell(code, Span(INT, WHOLE, UPSET, varying=True)) if facts.sets_shrink else None
+        self._worst = StackCell(code, Span(INT, WHOLE, UPSET, varying=True)) if facts.sets_shrink else None
 
     def forget(self) -> None:
         """No set lasts from one turn to the next."""

@@ -29,16 +29,16 @@ from simulator._compiler.python.values import (
     Composite,
     Dynamic,
     Family,
-    Home,
     Items,
     Located,
     OneOf,
     Site,
+    Storage,
     Value,
     described,
 )
 
-Shape: TypeAlias = "Span | Symbol | Row | Location | Bundle | Union | None"  # None is the shape of UNSET.
+Shape: TypeAlias = "Span | Symbol | ItemsShape | Location | Bundle | Union | None"  # None is the shape of UNSET.
 _NUMBERS = "numbers"
 _LONGEST_ROW = 64  # A longer constant merges as one symbol.
 
@@ -57,7 +57,7 @@ class Symbol:
 
 
 @dataclass(frozen=True)
-class Row:
+class ItemsShape:
     items: tuple[Shape, ...]
     guards: tuple[Shape, ...]
     kind: type
@@ -72,7 +72,7 @@ class Row:
 @dataclass(frozen=True)
 class Location:
     kind: type[Located]
-    home: Home
+    storage: Storage
     parts: tuple[Shape, ...]
     births: frozenset[tuple[Site, int]]
 
@@ -101,7 +101,7 @@ class Shapes:
     def __init__(self, keeps_identities: bool) -> None:
         self._keeps_identities = keeps_identities
         self._tags: dict[Family, int] = {_NUMBERS: 0}
-        self.homes: dict[Hashable, Home] = {}
+        self.storages: dict[Hashable, Storage] = {}
 
     def _as_items(self, value: Value) -> Value:
         if type(value) not in (tuple, list) or self._keeps_identities:
@@ -121,9 +121,9 @@ class Shapes:
             return self.of_all(value.inner())
         if isinstance(value, Items):
             items, guards = tuple(map(self.of, value.items)), tuple(map(self.of, value.guards))
-            return Row(items, guards, value.kind, value.origins, value.born)
+            return ItemsShape(items, guards, value.kind, value.origins, value.born)
         if isinstance(value, Located):
-            return Location(type(value), value.home, tuple(map(self.of, value.numbers)), value.births)
+            return Location(type(value), value.storage, tuple(map(self.of, value.numbers)), value.births)
         if isinstance(value, Composite):
             return Bundle(value, tuple(map(self.of, value.inner())))
         if isinstance(value, Dynamic):
@@ -136,10 +136,10 @@ class Shapes:
     def _family(self, shape: Shape) -> Family:
         if isinstance(shape, Span):
             return shape.types if self._keeps_identities else _NUMBERS
-        if isinstance(shape, Row):
-            return Row, shape.kind
+        if isinstance(shape, ItemsShape):
+            return ItemsShape, shape.kind
         if isinstance(shape, Location):
-            return shape.home, len(shape.parts)
+            return shape.storage, len(shape.parts)
         return shape.example.family if isinstance(shape, Bundle) else shape
 
     def _cases(self, shape: Shape) -> dict[Family, Shape]:
@@ -161,10 +161,10 @@ class Shapes:
             members = a.members and b.members and a.members | b.members
             low, high = min(a.low, b.low), max(a.high, b.high)
             return Span(max(a.kind, b.kind), low, high, a.varying or b.varying, constant, members, a.types | b.types)
-        if isinstance(a, Row) and isinstance(b, Row):
+        if isinstance(a, ItemsShape) and isinstance(b, ItemsShape):
             items = tuple(self.join(*pair) for pair in zip_longest(a.items, b.items))
             guards = tuple(self.join(*pair) for pair in zip_longest(a.guards, b.guards, fillvalue=_ABSENT))
-            return Row(items, guards, a.kind, a.origins | b.origins, a.born | b.born)
+            return ItemsShape(items, guards, a.kind, a.origins | b.origins, a.born | b.born)
         if isinstance(a, Location) and isinstance(b, Location):
             return replace(a, parts=tuple(map(self.join, a.parts, b.parts)), births=a.births | b.births)
         if isinstance(a, Bundle) and isinstance(b, Bundle):
@@ -177,7 +177,7 @@ class Shapes:
             yield shape
         if isinstance(shape, Union):
             yield Span(INT, 0, max(map(self._tag, shape.cases)))
-        if isinstance(shape, Row | Location | Bundle | Union):
+        if isinstance(shape, ItemsShape | Location | Bundle | Union):
             for part in shape.parts:
                 yield from self.spans(part)
 
@@ -193,7 +193,7 @@ class Shapes:
         if isinstance(shape, Span):
             return [cast(Number, value)] if shape.constant is None else []
         parts: Sequence[Value]
-        if isinstance(value, Items) and isinstance(shape, Row):
+        if isinstance(value, Items) and isinstance(shape, ItemsShape):
             missing = len(shape.items) - len(value.items)
             parts = [*value.items, *[UNSET] * missing, *value.guards, *[False] * missing]
         else:
@@ -222,11 +222,11 @@ class Shapes:
             cases = {self._tag(family): self.rebuild(case, numbers) for family, case in shape.cases.items()}
             return OneOf(tag, cases) if isinstance(tag, Num) else cases[tag]
         parts = [self.rebuild(part, numbers) for part in shape.parts]
-        if isinstance(shape, Row):
+        if isinstance(shape, ItemsShape):
             size = len(shape.items)
             return Items(parts[:size], cast(list[Truth], parts[size:]), shape.kind, shape.origins, shape.born)
         if isinstance(shape, Location):
-            return shape.kind(shape.home, cast(list[Whole], parts), shape.births)
+            return shape.kind(shape.storage, cast(list[Whole], parts), shape.births)
         return shape.example.with_inner(parts)
 
     def choose(self, options: Sequence[tuple[Truth, Value]]) -> Value:
@@ -253,15 +253,15 @@ class Shapes:
         if isinstance(shape, Bundle) and not shape.example.outlasts_trace:
             raise Refusal(f"This is {shape.example.described()}, which cannot be kept in a loop. Make it a list.")
         if isinstance(shape, Location):
-            home = self.homes.get(shape.home.key)
-            return replace(shape, home=home) if home else None
+            storage = self.storages.get(shape.storage.key)
+            return replace(shape, storage=storage) if storage else None
         if isinstance(shape, Union):
             return reduce(self.join, map(self.recalled, shape.parts), cast(Shape, None))
         return _with_parts(shape, self.recalled)
 
 
 def _with_parts(shape: Shape, change: Callable[[Shape], Shape]) -> Shape:
-    if isinstance(shape, Row):
+    if isinstance(shape, ItemsShape):
         guards = tuple(g if isinstance(g, Span) and g.constant is True else change(g) for g in shape.guards)
         return replace(shape, items=tuple(map(change, shape.items)), guards=guards)
     if isinstance(shape, Union):
@@ -275,6 +275,6 @@ def loosened(shape: Shape) -> Shape:
         return Span(shape.kind, types=shape.types)
     if isinstance(shape, Location):
         shape = replace(shape, births=frozenset((site, 0) for site, _ in shape.births))
-    if isinstance(shape, Row):
+    if isinstance(shape, ItemsShape):
         shape = replace(shape, born=frozenset([0]))
     return _with_parts(shape, loosened)

@@ -14,10 +14,10 @@ from simulator._compiler.python.values import (
     Changeable,
     Composite,
     Family,
-    Home,
     Indexable,
     Items,
     Located,
+    Storage,
     Value,
     View,
 )
@@ -25,7 +25,7 @@ from simulator._compiler.python.values import (
 _FIXED_SIZE = "This list is also a List of the state, whose length is fixed. Declare a Pile, or assign a copy."
 
 
-class Finder(Home, ABC):
+class Finder(Storage, ABC):
     """Finds the list in the state that a local list has been assigned to."""
 
     t: Tracer
@@ -81,41 +81,41 @@ class SharedList(ChangeableOldName, LocalList):
 
     @property
     def _finder(self) -> Finder:
-        trace = self.home.trace
-        return cast(Finder, trace.shapes.homes[trace.facts.shared[self.home.origin]])
+        trace = self.storage.trace
+        return cast(Finder, trace.shapes.storages[trace.facts.shared[self.storage.origin]])
 
     @property
     def _tracer(self) -> Tracer:
         return self._finder.t
 
-    def own(self) -> LocalList:
-        return LocalList(self.home, self.numbers)
+    def unshared(self) -> LocalList:
+        return LocalList(self.storage, self.numbers)
 
     def identity(self) -> Whole:
-        return self.home.identity.load()
+        return self.storage.identity.load()
 
     def identify(self, identity: Whole = 0) -> None:
         is_new = isinstance(identity, int)
-        self.home.identity.store(self._finder.new_identity() if is_new else identity, self._tracer.code.mask)
+        self.storage.identity.store(self._finder.new_identity() if is_new else identity, self._tracer.code.mask)
 
     def where_it_is(self, use: Callable[[View], Value]) -> Value:
         self._tracer.aliases.note_use(self)
-        found = self._finder.found(self.identity(), self.own())
+        found = self._finder.found(self.identity(), self.unshared())
         return self._tracer.by_cases(found, lambda items: use(cast(View, items)))
 
     def append(self, value: Value) -> None:
         """Only called while the list is being built."""
-        self.own().append(value)
+        self.unshared().append(value)
 
     def become(self, source: View) -> None:
-        self.own().become(source)
+        self.unshared().become(source)
         self.identify(source.identity() if isinstance(source, Indexable) else 0)
 
     def frozen(self) -> Value:
-        return FrozenSharedList(_FinderAt(self._finder), cast(Items, self.own().frozen()), self.identity())
+        return FrozenSharedList(_FinderAt(self._finder), cast(Items, self.unshared().frozen()), self.identity())
 
     def is_same(self, other: Changeable) -> Truth:
-        return not isinstance(other, SharedList) and self.own().is_same(other)
+        return not isinstance(other, SharedList) and self.unshared().is_same(other)
 
 
 @dataclass(eq=False)
@@ -132,11 +132,11 @@ class FrozenSharedList(OldName, Composite):
 
     @property
     def family(self) -> Family:
-        return FrozenSharedList, self.finder.home.key
+        return FrozenSharedList, self.finder.storage.key
 
     @property
     def _tracer(self) -> Tracer:
-        return cast(Finder, self.finder.home).t
+        return cast(Finder, self.finder.storage).t
 
     def inner(self) -> Sequence[Value]:
         return self.finder, self.items, self.number
@@ -149,5 +149,5 @@ class FrozenSharedList(OldName, Composite):
 
     def where_it_is(self, use: Callable[[View], Value]) -> Value:
         self._tracer.aliases.note_use(self.items)
-        found = cast(Finder, self.finder.home).found(self.number, self.items)
+        found = cast(Finder, self.finder.storage).found(self.number, self.items)
         return self._tracer.by_cases(found, lambda items: use(cast(View, items)))

@@ -103,27 +103,27 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
 
 
 @lru_cache(maxsize=4096)
-def own_nodes(node: ast.AST, with_comprehensions: bool = False) -> Sequence[ast.AST]:
+def scope_nodes(node: ast.AST, with_comprehensions: bool = False) -> Sequence[ast.AST]:
     """The nodes inside a node, except those inside nested functions and comprehensions."""
-    return tuple(_own_nodes(node, with_comprehensions))
+    return tuple(_scope_nodes(node, with_comprehensions))
 
 
-def _own_nodes(node: ast.AST, with_comprehensions: bool) -> Iterator[ast.AST]:
+def _scope_nodes(node: ast.AST, with_comprehensions: bool) -> Iterator[ast.AST]:
     for child in ast.iter_child_nodes(node):
         yield child
         if not isinstance(child, Definition) and (with_comprehensions or not isinstance(child, Comprehension)):
-            yield from _own_nodes(child, with_comprehensions)
+            yield from _scope_nodes(child, with_comprehensions)
 
 
 @lru_cache(maxsize=4096)
 def holds(node: ast.AST, *kinds: type) -> bool:
-    return any(isinstance(child, kinds) for child in own_nodes(node))
+    return any(isinstance(child, kinds) for child in scope_nodes(node))
 
 
 @lru_cache(maxsize=4096)
 def assigned_names(node: ast.AST) -> tuple[str, ...]:
     names: list[str | None] = []
-    for child in own_nodes(node):
+    for child in scope_nodes(node):
         if isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
             names.append(child.id)
         elif isinstance(child, ast.FunctionDef | ast.MatchAs | ast.MatchStar):
@@ -144,7 +144,7 @@ def local_names(scope: Definition | Comprehension) -> frozenset[str]:
     if isinstance(scope, Comprehension):
         return frozenset(name for clause in scope.generators for name in used_names(clause.target))
     names = {*parameters(scope), *assigned_names(scope), *_set_in_comprehensions(scope)}
-    return frozenset(names - _nonlocal_names(own_nodes(scope)))
+    return frozenset(names - _nonlocal_names(scope_nodes(scope)))
 
 
 @lru_cache(maxsize=4096)
@@ -154,8 +154,8 @@ def set_from_inside(definition: Definition) -> frozenset[str]:
 
 
 def _set_in_comprehensions(definition: Definition) -> set[str]:
-    comprehensions = (child for child in own_nodes(definition) if isinstance(child, Comprehension))
-    inner = (node for child in comprehensions for node in own_nodes(child, True))
+    comprehensions = (child for child in scope_nodes(definition) if isinstance(child, Comprehension))
+    inner = (node for child in comprehensions for node in scope_nodes(child, True))
     return {node.target.id for node in inner if isinstance(node, ast.NamedExpr)}
 
 

@@ -10,7 +10,7 @@ from simulator._compiler.ir.number import INT, Truth, bounds, is_number, is_vary
 from simulator._compiler.python import (
     comparisons,
     expressions,
-    foresight,
+    guesses,
     iteration,
     ladders,
     operators,
@@ -37,14 +37,14 @@ def execute(t: Tracer, body: Sequence[ast.stmt]) -> None:
     _each_step(t, ladders.steps(tuple(body)) if t.code.lanes > 1 and t.frame.is_authors else body)
 
 
-def _each_step(t: Tracer, steps: Sequence[ast.stmt | ladders.Ladder]) -> None:
+def _each_step(t: Tracer, steps: Sequence[ast.stmt | ladders.IfLadder]) -> None:
     for step in steps:
         if t.code.mask is False:
             return
         try:
             if isinstance(step, ast.stmt):
                 _execute(t, step)
-            elif not ladders.climb(t, step):
+            elif not ladders.compile_merged(t, step):
                 _each_step(t, step.statements)
         except Aborted:
             t.code.mask = False
@@ -57,7 +57,7 @@ def _execute(t: Tracer, node: ast.stmt) -> None:
         t.code.copies[t.code.where] += 1
     match node:
         case ast.Assign():
-            value = foresight.as_it_will_be_used(t, node, t.evaluate(node.value))
+            value = guesses.as_it_will_be_used(t, node, t.evaluate(node.value))
             for target in node.targets:
                 targets.assign(t, target, value)
         case ast.AnnAssign():

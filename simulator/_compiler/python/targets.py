@@ -12,7 +12,7 @@ from simulator._compiler.python.tracer import Tracer
 from simulator._compiler.python.values import Value
 
 
-class Target(NamedTuple):
+class AssignmentTarget(NamedTuple):
     """Its parts have been evaluated, once."""
 
     read: Callable[[], Value]
@@ -45,14 +45,14 @@ def spread(t: Tracer, value: Value, count: int, star: int | None) -> list[Value]
     return [rest if at == star else sequences.at(t, items, at if at < star else at - count) for at in range(count)]
 
 
-def target(t: Tracer, node: ast.expr, updating: bool) -> Target:
+def target(t: Tracer, node: ast.expr, updating: bool) -> AssignmentTarget:
     if isinstance(node, ast.Name):
-        return Target(lambda: t.evaluate(node), lambda value, _: t.bind(node.id, value))
+        return AssignmentTarget(lambda: t.evaluate(node), lambda value, _: t.bind(node.id, value))
     assert isinstance(node, ast.Attribute | ast.Subscript)
     owner = t.evaluate(node.value)
     if isinstance(node, ast.Attribute):
         t.visit(node)
-        return Target(
+        return AssignmentTarget(
             lambda: attributes.read(t, owner, node.attr, updating),
             lambda value, has_grown: attributes.write(t, owner, node.attr, value, has_grown),
         )
@@ -61,10 +61,10 @@ def target(t: Tracer, node: ast.expr, updating: bool) -> Target:
             raise Refusal("This slice cannot be assigned to. Assign to the whole list, or item by item.")
         start, stop = (end and t.evaluate(end) for end in (node.slice.lower, node.slice.upper))
         t.visit(node)
-        return Target(lambda: None, lambda value, _: t.run(lists.assign_slice, owner, start, stop, value))
+        return AssignmentTarget(lambda: None, lambda value, _: t.run(lists.assign_slice, owner, start, stop, value))
     key = t.evaluate(node.slice)
     t.visit(node)
-    return Target(
+    return AssignmentTarget(
         lambda: attributes.subscript(t, owner, key, updating),
         lambda value, has_grown: attributes.set_item(t, owner, key, value, has_grown),
     )

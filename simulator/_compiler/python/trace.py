@@ -12,12 +12,12 @@ from simulator._compiler.python.effects import Effects
 from simulator._compiler.python.facts import Facts, Retrace
 from simulator._compiler.python.set_history import SetHistory
 from simulator._compiler.python.shapes import Shapes
-from simulator._compiler.python.values import Home, Located, Site, Value
+from simulator._compiler.python.values import Located, Site, Storage, Value
 
 Variables = dict[str, Value]
 
 
-class Meeting(Protocol):
+class OpenJunction(Protocol):
     lost_lanes: bool
 
 
@@ -30,7 +30,7 @@ class Trace:
         self.set_history = SetHistory(code, facts)
         self.is_outdated = False  # The trace must restart, but goes on first, since it may learn more facts.
         self.ambient: Variables = {}  # Variables that pass through every call and branch. Never changed in place.
-        self.junctions: list[Meeting] = []  # The junctions that are still open, the innermost last.
+        self.junctions: list[OpenJunction] = []  # The junctions that are still open, the innermost last.
         self.loop_starts: list[int] = []  # When each open run-time loop began, the innermost last.
         self.aliases = Aliases(self.effects, self.loop_starts)
         self.read_only_before: int | None = None  # While a strategy chooses, it may not change anything older.
@@ -41,7 +41,7 @@ class Trace:
     def warn(self, message: str, place: Place | None = None) -> None:
         self.warnings[(place or self.code.where)._replace(column=0), message] = None
 
-    def note_list(self, home: Home, length: Whole) -> None:
+    def note_list(self, storage: Storage, length: Whole) -> None:
         """Called whenever a local list is made."""
 
     def with_identity(self, made: Located) -> Located:

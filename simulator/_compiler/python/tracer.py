@@ -17,11 +17,11 @@ from simulator._compiler.ir.code import Code
 from simulator._compiler.ir.number import FLOAT, Num, Number, Truth, Whole, is_number, kind_of, types_of
 from simulator._compiler.ir.widths import Profile
 from simulator._compiler.python import flow, source
+from simulator._compiler.python.dead_comparisons import DeadComparisons
 from simulator._compiler.python.facts import Facts
 from simulator._compiler.python.flow import Junction
 from simulator._compiler.python.frames import Closure, Farewell, Frame, bound_arguments, defaults_of, title_of
 from simulator._compiler.python.loops import Pausing
-from simulator._compiler.python.slips import Slips
 from simulator._compiler.python.trace import Trace, Variables
 from simulator._compiler.python.values import (
     UNBOUND,
@@ -85,11 +85,11 @@ class Tracer(Trace, ABC):
         self.copies = 1  # How often the loops around have been unrolled.
         self.in_use: list[Value] = []  # What the loops around are going through.
         self.sources: dict[str, str] = {}  # The text of each author's file that was met.
-        self.slips = Slips()
+        self.dead_comparisons = DeadComparisons()
         self._open_cases = 0  # Since the last call of an author's function.
         # What the game adds to Python.
         self.primitives: dict[Value, Primitive] = {}
-        self.asides: list[Value] = [print]  # Functions that compiled games skip, with their arguments.
+        self.narration_calls: list[Value] = [print]  # Functions that compiled games skip, with their arguments.
         self.classes: list[type] = []
 
     @abstractmethod
@@ -283,25 +283,25 @@ class Tracer(Trace, ABC):
     ) -> Frame:
         if isinstance(function, Closure):
             definition = cast(source.Definition, function.scope)
-            home, closure, defaults = function.frame.function, function, function.defaults
+            storage, closure, defaults = function.frame.function, function, function.defaults
         else:
             file = function.__code__.co_filename
             if is_authors_file(file) and not self.code.where.file:
                 self.code.where = Place(file, function.__code__.co_firstlineno)
-            definition, home, closure = source.definition(function), function, None
+            definition, storage, closure = source.definition(function), function, None
             defaults = {name: plain(value) for name, value in defaults_of(function, definition).items()}
             if is_authors_file(file) and file not in self.sources:
                 self.sources[file] = source.text_of(function)
-        is_authors = is_authors_file(home.__code__.co_filename)
+        is_authors = is_authors_file(storage.__code__.co_filename)
         if len(self.frames) > _DEEPEST or (is_authors and sum(frame.scope is definition for frame in self.frames) > 5):
             raise Refusal("A function that calls itself cannot be compiled. Write it as a loop.")
         variables = bound_arguments(definition, arguments, keywords, defaults)
-        if variables is None and home.__module__.startswith(__package__):
+        if variables is None and storage.__module__.startswith(__package__):
             raise Refusal("This call cannot be compiled with these arguments. Keep to its plainest form.")
         if variables is None:
             names = [name for name in source.parameters(definition) if name != "self"]
             raise Refusal(f"{title_of(definition)} takes ({', '.join(names)}), which does not fit how it is called.")
-        return Frame(definition, home, closure, variables, self.effects.now())
+        return Frame(definition, storage, closure, variables, self.effects.now())
 
     def return_(self, value: Value) -> None:
         assert self.frame.returns

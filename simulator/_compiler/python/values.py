@@ -168,20 +168,22 @@ class Computed(Indexable):
         return self.goes_on(index) if self.goes_on else super().reaches(index)
 
 
-class Home:
+class Storage:
     """Where something lies in memory. `key` finds it again in another trace."""
 
     key: Hashable
 
 
 class Located(Dynamic):
-    """Something in memory, found from a fixed `home` by some numbers. Those numbers can merge after a branch.
+    """Something in memory, found from a fixed `storage` by some numbers. Those numbers can merge after a branch.
 
     `births` says where and when the reference was taken, for a home that has to know.
     """
 
-    def __init__(self, home: Home, numbers: Sequence[Whole] = (), births: frozenset[tuple[Site, int]] = frozenset()):
-        self.home, self.numbers, self.births = home, tuple(numbers), births
+    def __init__(
+        self, storage: Storage, numbers: Sequence[Whole] = (), births: frozenset[tuple[Site, int]] = frozenset()
+    ):
+        self.storage, self.numbers, self.births = storage, tuple(numbers), births
 
 
 class Composite(Dynamic):

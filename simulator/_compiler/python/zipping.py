@@ -8,7 +8,7 @@ from simulator._compiler.ir.builder import Aborted, Refusal
 from simulator._compiler.ir.number import Truth, Whole
 from simulator._compiler.python import iterators, sequences
 from simulator._compiler.python.flow import Junction, now
-from simulator._compiler.python.iteration import Body, Lazy, Walk, can_index, each, indexed, is_passive, set_aside
+from simulator._compiler.python.iteration import Body, Lazy, Walk, can_index, collected_early, each, indexed, is_passive
 from simulator._compiler.python.tracer import Tracer
 from simulator._compiler.python.values import UNSET, Computed, Items, Value, View
 
@@ -61,7 +61,7 @@ class Zipped(Lazy):
         lead = min(range(len(self.sources)), key=lambda at: (can_index(self.sources[at]), is_passive(self.sources[at])))
         others = {at: source for at, source in enumerate(self.sources) if at != lead}
         start = t.effects.now()
-        early = {at: set_aside(t, source) for at, source in others.items() if not can_index(source)}
+        early = {at: collected_early(t, source) for at, source in others.items() if not can_index(source)}
         read_early, has_effects = t.effects.reads_since(start), t.effects.changes_since(start)
         parts = [early[at] if at in early else indexed(t, source) for at, source in others.items()]
         _Driven(t, parts[:lead], parts[lead:], bool(self.settings[0])).run(self.sources[lead], body, walk)

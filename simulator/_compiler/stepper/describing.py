@@ -10,7 +10,7 @@ from simulator._compiler.ir.instructions import I1, I64, POINTER, Instruction, O
 from simulator._compiler.ir.number import FLOAT
 from simulator._compiler.ir.render import rendered
 from simulator._compiler.stepper import markers
-from simulator._compiler.stepper.graph import Graph, Node, bits_of
+from simulator._compiler.stepper.graph import Graph, Statement, bits_of
 from simulator._compiler.stepper.secrets import Secrets
 from simulator._compiler.stepper.stepper import CompiledChoice, Local, Site, Stepper
 from simulator._compiler.stepper.stops import Stopping, StopWriter
@@ -24,7 +24,7 @@ _MOST_WORDS_FOLLOWED = 64
 
 def stepper_of(t: StepTracer, has_standing: bool) -> Stepper:
     design, code = t.board.design, t.code
-    spans = {pointer: design.layout.span(leaf) for pointer, leaf in t.leaves.items() if leaf.owner is Owner.TABLE}
+    spans = {pointer: design.layout.span(leaf) for pointer, leaf in t.leaves.items() if leaf.owner is Owner.GAME}
     words = {pointer: range(span.start, span.stop) for pointer, span in spans.items()}
     lengths = {array.base: storage.count.pointer for storage in t.lists for array in storage.arrays_in_use}
     followed = {pointer: span for pointer, span in words.items() if len(span) <= _MOST_WORDS_FOLLOWED}
@@ -108,7 +108,7 @@ def _sites(
         read_words |= node.reads if isinstance(node.instruction, ir.Load) else 0
     read_words &= graph.bits(word for span in graph.followed.values() for word in span)
 
-    def choice_at(node: Node) -> int:
+    def choice_at(node: Statement) -> int:
         return t.secret_sources[cast(markers.Ask, node.instruction).source].choice
 
     def title(stop: Stopping) -> str:

@@ -22,7 +22,7 @@ def bits_of(bits: int) -> Iterator[int]:
 
 
 @dataclass(eq=False)
-class Node:
+class Statement:
     instruction: Instruction
     is_open: bool  # It reads options for their chooser.
     memory: Operand | None = None  # What a load or store reaches: the first pointer that its own was made from.
@@ -31,10 +31,10 @@ class Node:
 
 
 @dataclass(eq=False)
-class Block:
+class BasicBlock:
     label: Label
-    nodes: list[Node] = field(default_factory=list)
-    successors: list["Block"] = field(default_factory=list)  # Without those that fault.
+    nodes: list[Statement] = field(default_factory=list)
+    successors: list["BasicBlock"] = field(default_factory=list)  # Without those that fault.
     bit: int = 0
     live_in: int = 0
 
@@ -50,7 +50,7 @@ class Block:
         return live
 
     @cached_property
-    def live_before(self) -> dict[Node, int]:
+    def live_before(self) -> dict[Statement, int]:
         live, found = self.live_out, {}
         for node in reversed(self.nodes):
             found[node] = live = live & ~node.overwrites | node.reads
@@ -73,10 +73,10 @@ class Graph:
         blocks = _blocks(body)
         reached = reachable(blocks[:1])
         self.all_blocks = [block for block in blocks if block in reached]
-        self.blocks = [block for block in self.all_blocks if not isinstance(block.last, ir.Fault)]
+        self.blocks = [block for block in self.all_blocks if not isinstance(block.last, ir.FaultReturn)]
         for at, block in enumerate(self.blocks):
             block.bit = 1 << at
-            block.successors = [other for other in block.successors if not isinstance(other.last, ir.Fault)]
+            block.successors = [other for other in block.successors if not isinstance(other.last, ir.FaultReturn)]
         self.nodes = [node for block in self.blocks for node in block.nodes]
         self.values = dict.fromkeys(node.instruction for node in self.nodes if node.instruction.name)
         for node in self.nodes:
@@ -92,7 +92,7 @@ class Graph:
     def bits(self, variables: Iterable[Variable]) -> int:
         return sum({self.bit(variable) for variable in variables})
 
-    def live_before(self, block: Block, node: Node) -> list[Variable]:
+    def live_before(self, block: BasicBlock, node: Statement) -> list[Variable]:
         return self.listed(block.live_before[node])
 
     def listed(self, bits: int) -> list[Variable]:
@@ -109,7 +109,7 @@ class Graph:
             index = index + int(step.value) if index is not None and isinstance(step, ir.Constant) else None
         return pointer, index
 
-    def _note_uses(self, node: Node) -> None:
+    def _note_uses(self, node: Statement) -> None:
         instruction = node.instruction
         node.reads = self.bits(operand for operand in instruction.operands if operand in self.values)
         node.overwrites = self.bit(instruction) if instruction.name else 0
@@ -147,7 +147,7 @@ class Graph:
                 has_changed |= before != block.live_in
 
     @cached_property
-    def post_dominators(self) -> dict[Block, int]:
+    def post_dominators(self) -> dict[BasicBlock, int]:
         """For each block, those that every way from it to the end leads through."""
         found, has_changed = dict.fromkeys(self.blocks, -1), True
         while has_changed:
@@ -161,7 +161,7 @@ class Graph:
         return {block: max(bits, 0) for block, bits in found.items()}  # Negative where the end cannot be reached.
 
 
-def reachable(starts: Iterable[Block], last_ones: int = 0) -> set[Block]:
+def reachable(starts: Iterable[BasicBlock], last_ones: int = 0) -> set[BasicBlock]:
     """It does not go on from the `last_ones`."""
     reached, pending = set(), list(starts)
     while pending:
@@ -171,15 +171,15 @@ def reachable(starts: Iterable[Block], last_ones: int = 0) -> set[Block]:
     return reached
 
 
-def _blocks(body: Lines) -> list[Block]:
-    blocks, is_open = [Block(Label("start"))], False
+def _blocks(body: Lines) -> list[BasicBlock]:
+    blocks, is_open = [BasicBlock(Label("start"))], False
     for line in ir.flattened(body):
         if isinstance(line, Label):
-            blocks.append(Block(line))
+            blocks.append(BasicBlock(line))
         elif isinstance(line, (markers.OptionsOpen, markers.OptionsClose)):
             is_open = isinstance(line, markers.OptionsOpen)
         elif isinstance(line, Instruction):
-            blocks[-1].nodes.append(Node(line, is_open))
+            blocks[-1].nodes.append(Statement(line, is_open))
     by_label = {block.label: block for block in blocks}
     for block in blocks:
         if isinstance(block.last, ir.Branch):

@@ -4,7 +4,7 @@ from typing import cast
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.emitter import STATE
-from simulator._compiler.ir.instructions import VOID, Marker, Unreachable
+from simulator._compiler.ir.instructions import VOID, Annotation, Unreachable
 from simulator._compiler.ir.number import INT, Num, Truth, Whole
 from simulator._compiler.python import sequences
 from simulator._compiler.stepper import markers
@@ -59,7 +59,7 @@ def _leave(t: StepTracer) -> None:
 
 
 def _restart(
-    t: StepTracer, round_: Whole, seat: Whole, marker: type[Marker] = markers.TurnStart, extra_turns: Whole = 0
+    t: StepTracer, round_: Whole, seat: Whole, marker: type[Annotation] = markers.TurnStart, extra_turns: Whole = 0
 ) -> None:
     t.mark(marker(VOID, ()))
     t.dice.restart(round_, seat, extra_turns)

@@ -5,12 +5,12 @@ A source is a draw, an answer, or a read or write of hidden state, by its number
 
 from dataclasses import dataclass
 
-from simulator._compiler.ir.instructions import Freeze, Marker
-from simulator._compiler.python.lists import Storage
+from simulator._compiler.ir.instructions import Annotation, Freeze
+from simulator._compiler.python.lists import ListStorage
 
 
 @dataclass(slots=True, eq=False)
-class Ask(Marker):
+class Ask(Annotation):
     """A question to the seat that is its operand. The code after it reads the answer."""
 
     source: int
@@ -18,22 +18,22 @@ class Ask(Marker):
 
 
 @dataclass(slots=True, eq=False)
-class BeforeDraw(Marker):
+class BeforeDraw(Annotation):
     function: str
 
 
 @dataclass(slots=True, eq=False)
-class Hide(Marker):
+class Hide(Annotation):
     """Its operands are the owner, and the numbers that are about to be put into hidden state."""
 
     source: int
 
 
 @dataclass(slots=True, eq=False)
-class NewList(Marker):
+class NewList(Annotation):
     """Its operand is the length."""
 
-    storage: Storage
+    storage: ListStorage
 
 
 @dataclass(slots=True, eq=False)
@@ -44,31 +44,31 @@ class Derived(Freeze):
 
 
 @dataclass(slots=True, eq=False)
-class Answer(Freeze):
+class AnswerCopy(Freeze):
     """A copy that stems from an answer alone, since it tells its chooser nothing new."""
 
     source: int
 
 
-class OptionsOpen(Marker):
+class OptionsOpen(Annotation):
     """Until they close, the options are read for their chooser."""
 
 
-class OptionsClose(Marker):
+class OptionsClose(Annotation):
     pass
 
 
-class Described(Marker):
+class Described(Annotation):
     """The chosen option's numbers have been written."""
 
 
-class TurnStart(Marker):
+class TurnStart(Annotation):
     pass
 
 
-class DiceStart(Marker):
+class DiceStart(Annotation):
     """Of a turn, once it is known whose that is."""
 
 
-class StandingStart(Marker):
+class StandingStart(Annotation):
     """Of the code that tells a player's standing."""

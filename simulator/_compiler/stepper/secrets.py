@@ -10,7 +10,7 @@ from functools import cache
 
 from simulator._compiler.ir.instructions import Operand, Store
 from simulator._compiler.stepper import markers
-from simulator._compiler.stepper.graph import Block, Graph, Node, Variable, bits_of, reachable
+from simulator._compiler.stepper.graph import BasicBlock, Graph, Statement, Variable, bits_of, reachable
 from simulator._compiler.stepper.tracer import SourceKind, StepTracer
 from simulator._machine.stepper_layout import SECRET_BITS
 
@@ -60,8 +60,8 @@ class Secrets:
             has_changed = False
             for node in graph.nodes:
                 instruction, local = node.instruction, node.memory if graph.is_local(node.memory) else None
-                sources = 0 if isinstance(instruction, markers.Answer) else self.of(instruction.operands)
-                if isinstance(instruction, (markers.Derived, markers.Answer)):
+                sources = 0 if isinstance(instruction, markers.AnswerCopy) else self.of(instruction.operands)
+                if isinstance(instruction, (markers.Derived, markers.AnswerCopy)):
                     sources |= 1 << instruction.source
                 if instruction.name:
                     has_changed |= self._add(instruction, sources | (self.of([local]) if local else 0))
@@ -76,13 +76,13 @@ class Secrets:
                     has_changed |= self._add(variable, sources)
         return has_changed
 
-    def _find_sides(self, fork: Block) -> tuple[list[set[Block]], set[Block]]:
+    def _find_sides(self, fork: BasicBlock) -> tuple[list[set[BasicBlock]], set[BasicBlock]]:
         """What each way reaches until they must meet, and of that what runs only if the branch says so."""
         meetings = self._graph.post_dominators[fork] & ~fork.bit
         sides = [reachable([first], meetings) for first in fork.successors]
         return sides, {block for side in sides for block in side if not block.bit & meetings}
 
-    def _find_decided(self, fork: Block) -> list[Operand]:
+    def _find_decided(self, fork: BasicBlock) -> list[Operand]:
         graph, (sides, between) = self._graph, self._sides(fork)
         live = 0
         for block in sides[0] & sides[1]:
@@ -90,14 +90,14 @@ class Secrets:
         stored = {node.memory for block in between for node in block.nodes if isinstance(node.instruction, Store)}
         return [memory for memory in stored if memory and graph.is_local(memory) and live & graph.bit(memory)]
 
-    def of_questions(self) -> dict[Node, int]:
+    def of_questions(self) -> dict[Statement, int]:
         """The sources that decide at which of a choice's questions a player is. The player is told only the choice."""
         asked = {block: self._choices_in(block) for block in self._graph.blocks}
         new_turns = {block for block in self._graph.blocks if block.has(markers.TurnStart)}
         turn_bits = sum(block.bit for block in new_turns)
-        found: dict[Node, int] = defaultdict(int)
+        found: dict[Statement, int] = defaultdict(int)
 
-        def choices(blocks: Iterable[Block]) -> set[int]:
+        def choices(blocks: Iterable[BasicBlock]) -> set[int]:
             return {choice for block in blocks for choice in asked[block].values()}
 
         for fork in self._forks:
@@ -109,6 +109,6 @@ class Secrets:
                     found[node] |= sources if choice in in_doubt else 0
         return found
 
-    def _choices_in(self, block: Block) -> dict[Node, int]:
+    def _choices_in(self, block: BasicBlock) -> dict[Statement, int]:
         asks = ((node, node.instruction) for node in block.nodes)
         return {node: self._t.secret_sources[ask.source].choice for node, ask in asks if isinstance(ask, markers.Ask)}

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from simulator._compiler.ir.builder import Check
+from simulator._compiler.ir.builder import RuntimeCheck
 from simulator._machine.stepper_layout import Stop
 from simulator._model.schema import Path
 
@@ -53,7 +53,7 @@ class CompiledChoice:
 class Stepper:
     text: str
     data: np.ndarray
-    checks: list[Check]
+    checks: list[RuntimeCheck]
     state_words: int
     frame: int  # The work buffer ends with two frames: the locals to go on from, and those of a look ahead.
     frame_words: int

@@ -13,7 +13,7 @@ from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.emitter import DATA, STATE, WORK, Emitter, word_of
 from simulator._compiler.ir.instructions import F64, I1, I8, I64, POINTER, VOID, Instruction, Label, Operand, Type
 from simulator._compiler.stepper import markers
-from simulator._compiler.stepper.graph import Block, Graph, Node, reachable
+from simulator._compiler.stepper.graph import BasicBlock, Graph, Statement, reachable
 from simulator._compiler.stepper.secrets import Secrets
 from simulator._compiler.stepper.tracer import ENTRY, MODE, StepTracer
 from simulator._machine.stepper_layout import BARRED_BY_SEAT, DESCRIBE, END, FIRST_SITE, NOWHERE, Registers, Stop
@@ -28,8 +28,8 @@ _MEMSET = ir.Signature("llvm.memset.p0.i64", VOID, (POINTER, I8, I64, I1))
 
 class Stopping(NamedTuple):
     kind: Stop
-    block: Block
-    node: Node  # It stops before this.
+    block: BasicBlock
+    node: Statement  # It stops before this.
 
 
 class _Unchecked(NamedTuple):
@@ -100,7 +100,7 @@ class StopWriter(Emitter):
             *(ir.Store(VOID, (ir.Zero(cell.item), cell)) for cell in [*self._graph.cells, *cells]),
             *(self._looks, self._frame, other_frame, self._shown, self._viewer_register, self._viewer),
             *(self._barred_register, barred, ir.Store(VOID, (barred, self._barred))),
-            ir.Switch(VOID, (ENTRY,), self._resumes, self._graph.all_blocks[0].label),
+            ir.JumpTable(VOID, (ENTRY,), self._resumes, self._graph.all_blocks[0].label),
         ]
 
     def type_of(self, variable: Operand) -> Type:
@@ -108,7 +108,7 @@ class StopWriter(Emitter):
 
     # Where a look ahead must check.
 
-    def _find_unchecked(self, passes_draws: bool) -> dict[Block, int]:
+    def _find_unchecked(self, passes_draws: bool) -> dict[BasicBlock, int]:
         """For the start of each block."""
         found, has_changed = dict.fromkeys(self._graph.blocks, 0), True
         while has_changed:
@@ -121,7 +121,7 @@ class StopWriter(Emitter):
                     found[successor] |= unchecked
         return found
 
-    def _after(self, node: Node, unchecked: int, passes_draws: bool) -> int:
+    def _after(self, node: Statement, unchecked: int, passes_draws: bool) -> int:
         instruction, is_draw = node.instruction, isinstance(node.instruction, markers.BeforeDraw)
         if isinstance(instruction, (markers.Ask, markers.StandingStart)) or (is_draw and self._t.stops_at_draws):
             return _ALL
@@ -138,7 +138,7 @@ class StopWriter(Emitter):
         draws = secrets.hidden_draws(instruction) if isinstance(instruction, markers.Hide) else 0
         return secrets.mask(1 << instruction.source & ~secrets.draws | draws)
 
-    def _acts_on(self, node: Node) -> int:
+    def _acts_on(self, node: Statement) -> int:
         """What it stores in another's hidden state would be lost to the viewer, so that ends a look ahead too."""
         graph, secrets, instruction = self._graph, self._secrets, node.instruction
         if isinstance(instruction, markers.Hide):
@@ -163,7 +163,7 @@ class StopWriter(Emitter):
     def word(self, index: int, buffer: Operand = WORK) -> Instruction:
         return self.emit(_word_at(index, buffer))
 
-    def _write(self, block: Block, node: Node, unchecked: _Unchecked, is_of_standing: bool) -> None:
+    def _write(self, block: BasicBlock, node: Statement, unchecked: _Unchecked, is_of_standing: bool) -> None:
         """A stop that only a look past draws can reach shows nothing, and so needs no site."""
         instruction, bars = node.instruction, self._barred_by(node.instruction)
         is_ask = isinstance(instruction, markers.Ask)
@@ -190,12 +190,14 @@ class StopWriter(Emitter):
             case markers.NewList():
                 for array in instruction.storage.arrays_in_use:
                     size = self.binary("shl", instruction.operands[0], 3)
-                    self.do(ir.Call(VOID, (array.base, ir.Constant(I8, 0), size, ir.Constant(I1, False)), _MEMSET))
+                    self.do(
+                        ir.FunctionCall(VOID, (array.base, ir.Constant(I8, 0), size, ir.Constant(I1, False)), _MEMSET)
+                    )
             case markers.TurnStart():
                 self._forget(block, node)
-            case ir.Return() if not isinstance(instruction, ir.Fault):
+            case ir.Return() if not isinstance(instruction, ir.FaultReturn):
                 self._leave(END)
-            case _ if not isinstance(instruction, ir.Marker):
+            case _ if not isinstance(instruction, ir.Annotation):
                 self._copy(instruction)
 
     def _copy(self, instruction: Instruction) -> None:
@@ -229,7 +231,7 @@ class StopWriter(Emitter):
         for seat in range(self._t.board.design.players):
             self.update(self.word(BARRED_BY_SEAT + seat), "or", unless_owner(seat, lasting))
 
-    def _forget(self, block: Block, node: Node) -> None:
+    def _forget(self, block: BasicBlock, node: Statement) -> None:
         """No local lasts from one turn to the next, though one that is made on some paths only seems to."""
         for variable in self._graph.live_before(block, node):
             if isinstance(variable, ir.Alloca):

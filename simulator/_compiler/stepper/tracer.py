@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import cast
 
-from simulator._compiler.game.board import Address, Board, Column
+from simulator._compiler.game.board import StateAddress, StateBoard, StateColumn
 from simulator._compiler.game.dice import Dice
 from simulator._compiler.game.facts import GameFacts
 from simulator._compiler.game.recipe import Recipe
@@ -20,7 +20,7 @@ from simulator._compiler.ir import maths
 from simulator._compiler.ir.code import Code
 from simulator._compiler.ir.emitter import WORK, word_of
 from simulator._compiler.ir.instructions import F64, I8, I32, I64, POINTER, VOID, Instruction, Operand, Type
-from simulator._compiler.ir.memory import Array, Cell, repeat
+from simulator._compiler.ir.memory import Array, StackCell, repeat
 from simulator._compiler.ir.number import (
     BOOL,
     FLOAT,
@@ -41,12 +41,12 @@ from simulator._compiler.ir.number import (
 from simulator._compiler.ir.widths import Slot, Widths
 from simulator._compiler.python import sequences
 from simulator._compiler.python.effects import DICE
-from simulator._compiler.python.lists import LocalList, Storage
+from simulator._compiler.python.lists import ListStorage, LocalList
 from simulator._compiler.python.values import (
-    Home,
     Located,
     OneOf,
     Primitive,
+    Storage,
     Value,
     View,
     cases_of,
@@ -65,7 +65,7 @@ from simulator._model.game import Game
 from simulator._model.schema import PLAYER, Leaf, Owner, Path
 from simulator._model.state import size_under
 
-ENTRY, MODE = ir.Parameter(I64, "entry"), ir.Parameter(I64, "look")
+ENTRY, MODE = ir.Argument(I64, "entry"), ir.Argument(I64, "look")
 NOBODY = -1  # As the owner of a secret.
 _ITEM_CODES = 61  # Items of several numbers are folded into so many kinds.
 
@@ -98,8 +98,8 @@ class _Unnoted(Widths):
         """A stepper has no lanes to size."""
 
 
-class _Column(Column):
-    def load(self, address: Address, updating: bool = False) -> Whole:
+class _Column(StateColumn):
+    def load(self, address: StateAddress, updating: bool = False) -> Whole:
         t, value = cast(StepTracer, self.board.t), super().load(address, updating)
         if self.leaf.is_event and not updating:
             t.read_events.add(self.leaf.path)
@@ -107,7 +107,7 @@ class _Column(Column):
             return value
         return t.derived(value, self._source(t, "read"), self._owner(address))
 
-    def store(self, address: Address, value: Whole, updating: bool = False) -> None:
+    def store(self, address: StateAddress, value: Whole, updating: bool = False) -> None:
         if self.leaf.hidden:
             t = cast(StepTracer, self.board.t)
             given = [number.ref for number in (value, *address.indices) if isinstance(number, Num)]
@@ -117,19 +117,19 @@ class _Column(Column):
     def _source(self, t: "StepTracer", use: str) -> int:
         return t.source((use, t.code.where, self.leaf.path), Source(SourceKind.HIDDEN))
 
-    def _owner(self, address: Address) -> Operand:
+    def _owner(self, address: StateAddress) -> Operand:
         return as_word(self.code, address.indices[0] if self.leaf.owner is Owner.SEAT else NOBODY)
 
 
-class _Board(Board):
+class _Board(StateBoard):
     is_checked = False  # An ordinary kernel plays each game beside the stepper, and does that.
 
-    def _column(self, leaf: Leaf, levels: int) -> Column:
+    def _column(self, leaf: Leaf, levels: int) -> StateColumn:
         return _Column(self, leaf, levels)
 
-    def array(self, leaf: Leaf, span: Span, shelves: int = 0) -> Array:
-        array = super().array(leaf, span, shelves)
-        if not shelves and leaf in self.design.layout.offsets:
+    def array(self, leaf: Leaf, span: Span, snapshots: int = 0) -> Array:
+        array = super().array(leaf, span, snapshots)
+        if not snapshots and leaf in self.design.layout.offsets:
             cast(StepTracer, self.t).leaves[array.base] = leaf
         return array
 
@@ -139,7 +139,7 @@ class _Dice(Dice):
 
     def __init__(self, t: "StepTracer") -> None:
         super().__init__(t)
-        self._t, self._first, self._drawn = t, self.code.alloca(I32), Cell(self.code, Span(INT, 0, 2**31))
+        self._t, self._first, self._drawn = t, self.code.alloca(I32), StackCell(self.code, Span(INT, 0, 2**31))
         t.private |= {self._first, self._drawn.pointer}
 
     def restart(self, round_: Whole, seat: Whole, extra_turns: Whole, is_new_round: Truth = True) -> None:
@@ -187,13 +187,13 @@ class StepTracer(GameTracer):
 
     def __init__(self, facts: GameFacts, design: Design, stops_at_draws: bool) -> None:
         recipe, code = Recipe([design], Selection(design, detail=False)), _Code(1)
-        recipe.strategies, recipe.has_mistakes, recipe.has_mind, recipe.notebook = (), False, False, None
+        recipe.strategies, recipe.has_mistakes, recipe.has_bots, recipe.intervention = (), False, False, None
         recipe.sizes |= {name: size_under(design.rules, name) for name in design.layout.schema.size_names}
         code.work_bytes, self.stops_at_draws = 8 * stepper_layout.FIRST_FREE, stops_at_draws
         self.leaves: dict[Operand, Leaf] = {}  # By their pointers.
         self.private: set[Operand] = {code.fuel}  # Locals of our own, which no seat is shown.
-        self.names: dict[Operand | Home, str] = {}  # As in the author's code.
-        self.lists: list[Storage] = []
+        self.names: dict[Operand | Storage, str] = {}  # As in the author's code.
+        self.lists: list[ListStorage] = []
         self.secret_sources: list[Source] = []
         self.read_events: set[Path] = set()
         self.choices_with_rows: set[int] = set()
@@ -229,7 +229,7 @@ class StepTracer(GameTracer):
                     if isinstance(number, Num):
                         self.names.setdefault(number.ref, title)
                 if isinstance(part, LocalList):
-                    self.names.setdefault(part.home, title)
+                    self.names.setdefault(part.storage, title)
         return value
 
     def source(self, key: Hashable, source: Source) -> int:
@@ -238,14 +238,14 @@ class StepTracer(GameTracer):
             self.secret_sources.append(source)
         return self._source_numbers[key]
 
-    def mark(self, marker: ir.Marker) -> None:
+    def mark(self, marker: ir.Annotation) -> None:
         self.code.lines.append(marker)
 
     def derived(self, number: Num, source: int, owner: Operand) -> Num:
         return self._through(number, markers.Derived(number.ref.type, (number.ref, owner), source))
 
     def _answered(self, number: Num, source: int) -> Num:
-        return self._through(number, markers.Answer(number.ref.type, (number.ref,), source))
+        return self._through(number, markers.AnswerCopy(number.ref.type, (number.ref,), source))
 
     def _through(self, number: Num, instruction: Instruction) -> Num:
         twin = copy.copy(number)
@@ -258,11 +258,11 @@ class StepTracer(GameTracer):
     def put_word(self, index: int, value: Whole, buffer: Operand = WORK) -> None:
         self.code.store_word(index, as_word(self.code, value), buffer)
 
-    def note_list(self, home: Home, length: Whole) -> None:
-        assert isinstance(home, Storage)
-        home.count.store(length)
-        self.mark(markers.NewList(VOID, (as_word(self.code, length),), home))
-        self.lists.append(home)
+    def note_list(self, storage: Storage, length: Whole) -> None:
+        assert isinstance(storage, ListStorage)
+        storage.count.store(length)
+        self.mark(markers.NewList(VOID, (as_word(self.code, length),), storage))
+        self.lists.append(storage)
 
     def ask(self, choice: Choice, given: Mapping[str, Value]) -> Value:
         seat = cast(Whole, self.by_cases(given.get("player"), self._seat_of))
@@ -349,4 +349,4 @@ class StepTracer(GameTracer):
 
 
 def _is_player(value: Value) -> bool:
-    return isinstance(value, StateRecord) and value.home.part.path == PLAYER
+    return isinstance(value, StateRecord) and value.storage.part.path == PLAYER

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from simulator._compiler.program import HAS_EFFECT, Program
 from simulator._engine.audit.coverage import MarkedGame
-from simulator._engine.audit.lockstep import AuditCase, AuditedMatch, Budget, Difference, OutOfTime
+from simulator._engine.audit.lockstep import AuditCase, AuditedMatch, Budget, Mismatch, OutOfTime
 from simulator._engine.match import GameFault, TraceFunction
 from simulator._errors import Line, is_authors_file, place
 from simulator._model.schema import Cell
@@ -43,7 +43,7 @@ class _RecordingMatch(AuditedMatch):
         return super().on_line(frame, event, argument)
 
 
-def explained(case: AuditCase, program: Program, difference: Difference) -> GameFault:
+def explained(case: AuditCase, program: Program, difference: Mismatch) -> GameFault:
     cell = None if difference.word is None else case.design.layout.cell_at(difference.word)
     python, compiled = _RecordingMatch(case, cell), MarkedGame(case, program)
     reached: frozenset[int] = frozenset()
@@ -53,7 +53,7 @@ def explained(case: AuditCase, program: Program, difference: Difference) -> Game
             reached = compiled.step()
             python.step()
     steps = [(moment, after) for moment, after in zip(python.moments, python.moments[1:], strict=False) if moment.lines]
-    asides = _aside_lines(program.sources)
+    asides = _narration_lines(program.sources)
     for moment, after in steps:
         if after.effects != moment.effects and (line := next((line for line in moment.lines if line in asides), None)):
             return GameFault(f"{place(*line)}: {HAS_EFFECT}")
@@ -84,7 +84,7 @@ def _culprit(
     return max(writers & reached, default=None)
 
 
-def _aside_lines(sources: Mapping[str, str]) -> set[Line]:
+def _narration_lines(sources: Mapping[str, str]) -> set[Line]:
     lines: set[Line] = set()
     for file, text in sources.items():
         for node in ast.walk(ast.parse(text)):

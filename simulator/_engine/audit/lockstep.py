@@ -52,7 +52,7 @@ class AuditCase(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Difference:
+class Mismatch:
     steps: int  # The step after which it showed.
     word: int | None  # The word of the state that differs. None if only the result rows do.
     compiled: int
@@ -90,16 +90,16 @@ class AuditedMatch(Match):
             line = authors_line()
             self.chances[line] = min(self.chances.get(line, value), value)
 
-    def difference_to(self, compiled: SteppedGame, steps: int) -> Difference | None:
+    def difference_to(self, compiled: SteppedGame, steps: int) -> Mismatch | None:
         self._budget.spend(self.design.layout.words // _WORDS_A_LINE)
         self.is_compared = True
         ours, theirs = self.words(), _without_leftovers(self.design.layout, compiled.state)
         if len(words := np.flatnonzero(ours[FIRST_LEAF:] != theirs[FIRST_LEAF:]) + FIRST_LEAF):
             word = _most_telling(self.design.layout, words)
-            return Difference(steps, word, int(theirs[word]), int(ours[word]))
+            return Mismatch(steps, word, int(theirs[word]), int(ours[word]))
         for python, row in zip(self.row or (), compiled.row(len(self.selection.columns)), strict=False):
             if python != row:
-                return Difference(steps, None, row, python)
+                return Mismatch(steps, None, row, python)
         return None
 
 
@@ -119,7 +119,7 @@ def _most_telling(layout: Layout, words: np.ndarray) -> int:
     return next(shown, int(words[0]))
 
 
-def in_lockstep(case: AuditCase, python: AuditedMatch, each_turn: bool = False) -> Iterator[Difference | None]:
+def in_lockstep(case: AuditCase, python: AuditedMatch, each_turn: bool = False) -> Iterator[Mismatch | None]:
     """Yields the difference, or None, after each step. A large state is not compared at every step."""
     compiled, steps = SteppedGame(case.kernel, case.seed, case.number), 0
     each_turn = each_turn or case.design.layout.words <= _MOST_WORDS_EACH_TURN

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from simulator._analysis.appraisal import Appraisal
 from simulator._analysis.verdicts import BotNoise
-from simulator._bots.behaviour import Misfit
+from simulator._bots.behaviour import Staleness
 from simulator._bots.provider import Retraining
 from simulator._metrics.figures import Difference, Figure, is_rate
 from simulator._metrics.length import TURNS_MEAN
@@ -28,10 +28,10 @@ _NOISE_IN = {
     WIN_RATE: "{} wins in 100 for a seat",
 }
 _MOST_EVENTS = 2
-_MISFITS = {
-    Misfit.RULES: "The game has changed since {} learned",
-    Misfit.INPUTS: "The game's code, or fairdice, no longer shows {} all that it learned from",
-    Misfit.UNKNOWN: "The game, or fairdice, has changed since {} learned",
+_CAUSES = {
+    Staleness.RULES: "The game has changed since {} learned",
+    Staleness.INPUTS: "The game's code, or fairdice, no longer shows {} all that it learned from",
+    Staleness.UNKNOWN: "The game, or fairdice, has changed since {} learned",
 }
 
 
@@ -39,7 +39,7 @@ def retraining_told(retraining: Retraining) -> str:
     file, cause = retraining
     bot = f"the bot in '{file.name}'" if file else "this result's bot"
     games = "It plays other games than before." if file else "These are not the games that the figures came from."
-    return f"{_MISFITS[cause].format(bot)}, so it was trained again, with as much effort. {games}"
+    return f"{_CAUSES[cause].format(bot)}, so it was trained again, with as much effort. {games}"
 
 
 def _unit(gain: Figure) -> str:

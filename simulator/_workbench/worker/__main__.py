@@ -14,7 +14,7 @@ from dataclasses import asdict
 from types import FrameType
 from typing import TextIO
 
-from simulator._engine.progress import ONLOOKER, Progress
+from simulator._engine.progress import LISTENER, Progress
 from simulator._errors import FairdiceError, is_authors_file, our_fault, place
 from simulator._workbench.messages import Request, Status
 from simulator._workbench.worker.jobs import JOBS
@@ -37,7 +37,7 @@ class Worker:
     def serve(self) -> None:
         for target in (self._listen, self._pulse):
             threading.Thread(target=target, daemon=True).start()
-        ONLOOKER.set(self._look_on)
+        LISTENER.set(self._on_progress)
         while True:
             self._carry_out(self._waiting.get())
 
@@ -73,7 +73,7 @@ class Worker:
                 self._waiting.put(Request(**json.loads(line)))
         os._exit(0)
 
-    def _look_on(self, progress: Progress) -> None:
+    def _on_progress(self, progress: Progress) -> None:
         self._progress = progress
         if self._is_cancelled:
             raise _Cancelled
@@ -126,7 +126,7 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Windows Ctrl-C comes here too.
-    if "--patient" in sys.argv and hasattr(os, "nice"):
+    if "--background" in sys.argv and hasattr(os, "nice"):
         os.nice(5)
     Worker(requests, replies).serve()
 

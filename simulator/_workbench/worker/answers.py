@@ -40,7 +40,7 @@ def form(request: Request) -> Replies:
     yield "form", form_of(plan, source.plan.players)
 
 
-def glance(request: Request) -> Replies:
+def preview(request: Request) -> Replies:
     """Without vector lanes, which a changed number can send back to the compiler."""
     if request.details.get("with_form"):
         yield from form(request)
@@ -54,7 +54,7 @@ def glance(request: Request) -> Replies:
     yield "answer", _answer(tell_run(played, session.warnings), draft.command("run", games=_FIRST_GAMES), False)
 
 
-def sharpen(request: Request) -> Replies:
+def refine(request: Request) -> Replies:
     """Takes turns among the answers, so that none waits for another to be sharp."""
     draft = Draft(request)
     design = draft.settings.plan.design()

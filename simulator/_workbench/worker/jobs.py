@@ -6,8 +6,8 @@ from simulator._workbench.messages import Request
 from simulator._workbench.worker import answers, downloads, questions, table
 
 JOBS: dict[str, Callable[[Request], answers.Replies]] = {
-    "glance": answers.glance,
-    "sharpen": answers.sharpen,
+    "preview": answers.preview,
+    "refine": answers.refine,
     "ask": questions.ask,
     "table": table.table,
     "download": downloads.download,

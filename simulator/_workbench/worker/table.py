@@ -21,7 +21,7 @@ _MOST_SCENES = 2000
 
 
 @dataclass(frozen=True)
-class Table:
+class GameView:
     told: SittingTold
     number: int
     seat: int | None  # From 1.
@@ -51,7 +51,7 @@ def table(request: Request) -> Replies:
     command = "" if seat else draft.command("replay", number=number, games=None)
     yield (
         "play" if seat else "watch",
-        Table(told, number, seat, answers, with_hints, context.subject, context.warnings, context.notes, command),
+        GameView(told, number, seat, answers, with_hints, context.subject, context.warnings, context.notes, command),
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from simulator import FairdiceError
 from simulator._sheets.addresses import column_name
 from simulator._sheets.lists import items_in
-from simulator._sheets.sheet import NOTHING, Line, Sheet
+from simulator._sheets.sheet import NOTHING, Sheet, SheetLine
 from simulator.games.tierarzt._deck import MEDICINES
 
 MOST_DOSES = 50
@@ -51,11 +51,11 @@ class BadDeck(FairdiceError):
     """Its message is to follow the name of the sheet."""
 
 
-def fault(line: Line, cause: str) -> BadDeck:
+def fault(line: SheetLine, cause: str) -> BadDeck:
     return BadDeck(f", row {line.number}: {cause}")
 
 
-def split(lines: list[Line], has_header: bool) -> tuple[Line | None, list[Line]]:
+def split(lines: list[SheetLine], has_header: bool) -> tuple[SheetLine | None, list[SheetLine]]:
     """The header, if there is one, and the rows below it. What stands above is a title."""
     wide = [at for at, line in enumerate(lines) if len(line.filled) > 1]
     if not wide:
@@ -79,13 +79,13 @@ def split(lines: list[Line], has_header: bool) -> tuple[Line | None, list[Line]]
     return lines[top], [line for line in lines[top + 1 :] if line.cells != lines[top].cells]
 
 
-def _is_strange(line: Line, below: list[Line]) -> bool:
+def _is_strange(line: SheetLine, below: list[SheetLine]) -> bool:
     """Whether none of the line's words comes up again below, as a medicine or an animal would."""
     later = {spelling(cell) for other in below if other.cells != line.cells for cell in other.cells}
     return len(below) > 0 and not any(spelling(cell) in later for cell in line.cells if cell)
 
 
-def _must_be_header(line: Line, below: list[Line]) -> bool:
+def _must_be_header(line: SheetLine, below: list[SheetLine]) -> bool:
     """Whether a first row in a language that we do not know can only be a header."""
     cells = line.filled
     words = {spelling(cell) for other in below for cell in other.filled[1:] if not _NUMBER.fullmatch(cell)}
@@ -123,7 +123,7 @@ class Columns:
         return f"column {column_name(place)}" + (f" ({self.titles[place]})" if self.titles[place] else "")
 
 
-def columns_of(header: list[str], lines: list[Line]) -> Columns:
+def columns_of(header: list[str], lines: list[SheetLine]) -> Columns:
     width = max(len(line.cells) for line in lines)
     titles = [*header, *[""] * width][: max(width, len(header))]
     cells = [[text for line in lines if (text := line.text(at)).casefold() not in NOTHING] for at in range(len(titles))]

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from simulator import FairdiceError
 from simulator._sheets.lists import items_in
 from simulator._sheets.reading import read_sheets
-from simulator._sheets.sheet import NOTHING, Line, Sheet, rows_note, unused_note
+from simulator._sheets.sheet import NOTHING, Sheet, SheetLine, rows_note, unused_note
 from simulator._sheets.totals import sorted_out
 from simulator._sheets.workbook import is_error
 from simulator.games.tierarzt._deck import MEDICINES, Deck, Tile
@@ -36,7 +36,7 @@ def read_deck(given: object) -> Deck:
         raise FairdiceError(f"{sheet.place}{error}") from None
 
 
-def _has_two_words(line: Line) -> bool:
+def _has_two_words(line: SheetLine) -> bool:
     """Whether the line could be a tile, which has at least an animal and a medicine."""
     return sum(not cell[0].isdigit() or not cell[-1].isdigit() for cell in line.filled) > 1
 
@@ -72,10 +72,10 @@ class _Reader:
     def _name(self, kind: str, cell: str) -> str:
         return self._spellings.setdefault((kind, spelling(cell)), cell)
 
-    def _cell(self, line: Line, role: str) -> str:
+    def _cell(self, line: SheetLine, role: str) -> str:
         return line.cell(self.columns.roles.index(role)) if role in self.columns.roles else ""
 
-    def _medicines(self, line: Line) -> Iterator[tuple[str, int]]:
+    def _medicines(self, line: SheetLine) -> Iterator[tuple[str, int]]:
         """Yields each dose's medicine, with the column that it came from."""
         for at, (role, cell) in enumerate(zip(self.columns.roles, line.texts, strict=False)):
             if is_error(cell) and role != "ignored":
@@ -90,7 +90,7 @@ class _Reader:
 
     def tiles(self) -> list[Tile]:
         tiles: list[Tile] = []
-        first_seen: dict[str, tuple[Line, int]] = {}
+        first_seen: dict[str, tuple[SheetLine, int]] = {}
         for line in self.lines:
             animal, medicines = self._cell(line, "animal"), list(self._medicines(line))
             if not animal:
@@ -110,13 +110,13 @@ class _Reader:
         self._check_medicines(Counter(medicine for _, medicines in tiles for medicine in medicines), first_seen)
         return tiles
 
-    def _count(self, line: Line, cell: str, what: str) -> int:
+    def _count(self, line: SheetLine, cell: str, what: str) -> int:
         match = re.fullmatch(r"(\d{1,9})([.,]00?)?\s?[x×]?", "1" if cell.casefold() in MARKS else cell)
         if not match:
             raise fault(line, f"the {what} '{cell}' is not a whole number. Write 0, 1, 2 and so on.")
         return int(match[1])
 
-    def _check_medicines(self, uses: Counter[str], first_seen: dict[str, tuple[Line, int]]) -> None:
+    def _check_medicines(self, uses: Counter[str], first_seen: dict[str, tuple[SheetLine, int]]) -> None:
         if len(uses) <= MEDICINES:
             return
         ranked = [name for name, _ in uses.most_common()]

@@ -104,7 +104,7 @@ class Dict:
 
 
 @dataclass(eq=False)
-class Goods(Dict):
+class DeclaredDict(Dict):
     """A dict that is declared as state."""
 
     def _add(self, key: object, value: object) -> None:

@@ -35,7 +35,7 @@ def check(t: Tracer, call: ast.Call) -> None:
         is_iterator = isinstance(node, ast.Name) and isinstance(known(t.frame.variables.get(node.id)), Lazy)
         if is_binding or is_iterator:
             _refuse(t, node)
-        is_new = isinstance(node, ast.Call | ast.Attribute) and node not in t.facts.untraced_asides
+        is_new = isinstance(node, ast.Call | ast.Attribute) and node not in t.facts.harmless_narration
         if is_new and _is_suspect(t, node, set()):
             _try(t, node)
 
@@ -56,7 +56,7 @@ def _try(t: Tracer, node: ast.expr) -> None:
         t.evaluate(node)
     if t.effects.changes_since(start):
         _refuse(t, node)
-    raise t.facts.untraced_asides.learn(node)
+    raise t.facts.harmless_narration.learn(node)
 
 
 def _is_suspect(t: Tracer, node: ast.AST, seen: set[str]) -> bool:

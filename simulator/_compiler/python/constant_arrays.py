@@ -10,7 +10,7 @@ import numpy as np
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.memory import Array
 from simulator._compiler.ir.number import BOOL, FLOAT, INT, USUAL_TYPES, Kind, Types, Whole
-from simulator._compiler.python.values import CONSTANT, Home, Indexable, Items, Located, Value
+from simulator._compiler.python.values import CONSTANT, Indexable, Items, Located, Storage, Value
 
 MOST_TABLE_ITEMS = 50_000_000
 _KINDS = {"b": BOOL, "i": INT, "u": INT, "f": FLOAT}
@@ -18,7 +18,7 @@ _SHORT_ROW = 8
 
 
 @dataclass(frozen=True)
-class Grid:
+class ArrayData:
     numbers: np.ndarray
     containers: tuple[type, ...]  # What Python has at each depth: a list, a tuple or a NumPy array.
     types: Types
@@ -28,7 +28,7 @@ class Grid:
         return _KINDS[self.numbers.dtype.kind] if self.numbers.size else INT
 
 
-def as_grid(value: Value) -> Grid | None:
+def as_grid(value: Value) -> ArrayData | None:
     containers: list[type] = []
     level = [value]
     while len(types := set(map(type, level))) == 1 and types <= {list, tuple}:
@@ -47,38 +47,38 @@ def as_grid(value: Value) -> Grid | None:
         return None
     containers += [np.ndarray] * (numbers.ndim - len(containers))
     if any(issubclass(cls, np.generic | np.ndarray) for cls in types):
-        return Grid(numbers, tuple(containers), USUAL_TYPES[_KINDS[numbers.dtype.kind]])
+        return ArrayData(numbers, tuple(containers), USUAL_TYPES[_KINDS[numbers.dtype.kind]])
     is_too_wide = numbers.dtype.kind == "f" and types and not any(issubclass(cls, float) for cls in types)
-    return None if is_too_wide else Grid(numbers, tuple(containers), frozenset(types))
+    return None if is_too_wide else ArrayData(numbers, tuple(containers), frozenset(types))
 
 
 @dataclass(eq=False)
-class TableHome(Home):
+class ArrayStorage(Storage):
     key: Hashable
     array: Array
     containers: tuple[type, ...]
     types: Types
 
 
-class Table(Located, Indexable):
+class ConstantArray(Located, Indexable):
     """A constant array, or a row of one. `numbers` are the indices given so far."""
 
-    home: TableHome
+    storage: ArrayStorage
 
     @property
     def cls(self) -> type:
-        return self.home.containers[len(self.numbers)]
+        return self.storage.containers[len(self.numbers)]
 
     @property
     def shape(self) -> Sequence[Whole]:
-        return self.home.array.dimensions[len(self.numbers) :]
+        return self.storage.array.dimensions[len(self.numbers) :]
 
     def length(self) -> Whole:
         return self.shape[0]
 
     def get(self, index: Whole) -> Value:
         part = self.part(index)
-        if not (isinstance(part, Table) and isinstance(length := part.length(), int) and length <= _SHORT_ROW):
+        if not (isinstance(part, ConstantArray) and isinstance(length := part.length(), int) and length <= _SHORT_ROW):
             return part
         origins = frozenset([CONSTANT] if part.cls is not tuple else [])
         # As Items it can merge with other lists.
@@ -87,5 +87,5 @@ class Table(Located, Indexable):
     def part(self, index: Whole) -> Value:
         indices = [*self.numbers, index]
         if len(self.shape) > 1:
-            return Table(self.home, indices)
-        return self.home.array.load(indices).typed(self.home.types)
+            return ConstantArray(self.storage, indices)
+        return self.storage.array.load(indices).typed(self.storage.types)

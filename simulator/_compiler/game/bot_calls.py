@@ -1,4 +1,4 @@
-"""A plain kernel's calls to the follower that answers for its learned seats."""
+"""A scalar kernel's calls to the follower that answers for its learned seats."""
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import instructions as ir
@@ -12,7 +12,7 @@ from simulator._machine.consulting import Consult
 from simulator._machine.stepper_layout import MOST_ITEMS, TOO_MANY_ITEMS
 
 
-class MindCalls:
+class BotCalls:
     def __init__(self, trace: Trace) -> None:
         self._trace, self._code = trace, trace.code
 
@@ -39,7 +39,7 @@ class MindCalls:
     def _flags(self, index: Whole) -> Array:
         self._trace.effects.change(DICE)
         self._code.check(ar.outside(index, 0, MOST_ITEMS - 1), TOO_MANY_ITEMS, is_limit=True)
-        return Array(self._code, self._load(POINTER, layout.MIND_FLAGS), [MOST_ITEMS], Span(BOOL))
+        return Array(self._code, self._load(POINTER, layout.BOTS_FLAGS), [MOST_ITEMS], Span(BOOL))
 
     def _load(self, type_: ir.Type, word: int) -> ir.Instruction:
         return self._code.load(type_, self._code.word(word))
@@ -51,8 +51,8 @@ class MindCalls:
         return ar.within(reply, 0, HIGHEST)
 
     def _call(self, request: int, argument: Operand) -> Num:
-        code, call = self._code, self._load(POINTER, layout.MIND_CALL)
+        code, call = self._code, self._load(POINTER, layout.BOTS_CALL)
         code.store_word(Consult.request, request, call)
         code.store_word(Consult.argument, argument, call)
-        reply = code.emit(ir.Call(I64, (call,), self._load(POINTER, layout.MIND_DRIVER)))
+        reply = code.emit(ir.FunctionCall(I64, (call,), self._load(POINTER, layout.BOTS_DRIVER)))
         return Num(code, reply, INT, consulting.LOST, HIGHEST)

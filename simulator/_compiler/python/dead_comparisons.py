@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from simulator._compiler.ir.builder import Place
 
 
-class Slips:
+class DeadComparisons:
     def __init__(self) -> None:
         self.free_words: set[str] = set()  # Values of strategies' parameters, which may be any other in the next run.
         self._words: dict[tuple[Place, str], set[str]] = {}  # The words that each word was compared with.

@@ -27,10 +27,10 @@ from simulator._model.design import Design
 _MOST_VECTOR_INSTRUCTIONS = 60_000
 _MOST_VECTOR_STATE = 1 << 20  # Bytes, for all lanes together.
 # Seconds per instruction of a program: to build an unoptimised vector kernel, and to optimise any kernel.
-_ROUGH_LANES_COST, _GOOD_COST = 60e-6, 80e-6
+_VECTOR_BUILD_COST, _OPTIMISING_COST = 60e-6, 80e-6
 _CALL_OVERHEAD = 500  # The overhead of one call into a kernel, in instructions.
-_GOOD_GAIN = 3  # The usual speed-up of an optimised kernel over the unoptimised one.
-_CLEAR_GAIN = 2 * _GOOD_GAIN  # A vector kernel with less gain is timed against an optimised scalar one.
+_OPTIMISED_GAIN = 3  # The usual speed-up of an optimised kernel over the unoptimised one.
+_CLEAR_GAIN = 2 * _OPTIMISED_GAIN  # A vector kernel with less gain is timed against an optimised scalar one.
 _TIMEOUT_FACTOR, _LEAST_SECONDS = 5, 20  # A build is abandoned after this multiple of its estimate, but no sooner.
 _ONE_BUILD = threading.Lock()  # One build at a time, so that the other cores play.
 Step = Callable[[], None]
@@ -62,27 +62,27 @@ def _in_background(step: Step) -> futures.Future[None]:
 
 class Build(NamedTuple):
     program: Program
-    is_rough: bool
+    is_unoptimised: bool
     gain: float = 1  # How many times faster it is than the pilot's kernel.
 
 
-class Gear(NamedTuple):
-    plain: Build
+class Tier(NamedTuple):
+    scalar: Build
     vector: Build | None = None
 
     @property
     def gain(self) -> float:
-        return (self.vector or self.plain).gain
+        return (self.vector or self.scalar).gain
 
 
-class Gearbox:
+class TierPicker:
     """Builds and picks the kernels for some designs. With `is_checked`, vector kernels are tested before use."""
 
     def __init__(
         self,
         recipe: Recipe,
         programs: Programs,
-        plain: Program,
+        scalar: Program,
         pilots: Mapping[Design, Pilot],
         lanes: int,
         stop: np.ndarray,
@@ -90,9 +90,9 @@ class Gearbox:
     ) -> None:
         self._recipe, self._programs, self._pilots, self._lanes = recipe, programs, pilots, lanes
         self._stop, self._is_checked = stop, is_checked
-        self._plain = Build(plain, is_rough=True)
+        self._scalar = Build(scalar, is_unoptimised=True)
         self._vector: Build | None = None
-        self._wants_lanes = lanes > 1 and not (recipe.has_mind or recipe.notebook)
+        self._wants_lanes = lanes > 1 and not (recipe.has_bots or recipe.intervention)
         self.obstacle = "" if self._wants_lanes else "it is turned off"
         self.warnings: list[str] = []
         self._profile: dict[Slot, int] = {}
@@ -104,53 +104,55 @@ class Gearbox:
         self._has_given_up = False  # If so, no faster kernel is tried any more.
 
     @property
-    def gear(self) -> Gear:
-        plain, vector = self._plain, self._vector
-        return Gear(plain, vector if vector and vector.gain > plain.gain else None)
+    def tier(self) -> Tier:
+        scalar, vector = self._scalar, self._vector
+        return Tier(scalar, vector if vector and vector.gain > scalar.gain else None)
 
     @property
     def is_building(self) -> bool:
         return self._building is not None and not self._building.done()
 
-    def source(self, design: Design, gear: Gear | None = None) -> Compiled:
-        plain, vector = gear or self.gear
+    def source(self, design: Design, tier: Tier | None = None) -> Compiled:
+        scalar, vector = tier or self.tier
         fits = vector and vector.program.state_bytes(design) <= _MOST_VECTOR_STATE
         return Compiled(
             replace(self._recipe.selection.row, max_turns=design.max_turns),
-            self._kernel(design, plain),
+            self._kernel(design, scalar),
             self._kernel(design, vector) if vector and fits else None,
         )
 
     def _kernel(self, design: Design, build: Build) -> Kernel:
-        kernel = kernel_of(build.program, design, self._recipe, build.is_rough)
+        kernel = kernel_of(build.program, design, self._recipe, build.is_unoptimised)
         return replace(kernel, rounds_a_call=self._rounds_a_call(design, build.program.lanes))
 
     def _rounds_a_call(self, design: Design, lanes: int) -> int:
         """Balances the cost of refilling the lanes against the time that finished lanes wait for it."""
         pilot = self._pilots[design]
-        cost = costs(self._plain.program.regions, pilot.entries.tolist(), lanes)
+        cost = costs(self._scalar.program.regions, pilot.entries.tolist(), lanes)
         refill = (cost[SETUP] + cost[SCORING] + _CALL_OVERHEAD) / max(cost[TURN] * design.players, 1)
         return min(max(round((2 * refill * pilot.turns / pilot.games / design.players) ** 0.5), 1), 8)
 
-    def top_gear(self, is_rough: bool = False) -> Gear:
+    def top_tier(self, is_unoptimised: bool = False) -> Tier:
         """The fastest kernels that are possible: traced, but neither compiled nor timed."""
         vector = self._traced_lanes() if self._wants_lanes else None
-        return Gear(Build(self._plain.program, is_rough), Build(vector, is_rough) if vector else None)
+        return Tier(Build(self._scalar.program, is_unoptimised), Build(vector, is_unoptimised) if vector else None)
 
-    def engage_top_gear(self) -> None:
+    def use_top_tier(self) -> None:
         """Switches to the top tier at once, for cluster workers, which compile for themselves."""
-        if self._plain.is_rough or (self._wants_lanes and not self._vector):
-            plain, vector = self.top_gear()
-            self._plain = plain._replace(gain=_GOOD_GAIN)
+        if self._scalar.is_unoptimised or (self._wants_lanes and not self._vector):
+            scalar, vector = self.top_tier()
+            self._scalar = scalar._replace(gain=_OPTIMISED_GAIN)
             self._vector = vector and vector._replace(gain=_CLEAR_GAIN**2)
 
-    def plain_kernel(self, design: Design, games: int | None = None) -> Kernel:
+    def scalar_kernel(self, design: Design, games: int | None = None) -> Kernel:
         """The scalar kernel that finishes this many games soonest, compiling included. By default the optimised one."""
-        program = self._plain.program
-        is_brief = games is not None and games * self._pilots[design].seconds_per_game < self._cost_of_good(program)
-        return self._kernel(design, Build(program, is_rough=is_brief))
+        program = self._scalar.program
+        is_brief = games is not None and games * self._pilots[design].seconds_per_game < self._cost_of_optimising(
+            program
+        )
+        return self._kernel(design, Build(program, is_unoptimised=is_brief))
 
-    def expect(self, work: float, aside: Callable[[Step], None]) -> None:
+    def expect(self, work: float, interruptibly: Callable[[Step], None]) -> None:
         """Starts the next build if it pays. `work` is the seconds that the coming games need on the pilot's kernel.
 
         Games played earlier count too, since a game that has been run often is likely to be run again.
@@ -160,11 +162,11 @@ class Gearbox:
         self.wait()
         while not self._has_given_up and (chosen := self._next_step(work + self._programs.work_done)):
             step, cost = chosen
-            self._most_seconds = max(_TIMEOUT_FACTOR * cost, _LEAST_SECONDS, work / self.gear.gain)
+            self._most_seconds = max(_TIMEOUT_FACTOR * cost, _LEAST_SECONDS, work / self.tier.gain)
             if cost:
                 self._building = _in_background(partial(self._run_step, step))
                 return
-            aside(partial(self._run_step, step))
+            interruptibly(partial(self._run_step, step))
             if self._stop[0]:
                 return
 
@@ -189,22 +191,22 @@ class Gearbox:
 
     def _next_step(self, work: float) -> tuple[Step, float] | None:
         """The next build that saves more time than it costs, with its cost in seconds."""
-        plain, vector, saved_share = self._plain, self._vector, 1 - 1 / _GOOD_GAIN
+        scalar, vector, saved_share = self._scalar, self._vector, 1 - 1 / _OPTIMISED_GAIN
         if self._wants_lanes and not vector:
-            cost = 0 if self._is_ready_in_lanes() else plain.program.size * _ROUGH_LANES_COST
-            if cost <= work / plain.gain:
+            cost = 0 if self._is_ready_in_lanes() else scalar.program.size * _VECTOR_BUILD_COST
+            if cost <= work / scalar.gain:
                 return self._build_lanes, cost
-        if vector and vector.is_rough:
-            cost = self._cost_of_good(vector.program)
+        if vector and vector.is_unoptimised:
+            cost = self._cost_of_optimising(vector.program)
             # The lanes may still have to be widened.
-            is_tried = self._replayed_share is not None or not self.gear.vector
-            if not cost or (is_tried and cost <= saved_share * work / self.gear.gain):
-                return self._improve_lanes, cost
-        if plain.is_rough:
-            is_rival = not vector or (not vector.is_rough and vector.gain < _CLEAR_GAIN)
-            share = 1 / self.gear.gain if is_rival else self._replayed_share or 0
-            if (cost := self._cost_of_good(plain.program)) <= saved_share * work * share:
-                return self._improve_plain, cost
+            is_tried = self._replayed_share is not None or not self.tier.vector
+            if not cost or (is_tried and cost <= saved_share * work / self.tier.gain):
+                return self._optimise_lanes, cost
+        if scalar.is_unoptimised:
+            is_rival = not vector or (not vector.is_unoptimised and vector.gain < _CLEAR_GAIN)
+            share = 1 / self.tier.gain if is_rival else self._replayed_share or 0
+            if (cost := self._cost_of_optimising(scalar.program)) <= saved_share * work * share:
+                return self._optimise_scalar, cost
         return None
 
     def _is_ready_in_lanes(self) -> bool:
@@ -212,12 +214,12 @@ class Gearbox:
         return known is not None and (native.has_kernel(known.text, True) or native.has_kernel(known.text, False))
 
     @staticmethod
-    def _cost_of_good(program: Program) -> float:
-        return 0 if native.has_kernel(program.text, False) else program.size * _GOOD_COST
+    def _cost_of_optimising(program: Program) -> float:
+        return 0 if native.has_kernel(program.text, False) else program.size * _OPTIMISING_COST
 
     def _traced_lanes(self) -> Program | None:
         entries = sum(pilot.entries for pilot in self._pilots.values())
-        advised = advice(self._plain.program.regions, np.asarray(entries).tolist(), self._lanes)
+        advised = advice(self._scalar.program.regions, np.asarray(entries).tolist(), self._lanes)
         try:
             program = self._programs.fitting(self._recipe, self._lanes, self._profile, advised)
         except NotCompiled as refusal:
@@ -234,21 +236,21 @@ class Gearbox:
 
     def _build_lanes(self) -> None:
         if program := self._traced_lanes():
-            self._try_lanes(Build(program, is_rough=not native.has_kernel(program.text, False)))
+            self._try_lanes(Build(program, is_unoptimised=not native.has_kernel(program.text, False)))
 
-    def _improve_lanes(self) -> None:
+    def _optimise_lanes(self) -> None:
         assert self._vector
-        self._try_lanes(self._vector._replace(is_rough=False))
+        self._try_lanes(self._vector._replace(is_unoptimised=False))
 
-    def _improve_plain(self) -> None:
-        good = self._plain._replace(is_rough=False)
+    def _optimise_scalar(self) -> None:
+        optimised = self._scalar._replace(is_unoptimised=False)
         design, pilot = next(iter(self._pilots.items()))
-        native.compile_apart(good.program.text, good.is_rough, self._most_seconds)
-        self._plain = good._replace(gain=self._gain(design, good, min(pilot.games, 4 * BATCH)))
+        native.compile_apart(optimised.program.text, optimised.is_unoptimised, self._most_seconds)
+        self._scalar = optimised._replace(gain=self._gain(design, optimised, min(pilot.games, 4 * BATCH)))
 
     def _try_lanes(self, build: Build) -> None:
         design = min(self._recipe.designs, key=build.program.state_bytes)
-        native.compile_apart(build.program.text, build.is_rough, self._most_seconds)
+        native.compile_apart(build.program.text, build.is_unoptimised, self._most_seconds)
         if self._is_checked and not self._agrees(design, build):
             self._give_up_lanes("Its lanes play differently, which is a fault in fairdice.")
             self.warnings.append(f"The game is played one at a time, which is slower. {self.obstacle}")
@@ -257,12 +259,15 @@ class Gearbox:
         self._vector = build._replace(gain=self._gain(design, build, games))
 
     def _agrees(self, design: Design, vector: Build) -> bool:
-        games, gears = min(self._pilots[design].games, 2 * self._lanes), (Gear(self._plain, vector), Gear(self._plain))
+        games, tiers = (
+            min(self._pilots[design].games, 2 * self._lanes),
+            (Tier(self._scalar, vector), Tier(self._scalar)),
+        )
         try:
-            ours, plain = (self.source(design, gear).rows(0, 0, games, self._stop, Feedback()) for gear in gears)
+            ours, scalar = (self.source(design, tier).rows(0, 0, games, self._stop, Feedback()) for tier in tiers)
         except Fault:  # Reported if the run itself meets it.
             return True
-        return np.array_equal(ours, plain)
+        return np.array_equal(ours, scalar)
 
     def _gain(self, design: Design, build: Build, games: int) -> float:
         """The kernel's speed-up over the pilot's kernel, from the better of two timings."""
@@ -277,10 +282,10 @@ class Gearbox:
         return self._pilots[design].seconds_per_game * games / min(times)
 
     def _note(self, seen: np.ndarray) -> None:
-        for slot, index in self._plain.program.slots.items():
+        for slot, index in self._scalar.program.slots.items():
             self._profile[slot] = self._profile.get(slot, 0) | int(seen.view(np.uint64)[index])
 
-    def adapt(self, design: Design, used: Gear, feedback: Feedback, games: int) -> None:
+    def adapt(self, design: Design, used: Tier, feedback: Feedback, games: int) -> None:
         """Takes a chunk's feedback. If many games overflowed their lanes, drops the vector kernel for a wider one."""
         self._programs.work_done += games * self._pilots[design].seconds_per_game
         if not (used.vector and self._vector and used.vector.program is self._vector.program):

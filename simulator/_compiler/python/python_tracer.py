@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 from simulator._compiler.ir.number import Truth
 from simulator._compiler.python import attributes, calls, comparisons, expressions, iteration, statements
+from simulator._compiler.python.constant_arrays import ConstantArray
 from simulator._compiler.python.shared_lists import SharedList
-from simulator._compiler.python.tables import Table
 from simulator._compiler.python.tracer import Tracer
 from simulator._compiler.python.values import Items, Located, OneOf, Value
 
 
-class Walker(Tracer):
+class PythonTracer(Tracer):
     def evaluate(self, node: ast.expr) -> Value:
         value = expressions.evaluate(self, node)
-        if isinstance(value, list | dict | Items | OneOf | Table):  # A list in memory notes its own uses.
+        if isinstance(value, list | dict | Items | OneOf | ConstantArray):  # A list in memory notes its own uses.
             self.aliases.note_use(value)
         return value
 
@@ -37,6 +37,6 @@ class Walker(Tracer):
         return iteration.collected(self, iterable)
 
     def with_identity(self, made: Located) -> Located:
-        shared = SharedList(made.home, made.numbers)
+        shared = SharedList(made.storage, made.numbers)
         shared.identify()
         return shared

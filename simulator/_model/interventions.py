@@ -23,13 +23,13 @@ WATCH, BAN, FORCE = range(3)
     MARKS,  # The first of one word per entry: 1 if it is banned or forced.
 ) = range(9)
 # Counters by entry, over all seats. `PUT` counts a choice's questions, at its first entry.
-PUT, OFFERS, ALONE, LAST_OFFER = OF_THE_TABLE = range(4)
+PUT, OFFERS, ALONE, LAST_OFFER = OF_ALL_SEATS = range(4)
 # Counters by seat and entry. The first two hold a round, or 0 for never.
 FIRST_OFFER, FIRST_PICK, PICKS, TAKEN_AT_ONCE, FIRST_QUESTION = _OF_A_SEAT = range(5)
 _MOST_RANKED = 1024  # Options that a learned bot weighs one by one.
 
 
-class Notebook:
+class Intervention:
     def __init__(
         self, seen: Mapping[str, Sequence[Any]], tables: dict[str, Rows], seats: int, may_ask_again: bool
     ) -> None:
@@ -41,7 +41,7 @@ class Notebook:
             self.size += len(self.menus[choice].entries)
         self.entries = [entry for menu in self.menus.values() for entry in menu.entries]
         self.counts = MARKS + self.size
-        self.by_seat = self.counts + len(OF_THE_TABLE) * self.size
+        self.by_seat = self.counts + len(OF_ALL_SEATS) * self.size
         self.words = self.by_seat + len(_OF_A_SEAT) * self.seats * self.size
 
     @property
@@ -58,17 +58,17 @@ class Notebook:
 
     def clear(self, game: Any) -> None:
         for place in (OVERRULED, AT_RANDOM, HAS_FORCED):
-            game._jot_(place, 0)
-        if game._noted_(MODE) == WATCH:
+            game._write_word_(place, 0)
+        if game._read_word_(MODE) == WATCH:
             for place in range(self.counts, self.words):
-                game._jot_(place, 0)
+                game._write_word_(place, 0)
 
     def one(self, game: Any, choice: str, options: Any, player: Any, answer: Any, is_mistake: bool) -> Any:
         """Counts or overrules the answer to a Choice, and returns the answer that is played."""
         if choice not in self.menus:
             return answer
         menu = self.menus[choice]
-        if game._noted_(MODE) == WATCH:
+        if game._read_word_(MODE) == WATCH:
             self._note_offers(game, menu, options, player, len(options) == 1)
             self._note_pick(game, menu, answer, player)
         elif _is_subject(game, player):
@@ -79,7 +79,7 @@ class Notebook:
         if choice not in self.menus:
             return
         menu = self.menus[choice]
-        if game._noted_(MODE) == WATCH:
+        if game._read_word_(MODE) == WATCH:
             self._note_offers(game, menu, items, player, False)
             for index in range(len(items)):
                 if chosen[index]:
@@ -91,41 +91,41 @@ class Notebook:
         question = _add(game, self.count_at(PUT, menu.first), 1)
         for index in range(len(options)):
             for entry in menu.entries_of(game, options[index], player):
-                if game._noted_(self.count_at(LAST_OFFER, entry)) != question:
-                    game._jot_(self.count_at(LAST_OFFER, entry), question)
+                if game._read_word_(self.count_at(LAST_OFFER, entry)) != question:
+                    game._write_word_(self.count_at(LAST_OFFER, entry), question)
                     _add(game, self.count_at(OFFERS, entry), 1)
                     _add(game, self.count_at(ALONE, entry), int(is_alone))
-                if not game._noted_(self.seat_at(FIRST_OFFER, player.index, entry)):
-                    game._jot_(self.seat_at(FIRST_OFFER, player.index, entry), game._round)
-                    game._jot_(self.seat_at(FIRST_QUESTION, player.index, entry), question)
+                if not game._read_word_(self.seat_at(FIRST_OFFER, player.index, entry)):
+                    game._write_word_(self.seat_at(FIRST_OFFER, player.index, entry), game._round)
+                    game._write_word_(self.seat_at(FIRST_QUESTION, player.index, entry), question)
 
     def _note_pick(self, game: Any, menu: Menu, option: Any, player: Any) -> None:
-        question = game._noted_(self.count_at(PUT, menu.first))
+        question = game._read_word_(self.count_at(PUT, menu.first))
         for entry in menu.entries_of(game, option, player):
             if _add(game, self.seat_at(PICKS, player.index, entry), 1) == 1:
-                is_first_offer = game._noted_(self.seat_at(FIRST_QUESTION, player.index, entry)) == question
-                game._jot_(self.seat_at(FIRST_PICK, player.index, entry), game._round)
-                game._jot_(self.seat_at(TAKEN_AT_ONCE, player.index, entry), int(is_first_offer))
+                is_first_offer = game._read_word_(self.seat_at(FIRST_QUESTION, player.index, entry)) == question
+                game._write_word_(self.seat_at(FIRST_PICK, player.index, entry), game._round)
+                game._write_word_(self.seat_at(TAKEN_AT_ONCE, player.index, entry), int(is_first_offer))
 
     def _overruled(self, game: Any, menu: Menu, options: Any, player: Any, answer: Any, is_mistake: bool) -> Any:
         """Asks again only if the answer is ruled out, so banning an option that is never taken changes nothing."""
         if _fits(game, menu, answer, player):
-            game._jot_(HAS_FORCED, int(game._noted_(MODE) == FORCE))
+            game._write_word_(HAS_FORCED, int(game._read_word_(MODE) == FORCE))
             return answer
         fitting = 0
         for index in range(len(options)):
             fitting += _fits(game, menu, options[index], player)
         if not fitting:
             return answer
-        game._jot_(HAS_FORCED, int(game._noted_(MODE) == FORCE))
+        game._write_word_(HAS_FORCED, int(game._read_word_(MODE) == FORCE))
         _add(game, OVERRULED, 1)
         if not is_mistake:
-            if game._is_followed_() and game._noted_(LEARNERS) >> player.index & 1:
+            if game._is_followed_() and game._read_word_(LEARNERS) >> player.index & 1:
                 if len(options) <= _MOST_RANKED:
                     for index in range(len(options)):
                         game._hear_flag_(index, _fits(game, menu, options[index], player))
                     return options[game._think_again_(len(options))]
-            elif self.may_ask_again and game._noted_(ASKS_AGAIN):
+            elif self.may_ask_again and game._read_word_(ASKS_AGAIN):
                 left = [option for option in options if _fits(game, menu, option, player)]
                 second = game._consult(menu.choice, left, player)
                 for option in left:
@@ -141,22 +141,22 @@ class Notebook:
 
 
 def _add(game: Any, place: int, more: int) -> int:
-    total = game._noted_(place) + more
-    game._jot_(place, total)
+    total = game._read_word_(place) + more
+    game._write_word_(place, total)
     return total
 
 
 def _is_subject(game: Any, player: Any) -> bool:
-    is_over = game._noted_(HAS_FORCED) or game._noted_(OVERRULED) > game._noted_(PATIENCE)
-    return game._noted_(SUBJECTS) >> player.index & 1 == 1 and not is_over
+    is_over = game._read_word_(HAS_FORCED) or game._read_word_(OVERRULED) > game._read_word_(PATIENCE)
+    return game._read_word_(SUBJECTS) >> player.index & 1 == 1 and not is_over
 
 
 def _is_marked(game: Any, menu: Menu, option: Any, player: Any) -> bool:
-    return sum([game._noted_(MARKS + entry) for entry in menu.entries_of(game, option, player)]) > 0
+    return sum([game._read_word_(MARKS + entry) for entry in menu.entries_of(game, option, player)]) > 0
 
 
 def _fits(game: Any, menu: Menu, option: Any, player: Any) -> bool:
-    return _is_marked(game, menu, option, player) == (game._noted_(MODE) == FORCE)
+    return _is_marked(game, menu, option, player) == (game._read_word_(MODE) == FORCE)
 
 
 def _overrule_subset(game: Any, menu: Menu, items: Any, player: Any, chosen: list[bool]) -> None:
@@ -165,9 +165,9 @@ def _overrule_subset(game: Any, menu: Menu, items: Any, player: Any, chosen: lis
     for index in range(len(items)):
         if _is_marked(game, menu, items[index], player):
             first, taken = index if first < 0 else first, taken + chosen[index]
-            chosen[index] = chosen[index] and game._noted_(MODE) == FORCE
-    if game._noted_(MODE) == BAN:
+            chosen[index] = chosen[index] and game._read_word_(MODE) == FORCE
+    if game._read_word_(MODE) == BAN:
         _add(game, OVERRULED, min(taken, 1))
     elif first >= 0:
-        game._jot_(HAS_FORCED, 1)
+        game._write_word_(HAS_FORCED, 1)
         chosen[first] = chosen[first] or not taken

@@ -38,7 +38,7 @@ def _makes_a_list(node: ast.expr) -> bool:
 def _changed_names(scope: ast.AST) -> tuple[set[str], set[str]]:
     """The names in a function that have an item assigned, and those that are appended to."""
     set_in, appended_to = set(), set()
-    for node in source.own_nodes(scope):
+    for node in source.scope_nodes(scope):
         match node:
             case ast.Subscript(value=ast.Name(name), ctx=ast.Store()):
                 set_in.add(name)

@@ -28,7 +28,7 @@ class Follower(Protocol):
         """Of the answers that it has just weighed, the best first."""
 
 
-class Mind(Protocol):
+class Bots(Protocol):
     """The bots of one design."""
 
     @property
@@ -37,7 +37,7 @@ class Mind(Protocol):
     def follower(self) -> Follower: ...
 
 
-class Chair:
-    """Where a design's mind sits, once it has been taught."""
+class BotSlot:
+    """Where a design's bots are put, once they have learned."""
 
-    mind: Mind | None = None
+    bots: Bots | None = None

@@ -9,26 +9,26 @@ from simulator._engine.chunks import Kernel, Stopped
 from simulator._engine.match import GameFault, Match
 from simulator._machine import calls, layout, native
 from simulator._model.design import Design
-from simulator._model.notebook import ASKS_AGAIN
+from simulator._model.interventions import ASKS_AGAIN
 
 
-class SteeredFault(Exception):
+class InterventionFault(Exception):
     """A game failed under an intervention. `cause` is a kernel's failed check, or a match's message."""
 
-    def __init__(self, number: int, cause: int | str, orders: list[int]) -> None:
-        super().__init__(number, cause, orders)
-        self.number, self.cause, self.orders = number, cause, orders
+    def __init__(self, number: int, cause: int | str, controls: list[int]) -> None:
+        super().__init__(number, cause, controls)
+        self.number, self.cause, self.controls = number, cause, controls
 
 
-class Helm(Protocol):
-    def play(self, orders: Sequence[int], numbers: np.ndarray, words: np.ndarray, out: np.ndarray) -> int:
+class Runner(Protocol):
+    def play(self, controls: Sequence[int], numbers: np.ndarray, words: np.ndarray, out: np.ndarray) -> int:
         """Fills a row of `out` for each game up to the first with a fault, and returns how many that was."""
 
     @property
     def cause(self) -> int | str: ...
 
 
-class KernelHelm:
+class KernelRunner:
     """Plays in the scalar kernel. `start` is the index of the intervention's first word."""
 
     def __init__(self, kernel: Kernel, start: int, seed: int, stop: np.ndarray) -> None:
@@ -36,10 +36,10 @@ class KernelHelm:
         self._state, self._work = kernel.fresh_memory()
         self.cause = 0
 
-    def play(self, orders: Sequence[int], numbers: np.ndarray, words: np.ndarray, out: np.ndarray) -> int:
-        self._state[self._start : self._start + len(orders)] = orders
+    def play(self, controls: Sequence[int], numbers: np.ndarray, words: np.ndarray, out: np.ndarray) -> int:
+        self._state[self._start : self._start + len(controls)] = controls
         table = np.empty((len(numbers), 2 + len(words)), np.int64)
-        call = calls.Record(
+        call = calls.RecordStates(
             advance=self._kernel.entries().advance, state=self._state, work=self._work, data=self._kernel.data,
             seed=self._seed, numbers=numbers, games=len(numbers), turns_word=0, round_word=0, chosen=words,
             width=len(words), out=table, stop=self._stop,
@@ -52,31 +52,31 @@ class KernelHelm:
         return played
 
 
-class MatchHelm:
+class MatchRunner:
     def __init__(self, design: Design, seed: int) -> None:
         self._design, self._seed, self.cause = design, seed, ""
 
-    def play(self, orders: Sequence[int], numbers: np.ndarray, words: np.ndarray, out: np.ndarray) -> int:
+    def play(self, controls: Sequence[int], numbers: np.ndarray, words: np.ndarray, out: np.ndarray) -> int:
         for at, number in enumerate(numbers.tolist()):
             match = Match(self._design, self._seed, number)
-            match.notes[: len(orders)] = orders
+            match.intervention_words[: len(controls)] = controls
             try:
                 match.play()
             except GameFault as fault:
                 self.cause = str(fault)
                 return at
-            out[at] = np.concatenate([match.words(), match.notes])[words]
+            out[at] = np.concatenate([match.words(), match.intervention_words])[words]
         return len(numbers)
 
 
-def steered(helm: Helm, orders: list[int], numbers: np.ndarray, words: np.ndarray) -> np.ndarray:
+def play_games(runner: Runner, controls: list[int], numbers: np.ndarray, words: np.ndarray) -> np.ndarray:
     """Plays the games. If a strategy fails without a banned option, that game is played with random second choices."""
     out, done = np.empty((len(numbers), len(words)), np.int64), 0
     while done < len(numbers):
-        done += helm.play(orders, numbers[done:], words, out[done:])
+        done += runner.play(controls, numbers[done:], words, out[done:])
         if done < len(numbers):
-            by_lot = [0 if at == ASKS_AGAIN else word for at, word in enumerate(orders)]
-            if by_lot == orders or not helm.play(by_lot, numbers[done : done + 1], words, out[done:]):
-                raise SteeredFault(int(numbers[done]), helm.cause, by_lot)
+            by_lot = [0 if at == ASKS_AGAIN else word for at, word in enumerate(controls)]
+            if by_lot == controls or not runner.play(by_lot, numbers[done : done + 1], words, out[done:]):
+                raise InterventionFault(int(numbers[done]), runner.cause, by_lot)
             done += 1
     return out

@@ -11,21 +11,21 @@ from helpers import PIG, python, small_game
 import simulator as sim
 from simulator._engine.chunks import Feedback
 from simulator._engine.engine import Engine
-from simulator._engine.gears import Gearbox
 from simulator._engine.session import Job, Session
+from simulator._engine.tiers import TierPicker
 from simulator._machine import native
 from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics import tally
 from simulator._model.design import Plan
 
 
-def in_top_gear(session, design):
-    gears = session.kernels(design).gears
+def in_top_tier(session, design):
+    tiers = session.kernels(design).tiers
     for _ in range(5):
-        gears.expect(1e6, session.aside)
-        gears.wait()
+        tiers.expect(1e6, session.interruptibly)
+        tiers.wait()
         session.play_one(Job((design,), 0, 2000))
-    return gears
+    return tiers
 
 
 def test_a_short_run_compiles_little_and_a_long_one_shifts_up_without_changing_a_game(tmp_path):
@@ -34,7 +34,7 @@ def test_a_short_run_compiles_little_and_a_long_one_shifts_up_without_changing_a
         import json, simulator as sim
         from simulator._machine import native
         compiled, kernel = set(), native.kernel
-        native.kernel = lambda text, is_rough: compiled.add((" x i8>" in text, is_rough)) or kernel(text, is_rough)
+        native.kernel = lambda text, quick: compiled.add((" x i8>" in text, quick)) or kernel(text, quick)
         sim.run({PIG!r}, games=100)
         first = sorted(compiled)
         result = sim.run({PIG!r}, games=20_000_000)
@@ -52,30 +52,30 @@ def test_a_short_run_compiles_little_and_a_long_one_shifts_up_without_changing_a
 @pytest.mark.parametrize(("gain_in_lanes", "is_in_lanes"), [(2, False), (5, True)])
 def test_the_kernel_that_is_timed_faster_plays(gain_in_lanes, is_in_lanes, monkeypatch):
     monkeypatch.setattr(
-        Gearbox, "_gain", lambda _, design, build, games: gain_in_lanes if build.program.lanes > 1 else 3
+        TierPicker, "_gain", lambda _, design, build, games: gain_in_lanes if build.program.lanes > 1 else 3
     )
     with Session(1, engine=Engine()) as session:
-        gear = in_top_gear(session, Plan.of(PIG).design()).gear
-    assert (bool(gear.vector), gear.plain.is_rough) == (is_in_lanes, False)
+        tier = in_top_tier(session, Plan.of(PIG).design()).tier
+    assert (bool(tier.vector), tier.scalar.is_unoptimised) == (is_in_lanes, False)
 
 
 def test_lanes_that_play_differently_are_dropped_with_a_warning(monkeypatch):
-    monkeypatch.setattr(Gearbox, "_agrees", lambda *arguments: False)
+    monkeypatch.setattr(TierPicker, "_agrees", lambda *arguments: False)
     with Session(1, engine=Engine()) as session:
-        assert not in_top_gear(session, Plan.of(PIG).design()).gear.vector
+        assert not in_top_tier(session, Plan.of(PIG).design()).tier.vector
     assert ["Its lanes play differently" in warning for warning in session.warnings] == [True]
 
 
 def test_lanes_are_widened_when_games_outgrow_what_the_pilot_saw(write):
     design = Plan.of(write("game.py", small_game("me.points += 40 * self.roll()\nme.out += me.points > 500"))).design()
     with Session(1, engine=Engine()) as session:
-        gears = session.kernels(design).gears
-        gears._profile.clear()
+        tiers = session.kernels(design).tiers
+        tiers._profile.clear()
         narrow, wide = Feedback(), Feedback()
-        expected = gears.source(design, gears.top_gear()).rows(0, 0, 500, session.stop, narrow)
-        gears._build_lanes()
-        gears.adapt(design, gears.top_gear(), narrow, 500)
-        rows = gears.source(design, gears.top_gear()).rows(0, 0, 500, session.stop, wide)
+        expected = tiers.source(design, tiers.top_tier()).rows(0, 0, 500, session.stop, narrow)
+        tiers._build_lanes()
+        tiers.adapt(design, tiers.top_tier(), narrow, 500)
+        rows = tiers.source(design, tiers.top_tier()).rows(0, 0, 500, session.stop, wide)
     assert (narrow.replayed, wide.replayed) == (500, 0)
     np.testing.assert_array_equal(rows, expected)
 
@@ -91,7 +91,7 @@ def test_tallies_are_those_of_the_rows_whatever_their_size(write):
     turn += "me.debt += (self.roll(3) - 2) * 10 ** (7 * self.chance(0.0001))"
     design = Plan.of(write("game.py", small_game(turn, members)), 3).design()
     with Session(1) as session:
-        source = session.kernels(design, True).gears.source(design)
+        source = session.kernels(design, True).tiers.source(design)
         rows = source.rows(0, 0, 70_000, session.stop, Feedback())
     tallier, columns = tally.Tallier(source.row), dict(zip(source.row.keys, rows.astype(object).T, strict=True))
     for block in np.array_split(rows, 40):
@@ -119,15 +119,15 @@ def test_a_kernel_that_fails_in_the_background_costs_only_speed(trouble, monkeyp
 
     design = Plan.of(PIG).design()
     with Session(1, engine=Engine()) as session:
-        expected = in_top_gear(session, design).source(design).rows(7, 0, 500, session.stop, Feedback())
+        expected = in_top_tier(session, design).source(design).rows(7, 0, 500, session.stop, Feedback())
     monkeypatch.setattr(native, "compile_apart", fail)
-    monkeypatch.setattr(native, "has_kernel", lambda text, is_rough: False)
+    monkeypatch.setattr(native, "has_kernel", lambda text, is_unoptimised: False)
     monkeypatch.delenv("FAIRDICE_DEBUG", raising=False)
     with Session(1, engine=Engine()) as session:
-        gears = in_top_gear(session, design)
-        np.testing.assert_array_equal(gears.source(design).rows(7, 0, 500, session.stop, Feedback()), expected)
-    assert (gears.gear.vector, gears.gear.plain.is_rough) == (None, True)
-    assert len(gears.warnings) == (not isinstance(trouble, TimeoutError))
+        tiers = in_top_tier(session, design)
+        np.testing.assert_array_equal(tiers.source(design).rows(7, 0, 500, session.stop, Feedback()), expected)
+    assert (tiers.tier.vector, tiers.tier.scalar.is_unoptimised) == (None, True)
+    assert len(tiers.warnings) == (not isinstance(trouble, TimeoutError))
 
 
 def test_a_compile_that_crashes_or_hangs_is_only_an_exception():
