@@ -22,7 +22,7 @@ def test_a_variable_is_live_where_some_path_reads_it_before_overwriting_it(seed)
     cells, labels = [code.alloca(ir.I64) for _ in range(CELLS)], [code.label() for _ in range(BLOCKS)]
     state, unknown = (
         code.at_entry(ir.Offset(ir.POINTER, (STATE, ir.Constant(ir.I64, 0)), ir.I8)),
-        ir.Argument(ir.I64, "n"),
+        ir.FunctionParameter(ir.I64, "n"),
     )
     uses, successors = [], []  # By block: (is_read, variable) in order, and where it leads.
     code.do(ir.Branch(ir.VOID, (), (labels[0],)))

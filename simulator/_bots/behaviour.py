@@ -138,7 +138,7 @@ def fitted(trained: TrainedBot, game: CompiledGame) -> TrainedBot | Staleness:
     if now.rules != stored.rules:
         return Staleness.RULES
     names = _matched({name: history for name, history in stored.inputs.items() if name != VIEW}, now.inputs)
-    views = _matched(stored.views, now.views)
+    views = _matched(stored.views, now.views) if VIEW in old.rows else {}
     if names is None or views is None:
         return Staleness.INPUTS
     numbers = {views[name]: number for number, name in enumerate(stored.views) if name in views}

@@ -21,8 +21,8 @@ from simulator._model.design import MOST_TURNS
 from simulator._model.schema import EXTRA_TURNS, SEAT
 
 _FUEL_IN_LANES = layout.MOST_LOOP_STEPS // 100  # A turn that takes longer is played on its own.
-_FRESH, _PLAYING, _LANE = (ir.Argument(I64, name) for name in ("fresh", "playing", "lane"))
-_ROW = ir.Argument(POINTER, "row", "noalias")
+_FRESH, _PLAYING, _LANE = (ir.FunctionParameter(I64, name) for name in ("fresh", "playing", "lane"))
+_ROW = ir.FunctionParameter(POINTER, "row", "noalias")
 
 
 class KernelWriter:

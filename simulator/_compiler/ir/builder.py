@@ -159,7 +159,7 @@ class Builder(Emitter):
                 spot.append(ir.AuditOnly(counting.lines))
                 self.regions.append(region)
 
-    def module(self, parameters: Sequence[ir.Argument], *others: ir.Function) -> ir.Module:
+    def module(self, parameters: Sequence[ir.FunctionParameter], *others: ir.Function) -> ir.Module:
         """With this function as `advance`."""
         self._marks.operands = WORK, word_of(self.work_bytes)
         self._entries.operands = WORK, word_of(self.work_bytes + layout.padded(len(self.marks)))

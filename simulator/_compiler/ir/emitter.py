@@ -3,8 +3,8 @@
 from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.instructions import I1, I64, POINTER, VOID, Instruction, Label, Lines, Operand, Type
 
-STATE, WORK = ir.Argument(POINTER, "state", "noalias"), ir.Argument(POINTER, "work", "noalias")
-DATA = ir.Argument(POINTER, "data", "noalias readonly")
+STATE, WORK = ir.FunctionParameter(POINTER, "state", "noalias"), ir.FunctionParameter(POINTER, "work", "noalias")
+DATA = ir.FunctionParameter(POINTER, "data", "noalias readonly")
 
 
 def like(operand: Operand, other: Operand | int) -> Operand:

@@ -55,7 +55,7 @@ class Poison(Operand):
 
 
 @dataclass(slots=True, eq=False)
-class Argument(Operand):
+class FunctionParameter(Operand):
     name: str
     attributes: str = ""
 
@@ -199,7 +199,7 @@ Lines: TypeAlias = "list[Line | Lines]"  # The nested lists are filled in later.
 class Function(NamedTuple):
     name: str
     result: Type
-    parameters: Sequence[Argument]
+    parameters: Sequence[FunctionParameter]
     lines: Lines
 
 

@@ -105,7 +105,7 @@ def _typed(operand: Operand) -> str:
 
 
 def _value(operand: Operand) -> str:
-    if isinstance(operand, (Instruction, ir.Argument)):
+    if isinstance(operand, (Instruction, ir.FunctionParameter)):
         return f"%{operand.name}"
     if not isinstance(operand, ir.Constant):
         return "zeroinitializer" if isinstance(operand, ir.Zero) else "poison"

@@ -65,7 +65,7 @@ from simulator._model.game import Game
 from simulator._model.schema import PLAYER, Leaf, Owner, Path
 from simulator._model.state import size_under
 
-ENTRY, MODE = ir.Argument(I64, "entry"), ir.Argument(I64, "look")
+ENTRY, MODE = ir.FunctionParameter(I64, "entry"), ir.FunctionParameter(I64, "look")
 NOBODY = -1  # As the owner of a secret.
 _ITEM_CODES = 61  # Items of several numbers are folded into so many kinds.
 
