@@ -148,7 +148,7 @@ class BotProvider:
         if saved.taught_for != described(design) and saved.rules_hash != self.compiled(design).rules_hash:
             raise FairdiceError(
                 f"The bot in '{file}' is stale: it learned {saved.taught_for}, and this is {described(design)}. "
-                "PlayGames those rules, or teach another with `fairdice learn`."
+                "Play those rules, or teach another with `fairdice learn`."
             )
         found = self._fitted(saved, design)
         if isinstance(found, TrainedBot):

@@ -16,7 +16,7 @@ _NOTABLE_SHARE, _MANY_COPIES, _LARGE_LIST = 0.15, 8, 20_000
 
 class Cause(Enum):
     COPIES = auto()  # Slow to compile: the line is written out many times.
-    BULK = auto()  # Slow to compile: a single copy of the line is large.
+    BULK = auto()  # Slow to compile: a single copy of a line with a loop is large.
     SORTING = auto()  # This and the causes below are slow to play.
     REPETITION = auto()
     STATE = auto()
@@ -41,7 +41,7 @@ def bottlenecks(program: Program, design: Design, pilot: Pilot) -> list[Bottlene
     found = _slow_to_compile(program, sizes) if program.size > _LARGE_PROGRAM else []
     if work.total() > _LONG_TURN * max(pilot.turns, 1):
         for (file, number), share in _largest(work):
-            sorts = "sort" in "".join(program.sources.get(file, "").splitlines()[number - 1 : number])
+            sorts = "sort" in _source_of(program, (file, number))
             found.append(Bottleneck(Cause.SORTING if sorts else Cause.REPETITION, ((file, number),), share))
     for leaf, shape in design.layout.shapes.items():
         if (cells := math.prod(shape)) > _LARGE_LIST and not leaf.in_pile:
@@ -49,11 +49,17 @@ def bottlenecks(program: Program, design: Design, pilot: Pilot) -> list[Bottlene
     return found
 
 
+def _source_of(program: Program, line: Line) -> str:
+    file, number = line
+    return "".join(program.sources.get(file, "").splitlines()[number - 1 : number])
+
+
 def _slow_to_compile(program: Program, sizes: Counter[Line]) -> list[Bottleneck]:
     largest = dict(_largest(sizes))
     copies = {line: max((n for at, n in program.copies.items() if at[:2] == line), default=1) for line in largest}
     copied = sorted(line for line in largest if copies[line] >= _MANY_COPIES)
-    found = [Bottleneck(Cause.BULK, (line,), share) for line, share in largest.items() if line not in copied]
+    loops = (line for line in largest if line not in copied and "for" in _source_of(program, line).split())
+    found = [Bottleneck(Cause.BULK, (line,), largest[line]) for line in loops]
     if copied:
         share, fewest = sum(largest[line] for line in copied), min(copies[line] for line in copied)
         found.append(Bottleneck(Cause.COPIES, tuple(copied), share, fewest))
