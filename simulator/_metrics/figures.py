@@ -1,7 +1,7 @@
 """A figure: one number about some games, with its 95% interval."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self, TypeVar
@@ -132,6 +132,8 @@ class Difference(Figure):
 
 
 AnyFigure = TypeVar("AnyFigure", bound=Figure)
+_Item = TypeVar("_Item")
+_Key = TypeVar("_Key")
 
 
 def of_metric(figures: Iterable[AnyFigure], *metrics: str) -> list[AnyFigure]:
@@ -160,3 +162,11 @@ def label_values(figures: Iterable[Figure], name: str) -> list[Label]:
 def by_value(figure: Figure) -> float:
     """A key for sorting."""
     return figure.known_value
+
+
+def group_by(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
+    """The groups are in the order of their first items."""
+    groups: dict[_Key, list[_Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from simulator._analysis.fairness import ties
 from simulator._analysis.grid import varied_role
-from simulator._metrics.figures import Figure, Label, by_value, find, known, of_metric
+from simulator._metrics.figures import Figure, by_value, find, group_by, known, of_metric
 from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN, UNFINISHED_RATE
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
 from simulator._metrics.scores import SCORE_MEAN
@@ -16,6 +17,7 @@ from simulator._present.terms import Terms
 
 MOST_ROWS = 12
 USUALLY_ZERO = (*TIES, UNFINISHED_RATE)
+_Item = TypeVar("_Item")
 
 
 def main_metrics(figures: Sequence[Figure], terms: Terms) -> list[str]:
@@ -58,19 +60,22 @@ def by_design(
     return side_by_side([*header, *heads], *labels, *columns)
 
 
+def both_ends(ranked: list[_Item], most: int) -> list[_Item]:
+    """Of too many, it leaves out the middle."""
+    return ranked if len(ranked) <= most else [*ranked[: most // 2], *ranked[-most // 2 :]]
+
+
 def with_more(cells: Cells, rows: int) -> Cells:
     return [*cells, [f"... {rows:,} more", *[""] * (len(cells[0]) - 1)]] if rows else cells
 
 
 def by_labels(figures: Sequence[Figure], names: Sequence[str], terms: Terms) -> Cells:
     """One row for each setting of these names. Of too many it shows some, at even steps."""
-    points: dict[tuple[Label, ...], list[Figure]] = {}
     metrics = main_metrics(figures, terms)
     if role := varied_role(names, figures):
         metrics.insert(0, ROLE_WIN_RATE)
         figures = [figure for figure in figures if figure.metric != ROLE_WIN_RATE or figure.who == role]
-    for figure in figures:
-        points.setdefault(tuple(figure.labels[name] for name in names), []).append(figure)
+    points = group_by(figures, lambda figure: tuple(figure.labels[name] for name in names))
     rows = [
         ([terms.value(*each) for each in zip(names, values, strict=True)], group) for values, group in points.items()
     ]

@@ -9,8 +9,7 @@ from typing import Any, ClassVar, Self
 
 from simulator._metrics.figures import FIGURE_COLUMNS, Figure, Labels
 from simulator._model.design import Design
-from simulator._present.rows import Row, row_of
-from simulator._present.stored import FORMAT, Json, Stored, if_any
+from simulator._present.stored import FORMAT, Json, Row, Stored, if_any, row_of
 from simulator._present.tables import Cells, table_of_figures
 from simulator._present.terms import Terms
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from simulator._metrics.figures import FIGURE_COLUMNS, Difference, Figure, Label
 from simulator._model.parsing import spell
 from simulator._present import numbers, words
-from simulator._present.rows import row_of
+from simulator._present.stored import row_of
 
 Cells = list[list[str]]  # The first row is the header.
 _VERDICT_COLUMNS = ("effect", "verdict", "meets")

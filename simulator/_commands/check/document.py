@@ -13,8 +13,7 @@ from simulator._metrics.figures import Figure, Label
 from simulator._present import numbers, views, words
 from simulator._present.brief import ranges
 from simulator._present.document import Document
-from simulator._present.rows import Row, difference_of, figure_of
-from simulator._present.stored import Json, Stored
+from simulator._present.stored import Json, Row, Stored, difference_of, figure_of
 from simulator._present.tables import Cells
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")

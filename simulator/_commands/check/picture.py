@@ -4,16 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.verdicts import Verdict
 from simulator._commands.check.document import CheckDocument, CheckedFigure
 from simulator._metrics.figures import Difference
-from simulator._present import numbers, words
+from simulator._present import numbers
 from simulator._present.plots import canvas
-from simulator._present.plots.canvas import INK
 from simulator._present.plots.panels import Panel, Panels
-from simulator._present.plots.rankings import name_lines
 from simulator._present.terms import Terms
 
 MOST_CHECKS = 40
@@ -25,10 +22,8 @@ def panels(document: CheckDocument, kind: str | None) -> Panels:
     for metric, bounds in document.bounds.items():
         checks = [check for check in document.checks if check.figure.metric == metric]
         if checks := [check for check in checks if check.figure.value is not None]:
-            found[metric] = Panel(
-                partial(checked, checks=checks, bounds=bounds, terms=document.about.terms),
-                1.8 + 0.25 * min(len(checks), MOST_CHECKS),
-            )
+            draw = partial(checked, checks=checks, bounds=bounds, terms=document.about.terms)
+            found[metric] = Panel(draw, 1.8 + 0.25 * min(len(checks), MOST_CHECKS))
     return found
 
 
@@ -36,9 +31,8 @@ def checked(ax: Axes, checks: Sequence[CheckedFigure], bounds: Sequence[float], 
     """With too many checks, it shows those that do not pass, and then the nearest to a bound."""
 
     def safety(check: CheckedFigure) -> tuple[bool, float]:
-        return check.verdict is Verdict.PASS, min(
-            (abs(check.figure.known_value - bound) for bound in bounds), default=0
-        )
+        room = min((abs(check.figure.known_value - bound) for bound in bounds), default=0)
+        return check.verdict is Verdict.PASS, room
 
     first, names = checks[0].figure, []
     for place, check in enumerate(checks if len(checks) <= MOST_CHECKS else sorted(checks, key=safety)[:MOST_CHECKS]):
@@ -48,12 +42,11 @@ def checked(ax: Axes, checks: Sequence[CheckedFigure], bounds: Sequence[float], 
         seat = f", seat {figure.seat}" if figure.seat else f", {who}" if who else ""
         level = f", {numbers.percent(check.mistakes)}" if check.mistakes else ""
         names.append(f"{check.players}{seat}{level}: {check.verdict}")
-    if marks := [ax.axvline(bound, color=INK, linestyle="--", linewidth=1) for bound in bounds]:
+    if marks := [ax.axvline(bound, **canvas.MARK) for bound in bounds]:
         canvas.legend(ax, marks[:1], ["bound"])
-    ax.xaxis.set_major_locator(MaxNLocator(4))
-    canvas.rate_axis(ax.xaxis, first)
-    indent = name_lines(ax, names)
+    canvas.value_axis(ax, first, 4)
+    indent = canvas.name_lines(ax, names)
     passed, name = sum(check.verdict is Verdict.PASS for check in checks), terms.heading(first.metric)
-    across = f"Change in {name}" if isinstance(first, Difference) else words.sentence(name)
+    across = f"Change in {name}" if isinstance(first, Difference) else name
     up = "Players, random choices" if any(check.mistakes for check in checks) else "Players"
     canvas.titled(ax, f"{passed} of {len(checks)} pass on the {terms.metric(first.metric)}", across, up, indent)

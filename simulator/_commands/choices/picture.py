@@ -7,11 +7,10 @@ from itertools import pairwise
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
 
 from simulator._commands.choices.verdicts import FLAWS, OptionVerdict
 from simulator._commands.choices.words import FLAW_WORDS, ChoicesDocument, OptionLine
-from simulator._metrics.figures import Unit
+from simulator._metrics.figures import Unit, by_value
 from simulator._present import numbers, words
 from simulator._present.plots import canvas
 from simulator._present.plots.canvas import BLUE, GREY, INK, PALE
@@ -51,9 +50,7 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
     size = 6.5 if is_dense else 8.5
     for place, line in enumerate(lines):
         ax.barh(place, line.worth.known_value, 0.7, linewidth=0.6, **_LOOKS.get(line.verdict, _USUAL))
-    ax.errorbar(
-        [worth.known_value for worth in worths], places, xerr=canvas.errors(worths), fmt="none", ecolor=INK, lw=0.9
-    )
+    ax.errorbar([*map(by_value, worths)], places, xerr=canvas.errors(worths), fmt="none", ecolor=INK, lw=0.9)
     forced = [line.forced for line in lines]
     marks = ax.errorbar(
         [gain.known_value for gain in forced], [place + 0.22 for place in places], xerr=canvas.errors(forced),
@@ -63,16 +60,11 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
     for place, (upper, lower) in enumerate(pairwise(worths)):
         if any(lower.known_value < other.worth.known_value < upper.known_value for other in among):
             ax.axhline(place + 0.5, color=GREY, linestyle=":", linewidth=0.8)
-    ends = [
-        end or 0
-        for line in among
-        for figure in (line.worth, line.forced)
-        for end in (figure.low, figure.high, figure.value)
-    ]
+    figures = [figure for line in among for figure in (line.worth, line.forced)]
+    ends = [end or 0 for figure in figures for end in (figure.low, figure.high, figure.value)]
     room = (max(*ends, 0) - min(*ends, 0)) * 0.04 or 0.01
     ax.set_xlim(min(*ends, 0) - room, max(*ends, 0) + room)
-    ax.xaxis.set_major_locator(MaxNLocator(5))
-    canvas.rate_axis(ax.xaxis, worths[0])
+    canvas.value_axis(ax, worths[0], 5)
     ax.grid(axis="x", alpha=0.25)
 
     width = 22 if is_dense else 34
@@ -89,7 +81,7 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
     indent = min(max(words.width(line.name) for line in lines), width) * 2 // 3 + 8
     handles: list[Artist] = [Patch(**_USUAL), marks[0]]
     canvas.legend(ax, handles, ["worth: lost without it", "gained if forced to take it"], indent)
-    canvas.titled(ax, title, words.sentence(UNIT_NAMES[Unit(terms.unit)]), "", indent)
+    canvas.titled(ax, title, UNIT_NAMES[Unit(terms.unit)], "", indent)
 
 
 def _remark(line: OptionLine) -> str:

@@ -13,8 +13,7 @@ from simulator._metrics.wins import SKILL_WIN_RATE
 from simulator._model.design import Design
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.document import Document, Lengths
-from simulator._present.rows import difference_of, row_of
-from simulator._present.stored import Json, Stored, if_any
+from simulator._present.stored import Json, Stored, difference_of, if_any, row_of
 from simulator._present.tables import Cells
 
 _MOST_VARIANTS = 8

@@ -17,8 +17,7 @@ from simulator._metrics.length import TURNS_MEAN
 from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
-from simulator._present import words
-from simulator._present.plots import canvas, rankings
+from simulator._present.plots import canvas, grids
 from simulator._present.plots.panels import Panel, Panels
 from simulator._present.sentences.deltas import delta_told
 from simulator._present.terms import spaced
@@ -50,7 +49,7 @@ def lengths(ax: Axes, document: CompareDocument, changes: Sequence[ChangedVarian
             lines += ax.step([turns[0], *turns], [0, *over], where="post", linewidth=1.5, **style)
             labels.append(variant.name)
     if not lines:
-        return canvas.nothing(ax, "No game finished")
+        return canvas.nothing(ax)
     ax.set(ylim=(0, 1.02), xlim=(0, last * 1.03 + 1))
     ax.grid(axis="y", alpha=0.25)
     canvas.legend(ax, lines, labels)
@@ -67,7 +66,7 @@ def parties(ax: Axes, document: CompareDocument, changes: Sequence[ChangedVarian
     largest = sorted(deltas, key=lambda delta: -delta.size)[:_MOST_PARTIES]
     names = [delta.after.who for delta in deltas if delta in largest]
     if not names:
-        return canvas.nothing(ax, "No game finished")
+        return canvas.nothing(ax)
     width, handles = 0.76 / len(variants), list[Artist | Container]()
     for number, variant in enumerate(variants):
         rates = [rate for rate in party_rates(variant.figures, metric) if rate.who in names]
@@ -77,10 +76,9 @@ def parties(ax: Axes, document: CompareDocument, changes: Sequence[ChangedVarian
     ax.set_xticks(range(len(names)), [canvas.text(spaced(name), room, 2) for name in names])
     ax.set_ylim(0, ax.get_ylim()[1] * 1.05)
     canvas.legend(ax, handles, [variant.name for variant in variants])
-    across = words.sentence(party) if len(names) == len(deltas) else f"The {party}s that change most"
-    canvas.titled(
-        ax, title or title_for(document, changes, f"the {party}s' wins", metric), across, "Share of games won"
-    )
+    across = party if len(names) == len(deltas) else f"The {party}s that change most"
+    title = title or title_for(document, changes, f"the {party}s' wins", metric)
+    canvas.titled(ax, title, across, "Share of games won")
     canvas.as_percent(ax.yaxis)
 
 
@@ -94,12 +92,9 @@ def seats(ax: Axes, document: CompareDocument, changes: Sequence[ChangedVariant]
         if (rates := win_rates(variant.figures))
     ]
     if not variants:
-        return canvas.nothing(ax, "No game finished")
-    width, labels, seats = (
-        0.76 / len(variants),
-        [variant.name for _, variant, _ in variants],
-        max(len(rates) for *_, rates in variants),
-    )
+        return canvas.nothing(ax)
+    width, seats = 0.76 / len(variants), max(len(rates) for *_, rates in variants)
+    labels = [variant.name for _, variant, _ in variants]
     for at, (number, _, rates) in enumerate(variants):
         places = [(rate.seat or 1) + (at - (len(variants) - 1) / 2) * width for rate in rates]
         handles.append(canvas.bars(ax, places, rates, width, number, is_labelled=seats * len(variants) <= 8))
@@ -124,8 +119,8 @@ def scores(ax: Axes, document: CompareDocument, changes: Sequence[ChangedVariant
         if (score := find(variant.figures, SCORE_MEAN, 1))
     ]
     if not rows:
-        return canvas.nothing(ax, "No game finished")
-    rankings.bars(ax, rows, "rules", document.about.terms, title_for(document, changes, "the score", SCORE_MEAN))
+        return canvas.nothing(ax)
+    grids.ranking(ax, rows, "rules", document.about.terms, title_for(document, changes, "the score", SCORE_MEAN))
 
 
 def panels(document: CompareDocument, kind: str | None, mechanic: str | None = None) -> Panels:

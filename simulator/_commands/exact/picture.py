@@ -6,10 +6,9 @@ from matplotlib.axes import Axes
 
 from simulator._commands.exact.words import ExactDocument, exact_groups, exact_label
 from simulator._present import words
-from simulator._present.plots import canvas, rankings
+from simulator._present.plots import canvas, grids
 from simulator._present.plots.canvas import PALE
 from simulator._present.plots.panels import Panel, Panels
-from simulator._present.plots.rankings import name_lines
 from simulator._present.terms import spaced
 
 _MOST_BARS = 40
@@ -22,10 +21,9 @@ def panels(document: ExactDocument, kind: str | None) -> Panels:
         return {"values": Panel(partial(exact_comparison, document=document), height, True)}
     found, label, groups = {}, exact_label(document), exact_groups(document)
     for metric in dict.fromkeys(figure.metric for figure in document.figures):
-        if rows := [
-            (name, figure) for name, figure, _ in groups if figure.metric == metric and figure.value is not None
-        ][:_MOST_BARS]:
-            draw = partial(rankings.bars, rows=rows, label=label, terms=document.about.terms)
+        rows = [(name, figure) for name, figure, _ in groups if figure.metric == metric and figure.value is not None]
+        if rows := rows[:_MOST_BARS]:
+            draw = partial(grids.ranking, rows=rows, label=label, terms=document.about.terms)
             found[metric] = Panel(draw, 1 + 0.32 * len(rows), True)
     return found
 
@@ -53,10 +51,7 @@ def exact_comparison(ax: Axes, document: ExactDocument) -> None:
         ax.set_xlim(-0.02, 1.02)
         canvas.as_percent(ax.xaxis)
     ax.grid(axis="x", alpha=0.25)
-    indent = name_lines(ax, [name for name, _ in groups])
+    indent = canvas.name_lines(ax, [name for name, _ in groups])
     canvas.legend(ax, handles, captions, indent)
-    across, up = (
-        words.sentence(document.about.terms.metric(first.metric)),
-        words.sentence(spaced(exact_label(document))),
-    )
+    across, up = document.about.terms.metric(first.metric), words.sentence(spaced(exact_label(document)))
     canvas.titled(ax, words.first_sentence(document.finding), across, up, indent)

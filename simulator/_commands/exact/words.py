@@ -7,9 +7,8 @@ from simulator._metrics.figures import Figure
 from simulator._present import numbers
 from simulator._present.brief import MOST_ROWS
 from simulator._present.document import Document
-from simulator._present.rows import figure_of
 from simulator._present.sentences.about import about, changed_rules
-from simulator._present.stored import Json, Stored
+from simulator._present.stored import Json, Stored, figure_of
 from simulator._present.tables import Cells
 from simulator._present.terms import Terms, spaced
 

@@ -69,9 +69,8 @@ def players_view(ax: Axes, document: CompareDocument, event: str) -> None:
     if not met:
         return canvas.nothing(ax, "Too few games finished")
     shares = share_of_players(figures, event, document.players)
-    canvas.rate_bars(
-        ax, [f"{times}\n{numbers.plain(shares[times], 0)} of\nplayers" for times in met], list(met.values())
-    )
+    names = [f"{times}\n{numbers.plain(shares[times], 0)} of\nplayers" for times in met]
+    canvas.rate_bars(ax, names, list(met.values()))
     canvas.fair_line(ax, fair_share(figures))
     (first, start), *rest = met.items()
     opening = f"With no {doc}" if first == "0" else f"{words.sentence(doc)}: with {first},"
@@ -109,7 +108,7 @@ def overview(
     """One line a variant. The grey band is what players would not notice."""
     terms, base = document.about.terms, first_of(document.base.figures, metric)
     if not base:
-        return canvas.nothing(ax, "No game finished")
+        return canvas.nothing(ax)
     small, real = noticeable(base, base.known_value), 0
     band = ax.axvspan(-small, small, color="#E4E4E4", linewidth=0)
     ax.axvline(0, color=GREY, linewidth=0.8)
@@ -120,11 +119,8 @@ def overview(
             real += delta.is_real
     reach = max(*map(abs, ax.get_xlim()), 2 * small)
     ax.set(xlim=(-reach, reach), ylim=(len(variants) - 0.4, -0.6))
-    ax.set_yticks(
-        range(len(variants)),
-        [canvas.text(variant.name, 38, 1) if has_names else "" for variant in variants],
-        fontsize=8,
-    )
+    names = [canvas.text(variant.name, 38, 1) if has_names else "" for variant in variants]
+    ax.set_yticks(range(len(variants)), names, fontsize=8)
     ax.grid(axis="y", alpha=0.2)
     ax.xaxis.set_major_locator(MaxNLocator(4, symmetric=True))
     if base.is_rate:

@@ -17,8 +17,7 @@ _MOST_RIVALS = 4
 def curve(ax: Axes, document: LearnDocument) -> None:
     points, terms = document.curve, document.about.terms
     if not points:
-        canvas.nothing(ax, "This bot has no learning curve.")
-        return
+        return canvas.nothing(ax, "This bot has no learning curve.")
     games = [max(int(str(point.labels["learned_from"])), 1) for point in points]
     handles = [canvas.dots(ax, games, points, joined=True)]
     ax.set_xscale("log")
@@ -28,11 +27,8 @@ def curve(ax: Axes, document: LearnDocument) -> None:
     span = f"from {numbers.told(points[0])} to {numbers.told(points[-1])}"
     if document.has_opponents:
         share = points[-1].known_value if "team" in terms.parties else 1 / document.players
-        canvas.legend(
-            ax,
-            [*handles, canvas.fair_mark(ax, share)],
-            ["the bot as it was then", f"fair share, {numbers.percent(share)}"],
-        )
+        names = ["the bot as it was then", f"fair share, {numbers.percent(share)}"]
+        canvas.legend(ax, [*handles, canvas.fair_mark(ax, share)], names)
         title = f"Against the finished bot, its share of the wins goes {span} as it learns"
         canvas.titled(ax, title, "Games learned from", "Wins against the finished bot")
         return

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from simulator._commands.matchups.figures import Matchups
 from simulator._present import numbers, words
-from simulator._present.brief import with_more
+from simulator._present.brief import both_ends, with_more
 from simulator._present.document import Document
 from simulator._present.sentences.about import about, subject_of_one_sample, unfinished_warnings
-from simulator._present.sentences.parties import roles_told
+from simulator._present.sentences.winners import roles_told
 from simulator._present.tables import Cells
 from simulator._present.terms import party, spaced
 
@@ -24,10 +24,8 @@ class MatchupsDocument(Document):
         rates = {(rate.who, rate.labels["opponent"]): rate for rate in self.figures}
         roles = list(dict.fromkeys(role for role, _ in rates))
         if len(roles) > _MOST_ROLES:
-            roles = sorted(
-                roles, key=lambda role: -sum(rate.known_value for (one, _), rate in rates.items() if one == role)
-            )
-            roles = [*roles[: _MOST_ROLES // 2], *roles[-_MOST_ROLES // 2 :]]
+            roles.sort(key=lambda role: -sum(rate.known_value for (one, _), rate in rates.items() if one == role))
+            roles = both_ends(roles, _MOST_ROLES)
         cells = iter(numbers.column([rates.get((role, other)) for role in roles for other in roles]))
         rows = [[spaced(role), *(next(cells) for _ in roles)] for role in roles]
         left_out = len({role for role, _ in rates}) - len(roles)

@@ -13,9 +13,8 @@ from simulator._model.roles import Role
 from simulator._model.schema import PLAYER
 from simulator._present import numbers, words
 from simulator._present.document import Document
-from simulator._present.rows import Row
 from simulator._present.sentences.about import about, who_plays
-from simulator._present.stored import Json, Stored
+from simulator._present.stored import Json, Row, Stored
 from simulator._present.tables import Cells
 
 _MOST_THOUGHTS = 4

@@ -10,10 +10,11 @@ from simulator._metrics.figures import Figure, by_value, known, of_metric
 from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._metrics.places import PLACE_MEAN
 from simulator._present import numbers, words
+from simulator._present.brief import both_ends
 from simulator._present.pdf.blocks import Block, Heading, Paragraph, SmallPrint, TextTable, panel_rows
 from simulator._present.plots.panels import panels_of
 from simulator._present.sentences.bots import weaknesses
-from simulator._present.sentences.parties import roles_told
+from simulator._present.sentences.winners import roles_told
 from simulator._present.tables import side_by_side
 from simulator._present.terms import spaced
 
@@ -77,7 +78,7 @@ def characters(parts: Parts) -> Iterator[Block]:
         columns[heading] = of_metric(good.opinion.summary.figures, ROLE_WIN_RATE)
     columns |= {"average place": places} if (places := party_rates(run.figures, PLACE_MEAN)) else {}
     yield from panel_rows(panels_of(run, "roles"))
-    shown = rates if len(rates) <= MOST_PARTIES else [*rates[: MOST_PARTIES // 2], *rates[-MOST_PARTIES // 2 :]]
+    shown = both_ends(rates, MOST_PARTIES)
     cells = (numbers.column([_of_role(figures, rate.who) for rate in shown]) for figures in columns.values())
     yield TextTable(side_by_side(["", *columns], [spaced(rate.who) for rate in shown], *cells))
     learned = f" The learned bots played {words.counted(good.opinion.summary.games, 'game')}." if good else ""

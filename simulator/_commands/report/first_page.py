@@ -38,9 +38,8 @@ from simulator._present.plots.panels import Panel, panels_of
 from simulator._present.sentences.about import minute_notes, reading_notes, table_notes, table_of
 from simulator._present.sentences.bots import weaknesses
 from simulator._present.sentences.deltas import delta_told
-from simulator._present.sentences.parties import leavers_told
 from simulator._present.sentences.targets import against_bound, wanted
-from simulator._present.sentences.winners import seat_verdict, seats_in_brief, winner_sentences
+from simulator._present.sentences.winners import leavers_told, seat_verdict, seats_in_brief, winner_sentences
 from simulator._present.terms import Terms
 
 _PICTURE_HEIGHTS = (0, -0.4, -0.7)

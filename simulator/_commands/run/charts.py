@@ -14,7 +14,7 @@ from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
 from simulator._present import numbers, words
 from simulator._present.brief import first_of, main_metrics
 from simulator._present.document import Lengths
-from simulator._present.sentences.parties import role_verdict, team_verdict
+from simulator._present.sentences.winners import role_verdict, team_verdict
 from simulator._present.terms import spaced
 
 _MOST_BARS = 60

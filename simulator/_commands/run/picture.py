@@ -16,12 +16,12 @@ from simulator._metrics.length import TURNS_MEDIAN, TURNS_P95
 from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._metrics.wins import TEAM_WIN_RATE
 from simulator._present import numbers
+from simulator._present.brief import both_ends
 from simulator._present.document import Lengths
 from simulator._present.plots import canvas
 from simulator._present.plots.canvas import BLUE, GREY, INK, PALE
 from simulator._present.plots.panels import Panel, Panels
-from simulator._present.plots.rankings import name_lines
-from simulator._present.sentences.parties import role_verdict, team_verdict
+from simulator._present.sentences.winners import role_verdict, team_verdict
 from simulator._present.terms import spaced
 
 MOST_PARTIES = 24
@@ -30,7 +30,7 @@ MOST_PARTIES = 24
 def length(ax: Axes, figures: Sequence[Figure], histogram: Lengths, players: int) -> None:
     median, long = find(figures, TURNS_MEDIAN), find(figures, TURNS_P95)
     if not (median and long):
-        return canvas.nothing(ax, "No game finished")
+        return canvas.nothing(ax)
     starts, shares, width = length_bars(histogram, players)
     ax.bar(starts - 0.5, shares, width, align="edge", color=PALE, edgecolor=BLUE, linewidth=0.5)
     marks = [
@@ -47,7 +47,7 @@ def length(ax: Axes, figures: Sequence[Figure], histogram: Lengths, players: int
 def seats(ax: Axes, document: RunDocument) -> None:
     rates = document.sides or win_rates(document.figures)
     if not rates:
-        return canvas.nothing(ax, "No game finished")
+        return canvas.nothing(ax)
     canvas.rate_bars(ax, [str(rate.labels.get("seats") or rate.seat or "the team") for rate in rates], rates)
     if len(rates) == 1:
         ax.set(xlim=(-1, 1), ylim=(0, 1.1))
@@ -96,29 +96,15 @@ def panels(document: RunDocument, kind: str | None) -> Panels:
 def parties(ax: Axes, rates: Sequence[Figure], title: str) -> None:
     """Roles or teams, the best first. Of very many, the two ends."""
     ranked, even = sorted(rates, key=by_value, reverse=True), sum(map(by_value, rates)) / len(rates)
-    if len(ranked) > MOST_PARTIES:
-        ranked = [*ranked[: MOST_PARTIES // 2], *ranked[-MOST_PARTIES // 2 :]]
-    ax.barh(
-        range(len(ranked)),
-        [rate.known_value for rate in ranked],
-        0.66,
-        color=PALE,
-        edgecolor=BLUE,
-        xerr=canvas.errors(ranked),
-        ecolor=INK,
-    )
+    ranked = both_ends(ranked, MOST_PARTIES)
+    values = [rate.known_value for rate in ranked]
+    ax.barh(range(len(ranked)), values, 0.66, color=PALE, edgecolor=BLUE, xerr=canvas.errors(ranked), ecolor=INK)
     for place, rate in enumerate(ranked):
         is_roomy = rate.lowest > 0.15 * ranked[0].highest
         start = (0 if is_roomy else rate.highest, place)
         ax.annotate(numbers.plain(rate, 0), start, (4, 0), textcoords="offset points", va="center", fontsize=8)
-    indent = name_lines(ax, [spaced(rate.who) for rate in ranked], most_lines=1)
-    canvas.legend(
-        ax,
-        [ax.axvline(even, color=INK, linestyle="--", linewidth=1)],
-        [f"if all were even, {numbers.percent(even)}"],
-        indent,
-    )
-    ax.xaxis.set_major_locator(MaxNLocator(5))
-    canvas.as_percent(ax.xaxis)
+    indent = canvas.name_lines(ax, [spaced(rate.who) for rate in ranked], most_lines=1)
+    canvas.legend(ax, [ax.axvline(even, **canvas.MARK)], [f"if all were even, {numbers.percent(even)}"], indent)
+    canvas.value_axis(ax, ranked[0], 5)
     shown = "" if len(ranked) == len(rates) else f"the best and the worst of {len(rates)}"
     canvas.titled(ax, title, "Share of its games won", shown, indent)

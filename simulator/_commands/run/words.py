@@ -17,11 +17,9 @@ from simulator._present import numbers, words
 from simulator._present.brief import MOST_ROWS, USUALLY_ZERO
 from simulator._present.document import Document, Lengths
 from simulator._present.numbers import in_minutes
-from simulator._present.rows import row_of
 from simulator._present.sentences.about import about, subject_of_one_sample, unfinished_warnings
-from simulator._present.sentences.parties import leavers_told
-from simulator._present.sentences.winners import seat_verdict, seats_of, who_wins
-from simulator._present.stored import Json, Stored, if_any
+from simulator._present.sentences.winners import leavers_told, seat_verdict, seats_of, who_wins
+from simulator._present.stored import Json, Stored, if_any, row_of
 from simulator._present.tables import Cells
 
 _MOST_SEATS = 6

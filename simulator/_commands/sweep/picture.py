@@ -7,7 +7,7 @@ from simulator._analysis.fairness import fair_share
 from simulator._analysis.grid import varied_role
 from simulator._commands.sweep.words import SweepDocument
 from simulator._errors import unknown
-from simulator._metrics.figures import Figure, Label, known, of_metric
+from simulator._metrics.figures import Figure, group_by, known, of_metric
 from simulator._metrics.length import TURNS_MEAN
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
 from simulator._metrics.scores import SCORE_MEAN
@@ -17,14 +17,12 @@ from simulator._present.plots.panels import NO_GAMES, Panel, Panels
 
 
 def panels(document: SweepDocument, kind: str | None) -> Panels:
-    terms = document.about.terms
+    terms, rules = document.about.terms, document.about.settings["rules"]
     names, present = document.varied, dict.fromkeys(figure.metric for figure in document.figures)
     if kind and kind not in present:
         raise unknown("metric", kind, present)
-    usual: list[str] = [
-        metric for metric in (TURNS_MEAN, ROLE_GAP, SEAT_GAP, TEAM_WIN_RATE, SCORE_MEAN) if metric in present
-    ]
-    usual = [metric for metric in usual if not (metric == SEAT_GAP and terms.by_seat)]
+    usual = [TURNS_MEAN, ROLE_GAP, SEAT_GAP, TEAM_WIN_RATE, SCORE_MEAN]
+    usual = [metric for metric in usual if metric in present and not (metric == SEAT_GAP and terms.by_seat)]
     shown = document.figures
     if not kind and (role := varied_role(names, shown)):
         usual, shown = [ROLE_WIN_RATE, ROLE_GAP], [figure for figure in shown if figure.who in (None, role)]
@@ -38,11 +36,8 @@ def panels(document: SweepDocument, kind: str | None) -> Panels:
         if not figures:
             found[metric] = NO_GAMES
         elif len(names) == 1:
-            height = 3.0 + grids.slant_height(figures, names[0], terms)
-            found[metric] = Panel(
-                partial(grids.lines, figures=figures, name=names[0], terms=terms, now=document.about.settings["rules"]),
-                height,
-            )
+            draw = partial(grids.lines, figures=figures, name=names[0], terms=terms, now=rules)
+            found[metric] = Panel(draw, 3.0 + grids.slant_height(figures, names[0], terms))
         else:
             found |= _heat_maps(document, figures, *names)
     return found
@@ -50,31 +45,19 @@ def panels(document: SweepDocument, kind: str | None) -> Panels:
 
 def _heat_maps(document: SweepDocument, figures: list[Figure], across: str, up: str, *others: str) -> Panels:
     """One heat map for each combination of the other names' values."""
-    facets: dict[tuple[Label, ...], list[Figure]] = {}
-    for figure in figures:
-        facets.setdefault(tuple(figure.labels[name] for name in others), []).append(figure)
+    facets = group_by(figures, lambda figure: tuple(figure.labels[name] for name in others))
     terms = document.about.terms
     found, height = Panels(), max(grids.map_height(figures, across, up, terms) + 0.2, 3.3)
     fair = _fair_shares(document) if figures[0].metric == WIN_RATE and document.players > 1 else None
+    now = None if others else document.about.settings["rules"]
+    heat_map = partial(grids.heat_map, names=(across, up), among=figures, terms=terms, fair=fair, now=now)
     for values, shown in facets.items():
         facet = terms.settings(dict(zip(others, values, strict=True)))
         title = f"with {facet}, {grids.range_told(shown, terms)}" if facet else grids.range_told(shown, terms)
-        draw = partial(
-            grids.heat_map,
-            figures=shown,
-            names=(across, up),
-            title=title,
-            among=figures,
-            terms=terms,
-            fair=fair,
-            now=None if others else document.about.settings["rules"],
-        )
-        found[f"{shown[0].metric} {len(found)}"] = Panel(draw, height)
+        found[f"{shown[0].metric} {len(found)}"] = Panel(partial(heat_map, figures=shown, title=title), height)
     return found
 
 
 def _fair_shares(document: SweepDocument) -> Callable[[Figure], float]:
-    rates: dict[tuple[Label, ...], list[Figure]] = {}
-    for rate in known(of_metric(document.figures, WIN_RATE)):
-        rates.setdefault(tuple(rate.labels.values()), []).append(rate)
+    rates = group_by(known(of_metric(document.figures, WIN_RATE)), lambda rate: tuple(rate.labels.values()))
     return lambda rate: fair_share(rates[tuple(rate.labels.values())])

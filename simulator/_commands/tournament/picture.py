@@ -11,7 +11,7 @@ from simulator._metrics.length import TURNS_MEAN
 from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.wins import NO_WINNER_RATE, TEAM_WIN_RATE, WIN_RATE
 from simulator._present import numbers
-from simulator._present.plots import grids, rankings
+from simulator._present.plots import grids
 from simulator._present.plots.grids import heat_map
 from simulator._present.plots.panels import NO_GAMES, Panel, Panels
 
@@ -21,16 +21,12 @@ def panels(document: TournamentDocument, kind: str | None) -> Panels:
     if rates and rates[0].labels["opponent"] is not None:
         height = grids.map_height(rates, "opponent", "strategy", terms) + 0.2
         return {WIN_RATE: Panel(partial(tournament, document=document, rates=rates), height, True)}
-    found = {}
+    found, firsts = {}, [figure for figure in document.figures if figure.seat in (None, 1) and figure.who is None]
     for metric in (TEAM_WIN_RATE, WIN_RATE, SCORE_MEAN, TURNS_MEAN):
-        figures = [
-            figure
-            for figure in known(of_metric(document.figures, metric))
-            if figure.seat in (None, 1) and figure.who is None
-        ]
+        figures = known(of_metric(firsts, metric))
         if any(figure.value != 1 for figure in figures):
             rows = [(terms.bot(figure.labels["strategy"]), figure) for figure in figures]
-            found[metric] = Panel(partial(rankings.bars, rows=rows, label="bot", terms=terms), 1.5 + 0.35 * len(rows))
+            found[metric] = Panel(partial(grids.ranking, rows=rows, label="bot", terms=terms), 1.5 + 0.35 * len(rows))
     return found or {WIN_RATE: NO_GAMES}
 
 

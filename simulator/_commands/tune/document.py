@@ -10,8 +10,7 @@ from simulator._metrics.figures import Figure, of_metric
 from simulator._present import numbers
 from simulator._present.brief import by_labels, main_metrics, ranges
 from simulator._present.document import Document
-from simulator._present.rows import figure_of, row_of
-from simulator._present.stored import Json, Stored, if_any
+from simulator._present.stored import Json, Stored, figure_of, if_any, row_of
 from simulator._present.study_file import StudyFile, study_text
 from simulator._present.tables import Cells, side_by_side
 

@@ -5,7 +5,6 @@ from functools import partial
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.verdicts import Verdict
 from simulator._commands.tune.document import TriedCandidate, TuneDocument
@@ -13,7 +12,7 @@ from simulator._metrics.figures import Figure, known, of_metric
 from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._present import words
 from simulator._present.brief import ranges
-from simulator._present.plots import canvas, grids, rankings
+from simulator._present.plots import canvas, grids
 from simulator._present.plots.canvas import BLUE, GREY, INK, PALE
 from simulator._present.plots.panels import Panel, Panels
 from simulator._present.terms import Terms
@@ -42,7 +41,7 @@ def _of_best_values(document: TuneDocument, note: str) -> Panels:
         draw = partial(grids.lines, figures=tried, name=name, terms=terms, now={})
         return {tried[0].metric: Panel(draw, 3.4, True, note)}
     rows = [(outcome.name, outcome.figures[0]) for outcome in document.outcomes]
-    return {tried[0].metric: Panel(partial(rankings.bars, rows=rows, label="values", terms=terms), 3, True)}
+    return {tried[0].metric: Panel(partial(grids.ranking, rows=rows, label="values", terms=terms), 3, True)}
 
 
 def trade_off(ax: Axes, document: TuneDocument) -> None:
@@ -50,7 +49,7 @@ def trade_off(ax: Axes, document: TuneDocument) -> None:
     metrics = list(document.bounds)[:2]
     tried = [candidate for candidate in document.candidates if candidate.figures.keys() >= set(metrics)]
     if not tried:
-        return canvas.nothing(ax, "No game finished")
+        return canvas.nothing(ax)
 
     def places(candidates: list[TriedCandidate]) -> list[list[float]]:
         values = ([candidate.figures[metric].known_value for candidate in candidates] for metric in metrics)
@@ -70,7 +69,7 @@ def trade_off(ax: Axes, document: TuneDocument) -> None:
     axes = [(ax.xaxis, ax.axvline), (ax.yaxis, ax.axhline)][-len(metrics) :]
     for metric, (axis, line) in zip(metrics, axes, strict=True):
         for bound in document.bounds[metric]:
-            drawn["bound"] = line(bound, color=INK, linestyle="--", linewidth=1)
+            drawn["bound"] = line(bound, **canvas.MARK)
         canvas.rate_axis(axis, tried[0].figures[metric])
     canvas.legend(ax, list(drawn.values()), list(drawn))
     names = (f"{words.sentence(document.about.terms.heading(metric))}, at its worst" for metric in metrics)
@@ -100,15 +99,14 @@ def mended(ax: Axes, rows: Sequence[tuple[Figure, Figure]], bounds: Sequence[flo
     handles = [
         ax.errorbar(old, places, xerr=canvas.errors(before), fmt="o", color=GREY, markerfacecolor="white", lw=0.8)[0],
         ax.errorbar(new, places, xerr=canvas.errors(after), fmt="D", color=BLUE, markersize=4.5, lw=1)[0],
-        *[ax.axvline(bound, color=INK, linestyle="--", linewidth=1) for bound in bounds][:1],
+        *[ax.axvline(bound, **canvas.MARK) for bound in bounds][:1],
     ]
     names = [terms.offer(figure) if figure.offer else str(figure.who) for figure in after]
     ax.set_yticks(places, [canvas.text(words.abridged(name, 22)) for name in names])
     ax.set_ylim(len(rows) - 0.4, -0.6)
-    ax.xaxis.set_major_locator(MaxNLocator(5))
-    canvas.rate_axis(ax.xaxis, after[0])
+    canvas.value_axis(ax, after[0], 5)
     indent = min(max(map(words.width, names)), 22) * 2 // 3
     canvas.legend(ax, handles, ["before", "after", "target"][: len(handles)], indent)
     was, now = (ranges([figures], decimals=0)[0] for figures in (before, after))
     heading = terms.heading(after[0].metric)
-    canvas.titled(ax, f"{heading}: {was} before, {now} after", words.sentence(heading), "", indent)
+    canvas.titled(ax, f"{heading}: {was} before, {now} after", heading, "", indent)

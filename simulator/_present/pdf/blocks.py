@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from simulator._present.plots.panels import Panel
+from simulator._present.plots.panels import Panel, in_rows
 from simulator._present.tables import Cells
 
 
@@ -52,6 +52,4 @@ class PanelRow(Block):
 
 def panel_rows(panels: list[Panel]) -> Iterator[Block]:
     """One block a row, so that a page can break between them."""
-    step = 1 if any(panel.is_wide for panel in panels) else 2
-    for at in range(0, len(panels), step):
-        yield PanelRow(panels[at : at + step])
+    return map(PanelRow, in_rows(panels))

@@ -14,7 +14,7 @@ from matplotlib.axis import Axis
 from matplotlib.container import Container
 from matplotlib.figure import Figure as MatplotlibFigure
 from matplotlib.legend import Legend
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import Bbox
 
 from simulator._metrics.figures import Figure
@@ -28,6 +28,7 @@ _HATCHES = ["", "//", "..", "xx"]
 _DASHES = ["-", "--", "-.", ":"]
 _MARKERS = "osD^vPX*"
 Style = dict[str, Any]  # Keywords for matplotlib.
+MARK: Style = {"color": INK, "linestyle": "--", "linewidth": 1}  # For a line at a bound or a fair share.
 _STYLE: Any = {
     "font.size": 9, "text.color": INK, "text.usetex": False,
     "axes.titlesize": 10, "axes.titleweight": "bold", "axes.titlelocation": "left", "axes.axisbelow": True,
@@ -96,7 +97,7 @@ def letters(ax: Axes, size: float = 10) -> int:
 
 def titled(ax: Axes, title: str, x: str, y: str, indent: int = 0) -> None:
     ax.set_title(text(words.sentence(title), max(letters(ax) - indent, 20)), loc="left", fontsize=10, fontweight="bold")
-    ax.set_xlabel(text(x, letters(ax, 8) - indent, 2))
+    ax.set_xlabel(text(words.sentence(x), letters(ax, 8) - indent, 2))
     ax.set_ylabel(text(y, 30))
 
 
@@ -111,6 +112,20 @@ def as_points(axis: Axis) -> None:
 def rate_axis(axis: Axis, figure: Figure) -> None:
     if figure.is_rate:
         (as_points if numbers.in_points(figure) else as_percent)(axis)
+
+
+def value_axis(ax: Axes, figure: Figure, ticks: int) -> None:
+    """For figures that run across the plot, with a line each."""
+    ax.xaxis.set_major_locator(MaxNLocator(ticks))
+    rate_axis(ax.xaxis, figure)
+
+
+def name_lines(ax: Axes, labels: list[str], most_lines: int = 3) -> int:
+    """Returns how many letters the names take."""
+    width = letters(ax) // 2
+    ax.set_yticks(range(len(labels)), [text(label, width, most_lines) for label in labels])
+    ax.set_ylim(len(labels) - 0.4, -0.6)
+    return min(max(map(len, labels)), width) * 4 // 5
 
 
 def series(number: int, **instead: str) -> Style:
@@ -180,7 +195,7 @@ def rate_bars(ax: Axes, names: Sequence[str], rates: Sequence[Figure]) -> None:
 
 
 def fair_mark(ax: Axes, share: float) -> Artist:
-    return ax.axhline(share, color=INK, linestyle="--", linewidth=1)
+    return ax.axhline(share, **MARK)
 
 
 def fair_line(ax: Axes, share: float) -> None:
@@ -205,6 +220,6 @@ def legend(ax: Axes, handles: Sequence[Artist | Container], labels: list[str], i
     ax.legend_ = _LegendBelow(ax, handles, names, ncols=columns, **look)
 
 
-def nothing(ax: Axes, why: str) -> None:
+def nothing(ax: Axes, why: str = "No game finished") -> None:
     ax.text(0.5, 0.5, text(why, letters(ax)), ha="center", va="center", transform=ax.transAxes, color=GREY)
     ax.set_axis_off()

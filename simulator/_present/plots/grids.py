@@ -1,4 +1,4 @@
-"""Panels over many designs: lines and heat maps."""
+"""Panels over many designs: lines, heat maps and rankings."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -14,9 +14,10 @@ from matplotlib.ticker import MaxNLocator
 
 from simulator._analysis.fairness import LARGE_GAP
 from simulator._analysis.verdicts import NOTICEABLE_RATE, noticeable, spread_of
-from simulator._metrics.figures import Effect, Figure, Label, by_value, label_values
+from simulator._metrics.figures import Effect, Figure, Label, by_value, group_by, label_values
 from simulator._present import numbers, words
 from simulator._present.plots import canvas
+from simulator._present.plots.canvas import BLUE, INK, PALE
 from simulator._present.terms import Terms, spaced
 
 _BRIGHTNESS = 0.3, 0.59, 0.11  # The weights of red, green and blue.
@@ -58,8 +59,8 @@ def map_height(figures: Sequence[Figure], across: str, up: str, terms: Terms) ->
 
 def range_told(figures: Sequence[Figure], terms: Terms) -> str:
     metric = figures[0].metric
-    seats = dict.fromkeys(figure.key for figure in figures)
-    spreads = [spread_of([figure for figure in figures if figure.key == seat], len(seats)) for seat in seats]
+    by_seat = group_by(figures, lambda figure: figure.key)
+    spreads = [spread_of(of_seat, len(by_seat)) for of_seat in by_seat.values()]
     spread = max(spreads, key=lambda each: (each.effect is Effect.REAL, each.most.known_value - each.least.known_value))
     name = terms.figure(spread.least)
     if spread.effect is not Effect.REAL:
@@ -100,9 +101,9 @@ def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms, now: Map
     else:
         _name_ticks(ax, _names(figures, name, terms))
         ax.set_xlim(-0.5, len(levels) - 0.5)
-    handles, labels = (
-        (handles, [spaced(who) if who else f"seat {seat}" for _, seat, who, _ in seats]) if len(seats) > 1 else ([], [])
-    )
+    labels = [spaced(who) if who else f"seat {seat}" for _, seat, who, _ in seats]
+    if len(seats) == 1:
+        handles, labels = [], []
     if now.get(name) in levels:
         place = levels.index(now[name])
         handles.append(ax.axvline(scale[place] if scale else place, color=canvas.GREY, linestyle=":"))
@@ -113,9 +114,7 @@ def lines(ax: Axes, figures: Sequence[Figure], name: str, terms: Terms, now: Map
     (low, high), (bottom, top) = _range(figures, steps=3), ax.get_ylim()
     ax.set_ylim(0 if first.is_gap else min(low, bottom), max(high, top))
     ax.grid(axis="y", alpha=0.25)
-    canvas.titled(
-        ax, range_told(figures, terms), words.sentence(terms.name(name)), words.sentence(terms.heading(first.metric))
-    )
+    canvas.titled(ax, range_told(figures, terms), terms.name(name), words.sentence(terms.heading(first.metric)))
 
 
 def _line_with_band(ax: Axes, places: list[float], figures: list[Figure], number: int) -> Artist:
@@ -170,7 +169,7 @@ def heat_map(
         row, column = rows.index(figure.labels[up]), columns.index(figure.labels[across])
         values[row, column] = figure.known_value - (fair(figure) if fair else 0)
         if size >= _SMALLEST_LETTERS:
-            ink = "white" if np.dot(colours(norm(values[row, column]))[:3], _BRIGHTNESS) < 0.52 else canvas.INK
+            ink = "white" if np.dot(colours(norm(values[row, column]))[:3], _BRIGHTNESS) < 0.52 else INK
             ax.text(column, row, numbers.plain(figure, decimals), ha="center", va="center", fontsize=size, color=ink)
     edges = np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
     mesh = ax.pcolormesh(*edges, values, cmap=colours, norm=norm)
@@ -180,21 +179,28 @@ def heat_map(
         frame = ax.add_patch(Rectangle(corner, 1, 1, fill=False, edgecolor="#D55E00", linewidth=2, clip_on=False))
         canvas.legend(ax, [frame], ["the rules in force"])
     if size < _SMALLEST_LETTERS:
-        bar = ax.figure.colorbar(
-            mesh,
-            ax=ax,
-            label=canvas.text(
-                "Points from the fair share" if fair else words.sentence(terms.heading(first.metric)), 30
-            ),
-        )
+        meaning = "Points from the fair share" if fair else words.sentence(terms.heading(first.metric))
+        bar = ax.figure.colorbar(mesh, ax=ax, label=canvas.text(meaning, 30))
         indent += 8
         canvas.as_points(bar.ax.yaxis) if fair else canvas.rate_axis(bar.ax.yaxis, first)
     _name_ticks(ax, _names(among, across, terms), indent)
     step = -(-len(rows) // 12)
     ax.set_yticks(range(0, len(rows), step), [canvas.text(name, _LABEL_WIDTH, 4) for name in row_names[::step]])
-    labels = (
-        "When all the others play" if across == "opponent" else words.sentence(terms.name(across)),
-        words.sentence(terms.name(up)),
-    )
-    margin = numbers.widest_margin(figures, decimals)
-    canvas.titled(ax, title, labels[0] + (f" (cells {margin})" if margin else ""), labels[1], indent)
+    below = "When all the others play" if across == "opponent" else terms.name(across)
+    if margin := numbers.widest_margin(figures, decimals):
+        below += f" (cells {margin})"
+    canvas.titled(ax, title, below, words.sentence(terms.name(up)), indent)
+
+
+def ranking(ax: Axes, rows: Sequence[tuple[str, Figure]], label: str, terms: Terms, title: str = "") -> None:
+    names, figures = [name for name, _ in rows], [figure for _, figure in rows]
+    first, values = figures[0], [figure.known_value for figure in figures]
+    ax.barh(range(len(figures)), values, 0.62, color=PALE, edgecolor=BLUE, xerr=canvas.errors(figures), ecolor=INK)
+    for place, (figure, told) in enumerate(zip(figures, numbers.column(figures), strict=True)):
+        tip = max(figure.high or 0, figure.known_value, 0), place
+        ax.annotate(told, tip, (4, 0), textcoords="offset points", va="center")
+    ax.margins(x=0.3)
+    canvas.value_axis(ax, first, 4)
+    indent = canvas.name_lines(ax, names)
+    title = title or range_told(figures, terms)
+    canvas.titled(ax, title, terms.heading(first.metric), words.sentence(spaced(label)), indent)

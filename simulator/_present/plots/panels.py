@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from importlib import import_module
 
 from matplotlib.axes import Axes
@@ -22,7 +21,13 @@ class Panel:
 
 
 Panels = dict[str, Panel]
-NO_GAMES = Panel(partial(canvas.nothing, why="No game finished"))
+NO_GAMES = Panel(canvas.nothing)
+
+
+def in_rows(panels: list[Panel]) -> list[list[Panel]]:
+    """Two panels a row, unless they are wide."""
+    columns = 1 if any(panel.is_wide for panel in panels) else 2
+    return [panels[at : at + columns] for at in range(0, len(panels), columns)]
 
 
 def panels_of(document: Document, kind: str | None = None) -> list[Panel]:

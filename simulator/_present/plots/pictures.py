@@ -11,7 +11,7 @@ from simulator._model.parsing import real_number
 from simulator._present import words
 from simulator._present.document import Document
 from simulator._present.plots import canvas
-from simulator._present.plots.panels import Panel, panels_of
+from simulator._present.plots.panels import Panel, in_rows, panels_of
 
 Size = tuple[float, float]  # Inches.
 Maker = Callable[[Size], MatplotlibFigure]
@@ -29,18 +29,12 @@ def in_pyplot(size: Size) -> MatplotlibFigure:
     return pyplot.figure(figsize=size, layout="constrained", FigureClass=canvas.NotebookFigure)
 
 
-def _rows(panels: list[Panel]) -> list[list[Panel]]:
-    """Two panels a row, unless they are wide."""
-    columns = 1 if any(panel.is_wide for panel in panels) else 2
-    return [panels[at : at + columns] for at in range(0, len(panels), columns)]
-
-
 def height_of(panels: list[Panel]) -> float:
-    return sum(max(panel.height for panel in row) for row in _rows(panels))
+    return sum(max(panel.height for panel in row) for row in in_rows(panels))
 
 
 def arranged(panels: list[Panel], size: Size, make: Maker = detached) -> MatplotlibFigure:
-    rows, picture = _rows(panels), make(size)
+    rows, picture = in_rows(panels), make(size)
     heights = [height_of(row) for row in rows]
     grid = picture.add_gridspec(len(rows), len(rows[0]), height_ratios=heights, wspace=0.05, hspace=0.06)
     for at, row in enumerate(rows):

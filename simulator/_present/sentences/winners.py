@@ -1,23 +1,43 @@
-"""Who wins under one design: the seats, seats that win together, ties, and games that nobody wins."""
+"""Who wins under one design: seats, sides, roles and teams; ties, eliminations, and games that nobody wins."""
 
 from collections.abc import Sequence
 
-from simulator._analysis.fairness import Fairness, Side, balance_of, fair_share, fairness_of, sides_in
+from simulator._analysis.fairness import (
+    Advantage,
+    Fairness,
+    Side,
+    Size,
+    balance_of,
+    fair_share,
+    fairness_of,
+    party_rates,
+    role_fairness,
+    sides_in,
+)
 from simulator._analysis.summary import Summary, noticed_ties
 from simulator._metrics.figures import Figure, by_value, find, known, of_metric
+from simulator._metrics.length import TURNS_MEAN
+from simulator._metrics.parties import ROLE_WIN_RATE
+from simulator._metrics.places import MINUTES_OUT_MEAN
 from simulator._metrics.sample import Sample
 from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.wins import NO_WINNER_RATE, TEAM_WIN_RATE, WIN_RATE
+from simulator._model.design import Design
 from simulator._present import numbers, words
-from simulator._present.sentences.parties import role_sentences, role_verdict, size_of, team_sentences, team_verdict
-from simulator._present.terms import Terms
+from simulator._present.numbers import in_minutes
+from simulator._present.terms import Terms, party
 
-_FAIRNESS = {
+_SIZES = {Size.SLIGHT: "slight", Size.CLEAR: "clear", Size.LARGE: "large"}
+_WITHOUT_ADVANTAGE = {
     Fairness.NO_GAMES: "no game finished",
     Fairness.NO_WINNERS: "nobody ever wins",
+    Fairness.UNCLEAR: "we cannot tell whether the {} are even",
+    Fairness.FAIR: "the {} are even",
+    Fairness.NEARLY_FAIR: "the {} differ too little to notice",
+}
+_FAIRNESS = _WITHOUT_ADVANTAGE | {
     Fairness.UNCLEAR: "we cannot tell whether it is fair",
     Fairness.FAIR: "the {} are fair",
-    Fairness.NEARLY_FAIR: "the {} differ too little to notice",
 }
 
 
@@ -28,10 +48,8 @@ def seats_of(side: Side) -> str:
 def seat_verdict(summary: Summary, follows_parties: bool = False) -> str:
     """A few words, fit for a title. After a verdict on roles or teams, "it" would be ambiguous."""
     design, sides = summary.design, sides_in(summary.sample)
-    if not design.are_seats_alike and (
-        verdict_on_parties := team_verdict(summary.figures) or role_verdict(summary.figures)
-    ):
-        return verdict_on_parties
+    if not design.are_seats_alike and (told := team_verdict(summary.figures) or role_verdict(summary.figures)):
+        return told
     verdict = balance_of([side.win_rate for side in sides]) if sides else fairness_of(summary.figures)
     if verdict is Fairness.UNCLEAR and follows_parties:
         return "we cannot tell whether the seats are fair"
@@ -73,7 +91,9 @@ def winner_sentences(summary: Summary) -> list[str]:
         return [won, *scored, *role_sentences(figures, design)]
     if fairness_of(figures) is Fairness.NO_WINNERS:
         return [f"none of the {games:,} finished games has a winner."]
-    sides, told = sides_in(summary.sample), [*team_sentences(figures), *role_sentences(figures, design)]
+    sides, teams = sides_in(summary.sample), party_rates(figures, TEAM_WIN_RATE)
+    told = [f"{_best_and_worst(teams, 'the games')}: {team_verdict(figures)}."] if len(teams) > 1 else []
+    told += role_sentences(figures, design)
     if design.are_seats_alike or not told:
         told.append(f"{_sides(sides) if sides else _seats(rates)}: {seat_verdict(summary, bool(told))}.")
     return [*told, *map(tie, noticed_ties(summary))]
@@ -91,11 +111,9 @@ def side_warnings(sample: Sample) -> list[str]:
     """Warns that seats win together, for a result whose figures go by seat."""
     together = [seats_of(side) for side in sides_in(sample) if len(side.seats) > 1 and side.win_rate.value]
     told = "The figures split such a win among those seats, and count it as shared. Declare a Team to mend that."
-    return (
-        [f"{words.sentence(', and so do '.join([f'{together[0]} always win together', *together[1:]]))}. {told}"]
-        if together
-        else []
-    )
+    if not together:
+        return []
+    return [f"{words.sentence(', and so do '.join([f'{together[0]} always win together', *together[1:]]))}. {told}"]
 
 
 def tie(rate: Figure) -> str:
@@ -124,3 +142,56 @@ def _sides(sides: Sequence[Side]) -> str:
     ]
     wins[0] += " of the games"
     return f"{together}, so it is {sizes}. {words.sentence(words.listing(wins))}"
+
+
+def size_of(advantage: Advantage) -> str:
+    least, most = _SIZES[advantage.least], _SIZES[advantage.most]
+    return f"a {least} advantage" if least == most else f"a {least} to {most} advantage"
+
+
+def _verdict(verdict: Fairness | Advantage, rates: Sequence[Figure], kind: str) -> str:
+    if isinstance(verdict, Fairness):
+        return _WITHOUT_ADVANTAGE[verdict].format(kind)
+    if not verdict.stands_out:
+        return f"some {kind} have {size_of(verdict)}"
+    return f"{party(max(rates, key=by_value))} has {size_of(verdict)}"
+
+
+def team_verdict(figures: Sequence[Figure]) -> str:
+    rates = party_rates(figures, TEAM_WIN_RATE)
+    return _verdict(balance_of(rates), rates, "teams") if len(rates) > 1 else ""
+
+
+def role_verdict(figures: Sequence[Figure]) -> str:
+    rates = party_rates(figures, ROLE_WIN_RATE)
+    return _verdict(role_fairness(figures), rates, "roles") if len(rates) > 1 else ""
+
+
+def _best_and_worst(rates: Sequence[Figure], of_games: str) -> str:
+    best, *_, worst = sorted(rates, key=by_value, reverse=True)
+    decimals = max(numbers.decimals_for(best), numbers.decimals_for(worst))
+    high, low = (numbers.told(rate, decimals) for rate in (best, worst))
+    return f"{party(best)} wins {high} of {of_games}, and {party(worst)} wins {low}"
+
+
+def role_sentences(figures: Sequence[Figure], design: Design) -> list[str]:
+    rates = party_rates(figures, ROLE_WIN_RATE)
+    if len(rates) < 2:
+        return []
+    of_games = "the games that it is in" if len(rates) > design.players else "the games"
+    told = [f"{_best_and_worst(rates, of_games)}: {role_verdict(figures)}."]
+    if design.plan.roles and not design.game.cooperative:
+        told.append("each role keeps its seat here, so that includes any advantage of the seat.")
+    return told
+
+
+def roles_told(figures: Sequence[Figure], design: Design) -> str:
+    return words.sentences(*role_sentences(figures, design))
+
+
+def leavers_told(figures: Sequence[Figure]) -> str:
+    waiting, turns = find(figures, MINUTES_OUT_MEAN), find(figures, TURNS_MEAN)
+    if not (waiting and turns and waiting.has_enough_games):
+        return ""
+    where = "" if waiting.games == turns.games else "Where somebody is eliminated, "
+    return words.sentence(f"{where}the first player out watches for about {in_minutes(waiting)}.")

@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from types import FrameType
@@ -17,9 +17,16 @@ from typing import TextIO
 from simulator._engine.progress import LISTENER, Progress
 from simulator._errors import FairdiceError, is_authors_file, our_fault, place
 from simulator._workbench.messages import Request, Status
-from simulator._workbench.worker.jobs import JOBS
+from simulator._workbench.worker import answers, downloads, questions, table
 
 _PULSE_SECONDS, _SUSPICIOUS_SECONDS = 0.2, 3
+_JOBS: dict[str, Callable[[Request], answers.Replies]] = {
+    "preview": answers.preview,
+    "refine": answers.refine,
+    "ask": questions.ask,
+    "table": table.table,
+    "download": downloads.download,
+}
 
 
 class _Cancelled(BaseException):
@@ -45,7 +52,7 @@ class Worker:
         self._started, self._progress = time.monotonic(), None
         try:
             with suppress(_Cancelled):
-                for topic, content in JOBS[request.job](request):
+                for topic, content in _JOBS[request.job](request):
                     self._send(topic, content)
         except FairdiceError as error:
             self._send("problem", str(error))
