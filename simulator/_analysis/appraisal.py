@@ -16,7 +16,7 @@ from simulator._engine.session import Session
 from simulator._errors import FairdiceError
 from simulator._metrics.definitions import Quantity, define, definition_of
 from simulator._metrics.estimators import unpaired_interval
-from simulator._metrics.figures import Difference, Figure, known, of_metric, with_labels
+from simulator._metrics.figures import Difference, Figure, known, label_values, of_metric, with_labels
 from simulator._metrics.length import TURNS_MEAN, UNFINISHED_RATE
 from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
@@ -63,9 +63,7 @@ class Appraisal:
 
     @property
     def rivals(self) -> list[str]:
-        return [
-            name for name in dict.fromkeys(str(figure.labels["strategy"]) for figure in self.figures) if name != LEARNED
-        ]
+        return [str(name) for name in label_values(self.figures, "strategy") if name != LEARNED]
 
     def of(self, strategy: str, opponent: str | None = None, metric: str = "") -> Figure | None:
         labelled = with_labels(self.figures, {"strategy": strategy, "opponent": opponent})
@@ -85,11 +83,9 @@ class Appraisal:
     @property
     def _noticeable(self) -> float:
         learned = self.of(LEARNED)
-        return (
-            NOTICEABLE_RATE
-            if self.trained.bot.goal is Goal.WIN or not learned
-            else NOTICEABLE_PART * abs(learned.known_value)
-        )
+        if self.trained.bot.goal is Goal.WIN or not learned:
+            return NOTICEABLE_RATE
+        return NOTICEABLE_PART * abs(learned.known_value)
 
     @property
     def beaten_by(self) -> list[str]:
@@ -98,10 +94,7 @@ class Appraisal:
         return sorted((rival for rival in leads if leads[rival] < -_SLACK * self._noticeable), key=leads.__getitem__)
 
     def _gain(self, gain: Measured | None) -> Difference | None:
-        if not gain:
-            return None
-        ends = gain.value - gain.margin, gain.value + gain.margin
-        return Difference(self.metric, None, gain.value, *ends, gain.games, None, None)
+        return Difference(**vars(_figure(self.metric, gain)), base=None, changed=None) if gain else None
 
     @property
     def last_gain(self) -> Difference | None:
@@ -131,18 +124,14 @@ class Appraisal:
     def curve(self) -> list[Figure]:
         """Labelled with `learned_from`."""
         return [
-            Figure(
-                CURVES[self.metric],
-                None,
-                point.value,
-                point.value - point.margin,
-                point.value + point.margin,
-                point.games,
-            )
-            .scaled(self.sign)
-            .labelled({"learned_from": games})
+            _figure(CURVES[self.metric], point).scaled(self.sign).labelled({"learned_from": games})
             for games, point in self.trained.record.curve
         ]
+
+
+def _figure(metric: str, measured: Measured) -> Figure:
+    value, margin = measured.value, measured.margin
+    return Figure(metric, None, value, value - margin, value + margin, measured.games)
 
 
 def appraise(

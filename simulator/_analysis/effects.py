@@ -93,9 +93,7 @@ class Deltas:
         has_sides: bool = False,
     ) -> None:
         left_out = {SEAT_GAP, SHARED_WIN_RATE} if has_sides else set()  # A side's win is no tie.
-        if len(of_metric(before, WIN_RATE)) != len(
-            of_metric(after, WIN_RATE)
-        ):  # Other player counts have other shares.
+        if len(of_metric(before, WIN_RATE)) != len(of_metric(after, WIN_RATE)):  # Other player counts, other shares.
             left_out.add(WIN_RATE)
         no_winner = of_metric(differences, NO_WINNER_RATE)
         if any(each.effect is Effect.REAL and abs(each.known_value) > _MANY for each in no_winner):

@@ -95,9 +95,8 @@ def standings_of(meetings: Sequence[HeadToHead], names: list[str]) -> Standings 
         return ahead.lowest > 0 > behind.highest
 
     def merit(name: str) -> tuple[int, float]:
-        return sum(beats(name, other) for other in names), sum(
-            meeting.edge.known_value for meeting in met[name].values()
-        )
+        edges = (meeting.edge.known_value for meeting in met[name].values())
+        return sum(beats(name, other) for other in names), sum(edges)
 
     best = max((name for name in names if met[name]), key=merit)
     rivals = [other for other in names if other != best and not beats(best, other)]

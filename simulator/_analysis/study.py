@@ -175,9 +175,8 @@ class Study:
         _inputs.note(self.file, "the study")
         try:
             content = self.file.read_bytes()
-            self._text = (
-                decoded(content, encoding_of(content), str(self.file)).replace("\r\n", "\n").replace("\r", "\n")
-            )
+            text = decoded(content, encoding_of(content), str(self.file))
+            self._text = text.replace("\r\n", "\n").replace("\r", "\n")
             data = tomllib.loads(self._text)
         except OSError as error:
             raise FairdiceError(f"Cannot read the study '{self.file}': {error.strerror}. Check the path.") from None
@@ -240,13 +239,9 @@ class Study:
 
     def _value(self, name: str, value: Any) -> Any:
         option = self._catalogue.game.rules._options.get(name)
-        is_path = (
-            option
-            and option._is_file
-            and isinstance(value, str)
-            and (isinstance(option, Table) or value != str(option.default))
-        )
-        return _Beside(self._folder, value) if is_path else value
+        if not (option and option._is_file and isinstance(value, str)):
+            return value
+        return _Beside(self._folder, value) if isinstance(option, Table) or value != str(option.default) else value
 
     def _options(self, values: Mapping[str, Any], *keys: str) -> dict[str, Any]:
         options: dict[str, Any] = {}

@@ -82,18 +82,15 @@ def on_options(targets: Iterable[str], design: Design) -> list[str]:
 
 def _covers(target: str, figure: Figure) -> bool:
     scope, metric = scope_and_metric(target)
-    return metric == figure.metric and scope in (
-        "",
-        *((figure.offer.choice, figure.offer.table) if figure.offer else ()),
-    )
+    scopes = ("", figure.offer.choice, figure.offer.table) if figure.offer else ("",)
+    return metric == figure.metric and scope in scopes
 
 
 def bounds_of(targets: Targets, figure: Figure) -> Bounds:
     """The tightest bounds among the targets that cover the figure."""
     covering = [bounds for target, bounds in targets.items() if _covers(target, figure)]
-    lows, highs = (
-        [end for bounds in covering if (end := bounds.given.get(name)) is not None] for name in ("min", "max")
-    )
+    lows = [bounds.low for bounds in covering if bounds.low is not None]
+    highs = [bounds.high for bounds in covering if bounds.high is not None]
     return Bounds(max(lows, default=None), min(highs, default=None))
 
 
@@ -115,11 +112,8 @@ def need_detail(targets: Targets, designs: Iterable[Design]) -> bool:
             _check_scope(metric, design)
         elif metric not in detailed:
             raise unknown("metric", metric, [*detailed, *(OPTION_METRICS if design.game._choices else ())])
-        if (
-            metric not in design.events
-            and is_rate(scope_and_metric(metric)[1], unit if metric in of_options else "")
-            and (most := max(bounds.low or 0, bounds.high or 0)) > 1
-        ):
+        is_share = is_rate(scope_and_metric(metric)[1], unit if metric in of_options else "")
+        if is_share and metric not in design.events and (most := max(bounds.low or 0, bounds.high or 0)) > 1:
             raise FairdiceError(f"{metric} is a share from 0 to 1. For {most:g}%, write {most / 100:g}.")
         if bounds.low is not None and bounds.high is not None and bounds.low > bounds.high:
             raise FairdiceError(

@@ -28,10 +28,8 @@ def write_game(file: str, example: str) -> str:
     contents = {}
     for sheet in folder.glob(f"{example}-*.csv"):
         copy = path.with_name(path.stem + sheet.name.removeprefix(example))
-        source, contents[copy] = (
-            source.replace(f'"{sheet.name}"', json.dumps(copy.name, ensure_ascii=False)),
-            sheet.read_bytes(),
-        )
+        source = source.replace(f'"{sheet.name}"', json.dumps(copy.name, ensure_ascii=False))
+        contents[copy] = sheet.read_bytes()
     contents[path] = source.replace("NAME", name).encode()
     for target in contents:
         if target.exists():

@@ -24,9 +24,8 @@ BASE_SUM, CHANGED_SUM = "base sum", "changed sum"
 
 def by_seat(rows: np.ndarray, layout: RowLayout, name: str, whole_table: bool = False) -> np.ndarray:
     """The columns of each seat, or the table's one, for the finished games."""
-    first, count = (
-        (layout.keys.index((name, None)), 1) if whole_table else (layout.keys.index((name, 1)), layout.players)
-    )
+    first = layout.keys.index((name, None if whole_table else 1))
+    count = 1 if whole_table else layout.players
     finished = rows[:, layout.keys.index(FINISHED)]
     columns = rows[:, first : first + count]
     return columns if finished.all() else columns[finished != 0]
@@ -72,10 +71,8 @@ def _counted_in_pairs(name: str, base: Grouped, changed: Grouped) -> Counts:
     """Sums over each two players, one under either design, who are of one group in one game."""
     game, old_place, new_place = np.nonzero(base.groups[:, :, None] == changed.groups[:, None, :])
     old, new = base.amounts[game, old_place].astype(float), changed.amounts[game, new_place].astype(float)
-    groups, weights = (
-        base.groups[game, old_place],
-        {PLAYERS: None, BASE_SUM: old, CHANGED_SUM: new, PRODUCTS: old * new},
-    )
+    groups = base.groups[game, old_place]
+    weights = {PLAYERS: None, BASE_SUM: old, CHANGED_SUM: new, PRODUCTS: old * new}
     return _as_counts(name, {part: np.bincount(groups, amounts) for part, amounts in weights.items()})
 
 

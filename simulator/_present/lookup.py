@@ -34,9 +34,8 @@ def values_of(table: "pd.DataFrame", metric: object, parties: Sequence[str]) -> 
     if metric not in metrics_in(table):
         raise UnknownMetric(f"This result has no metric {metric!r}. {suggest(metric, metrics_in(table))}")
     rows = table[table.metric == metric]
-    if (
-        rows.seat.isna().any()
-    ):  # An event's figure is the whole table's, with or without `detail`. Roles come before seats.
+    # An event's figure is the whole table's, with or without `detail`. Roles come before seats.
+    if rows.seat.isna().any():
         rows = rows[rows.seat.isna()]
     keys = [
         *(name for name in _labels(table, parties) if name not in ("choice", "option") or rows[name].notna().any()),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from simulator._present import views, words
 from simulator._present.document import Document
-from simulator._present.tables import Cells, is_numeric
+from simulator._present.tables import Cells, are_numeric
 
 _PANEL_INCHES, _WIDE_INCHES, _MOST_PANELS = 5.2, 8.0, 12
 
@@ -30,15 +30,9 @@ class Picture:
 
 def screen_of(document: Document) -> Screen:
     about, table = document.about, document.brief_table()
-    return Screen(
-        f"{words.sentence(about.subject)}.",
-        document.finding.split("\n"),
-        about.warnings,
-        document.lines,
-        table,
-        [is_numeric(column) for column in zip(*table, strict=True)],
-        views.small_print(document, ""),
-    )
+    subject, finding = f"{words.sentence(about.subject)}.", document.finding.split("\n")
+    small_print = views.small_print(document, "")
+    return Screen(subject, finding, about.warnings, document.lines, table, are_numeric(table), small_print)
 
 
 def pictures_of(document: Document) -> list[Picture]:

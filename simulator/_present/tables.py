@@ -11,6 +11,7 @@ from simulator._present.stored import row_of
 Cells = list[list[str]]  # The first row is the header.
 _VERDICT_COLUMNS = ("effect", "verdict", "meets")
 _DECIMALS, _HEAD_WIDTH = 2, 14
+_NUMERIC = re.compile(r"([-+<>±(?\d.,% )]|to|exact|more)*")
 
 
 def _text(value: Label) -> str:
@@ -50,16 +51,17 @@ def side_by_side(header: Sequence[str], *columns: Sequence[str]) -> Cells:
     return [list(header), *map(list, zip(*columns, strict=True))]
 
 
-def is_numeric(column: Sequence[str]) -> bool:
-    return all(re.fullmatch(r"([-+<>±(?\d.,% )]|to|exact|more)*", cell) for cell in column[1:])
+def are_numeric(cells: Cells) -> list[bool]:
+    """By column."""
+    return [all(map(_NUMERIC.fullmatch, column[1:])) for column in zip(*cells, strict=True)]
 
 
 def fitted(cells: Cells, width: int) -> Cells:
     """With line breaks in long heads, and in the widest column of text if the table needs that to fit."""
     header, *rows = cells
-    columns = list(zip(*cells, strict=True))
+    columns, is_numeric = list(zip(*cells, strict=True)), are_numeric(cells)
     widths = [max([*map(words.width, column[1:]), min(words.width(column[0]), _HEAD_WIDTH)]) for column in columns]
-    widest = max(range(len(widths)), key=lambda at: (not is_numeric(columns[at]), widths[at]))
+    widest = max(range(len(widths)), key=lambda at: (not is_numeric[at], widths[at]))
     room = max(width - sum(widths) + widths[widest] - 2 * len(widths), 2 * _HEAD_WIDTH)
     heads = [
         words.broken(head, max(min(needed, room), _HEAD_WIDTH)) for head, needed in zip(header, widths, strict=True)
@@ -74,7 +76,7 @@ def aligned(cells: Cells, numbers: bool = True) -> list[str]:
     """A cell may have several lines."""
     columns = list(zip(*cells, strict=True))
     widths = [max(words.width(line) for cell in column for line in cell.split("\n")) for column in columns]
-    is_right = [numbers and is_numeric(column) for column in columns]
+    is_right = [numbers and is_numeric for is_numeric in are_numeric(cells)]
 
     def lines(row: Sequence[str], at_bottom: bool = False) -> Iterator[str]:
         parts = [cell.split("\n") for cell in row]

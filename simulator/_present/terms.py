@@ -116,8 +116,8 @@ class Terms:
     def mechanic(self, name: str) -> str:
         return self.mechanics.get(name) or spaced(name)
 
-    def is_several(self, mechanic: str) -> bool:
-        return is_plural(self.mechanic(mechanic).removeprefix("the "))
+    def does(self, mechanic: str) -> str:
+        return "do" if is_plural(self.mechanic(mechanic).removeprefix("the ")) else "does"
 
     def figure(self, figure: Figure) -> str:
         """What a figure measures and whose it is, to follow "the"."""

@@ -6,7 +6,7 @@ import textwrap
 
 from simulator._present import numbers, words
 from simulator._present.document import Document
-from simulator._present.tables import Cells, aligned, fitted, is_numeric
+from simulator._present.tables import Cells, aligned, are_numeric, fitted
 
 _WIDTH = 110
 
@@ -59,7 +59,7 @@ def _escaped(text: str) -> str:
 
 def _markdown_table(cells: Cells) -> str:
     header, *rows = ([_escaped(cell) for cell in row] for row in cells)
-    rule = ["---:" if is_numeric(column) else "---" for column in zip(*cells, strict=True)]
+    rule = ["---:" if is_right else "---" for is_right in are_numeric(cells)]
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
 
 

@@ -63,14 +63,9 @@ class WorkerProcess:
         async with self._starting:
             if not self._process or self._process.returncode is not None:
                 # -P keeps the user's folder off the path. In its own session, Ctrl-C is for the server alone.
+                flags = ["--background"] if self._is_background else []
                 self._process = await asyncio.create_subprocess_exec(
-                    *(
-                        sys.executable,
-                        "-P",
-                        "-m",
-                        "simulator._workbench.worker",
-                        *["--background"] * self._is_background,
-                    ),
+                    *(sys.executable, "-P", "-m", "simulator._workbench.worker", *flags),
                     stdin=asyncio.subprocess.PIPE,
                     stdout=asyncio.subprocess.PIPE,
                     limit=_LONGEST_LINE,

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from simulator._analysis.targets import ends_by_metric
 from simulator._analysis.verdicts import Verdict
 from simulator._metrics.definitions import Quantity
-from simulator._metrics.figures import Figure, Label
+from simulator._metrics.figures import Figure, Label, group_by
 from simulator._present import numbers, views, words
 from simulator._present.brief import ranges
 from simulator._present.document import Document
@@ -58,17 +58,14 @@ class CheckDocument(Document):
 
     def brief_table(self) -> Cells:
         """One row a target, over all tables."""
-        terms, groups = self.about.terms, dict[str, list[CheckedFigure]]()
-        for check in self.checks:
-            groups.setdefault(check.figure.metric, []).append(check)
+        terms, groups = self.about.terms, group_by(self.checks, lambda check: check.figure.metric)
         found = ranges([[check.figure for check in checks] for checks in groups.values()], self.is_paired)
         cells = [["", "target", "change found" if self.is_paired else "found", "checks passed"]]
         for (metric, checks), values in zip(groups.items(), found, strict=True):
             passed = sum(check.verdict is Verdict.PASS for check in checks)
             # A saved result has the bounds only as the text of its column `target`, where a gap is in percent.
-            target = (
-                checks[0].target.replace("%", "") if checks[0].figure.quantity is Quantity.GAP else checks[0].target
-            )
+            first = checks[0]
+            target = first.target.replace("%", "") if first.figure.quantity is Quantity.GAP else first.target
             cells.append([terms.heading(metric), target, values, f"{passed} of {len(checks)}"])
         return cells if groups else []
 
@@ -83,9 +80,8 @@ class CheckDocument(Document):
     def fields_in(cls, stored: Stored) -> Json:
         def checked(row: Row, reason: str) -> CheckedFigure:
             figure = (difference_of if "base" in row else figure_of)(row, stored.terms).labelled({})
-            return CheckedFigure(
-                figure, row["players"], row["mistakes"], row["target"], Verdict(row["verdict"]), reason
-            )
+            verdict = Verdict(row["verdict"])
+            return CheckedFigure(figure, row["players"], row["mistakes"], row["target"], verdict, reason)
 
         reasons = stored.plot_data.get("reasons", [""] * len(stored.rows))
         return {"checks": [checked(row, reason) for row, reason in zip(stored.rows, reasons, strict=True)]}

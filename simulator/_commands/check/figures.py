@@ -29,6 +29,10 @@ class Judgement:
     verdict: Verdict
     current: Figure  # In the new version.
 
+    @property
+    def is_open(self) -> bool:
+        return self.verdict is Verdict.UNDECIDED and self.figure.value is not None
+
 
 @dataclass(frozen=True)
 class Loosening:
@@ -54,10 +58,7 @@ class Case:
     @property
     def is_open(self) -> bool:
         """Whether more games could change a verdict."""
-        return not self.stalls and any(
-            judgement.verdict is Verdict.UNDECIDED and judgement.figure.value is not None
-            for judgement in self.judgements
-        )
+        return not self.stalls and any(judgement.is_open for judgement in self.judgements)
 
 
 @dataclass(frozen=True)
@@ -107,9 +108,8 @@ def play_check(session: Session, study: Study, old: Study | None = None) -> Chec
             played[key].merge(more)
             cases[key] = _case(study, old, *key, played[key])
         still_open = [key for key in still_open if cases[key].is_open and cases[key].summary.games < study.max_games]
-    option_targets = OptionTargets(
-        session, study.targets, study.design(study.main_players, study.mistakes[0]), study.max_games
-    )
+    main = study.design(study.main_players, study.mistakes[0])
+    option_targets = OptionTargets(session, study.targets, main, study.max_games)
     for key in played if option_targets.targets else ():
         cases[key] = _with_options(option_targets, study, old, key, played[key])
     return CheckedStudy(study, old, list(cases.values()))
@@ -125,9 +125,8 @@ def _with_options(
     looks = _looks(games, study.max_games * games // study.settings.games)
 
     def figures(version: Study, games: int) -> list[Figure]:
-        return [
-            _at_each_look(figure, len(looks)) for figure in option_targets.figures(version.design(*table), seed, games)
-        ]
+        found = option_targets.figures(version.design(*table), seed, games)
+        return [_at_each_look(figure, len(looks)) for figure in found]
 
     for games in looks:
         before: list[Figure] = []
@@ -135,9 +134,7 @@ def _with_options(
             with suppress(NothingOffered):
                 before = figures(old, games)
         case = _case(study, old, *table, played, figures(study, games), before)
-        if not replace(
-            case, judgements=[judgement for judgement in case.judgements if judgement.current.offer]
-        ).is_open:
+        if case.stalls or not any(judgement.is_open for judgement in case.judgements if judgement.current.offer):
             break
     return case
 

@@ -8,7 +8,7 @@ from simulator._analysis.targets import Bounds, scope_and_metric
 from simulator._analysis.verdicts import Verdict
 from simulator._commands.check.document import CheckDocument, CheckedFigure
 from simulator._commands.check.figures import Case, CheckedStudy, Judgement, Loosening
-from simulator._metrics.figures import Figure
+from simulator._metrics.figures import Figure, group_by
 from simulator._present import numbers, words
 from simulator._present.sentences.about import about, table_of, unfinished_warnings, who_plays
 from simulator._present.sentences.deltas import deltas_told
@@ -28,18 +28,7 @@ def tell_check(check: CheckedStudy, code_warnings: Sequence[str]) -> CheckDocume
     figures = [judgement.current for case in check.cases for judgement in case.judgements]
     context = about(settings, designs, figures, subject, code_warnings, _keywords(check))
     terms, lines = context.terms, []
-    checks = [
-        CheckedFigure(
-            judgement.figure,
-            case.players,
-            case.level,
-            _target(judgement),
-            judgement.verdict,
-            _reason(judgement, case, terms),
-        )
-        for case in check.cases
-        for judgement in case.judgements
-    ]
+    checks = [_checked(judgement, case, terms) for case in check.cases for judgement in case.judgements]
     context = context.warning_of(
         *(_loosened(loosening, terms) for loosening in check.loosenings), *_dropped_tables(check)
     )
@@ -84,14 +73,14 @@ def _bounds_text(figure: Figure, bounds: Bounds) -> str:
     return f"at least {low}" if bounds.high is None else f"{low} to {high}"
 
 
-def _target(judgement: Judgement) -> str:
-    """For the column `target`."""
-    figure, parts = judgement.figure, []
+def _checked(judgement: Judgement, case: Case, terms: Terms) -> CheckedFigure:
+    figure, targets = judgement.figure, []
     if judgement.bounds:
-        parts.append(_bounds_text(figure, judgement.bounds))
+        targets.append(_bounds_text(figure, judgement.bounds))
     if judgement.delta_bounds:
-        parts.append(f"a change of {_bounds_text(figure, judgement.delta_bounds)}")
-    return "; ".join(parts)
+        targets.append(f"a change of {_bounds_text(figure, judgement.delta_bounds)}")
+    reason = _reason(judgement, case, terms)
+    return CheckedFigure(figure, case.players, case.level, "; ".join(targets), judgement.verdict, reason)
 
 
 def _loosened(loosening: Loosening, terms: Terms) -> str:
@@ -123,10 +112,7 @@ def finding_sentences(played: CheckedStudy, checks: Sequence[CheckedFigure]) -> 
         return [f"All targets are met: {words.counted(len(checks), 'check')} passed."]
     counts = Counter(check.verdict for check in unmet)
     tally = words.listing(f"{counts[verdict]} {name}" for verdict, name in names.items() if counts[verdict])
-    each_target = [
-        next(check for check in unmet if check.figure.metric == metric)
-        for metric in dict.fromkeys(check.figure.metric for check in unmet)
-    ]
+    each_target = [first for first, *_ in group_by(unmet, lambda check: check.figure.metric).values()]
     told = [*each_target, *(check for check in unmet if check not in each_target)][: max(_MOST_TOLD, len(each_target))]
     verdict = f"The targets are not met: of {words.counted(len(checks), 'check')}, {tally}."
     return [verdict, *(check.reason for check in told)]

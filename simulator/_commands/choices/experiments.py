@@ -64,9 +64,8 @@ def offers_rows(design: Design) -> bool:
     """Whether some choice is among the rows of a table. Any learned bots must be seated."""
     if not (design.tables and design.game._choices):
         return False
-    intervention = interventions.Intervention(
-        _surveyed(design, design.game._choices), design.tables, design.players, False
-    )
+    seen = _surveyed(design, design.game._choices)
+    intervention = interventions.Intervention(seen, design.tables, design.players, False)
     return any(entry.table for entry in intervention.entries)
 
 
@@ -117,10 +116,8 @@ class Experimenter:
                 _Survey(self._design, number, more).look()
                 seen[choice] += more[choice]
         design = self._design
-        return (
-            interventions.Intervention(seen, design.tables, design.players, self.intervention.may_ask_again).key
-            != before
-        )
+        after = interventions.Intervention(seen, design.tables, design.players, self.intervention.may_ask_again).key
+        return after != before
 
     def _outcome_measure(self) -> Objective:
         game, players, endings = self._design.game, self._design.players, self._pilot.endings

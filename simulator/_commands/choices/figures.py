@@ -111,11 +111,8 @@ def _studied(
 ) -> Choices:
     paired: list[int] = []
     if design.has_learner and experimenter.outcome_measure.unit is Unit.WINS:
-        named = {
-            at: entry
-            for at, entry in enumerate(experimenter.intervention.entries)
-            if entry.is_named and is_wanted(entry)
-        }
+        entries = enumerate(experimenter.intervention.entries)
+        named = {at: entry for at, entry in entries if entry.is_named and is_wanted(entry)}
         paired = experimenter.most_picked([at for at in named if named[at].table] or list(named), MOST_PAIRED)
     series, games = Series(experimenter, design, settings.seed, is_wanted, (BAN, FORCE), paired), settings.games
     if settings.precision:

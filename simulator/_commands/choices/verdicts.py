@@ -10,7 +10,7 @@ import numpy as np
 from simulator._engine.experiments import Experiment, Totals
 from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics import intervals
-from simulator._metrics.figures import FEW_GAMES, Figure, Offer, Unit
+from simulator._metrics.figures import FEW_GAMES, Figure, Offer, Unit, group_by
 from simulator._metrics.options import (
     FORCED,
     INSISTED_RATE,
@@ -104,9 +104,7 @@ class ExperimentResults:
     def tested(self, is_needed: Callable[[int], bool]) -> list[TestedOption]:
         """`is_needed` says whether an entry's ban for all players leaves games without a result."""
         found = [self._unjudged(number, entry, is_needed) for number, entry in self._entries.items()]
-        by_choice: dict[str, list[TestedOption]] = {}
-        for option in found:
-            by_choice.setdefault(option.entry.choice, []).append(option)
+        by_choice = group_by(found, lambda option: option.entry.choice)
         return [
             replace(option, verdict=_verdict_on(option, by_choice[option.entry.choice], self.step)) for option in found
         ]
@@ -130,14 +128,8 @@ class ExperimentResults:
         stalled = int(totals.stalled[self._places[ban]]) if worth else 0
         if worth and (share := int(totals.at_random[self._places[ban]]) / games):
             more.append(Figure(INSISTED_RATE, None, share, *intervals.rate(share, games), games, offer=offer))
-        put, offered_in, alone = (
-            totals.of_all_seats[at, place]
-            for at, place in (
-                (interventions.PUT, entry.first),
-                (interventions.OFFERS, number),
-                (interventions.ALONE, number),
-            )
-        )
+        put = totals.of_all_seats[interventions.PUT, entry.first]
+        offered_in, alone = (totals.of_all_seats[at, number] for at in (interventions.OFFERS, interventions.ALONE))
         is_fallback = entry.is_a_pass or bool(alone and (offered_in == put or picked.value == 1))
         collapses = worth is not None and worth.known_value > (1 - _COLLAPSE) * self.usual and self.unit is Unit.WINS
         is_required = picked.value and (is_fallback or ((collapses or 2 * stalled > games) and is_needed(number)))
@@ -147,8 +139,7 @@ class ExperimentResults:
     def _share(self, metric: str, moments: np.ndarray, offer: Offer) -> Figure:
         games = self.totals.games
         mean, variance = _mean_and_variance(moments, games)
-        share = mean / self._seats
-        return Figure(metric, None, share, *intervals.rate(share, games, variance / self._seats**2), games, offer=offer)
+        return replace(intervals.share(metric, mean / self._seats, games, variance / self._seats**2), offer=offer)
 
 
 def _mean_and_variance(moments: np.ndarray, games: int) -> tuple[float, float]:

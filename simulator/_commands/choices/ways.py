@@ -54,11 +54,8 @@ def ways_of(
     paired: Sequence[int],
     play: Callable[[list[Experiment]], ExperimentResults],
 ) -> Ways | None:
-    free = [
-        option
-        for option in options
-        if option.number in paired and option.picked.value and option.verdict != OptionVerdict.REQUIRED
-    ]
+    taken = (option for option in options if option.number in paired and option.picked.value)
+    free = [option for option in taken if option.verdict != OptionVerdict.REQUIRED]
     if len(free) < 3:
         return None
     pairs = [pair for two in combinations(free, 2) if (pair := _pair(results, paired, *two, math.comb(len(free), 2)))]

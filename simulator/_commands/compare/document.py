@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 from simulator._analysis.effects import Delta, Deltas
 from simulator._analysis.fairness import fair_share
 from simulator._commands.compare.figures import change_of, labelled_pair
-from simulator._metrics.figures import Difference, Effect, Figure, Label, Labels, with_labels
+from simulator._metrics.figures import Difference, Effect, Figure, Label, Labels, group_by, with_labels
 from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._metrics.wins import SKILL_WIN_RATE
 from simulator._model.design import Design
@@ -63,6 +63,10 @@ class ChangedVariant(Variant):
     def labels(self) -> dict[str, Label]:
         return {} if self.mechanic is None else {"mechanic": self.mechanic, "variant": self.variant_name}
 
+    def to_stored(self) -> Json:
+        told = {"told": self.name, "lead": self.opening, **self.labels, "finding": self.finding}
+        return told | super().to_stored() | if_any(event=self.event, first_seat=self.is_of_first_seat)
+
 
 @dataclass(frozen=True, kw_only=True)
 class CompareDocument(Document):
@@ -83,8 +87,7 @@ class CompareDocument(Document):
 
     @property
     def by_mechanic(self) -> dict[str | None, list[ChangedVariant]]:
-        mechanics = dict.fromkeys(variant.mechanic for variant in self.changes)
-        return {name: [variant for variant in self.changes if variant.mechanic == name] for name in mechanics}
+        return group_by(self.changes, lambda variant: variant.mechanic)
 
     def deltas(self, variant: ChangedVariant) -> Deltas:
         has_sides = self.base.has_sides or variant.has_sides
@@ -113,10 +116,8 @@ class CompareDocument(Document):
 
     def brief_table(self) -> Cells:
         terms, (main, *others) = self.about.terms, self.main_first(self.changes[0].mechanic)
-        variants = [main, *(variant for variant in others if self.deltas(variant).effect is Effect.REAL)][
-            :_MOST_VARIANTS
-        ]
-        rows = [([variant.name], variant.figures) for variant in (self.base, *variants)]
+        variants = [main, *(variant for variant in others if self.deltas(variant).effect is Effect.REAL)]
+        rows = [([variant.name], variant.figures) for variant in (self.base, *variants[:_MOST_VARIANTS])]
         metrics = main_metrics([figure for _, figures in rows for figure in figures], terms)
         deltas = self.deltas(main)
         metrics += [
@@ -134,17 +135,7 @@ class CompareDocument(Document):
         return [variant.figures for variant in (self.base, *self.changes)]
 
     def plot_data(self) -> Json:
-        variants = [
-            {
-                "told": variant.name,
-                "lead": variant.opening,
-                **variant.labels,
-                "finding": variant.finding,
-                **variant.to_stored(),
-            }
-            | if_any(event=variant.event, first_seat=variant.is_of_first_seat)
-            for variant in self.changes
-        ]
+        variants = [variant.to_stored() for variant in self.changes]
         return {"base": {"told": self.base.name, **self.base.to_stored()}, "variants": variants, "views": self.views}
 
     @classmethod

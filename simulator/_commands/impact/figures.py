@@ -7,7 +7,7 @@ from dataclasses import replace
 from simulator._analysis.bot_pool import paced
 from simulator._analysis.effects import judged
 from simulator._analysis.settings import Settings
-from simulator._commands.compare.figures import Change, Comparison, SkippedVariant, play_comparison
+from simulator._commands.compare.figures import Change, Comparison, Contrast, SkippedVariant, play_comparison
 from simulator._commands.impact.luck import can_tell_luck, skills
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules, blame, unknown
@@ -46,17 +46,14 @@ def _with_luck(session: Session, comparison: Comparison) -> Comparison:
     ]
     if not (alike and can_tell_luck(base)):
         return comparison
-    found = skills(session, comparison.settings, [base, *(contrasts[at].summary for at in alike)])
-    if not found:
+    rates, deltas = skills(session, comparison.settings, [base, *(contrasts[at].summary for at in alike)])
+    if not rates:
         return comparison
-    for at, skill in zip(alike, found[1:], strict=True):
-        assert skill.difference
+    for at, rate, delta in zip(alike, rates[1:], deltas, strict=True):
         contrast = contrasts[at]
-        differences = judged([*contrast.differences, skill.difference], len(contrasts), comparison.bot_noise)
-        contrasts[at] = replace(
-            contrast, summary=replace(contrast.summary, extra=(skill.win_rate,)), differences=differences
-        )
-    return replace(comparison, base=replace(base, extra=(found[0].win_rate,)), contrasts=contrasts)
+        differences = judged([*contrast.differences, delta], len(contrasts), comparison.bot_noise)
+        contrasts[at] = Contrast(contrast.change, replace(contrast.summary, extra=(rate,)), differences)
+    return replace(comparison, base=replace(base, extra=(rates[0],)), contrasts=contrasts)
 
 
 def declared_changes(base: Design, mechanic: str | None) -> tuple[Sequence[Change], list[SkippedVariant]]:

@@ -17,7 +17,5 @@ def impact(game: Any, mechanic: str | None = None, **settings: Any) -> Result:
     base = checked.plan.design()
     with call.session as session:
         played = play_impact(session, checked, base, mechanic, in_depth=bool(mechanic) or len(base.game.mechanics) == 1)
-    return call.finish(
-        tell_impact(played, session.warnings, mechanic),
-        labelled_designs(base, [each.change for each in played.contrasts]),
-    )
+    designs = labelled_designs(base, [contrast.change for contrast in played.contrasts])
+    return call.finish(tell_impact(played, session.warnings, mechanic), designs)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from simulator._analysis.playing import summarise
 from simulator._analysis.settings import Settings
@@ -17,12 +17,6 @@ _PATIENCE = 10  # Times the longest game so far: random players may never finish
 _MOST_UNFINISHED = 0.05
 
 
-@dataclass(frozen=True)
-class Skill:
-    win_rate: Figure
-    difference: Difference | None  # From the base.
-
-
 def can_tell_luck(summary: Summary) -> bool:
     design = summary.design
     bots = {repr(strategy) for strategy in design.line_up}
@@ -32,38 +26,31 @@ def can_tell_luck(summary: Summary) -> bool:
     return has_opponents and is_one_careful_bot and is_asked
 
 
-def skills(session: Session, settings: Settings, summaries: Sequence[Summary]) -> list[Skill]:
-    """For the base and its variants, through every seat, on the same dice. Empty if too few games finish."""
+def skills(session: Session, settings: Settings, summaries: Sequence[Summary]) -> tuple[list[Figure], list[Difference]]:
+    """The win rates of the base and its variants, and the variants' differences from the base.
+
+    Through every seat, on the same dice. Both are empty if too few games finish.
+    """
     players, longest = summaries[0].design.players, max(summary.lengths[-1][0] for summary in summaries)
     games = max(summaries[0].games // _PART_OF_GAMES // players, min(summaries[0].games, 1000), FEW_GAMES)
-    jobs = [
-        Job(
-            tuple(_among_random(each.design, seat, longest) for each in summaries),
-            settings.seed,
-            games,
-            seat * MOST_GAMES,
-        )
-        for seat in range(1, players + 1)
-    ]
+    jobs = []
+    for seat in range(1, players + 1):
+        designs = tuple(_among_random(summary.design, seat, longest) for summary in summaries)
+        jobs.append(Job(designs, settings.seed, games, seat * MOST_GAMES))
     rates: list[list[Figure]] = [[] for _ in summaries]
     deltas: list[list[Figure]] = [[] for _ in summaries[1:]]
     plain = replace(settings, detail=False)
     for seat, (job, played) in enumerate(zip(jobs, session.play(jobs), strict=True), 1):
         if any(tally.finished < (1 - _MOST_UNFINISHED) * games for tally in played.tallies):
-            return []
+            return [], []
         base, *others = (summarise(plain, *each) for each in zip(job.designs, played.tallies, strict=True))
         for by_seat, summary in zip(rates, (base, *others), strict=True):
             by_seat.append(_of_seat(summary.figures, seat))
         for by_seat, other, pair in zip(deltas, others, played.pairs, strict=True):
             by_seat.append(_of_seat(differences(base, other, pair), seat))
     first, *changed = map(_mean, rates)
-    found = [Skill(first, None)]
-    for rate, delta in zip(changed, map(_mean, deltas), strict=True):
-        difference = Difference(
-            SKILL_WIN_RATE, None, delta.value, delta.low, delta.high, delta.games, first.value, rate.value
-        )
-        found.append(Skill(rate, difference))
-    return found
+    pairs = zip(changed, map(_mean, deltas), strict=True)
+    return [first, *changed], [Difference(**vars(delta), base=first.value, changed=rate.value) for rate, delta in pairs]
 
 
 def _among_random(design: Design, seat: int, longest: int) -> Design:

@@ -1,7 +1,6 @@
 """The function `simulator.learn`."""
 
 import json
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,10 +9,9 @@ from typing import Any
 
 from simulator import _files
 from simulator._bots import store
-from simulator._bots.trained import TrainedBot
 from simulator._commands.learn.words import LearnDocument, tell_learn
 from simulator._commands.shared import bots
-from simulator._commands.shared.call import Call
+from simulator._commands.shared.call import Call, File, files_in
 from simulator._errors import FairdiceError
 from simulator._inputs import guarded
 from simulator._model.learned import Learned
@@ -43,15 +41,15 @@ def learn(game: Any, effort: float = 1, **settings: Any) -> Result:
     with call.session as session:
         base_bot = call.bot_pool.base_bot(bot, design)
         for path in bot_files:
-            call.delivery.attempt(partial(_files.save, path, _bot_bytes(base_bot.trained)))
+            call.delivery.attempt(partial(_files.save, path, json.dumps(store.as_json(base_bot.trained)).encode()))
         appraisal = call.bot_pool.appraisal(base_bot, None if checked.has_default_games else checked.games, more)
     document = tell_learn(checked, appraisal, session.warnings, [plan.catalogue.reference_to(rival) for rival in more])
     return call.finish(bots.carrying(document, [(base_bot.trained, repr(bot))]))
 
 
-def _split_out(out: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None) -> tuple[list[Path], list[Path]]:
+def _split_out(out: File | Sequence[File] | None) -> tuple[list[Path], list[Path]]:
     """Into files for the result and for the bot, which takes any ending that says no other format."""
-    paths = [Path(file).expanduser() for file in ([out] if isinstance(out, str | os.PathLike) else out or ())]
+    paths = [Path(file).expanduser() for file in files_in(out or None)]
     for_bot = [path for path in paths if path.suffix.lower() not in formats.endings(LearnDocument)]
     for path in for_bot:
         _files.writable(path, [path.suffix.lower()])
@@ -60,7 +58,3 @@ def _split_out(out: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | 
         ):
             raise FairdiceError(f"'{path}' is no place for a bot. Name another file, such as {path.stem}.bot.")
     return [path for path in paths if path not in for_bot], for_bot
-
-
-def _bot_bytes(trained: TrainedBot) -> bytes:
-    return json.dumps(store.as_json(trained)).encode()

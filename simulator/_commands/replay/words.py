@@ -96,14 +96,8 @@ def ending(design: Design, is_finished: bool, winners: Sequence[int]) -> str:
 def _turns(replay: Replay) -> list[TurnTold]:
     speaks = has_words(replay.setup) or any(has_words(turn.steps) for turn in replay.turns)
     columns = [f"seat{cell.seat}_{cell.name}" if cell.seat else cell.name for cell in replay.cells]
-    counts = [
-        cell.name
-        for cell in replay.cells
-        if cell.seat == 1
-        and cell.leaf.path[:-1] == PLAYER
-        and not cell.leaf.is_flag
-        and not isinstance(cell.leaf.field, Role)
-    ]
+    of_a_player = (cell for cell in replay.cells if cell.seat == 1 and cell.leaf.path[:-1] == PLAYER)
+    counts = [cell.name for cell in of_a_player if not (cell.leaf.is_flag or isinstance(cell.leaf.field, Role))]
 
     goals = goals_of(replay.design)
 
@@ -123,11 +117,8 @@ def _turns(replay: Replay) -> list[TurnTold]:
 def goals_of(design: Design) -> dict[int, Goal]:
     """What each learned bot plays for, by its seat from 1."""
     bots = design.bot_slot.bots
-    return {
-        seat: trained.bot.goal
-        for seat, trained in enumerate(bots.by_seat if isinstance(bots, SeatedBots) else (), 1)
-        if trained
-    }
+    by_seat = bots.by_seat if isinstance(bots, SeatedBots) else ()
+    return {seat: trained.bot.goal for seat, trained in enumerate(by_seat, 1) if trained}
 
 
 def _choice(step: Chose) -> dict[str, object]:
@@ -149,9 +140,8 @@ def story(steps: Sequence[Step], speaks: bool, mover: int | None, goals: Mapping
     told: list[str | Rolled] = []
     for at, step in enumerate(steps):
         if isinstance(step, RoundEnds):
-            if rest := story(
-                [later for later in steps[at + 1 :] if not isinstance(later, RoundEnds)], speaks, None, goals
-            ):
+            later = [each for each in steps[at + 1 :] if not isinstance(each, RoundEnds)]
+            if rest := story(later, speaks, None, goals):
                 told.append(f"at the round's end, {rest}")
             break
         if isinstance(step, Rolled):

@@ -50,16 +50,12 @@ _ANSWERS = {IsFair.YES: "Yes.", IsFair.NEARLY: "Nearly.", IsFair.NOT_QUITE: "Not
 def first_page(parts: Parts) -> Iterator[Block]:
     report, printed = parts.report, parts.report.printed
     is_changed = bool(report.before_after)
-    yield Heading(
-        "The rules of this study" if report.printed_rules_faults and not is_changed else "The rules as printed"
-    )
+    is_printed = is_changed or not report.printed_rules_faults
+    yield Heading("The rules as printed" if is_printed else "The rules of this study")
     summary = printed.get(parts.main.players) or printed[max(printed)]
     yield Paragraph(_fairness(printed, summary), f"{_question(summary.figures)}?")
-    yield from _bots(
-        parts,
-        report.printed_opinions if is_changed else report.opinions,
-        "Does that verdict depend on the playing style?",
-    )
+    opinions = report.printed_opinions if is_changed else report.opinions
+    yield from _bots(parts, opinions, "Does that verdict depend on the playing style?")
     yield Paragraph(_lengths(parts, summary), "How long does it last?")
     if not is_changed:
         yield from (*worst_cards(parts), *_choices_and_mechanics(parts))
@@ -83,9 +79,8 @@ def _fairness(printed: Mapping[int, Summary], main: Summary) -> str:
     """At the main player count, and at the least fair one if that is clearly another."""
     shown, told = [main, *clearly_less_fair(printed, main)], []
     for summary in shown:
-        first, *rest = (winner_sentences if summary is main else seats_in_brief)(summary) or [
-            "the player always finishes."
-        ]
+        sentences = winner_sentences(summary) if summary is main else seats_in_brief(summary)
+        first, *rest = sentences or ["the player always finishes."]
         told += [f"with {table_of(summary.design.players, 0)}, {first}" if len(printed) > 1 else first, *rest]
     return words.sentences(_ANSWERS[overall_fairness(shown)], *told)
 
@@ -112,9 +107,7 @@ def _choices_and_mechanics(parts: Parts) -> Iterator[Block]:
         return
     for name in map(str, impact.by_mechanic):
         told = words.joined(how_often(impact, name), variants_told(impact, impact.main_first(name)[:1]))
-        yield Paragraph(
-            told, f"What {'do' if parts.terms.is_several(name) else 'does'} {parts.terms.mechanic(name)} do?"
-        )
+        yield Paragraph(told, f"What {parts.terms.does(name)} {parts.terms.mechanic(name)} do?")
 
 
 def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Iterator[Block]:
@@ -140,11 +133,8 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
         told = ["With so few games we cannot tell."]
     if upset:
         delta, opinion = upset
-        verdict = (
-            f": {seat_verdict(opinion.summary)}"
-            if delta.metric in (WIN_RATE, SEAT_GAP) and opinion.summary.design.players > 1
-            else ""
-        )
+        is_of_seats = delta.metric in (WIN_RATE, SEAT_GAP) and opinion.summary.design.players > 1
+        verdict = f": {seat_verdict(opinion.summary)}" if is_of_seats else ""
         told = [f"Yes. {if_all_play(opinion)}, {delta_told(delta, terms)}{verdict}."]
     if miss:
         figure, opinion = miss
@@ -154,11 +144,8 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
         else:
             told.append(f"{'' if upset else 'But a target can be missed. '}{if_all_play(opinion)}, {missed}.")
     good = parts.report.good_play
-    if (
-        good
-        and weaknesses(good.appraisal)
-        and any(found[1].summary.design.has_learner for found in (upset, miss) if found)
-    ):
+    names_a_learner = any(found[1].summary.design.has_learner for found in (upset, miss) if found)
+    if good and names_a_learner and weaknesses(good.appraisal):
         told.append("Bots the warnings about that bot, under “A second opinion”.")
     yield Paragraph(words.joined(*told), lead)
 
@@ -184,14 +171,9 @@ def _proposal(parts: Parts) -> Iterator[Block]:
     report, terms = parts.report, parts.terms
     after = {count: report.runs[count, 0].summary for count in parts.study.players}
     told = [_fairness(after, parts.main_summary)]
-    if (change := parts.before_after.get(parts.main.players)) and (
-        delta := change.deltas(change.changes[0]).largest(MINUTES_MEAN)
-    ):
-        told.append(
-            f"A game then takes about {in_minutes(delta.after)} instead of {numbers.told(delta.before)}."
-            if delta.is_real
-            else ""
-        )
+    change = parts.before_after.get(parts.main.players)
+    if change and (delta := change.deltas(change.changes[0]).largest(MINUTES_MEAN)) and delta.is_real:
+        told.append(f"A game then takes about {in_minutes(delta.after)} instead of {numbers.told(delta.before)}.")
     yield Paragraph(f"Play with {'; '.join(changes_told(parts, proposed(parts.report)))}.", "The proposal.")
     yield Paragraph(words.joined(*told), f"{_question(parts.main_run.figures)} then?")
     yield from worst_cards(parts)

@@ -6,7 +6,7 @@ from typing import Any
 from simulator import _files
 from simulator._analysis.study import Study
 from simulator._commands.report.figures import play_report
-from simulator._commands.report.words import ReportDocument, command_line, tell_parts, tell_report
+from simulator._commands.report.words import Parts, ReportDocument, command_line, tell_report
 from simulator._commands.shared import bots, studies
 from simulator._commands.shared.call import Call, File
 from simulator._inputs import guarded
@@ -27,9 +27,7 @@ def report(game: Any, out: File, *, effort: float | None = None, **settings: Any
     study = Study(game, call.given, all_usual_counts=True)
     with call.session as session:
         played = play_report(session, study)
-        parts = tell_parts(
-            played, session.warnings + (bots.warnings_of(call.bot_pool) if played.main.has_learner else [])
-        )
+        parts = Parts(played, session.warnings + (bots.warnings_of(call.bot_pool) if played.main.has_learner else []))
         session.progress.show("Typesetting")
         from simulator._commands.report.pdf import as_pdf
 

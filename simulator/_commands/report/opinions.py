@@ -17,7 +17,7 @@ from simulator._commands.compare.figures import Change, Comparison, play_compari
 from simulator._commands.impact.figures import MOST_IN_DEPTH, declared_changes
 from simulator._engine.session import Session
 from simulator._errors import SenselessRules
-from simulator._metrics.figures import Figure, of_metric
+from simulator._metrics.figures import Figure, known, of_metric
 from simulator._metrics.length import UNFINISHED_RATE
 from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, WIN_RATE
@@ -99,12 +99,8 @@ def _missed(first: Sequence[Figure], second: Sequence[Figure], targets: Targets)
         for metric, bounds in targets.items()
         if all(bounds.verdict(figure) is not Verdict.FAIL for figure in targeted(first, [metric]))
     ]
-    figures = targeted(of_metric(second, *met), met)
-    return [
-        figure
-        for figure in figures
-        if figure.value is not None and targets[figure.metric].verdict(figure) is Verdict.FAIL
-    ]
+    figures = known(targeted(of_metric(second, *met), met))
+    return [figure for figure in figures if targets[figure.metric].verdict(figure) is Verdict.FAIL]
 
 
 @dataclass(frozen=True)

@@ -51,11 +51,9 @@ def sections(parts: Parts) -> Iterator[Block]:
         yield Paragraph(lead_changes_told(parts.detail.figures) or "Too few games finished to tell.")
         yield from (*panel_rows(panels_of(parts.detail, "leader")), _basis(parts, parts.detail))
     if told := peaks(parts.report.detail):
-        yield from (
-            Heading("What the box needs"),
-            Paragraph(words.joined(told, *lifted_ceilings(parts))),
-            _basis(parts, parts.detail),
-        )
+        yield Heading("What the box needs")
+        yield Paragraph(words.joined(told, *lifted_ceilings(parts)))
+        yield _basis(parts, parts.detail)
     for played, sweep in zip(parts.report.sweeps, parts.sweeps, strict=True):
         yield from _sweep(parts, played, sweep)
     if parts.exact:
@@ -63,11 +61,9 @@ def sections(parts: Parts) -> Iterator[Block]:
     if parts.readings:
         yield from _readings(parts, parts.readings)
     if parts.check:
-        yield from (
-            Heading("Targets"),
-            Paragraph(parts.check.finding, sticky=True),
-            TextTable(parts.check.brief_table()),
-        )
+        yield Heading("Targets")
+        yield Paragraph(parts.check.finding, sticky=True)
+        yield TextTable(parts.check.brief_table())
         levels = ", careful and careless" if any(parts.study.mistakes) else ""
         yield SmallPrint(f"Each target is checked at each number of players{levels}.")
 
@@ -77,10 +73,8 @@ def _sweep(parts: Parts, played: Sweep, sweep: SweepDocument) -> Iterator[Block]
     if len(sweep.varied) == 1:
         heading, told = f"Varying: {parts.terms.name(sweep.varied[0])}", paragraphs(played, terms)
     else:  # Then the ends of a range take many words, and the pictures show them.
-        heading, names = (
-            "Varying several things together",
-            words.listing(f"“{terms.name(name)}”" for name in sweep.varied),
-        )
+        heading = "Varying several things together"
+        names = words.listing(f"“{terms.name(name)}”" for name in sweep.varied)
         told = [f"Each cell is one combination of {names}.", *paragraphs(played, terms, (TURNS_MEAN, SEAT_GAP))]
     yield from (Heading(heading), *_kept(told), *panel_rows(panels_of(sweep)[:_MOST_SWEEP_PANELS]))
     yield _basis(parts, sweep, sweep_subject(played, _rules_in_brief(parts)))
@@ -129,7 +123,7 @@ def _mechanics(parts: Parts, impact: CompareDocument) -> Iterator[Block]:
         yield from (*panel_rows(panels_of(impact)), _basis(parts, impact))
         return
     for name in map(str, impact.by_mechanic):
-        yield Heading(f"What {parts.terms.mechanic(name)} {'do' if parts.terms.is_several(name) else 'does'}")
+        yield Heading(f"What {parts.terms.mechanic(name)} {parts.terms.does(name)}")
         yield from _kept(mechanic_told(impact, name))
         yield from panel_rows([panel for panel in panels_of(impact, name) if panel.shows_a_change][-2:])
     yield _basis(parts, impact)
@@ -181,17 +175,14 @@ def _good_play(parts: Parts, learning: LearnDocument) -> Iterator[Block]:
 
 def lifted_ceilings(parts: Parts) -> Iterator[str]:
     """Where another reading of the rules shows what the game would need without its limit."""
-    for name in parts.report.detail.ceilings if parts.readings else ():
-        assert parts.readings
+    if not (readings := parts.readings):
+        return
+    for name in parts.report.detail.ceilings:
         metric, doc = PEAK_P99.name(peak=name), parts.terms.peaks[name]
-        deltas = [
-            (delta, variant)
-            for variant in parts.readings.changes
-            if (delta := parts.readings.deltas(variant).largest(metric))
-        ]
+        deltas = [(delta, each) for each in readings.changes if (delta := readings.deltas(each).largest(metric))]
         delta, variant = max(deltas, key=lambda pair: pair[0].difference.known_value, default=(None, None))
         if delta and variant and delta.is_real and delta.difference.known_value > 0:
-            is_harmless = parts.readings.deltas(variant).effect_on(*OUTCOMES) in (Effect.SMALL, Effect.NOISE)
+            is_harmless = readings.deltas(variant).effect_on(*OUTCOMES) in (Effect.SMALL, Effect.NOISE)
             but = ", but the length and the seats' chances hardly change" if is_harmless else ""
             most = numbers.told(delta.after)
             yield f"{words.sentence(variant.opening)}, 99 games of 100 have at most {most} {doc}{but}."
@@ -216,20 +207,17 @@ def _readings(parts: Parts, readings: CompareDocument) -> Iterator[Block]:
         if real := [(variant, deltas) for variant, deltas in effects if deltas.outcomes]:
             told = (f"{words.sentence(variant.opening)}, {in_brief(deltas, terms)}." for variant, deltas in real)
             yield Paragraph(words.joined(*told), f"The rulebook should settle this: {doc}.")
-        elif not any(difference.value for variant in variants for difference in variant.differences):
-            groups.setdefault("Untested: they changed nothing at all, so these bots may never meet them.", []).append(
-                f"{words.sentence(doc)}."
-            )
+            continue
+        remark = ""
+        if not any(difference.value for variant in variants for difference in variant.differences):
+            lead = "Untested: they changed nothing at all, so these bots may never meet them."
         elif any(deltas.effect_on(*OUTCOMES) is Effect.UNCLEAR for _, deltas in effects):
-            groups.setdefault("We cannot tell whether these matter.", []).append(f"{words.sentence(doc)}.")
+            lead = "We cannot tell whether these matter."
         else:
-            events = (
-                f": {variant.opening}, {delta_told(delta, terms)}"
-                for variant, deltas in effects
-                for delta in deltas.notable_events(False)
-            )
             lead = "These hardly change the length or the seats' chances."
-            groups.setdefault(lead, []).append(f"{words.sentence(doc)}{next(events, '')}.")
+            events = ((variant, delta) for variant, deltas in effects for delta in deltas.notable_events(False))
+            remark = next((f": {variant.opening}, {delta_told(delta, terms)}" for variant, delta in events), "")
+        groups.setdefault(lead, []).append(f"{words.sentence(doc)}{remark}.")
     for lead, items in groups.items():
         yield from (Paragraph("", lead, sticky=True), *(Paragraph(f"• {item}") for item in items))
     for name, option in rules._options.items():

@@ -86,9 +86,8 @@ def target_verdicts(report: Report, summaries: Sequence[Summary]) -> list[tuple[
 
 def missed_targets(report: Report, summaries: Sequence[Summary]) -> list[str]:
     """The metrics that clearly miss."""
-    return list(
-        dict.fromkeys(metric for metric, verdict in target_verdicts(report, summaries) if verdict is Verdict.FAIL)
-    )
+    missed = (metric for metric, verdict in target_verdicts(report, summaries) if verdict is Verdict.FAIL)
+    return list(dict.fromkeys(missed))
 
 
 def each_is_needed(report: Report) -> bool:

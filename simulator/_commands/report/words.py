@@ -5,27 +5,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from simulator._analysis.study import Study
-from simulator._analysis.summary import Summary
-from simulator._commands.check.document import CheckDocument
 from simulator._commands.check.words import tell_check
-from simulator._commands.choices.words import ChoicesDocument, tell_choices
-from simulator._commands.compare.document import CompareDocument
-from simulator._commands.compare.words import tell_before_and_after
-from simulator._commands.exact.words import ExactDocument, tell_exact
+from simulator._commands.choices.words import tell_choices
+from simulator._commands.compare.words import AS_IT_IS, tell_before_and_after
+from simulator._commands.exact.words import tell_exact
 from simulator._commands.impact.words import tell_impact, tell_readings
-from simulator._commands.learn.words import LearnDocument, tell_learn
-from simulator._commands.matchups.words import MatchupsDocument, tell_matchups
+from simulator._commands.learn.words import tell_learn
+from simulator._commands.matchups.words import tell_matchups
 from simulator._commands.report.figures import Report
 from simulator._commands.run.words import RunDocument, tell_run
 from simulator._commands.saved import document_in
-from simulator._commands.sweep.words import SweepDocument, tell_sweep
-from simulator._commands.tournament.words import TournamentDocument, tell_tournament
+from simulator._commands.sweep.words import tell_sweep
+from simulator._commands.tournament.words import tell_tournament
 from simulator._errors import unknown
 from simulator._metrics.figures import of_metric
 from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN, UNFINISHED_RATE
 from simulator._metrics.parties import ROLE_GAP
 from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, TIES, WIN_RATE
-from simulator._model.design import Design
 from simulator._model.parsing import as_list, spell
 from simulator._present import words
 from simulator._present.brief import by_labels
@@ -72,46 +68,41 @@ class ReportDocument(Document):
         return super().fields_in(stored) | {"parts": parts}
 
 
-@dataclass(frozen=True)
 class Parts:
     """The parts of a report as documents."""
 
-    report: Report
-    terms: Terms
-    runs: dict[tuple[int, float], RunDocument]
-    detail: RunDocument
-    before_after: dict[int, CompareDocument]
-    learning: LearnDocument | None
-    learned_impact: CompareDocument | None
-    cards: list[ChoicesDocument]
-    matchups: MatchupsDocument | None
-    impact: CompareDocument | None
-    tournament: TournamentDocument | None
-    readings: CompareDocument | None
-    sweeps: list[SweepDocument]
-    exact: ExactDocument | None
-    check: CheckDocument | None
-    left_out: list[str]
+    def __init__(self, report: Report, warnings: Sequence[str]) -> None:
+        """`warnings` are about the game's code."""
+        self.report, self.study, self.main, self.levels = report, report.study, report.main, report.levels
+        opinions = [*report.opinions.values(), *report.printed_opinions.values()]
+        terms = Terms.of([report.main, *(opinion.summary.design for each in opinions for opinion in each)])
+        cases = report.check.cases if report.check else []
+        self.terms = terms.with_options(judgement.current for case in cases for judgement in case.judgements)
 
-    @property
-    def study(self) -> Study:
-        return self.report.study
+        good, base_name = report.good_play, "as proposed" if report.before_after else AS_IT_IS
+        self.runs = {key: tell_run(run, warnings) for key, run in report.runs.items()}
+        self.main_run = self.runs[self.main.players, 0]
+        self.main_summary = report.runs[self.main.players, 0].summary
+        self.detail = tell_run(report.detail, warnings)
+        self.before_after = {
+            count: tell_before_and_after(comparison, warnings) for count, comparison in report.before_after.items()
+        }
+        self.impact = tell_impact(report.impact, warnings, None, base_name) if report.impact else None
+        self.learning = tell_learn(report.study.settings, good.appraisal, ()) if good else None
+        self.learned_impact = tell_impact(good.mechanics, (), None, base_name) if good and good.mechanics else None
+        self.cards = [tell_choices(played, ()) for played in report.cards]
+        self.matchups = tell_matchups(report.matchups, warnings) if report.matchups else None
+        self.tournament = tell_tournament(report.tournament, warnings) if report.tournament else None
+        self.readings = tell_readings(report.readings, warnings) if report.readings else None
+        self.sweeps = [tell_sweep(sweep, warnings) for sweep in report.sweeps]
+        self.exact = tell_exact(report.exact) if report.exact else None
+        self.check = tell_check(report.check, warnings) if report.check else None
 
-    @property
-    def main(self) -> Design:
-        return self.report.main
-
-    @property
-    def levels(self) -> list[float]:
-        return self.report.levels
-
-    @property
-    def main_summary(self) -> Summary:
-        return self.report.runs[self.main.players, 0].summary
-
-    @property
-    def main_run(self) -> RunDocument:
-        return self.runs[self.main.players, 0]
+        self.left_out = [
+            f"The printed rules cannot be played with {players} players for comparison. {fault}"
+            for players, fault in report.printed_rules_faults.items()
+        ]
+        self.left_out += [_MISSING[part] + fault for part, fault in report.faults.items()]
 
     def by_name(self) -> dict[str, Document]:
         named: dict[str, Document | None] = {
@@ -130,36 +121,6 @@ class Parts:
             **{f"sweep {number}": sweep for number, sweep in enumerate(self.sweeps, 1)},
         }
         return {name: part for name, part in named.items() if part}
-
-
-def tell_parts(report: Report, code_warnings: Sequence[str]) -> Parts:
-    left_out = [
-        f"The printed rules cannot be played with {players} players for comparison. {fault}"
-        for players, fault in report.printed_rules_faults.items()
-    ]
-    left_out += [_MISSING[part] + fault for part, fault in report.faults.items()]
-    good, base_name = report.good_play, "as proposed" if report.before_after else "as it is"
-    opinions = [*report.opinions.values(), *report.printed_opinions.values()]
-    terms = Terms.of([report.main, *(opinion.summary.design for each in opinions for opinion in each)])
-    cases = report.check.cases if report.check else []
-    return Parts(
-        report=report,
-        terms=terms.with_options(judgement.current for case in cases for judgement in case.judgements),
-        runs={key: tell_run(run, code_warnings) for key, run in report.runs.items()},
-        detail=tell_run(report.detail, code_warnings),
-        before_after={count: tell_before_and_after(part, code_warnings) for count, part in report.before_after.items()},
-        impact=tell_impact(report.impact, code_warnings, None, base_name) if report.impact else None,
-        learning=tell_learn(report.study.settings, good.appraisal, ()) if good else None,
-        learned_impact=tell_impact(good.mechanics, (), None, base_name) if good and good.mechanics else None,
-        cards=[tell_choices(played, ()) for played in report.cards],
-        matchups=tell_matchups(report.matchups, code_warnings) if report.matchups else None,
-        tournament=tell_tournament(report.tournament, code_warnings) if report.tournament else None,
-        readings=tell_readings(report.readings, code_warnings) if report.readings else None,
-        sweeps=[tell_sweep(sweep, code_warnings) for sweep in report.sweeps],
-        exact=tell_exact(report.exact) if report.exact else None,
-        check=tell_check(report.check, code_warnings) if report.check else None,
-        left_out=left_out,
-    )
 
 
 def tell_report(parts: Parts, pdf: Path | None) -> ReportDocument:

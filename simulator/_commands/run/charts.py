@@ -128,16 +128,13 @@ class Backdrop:
 
 def glance_of(document: RunDocument) -> Glance:
     figures, terms = document.figures, document.about.terms
-    main = (find(figures, metric) or first_of(figures, metric) for metric in main_metrics(figures, terms))
-    return Glance(
-        [
-            Headline(terms.heading_of(headline), numbers.plain(headline, 1), numbers.margin(headline, 1))
-            for headline in known([figure for figure in main if figure])
-        ],
-        length_title(figures),
-        length_curve(document.lengths, document.players),
-        rate_charts(document),
-    )
+    main = (first_of(figures, metric) for metric in main_metrics(figures, terms))
+    headlines = [
+        Headline(terms.heading_of(figure), numbers.plain(figure, 1), numbers.margin(figure, 1))
+        for figure in filter(None, main)
+    ]
+    lengths = length_curve(document.lengths, document.players)
+    return Glance(headlines, length_title(figures), lengths, rate_charts(document))
 
 
 def backdrop_of(figures: Sequence[Figure], lengths: Lengths, players: int) -> Backdrop:

@@ -38,23 +38,17 @@ class RunDocument(Document):
         figures, terms = known(self.figures), self.about.terms
         rows = [(f"side of {side.labels['seats']} wins", side) for side in self.sides]
         parties = [*party_rates(figures, TEAM_WIN_RATE), *_extremes(party_rates(figures, ROLE_WIN_RATE), _MOST_SEATS)]
-        wins = (
-            [] if rows else [rate for rate in of_metric(figures, WIN_RATE, TEAM_WIN_RATE, SEAT_GAP) if rate.who is None]
-        )
+        wins = [rate for rate in of_metric(figures, WIN_RATE, TEAM_WIN_RATE, SEAT_GAP) if rate.who is None and not rows]
         if parties and len(wins) > 1:  # Then the seats' gap says enough, or they go with the parties.
             wins = [] if terms.by_seat else of_metric(wins, SEAT_GAP)
+        seats = [rate for rate in wins if rate.metric != SEAT_GAP and (rate.value != 1 or len(wins) > 1)]
+        rare = [rate for rate in of_metric(figures, *USUALLY_ZERO) if not (rows and rate.metric == SHARED_WIN_RATE)]
         shown = [
             *parties,
             *of_metric(figures, ROLE_GAP),
-            *_extremes(
-                [rate for rate in wins if rate.metric != SEAT_GAP and (rate.value != 1 or len(wins) > 1)], _MOST_SEATS
-            ),
+            *_extremes(seats, _MOST_SEATS),
             *of_metric(wins, SEAT_GAP),
-            *(
-                rate
-                for rate in of_metric(figures, *USUALLY_ZERO)
-                if rate.value and not (rows and rate.metric == SHARED_WIN_RATE)
-            ),
+            *(rate for rate in rare if rate.value),
             *_extremes(of_metric(figures, SCORE_MEAN), 2),
             *of_metric(figures, TURNS_MEAN, MINUTES_MEAN, MINUTES_OUT_MEAN, COMEBACK_RATE),
         ]

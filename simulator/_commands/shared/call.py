@@ -28,6 +28,10 @@ _KEYWORDS = (*KEYWORDS, "threads", "scheduler", "interpret", "progress", "out", 
 File = str | os.PathLike[str]
 
 
+def files_in(out: File | Sequence[File] | None) -> list[File]:
+    return [out] if isinstance(out, str | os.PathLike) else [] if out is None else list(out)
+
+
 class Default(int):
     """A default that can be told from the same number given, since a study's own value comes between the two."""
 
@@ -43,9 +47,7 @@ class Call:
         self.given = {name: value for name, value in given.items() if name in KEYWORDS}
         if "version" in given and "precision" in given:  # In a result's settings, `games` is how many that took.
             self.given.pop("games", None)
-        out = given.get("out", ())
-        files = [out] if isinstance(out, str | os.PathLike) else out
-        self.out = [_files.writable(file, formats.endings(kind)) for file in files]
+        self.out = [_files.writable(file, formats.endings(kind)) for file in files_in(given.get("out"))]
         self.progress = bool(given.get("progress", True))
         self.session = Session(
             given.get("threads"), given.get("scheduler"), bool(given.get("interpret")), lanes, progress=self.progress

@@ -53,14 +53,8 @@ def game_blocks(session: Session, design: Design, seed: int, numbers: Sequence[i
     features = design.game._features_
     teams = _cells(design, *PLAYER, features.team) if features.team else []
     left = _cells(design, "_leavers_", "rank", ITEM) if features.eliminates else []
-    readings = [
-        *(cell for name in ("_turns", "_round", "_over") for cell in _cells(design, name)),
-        *wins,
-        *scores,
-        *state,
-        *teams,
-        *left,
-    ]
+    lengths = [cell for name in ("_turns", "_round", "_over") for cell in _cells(design, name)]
+    readings = [*lengths, *wins, *scores, *state, *teams, *left]
     size = width.games_a_block(len(readings))
     session.progress.expect(len(numbers))
     for start in range(0, max(len(numbers), 1), size):

@@ -37,16 +37,12 @@ class TournamentDocument(Document):
             rows = [([terms.bot(name)], with_labels(figures, {"strategy": name})) for name in names]
             cells = by_design(["bot"], rows, main_metrics(figures, terms), terms)
         else:
-            rates = {name: known(of_metric(with_labels(figures, {"strategy": name}), WIN_RATE)) for name in names}
-            names = sorted(
-                names,
-                key=lambda name: (
-                    -min((rate.known_value for rate in rates[name] if rate.labels["opponent"] != name), default=0)
-                ),
-            )[:MOST_ROWS]
-            others = [[rate for rate in rates[name] if rate.labels["opponent"] != name] for name in names]
+            rates = known(of_metric(figures, WIN_RATE))
+            rates = [rate for rate in rates if rate.labels["opponent"] != rate.labels["strategy"]]
+            against = {name: with_labels(rates, {"strategy": name}) for name in names}
+            names = sorted(names, key=lambda name: -min(map(by_value, against[name]), default=0))[:MOST_ROWS]
             ends = [
-                numbers.column([end(against, key=by_value, default=None) for against in others], 1)
+                numbers.column([end(against[name], key=by_value, default=None) for name in names], 1)
                 for end in (min, max)
             ]
             cells = side_by_side(

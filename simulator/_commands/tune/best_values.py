@@ -87,11 +87,8 @@ class _Contest:
         return [pairing.figures()[0] for pairing in pairings]
 
     def _alone(self, settings: Settings, strategies: dict[str, Strategy]) -> list[Figure]:
-        figures = [
-            figure
-            for figure in each_alone(self._session, settings, self._plan, strategies)[0]
-            if figure.seat in (None, 1)
-        ]
+        figures, _ = each_alone(self._session, settings, self._plan, strategies)
+        figures = [figure for figure in figures if figure.seat in (None, 1)]
         if not self.metric:
             wins = known(of_metric(figures, WIN_RATE, TEAM_WIN_RATE))
             is_lost = any(0 < figure.known_value < 1 for figure in wins)

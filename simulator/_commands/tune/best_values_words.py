@@ -21,10 +21,8 @@ def tell_best_values(found: BestValues, code_warnings: Sequence[str]) -> TuneDoc
         f"{table}; figures from {words.counted(settings.games, 'game')} on fresh dice, "
         f"seed {fresh_seed(settings.seed)} (searched with seed {settings.seed})"
     )
-    line_up = [
-        design.plan.catalogue.reference_to(strategy) for strategy in (found.as_it_is.strategy, design.line_up[0])
-    ]
-    seats = [line_up[0], *[line_up[1]] * (design.players - 1)] if found.has_opponents else line_up[0]
+    ours, theirs = map(design.plan.catalogue.reference_to, (found.as_it_is.strategy, design.line_up[0]))
+    seats = [ours, *[theirs] * (design.players - 1)] if found.has_opponents else ours
     keywords: dict[str, object] = {"vary": found.axes, "min": {}, "max": {}, "strategy": seats}
     context = about(settings, [design], [best.figure], subject, code_warnings, keywords)
     outcomes = [Outcome(rank, _values(entrant), [entrant.figure]) for rank, entrant in enumerate(found.best, 1)]
@@ -63,9 +61,6 @@ def _finding(found: BestValues, terms: Terms) -> str:
     else:
         doubt = "" if found.is_ahead(best, now) else ", which may be as good or better"
         told += f", against {before} with {_values(now)}{doubt}."
-    close = [
-        _values(entrant)
-        for entrant in found.best[1:]
-        if not found.is_ahead(best, entrant) and entrant.values != now.values
-    ]
+    others = (entrant for entrant in found.best[1:] if entrant.values != now.values)
+    close = [_values(entrant) for entrant in others if not found.is_ahead(best, entrant)]
     return words.joined(told, f"It may do as well with {words.listing(close, 'or')}." if close else "")

@@ -77,11 +77,8 @@ class Tuning:
         if self.candidates is None:
             return [candidate for candidate in self.best if candidate.verdict is Verdict.UNDECIDED]
         ahead = self.tried[: self.tried.index(self.best[0])] if self.is_met else self.tried
-        return [
-            candidate
-            for candidate in ahead
-            if candidate.verdict is Verdict.UNDECIDED and any(t.confirmed for t in candidate.trials)
-        ]
+        confirmed = (candidate for candidate in ahead if any(trial.confirmed for trial in candidate.trials))
+        return [candidate for candidate in confirmed if candidate.verdict is Verdict.UNDECIDED]
 
     @property
     def widest_miss(self) -> Figure | None:
@@ -197,9 +194,8 @@ def _can_be_listed(space: Space, targets: Targets) -> bool:
         return True
     if not any(is_cell(plan.game.rules, name) for name in space.axes):
         return grid.size(space.axes) <= grid.MOST_POINTS
-    is_slow = set(metrics_of(targets)) & set(OPTION_METRICS) or any(
-        isinstance(strategy, Learned) for strategy in plan.strategies
-    )
+    has_learner = any(isinstance(strategy, Learned) for strategy in plan.strategies)
+    is_slow = has_learner or set(metrics_of(targets)) & set(OPTION_METRICS)
     return grid.size(space.axes) <= (_MOST_SLOW if is_slow else _MOST_LISTED)
 
 
@@ -215,9 +211,8 @@ def _prepared(
     targets = scoped | {name: bounds for name, bounds in targets.items() if name not in loose}
     option_targets = OptionTargets(session, targets, designs[0], settings.games)
     if option_targets.targets and settings.has_default_games:
-        settings = replace(
-            settings, games=option_targets.affordable(designs[-1], _WORK_A_CANDIDATE), has_default_games=False
-        )
+        games = option_targets.affordable(designs[-1], _WORK_A_CANDIDATE)
+        settings = replace(settings, games=games, has_default_games=False)
     return settings, targets, option_targets
 
 

@@ -1,6 +1,5 @@
 """The function `simulator.tune`."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 from simulator import _files, _inputs
 from simulator._analysis import grid
 from simulator._analysis.settings import Settings
-from simulator._commands.shared.call import NO_MISTAKES, Call
+from simulator._commands.shared.call import NO_MISTAKES, Call, files_in
 from simulator._commands.sheet_copy.copy import ENDINGS, SheetCopy
 from simulator._commands.tune.best_values import best_values, owner_of
 from simulator._commands.tune.best_values_words import tell_best_values
@@ -43,8 +42,7 @@ def tune(
     the corrected sheet; only with `overwrite` may that be the game's own. Without targets it finds the best values for
     a strategy's parameters. Other keywords are those of `run`.
     """
-    out = settings.pop("out", None) or ()
-    files = [out] if isinstance(out, str | os.PathLike) else list(out)
+    files = files_in(settings.pop("out", None) or None)
     call = Call(TuneDocument, settings)
     checked, study = call.settings(game), call.study
     if study:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
 from simulator._analysis.grid import Axes
 from simulator._commands.tune.candidates import size_of_change
-from simulator._metrics.figures import Figure
+from simulator._metrics.figures import Figure, group_by
 from simulator._model.design import Plan, is_cell
 
 Setting = tuple[int, ...]  # For each parameter, the place of its value.
@@ -71,31 +72,21 @@ def parameters_of(plan: Plan, axes: Axes) -> list[Parameter]:
 
 
 def by_column(parameters: Sequence[Parameter]) -> list[list[int]]:
-    columns = dict.fromkeys(parameter.column for parameter in parameters)
-    return [[at for at, parameter in enumerate(parameters) if parameter.column == column] for column in columns]
+    return list(group_by(range(len(parameters)), lambda at: parameters[at].column).values())
 
 
 def by_row(parameters: Sequence[Parameter]) -> list[list[int]]:
-    rows: dict[tuple[str, str], list[int]] = {}
-    for at, parameter in enumerate(parameters):
-        rows.setdefault((parameter.table, parameter.row or parameter.name), []).append(at)
-    return list(rows.values())
+    rows = [(parameter.table, parameter.row or parameter.name) for parameter in parameters]
+    return list(group_by(range(len(parameters)), lambda at: rows[at]).values())
 
 
 def probes(parameters: Sequence[Parameter], also_together: bool) -> list[Setting]:
     """For each column: its rows nudged up and down by turns, and the other way round; and perhaps all one way."""
-    found = []
-    for column in by_column(parameters):
-        patterns = [(1, -1), (-1, 1), *([(1, 1), (-1, -1)] if also_together else [])]
-        for pattern in patterns:
-            ways = {at: pattern[rank % 2] for rank, at in enumerate(column)}
-            found.append(
-                tuple(
-                    parameter.nudged(ways[at]) if at in ways else parameter.start
-                    for at, parameter in enumerate(parameters)
-                )
-            )
-    start = tuple(parameter.start for parameter in parameters)
+    found, start = [], tuple(parameter.start for parameter in parameters)
+    patterns = [(1, -1), (-1, 1), *([(1, 1), (-1, -1)] if also_together else [])]
+    for column, pattern in product(by_column(parameters), patterns):
+        nudged = {at: parameters[at].nudged(pattern[rank % 2]) for rank, at in enumerate(column)}
+        found.append(tuple(nudged.get(at, place) for at, place in enumerate(start)))
     return [setting for setting in dict.fromkeys(found) if setting != start]
 
 

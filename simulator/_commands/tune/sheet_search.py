@@ -166,11 +166,8 @@ class SheetSearch:
                 self._evaluations.append(Evaluation(setting, self._steered(figures_by_table)))
 
     def _changes(self, setting: Setting) -> dict[str, float]:
-        return {
-            parameter.name: parameter.values[at]
-            for parameter, at in zip(self._parameters, setting, strict=True)
-            if at != parameter.start
-        }
+        places = zip(self._parameters, setting, strict=True)
+        return {parameter.name: parameter.values[at] for parameter, at in places if at != parameter.start}
 
     def _candidate(self, setting: Setting) -> Candidate:
         space = self._space
@@ -200,9 +197,8 @@ class SheetSearch:
         if (done := trial.tally.games) < games:
             job = Job((self._option_targets.as_played(trial.design),), seed, games - done, done, settings.detail)
             trial.tally.merge(self._session.play_one(job).tallies[0])
-        return summarise(settings, trial.design, trial.tally).figures + self._option_targets.figures(
-            trial.design, seed, games
-        )
+        of_options = self._option_targets.figures(trial.design, seed, games)
+        return summarise(settings, trial.design, trial.tally).figures + of_options
 
     def _measured(self, trial: Trial, part: int) -> list[Figure]:
         self._measurements += 1
@@ -250,9 +246,7 @@ class SheetSearch:
     def _judged(self, candidate: Candidate, setting: Setting) -> _Visit:
         by_table = [trial.figures for trial in candidate.trials]
         figures = [figure for at_table in by_table for figure in targeted(at_table, self._targets)]
-        miss = sum(
-            self._inner_target(figure).miss(figure) if figure.value is not None else math.inf for figure in figures
-        )
+        miss = sum(self._inner_target(figure).miss(figure) for figure in figures)
         miss += sum(stalls(at_table, self._targets) for at_table in by_table)
         missed = [(figure, inner) for figure in known(figures) if (inner := self._inner_target(figure)).miss(figure)]
         noise = max(

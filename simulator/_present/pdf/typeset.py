@@ -14,7 +14,7 @@ from simulator._present import fonts
 from simulator._present.pdf.blocks import Block, PanelRow, Paragraph, SmallPrint, TextTable
 from simulator._present.plots.canvas import picture_bytes, styled
 from simulator._present.plots.pictures import arranged, height_of
-from simulator._present.tables import is_numeric
+from simulator._present.tables import are_numeric
 
 Scale = tuple[float, float]  # Factors for the size of the text and of the pictures.
 _DRAWN_WIDTH = 8.0  # Inches. Pictures are drawn wider and shrunk, so that their letters match the text's.
@@ -68,8 +68,7 @@ def _as_data(block: Block, folder: Path, number: int) -> dict[str, object]:
             (folder / file).write_bytes(picture_bytes(picture, ".svg"))
         return {**data, "files": list(files)}
     if isinstance(block, TextTable):
-        numeric = [is_numeric(column) for column in zip(*block.cells, strict=True)]
-        return {**data, "header": block.cells[0], "rows": block.cells[1:], "numeric": numeric}
+        return {**data, "header": block.cells[0], "rows": block.cells[1:], "numeric": are_numeric(block.cells)}
     return {**data, **vars(block)}
 
 

@@ -84,9 +84,8 @@ def bot_notes(terms: Terms) -> list[str]:
     """If a bot plays with many values of a parameter, the first stands for all."""
     firsts = {name.partition(":")[0]: name for name in reversed(terms.bots) if terms.bots[name]}
     names = [name for name in terms.bots if len(terms.bots) <= 3 or name in firsts.values()]
-    return [f"The bot “{terms.bot(name)}”: {terms.bots[name]}." for name in names if terms.bots[name]][
-        :_MOST_BOTS_NOTED
-    ]
+    notes = [f"The bot “{terms.bot(name)}”: {terms.bots[name]}." for name in names if terms.bots[name]]
+    return notes[:_MOST_BOTS_NOTED]
 
 
 def _rare_score_warnings(figures: Iterable[Figure]) -> list[str]:
@@ -111,11 +110,8 @@ def who_plays(design: Design, varied: Collection[str] = (), counts: Sequence[int
     line_up = [strategy.name if varies_a_parameter else repr(strategy) for strategy in design.line_up]
     parts = {"players": words.players(counts or [design.players])}
     if design.game._choices:
-        parts["strategy"] = (
-            f"playing “{terms.bot(line_up[0])}”"
-            if design.players == 1
-            else terms.setting("strategy", ",".join(line_up))
-        )
+        alone = f"playing “{terms.bot(line_up[0])}”"
+        parts["strategy"] = alone if design.players == 1 else terms.setting("strategy", ",".join(line_up))
     if design.plan.roles:
         parts["roles"] = terms.setting("roles", design.plan.value_of("roles"))
     if any(design.mistakes):
@@ -150,19 +146,16 @@ def subject_of_one_sample(settings: Settings, design: Design, games: int, rules:
 def subject_of_many_samples(
     settings: Settings, design: Design, varied: Collection[str], each: str, rules: str = ""
 ) -> str:
-    games = (
-        f"win rates to ±{numbers.significant(settings.precision, 4)} in"
-        if settings.precision
-        else f"{words.counted(settings.games, 'game')} for"
-    )
+    games = f"{words.counted(settings.games, 'game')} for"
+    if settings.precision:
+        games = f"win rates to ±{numbers.significant(settings.precision, 4)} in"
     return f"{who_plays(design, varied, rules=rules)}; {games} each {each}, seed {settings.seed}"
 
 
 def table_of(players: int, level: float) -> str:
     """Who sits at a table, to follow "with"."""
-    return words.counted(players, "player") + (
-        f" making {numbers.percent_as_given(level)} of their choices at random" if level else ""
-    )
+    careless = f" making {numbers.percent_as_given(level)} of their choices at random" if level else ""
+    return words.counted(players, "player") + careless
 
 
 def unfinished_warnings(figures: Iterable[Figure], max_turns: int, where: str = "") -> list[str]:

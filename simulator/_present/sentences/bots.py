@@ -7,7 +7,7 @@ from simulator._analysis.appraisal import Appraisal
 from simulator._analysis.verdicts import BotNoise
 from simulator._bots.behaviour import Staleness
 from simulator._bots.provider import Retraining
-from simulator._metrics.figures import Difference, Figure, is_rate
+from simulator._metrics.figures import Difference, Figure, group_by, is_rate
 from simulator._metrics.length import TURNS_MEAN
 from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._metrics.scores import SCORE_MEAN
@@ -52,9 +52,7 @@ def gain_told(gain: Figure) -> str:
 
 
 def challenger_of(appraisal: Appraisal) -> str:
-    return (
-        "A challenger trained against it" if appraisal.has_opponents else "A challenger that went on learning from it"
-    )
+    return f"A challenger {'trained against it' if appraisal.has_opponents else 'that went on learning from it'}"
 
 
 def weaknesses(*appraisals: Appraisal) -> list[str]:
@@ -72,11 +70,8 @@ class _Fault(NamedTuple):
 
 
 def _worst_of_each_kind(faults: Iterable[_Fault]) -> list[str]:
-    worst: dict[str, _Fault] = {}
-    for fault in faults:
-        if fault.kind not in worst or fault.size > worst[fault.kind].size:
-            worst[fault.kind] = fault
-    return [fault.text for fault in worst.values()]
+    kinds = group_by(faults, lambda fault: fault.kind).values()
+    return [max(alike, key=lambda fault: fault.size).text for alike in kinds]
 
 
 def _faults_of_learning(appraisal: Appraisal) -> Iterator[_Fault]:

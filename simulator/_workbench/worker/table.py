@@ -49,10 +49,8 @@ def table(request: Request) -> Replies:
         told = replace(told, scenes=told.scenes[:_MOST_SCENES])
         context = context.warning_of(f"Only the first {_MOST_SCENES:,} steps are shown. The command below prints all.")
     command = "" if seat else draft.command("replay", number=number, games=None)
-    yield (
-        "play" if seat else "watch",
-        GameView(told, number, seat, answers, with_hints, context.subject, context.warnings, context.notes, command),
-    )
+    view = GameView(told, number, seat, answers, with_hints, context.subject, context.warnings, context.notes, command)
+    yield "play" if seat else "watch", view
 
 
 def _answers(given: Json) -> list[Answer]:
