@@ -14,7 +14,7 @@ from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
 from simulator._present import numbers, words
 from simulator._present.brief import first_of, main_metrics
 from simulator._present.document import Lengths
-from simulator._present.sentences.parties import role_verdict, team_verdict
+from simulator._present.sentences.winners import role_verdict, team_verdict
 from simulator._present.terms import spaced
 
 _MOST_BARS = 60
@@ -128,16 +128,13 @@ class Backdrop:
 
 def glance_of(document: RunDocument) -> Glance:
     figures, terms = document.figures, document.about.terms
-    main = (find(figures, metric) or first_of(figures, metric) for metric in main_metrics(figures, terms))
-    return Glance(
-        [
-            Headline(terms.heading_of(headline), numbers.plain(headline, 1), numbers.margin(headline, 1))
-            for headline in known([figure for figure in main if figure])
-        ],
-        length_title(figures),
-        length_curve(document.lengths, document.players),
-        rate_charts(document),
-    )
+    main = (first_of(figures, metric) for metric in main_metrics(figures, terms))
+    headlines = [
+        Headline(terms.heading_of(figure), numbers.plain(figure, 1), numbers.margin(figure, 1))
+        for figure in filter(None, main)
+    ]
+    lengths = length_curve(document.lengths, document.players)
+    return Glance(headlines, length_title(figures), lengths, rate_charts(document))
 
 
 def backdrop_of(figures: Sequence[Figure], lengths: Lengths, players: int) -> Backdrop:
