@@ -5,13 +5,15 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-from helpers import BRAWL, ROOT
+from helpers import BRAWL, ROOT, TOWN
 
 import simulator as sim
 from simulator._commands.registration import ALL, JSON, QUIET, Argument
 from simulator._commands.registry import COMMANDS
 from simulator._commands.shared.call import _KEYWORDS
+from simulator._engine.match import Match
 from simulator._metrics.definitions import Quantity, definition_of
+from simulator._metrics.estimators import ColumnMean
 from simulator._metrics.selection import Selection
 from simulator._model.design import Plan
 
@@ -61,3 +63,12 @@ def test_an_event_replaces_the_metric_of_its_name(write):
     """
     table = sim.run(write("track.py", source), games=100).table
     assert list(table[table.metric == "rounds_mean"].value) == [7]
+
+
+@pytest.mark.parametrize("game", ["kurnik", BRAWL, TOWN])
+def test_a_column_that_is_averaged_over_finished_games_is_0_in_the_others(game):
+    design = Plan.of(game, max_turns=30 if game == TOWN else 3).design()
+    selection = Selection(design, detail=True)
+    row = dict(zip(selection.row.keys, Match(design, selection=selection).play(), strict=True))
+    means = [metric.estimator for metric in selection.metrics() if isinstance(metric.estimator, ColumnMean)]
+    assert {row[mean.key] for mean in means if mean.of_finished} == {0}

@@ -181,7 +181,9 @@ def test_a_bot_for_other_rules_or_a_damaged_one_is_refused(tmp_path, write):
             sim.run(PIG, strategy=str(bot), rules=rules, games=10)
         return str(error.value)
 
-    assert "it learned Pig with players=2, and this is Pig with players=2, goal=20. Play those" in refusal(FORMAT_2, goal=20)
+    assert "it learned Pig with players=2, and this is Pig with players=2, goal=20. Play those" in refusal(
+        FORMAT_2, goal=20
+    )
     assert "Cannot read the saved bot" in refusal(tmp_path / "none.bot")
     for file, weights, reward in ((FORMAT_1, "weights", "aims"), (FORMAT_2, "half_floats", "reward")):
         content, data = file.read_text(), json.loads(file.read_text())

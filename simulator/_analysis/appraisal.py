@@ -47,7 +47,7 @@ class Appraisal:
 
     @property
     def has_opponents(self) -> bool:
-        return self.design.players > 1 and not self.design.game.cooperative
+        return self.design.plan.has_opponents
 
     @property
     def metric(self) -> str:
@@ -173,7 +173,7 @@ def _played(
     session: Session, settings: Settings, bot: Strategy, rivals: Sequence[Strategy]
 ) -> tuple[list[Figure], list[str]]:
     plan, left_out = settings.plan, []
-    has_opponents = plan.players > 1 and not plan.game.cooperative
+    has_opponents = plan.has_opponents
     figures = [] if has_opponents else each_alone(session, settings, plan, {LEARNED: bot})[0]
     for rival in rivals:
         name = f"own {rival!r}" if repr(rival) == LEARNED else repr(rival)

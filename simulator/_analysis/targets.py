@@ -106,7 +106,7 @@ def need_detail(targets: Targets, designs: Iterable[Design]) -> bool:
         for detail in (False, True)
     )
     design = min(by_players, key=lambda each: each.players)
-    of_options, unit = on_options(targets, design), "" if design.players == 1 or design.game.cooperative else Unit.WINS
+    of_options, unit = on_options(targets, design), Unit.WINS if design.plan.has_opponents else ""
     for metric, bounds in targets.items():
         if metric in of_options:
             _check_scope(metric, design)

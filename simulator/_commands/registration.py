@@ -50,7 +50,7 @@ class Command(NamedTuple):
 
 GAME = Argument("game")
 PLAYERS = CliFlag("--players", "N", "How many play. Default: the game's own.")
-STRATEGY = CliFlag("--strategy", "A[,B...]", "One for all, or one a seat: learned, guarded:at=5, mine.py:Cautious.")
+STRATEGY = CliFlag("--strategy", "A[,B...]", "One for all, or one a seat: learned, careful:limit=5, mine.py:Cautious.")
 ROLES = CliFlag("--roles", "A,B...", "One role a seat, instead of dealing them.")
 MISTAKES = CliFlag("--mistakes", "P[,P...]", "Chance that a choice is made at random: for all, or one a seat.")
 SET = CliFlag("--set", "OPTION=VALUE", "A rule option, or a cell such as cards.mine.cost.", "pairs", "rules")

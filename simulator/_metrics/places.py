@@ -46,7 +46,7 @@ def has_places(design: Design) -> bool:
     """Places cost speed, so a game that has only a score goes without."""
     game = design.game
     is_ranked = game._features_.eliminates or (game._has_score and game._features_ != Features())
-    return is_ranked and design.players > 1 and not game.cooperative
+    return is_ranked and design.plan.has_opponents
 
 
 class FinalPlaces(Measure):

@@ -18,7 +18,7 @@ class Selection:
     """`detail` adds the measures that cost speed. Nothing below this knows of that setting."""
 
     def __init__(self, design: Design, detail: bool) -> None:
-        game, has_opponents = design.game, design.players > 1 and not design.game.cooperative
+        game, has_opponents = design.game, design.plan.has_opponents
         features = game._features_
         measures: list[Measure] = [TeamWins(design) if features.team else Wins(design)]
         if features.role:

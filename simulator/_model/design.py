@@ -163,6 +163,10 @@ class Plan:
         }
 
     @property
+    def has_opponents(self) -> bool:
+        return self.players > 1 and not self.game.cooperative
+
+    @property
     def rule_names(self) -> list[str]:
         """The names of all options, and of the table cells that have been changed."""
         return [*self.game.rules._options, *(name for name in self.options if "." in name)]

@@ -60,7 +60,7 @@ class CompiledGame:
             stepper=stepper,
             state=StateMap.of(design, stepper.read_events),
             players=design.players,
-            sides=Sides.TOGETHER if game.cooperative or design.players == 1 else sides,
+            sides=sides if design.plan.has_opponents else Sides.TOGETHER,
             has_score=game._has_score,
             has_roles=bool(game._features_.role),
             is_cooperative=game.cooperative,

@@ -199,7 +199,7 @@ def _targets(plan: Plan, terms: Terms) -> list[Target]:
     except SenselessRules:
         return []
     metrics = [metric for metric in _TARGETS if metric in present]
-    unit = Unit.WINS if plan.players > 1 and not plan.game.cooperative else ""
+    unit = Unit.WINS if plan.has_opponents else ""
     metrics += [*([WORTH] if unit else []), PICK_RATE] if plan.game._choices else []
     targets = []
     for metric in metrics:

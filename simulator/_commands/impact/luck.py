@@ -20,7 +20,7 @@ _MOST_UNFINISHED = 0.05
 def can_tell_luck(summary: Summary) -> bool:
     design = summary.design
     bots = {repr(strategy) for strategy in design.line_up}
-    has_opponents = design.players > 1 and not design.game.cooperative and not design.game._features_.team
+    has_opponents = design.plan.has_opponents and not design.game._features_.team
     is_one_careful_bot = len(bots) == 1 and bots != {"random"} and len(set(design.mistakes)) == 1
     is_asked = bool(design.game._choices and summary.lengths) and SKILL_WIN_RATE not in design.events
     return has_opponents and is_one_careful_bot and is_asked

@@ -158,6 +158,8 @@ def _headroom(appraisal: Appraisal) -> str:
         )
     if challenger and challenger.lowest > 0:
         told.append(f"{challenger_of(appraisal)} gains {gain_told(challenger)}.")
+    elif challenger and challenger.highest < 0:
+        told.append(f"{challenger_of(appraisal)} did worse, so that test tells nothing.")
     elif challenger:
         told.append(f"{challenger_of(appraisal)} found no clear gain: {gain_at_most(challenger)}.")
     return words.joined(*told)

@@ -36,7 +36,7 @@ def worst_cards(parts: Parts) -> Iterator[Block]:
 def _doubt(parts: Parts) -> str:
     good = parts.report.good_play
     is_weak = good and parts.report.cards[0].design.has_learner and weaknesses(good.appraisal)
-    return "Bots the warnings about those bots, under “A second opinion”." if is_weak else ""
+    return "Mind the warnings about those bots, under “A second opinion”." if is_weak else ""
 
 
 def cards(parts: Parts) -> Iterator[Block]:

@@ -146,7 +146,7 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
     good = parts.report.good_play
     names_a_learner = any(found[1].summary.design.has_learner for found in (upset, miss) if found)
     if good and names_a_learner and weaknesses(good.appraisal):
-        told.append("Bots the warnings about that bot, under “A second opinion”.")
+        told.append("Mind the warnings about that bot, under “A second opinion”.")
     yield Paragraph(words.joined(*told), lead)
 
 

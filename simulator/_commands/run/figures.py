@@ -26,7 +26,7 @@ class Run:
     @property
     def is_always_a_tie(self) -> bool:
         design = self.summary.design
-        has_opponents = design.players > 1 and not design.game.cooperative
+        has_opponents = design.plan.has_opponents
         return has_opponents and set(self.summary.sample.tally.winners) == {2**design.players - 1}
 
     @property

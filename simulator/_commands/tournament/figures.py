@@ -42,7 +42,7 @@ def play_tournament(
     tables = [replace(plan, strategies=(strategy,)).design() for strategy in entrants.values()]
     settings = paced(session, settings, tables, runs=len(entrants))
     verdict: Standings | Ranking | None
-    if plan.players > 1 and not plan.game.cooperative:
+    if plan.has_opponents:
         pairings = _round_robin(session, settings, plan, entrants)
         figures = [figure for pairing in pairings for figure in pairing.figures()]
         designs = [design for pairing in pairings for design in pairing.tallies]

@@ -58,7 +58,7 @@ def owner_of(plan: Plan, vary: object) -> str | None:
 class _Contest:
     def __init__(self, session: Session, plan: Plan, tuned: Plan, table: Strategy, names: Sequence[str]) -> None:
         self._session, self._plan, self._tuned, self._table, self._names = session, plan, tuned, table, names
-        self.has_opponents = plan.players > 1 and not plan.game.cooperative
+        self.has_opponents = plan.has_opponents
         self.metric, self.sign = WIN_RATE if self.has_opponents else "", 1
 
     def entrant(self, point: Point) -> tuple[dict[str, Label], Strategy] | None:

@@ -159,7 +159,7 @@ class Tuning:
 
 def targets_of(lows: object, highs: object) -> Targets:
     if not (lows or highs) or not isinstance(lows, Mapping) or not isinstance(highs, Mapping):
-        raise FairdiceError("Give a target, as in --max seat_gap=0.05, or max={SEAT_GAP: 0.05} in Python.")
+        raise FairdiceError('Give a target, as in --max seat_gap=0.05, or max={"seat_gap": 0.05} in Python.')
 
     def end(metric: str, ends: Mapping[str, object]) -> float | None:
         return real_number(metric, ends[metric], -(10**12), 10**12) if metric in ends else None

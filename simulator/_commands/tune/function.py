@@ -117,7 +117,8 @@ def _with_copy(call: Call, document: TuneDocument, copy: SheetCopy, winner: Plan
     if not (written := call.delivery.attempt(save)):
         return document
     flags = words.command(*(part for table in copy.tables for part in ("--set", f"{table}={written}")))
-    lines = [f"The corrected sheet is {written}. To play it: {flags}", *document.lines]
+    how = "" if written in _inputs.current().replaceable else f" To play it: {flags}"
+    lines = [f"The corrected sheet is {written}.{how}", *document.lines]
     return replace(document, lines=lines).warning_of(*warnings)
 
 

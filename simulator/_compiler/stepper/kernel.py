@@ -35,7 +35,7 @@ def write_game(t: StepTracer, has_standing: bool) -> None:
             _restart(t, 0, chance.SCORING_SLOT, markers.StandingStart)
             t.seat = order.FIRST_SEAT
             seat = ar.within(t.word(Registers.answer, MOST_TURNS), 0, design.players - 1)
-            standing = t.run(_standing, t.game, seat, design.players == 1 or design.game.cooperative)
+            standing = t.run(_standing, t.game, seat, not design.plan.has_opponents)
             t.put_word(Registers.standing, t.whole(standing, "A score is a whole number, not {}."))
             _leave(t)
         code.mask = True

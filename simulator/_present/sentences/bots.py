@@ -129,4 +129,4 @@ def bot_noise_told(bot_noise: BotNoise, terms: Terms) -> str:
 
 
 def gain_at_most(gain: Figure) -> str:
-    return f"at most {numbers.upper_end(gain)} {_unit(gain)}"
+    return f"at most {numbers.upper_end(gain)} {_unit(gain)}" if gain.highest >= 0 else "nothing"
