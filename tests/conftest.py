@@ -1,7 +1,10 @@
+import gc
 import os
 import textwrap
 
 import pytest
+
+gc.set_threshold(50_000, 20, 20)  # A worker keeps thousands of traced games, which each full collection searches.
 
 
 @pytest.fixture(autouse=True, scope="session")

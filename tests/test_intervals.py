@@ -124,7 +124,8 @@ def test_paired_differences_of_roles_and_places():
         change = {"fighters.otter.health": 16}
         return sim.compare(BRAWL, change, players=3, strategy="random", games=games, seed=seed, threads=1)
 
-    results, large = [compare(500, seed) for seed in range(SEEDS)], compare(2_000_000, 999)
+    large = compare(2_000_000, 999)  # First, so that the others find its fast kernel.
+    results = [compare(500, seed) for seed in range(SEEDS)]
     for metric in ("role_win_rate", "place_mean", "eliminated_rate"):
         truth = row(large, metric, role="Otter")["value"]
         assert abs(coverage(results, truth, metric, role="Otter") - 0.95) < SLACK, metric

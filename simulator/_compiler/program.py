@@ -106,9 +106,11 @@ class Program:
 
 
 def trace(recipe: Recipe, lanes: int, profile: Profile, facts: GameFacts, advised: Advice = NO_ADVICE) -> Program:
-    return _program(
-        *_settled(lambda: GameTracer(Code(lanes, advised), facts, profile, recipe), lambda t: KernelWriter(t).module())
-    )
+    def start() -> GameTracer:
+        return GameTracer(Code(lanes, advised), facts, profile, recipe)
+
+    with _room_to_trace():
+        return _program(*_settled(start, lambda t: KernelWriter(t).module()))
 
 
 def trace_stepper(design: Design, stops_at_draws: bool = False) -> Stepper:

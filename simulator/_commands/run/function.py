@@ -37,11 +37,12 @@ def run(
     version: str | None = None,
     roles: str | Sequence[str] | None = None,
     data: Mapping[str, str] | None = None,
+    syntax: Mapping[str, str] | None = None,
 ) -> Result:
     """Plays a game, by default a million times, and reports win rates, length and events.
 
     `game` is a name, a .py file, a subclass of Game or a study. `strategy` is a name, a class or an instance, or one a
-    seat. `code`, `data` and `version` come with a result's settings: a file that has changed since gets a warning.
+    seat. `code`, `data`, `syntax` and `version` come with a result's settings: a changed file gets a warning.
     """
     keywords = {name: value for name, value in locals().items() if name not in ("game", "games_out")}
     call = Call(RunDocument, {name: value for name, value in keywords.items() if not isinstance(value, Default)})

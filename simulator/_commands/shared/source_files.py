@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,6 +57,7 @@ def _read(file: str) -> bytes:
     return b"\0"  # No Python file has this.
 
 
+@lru_cache(maxsize=64)
 def _syntax_hash(content: bytes) -> str:
     """Without comments, docstrings and layout. Empty if it is no Python."""
     try:
