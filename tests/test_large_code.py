@@ -152,3 +152,46 @@ def test_games_says_which_line_is_slow_and_is_silent_once_it_is_mended(name, wor
 
 def test_an_ordinary_game_is_not_called_slow():
     assert not slow_notes(CANT_STOP)
+
+
+def test_a_table_is_advised_only_for_a_line_that_goes_through_a_list(write):
+    write("cards.csv", "name,copies\n" + "".join(f"card {number},{2 + number % 3}\n" for number in range(8)))
+    game = """
+        from dataclasses import dataclass
+        from simulator import *
+
+        @dataclass(frozen=True)
+        class Card:
+            name: str
+            copies: int
+
+        class Options(Rules):
+            cards = Table(Card, "cards.csv")
+
+        class Holder(Player):
+            hand = Pile(5, of="cards")
+
+        class Deal(Game):
+            rules = Options()
+            players = Seats(Holder, default=2)
+            deck = Pile(40, of="cards")
+            discard = Pile(40, of="cards")
+
+            def setup(self):
+                cards = []
+                for card in self.rules.cards:
+                    cards += [card] * card.copies
+                self.deck = cards
+                self.shuffle(cards)
+                for player in self.players:
+                    player.hand = [self.deck.pop() for _ in range(3)]
+
+            def turn(self, me):
+                if not self.deck:
+                    self.deck, self.discard = self.discard, []
+                    self.shuffle(self.deck)
+                self.discard.append(self.deck.pop())
+                if self.round > 30:
+                    self.win(me)
+    """
+    assert not [note for note in slow_notes(write("deal.py", game)) if "make that a Table" in note]

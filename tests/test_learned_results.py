@@ -10,6 +10,7 @@ import pytest
 from helpers import PIG, ROOT, fairdice, python, row
 
 import simulator as sim
+from simulator._analysis.appraisal import Appraisal
 from simulator._analysis.effects import judged
 from simulator._bots import jobs
 from simulator._bots.self_play import SelfPlay
@@ -168,6 +169,13 @@ def test_learn_tells_plots_and_saves(tmp_path):
     assert all(sim.run(FORK, strategy=str(file), games=50)["lefts"] == 1 for file in (out[0], out[2]))
     assert "no place for a bot" in fairdice("learn", FORK, "--out", tmp_path / "game.py", status=2).stderr
     assert "effort" in fairdice("learn", FORK, "--effort", "0", status=2).stderr
+
+
+def test_a_challenger_that_does_worse_proves_nothing(monkeypatch):
+    worse = Difference("win_rate", None, -0.09, -0.14, -0.04, 414, None, None)
+    monkeypatch.setattr(Appraisal, "challenger_gain", worse)
+    told = repr(sim.learn(PIG, effort=0.001, rules=SHORT, games=240))
+    assert "did worse, so that test tells nothing" in told and "no clear gain" not in told
 
 
 def test_the_settings_of_learn_play_it_again():
