@@ -1,6 +1,5 @@
 """Trains a bot once. Finished bots are kept in the cache, and so is the checkpoint of one that was interrupted."""
 
-import hashlib
 import json
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -17,6 +16,7 @@ from simulator._bots.self_play import SelfPlay
 from simulator._bots.trained import TrainedBot
 from simulator._bots.trainer import Trainer, TrainingCheckpoint, TrainingPlan
 from simulator._cache import Cache
+from simulator._machine.native import hash_of
 from simulator._position.game import CompiledGame
 
 _BOTS, _CHECKPOINTS = Cache("bots", TrainedBot, 1000), Cache("bots", TrainingCheckpoint, 1000)
@@ -24,8 +24,7 @@ _BOTS, _CHECKPOINTS = Cache("bots", TrainedBot, 1000), Cache("bots", TrainingChe
 
 @cache
 def _learner_version() -> str:
-    sources = [*sorted(Path(__file__).parent.glob("*.py")), *machine.SOURCES]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
+    return hash_of([*sorted(Path(__file__).parent.glob("*.py")), *machine.SOURCES])
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,9 +16,9 @@ from simulator._bots.native.layout import OUTCOME_WORDS, PARTS, WIDE, BotPolicy,
 from simulator._bots.weights import Smoother, revive
 from simulator._engine.chunks import Stopped, aligned
 from simulator._errors import FairdiceError
-from simulator._machine.stepper_layout import MOST_SEATS
 from simulator._machine.structs import NULL
 from simulator._model import chance
+from simulator._model.game import MOST_SEATS
 from simulator._position.compiled import CompiledPosition
 from simulator._position.game import CompiledGame
 from simulator._position.layout import Trait

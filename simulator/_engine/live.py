@@ -1,4 +1,4 @@
-"""A game's state as Python objects that check every change, and its conversion to and from a row of words."""
+"""A game's state as Python objects that check every change, and its conversion to a row of words."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, repeat

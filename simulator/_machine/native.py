@@ -142,7 +142,7 @@ def kernel(text: str, is_unoptimised: bool) -> Entries:
     return Entries(engine.get_function_address("advance"), engine.get_function_address("collect"))
 
 
-def _hash_of(files: Iterable[Path]) -> str:
+def hash_of(files: Iterable[Path]) -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
@@ -150,8 +150,8 @@ def _hash_of(files: Iterable[Path]) -> str:
 def _source_hash() -> str:
     """A hash of our own files that shape machine code, so that an edit to them counts at once."""
     here = Path(__file__).parent
-    shared = [here.parent / "_model" / name for name in ("chance.py", "order.py", "schema.py")]
-    return _hash_of([*sorted(here.glob("*.py")), *shared])
+    shared = [here.parent / "_model" / name for name in ("chance.py", "game.py", "order.py", "schema.py")]
+    return hash_of([*sorted(here.glob("*.py")), *shared])
 
 
 def _linked(drivers: Iterable[Sequence[str]]) -> bytes:
@@ -186,7 +186,7 @@ class Library:
 
     @cached_property
     def _version(self) -> str:
-        return importlib.metadata.version("numba") + _source_hash() + _hash_of(self._sources)
+        return importlib.metadata.version("numba") + _source_hash() + hash_of(self._sources)
 
     def _text(self) -> bytes:
         """Runs Numba in a child process, the only way to stop it optimising each helper again for each caller."""

@@ -8,8 +8,9 @@ from enum import IntEnum
 
 from simulator._machine import layout
 from simulator._machine.structs import Struct
+from simulator._model.game import MOST_SEATS
 
-START_ENTRY, STANDING_ENTRY, TURN_ENTRY = range(3)  # Any other entry is a site.
+START_ENTRY, STANDING_ENTRY = range(2)  # Any other entry is a site.
 END, FAULT, NOWHERE, FIRST_SITE = range(4)  # At NOWHERE, a look ahead has stopped with nothing to show.
 # Modes. A look ahead stops before a draw or a secret, and a description as soon as it has read the chosen option.
 PLAY, LOOK, DESCRIBE = range(3)
@@ -52,7 +53,7 @@ class Registers(Struct, first_word=layout.SEEN):
 
 
 # Arrays in the work buffer.
-MOST_SEATS, OPTION_NUMBERS, MOST_ITEMS = 12, 4, 4096
+OPTION_NUMBERS, MOST_ITEMS = 4, 4096
 SEEN_STANDINGS = layout.SEEN + 34
 BARRED_BY_SEAT = SEEN_STANDINGS + MOST_SEATS  # In this turn.
 OPTION = BARRED_BY_SEAT + MOST_SEATS  # The numbers that the chosen option is made of.

@@ -20,14 +20,6 @@ from simulator._position.game import CompiledGame
 from simulator._position.layout import NativePosition
 
 
-class RulesFault(FairdiceError):
-    """A check has failed in a compiled position."""
-
-    def __init__(self, reason: str, turn: int) -> None:
-        super().__init__(reason)
-        self.turn = turn
-
-
 class CompiledPosition(Position):
     """A new one is blank, until `start` or machine code begins a game in it."""
 
@@ -135,9 +127,9 @@ class CompiledPosition(Position):
         while self.site.kind is Stop.DRAW and self.registers.options == 1:
             self.advance(PLAY)
 
-    def fault(self) -> RulesFault:
+    def fault(self) -> FairdiceError:
         check = self.game.stepper.checks[int(self.words[layout.FAILED_CHECK]) - 1]
-        return RulesFault(f"{place(check.place.file, check.place.line)}: {check.reason}", self.turns)
+        return FairdiceError(f"{place(check.place.file, check.place.line)}: {check.reason}")
 
     @cached_property
     def native(self) -> NativePosition:

@@ -75,11 +75,12 @@ class InterpretedPosition(Position, Generic[M]):
 
     def __init__(self, new_match: Callable[[], M], steps: Sequence[Step] = ()) -> None:
         self._new_match = new_match
-        self._play(tuple(tuple(step) if isinstance(step, Sequence) else step for step in steps))
+        self._play(steps)
 
-    def _play(self, steps: tuple[Step, ...]) -> None:
+    def _play(self, steps: Sequence[Step]) -> None:
         match = self._new_match()
-        self._awaits, self.match, self._steps = match.play_steps(steps), match, steps
+        self._awaits, self.match = match.play_steps(steps), match
+        self._steps = tuple(tuple(step) if isinstance(step, Sequence) else step for step in steps)
 
     @property
     def awaits(self) -> Awaited:
@@ -90,7 +91,7 @@ class InterpretedPosition(Position, Generic[M]):
 
     def step(self, step: Step) -> None:
         check_step(self.awaits, step)
-        self._play((*self._steps, tuple(step) if isinstance(step, Sequence) else step))
+        self._play((*self._steps, step))
 
     def seen_by(self, seat: int) -> dict[str, int]:
         return StateMap.of(self.match.design).seen_by(self.match.words(), seat)

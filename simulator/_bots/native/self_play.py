@@ -11,7 +11,8 @@ from simulator._bots.native.search import choose, luck, step, value_for
 from simulator._machine.jit import game_key, helper, routine
 from simulator._machine.jit_structs import address
 from simulator._machine.layout import WHOLE_WIN
-from simulator._machine.stepper_layout import END, FIRST_SITE, MOST_SEATS, PLAY
+from simulator._machine.stepper_layout import END, FIRST_SITE, PLAY
+from simulator._model.game import MOST_SEATS
 from simulator._position import native as position
 
 # A step is a decision that waits for its target. Before the steps stands each seat's return so far.

@@ -120,9 +120,9 @@ class Experimenter:
         return after != before
 
     def _outcome_measure(self) -> Objective:
-        game, players, endings = self._design.game, self._design.players, self._pilot.endings
+        game, endings = self._design.game, self._pilot.endings
         patience = 200 + 20 * int(self._pilot.of_seats[:, interventions.PICKS].max())
-        if players > 1 and not game.cooperative:
+        if self._design.plan.has_opponents:
             return Objective(Unit.WINS, 0, patience)
         if game._has_score and not (game.cooperative and endings.decided.any()):
             return Objective(Unit.POINTS, float(endings.points[endings.finished].min(initial=0)), patience)

@@ -94,7 +94,7 @@ def play_report(session: Session, study: Study) -> Report:
     ask = partial(second_opinions, session, _fewer_games(study.settings), targets=study.bounds)
     readings = _other_readings(main)
     (detail,) = run_each(session, detailed, [main])
-    has_meetings = 2 < len(main.role_names) <= MOST_ROLES and main.players > 1 and not game.cooperative
+    has_meetings = 2 < len(main.role_names) <= MOST_ROLES and main.plan.has_opponents
     exact = attempt("exact", lambda: exact_values(detailed, main))
     opinions = {count: ask(study.design(count, 0)) for count in study.players}
     printed_opinions = {count: ask(part.base.design) for count, part in before_after.items()}
