@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Protocol, cast
 from simulator._errors import FairdiceError
 from simulator._model.bot_slot import Follower
 from simulator._model.declarations import Choice, Exact, Mechanic, Peak
+from simulator._model.dice import Dice, rolled
 from simulator._model.features import FEATURE_METHODS, Eliminations, Features, TurnOrder, features_of
 from simulator._model.options import Option, Rules, collect_options
 from simulator._model.referee import CERTAIN, ELIMINATED
@@ -197,7 +198,9 @@ class Game(Record):
     # Chance. A strategy's draws come from a stream of their own.
 
     def roll(self, die: Any = 6) -> Any:
-        """Rolls a die: from 1 to `die` if that is a number, else one of the faces in the list `die`."""
+        """Rolls a die with so many sides, or with the faces in a list. Of Dice, or of "2d6+3", it gives the sum."""
+        if isinstance(die, (Dice, str)):
+            return rolled(self, die)
         face = die[self._draw(len(die))] if hasattr(die, "__len__") else self._draw(die) + 1
         self._note("roll", face)
         return face

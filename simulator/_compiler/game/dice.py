@@ -21,7 +21,7 @@ _THROWN_AHEAD = 4  # A turn's first dice are thrown as it starts, once for all t
 _WORD = Span(INT, 0, chance.MASK_32, varying=True)
 
 
-class Dice:
+class Draws:
     def __init__(self, trace: Trace) -> None:
         self.trace, self.code, self.type = trace, trace.code, trace.code.type(I32)
 

@@ -8,7 +8,7 @@ import ast
 from collections.abc import Sequence
 from typing import cast
 
-from simulator._compiler.game.dice import Dice
+from simulator._compiler.game.dice import Draws
 from simulator._compiler.game.facts import GameFacts
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
@@ -29,7 +29,7 @@ _LANES_FOR_EACH_WAITING = 3
 _NOBODY = 0
 
 
-def pause_for(t: Tracer, facts: GameFacts, dice: Dice, design: Design) -> "Pause | None":
+def pause_for(t: Tracer, facts: GameFacts, dice: Draws, design: Design) -> "Pause | None":
     """If a turn has a main loop, and the seats simply take turns."""
     takes_turns = not design.game._features_.has_order and ("_again",) not in facts.written
     loop = t.code.advice.main_loop
@@ -37,7 +37,7 @@ def pause_for(t: Tracer, facts: GameFacts, dice: Dice, design: Design) -> "Pause
 
 
 class Pause:
-    def __init__(self, t: Tracer, dice: Dice, site: Site, players: int) -> None:
+    def __init__(self, t: Tracer, dice: Draws, site: Site, players: int) -> None:
         self._t, self._code, self._dice, self._site, self._players = t, t.code, dice, site, players
         self._waiting_at = Array(t.code, self._room(1), [1], Span(INT, _NOBODY, players))  # A seat, from 1.
         self._pausing = StackCell(t.code, Span(BOOL, varying=True))

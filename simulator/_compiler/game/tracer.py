@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator._compiler.game.board import StateAddress, StateBoard
 from simulator._compiler.game.bot_calls import BotCalls
-from simulator._compiler.game.dice import COUNTERS, Dice
+from simulator._compiler.game.dice import COUNTERS, Draws
 from simulator._compiler.game.facts import GameFacts
 from simulator._compiler.game.inputs import KernelInputs
 from simulator._compiler.game.pauses import Pause, pause_for
@@ -59,7 +59,7 @@ class GameTracer(PythonTracer):
     def __init__(self, code: Code, facts: GameFacts, profile: Profile, recipe: Recipe) -> None:
         super().__init__(code, facts, profile)
         self.recipe, game = recipe, recipe.designs[0].game
-        self.inputs, self.dice, self.bots = KernelInputs(self, recipe), Dice(self), BotCalls(self)
+        self.inputs, self.dice, self.bots = KernelInputs(self, recipe), Draws(self), BotCalls(self)
         self.board = board = self.board_type(self, facts, self.inputs, recipe)
         self._notes = board.after_position(recipe.intervention.words) if recipe.intervention else None
         put = Primitive(GameTracer._put, methods=(("together", Primitive(GameTracer._put_together)),))

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import cast
 
 from simulator._compiler.game.board import StateAddress, StateBoard, StateColumn
-from simulator._compiler.game.dice import Dice
+from simulator._compiler.game.dice import Draws
 from simulator._compiler.game.facts import GameFacts
 from simulator._compiler.game.recipe import Recipe
 from simulator._compiler.game.state import StateRecord
@@ -134,7 +134,7 @@ class _Board(StateBoard):
         return array
 
 
-class _Dice(Dice):
+class _StepDraws(Draws):
     """Keeps the key and the count of draws in cells of its own, which no seat is shown."""
 
     def __init__(self, t: "StepTracer") -> None:
@@ -199,7 +199,7 @@ class StepTracer(GameTracer):
         self.choices_with_rows: set[int] = set()
         self._source_numbers: dict[Hashable, int] = {}
         super().__init__(code, facts, {}, recipe)
-        self.widths, self.dice = _Unnoted(code, {}), _Dice(self)
+        self.widths, self.dice = _Unnoted(code, {}), _StepDraws(self)
         if stops_at_draws:
             self.primitives[Game._note] = Primitive(StepTracer._note_odds)
 
