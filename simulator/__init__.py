@@ -9,7 +9,7 @@ from simulator._model.declarations import Choice, Exact, Mechanic, Peak, Subset
 from simulator._model.game import Game, Player, Seats
 from simulator._model.options import Option, Rules
 from simulator._model.roles import Role, Team
-from simulator._model.state import Count, Event, Flag, List, Pile, Record
+from simulator._model.state import Count, Event, Flag, List, OneOf, Pile, Record
 from simulator._model.strategy import RandomStrategy, Strategy
 from simulator._model.tables import Table
 from simulator._version import VERSION
@@ -37,7 +37,7 @@ __all__ = [
     "Player", "RandomStrategy", "Record", "Result", "Role", "Rules", "Seats", "Strategy", "Subset", "Table", "Team",
     "load",
 ]  # fmt: skip
-__all__ += _commands.NAMES
+__all__ += ["OneOf", *_commands.NAMES]
 
 # Loaded on first use, so that a game file or `--help` does not pay for the engine.
 _LAZY = {name: f"_commands.{name}.function" for name in _commands.NAMES}

@@ -29,7 +29,7 @@ class CheckedState(Protocol):
 
     def holding(self, part: Part, items: list[object]) -> Given: ...
 
-    def allow_change(self) -> None: ...
+    def allow_change(self, part: Part) -> None: ...
 
 
 @dataclass
@@ -100,7 +100,7 @@ class AssignedLists:
         if entry.is_copied:
             raise FairdiceError(other_order_message(entry.part.name))
         for part in {found.part for found in self._places() if found.held is entry.given}:
-            self._state.allow_change()
+            self._state.allow_change(part)
             _refill(entry.given, self._state.checked(part, entry.given, entry.as_checked))
         entry.as_checked = _items(entry.given)
 

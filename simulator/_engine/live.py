@@ -9,18 +9,24 @@ import numpy as np
 from simulator._engine.assigned import AssignedLists
 from simulator._errors import FairdiceError, suggest
 from simulator._model.design import Design
-from simulator._model.game import Player
-from simulator._model.schema import HEIGHT, ITEM, Cell, Leaf, Part
+from simulator._model.game import Game, Player
+from simulator._model.schema import HEIGHT, ITEM, Cell, Leaf, Part, start_of
 from simulator._model.state import (
     READ_ONLY,
+    Anything,
+    Count,
+    Flag,
     InPlay,
     Keyed,
     Labelled,
     List,
     Pile,
+    Purpose,
     Record,
+    declaration_for,
     fixed_size_message,
     size_under,
+    start_of_made,
     undeclared_message,
     whole_record_message,
 )
@@ -34,16 +40,21 @@ class LiveState:
         self.assigned = AssignedLists(self, design)
         self.changes = 0
         self.root: Any = self._created(self.layout.schema.root, 0, None)
+        for memory in filter(None, dict.fromkeys(strategy._memory_ for strategy in design.line_up)):
+            vars(self.root)[memory.path[0]] = self._created(memory, 0, None)
+
+    def _start(self, leaf: Leaf) -> int | list[int]:
+        return self.layout.starts[leaf] if leaf in self.layout.starts else start_of(leaf, self.match.rules)
 
     def _created(self, part: Part, index: int, owner: Record | None) -> object:
         field = part.field
         if isinstance(part, Leaf):
-            start = self.layout.starts[part]
+            start = self._start(part)
             return self._value(part, start[index] if isinstance(start, list) else start)
         if isinstance(field, List):
             size = 0 if isinstance(field, Pile) else size_under(self.match.rules, field._size)
             item = part.parts[ITEM]
-            if isinstance(item, Leaf) and not isinstance(start := self.layout.starts[item], list):
+            if isinstance(item, Leaf) and not isinstance(start := self._start(item), list):
                 return self.holding(part, [self._value(item, start)] * size)
             return self.holding(part, [self._created(item, at, owner) for at in range(size)])
         record = object.__new__(type(field))
@@ -54,38 +65,60 @@ class LiveState:
         vars(record).update({name: self._created(inner, index, owner) for name, inner in part.parts.items()})
         return record
 
+    def adopt(self, record: Record) -> None:
+        """Gives a record that is made in play its first values. Its lists are plain ones."""
+        if isinstance(record, Game | Player):
+            raise FairdiceError(f"A {type(record).__name__} cannot be made in play. Use those that there are.")
+        vars(record).update(_match_=self.match, _owner=self.match.asked)
+        vars(record).update({name: start_of_made(field, self.match.rules) for name, field in record._fields.items()})
+
     def _value(self, leaf: Leaf, number: int) -> object:
-        return leaf.number._among(self.match.rules)[number] if isinstance(leaf.number, Labelled) else number
+        if isinstance(leaf.number, Labelled):
+            return leaf.number._among(self.match.rules)[number]
+        return None if isinstance(leaf.number, Anything) else number
 
     def _number(self, leaf: Leaf, value: Any) -> int:
         if isinstance(leaf.number, Labelled):
             return leaf.number._place_of(self.match.rules, leaf.name, value)
+        if isinstance(leaf.number, Anything) and (leaf.number._cls or not isinstance(value, int)):
+            return 0
         return value
 
     def numbers(self, leaf: Leaf) -> list[int]:
         """All numbers of a leaf that is not in a pile."""
         values = list(self.reached(leaf.path))
-        return [self._number(leaf, value) for value in values] if isinstance(leaf.number, Labelled) else values
+        is_coded = isinstance(leaf.number, Labelled | Anything)
+        return [self._number(leaf, value) for value in values] if is_coded else values
 
     def holding(self, part: Part, items: list[object]) -> "_CheckedList | _CheckedDict":
         if isinstance(part.field, Keyed):
             return _CheckedDict(self, part, dict(zip(part.field._declared, items, strict=True)))
         return _CheckedList(self, part, items)
 
-    def allow_change(self) -> None:
-        if self.match.asked is not None:
+    def allow_change(self, part: Part) -> None:
+        if self.match.asked is not None and part.purpose is not Purpose.MEMORY:
             raise FairdiceError(READ_ONLY)
         self.changes += 1
 
     def assign(self, record: Record, name: str, value: object) -> None:
-        self.allow_change()
-        attributes = vars(record)
-        if name not in record._fields:
+        attributes, field = vars(record), record._fields.get(name)
+        if part := attributes.get("_part_"):
+            self.allow_change(part)
+        elif self.match.asked is not None and record._owner is None:
+            raise FairdiceError(READ_ONLY)
+        if not field:
             if not (setter := getattr(getattr(type(record), name, None), "fset", None)):
-                raise FairdiceError(undeclared_message(type(record), name))
+                raise FairdiceError(undeclared_message(type(record), name, declaration_for(type(value))))
             setter(record, value)
-            return
-        attributes[name] = self.replacing(attributes["_part_"].parts[name], attributes[name], value)
+        elif part:
+            attributes[name] = self.replacing(part.parts[name], attributes[name], value)
+        else:
+            attributes[name] = self._as_held(field, name, value) if isinstance(field, Count | Flag) else value
+
+    def _as_held(self, field: Count | Flag, name: str, value: object) -> object:
+        if isinstance(field, Labelled):
+            return field._among(self.match.rules)[field._place_of(self.match.rules, name, value)]
+        return field._accept(name, value)
 
     def replacing(self, part: Part, old: object, new: object) -> object:
         """The value to store when `new` is assigned. After `hand += [1]`, Python assigns a list to itself."""
@@ -94,9 +127,7 @@ class LiveState:
     def accepted(self, part: Part, new: Any) -> object:
         field = part.field
         if isinstance(part, Leaf):
-            if isinstance(field, Labelled):
-                return self._value(part, self._number(part, new))
-            return part.number._accept(part.name, new)
+            return self._as_held(part.number, part.name, new)
         if not isinstance(field, List):
             raise FairdiceError(whole_record_message(part.name))
         items = self.checked(part, new)
@@ -174,7 +205,7 @@ class _CheckedList(list[Any]):
         return self._part
 
     def _allow_resize(self) -> None:
-        self._state.allow_change()
+        self._state.allow_change(self._part)
         if not isinstance(self._part.field, Pile):
             raise FairdiceError(fixed_size_message(self._part.name))
 
@@ -186,7 +217,7 @@ class _CheckedList(list[Any]):
         return super().__getitem__(index)
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        self._state.allow_change()
+        self._state.allow_change(self._part)
         if isinstance(index, slice):
             items = list(self)
             items[index] = value
@@ -222,11 +253,11 @@ class _CheckedList(list[Any]):
         return self
 
     def sort(self, **keywords: Any) -> None:
-        self._state.allow_change()
+        self._state.allow_change(self._part)
         self._refill(sorted(self, **keywords))
 
     def reverse(self) -> None:
-        self._state.allow_change()
+        self._state.allow_change(self._part)
         self._refill(self[::-1])
 
     def __reduce__(self) -> tuple[type, tuple[list[object]]]:
@@ -260,7 +291,7 @@ class _CheckedDict(dict[object, object]):
         raise FairdiceError(f"'{self._part.name}' has no key {key!r}, and its keys are fixed. {suggest(key, self)}")
 
     def __setitem__(self, key: object, value: object) -> None:
-        self._state.allow_change()
+        self._state.allow_change(self._part)
         super().__setitem__(key, self._state.replacing(self._part.parts[ITEM], self[key], value))
 
     def update(self, other: Any = (), /, **named: object) -> None:

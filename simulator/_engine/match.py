@@ -16,9 +16,11 @@ from simulator._model import chance, order, proofread, referee
 from simulator._model.declarations import Subset
 from simulator._model.design import Design
 from simulator._model.game import Player
+from simulator._model.in_play import PLAYING
+from simulator._model.memory import no_memory_message
 from simulator._model.schema import EXTRA_TURNS, SEAT
-from simulator._model.state import Record
-from simulator._model.strategy import NO_MEMORY, Strategy
+from simulator._model.state import Record, declaration_for
+from simulator._model.strategy import Strategy
 
 TraceFunction = Callable[[FrameType, str, object], Any]
 _MOST_LINES = layout.MOST_LOOP_STEPS // 4
@@ -61,6 +63,15 @@ class Match:
     def assign(self, record: Record, name: str, value: object) -> None:
         self.state.assign(record, name, value)
 
+    def adopt(self, record: Record) -> None:
+        self.state.adopt(record)
+
+    def memory_of(self, seat: int) -> Record:
+        part = self.design.line_up[seat]._memory_
+        assert part
+        memory: Record = vars(self.game)[part.path[0]][seat]
+        return memory
+
     def draw(self, count: int, stream: int | None) -> int:
         if not (hasattr(count, "__index__") and 1 <= count <= chance.MOST_FACES):
             raise FairdiceError(f"Cannot draw from {count} faces or items. It takes 1 to {chance.MOST_FACES:,}.")
@@ -83,8 +94,9 @@ class Match:
         offered = list(options) if isinstance(options, list) else options
         self.asked = player
         answer = method(*[strategy, self.game, offered][: referee.argument_count(method)])
-        if vars(strategy).keys() != memory.keys() or any(vars(strategy)[name] is not memory[name] for name in memory):
-            raise _Stopped(f"{proofread.where(method)}{NO_MEMORY}")
+        for name, value in vars(strategy).items():
+            if name not in memory or value is not memory[name]:
+                raise _Stopped(f"{proofread.where(method)}{no_memory_message(name, declaration_for(type(value)))}")
         self.asked = None
         return answer
 
@@ -94,15 +106,22 @@ class Match:
     def note(self, what: str, value: object, player: Player | None) -> None:
         pass
 
+    def _run(self, part_of_play: Callable[..., None], *arguments: object) -> None:
+        token = PLAYING.set(self)
+        try:
+            part_of_play(self.game, *arguments)
+        finally:
+            PLAYING.reset(token)
+
     def begin(self) -> None:
-        referee.begin(self.game, self.selection.measures)
+        self._run(referee.begin, self.selection.measures)
         self.state.assigned.settle()
 
     def take_turn(self) -> None:
         game, players = self.game, self.design.players
         repeats = order.turns_had(game) if game._features_.has_order else self.extra_turns
         self._restart_dice(chance.turn_slot(game._round, self.seat), repeats)
-        referee.take_turn(game, self.design.max_turns, self.selection.measures)
+        self._run(referee.take_turn, self.design.max_turns, self.selection.measures)
         self.state.assigned.settle()
         self.seat, self.extra_turns = order.following(self.seat, self.extra_turns, game._again, players)
 
@@ -111,7 +130,7 @@ class Match:
         self.seat, self.extra_turns = order.FIRST_SEAT, 0
         self._restart_dice(chance.SCORING_SLOT)
         if self.game._over:
-            referee.conclude(self.game)
+            self._run(referee.conclude)
             self.state.assigned.settle()
         return [int(column.read(self.game)) for column in self.selection.columns]
 

@@ -20,7 +20,7 @@ MOST_FACES = 2**WORD_BITS
 
 FOREIGN_CHANCE = (
     "Chance drawn from `random` or `np.random` cannot be played again from the seed. "
-    "Use self.roll, self.pick, self.chance or self.shuffle; in a strategy, view.roll, view.pick or view.chance."
+    "Use self.roll, self.pick, self.chance or self.shuffle, or import it with `from simulator import random`."
 )
 
 

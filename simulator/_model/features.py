@@ -64,8 +64,15 @@ def _reaches_base(game: type, base: type, name: str) -> bool:
 
 
 def _names_in(roots: Iterable[object]) -> set[str]:
-    """Every name that is used by the author's code that can be reached from these classes."""
-    names: set[str] = set()
+    return {name for function in functions_in(roots) for name in _used_by(function)}
+
+
+def _used_by(function: FunctionType) -> set[str]:
+    return {name for code in codes_in(function.__code__) for name in code.co_names}
+
+
+def functions_in(roots: Iterable[object]) -> Iterator[FunctionType]:
+    """The author's functions that can be reached from these classes."""
     pending, seen = list(roots), set()
     while pending:
         thing = pending.pop()
@@ -73,15 +80,14 @@ def _names_in(roots: Iterable[object]) -> set[str]:
             continue
         seen.add(id(thing))
         if isinstance(thing, FunctionType) and is_authors_file(thing.__code__.co_filename):
-            used = {name for code in codes_in(thing.__code__) for name in code.co_names}
+            used = _used_by(thing)
             found = [thing.__globals__[name] for name in used & thing.__globals__.keys()]
             found += _enclosed(thing)
             modules = (vars(module) for module in found if isinstance(module, ModuleType))
             pending += [*found, *(inside[name] for inside in modules for name in used & inside.keys())]
-            names |= used
+            yield thing
         else:
             pending += _parts(thing)
-    return names
 
 
 def _enclosed(function: FunctionType) -> Iterator[object]:
@@ -92,7 +98,8 @@ def _enclosed(function: FunctionType) -> Iterator[object]:
 
 def _parts(thing: object) -> list[object]:
     if isinstance(thing, type):
-        return [] if thing.__module__ == "builtins" else list(members_of(thing).values())
+        classes = (cls for cls in thing.__mro__ if cls.__module__ != "builtins")
+        return [member for cls in classes for member in vars(cls).values()]
     if isinstance(thing, Record):
         return [type(thing)]
     if isinstance(thing, List):
@@ -104,5 +111,6 @@ def _parts(thing: object) -> list[object]:
     if isinstance(thing, staticmethod | classmethod) or hasattr(type(thing), "cache_info"):
         return [thing.__wrapped__]  # type: ignore[attr-defined]
     if isinstance(thing, dict | list | tuple) and len(thing) < 1000:  # It may hold functions.
-        return [item for item in (thing.values() if isinstance(thing, dict) else thing) if callable(item)]
+        items = thing.values() if isinstance(thing, dict) else thing
+        return [item for item in items if callable(item) or isinstance(item, dict | list | tuple)]
     return []

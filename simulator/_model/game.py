@@ -12,6 +12,7 @@ from simulator._model.declarations import Choice, Exact, Mechanic, Peak
 from simulator._model.dice import Dice, rolled
 from simulator._model.features import FEATURE_METHODS, Eliminations, Features, TurnOrder, features_of
 from simulator._model.options import Option, Rules, collect_options
+from simulator._model.plain_words import declare_assigned_words
 from simulator._model.referee import CERTAIN, ELIMINATED
 from simulator._model.roles import Role, Team
 from simulator._model.state import (
@@ -110,6 +111,7 @@ class Game(Record):
     players = Seats()
     cooperative: ClassVar[bool] = False
     lowest_score_wins: ClassVar[bool] = False
+    plays_for: ClassVar[str] = "win"
     seconds_per_turn: ClassVar[float] = 20
     default_strategy: ClassVar[str] = ""
     mechanics: ClassVar[Mapping[str, Mechanic]] = {}
@@ -135,8 +137,8 @@ class Game(Record):
     _has_race: ClassVar[bool]
     _has_goal: ClassVar[bool]
     _features_: ClassVar[Features]
-    _teams_: ClassVar[tuple[str, ...]]
-    _role_: ClassVar[tuple[str, tuple[str, ...]]]  # The name of the Role's table, or its words.
+    _teams_: ClassVar[tuple[Any, ...]]
+    _role_: ClassVar[tuple[str, tuple[Any, ...]]]  # The name of the Role's table, or its words.
     _own_order_: Any  # This state is declared only in a game that needs it.
     _leavers_: Any
 
@@ -366,6 +368,7 @@ def collect_declarations(game: type[Game]) -> None:
         raise FairdiceError("A game declares `players = Seats(MyPlayer, min=2, max=4)` and `rules = MyRules()`.")
     if cast(List, game._peaks)._size != len(game.peaks):
         game._peaks = kept_for(Purpose.STATISTIC, List(len(game.peaks), Count(max=1_000_000)))
+    declare_assigned_words(game, seats._player)
     collect_fields(seats._player)
     _declare_features(game, seats._player)
     _collect_state(object.__new__(game))
@@ -393,7 +396,7 @@ def collect_declarations(game: type[Game]) -> None:
 def _declare_features(game: type[Game], player: type[Player]) -> None:
     game._features_ = features = features_of(game, Game, player)
     role, team = (cast(Labelled, player._fields.get(name)) for name in (features.role, features.team))
-    game._role_, game._teams_ = (role._table, role._words) if role else ("", ()), team._words if team else ()
+    game._role_, game._teams_ = (role._table, role._labels) if role else ("", ()), team._labels if team else ()
     if features.has_order and not hasattr(game, "_own_order_"):
         game._own_order_ = TurnOrder()
     if features.eliminates and not hasattr(game, "_leavers_"):

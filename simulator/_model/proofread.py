@@ -92,7 +92,7 @@ def _advice(cls: type, member: object) -> str:
         if any(isinstance(item, Option | Choice) for item in inner):
             return "Declare each under a name of its own."
     if isinstance(member, Field) and not issubclass(cls, Record):
-        return "Declare state in the Game, a Player or a Record."
+        return "Declare an Event in the Player, and other state in the Game, a Player, a Record or a Strategy."
     if isinstance(member, Option) and not issubclass(cls, Rules):
         return "A strategy's parameter is a plain number." if issubclass(cls, Strategy) else "Declare it in the Rules."
     if isinstance(member, Choice) and not issubclass(cls, Game):

@@ -12,6 +12,7 @@ from simulator._errors import FairdiceError, blame, place
 from simulator._model.options import Rules
 from simulator._model.rows import Rows
 from simulator._model.state import (
+    Anything,
     Count,
     Event,
     Field,
@@ -59,7 +60,9 @@ class Part:
 
     @property
     def name(self) -> str:
-        return next((step for step in reversed(self.path) if step not in (ITEM, HEIGHT)), "").lstrip("_")
+        return next((step for step in reversed(self.path) if step not in (ITEM, HEIGHT) and step[0] != "."), "").lstrip(
+            "_"
+        )
 
     @property
     def sizes(self) -> tuple[Size, ...]:
@@ -101,7 +104,8 @@ class Leaf(Part):
     @property
     def is_shown(self) -> bool:
         """Whether `games()` and `turns()` have columns for it."""
-        return not self.in_pile and not any(step.startswith("_") for step in self.path)
+        is_private = any(step.startswith("_") for step in self.path)
+        return not (self.in_pile or is_private or isinstance(self.field, Anything))
 
     @property
     def range(self) -> tuple[int, int]:
@@ -191,7 +195,7 @@ class Layout:
         self._row_keys = {name: list(rows.keys) for name, rows in tables if isinstance(rows, Rows)}
         for leaf in schema.in_memory_order:
             self.shapes[leaf] = tuple(_size(around, rules) for around in leaf.lists)
-            self.starts[leaf] = _start(leaf, self.shapes[leaf], rules)
+            self.starts[leaf] = start_of(leaf, rules)
             self.offsets[leaf] = self.words
             self.words += math.prod(self.shapes[leaf])
 
@@ -243,13 +247,17 @@ def _size(field: List, rules: Rules) -> int:
         raise _placed(field, error) from error
 
 
-def _start(leaf: Leaf, shape: tuple[int, ...], rules: Rules) -> int | list[int]:
+def start_of(leaf: Leaf, rules: Rules) -> int | list[int]:
+    shape = [_size(around, rules) for around in leaf.lists]
+
     def checked(start: object) -> int:
         return leaf.number._accept(leaf.name, start if leaf.is_flag else whole(start))
 
     try:
         if isinstance(leaf.number, Labelled):
             leaf.number._among(rules)
+        if isinstance(leaf.number, Anything):
+            return 0
         start = under(rules, leaf.number._start)
         if not isinstance(start, list | tuple | range):
             return checked(start)

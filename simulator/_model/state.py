@@ -4,11 +4,13 @@ No game or player can declare a name that Record has, so private names here have
 """
 
 import numbers
-from collections.abc import Hashable, Mapping, Sequence
-from enum import Enum
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
+from collections.abc import Hashable, Iterable, KeysView, Mapping, Sequence
+from enum import Enum, EnumType
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar, cast
 
 from simulator._errors import FairdiceError, authors_line, suggest
+from simulator._model.in_play import PLAYING
+from simulator._model.labels import MOST_LABELS, distinct, names_of_labels, place_among, told
 from simulator._model.options import Rules
 from simulator._model.rows import Rows
 
@@ -26,14 +28,27 @@ class Purpose(Enum):
     POSITION = "what the coming play can depend on"
     STATISTIC = "what is counted for the results"
     BOOKKEEPING = "what the referee needs to end a turn or a game"
+    MEMORY = "what a strategy remembers"
 
 
 def hidden_message(name: str) -> str:
     return f"'{name}' is hidden from strategies. They see only open state, and hidden state of `view.me`."
 
 
-def undeclared_message(owner: type, name: str) -> str:
-    return f"{owner.__name__} has no state called '{name}'. Declare it in the class, as in `{name} = Count()`."
+def undeclared_message(owner: type, name: str, declaration: str = "Count()") -> str:
+    return f"{owner.__name__} has no state called '{name}'. Declare it in the class: `{name} = {declaration}`."
+
+
+def declaration_for(cls: type) -> str:
+    """How state is declared that holds a value of this class."""
+    usual = {bool: "Flag()", int: "Count(min=None)", list: "Pile(100)", type(None): "OneOf(object)"}
+    return usual.get(cls, f"OneOf({cls.__name__})")
+
+
+def no_number_message(name: str, value: str, cls: type) -> str:
+    if issubclass(cls, float):
+        return f"'{name}' holds whole numbers, not {value}. Use // or round()."
+    return f"'{name}' holds whole numbers, not {value}. For that, declare it with {declaration_for(cls)}."
 
 
 def other_order_message(name: str) -> str:
@@ -134,9 +149,9 @@ class Count(Typed[int]):
 
     def _accept(self, name: str, new: Any) -> int:
         if not isinstance(new, int | numbers.Integral) and type(new).__name__ != "bool":  # NumPy's is no Integral.
-            raise FairdiceError(f"'{name}' holds whole numbers, not {new!r}.")
+            raise FairdiceError(no_number_message(name, repr(new), type(new)))
         if new < self._min:
-            hint = " Declare it with min=None to allow that." if self._min == 0 and type(self) is Count else ""
+            hint = " Declare it with min=None to allow that." if self._min == 0 else ""
             raise FairdiceError(f"'{name}' would be {new}, below its lowest value {self._min:,}.{hint}")
         if new > self._max:
             raise FairdiceError(f"'{name}' overflows: it would be {new:,}, above its highest value {self._max:,}.")
@@ -148,35 +163,28 @@ class Event(Count):
 
     _purpose_ = Purpose.STATISTIC
 
-    def __init__(self, doc: str = "") -> None:
-        super().__init__(max=LARGEST_TALLY // 12)
+    def __init__(self, doc: str = "", *, min: int | None = 0) -> None:
+        super().__init__(min=-LARGEST_TALLY // 12 if min is None else min, max=LARGEST_TALLY // 12)
         self._doc = doc
 
 
 class Labelled(Count):
-    """A row of a table, or one of some words. In memory it is stored as its index."""
+    """A row of a table, or one of some labels. In memory it is stored as its index."""
 
-    def __init__(self, among: str | Sequence[str], *, hidden: bool = False) -> None:
-        words = () if isinstance(among, str) or not isinstance(among, Sequence) else tuple(among)
-        are_words = words and all(type(word) is str for word in words) and len(set(words)) == len(words)
-        if not (isinstance(among, str) or are_words):
-            name = type(self).__name__
-            raise FairdiceError(
-                f'{name} takes the name of a table, or different words, as in {name}(["cat", "mouse"]).'
-            )
-        super().__init__(max=len(words) - 1 if words else None, hidden=hidden)
-        self._table, self._words = among if isinstance(among, str) else "", words
+    def __init__(self, among: str | Sequence[object], *, hidden: bool = False) -> None:
+        self._table, self._labels = (among, ()) if isinstance(among, str) else ("", distinct(among))
+        super().__init__(max=None if self._table else len(self._labels) - 1, hidden=hidden)
 
     def _among(self, rules: Rules) -> Sequence[Any]:
         if not self._table:
-            return self._words
+            return self._labels
         rows = under(rules, self._table)
         if not isinstance(rows, Rows):
             raise FairdiceError(f"'{self._table}' is no Table of the rules. Declare it as Table(MyRow, \"file.csv\").")
         return rows
 
     def _names(self, rules: Rules) -> list[str]:
-        return [label if isinstance(label, str) else label._name_ for label in self._among(rules)]
+        return names_of_labels(self._among(rules))
 
     def _place_of(self, rules: Rules, name: str, value: Any) -> int:
         among = self._among(rules)
@@ -184,13 +192,83 @@ class Labelled(Count):
             if getattr(value, "_form_", None) is not among.form:
                 raise FairdiceError(self._wrong_message(name).format(repr(value)))
             return value._index_
-        if not isinstance(value, str) or value not in among:
-            raise FairdiceError(f"{self._wrong_message(name).format(repr(value))} {suggest(value, among)}")
-        return among.index(value)
+        if (place := place_among(among, value)) is None:
+            shown = repr(value) if isinstance(value, str) else told(value)
+            raise FairdiceError(f"{self._wrong_message(name).format(shown)} {self._advice(value)}")
+        return place
 
     def _wrong_message(self, name: str) -> str:
         """The message for a wrong value, with {} in place of the value."""
-        return f"'{name}' holds {f'rows of the table {self._table}' if self._table else 'one of its words'}, not {{}}."
+        if self._table:
+            return f"'{name}' holds rows of the table {self._table}, not {{}}."
+        what = "its words" if all(isinstance(label, str) for label in self._labels) else "the things that it lists"
+        return f"'{name}' holds one of {what}, not {{}}."
+
+    def _advice(self, value: object) -> str:
+        near = suggest(value, self._labels) if isinstance(value, str) else ""
+        return f"{near} To allow more, list them all where it is declared, as in OneOf([...]).".strip()
+
+
+class Anything(Count):
+    """Holds values that are not known in advance, of the class `cls`. It starts as None.
+
+    Without a class it is an item of a plain Pile, whose numbers must be whole. In a position it is a number only then.
+    """
+
+    def __init__(self, cls: type | None = None, *, hidden: bool = False) -> None:
+        super().__init__(min=None, hidden=hidden)
+        self._cls = cls
+
+    def _accept(self, name: str, new: Any) -> Any:
+        if self._cls is None:
+            return super()._accept(name, new) if isinstance(new, numbers.Number) or hasattr(new, "dtype") else new
+        if not (new is None or isinstance(new, self._classes)):
+            raise FairdiceError(self._wrong_message(name).format(told(new, depth=0)))
+        return new
+
+    @property
+    def _classes(self) -> tuple[type, ...]:
+        return (int, float) if self._cls is float else (self._cls or object,)
+
+    def _wrong_message(self, name: str) -> str:
+        return f"'{name}' holds a {self._classes[-1].__name__}, not {{}}. To allow anything, declare it with `object`."
+
+
+class OneOf(Labelled):
+    """One of some words or other constants, a member of an enum, or a row of the table that is named.
+
+    It starts as the first, or as `start`. `OneOf(Troll)` holds any object of that class, and starts as None.
+    """
+
+    def __new__(cls, among: object = (), *, start: object = ..., hidden: bool = False) -> "OneOf":
+        if not isinstance(among, type) or issubclass(among, Enum):
+            return super().__new__(cls)
+        if start not in (..., None):
+            raise FairdiceError(f"OneOf({among.__name__}) starts as None. Give it its first value in setup.")
+        return cast(OneOf, Anything(among, hidden=hidden))
+
+    def __init__(self, among: str | Iterable[object] | type, *, start: object = ..., hidden: bool = False) -> None:
+        is_listed = isinstance(among, Sequence | Mapping | KeysView | EnumType)
+        labels = among if isinstance(among, str) else list(cast(Iterable[object], among)) if is_listed else []
+        if not 0 < len(labels) <= MOST_LABELS:
+            raise FairdiceError(
+                f'OneOf takes a list of 1 to {MOST_LABELS:,} things, as in OneOf(["calm", "angry"]); or an enum, a '
+                "class or the name of a table."
+            )
+        super().__init__(labels, hidden=hidden)
+        if start is not ...:
+            is_one = place_among(self._labels, start) is not None or not isinstance(start, list | tuple)
+            places = [self._start_place(label) for label in ([start] if is_one else cast(list[object], start))]
+            self._start = places[0] if is_one else places
+
+    def _start_place(self, label: object) -> int:
+        if (place := place_among(self._labels, label)) is None:
+            raise FairdiceError(f"This starts as {label!r}, which it does not list. List it, or assign it in setup.")
+        return place
+
+    if TYPE_CHECKING:
+
+        def __get__(self, record: "Record | None", owner: type) -> Any: ...
 
 
 class Flag(Typed[bool]):
@@ -210,29 +288,36 @@ class Flag(Typed[bool]):
 
 
 class List(Typed[list[Any]]):
-    """A list that always has `size` items: counts, unless `of` is a Flag, an Event, a List, a Pile or a Record.
+    """A list that always has `size` items: counts, unless `of` is another declaration, such as a Flag or a Record.
 
-    With the name of a table as `size`, it has an item for each row. With one as `of`, its items are rows.
+    With the name of a table as `size`, it has an item for each row. Any other `of` stands for OneOf(of).
     """
 
-    def __init__(self, size: Size, of: Field | str | None = None, *, hidden: bool = False) -> None:
-        of = Labelled(of) if isinstance(of, str) else of
-        if of is not None and not isinstance(of, Field):
+    def __init__(self, size: Size, of: object = None, *, hidden: bool = False, face_up: bool = False) -> None:
+        if isinstance(of, type) and issubclass(of, Field):
             raise FairdiceError("A list's items are declared as Count(), Flag(), List(...) or MyRecord(), with the ().")
-        self._size, self._item = size, Count() if of is None else of
-        self._hidden = hidden or self._item._hidden
+        self._size, self._item = size, Count() if of is None else _as_field(of)
+        self._hidden, self._face_up = hidden or self._item._hidden, face_up
+        if self._hidden and face_up:
+            raise FairdiceError("This is both hidden and face up. Keep one of the two.")
 
 
 class Pile(List):
-    """A list of whole numbers that starts empty and holds up to `size`. Its last item is the top.
+    """A list that starts empty and holds up to `size` items. Its last item is the top.
 
-    With the name of a table as `of`, it holds rows.
+    `of` says what they are: the rows of a table that it names, the items of a list, or the objects of a class.
     """
 
-    def __init__(self, size: Size, *, of: str | None = None, hidden: bool = False) -> None:
-        if not isinstance(of, str | None):
-            raise FairdiceError('A Pile holds numbers, or the rows of a table that it names, as in of="cards".')
-        super().__init__(size, of or Count(min=None), hidden=hidden)
+    def __init__(self, size: Size, of: object = None, *, hidden: bool = False, face_up: bool = False) -> None:
+        of = type(of) if isinstance(of, Record) else of
+        if isinstance(of, Field) and not isinstance(of, Labelled | Anything):
+            raise FairdiceError("A Pile holds numbers and lists as it is. Leave out its `of`.")
+        item = Anything() if of is None or of is int else _as_field(of)
+        super().__init__(size, item, hidden=hidden, face_up=face_up)
+
+
+def _as_field(of: object) -> Field:
+    return of if isinstance(of, Field) else OneOf(cast(type, of))
 
 
 class Keyed(List):
@@ -258,7 +343,9 @@ class Keyed(List):
             return cls(declared, Count(values, min=None))
         if type(first) is bool:
             return cls(declared, Flag(values))
-        if not isinstance(first, Count | Flag) or len({(v._min, v._max, v._hidden) for v in values}) > 1:
+        if not isinstance(first, Count | Flag) or isinstance(first, Labelled | Anything):
+            return None
+        if len({(v._min, v._max, v._hidden) for v in values}) > 1:
             return None
         item = object.__new__(type(first))
         vars(item).update(vars(first), _start=[value._start for value in values], _doc="")
@@ -275,7 +362,10 @@ class InPlay(Protocol):
 
 
 class Record(Field):
-    """State that belongs together, such as a board. `record["gold"]` is the same as `record.gold`."""
+    """State that belongs together, such as a board. `record["gold"]` is the same as `record.gold`.
+
+    One that is made in play, as in `Wolf(health=3)`, is an ordinary object whose fields start as declared.
+    """
 
     _fields: ClassVar[dict[str, Field]] = {}
     _match_: InPlay
@@ -284,6 +374,16 @@ class Record(Field):
 
     def __init_subclass__(cls) -> None:
         collect_fields(cls)
+
+    def __new__(cls, *arguments: object, **keywords: object) -> Self:
+        record = super().__new__(cls)
+        if match := PLAYING.get():
+            match.adopt(record)
+        return record
+
+    def __init__(self, **values: object) -> None:
+        for name, value in values.items():
+            setattr(self, name, value)
 
     @property
     def index(self) -> int:
@@ -294,7 +394,10 @@ class Record(Field):
 
     def __setattr__(self, name: str, value: object) -> None:
         if "_match_" not in vars(self):
-            raise FairdiceError(f"Do not give {type(self).__name__} an __init__. Declare its state in the class.")
+            raise FairdiceError(
+                f"A {type(self).__name__} is given values only in play. Here, write `{name} = Count(start=...)` in its "
+                "class, and no __init__. For an object with an __init__, declare OneOf(...) and make it in setup."
+            )
         self._match_.assign(self, name, value)
 
     def __getitem__(self, name: str) -> Any:
@@ -319,3 +422,24 @@ def collect_fields(cls: type[Record]) -> None:
                 field = cls._fields[name] = twin
                 setattr(cls, name, twin)
             field._name = name
+
+
+def start_of_made(field: Field, rules: Rules, index: int = 0) -> Any:
+    """A field's first value, in a record that is made in play. It is compiled along with the game."""
+    if isinstance(field, Pile):
+        return []
+    if isinstance(field, Keyed):
+        return {key: start_of_made(field._item, rules, at) for at, key in enumerate(field._declared)}
+    if isinstance(field, List):
+        size = getattr(rules, field._size) if isinstance(field._size, str) else field._size
+        return [start_of_made(field._item, rules, at) for at in range(size if isinstance(size, int) else len(size))]
+    if not isinstance(field, (Count, Flag)):
+        return type(field)()
+    if isinstance(field, Anything):
+        return None
+    start: Any = getattr(rules, field._start) if isinstance(field._start, str) else field._start
+    if not isinstance(start, int):
+        start = start[index]
+    if isinstance(field, Labelled):
+        return (getattr(rules, field._table) if field._table else field._labels)[start]
+    return start

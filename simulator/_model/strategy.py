@@ -8,24 +8,29 @@ from typing import Any, ClassVar, Self
 
 from simulator._errors import SenselessRules, blame, unknown
 from simulator._model.game import Game, snake_case
+from simulator._model.memory import Remembered, declared_memory
 from simulator._model.options import LARGEST_OPTION, Option
 from simulator._model.outside_play import watched
 from simulator._model.parsing import spell
-from simulator._model.state import members_of
-
-NO_MEMORY = "A strategy keeps no memory between choices. Let the game keep it in its state."
+from simulator._model.schema import Part
+from simulator._model.state import Event, Field, members_of
 
 
 class Strategy:
     """A way to play: one method for each choice of the game, as in `def action(self, view, options)`.
 
-    Class attributes that are numbers, switches or words are its parameters. It keeps no memory between choices.
+    Class attributes that are numbers, switches or words are its parameters. State that it declares is its memory.
     """
 
     name: ClassVar[str] = ""
+    _memory_: ClassVar[Part | None] = None
 
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name") or snake_case(cls.__name__)
+        for name, member in members_of(cls).items():
+            if isinstance(member, Field) and not isinstance(member, Event):
+                setattr(cls, name, Remembered(name, member))
+        cls._memory_ = declared_memory(cls)
 
     def __init__(self, **parameters: Any) -> None:
         for name, value in parameters.items():

@@ -15,8 +15,9 @@ from simulator._compiler.python.tracer import Thing
 from simulator._compiler.python.values import Storage, Value
 from simulator._errors import FairdiceError, blame
 from simulator._model.design import Design
+from simulator._model.memory import no_memory_message
 from simulator._model.options import Option, Rules
-from simulator._model.strategy import NO_MEMORY, Strategy
+from simulator._model.strategy import Strategy
 
 T = TypeVar("T")
 
@@ -111,4 +112,4 @@ class Seated(Thing):
         return board.inputs.by_seat((position, name), by_seat, self.numbers[0])
 
     def write(self, name: str, value: Value, updating: bool) -> None:
-        raise Refusal(NO_MEMORY)
+        raise Refusal(no_memory_message(name, "Count()"))

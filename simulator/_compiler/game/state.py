@@ -139,7 +139,7 @@ class Node(Storage):
         board = self.state.board
         if field._table:
             return board.tables[field._table].row(place)
-        return board.t.shapes.choose([(ar.equal(place, at), word) for at, word in enumerate(field._words)])
+        return board.t.shapes.choose([(ar.equal(place, at), word) for at, word in enumerate(field._labels)])
 
     def _place_of(self, field: Labelled, value: Value) -> Whole:
         t, reason = self.state.t, field._wrong_message(self.part.name)
@@ -147,9 +147,9 @@ class Node(Storage):
             return self.state.board.tables[field._table].index_of(value, reason)
 
         def place(word: Value) -> int:
-            if not isinstance(word, str) or word not in field._words:
-                t.wrong(f"{reason.format(described(word))} {suggest(word, field._words)}")
-            return field._words.index(word)
+            if not isinstance(word, str) or word not in field._labels:
+                t.wrong(f"{reason.format(described(word))} {suggest(word, field._labels)}")
+            return field._labels.index(word)
 
         return cast(Whole, t.by_cases(value, place))
 
