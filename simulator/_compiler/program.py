@@ -23,7 +23,7 @@ from simulator._compiler.ir.instructions import Module
 from simulator._compiler.ir.regions import NO_ADVICE, SCORING, SETUP, TURN, Advice, Region, advice, costs
 from simulator._compiler.ir.render import rendered
 from simulator._compiler.ir.widths import Profile, Slot, widths_of
-from simulator._compiler.python.facts import Retrace
+from simulator._compiler.python.facts import Retrace, Unsettled
 from simulator._compiler.python.narration import HAS_EFFECT
 from simulator._compiler.stepper.describing import stepper_of
 from simulator._compiler.stepper.kernel import has_progress, write_game
@@ -133,10 +133,16 @@ def _settled(start: Callable[[], T], write: Callable[[T], R]) -> tuple[T, R]:
         try:
             for _ in range(_MOST_TRACES):
                 t = start()
-                with suppress(Retrace):
+                try:
                     written = _reviewed(t, write)
-                    if not t.is_outdated:
-                        return t, written
+                except Retrace:
+                    continue
+                except Refusal as refusal:  # What this trace has learned may be its cause.
+                    if isinstance(refusal, Unsettled) or not t.is_outdated:
+                        raise
+                    continue
+                if not t.is_outdated:
+                    return t, written
             raise Refusal(_UNSETTLED)
         except (Refusal, RecursionError) as refusal:
             if t.facts.has_guesses and not t.facts.is_literal and t.code.lanes == 1:

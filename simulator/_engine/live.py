@@ -1,5 +1,6 @@
 """A game's state as Python objects that check every change, and its conversion to a row of words."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, repeat
 from typing import Any, Self, SupportsIndex, cast
@@ -25,6 +26,7 @@ from simulator._model.state import (
     Record,
     declaration_for,
     fixed_size_message,
+    no_list_message,
     size_under,
     start_of_made,
     undeclared_message,
@@ -130,6 +132,8 @@ class LiveState:
             return self._as_held(part.number, part.name, new)
         if not isinstance(field, List):
             raise FairdiceError(whole_record_message(part.name))
+        if isinstance(new, deque):
+            raise FairdiceError(no_list_message(part.name))
         items = self.checked(part, new)
         if not isinstance(new, dict if isinstance(field, Keyed) else list):
             return self.holding(part, items)

@@ -70,7 +70,7 @@ def _content(thing: object) -> object:
     if isinstance(thing, CodeType):
         names = thing.co_names, thing.co_varnames, thing.co_freevars
         return thing.co_code, thing.co_consts, names, thing.co_filename, thing.co_firstlineno, thing.co_linetable
-    if isinstance(thing, type) and _is_authors(thing):
+    if isinstance(thing, type) and is_authors_class(thing):
         members = [member for member in vars(thing).items() if member[0] not in _UNUSED_MEMBERS]
         return thing.__qualname__, thing.__bases__, members
     if isinstance(thing, ModuleType):
@@ -91,7 +91,7 @@ def _content(thing: object) -> object:
     return None
 
 
-def _is_authors(cls: type) -> bool:
+def is_authors_class(cls: type) -> bool:
     module = inspect.getmodule(cls)
     if module is None or cls.__module__ == "__main__" or "<locals>" in cls.__qualname__:
         return True

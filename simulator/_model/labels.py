@@ -60,7 +60,7 @@ def has_own_text(value: object) -> bool:
     return cls.__str__ is not object.__str__ or not (cls.__repr__ is object.__repr__ or is_generated)
 
 
-def fields_of(thing: object) -> dict[str, object]:
+def fields_of(thing: object, with_private: bool = False) -> dict[str, object]:
     slots = [name for cls in type(thing).__mro__ for name in vars(cls).get("__slots__", ())]
     names = [*getattr(thing, "__dict__", ()), *(name for name in slots if hasattr(thing, name))]
-    return {name: object.__getattribute__(thing, name) for name in names if not name.startswith("_")}
+    return {name: object.__getattribute__(thing, name) for name in names if with_private or name[0] != "_"}

@@ -36,6 +36,8 @@ def declared_memory(strategy: type) -> Part | None:
     fields = {name: member.field for name, member in members_of(strategy).items() if isinstance(member, Remembered)}
     if not fields:
         return None
+    if hidden := [name for name, field in fields.items() if field._hidden]:
+        raise FairdiceError(f"Nobody else sees a strategy's memory. Remove hidden=True from '{hidden[0]}'.")
     record: Record = object.__new__(type(strategy.__name__, (Record,), fields))
     return Part(
         kept_for(Purpose.MEMORY, List("players", record)), (f".{strategy.__module__}.{strategy.__qualname__}",), None

@@ -32,7 +32,7 @@ class Purpose(Enum):
 
 
 def hidden_message(name: str) -> str:
-    return f"'{name}' is hidden from strategies. They see only open state, and hidden state of `view.me`."
+    return f"'{name}' is hidden from strategies. They see open state, hidden state of `view.me`, and any pile's len()."
 
 
 def undeclared_message(owner: type, name: str, declaration: str = "Count()") -> str:
@@ -64,6 +64,10 @@ def no_flag_message(name: str, value: str) -> str:
 
 def fixed_size_message(name: str) -> str:
     return f"'{name}' is a List, whose size is fixed. Declare a Pile to add and remove."
+
+
+def no_list_message(name: str) -> str:
+    return f"'{name}' is a list, and cannot become a deque. Declare it as `{name} = OneOf(deque)`."
 
 
 def whole_record_message(name: str) -> str:
@@ -129,7 +133,7 @@ class Typed(Field, Generic[T]):
         if record is None:
             return self  # type: ignore[return-value]
         if self._hidden and (asked := record._match_.asked) is not None and record._owner is not asked:
-            raise FairdiceError(hidden_message(self._name))
+            return covered(self, self._name, vars(record)[self._name])
         return vars(record)[self._name]
 
     def __set__(self, record: "Record", value: object) -> None:
@@ -314,6 +318,30 @@ class Pile(List):
             raise FairdiceError("A Pile holds numbers and lists as it is. Leave out its `of`.")
         item = Anything() if of is None or of is int else _as_field(of)
         super().__init__(size, item, hidden=hidden, face_up=face_up)
+
+
+def holds_piles(field: Field) -> bool:
+    return isinstance(field, Pile) or (isinstance(field, List) and holds_piles(field._item))
+
+
+def covered(field: Field, name: str, value: Any) -> Any:
+    """Hidden state, as a strategy has it."""
+    if not holds_piles(field):
+        raise FairdiceError(hidden_message(name))
+    return _Covered(cast(List, field), name, value)
+
+
+class _Covered(Sequence[object]):
+    """A hidden pile, or a list of them: only heights can be read."""
+
+    def __init__(self, field: List, name: str, items: Sequence[object]) -> None:
+        self._field, self._name, self._items = field, name, items
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, index: Any) -> Any:
+        return covered(self._field._item, self._name, self._items[index])
 
 
 def _as_field(of: object) -> Field:

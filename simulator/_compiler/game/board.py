@@ -20,14 +20,28 @@ from simulator._compiler.ir.builder import Place
 from simulator._compiler.ir.emitter import STATE
 from simulator._compiler.ir.instructions import I8
 from simulator._compiler.ir.memory import Array, cell_bytes, repeat
-from simulator._compiler.ir.number import BOOL, INT, Span, Truth, Whole, as_word, bits_for, bounds, is_varying
+from simulator._compiler.ir.number import (
+    BOOL,
+    FLOAT,
+    HIGHEST,
+    INT,
+    LOWEST,
+    Kind,
+    Span,
+    Truth,
+    Whole,
+    as_word,
+    bits_for,
+    bounds,
+    is_varying,
+)
 from simulator._compiler.python.lists import MOST_IDENTITIES
 from simulator._compiler.python.tracer import Tracer
 from simulator._compiler.python.values import Indexable
 from simulator._machine import layout
 from simulator._model.design import Design
-from simulator._model.schema import PLAYER, Leaf, Part, Path
-from simulator._model.state import Count, Flag, Size, size_under
+from simulator._model.schema import PLAYER, Leaf, Part, Path, start_of
+from simulator._model.state import Count, Flag, Purpose, Size, size_under
 
 SNAPSHOTS = 6  # How many of a list's former selves can be in use at once.
 _LONG_COUNTS = (("_turns",), ("_round",))  # These depend so much on the rules that starting wide saves compiling again.
@@ -40,6 +54,14 @@ class ListStatus(IntEnum):
     ALONE = 0
     SHARED = 1
     STALE = 2  # It was changed in another place.
+
+
+class Fraction(Count):
+    """Declares a float, which only the compiler's own leaves hold."""
+
+
+def any_number(kind: Kind) -> Count | Flag:
+    return Flag() if kind == BOOL else (Fraction if kind == FLOAT else Count)(min=LOWEST, max=HIGHEST)
 
 
 class StateAddress(NamedTuple):
@@ -84,6 +106,10 @@ class StateBoard:
         self.room = Room(has_position=self.code.lanes == 1)
         self.writers: dict[Path, set[Place]] = {}
         self._columns: dict[Path, StateColumn] = {}
+        self.memories = [cls._memory_ for cls in recipe.strategies if cls._memory_]
+        self.parts = [part for root in (self.schema.root, *self.memories) for part in root.parts_within()]
+        self.stored: dict[Path, Callable[[], Sequence[StateColumn]]] = {}  # What a leaf has beside its number.
+        self.is_tidying = False  # What is read and written now is no part of the rules.
 
     def size(self, size: Size) -> Whole:
         if not isinstance(size, str):
@@ -187,7 +213,9 @@ class StateColumn:
         widths, leaf = self.board.t.widths, self.leaf
         if leaf.path in _LONG_COUNTS:
             widths.expect(leaf.path, 1000)
-        return widths.span(leaf.path, BOOL if leaf.is_flag else INT, *leaf.range)
+        return widths.span(
+            leaf.path, BOOL if leaf.is_flag else FLOAT if isinstance(leaf.number, Fraction) else INT, *leaf.range
+        )
 
     @cached_property
     def array(self) -> Array:
@@ -209,6 +237,8 @@ class StateColumn:
             return bool(start) if self.leaf.is_flag else int(start)
 
         def given(design: Design) -> int | list[int]:
+            if self.leaf.purpose is Purpose.MEMORY:
+                return start_of(self.leaf, design.rules)
             return design.layout.starts[design.layout.schema.leaf(*path)]
 
         return cast(Whole | Indexable, board.inputs.shared(("start", path), given))
@@ -258,9 +288,9 @@ class StateColumn:
         else:
             board.t.is_outdated |= self._keeps_start
             board.facts.written.add(path)
-        if not self.leaf.is_flag and not self.levels and self._stored_with_top_bit_checked(indices, value):
+        if self.span.kind == INT and not self.levels and self._stored_with_top_bit_checked(indices, value):
             return
-        if code.lanes == 1 and not self.leaf.is_flag:
+        if code.lanes == 1 and self.span.kind == INT:
             code.check(ar.outside(value, self.span.low, self.span.high), f"'{self.leaf.name}' is out of its range.")
         board.t.widths.admit(value, self.span, path)
         self.put(StateAddress(indices, address.snapshots), value)

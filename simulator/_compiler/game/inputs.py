@@ -236,6 +236,7 @@ class KernelInputs:
         self._trace, self._code, self._recipe = trace, trace.code, recipe
         self.data = Data()
         self._shared: dict[Hashable, Value] = {}
+        self._columns: dict[Hashable, ConstantArray] = {}
         self._looked_up: dict[Hashable, tuple[Shape, list[ConstantArray]]] = {}
 
     def shared(
@@ -278,6 +279,20 @@ class KernelInputs:
             self._looked_up[key] = shape, columns
         shape, columns = self._looked_up[key]
         return shapes.rebuild(shape, (cast(Num, column.get(index)) for column in columns))
+
+    def picked(self, constants: Sequence[Value], index: Whole) -> Value:
+        """Like `looked_up`, for constants that only their identity tells apart."""
+        if isinstance(index, int):
+            return constants[index]
+        shapes = self._trace.shapes
+        shape, numbers = shapes.of_all(constants), []
+        rows = [shapes.flatten(constant, shape) for constant in constants]
+        for at, span in enumerate(shapes.spans(shape)):
+            column = tuple({BOOL: bool, INT: int, FLOAT: float}[span.kind](row[at] or 0) for row in rows)
+            if (span.kind, column) not in self._columns:
+                self._columns[span.kind, column] = self.constant(column, cast(ArrayData, as_grid(column)))
+            numbers.append(cast(Num, self._columns[span.kind, column].get(index)))
+        return shapes.rebuild(shape, iter(numbers))
 
     def _decode_once(self, key: Hashable, found: _Input) -> None:
         with self._code.at(self._code.entry):

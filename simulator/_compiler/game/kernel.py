@@ -70,6 +70,7 @@ class KernelWriter:
             if t.recipe.has_bots:
                 t.bots.start()
             with code.region(regions.SETUP):
+                t.state.start()
                 t.run(referee.begin, t.game, self._selection.measures)
                 t.state.after_turn()
         return resets
@@ -96,6 +97,7 @@ class KernelWriter:
         with code.when(active), code.region(regions.TURN):
             t.run(referee.take_turn, t.game, max_turns, self._selection.measures)
             t.state.after_turn()
+            t.state.collect_garbage()
         again = ar.all_of(active, self._flag("_again"), ar.negate(self._flag("_stopped")))
         anyone_again.store(False)
         with code.when(code.anywhere(again)):

@@ -3,20 +3,25 @@
 import inspect
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from simulator._compiler.game.board import StateBoard
+from simulator._compiler.game.declared import class_of_any
 from simulator._compiler.game.inputs import ABSENT
 from simulator._compiler.game.recipe import Strategies
+from simulator._compiler.game.state import Node, StateRecord
 from simulator._compiler.game.tables import AllRows
 from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.number import Truth
 from simulator._compiler.python import classes
 from simulator._compiler.python.tracer import Thing
 from simulator._compiler.python.values import Storage, Value
 from simulator._errors import FairdiceError, blame
 from simulator._model.design import Design
-from simulator._model.memory import no_memory_message
+from simulator._model.memory import Remembered, no_memory_message
 from simulator._model.options import Option, Rules
+from simulator._model.schema import ITEM
+from simulator._model.state import declaration_for
 from simulator._model.strategy import Strategy
 
 T = TypeVar("T")
@@ -45,7 +50,7 @@ class RulesInForce(Thing):
     def described(self) -> str:
         return "the rules"
 
-    def has(self, name: str) -> bool:
+    def has(self, name: str) -> Truth:
         return name == "players" or super().has(name)
 
     def read(self, name: str, updating: bool) -> Value:
@@ -97,6 +102,8 @@ class Seated(Thing):
         return any(hasattr(other, name) for other in self._all_seated())
 
     def read(self, name: str, updating: bool) -> Value:
+        if memory := self._memory(name):
+            return memory.read(name, updating)
         board, position, seated = self.storage.board, self.storage.position, self._all_seated()
         if name not in self.cls._defaults() and not any(name in vars(other) for other in seated):
             return classes.member(board.t, self, name, self.cls.__mro__)
@@ -112,4 +119,14 @@ class Seated(Thing):
         return board.inputs.by_seat((position, name), by_seat, self.numbers[0])
 
     def write(self, name: str, value: Value, updating: bool) -> None:
-        raise Refusal(no_memory_message(name, "Count()"))
+        if not (memory := self._memory(name)):
+            raise Refusal(no_memory_message(name, declaration_for(class_of_any(value))))
+        memory.write(name, value, updating)
+
+    def _memory(self, name: str) -> StateRecord | None:
+        """The record of this seat, if the name is in it."""
+        if not isinstance(inspect.getattr_static(self.cls, name, None), Remembered):
+            return None
+        assert self.cls._memory_
+        seats = cast(Node, self.storage.board.t.shapes.storages["state", self.cls._memory_.path])
+        return StateRecord(seats.inner[ITEM], self.numbers)

@@ -47,7 +47,7 @@ class Sharing(Finder):
     ) -> None:
         self.t, self.key, self._board, self._code = board.t, paths, board, board.code
         self._history, self._list_at = history, list_at
-        self._parts = [part for part in board.schema.root.parts_within() if part.path in paths]
+        self._parts = [part for part in board.parts if part.path in paths]
         self.is_followed = not paths.isdisjoint(board.facts.followed)
         # Lists that were just assigned to another, and are probably about to be replaced: the discards of a new deck.
         self._lent: set[Path] = set()

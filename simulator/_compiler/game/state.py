@@ -1,16 +1,22 @@
 """The game's records, lists and dicts, as the rules see them."""
 
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import NoReturn, cast
 
+from simulator._compiler.game import declared
 from simulator._compiler.game.alias_review import ListAssignment, Review
 from simulator._compiler.game.board import StateAddress, StateBoard, StateColumn
+from simulator._compiler.game.collector import Collector
 from simulator._compiler.game.history import CURRENT, Births, History
+from simulator._compiler.game.lasting import Heaps
+from simulator._compiler.game.lasting_lists import LastingList
 from simulator._compiler.game.sharing import Holder, Sharing
+from simulator._compiler.game.stored import Stored
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
-from simulator._compiler.ir.number import FLOAT, Truth, Whole, bounds, is_number, kind_of
+from simulator._compiler.ir.number import Num, Truth, Whole, bounds, is_number
 from simulator._compiler.python import classes, sequences
 from simulator._compiler.python.facts import Retrace
 from simulator._compiler.python.prelude import dicts, lists
@@ -29,26 +35,30 @@ from simulator._compiler.python.values import (
     described,
     is_a,
 )
-from simulator._errors import suggest
 from simulator._model.game import Game
 from simulator._model.proofread import misplaced_message
 from simulator._model.schema import HEIGHT, ITEM, Leaf, Owner, Part, Path
 from simulator._model.state import (
-    COLLECTIONS,
     READ_ONLY,
+    Anything,
     Field,
     Keyed,
     Labelled,
     List,
     Pile,
+    Purpose,
     Record,
+    declaration_for,
     fixed_size_message,
     hidden_message,
-    no_flag_message,
+    holds_piles,
+    no_list_message,
     other_order_message,
     undeclared_message,
     whole_record_message,
 )
+
+_INT = frozenset([int])
 
 
 class State:
@@ -59,7 +69,10 @@ class State:
         self.nodes: dict[Path, Node] = {}
         groups = {paths: Sharing(board, self.history, paths, self._list_at) for paths in board.facts.sharing.values()}
         self.sharing = {path: groups[paths] for path, paths in sorted(board.facts.sharing.items())}
+        self.heaps, self.stored = Heaps(board), list[tuple[Leaf, Stored]]()
         self.root = Node(self, board.schema.root)
+        for memory in board.memories:
+            Node(self, memory)
         self.assignments: list[ListAssignment] = []
         self.is_copying = False  # The list that is assigned next stands for a copy of itself.
         self._turn_starts: list[int] = []
@@ -76,6 +89,29 @@ class State:
         for sharing in dict.fromkeys(self.sharing.values()):
             sharing.after_turn()
 
+    def start(self) -> None:
+        """As a game begins. State that holds an object starts as None."""
+        for leaf, stored in (pair for pair in self.stored if not pair[0].in_pile):
+            snapshots = (0,) * len(self.board.outlived_around(leaf))
+
+            def clear(
+                indices: tuple[Whole, ...], stored: Stored = stored, snapshots: tuple[int, ...] = snapshots
+            ) -> None:
+                stored.set(StateAddress(indices, snapshots), None)
+
+            self.board.for_each(list(map(self.board.size, leaf.sizes)), clear)
+
+    def collect_garbage(self) -> None:
+        """After a turn."""
+        if grown := [heap for heap in self.heaps.all if heap.last_made > self._turn_starts[-1]]:
+            self.board.is_tidying = True
+            Collector(self.board, self.stored).collect(grown)
+            self.board.is_tidying = False
+
+    def allow_change(self, part: Part) -> None:
+        if self.asked is not None and part.purpose is not Purpose.MEMORY:
+            raise Refusal(READ_ONLY)
+
     def review(self) -> None:
         """Of all that has been traced."""
         parts = {id(node): node.part for node in self.nodes.values()}
@@ -84,10 +120,10 @@ class State:
 
     def before_changing(self, constant: Mapping[Value, Value]) -> NoReturn:
         """A dict in a class is a constant, until the rules turn out to change it."""
-        parts = (leaf.parent for leaf in self.board.schema.leaves)
-        paths = {
-            part.path for part in parts if part and isinstance(part.field, Keyed) and part.field._declared is constant
-        }
+        parts = (
+            part for part in self.board.parts if isinstance(part.field, Keyed) and part.field._declared is constant
+        )
+        paths = {part.path for part in parts}
         if not paths - self.board.facts.changed_dicts:
             raise Refusal(sequences.IS_CONSTANT)
         raise self.board.facts.changed_dicts.learn(*paths)
@@ -102,6 +138,11 @@ class Node(Storage):
         self.is_outlived = part.path in state.board.facts.outlived
         self.sharing = state.sharing.get(part.path)
         state.t.shapes.storages[self.key] = state.nodes[part.path] = self
+        self.stored: Stored | None = None
+        if isinstance(part.field, Anything) and (part.field._cls or part.path in state.board.facts.mixed_piles):
+            self.stored = state.heaps.stored_in_state(part)
+            state.stored.append((cast(Leaf, part), self.stored))
+            state.board.stored[part.path] = self.stored.columns
 
     @property
     def column(self) -> StateColumn:
@@ -111,7 +152,9 @@ class Node(Storage):
     def value(self, address: StateAddress, within: "StateList | None" = None, updating: bool = False) -> Value:
         field, t = self.part.field, self.state.t
         if isinstance(field, Labelled):
-            return self._labelled(field, self.column.load(address))
+            return declared.label_at(self.state.board, field, self.column.load(address))
+        if self.stored:
+            return self.stored.get(address)
         if isinstance(self.part, Leaf):
             return self.column.load(address, updating)
         if isinstance(field, Record):
@@ -135,35 +178,6 @@ class Node(Storage):
             self.part, StateAddress(address.indices, (*address.snapshots, *([0] if self.is_outlived else [])))
         )
 
-    def _labelled(self, field: Labelled, place: Whole) -> Value:
-        board = self.state.board
-        if field._table:
-            return board.tables[field._table].row(place)
-        return board.t.shapes.choose([(ar.equal(place, at), word) for at, word in enumerate(field._labels)])
-
-    def _place_of(self, field: Labelled, value: Value) -> Whole:
-        t, reason = self.state.t, field._wrong_message(self.part.name)
-        if field._table:
-            return self.state.board.tables[field._table].index_of(value, reason)
-
-        def place(word: Value) -> int:
-            if not isinstance(word, str) or word not in field._labels:
-                t.wrong(f"{reason.format(described(word))} {suggest(word, field._labels)}")
-            return field._labels.index(word)
-
-        return cast(Whole, t.by_cases(value, place))
-
-    def _flag(self, value: Value) -> Truth:
-        t = self.state.t
-        for holds, case in alternatives(value) if self.state.board.is_checked else ():
-            if is_number(case):
-                is_other = ar.all_of(ar.nonzero(case), ar.negate(ar.equal(case, 1)))
-                if kind_of(case) == FLOAT or bounds(case)[0] < 0 or bounds(case)[1] > 1:
-                    t.code.check(ar.all_of(holds, is_other), no_flag_message(self.part.name, "another number"))
-            elif case is not None and not is_a(case, *COLLECTIONS):
-                t.code.check(holds, no_flag_message(self.part.name, described(case)))
-        return t.truth(value)
-
     def _is_constant(self, field: Keyed) -> bool:
         is_declared = any(isinstance(value, Field) for value in field._declared.values())
         return not is_declared and self.part.path not in self.state.board.facts.changed_dicts
@@ -171,22 +185,54 @@ class Node(Storage):
     def assign(
         self, address: StateAddress, value: Value, within: "StateList | None" = None, updating: bool = False
     ) -> None:
-        t, part = self.state.t, self.part
+        board, part = self.state.board, self.part
         if isinstance(part.field, Labelled):
-            self.column.store(address, self._place_of(part.field, value))
-            return
-        if isinstance(part, Leaf):
-            reason = f"'{part.name}' holds whole numbers, not {{}}."
-            if any(map(sequences.is_fraction, cases_of(value))):
-                reason += " Use // or round()."
-            self.column.store(address, self._flag(value) if part.is_flag else t.whole(value, reason), updating)
-            return
-        if not isinstance(part.field, List) or _holds_records(part):
+            self.column.store(address, declared.place_of(board, part.field, part.name, value))
+        elif isinstance(part.field, Anything) and part.field._cls:
+            value = declared.of_its_class(board, part.field, part.name, value)
+            cast(Stored, self.stored).set(address, self.state.heaps.lasting(value))
+        elif isinstance(part.field, Anything):
+            self._assign_to_plain_pile(address, value)
+        elif isinstance(part, Leaf):
+            convert = declared.flag if part.is_flag else declared.whole
+            self.column.store(address, convert(board, part.name, value), updating)
+        elif not isinstance(part.field, List) or _holds_records(part):
             raise Refusal(whole_record_message(part.name))
-        self._assign_list(address, value, within)
+        else:
+            self._assign_list(address, value, within)
+
+    def _assign_to_plain_pile(self, address: StateAddress, value: Value) -> None:
+        """It is taken for a pile of numbers, until it is given something that cannot be one."""
+        board, t, name = self.state.board, self.state.t, self.part.name
+        numbers = [case for case in cases_of(value) if is_number(case)]
+        if not (self.stored or numbers):
+            raise board.facts.mixed_piles.learn(self.part.path)
+        if not self.stored:
+            reason = f"'{name}' is given numbers and also {{}}. Declare that, with Pile(..., of=object)."
+            for holds, case in alternatives(value):
+                t.code.check(not is_number(case) and holds, reason.format(described(case)), is_limit=True)
+            self.column.store(address, declared.whole(board, name, value))
+            return
+
+        def as_held(case: Value) -> Value:
+            number = ar.as_count(declared.whole(board, name, case)) if is_number(case) else 0
+            self.column.store(address, number)
+            return case if not is_number(case) else number.typed(_INT) if isinstance(number, Num) else int(number)
+
+        self.stored.set(address, self.state.heaps.lasting(t.by_cases(value, as_held) if numbers else value))
+        if not numbers:
+            self.column.store(address, 0)
 
     def _assign_list(self, address: StateAddress, value: Value, within: "StateList | None") -> None:
         t, part, history, sharing = self.state.t, self.part, self.state.history, self.sharing
+        for case in cases_of(value):
+            if is_a(case, deque):
+                raise Refusal(no_list_message(part.name))
+            if isinstance(_items_of(case), LastingList) and is_a(case, list, dict):
+                raise Refusal(
+                    f"This also lies in an object or in a list, so it cannot become '{part.name}'. Assign a copy: "
+                    f"{'list' if is_a(case, list) else 'dict'}(...)."
+                )
         if isinstance(part.field, Keyed):
             if self._is_constant(part.field):
                 self.state.before_changing(part.field._declared)
@@ -262,7 +308,7 @@ class StateRecord(Thing):
         if node:
             is_own = node.part.owner is Owner.SEAT and self.numbers[0] is state.asked
             if node.part.hidden and state.asked is not None and not is_own:
-                raise Refusal(hidden_message(name))
+                return _covered(node, self.numbers)
             return node.value(StateAddress(self.numbers), updating=updating)
         if name == "index" and self.storage.part.path[-1:] == (ITEM,) and cls.index is Record.index:
             return self.numbers[-1]
@@ -279,14 +325,13 @@ class StateRecord(Thing):
 
     def write(self, name: str, value: Value, updating: bool) -> None:
         state = self.storage.state
-        if state.asked is not None:
-            raise Refusal(READ_ONLY)
+        state.allow_change(self.storage.part)
         if setter := getattr(getattr(self.cls, name, None), "fset", None):
             state.t.call(setter, self, value)
         elif name in self.storage.inner:
             self.storage.inner[name].assign(StateAddress(self.numbers), value, updating=updating)
         else:
-            state.t.wrong(undeclared_message(self.cls, name))
+            state.t.wrong(undeclared_message(self.cls, name, declaration_for(declared.class_of_any(value))))
 
 
 class StateList(Located, Changeable):
@@ -301,6 +346,10 @@ class StateList(Located, Changeable):
     @property
     def can_resize(self) -> bool:
         return isinstance(self.storage.part.field, Pile)
+
+    @property
+    def is_permanent(self) -> bool:
+        return _holds_records(self.storage.part)
 
     @property
     def generations(self) -> Sequence[Whole]:
@@ -337,8 +386,7 @@ class StateList(Located, Changeable):
         return self.storage.inner[ITEM].value(self.address(index), self)
 
     def allow_change(self, grows: bool) -> None:
-        if self.storage.state.asked is not None:
-            raise Refusal(READ_ONLY)
+        self.storage.state.allow_change(self.storage.part)
         if grows and not self.can_resize:
             self.storage.state.t.wrong(fixed_size_message(self.storage.part.name))
         if self.births:  # Otherwise it is being assigned.
@@ -357,6 +405,7 @@ class StateList(Located, Changeable):
         items = self.storage.inner[ITEM]
         if (
             self.generations
+            or items.stored
             or not isinstance(items.part, Leaf)
             or items.part.path not in self.storage.state.board.facts.written
         ):
@@ -398,3 +447,26 @@ class FollowedList(ChangeableOldName, StateList):
 
     def allow_change(self, grows: bool) -> None:
         """Each change asks the place that it goes to."""
+
+
+def _covered(node: Node, indices: Sequence[Whole]) -> "CoveredList":
+    if not holds_piles(node.part.field):
+        raise Refusal(hidden_message(node.part.name))
+    return CoveredList(node, indices)
+
+
+class CoveredList(Located, Indexable):
+    """A hidden pile, or a list of them, as a strategy has it: only heights can be read."""
+
+    storage: Node
+
+    @property
+    def cls(self) -> type:
+        return list
+
+    def length(self) -> Whole:
+        current = [CURRENT] * len(self.storage.state.board.outlived_around(self.storage.part))
+        return StateList(self.storage, [*self.numbers, *current]).length()
+
+    def get(self, index: Whole) -> Value:
+        return _covered(self.storage.inner[ITEM], [*self.numbers, index])

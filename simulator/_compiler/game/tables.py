@@ -82,7 +82,7 @@ class RowAt(Thing):
         return self.storage.rows.names.meant(word) is not None
 
     def has(self, name: str) -> bool:
-        return name in self.storage.rows.form.kinds or super().has(name)
+        return name in self.storage.rows.form.kinds or hasattr(self.cls, name)
 
     def read(self, name: str, updating: bool) -> Value:
         storage = self.storage

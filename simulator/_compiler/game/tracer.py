@@ -24,12 +24,15 @@ from simulator._compiler.python import sequences, source
 from simulator._compiler.python.constant_arrays import ConstantArray, as_grid
 from simulator._compiler.python.effects import DICE
 from simulator._compiler.python.python_tracer import PythonTracer
+from simulator._compiler.python.tracer import HeapObject
 from simulator._compiler.python.values import (
     Bound,
     Computed,
     Indexable,
+    Made,
     OneOf,
     Primitive,
+    Site,
     Value,
     cases_of,
     constant,
@@ -43,7 +46,9 @@ from simulator._model.declarations import Choice, Subset
 from simulator._model.design import Design
 from simulator._model.game import Game
 from simulator._model.menus import Menu
+from simulator._model.random_functions import game_in_play
 from simulator._model.schema import ITEM, PLAYER
+from simulator._model.state import Purpose, Record, start_of_made
 
 
 def _is_a_draw(node: ast.AST) -> bool:
@@ -71,7 +76,7 @@ class GameTracer(PythonTracer):
         self._strategies = [RuntimeSetting(board, cls, position) for position, cls in enumerate(recipe.strategies)]
         self._tables: dict[int, tuple[Value, ConstantArray | None]] = {}
         self.narration_calls.append(Game.say)
-        self.classes = [*board.schema.record_classes, *recipe.strategies]
+        self.classes += [*board.schema.record_classes, *recipe.strategies]
         self.primitives = {
             getattr(Game, name): Primitive(getattr(GameTracer, name))
             for name in (
@@ -81,6 +86,7 @@ class GameTracer(PythonTracer):
             )
         }
         self.primitives[order.copy_of] = Primitive(GameTracer._copy_of)
+        self.primitives[game_in_play] = Primitive(lambda t: self.game)
 
     def _copy_of(self, items: Value) -> Value:
         self.state.is_copying = True
@@ -104,6 +110,27 @@ class GameTracer(PythonTracer):
         self.facts.has_guesses = True
         key = "looked up", repr(constants)
         return Computed(lambda: len(constants), lambda index: self.inputs.looked_up(key, constants, index))
+
+    def picked(self, constants: Sequence[Value], index: Whole) -> Value:
+        return self.inputs.picked(constants, index)
+
+    def new_object(self, cls: type, initialise: Callable[[HeapObject], object]) -> HeapObject:
+        def with_start(new: HeapObject) -> None:
+            node = self.node
+            for name, field in cls._fields.items() if issubclass(cls, Record) else ():
+                if field._purpose_ is Purpose.STATISTIC:
+                    raise Refusal(
+                        f"No result shows '{name}' of a record that is made in play. Declare it in the Player."
+                    )
+                self.node = node, name
+                new.set_field(name, self.run(start_of_made, field, self.state.members["rules"]))
+            self.node = node
+            initialise(new)
+
+        return self.state.heaps.new_object(cls, with_start)
+
+    def lasting_list(self, origin: Site, kind: type) -> Made:
+        return self.state.heaps.new_list(origin, kind)
 
     def _is_plain_data(self, value: Value) -> bool:
         if type(value) is tuple:

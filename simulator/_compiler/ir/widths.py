@@ -2,6 +2,7 @@
 narrow as those allow, and a game that outgrows them is played again on its own. So width never changes a result."""
 
 from collections.abc import Hashable, Mapping
+from typing import NamedTuple
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
@@ -11,6 +12,13 @@ from simulator._machine import layout
 
 Slot = Hashable  # Names a place where numbers are stored, the same in every trace.
 Profile = Mapping[Slot, int]  # The bits that each slot's values were seen to use.
+_MOST_ROOM_IN_LANES = 256
+
+
+class Places(NamedTuple):
+    """A slot for the highest index that is in use in some room, which lanes make no larger than it need be."""
+
+    name: str
 
 
 def used_bits(value: int) -> int:
@@ -30,7 +38,14 @@ def width_class(bits: int) -> tuple[int, int]:
 
 def widths_of(profile: Profile) -> Hashable:
     """All of a profile that matters to a kernel."""
-    return frozenset((slot, width_class(bits)) for slot, bits in profile.items() if width_class(bits) != (0, 127))
+    widths = {
+        slot: _room_for(bits) if isinstance(slot, Places) else width_class(bits) for slot, bits in profile.items()
+    }
+    return frozenset(pair for pair in widths.items() if pair[1] != (0, 127))
+
+
+def _room_for(bits: int) -> int:
+    return 1 << max(bits >> 1, 1).bit_length()
 
 
 class Widths:
@@ -50,6 +65,13 @@ class Widths:
                 raise Refusal("A number here grows beyond two thousand million, too wide for vector lanes.")
             low, high = max(low, narrow[0]), min(high, narrow[1])
         return Span(kind, low, high, varying=True)
+
+    def room(self, slot: Places, most: int) -> int:
+        if self._code.lanes == 1:
+            return most
+        if (room := _room_for(self._profile.get(slot, 0))) > _MOST_ROOM_IN_LANES:
+            raise Refusal("The game has too many objects, or too long lists in them, for vector lanes.")
+        return room
 
     def admit(self, value: Number, span: Span, slot: Slot) -> Number:
         """A number about to be stored in a slot."""

@@ -1,9 +1,13 @@
 """Reading and writing attributes and items, of any kind of value."""
 
-from collections.abc import Mapping
+import inspect
+from collections import deque
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, EnumType
 from functools import partial
+from types import FunctionType, ModuleType
 from typing import cast
 
 from simulator._compiler.ir import arithmetic as ar
@@ -11,8 +15,9 @@ from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import USUAL_TYPES, Num, Truth
 from simulator._compiler.python import classes, comparisons, constants, sequences
 from simulator._compiler.python.constant_arrays import ConstantArray
+from simulator._compiler.python.constants import for_each_constant
 from simulator._compiler.python.prelude import lists, sets
-from simulator._compiler.python.tracer import Thing, Tracer, plain
+from simulator._compiler.python.tracer import HeapObject, Thing, Tracer, plain
 from simulator._compiler.python.values import (
     Bound,
     Dynamic,
@@ -22,7 +27,6 @@ from simulator._compiler.python.values import (
     OneOf,
     Primitive,
     Value,
-    alternatives,
     cases_of,
     class_of,
     constant,
@@ -30,6 +34,7 @@ from simulator._compiler.python.values import (
     is_a,
     is_static,
 )
+from simulator._model.labels import fields_of
 
 _METHODS: dict[type, Mapping[str, object]] = {
     list: lists.METHODS, tuple: lists.TUPLE_METHODS, range: lists.TUPLE_METHODS,
@@ -54,10 +59,15 @@ def read(t: Tracer, owner: Value, name: str, updating: bool = False) -> Value:
         return owner.read(name, updating)
     if isinstance(owner, OneOf):
         if all(_is_constant_field(case, name) for case in owner.inner()):
-            return t.shapes.choose([(holds, plain(getattr(case, name))) for holds, case in alternatives(owner)])
-        return t.by_cases(owner, lambda case: read(t, case, name, updating))
+            return for_each_constant(t, owner, lambda case: plain(getattr(case, name)))
+        is_large = len(owner.cases) > sequences.SHORT
+        return t.by_groups(owner, partial(_meaning, name, is_large), lambda part: _of_group(t, part, name, updating))
     if isinstance(owner, Super):
-        return t.by_cases(owner.owner, partial(_inherited, t, owner.after, name))
+        if isinstance(owner.owner, OneOf):
+            return t.by_groups(
+                owner.owner, partial(_next_method, owner.after, name), partial(_inherited, t, owner.after, name)
+            )
+        return _inherited(t, owner.after, name, owner.owner)
     if isinstance(owner, Bound) and isinstance(owner.function, Primitive) and name in dict(owner.function.methods):
         return Bound(dict(owner.function.methods)[name], owner.arguments)
     if isinstance(owner, Num):
@@ -65,6 +75,8 @@ def read(t: Tracer, owner: Value, name: str, updating: bool = False) -> Value:
     if isinstance(owner, Mapping) and type(owner).__module__ in ("builtins", "collections"):
         if name in _CHANGE_A_DICT:
             t.before_changing(owner)
+        owner = constants.as_instance(owner)
+    if isinstance(owner, deque):
         owner = constants.as_instance(owner)
     if isinstance(owner, Instance):
         return owner.fields[name] if name in owner.fields else classes.member(t, owner, name, owner.of.__mro__)
@@ -74,6 +86,8 @@ def read(t: Tracer, owner: Value, name: str, updating: bool = False) -> Value:
     for kind, methods in _METHODS.items():
         if name in methods and issubclass(cls, kind) and getattr(cls, name) is getattr(kind, name):
             return Bound(methods[name], (owner,))
+    if isinstance(owner, sequences.Range) and name in ("start", "stop", "step"):
+        return getattr(owner, name)
     if isinstance(owner, ConstantArray) and name == "shape":
         return Items(list(owner.shape))
     if is_static(owner):
@@ -85,10 +99,41 @@ def read(t: Tracer, owner: Value, name: str, updating: bool = False) -> Value:
     raise Refusal(f"'{name}' of {described(owner)} cannot be compiled. docs/reference/games.md lists what can.")
 
 
+def _meaning(name: str, with_constants: bool, owner: Value) -> Hashable:
+    """The same for all owners for which one piece of code reads or writes this attribute."""
+    member = inspect.getattr_static(class_of(owner), name, None)
+    if isinstance(owner, HeapObject):
+        is_method = isinstance(member, FunctionType) and not owner.may_have(name)
+        return (
+            member
+            if is_method or isinstance(member, property)
+            else (owner.storage.heap, id(member), classes.is_frozen(owner.cls))
+        )
+    if with_constants and _is_constant_field(owner, name):
+        return "a constant's field"
+    is_authors = is_static(owner) and (classes.is_ordinary(type(owner)) or classes.can_make(type(owner)))
+    return member if with_constants and is_authors and isinstance(member, FunctionType | property) else None
+
+
+def _of_group(t: Tracer, owner: Value, name: str, updating: bool) -> Value:
+    first = cases_of(owner)[0]
+    if not isinstance(owner, OneOf) or _is_constant_field(first, name):
+        return read(t, owner, name, updating)
+    if isinstance(_meaning(name, True, first), FunctionType | property):
+        return classes.member(t, owner, name, class_of(first).__mro__)
+    return read(t, first, name, updating)
+
+
+def _next_method(after: type, name: str, owner: Value) -> Hashable:
+    later = class_of(owner).__mro__[::-1] if isinstance(owner, HeapObject) else ()
+    found = [vars(cls)[name] for cls in later[: later.index(after)] if name in vars(cls)] if after in later else []
+    return found[-1] if found and isinstance(found[-1], FunctionType | property) else None
+
+
 def _inherited(t: Tracer, after: type, name: str, owner: Value) -> Value:
     """The attribute that `super()` finds. In a class method, the owner is a class."""
     owner = t.lifted(owner)
-    cls = owner if isinstance(owner, type) else classes.traced_class(owner)
+    cls = owner if isinstance(owner, type) else classes.traced_class(cases_of(owner)[0])
     if after not in cls.__mro__:
         t.wrong(f"super() needs a {after.__name__} here, but this is {described(owner)}.")
     if isinstance(owner, type):
@@ -99,12 +144,19 @@ def _inherited(t: Tracer, after: type, name: str, owner: Value) -> Value:
 def _is_constant_field(owner: Value, name: str) -> bool:
     if isinstance(owner, Enum):
         return name in ("name", "value")
-    return is_static(owner) and name in (*getattr(owner, "_fields", ()), *getattr(owner, "__dataclass_fields__", ()))
+    if not is_static(owner):
+        return False
+    fields = fields_of(owner, with_private=True) if classes.is_ordinary(type(owner)) else ()
+    return name in (*getattr(owner, "_fields", ()), *getattr(owner, "__dataclass_fields__", ()), *fields)
 
 
 def _of_constant(t: Tracer, owner: Value, name: str) -> Value:
     if owner is None:
         t.code.check(True, f"None has no '{name}'.")
+    if classes.is_ordinary(type(owner)) and isinstance(inspect.getattr_static(owner, name, None), property):
+        with suppress(Exception):  # One that rolls, or fails, is traced.
+            return plain(getattr(owner, name))
+        return classes.member(t, owner, name, type(owner).__mro__)
     try:
         return plain(getattr(owner, name))
     except AttributeError:
@@ -131,19 +183,35 @@ def _of_number(t: Tracer, number: Num, name: str) -> Value:
 
 
 def write(t: Tracer, owner: Value, name: str, value: Value, updating: bool = False) -> None:
+    def to_group(part: Value) -> None:
+        member = _meaning(name, False, first := cases_of(part)[0])
+        if isinstance(member, property) and member.fset:
+            t.call(member.fset, part, value)
+        else:
+            write(t, first, name, value, updating)
+
+    owner = t.lifted(owner)
     if isinstance(owner, OneOf):
-        t.by_cases(owner, lambda case: write(t, case, name, value, updating))
+        t.by_groups(owner, partial(_meaning, name, False), to_group)
     elif isinstance(owner, Thing):
         owner.write(name, value, updating)
+    elif isinstance(owner, Instance) and classes.is_ordinary(owner.cls) and not classes.is_frozen(owner.cls):
+        raise classes.make_changeable(t, owner.cls)
+    elif classes.is_frozen(class_of(owner)):
+        t.wrong(f"{described(owner).capitalize()} is frozen, and cannot be changed. Remove frozen=True from its class.")
+    elif isinstance(owner, type | ModuleType | FunctionType):
+        raise Refusal(f"'{name}' would be shared by all games. Declare it in the Game, as in `{name} = Count()`.")
+    elif is_static(owner) and classes.is_ordinary(type(owner)):
+        raise Refusal(
+            f"This {type(owner).__name__} was made outside play, and is shared by all games. Make it in setup, or "
+            "change a copy, made with copy.deepcopy(...)."
+        )
     else:
-        reason = f"Only the game's declared state can be changed, not {described(owner)}. Declare it as a Record."
-        if owner is None:
-            t.wrong(reason)
-        raise Refusal(reason)
+        t.wrong(f"This is {described(owner)}, whose '{name}' cannot be set. Make a new one.")
 
 
 def has(t: Tracer, owner: Value, name: str) -> Truth:
-    def test(case: Value) -> bool:
+    def test(case: Value) -> Truth:
         if isinstance(case, Thing):
             return case.has(name)
         if isinstance(case, Num):
@@ -192,6 +260,8 @@ def set_item(t: Tracer, owner: Value, key: Value, value: Value, updating: bool =
 
 
 def _field_name(t: Tracer, owner: Thing, key: Value) -> str:
+    if isinstance(owner, HeapObject) and not hasattr(owner.cls, "__getitem__"):
+        t.wrong(f"{described(owner).capitalize()} takes no index. Name its field, as in troll.health.")
     if not isinstance(key, str):
         t.wrong(f"{described(owner).capitalize()} is not a list. Name its state, as in me.points or me['points'].")
     return str.__str__(key)

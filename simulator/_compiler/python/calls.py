@@ -15,10 +15,11 @@ from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import Num
 from simulator._compiler.python import attributes, classes, comparisons, constants, iterators, library
 from simulator._compiler.python.frames import Closure
-from simulator._compiler.python.tracer import Tracer
+from simulator._compiler.python.tracer import HeapObject, Tracer
 from simulator._compiler.python.values import (
     Bound,
     Dynamic,
+    Instance,
     Items,
     OneOf,
     Primitive,
@@ -30,6 +31,10 @@ from simulator._compiler.python.values import (
 )
 from simulator._errors import is_authors_file, is_installed_file, is_library_file
 from simulator._model.chance import FOREIGN_CHANCE, is_foreign_chance
+from simulator._model.fingerprint import is_authors_class
+from simulator._model.game import Game, Player
+from simulator._model.labels import fields_of
+from simulator._model.state import Record
 from simulator._model.strategy import Strategy
 
 _PURE_MODULES = ("math", "itertools", "operator", "_operator")
@@ -71,14 +76,20 @@ def call(t: Tracer, function: Value, /, *arguments: Value, **keywords: Value) ->
         return _remembered(t, function, arguments, keywords)
     if hasattr(function, "py_func"):  # numba.njit
         function = function.py_func
+    if function is Record.__init__:
+        classes.initialise_record(t, *arguments, **keywords)
+        return None
+    if classes.is_generated(function) and getattr(function, "__name__", "") == "__init__":
+        new, *rest = arguments
+        return t.by_cases(
+            new, lambda case: classes.initialise_dataclass(t, function, cast(HeapObject, case), *rest, **keywords)
+        )
+    if function is object.__init__:
+        return None
     if isinstance(function, FunctionType) and _can_be_traced(function) and not built_in:
         return t.run(function, *arguments, **keywords)
-    if (
-        isinstance(function, type)
-        and classes.can_make(function)
-        and not _is_frozen_constant(function, arguments, keywords)
-    ):
-        return classes.made(t, function, arguments, keywords)
+    if isinstance(function, type) and (classes.can_make(function) or classes.is_ordinary(function)):
+        return _constructed(t, function, arguments, keywords)
     if (
         isinstance(function, EnumType)
         and issubclass(function, int)
@@ -126,11 +137,14 @@ def _remembered(t: Tracer, function: Value, arguments: Sequence[Value], keywords
     return result
 
 
-def _is_frozen_constant(cls: type, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> bool:
-    """One that sets fields by itself can be made only by Python."""
-    return hasattr(cls, "__post_init__") and all(
-        is_static(constant(value)) for value in (*arguments, *keywords.values())
-    )
+def _constructed(t: Tracer, cls: type, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
+    if classes.can_make(cls) and (issubclass(cls, tuple) or classes.root_of(cls) not in t.facts.changed_classes):
+        return classes.made(t, cls, arguments, keywords)
+    given = [constant(value) for value in (*arguments, *keywords.values())]
+    if classes.is_frozen(cls) and all(is_static(value) and isinstance(value, Hashable) for value in given):
+        known = constants.folded(t, cls, *arguments, **keywords)  # Its __post_init__ may be any Python.
+        return Instance(cls, fields_of(known, with_private=True))
+    return classes.made_in_heap(t, cls, arguments, keywords)
 
 
 def _member_of(t: Tracer, enum: EnumType, value: Value) -> Value:
@@ -156,7 +170,7 @@ def _got(t: Tracer, getter: Value, owner: Value) -> Value:
 def _is_pure(function: Callable[..., Value]) -> bool:
     if getattr(function, "__module__", "") in _PURE_MODULES:
         return getattr(function, "__name__", "") not in _CHANGING_OPERATORS
-    if isinstance(function, type) and (issubclass(function, Strategy) or classes.can_make(function)):
+    if isinstance(function, type) and issubclass(function, Strategy):
         return True
     owner = getattr(function, "__self__", None) or getattr(function, "__objclass__", None)
     is_of_text = isinstance(getattr(function, "__self__", None), str | int | float | tuple) or owner in (
@@ -195,13 +209,18 @@ def _folded(
     owner = getattr(function, "__self__", None)
     if "numpy" in str(getattr(function, "__module__", "") or type(function if owner is None else owner).__module__):
         raise Refusal(f"NumPy's {name}() cannot be compiled. Use a list, as in [0] * 6; arrays serve only as tables.")
-    if (
-        isinstance(function, type)
-        and is_authors_file(getattr(inspect.getmodule(function), "__file__", None) or "?")
-        and function.__module__ != "builtins"
-    ):
-        raise Refusal(f"A {name} cannot be made in play. Make it a @dataclass or a NamedTuple without an __init__.")
+    if isinstance(function, type) and issubclass(function, Player | Game):
+        raise Refusal(f"A {name} cannot be made in play. For more like it, write a class that is no {_base(function)}.")
+    if isinstance(function, type) and is_authors_class(function):
+        base = _base(function)
+        raise Refusal(
+            f"A {name} cannot be made in play, since it is a {base}. Remove that base, and keep the {base} in a field."
+        )
     raise Refusal(f"{name}() cannot be compiled. docs/reference/games.md lists what can.")
+
+
+def _base(cls: type) -> str:
+    return next(base.__name__ for base in cls.__mro__ if not is_authors_class(base))
 
 
 def _drained(t: Tracer, value: Value) -> Value:

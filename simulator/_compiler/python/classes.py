@@ -2,18 +2,25 @@
 
 import dataclasses
 import inspect
+from abc import ABC, ABCMeta
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from types import FunctionType
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Generic, Protocol, cast
 
 from simulator._compiler.ir.builder import Refusal
-from simulator._compiler.python.tracer import Tracer, plain
-from simulator._compiler.python.values import Bound, Instance, Items, Value, class_of
+from simulator._compiler.python.facts import Retrace
+from simulator._compiler.python.tracer import HeapObject, Tracer, plain
+from simulator._compiler.python.values import Bound, Instance, Items, Primitive, Value, class_of
 from simulator._errors import is_authors_file, suggest
+from simulator._model.fingerprint import is_authors_class
+from simulator._model.state import Field, Record
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
+
+_PLAIN_BASES = (object, ABC, Generic, Protocol, Record, Field)
+_PLAIN_TYPES = (type, ABCMeta, type(Protocol))
 
 
 def traced_class(value: Value) -> type:
@@ -37,6 +44,8 @@ def member(t: Tracer, owner: Value, name: str, classes: Sequence[type]) -> Value
         return t.call(found.fget, owner)
     if isinstance(found, staticmethod | classmethod):
         return found.__get__(None, traced_class(owner))
+    if found is object.__init__:
+        return Primitive(lambda t: None)
     if isinstance(found, cached_property):
         raise Refusal(f"'{name}' is a cached_property, which would go stale in play. Make it a property.")
     if hasattr(type(found), "__get__") and not isinstance(found, type):
@@ -68,31 +77,107 @@ def compared_fields(t: Tracer, value: Value) -> Items:
 
 
 def can_make(cls: type) -> bool:
+    """As a plain value, made of its fields."""
     if issubclass(cls, tuple):
         return hasattr(cls, "_fields") and is_generated(cls.__new__)
-    return dataclasses.is_dataclass(cls) and is_generated(inspect.getattr_static(cls, "__init__"))
+    return (
+        dataclasses.is_dataclass(cls)
+        and is_generated(inspect.getattr_static(cls, "__init__"))
+        and not hasattr(cls, "__post_init__")
+        and all(field.init for field in dataclasses.fields(cls))
+    )
+
+
+def is_frozen(cls: type) -> bool:
+    return dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen  # type: ignore[attr-defined]
+
+
+def is_ordinary(cls: type) -> bool:
+    """Whether it is a class of the author's whose objects are nothing but their fields."""
+    bases = [base for base in cls.__mro__ if base not in _PLAIN_BASES]
+    return bool(bases) and all(map(is_authors_class, bases)) and type(cls) in _PLAIN_TYPES
+
+
+def root_of(cls: type) -> type:
+    """The class that it shares a heap with."""
+    return [base for base in cls.__mro__ if base not in _PLAIN_BASES][-1]
+
+
+def make_changeable(t: Tracer, cls: type) -> Retrace:
+    """The objects of this dataclass turn out to be more than their values."""
+    t.facts.forget_shapes()
+    return t.facts.changed_classes.learn(root_of(cls))
+
+
+def _given(t: Tracer, cls: type, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> inspect.BoundArguments:
+    try:
+        return inspect.signature(cls).bind(*arguments, **keywords)
+    except TypeError as error:
+        t.wrong(f"{cls.__name__}(...) does not fit the class: {error}.")
+
+
+def _field_values(t: Tracer, cls: type, named: Mapping[str, Value]) -> dict[str, Value]:
+    values, node = {}, t.node
+    for field in dataclasses.fields(cast("type[DataclassInstance]", cls)):
+        t.node = node, field.name
+        if field.name in named:
+            values[field.name] = named[field.name]
+        elif field.default_factory is not dataclasses.MISSING:
+            values[field.name] = t.call(field.default_factory)
+        elif field.default is not dataclasses.MISSING:
+            values[field.name] = field.default
+    t.node = node
+    return values
 
 
 def made(t: Tracer, cls: type, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
-    """Constructs a dataclass object or a named tuple."""
-    try:
-        given = inspect.signature(cls).bind(*arguments, **keywords)
-    except TypeError as error:
-        t.wrong(f"{cls.__name__}(...) does not fit the class: {error}.")
-    named = dict(given.arguments)
+    """Constructs a named tuple, or a dataclass's object that never changes."""
+    given = _given(t, cls, arguments, keywords)
+    if not issubclass(cls, tuple):
+        return Instance(cls, _field_values(t, cls, given.arguments))
     given.apply_defaults()
-    if issubclass(cls, tuple):
-        return Items(list(given.arguments.values()), [], cls)
-    fields = dataclasses.fields(cast("type[DataclassInstance]", cls))
-    if hasattr(cls, "__post_init__") or not all(field.init for field in fields):
-        raise Refusal(f"A {cls.__name__} cannot be made in play, since it sets fields by itself. Use a @property.")
-    for field in fields:
-        if field.name not in named:
-            factory = field.default_factory
-            t.node, node = (t.node, field.name), t.node
-            named[field.name] = field.default if factory is dataclasses.MISSING else t.call(factory)
-            t.node = node
-    return Instance(cls, {field.name: named[field.name] for field in fields})
+    return Items(list(given.arguments.values()), [], cls)
+
+
+def made_in_heap(t: Tracer, cls: type, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
+    for name in ("__new__", "__getattr__", "__getattribute__", "__setattr__", "__del__"):
+        method = inspect.getattr_static(cls, name, None)
+        if isinstance(method := getattr(method, "__func__", method), FunctionType) and _is_authors(method):
+            raise Refusal(f"A {cls.__name__} cannot be made in play, since it has a {name}. Remove that method.")
+    if inspect.isabstract(cls):
+        t.wrong(f"{cls.__name__} is abstract, and cannot be made. Write its abstract methods.")
+
+    def initialise(new: HeapObject) -> None:
+        if cls.__init__ is Record.__init__ and not arguments:  # type: ignore[misc]
+            initialise_record(t, new, **keywords)
+        elif cls.__init__ in (object.__init__, Record.__init__) and (arguments or keywords):  # type: ignore[misc]
+            t.wrong(f"{cls.__name__}(...) takes no such arguments. Give it an __init__ that does.")
+        else:
+            t.call(member(t, new, "__init__", cls.__mro__), *arguments, **keywords)
+
+    return t.new_object(cls, initialise)
+
+
+def initialise_record(t: Tracer, new: Value, /, **values: Value) -> None:
+    for name, value in values.items():
+        t.by_cases(new, lambda case: cast(HeapObject, case).write(name, value, False))  # noqa: B023
+
+
+def initialise_dataclass(t: Tracer, init: Value, new: HeapObject, /, *arguments: Value, **keywords: Value) -> None:
+    """Does what the __init__ does that @dataclass has generated."""
+    cls = next(base for base in new.cls.__mro__ if vars(base).get("__init__") is init)
+    given = _given(t, cls, arguments, keywords)
+    values = _field_values(t, cls, given.arguments)
+    for name, value in values.items():
+        new.set_field(name, value) if is_frozen(cls) else new.write(name, value, False)
+    if hasattr(cls, "__post_init__"):
+        given.apply_defaults()
+        only_for_init = [value for name, value in given.arguments.items() if name not in values]
+        t.call(member(t, new, "__post_init__", new.cls.__mro__), *only_for_init)
+
+
+def _is_authors(function: FunctionType) -> bool:
+    return is_authors_file(function.__code__.co_filename) and not is_generated(function)
 
 
 def is_method(cls: type, name: str) -> bool:

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import operator
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, MappingView
 from enum import Enum
 from types import FunctionType
@@ -17,7 +18,7 @@ from simulator._compiler.python import classes, constants, sequences
 from simulator._compiler.python.frames import Closure
 from simulator._compiler.python.prelude import folds, lists, sets
 from simulator._compiler.python.sequences import is_sequence, is_set
-from simulator._compiler.python.tracer import Thing, Tracer
+from simulator._compiler.python.tracer import HeapObject, Thing, Tracer
 from simulator._compiler.python.values import (
     UNSET,
     Bound,
@@ -31,11 +32,12 @@ from simulator._compiler.python.values import (
     cases_of,
     class_of,
     described,
+    heap_of,
     is_a,
     is_static,
     reached_from,
 )
-from simulator._model.rows import OWN_ROWS_ONLY
+from simulator._model.rows import OWN_ROWS_ONLY, Row
 
 ONLY_TABLES = "A NumPy array can be compiled only as a table to look numbers up in."
 _USE_EQUALS = "`is` cannot tell here whether these are one object or two equal ones. Compare them with ==."
@@ -53,6 +55,8 @@ def is_harmless(value: Value) -> bool:
 
 
 def _has_special_methods(value: Value) -> bool:
+    if isinstance(value, HeapObject) and value.cls.__eq__ is not object.__eq__:
+        return True
     return any(classes.special_method(value, name) for name in ("__eq__", "__bool__", "__len__"))
 
 
@@ -75,7 +79,6 @@ def truth(t: Tracer, value: Value) -> Truth:
         return holds_of(t, value, lambda case: truth(t, case))
     if is_a(value, np.ndarray):
         raise Refusal(ONLY_TABLES)
-    refuse_uncalled(value)
     if is_static(value):
         return bool(value)
     if method := classes.special_method(value, "__bool__"):
@@ -106,6 +109,10 @@ def equals(t: Tracer, a: Value, b: Value) -> Truth:
 def _equals(t: Tracer, a: Value, b: Value) -> Truth:
     if is_number(a) and is_number(b):
         return ar.equal(a, b)
+    if heap_of(a) and heap_of(b) and is_harmless(Items([a, b])):
+        return identical(t, a, b)
+    if _are_many_constants(a, b):
+        return _equal_constants(t, a, b, operator.eq)
     if isinstance(a, OneOf):
         return holds_of(t, a, lambda case: _equals(t, case, b), b)
     if isinstance(b, OneOf):
@@ -132,7 +139,7 @@ def _equals(t: Tracer, a: Value, b: Value) -> Truth:
     if is_a(a, MappingView) or is_a(b, MappingView):
         raise Refusal("A dict's keys, values or items cannot be compared as they are. Make them a set or a list.")
     if _have_generated(a, b, "__eq__"):
-        return _equals(t, classes.compared_fields(t, a), classes.compared_fields(t, b))
+        return _equal_fields(t, a, b)
     if is_set(a) and is_set(b):
         return ar.all_of(_run_test(t, sets.is_subset, a, b), _run_test(t, sets.is_subset, b, a))
     if not any(is_a(a, kind) and is_a(b, kind) for kind in (list, tuple, range)):
@@ -142,6 +149,48 @@ def _equals(t: Tracer, a: Value, b: Value) -> Truth:
         pairs = zip(first.items, second.items, strict=True)
         return len(first.items) == len(second.items) and ar.all_of(*(equals(t, x, y) for x, y in pairs))
     return _run_test(t, lists.same_items, first, second)
+
+
+def _are_many_constants(a: Value, b: Value) -> bool:
+    cases = [*cases_of(a), *cases_of(b)]
+    if max(len(cases_of(a)), len(cases_of(b))) <= sequences.SHORT:
+        return False
+    return all(is_static(case) and not isinstance(case, np.ndarray | Row) for case in cases) and not all(
+        isinstance(case, str | Enum | None) for case in cases
+    )
+
+
+def _equal_constants(t: Tracer, a: Value, b: Value, are_alike: Callable[[Value, Value], object]) -> Truth:
+    """Numbers each kind, and compares the numbers."""
+    kinds: list[Value] = []
+
+    def kind_of_case(case: Value) -> int:
+        if (known := next((at for at, kind in enumerate(kinds) if are_alike(kind, case)), None)) is not None:
+            return known
+        kinds.append(case)
+        return len(kinds) - 1
+
+    return ar.equal(*(cast(Whole, constants.for_each_constant(t, side, kind_of_case)) for side in (a, b)))
+
+
+def _equal_fields(t: Tracer, a: Value, b: Value) -> Truth:
+    cls = class_of(a)
+
+    def by_fields() -> Truth:
+        return _equals(t, classes.compared_fields(t, a), classes.compared_fields(t, b))
+
+    if not (isinstance(a, HeapObject) and isinstance(b, HeapObject)):
+        return by_fields()
+    if cls in t.compared_classes:
+        raise Refusal(
+            f"== compares all fields of a {cls.__name__}, and they lead to another {cls.__name__}. To compare the "
+            "objects themselves, write @dataclass(eq=False)."
+        )
+    t.compared_classes.append(cls)
+    try:
+        return t.test(ar.negate(identical(t, a, b)), by_fields, otherwise=True)
+    finally:
+        t.compared_classes.pop()
 
 
 def _run_test(t: Tracer, function: Callable[..., object], *arguments: Value) -> Truth:
@@ -171,13 +220,18 @@ def is_instance(t: Tracer, value: Value, kinds: type | tuple[type, ...]) -> Trut
     return holds_of_kind(value, test)
 
 
-def holds_of_kind(value: Value, test: Callable[[Value], bool]) -> Truth:
-    """Like `holds_of`, for a test whose answer for each case is known while compiling."""
+def holds_of_kind(value: Value, test: Callable[[Value], Truth]) -> Truth:
+    """Like `holds_of`, for a test that does no harm to a case that the value is not."""
     answers = [(holds, test(case)) for holds, case in alternatives(value)]
-    return all(answer for _, answer in answers) or ar.any_of(*(holds for holds, answer in answers if answer))
+    return all(answer is True for _, answer in answers) or ar.any_of(*(ar.all_of(*pair) for pair in answers))
 
 
 def identical(t: Tracer, a: Value, b: Value, is_a_case: bool = False) -> Truth:
+    if heap_of(a) and heap_of(b):
+        one, other = (cast(HeapObject, cases_of(side)[0]) for side in (a, b))
+        return heap_of(a) is heap_of(b) and ar.all_equal(one.numbers, other.numbers)
+    if _are_many_constants(a, b):
+        return _equal_constants(t, a, b, operator.is_)
     for first, second in ((a, b), (b, a)):
         if isinstance(first, OneOf):
             if second is None or (isinstance(second, Enum) and not is_number(second)):
@@ -229,8 +283,13 @@ def _is_small(number: Number) -> bool:
 
 def _same_made(t: Tracer, a: Value, b: Value) -> Truth:
     """`a is b` for two objects of one class, of which at most one is stored in memory."""
-    if isinstance(a, Instance) and isinstance(b, Instance) and is_a(a, Mapping):
+    if isinstance(a, Instance) and isinstance(b, Instance) and is_a(a, Mapping, deque):
         return identical(t, a.fields["_values"], b.fields["_values"])
+    if classes.is_ordinary(cls := class_of(a)) and (isinstance(a, Instance) or isinstance(b, Instance)):
+        if not classes.is_frozen(cls):
+            raise classes.make_changeable(t, cls)
+    elif isinstance(a, HeapObject) or isinstance(b, HeapObject):
+        return False
     if is_a(a, list, set):
         made_here = {origin for value in (a, b) if isinstance(value, Items) for origin in value.origins}
         if unknown := {origin for origin in made_here if not isinstance(origin, Enum)} - t.facts.changed:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, Flag
 from typing import cast
@@ -10,9 +10,18 @@ from typing import cast
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.number import FLOAT, Num, Truth
 from simulator._compiler.python import sequences
-from simulator._compiler.python.prelude import dicts
+from simulator._compiler.python.prelude import deques, dicts
 from simulator._compiler.python.tracer import Tracer, plain
-from simulator._compiler.python.values import Instance, Items, Value, alternatives, constant, is_static, reached_from
+from simulator._compiler.python.values import (
+    Instance,
+    Items,
+    OneOf,
+    Value,
+    alternatives,
+    constant,
+    is_static,
+    reached_from,
+)
 
 _MOST_VALUES, _MOST_COMBINATIONS = 64, 1024
 TEXT_OF_FEW = "Text can be put together only from a few known words or numbers, or inside self.say(...) or print(...)."
@@ -70,6 +79,19 @@ def folded(t: Tracer, function: Callable[..., Value], /, *arguments: Value, **ke
     return t.shapes.choose(results)
 
 
+def for_each_constant(t: Tracer, value: Value, result_for: Callable[[Value], Value]) -> Value:
+    """Of a value whose cases are all constants, as are the results. For many, a table gives them."""
+    if not isinstance(value, OneOf) or len(value.cases) <= sequences.SHORT:
+        return t.shapes.choose([(holds, result_for(case)) for holds, case in alternatives(value)])
+    results, low, high = (
+        {tag: result_for(case) for tag, case in value.cases.items()},
+        min(value.cases),
+        max(value.cases),
+    )
+    index = ar.subtract(ar.smaller(ar.larger(value.tag, low), high), low)
+    return t.picked([results.get(tag, results[low]) for tag in range(low, high + 1)], index)
+
+
 def fresh(t: Tracer, value: Value) -> Value:
     """Marks a list, set or dict that a folded call returned as new: unlike a constant, it may be changed."""
     if type(value) in (list, set) and isinstance(value, list | set):
@@ -89,7 +111,9 @@ def made_dict(t: Tracer, keys: Sequence[Value], values: Sequence[Value], cls: ty
 
 
 def as_instance(value: Value) -> Value:
-    """Wraps a constant dict in the prelude's class, which has its methods."""
+    """Wraps a constant dict or deque in the prelude's class, which has its methods."""
+    if isinstance(value, deque):
+        return Instance(deques.Deque, {"_values": list(value), "maxlen": value.maxlen})
     if not isinstance(value, Mapping):
         return value
     return Instance(_class_for(value), {"_keys": list(value), "_values": list(value.values())})

@@ -1,7 +1,7 @@
 """Python's expressions."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
@@ -21,7 +21,17 @@ from simulator._compiler.python import (
 from simulator._compiler.python.frames import Closure
 from simulator._compiler.python.prelude import lists, sets
 from simulator._compiler.python.tracer import Tracer
-from simulator._compiler.python.values import Bound, Items, Value, is_static
+from simulator._compiler.python.values import (
+    Bound,
+    Instance,
+    Items,
+    Primitive,
+    Value,
+    constant,
+    described,
+    is_a,
+    is_static,
+)
 
 
 def evaluate(t: Tracer, node: ast.expr) -> Value:
@@ -142,10 +152,21 @@ def closure(t: Tracer, node: source.Definition) -> Closure:
     return Closure(node, t.frame, {name: t.evaluate(value) for name, value in given})
 
 
+def _tested(t: Tracer, node: ast.expr) -> Value:
+    """A function is always true. Where it is tested under its own name, the () have been forgotten."""
+    value = t.evaluate(node)
+    function = value.function if isinstance(value, Bound) else value
+    name = function.scope.name if isinstance(function, Closure) and hasattr(function.scope, "name") else None
+    written = node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
+    if isinstance(function, Primitive) or written == (name or getattr(function, "__name__", None)):
+        comparisons.refuse_uncalled(value)
+    return value
+
+
 def _boolean(t: Tracer, sign: ast.boolop, parts: Sequence[ast.expr]) -> Value:
-    value = t.evaluate(parts[0])
     if len(parts) == 1:
-        return value
+        return t.evaluate(parts[0])
+    value = _tested(t, parts[0])
     holds, is_and = t.truth(value), isinstance(sign, ast.And)
     settled = not is_and if value is holds else value
     return t.either(holds if is_and else ar.negate(holds), lambda: _boolean(t, sign, parts[1:]), lambda: settled)
@@ -154,7 +175,7 @@ def _boolean(t: Tracer, sign: ast.boolop, parts: Sequence[ast.expr]) -> Value:
 def condition(t: Tracer, node: ast.expr) -> Truth:
     """An expression of which only the truth matters."""
     if not isinstance(node, ast.BoolOp):
-        return t.truth(t.evaluate(node))
+        return t.truth(_tested(t, node))
 
     def from_(parts: Sequence[ast.expr]) -> Truth:
         holds, is_and = condition(t, parts[0]), isinstance(node.op, ast.And)
@@ -215,9 +236,24 @@ def _call(t: Tracer, node: ast.Call) -> Value:
     # Checked first, or the error would be about an argument.
     if is_static(function) and not isinstance(node.func, ast.Name):
         calls.refuse_foreign_chance(function)
-    names = [keyword.arg for keyword in node.keywords if keyword.arg]
-    if len(names) < len(node.keywords):
-        raise Refusal("A call with ** cannot be compiled. Name the arguments.")
     arguments = _operands(t, node, *node.args)
     values = _operands(t, node, *(keyword.value for keyword in node.keywords))
-    return calls.call(t, function, *arguments, **dict(zip(names, values, strict=True)))
+
+    def with_keywords(at: int, given: dict[str, Value]) -> Value:
+        if at == len(values):
+            return calls.call(t, function, *arguments, **given)
+        if name := node.keywords[at].arg:
+            return with_keywords(at + 1, given | {name: values[at]})
+        return t.by_cases(values[at], lambda case: with_keywords(at + 1, given | _spread_keywords(t, case, given)))
+
+    return with_keywords(0, {})
+
+
+def _spread_keywords(t: Tracer, mapping: Value, given: Mapping[str, Value]) -> dict[str, Value]:
+    mapping = constants.as_instance(mapping)
+    if not (isinstance(mapping, Instance) and is_a(mapping, Mapping)):
+        t.wrong(f"** takes a dict, and this is {described(mapping)}.")
+    keys = constant(mapping.fields["_keys"])
+    if not (isinstance(keys, list | tuple) and all(isinstance(key, str) and key not in given for key in keys)):
+        raise Refusal("** needs a dict whose keys are the same words in every game. Name the arguments instead.")
+    return dict(zip(keys, sequences.unpacked(t, mapping.fields["_values"], len(keys)), strict=True))

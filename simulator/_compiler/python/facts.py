@@ -23,6 +23,10 @@ class Retrace(Exception):
     pass
 
 
+class Unsettled(Refusal):
+    """No further trace would help."""
+
+
 class Known(set[K]):
     def learn(self, *keys: K) -> Retrace:
         self.update(keys)
@@ -36,7 +40,7 @@ class KnownAs(dict[K, V], Generic[K, V]):
     def learn(self, key: K, value: V) -> Retrace:
         self._revisions[key] = self._revisions[key] + 1 if key in self else 1
         if self._revisions[key] > _MOST_REVISIONS:
-            raise Refusal(_KEEPS_GROWING)
+            raise Unsettled(_KEEPS_GROWING)
         self[key] = value
         return Retrace()
 
@@ -49,6 +53,11 @@ class Facts:
     # The iterable changes while the list is filled from it.
     unsteady_sources: Known[Site] = field(default_factory=Known)
     shared: dict[Site, Hashable] = field(default_factory=dict)  # Used after assignment to the state: its Finder's key.
+    # Those that are kept in an object or in another list, and so lie in a heap. Each leads to one that shares its heap.
+    lasting: dict[Site, Site] = field(default_factory=dict)
+    copied_from: dict[Site, set[Site]] = field(default_factory=dict)  # Of the copies made where paths meet.
+    inner_lists: Known[Site] = field(default_factory=Known)  # Those that have been put into another local list.
+    changed_classes: Known[type] = field(default_factory=Known)  # Dataclasses whose objects need a heap.
     item_shapes: KnownAs[Site, Shape] = field(default_factory=KnownAs)
     # What loops carry from one pass to the next.
     carried_shapes: KnownAs[Variable, Shape] = field(default_factory=KnownAs)
@@ -61,6 +70,7 @@ class Facts:
     # The code can tell 1 from True or 1.0, or a constant tuple from an equal one, so merges must keep them apart.
     keeps_identities: bool = False
     sets_shrink: bool = False
+    sets_last: bool = False  # From one turn to the next.
     long_loops: Known[Site] = field(default_factory=Known)  # Loops that are too large to unroll.
     arms_apart: Known[Site] = field(default_factory=Known)  # Ladders whose similar arms cannot be merged.
     # Loops that cannot pause, since their variables cannot be saved.
@@ -75,3 +85,11 @@ class Facts:
     def forget_shapes(self) -> None:
         self.item_shapes.clear()
         self.carried_shapes.clear()
+
+    def make_lasting(self, *sites: Site) -> bool:
+        """Returns whether that is news."""
+        if new := [site for site in sites if site not in self.lasting]:
+            self.lasting |= {site: site for site in new}
+            self.carried_lists.clear()
+            Facts.forget_shapes(self)
+        return bool(new)

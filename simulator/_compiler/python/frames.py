@@ -76,7 +76,7 @@ class Closure(Composite):
 
     @property
     def outlasts_trace(self) -> bool:
-        return False
+        return self.identity is self.scope
 
     def inner(self) -> Sequence[Value]:
         return [*self.defaults.values(), *self.captured.values()]
@@ -88,6 +88,24 @@ class Closure(Composite):
 
     def owner_of(self, name: str) -> "Frame | Closure | None":
         return self if name in self.captured else self.frame.owner_of(name)
+
+
+def detached(closure: Closure) -> Closure:
+    """The function with the values of the variables that it uses, so that it can outlast the turn."""
+    captured = {}
+    for name in source.used_names(closure.scope):
+        owner = None if name in source.local_names(closure.scope) else closure.owner_of(name)
+        if isinstance(owner, Closure) and name not in owner.boxed:
+            captured[name] = owner.captured[name]
+        elif isinstance(owner, Frame) and name in owner.variables and source.is_assigned_once(owner.scope, name):
+            captured[name] = now(owner.variables[name])
+        elif owner:
+            raise Refusal(
+                f"This function is kept, but uses '{name}', which may change later. Bind it, as in "
+                f"lambda {name}={name}: ..."
+            )
+    frame = Frame(closure.scope, closure.frame.function, None, {}, 0)
+    return Closure(closure.scope, frame, closure.defaults, captured, identity=closure.scope)
 
 
 class Farewell:
@@ -129,14 +147,23 @@ def defaults_of(function: FunctionType, definition: source.Definition) -> Variab
 
 
 def bound_arguments(
-    definition: source.Definition, arguments: Sequence[Value], keywords: Mapping[str, Value], defaults: Variables
+    definition: source.Definition,
+    arguments: Sequence[Value],
+    keywords: Mapping[str, Value],
+    defaults: Variables,
+    as_dict: Callable[[Mapping[str, Value]], Value],
 ) -> Variables | None:
     """None if the call does not fit."""
     declared = definition.args
-    if declared.kwarg or source.holds(definition, ast.Yield, ast.YieldFrom):
+    if source.holds(definition, ast.Yield, ast.YieldFrom):
         raise Refusal(
-            f"{title_of(definition)} uses **keywords or yield, which cannot be compiled. Return a list instead."
+            f"{title_of(definition)} uses yield, which cannot be compiled. Return a list instead, or in __iter__ "
+            "an iter(...) of one."
         )
+    if declared.kwarg:
+        named = {argument.arg for argument in declared.args + declared.kwonlyargs}
+        rest = as_dict({name: value for name, value in keywords.items() if name not in named})
+        keywords = {name: value for name, value in keywords.items() if name in named} | {declared.kwarg.arg: rest}
     by_place = [argument.arg for argument in declared.posonlyargs + declared.args]
     given: Variables = dict(zip(by_place, arguments, strict=False))
     if declared.vararg:

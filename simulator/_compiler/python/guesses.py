@@ -15,7 +15,12 @@ def as_it_will_be_used(t: Tracer, node: ast.Assign, value: Value) -> Value:
         return value
     target, (set_in, appended_to) = node.targets[0], _changed_names(t.frame.scope)
     is_new = len(value.origins) == 1 and value.origins.isdisjoint([CONSTANT, INSIDE])
-    if not (is_new and isinstance(target, ast.Name) and all(map(is_number, value.items))):
+    if not (
+        is_new
+        and value.origins.isdisjoint(t.facts.lasting)
+        and isinstance(target, ast.Name)
+        and all(map(is_number, value.items))
+    ):
         return value
     if target.id in appended_to and not value.items:
         t.facts.growing.update(value.origins)

@@ -2,6 +2,8 @@
 
 import ast
 import collections
+import copy
+import dataclasses
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping
@@ -16,6 +18,7 @@ from simulator._compiler.python import (
     attributes,
     comparisons,
     constants,
+    copying,
     iteration,
     iterators,
     operators,
@@ -24,14 +27,14 @@ from simulator._compiler.python import (
 )
 from simulator._compiler.python.flow import now
 from simulator._compiler.python.frames import Closure
-from simulator._compiler.python.lists import LocalList
-from simulator._compiler.python.prelude import dicts, folds, lists, primitives, sets
-from simulator._compiler.python.tracer import Tracer
+from simulator._compiler.python.prelude import deques, dicts, folds, lists, primitives, sets
+from simulator._compiler.python.tracer import HeapObject, Tracer
 from simulator._compiler.python.values import (
     UNSET,
     Bound,
     Changeable,
     Items,
+    Made,
     OneOf,
     Primitive,
     Value,
@@ -166,6 +169,12 @@ def _getattr(t: Tracer, owner: Value, name: Value, default: Value = UNSET, /) ->
     return _by_name(t, name, read)
 
 
+def _set_field(t: Tracer, owner: Value, name: Value, value: Value, /) -> None:
+    if not (isinstance(owner, HeapObject) and isinstance(name, str)):
+        raise Refusal("object.__setattr__ can be compiled only in __init__ or __post_init__. Assign with =.")
+    owner.set_field(name, value)
+
+
 def _enumerate(t: Tracer, items: Value, /, start: Value = 0) -> Value:
     first = ar.as_count(t.whole(start, "enumerate starts from a whole number, not {}."))
     return iterators.made(t, iterators.Enumerated, [items], operators.as_python_types(first, first))
@@ -253,7 +262,7 @@ def _put(t: Tracer, items: Value, index: Whole, value: Value) -> None:
     t.by_cases(items, put)
 
 
-def _plus(t: Tracer, items: LocalList | Items, value: Value) -> Value:
+def _plus(t: Tracer, items: Made | Items, value: Value) -> Value:
     if isinstance(items, Items):
         return Items([*items.items, value], [*items.guards, True], items.kind, items.origins)
     items.append(value)
@@ -309,6 +318,11 @@ FUNCTIONS: dict[Value, Function] = {
     zip: zipping.zipped,
     dict.fromkeys: lambda t, keys, value=None, /: made_dict(t, t.run(dicts.pairs_with, keys, value)),
     collections.Counter: _counter,
+    collections.deque: _traced(deques.made),
+    copy.copy: copying.shallow,
+    copy.deepcopy: copying.deep,
+    dataclasses.replace: copying.replaced,
+    object.__setattr__: _set_field,
     collections.defaultdict: _traced(dicts.with_default),
     itertools.combinations: _rearranging(itertools.combinations, 1),
     itertools.combinations_with_replacement: _rearranging(itertools.combinations_with_replacement, 1),

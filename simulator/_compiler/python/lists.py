@@ -5,21 +5,24 @@ from dataclasses import replace
 from typing import cast
 
 from simulator._compiler.ir import arithmetic as ar
-from simulator._compiler.ir.builder import Place, Refusal
+from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.emitter import WORK
 from simulator._compiler.ir.instructions import I8
 from simulator._compiler.ir.memory import Array, StackCell, cell_bytes, repeat, stored_type
 from simulator._compiler.ir.number import INT, USUAL_TYPES, Span, Truth, Whole, bounds, is_varying
 from simulator._compiler.python.effects import Scratch
+from simulator._compiler.python.facts import Retrace
 from simulator._compiler.python.shapes import Shape, loosened
 from simulator._compiler.python.trace import Trace
 from simulator._compiler.python.values import (
+    CONSTANT,
     INSIDE,
     Changeable,
     Composite,
     Dynamic,
     Items,
     Located,
+    Made,
     OneOf,
     Site,
     Storage,
@@ -32,7 +35,6 @@ from simulator._compiler.python.values import (
 MOST_ITEMS, MOST_ITEMS_IN_LANES, MOST_ITEMS_INSIDE = 4096, 127, 16
 MOST_IDENTITIES = 2**30
 _FITS_THE_STACK = _SHORT = 16
-_TWO_NAMES = "This list may have a second name, or lie in another list, and cannot be changed. Copy it with list(...)."
 
 
 class ListStorage(Storage, Scratch):
@@ -61,7 +63,7 @@ class ListStorage(Storage, Scratch):
         self.shape = trace.shapes.recalled(trace.facts.item_shapes.get(origin))
         self.is_shared = False  # It stands for a list that is also kept elsewhere, so neither may change.
         self.copies: list[ListStorage] = []
-        self.last_change: tuple[int, Place] | None = None
+        self.last_change = 0
         self.most = 0  # The greatest length that any code so far may give it.
         self._guessed = False
         self._arrays: list[Array] | None = None
@@ -106,16 +108,27 @@ class ListStorage(Storage, Scratch):
 
     def share(self, since: int = 0) -> None:
         """From that time on neither it nor its copies may change."""
-        if self.last_change and self.last_change[0] > since:
-            self.trace.code.where = self.last_change[1]
-            raise Refusal(_TWO_NAMES)
+        if self.last_change > since:
+            raise self.moved_to_heap()
         if not self.is_shared:
             self.is_shared = True
             for copy in self.copies:
                 copy.share(since)
 
+    def origins(self) -> set[Site]:
+        """Its own, and those of the lists that it is a copy of."""
+        found, pending = set[Site](), [self.origin]
+        while pending:
+            found.add(origin := pending.pop())
+            pending += self.trace.facts.copied_from.get(origin, set()) - found
+        return found
 
-class LocalList(Located, Changeable):
+    def moved_to_heap(self) -> Exception:
+        """It is changed while it has two names, or lies in another list. In a heap it is one list under all."""
+        return move_to_heap(self.trace, self.origins())
+
+
+class LocalList(Located, Made):
     """Its one number is its length, unless it grows."""
 
     storage: ListStorage
@@ -159,12 +172,12 @@ class LocalList(Located, Changeable):
         if trace.read_only_before is not None and storage.born < trace.read_only_before:
             raise Refusal("A strategy cannot change the options that it is given. Change a copy, made with list(...).")
         if storage.is_shared:
-            raise Refusal(_TWO_NAMES)
+            raise storage.moved_to_heap()
         if grows and not storage.grows:
             raise trace.facts.growing.learn(storage.origin)
         trace.effects.change(storage)
         trace.aliases.note_change(self)
-        storage.last_change = trace.effects.now(), trace.code.where
+        storage.last_change = trace.effects.now()
 
     def resize(self, length: Whole) -> None:
         storage, code = self.storage, self.storage.trace.code
@@ -212,17 +225,21 @@ class LocalList(Located, Changeable):
         if not isinstance(other, LocalList):
             return False
         if self.storage is not other.storage and self.storage.is_shared and other.storage.is_shared:
-            raise Refusal("These lists may have been copied, so `is` cannot tell them apart. Compare them with ==.")
+            raise move_to_heap(self.storage.trace, self.storage.origins() | other.storage.origins())
         return self.storage is other.storage
 
+    def recast(self, kind: type) -> "LocalList":
+        self.storage.kind = kind
+        return self
+
     def become(self, source: View) -> None:
-        """Takes the length and items of another sequence."""
         with self.storage.trace.aliases.ignoring_uses():  # A copy is made only once it is needed, and out of order.
             self._become(source)
 
     def _become(self, source: View) -> None:
         code = self.storage.trace.code
         self.storage.trace.aliases.copies.append((source, self))
+        self.storage.trace.facts.copied_from.setdefault(self.storage.origin, set()).update(origins_of(source))
         if isinstance(source, LocalList):
             source.storage.copies.append(self.storage)
             source = source.unshared()
@@ -249,6 +266,7 @@ class LocalList(Located, Changeable):
     def frozen(self) -> Value:
         """Its items as they are now."""
         length = self.length()
+        self.storage.trace.facts.inner_lists.update(self.storage.origins())
         most = length if isinstance(length, int) else min(bounds(length)[1], MOST_ITEMS_INSIDE)
         reason = f"A list of changing length can hold {most} items while it lies in another. Keep it in a Pile."
         self.storage.trace.code.check(ar.less(most, length), reason, is_limit=True)
@@ -256,6 +274,22 @@ class LocalList(Located, Changeable):
         frozen = Items(items, [ar.less(index, length) for index in range(most)], self.cls, frozenset([INSIDE]))
         self.storage.trace.aliases.copies.append((self, frozen))
         return frozen
+
+
+def origins_of(items: Value) -> set[Site]:
+    return items.storage.origins() if isinstance(items, LocalList) else set(getattr(items, "origins", ())) - {CONSTANT}
+
+
+def make_lasting(trace: Trace, origins: set[Site]) -> bool:
+    """Returns whether that is news. A list that was inside another may be any of those."""
+    facts = trace.facts
+    return facts.make_lasting(*(origins | facts.inner_lists if INSIDE in origins else origins) - {INSIDE})
+
+
+def move_to_heap(trace: Trace, origins: set[Site]) -> Exception:
+    if make_lasting(trace, origins):
+        return Retrace()
+    return Refusal("This list may have a second name, and cannot be changed here. Change a copy, made with list(...).")
 
 
 def _check_room(trace: Trace, too_long: Truth) -> None:

@@ -3,6 +3,7 @@
 import ast
 import math
 import operator
+from collections import deque
 from collections.abc import Callable, Mapping
 from enum import Flag
 from typing import Literal, NamedTuple, cast
@@ -160,7 +161,7 @@ def in_place(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> bool:
     if not any(is_a(case, list, set, Mapping) or classes.special_method(case, name) for case in cases_of(a)):
         return False
     if isinstance(a, OneOf):
-        if not all(case is None or is_a(case, list, set, Mapping) for case in a.inner()):
+        if not all(case is None or is_a(case, list, set, Mapping, deque) for case in a.inner()):
             raise Refusal("This may or may not be a list, and only a list is changed in place. Write a = a + b.")
         t.by_cases(a, lambda case: in_place(t, sign, case, b) or binary(t, sign, case, b))
         return True
@@ -170,7 +171,7 @@ def in_place(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> bool:
         t.run(lists.extend if op.sign == "+" else lists.multiply, a, b)
     elif is_a(a, set) and op.on_a_set_in_place and all(map(is_set, cases_of(b))):
         t.run(op.on_a_set_in_place, a, b)
-    elif not is_a(a, Mapping) and classes.special_method(a, name):
+    elif not is_a(a, Mapping, deque) and classes.special_method(a, name):
         raise Refusal(f"{name} cannot be compiled. Call a method with a name instead.")
     elif method := classes.special_method(a, name):
         t.call(method, a, b)

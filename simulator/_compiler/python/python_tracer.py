@@ -1,10 +1,10 @@
 """The complete Python tracer: it connects the Tracer to the modules for expressions, statements and calls."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from simulator._compiler.ir.number import Truth
-from simulator._compiler.python import attributes, calls, comparisons, expressions, iteration, statements
+from simulator._compiler.python import attributes, calls, comparisons, constants, expressions, iteration, statements
 from simulator._compiler.python.constant_arrays import ConstantArray
 from simulator._compiler.python.shared_lists import SharedList
 from simulator._compiler.python.tracer import Tracer
@@ -35,6 +35,9 @@ class PythonTracer(Tracer):
 
     def collected(self, iterable: Value) -> Value:
         return iteration.collected(self, iterable)
+
+    def keyword_dict(self, keywords: Mapping[str, Value]) -> Value:
+        return constants.made_dict(self, list(keywords), list(keywords.values()))
 
     def with_identity(self, made: Located) -> Located:
         shared = SharedList(made.storage, made.numbers)

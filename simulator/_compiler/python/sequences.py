@@ -12,7 +12,7 @@ from simulator._compiler.ir import maths
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import FLOAT, Num, Span, Whole, bounds, is_number, is_varying, kind_of
 from simulator._compiler.python.constant_arrays import ConstantArray
-from simulator._compiler.python.lists import LocalList
+from simulator._compiler.python.lists import LocalList, move_to_heap
 from simulator._compiler.python.prelude import lists, sets
 from simulator._compiler.python.tracer import Thing, Tracer, plain
 from simulator._compiler.python.values import (
@@ -24,6 +24,7 @@ from simulator._compiler.python.values import (
     Family,
     Indexable,
     Items,
+    Made,
     OneOf,
     Site,
     Value,
@@ -42,7 +43,6 @@ IS_CONSTANT = (
     "This is a constant, shared by all games, and cannot be changed. Declare what must last as state, "
     'as in `hand = Pile(10)` or `goods = {"wood": 0}` in the class, or change a copy made with list(...).'
 )
-_LIES_INSIDE = "A list inside another local list cannot be changed. Declare it as state, with List(...)."
 _WHOLE_INDEX = "An index must be a whole number, not {}."
 
 
@@ -251,9 +251,15 @@ def item(t: Tracer, items: View, index: Whole) -> Value:
     is_a_table = is_varying(index) and items.is_dense and len(items.items) > 3 and all(map(_fits_a_byte, items.items))
     if is_a_table and (table := t.looked_up(items.items)):
         return table.get(index)
+    if items.is_dense and len(items.items) > SHORT and not isinstance(index, int) and all(map(_is_object, items.items)):
+        return t.picked(items.items, index)
     hits = [ar.all_of(guard, ar.equal(place, index)) for guard, place in zip(items.guards, places(items), strict=False)]
     t.code.check(all(hit is False for hit in hits), "An index is out of range.")
     return t.shapes.choose(list(zip(hits, items.items, strict=True)))
+
+
+def _is_object(value: Value) -> bool:
+    return is_static(value) and type(value).__module__ != "builtins" and not is_number(value)
 
 
 def _fits_a_byte(value: Value) -> bool:
@@ -314,27 +320,29 @@ def sliced(t: Tracer, value: Value, start: Value, stop: Value, step: Value) -> V
     return recast(t.run(lists.sliced, items, start, stop, 1 if step is None else step), _plain_kind(value))
 
 
-def blank(t: Tracer, count: Whole | None = None, kind: type = list) -> LocalList:
-    return LocalList.blank(t, t.here(), count, kind)
-
-
-def made(t: Tracer, items: Items, kind: type, origin: Site = None) -> LocalList | Items:
-    """A new list, tuple or set of these items: in memory if it is known to be changed later."""
+def blank(t: Tracer, count: Whole | None = None, kind: type = list, origin: Site = None) -> Made:
     origin = origin or t.here()
-    if origin not in t.facts.changed and origin not in t.facts.growing:
+    if origin not in t.facts.lasting:
+        return LocalList.blank(t, origin, count, kind)
+    result = t.lasting_list(origin, kind)
+    if count is not None:
+        result.resize(ar.larger(count, 0))
+    return result
+
+
+def made(t: Tracer, items: Items, kind: type, origin: Site = None) -> Made | Items:
+    """A new list, tuple or set of these items: in memory if it is known to be changed later."""
+    origin, facts = origin or t.here(), t.facts
+    if origin not in facts.changed and origin not in facts.growing and origin not in facts.lasting:
         return Items(items.items, items.guards, kind, frozenset([origin]), frozenset([t.effects.now()]))
-    result = LocalList.blank(t, origin, len(items.items) if items.is_dense else None, kind)
+    result = blank(t, len(items.items) if items.is_dense else None, kind, origin)
     result.become(items)
     return result
 
 
 def recast(fresh: Value, kind: type) -> Value:
     """Turns a list that was just made into a tuple or a set."""
-    if isinstance(fresh, Items):
-        return replace(fresh, kind=kind)
-    assert isinstance(fresh, LocalList)
-    fresh.storage.kind = kind
-    return fresh
+    return replace(fresh, kind=kind) if isinstance(fresh, Items) else cast(Made, fresh).recast(kind)
 
 
 def as_tuple(t: Tracer, value: Value) -> Value:
@@ -368,12 +376,12 @@ def changeable(t: Tracer, value: Value, grows: bool = False) -> Changeable:
         value.allow_change(grows)
         return value
     if isinstance(value, Composite) and is_a(value, list):
-        raise Refusal(_LIES_INSIDE)
+        raise move_to_heap(t, {INSIDE})
     if not isinstance(value, Items) or CONSTANT in value.origins:
         raise Refusal(IS_CONSTANT)
     known = t.facts.growing if grows else t.facts.changed
     if INSIDE in value.origins or not value.origins - known:
-        raise Refusal(_LIES_INSIDE)
+        raise move_to_heap(t, set(value.origins))
     raise known.learn(*value.origins)
 
 

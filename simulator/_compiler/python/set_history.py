@@ -18,9 +18,9 @@ class SetHistory:
         self._worst = StackCell(code, Span(INT, WHOLE, UPSET, varying=True)) if facts.sets_shrink else None
 
     def forget(self) -> None:
-        """No set lasts from one turn to the next."""
+        """As a turn begins. A set that has lasted may have any past."""
         if self._worst:
-            self._worst.store(WHOLE)
+            self._worst.store(UPSET if self._facts.sets_last else WHOLE)
 
     def worst(self) -> Whole:
         return self._worst.load() if self._worst else WHOLE

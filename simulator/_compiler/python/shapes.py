@@ -177,9 +177,22 @@ class Shapes:
             yield shape
         if isinstance(shape, Union):
             yield Span(INT, 0, max(map(self._tag, shape.cases)))
-        if isinstance(shape, ItemsShape | Location | Bundle | Union):
+            for _, case in self._stored_cases(shape):
+                yield from self.spans(case)
+        if isinstance(shape, ItemsShape | Location | Bundle):
             for part in shape.parts:
                 yield from self.spans(part)
+
+    def _stored_cases(self, shape: Union) -> list[tuple[list[Family], Shape]]:
+        """The objects of one heap share their number, whatever their class."""
+        groups: dict[Hashable, tuple[list[Family], Shape]] = {}
+        for family, case in shape.cases.items():
+            heap = case.storage.heap if isinstance(case, Location) else None
+            families, first = groups.get(heap or family, ([], None))
+            if isinstance(first, Location) and isinstance(case, Location):
+                case = replace(first, parts=tuple(map(self.join, first.parts, case.parts)))
+            groups[heap or family] = [*families, family], case
+        return list(groups.values())
 
     def flatten(self, value: Value, shape: Shape) -> list[Number | None]:
         """One number for each of `spans`, or None where this value has none."""
@@ -205,8 +218,9 @@ class Shapes:
             tag = self._tag(self._family(self.of(value)))
             value = OneOf(tag, {tag: value})
         numbers: list[Number | None] = [value.tag]
-        for family, case in shape.cases.items():
-            numbers += self.flatten(value.cases.get(self._tag(family), UNSET), case)
+        for families, case in self._stored_cases(shape):
+            present = (value.cases[tag] for tag in map(self._tag, families) if tag in value.cases)
+            numbers += self.flatten(next(present, UNSET), case)
         return numbers
 
     def rebuild(self, shape: Shape, numbers: Iterator[Number]) -> Value:
@@ -219,7 +233,12 @@ class Shapes:
             return number.typed(shape.types) if isinstance(number, Num) else number
         if isinstance(shape, Union):
             tag = cast(Whole, next(numbers))
-            cases = {self._tag(family): self.rebuild(case, numbers) for family, case in shape.cases.items()}
+            cases = {}
+            for (family, *related), case in self._stored_cases(shape):
+                cases[self._tag(family)] = first = self.rebuild(case, numbers)
+                for other in related:
+                    place = cast(Location, shape.cases[other])
+                    cases[self._tag(other)] = place.kind(place.storage, cast(Located, first).numbers)
             return OneOf(tag, cases) if isinstance(tag, Num) else cases[tag]
         parts = [self.rebuild(part, numbers) for part in shape.parts]
         if isinstance(shape, ItemsShape):
@@ -258,6 +277,12 @@ class Shapes:
         if isinstance(shape, Union):
             return reduce(self.join, map(self.recalled, shape.parts), cast(Shape, None))
         return _with_parts(shape, self.recalled)
+
+
+def shapes_within(shape: Shape) -> Iterator[Shape]:
+    yield shape
+    for part in shape.parts if isinstance(shape, ItemsShape | Location | Bundle | Union) else ():
+        yield from shapes_within(part)
 
 
 def _with_parts(shape: Shape, change: Callable[[Shape], Shape]) -> Shape:

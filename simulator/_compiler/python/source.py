@@ -124,7 +124,7 @@ def holds(node: ast.AST, *kinds: type) -> bool:
 def assigned_names(node: ast.AST) -> tuple[str, ...]:
     names: list[str | None] = []
     for child in scope_nodes(node):
-        if isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
+        if isinstance(child, ast.Name) and not isinstance(child.ctx, ast.Load):
             names.append(child.id)
         elif isinstance(child, ast.FunctionDef | ast.MatchAs | ast.MatchStar):
             names.append(child.name)
@@ -135,8 +135,17 @@ def assigned_names(node: ast.AST) -> tuple[str, ...]:
 
 def parameters(definition: Definition) -> list[str]:
     declared = definition.args
-    every = [*declared.posonlyargs, *declared.args, declared.vararg, *declared.kwonlyargs]
+    every = [*declared.posonlyargs, *declared.args, declared.vararg, *declared.kwonlyargs, declared.kwarg]
     return [argument.arg for argument in every if argument]
+
+
+def is_assigned_once(scope: Definition | Comprehension, name: str) -> bool:
+    if isinstance(scope, Comprehension) or name in set_from_inside(scope):
+        return False
+    loops = (node for node in scope_nodes(scope) if isinstance(node, ast.For | ast.While))
+    stores = [node for node in scope_nodes(scope) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+    times = parameters(scope).count(name) + sum(node.id == name for node in stores)
+    return times <= 1 and not any(name in assigned_names(loop) for loop in loops)
 
 
 @lru_cache(maxsize=4096)

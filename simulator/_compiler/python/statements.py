@@ -3,6 +3,7 @@
 import ast
 import importlib
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Aborted, Refusal
@@ -22,11 +23,12 @@ from simulator._compiler.python.effects import DICE
 from simulator._compiler.python.flow import Junction
 from simulator._compiler.python.iteration import Walk
 from simulator._compiler.python.loops import Loop
+from simulator._compiler.python.prelude import lists
 from simulator._compiler.python.tracer import Tracer
-from simulator._compiler.python.values import Value, is_a
+from simulator._compiler.python.values import UNBOUND, Value, is_a
 
 _REFUSED: dict[type, str] = {
-    ast.Try: "try/except cannot be compiled. Test for the case with an if.",
+    ast.Try: "try/except cannot be compiled. Test for the case with an if; in place of a raise, set a flag and return.",
     ast.With: "'with' cannot be compiled. Open files at the top of the module, or in a strategy's prepare().",
     ast.Global: "'global' cannot be compiled. Keep what must last in the game's declared state.",
     ast.ClassDef: "Define classes at the top of the file, not inside a turn.",
@@ -115,13 +117,26 @@ def _update(t: Tracer, node: ast.AugAssign) -> None:
 
 def _delete(t: Tracer, node: ast.Delete) -> None:
     for target in node.targets:
-        if not isinstance(target, ast.Subscript) or isinstance(target.slice, ast.Slice):
-            raise Refusal("'del' can be compiled only for one item of a list or dict. For more, make a new list.")
-        owner, key = t.evaluate(target.value), t.evaluate(target.slice)
-        t.visit(target)
-        if isinstance(owner, Mapping):
-            t.before_changing(owner)
-        t.call(t.attribute(owner, "__delitem__" if is_a(owner, Mapping) else "pop"), key)
+        if isinstance(target, ast.Name):
+            t.evaluate(ast.copy_location(ast.Name(target.id, ast.Load()), target))
+            t.bind(target.id, UNBOUND)
+        elif not isinstance(target, ast.Subscript):
+            raise Refusal("'del' cannot be compiled for an attribute. Set it to None instead.")
+        elif isinstance(target.slice, ast.Slice):
+            owner, part = t.evaluate(target.value), target.slice
+            start, stop, step = (end and t.evaluate(end) for end in (part.lower, part.upper, part.step))
+            t.visit(target)
+            t.run(lists.delete_slice, owner, start, stop, 1 if step is None else step)
+        else:
+            owner, key = t.evaluate(target.value), t.evaluate(target.slice)
+            t.visit(target)
+            t.by_cases(owner, partial(_delete_item, t, key))
+
+
+def _delete_item(t: Tracer, key: Value, owner: Value) -> None:
+    if isinstance(owner, Mapping):
+        t.before_changing(owner)
+    t.call(t.attribute(owner, "pop" if is_a(owner, list) else "__delitem__"), key)
 
 
 def _try_cases(t: Tracer, subject: Value, cases: list[ast.match_case]) -> None:

@@ -12,7 +12,7 @@ from simulator._compiler.python.effects import Effects
 from simulator._compiler.python.facts import Facts, Retrace
 from simulator._compiler.python.set_history import SetHistory
 from simulator._compiler.python.shapes import Shapes
-from simulator._compiler.python.values import Located, Site, Storage, Value
+from simulator._compiler.python.values import Located, Made, Site, Storage, Value
 
 Variables = dict[str, Value]
 
@@ -46,6 +46,10 @@ class Trace:
 
     def with_identity(self, made: Located) -> Located:
         """Gives an identity to a new local list that is known to be shared with the state."""
+        raise NotImplementedError
+
+    def lasting_list(self, origin: Site, kind: type) -> Made:
+        """A new, empty list in a heap."""
         raise NotImplementedError
 
     def keep_identities(self) -> Retrace:

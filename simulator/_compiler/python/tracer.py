@@ -1,4 +1,4 @@
-"""Calls, names and branches: what each part of Python builds on. `walker.py` puts the parts together."""
+"""Calls, names and branches: what each part of Python builds on. `python_tracer.py` puts the parts together."""
 
 import ast
 import builtins
@@ -61,7 +61,7 @@ class Thing(Located):
     @abstractmethod
     def write(self, name: str, value: Value, updating: bool) -> None: ...
 
-    def has(self, name: str) -> bool:
+    def has(self, name: str) -> Truth:
         return hasattr(self.cls, name)
 
     @property
@@ -72,6 +72,22 @@ class Thing(Located):
     def may_be_called(self, word: str) -> bool:
         """Whether the word is the name of such a thing."""
         return False
+
+
+class HeapObject(Thing):
+    """An object that is made in play and may change. Its one number is its place in its heap."""
+
+    @abstractmethod
+    def fields(self) -> Mapping[str, Truth]:
+        """Each that it may have, with whether it does."""
+
+    @abstractmethod
+    def may_have(self, name: str) -> bool:
+        """As a field."""
+
+    @abstractmethod
+    def set_field(self, name: str, value: Value) -> None:
+        """Whatever its class says."""
 
 
 class Tracer(Trace, ABC):
@@ -86,6 +102,7 @@ class Tracer(Trace, ABC):
         self.in_use: list[Value] = []  # What the loops around are going through.
         self.sources: dict[str, str] = {}  # The text of each author's file that was met.
         self.dead_comparisons = DeadComparisons()
+        self.compared_classes: list[type] = []  # The dataclasses whose fields are being compared.
         self._open_cases = 0  # Since the last call of an author's function.
         # What the game adds to Python.
         self.primitives: dict[Value, Primitive] = {}
@@ -115,6 +132,9 @@ class Tracer(Trace, ABC):
         """A new list of its items."""
 
     @abstractmethod
+    def keyword_dict(self, keywords: Mapping[str, Value]) -> Value: ...
+
+    @abstractmethod
     def table(self, constant: Value) -> Indexable | None:
         """A constant as a table in memory, if it is best read so."""
 
@@ -125,6 +145,13 @@ class Tracer(Trace, ABC):
     @abstractmethod
     def looked_up(self, constants: Sequence[Value]) -> Indexable | None:
         """Constants of other kinds, read from tables, if they are made of numbers and words."""
+
+    @abstractmethod
+    def picked(self, constants: Sequence[Value], index: Whole) -> Value:
+        """One of many constants of any kind."""
+
+    @abstractmethod
+    def new_object(self, cls: type, initialise: Callable[[HeapObject], object]) -> HeapObject: ...
 
     def ambient_changed_by(self, node: ast.AST) -> Sequence[str]:
         """As far as its source shows."""
@@ -295,7 +322,7 @@ class Tracer(Trace, ABC):
         is_authors = is_authors_file(storage.__code__.co_filename)
         if len(self.frames) > _DEEPEST or (is_authors and sum(frame.scope is definition for frame in self.frames) > 5):
             raise Refusal("A function that calls itself cannot be compiled. Write it as a loop.")
-        variables = bound_arguments(definition, arguments, keywords, defaults)
+        variables = bound_arguments(definition, arguments, keywords, defaults, self.keyword_dict)
         if variables is None and storage.__module__.startswith(__package__):
             raise Refusal("This call cannot be compiled with these arguments. Keep to its plainest form.")
         if variables is None:
@@ -354,15 +381,25 @@ class Tracer(Trace, ABC):
         """Applies `compute` to whichever of its cases the value is."""
         if not isinstance(value, OneOf):
             return compute(value)
+        return self.by_groups(value, lambda case: None, compute)
 
-        def from_(cases: list[tuple[int, Value]]) -> Value:
-            tag, case = cases[0]
-            if len(cases) == 1:
-                return compute(case)
-            return self.either(ar.equal(value.tag, tag), lambda: compute(case), lambda: from_(cases[1:]))
+    def by_groups(
+        self, value: OneOf, group_of: Callable[[Value], Hashable], compute: Callable[[Value], Value]
+    ) -> Value:
+        """Like `by_cases`, but the cases of one group stay together. Those of the group None are each alone."""
+        groups: dict[Hashable, dict[int, Value]] = {}
+        for tag, case in value.cases.items():
+            groups.setdefault((group,) if (group := group_of(case)) is not None else tag, {})[tag] = case
+
+        def from_(rest: list[dict[int, Value]]) -> Value:
+            part = OneOf(value.tag, rest[0]) if len(rest[0]) > 1 else next(iter(rest[0].values()))
+            if len(rest) == 1:
+                return compute(part)
+            holds = ar.any_of(*(ar.equal(value.tag, tag) for tag in rest[0]))
+            return self.either(holds, lambda: compute(part), lambda: from_(rest[1:]))
 
         self._open_cases += 1
         try:
-            return from_(list(value.cases.items()))
+            return from_(sorted(groups.values(), key=len))  # The last needs no test.
         finally:
             self._open_cases -= 1

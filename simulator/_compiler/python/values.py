@@ -65,6 +65,12 @@ def alternatives(value: Value) -> list[tuple[Truth, Value]]:
     return [(True, value)]
 
 
+def heap_of(value: Value) -> "Storage | None":
+    """The heap in which the value is an object, whichever case it is."""
+    heaps = {case.storage.heap if isinstance(case, Located) else None for case in cases_of(value)}
+    return heaps.pop() if len(heaps) == 1 else None
+
+
 def cases_of(value: Value) -> Sequence[Value]:
     return value.inner() if isinstance(value, OneOf) else [value]
 
@@ -125,6 +131,11 @@ View = Items | Indexable
 
 class Changeable(Indexable):
     @property
+    def is_permanent(self) -> bool:
+        """Whether it lies in one place for the whole game, and is never replaced."""
+        return False
+
+    @property
     def can_resize(self) -> bool:
         return True
 
@@ -144,6 +155,21 @@ class Changeable(Indexable):
 
     @abstractmethod
     def is_same(self, other: "Changeable") -> Truth: ...
+
+
+class Made(Changeable):
+    """A list that the traced code makes."""
+
+    @abstractmethod
+    def append(self, value: Value) -> None: ...
+
+    @abstractmethod
+    def become(self, source: View) -> None:
+        """Takes the length and items of another sequence."""
+
+    @abstractmethod
+    def recast(self, kind: type) -> "Made":
+        """It has just been made, and is a tuple or a set from now on."""
 
 
 @dataclass(eq=False)
@@ -172,6 +198,8 @@ class Storage:
     """Where something lies in memory. `key` finds it again in another trace."""
 
     key: Hashable
+    # Storages with one heap hold objects of related classes, each found by one number that means the same in all.
+    heap: "Storage | None" = None
 
 
 class Located(Dynamic):

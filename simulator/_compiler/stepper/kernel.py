@@ -44,6 +44,7 @@ def write_game(t: StepTracer, has_standing: bool) -> None:
         _pass_to(t, order.FIRST_SEAT, 0)
         t.seat = order.FIRST_SEAT
         _restart(t, 0, chance.SETUP_SLOT)
+        t.state.start()
         t.run(referee.begin, t.game, ())
     with code.when(True):
         _play(t)
@@ -82,6 +83,7 @@ def _play(t: StepTracer) -> None:
         repeats = t.run(order.turns_had, t.game) if design.game._features_.has_order else _extra_turns(t)
         _restart(t, t.read("_round"), t.seat, markers.DiceStart, cast(Whole, repeats))
         t.run(referee.take_turn, t.game, last_turn, ())
+        t.collect_garbage()
         following = t.run(order.following, _mover(t), _extra_turns(t), t.read("_again"), design.players)
         _pass_to(t, *cast(list[Whole], sequences.unpacked(t, following, 2)))
     code.jump(next_turn)

@@ -103,7 +103,7 @@ class _Column(StateColumn):
         t, value = cast(StepTracer, self.board.t), super().load(address, updating)
         if self.leaf.is_event and not updating:
             t.read_events.add(self.leaf.path)
-        if not (self.leaf.hidden and isinstance(value, Num)):
+        if not (self.leaf.hidden and isinstance(value, Num)) or self.board.is_tidying:
             return value
         return t.derived(value, self._source(t, "read"), self._owner(address))
 
@@ -231,6 +231,12 @@ class StepTracer(GameTracer):
                 if isinstance(part, LocalList):
                     self.names.setdefault(part.storage, title)
         return value
+
+    def collect_garbage(self) -> None:
+        """A look ahead leaves it for later."""
+        if self.state.heaps.all:
+            with self.code.when(ar.equal(Num(self.code, MODE, INT, 0, 2), stepper_layout.PLAY)):
+                self.state.collect_garbage()
 
     def source(self, key: Hashable, source: Source) -> int:
         if key not in self._source_numbers:

@@ -1,6 +1,6 @@
 """Making, comparing and changing lists and tuples."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, TypeVar
 
 from simulator._compiler.python.prelude.folds import Key
@@ -8,6 +8,7 @@ from simulator._compiler.python.prelude.primitives import (
     can_resize,
     greatest,
     has_lanes,
+    limit,
     members,
     plus,
     put,
@@ -148,6 +149,16 @@ def assign_slice(items: list[T], start: int | None, stop: int | None, values: It
         refill(items, before + new + items[len(before) + len(items[start:stop]) :])
 
 
+def delete_slice(items: list[T], start: int | None, stop: int | None, step: int) -> None:
+    gone, kept = _indices(len(items), start, stop, step), 0
+    low, high = (gone.start, gone.stop) if step > 0 else (gone.stop + 1, gone.start + 1)
+    for index in range(len(items)):
+        if not (low <= index < high and (index - gone.start) % step == 0):
+            items[kept] = items[index]
+            kept += 1
+    resize(items, kept)
+
+
 def sort(items: list[T], *, key: Key[T] = None, reverse: bool = False) -> None:
     overwrite(items, in_order(items, key=key, reverse=reverse))
 
@@ -208,6 +219,15 @@ def remove(items: Collection[T], value: T) -> None:
 
 def clear(items: Collection[T]) -> None:
     resize(items, 0)
+
+
+def each_changed(items: Collection[T], change: Callable[[T], T]) -> list[T]:
+    return [change(item) for item in members(items)]
+
+
+def note_once(seen: list[T], thing: T, reason: str) -> None:
+    limit(any(other is thing for other in seen), reason)
+    append(seen, thing)
 
 
 TUPLE_METHODS = {"index": index_of, "count": count}
