@@ -15,6 +15,7 @@ from simulator._errors import is_authors_file, is_library_file
 from simulator._model.loading import SOURCE
 
 _MOST_BYTES = 50_000_000
+_WRITTEN_IN_PYTHON = 1 << 9  # Py_TPFLAGS_HEAPTYPE
 _UNUSED_MEMBERS = ("__dict__", "__weakref__", "_abc_impl", "__annotations__", "__orig_bases__", "__slotnames__")
 
 
@@ -93,6 +94,8 @@ def _content(thing: object) -> object:
 
 def is_authors_class(cls: type) -> bool:
     module = inspect.getmodule(cls)
+    if cls.__module__ == "builtins" and not cls.__flags__ & _WRITTEN_IN_PYTHON:
+        return False
     if module is None or cls.__module__ == "__main__" or "<locals>" in cls.__qualname__:
         return True
     file = getattr(module, "__file__", None)

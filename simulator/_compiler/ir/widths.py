@@ -85,7 +85,7 @@ class Widths:
 
     def note(self, value: Number, slot: Slot) -> None:
         code, (low, high) = self._code, bounds(value)
-        if code.lanes > 1 or (low >= 0 and high <= 127):
+        if code.lanes > 1 or (low >= 0 and high <= 127 and not isinstance(slot, Places)):
             return
         ref = as_word(code, value)
         bits = code.binary("shl", ref, 1)

@@ -138,7 +138,7 @@ def _remembered(t: Tracer, function: Value, arguments: Sequence[Value], keywords
 
 
 def _constructed(t: Tracer, cls: type, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
-    if classes.can_make(cls) and (issubclass(cls, tuple) or classes.root_of(cls) not in t.facts.changed_classes):
+    if classes.can_make(cls) and (issubclass(cls, tuple) or not classes.is_changed(t, cls)):
         return classes.made(t, cls, arguments, keywords)
     given = [constant(value) for value in (*arguments, *keywords.values())]
     if classes.is_frozen(cls) and all(is_static(value) and isinstance(value, Hashable) for value in given):

@@ -1,6 +1,7 @@
 """The author's classes: looking up their members, and making their objects during play."""
 
 import dataclasses
+import dis
 import inspect
 from abc import ABC, ABCMeta
 from collections.abc import Iterable, Mapping, Sequence
@@ -101,6 +102,15 @@ def is_ordinary(cls: type) -> bool:
 def root_of(cls: type) -> type:
     """The class that it shares a heap with."""
     return [base for base in cls.__mro__ if base not in _PLAIN_BASES][-1]
+
+
+def is_changed(t: Tracer, cls: type) -> bool:
+    """Of a dataclass: whether its objects are known to be changed, or its own methods assign to an attribute."""
+    if root_of(cls) in t.facts.changed_classes:
+        return True
+    methods = (member for base in cls.__mro__ for member in vars(base).values() if isinstance(member, FunctionType))
+    steps = (step for method in methods if _is_authors(method) for step in dis.get_instructions(method))
+    return not is_frozen(cls) and any(step.opname == "STORE_ATTR" for step in steps)
 
 
 def make_changeable(t: Tracer, cls: type) -> Retrace:

@@ -61,7 +61,7 @@ def _with_fields(t: Tracer, value: Value, change: Callable[[Value], Value]) -> V
 
     if isinstance(value, Thing) and not isinstance(value, HeapObject) and value.as_index is None:
         raise Refusal(f"This is {described(value)}, which cannot be copied. Copy the numbers and lists that you need.")
-    if isinstance(value, Instance) and classes.root_of(cls) not in t.facts.changed_classes:
+    if isinstance(value, Instance) and not classes.is_changed(t, cls):
         return Instance(value.of, {name: changed(name, field) for name, field in value.fields.items()})
     return t.new_object(cls, fill) if classes.is_ordinary(cls) and not _is_frozen_constant(value) else value
 

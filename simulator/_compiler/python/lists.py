@@ -102,8 +102,16 @@ class ListStorage(Storage, Scratch):
         shapes, known = self.trace.shapes, self.trace.facts.item_shapes
         if self.shape is None:
             self.shape = loosened(shape)
-        elif not shapes.covers(self.shape, shape) or (self._guessed and loosened(shape) != self.shape):
-            raise known.learn(self.origin, loosened(shape if self._guessed else shapes.join(self.shape, shape)))
+        elif self._guessed and loosened(shape) != self.shape:
+            raise known.learn(self.origin, loosened(shape))
+        elif not shapes.covers(self.shape, shape):  # The trace goes on, since the next item may be new too.
+            self.shape, self._arrays = loosened(shapes.join(self.shape, shape)), None
+            if self.origin in self.trace.widened_lists:
+                known[self.origin] = self.shape
+            else:
+                known.learn(self.origin, self.shape)
+            self.trace.widened_lists.add(self.origin)
+            self.trace.is_outdated = True
         self._guessed = False
 
     def share(self, since: int = 0) -> None:

@@ -35,6 +35,7 @@ class Trace:
         self.aliases = Aliases(self.effects, self.loop_starts)
         self.read_only_before: int | None = None  # While a strategy chooses, it may not change anything older.
         self.lists_made: Counter[Site] = Counter()
+        self.widened_lists: set[Site] = set()
         self.loops_made = 0
         self.warnings: dict[tuple[Place, str], None] = {}
 
