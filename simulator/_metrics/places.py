@@ -14,8 +14,7 @@ from simulator._metrics.sample import Sample
 from simulator._metrics.scores import SCORE
 from simulator._metrics.tally import TURNS, WINNERS, Reducer, RowLayout
 from simulator._model.design import Design
-from simulator._model.features import Features
-from simulator._model.game import Game
+from simulator._model.game import MOST_SEATS, Game
 
 PLACE_MEAN = define("place_mean", Quantity.NUMBER, "average place", "average place")
 ELIMINATED_RATE = define("eliminated_rate", Quantity.SHARE, "share of eliminations", "eliminated")
@@ -26,16 +25,19 @@ MINUTES_OUT_MEAN = define(
     "minutes that the first out watches",
 )
 
-_LEFT, _FIRST_OUT = ".left", ".first_out"
+_LEFT, _FIRST_OUT, _OUTSCORED = ".left", ".first_out", ".outscored"
 _PLACE, _OUT, _WATCHING = ".place", ".out", ".watching"
 _HALVES = 2  # Players who tie share the mean of their places.
 
 
-def doubled_places(won: np.ndarray, left: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """By game and seat. Winners come first, then those still in by their scores, then the last to leave."""
+def doubled_places(won: np.ndarray, left: np.ndarray, scores: np.ndarray, outscored: np.ndarray) -> np.ndarray:
+    """By game and seat. Winners come first, then those still in by their scores, then the last to leave.
+
+    `outscored` breaks ties between equal scores.
+    """
     still_in = (left == 0) & (won == 0)
     level = np.where(won != 0, 100, np.where(still_in, 99, left))
-    merit = level.astype(np.int64) * 2**33 + np.where(still_in, scores, 0)
+    merit = level.astype(np.int64) * 2**40 + np.where(still_in, scores.astype(np.int64) * MOST_SEATS + outscored, 0)
     places = np.full(won.shape, won.shape[1] + 1)
     for other in merit.T:
         places += np.sign(other[:, None] - merit)
@@ -43,18 +45,18 @@ def doubled_places(won: np.ndarray, left: np.ndarray, scores: np.ndarray) -> np.
 
 
 def has_places(design: Design) -> bool:
-    """Places cost speed, so a game that has only a score goes without."""
-    game = design.game
-    is_ranked = game._features_.eliminates or (game._has_score and game._features_ != Features())
-    return is_ranked and design.plan.has_opponents
+    return design.game._has_places_ and design.plan.has_opponents
 
 
 class FinalPlaces(Measure):
     def columns(self) -> list[RowColumn]:
-        if not self.design.game._features_.eliminates:
-            return []
-        left = [RowColumn((_LEFT, seat + 1), partial(_rank_of_leaving, seat)) for seat in range(self.design.players)]
-        return [*left, RowColumn((_FIRST_OUT, None), lambda game: game._leavers_.first_turn)]
+        seats, columns = range(self.design.players), []
+        if self.design.game._features_.eliminates:
+            columns += [RowColumn((_LEFT, seat + 1), partial(_rank_of_leaving, seat)) for seat in seats]
+            columns.append(RowColumn((_FIRST_OUT, None), lambda game: game._leavers_.first_turn))
+        if self.design.game._ranks_scores_:
+            columns += [RowColumn((_OUTSCORED, seat + 1), partial(_outscored, seat)) for seat in seats]
+        return columns
 
     def reducers(self) -> list[Reducer]:
         return [_PlacesCounted(self.design.game.lowest_score_wins)]
@@ -76,14 +78,21 @@ def _rank_of_leaving(seat: int, game: Game) -> int:
     return game._leavers_.rank[seat]
 
 
+def _outscored(seat: int, game: Game) -> int:
+    return game._outscored_[seat]
+
+
 @dataclass(frozen=True)
 class _PlacesCounted(GroupReducer):
     lowest_wins: bool
 
     def grouped(self, rows: np.ndarray, layout: RowLayout) -> Mapping[str, Grouped]:
         won = by_seat(rows, layout, WINNERS[0], whole_table=True) >> np.arange(layout.players) & 1
-        left, scores = (by_seat(rows, layout, name) if (name, 1) in layout.keys else 0 * won for name in (_LEFT, SCORE))
-        amounts = {_PLACE: doubled_places(won, left, -scores if self.lowest_wins else scores), _OUT: left != 0}
+        left, scores, outscored = (
+            by_seat(rows, layout, name) if (name, 1) in layout.keys else 0 * won for name in (_LEFT, SCORE, _OUTSCORED)
+        )
+        places = doubled_places(won, left, -scores if self.lowest_wins else scores, outscored)
+        amounts = {_PLACE: places, _OUT: left != 0}
         found = {name: by_column(by_player) for name, by_player in amounts.items()}
         if (ROLE, 1) in layout.keys:
             roles = by_seat(rows, layout, ROLE)

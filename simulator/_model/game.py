@@ -13,7 +13,7 @@ from simulator._model.dice import Dice, rolled
 from simulator._model.features import FEATURE_METHODS, Eliminations, Features, TurnOrder, features_of
 from simulator._model.options import Option, Rules, collect_options
 from simulator._model.plain_words import declare_assigned_words
-from simulator._model.referee import CERTAIN, ELIMINATED
+from simulator._model.referee import CERTAIN, ELIMINATED, WITH_TIE_BREAKS, points_of
 from simulator._model.roles import Role, Team
 from simulator._model.state import (
     LARGEST_TALLY,
@@ -30,6 +30,7 @@ from simulator._model.state import (
     kept_for,
     members_of,
 )
+from simulator._model.tie_breaks import returns_tuple
 
 MOST_SEATS = 12
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
@@ -133,6 +134,8 @@ class Game(Record):
     _seats: ClassVar[Any]  # The Seats declaration. Typed as one, it would read as the list of players.
     _choices: ClassVar[dict[str, Choice]]
     _has_score: ClassVar[bool]
+    _has_places_: ClassVar[bool]
+    _ranks_scores_: ClassVar[bool]
     _has_init_: ClassVar[bool]
     _has_race: ClassVar[bool]
     _has_goal: ClassVar[bool]
@@ -141,6 +144,7 @@ class Game(Record):
     _role_: ClassVar[tuple[str, tuple[Any, ...]]]  # The name of the Role's table, or its words.
     _own_order_: Any  # This state is declared only in a game that needs it.
     _leavers_: Any
+    _outscored_: Any  # By seat: how many players have a worse score, with its tie-breaks.
 
     def __init_subclass__(cls) -> None:
         _refuse_taken_names(cls, Game, {"players", *FEATURE_METHODS})
@@ -162,13 +166,18 @@ class Game(Record):
     def end_round(self) -> None:
         """Runs after the last seat's turn, unless the game is over."""
 
-    def score(self, player: Any) -> int:
-        """A player's score at the end. If `end()` ends the game, the best score wins. By default `player.score`."""
+    def score(self, player: Any) -> int | Sequence[Any]:
+        """A player's score at the end. If `end()` ends the game, the best score wins. By default `player.score`.
+
+        Of a tuple, the first item is the score and the rest breaks ties.
+        """
         return player.score
 
     def progress(self, player: Any) -> int:
         """How far ahead a player is, for lead changes and comebacks. By default, the score."""
-        return -self.score(player) if self.lowest_score_wins else self.score(player)
+        score: Any = self.score(player)
+        points = points_of(score) if isinstance(score, WITH_TIE_BREAKS) else score
+        return -points if self.lowest_score_wins else points
 
     def progress_goal(self) -> int | None:
         """The progress that wins. By default the option `goal`, if there is one."""
@@ -371,6 +380,7 @@ def collect_declarations(game: type[Game]) -> None:
     declare_assigned_words(game, seats._player)
     collect_fields(seats._player)
     _declare_features(game, seats._player)
+    _declare_scoring(game, seats._player)
     _collect_state(object.__new__(game))
     collect_options(type(game.rules))
     members = members_of(game)
@@ -381,7 +391,6 @@ def collect_declarations(game: type[Game]) -> None:
             choice = game._choices[name] = copy.copy(choice)
             setattr(game, name, choice)
         choice.name = name
-    game._has_score = game.score is not Game.score or isinstance(seats._player._fields.get("score"), Count)
     game._has_init_ = game.__init__ is not Game.__init__
     game._has_race = not game.cooperative and (game._has_score or game.progress is not Game.progress)
     game._has_goal = game.progress_goal is not Game.progress_goal or (
@@ -409,6 +418,15 @@ def _declare_features(game: type[Game], player: type[Player]) -> None:
     for name, member in members_of(game).items():
         if isinstance(member, Role | Team):
             raise FairdiceError(f"Declare '{name}' in the game's Player class, not in {game.__name__} itself.")
+
+
+def _declare_scoring(game: type[Game], player: type[Player]) -> None:
+    game._has_score = game.score is not Game.score or isinstance(player._fields.get("score"), Count)
+    # Places cost speed, so a game that has only a score goes without.
+    game._has_places_ = game._features_.eliminates or (game._has_score and game._features_ != Features())
+    game._ranks_scores_ = game._has_places_ and game.score is not Game.score and returns_tuple(game, player)
+    if game._ranks_scores_ and not hasattr(game, "_outscored_"):
+        game._outscored_ = kept_for(Purpose.BOOKKEEPING, List("players", Count(max=MOST_SEATS)))
 
 
 def _collect_state(field: Field) -> None:

@@ -15,6 +15,7 @@ from simulator._model.rows import Row
 DICE, STRATEGY, MISTAKES = range(3)  # Separate streams of chance, so that one never shifts another.
 ELIMINATED, ROUND_ENDS = "is eliminated", "the round ends"  # Replay notes. No choice can have these names.
 CERTAIN = 2**29  # Chances are whole numbers out of this.
+WITH_TIE_BREAKS = (tuple, list)  # The classes of a score whose later items break ties.
 
 
 class Watcher(Protocol):
@@ -212,12 +213,33 @@ def close_round(game: Any, max_turns: int, watchers: Sequence[Watcher]) -> None:
             game._stopped = True
 
 
+def points_of(score: Any) -> int:
+    """The first item of a score with tie-breaks.
+
+    Callers test for that themselves: a call would change the compiled text, on which a bot of format 1 depends.
+    """
+    if len(score) == 0 or not (isinstance(score[0], int) or hasattr(score[0], "dtype")):
+        raise FairdiceError(
+            f"score returned {show(score)}. Put a whole number first, which is the score. The rest breaks ties."
+        )
+    return score[0]
+
+
 def conclude(game: Any) -> None:
     """Names the winners of a game that ended without naming any, and notes the scores."""
+    has_tie_breaks = False
+    tie_breaks: list[Any] = [()] * len(game.players)
     if game._has_score:
         for player in game.players:
-            player._score = game.score(player)
-    if not game._decided:
+            score = game.score(player)
+            if isinstance(score, WITH_TIE_BREAKS):
+                player._score = points_of(score)
+                has_tie_breaks, tie_breaks[player.index] = True, tuple(score[1:])
+            else:
+                player._score = score
+    if has_tie_breaks:
+        rank_scores(game, tie_breaks)
+    elif not game._decided:
         scores = [player._score for player in game.players if is_in(game, player)]
         best = min(scores) if game.lowest_score_wins else max(scores)
         for player in game.players:
@@ -226,3 +248,23 @@ def conclude(game: Any) -> None:
         for team in game._teams_:
             if any([player._won and player[game._features_.team] == team for player in game.players]):  # noqa: C419
                 game._win_(team)
+
+
+def rank_scores(game: Any, tie_breaks: list[Any]) -> None:
+    """Compares the scores with their tie-breaks, as Python compares tuples. Unless it is decided, the best wins."""
+    if game._has_places_ and not game._ranks_scores_ and len(game.players) > 1 and not game.cooperative:
+        raise FairdiceError("That score returns a tuple is hidden from fairdice. Write it out: return tuple(...).")
+    outscored = [0 for _ in game.players]
+    for player in game.players:
+        for other in game.players:
+            if other is not player and is_in(game, player) and is_in(game, other):
+                low, high = (player, other) if game.lowest_score_wins else (other, player)
+                is_tied = low._score == high._score
+                outscored[player.index] += low._score < high._score or (
+                    is_tied and tie_breaks[low.index] < tie_breaks[high.index]
+                )
+    for player in game.players:
+        if game._ranks_scores_:
+            game._outscored_[player.index] = outscored[player.index]
+        if not game._decided:
+            player._won = not game.cooperative and outscored[player.index] == max(outscored) and is_in(game, player)

@@ -53,8 +53,9 @@ def game_blocks(session: Session, design: Design, seed: int, numbers: Sequence[i
     features = design.game._features_
     teams = _cells(design, *PLAYER, features.team) if features.team else []
     left = _cells(design, "_leavers_", "rank", ITEM) if features.eliminates else []
+    outscored = _cells(design, "_outscored_", ITEM) if design.game._ranks_scores_ else []
     lengths = [cell for name in ("_turns", "_round", "_over") for cell in _cells(design, name)]
-    readings = [*lengths, *wins, *scores, *state, *teams, *left]
+    readings = [*lengths, *wins, *scores, *state, *teams, *left, *outscored]
     size = width.games_a_block(len(readings))
     session.progress.expect(len(numbers))
     for start in range(0, max(len(numbers), 1), size):
@@ -62,8 +63,8 @@ def game_blocks(session: Session, design: Design, seed: int, numbers: Sequence[i
         table = records(session, design, seed, block, _words(readings)).values
         session.progress.advance(len(block))
         finished, won = table[:, 2].astype(bool), table[:, 3 : 3 + len(wins)]
-        shown, in_teams, ranks = np.split(
-            table[:, 3 + len(wins) :], np.cumsum([len(scores) + len(state), len(teams)]), axis=1
+        shown, in_teams, ranks, tie_breaks = np.split(
+            table[:, 3 + len(wins) :], np.cumsum([len(scores) + len(state), len(teams), len(left)]), axis=1
         )
         sharers = won.sum(axis=1)
         parties = np.bitwise_count(np.bitwise_or.reduce(won << in_teams, axis=1)) if teams else sharers
@@ -87,7 +88,7 @@ def game_blocks(session: Session, design: Design, seed: int, numbers: Sequence[i
         columns[_free("winner_count", columns)] = sharers
         if has_places(design):
             points = shown[:, : len(scores)] * (-1 if design.game.lowest_score_wins else 1) if scores else 0 * won
-            places = doubled_places(won, ranks if left else 0 * won, points)
+            places = doubled_places(won, ranks if left else 0 * won, points, tie_breaks if outscored else 0 * won)
             for seat in seats:
                 columns[_free(f"seat{seat + 1}_place", columns)] = np.where(finished, places[:, seat] / 2, np.nan)
         yield pd.DataFrame(columns)

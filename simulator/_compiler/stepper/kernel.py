@@ -1,6 +1,6 @@
 """The game around the turns of a stepper: its start, its order of play, its end, and a player's standing."""
 
-from typing import cast
+from typing import Any, cast
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.emitter import STATE
@@ -24,7 +24,9 @@ def has_progress(game: type[Game]) -> bool:
 def _standing(game: Game, seat: int, is_alone: bool) -> int:
     player = game.players[seat]
     if is_alone and game._has_score:
-        return -game.score(player) if game.lowest_score_wins else game.score(player)
+        score: Any = game.score(player)
+        points = referee.points_of(score) if isinstance(score, referee.WITH_TIE_BREAKS) else score
+        return -points if game.lowest_score_wins else points
     return int(game.progress(player))
 
 
