@@ -37,6 +37,7 @@ class CompiledGame:
     players: int
     sides: Sides
     has_score: bool
+    plays_for_score: bool
     has_roles: bool
     is_cooperative: bool
     lowest_score_wins: bool
@@ -55,13 +56,15 @@ class CompiledGame:
         stepper, game = trace_stepper(design, stops_at_draws), design.game
         state_word = -(-stepper.work_words // 8) * 8
         features = FeatureList(design, stepper, state_word, state_word + stepper.state_words)
-        sides = Sides.TEAMS if game._features_.team else Sides.RIVALS
+        plays_for_score = game.plays_for == "score"
+        sides = Sides.TEAMS if game._features_.team else Sides.OWN_SCORES if plays_for_score else Sides.RIVALS
         return cls(
             stepper=stepper,
             state=StateMap.of(design, stepper.read_events),
             players=design.players,
             sides=sides if design.plan.has_opponents else Sides.TOGETHER,
             has_score=game._has_score,
+            plays_for_score=plays_for_score,
             has_roles=bool(game._features_.role),
             is_cooperative=game.cooperative,
             lowest_score_wins=game.lowest_score_wins,
@@ -86,6 +89,7 @@ class CompiledGame:
     def rules_hash(self) -> str:
         """Of the code, the rules' values and the number of players."""
         parts = [self.code_hash.encode(), self.stepper.data.tobytes(), f"{self.players} {self.sides}".encode()]
+        parts += [b"for the score"] if self.plays_for_score else []
         return hashlib.sha256(b"".join(parts)).hexdigest()[:32]
 
     @cached_property

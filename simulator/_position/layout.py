@@ -22,6 +22,7 @@ class Sides(IntEnum):
     RIVALS = 0
     TEAMS = 1
     TOGETHER = 2  # Or alone.
+    OWN_SCORES = 3  # Rivals who play for their scores, so that another's standing is no loss.
 
 
 class Trait(IntEnum):

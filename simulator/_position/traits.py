@@ -67,7 +67,7 @@ def sites_that_pick_a_rival(game: CompiledGame) -> list[int]:
 
     A bot that always took what seems best by a hair would gang up on some role, and a bot from another seed on another.
     """
-    if not (game.has_roles and game.sides is Sides.RIVALS and game.players > 2):
+    if not (game.has_roles and game.sides in (Sides.RIVALS, Sides.OWN_SCORES) and game.players > 2):
         return []
     luck, cases, signs = random.Random(0), Counter[int](), Counter[int]()
     for position, question in _questions(game, _RIVAL_GAMES):
