@@ -60,6 +60,8 @@ class _Contest:
         self._session, self._plan, self._tuned, self._table, self._names = session, plan, tuned, table, names
         self.has_opponents = plan.has_opponents
         self.metric, self.sign = WIN_RATE if self.has_opponents else "", 1
+        if plan.game.plays_for == "score":
+            self.metric, self.sign = SCORE_MEAN, -1 if plan.game.lowest_score_wins else 1
 
     def entrant(self, point: Point) -> tuple[dict[str, Label], Strategy] | None:
         try:
