@@ -42,7 +42,7 @@ _MANY_STANDOFFS = 0.2
 class Appraisal:
     design: Design
     trained: TrainedBot
-    figures: list[Figure]  # Labelled with `strategy` and `opponent`. Between rivals each win rate has an `edge` too.
+    figures: list[Figure]  # Labelled with `strategy` and `opponent`. Between rivals each pairing has an `edge` too.
     left_out: list[str]  # Strategies that could not play.
 
     @property
@@ -83,6 +83,9 @@ class Appraisal:
     @property
     def _noticeable(self) -> float:
         learned = self.of(LEARNED)
+        if self.has_opponents and self.trained.bot.goal is Goal.SCORE:
+            # By the spread, since the mean is 0 where one's gain is another's loss.
+            return NOTICEABLE_PART * self.trained.bot.reward.scale
         if self.trained.bot.goal is Goal.WIN or not learned:
             return NOTICEABLE_RATE
         return NOTICEABLE_PART * abs(learned.known_value)
@@ -191,8 +194,9 @@ def _meetings(session: Session, settings: Settings, entrants: dict[str, Strategy
     figures = []
     for name, opponent in (list(entrants), list(entrants)[::-1]):
         pairing = Pairing(settings, settings.plan, entrants, name, opponent)
-        play_wanted(session, [pairing])
-        figures += of_metric(pairing.figures(), WIN_RATE, UNFINISHED_RATE)
-        if meeting := pairing.meeting():
+        among_itself = [Pairing(settings, settings.plan, entrants, opponent, opponent)] if pairing.is_for_score else []
+        play_wanted(session, [pairing, *among_itself])
+        figures += of_metric(pairing.figures(), SCORE_MEAN, WIN_RATE, UNFINISHED_RATE)
+        if meeting := pairing.meeting(among_itself):
             figures.append(replace(meeting.edge, metric=EDGE, labels=pairing.labels))
     return figures

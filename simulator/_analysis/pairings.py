@@ -1,5 +1,7 @@
 """Strategies side by side: one against a table of another, or each alone."""
 
+import math
+import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -7,14 +9,16 @@ from functools import partial
 from simulator._analysis.playing import FIRST_LOOK, play_each
 from simulator._analysis.settings import Settings
 from simulator._analysis.standings import HeadToHead
+from simulator._analysis.verdicts import NOTICEABLE_PART, NOTICEABLE_RATE
 from simulator._engine.session import Job, Session
 from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics import intervals
+from simulator._metrics.estimators import unpaired_interval
 from simulator._metrics.figures import Figure, of_metric
 from simulator._metrics.length import TURNS_MEAN, UNFINISHED_RATE
 from simulator._metrics.parties import SEVERAL_TEAMS
 from simulator._metrics.sample import Sample, share_of
-from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.scores import SCORE, SCORE_MEAN, MeanScore
 from simulator._metrics.tally import Tally
 from simulator._metrics.wins import SHARED_WIN_RATE, TEAM_WIN_RATE, TIES, WIN_RATE
 from simulator._model.design import MOST_GAMES, Design, Plan
@@ -46,6 +50,7 @@ class Pairing:
             replace(plan, strategies=tuple(entrants[name if seat == taken else opponent] for seat in seats)).design()
             for taken in (seats if name != opponent else [0])
         ]
+        self.is_for_score = plan.game.plays_for == "score"
         self.tallies = {design: Tally() for design in designs}
         self.wanted = FIRST_LOOK if settings.precision else settings.games
 
@@ -58,9 +63,11 @@ class Pairing:
         return jobs
 
     def figures(self) -> list[Figure]:
+        """The first is what the game is played for."""
         tallies = self.tallies.values()
         games, finished = sum(tally.games for tally in tallies), sum(tally.finished for tally in tallies)
-        figures = [self._win_rate(finished)]
+        figures = [self._score(finished)] if self.is_for_score else []
+        figures.append(self._win_rate(finished))
         for metric, payoff in TIES.items():
             count = sum(sample.payoff_sum(payoff) for sample in self._samples) // WHOLE_WIN
             if metric == SHARED_WIN_RATE and self._samples[0].design.game._features_.team:
@@ -71,10 +78,14 @@ class Pairing:
             figures.append(intervals.share(UNFINISHED_RATE, (games - finished) / games, games))
         return [figure.labelled(self.labels) for figure in figures]
 
-    def meeting(self) -> HeadToHead | None:
+    def meeting(self, pairings: Sequence["Pairing"]) -> HeadToHead | None:
+        """For a score, `pairings` must have the opponent against itself."""
         rate = self.figures()[0]
         if not rate.games:
             return None
+        if self.is_for_score:
+            table = dict.fromkeys(self.labels, self.labels["opponent"])
+            return self._score_against(next(pairing for pairing in pairings if pairing.labels == table))
         players, edge, error = self._samples[0].design.players, 0.0, 0.0
         if len(self.tallies) > 1:
             times_players, error = self._over_seats(
@@ -82,7 +93,23 @@ class Pairing:
             )
             edge, error = times_players / players, error / players**2
         half = intervals.half_width(error, max(rate.games, 2))
-        return HeadToHead(rate, Figure(WIN_RATE, None, edge, edge - half, edge + half, rate.games), players)
+        fair_share = rate.known_value - edge
+        lead = Figure(WIN_RATE, None, edge, edge - half, edge + half, rate.games)
+        return HeadToHead(rate, lead, fair_share, fair_share * players or 1)
+
+    def _score_against(self, table: "Pairing") -> HeadToHead | None:
+        """Its edge is over what the opponent would score in its place. Holding the others down earns nothing."""
+        ours, usual = self.figures()[0], table.figures()[0]
+        if not usual.games:
+            return None
+        edge = replace(ours, value=0.0, low=0.0, high=0.0)
+        if table is not self:
+            low, high = unpaired_interval(usual, ours)
+            edge = replace(ours, value=ours.known_value - usual.known_value, low=low, high=high)
+        deviation = statistics.mean(math.sqrt(variance) for _, variance, _ in table._scores_by_seat())
+        whole = max(abs(usual.known_value), deviation, 1) * NOTICEABLE_PART / NOTICEABLE_RATE
+        sign = -1 if self._samples[0].design.game.lowest_score_wins else 1
+        return HeadToHead(ours, edge.scaled(sign), usual.known_value, whole)
 
     @property
     def _samples(self) -> list[Sample]:
@@ -97,6 +124,29 @@ class Pairing:
         ]
         mean = sum(mean for mean, _, _ in by_seat) / len(by_seat)
         return mean, sum(variance / games for _, variance, games in by_seat) / len(by_seat) ** 2
+
+    def _scores_by_seat(self) -> list[tuple[float, float, int]]:
+        """The mean, the variance and the games in each seat that it takes."""
+        samples = self._samples
+        by_seat = samples * samples[0].design.players if len(samples) == 1 else samples
+        return [
+            (*MeanScore((SCORE, seat)).mean_and_variance(sample, games), games)
+            for seat, sample in enumerate(by_seat, 1)
+            if (games := sample.tally.finished)
+        ]
+
+    def _score(self, finished: int) -> Figure:
+        if not finished:
+            return Figure(SCORE_MEAN, None, None, None, None, 0)
+        by_seat = self._scores_by_seat()
+        mean = statistics.fmean(mean for mean, _, _ in by_seat)
+        if finished < 2:
+            return Figure(SCORE_MEAN, None, mean, None, None, finished)
+        errors = [math.sqrt(variance / games) for _, variance, games in by_seat]
+        # Against itself the seats share their games, so their errors may add up in full.
+        error = (sum(errors) if len(self.tallies) == 1 else math.hypot(*errors)) / len(errors)
+        half = intervals.half_width(error**2, finished)
+        return Figure(SCORE_MEAN, None, mean, mean - half, mean + half, finished)
 
     def _win_rate(self, finished: int) -> Figure:
         samples = self._samples

@@ -10,6 +10,7 @@ from simulator._metrics.figures import Figure, by_value, of_metric
 from simulator._metrics.length import TURNS_MEAN
 from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
+from simulator._model.game import Game
 
 _SOME_EDGE, _LARGE_EDGE = 0.07, 0.2  # Above the fair share, against random players.
 
@@ -27,17 +28,14 @@ class ChoicesMatter(Enum):
 class HeadToHead:
     """One player against a table of another strategy."""
 
-    win_rate: Figure  # Labelled with `strategy` and `opponent`.
-    edge: Figure  # Over an equal part of the games that anybody wins.
-    players: int
+    outcome: Figure  # Its win rate, or its score if that is played for. Labelled with `strategy` and `opponent`.
+    edge: Figure  # Over `par`, and signed so that more is better.
+    par: float  # An equal part of the games that anybody wins, or the opponent's score against itself.
+    whole: float  # The edge that counts as much as all the wins.
 
     @property
-    def fair_share(self) -> float:
-        return self.win_rate.known_value - self.edge.known_value
-
-    @property
-    def edge_among_wins(self) -> Figure:
-        return self.edge.scaled(1 / (self.fair_share * self.players or 1))
+    def relative_edge(self) -> Figure:
+        return self.edge.scaled(1 / self.whole)
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ class Standings:
 
     @property
     def is_narrow(self) -> bool:
-        return self.closest.edge_among_wins.highest < NOTICEABLE_RATE
+        return self.closest.relative_edge.highest < NOTICEABLE_RATE
 
     @property
     def choices_matter(self) -> ChoicesMatter | None:
@@ -64,10 +62,10 @@ class Standings:
         if "random" not in self.meetings:
             return None
         if self.best == "random":  # Against itself it says nothing.
-            edges = [intervals.among(meeting.edge_among_wins, len(self.meetings)) for meeting in self.meetings.values()]
+            edges = [intervals.among(meeting.relative_edge, len(self.meetings)) for meeting in self.meetings.values()]
             is_level = all(edge.lowest > -NOTICEABLE_RATE and edge.highest < NOTICEABLE_RATE for edge in edges)
             return ChoicesMatter.HARDLY if is_level else ChoicesMatter.NONE_BEATS_RANDOM
-        edge = intervals.among(self.meetings["random"].edge_among_wins, len(self.meetings))
+        edge = intervals.among(self.meetings["random"].relative_edge, len(self.meetings))
         if edge.highest < NOTICEABLE_RATE:
             return ChoicesMatter.HARDLY
         if edge.lowest <= 0:
@@ -78,12 +76,12 @@ class Standings:
 
 
 def standings_of(meetings: Sequence[HeadToHead], names: list[str]) -> Standings | None:
-    """The best strategy is the one that beats the most others; among equals, the one that wins most in all."""
-    if not any(meeting.win_rate.has_enough_games for meeting in meetings):
+    """The best strategy is the one that beats the most others; among equals, the one that does best in all."""
+    if not any(meeting.outcome.has_enough_games for meeting in meetings):
         return None
     met: dict[str, dict[str, HeadToHead]] = {name: {} for name in names}
     for meeting in meetings:
-        met[str(meeting.win_rate.labels["strategy"])][str(meeting.win_rate.labels["opponent"])] = meeting
+        met[str(meeting.outcome.labels["strategy"])][str(meeting.outcome.labels["opponent"])] = meeting
 
     def beats(name: str, other: str) -> bool:
         """Whether it wins both ways: alone at a table of the other, and as the table."""
@@ -117,14 +115,17 @@ class Ranking:
         return best.lowest > second.highest or best.highest < second.lowest
 
 
-def ranking_of(figures: Sequence[Figure], lowest_score_wins: bool) -> Ranking | None:
-    """The best strategy wins most often; if all always win, it scores best or ends soonest."""
+def ranking_of(figures: Sequence[Figure], game: type[Game]) -> Ranking | None:
+    """The best strategy wins most often; if all always win, it scores best or ends soonest.
+
+    In a game that is played for the score, only that counts.
+    """
     sound = [figure for figure in figures if figure.has_enough_games and figure.seat in (None, 1)]
     compared, lower_is_better = of_metric(sound, WIN_RATE, TEAM_WIN_RATE), False
     if not compared:
         return None
-    if all(rate.value == 1 for rate in compared):
+    if game.plays_for == "score" or all(rate.value == 1 for rate in compared):
         scores = of_metric(sound, SCORE_MEAN)
-        compared, lower_is_better = (scores, lowest_score_wins) if scores else (of_metric(sound, TURNS_MEAN), True)
+        compared, lower_is_better = (scores, game.lowest_score_wins) if scores else (of_metric(sound, TURNS_MEAN), True)
     best, *others = sorted(compared, key=by_value, reverse=not lower_is_better)
     return Ranking(best, others)

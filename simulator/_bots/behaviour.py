@@ -9,7 +9,7 @@ from enum import Enum, auto
 import numpy as np
 
 from simulator._bots import inputs
-from simulator._bots.bot import MOST_LABELS, Bot
+from simulator._bots.bot import MOST_LABELS, Bot, Goal
 from simulator._bots.machine import policy_of
 from simulator._bots.playing import PolicyPlayer
 from simulator._bots.self_play import seed_of
@@ -18,6 +18,7 @@ from simulator._model import chance
 from simulator._position.contract import End, Question
 from simulator._position.features import VIEW
 from simulator._position.game import CompiledGame
+from simulator._position.layout import Sides
 from simulator._position.traits import find_traits
 
 Answer = int | list[int]
@@ -130,6 +131,8 @@ def fitted(trained: TrainedBot, game: CompiledGame) -> TrainedBot | Staleness:
     if fits(trained, game):
         return trained
     if old.code_hash == game.code_hash and trained.rules_hash != game.rules_hash:
+        return Staleness.RULES
+    if game.sides is not Sides.TOGETHER and game.plays_for_score != (old.goal is Goal.SCORE):
         return Staleness.RULES
     if not stored:
         return Staleness.UNKNOWN

@@ -39,6 +39,8 @@ class Moments(NamedTuple):
 def goal_of(game: CompiledGame, outcomes: np.ndarray) -> Goal:
     """From games played at random."""
     finished = outcomes[outcomes[:, FINISHED] == 1]
+    if game.plays_for_score:
+        return Goal.SCORE
     if game.sides is not Sides.TOGETHER:
         return Goal.WIN
     if game.has_score and not (game.is_cooperative and finished[:, DECIDED].any()):
@@ -79,16 +81,20 @@ def with_reward(bot: Bot, game: CompiledGame, outcomes: np.ndarray, quiet_turns:
     unit = 0.5 if bot.goal is Goal.WIN else max(figure.deviation, abs(figure.mean) / 6, 0.5)
     haste = 2 * REWARD.haste * unit
     reward = Reward(turn=haste / turns, decision=haste / decisions / 2, unfinished=unit / 2, scale=unit)
+    one_win = 2 * unit  # The settings are in wins.
+    temperature = REWARD.temperature_among_rivals if bot.traits.include(Trait.PICKS_A_RIVAL) else REWARD.temperature
+    temperature *= one_win
+    temperature /= math.sqrt(max(decisions / game.players, 1))
     if bot.goal is Goal.WIN:
-        temperature = REWARD.temperature_among_rivals if bot.traits.include(Trait.PICKS_A_RIVAL) else REWARD.temperature
-        reward = reward._replace(par=0.5, temperature=temperature / math.sqrt(max(decisions / game.players, 1)))
+        reward = reward._replace(par=0.5, temperature=temperature)
     elif bot.goal is Goal.SCORE:
         reward = reward._replace(win=0, lead=1, unfinished=4 * unit + abs(figure.mean))
+        reward = reward if game.sides is Sides.TOGETHER else reward._replace(temperature=temperature)
     else:
         loss = REWARD.loss_in_games * turns
         reward = reward._replace(win=loss, par=1, turn=1, unfinished=loss)
     if quiet_turns:
-        reward = reward._replace(standoff=REWARD.standoff / game.players, quiet_turns=quiet_turns)
+        reward = reward._replace(standoff=one_win * REWARD.standoff / game.players, quiet_turns=quiet_turns)
     usual_lead = max(lead.deviation, abs(lead.mean) / 4, 1)
     if is_guided and bot.goal is not Goal.SCORE:
         reward = reward._replace(lead=unit / 2 / usual_lead)

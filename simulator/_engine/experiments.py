@@ -89,14 +89,18 @@ class Endings:
 
     @property
     def points(self) -> np.ndarray:
-        return self._places.sign * self._scores.mean(axis=1)
+        """Each seat's in each game. Those who play together have their mean."""
+        points = self._places.sign * self._scores
+        if self._places.is_together:
+            return np.repeat(points.mean(axis=1, keepdims=True), self._places.seats, axis=1)
+        return points.astype(float)
 
     def outcomes(self, focal_seats: np.ndarray) -> np.ndarray:
         """The focal seat's outcome in each game. Wins are out of WHOLE_WIN, so that their sums are exact."""
         if self._objective.unit is Unit.WINS:
             return self.shares[np.arange(len(focal_seats)), focal_seats].astype(float)
         if self._objective.unit is Unit.POINTS:
-            return np.where(self.finished, self.points, self._objective.floor)
+            return np.where(self.finished, self.points[np.arange(len(focal_seats)), focal_seats], self._objective.floor)
         return -self.turns.astype(float)
 
 

@@ -23,7 +23,10 @@ _HOOKS = {
     "progress": "self, player",
     "progress_goal": "self",
 }
-_SETTINGS = ("cooperative", "lowest_score_wins", "seconds_per_turn", "default_strategy", "mechanics", "peaks", "title")
+_SETTINGS = (
+    "cooperative", "lowest_score_wins", "plays_for", "seconds_per_turn", "default_strategy", "mechanics",
+    "peaks", "title",
+)  # fmt: skip
 
 
 def where(function: Callable[..., object] | None) -> str:
@@ -45,6 +48,13 @@ def check_game(game: type[Game]) -> None:
         if (name == "turn" and hook is Game.turn) or not _takes(hook, parameters.count(",") + 1):
             told = "" if hook is getattr(Game, name) else where(hook)
             raise FairdiceError(f"{told}{game.__name__} needs its method written as `def {name}({parameters})`.")
+    if game.plays_for not in ("win", "score"):
+        raise FairdiceError(f'{game.__name__} has plays_for = {game.plays_for!r}. Write "win" or "score".')
+    if game.plays_for == "score" and not game._has_score:
+        raise FairdiceError(
+            f'{game.__name__} has plays_for = "score", but no score. '
+            "Write `def score(self, player)`, or declare `score = Count()` in its Player."
+        )
     for record in (game, game._seats._player):
         for name, member in vars(record).items():
             if inspect.isclass(member) and issubclass(member, Field) and name.islower():

@@ -231,7 +231,8 @@ def choose(s: Search, policy: BotPolicy, exploring: int) -> bool:
     s.intended_value = s.value
 
     if exploring and asked.traits & _NEEDS_MIXING:  # The value of an answer that has gone out of use must not go stale.
-        exploring = max(exploring, int(SEARCH.exploring_when_mixing * reward.temperature * PARTS))
+        temperature = reward.temperature / (2 * reward.scale)  # In wins.
+        exploring = max(exploring, int(SEARCH.exploring_when_mixing * temperature * PARTS))
     if exploring and asked.options == 2 and not is_subset and s.questions:
         exploring = max(exploring, min(SEARCH.exploring_to_go_on * exploring, _RESTLESS))
     if is_stuck or p.state[p.turns] > policy.patience or s.questions > SEARCH.long_turn:

@@ -122,9 +122,10 @@ class Experimenter:
     def _outcome_measure(self) -> Objective:
         game, endings = self._design.game, self._pilot.endings
         patience = 200 + 20 * int(self._pilot.of_seats[:, interventions.PICKS].max())
-        if self._design.plan.has_opponents:
+        is_for_score = game.plays_for == "score"
+        if self._design.plan.has_opponents and not is_for_score:
             return Objective(Unit.WINS, 0, patience)
-        if game._has_score and not (game.cooperative and endings.decided.any()):
+        if is_for_score or (game._has_score and not (game.cooperative and endings.decided.any())):
             return Objective(Unit.POINTS, float(endings.points[endings.finished].min(initial=0)), patience)
         return Objective(Unit.TURNS if endings.has_winner.all() else Unit.WINS, 0, patience)
 

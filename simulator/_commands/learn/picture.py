@@ -7,6 +7,7 @@ from matplotlib.ticker import FuncFormatter
 
 from simulator._commands.learn.words import LearnDocument
 from simulator._metrics.figures import known, of_metric
+from simulator._metrics.scores import SCORE_MEAN
 from simulator._present import numbers, words
 from simulator._present.plots import canvas
 from simulator._present.plots.panels import Panel, Panels
@@ -25,6 +26,11 @@ def curve(ax: Axes, document: LearnDocument) -> None:
     ax.xaxis.set_minor_formatter(FuncFormatter(lambda count, _: ""))
     canvas.rate_axis(ax.yaxis, points[0])
     span = f"from {numbers.told(points[0])} to {numbers.told(points[-1])}"
+    if document.has_opponents and document.metric == SCORE_MEAN:
+        canvas.legend(ax, handles, ["the bot as it was then"])
+        title = f"Against the finished bot, its average score goes {span} as it learns"
+        canvas.titled(ax, title, "Games learned from", "Score against the finished bot")
+        return
     if document.has_opponents:
         share = points[-1].known_value if "team" in terms.parties else 1 / document.players
         names = ["the bot as it was then", f"fair share, {numbers.percent(share)}"]

@@ -17,7 +17,7 @@ from simulator._present import numbers, words
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.document import Document
 from simulator._present.sentences.about import about, who_plays
-from simulator._present.sentences.bots import challenger_of, gain_at_most, gain_told, weaknesses
+from simulator._present.sentences.bots import challenger_of, gain_at_most, gain_told, scores_beside_par, weaknesses
 from simulator._present.tables import Cells, side_by_side
 from simulator._present.terms import Terms
 
@@ -39,7 +39,8 @@ class LearnDocument(Document):
     @property
     def metric(self) -> str:
         """What the bot plays for."""
-        return next((metric for metric, name in CURVES.items() if of_metric(self.figures, name)), WIN_RATE)
+        usual = SCORE_MEAN if self.has_opponents and of_metric(self.figures, SCORE_MEAN) else WIN_RATE
+        return next((metric for metric, name in CURVES.items() if of_metric(self.figures, name)), usual)
 
     @property
     def has_opponents(self) -> bool:
@@ -55,10 +56,11 @@ class LearnDocument(Document):
             )
         rivals = [name for name in names if name != "learned"]
         ours, theirs = (
-            numbers.column([find(with_labels(figures, {column: name}), WIN_RATE) for name in rivals], 1)
+            numbers.column([find(with_labels(figures, {column: name}), self.metric) for name in rivals], 1)
             for column in ("opponent", "strategy")
         )
-        header = ["strategy", "the bot wins at a table of it", "it wins at a table of the bot"]
+        verb = "scores" if self.metric == SCORE_MEAN else "wins"
+        header = ["strategy", f"the bot {verb} at a table of it", f"it {verb} at a table of the bot"]
         return side_by_side(header, [*map(terms.bot, rivals)], ours, theirs)
 
     def special_file(self, path: Path) -> bytes:
@@ -120,6 +122,9 @@ def _against(appraisal: Appraisal, rival: str, name: str) -> str:
     ours, edge = appraisal.of(LEARNED, rival), appraisal.of(LEARNED, rival, EDGE)
     if not (ours and edge):
         return f"finishes no game against {name}"
+    if appraisal.metric == SCORE_MEAN:
+        par = ours.known_value - appraisal.sign * edge.known_value
+        return scores_beside_par(ours, par, 1 if abs(edge.known_value) >= 1 else 2, f" against {name}")
     share = numbers.percent(ours.known_value - edge.known_value)
     return f"wins {numbers.told(ours, 1)} of the games against {name}, where its fair share is {share}"
 

@@ -37,6 +37,8 @@ def tell_matchups(played: Matchups, code_warnings: Sequence[str]) -> MatchupsDoc
     design = summary.design
     subject = subject_of_one_sample(settings, design, summary.games)
     context = about(settings, [design], played.figures, subject, code_warnings, {"games": summary.games})
+    if design.game.plays_for == "score":
+        context = context.noting("Roles are compared by their wins, though this game is played for the score.")
     finding = words.joined(roles_told(summary.figures, design), _pairs(played))
     return MatchupsDocument(
         about=context.warning_of(*unfinished_warnings(summary.figures, design.max_turns)),

@@ -1,6 +1,6 @@
 """One game, told turn by turn."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import groupby
@@ -18,9 +18,9 @@ from simulator._present.stored import Json, Row, Stored
 from simulator._present.tables import Cells
 
 _MOST_THOUGHTS = 4
-WORTHS = {
+WORTHS: dict[Goal, tuple[Callable[[float], str], str]] = {
     Goal.WIN: (partial(numbers.percent, decimals=1), "its chance to win"),
-    Goal.SCORE: (partial(numbers.fixed, decimals=1, separator=""), "its final score"),
+    Goal.SCORE: (lambda score: numbers.fixed(round(score, 1) + 0.0, 1, separator=""), "its final score"),
     Goal.SOON: (partial(numbers.fixed, decimals=2, separator=""), "the turns that the game will take in all"),
 }
 

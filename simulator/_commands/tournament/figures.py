@@ -46,10 +46,11 @@ def play_tournament(
         pairings = _round_robin(session, settings, plan, entrants)
         figures = [figure for pairing in pairings for figure in pairing.figures()]
         designs = [design for pairing in pairings for design in pairing.tallies]
-        verdict = standings_of([meeting for pairing in pairings if (meeting := pairing.meeting())], list(entrants))
+        meetings = [meeting for pairing in pairings if (meeting := pairing.meeting(pairings))]
+        verdict = standings_of(meetings, list(entrants))
     else:
         figures, designs = each_alone(session, settings, plan, entrants)
-        verdict = ranking_of(figures, plan.game.lowest_score_wins)
+        verdict = ranking_of(figures, plan.game)
     return Tournament(settings, entrants, designs, figures, verdict, left_out)
 
 

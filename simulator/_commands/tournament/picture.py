@@ -20,6 +20,8 @@ def panels(document: TournamentDocument, kind: str | None) -> Panels:
     rates, terms = known(of_metric(document.figures, WIN_RATE)), document.about.terms
     if rates and rates[0].labels["opponent"] is not None:
         height = grids.map_height(rates, "opponent", "strategy", terms) + 0.2
+        if scores := known(of_metric(document.figures, SCORE_MEAN)):
+            return {SCORE_MEAN: Panel(partial(mean_scores, document=document, scores=scores), height, True)}
         return {WIN_RATE: Panel(partial(tournament, document=document, rates=rates), height, True)}
     found, firsts = {}, [figure for figure in document.figures if figure.seat in (None, 1) and figure.who is None]
     for metric in (TEAM_WIN_RATE, WIN_RATE, SCORE_MEAN, TURNS_MEAN):
@@ -28,6 +30,12 @@ def panels(document: TournamentDocument, kind: str | None) -> Panels:
             rows = [(terms.bot(figure.labels["strategy"]), figure) for figure in figures]
             found[metric] = Panel(partial(grids.ranking, rows=rows, label="bot", terms=terms), 1.5 + 0.35 * len(rows))
     return found or {WIN_RATE: NO_GAMES}
+
+
+def mean_scores(ax: Axes, document: TournamentDocument, scores: Sequence[Figure]) -> None:
+    title = f"What one bot scores among others: darker is more{', and less is better' * document.lowest_score_wins}"
+    heat_map(ax, scores, ("opponent", "strategy"), title, scores, document.about.terms)
+    ax.invert_yaxis()
 
 
 def tournament(ax: Axes, document: TournamentDocument, rates: Sequence[Figure]) -> None:

@@ -1,16 +1,19 @@
 """Whether choices matter, and whether one strategy dominates."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from simulator._analysis.standings import ChoicesMatter, HeadToHead, Ranking, Standings
 from simulator._commands.tournament.figures import Tournament
 from simulator._metrics.figures import Figure, by_value, known, label_values, of_metric, with_labels
+from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.wins import NO_WINNER_RATE, SHARED_WIN_RATE, WIN_RATE
 from simulator._present import numbers, words
 from simulator._present.brief import MOST_ROWS, by_design, main_metrics
 from simulator._present.document import Document
 from simulator._present.sentences.about import about, subject_of_many_samples, unfinished_warnings
+from simulator._present.sentences.bots import scores_beside_par
+from simulator._present.stored import Json, Stored, if_any
 from simulator._present.tables import Cells, side_by_side
 from simulator._present.terms import Terms
 
@@ -24,11 +27,26 @@ _CHOICES = {
 _TIES = {NO_WINNER_RATE: "there is no winner in", SHARED_WIN_RATE: "a tie, with a shared win, ends"}
 
 
+@dataclass(frozen=True, kw_only=True)
 class TournamentDocument(Document):
     """Its figures are labelled with `strategy` and `opponent`."""
 
     command = "tournament"
     suggests_learning = True
+
+    lowest_score_wins: bool = False  # Set only where strategies meet for their scores.
+
+    @property
+    def metric(self) -> str:
+        """What strategies that meet are ranked by."""
+        return SCORE_MEAN if of_metric(self.figures, SCORE_MEAN) else WIN_RATE
+
+    def plot_data(self) -> Json:
+        return if_any(lowest_score_wins=self.lowest_score_wins)
+
+    @classmethod
+    def fields_in(cls, stored: Stored) -> Json:
+        return super().fields_in(stored) | {"lowest_score_wins": stored.plot_data.get("lowest_score_wins", False)}
 
     def brief_table(self) -> Cells:
         figures, terms = self.figures, self.about.terms
@@ -37,19 +55,23 @@ class TournamentDocument(Document):
             rows = [([terms.bot(name)], with_labels(figures, {"strategy": name})) for name in names]
             cells = by_design(["bot"], rows, main_metrics(figures, terms), terms)
         else:
-            rates = known(of_metric(figures, WIN_RATE))
+            verb, sign = "scores" if self.metric == SCORE_MEAN else "wins", -1 if self.lowest_score_wins else 1
+            rates = known(of_metric(figures, self.metric))
+            totals = {name: sum(map(by_value, with_labels(rates, {"strategy": name}))) for name in names}
             rates = [rate for rate in rates if rate.labels["opponent"] != rate.labels["strategy"]]
             against = {name: with_labels(rates, {"strategy": name}) for name in names}
-            names = sorted(names, key=lambda name: -min(map(by_value, against[name]), default=0))[:MOST_ROWS]
+            worst = {name: min(map(by_value, against[name]), default=0) for name in names}
+            merits = totals if self.metric == SCORE_MEAN else worst  # A rival may hold everyone's score down.
+            names = sorted(names, key=lambda name: -sign * merits[name])[:MOST_ROWS]
             ends = [
                 numbers.column([end(against[name], key=by_value, default=None) for name in names], 1)
-                for end in (min, max)
+                for end in ((max, min) if self.lowest_score_wins else (min, max))
             ]
             cells = side_by_side(
-                ["bot", "wins against its hardest rival", "against its easiest"], [*map(terms.bot, names)], *ends
+                ["bot", f"{verb} against its hardest rival", "against its easiest"], [*map(terms.bot, names)], *ends
             )
             if len(names) <= 2:
-                cells = [["bot", "wins against the other"], *(row[:2] for row in cells[1:])]
+                cells = [["bot", f"{verb} against the other"], *(row[:2] for row in cells[1:])]
         plays = ["how it plays", *(terms.bots.get(str(name), "") for name in names)]
         return [[*row, style] for row, style in zip(cells, plays, strict=True)] if any(plays[1:]) else cells
 
@@ -61,10 +83,18 @@ def tell_tournament(tournament: Tournament, code_warnings: Sequence[str]) -> Tou
     context = about(settings, tournament.designs, figures, subject, code_warnings, keywords, note_bots=False)
     warnings = [f"Left out: {reason}" for reason in tournament.left_out]
     warnings += unfinished_warnings(figures, design.max_turns, " in the worst pairing")
+    is_for_score = design.plan.has_opponents and design.game.plays_for == "score"
+    if is_for_score:
+        context = context.noting("One strategy beats another if it scores better than that one at a table of either.")
     if "team" in context.terms.parties:
         context = context.noting("Here a team's win is split among its members.")
     finding = _finding(tournament, context.terms)
-    return TournamentDocument(about=context.warning_of(*warnings), finding=finding, figures=figures)
+    return TournamentDocument(
+        about=context.warning_of(*warnings),
+        finding=finding,
+        figures=figures,
+        lowest_score_wins=is_for_score and design.game.lowest_score_wins,
+    )
 
 
 def tournament_subject(tournament: Tournament, rules: str = "") -> str:
@@ -78,8 +108,9 @@ def _finding(tournament: Tournament, terms: Terms) -> str:
     if isinstance(verdict, Ranking):
         return _ranking(verdict, terms)
     if len(tournament.entrants) == 1:
-        wins = numbers.told(verdict.meetings[verdict.best].win_rate)
-        return f"Against itself {terms.defined_bot(verdict.best)} wins {wins}. Name more strategies to compare them."
+        outcome = verdict.meetings[verdict.best].outcome
+        does = f"{'scores' if outcome.metric == SCORE_MEAN else 'wins'} {numbers.told(outcome)}"
+        return f"Against itself {terms.defined_bot(verdict.best)} {does}. Name more strategies to compare them."
     ties = [_ties(tournament, metric, what) for metric, what in _TIES.items()]
     return words.joined(_dominance(verdict, terms), _choices(verdict, "it"), *ties)
 
@@ -97,17 +128,19 @@ def _dominance(standings: Standings, terms: Terms) -> str:
     told = f"The strategy {best} dominates: it beats every other"
     if standings.is_narrow:
         told = f"The strategy {best} is best, but only just: it beats every other"
-    opponent = closest.win_rate.labels["opponent"]
+    opponent = closest.outcome.labels["opponent"]
     if opponent == "random":
         return f"{told}."
-    return f"{told}. Against its closest rival, {terms.defined_bot(opponent)}, it wins {_with_fair_share(closest)}."
+    return f"{told}. Against its closest rival, {terms.defined_bot(opponent)}, it {_beside_par(closest)}."
 
 
-def _with_fair_share(meeting: HeadToHead) -> str:
-    fair = replace(meeting.win_rate, value=meeting.fair_share)
-    decimals = min(numbers.decimals_apart(meeting.win_rate, fair), 1)
-    share = numbers.percent(meeting.fair_share, decimals)
-    return f"{numbers.told(meeting.win_rate, decimals)} of the games, where luck alone would give {share}"
+def _beside_par(meeting: HeadToHead) -> str:
+    decimals = numbers.decimals_apart(meeting.outcome, replace(meeting.outcome, value=meeting.par))
+    if meeting.outcome.metric == SCORE_MEAN:
+        return scores_beside_par(meeting.outcome, meeting.par, min(decimals, 2))
+    decimals = min(decimals, 1)
+    share = numbers.percent(meeting.par, decimals)
+    return f"wins {numbers.told(meeting.outcome, decimals)} of the games, where luck alone would give {share}"
 
 
 def choices_in_brief(tournament: Tournament, terms: Terms) -> str:
@@ -124,8 +157,8 @@ def _choices(standings: Standings, best: str) -> str:
         return "We cannot tell how much choices matter: none of these bots clearly beats choosing at random."
     if standings.best == "random":
         return f"{_CHOICES[matter]}: every bot does about as well as choosing at random."
-    wins = _with_fair_share(standings.meetings["random"])
-    return f"{_CHOICES[matter]}: against players who choose at random, {best} wins {wins}."
+    does = _beside_par(standings.meetings["random"])
+    return f"{_CHOICES[matter]}: against players who choose at random, {best} {does}."
 
 
 def _ties(tournament: Tournament, metric: str, what: str) -> str:

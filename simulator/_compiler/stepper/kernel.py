@@ -23,7 +23,7 @@ def has_progress(game: type[Game]) -> bool:
 
 def _standing(game: Game, seat: int, is_alone: bool) -> int:
     player = game.players[seat]
-    if is_alone and game._has_score:
+    if (is_alone or game.plays_for == "score") and game._has_score:
         score: Any = game.score(player)
         points = referee.points_of(score) if isinstance(score, referee.WITH_TIE_BREAKS) else score
         return -points if game.lowest_score_wins else points

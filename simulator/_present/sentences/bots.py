@@ -51,6 +51,12 @@ def gain_told(gain: Figure) -> str:
     return f"{numbers.told(gain, decimals, unit=False)} {_unit(gain)}"
 
 
+def scores_beside_par(score: Figure, par: float, decimals: int, against: str = "") -> str:
+    """How one player does at a table of another strategy, whose players score `par` among themselves."""
+    usual = numbers.fixed(round(par, decimals) + 0.0, decimals)
+    return f"scores {numbers.told(score, decimals)} on average{against}, where playing their way scores about {usual}"
+
+
 def challenger_of(appraisal: Appraisal) -> str:
     return f"A challenger {'trained against it' if appraisal.has_opponents else 'that went on learning from it'}"
 
