@@ -124,7 +124,7 @@ class Tuning:
         for trial in self.best[0].trials:
             if deltas := self.deltas(trial):
                 # Frequent events follow from the rest. A rare one may be a character's wins.
-                rare += [(delta, trial.design) for delta in deltas.events if delta.before.known_value < 1]
+                rare += [(delta, trial.design) for delta in deltas.events if abs(delta.before.known_value) < 1]
                 for delta in deltas.of(*WATCHED):
                     if delta.is_real and not (delta.metric in largest and largest[delta.metric][0].size > delta.size):
                         largest[delta.metric] = delta, trial.design
