@@ -78,8 +78,13 @@ class Delta:
 
     @property
     def part(self) -> float:
-        """The change as a part of the larger figure, from -1 to 1."""
+        """The change as a part of the larger figure, from -1 to 1 unless the sign changes."""
         return self.difference.known_value / (max(abs(self.before.known_value), abs(self.after.known_value)) or 1)
+
+    @property
+    def growth(self) -> float:
+        """`part`, counted away from 0: a loss grows as it falls."""
+        return -self.part if self.before.known_value < 0 else self.part
 
 
 class Deltas:
@@ -127,8 +132,8 @@ class Deltas:
         length = self.largest(TURNS_MEAN)
         expected = length.part if length and length.is_real else 0
         if expected:
-            real = [delta for delta in real if abs(delta.part - expected) > 2 * NOTICEABLE_PART]
-        return sorted(real, key=lambda delta: -math.sqrt(delta.size) * abs(delta.part - expected))
+            real = [delta for delta in real if abs(delta.growth - expected) > 2 * NOTICEABLE_PART]
+        return sorted(real, key=lambda delta: -math.sqrt(delta.size) * abs(delta.growth - expected))
 
     def notable_events(self, is_absence: bool) -> list[Delta]:
         """The events worth a mention in brief: rare enough to decide a game, or changed by a third.
@@ -136,7 +141,7 @@ class Deltas:
         That a missing mechanic never happens goes without saying.
         """
         events = [delta for delta in self.events if delta.after.value or not is_absence]
-        return [delta for delta in events if delta.before.known_value < 1 or delta.size >= delta.before.known_value / 3]
+        return [delta for delta in events if (usual := abs(delta.before.known_value)) < 1 or delta.size >= usual / 3]
 
     def would_be_noticed(self, is_absence: bool) -> bool:
         return bool(self.outcomes or self.notable_events(is_absence))

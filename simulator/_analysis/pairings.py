@@ -13,12 +13,12 @@ from simulator._analysis.verdicts import NOTICEABLE_PART, NOTICEABLE_RATE
 from simulator._engine.session import Job, Session
 from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics import intervals
-from simulator._metrics.estimators import unpaired_interval
+from simulator._metrics.estimators import SignedMean, unpaired_interval
 from simulator._metrics.figures import Figure, of_metric
 from simulator._metrics.length import TURNS_MEAN, UNFINISHED_RATE
 from simulator._metrics.parties import SEVERAL_TEAMS
 from simulator._metrics.sample import Sample, share_of
-from simulator._metrics.scores import SCORE, SCORE_MEAN, MeanScore
+from simulator._metrics.scores import SCORE, SCORE_MEAN
 from simulator._metrics.tally import Tally
 from simulator._metrics.wins import SHARED_WIN_RATE, TEAM_WIN_RATE, TIES, WIN_RATE
 from simulator._model.design import MOST_GAMES, Design, Plan
@@ -130,7 +130,7 @@ class Pairing:
         samples = self._samples
         by_seat = samples * samples[0].design.players if len(samples) == 1 else samples
         return [
-            (*MeanScore((SCORE, seat)).mean_and_variance(sample, games), games)
+            (*SignedMean((SCORE, seat)).mean_and_variance(sample, games), games)
             for seat, sample in enumerate(by_seat, 1)
             if (games := sample.tally.finished)
         ]

@@ -29,10 +29,11 @@ class Verdict(StrEnum):
 
 def noticeable(figure: Figure, base: float) -> float:
     """The smallest change in the figure's metric, from `base`, that players would notice."""
+    base = abs(base)
     if figure.is_event:
         like_a_rate = min(NOTICEABLE_RATE, max(_RARE_PART * base, _RARE_STEP))
         return max(_EVENT_PART * base * min(base / 2, 1), like_a_rate)
-    return NOTICEABLE_RATE if is_rate(figure.metric) else NOTICEABLE_PART * max(abs(base), 1)
+    return NOTICEABLE_RATE if is_rate(figure.metric) else NOTICEABLE_PART * max(base, 1)
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,12 @@ class Spread:
     designs: int
     effect: Effect
     is_whole: bool  # Or else some less certain figure lies beyond these two.
+
+    @property
+    def part(self) -> float:
+        """As a part of the end that is further from 0."""
+        least, most = self.least.known_value, self.most.known_value
+        return (most - least) / (max(abs(least), abs(most)) or 1)
 
 
 def spread_of(figures: Sequence[Figure], metrics: int = 1, bot_noise: float = 0) -> Spread:

@@ -27,7 +27,9 @@ class Encounters(Measure):
 
     @property
     def events(self) -> list[str]:
-        return list(dict.fromkeys(mechanic.event for mechanic in self.design.game.mechanics.values() if mechanic.event))
+        """One that may be negative is no number of times."""
+        names = dict.fromkeys(mechanic.event for mechanic in self.design.game.mechanics.values())
+        return [name for name in names if name and not self.design.events[name].may_be_negative]
 
     def reducers(self) -> list[Reducer]:
         return [_WinsByTimesMet(event) for event in self.events]

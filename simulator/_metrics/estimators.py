@@ -89,6 +89,17 @@ class MeanCount(ColumnMean):
         return Estimate(mean, *intervals.count(mean, variance, games, sample.looks))
 
 
+class SignedMean(ColumnMean):
+    """The mean of a column that may be negative."""
+
+    def estimate(self, sample: Sample, games: int) -> Estimate:
+        mean, variance = self.mean_and_variance(sample, games)
+        if games < 2:
+            return Estimate(mean, None, None)
+        half = intervals.half_width(variance / games, games, sample.looks)
+        return Estimate(mean, mean - half, mean + half)
+
+
 class ColumnRate(ColumnMean):
     """The mean of a column that is 0 or 1."""
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from simulator._metrics.estimators import MeanCount
+from simulator._metrics.estimators import Estimator, MeanCount, SignedMean
 from simulator._metrics.measure import Measure, Metric, RowColumn
 from simulator._model.design import Design
 from simulator._model.events import NamedEvent
@@ -28,10 +28,14 @@ class Events(Measure):
 
     def metrics(self) -> list[Metric]:
         return [
-            Metric(event.name, MeanCount((event.name, seat), of_finished=False), seat, is_event=True)
+            Metric(event.name, _mean(event, seat), seat, is_event=True)
             for event in self.design.events.values()
             for seat in (None, *self.seats(event))
         ]
+
+
+def _mean(event: NamedEvent, seat: int | None) -> Estimator:
+    return (SignedMean if event.may_be_negative else MeanCount)((event.name, seat), of_finished=False)
 
 
 def _of_seat(event: NamedEvent, seat: int, game: Game) -> int:

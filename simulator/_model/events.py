@@ -20,6 +20,7 @@ class NamedEvent:
     by_seat: bool
     # The names, indices and keys that lead to it, from a player if `by_seat`, else from the game.
     steps: tuple[object, ...]
+    may_be_negative: bool
 
     def of(self, owner: Any) -> int:
         for step in self.steps:
@@ -44,7 +45,7 @@ def events_in(layout: Layout) -> Mapping[str, NamedEvent]:
                 raise FairdiceError(
                     f"{place(*field._declared_at_)}: Two figures would be called '{cell.name}'. Rename this one."
                 )
-            events[cell.name] = NamedEvent(cell.name, field._doc, cell.seat is not None, _steps(cell))
+            events[cell.name] = NamedEvent(cell.name, field._doc, cell.seat is not None, _steps(cell), field._min < 0)
     return events
 
 

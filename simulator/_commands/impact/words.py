@@ -92,10 +92,11 @@ def how_often(document: CompareDocument, mechanic: str) -> str:
     count, doc = find(figures, event), document.about.terms.event(event)
     if not count or not count.has_enough_games:
         return ""
-    if not count.value:
+    is_a_count = count.lowest >= 0  # Gains and losses may cancel out, and no game "has" -3 of a thing.
+    if is_a_count and not count.value:
         return f"In {count.games:,} games, {doc if is_plural(doc) else f'“{doc}”'} never came up."
     told = f"A game has {numbers.told(count)} {doc} on average"
-    if not is_plural(doc):
+    if not (is_plural(doc) and is_a_count):
         told = f"On average “{doc}” comes to {numbers.told(count)} a game"
     if players > 1:
         told += f", or {numbers.told(count.scaled(1 / players))} for each player"
@@ -119,12 +120,11 @@ def _brings(count: Figure, absence: Deltas, terms: Terms) -> str:
         return ""
     told = []
     for figure in gone[:_MOST_BROUGHT]:
-        high = None if figure.high is None else figure.high / count.lowest
-        each = replace(
-            figure, value=figure.known_value / count.known_value, low=figure.lowest / count.highest, high=high
-        )
+        low = min(figure.lowest / count.highest, figure.lowest / count.lowest)
+        high = None if figure.high is None else max(figure.high / count.lowest, figure.high / count.highest)
+        each = replace(figure, value=figure.known_value / count.known_value, low=low, high=high)
         doc = terms.event(figure.metric)
-        told.append(f"{numbers.told(each)} {doc if is_plural(doc) else f'of “{doc}”'}")
+        told.append(f"{numbers.told(each)} {doc if is_plural(doc) and low >= 0 else f'of “{doc}”'}")
     return f"Each time means on average {words.listing(told)}."
 
 

@@ -66,7 +66,7 @@ class Sweep:
         """Most events follow the length, so the two that vary most count only where nothing else does."""
         real = [spread for spread in self.main_spreads if spread.effect is Effect.REAL]
         events = [spread for spread in self.spreads if spread.least.is_event and spread.effect is Effect.REAL]
-        return real or sorted(events, key=lambda spread: spread.least.known_value / spread.most.known_value)[:2]
+        return real or sorted(events, key=lambda spread: -spread.part)[:2]
 
 
 def play_sweep(

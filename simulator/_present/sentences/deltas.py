@@ -34,7 +34,7 @@ def delta_told(delta: Delta, terms: Terms) -> str:
         doc = terms.event(metric)
         way = "rise" if delta.difference.known_value > 0 else "fall"
         subject = f"{doc} {way}" if is_plural(doc) else f"“{doc}” {way}s"
-        return f"{subject} from {before} a game to {after if delta.after.value else 'none'}"
+        return f"{subject} from {before} a game to {after if delta.after.value or delta.after.lowest < 0 else 'none'}"
     if metric == TURNS_MEAN:
         change = delta.difference.scaled(-1 if delta.difference.known_value < 0 else 1)
         decimals = numbers.decimals_for(change)
