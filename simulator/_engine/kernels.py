@@ -91,4 +91,5 @@ class Kernels:
                 match.play()
             except GameFault as worded:
                 return worded
-        return GameFault(f"{place(site.place.file, site.place.line)}: {site.reason} (In game {fault.number}.)")
+        where = place(site.place.file, site.place.line)
+        return GameFault(f"{where}: {site.reason} (In game {fault.number}.)", seed, fault.number)

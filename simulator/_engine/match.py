@@ -29,6 +29,10 @@ _MOST_LINES = layout.MOST_LOOP_STEPS // 4
 class GameFault(FairdiceError):
     """A game or a strategy did something wrong in play."""
 
+    def __init__(self, message: str, seed: int | None = None, number: int | None = None) -> None:
+        super().__init__(message)
+        self.seed, self.number = seed, number  # Of the game, where that is known. A pilot has a seed of its own.
+
 
 class _Stopped(BaseException):
     """A fault whose message has its place already. Not an Exception, so that no `except` can swallow it."""
@@ -171,7 +175,7 @@ class Match:
                 message = str(error) if isinstance(error, _Stopped | PlacedError) else blame(error)
                 if self.asked is not None:
                     when += f", while {_title(self.design.line_up[self.asked.index])} was choosing"
-            raise GameFault(f"{message} ({when}.)") from error
+            raise GameFault(f"{message} ({when}.)", self.seed, self.number) from error
 
     @contextmanager
     def _watched(self) -> Iterator[None]:
