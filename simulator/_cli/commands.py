@@ -60,14 +60,14 @@ def _print(result: "Result", as_json: bool, every_row: bool) -> None:
 
 
 def _answer(command: "Callable[..., Result]", as_json: bool, every_row: bool = False, **settings: Any) -> bool:
-    from simulator._commands.shared.delivery import NotSaved
+    from simulator._commands.shared.delivery import ErrorWithResult
 
     if settings.pop("quiet", False):
         settings["progress"] = False
     try:
         with redirect_stdout(sys.stderr) if as_json else nullcontext():  # A user's print must not spoil the JSON.
             result = command(**{name: value for name, value in settings.items() if value is not None})
-    except NotSaved as error:
+    except ErrorWithResult as error:
         _print(error.result, as_json, every_row)
         raise
     _print(result, as_json, every_row)
@@ -139,7 +139,14 @@ def open_workbench(game: str | None, port: str | None, no_browser: bool) -> None
 
 def _register(command: Command) -> None:
     def call(**settings: Any) -> bool:
-        return _answer(command.function, **settings)
+        try:
+            return _answer(command.function, **settings)
+        except FairdiceError as error:
+            from simulator._cli.replaying import replay_command
+
+            if line := replay_command(command.name, settings, error):
+                raise FairdiceError(f"{error} To see that game: {line}") from error
+            raise
 
     fairdice.command(command.name, help=command.help, params=_params(*command.parameters))(call)
 

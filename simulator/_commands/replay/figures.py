@@ -11,11 +11,14 @@ from simulator._analysis.bot_pool import paced
 from simulator._analysis.playing import job_for, play
 from simulator._analysis.settings import Settings
 from simulator._commands.shared import width
-from simulator._engine.match import Match
+from simulator._engine.chunks import Fault
+from simulator._engine.match import GameFault, Match
 from simulator._engine.records import records
 from simulator._engine.session import Session
+from simulator._engine.stepping import SteppedGame
 from simulator._errors import FairdiceError, suggest
 from simulator._machine import layout
+from simulator._metrics.selection import Selection
 from simulator._model.declarations import Subset
 from simulator._model.design import Design
 from simulator._model.game import Player
@@ -75,6 +78,7 @@ class Turn:
     seat: int
     steps: list[Step]
     state: list[int | str]  # After it: one number for each of the replay's cells.
+    is_cut_short: bool = False  # By a fault.
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,8 @@ class Replay:
     winners: list[int]
     cells: list[Cell]
     left_out: list[Leaf]  # State that is too large to keep for every turn.
+    fault: GameFault | None  # It may be another game's, since the rules are tried out before they are trusted.
+    is_stopped: bool  # Whether the fault ends this game.
 
 
 def game_number(given: object, last: int) -> int:
@@ -124,15 +130,38 @@ def play_replay(session: Session, settings: Settings, design: Design, number: in
     left_out = width.too_large(design.layout)
     leaves = [leaf for leaf in width.shown_sizes(design.layout) if not leaf.is_event and leaf not in left_out]
     session.seat([design])
-    match = WatchedMatch(design, settings.seed, number, leaves)
-    row = match.play()
-    if not session.interpret and not design.plan.catalogue.is_shipped(design.line_up):
-        session.kernels(design).audit_game(design, settings.seed, number)
+    match = WatchedMatch(design, settings.seed, number, leaves, Selection(design, settings.detail))
+    replay = Replay(settings, design, number, [], [], False, [], [], match.cells, left_out, None, False)
+    try:
+        row = match.play()
+    except GameFault as fault:
+        match.note_last_steps()
+        return replace(replay, setup=match.setup, turns=match.turns, roles=match.roles, fault=fault, is_stopped=True)
     winners = [seat + 1 for seat in range(design.players) if row[layout.WINNERS] >> seat & 1]
-    is_finished = bool(row[layout.FINISHED])
-    return Replay(
-        settings, design, number, match.setup, match.turns, is_finished, match.roles, winners, match.cells, left_out
-    )
+    replay = replace(replay, setup=match.setup, turns=match.turns, roles=match.roles)
+    replay = replace(replay, is_finished=bool(row[layout.FINISHED]), winners=winners)
+    if session.interpret or design.plan.catalogue.is_shipped(design.line_up):
+        return replay
+    return _checked_compiled(session, replay)
+
+
+def _checked_compiled(session: Session, replay: Replay) -> Replay:
+    """Compiled, a game may go differently, or meet a limit that Python does not have."""
+    design, seed = replay.design, replay.settings.seed
+    try:
+        kernels = session.kernels(design)
+        kernels.audit_game(design, seed, replay.number)
+    except GameFault as fault:
+        return replace(replay, fault=fault)
+    compiled = SteppedGame(kernels.tiers.scalar_kernel(design), seed, replay.number)
+    try:
+        while not compiled.has_stopped:
+            compiled.step()
+    except Fault as limit:
+        turns = replay.turns[: compiled.state[design.layout.offsets[design.layout.schema.leaf("_turns")]]]
+        worded = kernels.explained(limit, design, seed)
+        return replace(replay, turns=turns, is_finished=False, winners=[], fault=worded, is_stopped=True)
+    return replay
 
 
 def as_plain(value: Any) -> object:
@@ -145,8 +174,10 @@ def as_plain(value: Any) -> object:
 
 
 class WatchedMatch(Match):
-    def __init__(self, design: Design, seed: int, number: int, leaves: list[Leaf]) -> None:
-        super().__init__(design, seed, number)
+    def __init__(
+        self, design: Design, seed: int, number: int, leaves: list[Leaf], selection: Selection | None = None
+    ) -> None:
+        super().__init__(design, seed, number, selection)
         self.cells = design.layout.cells_in_order(leaves)
         self.setup: list[Step] = []
         self.turns: list[Turn] = []
@@ -155,6 +186,8 @@ class WatchedMatch(Match):
         self.steps: list[Step] = []
         self.worths: list[tuple[object, float]] = []
         self.offered: Sequence[object] = ()
+        self._has_begun = False
+        self._turn_in_play = 0, 0, 0  # Its number, round and seat.
 
     def say(self, text: str, dice: Sequence[object]) -> None:
         self.steps += [Shown(as_plain(face)) for face in dice]
@@ -183,15 +216,26 @@ class WatchedMatch(Match):
 
     def begin(self) -> None:
         super().begin()
-        self.setup, self.steps = self.steps, []
+        self.setup, self.steps, self._has_begun = self.steps, [], True
         if role := self.game._features_.role:
             self.roles = [str(player[role]) for player in self.game.players]
 
     def take_turn(self) -> None:
-        number, round_, seat = self.game._turns + 1, self.game._round, self.seat + 1
+        self._turn_in_play = self.game._turns + 1, self.game._round, self.seat + 1
         super().take_turn()
-        if self.game._turns == number:
-            self.turns.append(Turn(number, round_, seat, self.steps, self._cell_values()))
+        self._note_turn(is_cut_short=False)
+
+    def note_last_steps(self) -> None:
+        """After a fault: the steps of the setup or the turn that it has cut short."""
+        self.asked = None  # Or hidden state could not be read.
+        if self._has_begun:
+            self._note_turn(is_cut_short=True)
+        else:
+            self.setup, self.steps = self.steps, []
+
+    def _note_turn(self, is_cut_short: bool) -> None:
+        if self.game._turns > len(self.turns):
+            self.turns.append(Turn(*self._turn_in_play, self.steps, self._cell_values(), is_cut_short))
             self.steps = []
         elif self.turns:  # A round has ended with a seat that sits out.
             self.turns[-1].steps.extend(self.steps)

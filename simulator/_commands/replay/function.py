@@ -5,6 +5,7 @@ from typing import Any
 from simulator._commands.replay.figures import KINDS, game_number, game_of_kind, play_replay
 from simulator._commands.replay.words import ReplayDocument, tell_replay
 from simulator._commands.shared.call import Call
+from simulator._commands.shared.delivery import ErrorWithResult
 from simulator._inputs import guarded
 from simulator._model.design import MOST_GAMES
 from simulator._present.result import Result
@@ -14,7 +15,7 @@ from simulator._present.result import Result
 def replay(game: Any, number: int | str = 0, **settings: Any) -> Result:
     """Game `number` of a run, counted from 0, or a "typical", the "longest" or the "shortest" one.
 
-    Other keywords are those of `run`.
+    Other keywords are those of `run`. If the game fails, the error's `result` has the turns up to the fault.
     """
     must_search = number in KINDS
     call = Call(ReplayDocument, settings, lanes=0 if must_search else 1)
@@ -26,4 +27,7 @@ def replay(game: Any, number: int | str = 0, **settings: Any) -> Result:
         if isinstance(number, str):
             number = game_of_kind(session, checked, design, number)
         played = play_replay(session, checked, design, number)
-    return call.finish(tell_replay(played, session.warnings), [({}, design)])
+    result = call.finish(tell_replay(played, session.warnings), [({}, design)])
+    if played.fault:
+        raise ErrorWithResult(str(played.fault), result) from played.fault
+    return result

@@ -6,6 +6,7 @@ from functools import partial
 
 from simulator._commands.replay.figures import Chose, Left, RoundEnds, Said, Step, WatchedMatch, as_plain
 from simulator._commands.replay.visible_state import VisibleState
+from simulator._engine.match import GameFault
 from simulator._model.design import Design
 from simulator._position import contract
 from simulator._position.contract import Draw, End, Question
@@ -33,23 +34,37 @@ class InteractiveGame:
     worths: Sequence[tuple[object, float]]  # The hint, where a learned bot has the person's seat.
     is_finished: bool
     winners: list[int]
+    fault: GameFault | None = None  # That has stopped a watched game.
 
 
 def play_interactively(
     design: Design, seed: int, number: int, seat: int | None = None, answers: Sequence[Answer] = ()
 ) -> InteractiveGame:
     """Plays up to the first question that `answers` leaves open. Once the game has stopped, all secrets are shown."""
-    if seat is not None:
-        position = InterpretedPosition(partial(_InteractiveMatch, design, seed, number, seat, viewer=seat), answers)
-        match, awaited = position.match, position.awaits
-        if isinstance(awaited, Question):
-            match.add_scene(is_whole=False)
-            return InteractiveGame(design, number, seat, match.scenes, awaited, match.hint(awaited), False, [])
+    if seat is None:
+        return _watched(design, seed, number)
+    position = InterpretedPosition(partial(_InteractiveMatch, design, seed, number, seat, viewer=seat), answers)
+    match, awaited = position.match, position.awaits
+    if isinstance(awaited, Question):
+        match.add_scene(is_whole=False)
+        return InteractiveGame(design, number, seat, match.scenes, awaited, match.hint(awaited), False, [])
     position = InterpretedPosition(partial(_InteractiveMatch, design, seed, number, seat, viewer=None), answers)
     end = position.awaits
     assert isinstance(end, End)
     winners = [winner + 1 for winner in end.winners]
     return InteractiveGame(design, number, seat, position.match.scenes, None, (), end.is_finished, winners)
+
+
+def _watched(design: Design, seed: int, number: int) -> InteractiveGame:
+    match = _InteractiveMatch(design, seed, number, seat=None, viewer=None)
+    try:
+        end = match.play_steps(())
+    except GameFault as fault:
+        match.add_scene()
+        return InteractiveGame(design, number, None, match.scenes, None, (), False, [], fault)
+    assert isinstance(end, End)
+    winners = [winner + 1 for winner in end.winners]
+    return InteractiveGame(design, number, None, match.scenes, None, (), end.is_finished, winners)
 
 
 class _InteractiveMatch(ScriptedMatch, WatchedMatch):
@@ -94,7 +109,8 @@ class _InteractiveMatch(ScriptedMatch, WatchedMatch):
             self.add_scene(steps=steps)
 
     def conclude(self) -> list[int]:
-        row, self._mover = super().conclude(), None
+        self._mover = None
+        row = super().conclude()
         if self.steps or VisibleState(self, self._viewer).open != self._visible.open:
             self.add_scene()
         return row

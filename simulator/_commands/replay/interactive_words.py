@@ -7,7 +7,7 @@ from itertools import compress, groupby
 from simulator._commands.replay.figures import Shown, as_plain
 from simulator._commands.replay.interactive import Answer, InteractiveGame, Scene
 from simulator._commands.replay.visible_state import Spot, VisibleState, cells_told
-from simulator._commands.replay.words import WORTHS, ending, goals_of, has_words, story
+from simulator._commands.replay.words import WORTHS, ending, goals_of, has_words, stopped_told, story
 from simulator._model.referee import show
 from simulator._position.contract import Question
 from simulator._present import words
@@ -62,6 +62,8 @@ def tell_interactive(game: InteractiveGame) -> SittingTold:
     each = [told(scene, earlier) for scene, earlier in zip(scenes, states, strict=False)]
     if game.question:
         return SittingTold(each, _question(game, game.question), "")
+    if game.fault:
+        return SittingTold(each, None, f"{stopped_told(game.number, scenes[-1].turn)} {game.fault}")
     turns = words.counted(scenes[-1].turn, "turn")
     end = f"Game {game.number} {ending(design, game.is_finished, game.winners)} after {turns}."
     has_won = game.seat is not None and game.seat + 1 in game.winners

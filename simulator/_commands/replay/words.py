@@ -74,13 +74,23 @@ def tell_replay(replay: Replay, code_warnings: Sequence[str]) -> ReplayDocument:
         context = context.noting(note)
     setup = story(replay.setup, has_words(replay.setup), None, goals_of(replay.design))
     roles = words.listing(f"seat {seat} is {role}" for seat, role in enumerate(replay.roles, 1))
-    end = ending(design, replay.is_finished, replay.winners)
     return ReplayDocument(
         about=context,
-        finding=f"Game {replay.number} {end} after {words.counted(len(replay.turns), 'turn')}.",
+        finding=_finding(replay),
         lines=[f"{name}: {told}" for name, told in (("Roles", roles), ("Setup", setup)) if told],
         turns=_turns(replay),
     )
+
+
+def _finding(replay: Replay) -> str:
+    if replay.is_stopped:
+        return stopped_told(replay.number, len(replay.turns))
+    end = ending(replay.design, replay.is_finished, replay.winners)
+    return f"Game {replay.number} {end} after {words.counted(len(replay.turns), 'turn')}."
+
+
+def stopped_told(number: int, turns: int) -> str:
+    return f"Game {number} is stopped by a fault {f'at turn {turns}' if turns else 'before its first turn'}."
 
 
 def ending(design: Design, is_finished: bool, winners: Sequence[int]) -> str:
@@ -103,7 +113,10 @@ def _turns(replay: Replay) -> list[TurnTold]:
 
     def told(turn: Turn) -> TurnTold:
         state = dict(zip(columns, turn.state, strict=True))
-        text = f"{story(turn.steps, speaks, turn.seat, goals) or 'takes a turn with no roll or choice'}."
+        steps = story(turn.steps, speaks, turn.seat, goals)
+        text = f"{steps or 'takes a turn with no roll or choice'}."
+        if turn.is_cut_short:
+            text = f"{steps or 'begins a turn'}; then comes the fault."
         if counts:
             holdings = ", ".join(f"{name} {state[f'seat{turn.seat}_{name}']}" for name in counts)
             text += f" [{holdings}]"

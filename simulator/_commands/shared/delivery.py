@@ -11,12 +11,15 @@ from simulator._present.document import Document
 from simulator._present.result import PlayedAgain, Result
 
 
-class NotSaved(FairdiceError):
-    """Some file could not be written. The result is at hand all the same."""
+class ErrorWithResult(FairdiceError):
+    """A file could not be written, or a replay has met a fault. What there is of the result is at hand."""
 
     def __init__(self, message: str, result: Result) -> None:
         super().__init__(message)
         self.result = result
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self.result), *super()._render_traceback_()]
 
 
 class Delivery:
@@ -42,7 +45,7 @@ class Delivery:
         for saved in self._saved:
             saved.warn()
         if self._failures:
-            raise NotSaved(" ".join(self._failures), result)
+            raise ErrorWithResult(" ".join(self._failures), result)
         return result
 
 

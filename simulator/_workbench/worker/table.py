@@ -8,6 +8,7 @@ from simulator._commands.replay.figures import KINDS, game_number, game_of_kind
 from simulator._commands.replay.interactive import Answer, play_interactively
 from simulator._commands.replay.interactive_words import SittingTold, tell_interactive
 from simulator._commands.shared import bots
+from simulator._engine.match import GameFault
 from simulator._errors import FairdiceError
 from simulator._model.design import MOST_GAMES, Design
 from simulator._model.learned import Learned
@@ -40,15 +41,21 @@ def table(request: Request) -> Replies:
     with_hints, answers = bool(seat and details.get("with_hints")), _answers(details.get("answers", []))
     design, warnings = _seated(request.game, request.edition, json.dumps(request.edits), seat if with_hints else None)
     if number in KINDS:
-        with draft.call().session as session:
-            number = game_of_kind(session, settings, settings.plan.design(), str(number))
+        try:
+            with draft.call().session as session:
+                number = game_of_kind(session, settings, settings.plan.design(), str(number))
+        except GameFault as fault:  # Then the game to watch is the one that fails.
+            if seat or fault.seed is None:
+                raise
+            settings, number = replace(settings, seed=fault.seed), fault.number
     number = game_number(number, MOST_GAMES)
     told = tell_interactive(play_interactively(design, settings.seed, number, seat - 1 if seat else None, answers))
     context = about(settings, [design], [], who_plays(settings.plan.design()), warnings, {})
     if not seat and len(told.scenes) > _MOST_SCENES:
         told = replace(told, scenes=told.scenes[:_MOST_SCENES])
         context = context.warning_of(f"Only the first {_MOST_SCENES:,} steps are shown. The command below prints all.")
-    command = "" if seat else draft.command("replay", number=number, games=None)
+    other_seed = {} if settings.seed == draft.settings.seed else {"seed": settings.seed}
+    command = "" if seat else draft.command("replay", number=number, games=None, **other_seed)
     view = GameView(told, number, seat, answers, with_hints, context.subject, context.warnings, context.notes, command)
     yield "play" if seat else "watch", view
 
