@@ -9,14 +9,13 @@ from simulator._engine.match import Match
 from simulator._machine import layout
 from simulator._model.declarations import Subset
 from simulator._model.learned import Learned
-from simulator._model.schema import HEIGHT, Owner
 from simulator._model.state import Purpose
 
 
 class Inspected(Match):
     """The bot's copy of the game must be Python's, and it must think alike under other dice and other secrets."""
 
-    inspected = 0
+    inspected = dealt_again = 0
 
     def _watched(self):
         return nullcontext()
@@ -26,8 +25,7 @@ class Inspected(Match):
         if isinstance(self.design.line_up[player.index], Learned):
             self.inspected += 1
             self.compare_states()
-            if type(options) in (list, tuple, range):  # A hidden pile that is offered is no secret.
-                self.try_other_secrets(options, isinstance(self.design.game._choices[choice], Subset), player.index)
+            self.try_other_secrets(options, isinstance(self.design.game._choices[choice], Subset), player.index)
         return answer
 
     @property
@@ -45,14 +43,21 @@ class Inspected(Match):
         words, search = self.follower.position.words, self.follower.search
         worths, kept = self.follower.worths(range(len(options)), is_subset), (words.copy(), search.memory.copy())
         words[[layout.KEYS_LOW, layout.KEYS_HIGH]] = 12345, 678
-        for leaf, shape in self.design.layout.shapes.items():
-            if leaf.hidden and leaf.path[-1] != HEIGHT:
-                secrets = self.copy[self.design.layout.span(leaf)].reshape(shape)
-                others = np.delete(np.arange(shape[0]), seat) if leaf.owner is Owner.SEAT else ...
-                secrets[others] = np.roll(secrets[others], 1)
+        self.deal_again(seat)
         search.decisions -= bool(worths)
         self.follower.think(len(options))
         again = self.follower.worths(range(len(options)), is_subset)
         words[:], search.memory[:] = kept
         if not is_subset or len(options) <= 8:  # Or else luck steers its search.
             assert sorted(map(repr, again)) == sorted(map(repr, worths)), (worths, again)
+
+    def deal_again(self, seat):
+        """Passes each number that the seat has not seen on to the next such place for its kind of thing."""
+        position, layout, kinds = self.follower.position, self.design.layout, {}
+        unseen = np.flatnonzero(~position.known_to(seat) & position.game.state.in_use(position.state))
+        for word in unseen:
+            leaf = layout.cell_at(word).leaf
+            kinds.setdefault(getattr(leaf.number, "_table", "") or leaf.path, []).append(word)
+        for words in kinds.values():
+            position.state[words] = np.roll(position.state[words], 1)
+        self.dealt_again += len(unseen)

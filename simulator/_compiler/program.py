@@ -25,9 +25,11 @@ from simulator._compiler.ir.render import rendered
 from simulator._compiler.ir.widths import Profile, Slot, widths_of
 from simulator._compiler.python.facts import Retrace, Unsettled
 from simulator._compiler.python.narration import HAS_EFFECT
-from simulator._compiler.stepper.describing import stepper_of
+from simulator._compiler.stepper.describing import learns_dealing, secrets_of, stepper_of
+from simulator._compiler.stepper.face_down import SeeingFacts
 from simulator._compiler.stepper.kernel import has_progress, write_game
-from simulator._compiler.stepper.stepper import Local, Site, Stepper
+from simulator._compiler.stepper.secrets import Secrets
+from simulator._compiler.stepper.stepper import Followed, Local, Seeing, Site, Stepper
 from simulator._compiler.stepper.tracer import StepTracer
 from simulator._errors import FairdiceError, place
 from simulator._machine import layout
@@ -41,6 +43,7 @@ __all__ = [
     "SETUP",
     "TURN",
     "Advice",
+    "Followed",
     "GameFacts",
     "Local",
     "Misfit",
@@ -49,6 +52,7 @@ __all__ = [
     "Profile",
     "Program",
     "Recipe",
+    "Seeing",
     "Site",
     "Slot",
     "Stepper",
@@ -117,10 +121,20 @@ def trace_stepper(design: Design, stops_at_draws: bool = False) -> Stepper:
     """From fresh facts, so that a design always gets the same stepper, and so the same bot."""
 
     def traced(has_standing: bool) -> Stepper:
-        facts = GameFacts()
-        t, _ = _settled(lambda: StepTracer(facts, design, stops_at_draws), lambda t: write_game(t, has_standing))
+        facts = SeeingFacts()
+        t, secrets = _settled(lambda: StepTracer(facts, design, stops_at_draws), lambda t: written(t, has_standing))
         with _room_to_trace():
-            return stepper_of(t, has_standing)
+            return stepper_of(t, secrets or secrets_of(t), has_standing)
+
+    def written(t: StepTracer, has_standing: bool) -> Secrets | None:
+        known = t.knowledge.facts.count
+        write_game(t, has_standing)
+        t.is_outdated |= t.knowledge.facts.count != known
+        if t.is_outdated or not t.knowledge.facts.shuffled:
+            return None
+        secrets = secrets_of(t)
+        t.is_outdated = learns_dealing(t, secrets)
+        return secrets
 
     if has_progress(design.game):
         with suppress(NotCompiled):  # Only --detail insists that `progress` compiles.

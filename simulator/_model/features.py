@@ -19,8 +19,8 @@ FEATURE_METHODS = {"set_order", "pass_to", "eliminate"}
 class TurnOrder(Record):
     due = Count()  # The seat that moves next.
     passed_to = Count(NOBODY, min=NOBODY)
-    now = Pile("players")  # The seats that move in this round, in order.
-    coming = Pile("players")  # The order of later rounds. Empty for the usual order.
+    now = Pile("players", face_up=True)  # The seats that move in this round, in order.
+    coming = Pile("players", face_up=True)  # The order of later rounds. Empty for the usual order.
     place = Count()
     places_used = Count()
     turns_had = List("players")

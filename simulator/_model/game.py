@@ -3,8 +3,8 @@
 import copy
 import inspect
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Protocol, cast
+from collections.abc import Callable, Mapping, MutableSequence, Sequence
+from typing import Any, ClassVar, Protocol, TypeVar, cast
 
 from simulator._errors import FairdiceError
 from simulator._model.bot_slot import Follower
@@ -13,10 +13,11 @@ from simulator._model.dice import Dice, rolled
 from simulator._model.features import FEATURE_METHODS, Eliminations, Features, TurnOrder, features_of
 from simulator._model.options import Option, Rules, collect_options
 from simulator._model.plain_words import declare_assigned_words
-from simulator._model.referee import CERTAIN, ELIMINATED, WITH_TIE_BREAKS, points_of
+from simulator._model.referee import CERTAIN, ELIMINATED, IN_SECRET, REVEALED, WITH_TIE_BREAKS, points_of
 from simulator._model.roles import Role, Team
 from simulator._model.state import (
     LARGEST_TALLY,
+    READ_ONLY,
     Count,
     Event,
     Field,
@@ -32,6 +33,7 @@ from simulator._model.state import (
 )
 from simulator._model.tie_breaks import returns_tuple
 
+T = TypeVar("T")
 MOST_SEATS = 12
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 LEADER_ROUNDS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 40, 50, 70, 100)
@@ -208,27 +210,46 @@ class Game(Record):
 
     # Chance. A strategy's draws come from a stream of their own.
 
-    def roll(self, die: Any = 6) -> Any:
-        """Rolls a die with so many sides, or with the faces in a list. Of Dice, or of "2d6+3", it gives the sum."""
+    def roll(self, die: Any = 6, *, hidden: bool = False) -> Any:
+        """Rolls a die with so many sides, or with the faces in a list. Of Dice, or of "2d6+3", it gives the sum.
+
+        With `hidden=True`, here and in `pick` and `chance`, nobody has seen the outcome.
+        """
+        if hidden:
+            return self._in_secret_(Game.roll, die)
         if isinstance(die, (Dice, str)):
             return rolled(self, die)
         face = die[self._draw(len(die))] if hasattr(die, "__len__") else self._draw(die) + 1
         self._note("roll", face)
         return face
 
-    def pick(self, items: Sequence[Any]) -> Any:
+    def pick(self, items: Sequence[Any], *, hidden: bool = False) -> Any:
         """One of the items, each with equal chance."""
+        if hidden:
+            return self._in_secret_(Game.pick, items)
         return items[self._draw(len(items))]
 
-    def chance(self, probability: float) -> bool:
+    def chance(self, probability: float, *, hidden: bool = False) -> bool:
         """True with this probability."""
+        if hidden:
+            return self._in_secret_(Game.chance, probability)
         self._note("chance", probability)
         return self._draw(CERTAIN) < int(probability * CERTAIN)
 
-    def shuffle(self, items: list[Any]) -> None:
-        """Shuffles a list in place."""
+    def shuffle(self, items: MutableSequence[Any]) -> None:
+        """Shuffles a list in place. Its items are then face down, unless it is declared `face_up`."""
         for last in range(1, len(items)):
             self._swap_items(items, last, self._draw(last + 1))
+
+    def reveal(self, shown: object, to: Any = None) -> None:
+        """Shows a value or a pile to a player, to a list of players, or to all. They remember it."""
+        viewers = self.players if to is None else to if isinstance(to, (list, tuple)) else [to]
+        seats = 0
+        for viewer in viewers:
+            if not isinstance(viewer, Player):
+                raise FairdiceError("reveal shows something to a player or a list of them, as in to=me.")
+            seats |= 1 << viewer.index
+        self._show_(shown, seats)
 
     # Ending turns and games. Each takes effect when `turn` returns.
 
@@ -320,8 +341,20 @@ class Game(Record):
     def _draw(self, count: int, stream: int | None = None) -> int:
         return self._match_.draw(count, stream)
 
-    def _swap_items(self, items: list[Any], first: int, second: int) -> None:
+    def _swap_items(self, items: MutableSequence[Any], first: int, second: int) -> None:
         items[first], items[second] = items[second], items[first]
+
+    def _in_secret_(self, draw: Callable[["Game", Any], T], argument: object) -> T:
+        self._note(IN_SECRET, True)
+        outcome = draw(self, argument)
+        self._note(IN_SECRET, False)
+        return outcome
+
+    def _show_(self, shown: object, seats: int) -> None:
+        """`seats` has a bit for each who sees it."""
+        if self._match_.asked is not None:
+            raise FairdiceError(READ_ONLY)
+        self._note(REVEALED, (shown, seats))
 
     def _consult(self, choice: str, options: Any, player: Any) -> Any:
         return self._match_.consult(choice, options, player)

@@ -10,10 +10,12 @@ from typing import Any, Protocol
 
 from simulator._errors import FairdiceError
 from simulator._model import order
+from simulator._model.labels import told
 from simulator._model.rows import Row
 
 DICE, STRATEGY, MISTAKES = range(3)  # Separate streams of chance, so that one never shifts another.
 ELIMINATED, ROUND_ENDS = "is eliminated", "the round ends"  # Replay notes. No choice can have these names.
+IN_SECRET, REVEALED = "draws in secret", "is revealed"
 CERTAIN = 2**29  # Chances are whole numbers out of this.
 WITH_TIE_BREAKS = (tuple, list)  # The classes of a score whose later items break ties.
 
@@ -37,7 +39,9 @@ class IllegalChoice(FairdiceError):
 def show(value: Any) -> str:
     if isinstance(value, list | tuple) and not isinstance(value, Row):
         return f"[{', '.join(show(item) for item in value)}]"
-    return value.name if hasattr(value, "_value_") else repr(value)
+    if hasattr(value, "_value_"):
+        return value.name
+    return repr(value) if isinstance(value, str) else told(value)
 
 
 @cache

@@ -45,7 +45,7 @@ class Part:
 
     def __init__(self, field: Field, path: Path, parent: "Part | None") -> None:
         self.field, self.path, self.parent = field, path, parent
-        self.hidden: bool = field._hidden or bool(parent and parent.hidden)
+        self.hidden: bool = field._hidden or bool(parent and parent.hidden and path[-1] != HEIGHT)
         self.purpose: Purpose = parent.purpose if parent and field._purpose_ is Purpose.POSITION else field._purpose_
         self.owner = Owner.SEAT if path[:2] == PLAYER else Owner.GAME
         self.lists: tuple[List, ...] = parent.lists if parent else ()  # The lists around it, the outermost first.

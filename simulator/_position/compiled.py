@@ -1,6 +1,6 @@
 """A position in machine code. Its memory holds the rules' local variables too, so a copy goes on from anywhere."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -51,11 +51,23 @@ class CompiledPosition(Position):
 
     def copy(self) -> Self:
         twin = type(self)(self.game)
-        twin.words[:] = self.words
+        heaps = self.game.state_word + self.game.stepper.state_words, self.game.state_word + self.game.stepper.state_end
+        for span in (slice(heaps[0]), slice(heaps[1], None)):
+            twin.words[span] = self.words[span]
+        for span in self._heap_spans():
+            twin.state[span] = self.state[span]
         start, shift = address_of(self.words), address_of(twin.words) - address_of(self.words)
         for slot in self.game.stepper.address_slots:
             twin.frame[slot] += shift if 0 <= self.frame[slot] - start < self.words.nbytes else 0
         return twin
+
+    def _heap_spans(self) -> Iterator[slice]:
+        """The words of the state's heaps that are in use."""
+        for heap in self.game.stepper.heaps:
+            places = int(self.state[heap.count_word])
+            lengths = [places] if heap.lengths_word < 0 else self.state[heap.lengths_word :][:places].tolist()
+            for at, length in enumerate(lengths):
+                yield slice(first := heap.first_word + at * heap.stride, first + length)
 
     def step(self, step: Step) -> None:
         awaited = self.awaits
@@ -70,7 +82,7 @@ class CompiledPosition(Position):
 
     def seen_by(self, seat: int) -> dict[str, int]:
         """With the rules' local variables, as in "turn: die"."""
-        seen = self.game.state.seen_by(self.state, seat)
+        seen = self.game.state.seen_by(self.state, self.known_to(seat))
         barred = int(self.words[stepper_layout.BARRED_BY_SEAT + seat])
         for local, mask in self.site.live.items() if not self.site.mask & barred else ():
             if local.is_whole and not mask & barred and local.first_word is None:
@@ -80,12 +92,28 @@ class CompiledPosition(Position):
                 seen |= {f"{local.name}[{at}]": item for at, item in enumerate(items.tolist())}
         return seen
 
+    def known_to(self, seat: int) -> np.ndarray:
+        """For each word of the game's own state, whether this seat has seen it."""
+        known = self.game.state.open_to(seat)
+        for path, followed in self.game.stepper.seeing.followed.items():
+            span = self.game.state.blocks[path].words
+            has_seen = self.state[followed.first_word :][: span.stop - span.start] >> seat & 1 != 0
+            known[span] = has_seen if followed.is_face_down else known[span] | has_seen
+        return known
+
     def key(self) -> Hashable:
         in_use = self.game.state.in_use(self.state)
         in_use[list(self.site.dead_words)] = False
         state, start = self.state[: len(in_use)] * in_use, address_of(self.words)
         numbers = [int(self.frame[local.slot]) - start * local.is_address for local in self.site.live]
-        items = [self.words[local.first_word :][: self.frame[local.slot]].tobytes() for local in self.site.lists]
+        items = [
+            self.words[local.first_word :][: self.frame[local.slot]].tobytes()
+            for local in self.site.lists
+            if not local.is_ours
+        ]
+        if self.game.stepper.object_fields.names:  # Equal objects in other places count as different.
+            items.append(self.state[len(in_use) : self.game.stepper.state_words].tobytes())
+        items += [self.state[span].tobytes() for span in self._heap_spans()]
         awaited = None if self.registers.site == END else self.awaits
         return self.registers.site, awaited, state.tobytes(), *numbers, *items
 
@@ -141,6 +169,10 @@ class CompiledPosition(Position):
             thrown=self.words[game.thrown_word :], frame=self.frame, frame_words=stepper.frame_words,
             players=game.players, sides=game.sides, has_standing=stepper.has_standing,
             sites=sites, site_count=len(sites), lists=lists,
+            heaps=np.array(stepper.heaps, np.int64), heap_count=len(stepper.heaps),
+            has_objects=bool(stepper.object_fields.names),
+            option_fields=self.words[stepper.option_fields.first_word :],
+            option_field_count=len(stepper.option_fields.names),
             turns=word(state_map.TURNS), round=word(state_map.ROUND), over=word(state_map.OVER),
             decided=word(state_map.DECIDED), won=word(state_map.WON),
         )  # fmt: skip

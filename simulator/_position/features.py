@@ -46,6 +46,9 @@ class Feature:
     mask: Mask = Mask()
     is_label: bool = False  # Its values have no order.
     summary: ListSummary | None = None  # Which works it out.
+    seen_places: Sequence[
+        int
+    ] = ()  # By viewer: the word that tells whether it has seen the number, if it may not have.
 
 
 class FeatureList:
@@ -62,9 +65,10 @@ class FeatureList:
         self.is_partial = len(of_state) > _MOST_OF_STATE
         of_locals = itertools.islice(self._of_locals(), _MOST_OF_LOCALS)
         self.all = [*of_state[:_MOST_OF_STATE], *self._of_the_seats(), *self._of_answers(), *of_locals]
+        self.all += self._of_objects_and_reveals()
         self.thrown = self._room(design.layout.words)
         for feature in of_state[:_MOST_THROWN] if any(choice.is_subset for choice in stepper.choices) else ():
-            if not feature.summary:
+            if not (feature.summary or feature.seen_places):
                 places = [place - state + self.thrown for place in feature.places]
                 self.all.append(Feature(THROWN + feature.name, places, Mask(ALWAYS_BARRED), feature.is_label))
 
@@ -76,7 +80,8 @@ class FeatureList:
         return Feature(name, [place] * len(self._seats), mask, is_label)
 
     def _is_seen(self, leaf: Leaf) -> bool:
-        if (leaf.hidden and leaf.owner is Owner.GAME) or leaf.path == ("_own_order_", "due"):
+        is_never_seen = leaf.hidden and leaf.owner is Owner.GAME and leaf.path not in self._stepper.seeing.followed
+        if is_never_seen or leaf.path == ("_own_order_", "due"):
             return False
         if leaf.path == ("_round",):
             return reads_round(self._design.game, self._design.game._seats._player)
@@ -101,14 +106,24 @@ class FeatureList:
     def _of_leaf(self, leaf: Leaf) -> Iterator[Feature]:
         layout, name, is_label = self._design.layout, ".".join(leaf.path), isinstance(leaf.number, Labelled)
         shape, is_of_seats = layout.shapes[leaf], leaf.path[:2] in _SEAT_LISTS and leaf.path[-1] != HEIGHT
-        ranges = [range(1 if leaf.hidden and not at else size) for at, size in enumerate(shape)]
+        followed = self._stepper.seeing.followed.get(leaf.path)
+        ranges = [range(1 if leaf.hidden and not (at or followed) else size) for at, size in enumerate(shape)]
+
+        def seen_places(indices: Sequence[int], words: Sequence[int]) -> list[int]:
+            is_owned = leaf.owner is Owner.SEAT and not indices[0]
+            if not followed or (is_owned and not followed.is_face_down):
+                return []
+            return [self._state + followed.first_word + word - layout.offsets[leaf] for word in words]
+
         if is_of_seats and not shape:
             yield from self._of_list(name, [self._state + layout.offsets[leaf]] * len(self._seats), None, 1, Mask(), 0)
             return
         for indices in () if leaf.in_pile else itertools.product(*ranges):
             words = self._words(leaf, indices)
             places = [self._state + word for word in words]
-            yield Feature(f"{name} {list(indices)}", places, self._unless_dead(words), is_label)
+            yield Feature(
+                f"{name} {list(indices)}", places, self._unless_dead(words), is_label, None, seen_places(indices, words)
+            )
         is_list = bool(shape) and shape[-1] > 1 and leaf.sizes[-1] != "players" and leaf.path[-1] == ITEM
         is_hand = is_list and not leaf.is_flag and (is_label or leaf.path in self._stepper.dealt)
         for outer in itertools.product(*ranges[:-1]) if (leaf.in_pile and shape[-1]) or is_hand else ():
@@ -120,7 +135,11 @@ class FeatureList:
             mask = self._unless_dead([first + at for first in set(firsts) for at in range(shape[-1])])
             labels = len(leaf.number._among(self._design.rules)) if isinstance(leaf.number, Labelled) else None
             places, kinds = [self._state + word for word in firsts], 0 if is_of_seats else labels
-            yield from self._of_list(f"{name} {list(outer)}", places, lengths, shape[-1], mask, kinds)
+            found = self._of_list(
+                f"{name} {list(outer)}", places, lengths, shape[-1], mask, kinds, seen_places((*outer, 0), firsts)
+            )
+            is_anothers = leaf.hidden and leaf.owner is Owner.SEAT and outer[0]  # Nobody sees the order of that hand.
+            yield from (feature for feature in found if not is_anothers or " count " in feature.name)
 
     def _of_list(
         self,
@@ -130,13 +149,22 @@ class FeatureList:
         capacity: int,
         mask: Mask,
         kinds: int | None,
+        seen: Sequence[int] = (),
     ) -> Iterator[Feature]:
         """`kinds` is how many labels the items can be: None for numbers, and 0 for seats."""
         is_label, is_of_seats = kinds is not None, kinds == 0
         counted = 1 << (min(kinds or (len(self._seats) if is_label else KINDS_OF_ITEM), _MOST_KINDS) - 1).bit_length()
         target = self._room(1 + FIRST_ITEMS + counted)
         rows = [
-            SummaryRow(first, lengths[seat] if lengths else -1, capacity, target, counted, is_of_seats)
+            SummaryRow(
+                first,
+                lengths[seat] if lengths else -1,
+                capacity,
+                target,
+                counted,
+                is_of_seats,
+                seen[seat] if seen else -1,
+            )
             for seat, first in enumerate(firsts)
         ]
         summary, items = ListSummary(rows, mask), min(capacity, FIRST_ITEMS) if lengths or is_of_seats else 0
@@ -158,6 +186,14 @@ class FeatureList:
         for choice, first in zip(self._stepper.choices, self.answer_words, strict=True):
             for at in range(SUBSET_WORDS if choice.is_subset else OPTION_NUMBERS):
                 yield self._for_all(f"answer {choice.name} {at}", first + at, is_label=choice.has_rows)
+
+    def _of_objects_and_reveals(self) -> Iterator[Feature]:
+        for fields in (self._stepper.object_fields, self._stepper.option_fields):
+            for word, (name, is_label) in enumerate(fields.names.items(), fields.first_word):
+                yield self._for_all(name, word, is_label=is_label)
+        for shown in self._stepper.seeing.shown:
+            places = [self._state + shown.first_word + seat for seat in self._seats]
+            yield Feature(shown.name, places, is_label=shown.is_label)
 
     def _of_locals(self) -> Iterator[Feature]:
         stepper = self._stepper

@@ -11,7 +11,7 @@ from simulator._compiler.program import NotCompiled, Stepper, trace_stepper
 from simulator._machine.stepper_layout import ALWAYS_BARRED, Stop
 from simulator._model.design import Design
 from simulator._position.features import LOCAL, Feature, FeatureList
-from simulator._position.layout import ListRow, Observer, Sides, SiteRow, Trait
+from simulator._position.layout import GateRow, ListRow, Observer, Sides, SiteRow, Trait
 from simulator._position.state_map import StateMap
 
 __all__ = ["USUAL_LIMIT", "CompiledGame", "NotCompiled", "Traits"]
@@ -55,7 +55,7 @@ class CompiledGame:
         """Unless they stop at draws, its positions leave those to the dice, which is faster."""
         stepper, game = trace_stepper(design, stops_at_draws), design.game
         state_word = -(-stepper.work_words // 8) * 8
-        features = FeatureList(design, stepper, state_word, state_word + stepper.state_words)
+        features = FeatureList(design, stepper, state_word, state_word + stepper.state_end)
         plays_for_score = game.plays_for == "score"
         sides = Sides.TEAMS if game._features_.team else Sides.OWN_SCORES if plays_for_score else Sides.RIVALS
         return cls(
@@ -114,7 +114,12 @@ class CompiledGame:
     @property
     def saved_words(self) -> int:
         """How many it may take to save a position before a look ahead."""
-        return self.stepper.state_words + sum(local.capacity for local in self.stepper.locals)
+        return self.stepper.state_end + sum(local.capacity for local in self.stepper.locals)
+
+    @property
+    def usual_words(self) -> int:
+        """Of a position, without its heaps, which are nearly empty."""
+        return self.words - (self.stepper.state_end - self.stepper.state_words)
 
     @cached_property
     def tables(self) -> tuple[np.ndarray, np.ndarray]:
@@ -143,7 +148,10 @@ class CompiledGame:
         for column, summary in enumerate(summaries, len(features)):
             of_summary = masks[:, [at for at, feature in enumerate(features) if feature.summary is summary]]
             masks[(of_summary == ALWAYS_BARRED).all(axis=1), column] = ALWAYS_BARRED
+        gated = [(at, feature.seen_places) for at, feature in enumerate(features) if feature.seen_places]
         observer = Observer(
+            gates=len(gated),
+            gate_rows=np.array([[GateRow(at, places[seat]) for at, places in gated] for seat in seats], np.int64),
             features=len(features),
             summaries=len(summaries),
             places=np.array([[feature.places[seat] for feature in features] for seat in seats], np.int64),

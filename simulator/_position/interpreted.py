@@ -94,7 +94,9 @@ class InterpretedPosition(Position, Generic[M]):
         self._play((*self._steps, step))
 
     def seen_by(self, seat: int) -> dict[str, int]:
-        return StateMap.of(self.match.design).seen_by(self.match.words(), seat)
+        """By the declarations alone. Only a compiled position follows which cards lie face down."""
+        state = StateMap.of(self.match.design)
+        return state.seen_by(self.match.words(), state.open_to(seat))
 
     def key(self) -> Hashable:
         """It cannot read the rules' local variables, so only the same steps give the same key."""

@@ -60,6 +60,21 @@ class SummaryRow(NamedTuple):
     target: int
     kinds: int
     is_of_seats: int
+    seen_word: int = -1  # If not -1, only the items count that the viewer has seen.
+
+
+class HeapRow(NamedTuple):
+    first_word: int
+    count_word: int
+    lengths_word: int
+    stride: int
+
+
+class GateRow(NamedTuple):
+    """A feature that is its number plus 1 if the viewer's bit is set in a word, and otherwise 0."""
+
+    feature: int
+    seen_word: int
 
 
 class NativePosition(Struct, constant=True):
@@ -79,6 +94,11 @@ class NativePosition(Struct, constant=True):
     sites: Annotated[np.ndarray, SiteRow]
     site_count: int
     lists: Annotated[np.ndarray, ListRow]
+    heaps: Annotated[np.ndarray, HeapRow]
+    heap_count: int
+    has_objects: int
+    option_fields: Words
+    option_field_count: int
     # Places in the state.
     turns: int
     round: int
@@ -98,6 +118,8 @@ class Observer(Struct, constant=True):
     places: Words  # By seat and feature.
     masks: Words  # By view, for each feature and then each summary.
     summary_rows: Annotated[np.ndarray, SummaryRow]  # By seat.
+    gates: int
+    gate_rows: Annotated[np.ndarray, GateRow]  # By seat.
     ranges: Words = NULL  # If given, it notes each feature's.
 
 

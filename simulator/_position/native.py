@@ -74,6 +74,15 @@ def _exchange(p: NativePosition, site: int, saved: Words, restores: bool) -> Non
         copy(place if restores else saved, saved if restores else place, count)
         saved = saved[count:]
         p.registers.work += 4 + count // 8
+    for index in range(p.heap_count):
+        heap = p.heaps[index]
+        is_flat, places = heap.lengths_word < 0, p.state[heap.count_word]
+        for at in range(1 if is_flat else places):
+            place = p.state[heap.first_word + at * heap.stride :]
+            count = places if is_flat else p.state[heap.lengths_word + at]
+            copy(place if restores else saved, saved if restores else place, count)
+            saved = saved[count:]
+            p.registers.work += 2 + count // 8
 
 
 @helper
@@ -112,10 +121,17 @@ def _throw(p: NativePosition, site: int, saved: Words) -> None:
 
 
 @helper
+def _clear_option_fields(p: NativePosition) -> None:
+    for at in range(p.option_field_count):
+        p.option_fields[at] = 0
+
+
+@helper
 def try_answer(p: NativePosition, asked: Asked, answer: int, saved: Words) -> Outlook:
     """Plays an option, or the subset in the flags, as far as its chooser may look."""
     r, row = p.registers, p.sites[asked.site]
     r.answer, r.viewer, r.barred, r.seen_asked = answer, asked.seat, barred_to(p, asked.seat), 0
+    _clear_option_fields(p)
     if not (row.is_secret or asked.traits & _REROLLS):
         view = _advance(p, asked.site, LOOK)
         if p.sites[view].kind == _QUESTION:
@@ -139,6 +155,8 @@ def give_answer(p: NativePosition, asked: Asked, answer: int) -> None:
 def show_answer(p: NativePosition, asked: Asked, is_shown: bool) -> None:
     row = p.sites[asked.site]
     shown, p.registers.seen_choice = p.words[row.answer_words :], row.choice + 1 if is_shown else 0
+    if not is_shown:
+        _clear_option_fields(p)
     if not row.is_subset:
         for at in range(stepper.OPTION_NUMBERS):
             shown[at] = p.words[stepper.OPTION + at] if is_shown else 0
@@ -192,6 +210,9 @@ def _summarise(p: NativePosition, row: SummaryRow, viewer: int) -> None:
         words[place] = 0
     for at in range(length):
         item = words[row.first_word + at]
+        if row.seen_word >= 0 and not words[row.seen_word + at] >> viewer & 1:
+            words[row.target] = 0
+            continue
         if row.is_of_seats and item >= 0:
             item = counted_from(viewer, item, p.players)
         words[counts + (item & row.kinds - 1)] += 1
@@ -208,11 +229,17 @@ def observe(p: NativePosition, observer: Observer, viewer: int, view: int, barre
     places, masks = observer.places[viewer * count :], observer.masks[view * (count + observer.summaries) :]
     barred |= stepper.ALWAYS_BARRED
     r.seen_view, r.seen_seat, r.seen_mover = view, viewer, counted_from(viewer, p.state[SEAT], p.players)
+    if p.has_objects:
+        _advance(p, stepper.OBJECTS_ENTRY, PLAY)
     for at in range(observer.summaries):
         if not masks[count + at] & barred:
             _summarise(p, observer.summary_rows[viewer * observer.summaries + at], viewer)
     for at in range(count):
         seen[at] = words[places[at]] & -int64(not masks[at] & barred)
+    for at in range(observer.gates):
+        gate = observer.gate_rows[viewer * observer.gates + at]
+        is_known = words[gate.seen_word] >> viewer & 1 and not masks[gate.feature] & barred
+        seen[gate.feature] = seen[gate.feature] + 1 if is_known else 0
     r.work += count
     for at in range(count if address(observer.ranges) else 0):
         row = observer.ranges[layout.RANGE_WORDS * at :]

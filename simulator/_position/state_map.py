@@ -81,12 +81,19 @@ class StateMap:
                 in_use[block.words] &= (np.arange(block.shape[-1]) < heights[:, None]).ravel()
         return in_use
 
-    def seen_by(self, words: np.ndarray, seat: int) -> dict[str, int]:
+    def open_to(self, seat: int) -> np.ndarray:
+        """For each word, whether its declaration lets this seat see it."""
+        is_open = np.ones(self.size, bool)
+        for block in self.blocks.values():
+            is_open[block.words] = not block.is_hidden
+        return is_open | (self.owners == seat)
+
+    def seen_by(self, words: np.ndarray, known: np.ndarray) -> dict[str, int]:
         in_use, seen = self.in_use(words), {}
         for path, block in self.blocks.items():
             if not any(step.startswith("_") for step in path) or path == ROUND:
                 for word, indices in enumerate(np.ndindex(block.shape), block.words.start):
-                    if in_use[word] and (not block.is_hidden or self.owners[word] == seat):
+                    if in_use[word] and known[word]:
                         seen[_name(path, indices)] = int(words[word])
         return seen
 

@@ -49,7 +49,7 @@ def _questions(game: CompiledGame, games: int) -> Iterator[tuple[CompiledPositio
 def _subset_cases(game: CompiledGame) -> dict[int, list[CompiledPosition]]:
     """By site: positions at the question, with flags drawn at random."""
     found: dict[int, list[CompiledPosition]] = {}
-    luck, most = random.Random(0), min(_SUBSET_CASES, (1 << 21) // game.words)
+    luck, most = random.Random(0), min(_SUBSET_CASES, (1 << 21) // game.usual_words)
     has_subsets = any(choice.is_subset for choice in game.stepper.choices)
     for position, question in _questions(game, _SUBSET_GAMES if has_subsets else 0):
         position.registers.answer = int(luck.random() * question.count)

@@ -4,6 +4,7 @@ A scalar kernel lays them out as a position does. In lanes only those in use tak
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -74,6 +75,7 @@ class StateAddress(NamedTuple):
 class _Block:
     cell_bytes: int
     sizes: tuple[Size, ...]
+    path: Path = ()  # Of its leaf, unless it holds snapshots.
 
     def bytes(self, design: Design) -> int:
         return layout.padded(self.cell_bytes * math.prod(max(size_under(design.rules, s), 0) for s in self.sizes))
@@ -93,6 +95,10 @@ class Room:
         start = 8 * design.layout.words if self._has_position else self.fixed_bytes
         return start + sum(other.bytes(design) for other in before)
 
+    def words(self, design: Design) -> dict[Path, int]:
+        """In a scalar kernel: the first word of each leaf that lies here."""
+        return {block.path: self.offset(block, design) // 8 for block in self.sized}
+
 
 class StateBoard:
     is_checked = True  # Whether it looks for state that would behave otherwise than in Python.
@@ -108,8 +114,8 @@ class StateBoard:
         self._columns: dict[Path, StateColumn] = {}
         self.memories = [cls._memory_ for cls in recipe.strategies if cls._memory_]
         self.parts = [part for root in (self.schema.root, *self.memories) for part in root.parts_within()]
-        self.stored: dict[Path, Callable[[], Sequence[StateColumn]]] = {}  # What a leaf has beside its number.
-        self.is_tidying = False  # What is read and written now is no part of the rules.
+        # What a leaf has beside its number, and is copied with it.
+        self.columns_beside: dict[Path, list[Callable[[], Sequence[StateColumn]]]] = defaultdict(list)
 
     def size(self, size: Size) -> Whole:
         if not isinstance(size, str):
@@ -176,7 +182,7 @@ class StateBoard:
                     cell_bytes(code, span) * math.prod(cast(list[int], dimensions)) - 1
                 )
             else:
-                room, block = self.room, _Block(cell_bytes(code, span), sizes)
+                room, block = self.room, _Block(cell_bytes(code, span), sizes, () if snapshots else leaf.path)
                 room.sized.append(block)
                 offset = self.inputs.address(block, lambda design: room.offset(block, design))
             base = code.offset(STATE, I8, as_word(code, offset))

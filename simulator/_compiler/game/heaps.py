@@ -27,6 +27,7 @@ class Heap(Storage):
     ) -> None:
         """`name` is the same in every trace, and `title` tells what it holds."""
         self.board, self.t, self.name, self._title = board, board.t, name, title
+        self.key: Hashable = name
         self.is_of_strategy, self._on_widening = is_of_strategy, on_widening
         self.capacity = board.t.widths.room(Places(name), 2 * MOST_KEPT)
         self.part = Part(Pile(self.capacity), (f".{name}",), None).parts[ITEM]

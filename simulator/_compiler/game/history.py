@@ -116,7 +116,7 @@ class History:
         columns = [board.identities(part), board.statuses(part)] if part.path in board.facts.sharing else []
         for inner in part.parts.values():
             columns += [self._board.column(inner)] if isinstance(inner, Leaf) else self._columns_in(inner)
-            columns += board.stored[inner.path]() if inner.path in board.stored else []
+            columns += [column for found in board.columns_beside[inner.path] for column in found()]
             if inner.path in self._board.facts.outlived:
                 columns += [self._generation(inner), self._is_held(inner)]
         return columns

@@ -36,8 +36,8 @@ class ListHeap(Heap):
         self.sites, self.lasting, self._longest = sites, lasting, Places(f"{name}: items")
         self.most_items = board.t.widths.room(self._longest, MOST_ITEMS)
         self.lengths = self.beside("length", Count(max=MOST_ITEMS))
-        items = Part(Pile(self.most_items), (*self.part.path, ".items"), self.part).parts[ITEM]
-        self.items = self.stored_at(items, "a list", [("items", site) for site in sites])
+        self.item_part = Part(Pile(self.most_items), (*self.part.path, ".items"), self.part).parts[ITEM]
+        self.items = self.stored_at(self.item_part, "a list", [("items", site) for site in sites])
         self._kinds: dict[type, ListKind] = {}
         for kind in board.facts.list_kinds:
             self.of_kind(kind)
@@ -87,13 +87,16 @@ class LastingList(Located, Made):
         return ar.within(heap.lengths.load(self.address()), 0, heap.most_items)
 
     def get(self, index: Whole) -> Value:
-        return self.storage.lists.items.get(self.address(index))
+        heap, address = self.storage.lists, self.address(index)
+        return heap.t.item_read(heap, address.indices, heap.items.get(address))
 
     def allow_change(self, grows: bool) -> None:
         self.storage.lists.allow_change(by_strategy=self.storage.lists.t.read_only_before is not None)
 
     def set(self, index: Whole, value: Value) -> None:
-        self.storage.lists.items.set(self.address(index), self.storage.lists.lasting(value))
+        heap, address, lasting = self.storage.lists, self.address(index), self.storage.lists.lasting(value)
+        heap.t.before_putting(heap, address.indices, value)
+        heap.items.set(address, lasting)
 
     def resize(self, length: Whole) -> None:
         self.storage.lists.resize(self.address(), length)

@@ -39,10 +39,11 @@ class ObjectHeap(Heap):
         lasting: Callable[[Value], Value],
         on_widening: Callable[[Shape], None],
     ) -> None:
-        root, is_of_strategy = self.key = key
+        root, is_of_strategy = key
         self.known = board.facts.objects.setdefault(key, ClassFacts())
         name = f"{root.__name__} {list(board.facts.objects).index(key)}"
         super().__init__(board, name, f"objects of the class {root.__name__}", is_of_strategy, on_widening)
+        self.root = root
         self.lasting, self.classes = lasting, {cls: ClassInHeap(self, cls) for cls in self.known.classes}
         self._fields: dict[str, Stored] = {}
         self._constructions: list[_Construction] = []

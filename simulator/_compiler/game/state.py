@@ -104,9 +104,7 @@ class State:
     def collect_garbage(self) -> None:
         """After a turn."""
         if grown := [heap for heap in self.heaps.all if heap.last_made > self._turn_starts[-1]]:
-            self.board.is_tidying = True
             Collector(self.board, self.stored).collect(grown)
-            self.board.is_tidying = False
 
     def allow_change(self, part: Part) -> None:
         if self.asked is not None and part.purpose is not Purpose.MEMORY:
@@ -142,7 +140,7 @@ class Node(Storage):
         if isinstance(part.field, Anything) and (part.field._cls or part.path in state.board.facts.mixed_piles):
             self.stored = state.heaps.stored_in_state(part)
             state.stored.append((cast(Leaf, part), self.stored))
-            state.board.stored[part.path] = self.stored.columns
+            state.board.columns_beside[part.path].append(self.stored.columns)
 
     @property
     def column(self) -> StateColumn:
@@ -151,12 +149,8 @@ class Node(Storage):
 
     def value(self, address: StateAddress, within: "StateList | None" = None, updating: bool = False) -> Value:
         field, t = self.part.field, self.state.t
-        if isinstance(field, Labelled):
-            return declared.label_at(self.state.board, field, self.column.load(address))
-        if self.stored:
-            return self.stored.get(address)
         if isinstance(self.part, Leaf):
-            return self.column.load(address, updating)
+            return t.item_read(self, [*address.indices, *address.snapshots], self._held(address, updating))
         if isinstance(field, Record):
             return StateRecord(self, address.indices)
         if isinstance(field, Keyed) and self._is_constant(field):
@@ -173,6 +167,11 @@ class Node(Storage):
             return Instance(dicts.DeclaredDict, {"_keys": tuple(field._declared), "_values": items})
         return items
 
+    def _held(self, address: StateAddress, updating: bool) -> Value:
+        if isinstance(self.part.field, Labelled):
+            return declared.label_at(self.state.board, self.part.field, self.column.load(address))
+        return self.stored.get(address) if self.stored else self.column.load(address, updating)
+
     def _place(self, address: StateAddress) -> Holder:
         return Holder(
             self.part, StateAddress(address.indices, (*address.snapshots, *([0] if self.is_outlived else [])))
@@ -186,6 +185,8 @@ class Node(Storage):
         self, address: StateAddress, value: Value, within: "StateList | None" = None, updating: bool = False
     ) -> None:
         board, part = self.state.board, self.part
+        if isinstance(part, Leaf):
+            self.state.t.before_putting(self, [*address.indices, *address.snapshots], value)
         if isinstance(part.field, Labelled):
             self.column.store(address, declared.place_of(board, part.field, part.name, value))
         elif isinstance(part.field, Anything) and part.field._cls:

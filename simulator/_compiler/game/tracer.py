@@ -78,11 +78,12 @@ class GameTracer(PythonTracer):
         self.narration_calls.append(Game.say)
         self.classes += [*board.schema.record_classes, *recipe.strategies]
         self.primitives = {
-            getattr(Game, name): Primitive(getattr(GameTracer, name))
+            getattr(Game, name): Primitive(getattr(type(self), name))
             for name in (
                 *("_me", "_draw", "_swap_items", "_consult", "_mistake_chance", "_note", "_total"),
                 *("_is_followed_", "_think_", "_thought_flag_", "_hear_", "_hear_flag_"),
                 *("_think_again_", "_intervention_", "_read_word_", "_write_word_", "_entry_"),
+                *("_in_secret_", "_show_"),
             )
         }
         self.primitives[order.copy_of] = Primitive(GameTracer._copy_of)
@@ -199,6 +200,12 @@ class GameTracer(PythonTracer):
             if not sequences.unrolls(self, changeable) and changeable.swap_in_lanes(first, second):
                 return
         self.run(Game._swap_items, game, items, first, second)
+
+    def _in_secret_(self, game: Value, draw: Value, argument: Value) -> Value:
+        return self.call(draw, game, argument)
+
+    def _show_(self, game: Value, shown: Value, seats: Whole) -> None:
+        self.state.allow_change(self.board.schema.root)
 
     def _for_the_seat(self, player: Value, compute: Callable[[Whole], Value]) -> Value:
         """Calls `compute` with the player's seat as a number that all lanes share."""

@@ -272,6 +272,8 @@ def _is_short(t: Tracer, iterable: Value) -> bool:
 def collected(t: Tracer, iterable: Value) -> Value:
     origin, iterable = t.here(), source_of(t, iterable)
     is_short = _is_short(t, iterable)
+    if t.frame.function is lists.joined:  # It appends to this, and finding that out would take a trace.
+        t.facts.growing.add(origin)
     if is_short and origin not in t.facts.growing:
         items = t.run(lists.gathered, iterable, Items([], [], list, frozenset([origin])))
         return sequences.made(t, items, list) if isinstance(items, Items) else items

@@ -65,6 +65,7 @@ class ListStorage(Storage, Scratch):
         self.copies: list[ListStorage] = []
         self.last_change = 0
         self.most = 0  # The greatest length that any code so far may give it.
+        self.notes: Array | None = None
         self._guessed = False
         self._arrays: list[Array] | None = None
 
@@ -87,7 +88,11 @@ class ListStorage(Storage, Scratch):
 
     @property
     def arrays_in_use(self) -> list[Array]:
-        return self._arrays or []
+        return [*(self._arrays or []), *([self.notes] if self.notes else [])]
+
+    def add_notes(self) -> None:
+        """A number of the compiler's own beside each item."""
+        self.notes = self._array(-1, Span(INT))
 
     def _array(self, number: int, span: Span) -> Array:
         code, span = self.trace.code, self.trace.widths.span((self.origin, number), span.kind)
@@ -207,12 +212,14 @@ class LocalList(Located, Made):
     def get(self, index: Whole) -> Value:
         extents = [self.extent()]
         numbers = [array.load([index], extents) for array in self.storage.arrays()]
-        return self.storage.trace.shapes.rebuild(self.storage.shape, iter(numbers))
+        trace = self.storage.trace
+        return trace.item_read(self.storage, [index], trace.shapes.rebuild(self.storage.shape, iter(numbers)))
 
     def set(self, index: Whole, value: Value) -> None:
         storage, trace, extents = self.storage, self.storage.trace, [self.extent()]
         value = with_lists_replaced(trace, value, _kept_inside)
         storage.expect(trace.shapes.of(value))
+        trace.before_putting(storage, [index], value)
         for at, (array, number) in enumerate(
             zip(storage.arrays(), trace.shapes.flatten(value, storage.shape), strict=True)
         ):

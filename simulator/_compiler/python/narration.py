@@ -22,7 +22,7 @@ HAS_EFFECT = (
     "Do it on a line before, and put only its result into the text."
 )
 _CHANGING = {
-    "roll", "pick", "chance", "shuffle", "win", "lose", "end", "extra_turn", "setattr", "next",
+    "roll", "pick", "chance", "shuffle", "reveal", "win", "lose", "end", "extra_turn", "setattr", "next",
     "append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "add", "discard", "update", "setdefault",
 }  # fmt: skip
 

@@ -1,6 +1,7 @@
 """The state of one pass over the source: the code written so far, and what is known along the way."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Protocol
 
 from simulator._compiler.ir.builder import Place
@@ -44,6 +45,13 @@ class Trace:
 
     def note_list(self, storage: Storage, length: Whole) -> None:
         """Called whenever a local list is made."""
+
+    def item_read(self, holder: Storage, place: Sequence[Whole], value: Value) -> Value:
+        """Called with whatever is read from a list in memory, or from a number of the state."""
+        return value
+
+    def before_putting(self, holder: Storage, place: Sequence[Whole], value: Value) -> None:
+        """Likewise, before it is written."""
 
     def with_identity(self, made: Located) -> Located:
         """Gives an identity to a new local list that is known to be shared with the state."""

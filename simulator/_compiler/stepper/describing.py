@@ -1,18 +1,22 @@
 """What there is to know of a stepper beside its code: its sites and locals by name, and which choices are sealed."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
+from simulator._compiler.game.lasting_lists import ListHeap
 from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.emitter import Emitter
 from simulator._compiler.ir.instructions import I1, I64, POINTER, Instruction, Operand
 from simulator._compiler.ir.number import FLOAT
 from simulator._compiler.ir.render import rendered
 from simulator._compiler.stepper import markers
-from simulator._compiler.stepper.graph import Graph, Statement, bits_of
+from simulator._compiler.stepper.graph import Graph, Statement, Variable, bits_of
+from simulator._compiler.stepper.objects import FieldList
 from simulator._compiler.stepper.secrets import Secrets
-from simulator._compiler.stepper.stepper import CompiledChoice, Local, Site, Stepper
+from simulator._compiler.stepper.seeing import seeing_of
+from simulator._compiler.stepper.stepper import CompiledChoice, Fields, HeapColumn, Local, Site, Stepper
 from simulator._compiler.stepper.stops import Stopping, StopWriter
 from simulator._compiler.stepper.tracer import StepTracer
 from simulator._machine.stepper_layout import FIRST_SITE, Stop
@@ -22,14 +26,31 @@ from simulator._model.schema import Owner
 _MOST_WORDS_FOLLOWED = 64
 
 
-def stepper_of(t: StepTracer, has_standing: bool) -> Stepper:
+def secrets_of(t: StepTracer) -> Secrets:
     design, code = t.board.design, t.code
     spans = {pointer: design.layout.span(leaf) for pointer, leaf in t.leaves.items() if leaf.owner is Owner.GAME}
     words = {pointer: range(span.start, span.stop) for pointer, span in spans.items()}
     lengths = {array.base: storage.count.pointer for storage in t.lists for array in storage.arrays_in_use}
     followed = {pointer: span for pointer, span in words.items() if len(span) <= _MOST_WORDS_FOLLOWED}
-    graph = Graph(code.entry, code.body, lengths, followed)
-    secrets = Secrets(t, graph)
+    return Secrets(t, Graph(code.entry, code.body, lengths, followed))
+
+
+def learns_dealing(t: StepTracer, secrets: Secrets) -> bool:
+    """Notes the lines that put into a list what tells a shuffled order. Returns whether any is news."""
+    puts = (node.instruction for node in secrets.graph.nodes if isinstance(node.instruction, markers.Put))
+    lines = {put.line for put in puts if secrets.of(put.operands) & secrets.shuffles}
+    known = t.knowledge.facts.dealt_by
+    is_news = not lines <= known
+    known |= lines
+    return is_news
+
+
+def stepper_of(t: StepTracer, secrets: Secrets, has_standing: bool) -> Stepper:
+    design, code, graph, room = t.board.design, t.code, secrets.graph, t.board.room
+    heap_paths = {heap.part.path[0] for heap in t.state.heaps.all}
+    room.sized.sort(key=lambda block: not heap_paths.isdisjoint(block.path[:1]))
+    heaps, words = _heap_columns(t), room.words(design)
+    end = room.offset(None, design) // 8 + 8
     writer = StopWriter(t, graph, secrets)
     text = rendered(writer.module()).usual
     sealed = _sealed_choices(t, graph, secrets)
@@ -43,7 +64,9 @@ def stepper_of(t: StepTracer, has_standing: bool) -> Stepper:
         text=text,
         data=t.inputs.data.pack(design, ()),
         checks=code.checks,
-        state_words=t.board.room.offset(None, design) // 8 + 8,
+        state_words=min((column.first_word for column in heaps), default=end),
+        state_end=end,
+        heaps=heaps,
         frame=code.work_bytes // 8,
         frame_words=len(writer.slots),
         address_slots=[slot for variable, slot in writer.slots.items() if writer.type_of(variable) == POINTER],
@@ -52,7 +75,27 @@ def stepper_of(t: StepTracer, has_standing: bool) -> Stepper:
         has_standing=has_standing,
         read_events=frozenset(t.read_events),
         dealt=frozenset(t.leaves[node.memory].path for node in chancy if node.memory in t.leaves),
+        seeing=seeing_of(t, words),
+        object_fields=_fields(t.object_fields if t.state.stored else None),
+        option_fields=_fields(t.option_fields),
     )
+
+
+def _fields(listed: FieldList | None) -> Fields:
+    return Fields(listed.first_word, listed.names) if listed else Fields(0, {})
+
+
+def _heap_columns(t: StepTracer) -> list[HeapColumn]:
+    """A list's length comes before its items."""
+    words, found = t.board.room.words(t.board.design), []
+    for heap in t.state.heaps.all:
+        used = words.get(heap.places_used.leaf.path, -1)  # A heap in which nothing is made has none.
+        for path in (path for path in words if path[:1] == heap.part.path[:1] and used >= 0):
+            if isinstance(heap, ListHeap) and path[:-1] == heap.item_part.path:
+                found.append(HeapColumn(words[path], used, words[heap.lengths.leaf.path], heap.most_items))
+            else:
+                found.append(HeapColumn(words[path], used))
+    return sorted(found, key=lambda column: column.lengths_word >= 0)
 
 
 def _numbered(names: Sequence[str]) -> list[str]:
@@ -72,12 +115,15 @@ def _locals(t: StepTracer, graph: Graph, writer: StopWriter) -> dict[Operand, Lo
             if moved in t.names:
                 names.setdefault(node.memory, t.names[moved])
     lists = {array.base: (storage, array) for storage in t.lists for array in storage.arrays_in_use}
-    for base, (storage, _) in lists.items():
-        names[base] = t.names.get(storage, "a list")
-        names[storage.count.pointer] = f"{names[base]} length"
+    for base, (storage, array) in lists.items():
+        name = t.names.get(storage, "a list")
+        names[base] = "notes" if array is storage.notes else name
+        names[storage.count.pointer] = f"{name} length"
     live = {variable for stop in writer.stops for variable in graph.live_before(stop.block, stop.node)}
     kept = [
-        cast(Instruction, variable) for variable in live - t.private if variable in writer.slots or variable in lists
+        cast(Instruction, variable)
+        for variable in live
+        if variable in lists or (variable in writer.slots and variable not in t.private)
     ]
     kept.sort(key=_number_of)
     found: dict[Operand, Local] = {}
@@ -86,7 +132,10 @@ def _locals(t: StepTracer, graph: Graph, writer: StopWriter) -> dict[Operand, Lo
             storage, array = lists[variable]
             first_word = int(cast(ir.Constant, variable.operands[1]).value) // 8
             slot, is_whole = writer.slots[storage.count.pointer], array.span.kind != FLOAT
-            found[variable] = Local(name, _number_of(variable), slot, is_whole, False, first_word, storage.capacity)
+            is_ours = array is storage.notes
+            found[variable] = Local(
+                name, _number_of(variable), slot, is_whole and not is_ours, False, first_word, storage.capacity, is_ours
+            )
         else:
             type_ = writer.type_of(variable)
             found[variable] = Local(
@@ -109,7 +158,7 @@ def _sites(
     read_words &= graph.bits(word for span in graph.followed.values() for word in span)
 
     def choice_at(node: Statement) -> int:
-        return t.secret_sources[cast(markers.Ask, node.instruction).source].choice
+        return t.sources_of_secrets.all[cast(markers.Ask, node.instruction).source].choice
 
     def title(stop: Stopping) -> str:
         instruction, what = stop.node.instruction, stop.kind.name.lower()
@@ -133,10 +182,25 @@ def _sites(
             mask=secrets.mask(doubts.get(stop.node, 0)),
             live={local_of[variable]: mask_of(variable) for variable in kept},
             dead_words=frozenset(cast(list[int], graph.listed(read_words & ~stop.block.live_before[stop.node]))),
-            carries=frozenset(t.secret_sources[at].choice for at in bits_of(secrets.of(live) & secrets.answers)),
+            chance_locals=dict(_chance_locals(t, secrets, live, local_of)),
+            carries=frozenset(
+                t.sources_of_secrets.all[at].choice for at in bits_of(secrets.of(live) & secrets.answers)
+            ),
         )
         sites.append(site)
     return sites
+
+
+def _chance_locals(
+    t: StepTracer, secrets: Secrets, live: Sequence[Variable], local_of: Mapping[Operand, Local]
+) -> Iterator[tuple[str, bool]]:
+    """The author's variables that hold something rolled or drawn, with whether nobody has seen it."""
+    unseen = sum(1 << at for at, source in enumerate(t.sources_of_secrets.all) if source.is_unseen)
+    for variable in live:
+        if isinstance(variable, Operand) and variable in local_of and secrets.of([variable]) & (unseen | secrets.draws):
+            name = re.match(r"\w+: (\w+)( \(\d+\))?$", local_of[variable].name)
+            if name:
+                yield name[1], bool(secrets.of([variable]) & unseen)
 
 
 def _sealed_choices(t: StepTracer, graph: Graph, secrets: Secrets) -> set[int]:
@@ -145,13 +209,12 @@ def _sealed_choices(t: StepTracer, graph: Graph, secrets: Secrets) -> set[int]:
     has_own_secrets = any(leaf.hidden and leaf.owner is Owner.SEAT for leaf in t.leaves.values())
     for block in graph.blocks:
         for node in block.nodes:
-            if isinstance(node.instruction, markers.Hide):
-                # Not so the height of a hidden pile that a player has chosen to draw from.
+            if isinstance(node.instruction, markers.Hide) and node.instruction.is_declared:
                 sources = secrets.of(node.instruction.operands[1:2])
                 has_own_secrets |= bool(sources & secrets.answers) and not sources & secrets.hidden
             if isinstance(node.instruction, markers.Ask):
-                asked = t.secret_sources[node.instruction.source]
+                asked = t.sources_of_secrets.all[node.instruction.source]
                 for at in bits_of(secrets.of(graph.live_before(block, node)) & secrets.answers):
-                    earlier = t.secret_sources[at]
+                    earlier = t.sources_of_secrets.all[at]
                     sealed |= {asked.choice, earlier.choice} if asked.is_foreign or earlier.is_foreign else set()
     return set(range(len(t.board.design.game._choices))) if has_own_secrets else sealed

@@ -10,7 +10,7 @@ from simulator._compiler.python import sequences
 from simulator._compiler.stepper import markers
 from simulator._compiler.stepper.tracer import ENTRY, StepTracer
 from simulator._machine import layout
-from simulator._machine.stepper_layout import END, STANDING_ENTRY, START_ENTRY, Registers
+from simulator._machine.stepper_layout import END, OBJECTS_ENTRY, STANDING_ENTRY, START_ENTRY, Registers
 from simulator._model import chance, order, referee
 from simulator._model.design import MOST_TURNS
 from simulator._model.game import Game
@@ -39,6 +39,11 @@ def write_game(t: StepTracer, has_standing: bool) -> None:
             seat = ar.within(t.word(Registers.answer, MOST_TURNS), 0, design.players - 1)
             standing = t.run(_standing, t.game, seat, not design.plan.has_opponents)
             t.put_word(Registers.standing, t.whole(standing, "A score is a whole number, not {}."))
+            _leave(t)
+        code.mask = True
+    if t.state.stored:
+        with code.when(ar.equal(Num(code, ENTRY, INT, 0, 2**31), OBJECTS_ENTRY)):
+            t.object_fields.list_state(t.word(Registers.seen_seat, design.players - 1))
             _leave(t)
         code.mask = True
     with code.when(ar.equal(Num(code, ENTRY, INT, 0, 2**31), START_ENTRY)):

@@ -1,10 +1,13 @@
 """What the tracer leaves among a stepper's instructions, for the later passes to find.
 
-A source is a draw, an answer, or a read or write of hidden state, by its number. An owner is the seat that may know it.
+A source is a draw, an answer, or a read or write of hidden state, by its number. Its viewers are a number with a
+bit for each seat that may know it.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
+from simulator._compiler.ir.builder import Place
 from simulator._compiler.ir.instructions import Annotation, Freeze
 from simulator._compiler.python.lists import ListStorage
 
@@ -24,9 +27,10 @@ class BeforeDraw(Annotation):
 
 @dataclass(slots=True, eq=False)
 class Hide(Annotation):
-    """Its operands are the owner, and the numbers that are about to be put into hidden state."""
+    """Its operands are the viewers, and the numbers that are about to be put into hidden state."""
 
     source: int
+    is_declared: bool  # Or else the place is only face down.
 
 
 @dataclass(slots=True, eq=False)
@@ -38,9 +42,21 @@ class NewList(Annotation):
 
 @dataclass(slots=True, eq=False)
 class Derived(Freeze):
-    """A copy of its first operand that also stems from a source. The second is the owner."""
+    """A copy of its first operand that also stems from a source. The second is the viewers."""
 
     source: int
+    is_new: bool = False  # It no longer stems from what the first operand does, but only from any further ones.
+
+
+class Show(Annotation):
+    """Its operands are about to be shown to somebody."""
+
+
+@dataclass(slots=True, eq=False)
+class Put(Annotation):
+    """Its operands are about to be put into a list, by this line."""
+
+    line: tuple[Hashable, Place]
 
 
 @dataclass(slots=True, eq=False)

@@ -11,18 +11,21 @@ from functools import cache
 from simulator._compiler.ir.instructions import Operand, Store
 from simulator._compiler.stepper import markers
 from simulator._compiler.stepper.graph import BasicBlock, Graph, Statement, Variable, bits_of, reachable
-from simulator._compiler.stepper.tracer import SourceKind, StepTracer
+from simulator._compiler.stepper.sources import SourceKind
+from simulator._compiler.stepper.tracer import StepTracer
 from simulator._machine.stepper_layout import SECRET_BITS
 
 
 class Secrets:
     def __init__(self, t: StepTracer, graph: Graph) -> None:
-        self._t, self._graph = t, graph
+        self._t, self.graph = t, graph
         self._sources: dict[Variable, int] = defaultdict(int)
         self.answers, self.draws, self.hidden = (
-            sum(1 << at for at, source in enumerate(t.secret_sources) if source.kind is kind) for kind in SourceKind
+            sum(1 << at for at, source in enumerate(t.sources_of_secrets.all) if source.kind is kind)
+            for kind in SourceKind
         )
-        has_foreign = any(source.is_foreign for source in t.secret_sources)
+        self.shuffles = sum(1 << at for at, source in enumerate(t.sources_of_secrets.all) if source.is_order)
+        has_foreign = any(source.is_foreign for source in t.sources_of_secrets.all)
         self._secret = self.hidden | (self.answers if has_foreign else 0)
         self._forks = [block for block in graph.blocks if len(block.successors) > 1 and not block.nodes[-1].is_open]
         self._sides, self._decided = cache(self._find_sides), cache(self._find_decided)
@@ -55,12 +58,13 @@ class Secrets:
         return True
 
     def _follow_values(self) -> None:
-        graph, has_changed = self._graph, True
+        graph, has_changed = self.graph, True
         while has_changed:
             has_changed = False
             for node in graph.nodes:
                 instruction, local = node.instruction, node.memory if graph.is_local(node.memory) else None
-                sources = 0 if isinstance(instruction, markers.AnswerCopy) else self.of(instruction.operands)
+                is_new = isinstance(instruction, markers.AnswerCopy) or getattr(instruction, "is_new", False)
+                sources = self.of(instruction.operands[1:] if is_new else instruction.operands)
                 if isinstance(instruction, (markers.Derived, markers.AnswerCopy)):
                     sources |= 1 << instruction.source
                 if instruction.name:
@@ -78,12 +82,12 @@ class Secrets:
 
     def _find_sides(self, fork: BasicBlock) -> tuple[list[set[BasicBlock]], set[BasicBlock]]:
         """What each way reaches until they must meet, and of that what runs only if the branch says so."""
-        meetings = self._graph.post_dominators[fork] & ~fork.bit
+        meetings = self.graph.post_dominators[fork] & ~fork.bit
         sides = [reachable([first], meetings) for first in fork.successors]
         return sides, {block for side in sides for block in side if not block.bit & meetings}
 
     def _find_decided(self, fork: BasicBlock) -> list[Operand]:
-        graph, (sides, between) = self._graph, self._sides(fork)
+        graph, (sides, between) = self.graph, self._sides(fork)
         live = 0
         for block in sides[0] & sides[1]:
             live |= block.live_in
@@ -92,8 +96,8 @@ class Secrets:
 
     def of_questions(self) -> dict[Statement, int]:
         """The sources that decide at which of a choice's questions a player is. The player is told only the choice."""
-        asked = {block: self._choices_in(block) for block in self._graph.blocks}
-        new_turns = {block for block in self._graph.blocks if block.has(markers.TurnStart)}
+        asked = {block: self._choices_in(block) for block in self.graph.blocks}
+        new_turns = {block for block in self.graph.blocks if block.has(markers.TurnStart)}
         turn_bits = sum(block.bit for block in new_turns)
         found: dict[Statement, int] = defaultdict(int)
 
@@ -111,4 +115,8 @@ class Secrets:
 
     def _choices_in(self, block: BasicBlock) -> dict[Statement, int]:
         asks = ((node, node.instruction) for node in block.nodes)
-        return {node: self._t.secret_sources[ask.source].choice for node, ask in asks if isinstance(ask, markers.Ask)}
+        return {
+            node: self._t.sources_of_secrets.all[ask.source].choice
+            for node, ask in asks
+            if isinstance(ask, markers.Ask)
+        }

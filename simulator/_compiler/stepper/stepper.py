@@ -1,8 +1,9 @@
 """A stepper, with what a seat may see wherever it stops. Only data, so that it can travel to a cluster."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,7 @@ class Local:
     is_address: bool = False
     first_word: int | None = None  # Of a list, in the work buffer.
     capacity: int = 0
+    is_ours: bool = False  # It tells who has seen the items of another list.
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Site:
     live: dict[Local, int]  # The locals that are still needed, with their masks.
     dead_words: frozenset[int]  # Of the state. They will be overwritten before they are read.
     carries: frozenset[int]  # The choices whose answers are still at work in the locals.
+    # The author's variables that hold something rolled or drawn, with whether nobody has seen it.
+    chance_locals: dict[str, bool] = field(default_factory=dict)
 
     @property
     def lists(self) -> list[Local]:
@@ -49,12 +53,52 @@ class CompiledChoice:
     is_sealed: bool  # Somebody may have to guess the answer.
 
 
+class HeapColumn(NamedTuple):
+    """An array of a heap, by words of the state. Only some of it is in use."""
+
+    first_word: int
+    count_word: int  # Holds how many places have been used.
+    lengths_word: int = -1  # Of the items of lists: the array of their lengths,
+    stride: int = 1  # and the room for each list.
+
+
+class Followed(NamedTuple):
+    """A leaf whose items may be unseen. From `first_word` on, each has a word with a bit for each who knows it."""
+
+    first_word: int
+    is_face_down: bool  # Or else it is only hidden, and its owner knows all.
+
+
+class ShownWord(NamedTuple):
+    """For each seat, a number of what a line has last revealed to it."""
+
+    name: str
+    first_word: int
+    is_label: bool
+
+
+class Seeing(NamedTuple):
+    followed: dict[Path, Followed]
+    shown: list[ShownWord]
+    revealing_lines: list[tuple[str, int]]
+    face_down_fields: list[tuple[str, str]]  # Lists in objects, by class and field. State has no class.
+
+
+class Fields(NamedTuple):
+    """Numbers that the stepper lists in the work buffer, with whether each is a label."""
+
+    first_word: int
+    names: dict[str, bool]
+
+
 @dataclass(frozen=True, eq=False)
 class Stepper:
     text: str
     data: np.ndarray
     checks: list[RuntimeCheck]
-    state_words: int
+    state_words: int  # Without the heaps,
+    state_end: int  # and with them.
+    heaps: list[HeapColumn]
     frame: int  # The work buffer ends with two frames: the locals to go on from, and those of a look ahead.
     frame_words: int
     address_slots: list[int]
@@ -63,6 +107,9 @@ class Stepper:
     has_standing: bool  # Whether it can tell how far ahead a player is.
     read_events: frozenset[Path]
     dealt: frozenset[Path]  # Leaves that are given rolls or cards as they come.
+    seeing: Seeing
+    object_fields: Fields  # Of the state's objects, once it is entered at OBJECTS_ENTRY.
+    option_fields: Fields  # Of the object that a look ahead has chosen.
 
     @property
     def work_words(self) -> int:

@@ -143,6 +143,8 @@ class StopWriter(Emitter):
         graph, secrets, instruction = self._graph, self._secrets, node.instruction
         if isinstance(instruction, markers.Hide):
             return secrets.mask(1 << instruction.source | secrets.of(instruction.operands))
+        if isinstance(instruction, markers.Show):
+            return secrets.mask(secrets.of(instruction.operands))
         if isinstance(instruction, ir.Store):
             is_count_of_options = graph.traced_back(instruction.operands[-1]) == (WORK, Registers.options)
             acts = not (graph.is_local(node.memory) or is_count_of_options)
@@ -184,7 +186,7 @@ class StopWriter(Emitter):
                 self.store_word(Registers.asked, instruction.operands[0])
                 self._pause(Stopping(Stop.QUESTION, block, node))
                 if bars:
-                    self._bar(bars, instruction.operands[0])
+                    self._bar(bars, self.binary("shl", word_of(1), instruction.operands[0]))
             case markers.Described():
                 self._stop_if(self.compare("eq", MODE, DESCRIBE), None)
             case markers.NewList():
@@ -220,16 +222,17 @@ class StopWriter(Emitter):
             self._pause(stop)
             self.lines += [ir.Branch(VOID, (), (onward,)), onward]
 
-    def _bar(self, bits: int, owner: Operand) -> None:
-        """From now until the turn ends, to all but the owner. A look ahead leaves no trace."""
+    def _bar(self, bits: int, viewers: Operand) -> None:
+        """From now until the turn ends, to all but the viewers. A look ahead leaves no trace."""
 
-        def unless_owner(seat: Operand | int, given: Operand | int) -> Operand:
-            return self.select(self.compare("eq", owner, seat), word_of(0), given)
+        def unless_viewer(seat: Operand | int, given: Operand | int) -> Operand:
+            is_viewer = self.binary("and", self.binary("lshr", viewers, seat), 1)
+            return self.select(self.compare("ne", is_viewer, 0), word_of(0), given)
 
-        self.update(self._barred, "or", unless_owner(self._viewer, bits))
+        self.update(self._barred, "or", unless_viewer(self._viewer, bits))
         lasting = self.select(self._looks, word_of(0), bits)
         for seat in range(self._t.board.design.players):
-            self.update(self.word(BARRED_BY_SEAT + seat), "or", unless_owner(seat, lasting))
+            self.update(self.word(BARRED_BY_SEAT + seat), "or", unless_viewer(seat, lasting))
 
     def _forget(self, block: BasicBlock, node: Statement) -> None:
         """No local lasts from one turn to the next, though one that is made on some paths only seems to."""

@@ -1,15 +1,12 @@
 """Traces a game without its strategies and measures, and leaves markers for the later passes."""
 
-import copy
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from enum import Enum, auto
+from functools import cached_property
 from typing import cast
 
 from simulator._compiler.game.board import StateAddress, StateBoard, StateColumn
 from simulator._compiler.game.dice import Draws
-from simulator._compiler.game.facts import GameFacts
 from simulator._compiler.game.recipe import Recipe
 from simulator._compiler.game.state import StateRecord
 from simulator._compiler.game.tables import RowAt
@@ -17,9 +14,8 @@ from simulator._compiler.game.tracer import GameTracer
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir import maths
-from simulator._compiler.ir.code import Code
-from simulator._compiler.ir.emitter import WORK, word_of
-from simulator._compiler.ir.instructions import F64, I8, I32, I64, POINTER, VOID, Instruction, Operand, Type
+from simulator._compiler.ir.emitter import WORK
+from simulator._compiler.ir.instructions import F64, I32, I64, VOID, Operand
 from simulator._compiler.ir.memory import Array, StackCell, repeat
 from simulator._compiler.ir.number import (
     BOOL,
@@ -42,6 +38,8 @@ from simulator._compiler.ir.widths import Slot, Widths
 from simulator._compiler.python import sequences
 from simulator._compiler.python.effects import DICE
 from simulator._compiler.python.lists import ListStorage, LocalList
+from simulator._compiler.python.prelude import lists
+from simulator._compiler.python.tracer import HeapObject
 from simulator._compiler.python.values import (
     Located,
     OneOf,
@@ -55,6 +53,12 @@ from simulator._compiler.python.values import (
     reached_from,
 )
 from simulator._compiler.stepper import markers
+from simulator._compiler.stepper.code import StepCode
+from simulator._compiler.stepper.face_down import SeeingFacts
+from simulator._compiler.stepper.knowledge import Knowledge
+from simulator._compiler.stepper.objects import FieldList
+from simulator._compiler.stepper.showing import Showing
+from simulator._compiler.stepper.sources import NOBODY, Source, SourceKind, Sources
 from simulator._machine import stepper_layout
 from simulator._machine.stepper_layout import MOST_ITEMS, OPTION, OPTION_NUMBERS, Registers
 from simulator._metrics.selection import Selection
@@ -62,35 +66,12 @@ from simulator._model import chance, referee
 from simulator._model.declarations import Choice, Subset
 from simulator._model.design import Design
 from simulator._model.game import Game
-from simulator._model.schema import PLAYER, Leaf, Owner, Path
+from simulator._model.schema import PLAYER, Leaf, Path
 from simulator._model.state import size_under
 
 ENTRY, MODE = ir.FunctionParameter(I64, "entry"), ir.FunctionParameter(I64, "look")
-NOBODY = -1  # As the owner of a secret.
 _ITEM_CODES = 61  # Items of several numbers are folded into so many kinds.
-
-
-class SourceKind(Enum):
-    ANSWER = auto()
-    DRAW = auto()
-    HIDDEN = auto()
-
-
-@dataclass(frozen=True)
-class Source:
-    kind: SourceKind
-    choice: int = -1
-    is_foreign: bool = False  # Of an answer: it may be asked of another than the player to move.
-
-
-class _Code(Code):
-    counts_entries = False
-
-    def alloca(self, item: Type, count: int | None = None) -> Instruction:
-        """Lists must outlast a stop, so none is on the stack."""
-        if count is None:
-            return super().alloca(item)
-        return self.at_entry(ir.Offset(POINTER, (WORK, word_of(self.work_space(8 * count))), I8))
+_MOST_OF_OBJECTS, _MOST_OF_OPTIONS = 1200, 200  # Numbers that bots are shown.
 
 
 class _Unnoted(Widths):
@@ -100,25 +81,9 @@ class _Unnoted(Widths):
 
 class _Column(StateColumn):
     def load(self, address: StateAddress, updating: bool = False) -> Whole:
-        t, value = cast(StepTracer, self.board.t), super().load(address, updating)
         if self.leaf.is_event and not updating:
-            t.read_events.add(self.leaf.path)
-        if not (self.leaf.hidden and isinstance(value, Num)) or self.board.is_tidying:
-            return value
-        return t.derived(value, self._source(t, "read"), self._owner(address))
-
-    def store(self, address: StateAddress, value: Whole, updating: bool = False) -> None:
-        if self.leaf.hidden:
-            t = cast(StepTracer, self.board.t)
-            given = [number.ref for number in (value, *address.indices) if isinstance(number, Num)]
-            t.mark(markers.Hide(VOID, (self._owner(address), *given), self._source(t, "write")))
-        super().store(address, value, updating)
-
-    def _source(self, t: "StepTracer", use: str) -> int:
-        return t.source((use, t.code.where, self.leaf.path), Source(SourceKind.HIDDEN))
-
-    def _owner(self, address: StateAddress) -> Operand:
-        return as_word(self.code, address.indices[0] if self.leaf.owner is Owner.SEAT else NOBODY)
+            cast(StepTracer, self.board.t).read_events.add(self.leaf.path)
+        return super().load(address, updating)
 
 
 class _Board(StateBoard):
@@ -162,7 +127,7 @@ class _StepDraws(Draws):
         self._drawn.store(ar.add(drawn, 1))
         loaded = code.load(I32, code.word(Registers.loaded_dice))
         word = code.select(code.compare("eq", loaded, 0), self._word(stream, drawn), loaded)
-        source, outcome = t.source((SourceKind.DRAW, t.here()), Source(SourceKind.DRAW)), self._scaled(word, count)
+        source, outcome = t.sources_of_secrets.number(t.here(), Source(SourceKind.DRAW)), self._scaled(word, count)
         if t.stops_at_draws:
             given = t.word(Registers.outcome, outcome.high + 1)
             outcome = cast(
@@ -170,7 +135,7 @@ class _StepDraws(Draws):
             )
             t.put_word(Registers.outcome, 0)
             t.put_word(Registers.threshold, 0)
-        return t.derived(outcome, source, word_of(NOBODY))
+        return t.showing.drawn(cast(Whole, t.sources_of_secrets.derived(outcome, source, NOBODY)))
 
 
 def _threshold(probability: float) -> int:
@@ -185,23 +150,46 @@ class StepTracer(GameTracer):
     board_type = _Board
     filler = 0  # Or what an earlier game left there would be seen.
 
-    def __init__(self, facts: GameFacts, design: Design, stops_at_draws: bool) -> None:
-        recipe, code = Recipe([design], Selection(design, detail=False)), _Code(1)
+    def __init__(self, facts: SeeingFacts, design: Design, stops_at_draws: bool) -> None:
+        recipe, code = Recipe([design], Selection(design, detail=False)), StepCode()
         recipe.strategies, recipe.has_mistakes, recipe.has_bots, recipe.intervention = (), False, False, None
         recipe.sizes |= {name: size_under(design.rules, name) for name in design.layout.schema.size_names}
-        code.work_bytes, self.stops_at_draws = 8 * stepper_layout.FIRST_FREE, stops_at_draws
+        self.stops_at_draws, self.private = stops_at_draws, code.private
         self.leaves: dict[Operand, Leaf] = {}  # By their pointers.
-        self.private: set[Operand] = {code.fuel}  # Locals of our own, which no seat is shown.
         self.names: dict[Operand | Storage, str] = {}  # As in the author's code.
         self.lists: list[ListStorage] = []
-        self.secret_sources: list[Source] = []
         self.read_events: set[Path] = set()
         self.choices_with_rows: set[int] = set()
-        self._source_numbers: dict[Hashable, int] = {}
         super().__init__(code, facts, {}, recipe)
         self.widths, self.dice = _Unnoted(code, {}), _StepDraws(self)
+        self.sources_of_secrets = sources = Sources(self)
+        self.knowledge = Knowledge(self.board, sources, list(self.state.nodes.values()))
+        self.showing = showing = Showing(self.state, sources, self.knowledge)
+        self.option_fields: FieldList | None = None
+        self.primitives |= {
+            Game.shuffle: Primitive(lambda t, game, items: showing.shuffle(game, items)),
+            Game.reveal: Primitive(lambda t, game, shown, to=None: showing.reveal(game, shown, to)),
+            lists.pop: Primitive(lambda t, items, index=None: showing.pop(items, index)),
+            lists.remove: Primitive(lambda t, items, value: showing.remove(items, value)),
+        }
         if stops_at_draws:
             self.primitives[Game._note] = Primitive(StepTracer._note_odds)
+
+    @cached_property
+    def object_fields(self) -> FieldList:
+        return FieldList(self.state, self.knowledge, _MOST_OF_OBJECTS if self.state.stored else 0)
+
+    def _in_secret_(self, game: Value, draw: Value, argument: Value) -> Value:
+        return self.showing.unseen(super()._in_secret_(game, draw, argument))
+
+    def _show_(self, game: Value, shown: Value, seats: Whole) -> None:
+        self.showing.show(shown, seats)
+
+    def item_read(self, holder: Storage, place: Sequence[Whole], value: Value) -> Value:
+        return self.knowledge.read(holder, place, value)
+
+    def before_putting(self, holder: Storage, place: Sequence[Whole], value: Value) -> None:
+        self.knowledge.before_putting(holder, place, value)
 
     def _note_odds(self, game: Value, what: str, value: Value, player: Value = None) -> None:
         if what == "chance" and player is None:
@@ -217,6 +205,8 @@ class StepTracer(GameTracer):
         return self._named(name, super().look_up(name))
 
     def bind(self, name: str, value: Value) -> None:
+        if self.frame.is_authors:
+            self.knowledge.note_name(value)
         super().bind(name, self._named(name, value))
 
     def _named(self, name: str, value: Value) -> Value:
@@ -238,25 +228,8 @@ class StepTracer(GameTracer):
             with self.code.when(ar.equal(Num(self.code, MODE, INT, 0, 2), stepper_layout.PLAY)):
                 self.state.collect_garbage()
 
-    def source(self, key: Hashable, source: Source) -> int:
-        if key not in self._source_numbers:
-            self._source_numbers[key] = len(self.secret_sources)
-            self.secret_sources.append(source)
-        return self._source_numbers[key]
-
     def mark(self, marker: ir.Annotation) -> None:
         self.code.lines.append(marker)
-
-    def derived(self, number: Num, source: int, owner: Operand) -> Num:
-        return self._through(number, markers.Derived(number.ref.type, (number.ref, owner), source))
-
-    def _answered(self, number: Num, source: int) -> Num:
-        return self._through(number, markers.AnswerCopy(number.ref.type, (number.ref,), source))
-
-    def _through(self, number: Num, instruction: Instruction) -> Num:
-        twin = copy.copy(number)
-        twin.ref = self.code.emit(instruction)
-        return twin
 
     def word(self, index: int, high: int, buffer: Operand = WORK) -> Num:
         return Num(self.code, self.code.load(I64, self.code.word(index, buffer)), INT, 0, high)
@@ -267,6 +240,7 @@ class StepTracer(GameTracer):
     def note_list(self, storage: Storage, length: Whole) -> None:
         assert isinstance(storage, ListStorage)
         storage.count.store(length)
+        self.knowledge.note_list(storage)
         self.mark(markers.NewList(VOID, (as_word(self.code, length),), storage))
         self.lists.append(storage)
 
@@ -274,7 +248,9 @@ class StepTracer(GameTracer):
         seat = cast(Whole, self.by_cases(given.get("player"), self._seat_of))
         options = sequences.view(self, given.get("items", given.get("options", (True, False))))
         count, number = sequences.length(self, options), list(self.board.design.game._choices).index(choice.name)
-        source = self.source(object(), Source(SourceKind.ANSWER, number, is_foreign=seat is not self.seat))
+        is_foreign, sources = seat is not self.seat, self.sources_of_secrets
+        source = sources.number(object(), Source(SourceKind.ANSWER, number, is_foreign))
+        self.showing.offer(given.get("items", given.get("options")), seat)
         self.effects.change(DICE)
         if isinstance(choice, Subset):
             return self._subset(source, seat, options, count)
@@ -282,7 +258,9 @@ class StepTracer(GameTracer):
         self._stop(source, seat, count)
         with self._opened():
             index = ar.within(self.word(Registers.answer, HIGHEST), 0, bounds(count)[1] - 1)
-            answer = self._told(sequences.item(self, options, index), source)
+            option = sequences.item(self, options, index)
+            answer = self.showing.chosen(option, sources.answered(option, source), seat)
+            self._list_fields(choice, answer, seat)
             if any(isinstance(self.lifted(part), RowAt) for part in reached_from(answer)):
                 self.choices_with_rows.add(number)
             numbers = [*self._numbers_of(answer, seat), *[0] * OPTION_NUMBERS]
@@ -290,6 +268,13 @@ class StepTracer(GameTracer):
                 self.put_word(OPTION + at, numbers[at])
         self.mark(markers.Described(VOID, ()))
         return answer
+
+    def _list_fields(self, choice: Choice, answer: Value, seat: Whole) -> None:
+        """An object's place tells nothing, so a look ahead shows its fields."""
+        if any(isinstance(part, HeapObject) for part in reached_from(answer)):
+            self.option_fields = self.option_fields or FieldList(self.state, self.knowledge, _MOST_OF_OPTIONS)
+            with self.code.when(ar.nonzero(Num(self.code, MODE, INT, 0, 2))):
+                self.option_fields.list_option(choice.name, answer, seat)
 
     def _subset(self, source: int, seat: Whole, items: View, count: Whole) -> Value:
         def list_item(index: Whole) -> None:
@@ -299,15 +284,15 @@ class StepTracer(GameTracer):
                 first = maths.modulo(self.code, ar.add(ar.multiply(folded[0], 7), folded[1]), _ITEM_CODES)
             self._area(stepper_layout.ITEMS, INT).store([index], first)
 
-        def flag(t: StepTracer, index: Whole) -> Num:
-            return t._answered(t._area(stepper_layout.FLAGS, BOOL).load([index]), source)
+        def flag(t: StepTracer, index: Whole) -> Value:
+            return t.sources_of_secrets.answered(t._area(stepper_layout.FLAGS, BOOL).load([index]), source)
 
         self.code.check(ar.less(MOST_ITEMS, count), stepper_layout.TOO_MANY_ITEMS, is_limit=True)
         with self._opened(), self.code.when(ar.equal(Num(self.code, MODE, INT, 0, 2), 0)):
             repeat(self.code, count, list_item)
         self._stop(source, seat, count)
         with self._opened():
-            return self.run(_flags, Primitive(flag), self._told(count, source))
+            return self.run(_flags, Primitive(flag), self.sources_of_secrets.answered(count, source))
 
     def _stop(self, source: int, seat: Whole, count: Whole) -> None:
         self.put_word(Registers.options, count)
@@ -330,14 +315,6 @@ class StepTracer(GameTracer):
         if not _is_player(player):
             self.wrong(f"A choice is put to a player, not to {described(player)}.")
         return cast(StateRecord, player).numbers[0]
-
-    def _told(self, value: Value, source: int) -> Value:
-        shape = self.shapes.of(value)
-        numbers = cast(Sequence[Number], self.shapes.flatten(value, shape))
-        if not numbers:
-            return value
-        told = [self._answered(number, source) if isinstance(number, Num) else number for number in numbers]
-        return self.shapes.rebuild(shape, iter(told))
 
     def _numbers_of(self, option: Value, chooser: Whole) -> list[Whole]:
         """A player is counted round the table from the chooser."""
