@@ -21,6 +21,7 @@ from simulator._model.design import Design, Plan, changed_options
 from simulator._model.learned import Learned
 from simulator._model.parsing import spell
 from simulator._position.game import USUAL_LIMIT, CompiledGame, NotCompiled
+from simulator._position.secrecy import check_decided
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ class BotProvider:
                 raise NotCompiled(
                     f"{refusal} The learned bot needs rules that compile, also with --interpret."
                 ) from None
+        check_decided(design, self._games[key].stepper)
         return self._games[key]
 
     def base_bot(self, strategy: Learned, design: Design) -> BaseBot:

@@ -9,13 +9,20 @@ from simulator._model.rows import Row
 MOST_LABELS = 1000
 
 
+@dataclasses.dataclass(frozen=True)
+class Identity:
+    """The contents of an object that may change."""
+
+    number: int
+
+
 def contents(label: object) -> object:
     """What makes two labels one. A frozen dataclass goes by all its fields, whatever its own == leaves out."""
     if isinstance(label, str | int | float | tuple | Enum | None) and not isinstance(label, Row):
         return label
     if dataclasses.is_dataclass(label) and label.__dataclass_params__.frozen:  # type: ignore[union-attr]
         return type(label), [getattr(label, field.name) for field in dataclasses.fields(label)]
-    return id(label), object
+    return Identity(id(label))
 
 
 def place_among(labels: Sequence[object], value: object) -> int | None:

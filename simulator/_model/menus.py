@@ -9,7 +9,9 @@ from enum import Enum
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from simulator._model.fingerprint import is_authors_class
 from simulator._model.game import Player, snake_case
+from simulator._model.labels import Identity, contents, has_own_text, told
 from simulator._model.rows import Row, Rows
 from simulator._model.state import Record
 
@@ -48,11 +50,18 @@ def _has_a_place(option: Any) -> bool:
     return any(map(_has_a_place, option)) if is_compound(option) else isinstance(option, Row | Record)
 
 
+def _can_change(option: object) -> bool:
+    """Whether it is an object whose fields may change in play, and so cannot tell it from others."""
+    if isinstance(option, Record):
+        return "_part_" not in vars(option)
+    return isinstance(contents(option), Identity) and is_authors_class(type(option))
+
+
 def _name(option: Any) -> str:
     if is_compound(option):
         return f"({', '.join(map(_name, option))})"
     name = getattr(option, "name", None)
-    return name if isinstance(name, str) else str(option)
+    return name if isinstance(name, str) else str(option) if has_own_text(option) else told(option)
 
 
 def _distinct(options: Sequence[Any]) -> list[Any]:
@@ -94,6 +103,8 @@ class Menu:
         others = [f"the player {steps} seats on" for steps in range(2, seats)]
         self.oneself = self._add([_ONESELF, "the next player", *others][:seats]) if has_players else -1
         self.records = self._records(seen)
+        self.objects = self._objects([option for option in seen if _can_change(option)])
+        seen = [option for option in seen if not _can_change(option)]
         rest = _distinct([option for option in seen if not _has_a_place(option)])
         numbers = sorted(set(filter(_is_plain_number, rest)))
         self.steps = tuple(_steps(numbers)) if len(numbers) > _MOST_PLAIN else ()
@@ -124,6 +135,17 @@ class Menu:
             (cls, self._add([f"{names[cls]} {at + 1}" for at in range(count)]), count) for cls, count in counts.items()
         )
 
+    def _objects(self, seen: Sequence[object]) -> tuple[tuple[type, tuple[tuple[str | None, int], ...]], ...]:
+        """By class, and within that by the field `name`, if they have one."""
+        names: dict[type, dict[str | None, None]] = {}
+        for option in seen:
+            name = getattr(option, "name", None)
+            names.setdefault(type(option), {})[name if isinstance(name, str) else None] = None
+        return tuple(
+            (cls, tuple((name, self._add([name or cls.__name__])) for name in list(known)[:_MOST_NAMED]))
+            for cls, known in names.items()
+        )
+
     def _rows_by_name(self, words: Sequence[str], tables: dict[str, Rows]) -> list[tuple[Any, int]]:
         """Some games offer a card's name rather than the card."""
         for table, rows in tables.items():
@@ -147,6 +169,12 @@ class Menu:
                 if isinstance(option, cls):
                     return first + option._index_
             return self.other
+        for cls, entries in self.objects:
+            if type(option) is cls:
+                found = self.other
+                for name, entry in entries:
+                    found = entry if name is None or getattr(option, "name", None) == name else found
+                return found
         if isinstance(option, Player):
             return self.other if self.oneself < 0 else self.oneself + (option.index - chooser) % self.seats
         if isinstance(option, Record):

@@ -17,10 +17,11 @@ def describe(game: str | None, rules: Mapping[str, str] | None) -> Json:
     """Without a name, all installed games."""
     if not game:
         return all_games(Catalogue(name) for name in sorted(installed("games")))
+    from simulator._commands.games.seeing import tell_seeing
     from simulator._engine.survey import survey
 
     design = Plan.of(game, rules=rules).design()
-    return one_game(design, survey(design))
+    return one_game(design, survey(design), tell_seeing(design))
 
 
 @guarded()

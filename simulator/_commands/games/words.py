@@ -31,7 +31,7 @@ def all_games(catalogues: Iterable[Catalogue]) -> Json:
     return {"games": [_summary(catalogue) for catalogue in catalogues]}
 
 
-def one_game(design: Design, paces: "Mapping[str, Pace]") -> Json:
+def one_game(design: Design, paces: "Mapping[str, Pace]", seeing: Sequence[str]) -> Json:
     catalogue, cls = design.plan.catalogue, design.game
     notes = [
         f"The default strategy is {catalogue.default_strategy}.",
@@ -65,6 +65,7 @@ def one_game(design: Design, paces: "Mapping[str, Pace]") -> Json:
         "mechanics": [
             {"mechanic": name, "variants": list(m.variants), "meaning": m.doc} for name, m in cls.mechanics.items()
         ],
+        "a_seat_sees": list(seeing),
         "notes": notes,
         "vector_path": not any(pace.obstacle for pace in paces.values()),
     }
@@ -130,4 +131,6 @@ def as_text(facts: Json) -> str:
     players = facts["players"]
     head = f"{facts['title']}, for {_counts(players)} players (default {players['default']}). {facts['about']}"
     tables = [table(facts[part]) for part in ("options", "strategies", "choices", "events", "mechanics") if facts[part]]
+    seeing = ["What a seat sees, as a learned bot or as you in the workbench:", *facts["a_seat_sees"]]
+    tables += ["\n  ".join(seeing)] if facts["a_seat_sees"] else []
     return "\n\n".join([head, *tables, "\n".join(facts["notes"])])
