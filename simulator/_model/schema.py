@@ -170,12 +170,16 @@ class Schema:
             given = [under(rules, name) for name in self._names]
         except Exception:  # Layout reports it, with the line of the declaration.
             return Layout(self, rules)
-        if any(type(value) not in (int, Rows) for value in given):
+        if any(type(value) not in (int, Rows) and not _are_whole(value) for value in given):
             return Layout(self, rules)
         numbers = tuple(tuple(value.keys) if isinstance(value, Rows) else value for value in given)
         if numbers not in self._layouts:
             self._layouts[numbers] = Layout(self, rules)
         return self._layouts[numbers]
+
+
+def _are_whole(value: object) -> bool:
+    return type(value) is tuple and all(isinstance(item, int) for item in value)
 
 
 def _named(sizes: Sequence[Size]) -> list[str]:

@@ -95,7 +95,7 @@ def whole(value: object) -> int:
 
 def size_under(rules: Rules, size: Size) -> int:
     found = under(rules, size)
-    return len(found) if isinstance(found, Rows) else whole(found)
+    return len(found) if isinstance(found, Rows | list | tuple) else whole(found)
 
 
 class Field:
@@ -194,6 +194,9 @@ class Labelled(Count):
             return value._index_
         if (place := place_among(among, value)) is None:
             shown = repr(value) if isinstance(value, str) else told(value)
+            if self._table:
+                near = suggest(value, among) if isinstance(value, str) else ""
+                raise FairdiceError(f"'{name}' holds one of rules.{self._table}, not {shown}. {near}".strip())
             raise FairdiceError(f"{self._wrong_message(name).format(shown)} {self._advice(value)}")
         return place
 
@@ -237,6 +240,8 @@ class Anything(Count):
 class OneOf(Labelled):
     """One of some words or other constants, a member of an enum, or a row of the table that is named.
 
+    The name may also be that of a property of the rules, which lists them.
+
     It starts as the first, or as `start`. `OneOf(Troll)` holds any object of that class, and starts as None.
     """
 
@@ -260,6 +265,10 @@ class OneOf(Labelled):
             is_one = place_among(self._labels, start) is not None or not isinstance(start, list | tuple)
             places = [self._start_place(label) for label in ([start] if is_one else cast(list[object], start))]
             self._start = places[0] if is_one else places
+
+    def _among(self, rules: Rules) -> Sequence[Any]:
+        listed = under(rules, self._table) if self._table else None
+        return listed if isinstance(listed, list | tuple) and listed else super()._among(rules)
 
     def _start_place(self, label: object) -> int:
         if (place := place_among(self._labels, label)) is None:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
+from functools import partial
 from typing import NoReturn, cast
 
+from simulator._compiler.game import rule_labels
 from simulator._compiler.game.alias_review import ListAssignment, Review
 from simulator._compiler.game.board import StateAddress, StateBoard, StateColumn
 from simulator._compiler.game.history import CURRENT, Births, History
@@ -137,12 +139,17 @@ class Node(Storage):
 
     def _labelled(self, field: Labelled, place: Whole) -> Value:
         board = self.state.board
+        if field._table and field._table not in board.design.tables:
+            return rule_labels.by_labels(board, field, lambda: place, lambda listing: self._labelled(listing, place))
         if field._table:
             return board.tables[field._table].row(place)
         return board.t.shapes.choose([(ar.equal(place, at), word) for at, word in enumerate(field._labels)])
 
     def _place_of(self, field: Labelled, value: Value) -> Whole:
         t, reason = self.state.t, field._wrong_message(self.part.name)
+        if field._table and field._table not in (board := self.state.board).design.tables:
+            as_number = partial(rule_labels.checked_number, board, field, value, self.part.name)
+            return cast(Whole, rule_labels.by_labels(board, field, as_number, partial(self._place_of, value=value)))
         if field._table:
             return self.state.board.tables[field._table].index_of(value, reason)
 
