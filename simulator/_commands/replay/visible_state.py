@@ -4,9 +4,10 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from simulator._engine.match import Match
+from simulator._errors import FairdiceError
 from simulator._model.parsing import spell
 from simulator._model.referee import show
-from simulator._model.rows import Row
+from simulator._model.rows import Row, Rows
 from simulator._model.schema import ITEM, Leaf, Owner, Part
 from simulator._model.state import Keyed, List, Pile, Purpose
 
@@ -50,9 +51,25 @@ class VisibleState:
                 else:
                     self._look(item, member, spot._replace(name=f"{spot.name} {at + 1}"), owner)
         elif not isinstance(part, Leaf) and not isinstance(part.field, List):
-            self._look_inside(part, value, f"{spot.group} {spot.name}".strip(), owner)
+            before = dict(self.open)
+            self._look_inside(part, value, f"{spot.group} {spot.name}".strip(), owner)  # It notes the secrets too.
+            if (text := self._own_text(part, value)) is not None:
+                self.open = before | {spot: text}
         else:
             self._note(part, value, spot, owner)
+
+    def _own_text(self, part: Part, record: object) -> str | None:
+        """What a record's `__str__` says. None if it has none, or if it reads what the seat may not see."""
+        if type(record).__str__ is object.__str__ or any(step.startswith("_") for step in part.path):
+            return None
+        match, asked = self._match, self._match.asked
+        match.asked = None if self._seat is None else match.game.players[self._seat]
+        try:
+            return None if part.hidden and self._seat is not None else str(record)
+        except FairdiceError:
+            return None
+        finally:
+            match.asked = asked
 
     def _note(self, part: Part, value: Any, spot: Spot, owner: int | None) -> None:
         is_pile = isinstance(part.field, Pile)
@@ -71,11 +88,16 @@ class VisibleState:
             is_role = part.path[-1] == self._match.design.game._features_.role and cells_told(value)
             return f"{_word(value)} ({cells_told(value)})" if is_role else _word(value)
         size = part.field._size
-        rows = self._match.design.tables.get(size) if isinstance(size, str) else None
+        named = getattr(self._match.rules, size) if isinstance(size, str) else None
+        rows = named if isinstance(named, Rows | list | tuple) else None
         if isinstance(part.field, Keyed):
             items = [f"{_word(key)} {_word(held)}" for key, held in value.items()]
         elif rows and not isinstance(part.field, Pile):
-            items = [f"{row} {_word(held)}" for row, held in zip(rows, value, strict=True) if held]
+            items = [
+                f"{row}" if held is True else f"{row} {_word(held)}"
+                for row, held in zip(rows, value, strict=True)
+                if held
+            ]
         else:
             items = list(map(_word, value))
         more = f" and {len(items) - _MOST_ITEMS:,} more" if len(items) > _MOST_ITEMS else ""
