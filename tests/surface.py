@@ -92,6 +92,8 @@ def games(game, wanted=None):
     found = {}
     for name, table in (("games", result.games()), ("turns", result.turns())):
         kept = wanted[name]["columns"] if wanted else list(table)
+        if game == "tierarzt":  # Release 1 had the places of its words.
+            table = table.apply(lambda column: column.cat.codes if column.dtype == "category" else column)
         text = table[kept].to_csv(lineterminator="\n", float_format="%.9f")
         found[name] = {"columns": kept, "hash": hashlib.sha256(text.encode()).hexdigest()}
     return found

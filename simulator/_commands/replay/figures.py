@@ -27,6 +27,7 @@ from simulator._model.parsing import exact_number, whole_number
 from simulator._model.referee import ELIMINATED, ROUND_ENDS, show
 from simulator._model.rows import Row
 from simulator._model.schema import Cell, Leaf
+from simulator._model.state import Labelled
 
 KINDS = ("typical", "longest", "shortest")
 _SEARCH_STEP = 64
@@ -183,6 +184,7 @@ class WatchedMatch(Match):
         self.turns: list[Turn] = []
         self.roles: list[str] = []
         self._leaves = leaves
+        self._names = {leaf: leaf.number._names(self.rules) for leaf in leaves if isinstance(leaf.number, Labelled)}
         self.steps: list[Step] = []
         self.worths: list[tuple[object, float]] = []
         self.offered: Sequence[object] = ()
@@ -245,5 +247,9 @@ class WatchedMatch(Match):
         """Leaf by leaf, so that large state that is left out costs nothing."""
         offsets = self.design.layout.offsets
         values = {leaf: list(self.state.reached(leaf.path)) for leaf in self._leaves}
-        found = (values[cell.leaf][cell.word - offsets[cell.leaf]] for cell in self.cells)
-        return [int(value) if isinstance(value, int) else str(value) for value in found]
+        return [self._as_in_games(cell.leaf, values[cell.leaf][cell.word - offsets[cell.leaf]]) for cell in self.cells]
+
+    def _as_in_games(self, leaf: Leaf, value: Any) -> int | str:
+        if isinstance(leaf.number, Labelled):
+            return self._names[leaf][leaf.number._place_of(self.rules, leaf.name, value)]
+        return int(value)

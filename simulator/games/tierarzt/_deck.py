@@ -1,12 +1,30 @@
 """A deck of patient tiles."""
 
 import csv
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 MEDICINES = 5  # A die's faces, beside the star.
 Tile = tuple[str, tuple[str, ...]]  # An animal and its medicines.
+
+
+class Named(int):
+    """A number that reads as a name. Rules and strategies count and index with it, and results show the name."""
+
+    name: str
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def numbered(names: Iterable[str]) -> tuple[Named, ...]:
+    found = []
+    for number, name in enumerate(names):
+        found.append(Named(number))
+        found[-1].name = name
+    return tuple(found)
 
 
 @dataclass(frozen=True)

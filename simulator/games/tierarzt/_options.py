@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from simulator import Option, Rules
-from simulator.games.tierarzt._deck import ASSUMED, Deck
+from simulator.games.tierarzt._deck import ASSUMED, MEDICINES, Deck, Named, numbered
 
 
 class _DeckOption(Option[Deck]):
@@ -55,6 +55,20 @@ class TierarztRules(Rules):
             "medicines": "ties won by the player whose tiles show the most medicines",
         },
     )
+
+    @property
+    def tiles(self) -> tuple[Named, ...]:
+        return numbered(f"{animal}: {', '.join(medicines)}" for animal, medicines in self.deck.tiles)
+
+    @property
+    def animals(self) -> tuple[Named, ...]:
+        return numbered(self.deck.animals)
+
+    @property
+    def faces(self) -> tuple[Named, ...]:
+        """Of a die."""
+        medicines = self.deck.medicines
+        return numbered([*medicines, *["blank"] * (MEDICINES - len(medicines)), "star"])
 
     @property
     def tile_count(self) -> int:

@@ -1,6 +1,21 @@
 """The rules of Kleiner Fuchs Tierarzt. docs/games/tierarzt.md tells them in words."""
 
-from simulator import Choice, Count, Event, Exact, Flag, Game, List, Mechanic, Pile, Player, Record, Seats, Subset
+from simulator import (
+    Choice,
+    Count,
+    Event,
+    Exact,
+    Flag,
+    Game,
+    List,
+    Mechanic,
+    OneOf,
+    Pile,
+    Player,
+    Record,
+    Seats,
+    Subset,
+)
 from simulator.games.tierarzt._deck import MEDICINES
 from simulator.games.tierarzt._options import TierarztRules
 
@@ -8,7 +23,7 @@ STAR = MEDICINES  # A die shows a medicine from 0 to 4, or this.
 
 
 class Vet(Player):
-    treated = List("animal_count", Flag())
+    treated = List("animals", Flag())
     animals = Count()
     _medicines = Count()  # On the tiles taken. Counted only where they break a tie.
 
@@ -25,16 +40,19 @@ class Vet(Player):
 class Patients(Record):
     """A pile of tiles, of which only the top one can be seen."""
 
-    tiles = Pile("tile_count", hidden=True)
+    tiles = Pile("tiles", hidden=True)
     is_empty = Flag(True)
-    top = Count()  # Its row in the deck, from 0.
-    animal = Count()
+    top = OneOf("tiles")
+    animal = OneOf("animals")
     doses = List(MEDICINES)  # How many of each medicine it needs.
     needed = Flag()  # By the player whose turn it is.
     missing = Count()  # Medicines that the dice do not show.
 
     def __repr__(self) -> str:
         return f"pile {self.index + 1}"
+
+    def __str__(self) -> str:
+        return "empty" if self.is_empty else str(self.top)
 
 
 class Tierarzt(Game):
@@ -44,11 +62,11 @@ class Tierarzt(Game):
     rules = TierarztRules()
     players = Seats(Vet, min=1, max=6, default=4)
     piles = List("piles", Patients())
-    dice = List("dice")
+    dice = List("dice", OneOf("faces"))
     shown = List(MEDICINES + 1)  # How many dice show each face.
     rolls_left = Count()
     _kept = List("dice", Flag())
-    _treated_by = List("animal_count")
+    _treated_by = List("animals")
     _last_round = Flag()
     seconds_per_turn = 30
     default_strategy = "focused"
@@ -114,7 +132,7 @@ class Tierarzt(Game):
     def _move_a_tile(self, me: Vet) -> None:
         source = self.move_from([pile for pile in self.piles if not pile.is_empty])
         target = self.move_to([pile for pile in self.piles if pile is not source])
-        self.say(f"moves {self._top_of(source)} onto {target}")
+        self.say(f"moves {self._top_of(source)} onto {target!r}")
         target.tiles.append(source.tiles.pop())
         me.moves += 1
         self._uncover(source)
@@ -186,12 +204,10 @@ class Tierarzt(Game):
                 pile.doses[medicine] = self.rules.doses_of[top][medicine]
 
     def _top_of(self, pile: Patients) -> str:
-        return f"nothing on {pile}" if pile.is_empty else f"the {self.rules.deck.label(pile.top)} on {pile}"
+        return f"nothing on {pile!r}" if pile.is_empty else f"the {self.rules.deck.label(pile.top)} on {pile!r}"
 
     def _faces(self, kept_only: bool = False) -> list[str]:
-        medicines = self.rules.deck.medicines
-        names = [*medicines, *["blank"] * (MEDICINES - len(medicines)), "star"]
-        return [names[face] for face, kept in zip(self.dice, self._kept, strict=True) if kept or not kept_only]
+        return [str(face) for face, kept in zip(self.dice, self._kept, strict=True) if kept or not kept_only]
 
     @classmethod
     def exact(cls, rules: TierarztRules) -> Exact:
