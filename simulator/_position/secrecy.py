@@ -69,6 +69,6 @@ def undecided_lists(design: Design, stepper: Stepper) -> list[Leaf]:
 def check_decided(design: Design, stepper: Stepper) -> None:
     for leaf in undecided_lists(design, stepper):
         raise FairdiceError(
-            f"{place(*leaf.lists[-1]._declared_at_)}: '{leaf.name}' is shuffled. Can the players see it? If so, declare "
-            "it with face_up=True; if not, with hidden=True. The learned bot must know."
+            f"{place(*leaf.lists[-1]._declared_at_)}: '{leaf.name}' is shuffled. Can the players see it? If so, "
+            "declare it with face_up=True; if not, with hidden=True. The learned bot must know."
         )
