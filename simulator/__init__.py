@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from simulator import _commands
 from simulator._errors import FairdiceError
 from simulator._model.declarations import Choice, Exact, Mechanic, Peak, Subset
+from simulator._model.dice import Dice
 from simulator._model.game import Game, Player, Seats
 from simulator._model.options import Option, Rules
 from simulator._model.roles import Role, Team
@@ -33,9 +34,9 @@ if TYPE_CHECKING:  # For editors and type checkers.
 
 __version__ = VERSION
 __all__ = [
-    "Choice", "Count", "Event", "Exact", "FairdiceError", "Flag", "Game", "List", "Mechanic", "Option", "Peak", "Pile",
-    "Player", "RandomStrategy", "Record", "Result", "Role", "Rules", "Seats", "Strategy", "Subset", "Table", "Team",
-    "load",
+    "Choice", "Count", "Dice", "Event", "Exact", "FairdiceError", "Flag", "Game", "List", "Mechanic", "Option", "Peak",
+    "Pile", "Player", "RandomStrategy", "Record", "Result", "Role", "Rules", "Seats", "Strategy", "Subset", "Table",
+    "Team", "load",
 ]  # fmt: skip
 __all__ += _commands.NAMES
 

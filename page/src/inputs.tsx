@@ -47,6 +47,30 @@ function NumberField({ control }: { control: Control }) {
   );
 }
 
+/** Dice, or a number that may be a word. It counts on Enter or when the field is left, since "2d" is no dice yet. */
+function TextField({ control }: { control: Control }) {
+  const typed = useSignal<string | null>(null);
+  return (
+    <input
+      type="text"
+      class="notation"
+      id={`set-${control.name}`}
+      aria-label={control.label}
+      spellcheck={false}
+      value={typed.value ?? String(valueIn(control) ?? "")}
+      onInput={({ currentTarget: field }) => {
+        typed.value = field.value;
+      }}
+      onChange={({ currentTarget: field }) => {
+        const text = field.value.trim();
+        const known = [control.printed, control.base].find((value) => String(value ?? "") === text);
+        typed.value = null;
+        if (known !== undefined || text) change({ [control.name]: known === undefined ? text : known });
+      }}
+    />
+  );
+}
+
 export function Range({ control, id, told }: { control: Control; id?: string; told?: string }) {
   const [slider, value] = [control.slider, Number(valueIn(control))];
   return (
@@ -67,6 +91,7 @@ export function Range({ control, id, told }: { control: Control; id?: string; to
 }
 
 export function Input({ control }: { control: Control }) {
+  if (control.is_text) return <TextField control={control} />;
   if (!control.choices.length) return <NumberField control={control} />;
   const { name, label, choices } = control;
   return (

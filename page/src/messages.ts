@@ -20,6 +20,8 @@ export type Control = {
   is_reading: boolean;
   slider: Slider | null;
   choices: Array<Word>;
+  is_text: boolean;
+  bonus: number | null;
 };
 export type Download = {
   name: string;

@@ -1,4 +1,4 @@
-// The game's tables, whose numbers can be edited.
+// The game's tables, whose numbers and dice can be edited.
 import { followed, told, valueIn } from "./edits";
 import { Input } from "./inputs";
 import type { Control, Form, Grid } from "./messages";
@@ -34,7 +34,7 @@ function TextCell({ name, text }: { name: string; text: string }) {
 function Table({ grid }: { grid: Grid }) {
   const isEditable = grid.rows[0]?.some((cell) => cell.control);
   const about = isEditable
-    ? `From ${grid.source}. Change a number here: your file stays as it is. For names, words and rows, edit the file and save it.`
+    ? `From ${grid.source}. Change a number or dice here: your file stays as it is. For names, words and rows, edit the file and save it.`
     : `From ${grid.source}. To change it, name a file of your own in a study, and open that.`;
   return (
     <Card id={`grid-${grid.name}`} title={grid.label} about={about}>

@@ -13,14 +13,22 @@ whenAnotherGameOpens(() => {
 
 type Knob = { name: string; label: string; values: string };
 
+/** Dice are tuned by their bonus. */
+function bonusKnob(name: string, label: string, bonuses: number[]): Knob {
+  return { name: `${name}.bonus`, label, values: `${Math.min(...bonuses, 0)}..${Math.max(...bonuses) + 2}` };
+}
+
 function knobsOf(form: Form): Knob[] {
-  const options = form.options.map(({ name, label, slider }) => ({
-    name,
-    label,
-    values: slider?.step === 1 ? `${slider.low}..${slider.high}` : "",
-  }));
+  const options = form.options.map(({ name, label, slider, bonus }) =>
+    bonus === null
+      ? { name, label, values: slider?.step === 1 ? `${slider.low}..${slider.high}` : "" }
+      : bonusKnob(name, `${label}: bonus`, [bonus]),
+  );
   const columns = form.grids.flatMap((grid) =>
     grid.columns.flatMap((column, at) => {
+      const bonuses = grid.rows.flatMap((row) => row[at]?.control?.bonus ?? []);
+      if (bonuses.length)
+        return bonusKnob(`${grid.name}.*.${column}`, `${grid.label}: ${column} bonus of each`, bonuses);
       const numbers = grid.rows.map((row) => row[at]?.control?.printed).filter((value) => typeof value === "number");
       const values = `${Math.min(...numbers, 1)}..${Math.max(...numbers) + 2}`;
       return numbers.length

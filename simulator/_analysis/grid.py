@@ -12,7 +12,9 @@ from simulator._errors import FairdiceError, SenselessRules
 from simulator._metrics.figures import Figure
 from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._model.catalogue import split_strategies
+from simulator._model.cells import is_amount
 from simulator._model.design import NobodyPlays, Plan, is_cell
+from simulator._model.dice_notation import has_dice
 from simulator._model.parsing import exact_number, spell
 from simulator._sheets.names import Names
 
@@ -44,6 +46,10 @@ def _expanded(name: str, text: str) -> list[object]:
         if ".." not in part or "/" in part or "\\" in part:
             values.append(part.strip())
             continue
+        if any(map(has_dice, part.split(".."))):
+            raise FairdiceError(
+                f"Dice make no range. List them, as in {name}=1d6,2d6,3d6, or vary a part, as in {name}.count=1..3."
+            )
         ends = [exact_number(end) for end in part.split("..")]
         first, last, step = [*ends, Decimal(1)][:3]
         if len(ends) > 3 or first is None or last is None or not step or (last - first) * step < 0:
@@ -77,10 +83,17 @@ def as_given(plan: Plan, vary: object, may_be_huge: bool = False) -> Axes:
         if not values:
             raise FairdiceError(f"{name} has no values to try. Give some, as in {name}=1,2,3.")
         is_each_row = is_cell(plan.game.rules, name) and ".*." in name
-        found |= dict.fromkeys([cell.name for cell in plan.cells(name)] if is_each_row else [name], values)
+        found |= dict.fromkeys(_each_row(plan, name) if is_each_row else [name], values)
     if (count := sum(map(len, found.values())) if may_be_huge else size(found)) > MOST_POINTS:
         raise _too_many(count)
     return found
+
+
+def _each_row(plan: Plan, name: str) -> list[str]:
+    """A cell that holds a word, such as X, stays as it is, unless all do."""
+    cells, part = [cell.name for cell in plan.cells(name)], plan.split_part(name)[1]
+    without_words = [cell for cell in cells if (value := plan.rule(cell)) is None or is_amount(value)]
+    return [f"{cell}.{part}" if part else cell for cell in without_words or cells]
 
 
 def size(axes: Axes) -> int:
@@ -88,6 +101,8 @@ def size(axes: Axes) -> int:
 
 
 def _checked(plan: Plan, name: str, values: list[object], line_ups: list[object]) -> list[object]:
+    if plan.split_part(name)[1]:
+        return _checked_parts(plan, name, values)
     unique: dict[object, object] = {}
     for value in values:
         if plan.is_parameter(name):
@@ -101,6 +116,15 @@ def _checked(plan: Plan, name: str, values: list[object], line_ups: list[object]
             changed.value_of(name), changed.options.get(name, changed.strategies if name == "strategy" else value)
         )
     return list(unique.values())
+
+
+def _checked_parts(plan: Plan, name: str, values: list[object]) -> list[object]:
+    """All stay numbers, also those that these dice cannot take, such as a count of 2 for 4d6kh3."""
+    for value in values:
+        with suppress(SenselessRules):
+            plan.changed({name: value})
+    numbers = [exact_number(value) or 0 for value in values]
+    return list(dict.fromkeys(int(number) if number == int(number) else float(number) for number in numbers))
 
 
 def _playing(plan: Plan, name: str, value: object, line_ups: list[object]) -> Plan:
@@ -147,5 +171,6 @@ def sensible(plan: Plan, name: str, values: Iterable[object]) -> list[Plan]:
 def varied_role(names: Sequence[str], figures: Sequence[Figure]) -> str | None:
     """The first role that has one of its cells varied, as in roles.knight.health."""
     roles = Names([*dict.fromkeys(figure.who for figure in figures if figure.metric == ROLE_WIN_RATE and figure.who)])
-    places = (roles.meant(name.partition(".")[2].rpartition(".")[0]) for name in names if name.count(".") > 1)
+    cells = (name.partition(".")[2] for name in names if name.count(".") > 1)
+    places = (roles.meant(cell.rsplit(".", dots)[0]) for cell in cells for dots in (1, 2))  # 2 for a part of dice.
     return next((roles.names[place] for place in places if place is not None), None)

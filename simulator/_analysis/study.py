@@ -17,7 +17,8 @@ from simulator._analysis.targets import Bounds, Targets, need_detail
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, unknown
 from simulator._model.catalogue import Catalogue, split_strategies
-from simulator._model.design import MOST_GAMES, Design, Plan, changed_options, is_cell, tables_of
+from simulator._model.design import MOST_GAMES, Design, Plan, changed_options, is_within_option, tables_of
+from simulator._model.dice_parts import is_dice_option, split_part
 from simulator._model.learned import MOST_EFFORT
 from simulator._model.options import Option
 from simulator._model.parsing import as_list, real_number, whole_number
@@ -246,11 +247,14 @@ class Study:
     def _options(self, values: Mapping[str, Any], *keys: str) -> dict[str, Any]:
         options: dict[str, Any] = {}
         rules = self._catalogue.game.rules
-        for name, value in _dotted(values, [*tables_of(rules)]).items():
+        dice = [name for name in rules._options if is_dice_option(rules, name)]
+        for name, value in _dotted(values, [*tables_of(rules), *dice]).items():
             with self._at(*keys, *name.split(".")):
-                if is_cell(rules, name):
+                if is_within_option(rules, name):
                     Plan.of(self._catalogue, rules={**options, name: value})
-                options[name] = value if is_cell(rules, name) else rules._parse(name, self._value(name, value))
+                    options[name] = value
+                else:
+                    options[name] = rules._parse(name, self._value(name, value))
         return options
 
     def _settings(self, data: Mapping[str, Any], rules: Mapping[str, object], given: Mapping[str, Any]) -> Settings:
@@ -263,7 +267,13 @@ class Study:
             with self._at(name):
                 Settings.of(self._catalogue, {name: value})
         typed = {name: value for name, value in given.items() if name not in ("players", "mistakes")}
-        return Settings.of(self._catalogue, {**from_file, **typed, "rules": {**rules, **given.get("rules", {})}})
+        rules = self._without(rules, given.get("rules", {})) | dict(given.get("rules", {}))
+        return Settings.of(self._catalogue, {**from_file, **typed, "rules": rules})
+
+    def _without(self, options: Mapping[str, object], overridden: Container[str]) -> dict[str, object]:
+        """Dice that are given whole also override the file's parts of them."""
+        wholes = {name: split_part(self._catalogue.game.rules, name)[0] for name in options}
+        return {name: options[name] for name in options if name not in overridden and wholes[name] not in overridden}
 
     def _rules_by_players(self, tables: Mapping[str, Any], overridden: Container[str]) -> dict[int, dict[str, object]]:
         by_players = {}
@@ -272,7 +282,7 @@ class Study:
             with self._at(*keys):
                 players = self.settings.plan.changed({"players": count}).players
             options = self._options(self._table(table, *keys), *keys)
-            by_players[players] = {name: value for name, value in options.items() if name not in overridden}
+            by_players[players] = self._without(options, overridden)
         return by_players
 
     def _targets(self, table: Mapping[str, Any]) -> dict[str, dict[str, float]]:

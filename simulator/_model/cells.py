@@ -11,6 +11,8 @@ from decimal import Decimal
 from enum import Enum
 from typing import Any
 
+from simulator._model import dice_notation
+from simulator._model.dice import Dice, PastLimits
 from simulator._model.options import LARGEST_OPTION
 from simulator._model.parsing import exact_number
 from simulator._sheets.lists import items_in
@@ -32,18 +34,29 @@ SWITCH_WORDS = {
 }  # fmt: skip
 _TOLERANCE = Decimal("1e-12")  # The relative rounding error that a formula may leave in a whole number.
 _LONGEST_LIST = 64
+_LONGEST_SYMBOL = 3  # As in X or 1+X.
 
 
 class BadCell(ValueError):
     """A cell does not parse. The message, if any, is advice to append to "expected ..."."""
 
 
+def is_amount(value: object) -> bool:
+    """Whether the value of a cell that can be set is passed to kernels as run-time data. A word or None is not."""
+    return isinstance(value, int | float | Dice) and not isinstance(value, Enum)
+
+
 class CellKind(ABC):
     expected: str
-    is_number = False  # A number can be set like an option, and is passed to kernels as run-time data.
+    is_settable = False  # Like an option.
+    has_dice = False
 
     @abstractmethod
     def from_text(self, text: str) -> object: ...
+
+    def advice(self, text: str, or_none: str = "") -> str:
+        """Names the type that would take a text which this one does not. `or_none` is to follow that type."""
+        return ""
 
     def is_blank(self, text: str) -> bool:
         return text.casefold() in NOTHING
@@ -62,7 +75,7 @@ class CellKind(ABC):
 @dataclass
 class Number(CellKind):
     is_whole: bool
-    is_number = True
+    is_settable = True
 
     def __post_init__(self) -> None:
         self.expected = "a whole number" if self.is_whole else "a number"
@@ -90,9 +103,46 @@ class Number(CellKind):
     def from_json(self, stored: Any) -> object:
         return self.from_text(str(int(stored) if isinstance(stored, bool) else stored))
 
+    def advice(self, text: str, or_none: str = "") -> str:
+        if dice_notation.has_dice(text):
+            return f"For dice, declare the field as `Dice{or_none}`, and roll it with self.roll(...)."
+        return _advice_on_words("int" if self.is_whole else "float", text, or_none)
+
+
+def _advice_on_words(declared: str, text: str, or_none: str) -> str:
+    if not re.search(r"[^\W\d]|[*?∞]", text) or _DATE.fullmatch(text):
+        return ""
+    any_text = f"`{declared} | str{or_none}`"
+    if len(text) > _LONGEST_SYMBOL or '"' in text:
+        return f"If that is meant, declare the field as {any_text}."
+    return (
+        f'If that is meant, declare the field as `{declared} | Literal["{text}"]{or_none}`, or for any text {any_text}.'
+    )
+
+
+class DiceCell(CellKind):
+    expected, is_settable, has_dice = f"dice such as {dice_notation.EXAMPLES}", True, True
+
+    def from_text(self, text: str) -> Dice:
+        _refuse_date(text)
+        try:
+            dice_notation.read(text)
+            return Dice(text)
+        except (dice_notation.NoDice, PastLimits) as error:
+            raise BadCell(str(error)) from None
+
+    def advice(self, text: str, or_none: str = "") -> str:
+        return "" if re.search(r"\d", text) else _advice_on_words("Dice", text, or_none)
+
+    def blank(self) -> object:
+        raise BadCell("Fill it in, give the field a default such as Dice(0), or declare it as `Dice | None`.")
+
+    def to_json(self, value: Any) -> str:
+        return str(value)
+
 
 class Switch(CellKind):
-    expected, is_number = "yes or no", True
+    expected, is_settable = "yes or no", True
 
     def from_text(self, text: str) -> bool:
         word = text.casefold().removesuffix("\ufe0f")
@@ -147,12 +197,61 @@ class OneWord(CellKind):
         return value.name if isinstance(value, Enum) else value
 
 
+class AmountOrWord(CellKind):
+    """A number or dice in some cells, and a word such as X in others."""
+
+    is_settable = True
+
+    def __init__(self, amount: Number | DiceCell, word: OneWord | FreeText) -> None:
+        self.amount, self.word, self.has_dice = amount, word, amount.has_dice
+        self.expected = f"{amount.expected}, or {word.expected}"
+
+    def _knows(self, text: str) -> bool:
+        return isinstance(self.word, OneWord) and self.word.knows(text)
+
+    def _is_meant_as_amount(self, text: str) -> bool:
+        """Then a slip in it is refused, and does not become a word. Beside an X, 2x is no quantity."""
+        return bool(re.fullmatch(r"[-+−–]?[\d.,' ]*\d ?%?", text)) or (self.has_dice and dice_notation.has_dice(text))
+
+    def from_text(self, text: str) -> object:
+        text = text.strip()
+        is_amount = self._is_meant_as_amount(unicodedata.normalize("NFKC", text))
+        if is_amount and not (self._knows(text) and re.search(r"^[-+]|\D$", text)):  # A word may be +1 or 50%.
+            return self.amount.from_text(text)
+        if not text:
+            raise BadCell
+        return self.word.from_text(text)
+
+    def advice(self, text: str, or_none: str = "") -> str:
+        if self._is_meant_as_amount(text) or not text:
+            return ""
+        if dice_notation.has_dice(text):
+            return "For dice, declare the field with `Dice` in place of the number."
+        declared = "Dice" if not isinstance(self.amount, Number) else "int" if self.amount.is_whole else "float"
+        return f"If that is meant, add it to the field's words, or for any text declare `{declared} | str{or_none}`."
+
+    def is_blank(self, text: str) -> bool:
+        return super().is_blank(text) and not self._knows(text)
+
+    def to_json(self, value: Any) -> object:
+        return (self.amount if is_amount(value) else self.word).to_json(value)
+
+    def from_json(self, stored: Any) -> object:
+        if is_amount(stored):
+            return self.amount.from_json(stored)
+        return self.from_text(str(self.word.to_json(stored)))
+
+
 class Optional(CellKind):
     def __init__(self, inner: CellKind) -> None:
-        self.inner, self.expected, self.is_number = inner, f"{inner.expected}, or nothing", inner.is_number
+        self.inner, self.expected = inner, f"{inner.expected}, or nothing"
+        self.is_settable, self.has_dice = inner.is_settable, inner.has_dice
 
     def from_text(self, text: str) -> object:
         return self.inner.from_text(text)
+
+    def advice(self, text: str, or_none: str = "") -> str:
+        return self.inner.advice(text, " | None")
 
     def is_blank(self, text: str) -> bool:
         return self.inner.is_blank(text)
@@ -251,6 +350,22 @@ class Several(CellKind):
         return self._holding([self.item.from_json(item) for item in stored])
 
 
+def _amount_or_word(hints: Sequence[object]) -> CellKind | None:
+    amounts = [hint for hint in hints if hint in (int, float, Dice)]
+    rest = [hint for hint in hints if hint not in amounts]
+    word = kind_of(rest[0]) if len(rest) == 1 else None
+    if rest and all(typing.get_origin(hint) is typing.Literal for hint in rest):
+        word = OneWord([value for hint in rest for value in typing.get_args(hint)])
+    amount = kind_of(amounts[0]) if len(amounts) == 1 else None
+    if isinstance(amount, Number | DiceCell) and isinstance(word, OneWord | FreeText):
+        return AmountOrWord(amount, word)
+    return None
+
+
+def without_none(kind: CellKind) -> CellKind:
+    return kind.inner if isinstance(kind, Optional) else kind
+
+
 def kind_of(hint: object) -> CellKind | None:
     """The cell type for a field's annotation, or None if a cell cannot hold it."""
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
@@ -260,6 +375,7 @@ def kind_of(hint: object) -> CellKind | None:
         bool: Switch(),
         str: FreeText(),
         range: NumberRange(),
+        Dice: DiceCell(),
     }
     if origin is None:
         return OneWord(list(hint)) if isinstance(hint, type) and issubclass(hint, Enum) else plain.get(hint)
@@ -267,7 +383,8 @@ def kind_of(hint: object) -> CellKind | None:
         return OneWord(arguments)
     if origin in (typing.Union, types.UnionType):
         others = [argument for argument in arguments if argument is not type(None)]
-        return Optional(inner) if len(others) == 1 and (inner := kind_of(others[0])) else None
+        inner = kind_of(others[0]) if len(others) == 1 else _amount_or_word(others)
+        return Optional(inner) if inner and len(others) < len(arguments) else inner
     items = set(arguments) - {...}
     item = kind_of(items.pop()) if len(items) == 1 else None
     if origin not in (tuple, list, set, frozenset, Sequence) or not isinstance(item, Number | FreeText | OneWord):

@@ -9,6 +9,8 @@ from simulator import _inputs
 from simulator._errors import FairdiceError, SenselessRules, suggest, unknown
 from simulator._model.bot_slot import BotSlot
 from simulator._model.catalogue import Catalogue
+from simulator._model.dice import PARTS
+from simulator._model.dice_parts import has_part, is_dice_option, part_option, split_part, with_part
 from simulator._model.events import NamedEvent, events_in
 from simulator._model.following import with_cells
 from simulator._model.game import Game
@@ -56,8 +58,8 @@ class Plan:
         if not isinstance(rules, Mapping | None):
             raise FairdiceError('rules must be a dict of options, as in rules={"goal": 7}.')
         declared, seated = catalogue.game.rules, _roles(catalogue.game, roles)
-        cells = {name: value for name, value in (rules or {}).items() if is_cell(declared, name)}
-        options = {name: declared._parse(name, value) for name, value in (rules or {}).items() if name not in cells}
+        inner = {name: value for name, value in (rules or {}).items() if is_within_option(declared, name)}
+        options = {name: declared._parse(name, value) for name, value in (rules or {}).items() if name not in inner}
         for file in filter(None, (table._file for table in tables_of(declared).values())):
             _inputs.note(file, SHEET_ROLE)  # Protects the default sheet even if another is played.
         # Read once, so that an edit in the middle of a sweep cannot mix two versions.
@@ -68,7 +70,7 @@ class Plan:
             players = listed if listed > 1 else catalogue.game._seats._default
         turns = whole_number("max_turns", max_turns, 1, MOST_TURNS)
         plan = cls(catalogue, _players(catalogue.game, players), options, strategies, chances, turns, seated)
-        return plan.changed(cells)
+        return plan.changed(inner)
 
     @property
     def game(self) -> type[Game]:
@@ -76,28 +78,42 @@ class Plan:
 
     def is_parameter(self, name: str) -> bool:
         """Whether the name is a strategy's parameter, as in cautious.limit."""
-        return "." in name and not is_cell(self.game.rules, name)
+        return "." in name and not is_within_option(self.game.rules, name)
+
+    def split_part(self, name: str) -> tuple[str, str]:
+        """For a part of dice, as in attack.bonus, the name of all of them and the part. Otherwise the name and ""."""
+        return split_part(self.game.rules, name)
 
     def cells(self, name: str) -> list[CellOption]:
-        return cells_named(name, self.options[name.partition(".")[0]])
+        """For a part of dice, the cells that it is in. Then a * leaves out those that lack the part, if any has it."""
+        whole, part = self.split_part(name)
+        cells = cells_named(whole, self.options[name.partition(".")[0]])
+        return [cell for cell in cells if part and has_part(self.options.get(cell.name, cell.default), part)] or cells
 
     def option(self, name: str) -> Option[Any] | None:
-        """The option or table cell with this name."""
-        return self.cells(name)[0] if is_cell(self.game.rules, name) else self.game.rules._options.get(name)
+        """The option, table cell or part of dice with this name."""
+        option, part = self._whole_option(name), self.split_part(name)[1]
+        return part_option(option, part) if option and part else option
+
+    def _whole_option(self, name: str) -> Option[Any] | None:
+        if is_cell(self.game.rules, name):
+            return self.cells(name)[0]
+        return self.game.rules._options.get(self.split_part(name)[0])
 
     def rule(self, name: str) -> Any:
         """The value of an option or a cell. A whole table is returned as it was read, without changed cells."""
-        option = self.option(name)
+        option, (whole, part) = self._whole_option(name), self.split_part(name)
         assert option
-        name = option.name if isinstance(option, CellOption) else name
-        if name in self.options:  # A table's default would read its file.
-            return self.options[name]
-        return option.default
+        whole = option.name if isinstance(option, CellOption) else whole
+        is_set = whole in self.options  # Asked first, since a table's default would read its file.
+        value = self.options[whole] if is_set else option.default
+        return getattr(value, part, None) if part else value
 
     def changed(self, changes: Mapping[str, Any]) -> "Plan":
         """A copy with other options, `players`, `strategy`, `mistakes` or strategy parameters (`cautious.limit`)."""
         plan = self
-        for name in sorted(changes, key=lambda name: "." in name):  # Parameters apply to the new line-up.
+        # Parameters apply to the new line-up, cells to the new table, and parts to the new dice.
+        for name in sorted(changes, key=lambda name: ("." in name, bool(self.split_part(name)[1]))):
             plan = plan._changed(name, changes[name])
         return plan
 
@@ -110,18 +126,33 @@ class Plan:
             return replace(self, mistakes=_mistakes(value))
         if name == "roles" and self.game._features_.role and name not in self.game.rules._options:
             return replace(self, roles=_roles(self.game, value))
+        if self.split_part(name)[1]:
+            return self._with_part(name, value)
         if is_cell(self.game.rules, name):
             cells = {cell.name: cell._parse(name, value) for cell in self.cells(name)}
             return replace(self, options={**self.options, **cells})
         if "." in name:
             owner, _, parameter = name.rpartition(".")
             if not any(self._answers_to(strategy, owner) for strategy in self.strategies):
+                if is_dice_option(self.game.rules, owner):
+                    raise NobodyPlays(str(unknown("part of dice", parameter, PARTS)))
                 raise NobodyPlays(f"Nobody plays '{owner}', so {name} would change nothing. Add --strategy {owner}.")
             line_up = [s._with(parameter, value) if self._answers_to(s, owner) else s for s in self.strategies]
             return replace(self, strategies=tuple(line_up))
         if name not in self.game.rules._options:
             raise unknown("option", name, [*self.game.rules._options, "players", "strategy", "mistakes"])
         return replace(self, options={**self.options, name: self.game.rules._parse(name, value)})
+
+    def _with_part(self, name: str, value: Any) -> "Plan":
+        """The plan keeps whole dice, so that all that tells or saves rules need know no parts."""
+        (whole, part), option = self.split_part(name), self.option(name)
+        assert option
+        number = option._parse(name, value)
+        if not is_cell(self.game.rules, name):
+            return self._changed(whole, with_part(whole, self.rule(whole), part, number))
+        now = {cell.name: self.options.get(cell.name, cell.default) for cell in self.cells(name)}
+        changed = {cell: with_part(cell, dice, part, number) for cell, dice in now.items()}
+        return replace(self, options={**self.options, **changed})
 
     def _answers_to(self, strategy: Strategy, name: str) -> bool:
         return name in (strategy.name, type(strategy).__name__)
@@ -139,7 +170,8 @@ class Plan:
         if self.is_parameter(name):
             owner, _, parameter = name.rpartition(".")
             return next((getattr(s, parameter) for s in self.strategies if self._answers_to(s, owner)), None)
-        value = self.rule(name)
+        value, option = self.rule(name), self.option(name)
+        value = option._stored(value) if isinstance(option, CellOption) else value
         return value if isinstance(value, int | float | str | None) else str(value)
 
     def stored(self, name: str) -> Any:
@@ -315,6 +347,11 @@ def tables_of(rules: Rules) -> dict[str, Table]:
 
 def is_cell(rules: Rules, name: object) -> bool:
     return isinstance(name, str) and "." in name and isinstance(rules._options.get(name.partition(".")[0]), Table)
+
+
+def is_within_option(rules: Rules, name: object) -> bool:
+    """Whether it names a cell or a part of dice. Those are checked by a plan, since they depend on other values."""
+    return is_cell(rules, name) or (isinstance(name, str) and bool(split_part(rules, name)[1]))
 
 
 def _roles(game: type[Game], value: Any) -> tuple[str, ...]:

@@ -35,7 +35,7 @@ def _changes_in(workbook: str, tables: Mapping[str, Rows], cells: Cells) -> dict
             assert origin
             at = origin.address((index, field))
             if at and (value != getattr(rows[index], field) or at in origin.formula_cells):
-                changes[at] = as_in_sheet(value, origin.switches.get(field))
+                changes[at] = as_in_sheet(value, origin.switches.get(field), str(origin.formulas.values.get(at, "")))
     return changes
 
 

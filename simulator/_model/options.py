@@ -2,10 +2,13 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from simulator._errors import FairdiceError, SenselessRules, blame, suggest, unknown
+from simulator._model import dice_notation
+from simulator._model.dice import LARGEST_BONUS, Dice, PastLimits
 from simulator._model.outside_play import watched
 from simulator._model.parsing import exact_number, real_number, spell, switch, whole_number
 from simulator._sheets.reading import KINDS_OF_FILE
@@ -18,7 +21,7 @@ _TAKEN_NAMES = {*_SETTINGS, "metric", "seat", "value", "low", "high", "games", "
 
 
 class Option(Generic[T]):
-    """A rule that can be set: a whole number, a float, a switch, or one of some words, as its default is.
+    """A rule that can be set: a whole number, a float, a switch, Dice, or one of some words, as its default is.
 
     `choices` may be a dict that gives each value words to follow "with", as in {"off": "no storms"}.
     `reading=True` marks a reading of an unclear rule, as opposed to a design knob. A list marks only those values.
@@ -36,6 +39,12 @@ class Option(Generic[T]):
         choices: Sequence[T] | Mapping[T, str] = (),
         reading: bool | Sequence[T] = False,
     ) -> None:
+        if isinstance(default, Dice):
+            if min or max is not None:
+                raise FairdiceError(
+                    "An Option of Dice takes no min or max. Limit its parts in check(self) of the rules."
+                )
+            choices, reading = _each_as_dice(choices), _each_as_dice(reading)
         self.default, self.doc, self.choices, self.reading = default, doc, tuple(choices), bool(reading)
         self._readings = list(reading) if isinstance(reading, list | tuple) else []
         named = choices.items() if isinstance(choices, Mapping) else ()
@@ -49,6 +58,10 @@ class Option(Generic[T]):
         return self.default  # Rules in force store the value on the instance, which Python finds first.
 
     def _parse(self, name: str, value: Any) -> Any:
+        if isinstance(self.default, Dice):
+            value = _dice(name, value)
+            if not self.choices:
+                return value
         if self.choices:
             by_spelling = {spell(choice).lower(): choice for choice in self.choices}
             if spell(value).strip().lower() not in by_spelling:
@@ -65,8 +78,10 @@ class Option(Generic[T]):
             raise
 
     def _check_default(self, name: str) -> None:
-        if not (self.choices or self._is_file or isinstance(self.default, int | float)):
-            if isinstance(self.default, str):
+        if not (self.choices or self._is_file or isinstance(self.default, int | float | Dice)):
+            if isinstance(self.default, str) and dice_notation.has_dice(self.default):
+                instead = f"For dice, write Option(Dice({self.default!r}))."
+            elif isinstance(self.default, str):
                 instead = f"List its words: Option({self.default!r}, choices=[{self.default!r}, ...])."
             else:
                 instead = f"Declare an Option for each number, and gather them in a @property called {name}."
@@ -80,17 +95,19 @@ class Option(Generic[T]):
 
     def _stored(self, value: Any) -> Any:
         """The value as JSON that `_parse` reads back."""
-        return value
+        return str(value) if isinstance(value, Dice) else value
 
     def _typed(self, value: Any) -> Any:
         """The value as a study file holds it."""
-        return value
+        return self._stored(value)
 
     def _allowed(self) -> str:
         if self._is_file:
             return KINDS_OF_FILE
         if self.choices:
             return ", ".join(spell(choice) for choice in self.choices)
+        if isinstance(self.default, Dice):
+            return "dice, such as 2d6+1"
         return "true, false" if isinstance(self.default, bool) else f"{self.min:,} to {self.max:,}"
 
     def _alternatives(self, value: Any) -> list[Any]:
@@ -99,11 +116,32 @@ class Option(Generic[T]):
             return []
         if self._readings or self.choices or isinstance(value, bool):
             return [other for other in self._readings or self.choices or (True, False) if other != value]
+        if isinstance(value, Dice):
+            bonuses = (value.bonus - 1, value.bonus + 1)
+            return [replace(value, bonus=bonus) for bonus in bonuses if abs(bonus) <= LARGEST_BONUS]
         return [other for other in (value - 1, value + 1) if self.min <= other <= self.max]
 
     def _table(self, value: Any) -> list[list[Any]] | None:
         """For an option that is read from a file: its value as rows to write to such a file."""
         return None
+
+
+def _dice(name: str, value: object) -> Dice:
+    try:
+        dice_notation.read(spell(value))
+        return Dice(spell(value))
+    except dice_notation.NoDice as advice:
+        message = f"{name} must be dice such as {dice_notation.EXAMPLES}, not '{value}'. {advice}"
+        raise FairdiceError(message.strip()) from None
+    except PastLimits as error:
+        raise SenselessRules(f"{name} cannot be '{value}'. {error}") from None
+
+
+def _each_as_dice(values: Any) -> Any:
+    """The choices or readings of an option of Dice, which may be given as text."""
+    if isinstance(values, Mapping):
+        return {Dice(value): words for value, words in values.items()}
+    return values if isinstance(values, bool) else [Dice(value) for value in values]
 
 
 class Rules:
@@ -140,6 +178,8 @@ class Rules:
             raise FairdiceError(f"{name} is not a rule option. Use --{name}.")
         if name not in cls._options and isinstance(getattr(cls, name, None), int | float | str):
             raise FairdiceError(f"To set {name}, declare it as an option: {name} = Option({getattr(cls, name)!r}).")
+        if name not in cls._options and isinstance(dice := getattr(cls, name, None), Dice):
+            raise FairdiceError(f'To set {name}, declare it as an option: {name} = Option(Dice("{dice}")).')
         if name not in cls._options:
             raise unknown("option", name, cls._options)
         return cls._options[name]._parse(name, value)
@@ -169,9 +209,10 @@ def collect_options(rules: type[Rules]) -> None:
         for name, member in list(vars(cls).items()):
             if isinstance(member, Option):
                 options[name] = member
-            elif name in options and isinstance(member, int | float | str):  # A subclass's new default.
+            elif name in options and isinstance(member, int | float | str | Dice):  # A subclass's new default.
                 options[name] = copy.copy(options[name])
-                options[name].default = member
+                is_dice = isinstance(options[name].default, Dice)
+                options[name].default = _dice(f"The default of {name}", member) if is_dice else member
                 setattr(cls, name, options[name])
             else:
                 options.pop(name, None)

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum
 from functools import cached_property
 from typing import Any
 
+from simulator._model.dice import Dice, in_style_of
 from simulator._sheets.addresses import Address
 from simulator._sheets.formulas import Formulas
 from simulator._sheets.workbook import Value
@@ -44,8 +46,12 @@ class Origin:
         return cls(stored["workbook"], rows, columns, switches, Formulas.from_json(stored))
 
 
-def as_in_sheet(value: object, switch: tuple[Value, Value] | None) -> Value:
-    """What a designer would type for a number, a yes or no, or None."""
+def as_in_sheet(value: object, switch: tuple[Value, Value] | None, like: str) -> Value:
+    """What a designer would type for a cell's value. Dice are written in the style of the text `like`."""
+    if isinstance(value, Dice):
+        return in_style_of(value, like) if value.sides else value.bonus
+    if isinstance(value, Enum):
+        return value.name
     if isinstance(value, bool):
         return switch[value] if switch else value
-    return value if isinstance(value, int | float) else ""
+    return value if isinstance(value, int | float | str) else ""

@@ -7,7 +7,9 @@ from functools import cached_property
 from typing import Any, Self
 
 from simulator._errors import FairdiceError, blame, suggest
-from simulator._model.cells import BadCell, CellKind, FreeText, kind_of
+from simulator._model.cells import BadCell, CellKind, FreeText, is_amount, kind_of
+from simulator._model.dice import Dice
+from simulator._model.dice_layout import DiceLayout
 from simulator._model.origin import Origin
 from simulator._sheets.names import Names, key_of, names_of
 from simulator._sheets.workbook import is_error
@@ -61,14 +63,24 @@ class RowForm:
         hints = typing.get_type_hints(cls)
         for name in self.defaults:
             if not (kind := kind_of(hints.get(name))):
-                raise FairdiceError(
-                    f"A cell cannot hold the type of {cls.__name__}.{name}. Use int, float, bool, str, a Literal, "
-                    "an enum, range, a tuple or list of one of those, as in tuple[int, ...], or one of those or None."
-                )
+                raise FairdiceError(f"A cell cannot hold the type of {cls.__name__}.{name}. {_advice(hints.get(name))}")
             self.kinds[name] = kind
+        self._dice_defaults = {name: self._as_dice(name) for name, kind in self.kinds.items() if kind.has_dice}
+        self.defaults |= self._dice_defaults
         texts = [name for name, kind in self.kinds.items() if isinstance(kind, FreeText)]
         self.name_field = "name" if "name" in self.kinds else next(iter(texts), None)
         self.row_class: type = type(cls.__name__, (Row, cls), {"_form_": self, "__module__": cls.__module__})
+
+    def _as_dice(self, field: str) -> object:
+        """A field's default, which may be written "1d4" or 0."""
+        default, kind = self.defaults[field], self.kinds[field]
+        try:
+            return default if default is None or default is REQUIRED else kind.from_json(default)
+        except BadCell:
+            raise FairdiceError(
+                f"The default of {self.cls.__name__}.{field} must be {kind.expected}, not {default!r}. "
+                "For no dice, write Dice(0)."
+            ) from None
 
     def values(self, row: object) -> dict[str, object]:
         return {name: getattr(row, name) for name in self.kinds}
@@ -84,14 +96,25 @@ class RowForm:
             return kind.blank() if self.defaults[field] is REQUIRED else self.defaults[field]
         except BadCell as error:
             found = "a formula without a value" if is_error(text) else repr(text[:60]) if text else "nothing"
-            raise ValueError(f"expected {kind.expected}, and found {found}. {error}".strip()) from None
+            advice = str(error) or kind.advice(text)
+            raise ValueError(f"expected {kind.expected}, and found {found}. {advice}".strip()) from None
 
     def row(self, values: Mapping[str, object]) -> Row:
         """Makes a row. Raises ValueError, with the reason, if the author's class refuses the values."""
+        defaults = {name: dice for name, dice in self._dice_defaults.items() if dice is not REQUIRED}
         try:
-            return self.row_class(**values)
+            return self.row_class(**{**defaults, **values})
         except Exception as error:
             raise ValueError(blame(error)) from error
+
+
+def _advice(hint: object) -> str:
+    if {int, Dice} <= set(typing.get_args(hint)):
+        return "Use Dice alone, which takes a plain number too."
+    return (
+        "Use int, float, bool, str, a Literal, an enum, range, a tuple or list of one of those, as in tuple[int, ...], "
+        'Dice, a number or a word, as in int | Literal["X"], or one of those or None.'
+    )
 
 
 def _defaults(cls: Any) -> dict[str, object]:
@@ -161,10 +184,12 @@ class Rows(tuple[Any, ...]):
 
     @cached_property
     def fixed_part(self) -> str:
-        """Everything but the numbers, as text. Tables for which this is equal share a kernel."""
+        """Everything but the numbers and dice, as text. Tables for which this is equal share a kernel."""
 
         def fixed(kind: CellKind, value: object) -> object:
-            return value is None if kind.is_number else kind.to_json(value)
+            return 0 if kind.is_settable and is_amount(value) else value is None or [kind.to_json(value)]
 
         cells = ([fixed(kind, getattr(row, name)) for name, kind in self.form.kinds.items()] for row in self)
-        return repr([list(self.keys), *cells])
+        dice = (name for name, kind in self.form.kinds.items() if kind.has_dice)
+        layouts = (DiceLayout.of(getattr(row, name) for row in self) for name in dice)
+        return repr([list(self.keys), *cells, *layouts])

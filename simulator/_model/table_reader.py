@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from itertools import compress
 
 from simulator._errors import FairdiceError, suggest
-from simulator._model.cells import SWITCH_WORDS, Number, Optional, Switch
+from simulator._model.cells import SWITCH_WORDS, AmountOrWord, Number, Switch, without_none
+from simulator._model.dice import Dice
+from simulator._model.dice_notation import average_in
 from simulator._model.origin import Origin
 from simulator._model.rows import MOST_ROWS, REQUIRED, Row, RowForm, Rows
 from simulator._sheets.addresses import Address, column_name
@@ -183,6 +185,8 @@ def _notes(form: RowForm, part: TablePart, source: str) -> list[str]:
         notes += rows_note(f"Played from {source}, though only one cell is filled", lone, "Delete any headings.")
     if absent := [name for name in form.kinds if name not in part.columns]:
         notes.append(f"{source} has no column for {', '.join(absent)}, so every row has the default.")
+    wrong = [line for line in part.lines if _has_wrong_average(form, part, line)]
+    notes += rows_note(f"Played from {source} by the dice, though the average beside them differs", wrong)
     disputed = part.sheet.workbook.disputed if part.sheet.workbook else {}
     cells = (part.address(line, name) for line in part.lines for name in part.columns) if disputed else ()
     if at := next((cell for cell in cells if cell in disputed), None):
@@ -191,6 +195,16 @@ def _notes(form: RowForm, part: TablePart, source: str) -> list[str]:
             f"{text_of(disputed[at])}. Have your spreadsheet work out all formulas, and save it."
         )
     return notes
+
+
+def _has_wrong_average(form: RowForm, part: TablePart, line: SheetLine) -> bool:
+    """As in 15 (2d8+4). It may be rounded either way."""
+    for name in (name for name in part.columns if form.kinds[name].has_dice):
+        text = line.text(part.columns[name])
+        average, dice = average_in(text), form.value(name, text)
+        if average is not None and isinstance(dice, Dice) and abs(average - dice.mean) >= 1:
+            return True
+    return False
 
 
 def _row(form: RowForm, part: TablePart, line: SheetLine) -> Row:
@@ -209,11 +223,9 @@ def _row(form: RowForm, part: TablePart, line: SheetLine) -> Row:
 
 
 def fields_of(form: RowForm, kind: type) -> list[str]:
-    """The fields with this cell type, including optional ones."""
-    inner = {
-        name: cell_type.inner if isinstance(cell_type, Optional) else cell_type
-        for name, cell_type in form.kinds.items()
-    }
+    """The fields with this cell type, including those that may also hold a word or nothing."""
+    inner = {name: without_none(cell_type) for name, cell_type in form.kinds.items()}
+    inner |= {name: cell_type.amount for name, cell_type in inner.items() if isinstance(cell_type, AmountOrWord)}
     return [name for name, cell_type in inner.items() if isinstance(cell_type, kind)]
 
 

@@ -1,4 +1,4 @@
-"""`Table`: an option that holds rows. Each number in them can be set as an option too."""
+"""`Table`: an option that holds rows. Each number in them, and all dice, can be set as an option too."""
 
 import codecs
 import os
@@ -102,7 +102,8 @@ class Table(Option[Rows]):
                         values[field] = kind.from_json(cells[field])
                 rows.append(self._form.row(values))
             except BadCell as error:
-                cause = f"{field} must be {kind.expected}, not {cells[field]!r}. {error}"
+                advice = str(error) or kind.advice(str(cells[field]))
+                cause = f"{field} must be {kind.expected}, not {cells[field]!r}. {advice}"
                 raise FairdiceError(f"Row {number} of {name}: {cause}".strip()) from None
             except (ValueError, TypeError) as error:
                 raise FairdiceError(f"Row {number} of {name}: {error}") from None
@@ -175,7 +176,7 @@ def _read(table: Table, file: _Named, changed_at: int, size: int) -> Rows:
 
 
 class CellOption(Option[Any]):
-    """One number of a table, as in cards.wheat_field.cost. Its default is what the sheet says."""
+    """One cell of a table, as in cards.wheat_field.cost. Its default is what the sheet says."""
 
     def __init__(self, table: str, row: Row, key: str, field: str, origin: Origin | None) -> None:
         super().__init__(getattr(row, field), f"{field.replace('_', ' ')} of {row._name_}", min=None)
@@ -194,14 +195,18 @@ class CellOption(Option[Any]):
         try:
             return self._kind.from_json(value)
         except BadCell as error:
-            raise FairdiceError(f"{name} must be {self._kind.expected}, not '{value}'. {error}".strip()) from None
+            advice = str(error) or self._kind.advice(str(value))
+            raise FairdiceError(f"{name} must be {self._kind.expected}, not '{value}'. {advice}".strip()) from None
+
+    def _stored(self, value: Any) -> Any:
+        return self._kind.to_json(value)
 
 
 def cells_named(name: str, rows: Rows) -> list[CellOption]:
     """The cell named table.row.column; with * for the row, that cell of every row."""
     table, _, rest = name.partition(".")
     row, _, field = rest.rpartition(".")
-    numbers = [column for column, kind in rows.form.kinds.items() if kind.is_number]
+    numbers = [column for column, kind in rows.form.kinds.items() if kind.is_settable]
     if not row:
         raise FairdiceError(
             "A cell is named by its table, row and column, "

@@ -4,6 +4,7 @@ import inspect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 from simulator._errors import SenselessRules
 from simulator._metrics.definitions import Quantity
@@ -14,7 +15,9 @@ from simulator._metrics.parties import ROLE_GAP
 from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.selection import Selection
 from simulator._metrics.wins import SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE
+from simulator._model.cells import AmountOrWord, DiceCell, is_amount, without_none
 from simulator._model.design import Design, Plan, tables_of
+from simulator._model.dice import Dice
 from simulator._model.learned import Learned
 from simulator._model.options import Option
 from simulator._model.parsing import spell
@@ -54,6 +57,8 @@ class Control:
     is_reading: bool = False
     slider: Slider | None = None
     choices: list[Word] = field(default_factory=list)
+    is_text: bool = False  # Dice, or a number that may be a word.
+    bonus: int | None = None  # Of dice.
 
 
 @dataclass(frozen=True)
@@ -128,11 +133,13 @@ def strategies_of(plan: Plan) -> list[Word]:
 
 def _control(plan: Plan, name: str, option: Option[Value], terms: Terms) -> Control:
     label = words.sentence(" ".join(option.doc.split()) or spaced(name))
-    control = Control(name, label, option.default, plan.rule(name), option.reading)
+    control = Control(name, label, option._stored(option.default), plan.stored(name), option.reading)
     if option.choices or isinstance(option.default, bool):
         values = option.choices or (True, False)
-        return replace(control, choices=[Word(value, terms.value(name, value)) for value in values])
-    return replace(control, slider=_slider(option, plan.rule(name)))
+        return replace(control, choices=[Word(option._stored(value), terms.value(name, value)) for value in values])
+    if isinstance(value := plan.rule(name), Dice):
+        return replace(control, is_text=True, bonus=value.bonus)
+    return replace(control, slider=_slider(option, value))
 
 
 def _slider(option: Option[Value], value: float) -> Slider:
@@ -149,9 +156,12 @@ def values_to_sweep(plan: Plan, name: str) -> list[Value]:
     seats, option = plan.game._seats, plan.option(name)
     if option is None:
         return [*range(seats._fewest, seats._most + 1)] if name == "players" else [0, 0.1, 0.25, 0.5, 0.75, 1]
-    value = plan.rule(name) or 0
+    value = plan.rule(name)
     if option.choices or isinstance(option.default, bool):
-        return list(option.choices or (True, False))
+        return [option._stored(choice) for choice in option.choices or (True, False)]
+    if isinstance(value, Dice):
+        return [str(replace(value, bonus=cast(int, bonus))) for bonus in values_to_sweep(plan, f"{name}.bonus")]
+    value = value if is_amount(value) else 0
     step = max(round(abs(value) / 8), 1) if isinstance(value, int) else float(f"{abs(value) / 8 or 0.1:.1g}")
     least = max(option.min, 0) if value >= 0 and "." in name else option.min
     around = (round(value + at * step, 9) for at in range(-_SWEEP_REACH, _SWEEP_REACH + 1))
@@ -171,10 +181,18 @@ def _add_controls(plan: Plan, table: str, sheet: Rows, rows: Sequence[list[GridC
     for at, (column, kind) in enumerate(sheet.form.kinds.items()):
         for row, key in zip(rows, sheet.keys, strict=True):
             row[at] = GridCell(row[at].text, name=f"{table}.{key}.{column}")
-        for row, cell in zip(rows, plan.cells(f"{table}.*.{column}"), strict=True) if kind.is_number else ():
+        for row, cell in zip(rows, plan.cells(f"{table}.*.{column}"), strict=True) if kind.is_settable else ():
             base = plan.options.get(cell.name, cell.default)
             choices = [Word(True, "yes"), Word(False, "no")] if isinstance(cell.default, bool) else []
-            control = Control(cell.name, words.sentence(cell.doc), cell.default, base, choices=choices)
+            control = Control(
+                cell.name,
+                words.sentence(cell.doc),
+                cell._stored(cell.default),
+                cell._stored(base),
+                choices=choices,
+                is_text=isinstance(without_none(kind), DiceCell | AmountOrWord),
+                bonus=base.bonus if isinstance(base, Dice) else None,
+            )
             row[at] = replace(row[at], control=control)
 
 
@@ -189,7 +207,8 @@ def followed_cells(design: Design) -> dict[str, Value]:
         for index, column in old.origin.formula_cells.values():
             name, value = f"{table}.{keys[index]}.{column}", getattr(new[index], column)
             if name not in design.plan.options and value != getattr(old[index], column):
-                found[name] = value if old.form.kinds[column].is_number else spell(lines[index][fields.index(column)])
+                kind, shown = old.form.kinds[column], spell(lines[index][fields.index(column)])
+                found[name] = cast(Value, kind.to_json(value)) if kind.is_settable else shown
     return found
 
 

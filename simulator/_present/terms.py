@@ -19,6 +19,7 @@ from simulator._present import numbers, words
 from simulator._sheets.names import key_of, plain_key
 
 _PLURAL = re.compile(r"([a-z]+ed )?(dice|[a-z]*[^\Wsui]s)\b(?!')")
+_PARTS_OF_DICE = {"count": "number of dice in", "sides": "sides of the dice in", "bonus": "bonus on"}
 UNIT_NAMES = {Unit.WINS: "wins in 100", Unit.POINTS: "points", Unit.TURNS: "turns saved"}
 
 
@@ -170,16 +171,30 @@ class Terms:
 
     def name(self, name: str) -> str:
         """The words for an option, a cell, a parameter, or anything else that can be varied."""
-        if name.count(".") > 1:  # A cell, which may be typed in any case and spacing.
-            table, _, rest = name.partition(".")
-            row, _, column = rest.rpartition(".")
-            docs = (self.options.get(f"{table}.{key}.{column}") for key in (row, key_of(row), plain_key(row)))
-            return next(filter(None, docs), f"{spaced(column)} of {spaced(row)}")
+        if self._is_part_of_dice(name):
+            whole, _, part = name.rpartition(".")
+            return f"{_PARTS_OF_DICE[part]} " + (f"the {self.name(whole)}" if "." in whole else f"“{self.name(whole)}”")
+        if name.count(".") > 1:
+            row, _, column = name.partition(".")[2].rpartition(".")
+            return self._of_cell(name) or f"{spaced(column)} of {spaced(row)}"
         if "." in name:
             owner, _, parameter = name.rpartition(".")
             return f"“{spaced(parameter)}” of the bot “{spaced(owner)}”"
         ours = {"strategy": "bot", "mistakes": "choices made at random"}
         return ours.get(name) or self.options.get(name) or spaced(name)
+
+    def _of_cell(self, name: str) -> str:
+        """It may be typed in any case and spacing."""
+        table, _, rest = name.partition(".")
+        row, _, column = rest.rpartition(".")
+        docs = (self.options.get(f"{table}.{key}.{column}") for key in (row, key_of(row), plain_key(row)))
+        return next(filter(None, docs), "")
+
+    def _is_part_of_dice(self, name: str) -> bool:
+        """As opposed to a column called bonus, in a row whose name has a dot."""
+        whole, _, part = name.rpartition(".")
+        is_in_a_cell = whole.count(".") > 1 and not self._of_cell(name)
+        return part in _PARTS_OF_DICE and (is_in_a_cell or whole in self.options)
 
     def value(self, name: str, value: object) -> str:
         """A setting's value, to stand under its name in a table."""
@@ -205,7 +220,7 @@ class Terms:
             return f"all playing {bots[0]}" if len(set(bots)) == 1 else f"the seats playing {', '.join(bots)}"
         if name == "roles" and "role" in self.parties:
             return f"the roles {', '.join(map(spaced, str(value).split(',')))} in that order"
-        if name.count(".") > 1:
+        if name.count(".") > 1 or self._is_part_of_dice(name):
             return f"the {doc} at {told}"
         if name == "mistakes":
             return f"{told} of choices made at random" + (", by seat" if len(as_list(value)) > 1 else "")

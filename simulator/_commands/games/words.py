@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from simulator._model.catalogue import Catalogue
 from simulator._model.design import Design
+from simulator._model.dice import Dice
 from simulator._model.parsing import spell
 from simulator._present.stored import Json
 from simulator._present.tables import aligned
@@ -74,13 +75,25 @@ def _parties_and_cells(design: Design) -> list[str]:
     parties = {"roles": design.role_names, "teams": design.game._teams_}
     told = [f"Its {kind} are {_some(names)}." for kind, names in parties.items() if names]
     for table, rows in design.tables.items():
-        if numbers := [name for name, kind in rows.form.kinds.items() if kind.is_number]:
+        if numbers := [name for name, kind in rows.form.kinds.items() if kind.is_settable]:
             keys = list(rows.keys)
             told.append(
                 f"A cell is an option, as in {table}.{keys[0]}.{numbers[0]}. "
                 f"The rows are {_some(keys)}; the columns are {listing(numbers)}."
             )
+    if dice := _named_dice(design):
+        told.append(f"The count, sides and bonus of dice are options too, as in {dice[0]}.bonus.")
     return told
+
+
+def _named_dice(design: Design) -> list[str]:
+    """The options and cells that hold dice."""
+    names = [name for name, value in design.rules._values().items() if isinstance(value, Dice)]
+    for table, rows in design.tables.items():
+        for key, row in zip(rows.keys, rows, strict=True):
+            cells = rows.form.values(row).items()
+            names += [f"{table}.{key}.{column}" for column, value in cells if isinstance(value, Dice)]
+    return names
 
 
 def _some(names: Sequence[str]) -> str:

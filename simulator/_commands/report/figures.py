@@ -182,7 +182,9 @@ def _other_readings(main: Design) -> list[Change]:
         for value in option._alternatives(getattr(main.rules, name)) if option.reading else ():
             with suppress(SenselessRules):
                 design = main.plan.changed({name: value}).playable()
-                changes.append(Change(design, {name: value}, mechanic=name, variant=spell(value), is_reading=True))
+                changes.append(
+                    Change(design, {name: option._stored(value)}, mechanic=name, variant=spell(value), is_reading=True)
+                )
     return changes
 
 

@@ -22,7 +22,7 @@ def changes_told(parts: Parts, by_option: Mapping[str, Mapping[int, object]]) ->
     for name, values in by_option.items():
         option = parts.main.plan.option(name)
         assert option
-        old = option.default if parts.before_after else parts.main.plan.value_of(name)
+        old = option._stored(option.default) if parts.before_after else parts.main.plan.value_of(name)
         if set(values.values()) != {old}:
             instead = "" if option._words else f" instead of {parts.terms.value(name, old)}"
             told.append(parts.terms.by_players(name, values) + instead)

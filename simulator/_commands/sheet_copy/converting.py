@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from simulator._commands.sheet_copy.original import Original, Results, texts_in
-from simulator._model.cells import Number
+from simulator._model.cells import Number, is_amount
 from simulator._model.table_reader import fields_of
 from simulator._present.spreadsheets import Grid, csv_bytes, xlsx_bytes
 from simulator._sheets.addresses import Address
@@ -34,7 +34,8 @@ def _values(original: Original) -> dict[Address, Value]:
         numbers = fields_of(rows.form, Number)
         for row, (part, line) in zip(rows, original.lines(table), strict=True):
             for field in (name for name in numbers if name in part.columns):
-                if not rows.form.kinds[field].is_blank(line.cell(part.columns[field])):
+                is_blank = rows.form.kinds[field].is_blank(line.cell(part.columns[field]))
+                if not is_blank and is_amount(getattr(row, field)):
                     values[part.address(line, field)] = getattr(row, field)
     return values
 

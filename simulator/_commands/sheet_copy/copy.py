@@ -1,7 +1,7 @@
 """Which kind of copy a file's name asks for, and what the designer should know of it."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from simulator._commands.sheet_copy.converting import converted
@@ -9,6 +9,7 @@ from simulator._commands.sheet_copy.original import Original
 from simulator._commands.sheet_copy.patching import patched
 from simulator._errors import FairdiceError
 from simulator._model.design import Plan, is_cell
+from simulator._model.dice import Dice
 from simulator._model.tables import CellOption
 from simulator._sheets.addresses import Address
 from simulator._sheets.formulas import Unknown
@@ -30,7 +31,8 @@ class SheetCopy:
 
     def __init__(self, plan: Plan, varied: Collection[str], path: Path) -> None:
         self.path, self._ending = path, path.suffix.lower()
-        self.cells = [plan.cells(name)[0] for name in varied if is_cell(plan.game.rules, name)]
+        cells = (plan.cells(name)[0] for name in varied if is_cell(plan.game.rules, name))
+        self.cells = list({cell.name: cell for cell in cells}.values())  # Several parts of one cell's dice may vary.
         self.tables = list(dict.fromkeys(cell.table for cell in self.cells))
         files = {plan.options[name].path or name for name in self.tables}
         if len(files) > 1:
@@ -77,6 +79,8 @@ class SheetCopy:
 
 
 def _another(value: object) -> object:
+    if isinstance(value, Dice):
+        return replace(value, bonus=int(not value.bonus))
     return not value if isinstance(value, bool) else value + 1 if isinstance(value, int | float) else 1
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from simulator._errors import FairdiceError
 from simulator._model.design import Plan, tables_of
+from simulator._model.dice_notation import has_dice
 from simulator._model.origin import as_in_sheet
 from simulator._model.rows import Rows
 from simulator._model.table_reader import TablePart, located, switches_in
@@ -64,7 +65,8 @@ class Original:
                     added[key] = _free_column(part, {column for place, column in added.items() if place[0] == sheet})
                     changes[Address(sheet, part.header.number, added[key])] = field
                 column = part.columns[field] if field in part.columns else added[key]
-                changes[Address(sheet, line.number, column)] = as_in_sheet(values[cell], switches.get(field))
+                like = _dice_like(line.cell(column), lines, field) if rows.form.kinds[field].has_dice else ""
+                changes[Address(sheet, line.number, column)] = as_in_sheet(values[cell], switches.get(field), like)
         return changes
 
     def typed_totals(self, changed: Results) -> dict[Address, Value]:
@@ -87,6 +89,12 @@ class Original:
         unset = self.workbook.unset - changes.keys() if self.workbook else set()
         worked_out = {at: value for at in unset if (value := self._formulas.values.get(at, NO_VALUE)) != NO_VALUE}
         return {**worked_out, **self._formulas.after(changes)}
+
+
+def _dice_like(old: str, lines: Sequence[tuple[TablePart, SheetLine]], field: str) -> str:
+    """The text whose style a cell's new dice get: its own, or else the first dice in its column."""
+    column = (line.cell(part.columns[field]) for part, line in lines if field in part.columns)
+    return old if has_dice(old) else next(filter(has_dice, column), "")
 
 
 def _free_column(part: TablePart, taken: set[int]) -> int:

@@ -11,8 +11,10 @@ from simulator._errors import FairdiceError, SenselessRules
 from simulator._metrics.figures import Figure, Label
 from simulator._metrics.tally import Tally
 from simulator._model.design import Design, Plan
+from simulator._model.dice import Dice
 
 MOST_CANDIDATES = 10 * grid.MOST_POINTS
+_LEAST_CHANGE_OF_DICE = 0.01  # Other dice with the same mean are still a change.
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,8 @@ def ranked(
             except SenselessRules as error:
                 skipped.append(SkippedPoint(common | point, str(error)))
         for picks in itertools.product(*choices):
-            sizes = [[size_of_change(plan.value_of(name), values[name]) for values, _ in picks] for name in axes]
+            plans = [trials[0].design.plan for _, trials in picks]
+            sizes = [[size_of_change(amount_in(plan, name), amount_in(new, name)) for new in plans] for name in axes]
             distance = round(sum(map(sum, sizes)) / len(counts), 12)
             by_players = {players: values for players, (values, _) in zip(counts, picks, strict=True)}
             all_trials = [trial for _, trials in picks for trial in trials]
@@ -92,8 +95,15 @@ def ranked(
     return sorted(candidates, key=lambda candidate: (candidate.changes, candidate.distance)), skipped
 
 
-def size_of_change(old: Label, new: Label) -> float:
-    """A number's change as a part of its old value. Any other change counts as 1."""
+def amount_in(plan: Plan, name: str) -> Label | Dice:
+    """Like `value_of`, with dice as they are."""
+    return value if plan.option(name) and isinstance(value := plan.rule(name), Dice) else plan.value_of(name)
+
+
+def size_of_change(old: Label | Dice, new: Label | Dice) -> float:
+    """A number's change as a part of its old value. Dice go by their mean. Any other change counts as 1."""
+    if isinstance(old, Dice) and isinstance(new, Dice) and old != new:
+        return max(size_of_change(old.mean, new.mean), _LEAST_CHANGE_OF_DICE)
     if isinstance(old, int | float) and isinstance(new, int | float):
         return abs(new - old) / (abs(old) or 1)
     return float(old != new)

@@ -174,7 +174,7 @@ def space_of(plan: Plan, vary: object, players: object, mistakes: object, per_pl
             f"tune holds the targets at each of --{name} A,B,..., so {name} cannot be varied. Use that flag."
         )
     for name in per_players:
-        if name not in axes or name not in plan.game.rules._options:
+        if name not in axes or plan.split_part(name)[0] not in plan.game.rules._options:
             raise FairdiceError(f"--per-players {name} needs an option that is varied. {suggest(name, axes)}")
     counts = [plan.changed({"players": count}).players for count in as_list(players) or [plan.players]]
     levels = [plan.changed({"mistakes": [level]}).mistakes[0] for level in as_list(mistakes) or [0]]

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from typing import cast
 
 import numpy as np
 
 from simulator._analysis.grid import Axes
-from simulator._commands.tune.candidates import size_of_change
+from simulator._commands.tune.candidates import amount_in, size_of_change
 from simulator._metrics.figures import Figure, group_by
 from simulator._model.design import Plan, is_cell
+from simulator._model.dice import Dice
 
 Setting = tuple[int, ...]  # For each parameter, the place of its value.
 _PRICE_OF_A_CHANGE, _PRICE_OF_ITS_SIZE, _NUDGE = 0.08, 0.1, 0.14
@@ -19,7 +21,7 @@ _PRICE_OF_A_CHANGE, _PRICE_OF_ITS_SIZE, _NUDGE = 0.08, 0.1, 0.14
 @dataclass(frozen=True)
 class Parameter:
     name: str
-    values: list[float]  # Rising. The one in force is always among them.
+    values: list[float | Dice]  # Rising, dice by their mean. The one in force is always among them.
     start: int
     column: str  # Cells of one column are expected to act alike, each on its own row.
     table: str = ""
@@ -28,9 +30,9 @@ class Parameter:
     @cached_property
     def levels(self) -> np.ndarray:
         """Its values on a scale from 0 to 1, where a step from 1 to 2 counts for more than one from 8 to 9."""
-        values = np.array(self.values, float)
+        values = np.array([_mean(value) for value in self.values], float)
         bent = np.sign(values) * np.log1p(abs(values))
-        return (bent - bent[0]) / (bent[-1] - bent[0])
+        return (bent - bent[0]) / (bent[-1] - bent[0] or 1)
 
     @cached_property
     def prices(self) -> np.ndarray:
@@ -50,22 +52,30 @@ class Parameter:
         return figure.who == self.row
 
 
+def _mean(value: float | Dice) -> float:
+    return value.mean if isinstance(value, Dice) else value
+
+
 def are_numbers(plan: Plan, axes: Axes) -> bool:
+    """Or dice."""
     return all(
-        isinstance(value, int | float) for name, values in axes.items() for value in (*values, plan.value_of(name))
+        isinstance(value, int | float | Dice)
+        for name, values in axes.items()
+        for value in (*values, amount_in(plan, name))
     )
 
 
 def parameters_of(plan: Plan, axes: Axes) -> list[Parameter]:
     parameters = []
     for name, given in axes.items():
-        now = plan.value_of(name)
-        values = sorted({now, *(value for value in given if isinstance(value, int | float))})
+        now = cast(float | Dice, amount_in(plan, name))
+        values = sorted(dict.fromkeys([now, *cast(list[float | Dice], given)]), key=_mean)
         if len(values) > 1 and is_cell(plan.game.rules, name):
             (cell,) = plan.cells(name)
             row, field = cell.place
             whose = plan.options[cell.table][row]._name_
-            parameters.append(Parameter(name, values, values.index(now), f"{cell.table}.{field}", cell.table, whose))
+            column = f"{cell.table}.{field}.{plan.split_part(name)[1]}"
+            parameters.append(Parameter(name, values, values.index(now), column, cell.table, whose))
         elif len(values) > 1:
             parameters.append(Parameter(name, values, values.index(now), name))
     return parameters

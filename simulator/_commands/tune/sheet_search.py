@@ -19,7 +19,7 @@ from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, bounds_of, stalls, targeted
 from simulator._analysis.verdicts import Verdict
 from simulator._commands.choices.targets import OptionTargets
-from simulator._commands.tune.candidates import Candidate, Space, Trial, size_of_change
+from simulator._commands.tune.candidates import Candidate, Space, Trial, amount_in, size_of_change
 from simulator._commands.tune.forecast import Evaluation, Forecast, InnerTargets, Key
 from simulator._commands.tune.grid_search import fresh_seed, has_met_in_the_search, verdict_on
 from simulator._commands.tune.parameters import Setting, parameters_of, price_of, probes
@@ -32,6 +32,7 @@ from simulator._metrics.options import PICK_RATE
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
 from simulator._metrics.tally import Tally
 from simulator._metrics.wins import SEAT_GAP
+from simulator._model.dice import Dice
 from simulator._version import VERSION
 
 _LOOKS = (8, 3, 1)  # Parts of the most games.
@@ -165,7 +166,7 @@ class SheetSearch:
                 figures_by_table = [self._measured(trial, _LOOKS[0]) for trial in candidate.trials]
                 self._evaluations.append(Evaluation(setting, self._steered(figures_by_table)))
 
-    def _changes(self, setting: Setting) -> dict[str, float]:
+    def _changes(self, setting: Setting) -> dict[str, float | Dice]:
         places = zip(self._parameters, setting, strict=True)
         return {parameter.name: parameter.values[at] for parameter, at in places if at != parameter.start}
 
@@ -175,7 +176,7 @@ class SheetSearch:
         plan = grid.at_point(space.plan, point)
         tables = product(space.counts, space.levels)
         trials = [Trial(plan.changed({"players": count, "mistakes": [level]}).playable()) for count, level in tables]
-        distance = sum(size_of_change(space.plan.value_of(name), value) for name, value in point.items())
+        distance = sum(size_of_change(amount_in(space.plan, name), value) for name, value in point.items())
         values = {name: plan.value_of(name) for name in space.axes}
         return Candidate(dict.fromkeys(space.counts, values), len(point), round(distance, 12), trials)
 

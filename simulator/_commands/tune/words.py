@@ -104,7 +104,8 @@ def _each_change(tuning: Tuning, terms: Terms) -> list[str]:
         if new != old and is_cell(plan.game.rules, name):
             (cell,) = plan.cells(name)
             row, field = cell.place
-            by_row.setdefault(plan.options[cell.table][row]._name_, []).append(f"{spaced(field)} {change}")
+            column = spaced(f"{field} {plan.split_part(name)[1]}".strip())
+            by_row.setdefault(plan.options[cell.table][row]._name_, []).append(f"{column} {change}")
         elif new != old and tuning.candidates is None:
             by_row[words.sentence(terms.name(name))] = [change]
     return [f"{row}: {', '.join(changes)}" for row, changes in by_row.items()]

@@ -7,6 +7,7 @@ from typing import cast
 
 import numpy as np
 
+from simulator._compiler.game import dice_values
 from simulator._compiler.game.recipe import Recipe, Strategies
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
@@ -35,6 +36,8 @@ from simulator._compiler.python.trace import Trace
 from simulator._compiler.python.tracer import plain
 from simulator._compiler.python.values import Value
 from simulator._model.design import Design
+from simulator._model.dice import Dice
+from simulator._model.dice_layout import DiceLayout
 
 ABSENT = object()  # The value for a seat that has none.
 _MOST_SIZED = 1024  # Lanes read a small table much faster if its shape is compiled in.
@@ -105,6 +108,23 @@ class _Number(_Form):
 
     def decode(self, trace: Trace, place: Whole) -> Value:
         return _word(trace.code, place, self.kind, self.low, self.high).typed(self.types)
+
+
+class _Dice(_Form):
+    def __init__(self, code: Code, values: Sequence[Dice]) -> None:
+        self.layout = DiceLayout.of(values)
+        self.parts = [_Number(code, part) for part in zip(*map(self.layout.numbers, values), strict=True)]
+        self.width = len(self.parts)
+
+    def encode(self, value: Value, tables: _Tables) -> Sequence[int]:
+        if not (isinstance(value, Dice) and self.layout.holds(value)):
+            raise Misfit
+        pairs = zip(self.parts, self.layout.numbers(value), strict=True)
+        return [word for part, number in pairs for word in part.encode(number, tables)]
+
+    def decode(self, trace: Trace, place: Whole) -> Value:
+        numbers = [cast(Whole, part.decode(trace, ar.add(place, at))) for at, part in enumerate(self.parts)]
+        return dice_values.from_numbers(self.layout, numbers)
 
 
 class _Table(_Form):
@@ -295,6 +315,8 @@ class KernelInputs:
         form: _Form
         if len(numbers) == len(values):
             form = _Number(self._code, numbers)
+        elif all(isinstance(value, Dice) for value in values):
+            form = _Dice(self._code, cast(list[Dice], values))
         elif len(grids) == len(values) and len({grid.containers for grid in grids}) == 1:
             is_steady = self._recipe.is_as_printed and len({grid.numbers.shape for grid in grids}) == 1
             is_sized |= self._code.lanes > 1 and is_steady and grids[0].numbers.size <= _MOST_SIZED

@@ -1,10 +1,11 @@
-"""A table's rows in compiled code. A row is its index; numbers are run-time data, and all other cells are constants."""
+"""A table's rows in compiled code. A row is its index; numbers and dice are run-time data, and the rest constants."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import cast
+from typing import Any, cast
 
+from simulator._compiler.game import dice_values
 from simulator._compiler.game.inputs import KernelInputs
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
@@ -22,8 +23,10 @@ from simulator._compiler.python.values import (
     described,
 )
 from simulator._errors import FairdiceError
-from simulator._model.cells import Optional
+from simulator._model.cells import is_amount
 from simulator._model.design import Design
+from simulator._model.dice import Dice
+from simulator._model.dice_layout import DiceLayout
 from simulator._model.rows import Row, RowForm, Rows
 
 
@@ -40,16 +43,29 @@ class TableOfRows(Storage):
 
     def cell(self, field: str, index: Whole) -> Value:
         kind, values = self.rows.form.kinds[field], [getattr(row, field) for row in self.rows]
-        if not kind.is_number:
-            return self._inputs.looked_up((self.key, field), values, index)
-        if all(value is None for value in values):
-            return None
-        numbers = self._inputs.shared((self.key, field), partial(_numbers, self.name, field), is_sized=True)
-        number = cast(Indexable, numbers).get(index)
-        if not isinstance(kind, Optional):
-            return number
-        is_blank = self._inputs.looked_up((self.key, field, None), [value is None for value in values], index)
-        return self.t.shapes.choose([(self.t.truth(is_blank), None), (True, number)])
+        if not (kind.is_settable and any(map(is_amount, values))):
+            is_all_blank = all(value is None for value in values)
+            return None if is_all_blank else self._inputs.looked_up((self.key, field), values, index)
+        amount = self._dice(field, DiceLayout.of(values), index) if kind.has_dice else self._number(field, index)
+        if all(map(is_amount, values)):
+            return amount
+        some = next(value for value in values if not is_amount(value))
+        words = [some if is_amount(value) else value for value in values]
+        has_amount = self._inputs.looked_up((self.key, field, "has amount"), list(map(is_amount, values)), index)
+        word = self._inputs.looked_up((self.key, field, "word"), words, index)
+        return self.t.shapes.choose([(self.t.truth(has_amount), amount), (True, word)])
+
+    def _number(self, field: str, index: Whole) -> Value:
+        numbers = self._inputs.shared((self.key, field), partial(_amounts, self.name, field), is_sized=True)
+        return cast(Indexable, numbers).get(index)
+
+    def _dice(self, field: str, layout: DiceLayout, index: Whole) -> Value:
+        def column(at: int, design: Design) -> list[int]:
+            return [layout.numbers(dice)[at] for dice in _amounts(self.name, field, design)]
+
+        places = range(len(layout.numbers(Dice(0))))
+        columns = [self._inputs.shared((self.key, field, at), partial(column, at), is_sized=True) for at in places]
+        return dice_values.from_numbers(layout, [cast(Whole, cast(Indexable, each).get(index)) for each in columns])
 
     def index_of(self, value: Value, reason: str) -> Whole:
         """`reason` has {} for what the value is instead of a row of this table."""
@@ -61,10 +77,11 @@ class TableOfRows(Storage):
         return value.numbers[0]
 
 
-def _numbers(table: str, field: str, design: Design) -> list[object]:
+def _amounts(table: str, field: str, design: Design) -> list[Any]:
+    """A column's numbers or dice. A cell with a word or with nothing is filled from another."""
     values = [getattr(row, field) for row in getattr(design.rules, table)]
-    some = next((value for value in values if value is not None), 0)
-    return [some if value is None else value for value in values]
+    some = next(filter(is_amount, values))
+    return [value if is_amount(value) else some for value in values]
 
 
 class RowAt(Thing):

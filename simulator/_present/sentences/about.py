@@ -66,11 +66,12 @@ def table_notes(designs: Iterable[Design]) -> list[str]:
 
 def reading_notes(design: Design, terms: Terms, varied: Collection[str] = ()) -> list[str]:
     """A value that is a variant, not a reading, shows among the changed rules instead."""
+    varied = {design.plan.split_part(name)[0] for name in varied}
     told = [
         terms.setting(name, design.plan.value_of(name))
         for name, option in design.rules._options.items()
         if option.reading and not option._is_file and name not in varied
-        if not option._readings or design.plan.value_of(name) in option._readings
+        if not option._readings or design.plan.rule(name) in option._readings
     ]
     return [f"Where the rules are unclear, we play with: {'; '.join(told)}."] if told else []
 
@@ -116,8 +117,9 @@ def who_plays(design: Design, varied: Collection[str] = (), counts: Sequence[int
         parts["roles"] = terms.setting("roles", design.plan.value_of("roles"))
     if any(design.mistakes):
         parts["mistakes"] = terms.setting("mistakes", design.plan.stored("mistakes"))
-    cells = {cell.name for name in varied if is_cell(design.rules, name) for cell in design.plan.cells(name)}
-    if changed := {name: value for name, value in changed_rules(design).items() if name not in (*varied, *cells)}:
+    wholes = {design.plan.split_part(name)[0] for name in varied}
+    cells = {cell.name for name in wholes if is_cell(design.rules, name) for cell in design.plan.cells(name)}
+    if changed := {name: value for name, value in changed_rules(design).items() if name not in (*wholes, *cells)}:
         parts[""] = f"with {rules or _changes_in_brief(changed, terms)}"
     return ", ".join(part for name, part in parts.items() if name not in varied) or "the rules as varied"
 

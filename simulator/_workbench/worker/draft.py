@@ -12,7 +12,7 @@ from simulator._commands.run.words import RunDocument
 from simulator._commands.shared.call import Call
 from simulator._errors import FairdiceError, unknown
 from simulator._model.catalogue import Catalogue
-from simulator._model.design import Plan, is_cell
+from simulator._model.design import Plan, is_within_option
 from simulator._model.parsing import as_list, spell
 from simulator._present import words
 from simulator._present.controls import strategies_of
@@ -43,7 +43,7 @@ class LoadedGame:
         """Refuses all that could name a file."""
         rules = self.plan.game.rules
         settable = [key for key, option in rules._options.items() if not option._is_file]
-        if name not in (*settable, "players", "mistakes") and not is_cell(rules, name):
+        if name not in (*settable, "players", "mistakes") and not is_within_option(rules, name):
             raise FairdiceError(f"{unknown('option', name, settable)} If it has left your file, undo its change.")
 
 

@@ -93,8 +93,9 @@ def _fix(draft: Draft, document: Document) -> Fix | None:
     changed = {**tables.get("rules", {}), **tables.get(f"rules.players.{plan.players}", {})}
     edits: dict[str, Any] = {}
     for name in document.about.settings["vary"]:
-        for varied in [cell.name for cell in plan.cells(name)] if "." in name else [name]:
+        whole = plan.split_part(name)[0]
+        for varied in [cell.name for cell in plan.cells(whole)] if "." in whole else [whole]:
             if option := plan.option(varied):
-                edits[varied] = changed.get(varied, option.default)
-    edits = {name: value for name, value in edits.items() if value != plan.rule(name)}
+                edits[varied] = changed.get(varied, option._stored(option.default))
+    edits = {name: value for name, value in edits.items() if value != plan.stored(name)}
     return Fix(edits, document.ok) if edits else None
