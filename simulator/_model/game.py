@@ -199,7 +199,7 @@ class Game(Record):
 
     def roll(self, die: Any = 6) -> Any:
         """Rolls a die with so many sides, or with the faces in a list. Of Dice, or of "2d6+3", it gives the sum."""
-        if isinstance(die, (Dice, str)):
+        if die is None or isinstance(die, (Dice, str)):
             return rolled(self, die)
         face = die[self._draw(len(die))] if hasattr(die, "__len__") else self._draw(die) + 1
         self._note("roll", face)

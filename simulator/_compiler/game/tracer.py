@@ -6,6 +6,7 @@ from typing import NoReturn, cast
 
 import numpy as np
 
+from simulator._compiler.game import dice_values
 from simulator._compiler.game.board import StateAddress, StateBoard
 from simulator._compiler.game.bot_calls import BotCalls
 from simulator._compiler.game.dice import COUNTERS, Draws
@@ -81,6 +82,7 @@ class GameTracer(PythonTracer):
             )
         }
         self.primitives[order.copy_of] = Primitive(GameTracer._copy_of)
+        self.primitives |= dice_values.PRIMITIVES
 
     def _copy_of(self, items: Value) -> Value:
         self.state.is_copying = True

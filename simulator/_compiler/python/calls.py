@@ -52,7 +52,7 @@ def call(t: Tracer, function: Value, /, *arguments: Value, **keywords: Value) ->
         return t.by_cases(function, lambda case: call(t, case, *arguments, **keywords))
     if isinstance(function, Closure):
         return t.run(function, *arguments, **keywords)
-    if isinstance(function, FunctionType):
+    if isinstance(function, FunctionType | type):
         function = t.primitives.get(function, function)
     if isinstance(function, Primitive):
         return function.carry_out(t, *arguments, **keywords)

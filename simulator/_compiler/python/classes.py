@@ -11,6 +11,7 @@ from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.python.tracer import Tracer, plain
 from simulator._compiler.python.values import Bound, Instance, Items, Value, class_of
 from simulator._errors import is_authors_file, suggest
+from simulator._model import dice
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -49,7 +50,8 @@ def special_method(value: Value, name: str) -> FunctionType | None:
     method = getattr(traced_class(value), name, None)
     if not isinstance(method, FunctionType) or is_generated(method):
         return None
-    return method if is_authors_file(method.__code__.co_filename) or method.__module__.startswith(__package__) else None
+    is_ours = method.__module__.startswith((__package__, dice.__name__))
+    return method if is_ours or is_authors_file(method.__code__.co_filename) else None
 
 
 def is_generated(function: Value) -> bool:
