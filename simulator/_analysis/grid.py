@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -84,6 +84,7 @@ def as_given(plan: Plan, vary: object, may_be_huge: bool = False) -> Axes:
             raise FairdiceError(f"{name} has no values to try. Give some, as in {name}=1,2,3.")
         is_each_row = is_cell(plan.game.rules, name) and ".*." in name
         found |= dict.fromkeys(_each_row(plan, name) if is_each_row else [name], values)
+    _refuse_dice_with_their_parts(plan, found)
     if (count := sum(map(len, found.values())) if may_be_huge else size(found)) > MOST_POINTS:
         raise _too_many(count)
     return found
@@ -94,6 +95,18 @@ def _each_row(plan: Plan, name: str) -> list[str]:
     cells, part = [cell.name for cell in plan.cells(name)], plan.split_part(name)[1]
     without_words = [cell for cell in cells if (value := plan.rule(cell)) is None or is_amount(value)]
     return [f"{cell}.{part}" if part else cell for cell in without_words or cells]
+
+
+def _refuse_dice_with_their_parts(plan: Plan, names: Collection[str]) -> None:
+    def spelled_out(name: str) -> str:
+        return plan.cells(name)[0].name if is_cell(plan.game.rules, name) else name
+
+    parts = {spelled_out(whole): name for name in names for whole, part in [plan.split_part(name)] if part}
+    for name in (name for name in names if parts and not plan.split_part(name)[1] and spelled_out(name) in parts):
+        raise FairdiceError(
+            f"{parts[spelled_out(name)]} is a part of {name}, so both cannot vary. "
+            "List whole dice, or vary their count, sides and bonus."
+        )
 
 
 def size(axes: Axes) -> int:

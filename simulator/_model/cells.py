@@ -110,6 +110,8 @@ class Number(CellKind):
 
 
 def _advice_on_words(declared: str, text: str, or_none: str) -> str:
+    if text.casefold() in NOTHING:
+        return "" if or_none else f"For an empty cell, declare the field as `{declared} | None`."
     if not re.search(r"[^\W\d]|[*?∞]", text) or _DATE.fullmatch(text):
         return ""
     any_text = f"`{declared} | str{or_none}`"
@@ -204,7 +206,8 @@ class AmountOrWord(CellKind):
 
     def __init__(self, amount: Number | DiceCell, word: OneWord | FreeText) -> None:
         self.amount, self.word, self.has_dice = amount, word, amount.has_dice
-        self.expected = f"{amount.expected}, or {word.expected}"
+        words = word.expected if "," in word.expected else word.expected.removeprefix("one of ")
+        self.expected = f"{amount.expected}, or {words}"
 
     def _knows(self, text: str) -> bool:
         return isinstance(self.word, OneWord) and self.word.knows(text)

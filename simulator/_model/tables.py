@@ -201,6 +201,9 @@ class CellOption(Option[Any]):
     def _stored(self, value: Any) -> Any:
         return self._kind.to_json(value)
 
+    def _typed(self, value: Any) -> Any:
+        return "none" if value is None else self._stored(value)  # TOML has no null.
+
 
 def cells_named(name: str, rows: Rows) -> list[CellOption]:
     """The cell named table.row.column; with * for the row, that cell of every row."""

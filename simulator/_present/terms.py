@@ -220,6 +220,8 @@ class Terms:
             return f"all playing {bots[0]}" if len(set(bots)) == 1 else f"the seats playing {', '.join(bots)}"
         if name == "roles" and "role" in self.parties:
             return f"the roles {', '.join(map(spaced, str(value).split(',')))} in that order"
+        if name.count(".") > 1 and value is None:
+            return f"the {doc} left empty"
         if name.count(".") > 1 or self._is_part_of_dice(name):
             return f"the {doc} at {told}"
         if name == "mistakes":
@@ -238,7 +240,10 @@ class Terms:
         return f"“{self.name(name)}” set to {told}"
 
     def settings(self, values: Mapping[str, object]) -> str:
-        return words.listing(self.setting(name, value) for name, value in values.items() if value is not None)
+        told = (
+            name for name, value in values.items() if value is not None or name.count(".") > 1
+        )  # A cell may be None.
+        return words.listing(self.setting(name, values[name]) for name in told)
 
 
 def words_for_values(game: type[Game]) -> dict[str, dict[str, str]]:

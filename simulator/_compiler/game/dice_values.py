@@ -9,6 +9,7 @@ from types import NoneType
 from typing import cast
 
 from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.builder import Aborted
 from simulator._compiler.ir.number import Whole
 from simulator._compiler.python.operators import as_python_types
 from simulator._compiler.python.tracer import Tracer
@@ -27,6 +28,7 @@ from simulator._errors import FairdiceError
 from simulator._model.dice import MOST_DICE, MOST_SIDES, NO_DICE, USAGE, Dice, are_faces, check_limits
 from simulator._model.dice_layout import DiceLayout
 from simulator._model.game import Game
+from simulator._sheets.sheet import NOTHING
 
 _FIELDS = [field.name for field in dataclasses.fields(Dice)]
 _NO_WHOLE_NUMBER = f"Dice cannot be made of {{}}. {USAGE}"
@@ -81,8 +83,9 @@ def _roll(t: Tracer, /, *arguments: Value, **keywords: Value) -> Value:
     game, die = given
 
     def roll(case: Value) -> Value:
-        if case is None:
-            t.wrong(NO_DICE)
+        if case is None or (isinstance(case, str) and case.casefold() in NOTHING):
+            t.code.check(True, NO_DICE)  # An empty cell, which a test of another cell may keep every game from.
+            raise Aborted
         if isinstance(case, str) and are_faces(case):
             t.warn(
                 f"{case!r} is no dice notation, so each character is a face. If you mean that, write list({case!r})."

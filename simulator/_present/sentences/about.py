@@ -128,14 +128,15 @@ def _changes_in_brief(changed: Mapping[str, Label], terms: Terms) -> str:
     """Many cells of a column that were set to one value are told together."""
     alike: dict[tuple[str, str, Label], list[str]] = {}
     for name, value in changed.items():
-        if value is not None:
-            table, _, rest = name.partition(".")
+        table, _, rest = name.partition(".")
+        if value is not None or rest:
             alike.setdefault((table, rest.rpartition(".")[2], value), []).append(name)
     told = []
     for (table, column, value), names in alike.items():
         if len(names) > _MOST_CELLS:
             rows = f"{len(names):,} rows of “{terms.name(table)}”"
-            told.append(f"the {spaced(column)} changed to {terms.value(names[0], value)} in {rows}")
+            change = "left empty" if value is None else f"changed to {terms.value(names[0], value)}"
+            told.append(f"the {spaced(column)} {change} in {rows}")
         else:
             told += [terms.setting(name, value) for name in names]
     return words.listing(told)
