@@ -277,6 +277,7 @@ def test_a_text_of_faces_rolls_as_it_always_has(write):
         ("me.score += foe.damage", "Dice are no number. Roll them"),
         ("me.score += self.roll(foe.breath)", "no dice to roll"),
         ('me.score += self.roll("5000d6")', "0 to 1,000 dice"),
+        ('me.score += self.roll("1000000")', "up to ±10,000"),
         ('me.score += self.roll("2x6")', "Expected dice such as"),
         ("me.score += self.roll(Dice(999 + self.roll(), 6))", "0 to 1,000 dice"),
         ("me.score += self.roll(Dice(2, 6.5))", "whole numbers"),

@@ -293,3 +293,35 @@ def test_all_that_is_taken_along_gives_the_same_figures_and_edits_outlast_a_rest
     with Server("duel.py", cwd=folder) as again:
         page.goto(again.address)
         designer.sees_run(rules=rules)
+
+
+def test_dice_and_words_are_edited_and_tuned(designer):
+    page, folder = designer.page, designer.game.parent
+    (folder / "horses.csv").write_text("Name,Pace,Load\nDobbin,1W4,X\nFlash,2 (1W4),1\nStar,2,0\n")
+    source = DUEL.replace("pace: int", "pace: Dice\n    load: int | str").replace("me.role.pace", "self.pace(me.role)")
+    source = source.replace("    mud = ", '    spur = Option(Dice("d4"), "the spur")\n    mud = ')
+    pace = "self.roll(horse.pace) + self.roll(self.rules.spur) - (2 if horse.load == 'X' else horse.load) + 2"
+    designer.game.write_text(
+        source.replace("    def turn", f"    def pace(self, horse):\n        return {pace}\n\n    def turn")
+    )
+    page.get_by_role("textbox", name="The spur").fill("2d6+1")
+    designer.tab("Sheet")
+    page.get_by_role("textbox", name="Pace of Flash").fill("2d")
+    page.keyboard.press("Enter")
+    expect(page.locator("#troubles")).to_contain_text("how many sides")
+    page.get_by_role("textbox", name="Pace of Flash").fill("2d6+1")
+    page.get_by_role("textbox", name="Load of Dobbin").fill("0")
+    page.keyboard.press("Enter")
+    expect(page.locator(".changes")).to_contain_text("Pace of Flash: 1d4 → 2d6+1")
+    designer.tab("Answers")
+    designer.sees_run(rules={"spur": "2d6+1", "horses.flash.pace": "2d6+1", "horses.dobbin.load": 0})
+    designer.tab("Take along")
+    assert designer.download("The changed sheet").read_text().splitlines()[1:3] == ["Dobbin,1W4,0", "Flash,8 (2W6+1),1"]
+
+    designer.tab("Tune")
+    page.get_by_label("Average length in turns, at most").fill("1.5")
+    page.get_by_role("checkbox", name="The spur: bonus").check()
+    page.get_by_label("Values for: The spur").fill("1,30")
+    designer.click("Search")
+    designer.click("Apply this fix")
+    expect(page.locator("#set-spur")).to_have_value("2d6+30")

@@ -20,7 +20,7 @@ MOST_DICE_TO_KEEP_FROM, MOST_SIDES_TO_KEEP_FROM = 100, 1_000  # Beyond these, th
 PARTS = {"count": (0, MOST_DICE), "sides": (1, MOST_SIDES), "bonus": (-LARGEST_BONUS, LARGEST_BONUS)}  # Can be set.
 USAGE = 'Write Dice("2d6+3"), or with whole numbers Dice(count, sides, bonus).'
 NO_DICE = "This is None, so there are no dice to roll. Test for that first, as in `if row.damage:`."
-_FACES = re.compile(r"[^\s\d%]+|(?!.*[dwk]\d)\w{5,}", re.IGNORECASE)
+_FACES = re.compile(r"[^\s\d%]{2,}|(?!.*[dwk]\d)\w{5,}", re.IGNORECASE)
 
 
 class Roller(Protocol):
@@ -162,9 +162,9 @@ def in_style_of(dice: Dice, like: str) -> str:
 
 
 def are_faces(text: str) -> bool:
-    """Whether a text to roll lists a die's faces, as "HT" and "12345W" do."""
-    is_plain_number = text.isdecimal() and len(text) < 10 and int(text) <= LARGEST_BONUS and text[0] != "0"
-    return bool(_FACES.fullmatch(text)) and not is_plain_number and text.casefold() not in NOTHING
+    """Whether a text to roll lists a die's faces, as "HT", "12345W" and "112233" do."""
+    is_number = text.isdecimal() and (text[0] == text[-1] or list(text) != sorted(text))
+    return bool(_FACES.fullmatch(text)) and not is_number and text.casefold() not in NOTHING
 
 
 def rolled(game: Roller, dice: Dice | str | None) -> Any:

@@ -81,15 +81,14 @@ def _roll(t: Tracer, /, *arguments: Value, **keywords: Value) -> Value:
     if not (is_well_called and any(is_a(case, Dice, str, NoneType) for case in cases_of(given[1]))):
         return t.run(Game.roll, *arguments, **keywords)
     game, die = given
+    if isinstance(die, str) and are_faces(die):
+        t.warn(f"{die!r} is no dice notation, so each character is a face. If you mean that, write list({die!r}).")
 
     def roll(case: Value) -> Value:
         if case is None or (isinstance(case, str) and case.casefold() in NOTHING):
             t.code.check(True, NO_DICE)  # An empty cell, which a test of another cell may keep every game from.
             raise Aborted
         if isinstance(case, str) and are_faces(case):
-            t.warn(
-                f"{case!r} is no dice notation, so each character is a face. If you mean that, write list({case!r})."
-            )
             return t.run(Game.roll, game, tuple(case))
         return t.run(Game.roll, game, _parsed(t, case) if isinstance(case, str) else case)
 
