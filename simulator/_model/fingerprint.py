@@ -15,6 +15,7 @@ from simulator._errors import is_authors_file, is_library_file
 from simulator._model.loading import SOURCE
 
 _MOST_BYTES = 50_000_000
+_WRITTEN_IN_PYTHON = 1 << 9  # Py_TPFLAGS_HEAPTYPE
 _UNUSED_MEMBERS = ("__dict__", "__weakref__", "_abc_impl", "__annotations__", "__orig_bases__", "__slotnames__")
 
 
@@ -70,7 +71,7 @@ def _content(thing: object) -> object:
     if isinstance(thing, CodeType):
         names = thing.co_names, thing.co_varnames, thing.co_freevars
         return thing.co_code, thing.co_consts, names, thing.co_filename, thing.co_firstlineno, thing.co_linetable
-    if isinstance(thing, type) and _is_authors(thing):
+    if isinstance(thing, type) and is_authors_class(thing):
         members = [member for member in vars(thing).items() if member[0] not in _UNUSED_MEMBERS]
         return thing.__qualname__, thing.__bases__, members
     if isinstance(thing, ModuleType):
@@ -91,8 +92,10 @@ def _content(thing: object) -> object:
     return None
 
 
-def _is_authors(cls: type) -> bool:
+def is_authors_class(cls: type) -> bool:
     module = inspect.getmodule(cls)
+    if cls.__module__ == "builtins" and not cls.__flags__ & _WRITTEN_IN_PYTHON:
+        return False
     if module is None or cls.__module__ == "__main__" or "<locals>" in cls.__qualname__:
         return True
     file = getattr(module, "__file__", None)

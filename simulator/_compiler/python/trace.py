@@ -12,7 +12,7 @@ from simulator._compiler.python.effects import Effects
 from simulator._compiler.python.facts import Facts, Retrace
 from simulator._compiler.python.set_history import SetHistory
 from simulator._compiler.python.shapes import Shapes
-from simulator._compiler.python.values import Located, Site, Storage, Value
+from simulator._compiler.python.values import Located, Made, Site, Storage, Value
 
 Variables = dict[str, Value]
 
@@ -35,6 +35,7 @@ class Trace:
         self.aliases = Aliases(self.effects, self.loop_starts)
         self.read_only_before: int | None = None  # While a strategy chooses, it may not change anything older.
         self.lists_made: Counter[Site] = Counter()
+        self.widened_lists: set[Site] = set()
         self.loops_made = 0
         self.warnings: dict[tuple[Place, str], None] = {}
 
@@ -46,6 +47,10 @@ class Trace:
 
     def with_identity(self, made: Located) -> Located:
         """Gives an identity to a new local list that is known to be shared with the state."""
+        raise NotImplementedError
+
+    def lasting_list(self, origin: Site, kind: type) -> Made:
+        """A new, empty list in a heap."""
         raise NotImplementedError
 
     def keep_identities(self) -> Retrace:

@@ -1,6 +1,6 @@
 """The game around the turns of a stepper: its start, its order of play, its end, and a player's standing."""
 
-from typing import cast
+from typing import Any, cast
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.emitter import STATE
@@ -23,8 +23,10 @@ def has_progress(game: type[Game]) -> bool:
 
 def _standing(game: Game, seat: int, is_alone: bool) -> int:
     player = game.players[seat]
-    if is_alone and game._has_score:
-        return -game.score(player) if game.lowest_score_wins else game.score(player)
+    if (is_alone or game.plays_for == "score") and game._has_score:
+        score: Any = game.score(player)
+        points = referee.points_of(score) if isinstance(score, referee.WITH_TIE_BREAKS) else score
+        return -points if game.lowest_score_wins else points
     return int(game.progress(player))
 
 
@@ -44,6 +46,7 @@ def write_game(t: StepTracer, has_standing: bool) -> None:
         _pass_to(t, order.FIRST_SEAT, 0)
         t.seat = order.FIRST_SEAT
         _restart(t, 0, chance.SETUP_SLOT)
+        t.state.start()
         t.run(referee.begin, t.game, ())
     with code.when(True):
         _play(t)
@@ -82,6 +85,7 @@ def _play(t: StepTracer) -> None:
         repeats = t.run(order.turns_had, t.game) if design.game._features_.has_order else _extra_turns(t)
         _restart(t, t.read("_round"), t.seat, markers.DiceStart, cast(Whole, repeats))
         t.run(referee.take_turn, t.game, last_turn, ())
+        t.collect_garbage()
         following = t.run(order.following, _mover(t), _extra_turns(t), t.read("_again"), design.players)
         _pass_to(t, *cast(list[Whole], sequences.unpacked(t, following, 2)))
     code.jump(next_turn)
