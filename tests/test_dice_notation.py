@@ -251,12 +251,14 @@ pool = Dice("1d6")
 while self.roll() > 4 and pool.count < 5:
     pool = Dice(pool.count + 1, pool.sides)
 me.points += self.roll(self.pick([pool, 20, "2d4", (7, 9)])) + self.roll(f"{self.roll(3)}d4")
+me.points += self.roll(self.held or 4)
+self.held = pool
 self.say(f"{dice} and {pool}")
 """
 
 
 def test_dice_are_values_like_any_other(write):
-    game = write("game.py", small_game(PYTHON, 'weapon = Choice("the dice to roll")', TOP))
+    game = write("game.py", small_game(PYTHON, 'weapon = Choice("the dice to roll")\nheld = OneOf(Dice)', TOP))
     rows_on_each_path(Plan.of(game, strategy="random", rules={"goal": 2}).design(), games=100, interpreted=100)
 
 
