@@ -217,7 +217,7 @@ class Game(Record):
         """
         if hidden:
             return self._in_secret_(Game.roll, die)
-        if isinstance(die, (Dice, str)):
+        if die is None or isinstance(die, (Dice, str)):
             return rolled(self, die)
         face = die[self._draw(len(die))] if hasattr(die, "__len__") else self._draw(die) + 1
         self._note("roll", face)
