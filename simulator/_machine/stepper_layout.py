@@ -10,7 +10,8 @@ from simulator._machine import layout
 from simulator._machine.structs import Struct
 from simulator._model.game import MOST_SEATS
 
-START_ENTRY, STANDING_ENTRY, OBJECTS_ENTRY = range(3)  # Any other entry is a site.
+START_ENTRY, STANDING_ENTRY, OBJECTS_ENTRY = range(3)  # Any other entry is a site,
+NEXT_TURN_ENTRY = -1  # but for this one.
 END, FAULT, NOWHERE, FIRST_SITE = range(4)  # At NOWHERE, a look ahead has stopped with nothing to show.
 # Modes. A look ahead stops before a draw or a secret, and a description as soon as it has read the chosen option.
 PLAY, LOOK, DESCRIBE = range(3)

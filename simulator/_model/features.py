@@ -10,6 +10,7 @@ from simulator._errors import FairdiceError, is_authors_file
 from simulator._model.order import NOBODY
 from simulator._model.outside_play import codes_in
 from simulator._model.roles import Role, Team
+from simulator._model.schema import Schema
 from simulator._model.state import Count, Labelled, List, Pile, Record, members_of
 
 # Calling one of these methods of Game turns its feature on. A game that defines the name itself hides the method.
@@ -54,6 +55,12 @@ def features_of(game: type, base: type, player: type[Record]) -> Features:
 
 def reads_round(game: type, player: type[Record]) -> bool:
     return bool({"round", "_round", "getattr"} & _names_in([game, player]))
+
+
+def may_keep_cards_unseen(game: type, schema: Schema) -> bool:
+    """Whether it takes more than the declarations to tell what a seat has seen."""
+    has_hidden_piles = any(leaf.hidden and leaf.in_pile for leaf in schema.leaves)
+    return has_hidden_piles or bool({"shuffle", "sample", "reveal"} & _names_in([game, *schema.record_classes]))
 
 
 def _reaches_base(game: type, base: type, name: str) -> bool:

@@ -1,12 +1,15 @@
 """Labels: the known things of which a piece of state holds one, such as words, enum members or a constant's cards."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from enum import Enum
+from types import MemberDescriptorType
 
 from simulator._model.rows import Row
 
 MOST_LABELS = 1000
+_LISTS = list | tuple | set | frozenset | deque
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,20 +48,40 @@ def names_of_labels(labels: Sequence[object]) -> list[str]:
     return names
 
 
-def told(value: object, depth: int = 2) -> str:
-    """A value of the game's in words. An object without a text of its own is told by its class and its fields."""
+def told(value: object, depth: int = 2, is_covered: Callable[[object, str], bool] = lambda owner, field: False) -> str:
+    """A value of the game's in words. An object without a text of its own is told by its class and its fields.
+
+    Of a list in a field that `is_covered`, only the length is told.
+    """
     if isinstance(value, Enum):
         return str(value.name)
-    if isinstance(value, list | tuple | set | frozenset) and not (isinstance(value, Row) or hasattr(value, "_fields")):
+    if isinstance(value, _LISTS) and not (isinstance(value, Row) or hasattr(value, "_fields")):
         items = sorted(value, key=repr) if isinstance(value, set | frozenset) else value
-        return f"[{', '.join(told(item, depth) for item in items)}]"
+        return f"[{', '.join(told(item, depth, is_covered) for item in items)}]"
     if isinstance(value, dict):
-        return f"{{{', '.join(f'{told(key, depth)}: {told(item, depth)}' for key, item in value.items())}}}"
-    if has_own_text(value):
+        pairs = (f"{told(key, depth)}: {told(item, depth, is_covered)}" for key, item in value.items())
+        return f"{{{', '.join(pairs)}}}"
+    if has_own_text(value) and not _leads_to_covered(value, is_covered, depth):
         return str(value)
+
+    def field_told(field: str, held: object) -> str:
+        if isinstance(held, _LISTS) and is_covered(value, field):
+            return f"{len(held)} in {field}"
+        return f"{field} {told(held, depth - 1, is_covered)}"
+
     name = type(value).__name__
-    fields = (f"{field} {told(held, depth - 1)}" for field, held in fields_of(value).items())
-    return f"{name}({', '.join(fields)})" if depth else name
+    return f"{name}({', '.join(field_told(*field) for field in fields_of(value).items())})" if depth else name
+
+
+def _leads_to_covered(value: object, is_covered: Callable[[object, str], bool], depth: int) -> bool:
+    if isinstance(value, Row) or hasattr(value, "_part_"):  # A record of the state keeps its own secrets.
+        return False
+    return any(
+        is_covered(value, field)
+        if isinstance(held, _LISTS)
+        else depth and _leads_to_covered(held, is_covered, depth - 1)
+        for field, held in fields_of(value, with_private=True).items()
+    )
 
 
 def has_own_text(value: object) -> bool:
@@ -68,6 +91,7 @@ def has_own_text(value: object) -> bool:
 
 
 def fields_of(thing: object, with_private: bool = False) -> dict[str, object]:
-    slots = [name for cls in type(thing).__mro__ for name in vars(cls).get("__slots__", ())]
-    names = [*getattr(thing, "__dict__", ()), *(name for name in slots if hasattr(thing, name))]
+    members = (member for cls in type(thing).__mro__ for member in vars(cls).items())
+    slots = [name for name, member in members if isinstance(member, MemberDescriptorType)]
+    names = [*getattr(thing, "__dict__", ()), *(name for name in slots if hasattr(thing, name) and name[:2] != "__")]
     return {name: object.__getattribute__(thing, name) for name in names if with_private or name[0] != "_"}

@@ -4,6 +4,7 @@ This code runs as plain Python and is compiled along with the game, so it uses o
 """
 
 import inspect
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, Protocol
@@ -41,7 +42,12 @@ def show(value: Any) -> str:
         return f"[{', '.join(show(item) for item in value)}]"
     if hasattr(value, "_value_"):
         return value.name
-    return repr(value) if isinstance(value, str) else told(value)
+    return repr(value) if isinstance(value, str) else told(value, 1, is_covered=_is_a_pile)
+
+
+def _is_a_pile(owner: object, field: str) -> bool:
+    """An object's lists may lie face down."""
+    return isinstance(getattr(owner, field), list | deque)
 
 
 @cache

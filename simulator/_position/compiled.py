@@ -11,7 +11,17 @@ from simulator._engine.chunks import aligned
 from simulator._engine.stepping import ADVANCE
 from simulator._errors import FairdiceError, place
 from simulator._machine import layout, native, stepper_layout
-from simulator._machine.stepper_layout import END, FAULT, FLAGS, ITEMS, PLAY, START_ENTRY, Registers, Stop
+from simulator._machine.stepper_layout import (
+    END,
+    FAULT,
+    FLAGS,
+    ITEMS,
+    NEXT_TURN_ENTRY,
+    PLAY,
+    START_ENTRY,
+    Registers,
+    Stop,
+)
 from simulator._machine.structs import address_of
 from simulator._model import chance
 from simulator._position import state_map
@@ -32,7 +42,10 @@ class CompiledPosition(Position):
     def start(self, seed: int = 0, number: int = 0, last_turn: int | None = None) -> Self:
         key = chance.game_key(seed, number)
         self.words[[layout.KEYS_LOW, layout.KEYS_HIGH]] = key & chance.MASK_32, key >> 32
-        self.registers.last_turn, self.registers.site = last_turn or self.game.most_turns, START_ENTRY
+        self.registers.last_turn, self.registers.site = (
+            self.game.most_turns if last_turn is None else last_turn,
+            START_ENTRY,
+        )
         self.play_on()
         return self
 
@@ -131,6 +144,16 @@ class CompiledPosition(Position):
     @property
     def has_stopped(self) -> bool:
         return self.registers.site in (END, FAULT)
+
+    @property
+    def can_go_on(self) -> bool:
+        """Whether only its last turn has stopped it."""
+        return self.registers.site == END and not self.state[self.game.state.word(state_map.OVER)]
+
+    def go_on(self, last_turn: int) -> None:
+        self.state[self.game.state.word(state_map.STOPPED)] = 0
+        self.registers.last_turn, self.registers.site = last_turn, NEXT_TURN_ENTRY
+        self.play_on()
 
     @property
     def turns(self) -> int:

@@ -14,7 +14,7 @@ from simulator._model.schema import HEIGHT, ITEM, PLAYER, SEAT, Leaf, Owner, Pat
 from simulator._model.state import Purpose
 from simulator._position.contract import End
 
-TURNS, ROUND, OVER, DECIDED = (("_turns",), ("_round",), ("_over",), ("_decided",))
+TURNS, ROUND, OVER, DECIDED, STOPPED = (("_turns",), ("_round",), ("_over",), ("_decided",), ("_stopped",))
 WON, SCORE = (*PLAYER, "_won"), (*PLAYER, "_score")
 
 

@@ -1,5 +1,6 @@
 """`replay`: one game of a run, turn by turn."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -22,9 +23,10 @@ from simulator._metrics.selection import Selection
 from simulator._model.declarations import Subset
 from simulator._model.design import Design
 from simulator._model.game import Player
+from simulator._model.labels import told
 from simulator._model.learned import Learned
 from simulator._model.parsing import exact_number, whole_number
-from simulator._model.referee import ELIMINATED, ROUND_ENDS, show
+from simulator._model.referee import ELIMINATED, IN_SECRET, REVEALED, ROUND_ENDS, show
 from simulator._model.rows import Row
 from simulator._model.schema import Cell, Leaf
 from simulator._model.state import Labelled
@@ -41,6 +43,7 @@ class Said:
 @dataclass(frozen=True)
 class Rolled:
     face: object
+    is_hidden: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,17 @@ class Chose:
 
 
 @dataclass(frozen=True)
+class DrawnInSecret:
+    pass
+
+
+@dataclass(frozen=True)
+class Revealed:
+    text: str
+    seats: list[int] | None  # From 1. None for all.
+
+
+@dataclass(frozen=True)
 class Left:
     seat: int
 
@@ -69,7 +83,7 @@ class RoundEnds:
     pass
 
 
-Step = Said | Rolled | Shown | Chose | Left | RoundEnds
+Step = Said | Rolled | Shown | Chose | DrawnInSecret | Revealed | Left | RoundEnds
 
 
 @dataclass(frozen=True)
@@ -174,6 +188,12 @@ def as_plain(value: Any) -> object:
     return value.item() if hasattr(value, "dtype") else show(value)
 
 
+def _revealed(shown: object) -> str:
+    if isinstance(shown, list | deque):
+        return ", ".join(told(item, 1) for item in shown) or "an empty pile"
+    return told(shown, 1)
+
+
 class WatchedMatch(Match):
     def __init__(
         self, design: Design, seed: int, number: int, leaves: list[Leaf], selection: Selection | None = None
@@ -188,7 +208,7 @@ class WatchedMatch(Match):
         self.steps: list[Step] = []
         self.worths: list[tuple[object, float]] = []
         self.offered: Sequence[object] = ()
-        self._has_begun = False
+        self._has_begun = self._is_in_secret = False
         self._turn_in_play = 0, 0, 0  # Its number, round and seat.
 
     def say(self, text: str, dice: Sequence[object]) -> None:
@@ -214,7 +234,14 @@ class WatchedMatch(Match):
             items = [as_plain(item) for item in compress(self.offered, cast(list[bool], value))] if is_subset else None
             self.steps.append(Chose(what, player.index + 1, as_plain(value), self.worths, items))
         elif what == "roll" and self.asked is None:
-            self.steps.append(Rolled(as_plain(value)))
+            self.steps.append(Rolled(as_plain(value), self._is_in_secret))
+        elif what == IN_SECRET and self.asked is None:
+            self._is_in_secret = bool(value)
+            self.steps += [DrawnInSecret()] if value else []
+        elif what == REVEALED:
+            shown, bits = cast(tuple[object, int], value)
+            seats = [seat + 1 for seat in range(self.design.players) if bits >> seat & 1]
+            self.steps.append(Revealed(_revealed(shown), seats if len(seats) < self.design.players else None))
 
     def begin(self) -> None:
         super().begin()

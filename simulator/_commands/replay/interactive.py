@@ -3,11 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import cast
 
-from simulator._commands.replay.figures import Chose, Left, RoundEnds, Said, Step, WatchedMatch, as_plain
+from simulator._commands.replay.figures import (
+    Chose,
+    DrawnInSecret,
+    Left,
+    Revealed,
+    Rolled,
+    RoundEnds,
+    Said,
+    Step,
+    WatchedMatch,
+    as_plain,
+)
+from simulator._commands.replay.known_cards import KnownCards
 from simulator._commands.replay.visible_state import VisibleState
 from simulator._engine.match import GameFault
+from simulator._model.declarations import Subset
 from simulator._model.design import Design
+from simulator._model.game import Player
+from simulator._model.referee import place_of
 from simulator._position import contract
 from simulator._position.contract import Draw, End, Question
 from simulator._position.interpreted import InterpretedPosition, ScriptedMatch
@@ -72,7 +88,8 @@ class _InteractiveMatch(ScriptedMatch, WatchedMatch):
         super().__init__(design, seed, number, [])
         self.scenes: list[Scene] = []
         self._person, self._viewer = seat, viewer
-        self._visible = VisibleState(self, viewer)
+        self._known = None if viewer is None else KnownCards(self, viewer)
+        self._visible = VisibleState(self, viewer, self._known and self._known.at_the_start())
         self._mover: int | None = None
         self._is_shipped = design.plan.catalogue.is_shipped(())
 
@@ -85,6 +102,15 @@ class _InteractiveMatch(ScriptedMatch, WatchedMatch):
         if awaited.is_forced:
             return [] if awaited.is_subset else 0
         return super().next_step(awaited)
+
+    def note(self, what: str, value: object, player: Player | None) -> None:
+        super().note(what, value, player)
+        if self._known and (choice := self.design.game._choices.get(what)) and player is not None:
+            is_subset = isinstance(choice, Subset)
+            self._known.hear(list(cast(list[bool], value)) if is_subset else place_of(value, self.offered))
+
+    def _seen(self, is_at_a_question: bool = False) -> VisibleState:
+        return VisibleState(self, self._viewer, self._known and self._known.now(is_at_a_question))
 
     def hint(self, question: Question) -> list[tuple[object, float]]:
         if not (self.follower and question.seat in self.design.learned_seats):
@@ -111,19 +137,22 @@ class _InteractiveMatch(ScriptedMatch, WatchedMatch):
     def conclude(self) -> list[int]:
         self._mover = None
         row = super().conclude()
-        if self.steps or VisibleState(self, self._viewer).open != self._visible.open:
+        if self.steps or self._seen().open != self._visible.open:
             self.add_scene()
         return row
 
     def add_scene(self, steps: list[Step] | None = None, is_whole: bool = True) -> None:
-        steps, state = self.steps if steps is None else steps, VisibleState(self, self._viewer)
+        steps, state = self.steps if steps is None else steps, self._seen(is_at_a_question=not is_whole)
         is_secret = state.has_new_secret(self._visible)
         # Narration may mention anything. That of the installed games keeps their decks to itself.
         is_tactful = self._is_shipped and state.has_only_hidden_piles
         seen: list[Step] = []
-        may_narrate = is_tactful or not state.has_secrets
+        is_drawn_in_secret = self._viewer is not None and any(isinstance(step, DrawnInSecret) for step in steps)
+        may_narrate = is_tactful or not (state.has_secrets or is_drawn_in_secret)
         for step in steps:
-            if isinstance(step, Left | RoundEnds) or (isinstance(step, Chose) and step.seat - 1 == self._viewer):
+            if isinstance(step, Revealed) or (isinstance(step, Rolled) and step.is_hidden):
+                seen += [step] if self._may_see(step) else []
+            elif isinstance(step, Left | RoundEnds) or (isinstance(step, Chose) and step.seat - 1 == self._viewer):
                 seen.append(step)
             elif isinstance(step, Chose) and not is_whole:  # It may be sealed.
                 may_narrate = False
@@ -132,5 +161,10 @@ class _InteractiveMatch(ScriptedMatch, WatchedMatch):
                 if isinstance(step, Chose) and not is_watched:
                     step = replace(step, worths=(), items=step.items if is_tactful or not state.has_secrets else None)
                 seen.append(step)
-        self._visible = state
-        self.scenes.append(Scene(self.game._turns, self._mover, seen, is_secret and not is_tactful, state))
+        self._visible, is_in_part_secret = state, (is_secret and not is_tactful) or is_drawn_in_secret
+        self.scenes.append(Scene(self.game._turns, self._mover, seen, is_in_part_secret, state))
+
+    def _may_see(self, step: Revealed | Rolled) -> bool:
+        if self._viewer is None:
+            return True
+        return isinstance(step, Revealed) and (step.seats is None or self._viewer + 1 in step.seats)

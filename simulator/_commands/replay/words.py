@@ -7,7 +7,7 @@ from itertools import groupby
 
 from simulator._bots.bot import Goal
 from simulator._bots.playing import SeatedBots
-from simulator._commands.replay.figures import Chose, Left, Replay, Rolled, RoundEnds, Said, Shown, Step, Turn
+from simulator._commands.replay.figures import Chose, Left, Replay, Revealed, Rolled, RoundEnds, Said, Shown, Step, Turn
 from simulator._model.design import Design
 from simulator._model.roles import Role
 from simulator._model.schema import PLAYER
@@ -166,6 +166,9 @@ def story(steps: Sequence[Step], speaks: bool, mover: int | None, goals: Mapping
             chose = f"{'' if step.seat == mover else f'seat {step.seat} '}chooses {step.choice}: {answer}"
             told.append(f"{chose} ({_thoughts(step, goals[step.seat])})" if step.worths else chose)
             mover = step.seat if step.seat == mover else None  # From here on, each choice needs its seat.
+        elif isinstance(step, Revealed) and step.seats != []:
+            viewers = words.listing([f"seat {seat}" for seat in step.seats]) if step.seats else "all"
+            told.append(f"shown to {viewers}: {step.text}")
         elif isinstance(step, Left):
             told.append(f"seat {step.seat} is out")
     parts: list[str] = []
