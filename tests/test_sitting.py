@@ -69,7 +69,7 @@ def test_a_seat_sees_its_own_secrets_and_no_others_until_the_game_is_over(write)
 
 def test_a_card_that_goes_from_the_market_under_the_deck_is_no_secret():
     shown = told(TOWN, 3, [0] * 4)
-    assert board(shown)["", "deck"] == "hidden"
+    assert re.fullmatch(r"(\w[\w ]*, )*\d+ hidden", board(shown)["", "deck"])
     assert any("buy: None" in scene.text and not scene.is_mine for scene in shown.scenes)
     assert not any("secret" in scene.text for scene in shown.scenes[1:])
     assert "cost" in shown.question.details[1]

@@ -89,7 +89,7 @@ class _InteractiveMatch(ScriptedMatch, WatchedMatch):
         self.scenes: list[Scene] = []
         self._person, self._viewer = seat, viewer
         self._known = None if viewer is None else KnownCards(self, viewer)
-        self._visible = VisibleState(self, viewer, self._known and self._known.at_the_start())
+        self._visible = VisibleState(self, viewer, self._known.at_the_start() if self._known else None)
         self._mover: int | None = None
         self._is_shipped = design.plan.catalogue.is_shipped(())
 
@@ -110,7 +110,7 @@ class _InteractiveMatch(ScriptedMatch, WatchedMatch):
             self._known.hear(list(cast(list[bool], value)) if is_subset else place_of(value, self.offered))
 
     def _seen(self, is_at_a_question: bool = False) -> VisibleState:
-        return VisibleState(self, self._viewer, self._known and self._known.now(is_at_a_question))
+        return VisibleState(self, self._viewer, self._known.now(is_at_a_question) if self._known else None)
 
     def hint(self, question: Question) -> list[tuple[object, float]]:
         if not (self.follower and question.seat in self.design.learned_seats):
