@@ -68,6 +68,7 @@ class G(Game):
 """
 SHUFFLED, DEALT = "self.deck = cards; self.shuffle(self.deck)", "self.shuffle(cards)"
 HELD = f"{SHUFFLED}; you.hand.append(self.deck.pop())"
+KNOWN = "you.hand = cards; self.reveal(you.hand); card = self.take(you.hand, player=you)"
 # What happens, the card to guess, and how often a person at the table would be right.
 SCENES = {
     "a shuffled pile": (SHUFFLED, "self.deck.pop()", 1 / 3),
@@ -138,9 +139,26 @@ SCENES = {
     "offered": (f"{SHUFFLED}; self.take(self.deck[-2:])", "self.deck.pop()", 1),
     "offered to another": (f"{SHUFFLED}; self.take(self.deck, player=you)", "self.deck.pop()", 1 / 3),
     "one of two equal cards is played": (
-        "you.hand = [self.roll(2), 1]; self.reveal(you.hand[1]); you.hand.remove(1)",
+        "you.hand = [self.roll(2), 1]; self.reveal(you.hand[1]); card = you.hand[1]\n"
+        "you.hand.remove(card); self.discard.append(card)",
         "you.hand[0]",
         1 / 2,
+    ),
+    "a known hand plays in secret": (f"{KNOWN}; you.hand.remove(card); you.library.append(card)", "card", 1 / 3),
+    "a known hand plays openly": (
+        f"{KNOWN}; you.hand.remove(card); self.discard.append(card); self.discard.clear()",
+        "card",
+        1,
+    ),
+    "a known hand lays a card down first": (
+        f"{KNOWN}; self.discard.append(card); you.hand.remove(card); self.discard.clear()",
+        "card",
+        1,
+    ),
+    "a known hand loses a card at a secret place": (
+        "you.hand = cards; self.reveal(you.hand); card = you.hand.pop(self.roll(3, hidden=True) - 1)",
+        "card",
+        1 / 3,
     ),
     "a hidden layout with one tile turned": (
         "self.board = cards; self.shuffle(self.board); self.reveal(self.board[0])",

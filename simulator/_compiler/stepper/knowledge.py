@@ -30,10 +30,12 @@ from simulator._compiler.stepper.code import StepCode
 from simulator._compiler.stepper.face_down import FaceDown, SeeingFacts, names_of
 from simulator._compiler.stepper.sources import HIDDEN, ORDER, UNSEEN, Sources
 from simulator._model.game import MOST_SEATS
-from simulator._model.schema import HEIGHT, Leaf, Owner
+from simulator._model.schema import HEIGHT, Leaf, Owner, Part
 from simulator._model.state import Count
 
-SEATS, _IS_MOVING, _CARD = (1 << MOST_SEATS) - 1, 1 << MOST_SEATS, 2 << MOST_SEATS  # The parts of a word.
+# The parts of a word: the seats that know the card; those that would, if they knew which has just left its pile;
+# a flag; and the card's number.
+SEATS, _IN_DOUBT, _IS_MOVING, _CARD = (1 << MOST_SEATS) - 1, 1 << MOST_SEATS, 1 << 2 * MOST_SEATS, 2 << 2 * MOST_SEATS
 _LARGEST_WORD = 2**60
 WATCHED = "where it matters who has seen an item"  # The name of all such holders, among the facts' moves.
 
@@ -47,6 +49,8 @@ class Trail:
     # It is being moved, for all to see. Otherwise the rules may have picked it by a secret, to make a copy.
     is_moving: Truth
     is_removed: bool = False
+    shown_to: Whole = 0  # The seats that know which card this value is, and not only the card.
+    doubted_at: Sequence[Whole] | None = None  # Its old place, if some seat may not know which card has left.
 
 
 class Knowledge:
@@ -64,6 +68,7 @@ class Knowledge:
             self._noted |= more  # type: ignore[arg-type]
         self._trails: dict[Operand, Trail] = {}
         self.is_shuffling = False
+        self.last_word: Whole = 0  # Of the latest item that was put into the state.
 
     # Words.
 
@@ -89,7 +94,7 @@ class Knowledge:
             if isinstance(holder, ListStorage):
                 return ar.within(holder.notes.load(place), 0, _LARGEST_WORD) if holder.notes else 0
             word = self.column(holder).load(self._address(holder, place)) if self.has_words(holder) else 0
-            return word if self.face_down.may_be(holder) else ar.bitwise("or", word, self._viewers_of(holder, place))
+            return word if self.face_down.may_be(holder) else ar.bitwise("or", word, self.viewers_of(holder, place))
 
     def put_word(self, holder: Storage, place: Sequence[Whole], word: Whole) -> None:
         if not isinstance(holder, ListStorage):
@@ -97,7 +102,7 @@ class Knowledge:
         elif holder.notes:
             holder.notes.store(place, word)
 
-    def _viewers_of(self, holder: Storage, place: Sequence[Whole]) -> Whole:
+    def viewers_of(self, holder: Storage, place: Sequence[Whole]) -> Whole:
         if not (isinstance(holder, Node) and holder.part.hidden):
             return self.everyone
         return self.bit_of(place[0]) if holder.part.owner is Owner.SEAT else 0
@@ -184,9 +189,11 @@ class Knowledge:
         is_laid_out = t.frame.function.__module__ == lists.__name__ or self.trail_of(value)  # And not worked out.
         if self.facts.shuffled and face_down.is_list(holder) and is_laid_out:
             t.code.lines.append(markers.Put(VOID, refs, (names_of(holder)[0], t.code.where)))
-        if not (face_down.is_hidden(holder) or self._is_followed(holder)):
+        is_secret = face_down.is_hidden(holder) or self._is_followed(holder)
+        self.last_word = word = self._word_for(holder, place, value) if is_secret else self.everyone
+        self.end_doubt(value, word)
+        if not is_secret:
             return
-        word = self._word_for(holder, place, value)
         given = (*refs, *(index.ref for index in place if isinstance(index, Num)))
         source = self._sources.number(("write", t.code.where, holder.key), HIDDEN)
         t.code.lines.append(markers.Hide(VOID, (as_word(t.code, word), *given), source, face_down.is_hidden(holder)))
@@ -195,12 +202,12 @@ class Knowledge:
 
     def _noted_word(self, trail: Trail) -> Whole:
         with self.code.privately():
-            word = ar.bitwise("and", trail.word, _LARGEST_WORD - 1 - _IS_MOVING)
+            word = ar.bitwise("and", trail.word, _LARGEST_WORD - _CARD + SEATS)
             return ar.bitwise("or", word, ar.select(trail.is_moving, _IS_MOVING, 0))
 
     def _word_for(self, holder: Storage, place: Sequence[Whole], value: Value) -> Whole:
         if not self.has_words(holder):
-            return self._viewers_of(holder, place)
+            return self.viewers_of(holder, place)
         trail = self.note_move(value, WATCHED)
         is_shifted = trail is not None and trail.holder is holder and not trail.is_removed and self._is_within_a_list
         with self.code.privately():
@@ -210,12 +217,56 @@ class Knowledge:
             word = ar.bitwise("or", card, ar.bitwise("and", old, SEATS))
             if is_shifted or self.face_down.keeps_down(holder, self.code.where):
                 return word
-            return ar.bitwise("or", word, self._viewers_of(holder, place))
+            return ar.bitwise("or", word, self.viewers_of(holder, place))
 
     @property
     def _is_within_a_list(self) -> bool:
         """Whether one of a list's own methods is closing a gap, or making one."""
         return not self._t.frame.is_authors and self._t.frame.function.__name__ in ("pop", "insert", "delete_slice")
+
+    # Doubt.
+
+    def doubt(self, trail: Trail, place: Sequence[Whole], others_left: Whole) -> Trail:
+        """After a card was picked out of a pile. Who does not know which it was, knows none of the pile any more."""
+        holder = trail.holder
+
+        def put_in_doubt(other: Sequence[Whole]) -> None:
+            word = self.column(holder).load(self._address(holder, other))
+            lost = ar.bitwise("and", word, doubters)
+            kept = ar.bitwise("and", ar.bitwise("xor", word, lost), _LARGEST_WORD - 1 - SEATS * _IN_DOUBT)
+            self.put_word(holder, other, ar.bitwise("or", kept, ar.multiply(lost, _IN_DOUBT)))
+
+        with self.code.privately():
+            owner = self.viewers_of(holder, place) if face_down.is_hidden(holder) else 0
+            unaware = ar.bitwise("xor", ar.bitwise("and", ar.bitwise("or", owner, trail.shown_to), SEATS), SEATS)
+            doubters = ar.select(ar.nonzero(others_left), unaware, 0)
+            self._each_beside(holder, place, put_in_doubt)
+            word = ar.bitwise("xor", ar.bitwise("or", trail.word, doubters), doubters)
+        return replace(trail, word=word, doubted_at=place)
+
+    def end_doubt(self, value: Value, seats: Whole) -> None:
+        """For the seats that now see the card that was picked."""
+        trail = self.trail_of(value)
+        if not (trail and trail.doubted_at is not None):
+            return
+
+        def know_again(place: Sequence[Whole]) -> None:
+            in_doubt = maths.floor_divide(self.code, self.word_at(trail.holder, place), _IN_DOUBT)
+            self.show_at(trail.holder, place, ar.bitwise("and", ar.bitwise("and", in_doubt, seats), SEATS))
+
+        with self.code.privately():
+            self._each_beside(trail.holder, trail.doubted_at, know_again)
+
+    def _each_beside(self, holder: Storage, place: Sequence[Whole], step: Callable[[Sequence[Whole]], None]) -> None:
+        """For each item of the pile that this place is in."""
+        (*outer, _), snapshots = self._address(holder, place)
+        if isinstance(holder, ListHeap):
+            heights = holder.lengths
+        else:
+            heights = self._board.column(cast(Leaf, cast(Part, cast(Node, holder).part.parent).parts[HEIGHT]))
+        repeat(
+            self.code, heights.load(StateAddress(tuple(outer), snapshots)), lambda at: step([*outer, at, *snapshots])
+        )
 
     # Showing.
 
@@ -244,21 +295,13 @@ class Knowledge:
         board, leaf = self._board, cast(Leaf, node.part)
         sizes, snapshots = list(map(board.size, leaf.sizes)), (0,) * len(board.outlived_around(leaf))
 
-        def each_in_pile(indices: tuple[Whole, ...]) -> None:
-            assert leaf.parent
-            height = board.column(cast(Leaf, leaf.parent.parts[HEIGHT])).load(StateAddress(indices, snapshots))
-            repeat(self.code, height, lambda at: step([*indices, at, *snapshots]))
-
         if leaf.in_pile:
-            board.for_each(sizes[:-1], each_in_pile)
+            board.for_each(sizes[:-1], lambda indices: self._each_beside(node, [*indices, 0, *snapshots], step))
         else:
             board.for_each(sizes, lambda indices: step([*indices, *snapshots]))
 
     def _each_item(self, heap: ListHeap, step: Callable[[Sequence[Whole]], None]) -> None:
-        def each_in_list(place: Whole) -> None:
-            repeat(self.code, heap.lengths.load(StateAddress((place,))), lambda at: step([place, at]))
-
-        repeat(self.code, heap.places_used.load(NOWHERE), each_in_list)
+        repeat(self.code, heap.places_used.load(NOWHERE), lambda place: self._each_beside(heap, [place, 0], step))
 
     def mark_shown(self, value: Value) -> None:
         """A look ahead stops here, unless its seat knows the value."""

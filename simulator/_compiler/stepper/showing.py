@@ -109,7 +109,20 @@ class Showing:
         if knowledge.face_down.may_be(holder):
             value = knowledge.as_one_card(holder, value, trail.word, Items([index, items]))
         is_moving = trail.is_moving if isinstance(items, LocalList) else True
-        return knowledge.copy_with_trail(value, replace(trail, is_moving=is_moving, is_removed=True))
+        trail = replace(trail, is_moving=is_moving, is_removed=True)
+        if isinstance(index, Num) and not isinstance(items, LocalList) and knowledge.has_words(holder):
+            trail = knowledge.doubt(trail, _place_in(items, 0), sequences.length(self._t, items))
+        return knowledge.copy_with_trail(value, trail)
+
+    def append(self, items: Value, value: Value) -> None:
+        """A card may be laid down first, and only then removed from its hand."""
+        knowledge, holder = self._knowledge, _holder_of(items)
+        self._t.run(lists.append, items, value)
+        if holder and not isinstance(items, LocalList) and self._t.frame.is_authors and knowledge.is_needed:
+            trail = knowledge.trail_of(value) or Trail(holder, 0, is_moving=False)
+            with self._code.privately():
+                shown_to = ar.bitwise("or", trail.shown_to, knowledge.last_word)
+            self._rename(value, knowledge.copy_with_trail(value, replace(trail, shown_to=shown_to)))
 
     def remove(self, items: Value, value: Value) -> None:
         t, knowledge, holder = self._t, self._knowledge, _holder_of(items)
@@ -120,8 +133,11 @@ class Showing:
         index = cast(Whole, t.run(lists.index_of, items, value))
         if knowledge.has_words(holder):
             self._take_known_first(holder, items, index, value)
-        trail = Trail(holder, knowledge.word_at(holder, _place_in(items, index)), is_moving=True, is_removed=True)
+        place, shown_to = _place_in(items, index), known.shown_to if (known := knowledge.trail_of(value)) else 0
+        trail = Trail(holder, knowledge.word_at(holder, place), is_moving=True, is_removed=True, shown_to=shown_to)
         t.run(lists.pop, items, index)
+        if knowledge.has_words(holder):
+            trail = knowledge.doubt(trail, place, items.length())
         self._rename(value, knowledge.copy_with_trail(value, trail))
 
     def _take_known_first(self, holder: Storage, items: Indexable, index: Whole, value: Value) -> None:
@@ -162,8 +178,9 @@ class Showing:
         if not (trail := self._knowledge.trail_of(option)):
             return answer
         with self._code.privately():
-            word = ar.bitwise("or", trail.word, self._knowledge.bit_of(seat))
-        return self._knowledge.with_trail(answer, Trail(trail.holder, word, is_moving=False))
+            chooser = self._knowledge.bit_of(seat)
+            word = ar.bitwise("or", trail.word, chooser)
+        return self._knowledge.with_trail(answer, Trail(trail.holder, word, is_moving=False, shown_to=chooser))
 
     def _show_items(self, items: Value, seats: Whole) -> None:
         knowledge, code, holder = self._knowledge, self._code, _holder_of(items)
@@ -190,6 +207,7 @@ class Showing:
 
     def _show_value(self, value: Value, seats: Whole) -> None:
         knowledge = self._knowledge
+        knowledge.end_doubt(value, seats)
         if (trail := knowledge.note_move(value, WATCHED)) and isinstance(trail.word, Num):
             with self._code.privately():
                 is_news = ar.negate(ar.equal(ar.bitwise("and", trail.word, seats), seats))
@@ -210,9 +228,13 @@ class Showing:
         trail = self._knowledge.trail_of(shown)
         with self._code.privately():
             word = ar.bitwise("or", trail.word if trail else 0, seats)
+            shown_to = ar.bitwise("or", trail.shown_to if trail else 0, seats)
         if trail or (isinstance(seats, int) and seats == self._knowledge.everyone) or self._is_of_nobody(shown):
             known = self._sources.renewed(shown, self._sources.number(("shown", self._code.where), HIDDEN), word)
-            self._rename(shown, self._knowledge.with_trail(known, replace(trail, word=word)) if trail else known)
+            self._rename(
+                shown,
+                self._knowledge.with_trail(known, replace(trail, word=word, shown_to=shown_to)) if trail else known,
+            )
 
     def _is_of_nobody(self, shown: Value) -> bool:
         """Whether it is a hidden roll as it fell, so that no other seat can know it."""

@@ -169,6 +169,7 @@ class StepTracer(GameTracer):
         self.primitives |= {
             Game.shuffle: Primitive(lambda t, game, items: showing.shuffle(game, items)),
             Game.reveal: Primitive(lambda t, game, shown, to=None: showing.reveal(game, shown, to)),
+            lists.append: Primitive(lambda t, items, value: showing.append(items, value)),
             lists.pop: Primitive(lambda t, items, index=None: showing.pop(items, index)),
             lists.remove: Primitive(lambda t, items, value: showing.remove(items, value)),
         }
