@@ -49,17 +49,16 @@ def assert_near(figure, exact, its_error=0.0):
     assert abs(figure["value"] - exact) <= SIGMAS * np.hypot(error_of(figure), its_error), (figure, exact)
 
 
-def rows_on_each_path(design, games=300, interpreted=25, detail=False, lanes=0, must_vectorise=True):
+def rows_on_each_path(design, games=300, interpreted=25, detail=False, lanes=0, must_vectorise=True, optimises=True):
     """Asserts that Python and all kernels agree, rough or good. Returns the rows and how the lanes fared."""
     with Session(1, lanes=lanes) as session:
         kernels, feedback = session.kernels(design, detail), Feedback()
-        rough, good = (
-            kernels.tiers.source(design, kernels.tiers.top_tier(is_unoptimised)) for is_unoptimised in (True, False)
-        )
+        rough = kernels.tiers.source(design, kernels.tiers.top_tier(is_unoptimised=True))
+        good = kernels.tiers.source(design, kernels.tiers.top_tier()) if optimises else rough
         assert good.vector or not must_vectorise, kernels.tiers.obstacle
         vector = good.rows(7, 0, games, session.stop, feedback)
         plain = replace(good, vector=None).rows(7, 0, games, session.stop, Feedback())
-        for source in (rough, replace(rough, vector=None)):
+        for source in (rough, replace(rough, vector=None)) if optimises else ():
             np.testing.assert_array_equal(source.rows(7, 0, games, session.stop, Feedback()), plain)
     np.testing.assert_array_equal(
         plain[:interpreted], [Match(design, 7, n, kernels.recipe.selection).play() for n in range(interpreted)]
