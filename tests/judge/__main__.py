@@ -1,4 +1,4 @@
-"""Judges a range of random games. From tests/: python -m judge FIRST LAST [--jobs N] [--features a,b]"""
+"""Judges a range of random games. From tests/: python -m judge FIRST LAST [--jobs N] [--features a,b] [--quick]"""
 
 import argparse
 import multiprocessing
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from judge import programs
 from judge.features import FEATURES
-from judge.trial import Verdict, lanes_for, verdict_within
+from judge.trial import FULL, Verdict, lanes_for, quick_effort_for, verdict_within
 
 SEEDS_A_PROCESS = 200  # Loaded kernels are never freed.
 
@@ -54,6 +54,7 @@ def read_arguments():
     parser.add_argument("last", type=int, help="the last seed, which is played too")
     parser.add_argument("--jobs", type=int, default=1, help="worker processes")
     parser.add_argument("--features", type=feature_names, help="only these, with commas between")
+    parser.add_argument("--quick", action="store_true", help="for most seeds, fewer games and no optimised kernels")
     parser.add_argument("--seconds", type=float, default=120, help="the most that one seed may take")
     failures = Path(tempfile.gettempdir(), "fairdice-judge")
     parser.add_argument("--out", type=Path, default=failures, help="the folder for failing games (%(default)s)")
@@ -73,9 +74,9 @@ def main():
     def judge(seed):
         program, file = programs.write(seed, arguments.features), arguments.out / f"seed_{seed}.py"
         file.write_text(program.file_text, encoding="utf-8")
-        worker = idle.get()
+        effort, worker = quick_effort_for(seed) if arguments.quick else FULL, idle.get()
         try:
-            verdict = worker.judge(arguments.seconds, program, file, lanes_for(seed))
+            verdict = worker.judge(arguments.seconds, program, file, lanes_for(seed), effort)
         finally:
             idle.put(worker)
         if verdict.kind == "agreed":

@@ -8,9 +8,9 @@ from judge.templates import paragraphs
 
 class Declaration(NamedTuple):
     word: str  # Declared if the game mentions this.
-    home: str  # "module", "player" or "game".
+    home: str  # "module", "player", "game", "strategy", "unit" (a line of its __init__) or "unit_class".
     text: str
-    fold: str = ""  # Shows all of it to `see`. A player's is `player`.
+    fold: str = ""  # Shows all of it to `see`. A player's is `player`, and a unit's `unit`.
     deal: str = ""  # Fills it in the setup, as little can go wrong with zeros and empty piles.
 
 

@@ -9,7 +9,7 @@ import re
 from functools import lru_cache
 
 from judge import stand_in
-from judge.stand_in import CERTAIN, Count, Event, Game, List, RandomStrategy, Strategy
+from judge.stand_in import CERTAIN, Count, Event, Game, List, RandomStrategy, Strategy, state_of
 from judge.store import Store
 
 DICE, STRATEGY, MISTAKES = range(3)
@@ -85,6 +85,9 @@ class Table:
         self.store = Store(self)
         self.game = self.store.created(game_class())
         vars(self.game)["rules"] = self.rules
+        for seat, seated in enumerate(self.strategies):
+            memory = {name: part for name, part in state_of(type(seated)).items() if not isinstance(part, dict)}
+            vars(seated).update({name: self.store.created(part, seat) for name, part in memory.items()})
 
     def new_dice(self, slot, extra_turns=0):
         self.slot, self.extra_turns, self.drawn = slot, extra_turns, [0, 0, 0]
@@ -134,6 +137,13 @@ class Table:
         return [bool(mark) for mark in answer]
 
     def play(self):
+        stand_in.in_play.append(self)
+        try:
+            return self.play_to_the_end()
+        finally:
+            stand_in.in_play.pop()
+
+    def play_to_the_end(self):
         self.new_dice(SETUP_SLOT)
         self.game.setup()
         self.again = False

@@ -7,8 +7,7 @@ import re
 import textwrap
 from dataclasses import dataclass, replace
 
-from judge import basics, strategies
-from judge.declarations import DECLARATIONS
+from judge import basics, declarations, strategies, units
 from judge.features import FEATURES
 
 ALTERNATIVES = re.compile(r"`([^`]*)`")
@@ -16,6 +15,8 @@ HOLE = re.compile(r"\$(\w+)")
 LINE_HOLE = re.compile(r"( *)\$(\w+)")
 OWN_NAME = re.compile(r'\b([a-z]+)_\b(?!")')
 EXPRESSION_DEPTH = 2
+DECLARATIONS = [*declarations.DECLARATIONS, *units.DECLARATIONS]
+HOLES = basics.HOLES | strategies.HOLES | units.HOLES
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,8 @@ class Writer:
         # An option's default is compiled in, and any other value is read at run time.
         others = {"size": 5, "length": 3, "rate": 0.6, "mode": "b"}
         rules = {name: value for name, value in others.items() if self.chance.random() < 0.4}
+        if any(feature.is_lasting for feature in self.features):
+            rules["length"] = 12 // players
         source = ast.unparse(ast.parse(self.with_declarations(game, choices))) + "\n"  # Drops needless brackets.
         return Program(source, [feature.name for feature in self.features], players, line_up, rules, mistakes)
 
@@ -110,7 +113,7 @@ class Writer:
         return ALTERNATIVES.sub(lambda found: self.chance.choice(found[1].split(" ~ ")), template)
 
     def expression(self, hole, depth):
-        common = basics.HOLES.get(hole) or strategies.HOLES.get(hole, [])
+        common = HOLES.get(hole, [])
         special = [template for feature in self.features for template in feature.holes.get(hole, [])]
         templates = special if special and (not common or (depth > 0 and self.chance.random() < 0.3)) else common
         if templates is common and (depth <= 0 or self.chance.random() < 0.4):
@@ -194,10 +197,10 @@ class Writer:
         needed, words = [], words_in(game)
         while more := [each for each in DECLARATIONS if each.word in words and each not in needed]:
             needed += more
-            words |= words_in(" ".join(f"{each.text} {each.fold}" for each in more))
-        module, player, own = (
+            words |= words_in(" ".join(f"{each.text} {each.fold} {each.deal}" for each in more))
+        module, player, own, memory, unit, unit_class = (
             [each for each in DECLARATIONS if each in needed and each.home == home]
-            for home in ("module", "player", "game")
+            for home in ("module", "player", "game", "strategy", "unit", "unit_class")
         )
         for hole, job in (("folds", "fold"), ("deals", "deal")):
             statements = [getattr(each, job) for each in own]
@@ -207,7 +210,11 @@ class Writer:
         asks = [f"{choice} = {'Subset' if choice == 'ask_subset' else 'Choice'}()" for choice in choices]
         game = put(game, "declarations_in_game", asks + [each.text for each in own])
         game = put(game, "declarations_in_player", [each.text for each in player])
-        return "\n".join(["from simulator import *", *(self.decide(each.text) for each in module), game])
+        game = put(game, "declarations_in_strategy", [each.text for each in memory])
+        source = "\n".join(["from simulator import *", *(each.text for each in module), game])
+        source = put(source, "declarations_in_unit", [each.text for each in unit_class])
+        source = put(source, "starts_of_unit", [each.text for each in unit])
+        return self.decide(put(source, "folds_of_unit", [each.fold for each in (*unit, *unit_class)]))
 
     def strategy_classes(self, choices):
         def answer(choice, inherits=False):
@@ -218,8 +225,10 @@ class Writer:
             return f"def {choice}(self, view{options}):\n{indent(self.expand(body, Place()))}"
 
         inherits = self.chance.random() < 0.5
-        first = [self.decide(strategies.PARAMETERS), *map(answer, choices)]
+        first = [self.decide(strategies.PARAMETERS), "$declarations_in_strategy", *map(answer, choices)]
         second = [self.decide(strategies.PARAMETERS), answer(self.chance.choice(choices), inherits)]
+        if not inherits:
+            second.append("$declarations_in_strategy")
         classes = {"First(Strategy)": first, f"Second({'First' if inherits else 'RandomStrategy'})": second}
         return "".join(f"\nclass {head}:\n" + indent("\n".join(members)) for head, members in classes.items())
 

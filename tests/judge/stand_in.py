@@ -3,14 +3,18 @@
 State is ordinary attributes that hold ordinary lists and dicts, and assignment rebinds.
 """
 
+from bisect import bisect
+from enum import Enum
 from functools import partial
+from itertools import accumulate
 
 __all__ = [
-    "Choice", "Count", "Event", "Exact", "Flag", "Game", "List", "Mechanic", "Option", "Peak", "Pile", "Player",
-    "RandomStrategy", "Record", "Rules", "Seats", "Strategy", "Subset",
+    "Choice", "Count", "Event", "Exact", "Flag", "Game", "List", "Mechanic", "OneOf", "Option", "Peak", "Pile",
+    "Player", "RandomStrategy", "Record", "Rules", "Seats", "Strategy", "Subset",
 ]  # fmt: skip
 
 CERTAIN = 2**29
+in_play = []  # The table at which a game is being played, if one is.
 
 
 class Option:
@@ -40,26 +44,43 @@ class Flag:
         self.start = start
 
 
+class OneOf:
+    def __init__(self, among, *, start=..., hidden=False):
+        is_a_class = isinstance(among, type) and not issubclass(among, Enum)
+        self.start = None if is_a_class else next(iter(among)) if start is ... else start
+
+
 class List:
     def __init__(self, size, of=None, *, hidden=False):
-        self.size, self.of = size, of or Count()
+        self.size, self.of = size, Count() if of is None else of if is_state(of) else OneOf(of)
 
 
 class Pile(List):
-    def __init__(self, size, *, hidden=False):
+    def __init__(self, size, of=None, *, hidden=False):
         super().__init__(size, Count(min=None))
 
 
 def is_state(member):
     if isinstance(member, dict):
         return bool(member) and all(isinstance(value, int) for value in member.values())
-    return isinstance(member, Count | Flag | List | Record)
+    return isinstance(member, Count | Flag | OneOf | List | Record)
+
+
+def state_of(cls):
+    members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+    return {name: member for name, member in members.items() if name != "_declared" and is_state(member)}
 
 
 class Record:
     def __init_subclass__(cls):
-        members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
-        cls._declared = {name: member for name, member in members.items() if name != "_declared" and is_state(member)}
+        cls._declared = state_of(cls)
+
+    def __init__(self, **values):
+        """Outside play it is only a declaration."""
+        if in_play:
+            vars(self).update(vars(in_play[-1].store.created(self)))
+        for name, value in values.items():
+            setattr(self, name, value)
 
     def __setattr__(self, name, value):
         vars(self)[name] = self._table.store.assigned(self._declared[name], value)
@@ -176,3 +197,39 @@ class Game(Record):
 
     def say(self, text, dice=()):
         pass
+
+
+class StandInRandom:
+    """Python's `random`, on the dice of the game in play."""
+
+    def random(self):
+        return in_play[-1].draw(CERTAIN) / CERTAIN
+
+    def uniform(self, a, b):
+        return a + (b - a) * self.random()
+
+    def randint(self, a, b):
+        return self.randrange(a, b + 1)
+
+    def randrange(self, *ends):
+        return self.choice(range(*ends))
+
+    def choice(self, items):
+        return in_play[-1].game.pick(items)
+
+    def choices(self, items, weights=None, *, k=1):
+        if weights is None:
+            return [self.choice(items) for _ in range(k)]
+        bounds = list(accumulate(weights))
+        return [items[bisect(bounds, self.random() * bounds[-1])] for _ in range(k)]
+
+    def sample(self, items, k):
+        items = list(items)
+        self.shuffle(items)
+        return items[:k]
+
+    def shuffle(self, items):
+        in_play[-1].game.shuffle(items)
+
+
+random = StandInRandom()

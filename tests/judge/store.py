@@ -1,6 +1,6 @@
 """State as Python holds it."""
 
-from judge.stand_in import Count, Flag, List, Pile
+from judge.stand_in import Count, Flag, List, OneOf, Pile
 
 
 class Store:
@@ -20,6 +20,8 @@ class Store:
                 return start[index] if isinstance(start, list | tuple) else start
             case Flag():
                 return declared.start
+            case OneOf():
+                return declared.start[index] if isinstance(declared.start, list) else declared.start
             case dict():
                 return dict(declared)
             case Pile():

@@ -31,11 +31,14 @@ class Feature:
 
     `pieces` are statements, with a blank line between two pieces. Those in `outside_loops` give a local list a second
     name and change it, which is refused where a loop rebinds the name. `parts` fill a line of the game's outline, and
-    each further keyword adds expressions, one a line, to the hole of that name.
+    each further keyword adds expressions, one a line, to the hole of that name. A feature that `is_lasting` keeps
+    things from turn to turn, so its games have more rounds.
     """
 
-    def __init__(self, name, pieces="", *, outside_loops="", parts=None, only_in_turns=False, **holes):
-        self.name, self.only_in_turns = name, only_in_turns
+    def __init__(
+        self, name, pieces="", *, outside_loops="", parts=None, only_in_turns=False, is_lasting=False, **holes
+    ):
+        self.name, self.only_in_turns, self.is_lasting = name, only_in_turns, is_lasting
         self.pieces, self.outside_loops = paragraphs(pieces), paragraphs(outside_loops)
         self.parts = {part: paragraphs(text) for part, text in (parts or {}).items()}
         self.holes = {hole: lines(text) for hole, text in holes.items()}

@@ -12,7 +12,15 @@ from simulator._engine.match import GameFault
 from simulator._model.design import Plan
 
 SEED = 7  # The one that rows_on_each_path plays.
-GAMES, INTERPRETED = 150, 6
+
+
+class Effort(NamedTuple):
+    games: int
+    interpreted: int
+    optimises: bool
+
+
+FULL, QUICK = Effort(150, 6, optimises=True), Effort(48, 2, optimises=False)
 
 
 class Verdict(NamedTuple):
@@ -26,24 +34,32 @@ def lanes_for(seed):
     return {1: 32, 2: 64}.get(seed % 10, 16)
 
 
-def compare(program, file, lanes):
+def quick_effort_for(seed):
+    """One seed in eleven gets the full effort. Over many seeds that meets each feature and each number of lanes."""
+    return QUICK if seed % 11 else FULL
+
+
+def compare(program, file, lanes, effort=FULL):
     """Asserts that all agree on the program, whose source is in `file`. Returns whether lanes played any of it."""
-    expected = [plain_python.row(program.source, **program.settings, seed=SEED, number=n) for n in range(GAMES)]
+    games, interpreted, optimises = effort
+    expected = [plain_python.row(program.source, **program.settings, seed=SEED, number=n) for n in range(games)]
     design = Plan.of(str(file), **program.settings).design()
-    rows, feedback = rows_on_each_path(design, GAMES, INTERPRETED, lanes=lanes, must_vectorise=False)
+    rows, feedback = rows_on_each_path(
+        design, games, interpreted, lanes=lanes, must_vectorise=False, optimises=optimises
+    )
     for number, (ours, pythons) in enumerate(zip(rows.tolist(), expected, strict=True)):
         assert ours == pythons, f"game {number}: Python gives {pythons}, and fairdice {ours}"
-    return played_in_lanes(feedback)
+    return played_in_lanes(feedback, games)
 
 
-def played_in_lanes(feedback):
+def played_in_lanes(feedback, games):
     """Without a vector kernel nothing counts as replayed, yet the plain kernel leaves a trace in `seen`."""
-    return 0 < feedback.replayed < GAMES or not feedback.seen.any()
+    return 0 < feedback.replayed < games or not feedback.seen.any()
 
 
-def verdict_on(program, file, lanes):
+def verdict_on(program, file, lanes, effort):
     try:
-        return Verdict("agreed", in_lanes=compare(program, file, lanes))
+        return Verdict("agreed", in_lanes=compare(program, file, lanes, effort))
     except (AssertionError, GameFault) as error:  # The program has no faults, so to report one is to differ.
         return Verdict("differed", summary(error))
     except FairdiceError as error:
@@ -54,11 +70,11 @@ def verdict_on(program, file, lanes):
         return Verdict("crashed", f"{type(error).__name__} in {frame.name}, line {frame.lineno}: {summary(error)}")
 
 
-def verdict_within(seconds, program, file, lanes):
+def verdict_within(seconds, program, file, lanes, effort):
     """For a worker process, which it ends if time runs out: nothing else stops a kernel that hangs."""
     faulthandler.dump_traceback_later(seconds, exit=True)
     try:
-        return verdict_on(program, file, lanes)
+        return verdict_on(program, file, lanes, effort)
     finally:
         faulthandler.cancel_dump_traceback_later()
 
