@@ -8,7 +8,9 @@ from helpers import rows_on_each_path
 
 from judge import plain_python
 from simulator import FairdiceError
+from simulator._engine.chunks import Fault
 from simulator._engine.match import GameFault
+from simulator._engine.session import Session
 from simulator._model.design import Plan
 
 SEED = 7  # The one that rows_on_each_path plays.
@@ -44,9 +46,13 @@ def compare(program, file, lanes, effort=FULL):
     games, interpreted, optimises = effort
     expected = [plain_python.row(program.source, **program.settings, seed=SEED, number=n) for n in range(games)]
     design = Plan.of(str(file), **program.settings).design()
-    rows, feedback = rows_on_each_path(
-        design, games, interpreted, lanes=lanes, must_vectorise=False, optimises=optimises
-    )
+    try:
+        rows, feedback = rows_on_each_path(
+            design, games, interpreted, lanes=lanes, must_vectorise=False, optimises=optimises
+        )
+    except Fault as fault:
+        with Session(1, lanes=lanes) as session:
+            raise session.kernels(design).explained(fault, design, SEED) from None
     for number, (ours, pythons) in enumerate(zip(rows.tolist(), expected, strict=True)):
         assert ours == pythons, f"game {number}: Python gives {pythons}, and fairdice {ours}"
     return played_in_lanes(feedback, games)
