@@ -100,9 +100,9 @@ class ObjectHeap(Heap):
     def has(self, made: "MadeObject", name: str) -> Truth:
         if not self.is_field(name):
             return False
-        if construction := self._construction_of(made):
-            if name in construction.fields:
-                return True
+        if (construction := self._construction_of(made)) and name in construction.fields:
+            return True
+        if any(name not in other.fields for other in self._constructions):  # It may be that one, under another name.
             self._make_optional(name)
         return self.known.fields[name] or self._presence(name).load(made.address)  # type: ignore[return-value]
 

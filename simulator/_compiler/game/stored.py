@@ -9,8 +9,8 @@ from typing import cast
 
 from simulator._compiler.game.board import StateAddress, StateBoard, StateColumn, any_number
 from simulator._compiler.ir.number import Whole
-from simulator._compiler.python.facts import Unsettled
-from simulator._compiler.python.shapes import ItemsShape, Shape, Union, loosened, shapes_within
+from simulator._compiler.python.facts import USUAL_REVISIONS, Retrace, Unsettled
+from simulator._compiler.python.shapes import ItemsShape, Shape, Union, loosened, origins_within, shapes_within
 from simulator._compiler.python.values import Value
 from simulator._model.schema import Part
 
@@ -80,6 +80,8 @@ class Stored:
         self._t.is_outdated |= self._is_used
         facts.widenings[key] += not self._has_grown
         self._has_grown = True
+        if facts.widenings[key] > USUAL_REVISIONS and facts.make_lasting(*origins_within(shape)):
+            raise Retrace  # A tuple that keeps growing needs memory, like a list.
         if facts.widenings[key] > _MOST_WIDENINGS:
             raise Unsettled(f"What '{self.name}' holds nests ever deeper. Keep it to one kind, such as a flat list.")
         self._on_widening(self._shape)

@@ -19,6 +19,7 @@ from simulator._compiler.python.constants import for_each_constant
 from simulator._compiler.python.prelude import lists, sets
 from simulator._compiler.python.tracer import HeapObject, Thing, Tracer, plain
 from simulator._compiler.python.values import (
+    UNSET,
     Bound,
     Dynamic,
     Indexable,
@@ -101,14 +102,12 @@ def read(t: Tracer, owner: Value, name: str, updating: bool = False) -> Value:
 
 def _meaning(name: str, with_constants: bool, owner: Value) -> Hashable:
     """The same for all owners for which one piece of code reads or writes this attribute."""
-    member = inspect.getattr_static(class_of(owner), name, None)
+    member = inspect.getattr_static(class_of(owner), name, UNSET)
     if isinstance(owner, HeapObject):
-        is_method = isinstance(member, FunctionType) and not owner.may_have(name)
-        return (
-            member
-            if is_method or isinstance(member, property)
-            else (owner.storage.heap, id(member), classes.is_frozen(owner.cls))
-        )
+        if isinstance(member, property) or (isinstance(member, FunctionType) and not owner.may_have(name)):
+            return member
+        depends_on_class = name == "__class__" or isinstance(member, classmethod | FunctionType)
+        return None if depends_on_class else (owner.storage.heap, id(member), classes.is_frozen(owner.cls))
     if with_constants and _is_constant_field(owner, name):
         return "a constant's field"
     is_authors = is_static(owner) and (classes.is_ordinary(type(owner)) or classes.can_make(type(owner)))

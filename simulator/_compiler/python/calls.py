@@ -61,6 +61,8 @@ def call(t: Tracer, function: Value, /, *arguments: Value, **keywords: Value) ->
         function = t.primitives.get(function, function)
     if isinstance(function, Primitive):
         return function.carry_out(t, *arguments, **keywords)
+    if method := classes.special_method(function, "__call__"):
+        return t.call(method, function, *arguments, **keywords)
     if not is_static(function) or not callable(function):
         t.wrong(f"This is {described(function)}, not a function, so it takes no ().")
     if isinstance(function, MethodType):
@@ -97,8 +99,6 @@ def call(t: Tracer, function: Value, /, *arguments: Value, **keywords: Value) ->
         and not is_static(arguments[0])
     ):
         return _member_of(t, cast(EnumType, function), arguments[0])
-    if method := classes.special_method(function, "__call__"):
-        return t.call(method, function, *arguments, **keywords)
     if isinstance(function, operator.itemgetter | operator.attrgetter):
         return _got(t, function, *arguments)
     return _folded(t, cast(Callable[..., Value], function), arguments, keywords, is_known=bool(built_in))
@@ -116,6 +116,8 @@ def _fits(function: Callable[..., Value], arguments: int, keywords: tuple[str, .
 def _can_be_traced(function: FunctionType) -> bool:
     file = function.__code__.co_filename
     if is_authors_file(file) or function.__module__.startswith(_OURS) or not is_library_file(file):
+        return True
+    if classes.is_derived_order(function):
         return True
     package = function.__module__.partition(".")[0]  # An installed game's own helpers are as good as any.
     return is_installed_file(file) and package not in ("numpy", "scipy", "pandas")
@@ -141,7 +143,8 @@ def _constructed(t: Tracer, cls: type, arguments: Sequence[Value], keywords: Map
     if classes.can_make(cls) and (issubclass(cls, tuple) or not classes.is_changed(t, cls)):
         return classes.made(t, cls, arguments, keywords)
     given = [constant(value) for value in (*arguments, *keywords.values())]
-    if classes.is_frozen(cls) and all(is_static(value) and isinstance(value, Hashable) for value in given):
+    is_a_value = classes.is_frozen(cls) and not classes.is_changed(t, cls)
+    if is_a_value and all(is_static(value) and isinstance(value, Hashable) for value in given):
         known = constants.folded(t, cls, *arguments, **keywords)  # Its __post_init__ may be any Python.
         return Instance(cls, fields_of(known, with_private=True))
     return classes.made_in_heap(t, cls, arguments, keywords)

@@ -4,7 +4,7 @@ import dataclasses
 import dis
 import inspect
 from abc import ABC, ABCMeta
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from types import FunctionType
 from typing import TYPE_CHECKING, Generic, Protocol, cast
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Generic, Protocol, cast
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.python.facts import Retrace
 from simulator._compiler.python.tracer import HeapObject, Tracer, plain
-from simulator._compiler.python.values import Bound, Instance, Items, Primitive, Value, class_of
+from simulator._compiler.python.values import Bound, Instance, Items, Primitive, Value, cases_of, class_of, is_a
 from simulator._errors import is_authors_file, suggest
 from simulator._model.fingerprint import is_authors_class
 from simulator._model.state import Field, Record
@@ -59,7 +59,34 @@ def special_method(value: Value, name: str) -> FunctionType | None:
     method = getattr(traced_class(value), name, None)
     if not isinstance(method, FunctionType) or is_generated(method):
         return None
-    return method if is_authors_file(method.__code__.co_filename) or method.__module__.startswith(__package__) else None
+    is_ours = method.__module__.startswith(__package__)
+    return method if is_authors_file(method.__code__.co_filename) or is_ours or is_derived_order(method) else None
+
+
+def is_derived_order(function: FunctionType) -> bool:
+    """Whether @total_ordering has added it."""
+    return function.__module__ == "functools" and function.__name__ in ("__lt__", "__le__", "__gt__", "__ge__")
+
+
+def answer_of_either(
+    t: Tracer, a: Value, b: Value, names: tuple[str, str], otherwise: Callable[[], Value], is_comparison: bool
+) -> Value:
+    """Asks the operands of an operator in Python's order. `names` are its method and the reflected one."""
+    asked = [(special_method(a, names[0]), a, b), (special_method(b, names[1]), b, a)]
+    is_subclass = class_of(a) is not class_of(b) and is_a(b, class_of(a))
+    if is_subclass and (is_comparison or asked[1][0] is not special_method(a, names[1])):
+        asked.reverse()
+    pending = [call for call in asked if call[0]]
+
+    def ask(at: int) -> Value:
+        if at == len(pending):
+            return otherwise()
+        answer = t.call(*pending[at])
+        if not any(case is NotImplemented for case in cases_of(answer)):
+            return answer
+        return t.by_cases(answer, lambda case: ask(at + 1) if case is NotImplemented else case)
+
+    return ask(0)
 
 
 def is_generated(function: Value) -> bool:

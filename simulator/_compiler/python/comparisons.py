@@ -6,7 +6,8 @@ import operator
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, MappingView
 from enum import Enum
-from types import FunctionType
+from functools import partial
+from types import FunctionType, MethodType
 from typing import cast
 
 import numpy as np
@@ -57,7 +58,7 @@ def is_harmless(value: Value) -> bool:
 def _has_special_methods(value: Value) -> bool:
     if isinstance(value, HeapObject) and value.cls.__eq__ is not object.__eq__:
         return True
-    return any(classes.special_method(value, name) for name in ("__eq__", "__bool__", "__len__"))
+    return any(classes.special_method(value, name) for name in ("__eq__", "__ne__", "__bool__", "__len__"))
 
 
 def holds_of(t: Tracer, value: Value, test: Callable[[Value], Truth], *involved: Value) -> Truth:
@@ -131,13 +132,16 @@ def _equals(t: Tracer, a: Value, b: Value) -> Truth:
         t.dead_comparisons.sequences_compared(t.code.where, is_a(a, list) == is_a(b, list))
     if is_static(a) and is_static(b):
         return bool(a == b)
-    for first, second in ((a, b), (b, a)):
-        first = constants.as_instance(first)
-        method = classes.special_method(first, "__eq__")
-        if method and (answer := t.call(method, first, second)) is not NotImplemented:
-            return truth(t, answer)
+    a, b = constants.as_instance(a), constants.as_instance(b)
+    by_default = partial(_equal_by_default, t, a, b)
+    return truth(t, classes.answer_of_either(t, a, b, ("__eq__", "__eq__"), by_default, is_comparison=True))
+
+
+def _equal_by_default(t: Tracer, a: Value, b: Value) -> Truth:
     if is_a(a, MappingView) or is_a(b, MappingView):
         raise Refusal("A dict's keys, values or items cannot be compared as they are. Make them a set or a list.")
+    if is_a(a, MethodType) and is_a(b, MethodType):
+        return _equal_methods(t, a, b)
     if _have_generated(a, b, "__eq__"):
         return _equal_fields(t, a, b)
     if is_set(a) and is_set(b):
@@ -149,6 +153,13 @@ def _equals(t: Tracer, a: Value, b: Value) -> Truth:
         pairs = zip(first.items, second.items, strict=True)
         return len(first.items) == len(second.items) and ar.all_of(*(equals(t, x, y) for x, y in pairs))
     return _run_test(t, lists.same_items, first, second)
+
+
+def _equal_methods(t: Tracer, a: Value, b: Value) -> Truth:
+    one, other = (Bound(m.__func__, (m.__self__,)) if isinstance(m, MethodType) else cast(Bound, m) for m in (a, b))
+    if one.family != other.family:
+        return False
+    return ar.all_of(*(identical(t, *pair) for pair in zip(one.arguments, other.arguments, strict=True)))
 
 
 def _are_many_constants(a: Value, b: Value) -> bool:
@@ -283,10 +294,14 @@ def _is_small(number: Number) -> bool:
 
 def _same_made(t: Tracer, a: Value, b: Value) -> Truth:
     """`a is b` for two objects of one class, of which at most one is stored in memory."""
+    if is_a(a, FunctionType) and not (isinstance(a, Closure) and isinstance(b, Closure) and a.scope is b.scope):
+        return False
+    if is_a(a, FunctionType):
+        raise Refusal("Functions that are made in play cannot be compared. Keep a word or a number beside each.")
     if isinstance(a, Instance) and isinstance(b, Instance) and is_a(a, Mapping, deque):
         return identical(t, a.fields["_values"], b.fields["_values"])
     if classes.is_ordinary(cls := class_of(a)) and (isinstance(a, Instance) or isinstance(b, Instance)):
-        if not classes.is_frozen(cls):
+        if not classes.is_frozen(cls) or cls.__eq__ is object.__eq__:
             raise classes.make_changeable(t, cls)
     elif isinstance(a, HeapObject) or isinstance(b, HeapObject):
         return False
@@ -331,7 +346,8 @@ def _is_part(t: Tracer, text: str, value: Value) -> bool:
     return value in text
 
 
-def _ordered(t: Tracer, a: Value, b: Value, or_equal: bool) -> Truth:
+def _ordered(t: Tracer, a: Value, b: Value, or_equal: bool, is_mirrored: bool = False) -> Truth:
+    """Whether a < b. If that was written as b > a, it `is_mirrored`, and b is asked first."""
     if is_number(a) and is_number(b):
         return ar.less(a, b, or_equal)
     if a is UNSET or b is UNSET:
@@ -344,18 +360,18 @@ def _ordered(t: Tracer, a: Value, b: Value, or_equal: bool) -> Truth:
         except constants.TooMany:
             pass
     if isinstance(a, OneOf):
-        return cast(Truth, t.by_cases(a, lambda case: _ordered(t, case, b, or_equal)))
+        return cast(Truth, t.by_cases(a, lambda case: _ordered(t, case, b, or_equal, is_mirrored)))
     if isinstance(b, OneOf):
-        return cast(Truth, t.by_cases(b, lambda case: _ordered(t, a, case, or_equal)))
-    return _ordered_objects(t, constants.as_instance(a), constants.as_instance(b), or_equal)
+        return cast(Truth, t.by_cases(b, lambda case: _ordered(t, a, case, or_equal, is_mirrored)))
+    a, b = constants.as_instance(a), constants.as_instance(b)
+    less, greater = ("__le__", "__ge__") if or_equal else ("__lt__", "__gt__")
+    asked = (b, a, (greater, less)) if is_mirrored else (a, b, (less, greater))
+    by_default = partial(_ordered_by_default, t, a, b, or_equal)
+    return truth(t, classes.answer_of_either(t, *asked, by_default, is_comparison=True))
 
 
-def _ordered_objects(t: Tracer, a: Value, b: Value, or_equal: bool) -> Truth:
-    names = ("__le__", "__ge__") if or_equal else ("__lt__", "__gt__")
-    for name, (first, second) in zip(names, ((a, b), (b, a)), strict=True):
-        if method := classes.special_method(first, name):
-            return truth(t, t.call(method, first, second))
-    if _have_generated(a, b, names[0]):
+def _ordered_by_default(t: Tracer, a: Value, b: Value, or_equal: bool) -> Truth:
+    if _have_generated(a, b, "__le__" if or_equal else "__lt__"):
         return _ordered(t, classes.compared_fields(t, a), classes.compared_fields(t, b), or_equal)
     if is_set(a) and is_set(b):
         is_subset = _run_test(t, sets.is_subset, a, b)
@@ -367,6 +383,19 @@ def _ordered_objects(t: Tracer, a: Value, b: Value, or_equal: bool) -> Truth:
     t.wrong(f"This asks which is larger of {described(a)} and {described(b)}. Compare numbers, or give a key=.")
 
 
+def _differs(t: Tracer, a: Value, b: Value) -> Truth:
+    def by_default() -> Truth:
+        return ar.negate(equals(t, a, b))
+
+    if not any(classes.special_method(case, "__ne__") for side in (a, b) for case in cases_of(side)):
+        return by_default()
+    if isinstance(a, OneOf):
+        return holds_of(t, a, lambda case: _differs(t, case, b), b)
+    if isinstance(b, OneOf):
+        return holds_of(t, b, lambda case: _differs(t, a, case), a)
+    return truth(t, classes.answer_of_either(t, a, b, ("__ne__", "__ne__"), by_default, is_comparison=True))
+
+
 def compare(t: Tracer, sign: ast.cmpop, a: Value, b: Value) -> Truth:
     match sign:
         case ast.Is():
@@ -376,12 +405,11 @@ def compare(t: Tracer, sign: ast.cmpop, a: Value, b: Value) -> Truth:
         case ast.Eq():
             return equals(t, a, b)
         case ast.NotEq():
-            method = classes.special_method(a, "__ne__")
-            return truth(t, t.call(method, a, b)) if method else ar.negate(equals(t, a, b))
+            return _differs(t, a, b)
         case ast.In():
             return contains(t, b, a)
         case ast.NotIn():
             return ar.negate(contains(t, b, a))
         case ast.Lt() | ast.LtE():
             return _ordered(t, a, b, or_equal=isinstance(sign, ast.LtE))
-    return _ordered(t, b, a, or_equal=isinstance(sign, ast.GtE))
+    return _ordered(t, b, a, or_equal=isinstance(sign, ast.GtE), is_mirrored=True)

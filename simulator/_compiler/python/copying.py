@@ -3,21 +3,34 @@
 import dataclasses
 from collections import deque
 from collections.abc import Callable, Mapping
-from functools import partial
+from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, cast
 
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.python import classes, constants, sequences
-from simulator._compiler.python.lists import LocalList
+from simulator._compiler.python.facts import Retrace
+from simulator._compiler.python.lists import LocalList, make_lasting, origins_of
 from simulator._compiler.python.prelude import lists
 from simulator._compiler.python.tracer import HeapObject, Thing, Tracer
-from simulator._compiler.python.values import Instance, Items, Primitive, Value, class_of, described, is_a, is_static
+from simulator._compiler.python.values import (
+    Bound,
+    Instance,
+    Items,
+    Primitive,
+    Value,
+    class_of,
+    described,
+    is_a,
+    is_static,
+)
 from simulator._model.labels import fields_of
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-_MET_TWICE = "deepcopy meets one object twice here, which cannot be compiled. Make the copy yourself, field by field."
+_MET_TWICE = (
+    "deepcopy meets one object or list twice here, which cannot be compiled. Make the copy yourself, field by field."
+)
 
 
 def shallow(t: Tracer, value: Value, /) -> Value:
@@ -26,6 +39,7 @@ def shallow(t: Tracer, value: Value, /) -> Value:
             return t.call(method, case)
         if is_a(case, list, set, Mapping, deque):
             return t.call(t.attribute(case, "copy"))
+        _refuse_own_copying(case)
         return _with_fields(t, case, lambda field: field)
 
     return t.by_cases(value, copy)
@@ -73,47 +87,93 @@ def _is_frozen_constant(value: Value) -> bool:
 
 
 def deep(t: Tracer, value: Value, /) -> Value:
-    seen = LocalList.blank(t, (t.here(), "seen"))
-    around: list[type] = []
+    return t.by_cases(value, _DeepCopy(t).of)
 
-    def copy(copies: dict[int, Value] | None, case: Value) -> Value:
-        """`copies` has those of one constant's parts."""
-        if not is_static(case):
-            return anew(None, case)
-        copies = {} if copies is None else copies
-        if id(case) not in copies:
-            copies[id(case)] = anew(copies, case)
-        return copies[id(case)]
 
-    def anew(copies: dict[int, Value] | None, case: Value) -> Value:
-        def inner(part: Value) -> Value:
-            return t.by_cases(part, partial(copy, copies))
+class _DeepCopy:
+    """Python copies a part once, however many names it has. In a constant that is done too; elsewhere it is a limit."""
 
-        cls = class_of(case)
-        if around.count(cls) > 3:
+    def __init__(self, t: Tracer) -> None:
+        self._t, self._met = t, LocalList.blank(t, (t.here(), "met"))
+        self._around: list[Value] = []
+        self._of_constant: dict[int, Value] = {}
+
+    def of(self, value: Value) -> Value:
+        if not is_static(value):
+            return self._anew(value)
+        if not any(map(is_static, self._around)):
+            self._of_constant = {}
+        if id(value) not in self._of_constant:
+            self._of_constant[id(value)] = self._anew(value)
+        return self._of_constant[id(value)]
+
+    def _of_part(self, part: Value) -> Value:
+        return self._t.by_cases(part, self.of)
+
+    def _anew(self, value: Value) -> Value:
+        t, cls = self._t, class_of(value)
+        if sum(class_of(outer) is cls for outer in self._around) > 3:
             raise Refusal(f"deepcopy cannot be compiled for a {cls.__name__} that leads to another. Use copy.copy.")
-        if isinstance(case, HeapObject):
-            t.run(lists.note_once, seen, case, _MET_TWICE)
-        around.append(cls)
+        _refuse_own_copying(value, "__deepcopy__")
+        if isinstance(value, HeapObject) or not all(map(is_static, self._around)):
+            self._note(value)
+        self._around.append(value)
         try:
-            return _deep_container(t, case, inner) if _is_container(case) else _with_fields(t, case, inner)
+            if isinstance(value, MethodType):
+                return Bound(value.__func__, (self._of_part(value.__self__),))
+            if isinstance(value, Bound) and _is_written_method(value.function):
+                return value.with_inner(list(map(self._of_part, value.arguments)))
+            return self._of_container(value) if _is_container(value) else _with_fields(t, value, self._of_part)
         finally:
-            around.pop()
+            self._around.pop()
 
-    return t.by_cases(value, partial(copy, None))
+    def _note(self, value: Value) -> None:
+        """Only in a heap can a list that was made in play be told from an equal one."""
+        t = self._t
+        if isinstance(value, Instance) and is_a(value, Mapping, deque):
+            value = value.fields["_values"]
+        if isinstance(value, Items | LocalList) and is_a(value, list, set) and make_lasting(t, origins_of(value)):
+            raise Retrace
+        is_object = is_static(value) and classes.is_ordinary(type(value)) and not _is_frozen_constant(value)
+        if is_object or isinstance(value, HeapObject) or is_a(value, list, set, Mapping, deque):
+            t.run(lists.note_once, self._met, value, _MET_TWICE)
+
+    def _of_container(self, value: Value) -> Value:
+        t = self._t
+        if not is_a(value, Mapping, deque):
+            return self._of_items(value, class_of(value))
+        original = cast(Instance, constants.as_instance(value))
+        copy = cast(Instance, t.call(t.attribute(original, "copy")))
+        parts, node = {}, t.node
+        for name in sorted(original.fields.keys() & {"_keys", "_values"}):
+            t.node = node, name
+            parts[name] = self._of_items(original.fields[name], list)
+        t.node = node
+        return Instance(copy.of, copy.fields | parts)
+
+    def _of_items(self, value: Value, cls: type) -> Value:
+        t, node = self._t, self._t.node
+        if isinstance(value, list | tuple):
+            items = Items(list(map(self._of_part, value)), [], cls)
+            t.node = node
+            return items if issubclass(cls, tuple) else sequences.made(t, items, list)
+        if isinstance(value, Items) and issubclass(cls, tuple) and value.is_dense:
+            return Items(list(map(self._of_part, value.items)), [], cls)
+        return sequences.recast(t.run(lists.each_changed, value, Primitive(lambda t, item: self._of_part(item))), cls)
 
 
 def _is_container(value: Value) -> bool:
     return is_a(value, list, tuple, set, Mapping, deque) and not isinstance(value, Thing)
 
 
-def _deep_container(t: Tracer, value: Value, inner: Callable[[Value], Value]) -> Value:
-    cls = class_of(value)
-    if is_a(value, Mapping, deque):
-        copy = cast(Instance, t.call(t.attribute(constants.as_instance(value), "copy")))
-        values = cast(Instance, constants.as_instance(value)).fields["_values"]
-        return Instance(copy.of, copy.fields | {"_values": _deep_container(t, values, inner)})
-    if isinstance(value, list | tuple):
-        items = Items(list(map(inner, value)), [], cls)
-        return items if isinstance(value, tuple) else sequences.made(t, items, list)
-    return sequences.recast(t.run(lists.each_changed, value, Primitive(lambda t, item: inner(item))), cls)
+def _is_written_method(function: Value) -> bool:
+    """Unlike one of a list or dict, which deepcopy leaves bound to the original."""
+    return isinstance(function, FunctionType) and not function.__module__.startswith(__package__)
+
+
+def _refuse_own_copying(value: Value, *names: str) -> None:
+    for name in (*names, "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"):
+        if classes.special_method(value, name):
+            raise Refusal(
+                f"This is {described(value)}, whose {name} cannot be compiled. Write a method that copies it."
+            )

@@ -134,14 +134,16 @@ def _display(t: Tracer, node: ast.Tuple | ast.List | ast.Set, kind: type) -> Val
 
 
 def _dict(t: Tracer, node: ast.Dict) -> Value:
-    pairs: list[Value] = []
+    pieces: list[Value] = []
     for key, value in zip(node.keys, node.values, strict=True):
         if key is None:
-            pairs += sequences.unpacked(t, t.call(t.attribute(t.evaluate(value), "items")))
+            pieces.append(sequences.view(t, t.call(t.attribute(t.evaluate(value), "items"))))
         else:
-            pairs.append(Items([t.evaluate(key), t.evaluate(value)]))
+            pieces.append(Items([Items([t.evaluate(key), t.evaluate(value)])]))
     t.visit(node)
-    return library.made_dict(t, Items(pairs))
+    if not all(isinstance(sequences.length(t, piece), int) for piece in pieces):
+        return library.made_dict(t, t.run(lists.chained, Items(pieces)))
+    return library.made_dict(t, Items([pair for piece in pieces for pair in sequences.unpacked(t, piece)]))
 
 
 def closure(t: Tracer, node: source.Definition) -> Closure:

@@ -12,7 +12,7 @@ from simulator._compiler.python.values import Site
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 Variable = tuple[Site, str]  # A variable that a loop carries.
-_MOST_REVISIONS = 20
+USUAL_REVISIONS, _MOST_REVISIONS = 6, 20
 _KEEPS_GROWING = (
     "A list that lies inside another value keeps growing here. Use one flat list of pairs, and pick from it with a "
     "comprehension; or declare state, such as List(6, Pile(10))."
@@ -35,11 +35,11 @@ class Known(set[K]):
 
 class KnownAs(dict[K, V], Generic[K, V]):
     def __init__(self) -> None:
-        self._revisions: Counter[K] = Counter()
+        self.revisions: Counter[K] = Counter()
 
     def learn(self, key: K, value: V) -> Retrace:
-        self._revisions[key] = self._revisions[key] + 1 if key in self else 1
-        if self._revisions[key] > _MOST_REVISIONS:
+        self.revisions[key] = self.revisions[key] + 1 if key in self else 1
+        if self.revisions[key] > _MOST_REVISIONS:
             raise Unsettled(_KEEPS_GROWING)
         self[key] = value
         return Retrace()
@@ -69,6 +69,9 @@ class Facts:
     harmless_narration: Known[Site] = field(default_factory=Known)
     # The code can tell 1 from True or 1.0, or a constant tuple from an equal one, so merges must keep them apart.
     keeps_identities: bool = False
+    # A list that no code has filled so far is taken for one of numbers, which saves traces. If that leads to a
+    # mistake, it is taken for empty instead.
+    assumes_numbers: bool = True
     sets_shrink: bool = False
     sets_last: bool = False  # From one turn to the next.
     long_loops: Known[Site] = field(default_factory=Known)  # Loops that are too large to unroll.

@@ -93,8 +93,8 @@ class Closure(Composite):
 def detached(closure: Closure) -> Closure:
     """The function with the values of the variables that it uses, so that it can outlast the turn."""
     captured = {}
-    for name in source.used_names(closure.scope):
-        owner = None if name in source.local_names(closure.scope) else closure.owner_of(name)
+    for name in sorted(source.free_names(closure.scope)):
+        owner = closure.owner_of(name)
         if isinstance(owner, Closure) and name not in owner.boxed:
             captured[name] = owner.captured[name]
         elif isinstance(owner, Frame) and name in owner.variables and source.is_assigned_once(owner.scope, name):

@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.number import Truth, Whole, bounds
-from simulator._compiler.python import sequences, source, targets
+from simulator._compiler.python import classes, sequences, source, targets
 from simulator._compiler.python.flow import now
 from simulator._compiler.python.frames import Closure, Frame
 from simulator._compiler.python.iteration import (
@@ -22,7 +22,7 @@ from simulator._compiler.python.iteration import (
     source_of,
 )
 from simulator._compiler.python.tracer import Tracer
-from simulator._compiler.python.values import Computed, Items, OneOf, Value, View, described
+from simulator._compiler.python.values import Computed, Items, OneOf, Value, View, cases_of, described
 
 T = TypeVar("T")
 
@@ -129,7 +129,9 @@ class Reversed(Lazy):
         )
 
 
-def backwards(t: Tracer, value: Value) -> Lazy:
+def backwards(t: Tracer, value: Value) -> Value:
+    if any(classes.special_method(case, "__reversed__") for case in cases_of(value)):
+        return t.by_cases(value, lambda case: t.call(classes.special_method(case, "__reversed__") or reversed, case))
     if not (isinstance(value, OneOf) or sequences.is_sequence(value)):
         if sequences.is_set(value) or isinstance(value, Lazy):
             t.wrong(f"This is {described(value)}, which cannot be reversed. Make it a list.")

@@ -16,6 +16,7 @@ from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import Num, Number, Truth, Whole, is_number, types_of
 from simulator._compiler.python import (
     attributes,
+    classes,
     comparisons,
     constants,
     copying,
@@ -104,6 +105,8 @@ def _on_a_number(fold: Callable[..., Value], compute: Callable[[Tracer, Num], Va
             return constants.folded(t, fold, value)
         if isinstance(value, OneOf):
             return t.by_cases(value, partial(apply, t))
+        if method := classes.special_method(value, f"__{fold.__name__}__"):
+            return t.call(method, value)
         return compute(t, cast(Num, t.number(value)))
 
     return apply
@@ -188,12 +191,16 @@ def _next(t: Tracer, items: Value, default: Value = UNSET, /) -> Value:
 
 def _is_callable(t: Tracer, value: Value, /) -> Truth:
     def test(case: Value) -> bool:
-        return isinstance(case, Bound | Closure | Primitive) or (is_static(case) and callable(case))
+        return isinstance(case, Bound | Closure | Primitive) or callable(
+            case if is_static(case) else classes.special_method(case, "__call__")
+        )
 
     return comparisons.holds_of(t, value, test)
 
 
 def made_dict(t: Tracer, given: Value = (), /, **named: Value) -> Value:
+    if isinstance(given, OneOf) and any(is_a(case, Mapping) for case in given.inner()):
+        return t.by_cases(given, lambda case: made_dict(t, case, **named))
     if is_a(given, Mapping):
         made = t.run(dicts.of_distinct, t.collected(t.call(t.attribute(given, "items"))))
         if named:

@@ -11,8 +11,8 @@ from simulator._compiler.ir.instructions import I8
 from simulator._compiler.ir.memory import Array, StackCell, cell_bytes, repeat, stored_type
 from simulator._compiler.ir.number import INT, USUAL_TYPES, Span, Truth, Whole, bounds, is_varying
 from simulator._compiler.python.effects import Scratch
-from simulator._compiler.python.facts import Retrace
-from simulator._compiler.python.shapes import Shape, loosened
+from simulator._compiler.python.facts import USUAL_REVISIONS, Retrace
+from simulator._compiler.python.shapes import Shape, loosened, origins_within
 from simulator._compiler.python.trace import Trace
 from simulator._compiler.python.values import (
     CONSTANT,
@@ -34,6 +34,7 @@ from simulator._compiler.python.values import (
 
 MOST_ITEMS, MOST_ITEMS_IN_LANES, MOST_ITEMS_INSIDE = 4096, 127, 16
 MOST_IDENTITIES = 2**30
+OUT_OF_RANGE = "An index is out of range."
 _FITS_THE_STACK = _SHORT = 16
 
 
@@ -65,7 +66,7 @@ class ListStorage(Storage, Scratch):
         self.copies: list[ListStorage] = []
         self.last_change = 0
         self.most = 0  # The greatest length that any code so far may give it.
-        self._guessed = False
+        self._guessed = self._was_taken_for_empty = False
         self._arrays: list[Array] | None = None
 
     @property
@@ -78,10 +79,17 @@ class ListStorage(Storage, Scratch):
         """It is filled where paths meet, and that code is written out of order."""
         self.born, self.most = since, MOST_ITEMS
 
+    def is_taken_for_empty(self) -> bool:
+        """If so, the trace is outdated by the first item."""
+        is_empty = self.shape is None and not self.trace.facts.assumes_numbers
+        self._was_taken_for_empty |= is_empty
+        return is_empty
+
     def arrays(self) -> list[Array]:
         if self._arrays is None:
-            if self.shape is None:
+            if self.shape is None and not self.is_taken_for_empty():
                 self.shape, self._guessed = Span(INT, types=USUAL_TYPES[INT]), True
+                self.trace.has_assumed_numbers = True
             self._arrays = [self._array(*numbered) for numbered in enumerate(self.trace.shapes.spans(self.shape))]
         return self._arrays
 
@@ -100,7 +108,7 @@ class ListStorage(Storage, Scratch):
 
     def expect(self, shape: Shape) -> None:
         shapes, known = self.trace.shapes, self.trace.facts.item_shapes
-        if self.shape is None:
+        if self.shape is None and not self._was_taken_for_empty:
             self.shape = loosened(shape)
         elif self._guessed and loosened(shape) != self.shape:
             raise known.learn(self.origin, loosened(shape))
@@ -110,6 +118,8 @@ class ListStorage(Storage, Scratch):
                 known[self.origin] = self.shape
             else:
                 known.learn(self.origin, self.shape)
+            if known.revisions[self.origin] > USUAL_REVISIONS and self.trace.facts.make_lasting(*origins_within(shape)):
+                raise Retrace  # Its items keep growing, so they need memory of their own.
             self.trace.widened_lists.add(self.origin)
             self.trace.is_outdated = True
         self._guessed = False
@@ -205,6 +215,7 @@ class LocalList(Located, Made):
             code.place(done)
 
     def get(self, index: Whole) -> Value:
+        self.storage.trace.code.check(self.storage.is_taken_for_empty(), OUT_OF_RANGE)
         extents = [self.extent()]
         numbers = [array.load([index], extents) for array in self.storage.arrays()]
         return self.storage.trace.shapes.rebuild(self.storage.shape, iter(numbers))
@@ -264,6 +275,8 @@ class LocalList(Located, Made):
             for index, item in enumerate(source.items):
                 self.set(index, item)
             return
+        if isinstance(source, LocalList) and source.storage.is_taken_for_empty():
+            return
 
         def copy_item(index: Whole) -> None:
             with code.when(ar.less(index, length)):
@@ -276,6 +289,7 @@ class LocalList(Located, Made):
         length = self.length()
         self.storage.trace.facts.inner_lists.update(self.storage.origins())
         most = length if isinstance(length, int) else min(bounds(length)[1], MOST_ITEMS_INSIDE)
+        most = 0 if self.storage.is_taken_for_empty() else most
         reason = f"A list of changing length can hold {most} items while it lies in another. Keep it in a Pile."
         self.storage.trace.code.check(ar.less(most, length), reason, is_limit=True)
         items = [self.get(index) for index in range(most)]

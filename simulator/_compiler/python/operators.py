@@ -24,6 +24,7 @@ from simulator._compiler.python.values import OneOf, Value, cases_of, described,
 _BITS = "&, |, ^, ~, << and >> need whole numbers, not {}."
 _DIVISION = "// and % need whole numbers here, not {}. Use math.floor(a / b)."
 _LARGEST_FOLDED_POWER = 1000
+_UNARY_METHODS = {ast.USub: "__neg__", ast.UAdd: "__pos__", ast.Invert: "__invert__"}
 
 
 def power(t: Tracer, base: Number, exponent: Number) -> Value:
@@ -121,11 +122,13 @@ def binary(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> Value:
 def _on_objects(t: Tracer, op: _Operator, a: Value, b: Value) -> Value:
     if is_a(a, np.ndarray) or is_a(b, np.ndarray):
         raise Refusal(ONLY_TABLES)
-    for name, first, second in ((f"__{op.name}__", a, b), (f"__r{op.name}__", b, a)):
-        if not (is_a(a, Mapping) and is_static(a) and is_static(b)):
-            first = constants.as_instance(first)
-        if method := classes.special_method(first, name):
-            return t.call(method, first, second)
+    if not (is_a(a, Mapping) and is_static(a) and is_static(b)):
+        a, b = constants.as_instance(a), constants.as_instance(b)
+    names = f"__{op.name}__", f"__r{op.name}__"
+    return classes.answer_of_either(t, a, b, names, lambda: _by_default(t, op, a, b), is_comparison=False)
+
+
+def _by_default(t: Tracer, op: _Operator, a: Value, b: Value) -> Value:
     if op.sign == "+" and any(is_a(a, kind) and is_a(b, kind) for kind in (list, tuple)):
         return sequences.joined(t, a, b)
     for items, count in ((a, b), (b, a)) if op.sign == "*" else ():
@@ -158,7 +161,7 @@ def in_place(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> bool:
         return False
     op = _OPERATORS[sign]
     name = f"__i{op.name}__"
-    if not any(is_a(case, list, set, Mapping) or classes.special_method(case, name) for case in cases_of(a)):
+    if not any(is_a(case, list, set, Mapping, deque) for case in cases_of(a)):
         return False
     if isinstance(a, OneOf):
         if not all(case is None or is_a(case, list, set, Mapping, deque) for case in a.inner()):
@@ -171,8 +174,6 @@ def in_place(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> bool:
         t.run(lists.extend if op.sign == "+" else lists.multiply, a, b)
     elif is_a(a, set) and op.on_a_set_in_place and all(map(is_set, cases_of(b))):
         t.run(op.on_a_set_in_place, a, b)
-    elif not is_a(a, Mapping, deque) and classes.special_method(a, name):
-        raise Refusal(f"{name} cannot be compiled. Call a method with a name instead.")
     elif method := classes.special_method(a, name):
         t.call(method, a, b)
     else:
@@ -180,9 +181,24 @@ def in_place(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> bool:
     return True
 
 
+def updated(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> Value:
+    """The value that `a += b` and the like assign, where `a` is not changed in place by Python itself."""
+    name = f"__i{_OPERATORS[sign].name}__" if sign in _OPERATORS else ""
+    if not any(classes.special_method(case, name) for case in cases_of(a)):
+        return binary(t, sign, a, b)
+
+    def update(case: Value) -> Value:
+        method = classes.special_method(case, name)
+        return t.call(method, case, b) if method else binary(t, sign, case, b)
+
+    return t.by_cases(a, update)
+
+
 def unary(t: Tracer, sign: ast.unaryop, value: Value) -> Value:
     if isinstance(value, OneOf) and not _is_one_number(value):
         return t.by_cases(value, lambda case: unary(t, sign, case))
+    if method := classes.special_method(value, _UNARY_METHODS[type(sign)]):
+        return t.call(method, value)
     number = t.number(value)
     if not isinstance(sign, ast.Invert):
         result = ar.multiply(number, 1) if isinstance(sign, ast.UAdd) else _negated(number)

@@ -12,7 +12,7 @@ from simulator._compiler.ir import maths
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import FLOAT, Num, Span, Whole, bounds, is_number, is_varying, kind_of
 from simulator._compiler.python.constant_arrays import ConstantArray
-from simulator._compiler.python.lists import LocalList, move_to_heap
+from simulator._compiler.python.lists import OUT_OF_RANGE, LocalList, move_to_heap
 from simulator._compiler.python.prelude import lists, sets
 from simulator._compiler.python.tracer import Thing, Tracer, plain
 from simulator._compiler.python.values import (
@@ -238,7 +238,7 @@ def checked_index(t: Tracer, key: Value, count: Whole) -> Whole:
     index = ar.as_count(t.whole(_as_index(t, key), _WHOLE_INDEX))
     if bounds(index)[0] < 0:
         index = ar.select(ar.less(index, 0), ar.add(index, count), index)
-    t.code.check(ar.any_of(ar.less(index, 0), ar.less(count, index, or_equal=True)), "An index is out of range.")
+    t.code.check(ar.any_of(ar.less(index, 0), ar.less(count, index, or_equal=True)), OUT_OF_RANGE)
     return ar.within(index, 0, bounds(count)[1] - 1)
 
 
@@ -254,7 +254,7 @@ def item(t: Tracer, items: View, index: Whole) -> Value:
     if items.is_dense and len(items.items) > SHORT and not isinstance(index, int) and all(map(_is_object, items.items)):
         return t.picked(items.items, index)
     hits = [ar.all_of(guard, ar.equal(place, index)) for guard, place in zip(items.guards, places(items), strict=False)]
-    t.code.check(all(hit is False for hit in hits), "An index is out of range.")
+    t.code.check(all(hit is False for hit in hits), OUT_OF_RANGE)
     return t.shapes.choose(list(zip(hits, items.items, strict=True)))
 
 
@@ -375,6 +375,8 @@ def changeable(t: Tracer, value: Value, grows: bool = False) -> Changeable:
     if isinstance(value, Changeable):
         value.allow_change(grows)
         return value
+    if value is None:
+        t.wrong("A list is needed here, but this is None.")
     if isinstance(value, Composite) and is_a(value, list):
         raise move_to_heap(t, {INSIDE})
     if not isinstance(value, Items) or CONSTANT in value.origins:

@@ -25,6 +25,7 @@ from simulator._compiler.ir.number import (
 )
 from simulator._compiler.python.values import (
     CONSTANT,
+    INSIDE,
     UNSET,
     Composite,
     Dynamic,
@@ -283,6 +284,12 @@ def shapes_within(shape: Shape) -> Iterator[Shape]:
     yield shape
     for part in shape.parts if isinstance(shape, ItemsShape | Location | Bundle | Union) else ():
         yield from shapes_within(part)
+
+
+def origins_within(shape: Shape) -> set[Site]:
+    """The sites that made its lists and tuples that need no memory."""
+    rows = (part for part in shapes_within(shape) if isinstance(part, ItemsShape))
+    return {site for row in rows for site in row.origins} - {CONSTANT, INSIDE}
 
 
 def _with_parts(shape: Shape, change: Callable[[Shape], Shape]) -> Shape:

@@ -2,6 +2,7 @@
 
 import ast
 import linecache
+import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,6 +17,7 @@ from simulator._model.outside_play import codes_in
 
 Definition = ast.FunctionDef | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_PRIVATE_ATTRIBUTE = re.compile(r"\.__\w+\b(?<!__)")
 _STARTED = time.time() - 1
 
 
@@ -86,6 +88,8 @@ def _definitions(text: str) -> dict[tuple[str, int], list[Definition]]:
         tree = ast.parse(text)
     except SyntaxError:
         return found
+    if _PRIVATE_ATTRIBUTE.search(text):
+        _mangle_private_attributes(tree, "")
     for node in ast.walk(tree) if "lambda" in text else _statements(tree):
         if isinstance(node, ast.FunctionDef):
             first_line = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
@@ -93,6 +97,14 @@ def _definitions(text: str) -> dict[tuple[str, int], list[Definition]]:
         elif isinstance(node, ast.Lambda):
             found.setdefault(("<lambda>", node.lineno), []).append(node)
     return found
+
+
+def _mangle_private_attributes(node: ast.AST, class_name: str) -> None:
+    """Inside the class Troll, Python reads `self.__rage` as `self._Troll__rage`."""
+    if isinstance(node, ast.Attribute) and class_name and node.attr.startswith("__") and not node.attr.endswith("__"):
+        node.attr = f"_{class_name}{node.attr}"
+    for child in ast.iter_child_nodes(node):
+        _mangle_private_attributes(child, node.name.lstrip("_") if isinstance(node, ast.ClassDef) else class_name)
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
@@ -122,6 +134,10 @@ def holds(node: ast.AST, *kinds: type) -> bool:
 
 @lru_cache(maxsize=4096)
 def assigned_names(node: ast.AST) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_each_assignment(node)))
+
+
+def _each_assignment(node: ast.AST) -> list[str]:
     names: list[str | None] = []
     for child in scope_nodes(node):
         if isinstance(child, ast.Name) and not isinstance(child.ctx, ast.Load):
@@ -130,7 +146,7 @@ def assigned_names(node: ast.AST) -> tuple[str, ...]:
             names.append(child.name)
         elif isinstance(child, ast.alias):
             names.append(child.asname or child.name.partition(".")[0])
-    return tuple(dict.fromkeys(filter(None, names)))
+    return list(filter(None, names))
 
 
 def parameters(definition: Definition) -> list[str]:
@@ -143,8 +159,7 @@ def is_assigned_once(scope: Definition | Comprehension, name: str) -> bool:
     if isinstance(scope, Comprehension) or name in set_from_inside(scope):
         return False
     loops = (node for node in scope_nodes(scope) if isinstance(node, ast.For | ast.While))
-    stores = [node for node in scope_nodes(scope) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
-    times = parameters(scope).count(name) + sum(node.id == name for node in stores)
+    times = [*parameters(scope), *_each_assignment(scope)].count(name)
     return times <= 1 and not any(name in assigned_names(loop) for loop in loops)
 
 
@@ -175,3 +190,22 @@ def _nonlocal_names(nodes: Iterable[ast.AST]) -> set[str]:
 @lru_cache(maxsize=4096)
 def used_names(node: ast.AST) -> tuple[str, ...]:
     return tuple(dict.fromkeys(child.id for child in ast.walk(node) if isinstance(child, ast.Name)))
+
+
+def free_names(scope: Definition | Comprehension) -> set[str]:
+    """The names that its code takes from outside while it runs."""
+    parts = ast.iter_child_nodes(scope) if isinstance(scope, Comprehension) else _body_of(scope)
+    return {name for part in parts for name in _names_needed_by(part)} - local_names(scope)
+
+
+def _body_of(definition: Definition) -> Sequence[ast.AST]:
+    return [definition.body] if isinstance(definition, ast.Lambda) else definition.body
+
+
+def _names_needed_by(node: ast.AST) -> set[str]:
+    if isinstance(node, Definition | Comprehension):
+        evaluated_at_once = node.args if isinstance(node, Definition) else node.generators[0].iter
+        return free_names(node) | _names_needed_by(evaluated_at_once)
+    if isinstance(node, ast.Name):
+        return {node.id}
+    return {name for child in ast.iter_child_nodes(node) for name in _names_needed_by(child)}

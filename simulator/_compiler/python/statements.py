@@ -112,7 +112,9 @@ def _update(t: Tracer, node: ast.AugAssign) -> None:
         is_undisturbed = t.effects.changes_since(start) <= {DICE}
         if isinstance(node.op, ast.Add | ast.Sub) and is_varying(old) and old.kind == INT and type(change) is int:
             change = t.code.addend(change)
-        target.write(operators.binary(t, type(node.op), old, change), only_grows and is_undisturbed)
+        target.write(operators.updated(t, type(node.op), old, change), only_grows and is_undisturbed)
+    elif target.notices_writes():
+        target.write(old, False)
 
 
 def _delete(t: Tracer, node: ast.Delete) -> None:

@@ -8,8 +8,8 @@ from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.python import attributes, sequences
 from simulator._compiler.python.prelude import lists
-from simulator._compiler.python.tracer import Tracer
-from simulator._compiler.python.values import Value
+from simulator._compiler.python.tracer import HeapObject, Tracer
+from simulator._compiler.python.values import Value, cases_of, class_of
 
 
 class AssignmentTarget(NamedTuple):
@@ -17,6 +17,7 @@ class AssignmentTarget(NamedTuple):
 
     read: Callable[[], Value]
     write: Callable[[Value, bool], object]  # With whether the value is the one that was read, only grown.
+    notices_writes: Callable[[], bool] = lambda: False  # Even of the value that it has, as after += on a list.
 
 
 def assign(t: Tracer, node: ast.expr, value: Value) -> None:
@@ -55,6 +56,7 @@ def target(t: Tracer, node: ast.expr, updating: bool) -> AssignmentTarget:
         return AssignmentTarget(
             lambda: attributes.read(t, owner, node.attr, updating),
             lambda value, has_grown: attributes.write(t, owner, node.attr, value, has_grown),
+            lambda: any(_is_property(case, node.attr) or isinstance(case, HeapObject) for case in cases_of(owner)),
         )
     if isinstance(node.slice, ast.Slice):
         if node.slice.step or updating:
@@ -67,4 +69,9 @@ def target(t: Tracer, node: ast.expr, updating: bool) -> AssignmentTarget:
     return AssignmentTarget(
         lambda: attributes.subscript(t, owner, key, updating),
         lambda value, has_grown: attributes.set_item(t, owner, key, value, has_grown),
+        lambda: any(isinstance(case, HeapObject) for case in cases_of(owner)),
     )
+
+
+def _is_property(owner: Value, name: str) -> bool:
+    return isinstance(getattr(class_of(owner), name, None), property)

@@ -37,6 +37,7 @@ class Trace:
         self.lists_made: Counter[Site] = Counter()
         self.widened_lists: set[Site] = set()
         self.loops_made = 0
+        self.has_assumed_numbers = False
         self.warnings: dict[tuple[Place, str], None] = {}
 
     def warn(self, message: str, place: Place | None = None) -> None:
@@ -52,6 +53,11 @@ class Trace:
     def lasting_list(self, origin: Site, kind: type) -> Made:
         """A new, empty list in a heap."""
         raise NotImplementedError
+
+    def stop_assuming_numbers(self) -> Retrace:
+        self.facts.assumes_numbers = False
+        self.facts.forget_shapes()
+        return Retrace()
 
     def keep_identities(self) -> Retrace:
         self.facts.keeps_identities = True

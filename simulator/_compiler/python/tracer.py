@@ -179,6 +179,8 @@ class Tracer(Trace, ABC):
 
     def wrong(self, reason: str) -> NoReturn:
         """Python would raise here. Of a value that may be several things, the games may never bring this one."""
+        if self.has_assumed_numbers and not self._open_cases:
+            raise self.stop_assuming_numbers()
         if not self._open_cases:
             raise Refusal(reason)
         self.code.check(True, reason)
@@ -208,6 +210,8 @@ class Tracer(Trace, ABC):
         if others:
             reason = reason.format("a fraction" if is_number(others[0]) else described(others[0]))
         if len(others) == len(cases_of(value)):
+            # A test on the way here may let only one of its cases through, which the games never bring.
+            self.code.check(isinstance(value, OneOf) and any(case is None for case in others), reason)
             self.wrong(reason)
         options = alternatives(value)
         self.code.check(ar.any_of(*(holds for holds, case in options if not is_wanted(case))), reason)
@@ -339,7 +343,8 @@ class Tracer(Trace, ABC):
         saved = self.path, self.node, self._open_cases
         self.frames.append(frame)
         self.path = path
-        if frame.is_authors:
+        # A function that is given the None of a value that may be None is still in that case.
+        if frame.is_authors and not any(value is None for value in frame.variables.values()):
             self._open_cases = 0
         try:
             yield
