@@ -29,6 +29,7 @@ class GameFacts(Facts):
     sharing: dict[Path, frozenset[Path]] = field(default_factory=dict)
     followed: Known[Path] = field(default_factory=Known)  # Those of them that an old name must find.
     mixed_piles: Known[Path] = field(default_factory=Known)  # Plain piles that hold more than numbers.
+    filled_piles: Known[Path] = field(default_factory=Known)  # With numbers, and not just with assumed ones.
     # By the class at their root, and by whether a strategy makes them.
     objects: dict[tuple[type, bool], ClassFacts] = field(default_factory=dict)
     # The sites of the lasting lists, in the order in which they were first met, with whether a strategy makes them.

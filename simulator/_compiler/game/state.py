@@ -19,6 +19,7 @@ from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import Num, Truth, Whole, bounds, is_number
 from simulator._compiler.python import classes, sequences
 from simulator._compiler.python.facts import Retrace
+from simulator._compiler.python.lists import OUT_OF_RANGE
 from simulator._compiler.python.prelude import dicts, lists
 from simulator._compiler.python.shared_lists import ChangeableOldName
 from simulator._compiler.python.tracer import Thing, Tracer
@@ -139,6 +140,7 @@ class Node(Storage):
         self.sharing = state.sharing.get(part.path)
         state.t.shapes.storages[self.key] = state.nodes[part.path] = self
         self.stored: Stored | None = None
+        self._was_taken_for_empty = False
         if isinstance(part.field, Anything) and (part.field._cls or part.path in state.board.facts.mixed_piles):
             self.stored = state.heaps.stored_in_state(part)
             state.stored.append((cast(Leaf, part), self.stored))
@@ -155,6 +157,9 @@ class Node(Storage):
             return declared.label_at(self.state.board, field, self.column.load(address))
         if self.stored:
             return self.stored.get(address)
+        if isinstance(field, Anything) and self.part.path not in self.state.board.facts.filled_piles:
+            t.has_assumed_numbers, self._was_taken_for_empty = t.facts.assumes_numbers, not t.facts.assumes_numbers
+            t.code.check(self._was_taken_for_empty, OUT_OF_RANGE)
         if isinstance(self.part, Leaf):
             return self.column.load(address, updating)
         if isinstance(field, Record):
@@ -206,8 +211,12 @@ class Node(Storage):
         board, t, name = self.state.board, self.state.t, self.part.name
         numbers = [case for case in cases_of(value) if is_number(case)]
         if not (self.stored or numbers):
+            board.facts.forget_shapes()
             raise board.facts.mixed_piles.learn(self.part.path)
         if not self.stored:
+            if not t.has_assumed_numbers:
+                board.facts.filled_piles.add(self.part.path)
+                t.is_outdated |= self._was_taken_for_empty
             reason = f"'{name}' is given numbers and also {{}}. Declare that, with Pile(..., of=object)."
             for holds, case in alternatives(value):
                 t.code.check(not is_number(case) and holds, reason.format(described(case)), is_limit=True)
