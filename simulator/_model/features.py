@@ -10,6 +10,7 @@ from simulator._errors import FairdiceError, is_authors_file
 from simulator._model.order import NOBODY
 from simulator._model.outside_play import codes_in
 from simulator._model.roles import Role, Team
+from simulator._model.schema import Schema
 from simulator._model.state import Count, Labelled, List, Pile, Record, members_of
 
 # Calling one of these methods of Game turns its feature on. A game that defines the name itself hides the method.
@@ -19,8 +20,8 @@ FEATURE_METHODS = {"set_order", "pass_to", "eliminate"}
 class TurnOrder(Record):
     due = Count()  # The seat that moves next.
     passed_to = Count(NOBODY, min=NOBODY)
-    now = Pile("players")  # The seats that move in this round, in order.
-    coming = Pile("players")  # The order of later rounds. Empty for the usual order.
+    now = Pile("players", face_up=True)  # The seats that move in this round, in order.
+    coming = Pile("players", face_up=True)  # The order of later rounds. Empty for the usual order.
     place = Count()
     places_used = Count()
     turns_had = List("players")
@@ -54,6 +55,12 @@ def features_of(game: type, base: type, player: type[Record]) -> Features:
 
 def reads_round(game: type, player: type[Record]) -> bool:
     return bool({"round", "_round", "getattr"} & _names_in([game, player]))
+
+
+def may_keep_cards_unseen(game: type, schema: Schema) -> bool:
+    """Whether it takes more than the declarations to tell what a seat has seen."""
+    has_hidden_piles = any(leaf.hidden and leaf.in_pile for leaf in schema.leaves)
+    return has_hidden_piles or bool({"shuffle", "sample", "reveal"} & _names_in([game, *schema.record_classes]))
 
 
 def _reaches_base(game: type, base: type, name: str) -> bool:

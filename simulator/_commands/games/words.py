@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from simulator._model.catalogue import Catalogue
 from simulator._model.design import Design
+from simulator._model.dice import Dice
 from simulator._model.parsing import spell
 from simulator._present.stored import Json
 from simulator._present.tables import aligned
@@ -31,7 +32,7 @@ def all_games(catalogues: Iterable[Catalogue]) -> Json:
     return {"games": [_summary(catalogue) for catalogue in catalogues]}
 
 
-def one_game(design: Design, paces: "Mapping[str, Pace]") -> Json:
+def one_game(design: Design, paces: "Mapping[str, Pace]", seeing: Sequence[str]) -> Json:
     catalogue, cls = design.plan.catalogue, design.game
     notes = [
         f"The default strategy is {catalogue.default_strategy}.",
@@ -65,6 +66,7 @@ def one_game(design: Design, paces: "Mapping[str, Pace]") -> Json:
         "mechanics": [
             {"mechanic": name, "variants": list(m.variants), "meaning": m.doc} for name, m in cls.mechanics.items()
         ],
+        "a_seat_sees": list(seeing),
         "notes": notes,
         "vector_path": not any(pace.obstacle for pace in paces.values()),
     }
@@ -74,13 +76,25 @@ def _parties_and_cells(design: Design) -> list[str]:
     parties = {"roles": design.role_names, "teams": design.game._teams_}
     told = [f"Its {kind} are {_some(names)}." for kind, names in parties.items() if names]
     for table, rows in design.tables.items():
-        if numbers := [name for name, kind in rows.form.kinds.items() if kind.is_number]:
+        if numbers := [name for name, kind in rows.form.kinds.items() if kind.is_settable]:
             keys = list(rows.keys)
             told.append(
                 f"A cell is an option, as in {table}.{keys[0]}.{numbers[0]}. "
                 f"The rows are {_some(keys)}; the columns are {listing(numbers)}."
             )
+    if dice := _named_dice(design):
+        told.append(f"The count, sides and bonus of dice are options too, as in {dice[0]}.bonus.")
     return told
+
+
+def _named_dice(design: Design) -> list[str]:
+    """The options and cells that hold dice."""
+    names = [name for name, value in design.rules._values().items() if isinstance(value, Dice)]
+    for table, rows in design.tables.items():
+        for key, row in zip(rows.keys, rows, strict=True):
+            cells = rows.form.values(row).items()
+            names += [f"{table}.{key}.{column}" for column, value in cells if isinstance(value, Dice)]
+    return names
 
 
 def _some(names: Sequence[str]) -> str:
@@ -130,4 +144,6 @@ def as_text(facts: Json) -> str:
     players = facts["players"]
     head = f"{facts['title']}, for {_counts(players)} players (default {players['default']}). {facts['about']}"
     tables = [table(facts[part]) for part in ("options", "strategies", "choices", "events", "mechanics") if facts[part]]
+    seeing = ["What a seat sees, as a learned bot or as you in the workbench:", *facts["a_seat_sees"]]
+    tables += ["\n  ".join(seeing)] if facts["a_seat_sees"] else []
     return "\n\n".join([head, *tables, "\n".join(facts["notes"])])

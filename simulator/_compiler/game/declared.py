@@ -1,7 +1,9 @@
 """Values on their way into and out of declared state: checked against the declaration, and turned into its number."""
 
+from functools import partial
 from typing import cast
 
+from simulator._compiler.game import rule_labels
 from simulator._compiler.game.board import StateBoard
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.number import FLOAT, Num, Truth, Whole, bounds, is_number, kind_of, types_of
@@ -84,6 +86,8 @@ def of_its_class(board: StateBoard, field: Anything, name: str, value: Value) ->
 
 
 def label_at(board: StateBoard, field: Labelled, place: Whole) -> Value:
+    if field._table and field._table not in board.design.tables:
+        return rule_labels.by_labels(board, field, lambda: place, lambda listing: label_at(board, listing, place))
     if field._table:
         return board.tables[field._table].row(place)
     if len(field._labels) > sequences.SHORT:
@@ -93,6 +97,11 @@ def label_at(board: StateBoard, field: Labelled, place: Whole) -> Value:
 
 def place_of(board: StateBoard, field: Labelled, name: str, value: Value) -> Whole:
     t, reason = board.t, field._wrong_message(name)
+    if field._table and field._table not in board.design.tables:
+        as_number = partial(rule_labels.checked_number, board, field, value, name)
+        return cast(
+            Whole, rule_labels.by_labels(board, field, as_number, partial(place_of, board, name=name, value=value))
+        )
     if field._table:
         return board.tables[field._table].index_of(value, reason)
 

@@ -14,6 +14,7 @@ from simulator._compiler.python.facts import Retrace
 from simulator._compiler.python.tracer import HeapObject, Tracer, plain
 from simulator._compiler.python.values import Bound, Instance, Items, Primitive, Value, cases_of, class_of, is_a
 from simulator._errors import is_authors_file, suggest
+from simulator._model import dice
 from simulator._model.fingerprint import is_authors_class
 from simulator._model.state import Field, Record
 
@@ -59,7 +60,7 @@ def special_method(value: Value, name: str) -> FunctionType | None:
     method = getattr(traced_class(value), name, None)
     if not isinstance(method, FunctionType) or is_generated(method):
         return None
-    is_ours = method.__module__.startswith(__package__)
+    is_ours = method.__module__.startswith((__package__, dice.__name__))
     return method if is_authors_file(method.__code__.co_filename) or is_ours or is_derived_order(method) else None
 
 
