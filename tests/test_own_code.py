@@ -188,9 +188,9 @@ def test_faults_in_a_game(turn, told, interpret, write, monkeypatch):
         ("pass", "chose None"),
         ("view.me.points += 1  # here", "not change it"),
         ("view.win(view.me)  # here", "not change it"),
-        ("return len(view.deck)  # here", "hidden"),
-        ("return len(view.opponents[0].hand)  # here", "hidden"),
-        ("self.calls = 1; return 1", "no memory"),
+        ("return sum(view.deck) + view.deck[0]  # here", "hidden"),
+        ("return view.opponents[0].hand.count(1) + view.opponents[0].hand[0]  # here", "hidden"),
+        ("self.calls = 1; return 1", "remembers only what it declares"),
     ],
 )
 def test_faults_in_a_strategy(answer, told, interpret, write):

@@ -386,8 +386,7 @@ def run(write, turn, top="", **settings):
         ("me.goods[self.roll(FACES)] = 1  # here", "no key 'worm'"),
         ("CARDS.append(CARDS[0])  # here", "Pile(10)"),
         ("A[1] += 1  # here", "constant"),
-        ("TILES[0].pips = 2  # here", "Record"),
-        ("rows = [dice for _ in range(dice[0])]\nrows[0].append(1)  # here", "inside another"),
+        ("TILES[0].pips = 2  # here", "deepcopy"),
         ("for _ in range(7 + dice[0]):\n    dice.append(me.hand)\n    me.hand = []\nlen(dice[3])  # here", "list(...)"),
     ],
 )
@@ -510,7 +509,7 @@ def test_a_wrong_declaration_is_placed(after, told, write):
 @pytest.mark.parametrize(
     ("after", "told"),
     [
-        ("R.coins = Count()", "R.coins.* in the Game, a Player or a Record"),
+        ("R.coins = Count()", "R.coins.* in the Game, a Player, a Record or a Strategy"),
         ("P.cost = Option(1)", "P.cost.* in the Rules"),
         ("P.pay = Choice()", "P.pay.* in the Game"),
         ("G.pots = [Count(), Count()]", r"G.pots.*List\("),

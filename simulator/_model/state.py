@@ -350,7 +350,9 @@ class _Covered(Sequence[object]):
         return len(self._items)
 
     def __getitem__(self, index: Any) -> Any:
-        return covered(self._field._item, self._name, self._items[index])
+        if not holds_piles(self._field._item):
+            raise FairdiceError(hidden_message(self._name))
+        return _Covered(cast(List, self._field._item), self._name, cast(list[object], self._items[index]))
 
 
 def _as_field(of: object) -> Field:

@@ -23,10 +23,11 @@ class OpenJunction(Protocol):
 
 
 class Trace:
-    filler: int | None = None  # What a list stores for a number that an item of another shape lacks.
-
     def __init__(self, code: Code, facts: Facts, profile: Profile) -> None:
         self.code, self.facts = code, facts
+        # What a list stores for a number that an item of another shape lacks. Whatever lay there before would be
+        # taken for a width by the pilot, and be seen by a bot.
+        self.filler = 0 if code.lanes == 1 else None
         self.widths, self.shapes, self.effects = Widths(code, profile), Shapes(facts.keeps_identities), Effects()
         self.set_history = SetHistory(code, facts)
         self.is_outdated = False  # The trace must restart, but goes on first, since it may learn more facts.

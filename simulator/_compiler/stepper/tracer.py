@@ -148,7 +148,6 @@ def _flags(flag: Callable[[int], bool], count: int) -> list[bool]:
 
 class StepTracer(GameTracer):
     board_type = _Board
-    filler = 0  # Or what an earlier game left there would be seen.
 
     def __init__(self, facts: SeeingFacts, design: Design, stops_at_draws: bool) -> None:
         recipe, code = Recipe([design], Selection(design, detail=False)), StepCode()

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import random
+import sys
 from collections import deque
 from dataclasses import dataclass, field
 from enum import Enum, auto
-
-from simulator import Event, Game, OneOf, Player, Seats, random
+from statistics import mean
 
 TARGET = 50
 
@@ -80,27 +81,27 @@ class Diver:
         self.score += self.haul
 
 
-class Seat(Player):
-    diver = OneOf(Diver)
-    timid = Event("wins of the timid diver")
+def play_game() -> tuple[str, int]:
+    deck = Deck()
+    divers = deque([Diver("timid", 0.1), Diver("steady", 0.22), Diver("reckless", 0.35)])
+    divers.rotate(random.randrange(3))
+    for round_no in range(1, 101):
+        for diver in divers:
+            diver.dive(deck)
+            deck.discards.extend(diver.table)
+            diver.table = []
+            if diver.score >= TARGET:
+                return diver.name, round_no
+    return "nobody", 100
 
 
-class PearlDivers(Game):
-    players = Seats(Seat, min=3, max=3)
-    deck = OneOf(Deck)
+def main() -> None:
+    n = int(sys.argv[1]) if len(sys.argv) > 1 else 20_000
+    winners, lengths = zip(*(play_game() for _ in range(n)))
+    for name in sorted(set(winners)):
+        print(f"{name:<10}{winners.count(name) / n:6.1%}")
+    print(f"mean rounds: {mean(lengths):.2f}")
 
-    def setup(self):
-        self.deck = Deck()
-        divers = deque([Diver("timid", 0.1), Diver("steady", 0.22), Diver("reckless", 0.35)])
-        divers.rotate(random.randrange(3))
-        for seat, diver in zip(self.players, divers):
-            seat.diver = diver
 
-    def turn(self, me):
-        diver = me.diver
-        diver.dive(self.deck)
-        self.deck.discards.extend(diver.table)
-        diver.table = []
-        if diver.score >= TARGET:
-            me.timid += diver.name == "timid"
-            self.win(me)
+if __name__ == "__main__":
+    main()

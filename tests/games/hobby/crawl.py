@@ -1,10 +1,14 @@
 # DEAD MALL solo rules sim. get through 12 shops to the roof
 # (first time using classes, be nice)
-from simulator import Game, OneOf, Player, Seats
-from simulator.random import choice, choices, randint, random
+import sys
+from random import choice, choices, randint, random
 
 SHOPS = 12
 WEAPONS = [("bat", 3, 6), ("knife", 2, 9), ("fire axe", 5, 4), ("guitar", 4, 2)]
+
+
+class GameOver(Exception):
+    pass
 
 
 class Item:
@@ -39,7 +43,6 @@ class Survivor:
         self.hp = 20
         self.inv = [Item("pipe", 3, 5)]
         self.weapon = None
-        self.killed_by = None
 
     def use(self, item):
         item.uses -= 1
@@ -52,7 +55,7 @@ class Survivor:
     def hurt(self, dmg, cause):
         self.hp -= dmg
         if self.hp <= 0:
-            self.killed_by = cause
+            raise GameOver(cause)
 
     def swing(self, z):
         if self.weapon == None:
@@ -73,29 +76,34 @@ class Survivor:
             self.weapon = None
 
 
-class Solo(Player):
-    survivor = OneOf(Survivor)
+def play_game():
+    me = Survivor()
+    try:
+        for depth in range(1, SHOPS + 1):
+            room = Room(depth)
+            while room.zombies:
+                me.swing(room.zombies[0])
+                room.zombies = [z for z in room.zombies if z.hp > 0]
+                for z in room.zombies:
+                    if randint(1, 6) >= (5 if z.kind == "runner" else 6):
+                        me.hurt(z.bite, z.kind)
+            me.grab(room.loot)
+            me.rest()
+    except GameOver as e:
+        return "killed by " + str(e), depth
+    return "escaped", SHOPS
 
 
-class DeadMall(Game):
-    players = Seats(Solo, min=1, max=1)
-    cooperative = True
-
-    def setup(self):
-        self.me.survivor = Survivor()
-
-    def turn(self, seat):
-        me = seat.survivor
-        room = Room(self.round)
-        while room.zombies:
-            me.swing(room.zombies[0])
-            room.zombies = [z for z in room.zombies if z.hp > 0]
-            for z in room.zombies:
-                if randint(1, 6) >= (5 if z.kind == "runner" else 6):
-                    me.hurt(z.bite, z.kind)
-                if me.killed_by:
-                    return self.lose()
-        me.grab(room.loot)
-        me.rest()
-        if self.round == SHOPS:
-            self.win()
+if __name__ == "__main__":
+    N = 20000
+    if len(sys.argv) > 1:
+        N = int(sys.argv[1])
+    tally = {}
+    rooms = 0
+    for x in range(N):
+        result, depth = play_game()
+        tally[result] = tally.get(result, 0) + 1
+        rooms += depth
+    for k, v in sorted(tally.items()):
+        print(k, round(100 * v / N, 1), "%")
+    print("average shops visited:", rooms / N)

@@ -1,7 +1,8 @@
 # Millbrook v0.4 economy test
 # question: is upgrading better than building wide??
-import simulator
-from simulator import Event, Game, OneOf, Pile, Seats, random
+import random
+import sys
+from collections import defaultdict
 
 BUILDINGS = {
     "woodlot": {"makes": "wood", "cost": {"wood": 1, "coin": 2}, "vp": 1},
@@ -92,31 +93,31 @@ class Player:
         self.res[min(("wood", "stone", "coin"), key=self.res.get)] += 1  # odd jobs
 
 
-class Table(simulator.Player):
-    wide = Event("wins of building wide")
-    tall = Event("wins of building tall")
-
-
-class Millbrook(Game):
-    players = Seats(Table, min=1, max=1)
-    market = OneOf(Market)
-    town = Pile(3, of=Player)
-
-    def setup(self):
-        self.market = Market()
-        self.town = [Player(s) for s in ("wide", "tall", "random")]
-        random.shuffle(self.town)
-
-    def turn(self, me):
-        self.market.drift()
-        for p in self.town:
+def play_game():
+    market = Market()
+    players = [Player(s) for s in ("wide", "tall", "random")]
+    random.shuffle(players)
+    rnd = 0
+    while rnd < 40 and max(p.points() for p in players) < GOAL:
+        rnd += 1
+        market.drift()
+        for p in players:
             for b in p.buildings:
                 b.produce(p)
             for worker in range(2):
-                p.work(self.market)
-        self.town = self.town[1:] + self.town[:1]  # pass first player marker
-        if self.round == 40 or max(p.points() for p in self.town) >= GOAL:
-            style = max(self.town, key=lambda p: (p.points(), p.res["coin"])).style
-            me.wide += style == "wide"
-            me.tall += style == "tall"
-            self.end()
+                p.work(market)
+        players = players[1:] + players[:1]  # pass first player marker
+    return max(players, key=lambda p: (p.points(), p.res["coin"])).style, rnd
+
+
+if __name__ == "__main__":
+    games = int(sys.argv[1]) if len(sys.argv) > 1 else 20000
+    wins = defaultdict(int)
+    lengths = []
+    for g in range(games):
+        style, rnd = play_game()
+        wins[style] += 1
+        lengths.append(rnd)
+    for style in sorted(wins):
+        print("{:8} {:.1f}%".format(style, wins[style] / games * 100))
+    print("avg rounds", round(sum(lengths) / len(lengths), 2))

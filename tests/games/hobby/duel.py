@@ -1,7 +1,8 @@
 """Cinder vs Moss starter decks. The AI is dumb, it just plays the biggest thing."""
 
-import simulator
-from simulator import Event, Game, OneOf, Seats, random
+import random
+import sys
+from collections import Counter
 
 
 class Card:
@@ -111,23 +112,26 @@ class Player:
             opp.clearDead()
 
 
-class Seat(simulator.Player):
-    side = OneOf(Player)
-    cinder = Event("wins with Cinder")
+def play_game():
+    players = [Player("Cinder", CINDER), Player("Moss", MOSS)]
+    random.shuffle(players)
+    active, other = players
+    turns = 0
+    while active.life > 0 and other.life > 0:
+        turns += 1
+        active.takeTurn(other)
+        active, other = other, active
+    return max(players, key=lambda p: p.life).name, turns
 
 
-class Duel(Game):
-    players = Seats(Seat, min=2, max=2)
-
-    def setup(self):
-        players = [Player("Cinder", CINDER), Player("Moss", MOSS)]
-        random.shuffle(players)
-        for seat, player in zip(self.players, players):
-            seat.side = player
-
-    def turn(self, me):
-        me.side.takeTurn(self.opponents[0].side)
-        if any(seat.side.life <= 0 for seat in self.players):
-            winner = max(self.players, key=lambda seat: seat.side.life)
-            winner.cinder += winner.side.name == "Cinder"
-            self.win(winner)
+if __name__ == "__main__":
+    n = int(sys.argv[1]) if len(sys.argv) > 1 else 20000
+    wins = Counter()
+    total = 0
+    for i in range(n):
+        winner, turns = play_game()
+        wins[winner] += 1
+        total += turns
+    for name, w in wins.most_common():
+        print("%s: %.1f%%" % (name, 100.0 * w / n))
+    print("avg turns: %.2f" % (total / n))

@@ -1,5 +1,6 @@
 # Barrow ambush - is this encounter too hard for my level 3 group?
-from simulator import Game, Pile, Player, Seats, random
+import random
+import sys
 
 
 def roll(n, sides):
@@ -96,31 +97,28 @@ class Spider(Character):
         return hit
 
 
-class Table(Player):
-    pass
-
-
-class Ambush(Game):
-    players = Seats(Table, min=1, max=1)
-    cooperative = True
-    heroes = Pile(3, of=Character)
-    monsters = Pile(5, of=Character)
-    order = Pile(8, of=Character)
-
-    def setup(self):
-        self.heroes = [Knight("Bram"), Priest("Odile"), Mage("Fizz", 16, 12, 5, 8)]
-        self.monsters = [Spider(f"Spider {i}", 11, 12, 3, 4) for i in range(random.randint(2, 4))]
-        self.monsters.append(Character("Ogre", 38, 12, 5, 12))
-        self.order = sorted(self.heroes + self.monsters, key=lambda c: roll(1, 20), reverse=True)
-
-    def turn(self, me):
-        heroes, monsters = self.heroes, self.monsters
-        for c in self.order:
+def play_game():
+    heroes = [Knight("Bram"), Priest("Odile"), Mage("Fizz", 16, 12, 5, 8)]
+    monsters = [Spider(f"Spider {i}", 11, 12, 3, 4) for i in range(random.randint(2, 4))]
+    monsters.append(Character("Ogre", 38, 12, 5, 12))
+    order = sorted(heroes + monsters, key=lambda c: roll(1, 20), reverse=True)
+    rounds = 0
+    while True:
+        rounds += 1
+        for c in order:
             if not c.alive:
                 continue
             us, them = (heroes, monsters) if c in heroes else (monsters, heroes)
             c.take_turn([a for a in us if a.alive], [e for e in them if e.alive])
             if not any(m.alive for m in monsters):
-                return self.win()
+                return True, rounds
             if not any(h.alive for h in heroes):
-                return self.lose()
+                return False, rounds
+
+
+if __name__ == "__main__":
+    N = int(sys.argv[1]) if len(sys.argv) > 1 else 20000
+    results = [play_game() for _ in range(N)]
+    wins = sum(won for won, _ in results)
+    print(f"Party wins: {wins / N:.1%}   TPK: {1 - wins / N:.1%}")
+    print(f"Average rounds: {sum(r for _, r in results) / N:.2f}")
