@@ -85,7 +85,7 @@ def tell_tournament(tournament: Tournament, code_warnings: Sequence[str]) -> Tou
     warnings += unfinished_warnings(figures, design.max_turns, " in the worst pairing")
     is_for_score = design.plan.has_opponents and design.game.plays_for == "score"
     if is_for_score:
-        context = context.noting("One strategy beats another if it scores better than that one at a table of either.")
+        context = context.noting("One strategy beats another if it scores better than that one, at the tables of both.")
     if "team" in context.terms.parties:
         context = context.noting("Here a team's win is split among its members.")
     finding = _finding(tournament, context.terms)
