@@ -137,6 +137,8 @@ SCENES = {
         1,
     ),
     "offered": (f"{SHUFFLED}; self.take(self.deck[-2:])", "self.deck.pop()", 1),
+    "revealed only after the guess": (SHUFFLED, "self.reveal(self.deck[-1], to=me) or self.deck[-1]", 1 / 3),
+    "offered only after the guess": (SHUFFLED, "self.take(self.deck) * 0 + self.deck[-1]", 1 / 3),
     "offered to another": (f"{SHUFFLED}; self.take(self.deck, player=you)", "self.deck.pop()", 1 / 3),
     "one of two equal cards is played": (
         "you.hand = [self.roll(2), 1]; self.reveal(you.hand[1]); card = you.hand[1]\n"
@@ -199,9 +201,10 @@ def observations(file, games):
             player.hear(number % question.count)
             player.catch_up()
         seen = tuple(player.evaluate(answer)[1].tobytes() for answer in range(3))
-        player.hear(0)
-        player.catch_up()
-        yield seen, int(player.position.state[game.state.word(("players", "[]", "truth"))])
+        while not (truth := int(player.position.state[game.state.word(("players", "[]", "truth"))])):
+            player.hear(0)
+            player.catch_up()
+        yield seen, truth
 
 
 @pytest.mark.parametrize("scene", SCENES)
