@@ -17,6 +17,7 @@ ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 PIG, ORCHARD = (str(ROOT / "examples" / name) for name in ("pig.py", "orchard.py"))
 TOWN, BRAWL = (str(ROOT / "examples" / name) for name in ("town.py", "brawl.py"))
+CIRCUS, BARROW = (str(ROOT / "examples" / name) for name in ("circus.py", "barrow.py"))
 CANT_STOP, YAHTZEE = (str(ROOT / "tests" / "games" / name) for name in ("cant_stop.py", "yahtzee.py"))
 COMMAND = str(Path(sysconfig.get_path("scripts"), "fairdice"))
 SIGMAS = 4.5  # Among the few hundred comparisons in these tests, chance alone fails one about once in 500 seeds.

@@ -334,14 +334,16 @@ def test_a_thousand_rows_play_and_too_many_are_refused(write):
         sim.run(draw_game(write, turn, sheet(2001), source))
 
 
-@pytest.mark.parametrize("example", ["town", "brawl"])
-def test_new_starts_from_an_example_with_its_sheet(example, tmp_path):
-    assert "sheet my_game-" in fairdice("new", tmp_path / "my_game.py", "--from", example).stdout
-    (sheet,) = tmp_path.glob("*.csv")
-    assert sheet.name in fairdice("replay", tmp_path / "my_game.py", "--interpret").stdout
+@pytest.mark.parametrize(("example", "count"), [("town", 1), ("brawl", 1), ("circus", 1), ("barrow", 2)])
+def test_new_starts_from_an_example_with_its_sheets(example, count, tmp_path):
+    said = fairdice("new", tmp_path / "my_game.py", "--from", example).stdout
+    sheets = sorted(tmp_path.glob("my_game-*.csv"))
+    assert len(sheets) == count
+    assert f"its sheet{'s' * (count > 1)} {' and '.join(sheet.name for sheet in sheets)}." in said
+    assert "Seat 1" in fairdice("replay", tmp_path / "my_game.py", "--interpret").stdout
     (tmp_path / "my_game.py").unlink()
     assert "exists already" in fairdice("new", tmp_path / "my_game.py", "--from", example, status=2).stderr
-    assert list(tmp_path.iterdir()) == [sheet]
+    assert sorted(tmp_path.iterdir()) == sheets
 
 
 def test_the_town_plays_alike_on_each_path_and_conserves_its_cards(tmp_path):

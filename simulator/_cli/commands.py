@@ -111,7 +111,9 @@ def games(game: str | None, rules: dict[str, str] | None, out: str | None, as_js
 
 @fairdice.command()
 @click.argument("file")
-@click.option("--from", "example", metavar="EXAMPLE", help="race (the default); or town or brawl, each with a sheet.")
+@click.option(
+    "--from", "example", metavar="EXAMPLE", help="race (the default); or town, brawl, circus or barrow, with sheets."
+)
 def new(file: str, example: str | None) -> None:
     """Write a small working game to start from."""
     from simulator._commands.starter import write_game

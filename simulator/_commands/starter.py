@@ -10,7 +10,13 @@ from simulator._errors import FairdiceError, unknown
 from simulator._present import words
 
 _HERE = Path(__file__).parent
-_ABOUT = {"race": "a small race game", "town": "an engine builder", "brawl": "a brawl of five fighters"}
+_ABOUT = {
+    "race": "a small race game",
+    "town": "an engine builder",
+    "brawl": "a brawl of five fighters",
+    "circus": "a deck-builder",
+    "barrow": "a party's fight against monsters",
+}
 
 
 def write_game(file: str, example: str) -> str:
@@ -26,7 +32,7 @@ def write_game(file: str, example: str) -> str:
     if not name[:1].isalpha() or name in (*taken, "None", "True", "False"):
         name = f"My{name}"
     contents = {}
-    for sheet in folder.glob(f"{example}-*.csv"):
+    for sheet in sorted(folder.glob(f"{example}-*.csv")):
         copy = path.with_name(path.stem + sheet.name.removeprefix(example))
         source = source.replace(f'"{sheet.name}"', json.dumps(copy.name, ensure_ascii=False))
         contents[copy] = sheet.read_bytes()
@@ -37,7 +43,8 @@ def write_game(file: str, example: str) -> str:
     warnings = [
         saved.warning for target, content in contents.items() if (saved := _files.save(target, content)).warning
     ]
-    sheets = "".join(f", and its sheet {target.name}" for target in contents if target != path)
+    copies = [target.name for target in contents if target != path]
+    sheets = f", and its {'sheets' if copies[1:] else 'sheet'} {' and '.join(copies)}" if copies else ""
     return (
         " ".join(warnings)
         or f"Wrote {file}, {_ABOUT[example]}{sheets}. Try it with: fairdice run {words.command(file)}"
