@@ -34,11 +34,11 @@ if TYPE_CHECKING:  # For editors and type checkers.
 
 __version__ = VERSION
 __all__ = [
-    "Choice", "Count", "Dice", "Event", "Exact", "FairdiceError", "Flag", "Game", "List", "Mechanic", "Option", "Peak",
-    "Pile", "Player", "RandomStrategy", "Record", "Result", "Role", "Rules", "Seats", "Strategy", "Subset", "Table",
-    "Team", "load",
+    "Choice", "Count", "Dice", "Event", "Exact", "FairdiceError", "Flag", "Game", "List", "Mechanic", "OneOf", "Option",
+    "Peak", "Pile", "Player", "RandomStrategy", "Record", "Result", "Role", "Rules", "Seats", "Strategy", "Subset",
+    "Table", "Team", "load",
 ]  # fmt: skip
-__all__ += ["OneOf", *_commands.NAMES]
+__all__ += _commands.NAMES
 
 # Loaded on first use, so that a game file or `--help` does not pay for the engine.
 _LAZY = {name: f"_commands.{name}.function" for name in _commands.NAMES}

@@ -130,3 +130,8 @@ def test_the_party_does_not_win_while_monsters_sleep():
 def test_the_party_wins_more_often_than_not_but_far_from_always():
     wins = row(sim.run(BARROW, games=2000, threads=1), "team_win_rate")
     assert wins["value"] - SIGMAS * error_of(wins) > 0.55 and wins["value"] + SIGMAS * error_of(wins) < 0.8
+
+
+def test_varying_every_cost_puts_no_price_on_a_card_that_is_not_for_sale():
+    varied = sim.sweep(CIRCUS, {"cards.*.cost": [3]}, games=2, interpret=True).settings["vary"]
+    assert len(varied) == 10 and "cards.clown.cost" in varied and "cards.flop.cost" not in varied

@@ -94,3 +94,8 @@ def test_a_watched_game_is_shown_up_to_its_fault(write):
     assert [scene.heading for scene in told.scenes][-2:] == ["Turn 3, seat 1", "Turn 4, seat 2"]
     assert told.ending.startswith("Game 0 is stopped by a fault at turn 4.")
     assert "pop from empty list" in told.ending
+
+
+def test_a_turn_that_says_nothing_tells_its_choices(write):
+    _, result = failure(write("game.py", source(turn='if self.round == 1: self.say("takes two")')))
+    assert list(result.table.text[1:3]) == ["rolls 9; takes two. [points 2]", "rolls 9; chooses draw: 2. [points 4]"]

@@ -326,3 +326,13 @@ def test_a_change_to_a_character_shows_its_own_wins(tmp_path):
     assert "Heron wins" in repr(swept)
     (roles,) = sim.compare(BRAWL, {"fighters.heron.health": 20}, games=5000).plot("roles").axes
     assert "Heron" in [label.get_text() for label in roles.get_xticklabels()]
+
+
+def test_roles_that_are_in_every_cooperative_game_are_not_compared(game, tmp_path):
+    body = "cooperative = True\ndef turn(self, me):\n    self.win() if self.chance(0.7) else self.lose()"
+    file = game(body, 'role = Role(["pilot", "cook"])', "min=2, max=2")
+    assert "role" not in str(sim.run(file, games=2000))
+    sim.report(file, games=2000, out=tmp_path / "report.pdf")
+    assert "roles" not in " ".join(page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
+    with pytest.raises(sim.FairdiceError, match="It is cooperative"):
+        sim.matchups(file)

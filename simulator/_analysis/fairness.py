@@ -138,7 +138,11 @@ def win_rates(figures: Sequence[Figure]) -> list[Figure]:
 
 
 def party_rates(figures: Sequence[Figure], metric: str) -> list[Figure]:
-    return [figure for figure in known(of_metric(figures, metric)) if figure.who is not None]
+    """There are none to compare in a cooperative game that always has every role: each has the team's rate."""
+    rates = [figure for figure in known(of_metric(figures, metric)) if figure.who is not None]
+    team = None if of_metric(figures, WIN_RATE) else find(figures, TEAM_WIN_RATE)
+    is_one_team = team and metric == ROLE_WIN_RATE and all(rate.games == team.games for rate in rates)
+    return [] if is_one_team else rates
 
 
 def always_wins(figures: Sequence[Figure]) -> bool:

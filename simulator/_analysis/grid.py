@@ -91,10 +91,10 @@ def as_given(plan: Plan, vary: object, may_be_huge: bool = False) -> Axes:
 
 
 def _each_row(plan: Plan, name: str) -> list[str]:
-    """A cell that holds a word, such as X, stays as it is, unless all do."""
+    """A cell that is blank or holds a word, such as X, stays as it is, unless all do."""
     cells, part = [cell.name for cell in plan.cells(name)], plan.split_part(name)[1]
-    without_words = [cell for cell in cells if (value := plan.rule(cell)) is None or is_amount(value)]
-    return [f"{cell}.{part}" if part else cell for cell in without_words or cells]
+    amounts = [cell for cell in cells if is_amount(plan.rule(cell))]
+    return [f"{cell}.{part}" if part else cell for cell in amounts or cells]
 
 
 def _refuse_dice_with_their_parts(plan: Plan, names: Collection[str]) -> None:

@@ -29,7 +29,7 @@ def main_metrics(figures: Sequence[Figure], terms: Terms) -> list[str]:
     balance = [metric for metric in kinds if metric in present][:1]
     if SCORE_MEAN in present and (SEAT_GAP not in present or seats.count(1) > seats.count(2)):
         balance = list(dict.fromkeys([*balance, SCORE_MEAN]))
-    if ROLE_GAP in present:
+    if any(gap.value or WIN_RATE in present for gap in of_metric(figures, ROLE_GAP)):  # One team's roles may have none.
         balance = [ROLE_GAP, *(metric for metric in balance if metric != WIN_RATE or not terms.by_seat)]
     noticed = {rate.metric for rate in ties(figures)}
     noticed |= {rate.metric for rate in of_metric(figures, UNFINISHED_RATE) if rate.value}

@@ -61,9 +61,8 @@ def duel(settings: Settings, are_players_given: bool) -> Design:
     """Two players, where the game allows that and nothing says otherwise."""
     plan = settings.plan
     if not plan.game._features_.role or plan.game.cooperative:
-        raise FairdiceError(
-            f"{plan.game.title} has no roles that play against each other. Declare a Role in its Player class."
-        )
+        advice = "It is cooperative: use run." if plan.game.cooperative else "Declare a Role in its Player class."
+        raise FairdiceError(f"{plan.game.title} has no roles that play against each other. {advice}")
     is_open = not are_players_given and max(len(plan.strategies), len(plan.mistakes), len(plan.roles)) < 2
     design = (
         plan.changed({"players": 2}) if is_open and plan.game._seats._fewest <= 2 <= plan.game._seats._most else plan

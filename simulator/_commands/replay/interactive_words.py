@@ -49,12 +49,15 @@ class SittingTold:
 
 def tell_interactive(game: InteractiveGame) -> SittingTold:
     design, scenes = game.design, game.scenes
-    speaks, goals = any(has_words(scene.steps) for scene in scenes), goals_of(design)
+    goals = goals_of(design)
 
     def told(scene: Scene, earlier: VisibleState | None) -> SceneTold:
         is_mine = game.seat is not None and scene.seat == game.seat + 1
         heading = f"Turn {scene.turn}, seat {scene.seat}" if scene.seat else "Then" if earlier else "Setup"
-        parts = [story(scene.steps, speaks, scene.seat, goals), "some of it is secret" * scene.is_in_part_secret]
+        parts = [
+            story(scene.steps, has_words(scene.steps), scene.seat, goals),
+            "some of it is secret" * scene.is_in_part_secret,
+        ]
         text = words.sentence("; ".join(filter(None, parts)))
         return SceneTold(heading + " (you)" * is_mine, text and f"{text}.", is_mine, _changes(earlier, scene.state))
 

@@ -18,7 +18,7 @@ from simulator._position.state_map import StateMap
 
 
 @dataclass(frozen=True)
-class Known:
+class SeenCards:
     words: np.ndarray  # For each word of the state, whether the seat has seen it.
     face_down: frozenset[Path] = frozenset()
     face_down_fields: frozenset[tuple[str, str]] = frozenset()  # Of objects, by class. State has no class.
@@ -46,10 +46,10 @@ class KnownCards:
     def hear(self, answer: Step) -> None:
         self._answers.append(answer)
 
-    def at_the_start(self) -> Known:
-        return Known(StateMap.of(self._match.design).open_to(self._seat))
+    def at_the_start(self) -> SeenCards:
+        return SeenCards(StateMap.of(self._match.design).open_to(self._seat))
 
-    def now(self, is_at_a_question: bool = False) -> Known:
+    def now(self, is_at_a_question: bool = False) -> SeenCards:
         """After the setup, after a turn, or at a question."""
         position, match = self._position, self._match
         if not position:
@@ -59,7 +59,7 @@ class KnownCards:
         declared = position.game.state.open_to(self._seat)
         for path, followed in seeing.followed.items():
             declared[position.game.state.blocks[path].words] &= not followed.is_face_down
-        return Known(
+        return SeenCards(
             declared | (position.known_to(self._seat) & (position.state[: len(words)] == words)),
             frozenset(path for path, followed in seeing.followed.items() if followed.is_face_down),
             frozenset(seeing.face_down_fields),
@@ -75,7 +75,7 @@ class KnownCards:
             else:
                 return
 
-    def _by_declarations(self) -> Known:
+    def _by_declarations(self) -> SeenCards:
         """Of rules that shuffle and do not compile, no pile is shown unless it is face up."""
         layout = self._match.design.layout
         words = StateMap.of(self._match.design).open_to(self._seat)
@@ -83,4 +83,4 @@ class KnownCards:
         face_down = [leaf for leaf in piles if not (leaf.lists[-1]._face_up or leaf.hidden)]
         for leaf in face_down:
             words[layout.span(leaf)] = False
-        return Known(words, frozenset(leaf.path for leaf in face_down))
+        return SeenCards(words, frozenset(leaf.path for leaf in face_down))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator._commands.replay.known_cards import Known
+from simulator._commands.replay.known_cards import SeenCards
 from simulator._engine.match import Match
 from simulator._errors import FairdiceError
 from simulator._model.labels import told
@@ -27,7 +27,7 @@ class Spot(NamedTuple):
 class VisibleState:
     """Seats count from 0. Without a seat and what it knows, nothing is hidden."""
 
-    def __init__(self, match: Match, seat: int | None = None, known: Known | None = None) -> None:
+    def __init__(self, match: Match, seat: int | None = None, known: SeenCards | None = None) -> None:
         self.open: dict[Spot, str] = {}
         self.has_secrets = bool(known and known.has_unseen_variables)  # Beside the table's cards that lie face down.
         self.has_only_hidden_piles = True  # Those of the table, such as a deck.

@@ -104,7 +104,6 @@ def ending(design: Design, is_finished: bool, winners: Sequence[int]) -> str:
 
 
 def _turns(replay: Replay) -> list[TurnTold]:
-    speaks = has_words(replay.setup) or any(has_words(turn.steps) for turn in replay.turns)
     columns = [f"seat{cell.seat}_{cell.name}" if cell.seat else cell.name for cell in replay.cells]
     of_a_player = (cell for cell in replay.cells if cell.seat == 1 and cell.leaf.path[:-1] == PLAYER)
     counts = [cell.name for cell in of_a_player if not (cell.leaf.is_flag or isinstance(cell.leaf.field, Role))]
@@ -113,7 +112,7 @@ def _turns(replay: Replay) -> list[TurnTold]:
 
     def told(turn: Turn) -> TurnTold:
         state = dict(zip(columns, turn.state, strict=True))
-        steps = story(turn.steps, speaks, turn.seat, goals)
+        steps = story(turn.steps, has_words(turn.steps), turn.seat, goals)
         text = f"{steps or 'takes a turn with no roll or choice'}."
         if turn.is_cut_short:
             text = f"{steps or 'begins a turn'}; then comes the fault."
@@ -149,7 +148,7 @@ def has_words(steps: Sequence[Step]) -> bool:
 
 
 def story(steps: Sequence[Step], speaks: bool, mover: int | None, goals: Mapping[int, Goal]) -> str:
-    """A game that tells its own story puts its choices into words itself."""
+    """A turn that tells its own story puts its choices into words itself."""
     told: list[str | Rolled] = []
     for at, step in enumerate(steps):
         if isinstance(step, RoundEnds):

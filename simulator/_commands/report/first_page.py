@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
+from simulator._analysis.fairness import party_rates
 from simulator._analysis.summary import Summary
 from simulator._commands.check.words import finding_sentences
 from simulator._commands.choices.verdicts import FLAWS
@@ -27,7 +28,7 @@ from simulator._commands.tournament.words import choices_in_brief
 from simulator._metrics.definitions import Quantity
 from simulator._metrics.figures import Effect, Figure, find, of_metric
 from simulator._metrics.length import MINUTES_MEAN
-from simulator._metrics.parties import ROLE_GAP
+from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, WIN_RATE
 from simulator._present import numbers, words
@@ -72,7 +73,7 @@ def first_page(parts: Parts) -> Iterator[Block]:
 def _question(figures: Sequence[Figure]) -> str:
     if find(figures, SEAT_GAP):
         return "Is it fair"
-    return "Are the roles even" if find(figures, ROLE_GAP) else "How does it go"
+    return "Are the roles even" if party_rates(figures, ROLE_WIN_RATE) else "How does it go"
 
 
 def _fairness(printed: Mapping[int, Summary], main: Summary) -> str:

@@ -20,6 +20,7 @@ from simulator._analysis.verdicts import NOTICEABLE_RATE, Verdict
 from simulator._commands.report.figures import Report
 from simulator._metrics.figures import Figure, Label, by_value, find, known, of_metric, with_labels
 from simulator._metrics.length import UNFINISHED_RATE
+from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, TIES
 
 
@@ -36,7 +37,7 @@ def overall_fairness(summaries: Sequence[Summary]) -> IsFair | None:
         return None
     team_rates = (party_rates(summary.figures, TEAM_WIN_RATE) for summary in summaries)
     verdicts = [fairness_of(summary.figures) for summary in summaries if summary.design.are_seats_alike]
-    verdicts += [role_fairness(summary.figures) for summary in summaries if summary.design.role_names]
+    verdicts += [role_fairness(summary.figures) for summary in summaries if party_rates(summary.figures, ROLE_WIN_RATE)]
     verdicts += [balance_of(rates) for rates in team_rates if len(rates) > 1]
     if advantages := [verdict for verdict in verdicts if isinstance(verdict, Advantage)]:
         if any(advantage.least is not Size.SLIGHT for advantage in advantages):

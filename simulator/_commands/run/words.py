@@ -45,7 +45,7 @@ class RunDocument(Document):
         rare = [rate for rate in of_metric(figures, *USUALLY_ZERO) if not (rows and rate.metric == SHARED_WIN_RATE)]
         shown = [
             *parties,
-            *of_metric(figures, ROLE_GAP),
+            *(of_metric(figures, ROLE_GAP) if parties else ()),
             *_extremes(seats, _MOST_SEATS),
             *of_metric(wins, SEAT_GAP),
             *(rate for rate in rare if rate.value),
