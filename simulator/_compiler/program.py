@@ -145,8 +145,12 @@ def trace_stepper(design: Design, stops_at_draws: bool = False) -> Stepper:
 def _settled(start: Callable[[], T], write: Callable[[T], R]) -> tuple[T, R]:
     with _room_to_trace():
         try:
-            for _ in range(_MOST_TRACES):
-                t = start()
+            t = start()
+        except Refusal as refusal:  # Lanes may have no room for what the pilot has needed.
+            raise NotCompiled(str(refusal)) from None
+        try:
+            for traces in range(_MOST_TRACES):
+                t = start() if traces else t
                 try:
                     written = _reviewed(t, write)
                 except Retrace:
