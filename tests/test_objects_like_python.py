@@ -10,6 +10,7 @@ from simulator import FairdiceError
 
 GAME = """
 import copy
+from collections import deque
 from dataclasses import dataclass
 from functools import total_ordering
 from simulator import *
@@ -49,10 +50,10 @@ class Trial(Game):
 
 @pytest.fixture
 def judge(write):
-    def compare(turn, top=""):
+    def compare(turn, top="", in_lanes=True):
         source = GAME.format(top=textwrap.dedent(top), turn=textwrap.indent(textwrap.dedent(turn), " " * 8))
         program = Program(source, [], 2, ["random"] * 2, {}, [0, 0])
-        assert trial.compare(program, write("game.py", source), 16, trial.QUICK), "the lanes played no game"
+        assert trial.compare(program, write("game.py", source), 16, trial.QUICK) == in_lanes
 
     return compare
 
@@ -100,6 +101,10 @@ TURNS = {
         while len(paths) < 5:
             paths.append([*self.pick(paths), self.roll()])
         self.see(sum(paths[-1]))
+    """,
+    "the class of state that starts as None": """
+        self.kept = type(self.kept)(self.roll()) if self.kept else Troll(1)
+        self.see(self.kept.power())
     """,
     "a die that starts as None": """
         if self.round == 1:
@@ -233,6 +238,10 @@ def test_frozen_objects_without_eq_are_told_apart(judge):
     judge("self.army += [Seal(1), Seal(self.roll(2))]\nself.see(self.army.index(self.pick(self.army)))", top)
 
 
+def test_too_many_objects_for_lanes_are_played_without(judge):
+    judge("self.kept = [Unit(self.roll()) for _ in range(400)]\nself.see(self.pick(self.kept).hp)", in_lanes=False)
+
+
 OWN_COPY = "class Odd(Unit):\n    def __deepcopy__(self, memo):\n        return self\n"
 
 
@@ -242,6 +251,7 @@ OWN_COPY = "class Odd(Unit):\n    def __deepcopy__(self, memo):\n        return 
         ("copy.deepcopy([[self.roll()]] * 2)", "meets one object or list twice"),
         ("unit = Unit([self.roll()])\nunit.other = unit.hp\ncopy.deepcopy(unit)", "meets one object or list twice"),
         ("copy.deepcopy(Odd(self.roll()))", "__deepcopy__ cannot be compiled"),
+        ("line = deque([1, 2])\nself.say(f'{line.popleft()}')", "changes something inside say"),
         ("x = 1\nself.kept = lambda: x\nmatch self.roll():\n    case x:\n        pass", "which may change later"),
     ],
 )

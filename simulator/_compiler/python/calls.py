@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, MappingView, 
 from contextlib import suppress
 from enum import EnumType, Flag
 from functools import cache, partial, reduce
-from types import FunctionType, MethodType
+from types import FunctionType, MethodType, NoneType
 from typing import cast
 
 from simulator._compiler.ir import arithmetic as ar
@@ -63,7 +63,7 @@ def call(t: Tracer, function: Value, /, *arguments: Value, **keywords: Value) ->
         return function.carry_out(t, *arguments, **keywords)
     if method := classes.special_method(function, "__call__"):
         return t.call(method, function, *arguments, **keywords)
-    if not is_static(function) or not callable(function):
+    if not is_static(function) or not callable(function) or function is NoneType:
         t.wrong(f"This is {described(function)}, not a function, so it takes no ().")
     if isinstance(function, MethodType):
         refuse_foreign_chance(function)

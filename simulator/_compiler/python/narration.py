@@ -24,6 +24,7 @@ HAS_EFFECT = (
 _CHANGING = {
     "roll", "pick", "chance", "shuffle", "reveal", "win", "lose", "end", "extra_turn", "setattr", "next",
     "append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "add", "discard", "update", "setdefault",
+    "appendleft", "extendleft", "popleft", "rotate", "subtract",
 }  # fmt: skip
 
 
