@@ -2,12 +2,18 @@
 
 from judge.templates import Feature
 
-# Each turn some objects leave play and others come, so that their places are used again.
+# Each turn some objects leave play and others come, so that their places are used again. The last makes long chains.
 NEW_UNITS = """
     if self.roll() > 3:
         `self.boss ~ me.pet ~ self.camp[self.roll(2) - 1]` = `Unit ~ Troll`(self.roll())
 
     self.put(`self.army ~ me.party ~ self.boss.pack`, `Unit ~ Troll`(self.roll()))
+
+    link_ = Unit(self.roll())
+    link_.friend, self.boss = self.boss if self.roll() > 1 else None, link_
+    for _ in range(self.roll()):
+        link_ = link_.friend or link_
+    self.see(link_.hp)
 """
 
 FEATURES = [
