@@ -16,7 +16,8 @@ from simulator._errors import FairdiceError, Line, PlacedError, authors_line, pl
 from simulator._model.design import Design
 from simulator._model.fingerprint import containers
 from simulator._model.schema import ITEM, Part, Path
-from simulator._model.state import Keyed, Record, other_order_message
+from simulator._model.state import Keyed, Record
+from simulator._model.state_messages import other_order_message
 
 _FEW = 16
 Given = list[object] | dict[object, object]

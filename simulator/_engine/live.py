@@ -13,7 +13,6 @@ from simulator._model.design import Design
 from simulator._model.game import Game, Player
 from simulator._model.schema import HEIGHT, ITEM, Cell, Leaf, Part, start_of
 from simulator._model.state import (
-    READ_ONLY,
     Anything,
     Count,
     Flag,
@@ -24,11 +23,14 @@ from simulator._model.state import (
     Pile,
     Purpose,
     Record,
+    size_under,
+    start_of_made,
+)
+from simulator._model.state_messages import (
+    READ_ONLY,
     declaration_for,
     fixed_size_message,
     no_list_message,
-    size_under,
-    start_of_made,
     undeclared_message,
     whole_record_message,
 )

@@ -19,7 +19,8 @@ from simulator._model.game import Player
 from simulator._model.in_play import PLAYING
 from simulator._model.memory import no_memory_message
 from simulator._model.schema import EXTRA_TURNS, SEAT
-from simulator._model.state import Record, declaration_for
+from simulator._model.state import Record
+from simulator._model.state_messages import declaration_for
 from simulator._model.strategy import Strategy
 
 TraceFunction = Callable[[FrameType, str, object], Any]

@@ -17,7 +17,6 @@ from simulator._model.referee import CERTAIN, ELIMINATED, IN_SECRET, REVEALED, W
 from simulator._model.roles import Role, Team
 from simulator._model.state import (
     LARGEST_TALLY,
-    READ_ONLY,
     Count,
     Event,
     Field,
@@ -31,6 +30,7 @@ from simulator._model.state import (
     kept_for,
     members_of,
 )
+from simulator._model.state_messages import READ_ONLY
 from simulator._model.tie_breaks import returns_tuple
 
 T = TypeVar("T")

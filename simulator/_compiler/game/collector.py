@@ -10,7 +10,7 @@ from simulator._compiler.game.board import StateAddress, StateBoard, StateColumn
 from simulator._compiler.game.heaps import MOST_KEPT, NOWHERE, Heap
 from simulator._compiler.game.lasting_lists import ListHeap, ListKind
 from simulator._compiler.game.objects import ClassInHeap, MadeObject, ObjectHeap
-from simulator._compiler.game.stored import Stored
+from simulator._compiler.game.stored import StoredValue
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
 from simulator._compiler.ir.memory import StackCell, repeat
@@ -29,14 +29,14 @@ def _heap_of(storage: Storage) -> Heap | None:
     )
 
 
-def _heaps_in(contents: Iterable[Stored]) -> Iterator[Heap]:
+def _heaps_in(contents: Iterable[StoredValue]) -> Iterator[Heap]:
     for stored in contents:
         storages = (part.storage for part in shapes_within(stored.shape) if isinstance(part, Location))
         yield from filter(None, map(_heap_of, storages))
 
 
 class Collector:
-    def __init__(self, board: StateBoard, roots: Sequence[tuple[Leaf, Stored]]) -> None:
+    def __init__(self, board: StateBoard, roots: Sequence[tuple[Leaf, StoredValue]]) -> None:
         self._board, self._code = board, board.code
         self._roots = [(leaf, stored) for leaf, stored in roots if any(_heaps_in([stored]))]
         self._reached = list(dict.fromkeys(_heaps_in(stored for _, stored in self._roots)))
@@ -93,7 +93,7 @@ class Collector:
     def _leads_on(self, heap: Heap) -> bool:
         return any(_heaps_in(heap.contents()))
 
-    def _mark_root(self, leaf: Leaf, stored: Stored) -> None:
+    def _mark_root(self, leaf: Leaf, stored: StoredValue) -> None:
         board = self._board
         sizes, snapshots = list(map(board.size, leaf.sizes)), (0,) * len(board.outlived_around(leaf))
 

@@ -11,7 +11,7 @@ from simulator._compiler.python import classes, comparisons, constants, sequence
 from simulator._compiler.python.values import (
     Instance,
     Items,
-    OneOf,
+    TaggedUnion,
     Value,
     alternatives,
     cases_of,
@@ -21,16 +21,8 @@ from simulator._compiler.python.values import (
     is_static,
 )
 from simulator._model.labels import fields_of, place_among
-from simulator._model.state import (
-    COLLECTIONS,
-    Anything,
-    Count,
-    Field,
-    Flag,
-    Labelled,
-    no_flag_message,
-    no_number_message,
-)
+from simulator._model.state import COLLECTIONS, Anything, Count, Field, Flag, Labelled
+from simulator._model.state_messages import no_flag_message, no_number_message
 
 
 def class_of_any(value: Value) -> type:
@@ -116,7 +108,7 @@ def place_of(board: StateBoard, field: Labelled, name: str, value: Value) -> Who
         hits = [(_is_label(board, case, label), at) for at, label in enumerate(field._labels)]
         return cast(Whole, t.shapes.choose([*hits, (True, -1)]))
 
-    if isinstance(value, OneOf) and all(map(is_static, value.inner())):
+    if isinstance(value, TaggedUnion) and all(map(is_static, value.inner())):
         place = cast(Whole, constants.for_each_constant(t, value, of_constant))
     else:
         place = cast(Whole, t.by_cases(value, of_case))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import cast
 
 from simulator._compiler.game.board import StateAddress, StateBoard, StateColumn
-from simulator._compiler.game.stored import Stored
+from simulator._compiler.game.stored import StoredValue
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import Whole
@@ -15,7 +15,8 @@ from simulator._compiler.ir.widths import Places
 from simulator._compiler.python.shapes import Shape
 from simulator._compiler.python.values import Storage
 from simulator._model.schema import ITEM, Part
-from simulator._model.state import READ_ONLY, Count, Flag, Pile
+from simulator._model.state import Count, Flag, Pile
+from simulator._model.state_messages import READ_ONLY
 
 MOST_KEPT = 500  # So many may be in the state, and as many again may be made in a turn.
 NOWHERE = StateAddress(())
@@ -42,10 +43,10 @@ class Heap(Storage):
     def beside(self, name: str, number: Count | Flag) -> StateColumn:
         return self.board.beside(self.part, name, number)
 
-    def stored_at(self, part: Part, name: str, keys: Sequence[Hashable]) -> Stored:
-        return Stored(self.board, part, name, keys, self._on_widening)
+    def stored_at(self, part: Part, name: str, keys: Sequence[Hashable]) -> StoredValue:
+        return StoredValue(self.board, part, name, keys, self._on_widening)
 
-    def contents(self) -> Iterable[Stored]:
+    def contents(self) -> Iterable[StoredValue]:
         raise NotImplementedError
 
     def place(self, number: Whole) -> Whole:

@@ -9,7 +9,7 @@ from simulator._compiler.game.board import StateBoard
 from simulator._compiler.game.heaps import Heap
 from simulator._compiler.game.lasting_lists import LastingList, ListHeap, ListKind
 from simulator._compiler.game.objects import ObjectHeap
-from simulator._compiler.game.stored import Stored
+from simulator._compiler.game.stored import StoredValue
 from simulator._compiler.game.tables import AllRows
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.python import classes, sequences
@@ -29,8 +29,8 @@ from simulator._compiler.python.values import (
     Indexable,
     Instance,
     Items,
-    OneOf,
     Site,
+    TaggedUnion,
     Value,
     described,
     is_a,
@@ -62,8 +62,8 @@ class Heaps:
     def all(self) -> list[Heap]:
         return [*self._objects.values(), *dict.fromkeys(self._lists.values())]
 
-    def stored_in_state(self, part: Part) -> Stored:
-        return Stored(self._board, part, part.name, [part.path], self._share_heaps)
+    def stored_in_state(self, part: Part) -> StoredValue:
+        return StoredValue(self._board, part, part.name, [part.path], self._share_heaps)
 
     @property
     def _is_in_strategy(self) -> bool:
@@ -111,7 +111,7 @@ class Heaps:
     def lasting(self, value: Value) -> Value:
         """The same value, in a form that needs nothing of this turn's."""
         t = self._t
-        if isinstance(value, OneOf):
+        if isinstance(value, TaggedUnion):
             return t.by_cases(value, self.lasting) if any(map(_needs_the_turn, reached_from(value))) else value
         if isinstance(value, MethodType):
             return Bound(value.__func__, (value.__self__,))
@@ -165,5 +165,6 @@ def _needs_the_turn(part: Value) -> bool:
     if isinstance(part, Items):
         return not (is_a(part, tuple, frozenset) or part.origins <= {CONSTANT})
     return isinstance(part, Closure | MethodType) or (
-        isinstance(part, Dynamic) and not isinstance(part, OneOf | Thing | LastingList | AllRows | Instance | Bound)
+        isinstance(part, Dynamic)
+        and not isinstance(part, TaggedUnion | Thing | LastingList | AllRows | Instance | Bound)
     )

@@ -5,7 +5,7 @@ from typing import cast
 
 from simulator._compiler.game.board import StateAddress, StateBoard
 from simulator._compiler.game.heaps import Heap
-from simulator._compiler.game.stored import Stored
+from simulator._compiler.game.stored import StoredValue
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.number import Truth, Whole
 from simulator._compiler.ir.widths import Places
@@ -42,7 +42,7 @@ class ListHeap(Heap):
         for kind in board.facts.list_kinds:
             self.of_kind(kind)
 
-    def contents(self) -> Iterable[Stored]:
+    def contents(self) -> Iterable[StoredValue]:
         return [self.items]
 
     def of_kind(self, kind: type) -> "ListKind":

@@ -9,14 +9,15 @@ from simulator._compiler.game import declared
 from simulator._compiler.game.board import StateAddress, StateBoard, StateColumn
 from simulator._compiler.game.facts import ClassFacts
 from simulator._compiler.game.heaps import Heap
-from simulator._compiler.game.stored import Stored
+from simulator._compiler.game.stored import StoredValue
 from simulator._compiler.ir.builder import Aborted, Refusal
 from simulator._compiler.ir.number import Truth, Whole
 from simulator._compiler.python import classes
 from simulator._compiler.python.shapes import Shape
 from simulator._compiler.python.tracer import HeapObject
 from simulator._compiler.python.values import Storage, Value
-from simulator._model.state import Field, Flag, Record, declaration_for, undeclared_message
+from simulator._model.state import Field, Flag, Record
+from simulator._model.state_messages import declaration_for, undeclared_message
 
 _ABSENT = object()
 
@@ -45,16 +46,16 @@ class ObjectHeap(Heap):
         super().__init__(board, name, f"objects of the class {root.__name__}", is_of_strategy, on_widening)
         self.root = root
         self.lasting, self.classes = lasting, {cls: ClassInHeap(self, cls) for cls in self.known.classes}
-        self._fields: dict[str, Stored] = {}
+        self._fields: dict[str, StoredValue] = {}
         self._constructions: list[_Construction] = []
         self._missed: set[str] = set()  # Names that were taken for no field.
         self._has_made = False
         self.is_listed = False  # Code has gone through all its fields.
 
-    def contents(self) -> Iterable[Stored]:
+    def contents(self) -> Iterable[StoredValue]:
         return map(self.field, self.known.fields)
 
-    def field(self, name: str) -> Stored:
+    def field(self, name: str) -> StoredValue:
         if name not in self._fields:
             self._fields[name] = self.stored_at(self.part, name, [(self.key, name)])
         return self._fields[name]

@@ -21,7 +21,7 @@ from simulator._model.design import Design
 from simulator._model.memory import Remembered, no_memory_message
 from simulator._model.options import Option, Rules
 from simulator._model.schema import ITEM
-from simulator._model.state import declaration_for
+from simulator._model.state_messages import declaration_for
 from simulator._model.strategy import Strategy
 
 T = TypeVar("T")

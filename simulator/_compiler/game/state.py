@@ -13,7 +13,7 @@ from simulator._compiler.game.history import CURRENT, Births, History
 from simulator._compiler.game.lasting import Heaps
 from simulator._compiler.game.lasting_lists import LastingList
 from simulator._compiler.game.sharing import Holder, Sharing
-from simulator._compiler.game.stored import Stored
+from simulator._compiler.game.stored import StoredValue
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import Num, Truth, Whole, bounds, is_number
@@ -39,20 +39,12 @@ from simulator._compiler.python.values import (
 from simulator._model.game import Game
 from simulator._model.proofread import misplaced_message
 from simulator._model.schema import HEIGHT, ITEM, Leaf, Owner, Part, Path
-from simulator._model.state import (
+from simulator._model.state import Anything, Field, Keyed, Labelled, List, Pile, Purpose, Record, holds_piles
+from simulator._model.state_messages import (
     READ_ONLY,
-    Anything,
-    Field,
-    Keyed,
-    Labelled,
-    List,
-    Pile,
-    Purpose,
-    Record,
     declaration_for,
     fixed_size_message,
     hidden_message,
-    holds_piles,
     no_list_message,
     other_order_message,
     undeclared_message,
@@ -70,7 +62,7 @@ class State:
         self.nodes: dict[Path, Node] = {}
         groups = {paths: Sharing(board, self.history, paths, self._list_at) for paths in board.facts.sharing.values()}
         self.sharing = {path: groups[paths] for path, paths in sorted(board.facts.sharing.items())}
-        self.heaps, self.stored = Heaps(board), list[tuple[Leaf, Stored]]()
+        self.heaps, self.stored = Heaps(board), list[tuple[Leaf, StoredValue]]()
         self.root = Node(self, board.schema.root)
         for memory in board.memories:
             Node(self, memory)
@@ -96,7 +88,7 @@ class State:
             snapshots = (0,) * len(self.board.outlived_around(leaf))
 
             def clear(
-                indices: tuple[Whole, ...], stored: Stored = stored, snapshots: tuple[int, ...] = snapshots
+                indices: tuple[Whole, ...], stored: StoredValue = stored, snapshots: tuple[int, ...] = snapshots
             ) -> None:
                 stored.set(StateAddress(indices, snapshots), None)
 
@@ -137,7 +129,7 @@ class Node(Storage):
         self.is_outlived = part.path in state.board.facts.outlived
         self.sharing = state.sharing.get(part.path)
         state.t.shapes.storages[self.key] = state.nodes[part.path] = self
-        self.stored: Stored | None = None
+        self.stored: StoredValue | None = None
         self._was_taken_for_empty = False
         if isinstance(part.field, Anything) and (part.field._cls or part.path in state.board.facts.mixed_piles):
             self.stored = state.heaps.stored_in_state(part)
@@ -199,7 +191,7 @@ class Node(Storage):
             self.column.store(address, declared.place_of(board, part.field, part.name, value))
         elif isinstance(part.field, Anything) and part.field._cls:
             value = declared.of_its_class(board, part.field, part.name, value)
-            cast(Stored, self.stored).set(address, self.state.heaps.lasting(value))
+            cast(StoredValue, self.stored).set(address, self.state.heaps.lasting(value))
         elif isinstance(part.field, Anything):
             self._assign_to_plain_pile(address, value)
         elif isinstance(part, Leaf):

@@ -17,7 +17,7 @@ from simulator._model.schema import Part
 _MOST_WIDENINGS = 30
 
 
-class Stored:
+class StoredValue:
     """One value for each place of a part. Its shape is that of all its `keys`, and grows under the first."""
 
     def __init__(

@@ -15,8 +15,8 @@ from simulator._compiler.python.tracer import Thing, Tracer
 from simulator._compiler.python.values import (
     Indexable,
     Located,
-    OneOf,
     Storage,
+    TaggedUnion,
     Value,
     alternatives,
     cases_of,
@@ -70,7 +70,7 @@ class TableOfRows(Storage):
     def index_of(self, value: Value, reason: str) -> Whole:
         """`reason` has {} for what the value is instead of a row of this table."""
         value = self.t.lifted(value)
-        if isinstance(value, OneOf):
+        if isinstance(value, TaggedUnion):
             return cast(Whole, self.t.by_cases(value, lambda case: self.index_of(case, reason)))
         if not (isinstance(value, RowAt) and value.storage is self):
             self.t.wrong(reason.format(described(value)))

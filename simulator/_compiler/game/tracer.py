@@ -31,9 +31,9 @@ from simulator._compiler.python.values import (
     Computed,
     Indexable,
     Made,
-    OneOf,
     Primitive,
     Site,
+    TaggedUnion,
     Value,
     cases_of,
     constant,
@@ -197,7 +197,7 @@ class GameTracer(PythonTracer):
         return self.dice.draw(sides, usual_stream if stream is None else stream)
 
     def _swap_items(self, game: Value, items: Value, first: Whole, second: Whole) -> None:
-        if self.code.lanes > 1 and not isinstance(items, OneOf) and is_a(items, list):
+        if self.code.lanes > 1 and not isinstance(items, TaggedUnion) and is_a(items, list):
             changeable = sequences.changeable(self, items)
             if not sequences.unrolls(self, changeable) and changeable.swap_in_lanes(first, second):
                 return
@@ -211,7 +211,7 @@ class GameTracer(PythonTracer):
 
     def _for_the_seat(self, player: Value, compute: Callable[[Whole], Value]) -> Value:
         """Calls `compute` with the player's seat as a number that all lanes share."""
-        if isinstance(player, OneOf):
+        if isinstance(player, TaggedUnion):
             return self.by_cases(player, lambda case: self._for_the_seat(case, compute))
         if not (isinstance(player, StateRecord) and player.storage.part.path == PLAYER):
             self.wrong(f"A choice is put to a player, not to {described(player)}.")

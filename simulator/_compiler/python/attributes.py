@@ -25,8 +25,8 @@ from simulator._compiler.python.values import (
     Indexable,
     Instance,
     Items,
-    OneOf,
     Primitive,
+    TaggedUnion,
     Value,
     cases_of,
     class_of,
@@ -58,13 +58,13 @@ class Super(Dynamic):
 def read(t: Tracer, owner: Value, name: str, updating: bool = False) -> Value:
     if isinstance(owner, Thing):
         return owner.read(name, updating)
-    if isinstance(owner, OneOf):
+    if isinstance(owner, TaggedUnion):
         if all(_is_constant_field(case, name) for case in owner.inner()):
             return for_each_constant(t, owner, lambda case: plain(getattr(case, name)))
         is_large = len(owner.cases) > sequences.SHORT
         return t.by_groups(owner, partial(_meaning, name, is_large), lambda part: _of_group(t, part, name, updating))
     if isinstance(owner, Super):
-        if isinstance(owner.owner, OneOf):
+        if isinstance(owner.owner, TaggedUnion):
             return t.by_groups(
                 owner.owner, partial(_next_method, owner.after, name), partial(_inherited, t, owner.after, name)
             )
@@ -116,7 +116,7 @@ def _meaning(name: str, with_constants: bool, owner: Value) -> Hashable:
 
 def _of_group(t: Tracer, owner: Value, name: str, updating: bool) -> Value:
     first = cases_of(owner)[0]
-    if not isinstance(owner, OneOf) or _is_constant_field(first, name):
+    if not isinstance(owner, TaggedUnion) or _is_constant_field(first, name):
         return read(t, owner, name, updating)
     if isinstance(_meaning(name, True, first), FunctionType | property):
         return classes.member(t, owner, name, class_of(first).__mro__)
@@ -190,7 +190,7 @@ def write(t: Tracer, owner: Value, name: str, value: Value, updating: bool = Fal
             write(t, first, name, value, updating)
 
     owner = t.lifted(owner)
-    if isinstance(owner, OneOf):
+    if isinstance(owner, TaggedUnion):
         t.by_groups(owner, partial(_meaning, name, False), to_group)
     elif isinstance(owner, Thing):
         owner.write(name, value, updating)
@@ -224,7 +224,7 @@ def has(t: Tracer, owner: Value, name: str) -> Truth:
 
 
 def subscript(t: Tracer, owner: Value, key: Value, updating: bool = False) -> Value:
-    if isinstance(owner, OneOf):
+    if isinstance(owner, TaggedUnion):
         return t.by_cases(owner, lambda case: subscript(t, case, key, updating))
     if isinstance(owner, Mapping) and is_static(known := constant(key)) and _has_key(owner, known):
         return plain(owner[known])
@@ -246,7 +246,7 @@ def _has_key(mapping: Mapping[Value, Value], key: Value) -> bool:
 
 
 def set_item(t: Tracer, owner: Value, key: Value, value: Value, updating: bool = False) -> None:
-    if isinstance(owner, OneOf):
+    if isinstance(owner, TaggedUnion):
         t.by_cases(owner, lambda case: set_item(t, case, key, value, updating))
     elif isinstance(owner, Mapping):
         t.before_changing(owner)

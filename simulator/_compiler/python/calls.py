@@ -21,8 +21,8 @@ from simulator._compiler.python.values import (
     Dynamic,
     Instance,
     Items,
-    OneOf,
     Primitive,
+    TaggedUnion,
     Value,
     constant,
     described,
@@ -53,7 +53,7 @@ def refuse_foreign_chance(thing: Value) -> None:
 def call(t: Tracer, function: Value, /, *arguments: Value, **keywords: Value) -> Value:
     if isinstance(function, Bound):
         return call(t, function.function, *function.arguments, *arguments, **keywords)
-    if isinstance(function, OneOf):
+    if isinstance(function, TaggedUnion):
         return t.by_cases(function, lambda case: call(t, case, *arguments, **keywords))
     if isinstance(function, Closure):
         return t.run(function, *arguments, **keywords)

@@ -27,7 +27,7 @@ from simulator._compiler.python.values import (
     Indexable,
     Instance,
     Items,
-    OneOf,
+    TaggedUnion,
     Value,
     alternatives,
     cases_of,
@@ -49,7 +49,7 @@ def is_harmless(value: Value) -> bool:
     """Whether testing it reads no memory and runs no code of the author's, so that it needs no branch."""
     return all(
         is_static(part)
-        or isinstance(part, Num | OneOf | Items)
+        or isinstance(part, Num | TaggedUnion | Items)
         or (isinstance(part, Thing) and not _has_special_methods(part))
         for part in reached_from(value)
     )
@@ -63,7 +63,7 @@ def _has_special_methods(value: Value) -> bool:
 
 def holds_of(t: Tracer, value: Value, test: Callable[[Value], Truth], *involved: Value) -> Truth:
     """Applies a test to a value that may be one of several cases."""
-    if not isinstance(value, OneOf):
+    if not isinstance(value, TaggedUnion):
         return test(value)
     if not is_harmless(Items([value, *involved])):
         return cast(Truth, t.by_cases(value, test))
@@ -76,7 +76,7 @@ def holds_of(t: Tracer, value: Value, test: Callable[[Value], Truth], *involved:
 def truth(t: Tracer, value: Value) -> Truth:
     if is_number(value):
         return ar.nonzero(value) if isinstance(value, Num) else bool(value)
-    if isinstance(value, OneOf):
+    if isinstance(value, TaggedUnion):
         return holds_of(t, value, lambda case: truth(t, case))
     if is_a(value, np.ndarray):
         raise Refusal(ONLY_TABLES)
@@ -100,7 +100,7 @@ def equals(t: Tracer, a: Value, b: Value) -> Truth:
     if is_number(a) and is_number(b):
         return ar.equal(a, b)
     for word, other in ((a, b), (b, a)):
-        if type(word) is str and isinstance(other, Num | OneOf):
+        if type(word) is str and isinstance(other, Num | TaggedUnion):
             t.dead_comparisons.word_compared(
                 t.code.where, word, [case for case in cases_of(other) if isinstance(case, str)]
             )
@@ -114,9 +114,9 @@ def _equals(t: Tracer, a: Value, b: Value) -> Truth:
         return identical(t, a, b)
     if _are_many_constants(a, b):
         return _equal_constants(t, a, b, operator.eq)
-    if isinstance(a, OneOf):
+    if isinstance(a, TaggedUnion):
         return holds_of(t, a, lambda case: _equals(t, case, b), b)
-    if isinstance(b, OneOf):
+    if isinstance(b, TaggedUnion):
         return holds_of(t, b, lambda case: _equals(t, a, case), a)
     a, b = t.lifted(a), t.lifted(b)
     for row, other in ((a, b), (b, a)):
@@ -244,7 +244,7 @@ def identical(t: Tracer, a: Value, b: Value, is_a_case: bool = False) -> Truth:
     if _are_many_constants(a, b):
         return _equal_constants(t, a, b, operator.is_)
     for first, second in ((a, b), (b, a)):
-        if isinstance(first, OneOf):
+        if isinstance(first, TaggedUnion):
             if second is None or (isinstance(second, Enum) and not is_number(second)):
                 return ar.any_of(*(holds for holds, case in alternatives(first) if case is second))
             return holds_of(t, first, lambda case, second=second: identical(t, case, second, True), second)  # type: ignore[misc]
@@ -319,7 +319,7 @@ def _same_made(t: Tracer, a: Value, b: Value) -> Truth:
 
 
 def contains(t: Tracer, items: Value, value: Value) -> Truth:
-    if isinstance(items, OneOf):
+    if isinstance(items, TaggedUnion):
         return cast(Truth, t.by_cases(items, lambda case: contains(t, case, value)))
     if isinstance(items, str):
         return cast(Truth, t.by_cases(value, lambda case: _is_part(t, items, case)))
@@ -359,9 +359,9 @@ def _ordered(t: Tracer, a: Value, b: Value, or_equal: bool, is_mirrored: bool = 
             return truth(t, constants.folded(t, operator.le if or_equal else operator.lt, a, b))
         except constants.TooMany:
             pass
-    if isinstance(a, OneOf):
+    if isinstance(a, TaggedUnion):
         return cast(Truth, t.by_cases(a, lambda case: _ordered(t, case, b, or_equal, is_mirrored)))
-    if isinstance(b, OneOf):
+    if isinstance(b, TaggedUnion):
         return cast(Truth, t.by_cases(b, lambda case: _ordered(t, a, case, or_equal, is_mirrored)))
     a, b = constants.as_instance(a), constants.as_instance(b)
     less, greater = ("__le__", "__ge__") if or_equal else ("__lt__", "__gt__")
@@ -389,9 +389,9 @@ def _differs(t: Tracer, a: Value, b: Value) -> Truth:
 
     if not any(classes.special_method(case, "__ne__") for side in (a, b) for case in cases_of(side)):
         return by_default()
-    if isinstance(a, OneOf):
+    if isinstance(a, TaggedUnion):
         return holds_of(t, a, lambda case: _differs(t, case, b), b)
-    if isinstance(b, OneOf):
+    if isinstance(b, TaggedUnion):
         return holds_of(t, b, lambda case: _differs(t, a, case), a)
     return truth(t, classes.answer_of_either(t, a, b, ("__ne__", "__ne__"), by_default, is_comparison=True))
 

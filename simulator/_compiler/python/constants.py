@@ -15,7 +15,7 @@ from simulator._compiler.python.tracer import Tracer, plain
 from simulator._compiler.python.values import (
     Instance,
     Items,
-    OneOf,
+    TaggedUnion,
     Value,
     alternatives,
     constant,
@@ -81,7 +81,7 @@ def folded(t: Tracer, function: Callable[..., Value], /, *arguments: Value, **ke
 
 def for_each_constant(t: Tracer, value: Value, result_for: Callable[[Value], Value]) -> Value:
     """Of a value whose cases are all constants, as are the results. For many, a table gives them."""
-    if not isinstance(value, OneOf) or len(value.cases) <= sequences.SHORT:
+    if not isinstance(value, TaggedUnion) or len(value.cases) <= sequences.SHORT:
         return t.shapes.choose([(holds, result_for(case)) for holds, case in alternatives(value)])
     results, low, high = (
         {tag: result_for(case) for tag, case in value.cases.items()},

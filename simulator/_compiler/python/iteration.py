@@ -18,8 +18,8 @@ from simulator._compiler.python.values import (
     Family,
     Indexable,
     Items,
-    OneOf,
     Site,
+    TaggedUnion,
     Value,
     View,
     cases_of,
@@ -132,7 +132,7 @@ def indexed(t: Tracer, value: Value) -> View:
 
 def source_of(t: Tracer, value: Value) -> Value:
     """What `iter` gives, except that a list or set is left as it is."""
-    if isinstance(value, OneOf):
+    if isinstance(value, TaggedUnion):
         if any(_has_iter_method(case) for case in value.inner()):
             return t.by_cases(value, partial(source_of, t))
         return value
@@ -262,7 +262,7 @@ def _is_short(t: Tracer, iterable: Value) -> bool:
     """Whether a loop over it is likely to be unrolled. If that proves wrong, the trace restarts."""
     if isinstance(iterable, Lazy):
         return all(_is_short(t, source) for source in iterable.sources)
-    if isinstance(iterable, OneOf):
+    if isinstance(iterable, TaggedUnion):
         return all(_is_short(t, case) for case in iterable.inner())
     if not sequences.is_iterable(iterable):
         return True

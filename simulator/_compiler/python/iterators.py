@@ -22,7 +22,7 @@ from simulator._compiler.python.iteration import (
     source_of,
 )
 from simulator._compiler.python.tracer import Tracer
-from simulator._compiler.python.values import Computed, Items, OneOf, Value, View, cases_of, described
+from simulator._compiler.python.values import Computed, Items, TaggedUnion, Value, View, cases_of, described
 
 T = TypeVar("T")
 
@@ -132,7 +132,7 @@ class Reversed(Lazy):
 def backwards(t: Tracer, value: Value) -> Value:
     if any(classes.special_method(case, "__reversed__") for case in cases_of(value)):
         return t.by_cases(value, lambda case: t.call(classes.special_method(case, "__reversed__") or reversed, case))
-    if not (isinstance(value, OneOf) or sequences.is_sequence(value)):
+    if not (isinstance(value, TaggedUnion) or sequences.is_sequence(value)):
         if sequences.is_set(value) or isinstance(value, Lazy):
             t.wrong(f"This is {described(value)}, which cannot be reversed. Make it a list.")
         value = sequences.view(t, value)

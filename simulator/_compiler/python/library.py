@@ -36,8 +36,8 @@ from simulator._compiler.python.values import (
     Changeable,
     Items,
     Made,
-    OneOf,
     Primitive,
+    TaggedUnion,
     Value,
     View,
     cases_of,
@@ -103,7 +103,7 @@ def _on_a_number(fold: Callable[..., Value], compute: Callable[[Tracer, Num], Va
     def apply(t: Tracer, value: Value, /) -> Value:
         if all(map(is_static, cases_of(value))):
             return constants.folded(t, fold, value)
-        if isinstance(value, OneOf):
+        if isinstance(value, TaggedUnion):
             return t.by_cases(value, partial(apply, t))
         if method := classes.special_method(value, f"__{fold.__name__}__"):
             return t.call(method, value)
@@ -199,7 +199,7 @@ def _is_callable(t: Tracer, value: Value, /) -> Truth:
 
 
 def made_dict(t: Tracer, given: Value = (), /, **named: Value) -> Value:
-    if isinstance(given, OneOf) and any(is_a(case, Mapping) for case in given.inner()):
+    if isinstance(given, TaggedUnion) and any(is_a(case, Mapping) for case in given.inner()):
         return t.by_cases(given, lambda case: made_dict(t, case, **named))
     if is_a(given, Mapping):
         made = t.run(dicts.of_distinct, t.collected(t.call(t.attribute(given, "items"))))

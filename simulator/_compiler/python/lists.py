@@ -23,9 +23,9 @@ from simulator._compiler.python.values import (
     Items,
     Located,
     Made,
-    OneOf,
     Site,
     Storage,
+    TaggedUnion,
     Value,
     View,
     alternatives,
@@ -340,7 +340,7 @@ def with_lists_replaced(trace: Trace, value: Value, replacement: Callable[[Local
         return replacement(value)
     if not isinstance(value, Dynamic) or not any(isinstance(part, LocalList) for part in reached_from(value)):
         return value
-    if isinstance(value, OneOf):
+    if isinstance(value, TaggedUnion):
         return trace.shapes.choose([(holds, changed(case)) for holds, case in alternatives(value)])
     if isinstance(value, Items):
         return replace(value, items=list(map(changed, value.items)))

@@ -19,7 +19,7 @@ from simulator._compiler.python.comparisons import ONLY_TABLES
 from simulator._compiler.python.prelude import folds, lists, sets
 from simulator._compiler.python.sequences import is_set
 from simulator._compiler.python.tracer import Tracer
-from simulator._compiler.python.values import OneOf, Value, cases_of, described, is_a, is_static
+from simulator._compiler.python.values import TaggedUnion, Value, cases_of, described, is_a, is_static
 
 _BITS = "&, |, ^, ~, << and >> need whole numbers, not {}."
 _DIVISION = "// and % need whole numbers here, not {}. Use math.floor(a / b)."
@@ -112,9 +112,9 @@ def binary(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> Value:
     are_numbers_or_none = all(case is None or is_number(case) for side in (a, b) for case in cases_of(side))
     if are_numbers_or_none and _is_one_number(a) and _is_one_number(b):
         return binary(t, sign, t.number(a), t.number(b))
-    if isinstance(a, OneOf):
+    if isinstance(a, TaggedUnion):
         return t.by_cases(a, lambda case: binary(t, sign, case, b))
-    if isinstance(b, OneOf):
+    if isinstance(b, TaggedUnion):
         return t.by_cases(b, lambda case: binary(t, sign, a, case))
     return _on_objects(t, op, a, b)
 
@@ -163,7 +163,7 @@ def in_place(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> bool:
     name = f"__i{op.name}__"
     if not any(is_a(case, list, set, Mapping, deque) for case in cases_of(a)):
         return False
-    if isinstance(a, OneOf):
+    if isinstance(a, TaggedUnion):
         if not all(case is None or is_a(case, list, set, Mapping, deque) for case in a.inner()):
             raise Refusal("This may or may not be a list, and only a list is changed in place. Write a = a + b.")
         t.by_cases(a, lambda case: in_place(t, sign, case, b) or binary(t, sign, case, b))
@@ -195,7 +195,7 @@ def updated(t: Tracer, sign: type[ast.operator], a: Value, b: Value) -> Value:
 
 
 def unary(t: Tracer, sign: ast.unaryop, value: Value) -> Value:
-    if isinstance(value, OneOf) and not _is_one_number(value):
+    if isinstance(value, TaggedUnion) and not _is_one_number(value):
         return t.by_cases(value, lambda case: unary(t, sign, case))
     if method := classes.special_method(value, _UNARY_METHODS[type(sign)]):
         return t.call(method, value)

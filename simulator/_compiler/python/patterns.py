@@ -10,7 +10,7 @@ from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import Truth
 from simulator._compiler.python import comparisons, sequences, source, targets
 from simulator._compiler.python.tracer import Tracer
-from simulator._compiler.python.values import OneOf, Value, is_a
+from simulator._compiler.python.values import TaggedUnion, Value, is_a
 
 _MATCH_THEMSELVES = (bool, int, float, str, list, tuple, set, frozenset, dict)
 
@@ -29,7 +29,7 @@ def fits(t: Tracer, subject: Value, pattern: ast.pattern) -> Truth:
         case ast.MatchStar():
             return True
         case ast.MatchSequence() | ast.MatchClass():
-            if isinstance(subject, OneOf):
+            if isinstance(subject, TaggedUnion):
                 return cast(Truth, t.by_cases(subject, lambda case: fits(t, case, pattern)))
             return t.test(
                 _has_its_form(t, subject, pattern),

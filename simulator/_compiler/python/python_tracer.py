@@ -8,13 +8,13 @@ from simulator._compiler.python import attributes, calls, comparisons, constants
 from simulator._compiler.python.constant_arrays import ConstantArray
 from simulator._compiler.python.shared_lists import SharedList
 from simulator._compiler.python.tracer import Tracer
-from simulator._compiler.python.values import Items, Located, OneOf, Value
+from simulator._compiler.python.values import Items, Located, TaggedUnion, Value
 
 
 class PythonTracer(Tracer):
     def evaluate(self, node: ast.expr) -> Value:
         value = expressions.evaluate(self, node)
-        if isinstance(value, list | dict | Items | OneOf | ConstantArray):  # A list in memory notes its own uses.
+        if isinstance(value, list | dict | Items | TaggedUnion | ConstantArray):  # A list in memory notes its own uses.
             self.aliases.note_use(value)
         return value
 

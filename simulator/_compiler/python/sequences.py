@@ -25,8 +25,8 @@ from simulator._compiler.python.values import (
     Indexable,
     Items,
     Made,
-    OneOf,
     Site,
+    TaggedUnion,
     Value,
     View,
     alternatives,
@@ -104,7 +104,7 @@ def is_iterable(value: Value) -> bool:
 
 def view(t: Tracer, value: Value) -> View:
     """The items of any iterable, in the order of a loop over it. An iterator is consumed."""
-    if isinstance(value, OneOf):
+    if isinstance(value, TaggedUnion):
         return _either(t, value)
     if is_set(value):
         if not _holds_whole_numbers(members(t, value)):
@@ -146,7 +146,7 @@ def _holds_whole_numbers(items: View) -> bool:
     return not isinstance(items, Items) or all(is_number(item) and kind_of(item) != FLOAT for item in items.items)
 
 
-def _either(t: Tracer, value: OneOf) -> View:
+def _either(t: Tracer, value: TaggedUnion) -> View:
     options = [(holds, case) for holds, case in alternatives(value) if is_iterable(case)]
     if not options:
         t.wrong(f"A list is needed here, but this is {described(value)}.")
@@ -154,7 +154,7 @@ def _either(t: Tracer, value: OneOf) -> View:
         ar.any_of(*(holds for holds, case in alternatives(value) if not is_iterable(case))), "This is no list."
     )
     value = t.shapes.choose(options)  # type: ignore[assignment]
-    if not isinstance(value, OneOf):
+    if not isinstance(value, TaggedUnion):
         return view(t, value)
     if not all(is_sequence(case) or isinstance(case, str) for _, case in options):
         return view(t, t.by_cases(value, t.collected))
@@ -176,7 +176,7 @@ def _item_if_there(t: Tracer, items: View, index: Whole) -> Value:
 
 def members(t: Tracer, value: Value) -> View:
     """A set's items in their stored order. For anything else, the same as `view`."""
-    if isinstance(value, OneOf) and any(map(is_set, value.inner())):
+    if isinstance(value, TaggedUnion) and any(map(is_set, value.inner())):
         return Computed(
             lambda: length(t, value),
             lambda index: t.by_cases(value, lambda case: _item_if_there(t, members(t, case), index)),
@@ -203,7 +203,7 @@ def unrolls(t: Tracer, items: View) -> bool:
 
 
 def length(t: Tracer, value: Value) -> Whole:
-    if isinstance(value, OneOf):
+    if isinstance(value, TaggedUnion):
         return cast(Whole, t.by_cases(value, lambda case: length(t, case)))
     if isinstance(value, Items):
         t.aliases.note_use(value)
@@ -228,7 +228,7 @@ def places(items: Items) -> list[Whole]:
 
 
 def _as_index(t: Tracer, key: Value) -> Value:
-    if isinstance(key, OneOf) and any(isinstance(t.lifted(case), Thing) for case in key.inner()):
+    if isinstance(key, TaggedUnion) and any(isinstance(t.lifted(case), Thing) for case in key.inner()):
         return t.shapes.choose([(holds, _as_index(t, case)) for holds, case in alternatives(key)])
     thing = t.lifted(key)
     return thing.as_index if isinstance(thing, Thing) and thing.as_index is not None else key

@@ -32,9 +32,9 @@ from simulator._compiler.python.values import (
     Family,
     Items,
     Located,
-    OneOf,
     Site,
     Storage,
+    TaggedUnion,
     Value,
     described,
 )
@@ -118,7 +118,7 @@ class Shapes:
         if is_number(value):
             constant = None if isinstance(value, Num) else value
             return Span(kind_of(value), *bounds(value), is_varying(value), constant, members_of(value), types_of(value))
-        if isinstance(value, OneOf):
+        if isinstance(value, TaggedUnion):
             return self.of_all(value.inner())
         if isinstance(value, Items):
             items, guards = tuple(map(self.of, value.items)), tuple(map(self.of, value.guards))
@@ -215,9 +215,9 @@ class Shapes:
         return [number for pair in zip(parts, shape.parts, strict=True) for number in self.flatten(*pair)]
 
     def _flatten_union(self, value: Value, shape: Union) -> list[Number | None]:
-        if not isinstance(value, OneOf):
+        if not isinstance(value, TaggedUnion):
             tag = self._tag(self._family(self.of(value)))
-            value = OneOf(tag, {tag: value})
+            value = TaggedUnion(tag, {tag: value})
         numbers: list[Number | None] = [value.tag]
         for families, case in self._stored_cases(shape):
             present = (value.cases[tag] for tag in map(self._tag, families) if tag in value.cases)
@@ -240,7 +240,7 @@ class Shapes:
                 for other in related:
                     place = cast(Location, shape.cases[other])
                     cases[self._tag(other)] = place.kind(place.storage, cast(Located, first).numbers)
-            return OneOf(tag, cases) if isinstance(tag, Num) else cases[tag]
+            return TaggedUnion(tag, cases) if isinstance(tag, Num) else cases[tag]
         parts = [self.rebuild(part, numbers) for part in shape.parts]
         if isinstance(shape, ItemsShape):
             size = len(shape.items)

@@ -28,9 +28,9 @@ from simulator._compiler.python.values import (
     Changeable,
     Indexable,
     Located,
-    OneOf,
     Primitive,
     Site,
+    TaggedUnion,
     Value,
     alternatives,
     cases_of,
@@ -211,7 +211,7 @@ class Tracer(Trace, ABC):
             reason = reason.format("a fraction" if is_number(others[0]) else described(others[0]))
         if len(others) == len(cases_of(value)):
             # A test on the way here may let only one of its cases through, which the games never bring.
-            self.code.check(isinstance(value, OneOf) and any(case is None for case in others), reason)
+            self.code.check(isinstance(value, TaggedUnion) and any(case is None for case in others), reason)
             self.wrong(reason)
         options = alternatives(value)
         self.code.check(ar.any_of(*(holds for holds, case in options if not is_wanted(case))), reason)
@@ -265,13 +265,15 @@ class Tracer(Trace, ABC):
             )
 
     def _bound(self, name: str, value: Value) -> Value:
-        if value is not UNBOUND and not (isinstance(value, OneOf) and any(case is UNBOUND for case in value.inner())):
+        if value is not UNBOUND and not (
+            isinstance(value, TaggedUnion) and any(case is UNBOUND for case in value.inner())
+        ):
             return value
         reason = f"'{name}' is read before it has a value."
         self.code.check(next(holds for holds, case in alternatives(value) if case is UNBOUND), reason)
-        assert isinstance(value, OneOf)
+        assert isinstance(value, TaggedUnion)
         cases = {tag: case for tag, case in value.cases.items() if case is not UNBOUND}
-        return OneOf(value.tag, cases) if len(cases) > 1 else next(iter(cases.values()))
+        return TaggedUnion(value.tag, cases) if len(cases) > 1 else next(iter(cases.values()))
 
     def held_outside(self) -> list[Value]:
         """What the callers and the loops around hold."""
@@ -384,12 +386,12 @@ class Tracer(Trace, ABC):
 
     def by_cases(self, value: Value, compute: Callable[[Value], Value]) -> Value:
         """Applies `compute` to whichever of its cases the value is."""
-        if not isinstance(value, OneOf):
+        if not isinstance(value, TaggedUnion):
             return compute(value)
         return self.by_groups(value, lambda case: None, compute)
 
     def by_groups(
-        self, value: OneOf, group_of: Callable[[Value], Hashable], compute: Callable[[Value], Value]
+        self, value: TaggedUnion, group_of: Callable[[Value], Hashable], compute: Callable[[Value], Value]
     ) -> Value:
         """Like `by_cases`, but the cases of one group stay together. Those of the group None are each alone."""
         groups: dict[Hashable, dict[int, Value]] = {}
@@ -397,7 +399,7 @@ class Tracer(Trace, ABC):
             groups.setdefault((group,) if (group := group_of(case)) is not None else tag, {})[tag] = case
 
         def from_(rest: list[dict[int, Value]]) -> Value:
-            part = OneOf(value.tag, rest[0]) if len(rest[0]) > 1 else next(iter(rest[0].values()))
+            part = TaggedUnion(value.tag, rest[0]) if len(rest[0]) > 1 else next(iter(rest[0].values()))
             if len(rest) == 1:
                 return compute(part)
             holds = ar.any_of(*(ar.equal(value.tag, tag) for tag in rest[0]))

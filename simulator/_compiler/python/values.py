@@ -11,7 +11,7 @@ from simulator._compiler.ir.number import Num, Truth, Whole
 
 Value: TypeAlias = object
 Site: TypeAlias = Hashable  # An expression, with the calls that led to it. The same in every trace.
-Family: TypeAlias = Hashable  # Values of one family merge into one value; others into a OneOf.
+Family: TypeAlias = Hashable  # Values of one family merge into one value; others into a TaggedUnion.
 
 
 class Marker(enum.Enum):
@@ -42,7 +42,7 @@ class Dynamic:
 
 
 @dataclass(eq=False)
-class OneOf(Dynamic):
+class TaggedUnion(Dynamic):
     """Whichever of its cases the tag names. A case is a constant, such as a word or None, or of a family of its own."""
 
     tag: Whole
@@ -60,7 +60,7 @@ class OneOf(Dynamic):
 
 
 def alternatives(value: Value) -> list[tuple[Truth, Value]]:
-    if isinstance(value, OneOf):
+    if isinstance(value, TaggedUnion):
         return [(ar.equal(value.tag, tag), case) for tag, case in value.cases.items()]
     return [(True, value)]
 
@@ -72,7 +72,7 @@ def heap_of(value: Value) -> "Storage | None":
 
 
 def cases_of(value: Value) -> Sequence[Value]:
-    return value.inner() if isinstance(value, OneOf) else [value]
+    return value.inner() if isinstance(value, TaggedUnion) else [value]
 
 
 @dataclass(eq=False)
@@ -287,7 +287,7 @@ def is_static(value: Value) -> bool:
 
 
 def class_of(value: Value) -> type:
-    """Not for a Num or a OneOf, which may be of several."""
+    """Not for a Num or a TaggedUnion, which may be of several."""
     return value.cls if isinstance(value, Dynamic) else type(value)
 
 

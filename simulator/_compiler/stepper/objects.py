@@ -14,14 +14,14 @@ from simulator._compiler.game.board import StateAddress
 from simulator._compiler.game.lasting_lists import LastingList
 from simulator._compiler.game.objects import MadeObject
 from simulator._compiler.game.state import Node, State, StateRecord
-from simulator._compiler.game.stored import Stored
+from simulator._compiler.game.stored import StoredValue
 from simulator._compiler.game.tables import RowAt
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
 from simulator._compiler.ir.memory import Array, repeat
 from simulator._compiler.ir.number import FLOAT, INT, Num, Span, Truth, Whole, kind_of
 from simulator._compiler.python import constants
-from simulator._compiler.python.values import Instance, Items, OneOf, Storage, Value, heap_of, is_a, is_static
+from simulator._compiler.python.values import Instance, Items, Storage, TaggedUnion, Value, heap_of, is_a, is_static
 from simulator._compiler.stepper.knowledge import Knowledge
 from simulator._model.labels import fields_of, told
 from simulator._model.schema import HEIGHT, PLAYER, Leaf, Owner
@@ -68,7 +68,7 @@ class FieldList:
         self._viewer = viewer
         self._list(option, _Spot(f"answer {choice}", depth=2, lists=len(_FIRST_ITEMS)))
 
-    def _list_leaf(self, leaf: Leaf, stored: Stored) -> None:
+    def _list_leaf(self, leaf: Leaf, stored: StoredValue) -> None:
         board, node = self._state.board, self._state.nodes[leaf.path]
         shape, snapshots = board.design.layout.shapes[leaf], (0,) * len(board.outlived_around(leaf))
         for outer in np.ndindex(*(shape[:-1] if leaf.in_pile else shape)):
@@ -94,7 +94,7 @@ class FieldList:
     def _list_items(
         self,
         holder: Storage,
-        stored: Stored,
+        stored: StoredValue,
         outer: Sequence[Whole],
         snapshots: tuple[int, ...],
         count: Whole,
@@ -113,7 +113,7 @@ class FieldList:
     def _list(self, value: Value, spot: _Spot) -> None:
         if spot.depth < 0 or len(self.names) >= self._most:
             return
-        if isinstance(value, OneOf):
+        if isinstance(value, TaggedUnion):
             self._list_cases(value, spot)
         elif isinstance(value, Num):
             self._number(value, spot)
@@ -144,7 +144,7 @@ class FieldList:
             with self._code.when(is_there):
                 self._list(made.storage.heap.field(name).get(made.address), spot.inner(name))
 
-    def _list_cases(self, value: OneOf, spot: _Spot) -> None:
+    def _list_cases(self, value: TaggedUnion, spot: _Spot) -> None:
         tags = sorted(value.cases)
         places = {id(value.cases[tag]): at for at, tag in enumerate(tags)}
         place = cast(Whole, constants.for_each_constant(self._t, value, lambda case: places[id(case)]))
@@ -162,7 +162,7 @@ class FieldList:
                 self._list(value.cases[group[0]], spot)
         self._list_constants(value, spot)
 
-    def _list_constants(self, value: OneOf, spot: _Spot) -> None:
+    def _list_constants(self, value: TaggedUnion, spot: _Spot) -> None:
         """Cards that were made outside play, by their numbers."""
         fields = {id(case): fields_of(case) for case in value.inner() if is_static(case) and hasattr(case, "__dict__")}
         for name in dict.fromkeys(name for found in fields.values() for name in found if type(found[name]) is int):

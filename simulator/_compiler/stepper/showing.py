@@ -15,7 +15,16 @@ from simulator._compiler.ir.number import FLOAT, Num, Whole, kind_of
 from simulator._compiler.python import comparisons, flow, sequences
 from simulator._compiler.python.lists import LocalList
 from simulator._compiler.python.prelude import lists
-from simulator._compiler.python.values import Indexable, Instance, Items, OneOf, Storage, Value, is_a, reached_from
+from simulator._compiler.python.values import (
+    Indexable,
+    Instance,
+    Items,
+    Storage,
+    TaggedUnion,
+    Value,
+    is_a,
+    reached_from,
+)
 from simulator._compiler.stepper import face_down, markers
 from simulator._compiler.stepper.face_down import names_of
 from simulator._compiler.stepper.knowledge import SEATS, WATCHED, Knowledge, Trail
@@ -223,7 +232,7 @@ class Showing:
         self._facts.revealing_lines.add(self._code.where._replace(column=0))
         self._t.run(Game.reveal, game, shown, to)
         seats = self._seats
-        if not (isinstance(shown, Num | OneOf | RowAt) or is_a(shown, tuple)) or not self._sources.parts(shown):
+        if not (isinstance(shown, Num | TaggedUnion | RowAt) or is_a(shown, tuple)) or not self._sources.parts(shown):
             return
         trail = self._knowledge.trail_of(shown)
         with self._code.privately():
@@ -243,7 +252,7 @@ class Showing:
 
     def show(self, shown: Value, seats: Whole) -> None:
         self._seats = seats
-        if isinstance(shown, OneOf) and not any(map(sequences.is_iterable, shown.inner())):
+        if isinstance(shown, TaggedUnion) and not any(map(sequences.is_iterable, shown.inner())):
             self._show(shown, seats)
         else:
             self._each_case(shown, lambda case: self._show(case, seats))
@@ -277,7 +286,7 @@ class Showing:
 
     def _remember(self, value: Value, seats: Whole, places: range) -> None:
         self._knowledge.mark_shown(value)
-        is_label = any(isinstance(part, OneOf | RowAt) for part in reached_from(value))
+        is_label = any(isinstance(part, TaggedUnion | RowAt) for part in reached_from(value))
         numbers = [value] if isinstance(value, int) else self._sources.parts(value)
         for at, number in zip(places, (number for number in numbers if kind_of(number) != FLOAT), strict=False):
             self._write(at, seats, ar.add(ar.within(ar.as_count(number), -(2**61), 2**61), 1), is_label)

@@ -42,9 +42,9 @@ from simulator._compiler.python.prelude import lists
 from simulator._compiler.python.tracer import HeapObject
 from simulator._compiler.python.values import (
     Located,
-    OneOf,
     Primitive,
     Storage,
+    TaggedUnion,
     Value,
     View,
     cases_of,
@@ -214,7 +214,9 @@ class StepTracer(GameTracer):
         if self.frame.is_authors and not is_static(value):
             title = f"{self.frame.function.__name__}: {name}"
             for part in reached_from(value):
-                numbers = part.numbers if isinstance(part, Located) else [part.tag if isinstance(part, OneOf) else part]
+                numbers = (
+                    part.numbers if isinstance(part, Located) else [part.tag if isinstance(part, TaggedUnion) else part]
+                )
                 for number in numbers:
                     if isinstance(number, Num):
                         self.names.setdefault(number.ref, title)
