@@ -129,6 +129,15 @@ CASES = """
     Assign a copy: list(...)
     me.hand = «Troll().loot|list(Troll().loot)»
 
+    Add to what is rolled
+    blow = Dice("2d6")
+    «blow.bonus = 1|me.score = self.roll(blow) + 1»
+
+    Write a method that copies it
+    twin = «copy.deepcopy(Imp(dice[0]))|Imp(dice[0]).copied()»
+    top: class Imp(Troll):
+    top:     def «__deepcopy__(self, memo)|copied(self)»: return Imp(self.health)
+
     Remove frozen=True
     Card(1).pips += 1
     top: @dataclass(«frozen=True|»)

@@ -35,6 +35,7 @@ from simulator._compiler.python.values import (
     is_a,
     is_static,
 )
+from simulator._model.dice import Dice
 from simulator._model.labels import fields_of
 
 _METHODS: dict[type, Mapping[str, object]] = {
@@ -196,6 +197,8 @@ def write(t: Tracer, owner: Value, name: str, value: Value, updating: bool = Fal
         owner.write(name, value, updating)
     elif isinstance(owner, Instance) and classes.is_ordinary(owner.cls) and not classes.is_frozen(owner.cls):
         raise classes.make_changeable(t, owner.cls)
+    elif is_a(owner, Dice):
+        t.wrong("Dice cannot be changed. Add to what is rolled, as in self.roll(dice) + 1.")
     elif classes.is_frozen(class_of(owner)):
         t.wrong(f"{described(owner).capitalize()} is frozen, and cannot be changed. Remove frozen=True from its class.")
     elif isinstance(owner, type | ModuleType | FunctionType):

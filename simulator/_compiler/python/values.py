@@ -315,7 +315,7 @@ def constant(value: Value) -> Value:
 
 
 def _a(cls: type) -> str:
-    name = "NumPy array" if cls.__name__ == "ndarray" else cls.__name__
+    name = {"ndarray": "NumPy array", "Dice": "Dice value"}.get(cls.__name__, cls.__name__)
     return f"{'an' if name[0].lower() in 'aeiou' else 'a'} {name}"
 
 
