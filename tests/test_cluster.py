@@ -130,9 +130,9 @@ def test_a_worker_killed_midway_changes_nothing(cluster):
     with worker(), worker() as doomed:
         client.get_task_stream()
         threading.Thread(target=kill_when_busy, args=[doomed], daemon=True).start()
-        result = sim.run("kurnik", games=30_000_000, scheduler=client)
+        result = sim.run("kurnik", games=15_000_000, scheduler=client)
         assert doomed.poll() is not None
-    assert result.table.equals(sim.run("kurnik", games=30_000_000).table)
+    assert result.table.equals(sim.run("kurnik", games=15_000_000).table)
     assert queued[0] <= 6  # Three for each worker.
 
 

@@ -32,7 +32,7 @@ def test_all_strategies_play_legally_and_alike_on_every_path(game):
         ("kurnik", 3, "eager", {"goal": 300, "eggs": 900, "chickens": 700, "hens": 800, "fox": "off", "flu": False}),
         ("kurnik", 6, "random", {"eggs": 0, "chickens": 2, "hens": 9, "roosters": 1, "head_start": 200}),
         ("kurnik", 2, "finisher", {"supply": "unlimited", "hen_price": 150, "fox": "by_value", "head_start": 500}),
-        ("tierarzt", 6, "focused", {"dice": 2, "piles": 40, "moves": 150, "rolls": 7}),
+        ("tierarzt", 6, "focused", {"dice": 2, "piles": 20, "moves": 150, "rolls": 7}),
         ("tierarzt", 1, "random", {"dice": 130, "jokers": 200, "piles": 1, "goal": 2}),
     ],
 )

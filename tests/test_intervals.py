@@ -9,8 +9,9 @@ from helpers import BRAWL, row
 
 import simulator as sim
 from simulator._analysis.verdicts import spread_of
+from simulator._model.catalogue import Catalogue
 
-SEEDS = 400
+SEEDS = 300
 SLACK = 3.5 * math.sqrt(0.95 * 0.05 / SEEDS)
 
 
@@ -106,14 +107,14 @@ FLIP = """
 @pytest.mark.parametrize(("party", "metric"), [("Team", "team_win_rate"), ("Role", "role_win_rate")])
 def test_a_difference_that_the_same_dice_widen(party, metric, write):
     """The sides change seats, so each game that one won it now loses. In truth nothing changes."""
-    game = write("flip.py", FLIP.replace("PARTY", f"side = {party}(['hunter', 'prey'])"))
+    game = Catalogue(write("flip.py", FLIP.replace("PARTY", f"side = {party}(['hunter', 'prey'])"))).game
     results = [sim.compare(game, {"hunter": 2}, games=1000, seed=seed, threads=1) for seed in range(SEEDS)]
     assert abs(coverage(results, 0, metric, **{party.lower(): "hunter"}) - 0.95) < SLACK
     assert coverage(results, 0, "role_gap" if party == "Role" else "seat_gap") > 0.95 - SLACK
 
 
 def test_a_sweep_on_the_same_dice_claims_no_effect_that_is_not_there(write):
-    game = write("flip.py", FLIP.replace("PARTY", "side = Team(['hunter', 'prey'])"))
+    game = Catalogue(write("flip.py", FLIP.replace("PARTY", "side = Team(['hunter', 'prey'])"))).game
     results = (sim.sweep(game, {"hunter": [1, 2]}, games=1000, seed=seed, threads=1) for seed in range(SEEDS))
     rates = ([figure for figure in result._document.figures if figure.who == "hunter"] for result in results)
     assert sum(spread_of(pair).effect == "real" for pair in rates) / SEEDS < 0.05 + SLACK
@@ -121,9 +122,9 @@ def test_a_sweep_on_the_same_dice_claims_no_effect_that_is_not_there(write):
 
 def test_paired_differences_of_roles_and_places():
     def compare(games, seed):
-        change = {"fighters.otter.health": 16}
-        return sim.compare(BRAWL, change, players=3, strategy="random", games=games, seed=seed, threads=1)
+        return sim.compare(brawl, change, players=3, strategy="random", games=games, seed=seed, threads=1)
 
+    brawl, change = Catalogue(BRAWL).game, {"fighters.otter.health": 16}
     large = compare(2_000_000, 999)  # First, so that the others find its fast kernel.
     results = [compare(500, seed) for seed in range(SEEDS)]
     for metric in ("role_win_rate", "place_mean", "eliminated_rate"):

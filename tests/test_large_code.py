@@ -57,14 +57,13 @@ def test_a_long_list_of_tuples_is_read_from_tables(write):
     rows_on_each_path(Plan.of(larger).design(), games=4, must_vectorise=False, interpreted=4)
 
 
-@pytest.mark.parametrize(
-    "turn",
-    [
-        "hit = []\nif len(self.players) > 2:\n    hit.append(me)\nfor own in hit:\n    own.out += 1",
-        "for size, word in LONG:\n    me.out += len(f'{size}{word}')",
-    ],
-)
-def test_what_compiles_only_when_taken_literally_still_does(turn, write):
+def test_a_list_that_nothing_is_ever_put_into_can_be_gone_through(write):
+    turn = "hit = []\nif len(self.players) > 2:\n    hit.append(me)\nfor own in hit:\n    own.out += 1"
+    rows_on_each_path(Plan.of(write("game.py", small_game(turn))).design(), games=30, lanes=16, optimises=False)
+
+
+def test_what_compiles_only_when_taken_literally_still_does(write):
+    turn = "for size, word in LONG:\n    me.out += len(f'{size}{word}')"
     game = write("game.py", small_game(turn, top="LONG = [(at, str(at)) for at in range(70)]"))
     design, facts = Plan.of(game).design(), GameFacts()
     trace(Recipe([design], Selection(design, detail=False)), 1, {}, facts)

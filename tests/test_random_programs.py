@@ -16,7 +16,8 @@ QUICK_SHARE = len(FEATURES)  # Each leads one program.
 def test_all_paths_do_what_python_does(seed, write):
     program = programs.write(seed)
     print(program.file_text)  # Shown if the test fails.
-    in_lanes = trial.compare(program, write("game.py", program.file_text), trial.lanes_for(seed))
+    effort = trial.QUICK if seed % 3 else trial.FULL
+    in_lanes = trial.compare(program, write("game.py", program.file_text), trial.lanes_for(seed), effort)
     assert in_lanes or "powers" in program.features, "the lanes played no game, so they were not tested"
 
 

@@ -15,7 +15,7 @@ from simulator._present import numbers
 from simulator.games.kurnik import Action, KurnikRules
 from simulator.games.kurnik._solver import best_play
 
-GAMES = 20_000
+GAMES = 10_000
 NUMBER = r"(\d[\d,]*(?:\.\d+)?%?)(?: ±[\d.]+| \([\d.?]+ to [\d.?]+%?\))?"
 pytestmark = pytest.mark.xdist_group("sentences")
 

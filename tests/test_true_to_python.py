@@ -374,7 +374,7 @@ def run(write, turn, top="", **settings):
         ("self.see(list({5 * die for die in dice})[0])  # here", "sorted("),
         ("left = {8, *dice}\nleft.remove(8)\nself.see(list(left)[0])  # here", "sorted("),
         ("left = {1, 2, 6}\nleft -= set(dice)\nleft.add(1)\nself.see(list(left)[0])  # here", "sorted("),
-        ("groups = defaultdict(list)\nfor die in dice:\n    groups[die] = groups[die] + [1]  # here", "one flat list"),
+        ("chain = [0]\nfor _ in range(dice[0]):  # here\n    chain = [chain]\nself.see(len(chain))", "one flat list"),
         ("self.see(round(dice[0] / 7, 1))  # here", "round(10 * x) / 10"),
         ("self.see(math.comb(self.coins, 2))  # here", "a table"),
         ("self.see(self.coins is Size.SMALL)  # here", "Use =="),
