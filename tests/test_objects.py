@@ -207,3 +207,19 @@ def test_random_draws_as_pythons_does(write):
 def test_random_has_no_dice_outside_play(write):
     with pytest.raises(sim.FairdiceError, match=r"line \d+: There are dice only in play"):
         sim.run(game(write, "pass", rest="FIRST = random.randint(1, 6)"), games=10)
+
+
+def test_a_replay_tells_an_object_by_its_name_and_what_else_it_has(write):
+    source = """
+        from simulator import *
+        class Crate:
+            def __init__(self, name, value):
+                self.name, self.kind, self.value, self.stamps = name, name, value, []
+        class Port(Game):
+            players = Seats(Player, min=1, max=1)
+            load = Choice()
+            def turn(self, me):
+                self.load([Crate("wool", 2), Crate("wool", 2)])
+                self.end()
+    """
+    assert sim.replay(write("port.py", source)).table.text[0] == "chooses load: wool (value 2)."

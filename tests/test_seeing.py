@@ -248,7 +248,7 @@ def test_a_person_sees_the_cards_that_they_were_shown_and_only_those(write):
     shown, board = board_at_the_guess(file)
     assert board["Seat 2", "hand"] == f"{hand[1]}, 1 hidden"
     assert board["", "deck"] == f"2 hidden, {deck[-1]}"
-    assert board["", "box"] == "Deck(3 in cards)"
+    assert board["", "box"] == "Deck (3 in cards)"
     assert f"shown to seat 1: {hand[1]}" in shown.scenes[-1].text.lower()
     for secret in (hand[0], deck[0], deck[1], "8001", "9001"):
         assert secret not in json.dumps(asdict(shown))

@@ -49,7 +49,7 @@ def names_of_labels(labels: Sequence[object]) -> list[str]:
 
 
 def told(value: object, depth: int = 2, is_covered: Callable[[object, str], bool] = lambda owner, field: False) -> str:
-    """A value of the game's in words. An object without a text of its own is told by its class and its fields.
+    """A value of the game's in words. An object without a text of its own is told by its name or class, and its fields.
 
     Of a list in a field that `is_covered`, only the length is told.
     """
@@ -69,8 +69,10 @@ def told(value: object, depth: int = 2, is_covered: Callable[[object, str], bool
             return f"{len(held)} in {field}"
         return f"{field} {told(held, depth - 1, is_covered)}"
 
-    name = type(value).__name__
-    return f"{name}({', '.join(field_told(*field) for field in fields_of(value).items())})" if depth else name
+    fields = {field: held for field, held in fields_of(value).items() if not isinstance(held, _LISTS) or len(held)}
+    name = str(fields.pop("name")) if isinstance(fields.get("name"), str) else type(value).__name__
+    parts = [part for field in fields.items() if depth and (part := field_told(*field)) != f"{field[0]} {name}"]
+    return f"{name} ({', '.join(parts)})" if parts else name
 
 
 def _leads_to_covered(value: object, is_covered: Callable[[object, str], bool], depth: int) -> bool:

@@ -64,8 +64,8 @@ def seat_verdict(summary: Summary, follows_parties: bool = False) -> str:
         return f"seat {verdict.seat}, playing “{Terms().bot(design.line_up[verdict.seat - 1])}”, has {size_of(verdict)}"
     if len(set(design.mistakes)) > 1 or design.game._features_.has_order:
         return f"seat {verdict.seat} has {size_of(verdict)}"
-    place = {1: "going first", design.players: "going last"}.get(verdict.seat, f"seat {verdict.seat}")
-    return f"{place} is {size_of(verdict)}"
+    place = {1: "going first is", design.players: "going last is"}.get(verdict.seat, f"seat {verdict.seat} has")
+    return f"{place} {size_of(verdict)}"
 
 
 def who_wins(summary: Summary) -> str:
