@@ -1,4 +1,4 @@
-"""fairdice: a balance simulator for dice games. The names in `__all__` are the public interface."""
+"""fairdice: a balance simulator for dice and card games. The names in `__all__` are the public interface."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
