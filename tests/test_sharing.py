@@ -208,3 +208,26 @@ def test_a_game_that_cannot_tell_a_copy_pays_nothing(turn, write):
     design, facts = Plan.of(write("game.py", game(turn))).design(), GameFacts()
     trace(Recipe([design], Selection(design, detail=False)), 1, {}, facts)
     assert not facts.sharing
+
+
+@pytest.mark.parametrize("size", ["2", "'size'"])
+def test_plain_python_keeps_a_change_however_many_lists_a_turn_has_assigned(size, write):
+    source = f"""
+        from simulator import *
+        class R(Rules):
+            size = property(lambda self: 2)
+        class P(Player):
+            score = Count()
+        class G(Game):
+            rules = R()
+            players = Seats(P, min=1, max=1)
+            stacks = List(3, Pile({size}))
+            def turn(self, me):
+                me.score += self.round > 1 and self.stacks[0][0] == 3
+                for _ in range(self.round):
+                    self.stacks = [[self.roll(2)], [2], [0]]
+                    self.stacks[0][0] = 3
+                if self.round == 21:
+                    self.end()
+    """
+    assert sim.run(write("game.py", source), games=1, interpret=True).games().seat1_score[0] == 20

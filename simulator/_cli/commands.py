@@ -89,7 +89,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(VERSION, prog_name="fairdice")
 def fairdice() -> None:
-    """A balance simulator for dice and card games. GAME is a name from `fairdice games`, your own .py file, or a study."""
+    """A balance simulator for dice and card games. GAME is a name from `fairdice games`, a .py file, or a study."""
 
 
 _TABLE_OUT = CliFlag("--out", "FILE", "Write the game's deck or table as .csv, .tsv or .xlsx, to start your own from.")

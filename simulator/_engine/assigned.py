@@ -8,6 +8,7 @@ import copy
 import operator
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
@@ -62,6 +63,16 @@ class AssignedLists:
         self._parts: dict[Path, Part] = {}  # The places in the state that may hold assigned lists.
         self._originals: dict[int, tuple[Given, Given]] = {}
         self._for_constants: dict[int, Given] = {}
+        self._under_way = 0
+
+    @contextmanager
+    def assigning(self) -> Iterator[None]:
+        """Meanwhile no list is forgotten: an inner one is noted before the list around it is in the state."""
+        self._under_way += 1
+        try:
+            yield
+        finally:
+            self._under_way -= 1
 
     def taken(self, part: Part, given: Given, items: list[object], lender: Part | None) -> Given:
         """Returns the object for the state to hold. `lender` is the part of the state that holds `given` already."""
@@ -87,7 +98,8 @@ class AssignedLists:
 
     def check(self, line: Line | None) -> None:
         """Checks the lists that the line just run has changed."""
-        if len(self._assigned) > self._most:  # Forgets replaced lists, or a long turn would check ever more of them.
+        # Forgets replaced lists, or a long turn would check ever more of them.
+        if len(self._assigned) > self._most and not self._under_way:
             held = {id(slot.held) for slot in self._places()}
             self._assigned = {key: entry for key, entry in self._assigned.items() if key in held}
             self._most = _FEW + 2 * len(self._assigned)

@@ -140,7 +140,8 @@ class LiveState:
         if not isinstance(new, dict if isinstance(field, Keyed) else list):
             return self.holding(part, items)
         lender = new.stop_checking() if isinstance(new, _CheckedList | _CheckedDict) else None
-        return self.assigned.taken(part, new, items, lender)
+        with self.assigned.assigning():
+            return self.assigned.taken(part, new, items, lender)
 
     def checked(self, part: Part, new: Any, kept: list[object] | None = None) -> list[object]:
         """The items of `new`, checked against the list's size and range. `kept` are the items that it had before."""
@@ -155,7 +156,8 @@ class LiveState:
         if not isinstance(field, Pile) and len(items) != size:
             raise FairdiceError(f"'{part.name}' has {size} items, and cannot be given {len(items)}.")
         before = chain(kept or (), repeat(_NOTHING))
-        return [self.replacing(part.parts[ITEM], old, item) for old, item in zip(before, items, strict=False)]
+        with self.assigned.assigning():
+            return [self.replacing(part.parts[ITEM], old, item) for old, item in zip(before, items, strict=False)]
 
     def words(self) -> np.ndarray:
         words = np.zeros(self.layout.words, np.int64)
