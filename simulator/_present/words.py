@@ -5,11 +5,16 @@ import re
 import shlex
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from simulator._model.parsing import spell
 
 _PLAIN = re.compile(r"[\w+=:,./-]+")  # To any shell.
+
+
+def short_listing(names: Sequence[str], most: int) -> str:
+    """The first so many, and how many more there are."""
+    return listing([*names[:most], f"{len(names) - most:,} more"] if names[most:] else names)
 
 
 def listing(parts: Iterable[object], last: str = "and") -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from simulator._compiler.program import NotCompiled, trace_stepper
 from simulator._model.design import Design
 from simulator._position.secrecy import Secrecy, undecided_lists
-from simulator._present.words import listing
+from simulator._present.words import short_listing
 
 _MOST_NAMES = 12
 
@@ -50,5 +50,4 @@ def _by_choice(variables: Mapping[str, Sequence[str]]) -> str:
 
 
 def _some(names: Sequence[str]) -> str:
-    rest = len(names) - _MOST_NAMES
-    return listing([*names[:_MOST_NAMES], f"{rest:,} more"] if rest > 0 else names)
+    return short_listing(names, _MOST_NAMES)

@@ -10,7 +10,7 @@ from simulator._model.dice import Dice
 from simulator._model.parsing import spell
 from simulator._present.stored import Json
 from simulator._present.tables import aligned
-from simulator._present.words import assignments, listing
+from simulator._present.words import assignments, listing, short_listing
 
 if TYPE_CHECKING:
     from simulator._engine.survey import Pace
@@ -74,13 +74,13 @@ def one_game(design: Design, paces: "Mapping[str, Pace]", seeing: Sequence[str])
 
 def _parties_and_cells(design: Design) -> list[str]:
     parties = {"roles": design.role_names, "teams": design.game._teams_}
-    told = [f"Its {kind} are {_some(names)}." for kind, names in parties.items() if names]
+    told = [f"Its {kind} are {short_listing(names, _MOST_NAMES)}." for kind, names in parties.items() if names]
     for table, rows in design.tables.items():
         if numbers := [name for name, kind in rows.form.kinds.items() if kind.is_settable]:
             keys = list(rows.keys)
             told.append(
                 f"A cell is an option, as in {table}.{keys[0]}.{numbers[0]}. "
-                f"The rows are {_some(keys)}; the columns are {listing(numbers)}."
+                f"The rows are {short_listing(keys, _MOST_NAMES)}; the columns are {listing(numbers)}."
             )
     if dice := _named_dice(design):
         told.append(f"The count, sides and bonus of dice are options too, as in {dice[0]}.bonus.")
@@ -95,10 +95,6 @@ def _named_dice(design: Design) -> list[str]:
             cells = rows.form.values(row).items()
             names += [f"{table}.{key}.{column}" for column, value in cells if isinstance(value, Dice)]
     return names
-
-
-def _some(names: Sequence[str]) -> str:
-    return listing([*names[:_MOST_NAMES], f"{len(names) - _MOST_NAMES:,} more"] if names[_MOST_NAMES:] else names)
 
 
 def _paces_told(paces: "Mapping[str, Pace]") -> list[str]:

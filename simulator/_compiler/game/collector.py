@@ -54,7 +54,7 @@ class Collector:
         if not swept:
             return
         is_due = ar.any_of(*(ar.less(heap.collect_at.load(NOWHERE), self._in_use(heap)) for heap in swept))
-        with code.when(code.anywhere(ar.all_of(code.mask, is_due))), code.when(is_due):
+        with code.rarely(is_due):
             self._mark_all()
             for heap in swept:
                 self._sweep(heap)
@@ -110,7 +110,7 @@ class Collector:
     def _visit(self, heap: Heap, address: StateAddress) -> None:
         code, marks = self._code, self._marks(heap)
         is_due = ar.equal(marks.load(address), _TO_VISIT)
-        with code.when(code.anywhere(ar.all_of(code.mask, is_due))), code.when(is_due):
+        with code.rarely(is_due):
             marks.store(address, _VISITED)
             if isinstance(heap, ListHeap):
                 length, items = heap.lengths.load(address), heap.items

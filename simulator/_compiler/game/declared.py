@@ -44,6 +44,10 @@ def as_held(board: StateBoard, field: Field, name: str, value: Value) -> Value:
         return value
     number = ar.as_count(whole(board, name, value))
     board.code.check(ar.outside(number, field._min, field._max), f"'{name}' is out of its range.")
+    return as_plain_int(number)
+
+
+def as_plain_int(number: Whole) -> Whole:
     return number.typed(frozenset([int])) if isinstance(number, Num) else int(number)
 
 

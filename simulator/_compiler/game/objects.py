@@ -179,9 +179,7 @@ class MadeObject(HeapObject):
             t.call(member.fset, self, value)
             return
         if classes.is_frozen(self.cls):
-            t.wrong(
-                f"{self.described().capitalize()} is frozen, and cannot be changed. Remove frozen=True from its class."
-            )
+            t.wrong(classes.frozen_message(self.described()))
         if issubclass(self.cls, Record):
             if name not in self.cls._fields:
                 t.wrong(undeclared_message(self.cls, name, declaration_for(declared.class_of_any(value))))

@@ -78,12 +78,6 @@ class Sharing(Finder):
     def identity(self, holder: Holder) -> Whole:
         return self._board.identities(holder.part).load(holder.address)
 
-    @contextmanager
-    def _rarely(self, condition: Truth) -> Iterator[None]:
-        code = self._code
-        with code.when(code.anywhere(ar.all_of(code.mask, condition))), code.when(condition):
-            yield
-
     # Going through the places.
 
     def _each_place(self, step: Callable[[Holder], None]) -> None:
@@ -138,9 +132,9 @@ class Sharing(Finder):
                     cell.store(number, code.mask)
 
         was_assigned = ar.less(identity, self._highest("assigned").load(_NOWHERE), or_equal=True)
-        with self._rarely(ar.all_of(ar.nonzero(identity), was_assigned)):
+        with self._code.rarely(ar.all_of(ar.nonzero(identity), was_assigned)):
             self._each_place(self._holding(identity, note))
-            with self._rarely(ar.equal(which.load(), 0)):
+            with self._code.rarely(ar.equal(which.load(), 0)):
                 self._each_snapshot(self._holding(identity, note))
                 is_lost = ar.less(identity, self._highest("dropped").load(_NOWHERE), or_equal=True)
                 code.check(ar.all_of(ar.equal(which.load(), 0), is_lost), TOO_OLD, is_limit=True)
@@ -172,7 +166,7 @@ class Sharing(Finder):
             self._code.check(ar.negate(self._has(holder, _ALONE)), ONE_LIST)
             return
         self.before_use(holder)
-        with self._rarely(self._has(holder, _SHARED)):
+        with self._code.rarely(self._has(holder, _SHARED)):
             self._each_holder(self.identity(holder), lambda other: self._set(other, _STALE))
             self._set(holder, _ALONE)
 
@@ -200,10 +194,10 @@ class Sharing(Finder):
         self._board.identities(place.part).put(place.address, identity)
         self._set(place, _ALONE)
         if not self.is_followed:
-            with self._rarely(was_shared):
+            with self._code.rarely(was_shared):
                 self._recount(old)
         if not isinstance(identity, int):
-            with self._rarely(ar.nonzero(identity)):
+            with self._code.rarely(ar.nonzero(identity)):
                 self._recount(identity)
                 if self.is_followed:
                     self._history.hold(place.part, _around(place.address))

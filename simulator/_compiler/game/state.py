@@ -16,7 +16,7 @@ from simulator._compiler.game.sharing import Holder, Sharing
 from simulator._compiler.game.stored import StoredValue
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
-from simulator._compiler.ir.number import Num, Truth, Whole, bounds, is_number
+from simulator._compiler.ir.number import Truth, Whole, bounds, is_number
 from simulator._compiler.python import classes, sequences
 from simulator._compiler.python.facts import Retrace
 from simulator._compiler.python.lists import OUT_OF_RANGE
@@ -50,8 +50,6 @@ from simulator._model.state_messages import (
     undeclared_message,
     whole_record_message,
 )
-
-_INT = frozenset([int])
 
 
 class State:
@@ -222,7 +220,7 @@ class Node(Storage):
         def as_held(case: Value) -> Value:
             number = ar.as_count(declared.whole(board, name, case)) if is_number(case) else 0
             self.column.store(address, number)
-            return case if not is_number(case) else number.typed(_INT) if isinstance(number, Num) else int(number)
+            return declared.as_plain_int(number) if is_number(case) else case
 
         self.stored.set(address, self.state.heaps.lasting(t.by_cases(value, as_held) if numbers else value))
         if not numbers:

@@ -56,6 +56,12 @@ class Code(Builder):
     def anywhere(self, condition: Truth) -> Truth:
         return Num(self, self.shared(condition), BOOL) if is_varying(condition) else condition
 
+    @contextmanager
+    def rarely(self, condition: Truth) -> Iterator[None]:
+        """Like `when`, but lanes skip the code unless it holds in one of them."""
+        with self.when(self.anywhere(ar.all_of(self.mask, condition))), self.when(condition):
+            yield
+
     def count(self, lanes: Truth) -> Num:
         bits = self.lane_bits(convert(self, lanes, I1, True))
         return Num(self, self.intrinsic("ctpop", I64, bits), INT, 0, self.lanes)

@@ -200,7 +200,7 @@ def write(t: Tracer, owner: Value, name: str, value: Value, updating: bool = Fal
     elif is_a(owner, Dice):
         t.wrong("Dice cannot be changed. Add to what is rolled, as in self.roll(dice) + 1.")
     elif classes.is_frozen(class_of(owner)):
-        t.wrong(f"{described(owner).capitalize()} is frozen, and cannot be changed. Remove frozen=True from its class.")
+        t.wrong(classes.frozen_message(described(owner)))
     elif isinstance(owner, type | ModuleType | FunctionType):
         raise Refusal(f"'{name}' would be shared by all games. Declare it in the Game, as in `{name} = Count()`.")
     elif is_static(owner) and classes.is_ordinary(type(owner)):

@@ -121,6 +121,10 @@ def is_frozen(cls: type) -> bool:
     return dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen  # type: ignore[attr-defined]
 
 
+def frozen_message(thing: str) -> str:
+    return f"{thing.capitalize()} is frozen, and cannot be changed. Remove frozen=True from its class."
+
+
 def is_ordinary(cls: type) -> bool:
     """Whether it is a class of the author's whose objects are nothing but their fields."""
     bases = [base for base in cls.__mro__ if base not in _PLAIN_BASES]
