@@ -10,7 +10,7 @@ import numpy as np
 from simulator._bots.native.layout import EXACT_KNOTS, FIRST_KNOT_ROW, KNOTS_AN_OCTAVE, WIDE, Reward
 from simulator._position.game import Traits
 
-MOST_LABELS, MOST_KNOTS = 2048, EXACT_KNOTS + 20 * KNOTS_AN_OCTAVE
+MOST_LABELS, MOST_KNOTS, MOST_STEP = 2048, EXACT_KNOTS + 20 * KNOTS_AN_OCTAVE, 1 << 24
 
 
 class Goal(StrEnum):
@@ -35,6 +35,7 @@ class Input(NamedTuple):
     is_label: bool
     first: int  # Of its knots, which run through 0.
     last: int
+    step: int = 0  # Not 0: its knots are evenly so far apart.
 
     @property
     def size(self) -> int:
@@ -42,7 +43,8 @@ class Input(NamedTuple):
 
     @property
     def knots(self) -> list[int]:
-        return [at if self.is_label else knot_at(at) for at in range(self.first, self.last + 1)]
+        places = range(self.first, self.last + 1)
+        return [at * (self.step or 1) if self.is_label or self.step else knot_at(at) for at in places]
 
     @property
     def slopes(self) -> np.ndarray:
@@ -59,6 +61,7 @@ class Bot:
     traits: Traits
     inputs: list[Input]
     half_floats: bytes = b""
+    depth: int = 1  # How many questions in a row it weighs.
 
     @cached_property
     def weights(self) -> np.ndarray:

@@ -9,6 +9,8 @@ class SearchConfig(NamedTuple):
     turns_ahead: int = 64  # A look ahead that meets neither dice nor a question ends here.
     most_subsets: int = 256  # With more, it changes one item at a time,
     climbing_passes: int = 3  # going through them so often.
+    branches: int = 8  # A deeper search follows so many options of each question, and twice as many of the first.
+    close_answers: float = 8  # It values exactly those that are within so many temperatures of the best.
     # A bot must not stall. After so many questions in one turn, or so many times the quiet turns that it tolerates,
     long_turn: int = 300
     stuck_after: int = 3
@@ -33,6 +35,9 @@ class RewardConfig(NamedTuple):
 
 class NetworkConfig(NamedTuple):
     most_rows: int = 16_000  # Of the first layer.
+    usual_inputs: int = 20  # With more, the first layer's new weights are smaller.
+    small_sum: int = 16  # A sum of cards that has been seen to be larger
+    knots_of_a_sum: int = 3  # starts with so many knots.
     spread: float = 0.15  # Of new weights,
     output_spread: float = 0.05  # and of the output's.
     idle: float = 1e-4  # A unit is, if its squared gradient is this part of the busiest one's.
@@ -50,25 +55,43 @@ class SelfPlayConfig(NamedTuple):
     rate: float = 2.0  # In thousandths, at a cycle's start.
     exploring: float = 0.03  # Likewise the share of random answers,
     least_exploring: float = 0.001  # and what is left of that at its end.
+    plan_size: float = 0.2  # In wins: the most that a plan gives up at one question.
+    opening: float = 0.8  # Without dice, a game starts with random answers for up to this part of its length.
+    # Short games with secrets, such as a hand of poker, are learned as a whole. In some, one seat probes an answer.
+    short_game: int = 12  # In a seat's decisions.
+    probing: float = 0.5
+
+
+class Cycle(NamedTuple):
+    """Over each, the learning rate and the exploring fall to nothing."""
+
+    work: float
+    trace: float  # Lambda. More carries news further back, and less is less noisy.
+    exploring: float  # Times the usual.
+    # Whether what exploring has cost is taken out of the returns. That is more exact once the values are good. Before,
+    # each question adds a little false hope, and the bot comes to like whatever brings more questions.
+    forgives: bool = False
+    planning: float = 0  # The share of seats that follow a plan.
 
 
 class ScheduleConfig(NamedTuple):
     """Work is in parts of the bot's effort, unless it says otherwise."""
 
-    cycles: tuple[float, ...] = (0.003, 0.01, 0.03, 0.08, 0.22, 0.66)
-    to_new_values: tuple[float, ...] = (0.02, 0.08)  # To adapt a bot to a variant,
-    to_new_code: tuple[float, ...] = (0.02, 0.08, 0.22)  # or to one that compiles otherwise.
-    to_restore: tuple[float, ...] = (0.02, 0.08, 0.22, 0.66)  # For a saved bot that has lost inputs.
+    cycles: tuple[Cycle, ...] = (
+        Cycle(0.003, 0.95, 10),
+        Cycle(0.01, 0.95, 10),
+        Cycle(0.03, 0.95, 10),
+        Cycle(0.08, 0.9, 6),
+        Cycle(0.22, 0.7, 2, planning=0),
+        Cycle(0.66, 0.35, 1, forgives=True),
+    )
+    # To adapt a bot to a variant, or to one that compiles otherwise; and for a saved bot that has lost inputs.
+    to_new_values: tuple[Cycle, ...] = (Cycle(0.02, 0.55, 6, True), Cycle(0.08, 0.35, 1, True))
+    to_new_code: tuple[Cycle, ...] = (Cycle(0.02, 0.8, 6), Cycle(0.08, 0.7, 2), Cycle(0.22, 0.35, 1, True))
+    to_restore: tuple[Cycle, ...] = (Cycle(0.02, 0.9, 6), *cycles[3:])
     guided_cycles: int = 2  # In these it also plays for the lead.
-    challenger: float = 0.12
+    challenger: Cycle = Cycle(0.12, 0.5, 3, forgives=True)
     tests: float = 0.03
-    # Lambda, in the last cycle and the earlier ones. More carries news further back, and less is less noisy.
-    trace: float = 0.35
-    early_trace: float = 0.55
-    # Times the usual exploring: in the earlier cycles, in an adapting bot's first, and for a challenger.
-    early_exploring: float = 2
-    adapting_exploring: float = 6
-    challenger_exploring: float = 3
     full_rate_work: float = 0.03 * WORK_AN_EFFORT  # A longer last cycle takes smaller steps.
     checkpoint_work: float = 0.06 * WORK_AN_EFFORT
     # It stops early once two cycles have gained less than this part of the network's scale,

@@ -1,23 +1,32 @@
 """Gives a bot the features that have been seen to vary, and keeps what it has learned of those that it had."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from simulator._bots.bot import MOST_KNOTS, MOST_LABELS, Bot, Input, knot_at
+from simulator._bots.bot import MOST_KNOTS, MOST_LABELS, MOST_STEP, Bot, Input, knot_at
 from simulator._bots.config import NETWORK
 from simulator._bots.native.layout import FIRST_KNOT_ROW, WIDE
 from simulator._bots.weights import noise
+from simulator._position.feature import Feature
 from simulator._position.features import LOCAL
 from simulator._position.game import CompiledGame
 
 
-def _reach(size: int, is_label: bool) -> int:
+def _reach(size: int, is_label: bool, step: int) -> int:
     """How many knots it takes to get to a number."""
+    if step:
+        return min(max(-(-size // step), 0), MOST_KNOTS)
     if is_label:
         return min(max(size, 0), MOST_LABELS)
     return next((at for at in range(MOST_KNOTS) if knot_at(at) >= size), MOST_KNOTS)
+
+
+def _step_for(feature: Feature, largest: int) -> int:
+    """A sum over many cards needs few knots. They are quicker to learn, and to add up."""
+    return min(-(-largest // NETWORK.knots_of_a_sum), MOST_STEP) if feature.is_sum and largest > NETWORK.small_sum else 0
 
 
 def _wanted(game: CompiledGame, ranges: np.ndarray, old: Mapping[str, Input]) -> Iterator[Input]:
@@ -25,12 +34,13 @@ def _wanted(game: CompiledGame, ranges: np.ndarray, old: Mapping[str, Input]) ->
     histories, rows = set(), sum(had.size for had in old.values())
     for feature, (least, most, history) in zip(game.features, ranges.tolist(), strict=True):
         had, is_news = old.get(feature.name), least < most and (history, feature.is_label) not in histories
-        if had or is_news:
+        if had or (is_news and not feature.is_minor):
             histories.add((history, feature.is_label))
-            first, last = -_reach(-least, feature.is_label), _reach(most, feature.is_label)
+            step = had.step if had else _step_for(feature, max(most, -least))
+            first, last = -_reach(-least, feature.is_label, step), _reach(most, feature.is_label, step)
             if had:
                 first, last = min(first, had.first), max(last, had.last)
-            wanted = Input(feature.name, feature.is_label, first, last)
+            wanted = Input(feature.name, feature.is_label, first, last, step)
             growth = wanted.size - (had.size if had else 0)
             if rows + growth <= NETWORK.most_rows:
                 rows += growth
@@ -50,7 +60,7 @@ def with_inputs(bot: Bot, inputs: list[Input], seed: int = 0) -> Bot:
             block[:] = bot.weights[bot.rows[new.name]][nearest - had.first]
             block[(knots != nearest) & new.is_label] = 0
         elif not old:
-            drawn = noise(seed, stream, (len(knots) + 1, WIDE)) * NETWORK.spread
+            drawn = noise(seed, stream, (len(knots) + 1, WIDE)) * NETWORK.spread * min(math.sqrt(NETWORK.usual_inputs / len(inputs)), 1)
             block[:] = drawn[1:] if new.is_label else new.slopes[:, None] * drawn[0] + drawn[1:] / len(knots)
         block[knots == 0] = 0
         blocks.append(block)

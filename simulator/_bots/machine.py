@@ -24,27 +24,32 @@ def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
     """With `surveys`, it observes all features and notes their ranges. Only its inputs reach the network."""
     features = game.features if surveys else [game.by_name[given.name] for given in bot.inputs]
     knots = {
-        given.name: Knots(bot.rows[given.name].start - given.first, given.knots[0], given.knots[-1], given.is_label)
+        given.name: Knots(bot.rows[given.name].start - given.first, given.knots[0], given.knots[-1], given.is_label, given.step)
         for given in bot.inputs
     }
     weights = aligned(bot.weights.size + layout.WIDE)[: bot.weights.size].reshape(bot.weights.shape)
     weights[:] = bot.weights
     return BotPolicy(
         observer=game.observer(features, bot.traits, notes_ranges=surveys),
-        knots=np.array([knots.get(feature.name, (0, 0, 0, 0)) for feature in features], np.int64),
+        knots=np.array([knots.get(feature.name, (0, 0, 0, 0, 0)) for feature in features], np.int64),
         traits=np.array([bot.traits.bits.get(site, 0) for site in range(game.site_count)], np.int64),
         weights=weights,
         reward=np.array(bot.reward, float),
         patience=bot.patience,
+        depth=1 if game.has_secrets else bot.depth,
     )
 
 
 def search_in(position: CompiledPosition) -> Search:
-    width = len(position.game.features) + 1
+    game = position.game
+    width, saved_words = len(game.features) + 1, game.saved_words + game.stepper.frame_words
     return Search(
         position=position.native,
-        saved=aligned(position.game.saved_words, np.int64),
-        seen=np.zeros(2 * width, np.int64),
+        traits=np.zeros(game.site_count, np.int64),
+        saved=np.zeros(saved_words * (1 if game.has_secrets else layout.MOST_DEPTH), np.int64),
+        saved_words=saved_words,
+        nodes=np.zeros(layout.MOST_DEPTH * layout.NODE_WORDS),
+        seen=np.zeros(3 * width, np.int64),
         width=width,
         first_seen=np.zeros(width, np.int64),
         changed=np.zeros(width, np.int64),

@@ -29,6 +29,7 @@ class PolicyPlayer:
         self.position, self._by_seat = CompiledPosition(game), by_seat
         self.search, self.flags = search_in(self.position), np.zeros(MOST_ITEMS, np.int64)
         policies = np.array([address_of(policy.memory) if policy else 0 for policy in by_seat], np.int64)
+        self.search.traits[:] = np.bitwise_or.reduce([policy.traits for policy in by_seat if policy])
         search = address_of(self.search.memory)
         self._call = Consult(flags=self.flags, search=search, policies=policies, last_turn=last_turn)
 
@@ -64,7 +65,7 @@ class PolicyPlayer:
         """Its value, and the features that it leads to unless it ends the game."""
         self._ask(consulting.EVALUATE, answer)
         search = self.search
-        return search.value, None if search.best_ends else search.seen.reshape(2, -1)[search.best_row, :-1]
+        return search.value, None if search.best_ends else search.seen.reshape(3, -1)[search.best_row, :-1]
 
 
 @dataclass(frozen=True, eq=False)

@@ -84,7 +84,7 @@ def with_reward(bot: Bot, game: CompiledGame, outcomes: np.ndarray, quiet_turns:
     one_win = 2 * unit  # The settings are in wins.
     temperature = REWARD.temperature_among_rivals if bot.traits.include(Trait.PICKS_A_RIVAL) else REWARD.temperature
     temperature *= one_win
-    temperature /= math.sqrt(max(decisions / game.players, 1))
+    temperature /= math.sqrt(max(decisions / game.players - 2, 1))
     if bot.goal is Goal.WIN:
         reward = reward._replace(par=0.5, temperature=temperature)
     elif bot.goal is Goal.SCORE:

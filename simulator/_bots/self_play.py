@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator._bots.bot import Bot
-from simulator._bots.config import NETWORK, SCHEDULE, SELF_PLAY
+from simulator._bots.config import NETWORK, SCHEDULE, SELF_PLAY, Cycle
 from simulator._bots.machine import LEARNER, policy_of, search_in
 from simulator._bots.native import layout
 from simulator._bots.native.layout import OUTCOME_WORDS, PARTS, WIDE, BotPolicy, PlayGames, Train
@@ -27,15 +27,15 @@ _ACTORS, _MOST_ROOM = SELF_PLAY.actors, 1 << 21
 
 
 class Stretch(NamedTuple):
-    """A part of a cycle, over which the learning rate and the exploring fall to nothing."""
+    """A part of a cycle."""
 
     work: int
+    cycle: Cycle
     start: float = 0
     end: float = 1
-    rate: float = 1  # Times the usual one,
-    exploring: float = 1  # and likewise.
-    trace: float = SCHEDULE.trace
+    rate: float = 1  # Times the usual one.
     revives: bool = False  # Idle units, at its end.
+    probes: int = 0  # Not 0: the games are short and have secrets. A seat probes one of its first so many answers.
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class GameSeries:
     seed: int
     last_turn: int
     others: Bot | None = None
+    opening: int = 0  # Half of them start with up to so many random answers.
 
 
 def seed_of(*numbers: int) -> int:
@@ -81,11 +82,16 @@ class SelfPlay:
     def _calls(self, policy: BotPolicy, series: GameSeries) -> list[PlayGames]:
         """By actor."""
         others = policy_of(series.others, self.game) if series.others else NULL
-        seed, last_turn = series.seed, series.last_turn
+        for search in self._searches:
+            search.traits[:] = policy.traits
+        seed, last_turn, opening = series.seed, series.last_turn, series.opening
         return [
-            PlayGames(search=search, policy=policy, others=others, seed=seed, last_turn=last_turn, stop=self._stop)
+            PlayGames(
+                search=search, policy=policy, others=others, seed=seed, last_turn=last_turn, opening=opening,
+                stop=self._stop,
+            )
             for search in self._searches
-        ]
+        ]  # fmt: skip
 
     def _act(self, position: CompiledPosition, call: PlayGames) -> int:
         played = LEARNER.run(call)
@@ -130,11 +136,13 @@ class SelfPlay:
 
     def train(self, bot: Bot, series: GameSeries, stretch: Stretch) -> Bot:
         """In rounds. While the actors play one with a copy of the weights, the network learns from the one before."""
-        policy = policy_of(bot, self.game)
+        policy, cycle = policy_of(bot, self.game), stretch.cycle
         room = min(2 * SELF_PLAY.samples_a_round // _ACTORS * (len(bot.inputs) + 3), _MOST_ROOM)
         calls, samples = self._calls(policy, series), np.zeros((2, _ACTORS, room), np.int32)
         for call in calls:
-            call.room, call.trace = room, int(stretch.trace * PARTS)
+            call.room, call.trace = room, PARTS if stretch.probes else int(cycle.trace * PARTS)
+            call.forgives, call.plan_size = cycle.forgives, SELF_PLAY.plan_size * 2 * bot.reward.scale
+            call.probes, call.probing = stretch.probes, int(SELF_PLAY.probing * PARTS) if stretch.probes else 0
             call.steps = np.zeros(MOST_SEATS + layout.STEP_WORDS * layout.MOST_STEPS)
         training, smoother = training_for(bot, _ACTORS, room), Smoother(bot)
         mixes = bot.traits.include(Trait.NEEDS_MIXING) and not series.others
@@ -142,13 +150,14 @@ class SelfPlay:
         acting, kept, done, round_, waiting = longest // 8, 1.0, 0, 0, 0
         while done < stretch.work:
             left = 1 - stretch.start - (stretch.end - stretch.start) * done / stretch.work
-            exploring = SELF_PLAY.exploring * stretch.exploring * left + SELF_PLAY.least_exploring
+            exploring = SELF_PLAY.exploring * cycle.exploring * left + SELF_PLAY.least_exploring
             training.samples, training.seed = samples[round_ % 2 - 1], seed_of(series.seed, round_)
-            training.rate = int(SELF_PLAY.rate * stretch.rate * left * left * PARTS)
+            training.rate = int(SELF_PLAY.rate * stretch.rate * left * left * (left if stretch.probes else 1) * PARTS)
             for at, call in enumerate(calls):
                 call.seed, call.first, call.work = training.seed, (at << 32) + round_ + at, acting // _ACTORS + 1
                 call.exploring, call.kept = int(exploring * PARTS), int(kept * PARTS)
                 call.samples = samples[round_ % 2, at]
+                call.planning = 0 if stretch.probes else int(cycle.planning * left * PARTS)
             (trained, *played), acted = self._play(calls, partial(_learn, training, smoother, waiting))
             policy.weights[:] = training.weights
             made = int(samples[round_ % 2, :, layout.SAMPLE_COUNT].sum())
@@ -158,7 +167,7 @@ class SelfPlay:
                 work_a_decision = acted * kept / made
                 kept = (kept + min(work_a_decision * waiting / trained, 1)) / 2
                 # Mixed play goes round in circles, and settles only where the weights move little between rounds.
-                shortening = max(left * left, SELF_PLAY.shortest_mixing_round) if mixes else 1
+                shortening = max(0 if stretch.probes else left * left, SELF_PLAY.shortest_mixing_round) if mixes else 1
                 acting = int(min(SELF_PLAY.samples_a_round * work_a_decision / kept, longest) * shortening)
             waiting, round_ = made, round_ + 1
         if stretch.revives:

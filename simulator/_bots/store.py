@@ -10,8 +10,8 @@ import msgspec
 import numpy as np
 
 from simulator._bots import format_1
-from simulator._bots.bot import MOST_KNOTS, MOST_LABELS
-from simulator._bots.native.layout import FIRST_KNOT_ROW
+from simulator._bots.bot import MOST_KNOTS, MOST_LABELS, MOST_STEP
+from simulator._bots.native.layout import FIRST_KNOT_ROW, MOST_DEPTH
 from simulator._bots.trained import TrainedBot
 from simulator._errors import FairdiceError
 from simulator._model.learned import LEAST_EFFORT, MOST_EFFORT
@@ -57,6 +57,8 @@ def _is_sound(trained: TrainedBot) -> bool:
     reaches = ((given, MOST_LABELS if given.is_label else MOST_KNOTS) for given in bot.inputs)
     return (
         all(-most <= given.first <= 0 <= given.last <= most for given, most in reaches)
+        and all(0 <= given.step <= MOST_STEP for given in bot.inputs)
+        and 1 <= bot.depth <= MOST_DEPTH
         and len(bot.weights) == FIRST_KNOT_ROW + sum(given.size for given in bot.inputs)
         and len(bot.rows) == len(bot.inputs)
         and bool(np.isfinite(bot.weights).all())

@@ -12,8 +12,8 @@ import numpy as np
 
 from simulator._bots import inputs
 from simulator._bots.bot import Bot, Goal
-from simulator._bots.config import SCHEDULE, WORK_AN_EFFORT
-from simulator._bots.native.layout import FINISHED, QUIET, SHARE, Reward
+from simulator._bots.config import SCHEDULE, SELF_PLAY, WORK_AN_EFFORT, Cycle
+from simulator._bots.native.layout import DECISIONS, FINISHED, QUIET, SHARE, Reward
 from simulator._bots.rewards import figure_of, goal_of, long_game, with_reward
 from simulator._bots.self_play import GameSeries, SelfPlay, Stretch, seed_of
 from simulator._bots.trained import Measured, TrainingRecord
@@ -42,18 +42,20 @@ class TrainingCheckpoint:
     part: int = 0  # Of the present cycle.
     milestones: tuple[Milestone, ...] = ()
     is_guided: bool = False
+    opening: int = 0  # The most random answers that a game starts with.
+    probes: int = 0  # As in a stretch.
 
 
 class TrainingPlan(NamedTuple):
     effort: float
     seed: int
-    cycles: tuple[float, ...] = SCHEDULE.cycles
+    cycles: tuple[Cycle, ...] = SCHEDULE.cycles
     parent: Bot | None = None  # To adapt, rather than to start anew.
 
     @property
     def work(self) -> int:
-        extra = 0 if self.parent else SCHEDULE.challenger + 6 * SCHEDULE.tests
-        return int((sum(self.cycles) + extra) * self.effort * WORK_AN_EFFORT)
+        extra = 0 if self.parent else SCHEDULE.challenger.work + 6 * SCHEDULE.tests
+        return int((sum(cycle.work for cycle in self.cycles) + extra) * self.effort * WORK_AN_EFFORT)
 
 
 def _rate_for(work: float) -> float:
@@ -68,7 +70,7 @@ def _limit_for(outcomes: np.ndarray, game: CompiledGame) -> int:
 class Trainer:
     def __init__(self, self_play: SelfPlay, plan: TrainingPlan) -> None:
         self._self_play, self._game, self._plan = self_play, self_play.game, plan
-        self._cycles = [share * plan.effort * WORK_AN_EFFORT for share in plan.cycles]
+        self._cycles = [cycle.work * plan.effort * WORK_AN_EFFORT for cycle in plan.cycles]
 
     def train(
         self, so_far: TrainingCheckpoint | None, keep: Callable[[TrainingCheckpoint], None]
@@ -118,19 +120,22 @@ class Trainer:
                 _, ranges = self._self_play.survey(bot, series, work, SCHEDULE.survey_exploring)
         quiet = so_far.quiet if stands_off else min(quiet, so_far.quiet)
         bot = inputs.grown(bot, game, ranges, self._seed())
-        return replace(so_far, bot=bot, last_turn=limit, quiet=quiet, is_guided=is_guided)
+        opening = 0 if game.has_dice or game.has_secrets else int(SELF_PLAY.opening * long_game(outcomes, DECISIONS))
+        decisions = math.ceil(long_game(outcomes, DECISIONS) / game.players)
+        probes = max(decisions, 1) if game.has_private_secrets and decisions <= SELF_PLAY.short_game else 0
+        return replace(so_far, bot=bot, last_turn=limit, quiet=quiet, is_guided=is_guided, opening=opening, probes=probes)
 
     def _next_part(self, so_far: TrainingCheckpoint) -> TrainingCheckpoint:
         cycle, part, before = len(so_far.milestones), so_far.part, self._self_play.games
         work, is_adapting = self._cycles[cycle], self._plan.parent is not None
         parts, so_far = math.ceil(work / SCHEDULE.checkpoint_work), so_far if part else self._reviewed(so_far)
-        stretch = Stretch(int(work / parts) + 1, part / parts, (part + 1) / parts)
-        if cycle < len(self._cycles) - 1:  # These are to discover things, also what an adapting bot had given up.
-            exploring = SCHEDULE.adapting_exploring if is_adapting and not cycle else SCHEDULE.early_exploring
-            stretch = stretch._replace(exploring=exploring, trace=SCHEDULE.early_trace, revives=True)
+        stretch = Stretch(int(work / parts) + 1, self._plan.cycles[cycle], part / parts, (part + 1) / parts)
+        stretch = stretch._replace(probes=so_far.probes)
+        if cycle < len(self._cycles) - 1:
+            stretch = stretch._replace(revives=True)
         else:
             stretch = stretch._replace(rate=_rate_for(work) / (1 + is_adapting), revives=2 * part < parts - 1)
-        bot = self._self_play.train(so_far.bot, GameSeries(self._seed(_TRAIN, cycle, part), so_far.last_turn), stretch)
+        bot = self._self_play.train(so_far.bot, GameSeries(self._seed(_TRAIN, cycle, part), so_far.last_turn, None, so_far.opening), stretch)
         so_far = replace(so_far, bot=bot, games=so_far.games + self._self_play.games - before, part=(part + 1) % parts)
         if so_far.part:
             return so_far
@@ -176,9 +181,7 @@ class Trainer:
             return record
         curve = [(past.games, Measured.of(self._figures(past.bot, bot, limit, games))) for past in so_far.milestones]
         series = GameSeries(self._seed(_CHALLENGE), limit, None if game.sides is Sides.TOGETHER else bot)
-        stretch = Stretch(
-            int(SCHEDULE.challenger * work) + 1, rate=_rate_for(work), exploring=SCHEDULE.challenger_exploring
-        )
+        stretch = Stretch(int(SCHEDULE.challenger.work * work) + 1, SCHEDULE.challenger, rate=_rate_for(work))
         challenger = self_play.train(replace(bot, reward=bot.reward._replace(temperature=0.0)), series, stretch)
         return replace(
             record,

@@ -25,6 +25,7 @@ from simulator._compiler.ir.render import rendered
 from simulator._compiler.ir.widths import Profile, Slot, widths_of
 from simulator._compiler.python.facts import Retrace, Unsettled
 from simulator._compiler.python.narration import HAS_EFFECT
+from simulator._compiler.stepper.card_log import NUMBERS
 from simulator._compiler.stepper.describing import learns_dealing, secrets_of, stepper_of
 from simulator._compiler.stepper.face_down import SeeingFacts
 from simulator._compiler.stepper.kernel import has_progress, write_game
@@ -39,6 +40,7 @@ from simulator._model.schema import Path
 __all__ = [
     "HAS_EFFECT",
     "NO_ADVICE",
+    "NUMBERS",
     "SCORING",
     "SETUP",
     "TURN",

@@ -29,15 +29,22 @@ def _jit_enabled() -> Iterator[None]:
         numba.config.DISABLE_JIT = was_disabled
 
 
-def helper(function: F) -> F:
+def _compiled(function: F, is_inlined: bool) -> F:
+    """Numba would compile it anew for each constant that it is called with."""
     with _jit_enabled():
-        return cast(F, numba.njit(forceinline=True, **_BARE)(function))
+        dispatcher = numba.njit(forceinline=is_inlined, **_BARE)(function)
+    template_for = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda given, named: template_for(tuple(map(types.unliteral, given)), named)
+    return cast(F, dispatcher)
+
+
+def helper(function: F) -> F:
+    return _compiled(function, is_inlined=True)
 
 
 def routine(function: F) -> F:
     """A helper that is too long to be copied into each caller."""
-    with _jit_enabled():
-        return cast(F, numba.njit(**_BARE)(function))
+    return _compiled(function, is_inlined=False)
 
 
 def pointer_to(item: Any) -> Any:

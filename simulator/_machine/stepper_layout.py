@@ -66,3 +66,16 @@ TOO_MANY_ITEMS = f"The learned bot cannot choose among more than {MOST_ITEMS:,} 
 FIRST_FACES, LAST_FACES = 8, 2**32 - 1  # Loaded dice.
 SECRET_BITS = 62
 ALWAYS_BARRED = 1 << SECRET_BITS
+
+# Beside a card that may be unseen lies a word: a bit for each seat that knows it, and from CARD up the card's number.
+SEATS, CARD = (1 << MOST_SEATS) - 1, 2 << 2 * MOST_SEATS
+MOST_CARD_EVENTS = 4096  # In one step.
+
+
+class CardEvent(IntEnum):
+    """The card log is a count, and then three words for each event: one of these, a card's word, and a number."""
+
+    SEEN = 0  # By the seats in the number.
+    SHUFFLE = 1  # In place of a word, the pile's seat or -1; and its family. There follows for each card, with its kind,
+    BEFORE = 2  # its old word,
+    AFTER = 3  # and then for each its new one.

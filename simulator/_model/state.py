@@ -141,6 +141,12 @@ class Labelled(Count):
             raise FairdiceError(f"'{self._table}' is no Table of the rules. Declare it as Table(MyRow, \"file.csv\").")
         return rows
 
+    @property
+    def _family(self) -> str:
+        """The same for all state whose labels are numbered alike."""
+        names = names_of_labels(self._labels)
+        return self._table or f"{names[0]} to {names[-1]} ({len(names)})"
+
     def _names(self, rules: Rules) -> list[str]:
         return names_of_labels(self._among(rules))
 

@@ -22,12 +22,13 @@ from simulator._machine.stepper_layout import (
     Registers,
     Stop,
 )
-from simulator._machine.structs import address_of
+from simulator._machine.structs import NULL, address_of
 from simulator._model import chance
 from simulator._position import state_map
 from simulator._position.contract import Awaited, Draw, Position, Question, Step, check_step
 from simulator._position.game import CompiledGame
-from simulator._position.layout import NativePosition
+from simulator._position.layout import CARD_WORDS, CARDS_FOLLOWED, CardCounts, NativePosition
+from simulator._position.spans import places_of_cards, spans_of
 
 
 class CompiledPosition(Position):
@@ -95,8 +96,10 @@ class CompiledPosition(Position):
 
     def seen_by(self, seat: int) -> dict[str, int]:
         """With the rules' local variables, as in "turn: die"."""
-        seen = self.game.state.seen_by(self.state, self.known_to(seat))
-        barred = int(self.words[stepper_layout.BARRED_BY_SEAT + seat])
+        return self.game.state.seen_by(self.state, self.known_to(seat)) | self.locals_seen_by(seat)
+
+    def locals_seen_by(self, seat: int) -> dict[str, int]:
+        seen, barred = {}, int(self.words[stepper_layout.BARRED_BY_SEAT + seat])
         for local, mask in self.site.live.items() if not self.site.mask & barred else ():
             if local.is_whole and not mask & barred and local.first_word is None:
                 seen[local.name] = int(self.frame[local.slot])
@@ -185,10 +188,10 @@ class CompiledPosition(Position):
     @cached_property
     def native(self) -> NativePosition:
         game, stepper, word = self.game, self.game.stepper, self.game.state.word
-        sites, lists = game.tables
+        (sites, lists), spans = game.tables, spans_of(game.state, stepper)
         return NativePosition(
             advance=self._advance, words=self.words, registers=self.registers, data=stepper.data,
-            state=self.state, state_words=stepper.state_words, game_words=game.state.size,
+            state=self.state, spans=spans, span_count=len(spans), game_words=game.state.size,
             thrown=self.words[game.thrown_word :], frame=self.frame, frame_words=stepper.frame_words,
             players=game.players, sides=game.sides, has_standing=stepper.has_standing,
             sites=sites, site_count=len(sites), lists=lists,
@@ -196,6 +199,23 @@ class CompiledPosition(Position):
             has_objects=bool(stepper.object_fields.names),
             option_fields=self.words[stepper.option_fields.first_word :],
             option_field_count=len(stepper.option_fields.names),
+            counts=self._card_counts() if game.families else NULL,
+            recent=self.words[game.recent_word :], recent_words=game.recent_words,
             turns=word(state_map.TURNS), round=word(state_map.ROUND), over=word(state_map.OVER),
             decided=word(state_map.DECIDED), won=word(state_map.WON),
         )  # fmt: skip
+
+    def _card_counts(self) -> CardCounts:
+        game, places = self.game, places_of_cards(self.game.state, self.game.stepper)
+        return CardCounts(
+            log=self.words[game.stepper.seeing.card_log :],
+            families=np.array(game.families, np.int64),
+            family_count=len(game.families),
+            kinds=sum(family.kinds for family in game.families),
+            places=places,
+            place_count=len(places),
+            cards=np.zeros(CARDS_FOLLOWED * CARD_WORDS + 1, np.int64),
+            oldest=np.zeros((game.players + 1) * len(game.families), np.int64),
+            unseen=self.words[game.unseen_word :],
+            turned_up=self.words[game.turned_up_word :],
+        )

@@ -1,8 +1,8 @@
 """All that a seat could be shown of a compiled position, from the game's state and the rules' local variables."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,43 +12,18 @@ from simulator._model.design import Design
 from simulator._model.features import reads_round
 from simulator._model.schema import HEIGHT, ITEM, Leaf, Owner
 from simulator._model.state import Labelled, Purpose
-from simulator._position.layout import FIRST_ITEMS, KINDS_OF_ITEM, SUBSET_WORDS, SummaryRow
+from simulator._position.cards import CardFeatures, Cards
+from simulator._position.feature import Feature, ListSummary, Mask
+from simulator._position.layout import FIRST_ITEMS, KINDS_OF_ITEM, RECENT_ANSWERS, RECENT_NUMBERS, SUBSET_WORDS, SummaryRow
 
 _MOST_OF_STATE, _MOST_OF_LOCALS, _MOST_KINDS = 4000, 4000, 2048
 _MOST_THROWN = 500
+_MOST_IN_ORDER = 4 * FIRST_ITEMS  # In a pile with room for more, only the top has a place that matters.
 _OUTCOME = {"_won", "_over", "_again"}  # A look may stop between a win and the end of its turn.
 _SEAT_LISTS = {("_own_order_", "now"), ("_own_order_", "coming"), ("_own_order_", "passed_to")}
 LOCAL = "local "  # Starts the name of a feature that depends on how the rules are written and compiled.
 THROWN = "thrown "  # And of one that reads the state after a throw of loaded dice.
 VIEW = f"{LOCAL}site"
-
-
-@dataclass(frozen=True)
-class Mask:
-    """The secrets that hide something if they are barred to the viewer, by view."""
-
-    usual: int = 0
-    by_view: Mapping[int, int] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, eq=False)
-class ListSummary:
-    rows: Sequence[SummaryRow]  # By viewer.
-    mask: Mask
-
-
-@dataclass(frozen=True, eq=False)
-class Feature:
-    """One number. Seats in its name are counted from the viewer."""
-
-    name: str
-    places: Sequence[int]  # By viewer.
-    mask: Mask = Mask()
-    is_label: bool = False  # Its values have no order.
-    summary: ListSummary | None = None  # Which works it out.
-    seen_places: Sequence[
-        int
-    ] = ()  # By viewer: the word that tells whether it has seen the number, if it may not have.
 
 
 class FeatureList:
@@ -58,6 +33,7 @@ class FeatureList:
         self._design, self._stepper, self._state, self.end = design, stepper, state, end
         self._seats = range(design.players)
         self.answer_words = [self._room(SUBSET_WORDS if c.is_subset else OPTION_NUMBERS) for c in stepper.choices]
+        self.cards = CardFeatures(design, stepper, self._room)
         leaves = [leaf for leaf in design.layout.schema.leaves if self._is_seen(leaf)]
         leaves.sort(key=lambda leaf: np.prod(design.layout.shapes[leaf]) > _MOST_OF_STATE // 8)
         of_leaves = itertools.chain.from_iterable(map(self._of_leaf, leaves))
@@ -68,9 +44,12 @@ class FeatureList:
         self.all += self._of_objects_and_reveals()
         self.thrown = self._room(design.layout.words)
         for feature in of_state[:_MOST_THROWN] if any(choice.is_subset for choice in stepper.choices) else ():
-            if not (feature.summary or feature.seen_places):
+            if not (feature.workings or feature.seen_places):
                 places = [place - state + self.thrown for place in feature.places]
                 self.all.append(Feature(THROWN + feature.name, places, Mask(ALWAYS_BARRED), feature.is_label))
+        self.recent_words = RECENT_NUMBERS * len(stepper.choices)
+        self.recent = self._room(design.players * RECENT_ANSWERS * self.recent_words)
+        self.all += [*itertools.islice(self.cards.features(), _MOST_OF_STATE), *self._of_recent_answers()]
 
     def _room(self, words: int) -> int:
         self.end += words
@@ -121,9 +100,9 @@ class FeatureList:
         for indices in () if leaf.in_pile else itertools.product(*ranges):
             words = self._words(leaf, indices)
             places = [self._state + word for word in words]
-            yield Feature(
-                f"{name} {list(indices)}", places, self._unless_dead(words), is_label, None, seen_places(indices, words)
-            )
+            mask, seen = self._unless_dead(words), seen_places(indices, words)
+            yield (feature := Feature(f"{name} {list(indices)}", places, mask, is_label, (), seen))
+            self.cards.note_number(leaf, indices, feature)
         is_list = bool(shape) and shape[-1] > 1 and leaf.sizes[-1] != "players" and leaf.path[-1] == ITEM
         is_hand = is_list and not leaf.is_flag and (is_label or leaf.path in self._stepper.dealt)
         for outer in itertools.product(*ranges[:-1]) if (leaf.in_pile and shape[-1]) or is_hand else ():
@@ -135,11 +114,15 @@ class FeatureList:
             mask = self._unless_dead([first + at for first in set(firsts) for at in range(shape[-1])])
             labels = len(leaf.number._among(self._design.rules)) if isinstance(leaf.number, Labelled) else None
             places, kinds = [self._state + word for word in firsts], 0 if is_of_seats else labels
-            found = self._of_list(
-                f"{name} {list(outer)}", places, lengths, shape[-1], mask, kinds, seen_places((*outer, 0), firsts)
-            )
+            title, seen = f"{name} {list(outer)}", seen_places((*outer, 0), firsts)
+            found = list(self._of_list(title, places, lengths, shape[-1], mask, kinds, seen))
+            counts = [feature for feature in found if " count " in feature.name]
+            if counts:
+                self.cards.note_pile(leaf, outer, Cards(title, counts[0].places, counts[0].workings, mask))
+            if shape[-1] > _MOST_IN_ORDER:
+                found = [replace(feature, is_minor=" item " in feature.name) for feature in found]
             is_anothers = leaf.hidden and leaf.owner is Owner.SEAT and outer[0]  # Nobody sees the order of that hand.
-            yield from (feature for feature in found if not is_anothers or " count " in feature.name)
+            yield from counts if is_anothers else found
 
     def _of_list(
         self,
@@ -171,7 +154,7 @@ class FeatureList:
         parts = [(f"item {at}", 1 + at, is_label) for at in range(items)] + ([("top", 0, is_label)] if items else [])
         parts += [(f"count {at}", 1 + FIRST_ITEMS + at, False) for at in range(0 if is_of_seats else counted)]
         for part, offset, part_is_label in parts:
-            yield Feature(f"{name} {part}", [target + offset] * len(firsts), mask, part_is_label, summary)
+            yield Feature(f"{name} {part}", [target + offset] * len(firsts), mask, part_is_label, [summary])
 
     def _of_the_seats(self) -> Iterator[Feature]:
         r = Registers
@@ -186,6 +169,16 @@ class FeatureList:
         for choice, first in zip(self._stepper.choices, self.answer_words, strict=True):
             for at in range(SUBSET_WORDS if choice.is_subset else OPTION_NUMBERS):
                 yield self._for_all(f"answer {choice.name} {at}", first + at, is_label=choice.has_rows)
+
+    def _of_recent_answers(self) -> Iterator[Feature]:
+        """Where nobody has a secret, they tell no more than the state."""
+        choices, players = self._stepper.choices, len(self._seats)
+        others = self._seats[1:] if any(choice.is_sealed for choice in choices) else ()
+        for other, age, at in itertools.product(others, range(RECENT_ANSWERS), range(self.recent_words)):
+            choice, number = choices[at // RECENT_NUMBERS], at % RECENT_NUMBERS
+            ages = (((viewer + other) % players) * RECENT_ANSWERS + age for viewer in self._seats)
+            places = [self.recent + row * self.recent_words + at for row in ages]
+            yield Feature(f"recent {choice.name} {[other, age, number]}", places, is_label=choice.has_rows)
 
     def _of_objects_and_reveals(self) -> Iterator[Feature]:
         for fields in (self._stepper.object_fields, self._stepper.option_fields):

@@ -10,8 +10,9 @@ import numpy as np
 from simulator._compiler.program import NotCompiled, Stepper, trace_stepper
 from simulator._machine.stepper_layout import ALWAYS_BARRED, Stop
 from simulator._model.design import Design
-from simulator._position.features import LOCAL, Feature, FeatureList
-from simulator._position.layout import GateRow, ListRow, Observer, Sides, SiteRow, Trait
+from simulator._position.feature import Addition, ColumnSums, Feature, ListSummary
+from simulator._position.features import LOCAL, FeatureList
+from simulator._position.layout import FamilyRow, GateRow, ListRow, Observer, Sides, SiteRow, Trait
 from simulator._position.state_map import StateMap
 
 __all__ = ["USUAL_LIMIT", "CompiledGame", "NotCompiled", "Traits"]
@@ -44,10 +45,16 @@ class CompiledGame:
     most_turns: int  # Never below the usual limit, so that a lower one does not change what is learned.
     features: list[Feature]
     is_partly_seen: bool  # The state is too large for all of it to be features.
+    cells: np.ndarray  # What is printed on the cards.
+    families: list[FamilyRow]  # Of the cards that are shuffled.
     # Places among a position's words.
     answer_words: list[int]  # By choice.
     state_word: int
     thrown_word: int
+    unseen_word: int
+    turned_up_word: int
+    recent_word: int
+    recent_words: int  # For one answer.
     words: int
 
     @classmethod
@@ -71,15 +78,35 @@ class CompiledGame:
             most_turns=max(design.max_turns, USUAL_LIMIT),
             features=features.all,
             is_partly_seen=features.is_partial,
+            cells=np.array([*features.cards.cells, 0], np.int64),
+            families=list(features.cards.shuffled.values()),
             answer_words=features.answer_words,
             state_word=state_word,
             thrown_word=features.thrown,
+            unseen_word=features.cards.unseen,
+            turned_up_word=features.cards.turned_up,
+            recent_word=features.recent,
+            recent_words=features.recent_words,
             words=features.end,
         )
 
     @property
     def code_hash(self) -> str:
         return self.stepper.code
+
+    @property
+    def has_private_secrets(self) -> bool:
+        """One rival may know what another must guess."""
+        return self.sides is not Sides.TOGETHER and any(choice.is_sealed for choice in self.stepper.choices)
+
+    @property
+    def has_secrets(self) -> bool:
+        return self.stepper.has_hidden or any(choice.is_sealed for choice in self.stepper.choices)
+
+    @property
+    def has_dice(self) -> bool:
+        """After its set-up."""
+        return any(site.kind is Stop.DRAW for site in self.stepper.sites)
 
     @property
     def site_count(self) -> int:
@@ -131,11 +158,16 @@ class CompiledGame:
             is_subset = is_question and self.stepper.choices[site.choice].is_subset
             carries = sum({1 << min(choice, 62) for choice in site.carries})
             answer = self.answer_words[site.choice] if is_question else 0
-            sites.append(SiteRow(site.kind, site.choice, is_subset, site.mask != 0, carries, answer, first, len(lists)))
+            secrets = site.mask, site.answer_mask
+            has_rows = is_question and self.stepper.choices[site.choice].has_rows
+            sites.append(SiteRow(site.kind, site.choice, is_subset, has_rows, *secrets, carries, answer, first, len(lists)))
         return np.array(sites, np.int64), np.array(lists, np.int64)
 
     def observer(self, features: Sequence[Feature], traits: Traits, notes_ranges: bool = False) -> Observer:
-        summaries = list(dict.fromkeys(feature.summary for feature in features if feature.summary))
+        workings = dict.fromkeys(working for feature in features for working in feature.workings)
+        summaries = [working for working in workings if isinstance(working, ListSummary)]
+        additions = [working for working in workings if isinstance(working, Addition)]
+        sums = [working for working in workings if isinstance(working, ColumnSums)]
         sites, seats = len(self.stepper.sites), range(self.players)
         masks = np.zeros((2 * sites, len(features) + len(summaries)), np.int64)
         for column, mask in enumerate([part.mask for part in features] + [part.mask for part in summaries]):
@@ -146,7 +178,7 @@ class CompiledGame:
             for site, names in by_site.items():
                 masks[sites + site, [columns[name] for name in names if name in columns]] = bits
         for column, summary in enumerate(summaries, len(features)):
-            of_summary = masks[:, [at for at, feature in enumerate(features) if feature.summary is summary]]
+            of_summary = masks[:, [at for at, feature in enumerate(features) if summary in feature.workings]]
             masks[(of_summary == ALWAYS_BARRED).all(axis=1), column] = ALWAYS_BARRED
         gated = [(at, feature.seen_places) for at, feature in enumerate(features) if feature.seen_places]
         observer = Observer(
@@ -156,6 +188,11 @@ class CompiledGame:
             summaries=len(summaries),
             places=np.array([[feature.places[seat] for feature in features] for seat in seats], np.int64),
             masks=masks,
+            additions=len(additions),
+            add_rows=np.array([[addition.rows[seat] for addition in additions] for seat in seats], np.int64),
+            column_sums=len(sums),
+            columns_rows=np.array([[each.rows[seat] for each in sums] for seat in seats], np.int64),
+            cells=self.cells,
             summary_rows=np.array([[summary.rows[seat] for summary in summaries] for seat in seats], np.int64),
         )
         if notes_ranges:

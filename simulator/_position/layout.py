@@ -15,6 +15,10 @@ MOST_DRAWS_PASSED = 64
 CHOSEN, LEFT, CHOSEN_COUNT, FIRST_FLAGS = 0, KINDS_OF_ITEM, 2 * KINDS_OF_ITEM, 2 * KINDS_OF_ITEM + 1
 FLAGS_SEEN = 32
 SUBSET_WORDS = FIRST_FLAGS + FLAGS_SEEN
+PARTS_OF_A_MEAN = 32
+RECENT_ANSWERS, RECENT_NUMBERS = 3, 2  # Of each seat, and of each answer.
+CARDS_FOLLOWED = 4096
+CARD_NUMBER, CARD_STOCK, CARD_KIND, CARD_SEEN_BY, CARD_WORDS = range(5)  # Of a card since its shuffle.
 LEAST, MOST, HASH, RANGE_WORDS = range(4)  # Of a feature, over many observations.
 
 
@@ -33,13 +37,17 @@ class Trait(IntEnum):
     IGNORES_ORDER = 4  # Equal items are alike.
     SCORES_A_THROW = 8  # The rules work something out from the items, which shows once the dice have fallen.
     PICKS_A_RIVAL = 16  # The answer decides which of several others is hurt or helped.
+    IS_OPEN = 32  # Every seat can tell who is asked, and what the answer is.
+    MAY_LOOK = 64  # Being here may tell a secret. A look ahead may start all the same if the chooser knows that.
 
 
 class SiteRow(NamedTuple):
     kind: int
     choice: int
     is_subset: int
-    is_secret: int  # Being here is, so no look ahead may start here.
+    has_rows: int
+    secrets: int  # Those that being here tells, so that no look ahead may start here.
+    answer_secret: int  # That of its answer.
     carries: int  # A bit for each choice.
     answer_words: int  # Where the features that tell of an answer are written.
     first_list: int
@@ -63,6 +71,58 @@ class SummaryRow(NamedTuple):
     seen_word: int = -1  # If not -1, only the items count that the viewer has seen.
 
 
+class AddRow(NamedTuple):
+    """Adds some counts to others, or starts those."""
+
+    source: int
+    target: int
+    kinds: int
+    is_first: int
+
+
+class ColumnsRow(NamedTuple):
+    """From how many cards there are of each kind, writes their number, each column's sum, and then its mean."""
+
+    source: int
+    target: int
+    kinds: int  # Negative where the source is one card's kind.
+    first_cell: int
+    columns: int
+
+
+class SpanRow(NamedTuple):
+    """Some words of the state."""
+
+    first_word: int
+    size: int
+    height_word: int = -1  # If not -1, only so many are in use.
+    owner: int = -1  # A seat.
+
+
+class FamilyRow(NamedTuple):
+    first_kind: int
+    kinds: int
+
+
+class CardCounts(Struct, constant=True):
+    """What each seat can tell of the cards that it does not see.
+
+    A stock is the cards of one family that have been shuffled for one seat, or for the table.
+    """
+
+    log: Words
+    families: Annotated[np.ndarray, FamilyRow]
+    family_count: int
+    kinds: int  # Of all families.
+    places: Annotated[np.ndarray, SpanRow]  # The words beside all cards that may be unseen.
+    place_count: int
+    cards: Words  # By number, and then the highest number.
+    oldest: Words  # By stock: the number of its first card.
+    # By viewer, owner and kind. The table comes after the seats.
+    unseen: Words  # Seen to go into a shuffle, and not seen since.
+    turned_up: Words  # Seen to come out of a shuffle, beyond those.
+
+
 class HeapRow(NamedTuple):
     first_word: int
     count_word: int
@@ -83,8 +143,9 @@ class NativePosition(Struct, constant=True):
     registers: Registers
     data: Words
     state: Words
-    state_words: int  # With what the compiler keeps beside the game's own,
-    game_words: int  # and without.
+    spans: Annotated[np.ndarray, SpanRow]  # All of it but the heaps. The heights come before their piles.
+    span_count: int
+    game_words: int  # Without what the compiler keeps beside the game's own.
     thrown: Words  # A copy of the state after a throw of loaded dice.
     frame: Words
     frame_words: int
@@ -99,6 +160,9 @@ class NativePosition(Struct, constant=True):
     has_objects: int
     option_fields: Words
     option_field_count: int
+    counts: CardCounts  # If anything is shuffled.
+    recent: Words  # By seat, age and choice: an open answer's numbers, each plus 1.
+    recent_words: int  # For one age.
     # Places in the state.
     turns: int
     round: int
@@ -118,6 +182,11 @@ class Observer(Struct, constant=True):
     places: Words  # By seat and feature.
     masks: Words  # By view, for each feature and then each summary.
     summary_rows: Annotated[np.ndarray, SummaryRow]  # By seat.
+    additions: int
+    add_rows: Annotated[np.ndarray, AddRow]  # By seat.
+    column_sums: int
+    columns_rows: Annotated[np.ndarray, ColumnsRow]  # By seat.
+    cells: Words
     gates: int
     gate_rows: Annotated[np.ndarray, GateRow]  # By seat.
     ranges: Words = NULL  # If given, it notes each feature's.

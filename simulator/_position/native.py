@@ -10,11 +10,11 @@ from simulator._machine.stepper_layout import BARRED_BY_SEAT, FLAGS, LOOK, NOWHE
 from simulator._machine.structs import Words
 from simulator._model.chance import MASK_32
 from simulator._model.schema import SEAT
-from simulator._position import layout
-from simulator._position.layout import Asked, NativePosition, Observer, Outlook, Sides, SummaryRow, Trait
+from simulator._position import counting, layout
+from simulator._position.layout import Asked, ColumnsRow, NativePosition, Observer, Outlook, Sides, SummaryRow, Trait
 
 _RIVALS, _TOGETHER, _QUESTION = int(Sides.RIVALS), int(Sides.TOGETHER), int(Stop.QUESTION)
-_REROLLS, _SCORES_A_THROW = int(Trait.REROLLS), int(Trait.SCORES_A_THROW)
+_REROLLS, _SCORES_A_THROW, _MAY_LOOK = int(Trait.REROLLS), int(Trait.SCORES_A_THROW), int(Trait.MAY_LOOK)
 
 
 @helper
@@ -22,19 +22,45 @@ def _advance(p: NativePosition, entry: int, mode: int) -> int:
     return call_at(p.advance, (address(p.state), address(p.words), address(p.data), int64(entry), int64(mode)))
 
 
-@helper
+@routine
 def step(p: NativePosition, last_turn: int) -> None:
     """From its site to the next question, with the answer that it has been given."""
     r = p.registers
     p.words[FAILED_CHECK], r.last_turn = 0, last_turn
+    if address(p.counts):
+        p.counts.log[0] = 0
     r.site = _advance(p, r.site, PLAY)
+    if address(p.counts):
+        counting.read_log(p)
 
 
 @helper
+def play_on(p: NativePosition, site: int) -> int:
+    """In a trial, of which no seat learns anything. Returns the next site."""
+    return _advance(p, site, PLAY)
+
+
+@helper
+def note_open_answer(p: NativePosition, seat: int, site: int) -> None:
+    """After the step that took it. It is no secret from anybody."""
+    for viewer in range(p.players):
+        p.words[BARRED_BY_SEAT + viewer] &= ~p.sites[site].answer_secret
+    recent = p.recent[seat * layout.RECENT_ANSWERS * p.recent_words :]
+    for at in range(layout.RECENT_ANSWERS * p.recent_words - 1, -1, -1):
+        recent[at] = recent[at - p.recent_words] if at >= p.recent_words else 0
+    for at in range(layout.RECENT_NUMBERS):
+        recent[p.sites[site].choice * layout.RECENT_NUMBERS + at] = p.words[stepper.OPTION + at] + 1
+
+
+@routine
 def restart(p: NativePosition, key: int) -> None:
     """The next step starts the game with these dice."""
     p.words[KEYS_LOW], p.words[KEYS_HIGH] = key & MASK_32, key >> 32 & MASK_32
     p.registers.site = stepper.START_ENTRY
+    for at in range(p.players * layout.RECENT_ANSWERS * p.recent_words):
+        p.recent[at] = 0
+    if address(p.counts):
+        counting.forget(p)
 
 
 @helper
@@ -64,13 +90,15 @@ def copy(target: Words, source: Words, count: int) -> None:
         target[at] = source[at]
 
 
-@helper
+@routine
 def _exchange(p: NativePosition, site: int, saved: Words, restores: bool) -> None:
     row = p.sites[site]
-    for index in range(row.first_list - 1, row.last_list):
-        place, count = p.state, p.state_words
+    for index in range(row.first_list - p.span_count, row.last_list):
         if index >= row.first_list:
             place, count = p.words[p.lists[index].first_word :], p.frame[p.lists[index].length_slot]
+        else:
+            span = p.spans[index - row.first_list + p.span_count]
+            place, count = p.state[span.first_word :], span.size if span.height_word < 0 else p.state[span.height_word]
         copy(place if restores else saved, saved if restores else place, count)
         saved = saved[count:]
         p.registers.work += 4 + count // 8
@@ -103,6 +131,18 @@ def show_locals(p: NativePosition) -> None:
 
 
 @helper
+def go_on_from_look(p: NativePosition, old_frame: Words) -> None:
+    """Makes the question that a look ahead has reached the one to look on from."""
+    copy(old_frame, p.frame, p.frame_words)
+    copy(p.frame, p.frame[p.frame_words :], p.frame_words)
+
+
+@helper
+def back_from_look(p: NativePosition, old_frame: Words) -> None:
+    copy(p.frame, old_frame, p.frame_words)
+
+
+@helper
 def counted_from(viewer: int, seat: int, players: int) -> int:
     return seat - viewer + (players if seat < viewer else 0)
 
@@ -126,13 +166,14 @@ def _clear_option_fields(p: NativePosition) -> None:
         p.option_fields[at] = 0
 
 
-@helper
+@routine
 def try_answer(p: NativePosition, asked: Asked, answer: int, saved: Words) -> Outlook:
     """Plays an option, or the subset in the flags, as far as its chooser may look."""
     r, row = p.registers, p.sites[asked.site]
     r.answer, r.viewer, r.barred, r.seen_asked = answer, asked.seat, barred_to(p, asked.seat), 0
     _clear_option_fields(p)
-    if not (row.is_secret or asked.traits & _REROLLS):
+    is_secret = row.secrets & (r.barred if asked.traits & _MAY_LOOK else -1) != 0
+    if not (is_secret or asked.traits & _REROLLS):
         view = _advance(p, asked.site, LOOK)
         if p.sites[view].kind == _QUESTION:
             r.seen_asked = 1 + counted_from(asked.seat, r.asked, p.players)
@@ -141,7 +182,7 @@ def try_answer(p: NativePosition, asked: Asked, answer: int, saved: Words) -> Ou
         _advance(p, asked.site, stepper.DESCRIBE)
     elif asked.traits & _SCORES_A_THROW:
         _throw(p, asked.site, saved)
-    return Outlook(NOWHERE if row.is_secret else p.site_count + asked.site, barred_to(p, asked.seat), False, True)
+    return Outlook(NOWHERE if is_secret else p.site_count + asked.site, barred_to(p, asked.seat), False, True)
 
 
 @helper
@@ -151,7 +192,7 @@ def give_answer(p: NativePosition, asked: Asked, answer: int) -> None:
     r.answer, r.asked, r.options, p.words[FAILED_CHECK] = answer, asked.seat, asked.options, 0
 
 
-@helper
+@routine
 def show_answer(p: NativePosition, asked: Asked, is_shown: bool) -> None:
     row = p.sites[asked.site]
     shown, p.registers.seen_choice = p.words[row.answer_words :], row.choice + 1 if is_shown else 0
@@ -223,6 +264,45 @@ def _summarise(p: NativePosition, row: SummaryRow, viewer: int) -> None:
 
 
 @helper
+def _sum_columns(p: NativePosition, row: ColumnsRow, cells: Words) -> None:
+    """It keeps the counts behind the means, and adds only what has changed since."""
+    source, sums, columns, changes = p.words[row.source :], p.words[row.target + 1 :], row.columns, 0
+    for column in range(columns if row.kinds < 0 else 0):
+        sums[column] = cells[min(max(source[0], 0), -row.kinds - 1) * columns + column]
+    counted = sums[2 * columns :]
+    for kind in range(row.kinds):
+        changes |= source[kind] ^ counted[kind]
+    p.registers.work += 4 + max(row.kinds, 0) // 4
+    if not changes:
+        return
+    for kind in range(row.kinds):
+        more = source[kind] - counted[kind]
+        if more:
+            counted[kind] = source[kind]
+            p.words[row.target] += more
+            for column in range(columns):
+                sums[column] += more * cells[kind * columns + column]
+            p.registers.work += 2 + columns // 2
+    share = layout.PARTS_OF_A_MEAN / max(p.words[row.target], 1)
+    for column in range(columns):
+        sums[columns + column] = int64(sums[column] * share)
+    p.registers.work += columns + row.kinds // 2
+
+
+@helper
+def _work_out_cards(p: NativePosition, observer: Observer, viewer: int) -> None:
+    for index in range(observer.additions):
+        row = observer.add_rows[viewer * observer.additions + index]
+        source, target = p.words[row.source :], p.words[row.target :]
+        for at in range(row.kinds):
+            target[at] = source[at] + (0 if row.is_first else target[at])
+        p.registers.work += 2 + row.kinds // 4
+    for index in range(observer.column_sums):
+        sums = observer.columns_rows[viewer * observer.column_sums + index]
+        _sum_columns(p, sums, observer.cells[sums.first_cell :])
+
+
+@routine
 def observe(p: NativePosition, observer: Observer, viewer: int, view: int, barred: int, seen: Words) -> None:
     """Writes the features. What the viewer may not know is 0."""
     r, words, count = p.registers, p.words, observer.features
@@ -234,6 +314,7 @@ def observe(p: NativePosition, observer: Observer, viewer: int, view: int, barre
     for at in range(observer.summaries):
         if not masks[count + at] & barred:
             _summarise(p, observer.summary_rows[viewer * observer.summaries + at], viewer)
+    _work_out_cards(p, observer, viewer)
     for at in range(count):
         seen[at] = words[places[at]] & -int64(not masks[at] & barred)
     for at in range(observer.gates):

@@ -8,11 +8,17 @@ from numpy.typing import ArrayLike
 from simulator._machine.stepper_layout import FAULT, FIRST_FACES, FLAGS, LAST_FACES, LOOK, Registers, Stop
 from simulator._position import layout
 from simulator._position.compiled import CompiledPosition
+from simulator._position.feature import Feature, ListSummary
 from simulator._position.features import THROWN
 from simulator._position.layout import Trait
 
 FEWEST_CASES = 8
 _MOST_WORDS_TRIED, _STOPS_COMPARED = 300, 4
+
+
+def _read_by(feature: Feature) -> Sequence[int]:
+    summaries = [working for working in feature.workings if isinstance(working, ListSummary)]
+    return [row.first_word for summary in summaries for row in summary.rows] or feature.places
 
 
 class SubsetExperiments:
@@ -37,11 +43,7 @@ class SubsetExperiments:
                     idle |= set(range(answer + first, answer + first + layout.KINDS_OF_ITEM))
         frame = range(game.stepper.frame, game.stepper.frame + game.stepper.frame_words)
         idle |= {place + len(frame) for place in idle if place in frame}
-        unseen = [
-            feature.name
-            for feature in game.features
-            if idle.issuperset([row.first_word for row in feature.summary.rows] if feature.summary else feature.places)
-        ]
+        unseen = [feature.name for feature in game.features if idle.issuperset(_read_by(feature))]
         thrown = self._worked_out(of_items)
         return bits | Trait.REROLLS | (Trait.SCORES_A_THROW if thrown else 0), unseen, thrown
 

@@ -15,18 +15,25 @@ from simulator._position.compiled import CompiledPosition
 from simulator._position.contract import Question
 from simulator._position.game import CompiledGame, Traits
 from simulator._position.layout import Sides, Trait
+from simulator._position.open_answers import is_open
 from simulator._position.subsets import FEWEST_CASES, SubsetExperiments
 
 _TURNS, _QUESTIONS, _SHARE_TRIED = 200, 6000, 0.25
 _SUBSET_GAMES, _SUBSET_CASES, _MOST_SUBSET_SITES = 300, 48, 16
+_OPEN_CASES = 32
 _RIVAL_GAMES, _RIVAL_CASES, _OPTIONS_TRIED, _QUESTIONS_FOLLOWED, _FEWEST_SIGNS = 200, 40, 8, 8, 4
 
 
 def find_traits(game: CompiledGame) -> Traits:
     stepper, traits = game.stepper, Traits()
+    is_foreseeable = not (game.has_dice or game.has_secrets)  # Every game would be the same one.
     for at, site in enumerate(stepper.sites):
         if site.kind is Stop.QUESTION and game.sides is not Sides.TOGETHER:
-            traits.bits[at] = int(Trait.NEEDS_MIXING) if stepper.choices[site.choice].is_sealed else 0
+            traits.bits[at] = int(Trait.NEEDS_MIXING) if stepper.choices[site.choice].is_sealed or is_foreseeable else 0
+        if site.kind is Stop.QUESTION and site.mask:
+            traits.bits[at] = traits.bits.get(at, 0) | Trait.MAY_LOOK
+    for at in sites_with_open_answers(game):
+        traits.bits[at] |= Trait.IS_OPEN
     for at in sites_that_pick_a_rival(game):
         traits.bits[at] |= Trait.NEEDS_MIXING | Trait.PICKS_A_RIVAL
     for at, cases in _subset_cases(game).items():
@@ -60,6 +67,24 @@ def _subset_cases(game: CompiledGame) -> dict[int, list[CompiledPosition]]:
             if question.count and has_room and luck.random() < _SHARE_TRIED:
                 cases.append(position.copy())
     return found
+
+
+def sites_with_open_answers(game: CompiledGame) -> list[int]:
+    """Such as a bid or a raise. It matters only where players have secrets, of which the answer may tell."""
+    if not game.has_private_secrets:
+        return []
+    found: dict[int, list[CompiledPosition]] = {}
+    luck, most = random.Random(0), max(min(_OPEN_CASES, (1 << 22) // game.usual_words), FEWEST_CASES)
+    for position, question in _questions(game, _RIVAL_GAMES):
+        site = position.site
+        if question.is_subset:
+            position.flags[:] = [luck.random() < 0.5 for _ in range(question.count)]
+        elif not site.is_asked_in_secret and len(found) <= _MOST_SUBSET_SITES:
+            cases = found.setdefault(position.registers.site, [])
+            if question.count > 1 and len(cases) < most and luck.random() < _SHARE_TRIED:
+                cases.append(position.copy())
+        position.registers.answer = int(luck.random() * question.count)
+    return [site for site, cases in found.items() if len(cases) >= FEWEST_CASES and is_open(cases)]
 
 
 def sites_that_pick_a_rival(game: CompiledGame) -> list[int]:

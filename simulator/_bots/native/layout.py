@@ -17,6 +17,8 @@ MOST_CANDIDATES = 1024  # With more options, it searches.
 MOST_GROUPED = 64  # Items, of which it tries all subsets.
 MOST_STEPS, STEP_WORDS = 1 << 14, 6  # Decisions that wait for their game's outcome.
 NOISES = 1024
+MOST_DEPTH, MOST_BRANCHES = 12, 64  # Of a deeper search: the questions in a row, and the options of each.
+NODE_WORDS = 8 + 2 * MOST_BRANCHES
 PARTS = 1 << 20  # Chances and rates are whole numbers out of this.
 SHARE, FINAL_LEAD, TURNS, FINISHED, DECIDED, DECISIONS, QUIET, OUTCOME_WORDS = range(8)  # Of a game.
 USED, SAMPLE_COUNT, FIRST_SAMPLE = range(3)  # In a buffer of samples. Each is its length, its target and its entries.
@@ -29,6 +31,7 @@ class Knots(NamedTuple):
     lowest: int
     highest: int
     is_label: int  # Then each number is a knot, and neighbours have nothing in common.
+    step: int  # Not 0: its knots are evenly so far apart.
 
 
 class Reward(NamedTuple):
@@ -56,14 +59,22 @@ class BotPolicy(Struct, constant=True):
     weights: Floats
     reward: Annotated[np.ndarray, Reward]
     patience: int  # Turns, after which some choices are made at random.
+    depth: int = 1  # How many questions in a row it weighs.
+    # For rivals of other kinds.
+    playouts: int = 0  # Not 0: it values each option by so many random games.
+    habit: int = 0  # Not 0: the key of some options that it likes or dislikes in every game,
+    habit_size: float = 0  # and by how much.
 
 
 class Search(Struct):
     """What one thread needs to choose in one position."""
 
     position: NativePosition
-    saved: Words  # During a look ahead.
-    seen: Words  # Two rows of features that take turns, of which one is the best answer's.
+    traits: Words  # By site.
+    saved: Words  # During a look ahead: a position and a frame for each level of depth.
+    saved_words: int
+    nodes: Doubles  # By level.
+    seen: Words  # Two rows of features that take turns, of which one is the best answer's; and a row for deeper down.
     width: int
     first_seen: Words  # The first answer's,
     changed: Words  # and which differ from those.
@@ -75,6 +86,7 @@ class Search(Struct):
     best_flags: Words
     # At this question.
     tried: int = 0
+    has_lead: int = 0  # Whether the standings have been asked for.
     has_first: int = 0  # Whether the network has seen an answer.
     best: int = 0
     best_ends: int = 0  # Whether that answer ends the game.
@@ -84,6 +96,9 @@ class Search(Struct):
     value: float = 0
     earned: float = 0  # The part of that which is certain.
     intended_value: float = 0  # Before any exploring.
+    top_intended: float = 0  # That with its noise.
+    plan: int = 0  # Not 0: the key of some options that the chooser likes or dislikes,
+    plan_size: float = 0  # and by how much.
     # In this game.
     decisions: int = 0
     turn: int = 0
@@ -108,6 +123,7 @@ class PlayGames(Struct, constant=True):
     games: int = 1 << 60
     work: int = 1 << 60
     exploring: int = 0
+    opening: int = 0  # Half of the games start with random answers, up to so many.
     outcomes: Words = NULL  # A row for each game.
     # For learning.
     samples: Halves = NULL
@@ -115,6 +131,11 @@ class PlayGames(Struct, constant=True):
     steps: Doubles = NULL
     trace: int = 0  # Lambda: how much of a target is what came next, rather than what was expected next.
     kept: int = 0  # Of the samples.
+    forgives: int = 0  # Whether what exploring has cost is taken out of a target.
+    planning: int = 0  # The share of seats that follow a plan for a game,
+    plan_size: float = 0  # and the most that they give up for it at a question.
+    probing: int = 0  # Not 0: none explores but in this share of the games, in which one seat gives
+    probes: int = 0  # one of its first so many answers at random. Only what it does from there on is learned from.
 
 
 class Train(Struct, constant=True):

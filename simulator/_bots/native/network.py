@@ -40,7 +40,9 @@ def entry_of(knots: Knots, number: int) -> int:
     number = min(max(number, knots.lowest), knots.highest)
     size = abs(number)
     place = size * BETWEEN_KNOTS
-    if size > EXACT_KNOTS and not knots.is_label:
+    if knots.step:
+        place = int(place / knots.step)
+    elif size > EXACT_KNOTS and not knots.is_label:
         octave = 63 - leading_zeros(size)
         passed = EXACT_KNOTS + (octave - _FIRST_OCTAVE - 1) * KNOTS_AN_OCTAVE
         place = passed * BETWEEN_KNOTS + (place * KNOTS_AN_OCTAVE >> octave)
@@ -55,6 +57,15 @@ def add_pairs(pairs: Memory, count: int, entry: int, sign: float) -> int:
     halves_at(pairs)[2 * count], floats_at(pairs)[2 * count + 1] = int32(row), float32(sign) - upper
     halves_at(pairs)[2 * count + 2], floats_at(pairs)[2 * count + 3] = int32(row + 1), upper
     return count + (entry != 0) + (part != 0)
+
+
+@helper
+def add_shift(pairs: Memory, count: int, old: int, new: int) -> int:
+    """Likewise, for the way from one entry to another between the same two knots."""
+    shift = float32(new - old) * float32(1 / BETWEEN_KNOTS)
+    halves_at(pairs)[2 * count], floats_at(pairs)[2 * count + 1] = int32(old >> 8), -shift
+    halves_at(pairs)[2 * count + 2], floats_at(pairs)[2 * count + 3] = int32((old >> 8) + 1), shift
+    return count + 2
 
 
 @helper

@@ -1,104 +1,94 @@
 """Answers a question: tries each answer as far as the chooser may look, and values the position that it leads to."""
 
-from numba import int64, uint64
-
 from simulator._bots.config import SEARCH
-from simulator._bots.native.layout import BIAS_ROW, MOST_CANDIDATES, MOST_GROUPED, NOISES, PARTS, BotPolicy, Search
-from simulator._bots.native.network import ROW_BYTES, add_pairs, entry_of, first_layer, output
-from simulator._bots.native.reward import earned, final_value, note_quiet, show_quiet
-from simulator._machine.jit import helper, mix, routine
-from simulator._machine.jit_structs import address
-from simulator._machine.stepper_layout import END, FAULT, LOOK, NOWHERE, START_ENTRY
+from simulator._bots.native.deeper import leads_on, value_deeply
+from simulator._bots.native.layout import MOST_BRANCHES, MOST_CANDIDATES, MOST_GROUPED, NOISES, PARTS, BotPolicy, Search
+from simulator._bots.native.luck import liking, luck
+from simulator._bots.native.playouts import value_by_playouts
+from simulator._bots.native.reward import earned, note_quiet, show_quiet
+from simulator._bots.native.valuing import NEVER, network_value, value_answer
+from simulator._machine.jit import helper, routine
+from simulator._machine.stepper_layout import FIRST_SITE, LOOK, START_ENTRY
 from simulator._machine.structs import Words
 from simulator._position import native as position
 from simulator._position.layout import Asked, Trait
 
 _NEEDS_MIXING, _REROLLS, _IGNORES_ORDER = int(Trait.NEEDS_MIXING), int(Trait.REROLLS), int(Trait.IGNORES_ORDER)
-_RESTLESS = int(SEARCH.restless * PARTS)
-_WORK_A_LOOK, _WORK_A_VALUE, _WORK_A_PAIR = 30, 75, 8
-_NEVER = -1e300
+_IS_OPEN, _RESTLESS = int(Trait.IS_OPEN), int(SEARCH.restless * PARTS)
 
 
-@helper
+@routine
 def step(s: Search, last_turn: int) -> None:
     """Plays for real, to the next question."""
     p = s.position
-    if p.registers.site == START_ENTRY:
+    site, seat = p.registers.site, p.registers.asked
+    if site == START_ENTRY:
         s.decisions = s.longest_quiet = s.standoff_turns = 0
         s.turn = s.quiet_since = s.quiet_until = -1
     position.step(p, last_turn)
+    if site >= FIRST_SITE and s.traits[site] & _IS_OPEN:
+        position.note_open_answer(p, seat, site)
     s.questions = s.questions + 1 if s.turn == p.state[p.turns] else 0
     s.turn = p.state[p.turns]
 
 
 @helper
-def luck(s: Search, draw: int) -> int:
-    """Chance of the player's own, below 2**62. It tells nothing of the dice."""
-    question = mix(mix(uint64(position.dice_key(s.position))) + uint64(s.turn << 32 ^ s.questions))
-    return int64(mix(question + uint64(draw)) >> uint64(2))
-
-
-@helper
-def _noise(s: Search, policy: BotPolicy, tried: int) -> float:
+def _noise(s: Search, policy: BotPolicy, asked: Asked, tried: int) -> float:
     """With this added to each value, the best is drawn as by a softmax."""
+    if not asked.traits & _NEEDS_MIXING:
+        return 0.0
     return policy.reward[0].temperature * s.noise[luck(s, 8 + tried) % NOISES]
-
-
-@helper
-def _network(s: Search, policy: BotPolicy, seen: Words) -> float:
-    """The later answers differ from the first in a few inputs, and only those are added up again."""
-    first_seen, changed, knots, inputs = s.first_seen, s.changed, policy.knots, policy.observer.features
-    weights, pairs, is_first, changes, count = address(policy.weights), address(s.pairs), not s.has_first, 0, 0
-    for at in range(inputs):
-        changed[changes] = at
-        changes += seen[at] != (0 if is_first else first_seen[at])
-    for index in range(changes):
-        at = changed[index]
-        count = add_pairs(pairs, count, entry_of(knots[at], seen[at]), 1.0)
-        if not is_first:
-            count = add_pairs(pairs, count, entry_of(knots[at], first_seen[at]), -1.0)
-    start, sums = address(s.layers), address(s.layers) + 2 * ROW_BYTES
-    if is_first:
-        position.copy(first_seen, seen, inputs)
-        start, sums, s.has_first = weights + BIAS_ROW * ROW_BYTES, start, 1
-    first_layer(weights, pairs, count, start, sums)
-    s.position.registers.work += _WORK_A_VALUE + _WORK_A_PAIR * count
-    return output(weights, sums, policy.reward[0].squash != 0)
 
 
 @routine
 def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
     """An option, or the subset in the flags. Returns whether it is the best so far."""
-    p, reward = s.position, policy.reward[0]
-    outlook = position.try_answer(p, asked, answer, s.saved)
-    if outlook.has_moved or not s.tried:
-        position.find_lead(p, asked.seat, LOOK)
-    ends = outlook.reached == FAULT or (outlook.reached == END and p.state[p.over] != 0)
-    certain = value = earned(s, reward, p.registers.seen_lead)
-    if outlook.reached == FAULT:  # Chosen, so that the designer hears of it.
-        value = -_NEVER
-    elif ends:
-        value = final_value(s, reward, asked.seat, p.registers.seen_lead)
-    else:
-        seen = s.seen[s.width * (1 - s.best_row) :]
-        show_quiet(s, reward)
-        position.show_answer(p, asked, outlook.shows_answer)
-        position.observe(p, policy.observer, asked.seat, max(outlook.reached, NOWHERE), outlook.barred, seen)
-        value += reward.scale * _network(s, policy, seen)
-    if outlook.has_moved:
+    p, is_subset = s.position, s.position.sites[asked.site].is_subset
+    valued = value_answer(s, policy, asked, answer, s.saved, s.seen[s.width * (1 - s.best_row) :])
+    if valued.has_moved:
         position.restore(p, asked.site, s.saved)
 
-    score = value + _noise(s, policy, s.tried) if asked.traits & _NEEDS_MIXING else value
+    score = valued.value + _noise(s, policy, asked, s.tried)
+    if score > s.top_intended:
+        s.top_intended, s.intended_value = score, valued.value
+    if s.plan and not is_subset:
+        score += s.plan_size * liking(s, s.plan)
     s.tried += 1
-    p.registers.work += _WORK_A_LOOK
     if answer < MOST_CANDIDATES:
-        s.values[answer] = value
+        s.values[answer] = valued.value
     if not score > s.top_score:
         return False
-    s.top_score, s.value, s.earned = score, value, certain
-    s.best, s.best_ends, s.best_asks, s.best_row = answer, ends, p.registers.seen_asked, 1 - s.best_row
-    position.copy(s.best_flags, position.flags(p), asked.options if p.sites[asked.site].is_subset else 0)
+    s.top_score, s.value, s.earned = score, valued.value, valued.certain
+    s.best, s.best_ends, s.best_asks, s.best_row = answer, valued.ends, p.registers.seen_asked, 1 - s.best_row
+    position.copy(s.best_flags, position.flags(p), asked.options if is_subset else 0)
     return True
+
+
+@routine
+def _think_again(s: Search, policy: BotPolicy, asked: Asked) -> None:
+    """Values the options anew, the most promising first. None that is left out may then seem better than those."""
+    p, left, least = s.position, s.groups, -NEVER
+    margin, s.top_score = SEARCH.close_answers * max(policy.reward[0].temperature, s.plan_size * (s.plan != 0)), NEVER
+    for answer in range(asked.options):
+        left[answer] = s.values[answer] < -NEVER
+    for _ in range(min(asked.options, MOST_BRANCHES if policy.playouts else 2 * SEARCH.branches)):
+        answer = -1
+        for other in range(asked.options):
+            answer = other if left[other] and (answer < 0 or s.values[other] > s.values[answer]) else answer
+        if answer < 0:
+            break
+        outlook, left[answer] = position.try_answer(p, asked, answer, s.saved), 0
+        leaning = s.plan_size * liking(s, s.plan) if s.plan else 0.0
+        if policy.depth > 1 and leads_on(s, asked.seat, outlook.reached):
+            s.values[answer] = value_deeply(s, policy, asked.seat, outlook.reached, s.top_score - margin)
+        position.restore(p, asked.site, s.saved)
+        if policy.playouts:
+            s.values[answer] = value_by_playouts(s, policy, asked, answer)
+        score, least = s.values[answer] + _noise(s, policy, asked, answer) + leaning, min(least, s.values[answer])
+        if score > s.top_score:
+            s.top_score, s.value, s.best = score, s.values[answer], answer
+    for answer in range(asked.options):
+        s.values[answer] = min(s.values[answer], least) if left[answer] else s.values[answer]
 
 
 @helper
@@ -184,13 +174,13 @@ def value_for(s: Search, policy: BotPolicy, seat: int) -> None:
     s.has_first = s.best_ends = s.best_row = 0
     show_quiet(s, reward)
     position.observe(p, policy.observer, seat, r.site, position.barred_to(p, seat), s.seen)
-    s.value = s.intended_value = s.earned + reward.scale * _network(s, policy, s.seen)
+    s.value = s.intended_value = s.earned + reward.scale * network_value(s, policy, s.seen)
 
 
 @helper
 def _asked(s: Search, policy: BotPolicy) -> Asked:
     r = s.position.registers
-    r.answer = s.best = s.tried = s.has_first = 0
+    r.answer = s.best = s.tried = s.has_first = s.has_lead = 0
     return Asked(r.site, r.asked, r.options, policy.traits[r.site])
 
 
@@ -198,7 +188,7 @@ def _asked(s: Search, policy: BotPolicy) -> Asked:
 def _before_trying(s: Search, policy: BotPolicy, asked: Asked) -> int:
     """Returns for how many turns no standing has changed."""
     p = s.position
-    s.decisions, s.top_score = s.decisions + 1, _NEVER
+    s.decisions, s.top_score, s.top_intended = s.decisions + 1, NEVER, NEVER
     p.registers.last_turn = max(p.state[p.turns], p.state[p.round]) + SEARCH.turns_ahead
     position.save(p, asked.site, s.saved)
     quiet = note_quiet(s, policy.reward[0])
@@ -228,22 +218,31 @@ def choose(s: Search, policy: BotPolicy, exploring: int) -> bool:
         _try_options(s, policy, asked)
     elif not _try_all_subsets(s, policy, asked):
         _climb(s, policy, asked)
-    s.intended_value = s.value
+    if (policy.depth > 1 or policy.playouts) and not is_subset and asked.options <= MOST_BRANCHES and s.value < -NEVER:
+        _think_again(s, policy, asked)
 
     if exploring and asked.traits & _NEEDS_MIXING:  # The value of an answer that has gone out of use must not go stale.
         temperature = reward.temperature / (2 * reward.scale)  # In wins.
         exploring = max(exploring, int(SEARCH.exploring_when_mixing * temperature * PARTS))
-    if exploring and asked.options == 2 and not is_subset and s.questions:
+    if exploring and asked.options == 2 and s.questions and not (is_subset or p.sites[asked.site].has_rows):
         exploring = max(exploring, min(SEARCH.exploring_to_go_on * exploring, _RESTLESS))
     if is_stuck or p.state[p.turns] > policy.patience or s.questions > SEARCH.long_turn:
         exploring = max(exploring, _RESTLESS)
-    if exploring and luck(s, 0) % PARTS < exploring and s.value < -_NEVER:
+    if exploring and luck(s, 0) % PARTS < exploring and s.value < -NEVER:
         for at in range(asked.options if is_subset else 0):
             flags[at] = luck(s, -1 - at) & 1
-        s.top_score = _NEVER
+        s.top_score, s.top_intended = NEVER, -2 * NEVER
         _try(s, policy, asked, _subset_number(flags, asked.options) if is_subset else luck(s, 1) % asked.options)
     _give_best(s, asked)
     return True
+
+
+@helper
+def answer_at_random(s: Search) -> None:
+    p, r = s.position, s.position.registers
+    r.answer = luck(s, 1) % max(r.options, 1)
+    for at in range(r.options if p.sites[r.site].is_subset else 0):
+        position.flags(p)[at] = luck(s, -1 - at) & 1
 
 
 @helper
@@ -258,9 +257,9 @@ def evaluate(s: Search, policy: BotPolicy, answer: int) -> None:
 @helper
 def best_of_flagged(s: Search, policy: BotPolicy, flags: Words) -> int:
     """After `choose`, and with the same noise."""
-    r, best, top = s.position.registers, 0, _NEVER
+    r, best, top = s.position.registers, 0, NEVER
     for at in range(r.options):
-        score = s.values[at] + (_noise(s, policy, at) if policy.traits[r.site] & _NEEDS_MIXING else 0.0)
+        score = s.values[at] + _noise(s, policy, Asked(r.site, r.asked, r.options, policy.traits[r.site]), at)
         if flags[at] and score > top:
             best, top = at, score
     return best

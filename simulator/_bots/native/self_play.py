@@ -4,10 +4,11 @@ from numba import float32, int32, int64
 
 from simulator._bots.native import layout
 from simulator._bots.native.floats import floats_at
-from simulator._bots.native.layout import PARTS, SAMPLE_COUNT, STEP_WORDS, USED, PlayGames
+from simulator._bots.native.layout import PARTS, SAMPLE_COUNT, STEP_WORDS, USED, BotPolicy, PlayGames
+from simulator._bots.native.luck import game_luck, luck
 from simulator._bots.native.network import entry_of
 from simulator._bots.native.reward import final_value
-from simulator._bots.native.search import choose, luck, step, value_for
+from simulator._bots.native.search import answer_at_random, choose, step, value_for
 from simulator._machine.jit import game_key, helper, routine
 from simulator._machine.jit_structs import address
 from simulator._machine.layout import WHOLE_WIN
@@ -60,7 +61,8 @@ def _note_step(call: PlayGames, steps: int, seat: int, trace: int) -> int:
     """Returns how many steps wait now."""
     s, noted = call.search, call.steps[MOST_SEATS + STEP_WORDS * steps :]
     noted[_SEAT], noted[_SAMPLE], noted[_TRACE] = seat, _write_sample(call, seat), trace / PARTS
-    noted[_EARNED], noted[_VALUE], noted[_INTENDED] = s.earned, s.value, s.intended_value
+    noted[_EARNED], noted[_VALUE] = s.earned, s.value
+    noted[_INTENDED] = s.intended_value if call.forgives else s.value
     if steps + 1 < layout.MOST_STEPS:
         return steps + 1
     _write_targets(call, steps + 1, False)
@@ -68,18 +70,46 @@ def _note_step(call: PlayGames, steps: int, seat: int, trace: int) -> int:
 
 
 @helper
+def _open_at_random(call: PlayGames) -> None:
+    """Or else games without dice would all take the same few paths."""
+    s = call.search
+    count = min(game_luck(s, 0) % (call.opening + 1), game_luck(s, 1) % (call.opening + 1))
+    for _ in range(count if game_luck(s, 2) & 1 else 0):
+        if s.position.registers.site >= FIRST_SITE:
+            answer_at_random(s)
+            step(s, call.last_turn)
+
+
+@helper
+def _take_up_plan(call: PlayGames, policy: BotPolicy, seat: int, explores: bool) -> None:
+    """The same for a whole game, since some options pay only if they are taken again and again."""
+    s = call.search
+    s.plan, s.plan_size = policy.habit, policy.habit_size
+    if explores and call.planning and game_luck(s, 16 + 4 * seat) % PARTS < call.planning:
+        s.plan, s.plan_size = game_luck(s, 17 + 4 * seat) | 1, call.plan_size / (1 << game_luck(s, 18 + 4 * seat) % 4)
+
+
+@helper
 def _play_one(call: PlayGames, own_seat: int) -> bool:
     """A chooser values the position once another is asked, so that the others' luck does not drown what it did."""
     s, r, steps, waiting = call.search, call.search.position.registers, 0, -1
+    probe = 1 + game_luck(s, 4) % call.probes if game_luck(s, 3) % PARTS < call.probing else 0
+    left = probe
     step(s, call.last_turn)
+    _open_at_random(call)
     while r.site >= FIRST_SITE and not call.stop[0]:
         seat = r.asked
         if 0 <= waiting != seat:
             value_for(s, call.policy, waiting)
             steps, waiting = _note_step(call, steps, waiting, call.trace), -1
-        if address(call.others) and seat != own_seat:
-            choose(s, call.others, 0)
-        elif choose(s, call.policy, call.exploring) and address(call.samples):
+        is_other = address(call.others) != 0 and seat != own_seat
+        policy, exploring = (call.others, 0) if is_other else (call.policy, 0 if call.probing else call.exploring)
+        if probe and seat == own_seat and r.options > 1:
+            left -= 1
+            exploring = PARTS if left == 0 else PARTS // 2 if left > 0 else 0
+        _take_up_plan(call, policy, seat, not is_other)
+        has_chosen = choose(s, policy, exploring)
+        if has_chosen and address(call.samples) and not is_other and (not probe or (seat == own_seat and left <= 0)):
             # If it is asked again with no luck between, the next answer's value is the better guess.
             steps = _note_step(call, steps, seat, PARTS if s.best_asks == 1 else call.trace)
             waiting = -1 if s.best_asks > 1 else seat

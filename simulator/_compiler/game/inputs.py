@@ -255,6 +255,7 @@ class KernelInputs:
     def __init__(self, trace: Trace, recipe: Recipe) -> None:
         self._trace, self._code, self._recipe = trace, trace.code, recipe
         self.data = Data()
+        self.read_columns: set[tuple[str, str]] = set()  # By table and field.
         self._shared: dict[Hashable, Value] = {}
         self._columns: dict[Hashable, ConstantArray] = {}
         self._looked_up: dict[Hashable, tuple[Shape, list[ConstantArray]]] = {}

@@ -42,6 +42,7 @@ class TableOfRows(Storage):
         return kind(self, [ar.within(index, 0, len(self.rows) - 1)])
 
     def cell(self, field: str, index: Whole) -> Value:
+        self._inputs.read_columns.add((self.name, field))
         kind, values = self.rows.form.kinds[field], [getattr(row, field) for row in self.rows]
         if not (kind.is_settable and any(map(is_amount, values))):
             is_all_blank = all(value is None for value in values)

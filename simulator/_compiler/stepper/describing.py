@@ -73,6 +73,8 @@ def stepper_of(t: StepTracer, secrets: Secrets, has_standing: bool) -> Stepper:
         sites=_sites(t, graph, secrets, writer, choices),
         choices=choices,
         has_standing=has_standing,
+        has_hidden=bool(secrets.hidden),
+        read_columns=frozenset(t.inputs.read_columns),
         read_events=frozenset(t.read_events),
         dealt=frozenset(t.leaves[node.memory].path for node in chancy if node.memory in t.leaves),
         seeing=seeing_of(t, words),
@@ -152,7 +154,7 @@ def _sites(
     t: StepTracer, graph: Graph, secrets: Secrets, writer: StopWriter, choices: Sequence[CompiledChoice]
 ) -> list[Site]:
     local_of, doubts = _locals(t, graph, writer), secrets.of_questions()
-    read_words = 0
+    in_secret, read_words = secrets.asked_in_secret(), 0
     for node in graph.nodes:
         read_words |= node.reads if isinstance(node.instruction, ir.Load) else 0
     read_words &= graph.bits(word for span in graph.followed.values() for word in span)
@@ -182,6 +184,8 @@ def _sites(
             mask=secrets.mask(doubts.get(stop.node, 0)),
             live={local_of[variable]: mask_of(variable) for variable in kept},
             dead_words=frozenset(cast(list[int], graph.listed(read_words & ~stop.block.live_before[stop.node]))),
+            answer_mask=secrets.own_mask(ask.source) if isinstance(ask := stop.node.instruction, markers.Ask) else 0,
+            is_asked_in_secret=stop.node in in_secret,
             chance_locals=dict(_chance_locals(t, secrets, live, local_of)),
             carries=frozenset(
                 t.sources_of_secrets.all[at].choice for at in bits_of(secrets.of(live) & secrets.answers)

@@ -26,16 +26,18 @@ from simulator._compiler.python.prelude import lists
 from simulator._compiler.python.source import Comprehension
 from simulator._compiler.python.values import Items, Storage, Value
 from simulator._compiler.stepper import face_down, markers
+from simulator._compiler.stepper.card_log import CardLog
 from simulator._compiler.stepper.code import StepCode
 from simulator._compiler.stepper.face_down import FaceDown, SeeingFacts, names_of
 from simulator._compiler.stepper.sources import HIDDEN, ORDER, UNSEEN, Sources
+from simulator._machine.stepper_layout import CARD, SEATS
 from simulator._model.game import MOST_SEATS
 from simulator._model.schema import HEIGHT, Leaf, Owner, Part
 from simulator._model.state import Count
 
 # The parts of a word: the seats that know the card; those that would, if they knew which has just left its pile;
 # a flag; and the card's number.
-SEATS, _IN_DOUBT, _IS_MOVING, _CARD = (1 << MOST_SEATS) - 1, 1 << MOST_SEATS, 1 << 2 * MOST_SEATS, 2 << 2 * MOST_SEATS
+_IN_DOUBT, IS_MOVING = 1 << MOST_SEATS, 1 << 2 * MOST_SEATS
 _LARGEST_WORD = 2**60
 WATCHED = "where it matters who has seen an item"  # The name of all such holders, among the facts' moves.
 
@@ -67,6 +69,8 @@ class Knowledge:
         while more := {source for source, target in self.facts.moves if target in self._noted} - self._noted:
             self._noted |= more  # type: ignore[arg-type]
         self._trails: dict[Operand, Trail] = {}
+        self._sizes: dict[Operand, int] = {}  # Of how many numbers the card is made that this is one of.
+        self.log = CardLog(self.code, sources, bool(self.facts.shuffled))
         self.is_shuffling = False
         self.last_word: Whole = 0  # Of the latest item that was put into the state.
 
@@ -102,6 +106,9 @@ class Knowledge:
         elif holder.notes:
             holder.notes.store(place, word)
 
+    def stored_number(self, holder: Node, place: Sequence[Whole]) -> Whole:
+        return self._board.column(cast(Leaf, holder.part)).load(self._address(holder, place))
+
     def viewers_of(self, holder: Storage, place: Sequence[Whole]) -> Whole:
         if not (isinstance(holder, Node) and holder.part.hidden):
             return self.everyone
@@ -112,10 +119,10 @@ class Knowledge:
 
     def new_card(self) -> Whole:
         """A word that no seat has seen."""
-        cards = self._board.beside(self._board.schema.root, "cards", Count(max=_LARGEST_WORD // _CARD))
+        cards = self._board.beside(self._board.schema.root, "cards", Count(max=_LARGEST_WORD // CARD))
         with self.code.privately():
             cards.put(NOWHERE, number := ar.add(cards.load(NOWHERE), 1))
-            return ar.multiply(number, _CARD)
+            return ar.multiply(number, CARD)
 
     # Trails.
 
@@ -126,8 +133,17 @@ class Knowledge:
 
     def with_trail(self, value: Value, trail: Trail) -> Value:
         """Of a value whose numbers have just been made."""
-        self._trails |= dict.fromkeys(self._sources.refs(value), trail)
+        refs = self._sources.refs(value)
+        self._trails |= dict.fromkeys(refs, trail)
+        for ref in refs:
+            self._sizes.setdefault(ref, len(set(refs)))
         return value
+
+    def note_seen(self, value: Value, seats: Whole) -> None:
+        """A part of a card, such as its suit, does not tell which it is."""
+        refs, trail = self._sources.refs(value), self.trail_of(value)
+        if trail and len(set(refs)) == self._sizes[refs[0]]:
+            self.log.seen(trail.word, seats)
 
     def copy_with_trail(self, value: Value, trail: Trail) -> Value:
         return self.with_trail(self._sources.copied(value, lambda ref: Freeze(ref.type, (ref,))), trail)
@@ -162,7 +178,7 @@ class Knowledge:
         is_moving: Truth = not (t.frames and t.frame.is_authors) or isinstance(place[-1] if place else 0, int)
         if is_moving and isinstance(holder, ListStorage):
             with self.code.privately():
-                is_moving = ar.nonzero(ar.bitwise("and", word, _IS_MOVING))
+                is_moving = ar.nonzero(ar.bitwise("and", word, IS_MOVING))
         return self.with_trail(value, Trail(holder, word, is_moving))
 
     @property
@@ -192,6 +208,10 @@ class Knowledge:
         is_secret = face_down.is_hidden(holder) or self._is_followed(holder)
         self.last_word = word = self._word_for(holder, place, value) if is_secret else self.everyone
         self.end_doubt(value, word)
+        if self.facts.shuffled:
+            with self.code.privately():
+                seats = ar.bitwise("and", word, SEATS)
+            self.note_seen(value, seats)
         if not is_secret:
             return
         given = (*refs, *(index.ref for index in place if isinstance(index, Num)))
@@ -202,8 +222,8 @@ class Knowledge:
 
     def _noted_word(self, trail: Trail) -> Whole:
         with self.code.privately():
-            word = ar.bitwise("and", trail.word, _LARGEST_WORD - _CARD + SEATS)
-            return ar.bitwise("or", word, ar.select(trail.is_moving, _IS_MOVING, 0))
+            word = ar.bitwise("and", trail.word, _LARGEST_WORD - CARD + SEATS)
+            return ar.bitwise("or", word, ar.select(trail.is_moving, IS_MOVING, 0))
 
     def _word_for(self, holder: Storage, place: Sequence[Whole], value: Value) -> Whole:
         if not self.has_words(holder):
@@ -212,7 +232,7 @@ class Knowledge:
         is_shifted = trail is not None and trail.holder is holder and not trail.is_removed and self._is_within_a_list
         with self.code.privately():
             old = ar.select(trail.is_moving, trail.word, 0) if trail else 0
-            card = ar.bitwise("and", old, _LARGEST_WORD - _CARD)
+            card = ar.bitwise("and", old, _LARGEST_WORD - CARD)
             card = ar.select(ar.nonzero(card), card, self.new_card()) if not is_shifted else card
             word = ar.bitwise("or", card, ar.bitwise("and", old, SEATS))
             if is_shifted or self.face_down.keeps_down(holder, self.code.where):
@@ -277,11 +297,11 @@ class Knowledge:
     def show_card(self, word: Whole, seats: Whole, heaps: Sequence[ListHeap]) -> None:
         """Wherever it lies by now."""
         with self.code.privately():
-            card = ar.bitwise("and", word, _LARGEST_WORD - _CARD)
+            card = ar.bitwise("and", word, _LARGEST_WORD - CARD)
 
             def show_if_it_is(holder: Storage, place: Sequence[Whole]) -> None:
                 with self.code.when(
-                    ar.equal(ar.bitwise("and", self.word_at(holder, place), _LARGEST_WORD - _CARD), card)
+                    ar.equal(ar.bitwise("and", self.word_at(holder, place), _LARGEST_WORD - CARD), card)
                 ):
                     self.show_at(holder, place, seats)
 

@@ -4,7 +4,7 @@ A value stems from its operands. A cell or a list also stems from each branch th
 `x = 1 if secret else 0` is as secret as `x = secret`. What is read from open state stems from nothing.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 
@@ -46,6 +46,10 @@ class Secrets:
     def mask(self, sources: int) -> int:
         """As the bits that a stepper keeps. Sources that are never kept from anybody have none."""
         return sum({self._mask_bits[source] for source in bits_of(sources & self._secret)})
+
+    def own_mask(self, source: int) -> int:
+        """Its bit, or 0 if it shares that with another."""
+        return self.mask(1 << source) & ~self.mask(~(1 << source))
 
     def hidden_draws(self, hide: markers.Hide) -> int:
         """A roll that is put into hidden state is as hidden as that from then on."""
@@ -97,6 +101,7 @@ class Secrets:
     def of_questions(self) -> dict[Statement, int]:
         """The sources that decide at which of a choice's questions a player is. The player is told only the choice."""
         asked = {block: self._choices_in(block) for block in self.graph.blocks}
+        questions = Counter(choice for in_block in asked.values() for choice in in_block.values())
         new_turns = {block for block in self.graph.blocks if block.has(markers.TurnStart)}
         turn_bits = sum(block.bit for block in new_turns)
         found: dict[Statement, int] = defaultdict(int)
@@ -110,8 +115,19 @@ class Secrets:
                 first, second = (reachable([start], turn_bits) - new_turns for start in fork.successors)
                 in_doubt = depending & choices(first) & choices(second)
                 for node, choice in (pair for block in first | second for pair in asked[block].items()):
-                    found[node] |= sources if choice in in_doubt else 0
+                    found[node] |= sources if choice in in_doubt and questions[choice] > 1 else 0
         return found
+
+    def asked_in_secret(self) -> set[Statement]:
+        hidden = self._secret & ~self.answers
+        forks = (fork for fork in self._forks if self.of(fork.last.operands) & hidden)
+        depending = {block for fork in forks for block in self._sides(fork)[1]}
+        return {
+            node
+            for block in self.graph.blocks
+            for node in self._choices_in(block)
+            if block in depending or self.of(node.instruction.operands) & hidden
+        }
 
     def _choices_in(self, block: BasicBlock) -> dict[Statement, int]:
         asks = ((node, node.instruction) for node in block.nodes)

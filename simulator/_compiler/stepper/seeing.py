@@ -20,7 +20,7 @@ def seeing_of(t: StepTracer, words: Mapping[Path, int]) -> Seeing:
         for number in t.showing.remembered.values()
     ]
     lines = sorted((place.file, place.line) for place in knowledge.facts.revealing_lines)
-    return Seeing(followed, shown, lines, _face_down_fields(t))
+    return Seeing(followed, shown, lines, _face_down_fields(t), knowledge.log.first_word, knowledge.log.families)
 
 
 def _face_down_fields(t: StepTracer) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from typing import cast
 
 from simulator._compiler.game.board import StateAddress, StateColumn
 from simulator._compiler.game.lasting_lists import LastingList, ListHeap
-from simulator._compiler.game.state import State, StateList, StateRecord
+from simulator._compiler.game.state import Node, State, StateList, StateRecord
 from simulator._compiler.game.tables import RowAt
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.memory import repeat
@@ -26,11 +26,13 @@ from simulator._compiler.python.values import (
     reached_from,
 )
 from simulator._compiler.stepper import face_down, markers
+from simulator._compiler.stepper.card_log import labelled_leaf
 from simulator._compiler.stepper.face_down import names_of
-from simulator._compiler.stepper.knowledge import SEATS, WATCHED, Knowledge, Trail
+from simulator._compiler.stepper.knowledge import IS_MOVING, WATCHED, Knowledge, Trail
 from simulator._compiler.stepper.sources import HIDDEN, NOBODY, ORDER, UNSEEN, Sources
+from simulator._machine.stepper_layout import SEATS, CardEvent
 from simulator._model.game import Game
-from simulator._model.schema import ITEM, PLAYER, Leaf
+from simulator._model.schema import ITEM, PLAYER, Leaf, Owner
 from simulator._model.state import Count, Purpose
 
 _REMEMBERED = 6  # Numbers, of what one line has last shown to a seat.
@@ -72,6 +74,7 @@ class Showing:
         self._sources, self._knowledge, self._facts = sources, knowledge, knowledge.facts
         self.remembered: dict[str, ShownNumber] = {}
         self._lines: dict[object, int] = {}
+        self._family: str | None = None  # Of the cards that are being shuffled.
 
     def _each_case(self, value: Value, act: Callable[[Value], Value]) -> Value:
         """An old name for a list is followed to where the list is now."""
@@ -91,13 +94,45 @@ class Showing:
             self._t.run(Game.shuffle, game, items)
             return
         self._facts.shuffled.update(names_of(holder))
+        if not knowledge.has_words(holder):
+            with knowledge.shuffling():
+                self._t.run(Game.shuffle, game, items)
+            return
+        is_local, count = isinstance(items, LocalList), sequences.length(self._t, items)
+
+        def log_before(at: Whole) -> None:
+            with self._code.privately():
+                word = knowledge.word_at(holder, _place_in(items, at))
+                if is_local:  # A copy may have been picked by a secret.
+                    word = ar.select(ar.nonzero(ar.bitwise("and", word, IS_MOVING)), word, 0)
+            self._log(CardEvent.BEFORE, word, items, at)
+
+        def number_anew(at: Whole) -> None:
+            with self._code.privately():
+                word = ar.bitwise("or", knowledge.new_card(), IS_MOVING if is_local else 0)
+            knowledge.put_word(holder, _place_in(items, at), word)
+            self._log(CardEvent.AFTER, word, items, at)
+
+        self._family, start = None, self._code.reserve()
+        repeat(self._code, count, log_before, unrolled=1)
+        with self._code.at(start):
+            is_owned = isinstance(holder, Node) and holder.part.owner is Owner.SEAT
+            owner = _place_in(items, 0)[0] if is_owned else -1
+            knowledge.log.add(CardEvent.SHUFFLE, owner, knowledge.log.number_of(self._family or ""))
         with knowledge.shuffling():
             self._t.run(Game.shuffle, game, items)
-        if knowledge.has_words(holder):
-            count = sequences.length(self._t, items)
-            repeat(
-                self._code, count, lambda at: knowledge.put_word(holder, _place_in(items, at), knowledge.new_card()), 1
-            )
+        repeat(self._code, count, number_anew, unrolled=1)
+
+    def _log(self, event: CardEvent, word: Whole, items: Value, at: Whole) -> None:
+        knowledge, holder = self._knowledge, cast(Storage, _holder_of(items))
+        with self._code.privately():
+            if labelled := labelled_leaf(holder):
+                self._family = labelled._family
+                kind = knowledge.stored_number(cast(Node, holder), _place_in(items, at))
+            else:
+                card = cast(Indexable, items).get(at)
+                self._family, kind = knowledge.log.family_of(card), knowledge.log.kind_of(card)
+        knowledge.log.add(event, word, kind)
 
     def drawn(self, outcome: Whole) -> Whole:
         if not self._knowledge.is_shuffling:
@@ -202,6 +237,7 @@ class Showing:
                 is_news = ar.negate(ar.equal(ar.bitwise("and", word, seats), seats))
             with code.when(is_news):
                 knowledge.mark_shown(cast(Indexable, items).get(index))
+                knowledge.log.seen(word, seats)
                 knowledge.show_at(holder, place, seats)
                 if isinstance(items, LocalList):
                     knowledge.show_card(word, seats, self._list_heaps)
@@ -222,6 +258,7 @@ class Showing:
                 is_news = ar.negate(ar.equal(ar.bitwise("and", trail.word, seats), seats))
             with self._code.when(is_news):
                 knowledge.mark_shown(value)
+                knowledge.note_seen(value, seats)
                 knowledge.show_card(trail.word, seats, self._list_heaps)
 
     @property

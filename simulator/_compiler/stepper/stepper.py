@@ -39,6 +39,8 @@ class Site:
     carries: frozenset[int]  # The choices whose answers are still at work in the locals.
     # The author's variables that hold something rolled or drawn, with whether nobody has seen it.
     chance_locals: dict[str, bool] = field(default_factory=dict)
+    answer_mask: int = 0  # The bit of a question's answer, unless other secrets share it.
+    is_asked_in_secret: bool = False  # Hidden state decides whether this question is put, or to whom.
 
     @property
     def lists(self) -> list[Local]:
@@ -82,6 +84,8 @@ class Seeing(NamedTuple):
     shown: list[ShownWord]
     revealing_lines: list[tuple[str, int]]
     face_down_fields: list[tuple[str, str]]  # Lists in objects, by class and field. State has no class.
+    card_log: int  # Its first word in the work buffer, or -1.
+    families: list[str]  # Of the cards that are shuffled.
 
 
 class Fields(NamedTuple):
@@ -105,6 +109,8 @@ class Stepper:
     sites: list[Site]
     choices: list[CompiledChoice]
     has_standing: bool  # Whether it can tell how far ahead a player is.
+    has_hidden: bool  # State, cards or rolls.
+    read_columns: frozenset[tuple[str, str]]  # By table and field.
     read_events: frozenset[Path]
     dealt: frozenset[Path]  # Leaves that are given rolls or cards as they come.
     seeing: Seeing

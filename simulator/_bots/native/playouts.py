@@ -1,0 +1,32 @@
+"""Values an answer by random games, with no network. Only for games without dice or secrets, which it would see."""
+
+from simulator._bots.native.layout import BotPolicy, Search
+from simulator._bots.native.luck import luck
+from simulator._bots.native.reward import final_value
+from simulator._machine.jit import routine
+from simulator._machine.stepper_layout import FAULT, FIRST_SITE, PLAY
+from simulator._position import native as position
+from simulator._position.layout import Asked
+
+_MOST_QUESTIONS, _WORK_A_QUESTION = 2000, 12
+
+
+@routine
+def value_by_playouts(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> float:
+    p, r, frame, total = s.position, s.position.registers, s.saved[s.saved_words :], 0.0
+    position.copy(frame, p.frame, p.frame_words)
+    for playout in range(policy.playouts):
+        site, r.answer = asked.site, answer
+        for question in range(_MOST_QUESTIONS):
+            site, drawn = position.play_on(p, site), luck(s, (playout + 1 << 20) + question)
+            r.work += _WORK_A_QUESTION
+            if site < FIRST_SITE:
+                break
+            r.answer = drawn % max(r.options, 1)
+            for at in range(r.options if p.sites[site].is_subset else 0):
+                position.flags(p)[at] = drawn >> at % 60 & 1
+        if site != FAULT:
+            total += final_value(s, policy.reward[0], asked.seat, position.find_lead(p, asked.seat, PLAY))
+        position.copy(p.frame, frame, p.frame_words)
+        position.restore(p, asked.site, s.saved)
+    return total / policy.playouts

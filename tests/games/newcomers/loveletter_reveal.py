@@ -1,0 +1,9 @@
+"""Love Letter, where a Priest or a King really shows a card."""
+
+from loveletter import Counter, LoveLetter  # noqa: F401
+
+
+class Revealing(LoveLetter):
+    def show(self, viewer, other):
+        self.reveal(other.hand, to=viewer)
+        super().show(viewer, other)
