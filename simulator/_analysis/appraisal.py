@@ -10,7 +10,7 @@ from simulator._analysis.settings import Settings
 from simulator._analysis.verdicts import NOTICEABLE_PART, NOTICEABLE_RATE
 from simulator._bots.bot import Goal
 from simulator._bots.provider import BaseBot, BotProvider
-from simulator._bots.trained import Measured, TrainedBot
+from simulator._bots.trained import Examiner, Measured, TrainedBot
 from simulator._cache import Cache
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
@@ -106,6 +106,18 @@ class Appraisal:
     @property
     def challenger_gain(self) -> Difference | None:
         return self._gain(self.trained.record.challenger_gain)
+
+    @property
+    def exams(self) -> dict[Examiner, Difference]:
+        """What each examiner gains, the most first."""
+        found = sorted(self.trained.record.exams.items(), key=lambda exam: -exam[1].value)
+        return {examiner: gain for examiner, measured in found if (gain := self._gain(measured))}
+
+    @property
+    def would_gain_by_effort(self) -> bool:
+        """A bot that had stopped improving would only repeat what it did."""
+        is_improving = self.last_gain is not None and self.last_gain.lowest > 0
+        return is_improving or self.has_few_games or self.is_noticeable(self.challenger_gain)
 
     def is_noticeable(self, gain: Figure | None) -> bool:
         return gain is not None and gain.lowest > 0 and gain.known_value > self._noticeable

@@ -11,6 +11,9 @@ class SearchConfig(NamedTuple):
     climbing_passes: int = 3  # going through them so often.
     branches: int = 8  # A deeper search follows so many options of each question, and twice as many of the first.
     close_answers: float = 8  # It values exactly those that are within so many temperatures of the best.
+    deep_game: float = 2e6  # The most work that it may take for a game, times the root of the effort.
+    least_gain: float = 0.01  # For which it is used in a game with dice, as a part of the network's scale.
+    deeper_in_an_exam: int = 2
     # A bot must not stall. After so many questions in one turn, or so many times the quiet turns that it tolerates,
     long_turn: int = 300
     stuck_after: int = 3
@@ -85,8 +88,11 @@ class ScheduleConfig(NamedTuple):
         Cycle(0.22, 0.7, 2, planning=0),
         Cycle(0.66, 0.35, 1, forgives=True),
     )
-    # To adapt a bot to a variant, or to one that compiles otherwise; and for a saved bot that has lost inputs.
+    # To adapt a bot to a variant. Each lesson follows only if the one before has gained much, or may have.
+    short_lesson: float = 0.015  # The first is like the second, but no longer than this at any effort.
     to_new_values: tuple[Cycle, ...] = (Cycle(0.02, 0.55, 6, True), Cycle(0.08, 0.35, 1, True))
+    much: float = 0.05  # As a part of the network's scale.
+    # The last lesson, which is also the first where the variant compiles otherwise; and for a bot that has lost inputs.
     to_new_code: tuple[Cycle, ...] = (Cycle(0.02, 0.8, 6), Cycle(0.08, 0.7, 2), Cycle(0.22, 0.35, 1, True))
     to_restore: tuple[Cycle, ...] = (Cycle(0.02, 0.9, 6), *cycles[3:])
     guided_cycles: int = 2  # In these it also plays for the lead.
@@ -108,5 +114,15 @@ class ScheduleConfig(NamedTuple):
     standoff_after: int = 5  # Times the quiet turns that it tolerates.
 
 
+class ExamConfig(NamedTuple):
+    work: float = 0.03  # For each examiner, as a part of the effort.
+    least_growth: float = 1.1  # Of the work. With less, a deeper search finds no more questions to look at.
+    games_of_playouts: int = 200
+    most_playouts: int = 200  # For each option.
+    games_a_generation: int = 256  # Of rankings.
+    most_generations: int = 150
+    step: float = 1.5
+
+
 SEARCH, REWARD, NETWORK = SearchConfig(), RewardConfig(), NetworkConfig()
-SELF_PLAY, SCHEDULE = SelfPlayConfig(), ScheduleConfig()
+SELF_PLAY, SCHEDULE, EXAMS = SelfPlayConfig(), ScheduleConfig(), ExamConfig()

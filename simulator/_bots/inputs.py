@@ -76,3 +76,9 @@ def moved(bot: Bot, game: CompiledGame) -> Bot:
     is_same_code = bot.code_hash == game.code_hash
     kept = [had for had in bot.inputs if had.name in game.by_name and (is_same_code or not had.name.startswith(LOCAL))]
     return replace(with_inputs(bot, kept), code_hash=game.code_hash)
+
+
+def is_head_start(bot: Bot, game: CompiledGame) -> bool:
+    """Whether the game still has most of the state that the bot knows, with however many players."""
+    known, present = ({name.split()[0] for name in names if "[" in name} for names in (bot.rows, game.by_name))
+    return 2 * len(known & present) > len(known)

@@ -11,9 +11,10 @@ import numpy as np
 
 from simulator._bots import machine
 from simulator._bots.behaviour import behaviour_of, fitted
+from simulator._bots.bot import Bot
 from simulator._bots.config import SCHEDULE
 from simulator._bots.self_play import SelfPlay
-from simulator._bots.trained import TrainedBot
+from simulator._bots.trained import TrainedBot, TrainingRecord
 from simulator._bots.trainer import Trainer, TrainingCheckpoint, TrainingPlan
 from simulator._cache import Cache
 from simulator._machine.native import hash_of
@@ -25,6 +26,16 @@ _BOTS, _CHECKPOINTS = Cache("bots", TrainedBot, 1000), Cache("bots", TrainingChe
 @cache
 def _learner_version() -> str:
     return hash_of([*sorted(Path(__file__).parent.glob("*.py")), *machine.SOURCES])
+
+
+def has_gained_much(bot: Bot, record: TrainingRecord, is_sure: bool = True) -> bool:
+    """In its last lesson. Without `is_sure`, whether it may have."""
+    gain = record.lesson_gain
+    return gain is not None and gain.value + (-gain.margin if is_sure else gain.margin) > SCHEDULE.much * bot.reward.scale
+
+
+def _tell_share(tell: Callable[[float], None], start: int, planned: int, work: int) -> None:
+    tell((work - start) / planned)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +55,17 @@ class TrainingJob:
         return json.dumps([_learner_version(), game.rules_hash, game.most_turns, float(self.effort), self.seed, parent])
 
     @property
-    def plan(self) -> TrainingPlan:
+    def lessons(self) -> list[TrainingPlan]:
         if not self.parent:
-            return TrainingPlan(self.effort, self.seed)
-        cycles = SCHEDULE.to_new_values if self.parent.bot.code_hash == self.game.code_hash else SCHEDULE.to_new_code
-        return TrainingPlan(self.effort, self.seed, SCHEDULE.to_restore if self.restores else cycles, self.parent.bot)
+            return [TrainingPlan(self.effort, self.seed)]
+        usual = TrainingPlan(self.effort, self.seed, SCHEDULE.to_new_values, self.parent.bot)
+        if self.restores:
+            return [usual._replace(cycles=SCHEDULE.to_restore)]
+        long = usual._replace(cycles=SCHEDULE.to_new_code)
+        if self.parent.bot.code_hash != self.game.code_hash:
+            return [long]
+        short = SCHEDULE.short_lesson / sum(cycle.work for cycle in usual.cycles)
+        return [*([usual._replace(effort=short)] if short < self.effort else []), usual, long]
 
     def cached(self) -> TrainedBot | None:
         """Also if the rules' variables have been renamed since."""
@@ -60,15 +77,23 @@ class TrainingJob:
         _BOTS.put(self.key, trained)
 
     def run(
-        self, pool: Executor | None = None, stop: np.ndarray | None = None, on_work: Callable[[int], None] | None = None
+        self, pool: Executor | None = None, stop: np.ndarray | None = None, on_share: Callable[[float], None] | None = None
     ) -> TrainedBot:
         game, unfinished = self.game, self.key + self.game.names_hash
-        trainer = Trainer(SelfPlay(game, pool, np.zeros(1, np.int64) if stop is None else stop, on_work), self.plan)
-        bot, record = trainer.train(_CHECKPOINTS.get(unfinished), partial(_CHECKPOINTS.put, unfinished))
+        self_play = SelfPlay(game, pool, np.zeros(1, np.int64) if stop is None else stop)
+        lessons, bot = self.lessons, self.parent.bot if self.parent else None
+        for number, plan in enumerate(lessons):
+            self_play.on_work = on_share and partial(_tell_share, on_share, self_play.work, plan.work)
+            trainer, key = Trainer(self_play, plan._replace(parent=bot, lesson=number)), f"{unfinished} {number}"
+            bot, record = trainer.train(_CHECKPOINTS.get(key), partial(_CHECKPOINTS.put, key))
+            if not has_gained_much(bot, record, is_sure=plan.effort == self.effort):
+                break
+        assert bot
         trained = TrainedBot(
             self.taught_for, self.effort, self.seed, bool(self.parent), game.rules_hash, game.names_hash, record, bot,
             behaviour_of(bot, game),
         )  # fmt: skip
         self.keep(trained)
-        _CHECKPOINTS.remove(unfinished)
+        for number in range(len(lessons)):
+            _CHECKPOINTS.remove(f"{unfinished} {number}")
         return trained

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from simulator._bots import format_1, store
 from simulator._bots.behaviour import Staleness, fits, fitted
+from simulator._bots.inputs import is_head_start
 from simulator._bots.jobs import TrainingJob
 from simulator._bots.machine import LEARNER
 from simulator._bots.native.layout import PlayGames
@@ -39,6 +40,7 @@ class Retraining(NamedTuple):
 
     file: Path | None  # None for one that a result carries.
     cause: Staleness
+    taught_for: str = ""  # If that was for other rules or players.
 
 
 def learners_of(design: Design) -> list[Learned]:
@@ -148,10 +150,13 @@ class BotProvider:
     def _from_file(self, file: Path, design: Design) -> TrainedBot:
         saved = store.read(file)
         if saved.taught_for != described(design) and saved.rules_hash != self.compiled(design).rules_hash:
-            raise FairdiceError(
-                f"The bot in '{file}' is stale: it learned {saved.taught_for}, and this is {described(design)}. "
-                "Play those rules, or teach another with `fairdice learn`."
-            )
+            if not is_head_start(saved.bot, self.compiled(design)):
+                raise FairdiceError(
+                    f"The bot in '{file}' is for another game: it learned {saved.taught_for}, and this is "
+                    f"{described(design)}. Play that game, or teach another bot with `fairdice learn`."
+                )
+            self.retrainings.append(Retraining(file, Staleness.RULES, saved.taught_for))
+            return self._run([self._adapting(saved, design)])[0]
         found = self._fitted(saved, design)
         if isinstance(found, TrainedBot):
             return found
@@ -191,10 +196,10 @@ class BotProvider:
         return [self._by_job[job.key] for job in jobs]
 
     def _run_one(self, job: TrainingJob) -> TrainedBot:
-        session, planned = self._session, job.plan.work
+        session = self._session
         activity = "Adapting the bot" if job.parent else f"Learning (seed {job.seed})"
         pool = session.threads.pool if session.threads.slots > 1 else None
-        return job.run(pool, session.stop, lambda work: self._show(activity, work / planned))
+        return job.run(pool, session.stop, partial(self._show, activity))
 
     def _run_side_by_side(self, jobs: Sequence[TrainingJob]) -> None:
         session = self._session

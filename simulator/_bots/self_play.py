@@ -44,7 +44,7 @@ class GameSeries:
 
     seed: int
     last_turn: int
-    others: Bot | None = None
+    others: Bot | BotPolicy | None = None
     opening: int = 0  # Half of them start with up to so many random answers.
 
 
@@ -59,14 +59,9 @@ def seed_of(*numbers: int) -> int:
 class SelfPlay:
     """Without a pool, all is done in the caller's thread."""
 
-    def __init__(
-        self,
-        game: CompiledGame,
-        pool: futures.Executor | None,
-        stop: np.ndarray,
-        on_work: Callable[[int], None] | None = None,
-    ) -> None:
-        self.game, self._pool, self._stop, self._on_work = game, pool, stop, on_work
+    def __init__(self, game: CompiledGame, pool: futures.Executor | None, stop: np.ndarray) -> None:
+        self.game, self._pool, self._stop = game, pool, stop
+        self.on_work: Callable[[int], None] | None = None
         self._positions = [CompiledPosition(game) for _ in range(_ACTORS)]
         self._searches = list(map(search_in, self._positions))
         self.work = self.games = 0  # So far; and of the games, those that were learned from.
@@ -79,9 +74,12 @@ class SelfPlay:
             pass
         return [future.result() for future in running]
 
+    def _policy(self, player: Bot | BotPolicy) -> BotPolicy:
+        return policy_of(player, self.game) if isinstance(player, Bot) else player
+
     def _calls(self, policy: BotPolicy, series: GameSeries) -> list[PlayGames]:
         """By actor."""
-        others = policy_of(series.others, self.game) if series.others else NULL
+        others = self._policy(series.others) if series.others else NULL
         for search in self._searches:
             search.traits[:] = policy.traits
         seed, last_turn, opening = series.seed, series.last_turn, series.opening
@@ -113,8 +111,8 @@ class SelfPlay:
 
     def _note(self, work: int) -> int:
         self.work += work
-        if self._on_work:
-            self._on_work(self.work)
+        if self.on_work:
+            self.on_work(self.work)
         return work
 
     def survey(self, bot: Bot, series: GameSeries, work: int, exploring: float) -> tuple[np.ndarray, np.ndarray]:
@@ -125,9 +123,9 @@ class SelfPlay:
         (played,), _ = self._play([call])
         return call.outcomes[:played], call.policy.observer.ranges
 
-    def play(self, bot: Bot, series: GameSeries, games: int) -> np.ndarray:
+    def play(self, player: Bot | BotPolicy, series: GameSeries, games: int) -> np.ndarray:
         """Their outcomes, for the next seat in each."""
-        calls, outcomes = self._calls(policy_of(bot, self.game), series), np.zeros((games, OUTCOME_WORDS), np.int64)
+        calls, outcomes = self._calls(self._policy(player), series), np.zeros((games, OUTCOME_WORDS), np.int64)
         for at, call in enumerate(calls):
             first, last = games * at // _ACTORS, games * (at + 1) // _ACTORS
             call.first, call.games, call.outcomes = first, last - first, outcomes[first:]

@@ -2,7 +2,8 @@
 
 import hashlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -28,6 +29,12 @@ class Measured(NamedTuple):
         return cls(mean, _Z * deviation / math.sqrt(max(len(figures) - 1, 1)), len(figures))
 
 
+class Examiner(StrEnum):
+    DEEPER = "deeper"  # The bot itself, looking further ahead.
+    PLAYOUTS = "playouts"  # Tries each option in random games.
+    RANKING = "ranking"  # Takes the first option of a fixed list.
+
+
 @dataclass(frozen=True)
 class TrainingRecord:
     games: int
@@ -36,10 +43,12 @@ class TrainingRecord:
     unfinished: Measured  # Of its own games.
     standoffs: Measured  # Of its own games, those that it had to be made to go on with.
     stopped_early: bool = False
-    # These three only of a new bot. By games learned from: the bot as it was then, against the finished one.
+    # These four only of a new bot. By games learned from: the bot as it was then, against the finished one.
     curve: tuple[tuple[int, Measured], ...] = ()
     last_gain: Measured | None = None
     challenger_gain: Measured | None = None
+    exams: dict[Examiner, Measured] = field(default_factory=dict)  # What each gains at a table of the bot.
+    lesson_gain: Measured | None = None  # Of an adapted bot, in its last lesson.
 
 
 @dataclass(frozen=True)

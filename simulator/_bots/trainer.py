@@ -12,9 +12,12 @@ import numpy as np
 
 from simulator._bots import inputs
 from simulator._bots.bot import Bot, Goal
-from simulator._bots.config import SCHEDULE, SELF_PLAY, WORK_AN_EFFORT, Cycle
+from simulator._bots.config import EXAMS, SCHEDULE, SELF_PLAY, WORK_AN_EFFORT, Cycle
+from simulator._bots.contests import Contests
+from simulator._bots.depth import deepened
+from simulator._bots.exams import Exams
 from simulator._bots.native.layout import DECISIONS, FINISHED, QUIET, SHARE, Reward
-from simulator._bots.rewards import figure_of, goal_of, long_game, with_reward
+from simulator._bots.rewards import goal_of, long_game, with_reward
 from simulator._bots.self_play import GameSeries, SelfPlay, Stretch, seed_of
 from simulator._bots.trained import Measured, TrainingRecord
 from simulator._bots.weights import first_weights
@@ -22,7 +25,7 @@ from simulator._position.game import CompiledGame
 from simulator._position.layout import Sides
 from simulator._position.traits import find_traits
 
-_SURVEY, _TRAIN, _TEST, _CHALLENGE = range(4)  # Each has dice of its own.
+_SURVEY, _TRAIN, _TEST, _CHALLENGE, _EXAM = range(5)  # Each has dice of its own.
 
 
 class Milestone(NamedTuple):
@@ -51,10 +54,11 @@ class TrainingPlan(NamedTuple):
     seed: int
     cycles: tuple[Cycle, ...] = SCHEDULE.cycles
     parent: Bot | None = None  # To adapt, rather than to start anew.
+    lesson: int = 0  # How many have come before, for these rules.
 
     @property
     def work(self) -> int:
-        extra = 0 if self.parent else SCHEDULE.challenger.work + 6 * SCHEDULE.tests
+        extra = 0.3 * sum(cycle.work for cycle in self.cycles) if self.parent else SCHEDULE.challenger.work + 6 * SCHEDULE.tests + 2 * EXAMS.work
         return int((sum(cycle.work for cycle in self.cycles) + extra) * self.effort * WORK_AN_EFFORT)
 
 
@@ -79,10 +83,13 @@ class Trainer:
         while len(so_far.milestones) < len(self._cycles) and not self._is_flat(so_far):
             so_far = self._next_part(so_far)
             keep(so_far)
-        return so_far.bot, self._record(so_far)
+        if parent := self._plan.parent:
+            return self._adapted(so_far, parent)
+        bot = deepened(so_far.bot, self._game, self._contests(so_far), self._plan.effort)
+        return bot, self._examined(so_far, bot)
 
     def _seed(self, *purpose: int) -> int:
-        return seed_of(self._plan.seed, self._plan.parent is not None, *purpose)
+        return seed_of(self._plan.seed, (self._plan.parent is not None) + self._plan.lesson, *purpose)
 
     def _start(self) -> TrainingCheckpoint:
         """Watches random play, for longer if that does not finish."""
@@ -98,7 +105,7 @@ class Trainer:
         bot, quiet = replace(bot, goal=goal_of(game, outcomes)), long_game(outcomes, QUIET)
         limit = _limit_for(outcomes, game)
         if parent and parent.goal is bot.goal:
-            return TrainingCheckpoint(replace(inputs.moved(parent, game), traits=bot.traits), limit, quiet)
+            return TrainingCheckpoint(replace(inputs.moved(parent, game), traits=bot.traits, depth=1), limit, quiet)
         bot = inputs.grown(with_reward(bot, game, outcomes, 0, is_guided=True), game, ranges, self._seed())
         return TrainingCheckpoint(bot, limit, quiet)
 
@@ -141,7 +148,7 @@ class Trainer:
             return so_far
         gain = None
         if cycle and not is_adapting:
-            gain = self._gain(bot, so_far.milestones[-1].bot, so_far.last_turn, 2 * SCHEDULE.tests * work)
+            gain = self._contests(so_far).gain(bot, so_far.milestones[-1].bot, 2 * SCHEDULE.tests * work)
         return replace(so_far, milestones=(*so_far.milestones, Milestone(so_far.games, bot, gain)))
 
     def _is_flat(self, so_far: TrainingCheckpoint) -> bool:
@@ -153,40 +160,43 @@ class Trainer:
         gains = [milestone.gain for milestone in so_far.milestones[-2:]]
         return all(gain and abs(gain.value) + gain.margin < SCHEDULE.flat * reward.scale for gain in gains)
 
-    def _games_for(self, bot: Bot, last_turn: int, work: float) -> int:
-        before, players, fewest = self._self_play.work, self._game.players, SCHEDULE.fewest_test_games
-        self._self_play.play(bot, GameSeries(self._seed(_TEST), last_turn), fewest)
-        games = work * fewest / (self._self_play.work - before)
-        return int(min(max(games, fewest), SCHEDULE.most_test_games)) // players * players
+    def _contests(self, so_far: TrainingCheckpoint) -> Contests:
+        series = GameSeries(self._seed(_TEST), so_far.last_turn, opening=so_far.opening)
+        return Contests(self._self_play, so_far.bot.goal, series)
 
-    def _figures(self, bot: Bot, others: Bot, last_turn: int, games: int) -> np.ndarray:
-        series = GameSeries(self._seed(_TEST), last_turn, None if self._game.sides is Sides.TOGETHER else others)
-        return figure_of(bot.goal, self._self_play.play(bot, series, games))
-
-    def _gain(self, bot: Bot, old: Bot, last_turn: int, work: float) -> Measured:
-        """On the same dice, against the old one."""
-        games = self._games_for(old, last_turn, work / 2)
-        return Measured.of(self._figures(bot, old, last_turn, games) - self._figures(old, old, last_turn, games))
-
-    def _record(self, so_far: TrainingCheckpoint) -> TrainingRecord:
-        bot, self_play, limit, game = so_far.bot, self._self_play, so_far.last_turn, self._game
-        work = sum(self._cycles[: len(so_far.milestones)])
-        games, before = self._games_for(bot, game.most_turns, SCHEDULE.tests * work / 3), self_play.work
-        outcomes = self_play.play(bot, GameSeries(self._seed(_TEST), game.most_turns), games)
+    def _record(self, so_far: TrainingCheckpoint, bot: Bot) -> TrainingRecord:
+        """Of its own games, as they will be played."""
+        work, game = sum(self._cycles[: len(so_far.milestones)]), self._game
+        contests = Contests(self._self_play, bot.goal, GameSeries(self._seed(_TEST), game.most_turns))
+        games = contests.games_for(SCHEDULE.tests * work / 3, contests.work_a_game(bot, bot))
+        before, outcomes = self._self_play.work, contests.outcomes(bot, bot, games)
         unfinished = Measured.of(1 - outcomes[:, FINISHED])
         standoffs = Measured.of((outcomes[:, QUIET] >= bot.reward.quiet_turns) & bool(bot.reward.standoff))
-        work_a_game = max((self_play.work - before) / games, 1)
-        record = TrainingRecord(so_far.games, work_a_game, game.is_partly_seen, unfinished, standoffs)
-        if self._plan.parent:
-            return record
-        curve = [(past.games, Measured.of(self._figures(past.bot, bot, limit, games))) for past in so_far.milestones]
-        series = GameSeries(self._seed(_CHALLENGE), limit, None if game.sides is Sides.TOGETHER else bot)
+        work_a_game = max((self._self_play.work - before) / games, 1)
+        return TrainingRecord(so_far.games, work_a_game, game.is_partly_seen, unfinished, standoffs)
+
+    def _adapted(self, so_far: TrainingCheckpoint, parent: Bot) -> tuple[Bot, TrainingRecord]:
+        gain, bot = None, replace(so_far.bot, depth=parent.depth)
+        if parent.goal is bot.goal:
+            before = replace(inputs.moved(parent, self._game), traits=bot.traits, depth=1)
+            gain = self._contests(so_far).gain(so_far.bot, before, 0.3 * sum(self._cycles))
+        return bot, replace(self._record(so_far, bot), lesson_gain=gain)
+
+    def _examined(self, so_far: TrainingCheckpoint, bot: Bot) -> TrainingRecord:
+        """The challenger learns against the bot's network alone, and then looks as far ahead as the bot."""
+        shallow, self_play, limit = so_far.bot, self._self_play, so_far.last_turn
+        work, contests = sum(self._cycles[: len(so_far.milestones)]), self._contests(so_far)
+        games = contests.games_for(SCHEDULE.tests * work / 3, contests.work_a_game(shallow, shallow))
+        curve = [(past.games, Measured.of(contests.figures(past.bot, shallow, games))) for past in so_far.milestones]
+        series = GameSeries(self._seed(_CHALLENGE), limit, None if self._game.sides is Sides.TOGETHER else shallow)
         stretch = Stretch(int(SCHEDULE.challenger.work * work) + 1, SCHEDULE.challenger, rate=_rate_for(work))
-        challenger = self_play.train(replace(bot, reward=bot.reward._replace(temperature=0.0)), series, stretch)
+        challenger = self_play.train(replace(shallow, reward=bot.reward._replace(temperature=0.0)), series, stretch)
+        contests = Contests(self_play, bot.goal, GameSeries(self._seed(_TEST), limit))
         return replace(
-            record,
+            self._record(so_far, bot),
             stopped_early=len(so_far.milestones) < len(self._cycles),
             curve=tuple(curve),
             last_gain=so_far.milestones[-1].gain,
-            challenger_gain=self._gain(challenger, bot, limit, 2 * SCHEDULE.tests * work),
+            challenger_gain=contests.gain(replace(challenger, depth=bot.depth), bot, 2 * SCHEDULE.tests * work),
+            exams=Exams(self_play, bot, GameSeries(self._seed(_EXAM), limit), EXAMS.work * work).gains(),
         )

@@ -186,6 +186,13 @@ def try_answer(p: NativePosition, asked: Asked, answer: int, saved: Words) -> Ou
 
 
 @helper
+def describe(p: NativePosition, asked: Asked, answer: int) -> None:
+    """Writes an option's numbers, and changes nothing else."""
+    p.registers.answer, p.registers.viewer, p.registers.barred = answer, asked.seat, 0
+    _advance(p, asked.site, stepper.DESCRIBE)
+
+
+@helper
 def give_answer(p: NativePosition, asked: Asked, answer: int) -> None:
     """After trying some, and restoring."""
     r = p.registers

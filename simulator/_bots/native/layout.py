@@ -16,7 +16,7 @@ EXACT_KNOTS, KNOTS_AN_OCTAVE, BETWEEN_KNOTS = 16, 8, 256
 MOST_CANDIDATES = 1024  # With more options, it searches.
 MOST_GROUPED = 64  # Items, of which it tries all subsets.
 MOST_STEPS, STEP_WORDS = 1 << 14, 6  # Decisions that wait for their game's outcome.
-NOISES = 1024
+NOISES, RANKS = 1024, 512
 MOST_DEPTH, MOST_BRANCHES = 12, 64  # Of a deeper search: the questions in a row, and the options of each.
 NODE_WORDS = 8 + 2 * MOST_BRANCHES
 PARTS = 1 << 20  # Chances and rates are whole numbers out of this.
@@ -62,8 +62,8 @@ class BotPolicy(Struct, constant=True):
     depth: int = 1  # How many questions in a row it weighs.
     # For rivals of other kinds.
     playouts: int = 0  # Not 0: it values each option by so many random games.
-    habit: int = 0  # Not 0: the key of some options that it likes or dislikes in every game,
-    habit_size: float = 0  # and by how much.
+    rankings: Doubles = NULL  # If given, it only ranks the options: by a row of these, or in a series by one a game.
+    has_rankings_by_game: int = 0
 
 
 class Search(Struct):
@@ -100,6 +100,7 @@ class Search(Struct):
     plan: int = 0  # Not 0: the key of some options that the chooser likes or dislikes,
     plan_size: float = 0  # and by how much.
     # In this game.
+    game: int = 0  # Its number in a series.
     decisions: int = 0
     turn: int = 0
     questions: int = 0  # Earlier in that turn.

@@ -23,10 +23,16 @@ def game_luck(s: Search, draw: int) -> int:
 
 
 @helper
-def liking(s: Search, plan: int) -> int:
-    """1, 0 or -1, for the option that was last tried. It goes by what the option is, in whatever choice."""
-    key = uint64(plan)
+def option_lot(s: Search, key: int) -> int:
+    """For the option that was last tried. It goes by what the option is, and not by its place among the others."""
+    lot = uint64(key)
     for at in range(OPTION_NUMBERS):
-        key = mix(key + uint64(s.position.words[OPTION + at]))
-    lot = int64(key >> uint64(8)) % _ONE_IN
-    return (lot == 0) - (lot == 1)
+        lot = mix(lot + uint64(s.position.words[OPTION + at]))
+    return int64(lot >> uint64(2))
+
+
+@helper
+def liking(s: Search) -> float:
+    """What the chooser's plan adds to that option, in whatever choice."""
+    lot = option_lot(s, s.plan) % _ONE_IN if s.plan else -1
+    return s.plan_size * ((lot == 0) - (lot == 1))

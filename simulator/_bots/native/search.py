@@ -4,10 +4,11 @@ from simulator._bots.config import SEARCH
 from simulator._bots.native.deeper import leads_on, value_deeply
 from simulator._bots.native.layout import MOST_BRANCHES, MOST_CANDIDATES, MOST_GROUPED, NOISES, PARTS, BotPolicy, Search
 from simulator._bots.native.luck import liking, luck
-from simulator._bots.native.playouts import value_by_playouts
 from simulator._bots.native.reward import earned, note_quiet, show_quiet
+from simulator._bots.native.rivals import choose_by_rank, value_by_playouts
 from simulator._bots.native.valuing import NEVER, network_value, value_answer
 from simulator._machine.jit import helper, routine
+from simulator._machine.jit_structs import address
 from simulator._machine.stepper_layout import FIRST_SITE, LOOK, START_ENTRY
 from simulator._machine.structs import Words
 from simulator._position import native as position
@@ -51,8 +52,7 @@ def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
     score = valued.value + _noise(s, policy, asked, s.tried)
     if score > s.top_intended:
         s.top_intended, s.intended_value = score, valued.value
-    if s.plan and not is_subset:
-        score += s.plan_size * liking(s, s.plan)
+    score += 0.0 if is_subset else liking(s)
     s.tried += 1
     if answer < MOST_CANDIDATES:
         s.values[answer] = valued.value
@@ -68,7 +68,7 @@ def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
 def _think_again(s: Search, policy: BotPolicy, asked: Asked) -> None:
     """Values the options anew, the most promising first. None that is left out may then seem better than those."""
     p, left, least = s.position, s.groups, -NEVER
-    margin, s.top_score = SEARCH.close_answers * max(policy.reward[0].temperature, s.plan_size * (s.plan != 0)), NEVER
+    margin, s.top_score = SEARCH.close_answers * policy.reward[0].temperature, NEVER
     for answer in range(asked.options):
         left[answer] = s.values[answer] < -NEVER
     for _ in range(min(asked.options, MOST_BRANCHES if policy.playouts else 2 * SEARCH.branches)):
@@ -78,13 +78,12 @@ def _think_again(s: Search, policy: BotPolicy, asked: Asked) -> None:
         if answer < 0:
             break
         outlook, left[answer] = position.try_answer(p, asked, answer, s.saved), 0
-        leaning = s.plan_size * liking(s, s.plan) if s.plan else 0.0
         if policy.depth > 1 and leads_on(s, asked.seat, outlook.reached):
             s.values[answer] = value_deeply(s, policy, asked.seat, outlook.reached, s.top_score - margin)
         position.restore(p, asked.site, s.saved)
         if policy.playouts:
             s.values[answer] = value_by_playouts(s, policy, asked, answer)
-        score, least = s.values[answer] + _noise(s, policy, asked, answer) + leaning, min(least, s.values[answer])
+        score, least = s.values[answer] + _noise(s, policy, asked, answer), min(least, s.values[answer])
         if score > s.top_score:
             s.top_score, s.value, s.best = score, s.values[answer], answer
     for answer in range(asked.options):
@@ -213,6 +212,11 @@ def choose(s: Search, policy: BotPolicy, exploring: int) -> bool:
     is_subset, flags = p.sites[asked.site].is_subset, position.flags(p)
     if asked.options + is_subset <= 1:
         return False
+    if address(policy.rankings):
+        choose_by_rank(s, policy, asked)
+        if s.questions > SEARCH.long_turn:
+            answer_at_random(s)
+        return True
     is_stuck = _before_trying(s, policy, asked) > SEARCH.stuck_after * reward.quiet_turns and reward.standoff > 0
     if not is_subset:
         _try_options(s, policy, asked)

@@ -4,7 +4,7 @@ from numba import float32, int32, int64
 
 from simulator._bots.native import layout
 from simulator._bots.native.floats import floats_at
-from simulator._bots.native.layout import PARTS, SAMPLE_COUNT, STEP_WORDS, USED, BotPolicy, PlayGames
+from simulator._bots.native.layout import PARTS, SAMPLE_COUNT, STEP_WORDS, USED, PlayGames
 from simulator._bots.native.luck import game_luck, luck
 from simulator._bots.native.network import entry_of
 from simulator._bots.native.reward import final_value
@@ -81,10 +81,10 @@ def _open_at_random(call: PlayGames) -> None:
 
 
 @helper
-def _take_up_plan(call: PlayGames, policy: BotPolicy, seat: int, explores: bool) -> None:
+def _take_up_plan(call: PlayGames, seat: int, explores: bool) -> None:
     """The same for a whole game, since some options pay only if they are taken again and again."""
     s = call.search
-    s.plan, s.plan_size = policy.habit, policy.habit_size
+    s.plan = 0
     if explores and call.planning and game_luck(s, 16 + 4 * seat) % PARTS < call.planning:
         s.plan, s.plan_size = game_luck(s, 17 + 4 * seat) | 1, call.plan_size / (1 << game_luck(s, 18 + 4 * seat) % 4)
 
@@ -107,7 +107,7 @@ def _play_one(call: PlayGames, own_seat: int) -> bool:
         if probe and seat == own_seat and r.options > 1:
             left -= 1
             exploring = PARTS if left == 0 else PARTS // 2 if left > 0 else 0
-        _take_up_plan(call, policy, seat, not is_other)
+        _take_up_plan(call, seat, not is_other)
         has_chosen = choose(s, policy, exploring)
         if has_chosen and address(call.samples) and not is_other and (not probe or (seat == own_seat and left <= 0)):
             # If it is asked again with no luck between, the next answer's value is the better guess.
@@ -128,7 +128,8 @@ def play(call: PlayGames) -> int:
     if address(call.samples):
         call.samples[USED], call.samples[SAMPLE_COUNT] = layout.FIRST_SAMPLE, 0
     while played < call.games and r.work < call.work:
-        seat = (call.first + played) % p.players
+        s.game = call.first + played
+        seat = s.game % p.players
         position.restart(p, int64(game_key(call.seed, call.first + played)))
         if not _play_one(call, seat):
             return -1

@@ -8,6 +8,7 @@ from pathlib import Path
 from simulator._analysis.appraisal import CURVES, EDGE, LEARNED, Appraisal
 from simulator._analysis.settings import Settings
 from simulator._bots.bot import Goal
+from simulator._bots.trained import Examiner
 from simulator._metrics.definitions import Quantity, define
 from simulator._metrics.figures import Figure, find, label_values, of_metric, with_labels
 from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN
@@ -17,12 +18,13 @@ from simulator._present import numbers, words
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.document import Document
 from simulator._present.sentences.about import about, who_plays
-from simulator._present.sentences.bots import challenger_of, gain_at_most, gain_told, scores_beside_par, weaknesses
+from simulator._present.sentences.bots import EXAMINERS, challenger_of, gain_at_most, gain_told, scores_beside_par, weaknesses
 from simulator._present.tables import Cells, side_by_side
 from simulator._present.terms import Terms
 
 LAST_GAIN = define("last_gain", Quantity.NUMBER)
 CHALLENGER_GAIN = define("challenger_gain", Quantity.NUMBER)
+EXAM_GAINS = {examiner: define(f"{examiner}_gain", Quantity.NUMBER) for examiner in Examiner}
 
 
 class LearnDocument(Document):
@@ -77,6 +79,7 @@ def tell_learn(
         if figure.metric != EDGE
     ]
     gains = {LAST_GAIN: appraisal.last_gain, CHALLENGER_GAIN: appraisal.challenger_gain}
+    gains |= {EXAM_GAINS[examiner]: gain for examiner, gain in appraisal.exams.items()}
     ours = [Figure(name, None, gain.value, gain.low, gain.high, gain.games) for name, gain in gains.items() if gain]
     figures += [
         figure.labelled({"strategy": LEARNED, "opponent": None, "learned_from": trained.record.games, **figure.labels})
@@ -106,7 +109,8 @@ def _terms(appraisal: Appraisal) -> Terms:
 def _taught(appraisal: Appraisal) -> str:
     aim = {Goal.WIN: "to win", Goal.SCORE: "for the best score", Goal.SOON: "to win in few turns"}
     games = words.counted(numbers.roughly(appraisal.trained.record.games), "game")
-    return f"The bot taught itself in about {games}, playing {aim[appraisal.trained.bot.goal]}."
+    ahead = f" It looks {depth} choices ahead." if (depth := appraisal.trained.bot.depth) > 1 else ""
+    return f"The bot taught itself in about {games}, playing {aim[appraisal.trained.bot.goal]}.{ahead}"
 
 
 def _does(appraisal: Appraisal, figure: Figure) -> str:
@@ -167,4 +171,14 @@ def _headroom(appraisal: Appraisal) -> str:
         told.append(f"{challenger_of(appraisal)} did worse, so that test tells nothing.")
     elif challenger:
         told.append(f"{challenger_of(appraisal)} found no clear gain: {gain_at_most(challenger)}.")
-    return words.joined(*told)
+    return words.joined(*told, *_exams(appraisal))
+
+
+def _exams(appraisal: Appraisal) -> list[str]:
+    """A noticeable gain is a warning."""
+    exams = appraisal.exams
+    if not exams or any(map(appraisal.is_noticeable, exams.values())):
+        return []
+    best = max(exams.values(), key=lambda gain: gain.highest)
+    gains = "gains" if len(exams) == 1 else "gain"
+    return [f"{words.sentence(words.listing([EXAMINERS[each] for each in exams]))} {gains} {gain_at_most(best)}."]

@@ -9,11 +9,12 @@ from simulator._bots.provider import bots_of
 from simulator._bots.trained import TrainedBot
 from simulator._errors import FairdiceError
 from simulator._present.document import Document
-from simulator._present.sentences.bots import bot_noise_told, retraining_told, weaknesses
+from simulator._present.sentences.bots import bot_noise_told, retraining_told, unsettled_told, weaknesses
 
 
 def warnings_of(pool: BotPool) -> list[str]:
-    return [*map(retraining_told, pool.retrainings), *weaknesses(*pool.appraisals.values())]
+    unsettled = unsettled_told(trained for trained in bots_of(pool.seated) if trained not in pool.appraisals)
+    return [*map(retraining_told, pool.retrainings), *weaknesses(*pool.appraisals.values()), *unsettled]
 
 
 def with_bots(document: Document, pool: BotPool) -> Document:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from simulator._analysis.appraisal import Appraisal
 from simulator._analysis.verdicts import BotNoise
 from simulator._bots.behaviour import Staleness
+from simulator._bots.jobs import has_gained_much
 from simulator._bots.provider import Retraining
+from simulator._bots.trained import Examiner, TrainedBot
 from simulator._metrics.figures import Difference, Figure, group_by, is_rate
 from simulator._metrics.length import TURNS_MEAN
 from simulator._metrics.parties import ROLE_WIN_RATE
@@ -20,6 +22,12 @@ POINTER = (
     "a bot then teaches itself the game in a few minutes."
 )
 _MORE_EFFORT = "More effort may help, as in learned:effort={:g}."
+_NO_MORE_EFFORT = "It had stopped improving, so more effort is unlikely to help. Judge by another seed or strategy too."
+EXAMINERS = {
+    Examiner.DEEPER: "a twin that looks further ahead",
+    Examiner.PLAYOUTS: "a player who tries each option in random games",
+    Examiner.RANKING: "a player who goes by a fixed list of favourite options",
+}
 _NOISE_IN = {
     TURNS_MEAN: "{} turns in the length",
     SCORE_MEAN: "{} in the score",
@@ -36,7 +44,9 @@ _CAUSES = {
 
 
 def retraining_told(retraining: Retraining) -> str:
-    file, cause = retraining
+    file, cause, taught_for = retraining
+    if file and taught_for:
+        return f"The bot in '{file.name}' learned {taught_for}, so it was first adapted to these rules."
     bot = f"the bot in '{file.name}'" if file else "this result's bot"
     games = "It plays other games than before." if file else "These are not the games that the figures came from."
     return f"{_CAUSES[cause].format(bot)}, so it was trained again, with as much effort. {games}"
@@ -65,8 +75,21 @@ def weaknesses(*appraisals: Appraisal) -> list[str]:
     """Warnings about these bots. Each kind of fault is told once, at its worst."""
     told = _worst_of_each_kind(fault for appraisal in appraisals for fault in _faults_of_learning(appraisal))
     if told:
-        told[-1] += f" {_MORE_EFFORT.format(4 * max(appraisal.trained.effort for appraisal in appraisals))}"
+        weak = [appraisal for appraisal in appraisals if any(_faults_of_learning(appraisal))]
+        efforts = [appraisal.trained.effort for appraisal in weak if appraisal.would_gain_by_effort]
+        told[-1] += f" {_MORE_EFFORT.format(4 * max(efforts)) if efforts else _NO_MORE_EFFORT}"
     return told + _worst_of_each_kind(fault for appraisal in appraisals for fault in _faults_of_rules(appraisal))
+
+
+def unsettled_told(adapted: Iterable[TrainedBot]) -> list[str]:
+    """Of bots for variants, which are not examined."""
+    left = [trained for trained in adapted if has_gained_much(trained.bot, trained.record)]
+    text = (
+        "The learned bot may be weak in {}: those rules call for other play, and it was still gaining much when its "
+        "last lesson ended. To check, use them in `fairdice learn`."
+    )
+    others = f" and {words.counted(len(left) - 1, 'other variant')}" if left[1:] else ""
+    return [text.format(trained.taught_for + others) for trained in left[:1]]
 
 
 class _Fault(NamedTuple):
@@ -92,6 +115,10 @@ def _faults_of_learning(appraisal: Appraisal) -> Iterator[_Fault]:
         fault = "can be exploited" if appraisal.has_opponents else "is weak"
         text = f"The learned bot {fault}: {words.mid_sentence(challenger_of(appraisal))} gains {gain_told(gain)}."
         yield _Fault(fault, gain.known_value, text)
+    for examiner, gain in appraisal.exams.items():
+        if appraisal.is_noticeable(gain):
+            text = f"The learned bot is weak: {EXAMINERS[examiner]} does better, by {gain_told(gain)}."
+            yield _Fault("examined", gain.known_value, text)
     if (gain := appraisal.last_gain) and appraisal.is_noticeable(gain):
         text = f"The learned bot was still improving fast: by {gain_told(gain)} in the last two thirds of its learning."
         yield _Fault("improving", gain.known_value, text)

@@ -1,7 +1,7 @@
-"""Values an answer by random games, with no network. Only for games without dice or secrets, which it would see."""
+"""How the rivals choose that have no network, and so none of its blind spots."""
 
-from simulator._bots.native.layout import BotPolicy, Search
-from simulator._bots.native.luck import luck
+from simulator._bots.native.layout import RANKS, BotPolicy, Search
+from simulator._bots.native.luck import luck, option_lot
 from simulator._bots.native.reward import final_value
 from simulator._machine.jit import routine
 from simulator._machine.stepper_layout import FAULT, FIRST_SITE, PLAY
@@ -13,6 +13,7 @@ _MOST_QUESTIONS, _WORK_A_QUESTION = 2000, 12
 
 @routine
 def value_by_playouts(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> float:
+    """By random games. Only where there are no dice or secrets, which it would see."""
     p, r, frame, total = s.position, s.position.registers, s.saved[s.saved_words :], 0.0
     position.copy(frame, p.frame, p.frame_words)
     for playout in range(policy.playouts):
@@ -30,3 +31,20 @@ def value_by_playouts(s: Search, policy: BotPolicy, asked: Asked, answer: int) -
         position.copy(p.frame, frame, p.frame_words)
         position.restore(p, asked.site, s.saved)
     return total / policy.playouts
+
+
+@routine
+def choose_by_rank(s: Search, policy: BotPolicy, asked: Asked) -> None:
+    """It sees only the options. Of a subset it takes the items whose rank is above 0."""
+    p, ranks = s.position, policy.rankings[RANKS * s.game * policy.has_rankings_by_game :]
+    row, best, top = p.sites[asked.site], 0, 0.0
+    for at in range(asked.options):
+        if row.is_subset:
+            position.flags(p)[at] = ranks[(position.items(p)[at] + 67 * row.choice) % RANKS] > 0
+        else:
+            position.describe(p, asked, at)
+            rank = ranks[option_lot(s, row.choice + 1) % RANKS]
+            if at == 0 or rank > top:
+                best, top = at, rank
+    p.registers.work += _WORK_A_QUESTION * asked.options
+    position.give_answer(p, asked, best)

@@ -1,0 +1,30 @@
+"""Chooses how far a finished bot looks ahead."""
+
+import math
+from dataclasses import replace
+
+from simulator._bots.bot import Bot
+from simulator._bots.config import SEARCH, WORK_AN_EFFORT
+from simulator._bots.contests import Contests
+from simulator._bots.native.layout import MOST_DEPTH
+from simulator._position.game import CompiledGame
+
+_GAMES_TIMED, _LEAST_GROWTH, _WORK_A_TEST = 16, 1.02, 0.02
+
+
+def deepened(bot: Bot, game: CompiledGame, contests: Contests, effort: float) -> Bot:
+    """Without dice, as far as it can afford. With dice, only as far as that surely gains something."""
+    if game.has_secrets:
+        return bot
+    affordable, work = SEARCH.deep_game * math.sqrt(effort), contests.work_a_game(bot, bot, _GAMES_TIMED)
+    while bot.depth < MOST_DEPTH - SEARCH.deeper_in_an_exam and work < affordable:
+        deeper = replace(bot, depth=bot.depth + 1)
+        more = contests.work_a_game(deeper, deeper, _GAMES_TIMED)
+        if not _LEAST_GROWTH * work < more <= affordable:
+            break
+        if game.has_dice:
+            gain = contests.gain(deeper, bot, _WORK_A_TEST * effort * WORK_AN_EFFORT, more)
+            if gain.value - gain.margin < SEARCH.least_gain * bot.reward.scale:
+                break
+        bot, work = deeper, more
+    return bot
