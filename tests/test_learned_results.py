@@ -61,12 +61,12 @@ def test_an_interrupted_bot_goes_on_and_comes_out_the_same(kept, lessons):
     whole, in_all = job().run(), len(lessons)
     shutil.rmtree(kept)
 
-    def interrupt(work):
+    def interrupt(share):
         if len(lessons) == in_all + 4:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        job().run(on_work=interrupt)
+        job().run(on_share=interrupt)
     again = job().run()
     assert (again.digest, again.record) == (whole.digest, whole.record)
     assert len(lessons) == 2 * in_all + 1

@@ -168,14 +168,14 @@ def appraise(
     if not found:
         settings = Settings(plan, games, precision=None, seed=0, seconds_per_turn=1, detail=False)
         with Session(threads, progress=False) as session:
-            session.seater = _OneBot(provider, base_bot)
+            session.seater = OneBot(provider, base_bot)
             found = _played(session, settings, base_bot.strategy, rivals)
         _APPRAISALS.put(key, found)
     return Appraisal(base_bot.design, trained, *found)
 
 
 @dataclass(frozen=True)
-class _OneBot:
+class OneBot:
     provider: BotProvider
     base_bot: BaseBot
 

@@ -61,6 +61,7 @@ class Bot:
     traits: Traits
     inputs: list[Input]
     half_floats: bytes = b""
+    is_decisive: bool = False  # Mixing its answers hides little, so it mixes them less.
     depth: int = 1  # How many questions in a row it weighs.
 
     @cached_property

@@ -9,10 +9,10 @@ class SearchConfig(NamedTuple):
     turns_ahead: int = 64  # A look ahead that meets neither dice nor a question ends here.
     most_subsets: int = 256  # With more, it changes one item at a time,
     climbing_passes: int = 3  # going through them so often.
-    branches: int = 8  # A deeper search follows so many options of each question, and twice as many of the first.
+    branches: int = 4  # A deeper search follows so many options of each question, and four times as many of the first.
     close_answers: float = 8  # It values exactly those that are within so many temperatures of the best.
-    deep_game: float = 2e6  # The most work that it may take for a game, times the root of the effort.
-    least_gain: float = 0.01  # For which it is used in a game with dice, as a part of the network's scale.
+    deep_game: float = 6e6  # The most work that it may take for a game, times the root of the effort.
+    least_gain: float = 0.02  # For which it is used, as a part of the network's scale.
     deeper_in_an_exam: int = 2
     # A bot must not stall. After so many questions in one turn, or so many times the quiet turns that it tolerates,
     long_turn: int = 300
@@ -33,6 +33,7 @@ class RewardConfig(NamedTuple):
     standoff: float = 0.04  # What a round costs in which no standing changes, once there have been too many.
     loss_in_games: int = 4  # Where only speed counts, a loss is as bad as so many games' turns.
     temperature: float = 0.03  # Of mixed answers, where one choice decides a game.
+    decisive: float = 0.25  # What is left of that if mixing hides little.
     temperature_among_rivals: float = 0.09  # Where it picks on others. Or else each seed's bot favours other roles.
 
 
@@ -40,7 +41,7 @@ class NetworkConfig(NamedTuple):
     most_rows: int = 16_000  # Of the first layer.
     usual_inputs: int = 20  # With more, the first layer's new weights are smaller.
     small_sum: int = 16  # A sum of cards that has been seen to be larger
-    knots_of_a_sum: int = 3  # starts with so many knots.
+    knots_of_a_sum: int = 5  # starts with so many knots.
     spread: float = 0.15  # Of new weights,
     output_spread: float = 0.05  # and of the output's.
     idle: float = 1e-4  # A unit is, if its squared gradient is this part of the busiest one's.
@@ -58,7 +59,6 @@ class SelfPlayConfig(NamedTuple):
     rate: float = 2.0  # In thousandths, at a cycle's start.
     exploring: float = 0.03  # Likewise the share of random answers,
     least_exploring: float = 0.001  # and what is left of that at its end.
-    plan_size: float = 0.2  # In wins: the most that a plan gives up at one question.
     opening: float = 0.8  # Without dice, a game starts with random answers for up to this part of its length.
     # Short games with secrets, such as a hand of poker, are learned as a whole. In some, one seat probes an answer.
     short_game: int = 12  # In a seat's decisions.
@@ -74,19 +74,19 @@ class Cycle(NamedTuple):
     # Whether what exploring has cost is taken out of the returns. That is more exact once the values are good. Before,
     # each question adds a little false hope, and the bot comes to like whatever brings more questions.
     forgives: bool = False
-    planning: float = 0  # The share of seats that follow a plan.
+    guidance: float = 0  # How much it plays for the lead, which tells more of a game than who has won.
 
 
 class ScheduleConfig(NamedTuple):
     """Work is in parts of the bot's effort, unless it says otherwise."""
 
     cycles: tuple[Cycle, ...] = (
-        Cycle(0.003, 0.95, 10),
-        Cycle(0.01, 0.95, 10),
+        Cycle(0.003, 0.95, 10, guidance=1),
+        Cycle(0.01, 0.95, 10, guidance=1),
         Cycle(0.03, 0.95, 10),
-        Cycle(0.08, 0.9, 6),
-        Cycle(0.22, 0.7, 2, planning=0),
-        Cycle(0.66, 0.35, 1, forgives=True),
+        Cycle(0.08, 0.9, 8),
+        Cycle(0.3, 0.7, 2),
+        Cycle(0.85, 0.35, 1, forgives=True),
     )
     # To adapt a bot to a variant. Each lesson follows only if the one before has gained much, or may have.
     short_lesson: float = 0.015  # The first is like the second, but no longer than this at any effort.
@@ -95,9 +95,10 @@ class ScheduleConfig(NamedTuple):
     # The last lesson, which is also the first where the variant compiles otherwise; and for a bot that has lost inputs.
     to_new_code: tuple[Cycle, ...] = (Cycle(0.02, 0.8, 6), Cycle(0.08, 0.7, 2), Cycle(0.22, 0.35, 1, True))
     to_restore: tuple[Cycle, ...] = (Cycle(0.02, 0.9, 6), *cycles[3:])
-    guided_cycles: int = 2  # In these it also plays for the lead.
     challenger: Cycle = Cycle(0.12, 0.5, 3, forgives=True)
     tests: float = 0.03
+    trial_of_mixing: float = 0.025  # For each of two challengers, before the last cycle.
+    trace_with_secrets: float = 0.7  # At least, in a long game. What a seat sees there tells less of what is to come.
     full_rate_work: float = 0.03 * WORK_AN_EFFORT  # A longer last cycle takes smaller steps.
     checkpoint_work: float = 0.06 * WORK_AN_EFFORT
     # It stops early once two cycles have gained less than this part of the network's scale,

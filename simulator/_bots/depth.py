@@ -9,22 +9,25 @@ from simulator._bots.contests import Contests
 from simulator._bots.native.layout import MOST_DEPTH
 from simulator._position.game import CompiledGame
 
-_GAMES_TIMED, _LEAST_GROWTH, _WORK_A_TEST = 16, 1.02, 0.02
+_GAMES_TIMED, _LEAST_GROWTH, _USUAL_GROWTH, _WORK_A_TEST = 16, 1.02, 2, 0.02
 
 
 def deepened(bot: Bot, game: CompiledGame, contests: Contests, effort: float) -> Bot:
-    """Without dice, as far as it can afford. With dice, only as far as that surely gains something."""
+    """With dice it looks further only if that surely gains something. Without, it does unless that surely does not.
+
+    There it goes on by a rival's answer and its own, and always takes one such step if it can afford it.
+    """
     if game.has_secrets:
         return bot
     affordable, work = SEARCH.deep_game * math.sqrt(effort), contests.work_a_game(bot, bot, _GAMES_TIMED)
-    while bot.depth < MOST_DEPTH - SEARCH.deeper_in_an_exam and work < affordable:
-        deeper = replace(bot, depth=bot.depth + 1)
+    while bot.depth + 2 < MOST_DEPTH - SEARCH.deeper_in_an_exam and _USUAL_GROWTH * work < affordable:
+        deeper = replace(bot, depth=bot.depth + (1 if game.has_dice else 2))
         more = contests.work_a_game(deeper, deeper, _GAMES_TIMED)
         if not _LEAST_GROWTH * work < more <= affordable:
             break
-        if game.has_dice:
+        if game.has_dice or bot.depth > 1:
             gain = contests.gain(deeper, bot, _WORK_A_TEST * effort * WORK_AN_EFFORT, more)
-            if gain.value - gain.margin < SEARCH.least_gain * bot.reward.scale:
+            if gain.value + (-gain.margin if game.has_dice else gain.margin) < SEARCH.least_gain * bot.reward.scale:
                 break
         bot, work = deeper, more
     return bot

@@ -71,7 +71,7 @@ def long_game(outcomes: np.ndarray, column: int = TURNS) -> int:
     return int(np.sort(outcomes[:, column])[len(outcomes) * 9 // 10])
 
 
-def with_reward(bot: Bot, game: CompiledGame, outcomes: np.ndarray, quiet_turns: int, is_guided: bool) -> Bot:
+def with_reward(bot: Bot, game: CompiledGame, outcomes: np.ndarray, quiet_turns: int, guidance: float) -> Bot:
     """A guided bot plays much for the lead, which tells it something before it can win.
 
     It tolerates so many `quiet_turns`, or with 0 any number.
@@ -83,7 +83,7 @@ def with_reward(bot: Bot, game: CompiledGame, outcomes: np.ndarray, quiet_turns:
     reward = Reward(turn=haste / turns, decision=haste / decisions / 2, unfinished=unit / 2, scale=unit)
     one_win = 2 * unit  # The settings are in wins.
     temperature = REWARD.temperature_among_rivals if bot.traits.include(Trait.PICKS_A_RIVAL) else REWARD.temperature
-    temperature *= one_win
+    temperature *= one_win * (REWARD.decisive if bot.is_decisive else 1)
     temperature /= math.sqrt(max(decisions / game.players - 2, 1))
     if bot.goal is Goal.WIN:
         reward = reward._replace(par=0.5, temperature=temperature)
@@ -96,8 +96,9 @@ def with_reward(bot: Bot, game: CompiledGame, outcomes: np.ndarray, quiet_turns:
     if quiet_turns:
         reward = reward._replace(standoff=one_win * REWARD.standoff / game.players, quiet_turns=quiet_turns)
     usual_lead = max(lead.deviation, abs(lead.mean) / 4, 1)
+    is_guided = guidance > 0 and game.stepper.has_standing
     if is_guided and bot.goal is not Goal.SCORE:
-        reward = reward._replace(lead=unit / 2 / usual_lead)
+        reward = reward._replace(lead=guidance * unit / 2 / usual_lead)
     elif bot.goal is Goal.WIN:
         reward = reward._replace(lead=REWARD.lead / usual_lead)
     is_only_for_wins = bot.goal is Goal.WIN and not (is_guided or reward.standoff)

@@ -139,7 +139,7 @@ class SelfPlay:
         calls, samples = self._calls(policy, series), np.zeros((2, _ACTORS, room), np.int32)
         for call in calls:
             call.room, call.trace = room, PARTS if stretch.probes else int(cycle.trace * PARTS)
-            call.forgives, call.plan_size = cycle.forgives, SELF_PLAY.plan_size * 2 * bot.reward.scale
+            call.forgives = cycle.forgives
             call.probes, call.probing = stretch.probes, int(SELF_PLAY.probing * PARTS) if stretch.probes else 0
             call.steps = np.zeros(MOST_SEATS + layout.STEP_WORDS * layout.MOST_STEPS)
         training, smoother = training_for(bot, _ACTORS, room), Smoother(bot)
@@ -155,7 +155,6 @@ class SelfPlay:
                 call.seed, call.first, call.work = training.seed, (at << 32) + round_ + at, acting // _ACTORS + 1
                 call.exploring, call.kept = int(exploring * PARTS), int(kept * PARTS)
                 call.samples = samples[round_ % 2, at]
-                call.planning = 0 if stretch.probes else int(cycle.planning * left * PARTS)
             (trained, *played), acted = self._play(calls, partial(_learn, training, smoother, waiting))
             policy.weights[:] = training.weights
             made = int(samples[round_ % 2, :, layout.SAMPLE_COUNT].sum())

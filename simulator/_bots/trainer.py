@@ -12,7 +12,7 @@ import numpy as np
 
 from simulator._bots import inputs
 from simulator._bots.bot import Bot, Goal
-from simulator._bots.config import EXAMS, SCHEDULE, SELF_PLAY, WORK_AN_EFFORT, Cycle
+from simulator._bots.config import EXAMS, REWARD, SCHEDULE, SELF_PLAY, WORK_AN_EFFORT, Cycle
 from simulator._bots.contests import Contests
 from simulator._bots.depth import deepened
 from simulator._bots.exams import Exams
@@ -22,10 +22,10 @@ from simulator._bots.self_play import GameSeries, SelfPlay, Stretch, seed_of
 from simulator._bots.trained import Measured, TrainingRecord
 from simulator._bots.weights import first_weights
 from simulator._position.game import CompiledGame
-from simulator._position.layout import Sides
+from simulator._position.layout import Sides, Trait
 from simulator._position.traits import find_traits
 
-_SURVEY, _TRAIN, _TEST, _CHALLENGE, _EXAM = range(5)  # Each has dice of its own.
+_SURVEY, _TRAIN, _TEST, _CHALLENGE, _EXAM, _TRIAL = range(6)  # Each has dice of its own.
 
 
 class Milestone(NamedTuple):
@@ -44,9 +44,8 @@ class TrainingCheckpoint:
     games: int = 0
     part: int = 0  # Of the present cycle.
     milestones: tuple[Milestone, ...] = ()
-    is_guided: bool = False
-    opening: int = 0  # The most random answers that a game starts with.
-    probes: int = 0  # As in a stretch.
+    seldom_wins: bool = False
+    decisions: int = 1  # Of one seat in a long game.
 
 
 class TrainingPlan(NamedTuple):
@@ -106,7 +105,7 @@ class Trainer:
         limit = _limit_for(outcomes, game)
         if parent and parent.goal is bot.goal:
             return TrainingCheckpoint(replace(inputs.moved(parent, game), traits=bot.traits, depth=1), limit, quiet)
-        bot = inputs.grown(with_reward(bot, game, outcomes, 0, is_guided=True), game, ranges, self._seed())
+        bot = inputs.grown(with_reward(bot, game, outcomes, 0, guidance=1), game, ranges, self._seed())
         return TrainingCheckpoint(bot, limit, quiet)
 
     def _reviewed(self, so_far: TrainingCheckpoint) -> TrainingCheckpoint:
@@ -116,33 +115,66 @@ class Trainer:
         is_new = not (cycle or self._plan.parent)
         outcomes, ranges = self._self_play.survey(so_far.bot, series, work, 1 if is_new else SCHEDULE.survey_exploring)
         seldom_wins = 20 * np.count_nonzero(outcomes[:, SHARE]) < len(outcomes) and cycle < len(self._cycles) - 1
-        is_guided = bool(seldom_wins) or (cycle < SCHEDULE.guided_cycles and not self._plan.parent)
+        guidance = 1 if seldom_wins else self._plan.cycles[cycle].guidance
         quiet, limit = long_game(outcomes, QUIET), _limit_for(outcomes, game)
         tolerated = max(so_far.quiet, SCHEDULE.least_quiet_rounds * game.players)
         stands_off = game.sides is not Sides.TOGETHER and (had_standoffs or quiet > SCHEDULE.standoff_after * tolerated)
-        bot = with_reward(so_far.bot, game, outcomes, tolerated if stands_off else 0, is_guided)
+        bot = with_reward(so_far.bot, game, outcomes, tolerated if stands_off else 0, guidance)
         if stands_off:
             limit = min(limit, so_far.last_turn)
             if not had_standoffs:  # The survey has not seen the feature that this brings.
                 _, ranges = self._self_play.survey(bot, series, work, SCHEDULE.survey_exploring)
         quiet = so_far.quiet if stands_off else min(quiet, so_far.quiet)
         bot = inputs.grown(bot, game, ranges, self._seed())
-        opening = 0 if game.has_dice or game.has_secrets else int(SELF_PLAY.opening * long_game(outcomes, DECISIONS))
-        decisions = math.ceil(long_game(outcomes, DECISIONS) / game.players)
-        probes = max(decisions, 1) if game.has_private_secrets and decisions <= SELF_PLAY.short_game else 0
-        return replace(so_far, bot=bot, last_turn=limit, quiet=quiet, is_guided=is_guided, opening=opening, probes=probes)
+        decisions = max(math.ceil(long_game(outcomes, DECISIONS) / game.players), 1)
+        so_far = replace(so_far, last_turn=limit, quiet=quiet, seldom_wins=bool(seldom_wins), decisions=decisions)
+        is_last = cycle == len(self._cycles) - 1 and not self._plan.parent
+        so_far = replace(so_far, bot=bot)
+        return replace(so_far, bot=self._as_decisive_as_pays(so_far)) if is_last else so_far
+
+    def _probes(self, so_far: TrainingCheckpoint) -> bool:
+        is_short = so_far.decisions <= SELF_PLAY.short_game
+        return self._game.has_private_secrets and is_short and not so_far.bot.is_decisive
+
+    def _opening(self, so_far: TrainingCheckpoint) -> int:
+        game = self._game
+        return 0 if game.has_dice or game.has_secrets else int(SELF_PLAY.opening * so_far.decisions * game.players)
+
+    def _as_decisive_as_pays(self, so_far: TrainingCheckpoint) -> Bot:
+        """Mixing costs something at every choice. In poker that is repaid, and in many other card games it is not.
+
+        Where the trial is too close to call, it mixes in a short game, and not in a long one.
+        """
+        bot, last_turn = so_far.bot, so_far.last_turn
+        if not self._game.has_private_secrets or bot.traits.include(Trait.PICKS_A_RIVAL):
+            return bot
+        reward = bot.reward._replace(temperature=bot.reward.temperature * REWARD.decisive)
+        decisive, work = replace(bot, reward=reward, is_decisive=True), SCHEDULE.trial_of_mixing * sum(self._cycles)
+        contests = Contests(self._self_play, bot.goal, GameSeries(self._seed(_TRIAL), last_turn))
+        usual, other = (contests.gain(self._challenger(each, last_turn, work), each, work / 2) for each in (bot, decisive))
+        doubt = other.margin if self._probes(so_far) else -other.margin - usual.margin
+        return decisive if other.value + doubt < usual.value else bot
+
+    def _challenger(self, bot: Bot, last_turn: int, work: float) -> Bot:
+        series = GameSeries(self._seed(_CHALLENGE), last_turn, None if self._game.sides is Sides.TOGETHER else bot)
+        stretch = Stretch(int(work) + 1, SCHEDULE.challenger, rate=_rate_for(work / SCHEDULE.challenger.work))
+        return self._self_play.train(replace(bot, reward=bot.reward._replace(temperature=0.0)), series, stretch)
 
     def _next_part(self, so_far: TrainingCheckpoint) -> TrainingCheckpoint:
         cycle, part, before = len(so_far.milestones), so_far.part, self._self_play.games
         work, is_adapting = self._cycles[cycle], self._plan.parent is not None
         parts, so_far = math.ceil(work / SCHEDULE.checkpoint_work), so_far if part else self._reviewed(so_far)
         stretch = Stretch(int(work / parts) + 1, self._plan.cycles[cycle], part / parts, (part + 1) / parts)
-        stretch = stretch._replace(probes=so_far.probes)
+        if self._probes(so_far):
+            stretch = stretch._replace(probes=so_far.decisions)
+        if self._game.has_private_secrets and so_far.decisions > SELF_PLAY.short_game:
+            trace = max(stretch.cycle.trace, SCHEDULE.trace_with_secrets)
+            stretch = stretch._replace(cycle=stretch.cycle._replace(trace=trace, forgives=False))
         if cycle < len(self._cycles) - 1:
             stretch = stretch._replace(revives=True)
         else:
             stretch = stretch._replace(rate=_rate_for(work) / (1 + is_adapting), revives=2 * part < parts - 1)
-        bot = self._self_play.train(so_far.bot, GameSeries(self._seed(_TRAIN, cycle, part), so_far.last_turn, None, so_far.opening), stretch)
+        bot = self._self_play.train(so_far.bot, GameSeries(self._seed(_TRAIN, cycle, part), so_far.last_turn, None, self._opening(so_far)), stretch)
         so_far = replace(so_far, bot=bot, games=so_far.games + self._self_play.games - before, part=(part + 1) % parts)
         if so_far.part:
             return so_far
@@ -155,13 +187,13 @@ class Trainer:
         """Two cycles running have surely gained next to nothing, and it is not for want of ever winning."""
         cycles, reward = len(so_far.milestones), so_far.bot.reward
         is_early = cycles < SCHEDULE.fewest_cycles or sum(self._cycles[:cycles]) < SCHEDULE.least_work
-        if so_far.part or is_early or (so_far.is_guided and reward.win):
+        if so_far.part or is_early or (so_far.seldom_wins and reward.win):
             return False
         gains = [milestone.gain for milestone in so_far.milestones[-2:]]
         return all(gain and abs(gain.value) + gain.margin < SCHEDULE.flat * reward.scale for gain in gains)
 
     def _contests(self, so_far: TrainingCheckpoint) -> Contests:
-        series = GameSeries(self._seed(_TEST), so_far.last_turn, opening=so_far.opening)
+        series = GameSeries(self._seed(_TEST), so_far.last_turn, opening=self._opening(so_far))
         return Contests(self._self_play, so_far.bot.goal, series)
 
     def _record(self, so_far: TrainingCheckpoint, bot: Bot) -> TrainingRecord:
@@ -188,9 +220,7 @@ class Trainer:
         work, contests = sum(self._cycles[: len(so_far.milestones)]), self._contests(so_far)
         games = contests.games_for(SCHEDULE.tests * work / 3, contests.work_a_game(shallow, shallow))
         curve = [(past.games, Measured.of(contests.figures(past.bot, shallow, games))) for past in so_far.milestones]
-        series = GameSeries(self._seed(_CHALLENGE), limit, None if self._game.sides is Sides.TOGETHER else shallow)
-        stretch = Stretch(int(SCHEDULE.challenger.work * work) + 1, SCHEDULE.challenger, rate=_rate_for(work))
-        challenger = self_play.train(replace(shallow, reward=bot.reward._replace(temperature=0.0)), series, stretch)
+        challenger = self._challenger(shallow, limit, SCHEDULE.challenger.work * work)
         contests = Contests(self_play, bot.goal, GameSeries(self._seed(_TEST), limit))
         return replace(
             self._record(so_far, bot),

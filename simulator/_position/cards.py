@@ -71,6 +71,7 @@ class CardFeatures:
             self._others.append((str(table), Cards(name, feature.places)))
 
     def features(self) -> Iterator[Feature]:
+        totals: dict[tuple[str, int], Cards] = {}
         for (family, seat), piles in self._held.items():
             parts = [*piles, *([self._stock("unseen", self.unseen, family, seat)] if family in self.shuffled else [])]
             is_deck = family in self.shuffled or family in self._labels
@@ -79,6 +80,11 @@ class CardFeatures:
             yield from self._sums(owned, family, has_means=True) if owned else ()
             for pile in () if owned and seat else piles:
                 yield from self._sums(pile, family)
+            totals[family, seat] = owned or piles[0]
+        for (family, seat), theirs in totals.items():
+            if seat and (family, 0) in totals and self._columns.get(family):
+                more = self._added(f"cards {family} [0] less [{seat}]", [totals[family, 0]], family, less=theirs)
+                yield from self._sums(more, family)
         for family, cards in self._others:
             yield from self._sums(cards, family)
         for family in self.shuffled:
@@ -97,12 +103,11 @@ class CardFeatures:
         places = [first + (viewer * (players + 1) + each) * self.kinds for viewer, each in enumerate(owners)]
         return Cards(f"{name} {family} {[] if owner is None else [owner]}", places)
 
-    def _added(self, name: str, parts: Sequence[Cards], family: str) -> Cards:
-        kinds, workings = self._kinds_of(family), [working for part in parts for working in part.workings]
-        target = self._room(kinds)
-        workings += [
-            Addition([AddRow(place, target, kinds, part is parts[0]) for place in part.places]) for part in parts
-        ]
+    def _added(self, name: str, parts: Sequence[Cards], family: str, less: Cards | None = None) -> Cards:
+        kinds, signed = self._kinds_of(family), [*((part, 1) for part in parts), *([(less, -1)] if less else [])]
+        target, workings = self._room(kinds), [working for part, _ in signed for working in part.workings]
+        for part, factor in signed:
+            workings.append(Addition([AddRow(place, target, kinds, part is parts[0], factor) for place in part.places]))
         return Cards(name, [target] * len(self._seats), workings)
 
     def _counts(self, cards: Cards, family: str) -> Iterator[Feature]:

@@ -78,6 +78,7 @@ class AddRow(NamedTuple):
     target: int
     kinds: int
     is_first: int
+    factor: int  # 1 or -1.
 
 
 class ColumnsRow(NamedTuple):

@@ -13,7 +13,8 @@ from simulator._model.schema import SEAT
 from simulator._position import counting, layout
 from simulator._position.layout import Asked, ColumnsRow, NativePosition, Observer, Outlook, Sides, SummaryRow, Trait
 
-_RIVALS, _TOGETHER, _QUESTION = int(Sides.RIVALS), int(Sides.TOGETHER), int(Stop.QUESTION)
+_RIVALS, _TOGETHER, _OWN_SCORES = int(Sides.RIVALS), int(Sides.TOGETHER), int(Sides.OWN_SCORES)
+_QUESTION = int(Stop.QUESTION)
 _REROLLS, _SCORES_A_THROW, _MAY_LOOK = int(Trait.REROLLS), int(Trait.SCORES_A_THROW), int(Trait.MAY_LOOK)
 
 
@@ -222,21 +223,26 @@ def show_answer(p: NativePosition, asked: Asked, is_shown: bool) -> None:
 
 @routine
 def find_lead(p: NativePosition, viewer: int, mode: int) -> int:
-    """Also notes each seat's standing. In a look ahead, one that the viewer may not know counts as 0."""
-    r, lead, hashed = p.registers, 0, uint64(0)
+    """Also notes each seat's standing. In a look ahead, one that the viewer may not know counts as 0.
+
+    So do all others then, unless each plays for their own score: half of a comparison would mislead.
+    """
+    r, lead, hashed, is_known = p.registers, 0, uint64(0), True
     if p.has_standing:
         best_other = -(1 << 61)
-        for seat in range(p.players):
-            r.answer, r.barred, r.standing = seat, 0, 0
-            _advance(p, stepper.STANDING_ENTRY, mode)
-            standing = min(max(r.standing, -(1 << 40)), 1 << 40)
-            p.words[stepper.SEEN_STANDINGS + counted_from(viewer, seat, p.players)] = standing
-            hashed = mix(hashed + uint64(standing))
-            lead += standing if seat == viewer or p.sides == _TOGETHER else 0
-            best_other = best_other if seat == viewer else max(best_other, standing)
+        for other in range(p.players - 1, -1, -1):
+            r.answer, r.barred, r.standing = (viewer + other) % p.players, 0, 0
+            if is_known or p.sides == _OWN_SCORES:
+                is_known &= _advance(p, stepper.STANDING_ENTRY, mode) != NOWHERE
+            standing = p.words[stepper.SEEN_STANDINGS + other] = min(max(r.standing, -(1 << 40)), 1 << 40)
+            hashed += mix(uint64(standing * p.players + (viewer + other) % p.players))
+            lead += standing if other == 0 or p.sides == _TOGETHER else 0
+            best_other = max(best_other, standing) if other else best_other
         lead -= best_other if p.sides == _RIVALS else 0
+        for other in range(0 if is_known or p.sides == _OWN_SCORES else p.players):
+            lead = p.words[stepper.SEEN_STANDINGS + other] = 0
         r.work += 5 * p.players
-    r.seen_lead, r.standings_hash, p.words[FAILED_CHECK] = lead, int64(hashed), 0
+    r.seen_lead, r.standings_hash, p.words[FAILED_CHECK] = lead, int64(hashed) if is_known else p.state[p.turns], 0
     return lead
 
 
@@ -302,7 +308,7 @@ def _work_out_cards(p: NativePosition, observer: Observer, viewer: int) -> None:
         row = observer.add_rows[viewer * observer.additions + index]
         source, target = p.words[row.source :], p.words[row.target :]
         for at in range(row.kinds):
-            target[at] = source[at] + (0 if row.is_first else target[at])
+            target[at] = (source[at] if row.factor > 0 else -source[at]) + (0 if row.is_first else target[at])
         p.registers.work += 2 + row.kinds // 4
     for index in range(observer.column_sums):
         sums = observer.columns_rows[viewer * observer.column_sums + index]

@@ -96,9 +96,6 @@ class Search(Struct):
     value: float = 0
     earned: float = 0  # The part of that which is certain.
     intended_value: float = 0  # Before any exploring.
-    top_intended: float = 0  # That with its noise.
-    plan: int = 0  # Not 0: the key of some options that the chooser likes or dislikes,
-    plan_size: float = 0  # and by how much.
     # In this game.
     game: int = 0  # Its number in a series.
     decisions: int = 0
@@ -133,8 +130,6 @@ class PlayGames(Struct, constant=True):
     trace: int = 0  # Lambda: how much of a target is what came next, rather than what was expected next.
     kept: int = 0  # Of the samples.
     forgives: int = 0  # Whether what exploring has cost is taken out of a target.
-    planning: int = 0  # The share of seats that follow a plan for a game,
-    plan_size: float = 0  # and the most that they give up for it at a question.
     probing: int = 0  # Not 0: none explores but in this share of the games, in which one seat gives
     probes: int = 0  # one of its first so many answers at random. Only what it does from there on is learned from.
 

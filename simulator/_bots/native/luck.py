@@ -7,8 +7,6 @@ from simulator._machine.jit import helper, mix
 from simulator._machine.stepper_layout import OPTION, OPTION_NUMBERS
 from simulator._position import native as position
 
-_ONE_IN = 6  # Of the options, a plan likes so many, and dislikes as many.
-
 
 @helper
 def luck(s: Search, draw: int) -> int:
@@ -29,10 +27,3 @@ def option_lot(s: Search, key: int) -> int:
     for at in range(OPTION_NUMBERS):
         lot = mix(lot + uint64(s.position.words[OPTION + at]))
     return int64(lot >> uint64(2))
-
-
-@helper
-def liking(s: Search) -> float:
-    """What the chooser's plan adds to that option, in whatever choice."""
-    lot = option_lot(s, s.plan) % _ONE_IN if s.plan else -1
-    return s.plan_size * ((lot == 0) - (lot == 1))

@@ -3,7 +3,7 @@
 from simulator._bots.config import SEARCH
 from simulator._bots.native.deeper import leads_on, value_deeply
 from simulator._bots.native.layout import MOST_BRANCHES, MOST_CANDIDATES, MOST_GROUPED, NOISES, PARTS, BotPolicy, Search
-from simulator._bots.native.luck import liking, luck
+from simulator._bots.native.luck import luck
 from simulator._bots.native.reward import earned, note_quiet, show_quiet
 from simulator._bots.native.rivals import choose_by_rank, value_by_playouts
 from simulator._bots.native.valuing import NEVER, network_value, value_answer
@@ -50,9 +50,6 @@ def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
         position.restore(p, asked.site, s.saved)
 
     score = valued.value + _noise(s, policy, asked, s.tried)
-    if score > s.top_intended:
-        s.top_intended, s.intended_value = score, valued.value
-    score += 0.0 if is_subset else liking(s)
     s.tried += 1
     if answer < MOST_CANDIDATES:
         s.values[answer] = valued.value
@@ -65,13 +62,13 @@ def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
 
 
 @routine
-def _think_again(s: Search, policy: BotPolicy, asked: Asked) -> None:
+def _think_deeper(s: Search, policy: BotPolicy, asked: Asked) -> None:
     """Values the options anew, the most promising first. None that is left out may then seem better than those."""
     p, left, least = s.position, s.groups, -NEVER
     margin, s.top_score = SEARCH.close_answers * policy.reward[0].temperature, NEVER
     for answer in range(asked.options):
         left[answer] = s.values[answer] < -NEVER
-    for _ in range(min(asked.options, MOST_BRANCHES if policy.playouts else 2 * SEARCH.branches)):
+    for _ in range(min(asked.options, MOST_BRANCHES if policy.playouts else 4 * SEARCH.branches)):
         answer = -1
         for other in range(asked.options):
             answer = other if left[other] and (answer < 0 or s.values[other] > s.values[answer]) else answer
@@ -187,7 +184,7 @@ def _asked(s: Search, policy: BotPolicy) -> Asked:
 def _before_trying(s: Search, policy: BotPolicy, asked: Asked) -> int:
     """Returns for how many turns no standing has changed."""
     p = s.position
-    s.decisions, s.top_score, s.top_intended = s.decisions + 1, NEVER, NEVER
+    s.decisions, s.top_score = s.decisions + 1, NEVER
     p.registers.last_turn = max(p.state[p.turns], p.state[p.round]) + SEARCH.turns_ahead
     position.save(p, asked.site, s.saved)
     quiet = note_quiet(s, policy.reward[0])
@@ -223,7 +220,8 @@ def choose(s: Search, policy: BotPolicy, exploring: int) -> bool:
     elif not _try_all_subsets(s, policy, asked):
         _climb(s, policy, asked)
     if (policy.depth > 1 or policy.playouts) and not is_subset and asked.options <= MOST_BRANCHES and s.value < -NEVER:
-        _think_again(s, policy, asked)
+        _think_deeper(s, policy, asked)
+    s.intended_value = s.value
 
     if exploring and asked.traits & _NEEDS_MIXING:  # The value of an answer that has gone out of use must not go stale.
         temperature = reward.temperature / (2 * reward.scale)  # In wins.
@@ -235,7 +233,7 @@ def choose(s: Search, policy: BotPolicy, exploring: int) -> bool:
     if exploring and luck(s, 0) % PARTS < exploring and s.value < -NEVER:
         for at in range(asked.options if is_subset else 0):
             flags[at] = luck(s, -1 - at) & 1
-        s.top_score, s.top_intended = NEVER, -2 * NEVER
+        s.top_score = NEVER
         _try(s, policy, asked, _subset_number(flags, asked.options) if is_subset else luck(s, 1) % asked.options)
     _give_best(s, asked)
     return True
@@ -249,7 +247,7 @@ def answer_at_random(s: Search) -> None:
         position.flags(p)[at] = luck(s, -1 - at) & 1
 
 
-@helper
+@routine
 def evaluate(s: Search, policy: BotPolicy, answer: int) -> None:
     """As `choose`, if this were the only answer."""
     asked = _asked(s, policy)

@@ -81,15 +81,6 @@ def _open_at_random(call: PlayGames) -> None:
 
 
 @helper
-def _take_up_plan(call: PlayGames, seat: int, explores: bool) -> None:
-    """The same for a whole game, since some options pay only if they are taken again and again."""
-    s = call.search
-    s.plan = 0
-    if explores and call.planning and game_luck(s, 16 + 4 * seat) % PARTS < call.planning:
-        s.plan, s.plan_size = game_luck(s, 17 + 4 * seat) | 1, call.plan_size / (1 << game_luck(s, 18 + 4 * seat) % 4)
-
-
-@helper
 def _play_one(call: PlayGames, own_seat: int) -> bool:
     """A chooser values the position once another is asked, so that the others' luck does not drown what it did."""
     s, r, steps, waiting = call.search, call.search.position.registers, 0, -1
@@ -107,7 +98,6 @@ def _play_one(call: PlayGames, own_seat: int) -> bool:
         if probe and seat == own_seat and r.options > 1:
             left -= 1
             exploring = PARTS if left == 0 else PARTS // 2 if left > 0 else 0
-        _take_up_plan(call, seat, not is_other)
         has_chosen = choose(s, policy, exploring)
         if has_chosen and address(call.samples) and not is_other and (not probe or (seat == own_seat and left <= 0)):
             # If it is asked again with no luck between, the next answer's value is the better guess.
