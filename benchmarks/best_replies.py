@@ -60,11 +60,15 @@ def chips_gained(bot: Bot, game: CompiledGame) -> float:
         if end := table.after(number, answers):
             return end
         question = table.player.position.question
-        board = table.pile("board") if has_board and table.player.position.state[game.state.word(("board", "#"))] else ()
+        board = (
+            table.pile("board") if has_board and table.player.position.state[game.state.word(("board", "#"))] else ()
+        )
         table.player.think(question.count)
         values = table.player.search.values[: question.count]
         odds = np.exp((values - values.max()) / bot.reward.temperature) if question.count > 1 else np.ones(1)
-        return Node(question.seat, (odds / odds.sum()).tolist(), (table.pile("players", "[]", "hand")[question.seat], board))
+        return Node(
+            question.seat, (odds / odds.sum()).tolist(), (table.pile("players", "[]", "hand")[question.seat], board)
+        )
 
     return sum(_best(node, seat, (), weights) for seat in (0, 1)) / 2
 

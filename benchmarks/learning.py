@@ -30,19 +30,19 @@ from simulator._analysis.bot_pool import BotPool
 from simulator._analysis.pairings import Pairing, play_wanted
 from simulator._analysis.settings import Settings
 from simulator._bots.contests import Contests
-from simulator._bots.provider import BaseBot, BotProvider, bots_of
-from simulator._bots.self_play import GameSeries, SelfPlay, seed_of
-from simulator._bots.trained import Measured
-from simulator._metrics.figures import Figure, of_metric
-from simulator._metrics.wins import WIN_RATE
-from simulator._model.strategy import Strategy
 from simulator._bots.jobs import TrainingJob
 from simulator._bots.machine import LEARNER
 from simulator._bots.native.layout import PlayGames
+from simulator._bots.provider import BaseBot, BotProvider, bots_of
+from simulator._bots.self_play import GameSeries, SelfPlay, seed_of
+from simulator._bots.trained import Measured
 from simulator._engine.session import Session
 from simulator._machine import native
+from simulator._metrics.figures import Figure, of_metric
+from simulator._metrics.wins import WIN_RATE
 from simulator._model.design import Plan
 from simulator._model.learned import Learned
+from simulator._model.strategy import Strategy
 from simulator._position.compiled import CompiledPosition
 from simulator._position.game import CompiledGame
 
@@ -99,9 +99,7 @@ DUELS = {
 }
 # The most that the best reply may gain.
 SOLVED = {"noughts": ("boards.py:Noughts", 0.005), "kuhn": ("poker.py:Kuhn", 0.03), "leduc": ("poker.py:Leduc", 0.25)}
-COSTS = (
-    {"cards.wheat_field.cost": 1, "cards.forest.cost": 6, "cards.coppice.cost": 2},
-)
+COSTS = ({"cards.wheat_field.cost": 1, "cards.forest.cost": 6, "cards.coppice.cost": 2},)
 Verdict = tuple[str, str, bool]  # The result, the target, and whether it is met.
 
 

@@ -175,16 +175,20 @@ def test_a_bot_with_subsets_fits_under_another_compiler(tmp_path, request):
     assert sim.run(game, strategy=str(tmp_path / "yahtzee.bot"), games=100).table.equals(before.table)
 
 
-def test_a_bot_for_other_rules_or_a_damaged_one_is_refused(tmp_path, write):
-    def refusal(bot, **rules):
+def test_a_bot_for_other_rules_is_a_head_start(retrained):
+    result = sim.run(PIG, strategy=str(FORMAT_2), rules={"goal": 90}, games=10)
+    assert [(job.parent.taught_for, job.restores) for job in retrained] == [("Pig with players=2", False)]
+    assert "learned Pig with players=2, so it was first adapted to these rules" in " ".join(result.warnings)
+
+
+def test_a_bot_for_another_game_or_a_damaged_one_is_refused(pot, write):
+    def refusal(bot):
         with pytest.raises(sim.FairdiceError) as error:
-            sim.run(PIG, strategy=str(bot), rules=rules, games=10)
+            sim.run(PIG, strategy=str(bot), games=10)
         return str(error.value)
 
-    assert "it learned Pig with players=2, and this is Pig with players=2, goal=20. Play those" in refusal(
-        FORMAT_2, goal=20
-    )
-    assert "Cannot read the saved bot" in refusal(tmp_path / "none.bot")
+    assert "another game: it learned Pot with players=2, and this is Pig with players=2." in refusal(pot[0])
+    assert "Cannot read the saved bot" in refusal(pot[0].with_name("none.bot"))
     for file, weights, reward in ((FORMAT_1, "weights", "aims"), (FORMAT_2, "half_floats", "reward")):
         content, data = file.read_text(), json.loads(file.read_text())
         bot = data["bot"]

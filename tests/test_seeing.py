@@ -68,6 +68,8 @@ class G(Game):
 """
 SHUFFLED, DEALT = "self.deck = cards; self.shuffle(self.deck)", "self.shuffle(cards)"
 HELD = f"{SHUFFLED}; you.hand.append(self.deck.pop())"
+GONE = "self.discard.append(self.deck.pop()); self.discard.clear()"
+MIXED = "self.deck, self.market = self.market, []; self.shuffle(self.deck)"
 KNOWN = "you.hand = cards; self.reveal(you.hand); card = self.take(you.hand, player=you)"
 # What happens, the card to guess, and how often a person at the table would be right.
 SCENES = {
@@ -175,6 +177,36 @@ SCENES = {
         1 / 3,
     ),
     "a hidden roll that is shown": ("die = self.roll(3, hidden=True); self.reveal(die, to=me)", "die", 1),
+    "cards that were turned up and are gone": (f"{SHUFFLED}; {GONE}; {GONE}", "self.deck[0]", 1),
+    "a card that was burned unseen": (f"{SHUFFLED}; self.deck.pop(); {GONE}", "self.deck[0]", 1 / 2),
+    "cards that are gone from a local list": (f"{DEALT}; self.deck = cards; {GONE}; {GONE}", "self.deck[0]", 1),
+    "a card that only another saw go": (
+        f"{SHUFFLED}; self.reveal(self.deck.pop(), to=you); {GONE}",
+        "self.deck[0]",
+        1 / 2,
+    ),
+    "a new deck for the next hand": (
+        f"{SHUFFLED}; {GONE}; self.deck = [1, 2, 3]; self.shuffle(self.deck); {GONE}; {GONE}",
+        "self.deck[0]",
+        1,
+    ),
+    "open cards that went into a shuffle": (f"self.market = [self.roll(3)] * 2; {MIXED}", "self.deck[0]", 1),
+    "unseen cards that went into a shuffle": (
+        "self.deck = [self.roll(3, hidden=True)] * 2; self.shuffle(self.deck)",
+        "self.deck.pop()",
+        1 / 3,
+    ),
+    "known cards, of which one is lost unseen": (
+        f"self.market = cards; {MIXED}; card = self.deck.pop()",
+        "card",
+        1 / 3,
+    ),
+    "open cards that a secret picked for a shuffle": (
+        "self.market = cards; you.role = self.roll(3); picked = [n for n in self.market if n == you.role]\n"
+        "self.shuffle(picked); self.deck = picked",
+        "self.deck[0]",
+        1 / 3,
+    ),
     "a deck in an object": ("self.box = Deck()", "self.box.cards.popleft().value", 1 / 3),
     "an object drawn from it": (
         "self.box = Deck(); self.shown = self.box.cards.popleft()",

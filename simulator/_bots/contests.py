@@ -21,7 +21,9 @@ class Contests:
 
     def outcomes(self, player: Player, others: Player, games: int) -> np.ndarray:
         is_alone = self._game.sides is Sides.TOGETHER or player is others
-        series = GameSeries(self._series.seed, self._series.last_turn, None if is_alone else others, self._series.opening)
+        series = GameSeries(
+            self._series.seed, self._series.last_turn, None if is_alone else others, self._series.opening
+        )
         return self._self_play.play(player, series, games)
 
     def figures(self, player: Player, others: Player, games: int) -> np.ndarray:
@@ -33,7 +35,10 @@ class Contests:
         return max((self._self_play.work - before) / games, 1)
 
     def games_for(self, work: float, work_a_game: float) -> int:
-        games, players = min(max(work / work_a_game, SCHEDULE.fewest_test_games), SCHEDULE.most_test_games), self._game.players
+        games, players = (
+            min(max(work / work_a_game, SCHEDULE.fewest_test_games), SCHEDULE.most_test_games),
+            self._game.players,
+        )
         return int(games) // players * players
 
     def gain(self, player: Player, old: Bot, work: float, work_a_game: float | None = None) -> Measured:

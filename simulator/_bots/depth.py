@@ -9,13 +9,14 @@ from simulator._bots.contests import Contests
 from simulator._bots.native.layout import MOST_DEPTH
 from simulator._position.game import CompiledGame
 
-_GAMES_TIMED, _LEAST_GROWTH, _USUAL_GROWTH, _WORK_A_TEST = 16, 1.02, 2, 0.02
+_GAMES_TIMED, _LEAST_GROWTH, _USUAL_GROWTH = 16, 1.02, 2
+_CHEAP, _WORK_A_TEST = 0.25, 0.02  # As parts of what it can afford, and of the effort.
 
 
 def deepened(bot: Bot, game: CompiledGame, contests: Contests, effort: float) -> Bot:
     """With dice it looks further only if that surely gains something. Without, it does unless that surely does not.
 
-    There it goes on by a rival's answer and its own, and always takes one such step if it can afford it.
+    There it goes on by a rival's answer and its own, and the first such step and any cheap one need no test.
     """
     if game.has_secrets:
         return bot
@@ -25,7 +26,7 @@ def deepened(bot: Bot, game: CompiledGame, contests: Contests, effort: float) ->
         more = contests.work_a_game(deeper, deeper, _GAMES_TIMED)
         if not _LEAST_GROWTH * work < more <= affordable:
             break
-        if game.has_dice or bot.depth > 1:
+        if game.has_dice or (bot.depth > 1 and more > _CHEAP * affordable):
             gain = contests.gain(deeper, bot, _WORK_A_TEST * effort * WORK_AN_EFFORT, more)
             if gain.value + (-gain.margin if game.has_dice else gain.margin) < SEARCH.least_gain * bot.reward.scale:
                 break

@@ -26,7 +26,9 @@ def _reach(size: int, is_label: bool, step: int) -> int:
 
 def _step_for(feature: Feature, largest: int) -> int:
     """A sum over many cards needs few knots. They are quicker to learn, and to add up."""
-    return min(-(-largest // NETWORK.knots_of_a_sum), MOST_STEP) if feature.is_sum and largest > NETWORK.small_sum else 0
+    return (
+        min(-(-largest // NETWORK.knots_of_a_sum), MOST_STEP) if feature.is_sum and largest > NETWORK.small_sum else 0
+    )
 
 
 def _wanted(game: CompiledGame, ranges: np.ndarray, old: Mapping[str, Input]) -> Iterator[Input]:
@@ -60,7 +62,11 @@ def with_inputs(bot: Bot, inputs: list[Input], seed: int = 0) -> Bot:
             block[:] = bot.weights[bot.rows[new.name]][nearest - had.first]
             block[(knots != nearest) & new.is_label] = 0
         elif not old:
-            drawn = noise(seed, stream, (len(knots) + 1, WIDE)) * NETWORK.spread * min(math.sqrt(NETWORK.usual_inputs / len(inputs)), 1)
+            drawn = (
+                noise(seed, stream, (len(knots) + 1, WIDE))
+                * NETWORK.spread
+                * min(math.sqrt(NETWORK.usual_inputs / len(inputs)), 1)
+            )
             block[:] = drawn[1:] if new.is_label else new.slopes[:, None] * drawn[0] + drawn[1:] / len(knots)
         block[knots == 0] = 0
         blocks.append(block)

@@ -31,7 +31,9 @@ def _learner_version() -> str:
 def has_gained_much(bot: Bot, record: TrainingRecord, is_sure: bool = True) -> bool:
     """In its last lesson. Without `is_sure`, whether it may have."""
     gain = record.lesson_gain
-    return gain is not None and gain.value + (-gain.margin if is_sure else gain.margin) > SCHEDULE.much * bot.reward.scale
+    return (
+        gain is not None and gain.value + (-gain.margin if is_sure else gain.margin) > SCHEDULE.much * bot.reward.scale
+    )
 
 
 def _tell_share(tell: Callable[[float], None], start: int, planned: int, work: int) -> None:
@@ -77,7 +79,10 @@ class TrainingJob:
         _BOTS.put(self.key, trained)
 
     def run(
-        self, pool: Executor | None = None, stop: np.ndarray | None = None, on_share: Callable[[float], None] | None = None
+        self,
+        pool: Executor | None = None,
+        stop: np.ndarray | None = None,
+        on_share: Callable[[float], None] | None = None,
     ) -> TrainedBot:
         game, unfinished = self.game, self.key + self.game.names_hash
         self_play = SelfPlay(game, pool, np.zeros(1, np.int64) if stop is None else stop)

@@ -24,7 +24,9 @@ def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
     """With `surveys`, it observes all features and notes their ranges. Only its inputs reach the network."""
     features = game.features if surveys else [game.by_name[given.name] for given in bot.inputs]
     knots = {
-        given.name: Knots(bot.rows[given.name].start - given.first, given.knots[0], given.knots[-1], given.is_label, given.step)
+        given.name: Knots(
+            bot.rows[given.name].start - given.first, given.knots[0], given.knots[-1], given.is_label, given.step
+        )
         for given in bot.inputs
     }
     weights = aligned(bot.weights.size + layout.WIDE)[: bot.weights.size].reshape(bot.weights.shape)

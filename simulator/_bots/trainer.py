@@ -57,7 +57,11 @@ class TrainingPlan(NamedTuple):
 
     @property
     def work(self) -> int:
-        extra = 0.3 * sum(cycle.work for cycle in self.cycles) if self.parent else SCHEDULE.challenger.work + 6 * SCHEDULE.tests + 2 * EXAMS.work
+        extra = (
+            0.3 * sum(cycle.work for cycle in self.cycles)
+            if self.parent
+            else SCHEDULE.challenger.work + 6 * SCHEDULE.tests + 2 * EXAMS.work
+        )
         return int((sum(cycle.work for cycle in self.cycles) + extra) * self.effort * WORK_AN_EFFORT)
 
 
@@ -151,7 +155,9 @@ class Trainer:
         reward = bot.reward._replace(temperature=bot.reward.temperature * REWARD.decisive)
         decisive, work = replace(bot, reward=reward, is_decisive=True), SCHEDULE.trial_of_mixing * sum(self._cycles)
         contests = Contests(self._self_play, bot.goal, GameSeries(self._seed(_TRIAL), last_turn))
-        usual, other = (contests.gain(self._challenger(each, last_turn, work), each, work / 2) for each in (bot, decisive))
+        usual, other = (
+            contests.gain(self._challenger(each, last_turn, work), each, work / 2) for each in (bot, decisive)
+        )
         doubt = other.margin if self._probes(so_far) else -other.margin - usual.margin
         return decisive if other.value + doubt < usual.value else bot
 
@@ -174,7 +180,11 @@ class Trainer:
             stretch = stretch._replace(revives=True)
         else:
             stretch = stretch._replace(rate=_rate_for(work) / (1 + is_adapting), revives=2 * part < parts - 1)
-        bot = self._self_play.train(so_far.bot, GameSeries(self._seed(_TRAIN, cycle, part), so_far.last_turn, None, self._opening(so_far)), stretch)
+        bot = self._self_play.train(
+            so_far.bot,
+            GameSeries(self._seed(_TRAIN, cycle, part), so_far.last_turn, None, self._opening(so_far)),
+            stretch,
+        )
         so_far = replace(so_far, bot=bot, games=so_far.games + self._self_play.games - before, part=(part + 1) % parts)
         if so_far.part:
             return so_far

@@ -12,7 +12,7 @@ from simulator._model.rows import Row
 from simulator._model.schema import ITEM, Leaf, Owner
 from simulator._model.state import Labelled
 from simulator._position.columns import columns_of
-from simulator._position.feature import Addition, ColumnSums, Feature, Mask, Working
+from simulator._position.feature import UNMASKED, Addition, ColumnSums, Feature, Mask, Working
 from simulator._position.layout import KINDS_OF_ITEM, AddRow, ColumnsRow, FamilyRow
 
 _MOST_KINDS = 2048
@@ -25,7 +25,7 @@ class Cards:
     name: str
     places: Sequence[int]  # Of the first count, by viewer.
     workings: Sequence[Working] = ()
-    mask: Mask = Mask()
+    mask: Mask = UNMASKED
     is_face_down: bool = False
 
 
@@ -150,4 +150,6 @@ class CardFeatures:
         if columns := self._columns.get(family):
             target, sums = self._summed(card.places, family, -self._kinds_of(family))
             for place, name in enumerate(columns, target + 1):
-                yield Feature(f"{card.name} {name}", [place] * len(self._seats), card.mask, False, [sums], card.seen_places)
+                yield Feature(
+                    f"{card.name} {name}", [place] * len(self._seats), card.mask, False, [sums], card.seen_places
+                )

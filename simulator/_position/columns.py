@@ -20,7 +20,9 @@ def columns_of(cards: Sequence[Mapping[str, object]]) -> dict[str, list[int]]:
 
 
 def _amounts(field: str, cells: Sequence[object]) -> Iterator[tuple[str, list[int]]]:
-    amounts = [cell.mean if isinstance(cell, Dice) else cell if type(cell) in (int, float, bool) else None for cell in cells]
+    amounts = [
+        cell.mean if isinstance(cell, Dice) else cell if type(cell) in (int, float, bool) else None for cell in cells
+    ]
     if any(amount is not None for amount in amounts):
         parts = 2 if Dice in map(type, cells) else _PARTS_OF_A_FRACTION if float in map(type, cells) else 1
         yield field, [round(max(min(parts * (amount or 0), _LARGEST), -_LARGEST)) for amount in amounts]  # type: ignore

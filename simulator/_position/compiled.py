@@ -28,7 +28,6 @@ from simulator._position import state_map
 from simulator._position.contract import Awaited, Draw, Position, Question, Step, check_step
 from simulator._position.game import CompiledGame
 from simulator._position.layout import CARD_WORDS, CARDS_FOLLOWED, CardCounts, NativePosition
-from simulator._position.spans import places_of_cards, spans_of
 
 
 class CompiledPosition(Position):
@@ -188,10 +187,10 @@ class CompiledPosition(Position):
     @cached_property
     def native(self) -> NativePosition:
         game, stepper, word = self.game, self.game.stepper, self.game.state.word
-        (sites, lists), spans = game.tables, spans_of(game.state, stepper)
+        sites, lists = game.tables
         return NativePosition(
             advance=self._advance, words=self.words, registers=self.registers, data=stepper.data,
-            state=self.state, spans=spans, span_count=len(spans), game_words=game.state.size,
+            state=self.state, state_words=stepper.state_words, game_words=game.state.size,
             thrown=self.words[game.thrown_word :], frame=self.frame, frame_words=stepper.frame_words,
             players=game.players, sides=game.sides, has_standing=stepper.has_standing,
             sites=sites, site_count=len(sites), lists=lists,
@@ -206,7 +205,7 @@ class CompiledPosition(Position):
         )  # fmt: skip
 
     def _card_counts(self) -> CardCounts:
-        game, places = self.game, places_of_cards(self.game.state, self.game.stepper)
+        game, places = self.game, self.game.places_of_cards
         return CardCounts(
             log=self.words[game.stepper.seeing.card_log :],
             families=np.array(game.families, np.int64),

@@ -77,19 +77,19 @@ def _holder(p: NativePosition, first: int, last: int) -> int:
     """The seat that has all that is left of the cards with these numbers, or else the table."""
     found = _NONE
     for index in range(p.counts.place_count):
-        span = p.counts.places[index]
-        for at in range(span.size if span.height_word < 0 else p.state[span.height_word]):
-            if first <= p.state[span.first_word + at] // CARD <= last:
-                found = span.owner if found in (_NONE, span.owner) and span.owner >= 0 else p.players
+        place = p.counts.places[index]
+        for at in range(place.size if place.height_word < 0 else p.state[place.height_word]):
+            if first <= p.state[place.first_word + at] // CARD <= last:
+                found = place.owner if found in (_NONE, place.owner) and place.owner >= 0 else p.players
     return p.players if found == _NONE else found
 
 
 @helper
 def _is_used_up(p: NativePosition, stock: int) -> bool:
     for index in range(p.counts.place_count):
-        span = p.counts.places[index]
-        for at in range(span.size if span.height_word < 0 else p.state[span.height_word]):
-            if _stock_of(p, p.state[span.first_word + at]) == stock:
+        place = p.counts.places[index]
+        for at in range(place.size if place.height_word < 0 else p.state[place.height_word]):
+            if _stock_of(p, p.state[place.first_word + at]) == stock:
                 return False
     return True
 

@@ -14,6 +14,9 @@ class Mask:
     by_view: Mapping[int, int] = field(default_factory=dict)
 
 
+UNMASKED = Mask()
+
+
 @dataclass(frozen=True, eq=False)
 class ListSummary:
     rows: Sequence[SummaryRow]  # By viewer.
@@ -39,7 +42,7 @@ class Feature:
 
     name: str
     places: Sequence[int]  # By viewer.
-    mask: Mask = Mask()
+    mask: Mask = UNMASKED
     is_label: bool = False  # Its values have no order.
     workings: Sequence[Working] = ()  # All that it takes to work it out, in order.
     seen_places: Sequence[int] = ()  # By viewer: the word that tells whether it has seen the number.

@@ -13,8 +13,15 @@ from simulator._model.features import reads_round
 from simulator._model.schema import HEIGHT, ITEM, Leaf, Owner
 from simulator._model.state import Labelled, Purpose
 from simulator._position.cards import CardFeatures, Cards
-from simulator._position.feature import Feature, ListSummary, Mask
-from simulator._position.layout import FIRST_ITEMS, KINDS_OF_ITEM, RECENT_ANSWERS, RECENT_NUMBERS, SUBSET_WORDS, SummaryRow
+from simulator._position.feature import UNMASKED, Feature, ListSummary, Mask
+from simulator._position.layout import (
+    FIRST_ITEMS,
+    KINDS_OF_ITEM,
+    RECENT_ANSWERS,
+    RECENT_NUMBERS,
+    SUBSET_WORDS,
+    SummaryRow,
+)
 
 _MOST_OF_STATE, _MOST_OF_LOCALS, _MOST_KINDS = 4000, 4000, 2048
 _MOST_THROWN = 500
@@ -55,7 +62,7 @@ class FeatureList:
         self.end += words
         return self.end - words
 
-    def _for_all(self, name: str, place: int, mask: Mask = Mask(), is_label: bool = False) -> Feature:
+    def _for_all(self, name: str, place: int, mask: Mask = UNMASKED, is_label: bool = False) -> Feature:
         return Feature(name, [place] * len(self._seats), mask, is_label)
 
     def _is_seen(self, leaf: Leaf) -> bool:

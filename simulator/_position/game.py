@@ -10,9 +10,10 @@ import numpy as np
 from simulator._compiler.program import NotCompiled, Stepper, trace_stepper
 from simulator._machine.stepper_layout import ALWAYS_BARRED, Stop
 from simulator._model.design import Design
+from simulator._model.schema import ITEM
 from simulator._position.feature import Addition, ColumnSums, Feature, ListSummary
 from simulator._position.features import LOCAL, FeatureList
-from simulator._position.layout import FamilyRow, GateRow, ListRow, Observer, Sides, SiteRow, Trait
+from simulator._position.layout import FamilyRow, GateRow, ListRow, Observer, PlaceRow, Sides, SiteRow, Trait
 from simulator._position.state_map import StateMap
 
 __all__ = ["USUAL_LIMIT", "CompiledGame", "NotCompiled", "Traits"]
@@ -160,8 +161,22 @@ class CompiledGame:
             answer = self.answer_words[site.choice] if is_question else 0
             secrets = site.mask, site.answer_mask
             has_rows = is_question and self.stepper.choices[site.choice].has_rows
-            sites.append(SiteRow(site.kind, site.choice, is_subset, has_rows, *secrets, carries, answer, first, len(lists)))
+            sites.append(
+                SiteRow(site.kind, site.choice, is_subset, has_rows, *secrets, carries, answer, first, len(lists))
+            )
         return np.array(sites, np.int64), np.array(lists, np.int64)
+
+    @cached_property
+    def places_of_cards(self) -> np.ndarray:
+        """Of PlaceRow."""
+        rows = []
+        for path, followed in self.stepper.seeing.followed.items():
+            block = self.state.blocks[path]
+            size = max(block.shape[-1], 1) if path[-1] == ITEM else 1
+            for at, owner in enumerate(self.state.owners[block.words][::size].tolist()):
+                height = self.state.word(block.heights) + at if block.heights else -1
+                rows.append(PlaceRow(followed.first_word + at * size, size, height, owner))
+        return np.array(rows, np.int64)
 
     def observer(self, features: Sequence[Feature], traits: Traits, notes_ranges: bool = False) -> Observer:
         workings = dict.fromkeys(working for feature in features for working in feature.workings)

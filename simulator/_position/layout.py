@@ -91,13 +91,13 @@ class ColumnsRow(NamedTuple):
     columns: int
 
 
-class SpanRow(NamedTuple):
-    """Some words of the state."""
+class PlaceRow(NamedTuple):
+    """The words beside the cards of one list."""
 
     first_word: int
     size: int
-    height_word: int = -1  # If not -1, only so many are in use.
-    owner: int = -1  # A seat.
+    height_word: int  # If not -1, only so many are in use.
+    owner: int  # A seat, or -1.
 
 
 class FamilyRow(NamedTuple):
@@ -115,7 +115,7 @@ class CardCounts(Struct, constant=True):
     families: Annotated[np.ndarray, FamilyRow]
     family_count: int
     kinds: int  # Of all families.
-    places: Annotated[np.ndarray, SpanRow]  # The words beside all cards that may be unseen.
+    places: Annotated[np.ndarray, PlaceRow]  # Of all cards that may be unseen.
     place_count: int
     cards: Words  # By number, and then the highest number.
     oldest: Words  # By stock: the number of its first card.
@@ -144,9 +144,8 @@ class NativePosition(Struct, constant=True):
     registers: Registers
     data: Words
     state: Words
-    spans: Annotated[np.ndarray, SpanRow]  # All of it but the heaps. The heights come before their piles.
-    span_count: int
-    game_words: int  # Without what the compiler keeps beside the game's own.
+    state_words: int  # With what the compiler keeps beside the game's own,
+    game_words: int  # and without.
     thrown: Words  # A copy of the state after a throw of loaded dice.
     frame: Words
     frame_words: int

@@ -58,6 +58,8 @@ def restart(p: NativePosition, key: int) -> None:
     """The next step starts the game with these dice."""
     p.words[KEYS_LOW], p.words[KEYS_HIGH] = key & MASK_32, key >> 32 & MASK_32
     p.registers.site = stepper.START_ENTRY
+    for at in range(p.state_words):  # A look ahead may stop with a pile grown, and show what lay above its top.
+        p.state[at] = 0
     for at in range(p.players * layout.RECENT_ANSWERS * p.recent_words):
         p.recent[at] = 0
     if address(p.counts):
@@ -94,12 +96,10 @@ def copy(target: Words, source: Words, count: int) -> None:
 @routine
 def _exchange(p: NativePosition, site: int, saved: Words, restores: bool) -> None:
     row = p.sites[site]
-    for index in range(row.first_list - p.span_count, row.last_list):
+    for index in range(row.first_list - 1, row.last_list):
+        place, count = p.state, p.state_words
         if index >= row.first_list:
             place, count = p.words[p.lists[index].first_word :], p.frame[p.lists[index].length_slot]
-        else:
-            span = p.spans[index - row.first_list + p.span_count]
-            place, count = p.state[span.first_word :], span.size if span.height_word < 0 else p.state[span.height_word]
         copy(place if restores else saved, saved if restores else place, count)
         saved = saved[count:]
         p.registers.work += 4 + count // 8

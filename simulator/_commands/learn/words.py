@@ -18,7 +18,14 @@ from simulator._present import numbers, words
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.document import Document
 from simulator._present.sentences.about import about, who_plays
-from simulator._present.sentences.bots import EXAMINERS, challenger_of, gain_at_most, gain_told, scores_beside_par, weaknesses
+from simulator._present.sentences.bots import (
+    EXAMINERS,
+    challenger_of,
+    gain_at_most,
+    gain_told,
+    scores_beside_par,
+    weaknesses,
+)
 from simulator._present.tables import Cells, side_by_side
 from simulator._present.terms import Terms
 

@@ -161,6 +161,8 @@ class Showing:
     def append(self, items: Value, value: Value) -> None:
         """A card may be laid down first, and only then removed from its hand."""
         knowledge, holder = self._knowledge, _holder_of(items)
+        if holder and not isinstance(items, LocalList) and knowledge.is_needed:
+            knowledge.mark_shown(value)  # Before the pile grows by a card that is not there yet.
         self._t.run(lists.append, items, value)
         if holder and not isinstance(items, LocalList) and self._t.frame.is_authors and knowledge.is_needed:
             trail = knowledge.trail_of(value) or Trail(holder, 0, is_moving=False)

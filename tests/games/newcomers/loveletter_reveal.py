@@ -1,6 +1,6 @@
 """Love Letter, where a Priest or a King really shows a card."""
 
-from loveletter import Counter, LoveLetter  # noqa: F401
+from loveletter import Counter, LoveLetter
 
 
 class Revealing(LoveLetter):
