@@ -9,7 +9,8 @@ class SearchConfig(NamedTuple):
     turns_ahead: int = 64  # A look ahead that meets neither dice nor a question ends here.
     most_subsets: int = 256  # With more, it changes one item at a time,
     climbing_passes: int = 3  # going through them so often.
-    branches: int = 4  # A deeper search follows so many options of each question, and four times as many of the first.
+    branches: int = 2  # A deeper search follows at least so many options of each question,
+    first_branches: int = 16  # and so many of the first.
     close_answers: float = 8  # It values exactly those that are within so many temperatures of the best.
     deep_game: float = 6e6  # The most work that it may take for a game, times the root of the effort.
     least_gain: float = 0.02  # For which it is used, as a part of the network's scale.
@@ -34,6 +35,7 @@ class RewardConfig(NamedTuple):
     loss_in_games: int = 4  # Where only speed counts, a loss is as bad as so many games' turns.
     temperature: float = 0.03  # Of mixed answers, where one choice decides a game.
     decisive: float = 0.25  # What is left of that if mixing hides little.
+    bluffing: float = 1.6  # Or so much more, in a short game with secrets. With less, its play goes round in circles.
     temperature_among_rivals: float = 0.09  # Where it picks on others. Or else each seed's bot favours other roles.
 
 
@@ -98,6 +100,7 @@ class ScheduleConfig(NamedTuple):
     challenger: Cycle = Cycle(0.12, 0.5, 3, forgives=True)
     tests: float = 0.03
     trial_of_mixing: float = 0.025  # For each of two challengers, before the last cycle.
+    without_luck: Cycle = Cycle(0, 0.5, 3)  # At most. There one slip decides a game, and the openings do the exploring.
     trace_with_secrets: float = 0.7  # At least, in a long game. What a seat sees there tells less of what is to come.
     full_rate_work: float = 0.03 * WORK_AN_EFFORT  # A longer last cycle takes smaller steps.
     checkpoint_work: float = 0.06 * WORK_AN_EFFORT

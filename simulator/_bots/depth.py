@@ -16,13 +16,13 @@ _CHEAP, _WORK_A_TEST = 0.25, 0.02  # As parts of what it can afford, and of the 
 def deepened(bot: Bot, game: CompiledGame, contests: Contests, effort: float) -> Bot:
     """With dice it looks further only if that surely gains something. Without, it does unless that surely does not.
 
-    There it goes on by a rival's answer and its own, and the first such step and any cheap one need no test.
+    There it ends on an even depth, so that it sees a rival's reply to its last move, and a cheap step needs no test.
     """
     if game.has_secrets:
         return bot
     affordable, work = SEARCH.deep_game * math.sqrt(effort), contests.work_a_game(bot, bot, _GAMES_TIMED)
     while bot.depth + 2 < MOST_DEPTH - SEARCH.deeper_in_an_exam and _USUAL_GROWTH * work < affordable:
-        deeper = replace(bot, depth=bot.depth + (1 if game.has_dice else 2))
+        deeper = replace(bot, depth=bot.depth + (1 if game.has_dice or bot.depth == 1 else 2))
         more = contests.work_a_game(deeper, deeper, _GAMES_TIMED)
         if not _LEAST_GROWTH * work < more <= affordable:
             break

@@ -71,7 +71,9 @@ def long_game(outcomes: np.ndarray, column: int = TURNS) -> int:
     return int(np.sort(outcomes[:, column])[len(outcomes) * 9 // 10])
 
 
-def with_reward(bot: Bot, game: CompiledGame, outcomes: np.ndarray, quiet_turns: int, guidance: float) -> Bot:
+def with_reward(
+    bot: Bot, game: CompiledGame, outcomes: np.ndarray, quiet_turns: int, guidance: float, is_probed: bool = False
+) -> Bot:
     """A guided bot plays much for the lead, which tells it something before it can win.
 
     It tolerates so many `quiet_turns`, or with 0 any number.
@@ -82,8 +84,10 @@ def with_reward(bot: Bot, game: CompiledGame, outcomes: np.ndarray, quiet_turns:
     haste = 2 * REWARD.haste * unit
     reward = Reward(turn=haste / turns, decision=haste / decisions / 2, unfinished=unit / 2, scale=unit)
     one_win = 2 * unit  # The settings are in wins.
-    temperature = REWARD.temperature_among_rivals if bot.traits.include(Trait.PICKS_A_RIVAL) else REWARD.temperature
-    temperature *= one_win * (REWARD.decisive if bot.is_decisive else 1)
+    temperature = REWARD.temperature * (REWARD.decisive if bot.is_decisive else REWARD.bluffing if is_probed else 1)
+    temperature = one_win * (
+        REWARD.temperature_among_rivals if bot.traits.include(Trait.PICKS_A_RIVAL) else temperature
+    )
     temperature /= math.sqrt(max(decisions / game.players - 2, 1))
     if bot.goal is Goal.WIN:
         reward = reward._replace(par=0.5, temperature=temperature)

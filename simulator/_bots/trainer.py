@@ -123,18 +123,29 @@ class Trainer:
         quiet, limit = long_game(outcomes, QUIET), _limit_for(outcomes, game)
         tolerated = max(so_far.quiet, SCHEDULE.least_quiet_rounds * game.players)
         stands_off = game.sides is not Sides.TOGETHER and (had_standoffs or quiet > SCHEDULE.standoff_after * tolerated)
-        bot = with_reward(so_far.bot, game, outcomes, tolerated if stands_off else 0, guidance)
+        so_far = replace(so_far, decisions=max(math.ceil(long_game(outcomes, DECISIONS) / game.players), 1))
+        bot = with_reward(so_far.bot, game, outcomes, tolerated if stands_off else 0, guidance, self._probes(so_far))
         if stands_off:
             limit = min(limit, so_far.last_turn)
             if not had_standoffs:  # The survey has not seen the feature that this brings.
                 _, ranges = self._self_play.survey(bot, series, work, SCHEDULE.survey_exploring)
         quiet = so_far.quiet if stands_off else min(quiet, so_far.quiet)
         bot = inputs.grown(bot, game, ranges, self._seed())
-        decisions = max(math.ceil(long_game(outcomes, DECISIONS) / game.players), 1)
-        so_far = replace(so_far, last_turn=limit, quiet=quiet, seldom_wins=bool(seldom_wins), decisions=decisions)
+        so_far = replace(so_far, bot=bot, last_turn=limit, quiet=quiet, seldom_wins=bool(seldom_wins))
         is_last = cycle == len(self._cycles) - 1 and not self._plan.parent
-        so_far = replace(so_far, bot=bot)
         return replace(so_far, bot=self._as_decisive_as_pays(so_far)) if is_last else so_far
+
+    def _suited(self, so_far: TrainingCheckpoint) -> Cycle:
+        """The present cycle, for this kind of game."""
+        cycle, game = self._plan.cycles[len(so_far.milestones)], self._game
+        if game.has_private_secrets and so_far.decisions > SELF_PLAY.short_game:
+            return cycle._replace(trace=max(cycle.trace, SCHEDULE.trace_with_secrets), forgives=False)
+        if self._opening(so_far):
+            most = SCHEDULE.without_luck
+            return cycle._replace(
+                trace=min(cycle.trace, most.trace), exploring=min(cycle.exploring, most.exploring), forgives=True
+            )
+        return cycle
 
     def _probes(self, so_far: TrainingCheckpoint) -> bool:
         is_short = so_far.decisions <= SELF_PLAY.short_game
@@ -152,14 +163,15 @@ class Trainer:
         bot, last_turn = so_far.bot, so_far.last_turn
         if not self._game.has_private_secrets or bot.traits.include(Trait.PICKS_A_RIVAL):
             return bot
-        reward = bot.reward._replace(temperature=bot.reward.temperature * REWARD.decisive)
+        cooling = REWARD.decisive / (REWARD.bluffing if self._probes(so_far) else 1)
+        reward = bot.reward._replace(temperature=bot.reward.temperature * cooling)
         decisive, work = replace(bot, reward=reward, is_decisive=True), SCHEDULE.trial_of_mixing * sum(self._cycles)
         contests = Contests(self._self_play, bot.goal, GameSeries(self._seed(_TRIAL), last_turn))
         usual, other = (
             contests.gain(self._challenger(each, last_turn, work), each, work / 2) for each in (bot, decisive)
         )
         doubt = other.margin if self._probes(so_far) else -other.margin - usual.margin
-        return decisive if other.value + doubt < usual.value else bot
+        return decisive if other.value + doubt < min(usual.value, SCHEDULE.much * bot.reward.scale) else bot
 
     def _challenger(self, bot: Bot, last_turn: int, work: float) -> Bot:
         series = GameSeries(self._seed(_CHALLENGE), last_turn, None if self._game.sides is Sides.TOGETHER else bot)
@@ -170,12 +182,8 @@ class Trainer:
         cycle, part, before = len(so_far.milestones), so_far.part, self._self_play.games
         work, is_adapting = self._cycles[cycle], self._plan.parent is not None
         parts, so_far = math.ceil(work / SCHEDULE.checkpoint_work), so_far if part else self._reviewed(so_far)
-        stretch = Stretch(int(work / parts) + 1, self._plan.cycles[cycle], part / parts, (part + 1) / parts)
-        if self._probes(so_far):
-            stretch = stretch._replace(probes=so_far.decisions)
-        if self._game.has_private_secrets and so_far.decisions > SELF_PLAY.short_game:
-            trace = max(stretch.cycle.trace, SCHEDULE.trace_with_secrets)
-            stretch = stretch._replace(cycle=stretch.cycle._replace(trace=trace, forgives=False))
+        stretch = Stretch(int(work / parts) + 1, self._suited(so_far), part / parts, (part + 1) / parts)
+        stretch = stretch._replace(probes=so_far.decisions if self._probes(so_far) else 0)
         if cycle < len(self._cycles) - 1:
             stretch = stretch._replace(revives=True)
         else:

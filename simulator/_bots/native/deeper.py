@@ -73,12 +73,13 @@ def _open(s: Search, policy: BotPolicy, seat: int, level: int, site: int, is_las
 
 @helper
 def _next_answer(node: Doubles) -> int:
-    """The most promising that has not been followed, or -1."""
-    best, is_done = -1, node[_BEST] >= node[_BETA] or node[_FOLLOWED] >= SEARCH.branches
-    for answer in range(0 if is_done else int(node[_OPTIONS])):
+    """The most promising that has not been followed, or -1. After the first few, only one that looks better."""
+    best = -1
+    for answer in range(0 if node[_BEST] >= node[_BETA] else int(node[_OPTIONS])):
         if node[_LEADS_ON + answer] and (best < 0 or node[_VALUES + answer] > node[_VALUES + best]):
             best = answer
-    return best
+    is_done = best >= 0 and node[_FOLLOWED] >= SEARCH.branches and node[_VALUES + best] <= node[_BEST]
+    return -1 if is_done else best
 
 
 @routine

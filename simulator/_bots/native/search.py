@@ -68,7 +68,7 @@ def _think_deeper(s: Search, policy: BotPolicy, asked: Asked) -> None:
     margin, s.top_score = SEARCH.close_answers * policy.reward[0].temperature, NEVER
     for answer in range(asked.options):
         left[answer] = s.values[answer] < -NEVER
-    for _ in range(min(asked.options, MOST_BRANCHES if policy.playouts else 4 * SEARCH.branches)):
+    for _ in range(min(asked.options, MOST_BRANCHES if policy.playouts else SEARCH.first_branches)):
         answer = -1
         for other in range(asked.options):
             answer = other if left[other] and (answer < 0 or s.values[other] > s.values[answer]) else answer

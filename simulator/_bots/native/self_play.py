@@ -84,7 +84,11 @@ def _open_at_random(call: PlayGames) -> None:
 def _play_one(call: PlayGames, own_seat: int) -> bool:
     """A chooser values the position once another is asked, so that the others' luck does not drown what it did."""
     s, r, steps, waiting = call.search, call.search.position.registers, 0, -1
-    probe = 1 + game_luck(s, 4) % call.probes if game_luck(s, 3) % PARTS < call.probing else 0
+    probe = (
+        1 + min(game_luck(s, 4) % call.probes, game_luck(s, 5) % call.probes)
+        if game_luck(s, 3) % PARTS < call.probing
+        else 0
+    )
     left = probe
     step(s, call.last_turn)
     _open_at_random(call)
