@@ -99,7 +99,7 @@ DUELS = {
 }
 # The most that the best reply may gain.
 SOLVED = {"noughts": ("boards.py:Noughts", 0.005), "kuhn": ("poker.py:Kuhn", 0.03), "leduc": ("poker.py:Leduc", 0.25)}
-COSTS = ({"cards.wheat_field.cost": 1, "cards.forest.cost": 6, "cards.coppice.cost": 2},)
+COSTS = ({"wheat_field": 2, "mill": 5, "chapel": 5}, {"forest": 6, "sawmill": 2, "clock_tower": 5})  # Of Town's cards.
 Verdict = tuple[str, str, bool]  # The result, the target, and whether it is met.
 
 
@@ -160,7 +160,8 @@ def variants(seeds: list[int], effort: float, threads: int) -> Iterator[str]:
     yield "| seed | changed | seconds | lead, as it was | lead, adapted | ± |\n|---:|---|---:|---:|---:|---:|"
     for seed, costs in itertools.product(seeds, COSTS):
         bot = Learned(effort=effort, seed=seed)
-        base, design = (Plan.of(TOWN, 2, bot, rules).design() for rules in (None, costs))
+        changed = {f"cards.{card}.cost": cost for card, cost in costs.items()}
+        base, design = (Plan.of(TOWN, 2, bot, rules).design() for rules in (None, changed))
         with Session(threads, progress=False) as session:
             pool = BotPool(session)
             first, start = pool.base_bot(bot, base).trained.bot, time.perf_counter()

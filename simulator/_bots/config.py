@@ -93,6 +93,7 @@ class ScheduleConfig(NamedTuple):
     # To adapt a bot to a variant. Each lesson follows only if the one before has gained much, or may have.
     short_lesson: float = 0.015  # The first is like the second, but no longer than this at any effort.
     to_new_values: tuple[Cycle, ...] = (Cycle(0.02, 0.55, 6, True), Cycle(0.08, 0.35, 1, True))
+    test_of_a_lesson: float = 0.3  # As a part of its work.
     much: float = 0.05  # As a part of the network's scale.
     # The last lesson, which is also the first where the variant compiles otherwise; and for a bot that has lost inputs.
     to_new_code: tuple[Cycle, ...] = (Cycle(0.02, 0.8, 6), Cycle(0.08, 0.7, 2), Cycle(0.22, 0.35, 1, True))
@@ -100,7 +101,9 @@ class ScheduleConfig(NamedTuple):
     challenger: Cycle = Cycle(0.12, 0.5, 3, forgives=True)
     tests: float = 0.03
     trial_of_mixing: float = 0.025  # For each of two challengers, before the last cycle.
-    without_luck: Cycle = Cycle(0, 0.5, 3)  # At most. There one slip decides a game, and the openings do the exploring.
+    # At most, without dice or secrets. There one slip decides a game, and the openings do the exploring.
+    trace_without_luck: float = 0.5
+    exploring_without_luck: float = 3
     trace_with_secrets: float = 0.7  # At least, in a long game. What a seat sees there tells less of what is to come.
     full_rate_work: float = 0.03 * WORK_AN_EFFORT  # A longer last cycle takes smaller steps.
     checkpoint_work: float = 0.06 * WORK_AN_EFFORT

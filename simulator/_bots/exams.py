@@ -63,11 +63,13 @@ class Exams:
         mean, start, count = np.zeros(RANKS), self._self_play.work, EXAMS.games_a_generation
         usual, trying = self._ranker(mean), self._ranker(mean)
         trying.has_rankings_by_game, others = 1, None if self._game.sides is Sides.TOGETHER else usual
+        games = 0
         for generation in range(EXAMS.most_generations):
-            seed, left = seed_of(self._series.seed, generation), 1 - (self._self_play.work - start) / self._work
-            if left <= 0:
+            seed, spent = seed_of(self._series.seed, generation), self._self_play.work - start
+            if games and spent * (games + count) / games > self._work:
                 break
-            changes = noise(seed, 0, (count if generation else count // 16, RANKS)).astype(float)
+            changes = noise(seed, 0, (count if games else count // 16, RANKS)).astype(float)
+            games += len(changes)
             trying.rankings = mean + changes
             outcomes = self._self_play.play(trying, GameSeries(seed, self._series.last_turn, others), len(changes))
             leads = outcomes[:, FINAL_LEAD] / max(Moments.of(outcomes[:, FINAL_LEAD]).deviation, 1)

@@ -13,9 +13,10 @@ from simulator._bots import machine
 from simulator._bots.behaviour import behaviour_of, fitted
 from simulator._bots.bot import Bot
 from simulator._bots.config import SCHEDULE
+from simulator._bots.schedule import TrainingCheckpoint, TrainingPlan
 from simulator._bots.self_play import SelfPlay
 from simulator._bots.trained import TrainedBot, TrainingRecord
-from simulator._bots.trainer import Trainer, TrainingCheckpoint, TrainingPlan
+from simulator._bots.trainer import Trainer
 from simulator._cache import Cache
 from simulator._machine.native import hash_of
 from simulator._position.game import CompiledGame
@@ -91,7 +92,7 @@ class TrainingJob:
             self_play.on_work = on_share and partial(_tell_share, on_share, self_play.work, plan.work)
             trainer, key = Trainer(self_play, plan._replace(parent=bot, lesson=number)), f"{unfinished} {number}"
             bot, record = trainer.train(_CHECKPOINTS.get(key), partial(_CHECKPOINTS.put, key))
-            if not has_gained_much(bot, record, is_sure=plan.effort == self.effort):
+            if record.lesson_gain and not has_gained_much(bot, record, is_sure=plan.effort == self.effort):
                 break
         assert bot
         trained = TrainedBot(

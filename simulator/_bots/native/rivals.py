@@ -1,6 +1,6 @@
 """How the rivals choose that have no network, and so none of its blind spots."""
 
-from simulator._bots.native.layout import RANKS, BotPolicy, Search
+from simulator._bots.native.layout import MOST_CANDIDATES, RANKS, BotPolicy, Search
 from simulator._bots.native.luck import luck, option_lot
 from simulator._bots.native.reward import final_value
 from simulator._machine.jit import routine
@@ -38,7 +38,8 @@ def choose_by_rank(s: Search, policy: BotPolicy, asked: Asked) -> None:
     """It sees only the options. Of a subset it takes the items whose rank is above 0."""
     p, ranks = s.position, policy.rankings[RANKS * s.game * policy.has_rankings_by_game :]
     row, best, top = p.sites[asked.site], 0, 0.0
-    for at in range(asked.options):
+    stride = 1 if row.is_subset else 1 + asked.options // MOST_CANDIDATES
+    for at in range(0, asked.options, stride):
         if row.is_subset:
             position.flags(p)[at] = ranks[(position.items(p)[at] + 67 * row.choice) % RANKS] > 0
         else:
@@ -46,5 +47,5 @@ def choose_by_rank(s: Search, policy: BotPolicy, asked: Asked) -> None:
             rank = ranks[option_lot(s, row.choice + 1) % RANKS]
             if at == 0 or rank > top:
                 best, top = at, rank
-    p.registers.work += _WORK_A_QUESTION * asked.options
+    p.registers.work += _WORK_A_QUESTION * (asked.options // stride)
     position.give_answer(p, asked, best)
