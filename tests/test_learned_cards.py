@@ -135,3 +135,14 @@ def test_it_knows_the_recent_open_answers_of_others():
     (called, nothing), (raised, _) = recent(call), recent(rise)
     assert nothing == (0, 0) and len({called, raised, nothing}) == 3
     assert recent(call, rise, rise) == [raised, called]
+
+
+def test_each_seat_sees_a_board_as_its_own_marks_and_the_others():
+    game = CompiledGame.of(Plan.of(f"{GAMES}/learning/boards.py:Four").design())
+    player = watcher(game)
+    assert find_traits(game).marks == {"board.[].[]": [1, 2]}
+    player.start(1)
+    first = seen_after(player, 0)
+    player.hear(0)
+    second = seen_after(player, 0)
+    assert [[seen[f"board.[].[] [0, {row}]"] for row in range(3)] for seen in (first, second)] == [[1, 0, 0], [2, 1, 0]]

@@ -53,6 +53,7 @@ class G(Game):
     box = OneOf(Deck)
     shown = OneOf(Card)
     take = Choice()
+    last = Count()
     guess = Choice()
 
     def turn(self, me):
@@ -207,6 +208,11 @@ SCENES = {
         "self.deck[0]",
         1 / 3,
     ),
+    "what was compared with a secret, and then overwritten": (
+        "self.last = self.roll(3); self.deck = [0]; self.shuffle(self.deck)",
+        "self.deck.pop() + self.last; self.last = 0",
+        1,
+    ),
     "a deck in an object": ("self.box = Deck()", "self.box.cards.popleft().value", 1 / 3),
     "an object drawn from it": (
         "self.box = Deck(); self.shown = self.box.cards.popleft()",
@@ -291,7 +297,7 @@ def test_games_says_what_a_seat_sees(write):
     told = " ".join(fairdice("games", file).stdout.split())
     assert "Only of its own: hand, library and role. Hidden from all: board. Face down" in told
     assert "offered or revealed: deck." in told
-    assert "revealed to it in line 38." in told
+    assert "revealed to it in line 39." in told
     assert "and seen when it chooses “guess”: die." in told
     assert "lies in view, when it chooses “guess”: card." in told
 

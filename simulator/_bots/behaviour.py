@@ -121,6 +121,7 @@ def fits(trained: TrainedBot, game: CompiledGame) -> bool:
     return (
         (trained.rules_hash, trained.names_hash) == (game.rules_hash, game.names_hash)
         and all(given.name in game.by_name for given in bot.inputs)
+        and all(len(marks) == game.players for marks in bot.traits.marks.values())
         and all(site in sites for site in (*bot.traits.unseen, *bot.traits.thrown))
     )
 

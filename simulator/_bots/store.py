@@ -58,6 +58,7 @@ def _is_sound(trained: TrainedBot) -> bool:
     return (
         all(-most <= given.first <= 0 <= given.last <= most for given, most in reaches)
         and all(0 <= given.step <= MOST_STEP for given in bot.inputs)
+        and all(abs(mark) < 2**63 for marks in bot.traits.marks.values() for mark in marks)
         and 1 <= bot.depth <= MOST_DEPTH
         and len(bot.weights) == FIRST_KNOT_ROW + sum(given.size for given in bot.inputs)
         and len(bot.rows) == len(bot.inputs)

@@ -27,6 +27,7 @@ class Traits:
     bits: dict[int, int] = field(default_factory=dict)  # Of Trait.
     unseen: dict[int, list[str]] = field(default_factory=dict)  # The features that do not matter there,
     thrown: dict[int, list[str]] = field(default_factory=dict)  # and those that a throw of loaded dice tells of.
+    marks: dict[str, list[int]] = field(default_factory=dict)  # By board: what each seat writes on its squares.
 
     def include(self, trait: Trait) -> bool:
         return any(bits & trait for bits in self.bits.values())
@@ -196,7 +197,11 @@ class CompiledGame:
             of_summary = masks[:, [at for at, feature in enumerate(features) if summary in feature.workings]]
             masks[(of_summary == ALWAYS_BARRED).all(axis=1), column] = ALWAYS_BARRED
         gated = [(at, feature.seen_places) for at, feature in enumerate(features) if feature.seen_places]
+        squares = {at: traits.marks.get(feature.name.partition(" ")[0]) for at, feature in enumerate(features)}
+        marked = [[at, *marks] for at, marks in squares.items() if marks and not features[at].workings]
         observer = Observer(
+            squares=len(marked),
+            marks=np.array(marked, np.int64),
             gates=len(gated),
             gate_rows=np.array([[GateRow(at, places[seat]) for at, places in gated] for seat in seats], np.int64),
             features=len(features),

@@ -187,6 +187,8 @@ class Observer(Struct, constant=True):
     column_sums: int
     columns_rows: Annotated[np.ndarray, ColumnsRow]  # By seat.
     cells: Words
+    squares: int
+    marks: Words  # For each: its feature, and then each seat's mark. A viewer sees its own as the first seat's.
     gates: int
     gate_rows: Annotated[np.ndarray, GateRow]  # By seat.
     ranges: Words = NULL  # If given, it notes each feature's.

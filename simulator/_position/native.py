@@ -334,7 +334,13 @@ def observe(p: NativePosition, observer: Observer, viewer: int, view: int, barre
         gate = observer.gate_rows[viewer * observer.gates + at]
         is_known = words[gate.seen_word] >> viewer & 1 and not masks[gate.feature] & barred
         seen[gate.feature] = seen[gate.feature] + 1 if is_known else 0
-    r.work += count
+    for at in range(observer.squares if viewer else 0):
+        marks = observer.marks[at * (p.players + 1) :]
+        shown = number = seen[marks[0]]
+        for seat in range(p.players):
+            shown = marks[1 + counted_from(viewer, seat, p.players)] if number == marks[1 + seat] else shown
+        seen[marks[0]] = shown
+    r.work += count + observer.squares
     for at in range(count if address(observer.ranges) else 0):
         row = observer.ranges[layout.RANGE_WORDS * at :]
         row[layout.HASH] = int64(mix(uint64(row[layout.HASH] + seen[at])))

@@ -15,6 +15,7 @@ from simulator._position.compiled import CompiledPosition
 from simulator._position.contract import Question
 from simulator._position.game import CompiledGame, Traits
 from simulator._position.layout import Sides, Trait
+from simulator._position.marks import marks_of
 from simulator._position.open_answers import is_open
 from simulator._position.subsets import FEWEST_CASES, SubsetExperiments
 
@@ -25,7 +26,7 @@ _RIVAL_GAMES, _RIVAL_CASES, _OPTIONS_TRIED, _QUESTIONS_FOLLOWED, _FEWEST_SIGNS =
 
 
 def find_traits(game: CompiledGame) -> Traits:
-    stepper, traits = game.stepper, Traits()
+    stepper, traits = game.stepper, Traits(marks=marks_of(game))
     is_foreseeable = not (game.has_dice or game.has_secrets)  # Every game would be the same one.
     for at, site in enumerate(stepper.sites):
         if site.kind is Stop.QUESTION and game.sides is not Sides.TOGETHER:

@@ -154,6 +154,7 @@ def _sites(
     t: StepTracer, graph: Graph, secrets: Secrets, writer: StopWriter, choices: Sequence[CompiledChoice]
 ) -> list[Site]:
     local_of, doubts = _locals(t, graph, writer), secrets.of_questions()
+    node_of = {node.instruction: node for node in graph.nodes}
     in_secret, read_words = secrets.asked_in_secret(), 0
     for node in graph.nodes:
         read_words |= node.reads if isinstance(node.instruction, ir.Load) else 0
@@ -177,13 +178,16 @@ def _sites(
     for stop, name in zip(writer.stops, _numbered(list(map(title, writer.stops))), strict=True):
         live = graph.live_before(stop.block, stop.node)
         kept = (variable for variable in live if isinstance(variable, Operand) and variable in local_of)
+        needed = stop.block.live_before[stop.node]
+        if stop.kind is Stop.SECRET and secrets.hidden:
+            needed |= _words_behind([value for value in live if isinstance(value, Operand) and mask_of(value)], node_of)
         site = Site(
             name=name,
             kind=stop.kind,
             choice=choice_at(stop.node) if stop.kind is Stop.QUESTION else -1,
             mask=secrets.mask(doubts.get(stop.node, 0)),
             live={local_of[variable]: mask_of(variable) for variable in kept},
-            dead_words=frozenset(cast(list[int], graph.listed(read_words & ~stop.block.live_before[stop.node]))),
+            dead_words=frozenset(cast(list[int], graph.listed(read_words & ~needed))),
             answer_mask=secrets.own_mask(ask.source) if isinstance(ask := stop.node.instruction, markers.Ask) else 0,
             is_asked_in_secret=stop.node in in_secret,
             chance_locals=dict(_chance_locals(t, secrets, live, local_of)),
@@ -193,6 +197,17 @@ def _sites(
         )
         sites.append(site)
     return sites
+
+
+def _words_behind(values: list[Operand], node_of: Mapping[Instruction, Statement]) -> int:
+    """The state that these were worked out from. A seat still needs what has gone into a value that it cannot see."""
+    found, words = set(values), 0
+    while values:
+        if node := node_of.get(cast(Instruction, values.pop())):
+            words |= node.reads if isinstance(node.instruction, ir.Load) else 0
+            values += [operand for operand in node.instruction.operands if operand not in found]
+            found.update(node.instruction.operands)
+    return words
 
 
 def _chance_locals(
