@@ -16,7 +16,7 @@ from simulator._position.contract import End
 from simulator._position.game import CompiledGame
 
 Answers = tuple[int, ...]
-_DEALS_TRIED, _LUCKS = 400, 40
+_DEALS_TRIED, _LUCKS = 400, 20
 
 
 class Node(NamedTuple):

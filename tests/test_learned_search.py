@@ -74,17 +74,17 @@ def test_a_deep_search_solves_a_small_game_and_leaves_the_position_as_it_was(sto
     assert player.position.key() == before
 
 
-def test_it_never_loses_noughts_and_crosses_once_it_looks_far_enough():
+def test_a_thorough_search_never_loses_noughts_and_crosses():
     game = compiled(f"{GAMES}/boards.py:Noughts")
-    trained = TrainingJob(game, "", 0.01, 0).run()
+    trained = TrainingJob(game, "", 0.002, 0).run()
     assert trained.bot.depth > 1
-    assert max(best_replies.most_losses(replace(trained.bot, depth=7), game)) < 0.005
+    assert max(best_replies.most_losses(replace(trained.bot, depth=6, is_thorough=True), game)) < 0.005
     assert list(best_replies.most_losses(untaught(game), game)) == [1, 1]
 
 
 def test_it_bluffs_soundly_at_kuhn_poker():
     game = compiled(f"{GAMES}/poker.py:Kuhn")
-    bot = TrainingJob(game, "", 0.02, 0).run().bot
+    bot = TrainingJob(game, "", 0.01, 0).run().bot
     assert best_replies.chips_gained(bot, game) < 0.05
     at_random = replace(bot, reward=bot.reward._replace(temperature=1e9))
     assert best_replies.chips_gained(at_random, game) == pytest.approx(11 / 24)  # The known value.

@@ -62,7 +62,8 @@ class Bot:
     inputs: list[Input]
     half_floats: bytes = b""
     is_decisive: bool = False  # Mixing its answers hides little, so it mixes them less.
-    depth: int = 1  # How many questions in a row it weighs.
+    depth: int = 1  # How many questions in a row it weighs,
+    is_thorough: bool = False  # and whether it follows all their options.
 
     @cached_property
     def weights(self) -> np.ndarray:

@@ -11,6 +11,7 @@ class SearchConfig(NamedTuple):
     climbing_passes: int = 3  # going through them so often.
     branches: int = 2  # A deeper search follows at least so many options of each question,
     first_branches: int = 16  # and so many of the first.
+    thorough_depth: int = 6  # In a game so small that it can follow all options this far, it does.
     close_answers: float = 8  # It values exactly those that are within so many temperatures of the best.
     deep_game: float = 6e6  # The most work that it may take for a game, times the root of the effort.
     least_gain: float = 0.02  # For which it is used, as a part of the network's scale.

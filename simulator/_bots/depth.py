@@ -31,4 +31,8 @@ def deepened(bot: Bot, game: CompiledGame, contests: Contests, effort: float) ->
             if gain.value + (-gain.margin if game.has_dice else gain.margin) < SEARCH.least_gain * bot.reward.scale:
                 break
         bot, work = deeper, more
+        if bot.depth == SEARCH.thorough_depth and work <= _CHEAP * affordable:
+            thorough = replace(bot, is_thorough=True)
+            if (more := contests.work_a_game(thorough, thorough, _GAMES_TIMED)) <= affordable:
+                bot, work = thorough, more
     return bot

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from simulator._bots.bot import Bot
+from simulator._bots.config import SEARCH
 from simulator._bots.native import layout
 from simulator._bots.native.layout import BotPolicy, Knots, Search
 from simulator._engine.chunks import aligned
@@ -39,6 +40,7 @@ def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
         reward=np.array(bot.reward, float),
         patience=bot.patience,
         depth=1 if game.has_secrets else bot.depth,
+        branches=layout.MOST_BRANCHES if bot.is_thorough else SEARCH.branches,
     )
 
 

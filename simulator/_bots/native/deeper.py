@@ -4,7 +4,6 @@ It is an alpha-beta search, in which the network puts the options in order and v
 chooser's own side, and a single rival, who is taken to do what is worst for the chooser.
 """
 
-from simulator._bots.config import SEARCH
 from simulator._bots.native.layout import MOST_BRANCHES, NODE_WORDS, BotPolicy, Search
 from simulator._bots.native.reward import earned, final_value
 from simulator._bots.native.valuing import NEVER, value_answer
@@ -68,17 +67,18 @@ def _open(s: Search, policy: BotPolicy, seat: int, level: int, site: int, is_las
         node[_VALUES + answer], node[_LEADS_ON + answer] = value, goes_on
         node[_BEST] = node[_BEST] if goes_on else max(node[_BEST], value)
         if node[_BEST] >= node[_BETA]:
-            return
+            break
+    position.show_answer(p, asked, False)
 
 
 @helper
-def _next_answer(node: Doubles) -> int:
+def _next_answer(policy: BotPolicy, node: Doubles) -> int:
     """The most promising that has not been followed, or -1. After the first few, only one that looks better."""
     best = -1
     for answer in range(0 if node[_BEST] >= node[_BETA] else int(node[_OPTIONS])):
         if node[_LEADS_ON + answer] and (best < 0 or node[_VALUES + answer] > node[_VALUES + best]):
             best = answer
-    is_done = best >= 0 and node[_FOLLOWED] >= SEARCH.branches and node[_VALUES + best] <= node[_BEST]
+    is_done = best >= 0 and node[_FOLLOWED] >= policy.branches and node[_VALUES + best] <= node[_BEST]
     return -1 if is_done else best
 
 
@@ -90,7 +90,7 @@ def value_deeply(s: Search, policy: BotPolicy, seat: int, site: int, least: floa
     node[_ALPHA], node[_BETA] = (least, -NEVER) if is_own else (NEVER, -least)
     _open(s, policy, seat, 0, site, policy.depth == 2)
     while True:
-        node, answer = _node(s, level), _next_answer(_node(s, level))
+        node, answer = _node(s, level), _next_answer(policy, _node(s, level))
         if answer >= 0:
             node[_LEADS_ON + answer], node[_FOLLOWED] = 0, node[_FOLLOWED] + 1
             reached = position.try_answer(p, _asked(policy, node), answer, _saved(s, level)).reached

@@ -59,7 +59,8 @@ class BotPolicy(Struct, constant=True):
     weights: Floats
     reward: Annotated[np.ndarray, Reward]
     patience: int  # Turns, after which some choices are made at random.
-    depth: int = 1  # How many questions in a row it weighs.
+    depth: int = 1  # How many questions in a row it weighs,
+    branches: int = 1  # and how many options of each it follows at least.
     # For rivals of other kinds.
     playouts: int = 0  # Not 0: it values each option by so many random games.
     rankings: Doubles = NULL  # If given, it only ranks the options: by a row of these, or in a series by one a game.

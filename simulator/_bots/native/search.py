@@ -66,9 +66,12 @@ def _think_deeper(s: Search, policy: BotPolicy, asked: Asked) -> None:
     """Values the options anew, the most promising first. None that is left out may then seem better than those."""
     p, left, least = s.position, s.groups, -NEVER
     margin, s.top_score = SEARCH.close_answers * policy.reward[0].temperature, NEVER
+    position.show_answer(p, asked, False)
     for answer in range(asked.options):
         left[answer] = s.values[answer] < -NEVER
-    for _ in range(min(asked.options, MOST_BRANCHES if policy.playouts else SEARCH.first_branches)):
+    for _ in range(
+        min(asked.options, MOST_BRANCHES if policy.playouts else max(SEARCH.first_branches, policy.branches))
+    ):
         answer = -1
         for other in range(asked.options):
             answer = other if left[other] and (answer < 0 or s.values[other] > s.values[answer]) else answer

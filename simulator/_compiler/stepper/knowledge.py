@@ -124,6 +124,15 @@ class Knowledge:
             cards.put(NOWHERE, number := ar.add(cards.load(NOWHERE), 1))
             return ar.multiply(number, CARD)
 
+    def swap_numbers_if(self, meant: Whole, holder: Storage, place: Sequence[Whole], other: Sequence[Whole]) -> None:
+        """If the card at a place is the one that is meant, an equal one takes its number."""
+        with self.code.privately():
+            ours, theirs = self.word_at(holder, place), self.word_at(holder, other)
+            is_meant = ar.all_of(ar.less(ar.bitwise("xor", ours, meant), CARD), ar.less(CARD, meant, or_equal=True))
+            change = ar.select(is_meant, ar.bitwise("and", ar.bitwise("xor", ours, theirs), _LARGEST_WORD - CARD), 0)
+            self.put_word(holder, place, ar.bitwise("xor", ours, change))
+            self.put_word(holder, other, ar.bitwise("xor", theirs, change))
+
     # Trails.
 
     def trail_of(self, value: Value) -> Trail | None:
@@ -209,6 +218,7 @@ class Knowledge:
         self.last_word = word = self._word_for(holder, place, value) if is_secret else self.everyone
         self.end_doubt(value, word)
         if self.facts.shuffled:
+            self.note_move(value, WATCHED)
             with self.code.privately():
                 seats = ar.bitwise("and", word, SEATS)
             self.note_seen(value, seats)

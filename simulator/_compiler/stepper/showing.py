@@ -189,6 +189,7 @@ class Showing:
     def _take_known_first(self, holder: Storage, items: Indexable, index: Whole, value: Value) -> None:
         """Nobody can tell equal cards apart. So a seat that knew one of them takes it for the one that goes."""
         knowledge, code, first = self._knowledge, self._code, _place_in(items, index)
+        meant = trail.word if (trail := knowledge.trail_of(value)) else 0
 
         def compare(other: Whole) -> None:
             place = _place_in(items, other)
@@ -199,6 +200,8 @@ class Showing:
                 knowledge.show_at(holder, first, seats)
                 with code.privately():
                     knowledge.put_word(holder, place, ar.bitwise("xor", theirs, seats))
+            if not isinstance(meant, int):
+                knowledge.swap_numbers_if(meant, holder, place, first)
 
         repeat(code, items.length(), compare, unrolled=1)
 
