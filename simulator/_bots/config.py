@@ -105,7 +105,9 @@ class ScheduleConfig(NamedTuple):
     # At most, without dice or secrets. There one slip decides a game, and the openings do the exploring.
     trace_without_luck: float = 0.5
     exploring_without_luck: float = 3
-    trace_with_secrets: float = 0.7  # At least, in a long game. What a seat sees there tells less of what is to come.
+    trace_with_secrets: float = (
+        0.7  # At least, in a long game with hidden state. What a seat sees there tells less of what is to come.
+    )
     full_rate_work: float = 0.03 * WORK_AN_EFFORT  # A longer last cycle takes smaller steps.
     checkpoint_work: float = 0.06 * WORK_AN_EFFORT
     # It stops early once two cycles have gained less than this part of the network's scale,

@@ -51,7 +51,7 @@ class TrainingCheckpoint:
 
     def suited(self, cycle: Cycle, game: CompiledGame) -> Cycle:
         """To this kind of game."""
-        if game.has_private_secrets and self.decisions > SELF_PLAY.short_game:
+        if game.has_private_secrets and game.stepper.has_hidden and self.decisions > SELF_PLAY.short_game:
             return cycle._replace(trace=max(cycle.trace, SCHEDULE.trace_with_secrets), forgives=False)
         if self.opening(game):
             trace, exploring = min(cycle.trace, SCHEDULE.trace_without_luck), SCHEDULE.exploring_without_luck

@@ -178,9 +178,9 @@ class FeatureList:
                 yield self._for_all(f"answer {choice.name} {at}", first + at, is_label=choice.has_rows)
 
     def _of_recent_answers(self) -> Iterator[Feature]:
-        """Where nobody has a secret, they tell no more than the state."""
+        """Where nobody keeps a secret, they tell no more than the state."""
         choices, players = self._stepper.choices, len(self._seats)
-        others = self._seats[1:] if any(choice.is_sealed for choice in choices) else ()
+        others = self._seats[1:] if self._stepper.has_hidden and any(choice.is_sealed for choice in choices) else ()
         for other, age, at in itertools.product(others, range(RECENT_ANSWERS), range(self.recent_words)):
             choice, number = choices[at // RECENT_NUMBERS], at % RECENT_NUMBERS
             ages = (((viewer + other) % players) * RECENT_ANSWERS + age for viewer in self._seats)
