@@ -77,6 +77,7 @@ class Cycle(NamedTuple):
     # Whether what exploring has cost is taken out of the returns. That is more exact once the values are good. Before,
     # each question adds a little false hope, and the bot comes to like whatever brings more questions.
     forgives: bool = False
+    trace_with_cards: float = 0  # If not 0, a game that shuffles cards has this, and does not forgive yet.
     guidance: float = 0  # How much it plays for the lead, which tells more of a game than who has won.
 
 
@@ -88,11 +89,11 @@ class ScheduleConfig(NamedTuple):
         Cycle(0.01, 0.95, 10, guidance=1),
         Cycle(0.03, 0.95, 10),
         Cycle(0.08, 0.9, 8),
-        Cycle(0.3, 0.7, 2),
+        Cycle(0.3, 0.55, 2, forgives=True, trace_with_cards=0.7),
         Cycle(0.85, 0.35, 1, forgives=True),
     )
     # To adapt a bot to a variant. Each lesson follows only if the one before has gained much, or may have.
-    short_lesson: float = 0.015  # The first is like the second, but no longer than this at any effort.
+    short_lesson: float = 0.01  # The first is like the second, but no longer than this at any effort.
     to_new_values: tuple[Cycle, ...] = (Cycle(0.02, 0.55, 6, True), Cycle(0.08, 0.35, 1, True))
     test_of_a_lesson: float = 0.3  # As a part of its work.
     much: float = 0.05  # As a part of the network's scale.

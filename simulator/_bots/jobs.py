@@ -30,11 +30,11 @@ def _learner_version() -> str:
 
 
 def has_gained_much(bot: Bot, record: TrainingRecord, is_sure: bool = True) -> bool:
-    """In its last lesson. Without `is_sure`, whether it may have."""
-    gain = record.lesson_gain
-    return (
-        gain is not None and gain.value + (-gain.margin if is_sure else gain.margin) > SCHEDULE.much * bot.reward.scale
-    )
+    """In its last lesson. Without `is_sure`, whether it seems to have, or the test was too short to tell."""
+    gain, much = record.lesson_gain, SCHEDULE.much * bot.reward.scale
+    if gain is None:
+        return False
+    return gain.value - gain.margin > much if is_sure else gain.value > much or gain.margin > 2 * much
 
 
 def _tell_share(tell: Callable[[float], None], start: int, planned: int, work: int) -> None:

@@ -51,6 +51,8 @@ class TrainingCheckpoint:
 
     def suited(self, cycle: Cycle, game: CompiledGame) -> Cycle:
         """To this kind of game."""
+        if game.families and cycle.trace_with_cards:
+            cycle = cycle._replace(trace=cycle.trace_with_cards, forgives=False)
         if game.has_private_secrets and game.stepper.has_hidden and self.decisions > SELF_PLAY.short_game:
             return cycle._replace(trace=max(cycle.trace, SCHEDULE.trace_with_secrets), forgives=False)
         if self.opening(game):
