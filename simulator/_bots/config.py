@@ -106,9 +106,8 @@ class ScheduleConfig(NamedTuple):
     # At most, without dice or secrets. There one slip decides a game, and the openings do the exploring.
     trace_without_luck: float = 0.5
     exploring_without_luck: float = 3
-    trace_with_secrets: float = (
-        0.7  # At least, in a long game with hidden state. What a seat sees there tells less of what is to come.
-    )
+    # At least, in a long game with hidden state. What a seat sees there tells less of what is to come.
+    trace_with_secrets: float = 0.7
     full_rate_work: float = 0.03 * WORK_AN_EFFORT  # A longer last cycle takes smaller steps.
     checkpoint_work: float = 0.06 * WORK_AN_EFFORT
     # It stops early once two cycles have gained less than this part of the network's scale,
@@ -135,5 +134,18 @@ class ExamConfig(NamedTuple):
     step: float = 1.5
 
 
+class BanConfig(NamedTuple):
+    """To teach a bot that it may not take some option."""
+
+    # In parts of its short lesson's work. Each follows only if the one before has surely gained more than little.
+    lessons: tuple[float, ...] = (1, 3, 9)
+    # In parts of a lesson. It has to come upon ways to play that it had given up, so it explores much.
+    cycles: tuple[Cycle, ...] = (Cycle(0.1, 0.9, 10), Cycle(0.2, 0.7, 10), Cycle(0.7, 0.5, 4, forgives=True))
+    last_rate: float = 0.5  # Times the usual.
+    fewest_test_games: int = 200
+    most_test_games: int = 20_000
+    little: float = 0.04  # As a part of the network's scale. A ban that costs no more needs no lesson.
+
+
 SEARCH, REWARD, NETWORK = SearchConfig(), RewardConfig(), NetworkConfig()
-SELF_PLAY, SCHEDULE, EXAMS = SelfPlayConfig(), ScheduleConfig(), ExamConfig()
+SELF_PLAY, SCHEDULE, EXAMS, BANS = SelfPlayConfig(), ScheduleConfig(), ExamConfig(), BanConfig()

@@ -1,5 +1,7 @@
 """Measures one player against another, in as many games as some work allows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from simulator._bots.bot import Bot, Goal
@@ -21,10 +23,7 @@ class Contests:
 
     def outcomes(self, player: Player, others: Player, games: int) -> np.ndarray:
         is_alone = self._game.sides is Sides.TOGETHER or player is others
-        series = GameSeries(
-            self._series.seed, self._series.last_turn, None if is_alone else others, self._series.opening
-        )
-        return self._self_play.play(player, series, games)
+        return self._self_play.play(player, replace(self._series, others=None if is_alone else others), games)
 
     def figures(self, player: Player, others: Player, games: int) -> np.ndarray:
         return figure_of(self._goal, self.outcomes(player, others, games))

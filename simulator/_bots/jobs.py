@@ -25,7 +25,7 @@ _BOTS, _CHECKPOINTS = Cache("bots", TrainedBot, 1000), Cache("bots", TrainingChe
 
 
 @cache
-def _learner_version() -> str:
+def learner_version() -> str:
     return hash_of([*sorted(Path(__file__).parent.glob("*.py")), *machine.SOURCES])
 
 
@@ -55,7 +55,7 @@ class TrainingJob:
     @cached_property
     def key(self) -> str:
         game, parent = self.game, self.parent and [self.parent.digest, self.restores]
-        return json.dumps([_learner_version(), game.rules_hash, game.most_turns, float(self.effort), self.seed, parent])
+        return json.dumps([learner_version(), game.rules_hash, game.most_turns, float(self.effort), self.seed, parent])
 
     @property
     def lessons(self) -> list[TrainingPlan]:

@@ -13,12 +13,13 @@ from simulator._bots.native.layout import BotPolicy, Knots, Search
 from simulator._engine.chunks import aligned
 from simulator._machine import native
 from simulator._machine.stepper_layout import MOST_ITEMS
-from simulator._position.compiled import CompiledPosition
+from simulator._position.compiled import CompiledPosition, OptionKey
 from simulator._position.game import CompiledGame
 
 _HERE = Path(__file__).parent
 SOURCES = [_HERE / "config.py", *sorted(_HERE.glob("native/*.py")), *sorted(_HERE.parent.glob("_position/*.py"))]
 LEARNER = native.Library("simulator._bots.native.drivers", SOURCES)
+Ban = tuple[OptionKey, ...]  # Options that one seat may not take.
 
 
 def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
@@ -42,6 +43,10 @@ def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
         depth=1 if game.has_secrets else bot.depth,
         branches=layout.MOST_BRANCHES if bot.is_thorough else SEARCH.branches,
     )
+
+
+def forbid(policy: BotPolicy, ban: Ban) -> None:
+    policy.bans, policy.ban_count = np.array(ban, np.int64), len(ban)
 
 
 def search_in(position: CompiledPosition) -> Search:

@@ -2,14 +2,15 @@
 
 import hashlib
 import weakref
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
-from simulator._bots.bot import Goal
-from simulator._bots.machine import LEARNER, policy_of, search_in
+from simulator._bots.bot import Bot, Goal
+from simulator._bots.machine import LEARNER, Ban, forbid, policy_of, search_in
 from simulator._bots.native.layout import BotPolicy
 from simulator._bots.rewards import expected_outcome
 from simulator._bots.trained import TrainedBot
@@ -73,10 +74,11 @@ class SeatedBots:
     game: CompiledGame
     by_seat: tuple[TrainedBot | None, ...]
     last_turn: int
+    bans: Mapping[int, Ban] = field(default_factory=dict)  # By seat: those that its bot knows of.
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """Without the policies, which hold addresses."""
-        return SeatedBots, (self.game, self.by_seat, self.last_turn)
+        return SeatedBots, (self.game, self.by_seat, self.last_turn, self.bans)
 
     @cached_property
     def identity(self) -> str:
@@ -86,7 +88,14 @@ class SeatedBots:
     @cached_property
     def policies(self) -> list[BotPolicy | None]:
         loaded = {trained: policy_of(trained.bot, self.game) for trained in dict.fromkeys(self.by_seat) if trained}
+        for seat, ban in self.bans.items():
+            forbid(loaded[cast(TrainedBot, self.by_seat[seat])], ban)
         return [loaded[trained] if trained else None for trained in self.by_seat]
+
+    def knowing(self, seat: int, ban: Ban, bot: Bot) -> "SeatedBots":
+        """With that seat's bot replaced by one that plans for the ban."""
+        by_seat = (replace(each, bot=bot) if each and at == seat else each for at, each in enumerate(self.by_seat))
+        return replace(self, by_seat=tuple(by_seat), bans={seat: ban})
 
     def follower(self) -> "BotFollower":
         return BotFollower(self)

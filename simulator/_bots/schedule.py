@@ -21,6 +21,7 @@ class Purpose(IntEnum):
     CHALLENGE = 3
     EXAM = 4
     TRIAL = 5
+    BAN = 6
 
 
 class Milestone(NamedTuple):

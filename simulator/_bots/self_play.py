@@ -10,7 +10,7 @@ import numpy as np
 
 from simulator._bots.bot import Bot
 from simulator._bots.config import NETWORK, SCHEDULE, SELF_PLAY, Cycle
-from simulator._bots.machine import LEARNER, policy_of, search_in
+from simulator._bots.machine import LEARNER, Ban, forbid, policy_of, search_in
 from simulator._bots.native import layout
 from simulator._bots.native.layout import OUTCOME_WORDS, PARTS, WIDE, BotPolicy, PlayGames, Train
 from simulator._bots.weights import Smoother, revive
@@ -46,6 +46,7 @@ class GameSeries:
     last_turn: int
     others: Bot | BotPolicy | None = None
     opening: int = 0  # Half of them start with up to so many random answers.
+    ban: Ban = ()  # For the bot's seat.
 
 
 def seed_of(*numbers: int) -> int:
@@ -80,6 +81,7 @@ class SelfPlay:
     def _calls(self, policy: BotPolicy, series: GameSeries) -> list[PlayGames]:
         """By actor."""
         others = self._policy(series.others) if series.others else NULL
+        forbid(policy, series.ban)
         for search in self._searches:
             search.traits[:] = policy.traits
         seed, last_turn, opening = series.seed, series.last_turn, series.opening

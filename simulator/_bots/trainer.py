@@ -120,10 +120,13 @@ class Trainer:
         return replace(so_far, milestones=(*so_far.milestones, Milestone(so_far.games, bot, gain)))
 
     def _is_flat(self, so_far: TrainingCheckpoint) -> bool:
-        """Two cycles running have surely gained next to nothing, and it is not for want of ever winning."""
+        """Two cycles running have surely gained next to nothing, and it is not for want of ever winning.
+
+        Where it bluffs, that says little: it can be even with its former self, and yet be much harder to exploit.
+        """
         cycles, reward = len(so_far.milestones), so_far.bot.reward
         is_early = cycles < SCHEDULE.fewest_cycles or sum(self._cycles[:cycles]) < SCHEDULE.least_work
-        if so_far.part or is_early or (so_far.seldom_wins and reward.win):
+        if so_far.part or is_early or (so_far.seldom_wins and reward.win) or so_far.is_probed(self._game):
             return False
         gains = [milestone.gain for milestone in so_far.milestones[-2:]]
         return all(gain and abs(gain.value) + gain.margin < SCHEDULE.flat * reward.scale for gain in gains)

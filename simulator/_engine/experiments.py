@@ -1,9 +1,11 @@
 """Measures the effect of banning or forcing options for one player, on the same dice.
 
 That player has the focal seat, which rotates from game to game. Each game is first played without intervention, and
-then again only for the experiments that would change one of that player's answers.
+then again only for the experiments that would change one of that player's answers. Where a bot plans for a ban, that
+may be any game.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import NamedTuple, Self
 
@@ -14,6 +16,7 @@ from simulator._engine.intervention_runs import KernelRunner, Runner, play_games
 from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics.figures import Unit
 from simulator._model import interventions
+from simulator._model.bot_slot import Bots
 from simulator._model.design import Design
 from simulator._model.schema import PLAYER
 
@@ -164,6 +167,7 @@ class Batch:
     places: OutcomeLayout
     objective: Objective
     experiments: tuple[Experiment, ...]
+    planned: Mapping[Experiment, Mapping[int, Bots]]  # By focal seat: the bots, of which that one plans for the ban.
     paired: tuple[int, ...]
     seed: int
     games: range
@@ -178,12 +182,14 @@ class Batch:
         changes = np.zeros((len(usual), len(self.experiments)))
         counts, replays = np.zeros((4, len(self.experiments)), np.int64), 0
         for at, experiment in enumerate(self.experiments):
-            is_changed = observed.changed_by(experiment)
+            planned = self.planned.get(experiment, {})
+            is_changed = observed.changed_by(experiment) | np.isin(observed.focal_seats, list(planned))
             replays += int(is_changed.sum())
             for seat in np.unique(observed.focal_seats[is_changed]).tolist():
                 chosen = is_changed & (observed.focal_seats == seat)
+                player = runner.with_bots(planned[seat]) if seat in planned else runner
                 read = play_games(
-                    runner, self._controls(experiment, seat), observed.numbers[chosen], self.places.ending
+                    player, self._controls(experiment, seat), observed.numbers[chosen], self.places.ending
                 )
                 again = Endings(read, self.places, self.objective)
                 changes[chosen, at] = again.outcomes(observed.focal_seats[chosen]) - usual[chosen]

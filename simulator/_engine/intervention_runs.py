@@ -1,6 +1,7 @@
 """Plays chosen games under an intervention, and reads words from the end of each: its state, then its counters."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from simulator._engine.chunks import Kernel, Stopped
 from simulator._engine.match import GameFault, Match
 from simulator._machine import calls, layout, native
+from simulator._model.bot_slot import Bots
 from simulator._model.design import Design
 from simulator._model.interventions import ASKS_AGAIN
 
@@ -24,6 +26,8 @@ class Runner(Protocol):
     def play(self, controls: Sequence[int], numbers: np.ndarray, words: np.ndarray, out: np.ndarray) -> int:
         """Fills a row of `out` for each game up to the first with a fault, and returns how many that was."""
 
+    def with_bots(self, bots: Bots) -> "Runner": ...
+
     @property
     def cause(self) -> int | str: ...
 
@@ -35,6 +39,9 @@ class KernelRunner:
         self._kernel, self._start, self._seed, self._stop = kernel, start, seed, stop
         self._state, self._work = kernel.fresh_memory()
         self.cause = 0
+
+    def with_bots(self, bots: Bots) -> Runner:
+        return KernelRunner(replace(self._kernel, bots=bots), self._start, self._seed, self._stop)
 
     def play(self, controls: Sequence[int], numbers: np.ndarray, words: np.ndarray, out: np.ndarray) -> int:
         self._state[self._start : self._start + len(controls)] = controls
@@ -55,6 +62,9 @@ class KernelRunner:
 class MatchRunner:
     def __init__(self, design: Design, seed: int) -> None:
         self._design, self._seed, self.cause = design, seed, ""
+
+    def with_bots(self, bots: Bots) -> Runner:
+        return MatchRunner(self._design.with_bots(bots), self._seed)
 
     def play(self, controls: Sequence[int], numbers: np.ndarray, words: np.ndarray, out: np.ndarray) -> int:
         for at, number in enumerate(numbers.tolist()):

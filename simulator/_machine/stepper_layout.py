@@ -76,8 +76,7 @@ class CardEvent(IntEnum):
     """The card log is a count, and then three words for each event: one of these, a card's word, and a number."""
 
     SEEN = 0  # By the seats in the number.
-    SHUFFLE = (
-        1  # In place of a word, the pile's seat or -1; and its family. There follows for each card, with its kind,
-    )
+    # In place of a word, the pile's seat or -1; and its family. There follows for each card, with its kind,
+    SHUFFLE = 1
     BEFORE = 2  # its old word,
     AFTER = 3  # and then for each its new one.

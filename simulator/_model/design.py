@@ -7,7 +7,7 @@ from typing import Any
 
 from simulator import _inputs
 from simulator._errors import FairdiceError, SenselessRules, suggest, unknown
-from simulator._model.bot_slot import BotSlot
+from simulator._model.bot_slot import Bots, BotSlot
 from simulator._model.catalogue import Catalogue
 from simulator._model.dice import PARTS
 from simulator._model.dice_parts import has_part, is_dice_option, part_option, split_part, with_part
@@ -284,6 +284,11 @@ class Design:
     @property
     def game(self) -> type[Game]:
         return self.plan.game
+
+    def with_bots(self, bots: Bots) -> "Design":
+        slot = BotSlot()
+        slot.bots = bots
+        return replace(self, bot_slot=slot)
 
     @property
     def has_learner(self) -> bool:

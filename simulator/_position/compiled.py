@@ -29,6 +29,8 @@ from simulator._position.contract import Awaited, Draw, Position, Question, Step
 from simulator._position.game import CompiledGame
 from simulator._position.layout import CARD_WORDS, CARDS_FOLLOWED, CardCounts, NativePosition
 
+OptionKey = tuple[int, ...]  # The choice's number, and the numbers that the option is made of.
+
 
 class CompiledPosition(Position):
     """A new one is blank, until `start` or machine code begins a game in it."""
@@ -142,6 +144,14 @@ class CompiledPosition(Position):
     def question(self) -> Question:
         choice = self.game.stepper.choices[self.site.choice]
         return Question(choice.name, self.registers.asked, self.registers.options, choice.is_subset)
+
+    def option_key(self, answer: int) -> OptionKey:
+        """Of an option of the present question. It is the same wherever that option stands among the others."""
+        registers, site = self.registers, self.registers.site
+        registers.answer, registers.viewer, registers.barred = answer, registers.asked, 0
+        self.advance(stepper_layout.DESCRIBE)
+        registers.site = site
+        return self.site.choice, *self.words[stepper_layout.OPTION :][: stepper_layout.OPTION_NUMBERS].tolist()
 
     @property
     def has_stopped(self) -> bool:

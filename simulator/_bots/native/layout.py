@@ -61,6 +61,8 @@ class BotPolicy(Struct, constant=True):
     patience: int  # Turns, after which some choices are made at random.
     depth: int = 1  # How many questions in a row it weighs,
     branches: int = 1  # and how many options of each it follows at least.
+    bans: Words = NULL  # Options that it may not take: for each, its choice and its numbers.
+    ban_count: int = 0
     # For rivals of other kinds.
     playouts: int = 0  # Not 0: it values each option by so many random games.
     rankings: Doubles = NULL  # If given, it only ranks the options: by a row of these, or in a series by one a game.
@@ -86,6 +88,7 @@ class Search(Struct):
     values: Doubles  # By answer.
     best_flags: Words
     # At this question.
+    chooser: int = 0
     tried: int = 0
     has_lead: int = 0  # Whether the standings have been asked for.
     has_first: int = 0  # Whether the network has seen an answer.

@@ -68,7 +68,7 @@ def _think_deeper(s: Search, policy: BotPolicy, asked: Asked) -> None:
     margin, s.top_score = SEARCH.close_answers * policy.reward[0].temperature, NEVER
     position.show_answer(p, asked, False)
     for answer in range(asked.options):
-        left[answer] = s.values[answer] < -NEVER
+        left[answer] = NEVER < s.values[answer] < -NEVER
     for _ in range(
         min(asked.options, MOST_BRANCHES if policy.playouts else max(SEARCH.first_branches, policy.branches))
     ):
@@ -180,6 +180,7 @@ def value_for(s: Search, policy: BotPolicy, seat: int) -> None:
 def _asked(s: Search, policy: BotPolicy) -> Asked:
     r = s.position.registers
     r.answer = s.best = s.tried = s.has_first = s.has_lead = 0
+    s.chooser = r.asked
     return Asked(r.site, r.asked, r.options, policy.traits[r.site])
 
 

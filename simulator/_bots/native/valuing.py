@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+from simulator._bots.config import SEARCH
 from simulator._bots.native.layout import BETWEEN_KNOTS, BIAS_ROW, BotPolicy, Search
 from simulator._bots.native.network import ROW_BYTES, add_pairs, add_shift, entry_of, first_layer, output
 from simulator._bots.native.reward import earned, final_value, show_quiet
-from simulator._machine.jit import routine
+from simulator._machine.jit import helper, routine
 from simulator._machine.jit_structs import address
-from simulator._machine.stepper_layout import END, FAULT, LOOK, NOWHERE
+from simulator._machine.stepper_layout import END, FAULT, LOOK, NOWHERE, OPTION, OPTION_NUMBERS
 from simulator._machine.structs import Words
 from simulator._position import native as position
 from simulator._position.layout import Asked
@@ -48,10 +49,37 @@ def network_value(s: Search, policy: BotPolicy, seen: Words) -> float:
     return output(weights, sums, policy.reward[0].squash != 0)
 
 
+@helper
+def _is_listed(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
+    p = s.position
+    position.describe(p, asked, answer)
+    for index in range(policy.ban_count):
+        ban = policy.bans[(1 + OPTION_NUMBERS) * index :]
+        differences = ban[0] ^ p.sites[asked.site].choice
+        for at in range(OPTION_NUMBERS):
+            differences |= ban[1 + at] ^ p.words[OPTION + at]
+        if not differences:
+            return True
+    return False
+
+
+@routine
+def _is_banned(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
+    """A ban is lifted where it leaves no option, or keeps a turn from ending."""
+    if asked.seat != s.chooser or s.position.sites[asked.site].is_subset or s.questions > SEARCH.long_turn:
+        return False
+    for step in range(asked.options):
+        if not _is_listed(s, policy, asked, (answer + step) % asked.options):
+            return step > 0
+    return False
+
+
 @routine
 def value_answer(s: Search, policy: BotPolicy, asked: Asked, answer: int, saved: Words, seen: Words) -> Valued:
     """An option, or the subset in the flags."""
     p, reward = s.position, policy.reward[0]
+    if policy.ban_count and _is_banned(s, policy, asked, answer):
+        return Valued(NEVER, 0.0, False, NOWHERE, False)
     outlook = position.try_answer(p, asked, answer, saved)
     if outlook.has_moved or not s.has_lead:
         position.find_lead(p, asked.seat, LOOK)

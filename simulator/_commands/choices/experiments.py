@@ -4,67 +4,38 @@ import functools
 import operator
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from simulator._analysis.bot_pool import work_a_game
 from simulator._analysis.settings import round_down
+from simulator._commands.choices.planning import Planned, Planner
+from simulator._commands.choices.survey import Seen, surveyed
 from simulator._compiler.program import NotCompiled
 from simulator._engine.chunks import Fault
 from simulator._engine.experiments import Batch, Experiment, Objective, Observed, OutcomeLayout, Totals
 from simulator._engine.intervention_runs import InterventionFault, KernelRunner, MatchRunner, Runner
-from simulator._engine.match import GameFault, Match
+from simulator._engine.match import GameFault
 from simulator._engine.session import Session
 from simulator._metrics.figures import Unit
 from simulator._model import interventions
 from simulator._model.design import Design
-from simulator._model.game import Player
 
-_SURVEY_GAMES, _SURVEY_TURNS, _MOST_SEEN, _MOST_EXTENSIONS = 20, 1500, 20_000, 3
+_MOST_EXTENSIONS, _GAMES_OF_AN_EXTENSION = 3, 5
 _BATCH, _LEARNED_BATCH, _WORDS_A_BATCH = 1200, 120, 2_000_000
 _WORK_A_TURN = 300  # What a turn of a hand-written strategy costs, in the learner's units of work.
 _FEWEST_GAMES, _MOST_GAMES = 200, 100_000
-
-Seen = dict[str, list[Any]]  # By choice.
-
-
-class _Survey(Match):
-    def __init__(self, design: Design, number: int, seen: Seen) -> None:
-        super().__init__(design, 0, number)
-        self._seen = seen
-
-    def consult(self, choice: str, options: Any, player: Player) -> object:
-        if choice in self._seen and len(self._seen[choice]) < _MOST_SEEN:
-            step = len(options) // 1000 + 1
-            self._seen[choice] += [options[at] for at in range(len(options) - 1, -1, -step)][::-1]
-        return super().consult(choice, options, player)
-
-    def look(self) -> int:
-        """Returns how many turns it has played."""
-        with self.supervised():
-            self.begin()
-            while not self.game._stopped and self.game._turns < _SURVEY_TURNS:
-                self.take_turn()
-        return self.game._turns
-
-
-def _surveyed(design: Design, choices: Iterable[str]) -> Seen:
-    seen: Seen = {choice: [] for choice in choices}
-    turns = 0
-    for number in range(_SURVEY_GAMES):
-        turns += _Survey(design, number, seen).look() if turns < _SURVEY_TURNS else 0
-    return seen
+_OFTEN = 0.05  # Of the players. For an option that fewer take, no bot plans.
 
 
 def offers_rows(design: Design) -> bool:
     """Whether some choice is among the rows of a table. Any learned bots must be seated."""
     if not (design.tables and design.game._choices):
         return False
-    seen = _surveyed(design, design.game._choices)
+    seen = surveyed(design, design.game._choices)
     intervention = interventions.Intervention(seen, design.tables, design.players, False)
     return any(entry.table for entry in intervention.entries)
 
@@ -77,13 +48,14 @@ class Experimenter:
         self._noted: dict[Design, Design] = {}
         session.seat([design])
         session.progress.show("Looking at the options")
-        seen = _surveyed(design, choices)
+        seen = surveyed(design, choices)
         for _ in range(_MOST_EXTENSIONS):
             self.intervention = self._compiling(seen)
             self._pilot = self._watch(most_games)
             if not self._has_seen_more(seen):
                 break
         self.outcome_measure = self._outcome_measure()
+        self._planner = Planner(session, design, self.intervention)
 
     def _compiling(self, seen: Seen) -> interventions.Intervention:
         """Some strategies compile only for their usual list of options, and cannot be asked with a shorter one."""
@@ -111,10 +83,8 @@ class Experimenter:
         """Adds to `seen` from the first trial games that offered an unknown option. Returns whether any was new."""
         before, offers = self.intervention.key, self._pilot.of_all_seats[:, interventions.OFFERS]
         for choice, menu in self.intervention.menus.items():
-            for number in np.flatnonzero(offers[:, menu.other])[: _SURVEY_GAMES // 4].tolist():
-                more: Seen = {choice: []}
-                _Survey(self._design, number, more).look()
-                seen[choice] += more[choice]
+            for number in np.flatnonzero(offers[:, menu.other])[:_GAMES_OF_AN_EXTENSION].tolist():
+                seen[choice] += surveyed(self._design, [choice], [number])[choice]
         design = self._design
         after = interventions.Intervention(seen, design.tables, design.players, self.intervention.may_ask_again).key
         return after != before
@@ -151,12 +121,18 @@ class Experimenter:
             self._noted[design] = replace(design, intervention=self.intervention)
         return self._noted[design]
 
+    def planned(self, design: Design, experiments: Sequence[Experiment]) -> Planned:
+        """The bans among them that a bot plans for."""
+        bans = [each for each in experiments if each.mode == interventions.BAN and not each.is_for_all]
+        return self._planner.planned(design, [ban for ban in bans if self._pilot.changed_by(ban).mean() >= _OFTEN])
+
     def play(
         self, design: Design, experiments: Sequence[Experiment], seed: int, games: range, paired: Sequence[int] = ()
     ) -> Totals:
         session, noted, size = self._session, self.noted(design), self._batch_size
         session.prepare([noted])
-        whole = Batch(OutcomeLayout.of(noted), self.outcome_measure, tuple(experiments), tuple(paired), seed, games)
+        places, planned = OutcomeLayout.of(noted), self.planned(design, experiments)
+        whole = Batch(places, self.outcome_measure, tuple(experiments), planned, tuple(paired), seed, games)
         batches = (replace(whole, games=games[at : at + size]) for at in range(0, len(games), size))
         session.progress.expect(len(games))
         start = time.perf_counter()

@@ -8,7 +8,7 @@ from functools import cache
 from simulator._analysis.playing import FIRST_LOOK
 from simulator._analysis.settings import Settings
 from simulator._commands.choices.experiments import Experimenter
-from simulator._commands.choices.verdicts import ExperimentResults, TestedOption
+from simulator._commands.choices.verdicts import ExperimentResults, TestedOption, ranked
 from simulator._commands.choices.ways import MOST_PAIRED, Ways, ways_of
 from simulator._engine.experiments import Experiment, Totals
 from simulator._engine.session import Session
@@ -76,6 +76,7 @@ class Choices:
     results: ExperimentResults
     options: list[TestedOption]
     ways: Ways | None
+    planned: list[TestedOption]  # Those that a learned bot plans to do without.
 
     @property
     def unasked(self) -> list[str]:
@@ -121,7 +122,9 @@ def _studied(
         games = min(experimenter.affordable(series.experiments, _WORK_A_STUDY), games)
     options, results = series.tested(games), series.results(games)
     ways = ways_of(results, options, paired, lambda bans: series.interruptibly(bans, games)) if paired else None
-    return Choices(replace(settings, games=games), design, choice, results, options, ways)
+    plans = experimenter.planned(design, series.experiments)
+    planned = [option for option in ranked(options) if Experiment(BAN, (option.number,)) in plans]
+    return Choices(replace(settings, games=games), design, choice, results, options, ways, planned)
 
 
 def _games_for(series: Series, precision: float) -> int:

@@ -67,7 +67,8 @@ def tell_choices(played: Choices, code_warnings: Sequence[str]) -> ChoicesDocume
     subject = f"{who_plays(design)}; {games}, and the same again for each option, seed {settings.seed}"
     offered = [option.offered for option in played.options]
     context = about(settings, [design], offered, subject, code_warnings, {"choice": played.choice})
-    context, terms = replace(context, notes=[*_method(played), *context.notes]), context.terms
+    terms = context.terms
+    context = replace(context, notes=[*_method(played, terms), *context.notes])
     figures = [
         figure.labelled({"verdict": str(option.verdict) if figure is option.worth else None})
         for option in ranked(played.options)
@@ -186,15 +187,18 @@ def ways_told(ways: Ways, terms: Terms) -> list[str]:
     return told if ways.pairs else [*told, "No two options clearly go together among the winners."]
 
 
-def _method(played: Choices) -> list[str]:
+def _method(played: Choices, terms: Terms) -> list[str]:
     unit, count = played.results.unit, len(played.options)
     told = [
         f"“Worth” is the {_IN_UNITS[unit]} that one player loses who may never take an option, and “forced” what they "
         "gain who must take it at the first chance: in each seat in turn, on the same dice.",
         f"Their intervals hold for all {count} options at once." if count > 1 else "",
     ]
-    if played.design.has_learner:
-        told.append("The bot takes its next best option, but does not plan for a ban. Another bot may differ.")
+    if played.planned:
+        names = _names(played.planned, terms, "or")
+        told.append(f"Without {names}, the bot plans its game otherwise; for the rest it takes its next best option.")
+    elif played.design.has_learner:
+        told.append("Under a ban the bot takes its next best option: we found no better plan for it.")
     else:
         told.append("All this depends on how the bots play; --strategy learned shows it for good play.")
     return [words.joined(*told)]
