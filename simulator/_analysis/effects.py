@@ -173,6 +173,11 @@ class Deltas:
     def is_same_design(self) -> bool:
         return all(delta.difference.low == delta.difference.high == 0 for delta in self.of(*OUTCOMES))
 
+    @property
+    def is_untested(self) -> bool:
+        """Other rules, and not a figure differs: the players have never met what has changed."""
+        return bool(self._all) and not self.is_same_design and not any(delta.size for delta in self._all)
+
     def affects_all_seats_alike(self, delta: Delta) -> bool:
         others = [other for other in self.of(delta.metric) if other is not delta]
         return bool(others) and all(other.is_real and other.part * delta.part > 0 for other in others)

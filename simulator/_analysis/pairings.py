@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from simulator._analysis.playing import FIRST_LOOK, play_each
+from simulator._analysis.playing import FIRST_LOOK, games_needed, play_each
 from simulator._analysis.settings import Settings
 from simulator._analysis.standings import HeadToHead
 from simulator._analysis.verdicts import NOTICEABLE_PART, NOTICEABLE_RATE
 from simulator._engine.session import Job, Session
+from simulator._errors import SenselessRules
 from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics import intervals
 from simulator._metrics.estimators import SignedMean, unpaired_interval
@@ -168,3 +169,31 @@ def play_wanted(session: Session, pairings: Sequence[Pairing]) -> bool:
         for job, played in zip(jobs, session.play(jobs), strict=True):
             tallies[job.designs[0]].merge(played.tallies[0])
     return bool(jobs)
+
+
+def entrants_of(plan: Plan, given: Sequence[Strategy], with_shipped: bool) -> tuple[Entrants, list[str]]:
+    """And for each of the game's own strategies that cannot play these rules, its reason."""
+    entrants: Entrants = {}
+    left_out, rules = [], replace(plan, strategies=plan.strategies[:1]).design().rules
+    shipped = [plan.catalogue.strategy(cls) for cls in plan.catalogue.strategies.values()] if with_shipped else []
+    for strategy in [*shipped, *given]:
+        name = repr(strategy)
+        while name in entrants and type(entrants[name]) is not type(strategy):
+            name += "'"
+        try:
+            strategy._prepared(rules)
+            entrants.setdefault(name, strategy)
+        except SenselessRules as error:
+            if strategy in given:
+                raise
+            left_out.append(str(error))
+    return entrants, left_out
+
+
+def round_robin(session: Session, settings: Settings, plan: Plan, entrants: Entrants) -> list[Pairing]:
+    pairings = [Pairing(settings, plan, entrants, name, opponent) for name in entrants for opponent in entrants]
+    while play_wanted(session, pairings):
+        if settings.precision:
+            for pairing in pairings:
+                pairing.wanted = games_needed(settings.precision, pairing.wanted, pairing.figures())
+    return pairings

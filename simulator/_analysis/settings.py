@@ -8,6 +8,7 @@ from typing import Any, Self
 from simulator._errors import FairdiceError
 from simulator._model.design import MOST_GAMES, Plan
 from simulator._model.parsing import real_number, whole_number
+from simulator._model.strategy import Strategy
 
 DEFAULT_GAMES = 1_000_000
 _PLAN_KEYWORDS = ("players", "strategy", "rules", "mistakes", "max_turns", "roles")
@@ -31,6 +32,7 @@ class Settings:
     seconds_per_turn: float
     detail: bool
     has_default_games: bool = False
+    has_default_strategy: bool = False
 
     @classmethod
     def of(cls, game: object, given: Mapping[str, Any]) -> Self:
@@ -47,7 +49,11 @@ class Settings:
             seconds_per_turn=real_number("seconds_per_turn", seconds, 0.001, 86_400),
             detail=bool(given.get("detail")),
             has_default_games="games" not in given and "precision" not in given,
+            has_default_strategy="strategy" not in given and bool(plan.game._choices),
         )
+
+    def played_by(self, strategy: Strategy) -> Self:
+        return replace(self, plan=replace(self.plan, strategies=(strategy,)), has_default_strategy=False)
 
     def with_fixed_games(self) -> Self:
         """In place of a precision, enough games for a rate of one half, whose interval is the widest."""

@@ -1,5 +1,6 @@
 """A study: the TOML file that a designer keeps beside their game. All of it is checked before any game is played."""
 
+import copy
 import os
 import re
 import tomllib
@@ -7,7 +8,7 @@ from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from simulator import _inputs
 from simulator._analysis import grid
@@ -22,6 +23,7 @@ from simulator._model.dice_parts import is_dice_option, split_part
 from simulator._model.learned import MOST_EFFORT
 from simulator._model.options import Option
 from simulator._model.parsing import as_list, real_number, whole_number
+from simulator._model.strategy import Strategy
 from simulator._model.tables import Table
 from simulator._nesting import nesting
 from simulator._sheets.text import decoded, encoding_of
@@ -122,6 +124,11 @@ class Study:
         main = self.design(self.main_players, self.mistakes[0])
         pool_of(session).start_from(main.plan)
         self.settings = paced(session, self.settings, [main])
+
+    def played_by(self, strategy: Strategy) -> Self:
+        other = copy.copy(self)
+        other.settings, other._designs = self.settings.played_by(strategy), {}
+        return other
 
     def plan(self, players: object, level: float = 0) -> Plan:
         plan = self.settings.plan.changed({"players": players})

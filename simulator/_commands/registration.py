@@ -60,6 +60,7 @@ VARY = CliFlag(
     "An option, players, strategy, mistakes or STRATEGY.PARAMETER, with 5..12, 10..50..10 or a,b,c.",
     "pairs",
 )
+EFFORT = CliFlag("--effort", "N", "Of the learned bot that judges where no strategy is named; 0 for none. Default: 1.")
 GAMES = CliFlag("--games", "N", "How many to play, as in 2M or 2e6. Default: 1M.")
 PRECISION = CliFlag("--precision", "P", "Instead, play until win rates are known to +/-P.")
 SEED = CliFlag("--seed", "N", "Which dice. Default: 0.")

@@ -20,7 +20,7 @@ from simulator._model.bot_slot import Bots
 from simulator._model.design import Design
 from simulator._model.schema import PLAYER
 
-_OVER, _DECIDED, _TURNS, _OVERRULED, _AT_RANDOM, _FIRST_OF_SEATS = range(6)
+_OVER, _DECIDED, _TURNS, _OVERRULED, _INSISTED, _FIRST_OF_SEATS = range(6)
 
 
 class Experiment(NamedTuple):
@@ -58,7 +58,7 @@ class OutcomeLayout(NamedTuple):
             return layout.offsets[layout.schema.leaf(*path)]
 
         ending = [word("_over"), word("_decided"), word("_turns")]
-        ending += [layout.words + interventions.OVERRULED, layout.words + interventions.AT_RANDOM]
+        ending += [layout.words + interventions.OVERRULED, layout.words + interventions.INSISTED]
         for name in ("_won", "_score" if game._has_score else "_won", *filter(None, [game._features_.team])):
             ending += [word(*PLAYER, name) + seat for seat in range(seats)]
         counts = range(layout.words + intervention.counts, layout.words + intervention.words)
@@ -75,7 +75,7 @@ class Endings:
     def __init__(self, words: np.ndarray, places: OutcomeLayout, objective: Objective) -> None:
         self._places, self._objective, self.turns = places, objective, words[:, _TURNS]
         self.finished = (words[:, _OVER] != 0) & (words[:, _OVERRULED] <= objective.patience)
-        self.at_random = words[:, _AT_RANDOM] > 0
+        self.insisted = words[:, _INSISTED] > 0
         by_seat = words[:, _FIRST_OF_SEATS : len(places.ending)].reshape(len(words), -1, places.seats)
         self._won, self._scores, self._teams = by_seat[:, 0] * self.finished[:, None], by_seat[:, 1], by_seat[:, 2:]
         self.has_winner = self._won.any(axis=1)
@@ -141,7 +141,6 @@ class Totals:
     games: int
     finished: int
     decided: int
-    replays: int
     outcome: np.ndarray
     # By entry.
     of_all_seats: np.ndarray
@@ -150,13 +149,13 @@ class Totals:
     of_focal_seat: np.ndarray  # By counter and entry.
     # By experiment.
     change: np.ndarray  # The change in the focal seat's outcome.
-    at_random: np.ndarray  # This and the next three count games.
+    played_again: np.ndarray  # This and the next four count games.
+    insisted: np.ndarray
     stalled: np.ndarray
     with_winner: np.ndarray
     with_decision: np.ndarray
-    # The games that the focal seat won, and for each two of the paired entries, in how many it took both.
-    winners: int
-    together: np.ndarray
+    # If asked for: the sums of products, of the usual outcome and then of each experiment's change.
+    products: np.ndarray
 
     def __add__(self, other: Self) -> "Totals":
         return Totals(*(getattr(self, field.name) + getattr(other, field.name) for field in fields(self)))
@@ -168,7 +167,8 @@ class Batch:
     objective: Objective
     experiments: tuple[Experiment, ...]
     planned: Mapping[Experiment, Mapping[int, Bots]]  # By focal seat: the bots, of which that one plans for the ban.
-    paired: tuple[int, ...]
+    ranks: tuple[int, ...]  # By entry, as stand-ins.
+    with_products: bool
     seed: int
     games: range
 
@@ -180,11 +180,11 @@ class Batch:
         observed = Observed(runner, self.places, self.objective, np.array(self.games, np.int64))
         endings, usual = observed.endings, observed.endings.outcomes(observed.focal_seats)
         changes = np.zeros((len(usual), len(self.experiments)))
-        counts, replays = np.zeros((4, len(self.experiments)), np.int64), 0
+        counts = np.zeros((5, len(self.experiments)), np.int64)
         for at, experiment in enumerate(self.experiments):
             planned = self.planned.get(experiment, {})
             is_changed = observed.changed_by(experiment) | np.isin(observed.focal_seats, list(planned))
-            replays += int(is_changed.sum())
+            counts[4, at] = is_changed.sum()
             for seat in np.unique(observed.focal_seats[is_changed]).tolist():
                 chosen = is_changed & (observed.focal_seats == seat)
                 player = runner.with_bots(planned[seat]) if seat in planned else runner
@@ -194,20 +194,18 @@ class Batch:
                 again = Endings(read, self.places, self.objective)
                 changes[chosen, at] = again.outcomes(observed.focal_seats[chosen]) - usual[chosen]
                 stalled = endings.finished[chosen] & ~again.finished
-                counts[:, at] += np.sum([again.at_random, stalled, again.has_winner, again.decided], axis=1)
-        has_won = endings.shares[np.arange(len(usual)), observed.focal_seats] > 0
-        taken = (observed.of_focal_seat[has_won][:, interventions.PICKS][:, self.paired] > 0).astype(np.int32)
+                counts[:4, at] += np.sum([again.insisted, stalled, again.has_winner, again.decided], axis=1)
+        joint = np.column_stack([usual, changes]) if self.with_products else np.zeros((0, 0))
         offered, picked = (
             np.count_nonzero(observed.of_seats[:, at], axis=1)
             for at in (interventions.FIRST_OFFER, interventions.PICKS)
         )
         return Totals(
-            games=len(usual), finished=int(endings.finished.sum()), decided=int(endings.decided.sum()), replays=replays,
+            games=len(usual), finished=int(endings.finished.sum()), decided=int(endings.decided.sum()),
             outcome=_moments(usual), of_all_seats=observed.of_all_seats.sum(axis=0), offered=_moments(offered),
-            picked=_moments(picked), of_focal_seat=_moments(observed.of_focal_seat),
-            change=_moments(changes), at_random=counts[0],
-            stalled=counts[1], with_winner=counts[2], with_decision=counts[3], winners=len(taken),
-            together=(taken.T @ taken).astype(np.int64),
+            picked=_moments(picked), of_focal_seat=_moments(observed.of_focal_seat), change=_moments(changes),
+            insisted=counts[0], stalled=counts[1], with_winner=counts[2], with_decision=counts[3],
+            played_again=counts[4], products=np.einsum("gi,gj->ij", joint, joint),
         )  # fmt: skip
 
     def _controls(self, experiment: Experiment, focal_seat: int) -> list[int]:
@@ -217,4 +215,4 @@ class Batch:
         controls[interventions.LEARNERS], controls[interventions.ASKS_AGAIN] = self.places.learners, 1
         for entry in experiment.entries:
             controls[interventions.MARKS + entry] = 1
-        return controls
+        return [*controls, *self.ranks]

@@ -80,7 +80,7 @@ class MatchRunner:
 
 
 def play_games(runner: Runner, controls: list[int], numbers: np.ndarray, words: np.ndarray) -> np.ndarray:
-    """Plays the games. If a strategy fails without a banned option, that game is played with random second choices."""
+    """Plays the games. If a strategy fails without a banned option, that game is played with stand-ins."""
     out, done = np.empty((len(numbers), len(words)), np.int64), 0
     while done < len(numbers):
         done += runner.play(controls, numbers[done:], words, out[done:])

@@ -15,6 +15,7 @@ from numba.extending import intrinsic
 from simulator._machine import calls
 from simulator._machine.jit import call_at, halves_at, helper, set_key, words_at
 from simulator._machine.layout import (
+    AFTER_EACH_TURN,
     FAILED_CHECK,
     FINISHED,
     PAUSE,
@@ -92,7 +93,7 @@ def record(pointer: Any) -> int:
             ended, fresh = call_at(call.advance, (call.state, call.work, call.data, fresh, 1)), 0
             if words[FAILED_CHECK] or words_at(call.stop)[0]:
                 return game
-            if cells[call.turns_word] != turns if words[PAUSE] else ended != 0:
+            if cells[call.turns_word] != turns if words[PAUSE] == AFTER_EACH_TURN else ended != 0:
                 turns, out[written], out[written + 1] = cells[call.turns_word], seat, round_
                 for at in range(call.width):
                     out[written + 2 + at] = cells[chosen[at]]

@@ -3,7 +3,8 @@
 # The work buffer starts with these 64-bit words.
 TROUBLE = 0  # A bit for each lane whose game must be played again in the scalar kernel.
 FAILED_CHECK = 1  # The check that a game has failed in the scalar kernel, from 1.
-PAUSE = 2  # If not 0, the kernel returns after every turn.
+PAUSE = 2  # If not 0, the scalar kernel returns early:
+AFTER_EACH_TURN, AFTER_SETUP = 1, 2
 ROUNDS_A_CALL = 3
 BOTS_DRIVER, BOTS_CALL, BOTS_FLAGS = 4, 5, 6  # Addresses for calling a learned bot.
 KEYS_LOW, KEYS_HIGH = 8, 40  # Each lane's dice key, as two arrays of 64 32-bit halves.

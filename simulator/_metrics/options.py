@@ -13,6 +13,7 @@ OFFER_ROUND_MEAN = define(
 PICK_ROUND_MEAN = define(
     "pick_round_mean", Quantity.NUMBER, "round of the first pick of {option}", "first taken in round"
 )
+PAIR_GAIN = define("pair_gain", Quantity.OUTCOME, "gain from having both of {option}", "gain together")
 INSISTED_RATE = define("insisted_rate", Quantity.SHARE)
 
 OPTION_METRICS = (OFFERED_RATE, PICK_RATE, WORTH, FORCED, PICKS_MEAN, OFFER_ROUND_MEAN, PICK_ROUND_MEAN)  # For targets.

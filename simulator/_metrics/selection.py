@@ -8,7 +8,7 @@ from simulator._metrics.measure import Measure, Metric
 from simulator._metrics.parties import Roles, TeamWins
 from simulator._metrics.peaks import Peaks
 from simulator._metrics.places import FinalPlaces, has_places
-from simulator._metrics.scores import Scores
+from simulator._metrics.scores import Scores, is_score_the_point
 from simulator._metrics.tally import FIRST_KEYS, RowLayout
 from simulator._metrics.wins import Wins
 from simulator._model.design import Design
@@ -24,7 +24,7 @@ class Selection:
         if features.role:
             measures.append(Roles(design, by_pair=detail))
         if game._has_score:
-            measures.append(Scores(design))
+            measures.append(Scores(design, with_spread=detail or is_score_the_point(design)))
         if has_places(design):
             measures.append(FinalPlaces(design))
         has_opponents = has_opponents and not features.team  # What follows is about one player's win.

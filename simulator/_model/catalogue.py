@@ -20,7 +20,9 @@ from simulator._model.learned import Learned
 from simulator._model.loading import Workspace
 from simulator._model.schema import Schema
 from simulator._model.strategy import RandomStrategy, Strategy
+from simulator._model.stubborn import Stubborn
 
+_BUILT_IN: tuple[type[Strategy], ...] = (Learned, Stubborn)  # Every game has them, but they play only when named.
 _FILE_STRATEGY = re.compile(r"(?P<file>.+?\.py)(?::(?P<rest>.*))?", re.IGNORECASE)
 _BOT_FILE = re.compile(r"[^=]*(\.\w+|[/\\][^=:]*)")
 
@@ -106,7 +108,7 @@ class Catalogue:
 
     def is_shipped(self, strategies: Iterable[Strategy]) -> bool:
         """Whether the game and these strategies are all installed code, which nobody edits between runs."""
-        shipped = (*self.strategies.values(), Learned)
+        shipped = (*self.strategies.values(), *_BUILT_IN)
         return self.reference in installed("games") and all(type(strategy) in shipped for strategy in strategies)
 
     @cached_property
@@ -151,7 +153,7 @@ class Catalogue:
             raise FairdiceError(f"A strategy must be a name, a subclass of Strategy or an instance, not {given!r}.")
         cls = type(given)
         proofread.check_strategy(cls, self.game)
-        is_known = cls in self._files or cls in (*self.strategies.values(), Learned)
+        is_known = cls in self._files or cls in (*self.strategies.values(), *_BUILT_IN)
         if not is_known and (reference := self._remember_file(cls)):
             self._files[cls] = reference
         return given
@@ -171,7 +173,7 @@ class Catalogue:
             self._files[cls] = f"{module.__file__}:{cls.__name__}"
         else:
             name, *settings = text.split(":")
-            known: dict[str, type[Strategy]] = {Learned.name: Learned, **self._candidates, **self.strategies}
+            known: dict[str, type[Strategy]] = {cls.name: cls for cls in _BUILT_IN} | self._candidates | self.strategies
             cls = known.get(name.lower()) or next(
                 (cls for cls in known.values() if name in (cls.name, cls.__name__)), None
             )
@@ -191,7 +193,7 @@ class Catalogue:
             return str(strategy._file or strategy)
         if cls in self._files:
             return self._files[cls] + strategy._suffix()
-        return repr(strategy) if cls in self.strategies.values() else cls.__name__ + strategy._suffix()
+        return repr(strategy) if cls in (*self.strategies.values(), *_BUILT_IN) else cls.__name__ + strategy._suffix()
 
 
 def _construct(cls: type[Strategy], parameters: dict[str, str]) -> Strategy:

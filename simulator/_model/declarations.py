@@ -1,6 +1,6 @@
 """What a game declares beside its state and options: choices, mechanics, peaks and exact values."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -13,10 +13,15 @@ class Choice:
 
     A strategy answers with its method of the same name. Without options it is a question of True or False.
     `self.bid.together(players, lambda player: options)` asks several at once, and returns the list of their answers.
+    `basic` names the options that are meant to be needed, or to be bad; or it is a function that says so of an option.
     """
 
-    def __init__(self, doc: str = "") -> None:
+    def __init__(self, doc: str = "", basic: Iterable[object] | Callable[[Any], bool] = ()) -> None:
         self.doc = doc
+        if callable(basic) and not isinstance(basic, type):
+            self._basic: Callable[[Any], bool] | tuple[object, ...] = basic
+        else:
+            self._basic = tuple(basic) if isinstance(basic, Iterable) and not isinstance(basic, str) else (basic,)
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name

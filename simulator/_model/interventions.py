@@ -18,9 +18,9 @@ WATCH, BAN, FORCE = range(3)
     ASKS_AGAIN,  # Whether a strategy is asked for its second choice.
     PATIENCE,  # After this many overruled answers the game counts as stalled, and the ban is lifted.
     OVERRULED,
-    AT_RANDOM,  # How many of the overruled answers were replaced by a random option.
+    INSISTED,  # How many of the overruled answers were replaced by a stand-in, for want of a second choice.
     HAS_FORCED,
-    MARKS,  # The first of one word per entry: 1 if it is banned or forced.
+    MARKS,  # The first of one word per entry: 1 if it is banned or forced. Then each entry's rank as a stand-in.
 ) = range(9)
 # Counters by entry, over all seats. `PUT` counts a choice's questions, at its first entry.
 PUT, OFFERS, ALONE, LAST_OFFER = OF_ALL_SEATS = range(4)
@@ -40,7 +40,7 @@ class Intervention:
             self.menus[choice] = Menu(choice, options, tables, seats, self.size)
             self.size += len(self.menus[choice].entries)
         self.entries = [entry for menu in self.menus.values() for entry in menu.entries]
-        self.counts = MARKS + self.size
+        self.ranks, self.counts = MARKS + self.size, MARKS + 2 * self.size
         self.by_seat = self.counts + len(OF_ALL_SEATS) * self.size
         self.words = self.by_seat + len(_OF_A_SEAT) * self.seats * self.size
 
@@ -57,7 +57,7 @@ class Intervention:
         return self.by_seat + (what * self.seats + seat) * self.size + entry
 
     def clear(self, game: Any) -> None:
-        for place in (OVERRULED, AT_RANDOM, HAS_FORCED):
+        for place in (OVERRULED, INSISTED, HAS_FORCED):
             game._write_word_(place, 0)
         if game._read_word_(MODE) == WATCH:
             for place in range(self.counts, self.words):
@@ -131,13 +131,28 @@ class Intervention:
                 for option in left:
                     if option == second:
                         return option
-            _add(game, AT_RANDOM, 1)
-        lot, place = game._draw(fitting, MISTAKES), 0
+            _add(game, INSISTED, 1)
+        return self._stand_in(game, menu, options, player, is_mistake)
+
+    def _stand_in(self, game: Any, menu: Menu, options: Any, player: Any, is_mistake: bool) -> Any:
+        """Of the options that fit, one of the highest rank. A mistake knows no ranks."""
+        top = equals = 0
         for index in range(len(options)):
             if _fits(game, menu, options[index], player):
+                rank = 0 if is_mistake else self._rank(game, menu, options[index], player)
+                if rank > top or not equals:
+                    top, equals = rank, 0
+                equals += rank == top
+        lot, place = game._draw(equals, MISTAKES), 0
+        for index in range(len(options)):
+            is_top = is_mistake or self._rank(game, menu, options[index], player) == top
+            if is_top and _fits(game, menu, options[index], player):
                 place = index if lot == 0 else place
                 lot -= 1
         return options[place]
+
+    def _rank(self, game: Any, menu: Menu, option: Any, player: Any) -> int:
+        return sum([game._read_word_(self.ranks + entry) for entry in menu.entries_of(game, option, player)])
 
 
 def _add(game: Any, place: int, more: int) -> int:

@@ -57,9 +57,9 @@ def _can_change(option: object) -> bool:
     return isinstance(contents(option), Identity) and is_authors_class(type(option))
 
 
-def _name(option: Any) -> str:
+def name_of(option: Any) -> str:
     if is_compound(option):
-        return f"({', '.join(map(_name, option))})"
+        return f"({', '.join(map(name_of, option))})"
     name = getattr(option, "name", None)
     return name if isinstance(name, str) else str(option) if has_own_text(option) else told(option)
 
@@ -160,7 +160,7 @@ class Menu:
         found: list[tuple[Any, int]] = []
         for option in [*(member for cls in enums for member in cls), *numbers, *named][:_MOST_NAMED]:
             if all(option != known for known, _ in found):
-                found.append((option, self._add([_name(option)], is_declared=isinstance(option, Enum))))
+                found.append((option, self._add([name_of(option)], is_declared=isinstance(option, Enum))))
         return tuple(found)
 
     def entry_of(self, option: Any, chooser: int) -> int:

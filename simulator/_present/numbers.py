@@ -138,11 +138,18 @@ def column(figures: Sequence[Figure | None], decimals: int | None = None, signed
     decimals = column_decimals(known) if decimals is None else decimals
     has_margins = not all(is_settled(figure, decimals) for figure in known)
 
-    def cell(figure: Figure) -> str:
+    def text(figure: Figure) -> str:
         value = plain(figure, decimals, signed)
         return f"{value} {margin(figure, decimals)}".strip() if has_margins and figure.margin != 0 else value
 
-    return [cell(figure) if figure else "-" for figure in figures]
+    return [text(figure) if figure else "-" for figure in figures]
+
+
+def cell(figure: Figure, decimals: int | None = None, signed: bool = False) -> str:
+    """With the digits and the ± that `told` gives it."""
+    decimals = decimals_for(figure) if decimals is None else decimals
+    text = plain(figure, decimals, signed)
+    return text if is_settled(figure, decimals) else f"{text} {margin(figure, decimals)}"
 
 
 def in_minutes(figure: Figure, decimals: int | None = None) -> str:

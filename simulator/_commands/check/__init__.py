@@ -1,4 +1,14 @@
-from simulator._commands.registration import DESIGNS, DETAIL, OUTPUT, PLAY, PRECISION, Argument, CliFlag, Command
+from simulator._commands.registration import (
+    DESIGNS,
+    DETAIL,
+    EFFORT,
+    OUTPUT,
+    PLAY,
+    PRECISION,
+    Argument,
+    CliFlag,
+    Command,
+)
 
 _HELP = """Does the design still meet its targets? For CI.
 
@@ -6,4 +16,4 @@ _HELP = """Does the design still meet its targets? For CI.
 """
 _AGAINST = CliFlag("--against", "OLD.toml", "An older version, played on the same dice.")
 _PLAY = [flag for flag in PLAY if flag not in (PRECISION, DETAIL)]
-COMMAND = Command(__name__, _HELP, [Argument("study", "STUDY.toml"), _AGAINST, *DESIGNS, *_PLAY, *OUTPUT])
+COMMAND = Command(__name__, _HELP, [Argument("study", "STUDY.toml"), _AGAINST, EFFORT, *DESIGNS, *_PLAY, *OUTPUT])

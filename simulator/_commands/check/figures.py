@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from simulator._analysis.effects import Deltas, unpaired
 from simulator._analysis.fairness import sides_in
+from simulator._analysis.judge import Judge, need_a_judge, strongest
 from simulator._analysis.playing import job_for, summarise
 from simulator._analysis.study import Study
 from simulator._analysis.summary import Summary, differences
@@ -17,6 +18,8 @@ from simulator._engine.session import Job, Session
 from simulator._metrics import intervals
 from simulator._metrics.figures import Difference, Figure
 from simulator._metrics.options import FORCED, WORTH
+from simulator._model.learned import Learned
+from simulator._model.strategy import Strategy
 
 _GROWTH, _WORK_ON_OPTIONS = 4, 10e9
 
@@ -66,6 +69,8 @@ class CheckedStudy:
     study: Study
     old: Study | None
     cases: list[Case]
+    judge: Judge | None  # Where targets are about cards or roles, and no strategy is named.
+    untested: list[Figure]  # The offered rates of options that have a target, and were hardly met.
 
     @property
     def is_met(self) -> bool:
@@ -92,6 +97,10 @@ def _looks(first: int, most: int) -> list[int]:
 
 
 def play_check(session: Session, study: Study, old: Study | None = None) -> CheckedStudy:
+    judge, main = None, study.design(study.main_players, study.mistakes[0])
+    if study.settings.has_default_strategy and need_a_judge(study.targets, main):
+        judge = strongest(session, study.settings, main.plan, study.effort)
+        study, old = study.played_by(judge.strategy), old and _played_alike(old, judge.strategy)
     study.pace(session)
     versions = [old, study] if old else [study]
     played = {(players, level): Played.nothing(len(versions)) for players in study.players for level in study.mistakes}
@@ -112,7 +121,16 @@ def play_check(session: Session, study: Study, old: Study | None = None) -> Chec
     option_targets = OptionTargets(session, study.targets, main, study.max_games)
     for key in played if option_targets.targets else ():
         cases[key] = _with_options(option_targets, study, old, key, played[key])
-    return CheckedStudy(study, old, list(cases.values()))
+    return CheckedStudy(study, old, list(cases.values()), judge, option_targets.untested.get(main, []))
+
+
+def _played_alike(old: Study, strategy: Strategy) -> Study:
+    catalogue = old.settings.plan.catalogue
+    if not old.settings.has_default_strategy:
+        return old
+    if isinstance(strategy, Learned):
+        return old.played_by(strategy)
+    return old.played_by(catalogue.strategy(strategy.name)) if strategy.name in catalogue.strategies else old
 
 
 def _with_options(

@@ -15,10 +15,11 @@ from simulator._present.result import Result
 
 
 @guarded()
-def check(study: File, against: File | None = None, **settings: Any) -> Result:
+def check(study: File, against: File | None = None, *, effort: float | None = None, **settings: Any) -> Result:
     """A verdict for each target of a study. `result.ok` says whether all pass. Other keywords are those of `run`.
 
-    `against` is an older version of the study, which is played on the same dice.
+    `against` is an older version of the study, which is played on the same dice. Unless a strategy is named, the
+    strongest player judges targets on cards and roles. `effort` is that of the learned bot; 0 leaves it out.
     """
     if isinstance(study, Mapping):  # A result's settings.
         against = study.get("against")
@@ -31,7 +32,7 @@ def check(study: File, against: File | None = None, **settings: Any) -> Result:
             "check plays until each target is decided, so it takes no precision. Set max_games in the study."
         )
     call = Call(CheckDocument, settings)
-    new = Study(study, call.given)
+    new = Study(study, call.given | ({} if effort is None else {"effort": effort}))
     old = Study(against, {}) if against else None
     if not old and not any(new.bounds.values()):
         raise FairdiceError(

@@ -11,8 +11,9 @@ from simulator._commands.check.figures import Case, CheckedStudy, Judgement, Loo
 from simulator._metrics.figures import Figure, group_by
 from simulator._present import numbers, words
 from simulator._present.sentences.about import about, table_of, unfinished_warnings, who_plays
+from simulator._present.sentences.bots import judge_told
 from simulator._present.sentences.deltas import deltas_told
-from simulator._present.sentences.targets import BOUND_NAMES, against_bound
+from simulator._present.sentences.targets import BOUND_NAMES, against_bound, untested_warnings
 from simulator._present.terms import Terms
 
 _MOST_TOLD = 3
@@ -27,10 +28,13 @@ def tell_check(check: CheckedStudy, code_warnings: Sequence[str]) -> CheckDocume
     )
     figures = [judgement.current for case in check.cases for judgement in case.judgements]
     context = about(settings, designs, figures, subject, code_warnings, _keywords(check))
-    terms, lines = context.terms, []
+    terms = context.terms
+    lines = [judge_told(check.judge, terms)] if check.judge else []
     checks = [_checked(judgement, case, terms) for case in check.cases for judgement in case.judgements]
     context = context.warning_of(
-        *(_loosened(loosening, terms) for loosening in check.loosenings), *_dropped_tables(check)
+        *(_loosened(loosening, terms) for loosening in check.loosenings),
+        *_dropped_tables(check),
+        *untested_warnings(check.untested, terms),
     )
     for case in check.cases:
         where = f" with {table_of(case.players, case.level)}"

@@ -4,7 +4,7 @@ import functools
 import operator
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from simulator._analysis.bot_pool import work_a_game
 from simulator._analysis.settings import round_down
+from simulator._commands.choices.listing import listing_of
 from simulator._commands.choices.planning import Planned, Planner
 from simulator._commands.choices.survey import Seen, surveyed
 from simulator._compiler.program import NotCompiled
@@ -28,6 +29,7 @@ _MOST_EXTENSIONS, _GAMES_OF_AN_EXTENSION = 3, 5
 _BATCH, _LEARNED_BATCH, _WORDS_A_BATCH = 1200, 120, 2_000_000
 _WORK_A_TURN = 300  # What a turn of a hand-written strategy costs, in the learner's units of work.
 _FEWEST_GAMES, _MOST_GAMES = 200, 100_000
+_WORK_ON_RANKS, _GAMES_FOR_RANKS, _SEED_FOR_RANKS, _RANKS = 3e9, 4000, 2**63, 1000
 _OFTEN = 0.05  # Of the players. For an option that fewer take, no bot plans.
 
 
@@ -55,6 +57,8 @@ class Experimenter:
             if not self._has_seen_more(seen):
                 break
         self.outcome_measure = self._outcome_measure()
+        self.listing = listing_of(design, self.intervention, seen, self._pilot)
+        self.ranks: tuple[int, ...] = ()  # By entry, as stand-ins. Without them, all are equal.
         self._planner = Planner(session, design, self.intervention)
 
     def _compiling(self, seen: Seen) -> interventions.Intervention:
@@ -105,15 +109,28 @@ class Experimenter:
         most = _LEARNED_BATCH if self._design.has_learner else _BATCH
         return max(min(most, _WORDS_A_BATCH // self.intervention.words), 12)
 
-    def most_picked(self, entries: Sequence[int], count: int) -> list[int]:
-        picks = np.count_nonzero(self._pilot.of_seats[:, interventions.PICKS], axis=(0, 1))
-        return sorted(sorted(entries, key=lambda entry: -picks[entry])[:count])
+    def replayed(self, experiment: Experiment) -> float:
+        """About which part of the games an experiment has to play again."""
+        return float(self._pilot.changed_by(experiment).mean())
 
-    def affordable(self, experiments: Sequence[Experiment], work: float) -> int:
+    def plays_for(self, work: float) -> float:
+        """How many games that work can play."""
+        return work / (work_a_game(self._design) or _WORK_A_TURN * max(float(self._pilot.endings.turns.mean()), 1))
+
+    def affordable(self, experiments: Sequence[Experiment], work: float, most: int = _MOST_GAMES) -> int:
         """A round number of games."""
-        plays = 1 + sum(float(self._pilot.changed_by(experiment).mean()) for experiment in experiments)
-        each = work_a_game(self._design) or _WORK_A_TURN * max(float(self._pilot.endings.turns.mean()), 1)
-        return round_down(min(max(work / plays / each, _FEWEST_GAMES), _MOST_GAMES))
+        games = self.plays_for(work) / (1 + sum(map(self.replayed, experiments)))
+        return min(round_down(max(games, _FEWEST_GAMES)), most)
+
+    def rank_stand_ins(self, choices: Container[str]) -> None:
+        """For a strategy that has no second choice: by what each option gains where it is forced."""
+        entries = [at for at, entry in enumerate(self.intervention.entries) if entry.choice in choices]
+        forced = [Experiment(interventions.FORCE, (at,)) for at in entries]
+        games = self.affordable(forced, _WORK_ON_RANKS, _GAMES_FOR_RANKS)
+        totals = self.play(self._design, forced, _SEED_FOR_RANKS, range(games))
+        gains = np.zeros(self.intervention.size)
+        gains[entries] = totals.change[1] / np.maximum(totals.played_again, 1)
+        self.ranks = tuple(np.rint(_RANKS * gains / (abs(gains).max() or 1)).astype(int).tolist())
 
     def noted(self, design: Design) -> Design:
         """The design with the counters that experiments need, and the same bots."""
@@ -124,15 +141,21 @@ class Experimenter:
     def planned(self, design: Design, experiments: Sequence[Experiment]) -> Planned:
         """The bans among them that a bot plans for."""
         bans = [each for each in experiments if each.mode == interventions.BAN and not each.is_for_all]
-        return self._planner.planned(design, [ban for ban in bans if self._pilot.changed_by(ban).mean() >= _OFTEN])
+        return self._planner.planned(design, [ban for ban in bans if self.replayed(ban) >= _OFTEN])
 
     def play(
-        self, design: Design, experiments: Sequence[Experiment], seed: int, games: range, paired: Sequence[int] = ()
+        self,
+        design: Design,
+        experiments: Sequence[Experiment],
+        seed: int,
+        games: range,
+        with_products: bool = False,
+        plans: bool = True,
     ) -> Totals:
         session, noted, size = self._session, self.noted(design), self._batch_size
         session.prepare([noted])
-        places, planned = OutcomeLayout.of(noted), self.planned(design, experiments)
-        whole = Batch(places, self.outcome_measure, tuple(experiments), planned, tuple(paired), seed, games)
+        places, planned = OutcomeLayout.of(noted), self.planned(design, experiments) if plans else {}
+        whole = Batch(places, self.outcome_measure, tuple(experiments), planned, self.ranks, with_products, seed, games)
         batches = (replace(whole, games=games[at : at + size]) for at in range(0, len(games), size))
         session.progress.expect(len(games))
         start = time.perf_counter()
@@ -155,7 +178,7 @@ class Experimenter:
             if not waiting:
                 return
             totals = waiting.popleft()()
-            session.games_played += totals.games + totals.replays
+            session.games_played += totals.games + int(totals.played_again.sum())
             session.progress.advance(totals.games)
             yield totals
 

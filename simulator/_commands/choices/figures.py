@@ -1,130 +1,119 @@
 """`choices`: which options are too strong, traps, or never used?"""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
 
+from simulator._analysis.judge import Judge
 from simulator._analysis.playing import FIRST_LOOK
 from simulator._analysis.settings import Settings
+from simulator._commands.choices.combinations import Combinations, combinations_of
+from simulator._commands.choices.endless import Endless, endless_turn
 from simulator._commands.choices.experiments import Experimenter
-from simulator._commands.choices.verdicts import ExperimentResults, TestedOption, ranked
-from simulator._commands.choices.ways import MOST_PAIRED, Ways, ways_of
-from simulator._engine.experiments import Experiment, Totals
+from simulator._commands.choices.results import ExperimentResults
+from simulator._commands.choices.series import Series
+from simulator._commands.choices.verdicts import OptionVerdict, TestedOption, ranked
+from simulator._commands.choices.ways import Way, strongest_way
+from simulator._engine.experiments import Experiment
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, unknown
 from simulator._metrics.figures import Unit
-from simulator._model.design import MOST_GAMES, Design
+from simulator._model.design import MOST_GAMES, Design, Plan
 from simulator._model.interventions import BAN, FORCE
 from simulator._model.menus import Entry
 
-_WORK_A_STUDY = 30e9
-_GAMES_WITHOUT = 24
-
-
-class Series:
-    """Experiments on some options of one design, with one seed. It can be carried on to more games."""
-
-    def __init__(
-        self,
-        experimenter: Experimenter,
-        design: Design,
-        seed: int,
-        is_wanted: Callable[[Entry], bool],
-        modes: Collection[int],
-        paired: Sequence[int] = (),
-    ) -> None:
-        self._experimenter, self._design, self._seed, self._paired = experimenter, design, seed, paired
-        self._entries = {at: entry for at, entry in enumerate(experimenter.intervention.entries) if is_wanted(entry)}
-        self.experiments = [Experiment(mode, (entry,)) for entry in self._entries for mode in modes]
-        self._totals: Totals | None = None
-        self._is_needed = cache(self._leaves_no_result)
-
-    def results(self, games: int) -> ExperimentResults:
-        done = self._totals.games if self._totals else 0
-        if done < games:
-            more = self._experimenter.play(self._design, self.experiments, self._seed, range(done, games), self._paired)
-            self._totals = self._totals + more if self._totals else more
-        assert self._totals
-        return self._read(self._totals, self.experiments)
-
-    def tested(self, games: int) -> list[TestedOption]:
-        return self.results(games).tested(self._is_needed)
-
-    def interruptibly(self, experiments: Sequence[Experiment], games: int) -> ExperimentResults:
-        return self._read(self._experimenter.play(self._design, experiments, self._seed, range(games)), experiments)
-
-    def _read(self, totals: Totals, experiments: Sequence[Experiment]) -> ExperimentResults:
-        return ExperimentResults(
-            totals, experiments, self._entries, self._experimenter.outcome_measure.unit, self._design.players
-        )
-
-    def _leaves_no_result(self, entry: int) -> bool:
-        """If nobody may take it. Where the rules usually name the winner, a win on points is no result either."""
-        totals = self.interruptibly([Experiment(BAN, (entry,), is_for_all=True)], _GAMES_WITHOUT).totals
-        if 2 * totals.stalled[0] > totals.games:
-            return True
-        settled = totals.with_decision[0] if 2 * totals.decided > totals.games else totals.games
-        return self._experimenter.outcome_measure.unit is Unit.WINS and bool(min(totals.with_winner[0], settled) == 0)
+_WORK_A_STUDY, _WORK_A_CLOSER_LOOK, _WORK_ON_PAIRS, _WORK_ON_WAYS = 24e9, 12e9, 6e9, 3e9
 
 
 @dataclass(frozen=True)
 class Choices:
     settings: Settings
     design: Design
+    judge: Judge | None  # Unless a strategy was named.
     choice: str | None  # If one was named.
-    results: ExperimentResults
-    options: list[TestedOption]
-    ways: Ways | None
+    experimenter: Experimenter
+    results: ExperimentResults  # Of the first games, which all options had.
+    options: list[TestedOption]  # The worst first.
+    combinations: Combinations
+    way: Way | None
     planned: list[TestedOption]  # Those that a learned bot plans to do without.
+    endless: Endless | None
 
     @property
     def unasked(self) -> list[str]:
         asked = {option.entry.choice for option in self.options}
         return [name for name in ([self.choice] if self.choice else self.design.game._choices) if name not in asked]
 
+    def having(self, *verdicts: OptionVerdict) -> list[TestedOption]:
+        return [option for option in self.options if option.verdict in verdicts]
 
-def play_choices(session: Session, settings: Settings, design: Design, choice: str | None = None) -> Choices:
-    game = design.game
+    @property
+    def misplayed(self) -> list[TestedOption]:
+        """The worst first."""
+        listed = (option for option in self.options if option.verdict is not OptionVerdict.DETAIL)
+        found = [option for option in listed if option.is_misplayed(self.results.step)]
+        return sorted(found, key=lambda option: -option.forced.known_value if option.forced else 0)
+
+    @property
+    def essential(self) -> list[TestedOption]:
+        """Dominant cards that may be meant to be so. Where some are marked as basic, only if none wins without it."""
+        found = [each for each in self.having(OptionVerdict.DOMINANT) if each.entry.is_named and each.is_taken_by_all]
+        if not self.experimenter.listing.basic:
+            return found
+        most = 0.8 * self.results.usual if self.results.unit is Unit.WINS else math.inf
+        return [option for option in found if option.worth and option.worth.lowest > most]
+
+
+def check_choice(plan: Plan, choice: str | None) -> None:
+    game = plan.game
     if not game._choices:
         raise FairdiceError(
             f"{game.title} offers no choices. To see what a rule or a card does, use impact or compare."
         )
     if choice is not None and choice not in game._choices:
         raise unknown("choice", choice, game._choices)
-    experimenter = Experimenter(session, design, [choice] if choice else list(game._choices), settings.games)
-    return _studied(experimenter, settings, design, lambda entry: True, choice)
 
 
-def cards(session: Session, settings: Settings, design: Design) -> Choices:
+def play_choices(
+    session: Session, settings: Settings, design: Design, judge: Judge | None, choice: str | None
+) -> Choices:
+    return _studied(session, settings, design, judge, choice, lambda entry: True)
+
+
+def cards(session: Session, settings: Settings, design: Design, judge: Judge | None) -> Choices:
     """Only the options that are rows of a table, and with no more games than take some seconds."""
-    experimenter = Experimenter(session, design, list(design.game._choices), settings.games)
     settings = replace(settings, has_default_games=True, precision=None)
-    return _studied(experimenter, settings, design, lambda entry: bool(entry.table))
+    return _studied(session, settings, design, judge, None, lambda entry: bool(entry.table))
 
 
 def _studied(
-    experimenter: Experimenter,
+    session: Session,
     settings: Settings,
     design: Design,
+    judge: Judge | None,
+    choice: str | None,
     is_wanted: Callable[[Entry], bool],
-    choice: str | None = None,
 ) -> Choices:
-    paired: list[int] = []
-    if design.has_learner and experimenter.outcome_measure.unit is Unit.WINS:
-        entries = enumerate(experimenter.intervention.entries)
-        named = {at: entry for at, entry in entries if entry.is_named and is_wanted(entry)}
-        paired = experimenter.most_picked([at for at in named if named[at].table] or list(named), MOST_PAIRED)
-    series, games = Series(experimenter, design, settings.seed, is_wanted, (BAN, FORCE), paired), settings.games
+    experimenter = Experimenter(session, design, [choice] if choice else list(design.game._choices), settings.games)
+    numbers = [number for number, entry in enumerate(experimenter.intervention.entries) if is_wanted(entry)]
+    series, games = Series(experimenter, design, settings.seed, numbers, (BAN, FORCE)), settings.games
     if settings.precision:
         games = _games_for(series, settings.precision)
     elif settings.has_default_games:
         games = min(experimenter.affordable(series.experiments, _WORK_A_STUDY), games)
-    options, results = series.tested(games), series.results(games)
-    ways = ways_of(results, options, paired, lambda bans: series.interruptibly(bans, games)) if paired else None
+    options, results, most_games = series.tested(games), series.results(games), games
+    if settings.has_default_games and games < settings.games:
+        options, most_games = series.looked_at_closer(options, games, _WORK_A_CLOSER_LOOK), settings.games
+    options = ranked(options)
+    pairs, way = combinations_of(series, options, results.step, most_games, _WORK_ON_PAIRS), None
+    if design.has_learner and results.unit is Unit.WINS:
+        way = strongest_way(series, options, pairs.found, most_games, _WORK_ON_WAYS)
     plans = experimenter.planned(design, series.experiments)
-    planned = [option for option in ranked(options) if Experiment(BAN, (option.number,)) in plans]
-    return Choices(replace(settings, games=games), design, choice, results, options, ways, planned)
+    planned = [option for option in options if Experiment(BAN, (option.number,)) in plans]
+    session.progress.show("Looking for a turn without end")
+    endless = None if choice else endless_turn(design, settings.seed)
+    settings = replace(settings, games=games)
+    return Choices(settings, design, judge, choice, experimenter, results, options, pairs, way, planned, endless)
 
 
 def _games_for(series: Series, precision: float) -> int:

@@ -8,8 +8,9 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from simulator._commands.choices.verdicts import FLAWS, OptionVerdict
-from simulator._commands.choices.words import FLAW_WORDS, ChoicesDocument, OptionLine
+from simulator._commands.choices.document import ChoicesDocument, OptionLine, by_cost, has_costs
+from simulator._commands.choices.findings import FLAW_WORDS
+from simulator._commands.choices.verdicts import EXEMPT, FLAWS, OptionVerdict
 from simulator._metrics.figures import Unit, by_value
 from simulator._present import numbers, words
 from simulator._present.plots import canvas
@@ -26,10 +27,10 @@ _USUAL: canvas.Style = {"facecolor": PALE, "edgecolor": BLUE}
 
 
 def columns(lines: Sequence[OptionLine]) -> list[list[OptionLine]]:
-    """One or two columns, each sorted by worth. Of two, the first has the flawed options and the extremes."""
+    """One column by cost and worth, or two by worth. Of two, the first has the flawed options and the extremes."""
     by_worth = sorted(lines, key=lambda line: -line.worth.known_value)
     if len(lines) <= ONE_COLUMN:
-        return [by_worth]
+        return [by_cost(by_worth)]
     inward = {line.name: min(at, len(lines) - 1 - at) for at, line in enumerate(by_worth)}
     shown = sorted(lines, key=lambda line: (line.verdict not in FLAWS, inward[line.name]))[:MOST_LINES]
     half = (len(shown) + 1) // 2
@@ -40,7 +41,8 @@ def title_of(lines: Sequence[OptionLine]) -> str:
     told = []
     for flaw, (one, several) in FLAW_WORDS.items():
         if names := [line.name for line in lines if line.verdict is flaw]:
-            told.append(f"{len(names)} options {several}" if names[1:] else f"{names[0]} {one}")
+            many = f"{len(names)} options" if names[2:] else " and ".join(names)
+            told.append(f"{many} {several if names[1:] else one}")
     is_clear = all(line.verdict is not OptionVerdict.UNCLEAR for line in lines)
     return "; ".join(told) or f"No option is {'' if is_clear else 'shown to be '}dominant, a trap or unused"
 
@@ -57,8 +59,10 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
         fmt="D", markersize=size * 0.45, markerfacecolor="white", color=GREY, lw=0.6,
     )  # fmt: skip
     ax.axvline(0, color=GREY, linewidth=0.8)
-    for place, (upper, lower) in enumerate(pairwise(worths)):
-        if any(lower.known_value < other.worth.known_value < upper.known_value for other in among):
+    shows_costs = has_costs(lines) and not is_dense
+    for place, (upper, lower) in enumerate(pairwise(lines)):
+        between = (lower.worth.known_value < other.worth.known_value < upper.worth.known_value for other in among)
+        if upper.cost != lower.cost if shows_costs else any(between):
             ax.axhline(place + 0.5, color=GREY, linestyle=":", linewidth=0.8)
     figures = [figure for line in among for figure in (line.worth, line.forced)]
     ends = [end or 0 for figure in figures for end in (figure.low, figure.high, figure.value)]
@@ -68,7 +72,9 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
     ax.grid(axis="x", alpha=0.25)
 
     width = 22 if is_dense else 34
-    ax.set_yticks(places, [canvas.text(words.abridged(line.name, width)) for line in lines], fontsize=size)
+    costs = [f" (costs {line.cost:g})" if shows_costs and line.cost is not None else "" for line in lines]
+    names = [words.abridged(line.name, width - len(cost)) + cost for line, cost in zip(lines, costs, strict=True)]
+    ax.set_yticks(places, [*map(canvas.text, names)], fontsize=size)
     ax.set_ylim(len(lines) - 0.4, -0.6)
     beside = ax.secondary_yaxis("right")
     beside.set_yticks(places, [_remark(line) for line in lines], fontsize=size)
@@ -78,7 +84,7 @@ def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], 
     for line, *labels in zip(lines, ax.get_yticklabels(), beside.get_yticklabels(), strict=True):
         for label in labels if line.verdict in FLAWS else ():
             label.set_fontweight("bold")
-    indent = min(max(words.width(line.name) for line in lines), width) * 2 // 3 + 8
+    indent = max(map(words.width, names)) * 2 // 3 + 8
     handles: list[Artist] = [Patch(**_USUAL), marks[0]]
     canvas.legend(ax, handles, ["worth: lost without it", "gained if forced to take it"], indent)
     canvas.titled(ax, title, UNIT_NAMES[Unit(terms.unit)], "", indent)
@@ -90,12 +96,13 @@ def _remark(line: OptionLine) -> str:
 
 
 def panels(document: ChoicesDocument, kind: str | None) -> Panels:
-    free = [line for line in document.options if line.verdict is not OptionVerdict.REQUIRED]
+    free = [line for line in document.options if line.verdict not in (*EXEMPT, OptionVerdict.NOT_TESTED)]
     if not (lines := free or document.options):
         return {"worth": Panel(partial(canvas.nothing, why="No choice was put"))}
     first, *others = shown = columns(lines)
     left_out = len(lines) - sum(map(len, shown))
-    notes = ["Required options are not shown."] if len(lines) < len(document.options) else []
+    kinds = dict.fromkeys(str(line.verdict) for line in document.options if line not in lines)
+    notes = [f"Options that are {words.listing(kinds, 'or')} are not shown."] if kinds else []
     notes += [f"The {left_out} options nearest the middle are not shown."] if left_out else []
     notes += ["A dotted line marks where options of the other column belong."] if others else []
     if any(line.verdict is OptionVerdict.TRAP for line in lines):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from simulator._analysis.targets import on_options, scope_and_metric, targeted
 from simulator._commands.choices.experiments import Experimenter
-from simulator._commands.choices.figures import Series
+from simulator._commands.choices.series import Series
 from simulator._commands.choices.verdicts import OptionVerdict
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
@@ -12,7 +12,6 @@ from simulator._metrics.figures import Figure
 from simulator._metrics.options import FORCED, WORTH
 from simulator._model.design import Design
 from simulator._model.interventions import BAN, FORCE
-from simulator._model.menus import Entry
 
 _MODES = {WORTH: BAN, FORCED: FORCE}
 
@@ -22,13 +21,14 @@ class NothingOffered(FairdiceError):
 
 
 class OptionTargets:
-    """Required options are exempt. Without such targets it plays nothing."""
+    """Required and basic options are exempt. Without such targets it plays nothing."""
 
     def __init__(self, session: Session, targets: Iterable[str], design: Design, most_games: int) -> None:
         self._session, self._most_games = session, most_games
         self.targets = on_options(targets, design)
         self._experimenters: dict[object, Experimenter] = {}
         self._series: dict[tuple[Design, int], Series] = {}
+        self.untested: dict[Design, list[Figure]] = {}  # The offered rates of those that its latest games hardly met.
 
     def experimenter(self, design: Design) -> Experimenter:
         tables = tuple((rows.form, rows.fixed_part) for rows in design.tables.values())
@@ -48,15 +48,22 @@ class OptionTargets:
     def affordable(self, design: Design, work: float) -> int:
         return self.experimenter(design).affordable(self._series_of(design, 0).experiments, work)
 
-    def _is_wanted(self, entry: Entry) -> bool:
-        scopes = {scope_and_metric(target)[0] for target in self.targets}
-        return not entry.is_a_pass and bool(scopes & {"", entry.choice, entry.table})
+    def _wanted(self, experimenter: Experimenter) -> list[int]:
+        """What a player does with a card counts only for a target that names that choice."""
+        scopes, listing = {scope_and_metric(target)[0] for target in self.targets}, experimenter.listing
+        return [
+            number
+            for number, entry in enumerate(experimenter.intervention.entries)
+            if entry.choice in scopes or (scopes & {"", entry.table} and number not in listing.details)
+            if not (entry.is_a_pass or number in listing.basic)
+        ]
 
     def _series_of(self, design: Design, seed: int) -> Series:
         if (design, seed) not in self._series:
             metrics = {scope_and_metric(target)[1] for target in self.targets}
             modes = [mode for metric, mode in _MODES.items() if metric in metrics]
-            self._series[design, seed] = Series(self.experimenter(design), design, seed, self._is_wanted, modes)
+            experimenter = self.experimenter(design)
+            self._series[design, seed] = Series(experimenter, design, seed, self._wanted(experimenter), modes)
         return self._series[design, seed]
 
     def figures(self, design: Design, seed: int, games: int) -> list[Figure]:
@@ -71,6 +78,7 @@ class OptionTargets:
                     f"No player was offered {f'any of “{scope}”' if scope else 'anything'}, so the target {target} "
                     f"cannot be judged. `fairdice choices` lists what is. Name a choice, as in {choice}.{metric}."
                 )
+        self.untested[design] = [option.offered for option in tested if option.verdict is OptionVerdict.NOT_TESTED]
         free = (
             figure for option in tested if option.verdict is not OptionVerdict.REQUIRED for figure in option.figures
         )

@@ -1,16 +1,16 @@
 """The result of a comparison, and how it is stored."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 from simulator._analysis.effects import Delta, Deltas
 from simulator._analysis.fairness import fair_share
-from simulator._commands.compare.figures import change_of, labelled_pair
+from simulator._commands.compare.figures import Change, change_of, labelled_pair
 from simulator._metrics.figures import Difference, Effect, Figure, Label, Labels, group_by, with_labels
 from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._metrics.wins import SKILL_WIN_RATE
-from simulator._model.design import Design
+from simulator._model.design import Design, Plan
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.document import Document, Lengths
 from simulator._present.stored import Json, Stored, difference_of, if_any, row_of
@@ -53,7 +53,7 @@ class ChangedVariant(Variant):
     @property
     def short_opening(self) -> str:
         """An opening that fits a title, since it does not explain a bot."""
-        return self.name if self.name == self.opening else f"with {self.name}"
+        return self.opening if self.opening.endswith(self.name) else f"with {self.name}"
 
     @property
     def is_absence(self) -> bool:
@@ -129,6 +129,8 @@ class CompareDocument(Document):
         return by_design([""], rows, list(dict.fromkeys(metrics)), terms)
 
     def designs(self, base: Design) -> list[tuple[Labels, Design]]:
+        if old := self.about.settings.get("against"):
+            return labelled_pair(saved_version(old).design(), Change(base))
         return labelled_pair(base, change_of(base, self.about.settings["change"]))
 
     def figures_by_design(self) -> list[list[Figure]]:
@@ -158,3 +160,10 @@ class CompareDocument(Document):
 
         base = Variant.from_stored(data["base"], stored)
         return {"base": base, "changes": [*map(changed, data["variants"])], "views": data["views"]}
+
+
+def saved_version(settings: Mapping[str, object]) -> Plan:
+    """From what `Plan.settings` gave."""
+    names = ("game", "players", "strategy", "rules", "mistakes", "max_turns", "roles")
+    given: Json = {name: settings[name] for name in names if name in settings}
+    return Plan.of(**given)

@@ -10,7 +10,7 @@ from simulator._analysis.summary import Summary, differences
 from simulator._analysis.verdicts import NO_BOT_NOISE, BotNoise
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
-from simulator._metrics.figures import Difference, Label, Labels
+from simulator._metrics.figures import Difference, Effect, Label, Labels
 from simulator._model.design import Design
 from simulator._model.strategy import Strategy
 
@@ -52,6 +52,10 @@ class Comparison:
     skipped: Sequence[SkippedVariant] = ()
     bot_noise: BotNoise = field(default_factory=dict)
 
+    @property
+    def shows_an_effect(self) -> bool:
+        return any(each.effect is Effect.REAL for contrast in self.contrasts for each in contrast.differences)
+
 
 def play_comparison(
     session: Session,
@@ -76,7 +80,7 @@ def play_comparison(
 
 def change_of(base: Design, values: object) -> Change:
     if not values or not isinstance(values, Mapping):
-        raise FairdiceError('Name what to change, as in --change goal=7, or change={"goal": 7} in Python.')
+        raise FairdiceError("Name what to change, as in --change goal=7, or an older version, as in --against old.py.")
     plan = base.plan.changed(values)
     return Change(plan.design(), {name: plan.value_of(name) for name in values})
 

@@ -1,12 +1,16 @@
 """What a change does. `impact` and `report` tell their comparisons through this too."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from simulator._analysis.effects import Deltas
 from simulator._analysis.fairness import sides_in
 from simulator._commands.compare.document import ChangedVariant, CompareDocument, Variant
+from simulator._commands.compare.edit_effects import EditEffects
+from simulator._commands.compare.edit_words import edits_told
 from simulator._commands.compare.figures import Change, Comparison, Contrast
 from simulator._metrics.encounters import by_times_met
+from simulator._metrics.figures import Effect
 from simulator._present import words
 from simulator._present.sentences.about import about, subject_of_one_sample, unfinished_warnings
 from simulator._present.sentences.deltas import deltas_told
@@ -14,12 +18,40 @@ from simulator._present.sentences.winners import side_warnings
 from simulator._present.terms import Terms
 
 AS_IT_IS = "as it is"
+_MOST_NAMED = 6
 
 
-def tell_compare(comparison: Comparison, code_warnings: Sequence[str]) -> CompareDocument:
+def tell_compare(comparison: Comparison, effects: EditEffects | None, code_warnings: Sequence[str]) -> CompareDocument:
+    """`effects` are given where only cells have changed, and the game as a whole shows nothing of it."""
     change = comparison.contrasts[0].change
     stored = {name: change.design.plan.stored(name) for name in change.values}
-    return tell_comparison(CompareDocument, comparison, code_warnings, {"change": stored})
+    document = tell_comparison(CompareDocument, comparison, code_warnings, {"change": stored})
+    return _with_edits(document, effects) if effects and effects.new_cards else document
+
+
+def tell_versions(comparison: Comparison, effects: EditEffects, code_warnings: Sequence[str]) -> CompareDocument:
+    old, new = comparison.base.design.plan, comparison.contrasts[0].change.design.plan
+    code = old.catalogue.workspace.hashes | new.catalogue.workspace.hashes
+    keywords = {"roles": None, **new.settings(), "against": old.settings(), "code": code}
+    document = tell_comparison(
+        CompareDocument, comparison, code_warnings, keywords, "old version", "in the new version"
+    )
+    subject = subject_of_one_sample(comparison.settings, comparison.contrasts[0].change.design, comparison.base.games)
+    context = replace(document.about, title=new.game.title, subject=subject)
+    changes = [replace(document.changes[0], name="new version")]
+    return _with_edits(replace(document, about=context, changes=changes), effects)
+
+
+def _with_edits(document: CompareDocument, effects: EditEffects) -> CompareDocument:
+    (variant,), edits = document.changes, effects.edits
+    deltas, finding = document.deltas(variant), document.finding
+    is_untested = edits.rows and all(map(effects.is_untested, edits.rows)) and not (edits.settings or edits.code)
+    if is_untested and deltas.effect is not Effect.REAL:
+        names = words.short_listing([row.row for row in edits.rows], _MOST_NAMED)
+        finding = (
+            f"This is not tested: these bots hardly ever take {names}. Other players may, so try another strategy."
+        )
+    return replace(document, finding=finding, lines=edits_told(effects, deltas, document.about.terms))
 
 
 def tell_before_and_after(comparison: Comparison, code_warnings: Sequence[str]) -> CompareDocument:

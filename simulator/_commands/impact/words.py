@@ -19,7 +19,7 @@ from simulator._model.design import Design
 from simulator._present import numbers, words
 from simulator._present.brief import MOST_ROWS, by_design, main_metrics, with_more
 from simulator._present.numbers import in_minutes
-from simulator._present.sentences.deltas import advice, after_and_before, delta_told, deltas_told, in_brief
+from simulator._present.sentences.deltas import UNTESTED, advice, after_and_before, delta_told, deltas_told, in_brief
 from simulator._present.tables import Cells
 from simulator._present.terms import Terms, is_plural
 
@@ -58,13 +58,15 @@ def mechanic_told(document: CompareDocument, name: str) -> list[str]:
 
 def variants_told(document: CompareDocument, variants: Sequence[ChangedVariant]) -> str:
     """A sentence for each that matters, and one for all that do not."""
-    terms, told, unclear, steady, small = document.about.terms, [], [], [], []
+    terms, told, unclear, steady, small, untested = document.about.terms, [], [], [], [], []
     for variant in variants:
         deltas = document.deltas(variant)
         if pays := _whether_it_pays(variant, deltas, terms):
             told.append(pays)
         elif deltas.would_be_noticed(variant.is_absence):
             told.append(f"{words.sentence(variant.opening)}, {in_brief(deltas, terms, is_absence=variant.is_absence)}.")
+        elif deltas.is_untested:
+            untested.append(variant.opening)
         elif deltas.is_in_doubt:
             unclear.append(variant.opening)
         elif deltas.effect is Effect.REAL:
@@ -77,6 +79,8 @@ def variants_told(document: CompareDocument, variants: Sequence[ChangedVariant])
         told.append(f"We cannot tell an effect from noise {_some(unclear)}. {advice(document.has_bot_noise)}")
     if small:
         told.append(f"What changes is too small to notice {_some(small)}.")
+    if untested:
+        told.append(f"{words.sentence(_some(untested))}, {UNTESTED}.")
     return " ".join(told)
 
 
@@ -145,7 +149,7 @@ def _effects(document: CompareDocument, variant: ChangedVariant, event: str | No
     opening, deltas, terms = words.sentence(variant.opening), document.deltas(variant), document.about.terms
     if deltas.is_same_design:
         return f"{opening}, nothing changes: it is the same design."
-    if deltas.effect is Effect.UNCLEAR:
+    if deltas.effect is Effect.UNCLEAR or deltas.is_untested:
         return f"{opening}, {deltas_told(deltas, terms, document.has_bot_noise)}"
     if pays := _whether_it_pays(variant, deltas, terms):
         return f"{pays} {words.sentence(_length(deltas, terms))}."
@@ -231,4 +235,4 @@ def _noticed(document: CompareDocument, variant: ChangedVariant) -> str:
     deltas = document.deltas(variant)
     if deltas.would_be_noticed(variant.is_absence):
         return "yes"
-    return "cannot tell" if deltas.is_in_doubt else "hardly"
+    return "not tested" if deltas.is_untested else "cannot tell" if deltas.is_in_doubt else "hardly"

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from simulator._analysis.fairness import party_rates
-from simulator._commands.choices.words import ChoicesDocument, options_table, worst_told
+from simulator._commands.choices.document import ChoicesDocument, options_table
+from simulator._commands.choices.findings import Findings
 from simulator._commands.report.words import Parts
 from simulator._commands.run.picture import MOST_PARTIES
 from simulator._metrics.figures import Figure, by_value, known, of_metric
@@ -28,7 +29,7 @@ def _players_like(parts: Parts, at: int) -> str:
 
 def worst_cards(parts: Parts) -> Iterator[Block]:
     if parts.cards:
-        told = worst_told(parts.report.cards[0], parts.cards[0].about.terms)
+        told = Findings(parts.report.cards[0], parts.cards[0].about.terms).in_brief()
         lead = f"Is any card broken{' then' if parts.before_after else ''}?"
         yield Paragraph(words.joined(told, f"That is if all play like {_players_like(parts, 0)}.", _doubt(parts)), lead)
 

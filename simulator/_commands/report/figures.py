@@ -105,7 +105,9 @@ def play_report(session: Session, study: Study) -> Report:
     if good and good.printed_opinion:
         printed_opinions[players].append(good.printed_opinion)
     tables = [good.opinion.summary.design, main] if good else [main]
-    of_cards = attempt("cards", lambda: [cards(session, plain, design) for design in tables if offers_rows(design)])
+    of_cards = attempt(
+        "cards", lambda: [cards(session, plain, design, None) for design in tables if offers_rows(design)]
+    )
     return Report(
         cards=of_cards or [],
         faults=faults,

@@ -10,10 +10,11 @@ from simulator._analysis.fairness import always_wins, fair_share, party_rates, w
 from simulator._commands.run.charts import length_bars, length_title, seats_title
 from simulator._commands.run.words import RunDocument
 from simulator._errors import FairdiceError
-from simulator._metrics.figures import Figure, by_value, find, of_metric
+from simulator._metrics.figures import Figure, by_value, find, known, of_metric
 from simulator._metrics.lead import LEAD_CHANGES, LEADER_WIN_RATE
 from simulator._metrics.length import TURNS_MEDIAN, TURNS_P95
 from simulator._metrics.parties import ROLE_WIN_RATE
+from simulator._metrics.scores import SCORE_MEAN, SCORE_P05, SCORE_P95
 from simulator._metrics.wins import TEAM_WIN_RATE
 from simulator._present import numbers
 from simulator._present.brief import both_ends
@@ -77,20 +78,55 @@ def leader(ax: Axes, figures: Sequence[Figure]) -> None:
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
 
+def scores(ax: Axes, document: RunDocument) -> None:
+    starts, shares, width = length_bars(document.scores, 1)
+    ax.bar(starts - 0.5, shares, width, align="edge", color=PALE, edgecolor=BLUE, linewidth=0.5)
+    low, high = (find(document.figures, metric, 1) for metric in (SCORE_P05, SCORE_P95))
+    title = "The scores of all players"
+    if low and high and document.players == 1:
+        title = f"In 9 games of 10 the score is from {numbers.told(low)} to {numbers.told(high)}"
+    canvas.titled(ax, title, "Score", f"Share of scores, per {width} points" if width > 1 else "Share of scores")
+    canvas.as_percent(ax.yaxis)
+    ax.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
+
+
+def setups(ax: Axes, document: RunDocument) -> None:
+    """By seat 1's wins, or what else stands for the outcome."""
+    terms, whole = document.about.terms, document.figures
+    usual = find(whole, SCORE_MEAN, 1) if always_wins(whole) else next(iter(win_rates(whole)), None)
+    figures = [figure for figure in known(document.by_setup) if usual and figure.key == usual.key]
+    if not (usual and figures):
+        return canvas.nothing(ax)
+    figures = both_ends(sorted(figures, key=by_value, reverse=True), MOST_PARTIES)
+    values = [figure.known_value for figure in figures]
+    ax.barh(range(len(figures)), values, 0.66, color=PALE, edgecolor=BLUE, xerr=canvas.errors(figures), ecolor=INK)
+    indent = canvas.name_lines(ax, [spaced(figure.labels[document.by]) for figure in figures], most_lines=1)
+    canvas.legend(ax, [ax.axvline(usual.known_value, **canvas.MARK)], [f"in all games, {numbers.told(usual)}"], indent)
+    canvas.value_axis(ax, usual, 5)
+    title = f"By {spaced(document.by).strip()}: from {numbers.told(figures[-1])} to {numbers.told(figures[0])}"
+    canvas.titled(ax, title, terms.figure(usual), "", indent)
+
+
 def panels(document: RunDocument, kind: str | None) -> Panels:
+    """A chart of one bar is drawn only if it is asked for, or if there is no other."""
     figures, players = document.figures, document.players
-    found = {"length": Panel(partial(length, figures=figures, histogram=document.lengths, players=players))}
+    draw_length = partial(length, figures=figures, histogram=document.lengths, players=players)
+    found = {"length": Panel(draw_length, shows_a_change=len(document.lengths) != 1)}
+    if document.scores[1:]:
+        found["score"] = Panel(partial(scores, document=document))
+    if count := len({figure.labels[document.by] for figure in document.by_setup}):
+        found["setups"] = Panel(partial(setups, document=document), max(3.1, 1.5 + 0.2 * min(count, MOST_PARTIES)))
     for name, metric, verdict in (("teams", TEAM_WIN_RATE, team_verdict), ("roles", ROLE_WIN_RATE, role_verdict)):
         if len(rates := party_rates(figures, metric)) > 1:
             draw = partial(parties, rates=rates, title=verdict(figures))
             found[name] = Panel(draw, max(3.1, 1.5 + 0.2 * min(len(rates), MOST_PARTIES)))
-    if kind or not (always_wins(figures) or (document.about.terms.by_seat and len(found) > 1)):
-        found["seats"] = Panel(partial(seats, document=document))
+    if kind or not (always_wins(figures) or (document.about.terms.by_seat and found.keys() & {"teams", "roles"})):
+        found["seats"] = Panel(partial(seats, document=document), shows_a_change=len(win_rates(figures)) != 1)
     if of_metric(figures, LEAD_CHANGES):
         found["leader"] = Panel(partial(leader, figures=figures))
     elif kind == "leader":
         raise FairdiceError("The leader's plot needs detail=True, and a game with progress.")
-    return found
+    return found if kind else {name: panel for name, panel in found.items() if panel.shows_a_change} or found
 
 
 def parties(ax: Axes, rates: Sequence[Figure], title: str) -> None:

@@ -1,28 +1,32 @@
 """What the figures of one design say. Every sentence follows from the intervals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from simulator._analysis.fairness import party_rates, sides_in
+from simulator._analysis.fairness import party_rates, sides_in, win_rates
+from simulator._analysis.setups import StatePart
+from simulator._commands.run.doings_words import fighters_at_the_end, roles_at_work
 from simulator._commands.run.figures import Run
-from simulator._metrics.figures import Figure, by_value, find, known, of_metric
+from simulator._commands.run.setup_words import scan_told, split_told
+from simulator._metrics.figures import FIGURE_COLUMNS, Figure, by_value, find, group_by, known, of_metric
 from simulator._metrics.lead import COMEBACK_RATE, LEAD_CHANGES
 from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN, TURNS_P95
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
 from simulator._metrics.peaks import PEAK_P99
 from simulator._metrics.places import MINUTES_OUT_MEAN
-from simulator._metrics.scores import SCORE_MEAN
+from simulator._metrics.scores import SCORE_AT_LEAST, SCORE_MEAN, SCORE_MEDIAN, SCORE_P05, SCORE_P95
 from simulator._metrics.wins import SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE, WIN_RATE
 from simulator._present import numbers, words
-from simulator._present.brief import MOST_ROWS, USUALLY_ZERO
+from simulator._present.brief import MOST_ROWS, USUALLY_ZERO, both_ends, by_design, main_metrics, with_more
 from simulator._present.document import Document, Lengths
 from simulator._present.numbers import in_minutes
 from simulator._present.sentences.about import about, subject_of_one_sample, unfinished_warnings
 from simulator._present.sentences.winners import leavers_told, seat_verdict, seats_of, who_wins
 from simulator._present.stored import Json, Stored, if_any, row_of
 from simulator._present.tables import Cells
+from simulator._present.terms import Terms, spaced
 
-_MOST_SEATS = 6
+_MOST_SEATS, _MOST_SETUPS = 6, 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,9 +37,17 @@ class RunDocument(Document):
     lengths: Lengths
     seat_verdict: str
     sides: list[Figure]  # Where seats always win together: the win rate of each such side, labelled with its `seats`.
+    scores: list[tuple[int, int]] = field(default_factory=list)  # Where they are the point: how often each came up.
+    by: str = ""  # The column that tells the set-ups apart,
+    by_setup: list[Figure] = field(default_factory=list)  # and their figures, which then make the table.
+
+    def table(self) -> Sequence[Figure]:
+        return self.by_setup if self.by else self.figures
 
     def brief_table(self) -> Cells:
         figures, terms = known(self.figures), self.about.terms
+        if self.by_setup:
+            return self._setups_table()
         rows = [(f"side of {side.labels['seats']} wins", side) for side in self.sides]
         parties = [*party_rates(figures, TEAM_WIN_RATE), *_extremes(party_rates(figures, ROLE_WIN_RATE), _MOST_SEATS)]
         wins = [rate for rate in of_metric(figures, WIN_RATE, TEAM_WIN_RATE, SEAT_GAP) if rate.who is None and not rows]
@@ -60,14 +72,36 @@ class RunDocument(Document):
         cells = [[name, numbers.plain(figure, 1), numbers.margin(figure, 1)] for name, figure in rows]
         return [["", "average", "give or take"], *cells] if cells else []
 
+    def _setups_table(self) -> Cells:
+        """Of too many, the two ends by who wins."""
+        terms, setups = self.about.terms, group_by(self.by_setup, lambda figure: figure.labels[self.by])
+        metrics = main_metrics(self.by_setup, terms)
+        if SEAT_GAP in metrics:
+            metrics.insert(metrics.index(SEAT_GAP), WIN_RATE)
+        rows = [([spaced(value), f"{figures[0].games or 0:,}"], figures) for value, figures in setups.items()]
+        if len(rows) > _MOST_SETUPS:
+            rows.sort(key=lambda row: next((-rate.known_value for rate in win_rates(row[1])), 0))
+        shown = both_ends(rows, _MOST_SETUPS)
+        return with_more(by_design([spaced(self.by).strip(), "games"], shown, metrics, terms), len(rows) - len(shown))
+
     def plot_data(self) -> Json:
-        return {"lengths": self.lengths, "seats": self.seat_verdict, **if_any(camps=[*map(row_of, self.sides)])}
+        whole = [*map(row_of, self.figures)] if self.by else []
+        more = if_any(camps=[*map(row_of, self.sides)], scores=self.scores, by=self.by, whole=whole)
+        return {"lengths": self.lengths, "seats": self.seat_verdict, **more}
 
     @classmethod
     def fields_in(cls, stored: Stored) -> Json:
-        data = stored.plot_data
-        lengths, sides = [*map(tuple, data["lengths"])], stored.figures(data.get("camps", []))
-        return super().fields_in(stored) | {"lengths": lengths, "seat_verdict": data["seats"], "sides": sides}
+        data, rows = stored.plot_data, stored.figures(stored.rows)
+        by = data.get("by", "")
+        return {
+            "figures": stored.figures(data["whole"]) if by else rows,
+            "lengths": [*map(tuple, data["lengths"])],
+            "seat_verdict": data["seats"],
+            "sides": stored.figures(data.get("camps", [])),
+            "scores": [*map(tuple, data.get("scores", []))],
+            "by": by,
+            "by_setup": rows if by else [],
+        }
 
 
 def tell_run(run: Run, code_warnings: Sequence[str]) -> RunDocument:
@@ -79,23 +113,62 @@ def tell_run(run: Run, code_warnings: Sequence[str]) -> RunDocument:
     if run.never_ends and not design.plan.catalogue.is_shipped(()):
         warnings.append("A game ends only when it calls win, lose or end, and only if somebody takes turns.")
     subject = subject_of_one_sample(run.settings, design, games)
-    context = about(run.settings, [design], figures, subject, code_warnings, {"games": games})
+    keywords = {"games": games, **({"by": run.by.name} if run.by else {})}
+    context = about(run.settings, [design], figures, subject, code_warnings, keywords)
+    told = [who_wins(summary), score_spread(run), length(figures), leavers_told(figures), lead_changes_told(figures)]
+    setups = (
+        split_told(run.setups, summary) if run.by else scan_told(run.scan) if run.scan and run.scan.lopsided else ""
+    )
+    column = _column_for(run.by, context.terms) if run.by else ""
     return RunDocument(
         about=context.warning_of(*warnings),
-        finding=words.joined(
-            who_wins(summary), length(figures), leavers_told(figures), lead_changes_told(figures), peaks(run)
-        ),
-        figures=figures,
+        finding="\n".join(filter(None, [words.joined(*told, peaks(run)), setups])),
+        lines=doings_told(run, context.terms),
+        figures=[*figures, *run.at_least, *(run.doings.figures if run.doings else ())],
         lengths=summary.lengths,
         seat_verdict=seat_verdict(summary),
         sides=[side.win_rate.labelled({"seats": seats_of(side)}) for side in sides_in(summary.sample)],
+        scores=run.scores,
+        by=column,
+        by_setup=[figure.labelled({column: setup.value}) for setup in run.setups for figure in setup.summary.figures],
     )
+
+
+def _column_for(part: StatePart, terms: Terms) -> str:
+    name = part.own_name if part.seat == 1 else part.name
+    return f"{name}_" if name in (*FIGURE_COLUMNS, *terms.parties) else name
+
+
+def doings_told(run: Run, terms: Terms) -> list[str]:
+    if not run.doings:
+        return []
+    summary = run.summary
+    lines = roles_at_work(run.doings, terms) or fighters_at_the_end(run.doings, summary.design, summary.figures, terms)
+    games = sorted({figure.games or 0 for figure in run.doings.figures})
+    basis = f"from {words.counted(games[0], 'game')}{' or more' if games[1:] else ''}" if games else ""
+    return [f"In an average game, {basis}:", *lines] if lines else []
+
+
+def score_spread(run: Run) -> str:
+    """Where the score is the point."""
+    figures, design = run.summary.figures, run.summary.design
+    low, middle, high = (find(figures, metric, 1) for metric in (SCORE_P05, SCORE_MEDIAN, SCORE_P95))
+    if not (low and middle and high and middle.has_enough_games and run.scores[1:]):
+        return ""
+    if steps := [rate for rate in run.at_least if 0.01 <= rate.known_value <= 0.99]:
+        told = (f"{SCORE_AT_LEAST.parts(rate.metric)['score']} in {numbers.told(rate)}" for rate in steps)
+        return f"It is at least {words.listing(told)} of the games."
+    whose = "The score" if design.players == 1 else "Seat 1's score"
+    ends = f"from {numbers.told(low)} to {numbers.told(high)}"
+    return f"{whose} lies {ends} in 9 games of 10, and is {numbers.told(middle)} in a middling one."
 
 
 def length(figures: Sequence[Figure]) -> str:
     turns, minutes, long = (find(figures, metric) for metric in (TURNS_MEAN, MINUTES_MEAN, TURNS_P95))
     if not (turns and minutes and long):
         return ""
+    if turns.has_enough_games and turns.value == long.value:
+        return f"A game lasts {words.counted(int(turns.known_value), 'turn')}, about {in_minutes(minutes)}."
     if not turns.has_enough_games:
         return f"So far games last {numbers.told(turns)} turns."
     return (

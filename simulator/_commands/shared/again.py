@@ -109,7 +109,8 @@ class Again:
         settings = self._document.about.settings
         code = settings["code"]
         changed_to = as_list(settings.get("change", {}).get("strategy"))
-        for reference in (settings["game"], *as_list(settings["strategy"]), *changed_to):
+        older = [part for name in ("game", "strategy") for part in as_list(settings.get("against", {}).get(name))]
+        for reference in (settings["game"], *as_list(settings["strategy"]), *changed_to, *older):
             is_hashed = any(reference == file or reference.startswith(f"{file}:") for file in code)
             if ".py" in reference.lower() and not is_hashed:
                 raise FairdiceError(f"This result names '{reference}' without its hash, so that file is not run.")
@@ -132,4 +133,8 @@ def _moved(settings: dict[str, Any], move: Move) -> dict[str, Any]:
         }
 
     hashes = {key: {move(file): old for file, old in settings.get(key, {}).items()} for key in ("code", "data")}
-    return references(settings) | hashes | ({"change": references(settings["change"])} if "change" in settings else {})
+    return (
+        references(settings)
+        | hashes
+        | {key: references(settings[key]) for key in ("change", "against") if key in settings}
+    )

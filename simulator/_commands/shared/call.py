@@ -7,6 +7,7 @@ from typing import Any
 
 from simulator import _files, _inputs
 from simulator._analysis.bot_pool import BotPool
+from simulator._analysis.judge import Judge, strongest
 from simulator._analysis.settings import KEYWORDS, Settings
 from simulator._analysis.study import Study, is_study
 from simulator._commands.shared import bots
@@ -18,7 +19,8 @@ from simulator._errors import FairdiceError, unknown
 from simulator._metrics.figures import Labels
 from simulator._model.catalogue import split_strategies
 from simulator._model.design import Design, Plan
-from simulator._model.parsing import as_list
+from simulator._model.learned import MOST_EFFORT
+from simulator._model.parsing import as_list, real_number
 from simulator._present import formats
 from simulator._present.document import Document
 from simulator._present.result import Result
@@ -81,6 +83,19 @@ class Call:
         if "mistakes" in self.given:
             plan = plan.changed({"mistakes": self.given["mistakes"]})
         return replace(study.settings, plan=plan)
+
+    def judged(self, settings: Settings, main: Plan, effort: object) -> tuple[Settings, Judge | None]:
+        """With the strongest player at the main table, unless a strategy is named."""
+        if not settings.has_default_strategy:
+            if effort is not None:
+                raise FairdiceError(
+                    "effort is for the bot that judges where no strategy is named. Write --strategy learned:effort=N."
+                )
+            return settings, None
+        usual = self.study.effort if self.study else None
+        checked = usual if effort is None else real_number("effort", effort, 0, MOST_EFFORT)
+        judge = strongest(self.session, settings, main, checked)
+        return settings.played_by(judge.strategy), judge
 
     def again(self, document: Document, designs: Sequence[tuple[Labels, Design]]) -> Again:
         return Again(document, designs, self.session.interpret, self.progress)

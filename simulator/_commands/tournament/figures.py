@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from simulator._analysis.bot_pool import paced
-from simulator._analysis.pairings import Entrants, Pairing, each_alone, play_wanted
-from simulator._analysis.playing import games_needed
+from simulator._analysis.pairings import Entrants, each_alone, entrants_of, round_robin
 from simulator._analysis.settings import Settings
 from simulator._analysis.standings import Ranking, Standings, ranking_of, standings_of
 from simulator._analysis.verdicts import NOTICEABLE_RATE
 from simulator._engine.session import Session
-from simulator._errors import SenselessRules
 from simulator._metrics.figures import Figure, by_value, of_metric
 from simulator._metrics.wins import WIN_RATE
 from simulator._model.design import Design, Plan
@@ -38,12 +36,12 @@ class Tournament:
 def play_tournament(
     session: Session, settings: Settings, plan: Plan, given: Sequence[Strategy], with_shipped: bool
 ) -> Tournament:
-    entrants, left_out = _entrants(plan, given, with_shipped)
+    entrants, left_out = entrants_of(plan, given, with_shipped)
     tables = [replace(plan, strategies=(strategy,)).design() for strategy in entrants.values()]
     settings = paced(session, settings, tables, runs=len(entrants))
     verdict: Standings | Ranking | None
     if plan.has_opponents:
-        pairings = _round_robin(session, settings, plan, entrants)
+        pairings = round_robin(session, settings, plan, entrants)
         figures = [figure for pairing in pairings for figure in pairing.figures()]
         designs = [design for pairing in pairings for design in pairing.tallies]
         meetings = [meeting for pairing in pairings if (meeting := pairing.meeting(pairings))]
@@ -60,30 +58,3 @@ def named_entrants(plan: Plan, named: object) -> tuple[Sequence[Strategy], bool]
         return (), True
     given = plan.catalogue.line_up(named)
     return given, len(given) == 1 and type(given[0]) not in plan.catalogue.strategies.values()
-
-
-def _entrants(plan: Plan, given: Sequence[Strategy], with_shipped: bool) -> tuple[Entrants, list[str]]:
-    entrants: Entrants = {}
-    left_out, rules = [], replace(plan, strategies=plan.strategies[:1]).design().rules
-    shipped = [plan.catalogue.strategy(cls) for cls in plan.catalogue.strategies.values()] if with_shipped else []
-    for strategy in [*shipped, *given]:
-        name = repr(strategy)
-        while name in entrants and type(entrants[name]) is not type(strategy):
-            name += "'"
-        try:
-            strategy._prepared(rules)
-            entrants.setdefault(name, strategy)
-        except SenselessRules as error:
-            if strategy in given:
-                raise
-            left_out.append(str(error))
-    return entrants, left_out
-
-
-def _round_robin(session: Session, settings: Settings, plan: Plan, entrants: Entrants) -> list[Pairing]:
-    pairings = [Pairing(settings, plan, entrants, name, opponent) for name in entrants for opponent in entrants]
-    while play_wanted(session, pairings):
-        if settings.precision:
-            for pairing in pairings:
-                pairing.wanted = games_needed(settings.precision, pairing.wanted, pairing.figures())
-    return pairings

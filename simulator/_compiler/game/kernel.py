@@ -34,6 +34,10 @@ class KernelWriter:
         code = self._code
         resets, fresh = self._begin(self._lanes(_FRESH))
         playing = self._lanes(_PLAYING)
+        if code.lanes == 1:
+            with code.when(ar.equal(self._word(layout.PAUSE, WORK), layout.AFTER_SETUP)):
+                code.return_(self._bits(playing))
+                code.lines.append(code.label())
         self._play_rounds(playing)
         stopped = ar.all_of(playing, ar.any_of(self._flag("_stopped"), code.trouble()))
         with code.when(code.anywhere(stopped)), code.region(regions.SCORING):

@@ -1,6 +1,8 @@
 """What every result says around its finding: who played, the settings, the warnings and the assumptions."""
 
+import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
 
 from simulator._analysis.settings import Settings
 from simulator._analysis.verdicts import stalled
@@ -10,6 +12,7 @@ from simulator._metrics.intervals import UNSEEN
 from simulator._metrics.scores import SCORE_MEAN
 from simulator._model import proofread
 from simulator._model.design import Design, changed_options, is_cell
+from simulator._model.parsing import spell
 from simulator._present import numbers, words
 from simulator._present.document import About
 from simulator._present.terms import Terms, spaced
@@ -140,6 +143,17 @@ def _changes_in_brief(changed: Mapping[str, Label], terms: Terms) -> str:
         else:
             told += [terms.setting(name, value) for name in names]
     return words.listing(told)
+
+
+def command_for(name: str, design: Design, *flags: str) -> str:
+    """That plays this design, from the present folder."""
+    plan = design.plan
+    game = plan.catalogue.reference.removeprefix(f"{Path.cwd()}{os.sep}")
+    players = ["--players", str(design.players)] if design.players != design.game._seats._default else []
+    roles = ["--roles", spell(plan.roles)] if plan.roles else []
+    rules = [part for rule, value in changed_rules(design).items() for part in ("--set", f"{rule}={spell(value)}")]
+    strategy = ["--strategy", spell(plan.stored("strategy"))]
+    return words.command("fairdice", name, game, *players, *roles, *rules, *strategy, *flags)
 
 
 def subject_of_one_sample(settings: Settings, design: Design, games: int, rules: str = "") -> str:

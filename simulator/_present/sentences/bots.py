@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from simulator._analysis.appraisal import Appraisal
+from simulator._analysis.judge import Judge
 from simulator._analysis.verdicts import BotNoise
 from simulator._bots.behaviour import Staleness
 from simulator._bots.jobs import has_gained_much
@@ -14,6 +15,7 @@ from simulator._metrics.length import TURNS_MEAN
 from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
+from simulator._model.learned import Learned
 from simulator._present import numbers, words
 from simulator._present.terms import Terms
 
@@ -163,3 +165,17 @@ def bot_noise_told(bot_noise: BotNoise, terms: Terms) -> str:
 
 def gain_at_most(gain: Figure) -> str:
     return f"at most {numbers.upper_end(gain)} {_unit(gain)}" if gain.highest >= 0 else "nothing"
+
+
+def judge_told(judge: Judge, terms: Terms) -> str:
+    """Who judges where no strategy is named, and why."""
+    if isinstance(judge.strategy, Learned):
+        rivals = {0: "the game has no strategy of its own", 1: "the game's own strategy does not beat it"}
+        why = rivals.get(judge.strategies, f"none of the game's {judge.strategies} strategies beats it")
+        return f"Judged by the strongest player that we have, a bot that taught itself: {why}."
+    name = f"“{terms.bot(judge.strategy)}”"
+    if judge.beats_the_bot:
+        return f"Judged by the strongest player that we have, {name}: a bot that taught itself did worse."
+    if repr(judge.strategy) == "random" and not judge.strategies:
+        return words.joined("Judged by players who choose at random, with no learned bot.", judge.fault)
+    return words.joined(f"Judged by {name}, the best of the game's strategies, with no learned bot.", judge.fault)

@@ -11,6 +11,7 @@ from simulator._present.numbers import in_minutes
 from simulator._present.terms import Terms, is_plural, party
 
 _MOST_EVENTS = 2
+UNTESTED = "every figure stays just as it was, so either it changes nothing, or these bots never meet it"
 _IN_GAMES = {
     SHARED_WIN_RATE: "the win is shared",
     NO_WINNER_RATE: "there is no winner",
@@ -72,6 +73,8 @@ def deltas_told(deltas: Deltas, terms: Terms, has_bot_noise: bool = False) -> st
     if deltas.effect is Effect.REAL:
         told = f"{'; '.join(_real_deltas(deltas, deltas.events, terms))}: a real effect."
         return told if deltas.outcomes else f"{told} {words.sentence(_on_outcomes(deltas))}."
+    if deltas.is_untested:
+        return f"{UNTESTED}."
     if deltas.effect is Effect.UNCLEAR:
         games = words.counted(deltas.finished_games, "finished game")
         return f"we cannot tell {_unclear(deltas, terms)} from noise in {games}. {advice(has_bot_noise)}"
@@ -98,6 +101,8 @@ def in_brief(deltas: Deltas, terms: Terms, most: int = 2, is_absence: bool = Fal
     if deltas.effect is Effect.REAL:
         told = words.listing(_real_deltas(deltas, deltas.notable_events(is_absence), terms)[:most])
         return told or _on_outcomes(deltas)
+    if deltas.is_untested:
+        return UNTESTED
     if deltas.effect is Effect.UNCLEAR:
         return "we cannot tell an effect from noise"
     return "nothing changes that players would notice"

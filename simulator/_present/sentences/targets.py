@@ -1,11 +1,14 @@
 """Targets in words, and figures beside their bounds."""
 
+from collections.abc import Sequence
+
 from simulator._analysis.targets import Bounds, scope_and_metric
 from simulator._metrics.figures import Difference, Figure
 from simulator._metrics.options import OPTION_METRICS
 from simulator._present import numbers, words
 from simulator._present.terms import Terms
 
+_MOST_NAMED = 6
 BOUND_NAMES = {"min": "minimum", "max": "maximum", "max_increase": "largest rise", "max_decrease": "largest fall"}
 
 
@@ -34,3 +37,13 @@ def against_bound(figure: Figure, bounds: Bounds, is_undecided: bool = False) ->
     if is_undecided:
         return f"{value}: after {words.counted(figure.games or 0, 'game')} we cannot tell whether that is {way} {bound}"
     return f"{value}, {way} {bound}"
+
+
+def untested_warnings(offered: Sequence[Figure], terms: Terms) -> list[str]:
+    """An option that nobody is offered is worth nothing, and so meets any target on its worth."""
+    names = words.short_listing([terms.offer_in_prose(figure) for figure in offered], _MOST_NAMED)
+    return (
+        [f"Not tested, whatever the targets say, since these bots were hardly ever offered: {names}."]
+        if offered
+        else []
+    )

@@ -1,0 +1,101 @@
+"""Experiments on some options of one design, with one seed."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
+
+from simulator._commands.choices.experiments import Experimenter
+from simulator._commands.choices.results import ExperimentResults, worth_a_line
+from simulator._commands.choices.verdicts import OptionVerdict, TestedOption, judged, worth_of
+from simulator._engine.experiments import Experiment, Totals
+from simulator._metrics.figures import Unit
+from simulator._model.design import MOST_GAMES, Design
+from simulator._model.interventions import BAN
+
+_GAMES_WITHOUT = 24
+_CLOSER_LOOKS, _NARROWING, _LEAST_GROWTH, _MOST_GAMES_FOR_A_LOOK = 3, 4, 2, 500_000
+
+
+class Series:
+    """It can be carried on to more games."""
+
+    def __init__(
+        self, experimenter: Experimenter, design: Design, seed: int, numbers: Sequence[int], modes: Collection[int]
+    ) -> None:
+        self.experimenter, self._design, self._seed, self._modes = experimenter, design, seed, modes
+        self._entries = {number: experimenter.intervention.entries[number] for number in numbers}
+        self.experiments = self._experiments_on(numbers)
+        self._totals: Totals | None = None
+        self._samples = 0  # Of fresh games, so far.
+        self._is_needed: Callable[[int], bool] = cache(self._leaves_no_result)
+
+    def _experiments_on(self, numbers: Sequence[int]) -> list[Experiment]:
+        return [Experiment(mode, (number,)) for number in numbers for mode in self._modes]
+
+    def results(self, games: int) -> ExperimentResults:
+        done, experimenter = self._totals.games if self._totals else 0, self.experimenter
+        if done < games:
+            more = experimenter.play(self._design, self.experiments, self._seed, range(done, games))
+            self._totals = self._totals + more if self._totals else more
+        assert self._totals
+        if not experimenter.ranks and (choices := self._insisted_on(self._totals)):
+            experimenter.rank_stand_ins(choices)
+            self._totals = None
+            return self.results(games)
+        return self._read(self._totals, self.experiments)
+
+    def _insisted_on(self, totals: Totals) -> set[str]:
+        bans = (each for each, games in zip(self.experiments, totals.insisted, strict=True) if games)
+        return {self._entries[ban.entries[0]].choice for ban in bans if ban.mode == BAN}
+
+    def tested(self, games: int) -> list[TestedOption]:
+        results, listing = self.results(games), self.experimenter.listing
+        lines = worth_a_line(self._entries, results.totals, listing)
+        options = [results.option(*line, listing, len(lines), self._is_needed) for line in lines.items()]
+        return judged(options, results.step)
+
+    def looked_at_closer(self, options: list[TestedOption], games: int, work: float) -> list[TestedOption]:
+        """Those in doubt get more games, the rare and the suspect first. Their earlier games are then left out."""
+        by_number, step = {option.number: option for option in options}, self.results(games).step
+        for _ in range(_CLOSER_LOOKS):
+            numbers = self._most_in_doubt(list(by_number.values()), games, work)
+            experiments = self._experiments_on(numbers)
+            more = self.experimenter.affordable(experiments, work, _MOST_GAMES_FOR_A_LOOK)
+            if not numbers or more < _LEAST_GROWTH * games:
+                break
+            results, games = self.afresh(experiments, more), more
+            for number in numbers:
+                line = number, self._entries[number], self.experimenter.listing
+                by_number[number] = results.option(*line, len(options), self._is_needed)
+            by_number = {option.number: option for option in judged(list(by_number.values()), step)}
+        return list(by_number.values())
+
+    def _most_in_doubt(self, options: Sequence[TestedOption], games: int, work: float) -> list[int]:
+        """As many as can have several times the games for that work."""
+        verdicts, chosen = (OptionVerdict.UNCLEAR, OptionVerdict.NOT_TESTED), list[int]()
+        doubtful = [option for option in options if option.verdict in verdicts and option.offered.value]
+        doubtful = [each for each in doubtful if each.verdict is OptionVerdict.UNCLEAR or each.offers < games / 20]
+        room = self.experimenter.plays_for(work) / (_NARROWING * games) - 1
+        for option in sorted(doubtful, key=lambda option: -worth_of(option).highest / option.exposure):
+            room -= sum(map(self.experimenter.replayed, self._experiments_on([option.number])))
+            if room < 0 and chosen:
+                break
+            chosen.append(option.number)
+        return chosen
+
+    def afresh(self, experiments: Sequence[Experiment], games: int, **how: bool) -> ExperimentResults:
+        """On dice that nothing was chosen by."""
+        self._samples += 1
+        numbers = range(first := self._samples * MOST_GAMES, first + games)
+        return self._read(self.experimenter.play(self._design, experiments, self._seed, numbers, **how), experiments)
+
+    def _read(self, totals: Totals, experiments: Sequence[Experiment]) -> ExperimentResults:
+        return ExperimentResults(totals, experiments, self.experimenter.outcome_measure.unit, self._design.players)
+
+    def _leaves_no_result(self, entry: int) -> bool:
+        """If nobody may take it. Where the rules usually name the winner, a win on points is no result either."""
+        ban = Experiment(BAN, (entry,), is_for_all=True)
+        totals = self.experimenter.play(self._design, [ban], self._seed, range(_GAMES_WITHOUT))
+        if 2 * totals.stalled[0] > totals.games:
+            return True
+        settled = totals.with_decision[0] if 2 * totals.decided > totals.games else totals.games
+        return self.experimenter.outcome_measure.unit is Unit.WINS and bool(min(totals.with_winner[0], settled) == 0)
