@@ -19,6 +19,7 @@ PIG, ORCHARD = (str(ROOT / "examples" / name) for name in ("pig.py", "orchard.py
 TOWN, BRAWL = (str(ROOT / "examples" / name) for name in ("town.py", "brawl.py"))
 CIRCUS, BARROW = (str(ROOT / "examples" / name) for name in ("circus.py", "barrow.py"))
 CANT_STOP, YAHTZEE = (str(ROOT / "tests" / "games" / name) for name in ("cant_stop.py", "yahtzee.py"))
+ADVICE, NEWCOMERS = (ROOT / "tests" / "games" / name for name in ("advice", "newcomers"))
 COMMAND = str(Path(sysconfig.get_path("scripts"), "fairdice"))
 SIGMAS = 4.5  # Among the few hundred comparisons in these tests, chance alone fails one about once in 500 seeds.
 
@@ -132,3 +133,9 @@ class G(Game):
     def turn(self, me):
 {textwrap.indent(textwrap.dedent(turn).strip(chr(10)), "        ")}
 """
+
+
+def pdf_pages(path):
+    from pypdf import PdfReader
+
+    return [" ".join(page.extract_text().split()) for page in PdfReader(path).pages]

@@ -3,11 +3,10 @@
 import csv
 from functools import cache
 
-from helpers import ROOT, assert_near, row
+from helpers import ADVICE, assert_near, row
 
 import simulator as sim
 
-GAMES = ROOT / "tests" / "games" / "advice"
 BOT = "learned:effort=0.03"
 
 
@@ -17,18 +16,18 @@ def worth(result, option):
 
 def test_it_does_not_save_up_for_what_it_may_not_buy():
     """Four huts give one point less than the palace, and a point is 5 wins in 100. Saving up in vain costs 20."""
-    result = sim.choices(f"{GAMES}/save_up.py", strategy=BOT, games=20_000)
+    result = sim.choices(f"{ADVICE}/save_up.py", strategy=BOT, games=20_000)
     assert_near(worth(result, "palace"), 0.05)
     assert worth(result, "palace")["verdict"] == "useful"
     assert "Without “palace”, the bot plans its game otherwise" in " ".join(result._document.about.notes)
     compiled, interpreted = (
-        sim.choices(f"{GAMES}/save_up.py", strategy=BOT, games=60, interpret=interpret) for interpret in (False, True)
+        sim.choices(f"{ADVICE}/save_up.py", strategy=BOT, games=60, interpret=interpret) for interpret in (False, True)
     )
     assert compiled._document.rows == interpreted._document.rows
 
 
 def best_fame(banned):
-    with (GAMES / "harbour.csv").open() as file:
+    with (ADVICE / "harbour.csv").open() as file:
         buildings = [(name, *map(int, numbers)) for name, *numbers in list(csv.reader(file))[1:] if name != banned]
 
     @cache
@@ -48,7 +47,7 @@ def best_fame(banned):
 
 
 def test_worth_is_what_a_perfect_player_loses_who_knows_of_the_ban():
-    result = sim.choices(f"{GAMES}/harbour.py", players=1, strategy=BOT, games=4000)
+    result = sim.choices(f"{ADVICE}/harbour.py", players=1, strategy=BOT, games=4000)
     for name in ("Lighthouse", "Dinghy", "Quay"):
         assert_near(worth(result, name), best_fame(None) - best_fame(name), its_error=0.1)
 

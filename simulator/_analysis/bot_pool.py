@@ -34,16 +34,6 @@ class BotPool(BotProvider):
             for strategy in learners_of(design):
                 self.appraisal(self.base_bot(strategy, design))
 
-    def seat_anew(self, designs: Sequence[Design]) -> None:
-        """With bots that start from nothing at the last design, and adapt from there to the others."""
-        *others, last = designs
-        base_bots = [self.fresh_base_bot(strategy, last) for strategy in learners_of(last)]
-        self.seat_these(last, {base_bot.strategy._identity_: base_bot.trained for base_bot in base_bots})
-        for base_bot in base_bots:
-            self.appraisal(base_bot)
-        for design in others:
-            self.seat_from(design, last, adapts=True)
-
     def appraisal(self, base_bot: BaseBot, games: int | None = None, more: Sequence[Strategy] = ()) -> Appraisal:
         if base_bot.trained not in self.appraisals:
             self._session.progress.show("Testing the bot")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from simulator._analysis.verdicts import NO_BOT_NOISE, NOTICEABLE_PART, BotNoise, noticeable
+from simulator._analysis.verdicts import NO_BOT_NOISE, NOTICEABLE_PART, RARE_EVENT, BotNoise, noticeable
 from simulator._metrics import intervals
 from simulator._metrics.estimators import unpaired_interval
 from simulator._metrics.figures import Difference, Effect, Figure, known, of_metric
@@ -30,11 +30,19 @@ def judged(
     return [replace(each, effect=_effect(each, comparisons, bot_noise.get(each.metric, 0))) for each in differences]
 
 
+def _stays_rare(difference: Difference) -> bool:
+    """Whether it counts something that players would hardly ever see, with or without the change."""
+    base = difference.base or 0
+    return (
+        difference.is_event and max(abs(base + end) for end in (0, difference.lowest, difference.highest)) < RARE_EVENT
+    )
+
+
 def _effect(difference: Difference, comparisons: int, bot_noise: float) -> Effect:
     if difference.base is None or difference.margin is None or not difference.has_enough_games:
         return Effect.UNCLEAR
     reach = max(-difference.lowest, difference.highest) + bot_noise
-    is_surely_small = reach < noticeable(difference, difference.base)
+    is_surely_small = reach < noticeable(difference, difference.base) or _stays_rare(difference)
     cautious = intervals.among(difference, comparisons)
     if cautious.lowest - bot_noise <= 0 <= cautious.highest + bot_noise:
         return Effect.NOISE if is_surely_small else Effect.UNCLEAR

@@ -64,7 +64,7 @@ def strongest(session: Session, settings: Settings, plan: Plan, effort: float | 
     effort = usual_effort(settings) if effort is None else effort
     count, fault, pool = len(plan.catalogue.strategies) - 1, "", pool_of(session)
     if effort:
-        bot = Learned(effort=max(effort, LEAST_EFFORT))
+        bot = Learned(effort=round(max(effort, LEAST_EFFORT), 4))
         try:
             appraisal = pool.appraisal(pool.base_bot(bot, replace(plan, strategies=(bot,)).design()))
         except FairdiceError as error:

@@ -21,6 +21,7 @@ class ChoicesMatter(Enum):
     UNCLEAR = auto()
     A_LITTLE = auto()
     CLEARLY = auto()
+    OVER_RANDOM_PLAY = auto()  # By much, but random play may just throw the game away.
     A_LOT = auto()
 
 
@@ -46,6 +47,13 @@ class Standings:
     meetings: dict[str, HeadToHead]  # The best one's, by opponent.
     loses_to: list[str]
     level_with: list[str]  # Those that neither clearly beat it nor clearly lose.
+    sound: list[str]  # Those that clearly beat random play.
+
+    @property
+    def clearest_win(self) -> HeadToHead | None:
+        """Over a rival who does not throw the game away."""
+        meetings = (self.meetings[name] for name in self.sound if name in self.meetings)
+        return max(meetings, key=lambda meeting: meeting.edge.known_value, default=None)
 
     @property
     def closest(self) -> HeadToHead:
@@ -71,7 +79,8 @@ class Standings:
         if edge.lowest <= 0:
             return ChoicesMatter.UNCLEAR
         if edge.lowest > _LARGE_EDGE:
-            return ChoicesMatter.A_LOT
+            is_shown = self.clearest_win and self.clearest_win.relative_edge.lowest > _SOME_EDGE
+            return ChoicesMatter.A_LOT if is_shown else ChoicesMatter.OVER_RANDOM_PLAY
         return ChoicesMatter.CLEARLY if edge.highest > _SOME_EDGE else ChoicesMatter.A_LITTLE
 
 
@@ -99,7 +108,8 @@ def standings_of(meetings: Sequence[HeadToHead], names: list[str]) -> Standings 
     best = max((name for name in names if met[name]), key=merit)
     rivals = [other for other in names if other != best and not beats(best, other)]
     loses_to = [other for other in rivals if beats(other, best)]
-    return Standings(best, met[best], loses_to, [other for other in rivals if other not in loses_to])
+    sound = [other for other in names if other != best and "random" in met and beats(other, "random")]
+    return Standings(best, met[best], loses_to, [other for other in rivals if other not in loses_to], sound)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from typing import Any, Self
 from simulator import _inputs
 from simulator._analysis import grid
 from simulator._analysis.bot_pool import paced, pool_of
+from simulator._analysis.outline import Outline, intro_of, sections_of
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, need_detail
 from simulator._engine.session import Session
@@ -29,7 +30,8 @@ from simulator._nesting import nesting
 from simulator._sheets.text import decoded, encoding_of
 
 _PLAIN_KEYS = ("strategy", "roles", "seconds_per_turn", "games", "seed", "max_turns")
-_KEYS = ("title", "game", "players", "mistakes", *_PLAIN_KEYS, "max_games", "effort", "rules", "sweep", "targets")
+_TABLES = ("rules", "sweep", "targets", "report")
+_KEYS = ("title", "game", "players", "mistakes", *_PLAIN_KEYS, "max_games", "effort", *_TABLES)
 _ENDS = ("min", "max", "max_increase", "max_decrease")
 _MOST_LEVELS = 20
 _MORE_GAMES = 16  # By default `check` plays up to so many times `games`.
@@ -87,7 +89,7 @@ class Study:
         with self._at("game"):
             self._catalogue = Catalogue(self._beside(data["game"]) if self.file else source)
         self.title = str(data.get("title", self._catalogue.game.title))
-        self.study_only_keys = {key: data[key] for key in ("title", "max_games", "effort") if key in data}
+        self.study_only_keys = {key: data[key] for key in ("title", "max_games", "effort", "report") if key in data}
 
         rules = dict(self._table(data.get("rules", {}), "rules"))
         by_players = self._table(rules.pop("players", {}), "rules", "players")
@@ -114,6 +116,7 @@ class Study:
         if self._need_detail(designs):
             self.settings = replace(self.settings, detail=True)
         self.sweeps = self._sweeps(data.get("sweep", []))
+        self.outline = self._outline(self._table(data.get("report", {}), "report"))
 
     @property
     def max_games(self) -> int:
@@ -332,3 +335,12 @@ class Study:
                 grid.axes(plan, vary)
             sweeps.append(vary)
         return sweeps
+
+    def _outline(self, table: Mapping[str, object]) -> Outline:
+        readers, parts = {"intro": intro_of, "sections": sections_of}, {}
+        for key, value in table.items():
+            with self._at("report", key):
+                if key not in readers:
+                    raise unknown("key", key, readers)
+                parts[key] = readers[key](value)
+        return Outline(**parts)

@@ -14,6 +14,7 @@ from simulator._metrics.length import UNFINISHED_RATE
 NOTICEABLE_RATE, NOTICEABLE_PART = 0.02, 0.05
 # Nobody counts a frequent event, so it must change by this part. One that may decide a game is judged like a rate.
 _EVENT_PART, _RARE_PART, _RARE_STEP = 0.2, 0.25, 0.002
+RARE_EVENT = 0.1  # Times a game. Nobody notices a change in what stays rarer than this.
 
 BotNoise = Mapping[str, float]  # By metric: how much it differs between bots that were learned from different seeds.
 NO_BOT_NOISE: BotNoise = MappingProxyType({})

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from functools import cache, cached_property, partial
 from pathlib import Path
 
@@ -22,6 +23,12 @@ from simulator._machine.native import hash_of
 from simulator._position.game import CompiledGame
 
 _BOTS, _CHECKPOINTS = Cache("bots", TrainedBot, 1000), Cache("bots", TrainingCheckpoint, 1000)
+
+
+class Aim(StrEnum):
+    ADAPT = auto()  # With no more lessons than it needs.
+    RELEARN = auto()  # With the long lesson, in which it also tries what it had given up.
+    RESTORE = auto()  # Back to its strength, after it has lost inputs.
 
 
 @cache
@@ -49,12 +56,12 @@ class TrainingJob:
     taught_for: str
     effort: float
     seed: int
-    parent: TrainedBot | None = None  # To adapt,
-    restores: bool = False  # or to bring back to its strength.
+    parent: TrainedBot | None = None
+    aim: Aim = Aim.ADAPT  # For the parent.
 
     @cached_property
     def key(self) -> str:
-        game, parent = self.game, self.parent and [self.parent.digest, self.restores]
+        game, parent = self.game, self.parent and [self.parent.digest, self.aim]
         return json.dumps([learner_version(), game.rules_hash, game.most_turns, float(self.effort), self.seed, parent])
 
     @property
@@ -62,10 +69,10 @@ class TrainingJob:
         if not self.parent:
             return [TrainingPlan(self.effort, self.seed)]
         usual = TrainingPlan(self.effort, self.seed, SCHEDULE.to_new_values, self.parent.bot)
-        if self.restores:
+        if self.aim is Aim.RESTORE:
             return [usual._replace(cycles=SCHEDULE.to_restore)]
         long = usual._replace(cycles=SCHEDULE.to_new_code)
-        if self.parent.bot.code_hash != self.game.code_hash:
+        if self.aim is Aim.RELEARN or self.parent.bot.code_hash != self.game.code_hash:
             return [long]
         short = SCHEDULE.short_lesson / sum(cycle.work for cycle in usual.cycles)
         return [*([usual._replace(effort=short)] if short < self.effort else []), usual, long]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from simulator._bots import format_1, store
 from simulator._bots.behaviour import Staleness, fits, fitted
 from simulator._bots.inputs import is_head_start
-from simulator._bots.jobs import TrainingJob
+from simulator._bots.jobs import Aim, TrainingJob
 from simulator._bots.machine import LEARNER
 from simulator._bots.native.layout import PlayGames
 from simulator._bots.playing import SeatedBots
@@ -128,12 +128,21 @@ class BotProvider:
                 bots[strategy._identity_] = self._run([self._adapting(trained, design)])[0] if must_adapt else trained
         self.seat_these(design, bots)
 
+    def relearned(self, design: Design, earlier: Design) -> None:
+        """Gives it the bots of a design with the same rules, after a long lesson."""
+        seated = earlier.bot_slot.bots
+        assert isinstance(seated, SeatedBots)
+        pairs = zip(earlier.line_up, seated.by_seat, strict=True)
+        parents = {each._identity_: trained for each, trained in pairs if trained and isinstance(each, Learned)}
+        bots = self._run([self._adapting(trained, design, Aim.RELEARN) for trained in parents.values()])
+        self.seat_these(design, dict(zip(parents, bots, strict=True)))
+
     def readapted(self, base: BaseBot) -> TrainedBot:
         """To its own rules, so that what adapting does in itself is not taken for the effect of a rule."""
         return self._run([self._adapting(base.trained, base.design)])[0]
 
-    def _adapting(self, parent: TrainedBot, design: Design, restores: bool = False) -> TrainingJob:
-        return TrainingJob(self.compiled(design), described(design), parent.effort, parent.seed, parent, restores)
+    def _adapting(self, parent: TrainedBot, design: Design, aim: Aim = Aim.ADAPT) -> TrainingJob:
+        return TrainingJob(self.compiled(design), described(design), parent.effort, parent.seed, parent, aim)
 
     def _at_hand(self, design: Design, strategy: Learned) -> TrainedBot | TrainingJob:
         if self._saved is not None:
@@ -161,7 +170,7 @@ class BotProvider:
         if isinstance(found, TrainedBot):
             return found
         self.retrainings.append(Retraining(file, found))
-        return self._run([self._adapting(saved, design, restores=True)])[0]
+        return self._run([self._adapting(saved, design, Aim.RESTORE)])[0]
 
     def _from_result(self, carried: Sequence[TrainedBot], design: Design) -> TrainedBot | TrainingJob:
         wanted = self.compiled(design).rules_hash, described(design)
@@ -174,7 +183,7 @@ class BotProvider:
                 "The game has changed since this result's bot learned, so its games cannot be played again. Run anew."
             )
         self.retrainings.append(Retraining(None, found))
-        return self._adapting(saved, design, restores=True)
+        return self._adapting(saved, design, Aim.RESTORE)
 
     def _load_learner(self) -> None:
         self._session.progress.show(Activity.COMPILING_LEARNER)

@@ -18,8 +18,6 @@ from simulator._version import VERSION
 if TYPE_CHECKING:
     from simulator import Result
 
-_WIDEST = 110
-
 
 def _pairs(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, str] | None:
     pairs: dict[str, str] = {}
@@ -53,7 +51,7 @@ def _print(result: "Result", as_json: bool, every_row: bool) -> None:
 
     for warning in result.warnings if as_json else ():
         print(f"Warning: {warning}", file=sys.stderr)
-    width = min(shutil.get_terminal_size().columns - 1, _WIDEST) if sys.stdout and sys.stdout.isatty() else None
+    width = min(shutil.get_terminal_size().columns - 1, views.WIDTH) if sys.stdout and sys.stdout.isatty() else None
     streams.answer(
         result._document.as_json() if as_json else views.as_text(result._document, every_row, width, "--all")
     )

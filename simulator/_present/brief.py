@@ -1,7 +1,7 @@
 """Parts for the small table below a finding: what matters, in the game's own words."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from simulator._analysis.fairness import ties
@@ -47,10 +47,17 @@ def first_of(figures: Iterable[Figure], metric: str) -> Figure | None:
 
 
 def by_design(
-    header: Sequence[str], rows: Sequence[tuple[Sequence[str], Sequence[Figure]]], metrics: Sequence[str], terms: Terms
+    header: Sequence[str],
+    rows: Sequence[tuple[Sequence[str], Sequence[Figure]]],
+    metrics: Sequence[str],
+    terms: Terms,
+    decimals: Mapping[str, int] | None = None,
 ) -> Cells:
-    """One row a design, with its labels, and one column a metric."""
-    columns = [numbers.column([first_of(figures, metric) for _, figures in rows]) for metric in metrics]
+    """One row a design, with its labels, and one column a metric. `decimals` are those that a sentence has used."""
+    columns = [
+        numbers.column([first_of(figures, metric) for _, figures in rows], (decimals or {}).get(metric))
+        for metric in metrics
+    ]
     labels = zip(*(names for names, _ in rows), strict=True)
     has_seats = any(figure.seat == 2 for _, figures in rows for figure in figures)
     heads = [terms.heading(metric, 1 if has_seats and metric in (WIN_RATE, SCORE_MEAN) else None) for metric in metrics]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from simulator._metrics.definitions import Quantity, definition_of
 from simulator._metrics.figures import Difference, Figure
 
-CONVENTION = "A figure may be off by its ±, or else by 1 in its last digit (95% intervals)."
+CONVENTION = "Figures hold to their ±, or else to 1 in the last digit (95%)."
 _MOST_DECIMALS = 6
 _NEGLIGIBLE = 0.1  # A margin is rounded up, unless it is over by less than this part of the last digit.
 _FINE_GAP = 0.01  # Gaps are small, so a column of them gets a decimal if they are known so well.
@@ -93,6 +93,7 @@ def margin(figure: Figure, decimals: int) -> str:
 def told(figure: Figure, decimals: int | None = None, signed: bool = False, unit: bool = True) -> str:
     """For prose, as in "27%", "27% ±2" or "3.0 ±0.2 wins in 100"."""
     decimals = decimals_for(figure) if decimals is None else decimals
+    decimals = 0 if _percent(figure) and figure.value == 1 else decimals
     text = plain(figure, decimals, signed, in_prose=True)
     if not is_settled(figure, decimals):
         text += f" {margin(figure, decimals)}"

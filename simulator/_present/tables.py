@@ -10,7 +10,7 @@ from simulator._present.stored import row_of
 
 Cells = list[list[str]]  # The first row is the header.
 _VERDICT_COLUMNS = ("effect", "verdict", "meets")
-_DECIMALS, _HEAD_WIDTH = 2, 14
+_DECIMALS, _HEAD_WIDTH, _ROOMY_HEAD_WIDTH = 2, 14, 17
 _NUMERIC = re.compile(r"([-+<>±(?\d.,% )]|to|exact|more)*")
 
 
@@ -60,7 +60,12 @@ def fitted(cells: Cells, width: int) -> Cells:
     """With line breaks in long heads, and in the widest column of text if the table needs that to fit."""
     header, *rows = cells
     columns, is_numeric = list(zip(*cells, strict=True)), are_numeric(cells)
-    widths = [max([*map(words.width, column[1:]), min(words.width(column[0]), _HEAD_WIDTH)]) for column in columns]
+
+    def widths_with(head: int) -> list[int]:
+        return [max([*map(words.width, column[1:]), min(words.width(column[0]), head)]) for column in columns]
+
+    roomy = widths_with(_ROOMY_HEAD_WIDTH)
+    widths = roomy if sum(roomy) + 2 * len(roomy) <= width else widths_with(_HEAD_WIDTH)
     widest = max(range(len(widths)), key=lambda at: (not is_numeric[at], widths[at]))
     room = max(width - sum(widths) + widths[widest] - 2 * len(widths), 2 * _HEAD_WIDTH)
     heads = [

@@ -8,7 +8,7 @@ from simulator._present import numbers, words
 from simulator._present.document import Document
 from simulator._present.tables import Cells, aligned, are_numeric, fitted
 
-_WIDTH = 110
+WIDTH = 99
 
 
 def context(document: Document) -> str:
@@ -46,9 +46,9 @@ def as_text(document: Document, every_row: bool = False, width: int | None = Non
     elif every_row and document.table():
         parts.append("\n".join(aligned(document.whole_table())))
     elif cells := document.brief_table():
-        parts.append("\n".join(aligned(fitted(cells, width or _WIDTH))))
+        parts.append("\n".join(aligned(fitted(cells, width or WIDTH))))
     last = small_print(document, "" if every_row else f"{more} lists its {{}}.")
-    return "\n\n".join(filter(None, [*parts, _wrapped(last, width or _WIDTH)]))
+    return "\n\n".join(filter(None, [*parts, _wrapped(last, width or WIDTH)]))
 
 
 def _escaped(text: str) -> str:

@@ -12,9 +12,9 @@ from simulator._model.parsing import spell
 _PLAIN = re.compile(r"[\w+=:,./-]+")  # To any shell.
 
 
-def short_listing(names: Sequence[str], most: int) -> str:
-    """The first so many, and how many more there are."""
-    return listing([*names[:most], f"{len(names) - most:,} more"] if names[most:] else names)
+def short_listing(names: Sequence[str], most: int, last: str = "and") -> str:
+    """The first so many, and how many more there are, unless that is just one."""
+    return listing([*names[:most], f"{len(names) - most:,} more"] if names[most + 1 :] else names, last)
 
 
 def listing(parts: Iterable[object], last: str = "and") -> str:

@@ -141,7 +141,9 @@ class Experimenter:
     def planned(self, design: Design, experiments: Sequence[Experiment]) -> Planned:
         """The bans among them that a bot plans for."""
         bans = [each for each in experiments if each.mode == interventions.BAN and not each.is_for_all]
-        return self._planner.planned(design, [ban for ban in bans if self.replayed(ban) >= _OFTEN])
+        exempt = self.listing.basic | self.listing.details
+        judged = [ban for ban in bans if not exempt.issuperset(ban.entries) and self.replayed(ban) >= _OFTEN]
+        return self._planner.planned(design, judged)
 
     def play(
         self,

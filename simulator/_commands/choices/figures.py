@@ -33,6 +33,7 @@ class Choices:
     choice: str | None  # If one was named.
     experimenter: Experimenter
     results: ExperimentResults  # Of the first games, which all options had.
+    most_games: int  # That any further experiment may have.
     options: list[TestedOption]  # The worst first.
     combinations: Combinations
     way: Way | None
@@ -113,7 +114,9 @@ def _studied(
     session.progress.show("Looking for a turn without end")
     endless = None if choice else endless_turn(design, settings.seed)
     settings = replace(settings, games=games)
-    return Choices(settings, design, judge, choice, experimenter, results, options, pairs, way, planned, endless)
+    return Choices(
+        settings, design, judge, choice, experimenter, results, most_games, options, pairs, way, planned, endless
+    )
 
 
 def _games_for(series: Series, precision: float) -> int:

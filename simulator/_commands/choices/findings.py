@@ -34,8 +34,7 @@ class Findings:
         return self._terms.offer_in_prose(option.offered)
 
     def names(self, options: Sequence[TestedOption], last: str = "and") -> str:
-        more = len(options) - _MOST_NAMED
-        return words.listing([*map(self.name, options[:_MOST_NAMED]), *[f"{more:,} more"] * (more > 0)], last)
+        return words.short_listing([*map(self.name, options)], _MOST_NAMED, last)
 
     def does(self, change: Figure) -> str:
         """What a change in a player's outcome comes to, to follow "a player"."""
@@ -106,9 +105,7 @@ class Findings:
             flawed = played.having(flaw)
             most = 0 if flaw is OptionVerdict.UNUSED and flawed[_MOST_TOLD:] else _MOST_TOLD
             rest = flawed[most:]
-            also = (
-                f"{self.names(rest)} {several if rest[1:] else one}{' too' if most else ': hardly anybody takes them'}."
-            )
+            also = f"{self.names(rest)} {several if rest[1:] else one}{' too' if most else ': few players take them'}."
             question = self.whether_meant() if flaw is OptionVerdict.DOMINANT else ""
             told.append(words.joined(*map(self.flaw, flawed[:most]), also if rest else "", question))
         last = words.joined(self._the_fine_ones() if any(told) else self._no_flaw(), self.doubts())
@@ -161,14 +158,16 @@ class Findings:
             if not unused:
                 return words.joined(self._no_flaw(), self.doubts())
             return f"We found none too strong, but hardly anybody takes {self.names(unused, 'or')}."
-        worst = [flawed[0] for flaw in FLAWS[:2] if (flawed := played.having(flaw))]
+        dominant = played.having(OptionVerdict.DOMINANT)
+        shunned = [each for each in played.having(*FLAWS[1:]) if dominant and worth_of(each).highest >= 0]
+        traps = [option for option in played.having(OptionVerdict.TRAP) if option not in shunned]
         is_sure = played.endless or any(each not in played.essential for each in played.having(FLAWS[0]) or broken)
         told = ["Yes." if is_sure else "Perhaps.", self.endless()]
-        for option in worst:
-            rest, (one, several) = played.having(option.verdict)[1:], FLAW_WORDS[option.verdict]
-            told += [self.flaw(option), f"{self.names(rest)} {several if rest[1:] else one} too." if rest else ""]
-            told.append(self.whether_meant() if option.verdict is OptionVerdict.DOMINANT else "")
-        return words.joined(*told)
+        for worst, *rest in filter(None, [dominant, traps]):
+            one, several = FLAW_WORDS[worst.verdict]
+            told += [self.flaw(worst), f"{self.names(rest)} {several if rest[1:] else one} too." if rest else ""]
+            told.append(self.whether_meant() if worst.verdict is OptionVerdict.DOMINANT else "")
+        return words.joined(*told, f"Few players have any use for {self.names(shunned, 'or')}." if shunned else "")
 
     def endless(self) -> str:
         return _endless_told(self._played.endless) if self._played.endless else ""
@@ -180,7 +179,7 @@ class Findings:
         told = [
             f"Basic, and so not judged: {self.names(basic)}." if basic else "",
             f"Required, since nobody can do without: {self.names(required)}." if required else "",
-            self._way(played.way) if played.way else "",
+            self._way(played.way) if played.way and played.way.crowds_out is not None else "",
             *map(self._combination, played.combinations.found[:_MOST_PAIRS]),
         ]
         if played.combinations.tried and not played.combinations.found:
@@ -190,11 +189,8 @@ class Findings:
     def _way(self, way: Way) -> str:
         leader, *partners = way.options
         names = self.name(leader) + (f" with {self.names(partners)}" if partners else "")
-        verdict = {
-            True: "One way to win crowds out the others.",
-            False: "We found no way to win that crowds out the others.",
-            None: "We cannot tell whether one way to win crowds out the others.",
-        }[way.crowds_out]
+        verdict = "One way to win crowds" if way.crowds_out else "We found no way to win that crowds"
+        verdict += " out the others."
         if not partners:  # Its figure has been told already.
             return f"{verdict} The strongest is {names}."
         return f"{verdict} The strongest is {names}: a player who must do without {self.does(way.worth.scaled(-1))}."

@@ -109,7 +109,11 @@ def panels(document: ChoicesDocument, kind: str | None) -> Panels:
         notes.append("An option that is often and usefully taken is no trap, even if taking it at once costs much.")
     height = 2 + len(first) * (0.125 if others else 0.22)
     draw = partial(ranking, among=lines, terms=document.about.terms)
-    found = {"worth": Panel(partial(draw, lines=first, title=title_of(lines)), height, not others, " ".join(notes))}
+    found = {
+        "worth": Panel(
+            partial(draw, lines=first, title=title_of(lines)), height, not others, " ".join(notes), len(lines) > 1
+        )
+    }
     if others:
         found["worth rest"] = Panel(partial(draw, lines=others[0], title="Those in between"), height)
     return found

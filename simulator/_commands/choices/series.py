@@ -5,13 +5,22 @@ from functools import cache
 
 from simulator._commands.choices.experiments import Experimenter
 from simulator._commands.choices.results import ExperimentResults, worth_a_line
-from simulator._commands.choices.verdicts import OptionVerdict, TestedOption, judged, worth_of
+from simulator._commands.choices.verdicts import (
+    EXEMPT,
+    SELDOM,
+    OptionVerdict,
+    TestedOption,
+    forced_of,
+    judged,
+    worth_of,
+)
 from simulator._engine.experiments import Experiment, Totals
-from simulator._metrics.figures import Unit
+from simulator._metrics.figures import FEW_GAMES, Unit
 from simulator._model.design import MOST_GAMES, Design
 from simulator._model.interventions import BAN
 
 _GAMES_WITHOUT = 24
+_WORK_ON_ROUGH = 5  # Times that of a closer look.
 _CLOSER_LOOKS, _NARROWING, _LEAST_GROWTH, _MOST_GAMES_FOR_A_LOOK = 3, 4, 2, 500_000
 
 
@@ -54,27 +63,41 @@ class Series:
         return judged(options, results.step)
 
     def looked_at_closer(self, options: list[TestedOption], games: int, work: float) -> list[TestedOption]:
-        """Those in doubt get more games, the rare and the suspect first. Their earlier games are then left out."""
-        by_number, step = {option.number: option for option in options}, self.results(games).step
+        """Those with rough figures get more games, and then those in doubt, the rare and the suspect first."""
+        step = self.results(games).step
+        judged_ones = (each for each in options if each.verdict not in EXEMPT and each.offered.known_value >= SELDOM)
+        rough = [
+            each.number
+            for each in judged_ones
+            if max(worth_of(each).margin or 0, forced_of(each).margin or 0) > step / 2
+        ]
+        options = self._tested_again(options, rough, _WORK_ON_ROUGH * work, step)
         for _ in range(_CLOSER_LOOKS):
-            numbers = self._most_in_doubt(list(by_number.values()), games, work)
-            experiments = self._experiments_on(numbers)
-            more = self.experimenter.affordable(experiments, work, _MOST_GAMES_FOR_A_LOOK)
-            if not numbers or more < _LEAST_GROWTH * games:
-                break
-            results, games = self.afresh(experiments, more), more
-            for number in numbers:
-                line = number, self._entries[number], self.experimenter.listing
-                by_number[number] = results.option(*line, len(options), self._is_needed)
-            by_number = {option.number: option for option in judged(list(by_number.values()), step)}
-        return list(by_number.values())
+            options = self._tested_again(options, self._most_in_doubt(options, work), work, step)
+        return options
 
-    def _most_in_doubt(self, options: Sequence[TestedOption], games: int, work: float) -> list[int]:
-        """As many as can have several times the games for that work."""
-        verdicts, chosen = (OptionVerdict.UNCLEAR, OptionVerdict.NOT_TESTED), list[int]()
-        doubtful = [option for option in options if option.verdict in verdicts and option.offered.value]
-        doubtful = [each for each in doubtful if each.verdict is OptionVerdict.UNCLEAR or each.offers < games / 20]
-        room = self.experimenter.plays_for(work) / (_NARROWING * games) - 1
+    def _tested_again(
+        self, options: list[TestedOption], numbers: Sequence[int], work: float, step: float
+    ) -> list[TestedOption]:
+        """Their earlier games are left out, since they were chosen by those."""
+        by_number, experiments = {option.number: option for option in options}, self._experiments_on(numbers)
+        games = self.experimenter.affordable(experiments, work, _MOST_GAMES_FOR_A_LOOK)
+        if not numbers or games < _LEAST_GROWTH * max(_games_of(by_number[number]) for number in numbers):
+            return options
+        results, listing = self.afresh(experiments, games), self.experimenter.listing
+        for number in numbers:
+            by_number[number] = results.option(number, self._entries[number], listing, len(options), self._is_needed)
+        return judged(list(by_number.values()), step)
+
+    def _most_in_doubt(self, options: Sequence[TestedOption], work: float) -> list[int]:
+        """As many as can have several times their games for that work."""
+        rare = (
+            each
+            for each in options
+            if each.verdict is OptionVerdict.NOT_TESTED and each.offered.value and each.offers < FEW_GAMES
+        )
+        doubtful, chosen = [*(each for each in options if each.verdict is OptionVerdict.UNCLEAR), *rare], list[int]()
+        room = self.experimenter.plays_for(work) / (_NARROWING * max(map(_games_of, doubtful), default=1)) - 1
         for option in sorted(doubtful, key=lambda option: -worth_of(option).highest / option.exposure):
             room -= sum(map(self.experimenter.replayed, self._experiments_on([option.number])))
             if room < 0 and chosen:
@@ -99,3 +122,7 @@ class Series:
             return True
         settled = totals.with_decision[0] if 2 * totals.decided > totals.games else totals.games
         return self.experimenter.outcome_measure.unit is Unit.WINS and bool(min(totals.with_winner[0], settled) == 0)
+
+
+def _games_of(option: TestedOption) -> int:
+    return option.offered.games or 0

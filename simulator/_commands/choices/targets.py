@@ -1,8 +1,8 @@
 """The figures that targets on options are about."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from simulator._analysis.targets import on_options, scope_and_metric, targeted
+from simulator._analysis.targets import metrics_of, on_options, scope_and_metric, targeted
 from simulator._commands.choices.experiments import Experimenter
 from simulator._commands.choices.series import Series
 from simulator._commands.choices.verdicts import OptionVerdict
@@ -26,6 +26,7 @@ class OptionTargets:
     def __init__(self, session: Session, targets: Iterable[str], design: Design, most_games: int) -> None:
         self._session, self._most_games = session, most_games
         self.targets = on_options(targets, design)
+        self._modes = [mode for metric, mode in _MODES.items() if metric in metrics_of(self.targets)]
         self._experimenters: dict[object, Experimenter] = {}
         self._series: dict[tuple[Design, int], Series] = {}
         self.untested: dict[Design, list[Figure]] = {}  # The offered rates of those that its latest games hardly met.
@@ -60,15 +61,18 @@ class OptionTargets:
 
     def _series_of(self, design: Design, seed: int) -> Series:
         if (design, seed) not in self._series:
-            metrics = {scope_and_metric(target)[1] for target in self.targets}
-            modes = [mode for metric, mode in _MODES.items() if metric in metrics]
             experimenter = self.experimenter(design)
-            self._series[design, seed] = Series(experimenter, design, seed, self._wanted(experimenter), modes)
+            self._series[design, seed] = Series(experimenter, design, seed, self._wanted(experimenter), self._modes)
         return self._series[design, seed]
 
-    def figures(self, design: Design, seed: int, games: int) -> list[Figure]:
+    def figures(
+        self, design: Design, seed: int, games: int, rows: Collection[tuple[str, str]] | None = None
+    ) -> list[Figure]:
+        """Of all options, or of some rows by their table and name."""
         if not self.targets:
             return []
+        if rows is not None:
+            return self._of_rows(design, seed, games, rows)
         tested = self._series_of(design, seed).tested(games)
         for target in self.targets:
             if not targeted((figure for option in tested for figure in option.figures), [target]):
@@ -83,3 +87,10 @@ class OptionTargets:
             figure for option in tested if option.verdict is not OptionVerdict.REQUIRED for figure in option.figures
         )
         return targeted(free, self.targets)
+
+    def _of_rows(self, design: Design, seed: int, games: int, rows: Collection[tuple[str, str]]) -> list[Figure]:
+        experimenter = self.experimenter(design)
+        entries = experimenter.intervention.entries
+        numbers = [at for at in self._wanted(experimenter) if (entries[at].table, entries[at].name) in rows]
+        tested = Series(experimenter, design, seed, numbers, self._modes).tested(games) if numbers else []
+        return targeted((figure for option in tested for figure in option.figures), self.targets)

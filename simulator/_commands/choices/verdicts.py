@@ -11,7 +11,7 @@ from simulator._model.menus import Entry
 DOMINANT_STEPS, _AHEAD = 1.6, 1.5  # A dominant option is worth so many steps, and so many times the typical one.
 SELDOM, _OFTEN = 0.1, 0.4  # Shares of players who get an offer. A rarer option can do less, and is judged so.
 _SHUNNED = 0.55  # An option is shunned below this part of the median option's picks.
-_NEARLY_ALL = 0.9
+_FEW, _NEARLY_ALL = 0.25, 0.9
 
 
 class OptionVerdict(StrEnum):
@@ -62,9 +62,13 @@ class TestedOption:
         return self.offers >= FEW_GAMES and bool(self.forced and self.forced.lowest > self.exposure * step / 2)
 
     @property
+    def uptake(self) -> float:
+        """Of those who are offered it, the share who take it."""
+        return self.picked.known_value / (self.offered.known_value or 1)
+
+    @property
     def is_taken_by_all(self) -> bool:
-        """Who can."""
-        return self.picked.known_value >= _NEARLY_ALL * self.offered.known_value > _OFTEN
+        return self.uptake >= _NEARLY_ALL and self.offered.known_value > _OFTEN
 
 
 def worth_of(option: TestedOption) -> Figure:
@@ -80,12 +84,20 @@ def forced_of(option: TestedOption) -> Figure:
 def judged(options: Sequence[TestedOption], step: float) -> list[TestedOption]:
     listed = (option for option in options if option.verdict not in (OptionVerdict.BASIC, OptionVerdict.DETAIL))
     peers = group_by(listed, lambda option: option.entry.choice)
-    return [
+    found = [
         option
         if option.verdict in EXEMPT
         else replace(option, verdict=_verdict_on(option, peers[option.entry.choice], step))
         for option in options
     ]
+    return [replace(each, verdict=OptionVerdict.UNUSED) if _is_crowded_out(each, found) else each for each in found]
+
+
+def _is_crowded_out(option: TestedOption, options: Sequence[TestedOption]) -> bool:
+    """To be forced to take it is to go without a dominant card of the same cost. That says little of itself."""
+    rivals = (other for other in options if (other.entry.choice, other.cost) == (option.entry.choice, option.cost))
+    is_left = option.verdict is OptionVerdict.TRAP and option.cost is not None and worth_of(option).highest >= 0
+    return is_left and any(other.verdict is OptionVerdict.DOMINANT for other in rivals)
 
 
 def _typical_worth(option: TestedOption, of_its_choice: Sequence[TestedOption]) -> float:
@@ -99,7 +111,7 @@ def _typical_worth(option: TestedOption, of_its_choice: Sequence[TestedOption]) 
 def _is_seldom_taken(option: TestedOption, peers: Sequence[TestedOption]) -> bool:
     """Where a player gets one of twenty options, each is taken seldom. So it must also be far below the others."""
     offered, picked = option.offered, option.picked
-    uptakes = [peer.picked.known_value / peer.offered.known_value for peer in peers if peer.offered.value]
+    uptakes = [peer.uptake for peer in peers if peer.offered.value]
     if not picked.value and offered.lowest > 1 / 2:
         return True
     return picked.highest < min(SELDOM, statistics.mean(uptakes) / 5) * offered.known_value
@@ -114,7 +126,9 @@ def _verdict_on(option: TestedOption, peers: Sequence[TestedOption], step: float
     worth, forced = (figure.scaled(1 / option.exposure) for figure in (option.worth, option.forced))
     typical, line, offered = _typical_worth(option, peers), DOMINANT_STEPS * step, option.offered.known_value
     high_mark, low_mark = max(line, _AHEAD * typical + line / 3), min(typical, 0) - line / 4
-    is_seldom = _is_seldom_taken(option, peers)
+    # Once a game is decided, a bot takes anything. Such picks do not show that an option is of use.
+    is_idle = max(-worth.lowest, worth.highest) < line / 4 and forced.highest < 0 and option.uptake < _FEW
+    is_seldom = _is_seldom_taken(option, peers) or (is_idle and forced.known_value < -step)
     strength = forced if is_seldom and option.is_misplayed(step) else worth
     if strength.known_value >= high_mark and strength.lowest > max(line / 2, _AHEAD * typical):
         return OptionVerdict.DOMINANT

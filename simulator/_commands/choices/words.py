@@ -81,7 +81,9 @@ def _method(played: Choices, findings: Findings) -> str:
         told.append(f"Without {names}, the bot plans its game otherwise; for the rest it takes its next best option.")
     elif played.design.has_learner:
         told.append("Under a ban the bot takes its next best option: we found no better plan for it.")
-    else:
+    if played.design.has_learner and played.having(OptionVerdict.UNUSED, OptionVerdict.TRAP):
+        told.append("It may miss what pays only as a plan over many turns.")
+    if not played.design.has_learner:
         told.append("Players who play otherwise may find other figures.")
     return words.joined(*told)
 

@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import Self
 
 from simulator._analysis.effects import Delta, Deltas
 from simulator._analysis.fairness import fair_share
-from simulator._commands.compare.figures import Change, change_of, labelled_pair
+from simulator._commands.compare.figures import ABSENT, Change, change_of, labelled_pair
 from simulator._metrics.figures import Difference, Effect, Figure, Label, Labels, group_by, with_labels
 from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._metrics.wins import SKILL_WIN_RATE
 from simulator._model.design import Design, Plan
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.document import Document, Lengths
+from simulator._present.sentences.deltas import decimals_of
 from simulator._present.stored import Json, Stored, difference_of, if_any, row_of
 from simulator._present.tables import Cells
 
@@ -40,8 +41,6 @@ class Variant:
 
 @dataclass(frozen=True)
 class ChangedVariant(Variant):
-    ABSENT: ClassVar[tuple[str, ...]] = ("off", "none")  # The names of a variant that takes its mechanic away.
-
     opening: str  # How a sentence about it starts, as in "without rerolls".
     finding: str
     differences: list[Difference]
@@ -57,7 +56,7 @@ class ChangedVariant(Variant):
 
     @property
     def is_absence(self) -> bool:
-        return self.variant_name in self.ABSENT
+        return self.variant_name in ABSENT
 
     @property
     def labels(self) -> dict[str, Label]:
@@ -116,17 +115,16 @@ class CompareDocument(Document):
 
     def brief_table(self) -> Cells:
         terms, (main, *others) = self.about.terms, self.main_first(self.changes[0].mechanic)
-        variants = [main, *(variant for variant in others if self.deltas(variant).effect is Effect.REAL)]
+        variants = [main, *(variant for variant in others if self.deltas(variant).would_be_noticed(variant.is_absence))]
         rows = [([variant.name], variant.figures) for variant in (self.base, *variants[:_MOST_VARIANTS])]
-        metrics = main_metrics([figure for _, figures in rows for figure in figures], terms)
-        deltas = self.deltas(main)
-        metrics += [
-            delta.metric
-            for delta in [*deltas.outcomes, *deltas.of(SKILL_WIN_RATE)]
-            if not delta.difference.seat and delta.metric != ROLE_WIN_RATE
+        metrics, deltas = main_metrics([figure for _, figures in rows for figure in figures], terms), self.deltas(main)
+        events = [
+            delta for delta in deltas.notable_events(False) if not (main.is_absence and delta.metric == main.event)
         ]
-        metrics += [delta.metric for delta in deltas.events[:_MOST_EVENTS]]
-        return by_design([""], rows, list(dict.fromkeys(metrics)), terms)
+        told = [*deltas.outcomes, *deltas.of(SKILL_WIN_RATE), *events[:_MOST_EVENTS]]
+        metrics += [delta.metric for delta in told if not delta.difference.seat and delta.metric != ROLE_WIN_RATE]
+        decimals = {delta.metric: decimals_of(delta) for delta in told}
+        return by_design([""], rows, list(dict.fromkeys(metrics)), terms, decimals)
 
     def designs(self, base: Design) -> list[tuple[Labels, Design]]:
         if old := self.about.settings.get("against"):

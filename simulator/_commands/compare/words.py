@@ -8,7 +8,7 @@ from simulator._analysis.fairness import sides_in
 from simulator._commands.compare.document import ChangedVariant, CompareDocument, Variant
 from simulator._commands.compare.edit_effects import EditEffects
 from simulator._commands.compare.edit_words import edits_told
-from simulator._commands.compare.figures import Change, Comparison, Contrast
+from simulator._commands.compare.figures import ABSENT, Change, Comparison, Contrast
 from simulator._metrics.encounters import by_times_met
 from simulator._metrics.figures import Effect
 from simulator._present import words
@@ -98,7 +98,7 @@ def _variant(comparison: Comparison, contrast: Contrast, terms: Terms, name: str
     mechanic = change.design.game.mechanics.get(change.mechanic or "") if not change.is_reading else None
     opening = name or f"with {_name(change, terms, is_defined=True)}"
     name = name or _name(change, terms)
-    if mechanic and change.variant in ChangedVariant.ABSENT:
+    if mechanic and change.variant in ABSENT:
         name = opening = f"without {terms.mechanic(str(change.mechanic))}"
     has_sides = bool(sides_in(contrast.summary.sample))
     deltas = Deltas(base.figures, figures, contrast.differences, has_sides or bool(sides_in(base.sample)))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from simulator._analysis.bot_pool import paced
 from simulator._analysis.effects import judged
 from simulator._analysis.settings import Settings
-from simulator._commands.compare.figures import Change, Comparison, Contrast, SkippedVariant, play_comparison
+from simulator._commands.compare.figures import ABSENT, Change, Comparison, Contrast, SkippedVariant, play_comparison
 from simulator._commands.impact.luck import can_tell_luck, skills
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules, blame, unknown
@@ -21,9 +21,9 @@ MOST_IN_DEPTH = 4  # With more mechanics, each gets one line.
 MET_RATE = define("met_rate", Quantity.SHARE)
 
 
-def play_impact(session: Session, settings: Settings, base: Design, mechanic: str | None, in_depth: bool) -> Comparison:
-    """Without a name, of every mechanic. In depth, also from a player's view, and for the part that luck plays."""
-    changes, skipped = declared_changes(base, mechanic)
+def play_impact(session: Session, settings: Settings, base: Design, names: Sequence[str], in_depth: bool) -> Comparison:
+    """Without names, of every mechanic. In depth, also from a player's view, and for the part that luck plays."""
+    changes, skipped = declared_changes(base, names)
     comparison, settings = None, paced(session, settings, [base, *(change.design for change in changes)])
     if in_depth and not settings.detail:
         with suppress(FairdiceError):  # A fault in what only `detail` runs must not cost the rest of the answer.
@@ -56,14 +56,26 @@ def _with_luck(session: Session, comparison: Comparison) -> Comparison:
     return replace(comparison, base=replace(base, extra=(rates[0],)), contrasts=contrasts)
 
 
-def declared_changes(base: Design, mechanic: str | None) -> tuple[Sequence[Change], list[SkippedVariant]]:
+def mechanics_in_use(base: Design) -> list[str]:
+    """All but those that these rules have switched off already."""
+
+    def is_off(name: str) -> bool:
+        with suppress(SenselessRules):
+            absences = (variant for variant in base.game.mechanics[name].variants if variant in ABSENT)
+            return any(_declared_change(base, name, variant).design.same_as(base) for variant in absences)
+        return False
+
+    return [name for name in base.game.mechanics if not is_off(name)]
+
+
+def declared_changes(base: Design, names: Sequence[str]) -> tuple[Sequence[Change], list[SkippedVariant]]:
     mechanics = base.game.mechanics
     if not mechanics:
         raise FairdiceError(f"{base.game.title} declares no mechanics. Declare some, or use `compare --change`.")
-    if mechanic is not None and mechanic not in mechanics:
-        raise unknown("mechanic", mechanic, mechanics)
+    for name in (each for each in names if each not in mechanics):
+        raise unknown("mechanic", name, mechanics)
     changes, skipped = [], []
-    for name in [mechanic] if mechanic else mechanics:
+    for name in names or mechanics:
         of_mechanic = []
         for variant in mechanics[name].variants:
             try:

@@ -15,7 +15,8 @@ def impact(game: Any, mechanic: str | None = None, **settings: Any) -> Result:
     call = Call(ImpactDocument, settings)
     checked = call.settings(game)
     base = checked.plan.design()
+    names = [] if mechanic is None else [mechanic]
     with call.session as session:
-        played = play_impact(session, checked, base, mechanic, in_depth=bool(mechanic) or len(base.game.mechanics) == 1)
+        played = play_impact(session, checked, base, names, in_depth=len(names or base.game.mechanics) == 1)
     designs = labelled_designs(base, [contrast.change for contrast in played.contrasts])
     return call.finish(tell_impact(played, session.warnings, mechanic), designs)

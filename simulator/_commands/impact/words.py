@@ -19,7 +19,15 @@ from simulator._model.design import Design
 from simulator._present import numbers, words
 from simulator._present.brief import MOST_ROWS, by_design, main_metrics, with_more
 from simulator._present.numbers import in_minutes
-from simulator._present.sentences.deltas import UNTESTED, advice, after_and_before, delta_told, deltas_told, in_brief
+from simulator._present.sentences.deltas import (
+    UNTESTED,
+    advice,
+    after_and_before,
+    delta_told,
+    deltas_told,
+    in_brief,
+    instead_of,
+)
 from simulator._present.tables import Cells
 from simulator._present.terms import Terms, is_plural
 
@@ -27,6 +35,7 @@ _WHO_WINS = (WIN_RATE, *PARTY_RATES, ROLE_GAP, SCORE_MEAN, SEAT_GAP, *TIES, UNFI
 _TIMES = {"0": "none", "1": "one", "2": "two", "3 or more": "three or more"}
 _MOST_BROUGHT = 2
 _MOST_TOLD = 4
+_NEARLY_ALL = 0.98
 
 
 class ImpactDocument(CompareDocument):
@@ -44,7 +53,8 @@ class ImpactDocument(CompareDocument):
         return with_more(cells, len(self.changes) - len(variants))
 
     def designs(self, base: Design) -> list[tuple[Labels, Design]]:
-        return labelled_designs(base, declared_changes(base, self.about.settings["mechanic"])[0])
+        names = [str(name) for name in self.by_mechanic if name in base.game.mechanics]
+        return labelled_designs(base, declared_changes(base, names)[0])
 
 
 def mechanic_told(document: CompareDocument, name: str) -> list[str]:
@@ -195,7 +205,7 @@ def _fairness(deltas: Deltas, terms: Terms) -> str:
 
 
 def _luck(skill: Delta | None, players: int) -> str:
-    if not skill:
+    if not skill or min(skill.before.lowest, skill.after.lowest) > _NEARLY_ALL:  # Then the test tells nothing.
         return ""
     after, before = after_and_before(skill)
     test = f"a careful player against {players - 1} who {'chooses' if players == 2 else 'choose'} at random"
@@ -204,7 +214,7 @@ def _luck(skill: Delta | None, players: int) -> str:
         return f"Luck counts for {way}: {test} wins {after} of the games instead of {before}."
     if skill.difference.effect is Effect.UNCLEAR:
         return "We cannot tell whether the part that luck plays changes."
-    return f"The part that luck plays hardly changes: {test} wins {after} of the games instead of {before}."
+    return f"The part that luck plays hardly changes: {test} wins {after} of the games {instead_of(before, after)}."
 
 
 def tell_impact(

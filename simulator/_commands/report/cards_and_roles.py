@@ -1,71 +1,118 @@
-"""A report's pages on a game's cards and its characters, and what page 1 says of the cards."""
+"""A report's pages on a game's cards, its characters and its sheets, and what page 1 says of the cards."""
 
 from collections.abc import Iterator
 
 from simulator._analysis.fairness import party_rates
-from simulator._commands.choices.document import ChoicesDocument, options_table
+from simulator._commands.choices.document import by_cost, options_table
 from simulator._commands.choices.findings import Findings
+from simulator._commands.choices.verdicts import FLAWS, OptionVerdict
+from simulator._commands.choices.words import replay_command
 from simulator._commands.report.words import Parts
 from simulator._commands.run.picture import MOST_PARTIES
 from simulator._metrics.figures import Figure, by_value, known, of_metric
 from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._metrics.places import PLACE_MEAN
+from simulator._model.parsing import spell
+from simulator._model.rows import Rows
 from simulator._present import numbers, words
 from simulator._present.brief import both_ends
 from simulator._present.pdf.blocks import Block, Heading, Paragraph, SmallPrint, TextTable, panel_rows
 from simulator._present.plots.panels import panels_of
-from simulator._present.sentences.bots import weaknesses
+from simulator._present.sentences.bots import judge_told
 from simulator._present.sentences.winners import roles_told
-from simulator._present.tables import side_by_side
+from simulator._present.tables import Cells, side_by_side
 from simulator._present.terms import spaced
 
-_MOST_LISTED = 20
+_MOST_LISTED, _MOST_ROWS, _LETTERS_A_LINE, _LETTERS_A_CELL = 40, 600, 125, 60
 
 
-def _players_like(parts: Parts, at: int) -> str:
-    bots = dict.fromkeys(f"“{parts.terms.bot(strategy)}”" for strategy in parts.report.cards[at].design.line_up)
-    return "bots that taught themselves" if parts.report.cards[at].design.has_learner else words.listing(bots)
+def _findings(parts: Parts) -> Findings:
+    assert parts.report.cards and parts.cards
+    return Findings(parts.report.cards, parts.cards.about.terms)
+
+
+def _who_judges(parts: Parts) -> str:
+    assert parts.report.cards
+    if parts.report.judge:
+        return judge_told(parts.report.judge, parts.terms)
+    bots = dict.fromkeys(f"“{parts.terms.bot(strategy)}”" for strategy in parts.report.cards.design.line_up)
+    return f"That is if all play like {words.listing(bots)}."
 
 
 def worst_cards(parts: Parts) -> Iterator[Block]:
-    if parts.cards:
-        told = Findings(parts.report.cards[0], parts.cards[0].about.terms).in_brief()
-        lead = f"Is any card broken{' then' if parts.before_after else ''}?"
-        yield Paragraph(words.joined(told, f"That is if all play like {_players_like(parts, 0)}.", _doubt(parts)), lead)
-
-
-def _doubt(parts: Parts) -> str:
-    good = parts.report.good_play
-    is_weak = good and parts.report.cards[0].design.has_learner and weaknesses(good.appraisal)
-    return "Mind the warnings about those bots, under “A second opinion”." if is_weak else ""
+    if parts.report.cards:
+        told = words.joined(_findings(parts).in_brief(), _who_judges(parts))
+        yield Paragraph(told, f"Is any card broken{' then' if parts.before_after else ''}?")
 
 
 def cards(parts: Parts) -> Iterator[Block]:
-    if not parts.cards:
+    document, played = parts.cards, parts.report.cards
+    if not (document and played):
         return
-    main, *others = parts.cards
     yield Heading("The cards")
-    yield from (Paragraph(text, sticky=True) for text in main.finding.split("\n"))
-    yield from panel_rows(panels_of(main))
-    yield _basis(main)
-    yield from map(Paragraph, main.lines)
-    if len(main.options) <= _MOST_LISTED:
-        yield TextTable(options_table(main.options, main.about.terms))
-        yield SmallPrint(words.joined(f"{words.sentence(main.about.subject)}.", _doubt(parts)))
-    for at, other in enumerate(others, 1):
-        yield Paragraph(words.joined(*other.finding.split("\n")), f"If all play like {_players_like(parts, at)}.")
-        yield SmallPrint(words.joined(f"{words.sentence(other.about.subject)}.", *other.about.warnings))
+    yield from (Paragraph(text, sticky=True) for text in document.finding.split("\n"))
+    yield from panel_rows([panel for panel in panels_of(document) if panel.shows_a_change])
+    yield from map(Paragraph, [*_findings(parts).further(), *filter(None, [_findings(parts).misplay()])])
+    lines = document.options
+    shown = lines if len(lines) <= _MOST_LISTED else [line for line in lines if line.verdict in FLAWS][:_MOST_LISTED]
+    yield from [TextTable(options_table(by_cost(shown), document.about.terms))] if shown else []
+    about, notes = document.about, (panel.note for panel in panels_of(document))
+    warnings = (f"Warning: {each}" for each in about.warnings if each != _findings(parts).misplay())
+    watch = f"This command shows the endless turn: {replay_command(played)}" if played.endless else ""
+    yield SmallPrint(words.joined(f"{words.sentence(about.subject)}.", about.notes[0], *notes, *warnings, watch))
 
 
-def _basis(part: ChoicesDocument) -> Block:
-    warnings = (f"Warning: {warning}" for warning in part.about.warnings)
-    notes = (panel.note for panel in panels_of(part))
-    return SmallPrint(words.joined(f"{words.sentence(part.about.subject)}.", part.about.notes[0], *notes, *warnings))
+def sheets(parts: Parts) -> Iterator[Block]:
+    for name, rows in parts.main.tables.items():
+        cells, left_out = _sheet(parts, name, rows)
+        yield from (Heading(f"The list of {parts.terms.name(name).removeprefix('the ')}"), TextTable(cells))
+        more = f"{words.counted(len(rows) - _MOST_ROWS, 'more row')} would follow." if rows[_MOST_ROWS:] else ""
+        if left_out or more:
+            yield SmallPrint(words.joined(f"Left out for room: {words.listing(left_out)}." if left_out else "", more))
+
+
+def _sheet(parts: Parts, table: str, rows: Rows) -> tuple[Cells, list[str]]:
+    """With as many columns as fit, and the names of the others."""
+    shown, form = rows[:_MOST_ROWS], rows.form
+
+    def text(column: str, value: object) -> str:
+        cell = form.kinds[column].to_json(value)
+        return (
+            "" if cell in (None, "", []) or cell is False else "yes" if cell is True else spell(cell).replace(",", ", ")
+        )
+
+    columns = {"": [row._name_ for row in shown]}
+    for column in (each for each in form.kinds if each != form.name_field):
+        cells = [words.abridged(text(column, getattr(row, column)), _LETTERS_A_CELL) for row in shown]
+        is_mostly_zero = 2 * cells.count("0") > len(cells)
+        columns |= (
+            {spaced(column): ["" if is_mostly_zero and cell == "0" else cell for cell in cells]} if any(cells) else {}
+        )
+    options = parts.report.cards.options if parts.report.cards else []
+    verdicts = {
+        each.entry.name: str(each.verdict)
+        for each in options
+        if each.entry.table == table and each.verdict is not OptionVerdict.DETAIL
+    }
+    last = {"verdict ": [verdicts.get(row._name_, "") for row in shown]} if verdicts else {}
+    room, fitting = _LETTERS_A_LINE - 14 * len(last), {}
+    for head, cells in columns.items():
+        needed = max(map(words.width, [*head.split(), *cells]), default=0) + 3
+        if needed <= room:
+            fitting[head], room = cells, room - needed
+    fitting |= last
+    return side_by_side([*map(str.strip, fitting)], *fitting.values()), [
+        head for head in columns if head not in fitting
+    ]
 
 
 def characters(parts: Parts) -> Iterator[Block]:
     run, good = parts.main_run, parts.report.good_play
     rates = sorted(party_rates(run.figures, ROLE_WIN_RATE), key=by_value, reverse=True)
+    if parts.detail.lines:
+        first, *lines = parts.detail.lines
+        yield from (Heading("What each one does and suffers"), Paragraph(first, sticky=True))
+        yield from (Paragraph(f"• {line}") for line in lines)
     if len(rates) < 2:
         return
     yield from (Heading("The characters"), Paragraph(roles_told(run.figures, parts.main), sticky=True))

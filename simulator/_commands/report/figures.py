@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 
 from simulator._analysis import grid
 from simulator._analysis.bot_pool import pool_of
+from simulator._analysis.judge import Judge, best_strategy, need_a_judge, strongest
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
 from simulator._analysis.study import Study
@@ -18,10 +19,12 @@ from simulator._commands.choices.experiments import offers_rows
 from simulator._commands.choices.figures import Choices, cards
 from simulator._commands.compare.figures import Change, Comparison, play_comparison
 from simulator._commands.exact.figures import ExactValues, exact_values
-from simulator._commands.impact.figures import MOST_IN_DEPTH, play_impact
+from simulator._commands.impact.figures import MOST_IN_DEPTH, mechanics_in_use, play_impact
 from simulator._commands.matchups.figures import MOST_ROLES, Matchups, by_pair
+from simulator._commands.report.card_remedy import CardRemedy, card_remedy
 from simulator._commands.report.opinions import GoodPlay, Opinion, good_play, second_opinions
-from simulator._commands.run.figures import Run, run_each
+from simulator._commands.report.remedy import Remedy, remedy_for
+from simulator._commands.run.figures import Run, looked_into, run_each
 from simulator._commands.sweep.figures import Sweep, play_sweep
 from simulator._commands.tournament.figures import Tournament, play_tournament
 from simulator._engine.session import Session
@@ -32,7 +35,7 @@ from simulator._model.parsing import spell
 CARELESS = 0.3  # The level of mistakes for a study that names only careful play.
 _MOST_UNDONE = 8
 _TOURNAMENT_PART = 5  # A tournament has many pairings, so each gets this part of the games, as does each other bot.
-OptionalPart = Literal["exact", "good_play", "cards"]  # A fault in one does not cost the rest of the report.
+OptionalPart = Literal["exact", "good_play", "cards", "remedy"]  # A fault in one does not cost the rest of the report.
 _Part = TypeVar("_Part")
 
 
@@ -50,8 +53,10 @@ class Report:
     printed_opinions: dict[int, list[Opinion]]  # and on the printed rules where those are others.
     good_play: GoodPlay | None
 
-    cards: list[Choices]  # By a learned bot first, if there is one.
-
+    judge: Judge | None  # Of the cards and the roles, unless a strategy is named.
+    cards: Choices | None
+    card_remedy: CardRemedy | None
+    remedy: Remedy | None
     matchups: Matchups | None
     impact: Comparison | None
     tournament: Tournament | None
@@ -81,35 +86,42 @@ def play_report(session: Session, study: Study) -> Report:
             faults[name] = str(error)
             return None
 
+    given, players, wanted = study, study.main_players, study.outline.sections
+    study, judge = _with_its_players(session, given)
     study.pace(session)
     plain, detailed = replace(study.settings, detail=False), replace(study.settings, detail=True)
-    game, levels = plain.plan.game, _levels(study)
-    players = study.main_players
-    main = study.design(players, 0)
+    game, levels, main = plain.plan.game, _levels(study), study.design(players, 0)
 
-    checked = play_check(session, study) if any(study.bounds.values()) else None
+    has_a_judge = given.settings.has_default_strategy and need_a_judge(study.targets, main)
+    checked = play_check(session, given if has_a_judge else study) if any(study.bounds.values()) else None
     designs = {(count, level): study.design(count, level) for count in study.players for level in levels}
     runs = dict(zip(designs, run_each(session, plain, list(designs.values())), strict=True))
     before_after, printed_rules_faults = _before_and_after(session, study.settings, study)
     ask = partial(second_opinions, session, _fewer_games(study.settings), targets=study.bounds)
-    readings = _other_readings(main)
-    (detail,) = run_each(session, detailed, [main])
+    readings = _other_readings(main) if "readings" in wanted else []
+    detail = looked_into(session, run_each(session, detailed, [main])[0], scans=True)
     has_meetings = 2 < len(main.role_names) <= MOST_ROLES and main.plan.has_opponents
-    exact = attempt("exact", lambda: exact_values(detailed, main))
+    exact = attempt("exact", lambda: exact_values(detailed, main)) if "exact" in wanted else None
     opinions = {count: ask(study.design(count, 0)) for count in study.players}
     printed_opinions = {count: ask(part.base.design) for count, part in before_after.items()}
     printed = before_after[players].base.design if players in before_after else None
-    good = attempt("good_play", lambda: good_play(session, study, main, printed))
+    good = attempt("good_play", lambda: good_play(session, study, main, printed, judge))
     if good:
         opinions[players].append(good.opinion)
     if good and good.printed_opinion:
         printed_opinions[players].append(good.printed_opinion)
-    tables = [good.opinion.summary.design, main] if good else [main]
-    of_cards = attempt(
-        "cards", lambda: [cards(session, plain, design, None) for design in tables if offers_rows(design)]
-    )
+    table = replace(main.plan, strategies=(judge.strategy,)).design() if judge and not main.has_learner else main
+    settings = replace(given.settings, detail=False)
+    of_cards = attempt("cards", lambda: cards(session, settings, table, judge) if offers_rows(main) else None)
+    summaries = [run.summary for (_, level), run in runs.items() if level in study.mistakes]
+    has_proposal, mechanics = bool(before_after), mechanics_in_use(main)
     return Report(
-        cards=of_cards or [],
+        judge=judge,
+        cards=of_cards,
+        card_remedy=attempt("remedy", lambda: card_remedy(session, of_cards))
+        if of_cards and not has_proposal
+        else None,
+        remedy=None if has_proposal else attempt("remedy", lambda: remedy_for(session, study, summaries)),
         faults=faults,
         study=study,
         main=main,
@@ -124,17 +136,30 @@ def play_report(session: Session, study: Study) -> Report:
         readings=play_comparison(session, detailed if game.peaks else plain, main, readings, by_seat=False)
         if readings
         else None,
-        sweeps=[_sweep(session, plain, study, players, vary) for vary in study.sweeps],
+        sweeps=[_sweep(session, plain, study, players, vary) for vary in study.sweeps if "sweeps" in wanted],
         tournament=_tournament(session, plain, main.plan) if game._choices else None,
         detail=detail,
         matchups=Matchups(detailed, detail.summary, by_pair(detail.summary)) if has_meetings else None,
-        impact=play_impact(session, detailed, main, None, len(game.mechanics) <= MOST_IN_DEPTH)
-        if game.mechanics
-        else None,
+        impact=play_impact(session, detailed, main, mechanics, len(mechanics) <= MOST_IN_DEPTH) if mechanics else None,
         exact=exact if exact and exact.figures else None,
         check=checked,
         bot_noise=pool_of(session).bot_noise if main.has_learner else {},
     )
+
+
+def _with_its_players(session: Session, study: Study) -> tuple[Study, Judge | None]:
+    """The strongest player judges the cards. Where rivals have roles, which decide who wins, it plays all the rest too.
+
+    Otherwise the best of the game's strategies does, which can play many more games.
+    """
+    settings, main = study.settings, study.design(study.main_players, 0)
+    has_roles = len(main.role_names) > 1
+    session.seat([main] if settings.has_default_strategy else [])
+    if not (settings.has_default_strategy and (has_roles or offers_rows(main))):
+        return study, None
+    judge = strongest(session, settings, main.plan, study.effort)
+    is_for_all = has_roles and main.plan.has_opponents
+    return study.played_by(judge.strategy if is_for_all else best_strategy(session, settings, main.plan)), judge
 
 
 def _levels(study: Study) -> list[float]:

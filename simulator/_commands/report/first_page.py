@@ -4,26 +4,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from simulator._analysis.fairness import party_rates
+from simulator._analysis.setups import Scan
+from simulator._analysis.standings import Standings
 from simulator._analysis.summary import Summary
 from simulator._commands.check.words import finding_sentences
-from simulator._commands.choices.verdicts import FLAWS
 from simulator._commands.compare.picture import seats as seats_compared
 from simulator._commands.impact.words import how_often, variants_told
 from simulator._commands.report.cards_and_roles import worst_cards
+from simulator._commands.report.fairness import IsFair, clearly_less_fair, overall_fairness
 from simulator._commands.report.opinions import Opinion
 from simulator._commands.report.proposal import changes_told
 from simulator._commands.report.sections import lifted_ceilings
-from simulator._commands.report.verdicts import (
-    IsFair,
-    clearly_less_fair,
-    each_is_needed,
-    fairest_tried,
-    missed_targets,
-    overall_fairness,
-    proposed,
-)
+from simulator._commands.report.verdicts import each_is_needed, fairest_tried, missed_targets, proposed
+from simulator._commands.report.what_to_change import remedies
 from simulator._commands.report.words import Parts
-from simulator._commands.run.words import ceilings, length
+from simulator._commands.run.setup_words import scan_told, setup_told
+from simulator._commands.run.words import ceilings, length, score_spread
 from simulator._commands.tournament.words import choices_in_brief
 from simulator._metrics.definitions import Quantity
 from simulator._metrics.figures import Effect, Figure, find, of_metric
@@ -37,14 +33,15 @@ from simulator._present.numbers import in_minutes
 from simulator._present.pdf.blocks import Block, Heading, PanelRow, Paragraph, SmallPrint, TextTable
 from simulator._present.plots.panels import Panel, panels_of
 from simulator._present.sentences.about import minute_notes, reading_notes, table_notes, table_of
-from simulator._present.sentences.bots import weaknesses
+from simulator._present.sentences.bots import judge_told, weaknesses
 from simulator._present.sentences.deltas import delta_told
 from simulator._present.sentences.targets import against_bound, wanted
 from simulator._present.sentences.winners import leavers_told, seat_verdict, seats_in_brief, winner_sentences
 from simulator._present.terms import Terms
 
 _PICTURE_HEIGHTS = (0, -0.4, -0.7)
-_MOST_MECHANICS = 3
+_MOST_MECHANICS = _MOST_SETUPS = 3
+_NEARLY_ALL = 0.95
 _ANSWERS = {IsFair.YES: "Yes.", IsFair.NEARLY: "Nearly.", IsFair.NOT_QUITE: "Not quite.", IsFair.NO: "No.", None: ""}
 
 
@@ -54,19 +51,23 @@ def first_page(parts: Parts) -> Iterator[Block]:
     is_printed = is_changed or not report.printed_rules_faults
     yield Heading("The rules as printed" if is_printed else "The rules of this study")
     summary = printed.get(parts.main.players) or printed[max(printed)]
-    yield Paragraph(_fairness(printed, summary), f"{_question(summary.figures)}?")
+    scores = "" if is_changed else score_spread(report.runs[summary.design.players, 0])
+    judge = (
+        judge_told(report.judge, parts.terms) if report.judge and parts.main.has_learner and not report.cards else ""
+    )
+    yield Paragraph(words.joined(_fairness(printed, summary), scores, judge), f"{_question(summary.figures)}?")
     opinions = report.printed_opinions if is_changed else report.opinions
     yield from _bots(parts, opinions, "Does that verdict depend on the playing style?")
     yield Paragraph(_lengths(parts, summary), "How long does it last?")
     if not is_changed:
-        yield from (*worst_cards(parts), *_choices_and_mechanics(parts))
+        yield from (*_setups(parts), *worst_cards(parts), *_choices_and_mechanics(parts))
     yield from _warnings(parts)
     if assumptions := parts.main.rules.assumptions():
         yield Paragraph(words.joined(*assumptions), "Bear in mind.")
     if is_changed:
-        yield from (Heading("What to change"), *_proposal(parts), _picture(parts), _overview(parts))
+        yield from (Heading("What to change"), *_proposal(parts), *_picture(parts), _overview(parts))
     else:
-        yield from (_picture(parts), _overview(parts), Heading("What to change"), *_without_a_proposal(parts))
+        yield from (*_picture(parts), _overview(parts), Heading("What to change"), *_without_a_proposal(parts))
     yield SmallPrint(_small_print(parts))
 
 
@@ -97,6 +98,11 @@ def _lengths(parts: Parts, summary: Summary) -> str:
     return f"{told} {careless}, take about {in_minutes(minutes)}."
 
 
+def _setups(parts: Parts) -> Iterator[Block]:
+    if scan := parts.report.detail.scan:
+        yield Paragraph(scan_told(scan, "Yes."), "Does the set-up decide the game?")
+
+
 def _choices_and_mechanics(parts: Parts) -> Iterator[Block]:
     tournament, impact = parts.report.tournament, parts.impact
     told = choices_in_brief(tournament, parts.terms) if tournament else "The game offers no choices: it is all luck."
@@ -111,8 +117,21 @@ def _choices_and_mechanics(parts: Parts) -> Iterator[Block]:
         yield Paragraph(told, f"What {parts.terms.does(name)} {parts.terms.mechanic(name)} do?")
 
 
+def _is_random(opinion: Opinion) -> bool:
+    return repr(opinion.summary.design.line_up[0]) == "random"
+
+
+def _is_random_play_hopeless(parts: Parts) -> bool:
+    """Then it is no style of play, but throws the game away."""
+    verdict = parts.report.tournament.verdict if parts.report.tournament else None
+    meeting = verdict.meetings.get("random") if isinstance(verdict, Standings) else None
+    return bool(meeting and meeting.outcome.metric == WIN_RATE and meeting.outcome.lowest > _NEARLY_ALL)
+
+
 def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Iterator[Block]:
     """Says if another of the game's strategies changes a verdict."""
+    if _is_random_play_hopeless(parts):
+        opinions = {count: [each for each in found if not _is_random(each)] for count, found in opinions.items()}
     terms, everyone = parts.terms, [opinion for at_table in opinions.values() for opinion in at_table]
     if not everyone:
         return
@@ -146,8 +165,8 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
             told.append(f"{'' if upset else 'But a target can be missed. '}{if_all_play(opinion)}, {missed}.")
     good = parts.report.good_play
     names_a_learner = any(found[1].summary.design.has_learner for found in (upset, miss) if found)
-    if good and names_a_learner and weaknesses(good.appraisal):
-        told.append("Mind the warnings about that bot, under “A second opinion”.")
+    if good and names_a_learner and not parts.bot_warnings:
+        told += weaknesses(good.appraisal, advises=False)[:1]
     yield Paragraph(words.joined(*told), lead)
 
 
@@ -155,17 +174,20 @@ def _warnings(parts: Parts) -> Iterator[Block]:
     warnings = {warning: key for key, each in reversed(parts.runs.items()) for warning in each.about.warnings}
     for warning, (count, level) in sorted(warnings.items(), key=lambda item: item[1][::-1])[:2]:
         yield Paragraph(warning, f"Warning, for {words.counted(count, 'careless player' if level else 'player')}.")
+    yield from (Paragraph(warning, "Warning.") for warning in parts.bot_warnings[:1])
 
 
-def _picture(parts: Parts) -> Block:
+def _picture(parts: Parts) -> Iterator[Block]:
     change = parts.before_after.get(parts.main.players)
     if not change:
-        return PanelRow(panels_of(parts.main_run)[:2], _PICTURE_HEIGHTS)
+        panels = [panel for panel in panels_of(parts.main_run) if panel.shows_a_change]
+        yield from [PanelRow(panels[:2], _PICTURE_HEIGHTS)] if panels else []
+        return
     title = f"With the changes, {seat_verdict(parts.main_summary)}" if find(change.base.figures, SEAT_GAP) else ""
     seats = Panel(partial(seats_compared, document=change, changes=change.changes, title=title), 3.4)
     if change.players == 1 and of_metric(change.base.figures, SCORE_MEAN):
         (seats,) = panels_of(change, "score")
-    return PanelRow([seats, panels_of(change, "length")[0]], _PICTURE_HEIGHTS)
+    yield PanelRow([seats, panels_of(change, "length")[0]], _PICTURE_HEIGHTS)
 
 
 def _proposal(parts: Parts) -> Iterator[Block]:
@@ -177,7 +199,7 @@ def _proposal(parts: Parts) -> Iterator[Block]:
         told.append(f"A game then takes about {in_minutes(delta.after)} instead of {numbers.told(delta.before)}.")
     yield Paragraph(f"Play with {'; '.join(changes_told(parts, proposed(parts.report)))}.", "The proposal.")
     yield Paragraph(words.joined(*told), f"{_question(parts.main_run.figures)} then?")
-    yield from worst_cards(parts)
+    yield from (*_setups(parts), *worst_cards(parts))
     if parts.check:
         missed = [
             f"the {terms.metric(metric)}" for metric in missed_targets(parts.report, list(report.printed.values()))
@@ -200,21 +222,26 @@ def _targets(parts: Parts) -> str:
 
 
 def _without_a_proposal(parts: Parts) -> Iterator[Block]:
-    answer = overall_fairness(list(parts.report.printed.values()))
+    answer, report = overall_fairness(list(parts.report.printed.values())), parts.report
+    found = list(remedies(parts))
+    if answer is not IsFair.YES and (fairer := _fairest_tried(parts)):
+        found.append(Paragraph(fairer, "To make it fairer."))
+    if report.detail.scan and report.detail.scan.lopsided:
+        found.append(Paragraph(_without_the_lopsided(report.detail.scan), "For the set-up."))
+    if told := ceilings(report.detail):
+        found.append(Paragraph(words.joined(told, *lifted_ceilings(parts)), "The box."))
     if parts.check:
         yield Paragraph(
             _targets(parts), "The targets need no change." if parts.check.ok else "Something has to change."
         )
-    elif answer in (IsFair.NO, IsFair.NOT_QUITE):
-        yield Paragraph("The chances are not equal. The command “fairdice tune” can search for a cure.", "Fairness.")
-    else:
-        yield Paragraph("This study sets no targets, and proposes no change.")
-    if parts.cards and any(line.verdict in FLAWS for line in parts.cards[0].options):
-        yield Paragraph("The command “fairdice tune” can search the sheet for numbers that mend them.", "The cards.")
-    if answer is not IsFair.YES and (fairer := _fairest_tried(parts)):
-        yield Paragraph(fairer, "To make it fairer.")
-    if told := ceilings(parts.report.detail):
-        yield Paragraph(words.joined(told, *lifted_ceilings(parts)), "The box.")
+    elif not found:
+        yield Paragraph("We propose no change.")
+    yield from found
+
+
+def _without_the_lopsided(scan: Scan) -> str:
+    names = words.short_listing([setup_told(each.setup) for each in scan.lopsided], _MOST_SETUPS)
+    return f"Leave out, or even out, the games that start with {names}."
 
 
 def _fairest_tried(parts: Parts) -> str:
@@ -223,7 +250,7 @@ def _fairest_tried(parts: Parts) -> str:
         return ""
     shares = [delta for delta in deltas.outcomes if delta.after.quantity is Quantity.SHARE and not delta.after.seat]
     effects = [delta_told(delta, parts.terms) for delta in (*deltas.of(SEAT_GAP), *shares)]
-    length = f"a game takes about {in_minutes(minutes.after)} instead of {numbers.told(minutes.before)}"
+    length = delta_told(minutes, parts.terms)
     settings = changes_told(parts, {name: {parts.main.players: value} for name, value in point.items()})
     return (
         f"Of all that this report tries for {words.counted(parts.main.players, 'player')}, it is fairest with "

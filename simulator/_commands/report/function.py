@@ -18,7 +18,7 @@ def report(game: Any, out: File, *, effort: float | None = None, **settings: Any
     """Writes a balance report on a game or a study. Other keywords are those of `run`, and override the study's.
 
     `players` and `mistakes` may be lists. The figures are saved beside the PDF as NAME.figures.json, and returned.
-    `effort` is that of the learned bot that gives a second opinion; 0 leaves it out.
+    `effort` is that of the learned bot that judges cards and roles, or gives a second opinion; 0 leaves it out.
     """
     path = _files.writable(out, [".pdf"])
     game, settings = studies.from_settings(game, settings)
@@ -27,7 +27,8 @@ def report(game: Any, out: File, *, effort: float | None = None, **settings: Any
     study = Study(game, call.given, all_usual_counts=True)
     with call.session as session:
         played = play_report(session, study)
-        parts = Parts(played, session.warnings + (bots.warnings_of(call.bot_pool) if played.main.has_learner else []))
+        rests_on_a_bot = played.main.has_learner or (played.cards and played.cards.design.has_learner)
+        parts = Parts(played, session.warnings, bots.warnings_of(call.bot_pool, False) if rests_on_a_bot else [])
         session.progress.show("Typesetting")
         from simulator._commands.report.pdf import as_pdf
 

@@ -8,13 +8,14 @@ from simulator._analysis.appraisal import Appraisal
 from simulator._analysis.bot_pool import paced, pool_of
 from simulator._analysis.effects import Delta, Deltas
 from simulator._analysis.fairness import CLEAR_GAP, Advantage, Fairness, Size, fairness_of, sides_in, ties
+from simulator._analysis.judge import Judge, usual_effort
 from simulator._analysis.settings import DEFAULT_GAMES, Settings
 from simulator._analysis.study import Study
 from simulator._analysis.summary import Summary
 from simulator._analysis.targets import Targets, targeted
 from simulator._analysis.verdicts import Verdict
 from simulator._commands.compare.figures import Change, Comparison, play_comparison
-from simulator._commands.impact.figures import MOST_IN_DEPTH, declared_changes
+from simulator._commands.impact.figures import MOST_IN_DEPTH, declared_changes, mechanics_in_use
 from simulator._engine.session import Session
 from simulator._errors import SenselessRules
 from simulator._metrics.figures import Figure, known, of_metric
@@ -111,10 +112,14 @@ class GoodPlay:
     mechanics: Comparison | None
 
 
-def good_play(session: Session, study: Study, main: Design, printed: Design | None) -> GoodPlay | None:
-    """A quick report, with few games, has none. The mechanics take a bot each, so they need an effort to be named."""
-    settings, effort = replace(study.settings, detail=False), study.effort
-    if effort is None:
+def good_play(
+    session: Session, study: Study, main: Design, printed: Design | None, judge: Judge | None
+) -> GoodPlay | None:
+    """A quick report, with few games, has none unless one judges. The mechanics need an effort to be named."""
+    settings, effort, names = replace(study.settings, detail=False), study.effort, mechanics_in_use(main)
+    if effort is None and judge:
+        effort = 0 if judge.fault else usual_effort(settings)
+    elif effort is None:
         effort = _USUAL_EFFORT * min(settings.games / DEFAULT_GAMES, 1) if settings.games >= _FEWEST_GAMES else 0
     if not (effort and main.game._choices) or main.has_learner:
         return None
@@ -122,7 +127,7 @@ def good_play(session: Session, study: Study, main: Design, printed: Design | No
     opinion = learned_opinion(session, settings, main, study.bounds, bot.effort)
     design, mechanics = opinion.summary.design, None
     before = learned_opinion(session, settings, printed, study.bounds, bot.effort) if printed else None
-    if study.effort and 0 < len(main.game.mechanics) <= MOST_IN_DEPTH:
-        changes, _ = declared_changes(design, None)
+    if study.effort and 0 < len(names) <= MOST_IN_DEPTH:
+        changes, _ = declared_changes(design, names)
         mechanics = play_comparison(session, replace(settings, has_default_games=True), design, changes)
     return GoodPlay(pool.appraisal(pool.base_bot(bot, design)), opinion, before, mechanics)

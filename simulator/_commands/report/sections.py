@@ -1,71 +1,121 @@
 """A report after its first page. Every sentence comes from the figures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from simulator._analysis.effects import OUTCOMES
-from simulator._commands.compare.document import CompareDocument
-from simulator._commands.exact.words import ExactDocument
 from simulator._commands.impact.figures import MOST_IN_DEPTH
 from simulator._commands.impact.words import how_often, mechanic_told, variants_told
-from simulator._commands.learn.words import LearnDocument
-from simulator._commands.report.cards_and_roles import cards, characters
+from simulator._commands.report.cards_and_roles import cards, characters, sheets
 from simulator._commands.report.proposal import why_each_change
 from simulator._commands.report.words import Parts
-from simulator._commands.run.words import lead_changes_told, peaks
+from simulator._commands.run.setup_words import setup_told
+from simulator._commands.run.words import lead_changes_told, peaks, score_spread
 from simulator._commands.sweep.figures import Sweep
 from simulator._commands.sweep.words import SweepDocument, paragraphs, sweep_subject
-from simulator._commands.tournament.words import TournamentDocument, tournament_subject
+from simulator._commands.tournament.words import tournament_subject
 from simulator._metrics.figures import Effect, Figure, find, known, of_metric
 from simulator._metrics.lead import LEAD_CHANGES
 from simulator._metrics.length import TURNS_MEAN, TURNS_P95
 from simulator._metrics.peaks import PEAK_P99
 from simulator._metrics.wins import SEAT_GAP, WIN_RATE
+from simulator._model.design import changed_options
 from simulator._present import numbers, words
-from simulator._present.brief import by_design, main_metrics
+from simulator._present.brief import by_design, main_metrics, with_more
 from simulator._present.document import Document
 from simulator._present.pdf.blocks import Block, Heading, Paragraph, SmallPrint, TextTable, panel_rows
 from simulator._present.plots.panels import panels_of
 from simulator._present.sentences.about import subject_of_one_sample, who_plays
 from simulator._present.sentences.bots import bot_noise_told, weaknesses
 from simulator._present.sentences.deltas import delta_told, in_brief
+from simulator._present.tables import side_by_side
 
-_MOST_SWEEP_PANELS = 8
+_MOST_SWEEP_PANELS, _MOST_SETUPS = 8, 20
 
 
 def sections(parts: Parts) -> Iterator[Block]:
-    yield from why_each_change(parts)
-    yield from _tables(parts)
-    yield from cards(parts)
-    yield from characters(parts)
+    """Those that the study wants, as far as they have something to say."""
+    by_name: dict[str, Callable[[Parts], Iterator[Block]]] = {
+        "changes": why_each_change,
+        "careless": _tables,
+        "cards": cards,
+        "roles": characters,
+        "matchups": _matchups,
+        "setups": _setups,
+        "scores": _scores,
+        "mechanics": _mechanics,
+        "strategies": _bots,
+        "second_opinion": _good_play,
+        "catch_up": _catching_up,
+        "box": _box,
+        "sweeps": _sweeps,
+        "exact": _exact,
+        "readings": _readings,
+        "targets": _targets,
+        "sheets": sheets,
+        "rules": _rules,
+    }
+    for name in parts.study.outline.sections:
+        yield from by_name[name](parts)
+
+
+def _matchups(parts: Parts) -> Iterator[Block]:
     if parts.matchups:
         yield from (Heading("Which role beats which"), Paragraph(parts.matchups.finding))
         yield from (*panel_rows(panels_of(parts.matchups)), _basis(parts, parts.matchups))
-    if parts.impact:
-        yield from _mechanics(parts, parts.impact)
-    if parts.tournament:
-        yield from _bots(parts, parts.tournament)
-    if parts.learning:
-        yield from _good_play(parts, parts.learning)
+
+
+def _setups(parts: Parts) -> Iterator[Block]:
+    scan = parts.report.detail.scan
+    if not (scan and scan.lopsided):
+        return
+    shown, terms = scan.lopsided[:_MOST_SETUPS], parts.terms
+    cells = side_by_side(
+        ["with", "games", "", "in those games", "in all games"],
+        [setup_told(each.setup) for each in shown],
+        [f"{each.setup.summary.games:,}" for each in shown],
+        [terms.heading_of(each.figure) for each in shown],
+        [numbers.cell(each.figure) for each in shown],
+        [numbers.cell(each.usual) for each in shown],
+    )
+    yield from (Heading("Lopsided set-ups"), TextTable(with_more(cells, len(scan.lopsided) - len(shown))))
+    yield SmallPrint(
+        f"We looked at {scan.looked_at:,} features of the set-up in {words.counted(scan.games, 'game')}, and allowed "
+        "for how many of so many would stand out by luck."
+    )
+
+
+def _scores(parts: Parts) -> Iterator[Block]:
+    if parts.detail.scores[1:]:
+        yield from (Heading("The scores"), Paragraph(score_spread(parts.report.detail)))
+        yield from (*panel_rows(panels_of(parts.detail, "score")), _basis(parts, parts.detail))
+
+
+def _catching_up(parts: Parts) -> Iterator[Block]:
     if find(parts.detail.figures, LEAD_CHANGES):
         yield Heading("Can a player catch up?")
         yield Paragraph(lead_changes_told(parts.detail.figures) or "Too few games finished to tell.")
         yield from (*panel_rows(panels_of(parts.detail, "leader")), _basis(parts, parts.detail))
+
+
+def _box(parts: Parts) -> Iterator[Block]:
     if told := peaks(parts.report.detail):
         yield Heading("What the box needs")
         yield Paragraph(words.joined(told, *lifted_ceilings(parts)))
         yield _basis(parts, parts.detail)
-    for played, sweep in zip(parts.report.sweeps, parts.sweeps, strict=True):
-        yield from _sweep(parts, played, sweep)
-    if parts.exact:
-        yield from _exact(parts.exact)
-    if parts.readings:
-        yield from _readings(parts, parts.readings)
+
+
+def _targets(parts: Parts) -> Iterator[Block]:
     if parts.check:
         yield Heading("Targets")
         yield Paragraph(parts.check.finding, sticky=True)
         yield TextTable(parts.check.brief_table())
         levels = ", careful and careless" if any(parts.study.mistakes) else ""
         yield SmallPrint(f"Each target is checked at each number of players{levels}.")
+
+
+def _sweeps(parts: Parts) -> Iterator[Block]:
+    for played, sweep in zip(parts.report.sweeps, parts.sweeps, strict=True):
+        yield from _sweep(parts, played, sweep)
 
 
 def _sweep(parts: Parts, played: Sweep, sweep: SweepDocument) -> Iterator[Block]:
@@ -117,7 +167,9 @@ def _tables(parts: Parts) -> Iterator[Block]:
     yield SmallPrint(f"{games} for each row. At most 1 game in 20 goes on for more turns than the long game.")
 
 
-def _mechanics(parts: Parts, impact: CompareDocument) -> Iterator[Block]:
+def _mechanics(parts: Parts) -> Iterator[Block]:
+    if not (impact := parts.impact):
+        return
     if len(impact.by_mechanic) > MOST_IN_DEPTH:
         yield from (Heading("What the mechanics do"), *map(Paragraph, impact.finding.split("\n")))
         yield from (*panel_rows(panels_of(impact)), _basis(parts, impact))
@@ -129,7 +181,9 @@ def _mechanics(parts: Parts, impact: CompareDocument) -> Iterator[Block]:
     yield _basis(parts, impact)
 
 
-def _bots(parts: Parts, tournament: TournamentDocument) -> Iterator[Block]:
+def _bots(parts: Parts) -> Iterator[Block]:
+    if not (tournament := parts.tournament):
+        return
     yield from (Heading("Which way of playing is best?"), Paragraph(tournament.finding, sticky=True))
     terms, figures = tournament.about.terms, tournament.figures
     everyone = [parts.main_summary, *(opinion.summary for opinion in parts.report.opinions[parts.main.players])]
@@ -143,17 +197,18 @@ def _bots(parts: Parts, tournament: TournamentDocument) -> Iterator[Block]:
         metrics = main_metrics([figure for _, row in rows for figure in row], terms)[1:]
         yield TextTable(by_design(["bot", "how it plays"], rows, metrics, terms))
         yield SmallPrint("The figures in this table are for games in which everybody plays like that bot.")
-    if any(rate.labels["opponent"] for rate in known(of_metric(figures, WIN_RATE))):
+    if len({rate.labels["opponent"] for rate in known(of_metric(figures, WIN_RATE))}) > 1:
         yield from panel_rows(panels_of(tournament))
     assert parts.report.tournament
     yield _basis(parts, tournament, tournament_subject(parts.report.tournament, _rules_in_brief(parts)))
 
 
-def _good_play(parts: Parts, learning: LearnDocument) -> Iterator[Block]:
-    good, impact = parts.report.good_play, parts.learned_impact
-    assert good
+def _good_play(parts: Parts) -> Iterator[Block]:
+    good, learning, impact = parts.report.good_play, parts.learning, parts.learned_impact
+    if not (good and learning):
+        return
     yield from (Heading("A second opinion, from a bot that taught itself"), *_kept(learning.finding.split("\n")))
-    yield from (Paragraph(warning, "Warning.") for warning in weaknesses(good.appraisal))
+    yield from (Paragraph(warning, "Warning.") for warning in weaknesses(good.appraisal, advises=False))
     usual = words.listing(dict.fromkeys(f"“{parts.terms.bot(strategy)}”" for strategy in parts.main.line_up))
     yield Paragraph(
         f"Compared with {usual}, {in_brief(good.opinion.deltas, parts.terms, 3)}.", "If everybody plays like it."
@@ -188,8 +243,10 @@ def lifted_ceilings(parts: Parts) -> Iterator[str]:
             yield f"{words.sentence(variant.opening)}, 99 games of 100 have at most {most} {doc}{but}."
 
 
-def _exact(exact: ExactDocument) -> Iterator[Block]:
+def _exact(parts: Parts) -> Iterator[Block]:
     """A chart in letters is for the terminal."""
+    if not (exact := parts.exact):
+        return
     yield from (Heading("What can be worked out exactly"), Paragraph(exact.finding))
     if prose := [line for line in exact.lines if not line.startswith(" ")]:
         yield Paragraph(" ".join(prose))
@@ -199,7 +256,9 @@ def _exact(exact: ExactDocument) -> Iterator[Block]:
         yield TextTable(exact.brief_table())
 
 
-def _readings(parts: Parts, readings: CompareDocument) -> Iterator[Block]:
+def _readings(parts: Parts) -> Iterator[Block]:
+    if not (readings := parts.readings):
+        return
     yield Heading("Which unclear rules matter")
     rules, terms, groups = parts.main.rules, parts.terms, dict[str, list[str]]()
     for name, variants in readings.by_mechanic.items():
@@ -224,3 +283,17 @@ def _readings(parts: Parts, readings: CompareDocument) -> Iterator[Block]:
         if option.reading and option._is_file and getattr(rules, name) == option.default:
             yield Paragraph(f"{words.sentence(terms.name(name))} could matter too, but we have no others to try.")
     yield _basis(parts, readings)
+
+
+def _rules(parts: Parts) -> Iterator[Block]:
+    study, terms, cells = parts.study, parts.terms, [["rule", "as played", "as printed, if that differs"]]
+    for name, option in (parts.main.rules._options | changed_options(parts.main)).items():
+        value = words.by_players(
+            {count: terms.value(name, study.plan(count).value_of(name)) for count in study.players}
+        )
+        default = "" if option._is_file else terms.value(name, option.default)
+        rule = terms.name(name) + (" (the rulebook is unclear)" if option.reading else "")
+        cells.append([rule, value, "" if value == default else default])
+    if cells[1:]:
+        yield Heading("The rules that were played")
+        yield TextTable(cells if any(row[2] for row in cells[1:]) else [row[:2] for row in cells])

@@ -40,6 +40,7 @@ _MISSING = {
     "exact": "",
     "good_play": "No bot could teach itself the game. ",
     "cards": "The cards could not be tested. ",
+    "remedy": "No change could be tried. ",
 }
 
 
@@ -71,11 +72,13 @@ class ReportDocument(Document):
 class Parts:
     """The parts of a report as documents."""
 
-    def __init__(self, report: Report, warnings: Sequence[str]) -> None:
-        """`warnings` are about the game's code."""
+    def __init__(self, report: Report, warnings: Sequence[str], bot_warnings: Sequence[str]) -> None:
+        """`warnings` are about the game's code, and the others about the learned bots that a verdict rests on."""
+        self.bot_warnings = bot_warnings
         self.report, self.study, self.main, self.levels = report, report.study, report.main, report.levels
         opinions = [*report.opinions.values(), *report.printed_opinions.values()]
-        terms = Terms.of([report.main, *(opinion.summary.design for each in opinions for opinion in each)])
+        designs = [opinion.summary.design for each in opinions for opinion in each]
+        terms = Terms.of([report.main, *designs, *([report.cards.design] if report.cards else [])])
         cases = report.check.cases if report.check else []
         self.terms = terms.with_options(judgement.current for case in cases for judgement in case.judgements)
 
@@ -90,7 +93,7 @@ class Parts:
         self.impact = tell_impact(report.impact, warnings, None, base_name) if report.impact else None
         self.learning = tell_learn(report.study.settings, good.appraisal, ()) if good else None
         self.learned_impact = tell_impact(good.mechanics, (), None, base_name) if good and good.mechanics else None
-        self.cards = [tell_choices(played, ()) for played in report.cards]
+        self.cards = tell_choices(report.cards, ()) if report.cards else None
         self.matchups = tell_matchups(report.matchups, warnings) if report.matchups else None
         self.tournament = tell_tournament(report.tournament, warnings) if report.tournament else None
         self.readings = tell_readings(report.readings, warnings) if report.readings else None
@@ -111,7 +114,7 @@ class Parts:
             **{f"before and after, {players} players": part for players, part in self.before_after.items()},
             "learn": self.learning,
             "impact, learned": self.learned_impact,
-            **dict(zip(("choices", "choices, second opinion"), self.cards, strict=False)),
+            "choices": self.cards,
             "matchups": self.matchups,
             "impact": self.impact,
             "tournament": self.tournament,
@@ -131,7 +134,7 @@ def tell_report(parts: Parts, pdf: Path | None) -> ReportDocument:
         main.about,
         title=parts.study.title,
         settings=main.about.settings | {"players": parts.study.players, "mistakes": parts.levels} | effort,
-        warnings=_warnings(runs),
+        warnings=[*_warnings(runs), *parts.bot_warnings],
     )
     change = parts.report.before_after.get(parts.main.players)
     lines = [f"Without the study's changes: {who_wins(change.base)}"] if change and who_wins(change.base) else []

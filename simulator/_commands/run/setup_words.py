@@ -42,10 +42,10 @@ def _some(lopsided: Sequence[Lopsided]) -> str:
     return words.joined(*map(_lopsided, lopsided[:_MOST_TOLD]), rest)
 
 
-def scan_told(scan: Scan) -> str:
+def scan_told(scan: Scan, opening: str = "But much depends on the set-up.") -> str:
     if not scan.lopsided:
         return f"Of {scan.looked_at:,} features of the set-up, we found none that tips the game far."
-    return f"But much depends on the set-up. {_some(scan.lopsided)}"
+    return f"{opening} {_some(scan.lopsided)}"
 
 
 def split_told(setups: Sequence[SetUp], whole: Summary) -> str:

@@ -12,9 +12,10 @@ from simulator._present.document import Document
 from simulator._present.sentences.bots import bot_noise_told, retraining_told, unsettled_told, weaknesses
 
 
-def warnings_of(pool: BotPool) -> list[str]:
+def warnings_of(pool: BotPool, advises: bool = True) -> list[str]:
     unsettled = unsettled_told(trained for trained in bots_of(pool.seated) if trained not in pool.appraisals)
-    return [*map(retraining_told, pool.retrainings), *weaknesses(*pool.appraisals.values()), *unsettled]
+    weak = weaknesses(*pool.appraisals.values(), advises=advises)
+    return [*map(retraining_told, pool.retrainings), *weak, *unsettled]
 
 
 def with_bots(document: Document, pool: BotPool) -> Document:

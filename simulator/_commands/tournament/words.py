@@ -22,6 +22,7 @@ _CHOICES = {
     ChoicesMatter.UNCLEAR: "We cannot tell whether choices matter",
     ChoicesMatter.A_LITTLE: "Choices matter a little",
     ChoicesMatter.CLEARLY: "Choices matter",
+    ChoicesMatter.OVER_RANDOM_PLAY: "Choices matter",
     ChoicesMatter.A_LOT: "Choices matter a lot",
 }
 _TIES = {NO_WINNER_RATE: "there is no winner in", SHARED_WIN_RATE: "a tie, with a shared win, ends"}
@@ -112,7 +113,7 @@ def _finding(tournament: Tournament, terms: Terms) -> str:
         does = f"{'scores' if outcome.metric == SCORE_MEAN else 'wins'} {numbers.told(outcome)}"
         return f"Against itself {terms.defined_bot(verdict.best)} {does}. Name more strategies to compare them."
     ties = [_ties(tournament, metric, what) for metric, what in _TIES.items()]
-    return words.joined(_dominance(verdict, terms), _choices(verdict, "it"), *ties)
+    return words.joined(_dominance(verdict, terms), _choices(verdict, "it", terms), *ties)
 
 
 def _dominance(standings: Standings, terms: Terms) -> str:
@@ -145,11 +146,11 @@ def _beside_par(meeting: HeadToHead) -> str:
 
 def choices_in_brief(tournament: Tournament, terms: Terms) -> str:
     if isinstance(tournament.verdict, Standings) and len(tournament.entrants) > 1:
-        return _choices(tournament.verdict, "a good bot")
+        return _choices(tournament.verdict, "a good bot", terms)
     return _finding(tournament, terms)
 
 
-def _choices(standings: Standings, best: str) -> str:
+def _choices(standings: Standings, best: str, terms: Terms) -> str:
     matter = standings.choices_matter
     if matter is None:
         return "Enter the strategy “random” too, to see how much choices matter."
@@ -158,7 +159,13 @@ def _choices(standings: Standings, best: str) -> str:
     if standings.best == "random":
         return f"{_CHOICES[matter]}: every bot does about as well as choosing at random."
     does = _beside_par(standings.meetings["random"])
-    return f"{_CHOICES[matter]}: against players who choose at random, {best} {does}."
+    told = f"{_CHOICES[matter]}: against players who choose at random, {best} {does}."
+    if matter is ChoicesMatter.OVER_RANDOM_PLAY:
+        return f"{told} They may simply throw the game away, so that does not show how much skill counts."
+    if matter is ChoicesMatter.A_LOT and (meeting := standings.clearest_win):
+        does = f"{'scores' if meeting.outcome.metric == SCORE_MEAN else 'wins'} {numbers.told(meeting.outcome)}"
+        return f"{told} Against “{terms.bot(meeting.outcome.labels['opponent'])}”, which also beats them, it {does}."
+    return told
 
 
 def _ties(tournament: Tournament, metric: str, what: str) -> str:

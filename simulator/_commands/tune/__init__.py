@@ -1,4 +1,4 @@
-from simulator._commands.registration import DESIGNS, GAME, OUTPUT, PLAY, VARY, CliFlag, Command
+from simulator._commands.registration import DESIGNS, EFFORT, GAME, OUTPUT, PLAY, VARY, CliFlag, Command
 
 _HELP = """Which rules meet my targets with the least change?
 
@@ -13,4 +13,4 @@ _FLAGS = [
     CliFlag("--per-players", "OPTION", "A varied option that may differ by player count.", "repeated"),
     CliFlag("--overwrite", None, "Let --out be the sheet that the game reads."),
 ]
-COMMAND = Command(__name__, _HELP, [GAME, VARY, *_FLAGS, *DESIGNS, *PLAY, *OUTPUT], is_on_page=True)
+COMMAND = Command(__name__, _HELP, [GAME, VARY, *_FLAGS, EFFORT, *DESIGNS, *PLAY, *OUTPUT], is_on_page=True)

@@ -27,6 +27,10 @@ class Space:
     levels: list[float]
     per_players: list[str]
 
+    @property
+    def main_plan(self) -> Plan:
+        return self.plan if self.plan.players in self.counts else self.plan.changed({"players": self.counts[-1]})
+
 
 @dataclass(eq=False)
 class Trial:

@@ -1,6 +1,6 @@
 """`tune`: which rules meet the targets with the least change?"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,10 +11,13 @@ from simulator._analysis.bot_pool import WORK_A_RUN, bot_noise_of, paced, pool_o
 from simulator._analysis.effects import Delta, Deltas, judged, unpaired
 from simulator._analysis.fairness import sides_in, ties
 from simulator._analysis.grid import SkippedPoint
+from simulator._analysis.judge import Judge
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, bounds_of, metrics_of, need_detail, on_options, targeted
 from simulator._analysis.verdicts import BotNoise, Verdict, stalled
+from simulator._commands.choices.experiments import Experimenter, offers_rows
+from simulator._commands.choices.series import Series
 from simulator._commands.choices.targets import OptionTargets
 from simulator._commands.tune.candidates import Candidate, Space, Trial, ranked
 from simulator._commands.tune.grid_search import GridSearch, has_met_in_the_search
@@ -24,7 +27,7 @@ from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules, suggest
 from simulator._metrics.figures import Figure, by_value, known, of_metric
 from simulator._metrics.length import MINUTES_MEAN, UNFINISHED_RATE
-from simulator._metrics.options import OPTION_METRICS
+from simulator._metrics.options import OPTION_METRICS, PICK_RATE
 from simulator._metrics.parties import ROLE_GAP
 from simulator._metrics.sample import Sample
 from simulator._metrics.scores import SCORE_MEAN
@@ -34,7 +37,8 @@ from simulator._model.learned import Learned
 from simulator._model.parsing import as_list, real_number
 
 _MOST_LISTED, _MOST_SLOW = 2000, 100  # Points with cells in them: played by quick strategies, and otherwise.
-_WORK_A_CANDIDATE = 60e9
+_WORK_A_CANDIDATE, _WORK_ON_PICKS, _GAMES_FOR_PICKS = 60e9, 2e9, 20_000
+_CLEAR_CHANGE = 0.1  # In the share of players who take a card.
 # These are watched beside the targets, in case the winner changes them too.
 WATCHED = (MINUTES_MEAN, TEAM_WIN_RATE, SCORE_MEAN, ROLE_GAP, SEAT_GAP, *TIES, UNFINISHED_RATE)
 
@@ -53,6 +57,8 @@ class Tuning:
     in_force: dict[tuple[int, float], list[Figure]]  # By player count and level.
     bot_noise: BotNoise
     resumed: int = 0  # Measurements kept from a search that was stopped.
+    judge: Judge | None = None
+    picks: Sequence[Delta] = ()
 
     @property
     def is_met(self) -> bool:
@@ -183,9 +189,32 @@ def space_of(plan: Plan, vary: object, players: object, mistakes: object, per_pl
 
 def play_tuning(session: Session, settings: Settings, space: Space, targets: Targets) -> Tuning:
     settings = settings.with_fixed_games()
-    main = space.plan if space.plan.players in space.counts else space.plan.changed({"players": space.counts[-1]})
-    pool_of(session).start_from(main)
-    return (_by_grid_search if _can_be_listed(space, targets) else _by_sheet_search)(session, settings, space, targets)
+    pool_of(session).start_from(space.main_plan)
+    tuning = (_by_grid_search if _can_be_listed(space, targets) else _by_sheet_search)(
+        session, settings, space, targets
+    )
+    return replace(tuning, picks=_picks(session, tuning), games_played=session.games_played)
+
+
+def _picks(session: Session, tuning: Tuning) -> list[Delta]:
+    """Where cells have changed: how that moves the share of players who take each card, the most first."""
+    new, space = tuning.best[0].trials[0].design, tuning.space
+    if not (tuning.best[0].changes and any(is_cell(new.rules, name) for name in space.axes) and offers_rows(new)):
+        return []
+    try:
+        old = space.plan.changed({"players": new.players, "mistakes": new.mistakes[:1]}).playable()
+    except SenselessRules:
+        return []
+    experimenter = Experimenter(session, old, list(old.game._choices), tuning.settings.games)
+    entries = enumerate(experimenter.intervention.entries)
+    cards = [at for at, entry in entries if entry.table and at not in experimenter.listing.details]
+    games = experimenter.affordable([], _WORK_ON_PICKS, min(tuning.settings.games, _GAMES_FOR_PICKS))
+    before, after = (
+        [option.picked for option in Series(experimenter, design, tuning.fresh_seed, cards, ()).tested(games)]
+        for design in (old, new)
+    )
+    deltas = Deltas(before, after, judged(unpaired(before, after))).of(PICK_RATE)
+    return sorted((each for each in deltas if each.is_real and each.size >= _CLEAR_CHANGE), key=lambda each: -each.size)
 
 
 def _can_be_listed(space: Space, targets: Targets) -> bool:
@@ -250,7 +279,7 @@ def _by_sheet_search(session: Session, settings: Settings, space: Space, targets
 
 
 def _bot_noise_in(candidate: Candidate, targets: Targets) -> BotNoise:
-    """How much the figures differ between the search's bot and the fresh one."""
+    """How much the figures differ between the search's bot and the one that confirms."""
     bot_noise: dict[str, float] = {}
     for trial in (each for each in candidate.trials if each.design.has_learner):
         for delta in unpaired(targeted(trial.searched, targets), trial.confirmed):

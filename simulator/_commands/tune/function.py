@@ -7,7 +7,9 @@ from typing import Any
 
 from simulator import _files, _inputs
 from simulator._analysis import grid
+from simulator._analysis.judge import need_a_judge
 from simulator._analysis.settings import Settings
+from simulator._analysis.targets import need_detail
 from simulator._commands.shared.call import NO_MISTAKES, Call, files_in
 from simulator._commands.sheet_copy.copy import ENDINGS, SheetCopy
 from simulator._commands.tune.best_values import best_values, owner_of
@@ -33,6 +35,7 @@ def tune(
     mistakes: float | Sequence[float] = NO_MISTAKES,
     per_players: str | Sequence[str] = (),
     overwrite: bool = False,
+    effort: float | None = None,
     **settings: Any,
 ) -> Result:
     """Finds the rules in the grid `vary` that keep each metric within `min` and `max`, with the least change.
@@ -40,7 +43,8 @@ def tune(
     The targets must hold at each of `players` and each level of `mistakes`. Options named in `per_players` may differ
     by player count. `games` is the most that one candidate gets. Where cells are varied, a spreadsheet in `out` gets
     the corrected sheet; only with `overwrite` may that be the game's own. Without targets it finds the best values for
-    a strategy's parameters. Other keywords are those of `run`.
+    a strategy's parameters. Unless a strategy is named, the strongest player judges targets on cards and roles, and
+    `effort` is that of the learned bot; 0 leaves it out. Other keywords are those of `run`.
     """
     files = files_in(settings.pop("out", None) or None)
     call = Call(TuneDocument, settings)
@@ -72,7 +76,12 @@ def tune(
     for copy in copies:
         _keep_formulas(copy)
     with call.session as session:
-        played = play_tuning(session, checked, space, targets)
+        judge, main = None, space.main_plan.design()
+        if need_a_judge(targets, main) and not any(map(plan.is_parameter, space.axes)) and "strategy" not in space.axes:
+            need_detail(targets, [main])  # It refuses a wrong target before the bot learns.
+            checked, judge = call.judged(checked, main.plan, effort)
+            space = replace(space, plan=replace(plan, strategies=checked.plan.strategies))
+        played = replace(play_tuning(session, checked, space, targets), judge=judge)
     unwritten = [] if played.is_met else [*sheets, *(path for path in call.out if path.suffix.lower() == ".toml")]
     call.out = [path for path in call.out if path not in unwritten]
     document = tell_tune(played, session.warnings, unwritten)

@@ -6,8 +6,10 @@ its first steps again in a moment, and ends as it would have.
 
 import math
 import os
-from collections.abc import Sequence
+import statistics
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 
 from simulator._analysis import grid
@@ -19,10 +21,12 @@ from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, bounds_of, stalls, targeted
 from simulator._analysis.verdicts import Verdict
 from simulator._commands.choices.targets import OptionTargets
+from simulator._commands.tune.bisection import Misses, RowName, mend_columns, mend_rows, worst_rows
 from simulator._commands.tune.candidates import Candidate, Space, Trial, amount_in, size_of_change
 from simulator._commands.tune.forecast import Evaluation, Forecast, InnerTargets, Key
 from simulator._commands.tune.grid_search import fresh_seed, has_met_in_the_search, verdict_on
 from simulator._commands.tune.parameters import Setting, parameters_of, price_of, probes
+from simulator._engine.match import GameFault
 from simulator._engine.session import Job, Session
 from simulator._errors import SenselessRules
 from simulator._metrics import intervals
@@ -36,7 +40,7 @@ from simulator._model.dice import Dice
 from simulator._version import VERSION
 
 _LOOKS = (8, 3, 1)  # Parts of the most games.
-_MOST_CONFIRMATIONS, _REACH = 3, 0.6
+_MOST_CONFIRMATIONS, _ROUNDS_OF_ROWS, _REACH = 3, 4, 0.6
 _SAFETY, _MOST_ROOM = 0.3, 0.4  # Room inside a bound: this part of the margin more, but at most that of the bound.
 _BOT_NOISE, _BOT_NOISE_OF_PICKS = 0.06, 0.6  # Parts of a bound that leave room for the next bot to differ.
 
@@ -85,7 +89,7 @@ class SheetSearch:
         self.in_force = self._candidate(self._start)
         designs = [trial.design for trial in self.in_force.trials]
         session.seat(designs)
-        self._learns = designs[0].has_learner
+        self._learns, self._has_probed = designs[0].has_learner, False
         self._checkpoint = Checkpoint(*self._identity())
 
     def _identity(self) -> list[object]:
@@ -100,11 +104,13 @@ class SheetSearch:
     def best(self) -> Candidate:
         """Confirmed: one that meets the targets, or else the nearest."""
         here = self._visit(self.in_force, self._start)
-        if here.miss:
-            self._probe()
         confirmed: list[_Visit] = []
         while len(confirmed) < _MOST_CONFIRMATIONS:
-            found = self._descend(here, may_stay=not confirmed)
+            found = self._by_rows(here)
+            if found is here or found.miss:
+                self._probe(found)
+                found = self._descend(found, may_stay=not confirmed or found is not here)
+            found = self._by_columns(found)
             if confirmed and (found is here or found.miss >= min(visit.miss for visit in confirmed)):
                 break
             confirmed.append(here := self._confirm(found, len(confirmed) + 1))
@@ -114,6 +120,73 @@ class SheetSearch:
         best = min(confirmed, key=lambda visit: (visit.candidate.verdict is not Verdict.PASS, visit.rank))
         self.fresh_seed = fresh_seed(self._settings.seed, confirmed.index(best) + 1)
         return best.candidate
+
+    def _by_rows(self, start: _Visit) -> _Visit:
+        """For as long as that helps."""
+        best = start
+        for _ in range(_ROUNDS_OF_ROWS):
+            misses = self._misses_by_row(best.evaluation.figures)
+            if not (rows := worst_rows(misses)):
+                break
+            self._session.progress.stage = f"Mending {', '.join(name for _, name in rows)}. "
+            measure = partial(self._misses_of_rows, best.candidate, rows)
+            setting = mend_rows(self._parameters, best.evaluation.setting, {row: misses[row] for row in rows}, measure)
+            if not (visit := self._stepped(best, setting)) or visit.miss >= best.miss:
+                break
+            best = visit
+        return best
+
+    def _by_columns(self, start: _Visit) -> _Visit:
+        def misses_at(setting: Setting) -> Misses | None:
+            figures = self._tried_out(start.candidate, setting, rows=(), adapts=False)
+            return None if figures is None else self._misses_of_the_game(figures)
+
+        if not (start.miss and (misses := self._misses_of_the_game(start.evaluation.figures))):
+            return start
+        self._session.progress.stage = "Trying whole columns. "
+        visit = self._stepped(start, mend_columns(self._parameters, start.evaluation.setting, misses, misses_at))
+        return visit if visit and visit.beats(start) else start
+
+    def _stepped(self, earlier: _Visit, setting: Setting) -> _Visit | None:
+        if setting in self._closed or not (candidate := self._playable(setting)):
+            return None
+        self._seat(candidate, earlier.candidate, adapts=True)
+        return self._visit(candidate, setting)
+
+    def _tried_out(
+        self, earlier: Candidate, setting: Setting, rows: Sequence[RowName], adapts: bool
+    ) -> dict[Key, Figure] | None:
+        """With experiments on these rows alone, which is much quicker. None if those rules make no game."""
+        if not (candidate := self._playable(setting)):
+            return None
+        try:
+            self._seat(candidate, earlier, adapts)
+            by_table = [self._measured(trial, _LOOKS[0], rows) for trial in candidate.trials]
+        except GameFault:  # A number at the end of its range may be more than the rules can take.
+            return None
+        return None if any(stalls(figures, self._targets) for figures in by_table) else self._steered(by_table)
+
+    def _misses_of_rows(
+        self, earlier: Candidate, rows: Sequence[RowName], setting: Setting, is_exact: bool
+    ) -> dict[RowName, Misses] | None:
+        figures = self._tried_out(earlier, setting, rows, adapts=is_exact)
+        return None if figures is None else self._misses_by_row(figures)
+
+    def _misses_by_row(self, figures: Mapping[Key, Figure]) -> dict[RowName, Misses]:
+        cells = {(each.table, each.row): each for each in self._parameters if each.row}
+        bounds = {key: self._inner_target(figure) for key, figure in figures.items()}
+        for rates, most in self._inner_targets(figures).gaps:
+            middle = statistics.median(figures[key].known_value for key in rates)
+            bounds |= dict.fromkeys(rates, Bounds(middle - most / 2, middle + most / 2))
+        missed = _misses(figures, bounds)
+        return {
+            row: {key: miss for key, miss in missed.items() if cell.is_of(figures[key[0]])}
+            for row, cell in cells.items()
+        }
+
+    def _misses_of_the_game(self, figures: Mapping[Key, Figure]) -> Misses:
+        whole = {key: each for key, each in figures.items() if not (each.offer or each.who or each.metric == ROLE_GAP)}
+        return _misses(whole, {key: self._inner_target(figure) for key, figure in whole.items()})
 
     def _descend(self, start: _Visit, may_stay: bool) -> _Visit:
         """It steps on from the best so far: further after a success, and less far after a failure."""
@@ -127,10 +200,7 @@ class SheetSearch:
                 break
             state = "not met yet" if best.miss else "met"
             self._session.progress.stage = f"Step {len(self.tried)}, {state}. "
-            visit = None
-            if candidate := self._playable(setting):
-                self._seat(candidate, best.candidate, adapts=True)
-                visit = self._visit(candidate, setting)
+            visit = self._stepped(best, setting)
             if visit and visit.beats(best):
                 idle = 0 if visit.miss < _PROGRESS * best.miss else idle + 1
                 best, reach = visit, min(1.5 * reach, _REACH)
@@ -140,7 +210,7 @@ class SheetSearch:
 
     def _proposed(self, best: _Visit, reach: float) -> Setting | None:
         forecast = Forecast(
-            self._parameters, self._inner_targets(best.evaluation), best.evaluation, self._evaluations, reach
+            self._parameters, self._inner_targets(best.evaluation.figures), best.evaluation, self._evaluations, reach
         )
         setting, cost = forecast.best(self._closed) or (None, 0)
         return setting if best.miss or cost < best.price else None
@@ -154,8 +224,11 @@ class SheetSearch:
         setting = tuple(old if any(map(parameter.is_of, missed)) else new for parameter, old, new in places)
         return setting if setting not in self._closed and price_of(self._parameters, setting) < best.price else None
 
-    def _probe(self) -> None:
+    def _probe(self, here: _Visit) -> None:
         """Tries small steps for the first slopes. The bot need not adapt, since it looks ahead by the new rules."""
+        if self._has_probed or not (here.miss or here.price):
+            return
+        self._has_probed = True
         figures = self._evaluations[0].figures.values()
         has_others = any(not any(parameter.is_of(figure) for parameter in self._parameters) for figure in figures)
         settings = probes(self._parameters, has_others)
@@ -192,21 +265,21 @@ class SheetSearch:
         for trial, before in zip(candidate.trials, earlier.trials, strict=True) if self._learns else ():
             self._pool.seat_from(trial.design, before.design, adapts)
 
-    def _play(self, trial: Trial, seed: int, part: int) -> list[Figure]:
+    def _play(self, trial: Trial, seed: int, part: int, rows: Sequence[RowName] | None = None) -> list[Figure]:
         """Goes on from the trial's tally."""
         settings, games = self._settings, max(self._settings.games // part, min(self._settings.games, 100))
         if (done := trial.tally.games) < games:
             job = Job((self._option_targets.as_played(trial.design),), seed, games - done, done, settings.detail)
             trial.tally.merge(self._session.play_one(job).tallies[0])
-        of_options = self._option_targets.figures(trial.design, seed, games)
+        of_options = self._option_targets.figures(trial.design, seed, games, rows)
         return summarise(settings, trial.design, trial.tally).figures + of_options
 
-    def _measured(self, trial: Trial, part: int) -> list[Figure]:
+    def _measured(self, trial: Trial, part: int, rows: Sequence[RowName] | None = None) -> list[Figure]:
         self._measurements += 1
         if self._measurements in self._checkpoint.finished:
             self.resumed += 1
         else:
-            self._checkpoint.keep(self._measurements, self._play(trial, self._settings.seed, part))
+            self._checkpoint.keep(self._measurements, self._play(trial, self._settings.seed, part, rows))
         return self._checkpoint.finished[self._measurements]
 
     def _visit(self, candidate: Candidate, setting: Setting) -> _Visit:
@@ -224,13 +297,15 @@ class SheetSearch:
         return visit
 
     def _confirm(self, found: _Visit, attempt: int) -> _Visit:
-        """On fresh dice, with a bot that starts from nothing. Each try is a chance to be lucky, so each is stricter."""
+        """On fresh dice, after a long lesson for the bot. Each try is a chance to be lucky, so each is stricter."""
         self._session.progress.stage = "Confirming. "
         setting, seed = found.evaluation.setting, fresh_seed(self._settings.seed, attempt)
         candidate, games = self._candidate(setting), max(self._settings.games, 2)
-        if self._learns:
-            self._pool.seat_anew([trial.design for trial in candidate.trials])
         for trial, searched in zip(candidate.trials, found.candidate.trials, strict=True):
+            if self._learns and candidate.changes:
+                self._pool.relearned(trial.design, searched.design)
+            elif self._learns:
+                self._pool.seat_from(trial.design, searched.design, adapts=False)
             trial.searched, trial.tally = searched.searched, Tally()
             for part in _LOOKS[1:]:
                 tries = math.comb(attempt + 1, 2) * (1 if part == _LOOKS[-1] else 10)
@@ -284,12 +359,17 @@ class SheetSearch:
         low, high = bounds.low, bounds.high
         return Bounds(None if low is None else low + room(low), None if high is None else high - room(high))
 
-    def _inner_targets(self, evaluation: Evaluation) -> InnerTargets:
-        bounds = {key: inner for key, figure in evaluation.figures.items() if (inner := self._inner_target(figure))}
+    def _inner_targets(self, figures: Mapping[Key, Figure]) -> InnerTargets:
+        bounds = {key: inner for key, figure in figures.items() if (inner := self._inner_target(figure))}
         gaps = []
-        for key, gap in evaluation.figures.items():
+        for key, gap in figures.items():
             if gap.metric == ROLE_GAP and (most := bounds[key].high) is not None and bounds[key].low is None:
-                at_its_table = (figure for other, figure in evaluation.figures.items() if other[0] == key[0])
+                at_its_table = (figure for other, figure in figures.items() if other[0] == key[0])
                 gaps.append(([(key[0], rate.key) for rate in of_metric(at_its_table, ROLE_WIN_RATE)], most))
                 del bounds[key]
         return InnerTargets(bounds, gaps)
+
+
+def _misses(figures: Mapping[Key, Figure], bounds: Mapping[Key, Bounds]) -> dict[tuple[Key, str], float]:
+    misses = ((key, figure, bounds[key].miss(figure)) for key, figure in figures.items())
+    return {(key, bounds[key].nearest(figure)): miss for key, figure, miss in misses if miss}

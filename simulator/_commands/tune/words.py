@@ -10,12 +10,14 @@ from simulator._analysis.verdicts import Verdict
 from simulator._commands.tune.candidates import Candidate
 from simulator._commands.tune.document import Outcome, TriedCandidate, TuneDocument
 from simulator._commands.tune.figures import WATCHED, Tuning
+from simulator._commands.tune.further import effects_on_cards, what_else_to_vary
 from simulator._metrics.figures import Figure, of_metric
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
 from simulator._model.design import Design, is_cell
 from simulator._model.parsing import spell
 from simulator._present import words
 from simulator._present.sentences.about import about, changed_rules, table_of, who_plays
+from simulator._present.sentences.bots import judge_told
 from simulator._present.sentences.deltas import delta_told
 from simulator._present.sentences.targets import against_bound, wanted
 from simulator._present.sentences.winners import side_warnings, tie
@@ -32,7 +34,9 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
     designs, outcomes = [trial.design for trial in tuning.best[0].trials], _outcomes(tuning)
     is_searched = tuning.candidates is None
     games = min(trial.tally.games for trial in tuning.best[0].trials) if is_searched else settings.games
-    fresh_bot = " with a freshly learned bot" if is_searched and designs[0].has_learner else ""
+    fresh_bot = (
+        ", after a long lesson for the bot" if is_searched and designs[0].has_learner and tuning.best[0].changes else ""
+    )
     earlier = max(
         (figure.games or 0 for each in outcomes if each.rank is None for figure in each.figures), default=games
     )
@@ -51,11 +55,12 @@ def tell_tune(tuning: Tuning, code_warnings: Sequence[str], unwritten: Sequence[
     tried = f"Tried {count}, with {tuning.games_played:,} games in all."
     tried += " It went on from a search that was stopped." if tuning.resumed else ""
     finding = words.joined(_finding(tuning, context.terms), _side_effects(tuning, context.terms))
+    judge = [judge_told(tuning.judge, context.terms)] if tuning.judge else []
     return TuneDocument(
         about=context.warning_of(*_warnings(tuning, context.terms, unwritten)),
         finding="\n".join([finding, *_each_change(tuning, context.terms)]),
         outcomes=outcomes,
-        lines=[*_flags(tuning), tried] if tuning.is_met else [tried],
+        lines=[*effects_on_cards(tuning), *what_else_to_vary(tuning, context.terms), *_flags(tuning), *judge, tried],
         ok=tuning.is_met,
         figures=figures,
         candidates=_trade_off(tuning),
@@ -70,7 +75,7 @@ def _warnings(tuning: Tuning, terms: Terms, unwritten: Sequence[Path]) -> Iterat
         yield f"A bot learned from another seed might miss the target for {words.listing(near)}."
     if tuning.candidates is None and trial.design.has_learner and not tuning.is_met and tuning.was_met_in_the_search:
         yield (
-            "These numbers met the targets with the search's bot, but not with a fresh one. The targets may be "
+            "These numbers met the targets in the search, but not once the bot had learned more. The targets may be "
             "tighter than good players agree on; loosen them, or give the bot more effort."
         )
     if tuning.skipped:
@@ -193,15 +198,15 @@ def _winners_designs(tuning: Tuning) -> dict[int, Design]:
 
 
 def _flags(tuning: Tuning) -> list[str]:
-    by_players = {}
+    by_players, lead = {}, "To copy" if tuning.is_met else "To try the nearest miss"
     for players, design in _winners_designs(tuning).items():
         parts = [words.command("--set", f"{name}={spell(value)}") for name, value in changed_rules(design).items()]
         if design.plan.value_of("strategy") != tuning.space.plan.value_of("strategy"):
             parts.append(words.command("--strategy", spell(design.plan.stored("strategy"))))
         by_players[players] = " ".join(parts)
     if len(set(by_players.values())) == 1:
-        return [f"To copy: {text}" for text in set(by_players.values()) if text]
-    return [f"To copy: --players {players} {text}".rstrip() for players, text in by_players.items()]
+        return [f"{lead}: {text}" for text in set(by_players.values()) if text]
+    return [f"{lead}: --players {players} {text}".rstrip() for players, text in by_players.items()]
 
 
 def _trade_off(tuning: Tuning) -> list[TriedCandidate]:

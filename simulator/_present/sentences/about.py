@@ -76,7 +76,7 @@ def reading_notes(design: Design, terms: Terms, varied: Collection[str] = ()) ->
         if option.reading and not option._is_file and name not in varied
         if not option._readings or design.plan.rule(name) in option._readings
     ]
-    return [f"Where the rules are unclear, we play with: {'; '.join(told)}."] if told else []
+    return [f"Unclear rules, as played: {'; '.join(told)}."] if told else []
 
 
 def minute_notes(settings: Settings, figures: Iterable[Figure]) -> list[str]:

@@ -73,10 +73,10 @@ def challenger_of(appraisal: Appraisal) -> str:
     return f"A challenger {'trained against it' if appraisal.has_opponents else 'that went on learning from it'}"
 
 
-def weaknesses(*appraisals: Appraisal) -> list[str]:
-    """Warnings about these bots. Each kind of fault is told once, at its worst."""
+def weaknesses(*appraisals: Appraisal, advises: bool = True) -> list[str]:
+    """Warnings about these bots. Each kind of fault is told once, at its worst. A publisher needs no advice."""
     told = _worst_of_each_kind(fault for appraisal in appraisals for fault in _faults_of_learning(appraisal))
-    if told:
+    if told and advises:
         weak = [appraisal for appraisal in appraisals if any(_faults_of_learning(appraisal))]
         efforts = [appraisal.trained.effort for appraisal in weak if appraisal.would_gain_by_effort]
         told[-1] += f" {_MORE_EFFORT.format(4 * max(efforts)) if efforts else _NO_MORE_EFFORT}"

@@ -21,16 +21,29 @@ _IN_GAMES = {
 
 def after_and_before(delta: Delta) -> tuple[str, str]:
     """Both figures with one precision, and without a unit."""
-    decimals = numbers.decimals_apart(delta.after, delta.before)
+    decimals = decimals_of(delta)
     after, before = (
         numbers.told(figure, decimals if figure.value else 0, unit=False) for figure in (delta.after, delta.before)
     )
     return after, before
 
 
+def decimals_of(delta: Delta) -> int:
+    """With which its sentence gives both figures, so that a table can give the same."""
+    if delta.metric == TURNS_MEAN and not delta.after.is_event:
+        return numbers.decimals_for(delta.difference)
+    return numbers.decimals_apart(delta.after, delta.before)
+
+
+def instead_of(before: str, after: str) -> str:
+    """To follow the new figure."""
+    return "as before" if before == after else f"instead of {before}"
+
+
 def delta_told(delta: Delta, terms: Terms) -> str:
     """As in "seat 1 wins 9% of the games instead of 27%"."""
     (after, before), seat, metric = after_and_before(delta), delta.difference.seat, delta.metric
+    instead = instead_of(before, after)
     if delta.after.is_event:
         doc = terms.event(metric)
         way = "rise" if delta.difference.known_value > 0 else "fall"
@@ -38,23 +51,20 @@ def delta_told(delta: Delta, terms: Terms) -> str:
         return f"{subject} from {before} a game to {after if delta.after.value or delta.after.lowest < 0 else 'none'}"
     if metric == TURNS_MEAN:
         change = delta.difference.scaled(-1 if delta.difference.known_value < 0 else 1)
-        decimals = numbers.decimals_for(change)
-        after, before = (numbers.told(figure, decimals) for figure in (delta.after, delta.before))
         way = "shorter" if delta.difference.known_value < 0 else "longer"
-        return f"games are {numbers.told(change)} turns {way} ({after} instead of {before})"
+        return f"games are {numbers.told(change)} turns {way} ({after} {instead})"
     if delta.after.who is not None and metric in PARTY_RATES:
         games = "the games" if delta.after.metric == TEAM_WIN_RATE else "its games"
-        return f"{party(delta.after)} wins {after} of {games} instead of {before}"
+        return f"{party(delta.after)} wins {after} of {games} {instead}"
     if metric in (WIN_RATE, TEAM_WIN_RATE):
-        return f"{f'seat {seat}' if seat else 'the team'} wins {after} of the games instead of {before}"
+        return f"{f'seat {seat}' if seat else 'the team'} wins {after} of the games {instead}"
     if metric == SCORE_MEAN:
-        return f"seat {seat} scores {after} on average instead of {before}"
+        return f"seat {seat} scores {after} on average {instead}"
     if metric in _IN_GAMES:
-        return f"{_IN_GAMES[metric]} in {after} of the games instead of {before}"
+        return f"{_IN_GAMES[metric]} in {after} of the games {instead}"
     if metric == MINUTES_MEAN:
-        minutes = in_minutes(delta.after, numbers.decimals_apart(delta.after, delta.before))
-        return f"a game takes about {minutes} instead of {before}"
-    return f"the {terms.metric(metric)} is {after}{' wins in 100' if delta.after.is_gap else ''} instead of {before}"
+        return f"a game takes about {in_minutes(delta.after, decimals_of(delta))} {instead}"
+    return f"the {terms.metric(metric)} is {after}{' wins in 100' if delta.after.is_gap else ''} {instead}"
 
 
 def _real_deltas(deltas: Deltas, events: list[Delta], terms: Terms) -> list[str]:
