@@ -4,7 +4,7 @@ import re
 import shlex
 
 import pytest
-from helpers import ADVICE, CIRCUS, NEWCOMERS, TOWN, assert_near, fairdice, row
+from helpers import ADVICE, CIRCUS, NEWCOMERS, PIG, TOWN, assert_near, fairdice, row
 
 import simulator as sim
 from simulator._commands.choices import figures
@@ -33,8 +33,8 @@ def test_the_strongest_player_judges_and_is_named():
 
 
 def test_a_strategy_that_beats_the_bot_judges_in_its_place():
-    result = sim.choices(f"{NEWCOMERS}/deckbuilder.py", "buy", games=60, effort=0.0001)
-    assert result.settings["strategy"] == "witch"
+    result = sim.choices(PIG, games=60, effort=0.0001)
+    assert result.settings["strategy"] == "hold_at"
     assert "a bot that taught itself did worse" in lines(result)
     assert not any("learned bot" in warning for warning in result.warnings)
 
@@ -193,5 +193,5 @@ def test_a_turn_without_end_is_found_with_a_replay(write):
 
 def test_a_turn_that_luck_or_a_limit_ends_is_not_endless(write):
     capped = LOOP.replace("while mana:", "for _ in range(500):").replace("REFUND", "3")
-    for game in (write("duel.py", capped), f"{ADVICE}/../../../examples/pig.py"):
+    for game in (write("duel.py", capped), PIG):
         assert "without end" not in sim.choices(game, strategy="random", games=100).finding

@@ -58,7 +58,7 @@ def test_by_gives_the_figures_of_just_those_games(tmp_path):
     assert loaded.table.equals(result.table)
     assert sim.run(**loaded.settings).table.equals(result.table)
     assert loaded.games(range(3)).equals(games.head(3))
-    assert loaded.plot("setups").axes[0].get_title("left") == "By board: from 0% to 100%"
+    assert loaded.plot("setups").axes[0].get_title("left").endswith("0% to 100%")
 
 
 def test_by_reads_the_state_as_the_setup_left_it(write):

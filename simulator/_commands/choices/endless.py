@@ -11,7 +11,9 @@ from simulator._model.game import Player
 from simulator._model.menus import name_of
 from simulator._model.stubborn import Stubborn
 
-_MOST_STEPS, _MOST_TURNS = 5000, 300  # Questions and turns for each kind of player; and turns in one game.
+_MOST_STEPS, _STEPS_A_SETUP = 6000, 10  # Questions and turns, for each kind of player.
+_FEW_STEPS = 600  # Where nobody is ever asked the same twice in a round.
+_MOST_TURNS = 300  # In one game.
 PROOF = 2000  # Answers of one player in one round.
 
 
@@ -35,7 +37,13 @@ class _Counting(Match):
         self._limit, self.steps = limit, 0
         self._answers: dict[tuple[int, int], list[str]] = {}  # By round and seat.
         self._before: dict[tuple[int, int], int] = {}
+        self._asked = Counter[tuple[int, int, str]]()  # By round, seat and choice.
         self.found: Endless | None = None
+        self.has_met_no_none = False  # At either end of some options.
+
+    @property
+    def has_repeats(self) -> bool:
+        return max(self._asked.values(), default=0) > 1
 
     def _standing(self, player: Player) -> int:
         return int(self.game.score(player)) if self.game._has_score and not self.game._ranks_scores_ else 0
@@ -43,6 +51,8 @@ class _Counting(Match):
     def consult(self, choice: str, options: Any, player: Player) -> object:
         key, self.steps = (self.game._round, player.index), self.steps + 1
         answers = self._answers.setdefault(key, [])
+        self._asked[*key, choice] += 1
+        self.has_met_no_none |= len(options) > 1 and options[0] is not None and options[-1] is not None
         if len(answers) == self._limit // 2:
             self._before[key] = self._standing(player)
         if len(answers) == self._limit:
@@ -78,10 +88,16 @@ def endless_turn(design: Design, seed: int) -> Endless | None:
             ).design()
             for most in (Stubborn.patience, PROOF)
         )
-        steps = number = 0
-        while steps < _MOST_STEPS:
+        steps, number, has_repeats, depends_on_the_end = 0, 0, False, False
+        while steps < (_MOST_STEPS if has_repeats else _FEW_STEPS):
             match = _Counting(usual, seed, number, Stubborn.patience)
             if match.look() and (found := _Counting(tireless, seed, number, PROOF).look()):
                 return replace(found, design=usual)
-            steps, number = steps + match.steps + 10, number + 1
+            steps, number = steps + match.steps + _STEPS_A_SETUP, number + 1
+            has_repeats, depends_on_the_end = (
+                has_repeats or match.has_repeats,
+                depends_on_the_end or match.has_met_no_none,
+            )
+        if not depends_on_the_end:
+            break
     return None

@@ -47,18 +47,19 @@ class Findings:
         return f"needs {size} {'fewer' if is_gain else 'more'} turns"
 
     def _if_forced(self, option: TestedOption) -> str:
-        return self._of_those_offered(option, forced_of(option), "must take it at the first chance")
+        return self._of_a_player(option, "must take it at the first chance", option.forced, option.forced_if_offered)
 
     def _if_banned(self, option: TestedOption) -> str:
-        return self._of_those_offered(option, worth_of(option).scaled(-1), "may never take it")
+        losses = (figure and figure.scaled(-1) for figure in (option.worth, option.worth_if_offered))
+        return self._of_a_player(option, "may never take it", *losses)
 
-    def _of_those_offered(self, option: TestedOption, change: Figure, who: str) -> str:
+    def _of_a_player(self, option: TestedOption, who: str, change: Figure | None, if_offered: Figure | None) -> str:
         """A rare card does little to all games together, however much to its own."""
+        assert change and if_offered
         if option.offered.known_value >= SELDOM:
             return f"a player who {who} {self.does(change)}"
-        each = change.scaled((change.games or 0) / option.offers)
         offered = f"only {numbers.told(option.offered)} of players are offered it"
-        return f"{offered}, but one of those who {who} {self.does(each)}"
+        return f"{offered}, but one of those who {who} {self.does(if_offered)}"
 
     def _taken(self, option: TestedOption) -> str:
         taken = f"{numbers.told(option.picked)} take it" if option.picked.value else "none takes it"

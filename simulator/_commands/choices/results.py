@@ -58,6 +58,14 @@ class ExperimentResults:
         mean, variance = _mean_and_variance(self.totals.change[:, self._places[experiment]], self.totals.games)
         return self._figure(metric, offer, mean / scale + 0.0, variance / scale**2, comparisons)
 
+    def _if_offered(self, experiment: Experiment, whole: Figure | None, offers: int, comparisons: int) -> Figure | None:
+        """The same change, over just the games in which the player was offered the option."""
+        if not (whole and whole.offer and offers):
+            return whole
+        scale = -self._scale if experiment.mode == interventions.BAN else self._scale
+        mean, variance = _mean_and_variance(self.totals.change[:, self._places[experiment]], offers)
+        return self._figure(whole.metric, whole.offer, mean / scale + 0.0, variance / scale**2, comparisons, offers)
+
     def outcome(self, experiment: Experiment | None) -> float:
         """A player's, under an experiment or as the game is."""
         change = self.totals.change[1, self._places[experiment]] if experiment else 0
@@ -74,8 +82,10 @@ class ExperimentResults:
         square = math.fsum((np.outer(factors, factors) * self.totals.products).ravel().tolist()) / self.totals.games
         return self._figure(metric, offer, value, max(square - value * value, 0), comparisons)
 
-    def _figure(self, metric: str, offer: Offer, value: float, variance: float, comparisons: int) -> Figure:
-        games = self.totals.games
+    def _figure(
+        self, metric: str, offer: Offer, value: float, variance: float, comparisons: int, games: int = 0
+    ) -> Figure:
+        games = games or self.totals.games
         if games < 2:
             return Figure(metric, None, value, None, None, games, offer=offer)
         size = 1 if self.unit is Unit.WINS else self.step / _STEP  # How large an unseen difference may be.
@@ -117,6 +127,8 @@ class ExperimentResults:
             verdict = OptionVerdict.REQUIRED
         return TestedOption(
             number, entry, offered, picked, worth, forced, more, offers=int(offers[0]), stalls=100 * stalled > games,
+            worth_if_offered=self._if_offered(ban, worth, int(offers[0]), comparisons),
+            forced_if_offered=self._if_offered(force, forced, int(offers[0]), comparisons),
             cost=listing.costs.get(number), verdict=verdict,
         )  # fmt: skip
 

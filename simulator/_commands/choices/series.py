@@ -98,7 +98,7 @@ class Series:
         )
         doubtful, chosen = [*(each for each in options if each.verdict is OptionVerdict.UNCLEAR), *rare], list[int]()
         room = self.experimenter.plays_for(work) / (_NARROWING * max(map(_games_of, doubtful), default=1)) - 1
-        for option in sorted(doubtful, key=lambda option: -worth_of(option).highest / option.exposure):
+        for option in sorted(doubtful, key=lambda option: -option.full_worth.highest):
             room -= sum(map(self.experimenter.replayed, self._experiments_on([option.number])))
             if room < 0 and chosen:
                 break

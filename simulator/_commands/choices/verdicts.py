@@ -11,7 +11,8 @@ from simulator._model.menus import Entry
 DOMINANT_STEPS, _AHEAD = 1.6, 1.5  # A dominant option is worth so many steps, and so many times the typical one.
 SELDOM, _OFTEN = 0.1, 0.4  # Shares of players who get an offer. A rarer option can do less, and is judged so.
 _SHUNNED = 0.55  # An option is shunned below this part of the median option's picks.
-_FEW, _NEARLY_ALL = 0.25, 0.9
+_FEW, _NEARLY_ALL = 0.25, 0.9  # Of the players who are offered an option.
+_FEW_PEERS = 2
 
 
 class OptionVerdict(StrEnum):
@@ -44,6 +45,8 @@ class TestedOption:
     forced: Figure | None
     more: list[Figure]
     offers: int  # The games in which the tested player was offered it.
+    worth_if_offered: Figure | None  # Over just those.
+    forced_if_offered: Figure | None
     stalls: bool  # Whether games stop finishing once one player may not take it.
     cost: float | None
     verdict: OptionVerdict
@@ -52,14 +55,22 @@ class TestedOption:
     def figures(self) -> list[Figure]:
         return [figure for figure in (self.offered, self.picked, self.worth, self.forced, *self.more) if figure]
 
+    def _as_if_often(self, whole: Figure | None, if_offered: Figure | None) -> Figure:
+        assert whole and if_offered
+        return whole if self.offered.known_value >= _OFTEN else if_offered.scaled(_OFTEN)
+
     @property
-    def exposure(self) -> float:
-        """Its figures over this are what they would be if it were offered often."""
-        return min(self.offered.known_value / _OFTEN, 1) or 1
+    def full_worth(self) -> Figure:
+        """As it would be if the option were offered often."""
+        return self._as_if_often(self.worth, self.worth_if_offered)
+
+    @property
+    def full_forced(self) -> Figure:
+        return self._as_if_often(self.forced, self.forced_if_offered)
 
     def is_misplayed(self, step: float) -> bool:
         """Whether a player surely does much better who is made to take it."""
-        return self.offers >= FEW_GAMES and bool(self.forced and self.forced.lowest > self.exposure * step / 2)
+        return self.offers >= FEW_GAMES and bool(self.forced) and self.full_forced.lowest > step / 2
 
     @property
     def uptake(self) -> float:
@@ -82,8 +93,12 @@ def forced_of(option: TestedOption) -> Figure:
 
 
 def judged(options: Sequence[TestedOption], step: float) -> list[TestedOption]:
-    listed = (option for option in options if option.verdict not in (OptionVerdict.BASIC, OptionVerdict.DETAIL))
+    """An option is set beside the others of its choice; and beside basic ones only where there are few others."""
+    listed = (option for option in options if option.verdict is not OptionVerdict.DETAIL)
     peers = group_by(listed, lambda option: option.entry.choice)
+    for choice, alike in peers.items():
+        others = [option for option in alike if option.verdict is not OptionVerdict.BASIC]
+        peers[choice] = others if sum(each.verdict not in EXEMPT for each in others) > _FEW_PEERS else alike
     found = [
         option
         if option.verdict in EXEMPT
@@ -105,7 +120,7 @@ def _typical_worth(option: TestedOption, of_its_choice: Sequence[TestedOption]) 
     others = [other for other in of_its_choice if other is not option]
     peers = others if len(others) == 1 else [other for other in others if other.verdict is not OptionVerdict.REQUIRED]
     taken = (peer for peer in peers if peer.worth and peer.picked.value and peer.offers >= FEW_GAMES)
-    return statistics.median([worth_of(peer).known_value / peer.exposure for peer in taken] or [0])
+    return statistics.median([peer.full_worth.known_value for peer in taken] or [0])
 
 
 def _is_seldom_taken(option: TestedOption, peers: Sequence[TestedOption]) -> bool:
@@ -117,23 +132,38 @@ def _is_seldom_taken(option: TestedOption, peers: Sequence[TestedOption]) -> boo
     return picked.highest < min(SELDOM, statistics.mean(uptakes) / 5) * offered.known_value
 
 
+def _usual_gain(option: TestedOption, peers: Sequence[TestedOption]) -> float:
+    """A poor player gains from many options that it leaves. This is the upper quartile of what the others bring."""
+    left = (peer for peer in peers if peer is not option and peer.offers >= FEW_GAMES and peer.uptake < _FEW)
+    gains = sorted(peer.full_forced.known_value for peer in left)
+    return gains[len(gains) * 3 // 4] if gains else 0
+
+
+def _high_mark(typical: float, line: float) -> float:
+    return max(line, _AHEAD * typical + line / 3)
+
+
+def _stands_out(strength: Figure, typical: float, line: float) -> bool:
+    return strength.known_value >= _high_mark(typical, line) and strength.lowest > max(line / 2, _AHEAD * typical)
+
+
 def _verdict_on(option: TestedOption, peers: Sequence[TestedOption], step: float) -> OptionVerdict:
     games = option.offered.games or 0
     if option.offers < min(FEW_GAMES, games / 2) and games >= FEW_GAMES:
         return OptionVerdict.NOT_TESTED
     if not (option.worth and option.forced) or option.offers < FEW_GAMES:
         return OptionVerdict.UNCLEAR
-    worth, forced = (figure.scaled(1 / option.exposure) for figure in (option.worth, option.forced))
+    worth, forced = option.full_worth, option.full_forced
     typical, line, offered = _typical_worth(option, peers), DOMINANT_STEPS * step, option.offered.known_value
-    high_mark, low_mark = max(line, _AHEAD * typical + line / 3), min(typical, 0) - line / 4
+    high_mark, low_mark = _high_mark(typical, line), min(typical, 0) - line / 4
     # Once a game is decided, a bot takes anything. Such picks do not show that an option is of use.
     is_idle = max(-worth.lowest, worth.highest) < line / 4 and forced.highest < 0 and option.uptake < _FEW
     is_seldom = _is_seldom_taken(option, peers) or (is_idle and forced.known_value < -step)
-    strength = forced if is_seldom and option.is_misplayed(step) else worth
-    if strength.known_value >= high_mark and strength.lowest > max(line / 2, _AHEAD * typical):
+    if is_seldom and option.is_misplayed(step):
+        stands_out = _stands_out(forced, max(typical, _usual_gain(option, peers)), line)
+        return OptionVerdict.DOMINANT if stands_out else OptionVerdict.NOT_TESTED
+    if _stands_out(worth, typical, line):
         return OptionVerdict.DOMINANT
-    if strength is forced:
-        return OptionVerdict.NOT_TESTED
     if worth.known_value <= low_mark and worth.highest < min(typical, 0) - line / 8:
         return OptionVerdict.TRAP
     # Coins are worth nothing at the end, so even a far too dear card is bought now and then.
@@ -159,7 +189,7 @@ def ranked(options: Sequence[TestedOption]) -> list[TestedOption]:
     def place(option: TestedOption) -> tuple[int, bool, float]:
         worth, forced = worth_of(option), forced_of(option)
         sizes = {
-            OptionVerdict.DOMINANT: -max(worth.known_value, forced.known_value) / option.exposure,
+            OptionVerdict.DOMINANT: -max(option.full_worth.known_value, option.full_forced.known_value),
             OptionVerdict.TRAP: (worth if worth.highest < 0 else forced).known_value,
             OptionVerdict.UNUSED: option.picked.known_value,
         }

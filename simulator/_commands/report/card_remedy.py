@@ -15,7 +15,6 @@ from simulator._commands.choices.verdicts import (
     TestedOption,
     forced_of,
     judged,
-    worth_of,
 )
 from simulator._commands.report.remedy import amounts_in, step_for, what_else
 from simulator._commands.tune.grid_search import fresh_seed
@@ -73,7 +72,7 @@ def card_remedy(session: Session, played: Choices) -> CardRemedy | None:
     def fault(option: TestedOption) -> float:
         """0 if it is cured. To have made a card useless is better than to leave it broken."""
         if card.verdict is OptionVerdict.DOMINANT:
-            excess = max(worth_of(option).known_value, forced_of(option).known_value) / option.exposure
+            excess = max(option.full_worth.known_value, option.full_forced.known_value)
             left = excess / (DOMINANT_STEPS * step) if option.verdict is card.verdict else 0
         else:
             left = 1 + abs(forced_of(option).known_value) / step if option.verdict is card.verdict else 0

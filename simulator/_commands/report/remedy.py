@@ -18,7 +18,7 @@ from simulator._commands.report.fairness import IsFair, misses_a_target, overall
 from simulator._commands.tune.grid_search import fresh_seed
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
-from simulator._metrics.figures import Label, by_value, known, of_metric
+from simulator._metrics.figures import Label, by_value, find, known, of_metric
 from simulator._metrics.length import TURNS_MEAN, UNFINISHED_RATE
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
 from simulator._metrics.wins import SEAT_GAP, TEAM_WIN_RATE, TIES

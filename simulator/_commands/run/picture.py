@@ -103,7 +103,8 @@ def setups(ax: Axes, document: RunDocument) -> None:
     indent = canvas.name_lines(ax, [spaced(figure.labels[document.by]) for figure in figures], most_lines=1)
     canvas.legend(ax, [ax.axvline(usual.known_value, **canvas.MARK)], [f"in all games, {numbers.told(usual)}"], indent)
     canvas.value_axis(ax, usual, 5)
-    title = f"By {spaced(document.by).strip()}: from {numbers.told(figures[-1])} to {numbers.told(figures[0])}"
+    ends = f"from {numbers.told(figures[-1])} to {numbers.told(figures[0])}"
+    title = f"By {spaced(document.by).strip()}, the {terms.figure(usual)} goes {ends}"
     canvas.titled(ax, title, terms.figure(usual), "", indent)
 
 
