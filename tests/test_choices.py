@@ -124,7 +124,7 @@ def test_options_of_every_kind_are_grouped():
 
 
 def test_the_rooster_is_a_trap():
-    result = sim.choices("kurnik", games=10_000)
+    result = sim.choices("kurnik", strategy="swapper", games=10_000)
     assert verdicts(result)["BUY_ROOSTER"] == "trap"
     assert verdicts(result)["ROLL"] == "required"
     assert "“buy rooster” is a trap" in result.finding
@@ -180,11 +180,11 @@ def test_a_learned_bot_takes_its_next_best_and_the_ways_to_win_are_told(write):
     result = sim.choices(write("crafts.py", game), strategy="learned:effort=0.01", games=6000)
     lines = " ".join(result._document.lines)
     assert re.search("One way to win crowds out the others. The strongest is “(bow|arrow)”", lines)
-    assert re.search("Winners take “(bow|arrow)” with “(bow|arrow)”", lines)
+    assert re.search("“(bow|arrow)” and “(bow|arrow)” work together", lines)
     assert "insisted_rate" not in result
     even = sim.choices(SHOP, strategy="learned:effort=0.01", games=10_000)._document.lines
     assert "We found no way to win that crowds out the others." in " ".join(even)
-    assert "No two options clearly go together among the winners." in even
+    assert "work together" not in " ".join(even)
 
 
 def test_a_hundred_cards_fit_a_page_with_the_extremes_first(write):
@@ -230,7 +230,7 @@ def test_bad_input_is_named(write):
                 return options[0]
     """
     with pytest.raises(sim.FairdiceError, match=r"line 5.*when a player must choose 0 for 'sides'"):
-        sim.choices(write("faulty.py", faulty), games=100)
+        sim.choices(write("faulty.py", faulty), games=100, effort=0)
 
 
 def test_a_games_own_event_called_worth_stays_its_own(write):

@@ -79,7 +79,7 @@ def test_rows_are_those_of_a_local_run_and_no_file_is_needed(cluster, tmp_path, 
         lambda **where: sim.impact("tierarzt", rules={"deck": "deck.csv", "goal": 2}, games=30_000, **where),
         lambda **where: sim.matchups(BRAWL, players=3, games=30_000, **where),
         lambda **where: sim.sweep(BRAWL, {"fighters.wasp.health": "9,12"}, games=30_000, detail=True, **where),
-        lambda **where: sim.choices("pig.py", games=3000, **where),
+        lambda **where: sim.choices("pig.py", games=3000, effort=0, **where),
         lambda **where: sim.tune(
             SHOP, {"wares.*.cost": "1..9"}, min={"pick_rate": 0.3}, rules=dear, games=3000, **where
         ),

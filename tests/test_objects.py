@@ -166,7 +166,7 @@ def test_choices_counts_objects_by_their_names(write):
         me.score += self.take(self.trolls).health
     """
     strategy = "class Bold(Strategy):\n    def take(self, view, options): return max(options, key=lambda t: t.health)"
-    table = sim.choices(game(write, turn, strategy), games=400).table
+    table = sim.choices(game(write, turn, strategy), games=400, effort=0).table
     picks = table[table.metric == "pick_rate"].set_index("option").value
     assert picks[["runt", "cook", "chief"]].tolist() == [0, 0, 1]
 

@@ -59,7 +59,7 @@ def test_it_mends_just_the_broken_rows_and_another_run_agrees(broken, tmp_path):
     assert len(loaded.plot().axes) == 2
 
 
-def test_with_a_learned_bot_it_confirms_with_one_that_starts_from_nothing(broken, tmp_path, monkeypatch):
+def test_with_a_learned_bot_it_confirms_after_a_long_lesson(broken, tmp_path, monkeypatch):
     taught, run = [], TrainingJob.run
     monkeypatch.setenv("FAIRDICE_PROGRESS", "0")
     monkeypatch.setattr(TrainingJob, "cached", lambda self: None)
@@ -68,7 +68,9 @@ def test_with_a_learned_bot_it_confirms_with_one_that_starts_from_nothing(broken
     result = sim.tune(SHOP, VARY, max={"worth": 0.1}, out=tmp_path / "new.xlsx", **settings)
     assert result.ok
     assert "Ware 3: cost 1 → " in result.finding
-    assert [assignment.parent is None for assignment in (taught[0], taught[1], taught[-1])] == [True, False, True]
+    assert [(job.parent is None, job.aim) for job in (taught[0], taught[1], taught[-1])] == [
+        (True, "adapt"), (False, "adapt"), (False, "relearn")
+    ]  # fmt: skip
     again = sim.choices(
         SHOP, rules={"wares": tmp_path / "new.xlsx"}, strategy="learned:effort=0.01:seed=3", seed=4, games=10_000
     )
@@ -158,7 +160,7 @@ def test_the_report_has_the_cards_and_the_characters(broken, tmp_path):
     assert "Is any card broken? Yes. Ware 3 is dominant" in first
     assert "The cards" in rest
     assert "Ware 6" in first
-    first, rest = pages(BRAWL, players=3)
+    first, rest = pages(BRAWL, players=3, strategy="bully")
     rates = sim.run(BRAWL, games=4000)["role_win_rate"]
     assert rates.idxmax() in first
     assert rates.idxmin() in first

@@ -62,7 +62,9 @@ class Planner:
         if not isinstance(seated, SeatedBots):
             return {}
         bots = [trained for trained in dict.fromkeys(seated.by_seat) if trained]
-        if design is not self._first and any(bot.is_adapted or not fits(bot, seated.game) for bot in bots):
+        if not all(fits(bot, seated.game) for bot in bots):  # It was seated for a quick try.
+            return {}
+        if design is not self._first and any(bot.is_adapted for bot in bots):
             bans = list(self.planned(self._first, bans))
         pool = session.threads.pool if session.threads.slots > 1 else None
         lessons = {trained: BanLessons(trained, seated.game, pool, session.stop) for trained in bots}

@@ -12,7 +12,7 @@ from simulator._commands.tune.parameters import Parameter, Setting, by_column
 RowName = tuple[str, str]  # A table, and a row's name.
 Misses = Mapping[tuple[Key, str], float]  # By figure and side: how far it lies outside its bound.
 _MOST_ROWS, _NEAR_THE_WORST, _HELPS = 4, 0.3, 0.7
-_MOST_OUTLIERS = 3
+_MOST_OUTLIERS, _UNUSUAL = 3, 0.15  # At each end of a column; and how far from its middle, as a part of the range.
 
 
 def moved(setting: Setting, places: Mapping[int, int]) -> Setting:
@@ -110,36 +110,53 @@ def _row_of(parameter: Parameter) -> RowName:
     return parameter.table, parameter.row
 
 
-def mend_columns(
-    parameters: Sequence[Parameter], here: Setting, misses: Misses, measure: Callable[[Setting], Misses | None]
-) -> Setting:
-    """For figures of the whole game, which no single cell of a large sheet may move enough to show.
+class Columns:
+    """For figures of the whole game, which say nothing of the row that is at fault."""
 
-    It first sets a column's few most unusual cells to the usual value. Failing that, it takes ever more to one end.
-    """
-    tried: dict[Setting, Misses] = {here: misses}
+    def __init__(
+        self,
+        parameters: Sequence[Parameter],
+        here: Setting,
+        misses: Misses,
+        measure: Callable[[Setting], Misses | None],
+    ) -> None:
+        self._parameters, self._here, self._measure = parameters, here, measure
+        self._tried: dict[Setting, Misses] = {here: misses}
+        # For each column and way: its cells, of which those come first that are furthest from that end.
+        self._ways = [
+            (sorted(column, key=lambda at: way * parameters[at].levels[here[at]]), way)
+            for column, way in product(by_column(parameters), (1, -1))
+            if column[_MOST_OUTLIERS:]
+        ]
 
-    def is_enough(setting: Setting) -> bool:
-        if setting not in tried and (measured := measure(setting)) is not None:
-            tried[setting] = measured
-        return setting in tried and not _falls_short(tried[setting], misses)
+    def _is_enough(self, places: Sequence[tuple[int, int]]) -> bool:
+        setting = moved(self._here, dict(places))
+        if setting not in self._tried and (measured := self._measure(setting)) is not None:
+            self._tried[setting] = measured
+        return setting in self._tried and not _falls_short(self._tried[setting], self._tried[self._here])
 
-    ways = [(column, way) for column, way in product(by_column(parameters), (1, -1)) if column[_MOST_OUTLIERS:]]
-    furthest = [sorted(column, key=lambda at: way * parameters[at].levels[here[at]]) for column, way in ways]
-    for (column, _), cells in zip(ways, furthest, strict=True):
-        usual = statistics.median(parameters[at].levels[here[at]] for at in column)
-        places = [(at, int(abs(parameters[at].levels - usual).argmin())) for at in cells[:_MOST_OUTLIERS]]
-        if is_enough(moved(here, dict(places))):
-            for count in range(1, _MOST_OUTLIERS):
-                is_enough(moved(here, dict(places[:count])))
-    for (_, way), cells in zip(ways, furthest, strict=True) if all(tried.values()) else ():
-        places = [(at, len(parameters[at].values) - 1 if way > 0 else 0) for at in cells]
-        few, many = 0, len(places) if is_enough(moved(here, dict(places))) else 0
-        while many - few > 1:
-            middle = (few + many) // 2
-            few, many = (few, middle) if is_enough(moved(here, dict(places[:middle]))) else (middle, many)
+    def _best(self) -> Setting:
+        def rank(setting: Setting) -> tuple[float, int]:
+            return _total(self._tried[setting]), sum(new != old for new, old in zip(setting, self._here, strict=True))
 
-    def rank(setting: Setting) -> tuple[float, int]:
-        return _total(tried[setting]), sum(new != old for new, old in zip(setting, here, strict=True))
+        return min(self._tried, key=rank)
 
-    return min(tried, key=rank)
+    def without_an_outlier(self) -> Setting:
+        """Tries each of a column's most unusual cells at the usual value."""
+        for cells, _ in self._ways:
+            levels = [self._parameters[at].levels for at in cells]
+            usual = statistics.median(each[self._here[at]] for at, each in zip(cells, levels, strict=True))
+            for at, each in zip(cells[:_MOST_OUTLIERS], levels, strict=False):
+                if abs(each[self._here[at]] - usual) > _UNUSUAL:
+                    self._is_enough([(at, int(abs(each - usual).argmin()))])
+        return self._best()
+
+    def moved_to_an_end(self) -> Setting:
+        """As few cells of one column as will do. In a large sheet, no single one may move a figure enough to show."""
+        for cells, way in self._ways:
+            places = [(at, len(self._parameters[at].values) - 1 if way > 0 else 0) for at in cells]
+            few, many = 0, len(places) if self._is_enough(places) else 0
+            while many - few > 1:
+                middle = (few + many) // 2
+                few, many = (few, middle) if self._is_enough(places[:middle]) else (middle, many)
+        return self._best()

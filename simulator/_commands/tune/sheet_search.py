@@ -7,7 +7,7 @@ its first steps again in a moment, and ends as it would have.
 import math
 import os
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -21,7 +21,7 @@ from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, bounds_of, stalls, targeted
 from simulator._analysis.verdicts import Verdict
 from simulator._commands.choices.targets import OptionTargets
-from simulator._commands.tune.bisection import Misses, RowName, mend_columns, mend_rows, worst_rows
+from simulator._commands.tune.bisection import Columns, Misses, RowName, mend_rows, moved, worst_rows
 from simulator._commands.tune.candidates import Candidate, Space, Trial, amount_in, size_of_change
 from simulator._commands.tune.forecast import Evaluation, Forecast, InnerTargets, Key
 from simulator._commands.tune.grid_search import fresh_seed, has_met_in_the_search, verdict_on
@@ -40,7 +40,8 @@ from simulator._model.dice import Dice
 from simulator._version import VERSION
 
 _LOOKS = (8, 3, 1)  # Parts of the most games.
-_MOST_CONFIRMATIONS, _ROUNDS_OF_ROWS, _REACH = 3, 4, 0.6
+_MOST_CONFIRMATIONS, _REACH = 3, 0.6
+_ROUNDS_OF_ROWS, _ROUNDS_OF_OUTLIERS, _MOST_TAKEN_BACK = 4, 3, 3
 _SAFETY, _MOST_ROOM = 0.3, 0.4  # Room inside a bound: this part of the margin more, but at most that of the bound.
 _BOT_NOISE, _BOT_NOISE_OF_PICKS = 0.06, 0.6  # Parts of a bound that leave room for the next bot to differ.
 
@@ -107,10 +108,16 @@ class SheetSearch:
         confirmed: list[_Visit] = []
         while len(confirmed) < _MOST_CONFIRMATIONS:
             found = self._by_rows(here)
+            for _ in range(_ROUNDS_OF_OUTLIERS):
+                before, found = found, self._by_columns(found, Columns.without_an_outlier)
+                if found is before:
+                    break
             if found is here or found.miss:
                 self._probe(found)
                 found = self._descend(found, may_stay=not confirmed or found is not here)
-            found = self._by_columns(found)
+                found = self._by_columns(found, Columns.moved_to_an_end)
+            else:
+                found = self._pruned(found)
             if confirmed and (found is here or found.miss >= min(visit.miss for visit in confirmed)):
                 break
             confirmed.append(here := self._confirm(found, len(confirmed) + 1))
@@ -136,7 +143,7 @@ class SheetSearch:
             best = visit
         return best
 
-    def _by_columns(self, start: _Visit) -> _Visit:
+    def _by_columns(self, start: _Visit, step: Callable[[Columns], Setting]) -> _Visit:
         def misses_at(setting: Setting) -> Misses | None:
             figures = self._tried_out(start.candidate, setting, rows=(), adapts=False)
             return None if figures is None else self._misses_of_the_game(figures)
@@ -144,8 +151,19 @@ class SheetSearch:
         if not (start.miss and (misses := self._misses_of_the_game(start.evaluation.figures))):
             return start
         self._session.progress.stage = "Trying whole columns. "
-        visit = self._stepped(start, mend_columns(self._parameters, start.evaluation.setting, misses, misses_at))
+        visit = self._stepped(start, step(Columns(self._parameters, start.evaluation.setting, misses, misses_at)))
         return visit if visit and visit.beats(start) else start
+
+    def _pruned(self, start: _Visit) -> _Visit:
+        """Takes back the smallest changes, one by one. A row may have missed only because of another."""
+        best, setting = start, start.evaluation.setting
+        changed = [at for at, place in enumerate(setting) if place != self._start[at]]
+        changed.sort(key=lambda at: self._parameters[at].prices[setting[at]])
+        self._session.progress.stage = "Taking changes back. "
+        for at in changed[:-1][:_MOST_TAKEN_BACK]:
+            visit = self._stepped(best, moved(best.evaluation.setting, {at: self._start[at]}))
+            best = visit if visit and not visit.miss else best
+        return best
 
     def _stepped(self, earlier: _Visit, setting: Setting) -> _Visit | None:
         if setting in self._closed or not (candidate := self._playable(setting)):
