@@ -91,8 +91,8 @@ def test_the_fox_on_the_same_dice():
         ({"goal": 7}, 5000, "a real effect"),
         ({"flu": False}, 200_000, "a real effect. The length and the seats' chances hardly change"),
         ({"eggs": 55}, 200_000, "too small"),
-        ({"rooster": "spent"}, 5000, "no effect"),
-        ({"rooster": "spent"}, 100, "cannot tell"),
+        ({"rooster": "spent"}, 5000, "never came up in these games"),
+        ({"eggs": 45}, 100, "cannot tell"),
     ],
 )
 def test_verdicts(change, games, told):

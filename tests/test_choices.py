@@ -68,7 +68,7 @@ def test_worth_and_forced_are_the_exact_values(players, outcome):
     assert verdicts(result) == {
         "Big": "dominant",
         "Dud": "trap",
-        "Lost": "unused",
+        "Lost": "not tested",
         "Steady": "unused",
         "Plain": "useful",
     }
@@ -76,7 +76,8 @@ def test_worth_and_forced_are_the_exact_values(players, outcome):
     told = re.search(r"Big is dominant: a player who may never take it (?:wins|scores) ([\d.]+)", result.finding)
     exact = (outcome(totals()) - outcome(totals(banned="Big"))) * (100 if players == 2 else 1)
     assert float(told[1]) == pytest.approx(exact, rel=0.07)
-    assert "Lost is unused: it was never on offer." in result.finding
+    assert "hardly ever offered it: Lost." in result.finding
+    assert "work together" not in repr(result)  # Who is offered only Big and Plain must take one, even under a ban.
 
 
 def test_the_intervals_hold_for_all_options_at_once():
@@ -87,11 +88,11 @@ def test_the_intervals_hold_for_all_options_at_once():
 
 
 @pytest.mark.parametrize("strategy", ["stubborn", "counting"])
-def test_a_strategy_that_cannot_do_without_an_option_gets_a_random_one_and_it_is_told(strategy):
+def test_a_strategy_that_cannot_do_without_an_option_gets_the_next_best_and_it_is_told(strategy):
     result = sim.choices(DUEL, strategy=strategy, games=3000)
     assert_within(row(result, "worth", option="Big"), wins(totals()) - wins(totals(banned="Big")))
     assert_near(row(result, "insisted_rate", option="Big"), 3 / 4)
-    assert "a random legal one was used" in " ".join(result.warnings)
+    assert "the legal one was used that does best when forced" in " ".join(result.warnings)
 
 
 @pytest.mark.parametrize(
@@ -144,7 +145,7 @@ def test_a_far_too_cheap_and_a_far_too_dear_card_are_named(cheap, dear):
     rules = {f"cards.{name}.cost": cost for name, cost in (cheap, dear)}
     result = sim.choices(TOWN, strategy=Bargainer, rules=rules, games=10_000)
     assert verdicts(result)[cheap[0]] == "dominant"
-    assert verdicts(result)[dear[0]] in ("trap", "unused")
+    assert verdicts(result)[dear[0]] in ("trap", "unused", "not tested")
     assert cheap[0] in result.finding
     assert dear[0] in result.finding
 

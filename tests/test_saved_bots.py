@@ -10,7 +10,7 @@ from helpers import DATA, PIG, SIGMAS, YAHTZEE, row
 
 import simulator as sim
 from simulator._bots import store
-from simulator._bots.jobs import TrainingJob
+from simulator._bots.jobs import Aim, TrainingJob
 from simulator._compiler.stepper import stops
 from simulator._compiler.stepper.tracer import StepTracer
 
@@ -124,7 +124,7 @@ def test_it_plays_the_same_games_under_another_compiler(pot, write, retrained, o
 )
 def test_where_it_does_not_fit_it_is_trained_again_and_the_result_says_so(old, new, cause, pot, write, retrained):
     result = sim.run(write("pot.py", POT.replace(old, new)), strategy=str(pot[0]), games=50)
-    assert [job.restores for job in retrained] == [True]
+    assert [job.aim for job in retrained] == [Aim.RESTORE]
     assert any(cause in warning and "'pot.bot'" in warning for warning in result.warnings)
 
 
@@ -177,7 +177,7 @@ def test_a_bot_with_subsets_fits_under_another_compiler(tmp_path, request):
 
 def test_a_bot_for_other_rules_is_a_head_start(retrained):
     result = sim.run(PIG, strategy=str(FORMAT_2), rules={"goal": 90}, games=10)
-    assert [(job.parent.taught_for, job.restores) for job in retrained] == [("Pig with players=2", False)]
+    assert [(job.parent.taught_for, job.aim) for job in retrained] == [("Pig with players=2", Aim.ADAPT)]
     assert "learned Pig with players=2, so it was first adapted to these rules" in " ".join(result.warnings)
 
 

@@ -20,7 +20,7 @@ from simulator._model.bot_slot import Bots
 from simulator._model.design import Design
 from simulator._model.schema import PLAYER
 
-_OVER, _DECIDED, _TURNS, _OVERRULED, _INSISTED, _FIRST_OF_SEATS = range(6)
+_OVER, _DECIDED, _TURNS, _OVERRULED, _INSISTED, _UNAVOIDABLE, _FIRST_OF_SEATS = range(7)
 
 
 class Experiment(NamedTuple):
@@ -58,7 +58,8 @@ class OutcomeLayout(NamedTuple):
             return layout.offsets[layout.schema.leaf(*path)]
 
         ending = [word("_over"), word("_decided"), word("_turns")]
-        ending += [layout.words + interventions.OVERRULED, layout.words + interventions.INSISTED]
+        counters = interventions.OVERRULED, interventions.INSISTED, interventions.UNAVOIDABLE
+        ending += [layout.words + counter for counter in counters]
         for name in ("_won", "_score" if game._has_score else "_won", *filter(None, [game._features_.team])):
             ending += [word(*PLAYER, name) + seat for seat in range(seats)]
         counts = range(layout.words + intervention.counts, layout.words + intervention.words)
@@ -75,7 +76,7 @@ class Endings:
     def __init__(self, words: np.ndarray, places: OutcomeLayout, objective: Objective) -> None:
         self._places, self._objective, self.turns = places, objective, words[:, _TURNS]
         self.finished = (words[:, _OVER] != 0) & (words[:, _OVERRULED] <= objective.patience)
-        self.insisted = words[:, _INSISTED] > 0
+        self.insisted, self.unavoidable = words[:, _INSISTED] > 0, words[:, _UNAVOIDABLE] > 0
         by_seat = words[:, _FIRST_OF_SEATS : len(places.ending)].reshape(len(words), -1, places.seats)
         self._won, self._scores, self._teams = by_seat[:, 0] * self.finished[:, None], by_seat[:, 1], by_seat[:, 2:]
         self.has_winner = self._won.any(axis=1)
@@ -149,8 +150,9 @@ class Totals:
     of_focal_seat: np.ndarray  # By counter and entry.
     # By experiment.
     change: np.ndarray  # The change in the focal seat's outcome.
-    played_again: np.ndarray  # This and the next four count games.
+    played_again: np.ndarray  # This and the next five count games.
     insisted: np.ndarray
+    unavoidable: np.ndarray
     stalled: np.ndarray
     with_winner: np.ndarray
     with_decision: np.ndarray
@@ -180,11 +182,11 @@ class Batch:
         observed = Observed(runner, self.places, self.objective, np.array(self.games, np.int64))
         endings, usual = observed.endings, observed.endings.outcomes(observed.focal_seats)
         changes = np.zeros((len(usual), len(self.experiments)))
-        counts = np.zeros((5, len(self.experiments)), np.int64)
+        counts = np.zeros((6, len(self.experiments)), np.int64)
         for at, experiment in enumerate(self.experiments):
             planned = self.planned.get(experiment, {})
             is_changed = observed.changed_by(experiment) | np.isin(observed.focal_seats, list(planned))
-            counts[4, at] = is_changed.sum()
+            counts[5, at] = is_changed.sum()
             for seat in np.unique(observed.focal_seats[is_changed]).tolist():
                 chosen = is_changed & (observed.focal_seats == seat)
                 player = runner.with_bots(planned[seat]) if seat in planned else runner
@@ -194,7 +196,8 @@ class Batch:
                 again = Endings(read, self.places, self.objective)
                 changes[chosen, at] = again.outcomes(observed.focal_seats[chosen]) - usual[chosen]
                 stalled = endings.finished[chosen] & ~again.finished
-                counts[:4, at] += np.sum([again.insisted, stalled, again.has_winner, again.decided], axis=1)
+                counted = [again.insisted, stalled, again.has_winner, again.decided, again.unavoidable]
+                counts[:5, at] += np.sum(counted, axis=1)
         joint = np.column_stack([usual, changes]) if self.with_products else np.zeros((0, 0))
         offered, picked = (
             np.count_nonzero(observed.of_seats[:, at], axis=1)
@@ -205,7 +208,7 @@ class Batch:
             outcome=_moments(usual), of_all_seats=observed.of_all_seats.sum(axis=0), offered=_moments(offered),
             picked=_moments(picked), of_focal_seat=_moments(observed.of_focal_seat), change=_moments(changes),
             insisted=counts[0], stalled=counts[1], with_winner=counts[2], with_decision=counts[3],
-            played_again=counts[4], products=np.einsum("gi,gj->ij", joint, joint),
+            unavoidable=counts[4], played_again=counts[5], products=np.einsum("gi,gj->ij", joint, joint),
         )  # fmt: skip
 
     def _controls(self, experiment: Experiment, focal_seat: int) -> list[int]:

@@ -19,9 +19,10 @@ WATCH, BAN, FORCE = range(3)
     PATIENCE,  # After this many overruled answers the game counts as stalled, and the ban is lifted.
     OVERRULED,
     INSISTED,  # How many of the overruled answers were replaced by a stand-in, for want of a second choice.
+    UNAVOIDABLE,  # How many banned answers stood, since no other option was left.
     HAS_FORCED,
     MARKS,  # The first of one word per entry: 1 if it is banned or forced. Then each entry's rank as a stand-in.
-) = range(9)
+) = range(10)
 # Counters by entry, over all seats. `PUT` counts a choice's questions, at its first entry.
 PUT, OFFERS, ALONE, LAST_OFFER = OF_ALL_SEATS = range(4)
 # Counters by seat and entry. The first two hold a round, or 0 for never.
@@ -57,7 +58,7 @@ class Intervention:
         return self.by_seat + (what * self.seats + seat) * self.size + entry
 
     def clear(self, game: Any) -> None:
-        for place in (OVERRULED, INSISTED, HAS_FORCED):
+        for place in (OVERRULED, INSISTED, UNAVOIDABLE, HAS_FORCED):
             game._write_word_(place, 0)
         if game._read_word_(MODE) == WATCH:
             for place in range(self.counts, self.words):
@@ -116,6 +117,7 @@ class Intervention:
         for index in range(len(options)):
             fitting += _fits(game, menu, options[index], player)
         if not fitting:
+            _add(game, UNAVOIDABLE, int(game._read_word_(MODE) == BAN))
             return answer
         game._write_word_(HAS_FORCED, int(game._read_word_(MODE) == FORCE))
         _add(game, OVERRULED, 1)

@@ -54,7 +54,8 @@ def combinations_of(
     def is_large(results: ExperimentResults, pair: Pair, comparisons: int) -> bool:
         weaker = min(worth_of(option).known_value for option in pair)
         gains = _combination(results, pair, comparisons).gain, _gain_in_odds(results, pair, comparisons)
-        return all(gain.lowest > 0 and gain.known_value > max(least, _PART_OF_THE_WEAKER * weaker) for gain in gains)
+        false, much = _false_gain(results, pair), max(least, _PART_OF_THE_WEAKER * weaker)
+        return all(gain.lowest > false and gain.known_value - false > much for gain in gains)
 
     first = played(pairs, plans=False)
     likely = [pair for pair in pairs if is_large(first, pair, 1)]
@@ -84,6 +85,13 @@ def _combination(results: ExperimentResults, pair: Pair, comparisons: int) -> Co
         without_second=results.contrast({no_second: 1, neither: -1}, WORTH, offer, comparisons),
         gain=results.contrast({None: 1, no_first: -1, no_second: -1, neither: 1}, PAIR_GAIN, offer, comparisons),
     )
+
+
+def _false_gain(results: ExperimentResults, pair: Pair) -> float:
+    """Who may take neither and is offered only those two still gets one. That alone would make them seem a pair."""
+    no_first, no_second, neither = map(results.unavoidable_rate, _bans(pair))
+    if_taken = max(worth_of(option).known_value / (option.picked.known_value or 1) for option in pair)
+    return max(neither - no_first - no_second, 0) * if_taken
 
 
 def _gain_in_odds(results: ExperimentResults, pair: Pair, comparisons: int) -> Figure:

@@ -71,6 +71,10 @@ class ExperimentResults:
         change = self.totals.change[1, self._places[experiment]] if experiment else 0
         return self.usual + float(change) / self.totals.games / self._scale
 
+    def unavoidable_rate(self, ban: Experiment) -> float:
+        """The share of games in which the player had to take a banned option, since no other was left."""
+        return int(self.totals.unavoidable[self._places[ban]]) / self.totals.games
+
     def contrast(
         self, weights: Mapping[Experiment | None, float], metric: str, offer: Offer, comparisons: int
     ) -> Figure:

@@ -269,7 +269,7 @@ def _readings(parts: Parts) -> Iterator[Block]:
             continue
         remark = ""
         if not any(difference.value for variant in variants for difference in variant.differences):
-            lead = "Untested: they changed nothing at all, so these bots may never meet them."
+            lead = "Untested: they changed nothing at all, so they may never have come up in these games."
         elif any(deltas.effect_on(*OUTCOMES) is Effect.UNCLEAR for _, deltas in effects):
             lead = "We cannot tell whether these matter."
         else:

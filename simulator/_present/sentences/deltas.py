@@ -11,7 +11,7 @@ from simulator._present.numbers import in_minutes
 from simulator._present.terms import Terms, is_plural, party
 
 _MOST_EVENTS = 2
-UNTESTED = "every figure stays just as it was, so either it changes nothing, or these bots never meet it"
+UNTESTED = "every figure stays just as it was, so either it changes nothing, or it never came up in these games"
 _IN_GAMES = {
     SHARED_WIN_RATE: "the win is shared",
     NO_WINNER_RATE: "there is no winner",
