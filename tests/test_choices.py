@@ -155,7 +155,8 @@ def test_a_far_too_cheap_and_a_far_too_dear_card_are_named(cheap, dear):
 def test_of_equal_cards_none_is_named(strategy, games):
     result = sim.choices(SHOP, strategy=strategy, games=games)
     assert not set(verdicts(result).values()) & set(FLAWS)
-    assert result.finding.startswith("No option is")
+    assert result.finding.startswith("No card is")
+    assert "which is worth most" not in result.finding
 
 
 def test_a_learned_bot_takes_its_next_best_and_the_ways_to_win_are_told(write):
@@ -197,7 +198,7 @@ def test_a_hundred_cards_fit_a_page_with_the_extremes_first(write):
     picture = sim.choices(SHOP, strategy="thrifty", rules={"wares": sheet}, games=3000).plot()
     first, rest = ([label.get_text() for label in ax.get_yticklabels()] for ax in picture.axes)
     assert first[0] == r"\$W0\$"
-    assert r"\$W109\$" in first
+    assert r"\$W109\$" not in first + rest  # Nobody can pay for it, so it has no figure.
     assert len(first) + len(rest) == 100
     assert picture.get_figheight() / picture.get_figwidth() < 1.2
 

@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import textwrap
 import time
 from functools import partial
 
@@ -113,6 +114,13 @@ def test_the_tutorial_works_as_typed(tmp_path, page):
     assert len(commands) > 5
     for command in commands:
         fairdice(*shlex.split(command), *([] if command.startswith("new ") else ["--games", "2000"]), cwd=tmp_path)
+
+
+def test_the_first_command_fits_one_screen(tmp_path):
+    first = re.search("start.py fairdice (.+)", (ROOT / "README.md").read_text(encoding="utf-8"))[1]
+    done = fairdice(*first.split(), cwd=tmp_path)
+    lines = (done.stdout + done.stderr).splitlines()
+    assert sum(len(textwrap.wrap(line, 99)) or 1 for line in lines) <= 24
 
 
 def test_the_docs_links_lead_somewhere():

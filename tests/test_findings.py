@@ -200,3 +200,44 @@ def test_one_uncertain_point_hides_no_difference():
     figures = [Figure("seat_gap", None, *gap, 1000) for gap in ((0.27, 0.24, 0.3), (0.06, 0.03, 0.09), (0.04, 0, 0.23))]
     spread = spread_of(figures)
     assert (spread.effect, spread.least.value, spread.is_whole) == ("real", 0.06, False)
+
+
+def test_beating_a_player_who_throws_the_game_away_is_not_a_lot(write):
+    game = """
+        from simulator import *
+        class Resign(Game):
+            players = Seats(min=2, max=2)
+            resign = Choice()
+            def turn(self, me):
+                if self.resign():
+                    self.win(self.players[1 - me.index])
+                elif self.roll(12) == 1:
+                    self.win(self.players[self.roll(2) - 1])
+        class Stayer(Strategy):
+            def resign(self, view):
+                return False
+    """
+    result = sim.tournament(write("resign.py", game), games=5000)
+    assert row(result, "win_rate", strategy="stayer", opponent="random")["value"] > 0.9
+    assert "Choices matter" in result.finding
+    assert "a lot" not in result.finding
+
+
+def test_a_count_that_nobody_would_notice_decides_no_verdict(write):
+    game = """
+        from simulator import *
+        class Rare(Rules):
+            sides = Option(100)
+        class Walker(Player):
+            slips = Event()
+        class Slip(Game):
+            rules = Rare()
+            players = Seats(Walker, min=2, max=2)
+            def turn(self, me):
+                me.slips += self.roll(self.rules.sides) == 1
+                self.win(self.players[self.roll(2) - 1])
+    """
+    slight, common = (sim.compare(write("slip.py", game), {"sides": sides}, games=400_000) for sides in (20, 2))
+    assert row(slight, "slips")["low"] > 0
+    assert "too small" in slight.finding
+    assert "a real effect" in common.finding

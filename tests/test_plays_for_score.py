@@ -36,7 +36,8 @@ def test_an_option_is_worth_the_points_of_the_one_who_chooses():
     result = simulator.choices(str(STAKES), strategy="random", games=4000)
     for option, worth in {"bold": 1, "safe": 0, "spite": -1}.items():  # At random one gets (4 + 2 + 0) / 3.
         assert_near(row(result, "worth", option=option), worth)
-    assert "“bold” is dominant: a player who may never take it scores" in result.finding
+    assert "“bold” is dominant, though these bots miss it" in result.finding
+    assert "“spite” is a trap: a player who may never take it scores" in result.finding
 
 
 def test_a_tournament_ranks_by_the_score(tmp_path):

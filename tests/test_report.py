@@ -1,13 +1,15 @@
 """The PDF report."""
 
+import re
 import shutil
 
 import pytest
-from helpers import ORCHARD, PIG, YAHTZEE, fairdice
+from helpers import ADVICE, ORCHARD, PIG, YAHTZEE, fairdice
 from pypdf import PdfReader
 
 import simulator as sim
 
+WITCH = ADVICE / "best_card_unused.py"
 AWKWARD = r'#1 $x$ *Żółć* @Bär \n <b> "ß"'
 
 
@@ -103,3 +105,61 @@ def test_titles_and_animals_appear_as_typed(write, tmp_path):
 def test_any_game_gets_a_report(game, settings, told, tmp_path):
     sim.report(shutil.copy(game, tmp_path), tmp_path / "report.pdf", games=300, **settings)
     assert told in pages(tmp_path / "report.pdf")[0]
+
+
+def test_the_best_card_is_named_and_the_change_was_tried(tmp_path):
+    sim.report(WITCH, tmp_path / "report.pdf", players=2, games=2000, effort=0)
+    first, *rest = pages(tmp_path / "report.pdf")
+    cards, _, change = first.partition("Is any card broken?")[2].partition("What to change")
+    assert "Witch is dominant" in cards
+    assert "Witch" in change
+    assert "fairdice tune" not in " ".join([first, *rest])
+    assert "Witch 30 dominant" in " ".join(rest).partition("The list of cards")[2]
+
+
+def test_a_study_has_its_own_introduction_and_sections(write, tmp_path):
+    study = f"""
+        game = "{WITCH}"
+        players = 2
+        games = 300
+        effort = 0
+        [report]
+        intro = '''
+        {AWKWARD} is our
+        game.
+
+        We showed it in May.
+        '''
+        sections = ["Sheets", "cards"]
+    """
+    sim.report(write("study.toml", study), tmp_path / "report.pdf")
+    first, *rest = pages(tmp_path / "report.pdf")
+    assert f"{AWKWARD} is our game. We showed it in May." in first
+    later = " ".join(rest)
+    assert later.index("The list of cards") < later.index("The cards")
+    assert "Can a player catch up?" not in later
+
+
+@pytest.mark.parametrize(
+    ("lines", "told"),
+    [
+        ('sections = ["card"]', "Did you mean 'cards'"),
+        ('sections = "cards"', "a list of names"),
+        ("intro = 3", "The intro is text"),
+        (f"intro = '{'x' * 20_001}'", "the limit is 20,000"),
+        ('introduction = "Ours"', "Did you mean 'intro'"),
+    ],
+    ids=["typo", "no list", "no text", "too long", "wrong key"],
+)
+def test_a_wrong_outline_is_named(lines, told, write, tmp_path):
+    with pytest.raises(sim.FairdiceError, match=told):
+        sim.report(write("study.toml", f"game = 'kurnik'\n[report]\n{lines}"), tmp_path / "report.pdf")
+    assert not (tmp_path / "report.pdf").exists()
+
+
+def test_a_mechanic_that_is_switched_off_has_no_section(write, tmp_path):
+    study = "game = 'kurnik'\nplayers = 2\ngames = 500\n[rules]\nflu = false\n[report]\nsections = ['mechanics']"
+    sim.report(write("study.toml", study), tmp_path / "report.pdf")
+    later = " ".join(pages(tmp_path / "report.pdf")[1:])
+    assert "What the fox does" in later
+    assert not re.search("What (the )?(bird )?flu does", later)

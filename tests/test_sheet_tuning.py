@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import xlsxwriter
-from helpers import BRAWL, PIG, ROOT, assert_near, fairdice, row
+from helpers import ADVICE, BRAWL, PIG, ROOT, TOWN, assert_near, fairdice, row
 from pypdf import PdfReader
 from python_calamine import CalamineWorkbook
 
@@ -110,6 +110,19 @@ def test_where_nothing_meets_the_targets_it_shows_the_nearest_and_writes_no_shee
     assert "The nearest miss" in told
     assert "below the minimum of 99%" in told
     assert not (tmp_path / "new.csv").exists()
+
+
+def test_with_no_solution_it_says_what_else_to_vary():
+    result = sim.tune(SHOP, {"wares.*.cost": "3..5"}, max={"turns_mean": 12}, strategy="thrifty", games=300)
+    assert not result.ok
+    assert "rounds" in " ".join(result._document.lines)
+
+
+def test_a_target_for_the_whole_game_moves_a_large_sheet_as_one():
+    rules = {"cards": ADVICE / "town-180-cards.csv"}
+    result = sim.tune(TOWN, {"cards.*.cost": "1..9"}, max={"minutes_mean": 16.5}, rules=rules, games=300)
+    assert result.ok
+    assert sim.run(TOWN, rules=rules, games=300)["minutes_mean"] > 16.5
 
 
 def test_the_input_is_overwritten_only_when_asked(broken):

@@ -121,12 +121,13 @@ class Findings:
     def _no_flaw(self) -> str:
         is_open = bool(self._played.having(OptionVerdict.UNCLEAR, OptionVerdict.NOT_TESTED))
         none = f"No {self._noun} is {'shown to be ' if is_open else ''}dominant, a trap or unused."
-        best = max(self._played.having(OptionVerdict.USEFUL), key=lambda each: worth_of(each).known_value, default=None)
-        if not (best and worth_of(best).lowest > 0) or self._played.having(OptionVerdict.UNCLEAR):
+        useful = sorted(self._played.having(OptionVerdict.USEFUL), key=lambda each: -worth_of(each).known_value)
+        if not (useful and worth_of(useful[0]).lowest > 0) or self._played.having(OptionVerdict.UNCLEAR):
             return none
-        return (
-            f"{none} Without {self.name(best)}, which is worth most, a player {self.does(worth_of(best).scaled(-1))}."
-        )
+        best, worth = useful[0], worth_of(useful[0])
+        is_ahead = all(worth_of(other).highest < worth.lowest for other in useful[1:])
+        rank = "which is worth most" if is_ahead else "one of those worth most"
+        return f"{none} Without {self.name(best)}, {rank}, a player {self.does(worth.scaled(-1))}."
 
     def doubts(self) -> str:
         unclear, untested = map(self._played.having, (OptionVerdict.UNCLEAR, OptionVerdict.NOT_TESTED))
