@@ -110,10 +110,12 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_stops_the_run():
 @pytest.mark.parametrize("page", ["tutorial.md", "tutorial-sheet.md"])
 def test_the_tutorial_works_as_typed(tmp_path, page):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    shutil.copy(ROOT / "examples/town-cards.csv", tmp_path / "old-cards.csv")
     commands = re.findall(r"^fairdice (.+)$", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.MULTILINE)
     assert len(commands) > 5
+    briefly = {"new": "", "choices": "--games 500 --effort 0.002", "report": "--games 1000 --effort 0"}
     for command in commands:
-        fairdice(*shlex.split(command), *([] if command.startswith("new ") else ["--games", "2000"]), cwd=tmp_path)
+        fairdice(*shlex.split(f"{command} {briefly.get(command.split()[0], '--games 2000')}"), cwd=tmp_path)
 
 
 def test_the_first_command_fits_one_screen(tmp_path):

@@ -260,7 +260,7 @@ def test_the_brawl_in_every_command(write, tmp_path):
     assert sweep["role_win_rate"][30, "Wasp"] > 0.9 > 0.1 > sweep["role_win_rate"][5, "Wasp"]
     study = write(
         "study.toml",
-        f"game = '{BRAWL}'\nplayers = 3\ngames = 3000\n"
+        f"game = '{BRAWL}'\nplayers = 3\ngames = 3000\nstrategy = 'bully'\n"
         f"[rules]\n{cell} = 30\n[targets]\nrole_win_rate = {{ max = 0.8 }}",
     )
     check = sim.check(study, study)
@@ -268,7 +268,7 @@ def test_the_brawl_in_every_command(write, tmp_path):
     others = [
         sim.impact(BRAWL, **few),
         sim.tournament(BRAWL, **few),
-        sim.tune(BRAWL, {cell: "9..11"}, max={"role_gap": 0.9}, **few),
+        sim.tune(BRAWL, {cell: "9..11"}, max={"role_gap": 0.9}, effort=0.002, **few),
     ]
     for result in (sweep, check, *others):
         result.save(tmp_path / "result.json")

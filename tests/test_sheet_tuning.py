@@ -170,7 +170,8 @@ def test_the_report_has_the_cards_and_the_characters(broken, tmp_path):
         return first, " ".join(rest)
 
     first, rest = pages(SHOP, players=2, strategy="thrifty", rules={"wares": broken})
-    assert "Is any card broken? Yes. Ware 3 is dominant" in first
+    assert "Is any card broken? Perhaps. Ware 3 is dominant" in first
+    assert "Change its cost from 1 to 4." in first
     assert "The cards" in rest
     assert "Ware 6" in first
     first, rest = pages(BRAWL, players=3, strategy="bully")

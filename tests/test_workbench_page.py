@@ -181,6 +181,8 @@ def test_the_answers_are_those_of_the_commands(designer):
     designer.click("Sweep: Steps to the finish")
     designer.sees("sweep", sim.sweep(game, {"goal": range(17, 58, 5)}, **settings))
     expect(page.locator("#sweep img").first).to_be_visible()
+    page.get_by_label("Everybody plays").select_option(label="random")  # Or a bot would first learn the game.
+    settings["strategy"] = "random"
     designer.click("Rank them")
     designer.sees("choices", sim.choices(game, **settings))
     designer.click("Play each pair")
