@@ -195,3 +195,34 @@ def test_a_turn_that_luck_or_a_limit_ends_is_not_endless(write):
     capped = LOOP.replace("while mana:", "for _ in range(500):").replace("REFUND", "3")
     for game in (write("duel.py", capped), PIG):
         assert "without end" not in sim.choices(game, strategy="random", games=100).finding
+
+
+@pytest.mark.parametrize(("asks", "verdict"), [(True, "not tested"), (False, "trap")])
+def test_a_card_whose_own_choice_the_bots_never_make_is_not_tested(asks, verdict, write):
+    game = f"""
+        from simulator import *
+        class Bidder(Player):
+            points = Count()
+        class Fair(Game):
+            players = Seats(Bidder, min=2, max=2)
+            take, wish = Choice(), Choice()
+            def turn(self, me):
+                if self.take(["coin", "gem", "lamp"]) != "lamp":
+                    me.points += 3 + self.roll()
+                elif {asks}:
+                    me.points += self.wish([0, 20])
+            def end_round(self):
+                self.end()
+            def score(self, player):
+                return player.points
+        class Modest(Strategy):
+            def take(self, view, options):
+                return options[0]
+            def wish(self, view, options):
+                return 0
+    """
+    result = sim.choices(write("fair.py", game), strategy="modest", games=2000)
+    assert verdicts(result)["lamp"] == verdict
+    assert verdicts(result)["gem"] == "unused"
+    assert ("hardly ever make the choice that comes with it: “lamp”" in result.finding) == asks
+    assert "No player in these games came to the choice “wish”." in result.warnings

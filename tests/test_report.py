@@ -57,16 +57,22 @@ def test_the_same_study_gives_the_same_bytes_and_its_words_follow_the_figures(wr
 
 
 @pytest.mark.parametrize(
-    ("rush", "told"), [(61, "Yes. If both of 2 players play like the bot “rusher” (rushes)"), (50, "No")]
+    ("wait", "rush", "told"),
+    [
+        (50, 61, "Yes. If both of 2 players play like the bot “rusher” (rushes)"),
+        (50, 50, "No"),
+        (54, 61, "Only in degree."),
+        (46, 61, "Yes."),
+    ],
 )
-def test_page_one_says_if_another_bot_changes_the_verdict(rush, told, write, tmp_path):
+def test_page_one_says_if_another_bot_changes_the_verdict(wait, rush, told, write, tmp_path):
     game = f"""
         from simulator import *
         class Brawl(Game):
             players = Seats(min=2, max=2)
             rush = Choice()
             def turn(self, me):
-                self.win(self.players[self.roll(100) > ({rush} if self.rush() else 50)])
+                self.win(self.players[self.roll(100) > ({rush} if self.rush() else {wait})])
         class Waiter(Strategy):
             def rush(self, view):
                 return False
@@ -77,7 +83,7 @@ def test_page_one_says_if_another_bot_changes_the_verdict(rush, told, write, tmp
     """
     sim.report(write("brawl.py", game), tmp_path / "report.pdf", games=300_000, effort=0)
     first = pages(tmp_path / "report.pdf")[0]
-    assert "Is it fair? Yes." in first
+    assert ("Is it fair? Yes." in first) == (wait == 50)
     assert f"Does that verdict depend on the playing style? {told}" in first
     assert ("seat 1 wins 61%" in first) == (rush == 61)
 

@@ -20,7 +20,8 @@ from simulator._model.bot_slot import Bots
 from simulator._model.design import Design
 from simulator._model.schema import PLAYER
 
-_OVER, _DECIDED, _TURNS, _OVERRULED, _INSISTED, _UNAVOIDABLE, _FIRST_OF_SEATS = range(7)
+_OVER, _DECIDED, _TURNS, _OVERRULED, _INSISTED, _UNAVOIDABLE, _RARE_QUESTIONS, _FIRST_OF_SEATS = range(8)
+_COUNTERS = interventions.OVERRULED, interventions.INSISTED, interventions.UNAVOIDABLE, interventions.RARE_QUESTIONS
 
 
 class Experiment(NamedTuple):
@@ -58,8 +59,7 @@ class OutcomeLayout(NamedTuple):
             return layout.offsets[layout.schema.leaf(*path)]
 
         ending = [word("_over"), word("_decided"), word("_turns")]
-        counters = interventions.OVERRULED, interventions.INSISTED, interventions.UNAVOIDABLE
-        ending += [layout.words + counter for counter in counters]
+        ending += [layout.words + counter for counter in _COUNTERS]
         for name in ("_won", "_score" if game._has_score else "_won", *filter(None, [game._features_.team])):
             ending += [word(*PLAYER, name) + seat for seat in range(seats)]
         counts = range(layout.words + intervention.counts, layout.words + intervention.words)
@@ -77,6 +77,7 @@ class Endings:
         self._places, self._objective, self.turns = places, objective, words[:, _TURNS]
         self.finished = (words[:, _OVER] != 0) & (words[:, _OVERRULED] <= objective.patience)
         self.insisted, self.unavoidable = words[:, _INSISTED] > 0, words[:, _UNAVOIDABLE] > 0
+        self.has_rare_choice = words[:, _RARE_QUESTIONS] > 0
         by_seat = words[:, _FIRST_OF_SEATS : len(places.ending)].reshape(len(words), -1, places.seats)
         self._won, self._scores, self._teams = by_seat[:, 0] * self.finished[:, None], by_seat[:, 1], by_seat[:, 2:]
         self.has_winner = self._won.any(axis=1)
@@ -150,9 +151,10 @@ class Totals:
     of_focal_seat: np.ndarray  # By counter and entry.
     # By experiment.
     change: np.ndarray  # The change in the focal seat's outcome.
-    played_again: np.ndarray  # This and the next five count games.
+    played_again: np.ndarray  # This and the next six count games.
     insisted: np.ndarray
     unavoidable: np.ndarray
+    with_rare_choice: np.ndarray
     stalled: np.ndarray
     with_winner: np.ndarray
     with_decision: np.ndarray
@@ -170,6 +172,7 @@ class Batch:
     experiments: tuple[Experiment, ...]
     planned: Mapping[Experiment, Mapping[int, Bots]]  # By focal seat: the bots, of which that one plans for the ban.
     ranks: tuple[int, ...]  # By entry, as stand-ins.
+    rare_choices: int  # A bit for each.
     with_products: bool
     seed: int
     games: range
@@ -182,11 +185,11 @@ class Batch:
         observed = Observed(runner, self.places, self.objective, np.array(self.games, np.int64))
         endings, usual = observed.endings, observed.endings.outcomes(observed.focal_seats)
         changes = np.zeros((len(usual), len(self.experiments)))
-        counts = np.zeros((6, len(self.experiments)), np.int64)
+        counts = np.zeros((7, len(self.experiments)), np.int64)
         for at, experiment in enumerate(self.experiments):
             planned = self.planned.get(experiment, {})
             is_changed = observed.changed_by(experiment) | np.isin(observed.focal_seats, list(planned))
-            counts[5, at] = is_changed.sum()
+            counts[6, at] = is_changed.sum()
             for seat in np.unique(observed.focal_seats[is_changed]).tolist():
                 chosen = is_changed & (observed.focal_seats == seat)
                 player = runner.with_bots(planned[seat]) if seat in planned else runner
@@ -197,7 +200,7 @@ class Batch:
                 changes[chosen, at] = again.outcomes(observed.focal_seats[chosen]) - usual[chosen]
                 stalled = endings.finished[chosen] & ~again.finished
                 counted = [again.insisted, stalled, again.has_winner, again.decided, again.unavoidable]
-                counts[:5, at] += np.sum(counted, axis=1)
+                counts[:6, at] += np.sum([*counted, again.has_rare_choice], axis=1)
         joint = np.column_stack([usual, changes]) if self.with_products else np.zeros((0, 0))
         offered, picked = (
             np.count_nonzero(observed.of_seats[:, at], axis=1)
@@ -208,7 +211,8 @@ class Batch:
             outcome=_moments(usual), of_all_seats=observed.of_all_seats.sum(axis=0), offered=_moments(offered),
             picked=_moments(picked), of_focal_seat=_moments(observed.of_focal_seat), change=_moments(changes),
             insisted=counts[0], stalled=counts[1], with_winner=counts[2], with_decision=counts[3],
-            unavoidable=counts[4], played_again=counts[5], products=np.einsum("gi,gj->ij", joint, joint),
+            unavoidable=counts[4], with_rare_choice=counts[5], played_again=counts[6],
+            products=np.einsum("gi,gj->ij", joint, joint),
         )  # fmt: skip
 
     def _controls(self, experiment: Experiment, focal_seat: int) -> list[int]:
@@ -216,6 +220,7 @@ class Batch:
         controls[interventions.MODE], controls[interventions.PATIENCE] = experiment.mode, self.objective.patience
         controls[interventions.SUBJECTS] = 2**self.places.seats - 1 if experiment.is_for_all else 1 << focal_seat
         controls[interventions.LEARNERS], controls[interventions.ASKS_AGAIN] = self.places.learners, 1
+        controls[interventions.RARE_CHOICES] = self.rare_choices
         for entry in experiment.entries:
             controls[interventions.MARKS + entry] = 1
         return [*controls, *self.ranks]

@@ -16,13 +16,15 @@ WATCH, BAN, FORCE = range(3)
     SUBJECTS,  # A bit for each seat that the ban or force applies to.
     LEARNERS,  # A bit for each seat that a learned bot plays.
     ASKS_AGAIN,  # Whether a strategy is asked for its second choice.
+    RARE_CHOICES,  # A bit for each choice that the players usually hardly come to.
     PATIENCE,  # After this many overruled answers the game counts as stalled, and the ban is lifted.
     OVERRULED,
     INSISTED,  # How many of the overruled answers were replaced by a stand-in, for want of a second choice.
     UNAVOIDABLE,  # How many banned answers stood, since no other option was left.
+    RARE_QUESTIONS,  # How many questions of rare choices a player got after being forced.
     HAS_FORCED,
     MARKS,  # The first of one word per entry: 1 if it is banned or forced. Then each entry's rank as a stand-in.
-) = range(10)
+) = range(12)
 # Counters by entry, over all seats. `PUT` counts a choice's questions, at its first entry.
 PUT, OFFERS, ALONE, LAST_OFFER = OF_ALL_SEATS = range(4)
 # Counters by seat and entry. The first two hold a round, or 0 for never.
@@ -40,6 +42,7 @@ class Intervention:
         for choice, options in seen.items():
             self.menus[choice] = Menu(choice, options, tables, seats, self.size)
             self.size += len(self.menus[choice].entries)
+        self.bits = {choice: 1 << at if at < 31 else 0 for at, choice in enumerate(self.menus)}
         self.entries = [entry for menu in self.menus.values() for entry in menu.entries]
         self.ranks, self.counts = MARKS + self.size, MARKS + 2 * self.size
         self.by_seat = self.counts + len(OF_ALL_SEATS) * self.size
@@ -58,7 +61,7 @@ class Intervention:
         return self.by_seat + (what * self.seats + seat) * self.size + entry
 
     def clear(self, game: Any) -> None:
-        for place in (OVERRULED, INSISTED, UNAVOIDABLE, HAS_FORCED):
+        for place in (OVERRULED, INSISTED, UNAVOIDABLE, RARE_QUESTIONS, HAS_FORCED):
             game._write_word_(place, 0)
         if game._read_word_(MODE) == WATCH:
             for place in range(self.counts, self.words):
@@ -74,6 +77,8 @@ class Intervention:
             self._note_pick(game, menu, answer, player)
         elif _is_subject(game, player):
             return self._overruled(game, menu, options, player, answer, is_mistake)
+        else:
+            _note_if_rare(game, self.bits[choice], player)
         return answer
 
     def subset(self, game: Any, choice: str, items: Any, player: Any, chosen: list[bool]) -> None:
@@ -87,6 +92,8 @@ class Intervention:
                     self._note_pick(game, menu, items[index], player)
         elif _is_subject(game, player):
             _overrule_subset(game, menu, items, player, chosen)
+        else:
+            _note_if_rare(game, self.bits[choice], player)
 
     def _note_offers(self, game: Any, menu: Menu, options: Any, player: Any, is_alone: bool) -> None:
         question = _add(game, self.count_at(PUT, menu.first), 1)
@@ -166,6 +173,12 @@ def _add(game: Any, place: int, more: int) -> int:
 def _is_subject(game: Any, player: Any) -> bool:
     is_over = game._read_word_(HAS_FORCED) or game._read_word_(OVERRULED) > game._read_word_(PATIENCE)
     return game._read_word_(SUBJECTS) >> player.index & 1 == 1 and not is_over
+
+
+def _note_if_rare(game: Any, bit: int, player: Any) -> None:
+    is_forced = game._read_word_(HAS_FORCED) and game._read_word_(SUBJECTS) >> player.index & 1
+    if is_forced and game._read_word_(RARE_CHOICES) & bit:
+        _add(game, RARE_QUESTIONS, 1)
 
 
 def _is_marked(game: Any, menu: Menu, option: Any, player: Any) -> bool:

@@ -104,6 +104,12 @@ class Experimenter:
         return Objective(Unit.TURNS if endings.has_winner.all() else Unit.WINS, 0, patience)
 
     @property
+    def _rare_choices(self) -> int:
+        asked, intervention = self._pilot.of_all_seats[:, interventions.PUT] > 0, self.intervention
+        rare = (choice for choice, menu in intervention.menus.items() if asked[:, menu.first].mean() < _OFTEN)
+        return sum(intervention.bits[choice] for choice in rare)
+
+    @property
     def _batch_size(self) -> int:
         """It must not depend on timing, since sums of scores may be rounded."""
         most = _LEARNED_BATCH if self._design.has_learner else _BATCH
@@ -157,7 +163,10 @@ class Experimenter:
         session, noted, size = self._session, self.noted(design), self._batch_size
         session.prepare([noted])
         places, planned = OutcomeLayout.of(noted), self.planned(design, experiments) if plans else {}
-        whole = Batch(places, self.outcome_measure, tuple(experiments), planned, self.ranks, with_products, seed, games)
+        whole = Batch(
+            places, self.outcome_measure, tuple(experiments), planned, self.ranks, self._rare_choices, with_products,
+            seed, games,
+        )  # fmt: skip
         batches = (replace(whole, games=games[at : at + size]) for at in range(0, len(games), size))
         session.progress.expect(len(games))
         start = time.perf_counter()

@@ -19,7 +19,7 @@ from simulator._engine.session import Session
 from simulator._errors import FairdiceError, unknown
 from simulator._metrics.figures import Unit
 from simulator._model.design import MOST_GAMES, Design, Plan
-from simulator._model.interventions import BAN, FORCE
+from simulator._model.interventions import BAN, FORCE, PUT
 from simulator._model.menus import Entry
 
 _WORK_A_STUDY, _WORK_A_CLOSER_LOOK, _WORK_ON_PAIRS, _WORK_ON_WAYS = 24e9, 12e9, 6e9, 3e9
@@ -42,8 +42,8 @@ class Choices:
 
     @property
     def unasked(self) -> list[str]:
-        asked = {option.entry.choice for option in self.options}
-        return [name for name in ([self.choice] if self.choice else self.design.game._choices) if name not in asked]
+        questions, menus = self.results.totals.of_all_seats[PUT], self.experimenter.intervention.menus
+        return [choice for choice, menu in menus.items() if not questions[menu.first]]
 
     def having(self, *verdicts: OptionVerdict) -> list[TestedOption]:
         return [option for option in self.options if option.verdict in verdicts]

@@ -132,13 +132,18 @@ class Findings:
     def doubts(self) -> str:
         unclear, untested = map(self._played.having, (OptionVerdict.UNCLEAR, OptionVerdict.NOT_TESTED))
         missed = [option for option in untested if option in self._played.misplayed]
-        unmet = [option for option in untested if option not in missed]
+        unpractised = [option for option in untested if option.leads_to_rare_choice and option not in missed]
+        unmet = [option for option in untested if option not in (*missed, *unpractised)]
         return words.joined(
             f"About {self.names(unclear)} we cannot tell; more games may settle it." if unclear else "",
             f"Not tested, since these bots were hardly ever offered {_them(unmet)}: {self.names(unmet)}."
             if unmet
             else "",
             f"Not tested, since these bots are wrong to leave {_them(missed)}: {self.names(missed)}." if missed else "",
+            f"Not tested, since these bots hardly ever make the choice that comes with {_them(unpractised)}: "
+            f"{self.names(unpractised)}."
+            if unpractised
+            else "",
         )
 
     def misplay(self) -> str:

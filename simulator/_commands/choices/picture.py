@@ -38,13 +38,13 @@ def columns(lines: Sequence[OptionLine]) -> list[list[OptionLine]]:
 
 
 def title_of(lines: Sequence[OptionLine]) -> str:
-    told = []
+    told, noun = [], "card" if has_costs(lines) else "option"
     for flaw, (one, several) in FLAW_WORDS.items():
         if names := [line.name for line in lines if line.verdict is flaw]:
-            many = f"{len(names)} options" if names[2:] else " and ".join(names)
+            many = f"{len(names)} {noun}s" if names[2:] else " and ".join(names)
             told.append(f"{many} {several if names[1:] else one}")
     is_clear = all(line.verdict is not OptionVerdict.UNCLEAR for line in lines)
-    return "; ".join(told) or f"No option is {'' if is_clear else 'shown to be '}dominant, a trap or unused"
+    return "; ".join(told) or f"No {noun} is {'' if is_clear else 'shown to be '}dominant, a trap or unused"
 
 
 def ranking(ax: Axes, lines: Sequence[OptionLine], among: Sequence[OptionLine], title: str, terms: Terms) -> None:

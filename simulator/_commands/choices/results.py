@@ -122,6 +122,7 @@ class ExperimentResults:
         offered_in, alone = (totals.of_all_seats[at, number] for at in (interventions.OFFERS, interventions.ALONE))
         is_fallback = entry.is_a_pass or bool(alone and (offered_in == put or picked.value == 1))
         collapses = worth is not None and worth.known_value > (1 - _COLLAPSE) * self.usual and self.unit is Unit.WINS
+        with_rare_choice = totals.with_rare_choice[self._places[force]] if forced else 0
         verdict = OptionVerdict.UNCLEAR
         if number in listing.details:
             verdict = OptionVerdict.DETAIL
@@ -133,7 +134,8 @@ class ExperimentResults:
             number, entry, offered, picked, worth, forced, more, offers=int(offers[0]), stalls=100 * stalled > games,
             worth_if_offered=self._if_offered(ban, worth, int(offers[0]), comparisons),
             forced_if_offered=self._if_offered(force, forced, int(offers[0]), comparisons),
-            cost=listing.costs.get(number), verdict=verdict,
+            leads_to_rare_choice=bool(2 * with_rare_choice > offers[0]), cost=listing.costs.get(number),
+            verdict=verdict,
         )  # fmt: skip
 
     def _share(self, metric: str, moments: np.ndarray, offer: Offer) -> Figure:

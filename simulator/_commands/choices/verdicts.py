@@ -48,6 +48,7 @@ class TestedOption:
     worth_if_offered: Figure | None  # Over just those.
     forced_if_offered: Figure | None
     stalls: bool  # Whether games stop finishing once one player may not take it.
+    leads_to_rare_choice: bool  # Whether who must take it mostly comes to a choice that these bots hardly ever make.
     cost: float | None
     verdict: OptionVerdict
 
@@ -164,6 +165,8 @@ def _verdict_on(option: TestedOption, peers: Sequence[TestedOption], step: float
         return OptionVerdict.DOMINANT if stands_out else OptionVerdict.NOT_TESTED
     if _stands_out(worth, typical, line):
         return OptionVerdict.DOMINANT
+    if option.leads_to_rare_choice:
+        return OptionVerdict.NOT_TESTED
     if worth.known_value <= low_mark and worth.highest < min(typical, 0) - line / 8:
         return OptionVerdict.TRAP
     # Coins are worth nothing at the end, so even a far too dear card is bought now and then.

@@ -104,7 +104,8 @@ def _warnings(played: Choices, findings: Findings, terms: Terms) -> list[str]:
             f"for {terms.offer_in_prose(most)} in {numbers.told(most)} of games{others}."
         )
     if played.unasked and played.options:
-        told.append(f"Never asked in these games: {words.listing(f'“{spaced(name)}”' for name in played.unasked)}.")
+        names = words.listing((f"“{spaced(name)}”" for name in played.unasked), "or")
+        told.append(f"No player in these games came to the choice {names}.")
     if unmatched := played.experimenter.listing.unmatched:
         told.append(
             f"Marked as basic, but no such option was offered: {words.listing(f'“{name}”' for name in unmatched)}."

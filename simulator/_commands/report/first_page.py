@@ -155,7 +155,8 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
         delta, opinion = upset
         is_of_seats = delta.metric in (WIN_RATE, SEAT_GAP) and opinion.summary.design.players > 1
         verdict = f": {seat_verdict(opinion.summary)}" if is_of_seats else ""
-        told = [f"Yes. {if_all_play(opinion)}, {delta_told(delta, terms)}{verdict}."]
+        answer = "Only in degree." if is_of_seats and opinion.favours_the_same_seat else "Yes."
+        told = [f"{answer} {if_all_play(opinion)}, {delta_told(delta, terms)}{verdict}."]
     if miss:
         figure, opinion = miss
         missed = f"the {terms.figure(figure)} {against_bound(figure, bounds[figure.metric])}"

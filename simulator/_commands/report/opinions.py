@@ -34,6 +34,7 @@ class Opinion:
     deltas: Deltas
     upset: Delta | None  # The delta that changes a verdict on who wins.
     missed: list[Figure]  # On a target that the first strategy meets.
+    favours_the_same_seat: bool  # As the first strategy does, and more than slightly.
 
 
 def second_opinions(session: Session, settings: Settings, design: Design, targets: Targets) -> list[Opinion]:
@@ -60,8 +61,15 @@ def _opinions(
         figures = contrast.summary.figures
         deltas = Deltas(first.figures, figures, contrast.differences)
         missed = _missed(first.figures, figures, targets)
-        opinions.append(Opinion(contrast.summary, deltas, _upset(first, contrast.summary, deltas), missed))
+        upset, seat = _upset(first, contrast.summary, deltas), _favoured_seat(first)
+        is_same = seat is not None and seat == _favoured_seat(contrast.summary)
+        opinions.append(Opinion(contrast.summary, deltas, upset, missed, is_same))
     return opinions
+
+
+def _favoured_seat(summary: Summary) -> int | None:
+    verdict = fairness_of(summary.figures) if of_metric(summary.figures, SEAT_GAP) else None
+    return verdict.seat if isinstance(verdict, Advantage) and verdict.least is not Size.SLIGHT else None
 
 
 def _upset(first: Summary, second: Summary, deltas: Deltas) -> Delta | None:
