@@ -4,7 +4,7 @@ import math
 import re
 
 import pytest
-from helpers import ADVICE, BARROW, PIG, assert_near, fairdice, pdf_pages, row
+from helpers import ADVICE, BARROW, NEWCOMERS, PIG, assert_near, fairdice, pdf_pages, row
 
 import simulator as sim
 
@@ -145,3 +145,9 @@ def test_each_fighter_of_a_party_is_told_how_it_ends():
     for at, health in enumerate((2, 4, 6)):
         assert_near(row(result, f"heroes_{at}_health_end_mean"), health - 3.5)
     assert re.fullmatch(r"“heroes 2” ends with health 2.5 and 0.1[67] falls.", result._document.lines[-1])
+
+
+def test_a_change_to_a_team_is_not_told_again_for_each_role():
+    finding = sim.compare(NEWCOMERS / "encounter.py", {"party.fighter.hp": 60}, games=2000).finding
+    assert "the team wins" in finding
+    assert "of its games" not in finding

@@ -95,6 +95,12 @@ class Delta:
         return -self.part if self.before.known_value < 0 else self.part
 
 
+def _roles_share_the_win(figures: Sequence[Figure]) -> bool:
+    """As where all of a team's roles are in every game. A role's wins then only repeat the team's."""
+    team = [figure.value for figure in of_metric(figures, TEAM_WIN_RATE) if figure.who is None]
+    return bool(team) and all(role.value == team[0] for role in of_metric(figures, ROLE_WIN_RATE))
+
+
 class Deltas:
     """All the deltas that one change of the design brings."""
 
@@ -113,6 +119,8 @@ class Deltas:
             left_out |= {WIN_RATE, SEAT_GAP}  # Fewer wins in all make a smaller gap, and no fairer game.
         if any(figure.who is not None for figure in of_metric(before, TEAM_WIN_RATE)):
             left_out |= {WIN_RATE, SEAT_GAP}
+        if _roles_share_the_win(before) and _roles_share_the_win(after):
+            left_out |= {ROLE_WIN_RATE, ROLE_GAP}
         self._differences = [each for each in differences if each.is_event or each.metric not in left_out]
         olds, news = ({figure.key: figure for figure in figures} for figures in (before, after))
         self._all = [Delta(each, olds[each.key], news[each.key]) for each in known(self._differences)]

@@ -21,7 +21,7 @@ from simulator._present.plots.panels import panels_of
 from simulator._present.sentences.bots import judge_told
 from simulator._present.sentences.winners import roles_told
 from simulator._present.tables import Cells, side_by_side
-from simulator._present.terms import spaced
+from simulator._present.terms import is_plural, spaced
 
 _MOST_LISTED, _MOST_ROWS, _LETTERS_A_LINE, _LETTERS_A_CELL = 40, 600, 125, 60
 
@@ -65,7 +65,8 @@ def cards(parts: Parts) -> Iterator[Block]:
 def sheets(parts: Parts) -> Iterator[Block]:
     for name, rows in parts.main.tables.items():
         cells, left_out = _sheet(parts, name, rows)
-        yield from (Heading(f"The list of {parts.terms.name(name).removeprefix('the ')}"), TextTable(cells))
+        what = parts.terms.name(name).removeprefix("the ")
+        yield from (Heading(f"The list of {what}" if is_plural(what) else f"The {what}"), TextTable(cells))
         more = f"{words.counted(len(rows) - _MOST_ROWS, 'more row')} would follow." if rows[_MOST_ROWS:] else ""
         if left_out or more:
             yield SmallPrint(words.joined(f"Left out for room: {words.listing(left_out)}." if left_out else "", more))

@@ -144,7 +144,8 @@ def _bots(parts: Parts, opinions: Mapping[int, list[Opinion]], lead: str) -> Ite
         return f"If {table} like the bot {terms.defined_bot(design.line_up[0])}"
 
     bounds, others = parts.study.bounds, max(map(len, opinions.values()))
-    upset = max(((each.upset, each) for each in everyone if each.upset), key=lambda pair: pair[0].size, default=None)
+    upsets = ((each.upset, each) for each in everyone if each.upset)
+    upset = max(upsets, key=lambda pair: (not _is_random(pair[1]), pair[0].size), default=None)
     misses = ((figure, each) for each in everyone for figure in each.missed)
     miss = max(misses, key=lambda pair: bounds[pair[0].metric].miss(pair[0]), default=None)
     ways = "the other way" if others == 1 else f"any of {others} other ways"

@@ -208,7 +208,8 @@ def _good_play(parts: Parts) -> Iterator[Block]:
     if not (good and learning):
         return
     yield from (Heading("A second opinion, from a bot that taught itself"), *_kept(learning.finding.split("\n")))
-    yield from (Paragraph(warning, "Warning.") for warning in weaknesses(good.appraisal, advises=False))
+    warnings = weaknesses(good.appraisal, advises=False, tells_progress=False)  # The finding has told its progress.
+    yield from (Paragraph(warning, "Warning.") for warning in warnings)
     usual = words.listing(dict.fromkeys(f"“{parts.terms.bot(strategy)}”" for strategy in parts.main.line_up))
     yield Paragraph(
         f"Compared with {usual}, {in_brief(good.opinion.deltas, parts.terms, 3)}.", "If everybody plays like it."

@@ -60,9 +60,13 @@ def roles_at_work(doings: Doings, terms: Terms) -> list[str]:
             for each in figures
             if each.metric in shown and (parts := END_MEAN.parts(each.metric))
         ]
-        last = [(end, state) for end, state in last if end.value or state in terms.events]
-        amounts = words.listing(_amount(end, state, terms) for end, state in last)
-        told = [_does(changes, terms) if changes else "", f"ends with {amounts}" if last else ""]
+        kept = words.listing(_amount(end, name, terms) for end, name in last if end.value and name not in terms.events)
+        tally = words.listing(_amount(end, name, terms) for end, name in last if name in terms.events)
+        told = [
+            _does(changes, terms) if changes else "",
+            f"ends with {kept}" if kept else "",
+            f"has a tally of {tally}" if tally else "",
+        ]
         lines += [f"{words.sentence(spaced(role))} {'; it '.join(filter(None, told))}."] if any(told) else []
     return lines[:_MOST_LINES]
 

@@ -73,9 +73,10 @@ def challenger_of(appraisal: Appraisal) -> str:
     return f"A challenger {'trained against it' if appraisal.has_opponents else 'that went on learning from it'}"
 
 
-def weaknesses(*appraisals: Appraisal, advises: bool = True) -> list[str]:
+def weaknesses(*appraisals: Appraisal, advises: bool = True, tells_progress: bool = True) -> list[str]:
     """Warnings about these bots. Each kind of fault is told once, at its worst. A publisher needs no advice."""
-    told = _worst_of_each_kind(fault for appraisal in appraisals for fault in _faults_of_learning(appraisal))
+    faults = (fault for appraisal in appraisals for fault in _faults_of_learning(appraisal))
+    told = _worst_of_each_kind(fault for fault in faults if tells_progress or fault.kind != "improving")
     if told and advises:
         weak = [appraisal for appraisal in appraisals if any(_faults_of_learning(appraisal))]
         efforts = [appraisal.trained.effort for appraisal in weak if appraisal.would_gain_by_effort]
