@@ -226,3 +226,10 @@ def test_a_card_whose_own_choice_the_bots_never_make_is_not_tested(asks, verdict
     assert verdicts(result)["gem"] == "unused"
     assert ("hardly ever make the choice that comes with it: “lamp”" in result.finding) == asks
     assert "No player in these games came to the choice “wish”." in result.warnings
+
+
+def test_a_card_that_few_can_pay_for_is_not_judged_as_if_all_could():
+    result = sim.choices(TOWN, strategy="builder", rules={"cards.clock_tower.points": 12}, games=4000)
+    offered, worth = (row(result, metric, option="Clock Tower")["value"] for metric in ("offered_rate", "worth"))
+    assert offered < 0.1 < 0.4 * worth / offered
+    assert verdicts(result)["Clock Tower"] == "useful"

@@ -51,6 +51,7 @@ class TestedOption:
     leads_to_rare_choice: bool  # Whether who must take it mostly comes to a choice that these bots hardly ever make.
     cost: float | None
     verdict: OptionVerdict
+    usual_offers: float = 0  # The usual card's offered rate, if this one costs more than that.
 
     @property
     def figures(self) -> list[Figure]:
@@ -58,11 +59,14 @@ class TestedOption:
 
     def _as_if_often(self, whole: Figure | None, if_offered: Figure | None) -> Figure:
         assert whole and if_offered
-        return whole if self.offered.known_value >= _OFTEN else if_offered.scaled(_OFTEN)
+        offered = self.offered.known_value
+        if max(offered, self.usual_offers) >= _OFTEN:
+            return whole
+        return if_offered.scaled(_OFTEN * offered / self.usual_offers if offered < self.usual_offers else _OFTEN)
 
     @property
     def full_worth(self) -> Figure:
-        """As it would be if the option were offered often."""
+        """As it would be if the option were offered often. That few can pay for it is not made up for."""
         return self._as_if_often(self.worth, self.worth_if_offered)
 
     @property
@@ -95,6 +99,7 @@ def forced_of(option: TestedOption) -> Figure:
 
 def judged(options: Sequence[TestedOption], step: float) -> list[TestedOption]:
     """An option is set beside the others of its choice; and beside basic ones only where there are few others."""
+    options = _with_usual_offers(options)
     listed = (option for option in options if option.verdict is not OptionVerdict.DETAIL)
     peers = group_by(listed, lambda option: option.entry.choice)
     for choice, alike in peers.items():
@@ -107,6 +112,18 @@ def judged(options: Sequence[TestedOption], step: float) -> list[TestedOption]:
         for option in options
     ]
     return [replace(each, verdict=OptionVerdict.UNUSED) if _is_crowded_out(each, found) else each for each in found]
+
+
+def _with_usual_offers(options: Sequence[TestedOption]) -> list[TestedOption]:
+    priced = group_by((option for option in options if option.cost is not None), lambda option: option.entry.choice)
+    costs = {choice: statistics.median(each.cost or 0 for each in alike) for choice, alike in priced.items()}
+    offers = {choice: statistics.median(each.offered.known_value for each in alike) for choice, alike in priced.items()}
+    return [
+        replace(option, usual_offers=offers[option.entry.choice])
+        if option.cost is not None and option.cost > costs[option.entry.choice]
+        else option
+        for option in options
+    ]
 
 
 def _is_crowded_out(option: TestedOption, options: Sequence[TestedOption]) -> bool:
