@@ -1,7 +1,7 @@
 """Verdicts on small games whose truth is known: ties, sides, rare scores, and claims where there is no effect."""
 
 import pytest
-from helpers import ROOT, SIGMAS, assert_near, fairdice, row
+from helpers import PIG, ROOT, SIGMAS, assert_near, fairdice, row
 
 import simulator as sim
 from simulator._analysis.verdicts import spread_of
@@ -241,3 +241,8 @@ def test_a_count_that_nobody_would_notice_decides_no_verdict(write):
     assert row(slight, "slips")["low"] > 0
     assert "too small" in slight.finding
     assert "a real effect" in common.finding
+
+
+def test_where_the_seats_have_different_bots_those_are_named_as_the_cause():
+    finding = sim.run(PIG, players=4, strategy="hold_at,random,hold_at,random", games=300).finding
+    assert "the bot “hold at” has a large advantage" in finding

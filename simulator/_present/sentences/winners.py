@@ -58,14 +58,23 @@ def seat_verdict(summary: Summary, follows_parties: bool = False) -> str:
     if sides:
         best = max(sides, key=lambda side: side.win_rate.known_value)
         return f"the side of {seats_of(best)} has {size_of(verdict)}"
+    has_other_bots = len({repr(strategy) for strategy in design.line_up}) > 1
     if verdict.seat is None:
-        return f"some seats have {size_of(verdict)}"
-    if len({repr(strategy) for strategy in design.line_up}) > 1:
+        return f"{_leading_bots(summary) if has_other_bots else 'some seats have'} {size_of(verdict)}"
+    if has_other_bots:
         return f"seat {verdict.seat}, playing “{Terms().bot(design.line_up[verdict.seat - 1])}”, has {size_of(verdict)}"
     if len(set(design.mistakes)) > 1 or design.game._features_.has_order:
         return f"seat {verdict.seat} has {size_of(verdict)}"
     place = {1: "going first is", design.players: "going last is"}.get(verdict.seat, f"seat {verdict.seat} has")
     return f"{place} {size_of(verdict)}"
+
+
+def _leading_bots(summary: Summary) -> str:
+    """With its verb. One bot is named if each of its seats wins more than all the others."""
+    rates = sorted(of_metric(summary.figures, WIN_RATE), key=lambda rate: -rate.known_value)
+    bots = [Terms().bot(summary.design.line_up[rate.seat - 1]) for rate in rates if rate.seat]
+    is_ahead = len(set(bots[: bots.count(bots[0])])) == 1
+    return f"the bot “{bots[0]}” has" if is_ahead else "some seats, with their different bots, have"
 
 
 def who_wins(summary: Summary) -> str:
