@@ -24,7 +24,8 @@ TOPICS = {
     "download": Download,
     "followed": dict[Literal["cells"], dict[str, Value]],
     "status:${Job}": messages.Status,
-    "problem:${Job}": messages.Problem,
+    "problem:${string}": messages.Problem,  # By what was asked.
+    "waiting": list[str],
 }
 # The server adds to each of these the revision of the edits that it answers.
 RESULTS = {
@@ -59,6 +60,8 @@ class Translator:
             return f"Array<{self.name(arguments[0])}>"
         if origin is tuple:
             return f"[{', '.join(map(self.name, arguments))}]"
+        if hint == messages.Bounds:
+            return f"Partial<Record<{', '.join(map(self.name, arguments))}>>"
         if origin is dict:
             return f"Record<{', '.join(map(self.name, arguments))}>"
         if isinstance(hint, type) and (dataclasses.is_dataclass(hint) or issubclass(hint, Struct)):

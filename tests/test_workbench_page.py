@@ -22,6 +22,11 @@ pytestmark = [
 ]
 PATIENCE = 180_000  # Milliseconds. Nothing is timed here.
 GAMES = 100_000
+WAITS_FOR_GO = """
+import os, sys, time
+while "--background" in sys.orig_argv and not os.path.exists("go"):
+    time.sleep(0.1)
+"""
 expect.set_options(timeout=PATIENCE)
 
 
@@ -186,7 +191,7 @@ def test_the_answers_are_those_of_the_commands(designer):
     designer.click("Rank them")
     designer.sees("choices", sim.choices(game, **settings))
     designer.click("Play each pair")
-    designer.sees("matchups", sim.matchups(game, **settings))
+    designer.sees("matchups", sim.matchups(game, players=2, **settings))
 
     designer.tab("Tune")
     page.get_by_label("Average length in turns, at most").fill("10")
@@ -230,6 +235,15 @@ def test_a_game_is_watched_and_played(designer):
     before = page.locator(".board").inner_text()
     designer.click("3")
     expect(page.locator(".story")).to_contain_text("chooses gait: 3")
+    designer.game.write_text(DUEL)
+    designer.slide("goal", 21)
+    expect(page.locator("#playing")).to_contain_text("The rules have changed")
+    designer.click("Undo")
+    designer.click("Take back my move")
+    expect(page.locator(".board")).to_have_text(before, use_inner_text=True)
+    designer.click("3")
+    expect(page.locator(".story")).to_contain_text("chooses gait: 3")
+    page.get_by_role("button", name="0", exact=True).dispatch_event("click", {"detail": 2})  # A double-click's second.
     designer.click("Take back my move")
     expect(page.locator(".board")).to_have_text(before, use_inner_text=True)
     while page.locator(".options").count():  # By keyboard.
@@ -327,3 +341,82 @@ def test_dice_and_words_are_edited_and_tuned(designer):
     designer.click("Search")
     designer.click("Apply this fix")
     expect(page.locator("#set-spur")).to_have_value("2d6+30")
+
+
+def test_an_edit_gives_way_to_the_file(designer):
+    page, sheet, changes = designer.page, designer.game.parent / "horses.csv", designer.page.locator(".changes")
+    pace = page.get_by_label("Pace of Flash", exact=True)
+    designer.tab("Sheet")
+    pace.fill("4")
+    expect(changes).to_contain_text("2 → 4")
+    designer.tab("Take along")
+    sheet.write_text(designer.download("The changed sheet").read_text())
+    expect(changes).not_to_contain_text("Flash")
+    sheet.write_text(HORSES.replace("Flash,2", "Flash,5"))
+    designer.tab("Sheet")
+    expect(pace).to_have_value("5")
+    expect(page.locator("#troubles")).to_be_empty()
+
+    pace.fill("6")
+    page.get_by_label("Pace of Dobbin", exact=True).fill("1")
+    designer.tab("Answers")
+    designer.sees_run(rules={"horses.flash.pace": 6, "horses.dobbin.pace": 1})
+    designer.server.stop()
+    sheet.write_text(HORSES.replace("Flash,2", "Flash,3").replace("Dobbin", "Ned"))
+    with Server("duel.py", cwd=sheet.parent) as again:
+        page.goto(again.address)
+        expect(page.locator("#troubles")).to_contain_text("The file holds.")
+        designer.click("Undo: The pace of dobbin, which your files no longer have")
+        expect(changes).not_to_contain_text("pace", ignore_case=True)
+        designer.sees_run()
+
+
+def test_no_question_file_or_target_is_lost(designer):
+    page, folder = designer.page, designer.game.parent
+    page.get_by_label("Games to play").select_option(label="10,000")
+    designer.tab("Tune")
+    page.get_by_label("Average length in turns, at most").fill("5")
+    page.get_by_role("checkbox", name="Steps to the finish").check()
+    designer.game.write_text(WAITS_FOR_GO + DUEL)  # So that a job lasts until the test lets it go.
+    designer.click("Search")
+    designer.tab("Explore")
+    designer.click("Play each pair")
+    expect(page.locator("#matchups")).to_contain_text("Waiting for the search in Tune")
+    designer.tab("Take along")
+    designer.click("The report (.pdf)")
+    designer.click("The study (.toml)")
+    expect(page.locator("#files")).to_contain_text("Waiting for the report")
+
+    page.reload()
+    expect(page.locator("body")).to_contain_text("Waiting for the report")
+    files = []
+    page.on("download", lambda file: files.append(file))
+    (folder / "go").touch()
+    expect(page.locator("#files")).to_contain_text("Your browser has saved duel-study.toml")
+    while len(files) < 2:
+        page.wait_for_timeout(100)
+    assert [file.suggested_filename for file in files] == ["duel-report.pdf", "duel-study.toml"]
+    assert tomllib.loads(files[1].path().read_text())["targets"] == {"turns_mean": {"max": 5}}
+    designer.tab("Tune")
+    expect(page.get_by_label("Average length in turns, at most")).to_have_value("5")
+    expect(page.locator("#tune .finding").first).to_contain_text("target")
+    designer.tab("Explore")
+    expect(page.locator("#matchups .subject")).to_contain_text("2 players")
+
+
+def test_a_study_keeps_its_rules_for_each_number_of_players(chromium, tmp_path):
+    game = duel_in(tmp_path)
+    by_count = "[rules.players.2]\ngoal = 12\n[rules.players.3]\ngoal = 9"
+    (tmp_path / "study.toml").write_text(f'game = "duel.py"\nplayers = [2, 3]\ngames = 1000\n{by_count}')
+    with Server("study.toml", cwd=tmp_path) as server, chromium.new_context() as context:
+        designer = Designer(page := context.new_page(), server, game)
+        page.set_default_timeout(PATIENCE)
+        page.goto(server.address)
+        for players, goal in ((3, 10), (2, 14)):
+            page.locator("#set-players").fill(str(players))
+            page.get_by_role("spinbutton", name=f"Steps to the finish, with {players} players").fill(str(goal))
+            designer.sees("answer", sim.run(game, games=1000, players=players, rules={"goal": goal}))
+        expect(page.locator(".changes")).to_contain_text("Steps to the finish, with 3 players: 10")
+        designer.tab("Take along")
+        taken = tomllib.loads(designer.download("The study (.toml)").read_text())
+    assert (taken["players"], taken["rules"]) == ([2, 3], {"players": {"2": {"goal": 14}, "3": {"goal": 10}}})

@@ -139,7 +139,7 @@ def test_no_file_that_a_request_names_is_read(server, folder):
         send(page, "edit", edits={}, stamp="")
         for name in ("strategy", "horses"):
             send(page, "start", job="ask", details={"question": "sweep", "vary": {name: "script.py"}})
-            assert f"Unknown option '{name}'" in wait_for(page, "problem:ask")["message"]
+            assert f"Unknown option '{name}'" in wait_for(page, "problem:sweep")["message"]
     assert not (folder / "was-run").exists()
 
 
@@ -219,3 +219,10 @@ def test_no_process_outlives_the_server_even_if_a_game_hangs(tmp_path, is_killed
             assert "Traceback" not in server.stop()
     _, left = psutil.wait_procs(workers, timeout=5)
     assert workers and all(worker.status() == psutil.STATUS_ZOMBIE for worker in left)
+
+
+def test_the_page_is_served_whatever_the_system_calls_its_files(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import mimetypes\nmimetypes.add_type('text/plain', '.js')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with Server(cwd=tmp_path) as server:
+        assert get(server, "{}page.js").headers["content-type"].startswith("text/javascript")

@@ -95,5 +95,14 @@ export function told(name: string, value: Edits[string]): string {
 }
 
 export function labelOf(name: string): string {
-  return controls.value.get(name)?.label ?? { strategy: "Bots", games: "Games" }[name] ?? name;
+  return controls.value.get(name)?.label ?? { strategy: "Bots", games: "Games" }[name] ?? absentLabel(name);
+}
+
+/** Of an edit for another number of players, or for something that the files no longer have. */
+function absentLabel(name: string): string {
+  const [, count, option] = name.match(/^players\.(\d+)\.(.+)$/) ?? [];
+  const twin = option && [...controls.value.values()].find((control) => control.name.split(".")[2] === option);
+  if (twin) return twin.label.replace(/\d+ players?$/, `${count} player${count === "1" ? "" : "s"}`);
+  const [, row, column] = name.replaceAll("_", " ").split(".");
+  return `The ${column ? `${column} of ${row}` : name.replaceAll("_", " ")}, which your files no longer have`;
 }

@@ -1,6 +1,6 @@
 // Written by page/write_messages.py from the Python types of the same names. Do not edit.
 
-export type Action = OpenGame | SetEdits | PinBaseline | StartJob | StopJob | Reload;
+export type Action = OpenGame | SetEdits | PinBaseline | SetTargets | StartJob | StopJob | WithdrawJob | Reload;
 export type Answer = {
   screen: Screen;
   command: string;
@@ -111,7 +111,6 @@ export type PinBaseline = {
 };
 export type Problem = {
   message: string;
-  about: string;
 };
 export type QuestionTold = {
   text: string;
@@ -156,6 +155,10 @@ export type SetEdits = {
   edits: Edits;
   stamp: string;
 };
+export type SetTargets = {
+  do: "aim";
+  targets: Partial<Record<"min" | "max", Record<string, number>>>;
+};
 export type SittingTold = {
   scenes: Array<SceneTold>;
   question: QuestionTold | null;
@@ -195,7 +198,8 @@ export type Topics = Record<`state`, WorkbenchState> &
   Record<`download`, Download> &
   Record<`followed`, Record<"cells", Record<string, Value>>> &
   Record<`status:${Job}`, Status> &
-  Record<`problem:${Job}`, Problem> &
+  Record<`problem:${string}`, Problem> &
+  Record<`waiting`, Array<string>> &
   Record<`answer`, Answer & { revision: number }> &
   Record<`change`, Answer & { revision: number }> &
   Record<`impact`, Answer & { revision: number }> &
@@ -203,6 +207,10 @@ export type Topics = Record<`state`, WorkbenchState> &
   Record<`play`, GameView & { revision: number }> &
   Record<`finding:${string}`, Finding & { revision: number }>;
 export type Value = boolean | number | string | null;
+export type WithdrawJob = {
+  do: "withdraw";
+  about: string;
+};
 export type Word = {
   value: Value;
   label: string;
@@ -215,5 +223,6 @@ export type WorkbenchState = {
   stamp: string | null;
   edits: Edits;
   baseline: Edits | null;
+  targets: Partial<Record<"min" | "max", Record<string, number>>>;
   warning: string;
 };

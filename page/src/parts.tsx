@@ -5,6 +5,15 @@ import { isCurrent } from "./edits";
 import type { Job, Screen } from "./messages";
 import { latest, send } from "./server";
 
+const TASKS: Record<string, string> = {
+  tune: "the search in Tune",
+  sweep: "the sweep",
+  choices: "the ranking of cards and moves",
+  matchups: "the match-ups",
+  learn: "the bot's lesson",
+  report: "the report",
+};
+
 type CardProps = { id: string; title: string; about?: string; children: ComponentChildren };
 
 export function Card({ id, title, about, children }: CardProps) {
@@ -17,10 +26,20 @@ export function Card({ id, title, about, children }: CardProps) {
   );
 }
 
-/** A job's progress with its stop button, or what went wrong. With `about`, only if it is about that. */
-export function Working({ job, about }: { job: Job; about?: string }) {
-  const [status, problem] = [latest(`status:${job}`), latest(`problem:${job}`)];
-  if (status && (!about || status.about === about)) {
+/** A question's progress with its stop button, that it waits for another, or what went wrong. */
+export function Working({ job, about }: { job: Job; about: string }) {
+  const [status, problem] = [latest(`status:${job}`), latest(`problem:${about}`)];
+  if (latest("waiting")?.includes(about)) {
+    return (
+      <div class="working">
+        <span>Waiting for {TASKS[status?.about ?? ""] ?? "the one before"} to finish…</span>
+        <button type="button" onClick={() => send({ do: "withdraw", about })}>
+          Cancel
+        </button>
+      </div>
+    );
+  }
+  if (status?.about === about) {
     return (
       <div class="working">
         <progress value={status.share ?? undefined} aria-label="Progress" />
@@ -33,7 +52,7 @@ export function Working({ job, about }: { job: Job; about?: string }) {
       </div>
     );
   }
-  if (!problem || (about && problem.about !== about)) return null;
+  if (!problem) return null;
   return (
     <p class="problem" role="alert">
       {problem.message}

@@ -22,9 +22,11 @@ function Choose({ ask, onMove }: { ask: QuestionTold; onMove: (move: Move) => vo
     // The button that was pressed is gone, and the keyboard must not lose its place.
     if (document.activeElement === document.body) box.current?.querySelector("button")?.focus({ preventScroll: true });
   }, []);
-  const press = (at: number) => {
+  // The second click of a double-click would land on the next question.
+  const move = (answer: Move, click: MouseEvent) => click.detail < 2 && onMove(answer);
+  const press = (at: number, click: MouseEvent) => {
     if (ask.is_subset) flags.value = flags.value.with(at, !flags.value[at]);
-    else onMove(at);
+    else move(at, click);
   };
   return (
     <div class="choose" ref={box}>
@@ -35,14 +37,14 @@ function Choose({ ask, onMove }: { ask: QuestionTold; onMove: (move: Move) => vo
             type="button"
             key={at}
             aria-pressed={ask.is_subset ? flags.value[at] : undefined}
-            onClick={() => press(at)}
+            onClick={(click) => press(at, click)}
           >
             {option}
             {ask.details[at] && <small>{ask.details[at]}</small>}
           </button>
         ))}
         {ask.is_subset && (
-          <button type="button" class="main" onClick={() => onMove(flags.value)}>
+          <button type="button" class="main" onClick={(click) => move(flags.value, click)}>
             Done
           </button>
         )}
@@ -51,7 +53,7 @@ function Choose({ ask, onMove }: { ask: QuestionTold; onMove: (move: Move) => vo
         <div class="row wraps hints">
           <span class="small">{ask.about_hints}</span>
           {ask.hints.map((hint) => (
-            <button type="button" class="link" key={hint.text} onClick={() => onMove(hint.answer)}>
+            <button type="button" class="link" key={hint.text} onClick={(click) => move(hint.answer, click)}>
               {hint.text}
             </button>
           ))}
@@ -67,7 +69,7 @@ function Seated({ table }: { table: Topics["play"] }) {
   return (
     <Dated of={table}>
       <Story scenes={scenes} />
-      {!isCurrent(table) && <p>The rules have changed. Start a new game to play them.</p>}
+      {!isCurrent(table) && <p>The rules have changed. Undo that to go on, or start a new game to play them.</p>}
       <fieldset class="bare" disabled={!isCurrent(table)}>
         {question ? (
           <Choose

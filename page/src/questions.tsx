@@ -165,7 +165,7 @@ export function Explore({ form }: { form: Form }) {
         <Asked
           question="matchups"
           title="Match-ups"
-          about="Which character beats which? In games of two, unless you have changed Players."
+          about="Which character beats which? In games with as many players as you have set."
           action="Play each pair"
         />
       )}

@@ -1,14 +1,15 @@
 // Targets, and the rules that may change to meet them.
 import { signal } from "@preact/signals";
-import type { Form } from "./messages";
+import type { Form, Target } from "./messages";
 import { Asked, whenAnotherGameOpens } from "./questions";
+import { latest, send } from "./server";
 
 // By name. They outlast a visit to another tab.
 const varied = signal<Record<string, string | undefined>>({});
-const bounds = signal<Record<string, string | undefined>>({});
+const typed = signal<Record<string, string | undefined>>({}); // The server keeps the targets as numbers.
 whenAnotherGameOpens(() => {
   varied.value = {};
-  bounds.value = {};
+  typed.value = {};
 });
 
 type Knob = { name: string; label: string; values: string };
@@ -66,16 +67,37 @@ function Varied({ knob }: { knob: Knob }) {
   );
 }
 
-function Bound({ name, label, hint }: { name: string; label: string; hint: string }) {
+type End = "min" | "max";
+const rounded = (value: number) => Number(value.toPrecision(12));
+
+function boundText(end: End, { metric, scale }: Target): string {
+  const kept = latest("state")?.targets[end]?.[metric];
+  return typed.value[`${end} ${metric}`] ?? (kept === undefined ? "" : String(rounded(kept * scale)));
+}
+
+function targetsOf(form: Form): Record<End, Record<string, number>> {
+  const bounds = (end: End) =>
+    Object.fromEntries(
+      form.targets.flatMap((target) => {
+        const text = boundText(end, target);
+        return text ? [[target.metric, rounded(Number(text) / target.scale)]] : [];
+      }),
+    );
+  return { min: bounds("min"), max: bounds("max") };
+}
+
+function Bound({ form, target, end }: { form: Form; target: Target; end: End }) {
+  const hint = end === "min" ? "at least" : "at most";
   return (
     <input
       type="number"
       step="any"
-      aria-label={`${label}, ${hint}`}
+      aria-label={`${target.label}, ${hint}`}
       placeholder={hint}
-      value={bounds.value[name] ?? ""}
+      value={boundText(end, target)}
       onInput={(event) => {
-        bounds.value = { ...bounds.value, [name]: event.currentTarget.value };
+        typed.value = { ...typed.value, [`${end} ${target.metric}`]: event.currentTarget.value };
+        send({ do: "aim", targets: targetsOf(form) });
       }}
     />
   );
@@ -83,15 +105,8 @@ function Bound({ name, label, hint }: { name: string; label: string; hint: strin
 
 export function Tune({ form }: { form: Form }) {
   const knobs = knobsOf(form);
-  const ends = (end: string) =>
-    Object.fromEntries(
-      form.targets.flatMap(({ metric, scale }) => {
-        const typed = bounds.value[`${end} ${metric}`];
-        return typed ? [[metric, Number((Number(typed) / scale).toPrecision(12))]] : [];
-      }),
-    );
   const vary = Object.fromEntries(knobs.map(({ name }) => [name, varied.value[name]]));
-  const [min, max] = [ends("min"), ends("max")];
+  const { min, max } = targetsOf(form);
   const isReady =
     Object.keys({ ...min, ...max }).length > 0 && Object.values(vary).some((value) => value !== undefined);
   const about = "Say what you want, and what may change. The search prefers few and small changes.";
@@ -107,11 +122,11 @@ export function Tune({ form }: { form: Form }) {
       <div class="pair">
         <fieldset>
           <legend>I want</legend>
-          {form.targets.map(({ metric, label }) => (
-            <div class="row" key={metric}>
-              <span>{label}</span>
-              <Bound name={`min ${metric}`} label={label} hint="at least" />
-              <Bound name={`max ${metric}`} label={label} hint="at most" />
+          {form.targets.map((target) => (
+            <div class="row" key={target.metric}>
+              <span>{target.label}</span>
+              <Bound form={form} target={target} end="min" />
+              <Bound form={form} target={target} end="max" />
             </div>
           ))}
         </fieldset>

@@ -98,6 +98,12 @@ class Form:
     has_roles: bool
     has_mechanics: bool
 
+    @property
+    def rules(self) -> list[Control]:
+        """The options, and the cells that can be edited."""
+        cells = (cell.control for grid in self.grids for row in grid.rows for cell in row)
+        return [*self.options, *filter(None, cells)]
+
 
 def form_of(plan: Plan, usual_players: int) -> Form:
     """It needs no playable rules, so that senseless ones can be mended."""

@@ -32,7 +32,8 @@ def message(topic: str, content: object) -> str:
 class Broadcast:
     def __init__(self) -> None:
         self._latest: dict[str, str] = {}
-        self._subscribers: set[Subscriber] = set()
+        self._subscribers: list[Subscriber] = []
+        self._undelivered: dict[str, str] = {}
 
     def publish(self, topic: str, content: object) -> None:
         text = message(topic, content)
@@ -41,15 +42,23 @@ class Broadcast:
             for subscriber in self._subscribers:
                 subscriber.send(topic, text)
 
+    def deliver(self, page: Subscriber, key: str, text: str) -> None:
+        """To one page only. If that has been reloaded or closed, to the newest one, or to the next that opens."""
+        if self._subscribers:
+            (page if page in self._subscribers else self._subscribers[-1]).send(key, text)
+        else:
+            self._undelivered[key] = text
+
     def clear(self) -> None:
         for topic in self._latest:
             self.publish(topic, None)
 
     @contextmanager
     def subscribe(self) -> Iterator[Subscriber]:
-        subscriber = Subscriber(dict(self._latest))
-        self._subscribers.add(subscriber)
+        subscriber = Subscriber(self._latest | self._undelivered)
+        self._undelivered = {}
+        self._subscribers.append(subscriber)
         try:
             yield subscriber
         finally:
-            self._subscribers.discard(subscriber)
+            self._subscribers.remove(subscriber)

@@ -9,6 +9,7 @@ from msgspec import Struct
 Json = bool | int | float | str | list["Json"] | dict[str, "Json"] | None
 # By option or cell; and `players`, `strategy`, `mistakes` and `games`. Only `strategy` may be a list.
 Edits = dict[str, bool | int | float | str | list[str] | None]
+Bounds = dict[Literal["min", "max"], dict[str, float]]  # The targets, by end and metric.
 Job = Literal["preview", "refine", "ask", "table", "download"]  # Each has a worker process of its own.
 
 
@@ -28,6 +29,10 @@ class PinBaseline(Struct, tag_field="do", tag="pin"):
     baseline: Edits | None
 
 
+class SetTargets(Struct, tag_field="do", tag="aim"):
+    targets: Bounds
+
+
 class StartJob(Struct, tag_field="do", tag="start"):
     job: Literal["ask", "table", "download"]
     details: dict[str, Any]
@@ -37,11 +42,15 @@ class StopJob(Struct, tag_field="do", tag="stop"):
     job: Job
 
 
+class WithdrawJob(Struct, tag_field="do", tag="withdraw"):
+    about: str  # Of one that waits.
+
+
 class Reload(Struct, tag_field="do", tag="again"):
     pass
 
 
-Action = OpenGame | SetEdits | PinBaseline | StartJob | StopJob | Reload
+Action = OpenGame | SetEdits | PinBaseline | SetTargets | StartJob | StopJob | WithdrawJob | Reload
 
 
 # From the server to the page.
@@ -57,17 +66,17 @@ class ListedGame:
 class WorkbenchState:
     game: str
     games: list[ListedGame]
-    revision: int  # It grows with every change that could alter an answer.
+    revision: int  # The same files and edits have the same one.
     stamp: str | None
     edits: Edits
     baseline: Edits | None
+    targets: Bounds
     warning: str
 
 
 @dataclass(frozen=True)
 class Problem:
     message: str
-    about: str
 
 
 # Between the server and a worker.
@@ -81,6 +90,11 @@ class Request:
     edits: Edits
     baseline: Edits | None = None
     details: dict[str, Json] = field(default_factory=dict)
+    targets: Bounds = field(default_factory=dict)
+
+    @property
+    def about(self) -> str:
+        return str(self.details.get("question") or self.details.get("what") or self.job)
 
 
 @dataclass(frozen=True)

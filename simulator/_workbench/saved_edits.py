@@ -3,13 +3,14 @@
 import hashlib
 import json
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+import msgspec
 from platformdirs import user_state_dir
 
 from simulator import _files
-from simulator._workbench.messages import Edits, are_edits
+from simulator._workbench.messages import Bounds, Edits, are_edits
 
 _FORMAT = 1
 
@@ -18,6 +19,22 @@ _FORMAT = 1
 class SavedEdits:
     edits: Edits = field(default_factory=dict)
     baseline: Edits | None = None
+    targets: Bounds = field(default_factory=dict)
+    replaced: Edits = field(default_factory=dict)  # What the files had in place of each edit, when it was made.
+
+    def edited(self, edits: Edits, in_files: Edits) -> "SavedEdits":
+        known = {**in_files, **self.replaced}
+        return replace(self, edits=edits, replaced={name: known[name] for name in edits if name in known})
+
+    def yielding_to(self, in_files: Edits) -> "SavedEdits":
+        """Without the edits that the files have taken over, or where they have changed since."""
+
+        def stands(name: str) -> bool:
+            now = in_files[name]
+            return now != self.edits[name] and now == self.replaced.get(name, now)
+
+        kept = {name: value for name, value in self.edits.items() if name not in in_files or stands(name)}
+        return self.edited(kept, in_files)
 
 
 def file_of(game: str) -> Path | None:
@@ -36,10 +53,12 @@ def _path(game: str) -> Path:
 def read(game: str) -> SavedEdits:
     try:
         stored = json.loads(_path(game).read_bytes())
-        edits, baseline = stored["edits"], stored["baseline"]
+        edits, baseline, replaced = stored["edits"], stored["baseline"], stored.get("replaced")
+        targets = msgspec.convert(stored.get("targets", {}), Bounds)
     except (OSError, ValueError, LookupError, TypeError):
         return SavedEdits()
-    return SavedEdits(edits if are_edits(edits) else {}, baseline if are_edits(baseline) else None)
+    edits, replaced = (each if are_edits(each) else {} for each in (edits, replaced))
+    return SavedEdits(edits, baseline if are_edits(baseline) else None, targets, replaced)
 
 
 def write(game: str, saved: SavedEdits) -> str:

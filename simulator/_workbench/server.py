@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import json
+import mimetypes
 import os
 import secrets
 import socket
@@ -30,6 +31,8 @@ from simulator._workbench.messages import Action
 from simulator._workbench.workbench import Workbench
 
 _HOST, _LARGEST_MESSAGE, _POLICY_VIOLATION = "127.0.0.1", 1 << 20, 1008
+# Windows takes these from its registry, where other programs may have left wrong ones.
+_FILE_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def serve(game: str | None, port: object, opens_browser: bool, announce: Callable[[str], None]) -> None:
@@ -64,6 +67,8 @@ def _listening(port: int) -> socket.socket:
 
 
 async def _run(game: str | None, listener: socket.socket, secret: str) -> None:
+    for ending, kind in _FILE_TYPES.items():
+        mimetypes.add_type(kind, ending)
     workbench = Workbench(game)
     routes = [
         WebSocketRoute("/live", partial(_talk, workbench=workbench)),

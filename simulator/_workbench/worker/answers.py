@@ -10,11 +10,12 @@ from simulator._commands.run.charts import Backdrop, Glance, backdrop_of, glance
 from simulator._commands.run.figures import run_each
 from simulator._commands.run.words import RunDocument, tell_run
 from simulator._errors import FairdiceError
-from simulator._present.controls import followed_cells, form_of
+from simulator._present import words
+from simulator._present.controls import Control, followed_cells, form_of
 from simulator._present.document import Document
 from simulator._present.screen import Screen, screen_of
 from simulator._workbench.messages import Edits, Request
-from simulator._workbench.worker.draft import Draft, source_of
+from simulator._workbench.worker.draft import Draft, LoadedGame, source_of
 
 Replies = Iterator[tuple[str, object]]
 _FIRST_GAMES, _WORTH_A_LOOK = 1000, 0.15  # The last in seconds of play.
@@ -37,7 +38,16 @@ def form(request: Request) -> Replies:
     seats = plan.game._seats
     if players in range(seats._fewest, seats._most + 1):
         plan = source.study.plan(players, plan.mistakes[0]) if source.study else plan.changed({"players": players})
-    yield "form", form_of(plan, source.plan.players)
+    whole = form_of(plan, source.plan.players)
+    whole = replace(whole, options=[_by_count(control, source, plan.players) for control in whole.options])
+    yield "form", whole
+    yield "in_files", {control.name: control.base for control in whole.rules}
+
+
+def _by_count(control: Control, source: LoadedGame, players: int) -> Control:
+    name = source.edit_name(control.name, players)
+    label = f"{control.label}, with {words.counted(players, 'player')}"
+    return control if name == control.name else replace(control, name=name, label=label)
 
 
 def preview(request: Request) -> Replies:

@@ -35,7 +35,7 @@ def download(request: Request) -> Replies:
     draft = Draft(request)
     match request.details.get("what"):
         case "study":
-            yield "download", _study(draft)
+            yield "download", _study(request)
         case "sheet":
             yield from (("download", sheet) for sheet in _sheets(draft))
         case "report":
@@ -48,11 +48,18 @@ def download(request: Request) -> Replies:
             raise FairdiceError(f"There is no download '{other}'. Reload the page.")
 
 
-def _study(draft: Draft) -> Download:
-    """A study that was opened keeps its targets, sweeps and player counts."""
+def _study(request: Request) -> Download:
+    """A study that was opened keeps its targets and sweeps, and its several numbers of players with their rules."""
+    draft = Draft(request)
+    opened, shown = draft.source.study, draft.settings.plan.players
+    counts = sorted({shown, *opened.players}) if opened and len(opened.players) > 1 else [shown]
     study = Study(draft.source.name, draft.keywords)
-    designs = {players: study.design(players, study.mistakes[0]) for players in study.players}
-    written = study_of(study.settings, designs, study.mistakes, study.targets)
+    designs = {count: Draft(request, {**request.edits, "players": count}).settings.plan.design() for count in counts}
+    targets = {metric: dict(ends) for metric, ends in study.targets.items()}
+    for end, bounds in request.targets.items():
+        for metric, bound in bounds.items():
+            targets.setdefault(metric, {})[end] = bound
+    written = study_of(study.settings, designs, study.mistakes, targets)
     head = {name: value for name, value in written.head.items() if name != "games" or not study.has_default_games}
     sweeps = [{name: _with_whole_paths(value) for name, value in sweep.items()} for sweep in study.sweeps]
     head |= study.study_only_keys | ({"sweep": sweeps} if sweeps else {})

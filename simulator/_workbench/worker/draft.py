@@ -1,5 +1,6 @@
 """A game or a study under the page's edits. Nothing that a request names is used unless the page was offered it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -21,6 +22,17 @@ from simulator._workbench.messages import Edits, Request
 _SETTINGS = ("players", "strategy", "mistakes", "games")
 
 
+def split_count(name: str) -> tuple[int | None, str]:
+    """An edit for one number of players is named as in a study: players.2.goal."""
+    match = re.fullmatch(r"players\.(\d{1,3})\.(.+)", name)
+    return (int(match[1]), match[2]) if match else (None, name)
+
+
+def _at_one_table(edits: Edits, players: object) -> Edits:
+    parts = ((*split_count(name), value) for name, value in edits.items())
+    return {name: value for count, name, value in parts if count in (None, players)}
+
+
 @dataclass(frozen=True)
 class LoadedGame:
     """The user's files, as they were last saved."""
@@ -38,6 +50,11 @@ class LoadedGame:
     @cached_property
     def strategies(self) -> list[object]:
         return [word.value for word in strategies_of(self.plan)]
+
+    def edit_name(self, name: str, players: int) -> str:
+        """Of an option. Where a study sets it for each number of players, so does the page."""
+        is_by_count = self.study and len(self.study.players) > 1 and name in self.study.rules_by_players
+        return f"players.{players}.{name}" if is_by_count and "." not in name else name
 
     def check_name(self, name: str) -> None:
         """Refuses all that could name a file."""
@@ -59,7 +76,8 @@ def source_of(game: str, edition: int) -> LoadedGame:
 class Draft:
     def __init__(self, request: Request, edits: Edits | None = None) -> None:
         self.source = source = source_of(request.game, request.edition)
-        self.edits = request.edits if edits is None else edits
+        edits = request.edits if edits is None else edits
+        self.edits = _at_one_table(edits, edits.get("players") or source.plan.players)
         rules = {name: value for name, value in self.edits.items() if name not in _SETTINGS}
         for name in rules:
             source.check_name(name)

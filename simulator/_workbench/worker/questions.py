@@ -15,7 +15,7 @@ from simulator._present.screen import Picture, Screen, pictures_of, screen_of
 from simulator._workbench.messages import Edits, Json, Request, is_value
 from simulator._workbench.worker.answers import Replies
 from simulator._workbench.worker.downloads import Download, download_of
-from simulator._workbench.worker.draft import Draft
+from simulator._workbench.worker.draft import Draft, split_count
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,7 @@ def _learn_flags(draft: Draft, details: Mapping[str, Json]) -> dict[str, object]
 
 
 def _matchups_flags(draft: Draft, details: Mapping[str, Json]) -> dict[str, object]:
-    if "players" in draft.keywords:
-        return {}
-    return {"players": None} | ({"strategy": draft.keywords["strategy"][:2]} if "strategy" in draft.keywords else {})
+    return {"players": draft.settings.plan.players}
 
 
 # For the questions that have controls of their own on the page. A flag that is None takes an edit away.
@@ -80,7 +78,7 @@ def _values(given: Json) -> dict[str, Json]:
 
 def _varied(draft: Draft, given: Json) -> dict[str, object]:
     """A name without values gets some around its present one."""
-    vary = _values(given)
+    vary = {split_count(name)[1]: values for name, values in _values(given).items()}
     for name in vary:
         draft.source.check_name(name)
     return {name: values or values_to_sweep(draft.settings.plan, name) for name, values in vary.items()}
@@ -97,5 +95,6 @@ def _fix(draft: Draft, document: Document) -> Fix | None:
         for varied in [cell.name for cell in plan.cells(whole)] if "." in whole else [whole]:
             if option := plan.option(varied):
                 edits[varied] = changed.get(varied, option._stored(option.default))
-    edits = {name: value for name, value in edits.items() if value != plan.stored(name)}
+    new = {name: value for name, value in edits.items() if value != plan.stored(name)}
+    edits = {draft.source.edit_name(name, plan.players): value for name, value in new.items()}
     return Fix(edits, document.ok) if edits else None
