@@ -121,15 +121,15 @@ def test_a_worker_killed_midway_changes_nothing(cluster):
             task.prefix.name.endswith("play") for task in dask_scheduler.tasks.values() if task.state in unplayed
         )
 
-    def kill_when_busy(process):
-        while len(client.get_task_stream()) < 4:
+    def kill_when_busy(process, earlier_tasks):
+        while len(client.get_task_stream()) < earlier_tasks + 4:
             time.sleep(0.02)
         queued.append(client.run_on_scheduler(unplayed_chunks))
         process.kill()
 
     with worker(), worker() as doomed:
-        client.get_task_stream()
-        threading.Thread(target=kill_when_busy, args=[doomed], daemon=True).start()
+        earlier_tasks = len(client.get_task_stream())
+        threading.Thread(target=kill_when_busy, args=[doomed, earlier_tasks], daemon=True).start()
         result = sim.run("kurnik", games=15_000_000, scheduler=client)
         assert doomed.poll() is not None
     assert result.table.equals(sim.run("kurnik", games=15_000_000).table)

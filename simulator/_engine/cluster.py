@@ -76,12 +76,14 @@ class Cluster:
         except TimeoutError:
             raise FairdiceError("The Dask scheduler has no workers. Start some with `dask worker ADDRESS`.") from None
         for worker, version in self._client.run(eval, _WORKERS_VERSION, {}, on_error="return").items():
+            if isinstance(version, OSError):  # It has just died, and the others take its place.
+                continue
             if isinstance(version, Exception):
                 raise FairdiceError(f"The worker at {worker} has no fairdice. Install fairdice {VERSION} there.")
             if version != VERSION:
                 raise FairdiceError(_other_version(f"The worker at {worker}", version, VERSION))
-        self.lanes: int = min(self._client.run(chosen_lanes).values())
-        self.slots: int = sum(self._client.nthreads().values())
+        self.lanes: int = min(self._client.run(chosen_lanes, on_error="ignore").values(), default=1)
+        self.slots: int = max(sum(self._client.nthreads().values()), 1)
         self.chunk_seconds = max(self.shortest_chunk, self.slots * self.seconds_a_slot)
 
     def submit(self, chunk: Chunk, stop: np.ndarray) -> Callable[[], Outcome]:
