@@ -22,7 +22,7 @@ from simulator._compiler.ir.code import Code
 from simulator._compiler.ir.instructions import Module
 from simulator._compiler.ir.regions import NO_ADVICE, SCORING, SETUP, TURN, Advice, Region, advice, costs
 from simulator._compiler.ir.render import rendered
-from simulator._compiler.ir.widths import Profile, Slot, widths_of
+from simulator._compiler.ir.widths import Profile, SlotName, widths_of
 from simulator._compiler.python.facts import Retrace, Unsettled
 from simulator._compiler.python.narration import HAS_EFFECT
 from simulator._compiler.stepper.card_log import NUMBERS
@@ -56,7 +56,7 @@ __all__ = [
     "Recipe",
     "Seeing",
     "Site",
-    "Slot",
+    "SlotName",
     "Stepper",
     "advice",
     "costs",
@@ -83,15 +83,19 @@ class Program:
     size: int  # Instructions.
     work_bytes: int
     checks: list[RuntimeCheck]
-    slots: dict[Slot, int]
+    slots: dict[SlotName, int]
     marks: list[Place]  # What the marking kernel sets a byte for when a game comes by.
     regions: list[Region]
     copies: Counter[Place]
     writers: dict[Path, set[Place]]
     sources: dict[str, str]
-    warnings: list[str]
+    _warnings: list[tuple[Place, str]]
     _data: Data
     _room: Room
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{place(where.file, where.line)}: {message}" for where, message in self._warnings]
 
     @property
     def marking_bytes(self) -> int:
@@ -209,8 +213,7 @@ def _program(t: GameTracer, module: Module) -> Program:
     code = t.code
     for where, warning in t.dead_comparisons.found(t.sources):
         t.warn(warning, where)
-    warnings = [f"{place(where.file, where.line)}: {message}" for where, message in t.warnings]
     return Program(
         *rendered(module), code.lanes, code.size, code.work_bytes, code.checks, t.widths.slots, list(code.marks),
-        code.regions, code.copies, t.board.writers, t.sources, warnings, t.inputs.data, t.board.room,
+        code.regions, code.copies, t.board.writers, t.sources, list(t.warnings), t.inputs.data, t.board.room,
     )  # fmt: skip

@@ -1,30 +1,47 @@
-"""The engine lasts as long as the process. It caches traced programs until their source code changes."""
+"""The engine lasts as long as the process. It caches traced programs, also on disk, until their source changes."""
 
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from typing import cast
 
 from simulator._compiler.program import NO_ADVICE, Advice, GameFacts, Misfit, Profile, Program, Recipe, trace, widths_of
 from simulator._engine.pilot import Pilot
-from simulator._model.design import Design
-from simulator._model.fingerprint import fingerprint
+from simulator._engine.stored_programs import Shelf
+from simulator._model.fingerprint import Reach, reach_of
 
 _MOST_KEPT = 64
 _MOST_PILOTS = 16
+_MOST_STORED = 8  # Programs of one game.
+Known = dict[Hashable, list[Program]]
 
 
-@dataclass
 class Programs:
     """The programs traced from one version of a game and its strategies, for one number of players."""
 
-    # Facts refer to class objects, so they are valid only for the classes that they were learned from.
-    _facts: dict[tuple[type, ...], GameFacts] = field(default_factory=dict)
-    _known: dict[Hashable, list[Program]] = field(default_factory=dict)
-    _lock: threading.Lock = field(default_factory=threading.Lock)
-    pilots: dict[Hashable, Pilot] = field(default_factory=dict)
-    work_done: float = 0  # Seconds that all games played so far would have taken on the pilot's kernel.
+    def __init__(self, reach: Reach | None = None, key: Hashable = None) -> None:
+        """With what the classes reach, it takes up where an earlier process left off."""
+        # Facts refer to class objects, so they are valid only for the classes that they were learned from.
+        self._facts: dict[tuple[type, ...], GameFacts] = {}
+        self._traced: set[Hashable] = set()  # In this process.
+        self._lock = threading.Lock()
+        self.pilots: dict[Hashable, Pilot] = {}
+        self._reach, self._key = reach if reach and reach.is_closed else None, key
+        self._known: Known = (self._reach and Shelf[Known](self._reach, key).get()) or {}
+        # Seconds that all games played so far would have taken on the pilot's kernel.
+        self.work_done: float = (self._reach and Shelf[float](self._reach, (key, "work")).get()) or 0
+        self._work_stored = self.work_done
+
+    def store_work_done(self) -> None:
+        if self._reach and self.work_done > 1.2 * self._work_stored:
+            self._work_stored = self.work_done
+            Shelf[float](self._reach, (self._key, "work")).put(self.work_done)
+
+    def _store(self) -> None:
+        if self._reach:
+            latest = {key: programs[-2:] for key, programs in list(self._known.items())[-_MOST_STORED:]}
+            Shelf[Known](self._reach, self._key).put(latest)
 
     def keep_pilot(self, key: Hashable, pilot: Pilot) -> None:
         self.pilots = dict([*self.pilots.items(), (key, pilot)][-_MOST_PILOTS:])
@@ -48,10 +65,12 @@ class Programs:
             self._facts = {classes: self._facts.get(classes) or GameFacts()}
             if lanes > 1 and not self._facts[classes].written:
                 trace(recipe, 1, {}, self._facts[classes])
-            misfits = self._known.setdefault((recipe.key, lanes, widths_of(profile)), [])
-            general = recipe.for_any_tables() if misfits else recipe
+            key = recipe.key, lanes, widths_of(profile)
+            general = recipe.for_any_tables() if key in self._traced else recipe
             program = trace(general, lanes, profile, self._facts[classes], advice)
-            misfits.append(program)
+            self._traced.add(key)
+            self._known[key] = [*self._known.get(key, []), program]
+            self._store()
             return program
 
 
@@ -63,23 +82,19 @@ class Engine:
         self._lock = threading.Lock()
 
     def programs(self, recipe: Recipe) -> Programs:
-        version = _version_of(recipe.designs, recipe.strategies)
-        if version is None:
+        designs, classes = recipe.designs, (recipe.designs[0].game, *recipe.strategies)
+        is_shipped = designs[0].plan.catalogue.is_shipped(strategy for design in designs for strategy in design.line_up)
+        reach, kind = None if is_shipped else reach_of(*classes), (designs[0].players, recipe.key)
+        if not (reach or is_shipped):
             return Programs()
-        key = version, recipe.designs[0].players, recipe.key
+        key = cast(Hashable, (reach.fingerprint if reach else classes, kind))
         with self._lock:
-            self._kept.setdefault(key, Programs())
+            if key not in self._kept:
+                self._kept[key] = Programs(reach or reach_of(*classes), kind)
             self._kept.move_to_end(key)
             if len(self._kept) > _MOST_KEPT:
                 self._kept.popitem(last=False)
             return self._kept[key]
-
-
-def _version_of(designs: Sequence[Design], strategies: Sequence[type]) -> Hashable | None:
-    game = designs[0].game
-    if designs[0].plan.catalogue.is_shipped(strategy for design in designs for strategy in design.line_up):
-        return game, *strategies
-    return fingerprint(game, *strategies)
 
 
 ENGINE = Engine()

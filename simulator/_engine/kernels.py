@@ -33,7 +33,7 @@ class Kernels:
     def __init__(
         self, recipe: Recipe, programs: Programs, lanes: int, stop: np.ndarray, interruptibly: Interruptible
     ) -> None:
-        self.recipe, self._programs, self._stop, self._interruptibly = recipe, programs, stop, interruptibly
+        self.recipe, self.programs, self._stop, self._interruptibly = recipe, programs, stop, interruptibly
         designs = recipe.designs
         self.scalar = programs.fitting(recipe, 1, {})
         self.warnings = list(self.scalar.warnings)
@@ -49,8 +49,8 @@ class Kernels:
     def _pilot(self, design: Design) -> Pilot:
         games = max(BATCH, MOST_GAMES // len(self.recipe.designs))
         key = games, *self.identity(design)
-        found = self._programs.pilots.get(key) or play_pilot(self.scalar, design, self.recipe, games, self._stop)
-        self._programs.keep_pilot(key, found)
+        found = self.programs.pilots.get(key) or play_pilot(self.scalar, design, self.recipe, games, self._stop)
+        self.programs.keep_pilot(key, found)
         return found
 
     def _audit_case(self, design: Design, seed: int = 0, number: int = 0) -> AuditCase:

@@ -93,6 +93,8 @@ class Session:
         self.stop[0] = 1
         for task in list(self.tasks):
             task.cancel()
+        for kernels in set(self._kernels.values()):
+            kernels.programs.store_work_done()
         self.progress.close()
         self.threads.close()
         self.workers.close()

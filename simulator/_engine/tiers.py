@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator._compiler.program import SCORING, SETUP, TURN, NotCompiled, Program, Recipe, Slot, advice, costs
+from simulator._compiler.program import SCORING, SETUP, TURN, NotCompiled, Program, Recipe, SlotName, advice, costs
 from simulator._engine.chunks import Compiled, Fault, Feedback, Kernel, Stopped
 from simulator._engine.engine import Programs
 from simulator._engine.pilot import BATCH, Pilot, kernel_of
@@ -95,7 +95,7 @@ class TierPicker:
         self._wants_lanes = lanes > 1 and not (recipe.has_bots or recipe.intervention)
         self.obstacle = "" if self._wants_lanes else "it is turned off"
         self.warnings: list[str] = []
-        self._profile: dict[Slot, int] = {}
+        self._profile: dict[SlotName, int] = {}
         for pilot in pilots.values():
             self._note(pilot.seen)
         self._replayed_share: float | None = None  # None until the vector kernel has played.

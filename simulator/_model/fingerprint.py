@@ -5,33 +5,75 @@ import inspect
 import io
 import pickle
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from types import CodeType, FunctionType, MappingProxyType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, MappingProxyType, ModuleType
+from typing import NamedTuple
 
 from simulator._errors import is_authors_file, is_library_file
 from simulator._model.loading import SOURCE
 
 _MOST_BYTES = 50_000_000
 _WRITTEN_IN_PYTHON = 1 << 9  # Py_TPFLAGS_HEAPTYPE
+# Packages whose functions read nothing but their arguments, and those whose classes may be met as mere data.
+_CLOSED_PACKAGES = (
+    "simulator", "strategies", "builtins", "abc", "bisect", "collections", "copy", "copyreg", "dataclasses", "decimal",
+    "difflib", "enum", "fractions", "functools", "heapq", "itertools", "math", "operator", "reprlib", "statistics",
+    "string", "types", "typing", "_bisect", "_collections", "_functools", "_heapq", "_operator", "_thread",
+)  # fmt: skip
+_DATA_PACKAGES = ("numpy", "pathlib")
+_READERS = frozenset([
+    "open", "input", "eval", "exec", "globals", "__import__", "read_text", "read_bytes", "exists", "is_file", "glob",
+    "iterdir", "stat", "load", "loadtxt", "genfromtxt", "fromfile",
+])  # fmt: skip
 _UNUSED_MEMBERS = ("__dict__", "__weakref__", "_abc_impl", "__annotations__", "__orig_bases__", "__slotnames__")
 
 
-def fingerprint(*things: object) -> str | None:
+class Reach(NamedTuple):
+    """What some classes reach."""
+
+    fingerprint: str
+    objects: list[object]  # In the same order wherever the fingerprint is the same.
+    is_closed: bool  # Or else their code may read what no fingerprint shows: files, the environment, other packages.
+
+
+def reach_of(*things: object) -> Reach | None:
     """None if they reach something whose content cannot be told."""
-    content = _Bounded()
+    describer = _Describer(content := _Bounded())
     try:
-        _Describer(content, pickle.HIGHEST_PROTOCOL).dump(things)
+        describer.dump(things)
     except Exception:  # Pickling runs users' own code, which may raise anything.
         return None
-    return hashlib.sha256(content.getbuffer()).hexdigest()
+    met = describer.met
+    return Reach(hashlib.sha256(content.getbuffer()).hexdigest(), met, not any(map(_leads_outside, met)))
+
+
+def fingerprint(*things: object) -> str | None:
+    reach = reach_of(*things)
+    return reach.fingerprint if reach else None
+
+
+def _leads_outside(thing: object) -> bool:
+    if isinstance(thing, CodeType):
+        return is_authors_file(thing.co_filename) and not _READERS.isdisjoint(thing.co_names)
+    if isinstance(thing, ModuleType):
+        package, file = thing.__name__.partition(".")[0], getattr(thing, "__file__", None)
+        return package not in _CLOSED_PACKAGES and not (file and is_authors_file(file))
+    if isinstance(thing, FunctionType):
+        package = thing.__globals__.get("__name__", "").partition(".")[0]
+        return package not in _CLOSED_PACKAGES and not is_authors_file(thing.__code__.co_filename)
+    if isinstance(thing, type) and is_authors_class(thing):
+        return False
+    if isinstance(thing, type | BuiltinFunctionType):
+        return (thing.__module__ or "builtins").partition(".")[0] not in (*_CLOSED_PACKAGES, *_DATA_PACKAGES)
+    return False
 
 
 def containers(*things: object) -> dict[int, object]:
     """The lists and dicts that they reach, by id."""
-    collector = _Collector(_Bounded(), pickle.HIGHEST_PROTOCOL)
+    collector = _Collector(_Bounded())
     collector.found = {}
     with suppress(Exception):  # As above.
         collector.dump(things)
@@ -48,10 +90,18 @@ class _Bounded(io.BytesIO):
 class _Describer(pickle.Pickler):
     """Pickle finds its way through cycles and data. Authors' code goes in by content, not by name. Never loaded."""
 
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+        self.met: list[object] = []
+
     def persistent_id(self, thing: object) -> str | None:
-        return sys.intern(thing) if type(thing) is str else None  # Or it would matter which equal words are one object.
+        """Or it would matter which equal words are one object, and how this process orders a set of them."""
+        if type(thing) in (set, frozenset) and isinstance(thing, Set) and all(type(item) is str for item in thing):
+            return f"\0{type(thing).__name__} {sorted(thing)}"
+        return sys.intern(thing) if type(thing) is str else None
 
     def reducer_override(self, thing: object) -> tuple[type, tuple[()], object]:
+        self.met.append(thing)
         content = _content(thing)
         return NotImplemented if content is None else (tuple, (), content)
 

@@ -26,6 +26,7 @@ class ListAssignment(NamedTuple):
     event: ListEvent
     target: Part
     where: Place
+    is_move: bool  # The list's old place is given another at once.
 
 
 class Name(NamedTuple):
@@ -97,7 +98,7 @@ class Review:
             )
             if _is_noticed(assignment.event, old_changes, changes, old_uses):
                 self._watch(path, is_followed=True)
-            elif self._can_be_twice(assignment):
+            elif self._can_be_twice(assignment) and not (assignment.is_move and self._board.is_checked):
                 self._watch(path, is_followed=False)
         old_changes, old_uses = (
             self._seen(events, kin, assignment) for events in (self._local_changes, self._local_uses)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, cast
 
 from simulator._compiler.game.facts import GameFacts
@@ -20,7 +20,7 @@ from simulator._compiler.ir import maths
 from simulator._compiler.ir.builder import Place
 from simulator._compiler.ir.emitter import STATE
 from simulator._compiler.ir.instructions import I8
-from simulator._compiler.ir.memory import Array, cell_bytes, repeat
+from simulator._compiler.ir.memory import Array, Row, cell_bytes, repeat
 from simulator._compiler.ir.number import (
     BOOL,
     FLOAT,
@@ -122,7 +122,7 @@ class StateBoard:
             return max(int(size), 0)
         if size in self.known_sizes:
             return max(self.known_sizes[size], 0)
-        given = self.inputs.shared(("size", size), lambda design: max(size_under(design.rules, size), 0))
+        given = self.inputs.shared(("size", size), partial(_size, size))
         return ar.within(cast(Whole, given), 0, 2**31)
 
     def outlived_around(self, part: Part | None) -> list[Part]:
@@ -184,7 +184,7 @@ class StateBoard:
             else:
                 room, block = self.room, _Block(cell_bytes(code, span), sizes, () if snapshots else leaf.path)
                 room.sized.append(block)
-                offset = self.inputs.address(block, lambda design: room.offset(block, design))
+                offset = self.inputs.address(block, partial(room.offset, block))
             base = code.offset(STATE, I8, as_word(code, offset))
         return Array(code, base, dimensions, span)
 
@@ -192,17 +192,13 @@ class StateBoard:
         """In a scalar kernel, and before any other block is made."""
         self.room.sized.append(_Block(8, (words,)))
         with self.code.at(self.code.entry):
-            offset = self.inputs.address("after the position", lambda design: 8 * design.layout.words)
+            offset = self.inputs.address("after the position", _position_bytes)
             base = self.code.offset(STATE, I8, offset.ref)
         return Array(self.code, base, [words], Span(INT, 0, 2**40))
 
     def _in_position(self, leaf: Leaf, is_fixed: bool) -> Whole:
-        path = leaf.path
-
-        def offset(design: Design) -> int:
-            return 8 * design.layout.offsets[design.layout.schema.leaf(*path)]
-
-        return offset(self.design) if is_fixed else self.inputs.address(path, offset)
+        offset = partial(_offset_in_position, leaf.path)
+        return offset(self.design) if is_fixed else self.inputs.address(leaf.path, offset)
 
 
 class StateColumn:
@@ -241,12 +237,7 @@ class StateColumn:
         if isinstance(declared, int) or (isinstance(declared, str) and declared in board.known_sizes):
             start = board.known_sizes[declared] if isinstance(declared, str) else declared
             return bool(start) if self.leaf.is_flag else int(start)
-
-        def given(design: Design) -> int | list[int]:
-            if self.leaf.purpose is Purpose.MEMORY:
-                return start_of(self.leaf, design.rules)
-            return design.layout.starts[design.layout.schema.leaf(*path)]
-
+        given = partial(_start_in_memory, self.leaf) if self.leaf.purpose is Purpose.MEMORY else partial(_start, path)
         return cast(Whole | Indexable, board.inputs.shared(("start", path), given))
 
     @property
@@ -312,6 +303,10 @@ class StateColumn:
         with self.code.when(ar.negate(has_snapshots)):
             self.array.store(address.indices, value)
 
+    def row_to_reorder(self, address: StateAddress) -> Row:
+        self.board.t.effects.change(self.leaf.path)
+        return Row(self.array, address.indices)
+
     def _stored_with_top_bit_checked(self, indices: Sequence[Whole], value: Whole) -> bool:
         span, (low, high) = self.span, bounds(value)
         half = 1 << bits_for(span.low, span.high) - 1
@@ -333,3 +328,23 @@ class StateColumn:
 
 def _has_snapshots(address: StateAddress) -> Truth:
     return ar.any_of(*map(ar.nonzero, address.snapshots))
+
+
+def _size(size: Size, design: Design) -> int:
+    return max(size_under(design.rules, size), 0)
+
+
+def _position_bytes(design: Design) -> int:
+    return 8 * design.layout.words
+
+
+def _offset_in_position(path: Path, design: Design) -> int:
+    return 8 * design.layout.offsets[design.layout.schema.leaf(*path)]
+
+
+def _start(path: Path, design: Design) -> int | list[int]:
+    return design.layout.starts[design.layout.schema.leaf(*path)]
+
+
+def _start_in_memory(leaf: Leaf, design: Design) -> int | list[int]:
+    return start_of(leaf, design.rules)

@@ -18,6 +18,7 @@ from simulator._model import chance, referee
 
 COUNTERS = {stream: f".draws{stream}" for stream in (referee.DICE, referee.STRATEGY, referee.MISTAKES)}
 _THROWN_AHEAD = 4  # A turn's first dice are thrown as it starts, once for all the branches that use them.
+FEW_FACES = 2**16 - 1
 _WORD = Span(INT, 0, chance.MASK_32, varying=True)
 
 
@@ -93,36 +94,63 @@ class Draws:
         code.check(ar.outside(count, 1, chance.MOST_FACES), "There is nothing to draw from.")
         count = ar.within(ar.as_count(count), 1, chance.MOST_FACES)
         drawn = self._count_of(stream)
-        self.trace.ambient = {**self.trace.ambient, COUNTERS[stream]: ar.within(ar.add(drawn, 1), 0, 2**31 - 1)}
+        self._count(stream, ar.add(drawn, 1))
         if isinstance(count, int) and count == 1:
             return 0
         is_known = isinstance(drawn, int) and isinstance(count, int) and stream not in self._skews
         if code.lanes == 1 or stream != referee.DICE or not is_known or bounds(drawn)[1] >= _THROWN_AHEAD:
-            return self._scaled(self._word(stream, drawn), count)
+            return self.scaled(self._word(stream, drawn), count)
         if (drawn, count) not in self._thrown:
             with code.at(self._ahead):
-                self._thrown[drawn, count] = self._scaled(self._word(stream, drawn), count)
+                self._thrown[drawn, count] = self.scaled(self._word(stream, drawn), count)
         return self._thrown[drawn, count]
 
-    def _word(self, stream: int, drawn: Whole) -> Operand:
+    def take_many(self, draws: Whole, stream: int) -> Operand:
+        """Counts so many draws as made. Returns the position of the first, for `hashed`."""
+        self.trace.effects.change(DICE)
+        drawn = self._count_of(stream)
+        self._count(stream, ar.add(drawn, draws))
+        return self._position(stream, drawn)
+
+    def _count(self, stream: int, drawn: Whole) -> None:
+        self.trace.ambient = {**self.trace.ambient, COUNTERS[stream]: ar.within(drawn, 0, 2**31 - 1)}
+
+    def _position(self, stream: int, drawn: Whole) -> Operand:
         offset = self._offset(drawn)
         start = (
             self.code.binary("add", self._start, self._skews[stream].load().ref)
             if stream in self._skews
             else self._start
         )
-        value = self.code.binary(
+        return self.code.binary(
             "add", start, self.code.binary("add", offset, self._operand(stream * chance.STREAM_STEP))
         )
-        value = self.code.binary("xor", self._folded(value, 16), self._key(layout.KEYS_HIGH))
+
+    def _word(self, stream: int, drawn: Whole) -> Operand:
+        return self.hashed(self._position(stream, drawn))
+
+    def hashed(self, position: Operand, key: Operand | None = None) -> Operand:
+        """`key` is the high half of the game's key, if that is not each lane's own."""
+        value = self.code.binary("xor", self._folded(position, 16), key or self._key(layout.KEYS_HIGH))
         value = self.code.binary("mul", value, chance.WORD_MULTIPLIERS[0])
         return self.code.binary("mul", self._folded(value, 15), chance.WORD_MULTIPLIERS[1])
 
-    def _scaled(self, word: Operand, count: Whole) -> Num:
+    def faces(self, word: Operand, count: Operand) -> Operand:
+        """As `scaled`, for counts up to FEW_FACES. Half a word at a time, no product needs more than 32 bits."""
+        code = self.code
+        low = code.binary("and", word, 2**16 - 2 ** (32 - chance.WORD_BITS))
+        carry = code.binary("lshr", code.binary("mul", low, count), 16)
+        high = code.binary("mul", code.binary("lshr", word, 16), count)
+        return code.binary("lshr", code.binary("add", high, carry), 16)
+
+    def scaled(self, word: Operand, count: Whole) -> Num:
         """(word >> 3) * count >> WORD_BITS."""
         code, most = self.code, bounds(count)[1]
+        is_product_narrow = most << chance.WORD_BITS <= 2**32
+        if code.lanes > 1 and not is_product_narrow and most <= FEW_FACES:
+            return self._narrowed(self.faces(word, self._operand(count)), most)
         word = code.binary("lshr", word, 32 - chance.WORD_BITS)
-        if code.lanes > 1 and most << chance.WORD_BITS <= 2**32:  # The product fits.
+        if code.lanes > 1 and is_product_narrow:
             twos = (count & -count).bit_length() - 1 if isinstance(count, int) else 0
             product = code.binary("mul", word, self._operand(count >> twos if isinstance(count, int) else count))
             return self._narrowed(code.binary("lshr", product, chance.WORD_BITS - twos), most)

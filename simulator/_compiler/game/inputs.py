@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -41,7 +42,7 @@ from simulator._model.dice_layout import DiceLayout
 
 ABSENT = object()  # The value for a seat that has none.
 _MOST_SIZED = 1024  # Lanes read a small table much faster if its shape is compiled in.
-Getter = Callable[[Design, Strategies], Sequence[Value]]  # One value, or one a seat.
+Getter = Callable[[Design, Strategies], Sequence[Value]]  # One value, or one a seat. It is stored: no closure.
 
 
 class Misfit(Exception):
@@ -251,6 +252,14 @@ class Data:
         return np.concatenate([words, *tables.parts])
 
 
+def _for_all_seats(getter: Callable[[Design], Value], design: Design, strategies: Strategies) -> list[Value]:
+    return [getter(design)]
+
+
+def _constant(value: Value, design: Design, strategies: Strategies) -> list[Value]:
+    return [value]
+
+
 class KernelInputs:
     def __init__(self, trace: Trace, recipe: Recipe) -> None:
         self._trace, self._code, self._recipe = trace, trace.code, recipe
@@ -265,7 +274,7 @@ class KernelInputs:
     ) -> Value:
         """`also` are further values that it may have, if it is no number."""
         if key not in self._shared:
-            self._decode_once(key, self._register(key, lambda design, _: [getter(design)], also, is_sized))
+            self._decode_once(key, self._register(key, partial(_for_all_seats, getter), also, is_sized))
         return self._shared[key]
 
     def by_seat(self, key: Hashable, getter: Getter, seat: Whole) -> Value:
@@ -274,11 +283,11 @@ class KernelInputs:
 
     def address(self, key: Hashable, getter: Callable[[Design], int]) -> Num:
         """A number that can be worked out only once the kernel is complete."""
-        return _word(self._code, self.data.add(key, lambda design, _: [getter(design)], _Address()).start)
+        return _word(self._code, self.data.add(key, partial(_for_all_seats, getter), _Address()).start)
 
     def constant(self, value: Value, grid: ArrayData) -> ConstantArray:
         key = "constant", id(value)
-        self._decode_once(key, self.data.add(key, lambda design, _: [value], _Table(self._code, [grid], key, True)))
+        self._decode_once(key, self.data.add(key, partial(_constant, value), _Table(self._code, [grid], key, True)))
         table = self._shared[key]
         assert isinstance(table, ConstantArray)
         return table

@@ -4,6 +4,7 @@
 and returns the lanes whose game has stopped. `collect(work, lane, row)` then writes such a game's row.
 """
 
+from operator import attrgetter
 from typing import cast
 
 from simulator._compiler.game.tracer import GameTracer
@@ -82,7 +83,7 @@ class KernelWriter:
     def _play_rounds(self, playing: Num) -> None:
         """All lanes are at the same seat, so one lane's extra turn makes the others wait."""
         code, t, players = self._code, self._t, self._t.board.design.players
-        max_turns = t.inputs.shared("max_turns", lambda design: design.max_turns)
+        max_turns = t.inputs.shared("max_turns", attrgetter("max_turns"))
         seat, extra_turns = self._cell(SEAT, STATE, players - 1), self._cell(EXTRA_TURNS, STATE, MOST_TURNS)
         rounds_left, anyone_again = self._cell(layout.ROUNDS_A_CALL, WORK, MOST_TURNS), StackCell(code, Span(BOOL))
         next_turn = code.label()

@@ -7,6 +7,7 @@ from simulator._compiler.game.board import StateAddress, StateBoard
 from simulator._compiler.game.heaps import Heap
 from simulator._compiler.game.stored import StoredValue
 from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.memory import Row
 from simulator._compiler.ir.number import Truth, Whole
 from simulator._compiler.ir.widths import Places
 from simulator._compiler.python import sequences
@@ -112,11 +113,8 @@ class LastingList(Located, Made):
     def recast(self, kind: type) -> "LastingList":
         return LastingList(self.storage.lists.of_kind(kind), self.numbers)
 
-    def swap_in_lanes(self, first: Whole, second: Whole) -> bool:
-        for column in self.storage.lists.items.columns():
-            self.storage.lists.t.effects.change(column.leaf.path)
-            column.array.swap(self.address(first).indices, self.address(second).indices)
-        return True
+    def rows_to_reorder(self) -> list[Row]:
+        return [column.row_to_reorder(self.address()) for column in self.storage.lists.items.columns()]
 
     def is_same(self, other: Changeable) -> Truth:
         is_near = isinstance(other, LastingList) and other.storage is self.storage

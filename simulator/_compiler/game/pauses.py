@@ -15,11 +15,12 @@ from simulator._compiler.ir import maths
 from simulator._compiler.ir.emitter import WORK
 from simulator._compiler.ir.instructions import I8, I64, Lines, Operand
 from simulator._compiler.ir.memory import Array, StackCell
+from simulator._compiler.ir.names import name_of
 from simulator._compiler.ir.number import BOOL, INT, Num, Span, Truth, Whole, is_number
 from simulator._compiler.python import source
 from simulator._compiler.python.flow import now
 from simulator._compiler.python.tracer import Tracer
-from simulator._compiler.python.values import Site, Value, cases_of, is_static
+from simulator._compiler.python.values import Value, cases_of, is_static
 from simulator._model.design import Design
 
 _MOST_PAUSES = 64  # In one turn, which is then played on its own. So an endless loop is still found out.
@@ -37,7 +38,7 @@ def pause_for(t: Tracer, facts: GameFacts, dice: Draws, design: Design) -> "Paus
 
 
 class Pause:
-    def __init__(self, t: Tracer, dice: Draws, site: Site, players: int) -> None:
+    def __init__(self, t: Tracer, dice: Draws, site: str, players: int) -> None:
         self._t, self._code, self._dice, self._site, self._players = t, t.code, dice, site, players
         self._waiting_at = Array(t.code, self._room(1), [1], Span(INT, _NOBODY, players))  # A seat, from 1.
         self._pausing = StackCell(t.code, Span(BOOL, varying=True))
@@ -61,7 +62,7 @@ class Pause:
         """If this is the loop, the waiting lanes join those that have come through the lines before it."""
         t, code, frame = self._t, self._code, self._t.frame
         is_unconditional = len(t.frames) == len(t.junctions) == 2  # Only `take_turn` and `turn` are around it.
-        if (t.path, loop) != self._site or not is_unconditional or frame.ambient:
+        if name_of((t.path, loop)) != self._site or not is_unconditional or frame.ambient:
             return False
         body = cast(ast.FunctionDef, frame.scope).body
         if loop not in body:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from enum import Enum
+from functools import partial
 
 from simulator._compiler.game.board import StateBoard
 from simulator._compiler.ir import arithmetic as ar
@@ -18,14 +19,17 @@ def are_numbered(labels: Sequence[object]) -> bool:
     )
 
 
+def _key_of(field: Labelled, design: Design) -> str:
+    labels = field._among(design.rules)
+    return "" if are_numbered(labels) else repr(labels)
+
+
 def by_labels(
     board: StateBoard, field: Labelled, if_numbered: Callable[[], Value], if_listed: Callable[[Labelled], Value]
 ) -> Value:
     """`if_listed` gets the field as if it had listed the labels itself. Other labels then need another kernel."""
 
-    def key(design: Design) -> str:
-        labels = field._among(design.rules)
-        return "" if are_numbered(labels) else repr(labels)
+    key = partial(_key_of, field)
 
     def case(found: Value) -> Value:
         if not found:

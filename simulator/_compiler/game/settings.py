@@ -83,6 +83,10 @@ def _rule_value(design: Design, name: str) -> Value:
         raise FairdiceError(blame(error)) from error
 
 
+def _by_seat(position: int, name: str, design: Design, strategies: Strategies) -> list[Value]:
+    return [getattr(other, name, None) if type(other) is strategies[position] else ABSENT for other in design.prepared]
+
+
 class Seated(Thing):
     """A strategy in the seat that is its one number."""
 
@@ -108,15 +112,9 @@ class Seated(Thing):
         if name not in self.cls._defaults() and not any(name in vars(other) for other in seated):
             return classes.member(board.t, self, name, self.cls.__mro__)
 
-        def by_seat(design: Design, strategies: Strategies) -> list[Value]:
-            return [
-                getattr(other, name, None) if type(other) is strategies[position] else ABSENT
-                for other in design.prepared
-            ]
-
         values = (getattr(other, name, None) for other in seated)
         board.t.dead_comparisons.free_words.update(value for value in values if isinstance(value, str))
-        return board.inputs.by_seat((position, name), by_seat, self.numbers[0])
+        return board.inputs.by_seat((position, name), partial(_by_seat, position, name), self.numbers[0])
 
     def write(self, name: str, value: Value, updating: bool) -> None:
         if not (memory := self._memory(name)):

@@ -16,6 +16,7 @@ from simulator._compiler.game.sharing import Holder, Sharing
 from simulator._compiler.game.stored import StoredValue
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
+from simulator._compiler.ir.memory import Row
 from simulator._compiler.ir.number import Truth, Whole, bounds, is_number
 from simulator._compiler.python import classes, sequences
 from simulator._compiler.python.facts import Retrace
@@ -228,6 +229,7 @@ class Node(Storage):
 
     def _assign_list(self, address: StateAddress, value: Value, within: "StateList | None") -> None:
         t, part, history, sharing = self.state.t, self.part, self.state.history, self.sharing
+        is_move = isinstance(value, StateList) and t.moves.get(t.node) in value.storage.part.path[-2:]
         for case in cases_of(value):
             if is_a(case, deque):
                 raise Refusal(no_list_message(part.name))
@@ -265,7 +267,7 @@ class Node(Storage):
         t.only_if(ar.negate(is_itself), replace)
         history.note_replacement(part)
         if not self.state.is_copying:
-            self.state.assignments.append(ListAssignment(t.aliases.event(value), part, t.code.where))
+            self.state.assignments.append(ListAssignment(t.aliases.event(value), part, t.code.where, is_move))
         self.state.is_copying = False
         if sharing:
             sharing.after_assignment(part.path, lenders)
@@ -404,18 +406,13 @@ class StateList(Located, Changeable):
         self.storage.state.t.code.check(ar.less(self._capacity(), length), f"'{self.storage.part.name}' overflows.")
         self.storage.inner[HEIGHT].column.store(self.address(), length)
 
-    def swap_in_lanes(self, first: Whole, second: Whole) -> bool:
-        items = self.storage.inner[ITEM]
-        if (
-            self.generations
-            or items.stored
-            or not isinstance(items.part, Leaf)
-            or items.part.path not in self.storage.state.board.facts.written
-        ):
-            return False
-        self.storage.state.t.effects.change(items.part.path)
-        items.column.array.swap(self.address(first).indices, self.address(second).indices)
-        return True
+    def rows_to_reorder(self) -> list[Row] | None:
+        items, address = self.storage.inner[ITEM], self.address()
+        if not isinstance(items.part, Leaf) or any(ar.nonzero(number) is not False for number in address.snapshots):
+            return None
+        is_written = items.part.path in self.storage.state.board.facts.written
+        columns = [*([items.column] if is_written else []), *(items.stored.columns() if items.stored else [])]
+        return [column.row_to_reorder(address) for column in columns] or None
 
     def is_same(self, other: Changeable) -> Truth:
         if not isinstance(other, StateList) or other.storage is not self.storage:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from operator import attrgetter
 from typing import Any, cast
 
 from simulator._compiler.game import dice_values
@@ -34,7 +35,7 @@ class TableOfRows(Storage):
     def __init__(self, t: Tracer, inputs: KernelInputs, design: Design, name: str) -> None:
         self.t, self._inputs, self.name, self.key = t, inputs, name, ("rows", name)
         self.rows: Rows = getattr(design.rules, name)
-        inputs.shared(self.key, lambda design: getattr(design.rules, name).fixed_part)  # So that others misfit.
+        inputs.shared(self.key, attrgetter(f"rules.{name}.fixed_part"))  # So that others misfit.
         t.shapes.storages[self.key] = self
 
     def row(self, index: Whole) -> "RowAt":
@@ -61,11 +62,13 @@ class TableOfRows(Storage):
         return cast(Indexable, numbers).get(index)
 
     def _dice(self, field: str, layout: DiceLayout, index: Whole) -> Value:
-        def column(at: int, design: Design) -> list[int]:
-            return [layout.numbers(dice)[at] for dice in _amounts(self.name, field, design)]
-
         places = range(len(layout.numbers(Dice(0))))
-        columns = [self._inputs.shared((self.key, field, at), partial(column, at), is_sized=True) for at in places]
+        columns = [
+            self._inputs.shared(
+                (self.key, field, at), partial(_dice_column, self.name, field, layout, at), is_sized=True
+            )
+            for at in places
+        ]
         return dice_values.from_numbers(layout, [cast(Whole, cast(Indexable, each).get(index)) for each in columns])
 
     def index_of(self, value: Value, reason: str) -> Whole:
@@ -83,6 +86,16 @@ def _amounts(table: str, field: str, design: Design) -> list[Any]:
     values = [getattr(row, field) for row in getattr(design.rules, table)]
     some = next(filter(is_amount, values))
     return [value if is_amount(value) else some for value in values]
+
+
+def _dice_column(table: str, field: str, layout: DiceLayout, at: int, design: Design) -> list[int]:
+    return [layout.numbers(dice)[at] for dice in _amounts(table, field, design)]
+
+
+def _indices(getter: Callable[[Design], Value], design: Design) -> list[int] | None:
+    rows = getter(design)
+    are_rows = isinstance(rows, list | tuple) and all(isinstance(row, Row) for row in rows)
+    return [row._index_ for row in cast(list[Row], rows)] if are_rows else None
 
 
 class RowAt(Thing):
@@ -209,15 +222,10 @@ class Tables:
         if len(forms) != 1 or not forms <= self._names.keys():
             return None
 
-        def indices(design: Design) -> Value:
-            rows = getter(design)
-            are_rows = isinstance(rows, list | tuple) and all(isinstance(row, Row) for row in rows)
-            return [row._index_ for row in cast(list[Row], rows)] if are_rows else None
-
         if key not in self._t.shapes.storages:
             table, found = (
                 self[self._names[cast(RowForm, forms.pop())]],
-                cast(Indexable, self._inputs.shared((key, "rows"), indices)),
+                cast(Indexable, self._inputs.shared((key, "rows"), partial(_indices, getter))),
             )
             self._t.shapes.storages[key] = Selected(key, table, found, holders.pop())
         return SomeRows(self._t.shapes.storages[key])

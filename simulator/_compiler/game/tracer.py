@@ -6,7 +6,7 @@ from typing import NoReturn, cast
 
 import numpy as np
 
-from simulator._compiler.game import dice_values
+from simulator._compiler.game import dice_values, shuffling
 from simulator._compiler.game.board import StateAddress, StateBoard
 from simulator._compiler.game.bot_calls import BotCalls
 from simulator._compiler.game.dice import COUNTERS, Draws
@@ -19,7 +19,7 @@ from simulator._compiler.game.state import State, StateRecord
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.code import Code
-from simulator._compiler.ir.number import INT, Num, Whole, is_varying
+from simulator._compiler.ir.number import INT, Num, Whole, bounds, is_varying
 from simulator._compiler.ir.widths import Profile
 from simulator._compiler.python import sequences, source
 from simulator._compiler.python.constant_arrays import ConstantArray, as_grid
@@ -28,6 +28,7 @@ from simulator._compiler.python.python_tracer import PythonTracer
 from simulator._compiler.python.tracer import HeapObject
 from simulator._compiler.python.values import (
     Bound,
+    Changeable,
     Computed,
     Indexable,
     Made,
@@ -59,6 +60,14 @@ def _is_a_draw(node: ast.AST) -> bool:
     return False
 
 
+def _line_up(design: Design, strategies: Strategies) -> list[int]:
+    return [strategies.index(type(strategy)) for strategy in design.line_up]
+
+
+def _mistake_chances(design: Design, strategies: Strategies) -> list[int]:
+    return [*design.mistake_chances, referee.CERTAIN]  # The last keeps the range the same in every design.
+
+
 class GameTracer(PythonTracer):
     board_type: type[StateBoard] = StateBoard
 
@@ -73,6 +82,7 @@ class GameTracer(PythonTracer):
         self.state = State(board, members | {"rules": RulesInForce(RuntimeSetting(board, type(game.rules)))})
         self.game = StateRecord(self.state.root)
         self.seat: Whole = 0
+        self.counters = COUNTERS.values()
         self.pause = pause_for(self, facts, self.dice, recipe.designs[0])
         self._strategies = [RuntimeSetting(board, cls, position) for position, cls in enumerate(recipe.strategies)]
         self._tables: dict[int, tuple[Value, ConstantArray | None]] = {}
@@ -81,7 +91,7 @@ class GameTracer(PythonTracer):
         self.primitives = {
             getattr(Game, name): Primitive(getattr(type(self), name))
             for name in (
-                *("_me", "_draw", "_swap_items", "_consult", "_mistake_chance", "_note", "_total"),
+                *("_me", "_draw", "shuffle", "_consult", "_mistake_chance", "_note", "_total"),
                 *("_is_followed_", "_think_", "_thought_flag_", "_hear_", "_hear_flag_"),
                 *("_think_again_", "_intervention_", "_read_word_", "_write_word_", "_entry_"),
                 *("_in_secret_", "_show_"),
@@ -191,17 +201,22 @@ class GameTracer(PythonTracer):
     def _me(self, game: Value) -> StateRecord:
         return self._player(self.seat if self.state.asked is None else self.state.asked)
 
-    def _draw(self, game: Value, count: Value, stream: int | None = None) -> Whole:
-        usual_stream = referee.DICE if self.state.asked is None else referee.STRATEGY
-        sides = self.whole(count, "A die has a whole number of sides or a list of faces, not {}.")
-        return self.dice.draw(sides, usual_stream if stream is None else stream)
+    @property
+    def _usual_stream(self) -> int:
+        return referee.DICE if self.state.asked is None else referee.STRATEGY
 
-    def _swap_items(self, game: Value, items: Value, first: Whole, second: Whole) -> None:
-        if self.code.lanes > 1 and not isinstance(items, TaggedUnion) and is_a(items, list):
-            changeable = sequences.changeable(self, items)
-            if not sequences.unrolls(self, changeable) and changeable.swap_in_lanes(first, second):
+    def _draw(self, game: Value, count: Value, stream: int | None = None) -> Whole:
+        sides = self.whole(count, "A die has a whole number of sides or a list of faces, not {}.")
+        return self.dice.draw(sides, self._usual_stream if stream is None else stream)
+
+    def shuffle(self, game: Value, items: Value) -> None:
+        if self.code.lanes > 1 and isinstance(items, Changeable) and is_a(items, list):
+            items.allow_change(grows=False)
+            length = items.length()
+            if 1 < bounds(length)[1] <= shuffling.MOST_ITEMS and (rows := items.rows_to_reorder()):
+                shuffling.shuffle(self.dice, rows, length, self._usual_stream)
                 return
-        self.run(Game._swap_items, game, items, first, second)
+        self.run(Game.shuffle, game, items)
 
     def _in_secret_(self, game: Value, draw: Value, argument: Value) -> Value:
         return self.call(draw, game, argument)
@@ -225,16 +240,13 @@ class GameTracer(PythonTracer):
         return from_(0) if is_varying(seat) else compute(seat)
 
     def _consult(self, game: Value, choice: str, options: Value, player: Value) -> Value:
-        def line_up(design: Design, strategies: Strategies) -> list[int]:
-            return [strategies.index(type(strategy)) for strategy in design.line_up]
-
         def ask(seat: Whole, position: int = 0) -> Value:
             def answer() -> Value:
                 return self._answer(Seated(self._strategies[position], [seat]), choice, options)
 
             if position == len(self._strategies) - 1:
                 return answer()
-            seated = cast(Whole, self.inputs.by_seat("line-up", line_up, seat))
+            seated = cast(Whole, self.inputs.by_seat("line-up", _line_up, seat))
             return self.either(ar.equal(seated, position), answer, lambda: ask(seat, position + 1))
 
         return self._for_the_seat(player, ask)
@@ -253,12 +265,9 @@ class GameTracer(PythonTracer):
             self.node, self.state.asked, self.read_only_before = node, None, None
 
     def _mistake_chance(self, game: Value, player: Value) -> Value:
-        def chances(design: Design, strategies: Strategies) -> list[int]:
-            return [*design.mistake_chances, referee.CERTAIN]  # The last keeps the range the same in every design.
-
         if not self.recipe.has_mistakes:
             return 0
-        return self._for_the_seat(player, lambda seat: self.inputs.by_seat("mistakes", chances, seat))
+        return self._for_the_seat(player, lambda seat: self.inputs.by_seat("mistakes", _mistake_chances, seat))
 
     def _note(self, game: Value, what: str, value: Value, player: Value = None) -> None:
         if what != "chance" or player is not None:

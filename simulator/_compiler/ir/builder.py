@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.emitter import WORK, Emitter, word_of
 from simulator._compiler.ir.instructions import F64, I8, I64, POINTER, VOID, Instruction, Label, Lines, Operand, Type
+from simulator._compiler.ir.names import name_of
 from simulator._compiler.ir.regions import SMALLEST_COUNTED, Place, Region
 from simulator._machine import layout, shortcuts
 
@@ -47,8 +48,9 @@ class Builder(Emitter):
         self.copies: Counter[Place] = Counter()  # How often each statement is written out.
         self.is_block_marked = False
         self.regions: list[Region] = []  # Those that are counted, the inner ones first.
-        self._region = Region(None, None)
+        self._region = Region("", None)
         self.work_bytes = layout.WORK_HEADER_BYTES
+        self._scratch: dict[tuple[int, int], Operand] = {}
         # In the audit's kernel the work buffer is followed by these. Their places are known only at the end.
         self._marks, self._entries = (ir.Offset(POINTER, (), I8, name=name) for name in ("marks", "entries"))
 
@@ -89,6 +91,13 @@ class Builder(Emitter):
         offset = self.work_bytes
         self.work_bytes += layout.padded(size)
         return offset
+
+    def scratch(self, number: int, size: int) -> Operand:
+        """Work space that all who ask for this number and size share, so that it stays in the processor's cache."""
+        if (number, size) not in self._scratch:
+            offset = ir.Offset(POINTER, (WORK, word_of(self.work_space(size))), I8)
+            self._scratch[number, size] = self.at_entry(offset)
+        return self._scratch[number, size]
 
     def alias_tag(self) -> int:
         """Marks accesses to one array, which tells LLVM that they touch no other."""
@@ -145,7 +154,7 @@ class Builder(Emitter):
     def region(self, key: Hashable, is_loop: bool = False) -> Iterator[None]:
         """The audit's kernel counts how often it is entered, unless it is small."""
         around, spot, size = self._region, self.reserve(), self.size
-        self._region = region = Region(key, around, is_loop)
+        self._region = region = Region(name_of(key), around, is_loop)
         try:
             yield
         finally:

@@ -73,6 +73,13 @@ class Code(Builder):
         found = self.intrinsic("vector.reduce.umax", active.scalar, active.ref)
         return ar.smaller(Num(self, self.cast("zext", found, I64), INT, 0, 2**32), count.high)
 
+    def least(self, count: Whole) -> Whole:
+        """Likewise."""
+        if not (is_varying(count) and is_varying(active := ar.select(self.mask, count, count.high))):
+            return count
+        found = self.intrinsic("vector.reduce.umin", active.scalar, active.ref)
+        return ar.smaller(Num(self, self.cast("zext", found, I64), INT, 0, 2**32), count.high)
+
     def addend(self, constant: int) -> Whole:
         """For a state's number that is added to in the active lanes."""
         if not (is_varying(self.mask) and constant == 1):

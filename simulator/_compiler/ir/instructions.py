@@ -50,6 +50,12 @@ class Zero(Operand):
     __slots__ = ()
 
 
+class Ramp(Operand):
+    """0, 1, 2 and so on."""
+
+    __slots__ = ()
+
+
 class Poison(Operand):
     __slots__ = ()
 

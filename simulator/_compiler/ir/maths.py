@@ -4,7 +4,7 @@ from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.arithmetic import OVERFLOW, TOO_WIDE, Operands
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.code import Code
-from simulator._compiler.ir.instructions import F64, I64
+from simulator._compiler.ir.instructions import F64, I1, I64, Constant
 from simulator._compiler.ir.number import (
     BOOL,
     FLOAT,
@@ -133,3 +133,11 @@ def float_function(code: Code, name: str, *values: Number) -> Num:
     result = operands.call(name)
     code.check(ar.negate(ar.equal(ar.subtract(result, result), 0.0)), f"{name} has no finite result here.")
     return result
+
+
+def bit_length(code: Code, count: Whole) -> Whole:
+    """Of a number that all lanes share, and that is never negative."""
+    if isinstance(count, int):
+        return count.bit_length()
+    zeros = code.intrinsic("ctlz", I64, count.ref, Constant(I1, False))
+    return ar.within(ar.subtract(64, Num(code, zeros, INT, 0, 64)), 0, count.high.bit_length())

@@ -3,8 +3,8 @@
 import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
-from typing import cast
+from contextlib import contextmanager
+from typing import NamedTuple, cast
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
@@ -30,6 +30,7 @@ from simulator._machine import shortcuts
 Indices = Sequence[Whole]
 # Up to this many cells, trying each in all lanes at once beats visiting the lanes one by one.
 _FEW_CELLS = 16
+_BITS_A_VISIT = 12  # Bits of cells that a loop tries in the time of a visit to one lane.
 MOST_LOOKED_UP, _PART = 256, 32  # Bytes of a table, and of one step through it.
 
 
@@ -83,6 +84,35 @@ def repeat(code: Code, count: Whole, step: Callable[[Whole], None], unrolled: in
     code.place(done)
 
 
+@contextmanager
+def each_lane(code: Code, lanes: Truth) -> Iterator[Operand]:
+    """A loop over those lanes, which gives the lane's number."""
+    code.loops += 1
+    left, head, done = code.alloca(I64), code.label(), code.label()
+    code.store(code.lane_bits(convert(code, lanes, I1, True)), left)
+    code.place(head)
+    bits = code.load(I64, left)
+    code.jump_if(code.compare("eq", bits, 0), done)
+    yield code.intrinsic("cttz", I64, bits, Constant(I1, True))
+    code.store(code.binary("and", bits, code.binary("add", bits, -1)), left)
+    code.jump(head)
+    code.place(done)
+
+
+def by_lane(code: Code, count: Whole) -> Callable[[Operand], Whole]:
+    """Puts a number that is never negative where each lane's own can be read."""
+    if not is_varying(count):
+        return lambda lane: count
+    cell = StackCell(code, Span(INT, 0, max(count.high, 1), True))
+    cell.store(count)
+
+    def in_lane(lane: Operand) -> Whole:
+        ref = code.load(cell.scalar, code.offset(cell.pointer, cell.scalar, lane))
+        return Num(code, ref if cell.scalar == I64 else code.cast("zext", ref, I64), INT, 0, 2**32)
+
+    return in_lane
+
+
 class Array:
     """Numbers in memory. With `stored`, it is a table that all lanes share and `stored` is its items' type.
 
@@ -98,7 +128,7 @@ class Array:
 
     def load(self, indices: Indices, extents: Indices = ()) -> Num:
         if not any(map(is_varying, indices)):
-            return self._decoded(self._read(self._pointer(indices)), self.in_lanes)
+            return self._decoded(self.read(self.pointer(indices)), self.in_lanes)
         return self._decoded(self._from_fixed(indices, extents) or self._from_any(indices, extents), True)
 
     def _from_fixed(self, indices: Indices, extents: Indices) -> Operand | None:
@@ -133,13 +163,13 @@ class Array:
         return self.code.shortcut(f"look_up{parts * shortcuts.PART}", table, places)
 
     def _cell(self, pointer: Operand) -> Operand:
-        found = self._read(pointer)
+        found = self.read(pointer)
         return found if self.in_lanes else self.code.broadcast(found, self.code.lanes)
 
     def _by_halves(self, indices: Indices, counts: Indices) -> Operand:
         at = next((at for at, index in enumerate(indices) if is_varying(index)), None)
         if at is None:
-            return self._cell(self._pointer(indices))
+            return self._cell(self.pointer(indices))
         places = range(cast(int, counts[at]))
         cells = [self._by_halves([*indices[:at], place, *indices[at + 1 :]], counts) for place in places]
         return self._picked(cells, convert(self.code, indices[at], I8, True))
@@ -150,24 +180,24 @@ class Array:
         while len(cells) > 1:
             is_set = Num(code, code.compare("ne", code.binary("and", index, bit), Zero(index.type)), BOOL, varying=True)
             pairs = (cells[at : at + 2] for at in range(0, len(cells), 2))
-            cells, bit = [self._blend(is_set, *reversed(pair)) if pair[1:] else pair[0] for pair in pairs], 2 * bit
+            cells, bit = [self.blend(is_set, *reversed(pair)) if pair[1:] else pair[0] for pair in pairs], 2 * bit
         return cells[0]
 
     def _by_groups(self, indices: Indices, first: int, span: int) -> Operand:
         """Of the `span` cells that lie under the shared indices. The last group overlaps the one before."""
         code, vector = self.code, self.code.type(I8)
-        start = self._pointer([*indices[:first], *[0] * (len(indices) - first)], span)
+        start = self.pointer([*indices[:first], *[0] * (len(indices) - first)], span)
         flat, result = self._flat_bytes([*[0] * first, *indices[first:]]), code.alloca(vector)
         code.store(Zero(vector), result)
 
         def try_group(group: Whole) -> None:
             lowest = ar.smaller(ar.multiply(group, _FEW_CELLS), span - _FEW_CELLS)
             first_cell = code.offset(start, vector, as_word(code, lowest))
-            cells = [self._read(code.offset(first_cell, vector, at)) for at in range(_FEW_CELLS)]
+            cells = [self.read(code.offset(first_cell, vector, at)) for at in range(_FEW_CELLS)]
             place = code.binary("sub", flat, convert(code, lowest, I8, True))
             is_reached = Num(code, code.compare("sge", place, Zero(vector)), BOOL, varying=True)
             old = code.load(vector, result)
-            code.store(self._blend(is_reached, self._picked(cells, place), old), result)
+            code.store(self.blend(is_reached, self._picked(cells, place), old), result)
 
         code.loops += 1
         repeat(code, -(-span // _FEW_CELLS), try_group, unrolled=1)
@@ -179,12 +209,12 @@ class Array:
         code.store(Zero(vector), result)
 
         def try_cell(pointer: Operand, hit: Truth) -> None:
-            code.store(self._blend(hit, self._cell(pointer), code.load(vector, result)), result)
+            code.store(self.blend(hit, self._cell(pointer), code.load(vector, result)), result)
 
         def gather() -> None:
             code.store(Zero(vector), buffer)
-            for lane, (pointer,) in self._each_lane(indices):
-                code.store(self._read(pointer, self.stored), code.offset(buffer, self.stored, lane))
+            with self._each_lane(indices) as (lane, pointer):
+                code.store(self.read(pointer, self.stored), code.offset(buffer, self.stored, lane))
             code.store(code.load(vector, buffer), result)
 
         def look_up_bytes(start: Whole) -> None:
@@ -192,7 +222,7 @@ class Array:
             flat = code.binary("sub", self._flat_bytes(indices), convert(code, start, I8, True))
             part = code.offset(self.base, I8, as_word(code, start))
             is_inside = Num(code, code.compare("ult", flat, _PART), BOOL, varying=True)
-            code.store(self._blend(is_inside, self._look_up(part, _PART, flat), code.load(vector, result)), result)
+            code.store(self.blend(is_inside, self._look_up(part, _PART, flat), code.load(vector, result)), result)
 
         size = product(self.dimensions)
         is_small = not self.in_lanes and self.stored == I8 and ar.less(size, MOST_LOOKED_UP, or_equal=True)
@@ -217,29 +247,20 @@ class Array:
             new = convert(code, value, self.stored, True)
 
         def try_cell(pointer: Operand, hit: Truth) -> Operand:
-            merged = new if hit is True else self._blend(hit, new, self._read(pointer))
-            if hit is not True and self.stored != F64:  # Or LLVM makes it a masked store, which is slower.
-                merged = code.fence(merged)
-            self._write(merged, pointer)
+            merged = new if hit is True else self.merged(hit, new, self.read(pointer))
+            self.write(merged, pointer)
             return merged
 
         def scatter() -> None:
             buffer = code.alloca(vector)
             code.store(new, buffer)
-            for lane, (pointer,) in self._each_lane(indices):
-                self._write(code.load(self.stored, code.offset(buffer, self.stored, lane)), pointer)
+            with self._each_lane(indices) as (lane, pointer):
+                self.write(code.load(self.stored, code.offset(buffer, self.stored, lane)), pointer)
 
         if not any(map(is_varying, indices)):
-            return try_cell(self._pointer(indices), code.mask)
+            return try_cell(self.pointer(indices), code.mask)
         self._by_cells_or_lanes(indices, extents, code.mask, try_cell, scatter)
         return None
-
-    def swap(self, first: Indices, second: Indices) -> None:
-        """In one visit to each lane, with no vector load that would have to wait for the single stores."""
-        for _, pointers in self._each_lane(first, second):
-            items = [self._read(pointer, self.stored) for pointer in pointers]
-            for item, pointer in zip(items, reversed(pointers), strict=True):
-                self._write(item, pointer)
 
     def fill(self, value_at: Callable[[Whole], Number]) -> None:
         """`value_at` gets each cell's place, counted through all dimensions."""
@@ -265,54 +286,58 @@ class Array:
         try_cell: Callable[[Operand, Truth], object],
         visit_lanes: Callable[[], None],
     ) -> None:
-        extents = self._counts(indices, extents)
+        code = self.code
+        reaches = [
+            self._reach(index, count, is_narrowed=bool(extents))
+            for index, count in zip(indices, self._counts(indices, extents), strict=True)
+        ]
 
         def try_cells(fixed: list[Whole], hit: Truth) -> None:
             if len(fixed) == len(indices):
                 if hit is not False:
-                    try_cell(self._pointer(fixed), hit)
-            elif is_varying(index := indices[len(fixed)]):
-                extent = extents[len(fixed)]
-                repeat(self.code, extent, lambda k: try_cells([*fixed, k], ar.all_of(hit, ar.equal(index, k))))
+                    try_cell(self.pointer(fixed), hit)
+                return
+            index, (first, count) = indices[len(fixed)], reaches[len(fixed)]
+
+            def try_place(step: Whole) -> None:
+                place = ar.within(ar.add(first, step), 0, bounds(index)[1])
+                try_cells([*fixed, place], ar.all_of(hit, ar.equal(index, place)))
+
+            if is_varying(index):
+                repeat(code, count, try_place)
             else:
                 try_cells([*fixed, index], hit)
 
-        cells = product([extent for extent, index in zip(extents, indices, strict=True) if is_varying(index)])
-        few = ar.less(cells, _FEW_CELLS, or_equal=True)
+        cells = product([count for _, count in reaches])
+        most = _FEW_CELLS if isinstance(cells, int) else max(_FEW_CELLS, _BITS_A_VISIT * code.lanes // self.stored.bits)
+        few = ar.less(cells, most, or_equal=True)
         if few is not False:
-            with self.code.when(few):
+            with code.when(few):
                 try_cells([], mask)
         if few is not True:
-            with self.code.when(ar.negate(few)):
+            with code.when(ar.negate(few)):
                 visit_lanes()
 
-    def _each_lane(self, *places: Indices) -> Iterator[tuple[Operand, list[Operand]]]:
-        """Yields once, inside a loop over the active lanes: the lane, and a pointer to its item at each place."""
-        code, spilled = self.code, {}
-        for index in filter(is_varying, chain(*places)):
-            spilled[id(index)] = StackCell(code, Span(INT, 0, max(index.high, 1), True))
-            spilled[id(index)].store(index)
-        code.loops += 1
-        left, head, done = code.alloca(I64), code.label(), code.label()
-        code.store(code.lane_bits(convert(code, code.mask, I1, True)), left)
-        code.place(head)
-        bits = code.load(I64, left)
-        code.jump_if(code.compare("eq", bits, 0), done)
-        lane = code.intrinsic("cttz", I64, bits, Constant(I1, True))
+    def _reach(self, index: Whole, count: Whole, is_narrowed: bool) -> tuple[Whole, Whole]:
+        """The first place that an active lane may have, and how many places there are to the last."""
+        if not is_varying(index):
+            return index, 1
+        is_short = isinstance(count, int) and count <= _FEW_CELLS
+        if is_short or not self.in_lanes or (is_narrowed and not isinstance(count, int)):
+            return 0, count
+        first = self.code.least(ar.within(index, 0, index.high))
+        return first, ar.larger(ar.add(ar.subtract(self.code.greatest(ar.within(index, 0, index.high)), first), 1), 0)
 
-        def in_lane(index: Whole) -> Whole:
-            if not (cell := spilled.get(id(index))):
-                return index
-            ref = code.load(cell.scalar, code.offset(cell.pointer, cell.scalar, lane))
-            return Num(code, ref if cell.scalar == I64 else code.cast("zext", ref, I64), INT)
+    @contextmanager
+    def _each_lane(self, indices: Indices) -> Iterator[tuple[Operand, Operand]]:
+        """A loop over the active lanes, which gives the lane and a pointer to its item."""
+        own = [by_lane(self.code, index) for index in indices]
+        with each_lane(self.code, self.code.mask) as lane:
+            pointer = self.pointer([index(lane) for index in own])
+            yield lane, self.code.offset(pointer, self.stored, lane) if self.in_lanes else pointer
 
-        pointers = [self._pointer([in_lane(index) for index in place]) for place in places]
-        yield lane, [code.offset(pointer, self.stored, lane) if self.in_lanes else pointer for pointer in pointers]
-        code.store(code.binary("and", bits, code.binary("add", bits, -1)), left)
-        code.jump(head)
-        code.place(done)
-
-    def _pointer(self, indices: Indices, cells: int = 1) -> Operand:
+    def pointer(self, indices: Indices, cells: Whole = 1) -> Operand:
+        """To the cell at shared indices, with room for so many cells from there on."""
         code, item = self.code, self.code.type(self.stored, self.in_lanes)
         fixed, inner = ([n for n in numbers if isinstance(n, int)] for numbers in (indices, self.dimensions[1:]))
         is_bounded = code.lanes == 1 or all(isinstance(size, int) for size in self.dimensions[:1])
@@ -338,16 +363,21 @@ class Array:
             flat = code.binary("add", code.binary("mul", flat, dimension), index)
         return flat
 
-    def _read(self, pointer: Operand, type_: Type | None = None) -> Operand:
+    def read(self, pointer: Operand, type_: Type | None = None) -> Operand:
         return self.code.load(type_ or self.code.type(self.stored, self.in_lanes), pointer, False, self.tag)
 
-    def _write(self, value: Operand, pointer: Operand) -> None:
+    def write(self, value: Operand, pointer: Operand) -> None:
         self.code.store(value, pointer, False, self.tag)
 
-    def _blend(self, hit: Truth, new: Operand, old: Operand) -> Operand:
+    def blend(self, hit: Truth, new: Operand, old: Operand) -> Operand:
         if not isinstance(hit, Num):
             return new if hit else old
         return self.code.select(hit.ref, new, old)
+
+    def merged(self, hit: Truth, new: Operand, old: Operand) -> Operand:
+        """A blend that is to be stored. Unfenced, LLVM would make it a masked store, which is slower."""
+        blended = self.blend(hit, new, old)
+        return blended if self.stored == F64 else self.code.fence(blended)
 
     def _decoded(self, ref: Operand, varying: bool) -> Num:
         code, span = self.code, self.span
@@ -358,6 +388,13 @@ class Array:
             step: CastOp = "trunc" if result.scalar.bits < self.stored.bits else "sext"
             result.ref = code.cast(step, ref, code.type(result.scalar, varying))
         return result
+
+
+class Row(NamedTuple):
+    """The cells of an array under all its indices but the last."""
+
+    array: Array
+    indices: Indices = ()
 
 
 def stored_type(code: Code, span: Span) -> Type:

@@ -4,7 +4,7 @@ Lanes pay for an arm whether or not they take it. A jump around it saves that, b
 """
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ class Place(NamedTuple):
 
 @dataclass(eq=False)
 class Region:
-    key: Hashable  # The same in every trace.
+    key: str  # See `names.py`.
     parent: "Region | None"
     is_loop: bool = False
     size: int = 0  # With the regions inside.
@@ -47,8 +47,8 @@ class Use(NamedTuple):
 class Advice(NamedTuple):
     """From the pilot to the lanes, as keys of regions. It changes their speed, and never their games."""
 
-    rare_arms: frozenset[Hashable] = frozenset()  # Most passes can jump around these.
-    main_loop: Hashable = None  # Most of a turn's work is in it.
+    rare_arms: frozenset[str] = frozenset()  # Most passes can jump around these.
+    main_loop: str = ""  # Most of a turn's work is in it.
 
 
 NO_ADVICE = Advice()
@@ -74,9 +74,9 @@ def uses(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> dict[
     return found
 
 
-def costs(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> Counter[Hashable]:
+def costs(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> Counter[str]:
     """Instructions for one pass of each outermost region, by its key."""
-    found: Counter[Hashable] = Counter()
+    found: Counter[str] = Counter()
     for region, use in uses(regions, entries, lanes).items():
         found[region.outermost.key] += round(use.passes * region.instructions.total())
     return found
@@ -86,7 +86,7 @@ def advice(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> Adv
     return Advice(_rare_arms(regions, entries, lanes), _main_loop(regions, entries, lanes))
 
 
-def _main_loop(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> Hashable:
+def _main_loop(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> str:
     """Of several, each inside the next, the outermost."""
     used, work = uses(regions, entries, lanes), Counter[Region | None]()
     for region in regions:
@@ -96,12 +96,12 @@ def _main_loop(regions: Sequence[Region], entries: Sequence[int], lanes: int) ->
     heavy = [loop for loop in loops if work[loop] >= _MAIN_SHARE * work[loop.outermost]]
     if heavy and _FEWEST_PASSES <= used[heavy[-1]].passes <= work[heavy[-1]] / _LONG_PASS:
         return heavy[-1].key
-    return None
+    return ""
 
 
-def _rare_arms(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> frozenset[Hashable]:
+def _rare_arms(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> frozenset[str]:
     """An unrolled loop has many arms of one key, of which most must agree."""
-    votes: Counter[Hashable] = Counter()
+    votes: Counter[str] = Counter()
     for region, use in uses(regions, entries, lanes).items():
         votes[region.key] += 1 if use.is_skipped else -1
     return frozenset(+votes)

@@ -107,6 +107,8 @@ def _typed(operand: Operand) -> str:
 def _value(operand: Operand) -> str:
     if isinstance(operand, (Instruction, ir.FunctionParameter)):
         return f"%{operand.name}"
+    if isinstance(operand, ir.Ramp):
+        return f"<{', '.join(f'i{operand.type.bits} {lane}' for lane in range(operand.type.lanes))}>"
     if not isinstance(operand, ir.Constant):
         return "zeroinitializer" if isinstance(operand, ir.Zero) else "poison"
     text = _literal(operand.value, operand.type)

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.code import Code
+from simulator._compiler.ir.names import name_of
 from simulator._compiler.ir.number import HIGHEST, INT, LOWEST, Kind, Number, Span, as_word, bounds
 from simulator._machine import layout
 
-Slot = Hashable  # Names a place where numbers are stored, the same in every trace.
-Profile = Mapping[Slot, int]  # The bits that each slot's values were seen to use.
 _MOST_ROOM_IN_LANES = 256
 
 
@@ -19,6 +18,15 @@ class Places(NamedTuple):
     """A slot for the highest index that is in use in some room, which lanes make no larger than it need be."""
 
     name: str
+
+
+Slot = Hashable  # A place where numbers are stored, the same in every trace.
+SlotName = str | Places
+Profile = Mapping[SlotName, int]  # The bits that each slot's values were seen to use.
+
+
+def _named(slot: Slot) -> SlotName:
+    return slot if isinstance(slot, Places) else name_of(slot)
 
 
 def used_bits(value: int) -> int:
@@ -51,16 +59,16 @@ def _room_for(bits: int) -> int:
 class Widths:
     def __init__(self, code: Code, profile: Profile) -> None:
         self._code, self._profile = code, dict(profile)
-        self.slots: dict[Slot, int] = {}  # Where in the work buffer a scalar kernel notes each.
+        self.slots: dict[SlotName, int] = {}  # Where in the work buffer a scalar kernel notes each.
 
     def expect(self, slot: Slot, value: int) -> None:
-        self._profile[slot] = self._profile.get(slot, 0) | used_bits(value)
+        self._profile[_named(slot)] = self._profile.get(_named(slot), 0) | used_bits(value)
 
     def span(self, slot: Slot, kind: Kind, low: int = LOWEST, high: int = HIGHEST) -> Span:
         if kind != INT:
             return Span(kind, varying=True)
         if self._code.lanes > 1 and high - low > 127:
-            narrow = width_class(self._profile.get(slot, 0))
+            narrow = width_class(self._profile.get(_named(slot), 0))
             if narrow[1] == HIGHEST:
                 raise Refusal("A number here grows beyond two thousand million, too wide for vector lanes.")
             low, high = max(low, narrow[0]), min(high, narrow[1])
@@ -91,5 +99,5 @@ class Widths:
         bits = code.binary("shl", ref, 1)
         if low < 0:
             bits = code.binary("xor", bits, code.binary("ashr", ref, 63))
-        index = self.slots.setdefault(slot, min(len(self.slots), layout.MOST_SLOTS - 1))
+        index = self.slots.setdefault(_named(slot), min(len(self.slots), layout.MOST_SLOTS - 1))
         code.update(code.word(layout.SEEN + index), "or", bits)

@@ -15,7 +15,7 @@ import numpy as np
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import FLOAT, Num, Number, Truth, Whole, bounds, is_number, kind_of, types_of
-from simulator._compiler.python import classes, constants, sequences
+from simulator._compiler.python import bulk, classes, constants, sequences
 from simulator._compiler.python.frames import Closure
 from simulator._compiler.python.prelude import folds, lists, sets
 from simulator._compiler.python.sequences import is_sequence, is_set
@@ -330,9 +330,15 @@ def contains(t: Tracer, items: Value, value: Value) -> Truth:
     if any(is_a(case, Iterator) for case in cases_of(items)):
         return _run_test(t, folds.contains_so_far, items, value)
     members = sequences.as_sequence(sequences.members(t, items))
+    if bulk.can_search(t, members, value):
+        return ar.nonzero(bulk.count(t, cast(Indexable, members), partial(is_equal_to, t, value)))
     if not isinstance(members, Items) or not (members.is_dense or is_harmless(members)):
         return _run_test(t, folds.contains, members, value)
     return ar.any_of(*matches(t, members, value))
+
+
+def is_equal_to(t: Tracer, value: Value, item: Value) -> Truth:
+    return equals(t, item, value)
 
 
 def matches(t: Tracer, items: Items, value: Value) -> list[Truth]:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
@@ -12,6 +13,7 @@ from simulator._compiler.python import (
     comparisons,
     constants,
     iterators,
+    joins,
     library,
     narration,
     operators,
@@ -27,6 +29,7 @@ from simulator._compiler.python.values import (
     Items,
     Primitive,
     Value,
+    View,
     constant,
     described,
     is_a,
@@ -111,7 +114,7 @@ def _operands(t: Tracer, node: ast.expr, *parts: ast.expr) -> list[Value]:
 
 
 def _display(t: Tracer, node: ast.Tuple | ast.List | ast.Set, kind: type) -> Value:
-    pieces: list[Value] = []
+    pieces: list[View] = []
     for part in node.elts:
         if not isinstance(part, ast.Starred):
             pieces.append(Items([t.evaluate(part)]))
@@ -121,12 +124,16 @@ def _display(t: Tracer, node: ast.Tuple | ast.List | ast.Set, kind: type) -> Val
             pieces.append(items)
         elif isinstance(sequences.length(t, items), int):
             pieces.append(Items(sequences.unpacked(t, items)))
+        elif part is node.elts[-1] and joins.can_chain(t, [*pieces, items]):  # Nothing can change it any more.
+            pieces.append(items)
         else:
-            pieces.append(t.collected(items))
+            pieces.append(cast(View, t.collected(items)))
     t.visit(node)
     fixed = [piece for piece in pieces if isinstance(piece, Items)]
+    if joins.can_chain(t, pieces):
+        return sequences.recast(joins.chained(t, pieces), kind)
     if len(fixed) < len(pieces):
-        return sequences.recast(t.run(lists.chained, Items(pieces)), kind)
+        return sequences.recast(t.run(lists.chained, Items([*pieces])), kind)
     items = Items(
         [item for piece in fixed for item in piece.items], [guard for piece in fixed for guard in piece.guards]
     )

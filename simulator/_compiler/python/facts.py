@@ -50,6 +50,7 @@ class Facts:
     # Lists and sets, by the site that makes them.
     changed: Known[Site] = field(default_factory=Known)
     growing: Known[Site] = field(default_factory=Known)
+    needed_lists: Known[Site] = field(default_factory=Known)  # They are used for more than a short loop over them.
     # The iterable changes while the list is filled from it.
     unsteady_sources: Known[Site] = field(default_factory=Known)
     shared: dict[Site, Hashable] = field(default_factory=dict)  # Used after assignment to the state: its Finder's key.

@@ -10,6 +10,7 @@ from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Aborted
 from simulator._compiler.ir.instructions import Lines
 from simulator._compiler.ir.memory import StackCell
+from simulator._compiler.ir.names import name_of
 from simulator._compiler.ir.number import BOOL, Num, Number, Span, Truth, is_varying
 from simulator._compiler.python.lists import LocalList, common_length
 from simulator._compiler.python.trace import Trace, Variables
@@ -221,7 +222,7 @@ def branch(junction: Junction, condition: Num, *arms: Callable[[], Variables]) -
                 junction.fallen_into = True
             if wanted:
                 code.place(skip)
-        elif code.size - size > _WORTH_SKIPPING or code.loops > loops or (junction.key, wanted) in rare_arms:
+        elif code.size - size > _WORTH_SKIPPING or code.loops > loops or name_of((junction.key, wanted)) in rare_arms:
             with code.at(guard):
                 code.jump_if(code.shared(arm_mask), skip, wanted=False)
             code.place(skip)

@@ -10,21 +10,18 @@ from simulator._compiler.python.values import CONSTANT, INSIDE, Items, Value
 
 
 def as_it_will_be_used(t: Tracer, node: ast.Assign, value: Value) -> Value:
-    """Puts a new list of numbers in memory at once, if its function later changes it."""
+    """Puts a new list of numbers or words in memory at once, if its function later changes it."""
     if t.facts.is_literal or not (isinstance(value, Items) and value.kind is list and _makes_a_list(node.value)):
         return value
     target, (set_in, appended_to) = node.targets[0], _changed_names(t.frame.scope)
     is_new = len(value.origins) == 1 and value.origins.isdisjoint([CONSTANT, INSIDE])
-    if not (
-        is_new
-        and value.origins.isdisjoint(t.facts.lasting)
-        and isinstance(target, ast.Name)
-        and all(map(is_number, value.items))
-    ):
+    if not (is_new and value.origins.isdisjoint(t.facts.lasting) and isinstance(target, ast.Name)):
         return value
-    if target.id in appended_to and not value.items:
+    are_numbers = all(map(is_number, value.items))
+    are_words = t.moves_in_bulk and all(type(item) is str for item in value.items)
+    if target.id in appended_to and (not value.items or are_words):
         t.facts.growing.update(value.origins)
-    elif target.id in set_in and value.items:
+    elif target.id in set_in and value.items and are_numbers:
         t.facts.changed.update(value.origins)
     else:
         return value

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Self
+from typing import Self, cast
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Aborted, Refusal
 from simulator._compiler.ir.memory import StackCell
 from simulator._compiler.ir.number import INT, Span, bounds, is_varying
-from simulator._compiler.python import sequences
+from simulator._compiler.python import bulk, joins, sequences
+from simulator._compiler.python.lists import LocalList
 from simulator._compiler.python.loops import Loop, Pausing
 from simulator._compiler.python.prelude import lists, sets
 from simulator._compiler.python.tracer import Tracer
@@ -194,6 +195,13 @@ def collected_early(t: Tracer, lazy: Value) -> View:
 
 
 def _each_item(t: Tracer, items: View, body: Body, walk: Walk) -> None:
+    if isinstance(items, LocalList) and items.pieces:
+        joins.loop_over(t, items, lambda piece: _each_of_one(t, piece, body, walk))
+    else:
+        _each_of_one(t, items, body, walk)
+
+
+def _each_of_one(t: Tracer, items: View, body: Body, walk: Walk) -> None:
     is_long = walk.key in t.facts.long_loops
     if is_long and (rolled := _by_index(t, items)):
         items = rolled
@@ -279,6 +287,8 @@ def collected(t: Tracer, iterable: Value) -> Value:
         return sequences.made(t, items, list) if isinstance(items, Items) else items
     if is_short or not can_index(iterable) or origin in t.facts.unsteady_sources or _meets_set(iterable):
         return t.run(lists.appended, iterable, sequences.blank(t))
+    if bulk.can_move(t, iterable):
+        return sequences.part_copied(t, cast(Indexable, iterable), 0, sequences.length(t, iterable))
     start = t.effects.now()
     items = indexed(t, iterable)
     count = sequences.length(t, items)

@@ -16,12 +16,14 @@ from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import Num, Number, Truth, Whole, is_number, types_of
 from simulator._compiler.python import (
     attributes,
+    bulk,
     classes,
     comparisons,
     constants,
     copying,
     iteration,
     iterators,
+    joins,
     operators,
     sequences,
     zipping,
@@ -34,6 +36,7 @@ from simulator._compiler.python.values import (
     UNSET,
     Bound,
     Changeable,
+    Indexable,
     Items,
     Made,
     Primitive,
@@ -208,7 +211,7 @@ def made_dict(t: Tracer, given: Value = (), /, **named: Value) -> Value:
         return made
     pairs = sequences.view(t, given)
     if named:
-        pairs = sequences.view(t, sequences.joined(t, pairs, Items([Items([*pair]) for pair in named.items()])))
+        pairs = sequences.view(t, joins.joined(t, pairs, Items([Items([*pair]) for pair in named.items()])))
     if isinstance(pairs, Items):
         split = [sequences.unpacked(t, pair, 2) for pair in pairs.items] if pairs.is_dense else []
         keys = [constant(key) for key, _ in split]
@@ -267,6 +270,10 @@ def _put(t: Tracer, items: Value, index: Whole, value: Value) -> None:
         target.set(sequences.checked_index(t, index, target.length()), value)
 
     t.by_cases(items, put)
+
+
+def _copy_items(t: Tracer, items: Value, start: Whole, source: Indexable, count: Whole) -> None:
+    t.by_cases(items, lambda case: bulk.copy(t, sequences.changeable(t, case), start, source, 0, count))
 
 
 def _plus(t: Tracer, items: Made | Items, value: Value) -> Value:
@@ -342,8 +349,11 @@ FUNCTIONS: dict[Value, Function] = {
     math.prod: _traced(folds.product),
     **{function: _float_function(function) for function in (math.sqrt, math.exp, math.log, math.log2, math.pow)},
     primitives.can_resize: _can_resize,
-    primitives.greatest: lambda t, count: t.code.greatest(count),
-    primitives.has_lanes: lambda t: t.code.lanes > 1,
+    primitives.can_search: bulk.can_search,
+    primitives.times_in: lambda t, items, value: bulk.count(t, items, partial(comparisons.is_equal_to, t, value)),
+    primitives.place_in: lambda t, items, value: bulk.first_place(t, items, partial(comparisons.is_equal_to, t, value)),
+    primitives.copy_items: _copy_items,
+    primitives.in_bulk: bulk.can_move,
     primitives.limit: _limit,
     primitives.members: lambda t, items: sequences.as_sequence(sequences.members(t, items)),
     primitives.note_set_history: lambda t, state: t.set_history.note(state),
@@ -353,5 +363,6 @@ FUNCTIONS: dict[Value, Function] = {
     primitives.put: _put,
     primitives.recast: lambda t, fresh, kind: sequences.recast(fresh, kind),
     primitives.resize: _resize,
+    primitives.shift_items: lambda t, items, *span: bulk.shift(t, sequences.changeable(t, items), *span),
     primitives.unordered: _unordered,
 }

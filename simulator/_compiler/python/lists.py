@@ -1,14 +1,14 @@
 """Local lists that are changed, or whose length is known only at run time, and so live in memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import cast
+from typing import NamedTuple, cast
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.emitter import WORK
 from simulator._compiler.ir.instructions import I8
-from simulator._compiler.ir.memory import Array, StackCell, cell_bytes, repeat, stored_type
+from simulator._compiler.ir.memory import Array, Row, StackCell, cell_bytes, repeat, stored_type
 from simulator._compiler.ir.number import INT, USUAL_TYPES, Span, Truth, Whole, bounds, is_varying
 from simulator._compiler.python.effects import Scratch
 from simulator._compiler.python.facts import USUAL_REVISIONS, Retrace
@@ -66,6 +66,7 @@ class ListStorage(Storage, Scratch):
         self.copies: list[ListStorage] = []
         self.last_change = 0
         self.most = 0  # The greatest length that any code so far may give it.
+        self.is_unbuilt = False  # It has only a length, since it is a join whose items nobody needs.
         self.notes: Array | None = None
         self._guessed = self._was_taken_for_empty = False
         self._arrays: list[Array] | None = None
@@ -75,6 +76,11 @@ class ListStorage(Storage, Scratch):
         """In lanes: a short length that it cannot exceed here. A loop may grow it later, and come back."""
         is_in_later_loop = any(start >= self.born for start in self.trace.loop_starts)
         return None if self.trace.code.lanes == 1 or is_in_later_loop or self.most > _SHORT else self.most
+
+    def need_items(self) -> None:
+        self.trace.facts.needed_lists.add(self.origin)
+        if self.is_unbuilt:
+            raise Retrace
 
     def stand_for_others(self, since: int) -> None:
         """It is filled where paths meet, and that code is written out of order."""
@@ -151,10 +157,20 @@ class ListStorage(Storage, Scratch):
         return move_to_heap(self.trace, self.origins())
 
 
+class Pieces(NamedTuple):
+    """What a list was joined from."""
+
+    lists: list[View]
+    read: frozenset[Hashable]  # All the memory that their lengths and items come from.
+    are_alike: bool  # They are all in memory, with items of one shape.
+
+
 class LocalList(Located, Made):
     """Its one number is its length, unless it grows."""
 
     storage: ListStorage
+    pieces: Pieces | None = None
+    is_walked = False  # It is read by a loop that could go through its pieces instead.
 
     @classmethod
     def blank(cls, trace: Trace, origin: Site, length: Whole | None = None, kind: type = list) -> "LocalList":
@@ -194,6 +210,7 @@ class LocalList(Located, Made):
         storage, trace = self.storage, self.storage.trace
         if trace.read_only_before is not None and storage.born < trace.read_only_before:
             raise Refusal("A strategy cannot change the options that it is given. Change a copy, made with list(...).")
+        storage.need_items()
         if storage.is_shared:
             raise storage.moved_to_heap()
         if grows and not storage.grows:
@@ -210,16 +227,13 @@ class LocalList(Located, Made):
         if storage.bound is not None:
             storage.longest.store(ar.larger(storage.longest.load(), min(storage.bound, storage.capacity)))
         elif code.lanes > 1:
-            head, done = code.label(), code.label()
-            code.place(head)
             longest = storage.longest.load()
-            is_longer = code.anywhere(ar.all_of(code.mask, ar.less(longest, length)))
-            code.jump_if(code.shared(ar.all_of(is_longer, ar.less(longest, storage.capacity))), done, wanted=False)
-            storage.longest.store(ar.add(longest, 1))
-            code.jump(head)
-            code.place(done)
+            with code.when(code.anywhere(ar.all_of(code.mask, ar.less(longest, length)))):
+                storage.longest.store(ar.smaller(code.greatest(length), storage.capacity))
 
     def get(self, index: Whole) -> Value:
+        if not self.is_walked and not self.storage.trace.is_probing:
+            self.storage.need_items()
         self.storage.trace.code.check(self.storage.is_taken_for_empty(), OUT_OF_RANGE)
         extents = [self.extent()]
         numbers = [array.load([index], extents) for array in self.storage.arrays()]
@@ -242,10 +256,8 @@ class LocalList(Located, Made):
         self.resize(ar.add(length, 1))
         self.set(ar.within(length, 0, self.storage.capacity - 1), value)
 
-    def swap_in_lanes(self, first: Whole, second: Whole) -> bool:
-        for array in self.storage.arrays():
-            array.swap([first], [second])
-        return True
+    def rows_to_reorder(self) -> list[Row] | None:
+        return list(map(Row, self.storage.arrays()))
 
     def is_same(self, other: Changeable) -> Truth:
         if not isinstance(other, LocalList):

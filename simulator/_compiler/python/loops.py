@@ -64,6 +64,7 @@ class Loop:
         if pause:
             pause.enter(self.ambient)
         self.trace, self.code, self.key, self.outside = trace, code, key, outside
+        self.around = list(trace.loop_keys)
         self.entry, self.initial, self.entry_mask = code.reserve(), variables | trace.ambient, code.mask
         self._lanes = StackCell(code, Span(BOOL, varying=True)) if diverges and code.lanes > 1 else None
         self.done = Junction(trace, (key, "done"), variables, outside)  # By its condition, not by break.
@@ -73,6 +74,7 @@ class Loop:
         code.place(self._head)
         self.start = trace.effects.now()
         trace.loop_starts.append(self.start)
+        trace.loop_keys.append(key)
         code.loops += 1
         trace.loops_made += 1
         if self._lanes:
@@ -122,7 +124,8 @@ class Loop:
         if code.mask is not False:
             for name, value in self._ambient_at_top.items():
                 if name not in self.ambient and known(value) is not known(trace.ambient[name]):
-                    trace.facts.changed_ambient.add((self.key, name))
+                    keys = trace.loop_keys if name in trace.counters else [self.key]  # That saves a trace for each.
+                    trace.facts.changed_ambient.update((key, name) for key in keys)
                     trace.is_outdated = True
             # All that the next pass starts from is read before any of it is written.
             self.reading, self.writing, self.final_mask = code.reserve(), code.reserve(), code.mask
@@ -137,6 +140,7 @@ class Loop:
             else:
                 code.jump(self._head)
         trace.loop_starts.pop()
+        trace.loop_keys.pop()
         return self.done.close()
 
     def _carry(self, name: str) -> Value:
@@ -160,6 +164,7 @@ class _Carrier:
         trace, code, facts = loop.trace, loop.code, loop.trace.facts
         initial = now(loop.initial.get(name, UNBOUND))
         self._holders = [*(value for other, value in loop.initial.items() if other != name), *loop.outside]
+        self._loops_around = loop.around if name in trace.counters else []
         self.list: LocalList | None = None
         with code.at(loop.entry, loop.entry_mask):
             if self._kind_of_list(initial):
@@ -253,7 +258,7 @@ class _Carrier:
         trace = self.trace
         for at, (cell, number) in enumerate(zip(self._cells, trace.shapes.flatten(value, self.shape), strict=True)):
             if self._is_shared and is_varying(number):
-                trace.facts.varying_ambient.add(self.key)
+                trace.facts.varying_ambient.update((key, self.name) for key in [self.loop.key, *self._loops_around])
                 trace.is_outdated = True
             elif number is None:
                 cell.store(0)

@@ -14,7 +14,7 @@ from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import BOOL, FLOAT, USUAL_TYPES, Num, Number, Whole, bounds, is_number, types_of
-from simulator._compiler.python import classes, constants, sequences
+from simulator._compiler.python import classes, constants, joins, sequences
 from simulator._compiler.python.comparisons import ONLY_TABLES
 from simulator._compiler.python.prelude import folds, lists, sets
 from simulator._compiler.python.sequences import is_set
@@ -130,7 +130,7 @@ def _on_objects(t: Tracer, op: _Operator, a: Value, b: Value) -> Value:
 
 def _by_default(t: Tracer, op: _Operator, a: Value, b: Value) -> Value:
     if op.sign == "+" and any(is_a(a, kind) and is_a(b, kind) for kind in (list, tuple)):
-        return sequences.joined(t, a, b)
+        return joins.joined(t, a, b)
     for items, count in ((a, b), (b, a)) if op.sign == "*" else ():
         if is_a(items, list, tuple):
             return sequences.repeated(t, items, t.whole(count, "A list is repeated a whole number of times, not {}."))

@@ -11,6 +11,7 @@ from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.number import FLOAT, Num, Span, Whole, bounds, is_number, is_varying, kind_of
+from simulator._compiler.python import bulk
 from simulator._compiler.python.constant_arrays import ConstantArray
 from simulator._compiler.python.lists import OUT_OF_RANGE, LocalList, move_to_heap
 from simulator._compiler.python.prelude import lists, sets
@@ -306,7 +307,7 @@ def unpacked(t: Tracer, value: Value, count: int | None = None) -> list[Value]:
     return [item(t, items, index) for index in range(count)]
 
 
-def _plain_kind(value: Value) -> type:
+def plain_kind(value: Value) -> type:
     return next((kind for kind in (list, np.ndarray, range) if is_a(value, kind)), tuple)
 
 
@@ -316,8 +317,19 @@ def sliced(t: Tracer, value: Value, start: Value, stop: Value, step: Value) -> V
     if all(isinstance(end, int | None) for end in (start, stop, step)) and isinstance(count, int) and step != 0:
         indices = range(count)[slice(*cast(tuple[int, int, int], (start, stop, step)))]
         if len(indices) <= _MOST_COPIES:
-            return made(t, Items([item(t, items, index) for index in indices]), _plain_kind(value))
-    return recast(t.run(lists.sliced, items, start, stop, 1 if step is None else step), _plain_kind(value))
+            return made(t, Items([item(t, items, index) for index in indices]), plain_kind(value))
+    has_plain_ends = step is None and (stop is None or (is_number(stop) and not is_fraction(stop)))
+    if (
+        has_plain_ends
+        and isinstance(first := 0 if start is None else start, int)
+        and first >= 0
+        and bulk.can_move(t, items)
+    ):
+        end = count if stop is None else cast(Whole, t.run(lists.end_of_slice, count, stop))
+        return recast(
+            part_copied(t, cast(Indexable, items), first, ar.larger(ar.subtract(end, first), 0)), plain_kind(value)
+        )
+    return recast(t.run(lists.sliced, items, start, stop, 1 if step is None else step), plain_kind(value))
 
 
 def blank(t: Tracer, count: Whole | None = None, kind: type = list, origin: Site = None) -> Made:
@@ -327,6 +339,12 @@ def blank(t: Tracer, count: Whole | None = None, kind: type = list, origin: Site
     result = t.lasting_list(origin, kind)
     if count is not None:
         result.resize(ar.larger(count, 0))
+    return result
+
+
+def part_copied(t: Tracer, items: Indexable, first: int, count: Whole) -> Made:
+    result = blank(t, count)
+    bulk.copy(t, result.unshared() if isinstance(result, LocalList) else result, 0, items, first, count)
     return result
 
 
@@ -354,15 +372,8 @@ def as_tuple(t: Tracer, value: Value) -> Value:
     return made(t, items, tuple) if isinstance(items, Items) else recast(t.collected(items), tuple)
 
 
-def joined(t: Tracer, a: Value, b: Value) -> Value:
-    first, second = view(t, a), view(t, b)
-    if not (isinstance(first, Items) and isinstance(second, Items)):
-        return recast(t.run(lists.joined, first, second), _plain_kind(a))
-    return made(t, Items(first.items + second.items, first.guards + second.guards), _plain_kind(a))
-
-
 def repeated(t: Tracer, value: Value, count: Whole) -> Value:
-    items, kind = view(t, value), _plain_kind(value)
+    items, kind = view(t, value), plain_kind(value)
     if isinstance(items, Items) and isinstance(count, int) and count <= SHORT:
         return made(t, Items(items.items * count, items.guards * count), kind)
     if not isinstance(size := length(t, items), int) or not size:

@@ -44,6 +44,10 @@ class _FinderAt(Located):
 
 
 class OldName(Indexable):
+    @property
+    def lies_in_place(self) -> bool:
+        return False
+
     @abstractmethod
     def where_it_is(self, use: Callable[[View], Value]) -> Value: ...
 
@@ -72,8 +76,8 @@ class ChangeableOldName(OldName, Changeable):
 
         self.where_it_is(resize)
 
-    def swap_in_lanes(self, first: Whole, second: Whole) -> bool:
-        return False
+    def rows_to_reorder(self) -> None:
+        return None
 
 
 class SharedList(ChangeableOldName, LocalList):

@@ -14,6 +14,7 @@ from simulator._compiler.python import (
     guesses,
     iteration,
     ladders,
+    moves,
     operators,
     patterns,
     source,
@@ -36,6 +37,8 @@ _REFUSED: dict[type, str] = {
 
 
 def execute(t: Tracer, body: Sequence[ast.stmt]) -> None:
+    if t.frame.is_authors:
+        t.moves.update(moves.moves_in(tuple(body)))
     _each_step(t, ladders.steps(tuple(body)) if t.code.lanes > 1 and t.frame.is_authors else body)
 
 

@@ -1,7 +1,7 @@
 """The state of one pass over the source: the code written so far, and what is known along the way."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Protocol
 
 from simulator._compiler.ir.builder import Place
@@ -34,11 +34,16 @@ class Trace:
         self.ambient: Variables = {}  # Variables that pass through every call and branch. Never changed in place.
         self.junctions: list[OpenJunction] = []  # The junctions that are still open, the innermost last.
         self.loop_starts: list[int] = []  # When each open run-time loop began, the innermost last.
+        self.loop_keys: list[Site] = []
+        self.counters: Collection[
+            str
+        ] = ()  # Ambient variables that no function declares, so that all loops carry them.
         self.aliases = Aliases(self.effects, self.loop_starts)
         self.read_only_before: int | None = None  # While a strategy chooses, it may not change anything older.
         self.lists_made: Counter[Site] = Counter()
         self.widened_lists: set[Site] = set()
         self.loops_made = 0
+        self.is_probing = False  # Code is being written only to see what it would give.
         self.has_assumed_numbers = False
         self.warnings: dict[tuple[Place, str], None] = {}
 

@@ -93,6 +93,8 @@ class HeapObject(Thing):
 class Tracer(Trace, ABC):
     """Walks the rules as Python would run them, writing code as it goes. Every call is written out in place."""
 
+    moves_in_bulk = True  # Otherwise the prelude moves a list's items one by one.
+
     def __init__(self, code: Code, facts: Facts, profile: Profile) -> None:
         super().__init__(code, facts, profile)
         self.frames: list[Frame] = []
@@ -101,6 +103,7 @@ class Tracer(Trace, ABC):
         self.copies = 1  # How often the loops around have been unrolled.
         self.in_use: list[Value] = []  # What the loops around are going through.
         self.sources: dict[str, str] = {}  # The text of each author's file that was met.
+        self.moves: dict[Hashable, str] = {}  # See `moves.py`.
         self.dead_comparisons = DeadComparisons()
         self.compared_classes: list[type] = []  # The dataclasses whose fields are being compared.
         self._open_cases = 0  # Since the last call of an author's function.

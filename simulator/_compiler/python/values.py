@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self, TypeAlias
 
 from simulator._compiler.ir import arithmetic as ar
+from simulator._compiler.ir.memory import Row
 from simulator._compiler.ir.number import Num, Truth, Whole
 
 Value: TypeAlias = object
@@ -113,6 +114,11 @@ class Indexable(Dynamic):
     @abstractmethod
     def get(self, index: Whole) -> Value: ...
 
+    @property
+    def lies_in_place(self) -> bool:
+        """Whether reading an item only reads memory."""
+        return isinstance(self, Located)
+
     def place_of(self, key: Value) -> Value:
         """The index for a key, where that may be something else."""
         return key
@@ -149,9 +155,9 @@ class Changeable(Indexable):
     @abstractmethod
     def resize(self, length: Whole) -> None: ...
 
-    @abstractmethod
-    def swap_in_lanes(self, first: Whole, second: Whole) -> bool:
-        """Swaps two items in one visit to each lane, if it can."""
+    def rows_to_reorder(self) -> list[Row] | None:
+        """The memory of its items, if they can be moved there as they are."""
+        return None
 
     @abstractmethod
     def is_same(self, other: "Changeable") -> Truth: ...

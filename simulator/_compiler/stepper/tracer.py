@@ -127,7 +127,7 @@ class _StepDraws(Draws):
         self._drawn.store(ar.add(drawn, 1))
         loaded = code.load(I32, code.word(Registers.loaded_dice))
         word = code.select(code.compare("eq", loaded, 0), self._word(stream, drawn), loaded)
-        source, outcome = t.sources_of_secrets.number(t.here(), Source(SourceKind.DRAW)), self._scaled(word, count)
+        source, outcome = t.sources_of_secrets.number(t.here(), Source(SourceKind.DRAW)), self.scaled(word, count)
         if t.stops_at_draws:
             given = t.word(Registers.outcome, outcome.high + 1)
             outcome = cast(
@@ -148,6 +148,7 @@ def _flags(flag: Callable[[int], bool], count: int) -> list[bool]:
 
 class StepTracer(GameTracer):
     board_type = _Board
+    moves_in_bulk = False  # It follows who knows each item.
 
     def __init__(self, facts: SeeingFacts, design: Design, stops_at_draws: bool) -> None:
         recipe, code = Recipe([design], Selection(design, detail=False)), StepCode()

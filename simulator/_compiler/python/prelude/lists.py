@@ -6,13 +6,17 @@ from typing import Any, TypeVar
 from simulator._compiler.python.prelude.folds import Key
 from simulator._compiler.python.prelude.primitives import (
     can_resize,
-    greatest,
-    has_lanes,
+    can_search,
+    copy_items,
+    in_bulk,
     limit,
     members,
+    place_in,
     plus,
     put,
     resize,
+    shift_items,
+    times_in,
     unordered,
 )
 
@@ -76,6 +80,10 @@ def _indices(length: int, start: int | None, stop: int | None, step: int) -> ran
     return range(first, end, step)
 
 
+def end_of_slice(length: int, stop: int) -> int:
+    return min(max(stop + length if stop < 0 else stop, 0), length)
+
+
 def in_order(items: Iterable[T], *, key: Key[T] = None, reverse: bool = False) -> list[T]:
     listed = list(unordered(items)) if key is None else list(items)
     return ranked(listed, listed if key is None else [key(item) for item in listed], reverse)
@@ -105,6 +113,10 @@ def comes_before(a: Sequence[Any], b: Sequence[Any], or_equal: bool) -> bool:
 
 
 def index_of(items: Sequence[T], value: T) -> int:
+    if can_search(items, value):
+        if (place := place_in(items, value)) < len(items):
+            return place
+        raise ValueError
     for index, item in enumerate(items):
         if item == value:
             return index
@@ -112,6 +124,8 @@ def index_of(items: Sequence[T], value: T) -> int:
 
 
 def count(items: Sequence[T], value: T) -> int:
+    if can_search(items, value):
+        return times_in(items, value)
     found = 0
     for item in items:
         found += item == value
@@ -130,8 +144,11 @@ def overwrite(items: Collection[T], source: Sequence[T]) -> None:
     """Copies the source into a list of the same length. The source must be another list."""
     if len(items) != len(source):
         raise ValueError
-    for index, item in enumerate(source):
-        put(items, index, item)
+    if in_bulk(source):
+        copy_items(items, 0, source, len(source))
+    else:
+        for index, item in enumerate(source):
+            put(items, index, item)
 
 
 def refill(items: Collection[T], source: Sequence[T]) -> None:
@@ -173,10 +190,14 @@ def append(items: Collection[T], value: T) -> None:
     put(items, length, value)
 
 
-def extend(items: list[T], values: Iterable[T]) -> None:
-    """A list of values is copied first, since it may be `items` itself."""
-    for value in list(values) if isinstance(values, list) else values:
-        append(items, value)
+def extend(items: list[T], values: Collection[T]) -> None:
+    if in_bulk(values):
+        length, count = len(items), len(values)
+        resize(items, length + count)
+        copy_items(items, length, values, count)
+    else:
+        for value in list(values) if isinstance(values, list) else values:  # It may be `items` itself.
+            append(items, value)
 
 
 def multiply(items: list[T], times: int) -> None:
@@ -188,10 +209,8 @@ def insert(items: list[T], index: int, value: T) -> None:
     length = len(items)
     index = min(index, length) if index >= 0 else max(index + length, 0)
     resize(items, length + 1)
-    if has_lanes():  # Uses indices that are the same in all lanes, so that whole vectors move.
-        for place in range(greatest(length), 0, -1):
-            if (index < place) & (place <= length):
-                items[place] = items[place - 1]
+    if in_bulk(items):
+        shift_items(items, index, length, 1)
     else:
         for place in range(length, index, -1):
             items[place] = items[place - 1]
@@ -201,11 +220,8 @@ def insert(items: list[T], index: int, value: T) -> None:
 def pop(items: Collection[T], index: int | None = None) -> T:
     stored, last = members(items), len(items) - 1
     value = stored[last if index is None else index]
-    if index is not None and has_lanes():
-        start = index if index >= 0 else index + last + 1
-        for place in range(last):
-            if place >= start:
-                put(items, place, stored[place + 1])
+    if index is not None and in_bulk(items):
+        shift_items(items, (index if index >= 0 else index + last + 1) + 1, last + 1, -1)
     elif index is not None:
         for place in range(index if index >= 0 else index + last + 1, last):
             put(items, place, stored[place + 1])

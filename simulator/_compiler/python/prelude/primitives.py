@@ -45,12 +45,18 @@ def position(keys: Sequence[T], key: T) -> tuple[bool, int]:
     raise NotImplementedError
 
 
-def has_lanes() -> bool:
+def in_bulk(items: object) -> bool:
+    """Whether `copy_items` and `shift_items` can read its items."""
     raise NotImplementedError
 
 
-def greatest(count: int) -> int:
-    """The highest count among all lanes."""
+def copy_items(items: Collection[T], start: int, source: Iterable[T], count: int) -> None:
+    """Sets `count` items from `start` on to the source's first."""
+    raise NotImplementedError
+
+
+def shift_items(items: Collection[T], start: int, stop: int, by: int) -> None:
+    """Moves the items from `start` up to `stop` by 1 or -1 places."""
     raise NotImplementedError
 
 
@@ -65,4 +71,18 @@ def note_set_history(state: int) -> None:
 
 def limit(is_passed: bool, reason: str) -> None:
     """Faults where compiled play could not do as Python does."""
+    raise NotImplementedError
+
+
+def can_search(items: Sequence[T], value: T) -> bool:
+    """Whether `times_in` and `place_in` can compare these."""
+    raise NotImplementedError
+
+
+def times_in(items: Sequence[T], value: T) -> int:
+    raise NotImplementedError
+
+
+def place_in(items: Sequence[T], value: T) -> int:
+    """The first, or else the length."""
     raise NotImplementedError

@@ -1,0 +1,67 @@
+"""Keeps traced programs on disk, so that an unchanged game starts at once in a new process."""
+
+import io
+import pickle
+import sys
+import zlib
+from collections.abc import Hashable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import numpy as np
+
+import strategies
+from simulator._cache import Cache
+from simulator._machine import native
+from simulator._model.fingerprint import Reach
+
+T = TypeVar("T")
+_STORED = Cache("programs", bytes, most_entries=400)
+
+
+@cache
+def _our_version() -> str:
+    packages = Path(__file__).parents[1], *map(Path, strategies.__path__)
+    files = sorted(file for package in packages for file in package.rglob("*.py"))
+    return f"{native.hash_of(files)} {sys.version} {np.__version__}"
+
+
+class Shelf(Generic[T]):
+    """A place in the disk cache for one value, which may refer to a game's classes and to whatever they reach.
+
+    Those are stored as their number, so a value that is read refers to this process's own.
+    """
+
+    def __init__(self, reach: Reach, key: Hashable) -> None:
+        self._objects, self._key = reach.objects, f"{_our_version()} {reach.fingerprint} {key!r}"
+
+    def get(self) -> T | None:
+        if content := _STORED.get(self._key):
+            with suppress(Exception):  # Unpickling runs users' own code, which may raise anything.
+                return _Reader(zlib.decompress(content), self._objects).load()
+        return None
+
+    def put(self, value: T) -> None:
+        with suppress(Exception):  # Likewise. Such a game is traced each time.
+            _Writer(content := io.BytesIO(), self._objects).dump(value)
+            _STORED.put(self._key, zlib.compress(content.getbuffer(), 1))
+
+
+class _Writer(pickle.Pickler):
+    def __init__(self, file: io.BytesIO, objects: list[object]) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+        self._numbers = {id(thing): number for number, thing in enumerate(objects)}
+
+    def persistent_id(self, thing: object) -> int | None:
+        return self._numbers.get(id(thing))
+
+
+class _Reader(pickle.Unpickler):
+    def __init__(self, content: bytes, objects: list[object]) -> None:
+        super().__init__(io.BytesIO(content))
+        self._objects = objects
+
+    def persistent_load(self, number: int) -> object:
+        return self._objects[number]
