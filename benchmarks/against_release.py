@@ -13,12 +13,16 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PIG, GAMES = ROOT / "examples" / "pig.py", ROOT / "tests" / "games"
 CANT_STOP, YAHTZEE, SLOW = GAMES / "cant_stop.py", GAMES / "yahtzee.py", GAMES / "slow"
+DECK_BUILDER, LOVE_LETTER = (GAMES / "newcomers" / name for name in ("deckbuilder.py", "loveletter.py"))
+TOWN, BRAWL = (ROOT / "examples" / name for name in ("town.py", "brawl.py"))
 SCRATCH = tempfile.TemporaryDirectory()
 # Answers each line of settings with the run's timing, and some figures by which to know its games.
 SERVANT = """
@@ -31,6 +35,7 @@ for line in sys.stdin:
     figures = result.table.query("metric in ('turns_mean', 'win_rate', 'score_mean')").value.tolist()
     print(json.dumps({**result.timing, "seconds": seconds, "figures": sorted(figures)}), flush=True)
 """
+WARM_UP_SECONDS = 5  # Until the good kernel is compiled.
 Timing = dict[str, float]
 
 
@@ -85,34 +90,51 @@ def beside(name: str, ours: Callable[[], Timing], theirs: Callable[[], Timing], 
     return f"| {name} | {' | '.join(cells)} | {statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f}) |"
 
 
-def rates() -> Iterator[str]:
-    cases = {
-        "Kurnik": ("kurnik", 1_000_000, False),
-        "Tierarzt": ("tierarzt", 300_000, False),
-        "Pig": (PIG, 2_000_000, False),
-        "Can't Stop": (CANT_STOP, 100_000, False),
-        "A hundred cards": (SLOW / "hundred_cards.py", 100_000, False),
-        "Kurnik with `--detail`": ("kurnik", 500_000, True),
-    }
+def rates_of(cases: dict[str, dict[str, object]]) -> Iterator[str]:
     with Side(ROOT) as ours, Side(release()) as theirs:
-        for name, (game, games, detail) in cases.items():
-            new, old = (
-                lambda s=side, g=game, n=games, d=detail: s.run(g, games=n, detail=d) for side in (ours, theirs)
-            )
-            theirs.run(game, games=games, detail=detail)
-            ours.run(game, games=30 * games, detail=detail)  # Long enough for the good kernel to be compiled.
-            yield beside(name, new, old, "play_seconds", 15)
+        for name, settings in cases.items():
+            for side in (ours, theirs):
+                start = time.perf_counter()
+                while time.perf_counter() < start + WARM_UP_SECONDS:
+                    side.run(**settings | {"games": 10 * settings["games"]})
+            yield beside(name, partial(ours.run, **settings), partial(theirs.run, **settings), "play_seconds", 9)
 
 
-def cold(source: Path, game: Path, games: int) -> Callable[[], Timing]:
+def dice_games() -> Iterator[str]:
+    return rates_of(
+        {
+            "Kurnik": {"game": "kurnik", "games": 2_000_000},
+            "Tierarzt": {"game": "tierarzt", "games": 1_000_000},
+            "Pig": {"game": PIG, "games": 4_000_000},
+            "Can't Stop": {"game": CANT_STOP, "games": 200_000},
+            "Brawl": {"game": BRAWL, "games": 1_000_000},
+            "Kurnik with `--detail`": {"game": "kurnik", "games": 1_000_000, "detail": True},
+        }
+    )
+
+
+def card_games() -> Iterator[str]:
+    return rates_of(
+        {
+            "The deck-builder": {"game": DECK_BUILDER, "games": 100_000, "strategy": "witch"},
+            "Love Letter": {"game": LOVE_LETTER, "games": 4_000_000, "strategy": "counter"},
+            "Town": {"game": TOWN, "games": 400_000},
+            "A hundred cards": {"game": SLOW / "hundred_cards.py", "games": 200_000},
+        }
+    )
+
+
+def cold(source: Path, game: Path, games: int, **settings: object) -> Callable[[], Timing]:
     def run() -> Timing:
         with Side(source) as side:
-            return side.run(game, games=games)
+            return side.run(game, games=games, **settings)
 
     return run
 
 
 def after_an_edit() -> Iterator[str]:
+    new, old = (cold(source, DECK_BUILDER, 10_000, strategy="witch") for source in (ROOT, release()))
+    yield beside("The deck-builder after an edit, to the answer of 10,000 games", new, old, "seconds", 5)
     for name, game in (("Can't Stop", CANT_STOP), ("Yahtzee", YAHTZEE)):
         new, old = (cold(source, game, 100_000) for source in (ROOT, release()))
         yield beside(f"{name} after an edit, to the answer of 100,000 games", new, old, "seconds", 5)
@@ -142,7 +164,7 @@ def ten_times() -> Iterator[str]:
         yield f"| `{game.name}` at ten times the size / as it is | {large:.3f} s | {small:.3f} s | |"
 
 
-PARTS = {part.__name__: part for part in (rates, after_an_edit, slow_files, ten_times)}
+PARTS = {part.__name__: part for part in (dice_games, card_games, after_an_edit, slow_files, ten_times)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

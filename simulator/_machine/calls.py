@@ -98,6 +98,22 @@ class AddUpEncounters(NamedTuple):
     sums: Memory
 
 
+class AddUpGroups(NamedTuple):
+    """Each member of each game has a group and an amount, stored member by member.
+
+    For each group it sums the games, the amounts and their squares. If a group may repeat within a game, its amounts
+    there are added up first, and it also sums the members, their number times that amount, and their number squared.
+    """
+
+    groups: Memory
+    amounts: Memory
+    games: int
+    members: int
+    is_by_member: int  # Then a member has one group in all games.
+    may_repeat: int
+    sums: Memory
+
+
 class CountValues(NamedTuple):
     """Counts each value below the limit in some adjacent columns. Returns how many values were out of range."""
 
@@ -110,4 +126,4 @@ class CountValues(NamedTuple):
     counts: Memory
 
 
-Call = Play | RecordStates | AddUp | AddUpPairs | AddUpLeaders | AddUpEncounters | CountValues
+Call = Play | RecordStates | AddUp | AddUpPairs | AddUpLeaders | AddUpEncounters | AddUpGroups | CountValues

@@ -30,6 +30,7 @@ from simulator._model.order import FIRST_SEAT
 from simulator._model.schema import SEAT
 
 _STRIPES_AT_ONCE, _SMALL = 4, 1 << 14
+_GROUP_BYTES = 6 * 8
 _GAMES_A_WORD = 4096  # The players of this many games can be counted in 16 bits.
 
 
@@ -208,6 +209,43 @@ def add_up_encounters(pointer: Any) -> int:
     return 0
 
 
+@helper
+def _add_up_repeating(call: Any, member: int) -> None:
+    groups, amounts, games = halves_at(call.groups), halves_at(call.amounts), call.games
+    for game in range(games):
+        group, amount, size, is_first = groups[member * games + game], 0, 0, True
+        for other in range(call.members):
+            is_same = groups[other * games + game] == group
+            is_first &= other >= member or not is_same
+            amount, size = amount + amounts[other * games + game] * is_same, size + is_same
+        if is_first:
+            sums = words_at(call.sums + _GROUP_BYTES * group)
+            sums[0], sums[1], sums[2] = sums[0] + 1, sums[1] + amount, sums[2] + amount * amount
+            sums[3], sums[4], sums[5] = sums[3] + size, sums[4] + size * amount, sums[5] + size * size
+
+
+def add_up_groups(pointer: Any) -> int:
+    call = pointer[0]
+    for member in range(call.members if call.games else 0):
+        groups, amounts = (
+            halves_at(call.groups + 4 * member * call.games),
+            halves_at(call.amounts + 4 * member * call.games),
+        )
+        if call.may_repeat:
+            _add_up_repeating(call, member)
+        elif call.is_by_member:
+            total = squares = 0
+            for game in range(call.games):
+                total, squares = total + amounts[game], squares + int64(amounts[game]) * amounts[game]
+            sums = words_at(call.sums + _GROUP_BYTES * halves_at(call.groups)[member])
+            sums[0], sums[1], sums[2] = sums[0] + call.games, sums[1] + total, sums[2] + squares
+        else:
+            for game in range(call.games):
+                sums, amount = words_at(call.sums + _GROUP_BYTES * groups[game]), int64(amounts[game])
+                sums[0], sums[1], sums[2] = sums[0] + 1, sums[1] + amount, sums[2] + amount * amount
+    return 0
+
+
 def count_values(pointer: Any) -> int:
     call = pointer[0]
     counts, outside = words_at(call.counts), 0
@@ -228,5 +266,6 @@ DRIVERS: dict[type[calls.Call], Callable[[Any], int]] = {
     calls.AddUpPairs: add_up_pairs,
     calls.AddUpLeaders: add_up_leaders,
     calls.AddUpEncounters: add_up_encounters,
+    calls.AddUpGroups: add_up_groups,
     calls.CountValues: count_values,
 }

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simulator._machine import calls, native
 from simulator._metrics import intervals
 from simulator._metrics.estimators import Estimate, Estimator, around_difference, unpaired_interval
 from simulator._metrics.figures import Figure
@@ -20,15 +21,24 @@ from simulator._metrics.tally import FINISHED, PLAYERS, Counts, Key, PairedReduc
 
 GAMES, SUM, SQUARES, PRODUCTS, SIZES_SQUARED = "games", "sum", "squares", "products", "sizes squared"
 BASE_SUM, CHANGED_SUM = "base sum", "changed sum"
+_PARTS = GAMES, SUM, SQUARES, PLAYERS, PRODUCTS, SIZES_SQUARED  # As AddUpGroups has them.
 
 
 def by_seat(rows: np.ndarray, layout: RowLayout, name: str, whole_table: bool = False) -> np.ndarray:
-    """The columns of each seat, or the table's one, for the finished games."""
+    """The columns of each seat, or the table's one, for the finished games.
+
+    Each column lies in one piece, on which NumPy is many times faster than on rows of a few seats.
+    """
     first = layout.keys.index((name, None if whole_table else 1))
     count = 1 if whole_table else layout.players
     finished = rows[:, layout.keys.index(FINISHED)]
     columns = rows[:, first : first + count]
-    return columns if finished.all() else columns[finished != 0]
+    return np.asfortranarray(columns if np.count_nonzero(finished) == len(rows) else columns[finished != 0])
+
+
+def as_flags(bits: np.ndarray, seats: int) -> np.ndarray:
+    """By game and seat, from a column with a bit for each seat."""
+    return (bits.T >> np.arange(seats, dtype=np.int32)[:, None] & 1).T
 
 
 def has_repeats(roles: np.ndarray) -> bool:
@@ -49,21 +59,18 @@ def by_column(amounts: np.ndarray) -> Grouped:
 
 
 def counted(name: str, grouped: Grouped) -> Counts:
-    """The sums of the amount for each group. Those of one block are exact as floats.
+    """The sums of the amount for each group.
 
     Players of one group in one game are not independent, so their amounts are added up before they are squared.
     """
-    groups, amounts = grouped.groups.ravel(), grouped.amounts.ravel().astype(float)
-    if grouped.may_repeat:
-        span = int(groups.max()) + 1
-        in_game = (np.arange(len(grouped.groups))[:, None] * span + grouped.groups).ravel()
-        found, places, sizes = np.unique(in_game, return_inverse=True, return_counts=True)
-        groups, amounts = found % span, np.bincount(places, amounts)
-    games, sums, squares = (np.bincount(groups, weights) for weights in (None, amounts, amounts * amounts))
-    parts = {GAMES: games, SUM: sums, SQUARES: squares, PLAYERS: games, PRODUCTS: sums, SIZES_SQUARED: games}
-    if grouped.may_repeat:
-        for part, weights in ((PLAYERS, sizes), (PRODUCTS, sizes * amounts), (SIZES_SQUARED, sizes * sizes)):
-            parts[part] = np.bincount(groups, weights)
+    (games, members), amounts = grouped.amounts.shape, np.asfortranarray(grouped.amounts, np.int32)
+    is_by_column = grouped.groups.strides[0] == 0
+    groups = np.asfortranarray(grouped.groups[:1] if is_by_column else grouped.groups, np.int32)
+    sums = np.zeros((int(groups.max(initial=0)) + 1, len(_PARTS)), np.int64)
+    native.drive(calls.AddUpGroups(groups.T, amounts.T, games, members, is_by_column, grouped.may_repeat, sums))
+    parts = dict(zip(_PARTS, sums.T, strict=True))
+    if not grouped.may_repeat:
+        parts |= {PLAYERS: parts[GAMES], PRODUCTS: parts[SUM], SIZES_SQUARED: parts[GAMES]}
     return _as_counts(name, parts)
 
 

@@ -10,7 +10,17 @@ import numpy as np
 from simulator._machine.layout import WHOLE_WIN
 from simulator._metrics.definitions import Quantity, define
 from simulator._metrics.estimators import ColumnRate
-from simulator._metrics.groups import Gap, Grouped, GroupRate, GroupReducer, by_column, by_seat, counted, has_repeats
+from simulator._metrics.groups import (
+    Gap,
+    Grouped,
+    GroupRate,
+    GroupReducer,
+    as_flags,
+    by_column,
+    by_seat,
+    counted,
+    has_repeats,
+)
 from simulator._metrics.measure import Measure, Metric, RowColumn
 from simulator._metrics.tally import WINNERS, Counts, Reducer, RowLayout
 from simulator._metrics.wins import (
@@ -37,7 +47,7 @@ SEVERAL_TEAMS = (".several_teams", None)
 def shares(rows: np.ndarray, layout: RowLayout) -> np.ndarray:
     """Each seat's share of each finished game, out of WHOLE_WIN. Several winners split it, or several teams."""
     winners = by_seat(rows, layout, WINNERS[0], whole_table=True)
-    won = winners >> np.arange(layout.players) & 1
+    won = as_flags(winners, layout.players)
     if (TEAM, 1) in layout.keys:
         winners = np.bitwise_or.reduce(won << by_seat(rows, layout, TEAM), axis=1, keepdims=True)
     return won * (WHOLE_WIN // np.maximum(np.bitwise_count(winners).astype(np.int32), 1))

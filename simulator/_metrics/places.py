@@ -3,11 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 
 from simulator._metrics.definitions import Quantity, define
-from simulator._metrics.groups import Grouped, GroupMean, GroupRate, GroupReducer, by_column, by_seat, has_repeats
+from simulator._metrics.groups import (
+    Grouped,
+    GroupMean,
+    GroupRate,
+    GroupReducer,
+    as_flags,
+    by_column,
+    by_seat,
+    has_repeats,
+)
 from simulator._metrics.measure import Measure, Metric, RowColumn
 from simulator._metrics.parties import ROLE
 from simulator._metrics.sample import Sample
@@ -36,11 +46,14 @@ def doubled_places(won: np.ndarray, left: np.ndarray, scores: np.ndarray, outsco
     `outscored` breaks ties between equal scores.
     """
     still_in = (left == 0) & (won == 0)
-    level = np.where(won != 0, 100, np.where(still_in, 99, left))
-    merit = level.astype(np.int64) * 2**40 + np.where(still_in, scores.astype(np.int64) * MOST_SEATS + outscored, 0)
-    places = np.full(won.shape, won.shape[1] + 1)
-    for other in merit.T:
-        places += np.sign(other[:, None] - merit)
+    level = left + 99 * still_in + (100 - left) * (won != 0)
+    merit = (level.astype(np.int64) << 40) + (scores.astype(np.int64) * MOST_SEATS + outscored) * still_in
+    places = np.full(won.shape, won.shape[1] + 1, np.int32, order="F")
+    for seat, other in combinations(range(won.shape[1]), 2):
+        is_ahead, is_behind = merit[:, seat] > merit[:, other], merit[:, seat] < merit[:, other]
+        lead = is_ahead.view(np.int8) - is_behind.view(np.int8)
+        places[:, seat] -= lead
+        places[:, other] += lead
     return places
 
 
@@ -87,7 +100,7 @@ class _PlacesCounted(GroupReducer):
     lowest_wins: bool
 
     def grouped(self, rows: np.ndarray, layout: RowLayout) -> Mapping[str, Grouped]:
-        won = by_seat(rows, layout, WINNERS[0], whole_table=True) >> np.arange(layout.players) & 1
+        won = as_flags(by_seat(rows, layout, WINNERS[0], whole_table=True), layout.players)
         left, scores, outscored = (
             by_seat(rows, layout, name) if (name, 1) in layout.keys else 0 * won for name in (_LEFT, SCORE, _OUTSCORED)
         )
@@ -100,7 +113,7 @@ class _PlacesCounted(GroupReducer):
             found |= {name + ROLE: Grouped(roles, by_player, may_repeat) for name, by_player in amounts.items()}
         if (_LEFT, 1) in layout.keys:
             turns, first_out = (by_seat(rows, layout, name, whole_table=True) for name in (TURNS[0], _FIRST_OUT))
-            found[_WATCHING] = Grouped(left.any(axis=1, keepdims=True).astype(int), turns - first_out)
+            found[_WATCHING] = Grouped((left.max(axis=1, keepdims=True) != 0).astype(np.int32), turns - first_out)
         return found
 
 
