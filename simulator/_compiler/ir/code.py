@@ -49,6 +49,14 @@ class Code(Builder):
         self.place(skip)
         self.mask = mask
 
+    @contextmanager
+    def in_lanes(self, lanes: Truth) -> Iterator[None]:
+        mask, self.mask = self.mask, lanes
+        try:
+            yield
+        finally:
+            self.mask = mask
+
     def shared(self, condition: Truth) -> Operand:
         """As the operand of a jump: whether it holds in any lane."""
         return self.any_lane(condition.ref) if is_varying(condition) else convert(self, condition, I1, False)

@@ -93,7 +93,7 @@ def _copy_staged(
 
         def put_aside(step: Whole) -> None:
             numbers = t.shapes.flatten(item(step), shape)
-            with code.at(code.lines):
+            with code.in_lanes(True):
                 for array, number in zip(staged, numbers, strict=True):
                     array.store([step], 0 if number is None else number)
 
@@ -125,7 +125,7 @@ def _move_on(t: Tracer, staged: Sequence[Array], count: Whole, distance: Whole) 
 
         def move(done: Whole) -> None:
             index = ar.subtract(ar.subtract(moved, 1), done)
-            with code.at(code.lines, moves):
+            with code.in_lanes(moves):
                 for array in staged:
                     array.store([ar.add(index, step)], array.load([index]))
 

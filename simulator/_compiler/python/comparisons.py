@@ -383,10 +383,25 @@ def _ordered_by_default(t: Tracer, a: Value, b: Value, or_equal: bool) -> Truth:
         is_subset = _run_test(t, sets.is_subset, a, b)
         return ar.all_of(is_subset, or_equal or ar.less(sequences.length(t, a), sequences.length(t, b)))
     if any(is_a(a, kind) and is_a(b, kind) for kind in (list, tuple)):
+        if t.code.lanes > 1 and (keys := _deciding_items(a, b)):
+            return ar.less(*keys, or_equal)
         return _run_test(t, lists.comes_before, a, b, or_equal)
     if is_a(a, np.ndarray) or is_a(b, np.ndarray):
         raise Refusal(ONLY_TABLES)
     t.wrong(f"This asks which is larger of {described(a)} and {described(b)}. Compare numbers, or give a key=.")
+
+
+def _deciding_items(a: Value, b: Value) -> tuple[Whole, Whole] | None:
+    """Of two equally long tuples of whole numbers: the first items that differ, or else the last. No branches."""
+    if not (isinstance(a, Items) and isinstance(b, Items) and a.is_dense and b.is_dense):
+        return None
+    if len(a.items) != len(b.items) or not all(is_number(x) and kind_of(x) != FLOAT for x in (*a.items, *b.items)):
+        return None
+    *earlier, (first, second) = zip(cast(list[Whole], a.items or [0]), cast(list[Whole], b.items or [0]), strict=True)
+    for x, y in reversed(earlier):
+        differs = ar.negate(ar.equal(x, y))
+        first, second = ar.select(differs, x, first), ar.select(differs, y, second)
+    return first, second
 
 
 def _differs(t: Tracer, a: Value, b: Value) -> Truth:

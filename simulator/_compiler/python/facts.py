@@ -51,6 +51,7 @@ class Facts:
     changed: Known[Site] = field(default_factory=Known)
     growing: Known[Site] = field(default_factory=Known)
     needed_lists: Known[Site] = field(default_factory=Known)  # They are used for more than a short loop over them.
+    taken_from_loops: Known[Site] = field(default_factory=Known)  # By break or return.
     # The iterable changes while the list is filled from it.
     unsteady_sources: Known[Site] = field(default_factory=Known)
     shared: dict[Site, Hashable] = field(default_factory=dict)  # Used after assignment to the state: its Finder's key.

@@ -107,6 +107,10 @@ class Junction:
         together = code.mask is self.mask
         repeats = len(trace.loop_starts) > self.depth and not together
         ambient = {name: trace.ambient[name] for name in self._ambient}
+        if len(trace.loop_starts) > self.depth and trace.latest_list > (start := trace.loop_starts[self.depth]):
+            for held in reached_from(Items([*variables.values(), *ambient.values()])):
+                if isinstance(held, LocalList) and held.storage.made_at > start:
+                    held.storage.leave_loop()
         self.arrivals.append(Arrival(code.reserve(), code.mask, variables | ambient, together, repeats, selector))
         if together:
             code.jump(self.label)

@@ -67,6 +67,9 @@ class ListStorage(Storage, Scratch):
         self.last_change = 0
         self.most = 0  # The greatest length that any code so far may give it.
         self.is_unbuilt = False  # It has only a length, since it is a join whose items nobody needs.
+        self.lanes: Truth | None = None  # Those that have made it, unless it stands for other lists.
+        self._has_overwritten_others = False
+        trace.latest_list = self.born
         self.notes: Array | None = None
         self._guessed = self._was_taken_for_empty = False
         self._arrays: list[Array] | None = None
@@ -76,6 +79,20 @@ class ListStorage(Storage, Scratch):
         """In lanes: a short length that it cannot exceed here. A loop may grow it later, and come back."""
         is_in_later_loop = any(start >= self.born for start in self.trace.loop_starts)
         return None if self.trace.code.lanes == 1 or is_in_later_loop or self.most > _SHORT else self.most
+
+    def lanes_to_write(self) -> Truth:
+        """If all that have made it are active, the others may be written too, which saves a blend for each store."""
+        code, facts = self.trace.code, self.trace.facts
+        if code.mask is not self.lanes or self.origin in facts.taken_from_loops or self.origin in facts.shared:
+            return code.mask
+        self._has_overwritten_others |= is_varying(code.mask)
+        return True
+
+    def leave_loop(self) -> None:
+        """Some lanes take it out of a loop, in whose next pass the others make it anew."""
+        self.trace.facts.taken_from_loops.add(self.origin)
+        if self._has_overwritten_others:
+            raise Retrace
 
     def need_items(self) -> None:
         self.trace.facts.needed_lists.add(self.origin)
@@ -222,7 +239,7 @@ class LocalList(Located, Made):
     def resize(self, length: Whole) -> None:
         storage, code = self.storage, self.storage.trace.code
         _check_room(storage.trace, ar.less(storage.capacity, length))
-        storage.count.store(length, code.mask)
+        storage.count.store(length, storage.lanes_to_write())
         storage.most = max(storage.most, bounds(length)[1])
         if storage.bound is not None:
             storage.longest.store(ar.larger(storage.longest.load(), min(storage.bound, storage.capacity)))
@@ -245,11 +262,14 @@ class LocalList(Located, Made):
         value = with_lists_replaced(trace, value, _kept_inside)
         storage.expect(trace.shapes.of(value))
         trace.before_putting(storage, [index], value)
+        tries_all_cells = not is_varying(index) or storage.capacity <= _SHORT or storage.bound is not None
         for at, (array, number) in enumerate(
             zip(storage.arrays(), trace.shapes.flatten(value, storage.shape), strict=True)
         ):
             if (number := trace.filler if number is None else number) is not None:
-                array.store([index], trace.widths.admit(number, array.span, (storage.origin, at)), extents)
+                admitted = trace.widths.admit(number, array.span, (storage.origin, at))
+                with trace.code.in_lanes(storage.lanes_to_write() if tries_all_cells else trace.code.mask):
+                    array.store([index], admitted, extents)
 
     def append(self, value: Value) -> None:
         length = self.length()

@@ -41,6 +41,7 @@ class Trace:
         self.aliases = Aliases(self.effects, self.loop_starts)
         self.read_only_before: int | None = None  # While a strategy chooses, it may not change anything older.
         self.lists_made: Counter[Site] = Counter()
+        self.latest_list = 0  # When it was made.
         self.widened_lists: set[Site] = set()
         self.loops_made = 0
         self.is_probing = False  # Code is being written only to see what it would give.
