@@ -2,13 +2,17 @@
 
 import numpy as np
 import pytest
+from helpers import TOWN
 
 from simulator._bots.bot import Bot, Goal, Input
-from simulator._bots.machine import LEARNER
+from simulator._bots.machine import LEARNER, policy_of
 from simulator._bots.native import layout
 from simulator._bots.native.layout import BETWEEN_KNOTS, BIAS_ROW, FIRST_KNOT_ROW, NARROW, WIDE, Reward
 from simulator._bots.self_play import training_for
-from simulator._position.game import Traits
+from simulator._bots.playing import PolicyPlayer
+from simulator._model.design import Plan
+from simulator._position.game import CompiledGame, Traits
+from simulator._position.traits import find_traits
 
 pytestmark = pytest.mark.xdist_group("learning")
 INPUTS = [Input("label", True, 0, 5), Input("number", False, 0, 24), Input("signed", False, -3, 3)]
@@ -18,7 +22,11 @@ ROWS = FIRST_KNOT_ROW + sum(given.size for given in INPUTS)
 def outputs(weights, entries):
     rows, parts = np.divmod(entries, BETWEEN_KNOTS)
     upper = (parts / BETWEEN_KNOTS)[..., None]
-    first = weights[BIAS_ROW] + ((1 - upper) * weights[rows] + upper * weights[rows + 1]).sum(axis=1)
+    return from_sums(weights, ((1 - upper) * weights[rows] + upper * weights[rows + 1]).sum(axis=1))
+
+
+def from_sums(weights, sums):
+    first = weights[BIAS_ROW] + sums
     flat = weights.ravel()
     second = np.maximum(first, 0) @ flat[: WIDE * NARROW].reshape(WIDE, NARROW) + flat[layout.SECOND_BIAS :][:NARROW]
     return np.maximum(second, 0) @ flat[layout.THIRD :][:NARROW] + flat[layout.THIRD_BIAS]
@@ -58,3 +66,37 @@ def test_the_gradient_is_the_slope_of_the_loss(seed):
 def test_a_small_step_lowers_the_loss():
     weights, training, loss = trained_once(0, rate=0.1)
     assert loss(training.weights.astype(float)) < loss(weights)
+
+
+def value_of(bot, seen):
+    """Each number lies between two knots, and takes its share of each one's weights."""
+    weights, sums = bot.weights.astype(float), 0
+    for given, number in zip(bot.inputs, seen, strict=False):
+        rows = weights[bot.rows[given.name]]
+        sums += sum(np.interp(number, given.knots, unit) * row for unit, row in zip(np.eye(len(rows)), rows, strict=True))
+    return from_sums(weights, sums)
+
+
+@pytest.mark.parametrize("spread", [0.02, 0.2, 3])
+def test_in_play_the_kept_sums_of_whole_numbers_give_the_value_of_the_floats(spread):
+    game, luck = CompiledGame.of(Plan.of(TOWN, 2).design()), np.random.default_rng(0)
+    forms = [(True, 0, 5, 0), (False, -2, 20, 0), (False, -2, 6, 4)]
+    inputs = [Input(feature.name, *forms[at % 3]) for at, feature in enumerate(game.features[:150])]
+    bot = Bot(game.code_hash, Goal.WIN, Reward(), game.most_turns, find_traits(game), inputs)
+    weights = luck.normal(0, spread, (FIRST_KNOT_ROW + sum(given.size for given in inputs), WIDE))
+    weights[[bot.rows[given.name].start - given.first for given in inputs]] = 0
+    bot = bot.with_weights(weights)
+    player, pairs = PolicyPlayer(game, [policy_of(bot, game)] * 2, 1000), []
+    player.start(1)
+    player.catch_up()
+    while not player.position.has_stopped and len(pairs) < 100:
+        count = player.position.question.count
+        player.think(count)
+        for answer, value in enumerate(player.search.values[: count if count > 1 else 0].tolist()):
+            if (seen := player.evaluate(answer)[1]) is not None:
+                pairs.append((value, value_of(bot, seen)))
+        player.hear(int(luck.integers(count)))
+        player.catch_up()
+    ours, expected = np.transpose(pairs)
+    assert len(pairs) >= 100
+    assert ours == pytest.approx(expected, abs=expected.std() / 50)

@@ -13,36 +13,60 @@ from simulator._bots.native.layout import BotPolicy, Knots, Search
 from simulator._engine.chunks import aligned
 from simulator._machine import native
 from simulator._machine.stepper_layout import MOST_ITEMS
+from simulator._machine.structs import STRIDE, in_strides
 from simulator._position.compiled import CompiledPosition, OptionKey
 from simulator._position.game import CompiledGame
 
 _HERE = Path(__file__).parent
 SOURCES = [_HERE / "config.py", *sorted(_HERE.glob("native/*.py")), *sorted(_HERE.parent.glob("_position/*.py"))]
 LEARNER = native.Library("simulator._bots.native.drivers", SOURCES)
+_MOST_REMEMBERED = 2048  # Entries of one input.
+_UNITS_IN_ORDER = np.arange(layout.WIDE).reshape(-1, 16, 2).swapaxes(1, 2).ravel()  # As the first layer gives them.
 Ban = tuple[OptionKey, ...]  # Options that one seat may not take.
 
 
 def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
     """With `surveys`, it observes all features and notes their ranges. Only its inputs reach the network."""
     features = game.features if surveys else [game.by_name[given.name] for given in bot.inputs]
-    knots = {
-        given.name: Knots(
-            bot.rows[given.name].start - given.first, given.knots[0], given.knots[-1], given.is_label, given.step
-        )
-        for given in bot.inputs
-    }
-    weights = aligned(bot.weights.size + layout.WIDE)[: bot.weights.size].reshape(bot.weights.shape)
-    weights[:] = bot.weights
-    return BotPolicy(
+    knots, entries = {}, 1
+    for given in bot.inputs:
+        lowest, highest = given.knots[0], given.knots[-1]
+        remembered = highest - lowest + 1 if highest - lowest < _MOST_REMEMBERED else 0
+        row_of_zero, entry_of_zero = bot.rows[given.name].start - given.first, entries - lowest if remembered else 0
+        knots[given.name] = Knots(row_of_zero, lowest, highest, given.is_label, given.step, entry_of_zero)
+        entries += remembered
+    policy = BotPolicy(
         observer=game.observer(features, bot.traits, notes_ranges=surveys),
-        knots=np.array([knots.get(feature.name, (0, 0, 0, 0, 0)) for feature in features], np.int64),
+        knots=np.array([knots.get(feature.name, Knots(0, 0, 0, 0, 0, 0)) for feature in features], np.int64),
         traits=np.array([bot.traits.bits.get(site, 0) for site in range(game.site_count)], np.int64),
-        weights=weights,
+        weights=aligned(layout.BIAS_ROW * layout.WIDE).reshape(-1, layout.WIDE),
+        first_layer=aligned(bot.weights.size, np.int16).reshape(bot.weights.shape),
+        second_layer=aligned(layout.WIDE * layout.NARROW, np.int16).reshape(-1, layout.NARROW, 2),
+        entries=np.full(entries, layout.UNKNOWN_ENTRY, np.int32),
         reward=np.array(bot.reward, float),
         patience=bot.patience,
         depth=1 if game.has_secrets else bot.depth,
         branches=layout.MOST_BRANCHES if bot.is_thorough else SEARCH.branches,
     )
+    set_weights(policy, bot.weights.astype(np.float32))
+    return policy
+
+
+def set_weights(policy: BotPolicy, weights: np.ndarray) -> None:
+    """Both layers' are rounded to 16 bits, each as finely as its sums allow."""
+    first, second = weights[layout.BIAS_ROW :], weights[: layout.NARROW].reshape(layout.WIDE, -1)[_UNITS_IN_ORDER]
+    first_scale = _scale_for(max(float(first.max()), -float(first.min())))
+    largest_sum = float(np.abs(second.astype(float)).reshape(2, -1, layout.NARROW).sum(axis=1).max())
+    second_scale = _scale_for(max(largest_sum / 2, float(np.abs(second).max())))
+    policy.weights[:] = weights[: layout.BIAS_ROW]
+    policy.first_layer[layout.BIAS_ROW :] = np.rint(first * np.float32(first_scale))
+    policy.second_layer[:] = np.rint(second * np.float32(second_scale)).reshape(-1, 2, layout.NARROW).swapaxes(1, 2)
+    policy.unit = 1 / (first_scale * layout.BETWEEN_KNOTS * second_scale)
+
+
+def _scale_for(largest: float) -> float:
+    """The power of two by which it stays within 15 bits."""
+    return 2.0 ** (15 - math.frexp(max(largest, 1) * 1.01)[1])
 
 
 def forbid(policy: BotPolicy, ban: Ban) -> None:
@@ -51,19 +75,21 @@ def forbid(policy: BotPolicy, ban: Ban) -> None:
 
 def search_in(position: CompiledPosition) -> Search:
     game = position.game
-    width, saved_words = len(game.features) + 1, game.saved_words + game.stepper.frame_words
+    width, saved_words = in_strides(len(game.features)) + STRIDE, game.saved_words + game.stepper.frame_words
     return Search(
         position=position.native,
         traits=np.zeros(game.site_count, np.int64),
         saved=np.zeros(saved_words * (1 if game.has_secrets else layout.MOST_DEPTH), np.int64),
         saved_words=saved_words,
         nodes=np.zeros(layout.MOST_DEPTH * layout.NODE_WORDS),
-        seen=np.zeros(3 * width, np.int64),
+        seen=aligned(3 * width, np.int64),
         width=width,
-        first_seen=np.zeros(width, np.int64),
-        changed=np.zeros(width, np.int64),
-        pairs=np.zeros(8 * width + 4, np.int32),
-        layers=aligned(4 * layout.WIDE),
+        first_policies=np.zeros(game.players, np.int64),
+        first_seen=aligned(game.players * width, np.int64),
+        first_entries=np.zeros(game.players * width, np.int64),
+        first_sums=aligned(game.players * layout.WIDE, np.int32),
+        pairs=np.zeros(8 * width + 8, np.int32),
+        units=aligned(layout.WIDE, np.int16),
         groups=np.zeros(4 * layout.MOST_GROUPED, np.int64),
         noise=_gumbel_quantiles(),
         values=np.zeros(layout.MOST_CANDIDATES),

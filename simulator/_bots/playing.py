@@ -65,8 +65,8 @@ class PolicyPlayer:
     def evaluate(self, answer: int) -> tuple[float, np.ndarray | None]:
         """Its value, and the features that it leads to unless it ends the game."""
         self._ask(consulting.EVALUATE, answer)
-        search = self.search
-        return search.value, None if search.best_ends else search.seen.reshape(3, -1)[search.best_row, :-1]
+        search, features = self.search, len(self.position.game.features)
+        return search.value, None if search.best_ends else search.seen.reshape(3, -1)[search.best_row, :features]
 
 
 @dataclass(frozen=True, eq=False)

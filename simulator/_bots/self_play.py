@@ -10,7 +10,7 @@ import numpy as np
 
 from simulator._bots.bot import Bot
 from simulator._bots.config import NETWORK, SCHEDULE, SELF_PLAY, Cycle
-from simulator._bots.machine import LEARNER, Ban, forbid, policy_of, search_in
+from simulator._bots.machine import LEARNER, Ban, forbid, policy_of, search_in, set_weights
 from simulator._bots.native import layout
 from simulator._bots.native.layout import OUTCOME_WORDS, PARTS, WIDE, BotPolicy, PlayGames, Train
 from simulator._bots.weights import Smoother, revive
@@ -158,7 +158,7 @@ class SelfPlay:
                 call.exploring, call.kept = int(exploring * PARTS), int(kept * PARTS)
                 call.samples = samples[round_ % 2, at]
             (trained, *played), acted = self._play(calls, partial(_learn, training, smoother, waiting))
-            policy.weights[:] = training.weights
+            set_weights(policy, training.weights)
             made = int(samples[round_ % 2, :, layout.SAMPLE_COUNT].sum())
             done += acted + self._note(trained)
             self.games += sum(played)

@@ -25,7 +25,7 @@ import llvmlite.binding as llvm
 import numpy as np
 
 from simulator._errors import FairdiceError
-from simulator._machine import calls, codegen
+from simulator._machine import calls, codegen, shortcuts
 from simulator._machine.codegen import KERNELS
 from simulator._machine.structs import Struct, address_of
 
@@ -160,6 +160,7 @@ def _linked(drivers: Iterable[Sequence[str]]) -> bytes:
         whole.link_in(llvm.parse_assembly(text))
         names[symbol] = f"fairdice_{name}"
     whole.link_in(llvm.parse_assembly("define void @numba_gil_ensure(ptr) { unreachable }"))  # No driver raises.
+    whole.link_in(llvm.parse_assembly(shortcuts.pair_sums(processor().features.split(","))))
     for part in [*whole.functions, *whole.global_variables]:
         if part.name in names:
             part.name = names[part.name]

@@ -8,6 +8,17 @@ from collections.abc import Collection, Mapping
 PART = 16  # How many bytes of a lookup table a byte shuffle reaches on any processor.
 PREFIX = "fairdice."
 _X86 = {32: ("+avx2", "avx2", ""), 64: ("+avx512bw", "avx512", ".512")}  # The feature, and its instructions' names.
+PAIR_SUMS = "fairdice_pair_sums"
+
+
+def pair_sums(features: Collection[str]) -> str:
+    """For the bots: multiplies 32 pairs of 16-bit numbers, and adds up each two neighbouring products."""
+    lanes = next((lanes for lanes in (64, 32) if _X86[lanes][0] in features), 0)
+    needed: dict[str, None] = {}
+    writer = _FunctionWriter(lanes, features, needed)
+    result = writer.pair_sums()
+    head = f"define <16 x i32> @{PAIR_SUMS}(<32 x i16> %a, <32 x i16> %b) alwaysinline {{"
+    return "\n".join([head, *writer.lines, f"ret <16 x i32> {result}", "}", *needed])
 
 
 def definitions(lanes_by_name: Mapping[str, int], features: Collection[str]) -> str:
@@ -23,7 +34,7 @@ def definitions(lanes_by_name: Mapping[str, int], features: Collection[str]) -> 
 
 
 class _FunctionWriter:
-    """Each public method writes one function, and returns its arguments and its result."""
+    """Each public method writes one function, and returns its result, after its arguments if those vary."""
 
     def __init__(self, lanes: int, features: Collection[str], needed: dict[str, None]) -> None:
         self._lanes, self._features, self._needed = lanes, features, needed
@@ -69,6 +80,20 @@ class _FunctionWriter:
         floats = self._emit(f"bitcast {self.bytes} %constant to <8 x double>")
         fenced = self._call("arithmetic.fence.v8f64", "<8 x double>", "<8 x double>", floats)
         return f"{self.bytes} %constant", self._emit(f"bitcast <8 x double> {fenced} to {self.bytes}")
+
+    def pair_sums(self) -> str:
+        given, sums = ("%a", "%b"), "<16 x i32>"
+        if self._lanes == 64:
+            return self._call("x86.avx512.pmaddw.d.512", sums, "<32 x i16>", *given)
+        if self._lanes == 32:
+            halves = ([self._shuffle("<32 x i16>", each, range(at, at + 16)) for each in given] for at in (0, 16))
+            low, high = (self._call("x86.avx2.pmadd.wd", "<8 x i32>", "<16 x i16>", *half) for half in halves)
+            order = ", ".join(f"i32 {place}" for place in range(16))
+            return self._emit(f"shufflevector <8 x i32> {low}, <8 x i32> {high}, {sums} <{order}>")
+        a, b = (self._emit(f"sext <32 x i16> {each} to <32 x i32>") for each in given)
+        products = self._emit(f"mul <32 x i32> {a}, {b}")
+        even, odd = (self._shuffle("<32 x i32>", products, range(first, 32, 2)) for first in (0, 1))
+        return self._emit(f"add {sums} {even}, {odd}")
 
     def _in_part(self, table: str, size: int) -> str:
         part, index = f"<{PART} x i8>", "%index"

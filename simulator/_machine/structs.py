@@ -7,9 +7,15 @@ import numpy as np
 # Fields that point to an array, by the type of its items. That may also be a NamedTuple of ints or of floats.
 Words = Annotated[np.ndarray, np.int64]
 Halves = Annotated[np.ndarray, np.int32]
+Shorts = Annotated[np.ndarray, np.int16]
 Doubles = Annotated[np.ndarray, np.float64]
 Floats = Annotated[np.ndarray, np.float32]
 NULL: Any = None  # The default of a field that may point to nothing.
+STRIDE = 8  # Machine code goes through words so many at a time.
+
+
+def in_strides(words: int) -> int:
+    return -(-words // STRIDE) * STRIDE
 
 
 def address_of(array: np.ndarray) -> int:

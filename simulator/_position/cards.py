@@ -6,6 +6,7 @@ from dataclasses import dataclass, is_dataclass, replace
 from functools import cached_property
 
 from simulator._compiler.program import NUMBERS, Stepper
+from simulator._machine.structs import STRIDE
 from simulator._model.design import Design
 from simulator._model.labels import fields_of
 from simulator._model.rows import Row
@@ -130,17 +131,21 @@ class CardFeatures:
             return dict(zip(getattr(label, "_fields", map(str, range(len(label)))), label, strict=True))
         return fields_of(label) if is_dataclass(label) else {}
 
-    def _summed(self, places: Sequence[int], family: str, kinds: int) -> tuple[int, ColumnSums]:
+    def _summed(
+        self, places: Sequence[int], family: str, kinds: int, has_means: bool = False
+    ) -> tuple[int, ColumnSums]:
         columns = self._columns[family]
         if family not in self._first_cells:
             self._first_cells[family] = len(self.cells)
-            self.cells += [cell for row in zip(*columns.values(), strict=True) for cell in row]
-        target, first = self._room(1 + 2 * len(columns) + max(kinds, 0)), self._first_cells[family]
-        return target, ColumnSums([ColumnsRow(place, target, kinds, first, len(columns)) for place in places])
+            padding = [0] * (-len(columns) % STRIDE)
+            self.cells += [cell for row in zip(*columns.values(), strict=True) for cell in (*row, *padding)]
+        target, first = self._room(STRIDE + 2 * len(columns) + max(kinds, 0)), self._first_cells[family]
+        rows = [ColumnsRow(place, target, kinds, first, len(columns), has_means) for place in places]
+        return target, ColumnSums(rows)
 
     def _sums(self, cards: Cards, family: str, has_means: bool = False) -> Iterator[Feature]:
         if (columns := self._columns.get(family)) and not cards.is_face_down:
-            target, sums = self._summed(cards.places, family, self._kinds_of(family))
+            target, sums = self._summed(cards.places, family, self._kinds_of(family), has_means)
             names = ["size", *(f"sum {name}" for name in columns), *(f"mean {name}" for name in columns if has_means)]
             for place, name in enumerate(names, target):
                 places = [place] * len(self._seats)

@@ -203,7 +203,7 @@ class CompiledPosition(Position):
             state=self.state, state_words=stepper.state_words, game_words=game.state.size,
             thrown=self.words[game.thrown_word :], frame=self.frame, frame_words=stepper.frame_words,
             players=game.players, sides=game.sides, has_standing=stepper.has_standing,
-            sites=sites, site_count=len(sites), lists=lists,
+            sites=sites, site_count=len(sites), lists=lists, spans=game.spans, span_count=len(game.spans),
             heaps=np.array(stepper.heaps, np.int64), heap_count=len(stepper.heaps),
             has_objects=bool(stepper.object_fields.names),
             option_fields=self.words[stepper.option_fields.first_word :],

@@ -8,6 +8,7 @@ import numpy as np
 
 from simulator._compiler.program import Local, Stepper
 from simulator._machine.stepper_layout import ALWAYS_BARRED, OPTION_NUMBERS, SEEN_STANDINGS, Registers
+from simulator._machine.structs import in_strides
 from simulator._model.design import Design
 from simulator._model.features import reads_round
 from simulator._model.schema import HEIGHT, ITEM, Leaf, Owner
@@ -59,8 +60,10 @@ class FeatureList:
         self.all += [*itertools.islice(self.cards.features(), _MOST_OF_STATE), *self._of_recent_answers()]
 
     def _room(self, words: int) -> int:
-        self.end += words
-        return self.end - words
+        """Machine code may write to the end of the last stride, and read one further."""
+        start = in_strides(self.end)
+        self.end = start + in_strides(words)
+        return start
 
     def _for_all(self, name: str, place: int, mask: Mask = UNMASKED, is_label: bool = False) -> Feature:
         return Feature(name, [place] * len(self._seats), mask, is_label)

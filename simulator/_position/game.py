@@ -9,15 +9,17 @@ import numpy as np
 
 from simulator._compiler.program import NotCompiled, Stepper, trace_stepper
 from simulator._machine.stepper_layout import ALWAYS_BARRED, Stop
+from simulator._machine.structs import STRIDE
 from simulator._model.design import Design
 from simulator._model.schema import ITEM
 from simulator._position.feature import Addition, ColumnSums, Feature, ListSummary
 from simulator._position.features import LOCAL, FeatureList
-from simulator._position.layout import FamilyRow, GateRow, ListRow, Observer, PlaceRow, Sides, SiteRow, Trait
+from simulator._position.layout import FamilyRow, GateRow, ListRow, Observer, PlaceRow, Sides, SiteRow, SpanRow, Trait
 from simulator._position.state_map import StateMap
 
 __all__ = ["USUAL_LIMIT", "CompiledGame", "NotCompiled", "Traits"]
 USUAL_LIMIT = 10_000
+_LARGE_PILE = 4 * STRIDE
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class CompiledGame:
             turned_up_word=features.cards.turned_up,
             recent_word=features.recent,
             recent_words=features.recent_words,
-            words=features.end,
+            words=features.end + STRIDE,
         )
 
     @property
@@ -179,6 +181,22 @@ class CompiledGame:
                 rows.append(PlaceRow(followed.first_word + at * size, size, height, owner))
         return np.array(rows, np.int64)
 
+    @cached_property
+    def spans(self) -> np.ndarray:
+        """Of SpanRow."""
+        piles = []
+        for path, block in self.state.blocks.items():
+            if block.heights and (size := block.shape[-1]) > _LARGE_PILE:
+                followed, heights = self.stepper.seeing.followed.get(path), self.state.blocks[block.heights].words
+                for first in (block.words.start, *([followed.first_word] if followed else [])):
+                    words = range(heights.start, heights.stop)
+                    piles += [SpanRow(first + at * size, size, word) for at, word in enumerate(words)]
+        piles.sort()
+        starts = [0, *(pile.first_word + pile.size for pile in piles)]
+        stops = [*(pile.first_word for pile in piles), self.stepper.state_words]
+        others = [SpanRow(start, stop - start, -1) for start, stop in zip(starts, stops, strict=True) if stop > start]
+        return np.array(piles + others, np.int64)
+
     def observer(self, features: Sequence[Feature], traits: Traits, notes_ranges: bool = False) -> Observer:
         workings = dict.fromkeys(working for feature in features for working in feature.workings)
         summaries = [working for working in workings if isinstance(working, ListSummary)]
@@ -206,8 +224,8 @@ class CompiledGame:
             gate_rows=np.array([[GateRow(at, places[seat]) for at, places in gated] for seat in seats], np.int64),
             features=len(features),
             summaries=len(summaries),
-            places=np.array([[feature.places[seat] for feature in features] for seat in seats], np.int64),
-            masks=masks,
+            places=np.array([feature.places[seat] for seat in seats for feature in features] + [0] * STRIDE, np.int64),
+            masks=np.append(masks, [0] * STRIDE),
             additions=len(additions),
             add_rows=np.array([[addition.rows[seat] for addition in additions] for seat in seats], np.int64),
             column_sums=len(sums),

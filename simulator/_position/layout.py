@@ -87,8 +87,17 @@ class ColumnsRow(NamedTuple):
     source: int
     target: int
     kinds: int  # Negative where the source is one card's kind.
-    first_cell: int
+    first_cell: int  # Each kind's cells fill whole strides.
     columns: int
+    has_means: int
+
+
+class SpanRow(NamedTuple):
+    """Some words of the state."""
+
+    first_word: int
+    size: int
+    height_word: int  # If not -1, they are a pile's.
 
 
 class PlaceRow(NamedTuple):
@@ -155,6 +164,8 @@ class NativePosition(Struct, constant=True):
     sites: Annotated[np.ndarray, SiteRow]
     site_count: int
     lists: Annotated[np.ndarray, ListRow]
+    spans: Annotated[np.ndarray, SpanRow]  # All of the state, with the large piles first.
+    span_count: int
     heaps: Annotated[np.ndarray, HeapRow]
     heap_count: int
     has_objects: int

@@ -1,13 +1,15 @@
 """A compiled position for machine code: step it, save and restore it, try an answer, and observe it as a seat."""
 
 from numba import int64, uint64
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from simulator._machine import stepper_layout as stepper
 from simulator._machine.jit import call_at, helper, mix, routine
 from simulator._machine.jit_structs import address
+from simulator._machine.jit_words import add_eight, clear_eight, copy_eight, eight_differences, gather_unless_masked
 from simulator._machine.layout import FAILED_CHECK, KEYS_HIGH, KEYS_LOW
 from simulator._machine.stepper_layout import BARRED_BY_SEAT, FLAGS, LOOK, NOWHERE, PLAY, Stop
-from simulator._machine.structs import Words
+from simulator._machine.structs import STRIDE, Words
 from simulator._model.chance import MASK_32
 from simulator._model.schema import SEAT
 from simulator._position import counting, layout
@@ -93,13 +95,38 @@ def copy(target: Words, source: Words, count: int) -> None:
         target[at] = source[at]
 
 
+@helper
+def differences(first: Words, second: Words, count: int) -> int:
+    """A bit for each of the first words that differs, up to 64."""
+    bits, count = 0, min(count, 64)
+    for at in range(0, count, STRIDE):
+        bits |= eight_differences(first[at:], second[at:]) << at
+    return bits & ~(-2 << count - 1)
+
+
 @routine
-def _exchange(p: NativePosition, site: int, saved: Words, restores: bool) -> None:
+def _restore_state_in_use(p: NativePosition, saved: Words) -> None:
+    """Of a pile, as far as its cards go or went, and a little further."""
+    for index in range(p.span_count):
+        first, size, height_word = p.spans[index]
+        if height_word >= 0:
+            size = min(max(p.state[height_word], saved[height_word]) + STRIDE, size)
+        for at in range(first, first + size, STRIDE):
+            last = min(at, p.state_words - STRIDE)
+            copy_eight(p.state[last:], saved[last:])
+
+
+@routine
+def _exchange(p: NativePosition, site: int, saved: Words, restores: bool, is_thorough: bool) -> None:
     row = p.sites[site]
-    for index in range(row.first_list - 1, row.last_list):
-        place, count = p.state, p.state_words
-        if index >= row.first_list:
-            place, count = p.words[p.lists[index].first_word :], p.frame[p.lists[index].length_slot]
+    if is_thorough:
+        copy(p.state if restores else saved, saved if restores else p.state, p.state_words)
+    else:
+        _restore_state_in_use(p, saved)
+    saved = saved[p.state_words :]
+    p.registers.work += 4 + p.state_words // 8
+    for index in range(row.first_list, row.last_list):
+        place, count = p.words[p.lists[index].first_word :], p.frame[p.lists[index].length_slot]
         copy(place if restores else saved, saved if restores else place, count)
         saved = saved[count:]
         p.registers.work += 4 + count // 8
@@ -117,12 +144,18 @@ def _exchange(p: NativePosition, site: int, saved: Words, restores: bool) -> Non
 @helper
 def save(p: NativePosition, site: int, saved: Words) -> None:
     """All that a look ahead from this question could spoil."""
-    _exchange(p, site, saved, False)
+    _exchange(p, site, saved, False, True)
 
 
 @helper
 def restore(p: NativePosition, site: int, saved: Words) -> None:
-    _exchange(p, site, saved, True)
+    _exchange(p, site, saved, True, True)
+
+
+@helper
+def restore_for_next_answer(p: NativePosition, site: int, saved: Words) -> None:
+    """Quicker, since it leaves what lies far above the top of a pile."""
+    _exchange(p, site, saved, True, p.span_count < 2)
 
 
 @helper
@@ -210,8 +243,8 @@ def show_answer(p: NativePosition, asked: Asked, is_shown: bool) -> None:
         for at in range(stepper.OPTION_NUMBERS):
             shown[at] = p.words[stepper.OPTION + at] if is_shown else 0
         return
-    for at in range(layout.SUBSET_WORDS):
-        shown[at] = 0
+    for at in range(0, layout.SUBSET_WORDS, STRIDE):
+        clear_eight(shown[at:])
     for at in range(asked.options if is_shown else 0):
         flag = flags(p)[at]
         shown[(layout.CHOSEN if flag else layout.LEFT) + (items(p)[at] & layout.KINDS_OF_ITEM - 1)] += 1
@@ -260,46 +293,43 @@ def share_of_win(p: NativePosition, seat: int) -> float:
 def _summarise(p: NativePosition, row: SummaryRow, viewer: int) -> None:
     words, counts = p.words, row.target + 1 + layout.FIRST_ITEMS
     length = row.capacity if row.length_word < 0 else min(words[row.length_word], row.capacity)
-    for place in range(row.target, counts + row.kinds):
-        words[place] = 0
+    for place in range(row.target, counts + row.kinds, STRIDE):
+        clear_eight(words[place:])
+    shown = 0
     for at in range(length):
         item = words[row.first_word + at]
-        if row.seen_word >= 0 and not words[row.seen_word + at] >> viewer & 1:
-            words[row.target] = 0
-            continue
+        is_seen = 1 if row.seen_word < 0 else words[row.seen_word + at] >> viewer & 1
         if row.is_of_seats and item >= 0:
             item = counted_from(viewer, item, p.players)
-        words[counts + (item & row.kinds - 1)] += 1
-        words[row.target] = item + 1
-        if at < layout.FIRST_ITEMS:
-            words[row.target + 1 + at] = item + 1
+        words[counts + (item & row.kinds - 1)] += is_seen
+        shown = (item + 1) * is_seen
+        words[row.target + (1 + at if at < layout.FIRST_ITEMS else 0)] = shown
+    words[row.target] = shown
     p.registers.work += 10 + 2 * length + row.kinds // 8
 
 
 @helper
 def _sum_columns(p: NativePosition, row: ColumnsRow, cells: Words) -> None:
     """It keeps the counts behind the means, and adds only what has changed since."""
-    source, sums, columns, changes = p.words[row.source :], p.words[row.target + 1 :], row.columns, 0
+    source, sums, columns = p.words[row.source :], p.words[row.target + 1 :], row.columns
+    stride, counted, changes = -(-columns // STRIDE) * STRIDE, sums[2 * columns :], 0
     for column in range(columns if row.kinds < 0 else 0):
-        sums[column] = cells[min(max(source[0], 0), -row.kinds - 1) * columns + column]
-    counted = sums[2 * columns :]
-    for kind in range(row.kinds):
-        changes |= source[kind] ^ counted[kind]
+        sums[column] = cells[min(max(source[0], 0), -row.kinds - 1) * stride + column]
     p.registers.work += 4 + max(row.kinds, 0) // 4
-    if not changes:
-        return
-    for kind in range(row.kinds):
-        more = source[kind] - counted[kind]
-        if more:
+    for first in range(0, row.kinds, 64):
+        changed = differences(source[first:], counted[first:], row.kinds - first)
+        while changed:
+            kind = first + trailing_zeros(changed)
+            changed, changes, more = changed & changed - 1, changes + 1, source[kind] - counted[kind]
             counted[kind] = source[kind]
             p.words[row.target] += more
-            for column in range(columns):
-                sums[column] += more * cells[kind * columns + column]
-            p.registers.work += 2 + columns // 2
-    share = layout.PARTS_OF_A_MEAN / max(p.words[row.target], 1)
-    for column in range(columns):
-        sums[columns + column] = int64(sums[column] * share)
-    p.registers.work += columns + row.kinds // 2
+            for column in range(0, columns, STRIDE):
+                add_eight(sums[column:], cells[kind * stride + column :], more)
+    if changes:
+        share = layout.PARTS_OF_A_MEAN / max(p.words[row.target], 1)
+        for column in range(columns if row.has_means else 0):
+            sums[columns + column] = int64(sums[column] * share)
+        p.registers.work += changes * (2 + columns // 2) + columns + row.kinds // 2
 
 
 @helper
@@ -307,8 +337,11 @@ def _work_out_cards(p: NativePosition, observer: Observer, viewer: int) -> None:
     for index in range(observer.additions):
         row = observer.add_rows[viewer * observer.additions + index]
         source, target = p.words[row.source :], p.words[row.target :]
-        for at in range(row.kinds):
-            target[at] = (source[at] if row.factor > 0 else -source[at]) + (0 if row.is_first else target[at])
+        for at in range(0, row.kinds, STRIDE):
+            if row.is_first:
+                copy_eight(target[at:], source[at:])
+            else:
+                add_eight(target[at:], source[at:], row.factor)
         p.registers.work += 2 + row.kinds // 4
     for index in range(observer.column_sums):
         sums = observer.columns_rows[viewer * observer.column_sums + index]
@@ -317,9 +350,9 @@ def _work_out_cards(p: NativePosition, observer: Observer, viewer: int) -> None:
 
 @routine
 def observe(p: NativePosition, observer: Observer, viewer: int, view: int, barred: int, seen: Words) -> None:
-    """Writes the features. What the viewer may not know is 0."""
+    """Writes the features, and up to seven words more. What the viewer may not know is 0."""
     r, words, count = p.registers, p.words, observer.features
-    places, masks = observer.places[viewer * count :], observer.masks[view * (count + observer.summaries) :]
+    masks = observer.masks[view * (count + observer.summaries) :]
     barred |= stepper.ALWAYS_BARRED
     r.seen_view, r.seen_seat, r.seen_mover = view, viewer, counted_from(viewer, p.state[SEAT], p.players)
     if p.has_objects:
@@ -328,8 +361,9 @@ def observe(p: NativePosition, observer: Observer, viewer: int, view: int, barre
         if not masks[count + at] & barred:
             _summarise(p, observer.summary_rows[viewer * observer.summaries + at], viewer)
     _work_out_cards(p, observer, viewer)
-    for at in range(count):
-        seen[at] = words[places[at]] & -int64(not masks[at] & barred)
+    places = observer.places[viewer * count :]
+    for at in range(0, count, STRIDE):
+        gather_unless_masked(seen[at:], words, places[at:], masks[at:], barred)
     for at in range(observer.gates):
         gate = observer.gate_rows[viewer * observer.gates + at]
         is_known = words[gate.seen_word] >> viewer & 1 and not masks[gate.feature] & barred

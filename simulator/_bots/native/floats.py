@@ -20,21 +20,22 @@ _ZEROS = ir.Constant(_VECTOR, None)
 floats_at = pointer_to(float32)
 
 
-class _FloatsType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Floats")
+class VectorType(types.Type):
+    def __init__(self, name: str, vector: ir.VectorType) -> None:
+        super().__init__(name=name)
+        self.vector = vector
 
 
-@register_model(_FloatsType)
-class _FloatsModel(models.PrimitiveModel):
-    def __init__(self, manager: object, numba_type: types.Type) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+@register_model(VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: object, numba_type: VectorType) -> None:
+        super().__init__(manager, numba_type, numba_type.vector)
 
 
-_FLOATS = _FloatsType()
+FLOATS = VectorType("Floats", _VECTOR)
 
 
-def _one(result: types.Type, given: types.Type, write: Callable[..., ir.Value]) -> Any:
+def of_one(result: types.Type, given: types.Type, write: Callable[..., ir.Value]) -> Any:
     @intrinsic
     def operation(typing_context: object, first: types.Type) -> Any:
         return result(given), lambda context, builder, signature, values: write(builder, *values)
@@ -42,7 +43,7 @@ def _one(result: types.Type, given: types.Type, write: Callable[..., ir.Value]) 
     return operation
 
 
-def _two(result: types.Type, given: Sequence[types.Type], write: Callable[..., ir.Value | None]) -> Any:
+def of_two(result: types.Type, given: Sequence[types.Type], write: Callable[..., ir.Value | None]) -> Any:
     @intrinsic
     def operation(typing_context: object, first: types.Type, second: types.Type) -> Any:
         return result(*given), lambda context, builder, signature, values: write(builder, *values)
@@ -58,19 +59,17 @@ def _store(builder: ir.IRBuilder, address: ir.Value, vector: ir.Value) -> None:
     builder.store(vector, builder.inttoptr(address, _VECTOR.as_pointer()), align=4)
 
 
-def _shuffled(builder: ir.IRBuilder, vector: ir.Value, lanes: Sequence[int]) -> ir.Value:
+def shuffled(builder: ir.IRBuilder, vector: ir.Value, lanes: Sequence[int]) -> ir.Value:
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INDEX, len(lanes)), list(lanes)))
 
 
 def _spread(builder: ir.IRBuilder, number: ir.Value) -> ir.Value:
-    return _shuffled(builder, builder.insert_element(_ZEROS, number, _INDEX(0)), [0] * LANES)
+    return shuffled(builder, builder.insert_element(_ZEROS, number, _INDEX(0)), [0] * LANES)
 
 
 def _total(builder: ir.IRBuilder, vector: ir.Value) -> ir.Value:
     for half in (16, 8, 4, 2, 1):
-        vector = builder.fadd(
-            _shuffled(builder, vector, range(half)), _shuffled(builder, vector, range(half, 2 * half))
-        )
+        vector = builder.fadd(shuffled(builder, vector, range(half)), shuffled(builder, vector, range(half, 2 * half)))
     return builder.extract_element(vector, _INDEX(0))
 
 
@@ -87,19 +86,19 @@ def _where_positive(builder: ir.IRBuilder, gate: ir.Value, vector: ir.Value) -> 
     return builder.select(builder.fcmp_ordered(">", gate, _ZEROS), vector, _ZEROS)
 
 
-load, store = _one(_FLOATS, int64, _load), _two(types.void, [int64, _FLOATS], _store)
-spread, total, root = _one(_FLOATS, float32, _spread), _one(float32, _FLOATS, _total), _one(_FLOATS, _FLOATS, _root)
-positive_bits, where_positive = _one(int64, _FLOATS, _positive_bits), _two(_FLOATS, [_FLOATS] * 2, _where_positive)
+load, store = of_one(FLOATS, int64, _load), of_two(types.void, [int64, FLOATS], _store)
+spread, total, root = of_one(FLOATS, float32, _spread), of_one(float32, FLOATS, _total), of_one(FLOATS, FLOATS, _root)
+positive_bits, where_positive = of_one(int64, FLOATS, _positive_bits), of_two(FLOATS, [FLOATS] * 2, _where_positive)
 
 
 def _define(symbol: Callable[..., object], write: Callable[..., ir.Value]) -> None:
     """Not by an inlined overload, after which Numba would drop stores through pointers as dead."""
 
     def result(first: types.Type, second: types.Type) -> types.Type | None:
-        return _FLOATS if first == second == _FLOATS else None
+        return FLOATS if first == second == FLOATS else None
 
     type_callable(symbol)(lambda context: result)
-    lower_builtin(symbol, _FloatsType, _FloatsType)(lambda context, builder, signature, values: write(builder, *values))
+    lower_builtin(symbol, VectorType, VectorType)(lambda context, builder, signature, values: write(builder, *values))
 
 
 _define(operator.add, ir.IRBuilder.fadd)

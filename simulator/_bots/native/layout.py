@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from simulator._machine.structs import NULL, Doubles, Floats, Halves, Struct, Words
+from simulator._machine.structs import NULL, Doubles, Floats, Halves, Shorts, Struct, Words
 from simulator._position.layout import NativePosition, Observer
 
 WIDE, NARROW = 128, 32  # The network's two layers.
@@ -13,6 +13,7 @@ WIDE, NARROW = 128, 32  # The network's two layers.
 OUTPUT_ROW, BIAS_ROW, FIRST_KNOT_ROW = NARROW, NARROW + 1, NARROW + 2
 SECOND_BIAS, THIRD, THIRD_BIAS = (OUTPUT_ROW * WIDE + at * NARROW for at in range(3))
 EXACT_KNOTS, KNOTS_AN_OCTAVE, BETWEEN_KNOTS = 16, 8, 256
+UNKNOWN_ENTRY = -1
 MOST_CANDIDATES = 1024  # With more options, it searches.
 MOST_GROUPED = 64  # Items, of which it tries all subsets.
 MOST_STEPS, STEP_WORDS = 1 << 14, 6  # Decisions that wait for their game's outcome.
@@ -32,6 +33,7 @@ class Knots(NamedTuple):
     highest: int
     is_label: int  # Then each number is a knot, and neighbours have nothing in common.
     step: int  # Not 0: its knots are evenly so far apart.
+    entry_of_zero: int  # Not 0: where the policy remembers the entries of its numbers.
 
 
 class Reward(NamedTuple):
@@ -56,7 +58,11 @@ class BotPolicy(Struct, constant=True):
     observer: Observer
     knots: Annotated[np.ndarray, Knots]  # By feature.
     traits: Words  # By site.
-    weights: Floats
+    entries: Halves
+    weights: Floats  # Up to the first layer's.
+    first_layer: Shorts  # By row.
+    second_layer: Shorts  # By pair of wide units, narrow unit, and which of the pair.
+    unit: float = 0  # What 1 stands for in the second layer's sums.
     reward: Annotated[np.ndarray, Reward]
     patience: int  # Turns, after which some choices are made at random.
     depth: int = 1  # How many questions in a row it weighs,
@@ -79,10 +85,13 @@ class Search(Struct):
     nodes: Doubles  # By level.
     seen: Words  # Two rows of features that take turns, of which one is the best answer's; and a row for deeper down.
     width: int
-    first_seen: Words  # The first answer's,
-    changed: Words  # and which differ from those.
-    pairs: Halves  # Rows of the first layer that are to be added, each with its factor as a float.
-    layers: Floats  # The first answer's sums, and both layers' outputs.
+    # By seat, of the first answer to its latest question: the policy's address, the inputs, their entries and sums.
+    first_policies: Words
+    first_seen: Words
+    first_entries: Words
+    first_sums: Halves
+    pairs: Halves  # Rows of the first layer that are to be added, each with its factor.
+    units: Shorts  # The first layer's outputs.
     groups: Words
     noise: Doubles  # Quantiles of Gumbel's distribution.
     values: Doubles  # By answer.
@@ -91,7 +100,8 @@ class Search(Struct):
     chooser: int = 0
     tried: int = 0
     has_lead: int = 0  # Whether the standings have been asked for.
-    has_first: int = 0  # Whether the network has seen an answer.
+    has_first: int = 0  # Whether the network has seen an answer,
+    first_of: int = 0  # and for which seat.
     best: int = 0
     best_ends: int = 0  # Whether that answer ends the game.
     best_asks: int = 0  # Not 0: it leads straight to a question, for this seat from 1.

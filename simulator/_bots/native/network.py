@@ -1,9 +1,11 @@
-"""The network that values a position: sparse inputs, two layers, and one output.
+"""The network that values a position: sparse inputs, two layers, and one output. In floats, as it is trained.
 
-An input's number activates the one or two nearest knots of its knots. An entry says which, in parts of a row.
+An input's number activates the one or two nearest of its knots. An entry says which, in parts of a row.
 """
 
-from numba import float32, int32
+from typing import Any
+
+from numba import float32, int32, int64
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from simulator._bots.native.floats import (
@@ -24,21 +26,20 @@ from simulator._bots.native.layout import (
     SECOND_BIAS,
     THIRD,
     THIRD_BIAS,
+    UNKNOWN_ENTRY,
     WIDE,
-    Knots,
+    BotPolicy,
 )
 from simulator._machine.calls import Memory
-from simulator._machine.jit import halves_at, helper
+from simulator._machine.jit import halves_at, helper, routine
 
 ROW_BYTES = 4 * WIDE
 _FIRST_OCTAVE = EXACT_KNOTS.bit_length() - 1
 
 
-@helper
-def entry_of(knots: Knots, number: int) -> int:
-    """Or 0, for a number that activates nothing."""
-    number = min(max(number, knots.lowest), knots.highest)
-    size = abs(number)
+@routine
+def _entry_worked_out(policy: BotPolicy, feature: int, number: int) -> int:
+    knots, size = policy.knots[feature], abs(number)
     place = size * BETWEEN_KNOTS
     if knots.step:
         place = int(place / knots.step)
@@ -46,26 +47,29 @@ def entry_of(knots: Knots, number: int) -> int:
         octave = 63 - leading_zeros(size)
         passed = EXACT_KNOTS + (octave - _FIRST_OCTAVE - 1) * KNOTS_AN_OCTAVE
         place = passed * BETWEEN_KNOTS + (place * KNOTS_AN_OCTAVE >> octave)
-    return knots.row_of_zero * BETWEEN_KNOTS + (place if number > 0 else -place) if number else 0
+    entry = knots.row_of_zero * BETWEEN_KNOTS + (place if number > 0 else -place) if number else 0
+    if knots.entry_of_zero:
+        policy.entries[knots.entry_of_zero + number] = entry
+    return entry
 
 
 @helper
-def add_pairs(pairs: Memory, count: int, entry: int, sign: float) -> int:
+def entry_of(policy: BotPolicy, feature: int, number: int) -> int:
+    """Or 0, for a number that activates nothing. Threads that fill in the same entry write the same."""
+    knots = policy.knots[feature]
+    number = min(max(number, knots.lowest), knots.highest)
+    entry = int64(policy.entries[knots.entry_of_zero + number]) if knots.entry_of_zero else UNKNOWN_ENTRY
+    return _entry_worked_out(policy, feature, number) if entry == UNKNOWN_ENTRY else entry
+
+
+@helper
+def add_pairs(pairs: Memory, count: int, entry: int) -> int:
     """Lists an entry's rows with their factors, and returns the new count."""
     row, part = entry >> 8, entry & BETWEEN_KNOTS - 1
-    upper = float32(sign) * float32(part) * float32(1 / BETWEEN_KNOTS)
-    halves_at(pairs)[2 * count], floats_at(pairs)[2 * count + 1] = int32(row), float32(sign) - upper
+    upper = float32(part) * float32(1 / BETWEEN_KNOTS)
+    halves_at(pairs)[2 * count], floats_at(pairs)[2 * count + 1] = int32(row), float32(1) - upper
     halves_at(pairs)[2 * count + 2], floats_at(pairs)[2 * count + 3] = int32(row + 1), upper
     return count + (entry != 0) + (part != 0)
-
-
-@helper
-def add_shift(pairs: Memory, count: int, old: int, new: int) -> int:
-    """Likewise, for the way from one entry to another between the same two knots."""
-    shift = float32(new - old) * float32(1 / BETWEEN_KNOTS)
-    halves_at(pairs)[2 * count], floats_at(pairs)[2 * count + 1] = int32(old >> 8), -shift
-    halves_at(pairs)[2 * count + 2], floats_at(pairs)[2 * count + 3] = int32((old >> 8) + 1), shift
-    return count + 2
 
 
 @helper
@@ -101,5 +105,10 @@ def output(weights: Memory, sums: Memory, squashes: bool) -> float:
             narrow = narrow + spread(floats_at(sums)[unit]) * load(weights + unit * BYTES)
     narrow = where_positive(narrow, narrow)
     store(sums + ROW_BYTES, narrow)
+    return last_layer(weights, narrow, squashes)
+
+
+@helper
+def last_layer(weights: Memory, narrow: Any, squashes: bool) -> float:
     sum_ = total(narrow * load(weights + 4 * THIRD)) + floats_at(weights)[THIRD_BIAS]
     return _squashed(sum_) if squashes else sum_

@@ -26,6 +26,8 @@ def step(s: Search, last_turn: int) -> None:
     if site == START_ENTRY:
         s.decisions = s.longest_quiet = s.standoff_turns = 0
         s.turn = s.quiet_since = s.quiet_until = -1
+        for each in range(p.players):  # The weights may have changed.
+            s.first_policies[each] = 0
     position.step(p, last_turn)
     if site >= FIRST_SITE and s.traits[site] & _IS_OPEN:
         position.note_open_answer(p, seat, site)
@@ -47,7 +49,7 @@ def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
     p, is_subset = s.position, s.position.sites[asked.site].is_subset
     valued = value_answer(s, policy, asked, answer, s.saved, s.seen[s.width * (1 - s.best_row) :])
     if valued.has_moved:
-        position.restore(p, asked.site, s.saved)
+        position.restore_for_next_answer(p, asked.site, s.saved)
 
     score = valued.value + _noise(s, policy, asked, s.tried)
     s.tried += 1
@@ -173,7 +175,7 @@ def value_for(s: Search, policy: BotPolicy, seat: int) -> None:
     s.has_first = s.best_ends = s.best_row = 0
     show_quiet(s, reward)
     position.observe(p, policy.observer, seat, r.site, position.barred_to(p, seat), s.seen)
-    s.value = s.intended_value = s.earned + reward.scale * network_value(s, policy, s.seen)
+    s.value = s.intended_value = s.earned + reward.scale * network_value(s, policy, seat, s.seen)
 
 
 @helper

@@ -31,7 +31,7 @@ def _write_sample(call: PlayGames, seat: int) -> int:
         return 0
     seen, end = s.seen[s.width * s.best_row :], start + 2
     for at in range(inputs):
-        samples[end] = entry = int32(entry_of(call.policy.knots[at], seen[at]))
+        samples[end] = entry = int32(entry_of(call.policy, at, seen[at]))
         end += entry != 0
     samples[start], samples[USED] = end - start - 2, end
     samples[SAMPLE_COUNT] += 1

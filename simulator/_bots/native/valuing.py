@@ -2,10 +2,14 @@
 
 from typing import NamedTuple
 
+from numba.cpython.unsafe.numbers import trailing_zeros
+
 from simulator._bots.config import SEARCH
-from simulator._bots.native.layout import BETWEEN_KNOTS, BIAS_ROW, BotPolicy, Search
-from simulator._bots.native.network import ROW_BYTES, add_pairs, add_shift, entry_of, first_layer, output
+from simulator._bots.native import whole_network
+from simulator._bots.native.layout import BotPolicy, Search
+from simulator._bots.native.network import entry_of
 from simulator._bots.native.reward import earned, final_value, show_quiet
+from simulator._bots.native.whole_network import SUMS_BYTES
 from simulator._machine.jit import helper, routine
 from simulator._machine.jit_structs import address
 from simulator._machine.stepper_layout import END, FAULT, LOOK, NOWHERE, OPTION, OPTION_NUMBERS
@@ -25,28 +29,35 @@ class Valued(NamedTuple):
     has_moved: bool  # Then the position must be restored.
 
 
+@helper
+def _start_from(s: Search, policy: BotPolicy, seat: int) -> None:
+    """From what this seat was last shown first, or else from nothing."""
+    s.first_of = seat
+    if s.first_policies[seat] != address(policy):
+        s.first_policies[seat], sums = address(policy), address(s.first_sums) + seat * SUMS_BYTES
+        for at in range(seat * s.width, seat * s.width + policy.observer.features):
+            s.first_seen[at] = s.first_entries[at] = 0
+        whole_network.start_sums(policy, sums)
+
+
 @routine
-def network_value(s: Search, policy: BotPolicy, seen: Words) -> float:
-    """The later answers differ from the first in a few inputs, and only those are added up again."""
-    first_seen, changed, knots, inputs = s.first_seen, s.changed, policy.knots, policy.observer.features
-    weights, pairs, is_first, changes, count = address(policy.weights), address(s.pairs), not s.has_first, 0, 0
-    for at in range(inputs):
-        changed[changes] = at
-        changes += seen[at] != (0 if is_first else first_seen[at])
-    for index in range(changes):
-        at = changed[index]
-        new, old = entry_of(knots[at], seen[at]), 0 if is_first else entry_of(knots[at], first_seen[at])
-        if knots[at].step and old and old // BETWEEN_KNOTS == new // BETWEEN_KNOTS:
-            count = add_shift(pairs, count, old, new)
-        else:
-            count = add_pairs(pairs, add_pairs(pairs, count, new, 1.0), old, -1.0)
-    start, sums = address(s.layers), address(s.layers) + 2 * ROW_BYTES
+def network_value(s: Search, policy: BotPolicy, seat: int, seen: Words) -> float:
+    """Adds up only the inputs that differ: from the seat's last question for a first answer, and else from that."""
+    is_first, inputs, pairs, count = not s.has_first, policy.observer.features, s.pairs, 0
     if is_first:
-        position.copy(first_seen, seen, inputs)
-        start, sums, s.has_first = weights + BIAS_ROW * ROW_BYTES, start, 1
-    first_layer(weights, pairs, count, start, sums)
-    s.position.registers.work += _WORK_A_VALUE + _WORK_A_PAIR * count
-    return output(weights, sums, policy.reward[0].squash != 0)
+        _start_from(s, policy, seat)
+    first_seen, first_entries = s.first_seen[s.first_of * s.width :], s.first_entries[s.first_of * s.width :]
+    for first in range(0, inputs, 64):
+        changed = position.differences(seen[first:], first_seen[first:], inputs - first)
+        while changed:
+            at, changed = first + trailing_zeros(changed), changed & changed - 1
+            entry = entry_of(policy, at, seen[at])
+            count = whole_network.add_change(pairs, count, first_entries[at], entry)
+            if is_first:
+                first_seen[at], first_entries[at] = seen[at], entry
+    sums, s.has_first = address(s.first_sums) + s.first_of * SUMS_BYTES, 1
+    s.position.registers.work += _WORK_A_VALUE + _WORK_A_PAIR * count // 2
+    return whole_network.value(policy, pairs, count, sums, sums if is_first else 0, address(s.units))
 
 
 @helper
@@ -94,6 +105,6 @@ def value_answer(s: Search, policy: BotPolicy, asked: Asked, answer: int, saved:
         show_quiet(s, reward)
         position.show_answer(p, asked, outlook.shows_answer)
         position.observe(p, policy.observer, asked.seat, max(outlook.reached, NOWHERE), outlook.barred, seen)
-        value += reward.scale * network_value(s, policy, seen)
+        value += reward.scale * network_value(s, policy, asked.seat, seen)
     p.registers.work += _WORK_A_LOOK
     return Valued(value, certain, ends, outlook.reached, outlook.has_moved)

@@ -1,0 +1,79 @@
+"""Thirty-two whole numbers of 32 bits at a time, for Numba, as sums of products of 16-bit numbers."""
+
+from collections.abc import Sequence
+
+import llvmlite.binding as llvm
+from llvmlite import ir
+from numba import int32, int64, types
+from numba.core import cgutils
+
+from simulator._bots.native.floats import FLOATS, LANES, VectorType, of_one, of_two, shuffled
+from simulator._machine.shortcuts import PAIR_SUMS
+
+_INT = ir.IntType(32)
+_VECTOR, _HALF, _SHORTS = (
+    ir.VectorType(_INT, LANES),
+    ir.VectorType(_INT, LANES // 2),
+    ir.VectorType(ir.IntType(16), LANES),
+)
+_WHOLES = VectorType("Wholes", _VECTOR)
+llvm.add_symbol(PAIR_SUMS, 1)  # Numba insists on an address. The function is linked in before anything runs.
+
+
+def _load(builder: ir.IRBuilder, address: ir.Value, kind: ir.VectorType = _VECTOR) -> ir.Value:
+    return builder.load(builder.inttoptr(address, kind.as_pointer()), align=4)
+
+
+def _store(builder: ir.IRBuilder, address: ir.Value, vector: ir.Value) -> None:
+    builder.store(vector, builder.inttoptr(address, vector.type.as_pointer()), align=4)
+
+
+def _spread(builder: ir.IRBuilder, number: ir.Value, kind: ir.VectorType) -> ir.Value:
+    return shuffled(builder, builder.insert_element(ir.Constant(kind, None), number, _INT(0)), [0] * kind.count)
+
+
+def _pair_sums(builder: ir.IRBuilder, numbers: Sequence[ir.Value], factors: Sequence[ir.Value]) -> ir.Value:
+    """For each half: 16 pairs of numbers, each times a pair of factors."""
+    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_HALF, [_SHORTS, _SHORTS]), PAIR_SUMS)
+    pairs = (builder.bitcast(_spread(builder, pair, _HALF), _SHORTS) for pair in factors)
+    halves = [builder.call(function, list(given)) for given in zip(numbers, pairs, strict=True)]
+    return builder.shuffle_vector(*halves, ir.Constant(_VECTOR, list(range(LANES))))
+
+
+def _times(builder: ir.IRBuilder, address: ir.Value, factor: ir.Value) -> ir.Value:
+    """32 numbers times the factor's low half. Those at even places come first."""
+    factors = builder.and_(factor, _INT(0xFFFF)), builder.shl(factor, _INT(16))
+    return _pair_sums(builder, [_load(builder, address, _SHORTS)] * 2, factors)
+
+
+def _pairs_times(builder: ir.IRBuilder, address: ir.Value, factors: ir.Value) -> ir.Value:
+    """32 pairs of numbers, each times the two halves of `factors`."""
+    halves = [_load(builder, builder.add(address, address.type(at)), _SHORTS) for at in (0, 2 * LANES)]
+    return _pair_sums(builder, halves, [factors] * 2)
+
+
+def _not_negative(builder: ir.IRBuilder, vector: ir.Value) -> ir.Value:
+    zeros = ir.Constant(_VECTOR, None)
+    return builder.select(builder.icmp_signed(">", vector, zeros), vector, zeros)
+
+
+def _all_bits(builder: ir.IRBuilder, vector: ir.Value) -> ir.Value:
+    function = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(_INT, [_VECTOR]), f"llvm.vector.reduce.or.v{LANES}i32"
+    )
+    return builder.zext(builder.call(function, [vector]), ir.IntType(64))
+
+
+def _halved(builder: ir.IRBuilder, vector: ir.Value, times: ir.Value) -> ir.Value:
+    return builder.ashr(vector, _spread(builder, times, _VECTOR))
+
+
+load_wholes, store_wholes = of_one(_WHOLES, int64, _load), of_two(types.void, [int64, _WHOLES], _store)
+store_shorts = of_two(
+    types.void, [int64, _WHOLES], lambda b, address, vector: _store(b, address, b.trunc(vector, _SHORTS))
+)
+times, pairs_times = (of_two(_WHOLES, [int64, int32], write) for write in (_times, _pairs_times))
+plus, either = (of_two(_WHOLES, [_WHOLES] * 2, write) for write in (ir.IRBuilder.add, ir.IRBuilder.or_))
+not_negative, all_bits = of_one(_WHOLES, _WHOLES, _not_negative), of_one(int64, _WHOLES, _all_bits)
+halved = of_two(_WHOLES, [_WHOLES, int32], _halved)
+as_floats = of_one(FLOATS, _WHOLES, lambda builder, vector: builder.sitofp(vector, FLOATS.vector))
