@@ -31,12 +31,12 @@ def test_rare_arms_are_jumped_around_and_common_ones_are_not(write):
         with Session(1) as session:
             kernels = session.kernels(design := Plan.of(game).design())
         rare = advice(kernels.scalar.regions, kernels.pilots[design].entries.tolist(), 32).rare_arms
-        return {node.lineno for (_, node), _ in rare}
+        return {min(region.instructions).line for region in kernels.scalar.regions if region.key in rare}
 
     arm = "    self.cells = [cell + self.roll() for cell in self.cells]"
     game = write("game.py", small_game(f"if self.roll(500) == 1:\n{arm}\nif self.roll() == 1:\n{arm}"))
     lines = Path(game).read_text().splitlines()
-    assert [lines[number - 1].strip() for number in rare_lines(game)] == ["if self.roll(500) == 1:"]
+    assert [lines[number - 2].strip() for number in rare_lines(game)] == ["if self.roll(500) == 1:"]
     rows_on_each_path(Plan.of(game).design())
 
 

@@ -8,8 +8,8 @@ from simulator._bots.bot import Bot, Goal, Input
 from simulator._bots.machine import LEARNER, policy_of
 from simulator._bots.native import layout
 from simulator._bots.native.layout import BETWEEN_KNOTS, BIAS_ROW, FIRST_KNOT_ROW, NARROW, WIDE, Reward
-from simulator._bots.self_play import training_for
 from simulator._bots.playing import PolicyPlayer
+from simulator._bots.self_play import training_for
 from simulator._model.design import Plan
 from simulator._position.game import CompiledGame, Traits
 from simulator._position.traits import find_traits
@@ -73,7 +73,9 @@ def value_of(bot, seen):
     weights, sums = bot.weights.astype(float), 0
     for given, number in zip(bot.inputs, seen, strict=False):
         rows = weights[bot.rows[given.name]]
-        sums += sum(np.interp(number, given.knots, unit) * row for unit, row in zip(np.eye(len(rows)), rows, strict=True))
+        sums += sum(
+            np.interp(number, given.knots, unit) * row for unit, row in zip(np.eye(len(rows)), rows, strict=True)
+        )
     return from_sums(weights, sums)
 
 

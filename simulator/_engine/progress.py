@@ -20,7 +20,7 @@ class Activity(Enum):
 
     PLAYING = "Playing"
     COMPILING = "Compiling"
-    COMPILING_LEARNER = "Compiling the learner, which takes half a minute the first time"
+    COMPILING_LEARNER = "Compiling the learner, which takes ten seconds the first time"
 
 
 def _in_notebook() -> bool:

@@ -12,7 +12,6 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-import strategies
 from simulator._cache import Cache
 from simulator._machine import native
 from simulator._model.fingerprint import Reach
@@ -23,8 +22,7 @@ _STORED = Cache("programs", bytes, most_entries=400)
 
 @cache
 def _our_version() -> str:
-    packages = Path(__file__).parents[1], *map(Path, strategies.__path__)
-    files = sorted(file for package in packages for file in package.rglob("*.py"))
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
     return f"{native.hash_of(files)} {sys.version} {np.__version__}"
 
 
