@@ -89,6 +89,7 @@ class BotProvider:
     def base_bot(self, strategy: Learned, design: Design) -> BaseBot:
         if strategy._identity_ not in self._base_bots:
             self._base = base = self._base or design
+            LEARNER.start_compiling()
             game = self.compiled(base)
             if strategy._file:
                 trained = self._from_file(strategy._file, base)

@@ -1,5 +1,8 @@
 """What all our Numba code shares. It works on bare addresses, so the machine code needs nothing of Numba to run."""
 
+import gc
+import json
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
@@ -7,6 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba import int32, int64, types, uint32, uint64
+from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 from numba.extending import intrinsic
 
 from simulator._machine.calls import Memory
@@ -92,12 +96,28 @@ def set_key(work: Memory, lane: int, seed: int, number: int) -> None:
     halves_at(work + 8 * KEYS_HIGH)[lane] = int32(uint32(key >> uint64(32)))
 
 
-def as_llvm(drivers: Mapping[Any, Callable[[Any], int]]) -> Iterator[tuple[str, str, str]]:
-    """For each driver: the name of its call, its symbol, and its LLVM text."""
+def print_as_llvm(drivers: Mapping[Any, Callable[[Any], int]]) -> None:
+    """Prints their symbols by the name of their call, and each function's text. It leaves Numba unable to run anything.
+
+    Numba would link, optimise and assemble each helper again for each caller, which takes longer than all else.
+    """
+    texts: list[str] = []
+    gc.disable()
+    JITCodeLibrary.add_ir_module = lambda library, module: texts.append(str(module))
+    JITCodeLibrary.finalize = JITCodeLibrary.get_pointer_to_function = JITCPUCodegen.set_env = lambda *given: 0
+    print(json.dumps([as_llvm(drivers)[0], texts]), flush=True)
+    os._exit(0)
+
+
+def as_llvm(drivers: Mapping[Any, Callable[[Any], int]]) -> tuple[dict[str, str], list[str]]:
+    """Their symbols by the name of their call, and their LLVM texts."""
+    symbols, texts = {}, []
     for call, driver in drivers.items():
         given = (
             int64 if issubclass(call, Struct) else types.CPointer(types.NamedUniTuple(int64, len(call._fields), call))
         )
         with _jit_enabled():
             compiled = numba.cfunc(int64(given), _nrt=False, error_model="numpy", boundscheck=False)(driver)
-        yield call.__name__, compiled.native_name, compiled.inspect_llvm()
+        symbols[call.__name__] = compiled.native_name
+        texts.append(compiled.inspect_llvm())
+    return symbols, texts

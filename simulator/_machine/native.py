@@ -14,7 +14,7 @@ import sys
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -154,11 +154,10 @@ def _source_hash() -> str:
     return hash_of([*sorted(here.glob("*.py")), *shared])
 
 
-def _linked(drivers: Iterable[Sequence[str]]) -> bytes:
-    whole, names = llvm.parse_assembly(""), {}
-    for name, symbol, text in drivers:
+def _linked(symbols: Mapping[str, str], texts: Iterable[str]) -> bytes:
+    whole, names = llvm.parse_assembly(""), {symbol: f"fairdice_{name}" for name, symbol in symbols.items()}
+    for text in texts:
         whole.link_in(llvm.parse_assembly(text))
-        names[symbol] = f"fairdice_{name}"
     whole.link_in(llvm.parse_assembly("define void @numba_gil_ensure(ptr) { unreachable }"))  # No driver raises.
     whole.link_in(llvm.parse_assembly(shortcuts.pair_sums(processor().features.split(","))))
     for part in [*whole.functions, *whole.global_variables]:
@@ -172,7 +171,7 @@ def _linked(drivers: Iterable[Sequence[str]]) -> bytes:
 def _build_drivers() -> bytes:
     from simulator._machine import drivers, jit
 
-    return _linked(jit.as_llvm(drivers.DRIVERS))
+    return _linked(*jit.as_llvm(drivers.DRIVERS))
 
 
 class Library:
@@ -184,24 +183,34 @@ class Library:
     def __init__(self, module: str, sources: Sequence[Path]) -> None:
         self._module, self._sources = module, sources
         self._functions: dict[type[Struct], Callable[[int], int]] = {}
+        self._child: subprocess.Popen[bytes] | None = None
 
     @cached_property
     def _version(self) -> str:
         return importlib.metadata.version("numba") + _source_hash() + hash_of(self._sources)
 
-    def _text(self) -> bytes:
-        """Runs Numba in a child process, the only way to stop it optimising each helper again for each caller."""
+    def start_compiling(self) -> None:
+        """Unless that has been done, so that other work can go on meanwhile."""
+        key = _key_for(self._version)
+        if not (key in _LOADED or KERNELS.has(key) or KERNELS.has(self._version)):
+            self._child = self._child or self._started()
+
+    def _started(self) -> subprocess.Popen[bytes]:
         settings = {name: value for name, value in _environment().items() if not name.startswith("NUMBA_")}
-        command = [sys.executable, "-P", "-m", self._module]
-        done = subprocess.run(command, env=settings | {"NUMBA_OPT": "0"}, capture_output=True, check=False)
-        if done.returncode:
-            cause = done.stderr.decode(errors="replace").strip()[-300:]
+        command, pipe = [sys.executable, "-P", "-m", self._module], subprocess.PIPE
+        return subprocess.Popen(command, env=settings, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe)
+
+    def _text(self) -> bytes:
+        child, self._child = self._child or self._started(), None
+        text, complaints = child.communicate()
+        if child.returncode:
+            cause = complaints.decode(errors="replace").strip()[-300:]
             raise FairdiceError(f"The learner could not be compiled: {cause} Install fairdice anew.")
-        return zlib.compress(done.stdout, 1)
+        return zlib.compress(text, 1)
 
     def _build(self) -> bytes:
         """The text is the same for every processor, so it is cached too."""
-        return _linked(json.loads(zlib.decompress(_cached(self._version, self._text))))
+        return _linked(*json.loads(zlib.decompress(_cached(self._version, self._text))))
 
     def address(self, call: type[Struct]) -> int:
         with _LOCK:

@@ -1,13 +1,11 @@
 """The bots' three entries into machine code. Run as a program, it prints them as LLVM text."""
 
-import json
-
 from simulator._bots.native import self_play, training
 from simulator._bots.native.layout import BotPolicy, PlayGames, Search, Train
 from simulator._bots.native.search import best_of_flagged, choose, evaluate, step
 from simulator._machine import consulting
 from simulator._machine.consulting import LOST, Consult
-from simulator._machine.jit import as_llvm
+from simulator._machine.jit import print_as_llvm
 from simulator._machine.jit_structs import struct_at
 from simulator._machine.stepper_layout import FIRST_SITE
 from simulator._position import native as position
@@ -56,4 +54,4 @@ def consult(address: int) -> int:
 
 
 if __name__ == "__main__":
-    print(json.dumps(list(as_llvm({PlayGames: play, Train: train, Consult: consult}))))
+    print_as_llvm({PlayGames: play, Train: train, Consult: consult})
