@@ -82,10 +82,11 @@ def place(file: str, line: int | None) -> str:
 
 
 def authors_line() -> Line:
-    """The file and line of an author's code that is running. The file is empty if there is none."""
+    """The file and line of an author's code that is running. The file is empty if there is none, as while we load."""
     frame: FrameType | None = sys._getframe(1)
     while frame and not is_authors_file(frame.f_code.co_filename):
-        frame = frame.f_back
+        is_loading = frame.f_code.co_name == "<module>" and frame.f_code.co_filename.startswith(_OUR_MACHINERY)
+        frame = None if is_loading else frame.f_back
     return (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
 
 

@@ -11,6 +11,7 @@ import pytest
 from helpers import COMMAND, DATA, ORCHARD, PIG, assert_near, error_of, fairdice, row, small_game
 
 import simulator as sim
+from simulator._compiler import tracing
 from simulator._engine import engine, tiers
 
 COLUMNS = ["metric", "seat", "value", "low", "high", "games"]
@@ -26,8 +27,8 @@ def test_a_sweeps_point_is_that_run():
 
 
 def test_rule_values_share_one_kernel(monkeypatch):
-    traced, trace = [], engine.trace
-    monkeypatch.setattr(engine, "trace", lambda *arguments: traced.append(arguments[1]) or trace(*arguments))
+    traced, trace = [], tracing.trace
+    monkeypatch.setattr(tracing, "trace", lambda *arguments: traced.append(arguments[1]) or trace(*arguments))
     monkeypatch.setattr(engine.ENGINE, "_kept", type(engine.ENGINE._kept)())
     monkeypatch.setattr(tiers, "_VECTOR_BUILD_COST", 0)  # Or the machine's speed decides whether lanes are built.
     sim.sweep("tierarzt", {"dice": "3..5", "piles": [2, 7], "finish_round": [True, False]}, games=30_000)

@@ -4,7 +4,7 @@ import pytest
 from helpers import PIG, row, small_game
 
 import simulator as sim
-from simulator._engine import engine
+from simulator._compiler import tracing
 from simulator._engine.session import Job, Session
 from simulator._model.design import Plan
 
@@ -13,8 +13,8 @@ SCORING = "def score(self, player):\n    return player.points"
 
 @pytest.fixture
 def traces(monkeypatch):
-    traced, trace = [], engine.trace
-    monkeypatch.setattr(engine, "trace", lambda *arguments: traced.append(arguments) or trace(*arguments))
+    traced, trace = [], tracing.trace
+    monkeypatch.setattr(tracing, "trace", lambda *arguments: traced.append(arguments) or trace(*arguments))
     return traced
 
 

@@ -12,7 +12,8 @@ import pytest
 from helpers import CANT_STOP, ROOT, assert_near, fairdice, python, row, rows_on_each_path, small_game
 
 import simulator as sim
-from simulator._compiler.program import GameFacts, Recipe, advice, trace
+from simulator._compiler.program import GameFacts, Recipe, advice
+from simulator._compiler.tracing import trace
 from simulator._engine.session import Session
 from simulator._machine import native
 from simulator._metrics.selection import Selection

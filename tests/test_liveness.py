@@ -8,8 +8,8 @@ from helpers import small_game
 from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.builder import Builder
 from simulator._compiler.ir.emitter import STATE
-from simulator._compiler.program import trace_stepper
 from simulator._compiler.stepper.graph import Graph
+from simulator._compiler.tracing import trace_stepper
 from simulator._machine.stepper_layout import Stop
 from simulator._model.design import Plan
 

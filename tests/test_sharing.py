@@ -7,7 +7,8 @@ from helpers import assert_near, row, rows_on_each_path
 from judge import plain_python
 
 import simulator as sim
-from simulator._compiler.program import GameFacts, Recipe, trace
+from simulator._compiler.program import GameFacts, Recipe
+from simulator._compiler.tracing import trace
 from simulator._engine.match import Match
 from simulator._metrics.selection import Selection
 from simulator._model.design import Plan

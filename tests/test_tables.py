@@ -13,7 +13,7 @@ from helpers import TOWN, assert_near, fairdice, row, rows_on_each_path
 
 import simulator as sim
 from simulator import Table
-from simulator._engine import engine
+from simulator._compiler import tracing
 from simulator._model.design import Plan
 
 
@@ -271,8 +271,8 @@ def test_a_cell_is_an_option_that_compiles_nothing(write, tmp_path, monkeypatch)
     game = draw_game(write, "me.score = card.pay + (card in self.rules.dear)")
     rows_on_each_path(Plan.of(game).design())
     rows_on_each_path(Plan.of(game, rules={"cards.*.pay": 9}).design())  # `dear` has another length here.
-    traced, trace = [], engine.trace
-    monkeypatch.setattr(engine, "trace", lambda *arguments: traced.append(arguments) or trace(*arguments))
+    traced, trace = [], tracing.trace
+    monkeypatch.setattr(tracing, "trace", lambda *arguments: traced.append(arguments) or trace(*arguments))
     sweep = sim.sweep(game, {"cards.gold.pay": "1..3", "cards.Silver Bar.pay": [0, 6]}, games=30_000)
     assert_near(row(sweep, "score_mean", 1, **{"cards.gold.pay": 3, "cards.Silver Bar.pay": 6}), 4)
     assert_near(row(sim.compare(game, {"cards.copper.pay": 4}, games=30_000), "score_mean", 1), 4 / 3)

@@ -5,7 +5,7 @@ import pytest
 from helpers import assert_near, row, rows_on_each_path
 
 import simulator
-from simulator._compiler.program import trace_stepper
+from simulator._compiler.tracing import trace_stepper
 from simulator._metrics.tally import FIRST_KEYS, WINNERS
 from simulator._model.design import Plan
 from simulator._position.compiled import CompiledPosition

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from contextlib import suppress
 from typing import cast
 
-from simulator._compiler.program import NO_ADVICE, Advice, GameFacts, Misfit, Profile, Program, Recipe, trace, widths_of
+from simulator._compiler.program import NO_ADVICE, Advice, GameFacts, Misfit, Profile, Program, Recipe, widths_of
 from simulator._engine.pilot import Pilot
 from simulator._engine.stored_programs import Shelf
 from simulator._model.fingerprint import Reach, reach_of
@@ -20,7 +20,7 @@ Known = dict[Hashable, list[Program]]
 class Programs:
     """The programs traced from one version of a game and its strategies, for one number of players."""
 
-    def __init__(self, reach: Reach | None = None, key: Hashable = None) -> None:
+    def __init__(self, reach: Reach | None = None, key: Hashable = None, is_shipped: bool = False) -> None:
         """With what the classes reach, it takes up where an earlier process left off."""
         # Facts refer to class objects, so they are valid only for the classes that they were learned from.
         self._facts: dict[tuple[type, ...], GameFacts] = {}
@@ -29,6 +29,7 @@ class Programs:
         self.pilots: dict[Hashable, Pilot] = {}
         self._reach, self._key = reach if reach and reach.is_closed else None, key
         self._known: Known = (self._reach and Shelf[Known](self._reach, key).get()) or {}
+        self.will_last = is_shipped or bool(self._known)  # It is not being edited, so later commands will play it too.
         # Seconds that all games played so far would have taken on the pilot's kernel.
         self.work_done: float = (self._reach and Shelf[float](self._reach, (key, "work")).get()) or 0
         self._work_stored = self.work_done
@@ -58,6 +59,8 @@ class Programs:
         """A cached program that fits the recipe, whatever advice it was traced with, or else a new one."""
         if program := self.known(recipe, lanes, profile):
             return program
+        from simulator._compiler.tracing import trace
+
         with self._lock:
             if program := self.known(recipe, lanes, profile):
                 return program
@@ -90,7 +93,7 @@ class Engine:
         key = cast(Hashable, (reach.fingerprint if reach else classes, kind))
         with self._lock:
             if key not in self._kept:
-                self._kept[key] = Programs(reach or reach_of(*classes), kind)
+                self._kept[key] = Programs(reach or reach_of(*classes), kind, is_shipped)
             self._kept.move_to_end(key)
             if len(self._kept) > _MOST_KEPT:
                 self._kept.popitem(last=False)

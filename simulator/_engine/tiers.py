@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent import futures
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -28,6 +28,7 @@ _MOST_VECTOR_INSTRUCTIONS = 60_000
 _MOST_VECTOR_STATE = 1 << 20  # Bytes, for all lanes together.
 # Seconds per instruction of a program: to build an unoptimised vector kernel, and to optimise any kernel.
 _VECTOR_BUILD_COST, _OPTIMISING_COST = 60e-6, 80e-6
+_FOR_LATER_COMMANDS = 2  # Seconds that optimising the lanes may take, where only those gain by it.
 _CALL_OVERHEAD = 500  # The overhead of one call into a kernel, in instructions.
 _OPTIMISED_GAIN = 3  # The usual speed-up of an optimised kernel over the unoptimised one.
 _CLEAR_GAIN = 2 * _OPTIMISED_GAIN  # A vector kernel with less gain is timed against an optimised scalar one.
@@ -200,7 +201,8 @@ class TierPicker:
             cost = self._cost_of_optimising(vector.program)
             # The lanes may still have to be widened.
             is_tried = self._replayed_share is not None or not self.tier.vector
-            if not cost or (is_tried and cost <= saved_share * work / self.tier.gain):
+            repaid = max(saved_share * work / self.tier.gain, _FOR_LATER_COMMANDS * self._programs.will_last)
+            if not cost or (is_tried and cost <= repaid):
                 return self._optimise_lanes, cost
         if scalar.is_unoptimised:
             is_rival = not vector or (not vector.is_unoptimised and vector.gain < _CLEAR_GAIN)
@@ -235,8 +237,9 @@ class TierPicker:
         self._wants_lanes, self._vector, self.obstacle = False, None, obstacle
 
     def _build_lanes(self) -> None:
-        if program := self._traced_lanes():
-            self._try_lanes(Build(program, is_unoptimised=not native.has_kernel(program.text, False)))
+        with nullcontext() if self._is_ready_in_lanes() else native.compiler_at_hand():
+            if program := self._traced_lanes():
+                self._try_lanes(Build(program, is_unoptimised=not native.has_kernel(program.text, False)))
 
     def _optimise_lanes(self) -> None:
         assert self._vector

@@ -14,8 +14,9 @@ import sys
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple, get_args
@@ -32,6 +33,7 @@ from simulator._machine.structs import Struct, address_of
 _LOCK = threading.RLock()
 atexit.register(_LOCK.acquire)  # No background thread may be inside LLVM while the process shuts it down.
 _LOADED: dict[str, llvm.ExecutionEngine] = {}
+_AT_HAND: ContextVar[subprocess.Popen[bytes]] = ContextVar("compiler")
 _DRIVER = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
 _C_FUNCTIONS = {"memset": ctypes.memset, "memcpy": ctypes.memmove, "memmove": ctypes.memmove}  # LLVM may call them.
 
@@ -102,6 +104,26 @@ def _environment() -> dict[str, str]:
     return {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
 
 
+def _compiler() -> subprocess.Popen[bytes]:
+    pipe, command = subprocess.PIPE, [sys.executable, "-P", "-m", codegen.__name__]
+    return subprocess.Popen(
+        command, bufsize=0, env=_environment(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )  # fmt: skip
+
+
+@contextmanager
+def compiler_at_hand() -> Iterator[None]:
+    """Starts the process for a `compile_apart` in this block, so that it loads LLVM while the kernel is traced."""
+    with _compiler() as process:
+        token = _AT_HAND.set(process)
+        try:
+            yield
+        finally:
+            _AT_HAND.reset(token)
+            process.kill()
+
+
 def compile_apart(text: str, is_unoptimised: bool, most_seconds: float) -> None:
     """Compiles in a child process, since LLVM cannot be interrupted: we need not wait for it, and survive its crash.
 
@@ -109,18 +131,9 @@ def compile_apart(text: str, is_unoptimised: bool, most_seconds: float) -> None:
     """
     if has_kernel(text, is_unoptimised):
         return
-    pipe, command = subprocess.PIPE, [sys.executable, "-P", "-m", codegen.__name__]
     key, started = _kernel_key(text, is_unoptimised), time.monotonic()
     request = [text, is_unoptimised, processor(), key]
-    with subprocess.Popen(
-        command,
-        bufsize=0,
-        env=_environment(),
-        stdin=pipe,
-        stdout=pipe,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    ) as process:
+    with _AT_HAND.get(None) or _compiler() as process:
         assert process.stdin and process.stdout
         timer = threading.Timer(most_seconds, process.kill)
         timer.daemon = True

@@ -1,5 +1,6 @@
 """A hash of classes with all the code and constants that they reach, which any edit changes."""
 
+import dis
 import hashlib
 import inspect
 import io
@@ -26,7 +27,7 @@ _CLOSED_PACKAGES = (
 _DATA_PACKAGES = ("numpy", "pathlib")
 _READERS = frozenset([
     "open", "input", "eval", "exec", "globals", "__import__", "read_text", "read_bytes", "exists", "is_file", "glob",
-    "iterdir", "stat", "load", "loadtxt", "genfromtxt", "fromfile",
+    "is_dir", "rglob", "iterdir", "stat", "fromfile",
 ])  # fmt: skip
 _UNUSED_MEMBERS = ("__dict__", "__weakref__", "_abc_impl", "__annotations__", "__orig_bases__", "__slotnames__")
 
@@ -57,7 +58,10 @@ def fingerprint(*things: object) -> str | None:
 
 def _leads_outside(thing: object) -> bool:
     if isinstance(thing, CodeType):
-        return is_authors_file(thing.co_filename) and not _READERS.isdisjoint(thing.co_names)
+        if not is_authors_file(thing.co_filename):
+            return False
+        imported = (name.partition(".")[0] for name in _imports(thing))  # It may not have been loaded yet.
+        return not (_READERS.isdisjoint(thing.co_names) and all(name in _CLOSED_PACKAGES for name in imported))
     if isinstance(thing, ModuleType):
         package, file = thing.__name__.partition(".")[0], getattr(thing, "__file__", None)
         return package not in _CLOSED_PACKAGES and not (file and is_authors_file(file))
@@ -158,7 +162,7 @@ def _of_function(function: FunctionType) -> object:
     if not is_authors_file(code.co_filename):
         return function.__module__, function.__qualname__, code, cells
     used = [(name, names[name]) for name in _names(code) if name in names]
-    used += [(name, sys.modules[name]) for name in _names(code) if name in sys.modules]  # It may import them.
+    used += [(name, sys.modules[name]) for name in _imports(code) if name in sys.modules]
     # An imported helper is traced from its file, which may have been edited since.
     file = Path(code.co_filename)
     edited = file.stat().st_mtime_ns if SOURCE not in names and file.is_file() else None
@@ -170,3 +174,11 @@ def _names(code: CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names(constant)
+
+
+def _imports(code: CodeType) -> Iterator[str]:
+    if dis.opmap["IMPORT_NAME"] in code.co_code[::2]:
+        yield from (each.argval for each in dis.get_instructions(code) if each.opname == "IMPORT_NAME")
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _imports(constant)

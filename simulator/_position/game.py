@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from simulator._compiler.program import NotCompiled, Stepper, trace_stepper
+from simulator._compiler.program import NotCompiled, Stepper
 from simulator._machine.stepper_layout import ALWAYS_BARRED, Stop
 from simulator._machine.structs import STRIDE
 from simulator._model.design import Design
@@ -64,6 +64,8 @@ class CompiledGame:
     @classmethod
     def of(cls, design: Design, stops_at_draws: bool = False) -> "CompiledGame":
         """Unless they stop at draws, its positions leave those to the dice, which is faster."""
+        from simulator._compiler.tracing import trace_stepper
+
         stepper, game = trace_stepper(design, stops_at_draws), design.game
         state_word = -(-stepper.work_words // 8) * 8
         features = FeatureList(design, stepper, state_word, state_word + stepper.state_end)

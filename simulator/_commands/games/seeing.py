@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from simulator._compiler.program import NotCompiled, trace_stepper
+from simulator._compiler.program import NotCompiled
+from simulator._compiler.tracing import trace_stepper
 from simulator._model.design import Design
 from simulator._position.secrecy import Secrecy, undecided_lists
 from simulator._present.words import short_listing

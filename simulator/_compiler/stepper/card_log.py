@@ -9,10 +9,10 @@ from simulator._compiler.ir.number import FLOAT, INT, Span, Whole, kind_of
 from simulator._compiler.python.values import Storage, Value
 from simulator._compiler.stepper.code import StepCode
 from simulator._compiler.stepper.sources import Sources
+from simulator._compiler.stepper.stepper import NUMBERS, THINGS
 from simulator._machine.stepper_layout import CARD, MOST_CARD_EVENTS, CardEvent
 from simulator._model.state import Labelled
 
-NUMBERS, THINGS = "numbers", "things"  # The families of cards that are no labels.
 _THING_CODES = 61
 
 

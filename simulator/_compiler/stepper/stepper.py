@@ -11,6 +11,8 @@ from simulator._compiler.ir.builder import RuntimeCheck
 from simulator._machine.stepper_layout import Stop
 from simulator._model.schema import Path
 
+NUMBERS, THINGS = "numbers", "things"  # The families of cards that are no labels.
+
 
 @dataclass(frozen=True)
 class Local:
