@@ -2,7 +2,7 @@
 
     python benchmarks/against_release.py COMMIT [--held-to-avx2] [PART ...]
 
-It needs the git history, and takes about five minutes. Run it on an otherwise idle machine.
+It needs the git history, and takes about a quarter of an hour. Run it on an otherwise idle machine.
 """
 
 import argparse
@@ -30,7 +30,8 @@ import json, sys, time
 import simulator as sim
 for line in sys.stdin:
     start = time.perf_counter()
-    result = sim.run(threads=1, **json.loads(line))
+    settings = json.loads(line)
+    result = getattr(sim, settings.pop("command", "run"))(threads=1, **settings)
     seconds = time.perf_counter() - start
     figures = result.table.query("metric in ('turns_mean', 'win_rate', 'score_mean')").value.tolist()
     print(json.dumps({**result.timing, "seconds": seconds, "figures": sorted(figures)}), flush=True)
@@ -79,10 +80,12 @@ def release() -> Path:
     return folder
 
 
-def beside(name: str, ours: Callable[[], Timing], theirs: Callable[[], Timing], key: str, rounds: int) -> str:
+def beside(
+    name: str, ours: Callable[[], Timing], theirs: Callable[[], Timing], key: str, rounds: int, are_alike: bool = True
+) -> str:
     """Alternates the two, since a shared machine's speed drifts, and takes the median of the ratios."""
     pairs = [(ours(), theirs()) for _ in range(rounds)]
-    assert all(a["figures"] == b["figures"] for a, b in pairs), f"{name}: other games were played"
+    assert not are_alike or all(a["figures"] == b["figures"] for a, b in pairs), f"{name}: other games were played"
     ratios = sorted(b[key] / a[key] for a, b in pairs)
     a, b = (statistics.median(timing[key] for timing in side) for side in zip(*pairs, strict=True))
     games = pairs[0][0]["games_played"]
@@ -144,6 +147,41 @@ def after_an_edit() -> Iterator[str]:
             yield beside(f"{name} again in one process, to the first game", new, old, "compile_seconds", 9)
 
 
+def whole_commands() -> Iterator[str]:
+    def command(source: Path) -> Timing:
+        cache, start = Path(SCRATCH.name, f"commands-{source.name}"), time.perf_counter()
+        answer = subprocess.run(
+            [sys.executable, "-P", "-c", "from simulator._cli.main import main; main()", "run", "kurnik", "--json"],
+            env=os.environ | {"PYTHONPATH": str(source), "FAIRDICE_CACHE": str(cache)},
+            capture_output=True,
+            check=True,
+        )
+        return {**json.loads(answer.stdout)["timing"], "games_played": 10**6, "seconds": time.perf_counter() - start}
+
+    new, old = (partial(command, source) for source in (ROOT, release()))
+    new(), old()
+    for name, key in (("playing", "play_seconds"), ("as a whole command", "seconds")):
+        yield beside(f"`fairdice run kurnik` on all cores, {name}", new, old, key, 15, are_alike=False)
+
+
+def learned() -> Iterator[str]:
+    """Each version has its own bots, so their games differ."""
+    bot = {"strategy": "learned:effort=0.1"}
+    with Side(ROOT) as ours, Side(release()) as theirs:
+        for name, key, settings in (
+            ("A bot playing Yahtzee", "play_seconds", {"game": YAHTZEE, "players": 1, "games": 20_000}),
+            ("Bots playing Town", "play_seconds", {"game": TOWN, "players": 2, "games": 30_000}),
+            (
+                "`choices` in Town, to ±2",
+                "seconds",
+                {"game": TOWN, "players": 2, "command": "choices", "precision": 0.02},
+            ),
+        ):
+            new, old = (partial(side.run, **settings, **bot) for side in (ours, theirs))
+            new(), old()
+            yield beside(name, new, old, key, 3, are_alike=False)
+
+
 def slow_files() -> Iterator[str]:
     for game in sorted(SLOW.glob("*.py")):
         new, old = (cold(source, game, 100) for source in (ROOT, release()))
@@ -164,7 +202,10 @@ def ten_times() -> Iterator[str]:
         yield f"| `{game.name}` at ten times the size / as it is | {large:.3f} s | {small:.3f} s | |"
 
 
-PARTS = {part.__name__: part for part in (dice_games, card_games, after_an_edit, slow_files, ten_times)}
+PARTS = {
+    part.__name__: part
+    for part in (dice_games, card_games, after_an_edit, whole_commands, learned, slow_files, ten_times)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -172,6 +213,7 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--held-to-avx2", action="store_true")
     given = parser.parse_intermixed_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     if given.held_to_avx2:
         os.environ |= {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2"}
     print("| work | now | release | times as fast (range) |\n|---|---:|---:|---:|")

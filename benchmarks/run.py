@@ -22,6 +22,7 @@ from simulator._machine.native import native_lanes, processor
 
 HERE = Path(__file__).parent
 PIG, TOWN = (HERE.parent / "examples" / name for name in ("pig.py", "town.py"))
+DECK_BUILDER = HERE.parent / "tests" / "games" / "newcomers" / "deckbuilder.py"
 COMMAND = Path(sysconfig.get_path("scripts"), "fairdice")
 ROUNDS = 9
 WARM_UP_SECONDS = 6  # Until the good kernel is compiled.
@@ -42,7 +43,10 @@ def baseline_built_for(target: str, game: str, copies: int) -> float:
     if not program.exists():
         flags = ["-O3", f"-march={target}", "-DPLAYERS=4"]
         subprocess.run(["cc", *flags, HERE / f"{game}_scalar.c", "-o", program], check=True)
-    running = [subprocess.Popen([program, "1000000"], stdout=subprocess.PIPE) for _ in range(copies)]
+    running = [
+        subprocess.Popen([program, "300000" if game == "deckbuilder" else "1000000"], stdout=subprocess.PIPE)
+        for _ in range(copies)
+    ]
     return sum(json.loads(process.communicate()[0])["games_per_second"] for process in running)
 
 
@@ -79,6 +83,11 @@ def open_spiel_pig(games: int = 10_000) -> float:
 def one_thread() -> Iterator[Line]:
     yield beside("Kurnik, games / C", lambda: ours("kurnik", 5_000_000), lambda: baseline("kurnik"))
     yield beside("Tierarzt, games / C", lambda: ours("tierarzt", 1_500_000), lambda: baseline("tierarzt"))
+    yield beside(
+        "The deck-builder, games / C",
+        lambda: ours(DECK_BUILDER, 300_000, strategy="witch"),
+        lambda: baseline("deckbuilder"),
+    )
     if find_spec("pyspiel"):
         yield beside("Pig, games / OpenSpiel", lambda: ours(PIG, 4_000_000, strategy="random"), open_spiel_pig)
     else:
@@ -159,6 +168,11 @@ def commands() -> Iterator[Line]:
             f"{statistics.median(later):.2f} s",
             "",
         )
+    for name, arguments in (("Kurnik", ["kurnik"]), ("The deck-builder", [DECK_BUILDER, "--strategy", "witch"])):
+        command = [COMMAND, "run", *arguments, "--json"]
+        answers = [subprocess.run(command, capture_output=True, check=True).stdout for _ in range(1 + ROUNDS)]
+        wait = statistics.median(json.loads(answer)["timing"]["compile_seconds"] for answer in answers)
+        yield f"{name} unchanged in a new process, to the first game", f"{wait:.2f} s", "", ""
     grid = ["--vary", "eggs=50..59", "--vary", "chickens=44..53", "--games", "100k"]
     whole_command("sweep", "kurnik", *grid)
     yield beside(
@@ -201,6 +215,7 @@ def cluster() -> Iterator[Line]:
 PARTS = {part.__name__: part for part in (one_thread, variants, tables, two_threads, commands, a_billion, cluster)}
 
 if __name__ == "__main__":
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     print(f"Processor: {processor()[0]}, {native_lanes()} lanes, {os.cpu_count()} cores. Rates are a second.\n")
     print("| measured / beside | measured | beside | ratio (range) |\n|---|---:|---:|---:|")
     for name in sys.argv[1:] or PARTS:

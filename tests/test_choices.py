@@ -87,6 +87,16 @@ def test_the_intervals_hold_for_all_options_at_once():
     assert sum(all(line["low"] <= exact[line["option"]] <= line["high"] for line in each) for each in rows) >= 36
 
 
+def test_with_a_precision_each_experiment_stops_by_itself_and_the_intervals_still_hold():
+    exact = {name: float(wins(totals()) - wins(totals(banned=name))) for name in DICE}
+    results = [sim.choices(DUEL, strategy="widest", precision=0.02, seed=seed) for seed in range(40)]
+    rows = [[row(result, "worth", option=name) for name in DICE] for result in results]
+    assert sum(all(line["low"] <= exact[line["option"]] <= line["high"] for line in each) for each in rows) >= 36
+    assert all(line["high"] - line["value"] <= 0.02 for each in rows for line in each)
+    games = results[0].table.query("metric in ('worth', 'forced')").games
+    assert f"{games.min():,} games for each option, and up to {games.max():,} for" in " ".join(str(results[0]).split())
+
+
 @pytest.mark.parametrize("strategy", ["stubborn", "counting"])
 def test_a_strategy_that_cannot_do_without_an_option_gets_the_next_best_and_it_is_told(strategy):
     result = sim.choices(DUEL, strategy=strategy, games=3000)

@@ -3,9 +3,11 @@
 import csv
 from functools import cache
 
-from helpers import ADVICE, assert_near, row
+import pytest
+from helpers import ADVICE, NEWCOMERS, TOWN, assert_near, row
 
 import simulator as sim
+from simulator._bots.playing import PolicyPlayer
 
 BOT = "learned:effort=0.03"
 
@@ -71,3 +73,13 @@ def test_a_deeper_search_does_not_count_on_a_banned_option(write):
     """
     result = sim.choices(write("vault.py", game), strategy="learned:effort=0.002", games=100)
     assert [worth(result, name)["value"] for name in ("key", "jewels", "rags")] == [2, 2, 0]
+
+
+@pytest.mark.parametrize("game", [TOWN, NEWCOMERS / "loveletter.py"])
+def test_a_bot_that_recalls_its_answers_plays_the_games_of_one_that_thinks_them_over(game, monkeypatch):
+    def rows():
+        return sim.choices(game, players=2, strategy="learned:effort=0.002", mistakes=0.05, games=120)._document.rows
+
+    recalled, attach = rows(), PolicyPlayer.attach
+    monkeypatch.setattr(PolicyPlayer, "attach", lambda player, work, plays_again: attach(player, work, False))
+    assert rows() == recalled

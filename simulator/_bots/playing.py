@@ -34,7 +34,9 @@ class PolicyPlayer:
         search = address_of(self.search.memory)
         self._call = Consult(flags=self.flags, search=search, policies=policies, last_turn=last_turn)
 
-    def attach(self, work: np.ndarray) -> None:
+    def attach(self, work: np.ndarray, plays_again: bool) -> None:
+        if plays_again:
+            self._call.answers = np.zeros(consulting.REMEMBERED, np.int64)
         addresses = LEARNER.address(Consult), address_of(self._call.memory), address_of(self.flags)
         work[[layout.BOTS_DRIVER, layout.BOTS_CALL, layout.BOTS_FLAGS]] = addresses
         weakref.finalize(work, [self].clear)  # The buffer has only addresses, so this keeps us alive.

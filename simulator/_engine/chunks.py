@@ -53,12 +53,12 @@ class Kernel:
     def entries(self) -> native.Entries:
         return native.kernel(self.text, self.is_unoptimised)
 
-    def fresh_memory(self) -> tuple[np.ndarray, np.ndarray]:
-        """New buffers for the state and for the kernel's work."""
+    def fresh_memory(self, plays_again: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """New buffers for the state and for the kernel's work. With `plays_again`, bots remember their answers."""
         work = aligned(self.work_bytes // 8 + 1, np.int64)
         work[layout.ROUNDS_A_CALL] = self.rounds_a_call
         if self.bots:
-            self.bots.follower().attach(work)
+            self.bots.follower().attach(work, plays_again)
         return aligned(self.state_bytes // 8 + 1, np.int64), work
 
     def play(

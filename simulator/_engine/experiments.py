@@ -176,6 +176,7 @@ class Batch:
     with_products: bool
     seed: int
     games: range
+    ended: frozenset[Experiment]  # These play no more games, and add nothing to their totals.
 
     def in_kernel(self, kernel: Kernel, stop: np.ndarray | None = None) -> Totals:
         stop = np.zeros(1, np.int64) if stop is None else stop
@@ -187,6 +188,8 @@ class Batch:
         changes = np.zeros((len(usual), len(self.experiments)))
         counts = np.zeros((7, len(self.experiments)), np.int64)
         for at, experiment in enumerate(self.experiments):
+            if experiment in self.ended:
+                continue
             planned = self.planned.get(experiment, {})
             is_changed = observed.changed_by(experiment) | np.isin(observed.focal_seats, list(planned))
             counts[6, at] = is_changed.sum()

@@ -37,7 +37,7 @@ class KernelRunner:
 
     def __init__(self, kernel: Kernel, start: int, seed: int, stop: np.ndarray) -> None:
         self._kernel, self._start, self._seed, self._stop = kernel, start, seed, stop
-        self._state, self._work = kernel.fresh_memory()
+        self._state, self._work = kernel.fresh_memory(plays_again=True)
         self.cause = 0
 
     def with_bots(self, bots: Bots) -> Runner:

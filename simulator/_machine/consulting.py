@@ -1,9 +1,10 @@
 """How a kernel, or Python, asks the bots that follow its game."""
 
-from simulator._machine.structs import Struct, Words
+from simulator._machine.structs import NULL, Struct, Words
 
 START, THINK, HEAR, THINK_AGAIN, CATCH_UP, EVALUATE = range(6)
 LOST = -1
+REMEMBERED = 1 << 17  # Answers.
 LOST_TRACK = "The learned bot has lost track of the game. If the rules play well with `random`, please report this."
 
 
@@ -24,4 +25,8 @@ class Consult(Struct):
     search: int  # Addresses, of the bots' own structs.
     policies: Words  # By seat, or 0.
     last_turn: int
+    # Not null: for games that are played again. By a hash of a game so far: most of that hash, and the bot's answer.
+    answers: Words = NULL
+    history: int = 0  # That hash.
+    has_recalled: int = 0  # The latest answer, so no option has a value yet.
     has_heard: int = 0  # The latest question's answer.

@@ -12,7 +12,7 @@ class Follower(Protocol):
 
     flags: "np.ndarray"  # Of a subset, both ways.
 
-    def attach(self, work: "np.ndarray") -> None:
+    def attach(self, work: "np.ndarray", plays_again: bool) -> None:
         """From now on, the kernel with this work buffer makes the calls below."""
 
     def start(self, key: int) -> None: ...

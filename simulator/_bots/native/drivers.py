@@ -1,8 +1,8 @@
 """The bots' three entries into machine code. Run as a program, it prints them as LLVM text."""
 
-from simulator._bots.native import self_play, training
+from simulator._bots.native import recall, self_play, training
 from simulator._bots.native.layout import BotPolicy, PlayGames, Search, Train
-from simulator._bots.native.search import best_of_flagged, choose, evaluate, step
+from simulator._bots.native.search import best_of_flagged, evaluate, step
 from simulator._machine import consulting
 from simulator._machine.consulting import LOST, Consult
 from simulator._machine.jit import print_as_llvm
@@ -29,7 +29,7 @@ def consult(address: int) -> int:
     p, r = s.position, s.position.registers
     if request == consulting.START:
         position.restart(p, call.argument)
-        call.has_heard = 1
+        call.has_heard, call.history = 1, call.argument
         return 0
     if call.has_heard:
         step(s, call.last_turn)
@@ -38,11 +38,12 @@ def consult(address: int) -> int:
         return 0 if request == consulting.CATCH_UP else LOST
     policy, items = policy_at(call.policies[r.asked]), r.options if p.sites[r.site].is_subset else 0
     if request == consulting.THINK_AGAIN:
+        recall.value_options(call, s, policy)
         return best_of_flagged(s, policy, call.flags)
     if request == consulting.THINK:
         if r.options != call.argument or not call.policies[r.asked]:
             return LOST
-        choose(s, policy, 0)
+        recall.recall_or_choose(call, s, policy, p.sites[r.site].is_subset != 0)
         position.copy(call.flags, position.flags(p), items)
         return r.answer
     position.copy(position.flags(p), call.flags, items)
@@ -50,6 +51,7 @@ def consult(address: int) -> int:
         evaluate(s, policy, call.argument)
     else:
         r.answer, call.has_heard = call.argument, 1
+        recall.note_answer(call, items)
     return 0
 
 

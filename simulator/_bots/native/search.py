@@ -246,6 +246,15 @@ def choose(s: Search, policy: BotPolicy, exploring: int) -> bool:
 
 
 @helper
+def answer_again(s: Search, policy: BotPolicy, answer: int) -> None:
+    """As `choose` did in this very position, without weighing the options."""
+    asked = _asked(s, policy)
+    _before_trying(s, policy, asked)
+    s.best = answer
+    _give_best(s, asked)
+
+
+@helper
 def answer_at_random(s: Search) -> None:
     p, r = s.position, s.position.registers
     r.answer = luck(s, 1) % max(r.options, 1)

@@ -4,7 +4,7 @@ import functools
 import operator
 import time
 from collections import deque
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -159,13 +159,14 @@ class Experimenter:
         games: range,
         with_products: bool = False,
         plans: bool = True,
+        ended: Iterable[Experiment] = (),
     ) -> Totals:
         session, noted, size = self._session, self.noted(design), self._batch_size
         session.prepare([noted])
         places, planned = OutcomeLayout.of(noted), self.planned(design, experiments) if plans else {}
         whole = Batch(
             places, self.outcome_measure, tuple(experiments), planned, self.ranks, self._rare_choices, with_products,
-            seed, games,
+            seed, games, frozenset(ended),
         )  # fmt: skip
         batches = (replace(whole, games=games[at : at + size]) for at in range(0, len(games), size))
         session.progress.expect(len(games))

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from simulator._analysis.judge import Judge
-from simulator._analysis.playing import FIRST_LOOK
 from simulator._analysis.settings import Settings
 from simulator._commands.choices.combinations import Combinations, combinations_of
 from simulator._commands.choices.endless import Endless, endless_turn
@@ -18,7 +17,7 @@ from simulator._engine.experiments import Experiment
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, unknown
 from simulator._metrics.figures import Unit
-from simulator._model.design import MOST_GAMES, Design, Plan
+from simulator._model.design import Design, Plan
 from simulator._model.interventions import BAN, FORCE, PUT
 from simulator._model.menus import Entry
 
@@ -99,11 +98,13 @@ def _studied(
     numbers = [number for number, entry in enumerate(experimenter.intervention.entries) if is_wanted(entry)]
     series, games = Series(experimenter, design, settings.seed, numbers, (BAN, FORCE)), settings.games
     if settings.precision:
-        games = _games_for(series, settings.precision)
-    elif settings.has_default_games:
-        games = min(experimenter.affordable(series.experiments, _WORK_A_STUDY), games)
-    options, results, most_games = series.tested(games), series.results(games), games
-    if settings.has_default_games and games < settings.games:
+        results, most_games = series.play_until(settings.precision)
+    else:
+        if settings.has_default_games:
+            games = min(experimenter.affordable(series.experiments, _WORK_A_STUDY), games)
+        results, most_games = series.results(games), games
+    options, games = series.tested(most_games), results.totals.games
+    if settings.has_default_games and not settings.precision and games < settings.games:
         options, most_games = series.looked_at_closer(options, games, _WORK_A_CLOSER_LOOK), settings.games
     options = ranked(options)
     pairs, way = combinations_of(series, options, results.step, most_games, _WORK_ON_PAIRS), None
@@ -117,15 +118,3 @@ def _studied(
     return Choices(
         settings, design, judge, choice, experimenter, results, most_games, options, pairs, way, planned, endless
     )
-
-
-def _games_for(series: Series, precision: float) -> int:
-    """Points and turns count as a part of their average."""
-    games = FIRST_LOOK
-    while True:
-        results = series.results(games)
-        widest = max((option.worth.margin or 0 for option in series.tested(games) if option.worth), default=0)
-        widest /= 1 if results.unit is Unit.WINS else max(abs(results.usual), 1)
-        if widest <= precision or games >= MOST_GAMES:
-            return games
-        games = math.ceil(min(1.01 * (widest / precision) ** 2, 30) * games / FIRST_LOOK) * FIRST_LOOK

@@ -58,6 +58,15 @@ class ExperimentResults:
         mean, variance = _mean_and_variance(self.totals.change[:, self._places[experiment]], self.totals.games)
         return self._figure(metric, offer, mean / scale + 0.0, variance / scale**2, comparisons)
 
+    def margin(self, experiment: Experiment, comparisons: int) -> float:
+        """Of that change. Points and turns count as a part of their average."""
+        change = self.change(experiment, WORTH, Offer("", "", self.unit), comparisons)
+        return ((change and change.margin) or 0) / (1 if self.unit is Unit.WINS else max(abs(self.usual), 1))
+
+    def played_again(self, experiment: Experiment) -> int:
+        """The games that it may have changed."""
+        return int(self.totals.played_again[self._places[experiment]])
+
     def _if_offered(self, experiment: Experiment, whole: Figure | None, offers: int, comparisons: int) -> Figure | None:
         """The same change, over just the games in which the player was offered the option."""
         if not (whole and whole.offer and offers):

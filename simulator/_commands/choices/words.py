@@ -43,7 +43,8 @@ def tell_choices(played: Choices, code_warnings: Sequence[str]) -> ChoicesDocume
 
 
 def _subject(played: Choices) -> str:
-    first, most = played.settings.games, max((option.offered.games or 0 for option in played.options), default=0)
+    first = played.settings.games
+    most = max((figure.games or 0 for each in played.options for figure in each.figures), default=0)
     more = f", and up to {most:,} for those in doubt" if most > first else ""
     games = f"{words.counted(first, 'game')} for each option{more}"
     return f"{who_plays(played.design)}; {games}, seed {played.settings.seed}"
