@@ -233,3 +233,32 @@ def test_a_card_that_few_can_pay_for_is_not_judged_as_if_all_could():
     offered, worth = (row(result, metric, option="Clock Tower")["value"] for metric in ("offered_rate", "worth"))
     assert offered < 0.1 < 0.4 * worth / offered
     assert verdicts(result)["Clock Tower"] == "useful"
+
+
+RARE = """
+    from simulator import *
+    class Trader(Player):
+        score = Count()
+    class Market(Game):
+        players = Seats(Trader, min=2, max=2)
+        buy, haggle = Choice(), Choice()
+        def turn(self, me):
+            me.score += self.roll(17)
+            self.buy(["salt", "silk", "dust"])
+            if self.roll(3000) == 1:
+                self.haggle(["yes", "no"])
+            if me.index:
+                self.end()
+    class Picky(Strategy):
+        def buy(self, view, options):
+            return "dust" if view.me.score == 1 and "dust" in options else options[0]
+        def haggle(self, view, options):
+            return options[0]
+"""
+
+
+def test_a_choice_that_is_too_rare_to_be_met_gets_no_row_and_what_few_may_take_is_not_called_fine(write):
+    game = write("market.py", RARE)
+    assert "anything else" not in str(sim.choices(game, strategy="picky", games=20_000))
+    few, many = (verdicts(sim.choices(game, "buy", strategy="picky", games=games, seed=1)) for games in (300, 20_000))
+    assert (few["dust"], many["dust"]) == ("cannot tell", "unused")

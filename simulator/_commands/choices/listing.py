@@ -38,7 +38,8 @@ def listing_of(design: Design, intervention: Intervention, seen: Seen, pilot: Ob
         for number, entry in entries.items()
         if entry.table and (cost := _cost_of(design.tables[entry.table], entry.name)) is not None
     }
-    return Listing(basic, _details(entries, pilot), costs, unmatched)
+    unnamed = {menu.other for choice, menu in intervention.menus.items() if not seen[choice]}  # Too rare to be met.
+    return Listing(basic, _details(entries, pilot) | unnamed, costs, unmatched)
 
 
 def cost_column(rows: Rows) -> str | None:

@@ -141,13 +141,16 @@ def _typical_worth(option: TestedOption, of_its_choice: Sequence[TestedOption]) 
     return statistics.median([peer.full_worth.known_value for peer in taken] or [0])
 
 
-def _is_seldom_taken(option: TestedOption, peers: Sequence[TestedOption]) -> bool:
+def _seldom_picks(option: TestedOption, peers: Sequence[TestedOption]) -> float:
     """Where a player gets one of twenty options, each is taken seldom. So it must also be far below the others."""
-    offered, picked = option.offered, option.picked
     uptakes = [peer.uptake for peer in peers if peer.offered.value]
-    if not picked.value and offered.lowest > 1 / 2:
+    return min(SELDOM, statistics.mean(uptakes) / 5) * option.offered.known_value
+
+
+def _is_seldom_taken(option: TestedOption, peers: Sequence[TestedOption]) -> bool:
+    if not option.picked.value and option.offered.lowest > 1 / 2:
         return True
-    return picked.highest < min(SELDOM, statistics.mean(uptakes) / 5) * offered.known_value
+    return option.picked.highest < _seldom_picks(option, peers)
 
 
 def _usual_gain(option: TestedOption, peers: Sequence[TestedOption]) -> float:
@@ -199,7 +202,8 @@ def _verdict_on(option: TestedOption, peers: Sequence[TestedOption], step: float
     if is_seldom:
         return OptionVerdict.UNUSED
     is_clear = worth.highest < high_mark + line / 4 and worth.lowest > low_mark - line / 4
-    return OptionVerdict.USEFUL if is_clear else OptionVerdict.UNCLEAR
+    may_be_seldom = option.picked.lowest < _seldom_picks(option, peers) and worth.lowest <= 0
+    return OptionVerdict.USEFUL if is_clear and not may_be_seldom else OptionVerdict.UNCLEAR
 
 
 def ranked(options: Sequence[TestedOption]) -> list[TestedOption]:
