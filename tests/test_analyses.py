@@ -35,6 +35,15 @@ def test_rule_values_share_one_kernel(monkeypatch):
     assert len(traced) == 2, "one plain and one vector kernel"
 
 
+def test_a_line_up_follows_a_sweep_of_the_players():
+    result = sim.sweep("kurnik", {"players": [2, 3, 4]}, strategy="swapper,eager,random", games=2000)
+    for line_up in (["swapper", "eager"], ["swapper", "eager", "random", "random"]):
+        alone = sim.run("kurnik", strategy=line_up, games=2000)
+        assert row(result, "turns_mean", players=len(line_up))["value"] == alone["turns_mean"]
+    assert "last seats' bots are left out.\nFurther seats play like seat 3." in str(result)
+    assert sim.sweep(**result.settings).table.equals(result.table)
+
+
 def test_senseless_points_are_skipped_but_typos_are_refused():
     result = sim.sweep("kurnik", {"goal": [0, 5, 40]}, games=100)
     assert set(result.table.goal) == {5}

@@ -169,3 +169,13 @@ def test_a_mechanic_that_is_switched_off_has_no_section(write, tmp_path):
     later = " ".join(pages(tmp_path / "report.pdf")[1:])
     assert "What the fox does" in later
     assert not re.search("What (the )?(bird )?flu does", later)
+
+
+def test_page_1_of_careless_players_has_the_figures_of_their_run(tmp_path):
+    settings = {"players": 2, "mistakes": 0.3, "games": 20_000}
+    result = sim.report(PIG, tmp_path / "pig.pdf", effort=0, **settings)
+    first, careless = pages(tmp_path / "pig.pdf")[0], sim.run(PIG, **settings)
+    assert result.finding == careless.finding
+    length = careless.finding.partition("A game lasts")[2]
+    assert f"With 2 players making 30% of their choices at random, a game lasts{length} Careful players take" in first
+    assert result.settings["mistakes"] == [0.3]

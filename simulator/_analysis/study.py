@@ -148,6 +148,11 @@ class Study:
         return default if default in self.players else self.players[-1]
 
     @property
+    def main_level(self) -> float:
+        """Of mistakes. A game without choices has none."""
+        return self.mistakes[0] if self._catalogue.game._choices else 0
+
+    @property
     def rules_by_players(self) -> list[str]:
         """The options that depend on the number of players."""
         return list(dict.fromkeys(name for options in self._by_players.values() for name in options))

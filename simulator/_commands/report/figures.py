@@ -68,10 +68,13 @@ class Report:
     faults: dict[OptionalPart, str]  # Why each such part is missing.
     bot_noise: BotNoise
 
+    def main_run(self, players: int) -> Run:
+        return self.runs[players, self.study.main_level]
+
     @property
     def printed(self) -> dict[int, Summary]:
-        """Careful play under the printed rules, by player count. If those cannot be played at all, the study's."""
-        in_force = {count: self.runs[count, 0].summary for count in self.study.players}
+        """Play under the printed rules, by player count. If those cannot be played at all, the study's."""
+        in_force = {count: self.main_run(count).summary for count in self.study.players}
         playable = {count: summary for count, summary in in_force.items() if count not in self.printed_rules_faults}
         return (playable | {count: part.base for count, part in self.before_after.items()}) or in_force
 
@@ -90,7 +93,7 @@ def play_report(session: Session, study: Study) -> Report:
     study, judge = _with_its_players(session, given)
     study.pace(session)
     plain, detailed = replace(study.settings, detail=False), replace(study.settings, detail=True)
-    game, levels, main = plain.plan.game, _levels(study), study.design(players, 0)
+    game, levels, main = plain.plan.game, _levels(study), study.design(players, study.main_level)
 
     has_a_judge = given.settings.has_default_strategy and need_a_judge(study.targets, main)
     checked = play_check(session, given if has_a_judge else study) if any(study.bounds.values()) else None
@@ -102,7 +105,7 @@ def play_report(session: Session, study: Study) -> Report:
     detail = looked_into(session, run_each(session, detailed, [main])[0], scans=True)
     has_meetings = 2 < len(main.role_names) <= MOST_ROLES and main.plan.has_opponents
     exact = attempt("exact", lambda: exact_values(detailed, main)) if "exact" in wanted else None
-    opinions = {count: ask(study.design(count, 0)) for count in study.players}
+    opinions = {count: ask(study.design(count, study.main_level)) for count in study.players}
     printed_opinions = {count: ask(part.base.design) for count, part in before_after.items()}
     printed = before_after[players].base.design if players in before_after else None
     good = attempt("good_play", lambda: good_play(session, study, main, printed, judge))
@@ -152,7 +155,7 @@ def _with_its_players(session: Session, study: Study) -> tuple[Study, Judge | No
 
     Otherwise the best of the game's strategies does, which can play many more games.
     """
-    settings, main = study.settings, study.design(study.main_players, 0)
+    settings, main = study.settings, study.design(study.main_players, study.main_level)
     has_roles = len(main.role_names) > 1
     session.seat([main] if settings.has_default_strategy else [])
     if not (settings.has_default_strategy and (has_roles or offers_rows(main))):
@@ -174,7 +177,7 @@ def _before_and_after(
     """The printed rules are the defaults. The study's own tables stay, since they are facts about the box."""
     comparisons, faults = {}, {}
     for players in study.players:
-        after = study.design(players, 0)
+        after = study.design(players, study.main_level)
         if all(option._is_file for option in changed_options(after).values()):
             continue
         declared = after.rules._options
@@ -217,7 +220,7 @@ def _other_readings(main: Design) -> list[Change]:
 
 def _sweep(session: Session, settings: Settings, study: Study, players: int, vary: Mapping[str, object]) -> Sweep:
     def plan_for(count: object) -> Plan:
-        return grid.with_owner(study.plan(count), vary, strategy_given=False)
+        return grid.with_owner(study.plan(count, study.main_level), vary, strategy_given=False)
 
     return play_sweep(session, settings, plan_for(players), vary, plan_for)
 

@@ -51,7 +51,7 @@ def first_page(parts: Parts) -> Iterator[Block]:
     is_printed = is_changed or not report.printed_rules_faults
     yield Heading("The rules as printed" if is_printed else "The rules of this study")
     summary = printed.get(parts.main.players) or printed[max(printed)]
-    scores = "" if is_changed else score_spread(report.runs[summary.design.players, 0])
+    scores = "" if is_changed else score_spread(report.main_run(summary.design.players))
     judge = (
         judge_told(report.judge, parts.terms) if report.judge and parts.main.has_learner and not report.cards else ""
     )
@@ -83,19 +83,23 @@ def _fairness(printed: Mapping[int, Summary], main: Summary) -> str:
     for summary in shown:
         sentences = winner_sentences(summary) if summary is main else seats_in_brief(summary)
         first, *rest = sentences or ["the player always finishes."]
-        told += [f"with {table_of(summary.design.players, 0)}, {first}" if len(printed) > 1 else first, *rest]
+        players, level = summary.design.players, summary.design.mistakes[0]
+        told += [f"with {table_of(players, level)}, {first}" if len(printed) > 1 or level else first, *rest]
     return words.sentences(_ANSWERS[overall_fairness(shown)], *told)
 
 
 def _lengths(parts: Parts, summary: Summary) -> str:
-    players, level = summary.design.players, parts.levels[-1]
-    careful = words.joined(length(summary.figures), leavers_told(summary.figures)) or "No game finished."
-    told = f"With {words.counted(players, 'player')}, {words.mid_sentence(careful)}"
+    players, main_level = summary.design.players, parts.study.main_level
+    usual = words.joined(length(summary.figures), leavers_told(summary.figures)) or "No game finished."
+    told, level = (
+        f"With {table_of(players, main_level)}, {words.mid_sentence(usual)}",
+        0 if main_level else parts.levels[-1],
+    )
     minutes = find(parts.runs[players, level].figures, MINUTES_MEAN)
-    if not (level and minutes) or parts.report.before_after:
+    if level == main_level or not minutes or parts.report.before_after:
         return told
-    careless = f"Careless players, who make {numbers.percent(level)} of their choices at random"
-    return f"{told} {careless}, take about {in_minutes(minutes)}."
+    careless = f"Careless players, who make {numbers.percent(level)} of their choices at random,"
+    return f"{told} {careless if level else 'Careful players'} take about {in_minutes(minutes)}."
 
 
 def _setups(parts: Parts) -> Iterator[Block]:
@@ -194,7 +198,7 @@ def _picture(parts: Parts) -> Iterator[Block]:
 
 def _proposal(parts: Parts) -> Iterator[Block]:
     report, terms = parts.report, parts.terms
-    after = {count: report.runs[count, 0].summary for count in parts.study.players}
+    after = {count: report.main_run(count).summary for count in parts.study.players}
     told = [_fairness(after, parts.main_summary)]
     change = parts.before_after.get(parts.main.players)
     if change and (delta := change.deltas(change.changes[0]).largest(MINUTES_MEAN)) and delta.is_real:
@@ -265,7 +269,9 @@ def _overview(parts: Parts) -> Block:
     for count in parts.study.players:
         if change := parts.before_after.get(count):
             rows.append(([str(count), "as printed"], change.base.figures))
-        rows.append(([str(count), "changed" if change else "as printed"], parts.runs[count, 0].figures))
+        rows.append(
+            ([str(count), "changed" if change else "as printed"], parts.runs[count, parts.study.main_level].figures)
+        )
     header = ["players", "rules"] if parts.before_after else ["players"]
     metrics = main_metrics([figure for _, figures in rows for figure in figures], parts.terms)
     return TextTable(
@@ -280,6 +286,8 @@ def _small_print(parts: Parts) -> str:
         told.append(
             f"Unless a line says otherwise, they play like {words.listing(map(terms.defined_bot, terms.bots))}."
         )
+    if level := parts.study.main_level:
+        told.append(f"They make {numbers.percent_as_given(level)} of their choices at random.")
     if find(run.figures, SEAT_GAP) and not (parts.terms.by_seat or parts.main.game._features_.has_order):
         told.append(
             "Seat 1 goes first. The gap between seats is how many more games in 100 the best seat wins than the worst."

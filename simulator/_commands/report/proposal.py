@@ -6,7 +6,7 @@ from itertools import product
 from simulator._analysis.targets import worst
 from simulator._analysis.verdicts import Verdict
 from simulator._commands.report.verdicts import target_verdicts
-from simulator._commands.report.words import Parts
+from simulator._commands.report.words import Parts, levels_told
 from simulator._metrics.figures import of_metric
 from simulator._present import numbers, words
 from simulator._present.brief import main_metrics, ranges
@@ -61,5 +61,5 @@ def why_each_change(parts: Parts) -> Iterator[Block]:
     yield Paragraph("Each row takes one change back, and keeps the others.", sticky=True)
     yield TextTable(side_by_side(header, list(rows), *columns))
     games = words.counted(next(iter(parts.report.undone.values()))[0].games, "game")
-    tables = words.players(study.players) + (", careful and careless" if any(study.mistakes) else "")
+    tables = words.players(study.players) + levels_told(study)
     yield SmallPrint(f"From the lowest to the highest with {tables}; at least {games} each.")

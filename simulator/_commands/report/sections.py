@@ -7,7 +7,7 @@ from simulator._commands.impact.figures import MOST_IN_DEPTH
 from simulator._commands.impact.words import how_often, mechanic_told, variants_told
 from simulator._commands.report.cards_and_roles import cards, characters, sheets
 from simulator._commands.report.proposal import why_each_change
-from simulator._commands.report.words import Parts
+from simulator._commands.report.words import Parts, levels_told
 from simulator._commands.run.setup_words import setup_told
 from simulator._commands.run.words import lead_changes_told, peaks, score_spread
 from simulator._commands.sweep.figures import Sweep
@@ -109,7 +109,7 @@ def _targets(parts: Parts) -> Iterator[Block]:
         yield Heading("Targets")
         yield Paragraph(parts.check.finding, sticky=True)
         yield TextTable(parts.check.brief_table())
-        levels = ", careful and careless" if any(parts.study.mistakes) else ""
+        levels = levels_told(parts.study)
         yield SmallPrint(f"Each target is checked at each number of players{levels}.")
 
 
@@ -150,7 +150,7 @@ def _rules_in_brief(parts: Parts) -> str:
 
 
 def _tables(parts: Parts) -> Iterator[Block]:
-    """Page 1 has careful play, so this is worth its room only with careless play beside it."""
+    """Page 1 has one level of mistakes, so this is worth its room only with another beside it."""
     if len(parts.levels) == 1:
         return
     rows = [

@@ -14,7 +14,7 @@ from simulator._metrics.wins import SEAT_GAP, TIES
 
 def fairest_tried(report: Report) -> tuple[Mapping[str, Label], Deltas] | None:
     """The point of the study's sweeps with the smallest gap, if that is clearly smaller, and what it does."""
-    main, before = report.main, report.runs[report.main.players, 0].summary.figures
+    main, before = report.main, report.main_run(report.main.players).summary.figures
     sweeps = [sweep for sweep in report.sweeps if all(map(main.plan.option, sweep.names)) and main.are_seats_alike]
     gaps = [(gap, sweep) for sweep in sweeps for gap in known(of_metric(sweep.figures, SEAT_GAP))]
     points = [(gap, with_labels(sweep.figures, gap.labels)) for gap, sweep in gaps]

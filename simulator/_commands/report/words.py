@@ -84,8 +84,8 @@ class Parts:
 
         good, base_name = report.good_play, "as proposed" if report.before_after else AS_IT_IS
         self.runs = {key: tell_run(run, warnings) for key, run in report.runs.items()}
-        self.main_run = self.runs[self.main.players, 0]
-        self.main_summary = report.runs[self.main.players, 0].summary
+        self.main_run = self.runs[self.main.players, self.study.main_level]
+        self.main_summary = report.main_run(self.main.players).summary
         self.detail = tell_run(report.detail, warnings)
         self.before_after = {
             count: tell_before_and_after(comparison, warnings) for count, comparison in report.before_after.items()
@@ -126,6 +126,11 @@ class Parts:
         return {name: part for name, part in named.items() if part}
 
 
+def levels_told(study: Study) -> str:
+    """To follow the numbers of players."""
+    return ", playing carelessly" if study.main_level else ", careful and careless" if any(study.mistakes) else ""
+
+
 def tell_report(parts: Parts, pdf: Path | None) -> ReportDocument:
     """`pdf` is where the report was written, if it was."""
     main, runs = parts.main_run, parts.runs
@@ -133,7 +138,9 @@ def tell_report(parts: Parts, pdf: Path | None) -> ReportDocument:
     context = replace(
         main.about,
         title=parts.study.title,
-        settings=main.about.settings | {"players": parts.study.players, "mistakes": parts.levels} | effort,
+        settings=main.about.settings
+        | {"players": parts.study.players, "mistakes": parts.study.mistakes if parts.study.main_level else parts.levels}
+        | effort,
         warnings=[*_warnings(runs), *parts.bot_warnings],
     )
     change = parts.report.before_after.get(parts.main.players)

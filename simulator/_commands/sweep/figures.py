@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from simulator._analysis import grid
@@ -108,13 +108,20 @@ def _designs(
     for point in grid.points(axes):
         try:
             start = by_players(point["players"]) if by_players and "players" in point else plan
-            design = grid.at_point(start, point).playable()
+            design = _with_all_seated(grid.at_point(start, point), point).playable()
             designs.setdefault(tuple(design.plan.value_of(name) for name in axes), design)
         except SenselessRules as error:
             skipped.append(SkippedPoint(point, str(error)))
     if not designs:
         raise SenselessRules(f"No point of the sweep can be played. Skipped {skipped[0]}")
     return list(designs.values()), skipped
+
+
+def _with_all_seated(plan: Plan, point: grid.Point) -> Plan:
+    """Where the number of players varies, a line-up is cut short, or goes on like its last seat."""
+    if "players" not in point or "strategy" in point or len(plan.strategies) == 1:
+        return plan
+    return replace(plan, strategies=(plan.strategies + plan.strategies[-1:] * plan.players)[: plan.players])
 
 
 def _identity(session: Session, settings: Settings, designs: list[Design]) -> list[object]:

@@ -45,9 +45,17 @@ def tell_sweep(sweep: Sweep, code_warnings: Sequence[str]) -> SweepDocument:
     return SweepDocument(
         about=context.warning_of(*_warnings(sweep, context.terms)),
         finding="\n".join(paragraphs(sweep, context.terms)),
-        lines=[resumed] if sweep.resumed else [],
+        lines=[*_seating(sweep), *([resumed] if sweep.resumed else [])],
         figures=sweep.figures,
     )
+
+
+def _seating(sweep: Sweep) -> list[str]:
+    seats, counts = len(sweep.plan.strategies), [design.players for design in sweep.designs]
+    if seats == 1 or "strategy" in sweep.names:
+        return []
+    told = ["At a smaller table the last seats' bots are left out."] if min(counts) < seats else []
+    return told + ([f"Further seats play like seat {seats}."] if max(counts) > seats else [])
 
 
 def _warnings(sweep: Sweep, terms: Terms) -> list[str]:
@@ -64,7 +72,8 @@ def _warnings(sweep: Sweep, terms: Terms) -> list[str]:
 
 
 def sweep_subject(sweep: Sweep, rules: str = "") -> str:
-    return subject_of_many_samples(sweep.settings, sweep.designs[0], sweep.names, "setting", rules)
+    fullest = max(sweep.designs, key=lambda design: len(design.plan.strategies))
+    return subject_of_many_samples(sweep.settings, fullest, sweep.names, "setting", rules)
 
 
 def paragraphs(sweep: Sweep, terms: Terms, pictured: Container[str] = ()) -> list[str]:
