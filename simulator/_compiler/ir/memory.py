@@ -313,10 +313,33 @@ class Array:
         few = ar.less(cells, most, or_equal=True)
         if few is not False:
             with code.when(few):
-                try_cells([], mask)
+                *shared, last = indices
+                if isinstance(cells, int) or any(map(is_varying, shared)) or not self.in_lanes or bounds(last)[1] > 127:
+                    try_cells([], mask)
+                else:
+                    self._scan(shared, last, *reaches[-1], mask, try_cell)
         if few is not True:
             with code.when(ar.negate(few)):
                 visit_lanes()
+
+    def _scan(
+        self, shared: Indices, index: Whole, first: Whole, count: Whole, mask: Truth,
+        try_cell: Callable[[Operand, Truth], object],
+    ) -> None:  # fmt: skip
+        """Tries cells that lie side by side. Each lane counts down to its own, and an idle one starts past it."""
+        code, vector = self.code, self.code.type(I8)
+        count = ar.smaller(count, ar.larger(ar.subtract(self.dimensions[-1], first), 0))  # Lanes in trouble go further.
+        start, left = self.pointer([*shared, first], count), code.alloca(vector)
+        distance = code.binary("sub", convert(code, index, I8, True), convert(code, first, I8, True))
+        code.store(self.blend(mask, distance, Constant(vector, -1)), left)
+
+        def try_place(step: Whole) -> None:
+            distance = code.load(vector, left)
+            code.store(code.binary("add", distance, -1), left)
+            hit = Num(code, code.compare("eq", distance, Zero(vector)), BOOL, varying=True)
+            try_cell(code.offset(start, code.type(self.stored), as_word(code, step)), hit)
+
+        repeat(code, count, try_place, unrolled=0)
 
     def _reach(self, index: Whole, count: Whole, is_narrowed: bool) -> tuple[Whole, Whole]:
         """The first place that an active lane may have, and how many places there are to the last."""
