@@ -64,18 +64,21 @@ class Assessor:
 
         Where the trial is too close to call, it mixes in a short game, and not in a long one.
         """
-        bot, last_turn = so_far.bot, so_far.last_turn
+        bot = so_far.bot
         if not self._game.has_private_secrets or bot.traits.include(Trait.PICKS_A_RIVAL):
             return bot
         cooling = REWARD.decisive / (REWARD.bluffing if so_far.is_probed(self._game) else 1)
         reward = bot.reward._replace(temperature=bot.reward.temperature * cooling)
-        decisive, work = replace(bot, reward=reward, is_decisive=True), SCHEDULE.trial_of_mixing * sum(self._cycles)
-        contests = Contests(self._self_play, bot.goal, GameSeries(self._plan.seed_for(Purpose.TRIAL), last_turn))
-        usual, other = (
-            contests.gain(self._challenger(each, last_turn, work), each, work / 2) for each in (bot, decisive)
-        )
+        decisive = replace(bot, reward=reward, is_decisive=True)
+        usual, other = (self.exploited(each, so_far.last_turn) for each in (bot, decisive))
         doubt = other.margin if so_far.is_probed(self._game) else -other.margin - usual.margin
         return decisive if other.value + doubt < min(usual.value, SCHEDULE.much * bot.reward.scale) else bot
+
+    def exploited(self, bot: Bot, last_turn: int) -> Measured:
+        """What a challenger gains after a short lesson."""
+        work = SCHEDULE.trial_of_mixing * sum(self._cycles)
+        contests = Contests(self._self_play, bot.goal, GameSeries(self._plan.seed_for(Purpose.TRIAL), last_turn))
+        return contests.gain(self._challenger(bot, last_turn, work), bot, work / 2)
 
     def _challenger(self, bot: Bot, last_turn: int, work: float) -> Bot:
         series = GameSeries(

@@ -102,7 +102,7 @@ class ScheduleConfig(NamedTuple):
     to_restore: tuple[Cycle, ...] = (Cycle(0.02, 0.9, 6), *cycles[3:])
     challenger: Cycle = Cycle(0.12, 0.5, 3, forgives=True)
     tests: float = 0.03
-    trial_of_mixing: float = 0.025  # For each of two challengers, before the last cycle.
+    trial_of_mixing: float = 0.025  # For each of two challengers: before the last cycle, and after it if it bluffs.
     # At most, without dice or secrets. There one slip decides a game, and the openings do the exploring.
     trace_without_luck: float = 0.5
     exploring_without_luck: float = 3

@@ -42,6 +42,7 @@ class TrainingCheckpoint:
     milestones: tuple[Milestone, ...] = ()
     seldom_wins: bool = False
     decisions: int = 1  # Of one seat in a long game.
+    summed_weights: bytes = b""  # Doubles: the means of the present cycle's parts, where the bot may get their mean.
 
     def is_probed(self, game: CompiledGame) -> bool:
         return game.has_private_secrets and self.decisions <= SELF_PLAY.short_game and not self.bot.is_decisive

@@ -134,8 +134,11 @@ class SelfPlay:
         self._play(calls)
         return outcomes
 
-    def train(self, bot: Bot, series: GameSeries, stretch: Stretch) -> Bot:
-        """In rounds. While the actors play one with a copy of the weights, the network learns from the one before."""
+    def train(self, bot: Bot, series: GameSeries, stretch: Stretch, mean: np.ndarray | None = None) -> Bot:
+        """In rounds. While the actors play one with a copy of the weights, the network learns from the one before.
+
+        `mean` is set to that of the weights after each round.
+        """
         policy, cycle = policy_of(bot, self.game), stretch.cycle
         room = min(2 * SELF_PLAY.samples_a_round // _ACTORS * (len(bot.inputs) + 3), _MOST_ROOM)
         calls, samples = self._calls(policy, series), np.zeros((2, _ACTORS, room), np.int32)
@@ -159,6 +162,8 @@ class SelfPlay:
                 call.samples = samples[round_ % 2, at]
             (trained, *played), acted = self._play(calls, partial(_learn, training, smoother, waiting))
             set_weights(policy, training.weights)
+            if mean is not None:
+                mean += (training.weights - mean) / (round_ + 1)
             made = int(samples[round_ % 2, :, layout.SAMPLE_COUNT].sum())
             done += acted + self._note(trained)
             self.games += sum(played)

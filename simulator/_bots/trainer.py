@@ -104,13 +104,20 @@ class Trainer:
             stretch = stretch._replace(revives=True)
         else:
             stretch = stretch._replace(rate=rate_for(work) / (1 + is_adapting), revives=2 * part < parts - 1)
+        is_averaged = stretch.probes and cycle == len(self._cycles) - 1 and not is_adapting
+        mean = np.zeros(so_far.bot.weights.shape) if is_averaged else None
         bot = self._self_play.train(
             so_far.bot,
             GameSeries(
                 self._plan.seed_for(Purpose.TRAIN, cycle, part), so_far.last_turn, None, so_far.opening(self._game)
             ),
             stretch,
+            mean,
         )
+        if mean is not None:
+            summed = mean + (np.frombuffer(so_far.summed_weights).reshape(mean.shape) if part else 0)
+            so_far = replace(so_far, summed_weights=summed.tobytes())
+            bot = self._sounder(bot, summed / parts, so_far.last_turn) if part == parts - 1 else bot
         so_far = replace(so_far, bot=bot, games=so_far.games + self._self_play.games - before, part=(part + 1) % parts)
         if so_far.part:
             return so_far
@@ -118,6 +125,11 @@ class Trainer:
         if cycle and not is_adapting:
             gain = self._assessor.contests(so_far).gain(bot, so_far.milestones[-1].bot, 2 * SCHEDULE.tests * work)
         return replace(so_far, milestones=(*so_far.milestones, Milestone(so_far.games, bot, gain)))
+
+    def _sounder(self, last: Bot, mean: np.ndarray, last_turn: int) -> Bot:
+        """Bluffing may go round in circles, whose middle is harder to exploit than where it happens to stop."""
+        bots = last, last.with_weights(mean.clip(-60_000, 60_000))
+        return min(bots, key=lambda bot: self._assessor.exploited(bot, last_turn).value)
 
     def _is_flat(self, so_far: TrainingCheckpoint) -> bool:
         """Two cycles running have surely gained next to nothing, and it is not for want of ever winning.
