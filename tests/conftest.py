@@ -5,6 +5,7 @@ import textwrap
 import pytest
 
 gc.set_threshold(50_000, 20, 20)  # A worker keeps thousands of traced games, which each full collection searches.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of some hundred commands would compile our source anew.
 
 
 @pytest.fixture(autouse=True, scope="session")

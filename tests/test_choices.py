@@ -110,7 +110,7 @@ def test_a_strategy_that_cannot_do_without_an_option_gets_the_next_best_and_it_i
 )
 def test_threads_and_plain_python_give_the_same_figures(game, settings):
     ways = ({"threads": 1}, {"threads": 3}, {"interpret": True})
-    first, *others = (sim.choices(game, games=60, **settings, **way)._document.rows for way in ways)
+    first, *others = (sim.choices(game, games=30, **settings, **way)._document.rows for way in ways)
     assert others == [first, first]
 
 

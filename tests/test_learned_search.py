@@ -103,7 +103,7 @@ def test_each_examiner_finds_out_a_bot_that_knows_nothing():
 
 
 def test_a_bot_with_a_blind_spot_is_told_weak_and_no_effort_is_advised(monkeypatch):
-    def in_vain(self_play, bot, series, stretch):
+    def in_vain(self_play, bot, series, stretch, *more):
         return bot.with_weights(0 * train(self_play, bot, series, stretch).weights)
 
     train = SelfPlay.train
