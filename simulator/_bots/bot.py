@@ -70,7 +70,8 @@ class Bot:
         return np.frombuffer(self.half_floats, "<f2").reshape(-1, WIDE)
 
     def with_weights(self, weights: np.ndarray) -> Self:
-        return replace(self, half_floats=weights.astype("<f2").tobytes())
+        """Kept within what half floats can hold."""
+        return replace(self, half_floats=weights.clip(-60_000, 60_000).astype("<f2").tobytes())
 
     @cached_property
     def rows(self) -> dict[str, slice]:

@@ -176,7 +176,7 @@ class SelfPlay:
             waiting, round_ = made, round_ + 1
         if stretch.revives:
             revive(training.weights, training.moments.reshape(-1, 2, WIDE)[:, 1], series.seed)
-        return bot.with_weights(training.weights.clip(-60_000, 60_000))
+        return bot.with_weights(training.weights)
 
 
 def _learn(training: Train, smoother: Smoother, samples: int) -> int:

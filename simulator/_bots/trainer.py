@@ -128,7 +128,7 @@ class Trainer:
 
     def _sounder(self, last: Bot, mean: np.ndarray, last_turn: int) -> Bot:
         """Bluffing may go round in circles, whose middle is harder to exploit than where it happens to stop."""
-        bots = last, last.with_weights(mean.clip(-60_000, 60_000))
+        bots = last, last.with_weights(mean)
         return min(bots, key=lambda bot: self._assessor.exploited(bot, last_turn).value)
 
     def _is_flat(self, so_far: TrainingCheckpoint) -> bool:

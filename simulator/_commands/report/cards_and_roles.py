@@ -118,9 +118,7 @@ def characters(parts: Parts) -> Iterator[Block]:
         return
     yield from (Heading("The characters"), Paragraph(roles_told(run.figures, parts.main), sticky=True))
     columns = {
-        f"wins with {words.counted(count, 'player')}": of_metric(
-            parts.runs[count, parts.study.main_level].figures, ROLE_WIN_RATE
-        )
+        f"wins with {words.counted(count, 'player')}": of_metric(parts.main_runs[count].figures, ROLE_WIN_RATE)
         for count in parts.study.players
     }
     if good and (told := roles_told(good.opinion.summary.figures, parts.main)):

@@ -91,10 +91,8 @@ def _fairness(printed: Mapping[int, Summary], main: Summary) -> str:
 def _lengths(parts: Parts, summary: Summary) -> str:
     players, main_level = summary.design.players, parts.study.main_level
     usual = words.joined(length(summary.figures), leavers_told(summary.figures)) or "No game finished."
-    told, level = (
-        f"With {table_of(players, main_level)}, {words.mid_sentence(usual)}",
-        0 if main_level else parts.levels[-1],
-    )
+    told = f"With {table_of(players, main_level)}, {words.mid_sentence(usual)}"
+    level = 0 if main_level else parts.levels[-1]  # The one to set beside it.
     minutes = find(parts.runs[players, level].figures, MINUTES_MEAN)
     if level == main_level or not minutes or parts.report.before_after:
         return told
@@ -269,9 +267,7 @@ def _overview(parts: Parts) -> Block:
     for count in parts.study.players:
         if change := parts.before_after.get(count):
             rows.append(([str(count), "as printed"], change.base.figures))
-        rows.append(
-            ([str(count), "changed" if change else "as printed"], parts.runs[count, parts.study.main_level].figures)
-        )
+        rows.append(([str(count), "changed" if change else "as printed"], parts.main_runs[count].figures))
     header = ["players", "rules"] if parts.before_after else ["players"]
     metrics = main_metrics([figure for _, figures in rows for figure in figures], parts.terms)
     return TextTable(

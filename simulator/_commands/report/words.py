@@ -84,7 +84,8 @@ class Parts:
 
         good, base_name = report.good_play, "as proposed" if report.before_after else AS_IT_IS
         self.runs = {key: tell_run(run, warnings) for key, run in report.runs.items()}
-        self.main_run = self.runs[self.main.players, self.study.main_level]
+        self.main_runs = {count: self.runs[count, self.study.main_level] for count in self.study.players}
+        self.main_run = self.main_runs[self.main.players]
         self.main_summary = report.main_run(self.main.players).summary
         self.detail = tell_run(report.detail, warnings)
         self.before_after = {
