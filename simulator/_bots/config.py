@@ -147,5 +147,31 @@ class BanConfig(NamedTuple):
     little: float = 0.04  # As a part of the network's scale. A ban that costs no more needs no lesson.
 
 
+class LevelConfig(NamedTuple):
+    """What an answer costs a player on average, as a part of what a random one would."""
+
+    novice: float = 0.2
+    casual: float = 0.05
+    greed: float = 2  # What a usual gain in the lead counts for, in units of the noise.
+    questions: int = 4000  # From which the noise is worked out.
+
+
+class ChancesConfig(NamedTuple):
+    """For each of the networks that give the chances at a table."""
+
+    samples: float = 2e6
+    usual_inputs: int = 150  # With more, it gets fewer samples.
+    fewest_games: int = 10_000
+    samples_a_round: int = 8000
+    fewest_rounds: int = 60
+    samples_a_game: int = 150  # At most. More of one game tell little.
+    work_of_bots: float = 4e9  # To play the games that it learns from,
+    most_passes: int = 4  # which it goes through so often at most.
+    most_games: int = 100_000
+    survey_rows: int = 50_000
+    last_horizon: float = 0.06  # How far its targets look ahead in the end, as a part of a game.
+
+
+LEVELS, CHANCES = LevelConfig(), ChancesConfig()
 SEARCH, REWARD, NETWORK = SearchConfig(), RewardConfig(), NetworkConfig()
 SELF_PLAY, SCHEDULE, EXAMS, BANS = SelfPlayConfig(), ScheduleConfig(), ExamConfig(), BanConfig()

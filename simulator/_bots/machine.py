@@ -3,6 +3,7 @@
 import math
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,13 @@ LEARNER = native.Library("simulator._bots.native.drivers", SOURCES)
 _MOST_REMEMBERED = 2048  # Entries of one input.
 _UNITS_IN_ORDER = np.arange(layout.WIDE).reshape(-1, 16, 2).swapaxes(1, 2).ravel()  # As the first layer gives them.
 Ban = tuple[OptionKey, ...]  # Options that one seat may not take.
+
+
+class Level(NamedTuple):
+    """How a player falls short of the expert. `BotPolicy` has the same fields."""
+
+    blur: float
+    greed: float
 
 
 def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
@@ -69,6 +77,12 @@ def _scale_for(largest: float) -> float:
     return 2.0 ** (15 - math.frexp(max(largest, 1) * 1.01)[1])
 
 
+def at_level(policy: BotPolicy, level: Level | None) -> BotPolicy:
+    if level:
+        policy.blur, policy.greed, policy.depth = level.blur, level.greed, 1
+    return policy
+
+
 def forbid(policy: BotPolicy, ban: Ban) -> None:
     policy.bans, policy.ban_count = np.array(ban, np.int64), len(ban)
 
@@ -93,6 +107,8 @@ def search_in(position: CompiledPosition) -> Search:
         groups=np.zeros(4 * layout.MOST_GROUPED, np.int64),
         noise=_gumbel_quantiles(),
         values=np.zeros(layout.MOST_CANDIDATES),
+        leads=np.zeros(layout.MOST_CANDIDATES),
+        appeals=np.zeros(layout.MOST_CANDIDATES),
         best_flags=np.zeros(MOST_ITEMS, np.int64),
     )
 

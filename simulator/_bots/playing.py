@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 
 from simulator._bots.bot import Bot, Goal
-from simulator._bots.machine import LEARNER, Ban, forbid, policy_of, search_in
+from simulator._bots.machine import LEARNER, Ban, Level, at_level, forbid, policy_of, search_in
 from simulator._bots.native.layout import BotPolicy
 from simulator._bots.rewards import expected_outcome
 from simulator._bots.trained import TrainedBot
@@ -30,7 +30,8 @@ class PolicyPlayer:
         self.position, self._by_seat = CompiledPosition(game), by_seat
         self.search, self.flags = search_in(self.position), np.zeros(MOST_ITEMS, np.int64)
         policies = np.array([address_of(policy.memory) if policy else 0 for policy in by_seat], np.int64)
-        self.search.traits[:] = np.bitwise_or.reduce([policy.traits for policy in by_seat if policy])
+        for policy in filter(None, by_seat):
+            self.search.traits[:] |= policy.traits
         search = address_of(self.search.memory)
         self._call = Consult(flags=self.flags, search=search, policies=policies, last_turn=last_turn)
 
@@ -40,6 +41,14 @@ class PolicyPlayer:
         addresses = LEARNER.address(Consult), address_of(self._call.memory), address_of(self.flags)
         work[[layout.BOTS_DRIVER, layout.BOTS_CALL, layout.BOTS_FLAGS]] = addresses
         weakref.finalize(work, [self].clear)  # The buffer has only addresses, so this keeps us alive.
+
+    def transcribe(self, transcript: np.ndarray) -> None:
+        self._call.transcript, self._call.room, self._call.written = transcript, len(transcript), 0
+
+    @property
+    def written(self) -> int:
+        """The room that the transcript takes, which may be more than it has."""
+        return self._call.written
 
     def _ask(self, request: int, argument: int = 0) -> int:
         self._call.request, self._call.argument = request, argument
@@ -76,23 +85,28 @@ class SeatedBots:
     game: CompiledGame
     by_seat: tuple[TrainedBot | None, ...]
     last_turn: int
+    levels: Mapping[int, Level] = field(default_factory=dict)  # By seat, for those that are no experts.
     bans: Mapping[int, Ban] = field(default_factory=dict)  # By seat: those that its bot knows of.
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """Without the policies, which hold addresses."""
-        return SeatedBots, (self.game, self.by_seat, self.last_turn, self.bans)
+        return SeatedBots, (self.game, self.by_seat, self.last_turn, self.levels, self.bans)
 
     @cached_property
     def identity(self) -> str:
         digests = (trained.digest if trained else "" for trained in self.by_seat)
-        return hashlib.sha256(" ".join(digests).encode()).hexdigest()
+        return hashlib.sha256(" ".join([*digests, *map(repr, self.levels.items())]).encode()).hexdigest()
 
     @cached_property
     def policies(self) -> list[BotPolicy | None]:
-        loaded = {trained: policy_of(trained.bot, self.game) for trained in dict.fromkeys(self.by_seat) if trained}
+        players = [(trained, self.levels.get(seat)) for seat, trained in enumerate(self.by_seat)]
+        loaded = {
+            (trained, level): at_level(policy_of(trained.bot, self.game), level) if trained else None
+            for trained, level in dict.fromkeys(players)
+        }
         for seat, ban in self.bans.items():
-            forbid(loaded[cast(TrainedBot, self.by_seat[seat])], ban)
-        return [loaded[trained] if trained else None for trained in self.by_seat]
+            forbid(cast(BotPolicy, loaded[players[seat]]), ban)
+        return [loaded[player] for player in players]
 
     def knowing(self, seat: int, ban: Ban, bot: Bot) -> "SeatedBots":
         """With that seat's bot replaced by one that plans for the ban."""

@@ -11,6 +11,7 @@ from simulator._bots import format_1, store
 from simulator._bots.behaviour import Staleness, fits, fitted
 from simulator._bots.inputs import is_head_start
 from simulator._bots.jobs import Aim, TrainingJob
+from simulator._bots.levels import level_of
 from simulator._bots.machine import LEARNER
 from simulator._bots.native.layout import PlayGames
 from simulator._bots.playing import SeatedBots
@@ -19,7 +20,7 @@ from simulator._engine.progress import Activity
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules
 from simulator._model.design import Design, Plan, changed_options
-from simulator._model.learned import Learned
+from simulator._model.learned import EXPERT, Learned
 from simulator._model.parsing import spell
 from simulator._position.game import USUAL_LIMIT, CompiledGame, NotCompiled
 from simulator._position.secrecy import check_decided
@@ -95,7 +96,7 @@ class BotProvider:
                 trained = self._from_file(strategy._file, base)
             else:
                 (trained,) = self._run([TrainingJob(game, described(base), strategy.effort, strategy.seed)])
-            self._base_bots[strategy._identity_] = BaseBot(strategy, base, game, trained)
+            self._base_bots[strategy._identity_] = BaseBot(strategy._at(EXPERT), base, game, trained)
         return self._base_bots[strategy._identity_]
 
     def seat(self, designs: Sequence[Design]) -> None:
@@ -109,14 +110,19 @@ class BotProvider:
             self.seat_these(design, bots)
 
     def seat_these(self, design: Design, bots: Mapping[object, TrainedBot]) -> None:
-        by_seat = (bots[strategy._identity_] if isinstance(strategy, Learned) else None for strategy in design.line_up)
-        design.bot_slot.bots = SeatedBots(self.compiled(design), tuple(by_seat), design.max_turns)
+        game = self.compiled(design)
+        learners = {seat: each for seat, each in enumerate(design.line_up) if isinstance(each, Learned)}
+        by_seat = {seat: bots[strategy._identity_] for seat, strategy in learners.items()}
+        levels = {
+            seat: level_of(by_seat[seat], game, each.level) for seat, each in learners.items() if each.level != EXPERT
+        }
+        design.bot_slot.bots = SeatedBots(game, tuple(map(by_seat.get, range(design.players))), design.max_turns, levels)
 
     def fresh_base_bot(self, strategy: Learned, design: Design) -> BaseBot:
         """The bot that these rules would get as the base rules."""
         first, game = self.base_bot(strategy, design).trained, self.compiled(design)
         (trained,) = self._run([TrainingJob(game, described(design), first.effort, first.seed)])
-        return BaseBot(strategy, design, game, trained)
+        return BaseBot(strategy._at(EXPERT), design, game, trained)
 
     def seat_from(self, design: Design, earlier: Design, adapts: bool) -> None:
         """Gives it the bots of an earlier design. They adapt in any case if they could not play as they are."""
@@ -147,7 +153,7 @@ class BotProvider:
 
     def _at_hand(self, design: Design, strategy: Learned) -> TrainedBot | TrainingJob:
         if self._saved is not None:
-            return self._from_result(self._saved.get(repr(strategy), ()), design)
+            return self._from_result(self._saved.get(repr(strategy._at(EXPERT)), ()), design)
         base = self.base_bot(strategy, design)
         is_base = self.compiled(design).rules_hash == base.game.rules_hash
         return base.trained if is_base else self._adapting(base.trained, design)
@@ -229,9 +235,9 @@ class BotProvider:
 def bots_of(designs: Iterable[Design]) -> dict[TrainedBot, str]:
     """Those that are seated, each with its strategy's name."""
     return {
-        trained: repr(strategy)
+        trained: repr(strategy._at(EXPERT))
         for design in designs
         if isinstance(design.bot_slot.bots, SeatedBots)
         for strategy, trained in zip(design.line_up, design.bot_slot.bots.by_seat, strict=True)
-        if trained
+        if trained and isinstance(strategy, Learned)
     }

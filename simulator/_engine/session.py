@@ -117,7 +117,7 @@ class Session:
             for design in designs:
                 if (design, detail) not in self._kernels:
                     tables = tuple(rows.fixed_part for rows in design.tables.values())
-                    callouts = design.has_learner, design.intervention
+                    callouts = design.is_followed, design.intervention
                     kind = design.game, design.players, tuple(design.events), tables, callouts
                     groups.setdefault(kind, []).append(design)
             start = time.perf_counter()

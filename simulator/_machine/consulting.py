@@ -3,7 +3,7 @@
 from simulator._machine.structs import NULL, Struct, Words
 
 START, THINK, HEAR, THINK_AGAIN, CATCH_UP, EVALUATE = range(6)
-LOST = -1
+LOST = NEW_GAME = -1
 REMEMBERED = 1 << 17  # Answers.
 LOST_TRACK = "The learned bot has lost track of the game. If the rules play well with `random`, please report this."
 
@@ -30,3 +30,7 @@ class Consult(Struct):
     history: int = 0  # That hash.
     has_recalled: int = 0  # The latest answer, so no option has a value yet.
     has_heard: int = 0  # The latest question's answer.
+    # Not null: it gets NEW_GAME at each start, and then each answer: an option's index, or a subset's flags.
+    transcript: Words = NULL
+    room: int = 0
+    written: int = 0  # Goes on counting once the room is used up.

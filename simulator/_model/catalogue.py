@@ -16,7 +16,7 @@ from simulator import _inputs
 from simulator._errors import FairdiceError, blame, suggest, unknown
 from simulator._model import proofread
 from simulator._model.game import Game, collect_declarations
-from simulator._model.learned import Learned
+from simulator._model.learned import EXPERT, Learned
 from simulator._model.loading import Workspace
 from simulator._model.schema import Schema
 from simulator._model.strategy import RandomStrategy, Strategy
@@ -177,8 +177,9 @@ class Catalogue:
             cls = known.get(name.lower()) or next(
                 (cls for cls in known.values() if name in (cls.name, cls.__name__)), None
             )
-            if cls is None and (_BOT_FILE.fullmatch(text) or os.path.isfile(text)):  # noqa: PTH113  # Path would raise for a long name.
-                return Learned._saved_in(text)
+            file, _, level = text.partition(":level=")
+            if cls is None and (_BOT_FILE.fullmatch(file) or os.path.isfile(file)):  # noqa: PTH113  # Path would raise for a long name.
+                return Learned._saved_in(file)._at(level or EXPERT)
             if cls is None:
                 raise unknown("strategy", name, {**self.strategies, Learned.name: Learned})
         for setting in settings:
@@ -190,7 +191,7 @@ class Catalogue:
         """The text that loads this strategy again. A class defined in a notebook has only its name."""
         cls = type(strategy)
         if isinstance(strategy, Learned):
-            return str(strategy._file or strategy)
+            return f"{strategy._file}{strategy._suffix()}" if strategy._file else repr(strategy)
         if cls in self._files:
             return self._files[cls] + strategy._suffix()
         return repr(strategy) if cls in (*self.strategies.values(), *_BUILT_IN) else cls.__name__ + strategy._suffix()

@@ -295,6 +295,11 @@ class Design:
         return bool(self.game._choices and self.learned_seats)
 
     @property
+    def is_followed(self) -> bool:
+        """Whether its games are told to a follower, which answers for bots or only takes notes."""
+        return self.has_learner or self.bot_slot.bots is not None
+
+    @property
     def learned_seats(self) -> list[int]:
         return [seat for seat, strategy in enumerate(self.line_up) if isinstance(strategy, Learned)]
 

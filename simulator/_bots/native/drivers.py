@@ -5,7 +5,7 @@ from simulator._bots.native.layout import BotPolicy, PlayGames, Search, Train
 from simulator._bots.native.search import best_of_flagged, evaluate, step
 from simulator._machine import consulting
 from simulator._machine.consulting import LOST, Consult
-from simulator._machine.jit import print_as_llvm
+from simulator._machine.jit import helper, print_as_llvm
 from simulator._machine.jit_structs import struct_at
 from simulator._machine.stepper_layout import FIRST_SITE
 from simulator._position import native as position
@@ -22,6 +22,13 @@ def train(address: int) -> int:
     return training.train(train_at(address))
 
 
+@helper
+def _write(call: Consult, number: int) -> None:
+    if call.written < call.room:
+        call.transcript[call.written] = number
+    call.written += 1
+
+
 def consult(address: int) -> int:
     """It plays on only when it is asked or told again, so it never has to play a game's end."""
     call = consult_at(address)
@@ -30,6 +37,7 @@ def consult(address: int) -> int:
     if request == consulting.START:
         position.restart(p, call.argument)
         call.has_heard, call.history = 1, call.argument
+        _write(call, consulting.NEW_GAME)
         return 0
     if call.has_heard:
         step(s, call.last_turn)
@@ -52,6 +60,8 @@ def consult(address: int) -> int:
     else:
         r.answer, call.has_heard = call.argument, 1
         recall.note_answer(call, items)
+        for at in range(items if p.sites[r.site].is_subset else 1):
+            _write(call, call.flags[at] if items else call.argument)
     return 0
 
 

@@ -21,7 +21,7 @@ NOISES, RANKS = 1024, 512
 MOST_DEPTH, MOST_BRANCHES = 12, 64  # Of a deeper search: the questions in a row, and the options of each.
 NODE_WORDS = 8 + 2 * MOST_BRANCHES
 PARTS = 1 << 20  # Chances and rates are whole numbers out of this.
-SHARE, FINAL_LEAD, TURNS, FINISHED, DECIDED, DECISIONS, QUIET, OUTCOME_WORDS = range(8)  # Of a game.
+SHARE, FINAL_LEAD, TURNS, FINISHED, DECIDED, DECISIONS, QUIET, WINNERS, OUTCOME_WORDS = range(9)  # Of a game.
 USED, SAMPLE_COUNT, FIRST_SAMPLE = range(3)  # In a buffer of samples. Each is its length, its target and its entries.
 
 
@@ -69,6 +69,10 @@ class BotPolicy(Struct, constant=True):
     branches: int = 1  # and how many options of each it follows at least.
     bans: Words = NULL  # Options that it may not take: for each, its choice and its numbers.
     ban_count: int = 0
+    # For weaker players.
+    blur: float = 0  # Not 0: the noise in what it makes of a value,
+    greed: float = 0  # and what each point of lead adds to that.
+    slips: int = 0  # The share of its answers that are random.
     # For rivals of other kinds.
     playouts: int = 0  # Not 0: it values each option by so many random games.
     rankings: Doubles = NULL  # If given, it only ranks the options: by a row of these, or in a series by one a game.
@@ -94,7 +98,9 @@ class Search(Struct):
     units: Shorts  # The first layer's outputs.
     groups: Words
     noise: Doubles  # Quantiles of Gumbel's distribution.
-    values: Doubles  # By answer.
+    values: Doubles  # By answer,
+    leads: Doubles  # as are the chooser's lead after it
+    appeals: Doubles  # and what the chooser makes of it, with all noise.
     best_flags: Words
     # At this question.
     chooser: int = 0

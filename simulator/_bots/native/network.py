@@ -21,6 +21,7 @@ from simulator._bots.native.floats import (
 )
 from simulator._bots.native.layout import (
     BETWEEN_KNOTS,
+    BIAS_ROW,
     EXACT_KNOTS,
     KNOTS_AN_OCTAVE,
     SECOND_BIAS,
@@ -73,7 +74,8 @@ def add_pairs(pairs: Memory, count: int, entry: int) -> int:
 
 
 @helper
-def first_layer(weights: Memory, pairs: Memory, count: int, start: Memory, sums: Memory) -> None:
+def first_layer(weights: Memory, pairs: Memory, count: int, sums: Memory) -> None:
+    start = weights + BIAS_ROW * ROW_BYTES
     for half in (0, 2 * BYTES):
         low, high = load(start + half), load(start + half + BYTES)
         for at in range(count):

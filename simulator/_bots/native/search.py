@@ -1,5 +1,7 @@
 """Answers a question: tries each answer as far as the chooser may look, and values the position that it leads to."""
 
+import math
+
 from simulator._bots.config import SEARCH
 from simulator._bots.native.deeper import leads_on, value_deeply
 from simulator._bots.native.layout import MOST_BRANCHES, MOST_CANDIDATES, MOST_GROUPED, NOISES, PARTS, BotPolicy, Search
@@ -9,7 +11,7 @@ from simulator._bots.native.rivals import choose_by_rank, value_by_playouts
 from simulator._bots.native.valuing import NEVER, network_value, value_answer
 from simulator._machine.jit import helper, routine
 from simulator._machine.jit_structs import address
-from simulator._machine.stepper_layout import FIRST_SITE, LOOK, START_ENTRY
+from simulator._machine.stepper_layout import FIRST_SITE, LOOK, MOST_ITEMS, START_ENTRY
 from simulator._machine.structs import Words
 from simulator._position import native as position
 from simulator._position.layout import Asked, Trait
@@ -43,6 +45,18 @@ def _noise(s: Search, policy: BotPolicy, asked: Asked, tried: int) -> float:
     return policy.reward[0].temperature * s.noise[luck(s, 8 + tried) % NOISES]
 
 
+@helper
+def _blurred(s: Search, policy: BotPolicy, value: float) -> float:
+    """Chances near 0 and 1 are stretched apart, or a weak player's answers in a decided game would be random."""
+    reward = policy.reward[0]
+    size = value / reward.scale
+    if reward.par == 0.5:
+        within = min(max(size, -1), 1)
+        size = within / math.sqrt(1.05 - within * within) + 100 * (size - within)
+    noise = s.noise[luck(s, -1 - MOST_ITEMS - s.tried) % NOISES]
+    return size + policy.greed * s.position.registers.seen_lead + policy.blur * noise
+
+
 @routine
 def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
     """An option, or the subset in the flags. Returns whether it is the best so far."""
@@ -52,9 +66,10 @@ def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
         position.restore_for_next_answer(p, asked.site, s.saved)
 
     score = valued.value + _noise(s, policy, asked, s.tried)
+    score = _blurred(s, policy, score) if policy.blur else score
     s.tried += 1
     if answer < MOST_CANDIDATES:
-        s.values[answer] = valued.value
+        s.values[answer], s.leads[answer], s.appeals[answer] = valued.value, p.registers.seen_lead, score
     if not score > s.top_score:
         return False
     s.top_score, s.value, s.earned = score, valued.value, valued.certain
@@ -236,6 +251,7 @@ def choose(s: Search, policy: BotPolicy, exploring: int) -> bool:
         exploring = max(exploring, min(SEARCH.exploring_to_go_on * exploring, _RESTLESS))
     if is_stuck or p.state[p.turns] > policy.patience or s.questions > SEARCH.long_turn:
         exploring = max(exploring, _RESTLESS)
+    exploring = max(exploring, policy.slips)
     if exploring and luck(s, 0) % PARTS < exploring and s.value < -NEVER:
         for at in range(asked.options if is_subset else 0):
             flags[at] = luck(s, -1 - at) & 1
@@ -277,6 +293,7 @@ def best_of_flagged(s: Search, policy: BotPolicy, flags: Words) -> int:
     r, best, top = s.position.registers, 0, NEVER
     for at in range(r.options):
         score = s.values[at] + _noise(s, policy, Asked(r.site, r.asked, r.options, policy.traits[r.site]), at)
+        score = s.appeals[at] if policy.blur else score
         if flags[at] and score > top:
             best, top = at, score
     return best

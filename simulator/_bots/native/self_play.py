@@ -133,6 +133,8 @@ def play(call: PlayGames) -> int:
             row[layout.FINAL_LEAD], row[layout.TURNS] = position.find_lead(p, seat, PLAY), state[p.turns]
             row[layout.FINISHED], row[layout.DECIDED] = state[p.over], state[p.decided]
             row[layout.DECISIONS], row[layout.QUIET] = s.decisions, s.longest_quiet
+            for each in range(p.players):
+                row[layout.WINNERS] += state[p.won + each] * state[p.over]
         r.work += _WORK_A_QUESTION + state[p.turns] + r.instructions // _INSTRUCTIONS_A_WORK
         r.instructions, played = 0, played + 1
     return played

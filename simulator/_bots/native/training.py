@@ -59,7 +59,7 @@ def _add_gradient(call: Train, sample: int) -> int:
     weights, gradient, sums, count = address(call.weights), address(call.gradient), address(call.scratch) + _SUMS, 0
     for at in range(halves_at(sample)[0]):
         count = add_pairs(address(call.pairs), count, int64(halves_at(sample)[2 + at]))
-    first_layer(weights, address(call.pairs), count, weights + BIAS_ROW * ROW_BYTES, sums)
+    first_layer(weights, address(call.pairs), count, sums)
     error = float32(min(max(output(weights, sums, call.squashes != 0) - floats_at(sample)[1], -8), 8))
 
     narrow, errors, back = load(sums + ROW_BYTES), sums + ROW_BYTES + BYTES, address(call.scratch) + _SPARE

@@ -61,8 +61,9 @@ class Planner:
         seated, session = design.bot_slot.bots, self._session
         if not isinstance(seated, SeatedBots):
             return {}
-        bots = [trained for trained in dict.fromkeys(seated.by_seat) if trained]
-        if not all(fits(bot, seated.game) for bot in bots):  # It was seated for a quick try.
+        experts = {seat: each for seat, each in enumerate(seated.by_seat) if each and seat not in seated.levels}
+        bots = list(dict.fromkeys(experts.values()))
+        if not bots or not all(fits(bot, seated.game) for bot in bots):  # It was seated for a quick try.
             return {}
         if design is not self._first and any(bot.is_adapted for bot in bots):
             bans = list(self.planned(self._first, bans))
@@ -75,8 +76,8 @@ class Planner:
             planners = {trained: ban and each.bot_for(ban) for trained, each in lessons.items()}
             self._found[seated, experiment] = {
                 seat: seated.knowing(seat, ban, bot)
-                for seat, trained in enumerate(seated.by_seat)
-                if trained and (bot := planners[trained])
+                for seat, trained in experts.items()
+                if (bot := planners[trained])
             }
         return {experiment: found for experiment in bans if (found := self._found[seated, experiment])}
 

@@ -20,7 +20,7 @@ class Recipe:
     def __init__(self, designs: Sequence[Design], selection: Selection) -> None:
         self.designs, self.selection = designs, selection
         self.has_mistakes = any(any(design.mistakes) for design in designs)
-        self.has_bots, self.intervention = designs[0].has_learner, designs[0].intervention
+        self.has_bots, self.intervention = designs[0].is_followed, designs[0].intervention
         printed = _printed_sizes(designs)
         self.is_as_printed = printed is not None
         self.sizes = (printed or {}) | {name: len(rows) for name, rows in designs[0].tables.items()}
@@ -39,6 +39,7 @@ class Recipe:
         return (
             self.selection.row.keys,
             self.has_mistakes,
+            self.has_bots,
             tuple(self.sizes.items()),
             self.intervention and self.intervention.key,
         )
