@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from simulator._analysis.verdicts import NO_BOT_NOISE, NOTICEABLE_PART, RARE_EVENT, BotNoise, noticeable
 from simulator._metrics import intervals
 from simulator._metrics.estimators import unpaired_interval
+from simulator._metrics.feel import FEEL_METRICS
 from simulator._metrics.figures import Difference, Effect, Figure, known, of_metric
 from simulator._metrics.length import TURNS_MEAN, UNFINISHED_RATE
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
@@ -142,6 +143,14 @@ class Deltas:
         return [delta for delta in largest if delta and delta.is_real and not delta.after.is_event]
 
     @property
+    def feel(self) -> list[Delta]:
+        return [delta for delta in self.of(*FEEL_METRICS) if not delta.after.is_event]
+
+    @property
+    def changes_the_feel(self) -> bool:
+        return any(delta.is_real for delta in self.feel)
+
+    @property
     def events(self) -> list[Delta]:
         """The real deltas of the game's own events, the largest first, without those that only follow the length."""
         real = [delta for delta in self._event_deltas if delta.is_real]
@@ -160,7 +169,7 @@ class Deltas:
         return [delta for delta in events if (usual := abs(delta.before.known_value)) < 1 or delta.size >= usual / 3]
 
     def would_be_noticed(self, is_absence: bool) -> bool:
-        return bool(self.outcomes or self.notable_events(is_absence))
+        return bool(self.outcomes or self.changes_the_feel or self.notable_events(is_absence))
 
     @property
     def is_in_doubt(self) -> bool:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from simulator._analysis.bot_pool import pool_of
 from simulator._analysis.pairings import each_alone, entrants_of, round_robin
-from simulator._analysis.settings import Settings
+from simulator._analysis.settings import FeelRequest, Settings
 from simulator._analysis.standings import ranking_of, standings_of
-from simulator._analysis.targets import on_options
+from simulator._analysis.targets import on_feel, on_options
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
+from simulator._metrics.feel import OF_THE_BOT
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
 from simulator._model.design import Design, Plan
 from simulator._model.learned import LEAST_EFFORT, Learned
@@ -33,8 +34,18 @@ def usual_effort(settings: Settings) -> float:
 
 
 def need_a_judge(targets: Iterable[str], design: Design) -> bool:
-    """Whether any is about cards or roles."""
-    return any(target in (ROLE_GAP, ROLE_WIN_RATE) or on_options([target], design) for target in targets)
+    """Whether any is about cards, roles or how the game feels."""
+    return any(
+        target in (ROLE_GAP, ROLE_WIN_RATE) or on_options([target], design) or on_feel([target], design)
+        for target in targets
+    )
+
+
+def with_feel_targets(settings: Settings, targets: Iterable[str], design: Design, effort: float | None) -> Settings:
+    metrics, effort = on_feel(targets, design), usual_effort(settings) if effort is None else effort
+    for metric in set(metrics) & set(OF_THE_BOT) if design.game._choices and not (effort or design.has_learner) else ():
+        raise FairdiceError(f"{metric} is judged by a learned bot. Give an effort above 0, or drop that target.")
+    return replace(settings, feel=FeelRequest(tuple(metrics), effort, are_targets=True)) if metrics else settings
 
 
 def best_strategy(session: Session, settings: Settings, plan: Plan) -> Strategy:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from simulator._errors import FairdiceError, unknown
 
 SECTIONS = (
-    "changes", "careless", "cards", "roles", "matchups", "setups", "scores", "mechanics", "strategies",
-    "second_opinion", "catch_up", "box", "sweeps", "exact", "readings", "targets", "sheets", "rules",
+    "changes", "careless", "cards", "roles", "matchups", "setups", "scores", "mechanics", "feel",
+    "how_to_play", "levels", "strategies", "second_opinion", "catch_up", "box", "sweeps", "exact", "readings",
+    "targets", "sheets", "rules",
 )  # fmt: skip
 _LONGEST_INTRO = 20_000
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from simulator._errors import FairdiceError
 from simulator._model.design import MOST_GAMES, Plan
@@ -21,6 +21,12 @@ def round_down(games: float) -> int:
     return next(step * power for step in (5, 2, 1) if step * power <= games or step == 1)
 
 
+class FeelRequest(NamedTuple):
+    metrics: tuple[str, ...]
+    effort: float  # Of the bot that judges the choices at a table without one; 0 for none.
+    are_targets: bool = False
+
+
 @dataclass(frozen=True)
 class Settings:
     """All that the figures depend on. Where games are played, and where a result goes, are not part of it."""
@@ -33,6 +39,7 @@ class Settings:
     detail: bool
     has_default_games: bool = False
     has_default_strategy: bool = False
+    feel: FeelRequest | None = None
 
     @classmethod
     def of(cls, game: object, given: Mapping[str, Any]) -> Self:

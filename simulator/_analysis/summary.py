@@ -1,9 +1,9 @@
 """The figures of one design, and the differences between two that were played on the same dice."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from simulator._analysis.effects import judged
+from simulator._analysis.effects import judged, unpaired
 from simulator._analysis.fairness import sides_in, ties
 from simulator._analysis.verdicts import NO_BOT_NOISE, BotNoise
 from simulator._metrics.figures import Difference, Figure, of_metric
@@ -20,7 +20,8 @@ class Summary:
     sample: Sample
     detail: bool
     by_seat: bool = True  # Whether `detail` also lists the events of each seat.
-    extra: tuple[Figure, ...] = ()  # From further games.
+    extra: tuple[Figure, ...] = ()  # From further games,
+    feel: tuple[Figure, ...] = ()  # as are these, which can be compared.
 
     @property
     def design(self) -> Design:
@@ -46,7 +47,7 @@ class Summary:
 
     @property
     def figures(self) -> list[Figure]:
-        return [*self.by_metric.values(), *self.extra]
+        return [*self.by_metric.values(), *self.extra, *self.feel]
 
     @property
     def lengths(self) -> list[tuple[int, int]]:
@@ -65,6 +66,8 @@ def differences(
         for metric, old in base.by_metric.items()
         if metric in changed.by_metric and not metric.is_curve_point
     ]
+    felt = unpaired(base.feel, changed.feel)
+    found += [replace(each, low=0.0, high=0.0) for each in felt] if is_same else felt
     return judged(found, variants, NO_BOT_NOISE if is_same else bot_noise)
 
 

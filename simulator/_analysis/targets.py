@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from simulator._analysis.verdicts import Verdict
 from simulator._errors import FairdiceError, unknown
+from simulator._metrics.feel import FEEL_METRICS, KINGMAKER_RATE, REAL_CHOICE_RATE
 from simulator._metrics.figures import Figure, Unit, is_rate, of_metric
 from simulator._metrics.length import UNFINISHED_RATE
 from simulator._metrics.options import OPTION_METRICS
@@ -80,6 +81,10 @@ def on_options(targets: Iterable[str], design: Design) -> list[str]:
     ]
 
 
+def on_feel(targets: Iterable[str], design: Design) -> list[str]:
+    return [target for target in targets if target in FEEL_METRICS and target not in design.events]
+
+
 def _covers(target: str, figure: Figure) -> bool:
     scope, metric = scope_and_metric(target)
     scopes = ("", figure.offer.choice, figure.offer.table) if figure.offer else ("",)
@@ -107,11 +112,16 @@ def need_detail(targets: Targets, designs: Iterable[Design]) -> bool:
     )
     design = min(by_players, key=lambda each: each.players)
     of_options, unit = on_options(targets, design), Unit.WINS if design.plan.has_opponents else ""
+    of_feel = on_feel(targets, design)
     for metric, bounds in targets.items():
         if metric in of_options:
             _check_scope(metric, design)
+        elif metric in of_feel:
+            _check_feel(metric, by_players)
         elif metric not in detailed:
-            raise unknown("metric", metric, [*detailed, *(OPTION_METRICS if design.game._choices else ())])
+            raise unknown(
+                "metric", metric, [*detailed, *FEEL_METRICS, *(OPTION_METRICS if design.game._choices else ())]
+            )
         is_share = is_rate(scope_and_metric(metric)[1], unit if metric in of_options else "")
         if is_share and metric not in design.events and (most := max(bounds.low or 0, bounds.high or 0)) > 1:
             raise FairdiceError(f"{metric} is a share from 0 to 1. For {most:g}%, write {most / 100:g}.")
@@ -119,7 +129,19 @@ def need_detail(targets: Targets, designs: Iterable[Design]) -> bool:
             raise FairdiceError(
                 f"The target for {metric} has its min {bounds.low:g} above its max {bounds.high:g}. Swap them."
             )
-    return any(metric not in (*plain, *of_options) for metric in targets)
+    return any(metric not in (*plain, *of_options, *of_feel) for metric in targets)
+
+
+def can_have_a_kingmaker(design: Design) -> bool:
+    sides = len(design.game._teams_) or design.players
+    return design.plan.has_opponents and sides > 2 and bool(design.game._choices)
+
+
+def _check_feel(target: str, designs: Collection[Design]) -> None:
+    if target == KINGMAKER_RATE and not any(map(can_have_a_kingmaker, designs)):
+        raise FairdiceError(f"{target} needs choices, and three or more players or teams. Drop that target.")
+    if target == REAL_CHOICE_RATE and not any(design.game._choices for design in designs):
+        raise FairdiceError(f"This game offers no choices, so it has no {target}. Drop that target.")
 
 
 def _check_scope(target: str, design: Design) -> None:

@@ -1,6 +1,7 @@
-"""How much there is to learn: a ladder of players from random to the bot, each of whom slips less than the one below."""
+"""How much there is to learn: a ladder from random play to the bot. Each rung slips less than the one below."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -41,11 +42,14 @@ class Ladder:
         """The rungs are found on other games than they are measured on."""
         slips, at = [1.0, 0.0], 0
         while at < len(slips) - 1:
-            if len(slips) <= _MOST_RUNGS and self._lead(slips[at + 1], slips[at], self._games // 2).value > _LONGEST_RUNG:
+            if (
+                len(slips) <= _MOST_RUNGS
+                and self._lead(slips[at + 1], slips[at], self._games // 2).value > _LONGEST_RUNG
+            ):
                 slips.insert(at + 1, (math.sqrt(slips[at]) + math.sqrt(slips[at + 1])) ** 2 / 4)
             else:
                 at += 1
-        leads = [self._lead(better, worse, self._games) for worse, better in zip(slips, slips[1:], strict=False)]
+        leads = [self._lead(better, worse, self._games) for worse, better in pairwise(slips)]
         total, variance = map(math.fsum, zip(*leads, strict=True))
         return Measured(total / _STEP, _Z * math.sqrt(variance) / _STEP, self._games * len(leads))
 
@@ -70,7 +74,9 @@ class Ladder:
             return odds._replace(value=odds.value + math.log(players - 1))
         theirs = self._outcomes(worse, worse, games)
         if goal is Goal.WIN and sides is Sides.TEAMS:
-            odds, usual = (_LogOdds.of(each[:, SHARE] / WHOLE_WIN + (each[:, WINNERS] == 0) / 2) for each in (ours, theirs))
+            odds, usual = (
+                _LogOdds.of(each[:, SHARE] / WHOLE_WIN + (each[:, WINNERS] == 0) / 2) for each in (ours, theirs)
+            )
             return _LogOdds(odds.value - usual.value, odds.variance + usual.variance)
         figures = figure_of(goal, np.concatenate([ours, theirs]))
         return _LogOdds.of((np.sign(figures[:games] - figures[games:]) + 1) / 2)

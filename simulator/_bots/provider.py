@@ -116,7 +116,9 @@ class BotProvider:
         levels = {
             seat: level_of(by_seat[seat], game, each.level) for seat, each in learners.items() if each.level != EXPERT
         }
-        design.bot_slot.bots = SeatedBots(game, tuple(map(by_seat.get, range(design.players))), design.max_turns, levels)
+        design.bot_slot.bots = SeatedBots(
+            game, tuple(map(by_seat.get, range(design.players))), design.max_turns, levels
+        )
 
     def fresh_base_bot(self, strategy: Learned, design: Design) -> BaseBot:
         """The bot that these rules would get as the base rules."""

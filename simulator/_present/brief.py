@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from simulator._analysis.fairness import ties
 from simulator._analysis.grid import varied_role
+from simulator._metrics.feel import FEEL_METRICS
 from simulator._metrics.figures import Figure, by_value, find, group_by, known, of_metric
 from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN, UNFINISHED_RATE
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
@@ -36,6 +37,7 @@ def main_metrics(figures: Sequence[Figure], terms: Terms) -> list[str]:
     return [
         *(metric for metric in (TURNS_MEAN, MINUTES_MEAN) if metric in present),
         *balance,
+        *(metric for metric in FEEL_METRICS if metric in present),
         *(metric for metric in USUALLY_ZERO if metric in noticed),
     ]
 

@@ -13,6 +13,7 @@ from simulator._metrics.parties import PARTY_RATES
 from simulator._metrics.wins import TEAM_WIN_RATE, WIN_RATE
 from simulator._model.design import Design
 from simulator._model.game import Game
+from simulator._model.learned import CASUAL, NOVICE, Learned
 from simulator._model.parsing import as_list, spell
 from simulator._model.strategy import Strategy
 from simulator._present import numbers, words
@@ -20,6 +21,10 @@ from simulator._sheets.names import key_of, plain_key
 
 _PLURAL = re.compile(r"([a-z]+ed )?(dice|[a-z]*[^\Wsui]s)\b(?!')")
 _PARTS_OF_DICE = {"count": "number of dice in", "sides": "sides of the dice in", "bonus": "bonus on"}
+_LEVELS = {
+    NOVICE: "looks one step ahead, likes what scores at once, and often misjudges close options",
+    CASUAL: "looks one step ahead, and now and then misjudges close options",
+}
 UNIT_NAMES = {Unit.WINS: "wins in 100", Unit.POINTS: "points", Unit.TURNS: "turns saved"}
 
 
@@ -32,6 +37,12 @@ def party(figure: Figure) -> str:
     who = figure.who or ""
     name = f"“{spaced(who)}”" if who[:1].islower() else who
     return f"the team {name}" if figure.metric == TEAM_WIN_RATE else name
+
+
+def choice_told(design: Design, choice: str) -> str:
+    """In quotes, and without the "or None" that its description has for programmers."""
+    doc = re.sub(r",? or None$", "", _head(design.game._choices[choice].doc))
+    return f"“{doc or spaced(choice)}”"
 
 
 def is_plural(doc: str) -> bool:
@@ -229,7 +240,7 @@ class Terms:
         if spell(value) in self.values.get(name, {}):
             return told
         if type(value) is int and self.options.get(name) and is_plural(doc):
-            return f"{value:,} {doc}" if value != 1 else f"1 {_singular(doc)}"
+            return f"{value:,} {doc}" if value != 1 else f"1 {singular(doc)}"
         return f"{doc if '.' in name else f'“{doc}”'} set to {told}"
 
     def by_players(self, name: str, values: Mapping[int, object]) -> str:
@@ -250,7 +261,7 @@ def words_for_values(game: type[Game]) -> dict[str, dict[str, str]]:
     return {name: dict(option._words) for name, option in game.rules._options.items() if option._words}
 
 
-def _singular(doc: str) -> str:
+def singular(doc: str) -> str:
     def one(match: re.Match[str]) -> str:
         return "die" if match[0] == "dice" else re.sub("ies$", "y", match[0]).removesuffix("s")
 
@@ -259,6 +270,8 @@ def _singular(doc: str) -> str:
 
 def how_it_plays(strategy: Strategy) -> str:
     """The first sentence of its docstring, with the values of the parameters that it names in backticks."""
+    if isinstance(strategy, Learned) and strategy.level in _LEVELS:
+        return _LEVELS[strategy.level]
     doc = words.first_sentence(" ".join(inspect.cleandoc(type(strategy).__doc__ or "").split()))
     parameters = strategy._parameters()
     return words.mid_sentence(re.sub(r"`(\w+)`", lambda name: spaced(parameters.get(name[1], name[1])), doc))

@@ -55,6 +55,11 @@ class Sorted(NamedTuple):
     notes: list[str]
 
 
+def is_a_summary(label: str) -> bool:
+    """Whether it is a word for a total or an average, in a table whose rows cannot be called so."""
+    return plain_key(label) in {*_TOTALS, *_AVERAGES, *_MAYBE_TOTALS, "averages", "median"}
+
+
 def sorted_out(sheet: Sheet, lines: Sequence[SheetLine], can_be_row: Callable[[SheetLine], bool]) -> Sorted:
     """Splits the lines below the header into rows and totals, and drops comments."""
     if sheet.has_header:  # A DataFrame, or a table that was read before.

@@ -16,7 +16,7 @@ from simulator._model.chance import MASK_32
 from simulator._position import native as position
 
 replay_at = struct_at(Replay)
-_FEW_THROWS, _MANY_THROWS, _WORTH_MANY = 3, 48, 0.12
+_FEW_THROWS, _MORE_THROWS, _MANY_THROWS, _WORTH_MORE, _SURE = 3, 32, 400, 0.12, 0.7
 _REGISTERS, _MOST_QUESTIONS = ITEMS - SEEN, 300
 
 
@@ -147,9 +147,12 @@ def _shift(call: Replay, at: int) -> float:
     """What the chooser could move between two others, if it is hopeless."""
     p, r = call.search.position, call.search.position.registers
     answers = min(r.options + 1, 2) if p.sites[r.site].is_subset else min(r.options, MOST_TRIED)
-    if answers < 2 or _outlooks(call, at, answers, _FEW_THROWS) < _WORTH_MANY:
+    rough = _outlooks(call, at, answers, _FEW_THROWS) if answers > 1 else 0.0
+    if rough < _WORTH_MORE:
         return 0.0
-    shift = _outlooks(call, at, answers, _MANY_THROWS)
+    shift = _outlooks(call, at, answers, _MORE_THROWS)
+    if abs(shift - rough) > 1e-6 and _WORTH_MORE < shift < _SURE:  # Luck plays a part, and may have misled.
+        shift = _outlooks(call, at, answers, _MANY_THROWS)
     return shift if call.outlooks[answers * p.players + r.asked] < call.hopeless else 0.0
 
 

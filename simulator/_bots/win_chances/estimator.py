@@ -89,7 +89,9 @@ class ChanceEstimator:
             hopeless = network.sharpening.before(HOPELESS) if finds_shifts else 0
             raw = self._replayer(network.bot).play(games, words, hopeless)
             is_final = np.isin(np.arange(games.rows), games.last_rows)[:, None]
-            return raw._replace(chances=np.where(is_final, raw.chances, network.sharpening(self._adding_up(raw.chances))))
+            return raw._replace(
+                chances=np.where(is_final, raw.chances, network.sharpening(self._adding_up(raw.chances)))
+            )
 
         found = self._side_by_side([partial(replayed, network) for network in self._learned()])
         chances = np.array([each.chances for each in found])
@@ -155,7 +157,10 @@ class ChanceEstimator:
         """Toward lambda-returns, which at first look to the game's end and at last only a little ahead."""
         network = self._start(games, seed_of(_SEED, half))
         per_game = self.rows_a_game * self._game.players
-        kept, rounds = min(CHANCES.samples_a_game / per_game, 1), max(int(samples / CHANCES.samples_a_round), CHANCES.fewest_rounds)
+        kept, rounds = (
+            min(CHANCES.samples_a_game / per_game, 1),
+            max(int(samples / CHANCES.samples_a_round), CHANCES.fewest_rounds),
+        )
         size = math.ceil(samples / rounds / (kept * per_game))
         room = int(3 * size * kept * per_game + 100) * (len(network.inputs) + 3)
         policy, training, smoother = policy_of(network, self._game), training_for(network, 1, room), Smoother(network)

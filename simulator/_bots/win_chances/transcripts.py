@@ -72,7 +72,9 @@ class Transcriber:
     def __init__(self, session: Session, design: Design, game: CompiledGame) -> None:
         session.seat([design])
         seated = design.bot_slot.bots
-        self.bots = seated if isinstance(seated, SeatedBots) else SeatedBots(game, (None,) * design.players, design.max_turns)
+        self.bots = (
+            seated if isinstance(seated, SeatedBots) else SeatedBots(game, (None,) * design.players, design.max_turns)
+        )
         self._session, self._design = session, design if seated else design.with_bots(self.bots)
         self._kernels = session.kernels(self._design)
 
@@ -89,7 +91,9 @@ class Transcriber:
         kernel = self._kernels.tiers.scalar_kernel(self._design, games)
         size = min(_GAMES_A_TASK, -(-games // self._session.threads.slots))
         tasks = [
-            self._session.threads.pool.submit(partial(self._play, kernel, seed, start, min(size, first + games - start)))
+            self._session.threads.pool.submit(
+                partial(self._play, kernel, seed, start, min(size, first + games - start))
+            )
             for start in range(first, first + games, size)
         ]
         try:

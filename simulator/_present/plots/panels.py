@@ -17,6 +17,7 @@ class Panel:
     height: float = 3.1  # Inches.
     is_wide: bool = False
     note: str = ""  # For the picture's footer.
+    has_own_bands: bool = False  # That are no intervals. Its legend says what they are.
     shows_a_change: bool = True  # A report leaves out those that do not.
 
 

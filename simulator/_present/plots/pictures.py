@@ -92,8 +92,9 @@ def _checked(size: object) -> Size:
 def _footer(document: Document, panels: list[Panel]) -> str:
     about = document.about
     told = [f"{words.sentence(about.subject)}."]
-    if not document.is_exact:
-        told.append("Error bars, bands and ± are 95% intervals; other figures may be off by 1 in the last digit.")
+    if document.table() and not document.is_exact:
+        marks = "Error bars and ±" if any(panel.has_own_bands for panel in panels) else "Error bars, bands and ±"
+        told.append(f"{marks} are 95% intervals; other figures may be off by 1 in the last digit.")
     if len(panels) > _MOST_PANELS:
         told.append(f"Only the first {_MOST_PANELS} of {len(panels)} panels are shown.")
     return " ".join([*told, *about.warnings[-3:], *about.notes, *(panel.note for panel in panels if panel.note)])

@@ -7,6 +7,7 @@ from pathlib import Path
 from simulator._analysis.settings import Settings
 from simulator._analysis.verdicts import stalled
 from simulator._metrics.definitions import Quantity
+from simulator._metrics.feel import OF_CHANCES, OF_THE_BOT
 from simulator._metrics.figures import Figure, Label, by_value, known, of_metric
 from simulator._metrics.intervals import UNSEEN
 from simulator._metrics.scores import SCORE_MEAN
@@ -21,6 +22,7 @@ from simulator._version import VERSION
 _ENOUGH_SCORES = 2000
 _MOST_BOTS_NOTED = 12
 _MOST_CELLS = 3
+CHANCES_NOTE = "The chances are estimates, learned from other games at this table."
 
 
 def about(
@@ -36,6 +38,7 @@ def about(
 ) -> About:
     """`designs` are all that were played, the base first. `keywords` are the command's further settings, as JSON."""
     design, terms = designs[0], Terms.of(designs).with_options(figures)
+    has_asked_for_feel = settings.feel and not settings.feel.are_targets
     stored = {
         **design.plan.settings(),
         "games": settings.games,
@@ -45,6 +48,7 @@ def about(
         "detail": settings.detail,
         "code": dict(design.plan.catalogue.workspace.hashes),
         "version": VERSION,
+        **({"feel": True, "effort": settings.feel.effort} if settings.feel and has_asked_for_feel else {}),
         **keywords,
     }
     warnings = list(dict.fromkeys(warning for each in designs for warning in each.rules.warnings()))
@@ -58,6 +62,7 @@ def about(
         *table_notes(designs),
         *reading_notes(design, terms, varied),
         *minute_notes(settings, figures),
+        *feel_notes(figures),
         *(bot_notes(terms) if note_bots else ()),
     ]
     return About(design.game.title, subject, stored, warnings, notes, terms)
@@ -82,6 +87,18 @@ def reading_notes(design: Design, terms: Terms, varied: Collection[str] = ()) ->
 def minute_notes(settings: Settings, figures: Iterable[Figure]) -> list[str]:
     has_minutes = any(figure.quantity is Quantity.MINUTES for figure in figures)
     return [f"Minutes are an estimate, at {settings.seconds_per_turn:g} seconds a turn."] if has_minutes else []
+
+
+def feel_notes(figures: Sequence[Figure]) -> list[str]:
+    chances = of_metric(figures, *OF_CHANCES)
+    notes = []
+    if known(chances):
+        notes.append(f"{CHANCES_NOTE} A sharper eye might see the winner sooner.")
+    if len(known(chances)) < len(chances):
+        notes.append("Where the chances do not come true, or nobody's are in doubt, no figure is drawn from them.")
+    if any(each.games for each in of_metric(figures, *OF_THE_BOT)):
+        notes.append("Choices and skill are judged by a bot that taught itself.")
+    return notes
 
 
 def bot_notes(terms: Terms) -> list[str]:
@@ -175,7 +192,9 @@ def table_of(players: int, level: float) -> str:
     return words.counted(players, "player") + careless
 
 
-def unfinished_warnings(figures: Iterable[Figure], max_turns: int, where: str = "") -> list[str]:
+def unfinished_warnings(
+    figures: Iterable[Figure], max_turns: int, where: str = "", what: str = "Win rates and lengths"
+) -> list[str]:
     """A warning about the highest rate of unfinished games, if any is above 0."""
     worst = max(stalled(figures), key=by_value, default=None)
     if not (worst and worst.games):
@@ -183,5 +202,5 @@ def unfinished_warnings(figures: Iterable[Figure], max_turns: int, where: str = 
     count = f"{round(worst.known_value * worst.games):,} of {words.counted(worst.games, 'game')}"
     return [
         f"{count}{where} were unfinished after {words.counted(max_turns, 'turn')}: {numbers.told(worst)}. "
-        "Win rates and lengths are those of the finished games only."
+        f"{what} are those of the finished games only."
     ]

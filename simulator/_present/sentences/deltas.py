@@ -83,6 +83,8 @@ def deltas_told(deltas: Deltas, terms: Terms, has_bot_noise: bool = False) -> st
     if deltas.effect is Effect.REAL:
         told = f"{'; '.join(_real_deltas(deltas, deltas.events, terms))}: a real effect."
         return told if deltas.outcomes else f"{told} {words.sentence(_on_outcomes(deltas))}."
+    if deltas.changes_the_feel:
+        return f"{_on_outcomes(deltas)}."
     if deltas.is_untested:
         return f"{UNTESTED}."
     if deltas.effect is Effect.UNCLEAR:
@@ -108,7 +110,7 @@ def _on_outcomes(deltas: Deltas) -> str:
 
 
 def in_brief(deltas: Deltas, terms: Terms, most: int = 2, is_absence: bool = False) -> str:
-    if deltas.effect is Effect.REAL:
+    if deltas.effect is Effect.REAL or deltas.changes_the_feel:
         told = words.listing(_real_deltas(deltas, deltas.notable_events(is_absence), terms)[:most])
         return told or _on_outcomes(deltas)
     if deltas.is_untested:
@@ -116,6 +118,23 @@ def in_brief(deltas: Deltas, terms: Terms, most: int = 2, is_absence: bool = Fal
     if deltas.effect is Effect.UNCLEAR:
         return "we cannot tell an effect from noise"
     return "nothing changes that players would notice"
+
+
+def feel_told(deltas: Deltas, terms: Terms) -> str:
+    """Empty unless the metrics of `feel` were asked for."""
+    real = [delta_told(delta, terms) for delta in deltas.feel if delta.is_real]
+    unclear, steady = (
+        words.listing(
+            (f"the {terms.metric(each.metric)}" for each in deltas.feel if each.difference.effect in effects), "or"
+        )
+        for effects in ([Effect.UNCLEAR], [Effect.SMALL, Effect.NOISE])
+    )
+    told = [
+        f"{'; '.join(real)}." if real else "",
+        f"nobody would notice a change in {steady}." if steady else "",
+        f"we cannot tell a change from noise in {unclear}." if unclear else "",
+    ]
+    return words.sentences(*told)
 
 
 def advice(has_bot_noise: bool) -> str:
