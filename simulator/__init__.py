@@ -20,9 +20,12 @@ if TYPE_CHECKING:  # For editors and type checkers.
     from simulator._commands.choices.function import choices as choices
     from simulator._commands.compare.function import compare as compare
     from simulator._commands.exact.function import exact as exact
+    from simulator._commands.explain.function import explain as explain
+    from simulator._commands.feel.function import feel as feel
     from simulator._commands.impact.function import impact as impact
     from simulator._commands.learn.function import learn as learn
     from simulator._commands.matchups.function import matchups as matchups
+    from simulator._commands.playtests.function import playtests as playtests
     from simulator._commands.replay.function import replay as replay
     from simulator._commands.report.function import report as report
     from simulator._commands.run.function import run as run

@@ -2,6 +2,6 @@
 
 # In the order of `fairdice --help`.
 NAMES = (
-    "run", "replay", "sweep", "compare", "impact", "tournament", "learn", "choices", "matchups", "exact", "tune",
-    "report", "check",
+    "run", "replay", "sweep", "compare", "impact", "tournament", "learn", "choices", "matchups", "exact", "explain",
+    "feel", "playtests", "tune", "report", "check",
 )  # fmt: skip

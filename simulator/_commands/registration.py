@@ -61,6 +61,7 @@ VARY = CliFlag(
     "pairs",
 )
 EFFORT = CliFlag("--effort", "N", "Of the learned bot that judges where no strategy is named; 0 for none. Default: 1.")
+FEEL = CliFlag("--feel", None, "Also the metrics of `feel`. Unless a strategy is named, the strongest player plays.")
 GAMES = CliFlag("--games", "N", "How many to play, as in 2M or 2e6. Default: 1M.")
 PRECISION = CliFlag("--precision", "P", "Instead, play until win rates are known to +/-P.")
 SEED = CliFlag("--seed", "N", "Which dice. Default: 0.")
@@ -89,5 +90,6 @@ DESIGNS = (  # For the commands that play several tables.
     SET,
 )
 PLAY = (GAMES, PRECISION, SEED, TURN_LIMIT, SECONDS, DETAIL, THREADS, SCHEDULER, INTERPRET, QUIET)
+LOCAL_PLAY = (SEED, TURN_LIMIT, THREADS, QUIET)  # For the commands that neither interpret nor use a cluster.
 OUTPUT = (OUT, ALL, JSON)
 USUAL = (*DESIGN, *PLAY, *OUTPUT)

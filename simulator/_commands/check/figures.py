@@ -1,12 +1,14 @@
 """`check`: does the design still meet its targets, and what moved?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from simulator._analysis.effects import Deltas, unpaired
 from simulator._analysis.fairness import sides_in
-from simulator._analysis.judge import Judge, need_a_judge, strongest
+from simulator._analysis.feel.measuring import with_feel
+from simulator._analysis.judge import Judge, need_a_judge, strongest, with_feel_targets
 from simulator._analysis.playing import job_for, summarise
 from simulator._analysis.study import Study
 from simulator._analysis.summary import Summary, differences
@@ -16,12 +18,14 @@ from simulator._commands.choices.targets import NothingOffered, OptionTargets
 from simulator._engine.chunks import Played
 from simulator._engine.session import Job, Session
 from simulator._metrics import intervals
+from simulator._metrics.feel import FEEL_METRICS
 from simulator._metrics.figures import Difference, Figure
 from simulator._metrics.options import FORCED, WORTH
 from simulator._model.learned import Learned
 from simulator._model.strategy import Strategy
 
 _GROWTH, _WORK_ON_OPTIONS = 4, 10e9
+AddFeel = Callable[[Summary], Summary]
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,9 @@ class Judgement:
 
     @property
     def is_open(self) -> bool:
-        return self.verdict is Verdict.UNDECIDED and self.figure.value is not None
+        """How a game feels is measured once."""
+        is_of_feel = self.figure.metric in FEEL_METRICS and not self.figure.is_event
+        return self.verdict is Verdict.UNDECIDED and self.figure.value is not None and not is_of_feel
 
 
 @dataclass(frozen=True)
@@ -102,6 +108,8 @@ def play_check(session: Session, study: Study, old: Study | None = None) -> Chec
         judge = strongest(session, study.settings, main.plan, study.effort)
         study, old = study.played_by(judge.strategy), old and _played_alike(old, judge.strategy)
     study.pace(session)
+    felt = with_feel_targets(study.settings, study.targets, study.design(study.main_players, 0), study.effort)
+    add_feel = partial(with_feel, session, felt)
     versions = [old, study] if old else [study]
     played = {(players, level): Played.nothing(len(versions)) for players in study.players for level in study.mistakes}
 
@@ -115,12 +123,12 @@ def play_check(session: Session, study: Study, old: Study | None = None) -> Chec
     while still_open:
         for key, more in zip(still_open, session.play([next_job(*key) for key in still_open]), strict=True):
             played[key].merge(more)
-            cases[key] = _case(study, old, *key, played[key])
+            cases[key] = _case(study, old, *key, played[key], add_feel)
         still_open = [key for key in still_open if cases[key].is_open and cases[key].summary.games < study.max_games]
     main = study.design(study.main_players, study.mistakes[0])
     option_targets = OptionTargets(session, study.targets, main, study.max_games)
     for key in played if option_targets.targets else ():
-        cases[key] = _with_options(option_targets, study, old, key, played[key])
+        cases[key] = _with_options(option_targets, study, old, key, played[key], add_feel)
     return CheckedStudy(study, old, list(cases.values()), judge, option_targets.untested.get(main, []))
 
 
@@ -134,7 +142,12 @@ def _played_alike(old: Study, strategy: Strategy) -> Study:
 
 
 def _with_options(
-    option_targets: OptionTargets, study: Study, old: Study | None, table: tuple[int, float], played: Played
+    option_targets: OptionTargets,
+    study: Study,
+    old: Study | None,
+    table: tuple[int, float],
+    played: Played,
+    add_feel: AddFeel,
 ) -> Case:
     """Each option takes games of its own, so by default there are fewer."""
     design, seed, games = study.design(*table), study.settings.seed, study.settings.games
@@ -151,7 +164,7 @@ def _with_options(
         if old:
             with suppress(NothingOffered):
                 before = figures(old, games)
-        case = _case(study, old, *table, played, figures(study, games), before)
+        case = _case(study, old, *table, played, add_feel, figures(study, games), before)
         if case.stalls or not any(judgement.is_open for judgement in case.judgements if judgement.current.offer):
             break
     return case
@@ -171,15 +184,16 @@ def _case(
     players: int,
     level: float,
     played: Played,
+    add_feel: AddFeel,
     options: Sequence[Figure] = (),
     old_options: Sequence[Figure] = (),
 ) -> Case:
     looks = len(_looks(study.settings.games, study.max_games))
-    summary = summarise(study.settings, study.design(players, level), played.tallies[-1], looks)
+    summary = add_feel(summarise(study.settings, study.design(players, level), played.tallies[-1], looks))
     deltas, since = [], None
     if old:
         old_settings = replace(study.settings, seconds_per_turn=old.settings.seconds_per_turn)
-        before = summarise(old_settings, old.design(players, level), played.tallies[0], looks)
+        before = add_feel(summarise(old_settings, old.design(players, level), played.tallies[0], looks))
         deltas = differences(before, summary, played.pairs[0], len(study.players) * len(study.mistakes))
         since = Deltas(before.figures, summary.figures, deltas, bool(sides_in(summary.sample)))
         deltas = [*deltas, *unpaired(old_options, options)]

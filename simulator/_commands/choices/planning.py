@@ -75,9 +75,7 @@ class Planner:
             ban = _ban_of(experiment, self._sightings_in(design, seated))
             planners = {trained: ban and each.bot_for(ban) for trained, each in lessons.items()}
             self._found[seated, experiment] = {
-                seat: seated.knowing(seat, ban, bot)
-                for seat, trained in experts.items()
-                if (bot := planners[trained])
+                seat: seated.knowing(seat, ban, bot) for seat, trained in experts.items() if (bot := planners[trained])
             }
         return {experiment: found for experiment in bans if (found := self._found[seated, experiment])}
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from simulator._analysis.bot_pool import bot_noise_of, paced
+from simulator._analysis.feel.measuring import with_feel
 from simulator._analysis.playing import job_for, play, summarise
 from simulator._analysis.settings import Settings
 from simulator._analysis.summary import Summary, differences
@@ -72,10 +73,10 @@ def play_comparison(
     settings = paced(session, settings, designs)
     (played,) = play(session, settings, [job_for(settings, *designs)])
     bot_noise = NO_BOT_NOISE if of_bots else bot_noise_of(session, settings, designs)
-    first = replace(summarise(settings, base, played.tallies[0]), by_seat=by_seat)
+    first = with_feel(session, settings, replace(summarise(settings, base, played.tallies[0]), by_seat=by_seat))
     contrasts = []
     for change, tally, pair in zip(changes, played.tallies[1:], played.pairs, strict=True):
-        summary = replace(summarise(settings, change.design, tally), by_seat=by_seat)
+        summary = with_feel(session, settings, replace(summarise(settings, change.design, tally), by_seat=by_seat))
         contrasts.append(Contrast(change, summary, differences(first, summary, pair, len(changes), bot_noise)))
     return Comparison(settings, first, contrasts, bot_noise=bot_noise)
 

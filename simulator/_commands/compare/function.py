@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from simulator._analysis.settings import Settings
 from simulator._analysis.study import is_study
 from simulator._commands.compare.document import CompareDocument, saved_version
 from simulator._commands.compare.edit_effects import effects_of
@@ -16,16 +15,25 @@ from simulator._commands.compare.words import tell_compare, tell_versions
 from simulator._commands.shared.call import Call
 from simulator._errors import FairdiceError
 from simulator._inputs import guarded
-from simulator._model.design import Design, Plan, is_cell, tables_of
+from simulator._model.design import Plan, is_cell, tables_of
 from simulator._present import words
 from simulator._present.result import Result
 
 
 @guarded()
-def compare(game: Any, change: Mapping[str, Any] | None = None, *, against: Any = None, **settings: Any) -> Result:
+def compare(
+    game: Any,
+    change: Mapping[str, Any] | None = None,
+    *,
+    against: Any = None,
+    feel: bool = False,
+    effort: float | None = None,
+    **settings: Any,
+) -> Result:
     """The effect of a change of options, `players`, `strategy` or `mistakes`. Other keywords are those of `run`.
 
     Or the effect of all that has changed since an older version: `against` is its game, its study or its sheet.
+    `feel` adds the metrics of that command, and takes its `effort`.
     """
     call = Call(CompareDocument, settings)
     checked = call.settings(game)
@@ -33,26 +41,24 @@ def compare(game: Any, change: Mapping[str, Any] | None = None, *, against: Any 
         raise FairdiceError(
             "Give either a change or an older version to compare against. To edit the new one, use --set."
         )
-    if against is not None:
-        return _versions(call, checked, _older(call, checked.plan, against).design())
-    base = checked.plan.design()
+    old = None if against is None else _older(call, checked.plan, against)
     if call.study and isinstance(change, Mapping) and "players" in change:
         there = call.study.plan(change["players"])
         change = {**{name: there.stored(name) for name in call.study.rules_by_players}, **change}
-    checked_change = change_of(base, change)
+    if not old:
+        change_of(checked.plan.design(), change)  # It refuses a wrong one before a bot learns.
     with call.session as session:
-        played, effects = play_comparison(session, checked, base, [checked_change]), None
-        if all(is_cell(base.rules, name) for name in checked_change.values) and not played.shows_an_effect:
-            effects = effects_of(session, played, edits_between(base, checked_change.design))
-    return call.finish(tell_compare(played, effects, session.warnings), labelled_pair(base, checked_change))
-
-
-def _versions(call: Call, settings: Settings, old: Design) -> Result:
-    change = Change(settings.plan.design())
-    with call.session as session:
-        played = play_comparison(session, settings, old, [change])
-        effects = effects_of(session, played, edits_between(old, change.design))
-    return call.finish(tell_versions(played, effects, session.warnings), labelled_pair(old, change))
+        given, checked = checked, call.feeling_if(feel, checked, effort, change)
+        if old and checked.plan is not given.plan:  # The strongest player plays both.
+            old = old.changed({"strategy": repr(checked.plan.strategies[0])})
+        base = (old or checked.plan).design()
+        new = Change(checked.plan.design()) if old else change_of(base, change)
+        played, effects = play_comparison(session, checked, base, [new]), None
+        if old or (all(is_cell(base.rules, name) for name in new.values) and not played.shows_an_effect):
+            effects = effects_of(session, played, edits_between(base, new.design))
+    if old and effects:
+        return call.finish(tell_versions(played, effects, session.warnings), labelled_pair(base, new))
+    return call.finish(tell_compare(played, effects, session.warnings), labelled_pair(base, new))
 
 
 def _older(call: Call, new: Plan, against: object) -> Plan:

@@ -13,7 +13,7 @@ from simulator._metrics.encounters import by_times_met
 from simulator._metrics.figures import Effect
 from simulator._present import words
 from simulator._present.sentences.about import about, subject_of_one_sample, unfinished_warnings
-from simulator._present.sentences.deltas import deltas_told
+from simulator._present.sentences.deltas import deltas_told, feel_told
 from simulator._present.sentences.winners import side_warnings
 from simulator._present.terms import Terms
 
@@ -51,7 +51,9 @@ def _with_edits(document: CompareDocument, effects: EditEffects) -> CompareDocum
         finding = (
             f"This is not tested: these bots hardly ever take {names}. Other players may, so try another strategy."
         )
-    return replace(document, finding=finding, lines=edits_told(effects, deltas, document.about.terms))
+    return replace(
+        document, finding=finding, lines=[*document.lines, *edits_told(effects, deltas, document.about.terms)]
+    )
 
 
 def tell_before_and_after(comparison: Comparison, code_warnings: Sequence[str]) -> CompareDocument:
@@ -75,13 +77,17 @@ def tell_comparison(
     for variant in variants:
         warnings += unfinished_warnings(variant.figures, design.max_turns, f" {variant.opening}")
     events = [variant.event for variant in variants if variant.event and by_times_met(base.figures, variant.event)]
-    return kind(
+    document = kind(
         about=context.warning_of(*warnings, *map(str, comparison.skipped)),
         finding="\n".join(variant.finding for variant in variants),
         base=Variant(base_name, base.lengths, base.figures, bool(sides_in(base.sample))),
         changes=variants,
         has_bot_noise=bool(comparison.bot_noise),
         views={event: context.terms.event(event) for event in events},
+    )
+    felt = ((variant.opening, feel_told(document.deltas(variant), context.terms)) for variant in variants)
+    return replace(
+        document, lines=[f"How it feels {opening}: {words.mid_sentence(told)}" for opening, told in felt if told]
     )
 
 

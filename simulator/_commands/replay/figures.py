@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any, cast
@@ -9,6 +10,7 @@ from typing import Any, cast
 import numpy as np
 
 from simulator._analysis.bot_pool import paced
+from simulator._analysis.feel.course import Course, course_of
 from simulator._analysis.playing import job_for, play
 from simulator._analysis.settings import Settings
 from simulator._commands.shared import width
@@ -110,6 +112,7 @@ class Replay:
     left_out: list[Leaf]  # State that is too large to keep for every turn.
     fault: GameFault | None  # It may be another game's, since the rules are tried out before they are trusted.
     is_stopped: bool  # Whether the fault ends this game.
+    course: Course | None = None
 
 
 def game_number(given: object, last: int) -> int:
@@ -158,6 +161,14 @@ def play_replay(session: Session, settings: Settings, design: Design, number: in
     if session.interpret or design.plan.catalogue.is_shipped(design.line_up):
         return replay
     return _checked_compiled(session, replay)
+
+
+def with_course(session: Session, replay: Replay) -> Replay:
+    """The chances are learned from other games. A fault in one of those must not cost the replay of this one."""
+    if replay.is_finished and not (replay.fault or session.interpret):
+        with suppress(FairdiceError):
+            return replace(replay, course=course_of(session, replay.design, replay.settings.seed, replay.number))
+    return replay
 
 
 def _checked_compiled(session: Session, replay: Replay) -> Replay:

@@ -1,10 +1,11 @@
 """One game, told turn by turn."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby
 
+from simulator._analysis.feel.course import Course
 from simulator._bots.bot import Goal
 from simulator._bots.playing import SeatedBots
 from simulator._commands.replay.figures import Chose, Left, Replay, Revealed, Rolled, RoundEnds, Said, Shown, Step, Turn
@@ -13,8 +14,8 @@ from simulator._model.roles import Role
 from simulator._model.schema import PLAYER
 from simulator._present import numbers, words
 from simulator._present.document import Document
-from simulator._present.sentences.about import about, who_plays
-from simulator._present.stored import Json, Row, Stored
+from simulator._present.sentences.about import CHANCES_NOTE, about, who_plays
+from simulator._present.stored import Json, Row, Stored, if_any
 from simulator._present.tables import Cells
 
 _MOST_THOUGHTS = 4
@@ -36,15 +37,17 @@ class TurnTold:
     choices: list[dict[str, object]]
     state: dict[str, int | str]
     text: str
+    chances: list[float] | None = None  # After it, by seat.
+    turning_point: str = ""  # If it is one: what it did to the chances.
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReplayDocument(Document):
     command = "replay"
     has_games = True
-    has_plot = False
 
     turns: list[TurnTold]
+    first_chances: list[float] | None = None
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -54,11 +57,21 @@ class ReplayDocument(Document):
         return [["turn", "seat", "what happens"], *([str(turn.turn), str(turn.seat), turn.text] for turn in self.turns)]
 
     def story(self) -> list[str]:
-        return [f"{turn.turn:>4}. Seat {turn.seat} {turn.text}" for turn in self.turns]
+        lines = []
+        for turn in self.turns:
+            lines.append(f"{turn.turn:>4}. Seat {turn.seat} {turn.text}")
+            lines += [f"      ^ Turning point: {turn.turning_point}."] if turn.turning_point else []
+        return lines
+
+    def plot_data(self) -> Json:
+        return if_any(first_chances=self.first_chances)
 
     @classmethod
     def fields_in(cls, stored: Stored) -> Json:
-        return {"turns": [TurnTold(**row) for row in stored.rows]}
+        return {
+            "turns": [TurnTold(**row) for row in stored.rows],
+            "first_chances": stored.plot_data.get("first_chances"),
+        }
 
 
 def tell_replay(replay: Replay, code_warnings: Sequence[str]) -> ReplayDocument:
@@ -74,9 +87,11 @@ def tell_replay(replay: Replay, code_warnings: Sequence[str]) -> ReplayDocument:
         context = context.noting(note)
     setup = story(replay.setup, has_words(replay.setup), None, goals_of(replay.design))
     roles = words.listing(f"seat {seat} is {role}" for seat, role in enumerate(replay.roles, 1))
+    course = replay.course
     return ReplayDocument(
-        about=context,
-        finding=_finding(replay),
+        about=context.noting(CHANCES_NOTE) if course else context,
+        finding=words.joined(_finding(replay), turning_points_told(course) if course else ""),
+        first_chances=course.chances[0] if course else None,
         lines=[f"{name}: {told}" for name, told in (("Roles", roles), ("Setup", setup)) if told],
         turns=_turns(replay),
     )
@@ -87,6 +102,24 @@ def _finding(replay: Replay) -> str:
         return stopped_told(replay.number, len(replay.turns))
     end = ending(replay.design, replay.is_finished, replay.winners)
     return f"Game {replay.number} {end} after {words.counted(len(replay.turns), 'turn')}."
+
+
+def turning_points_told(course: Course) -> str:
+    if not (turns := course.turning_points):
+        return "No single turn swung it much."
+    return f"Its turning {'points are turns' if turns[1:] else 'point is turn'} {words.listing(turns)}."
+
+
+def swing_told(course: Course, turn: int, has_opponents: bool) -> str:
+    """Empty unless it is a turning point."""
+    if turn not in course.turning_points:
+        return ""
+    pairs = list(zip(course.chances[turn - 1], course.chances[turn], strict=True))
+    seat = max(range(len(pairs)), key=lambda at: round(abs(pairs[at][1] - pairs[at][0]), 2) + pairs[at][1] / 1000)
+    (before, after), whose = pairs[seat], f"the chance of seat {seat + 1}" if has_opponents else "the chance to win"
+    return (
+        f"{whose} {'rises' if after > before else 'falls'} from {numbers.percent(before)} to {numbers.percent(after)}"
+    )
 
 
 def stopped_told(number: int, turns: int) -> str:
@@ -121,7 +154,11 @@ def _turns(replay: Replay) -> list[TurnTold]:
             text += f" [{holdings}]"
         dice = [step.face for step in turn.steps if isinstance(step, Rolled | Shown)]
         choices = [_choice(step) for step in turn.steps if isinstance(step, Chose)]
-        return TurnTold(turn.number, turn.round, turn.seat, dice, choices, state, text)
+        plain = TurnTold(turn.number, turn.round, turn.seat, dice, choices, state, text)
+        if not (course := replay.course):
+            return plain
+        swing = swing_told(course, turn.number, replay.design.plan.has_opponents)
+        return replace(plain, chances=course.chances[turn.number], turning_point=swing)
 
     return [told(turn) for turn in replay.turns]
 

@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 
 from simulator._analysis import grid
 from simulator._analysis.bot_pool import pool_of
+from simulator._analysis.feel.measuring import Feel
 from simulator._analysis.judge import Judge, best_strategy, need_a_judge, strongest
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
@@ -19,9 +20,12 @@ from simulator._commands.choices.experiments import offers_rows
 from simulator._commands.choices.figures import Choices, cards
 from simulator._commands.compare.figures import Change, Comparison, play_comparison
 from simulator._commands.exact.figures import ExactValues, exact_values
+from simulator._commands.explain.figures import Explanation
 from simulator._commands.impact.figures import MOST_IN_DEPTH, mechanics_in_use, play_impact
 from simulator._commands.matchups.figures import MOST_ROLES, Matchups, by_pair
+from simulator._commands.report import how_it_plays
 from simulator._commands.report.card_remedy import CardRemedy, card_remedy
+from simulator._commands.report.how_it_plays import Levels
 from simulator._commands.report.opinions import GoodPlay, Opinion, good_play, second_opinions
 from simulator._commands.report.remedy import Remedy, remedy_for
 from simulator._commands.run.figures import Run, looked_into, run_each
@@ -33,9 +37,11 @@ from simulator._model.design import Design, Plan, changed_options
 from simulator._model.parsing import spell
 
 CARELESS = 0.3  # The level of mistakes for a study that names only careful play.
-_MOST_UNDONE = 8
+_MOST_UNDONE, _FEWEST_TO_FEEL = 8, 50_000
 _TOURNAMENT_PART = 5  # A tournament has many pairings, so each gets this part of the games, as does each other bot.
-OptionalPart = Literal["exact", "good_play", "cards", "remedy"]  # A fault in one does not cost the rest of the report.
+OptionalPart = Literal[
+    "exact", "good_play", "cards", "remedy", "levels", "how_to_play", "feel"
+]  # A fault in one does not cost the rest of the report.
 _Part = TypeVar("_Part")
 
 
@@ -52,6 +58,11 @@ class Report:
     opinions: dict[int, list[Opinion]]  # By player count, on the rules in force,
     printed_opinions: dict[int, list[Opinion]]  # and on the printed rules where those are others.
     good_play: GoodPlay | None
+
+    levels_of_play: Levels | None
+    explanation: Explanation | None
+    feel: Feel | None
+    feel_without: Comparison | None
 
     judge: Judge | None  # Of the cards and the roles, unless a strategy is named.
     cards: Choices | None
@@ -118,7 +129,24 @@ def play_report(session: Session, study: Study) -> Report:
     of_cards = attempt("cards", lambda: cards(session, settings, table, judge) if offers_rows(main) else None)
     summaries = [run.summary for (_, level), run in runs.items() if level in study.mistakes]
     has_proposal, mechanics = bool(before_after), mechanics_in_use(main)
+    tables = [main, *([good.opinion.summary.design] if good else []), *([of_cards.design] if of_cards else [])]
+    experts = how_it_plays.table_of_experts(study, tables)
+    felt = experts if game._choices else main if plain.games >= _FEWEST_TO_FEEL else None
+
+    def if_wanted(
+        name: OptionalPart, design: Design | None, play: Callable[[Session, Study, Design], _Part]
+    ) -> _Part | None:
+        return (
+            attempt(name, partial(play, session, study, design))
+            if design and name in wanted and not session.interpret
+            else None
+        )
+
     return Report(
+        levels_of_play=if_wanted("levels", experts, partial(how_it_plays.levels, of_cards=of_cards)),
+        explanation=if_wanted("how_to_play", experts, how_it_plays.rules_of_thumb),
+        feel=if_wanted("feel", felt, how_it_plays.feel_of),
+        feel_without=if_wanted("feel", felt, how_it_plays.feel_without),
         judge=judge,
         cards=of_cards,
         card_remedy=attempt("remedy", lambda: card_remedy(session, of_cards))

@@ -55,8 +55,11 @@ def learned_opinion(session: Session, settings: Settings, design: Design, target
 def _opinions(
     session: Session, settings: Settings, design: Design, changes: Sequence[Change], targets: Targets
 ) -> list[Opinion]:
-    comparison, opinions = play_comparison(session, settings, design, changes, of_bots=True), []
-    first = comparison.base
+    return opinions_in(play_comparison(session, settings, design, changes, of_bots=True), targets)
+
+
+def opinions_in(comparison: Comparison, targets: Targets) -> list[Opinion]:
+    first, opinions = comparison.base, []
     for contrast in comparison.contrasts:
         figures = contrast.summary.figures
         deltas = Deltas(first.figures, figures, contrast.differences)

@@ -6,6 +6,7 @@ from simulator._analysis.effects import OUTCOMES
 from simulator._commands.impact.figures import MOST_IN_DEPTH
 from simulator._commands.impact.words import how_often, mechanic_told, variants_told
 from simulator._commands.report.cards_and_roles import cards, characters, sheets
+from simulator._commands.report.how_it_plays_sections import feel, how_to_play, levels
 from simulator._commands.report.proposal import why_each_change
 from simulator._commands.report.words import Parts, levels_told
 from simulator._commands.run.setup_words import setup_told
@@ -43,6 +44,9 @@ def sections(parts: Parts) -> Iterator[Block]:
         "setups": _setups,
         "scores": _scores,
         "mechanics": _mechanics,
+        "feel": feel,
+        "how_to_play": how_to_play,
+        "levels": levels,
         "strategies": _bots,
         "second_opinion": _good_play,
         "catch_up": _catching_up,
@@ -109,8 +113,7 @@ def _targets(parts: Parts) -> Iterator[Block]:
         yield Heading("Targets")
         yield Paragraph(parts.check.finding, sticky=True)
         yield TextTable(parts.check.brief_table())
-        levels = levels_told(parts.study)
-        yield SmallPrint(f"Each target is checked at each number of players{levels}.")
+        yield SmallPrint(f"Each target is checked at each number of players{levels_told(parts.study)}.")
 
 
 def _sweeps(parts: Parts) -> Iterator[Block]:

@@ -9,6 +9,8 @@ from simulator._commands.check.words import tell_check
 from simulator._commands.choices.words import tell_choices
 from simulator._commands.compare.words import AS_IT_IS, tell_before_and_after
 from simulator._commands.exact.words import tell_exact
+from simulator._commands.explain.words import tell_explanation
+from simulator._commands.feel.words import tell_feel
 from simulator._commands.impact.words import tell_impact, tell_readings
 from simulator._commands.learn.words import tell_learn
 from simulator._commands.matchups.words import tell_matchups
@@ -41,6 +43,9 @@ _MISSING = {
     "good_play": "No bot could teach itself the game. ",
     "cards": "The cards could not be tested. ",
     "remedy": "No change could be tried. ",
+    "levels": "Novices could not be tested. ",
+    "how_to_play": "No rules of thumb could be found. ",
+    "feel": "The chances could not be followed. ",
 }
 
 
@@ -95,6 +100,10 @@ class Parts:
         self.learning = tell_learn(report.study.settings, good.appraisal, ()) if good else None
         self.learned_impact = tell_impact(good.mechanics, (), None, base_name) if good and good.mechanics else None
         self.cards = tell_choices(report.cards, ()) if report.cards else None
+        self.explanation = tell_explanation(report.explanation, ()) if report.explanation else None
+        exactly = replace(report.study.settings, has_default_games=False)
+        self.feel = tell_feel(exactly, report.feel, None, ()) if report.feel else None
+        self.feel_without = tell_impact(report.feel_without, (), None, base_name) if report.feel_without else None
         self.matchups = tell_matchups(report.matchups, warnings) if report.matchups else None
         self.tournament = tell_tournament(report.tournament, warnings) if report.tournament else None
         self.readings = tell_readings(report.readings, warnings) if report.readings else None
@@ -116,6 +125,9 @@ class Parts:
             "learn": self.learning,
             "impact, learned": self.learned_impact,
             "choices": self.cards,
+            "explain": self.explanation,
+            "feel": self.feel,
+            "impact, feel": self.feel_without,
             "matchups": self.matchups,
             "impact": self.impact,
             "tournament": self.tournament,

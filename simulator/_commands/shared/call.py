@@ -1,14 +1,14 @@
 """One call of a public function: its keywords sorted into settings, the place of play and the files to write."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from simulator import _files, _inputs
 from simulator._analysis.bot_pool import BotPool
-from simulator._analysis.judge import Judge, strongest
-from simulator._analysis.settings import KEYWORDS, Settings
+from simulator._analysis.judge import Judge, strongest, usual_effort
+from simulator._analysis.settings import KEYWORDS, FeelRequest, Settings
 from simulator._analysis.study import Study, is_study
 from simulator._commands.shared import bots
 from simulator._commands.shared.again import Again
@@ -16,6 +16,7 @@ from simulator._commands.shared.delivery import Delivery
 from simulator._commands.shared.source_files import syntax_hashes
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, unknown
+from simulator._metrics.feel import FEEL_METRICS
 from simulator._metrics.figures import Labels
 from simulator._model.catalogue import split_strategies
 from simulator._model.design import Design, Plan
@@ -92,10 +93,35 @@ class Call:
                     "effort is for the bot that judges where no strategy is named. Write --strategy learned:effort=N."
                 )
             return settings, None
-        usual = self.study.effort if self.study else None
-        checked = usual if effort is None else real_number("effort", effort, 0, MOST_EFFORT)
-        judge = strongest(self.session, settings, main, checked)
+        judge = strongest(self.session, settings, main, self.effort(effort))
         return settings.played_by(judge.strategy), judge
+
+    def effort(self, given: object) -> float | None:
+        """Or the study's, or None for the usual one."""
+        usual = self.study.effort if self.study else None
+        return usual if given is None else real_number("effort", given, 0, MOST_EFFORT)
+
+    def feeling(self, settings: Settings, effort: object, varied: Iterable[str] = ()) -> tuple[Settings, Judge | None]:
+        """Asks for the metrics of `feel`. The strongest player plays, unless a strategy is named or `varied`."""
+        if self.session.interpret:
+            raise FairdiceError("The chances need the compiled game. Leave out --interpret.")
+        checked, judge = self.effort(effort), None
+        request = FeelRequest(FEEL_METRICS, usual_effort(settings) if checked is None else checked)
+        self.bot_pool.start_from(settings.plan)
+        if settings.has_default_strategy and not any(
+            name == "strategy" or settings.plan.is_parameter(name) for name in varied
+        ):
+            settings, judge = self.judged(settings, settings.plan, effort)
+        return replace(settings, feel=request), judge
+
+    def feeling_if(self, is_wanted: object, settings: Settings, effort: object, varied: object = ()) -> Settings:
+        if effort is not None and not is_wanted:
+            raise FairdiceError(
+                "effort is for the bot that judges how it feels. Add --feel, or --strategy learned:effort=N."
+            )
+        return (
+            self.feeling(settings, effort, varied if isinstance(varied, Mapping) else ())[0] if is_wanted else settings
+        )
 
     def again(self, document: Document, designs: Sequence[tuple[Labels, Design]]) -> Again:
         return Again(document, designs, self.session.interpret, self.progress)

@@ -9,12 +9,14 @@ from functools import cached_property
 from simulator._analysis import grid
 from simulator._analysis.bot_pool import bot_noise_of, paced, pool_of
 from simulator._analysis.checkpoint import Checkpoint, fingerprint
+from simulator._analysis.feel.measuring import with_feel
 from simulator._analysis.grid import Axes, SkippedPoint, varied_role
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
 from simulator._analysis.verdicts import NOTICEABLE_RATE, BotNoise, Spread, spread_of
 from simulator._engine.session import Session
 from simulator._errors import SenselessRules
+from simulator._metrics.feel import FEEL_METRICS
 from simulator._metrics.figures import Effect, Figure, Label
 from simulator._metrics.length import TURNS_MEAN
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
@@ -43,10 +45,14 @@ class Sweep:
     def spreads(self) -> list[Spread]:
         """Over the points with enough finished games: of the main metrics, and of the events that all points have."""
         events = [name for name in self.designs[0].events if all(name in design.events for design in self.designs)]
-        sound = [figure for figure in self.figures if figure.has_enough_games and figure.seat in (None, 1)]
+        sound = [
+            figure
+            for figure in self.figures
+            if figure.has_enough_games and figure.value is not None and figure.seat in (None, 1)
+        ]
         design = self.designs[0]
         first_team, by_seat = (None, *design.game._teams_[:1]), [] if design.are_seats_alike else [SEAT_GAP]
-        groups = {metric: list[Figure]() for metric in (*_HEADLINES, *events) if metric not in by_seat}
+        groups = {metric: list[Figure]() for metric in (*_HEADLINES, *FEEL_METRICS, *events) if metric not in by_seat}
         for figure in sound:
             if figure.metric in groups and not (figure.seat and figure.is_event) and figure.who in first_team:
                 groups[figure.metric].append(figure)
@@ -84,7 +90,7 @@ def play_sweep(
     resumed = len(checkpoint.finished)
     left = [at for at in range(len(designs)) if at not in checkpoint.finished]
     for at, summary in zip(left, play_each(session, settings, [designs[at] for at in left]), strict=True):
-        checkpoint.keep(at, summary.figures)
+        checkpoint.keep(at, with_feel(session, settings, summary).figures)
     checkpoint.discard()
     points = [_labels(design.plan, axes) for design in designs]
     figures = [figure.labelled(labels) for at, labels in enumerate(points) for figure in checkpoint.finished[at]]
@@ -131,5 +137,5 @@ def _identity(session: Session, settings: Settings, designs: list[Design]) -> li
     kernels = [
         fingerprint(*session.kernels(design, settings.detail).identity(design), design.players) for design in designs
     ]
-    sampling = [settings.games, settings.precision, settings.seed, settings.seconds_per_turn]
+    sampling = [settings.games, settings.precision, settings.seed, settings.seconds_per_turn, settings.feel]
     return [VERSION, sampling, kernels, designs[0].plan.catalogue.workspace.hashes, list(designs[0].events)]

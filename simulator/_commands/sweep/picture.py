@@ -7,6 +7,7 @@ from simulator._analysis.fairness import fair_share
 from simulator._analysis.grid import varied_role
 from simulator._commands.sweep.words import SweepDocument
 from simulator._errors import unknown
+from simulator._metrics.feel import FEEL_METRICS
 from simulator._metrics.figures import Figure, group_by, known, of_metric
 from simulator._metrics.length import TURNS_MEAN
 from simulator._metrics.parties import ROLE_GAP, ROLE_WIN_RATE
@@ -27,7 +28,7 @@ def panels(document: SweepDocument, kind: str | None) -> Panels:
     if not kind and (role := varied_role(names, shown)):
         usual, shown = [ROLE_WIN_RATE, ROLE_GAP], [figure for figure in shown if figure.who in (None, role)]
     found = {}
-    for metric in [kind] if kind else usual[:2]:
+    for metric in [kind] if kind else [*usual[:2], *(each for each in FEEL_METRICS if each in present)]:
         figures = known(of_metric(shown, metric))
         if any(figure.seat is None for figure in figures):
             figures = [figure for figure in figures if figure.seat is None]

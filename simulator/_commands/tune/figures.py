@@ -10,6 +10,7 @@ from simulator._analysis import grid
 from simulator._analysis.bot_pool import WORK_A_RUN, bot_noise_of, paced, pool_of
 from simulator._analysis.effects import Delta, Deltas, judged, unpaired
 from simulator._analysis.fairness import sides_in, ties
+from simulator._analysis.feel.measuring import with_feel
 from simulator._analysis.grid import SkippedPoint
 from simulator._analysis.judge import Judge
 from simulator._analysis.playing import play_each
@@ -25,6 +26,7 @@ from simulator._commands.tune.parameters import are_numbers
 from simulator._commands.tune.sheet_search import SheetSearch
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules, suggest
+from simulator._metrics.feel import FEEL_METRICS
 from simulator._metrics.figures import Figure, by_value, known, of_metric
 from simulator._metrics.length import MINUTES_MEAN, UNFINISHED_RATE
 from simulator._metrics.options import OPTION_METRICS, PICK_RATE
@@ -224,7 +226,7 @@ def _can_be_listed(space: Space, targets: Targets) -> bool:
     if not any(is_cell(plan.game.rules, name) for name in space.axes):
         return grid.size(space.axes) <= grid.MOST_POINTS
     has_learner = any(isinstance(strategy, Learned) for strategy in plan.strategies)
-    is_slow = has_learner or set(metrics_of(targets)) & set(OPTION_METRICS)
+    is_slow = has_learner or set(metrics_of(targets)) & {*OPTION_METRICS, *FEEL_METRICS}
     return grid.size(space.axes) <= (_MOST_SLOW if is_slow else _MOST_LISTED)
 
 
@@ -296,6 +298,7 @@ def _in_force(
             designs[players, level] = space.plan.changed({"players": players, "mistakes": [level]}).playable()
     summaries = play_each(session, settings, list(designs.values()))
     return {
-        key: summary.figures + option_targets.figures(summary.design, settings.seed, settings.games)
+        key: with_feel(session, settings, summary).figures
+        + option_targets.figures(summary.design, settings.seed, settings.games)
         for key, summary in zip(designs, list(summaries), strict=True)
     }

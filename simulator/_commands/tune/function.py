@@ -7,9 +7,9 @@ from typing import Any
 
 from simulator import _files, _inputs
 from simulator._analysis import grid
-from simulator._analysis.judge import need_a_judge
+from simulator._analysis.judge import need_a_judge, with_feel_targets
 from simulator._analysis.settings import Settings
-from simulator._analysis.targets import need_detail
+from simulator._analysis.targets import need_detail, on_feel
 from simulator._commands.shared.call import NO_MISTAKES, Call, files_in
 from simulator._commands.sheet_copy.copy import ENDINGS, SheetCopy
 from simulator._commands.tune.best_values import best_values, owner_of
@@ -43,7 +43,7 @@ def tune(
     The targets must hold at each of `players` and each level of `mistakes`. Options named in `per_players` may differ
     by player count. `games` is the most that one candidate gets. Where cells are varied, a spreadsheet in `out` gets
     the corrected sheet; only with `overwrite` may that be the game's own. Without targets it finds the best values for
-    a strategy's parameters. Unless a strategy is named, the strongest player judges targets on cards and roles, and
+    a strategy's parameters. Unless a strategy is named, the strongest player judges targets on cards, roles and feel;
     `effort` is that of the learned bot; 0 leaves it out. Other keywords are those of `run`.
     """
     files = files_in(settings.pop("out", None) or None)
@@ -79,8 +79,10 @@ def tune(
         judge, main = None, space.main_plan.design()
         if need_a_judge(targets, main) and not any(map(plan.is_parameter, space.axes)) and "strategy" not in space.axes:
             need_detail(targets, [main])  # It refuses a wrong target before the bot learns.
-            checked, judge = call.judged(checked, main.plan, effort)
+            if checked.has_default_strategy or not on_feel(targets, main):
+                checked, judge = call.judged(checked, main.plan, effort)
             space = replace(space, plan=replace(plan, strategies=checked.plan.strategies))
+        checked = with_feel_targets(checked, targets, space.main_plan.design(), call.effort(effort))
         played = replace(play_tuning(session, checked, space, targets), judge=judge)
     unwritten = [] if played.is_met else [*sheets, *(path for path in call.out if path.suffix.lower() == ".toml")]
     call.out = [path for path in call.out if path not in unwritten]

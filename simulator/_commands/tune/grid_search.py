@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 
+from simulator._analysis.feel.measuring import with_feel
 from simulator._analysis.playing import summarise
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Targets, bounds_of, stalls, targeted, worst
@@ -47,7 +48,7 @@ class GridSearch:
         """The best ranked that meet the targets on fresh dice too; if none does, the nearest misses."""
         winners: list[Candidate] = []
         first_designs = [trial.design for candidate in candidates[: 8 * _BATCH] for trial in candidate.trials]
-        size = _LEARNED_BATCH if any(design.has_learner for design in first_designs) else _BATCH
+        size = _LEARNED_BATCH if self.settings.feel or any(design.has_learner for design in first_designs) else _BATCH
         self.session.prepare(first_designs if size == _BATCH else (), self.settings.detail)
         for start in range(0, len(candidates), size):
             batch = candidates[start : start + size]
@@ -84,7 +85,9 @@ class GridSearch:
             jobs.append(Job((trial.design,), settings.seed, wanted - done, done, settings.detail))
         for trial, played in zip(undecided, self.session.play(jobs), strict=True):
             trial.tally.merge(played.tallies[0])
-            trial.searched = summarise(settings, trial.design, trial.tally).figures
+            summary = summarise(settings, trial.design, trial.tally)
+            may_pass = verdict_on(summary.figures, self.targets, _CAUTION) is not Verdict.FAIL
+            trial.searched = (with_feel(self.session, settings, summary) if may_pass else summary).figures
             trial.searched += self._option_targets.figures(trial.design, settings.seed, trial.tally.games)
             # With all its games played, a candidate whose values meet the targets goes on to fresh dice.
             trial.verdict = verdict_on(trial.searched, self.targets, 0 if trial.tally.games == most else _CAUTION)
@@ -97,7 +100,8 @@ class GridSearch:
         trials = [trial for trial in candidate.trials if not trial.confirmed]
         jobs = [Job((trial.design,), self.fresh_seed, settings.games, detail=settings.detail) for trial in trials]
         for trial, played in zip(trials, self.session.play(jobs), strict=True):
-            trial.confirmed = summarise(settings, trial.design, played.tallies[0]).figures
+            summary = summarise(settings, trial.design, played.tallies[0])
+            trial.confirmed = with_feel(self.session, settings, summary, self.fresh_seed).figures
             trial.confirmed += self._option_targets.figures(trial.design, self.fresh_seed, settings.games)
             trial.verdict = verdict_on(trial.confirmed, self.targets, caution)
         return candidate.verdict is Verdict.PASS

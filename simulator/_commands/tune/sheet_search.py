@@ -15,6 +15,7 @@ from itertools import product
 from simulator._analysis import grid
 from simulator._analysis.bot_pool import pool_of
 from simulator._analysis.checkpoint import Checkpoint
+from simulator._analysis.feel.measuring import with_feel
 from simulator._analysis.grid import SkippedPoint
 from simulator._analysis.playing import summarise
 from simulator._analysis.settings import Settings
@@ -290,7 +291,10 @@ class SheetSearch:
             job = Job((self._option_targets.as_played(trial.design),), seed, games - done, done, settings.detail)
             trial.tally.merge(self._session.play_one(job).tallies[0])
         of_options = self._option_targets.figures(trial.design, seed, games, rows)
-        return summarise(settings, trial.design, trial.tally).figures + of_options
+        return (
+            with_feel(self._session, settings, summarise(settings, trial.design, trial.tally), seed).figures
+            + of_options
+        )
 
     def _measured(self, trial: Trial, part: int, rows: Sequence[RowName] | None = None) -> list[Figure]:
         self._measurements += 1
