@@ -200,7 +200,7 @@ def test_detail_agrees_with_working_it_out_from_the_turns(detailed):
 
 @pytest.mark.parametrize("number", [17, "longest", "shortest"])
 def test_a_replay_is_the_game_that_the_run_played(number, detailed):
-    replay, games = sim.replay("kurnik", number, players=3, games=1500, seed=4), detailed.games()
+    replay, games = sim.replay("kurnik", number, players=3, games=1500, seed=4, quick=True), detailed.games()
     game = games.loc[{"longest": games.turns.idxmax(), "shortest": games.turns.idxmin()}.get(number, number)]
     assert replay.finding == f"Game {game.game} is won by seat {game.winner} after {game.turns} turns."
     assert all(game[name] == value for name, value in replay.table.state.iloc[-1].items())
@@ -209,7 +209,7 @@ def test_a_replay_is_the_game_that_the_run_played(number, detailed):
 @pytest.mark.parametrize("game", ["kurnik", "tierarzt"])
 def test_the_stored_replay(game):
     """Any change to the rules or the dice shows here. It would change every saved run, so it must be meant."""
-    assert f"{sim.replay(game, 3)!r}\n" == (DATA / f"{game}-replay.txt").read_text(encoding="utf-8")
+    assert f"{sim.replay(game, 3, quick=True)!r}\n" == (DATA / f"{game}-replay.txt").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("command", [sim.run, sim.replay])

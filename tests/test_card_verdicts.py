@@ -185,7 +185,7 @@ def test_a_turn_without_end_is_found_with_a_replay(write):
     found = re.match(r"A turn can go on without end: in round (\d) of one game, seat (\d) chooses", result.finding)
     assert "mirror" in result.finding.partition("\n")[0]
     _, *arguments = shlex.split(re.search("To watch that turn: (.*)", result._document.lines[0])[1])
-    fairdice(*arguments, "--out", replay := write("replay.json", ""))
+    fairdice(*arguments, "--quick", "--out", replay := write("replay.json", ""))
     turns = sim.load(replay).table
     (choices,) = turns[(turns["round"] == int(found[1])) & (turns.seat == int(found[2]))].choices
     assert len(choices) >= 200

@@ -231,6 +231,6 @@ def test_more_wide_games_than_a_file_can_list_are_refused_before_playing(write, 
 
 
 def test_a_replay_leaves_out_state_that_is_too_wide(write):
-    result = sim.replay(wide_game(write))
+    result = sim.replay(wide_game(write), quick=True)
     assert result.table.state.iloc[-1] == {"seat1_sits_out": 0, "seat1_steps": 3, "seat2_sits_out": 0, "seat2_steps": 2}
     assert "leaves out 'cells'" in result.warnings[-1]

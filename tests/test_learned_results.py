@@ -142,7 +142,7 @@ def test_the_bot_noise_that_is_told_covers_a_bot_from_the_next_seed():
 
 def test_every_result_says_that_its_bot_is_weak():
     weak = {"strategy": "learned:effort=0.0001", "games": 50}
-    results = [sim.run(PIG, **weak), sim.replay(PIG, **weak), sim.tournament(PIG, **weak)]
+    results = [sim.run(PIG, **weak), sim.replay(PIG, quick=True, **weak), sim.tournament(PIG, **weak)]
     assert all("weak: “hold at” does better" in " ".join(result.warnings) for result in results)
     duel = sim.run(PIG, strategy="learned:effort=0.0001,hold_at", games=2000)
     assert row(duel, "win_rate", 1)["high"] < 0.5
@@ -189,7 +189,7 @@ def test_it_stops_once_it_has_nothing_left_to_learn(lessons):
 
 
 def test_replay_shows_what_each_option_was_worth():
-    (choice,) = sim.replay(FORK, strategy=TINY).table.choices[0]
+    (choice,) = sim.replay(FORK, strategy=TINY, quick=True).table.choices[0]
     (best, worth), (other, others_worth) = choice["worths"]
     assert (best, other, choice["answer"]) == (True, False, True)
     assert worth == pytest.approx(5.5, abs=0.15) and others_worth == pytest.approx(2.5, abs=0.5)

@@ -106,7 +106,7 @@ def test_any_command_takes_a_study(write):
     assert sim.sweep(study)["turns_mean"][3] == four["turns_mean"]
     assert sim.sweep(study, {"players": "2,4"})["turns_mean"][2] == two["turns_mean"]
     assert row(sim.compare(study, {"players": 2}), "turns_mean")["changed"] == two["turns_mean"]
-    assert "6 hens needed to win" in fairdice("replay", study).stdout
+    assert "6 hens needed to win" in fairdice("replay", study, "--quick").stdout
 
 
 def test_a_sweep_says_when_it_drops_a_repeated_point():

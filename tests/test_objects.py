@@ -222,4 +222,4 @@ def test_a_replay_tells_an_object_by_its_name_and_what_else_it_has(write):
                 self.load([Crate("wool", 2), Crate("wool", 2)])
                 self.end()
     """
-    assert sim.replay(write("port.py", source)).table.text[0] == "chooses load: wool (value 2)."
+    assert sim.replay(write("port.py", source), quick=True).table.text[0] == "chooses load: wool (value 2)."

@@ -171,7 +171,7 @@ def test_a_hunter_must_catch_three_in_four_tries():
 
 def seats_by_round(file, number=0):
     turns = sim.run(file, games=20).turns(number).query("moved")
-    replay = sim.replay(file, number).table
+    replay = sim.replay(file, number, quick=True).table
     assert (list(replay.seat), list(replay["round"])) == (list(turns.seat), list(turns["round"]))
     return ["".join(map(str, seats)) for _, seats in turns.groupby("round").seat]
 
@@ -231,7 +231,7 @@ class Spy(RandomStrategy):
 """
     file = game(body, "score = Count()", top=spy)
     assert list(sim.run(file, games=50)["score_mean"]) == [1, 2, 3]
-    replay = sim.replay(file).table
+    replay = sim.replay(file, quick=True).table
     assert [(choice["seat"], choice["answer"]) for choice in replay.choices[0]] == [(1, 1), (2, 2), (3, 3)]
     assert replay.text[0].startswith("chooses bid: 1; seat 2 chooses bid: 2; seat 3 chooses bid: 3")
 

@@ -28,7 +28,7 @@ def test_the_bot_plays_for_its_own_score_and_is_appraised_by_it():
     assert "playing for the best score" in result.finding
     assert "The bot beats every strategy" in result.finding
     assert not result.warnings
-    worths = dict(simulator.replay(str(STAKES), strategy=LEARNED).table.choices[0][0]["worths"])
+    worths = dict(simulator.replay(str(STAKES), strategy=LEARNED, quick=True).table.choices[0][0]["worths"])
     assert worths == pytest.approx({"bold": 4, "safe": 2, "spite": 0}, abs=0.4)
 
 

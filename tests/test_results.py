@@ -177,7 +177,7 @@ def test_every_result_that_played_shows_the_warnings_about_the_code(write, tmp_p
     monkeypatch.setattr(Session, "prepare", prepare_and_warn)
     results = [
         sim.run(game, **few),
-        sim.replay(game, **few),
+        sim.replay(game, quick=True, **few),
         sim.sweep(game, {"raven": "4,5"}, **few),
         sim.compare(game, {"raven": 4}, **few),
         sim.impact(game, **few),

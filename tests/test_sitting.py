@@ -77,7 +77,7 @@ def test_a_card_that_goes_from_the_market_under_the_deck_is_no_secret():
 
 @pytest.mark.parametrize("game", ["kurnik", "tierarzt", PIG, BRAWL])
 def test_a_watched_game_is_the_one_that_replay_tells(game):
-    replay, watched = sim.replay(game, 5), told(game, number=5)
+    replay, watched = sim.replay(game, 5, quick=True), told(game, number=5)
     assert watched.ending == replay.finding
     turns = [scene.text.lower().rstrip(".") for scene in watched.scenes if scene.heading.startswith("Turn")]
     assert len(turns) == len(replay.table)
@@ -86,7 +86,7 @@ def test_a_watched_game_is_the_one_that_replay_tells(game):
 
 
 def test_a_person_who_answers_as_the_bot_did_gets_the_same_game():
-    replay = sim.replay(PIG, 3)
+    replay = sim.replay(PIG, 3, quick=True)
     answers = [int(not choice["answer"]) for turn in replay.table.choices for choice in turn if choice["seat"] == 2]
     assert told(PIG, 1, answers, number=3).ending.endswith(replay.finding)
     assert told(PIG, 1, answers[:-1], number=3).question.options == ["yes", "no"]
@@ -103,7 +103,7 @@ def test_rows_and_named_dice_go_by_their_names():
 
 def test_a_typical_game_is_the_first_of_the_middle_length():
     turns = sim.run(PIG, games=2001).games().turns
-    typical = sim.replay(PIG, "typical", games=2001)
+    typical = sim.replay(PIG, "typical", games=2001, quick=True)
     assert len(typical.table) == turns.median()
     assert typical.settings["number"] == turns[turns == turns.median()].index[0]
 

@@ -264,7 +264,7 @@ def test_rows_are_named_in_results_and_replays(write):
     result = sim.run(game, games=3000)
     assert_near(row(result, "drawn_silver_bar"), 1 / 3)
     assert result.games().seat1_drawn_gold.mean() == pytest.approx(result["drawn_gold"])
-    assert sim.replay(game).table.choices[0][0]["answer"] in ("Copper", "Silver Bar", "Gold")
+    assert sim.replay(game, quick=True).table.choices[0][0]["answer"] in ("Copper", "Silver Bar", "Gold")
 
 
 def test_a_cell_is_an_option_that_compiles_nothing(write, tmp_path, monkeypatch):

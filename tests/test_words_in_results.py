@@ -69,7 +69,7 @@ def board(game, **sitting):
 def test_tables_files_and_replays_have_the_words(write, tmp_path):
     file = write("game.py", GAME)
     result = simulator.run(file, games=20, games_out=tmp_path / "games.parquet")
-    replayed = simulator.replay(file).table.state.iloc[-1]
+    replayed = simulator.replay(file, quick=True).table.state.iloc[-1]
     for game in (result.games().iloc[0], pd.read_parquet(tmp_path / "games.parquet").iloc[0], replayed):
         assert {name: game[name] for name in WORDS} == WORDS
     assert result.turns([0]).mood.tolist() == ["angry", "calm", "angry", "angry"]

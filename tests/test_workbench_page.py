@@ -229,7 +229,7 @@ def test_a_game_is_watched_and_played(designer):
 
     designer.tab("Play")
     designer.click("New game")
-    state = sim.replay(designer.game, 0).table.state[0]
+    state = sim.replay(designer.game, 0, quick=True).table.state[0]
     expect(page.get_by_role("region", name="Seat 1")).to_contain_text(str(state["seat1_charm"]))
     assert str(state["seat2_charm"]) not in page.content()
     before = page.locator(".board").inner_text()
