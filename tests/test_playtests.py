@@ -113,6 +113,11 @@ SAME = {
         3,Cy,Al,,,,,abandoned,10,3,
         Average,,,,6.5,6.5,3,,52,20,
         """,
+    "as pandas writes it": """
+        players,minutes,turns,winner,score_1,score_2,score_3
+        2.0,3.0E+01,16.0,2.0,5.0,9.0,
+        3.0,75.0,24.0,1.0,8.0,4.0,3.0
+        """,
     "seats and the clock": """
         seat\tpoints\tplace\tstart\tend\tturns
         1\t5\t2nd\t19:40\t20:10\t16

@@ -1,6 +1,7 @@
 """How long a game took, as people write that down."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from simulator._model.cells import BadCell
@@ -37,8 +38,8 @@ class Durations:
                     "That may be hours or minutes. Write plain minutes, or put h:mm or mm:ss in the column's title."
                 )
             return (int(clock[1]) + int(clock[2]) / 60 + int(clock[3] or 0) / 3600) * unit
-        plain = re.sub(r"^(~|ca\.?|about|approx\.?) ?", "", text.lower())
-        if re.fullmatch(_AMOUNT, plain):
+        plain = re.sub(r"^(~|ca\.?|about|approx\.?) ?", "", unicodedata.normalize("NFKC", text).lower())
+        if re.fullmatch(rf"{_AMOUNT}(e[-+]?\d\d?)?", plain):
             return float(plain.replace(",", ".")) * self._unit
         if plain and (told := _IN_WORDS.fullmatch(plain)):
             hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in told.groups())

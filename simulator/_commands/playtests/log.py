@@ -123,7 +123,7 @@ class _Reader:
         yield from groups.values()
 
     def _read(self, line: SheetLine, column: Column, read: Callable[[str], T], seat: int = 0) -> T | None:
-        text = self._header.cell(line, column, seat)
+        text = re.sub(r"^(\d+)[.,]0$", r"\1", self._header.cell(line, column, seat))  # As pandas writes a seat.
         if (
             text.lower() in NOTHING - {"none"}
             or text == "?"
