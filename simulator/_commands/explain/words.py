@@ -11,6 +11,7 @@ from simulator._commands.explain.rule_words import RuleTeller
 from simulator._commands.explain.rules import MOST_LINES, Pick, Rule, in_lines
 from simulator._commands.explain.source import CLASS_NAME
 from simulator._metrics.figures import Figure, Label
+from simulator._model.declarations import Subset
 from simulator._present import numbers, words
 from simulator._present.document import Document
 from simulator._present.sentences.about import about, who_plays
@@ -93,7 +94,9 @@ def tell_explanation(found: Explanation, code_warnings: Sequence[str]) -> Explai
     )
     heading += f"\nPlay them with --strategy THIS_FILE.py:{CLASS_NAME}."
     notes = [
-        "In each choice, follow the first rule that you can. Where you keep or pick several things, follow all.",
+        "In each choice, follow the first rule that you can."
+        + " Where you keep or pick several things, follow all."
+        * any(isinstance(choice, Subset) for choice in design.game._choices.values()),
         (
             f"In square brackets is what a player loses without that rule, in {_UNITS[found.bot.goal]}, among others "
             "who keep it."
