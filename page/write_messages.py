@@ -26,6 +26,7 @@ TOPICS = {
     "status:${Job}": messages.Status,
     "problem:${string}": messages.Problem,  # By what was asked.
     "waiting": list[str],
+    "logs": list[str],
 }
 # The server adds to each of these the revision of the edits that it answers.
 RESULTS = {

@@ -292,7 +292,7 @@ def test_a_cell_is_an_option_that_compiles_nothing(write, tmp_path, monkeypatch)
     [
         ("cards.golf.pay=1", "Did you mean 'gold'"),
         ("cards.gold.pya=1", "Did you mean 'pay'"),
-        ("cards.gold.colour=red", "is no number"),
+        ("cards.gold.rolls=2", "is a name or a list"),
         ("cards.gold.pay=1.5", "must be a whole number"),
         ("cards.gold=1", "by its table, row and column"),
     ],

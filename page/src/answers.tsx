@@ -1,6 +1,6 @@
 // The answers that follow every change.
 import { Lengths, Rates } from "./charts";
-import { edits, isCurrent, labelOf, told } from "./edits";
+import { edits, hasLearner, isCurrent, labelOf, told } from "./edits";
 import type { Form } from "./messages";
 import { Card, Told } from "./parts";
 import { Asked } from "./questions";
@@ -8,36 +8,30 @@ import { latest, send } from "./server";
 
 function Baseline() {
   const [baseline, answer] = [latest("state")?.baseline, latest("change")];
-  const pinned = Object.entries(baseline ?? {}).map(([name, value]) => `${labelOf(name)}: ${told(name, value)}`);
-  const about = baseline
-    ? `Pinned: ${pinned.join("; ") || "the rules as you opened them"}. Both sides get the same dice, and your files as they are now.`
-    : "Pin a baseline, and see what each change does to it on the same dice.";
+  const pinned = Object.entries(baseline ?? {})
+    .filter(([name]) => name !== "games")
+    .map(([name, value]) => `${labelOf(name)}: ${told(name, value)}`);
+  const about = `The baseline is ${pinned.length ? `what you pinned: ${pinned.join("; ")}` : "the game as you opened it"}. Both get the same dice.`;
   return (
     <Card id="change" title="What your change does" about={about}>
+      {answer ? <Told result={answer} /> : <p>Change a rule to see its effect here.</p>}
       <div class="row wraps">
         <button type="button" onClick={() => send({ do: "pin", baseline: edits.value })}>
-          Pin these rules
+          Make these rules the baseline
         </button>
-        {baseline ? (
+        {baseline && (
           <button type="button" onClick={() => send({ do: "pin", baseline: null })}>
             Unpin
           </button>
-        ) : (
-          Object.keys(edits.value).length > 0 && (
-            <button type="button" onClick={() => send({ do: "pin", baseline: {} })}>
-              Compare with the rules as opened
-            </button>
-          )
         )}
       </div>
-      {baseline && (answer ? <Told result={answer} /> : <p>Change a rule to see its effect here.</p>)}
     </Card>
   );
 }
 
-function Mechanics({ hasLearner }: { hasLearner: boolean }) {
+function Mechanics() {
   const answer = latest("impact");
-  if (hasLearner) {
+  if (hasLearner()) {
     const about = "The learned bot adapts to each variant, which takes minutes.";
     return <Asked question="impact" title="What each mechanic does" about={about} action="Measure the mechanics" />;
   }
@@ -50,9 +44,7 @@ function Mechanics({ hasLearner }: { hasLearner: boolean }) {
 
 export function Answers({ form }: { form: Form }) {
   const [answer, change] = [latest("answer"), latest("change")];
-  const lineUp = (edits.value.strategy as string[] | undefined) ?? form.line_up;
-  const isPinned = latest("state")?.baseline;
-  const backdrop = isPinned ? change?.backdrop : null;
+  const backdrop = change?.backdrop;
   return (
     <>
       <Card id="answer" title="Is it fair, and how long does it last?">
@@ -71,7 +63,15 @@ export function Answers({ form }: { form: Form }) {
         )}
       </Card>
       <Baseline />
-      {form.has_mechanics && <Mechanics hasLearner={lineUp.some((name) => /^learned|\.bot$/.test(name))} />}
+      {hasLearner() && (
+        <Asked
+          question="run"
+          title="With a bot that has learned your changes"
+          about="The answers above come at once, since the bot plays changed rules as it learned the printed ones. After a large change it may play them badly."
+          action="Give it a lesson"
+        />
+      )}
+      {form.has_mechanics && <Mechanics />}
     </>
   );
 }

@@ -98,6 +98,21 @@ export function labelOf(name: string): string {
   return controls.value.get(name)?.label ?? { strategy: "Bots", games: "Games" }[name] ?? absentLabel(name);
 }
 
+/** Puts labels for the names of options and cells. A message about a line of code keeps the code's names. */
+export function inPageWords(message: string): string {
+  if (/\.py, line \d/.test(message)) return message;
+  const byName = new Map([...controls.value].map(([name, { label }]) => [name.replace(/^players\.\d+\./, ""), label]));
+  return message.replace(/[\p{L}\p{N}_+]+(?:\.[\p{L}\p{N}_+]+)*/gu, (name, at: number) => {
+    const isCode = /[_.]/.test(name) || /^( must | cannot be |=)/.test(message.slice(at + name.length));
+    return isCode && byName.has(name) ? `“${byName.get(name)}”` : name;
+  });
+}
+
+export function hasLearner(): boolean {
+  const lineUp = (edits.value.strategy as string[] | undefined) ?? latest("form")?.line_up ?? [];
+  return lineUp.some((name) => /^learned|\.bot(:|$)/.test(name));
+}
+
 /** Of an edit for another number of players, or for something that the files no longer have. */
 function absentLabel(name: string): string {
   const [, count, option] = name.match(/^players\.(\d+)\.(.+)$/) ?? [];

@@ -1,11 +1,40 @@
 // The inputs for one option or cell.
 import { useSignal } from "@preact/signals";
+import { useId, useRef } from "preact/hooks";
 import { change, valueIn } from "./edits";
 import type { Control, Value, Word } from "./messages";
 
-type SelectProps = { id?: string; label?: string; words: Word[]; value: Value; onPick: (value: Value) => void };
+const LONGEST_IN_A_MENU = 28; // Letters. A browser's own menu cuts off longer ones on a phone.
+type SelectProps = { id?: string; label: string; words: Word[]; value: Value; onPick: (value: Value) => void };
 
-export function Select({ id, label, words, value, onPick }: SelectProps) {
+export function wordsOf<T extends Value>(labels: [T, string][]): Word[] {
+  return labels.map(([value, label]) => ({ value, label, doc: "" }));
+}
+
+function WrappingMenu({ id, label, words, value, onPick }: SelectProps) {
+  const [name, box] = [useId(), useRef<HTMLDetailsElement>(null)];
+  const close = () => {
+    box.current?.removeAttribute("open");
+    box.current?.querySelector("summary")?.focus();
+  };
+  return (
+    <details class="menu" id={id} ref={box}>
+      <summary>{words.find((word) => word.value === value)?.label}</summary>
+      <div role="radiogroup" aria-label={label} onKeyDown={({ key }) => ["Enter", "Escape"].includes(key) && close()}>
+        {words.map((word) => (
+          <label class="check" key={word.label} onPointerUp={() => setTimeout(close)}>
+            <input type="radio" name={name} checked={word.value === value} onChange={() => onPick(word.value)} />
+            {word.label}
+          </label>
+        ))}
+      </div>
+    </details>
+  );
+}
+
+export function Select(props: SelectProps) {
+  const { id, label, words, value, onPick } = props;
+  if (words.some((word) => word.label.length > LONGEST_IN_A_MENU)) return <WrappingMenu {...props} />;
   return (
     <select
       id={id}
@@ -47,27 +76,40 @@ function NumberField({ control }: { control: Control }) {
   );
 }
 
-/** Dice, or a number that may be a word. It counts on Enter or when the field is left, since "2d" is no dice yet. */
+/** Dice or a word. It counts on Enter or when the field is left, since "2d" is no dice yet. */
 function TextField({ control }: { control: Control }) {
   const typed = useSignal<string | null>(null);
+  const [list, text] = [useId(), typed.value ?? String(valueIn(control) ?? "")];
   return (
-    <input
-      type="text"
-      class="notation"
-      id={`set-${control.name}`}
-      aria-label={control.label}
-      spellcheck={false}
-      value={typed.value ?? String(valueIn(control) ?? "")}
-      onInput={({ currentTarget: field }) => {
-        typed.value = field.value;
-      }}
-      onChange={({ currentTarget: field }) => {
-        const text = field.value.trim();
-        const known = [control.printed, control.base].find((value) => String(value ?? "") === text);
-        typed.value = null;
-        if (known !== undefined || text) change({ [control.name]: known === undefined ? text : known });
-      }}
-    />
+    <>
+      <input
+        type="text"
+        class="notation"
+        size={Math.max(text.length, 8)}
+        list={control.suggestions.length ? list : undefined}
+        id={`set-${control.name}`}
+        aria-label={control.label}
+        spellcheck={false}
+        value={text}
+        onInput={({ currentTarget: field }) => {
+          typed.value = field.value;
+        }}
+        onChange={({ currentTarget: field }) => {
+          const text = field.value.trim();
+          const known = [control.printed, control.base].find((value) => String(value ?? "") === text);
+          typed.value = null;
+          if (known !== undefined || text || control.suggestions.includes(text))
+            change({ [control.name]: known === undefined ? text : known });
+        }}
+      />
+      {control.suggestions.length > 0 && (
+        <datalist id={list}>
+          {control.suggestions.map((word) => (
+            <option key={word} value={word} />
+          ))}
+        </datalist>
+      )}
+    </>
   );
 }
 

@@ -3,6 +3,7 @@ import { effect, signal } from "@preact/signals";
 import { render } from "preact";
 import { Answers } from "./answers";
 import { history, undo } from "./edits";
+import { HowItPlays } from "./how_it_plays";
 import type { Form, WorkbenchState } from "./messages";
 import { Card } from "./parts";
 import { Play } from "./play";
@@ -23,6 +24,7 @@ function tabsOf(form: Form) {
     { name: "set", label: "Rules", View: Answers }, // Only on a narrow screen; a wide one always shows the rules.
     ...(form.grids.length ? [{ name: "sheet", label: "Sheet", View: Sheet }] : []),
     { name: "explore", label: "Explore", View: Explore },
+    { name: "plays", label: "How it plays", View: HowItPlays },
     { name: "mend", label: "Tune", View: Tune },
     { name: "watch", label: "Watch", View: Watch },
     ...(form.strategies.length ? [{ name: "play", label: "Play", View: Play }] : []),
@@ -38,9 +40,11 @@ function GameList({ state }: { state: WorkbenchState }) {
         title="Which game?"
         about="Those in this folder, and those that ship with fairdice. Opening a file runs its code."
       >
-        {state.games.map(({ name, kind }) => (
+        {state.games.map(({ name, kind, title, doc }) => (
           <button type="button" key={name} onClick={() => send({ do: "open", game: name })}>
-            <b>{name}</b> <span class="quiet">{kind}</span>
+            <b>{title}</b>
+            {doc && <span>{doc}</span>}
+            <span class="small">{kind === "ships with fairdice" ? "Ships with fairdice" : `${name}: ${kind}`}</span>
           </button>
         ))}
         <p class="quiet">
@@ -74,6 +78,7 @@ function Workbench({ form }: { form: Form | null }) {
         </div>
         <Changes />
         <div class="view">{form && tab && <tab.View form={form} />}</div>
+        <footer class="small">{latest("answer")?.screen.notes.join(" ")}</footer>
       </main>
     </div>
   );

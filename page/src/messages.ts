@@ -7,10 +7,13 @@ export type Answer = {
   is_whole: boolean;
   glance: Glance | null;
   backdrop: Backdrop | null;
+  beside_rows: Array<RowFigures>;
+  beside_targets: Record<string, string>;
 };
 export type Backdrop = {
   lengths: Array<[number, number]>;
   rates: Record<string, number>;
+  differences: Array<Headline>;
 };
 export type Control = {
   name: string;
@@ -22,6 +25,7 @@ export type Control = {
   choices: Array<Word>;
   is_text: boolean;
   bonus: number | null;
+  suggestions: Array<string>;
 };
 export type Download = {
   name: string;
@@ -35,6 +39,9 @@ export type Finding = {
   pictures: Array<Picture>;
   table: Download;
   fix: Fix | null;
+  beside_rows: Array<RowFigures>;
+  beside_targets: Record<string, string>;
+  splits: Array<Word>;
 };
 export type Fix = {
   edits: Edits;
@@ -43,10 +50,12 @@ export type Fix = {
 export type Form = {
   title: string;
   doc: string;
+  rules_told: Array<string>;
   players: Control;
   mistakes: Control;
   line_up: Array<string>;
   strategies: Array<Word>;
+  switches: Array<Switch>;
   options: Array<Control>;
   grids: Array<Grid>;
   targets: Array<Target>;
@@ -63,6 +72,7 @@ export type GameView = {
   warnings: Array<string>;
   notes: Array<string>;
   command: string;
+  why: Why | null;
 };
 export type Glance = {
   headlines: Array<Headline>;
@@ -76,6 +86,7 @@ export type Grid = {
   source: string;
   columns: Array<string>;
   rows: Array<Array<GridCell>>;
+  row_names: Array<string>;
 };
 export type GridCell = {
   text: string;
@@ -95,6 +106,8 @@ export type Job = "preview" | "refine" | "ask" | "table" | "download";
 export type ListedGame = {
   name: string;
   kind: string;
+  title: string;
+  doc: string;
 };
 export type OpenGame = {
   do: "open";
@@ -105,18 +118,25 @@ export type Picture = {
   is_wide: boolean;
   note: string;
 };
+export type Piece = {
+  kind: "card" | "back" | "die" | "token";
+  text: string;
+  count: number;
+};
 export type PinBaseline = {
   do: "pin";
   baseline: Edits | null;
 };
 export type Problem = {
   message: string;
+  for_the_terminal: Array<string>;
 };
 export type QuestionTold = {
   text: string;
   options: Array<string>;
   details: Array<string>;
   is_subset: boolean;
+  are_dice: boolean;
   hints: Array<Hint>;
   about_hints: string;
 };
@@ -135,11 +155,18 @@ export type RateChart = {
 export type Reload = {
   do: "again";
 };
+export type RowFigures = {
+  heading: string;
+  cells: Record<string, string>;
+};
 export type SceneTold = {
   heading: string;
   text: string;
   is_mine: boolean;
   changes: Array<[string, string, string | null]>;
+  pieces: Array<[string, string, Array<Piece> | null]>;
+  dice: Array<string>;
+  turn: number;
 };
 export type Screen = {
   subject: string;
@@ -148,7 +175,8 @@ export type Screen = {
   lines: Array<string>;
   table: Array<Array<string>>;
   are_numbers: Array<boolean>;
-  small_print: string;
+  notes: Array<string>;
+  for_the_terminal: Array<string>;
 };
 export type SetEdits = {
   do: "edit";
@@ -163,6 +191,8 @@ export type SittingTold = {
   scenes: Array<SceneTold>;
   question: QuestionTold | null;
   ending: string;
+  faces: Record<string, Array<string>>;
+  roles: Record<string, string>;
 };
 export type Slider = {
   low: number;
@@ -188,6 +218,10 @@ export type StopJob = {
   do: "stop";
   job: Job;
 };
+export type Switch = {
+  label: string;
+  off: Record<string, Value>;
+};
 export type Target = {
   metric: string;
   label: string;
@@ -200,13 +234,25 @@ export type Topics = Record<`state`, WorkbenchState> &
   Record<`status:${Job}`, Status> &
   Record<`problem:${string}`, Problem> &
   Record<`waiting`, Array<string>> &
+  Record<`logs`, Array<string>> &
   Record<`answer`, Answer & { revision: number }> &
   Record<`change`, Answer & { revision: number }> &
   Record<`impact`, Answer & { revision: number }> &
   Record<`watch`, GameView & { revision: number }> &
   Record<`play`, GameView & { revision: number }> &
   Record<`finding:${string}`, Finding & { revision: number }>;
+export type TurningPoint = {
+  turn: number;
+  text: string;
+};
 export type Value = boolean | number | string | null;
+export type Why = {
+  finding: string;
+  events: Array<Array<string>>;
+  chances: Array<Array<number>>;
+  turning_points: Array<TurningPoint>;
+  note: string;
+};
 export type WithdrawJob = {
   do: "withdraw";
   about: string;

@@ -1,8 +1,8 @@
 // Pieces that several tabs use.
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { isCurrent } from "./edits";
-import type { Job, Screen } from "./messages";
+import { inPageWords, isCurrent } from "./edits";
+import type { Job, Problem, Screen } from "./messages";
 import { latest, send } from "./server";
 
 const TASKS: Record<string, string> = {
@@ -11,6 +11,10 @@ const TASKS: Record<string, string> = {
   choices: "the ranking of cards and moves",
   matchups: "the match-ups",
   learn: "the bot's lesson",
+  explain: "the rules of thumb",
+  feel: "the figures on tension",
+  playtests: "the check of the log",
+  setups: "the set-ups",
   report: "the report",
 };
 
@@ -52,18 +56,40 @@ export function Working({ job, about }: { job: Job; about: string }) {
       </div>
     );
   }
-  if (!problem) return null;
   return (
-    <p class="problem" role="alert">
-      {problem.message}
-    </p>
+    problem && (
+      <div role="alert">
+        <Trouble problem={problem} />
+      </div>
+    )
   );
+}
+
+export function Trouble({ problem }: { problem: Problem }) {
+  return (
+    <div class="problem">
+      {inPageWords(problem.message)}
+      {problem.for_the_terminal.length > 0 && (
+        <details>
+          <summary>For the command line</summary>
+          {problem.for_the_terminal.join(" ")}
+        </details>
+      )}
+    </div>
+  );
+}
+
+/** What the main answer's small print says stands once, at the foot of the page. */
+export function Notes({ of }: { of: string[] }) {
+  const common = latest("answer")?.screen.notes ?? [];
+  const own = of.filter((note) => note && !common.includes(note));
+  return own.length > 0 ? <p class="small">{own.join(" ")}</p> : null;
 }
 
 export function Warnings({ of }: { of: string[] }) {
   return of.map((warning) => (
     <p class="warning" key={warning}>
-      <b>Warning:</b> {warning}
+      <b>Warning:</b> {inPageWords(warning)}
     </p>
   ));
 }
@@ -79,9 +105,9 @@ export function Dated({ of, children }: { of: { revision: number }; children: Co
   );
 }
 
-export function Figures({ screen }: { screen: Screen }) {
-  const [header, ...rows] = screen.table;
-  const kind = (at: number) => (screen.are_numbers[at] ? "number" : "");
+export function Figures({ table, areNumbers }: { table: string[][]; areNumbers: boolean[] }) {
+  const [header, ...rows] = table;
+  const kind = (at: number) => (areNumbers[at] ? "number" : "");
   if (!header) return null;
   return (
     <div class="scrolls">
@@ -131,6 +157,16 @@ export function Command({ text }: { text: string }) {
   );
 }
 
+export function CommandFor({ text, remarks = [] }: { text: string; remarks?: string[] }) {
+  return (
+    <details class="for-the-terminal">
+      <summary>The command for these figures</summary>
+      <Command text={text} />
+      {remarks.length > 0 && <p class="small">{remarks.join(" ")}</p>}
+    </details>
+  );
+}
+
 /** A result in words, with `children` between its finding and its table. */
 export function Told({
   result,
@@ -142,6 +178,7 @@ export function Told({
   children?: ComponentChildren;
 }) {
   const { screen } = result;
+  const figures = <Figures table={screen.table} areNumbers={screen.are_numbers} />;
   return (
     <Dated of={result}>
       {screen.finding.map((text) => (
@@ -156,16 +193,13 @@ export function Told({
       {isBrief ? (
         <details>
           <summary>The figures as a table</summary>
-          <Figures screen={screen} />
+          {figures}
         </details>
       ) : (
-        <Figures screen={screen} />
+        figures
       )}
-      <p class="small">{screen.small_print}</p>
-      <details>
-        <summary>The command for these figures</summary>
-        <Command text={result.command} />
-      </details>
+      <Notes of={screen.notes} />
+      <CommandFor text={result.command} remarks={screen.for_the_terminal} />
     </Dated>
   );
 }

@@ -1,16 +1,13 @@
 // The questions that take a click, and seconds or minutes.
-import { computed, effect, signal, useSignal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { change, isCurrent } from "./edits";
+import { Fix } from "./fix";
 import { Select } from "./inputs";
 import type { Form, Topics, Value } from "./messages";
 import { Card, Told, Working } from "./parts";
 import { latest, save, send } from "./server";
+import { ValuesToTry } from "./values";
 
-const EFFORTS = [
-  { value: 0.1, label: "a quick lesson (effort 0.1)", doc: "" },
-  { value: 1, label: "the usual one, up to three minutes", doc: "" },
-];
 const swept = signal({ name: "", values: "" });
 const game = computed(() => latest("state")?.game);
 
@@ -24,9 +21,10 @@ whenAnotherGameOpens(() => {
   swept.value = { name: "", values: "" };
 });
 
-type Question = "sweep" | "choices" | "matchups" | "learn" | "impact" | "tune";
+type Question =
+  "sweep" | "choices" | "matchups" | "setups" | "learn" | "explain" | "feel" | "playtests" | "impact" | "run" | "tune";
 
-function ask(question: Question, details: object): void {
+export function ask(question: Question, details: object): void {
   send({ do: "start", job: "ask", details: { question, ...details } });
 }
 
@@ -38,31 +36,34 @@ export function sweep(name: string): void {
 }
 
 function Found({ finding }: { finding: Topics[`finding:${Question}`] }) {
-  const { fix, pictures } = finding;
+  const { fix, pictures, splits } = finding;
   return (
-    <Told result={finding}>
-      {fix && (
-        <button
-          type="button"
-          class={fix.meets_targets ? "main" : ""}
-          disabled={!isCurrent(finding)}
-          onClick={() => change(fix.edits)}
-        >
-          {fix.meets_targets ? "Apply this fix" : "Apply the nearest, though it misses"}
+    <>
+      {fix && <Fix fix={fix} finding={finding} />}
+      <Told result={finding}>
+        {splits.length > 0 && (
+          <div class="row wraps">
+            Show the figures for each value of
+            {splits.map(({ value, label }) => (
+              <button type="button" key={label} onClick={() => ask("setups", { by: value })}>
+                {label}
+              </button>
+            ))}
+          </div>
+        )}
+        <div class="pictures">
+          {pictures.map((picture) => (
+            <figure key={picture.png} class={picture.is_wide || pictures.length === 1 ? "wide" : ""}>
+              <img src={`data:image/png;base64,${picture.png}`} alt="A chart of the figures in the table below" />
+              {picture.note && <figcaption class="small">{picture.note}</figcaption>}
+            </figure>
+          ))}
+        </div>
+        <button type="button" class="link" onClick={() => save(finding.table)}>
+          Download every figure (.csv)
         </button>
-      )}
-      <div class="pictures">
-        {pictures.map((picture) => (
-          <figure key={picture.png} class={picture.is_wide || pictures.length === 1 ? "wide" : ""}>
-            <img src={`data:image/png;base64,${picture.png}`} alt="A chart of the figures in the table below" />
-            {picture.note && <figcaption class="small">{picture.note}</figcaption>}
-          </figure>
-        ))}
-      </div>
-      <button type="button" class="link" onClick={() => save(finding.table)}>
-        Download every figure (.csv)
-      </button>
-    </Told>
+      </Told>
+    </>
   );
 }
 
@@ -100,7 +101,8 @@ export function Asked({ question, title, about, action, details = {}, lacking, c
 function Sweep({ form }: { form: Form }) {
   const controls = [...form.options, form.players, ...(form.strategies.length ? [form.mistakes] : [])];
   const words = controls.map((control) => ({ value: control.name, label: control.label, doc: "" }));
-  const name = (controls.find((control) => control.name === swept.value.name) ?? controls[0] ?? form.players).name;
+  const control = controls.find(({ name }) => name === swept.value.name) ?? controls[0] ?? form.players;
+  const { name } = control;
   const pick = (value: Value) => {
     swept.value = { name: String(value), values: "" };
   };
@@ -113,35 +115,19 @@ function Sweep({ form }: { form: Form }) {
       details={{ vary: { [name]: swept.value.values } }}
     >
       <Select label="The rule to sweep" words={words} value={name} onPick={pick} />
-      <input
-        aria-label="Values to try"
-        placeholder="values, as in 5..12"
-        value={swept.value.values}
-        onInput={(event) => {
-          swept.value = { name, values: event.currentTarget.value };
-        }}
-      />
-    </Asked>
-  );
-}
-
-function Learn() {
-  const effort = useSignal<Value>(0.1);
-  const about = "A bot teaches itself these rules. Afterwards, seat it under “Who plays”.";
-  return (
-    <Asked
-      question="learn"
-      title="How does good play go?"
-      about={about}
-      action="Teach a bot"
-      details={{ effort: effort.value }}
-    >
-      <Select
-        label="How long it learns"
-        words={EFFORTS}
-        value={effort.value}
-        onPick={(value) => {
-          effort.value = value;
+      <ValuesToTry
+        label="Values to try"
+        choices={control.choices}
+        example={
+          name === "mistakes"
+            ? "0% to 50%"
+            : control.is_text
+              ? "1d6, 2d6"
+              : `${control.slider?.low} to ${control.slider?.high}`
+        }
+        values={swept.value.values}
+        onType={(values) => {
+          swept.value = { name, values };
         }}
       />
     </Asked>
@@ -169,7 +155,12 @@ export function Explore({ form }: { form: Form }) {
           action="Play each pair"
         />
       )}
-      {hasChoices && <Learn />}
+      <Asked
+        question="setups"
+        title="Set-ups"
+        about="Does the deal or the starting position tip the game?"
+        action="Look at the set-ups"
+      />
     </>
   );
 }

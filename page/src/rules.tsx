@@ -1,15 +1,36 @@
 // Who plays, and under which rules.
 import { useSignal } from "@preact/signals";
 import { change, controls, edits, followed, labelOf, reset, told, valueIn } from "./edits";
-import { Input, Range, Select } from "./inputs";
-import type { Control, Form, Value } from "./messages";
+import { Input, Range, Select, wordsOf } from "./inputs";
+import type { Control, Form, Switch, Value } from "./messages";
 import { sweep } from "./questions";
 
-const GAMES = [null, 10_000, 100_000, 1_000_000, 10_000_000].map((value) => ({
-  value,
-  label: value?.toLocaleString("en") ?? "the usual number",
-  doc: "",
-}));
+const GAMES = wordsOf(
+  [null, 10_000, 100_000, 1_000_000, 10_000_000].map((games) => [
+    games,
+    games?.toLocaleString("en") ?? "the usual number",
+  ]),
+);
+
+function Mechanic({ label, off }: Switch) {
+  const names = Object.keys(off);
+  const isOn = names.some((name) => {
+    const control = controls.value.get(name);
+    return !control || valueIn(control) !== off[name];
+  });
+  return (
+    <label class={isOn ? "rule check" : "rule check changed"}>
+      <input
+        type="checkbox"
+        role="switch"
+        aria-checked={isOn}
+        checked={isOn}
+        onChange={() => (isOn ? change(off) : reset(names))}
+      />
+      {label}
+    </label>
+  );
+}
 
 function Rule({ control }: { control: Control }) {
   const { name, label } = control;
@@ -61,6 +82,7 @@ function Bots({ form }: { form: Form }) {
           <label for={`bot-${at + 1}`}>{isBySeat ? `Seat ${at + 1} plays` : "Everybody plays"}</label>
           <Select
             id={`bot-${at + 1}`}
+            label={isBySeat ? `Seat ${at + 1} plays` : "Everybody plays"}
             words={form.strategies}
             value={name}
             onPick={(strategy: Value) => seat(seats.with(at, String(strategy)))}
@@ -125,6 +147,10 @@ export function Rules({ form }: { form: Form }) {
   const hasChoices = form.strategies.length > 0;
   return (
     <aside id="rules" aria-label="Rules">
+      {form.switches.length > 0 && <h2>Play with</h2>}
+      {form.switches.map((each) => (
+        <Mechanic key={each.label} {...each} />
+      ))}
       <h2>Who plays</h2>
       {form.players.slider?.least !== form.players.slider?.most && <Rule control={form.players} />}
       {hasChoices ? <Bots form={form} /> : <p class="quiet">This game has no choices, so it needs no bots.</p>}
@@ -138,6 +164,7 @@ export function Rules({ form }: { form: Form }) {
         <label for="set-games">Games to play for each answer</label>
         <Select
           id="set-games"
+          label="Games to play for each answer"
           words={GAMES}
           value={(edits.value.games as Value) ?? null}
           onPick={(games) => change({ games: games ?? undefined })}

@@ -1,8 +1,10 @@
-// The game's tables, whose numbers and dice can be edited.
-import { followed, told, valueIn } from "./edits";
+// The game's tables, whose cells can be edited, with each row's figures beside it.
+import { Fragment } from "preact";
+import { followed, isCurrent, told, valueIn } from "./edits";
 import { Input } from "./inputs";
 import type { Control, Form, Grid } from "./messages";
-import { Card, Dated } from "./parts";
+import { Card, Dated, Notes, Warnings, Working } from "./parts";
+import { ask } from "./questions";
 import { latest } from "./server";
 
 function Cell({ control }: { control: Control }) {
@@ -31,34 +33,53 @@ function TextCell({ name, text }: { name: string; text: string }) {
   );
 }
 
+/** Those that have something for this table. */
+function figuresBeside(grid: Grid) {
+  return [latest("answer"), latest("finding:choices")].flatMap((result) =>
+    (result?.beside_rows ?? [])
+      .filter(({ cells }) => grid.row_names.some((name) => Object.hasOwn(cells, name)))
+      .map((column) => ({ ...column, kind: result && isCurrent(result) ? "figure" : "figure stale" })),
+  );
+}
+
 function Table({ grid }: { grid: Grid }) {
-  const isEditable = grid.rows[0]?.some((cell) => cell.control);
-  const about = isEditable
-    ? `From ${grid.source}. Change a number or dice here: your file stays as it is. For names, words and rows, edit the file and save it.`
-    : `From ${grid.source}. To change it, name a file of your own in a study, and open that.`;
+  const about = grid.row_names.length
+    ? `From ${grid.source}. Change a cell here: your file stays as it is. For names, lists and rows, edit the file and save it.`
+    : "To change it, name a file of your own in a study, and open that.";
+  const figures = figuresBeside(grid);
   return (
     <Card id={`grid-${grid.name}`} title={grid.label} about={about}>
-      <div class="scrolls">
+      <div class="scrolls sheet">
         <table class="grid">
           <thead>
             <tr>
-              {grid.columns.map((column) => (
-                <th key={column} scope="col">
-                  {column.replaceAll("_", " ")}
-                </th>
+              {grid.columns.map((column, at) => (
+                <Fragment key={column}>
+                  <th scope="col">{column.replaceAll("_", " ")}</th>
+                  {at === 0 &&
+                    figures.map(({ heading, kind }) => (
+                      <th key={heading} scope="col" class={kind}>
+                        {heading}
+                      </th>
+                    ))}
+                </Fragment>
               ))}
             </tr>
           </thead>
           <tbody>
             {grid.rows.map((row, line) => (
               <tr key={line}>
-                {row.map((cell, at) =>
-                  cell.control ? (
-                    <Cell key={at} control={cell.control} />
-                  ) : (
-                    <TextCell key={at} name={cell.name} text={cell.text} />
-                  ),
-                )}
+                {row.map((cell, at) => (
+                  <Fragment key={at}>
+                    {cell.control ? <Cell control={cell.control} /> : <TextCell name={cell.name} text={cell.text} />}
+                    {at === 0 &&
+                      figures.map(({ heading, kind, cells }) => (
+                        <td key={heading} class={kind}>
+                          {cells[grid.row_names[line] ?? ""]}
+                        </td>
+                      ))}
+                  </Fragment>
+                ))}
               </tr>
             ))}
           </tbody>
@@ -68,10 +89,35 @@ function Table({ grid }: { grid: Grid }) {
   );
 }
 
+function Worths() {
+  const found = latest("finding:choices");
+  return (
+    <div id="worths">
+      <div class="row wraps">
+        <button type="button" class="main" onClick={() => ask("choices", {})}>
+          Measure each card's worth
+        </button>
+        <span class="quiet">
+          {found && !isCurrent(found)
+            ? "The struck-out figures are from before your last change."
+            : "That is what a player loses who may never take it. A bot may first learn for some minutes."}
+        </span>
+      </div>
+      <Working job="ask" about="choices" />
+      {found && <Warnings of={found.screen.warnings} />}
+      {found && <Notes of={[found.screen.subject, ...found.screen.notes]} />}
+    </div>
+  );
+}
+
 export function Sheet({ form }: { form: Form }) {
   const answer = latest("answer");
   return (
     <>
+      {form.strategies.length > 0 &&
+        form.grids.some(
+          (grid) => grid.row_names.length > 0 && !figuresBeside(grid).some(({ heading }) => heading === "Wins"),
+        ) && <Worths />}
       {form.grids.map((grid) => (
         <Table key={grid.name} grid={grid} />
       ))}

@@ -1,6 +1,7 @@
 // What stays in sight on every tab: the main figures, and whether they can be trusted yet.
 import { isCurrent } from "./edits";
 import type { Job } from "./messages";
+import { Trouble } from "./parts";
 import { isConnected, latest, send } from "./server";
 
 const JOBS: Job[] = ["preview", "refine", "ask", "table", "download"];
@@ -39,18 +40,29 @@ function State() {
 }
 
 export function Headlines() {
-  const answer = latest("answer");
+  const [answer, change] = [latest("answer"), latest("change")];
+  const differences = (change?.revision === answer?.revision && change?.backdrop?.differences) || [];
   return (
     <div class="headlines">
       <dl class={answer && isCurrent(answer) ? "" : "old"}>
-        {answer?.glance?.headlines.map(({ name, value, margin }) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>
-              {value} <span class="small">{margin}</span>
-            </dd>
-          </div>
-        ))}
+        {answer?.glance?.headlines.map(({ name, value, margin }) => {
+          const difference = differences.find((each) => each.name === name);
+          return (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>
+                {value} <span class="small">{margin}</span>
+              </dd>
+              <dd class="difference">
+                {difference && (
+                  <>
+                    <b>{difference.value}</b> {difference.margin} <span>from the baseline</span>
+                  </>
+                )}
+              </dd>
+            </div>
+          );
+        })}
       </dl>
       <State />
     </div>
@@ -59,15 +71,15 @@ export function Headlines() {
 
 export function Troubles() {
   const stuck = JOBS.map((job) => latest(`status:${job}`)?.stuck_at).find(Boolean);
+  const problem = latest("problem:preview") ?? latest("problem:refine");
   const messages = [
-    !isConnected.value &&
-      "The workbench has stopped. Your edits are kept: run fairdice open again, and use the new address.",
-    (latest("problem:preview") ?? latest("problem:refine"))?.message,
+    !isConnected.value && "The workbench has stopped. Your edits are kept: start it again, and use the new address.",
     stuck && `${stuck}: this has been running for a while. If it is a loop without an end, mend it and save the file.`,
     latest("state")?.warning,
   ];
   return (
     <div id="troubles" role="alert">
+      {problem && <Trouble problem={problem} />}
       {messages.map(
         (text) =>
           text && (

@@ -21,6 +21,22 @@ function File({ what, label, details, children }: FileProps) {
   );
 }
 
+export function StudyFile() {
+  return (
+    <File what="study" label="The study (.toml)">
+      Your edits. Put it in the game's folder, and you can open it here like a game.
+    </File>
+  );
+}
+
+export function SheetFile() {
+  return (
+    <File what="sheet" label="The changed sheet">
+      A copy of your spreadsheet, with only the changed cells replaced.
+    </File>
+  );
+}
+
 export function Take({ form }: { form: Form }) {
   const [answer, file, withBot] = [latest("answer"), lastDownload.value, useSignal(false)];
   return (
@@ -30,14 +46,8 @@ export function Take({ form }: { form: Form }) {
         title="Take it along"
         about="Each is a download, for the rules as they are now. None of your files is touched."
       >
-        <File what="study" label="The study (.toml)">
-          Your edits. Every command takes it in place of a game.
-        </File>
-        {form.grids.some((grid) => grid.rows[0]?.some((cell) => cell.control)) && (
-          <File what="sheet" label="The changed sheet">
-            A copy of your spreadsheet, with only the changed cells replaced.
-          </File>
-        )}
+        <StudyFile />
+        {form.grids.some((grid) => grid.row_names.length > 0) && <SheetFile />}
         <File what="report" label="The report (.pdf)" details={{ with_bot: withBot.value }}>
           For a publisher. It can take a minute.
           {form.strategies.length > 0 && (
@@ -67,7 +77,7 @@ export function Take({ form }: { form: Form }) {
       {answer && (
         <Card
           id="command"
-          title="The command"
+          title="The command for these figures"
           about="In the folder where you started the workbench, it gives the same figures."
         >
           <Dated of={answer}>

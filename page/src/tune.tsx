@@ -1,8 +1,10 @@
 // Targets, and the rules that may change to meet them.
 import { signal } from "@preact/signals";
-import type { Form, Target } from "./messages";
+import { isCurrent } from "./edits";
+import type { Form, Target, Word } from "./messages";
 import { Asked, whenAnotherGameOpens } from "./questions";
 import { latest, send } from "./server";
+import { ValuesToTry } from "./values";
 
 // By name. They outlast a visit to another tab.
 const varied = signal<Record<string, string | undefined>>({});
@@ -12,28 +14,30 @@ whenAnotherGameOpens(() => {
   typed.value = {};
 });
 
-type Knob = { name: string; label: string; values: string };
+type Knob = { name: string; label: string; values: string; choices?: Word[] };
 
 /** Dice are tuned by their bonus. */
 function bonusKnob(name: string, label: string, bonuses: number[]): Knob {
-  return { name: `${name}.bonus`, label, values: `${Math.min(...bonuses, 0)}..${Math.max(...bonuses) + 2}` };
+  return { name: `${name}.bonus`, label, values: `${Math.min(...bonuses, 0)} to ${Math.max(...bonuses) + 2}` };
 }
 
 function knobsOf(form: Form): Knob[] {
-  const options = form.options.map(({ name, label, slider, bonus }) =>
+  const options = form.options.map(({ name, label, slider, bonus, choices }) =>
     bonus === null
-      ? { name, label, values: slider?.step === 1 ? `${slider.low}..${slider.high}` : "" }
+      ? { name, label, choices, values: slider?.step === 1 ? `${slider.low} to ${slider.high}` : "" }
       : bonusKnob(name, `${label}: bonus`, [bonus]),
   );
   const columns = form.grids.flatMap((grid) =>
     grid.columns.flatMap((column, at) => {
+      const title = column.replaceAll("_", " ");
+      if (grid.rows[0]?.[at]?.control?.choices.length) return [];
       const bonuses = grid.rows.flatMap((row) => row[at]?.control?.bonus ?? []);
       if (bonuses.length)
-        return bonusKnob(`${grid.name}.*.${column}`, `${grid.label}: ${column} bonus of each`, bonuses);
+        return bonusKnob(`${grid.name}.*.${column}`, `${grid.label}: ${title} bonus of each`, bonuses);
       const numbers = grid.rows.map((row) => row[at]?.control?.printed).filter((value) => typeof value === "number");
-      const values = `${Math.min(...numbers, 1)}..${Math.max(...numbers) + 2}`;
+      const values = `${Math.min(...numbers, 1)} to ${Math.max(...numbers) + 2}`;
       return numbers.length
-        ? { name: `${grid.name}.*.${column}`, label: `${grid.label}: ${column} of each`, values }
+        ? { name: `${grid.name}.*.${column}`, label: `${grid.label}: ${title} of each`, values }
         : [];
     }),
   );
@@ -56,11 +60,12 @@ function Varied({ knob }: { knob: Knob }) {
         {knob.label}
       </label>
       {values !== undefined && (
-        <input
-          aria-label={`Values for: ${knob.label}`}
-          placeholder="any"
-          value={values}
-          onInput={(event) => set(event.currentTarget.value)}
+        <ValuesToTry
+          label={`Values for: ${knob.label}`}
+          choices={knob.choices ?? []}
+          example=""
+          values={values}
+          onType={set}
         />
       )}
     </div>
@@ -69,6 +74,13 @@ function Varied({ knob }: { knob: Knob }) {
 
 type End = "min" | "max";
 const rounded = (value: number) => Number(value.toPrecision(12));
+
+/** As people type it: "5%", or "2,5". NaN for anything else. */
+function numberIn(text: string): number {
+  return /^\s*[-+]?(\d+(\.\d*|,\d\d?)?|\.\d+)\s*%?\s*$/.test(text)
+    ? Number(text.replace("%", "").replace(",", "."))
+    : Number.NaN;
+}
 
 function boundText(end: End, { metric, scale }: Target): string {
   const kept = latest("state")?.targets[end]?.[metric];
@@ -79,19 +91,33 @@ function targetsOf(form: Form): Record<End, Record<string, number>> {
   const bounds = (end: End) =>
     Object.fromEntries(
       form.targets.flatMap((target) => {
-        const text = boundText(end, target);
-        return text ? [[target.metric, rounded(Number(text) / target.scale)]] : [];
+        const bound = numberIn(boundText(end, target));
+        return Number.isNaN(bound) ? [] : [[target.metric, rounded(bound / target.scale)]];
       }),
     );
   return { min: bounds("min"), max: bounds("max") };
+}
+
+function isUnreadable(text: string): boolean {
+  return text.trim() !== "" && Number.isNaN(numberIn(text));
+}
+
+function Today({ metric }: { metric: string }) {
+  const result = [latest("answer"), latest("finding:choices")].find((each) => each?.beside_targets[metric]);
+  if (!result) return <span class="small today">not measured yet</span>;
+  return (
+    <span class="small today">
+      {isCurrent(result) ? "now" : "before your last change"} {result.beside_targets[metric]}
+    </span>
+  );
 }
 
 function Bound({ form, target, end }: { form: Form; target: Target; end: End }) {
   const hint = end === "min" ? "at least" : "at most";
   return (
     <input
-      type="number"
-      step="any"
+      inputMode="decimal"
+      aria-invalid={isUnreadable(boundText(end, target))}
       aria-label={`${target.label}, ${hint}`}
       placeholder={hint}
       value={boundText(end, target)}
@@ -109,6 +135,7 @@ export function Tune({ form }: { form: Form }) {
   const { min, max } = targetsOf(form);
   const isReady =
     Object.keys({ ...min, ...max }).length > 0 && Object.values(vary).some((value) => value !== undefined);
+  const unreadable = Object.values(typed.value).find((text) => isUnreadable(text ?? ""));
   const about = "Say what you want, and what may change. The search prefers few and small changes.";
   return (
     <Asked
@@ -117,14 +144,16 @@ export function Tune({ form }: { form: Form }) {
       about={about}
       action="Search"
       details={{ vary, min, max }}
-      lacking={!isReady && "Give a target, and tick what may change."}
+      lacking={unreadable ? `“${unreadable}” is no number.` : !isReady && "Give a target, and tick what may change."}
     >
       <div class="pair">
         <fieldset>
           <legend>I want</legend>
           {form.targets.map((target) => (
             <div class="row" key={target.metric}>
-              <span>{target.label}</span>
+              <span>
+                {target.label} <Today metric={target.metric} />
+              </span>
               <Bound form={form} target={target} end="min" />
               <Bound form={form} target={target} end="max" />
             </div>

@@ -73,7 +73,8 @@ def pool_of(session: Session) -> BotPool:
 
 
 def bot_noise_of(session: Session, settings: Settings, designs: Iterable[Design]) -> BotNoise:
-    design = next((each for each in designs if each.has_learner), None)
+    """A bot that does not adapt is the same on both sides of a comparison."""
+    design = next((each for each in designs if any(bot.adapts for bot in learners_of(each))), None)
     return pool_of(session).measure_noise(settings, design) if design else {}
 
 

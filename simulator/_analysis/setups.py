@@ -62,6 +62,7 @@ class Scan:
     looked_at: int
     games: int
     lopsided: list[Lopsided]  # The worst first.
+    parts: list[StatePart]  # That vary from one set-up to the next.
 
 
 def _part(design: Design, cell: Cell, reading: Reading, name: str, is_collection: bool) -> StatePart:
@@ -173,7 +174,7 @@ def scan(session: Session, settings: Settings, whole: Summary) -> Scan | None:
         for each in _setups(session, settings, design, varying).values()
         if each.summary.games <= _COMMON * settings.games
     ]
-    return Scan(len(setups), settings.games, _distinct(lopsided_among(setups, whole)))
+    return Scan(len(setups), settings.games, _distinct(lopsided_among(setups, whole)), varying)
 
 
 def lopsided_among(setups: Sequence[SetUp], whole: Summary) -> list[Lopsided]:

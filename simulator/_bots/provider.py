@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -55,6 +55,20 @@ def described(design: Design) -> str:
     return f"{design.game.title} with {', '.join([*parts, *([f'roles={spell(plan.roles)}'] if plan.roles else [])])}"
 
 
+def _as_printed(design: Design) -> Design:
+    """With its own sheets. Where the printed rules make no sense, it is the design itself."""
+    plan, declared = design.plan, design.game.rules._options
+    files = {name: value for name, value in plan.options.items() if name in declared and declared[name]._is_file}
+    with contextlib.suppress(SenselessRules):
+        return replace(plan, options=files).design()
+    return design
+
+
+def _plays_alike(one: CompiledGame, other: CompiledGame) -> bool:
+    """Whether a bot for the one can play the other as it is."""
+    return (one.code_hash, one.names_hash) == (other.code_hash, other.names_hash)
+
+
 class BotProvider:
     """Unless it is told the base rules, they are the first that it meets."""
 
@@ -90,6 +104,7 @@ class BotProvider:
     def base_bot(self, strategy: Learned, design: Design) -> BaseBot:
         if strategy._identity_ not in self._base_bots:
             self._base = base = self._base or design
+            base = base if strategy.adapts else _as_printed(base)
             LEARNER.start_compiling()
             game = self.compiled(base)
             if strategy._file:
@@ -130,7 +145,7 @@ class BotProvider:
         """Gives it the bots of an earlier design. They adapt in any case if they could not play as they are."""
         seated, game, bots = earlier.bot_slot.bots, self.compiled(design), {}
         assert isinstance(seated, SeatedBots)
-        is_needed = (game.code_hash, game.names_hash) != (seated.game.code_hash, seated.game.names_hash)
+        is_needed = not _plays_alike(game, seated.game)
         for strategy, trained in zip(earlier.line_up, seated.by_seat, strict=True):
             if trained and isinstance(strategy, Learned):
                 must_adapt = (adapts or is_needed) and not fits(trained, game)
@@ -154,6 +169,8 @@ class BotProvider:
         return TrainingJob(self.compiled(design), described(design), parent.effort, parent.seed, parent, aim)
 
     def _at_hand(self, design: Design, strategy: Learned) -> TrainedBot | TrainingJob:
+        if not strategy.adapts and _plays_alike(self.compiled(printed := _as_printed(design)), self.compiled(design)):
+            design = printed
         if self._saved is not None:
             return self._from_result(self._saved.get(repr(strategy._at(EXPERT)), ()), design)
         base = self.base_bot(strategy, design)

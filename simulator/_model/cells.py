@@ -175,7 +175,7 @@ class OneWord(CellKind):
     def __init__(self, values: Sequence[object]) -> None:
         by_word: dict[str, object] = {str(value.value): value for value in values if isinstance(value, Enum)}
         by_word |= {str(self.to_json(value)): value for value in values}
-        self._by_word, self._spellings = by_word, Names(list(by_word))
+        self.values, self._by_word, self._spellings = values, by_word, Names(list(by_word))
         self.expected = f"one of {', '.join(str(self.to_json(value)) for value in values)}"
 
     def knows(self, text: str) -> bool:

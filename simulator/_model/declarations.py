@@ -48,6 +48,9 @@ class Subset(Choice):
     _at_random = staticmethod(referee.any_subset)
 
 
+ABSENT = ("off", "none")  # The names of a variant that takes its mechanic away.
+
+
 @dataclass(frozen=True)
 class Mechanic:
     """A part of the game whose impact can be measured.

@@ -22,6 +22,7 @@ class Learned(Strategy):
     effort: float = 1
     seed = 0
     level = EXPERT
+    adapts = True  # Or else it plays changed rules as it learned the printed ones.
     _file: Path | None = None  # Of a saved bot.
 
     def __repr__(self) -> str:
@@ -33,7 +34,7 @@ class Learned(Strategy):
 
     @property
     def _identity_(self) -> object:
-        return self._file or (self.effort, self.seed)
+        return self._file or (self.effort, self.seed, self.adapts)
 
     @classmethod
     def _saved_in(cls, file: str) -> "Learned":

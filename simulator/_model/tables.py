@@ -11,7 +11,7 @@ from typing import Any
 
 from simulator import _inputs
 from simulator._errors import FairdiceError, authors_line, unknown
-from simulator._model.cells import BadCell, CellKind, Optional
+from simulator._model.cells import BadCell, CellKind, FreeText, OneWord, Optional, without_none
 from simulator._model.options import Option
 from simulator._model.origin import Origin
 from simulator._model.rows import MOST_ROWS, Row, RowForm, Rows
@@ -205,6 +205,15 @@ class CellOption(Option[Any]):
         return "none" if value is None else self._stored(value)  # TOML has no null.
 
 
+def settable_columns(rows: Rows) -> list[str]:
+    """Those of numbers, dice, switches and words, but for the rows' names."""
+    return [
+        column
+        for column, kind in rows.form.kinds.items()
+        if kind.is_settable or (isinstance(without_none(kind), OneWord | FreeText) and column != rows.form.name_field)
+    ]
+
+
 def cells_named(name: str, rows: Rows) -> list[CellOption]:
     """The cell named table.row.column; with * for the row, that cell of every row."""
     table, _, rest = name.partition(".")
@@ -215,12 +224,13 @@ def cells_named(name: str, rows: Rows) -> list[CellOption]:
             "A cell is named by its table, row and column, "
             f"as in {table}.{next(iter(rows.keys))}.{next(iter(numbers), 'cost')}."
         )
-    if field in rows.form.kinds and field not in numbers:
+    settable = settable_columns(rows)
+    if field in rows.form.kinds and field not in settable:
         raise FairdiceError(
-            f"{name} is no number, so it cannot be set. Edit a copy of the sheet, and use --set {table}=FILE."
+            f"{name} is a name or a list, so it cannot be set. Edit a copy of the sheet, and use --set {table}=FILE."
         )
-    if field not in numbers:
-        raise unknown(f"column of {table}", field, numbers)
+    if field not in settable:
+        raise unknown(f"column of {table}", field, settable)
     keys = list(rows.keys)
     places = range(len(rows)) if row == "*" else [rows.place_of(row)]
     return [CellOption(table, rows[place], keys[place], field, rows.origin) for place in places]

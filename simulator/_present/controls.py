@@ -3,10 +3,11 @@
 import inspect
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import cast
 
-from simulator._errors import SenselessRules
+from simulator._errors import FairdiceError, SenselessRules
 from simulator._metrics.definitions import Quantity
 from simulator._metrics.figures import Unit, quantity_of
 from simulator._metrics.length import MINUTES_MEAN, TURNS_MEAN
@@ -15,19 +16,22 @@ from simulator._metrics.parties import ROLE_GAP
 from simulator._metrics.scores import SCORE_MEAN
 from simulator._metrics.selection import Selection
 from simulator._metrics.wins import SEAT_GAP, SHARED_WIN_RATE, TEAM_WIN_RATE
-from simulator._model.cells import AmountOrWord, DiceCell, is_amount, without_none
-from simulator._model.design import Design, Plan, tables_of
+from simulator._model.cells import AmountOrWord, DiceCell, FreeText, OneWord, is_amount, without_none
+from simulator._model.declarations import ABSENT
+from simulator._model.design import Design, Plan, is_cell, tables_of
 from simulator._model.dice import Dice
-from simulator._model.learned import Learned
+from simulator._model.learned import LEVELS, Learned
 from simulator._model.options import Option
 from simulator._model.parsing import spell
 from simulator._model.rows import Rows
+from simulator._model.tables import settable_columns
 from simulator._present import words
+from simulator._present.page_words import bot_label
 from simulator._present.terms import Terms, how_it_plays, spaced, words_for_values
 
 Value = bool | int | float | str | None
 _MOST_STOPS, _SWEEP_REACH, _QUICK_EFFORT = 20, 4, 0.1
-_TARGETS = (MINUTES_MEAN, TURNS_MEAN, SEAT_GAP, ROLE_GAP, TEAM_WIN_RATE, SCORE_MEAN, SHARED_WIN_RATE)
+TARGETS = (MINUTES_MEAN, TURNS_MEAN, SEAT_GAP, ROLE_GAP, TEAM_WIN_RATE, SCORE_MEAN, SHARED_WIN_RATE)
 
 
 @dataclass(frozen=True)
@@ -57,8 +61,9 @@ class Control:
     is_reading: bool = False
     slider: Slider | None = None
     choices: list[Word] = field(default_factory=list)
-    is_text: bool = False  # Dice, or a number that may be a word.
+    is_text: bool = False  # Dice, a word, or a number that may be a word.
     bonus: int | None = None  # Of dice.
+    suggestions: list[str] = field(default_factory=list)  # For free text: the words of its column.
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,15 @@ class Grid:
     source: str
     columns: list[str]
     rows: list[list[GridCell]]
+    row_names: list[str]  # Empty unless it is a table.
+
+
+@dataclass(frozen=True)
+class Switch:
+    """For a mechanic that can be taken away."""
+
+    label: str
+    off: dict[str, Value]  # By option or cell.
 
 
 @dataclass(frozen=True)
@@ -88,10 +102,12 @@ class Target:
 class Form:
     title: str
     doc: str
+    rules_told: list[str]  # The paragraphs of the game's description.
     players: Control
     mistakes: Control
     line_up: list[str]
     strategies: list[Word]  # Empty for a game without choices.
+    switches: list[Switch]
     options: list[Control]
     grids: list[Grid]
     targets: list[Target]
@@ -110,13 +126,16 @@ def form_of(plan: Plan, usual_players: int) -> Form:
     game, terms, seats = plan.game, Terms(values=words_for_values(plan.game)), plan.game._seats
     options = game.rules._options
     players = Slider(seats._fewest, seats._most, 1, seats._fewest, seats._most)
+    paragraphs = [" ".join(each.split()) for each in inspect.cleandoc(vars(game).get("__doc__") or "").split("\n\n")]
     return Form(
         game.title,
-        words.first_sentence(" ".join(inspect.cleandoc(vars(game).get("__doc__") or "").split())),
+        words.first_sentence(paragraphs[0]),
+        list(filter(None, paragraphs)),
         Control("players", "Players", usual_players, usual_players, slider=players),
         Control("mistakes", "Careless play", plan.mistakes[0], plan.mistakes[0], slider=Slider(0, 1, 0.05, 0, 1)),
         [plan.catalogue.reference_to(strategy) for strategy in plan.strategies],
         strategies_of(plan),
+        _switches(plan),
         [_control(plan, name, option, terms) for name, option in options.items() if not option._is_file],
         [_grid(plan, name, option) for name, option in options.items() if option._is_file],
         _targets(plan, terms),
@@ -129,12 +148,33 @@ def strategies_of(plan: Plan) -> list[Word]:
     if not plan.game._choices:
         return []
     catalogue, terms = plan.catalogue, Terms()
-    known = [*map(catalogue.strategy, catalogue.strategies), *plan.strategies, Learned(), Learned(effort=_QUICK_EFFORT)]
+    learned = [Learned(level=level, effort=effort) for effort in (1, _QUICK_EFFORT) for level in LEVELS]
+    known = [*map(catalogue.strategy, catalogue.strategies), *plan.strategies, *learned]
     named = {catalogue.reference_to(strategy): strategy for strategy in known}
     return [
-        Word(name, terms.bot(repr(strategy)), words.sentence(how_it_plays(strategy)))
+        Word(name, bot_label(terms.bot(repr(strategy))), words.sentence(how_it_plays(strategy)))
         for name, strategy in named.items()
     ]
+
+
+def _switches(plan: Plan) -> list[Switch]:
+    """Not for a mechanic whose absence is worked out from other rules, changes who plays, or is the printed rule."""
+    found, terms = [], Terms(mechanics={name: mechanic.doc for name, mechanic in plan.game.mechanics.items()})
+    for name, mechanic in plan.game.mechanics.items():
+        changes = next((each for variant, each in mechanic.variants.items() if variant in ABSENT), {})
+        if changes and not any(map(callable, changes.values())):
+            with suppress(FairdiceError):
+                without = plan.changed(changes)
+                names = [each for key in changes for each in _names_of(plan, key)]
+                options = {key: option for key in names if (option := plan.option(key)) and not option._is_file}
+                if len(options) == len(names) and not all(o._is_default(without.rule(k)) for k, o in options.items()):
+                    found.append(Switch(words.sentence(terms.mechanic(name)), {k: without.stored(k) for k in names}))
+    return found
+
+
+def _names_of(plan: Plan, name: str) -> list[str]:
+    """Of the page's controls that a change sets."""
+    return [cell.name for cell in plan.cells(name)] if is_cell(plan.game.rules, name) else [plan.split_part(name)[0]]
 
 
 def _control(plan: Plan, name: str, option: Option[Value], terms: Terms) -> Control:
@@ -178,26 +218,38 @@ def _grid(plan: Plan, name: str, option: Option[object]) -> Grid:
     value = plan.rule(name)
     header, *lines = option._table(value) or [[]]
     rows = [[GridCell("" if cell == "" else spell(cell)) for cell in line] for line in lines]
+    row_names = []
     if name in tables_of(plan.game.rules):
         _add_controls(plan, name, value, rows)
-    return Grid(name, words.sentence(option.doc or spaced(name)), str(value), [*map(str, header)], rows)
+        row_names = [row._name_ for row in value]
+    return Grid(name, words.sentence(option.doc or spaced(name)), str(value), [*map(str, header)], rows, row_names)
 
 
 def _add_controls(plan: Plan, table: str, sheet: Rows, rows: Sequence[list[GridCell]]) -> None:
     for at, (column, kind) in enumerate(sheet.form.kinds.items()):
         for row, key in zip(rows, sheet.keys, strict=True):
             row[at] = GridCell(row[at].text, name=f"{table}.{key}.{column}")
-        for row, cell in zip(rows, plan.cells(f"{table}.*.{column}"), strict=True) if kind.is_settable else ():
+        if column not in settable_columns(sheet):
+            continue
+        inner, texts = without_none(kind), dict.fromkeys(row[at].text for row in rows)
+        for row, cell in zip(rows, plan.cells(f"{table}.*.{column}"), strict=True):
             base = plan.options.get(cell.name, cell.default)
             choices = [Word(True, "yes"), Word(False, "no")] if isinstance(cell.default, bool) else []
+            if isinstance(inner, OneWord):
+                stored = [cast(Value, inner.to_json(value)) for value in inner.values]
+                choices = [
+                    *(Word(each, spaced(each)) for each in stored),
+                    *([] if inner is kind else [Word(None, "-")]),
+                ]
             control = Control(
                 cell.name,
                 words.sentence(cell.doc),
                 cell._stored(cell.default),
                 cell._stored(base),
                 choices=choices,
-                is_text=isinstance(without_none(kind), DiceCell | AmountOrWord),
+                is_text=isinstance(inner, DiceCell | AmountOrWord | FreeText),
                 bonus=base.bonus if isinstance(base, Dice) else None,
+                suggestions=list(texts) if isinstance(inner, FreeText) and len(texts) <= _MOST_STOPS else [],
             )
             row[at] = replace(row[at], control=control)
 
@@ -214,7 +266,7 @@ def followed_cells(design: Design) -> dict[str, Value]:
             name, value = f"{table}.{keys[index]}.{column}", getattr(new[index], column)
             if name not in design.plan.options and value != getattr(old[index], column):
                 kind, shown = old.form.kinds[column], spell(lines[index][fields.index(column)])
-                found[name] = cast(Value, kind.to_json(value)) if kind.is_settable else shown
+                found[name] = cast(Value, kind.to_json(value)) if column in settable_columns(old) else shown
     return found
 
 
@@ -223,7 +275,7 @@ def _targets(plan: Plan, terms: Terms) -> list[Target]:
         present = {metric.name for metric in Selection(plan.design(), detail=False).metrics()}
     except SenselessRules:
         return []
-    metrics = [metric for metric in _TARGETS if metric in present]
+    metrics = [metric for metric in TARGETS if metric in present]
     unit = Unit.WINS if plan.has_opponents else ""
     metrics += [*([WORTH] if unit else []), PICK_RATE] if plan.game._choices else []
     targets = []

@@ -3,8 +3,9 @@
 import base64
 from dataclasses import dataclass
 
-from simulator._present import views, words
+from simulator._present import numbers, words
 from simulator._present.document import Document
+from simulator._present.page_words import bot_label, for_the_page, in_page_words
 from simulator._present.tables import Cells, are_numeric
 
 _PANEL_INCHES, _WIDE_INCHES, _MOST_PANELS = 5.2, 8.0, 12
@@ -18,7 +19,8 @@ class Screen:
     lines: list[str]
     table: Cells
     are_numbers: list[bool]  # By column.
-    small_print: str
+    notes: list[str]
+    for_the_terminal: list[str]  # Sentences that need a command line.
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,21 @@ class Picture:
 
 def screen_of(document: Document) -> Screen:
     about, table = document.about, document.brief_table()
-    subject, finding = f"{words.sentence(about.subject)}.", document.finding.split("\n")
-    small_print = views.small_print(document, "")
-    return Screen(subject, finding, about.warnings, document.lines, table, are_numeric(table), small_print)
+    has_intervals = document.table() and not document.is_exact
+    finding, warnings, lines, notes = parts = [
+        for_the_page(texts)
+        for texts in (
+            document.finding.split("\n"),
+            about.warnings,
+            document.lines,
+            [*about.notes, *([numbers.CONVENTION] if has_intervals else [])],
+        )
+    ]
+    return Screen(
+        in_page_words(f"{words.sentence(about.subject)}."), finding.texts, warnings.texts, lines.texts,
+        [list(map(bot_label, row)) for row in table], are_numeric(table), notes.texts,
+        [sentence for part in parts for sentence in part.for_the_terminal],
+    )  # fmt: skip
 
 
 def pictures_of(document: Document) -> list[Picture]:

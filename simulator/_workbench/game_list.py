@@ -1,39 +1,52 @@
 """The games that the page lists. Files are only read here: none is run until it is chosen."""
 
 import ast
+import inspect
 import tomllib
 from pathlib import Path
 
-from simulator._model.catalogue import installed
+from simulator._model.catalogue import Catalogue, installed
 from simulator._workbench.messages import ListedGame
 
 _LARGEST_FILE = 2_000_000
 
 
 def listed_games(given: str | None) -> list[ListedGame]:
-    found = [ListedGame(path.name, kind) for path in sorted(Path().iterdir()) if (kind := _kind_of(path))]
-    found += [ListedGame(name, "ships with fairdice") for name in sorted(installed("games"))]
+    found = [game for path in sorted(Path().iterdir()) if (game := _in_file(path))]
+    for name in sorted(installed("games")):
+        shipped = Catalogue(name).game
+        found.append(ListedGame(name, "ships with fairdice", shipped.title, _first_paragraph(shipped.__doc__)))
     is_listed = any(game.name == given for game in found)
-    return [ListedGame(given, "as named"), *found] if given and not is_listed else found
+    return [ListedGame(given, "as named", Path(given).stem, ""), *found] if given and not is_listed else found
 
 
-def _kind_of(path: Path) -> str:
+def _first_paragraph(doc: str | None) -> str:
+    return " ".join(inspect.cleandoc(doc or "").partition("\n\n")[0].split())
+
+
+def _in_file(path: Path) -> ListedGame | None:
     try:
         if path.suffix not in (".py", ".toml") or not path.is_file() or path.stat().st_size > _LARGEST_FILE:
-            return ""
-        content = path.read_bytes()
-        if path.suffix == ".toml":
-            return "a study" if isinstance(tomllib.loads(content.decode("utf-8-sig")).get("game"), str) else ""
-        return "your game" if _holds_a_game(content) else ""
+            return None
+        return (_study if path.suffix == ".toml" else _game)(path, path.read_bytes())
     except (OSError, ValueError, RecursionError):
-        return ""
+        return None
 
 
-def _holds_a_game(source: bytes) -> bool:
+def _study(path: Path, content: bytes) -> ListedGame | None:
+    study = tomllib.loads(content.decode("utf-8-sig"))
+    if not isinstance(game := study.get("game"), str):
+        return None
+    return ListedGame(path.name, "a study", str(study.get("title") or path.stem), f"Rules and targets for {game}.")
+
+
+def _game(path: Path, source: bytes) -> ListedGame | None:
     try:
-        nodes = list(ast.walk(ast.parse(source)))
+        module = ast.parse(source)
     except SyntaxError:  # Opening it will show the line.
-        return b"simulator" in source and b"(Game)" in source
+        is_meant = b"simulator" in source and b"(Game)" in source
+        return ListedGame(path.name, "your game", path.stem, "") if is_meant else None
+    nodes = list(ast.walk(module))
     games = {"Game"} | {
         name.asname or name.name
         for node in nodes
@@ -41,5 +54,16 @@ def _holds_a_game(source: bytes) -> bool:
         for name in node.names
         if name.name.lower() in installed("games")
     }
-    bases = (ast.unparse(base) for node in nodes if isinstance(node, ast.ClassDef) for base in node.bases)
-    return any(base.rpartition(".")[2] in games for base in bases)
+    for cls in (node for node in nodes if isinstance(node, ast.ClassDef)):
+        if any(ast.unparse(base).rpartition(".")[2] in games for base in cls.bases):
+            doc = _first_paragraph(ast.get_docstring(cls) or ast.get_docstring(module))
+            return ListedGame(path.name, "your game", _title_of(cls), doc)
+    return None
+
+
+def _title_of(cls: ast.ClassDef) -> str:
+    for line in cls.body:
+        match line:
+            case ast.Assign(targets=[ast.Name("title")], value=ast.Constant(str(title))):
+                return title
+    return cls.name

@@ -60,6 +60,8 @@ Action = OpenGame | SetEdits | PinBaseline | SetTargets | StartJob | StopJob | W
 class ListedGame:
     name: str  # As it would be typed on the command line.
     kind: str
+    title: str
+    doc: str
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ class WorkbenchState:
 @dataclass(frozen=True)
 class Problem:
     message: str
+    for_the_terminal: list[str] = field(default_factory=list)  # Sentences that need a command line.
 
 
 # Between the server and a worker.

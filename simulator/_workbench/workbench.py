@@ -10,7 +10,7 @@ from typing import get_args
 from simulator._workbench import messages, saved_edits
 from simulator._workbench.broadcast import Broadcast, Subscriber, message
 from simulator._workbench.game_list import listed_games
-from simulator._workbench.messages import Edits, Job, Json, Problem, Request, Status, WorkbenchState, are_edits
+from simulator._workbench.messages import Edits, Job, Json, Request, Status, WorkbenchState, are_edits
 from simulator._workbench.saved_edits import SavedEdits
 from simulator._workbench.watch import Watch
 from simulator._workbench.worker_process import WorkerProcess
@@ -205,7 +205,7 @@ class Workbench:
                 self.broadcast.publish(f"status:{job}", content | {"about": about})
             elif topic == "problem" and is_latest:
                 has_failed = True
-                self.broadcast.publish(f"problem:{about}", Problem(str(content)))
+                self.broadcast.publish(f"problem:{about}", content)
             elif topic == "done" and is_latest:
                 self._finish(job, has_failed)
             elif topic not in ("status", "problem", "done") and (is_latest or job == "preview"):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 
-from simulator._workbench.messages import Json, Request
+from simulator._workbench.messages import Json, Problem, Request
 
 Listener = Callable[[str, Json], None]
 _LONGEST_LINE = 1 << 30
@@ -123,7 +123,7 @@ class WorkerProcess:
         if self._is_killed or not is_done:
             await process.communicate()
         if not (is_done or self._is_killed):
-            pending.listener("problem", _crash(process.returncode or 0))
+            pending.listener("problem", asdict(Problem(_crash(process.returncode or 0))))
         pending.listener("done", is_done)
 
 

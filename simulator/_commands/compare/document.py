@@ -6,10 +6,11 @@ from typing import Self
 
 from simulator._analysis.effects import Delta, Deltas
 from simulator._analysis.fairness import fair_share
-from simulator._commands.compare.figures import ABSENT, Change, change_of, labelled_pair
+from simulator._commands.compare.figures import Change, change_of, labelled_pair
 from simulator._metrics.figures import Difference, Effect, Figure, Label, Labels, group_by, with_labels
 from simulator._metrics.parties import ROLE_WIN_RATE
 from simulator._metrics.wins import SKILL_WIN_RATE
+from simulator._model.declarations import ABSENT
 from simulator._model.design import Design, Plan
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.document import Document, Lengths

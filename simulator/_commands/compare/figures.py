@@ -15,8 +15,6 @@ from simulator._metrics.figures import Difference, Effect, Label, Labels
 from simulator._model.design import Design
 from simulator._model.strategy import Strategy
 
-ABSENT = ("off", "none")  # The names of a variant that takes its mechanic away.
-
 
 @dataclass(frozen=True)
 class Change:

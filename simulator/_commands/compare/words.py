@@ -8,9 +8,10 @@ from simulator._analysis.fairness import sides_in
 from simulator._commands.compare.document import ChangedVariant, CompareDocument, Variant
 from simulator._commands.compare.edit_effects import EditEffects
 from simulator._commands.compare.edit_words import edits_told
-from simulator._commands.compare.figures import ABSENT, Change, Comparison, Contrast
+from simulator._commands.compare.figures import Change, Comparison, Contrast
 from simulator._metrics.encounters import by_times_met
 from simulator._metrics.figures import Effect
+from simulator._model.declarations import ABSENT
 from simulator._present import words
 from simulator._present.sentences.about import about, subject_of_one_sample, unfinished_warnings
 from simulator._present.sentences.deltas import deltas_told, feel_told

@@ -7,7 +7,7 @@ from dataclasses import replace
 from simulator._analysis.bot_pool import paced
 from simulator._analysis.effects import judged
 from simulator._analysis.settings import Settings
-from simulator._commands.compare.figures import ABSENT, Change, Comparison, Contrast, SkippedVariant, play_comparison
+from simulator._commands.compare.figures import Change, Comparison, Contrast, SkippedVariant, play_comparison
 from simulator._commands.impact.luck import can_tell_luck, skills
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError, SenselessRules, blame, unknown
@@ -15,6 +15,7 @@ from simulator._metrics import intervals
 from simulator._metrics.definitions import Quantity, define
 from simulator._metrics.encounters import by_times_met
 from simulator._metrics.figures import Figure, Labels
+from simulator._model.declarations import ABSENT
 from simulator._model.design import Design
 
 MOST_IN_DEPTH = 4  # With more mechanics, each gets one line.

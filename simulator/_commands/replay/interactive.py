@@ -1,7 +1,8 @@
 """One game with a person in a seat, or with all looking on. It is played anew up to the first open question."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import cast
 
@@ -17,7 +18,7 @@ from simulator._commands.replay.figures import (
     WatchedMatch,
     as_plain,
 )
-from simulator._commands.replay.known_cards import KnownCards
+from simulator._commands.replay.known_cards import KnownCards, open_choices
 from simulator._commands.replay.visible_state import VisibleState
 from simulator._engine.match import GameFault
 from simulator._model.declarations import Subset
@@ -51,6 +52,7 @@ class InteractiveGame:
     is_finished: bool
     winners: list[int]
     fault: GameFault | None = None  # That has stopped a watched game.
+    events: dict[str, int] = field(default_factory=dict)  # Of a watched game, over all seats.
 
 
 def play_interactively(
@@ -80,7 +82,10 @@ def _watched(design: Design, seed: int, number: int) -> InteractiveGame:
         return InteractiveGame(design, number, None, match.scenes, None, (), False, [], fault)
     assert isinstance(end, End)
     winners = [winner + 1 for winner in end.winners]
-    return InteractiveGame(design, number, None, match.scenes, None, (), end.is_finished, winners)
+    layout, words, events = design.layout, match.words(), Counter[str]()
+    for cell in layout.cells_in_order([leaf for leaf in layout.schema.leaves if leaf.is_event]):
+        events[cell.name] += int(words[cell.word])
+    return InteractiveGame(design, number, None, match.scenes, None, (), end.is_finished, winners, events=dict(events))
 
 
 class _InteractiveMatch(ScriptedMatch, WatchedMatch):
@@ -161,6 +166,8 @@ class _InteractiveMatch(ScriptedMatch, WatchedMatch):
                 if isinstance(step, Chose) and not is_watched:
                     step = replace(step, worths=(), items=step.items if is_tactful or not state.has_secrets else None)
                 seen.append(step)
+            elif isinstance(step, Chose) and step.choice in open_choices(self.design):
+                seen.append(replace(step, worths=()))
         self._visible, is_in_part_secret = state, (is_secret and not is_tactful) or is_drawn_in_secret
         self.scenes.append(Scene(self.game._turns, self._mover, seen, is_in_part_secret, state))
 

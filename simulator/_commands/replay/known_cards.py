@@ -8,6 +8,7 @@ import numpy as np
 
 from simulator._bots.playing import SeatedBots
 from simulator._engine.match import Match
+from simulator._machine.stepper_layout import Stop
 from simulator._model.design import Design
 from simulator._model.features import may_keep_cards_unseen
 from simulator._model.schema import Path
@@ -15,6 +16,7 @@ from simulator._position.compiled import CompiledPosition
 from simulator._position.contract import Step
 from simulator._position.game import CompiledGame, NotCompiled
 from simulator._position.state_map import StateMap
+from simulator._position.traits import sites_with_open_answers
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,18 @@ def _compiled(design: Design) -> CompiledGame | None:
         return CompiledGame.of(design)
     except NotCompiled:
         return None
+
+
+@lru_cache(maxsize=2)
+def open_choices(design: Design) -> frozenset[str]:
+    """Those whose answer every seat can tell from what follows, wherever they are asked."""
+    if not (game := _compiled(design)):
+        return frozenset()
+    stepper, open_sites = game.stepper, sites_with_open_answers(game)
+    closed = {
+        site.choice for at, site in enumerate(stepper.sites) if site.kind is Stop.QUESTION and at not in open_sites
+    }
+    return frozenset(choice.name for at, choice in enumerate(stepper.choices) if at not in closed)
 
 
 class KnownCards:

@@ -1,16 +1,17 @@
 """A game's state in play, as one seat may see it."""
 
 from collections import Counter, deque
-from itertools import groupby
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from itertools import compress, groupby
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from simulator._commands.replay.known_cards import SeenCards
+from simulator._commands.replay.pieces import Kind, Piece, cells_of, face_of, is_named_as_dice, laid_out
 from simulator._engine.match import Match
 from simulator._errors import FairdiceError
 from simulator._model.labels import told
-from simulator._model.parsing import spell
 from simulator._model.rows import Row, Rows
 from simulator._model.schema import ITEM, Leaf, Owner, Part
 from simulator._model.state import Keyed, List, Pile, Purpose
@@ -29,6 +30,10 @@ class VisibleState:
 
     def __init__(self, match: Match, seat: int | None = None, known: SeenCards | None = None) -> None:
         self.open: dict[Spot, str] = {}
+        self.pieces: dict[Spot, list[Piece]] = {}  # For those that are more than a number or a word.
+        self.faces: dict[str, list[str]] = {}  # By a card's text: its title and its lines.
+        self.roles: dict[int, str] = {}  # By seat.
+        self.records: dict[int, str] = {}  # What each says of itself, by its id.
         self.has_secrets = bool(known and known.has_unseen_variables)  # Beside the table's cards that lie face down.
         self.has_only_hidden_piles = True  # Those of the table, such as a deck.
         self._match, self._seat, self._known = match, seat, known
@@ -55,10 +60,11 @@ class VisibleState:
                 else:
                     self._look(item, member, spot._replace(name=f"{spot.name} {at + 1}"), (*indices, at))
         elif not isinstance(part, Leaf) and not isinstance(part.field, List):
-            before = dict(self.open)
+            before, pieces = dict(self.open), dict(self.pieces)
             self._look_inside(part, value, f"{spot.group} {spot.name}".strip(), indices)  # It notes the secrets too.
             if (text := self._own_text(part, value)) is not None:
-                self.open = before | {spot: text}
+                self.open, self.pieces = before | {spot: text}, pieces | {spot: [Piece("card", text)]}
+                self.faces[text], self.records[id(value)] = face_of(value, text), text
         else:
             self._note(part, value, spot, indices)
 
@@ -99,6 +105,9 @@ class VisibleState:
             self._secrets[spot], self.has_only_hidden_piles = told(value), False
         if any(step.startswith("_") for step in part.path) or (spot.name == "sits_out" and not value):
             return
+        self._lay_out(part, value, spot, items, are_seen, is_in_order=not (is_anothers and indices))
+        if part.path[-1] == self._match.design.game._features_.role and indices and all(are_seen):
+            self.roles[indices[0]] = self._word(value)
         if all(are_seen):
             self.open[spot] = self._told(part, value)
         elif is_pile:
@@ -106,6 +115,35 @@ class VisibleState:
         else:
             each = (self._word(item) if is_seen else "?" for item, is_seen in zip(items, are_seen, strict=True))
             self.open[spot] = ", ".join(each) if any(are_seen) else HIDDEN
+
+    def _lay_out(
+        self, part: Part, value: object, spot: Spot, items: list[object], are_seen: list[bool], is_in_order: bool
+    ) -> None:
+        if isinstance(value, dict) or (not isinstance(part.field, List) and isinstance(value, list | deque)):
+            return
+        if (rows := self._rows_of(part)) and all(are_seen):
+            held = [(row, count) for row, count in zip(rows, items, strict=True) if count]
+            if all(isinstance(count, int) and count > 0 for _, count in held):
+                kinds: list[Kind] = ["card" if isinstance(row, Row) else "token" for row, _ in held]
+                self.pieces[spot] = [
+                    Piece(kind, str(row), int(cast(int, count))) for kind, (row, count) in zip(kinds, held, strict=True)
+                ]
+                self.faces |= {str(row): face_of(row, str(row)) for row, _ in held}
+            return
+        faces = [self._word(item) if is_seen else None for item, is_seen in zip(items, are_seen, strict=True)]
+        are_rows = any(isinstance(item, Row) for item in compress(items, are_seen))
+        if is_named_as_dice(spot.name) and (isinstance(part.field, List) or spot.name == "die") and not are_rows:
+            self.pieces[spot] = laid_out("die", faces)
+        elif isinstance(part.field, Pile) or are_rows:
+            self.faces |= {face: face_of(item, face) for item, face in zip(items, faces, strict=True) if face}
+            self.pieces[spot] = laid_out("card", faces if is_in_order else sorted(faces, key=lambda face: face or ""))
+
+    def _rows_of(self, part: Part) -> Sequence[object] | None:
+        """Of a list with a place for each row of a table, or for each name."""
+        if not isinstance(part.field, List) or isinstance(part.field, Pile | Keyed):
+            return None
+        named = getattr(self._match.rules, size) if isinstance(size := part.field._size, str) else None
+        return named if isinstance(named, Rows | list | tuple) else None
 
     def _partly_seen(self, items: list[object], are_seen: list[bool], is_in_order: bool) -> str:
         """Nobody sees the order of another's hand."""
@@ -119,12 +157,9 @@ class VisibleState:
                 return f"{len(value)} {HIDDEN}"
             is_role = part.path[-1] == self._match.design.game._features_.role and cells_told(value)
             return f"{self._word(value)} ({cells_told(value)})" if is_role else self._word(value)
-        size = part.field._size
-        named = getattr(self._match.rules, size) if isinstance(size, str) else None
-        rows = named if isinstance(named, Rows | list | tuple) else None
         if isinstance(part.field, Keyed):
             items = [f"{self._word(key)} {self._word(held)}" for key, held in value.items()]
-        elif rows and not isinstance(part.field, Pile):
+        elif rows := self._rows_of(part):
             items = [
                 f"{row}" if held is True else f"{row} {self._word(held)}"
                 for row, held in zip(rows, value, strict=True)
@@ -146,11 +181,4 @@ class VisibleState:
 
 
 def cells_told(thing: object) -> str:
-    """The cells of a table's row in words. Empty for anything else."""
-    if not isinstance(thing, Row):
-        return ""
-    form = thing._form_
-    cells = ((name, kind.to_json(getattr(thing, name))) for name, kind in form.kinds.items())
-    return "; ".join(
-        f"{name.replace('_', ' ')} {spell(cell)}" for name, cell in cells if cell and name != form.name_field
-    )
+    return "; ".join(cells_of(thing))

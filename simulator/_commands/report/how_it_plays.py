@@ -11,12 +11,13 @@ from simulator._analysis.summary import Summary
 from simulator._bots.provider import learners_of
 from simulator._commands.choices.figures import Choices, cards
 from simulator._commands.choices.verdicts import EXEMPT, FLAWS, OptionVerdict, TestedOption
-from simulator._commands.compare.figures import ABSENT, Change, Comparison, play_comparison
+from simulator._commands.compare.figures import Change, Comparison, play_comparison
 from simulator._commands.explain.figures import Explanation, play_explanation
 from simulator._commands.impact.figures import MOST_IN_DEPTH, declared_changes, mechanics_in_use
 from simulator._commands.report.opinions import Opinion, opinions_in
 from simulator._engine.session import Session
 from simulator._metrics.feel import FEEL_METRICS, SKILL_STEPS
+from simulator._model.declarations import ABSENT
 from simulator._model.design import Design
 from simulator._model.learned import CASUAL, EXPERT, NOVICE, Learned
 

@@ -13,7 +13,7 @@ from simulator._present import words
 from simulator._present.brief import by_design, main_metrics
 from simulator._present.pdf.blocks import Block, Heading, Paragraph, SmallPrint, TextTable, panel_rows
 from simulator._present.plots.panels import panels_of
-from simulator._present.sentences.deltas import delta_told, feel_told
+from simulator._present.sentences.deltas import decimals_of, delta_told, feel_told
 from simulator._present.sentences.targets import against_bound
 from simulator._present.sentences.winners import seat_verdict
 from simulator._present.terms import Terms
@@ -59,8 +59,7 @@ def levels(parts: Parts) -> Iterator[Block]:
     yield Heading("Novices and experts")
     yield Paragraph(
         "A novice looks one step ahead, likes what scores at once, and often misjudges options that are close. A "
-        "casual "
-        "player does so less. The expert is the bot that taught itself.",
+        "casual player does so less. The expert is the bot that taught itself.",
         sticky=True,
     )
     yield Paragraph(_fairness(found, parts), "Does the verdict on who wins hold for novices?")
@@ -69,9 +68,9 @@ def levels(parts: Parts) -> Iterator[Block]:
         yield Paragraph(_cards(found), "Do the verdicts on the cards?")
     tables = {"experts": found.experts, "casual": found.casual.summary, "novices": found.novices.summary}
     rows = [([name], summary.figures) for name, summary in tables.items()]
-    yield TextTable(
-        by_design(["all players are"], rows, main_metrics([each for _, row in rows for each in row], terms), terms)
-    )
+    metrics = main_metrics([each for _, row in rows for each in row], terms)
+    decimals = {delta.metric: decimals_of(delta) for delta in found.novices.deltas.of(MINUTES_MEAN)}
+    yield TextTable(by_design(["all players are"], rows, metrics, terms, decimals))
     yield SmallPrint(
         f"{words.counted(found.experts.design.players, 'player')}; {words.counted(found.experts.games, 'game')} "
         "for each row."

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simulator._analysis.fairness import fair_share, party_rates, win_rates
+from simulator._commands.compare.document import CompareDocument
 from simulator._commands.run.words import RunDocument
 from simulator._metrics.figures import Figure, find, known, of_metric
 from simulator._metrics.length import TURNS_MEDIAN, TURNS_P95
@@ -124,6 +125,7 @@ class Backdrop:
 
     lengths: list[tuple[float, float]]
     rates: dict[str, float]
+    differences: list[Headline]  # Of the glance's headlines from the baseline's, by the same names.
 
 
 def glance_of(document: RunDocument) -> Glance:
@@ -137,6 +139,13 @@ def glance_of(document: RunDocument) -> Glance:
     return Glance(headlines, length_title(figures), lengths, rate_charts(document))
 
 
-def backdrop_of(figures: Sequence[Figure], lengths: Lengths, players: int) -> Backdrop:
+def backdrop_of(document: CompareDocument) -> Backdrop:
+    figures, terms, changed = document.base.figures, document.about.terms, document.changes[0]
+    main = (first_of(changed.differences, metric) for metric in main_metrics(changed.figures, terms))
+    differences = [
+        Headline(terms.heading_of(each), numbers.plain(each, 1, signed=True), numbers.margin(each, 1))
+        for each in known(filter(None, main))
+    ]
     rates = known(of_metric(figures, WIN_RATE, ROLE_WIN_RATE, TEAM_WIN_RATE))
-    return Backdrop(length_curve(lengths, players), {name_of(rate): rate.known_value for rate in rates})
+    lengths = length_curve(document.base.lengths, document.players)
+    return Backdrop(lengths, {name_of(rate): rate.known_value for rate in rates}, differences)

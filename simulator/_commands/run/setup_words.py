@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from simulator._analysis.fairness import win_rates
-from simulator._analysis.setups import Lopsided, Scan, SetUp, lopsided_among
+from simulator._analysis.setups import Lopsided, Scan, SetUp, StatePart, lopsided_among
 from simulator._analysis.summary import Summary
 from simulator._analysis.verdicts import spread_of
 from simulator._metrics.figures import Effect, find
@@ -15,10 +15,13 @@ from simulator._present.terms import party, spaced
 _MOST_TOLD = 3
 
 
+def part_told(part: StatePart) -> str:
+    return f"seat {part.seat}'s {spaced(part.own_name)}" if part.seat else f"the {spaced(part.own_name)}"
+
+
 def setup_told(setup: SetUp) -> str:
     """To follow "with"."""
-    part, value = setup.part, setup.value
-    place = f"seat {part.seat}'s {spaced(part.own_name)}" if part.seat else f"the {spaced(part.own_name)}"
+    part, value, place = setup.part, setup.value, part_told(setup.part)
     if part.is_collection:
         return f"{value} in {place}"
     if type(value) is bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from enum import Enum
 from pathlib import Path
 
 from simulator._commands.sheet_copy.converting import converted
@@ -81,6 +82,8 @@ class SheetCopy:
 def _another(value: object) -> object:
     if isinstance(value, Dice):
         return replace(value, bonus=int(not value.bonus))
+    if isinstance(value, str | Enum):
+        return value
     return not value if isinstance(value, bool) else value + 1 if isinstance(value, int | float) else 1
 
 

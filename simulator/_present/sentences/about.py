@@ -92,6 +92,8 @@ def minute_notes(settings: Settings, figures: Iterable[Figure]) -> list[str]:
 def feel_notes(figures: Sequence[Figure]) -> list[str]:
     chances = of_metric(figures, *OF_CHANCES)
     notes = []
+    if games := [each.games for each in known(chances) if each.games]:
+        notes.append(f"The figures on tension are from at least {words.counted(min(games), 'game')}.")
     if known(chances):
         notes.append(f"{CHANCES_NOTE} A sharper eye might see the winner sooner.")
     if len(known(chances)) < len(chances):

@@ -16,7 +16,8 @@ from typing import TextIO
 
 from simulator._engine.progress import LISTENER, Progress
 from simulator._errors import FairdiceError, is_authors_file, our_fault, place
-from simulator._workbench.messages import Request, Status
+from simulator._present.page_words import for_the_page, in_page_words
+from simulator._workbench.messages import Problem, Request, Status
 from simulator._workbench.worker import answers, downloads, questions, table
 
 _PULSE_SECONDS, _SUSPICIOUS_SECONDS = 0.2, 3
@@ -31,6 +32,11 @@ _JOBS: dict[str, Callable[[Request], answers.Replies]] = {
 
 class _Cancelled(BaseException):
     """Not an Exception, so that it is never taken for a game's fault."""
+
+
+def _problem(message: str) -> Problem:
+    told = for_the_page([message])
+    return Problem(told.texts[0], told.for_the_terminal) if told.texts else Problem(message)
 
 
 class Worker:
@@ -53,13 +59,13 @@ class Worker:
         try:
             with suppress(_Cancelled):
                 for topic, content in _JOBS[request.job](request):
-                    self._send(topic, content)
+                    self._send(topic, _problem(str(content)) if topic == "problem" else content)
         except FairdiceError as error:
-            self._send("problem", str(error))
+            self._send("problem", _problem(str(error)))
         except Exception as error:
             if os.environ.get("FAIRDICE_DEBUG"):
                 raise
-            self._send("problem", our_fault(error))
+            self._send("problem", _problem(our_fault(error)))
         with self._writing:
             self._started = None
             self._send("done", None)
@@ -99,7 +105,10 @@ class Worker:
                     progress = self._progress
                     doing, share = (progress.doing, progress.share) if progress else ("Reading the game", None)
                     is_compiling = progress is not None and progress.is_compiling
-                    self._send("status", Status(doing, share, round(now - self._started), stuck_at, is_compiling))
+                    self._send(
+                        "status",
+                        Status(in_page_words(doing), share, round(now - self._started), stuck_at, is_compiling),
+                    )
 
 
 @contextmanager

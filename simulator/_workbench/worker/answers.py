@@ -1,9 +1,12 @@
 """The answers that follow each edit: first from a few games, then from more and more."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 
+from simulator._analysis.bot_pool import paced
+from simulator._analysis.settings import round_down
 from simulator._commands.compare.document import CompareDocument
 from simulator._commands.registry import COMMANDS
 from simulator._commands.run.charts import Backdrop, Glance, backdrop_of, glance_of
@@ -14,12 +17,15 @@ from simulator._present import words
 from simulator._present.controls import Control, followed_cells, form_of
 from simulator._present.document import Document
 from simulator._present.screen import Screen, screen_of
-from simulator._workbench.messages import Edits, Request
+from simulator._workbench.messages import Request
 from simulator._workbench.worker.draft import Draft, LoadedGame, source_of
+from simulator._workbench.worker.row_figures import RowFigures, beside_rows, beside_targets
 
 Replies = Iterator[tuple[str, object]]
 _FIRST_GAMES, _WORTH_A_LOOK = 1000, 0.15  # The last in seconds of play.
 _LOOKS = (20_000, 200_000, 2_000_000)
+_PARTS_WITH_A_BOT, _FEWEST_WITH_A_BOT = (25, 5), 20  # Of its usual games, which take some seconds.
+_SHEET_ENDINGS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,8 @@ class Answer:
     is_whole: bool
     glance: Glance | None = None
     backdrop: Backdrop | None = None
+    beside_rows: list[RowFigures] = field(default_factory=list)
+    beside_targets: dict[str, str] = field(default_factory=dict)
 
 
 def form(request: Request) -> Replies:
@@ -39,9 +47,20 @@ def form(request: Request) -> Replies:
     if players in range(seats._fewest, seats._most + 1):
         plan = source.study.plan(players, plan.mistakes[0]) if source.study else plan.changed({"players": players})
     whole = form_of(plan, source.plan.players)
-    whole = replace(whole, options=[_by_count(control, source, plan.players) for control in whole.options])
+    switches = [
+        replace(each, off={source.edit_name(name, plan.players): value for name, value in each.off.items()})
+        for each in whole.switches
+    ]
+    whole = replace(whole, switches=switches, options=[_by_count(each, source, plan.players) for each in whole.options])
     yield "form", whole
+    yield "logs", logs_beside(source)
     yield "in_files", {control.name: control.base for control in whole.rules}
+
+
+def logs_beside(source: LoadedGame) -> list[str]:
+    """The folder's spreadsheets that are not the game's own."""
+    sheets = (path for path in sorted(Path().iterdir()) if path.suffix.lower() in _SHEET_ENDINGS and path.is_file())
+    return [path.name for path in sheets if str(path.resolve()) not in source.files and path.name[0] not in ".~"]
 
 
 def _by_count(control: Control, source: LoadedGame, players: int) -> Control:
@@ -68,9 +87,7 @@ def refine(request: Request) -> Replies:
     """Takes turns among the answers, so that none waits for another to be sharp."""
     draft = Draft(request)
     design = draft.settings.plan.design()
-    series = [_looks("answer", "run", draft, {})]
-    if request.baseline is not None:
-        series.append(_against_baseline(request, draft, request.baseline))
+    series = [_looks("answer", "run", draft.live(), {}), _against_baseline(request, draft)]
     yield from _in_turns(series)
     if design.game.mechanics and not design.has_learner:  # A bot would have to learn each variant.
         yield from _looks("impact", "impact", draft, {})
@@ -84,16 +101,18 @@ def _in_turns(series: list[Replies]) -> Replies:
             series.append(replies)
 
 
-def _against_baseline(request: Request, draft: Draft, baseline: Edits) -> Replies:
-    """A baseline that the files have outgrown does not cost the other answers."""
+def _against_baseline(request: Request, draft: Draft) -> Replies:
+    """The pinned one, or else the rules as opened. One that cannot be played does not cost the other answers."""
     try:
-        base = Draft(request, {**baseline, "games": request.edits.get("games")})
-        if change := _change(base, draft):
-            yield from _looks("change", "compare", base, {"change": change}, draft.settings.plan.design().has_learner)
+        base = Draft(request, {**(request.baseline or {}), "games": request.edits.get("games")}).unpractised()
+        if change := _change(base, draft := draft.unpractised()):
+            yield from _looks("change", "compare", base, {"change": change}, draft)
         else:
             yield "change", None
     except FairdiceError as error:
-        yield "problem", f"The pinned baseline cannot be played, so unpin it. {error}"
+        yield "change", None
+        if request.baseline is not None:
+            yield "problem", f"The pinned baseline cannot be played, so unpin it. {error}"
 
 
 def _change(base: Draft, draft: Draft) -> dict[str, object]:
@@ -102,10 +121,22 @@ def _change(base: Draft, draft: Draft) -> dict[str, object]:
     return {name: new.stored(name) for name in names if name != "games" and old.stored(name) != new.stored(name)}
 
 
-def _looks(topic: str, command: str, draft: Draft, flags: dict[str, object], has_learner: bool = False) -> Replies:
+def _first_looks(*drafts: Draft) -> tuple[Sequence[int], int]:
+    """The numbers of games before the whole number, and that."""
+    draft = next((each for each in drafts if each.settings.plan.design().has_learner), None)
+    if not draft:
+        return _LOOKS, drafts[0].settings.games
+    with draft.call().session as session:
+        usual = replace(draft.settings, has_default_games=True)
+        games = paced(session, usual, [draft.settings.plan.design()]).games
+    looks = [round_down(games / part) for part in _PARTS_WITH_A_BOT if games / part >= _FEWEST_WITH_A_BOT]
+    return looks, games if draft.settings.has_default_games else draft.settings.games
+
+
+def _looks(topic: str, command: str, draft: Draft, flags: dict[str, object], *others: Draft) -> Replies:
     play = partial(COMMANDS[command].function, draft.source.game, progress=False, **flags)
-    whole = draft.settings.games
-    for games in () if has_learner or draft.settings.plan.design().has_learner else _LOOKS:
+    looks, whole = _first_looks(draft, *others)
+    for games in looks:
         if 2 * games > whole:
             break
         document = play(**draft.keywords | {"games": games})._document
@@ -116,9 +147,10 @@ def _looks(topic: str, command: str, draft: Draft, flags: dict[str, object], has
 
 
 def _answer(document: Document, command: str, is_whole: bool) -> Answer:
-    answer = Answer(screen_of(document), command, is_whole)
     if isinstance(document, RunDocument):
-        return replace(answer, glance=glance_of(document))
+        beside = beside_rows(document), beside_targets(document)
+        return Answer(screen_of(document), command, is_whole, glance_of(document), None, *beside)
     if type(document) is CompareDocument:  # The baseline's figures are drawn behind those of the run.
-        return replace(answer, backdrop=backdrop_of(document.base.figures, document.base.lengths, document.players))
-    return answer
+        named = replace(document, base=replace(document.base, name="the baseline"))
+        return Answer(screen_of(named), command, is_whole, backdrop=backdrop_of(document))
+    return Answer(screen_of(document), command, is_whole)

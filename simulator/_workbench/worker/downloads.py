@@ -41,7 +41,7 @@ def download(request: Request) -> Replies:
         case "report":
             yield "download", _report(draft, with_bot=bool(request.details.get("with_bot")))
         case "csv" | "xlsx" as ending:
-            document = run(request.game, progress=False, **draft.keywords)._document
+            document = run(request.game, progress=False, **draft.live().keywords)._document
             file = Path(f"{draft.settings.plan.game.name}-figures.{ending}")
             yield "download", download_of(file.name, formats.content_of(document, file))
         case other:

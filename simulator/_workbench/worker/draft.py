@@ -1,5 +1,6 @@
 """A game or a study under the page's edits. Nothing that a request names is used unless the page was offered it."""
 
+import copy
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from simulator._commands.shared.call import Call
 from simulator._errors import FairdiceError, unknown
 from simulator._model.catalogue import Catalogue
 from simulator._model.design import Plan, is_within_option
+from simulator._model.learned import Learned
 from simulator._model.parsing import as_list, spell
 from simulator._present import words
 from simulator._present.controls import strategies_of
@@ -87,6 +89,24 @@ class Draft:
                 raise unknown("strategy", strategy, source.strategies)
         given = {name: self.edits[name] for name in _SETTINGS if self.edits.get(name) not in (None, [], "")}
         self.keywords: dict[str, Any] = given | ({"rules": rules} if rules else {})
+
+    def unpractised(self) -> "Draft":
+        """Its learned bots play as they learned the printed rules, so that no answer waits for a lesson."""
+        plan = self.settings.plan
+        seats = [
+            each._with("adapts", False) if isinstance(each, Learned) and not each._file else each
+            for each in plan.strategies
+        ]
+        if seats == list(plan.strategies):
+            return self
+        draft = copy.copy(self)
+        del draft.settings
+        draft.keywords = self.keywords | {"strategy": [plan.catalogue.reference_to(each) for each in seats]}
+        return draft
+
+    def live(self) -> "Draft":
+        """For what follows each edit."""
+        return self.unpractised() if "rules" in self.keywords else self
 
     def call(self, lanes: int = 0, **keywords: object) -> Call:
         return Call(RunDocument, {**self.keywords, "progress": False, **keywords}, lanes)

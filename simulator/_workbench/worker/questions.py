@@ -1,21 +1,31 @@
-"""The questions that a designer asks with a click: a sweep, cards, match-ups, learning, a mechanic, and tuning."""
+"""The questions that a designer asks with a click, such as a sweep, the cards, how it plays, and tuning."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from simulator._commands.registry import COMMANDS
+from simulator._commands.run.figures import looked_into, run_each
+from simulator._commands.run.setup_words import part_told, scan_told, split_told
+from simulator._commands.run.words import tell_run
 from simulator._commands.tune.document import TuneDocument
 from simulator._errors import FairdiceError
-from simulator._present import formats
-from simulator._present.controls import values_to_sweep
+from simulator._present import formats, words
+from simulator._present.controls import Word, values_to_sweep
 from simulator._present.document import Document
+from simulator._present.page_words import in_page_words
 from simulator._present.screen import Picture, Screen, pictures_of, screen_of
+from simulator._present.sentences.about import subject_of_one_sample
 from simulator._workbench.messages import Edits, Json, Request, is_value
-from simulator._workbench.worker.answers import Replies
+from simulator._workbench.worker.answers import Replies, logs_beside
 from simulator._workbench.worker.downloads import Download, download_of
 from simulator._workbench.worker.draft import Draft, split_count
+from simulator._workbench.worker.row_figures import RowFigures, beside_rows, beside_targets
+from simulator._workbench.worker.typed_values import values_typed
+
+_MOST_SPLITS = 12
+_NO_SETUPS = "We found nothing that varies from one set-up to the next, beside the roles."
 
 
 @dataclass(frozen=True)
@@ -31,21 +41,58 @@ class Finding:
     pictures: list[Picture]
     table: Download
     fix: Fix | None
+    beside_rows: list[RowFigures]
+    beside_targets: dict[str, str]
+    splits: list[Word] = field(default_factory=list)  # The state that set-ups can be split by.
 
 
 def ask(request: Request) -> Replies:
     draft, question = Draft(request), str(request.details.get("question"))
+    if question == "setups":
+        yield "finding:setups", _setups(draft, request.details.get("by"))
+        return
     if question not in COMMANDS or not COMMANDS[question].is_on_page:
         raise FairdiceError(f"There is no question '{question}'. Reload the page.")
     flags = _FLAGS[question](draft, request.details) if question in _FLAGS else {}
+    arguments = [_log(draft, request.details.get("log"))] if question == "playtests" else []
     keywords = {name: value for name, value in (draft.keywords | flags).items() if value is not None}
-    document = COMMANDS[question].function(request.game, progress=False, **keywords)._document
-    file = Path(f"{draft.settings.plan.game.name}-{question}.csv")
+    document = COMMANDS[question].function(request.game, *arguments, progress=False, **keywords)._document
+    yield f"finding:{question}", _finding(draft, document, draft.command(question, *arguments, **flags))
+
+
+def _finding(draft: Draft, document: Document, command: str) -> Finding:
+    file = Path(f"{draft.settings.plan.game.name}-{document.command}.csv")
     table = download_of(file.name, formats.content_of(document, file))
-    finding = Finding(
-        screen_of(document), draft.command(question, **flags), pictures_of(document), table, _fix(draft, document)
-    )
-    yield f"finding:{question}", finding
+    beside = beside_rows(document), beside_targets(document)
+    return Finding(screen_of(document), command, pictures_of(document), table, _fix(draft, document), *beside)
+
+
+def _setups(draft: Draft, by: Json) -> Finding:
+    """The lopsided ones; or with `by`, the figures for each value of that state."""
+    call, design = draft.call(), draft.settings.plan.design()
+    with call.session as session:
+        (played,) = run_each(session, draft.settings, [design])
+        scan = looked_into(session, played, scans=True).scan
+        parts = scan.parts if scan else []
+        if part := next((each for each in parts if each.name == by), None):
+            played = looked_into(session, played, part.name)
+    command = draft.command("run", by=part.name) if part else draft.command("run", "--detail")
+    finding = _finding(draft, call.save(tell_run(played, session.warnings)), command)
+    if part:
+        screen = replace(finding.screen, finding=[split_told(played.setups, played.summary)])
+        finding = replace(finding, screen=screen)
+    else:
+        told = scan_told(scan, "Much depends on the set-up.") if scan else _NO_SETUPS
+        subject = f"{words.sentence(subject_of_one_sample(played.settings, design, scan.games))}." if scan else ""
+        screen = replace(finding.screen, finding=[told], subject=in_page_words(subject), lines=[], table=[])
+        finding = replace(finding, screen=screen, pictures=[])
+    return replace(finding, splits=[Word(each.name, part_told(each)) for each in parts[:_MOST_SPLITS]])
+
+
+def _log(draft: Draft, name: Json) -> str:
+    if name not in logs_beside(draft.source):
+        raise FairdiceError(f"“{name}” is no longer in the game's folder. Look for logs again.")
+    return str(name)
 
 
 def _sweep_flags(draft: Draft, details: Mapping[str, Json]) -> dict[str, object]:
@@ -62,12 +109,28 @@ def _learn_flags(draft: Draft, details: Mapping[str, Json]) -> dict[str, object]
     return {"strategy": None, "mistakes": None, "games": None, **_values({"effort": details.get("effort", 1)})}
 
 
+def _feel_flags(draft: Draft, details: Mapping[str, Json]) -> dict[str, object]:
+    return {"games": None, **_values({"effort": details.get("effort", 1)})}
+
+
+def _playtests_flags(draft: Draft, details: Mapping[str, Json]) -> dict[str, object]:
+    return {"strategy": None, **_feel_flags(draft, details)}
+
+
 def _matchups_flags(draft: Draft, details: Mapping[str, Json]) -> dict[str, object]:
     return {"players": draft.settings.plan.players}
 
 
 # For the questions that have controls of their own on the page. A flag that is None takes an edit away.
-_FLAGS = {"sweep": _sweep_flags, "tune": _tune_flags, "learn": _learn_flags, "matchups": _matchups_flags}
+_FLAGS = {
+    "sweep": _sweep_flags,
+    "tune": _tune_flags,
+    "learn": _learn_flags,
+    "matchups": _matchups_flags,
+    "explain": _learn_flags,
+    "feel": _feel_flags,
+    "playtests": _playtests_flags,
+}
 
 
 def _values(given: Json) -> dict[str, Json]:
@@ -81,7 +144,11 @@ def _varied(draft: Draft, given: Json) -> dict[str, object]:
     vary = {split_count(name)[1]: values for name, values in _values(given).items()}
     for name in vary:
         draft.source.check_name(name)
-    return {name: values or values_to_sweep(draft.settings.plan, name) for name, values in vary.items()}
+    plan = draft.settings.plan
+    return {
+        name: values_typed(plan, name, str(values)) if str(values or "").strip() else values_to_sweep(plan, name)
+        for name, values in vary.items()
+    }
 
 
 def _fix(draft: Draft, document: Document) -> Fix | None:

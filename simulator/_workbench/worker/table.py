@@ -11,12 +11,14 @@ from simulator._commands.shared import bots
 from simulator._engine.match import GameFault
 from simulator._errors import FairdiceError
 from simulator._model.design import MOST_GAMES, Design
-from simulator._model.learned import Learned
+from simulator._model.learned import EXPERT, Learned
 from simulator._model.parsing import whole_number
+from simulator._present.page_words import for_the_page, in_page_words
 from simulator._present.sentences.about import about, who_plays
 from simulator._workbench.messages import Json, Request
 from simulator._workbench.worker.answers import Replies
 from simulator._workbench.worker.draft import Draft
+from simulator._workbench.worker.why import Why, why_of
 
 _MOST_SCENES = 2000
 
@@ -32,10 +34,11 @@ class GameView:
     warnings: list[str]
     notes: list[str]
     command: str
+    why: Why | None = None  # Of a watched game. It comes a little later.
 
 
 def table(request: Request) -> Replies:
-    draft, details = Draft(request), request.details
+    draft, details = Draft(request).live(), request.details
     settings, number = draft.settings, details.get("number", 0)
     seat = None if details.get("seat") is None else whole_number("seat", details["seat"], 1, settings.plan.players)
     with_hints, answers = bool(seat and details.get("with_hints")), _answers(details.get("answers", []))
@@ -49,15 +52,23 @@ def table(request: Request) -> Replies:
                 raise
             settings, number = replace(settings, seed=fault.seed), fault.number
     number = game_number(number, MOST_GAMES)
-    told = tell_interactive(play_interactively(design, settings.seed, number, seat - 1 if seat else None, answers))
+    game = play_interactively(design, settings.seed, number, seat - 1 if seat else None, answers)
+    told = tell_interactive(game)
+    told = replace(told, scenes=[replace(scene, text=in_page_words(scene.text)) for scene in told.scenes])
     context = about(settings, [design], [], who_plays(settings.plan.design()), warnings, {})
     if not seat and len(told.scenes) > _MOST_SCENES:
         told = replace(told, scenes=told.scenes[:_MOST_SCENES])
         context = context.warning_of(f"Only the first {_MOST_SCENES:,} steps are shown. The command below prints all.")
     other_seed = {} if settings.seed == draft.settings.seed else {"seed": settings.seed}
     command = "" if seat else draft.command("replay", number=number, games=None, **other_seed)
-    view = GameView(told, number, seat, answers, with_hints, context.subject, context.warnings, context.notes, command)
+    warnings, notes = (for_the_page(texts).texts for texts in (context.warnings, context.notes))
+    notes += bots.unpractised_notes([design])
+    view = GameView(told, number, seat, answers, with_hints, in_page_words(context.subject), warnings, notes, command)
     yield "play" if seat else "watch", view
+    if not (seat or game.fault):
+        with draft.call().session as session:
+            why = why_of(session, settings, game)
+        yield "watch", replace(view, why=why)
 
 
 def _answers(given: Json) -> list[Answer]:
@@ -72,11 +83,13 @@ def _answers(given: Json) -> list[Answer]:
 @lru_cache(maxsize=2)
 def _seated(game: str, edition: int, edits: str, advised_seat: int | None) -> tuple[Design, list[str]]:
     """Kept from move to move, since a learned bot takes seconds to load and test."""
-    draft = Draft(Request("table", game, edition, json.loads(edits)))
+    draft = Draft(Request("table", game, edition, json.loads(edits))).live()
     design = draft.settings.plan.design()
     if advised_seat:
-        line_up = list(design.line_up)
-        line_up[advised_seat - 1] = next((strategy for strategy in line_up if isinstance(strategy, Learned)), Learned())
+        line_up, adviser = list(design.line_up), Learned(adapts="rules" not in draft.keywords)
+        line_up[advised_seat - 1] = next(
+            (strategy for strategy in line_up if isinstance(strategy, Learned)), adviser
+        )._at(EXPERT)
         design = replace(design.plan, strategies=tuple(line_up)).design()
     call = draft.call(lanes=1)
     with call.session as session:

@@ -44,7 +44,14 @@ def _tiles(count: int, tile: str) -> str:
 
 
 class Kurnik(Game):
-    """A children's dice race: the first to own nine hens wins, if the fox and the flu allow."""
+    """A children's dice race: the first to own nine hens wins, if the fox and the flu allow.
+
+    On your turn, either make one swap or roll both dice. Eggs buy a chicken, chickens a hen, and hens a rooster.
+    Each of two unequal dice pays a tile: low numbers an egg, higher ones a chicken, and the highest a hen.
+
+    A double pays nothing. With 1, 2 or 3 you give an egg, a chicken or a hen to another player. With 4 you lose your
+    eggs, with 5 comes the bird flu, and with 6 the fox, unless you own a rooster.
+    """
 
     title = "Pełny Kurnik"
     rules = KurnikRules()

@@ -56,7 +56,14 @@ class Patients(Record):
 
 
 class Tierarzt(Game):
-    """HABA's dice game for children: the first to have treated five different animals wins."""
+    """HABA's dice game for children: the first to have treated five different animals wins.
+
+    On your turn, roll the dice. After a roll you may stop, or keep some dice and roll the others again, until you have
+    no rolls left. Then you treat an animal on top of a pile, if your dice show all its medicines and you have not
+    treated that kind of animal yet. A star is a joker: it stands for any medicine.
+
+    If you need none of the animals on top, you may first move one onto another pile.
+    """
 
     title = "Kleiner Fuchs Tierarzt"
     rules = TierarztRules()
