@@ -3,6 +3,7 @@ import os
 import textwrap
 
 import pytest
+from designer import chromium, designer  # noqa: F401  # Fixtures.
 
 gc.set_threshold(50_000, 20, 20)  # A worker keeps thousands of traced games, which each full collection searches.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of some hundred commands would compile our source anew.

@@ -179,3 +179,23 @@ def test_page_1_of_careless_players_has_the_figures_of_their_run(tmp_path):
     length = careless.finding.partition("A game lasts")[2]
     assert f"With 2 players making 30% of their choices at random, a game lasts{length} Careful players take" in first
     assert result.settings["mistakes"] == [0.3]
+
+
+def test_how_it_plays_has_its_sections_and_the_length_that_novices_play(write, tmp_path):
+    shutil.copy(PIG, tmp_path)
+    study = """
+        game = "pig.py"
+        players = [2]
+        mistakes = [0]
+        games = 2000
+        effort = 0.05
+        [report]
+        sections = ["feel", "how_to_play", "levels"]
+    """
+    sim.report(write("study.toml", study), tmp_path / "pig.pdf")
+    text = " ".join(pages(tmp_path / "pig.pdf"))
+    assert re.search(
+        r"How it feels.*steps? of skill.*How to play it well.* 1\. .*roll again.*Novices and experts", text, re.I
+    )
+    novices = sim.run(tmp_path / "pig.py", strategy="learned:effort=0.05:level=novice", games=2000)["turns_mean"]
+    assert abs(float(re.search(r"novices ([\d.]+)", text.rpartition("all players are")[2])[1]) - novices) < 0.6

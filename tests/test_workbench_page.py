@@ -7,79 +7,21 @@ import shlex
 import tomllib
 
 import pypdf
-import pytest
 import xlsxwriter
+from designer import GAMES, IN_A_BROWSER, PATIENCE, Designer
 from helpers import fairdice
 from office import values_in
 from playwright.sync_api import expect
-from workbench import CHROMIUM, DUEL, HORSES, Server, browser, duel_in
+from workbench import DUEL, HORSES, Server, duel_in
 
 import simulator as sim
 
-pytestmark = [
-    pytest.mark.skipif(not CHROMIUM, reason="The workbench's page needs a browser. Put chromium on the PATH."),
-    pytest.mark.xdist_group("browser"),
-]
-PATIENCE = 180_000  # Milliseconds. Nothing is timed here.
-GAMES = 100_000
+pytestmark = IN_A_BROWSER
 WAITS_FOR_GO = """
 import os, sys, time
 while "--background" in sys.orig_argv and not os.path.exists("go"):
     time.sleep(0.1)
 """
-expect.set_options(timeout=PATIENCE)
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with browser() as own:
-        yield own
-
-
-class Designer:
-    def __init__(self, page, server, game):
-        self.page, self.server, self.game = page, server, game
-
-    def click(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
-
-    def tab(self, name):
-        self.page.get_by_role("link", name=name, exact=True).click()
-
-    def slide(self, name, value):
-        self.page.locator(f"#slide-{name}").fill(str(value))
-
-    def sees(self, card, result):
-        """The finding of a command, and not marked as old."""
-        expect(self.page.locator(f"#{card} .dated:not(.old) .finding")).to_have_text(result.finding.split("\n"))
-
-    def sees_run(self, **settings):
-        self.sees("answer", sim.run(self.game, games=GAMES, **settings))
-        expect(self.page.locator("#answer .subject")).to_contain_text(f"{GAMES:,} games")
-
-    def download(self, name):
-        with self.page.expect_download() as download:
-            self.click(name)
-        path = self.game.parent / "downloads" / download.value.suggested_filename
-        download.value.save_as(path)
-        return path
-
-
-@pytest.fixture
-def designer(chromium, tmp_path):
-    game, faults = duel_in(tmp_path), []
-    with Server(cwd=tmp_path) as server, chromium.new_context(viewport={"width": 1300, "height": 900}) as context:
-        page = context.new_page()
-        page.set_default_timeout(PATIENCE)
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        page.on("request", lambda own: own.url.startswith(("http://127.0.0.1:", "data:")) or faults.append(own))
-        page.goto(server.address)
-        page.get_by_role("button", name="duel.py").click()
-        page.get_by_label("Games to play").select_option(label=f"{GAMES:,}")
-        yield Designer(page, server, game)
-        print(*page.locator(".state, #troubles").all_inner_texts(), server.stop(), sep="\n")  # Shown on a failure.
-    assert not faults
 
 
 def test_rules_are_changed_marked_and_undone(designer):
@@ -89,7 +31,7 @@ def test_rules_are_changed_marked_and_undone(designer):
     page.get_by_role("combobox", name="Whether a 1 stops the horse").select_option(label="no")
     designer.slide("players", 3)
     page.get_by_label("A bot for each seat").check()
-    page.get_by_label("Seat 2 plays").select_option(label="random")
+    designer.pick("bot-2", "random")
     page.locator("#set-mistakes").fill("0.25")
     designer.tab("Sheet")
     page.get_by_label("Pace of Flash", exact=True).fill("5")
@@ -111,7 +53,7 @@ def test_rules_are_changed_marked_and_undone(designer):
     expect(page.locator("#troubles")).to_contain_text("13 brings bad luck")
     expect(page.locator("#answer .old")).to_be_visible()
     page.set_viewport_size({"width": 360, "height": 700})
-    for name in ("Rules", "Answers", "Sheet", "Explore", "Tune", "Watch", "Play", "Take along"):
+    for name in ("Rules", "Answers", "Sheet", "Explore", "How it plays", "Tune", "Watch", "Play", "Take along"):
         designer.tab(name)
         expect(page.locator("nav [aria-current]")).to_have_text(name)
         page.wait_for_function("() => document.documentElement.scrollWidth <= 360", timeout=10_000)
@@ -156,8 +98,9 @@ def test_formulas_follow_an_edited_cell_on_the_page_in_the_answer_and_in_the_dow
         designer.tab("Sheet")
         page.get_by_label("Cost of Farm", exact=True).fill("8")
         expect(page.get_by_label("Points of Farm", exact=True)).to_have_value("17")
+        expect(page.get_by_label("Tier of Farm", exact=True)).to_have_value("dear")
         expect(page.locator("td.changed")).to_have_text(
-            [" was 2", " by its formula; was 5", "dear by its formula; was cheap"]
+            [" was 2", " by its formula; was 5", " by its formula; was cheap"]
         )
         expect(page.locator(".changes")).not_to_contain_text("Points")
         designer.tab("Answers")
@@ -169,7 +112,7 @@ def test_formulas_follow_an_edited_cell_on_the_page_in_the_answer_and_in_the_dow
 def test_the_answers_are_those_of_the_commands(designer):
     page, game = designer.page, designer.game
     designer.sees("mechanics", sim.impact(game, games=GAMES))
-    designer.click("Pin these rules")
+    designer.click("Make these rules the baseline")
     page.evaluate("""async () => {
         const slider = document.getElementById("slide-goal");
         for (let step = 1; step <= 200; step++) {
@@ -186,7 +129,7 @@ def test_the_answers_are_those_of_the_commands(designer):
     designer.click("Sweep: Steps to the finish")
     designer.sees("sweep", sim.sweep(game, {"goal": range(17, 58, 5)}, **settings))
     expect(page.locator("#sweep img").first).to_be_visible()
-    page.get_by_label("Everybody plays").select_option(label="random")  # Or a bot would first learn the game.
+    designer.pick("bot-1", "random")  # Or a bot would first learn the game.
     settings["strategy"] = "random"
     designer.click("Rank them")
     designer.sees("choices", sim.choices(game, **settings))
@@ -196,7 +139,7 @@ def test_the_answers_are_those_of_the_commands(designer):
     designer.tab("Tune")
     page.get_by_label("Average length in turns, at most").fill("10")
     page.get_by_role("checkbox", name="Steps to the finish").check()
-    page.get_by_label("Values for: Steps").fill("15..30")
+    page.get_by_label("Values for: Steps").fill("15 to 30")
     designer.click("Search")
     designer.click("Apply this fix")
     tuned = sim.tune(game, {"goal": "15..30"}, max={"turns_mean": 10}, **settings)
@@ -205,13 +148,19 @@ def test_the_answers_are_those_of_the_commands(designer):
 
 def test_learning_can_be_stopped_and_its_bot_gives_hints(designer):
     page = designer.page
-    designer.tab("Explore")
+    designer.tab("How it plays")
     designer.click("Teach a bot")
     page.locator("#learn").get_by_role("button", name="Stop").click()
     expect(page.locator("#learn .working, #learn .problem, #learn .finding")).to_have_count(0)
     designer.click("Teach a bot")
     expect(page.locator("#learn img")).to_be_visible()
-    page.get_by_label("Everybody plays").select_option(label="learned (effort 0.1)")
+    designer.pick("bot-1", "learned novice, quick lesson")
+    designer.tab("Answers")
+    designer.slide("goal", 24)
+    keeps = {"strategy": "learned:effort=0.1:level=novice:adapts=false", "rules": {"goal": 24}}
+    designer.sees_run(**keeps)
+    expect(page.locator("footer")).to_contain_text("has not practised the changed rules")
+    expect(page.locator("#answer .subject")).to_contain_text("all playing “learned novice, quick lesson”")
     designer.tab("Play")
     designer.click("New game")
     designer.click("Ask the learned bot")
@@ -223,9 +172,9 @@ def test_a_game_is_watched_and_played(designer):
     designer.tab("Watch")
     for label, kind in (("A typical game", "typical"), ("The shortest", "shortest"), ("The longest", "longest")):
         designer.click(label)
-        designer.sees("watching", replay := sim.replay(designer.game, kind, games=GAMES))
+        designer.sees("watching", replay := sim.replay(designer.game, kind, games=GAMES, quick=True))
     designer.click("Next turn")
-    expect(page.locator(".story li").last).to_contain_text(f"Turn 2, seat 2. Rolls {replay.table.dice[1][0]}")
+    expect(page.locator(".story li").last).to_contain_text(f"in seat 2. Rolls {replay.table.dice[1][0]}")
 
     designer.tab("Play")
     designer.click("New game")

@@ -6,6 +6,8 @@ import { Card, Told } from "./parts";
 import { Asked } from "./questions";
 import { latest, send } from "./server";
 
+const SETTINGS = ["players", "strategy", "mistakes", "games"];
+
 function Baseline() {
   const [baseline, answer] = [latest("state")?.baseline, latest("change")];
   const pinned = Object.entries(baseline ?? {})
@@ -44,6 +46,7 @@ function Mechanics() {
 
 export function Answers({ form }: { form: Form }) {
   const [answer, change] = [latest("answer"), latest("change")];
+  const hasChangedRules = Object.keys(edits.value).some((name) => !SETTINGS.includes(name));
   const backdrop = change?.backdrop;
   return (
     <>
@@ -63,7 +66,7 @@ export function Answers({ form }: { form: Form }) {
         )}
       </Card>
       <Baseline />
-      {hasLearner() && (
+      {hasLearner() && hasChangedRules && (
         <Asked
           question="run"
           title="With a bot that has learned your changes"

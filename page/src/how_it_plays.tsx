@@ -13,7 +13,7 @@ const effort = signal<Value>(0.1);
 
 function Playtests() {
   const [logs, picked] = [latest("logs") ?? [], useSignal<Value>(null)];
-  const log = logs.find((name) => name === picked.value) ?? logs[0];
+  const log = logs.find((name) => name === picked.value) ?? logs.find((name) => /log|test/i.test(name)) ?? logs[0];
   return (
     <Asked
       question="playtests"

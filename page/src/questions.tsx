@@ -59,9 +59,11 @@ function Found({ finding }: { finding: Topics[`finding:${Question}`] }) {
             </figure>
           ))}
         </div>
-        <button type="button" class="link" onClick={() => save(finding.table)}>
-          Download every figure (.csv)
-        </button>
+        {finding.screen.table.length > 0 && (
+          <button type="button" class="link" onClick={() => save(finding.table)}>
+            Download every figure (.csv)
+          </button>
+        )}
       </Told>
     </>
   );

@@ -100,18 +100,18 @@ function Worths() {
         <span class="quiet">
           {found && !isCurrent(found)
             ? "The struck-out figures are from before your last change."
-            : "That is what a player loses who may never take it. A bot may first learn for some minutes."}
+            : found?.screen.warnings.length
+              ? "Mind the warnings below the table."
+              : "That is what a player loses who may never take it. A bot may first learn for some minutes."}
         </span>
       </div>
       <Working job="ask" about="choices" />
-      {found && <Warnings of={found.screen.warnings} />}
-      {found && <Notes of={[found.screen.subject, ...found.screen.notes]} />}
     </div>
   );
 }
 
 export function Sheet({ form }: { form: Form }) {
-  const answer = latest("answer");
+  const [answer, worths] = [latest("answer"), latest("finding:choices")];
   return (
     <>
       {form.strategies.length > 0 &&
@@ -121,6 +121,12 @@ export function Sheet({ form }: { form: Form }) {
       {form.grids.map((grid) => (
         <Table key={grid.name} grid={grid} />
       ))}
+      {worths && (
+        <Card id="about-worths" title="About the worths">
+          <Warnings of={worths.screen.warnings} />
+          <Notes of={[worths.screen.subject, ...worths.screen.notes]} />
+        </Card>
+      )}
       {answer && (
         <Card id="in-short" title="The answer in short">
           <Dated of={answer}>

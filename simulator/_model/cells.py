@@ -198,6 +198,9 @@ class OneWord(CellKind):
     def to_json(self, value: Any) -> object:
         return value.name if isinstance(value, Enum) else value
 
+    def from_json(self, stored: object) -> object:
+        return self.from_text(str(self.to_json(stored)))
+
 
 class AmountOrWord(CellKind):
     """A number or dice in some cells, and a word such as X in others."""

@@ -44,7 +44,7 @@ def screen_of(document: Document) -> Screen:
     ]
     return Screen(
         in_page_words(f"{words.sentence(about.subject)}."), finding.texts, warnings.texts, lines.texts,
-        [list(map(bot_label, row)) for row in table], are_numeric(table), notes.texts,
+        [[in_page_words(bot_label(cell)) for cell in row] for row in table], are_numeric(table), notes.texts,
         [sentence for part in parts for sentence in part.for_the_terminal],
     )  # fmt: skip
 

@@ -25,7 +25,7 @@ from simulator._workbench.worker.row_figures import RowFigures, beside_rows, bes
 from simulator._workbench.worker.typed_values import values_typed
 
 _MOST_SPLITS = 12
-_NO_SETUPS = "We found nothing that varies from one set-up to the next, beside the roles."
+_NO_SETUPS = "Beside any roles, we found no card or value that only some of the set-ups have."
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,8 @@ def _events_told(counts: dict[str, int], usual: dict[str, Figure], of_mechanics:
     def told(name: str) -> str:
         doc, count, mean = terms.event(name), counts[name], numbers.told(usual[name])
         if is_plural(doc):
-            return f"{format(count, ',') if count else 'no'} {singular(doc) if count == 1 else doc}, where {mean} are usual"
+            counted = {0: f"no {doc}", 1: f"1 {singular(doc)}"}.get(count, f"{count:,} {doc}")
+            return f"{counted}, where {mean} are usual"
         return f"a count of {count:,} for “{doc}”, where {mean} is usual"
 
     ranked = sorted(usual, key=lambda name: (name not in of_mechanics, -deviations(name)))
