@@ -64,6 +64,21 @@ def measure(page, server, game):
     return f"| {Path(game).stem} | {1000 * warm:.0f} ms | {' | '.join(cells)} | {', '.join(memory)} |"
 
 
+def measure_with_a_bot(page, game):
+    """Its one lesson, on the printed rules, is not timed."""
+    page.locator("#bot-1 summary").click()
+    page.get_by_role("radio", name="learned expert, quick lesson").click()
+    page.wait_for_selector("#answer .subject:has-text('learned')", timeout=300_000)
+    moves, baseline = [], []
+    for goal in (6, 7, 10, 11, 12):
+        page.wait_for_selector("text=Up to date", timeout=120_000)
+        baseline.append(command("run", "kurnik")[0])
+        moves.append(page.evaluate(MOVE, goal))
+    warm = statistics.median(baseline)
+    middle, slowest = (f"{1000 * each:.0f} ms ({each / warm:.2f})" for each in (statistics.median(moves), max(moves)))
+    return f"| {Path(game).stem}, learned bot | {1000 * warm:.0f} ms | {middle} | | {slowest} | |"
+
+
 def main():
     print("| game | warm `run kurnik` | first figures, at rest | while playing | slowest | MB after each 200 changes |")
     print("|---|---:|---:|---:|---:|---|")
@@ -75,6 +90,7 @@ def main():
                 page = context.new_page()
                 page.goto(server.address)
                 print(measure(page, server, game), flush=True)
+                print(measure_with_a_bot(page, game), flush=True)
 
 
 if __name__ == "__main__":

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
-from itertools import compress, groupby
+from itertools import compress, groupby, takewhile
 from typing import TypeVar
 
-from simulator._commands.replay.figures import Rolled, Shown, as_plain
+from simulator._commands.replay.figures import Rolled, RoundEnds, Shown, as_plain
 from simulator._commands.replay.interactive import Answer, InteractiveGame, Scene
 from simulator._commands.replay.open_changes import open_changes
 from simulator._commands.replay.pieces import Piece, is_named_as_dice
@@ -114,7 +114,8 @@ def _last_shown(scene: Scene) -> list[object]:
 
 def _dice(scene: Scene) -> list[str]:
     """Those that the game has last named in `say`, or else the turn's last rolls."""
-    faces = _last_shown(scene) or [step.face for step in scene.steps if isinstance(step, Rolled)]
+    own = takewhile(lambda step: not isinstance(step, RoundEnds), scene.steps)
+    faces = _last_shown(scene) or [step.face for step in own if isinstance(step, Rolled)]
     return [str(face) for face in faces[-_MOST_DICE:]] if scene.seat else []
 
 
