@@ -183,7 +183,7 @@ def test_a_game_is_watched_and_played(designer):
     assert str(state["seat2_charm"]) not in page.content()
     before = page.locator(".board").inner_text()
     designer.click("3")
-    expect(page.locator(".story")).to_contain_text("chooses gait: 3")
+    expect(page.locator(".story")).to_contain_text("chooses the steps to add: 3")
     designer.game.write_text(DUEL)
     designer.slide("goal", 21)
     expect(page.locator("#playing")).to_contain_text("The rules have changed")
@@ -191,7 +191,7 @@ def test_a_game_is_watched_and_played(designer):
     designer.click("Take back my move")
     expect(page.locator(".board")).to_have_text(before, use_inner_text=True)
     designer.click("3")
-    expect(page.locator(".story")).to_contain_text("chooses gait: 3")
+    expect(page.locator(".story")).to_contain_text("chooses the steps to add: 3")
     page.get_by_role("button", name="0", exact=True).dispatch_event("click", {"detail": 2})  # A double-click's second.
     designer.click("Take back my move")
     expect(page.locator(".board")).to_have_text(before, use_inner_text=True)

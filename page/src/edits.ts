@@ -102,10 +102,11 @@ export function labelOf(name: string): string {
 export function inPageWords(message: string): string {
   if (/\.py, line \d/.test(message)) return message;
   const byName = new Map([...controls.value].map(([name, { label }]) => [name.replace(/^players\.\d+\./, ""), label]));
-  return message.replace(/[\p{L}\p{N}_+]+(?:\.[\p{L}\p{N}_+]+)*/gu, (name, at: number) => {
+  const labelled = message.replace(/[\p{L}\p{N}_+]+(?:\.[\p{L}\p{N}_+]+)*/gu, (name, at: number) => {
     const isCode = /[_.]/.test(name) || /^( must | cannot be |=)/.test(message.slice(at + name.length));
     return isCode && byName.has(name) ? `“${byName.get(name)}”` : name;
   });
+  return labelled.replaceAll("”=", "” at ");
 }
 
 export function hasLearner(): boolean {

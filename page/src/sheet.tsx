@@ -2,7 +2,7 @@
 import { Fragment } from "preact";
 import { followed, isCurrent, told, valueIn } from "./edits";
 import { Input } from "./inputs";
-import type { Control, Form, Grid } from "./messages";
+import type { Control, Form, Grid, Topics } from "./messages";
 import { Card, Dated, Notes, Warnings, Working } from "./parts";
 import { ask } from "./questions";
 import { latest } from "./server";
@@ -89,21 +89,22 @@ function Table({ grid }: { grid: Grid }) {
   );
 }
 
-function Worths() {
-  const found = latest("finding:choices");
+function remarkOn(found: Topics["finding:choices"] | null, hasFigures: boolean): string {
+  if (!found) return "That is what a player loses who may never take it. A bot may first learn for some minutes.";
+  if (!hasFigures) return "No choice offered these rows, so they have no worth to measure.";
+  if (!isCurrent(found)) return "The struck-out figures are from before your last change.";
+  return found.screen.warnings.length ? "Mind the warnings below the table." : "";
+}
+
+function Worths({ form }: { form: Form }) {
+  const hasFigures = form.grids.some((grid) => figuresBeside(grid).some(({ heading }) => heading !== "Wins"));
   return (
     <div id="worths">
       <div class="row wraps">
         <button type="button" class="main" onClick={() => ask("choices", {})}>
           Measure each card's worth
         </button>
-        <span class="quiet">
-          {found && !isCurrent(found)
-            ? "The struck-out figures are from before your last change."
-            : found?.screen.warnings.length
-              ? "Mind the warnings below the table."
-              : "That is what a player loses who may never take it. A bot may first learn for some minutes."}
-        </span>
+        <span class="quiet">{remarkOn(latest("finding:choices"), hasFigures)}</span>
       </div>
       <Working job="ask" about="choices" />
     </div>
@@ -117,7 +118,7 @@ export function Sheet({ form }: { form: Form }) {
       {form.strategies.length > 0 &&
         form.grids.some(
           (grid) => grid.row_names.length > 0 && !figuresBeside(grid).some(({ heading }) => heading === "Wins"),
-        ) && <Worths />}
+        ) && <Worths form={form} />}
       {form.grids.map((grid) => (
         <Table key={grid.name} grid={grid} />
       ))}

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from enum import Enum
 from typing import cast
 
 from simulator._errors import FairdiceError, SenselessRules
@@ -238,7 +239,7 @@ def _add_controls(plan: Plan, table: str, sheet: Rows, rows: Sequence[list[GridC
             if isinstance(inner, OneWord):
                 stored = [cast(Value, inner.to_json(value)) for value in inner.values]
                 choices = [
-                    *(Word(each, spaced(each)) for each in stored),
+                    *(Word(each, _in_small_letters(each, inner)) for each in stored),
                     *([] if inner is kind else [Word(None, "-")]),
                 ]
             control = Control(
@@ -252,6 +253,12 @@ def _add_controls(plan: Plan, table: str, sheet: Rows, rows: Sequence[list[GridC
                 suggestions=list(texts) if isinstance(inner, FreeText) and len(texts) <= _MOST_STOPS else [],
             )
             row[at] = replace(row[at], control=control)
+
+
+def _in_small_letters(stored: Value, kind: OneWord) -> str:
+    """An enum's members are in capitals only for Python's sake."""
+    is_member = isinstance(kind.values[0], Enum) and str(stored).isupper()
+    return spaced(str(stored).lower() if is_member else stored)
 
 
 def followed_cells(design: Design) -> dict[str, Value]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum
 from itertools import groupby
 from typing import Literal
 
@@ -42,7 +43,11 @@ def cells_of(thing: object) -> list[str]:
     if not isinstance(thing, Row):
         return []
     form = thing._form_
-    cells = ((name, kind.to_json(getattr(thing, name))) for name, kind in form.kinds.items())
+    held = {name: getattr(thing, name) for name in form.kinds}
+    cells = (
+        (name, value.name.lower() if isinstance(value, Enum) else form.kinds[name].to_json(value))
+        for name, value in held.items()
+    )
     return [
         name.replace("_", " ") + ("" if cell is True else f" {spell(cell)}")
         for name, cell in cells

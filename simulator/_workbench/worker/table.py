@@ -1,6 +1,7 @@
 """One game to step through, or to play from a seat."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -15,6 +16,7 @@ from simulator._model.learned import EXPERT, Learned
 from simulator._model.parsing import whole_number
 from simulator._present.page_words import for_the_page, in_page_words
 from simulator._present.sentences.about import about, who_plays
+from simulator._present.terms import choice_told, spaced
 from simulator._workbench.messages import Json, Request
 from simulator._workbench.worker.answers import Replies
 from simulator._workbench.worker.draft import Draft
@@ -54,7 +56,7 @@ def table(request: Request) -> Replies:
     number = game_number(number, MOST_GAMES)
     game = play_interactively(design, settings.seed, number, seat - 1 if seat else None, answers)
     told = tell_interactive(game)
-    told = replace(told, scenes=[replace(scene, text=in_page_words(scene.text)) for scene in told.scenes])
+    told = replace(told, scenes=[replace(scene, text=_story_in_words(scene.text, design)) for scene in told.scenes])
     context = about(settings, [design], [], who_plays(settings.plan.design()), warnings, {})
     if not seat and len(told.scenes) > _MOST_SCENES:
         told = replace(told, scenes=told.scenes[:_MOST_SCENES])
@@ -69,6 +71,17 @@ def table(request: Request) -> Replies:
         with draft.call().session as session:
             why = why_of(session, settings, game)
         yield "watch", replace(view, why=why)
+
+
+def _story_in_words(text: str, design: Design) -> str:
+    """With a choice's description for its name, and an enum's member in small letters."""
+
+    def told(chose: re.Match[str]) -> str:
+        if chose[1] not in design.game._choices:
+            return chose[0]
+        return f"hooses {choice_told(design, chose[1]).strip('“”')}: {spaced((chose[2] or '').lower())}"
+
+    return in_page_words(re.sub(r"hooses (\w+): ([A-Z][A-Z_]{2,}\b)?", told, text))
 
 
 def _answers(given: Json) -> list[Answer]:
