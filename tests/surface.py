@@ -66,7 +66,7 @@ def columns():
         study.write_text(f"game = '{pig}'\n[targets]\nturns_mean = {{ max = 99, max_increase = 1 }}")
         results = {
             "run": sim.run("kurnik", detail=True, **few),
-            "replay": sim.replay(pig),
+            "replay": sim.replay(pig, quick=True),
             "sweep": sim.sweep(pig, {"goal": "20,30"}, **few),
             "compare": sim.compare(pig, {"goal": 50}, **few),
             "impact": sim.impact(orchard, **few),

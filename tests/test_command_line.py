@@ -114,6 +114,7 @@ def test_the_tutorial_works_as_typed(tmp_path, page):
     commands = re.findall(r"^fairdice (.+)$", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.MULTILINE)
     assert len(commands) > 5
     briefly = {"new": "", "choices": "--games 500 --effort 0.002", "report": "--games 1000 --effort 0"}
+    briefly |= {"replay": "--quick"} if "sheet" in page else {}
     for command in commands:
         fairdice(*shlex.split(f"{command} {briefly.get(command.split()[0], '--games 2000')}"), cwd=tmp_path)
 

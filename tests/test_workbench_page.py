@@ -154,11 +154,12 @@ def test_learning_can_be_stopped_and_its_bot_gives_hints(designer):
     expect(page.locator("#learn .working, #learn .problem, #learn .finding")).to_have_count(0)
     designer.click("Teach a bot")
     expect(page.locator("#learn img")).to_be_visible()
+    page.get_by_label("Games to play").select_option(label="10,000")
     designer.pick("bot-1", "learned novice, quick lesson")
     designer.tab("Answers")
     designer.slide("goal", 24)
     keeps = {"strategy": "learned:effort=0.1:level=novice:adapts=false", "rules": {"goal": 24}}
-    designer.sees_run(**keeps)
+    designer.sees("answer", sim.run(designer.game, games=10_000, **keeps))
     expect(page.locator("footer")).to_contain_text("has not practised the changed rules")
     expect(page.locator("#answer .subject")).to_contain_text("all playing “learned novice, quick lesson”")
     designer.tab("Play")

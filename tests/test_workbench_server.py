@@ -140,6 +140,8 @@ def test_no_file_that_a_request_names_is_read(server, folder):
         for name in ("strategy", "horses"):
             send(page, "start", job="ask", details={"question": "sweep", "vary": {name: "script.py"}})
             assert f"Unknown option '{name}'" in wait_for(page, "problem:sweep")["message"]
+        send(page, "start", job="ask", details={"question": "playtests", "log": str(folder / "horses.csv")})
+        assert "no longer in the game's folder" in wait_for(page, "problem:playtests")["message"]
     assert not (folder / "was-run").exists()
 
 
