@@ -8,7 +8,9 @@ from simulator._model.learned import CASUAL, NOVICE
 from simulator._present.sentences.bots import POINTER
 
 _LEARNED = r"learned(?: \(((?:effort|level|seed|adapts)[^()]*)\))?"
-_FOR_THE_TERMINAL = re.compile(r"(?<![\w-])--[a-z]{3}|`fairdice|\bfairdice (?:replay|run|learn)\b|FAIRDICE_")
+_FOR_THE_TERMINAL = re.compile(
+    r"(?<![\w-])--[a-z]{3}|`fairdice|\bfairdice (?:replay|run|learn)\b|FAIRDICE_|seconds_per_turn = "
+)
 _SENTENCE_END = re.compile(r"(?<=[.?!]) (?=[A-Z`“-])")
 _PYTHONS = {"None": "none", "True": "yes", "False": "no"}
 _REWORDED = {

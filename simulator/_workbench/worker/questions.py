@@ -1,5 +1,6 @@
 """The questions that a designer asks with a click, such as a sweep, the cards, how it plays, and tuning."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -86,7 +87,12 @@ def _setups(draft: Draft, by: Json) -> Finding:
         subject = f"{words.sentence(subject_of_one_sample(played.settings, design, scan.games))}." if scan else ""
         screen = replace(finding.screen, finding=[told], subject=in_page_words(subject), lines=[], table=[])
         finding = replace(finding, screen=screen, pictures=[])
-    return replace(finding, splits=[Word(each.name, part_told(each)) for each in parts[:_MOST_SPLITS]])
+    return replace(finding, splits=[Word(each.name, _counted_from_1(part_told(each))) for each in parts[:_MOST_SPLITS]])
+
+
+def _counted_from_1(label: str) -> str:
+    """As the board does. Columns count a list's items from 0."""
+    return re.sub(r"(?<!seat) (\d+)\b", lambda place: f" {int(place[1]) + 1}", label)
 
 
 def _log(draft: Draft, name: Json) -> str:
