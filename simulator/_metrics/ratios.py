@@ -1,6 +1,7 @@
 """A mean over things that come several to a game, such as turns or questions. Its interval goes by the games."""
 
 import math
+from typing import Self
 
 import numpy as np
 
@@ -12,6 +13,13 @@ class Ratio:
     def __init__(self) -> None:
         self.games = 0  # That had any.
         self._products = np.zeros((3, 3))  # Of each game's amount, its count, and 1.
+
+    @classmethod
+    def of(cls, amounts: np.ndarray, counts: np.ndarray | None = None) -> Self:
+        """Without counts, it is the plain mean over the games."""
+        ratio = cls()
+        ratio.add(amounts, np.ones(len(amounts)) if counts is None else counts)
+        return ratio
 
     def add(self, amounts: np.ndarray, counts: np.ndarray) -> None:
         """One of each for each game."""

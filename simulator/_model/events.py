@@ -38,7 +38,7 @@ class NamedEvent:
 @lru_cache(maxsize=16)
 def events_in(layout: Layout) -> Mapping[str, NamedEvent]:
     events: dict[str, NamedEvent] = {}
-    for cell in layout.cells_in_order([leaf for leaf in layout.schema.leaves if leaf.is_event]):
+    for cell in layout.event_cells():
         field = cell.leaf.field
         if cell.seat in (None, 1) and isinstance(field, Event):
             if cell.name in events or cell.name in METRIC_NAMES:

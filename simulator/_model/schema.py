@@ -210,6 +210,9 @@ class Layout:
         indices = itertools.product(*map(range, self.shapes[leaf]))
         return [Cell(leaf, index, word, self._row_keys) for word, index in enumerate(indices, self.offsets[leaf])]
 
+    def event_cells(self) -> list[Cell]:
+        return self.cells_in_order([leaf for leaf in self.schema.leaves if leaf.is_event])
+
     def cells_in_order(self, leaves: Sequence[Leaf]) -> list[Cell]:
         """The leaves' cells in the order of declaration: all of one item of a list before the next item."""
 

@@ -1,6 +1,5 @@
 """What a page lets a designer change, and within which ranges."""
 
-import inspect
 import math
 from collections.abc import Sequence
 from contextlib import suppress
@@ -127,7 +126,7 @@ def form_of(plan: Plan, usual_players: int) -> Form:
     game, terms, seats = plan.game, Terms(values=words_for_values(plan.game)), plan.game._seats
     options = game.rules._options
     players = Slider(seats._fewest, seats._most, 1, seats._fewest, seats._most)
-    paragraphs = [" ".join(each.split()) for each in inspect.cleandoc(vars(game).get("__doc__") or "").split("\n\n")]
+    paragraphs = words.paragraphs(vars(game).get("__doc__"))
     return Form(
         game.title,
         words.first_sentence(paragraphs[0]),

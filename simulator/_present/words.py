@@ -1,5 +1,6 @@
 """Grammar: lists, plurals and the starts of sentences."""
 
+import inspect
 import os
 import re
 import shlex
@@ -68,6 +69,11 @@ def sentence(text: str) -> str:
 
 def mid_sentence(text: str) -> str:
     return text[:1].lower() + text[1:]
+
+
+def paragraphs(doc: str | None) -> list[str]:
+    """Of a docstring, each on one line. There is always a first."""
+    return [" ".join(each.split()) for each in inspect.cleandoc(doc or "").split("\n\n")]
 
 
 def first_sentence(text: str) -> str:

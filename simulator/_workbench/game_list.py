@@ -1,11 +1,11 @@
 """The games that the page lists. Files are only read here: none is run until it is chosen."""
 
 import ast
-import inspect
 import tomllib
 from pathlib import Path
 
 from simulator._model.catalogue import Catalogue, installed
+from simulator._present.words import paragraphs
 from simulator._workbench.messages import ListedGame
 
 _LARGEST_FILE = 2_000_000
@@ -15,13 +15,9 @@ def listed_games(given: str | None) -> list[ListedGame]:
     found = [game for path in sorted(Path().iterdir()) if (game := _in_file(path))]
     for name in sorted(installed("games")):
         shipped = Catalogue(name).game
-        found.append(ListedGame(name, "ships with fairdice", shipped.title, _first_paragraph(shipped.__doc__)))
+        found.append(ListedGame(name, "ships with fairdice", shipped.title, paragraphs(shipped.__doc__)[0]))
     is_listed = any(game.name == given for game in found)
     return [ListedGame(given, "as named", Path(given).stem, ""), *found] if given and not is_listed else found
-
-
-def _first_paragraph(doc: str | None) -> str:
-    return " ".join(inspect.cleandoc(doc or "").partition("\n\n")[0].split())
 
 
 def _in_file(path: Path) -> ListedGame | None:
@@ -56,7 +52,7 @@ def _game(path: Path, source: bytes) -> ListedGame | None:
     }
     for cls in (node for node in nodes if isinstance(node, ast.ClassDef)):
         if any(ast.unparse(base).rpartition(".")[2] in games for base in cls.bases):
-            doc = _first_paragraph(ast.get_docstring(cls) or ast.get_docstring(module))
+            doc = paragraphs(ast.get_docstring(cls) or ast.get_docstring(module))[0]
             return ListedGame(path.name, "your game", _title_of(cls), doc)
     return None
 

@@ -70,8 +70,8 @@ def decisions_in(
         tell(max(len(bests) / most, questions / _MOST_QUESTIONS))
         bests.append(_weigh(player, games, len(bests), trained.bot, counts[len(bests)]))
         questions += counts[len(bests) - 1, :, _ALL].sum()
-    counts, overall = counts[: len(bests)], Ratio()
-    overall.add(counts[:, :, _REAL].sum(axis=1), counts[:, :, _ALL].sum(axis=1))
+    counts = counts[: len(bests)]
+    overall = Ratio.of(counts[:, :, _REAL].sum(axis=1), counts[:, :, _ALL].sum(axis=1))
     by_key: dict[int, Counter[tuple[int, ...]]] = defaultdict(Counter)
     for key, times in sum(bests, Counter()).items():
         by_key[key[0]][key] = times
@@ -79,10 +79,10 @@ def decisions_in(
     for at, keys in by_key.items():
         name, asked, ((usual, _),) = game.stepper.choices[at].name, counts[:, at, _OPEN], keys.most_common(1)
         figures = (
-            _ratio(asked / game.players, np.ones(len(bests))).figure(ASKED.name(choice=name), most=math.inf),
-            _ratio(counts[:, at, _REAL], asked).figure(REAL.name(choice=name)),
-            _ratio(counts[:, at, _RISKY], asked).figure(RISKY.name(choice=name)),
-            _ratio(np.array([each[usual] for each in bests]), asked).figure(USUAL.name(choice=name)),
+            Ratio.of(asked / game.players).figure(ASKED.name(choice=name), most=math.inf),
+            Ratio.of(counts[:, at, _REAL], asked).figure(REAL.name(choice=name)),
+            Ratio.of(counts[:, at, _RISKY], asked).figure(RISKY.name(choice=name)),
+            Ratio.of(np.array([each[usual] for each in bests]), asked).figure(USUAL.name(choice=name)),
         )
         found += (
             [Decision(name, *figures)]
@@ -91,12 +91,6 @@ def decisions_in(
         )
     found.sort(key=lambda each: (-each.asked.known_value * each.real.known_value, each.choice))
     return Decisions(overall.figure(REAL_CHOICE_RATE), found, gap)
-
-
-def _ratio(amounts: np.ndarray, counts: np.ndarray) -> Ratio:
-    ratio = Ratio()
-    ratio.add(amounts, counts)
-    return ratio
 
 
 def _weigh(

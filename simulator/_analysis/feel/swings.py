@@ -26,8 +26,8 @@ class Moment(NamedTuple):
 
 def event_words(design: Design) -> dict[str, list[int]]:
     """Where the state counts each seat's events. Those of the mechanics come first."""
-    layout, found = design.layout, defaultdict[str, list[int]](list)
-    for cell in layout.cells_in_order([leaf for leaf in layout.schema.leaves if leaf.is_event]):
+    found = defaultdict[str, list[int]](list)
+    for cell in design.layout.event_cells():
         if cell.seat:
             found[cell.name].append(cell.word)
     firsts = [mechanic.event for mechanic in design.game.mechanics.values()]

@@ -7,6 +7,7 @@ from enum import Enum
 from typing import Any
 
 from simulator._commands.explain.rules import About, Recipes, Term
+from simulator._commands.explain.source import all_of
 from simulator._commands.explain.vocabulary import Vocabulary, quoted
 from simulator._model.dice import Dice
 from simulator._model.game import Player
@@ -30,10 +31,6 @@ def _is_number(value: object) -> bool:
 
 def _is_word(value: object) -> bool:
     return isinstance(value, str | Enum)
-
-
-def _both(first: str, second: str) -> str:
-    return " and ".join(filter(None, (first, second)))
 
 
 def field_names(thing: object) -> list[str]:
@@ -63,7 +60,7 @@ class OptionTerms:
         is_mixed = "" if len(compounds) == len(seen) else "isinstance(option, (tuple, list))"
         for at in range(min(max(map(len, compounds), default=0), _MOST_PARTS)):
             parts = [each[at] for each in compounds if at < len(each)]
-            guard = _both(is_mixed, "" if len(parts) == len(compounds) else f"len(option) > {at}")
+            guard = all_of(is_mixed, "" if len(parts) == len(compounds) else f"len(option) > {at}")
             terms += [
                 replace(term, part=at + 1, cost=term.cost + 0.5)
                 for term in self._of_value(f"option[{at}]", parts, guard)
@@ -77,7 +74,7 @@ class OptionTerms:
     def _of_value(self, code: str, seen: Sequence[Any], guard: str) -> Iterator[Term]:
         def guard_for(having: Sequence[Any], test: str) -> str:
             rest = len(seen) - len(having)
-            return _both(
+            return all_of(
                 guard, "" if not rest else f"{code} is not None" if rest == sum(each is None for each in seen) else test
             )
 
@@ -102,7 +99,7 @@ class OptionTerms:
             test, here = self._vocabulary.equals(code, value), guard
             if isinstance(value, Enum) or (not test and isinstance(getattr(value, "name", None), str)):
                 test = f"{code}.name == {quoted(value.name)}"
-                here = _both(guard, "" if all(hasattr(each, "name") for each in seen) else f'hasattr({code}, "name")')
+                here = all_of(guard, "" if all(hasattr(each, "name") for each in seen) else f'hasattr({code}, "name")')
             if test:
                 yield Term(test, About.IS, name_of(value), is_flag=True, guard=here, is_card=isinstance(value, Row))
 

@@ -34,7 +34,7 @@ def terms_of_a_target(recipes: Recipes) -> list[Term]:
     return [Term(f"{size} - {there}", About.MISSING, cost=0.9), Term(size, About.SIZE, recipes.field, cost=0.9)]
 
 
-def _both(*parts: str) -> str:
+def all_of(*parts: str) -> str:
     return " and ".join(dict.fromkeys(filter(None, parts)))
 
 
@@ -49,7 +49,7 @@ def _holds(test: Test, bound: str = "") -> str:
 
 def _passes(test: Test | None, *others: Term | None) -> str:
     guards = (term.guard for term in (test.term if test else None, *others) if term)
-    return _both(*guards, _holds(test) if test else "")
+    return all_of(*guards, _holds(test) if test else "")
 
 
 def _among(source: str, test: str) -> str:
@@ -59,11 +59,11 @@ def _among(source: str, test: str) -> str:
 def _picking(pick: Pick, conditions: str, taking: Callable[[str], str]) -> list[str]:
     test = _passes(pick.test, pick.key)
     if pick.named and not pick.named.guard and (constant := re.fullmatch("option (?:==|is) (.*)", test)):
-        return [f"if {_both(f'{constant[1]} in options', conditions)}:", f"    {taking(constant[1])}"]
+        return [f"if {all_of(f'{constant[1]} in options', conditions)}:", f"    {taking(constant[1])}"]
     answer = (
         f"{'max' if pick.is_most else 'min'}(fitting, key=lambda option: {pick.key.code})" if pick.key else "fitting[0]"
     )
-    return [f"fitting = {_among('options', test)}", f"if {_both('fitting', conditions)}:", f"    {taking(answer)}"]
+    return [f"fitting = {_among('options', test)}", f"if {all_of('fitting', conditions)}:", f"    {taking(answer)}"]
 
 
 def _adding(action: Items | Commonest | Toward, conditions: str) -> list[str]:
@@ -71,15 +71,15 @@ def _adding(action: Items | Commonest | Toward, conditions: str) -> list[str]:
     if isinstance(action, Items):
         name, test = (
             "option",
-            _both(_passes(action.test), f"earlier(options, at) < {action.most_alike}" * bool(action.most_alike)),
+            all_of(_passes(action.test), f"earlier(options, at) < {action.most_alike}" * bool(action.most_alike)),
         )
         start = []
     elif isinstance(action, Commonest):
         key = "(options.count(option), option)" if action.is_highest else "options.count(option)"
-        name, test, conditions = "item", "item == target", _both("len(options) > 0", conditions)
+        name, test, conditions = "item", "item == target", all_of("len(options) > 0", conditions)
         start = [f"target = max(options, key=lambda option: {key})"]
     else:
-        name, test, conditions = "item", is_called_for(action.recipes, "target"), _both("fitting", conditions)
+        name, test, conditions = "item", is_called_for(action.recipes, "target"), all_of("fitting", conditions)
         before = [f"fitting = {_among(action.recipes.code, _passes(action.test, *action.keys))}"]
         keys = ", ".join(key.code for key in action.keys)
         start = [f"target = min(fitting, key=lambda option: {f'({keys})' if action.keys[1:] else keys})"]
@@ -97,7 +97,7 @@ class Writer(NamedTuple):
 
         def lines(rule: Rule) -> Iterator[str]:
             yield from (f"# {line}" for line in textwrap.wrap((comments or {}).get(rule, ""), 108))
-            conditions = _both(
+            conditions = all_of(
                 *(_holds(test, "view.rules.goal" if is_the_goal(test, goal) else "") for test in rule.tests)
             )
             yield from (
@@ -130,9 +130,9 @@ class Writer(NamedTuple):
                 for n, test in enumerate(rule.tests)
             )
             if isinstance(rule.action, Pick):
-                inner = _picking(rule.action, _both(*tests), f"best, rank = {{}}, self.rank_{at}".format)
+                inner = _picking(rule.action, all_of(*tests), f"best, rank = {{}}, self.rank_{at}".format)
             else:
-                inner = _adding(rule.action, _both(*tests))
+                inner = _adding(rule.action, all_of(*tests))
             return [f"if self.rank_{at} < rank:", *(f"    {line}" for line in inner)]
 
         def body(choice: str) -> list[str]:

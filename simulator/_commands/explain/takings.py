@@ -57,7 +57,8 @@ class Takings:
     @property
     def main_choice(self) -> str | None:
         """The one in which the most different cards are taken."""
-        kinds = Counter(choice for choice, card in sorted(self.cards) if self.per_player(choice)[card] >= _RAREST)
+        taken = {choice: self.per_player(choice) for choice in {choice for choice, _ in self.cards}}
+        kinds = Counter(choice for choice, card in sorted(self.cards) if taken[choice][card] >= _RAREST)
         return next((choice for choice, count in kinds.most_common(1) if count > 1), None)
 
     def by_round(self) -> list[Figure]:
@@ -82,6 +83,6 @@ class Takings:
         figures, by_period = [], counts.sum(axis=2)
         for at in np.argsort(by_period @ np.arange(periods) / by_period.sum(axis=1), kind="stable").tolist():
             for period, name in enumerate(names):
-                (mean := Ratio()).add(counts[at, period], np.ones(len(self.by_game)))
-                figures.append(mean.figure(PICKS_MEAN, most=math.inf).labelled({"card": cards[at], "rounds": name}))
+                mean = Ratio.of(counts[at, period]).figure(PICKS_MEAN, most=math.inf)
+                figures.append(mean.labelled({"card": cards[at], "rounds": name}))
         return figures

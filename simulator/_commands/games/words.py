@@ -1,6 +1,5 @@
 """`fairdice games`: what there is to play, and what a game declares. As JSON, and as text."""
 
-import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,7 @@ from simulator._model.dice import Dice
 from simulator._model.parsing import spell
 from simulator._present.stored import Json
 from simulator._present.tables import aligned
-from simulator._present.words import assignments, listing, short_listing
+from simulator._present.words import assignments, listing, paragraphs, short_listing
 
 if TYPE_CHECKING:
     from simulator._engine.survey import Pace
@@ -19,7 +18,7 @@ _MOST_NAMES = 20
 
 
 def _first_line(thing: object) -> str:
-    return " ".join(inspect.cleandoc(thing.__doc__ or "").partition("\n\n")[0].split())
+    return paragraphs(thing.__doc__)[0]
 
 
 def _summary(catalogue: Catalogue) -> Json:

@@ -56,15 +56,12 @@ class PlaytestsDocument(Document):
         for logged, simulated in self.compared[:_MOST_ROWS]:
             if not logged.value and not any(high for _, (_, high) in simulated):
                 continue
-            decimals = 0 if logged.is_rate or abs(logged.known_value) >= 15 else 1
-            spans = (
-                " to ".join(dict.fromkeys(_amount(logged, end, decimals) for end in ends)) for _, ends in simulated
-            )
+            spans = (" to ".join(dict.fromkeys(_amount(logged, end) for end in ends)) for _, ends in simulated)
             rows.append(
                 [
                     self.about.terms.heading_of(logged),
                     f"{logged.games:,}",
-                    _amount(logged, logged.known_value, decimals),
+                    _amount(logged, logged.known_value),
                     *spans,
                 ]
             )
@@ -78,8 +75,8 @@ class PlaytestsDocument(Document):
         return super().fields_in(stored) | {"ranges": stored.plot_data["ranges"]}
 
 
-def _amount(like: Figure, value: float, decimals: int) -> str:
-    return numbers.percent(value) if like.is_rate else numbers.fixed(value, decimals)
+def _amount(like: Figure, value: float) -> str:
+    return numbers.percent(value) if like.is_rate else numbers.fixed(value, 0 if abs(like.known_value) >= 15 else 1)
 
 
 def tell_playtests(found: Playtests, file: str | None, code_warnings: Sequence[str]) -> PlaytestsDocument:
@@ -142,8 +139,7 @@ def _logged(seen: Seen, values: Sequence[float]) -> Figure:
         return Figure(
             seen.metric, None, fmean(values), *intervals.rate(fmean(values), len(values)), len(values), who=seen.who
         )
-    (mean := Ratio()).add(np.array(values), np.ones(len(values)))
-    return mean.figure(seen.metric, -math.inf, math.inf)
+    return Ratio.of(np.array(values)).figure(seen.metric, -math.inf, math.inf)
 
 
 def _name(kind: Kind, found: Playtests) -> str:
@@ -193,12 +189,10 @@ def _alarm(found: Playtests, sign: Sign, logged: Figure, terms: Terms) -> str:
             f"from game to game, the {terms.heading_of(logged)} vary {'more' if found.alarms[sign] > 0 else 'less'} "
             "than they should"
         )
-    decimals = 0 if logged.is_rate or abs(logged.known_value) >= 15 else 1
     means = sorted(kind.fit.expected[sign.seen].mean for kind in found.kinds)
-    usual = " to ".join(dict.fromkeys(_amount(logged, mean, decimals) for mean in (means[0], means[-1])))
+    usual = " to ".join(dict.fromkeys(_amount(logged, mean) for mean in (means[0], means[-1])))
     return (
-        f"the {terms.figure(logged)} is {_amount(logged, logged.known_value, decimals)}, where the simulation has "
-        f"about {usual}"
+        f"the {terms.figure(logged)} is {_amount(logged, logged.known_value)}, where the simulation has about {usual}"
     )
 
 

@@ -1,6 +1,5 @@
 """One game with a person in a seat, or with all looking on. It is played anew up to the first open question."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -82,10 +81,8 @@ def _watched(design: Design, seed: int, number: int) -> InteractiveGame:
         return InteractiveGame(design, number, None, match.scenes, None, (), False, [], fault)
     assert isinstance(end, End)
     winners = [winner + 1 for winner in end.winners]
-    layout, words, events = design.layout, match.words(), Counter[str]()
-    for cell in layout.cells_in_order([leaf for leaf in layout.schema.leaves if leaf.is_event]):
-        events[cell.name] += int(words[cell.word])
-    return InteractiveGame(design, number, None, match.scenes, None, (), end.is_finished, winners, events=dict(events))
+    events = {name: int(event.total(match.game)) for name, event in design.events.items()}
+    return InteractiveGame(design, number, None, match.scenes, None, (), end.is_finished, winners, events=events)
 
 
 class _InteractiveMatch(ScriptedMatch, WatchedMatch):

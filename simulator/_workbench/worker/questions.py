@@ -61,11 +61,12 @@ def ask(request: Request) -> Replies:
     yield f"finding:{question}", _finding(draft, document, draft.command(question, *arguments, **flags))
 
 
-def _finding(draft: Draft, document: Document, command: str) -> Finding:
+def _finding(draft: Draft, document: Document, command: str, is_drawn: bool = True) -> Finding:
     file = Path(f"{draft.settings.plan.game.name}-{document.command}.csv")
     table = download_of(file.name, formats.content_of(document, file))
     beside = beside_rows(document), beside_targets(document)
-    return Finding(screen_of(document), command, pictures_of(document), table, _fix(draft, document), *beside)
+    pictures = pictures_of(document) if is_drawn else []
+    return Finding(screen_of(document), command, pictures, table, _fix(draft, document), *beside)
 
 
 def _setups(draft: Draft, by: Json) -> Finding:
@@ -78,16 +79,15 @@ def _setups(draft: Draft, by: Json) -> Finding:
         if part := next((each for each in parts if each.name == by), None):
             played = looked_into(session, played, part.name)
     command = draft.command("run", by=part.name) if part else draft.command("run", "--detail")
-    finding = _finding(draft, call.save(tell_run(played, session.warnings)), command)
+    finding = _finding(draft, call.save(tell_run(played, session.warnings)), command, is_drawn=bool(part))
     if part:
         screen = replace(finding.screen, finding=[split_told(played.setups, played.summary)])
-        finding = replace(finding, screen=screen)
     else:
         told = scan_told(scan, "Much depends on the set-up.") if scan else _NO_SETUPS
         subject = f"{words.sentence(subject_of_one_sample(played.settings, design, scan.games))}." if scan else ""
         screen = replace(finding.screen, finding=[told], subject=in_page_words(subject), lines=[], table=[])
-        finding = replace(finding, screen=screen, pictures=[])
-    return replace(finding, splits=[Word(each.name, _counted_from_1(part_told(each))) for each in parts[:_MOST_SPLITS]])
+    splits = [Word(each.name, _counted_from_1(part_told(each))) for each in parts[:_MOST_SPLITS]]
+    return replace(finding, screen=screen, splits=splits)
 
 
 def _counted_from_1(label: str) -> str:

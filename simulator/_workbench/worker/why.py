@@ -12,6 +12,7 @@ from simulator._commands.replay.words import swing_told
 from simulator._commands.run.figures import run_each
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
+from simulator._metrics import intervals
 from simulator._metrics.figures import Figure, find
 from simulator._present import numbers, words
 from simulator._present.sentences.about import CHANCES_NOTE
@@ -61,7 +62,7 @@ def why_of(session: Session, settings: Settings, game: InteractiveGame) -> Why:
 def _events_told(counts: dict[str, int], usual: dict[str, Figure], of_mechanics: set[str | None], terms: Terms) -> str:
     def deviations(name: str) -> float:
         mean = usual[name]
-        deviation = (mean.highest - mean.lowest) / 2 / 1.96 * math.sqrt(mean.games or 1)
+        deviation = (mean.highest - mean.lowest) / 2 / intervals.Z * math.sqrt(mean.games or 1)
         return abs(counts[name] - mean.known_value) / max(deviation, 0.5)
 
     def told(name: str) -> str:
