@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator._bots.bot import Bot
+from simulator._bots.bot import Bot, Input
 from simulator._bots.config import SEARCH
 from simulator._bots.native import layout
 from simulator._bots.native.layout import BotPolicy, Knots, Search
@@ -17,11 +17,11 @@ from simulator._machine.stepper_layout import MOST_ITEMS
 from simulator._machine.structs import STRIDE, in_strides
 from simulator._position.compiled import CompiledPosition, OptionKey
 from simulator._position.game import CompiledGame
+from simulator._position.observer import observer_of
 
 _HERE = Path(__file__).parent
 SOURCES = [_HERE / "config.py", *sorted(_HERE.glob("native/*.py")), *sorted(_HERE.parent.glob("_position/*.py"))]
 LEARNER = native.Library("simulator._bots.native.drivers", SOURCES)
-_MOST_REMEMBERED = 2048  # Entries of one input.
 _UNITS_IN_ORDER = np.arange(layout.WIDE).reshape(-1, 16, 2).swapaxes(1, 2).ravel()  # As the first layer gives them.
 Ban = tuple[OptionKey, ...]  # Options that one seat may not take.
 
@@ -36,21 +36,14 @@ class Level(NamedTuple):
 def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
     """With `surveys`, it observes all features and notes their ranges. Only its inputs reach the network."""
     features = game.features if surveys else [game.by_name[given.name] for given in bot.inputs]
-    knots, entries = {}, 1
-    for given in bot.inputs:
-        lowest, highest = given.knots[0], given.knots[-1]
-        remembered = highest - lowest + 1 if highest - lowest < _MOST_REMEMBERED else 0
-        row_of_zero, entry_of_zero = bot.rows[given.name].start - given.first, entries - lowest if remembered else 0
-        knots[given.name] = Knots(row_of_zero, lowest, highest, given.is_label, given.step, entry_of_zero)
-        entries += remembered
+    knots = {given.name: _knots_of(given, bot.rows[given.name].start) for given in bot.inputs}
     policy = BotPolicy(
-        observer=game.observer(features, bot.traits, notes_ranges=surveys),
-        knots=np.array([knots.get(feature.name, Knots(0, 0, 0, 0, 0, 0)) for feature in features], np.int64),
+        observer=observer_of(game, features, bot.traits, notes_ranges=surveys),
+        knots=np.array([knots.get(feature.name, Knots(0, 0, 0, 1)) for feature in features], np.int64),
         traits=np.array([bot.traits.bits.get(site, 0) for site in range(game.site_count)], np.int64),
         weights=aligned(layout.BIAS_ROW * layout.WIDE).reshape(-1, layout.WIDE),
-        first_layer=aligned(bot.weights.size, np.int16).reshape(bot.weights.shape),
+        first_layer=aligned(2 * bot.weights.size, np.int16).reshape(-1, 2, layout.WIDE),
         second_layer=aligned(layout.WIDE * layout.NARROW, np.int16).reshape(-1, layout.NARROW, 2),
-        entries=np.full(entries, layout.UNKNOWN_ENTRY, np.int32),
         reward=np.array(bot.reward, float),
         patience=bot.patience,
         depth=1 if game.has_secrets else bot.depth,
@@ -60,14 +53,23 @@ def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
     return policy
 
 
+def _knots_of(given: Input, first_row: int) -> Knots:
+    step, lowest, highest = given.step or 1, given.knots[0], given.knots[-1]
+    is_even = given.is_label or given.step or max(highest, -lowest) <= layout.EXACT_KNOTS
+    factor = -(-(layout.BETWEEN_KNOTS << layout.PLACE_SHIFT) // step) if is_even else 0
+    return Knots((first_row - given.first) * layout.BETWEEN_KNOTS, lowest, highest, factor)
+
+
 def set_weights(policy: BotPolicy, weights: np.ndarray) -> None:
     """Both layers' are rounded to 16 bits, each as finely as its sums allow."""
     first, second = weights[layout.BIAS_ROW :], weights[: layout.NARROW].reshape(layout.WIDE, -1)[_UNITS_IN_ORDER]
-    first_scale = _scale_for(max(float(first.max()), -float(first.min())))
+    first_scale = _scale_for(max(float(np.abs(first).max()), float(np.abs(first[1:] - first[:-1]).max(initial=0))))
+    rounded = np.rint(first * np.float32(first_scale)).astype(np.int16)
     largest_sum = float(np.abs(second.astype(float)).reshape(2, -1, layout.NARROW).sum(axis=1).max())
     second_scale = _scale_for(max(largest_sum / 2, float(np.abs(second).max())))
     policy.weights[:] = weights[: layout.BIAS_ROW]
-    policy.first_layer[layout.BIAS_ROW :] = np.rint(first * np.float32(first_scale))
+    policy.first_layer[layout.BIAS_ROW :, 0] = rounded
+    policy.first_layer[layout.BIAS_ROW : -1, 1] = rounded[1:] - rounded[:-1]
     policy.second_layer[:] = np.rint(second * np.float32(second_scale)).reshape(-1, 2, layout.NARROW).swapaxes(1, 2)
     policy.unit = 1 / (first_scale * layout.BETWEEN_KNOTS * second_scale)
 
@@ -96,12 +98,11 @@ def search_in(position: CompiledPosition) -> Search:
         saved=np.zeros(saved_words * (1 if game.has_secrets else layout.MOST_DEPTH), np.int64),
         saved_words=saved_words,
         nodes=np.zeros(layout.MOST_DEPTH * layout.NODE_WORDS),
-        seen=aligned(3 * width, np.int64),
+        policies=np.zeros(game.players, np.int64),
+        entries=aligned(game.players * width, np.int32),
         width=width,
-        first_policies=np.zeros(game.players, np.int64),
-        first_seen=aligned(game.players * width, np.int64),
-        first_entries=np.zeros(game.players * width, np.int64),
-        first_sums=aligned(game.players * layout.WIDE, np.int32),
+        sums=aligned(game.players * layout.WIDE, np.int32),
+        best_entries=aligned(width, np.int32),
         pairs=np.zeros(8 * width + 8, np.int32),
         units=aligned(layout.WIDE, np.int16),
         groups=np.zeros(4 * layout.MOST_GROUPED, np.int64),

@@ -76,8 +76,9 @@ class PolicyPlayer:
     def evaluate(self, answer: int) -> tuple[float, np.ndarray | None]:
         """Its value, and the features that it leads to unless it ends the game."""
         self._ask(consulting.EVALUATE, answer)
-        search, features = self.search, len(self.position.game.features)
-        return search.value, None if search.best_ends else search.seen.reshape(3, -1)[search.best_row, :features]
+        search, seat = self.search, self.search.chooser
+        observer = cast(BotPolicy, self._by_seat[seat]).observer
+        return search.value, None if search.best_ends else self.position.shown(observer, seat)
 
 
 @dataclass(frozen=True, eq=False)

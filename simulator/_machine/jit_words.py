@@ -4,13 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import int64, types
+from numba import float64, int64, types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from simulator._machine.structs import STRIDE
 
 _VECTOR = ir.VectorType(ir.IntType(64), STRIDE)
 _ZEROS = ir.Constant(_VECTOR, None)
+_PLACES_OF_BITS = b"".join(bytes(at for at in range(8) if bits >> at & 1).ljust(8, b"\0") for bits in range(256))
 Written = tuple[Any, Callable[..., ir.Value | None]]  # A signature, and what writes the instructions.
 
 
@@ -23,8 +25,12 @@ def _store(builder: ir.IRBuilder, words: ir.Value, vector: ir.Value) -> None:
 
 
 def _spread(builder: ir.IRBuilder, number: ir.Value) -> ir.Value:
-    first = builder.insert_element(_ZEROS, number, ir.IntType(32)(0))
+    first = builder.insert_element(ir.Constant(ir.VectorType(number.type, STRIDE), None), number, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(ir.IntType(32), STRIDE), None))
+
+
+def _differences(builder: ir.IRBuilder, first: ir.Value, second: ir.Value) -> ir.Value:
+    return builder.zext(builder.bitcast(builder.icmp_signed("!=", first, second), ir.IntType(STRIDE)), ir.IntType(64))
 
 
 @intrinsic
@@ -41,28 +47,6 @@ def copy_eight(typing_context: object, target: types.Type, source: types.Type) -
 
 
 @intrinsic
-def gather_unless_masked(
-    typing_context: object,
-    target: types.Type,
-    words: types.Type,
-    places: types.Type,
-    masks: types.Type,
-    bits: types.Type,
-) -> Written:
-    """Copies the words at some places. One whose mask has any of the bits becomes 0."""
-
-    def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> None:
-        found = _ZEROS
-        for at in map(ir.IntType(32), range(STRIDE)):
-            word = builder.load(builder.gep(given[1], [builder.load(builder.gep(given[2], [at]))]))
-            found = builder.insert_element(found, word, at)
-        is_shown = builder.icmp_signed("==", builder.and_(_load(builder, given[3]), _spread(builder, given[4])), _ZEROS)
-        _store(builder, given[0], builder.select(is_shown, found, _ZEROS))
-
-    return types.void(target, words, places, masks, int64), write
-
-
-@intrinsic
 def add_eight(typing_context: object, target: types.Type, source: types.Type, factor: types.Type) -> Written:
     def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> None:
         more = builder.mul(_load(builder, given[1]), _spread(builder, given[2]))
@@ -76,7 +60,68 @@ def eight_differences(typing_context: object, first: types.Type, second: types.T
     """A bit for each pair of words that differ."""
 
     def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> ir.Value:
-        differ = builder.icmp_signed("!=", _load(builder, given[0]), _load(builder, given[1]))
-        return builder.zext(builder.bitcast(differ, ir.IntType(STRIDE)), ir.IntType(64))
+        return _differences(builder, _load(builder, given[0]), _load(builder, given[1]))
 
     return int64(first, second), write
+
+
+@intrinsic
+def scale_eight(typing_context: object, target: types.Type, source: types.Type, factor: types.Type) -> Written:
+    """Rounded toward 0."""
+
+    def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> None:
+        numbers = builder.sitofp(_load(builder, given[1]), ir.VectorType(ir.DoubleType(), STRIDE))
+        _store(builder, given[0], builder.fptosi(builder.fmul(numbers, _spread(builder, given[2])), _VECTOR))
+
+    return types.void(target, source, float64), write
+
+
+@intrinsic
+def show_eight(typing_context: object, arrays: types.Type, bits: types.Type) -> Written:
+    """Of a target, a source and masks. A word whose mask has any of the bits is copied as 0. Returns what changes."""
+
+    def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> ir.Value:
+        pointers = cgutils.unpack_tuple(builder, given[0])
+        old, words, masks = (_load(builder, pointer) for pointer in pointers)
+        is_shown = builder.icmp_signed("==", builder.and_(masks, _spread(builder, given[1])), _ZEROS)
+        _store(builder, pointers[0], new := builder.select(is_shown, words, _ZEROS))
+        return _differences(builder, old, new)
+
+    return int64(arrays, int64), write
+
+
+@intrinsic
+def note_eight_items(typing_context: object, arrays: types.Type, numbers: types.Type) -> Written:
+    """Of notes, room for the old ones, items and their words; a bit, and how many items there are and were.
+
+    An item whose word has the bit is noted as twice itself plus 1, and any other as 0. Returns what changes.
+    """
+
+    def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> ir.Value:
+        notes, old_notes, items, words = cgutils.unpack_tuple(builder, given[0])
+        bit, length, old_length = (_spread(builder, number) for number in cgutils.unpack_tuple(builder, given[1]))
+        lanes, ones = ir.Constant(_VECTOR, list(range(STRIDE))), ir.Constant(_VECTOR, [1] * STRIDE)
+        has_bit = builder.icmp_signed("==", builder.and_(_load(builder, words), bit), bit)
+        is_noted = builder.and_(has_bit, builder.icmp_signed("<", lanes, length))
+        new = builder.select(is_noted, builder.or_(builder.shl(_load(builder, items), ones), ones), _ZEROS)
+        old = builder.select(builder.icmp_signed("<", lanes, old_length), _load(builder, notes), _ZEROS)
+        _store(builder, notes, new)
+        _store(builder, old_notes, old)
+        return _differences(builder, old, new)
+
+    return int64(arrays, numbers), write
+
+
+@intrinsic
+def list_bits(typing_context: object, halves: types.Type, bits: types.Type, first: types.Type) -> Written:
+    """Writes the places of up to eight bits, counted from `first`, without a branch. Returns how many they are."""
+
+    def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> ir.Value:
+        table = cgutils.global_constant(builder, "places_of_bits", cgutils.make_bytearray(_PLACES_OF_BITS))
+        row = builder.gep(builder.bitcast(table, ir.VectorType(ir.IntType(8), STRIDE).as_pointer()), [given[1]])
+        places = builder.zext(builder.load(row, align=1), ir.VectorType(ir.IntType(32), STRIDE))
+        places = builder.add(places, _spread(builder, builder.trunc(given[2], ir.IntType(32))))
+        builder.store(places, builder.bitcast(given[0], places.type.as_pointer()), align=4)
+        return builder.ctpop(given[1])
+
+    return int64(halves, int64, int64), write

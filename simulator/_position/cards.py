@@ -2,30 +2,30 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, is_dataclass, replace
+from dataclasses import dataclass, is_dataclass
 from functools import cached_property
 
 from simulator._compiler.program import NUMBERS, Stepper
-from simulator._machine.structs import STRIDE
+from simulator._machine.structs import in_strides
 from simulator._model.design import Design
 from simulator._model.labels import fields_of
 from simulator._model.rows import Row
 from simulator._model.schema import ITEM, Leaf, Owner
 from simulator._model.state import Labelled
 from simulator._position.columns import columns_of
-from simulator._position.feature import UNMASKED, Addition, ColumnSums, Feature, Mask, Working
-from simulator._position.layout import KINDS_OF_ITEM, AddRow, ColumnsRow, FamilyRow
+from simulator._position.feature import UNMASKED, Counts, Feature, ListSummary, Mask, Printed, Total
+from simulator._position.layout import KINDS_OF_ITEM, FamilyRow, PrintedRow
 
 _MOST_KINDS = 2048
+Room = Callable[[int], int]  # Sets so many words aside, and returns the first one's place.
 
 
 @dataclass(frozen=True)
 class Cards:
-    """Some cards of one family, as a count of each kind."""
+    """Some cards of one family, as counts of each kind, with their signs."""
 
     name: str
-    places: Sequence[int]  # Of the first count, by viewer.
-    workings: Sequence[Working] = ()
+    parts: Sequence[tuple[Counts, int]]
     mask: Mask = UNMASKED
     is_face_down: bool = False
 
@@ -33,8 +33,8 @@ class Cards:
 class CardFeatures:
     """It is first told of the state's own features. A family is the cards whose kinds are numbered alike."""
 
-    def __init__(self, design: Design, stepper: Stepper, room: Callable[[int], int]) -> None:
-        self._design, self._stepper, self._room, self._seats = design, stepper, room, range(design.players)
+    def __init__(self, design: Design, stepper: Stepper, room: Room, room_in_sight: Room) -> None:
+        self._design, self._stepper, self._room, self._seats = design, stepper, room_in_sight, range(design.players)
         fields = (leaf.number for leaf in design.layout.schema.leaves if isinstance(leaf.number, Labelled))
         self._labels: dict[str, Sequence[object]] = {field._family: field._among(design.rules) for field in fields}
         self._labels |= design.tables
@@ -49,14 +49,21 @@ class CardFeatures:
         self._held: dict[tuple[str, int], list[Cards]] = defaultdict(list)  # By family and seat.
         self._others: list[tuple[str, Cards]] = []
         self._singles: list[tuple[str, Feature]] = []
+        self._known: dict[tuple[int, ...], Counts] = {}  # Of the position, by their places.
 
     def _kinds_of(self, family: str) -> int:
         return min(max(len(self._labels[family]), 1), _MOST_KINDS) if family in self._labels else KINDS_OF_ITEM
 
-    def note_pile(self, leaf: Leaf, outer: Sequence[int], cards: Cards) -> None:
+    def _in_position(self, name: str, places: Sequence[int], family: str) -> Cards:
+        if (key := tuple(places)) not in self._known:
+            self._known[key] = Counts(places, kinds := self._kinds_of(family), self._room(kinds))
+        return Cards(name, [(self._known[key], 1)])
+
+    def note_pile(self, leaf: Leaf, outer: Sequence[int], name: str, summary: ListSummary) -> None:
         family = leaf.number._family if isinstance(leaf.number, Labelled) else NUMBERS
-        followed = self._stepper.seeing.followed.get(leaf.path)
-        cards = replace(cards, is_face_down=bool(followed and followed.is_face_down))
+        followed, kinds = self._stepper.seeing.followed.get(leaf.path), self._kinds_of(family)
+        counts = Counts([row.counts for row in summary.rows], kinds, self._room(kinds), summary)
+        cards = Cards(name, [(counts, 1)], summary.mask, bool(followed and followed.is_face_down))
         if leaf.owner is Owner.SEAT and leaf.in_pile:
             self._held[family, outer[0]].append(cards)
         else:
@@ -69,14 +76,14 @@ class CardFeatures:
             self._singles += [] if table else [(leaf.number._family, feature)]
         elif table in self._design.tables and not (indices[-1] or feature.seen_places or feature.mask.by_view):
             name = f"{'.'.join(leaf.path)} {list(indices[:-1])}"
-            self._others.append((str(table), Cards(name, feature.places)))
+            self._others.append((str(table), self._in_position(name, feature.places, str(table))))
 
     def features(self) -> Iterator[Feature]:
         totals: dict[tuple[str, int], Cards] = {}
         for (family, seat), piles in self._held.items():
             parts = [*piles, *([self._stock("unseen", self.unseen, family, seat)] if family in self.shuffled else [])]
             is_deck = family in self.shuffled or family in self._labels
-            owned = self._added(f"cards {family} [{seat}]", parts, family) if len(piles) > 1 and is_deck else None
+            owned = _together(f"cards {family} [{seat}]", parts) if len(piles) > 1 and is_deck else None
             yield from self._counts(owned, family) if owned else ()
             yield from self._sums(owned, family, has_means=True) if owned else ()
             for pile in () if owned and seat else piles:
@@ -84,7 +91,7 @@ class CardFeatures:
             totals[family, seat] = owned or piles[0]
         for (family, seat), theirs in totals.items():
             if seat and (family, 0) in totals and self._columns.get(family):
-                more = self._added(f"cards {family} [0] less [{seat}]", [totals[family, 0]], family, less=theirs)
+                more = _together(f"cards {family} [0] less [{seat}]", [totals[family, 0]], less=[theirs])
                 yield from self._sums(more, family)
         for family, cards in self._others:
             yield from self._sums(cards, family)
@@ -102,18 +109,15 @@ class CardFeatures:
         players, first = self._design.players, first_word + self.shuffled[family].first_kind
         owners = (players if owner is None else (viewer + owner) % players for viewer in self._seats)
         places = [first + (viewer * (players + 1) + each) * self.kinds for viewer, each in enumerate(owners)]
-        return Cards(f"{name} {family} {[] if owner is None else [owner]}", places)
-
-    def _added(self, name: str, parts: Sequence[Cards], family: str, less: Cards | None = None) -> Cards:
-        kinds, signed = self._kinds_of(family), [*((part, 1) for part in parts), *([(less, -1)] if less else [])]
-        target, workings = self._room(kinds), [working for part, _ in signed for working in part.workings]
-        for part, factor in signed:
-            workings.append(Addition([AddRow(place, target, kinds, part is parts[0], factor) for place in part.places]))
-        return Cards(name, [target] * len(self._seats), workings)
+        return self._in_position(f"{name} {family} {[] if owner is None else [owner]}", places, family)
 
     def _counts(self, cards: Cards, family: str) -> Iterator[Feature]:
-        for kind in range(self._kinds_of(family)):
-            yield Feature(f"{cards.name} count {kind}", [at + kind for at in cards.places], workings=cards.workings)
+        kinds, places, total = self._kinds_of(family), cards.parts[0][0].places, None
+        if len(cards.parts) > 1:
+            total = Total(cards.parts, self._room(kinds))
+            places = [total.target] * len(self._seats)
+        for kind in range(kinds):
+            yield Feature(f"{cards.name} count {kind}", [at + kind for at in places], working=total)
 
     @cached_property
     def _columns(self) -> dict[str, dict[str, list[int]]]:
@@ -131,30 +135,33 @@ class CardFeatures:
             return dict(zip(getattr(label, "_fields", map(str, range(len(label)))), label, strict=True))
         return fields_of(label) if is_dataclass(label) else {}
 
-    def _summed(
-        self, places: Sequence[int], family: str, kinds: int, has_means: bool = False
-    ) -> tuple[int, ColumnSums]:
-        columns = self._columns[family]
+    def _first_cell(self, family: str) -> int:
         if family not in self._first_cells:
-            self._first_cells[family] = len(self.cells)
-            padding = [0] * (-len(columns) % STRIDE)
-            self.cells += [cell for row in zip(*columns.values(), strict=True) for cell in (*row, *padding)]
-        target, first = self._room(STRIDE + 2 * len(columns) + max(kinds, 0)), self._first_cells[family]
-        rows = [ColumnsRow(place, target, kinds, first, len(columns), has_means) for place in places]
-        return target, ColumnSums(rows)
+            self._first_cells[family], columns = len(self.cells), self._columns[family]
+            padding = [0] * (in_strides(1 + len(columns)) - 1 - len(columns))
+            self.cells += [cell for row in zip(*columns.values(), strict=True) for cell in (1, *row, *padding)]
+        return self._first_cells[family]
 
     def _sums(self, cards: Cards, family: str, has_means: bool = False) -> Iterator[Feature]:
         if (columns := self._columns.get(family)) and not cards.is_face_down:
-            target, sums = self._summed(cards.places, family, self._kinds_of(family), has_means)
-            names = ["size", *(f"sum {name}" for name in columns), *(f"mean {name}" for name in columns if has_means)]
-            for place, name in enumerate(names, target):
-                places = [place] * len(self._seats)
-                yield Feature(f"{cards.name} {name}", places, cards.mask, workings=[*cards.workings, sums], is_sum=True)
+            width = in_strides(1 + len(columns))
+            target = self._room(width * (1 + has_means))
+            total = Total(cards.parts, target, self._first_cell(family), width, has_means)
+            places = {"size": target} | {f"sum {name}": place for place, name in enumerate(columns, target + 1)}
+            places |= {f"mean {name}": place for place, name in enumerate(columns, target + width + 1) if has_means}
+            for name, place in places.items():
+                yield Feature(f"{cards.name} {name}", [place] * len(self._seats), cards.mask, False, total, is_sum=True)
 
     def _printed_on(self, card: Feature, family: str) -> Iterator[Feature]:
         if columns := self._columns.get(family):
-            target, sums = self._summed(card.places, family, -self._kinds_of(family))
+            width, kinds = in_strides(1 + len(columns)), self._kinds_of(family)
+            target, first = self._room(width), self._first_cell(family)
+            printed = Printed([PrintedRow(place, target, kinds, first, width) for place in card.places])
             for place, name in enumerate(columns, target + 1):
-                yield Feature(
-                    f"{card.name} {name}", [place] * len(self._seats), card.mask, False, [sums], card.seen_places
-                )
+                places = [place] * len(self._seats)
+                yield Feature(f"{card.name} {name}", places, card.mask, False, printed, card.seen_places)
+
+
+def _together(name: str, more: Sequence[Cards], less: Sequence[Cards] = ()) -> Cards:
+    signed = [*((cards, 1) for cards in more), *((cards, -1) for cards in less)]
+    return Cards(name, [(counts, sign * factor) for cards, sign in signed for counts, factor in cards.parts])

@@ -22,12 +22,12 @@ from simulator._machine.stepper_layout import (
     Registers,
     Stop,
 )
-from simulator._machine.structs import NULL, address_of
+from simulator._machine.structs import NULL, STRIDE, address_of
 from simulator._model import chance
 from simulator._position import state_map
 from simulator._position.contract import Awaited, Draw, Position, Question, Step, check_step
 from simulator._position.game import CompiledGame
-from simulator._position.layout import CARD_WORDS, CARDS_FOLLOWED, CardCounts, NativePosition
+from simulator._position.layout import CARD_WORDS, CARDS_FOLLOWED, SIGHT_HEAD, CardCounts, NativePosition, Observer
 
 OptionKey = tuple[int, ...]  # The choice's number, and the numbers that the option is made of.
 
@@ -200,6 +200,8 @@ class CompiledPosition(Position):
         sites, lists = game.tables
         return NativePosition(
             advance=self._advance, words=self.words, registers=self.registers, data=stepper.data,
+            sights=aligned(game.players * game.sight_words, np.int64)[SIGHT_HEAD:], sight_words=game.sight_words,
+            worked_words=game.worked_words, changed=np.zeros(len(game.features) + STRIDE, np.int32),
             state=self.state, state_words=stepper.state_words, game_words=game.state.size,
             thrown=self.words[game.thrown_word :], frame=self.frame, frame_words=stepper.frame_words,
             players=game.players, sides=game.sides, has_standing=stepper.has_standing,
@@ -213,6 +215,10 @@ class CompiledPosition(Position):
             turns=word(state_map.TURNS), round=word(state_map.ROUND), over=word(state_map.OVER),
             decided=word(state_map.DECIDED), won=word(state_map.WON),
         )  # fmt: skip
+
+    def shown(self, observer: Observer, seat: int) -> np.ndarray:
+        """The features, as machine code has last observed them for that seat."""
+        return self.native.sights[seat * self.game.sight_words + observer.shown + observer.slot_of[seat]]
 
     def _card_counts(self) -> CardCounts:
         game, places = self.game, self.game.places_of_cards

@@ -13,7 +13,7 @@ from simulator._model.design import Design
 from simulator._model.features import reads_round
 from simulator._model.schema import HEIGHT, ITEM, Leaf, Owner
 from simulator._model.state import Labelled, Purpose
-from simulator._position.cards import CardFeatures, Cards
+from simulator._position.cards import CardFeatures
 from simulator._position.feature import UNMASKED, Feature, ListSummary, Mask
 from simulator._position.layout import (
     FIRST_ITEMS,
@@ -21,6 +21,7 @@ from simulator._position.layout import (
     RECENT_ANSWERS,
     RECENT_NUMBERS,
     SUBSET_WORDS,
+    SUMMARY_WORDS,
     SummaryRow,
 )
 
@@ -35,13 +36,13 @@ VIEW = f"{LOCAL}site"
 
 
 class FeatureList:
-    """Also lays out the words that are worked out for them, from `end` on."""
+    """Also lays out the words that they need: in the position from `end` on, and in each seat's sight."""
 
     def __init__(self, design: Design, stepper: Stepper, state: int, end: int) -> None:
         self._design, self._stepper, self._state, self.end = design, stepper, state, end
-        self._seats = range(design.players)
+        self._seats, self.worked_words = range(design.players), 0
         self.answer_words = [self._room(SUBSET_WORDS if c.is_subset else OPTION_NUMBERS) for c in stepper.choices]
-        self.cards = CardFeatures(design, stepper, self._room)
+        self.cards = CardFeatures(design, stepper, self._room, self._room_in_sight)
         leaves = [leaf for leaf in design.layout.schema.leaves if self._is_seen(leaf)]
         leaves.sort(key=lambda leaf: np.prod(design.layout.shapes[leaf]) > _MOST_OF_STATE // 8)
         of_leaves = itertools.chain.from_iterable(map(self._of_leaf, leaves))
@@ -52,7 +53,7 @@ class FeatureList:
         self.all += self._of_objects_and_reveals()
         self.thrown = self._room(design.layout.words)
         for feature in of_state[:_MOST_THROWN] if any(choice.is_subset for choice in stepper.choices) else ():
-            if not (feature.workings or feature.seen_places):
+            if not (feature.working or feature.seen_places):
                 places = [place - state + self.thrown for place in feature.places]
                 self.all.append(Feature(THROWN + feature.name, places, Mask(ALWAYS_BARRED), feature.is_label))
         self.recent_words = RECENT_NUMBERS * len(stepper.choices)
@@ -64,6 +65,10 @@ class FeatureList:
         start = in_strides(self.end)
         self.end = start + in_strides(words)
         return start
+
+    def _room_in_sight(self, words: int) -> int:
+        self.worked_words += in_strides(words)
+        return self.worked_words - in_strides(words)
 
     def _for_all(self, name: str, place: int, mask: Mask = UNMASKED, is_label: bool = False) -> Feature:
         return Feature(name, [place] * len(self._seats), mask, is_label)
@@ -111,7 +116,7 @@ class FeatureList:
             words = self._words(leaf, indices)
             places = [self._state + word for word in words]
             mask, seen = self._unless_dead(words), seen_places(indices, words)
-            yield (feature := Feature(f"{name} {list(indices)}", places, mask, is_label, (), seen))
+            yield (feature := Feature(f"{name} {list(indices)}", places, mask, is_label, None, seen))
             self.cards.note_number(leaf, indices, feature)
         is_list = bool(shape) and shape[-1] > 1 and leaf.sizes[-1] != "players" and leaf.path[-1] == ITEM
         is_hand = is_list and not leaf.is_flag and (is_label or leaf.path in self._stepper.dealt)
@@ -128,7 +133,7 @@ class FeatureList:
             found = list(self._of_list(title, places, lengths, shape[-1], mask, kinds, seen))
             counts = [feature for feature in found if " count " in feature.name]
             if counts:
-                self.cards.note_pile(leaf, outer, Cards(title, counts[0].places, counts[0].workings, mask))
+                self.cards.note_pile(leaf, outer, title, *counts[0].summaries)
             if shape[-1] > _MOST_IN_ORDER:
                 found = [replace(feature, is_minor=" item " in feature.name) for feature in found]
             is_anothers = leaf.hidden and leaf.owner is Owner.SEAT and outer[0]  # Nobody sees the order of that hand.
@@ -147,13 +152,14 @@ class FeatureList:
         """`kinds` is how many labels the items can be: None for numbers, and 0 for seats."""
         is_label, is_of_seats = kinds is not None, kinds == 0
         counted = 1 << (min(kinds or (len(self._seats) if is_label else KINDS_OF_ITEM), _MOST_KINDS) - 1).bit_length()
-        target = self._room(1 + FIRST_ITEMS + counted)
+        target, counts = self._room_in_sight(SUMMARY_WORDS), self._room_in_sight(counted)
         rows = [
             SummaryRow(
                 first,
                 lengths[seat] if lengths else -1,
                 capacity,
                 target,
+                counts,
                 counted,
                 is_of_seats,
                 seen[seat] if seen else -1,
@@ -161,10 +167,11 @@ class FeatureList:
             for seat, first in enumerate(firsts)
         ]
         summary, items = ListSummary(rows, mask), min(capacity, FIRST_ITEMS) if lengths or is_of_seats else 0
-        parts = [(f"item {at}", 1 + at, is_label) for at in range(items)] + ([("top", 0, is_label)] if items else [])
-        parts += [(f"count {at}", 1 + FIRST_ITEMS + at, False) for at in range(0 if is_of_seats else counted)]
-        for part, offset, part_is_label in parts:
-            yield Feature(f"{name} {part}", [target + offset] * len(firsts), mask, part_is_label, [summary])
+        parts = [(f"item {at}", target + 1 + at, is_label) for at in range(items)]
+        parts += [("top", target, is_label)] if items else []
+        parts += [(f"count {at}", counts + at, False) for at in range(0 if is_of_seats else counted)]
+        for part, place, part_is_label in parts:
+            yield Feature(f"{name} {part}", [place] * len(firsts), mask, part_is_label, summary)
 
     def _of_the_seats(self) -> Iterator[Feature]:
         r = Registers

@@ -1,20 +1,29 @@
 """A design's rules, compiled for positions. Only data, so that it can travel to a cluster."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from simulator._compiler.program import NotCompiled, Stepper
-from simulator._machine.stepper_layout import ALWAYS_BARRED, Stop
-from simulator._machine.structs import STRIDE
+from simulator._machine.stepper_layout import Stop
+from simulator._machine.structs import STRIDE, in_strides
 from simulator._model.design import Design
 from simulator._model.schema import ITEM
-from simulator._position.feature import Addition, ColumnSums, Feature, ListSummary
+from simulator._position.feature import Feature
 from simulator._position.features import LOCAL, FeatureList
-from simulator._position.layout import FamilyRow, GateRow, ListRow, Observer, PlaceRow, Sides, SiteRow, SpanRow, Trait
+from simulator._position.layout import (
+    SIGHT_HEAD,
+    FamilyRow,
+    ListRow,
+    PlaceRow,
+    Sides,
+    SiteRow,
+    SpanRow,
+    Trait,
+)
 from simulator._position.state_map import StateMap
 
 __all__ = ["USUAL_LIMIT", "CompiledGame", "NotCompiled", "Traits"]
@@ -60,6 +69,7 @@ class CompiledGame:
     recent_word: int
     recent_words: int  # For one answer.
     words: int
+    worked_words: int  # In a seat's sight.
 
     @classmethod
     def of(cls, design: Design, stops_at_draws: bool = False) -> "CompiledGame":
@@ -94,6 +104,7 @@ class CompiledGame:
             recent_word=features.recent,
             recent_words=features.recent_words,
             words=features.end + STRIDE,
+            worked_words=features.worked_words,
         )
 
     @property
@@ -149,6 +160,13 @@ class CompiledGame:
         """How many it may take to save a position before a look ahead."""
         return self.stepper.state_end + sum(local.capacity for local in self.stepper.locals)
 
+    @cached_property
+    def sight_words(self) -> int:
+        """For any observer. At worst each feature has a block to itself, and is worked out into one more word."""
+        summaries = {summary for feature in self.features for summary in feature.summaries}
+        items = sum(in_strides(summary.rows[0].capacity) for summary in summaries)
+        return SIGHT_HEAD + self.worked_words + items + (STRIDE + 1) * in_strides(len(self.features))
+
     @property
     def usual_words(self) -> int:
         """Of a position, without its heaps, which are nearly empty."""
@@ -198,43 +216,3 @@ class CompiledGame:
         stops = [*(pile.first_word for pile in piles), self.stepper.state_words]
         others = [SpanRow(start, stop - start, -1) for start, stop in zip(starts, stops, strict=True) if stop > start]
         return np.array(piles + others, np.int64)
-
-    def observer(self, features: Sequence[Feature], traits: Traits, notes_ranges: bool = False) -> Observer:
-        workings = dict.fromkeys(working for feature in features for working in feature.workings)
-        summaries = [working for working in workings if isinstance(working, ListSummary)]
-        additions = [working for working in workings if isinstance(working, Addition)]
-        sums = [working for working in workings if isinstance(working, ColumnSums)]
-        sites, seats = len(self.stepper.sites), range(self.players)
-        masks = np.zeros((2 * sites, len(features) + len(summaries)), np.int64)
-        for column, mask in enumerate([part.mask for part in features] + [part.mask for part in summaries]):
-            masks[:, column] = mask.usual
-            masks[list(mask.by_view), column] = list(mask.by_view.values())
-        columns = {feature.name: column for column, feature in enumerate(features)}
-        for by_site, bits in ((traits.unseen, ALWAYS_BARRED), (traits.thrown, 0)):
-            for site, names in by_site.items():
-                masks[sites + site, [columns[name] for name in names if name in columns]] = bits
-        for column, summary in enumerate(summaries, len(features)):
-            of_summary = masks[:, [at for at, feature in enumerate(features) if summary in feature.workings]]
-            masks[(of_summary == ALWAYS_BARRED).all(axis=1), column] = ALWAYS_BARRED
-        gated = [(at, feature.seen_places) for at, feature in enumerate(features) if feature.seen_places]
-        squares = {at: traits.marks.get(feature.name.partition(" ")[0]) for at, feature in enumerate(features)}
-        marked = [[at, *marks] for at, marks in squares.items() if marks and not features[at].workings]
-        observer = Observer(
-            squares=len(marked),
-            marks=np.array(marked, np.int64),
-            gates=len(gated),
-            gate_rows=np.array([[GateRow(at, places[seat]) for at, places in gated] for seat in seats], np.int64),
-            features=len(features),
-            summaries=len(summaries),
-            places=np.array([feature.places[seat] for seat in seats for feature in features] + [0] * STRIDE, np.int64),
-            masks=np.append(masks, [0] * STRIDE),
-            additions=len(additions),
-            add_rows=np.array([[addition.rows[seat] for addition in additions] for seat in seats], np.int64),
-            column_sums=len(sums),
-            columns_rows=np.array([[each.rows[seat] for each in sums] for seat in seats], np.int64),
-            cells=self.cells,
-            summary_rows=np.array([[summary.rows[seat] for summary in summaries] for seat in seats], np.int64),
-        )
-        if notes_ranges:
-            observer.ranges = np.tile(np.array([2**62, -(2**62), 0], np.int64), (len(features), 1))
-        return observer

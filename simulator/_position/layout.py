@@ -6,10 +6,11 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from simulator._machine.stepper_layout import Registers
-from simulator._machine.structs import NULL, Struct, Words
+from simulator._machine.structs import NULL, Halves, Struct, Words
 
 KINDS_OF_ITEM = 64
 FIRST_ITEMS = 8  # Of a list whose length varies, so many are also seen in their places.
+SUMMARY_LENGTH, SUMMARY_WORDS = 1 + FIRST_ITEMS, 2 + FIRST_ITEMS  # After a list's last and first items.
 MOST_DRAWS_PASSED = 64
 # A subset's features: how often each kind of item is chosen, and is left; how many are chosen; the first items' flags.
 CHOSEN, LEFT, CHOSEN_COUNT, FIRST_FLAGS = 0, KINDS_OF_ITEM, 2 * KINDS_OF_ITEM, 2 * KINDS_OF_ITEM + 1
@@ -19,6 +20,7 @@ PARTS_OF_A_MEAN = 32
 RECENT_ANSWERS, RECENT_NUMBERS = 3, 2  # Of each seat, and of each answer.
 CARDS_FOLLOWED = 4096
 CARD_NUMBER, CARD_STOCK, CARD_KIND, CARD_SEEN_BY, CARD_WORDS = range(5)  # Of a card since its shuffle.
+LAST_VIEW, LAST_BARRED, SPARE_STRIDE, SIGHT_HEAD = -1, -2, -16, 16  # Before a sight's first word.
 LEAST, MOST, HASH, RANGE_WORDS = range(4)  # Of a feature, over many observations.
 
 
@@ -60,36 +62,66 @@ class ListRow(NamedTuple):
 
 
 class SummaryRow(NamedTuple):
-    """Writes a list's last and first items, each plus 1, and then how often each number is in it."""
+    """Writes a list's last and first items, each plus 1, and how often each number is in it."""
 
     first_word: int
     length_word: int  # Or -1.
     capacity: int
     target: int
+    counts: int
     kinds: int
     is_of_seats: int
     seen_word: int = -1  # If not -1, only the items count that the viewer has seen.
+    # The rest depend on the observer.
+    items: int = 0  # Where it keeps them, as they were last seen.
+    mask: int = 0  # Its place among the summaries' masks, for view 0.
+    counts_row: int = -1  # If its counts go into totals.
+    first_block: int = 0
+    last_block: int = 0
 
 
-class AddRow(NamedTuple):
-    """Adds some counts to others, or starts those."""
+class CountsRow(NamedTuple):
+    """Some counts by kind, whose changes go into totals: first those by kind, and then those by column."""
+
+    source: int
+    kinds: int
+    added: int
+    totals: int  # A bit for each, by its index modulo 64.
+    first_part: int
+    first_by_column: int
+    last_part: int
+    first_cell: int
+    width: int
+
+
+class PartRow(NamedTuple):
+    target: int
+    sign: int
+
+
+class TotalRow(NamedTuple):
+    target: int
+    means: int  # Not 0: the sums fill so many words, and their means follow.
+    has_masks: int
+    first_block: int
+    last_block: int
+
+
+class PrintedRow(NamedTuple):
+    """Copies the cells of one card."""
 
     source: int
     target: int
     kinds: int
-    is_first: int
-    factor: int  # 1 or -1.
+    first_cell: int
+    width: int
 
 
-class ColumnsRow(NamedTuple):
-    """From how many cards there are of each kind, writes their number, each column's sum, and then its mean."""
+class BlockRow(NamedTuple):
+    """Eight words in a row, of which some are features. Those words' slots are counted through all blocks."""
 
-    source: int
-    target: int
-    kinds: int  # Negative where the source is one card's kind.
-    first_cell: int  # Each kind's cells fill whole strides.
-    columns: int
-    has_means: int
+    first_word: int
+    first_mask: int  # For view 0.
 
 
 class SpanRow(NamedTuple):
@@ -143,13 +175,19 @@ class HeapRow(NamedTuple):
 class GateRow(NamedTuple):
     """A feature that is its number plus 1 if the viewer's bit is set in a word, and otherwise 0."""
 
-    feature: int
+    source: int
+    is_worked_out: int
     seen_word: int
+    target: int
 
 
 class NativePosition(Struct, constant=True):
     advance: int  # The stepper's address.
-    words: Words  # The work buffer, then the state, then the features that are worked out.
+    words: Words  # The work buffer, then the state, then what is noted beside it.
+    sights: Words  # By seat: what has been worked out for it, and what it was last shown.
+    sight_words: int
+    worked_words: int
+    changed: Halves  # The slots that the latest observation has changed.
     registers: Registers
     data: Words
     state: Words
@@ -189,17 +227,30 @@ class Observer(Struct, constant=True):
     """
 
     features: int
+    shown: int  # The place in a sight of its slots,
+    slots: int  # and how many they are.
+    feature_of: Halves  # By seat and slot.
+    slot_of: Halves  # By seat and feature.
+    # By seat: the summaries' and totals'; from `first_fresh` on, those that are worked out anew each time; and from
+    # `first_direct` on, those of the position itself.
+    blocks: Annotated[np.ndarray, BlockRow]
+    first_fresh: int
+    first_direct: int
+    masks: Words  # Eight for each view.
     summaries: int
-    places: Words  # By seat and feature.
-    masks: Words  # By view, for each feature and then each summary.
     summary_rows: Annotated[np.ndarray, SummaryRow]  # By seat.
-    additions: int
-    add_rows: Annotated[np.ndarray, AddRow]  # By seat.
-    column_sums: int
-    columns_rows: Annotated[np.ndarray, ColumnsRow]  # By seat.
+    summary_masks: Words
+    counts: int
+    direct_counts: int  # They come first, and lie in the position.
+    counts_rows: Annotated[np.ndarray, CountsRow]  # By seat.
+    parts: Annotated[np.ndarray, PartRow]
+    totals: int
+    total_rows: Annotated[np.ndarray, TotalRow]
+    printed: int
+    printed_rows: Annotated[np.ndarray, PrintedRow]  # By seat.
     cells: Words
     squares: int
-    marks: Words  # For each: its feature, and then each seat's mark. A viewer sees its own as the first seat's.
+    marks: Words  # For each: its word, its target, and each seat's mark. A viewer sees its own as the first seat's.
     gates: int
     gate_rows: Annotated[np.ndarray, GateRow]  # By seat.
     ranges: Words = NULL  # If given, it notes each feature's.

@@ -1,19 +1,17 @@
-"""A compiled position for machine code: step it, save and restore it, try an answer, and observe it as a seat."""
+"""A compiled position for machine code: step it, save and restore it, and try an answer."""
 
 from numba import int64, uint64
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from simulator._machine import stepper_layout as stepper
 from simulator._machine.jit import call_at, helper, mix, routine
 from simulator._machine.jit_structs import address
-from simulator._machine.jit_words import add_eight, clear_eight, copy_eight, eight_differences, gather_unless_masked
+from simulator._machine.jit_words import clear_eight, copy_eight
 from simulator._machine.layout import FAILED_CHECK, KEYS_HIGH, KEYS_LOW
 from simulator._machine.stepper_layout import BARRED_BY_SEAT, FLAGS, LOOK, NOWHERE, PLAY, Stop
 from simulator._machine.structs import STRIDE, Words
 from simulator._model.chance import MASK_32
-from simulator._model.schema import SEAT
 from simulator._position import counting, layout
-from simulator._position.layout import Asked, ColumnsRow, NativePosition, Observer, Outlook, Sides, SummaryRow, Trait
+from simulator._position.layout import Asked, NativePosition, Outlook, Sides, Trait
 
 _RIVALS, _TOGETHER, _OWN_SCORES = int(Sides.RIVALS), int(Sides.TOGETHER), int(Sides.OWN_SCORES)
 _QUESTION = int(Stop.QUESTION)
@@ -41,6 +39,12 @@ def step(p: NativePosition, last_turn: int) -> None:
 def play_on(p: NativePosition, site: int) -> int:
     """In a trial, of which no seat learns anything. Returns the next site."""
     return _advance(p, site, PLAY)
+
+
+@helper
+def list_objects(p: NativePosition) -> None:
+    """Writes their fields, as the seat in `seen_seat` sees them."""
+    _advance(p, stepper.OBJECTS_ENTRY, PLAY)
 
 
 @helper
@@ -93,15 +97,6 @@ def barred_to(p: NativePosition, seat: int) -> int:
 def copy(target: Words, source: Words, count: int) -> None:
     for at in range(count):
         target[at] = source[at]
-
-
-@helper
-def differences(first: Words, second: Words, count: int) -> int:
-    """A bit for each of the first words that differs, up to 64."""
-    bits, count = 0, min(count, 64)
-    for at in range(0, count, STRIDE):
-        bits |= eight_differences(first[at:], second[at:]) << at
-    return bits & ~(-2 << count - 1)
 
 
 @routine
@@ -287,97 +282,3 @@ def share_of_win(p: NativePosition, seat: int) -> float:
     if not (p.state[p.over] and p.state[p.won + seat]):
         return 0.0
     return 1 / winners if p.sides == _RIVALS else 1.0
-
-
-@helper
-def _summarise(p: NativePosition, row: SummaryRow, viewer: int) -> None:
-    words, counts = p.words, row.target + 1 + layout.FIRST_ITEMS
-    length = row.capacity if row.length_word < 0 else min(words[row.length_word], row.capacity)
-    for place in range(row.target, counts + row.kinds, STRIDE):
-        clear_eight(words[place:])
-    shown = 0
-    for at in range(length):
-        item = words[row.first_word + at]
-        is_seen = 1 if row.seen_word < 0 else words[row.seen_word + at] >> viewer & 1
-        if row.is_of_seats and item >= 0:
-            item = counted_from(viewer, item, p.players)
-        words[counts + (item & row.kinds - 1)] += is_seen
-        shown = (item + 1) * is_seen
-        words[row.target + (1 + at if at < layout.FIRST_ITEMS else 0)] = shown
-    words[row.target] = shown
-    p.registers.work += 10 + 2 * length + row.kinds // 8
-
-
-@helper
-def _sum_columns(p: NativePosition, row: ColumnsRow, cells: Words) -> None:
-    """It keeps the counts behind the means, and adds only what has changed since."""
-    source, sums, columns = p.words[row.source :], p.words[row.target + 1 :], row.columns
-    stride, counted, changes = -(-columns // STRIDE) * STRIDE, sums[2 * columns :], 0
-    for column in range(columns if row.kinds < 0 else 0):
-        sums[column] = cells[min(max(source[0], 0), -row.kinds - 1) * stride + column]
-    p.registers.work += 4 + max(row.kinds, 0) // 4
-    for first in range(0, row.kinds, 64):
-        changed = differences(source[first:], counted[first:], row.kinds - first)
-        while changed:
-            kind = first + trailing_zeros(changed)
-            changed, changes, more = changed & changed - 1, changes + 1, source[kind] - counted[kind]
-            counted[kind] = source[kind]
-            p.words[row.target] += more
-            for column in range(0, columns, STRIDE):
-                add_eight(sums[column:], cells[kind * stride + column :], more)
-    if changes:
-        share = layout.PARTS_OF_A_MEAN / max(p.words[row.target], 1)
-        for column in range(columns if row.has_means else 0):
-            sums[columns + column] = int64(sums[column] * share)
-        p.registers.work += changes * (2 + columns // 2) + columns + row.kinds // 2
-
-
-@helper
-def _work_out_cards(p: NativePosition, observer: Observer, viewer: int) -> None:
-    for index in range(observer.additions):
-        row = observer.add_rows[viewer * observer.additions + index]
-        source, target = p.words[row.source :], p.words[row.target :]
-        for at in range(0, row.kinds, STRIDE):
-            if row.is_first:
-                copy_eight(target[at:], source[at:])
-            else:
-                add_eight(target[at:], source[at:], row.factor)
-        p.registers.work += 2 + row.kinds // 4
-    for index in range(observer.column_sums):
-        sums = observer.columns_rows[viewer * observer.column_sums + index]
-        _sum_columns(p, sums, observer.cells[sums.first_cell :])
-
-
-@routine
-def observe(p: NativePosition, observer: Observer, viewer: int, view: int, barred: int, seen: Words) -> None:
-    """Writes the features, and up to seven words more. What the viewer may not know is 0."""
-    r, words, count = p.registers, p.words, observer.features
-    masks = observer.masks[view * (count + observer.summaries) :]
-    barred |= stepper.ALWAYS_BARRED
-    r.seen_view, r.seen_seat, r.seen_mover = view, viewer, counted_from(viewer, p.state[SEAT], p.players)
-    if p.has_objects:
-        _advance(p, stepper.OBJECTS_ENTRY, PLAY)
-    for at in range(observer.summaries):
-        if not masks[count + at] & barred:
-            _summarise(p, observer.summary_rows[viewer * observer.summaries + at], viewer)
-    _work_out_cards(p, observer, viewer)
-    places = observer.places[viewer * count :]
-    for at in range(0, count, STRIDE):
-        gather_unless_masked(seen[at:], words, places[at:], masks[at:], barred)
-    for at in range(observer.gates):
-        gate = observer.gate_rows[viewer * observer.gates + at]
-        is_known = words[gate.seen_word] >> viewer & 1 and not masks[gate.feature] & barred
-        seen[gate.feature] = seen[gate.feature] + 1 if is_known else 0
-    for at in range(observer.squares if viewer else 0):
-        marks = observer.marks[at * (p.players + 1) :]
-        shown = number = seen[marks[0]]
-        for seat in range(p.players):
-            shown = marks[1 + counted_from(viewer, seat, p.players)] if number == marks[1 + seat] else shown
-        seen[marks[0]] = shown
-    r.work += count + observer.squares
-    for at in range(count if address(observer.ranges) else 0):
-        row = observer.ranges[layout.RANGE_WORDS * at :]
-        row[layout.HASH] = int64(mix(uint64(row[layout.HASH] + seen[at])))
-        if not masks[at] & barred:
-            row[layout.LEAST], row[layout.MOST] = min(row[layout.LEAST], seen[at]), max(row[layout.MOST], seen[at])
-        r.work += 2

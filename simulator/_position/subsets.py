@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from simulator._machine.stepper_layout import FAULT, FIRST_FACES, FLAGS, LAST_FACES, LOOK, Registers, Stop
 from simulator._position import layout
 from simulator._position.compiled import CompiledPosition
-from simulator._position.feature import Feature, ListSummary
+from simulator._position.feature import Feature
 from simulator._position.features import THROWN
 from simulator._position.layout import Trait
 
@@ -17,8 +17,9 @@ _MOST_WORDS_TRIED, _STOPS_COMPARED = 300, 4
 
 
 def _read_by(feature: Feature) -> Sequence[int]:
-    summaries = [working for working in feature.workings if isinstance(working, ListSummary)]
-    return [row.first_word for summary in summaries for row in summary.rows] or feature.places
+    """A working's own places are none of the position's."""
+    firsts = [row.first_word for summary in feature.summaries for row in summary.rows]
+    return firsts or ([-1] if feature.working else feature.places)
 
 
 class SubsetExperiments:

@@ -55,7 +55,7 @@ def _open(s: Search, policy: BotPolicy, seat: int, level: int, site: int, is_las
     position.go_on_from_look(p, saved)
     position.save(p, site, saved[p.frame_words :])
     for answer in range(asked.options):
-        valued = value_answer(s, policy, asked, answer, saved[p.frame_words :], s.seen[2 * s.width :])
+        valued = value_answer(s, policy, asked, answer, saved[p.frame_words :])
         value, goes_on = valued.value, not is_last and leads_on(s, seat, valued.reached)
         if valued.reached == FAULT:  # It may never come about. If it does, the chooser's own look will find it.
             value = NEVER / 2

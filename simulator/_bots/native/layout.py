@@ -13,7 +13,7 @@ WIDE, NARROW = 128, 32  # The network's two layers.
 OUTPUT_ROW, BIAS_ROW, FIRST_KNOT_ROW = NARROW, NARROW + 1, NARROW + 2
 SECOND_BIAS, THIRD, THIRD_BIAS = (OUTPUT_ROW * WIDE + at * NARROW for at in range(3))
 EXACT_KNOTS, KNOTS_AN_OCTAVE, BETWEEN_KNOTS = 16, 8, 256
-UNKNOWN_ENTRY = -1
+PLACE_SHIFT = 43
 MOST_CANDIDATES = 1024  # With more options, it searches.
 MOST_GROUPED = 64  # Items, of which it tries all subsets.
 MOST_STEPS, STEP_WORDS = 1 << 14, 6  # Decisions that wait for their game's outcome.
@@ -28,12 +28,10 @@ USED, SAMPLE_COUNT, FIRST_SAMPLE = range(3)  # In a buffer of samples. Each is i
 class Knots(NamedTuple):
     """An input's rows in the first layer: one for each knot."""
 
-    row_of_zero: int
+    entry_of_zero: int
     lowest: int
     highest: int
-    is_label: int  # Then each number is a knot, and neighbours have nothing in common.
-    step: int  # Not 0: its knots are evenly so far apart.
-    entry_of_zero: int  # Not 0: where the policy remembers the entries of its numbers.
+    factor: int  # Not 0: the knots are evenly spaced. A number's entry is so much further on, after PLACE_SHIFT.
 
 
 class Reward(NamedTuple):
@@ -58,9 +56,8 @@ class BotPolicy(Struct, constant=True):
     observer: Observer
     knots: Annotated[np.ndarray, Knots]  # By feature.
     traits: Words  # By site.
-    entries: Halves
     weights: Floats  # Up to the first layer's.
-    first_layer: Shorts  # By row.
+    first_layer: Shorts  # By row: its weights, and their steps to the next row's.
     second_layer: Shorts  # By pair of wide units, narrow unit, and which of the pair.
     unit: float = 0  # What 1 stands for in the second layer's sums.
     reward: Annotated[np.ndarray, Reward]
@@ -87,13 +84,13 @@ class Search(Struct):
     saved: Words  # During a look ahead: a position and a frame for each level of depth.
     saved_words: int
     nodes: Doubles  # By level.
-    seen: Words  # Two rows of features that take turns, of which one is the best answer's; and a row for deeper down.
+    # By seat, of what the network was last shown: the policy's address, each input's entry, and the first layer's sums.
+    policies: Words
+    entries: Halves
     width: int
-    # By seat, of the first answer to its latest question: the policy's address, the inputs, their entries and sums.
-    first_policies: Words
-    first_seen: Words
-    first_entries: Words
-    first_sums: Halves
+    sums: Halves
+    best_entries: Halves
+    learns: int = 0  # Only then it keeps those.
     pairs: Halves  # Rows of the first layer that are to be added, each with its factor.
     units: Shorts  # The first layer's outputs.
     groups: Words
@@ -106,12 +103,9 @@ class Search(Struct):
     chooser: int = 0
     tried: int = 0
     has_lead: int = 0  # Whether the standings have been asked for.
-    has_first: int = 0  # Whether the network has seen an answer,
-    first_of: int = 0  # and for which seat.
     best: int = 0
     best_ends: int = 0  # Whether that answer ends the game.
     best_asks: int = 0  # Not 0: it leads straight to a question, for this seat from 1.
-    best_row: int = 0
     top_score: float = 0  # The value with its noise.
     value: float = 0
     earned: float = 0  # The part of that which is certain.

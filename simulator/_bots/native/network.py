@@ -5,7 +5,7 @@ An input's number activates the one or two nearest of its knots. An entry says w
 
 from typing import Any
 
-from numba import float32, int32, int64
+from numba import float32, int32
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from simulator._bots.native.floats import (
@@ -24,43 +24,31 @@ from simulator._bots.native.layout import (
     BIAS_ROW,
     EXACT_KNOTS,
     KNOTS_AN_OCTAVE,
+    PLACE_SHIFT,
     SECOND_BIAS,
     THIRD,
     THIRD_BIAS,
-    UNKNOWN_ENTRY,
     WIDE,
-    BotPolicy,
+    Knots,
 )
 from simulator._machine.calls import Memory
-from simulator._machine.jit import halves_at, helper, routine
+from simulator._machine.jit import halves_at, helper
 
 ROW_BYTES = 4 * WIDE
 _FIRST_OCTAVE = EXACT_KNOTS.bit_length() - 1
 
 
-@routine
-def _entry_worked_out(policy: BotPolicy, feature: int, number: int) -> int:
-    knots, size = policy.knots[feature], abs(number)
-    place = size * BETWEEN_KNOTS
-    if knots.step:
-        place = int(place / knots.step)
-    elif size > EXACT_KNOTS and not knots.is_label:
-        octave = 63 - leading_zeros(size)
-        passed = EXACT_KNOTS + (octave - _FIRST_OCTAVE - 1) * KNOTS_AN_OCTAVE
-        place = passed * BETWEEN_KNOTS + (place * KNOTS_AN_OCTAVE >> octave)
-    entry = knots.row_of_zero * BETWEEN_KNOTS + (place if number > 0 else -place) if number else 0
-    if knots.entry_of_zero:
-        policy.entries[knots.entry_of_zero + number] = entry
-    return entry
-
-
 @helper
-def entry_of(policy: BotPolicy, feature: int, number: int) -> int:
-    """Or 0, for a number that activates nothing. Threads that fill in the same entry write the same."""
-    knots = policy.knots[feature]
+def entry_of(knots: Knots, number: int) -> int:
+    """Or 0, for a number that activates nothing."""
     number = min(max(number, knots.lowest), knots.highest)
-    entry = int64(policy.entries[knots.entry_of_zero + number]) if knots.entry_of_zero else UNKNOWN_ENTRY
-    return _entry_worked_out(policy, feature, number) if entry == UNKNOWN_ENTRY else entry
+    size = abs(number)
+    place = size * knots.factor >> PLACE_SHIFT
+    if not knots.factor:
+        octave = 63 - leading_zeros(size | EXACT_KNOTS // 2)
+        passed = EXACT_KNOTS + (octave - _FIRST_OCTAVE - 1) * KNOTS_AN_OCTAVE
+        place = passed * BETWEEN_KNOTS + (size * BETWEEN_KNOTS * KNOTS_AN_OCTAVE >> octave)
+    return (knots.entry_of_zero + (place if number > 0 else -place)) * (number != 0)
 
 
 @helper

@@ -8,7 +8,7 @@ from simulator._bots.native.layout import MOST_BRANCHES, MOST_CANDIDATES, MOST_G
 from simulator._bots.native.luck import luck
 from simulator._bots.native.reward import earned, note_quiet, show_quiet
 from simulator._bots.native.rivals import choose_by_rank, value_by_playouts
-from simulator._bots.native.valuing import NEVER, network_value, value_answer
+from simulator._bots.native.valuing import NEVER, entries_of, network_value, value_answer
 from simulator._machine.jit import helper, routine
 from simulator._machine.jit_structs import address
 from simulator._machine.stepper_layout import FIRST_SITE, LOOK, MOST_ITEMS, START_ENTRY
@@ -29,7 +29,7 @@ def step(s: Search, last_turn: int) -> None:
         s.decisions = s.longest_quiet = s.standoff_turns = 0
         s.turn = s.quiet_since = s.quiet_until = -1
         for each in range(p.players):  # The weights may have changed.
-            s.first_policies[each] = 0
+            s.policies[each] = 0
     position.step(p, last_turn)
     if site >= FIRST_SITE and s.traits[site] & _IS_OPEN:
         position.note_open_answer(p, seat, site)
@@ -57,11 +57,18 @@ def _blurred(s: Search, policy: BotPolicy, value: float) -> float:
     return size + policy.greed * s.position.registers.seen_lead + policy.blur * noise
 
 
+@helper
+def _keep_entries(s: Search, policy: BotPolicy, seat: int) -> None:
+    entries = entries_of(s, seat)
+    for at in range(policy.observer.features if s.learns else 0):
+        s.best_entries[at] = entries[at]
+
+
 @routine
 def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
     """An option, or the subset in the flags. Returns whether it is the best so far."""
     p, is_subset = s.position, s.position.sites[asked.site].is_subset
-    valued = value_answer(s, policy, asked, answer, s.saved, s.seen[s.width * (1 - s.best_row) :])
+    valued = value_answer(s, policy, asked, answer, s.saved)
     if valued.has_moved:
         position.restore_for_next_answer(p, asked.site, s.saved)
 
@@ -73,7 +80,8 @@ def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
     if not score > s.top_score:
         return False
     s.top_score, s.value, s.earned = score, valued.value, valued.certain
-    s.best, s.best_ends, s.best_asks, s.best_row = answer, valued.ends, p.registers.seen_asked, 1 - s.best_row
+    s.best, s.best_ends, s.best_asks = answer, valued.ends, p.registers.seen_asked
+    _keep_entries(s, policy, asked.seat)
     position.copy(s.best_flags, position.flags(p), asked.options if is_subset else 0)
     return True
 
@@ -187,16 +195,17 @@ def value_for(s: Search, policy: BotPolicy, seat: int) -> None:
     s.earned = earned(s, reward, position.find_lead(p, seat, LOOK))
     position.show_locals(p)
     r.seen_asked, r.seen_choice = 1 + position.counted_from(seat, r.asked, p.players), 0
-    s.has_first = s.best_ends = s.best_row = 0
+    s.best_ends = 0
     show_quiet(s, reward)
-    position.observe(p, policy.observer, seat, r.site, position.barred_to(p, seat), s.seen)
-    s.value = s.intended_value = s.earned + reward.scale * network_value(s, policy, seat, s.seen)
+    value = network_value(s, policy, seat, r.site, position.barred_to(p, seat))
+    s.value = s.intended_value = s.earned + reward.scale * value
+    _keep_entries(s, policy, seat)
 
 
 @helper
 def _asked(s: Search, policy: BotPolicy) -> Asked:
     r = s.position.registers
-    r.answer = s.best = s.tried = s.has_first = s.has_lead = 0
+    r.answer = s.best = s.tried = s.has_lead = 0
     s.chooser = r.asked
     return Asked(r.site, r.asked, r.options, policy.traits[r.site])
 

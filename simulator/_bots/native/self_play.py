@@ -1,14 +1,14 @@
 """Plays games, and turns their decisions into samples to learn from."""
 
-from numba import float32, int32, int64
+from numba import float32, int64
 
 from simulator._bots.native import layout
 from simulator._bots.native.floats import floats_at
 from simulator._bots.native.layout import PARTS, SAMPLE_COUNT, STEP_WORDS, USED, PlayGames
 from simulator._bots.native.luck import game_luck, luck
-from simulator._bots.native.network import entry_of
 from simulator._bots.native.reward import final_value
 from simulator._bots.native.search import answer_at_random, choose, step, value_for
+from simulator._bots.native.valuing import write_entries
 from simulator._machine.jit import game_key, helper, routine
 from simulator._machine.jit_structs import address
 from simulator._machine.layout import WHOLE_WIN
@@ -29,13 +29,8 @@ def _write_sample(call: PlayGames, seat: int) -> int:
     start, registers = int64(samples[USED]), s.position.registers
     if s.best_ends or start + 3 + inputs > call.room or luck(s, 2 + (seat != registers.asked)) % PARTS >= call.kept:
         return 0
-    seen, end = s.seen[s.width * s.best_row :], start + 2
-    for at in range(inputs):
-        samples[end] = entry = int32(entry_of(call.policy, at, seen[at]))
-        end += entry != 0
-    samples[start], samples[USED] = end - start - 2, end
-    samples[SAMPLE_COUNT] += 1
-    registers.work += 2 * inputs
+    write_entries(samples, start, s.best_entries, inputs)
+    registers.work += inputs // 2
     return start
 
 
@@ -118,7 +113,7 @@ def _play_one(call: PlayGames, own_seat: int) -> bool:
 def play(call: PlayGames) -> int:
     s, p, played = call.search, call.search.position, 0
     r, state = p.registers, p.state
-    r.work = r.instructions = 0
+    r.work, r.instructions, s.learns = 0, 0, address(call.samples) != 0
     if address(call.samples):
         call.samples[USED], call.samples[SAMPLE_COUNT] = layout.FIRST_SAMPLE, 0
     while played < call.games and r.work < call.work:

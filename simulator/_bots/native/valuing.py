@@ -2,19 +2,18 @@
 
 from typing import NamedTuple
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
 from simulator._bots.config import SEARCH
 from simulator._bots.native import whole_network
-from simulator._bots.native.layout import BotPolicy, Search
+from simulator._bots.native.layout import SAMPLE_COUNT, USED, BotPolicy, Search
 from simulator._bots.native.network import entry_of
 from simulator._bots.native.reward import earned, final_value, show_quiet
 from simulator._bots.native.whole_network import SUMS_BYTES
 from simulator._machine.jit import helper, routine
 from simulator._machine.jit_structs import address
 from simulator._machine.stepper_layout import END, FAULT, LOOK, NOWHERE, OPTION, OPTION_NUMBERS
-from simulator._machine.structs import Words
+from simulator._machine.structs import Halves, Words
 from simulator._position import native as position
+from simulator._position import observing
 from simulator._position.layout import Asked
 
 _WORK_A_LOOK, _WORK_A_VALUE, _WORK_A_PAIR = 30, 75, 8
@@ -30,34 +29,46 @@ class Valued(NamedTuple):
 
 
 @helper
-def _start_from(s: Search, policy: BotPolicy, seat: int) -> None:
-    """From what this seat was last shown first, or else from nothing."""
-    s.first_of = seat
-    if s.first_policies[seat] != address(policy):
-        s.first_policies[seat], sums = address(policy), address(s.first_sums) + seat * SUMS_BYTES
-        for at in range(seat * s.width, seat * s.width + policy.observer.features):
-            s.first_seen[at] = s.first_entries[at] = 0
-        whole_network.start_sums(policy, sums)
+def entries_of(s: Search, seat: int) -> Halves:
+    """By input, of what the network was last shown for this seat."""
+    return s.entries[seat * s.width :]
 
 
 @routine
-def network_value(s: Search, policy: BotPolicy, seat: int, seen: Words) -> float:
-    """Adds up only the inputs that differ: from the seat's last question for a first answer, and else from that."""
-    is_first, inputs, pairs, count = not s.has_first, policy.observer.features, s.pairs, 0
-    if is_first:
-        _start_from(s, policy, seat)
-    first_seen, first_entries = s.first_seen[s.first_of * s.width :], s.first_entries[s.first_of * s.width :]
-    for first in range(0, inputs, 64):
-        changed = position.differences(seen[first:], first_seen[first:], inputs - first)
-        while changed:
-            at, changed = first + trailing_zeros(changed), changed & changed - 1
-            entry = entry_of(policy, at, seen[at])
-            count = whole_network.add_change(pairs, count, first_entries[at], entry)
-            if is_first:
-                first_seen[at], first_entries[at] = seen[at], entry
-    sums, s.has_first = address(s.first_sums) + s.first_of * SUMS_BYTES, 1
-    s.position.registers.work += _WORK_A_VALUE + _WORK_A_PAIR * count // 2
-    return whole_network.value(policy, pairs, count, sums, sums if is_first else 0, address(s.units))
+def _start_anew(s: Search, policy: BotPolicy, seat: int) -> None:
+    s.policies[seat], entries = address(policy), entries_of(s, seat)
+    for at in range(policy.observer.features):
+        entries[at] = 0
+    observing.start(s.position, policy.observer, seat)
+    whole_network.start_sums(policy, address(s.sums) + seat * SUMS_BYTES)
+
+
+@routine
+def network_value(s: Search, policy: BotPolicy, seat: int, view: int, barred: int) -> float:
+    """Observes the position, and adds up only the inputs that differ from what this seat was last shown."""
+    p, observer, pairs, count = s.position, policy.observer, s.pairs, 0
+    if s.policies[seat] != address(policy):
+        _start_anew(s, policy, seat)
+    changes, entries = observing.observe(p, observer, seat, view, barred), entries_of(s, seat)
+    slots, input_of = observing.slots_of(p, observer, seat), observer.feature_of[seat * observer.slots :]
+    for at in range(changes):
+        slot = p.changed[at]
+        given = input_of[slot]
+        entry = entry_of(policy.knots[given], slots[slot])
+        count, entries[given] = whole_network.add_change(pairs, count, entries[given], entry), entry
+    p.registers.work += _WORK_A_VALUE + _WORK_A_PAIR * count // 2
+    return whole_network.value(policy, pairs, count, address(s.sums) + seat * SUMS_BYTES, address(s.units))
+
+
+@helper
+def write_entries(samples: Halves, start: int, entries: Halves, inputs: int) -> None:
+    """As the sample that starts there, which is the last so far."""
+    end = start + 2
+    for at in range(inputs):
+        samples[end] = entry = entries[at]
+        end += entry != 0
+    samples[start], samples[USED] = end - start - 2, end
+    samples[SAMPLE_COUNT] += 1
 
 
 @helper
@@ -86,7 +97,7 @@ def _is_banned(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
 
 
 @routine
-def value_answer(s: Search, policy: BotPolicy, asked: Asked, answer: int, saved: Words, seen: Words) -> Valued:
+def value_answer(s: Search, policy: BotPolicy, asked: Asked, answer: int, saved: Words) -> Valued:
     """An option, or the subset in the flags."""
     p, reward = s.position, policy.reward[0]
     if policy.ban_count and _is_banned(s, policy, asked, answer):
@@ -104,7 +115,6 @@ def value_answer(s: Search, policy: BotPolicy, asked: Asked, answer: int, saved:
     else:
         show_quiet(s, reward)
         position.show_answer(p, asked, outlook.shows_answer)
-        position.observe(p, policy.observer, asked.seat, max(outlook.reached, NOWHERE), outlook.barred, seen)
-        value += reward.scale * network_value(s, policy, asked.seat, seen)
+        value += reward.scale * network_value(s, policy, asked.seat, max(outlook.reached, NOWHERE), outlook.barred)
     p.registers.work += _WORK_A_LOOK
     return Valued(value, certain, ends, outlook.reached, outlook.has_moved)

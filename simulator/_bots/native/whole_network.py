@@ -28,22 +28,26 @@ from simulator._machine.jit_structs import address
 from simulator._machine.structs import Halves
 
 SUMS_BYTES, _PART = 4 * WIDE, 2 * LANES
-_ROW_BYTES = 2 * WIDE  # As many as BETWEEN_KNOTS, so an entry without its part is the offset of its row.
+_STEPS = 2 * WIDE  # In bytes, after a row's weights. So an entry without its part is half the offset of its row.
+_PARTS = BETWEEN_KNOTS - 1
 
 
 @helper
 def add_change(pairs: Halves, count: int, old: int, new: int) -> int:
     """Lists the rows and factors that lead from one entry to another, and returns the new count of numbers."""
-    old_upper, new_upper, are_near = old & BETWEEN_KNOTS - 1, new & BETWEEN_KNOTS - 1, -(old ^ new < BETWEEN_KNOTS)
-    old_row, new_row, upper = old - old_upper, new - new_upper, new_upper - (old_upper & are_near)
-    pairs[count], pairs[count + 1] = new_row, (BETWEEN_KNOTS & ~are_near) - upper
-    count += 2 * (new != 0)
-    pairs[count], pairs[count + 1] = new_row + _ROW_BYTES, upper
-    count += 2 * (upper != 0)
-    pairs[count], pairs[count + 1] = old_row, old_upper - BETWEEN_KNOTS
-    count += 2 * (old & ~are_near != 0)
-    pairs[count], pairs[count + 1] = old_row + _ROW_BYTES, -old_upper
-    return count + 2 * (old_upper & ~are_near != 0)
+    lower = min(old, new) & ~_PARTS
+    are_near = max(old, new) - lower <= BETWEEN_KNOTS
+    pairs[count] = 2 * lower + _STEPS if are_near else 2 * (new & ~_PARTS)
+    pairs[count + 1] = new - old if are_near else BETWEEN_KNOTS
+    count += 2 * ((new != 0) & (new != old))
+    pairs[count], pairs[count + 1] = 2 * (old & ~_PARTS), -BETWEEN_KNOTS
+    count += 2 * ((old != 0) & ~are_near)
+    if (old | new) & (0 if are_near else _PARTS):
+        pairs[count], pairs[count + 1] = 2 * (new & ~_PARTS) + _STEPS, new & _PARTS
+        count += 2 * (new & _PARTS != 0)
+        pairs[count], pairs[count + 1] = 2 * (old & ~_PARTS) + _STEPS, -(old & _PARTS)
+        count += 2 * (old & _PARTS != 0)
+    return count
 
 
 @helper
@@ -51,24 +55,23 @@ def start_sums(policy: BotPolicy, sums: Memory) -> None:
     for part in range(WIDE // LANES):
         store_wholes(
             sums + part * BYTES,
-            times(address(policy.first_layer) + BIAS_ROW * _ROW_BYTES + part * _PART, BETWEEN_KNOTS),
+            times(address(policy.first_layer) + BIAS_ROW * 2 * _STEPS + part * _PART, BETWEEN_KNOTS),
         )
 
 
 @helper
-def value(policy: BotPolicy, pairs: Halves, count: int, start: Memory, sums: Memory, units: Memory) -> float:
-    """Adds the listed rows to the sums at `start`, and keeps the new ones at `sums` unless that is 0."""
-    a, b = load_wholes(start), load_wholes(start + BYTES)
-    c, d = load_wholes(start + 2 * BYTES), load_wholes(start + 3 * BYTES)
+def value(policy: BotPolicy, pairs: Halves, count: int, sums: Memory, units: Memory) -> float:
+    """Adds the listed rows to the sums."""
+    a, b = load_wholes(sums), load_wholes(sums + BYTES)
+    c, d = load_wholes(sums + 2 * BYTES), load_wholes(sums + 3 * BYTES)
     for at in range(0, count, 2):
         row, factor = address(policy.first_layer) + pairs[at], pairs[at + 1]
         a, b = plus(a, times(row, factor)), plus(b, times(row + _PART, factor))
         c, d = plus(c, times(row + 2 * _PART, factor)), plus(d, times(row + 3 * _PART, factor))
-    if sums:
-        store_wholes(sums, a)
-        store_wholes(sums + BYTES, b)
-        store_wholes(sums + 2 * BYTES, c)
-        store_wholes(sums + 3 * BYTES, d)
+    store_wholes(sums, a)
+    store_wholes(sums + BYTES, b)
+    store_wholes(sums + 2 * BYTES, c)
+    store_wholes(sums + 3 * BYTES, d)
     a, b, c, d = not_negative(a), not_negative(b), not_negative(c), not_negative(d)
     shift = int32(49 - leading_zeros(all_bits(either(either(a, b), either(c, d))) | 1 << 14))  # To fit 15 bits.
     store_shorts(units, halved(a, shift))

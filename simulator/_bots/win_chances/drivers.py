@@ -1,12 +1,11 @@
 """Replays transcripts in machine code. Run as a program, it prints that as LLVM text."""
 
-from numba import float32, int32, int64, uint64
+from numba import float32, int64, uint64
 
 from simulator._bots.native.floats import floats_at
 from simulator._bots.native.layout import FIRST_SAMPLE, PARTS, SAMPLE_COUNT, USED
-from simulator._bots.native.network import entry_of
 from simulator._bots.native.search import step
-from simulator._bots.native.valuing import network_value
+from simulator._bots.native.valuing import entries_of, network_value, write_entries
 from simulator._bots.win_chances.layout import ALMOST_HOPELESS, MOST_TRIED, Replay
 from simulator._machine.jit import game_key, helper, mix, print_as_llvm, routine
 from simulator._machine.jit_structs import address, struct_at
@@ -28,23 +27,17 @@ def _chance(call: Replay, seat: int) -> float:
         return position.share_of_win(p, seat)
     r.viewer = seat
     position.find_lead(p, seat, LOOK)
-    r.seen_asked = r.seen_choice = r.seen_quiet = s.has_first = 0
-    position.observe(p, call.policy.observer, seat, NOWHERE, position.barred_to(p, seat), s.seen)
-    return min(max(0.5 + 0.5 * network_value(s, call.policy, seat, s.seen), 0), 1)
+    r.seen_asked = r.seen_choice = r.seen_quiet = 0
+    return min(max(0.5 + 0.5 * network_value(s, call.policy, seat, NOWHERE, position.barred_to(p, seat)), 0), 1)
 
 
 @helper
-def _write_sample(call: Replay, lot: int) -> int:
+def _write_sample(call: Replay, seat: int, lot: int) -> int:
     """Returns its place, or 0 if it is not kept."""
     samples, inputs, start = call.samples, call.policy.observer.features, int64(call.samples[USED])
     if start + 3 + inputs > call.room or int64(mix(uint64(lot)) % uint64(PARTS)) >= call.kept:
         return 0
-    end = start + 2
-    for at in range(inputs):
-        samples[end] = entry = int32(entry_of(call.policy, at, call.search.seen[at]))
-        end += entry != 0
-    samples[start], samples[USED] = end - start - 2, end
-    samples[SAMPLE_COUNT] += 1
+    write_entries(samples, start, entries_of(call.search, seat), inputs)
     return start
 
 
@@ -55,7 +48,7 @@ def _write_row(call: Replay, row: int) -> None:
         at = row * p.players + seat
         call.chances[at] = _chance(call, seat)
         if address(call.samples):
-            call.places[at] = 0 if p.state[p.over] else _write_sample(call, position.dice_key(p) + at)
+            call.places[at] = 0 if p.state[p.over] else _write_sample(call, seat, position.dice_key(p) + at)
     for at in range(call.width):
         call.states[row * call.width + at] = p.state[call.words[at]]
 

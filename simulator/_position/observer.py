@@ -1,0 +1,173 @@
+"""Lays out the tables by which machine code observes some features of a position."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from simulator._machine.stepper_layout import ALWAYS_BARRED
+from simulator._machine.structs import STRIDE, in_strides
+from simulator._position.feature import Counts, Feature, ListSummary, Mask, Printed, Total, Working
+from simulator._position.game import CompiledGame, Traits
+from simulator._position.layout import BlockRow, CountsRow, GateRow, Observer, PartRow, SummaryRow, TotalRow
+
+Block = tuple[int, list[int]]  # Its first word, and each word's feature or -1.
+
+
+def observer_of(game: CompiledGame, features: Sequence[Feature], traits: Traits, notes_ranges: bool) -> Observer:
+    observer = _Tables(game, features, traits).observer()
+    if notes_ranges:
+        observer.ranges = np.tile(np.array([2**62, -(2**62), 0], np.int64), (len(features), 1))
+    return observer
+
+
+def _blocks(places: Iterable[tuple[int, int]]) -> list[Block]:
+    """As few as hold these features, each given after its place."""
+    blocks: list[Block] = []
+    for place, feature in sorted(places):
+        if not blocks or not 0 <= place - blocks[-1][0] < STRIDE or blocks[-1][1][place - blocks[-1][0]] >= 0:
+            blocks.append((place, [-1] * STRIDE))
+        blocks[-1][1][place - blocks[-1][0]] = feature
+    return blocks
+
+
+def _table(rows: Sequence[object]) -> np.ndarray:
+    return np.array(rows, np.int64)
+
+
+class _Tables:
+    def __init__(self, game: CompiledGame, features: Sequence[Feature], traits: Traits) -> None:
+        self._game, self._features, self._seats = game, features, range(game.players)
+        self._end = game.worked_words  # Of a sight, so far.
+        self._masks = self._feature_masks(traits)
+        self._marks = {
+            at: marks
+            for at, feature in enumerate(features)
+            if not feature.working and (marks := traits.marks.get(feature.name.partition(" ")[0]))
+        }
+        self._gated = [at for at, feature in enumerate(features) if feature.seen_places]
+        self._targets = dict(enumerate([*self._marks, *self._gated], self._room(len(self._marks) + len(self._gated))))
+        self._of: dict[Working | None, list[int]] = defaultdict(list)  # The other features, by their working.
+        for at, feature in enumerate(features):
+            self._of[feature.working] += [] if feature.seen_places or at in self._marks else [at]
+        self._totals = [working for working in self._of if isinstance(working, Total)]
+        self._printed = [working for working in self._of if isinstance(working, Printed)]
+        self._summaries = list(dict.fromkeys(summary for feature in features for summary in feature.summaries))
+        counts = dict.fromkeys(counts for total in self._totals for counts, _ in total.parts)
+        self._counts = sorted(counts, key=lambda counts: counts.summary is not None)
+        self._worked: list[Block] = []
+
+    def _room(self, words: int) -> int:
+        self._end += in_strides(words)
+        return self._end - in_strides(words)
+
+    def _by_view(self, mask: Mask) -> np.ndarray:
+        bits = np.full(2 * self._game.site_count, mask.usual, np.int64)
+        bits[list(mask.by_view)] = list(mask.by_view.values())
+        return bits
+
+    def _feature_masks(self, traits: Traits) -> np.ndarray:
+        """By feature and view. The last row is for a word that is no feature."""
+        masks = _table([*(self._by_view(each.mask) for each in self._features), self._by_view(Mask(ALWAYS_BARRED))])
+        rows = {feature.name: row for row, feature in enumerate(self._features)}
+        for by_site, bits in ((traits.unseen, ALWAYS_BARRED), (traits.thrown, 0)):
+            for site, names in by_site.items():
+                masks[[rows[name] for name in names if name in rows], self._game.site_count + site] = bits
+        return masks
+
+    def _add_blocks(self, working: Working) -> tuple[int, int]:
+        """Returns the first one's index, and that after the last."""
+        first = len(self._worked)
+        self._worked += _blocks((self._features[at].places[0], at) for at in self._of[working])
+        return first, len(self._worked)
+
+    def _summary_rows(self) -> tuple[list[list[SummaryRow]], list[np.ndarray]]:
+        """By seat; and their masks. A list is not read where none of its features is shown."""
+        readers: dict[ListSummary, list[int]] = defaultdict(list)
+        for at, feature in enumerate(self._features):
+            for summary in feature.summaries:
+                readers[summary].append(at)
+        counts_rows = {counts.summary: at for at, counts in enumerate(self._counts)}
+        rows, masks = [list[SummaryRow]() for _ in self._seats], list[np.ndarray]()
+        for summary in self._summaries:
+            is_unused, (first, last) = (
+                (self._masks[readers[summary]] == ALWAYS_BARRED).all(0),
+                self._add_blocks(summary),
+            )
+            items, mask = self._room(summary.rows[0].capacity), len(masks) * len(is_unused)
+            masks.append(np.where(is_unused, ALWAYS_BARRED, self._by_view(summary.mask)))
+            for seat, row in enumerate(summary.rows):
+                row = row._replace(items=items, mask=mask, counts_row=counts_rows.get(summary, -1))
+                rows[seat].append(row._replace(first_block=first, last_block=last))
+        return rows, masks
+
+    def _total_row(self, total: Total) -> TotalRow:
+        has_masks = bool(self._masks[self._of[total]].any())
+        return TotalRow(total.target, total.width * total.has_means, has_masks, *self._add_blocks(total))
+
+    def _counts_rows(self) -> tuple[list[list[CountsRow]], list[PartRow]]:
+        """By seat; and their parts."""
+        goes_into: dict[Counts, list[tuple[int, Total, int]]] = defaultdict(list)
+        for at, total in sorted(enumerate(self._totals), key=lambda each: each[1].width):
+            for counts, sign in total.parts:
+                goes_into[counts].append((at, total, sign))
+        rows, parts = [list[CountsRow]() for _ in self._seats], list[PartRow]()
+        for counts in self._counts:
+            into, first = goes_into[counts], len(parts)
+            parts += [PartRow(total.target, sign) for _, total, sign in into]
+            bits = int(np.bitwise_or.reduce(np.left_shift(1, [at % 64 for at, _, _ in into])))
+            by_column, last = first + sum(not total.width for _, total, _ in into), into[-1][1]
+            for seat, place in enumerate(counts.places):
+                span = first, by_column, len(parts)
+                rows[seat].append(
+                    CountsRow(place, counts.kinds, counts.added, bits, *span, last.first_cell, last.width)
+                )
+        return rows, parts
+
+    def _gate_rows(self, seat: int) -> list[GateRow]:
+        gated = ((target, self._features[at]) for target, at in self._targets.items() if at not in self._marks)
+        return [
+            GateRow(each.places[seat], bool(each.working), each.seen_places[seat], target) for target, each in gated
+        ]
+
+    def _blocks_by_seat(self) -> list[list[Block]]:
+        """All have as many."""
+        direct = [_blocks((self._features[at].places[seat], at) for at in self._of[None]) for seat in self._seats]
+        most = max(map(len, direct))
+        return [[*self._worked, *blocks, *[(0, [-1] * STRIDE)] * (most - len(blocks))] for blocks in direct]
+
+    def _block_rows(self, blocks: Sequence[Block]) -> tuple[list[BlockRow], list[np.ndarray]]:
+        """With their masks, which like blocks share."""
+        first_with: dict[bytes, int] = {}
+        alike = [first_with.setdefault(row.tobytes(), at) for at, row in enumerate(self._masks)]
+        numbers: dict[tuple[int, ...], int] = {}
+        rows = []
+        for first_word, features in blocks:
+            number = numbers.setdefault(tuple(alike[at] for at in features), len(numbers))
+            rows.append(BlockRow(first_word, number * STRIDE * self._masks.shape[1]))
+        return rows, [self._masks[list(features)].T for features in numbers]
+
+    def observer(self) -> Observer:
+        features, seats = self._features, self._seats
+        (summary_rows, summary_masks), (counts_rows, parts) = self._summary_rows(), self._counts_rows()
+        total_rows, first_fresh = list(map(self._total_row, self._totals)), len(self._worked)
+        for printed in self._printed:
+            self._add_blocks(printed)
+        self._worked += _blocks(self._targets.items())
+        blocks = [block for of_seat in self._blocks_by_seat() for block in of_seat]
+        block_rows, masks = self._block_rows(blocks)
+        feature_of = np.array([lanes for _, lanes in blocks], np.int32).reshape(len(seats), -1 if blocks else 0)
+        slots = feature_of.shape[1]
+        marked = ((target, at) for target, at in self._targets.items() if at in self._marks)
+        return Observer(
+            features=len(features), shown=self._room(slots), slots=slots, feature_of=feature_of,
+            slot_of=np.argsort(feature_of)[:, slots - len(features) :].astype(np.int32, order="C"),
+            blocks=_table(block_rows), first_fresh=first_fresh, first_direct=len(self._worked), masks=_table(masks),
+            summaries=len(self._summaries), summary_rows=_table(summary_rows), summary_masks=_table(summary_masks),
+            counts=len(self._counts), direct_counts=sum(not counts.summary for counts in self._counts),
+            counts_rows=_table(counts_rows), parts=_table(parts), totals=len(total_rows), total_rows=_table(total_rows),
+            printed=len(self._printed), cells=self._game.cells,
+            printed_rows=_table([[printed.rows[seat] for printed in self._printed] for seat in seats]),
+            squares=len(self._marks), gates=len(self._gated), gate_rows=_table(list(map(self._gate_rows, seats))),
+            marks=_table([[features[at].places[0], target, *self._marks[at]] for target, at in marked]),
+        )  # fmt: skip
