@@ -22,7 +22,7 @@ from simulator._position.observer import observer_of
 _HERE = Path(__file__).parent
 SOURCES = [_HERE / "config.py", *sorted(_HERE.glob("native/*.py")), *sorted(_HERE.parent.glob("_position/*.py"))]
 LEARNER = native.Library("simulator._bots.native.drivers", SOURCES)
-_UNITS_IN_ORDER = np.arange(layout.WIDE).reshape(-1, 16, 2).swapaxes(1, 2).ravel()  # As the first layer gives them.
+_UNITS_IN_ORDER = np.arange(layout.WIDE).reshape(-1, 2, 4).swapaxes(1, 2).ravel()  # As the first layer gives them.
 Ban = tuple[OptionKey, ...]  # Options that one seat may not take.
 
 
@@ -103,7 +103,8 @@ def search_in(position: CompiledPosition) -> Search:
         width=width,
         sums=aligned(game.players * layout.WIDE, np.int32),
         best_entries=aligned(width, np.int32),
-        pairs=np.zeros(8 * width + 8, np.int32),
+        rows=np.zeros(4 * width, np.int32),
+        factors=np.zeros(4 * width, np.int16),
         units=aligned(layout.WIDE, np.int16),
         groups=np.zeros(4 * layout.MOST_GROUPED, np.int64),
         noise=_gumbel_quantiles(),

@@ -125,3 +125,13 @@ def list_bits(typing_context: object, halves: types.Type, bits: types.Type, firs
         return builder.ctpop(given[1])
 
     return int64(halves, int64, int64), write
+
+
+@intrinsic
+def eight_with_bits(typing_context: object, words: types.Type, bits: types.Type) -> Written:
+    """A bit for each word that has any of these."""
+
+    def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> ir.Value:
+        return _differences(builder, builder.and_(_load(builder, given[0]), _spread(builder, given[1])), _ZEROS)
+
+    return int64(words, int64), write

@@ -39,7 +39,10 @@ class Registers(Struct, first_word=layout.SEEN):
     instructions: int = 0  # Run so far, roughly.
     outcome: int = 0  # Of the draw to go on from, counted from 1. With 0, the dice decide.
     threshold: int = 0  # At a draw of `chance`: 1 more than the number of outcomes that make it true.
+    touched: int = 0  # It sets a bit for each section of the state that it writes to.
+    section_shift: int = 0  # A section has 2 to this power bytes.
     # The rest are the caller's.
+    undone: int = 0  # Such bits, for what has changed otherwise since the last observation.
     site: int = 0
     work: int = 0  # Done so far, in units of about two nanoseconds.
     standings_hash: int = 0
@@ -63,6 +66,7 @@ FLAGS = ITEMS + MOST_ITEMS  # and whether it is chosen.
 FIRST_FREE = (FLAGS + MOST_ITEMS) // 8 * 8 + 8
 TOO_MANY_ITEMS = f"The learned bot cannot choose among more than {MOST_ITEMS:,} items. Offer fewer at a time."
 
+SECTIONS = 48  # The bit after theirs stands for all that lies beyond.
 FIRST_FACES, LAST_FACES = 8, 2**32 - 1  # Loaded dice.
 SECRET_BITS = 62
 ALWAYS_BARRED = 1 << SECRET_BITS

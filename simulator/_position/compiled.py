@@ -1,7 +1,7 @@
 """A position in machine code. Its memory holds the rules' local variables too, so a copy goes on from anywhere."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -38,6 +38,7 @@ class CompiledPosition(Position):
     def __init__(self, game: CompiledGame) -> None:
         self.game, self.words = game, aligned(game.words, np.int64)
         self.registers = Registers.at(self.words)
+        self.registers.section_shift = game.section_shift
         self.state, self.frame = self.words[game.state_word :], self.words[game.stepper.frame :]
         self._advance = native.kernel(game.stepper.text, False).advance
 
@@ -197,15 +198,16 @@ class CompiledPosition(Position):
     @cached_property
     def native(self) -> NativePosition:
         game, stepper, word = self.game, self.game.stepper, self.game.state.word
-        sites, lists = game.tables
+        (sites, lists), indices = game.tables, partial(np.zeros, len(game.features) + STRIDE, np.int32)
         return NativePosition(
             advance=self._advance, words=self.words, registers=self.registers, data=stepper.data,
             sights=aligned(game.players * game.sight_words, np.int64)[SIGHT_HEAD:], sight_words=game.sight_words,
-            worked_words=game.worked_words, changed=np.zeros(len(game.features) + STRIDE, np.int32),
+            worked_words=game.worked_words, changed=indices(),
+            affected=indices(), worked=indices(),
             state=self.state, state_words=stepper.state_words, game_words=game.state.size,
             thrown=self.words[game.thrown_word :], frame=self.frame, frame_words=stepper.frame_words,
             players=game.players, sides=game.sides, has_standing=stepper.has_standing,
-            sites=sites, site_count=len(sites), lists=lists, spans=game.spans, span_count=len(game.spans),
+            sites=sites, site_count=len(sites), lists=lists,
             heaps=np.array(stepper.heaps, np.int64), heap_count=len(stepper.heaps),
             has_objects=bool(stepper.object_fields.names),
             option_fields=self.words[stepper.option_fields.first_word :],

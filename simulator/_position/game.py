@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from simulator._compiler.program import NotCompiled, Stepper
-from simulator._machine.stepper_layout import Stop
+from simulator._machine.stepper_layout import SECTIONS, Stop
 from simulator._machine.structs import STRIDE, in_strides
 from simulator._model.design import Design
 from simulator._model.schema import ITEM
@@ -21,14 +21,12 @@ from simulator._position.layout import (
     PlaceRow,
     Sides,
     SiteRow,
-    SpanRow,
     Trait,
 )
 from simulator._position.state_map import StateMap
 
 __all__ = ["USUAL_LIMIT", "CompiledGame", "NotCompiled", "Traits"]
 USUAL_LIMIT = 10_000
-_LARGE_PILE = 4 * STRIDE
 
 
 @dataclass(frozen=True)
@@ -164,7 +162,7 @@ class CompiledGame:
     def sight_words(self) -> int:
         """For any observer. At worst each feature has a block to itself, and is worked out into one more word."""
         summaries = {summary for feature in self.features for summary in feature.summaries}
-        items = sum(in_strides(summary.rows[0].capacity) for summary in summaries)
+        items = sum(in_strides(summary.rows[0].capacity) + STRIDE for summary in summaries)
         return SIGHT_HEAD + self.worked_words + items + (STRIDE + 1) * in_strides(len(self.features))
 
     @property
@@ -201,18 +199,7 @@ class CompiledGame:
                 rows.append(PlaceRow(followed.first_word + at * size, size, height, owner))
         return np.array(rows, np.int64)
 
-    @cached_property
-    def spans(self) -> np.ndarray:
-        """Of SpanRow."""
-        piles = []
-        for path, block in self.state.blocks.items():
-            if block.heights and (size := block.shape[-1]) > _LARGE_PILE:
-                followed, heights = self.stepper.seeing.followed.get(path), self.state.blocks[block.heights].words
-                for first in (block.words.start, *([followed.first_word] if followed else [])):
-                    words = range(heights.start, heights.stop)
-                    piles += [SpanRow(first + at * size, size, word) for at, word in enumerate(words)]
-        piles.sort()
-        starts = [0, *(pile.first_word + pile.size for pile in piles)]
-        stops = [*(pile.first_word for pile in piles), self.stepper.state_words]
-        others = [SpanRow(start, stop - start, -1) for start, stop in zip(starts, stops, strict=True) if stop > start]
-        return np.array(piles + others, np.int64)
+    @property
+    def section_shift(self) -> int:
+        """A section is at least one stride, and all of them cover the state without its heaps."""
+        return max(8 * STRIDE - 1, (8 * self.stepper.state_words - 1) // SECTIONS).bit_length()

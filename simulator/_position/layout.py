@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from simulator._machine.stepper_layout import Registers
+from simulator._machine.stepper_layout import SECTIONS, Registers
 from simulator._machine.structs import NULL, Halves, Struct, Words
 
 KINDS_OF_ITEM = 64
@@ -21,6 +21,10 @@ RECENT_ANSWERS, RECENT_NUMBERS = 3, 2  # Of each seat, and of each answer.
 CARDS_FOLLOWED = 4096
 CARD_NUMBER, CARD_STOCK, CARD_KIND, CARD_SEEN_BY, CARD_WORDS = range(5)  # Of a card since its shuffle.
 LAST_VIEW, LAST_BARRED, SPARE_STRIDE, SIGHT_HEAD = -1, -2, -16, 16  # Before a sight's first word.
+# Beside the bits of the state's sections, those of other things that may have changed since the last observation.
+FIRST_ANSWER_BIT, ANSWER_BITS = SECTIONS + 1, 8  # What tells of an answer, by its choice's number modulo that.
+NEW_VIEW, ANY_LOOK, ANY_STEP = (1 << FIRST_ANSWER_BIT + ANSWER_BITS + at for at in range(3))
+EVERYTHING = -1
 LEAST, MOST, HASH, RANGE_WORDS = range(4)  # Of a feature, over many observations.
 
 
@@ -78,6 +82,7 @@ class SummaryRow(NamedTuple):
     counts_row: int = -1  # If its counts go into totals.
     first_block: int = 0
     last_block: int = 0
+    causes: int = 0  # The bits of what could change it.
 
 
 class CountsRow(NamedTuple):
@@ -92,6 +97,7 @@ class CountsRow(NamedTuple):
     last_part: int
     first_cell: int
     width: int
+    causes: int
 
 
 class PartRow(NamedTuple):
@@ -102,7 +108,7 @@ class PartRow(NamedTuple):
 class TotalRow(NamedTuple):
     target: int
     means: int  # Not 0: the sums fill so many words, and their means follow.
-    has_masks: int
+    causes: int  # Other than its counts.
     first_block: int
     last_block: int
 
@@ -122,14 +128,6 @@ class BlockRow(NamedTuple):
 
     first_word: int
     first_mask: int  # For view 0.
-
-
-class SpanRow(NamedTuple):
-    """Some words of the state."""
-
-    first_word: int
-    size: int
-    height_word: int  # If not -1, they are a pile's.
 
 
 class PlaceRow(NamedTuple):
@@ -188,6 +186,8 @@ class NativePosition(Struct, constant=True):
     sight_words: int
     worked_words: int
     changed: Halves  # The slots that the latest observation has changed.
+    affected: Halves  # The rows of one of an observer's tables that it has to go through,
+    worked: Halves  # and the blocks in which it has worked something out.
     registers: Registers
     data: Words
     state: Words
@@ -202,8 +202,6 @@ class NativePosition(Struct, constant=True):
     sites: Annotated[np.ndarray, SiteRow]
     site_count: int
     lists: Annotated[np.ndarray, ListRow]
-    spans: Annotated[np.ndarray, SpanRow]  # All of the state, with the large piles first.
-    span_count: int
     heaps: Annotated[np.ndarray, HeapRow]
     heap_count: int
     has_objects: int
@@ -234,12 +232,15 @@ class Observer(Struct, constant=True):
     # By seat: the summaries' and totals'; from `first_fresh` on, those that are worked out anew each time; and from
     # `first_direct` on, those of the position itself.
     blocks: Annotated[np.ndarray, BlockRow]
+    block_count: int
     first_fresh: int
     first_direct: int
+    causes: Words  # By seat and block, as bits of what could change it.
     masks: Words  # Eight for each view.
     summaries: int
     summary_rows: Annotated[np.ndarray, SummaryRow]  # By seat.
     summary_masks: Words
+    summary_causes: int  # Their place in a sight. A list that is not shown there has only a new view for a cause.
     counts: int
     direct_counts: int  # They come first, and lie in the position.
     counts_rows: Annotated[np.ndarray, CountsRow]  # By seat.

@@ -1,6 +1,7 @@
 """A compiled position for machine code: step it, save and restore it, and try an answer."""
 
 from numba import int64, uint64
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from simulator._machine import stepper_layout as stepper
 from simulator._machine.jit import call_at, helper, mix, routine
@@ -20,7 +21,10 @@ _REROLLS, _SCORES_A_THROW, _MAY_LOOK = int(Trait.REROLLS), int(Trait.SCORES_A_TH
 
 @helper
 def _advance(p: NativePosition, entry: int, mode: int) -> int:
-    return call_at(p.advance, (address(p.state), address(p.words), address(p.data), int64(entry), int64(mode)))
+    site = call_at(p.advance, (address(p.state), address(p.words), address(p.data), int64(entry), int64(mode)))
+    if site == stepper.FAULT:
+        p.registers.touched = layout.EVERYTHING
+    return site
 
 
 @routine
@@ -100,26 +104,9 @@ def copy(target: Words, source: Words, count: int) -> None:
 
 
 @routine
-def _restore_state_in_use(p: NativePosition, saved: Words) -> None:
-    """Of a pile, as far as its cards go or went, and a little further."""
-    for index in range(p.span_count):
-        first, size, height_word = p.spans[index]
-        if height_word >= 0:
-            size = min(max(p.state[height_word], saved[height_word]) + STRIDE, size)
-        for at in range(first, first + size, STRIDE):
-            last = min(at, p.state_words - STRIDE)
-            copy_eight(p.state[last:], saved[last:])
-
-
-@routine
-def _exchange(p: NativePosition, site: int, saved: Words, restores: bool, is_thorough: bool) -> None:
-    row = p.sites[site]
-    if is_thorough:
-        copy(p.state if restores else saved, saved if restores else p.state, p.state_words)
-    else:
-        _restore_state_in_use(p, saved)
-    saved = saved[p.state_words :]
-    p.registers.work += 4 + p.state_words // 8
+def _exchange_lists(p: NativePosition, site: int, saved: Words, restores: bool) -> None:
+    """The rules' own lists, and the heaps."""
+    row, saved = p.sites[site], saved[p.state_words :]
     for index in range(row.first_list, row.last_list):
         place, count = p.words[p.lists[index].first_word :], p.frame[p.lists[index].length_slot]
         copy(place if restores else saved, saved if restores else place, count)
@@ -136,21 +123,41 @@ def _exchange(p: NativePosition, site: int, saved: Words, restores: bool, is_tho
             p.registers.work += 2 + count // 8
 
 
-@helper
+@routine
 def save(p: NativePosition, site: int, saved: Words) -> None:
     """All that a look ahead from this question could spoil."""
-    _exchange(p, site, saved, False, True)
+    copy(saved, p.state, p.state_words)
+    p.registers.work += 4 + p.state_words // 16
+    _exchange_lists(p, site, saved, False)
 
 
-@helper
+@routine
 def restore(p: NativePosition, site: int, saved: Words) -> None:
-    _exchange(p, site, saved, True, True)
+    copy(p.state, saved, p.state_words)
+    p.registers.work += 4 + p.state_words // 16
+    _exchange_lists(p, site, saved, True)
 
 
 @helper
-def restore_for_next_answer(p: NativePosition, site: int, saved: Words) -> None:
-    """Quicker, since it leaves what lies far above the top of a pile."""
-    _exchange(p, site, saved, True, p.span_count < 2)
+def start_trials(p: NativePosition, site: int, saved: Words) -> None:
+    """Saves the position for `undo`."""
+    save(p, site, saved)
+    p.registers.touched, p.registers.undone = 0, layout.EVERYTHING
+
+
+@routine
+def undo(p: NativePosition, site: int, saved: Words) -> None:
+    """Like `restore`, but of the state it copies only the sections that have been touched."""
+    r, row = p.registers, p.sites[site]
+    sections, size, last = r.touched & (1 << stepper.SECTIONS) - 1, 1 << r.section_shift - 3, p.state_words - STRIDE
+    r.touched, r.undone = 0, r.undone | r.touched
+    while sections:
+        first, sections = trailing_zeros(sections) * size, sections & sections - 1
+        for at in range(size >> 3):
+            place = min(first + STRIDE * at, last)
+            copy_eight(p.state[place:], saved[place:])
+    if p.heap_count or row.first_list < row.last_list:
+        _exchange_lists(p, site, saved, True)
 
 
 @helper
@@ -229,24 +236,30 @@ def give_answer(p: NativePosition, asked: Asked, answer: int) -> None:
 
 
 @routine
+def _show_subset(p: NativePosition, shown: Words, count: int) -> None:
+    chosen = 0
+    for at in range(0, layout.SUBSET_WORDS, STRIDE):
+        clear_eight(shown[at:])
+    for at in range(count):
+        flag = flags(p)[at]
+        shown[(layout.CHOSEN if flag else layout.LEFT) + (items(p)[at] & layout.KINDS_OF_ITEM - 1)] += 1
+        shown[layout.FIRST_FLAGS + at if at < layout.FLAGS_SEEN else layout.CHOSEN_COUNT], chosen = flag, chosen + flag
+    shown[layout.CHOSEN_COUNT] = chosen
+    p.registers.work += 10 + count
+
+
+@helper
 def show_answer(p: NativePosition, asked: Asked, is_shown: bool) -> None:
     row = p.sites[asked.site]
     shown, p.registers.seen_choice = p.words[row.answer_words :], row.choice + 1 if is_shown else 0
+    p.registers.undone |= 1 << layout.FIRST_ANSWER_BIT + (row.choice & layout.ANSWER_BITS - 1)
     if not is_shown:
         _clear_option_fields(p)
-    if not row.is_subset:
+    if row.is_subset:
+        _show_subset(p, shown, asked.options if is_shown else 0)
+    else:
         for at in range(stepper.OPTION_NUMBERS):
             shown[at] = p.words[stepper.OPTION + at] if is_shown else 0
-        return
-    for at in range(0, layout.SUBSET_WORDS, STRIDE):
-        clear_eight(shown[at:])
-    for at in range(asked.options if is_shown else 0):
-        flag = flags(p)[at]
-        shown[(layout.CHOSEN if flag else layout.LEFT) + (items(p)[at] & layout.KINDS_OF_ITEM - 1)] += 1
-        shown[layout.CHOSEN_COUNT] += flag
-        if at < layout.FLAGS_SEEN:
-            shown[layout.FIRST_FLAGS + at] = flag
-    p.registers.work += 20 + 2 * asked.options
 
 
 @routine
@@ -259,11 +272,12 @@ def find_lead(p: NativePosition, viewer: int, mode: int) -> int:
     if p.has_standing:
         best_other = -(1 << 61)
         for other in range(p.players - 1, -1, -1):
-            r.answer, r.barred, r.standing = (viewer + other) % p.players, 0, 0
+            seat = viewer + other - (p.players if viewer + other >= p.players else 0)
+            r.answer, r.barred, r.standing = seat, 0, 0
             if is_known or p.sides == _OWN_SCORES:
                 is_known &= _advance(p, stepper.STANDING_ENTRY, mode) != NOWHERE
             standing = p.words[stepper.SEEN_STANDINGS + other] = min(max(r.standing, -(1 << 40)), 1 << 40)
-            hashed += mix(uint64(standing * p.players + (viewer + other) % p.players))
+            hashed += mix(uint64(standing * p.players + seat))
             lead += standing if other == 0 or p.sides == _TOGETHER else 0
             best_other = max(best_other, standing) if other else best_other
         lead -= best_other if p.sides == _RIVALS else 0

@@ -2,14 +2,30 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
-from simulator._machine.stepper_layout import ALWAYS_BARRED
+from simulator._machine.stepper_layout import ALWAYS_BARRED, OPTION_NUMBERS, SECTIONS
 from simulator._machine.structs import STRIDE, in_strides
 from simulator._position.feature import Counts, Feature, ListSummary, Mask, Printed, Total, Working
 from simulator._position.game import CompiledGame, Traits
-from simulator._position.layout import BlockRow, CountsRow, GateRow, Observer, PartRow, SummaryRow, TotalRow
+from simulator._position.layout import (
+    ANSWER_BITS,
+    ANY_LOOK,
+    ANY_STEP,
+    FIRST_ANSWER_BIT,
+    NEW_VIEW,
+    SUBSET_WORDS,
+    BlockRow,
+    CountsRow,
+    GateRow,
+    Observer,
+    PartRow,
+    SummaryRow,
+    TotalRow,
+)
 
 Block = tuple[int, list[int]]  # Its first word, and each word's feature or -1.
 
@@ -75,6 +91,29 @@ class _Tables:
                 masks[[rows[name] for name in names if name in rows], self._game.site_count + site] = bits
         return masks
 
+    def _causes(self, first: int, size: int = 1) -> int:
+        """The bits of what could change these words of the position."""
+        game, stepper = self._game, self._game.stepper
+        if 0 <= (word := first - game.state_word) < stepper.state_words:
+            low, high = (min(8 * at >> game.section_shift, SECTIONS) for at in (word, word + size - 1))
+            return (2 << high) - (1 << low) | ANY_STEP
+        for choice, (answer, compiled) in enumerate(zip(game.answer_words, stepper.choices, strict=True)):
+            if 0 <= first - answer < (SUBSET_WORDS if compiled.is_subset else OPTION_NUMBERS):
+                return 1 << FIRST_ANSWER_BIT + choice % ANSWER_BITS | ANY_STEP
+        is_noted = game.unseen_word <= first < game.thrown_word or first >= game.recent_word
+        return ANY_STEP if is_noted else ANY_STEP | ANY_LOOK
+
+    def _if_masked(self, features: Sequence[int]) -> int:
+        return NEW_VIEW if self._masks[list(features)].any() else 0
+
+    def _block_causes(self, block: Block) -> int:
+        places = [block[0] + lane for lane, feature in enumerate(block[1]) if feature >= 0]
+        return reduce(or_, map(self._causes, places), self._if_masked([at for at in block[1] if at >= 0]))
+
+    def _summary_causes(self, row: SummaryRow) -> int:
+        arrays = [(row.first_word, row.capacity), (row.seen_word, row.capacity), (row.length_word, 1)]
+        return reduce(or_, (self._causes(first, size) for first, size in arrays if first >= 0))
+
     def _add_blocks(self, working: Working) -> tuple[int, int]:
         """Returns the first one's index, and that after the last."""
         first = len(self._worked)
@@ -96,14 +135,16 @@ class _Tables:
             )
             items, mask = self._room(summary.rows[0].capacity), len(masks) * len(is_unused)
             masks.append(np.where(is_unused, ALWAYS_BARRED, self._by_view(summary.mask)))
+            by_view = NEW_VIEW if masks[-1].any() else self._if_masked(self._of[summary])
             for seat, row in enumerate(summary.rows):
                 row = row._replace(items=items, mask=mask, counts_row=counts_rows.get(summary, -1))
-                rows[seat].append(row._replace(first_block=first, last_block=last))
+                causes = self._summary_causes(row) | by_view
+                rows[seat].append(row._replace(first_block=first, last_block=last, causes=causes))
         return rows, masks
 
     def _total_row(self, total: Total) -> TotalRow:
-        has_masks = bool(self._masks[self._of[total]].any())
-        return TotalRow(total.target, total.width * total.has_means, has_masks, *self._add_blocks(total))
+        causes = self._if_masked(self._of[total])
+        return TotalRow(total.target, total.width * total.has_means, causes, *self._add_blocks(total))
 
     def _counts_rows(self) -> tuple[list[list[CountsRow]], list[PartRow]]:
         """By seat; and their parts."""
@@ -118,10 +159,9 @@ class _Tables:
             bits = int(np.bitwise_or.reduce(np.left_shift(1, [at % 64 for at, _, _ in into])))
             by_column, last = first + sum(not total.width for _, total, _ in into), into[-1][1]
             for seat, place in enumerate(counts.places):
-                span = first, by_column, len(parts)
-                rows[seat].append(
-                    CountsRow(place, counts.kinds, counts.added, bits, *span, last.first_cell, last.width)
-                )
+                span, cells = (first, by_column, len(parts)), (last.first_cell, last.width)
+                causes = 0 if counts.summary else self._causes(place, counts.kinds)
+                rows[seat].append(CountsRow(place, counts.kinds, counts.added, bits, *span, *cells, causes))
         return rows, parts
 
     def _gate_rows(self, seat: int) -> list[GateRow]:
@@ -162,6 +202,8 @@ class _Tables:
         return Observer(
             features=len(features), shown=self._room(slots), slots=slots, feature_of=feature_of,
             slot_of=np.argsort(feature_of)[:, slots - len(features) :].astype(np.int32, order="C"),
+            block_count=slots // STRIDE, causes=_table([*map(self._block_causes, blocks), *[0] * STRIDE]),
+            summary_causes=self._room(len(self._summaries)),
             blocks=_table(block_rows), first_fresh=first_fresh, first_direct=len(self._worked), masks=_table(masks),
             summaries=len(self._summaries), summary_rows=_table(summary_rows), summary_masks=_table(summary_masks),
             counts=len(self._counts), direct_counts=sum(not counts.summary for counts in self._counts),

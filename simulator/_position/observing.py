@@ -14,6 +14,7 @@ from simulator._machine.jit_words import (
     add_eight,
     copy_eight,
     eight_differences,
+    eight_with_bits,
     list_bits,
     note_eight_items,
     scale_eight,
@@ -22,7 +23,17 @@ from simulator._machine.jit_words import (
 from simulator._machine.structs import STRIDE, Words
 from simulator._model.schema import SEAT
 from simulator._position import layout
-from simulator._position.layout import LAST_BARRED, LAST_VIEW, SUMMARY_LENGTH, NativePosition, Observer, SummaryRow
+from simulator._position.layout import (
+    ANY_LOOK,
+    EVERYTHING,
+    LAST_BARRED,
+    LAST_VIEW,
+    NEW_VIEW,
+    SUMMARY_LENGTH,
+    NativePosition,
+    Observer,
+    SummaryRow,
+)
 from simulator._position.native import counted_from, list_objects
 
 
@@ -45,6 +56,9 @@ def start(p: NativePosition, observer: Observer, viewer: int) -> None:
         sight[at] = 0
     for at in range(observer.slots):
         slots[at] = 0
+    for at in range(observer.summaries):
+        sight[observer.summary_causes + at] = EVERYTHING
+    p.registers.undone = EVERYTHING
     p.registers.work += (p.worked_words + observer.slots) // 32
 
 
@@ -108,16 +122,12 @@ def _add_up(p: NativePosition, observer: Observer, viewer: int, index: int, memo
 
 
 @helper
-def _show(p: NativePosition, observer: Observer, memory: Words, blocks: tuple[int, int], count: int) -> int:
-    """Brings the slots of some blocks up to date. Returns how many slots have changed by now."""
-    viewer = p.registers.seen_seat
-    sight, slots = _sight(p, viewer), slots_of(p, observer, viewer)
-    rows, masks = observer.blocks[viewer * observer.slots >> 3 :], observer.masks[STRIDE * sight[LAST_VIEW] :]
-    (block, last), barred = blocks, sight[LAST_BARRED]
-    while block < last:
-        row = rows[block]
-        changed = show_eight((slots[STRIDE * block :], memory[row.first_word :], masks[row.first_mask :]), barred)
-        count, block = count + list_bits(p.changed[count:], changed, STRIDE * block), block + 1
+def _list_affected(p: NativePosition, causes: Words, rows: tuple[int, int], happened: int) -> int:
+    """Lists those of some rows for which a cause has happened, and returns how many they are."""
+    (first, last), count = rows, 0
+    while first < last:
+        bits = eight_with_bits(causes[first:], happened) & ~(-1 << min(last - first, STRIDE))
+        count, first = count + list_bits(p.affected[count:], bits, first), first + STRIDE
     return count
 
 
@@ -146,7 +156,7 @@ def _note_ranges(p: NativePosition, observer: Observer, viewer: int) -> None:
     sight, slots = _sight(p, viewer), slots_of(p, observer, viewer)
     for at in range(observer.features):
         slot, row = observer.slot_of[viewer * observer.features + at], observer.ranges[layout.RANGE_WORDS * at :]
-        first_mask = observer.blocks[viewer * observer.slots + slot >> 3].first_mask
+        first_mask = observer.blocks[viewer * observer.block_count + slot // STRIDE].first_mask
         row[layout.HASH] = int64(mix(uint64(row[layout.HASH] + slots[slot])))
         if not observer.masks[first_mask + STRIDE * sight[LAST_VIEW] + (slot & STRIDE - 1)] & sight[LAST_BARRED]:
             row[layout.LEAST] = min(row[layout.LEAST], slots[slot])
@@ -154,38 +164,66 @@ def _note_ranges(p: NativePosition, observer: Observer, viewer: int) -> None:
     p.registers.work += 2 * observer.features
 
 
+@helper
+def _list_blocks(p: NativePosition, first: int, last: int, count: int) -> int:
+    while first < last:
+        list_bits(p.worked[count:], (1 << STRIDE) - 1, first)
+        count, first = count + min(last - first, STRIDE), first + STRIDE
+    return count
+
+
 @routine
-def observe(p: NativePosition, observer: Observer, viewer: int, view: int, barred: int) -> int:
-    """Returns how many slots it has changed."""
-    r, sight, barred, count, totals = p.registers, _sight(p, viewer), barred | stepper.ALWAYS_BARRED, 0, 0
-    is_new_view = sight[LAST_VIEW] != view or sight[LAST_BARRED] != barred
-    sight[LAST_VIEW], sight[LAST_BARRED] = view, barred
-    r.seen_view, r.seen_seat, r.seen_mover = view, viewer, counted_from(viewer, p.state[SEAT], p.players)
-    if p.has_objects:
-        list_objects(p)
-    _work_out_anew(p, observer, viewer)
+def _work_out(p: NativePosition, observer: Observer, viewer: int, happened: int) -> int:
+    """Lists the blocks of the sight that may have changed, and returns how many they are."""
+    sight, count, totals = _sight(p, viewer), 0, 0
+    causes = sight[observer.summary_causes :]
     for at in range(observer.direct_counts):
-        totals |= _add_up(p, observer, viewer, at, p.words)
-    for at in range(observer.summaries):
-        row = observer.summary_rows[viewer * observer.summaries + at]
-        length = row.capacity if row.length_word < 0 else min(p.words[row.length_word], row.capacity)
-        length = 0 if observer.summary_masks[row.mask + view] & barred else max(length, 0)
+        if observer.counts_rows[viewer * observer.counts + at].causes & happened:
+            totals |= _add_up(p, observer, viewer, at, p.words)
+    for at in range(_list_affected(p, causes, (0, observer.summaries), happened)):
+        row = observer.summary_rows[viewer * observer.summaries + p.affected[at]]
+        is_barred = observer.summary_masks[row.mask + p.registers.seen_view] & sight[LAST_BARRED]
+        length = row.capacity if row.length_word < 0 else min(max(p.words[row.length_word], 0), row.capacity)
+        length, causes[p.affected[at]] = (0, NEW_VIEW) if is_barred else (length, row.causes)
         if length | sight[row.target + SUMMARY_LENGTH]:
             has_changed = _summarise(p, row, length, viewer)
             if has_changed and row.counts_row >= 0:
                 totals |= _add_up(p, observer, viewer, row.counts_row, sight)
-            if has_changed or is_new_view:
-                count = _show(p, observer, sight, (row.first_block, row.last_block), count)
+            if has_changed or row.causes & happened & NEW_VIEW:
+                count = _list_blocks(p, row.first_block, row.last_block, count)
     for at in range(observer.totals):
         total = observer.total_rows[at]
-        if totals >> (at & 63) & 1 or (is_new_view and total.has_masks):
+        if totals >> (at & 63) & 1 | total.causes & happened:
             sums = sight[total.target :]
-            for column in range(0, total.means, STRIDE):
-                scale_eight(sums[total.means + column :], sums[column:], layout.PARTS_OF_A_MEAN / max(sums[0], 1))
-            count = _show(p, observer, sight, (total.first_block, total.last_block), count)
-    count = _show(p, observer, sight, (observer.first_fresh, observer.first_direct), count)
-    count = _show(p, observer, p.words, (observer.first_direct, observer.slots >> 3), count)
-    r.work += 2 * (observer.summaries + observer.squares + observer.gates) + observer.slots // 16
+            for column in range(total.means >> 3):
+                share = layout.PARTS_OF_A_MEAN / max(sums[0], 1)
+                scale_eight(sums[total.means + STRIDE * column :], sums[STRIDE * column :], share)
+            count = _list_blocks(p, total.first_block, total.last_block, count)
+    _work_out_anew(p, observer, viewer)
+    return _list_blocks(p, observer.first_fresh, observer.first_direct, count)
+
+
+@helper
+def observe(p: NativePosition, observer: Observer, viewer: int, view: int, barred: int) -> int:
+    """Returns how many slots it has changed. Unless only trials have gone before, `undone` must have all its bits."""
+    r, sight, barred, count = p.registers, _sight(p, viewer), barred | stepper.ALWAYS_BARRED, 0
+    happened = (r.touched | r.undone | ANY_LOOK if viewer == r.seen_seat else EVERYTHING) & ~NEW_VIEW
+    happened |= NEW_VIEW if sight[LAST_VIEW] != view or sight[LAST_BARRED] != barred else 0
+    sight[LAST_VIEW], sight[LAST_BARRED], r.undone = view, barred, 0
+    r.seen_view, r.seen_seat, r.seen_mover = view, viewer, counted_from(viewer, p.state[SEAT], p.players)
+    if p.has_objects:
+        list_objects(p)
+    worked = _work_out(p, observer, viewer, happened) if observer.first_direct else 0
+    causes = observer.causes[viewer * observer.block_count :]
+    direct = _list_affected(p, causes, (observer.first_direct, observer.block_count), happened)
+    rows, masks = observer.blocks[viewer * observer.block_count :], observer.masks[STRIDE * view :]
+    slots = slots_of(p, observer, viewer)
+    for memory, blocks, size in ((p.words, p.affected, direct), (sight, p.worked, worked)):
+        for at in range(size):
+            row, first = rows[blocks[at]], STRIDE * blocks[at]
+            changed = show_eight((slots[first:], memory[row.first_word :], masks[row.first_mask :]), barred)
+            count += list_bits(p.changed[count:], changed, first)
+    r.work += 3 * worked + 2 * (direct + observer.squares)
     if address(observer.ranges):
         _note_ranges(p, observer, viewer)
     return count

@@ -91,7 +91,8 @@ class Search(Struct):
     sums: Halves
     best_entries: Halves
     learns: int = 0  # Only then it keeps those.
-    pairs: Halves  # Rows of the first layer that are to be added, each with its factor.
+    rows: Halves  # Of the first layer, that are to be added: their offsets in bytes,
+    factors: Shorts  # and their factors.
     units: Shorts  # The first layer's outputs.
     groups: Words
     noise: Doubles  # Quantiles of Gumbel's distribution.

@@ -42,13 +42,12 @@ _FIRST_OCTAVE = EXACT_KNOTS.bit_length() - 1
 def entry_of(knots: Knots, number: int) -> int:
     """Or 0, for a number that activates nothing."""
     number = min(max(number, knots.lowest), knots.highest)
-    size = abs(number)
-    place = size * knots.factor >> PLACE_SHIFT
+    place = number * knots.factor >> PLACE_SHIFT
     if not knots.factor:
-        octave = 63 - leading_zeros(size | EXACT_KNOTS // 2)
-        passed = EXACT_KNOTS + (octave - _FIRST_OCTAVE - 1) * KNOTS_AN_OCTAVE
-        place = passed * BETWEEN_KNOTS + (size * BETWEEN_KNOTS * KNOTS_AN_OCTAVE >> octave)
-    return (knots.entry_of_zero + (place if number > 0 else -place)) * (number != 0)
+        octave = 63 - leading_zeros(abs(number) | EXACT_KNOTS // 2)
+        passed = (EXACT_KNOTS + (octave - _FIRST_OCTAVE - 1) * KNOTS_AN_OCTAVE) * BETWEEN_KNOTS
+        place = (passed + (abs(number) * BETWEEN_KNOTS * KNOTS_AN_OCTAVE >> octave)) * (1 if number > 0 else -1)
+    return knots.entry_of_zero + place if number else 0
 
 
 @helper

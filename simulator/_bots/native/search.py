@@ -14,10 +14,11 @@ from simulator._machine.jit_structs import address
 from simulator._machine.stepper_layout import FIRST_SITE, LOOK, MOST_ITEMS, START_ENTRY
 from simulator._machine.structs import Words
 from simulator._position import native as position
-from simulator._position.layout import Asked, Trait
+from simulator._position.layout import EVERYTHING, Asked, Trait
 
 _NEEDS_MIXING, _REROLLS, _IGNORES_ORDER = int(Trait.NEEDS_MIXING), int(Trait.REROLLS), int(Trait.IGNORES_ORDER)
 _IS_OPEN, _RESTLESS = int(Trait.IS_OPEN), int(SEARCH.restless * PARTS)
+_MOST_NUMBERED = MOST_CANDIDATES.bit_length() - 1  # Items, whose subsets each have a number.
 
 
 @routine
@@ -70,7 +71,7 @@ def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
     p, is_subset = s.position, s.position.sites[asked.site].is_subset
     valued = value_answer(s, policy, asked, answer, s.saved)
     if valued.has_moved:
-        position.restore_for_next_answer(p, asked.site, s.saved)
+        position.undo(p, asked.site, s.saved)
 
     score = valued.value + _noise(s, policy, asked, s.tried)
     score = _blurred(s, policy, score) if policy.blur else score
@@ -105,7 +106,7 @@ def _think_deeper(s: Search, policy: BotPolicy, asked: Asked) -> None:
         outlook, left[answer] = position.try_answer(p, asked, answer, s.saved), 0
         if policy.depth > 1 and leads_on(s, asked.seat, outlook.reached):
             s.values[answer] = value_deeply(s, policy, asked.seat, outlook.reached, s.top_score - margin)
-        position.restore(p, asked.site, s.saved)
+        position.undo(p, asked.site, s.saved)
         if policy.playouts:
             s.values[answer] = value_by_playouts(s, policy, asked, answer)
         score, least = s.values[answer] + _noise(s, policy, asked, answer), min(least, s.values[answer])
@@ -131,7 +132,7 @@ def _try_options(s: Search, policy: BotPolicy, asked: Asked) -> None:
 @helper
 def _subset_number(flags: Words, count: int) -> int:
     """Under which its value is noted."""
-    if count > 10:
+    if count > _MOST_NUMBERED:
         return MOST_CANDIDATES
     number = 0
     for at in range(count):
@@ -157,9 +158,11 @@ def _try_all_subsets(s: Search, policy: BotPolicy, asked: Asked) -> bool:
     for at in range(count):
         subsets = min(subsets * (size[at] + 1), SEARCH.most_subsets + 1)
     for _ in range(subsets if subsets <= SEARCH.most_subsets else 0):
-        for at in range(count):
-            flags[at] = rank[at] < taken[head[at]]
-        _try(s, policy, asked, _subset_number(flags, count))
+        number = 0
+        for at in range(count - 1, -1, -1):
+            flags[at] = flag = rank[at] < taken[head[at]]
+            number = 2 * number + flag
+        _try(s, policy, asked, number if count <= _MOST_NUMBERED else MOST_CANDIDATES)
         for at in range(count):
             taken[at] = taken[at] + 1 if taken[at] < size[at] else 0
             if taken[at]:
@@ -195,7 +198,7 @@ def value_for(s: Search, policy: BotPolicy, seat: int) -> None:
     s.earned = earned(s, reward, position.find_lead(p, seat, LOOK))
     position.show_locals(p)
     r.seen_asked, r.seen_choice = 1 + position.counted_from(seat, r.asked, p.players), 0
-    s.best_ends = 0
+    s.best_ends, r.undone = 0, EVERYTHING
     show_quiet(s, reward)
     value = network_value(s, policy, seat, r.site, position.barred_to(p, seat))
     s.value = s.intended_value = s.earned + reward.scale * value
@@ -216,7 +219,7 @@ def _before_trying(s: Search, policy: BotPolicy, asked: Asked) -> int:
     p = s.position
     s.decisions, s.top_score = s.decisions + 1, NEVER
     p.registers.last_turn = max(p.state[p.turns], p.state[p.round]) + SEARCH.turns_ahead
-    position.save(p, asked.site, s.saved)
+    position.start_trials(p, asked.site, s.saved)
     quiet = note_quiet(s, policy.reward[0])
     if asked.traits & _REROLLS:
         position.show_locals(p)
@@ -226,7 +229,7 @@ def _before_trying(s: Search, policy: BotPolicy, asked: Asked) -> int:
 @routine
 def _give_best(s: Search, asked: Asked) -> None:
     p = s.position
-    position.restore(p, asked.site, s.saved)
+    position.undo(p, asked.site, s.saved)
     position.show_answer(p, asked, False)
     position.copy(position.flags(p), s.best_flags, asked.options if p.sites[asked.site].is_subset else 0)
     position.give_answer(p, asked, s.best)

@@ -46,7 +46,7 @@ def _start_anew(s: Search, policy: BotPolicy, seat: int) -> None:
 @routine
 def network_value(s: Search, policy: BotPolicy, seat: int, view: int, barred: int) -> float:
     """Observes the position, and adds up only the inputs that differ from what this seat was last shown."""
-    p, observer, pairs, count = s.position, policy.observer, s.pairs, 0
+    p, observer, count = s.position, policy.observer, 0
     if s.policies[seat] != address(policy):
         _start_anew(s, policy, seat)
     changes, entries = observing.observe(p, observer, seat, view, barred), entries_of(s, seat)
@@ -55,9 +55,9 @@ def network_value(s: Search, policy: BotPolicy, seat: int, view: int, barred: in
         slot = p.changed[at]
         given = input_of[slot]
         entry = entry_of(policy.knots[given], slots[slot])
-        count, entries[given] = whole_network.add_change(pairs, count, entries[given], entry), entry
-    p.registers.work += _WORK_A_VALUE + _WORK_A_PAIR * count // 2
-    return whole_network.value(policy, pairs, count, address(s.sums) + seat * SUMS_BYTES, address(s.units))
+        count, entries[given] = whole_network.add_change(s, count, entries[given], entry), entry
+    p.registers.work += _WORK_A_VALUE + _WORK_A_PAIR * count
+    return whole_network.value(s, policy, count, address(s.sums) + seat * SUMS_BYTES)
 
 
 @helper

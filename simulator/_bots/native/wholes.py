@@ -40,10 +40,18 @@ def _pair_sums(builder: ir.IRBuilder, numbers: Sequence[ir.Value], factors: Sequ
     return builder.shuffle_vector(*halves, ir.Constant(_VECTOR, list(range(LANES))))
 
 
-def _times(builder: ir.IRBuilder, address: ir.Value, factor: ir.Value) -> ir.Value:
-    """32 numbers times the factor's low half. Those at even places come first."""
-    factors = builder.and_(factor, _INT(0xFFFF)), builder.shl(factor, _INT(16))
-    return _pair_sums(builder, [_load(builder, address, _SHORTS)] * 2, factors)
+def _two_times(builder: ir.IRBuilder, addresses: ir.Value, factors: ir.Value) -> ir.Value:
+    """32 numbers from each of two rows, times the two halves of `factors`. Of each eight, the first four come first."""
+    rows = [_load(builder, address, _SHORTS) for address in cgutils.unpack_tuple(builder, addresses)]
+    orders = ([at + row for at in range(LANES) if at % 8 // 4 == half for row in (0, LANES)] for half in (0, 1))
+    pairs = [builder.shuffle_vector(*rows, ir.Constant(_VECTOR, order)) for order in orders]
+    return _pair_sums(builder, pairs, [factors] * 2)
+
+
+def _store_pairs(builder: ir.IRBuilder, address: ir.Value, vector: ir.Value) -> None:
+    """As numbers of 16 bits: each of the first half, and then its like in the second."""
+    low, high = (shuffled(builder, vector, range(first, first + LANES // 2)) for first in (0, LANES // 2))
+    _store(builder, address, builder.or_(low, builder.shl(high, ir.Constant(_HALF, [16] * _HALF.count))))
 
 
 def _pairs_times(builder: ir.IRBuilder, address: ir.Value, factors: ir.Value) -> ir.Value:
@@ -69,10 +77,9 @@ def _halved(builder: ir.IRBuilder, vector: ir.Value, times: ir.Value) -> ir.Valu
 
 
 load_wholes, store_wholes = of_one(_WHOLES, int64, _load), of_two(types.void, [int64, _WHOLES], _store)
-store_shorts = of_two(
-    types.void, [int64, _WHOLES], lambda b, address, vector: _store(b, address, b.trunc(vector, _SHORTS))
-)
-times, pairs_times = (of_two(_WHOLES, [int64, int32], write) for write in (_times, _pairs_times))
+store_pairs = of_two(types.void, [int64, _WHOLES], _store_pairs)
+two_times = of_two(_WHOLES, [types.UniTuple(int64, 2), int32], _two_times)
+pairs_times = of_two(_WHOLES, [int64, int32], _pairs_times)
 plus, either = (of_two(_WHOLES, [_WHOLES] * 2, write) for write in (ir.IRBuilder.add, ir.IRBuilder.or_))
 not_negative, all_bits = of_one(_WHOLES, _WHOLES, _not_negative), of_one(int64, _WHOLES, _all_bits)
 halved = of_two(_WHOLES, [_WHOLES, int32], _halved)

@@ -13,6 +13,7 @@ from simulator._machine.layout import KEYS_HIGH, SEEN
 from simulator._machine.stepper_layout import END, FIRST_SITE, ITEMS, LOOK, NEXT_TURN_ENTRY, NOWHERE
 from simulator._model.chance import MASK_32
 from simulator._position import native as position
+from simulator._position.layout import EVERYTHING
 
 replay_at = struct_at(Replay)
 _FEW_THROWS, _MORE_THROWS, _MANY_THROWS, _WORTH_MORE, _SURE = 3, 32, 400, 0.12, 0.7
@@ -28,6 +29,7 @@ def _chance(call: Replay, seat: int) -> float:
     r.viewer = seat
     position.find_lead(p, seat, LOOK)
     r.seen_asked = r.seen_choice = r.seen_quiet = 0
+    r.undone = EVERYTHING
     return min(max(0.5 + 0.5 * network_value(s, call.policy, seat, NOWHERE, position.barred_to(p, seat)), 0), 1)
 
 
