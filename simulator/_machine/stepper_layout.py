@@ -40,7 +40,6 @@ class Registers(Struct, first_word=layout.SEEN):
     outcome: int = 0  # Of the draw to go on from, counted from 1. With 0, the dice decide.
     threshold: int = 0  # At a draw of `chance`: 1 more than the number of outcomes that make it true.
     touched: int = 0  # It sets a bit for each section of the state that it writes to.
-    section_shift: int = 0  # A section has 2 to this power bytes.
     # The rest are the caller's.
     undone: int = 0  # Such bits, for what has changed otherwise since the last observation.
     site: int = 0

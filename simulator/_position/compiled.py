@@ -38,7 +38,6 @@ class CompiledPosition(Position):
     def __init__(self, game: CompiledGame) -> None:
         self.game, self.words = game, aligned(game.words, np.int64)
         self.registers = Registers.at(self.words)
-        self.registers.section_shift = game.section_shift
         self.state, self.frame = self.words[game.state_word :], self.words[game.stepper.frame :]
         self._advance = native.kernel(game.stepper.text, False).advance
 
@@ -204,6 +203,7 @@ class CompiledPosition(Position):
             sights=aligned(game.players * game.sight_words, np.int64)[SIGHT_HEAD:], sight_words=game.sight_words,
             worked_words=game.worked_words, changed=indices(),
             affected=indices(), worked=indices(),
+            section_words=1 << stepper.section_shift - 3,
             state=self.state, state_words=stepper.state_words, game_words=game.state.size,
             thrown=self.words[game.thrown_word :], frame=self.frame, frame_words=stepper.frame_words,
             players=game.players, sides=game.sides, has_standing=stepper.has_standing,

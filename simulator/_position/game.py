@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from simulator._compiler.program import NotCompiled, Stepper
-from simulator._machine.stepper_layout import SECTIONS, Stop
+from simulator._machine.stepper_layout import Stop
 from simulator._machine.structs import STRIDE, in_strides
 from simulator._model.design import Design
 from simulator._model.schema import ITEM
@@ -198,8 +198,3 @@ class CompiledGame:
                 height = self.state.word(block.heights) + at if block.heights else -1
                 rows.append(PlaceRow(followed.first_word + at * size, size, height, owner))
         return np.array(rows, np.int64)
-
-    @property
-    def section_shift(self) -> int:
-        """A section is at least one stride, and all of them cover the state without its heaps."""
-        return max(8 * STRIDE - 1, (8 * self.stepper.state_words - 1) // SECTIONS).bit_length()

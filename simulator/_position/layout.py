@@ -193,6 +193,7 @@ class NativePosition(Struct, constant=True):
     state: Words
     state_words: int  # With what the compiler keeps beside the game's own,
     game_words: int  # and without.
+    section_words: int
     thrown: Words  # A copy of the state after a throw of loaded dice.
     frame: Words
     frame_words: int

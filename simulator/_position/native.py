@@ -22,8 +22,7 @@ _REROLLS, _SCORES_A_THROW, _MAY_LOOK = int(Trait.REROLLS), int(Trait.SCORES_A_TH
 @helper
 def _advance(p: NativePosition, entry: int, mode: int) -> int:
     site = call_at(p.advance, (address(p.state), address(p.words), address(p.data), int64(entry), int64(mode)))
-    if site == stepper.FAULT:
-        p.registers.touched = layout.EVERYTHING
+    p.registers.touched |= layout.EVERYTHING if site == stepper.FAULT else layout.ANY_LOOK
     return site
 
 
@@ -149,7 +148,7 @@ def start_trials(p: NativePosition, site: int, saved: Words) -> None:
 def undo(p: NativePosition, site: int, saved: Words) -> None:
     """Like `restore`, but of the state it copies only the sections that have been touched."""
     r, row = p.registers, p.sites[site]
-    sections, size, last = r.touched & (1 << stepper.SECTIONS) - 1, 1 << r.section_shift - 3, p.state_words - STRIDE
+    sections, size, last = r.touched & (1 << stepper.SECTIONS) - 1, p.section_words, p.state_words - STRIDE
     r.touched, r.undone = 0, r.undone | r.touched
     while sections:
         first, sections = trailing_zeros(sections) * size, sections & sections - 1

@@ -95,7 +95,7 @@ class _Tables:
         """The bits of what could change these words of the position."""
         game, stepper = self._game, self._game.stepper
         if 0 <= (word := first - game.state_word) < stepper.state_words:
-            low, high = (min(8 * at >> game.section_shift, SECTIONS) for at in (word, word + size - 1))
+            low, high = (min(8 * at >> stepper.section_shift, SECTIONS) for at in (word, word + size - 1))
             return (2 << high) - (1 << low) | ANY_STEP
         for choice, (answer, compiled) in enumerate(zip(game.answer_words, stepper.choices, strict=True)):
             if 0 <= first - answer < (SUBSET_WORDS if compiled.is_subset else OPTION_NUMBERS):

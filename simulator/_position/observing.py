@@ -24,7 +24,6 @@ from simulator._machine.structs import STRIDE, Words
 from simulator._model.schema import SEAT
 from simulator._position import layout
 from simulator._position.layout import (
-    ANY_LOOK,
     EVERYTHING,
     LAST_BARRED,
     LAST_VIEW,
@@ -207,7 +206,7 @@ def _work_out(p: NativePosition, observer: Observer, viewer: int, happened: int)
 def observe(p: NativePosition, observer: Observer, viewer: int, view: int, barred: int) -> int:
     """Returns how many slots it has changed. Unless only trials have gone before, `undone` must have all its bits."""
     r, sight, barred, count = p.registers, _sight(p, viewer), barred | stepper.ALWAYS_BARRED, 0
-    happened = (r.touched | r.undone | ANY_LOOK if viewer == r.seen_seat else EVERYTHING) & ~NEW_VIEW
+    happened = (r.touched | r.undone if viewer == r.seen_seat else EVERYTHING) & ~NEW_VIEW
     happened |= NEW_VIEW if sight[LAST_VIEW] != view or sight[LAST_BARRED] != barred else 0
     sight[LAST_VIEW], sight[LAST_BARRED], r.undone = view, barred, 0
     r.seen_view, r.seen_seat, r.seen_mover = view, viewer, counted_from(viewer, p.state[SEAT], p.players)

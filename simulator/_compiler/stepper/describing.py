@@ -1,5 +1,6 @@
 """What there is to know of a stepper beside its code: its sites and locals by name, and which choices are sealed."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,8 +11,9 @@ from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.emitter import Emitter
 from simulator._compiler.ir.instructions import I1, I64, POINTER, Instruction, Operand
 from simulator._compiler.ir.number import FLOAT
-from simulator._compiler.ir.render import rendered
+from simulator._compiler.ir.render import definition, rendered
 from simulator._compiler.stepper import markers
+from simulator._compiler.stepper.code import ADDRESSES, SECTION_SHIFT
 from simulator._compiler.stepper.graph import Graph, Statement, Variable, bits_of
 from simulator._compiler.stepper.objects import FieldList
 from simulator._compiler.stepper.secrets import Secrets
@@ -19,7 +21,8 @@ from simulator._compiler.stepper.seeing import seeing_of
 from simulator._compiler.stepper.stepper import CompiledChoice, Fields, HeapColumn, Local, Site, Stepper
 from simulator._compiler.stepper.stops import Stopping, StopWriter
 from simulator._compiler.stepper.tracer import StepTracer
-from simulator._machine.stepper_layout import FIRST_SITE, Stop
+from simulator._machine.stepper_layout import FIRST_SITE, SECTIONS, Stop
+from simulator._machine.structs import STRIDE
 from simulator._model.declarations import Subset
 from simulator._model.schema import Owner
 
@@ -52,7 +55,9 @@ def stepper_of(t: StepTracer, secrets: Secrets, has_standing: bool) -> Stepper:
     heaps, words = _heap_columns(t), room.words(design)
     end = room.offset(None, design) // 8 + 8
     writer = StopWriter(t, graph, secrets)
-    text = rendered(writer.module()).usual
+    text, data = rendered(writer.module()).usual, t.inputs.data.pack(design, ())
+    state_words = min((column.first_word for column in heaps), default=end)
+    shift = max(8 * STRIDE - 1, (8 * state_words - 1) // SECTIONS).bit_length()
     sealed = _sealed_choices(t, graph, secrets)
     choices = [
         CompiledChoice(name, isinstance(choice, Subset), at in t.choices_with_rows, at in sealed)
@@ -61,10 +66,12 @@ def stepper_of(t: StepTracer, secrets: Secrets, has_standing: bool) -> Stepper:
     stores = (node for node in graph.nodes if isinstance(node.instruction, ir.Store))
     chancy = (node for node in stores if secrets.of(node.instruction.operands[:1]) & (secrets.draws | secrets.hidden))
     return Stepper(
-        text=text,
-        data=t.inputs.data.pack(design, ()),
+        text=text + definition(ADDRESSES, t.inputs.data.addresses_in(data)) + definition(SECTION_SHIFT, [shift]),
+        code=hashlib.sha256(text.encode()).hexdigest()[:32],
+        data=data,
         checks=code.checks,
-        state_words=min((column.first_word for column in heaps), default=end),
+        section_shift=shift,
+        state_words=state_words,
         state_end=end,
         heaps=heaps,
         frame=code.work_bytes // 8,

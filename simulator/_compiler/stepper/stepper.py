@@ -1,6 +1,5 @@
 """A stepper, with what a seat may see wherever it stops. Only data, so that it can travel to a cluster."""
 
-import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -100,8 +99,10 @@ class Fields(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Stepper:
     text: str
+    code: str  # A hash of that, without what depends on the state's sizes.
     data: np.ndarray
     checks: list[RuntimeCheck]
+    section_shift: int  # A section of the state has 2 to this power bytes: at least a stride, and all cover it.
     state_words: int  # Without the heaps,
     state_end: int  # and with them.
     heaps: list[HeapColumn]
@@ -128,7 +129,3 @@ class Stepper:
         """The numbers first, and then the lists."""
         found = {local for site in self.sites for local in site.live}
         return sorted(found, key=lambda local: (local.first_word is not None, local.number))
-
-    @cached_property
-    def code(self) -> str:
-        return hashlib.sha256(self.text.encode()).hexdigest()[:32]

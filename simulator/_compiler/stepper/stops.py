@@ -13,6 +13,7 @@ from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.emitter import DATA, STATE, WORK, Emitter, word_of
 from simulator._compiler.ir.instructions import F64, I1, I8, I64, POINTER, VOID, Instruction, Label, Operand, Type
 from simulator._compiler.stepper import markers
+from simulator._compiler.stepper.code import SECTION_SHIFT
 from simulator._compiler.stepper.graph import BasicBlock, Graph, Statement, reachable
 from simulator._compiler.stepper.secrets import Secrets
 from simulator._compiler.stepper.tracer import ENTRY, MODE, StepTracer
@@ -77,8 +78,7 @@ class StopWriter(Emitter):
         }
         cells = (ir.Alloca(POINTER, (), I64, name=name) for name in ("spent", "barred", "touched"))
         self._spent, self._barred, self._touched = cells
-        self._shift_register = _word_at(Registers.section_shift, WORK, "shift.at")
-        self._shift = ir.Load(I64, (self._shift_register,), name="shift")
+        self._shift = ir.Load(I64, (SECTION_SHIFT,), name="shift")
         self._looks = ir.Compare(I1, (MODE, word_of(0)), "ne", name="looks")
         self._frame = _word_at(t.code.work_bytes // 8, WORK, "frame")
         self._shown = ir.Select(POINTER, (), name="shown")  # The frame that a stop writes to.
@@ -111,7 +111,7 @@ class StopWriter(Emitter):
             *cells,
             *(ir.Store(VOID, (ir.Zero(cell.item), cell)) for cell in [*self._graph.cells, *cells]),
             *(self._looks, self._frame, other_frame, self._shown, self._viewer_register, self._viewer),
-            *(self._shift_register, self._shift),
+            self._shift,
             *(self._barred_register, barred, ir.Store(VOID, (barred, self._barred))),
             ir.JumpTable(VOID, (ENTRY,), self._resumes, self._graph.all_blocks[0].label),
         ]
