@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args, get_type_hints
 
 import numba
 from llvmlite import ir
@@ -27,14 +27,25 @@ _WORD = ir.IntType(64)
 
 
 class StructType(types.Type):
+    """Held as its address. A NamedTuple is a constant row of a table, whose fields are read only as they are needed."""
+
+    def __init__(self, struct: type) -> None:
+        super().__init__(name=f"Struct({struct.__name__})")
+        self.hints, self.is_constant = get_type_hints(struct, include_extras=True), getattr(struct, "is_constant", True)
+        is_row = issubclass(struct, tuple)
+        self.words = {name: at if is_row else getattr(struct, name) for at, name in enumerate(struct.__annotations__)}
+
+
+class TableType(types.Type):
     """Held as its address."""
 
-    def __init__(self, struct: type[Struct]) -> None:
-        super().__init__(name=f"Struct({struct.__name__})")
-        self.struct = struct
+    def __init__(self, row: StructType) -> None:
+        super().__init__(name=f"Table({row})")
+        self.row = row
 
 
 @register_model(StructType)
+@register_model(TableType)
 class _StructModel(models.PrimitiveModel):
     def __init__(self, manager: object, numba_type: types.Type) -> None:
         super().__init__(manager, numba_type, _WORD)
@@ -47,9 +58,7 @@ def _type_for(hint: Any) -> types.Type:
     if isinstance(hint, type):
         return StructType(hint)
     item = get_args(hint)[1]
-    if not issubclass(item, tuple):
-        return types.CPointer(numba.from_dtype(item))
-    return types.CPointer(types.NamedUniTuple(_type_for(*set(item.__annotations__.values())), len(item._fields), item))
+    return TableType(_type_for(item)) if issubclass(item, tuple) else types.CPointer(numba.from_dtype(item))
 
 
 @infer_getattr
@@ -57,19 +66,18 @@ class _FieldTypes(AttributeTemplate):
     key = StructType
 
     def generic_resolve(self, owner: StructType, name: str) -> types.Type | None:
-        return _type_for(owner.struct.fields[name].hint) if name in owner.struct.fields else None
+        return _type_for(owner.hints[name]) if name in owner.words else None
 
 
 def _field_at(context: Any, builder: ir.IRBuilder, owner: StructType, address: ir.Value, name: str) -> ir.Value:
-    field = owner.struct.fields[name]
-    word = builder.gep(builder.inttoptr(address, _WORD.as_pointer()), [_WORD(field.word)])
-    return builder.bitcast(word, context.get_value_type(_type_for(field.hint)).as_pointer())
+    word = builder.gep(builder.inttoptr(address, _WORD.as_pointer()), [_WORD(owner.words[name])])
+    return builder.bitcast(word, context.get_value_type(_type_for(owner.hints[name])).as_pointer())
 
 
 @lower_getattr_generic(StructType)
 def _read(context: Any, builder: ir.IRBuilder, owner: StructType, address: ir.Value, name: str) -> ir.Value:
     value = builder.load(_field_at(context, builder, owner, address, name))
-    if owner.struct.is_constant or owner.struct.fields[name].hint not in (int, float):
+    if owner.is_constant or owner.hints[name] not in (int, float):
         value.set_metadata("invariant.load", builder.module.add_metadata([]))
     return value
 
@@ -77,13 +85,15 @@ def _read(context: Any, builder: ir.IRBuilder, owner: StructType, address: ir.Va
 @lower_setattr_generic(StructType)
 def _write(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value], name: str) -> None:
     owner, given = signature.args
-    value = context.cast(builder, values[1], given, _type_for(owner.struct.fields[name].hint))
+    value = context.cast(builder, values[1], given, _type_for(owner.hints[name]))
     builder.store(value, _field_at(context, builder, owner, values[0], name))
 
 
 @type_callable(operator.getitem)
-def _type_of_slice(context: object) -> Callable[[types.Type, types.Type], types.Type | None]:
+def _type_of_item(context: object) -> Callable[[types.Type, types.Type], types.Type | None]:
     def result(pointer: types.Type, index: types.Type) -> types.Type | None:
+        if isinstance(pointer, TableType) and isinstance(index, types.Integer):
+            return pointer.row
         return pointer if isinstance(pointer, types.CPointer) and isinstance(index, types.SliceType) else None
 
     return result
@@ -92,6 +102,13 @@ def _type_of_slice(context: object) -> Callable[[types.Type, types.Type], types.
 @lower_builtin(operator.getitem, types.CPointer, types.SliceType)
 def _slice(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
     return builder.gep(values[0], [context.make_helper(builder, signature.args[1], values[1]).start])
+
+
+@lower_builtin(operator.getitem, TableType, types.Integer)
+def _row(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
+    table, index = signature.args
+    size = _WORD(8 * len(table.row.words))
+    return builder.add(values[0], builder.mul(context.cast(builder, values[1], index, int64), size))
 
 
 @intrinsic

@@ -128,10 +128,11 @@ def list_bits(typing_context: object, halves: types.Type, bits: types.Type, firs
 
 
 @intrinsic
-def eight_with_bits(typing_context: object, words: types.Type, bits: types.Type) -> Written:
-    """A bit for each word that has any of these."""
+def eight_with_bits(typing_context: object, arrays: types.Type, bits: types.Type) -> Written:
+    """A bit for each place at which one of two arrays has any of these."""
 
     def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> ir.Value:
-        return _differences(builder, builder.and_(_load(builder, given[0]), _spread(builder, given[1])), _ZEROS)
+        either = builder.or_(*(_load(builder, words) for words in cgutils.unpack_tuple(builder, given[0])))
+        return _differences(builder, builder.and_(either, _spread(builder, given[1])), _ZEROS)
 
-    return int64(words, int64), write
+    return int64(arrays, int64), write

@@ -45,6 +45,7 @@ class Registers(Struct, first_word=layout.SEEN):
     site: int = 0
     work: int = 0  # Done so far, in units of about two nanoseconds.
     standings_hash: int = 0
+    unknown_standings: int = 0  # A bit for each seat whose standing the viewer may not know.
     # Features that are worked out for each observation. Seats are counted from the viewer.
     seen_view: int = 0
     seen_seat: int = 0

@@ -76,7 +76,7 @@ class CompiledGame:
 
         stepper, game = trace_stepper(design, stops_at_draws), design.game
         state_word = -(-stepper.work_words // 8) * 8
-        features = FeatureList(design, stepper, state_word, state_word + stepper.state_end)
+        features = FeatureList(design, stepper, state_word, state_word + max(stepper.state_end, stepper.sections_end))
         plays_for_score = game.plays_for == "score"
         sides = Sides.TEAMS if game._features_.team else Sides.OWN_SCORES if plays_for_score else Sides.RIVALS
         return cls(
@@ -156,13 +156,17 @@ class CompiledGame:
     @property
     def saved_words(self) -> int:
         """How many it may take to save a position before a look ahead."""
-        return self.stepper.state_end + sum(local.capacity for local in self.stepper.locals)
+        return (
+            self.stepper.sections_end
+            + self.stepper.state_end
+            + sum(local.capacity + STRIDE for local in self.stepper.locals)
+        )
 
     @cached_property
     def sight_words(self) -> int:
         """For any observer. At worst each feature has a block to itself, and is worked out into one more word."""
         summaries = {summary for feature in self.features for summary in feature.summaries}
-        items = sum(in_strides(summary.rows[0].capacity) + STRIDE for summary in summaries)
+        items = sum(in_strides(summary.rows[0].capacity) for summary in summaries)
         return SIGHT_HEAD + self.worked_words + items + (STRIDE + 1) * in_strides(len(self.features))
 
     @property

@@ -82,7 +82,7 @@ class SummaryRow(NamedTuple):
     counts_row: int = -1  # If its counts go into totals.
     first_block: int = 0
     last_block: int = 0
-    causes: int = 0  # The bits of what could change it.
+    causes: int = 0  # Other than its items, for its features to change.
 
 
 class CountsRow(NamedTuple):
@@ -191,9 +191,10 @@ class NativePosition(Struct, constant=True):
     registers: Registers
     data: Words
     state: Words
-    state_words: int  # With what the compiler keeps beside the game's own,
+    state_words: int  # With what the compiler keeps beside the game's own, in whole sections,
     game_words: int  # and without.
     section_words: int
+    section_count: int
     thrown: Words  # A copy of the state after a throw of loaded dice.
     frame: Words
     frame_words: int
@@ -236,12 +237,13 @@ class Observer(Struct, constant=True):
     block_count: int
     first_fresh: int
     first_direct: int
-    causes: Words  # By seat and block, as bits of what could change it.
+    # By seat and view, for each summary and then each direct block: the bits of what could change it, if it is shown.
+    causes: Words
+    views: int
     masks: Words  # Eight for each view.
     summaries: int
     summary_rows: Annotated[np.ndarray, SummaryRow]  # By seat.
     summary_masks: Words
-    summary_causes: int  # Their place in a sight. A list that is not shown there has only a new view for a cause.
     counts: int
     direct_counts: int  # They come first, and lie in the position.
     counts_rows: Annotated[np.ndarray, CountsRow]  # By seat.

@@ -4,18 +4,18 @@ from numba import int64, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from simulator._machine import stepper_layout as stepper
-from simulator._machine.jit import call_at, helper, mix, routine
+from simulator._machine.jit import call_at, helper, routine
 from simulator._machine.jit_structs import address
 from simulator._machine.jit_words import clear_eight, copy_eight
 from simulator._machine.layout import FAILED_CHECK, KEYS_HIGH, KEYS_LOW
 from simulator._machine.stepper_layout import BARRED_BY_SEAT, FLAGS, LOOK, NOWHERE, PLAY, Stop
 from simulator._machine.structs import STRIDE, Words
-from simulator._model.chance import MASK_32
+from simulator._model.chance import GAME_STEP, MASK_32
 from simulator._position import counting, layout
 from simulator._position.layout import Asked, NativePosition, Outlook, Sides, Trait
 
 _RIVALS, _TOGETHER, _OWN_SCORES = int(Sides.RIVALS), int(Sides.TOGETHER), int(Sides.OWN_SCORES)
-_QUESTION = int(Stop.QUESTION)
+_QUESTION, _MULTIPLIER = int(Stop.QUESTION), uint64(GAME_STEP)
 _REROLLS, _SCORES_A_THROW, _MAY_LOOK = int(Trait.REROLLS), int(Trait.SCORES_A_THROW), int(Trait.MAY_LOOK)
 
 
@@ -102,14 +102,21 @@ def copy(target: Words, source: Words, count: int) -> None:
         target[at] = source[at]
 
 
+@helper
+def _copy_strides(target: Words, source: Words, first: int, last: int) -> None:
+    while first < last:
+        copy_eight(target[first:], source[first:])
+        first += STRIDE
+
+
 @routine
 def _exchange_lists(p: NativePosition, site: int, saved: Words, restores: bool) -> None:
     """The rules' own lists, and the heaps."""
     row, saved = p.sites[site], saved[p.state_words :]
     for index in range(row.first_list, row.last_list):
         place, count = p.words[p.lists[index].first_word :], p.frame[p.lists[index].length_slot]
-        copy(place if restores else saved, saved if restores else place, count)
-        saved = saved[count:]
+        _copy_strides(place if restores else saved, saved if restores else place, 0, count)
+        saved = saved[count + STRIDE :]
         p.registers.work += 4 + count // 8
     for index in range(p.heap_count):
         heap = p.heaps[index]
@@ -125,14 +132,14 @@ def _exchange_lists(p: NativePosition, site: int, saved: Words, restores: bool) 
 @routine
 def save(p: NativePosition, site: int, saved: Words) -> None:
     """All that a look ahead from this question could spoil."""
-    copy(saved, p.state, p.state_words)
+    _copy_strides(saved, p.state, 0, p.state_words)
     p.registers.work += 4 + p.state_words // 16
     _exchange_lists(p, site, saved, False)
 
 
 @routine
 def restore(p: NativePosition, site: int, saved: Words) -> None:
-    copy(p.state, saved, p.state_words)
+    _copy_strides(p.state, saved, 0, p.state_words)
     p.registers.work += 4 + p.state_words // 16
     _exchange_lists(p, site, saved, True)
 
@@ -148,13 +155,11 @@ def start_trials(p: NativePosition, site: int, saved: Words) -> None:
 def undo(p: NativePosition, site: int, saved: Words) -> None:
     """Like `restore`, but of the state it copies only the sections that have been touched."""
     r, row = p.registers, p.sites[site]
-    sections, size, last = r.touched & (1 << stepper.SECTIONS) - 1, p.section_words, p.state_words - STRIDE
+    sections = r.touched & (1 << p.section_count) - 1
     r.touched, r.undone = 0, r.undone | r.touched
     while sections:
-        first, sections = trailing_zeros(sections) * size, sections & sections - 1
-        for at in range(size >> 3):
-            place = min(first + STRIDE * at, last)
-            copy_eight(p.state[place:], saved[place:])
+        first, sections = trailing_zeros(sections) * p.section_words, sections & sections - 1
+        _copy_strides(p.state, saved, first, first + p.section_words)
     if p.heap_count or row.first_list < row.last_list:
         _exchange_lists(p, site, saved, True)
 
@@ -201,7 +206,7 @@ def _clear_option_fields(p: NativePosition) -> None:
         p.option_fields[at] = 0
 
 
-@routine
+@helper
 def try_answer(p: NativePosition, asked: Asked, answer: int, saved: Words) -> Outlook:
     """Plays an option, or the subset in the flags, as far as its chooser may look."""
     r, row = p.registers, p.sites[asked.site]
@@ -256,35 +261,47 @@ def show_answer(p: NativePosition, asked: Asked, is_shown: bool) -> None:
         _clear_option_fields(p)
     if row.is_subset:
         _show_subset(p, shown, asked.options if is_shown else 0)
+    elif is_shown:
+        copy_eight(shown, p.words[stepper.OPTION :])  # Only the first ones are features.
     else:
-        for at in range(stepper.OPTION_NUMBERS):
-            shown[at] = p.words[stepper.OPTION + at] if is_shown else 0
+        clear_eight(shown)
 
 
-@routine
+@helper
 def find_lead(p: NativePosition, viewer: int, mode: int) -> int:
     """Also notes each seat's standing. In a look ahead, one that the viewer may not know counts as 0.
 
     So do all others then, unless each plays for their own score: half of a comparison would mislead.
     """
-    r, lead, hashed, is_known = p.registers, 0, uint64(0), True
-    if p.has_standing:
-        best_other = -(1 << 61)
-        for other in range(p.players - 1, -1, -1):
-            seat = viewer + other - (p.players if viewer + other >= p.players else 0)
-            r.answer, r.barred, r.standing = seat, 0, 0
-            if is_known or p.sides == _OWN_SCORES:
-                is_known &= _advance(p, stepper.STANDING_ENTRY, mode) != NOWHERE
-            standing = p.words[stepper.SEEN_STANDINGS + other] = min(max(r.standing, -(1 << 40)), 1 << 40)
-            hashed += mix(uint64(standing * p.players + seat))
-            lead += standing if other == 0 or p.sides == _TOGETHER else 0
-            best_other = max(best_other, standing) if other else best_other
-        lead -= best_other if p.sides == _RIVALS else 0
-        for other in range(0 if is_known or p.sides == _OWN_SCORES else p.players):
-            lead = p.words[stepper.SEEN_STANDINGS + other] = 0
-        r.work += 5 * p.players
-    r.seen_lead, r.standings_hash, p.words[FAILED_CHECK] = lead, int64(hashed) if is_known else p.state[p.turns], 0
-    return lead
+    p.registers.unknown_standings = 0
+    return find_lead_again(p, viewer, mode)
+
+
+@routine
+def find_lead_again(p: NativePosition, viewer: int, mode: int) -> int:
+    """For another answer to the same question. A standing that was a secret after one answer stays a secret."""
+    r, standings, hashed = p.registers, p.words[stepper.SEEN_STANDINGS :], uint64(0)
+    players, other, seat = p.players if p.has_standing else 0, p.players, viewer
+    while players and other and (p.sides == _OWN_SCORES or not r.unknown_standings):
+        other, seat = other - 1, (seat or players) - 1
+        r.answer, r.barred, r.standing = seat, 0, 0
+        if not r.unknown_standings >> seat & 1 and _advance(p, stepper.STANDING_ENTRY, mode) == NOWHERE:
+            r.unknown_standings |= 1 << seat
+        standings[other] = min(max(r.standing, -(1 << 40)), 1 << 40)
+        hashed += uint64(standings[other]) * _MULTIPLIER >> uint64(seat)
+        r.work += 5
+    lead = best_other = 0
+    if r.unknown_standings and p.sides != _OWN_SCORES:
+        for other in range(players):
+            standings[other] = 0
+    elif players:
+        other, lead, best_other = players - 1, standings[0], standings[players - 1]
+        while other:
+            lead += standings[other] if p.sides == _TOGETHER else 0
+            other, best_other = other - 1, max(best_other, standings[other])
+    r.seen_lead = lead - (best_other if p.sides == _RIVALS else 0)
+    r.standings_hash, p.words[FAILED_CHECK] = p.state[p.turns] if r.unknown_standings else int64(hashed), 0
+    return r.seen_lead
 
 
 @helper

@@ -28,6 +28,7 @@ from simulator._position.layout import (
 )
 
 Block = tuple[int, list[int]]  # Its first word, and each word's feature or -1.
+_NO_BLOCK: Block = (0, [-1] * STRIDE)  # So that all seats have as many.
 
 
 def observer_of(game: CompiledGame, features: Sequence[Feature], traits: Traits, notes_ranges: bool) -> Observer:
@@ -106,13 +107,17 @@ class _Tables:
     def _if_masked(self, features: Sequence[int]) -> int:
         return NEW_VIEW if self._masks[list(features)].any() else 0
 
-    def _block_causes(self, block: Block) -> int:
-        places = [block[0] + lane for lane, feature in enumerate(block[1]) if feature >= 0]
-        return reduce(or_, map(self._causes, places), self._if_masked([at for at in block[1] if at >= 0]))
+    def _block_causes(self, block: Block) -> np.ndarray:
+        """By view."""
+        places, features = zip(*((block[0] + lane, at) for lane, at in enumerate(block[1]) if at >= 0), strict=True)
+        causes = reduce(or_, map(self._causes, places), self._if_masked(features))
+        return np.where((self._masks[list(features)] == ALWAYS_BARRED).all(0), 0, causes)
 
-    def _summary_causes(self, row: SummaryRow) -> int:
+    def _summary_causes(self, row: SummaryRow, masks: np.ndarray) -> np.ndarray:
+        """By view."""
         arrays = [(row.first_word, row.capacity), (row.seen_word, row.capacity), (row.length_word, 1)]
-        return reduce(or_, (self._causes(first, size) for first, size in arrays if first >= 0))
+        causes = reduce(or_, (self._causes(first, size) for first, size in arrays if first >= 0), row.causes)
+        return np.where(masks == ALWAYS_BARRED, 0, causes | (NEW_VIEW if masks.any() else 0))
 
     def _add_blocks(self, working: Working) -> tuple[int, int]:
         """Returns the first one's index, and that after the last."""
@@ -135,10 +140,9 @@ class _Tables:
             )
             items, mask = self._room(summary.rows[0].capacity), len(masks) * len(is_unused)
             masks.append(np.where(is_unused, ALWAYS_BARRED, self._by_view(summary.mask)))
-            by_view = NEW_VIEW if masks[-1].any() else self._if_masked(self._of[summary])
+            causes = self._if_masked(self._of[summary])
             for seat, row in enumerate(summary.rows):
                 row = row._replace(items=items, mask=mask, counts_row=counts_rows.get(summary, -1))
-                causes = self._summary_causes(row) | by_view
                 rows[seat].append(row._replace(first_block=first, last_block=last, causes=causes))
         return rows, masks
 
@@ -170,12 +174,6 @@ class _Tables:
             GateRow(each.places[seat], bool(each.working), each.seen_places[seat], target) for target, each in gated
         ]
 
-    def _blocks_by_seat(self) -> list[list[Block]]:
-        """All have as many."""
-        direct = [_blocks((self._features[at].places[seat], at) for at in self._of[None]) for seat in self._seats]
-        most = max(map(len, direct))
-        return [[*self._worked, *blocks, *[(0, [-1] * STRIDE)] * (most - len(blocks))] for blocks in direct]
-
     def _block_rows(self, blocks: Sequence[Block]) -> tuple[list[BlockRow], list[np.ndarray]]:
         """With their masks, which like blocks share."""
         first_with: dict[bytes, int] = {}
@@ -194,7 +192,14 @@ class _Tables:
         for printed in self._printed:
             self._add_blocks(printed)
         self._worked += _blocks(self._targets.items())
-        blocks = [block for of_seat in self._blocks_by_seat() for block in of_seat]
+        direct = [_blocks((features[at].places[seat], at) for at in self._of[None]) for seat in seats]
+        most, views = max(map(len, direct)), self._masks.shape[1]
+        causes = np.zeros((len(seats), len(summary_masks) + most, views), np.int64)
+        for seat in seats:
+            of_lists = map(self._summary_causes, summary_rows[seat], summary_masks)
+            for at, by_view in enumerate([*of_lists, *map(self._block_causes, direct[seat])]):
+                causes[seat, at] = by_view
+        blocks = [block for each in direct for block in (*self._worked, *each, *[_NO_BLOCK] * (most - len(each)))]
         block_rows, masks = self._block_rows(blocks)
         feature_of = np.array([lanes for _, lanes in blocks], np.int32).reshape(len(seats), -1 if blocks else 0)
         slots = feature_of.shape[1]
@@ -202,8 +207,7 @@ class _Tables:
         return Observer(
             features=len(features), shown=self._room(slots), slots=slots, feature_of=feature_of,
             slot_of=np.argsort(feature_of)[:, slots - len(features) :].astype(np.int32, order="C"),
-            block_count=slots // STRIDE, causes=_table([*map(self._block_causes, blocks), *[0] * STRIDE]),
-            summary_causes=self._room(len(self._summaries)),
+            block_count=slots // STRIDE, views=views, causes=np.append(causes.swapaxes(1, 2), [0] * STRIDE),
             blocks=_table(block_rows), first_fresh=first_fresh, first_direct=len(self._worked), masks=_table(masks),
             summaries=len(self._summaries), summary_rows=_table(summary_rows), summary_masks=_table(summary_masks),
             counts=len(self._counts), direct_counts=sum(not counts.summary for counts in self._counts),

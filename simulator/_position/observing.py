@@ -20,7 +20,7 @@ from simulator._machine.jit_words import (
     scale_eight,
     show_eight,
 )
-from simulator._machine.structs import STRIDE, Words
+from simulator._machine.structs import STRIDE, Halves, Words
 from simulator._model.schema import SEAT
 from simulator._position import layout
 from simulator._position.layout import (
@@ -55,8 +55,6 @@ def start(p: NativePosition, observer: Observer, viewer: int) -> None:
         sight[at] = 0
     for at in range(observer.slots):
         slots[at] = 0
-    for at in range(observer.summaries):
-        sight[observer.summary_causes + at] = EVERYTHING
     p.registers.undone = EVERYTHING
     p.registers.work += (p.worked_words + observer.slots) // 32
 
@@ -121,11 +119,11 @@ def _add_up(p: NativePosition, observer: Observer, viewer: int, index: int, memo
 
 
 @helper
-def _list_affected(p: NativePosition, causes: Words, rows: tuple[int, int], happened: int) -> int:
-    """Lists those of some rows for which a cause has happened, and returns how many they are."""
-    (first, last), count = rows, 0
-    while first < last:
-        bits = eight_with_bits(causes[first:], happened) & ~(-1 << min(last - first, STRIDE))
+def _list_affected(p: NativePosition, causes: tuple[Words, Words], rows: int, happened: int) -> int:
+    """Lists the rows for which a cause has happened, in this view or the last. Returns how many they are."""
+    first = count = 0
+    while first < rows:
+        bits = eight_with_bits((causes[0][first:], causes[1][first:]), happened) & ~(-1 << min(rows - first, STRIDE))
         count, first = count + list_bits(p.affected[count:], bits, first), first + STRIDE
     return count
 
@@ -172,23 +170,22 @@ def _list_blocks(p: NativePosition, first: int, last: int, count: int) -> int:
 
 
 @routine
-def _work_out(p: NativePosition, observer: Observer, viewer: int, happened: int) -> int:
+def _work_out(p: NativePosition, observer: Observer, viewer: int, happened: int, lists: int) -> int:
     """Lists the blocks of the sight that may have changed, and returns how many they are."""
     sight, count, totals = _sight(p, viewer), 0, 0
-    causes = sight[observer.summary_causes :]
     for at in range(observer.direct_counts):
         if observer.counts_rows[viewer * observer.counts + at].causes & happened:
             totals |= _add_up(p, observer, viewer, at, p.words)
-    for at in range(_list_affected(p, causes, (0, observer.summaries), happened)):
+    for at in range(lists):
         row = observer.summary_rows[viewer * observer.summaries + p.affected[at]]
         is_barred = observer.summary_masks[row.mask + p.registers.seen_view] & sight[LAST_BARRED]
         length = row.capacity if row.length_word < 0 else min(max(p.words[row.length_word], 0), row.capacity)
-        length, causes[p.affected[at]] = (0, NEW_VIEW) if is_barred else (length, row.causes)
+        length = 0 if is_barred else length
         if length | sight[row.target + SUMMARY_LENGTH]:
             has_changed = _summarise(p, row, length, viewer)
             if has_changed and row.counts_row >= 0:
                 totals |= _add_up(p, observer, viewer, row.counts_row, sight)
-            if has_changed or row.causes & happened & NEW_VIEW:
+            if has_changed or row.causes & happened:
                 count = _list_blocks(p, row.first_block, row.last_block, count)
     for at in range(observer.totals):
         total = observer.total_rows[at]
@@ -203,26 +200,39 @@ def _work_out(p: NativePosition, observer: Observer, viewer: int, happened: int)
 
 
 @helper
+def _show(
+    p: NativePosition, observer: Observer, memory: Words, blocks: Halves, span: tuple[int, int], count: int
+) -> int:
+    """Brings so many blocks up to date, which are counted from some first one. Returns the count of changed slots."""
+    (first, size), viewer = span, p.registers.seen_seat
+    slots, masks = slots_of(p, observer, viewer), observer.masks[STRIDE * p.registers.seen_view :]
+    barred = _sight(p, viewer)[LAST_BARRED]
+    for at in range(size):
+        row, slot = observer.blocks[viewer * observer.block_count + first + blocks[at]], STRIDE * (first + blocks[at])
+        changed = show_eight((slots[slot:], memory[row.first_word :], masks[row.first_mask :]), barred)
+        count += list_bits(p.changed[count:], changed, slot)
+    p.registers.work += 3 * size
+    return count
+
+
+@helper
 def observe(p: NativePosition, observer: Observer, viewer: int, view: int, barred: int) -> int:
     """Returns how many slots it has changed. Unless only trials have gone before, `undone` must have all its bits."""
     r, sight, barred, count = p.registers, _sight(p, viewer), barred | stepper.ALWAYS_BARRED, 0
     happened = (r.touched | r.undone if viewer == r.seen_seat else EVERYTHING) & ~NEW_VIEW
     happened |= NEW_VIEW if sight[LAST_VIEW] != view or sight[LAST_BARRED] != barred else 0
+    direct = observer.block_count - observer.first_direct
+    now = observer.causes[(viewer * observer.views + view) * (observer.summaries + direct) :]
+    last = observer.causes[(viewer * observer.views + sight[LAST_VIEW]) * (observer.summaries + direct) :]
     sight[LAST_VIEW], sight[LAST_BARRED], r.undone = view, barred, 0
     r.seen_view, r.seen_seat, r.seen_mover = view, viewer, counted_from(viewer, p.state[SEAT], p.players)
     if p.has_objects:
         list_objects(p)
-    worked = _work_out(p, observer, viewer, happened) if observer.first_direct else 0
-    causes = observer.causes[viewer * observer.block_count :]
-    direct = _list_affected(p, causes, (observer.first_direct, observer.block_count), happened)
-    rows, masks = observer.blocks[viewer * observer.block_count :], observer.masks[STRIDE * view :]
-    slots = slots_of(p, observer, viewer)
-    for memory, blocks, size in ((p.words, p.affected, direct), (sight, p.worked, worked)):
-        for at in range(size):
-            row, first = rows[blocks[at]], STRIDE * blocks[at]
-            changed = show_eight((slots[first:], memory[row.first_word :], masks[row.first_mask :]), barred)
-            count += list_bits(p.changed[count:], changed, first)
-    r.work += 3 * worked + 2 * (direct + observer.squares)
+    if observer.first_direct:
+        worked = _work_out(p, observer, viewer, happened, _list_affected(p, (now, last), observer.summaries, happened))
+        count = _show(p, observer, sight, p.worked, (0, worked), count)
+    direct = _list_affected(p, (now[observer.summaries :], last[observer.summaries :]), direct, happened)
+    count = _show(p, observer, p.words, p.affected, (observer.first_direct, direct), count)
     if address(observer.ranges):
         _note_ranges(p, observer, viewer)
     return count

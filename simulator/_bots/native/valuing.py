@@ -96,17 +96,19 @@ def _is_banned(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
     return False
 
 
-@routine
+@helper
 def value_answer(s: Search, policy: BotPolicy, asked: Asked, answer: int, saved: Words) -> Valued:
     """An option, or the subset in the flags."""
     p, reward = s.position, policy.reward[0]
     if policy.ban_count and _is_banned(s, policy, asked, answer):
         return Valued(NEVER, 0.0, False, NOWHERE, False)
     outlook = position.try_answer(p, asked, answer, saved)
-    if outlook.has_moved or not s.has_lead:
-        position.find_lead(p, asked.seat, LOOK)
-    s.has_lead = 1
     ends = outlook.reached == FAULT or (outlook.reached == END and p.state[p.over] != 0)
+    if ends or not s.has_lead:
+        p.registers.unknown_standings = 0
+    if outlook.has_moved or not s.has_lead:
+        position.find_lead_again(p, asked.seat, LOOK)
+    s.has_lead = 1
     certain = value = earned(s, reward, p.registers.seen_lead)
     if outlook.reached == FAULT:  # Chosen, so that the designer hears of it.
         value = -NEVER

@@ -124,6 +124,15 @@ class Stepper:
     def work_words(self) -> int:
         return self.frame + 2 * self.frame_words
 
+    @property
+    def section_words(self) -> int:
+        return 1 << self.section_shift - 3
+
+    @property
+    def sections_end(self) -> int:
+        """Where the last section ends that holds more than heaps."""
+        return -(-self.state_words // self.section_words) * self.section_words
+
     @cached_property
     def locals(self) -> list[Local]:
         """The numbers first, and then the lists."""

@@ -13,7 +13,7 @@ from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.emitter import DATA, STATE, WORK, Emitter, word_of
 from simulator._compiler.ir.instructions import F64, I1, I8, I64, POINTER, VOID, Instruction, Label, Operand, Type
 from simulator._compiler.stepper import markers
-from simulator._compiler.stepper.code import SECTION_SHIFT
+from simulator._compiler.stepper.code import ADDRESSES, SECTION_SHIFT
 from simulator._compiler.stepper.graph import BasicBlock, Graph, Statement, reachable
 from simulator._compiler.stepper.secrets import Secrets
 from simulator._compiler.stepper.tracer import ENTRY, MODE, StepTracer
@@ -53,6 +53,21 @@ def _word_at(index: int, buffer: Operand, name: str = "") -> Instruction:
     return ir.Offset(POINTER, (buffer, word_of(index)), I64, is_in_bounds=False, name=name)
 
 
+def _fixed_in(entry: ir.Lines) -> set[Operand]:
+    """Addresses and rule values. They are worked out anew at each use, since one call needs few of them."""
+    fixed, readable = set[Operand](), {DATA, ADDRESSES}
+    for line in ir.flattened(entry):
+        if not isinstance(line, (ir.Offset, ir.Load)) or any(
+            isinstance(operand, Instruction) and operand not in fixed for operand in line.operands
+        ):
+            continue
+        if isinstance(line, ir.Offset) or line.operands[0] in readable:
+            fixed.add(line)
+        if isinstance(line, ir.Offset) and line.operands[0] in readable:
+            readable.add(line)
+    return fixed
+
+
 class StopWriter(Emitter):
     value_prefix, label_prefix = "s", "stop"
 
@@ -62,6 +77,7 @@ class StopWriter(Emitter):
         self.stops: list[Stopping] = []  # By site, from FIRST_SITE.
         self.slots: dict[Operand, int] = {}  # In a frame.
         self._resumes: dict[int, Label] = {}
+        self._fixed = _fixed_in(t.code.entry)
         pauses = (markers.Ask, markers.BeforeDraw) if t.stops_at_draws else markers.Ask
         places = ((block, node) for block in graph.blocks for node in block.nodes)
         live = {
@@ -168,11 +184,13 @@ class StopWriter(Emitter):
     # The new code.
 
     def do(self, instruction: Instruction) -> None:
-        if any(operand in self._cell_of for operand in instruction.operands):
+        if any(operand in self._cell_of or operand in self._fixed for operand in instruction.operands):
             instruction = replace(instruction, operands=tuple(map(self._loaded, instruction.operands)))
         self.lines.append(instruction)
 
     def _loaded(self, operand: Operand) -> Operand:
+        if isinstance(operand, Instruction) and operand in self._fixed:
+            return self.emit(replace(operand))
         return self.load(operand.type, self._cell_of[operand]) if operand in self._cell_of else operand
 
     def word(self, index: int, buffer: Operand = WORK) -> Instruction:
