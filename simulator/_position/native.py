@@ -160,6 +160,7 @@ def undo(p: NativePosition, site: int, saved: Words) -> None:
     while sections:
         first, sections = trailing_zeros(sections) * p.section_words, sections & sections - 1
         _copy_strides(p.state, saved, first, first + p.section_words)
+        r.work += p.section_words // 4
     if p.heap_count or row.first_list < row.last_list:
         _exchange_lists(p, site, saved, True)
 

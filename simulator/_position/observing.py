@@ -35,6 +35,8 @@ from simulator._position.layout import (
 )
 from simulator._position.native import counted_from, list_objects
 
+_WORK_A_BLOCK, _WORK_A_LIST, _WORK_AN_ITEM, _WORK_A_KIND = 4, 30, 14, 30
+
 
 @helper
 def _sight(p: NativePosition, viewer: int) -> Words:
@@ -89,6 +91,7 @@ def _summarise(p: NativePosition, row: SummaryRow, length: int, viewer: int) -> 
             counts[_kind_of(p, row, old, viewer) & row.kinds - 1] -= old & 1
             counts[kind & row.kinds - 1] += new & 1
             target[1 + at if at < layout.FIRST_ITEMS else 0] = (kind + 1) * (new & 1)
+            p.registers.work += _WORK_AN_ITEM
         first += STRIDE
     if has_changed:
         top = items[length - 1] if length else 0
@@ -106,6 +109,7 @@ def _add_up(p: NativePosition, observer: Observer, viewer: int, index: int, memo
         while changed:
             kind, changed, totals = first + trailing_zeros(changed), changed & changed - 1, row.totals
             more, added[kind] = counts[kind] - added[kind], counts[kind]
+            p.registers.work += _WORK_A_KIND
             cells = observer.cells[row.first_cell + kind * row.width :]
             for at in range(row.first_part, row.first_by_column):
                 sight[observer.parts[at].target + kind] += more * observer.parts[at].sign
@@ -196,6 +200,7 @@ def _work_out(p: NativePosition, observer: Observer, viewer: int, happened: int,
                 scale_eight(sums[total.means + STRIDE * column :], sums[STRIDE * column :], share)
             count = _list_blocks(p, total.first_block, total.last_block, count)
     _work_out_anew(p, observer, viewer)
+    p.registers.work += _WORK_A_LIST * lists + 4 * (observer.squares + observer.gates)
     return _list_blocks(p, observer.first_fresh, observer.first_direct, count)
 
 
@@ -211,7 +216,7 @@ def _show(
         row, slot = observer.blocks[viewer * observer.block_count + first + blocks[at]], STRIDE * (first + blocks[at])
         changed = show_eight((slots[slot:], memory[row.first_word :], masks[row.first_mask :]), barred)
         count += list_bits(p.changed[count:], changed, slot)
-    p.registers.work += 3 * size
+    p.registers.work += _WORK_A_BLOCK * size
     return count
 
 

@@ -16,7 +16,7 @@ from simulator._position import native as position
 from simulator._position import observing
 from simulator._position.layout import Asked
 
-_WORK_A_LOOK, _WORK_A_VALUE, _WORK_A_PAIR = 30, 75, 8
+_WORK_A_LOOK, _WORK_A_VALUE, _WORK_A_CHANGE, _WORK_A_ROW = 30, 70, 6, 5
 NEVER = -1e300
 
 
@@ -56,7 +56,7 @@ def network_value(s: Search, policy: BotPolicy, seat: int, view: int, barred: in
         given = input_of[slot]
         entry = entry_of(policy.knots[given], slots[slot])
         count, entries[given] = whole_network.add_change(s, count, entries[given], entry), entry
-    p.registers.work += _WORK_A_VALUE + _WORK_A_PAIR * count
+    p.registers.work += _WORK_A_VALUE + _WORK_A_CHANGE * changes + _WORK_A_ROW * count
     return whole_network.value(s, policy, count, address(s.sums) + seat * SUMS_BYTES)
 
 

@@ -251,10 +251,9 @@ class Data:
                 )
         return np.concatenate([words, *tables.parts])
 
-    def addresses_in(self, packed: np.ndarray) -> list[int]:
-        """In their places, with 0 for all other words."""
-        places = {found.start for found in self.inputs.values() if isinstance(found.form, _Address)}
-        return [int(packed[at]) if at in places else 0 for at in range(max(places, default=0) + 1)]
+    @property
+    def places_of_addresses(self) -> list[int]:
+        return [found.start for found in self.inputs.values() if isinstance(found.form, _Address)]
 
 
 def _for_all_seats(getter: Callable[[Design], Value], design: Design, strategies: Strategies) -> list[Value]:
@@ -288,8 +287,7 @@ class KernelInputs:
 
     def address(self, key: Hashable, getter: Callable[[Design], int]) -> Num:
         """A number that can be worked out only once the kernel is complete."""
-        code, place = self._code, self.data.add(key, partial(_for_all_seats, getter), _Address()).start
-        return Num(code, code.load(I64, code.word(place, code.addresses)), INT, 0, 2**31)
+        return _word(self._code, self.data.add(key, partial(_for_all_seats, getter), _Address()).start)
 
     def constant(self, value: Value, grid: ArrayData) -> ConstantArray:
         key = "constant", id(value)

@@ -5,7 +5,6 @@ from contextlib import contextmanager, suppress
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Aborted, Builder
-from simulator._compiler.ir.emitter import DATA
 from simulator._compiler.ir.instructions import I1, I8, I64, VOID, Constant, Lines, Operand, Store, Type, Zero
 from simulator._compiler.ir.number import BOOL, INT, Num, Truth, Whole, convert, is_varying
 from simulator._compiler.ir.regions import NO_ADVICE, Advice
@@ -13,8 +12,6 @@ from simulator._compiler.ir.regions import NO_ADVICE, Advice
 
 class Code(Builder):
     """What is written takes effect in the lanes of `mask`: True, False where nothing is reached, or a varying Num."""
-
-    addresses: Operand = DATA  # Where it reads those that depend on the sizes of the state.
 
     def __init__(self, lanes: int, advice: Advice = NO_ADVICE) -> None:
         super().__init__(lanes)

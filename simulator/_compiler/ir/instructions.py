@@ -67,13 +67,6 @@ class FunctionParameter(Operand):
 
 
 @dataclass(slots=True, eq=False)
-class Global(Operand):
-    """Points to constant words, which are defined after the functions."""
-
-    name: str
-
-
-@dataclass(slots=True, eq=False)
 class Label:
     name: str
 

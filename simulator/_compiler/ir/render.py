@@ -1,7 +1,7 @@
 """Instructions as LLVM text. This is the compiler's last step, and nothing reads the text back."""
 
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -25,11 +25,6 @@ def rendered(module: Module) -> Texts:
         lines += [f'!{tag - 1} = !{{!"a{tag}", !0, i64 0}}', f"!{tag} = !{{!{tag - 1}, !{tag - 1}, i64 0}}"]
     usual = [line for line in lines if not isinstance(line, _AuditText)]
     return Texts("\n".join(usual) + "\n", "\n".join(lines) + "\n")
-
-
-def definition(constant: ir.Global, words: Sequence[int]) -> str:
-    listed = ", ".join(f"i64 {word}" for word in words)
-    return f"{_value(constant)} = private constant [{len(words)} x i64] [{listed}]\n"
 
 
 class _AuditText(str):
@@ -112,8 +107,6 @@ def _typed(operand: Operand) -> str:
 def _value(operand: Operand) -> str:
     if isinstance(operand, (Instruction, ir.FunctionParameter)):
         return f"%{operand.name}"
-    if isinstance(operand, ir.Global):
-        return f"@{operand.name}"
     if isinstance(operand, ir.Ramp):
         return f"<{', '.join(f'i{operand.type.bits} {lane}' for lane in range(operand.type.lanes))}>"
     if not isinstance(operand, ir.Constant):

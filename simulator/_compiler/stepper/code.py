@@ -9,12 +9,8 @@ from simulator._compiler.ir.emitter import WORK, word_of
 from simulator._compiler.ir.instructions import I8, POINTER, Instruction, Operand, Type
 from simulator._machine import stepper_layout
 
-# A stepper is entered millions of times, so its addresses are constants. They are no part of its code's hash.
-ADDRESSES, SECTION_SHIFT = ir.Global(POINTER, "addresses"), ir.Global(POINTER, "section_shift")
-
 
 class StepCode(Code):
-    addresses = ADDRESSES
     counts_entries = False
     _is_private = False
 

@@ -11,9 +11,8 @@ from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.emitter import Emitter
 from simulator._compiler.ir.instructions import I1, I64, POINTER, Instruction, Operand
 from simulator._compiler.ir.number import FLOAT
-from simulator._compiler.ir.render import definition, rendered
+from simulator._compiler.ir.render import rendered
 from simulator._compiler.stepper import markers
-from simulator._compiler.stepper.code import ADDRESSES, SECTION_SHIFT
 from simulator._compiler.stepper.graph import Graph, Statement, Variable, bits_of
 from simulator._compiler.stepper.objects import FieldList
 from simulator._compiler.stepper.secrets import Secrets
@@ -21,6 +20,7 @@ from simulator._compiler.stepper.seeing import seeing_of
 from simulator._compiler.stepper.stepper import CompiledChoice, Fields, HeapColumn, Local, Site, Stepper
 from simulator._compiler.stepper.stops import Stopping, StopWriter
 from simulator._compiler.stepper.tracer import StepTracer
+from simulator._compiler.stepper.tuning import tuned
 from simulator._machine.stepper_layout import FIRST_SITE, SECTIONS, Stop
 from simulator._machine.structs import STRIDE
 from simulator._model.declarations import Subset
@@ -55,9 +55,10 @@ def stepper_of(t: StepTracer, secrets: Secrets, has_standing: bool) -> Stepper:
     heaps, words = _heap_columns(t), room.words(design)
     end = room.offset(None, design) // 8 + 8
     writer = StopWriter(t, graph, secrets)
-    text, data = rendered(writer.module()).usual, t.inputs.data.pack(design, ())
+    module, data = writer.module(), t.inputs.data.pack(design, ())
     state_words = min((column.first_word for column in heaps), default=end)
     shift = max(8 * STRIDE - 1, (8 * state_words - 1) // SECTIONS).bit_length()
+    addresses = {place: int(data[place]) for place in t.inputs.data.places_of_addresses}
     sealed = _sealed_choices(t, graph, secrets)
     choices = [
         CompiledChoice(name, isinstance(choice, Subset), at in t.choices_with_rows, at in sealed)
@@ -66,8 +67,8 @@ def stepper_of(t: StepTracer, secrets: Secrets, has_standing: bool) -> Stepper:
     stores = (node for node in graph.nodes if isinstance(node.instruction, ir.Store))
     chancy = (node for node in stores if secrets.of(node.instruction.operands[:1]) & (secrets.draws | secrets.hidden))
     return Stepper(
-        text=text + definition(ADDRESSES, t.inputs.data.addresses_in(data)) + definition(SECTION_SHIFT, [shift]),
-        code=hashlib.sha256(text.encode()).hexdigest()[:32],
+        text=rendered(tuned(module, addresses, shift)).usual,
+        code=hashlib.sha256(rendered(module).usual.encode()).hexdigest()[:32],
         data=data,
         checks=code.checks,
         section_shift=shift,

@@ -99,7 +99,7 @@ class Fields(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Stepper:
     text: str
-    code: str  # A hash of that, without what depends on the state's sizes.
+    code: str  # A hash of that before it was tuned. Bots of format 1 fit while it stays the same.
     data: np.ndarray
     checks: list[RuntimeCheck]
     section_shift: int  # A section of the state has 2 to this power bytes: at least a stride, and all cover it.

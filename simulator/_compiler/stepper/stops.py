@@ -13,20 +13,10 @@ from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.emitter import DATA, STATE, WORK, Emitter, word_of
 from simulator._compiler.ir.instructions import F64, I1, I8, I64, POINTER, VOID, Instruction, Label, Operand, Type
 from simulator._compiler.stepper import markers
-from simulator._compiler.stepper.code import ADDRESSES, SECTION_SHIFT
 from simulator._compiler.stepper.graph import BasicBlock, Graph, Statement, reachable
 from simulator._compiler.stepper.secrets import Secrets
 from simulator._compiler.stepper.tracer import ENTRY, MODE, StepTracer
-from simulator._machine.stepper_layout import (
-    BARRED_BY_SEAT,
-    DESCRIBE,
-    END,
-    FIRST_SITE,
-    NOWHERE,
-    SECTIONS,
-    Registers,
-    Stop,
-)
+from simulator._machine.stepper_layout import BARRED_BY_SEAT, DESCRIBE, END, FIRST_SITE, NOWHERE, Registers, Stop
 
 _REACHED = 1 << 63  # Beside a mask's bits: a look ahead can get here.
 _ALL = 2 * _REACHED - 1
@@ -53,21 +43,6 @@ def _word_at(index: int, buffer: Operand, name: str = "") -> Instruction:
     return ir.Offset(POINTER, (buffer, word_of(index)), I64, is_in_bounds=False, name=name)
 
 
-def _fixed_in(entry: ir.Lines) -> set[Operand]:
-    """Addresses and rule values. They are worked out anew at each use, since one call needs few of them."""
-    fixed, readable = set[Operand](), {DATA, ADDRESSES}
-    for line in ir.flattened(entry):
-        if not isinstance(line, (ir.Offset, ir.Load)) or any(
-            isinstance(operand, Instruction) and operand not in fixed for operand in line.operands
-        ):
-            continue
-        if isinstance(line, ir.Offset) or line.operands[0] in readable:
-            fixed.add(line)
-        if isinstance(line, ir.Offset) and line.operands[0] in readable:
-            readable.add(line)
-    return fixed
-
-
 class StopWriter(Emitter):
     value_prefix, label_prefix = "s", "stop"
 
@@ -77,7 +52,6 @@ class StopWriter(Emitter):
         self.stops: list[Stopping] = []  # By site, from FIRST_SITE.
         self.slots: dict[Operand, int] = {}  # In a frame.
         self._resumes: dict[int, Label] = {}
-        self._fixed = _fixed_in(t.code.entry)
         pauses = (markers.Ask, markers.BeforeDraw) if t.stops_at_draws else markers.Ask
         places = ((block, node) for block in graph.blocks for node in block.nodes)
         live = {
@@ -92,9 +66,7 @@ class StopWriter(Emitter):
             for value in graph.values
             if value in live
         }
-        cells = (ir.Alloca(POINTER, (), I64, name=name) for name in ("spent", "barred", "touched"))
-        self._spent, self._barred, self._touched = cells
-        self._shift = ir.Load(I64, (SECTION_SHIFT,), name="shift")
+        self._spent, self._barred = (ir.Alloca(POINTER, (), I64, name=name) for name in ("spent", "barred"))
         self._looks = ir.Compare(I1, (MODE, word_of(0)), "ne", name="looks")
         self._frame = _word_at(t.code.work_bytes // 8, WORK, "frame")
         self._shown = ir.Select(POINTER, (), name="shown")  # The frame that a stop writes to.
@@ -119,7 +91,7 @@ class StopWriter(Emitter):
         return ir.Module([advance], [_MEMSET, *code.declared], code.alias_tags)
 
     def _head(self) -> ir.Lines:
-        cells = [self._spent, self._barred, self._touched, *self._cell_of.values()]
+        cells = [self._spent, self._barred, *self._cell_of.values()]
         other_frame = _word_at(len(self.slots), self._frame, "other")
         self._shown.operands = self._looks, other_frame, self._frame
         barred = ir.Load(I64, (self._barred_register,), name="barred.first")
@@ -127,7 +99,6 @@ class StopWriter(Emitter):
             *cells,
             *(ir.Store(VOID, (ir.Zero(cell.item), cell)) for cell in [*self._graph.cells, *cells]),
             *(self._looks, self._frame, other_frame, self._shown, self._viewer_register, self._viewer),
-            self._shift,
             *(self._barred_register, barred, ir.Store(VOID, (barred, self._barred))),
             ir.JumpTable(VOID, (ENTRY,), self._resumes, self._graph.all_blocks[0].label),
         ]
@@ -184,13 +155,11 @@ class StopWriter(Emitter):
     # The new code.
 
     def do(self, instruction: Instruction) -> None:
-        if any(operand in self._cell_of or operand in self._fixed for operand in instruction.operands):
+        if any(operand in self._cell_of for operand in instruction.operands):
             instruction = replace(instruction, operands=tuple(map(self._loaded, instruction.operands)))
         self.lines.append(instruction)
 
     def _loaded(self, operand: Operand) -> Operand:
-        if isinstance(operand, Instruction) and operand in self._fixed:
-            return self.emit(replace(operand))
         return self.load(operand.type, self._cell_of[operand]) if operand in self._cell_of else operand
 
     def word(self, index: int, buffer: Operand = WORK) -> Instruction:
@@ -230,9 +199,6 @@ class StopWriter(Emitter):
                 self._forget(block, node)
             case ir.Return() if not isinstance(instruction, ir.FaultReturn):
                 self._leave(END)
-            case ir.Store() if self._may_be_state(node.memory):
-                self._note_touch(instruction.operands[-1])
-                self._copy(instruction)
             case _ if not isinstance(instruction, ir.Annotation):
                 self._copy(instruction)
 
@@ -241,18 +207,6 @@ class StopWriter(Emitter):
         self.do(replace(instruction, operands=instruction.operands[:1]) if is_derived else instruction)
         if instruction in self._cell_of:
             self.lines.append(ir.Store(VOID, (instruction, self._cell_of[instruction])))
-
-    def _may_be_state(self, memory: Operand | None) -> bool:
-        """On the way to a fault it is None. After one, all counts as touched."""
-        while isinstance(memory, ir.Offset):
-            memory = memory.operands[0]
-        return not (memory is None or memory is WORK or memory in self._graph.cells)
-
-    def _note_touch(self, pointer: Operand) -> None:
-        offset = self.binary("sub", self.cast("ptrtoint", pointer, I64), self.cast("ptrtoint", STATE, I64))
-        section = self.binary("lshr", offset, self._shift)
-        section = self.select(self.compare("ult", section, SECTIONS), section, SECTIONS)
-        self.update(self._touched, "or", self.binary("shl", word_of(1), section))
 
     def _draw(self, stop: Stopping, unchecked: _Unchecked, is_of_standing: bool) -> None:
         pauses = self._t.stops_at_draws and not is_of_standing
@@ -299,7 +253,6 @@ class StopWriter(Emitter):
 
     def _leave(self, site: int) -> None:
         self.update(self.word(Registers.instructions), "add", self.load(I64, self._spent))
-        self.update(self.word(Registers.touched), "or", self.load(I64, self._touched))
         self.return_(site)
 
     def _pause(self, stop: Stopping) -> None:

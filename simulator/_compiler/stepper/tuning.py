@@ -1,0 +1,87 @@
+"""Writes a stepper once more, for a bot that enters it millions of times for a few steps each.
+
+It reports the sections of the state that it writes to, so that only those are taken back and observed anew. Its
+addresses become constants, and are worked out at each use. None of that changes what the rules do, or their hash.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from simulator._compiler.ir import instructions as ir
+from simulator._compiler.ir.emitter import DATA, STATE, WORK, Emitter, word_of
+from simulator._compiler.ir.instructions import I64, POINTER, Instruction, Operand
+from simulator._machine.stepper_layout import SECTIONS, Registers
+
+
+def tuned(module: ir.Module, addresses: Mapping[int, int], section_shift: int) -> ir.Module:
+    """`addresses` has those words of the data that depend only on the state's sizes, by their places."""
+    (advance,) = module.functions
+    return module._replace(functions=[advance._replace(lines=_Tuner(addresses, section_shift).written(advance.lines))])
+
+
+def _may_be_state(pointer: Operand) -> bool:
+    if isinstance(pointer, ir.Select):
+        return any(map(_may_be_state, pointer.operands[1:]))
+    if isinstance(pointer, ir.Offset):
+        return _may_be_state(pointer.operands[0])
+    return not (pointer is WORK or isinstance(pointer, ir.Alloca))
+
+
+def _is_data(pointer: Operand) -> bool:
+    return pointer is DATA or (isinstance(pointer, ir.Offset) and _is_data(pointer.operands[0]))
+
+
+class _Tuner(Emitter):
+    value_prefix = "t"
+
+    def __init__(self, addresses: Mapping[int, int], section_shift: int) -> None:
+        super().__init__()
+        self._addresses, self._shift = addresses, section_shift
+        self._fixed: dict[Operand, Operand] = {}  # What the entry has worked out, and what stands in for that.
+        self._touched = ir.Alloca(POINTER, (), I64, name="touched")
+
+    def written(self, lines: ir.Lines) -> ir.Lines:
+        is_entry = True
+        self.lines += [self._touched, ir.Store(ir.VOID, (word_of(0), self._touched))]
+        for line in ir.flattened(lines):
+            is_entry &= not isinstance(line, ir.Label)
+            if not isinstance(line, Instruction):
+                self.lines.append(line)
+            elif is_entry and (stand_in := self._stand_in(line)):
+                self._fixed[line] = stand_in
+            else:
+                self._report(line)
+                self.do(line)
+        return self.lines
+
+    def _stand_in(self, line: Instruction) -> Operand | None:
+        """For an address, or a word of the data."""
+        is_read = isinstance(line, ir.Load) and _is_data(line.operands[0])
+        if not (is_read or isinstance(line, ir.Offset)):
+            return None
+        if any(isinstance(operand, Instruction) and operand not in self._fixed for operand in line.operands):
+            return None
+        match line.operands[0]:
+            case ir.Offset(operands=(base, ir.Constant(value=int(place)))) if is_read and base is DATA:
+                return word_of(self._addresses[place]) if place in self._addresses else line
+        return line
+
+    def _report(self, line: Instruction) -> None:
+        if isinstance(line, ir.Store) and _may_be_state(pointer := line.operands[-1]):
+            offset = self.binary("sub", self.cast("ptrtoint", pointer, I64), self.cast("ptrtoint", STATE, I64))
+            section = self.binary("lshr", offset, self._shift)
+            section = self.select(self.compare("ult", section, SECTIONS), section, SECTIONS)
+            self.update(self._touched, "or", self.binary("shl", word_of(1), section))
+        elif isinstance(line, ir.Return) and not isinstance(line, ir.FaultReturn):  # After a fault, all counts.
+            self.update(self.word(Registers.touched), "or", self.load(I64, self._touched))
+
+    def do(self, instruction: Instruction) -> None:
+        if any(operand in self._fixed for operand in instruction.operands):
+            instruction = replace(instruction, operands=tuple(map(self._anew, instruction.operands)))
+        self.lines.append(instruction)
+
+    def _anew(self, operand: Operand) -> Operand:
+        stand_in = self._fixed.get(operand, operand)
+        return (
+            self.emit(replace(stand_in)) if operand in self._fixed and isinstance(stand_in, Instruction) else stand_in
+        )
