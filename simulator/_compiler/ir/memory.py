@@ -367,10 +367,15 @@ class Array:
         if len(fixed) == len(indices) and len(inner) == len(self.dimensions[1:]) and is_bounded:
             return code.offset(self.base, item, sum(index * math.prod(inner[at:]) for at, index in enumerate(fixed)))
         flat = word_of(0)
+        # A lane in trouble plays on with any numbers at all, and must stay inside the array. Where each index is kept
+        # within its own dimension, LLVM can often tell that a loop's is.
+        by_index = code.lanes > 1 and isinstance(cells, int) and cells == 1 and all(isinstance(n, int) and n for n in self.dimensions)
         for pair in zip(indices, self.dimensions, strict=True):
             index, dimension = (as_word(code, number) for number in pair)
+            if by_index:
+                index = code.intrinsic("umin", I64, index, code.binary("sub", dimension, 1))
             flat = code.binary("add", code.binary("mul", flat, dimension), index)
-        if code.lanes > 1:  # A lane in trouble plays on with any numbers at all, and must stay inside the array.
+        if code.lanes > 1 and not by_index:
             last = ar.larger(ar.subtract(product(self.dimensions), cells), 0)
             if isinstance(last, int) and (last + 1).bit_count() == 1:
                 flat = code.binary("and", flat, last)

@@ -245,8 +245,10 @@ def _each_at_run_time(t: Tracer, items: View, body: Body, walk: Walk) -> None:
     def one_pass(loop: Loop) -> None:
         index = counter.load()
         loop.go_on_while(items.reaches(index), t.frame.variables)
-        if longest > 127 or is_varying(count) or len(t.loop_starts) > 3:
+        if longest > 127 or len(t.loop_starts) > 3:
             loop.burn_fuel()
+        elif is_varying(count):  # A lane in trouble may have any count.
+            loop.give_up_if(ar.negate(ar.less(index, longest)))
         counter.store(ar.add(index, 1))
         body(items.get(ar.within(index, 0, longest - 1)))
 

@@ -110,9 +110,13 @@ class Loop:
         empty = Num(code, code.compare("slt", left, 0), BOOL)
         if code.lanes == 1:
             code.check(empty, ENDLESS, is_limit=True)
-            return
-        fine = code.label()
-        code.jump_if(empty.ref, fine, wanted=False)
+        else:
+            self.give_up_if(empty)
+
+    def give_up_if(self, condition: Truth) -> None:
+        """The lanes that are still in the loop are then in trouble."""
+        code, fine = self.code, self.code.label()
+        code.jump_if(code.shared(condition), fine, wanted=False)
         code.check(code.mask, ENDLESS)
         code.do(ir.Branch(VOID, (), (self.done.label,)))
         code.lines.append(fine)
