@@ -81,6 +81,17 @@ class _FunctionWriter:
         fenced = self._call("arithmetic.fence.v8f64", "<8 x double>", "<8 x double>", floats)
         return f"{self.bytes} %constant", self._emit(f"bitcast <8 x double> {fenced} to {self.bytes}")
 
+    def spread(self) -> tuple[str, str]:
+        """One byte in all lanes. AVX2 would need two of its scarce shuffles for that, but none to read it from a table."""
+        if not (self._is_one_register and self._lanes == 32):
+            first = self._emit(f"insertelement {self.bytes} poison, i8 %byte, i64 0")
+            return "i8 %byte", self._shuffle(self.bytes, first, [0] * self._lanes)
+        fourfold = ", ".join(f"i32 u0x{byte * 0x01010101:08x}" for byte in range(256))
+        self._needed[f"@fourfold = private constant [256 x i32] [{fourfold}]"] = None
+        place = self._emit(f"getelementptr inbounds i32, ptr @fourfold, i64 {self._emit('zext i8 %byte to i64')}")
+        first = self._emit(f"insertelement <8 x i32> poison, i32 {self._emit(f'load i32, ptr {place}')}, i64 0")
+        return "i8 %byte", self._emit(f"bitcast <8 x i32> {self._shuffle('<8 x i32>', first, [0] * 8)} to {self.bytes}")
+
     def pair_sums(self) -> str:
         given, sums = ("%a", "%b"), "<16 x i32>"
         if self._lanes == 64:

@@ -18,7 +18,7 @@ from simulator._model import chance, referee
 
 COUNTERS = {stream: f".draws{stream}" for stream in (referee.DICE, referee.STRATEGY, referee.MISTAKES)}
 _THROWN_AHEAD = 4  # A turn's first dice are thrown as it starts, once for all the branches that use them.
-FEW_FACES = 2**16 - 1
+FEW_FACES = 2**15 - 1
 _WORD = Span(INT, 0, chance.MASK_32, varying=True)
 
 
@@ -136,12 +136,13 @@ class Draws:
         return self.code.binary("mul", self._folded(value, 15), chance.WORD_MULTIPLIERS[1])
 
     def faces(self, word: Operand, count: Operand) -> Operand:
-        """As `scaled`, for counts up to FEW_FACES. Half a word at a time, no product needs more than 32 bits."""
-        code = self.code
-        low = code.binary("and", word, 2**16 - 2 ** (32 - chance.WORD_BITS))
-        carry = code.binary("lshr", code.binary("mul", low, count), 16)
-        high = code.binary("mul", code.binary("lshr", word, 16), count)
-        return code.binary("lshr", code.binary("add", high, carry), 16)
+        """As `scaled`, for counts up to FEW_FACES. By halves of 15 bits, which processors multiply quickest."""
+        code, low_bits = self.code, chance.WORD_BITS - 15
+        count = code.binary("and", count, FEW_FACES)
+        low = code.binary("and", code.binary("lshr", word, 32 - chance.WORD_BITS), 2**low_bits - 1)
+        carry = code.binary("lshr", code.binary("mul", low, count), low_bits)
+        high = code.binary("mul", code.binary("lshr", word, 32 - 15), count)
+        return code.binary("lshr", code.binary("add", high, carry), 15)
 
     def scaled(self, word: Operand, count: Whole) -> Num:
         """(word >> 3) * count >> WORD_BITS."""

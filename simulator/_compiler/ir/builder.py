@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.emitter import WORK, Emitter, word_of
-from simulator._compiler.ir.instructions import F64, I8, I64, POINTER, VOID, Instruction, Label, Lines, Operand, Type
+from simulator._compiler.ir.instructions import F64, I1, I8, I64, POINTER, VOID, Instruction, Label, Lines, Operand, Type
 from simulator._compiler.ir.names import name_of
 from simulator._compiler.ir.regions import SMALLEST_COUNTED, Place, Region
 from simulator._machine import layout, shortcuts
@@ -69,6 +69,13 @@ class Builder(Emitter):
     def shortcut(self, name: str, *arguments: Operand) -> Instruction:
         """Calls one of `_machine/shortcuts.py`. Each gives a byte for each lane."""
         return self.call(shortcuts.PREFIX + name, self.type(I8), *arguments)
+
+    def broadcast(self, value: Operand, lanes: int) -> Operand:
+        if lanes != self.lanes or value.type not in (I1, I8) or isinstance(value, ir.Constant):
+            return super().broadcast(value, lanes)
+        if value.type == I8:
+            return self.shortcut("spread", value)
+        return self.compare("slt", self.shortcut("spread", self.cast("sext", value, I8)), 0)
 
     def fence(self, value: Operand) -> Instruction:
         """The same float or vector, at no cost, but LLVM no longer knows where it came from."""
