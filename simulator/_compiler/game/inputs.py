@@ -271,7 +271,7 @@ class KernelInputs:
         self.read_columns: set[tuple[str, str]] = set()  # By table and field.
         self._shared: dict[Hashable, Value] = {}
         self._columns: dict[Hashable, ConstantArray] = {}
-        self._looked_up: dict[Hashable, tuple[Shape, list[ConstantArray]]] = {}
+        self._looked_up: dict[Hashable, tuple[Shape, list[ConstantArray | int]]] = {}  # Or added to the index.
 
     def shared(
         self, key: Hashable, getter: Callable[[Design], Value], also: Sequence[Value] = (), is_sized: bool = False
@@ -305,14 +305,21 @@ class KernelInputs:
             distinct = {repr(constant): constant for constant in constants}
             shape = shapes.of_all(list(distinct.values()))
             numbers = {name: shapes.flatten(constant, shape) for name, constant in distinct.items()}
-            columns = []
+            columns: list[ConstantArray | int] = []
             for at, span in enumerate(shapes.spans(shape)):
                 cast_to = {BOOL: bool, INT: int, FLOAT: float}[span.kind]
                 column = [cast_to(numbers[repr(constant)][at] or 0) for constant in constants]
-                columns.append(self.constant(column, cast(ArrayData, as_grid(column))))
+                is_index = (
+                    self._code.lanes > 1
+                    and span.kind == INT
+                    and column == list(range(column[0], column[0] + len(column)))
+                )
+                columns.append(column[0] if is_index else self.constant(column, cast(ArrayData, as_grid(column))))
             self._looked_up[key] = shape, columns
         shape, columns = self._looked_up[key]
-        return shapes.rebuild(shape, (cast(Num, column.get(index)) for column in columns))
+        place = ar.within(index, 0, len(constants) - 1)
+        found = (ar.add(place, column) if isinstance(column, int) else column.get(index) for column in columns)
+        return shapes.rebuild(shape, (cast(Num, number) for number in found))
 
     def picked(self, constants: Sequence[Value], index: Whole) -> Value:
         """Like `looked_up`, for constants that only their identity tells apart."""

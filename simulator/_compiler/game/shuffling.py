@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from simulator._compiler.game.dice import Draws
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir import maths
-from simulator._compiler.ir.instructions import I32, I64, Operand, Ramp, in_lanes
+from simulator._compiler.ir.instructions import I8, I32, I64, Operand, Ramp, in_lanes
 from simulator._compiler.ir.memory import Row, by_lane, each_lane, repeat
-from simulator._compiler.ir.number import Truth, Whole, as_word, bounds, convert, is_varying
+from simulator._compiler.ir.number import BOOL, Num, Truth, Whole, as_word, bounds, convert, is_varying
 from simulator._machine import layout
 from simulator._model import chance
 
@@ -41,7 +41,7 @@ class _Shuffle:
         registers = sum(row.array.stored.bits // 8 for row in self._rows)
         at_once = ar.multiply(swaps, ar.add(_A_DRAW, ar.multiply(swaps, _A_PAIR * registers)))
         in_turn = ar.multiply(code.count(lanes), ar.add(_A_LANE, ar.multiply(swaps, _AN_ITEM)))
-        is_quicker_at_once = ar.less(at_once, in_turn)
+        is_quicker_at_once = ar.all_of(ar.less(at_once, in_turn), ar.less(swaps, 256))
         with code.when(is_quicker_at_once):
             repeat(code, swaps, self._swap_in_all_lanes, unrolled=0)
         with code.when(ar.negate(is_quicker_at_once)):
@@ -61,13 +61,20 @@ class _Shuffle:
         end = code.offset(first, vector, as_word(code, last))
         code.store(item := array.read(end), found)
 
-        def try_place(place: Whole) -> None:
-            pointer, hit = code.offset(first, vector, as_word(code, place)), ar.equal(other, place)
-            held = array.read(pointer)
-            array.write(array.merged(hit, item, held), pointer)
-            code.store(array.blend(hit, held, code.load(vector, found)), found)
+        left = code.alloca(places := code.type(I8))
+        code.store(convert(code, other, I8, True), left)
 
-        repeat(code, last, try_place, unrolled=0)
+        def try_two(pair: Whole) -> None:
+            """The second may be the last place itself, where nothing changes."""
+            distance = code.load(places, left)
+            for at in range(2):
+                pointer = code.offset(code.offset(first, vector, as_word(code, ar.add(pair, pair))), vector, at)
+                hit, held = Num(code, code.compare("eq", distance, at), BOOL, varying=True), array.read(pointer)
+                array.write(array.merged(hit, item, held), pointer)
+                code.store(array.blend(hit, held, code.load(vector, found)), found)
+            code.store(code.binary("add", distance, -2), left)
+
+        repeat(code, maths.floor_divide(code, ar.add(last, 1), 2), try_two, unrolled=0)
         array.write(code.load(vector, found), end)
 
     def _lane_by_lane(self, lanes: Truth) -> None:
@@ -91,13 +98,16 @@ class _Shuffle:
         code, dice, width = self._code, self._dice, self._code.lanes // 4
         vector, drawn = in_lanes(I32, width), code.scratch(0, 4 * (MOST_ITEMS + width))
         key = code.broadcast(code.load(I32, code.offset(code.word(layout.KEYS_HIGH), I32, lane)), width)
-        first = code.broadcast(position, width)
+        positions, counts = code.alloca(vector), code.alloca(vector)
+        steps = code.binary("mul", Ramp(vector), chance.DRAW_STEP)
+        code.store(code.binary("add", code.broadcast(position, width), steps), positions)
+        code.store(code.binary("add", Ramp(vector), 2), counts)
 
         def draw_some(part: Whole) -> None:
-            done = as_word(code, ar.multiply(part, width))
-            steps = code.binary("add", code.broadcast(code.cast("trunc", done, I32), width), Ramp(vector))
-            word = dice.hashed(code.binary("add", first, code.binary("mul", steps, chance.DRAW_STEP)), key)
-            code.store(dice.faces(word, code.binary("add", steps, 2)), code.offset(drawn, I32, done))
+            faces = dice.faces(dice.hashed(code.load(vector, positions), key), code.load(vector, counts))
+            code.store(faces, code.offset(drawn, I32, as_word(code, ar.multiply(part, width))))
+            for cell, step in ((positions, width * chance.DRAW_STEP), (counts, width)):
+                code.store(code.fence(code.binary("add", code.load(vector, cell), step)), cell)
 
         repeat(code, maths.floor_divide(code, ar.add(ar.larger(swaps, 0), width - 1), width), draw_some, unrolled=0)
         return drawn

@@ -7,7 +7,19 @@ from dataclasses import dataclass
 
 from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.emitter import WORK, Emitter, word_of
-from simulator._compiler.ir.instructions import F64, I1, I8, I64, POINTER, VOID, Instruction, Label, Lines, Operand, Type
+from simulator._compiler.ir.instructions import (
+    F64,
+    I1,
+    I8,
+    I64,
+    POINTER,
+    VOID,
+    Instruction,
+    Label,
+    Lines,
+    Operand,
+    Type,
+)
 from simulator._compiler.ir.names import name_of
 from simulator._compiler.ir.regions import SMALLEST_COUNTED, Place, Region
 from simulator._machine import layout, shortcuts

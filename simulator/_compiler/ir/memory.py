@@ -369,7 +369,12 @@ class Array:
         flat = word_of(0)
         # A lane in trouble plays on with any numbers at all, and must stay inside the array. Where each index is kept
         # within its own dimension, LLVM can often tell that a loop's is.
-        by_index = code.lanes > 1 and isinstance(cells, int) and cells == 1 and all(isinstance(n, int) and n for n in self.dimensions)
+        by_index = (
+            code.lanes > 1
+            and isinstance(cells, int)
+            and cells == 1
+            and all(isinstance(n, int) and n for n in self.dimensions)
+        )
         for pair in zip(indices, self.dimensions, strict=True):
             index, dimension = (as_word(code, number) for number in pair)
             if by_index:

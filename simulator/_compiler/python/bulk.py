@@ -13,6 +13,7 @@ from simulator._compiler.ir import maths
 from simulator._compiler.ir.builder import Aborted
 from simulator._compiler.ir.memory import Array, StackCell, cell_bytes, repeat
 from simulator._compiler.ir.number import INT, Span, Truth, Whole, bounds, is_number, is_varying
+from simulator._compiler.ir.sweeps import sweep
 from simulator._compiler.python.lists import LocalList
 from simulator._compiler.python.shapes import Shape
 from simulator._compiler.python.tracer import Thing, Tracer
@@ -69,6 +70,14 @@ def _each(t: Tracer, start: Whole, stop: Whole, step: Callable[[Whole], None], b
     is_short = code.lanes > 1 and highest - lowest <= _WRITTEN_OUT
     first, end = (lowest, highest) if is_short else (code.least(start), code.greatest(stop))
     code.loops += not is_short
+    if (
+        not is_short
+        and (is_varying(start) or is_varying(stop))
+        and lowest >= 0
+        and max(highest, bounds(start)[1]) < 128
+    ):
+        sweep(code, (first, end), (start, stop), lambda index: step(ar.within(index, lowest, highest - 1)), backwards)
+        return
 
     def at(done: Whole) -> None:
         index = ar.subtract(ar.subtract(end, 1), done) if backwards else ar.add(first, done)

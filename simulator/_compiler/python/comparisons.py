@@ -14,7 +14,18 @@ import numpy as np
 
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Refusal
-from simulator._compiler.ir.number import FLOAT, Num, Number, Truth, Whole, bounds, is_number, kind_of, types_of
+from simulator._compiler.ir.number import (
+    FLOAT,
+    Num,
+    Number,
+    Truth,
+    Whole,
+    bounds,
+    is_number,
+    is_varying,
+    kind_of,
+    types_of,
+)
 from simulator._compiler.python import bulk, classes, constants, sequences
 from simulator._compiler.python.frames import Closure
 from simulator._compiler.python.prelude import folds, lists, sets
@@ -333,6 +344,8 @@ def contains(t: Tracer, items: Value, value: Value) -> Truth:
     if bulk.can_search(t, members, value):
         return ar.nonzero(bulk.count(t, cast(Indexable, members), partial(is_equal_to, t, value)))
     if not isinstance(members, Items) or not (members.is_dense or is_harmless(members)):
+        return _run_test(t, folds.contains, members, value)
+    if is_varying(value) and sum(isinstance(guard, Num) and not guard.varying for guard in members.guards) > 2:
         return _run_test(t, folds.contains, members, value)
     return ar.any_of(*matches(t, members, value))
 

@@ -80,13 +80,17 @@ class ListStorage(Storage, Scratch):
         is_in_later_loop = any(start >= self.born for start in self.trace.loop_starts)
         return None if self.trace.code.lanes == 1 or is_in_later_loop or self.most > _SHORT else self.most
 
+    def belong_to(self, lanes: Truth) -> None:
+        """Those that make it now. Unless others may still need what it held before, that is forgotten."""
+        facts = self.trace.facts
+        if self.origin not in facts.taken_from_loops and self.origin not in facts.shared:
+            self.lanes, self._has_overwritten_others = lanes, is_varying(lanes)
+            if self.trace.code.lanes > 1:
+                self.longest.store(0)
+
     def lanes_to_write(self) -> Truth:
         """If all that have made it are active, the others may be written too, which saves a blend for each store."""
-        code, facts = self.trace.code, self.trace.facts
-        if code.mask is not self.lanes or self.origin in facts.taken_from_loops or self.origin in facts.shared:
-            return code.mask
-        self._has_overwritten_others |= is_varying(code.mask)
-        return True
+        return True if self.trace.code.mask is self.lanes else self.trace.code.mask
 
     def leave_loop(self) -> None:
         """Some lanes take it out of a loop, in whose next pass the others make it anew."""
@@ -190,9 +194,13 @@ class LocalList(Located, Made):
     is_walked = False  # It is read by a loop that could go through its pieces instead.
 
     @classmethod
-    def blank(cls, trace: Trace, origin: Site, length: Whole | None = None, kind: type = list) -> "LocalList":
+    def blank(
+        cls, trace: Trace, origin: Site, length: Whole | None = None, kind: type = list, lanes: Truth | None = None
+    ) -> "LocalList":
         """A list whose items are yet to be set. Without a length it is empty, and can grow."""
         storage = ListStorage(trace, origin, length, kind)
+        if lanes is not None:
+            storage.belong_to(lanes)
         length = 0 if length is None else ar.larger(length, 0)
         _check_room(trace, ar.less(storage.capacity, length))
         length = ar.within(length, 0, storage.capacity)

@@ -335,9 +335,7 @@ def sliced(t: Tracer, value: Value, start: Value, stop: Value, step: Value) -> V
 def blank(t: Tracer, count: Whole | None = None, kind: type = list, origin: Site = None) -> Made:
     origin = origin or t.here()
     if origin not in t.facts.lasting:
-        local = LocalList.blank(t, origin, count, kind)
-        local.storage.lanes = t.code.mask
-        return local
+        return LocalList.blank(t, origin, count, kind, t.code.mask)
     result = t.lasting_list(origin, kind)
     if count is not None:
         result.resize(ar.larger(count, 0))
