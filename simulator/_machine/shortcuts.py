@@ -82,7 +82,7 @@ class _FunctionWriter:
         return f"{self.bytes} %constant", self._emit(f"bitcast <8 x double> {fenced} to {self.bytes}")
 
     def spread(self) -> tuple[str, str]:
-        """One byte in all lanes. AVX2 would need two of its scarce shuffles for that, but none to read it from a table."""
+        """One byte in all lanes. That takes AVX2 two of its scarce shuffles, but none if it is read from a table."""
         if not (self._is_one_register and self._lanes == 32):
             first = self._emit(f"insertelement {self.bytes} poison, i8 %byte, i64 0")
             return "i8 %byte", self._shuffle(self.bytes, first, [0] * self._lanes)

@@ -1,30 +1,28 @@
 """Places, who is eliminated, and how long the first one out has to watch."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from simulator._metrics.definitions import Quantity, define
+from simulator._metrics.estimators import ColumnRate, SignedMean
 from simulator._metrics.groups import (
     Grouped,
     GroupMean,
     GroupRate,
     GroupReducer,
-    as_flags,
-    by_column,
     by_seat,
     has_repeats,
 )
 from simulator._metrics.measure import Measure, Metric, RowColumn
 from simulator._metrics.parties import ROLE
 from simulator._metrics.sample import Sample
-from simulator._metrics.scores import SCORE
-from simulator._metrics.tally import TURNS, WINNERS, Reducer, RowLayout
+from simulator._metrics.tally import Reducer, RowLayout
 from simulator._model.design import Design
-from simulator._model.game import MOST_SEATS, Game
+from simulator._model.game import Game
 
 PLACE_MEAN = define("place_mean", Quantity.NUMBER, "average place", "average place")
 ELIMINATED_RATE = define("eliminated_rate", Quantity.SHARE, "share of eliminations", "eliminated")
@@ -35,26 +33,28 @@ MINUTES_OUT_MEAN = define(
     "minutes that the first out watches",
 )
 
-_LEFT, _FIRST_OUT, _OUTSCORED = ".left", ".first_out", ".outscored"
 _PLACE, _OUT, _WATCHING = ".place", ".out", ".watching"
 _HALVES = 2  # Players who tie share the mean of their places.
+BySeat = Sequence[Any] | np.ndarray  # Numbers, or for each seat an array of many games'.
 
 
-def doubled_places(won: np.ndarray, left: np.ndarray, scores: np.ndarray, outscored: np.ndarray) -> np.ndarray:
-    """By game and seat. Winners come first, then those still in by their scores, then the last to leave.
+def doubled_place(seat: int, won: BySeat, left: BySeat, scores: BySeat, outscored: BySeat) -> Any:
+    """Winners come first, then those still in by their scores, then the last to leave.
 
-    `outscored` breaks ties between equal scores.
+    `outscored` breaks ties between equal scores. It is compiled with the game, and takes NumPy's arrays too.
     """
-    still_in = (left == 0) & (won == 0)
-    level = left + 99 * still_in + (100 - left) * (won != 0)
-    merit = (level.astype(np.int64) << 40) + (scores.astype(np.int64) * MOST_SEATS + outscored) * still_in
-    places = np.full(won.shape, won.shape[1] + 1, np.int32, order="F")
-    for seat, other in combinations(range(won.shape[1]), 2):
-        is_ahead, is_behind = merit[:, seat] > merit[:, other], merit[:, seat] < merit[:, other]
-        lead = is_ahead.view(np.int8) - is_behind.view(np.int8)
-        places[:, seat] -= lead
-        places[:, other] += lead
-    return places
+    levels = [(won[at] != 0) * 100 + (won[at] == 0) * (left[at] + (left[at] == 0) * 99) for at in range(len(won))]
+
+    def is_ahead(one: int, other: int) -> Any:
+        is_tied = scores[one] == scores[other]
+        has_more = (scores[one] > scores[other]) | is_tied & (outscored[one] > outscored[other])
+        return (levels[one] > levels[other]) | (levels[one] == 99) & (levels[other] == 99) & has_more
+
+    place = len(won) + 1
+    for other in range(len(won)):
+        if other != seat:
+            place = place + 1 * is_ahead(other, seat) - 1 * is_ahead(seat, other)
+    return place
 
 
 def has_places(design: Design) -> bool:
@@ -63,58 +63,65 @@ def has_places(design: Design) -> bool:
 
 class FinalPlaces(Measure):
     def columns(self) -> list[RowColumn]:
-        seats, columns = range(self.design.players), []
+        seats = range(self.design.players)
+        columns = [RowColumn((_PLACE, seat + 1), partial(_place, seat)) for seat in seats]
         if self.design.game._features_.eliminates:
-            columns += [RowColumn((_LEFT, seat + 1), partial(_rank_of_leaving, seat)) for seat in seats]
-            columns.append(RowColumn((_FIRST_OUT, None), lambda game: game._leavers_.first_turn))
-        if self.design.game._ranks_scores_:
-            columns += [RowColumn((_OUTSCORED, seat + 1), partial(_outscored, seat)) for seat in seats]
+            columns += [RowColumn((_OUT, seat + 1), partial(_is_out, seat)) for seat in seats]
+            columns.append(RowColumn((_WATCHING, None), _turns_watched))
         return columns
 
     def reducers(self) -> list[Reducer]:
-        return [_PlacesCounted(self.design.game.lowest_score_wins)]
+        return [_PlacesCounted()] if self.design.role_names or self.design.game._features_.eliminates else []
 
     def metrics(self) -> list[Metric]:
-        eliminates, roles = self.design.game._features_.eliminates, list(enumerate(self.design.role_names))
-        kinds = [
-            (PLACE_MEAN, GroupMean, _PLACE, _HALVES),
-            *([(ELIMINATED_RATE, GroupRate, _OUT, 1)] if eliminates else []),
-        ]
-        metrics = []
-        for name, kind, key, unit in kinds:
-            metrics += [Metric(name, kind((key, at), unit), at + 1) for at in range(self.design.players)]
-            metrics += [Metric(name, kind((key + ROLE, at), unit), who=role, needs_games=True) for at, role in roles]
-        return [*metrics, Metric(MINUTES_OUT_MEAN, MinutesOut((_WATCHING, 1)))] if eliminates else metrics
+        seats, roles = range(1, self.design.players + 1), list(enumerate(self.design.role_names))
+
+        def by_role(name: str, kind: type[GroupMean], key: str, unit: int) -> list[Metric]:
+            return [Metric(name, kind((key + ROLE, at), unit), who=role, needs_games=True) for at, role in roles]
+
+        metrics = [Metric(PLACE_MEAN, _MeanPlace((_PLACE, seat)), seat) for seat in seats]
+        metrics += by_role(PLACE_MEAN, GroupMean, _PLACE, _HALVES)
+        if self.design.game._features_.eliminates:
+            metrics += [Metric(ELIMINATED_RATE, ColumnRate((_OUT, seat)), seat) for seat in seats]
+            metrics += by_role(ELIMINATED_RATE, GroupRate, _OUT, 1)
+            metrics.append(Metric(MINUTES_OUT_MEAN, MinutesOut((_WATCHING, 1))))
+        return metrics
 
 
-def _rank_of_leaving(seat: int, game: Game) -> int:
-    return game._leavers_.rank[seat]
+def _place(seat: int, game: Game) -> int:
+    players, sign = game.players, -1 if game.lowest_score_wins else 1
+    left = [game._leavers_.rank[player.index] if game._features_.eliminates else 0 for player in players]
+    scores = [sign * player._score if game._has_score else 0 for player in players]
+    outscored = [game._outscored_[player.index] if game._ranks_scores_ else 0 for player in players]
+    return game._over * doubled_place(seat, [player._won for player in players], left, scores, outscored)
 
 
-def _outscored(seat: int, game: Game) -> int:
-    return game._outscored_[seat]
+def _is_out(seat: int, game: Game) -> bool:
+    return game._over and game._leavers_.rank[seat] != 0
+
+
+def _turns_watched(game: Game) -> int:
+    """By the first player out, or -1."""
+    return game._turns - game._leavers_.first_turn if game._leavers_.count else -1
 
 
 @dataclass(frozen=True)
 class _PlacesCounted(GroupReducer):
-    lowest_wins: bool
-
     def grouped(self, rows: np.ndarray, layout: RowLayout) -> Mapping[str, Grouped]:
-        won = as_flags(by_seat(rows, layout, WINNERS[0], whole_table=True), layout.players)
-        left, scores, outscored = (
-            by_seat(rows, layout, name) if (name, 1) in layout.keys else 0 * won for name in (_LEFT, SCORE, _OUTSCORED)
-        )
-        places = doubled_places(won, left, -scores if self.lowest_wins else scores, outscored)
-        amounts = {_PLACE: places, _OUT: left != 0}
-        found = {name: by_column(by_player) for name, by_player in amounts.items()}
+        found = {}
         if (ROLE, 1) in layout.keys:
-            roles = by_seat(rows, layout, ROLE)
+            roles, names = by_seat(rows, layout, ROLE), (name for name in (_PLACE, _OUT) if (name, 1) in layout.keys)
             may_repeat = has_repeats(roles)
-            found |= {name + ROLE: Grouped(roles, by_player, may_repeat) for name, by_player in amounts.items()}
-        if (_LEFT, 1) in layout.keys:
-            turns, first_out = (by_seat(rows, layout, name, whole_table=True) for name in (TURNS[0], _FIRST_OUT))
-            found[_WATCHING] = Grouped((left.max(axis=1, keepdims=True) != 0).astype(np.int32), turns - first_out)
+            found = {name + ROLE: Grouped(roles, by_seat(rows, layout, name), may_repeat) for name in names}
+        if (_WATCHING, None) in layout.keys:
+            turns = by_seat(rows, layout, _WATCHING, whole_table=True)
+            found[_WATCHING] = Grouped(turns >= 0, turns)
         return found
+
+
+class _MeanPlace(SignedMean):
+    def scale(self, sample: Sample) -> float:
+        return 1 / _HALVES
 
 
 class MinutesOut(GroupMean):

@@ -9,7 +9,7 @@ from simulator._commands.shared import width
 from simulator._engine.records import records
 from simulator._engine.session import Session
 from simulator._errors import FairdiceError
-from simulator._metrics.places import doubled_places, has_places
+from simulator._metrics.places import doubled_place, has_places
 from simulator._model.design import MOST_GAMES, Design
 from simulator._model.parsing import whole_number
 from simulator._model.schema import ITEM, PLAYER, Cell
@@ -88,9 +88,10 @@ def game_blocks(session: Session, design: Design, seed: int, numbers: Sequence[i
         columns[_free("winner_count", columns)] = sharers
         if has_places(design):
             points = shown[:, : len(scores)] * (-1 if design.game.lowest_score_wins else 1) if scores else 0 * won
-            places = doubled_places(won, ranks if left else 0 * won, points, tie_breaks if outscored else 0 * won)
+            by_seat = won.T, (ranks if left else 0 * won).T, points.T, (tie_breaks if outscored else 0 * won).T
             for seat in seats:
-                columns[_free(f"seat{seat + 1}_place", columns)] = np.where(finished, places[:, seat] / 2, np.nan)
+                place = doubled_place(seat, *by_seat) / 2
+                columns[_free(f"seat{seat + 1}_place", columns)] = np.where(finished, place, np.nan)
         yield pd.DataFrame(columns)
 
 
