@@ -21,6 +21,7 @@ from simulator._compiler.ir.number import (
     bits_for,
     bounds,
     convert,
+    in_bytes,
     is_varying,
     kind_of,
     members_of,
@@ -41,7 +42,8 @@ def within(value: Whole, low: int, high: int) -> Whole:
     low, high = max(low, value.low), min(high, value.high)
     if low >= high:
         return low
-    ref = convert(value.builder, value, scalar_type(INT, low, high, value.varying), value.varying)
+    source = in_bytes(value) if high <= 255 else value
+    ref = convert(value.builder, source, scalar_type(INT, low, high, value.varying), value.varying)
     return Num(value.builder, ref, INT, low, high, value.varying)
 
 
@@ -90,7 +92,10 @@ def _ring(name: Literal["add", "sub", "mul"], fold: Callable[[N, N], N], a: Num 
     if low == high:
         return low
     if low >= LOWEST and high <= HIGHEST:
-        return Operands((a, b), INT, low, high).apply(name)
+        result = Operands((a, b), INT, low, high).apply(name)
+        if result.varying and ((name == "add" and high > 255) or (name == "sub" and low < 0)):
+            result.clamped = _saturated(name, *((in_bytes(a), in_bytes(b)) if name == "add" else (a, b)))
+        return result
     both = Operands((a, b), INT, max(low, LOWEST), min(high, HIGHEST))
     builder = both.builder
     if builder.lanes > 1:
@@ -98,6 +103,11 @@ def _ring(name: Literal["add", "sub", "mul"], fold: Callable[[N, N], N], a: Num 
     pair = builder.intrinsic(f"s{name}.with.overflow", CHECKED, *both.refs)
     builder.leave_if(builder.emit(Extract(I1, (pair,), 1)), OVERFLOW, is_limit=True)
     return both.number(builder.emit(Extract(I64, (pair,), 0)))
+
+
+def _saturated(name: str, a: Number, b: Number) -> Operand | None:
+    are_bytes = all(0 <= bounds(number)[0] <= bounds(number)[1] <= 255 for number in (a, b))
+    return Operands((a, b), INT, 0, 255, varying=True).call(f"u{name}.sat").ref if are_bytes else None
 
 
 def _leaves_alone(constant: Number, neutral: int, value: Number) -> bool:
@@ -177,6 +187,9 @@ def less(a: Number, b: Number, or_equal: bool = False) -> Truth:
     (a_low, a_high), (b_low, b_high) = bounds(a), bounds(b)
     if a_high < b_low + or_equal or a_low >= b_high + or_equal:
         return a_high < b_low + or_equal
+    if min(a_high, b_high) < 255:
+        a, b = in_bytes(a), in_bytes(b)
+        (a_low, a_high), (b_low, b_high) = bounds(a), bounds(b)
     # A shared number beyond the other's range need not widen the lanes.
     if is_varying(a) and not is_varying(b):
         b = _clamped(b, a_low - or_equal, a_high + 1 - or_equal)
@@ -232,6 +245,15 @@ def select(condition: Truth, a: Num | N, b: Num | N) -> Num | N:
 def _extreme(name: Literal["min", "max"], a: Num | N, b: Num | N) -> Num | N:
     if types_of(a) | types_of(b) != {int} or not (isinstance(a, Num) or isinstance(b, Num)):
         return select(less(b, a) if name == "min" else less(a, b), b, a)
+    for number, other in ((a, b), (b, a)):
+        if (
+            name == "max"
+            and bounds(other) == (0, 0)
+            and is_varying(number)
+            and number.clamped
+            and 0 < number.high < 256
+        ):
+            return Num(number.builder, number.clamped, INT, 0, number.high, varying=True)
     both, fold = _hull(a, b), min if name == "min" else max
     found = both.call(("s" if both.is_signed else "u") + name)
     return within(found, *(fold(ends) for ends in zip(bounds(a), bounds(b), strict=True)))

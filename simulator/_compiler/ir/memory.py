@@ -22,6 +22,7 @@ from simulator._compiler.ir.number import (
     as_word,
     bounds,
     convert,
+    in_bytes,
     is_varying,
     scalar_type,
 )
@@ -58,7 +59,10 @@ class StackCell:
         return number
 
     def store(self, value: Number, where: Truth = True) -> None:
-        code, ref = self.code, convert(self.code, value, self.scalar, self.varying)
+        code, ref = (
+            self.code,
+            convert(self.code, in_bytes(value) if self.scalar == I8 else value, self.scalar, self.varying),
+        )
         if where is False:
             return
         if isinstance(where, Num):
@@ -244,7 +248,7 @@ class Array:
         if self.span.kind == BOOL:
             new: Operand = code.cast("sext" if code.lanes > 1 else "zext", convert(code, value, I1, True), vector)
         else:
-            new = convert(code, value, self.stored, True)
+            new = convert(code, in_bytes(value) if self.stored == I8 else value, self.stored, True)
 
         def try_cell(pointer: Operand, hit: Truth) -> Operand:
             merged = new if hit is True else self.merged(hit, new, self.read(pointer))
@@ -314,7 +318,11 @@ class Array:
         if few is not False:
             with code.when(few):
                 *shared, last = indices
-                if isinstance(cells, int) or any(map(is_varying, shared)) or not self.in_lanes or bounds(last)[1] > 127:
+                is_simple = is_varying(last) and not any(map(is_varying, shared)) and bounds(last)[1] <= 127
+                if is_simple and isinstance(cells, int) and is_varying(mask) and cells > 2:
+                    indices = [*shared, _or_nowhere(mask, cast(Num, last))]
+                    try_cells([], True)
+                elif isinstance(cells, int) or not (is_simple and self.in_lanes):
                     try_cells([], mask)
                 else:
                     self._scan(shared, last, *reaches[-1], mask, try_cell)
@@ -428,6 +436,13 @@ class Row(NamedTuple):
 
     array: Array
     indices: Indices = ()
+
+
+def _or_nowhere(lanes: Num, index: Num) -> Num:
+    """Other lanes get an index that no cell has. That saves masking the comparison with each."""
+    found = cast(Num, ar.select(lanes, index, -1))
+    found.ref = index.builder.fence(found.ref)
+    return found
 
 
 def stored_type(code: Code, span: Span) -> Type:

@@ -3,7 +3,7 @@
 import copy
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TypeGuard
+from typing import TypeGuard, TypeVar
 
 from simulator._compiler.ir.builder import Builder, Refusal
 from simulator._compiler.ir.instructions import F64, I1, I64, CastOp, Constant, Operand, Type, integer
@@ -38,7 +38,7 @@ def scalar_type(kind: Kind, low: int, high: int, varying: bool) -> Type:
 class Num:
     """`varying` means one value a lane; otherwise all lanes share it."""
 
-    __slots__ = ("builder", "high", "kind", "low", "members", "ref", "scalar", "types", "varying")
+    __slots__ = ("builder", "clamped", "high", "kind", "low", "members", "ref", "scalar", "types", "varying")
 
     def __init__(
         self, builder: Builder, ref: Operand, kind: Kind, low: int = 0, high: int = 1, varying: bool = False
@@ -47,6 +47,7 @@ class Num:
         self.varying = varying and builder.lanes > 1
         self.scalar = scalar_type(kind, low, high, self.varying)
         self.members: frozenset[int] | None = None  # All its possible values, where they are few and known.
+        self.clamped: Operand | None = None  # In lanes of bytes: the nearest number from 0 to 255, where that is cheap.
         self.types = USUAL_TYPES[kind]  # What it may be to Python, such as an int or an IntEnum's member.
 
     def spread(self) -> "Num":
@@ -67,6 +68,7 @@ class Num:
 Number = Num | int | float
 Whole = Num | int
 Truth = Num | bool
+N = TypeVar("N", bound=Number)
 
 
 @dataclass(frozen=True)
@@ -133,3 +135,10 @@ def _cast_for(value: Num, scalar: Type) -> CastOp:
     if scalar == F64:
         return "sitofp" if value.low < 0 or value.scalar == I64 else "uitofp"
     return "trunc" if scalar.bits < value.scalar.bits else "sext" if value.low < 0 else "zext"
+
+
+def in_bytes(value: N) -> Num | N:
+    """For a use to which all numbers from 255 on are alike. Then a sum of bytes needs no wider lanes."""
+    if isinstance(value, Num) and value.clamped and value.low >= 0:
+        return Num(value.builder, value.clamped, INT, min(value.low, 254), 255, varying=True)
+    return value
