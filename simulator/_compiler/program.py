@@ -10,7 +10,7 @@ from simulator._compiler.game.facts import GameFacts
 from simulator._compiler.game.inputs import Data, Misfit
 from simulator._compiler.game.recipe import Recipe, Strategies
 from simulator._compiler.ir.builder import Place, RuntimeCheck
-from simulator._compiler.ir.regions import NO_ADVICE, SCORING, SETUP, TURN, Advice, Region, advice, costs
+from simulator._compiler.ir.regions import NO_ADVICE, Advice, Region, advice
 from simulator._compiler.ir.widths import Profile, SlotName, widths_of
 from simulator._compiler.python.narration import HAS_EFFECT
 from simulator._compiler.stepper.stepper import NUMBERS, Followed, Local, Seeing, Site, Stepper
@@ -23,9 +23,6 @@ __all__ = [
     "HAS_EFFECT",
     "NO_ADVICE",
     "NUMBERS",
-    "SCORING",
-    "SETUP",
-    "TURN",
     "Advice",
     "Followed",
     "GameFacts",
@@ -41,7 +38,6 @@ __all__ = [
     "SlotName",
     "Stepper",
     "advice",
-    "costs",
     "widths_of",
 ]
 

@@ -46,7 +46,7 @@ class Kernel:
     state_bytes: int
     work_bytes: int
     data: np.ndarray
-    rounds_a_call: int = 1
+    is_in_step: bool = False  # Its lanes are refilled when nearly all games have ended, and not when a few have.
     is_unoptimised: bool = False  # Compiles in a fifth of the time, and plays a third as fast.
     bots: Bots | None = None
 
@@ -56,7 +56,7 @@ class Kernel:
     def fresh_memory(self, plays_again: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """New buffers for the state and for the kernel's work. With `plays_again`, bots remember their answers."""
         work = aligned(self.work_bytes // 8 + 1, np.int64)
-        work[layout.ROUNDS_A_CALL] = self.rounds_a_call
+        work[layout.FEWEST_PLAYING] = self.lanes // 16 if self.is_in_step else self.lanes * 9 // 10
         if self.bots:
             self.bots.follower().attach(work, plays_again)
         return aligned(self.state_bytes // 8 + 1, np.int64), work

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator._compiler.program import SCORING, SETUP, TURN, NotCompiled, Program, Recipe, SlotName, advice, costs
+from simulator._compiler.program import NotCompiled, Program, Recipe, SlotName, advice
 from simulator._engine.chunks import Compiled, Fault, Feedback, Kernel, Stopped
 from simulator._engine.engine import Programs
 from simulator._engine.pilot import BATCH, Pilot, kernel_of
@@ -29,7 +29,7 @@ _MOST_VECTOR_STATE = 1 << 20  # Bytes, for all lanes together.
 # Seconds per instruction of a program: to build an unoptimised vector kernel, and to optimise any kernel.
 _VECTOR_BUILD_COST, _OPTIMISING_COST = 60e-6, 80e-6
 _FOR_LATER_COMMANDS = 2  # Seconds that optimising the lanes may take, where only those gain by it.
-_CALL_OVERHEAD = 500  # The overhead of one call into a kernel, in instructions.
+_GAMES_TO_FALL_OUT_OF_STEP = 24  # For each lane.
 _OPTIMISED_GAIN = 3  # The usual speed-up of an optimised kernel over the unoptimised one.
 _CLEAR_GAIN = 2 * _OPTIMISED_GAIN  # A vector kernel with less gain is timed against an optimised scalar one.
 _TIMEOUT_FACTOR, _LEAST_SECONDS = 5, 20  # A build is abandoned after this multiple of its estimate, but no sooner.
@@ -65,6 +65,7 @@ class Build(NamedTuple):
     program: Program
     is_unoptimised: bool
     gain: float = 1  # How many times faster it is than the pilot's kernel.
+    is_in_step: bool = False
 
 
 class Tier(NamedTuple):
@@ -124,14 +125,7 @@ class TierPicker:
 
     def _kernel(self, design: Design, build: Build) -> Kernel:
         kernel = kernel_of(build.program, design, self._recipe, build.is_unoptimised)
-        return replace(kernel, rounds_a_call=self._rounds_a_call(design, build.program.lanes))
-
-    def _rounds_a_call(self, design: Design, lanes: int) -> int:
-        """Balances the cost of refilling the lanes against the time that finished lanes wait for it."""
-        pilot = self._pilots[design]
-        cost = costs(self._scalar.program.regions, pilot.entries.tolist(), lanes)
-        refill = (cost[SETUP] + cost[SCORING] + _CALL_OVERHEAD) / max(cost[TURN] * design.players, 1)
-        return min(max(round((2 * refill * pilot.turns / pilot.games / design.players) ** 0.5), 1), 8)
+        return replace(kernel, is_in_step=build.is_in_step)
 
     def top_tier(self, is_unoptimised: bool = False) -> Tier:
         """The fastest kernels that are possible: traced, but neither compiled nor timed."""
@@ -258,8 +252,13 @@ class TierPicker:
             self._give_up_lanes("Its lanes play differently, which is a fault in fairdice.")
             self.warnings.append(f"The game is played one at a time, which is slower. {self.obstacle}")
             return
-        games = self._lanes * (8 if self._pilots[design].games > 4 * BATCH else 1)
-        self._vector = build._replace(gain=self._gain(design, build, games))
+        is_quick = self._pilots[design].games > 4 * BATCH
+        games, builds = self._lanes * (8 if is_quick else 1), [build]
+        if is_quick and not build.is_unoptimised:
+            # Lanes that start together idle at their games' ends, but need much the same code in each round.
+            games, builds = self._lanes * _GAMES_TO_FALL_OUT_OF_STEP, [build, build._replace(is_in_step=True)]
+        timed = (each._replace(gain=self._gain(design, each, games)) for each in builds)
+        self._vector = max(timed, key=lambda each: each.gain)
 
     def _agrees(self, design: Design, vector: Build) -> bool:
         games, tiers = (

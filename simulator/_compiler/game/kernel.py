@@ -22,6 +22,7 @@ from simulator._model.design import MOST_TURNS
 from simulator._model.schema import EXTRA_TURNS, SEAT
 
 _FUEL_IN_LANES = layout.MOST_LOOP_STEPS // 100  # A turn that takes longer is played on its own.
+_ROUNDS_A_CALL, _ROUNDS_A_CALL_IN_LANES = 8, 64  # At most, since only the caller notices Ctrl-C.
 _FRESH, _PLAYING, _LANE = (ir.FunctionParameter(I64, name) for name in ("fresh", "playing", "lane"))
 _ROW = ir.FunctionParameter(POINTER, "row", "noalias")
 
@@ -85,7 +86,8 @@ class KernelWriter:
         code, t, players = self._code, self._t, self._t.board.design.players
         max_turns = t.inputs.shared("max_turns", attrgetter("max_turns"))
         seat, extra_turns = self._cell(SEAT, STATE, players - 1), self._cell(EXTRA_TURNS, STATE, MOST_TURNS)
-        rounds_left, anyone_again = self._cell(layout.ROUNDS_A_CALL, WORK, MOST_TURNS), StackCell(code, Span(BOOL))
+        rounds_left, anyone_again = StackCell(code, Span(INT, 0, MOST_TURNS)), StackCell(code, Span(BOOL))
+        rounds_left.store(_ROUNDS_A_CALL if code.lanes == 1 else _ROUNDS_A_CALL_IN_LANES)
         next_turn = code.label()
 
         code.place(next_turn)
@@ -107,7 +109,7 @@ class KernelWriter:
         anyone_again.store(False)
         with code.when(code.anywhere(again)):
             anyone_again.store(code.anywhere(ar.all_of(again, ar.negate(code.trouble()))))
-        self._pass_turn(seat, extra_turns, rounds_left, anyone_again.load())
+        self._pass_turn(seat, extra_turns, rounds_left, anyone_again.load(), playing)
 
         go_on = ar.less(0, rounds_left.load())
         if code.lanes == 1:
@@ -116,13 +118,22 @@ class KernelWriter:
         code.store_word(SEAT, seat.load().ref, STATE)
         code.store_word(EXTRA_TURNS, extra_turns.load().ref, STATE)
 
-    def _pass_turn(self, seat: StackCell, extra_turns: StackCell, rounds_left: StackCell, again: Truth) -> None:
-        t, players = self._t, self._t.board.design.players
-        is_last = t.truth(t.run(order.closes_round, t.seat, players))
-        rounds_left.store(ar.subtract(rounds_left.load(), ar.all_of(is_last, ar.negate(again))))
+    def _pass_turn(
+        self, seat: StackCell, extra_turns: StackCell, rounds_left: StackCell, again: Truth, playing: Num
+    ) -> None:
+        t, code, players = self._t, self._code, self._t.board.design.players
+        with code.when(ar.all_of(t.truth(t.run(order.closes_round, t.seat, players)), ar.negate(again))):
+            is_done = code.lanes > 1 and self._needs_refilling(playing)
+            rounds_left.store(ar.select(is_done, 0, ar.subtract(rounds_left.load(), 1)))
         following = sequences.unpacked(t, t.run(order.following, t.seat, extra_turns.load(), again, players))
         for cell, number in zip((seat, extra_turns), following, strict=True):
             cell.store(cast(Whole, number))
+
+    def _needs_refilling(self, playing: Num) -> Truth:
+        code = self._code
+        still = code.count(ar.all_of(playing, ar.negate(self._flag("_stopped"))))
+        are_few = ar.less(still, self._word(layout.FEWEST_PLAYING, WORK), or_equal=True)
+        return ar.any_of(are_few, code.anywhere(ar.all_of(playing, code.trouble())))
 
     def _finish(self, stopped: Truth) -> None:
         code, t = self._code, self._t

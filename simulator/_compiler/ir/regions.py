@@ -74,14 +74,6 @@ def uses(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> dict[
     return found
 
 
-def costs(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> Counter[str]:
-    """Instructions for one pass of each outermost region, by its key."""
-    found: Counter[str] = Counter()
-    for region, use in uses(regions, entries, lanes).items():
-        found[region.outermost.key] += round(use.passes * region.instructions.total())
-    return found
-
-
 def advice(regions: Sequence[Region], entries: Sequence[int], lanes: int) -> Advice:
     return Advice(_rare_arms(regions, entries, lanes), _main_loop(regions, entries, lanes))
 
