@@ -69,7 +69,7 @@ def test_heavy_libraries_stay_unloaded(arguments):
     fairdice(*arguments.split())  # Fills the cache.
     imported = fairdice(*arguments.split(), env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert " click\n" in imported
-    assert not re.search(r" (numba|pandas|matplotlib|scipy)\n", imported)
+    assert not re.search(r" (numba|pandas|matplotlib|scipy|simulator._bots)\n", imported)
 
 
 def test_help_loads_no_engine():

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from simulator._analysis.bot_pool import pool_of
 from simulator._analysis.pairings import each_alone, entrants_of, round_robin
 from simulator._analysis.settings import FeelRequest, Settings
 from simulator._analysis.standings import ranking_of, standings_of
@@ -73,6 +72,8 @@ def best_strategy(session: Session, settings: Settings, plan: Plan) -> Strategy:
 def strongest(session: Session, settings: Settings, plan: Plan, effort: float | None) -> Judge:
     """The learned bot, unless a strategy surely beats it: a strategy may not know of half the cards."""
     effort = usual_effort(settings) if effort is None else effort
+    from simulator._analysis.bot_pool import pool_of
+
     count, fault, pool = len(plan.catalogue.strategies) - 1, "", pool_of(session)
     if effort:
         bot = Learned(effort=round(max(effort, LEAST_EFFORT), 4))

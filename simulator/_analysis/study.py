@@ -12,7 +12,6 @@ from typing import Any, Self
 
 from simulator import _inputs
 from simulator._analysis import grid
-from simulator._analysis.bot_pool import paced, pool_of
 from simulator._analysis.outline import Outline, intro_of, sections_of
 from simulator._analysis.settings import Settings
 from simulator._analysis.targets import Bounds, Targets, need_detail
@@ -125,6 +124,8 @@ class Study:
     def pace(self, session: Session) -> None:
         """Where a learned bot plays, it starts from the main table and sets the default number of games."""
         main = self.design(self.main_players, self.mistakes[0])
+        from simulator._analysis.bot_pool import paced, pool_of
+
         pool_of(session).start_from(main.plan)
         self.settings = paced(session, self.settings, [main])
 

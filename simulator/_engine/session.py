@@ -74,6 +74,7 @@ class Session:
         self.stop = np.zeros(1, np.int64)
         self.progress = Progress(progress)
         self.seater: Seater | None = None
+        self.new_seater: Callable[[], Seater] | None = None  # For when a bot is first needed.
         self.threads = Threads(count)
         self.workers: Workers = self.threads
         self._kernels: dict[tuple[Design, bool], Kernels] = {}
@@ -106,6 +107,7 @@ class Session:
     def seat(self, designs: Iterable[Design]) -> None:
         """Gives each design its learned bots, which may take minutes."""
         if untrained := [design for design in designs if design.has_learner and not design.bot_slot.bots]:
+            self.seater = self.seater or (self.new_seater and self.new_seater())
             assert self.seater
             self.seater.seat(untrained)
 

@@ -1,6 +1,8 @@
 """Keeps traced programs on disk, so that an unchanged game starts at once in a new process."""
 
+import hashlib
 import io
+import os
 import pickle
 import sys
 import zlib
@@ -13,7 +15,6 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from simulator._cache import Cache
-from simulator._machine import native
 from simulator._model.fingerprint import Reach
 
 T = TypeVar("T")
@@ -22,8 +23,11 @@ _STORED = Cache("programs", bytes, most_entries=400)
 
 @cache
 def _our_version() -> str:
-    files = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return f"{native.hash_of(files)} {sys.version} {np.__version__}"
+    """By each file's size and time, as Python tells whether its bytecode is stale. Reading them would take longer."""
+    folders = os.walk(Path(__file__).parents[1])
+    files = sorted(f"{folder}/{name}" for folder, _, names in folders for name in names if name.endswith(".py"))
+    stamps = [(file, stat.st_size, stat.st_mtime_ns) for file, stat in zip(files, map(os.stat, files), strict=True)]
+    return f"{hashlib.sha256(repr(stamps).encode()).hexdigest()} {sys.version} {np.__version__}"
 
 
 class Shelf(Generic[T]):

@@ -27,10 +27,13 @@ _FILE_STRATEGY = re.compile(r"(?P<file>.+?\.py)(?::(?P<rest>.*))?", re.IGNORECAS
 _BOT_FILE = re.compile(r"[^=]*(\.\w+|[/\\][^=:]*)")
 
 
+_all_entry_points = cache(entry_points)  # Each call reads the files of every installed package.
+
+
 @cache
 def installed(kind: str) -> dict[str, str]:
     """Module names by game, for the kinds "games" and "strategies"."""
-    return {point.name: point.value for point in entry_points(group=f"fairdice.{kind}")}
+    return {point.name: point.value for point in _all_entry_points().select(group=f"fairdice.{kind}")}
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from simulator._model.learned import CASUAL, NOVICE
-from simulator._present.sentences.bots import POINTER
+from simulator._present.sentences.about import POINTER
 
 _LEARNED = r"learned(?: \(((?:effort|level|seed|adapts)[^()]*)\))?"
 _FOR_THE_TERMINAL = re.compile(

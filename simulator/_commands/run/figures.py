@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from simulator._analysis.bot_pool import paced
 from simulator._analysis.doings import Doings, doings_in
 from simulator._analysis.playing import play_each
 from simulator._analysis.settings import Settings
@@ -73,7 +72,10 @@ class Run:
 
 
 def run_each(session: Session, settings: Settings, designs: Sequence[Design]) -> list[Run]:
-    settings = paced(session, settings, designs)
+    if any(design.has_learner for design in designs):
+        from simulator._analysis.bot_pool import paced
+
+        settings = paced(session, settings, designs)
     return [Run(settings, summary) for summary in play_each(session, settings, designs)]
 
 

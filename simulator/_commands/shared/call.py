@@ -3,14 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from simulator import _files, _inputs
-from simulator._analysis.bot_pool import BotPool
 from simulator._analysis.judge import Judge, strongest, usual_effort
 from simulator._analysis.settings import KEYWORDS, FeelRequest, Settings
 from simulator._analysis.study import Study, is_study
-from simulator._commands.shared import bots
 from simulator._commands.shared.again import Again
 from simulator._commands.shared.delivery import Delivery
 from simulator._commands.shared.source_files import syntax_hashes
@@ -25,7 +24,10 @@ from simulator._model.parsing import as_list, real_number
 from simulator._present import formats
 from simulator._present.document import Document
 from simulator._present.result import Result
-from simulator._present.sentences.bots import POINTER
+from simulator._present.sentences.about import POINTER
+
+if TYPE_CHECKING:
+    from simulator._analysis.bot_pool import BotPool
 
 _KEYWORDS = (*KEYWORDS, "threads", "scheduler", "interpret", "progress", "out", "code", "data", "syntax", "version")
 File = str | os.PathLike[str]
@@ -42,6 +44,13 @@ class Default(int):
 NO_MISTAKES, FIRST_SEED, MAX_TURNS = Default(0), Default(0), Default(10_000)
 
 
+def _bot_pool(session: Session) -> "BotPool":
+    """The bots' code is loaded only for commands that need it, which saves the others a twentieth of their time."""
+    from simulator._analysis.bot_pool import pool_of
+
+    return pool_of(session)
+
+
 class Call:
     def __init__(self, kind: type[Document], keywords: Mapping[str, Any], lanes: int = 0) -> None:
         for name in keywords.keys() - set(_KEYWORDS):
@@ -55,7 +64,7 @@ class Call:
         self.session = Session(
             given.get("threads"), given.get("scheduler"), bool(given.get("interpret")), lanes, progress=self.progress
         )
-        self.bot_pool = BotPool(self.session)
+        self.session.new_seater = partial(_bot_pool, self.session)
         self.delivery = Delivery()
         self._plan: Plan | None = None
         self.study: Study | None = None
@@ -64,6 +73,10 @@ class Call:
             for hashes in ("code", "data")
             for file in _inputs.changed_files(given.get(hashes, {}))
         ]
+
+    @property
+    def bot_pool(self) -> "BotPool":
+        return _bot_pool(self.session)
 
     def settings(self, game: object) -> Settings:
         """A study gives its rules at one table: its main player count and lowest level of mistakes, unless given."""
@@ -139,7 +152,10 @@ class Call:
         hashes = {name: found for name, found in (("data", _inputs.current().data), ("syntax", syntax)) if found}
         document = replace(document, about=replace(document.about, settings=settings | hashes))
         document = replace(document, timing=timing).warning_of(*self._warnings)
-        document = document if document.tells_of_bots else bots.with_bots(document, self.bot_pool)
+        if session.seater and not document.tells_of_bots:
+            from simulator._commands.shared.bots import with_bots
+
+            document = with_bots(document, self.bot_pool)
         if self._falls_back_on_random() and document.suggests_learning:
             document = replace(document, lines=[*document.lines, POINTER])
         self.delivery.save(document, self.out)
@@ -147,7 +163,11 @@ class Call:
 
     def _falls_back_on_random(self) -> bool:
         plan = self._plan
-        if not (plan and plan.game._choices) or "strategy" in self.given or self.bot_pool.seated:
+        if (
+            not (plan and plan.game._choices)
+            or "strategy" in self.given
+            or (self.session.seater and self.bot_pool.seated)
+        ):
             return False
         return list(plan.catalogue.strategies) == ["random"] == [repr(strategy) for strategy in plan.strategies]
 

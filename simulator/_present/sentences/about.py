@@ -24,6 +24,11 @@ _MOST_BOTS_NOTED = 12
 _MOST_CELLS = 3
 CHANCES_NOTE = "The chances are estimates, learned from other games at this table."
 
+POINTER = (
+    "These players choose at random, since the game has no strategy. For good play add --strategy learned: "
+    "a bot then teaches itself the game in a few minutes."
+)
+
 
 def about(
     settings: Settings,

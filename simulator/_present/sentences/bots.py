@@ -19,10 +19,6 @@ from simulator._model.learned import Learned
 from simulator._present import numbers, words
 from simulator._present.terms import Terms
 
-POINTER = (
-    "These players choose at random, since the game has no strategy. For good play add --strategy learned: "
-    "a bot then teaches itself the game in a few minutes."
-)
 UNPRACTISED = "The learned bot has not practised the changed rules: it plays them as it learned the printed ones."
 _MORE_EFFORT = "More effort may help, as in learned:effort={:g}."
 _NO_MORE_EFFORT = "It had stopped improving, so more effort is unlikely to help. Judge by another seed or strategy too."
