@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from helpers import CANT_STOP, PIG, ROOT, rows_on_each_path, small_game
+from helpers import CANT_STOP, PIG, ROOT, TOWN, rows_on_each_path, small_game
 from judge import plain_python
 
 from simulator._engine.chunks import Fault, Feedback
@@ -20,7 +20,8 @@ def programs(design):
 
 
 def pauses(design):
-    return "ctpop.i64" in programs(design)[1].text
+    """Every vector kernel counts its lanes once, to tell when to refill them."""
+    return programs(design)[1].text.count("call i64 @llvm.ctpop.i64") > 1
 
 
 def assert_plays_as_python(file, players=2, lanes=32, games=200, strategy="random"):
@@ -104,3 +105,25 @@ def test_a_rare_endless_turn_is_found_although_its_lane_keeps_pausing(write):
         with pytest.raises(Fault) as fault:
             source.rows(7, 0, 20_000, session.stop, Feedback())
     assert "never ends" in kernels.scalar.checks[fault.value.site].reason
+
+
+@pytest.mark.parametrize("lanes", [16, 32, 64])
+def test_sums_and_differences_of_bytes_are_right_on_both_sides_of_255(lanes, write):
+    turn = """a, b, c, d = (self.roll(120) for _ in range(4))
+total, more = a + b + c + d, max(a - b, 0) + max(0, c - 100)
+self.cells[self.roll(3) - 1] = min(total, 99) + (total > 254) + (total >= 255) + (total < 256) + (200 <= total)
+if total < 120:
+    self.cells[0] = total
+me.out += sum(self.cells) + more + (total - 300 > 0) + (total & 15) + max(total - 250, 0) + (total == 255)"""
+    assert_plays_as_python(write("game.py", small_game(turn)), lanes=lanes)
+
+
+@pytest.mark.parametrize("game", [CANT_STOP, TOWN], ids=["with pauses", "with a deck"])
+def test_lanes_that_are_kept_in_step_play_the_same_games(game):
+    design = Plan.of(game).design()
+    with Session(1) as session:
+        tiers = session.kernels(design).tiers
+        tier = tiers.top_tier(is_unoptimised=True)
+        kinds = [tier._replace(vector=None), tier._replace(vector=tier.vector._replace(is_in_step=True))]
+        one_by_one, in_step = (tiers.source(design, each).rows(3, 0, 300, session.stop, Feedback()) for each in kinds)
+    assert in_step.tolist() == one_by_one.tolist()

@@ -92,6 +92,7 @@ def forbid(policy: BotPolicy, ban: Ban) -> None:
 def search_in(position: CompiledPosition) -> Search:
     game = position.game
     width, saved_words = in_strides(len(game.features)) + STRIDE, game.saved_words + game.stepper.frame_words
+    most_rows = 4 * max(width, 4 * layout.MOST_GROUPED)  # For each input, or for each word that an item changes.
     return Search(
         position=position.native,
         traits=np.zeros(game.site_count, np.int64),
@@ -103,8 +104,8 @@ def search_in(position: CompiledPosition) -> Search:
         width=width,
         sums=aligned(game.players * layout.WIDE, np.int32),
         best_entries=aligned(width, np.int32),
-        rows=np.zeros(4 * width, np.int32),
-        factors=np.zeros(4 * width, np.int16),
+        rows=np.zeros(most_rows, np.int32),
+        factors=np.zeros(most_rows, np.int16),
         units=aligned(layout.WIDE, np.int16),
         groups=np.zeros(4 * layout.MOST_GROUPED, np.int64),
         noise=_gumbel_quantiles(),

@@ -231,6 +231,7 @@ class Observer(Struct, constant=True):
     slots: int  # and how many they are.
     feature_of: Halves  # By seat and slot.
     slot_of: Halves  # By seat and feature.
+    of_answers: Halves  # By site and word of a subset: its feature, if that is shown with the answer. Or else -1.
     # By seat: the summaries' and totals'; from `first_fresh` on, those that are worked out anew each time; and from
     # `first_direct` on, those of the position itself.
     blocks: Annotated[np.ndarray, BlockRow]

@@ -7,7 +7,7 @@ from operator import or_
 
 import numpy as np
 
-from simulator._machine.stepper_layout import ALWAYS_BARRED, OPTION_NUMBERS, SECTIONS
+from simulator._machine.stepper_layout import ALWAYS_BARRED, OPTION_NUMBERS, SECTIONS, Stop
 from simulator._machine.structs import STRIDE, in_strides
 from simulator._position.feature import Counts, Feature, ListSummary, Mask, Printed, Total, Working
 from simulator._position.game import CompiledGame, Traits
@@ -168,6 +168,15 @@ class _Tables:
                 rows[seat].append(CountsRow(place, counts.kinds, counts.added, bits, *span, *cells, causes))
         return rows, parts
 
+    def _of_answers(self) -> np.ndarray:
+        game, at_place = self._game, {self._features[at].places[0]: at for at in self._of[None]}
+        found = np.full((game.site_count, SUBSET_WORDS), -1, np.int32)
+        for number, site in enumerate(game.stepper.sites):
+            if site.kind is Stop.QUESTION and game.stepper.choices[site.choice].is_subset:
+                features = [at_place.get(game.answer_words[site.choice] + word, -1) for word in range(SUBSET_WORDS)]
+                found[number] = np.where(self._masks[features, game.site_count + number], -1, features)
+        return found
+
     def _gate_rows(self, seat: int) -> list[GateRow]:
         gated = ((target, self._features[at]) for target, at in self._targets.items() if at not in self._marks)
         return [
@@ -206,6 +215,7 @@ class _Tables:
         marked = ((target, at) for target, at in self._targets.items() if at in self._marks)
         return Observer(
             features=len(features), shown=self._room(slots), slots=slots, feature_of=feature_of,
+            of_answers=self._of_answers(),
             slot_of=np.argsort(feature_of)[:, slots - len(features) :].astype(np.int32, order="C"),
             block_count=slots // STRIDE, views=views, causes=np.append(causes.swapaxes(1, 2), [0] * STRIDE),
             blocks=_table(block_rows), first_fresh=first_fresh, first_direct=len(self._worked), masks=_table(masks),

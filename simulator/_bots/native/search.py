@@ -3,15 +3,16 @@
 import math
 
 from simulator._bots.config import SEARCH
+from simulator._bots.native import rerolls
 from simulator._bots.native.deeper import leads_on, value_deeply
 from simulator._bots.native.layout import MOST_BRANCHES, MOST_CANDIDATES, MOST_GROUPED, NOISES, PARTS, BotPolicy, Search
 from simulator._bots.native.luck import luck
 from simulator._bots.native.reward import earned, note_quiet, show_quiet
 from simulator._bots.native.rivals import choose_by_rank, value_by_playouts
-from simulator._bots.native.valuing import NEVER, entries_of, network_value, value_answer
+from simulator._bots.native.valuing import NEVER, Valued, entries_of, network_value, value_answer
 from simulator._machine.jit import helper, routine
 from simulator._machine.jit_structs import address
-from simulator._machine.stepper_layout import FIRST_SITE, LOOK, MOST_ITEMS, START_ENTRY
+from simulator._machine.stepper_layout import FIRST_SITE, LOOK, MOST_ITEMS, NOWHERE, START_ENTRY
 from simulator._machine.structs import Words
 from simulator._position import native as position
 from simulator._position.layout import EVERYTHING, Asked, Trait
@@ -65,14 +66,9 @@ def _keep_entries(s: Search, policy: BotPolicy, seat: int) -> None:
         s.best_entries[at] = entries[at]
 
 
-@routine
-def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
-    """An option, or the subset in the flags. Returns whether it is the best so far."""
+@helper
+def _judge(s: Search, policy: BotPolicy, asked: Asked, answer: int, valued: Valued) -> bool:
     p, is_subset = s.position, s.position.sites[asked.site].is_subset
-    valued = value_answer(s, policy, asked, answer, s.saved)
-    if valued.has_moved:
-        position.undo(p, asked.site, s.saved)
-
     score = valued.value + _noise(s, policy, asked, s.tried)
     score = _blurred(s, policy, score) if policy.blur else score
     s.tried += 1
@@ -85,6 +81,15 @@ def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
     _keep_entries(s, policy, asked.seat)
     position.copy(s.best_flags, position.flags(p), asked.options if is_subset else 0)
     return True
+
+
+@routine
+def _try(s: Search, policy: BotPolicy, asked: Asked, answer: int) -> bool:
+    """An option, or the subset in the flags. Returns whether it is the best so far."""
+    valued = value_answer(s, policy, asked, answer, s.saved)
+    if valued.has_moved:
+        position.undo(s.position, asked.site, s.saved)
+    return _judge(s, policy, asked, answer, valued)
 
 
 @routine
@@ -157,12 +162,19 @@ def _try_all_subsets(s: Search, policy: BotPolicy, asked: Asked) -> bool:
         size[first] += 1
     for at in range(count):
         subsets = min(subsets * (size[at] + 1), SEARCH.most_subsets + 1)
+    flagged, can_follow = 0, False
     for _ in range(subsets if subsets <= SEARCH.most_subsets else 0):
-        number = 0
+        before, flagged = flagged, 0
         for at in range(count - 1, -1, -1):
             flags[at] = flag = rank[at] < taken[head[at]]
-            number = 2 * number + flag
-        _try(s, policy, asked, number if count <= _MOST_NUMBERED else MOST_CANDIDATES)
+            flagged = 2 * flagged + flag
+        number = flagged if count <= _MOST_NUMBERED else MOST_CANDIDATES
+        if can_follow:
+            value = rerolls.value_next(s, policy, asked, before ^ flagged)
+            _judge(s, policy, asked, number, Valued(value, s.earned, False, NOWHERE, False))
+        else:
+            _try(s, policy, asked, number)
+            can_follow = rerolls.can_follow(s, policy, asked)
         for at in range(count):
             taken[at] = taken[at] + 1 if taken[at] < size[at] else 0
             if taken[at]:

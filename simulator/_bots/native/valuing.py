@@ -44,6 +44,13 @@ def _start_anew(s: Search, policy: BotPolicy, seat: int) -> None:
 
 
 @routine
+def value_with_rows(s: Search, policy: BotPolicy, seat: int, rows: int) -> float:
+    """Once so many listed rows are added to the seat's sums."""
+    s.position.registers.work += _WORK_A_VALUE + _WORK_A_ROW * rows
+    return whole_network.value(s, policy, rows, address(s.sums) + seat * SUMS_BYTES)
+
+
+@routine
 def network_value(s: Search, policy: BotPolicy, seat: int, view: int, barred: int) -> float:
     """Observes the position, and adds up only the inputs that differ from what this seat was last shown."""
     p, observer, count = s.position, policy.observer, 0
@@ -56,8 +63,8 @@ def network_value(s: Search, policy: BotPolicy, seat: int, view: int, barred: in
         given = input_of[slot]
         entry = entry_of(policy.knots[given], slots[slot])
         count, entries[given] = whole_network.add_change(s, count, entries[given], entry), entry
-    p.registers.work += _WORK_A_VALUE + _WORK_A_CHANGE * changes + _WORK_A_ROW * count
-    return whole_network.value(s, policy, count, address(s.sums) + seat * SUMS_BYTES)
+    p.registers.work += _WORK_A_CHANGE * changes
+    return value_with_rows(s, policy, seat, count)
 
 
 @helper
