@@ -109,7 +109,7 @@ def test_what_was_hardly_met_is_not_tested_and_a_rare_broken_card_is_found():
 
 def test_the_cards_in_doubt_get_more_games(monkeypatch):
     for name in ("_WORK_A_STUDY", "_WORK_A_CLOSER_LOOK"):
-        monkeypatch.setattr(figures, name, 3e8)
+        monkeypatch.setattr(figures, name, 1.5e8)
     result = sim.choices(TOWN, strategy="showoff", rules=MANY_CARDS)
     assert verdicts(result)["I Win"] == "dominant"
     assert row(result, "worth", option="I Win")["games"] >= 4 * result.settings["games"]

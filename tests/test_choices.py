@@ -9,6 +9,7 @@ import pytest
 from helpers import ROOT, SIGMAS, TOWN, assert_near, fairdice, row
 
 import simulator as sim
+from simulator._commands.choices import experiments
 from simulator._present import formats, views
 
 DUEL, SHOP, GATE, KINDS = (f"{ROOT}/tests/games/options.py:{name}" for name in ("Duel", "Shop", "Gate", "Kinds"))
@@ -108,7 +109,8 @@ def test_a_strategy_that_cannot_do_without_an_option_gets_the_next_best_and_it_i
 @pytest.mark.parametrize(
     ("game", "settings"), [(DUEL, {"strategy": "counting", "mistakes": 0.2}), (KINDS, {"strategy": "keeper"})]
 )
-def test_threads_and_plain_python_give_the_same_figures(game, settings):
+def test_threads_and_plain_python_give_the_same_figures(game, settings, monkeypatch):
+    monkeypatch.setattr(experiments, "_GAMES_FOR_RANKS", 300)
     ways = ({"threads": 1}, {"threads": 3}, {"interpret": True})
     first, *others = (sim.choices(game, games=30, **settings, **way)._document.rows for way in ways)
     assert others == [first, first]

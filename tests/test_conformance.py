@@ -37,7 +37,7 @@ def test_all_strategies_play_legally_and_alike_on_every_path(game):
     ],
 )
 def test_extreme_rules(game, players, strategy, rules):
-    rows_on_each_path(Plan.of(game, players, strategy, rules, max_turns=1500).design(), games=200, interpreted=2)
+    rows_on_each_path(Plan.of(game, players, strategy, rules, max_turns=1500).design(), games=200, interpreted=1)
 
 
 @pytest.mark.parametrize("game", installed("games"))

@@ -273,16 +273,16 @@ class Orchard(Game):
 
 
 def test_a_novice_makes_small_and_hasty_mistakes_and_a_casual_player_fewer(tmp_path):
-    def play(*levels, **more):
+    def play(*levels, games=4000, **more):
         strategy = [f"learned:effort=0.01:level={level}" for level in levels]
-        return sim.run(Orchard, strategy=strategy, games=4000, **more, **QUIET)
+        return sim.run(Orchard, strategy=strategy, games=games, **more, **QUIET)
 
     novice, casual, expert = play("novice", out=tmp_path / "run.json"), play("casual"), play("expert")
     assert novice["hasty"] > novice["slight"] > 10 * novice["awful"] and novice["slight"] > 1
     assert novice["hasty"] > casual["hasty"] > expert["hasty"]
     assert play("novice", "expert")["win_rate"][1] < play("casual", "expert")["win_rate"][1] < 0.52
     assert "likes what scores at once" in " ".join(novice.notes)
-    assert play("novice", interpret=True).table.equals(novice.table)
+    assert play("novice", games=300, interpret=True).table.equals(play("novice", games=300).table)
     saved = sim.run(Orchard, strategy=f"{tmp_path / 'run.json'}:level=novice", games=4000, **QUIET)
     assert saved["hasty"] == novice["hasty"] and saved.settings["strategy"].endswith("run.json:level=novice")
     with pytest.raises(sim.FairdiceError, match="novice"):

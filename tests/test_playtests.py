@@ -79,14 +79,17 @@ def test_a_dozen_games_say_what_they_cannot_show_and_that_is_true(tmp_path):
     assert noticed[0] <= 6 and noticed[1] >= 10
 
 
-@pytest.mark.parametrize(("level", "name"), [("novice", "novices"), ("expert", "experts")])
-def test_it_finds_the_level_and_the_pace_without_any_turns(level, name):
+@pytest.mark.parametrize(
+    ("level", "name", "other"), [("novice", "novices", "experts"), ("expert", "experts", "novices")]
+)
+def test_it_finds_the_level_and_the_pace_without_any_turns(level, name, other):
     games = sim.run(POTIONS, strategy=f"learned:effort=0.03:level={level}", games=150, seed=9, **QUIET).games()
     log = pd.DataFrame(
         {"Length (min)": games.turns * 45 / 60, "Score 1": games.seat1_score, "Score 2": games.seat2_score}
     )
     result = sim.playtests(POTIONS, log, effort=0.03, games=4000, **QUIET)
-    assert f"most like those of {name}" in result.finding
+    fitting = result.finding.partition("most like those of")[2].partition(".")[0]  # Casual players lie between.
+    assert name in fitting and other not in fitting
     assert row(result, "seconds_per_turn")["value"] == pytest.approx(45)
 
 

@@ -160,7 +160,7 @@ def test_check_catches_a_broken_card_and_leaves_what_is_required(write):
 )
 def test_a_target_that_cannot_be_judged_is_refused(game, vary, target, told):
     with pytest.raises(sim.FairdiceError, match=told):
-        sim.tune(game, vary, max=target, games=200)
+        sim.tune(game, vary, max=target, strategy="random", games=200)
 
 
 def test_the_report_has_the_cards_and_the_characters(broken, tmp_path):
