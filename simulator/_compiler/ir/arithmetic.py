@@ -245,15 +245,10 @@ def select(condition: Truth, a: Num | N, b: Num | N) -> Num | N:
 def _extreme(name: Literal["min", "max"], a: Num | N, b: Num | N) -> Num | N:
     if types_of(a) | types_of(b) != {int} or not (isinstance(a, Num) or isinstance(b, Num)):
         return select(less(b, a) if name == "min" else less(a, b), b, a)
-    for number, other in ((a, b), (b, a)):
-        if (
-            name == "max"
-            and bounds(other) == (0, 0)
-            and is_varying(number)
-            and number.clamped
-            and 0 < number.high < 256
-        ):
-            return Num(number.builder, number.clamped, INT, 0, number.high, varying=True)
+    if name == "max":
+        for number, other in ((a, b), (b, a)):
+            if bounds(other) == (0, 0) and is_varying(number) and number.clamped and 0 < number.high < 256:
+                return Num(number.builder, number.clamped, INT, 0, number.high, varying=True)
     both, fold = _hull(a, b), min if name == "min" else max
     found = both.call(("s" if both.is_signed else "u") + name)
     return within(found, *(fold(ends) for ends in zip(bounds(a), bounds(b), strict=True)))

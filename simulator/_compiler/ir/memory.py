@@ -59,10 +59,8 @@ class StackCell:
         return number
 
     def store(self, value: Number, where: Truth = True) -> None:
-        code, ref = (
-            self.code,
-            convert(self.code, in_bytes(value) if self.scalar == I8 else value, self.scalar, self.varying),
-        )
+        code = self.code
+        ref = convert(code, in_bytes(value) if self.scalar == I8 else value, self.scalar, self.varying)
         if where is False:
             return
         if isinstance(where, Num):
