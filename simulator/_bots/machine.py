@@ -10,11 +10,11 @@ import numpy as np
 from simulator._bots.bot import Bot, Input
 from simulator._bots.config import SEARCH
 from simulator._bots.native import layout
-from simulator._bots.native.layout import BotPolicy, Knots, Search
+from simulator._bots.native.layout import BotPolicy, Search
 from simulator._engine.chunks import aligned
 from simulator._machine import native
 from simulator._machine.stepper_layout import MOST_ITEMS
-from simulator._machine.structs import STRIDE, in_strides
+from simulator._machine.structs import NULL, STRIDE, in_strides
 from simulator._position.compiled import CompiledPosition, OptionKey
 from simulator._position.game import CompiledGame
 from simulator._position.observer import observer_of
@@ -22,7 +22,7 @@ from simulator._position.observer import observer_of
 _HERE = Path(__file__).parent
 SOURCES = [_HERE / "config.py", *sorted(_HERE.glob("native/*.py")), *sorted(_HERE.parent.glob("_position/*.py"))]
 LEARNER = native.Library("simulator._bots.native.drivers", SOURCES)
-_UNITS_IN_ORDER = np.arange(layout.WIDE).reshape(-1, 2, 4).swapaxes(1, 2).ravel()  # As the first layer gives them.
+_MOST, _NO_KNOTS = 2**31 - 1, (0,) * layout.KNOT_NUMBERS
 Ban = tuple[OptionKey, ...]  # Options that one seat may not take.
 
 
@@ -36,10 +36,14 @@ class Level(NamedTuple):
 def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
     """With `surveys`, it observes all features and notes their ranges. Only its inputs reach the network."""
     features = game.features if surveys else [game.by_name[given.name] for given in bot.inputs]
-    knots = {given.name: _knots_of(given, bot.rows[given.name].start) for given in bot.inputs}
+    observer = observer_of(game, features, bot.traits, notes_ranges=surveys)
+    by_name = {given.name: _knots_of(given, bot.rows[given.name].start) for given in bot.inputs}
+    knots = np.array([*(by_name.get(feature.name, _NO_KNOTS) for feature in features), _NO_KNOTS], np.int32)
+    by_block = knots[observer.feature_of].reshape(-1, STRIDE, layout.KNOT_NUMBERS).swapaxes(1, 2)
     policy = BotPolicy(
-        observer=observer_of(game, features, bot.traits, notes_ranges=surveys),
-        knots=np.array([knots.get(feature.name, Knots(0, 0, 0, 1)) for feature in features], np.int64),
+        observer=observer,
+        knots=aligned(by_block.size, np.int32).reshape(by_block.shape),
+        answer_inputs=NULL if surveys else _answer_inputs(knots[observer.of_answers]),
         traits=np.array([bot.traits.bits.get(site, 0) for site in range(game.site_count)], np.int64),
         weights=aligned(layout.BIAS_ROW * layout.WIDE).reshape(-1, layout.WIDE),
         first_layer=aligned(2 * bot.weights.size, np.int16).reshape(-1, 2, layout.WIDE),
@@ -49,20 +53,32 @@ def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
         depth=1 if game.has_secrets else bot.depth,
         branches=layout.MOST_BRANCHES if bot.is_thorough else SEARCH.branches,
     )
+    policy.knots[:] = by_block
     set_weights(policy, bot.weights.astype(np.float32))
     return policy
 
 
-def _knots_of(given: Input, first_row: int) -> Knots:
-    step, lowest, highest = given.step or 1, given.knots[0], given.knots[-1]
-    is_even = given.is_label or given.step or max(highest, -lowest) <= layout.EXACT_KNOTS
-    factor = -(-(layout.BETWEEN_KNOTS << layout.PLACE_SHIFT) // step) if is_even else 0
-    return Knots((first_row - given.first) * layout.BETWEEN_KNOTS, lowest, highest, factor)
+def _knots_of(given: Input, first_row: int) -> tuple[int, ...]:
+    """The factor is rounded up, so that a number at a knot does not fall short of it."""
+    knots, parts = given.knots, layout.BETWEEN_KNOTS / (given.step or 1)
+    factor = np.float32(parts)
+    factor_bits = int(factor.view(np.int32)) + (float(factor) < parts)
+    even_up_to = _MOST if given.is_label or given.step else layout.EXACT_KNOTS
+    zero = (first_row - given.first) * layout.BETWEEN_KNOTS
+    return max(knots[0], -_MOST), min(knots[-1], _MOST), even_up_to, factor_bits, zero
+
+
+def _answer_inputs(knots: np.ndarray) -> np.ndarray:
+    """None, unless they all have a knot for each small number."""
+    highest, factors = knots[..., layout.HIGHEST], knots[..., layout.PARTS_A_UNIT].view(np.float32)
+    if (factors[highest > 0] != layout.BETWEEN_KNOTS).any():
+        return NULL
+    return np.stack([2 * knots[..., layout.ENTRY_OF_ZERO], highest], axis=-1).astype(np.int64)
 
 
 def set_weights(policy: BotPolicy, weights: np.ndarray) -> None:
     """Both layers' are rounded to 16 bits, each as finely as its sums allow."""
-    first, second = weights[layout.BIAS_ROW :], weights[: layout.NARROW].reshape(layout.WIDE, -1)[_UNITS_IN_ORDER]
+    first, second = weights[layout.BIAS_ROW :], weights[: layout.NARROW].reshape(layout.WIDE, -1)
     first_scale = _scale_for(max(float(np.abs(first).max()), float(np.abs(first[1:] - first[:-1]).max(initial=0))))
     rounded = np.rint(first * np.float32(first_scale)).astype(np.int16)
     largest_sum = float(np.abs(second.astype(float)).reshape(2, -1, layout.NARROW).sum(axis=1).max())
@@ -91,8 +107,10 @@ def forbid(policy: BotPolicy, ban: Ban) -> None:
 
 def search_in(position: CompiledPosition) -> Search:
     game = position.game
-    width, saved_words = in_strides(len(game.features)) + STRIDE, game.saved_words + game.stepper.frame_words
-    most_rows = 4 * max(width, 4 * layout.MOST_GROUPED)  # For each input, or for each word that an item changes.
+    inputs, saved_words = in_strides(len(game.features)) + STRIDE, game.saved_words + game.stepper.frame_words
+    width = STRIDE * inputs  # At worst each has a block to itself.
+    changes = layout.MOST_WAITING * inputs
+    rows = 4 * (changes + SEARCH.most_subsets)
     return Search(
         position=position.native,
         traits=np.zeros(game.site_count, np.int64),
@@ -104,10 +122,21 @@ def search_in(position: CompiledPosition) -> Search:
         width=width,
         sums=aligned(game.players * layout.WIDE, np.int32),
         best_entries=aligned(width, np.int32),
-        rows=np.zeros(most_rows, np.int32),
-        factors=np.zeros(most_rows, np.int16),
-        units=aligned(layout.WIDE, np.int16),
-        groups=np.zeros(4 * layout.MOST_GROUPED, np.int64),
+        old_entries=aligned(changes, np.int32),
+        new_entries=aligned(changes, np.int32),
+        rows=np.zeros(rows, np.int32),
+        factors=np.zeros(rows, np.int16),
+        changes_up_to=np.zeros(layout.MOST_WAITING + 1, np.int64)[1:],
+        pairs_up_to=np.zeros(SEARCH.most_subsets, np.int64),
+        second_sums=aligned(SEARCH.most_subsets * layout.NARROW),
+        candidates=np.zeros(SEARCH.most_subsets * layout.CANDIDATE_WORDS, np.int64),
+        certain=np.zeros(SEARCH.most_subsets),
+        waiting_entries=aligned(layout.MOST_WAITING * width, np.int32),
+        outputs=np.zeros(SEARCH.most_subsets),
+        units=aligned(SEARCH.most_subsets * layout.WIDE, np.int16),
+        unit_sizes=np.zeros(SEARCH.most_subsets),
+        subsets=np.zeros(SEARCH.most_subsets, np.int64),
+        untried=np.zeros(layout.MOST_BRANCHES, np.int64),
         noise=_gumbel_quantiles(),
         values=np.zeros(layout.MOST_CANDIDATES),
         leads=np.zeros(layout.MOST_CANDIDATES),

@@ -94,7 +94,9 @@ def _type_of_item(context: object) -> Callable[[types.Type, types.Type], types.T
     def result(pointer: types.Type, index: types.Type) -> types.Type | None:
         if isinstance(pointer, TableType) and isinstance(index, types.Integer):
             return pointer.row
-        return pointer if isinstance(pointer, types.CPointer) and isinstance(index, types.SliceType) else None
+        return (
+            pointer if isinstance(pointer, types.CPointer | TableType) and isinstance(index, types.SliceType) else None
+        )
 
     return result
 
@@ -111,12 +113,19 @@ def _row(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[i
     return builder.add(values[0], builder.mul(context.cast(builder, values[1], index, int64), size))
 
 
+@lower_builtin(operator.getitem, TableType, types.SliceType)
+def _rows(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
+    table, rows = signature.args
+    first = context.make_helper(builder, rows, values[1]).start
+    return builder.add(values[0], builder.mul(first, _WORD(8 * len(table.row.words))))
+
+
 @intrinsic
 def address(typing_context: object, thing: types.Type) -> Any:
     """Of a struct or an array. It is 0 for a field that points nowhere."""
 
     def build(context: object, builder: ir.IRBuilder, signature: object, values: Sequence[ir.Value]) -> ir.Value:
-        return values[0] if isinstance(thing, StructType) else builder.ptrtoint(values[0], _WORD)
+        return values[0] if isinstance(thing, StructType | TableType) else builder.ptrtoint(values[0], _WORD)
 
     return int64(thing), build
 

@@ -8,11 +8,11 @@ from numba import float64, int64, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from simulator._machine.jit_halves import places_of_bits, spread
 from simulator._machine.structs import STRIDE
 
 _VECTOR = ir.VectorType(ir.IntType(64), STRIDE)
 _ZEROS = ir.Constant(_VECTOR, None)
-_PLACES_OF_BITS = b"".join(bytes(at for at in range(8) if bits >> at & 1).ljust(8, b"\0") for bits in range(256))
 Written = tuple[Any, Callable[..., ir.Value | None]]  # A signature, and what writes the instructions.
 
 
@@ -22,11 +22,6 @@ def _load(builder: ir.IRBuilder, words: ir.Value) -> ir.Value:
 
 def _store(builder: ir.IRBuilder, words: ir.Value, vector: ir.Value) -> None:
     builder.store(vector, builder.bitcast(words, _VECTOR.as_pointer()), align=8)
-
-
-def _spread(builder: ir.IRBuilder, number: ir.Value) -> ir.Value:
-    first = builder.insert_element(ir.Constant(ir.VectorType(number.type, STRIDE), None), number, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(ir.IntType(32), STRIDE), None))
 
 
 def _differences(builder: ir.IRBuilder, first: ir.Value, second: ir.Value) -> ir.Value:
@@ -49,7 +44,7 @@ def copy_eight(typing_context: object, target: types.Type, source: types.Type) -
 @intrinsic
 def add_eight(typing_context: object, target: types.Type, source: types.Type, factor: types.Type) -> Written:
     def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> None:
-        more = builder.mul(_load(builder, given[1]), _spread(builder, given[2]))
+        more = builder.mul(_load(builder, given[1]), spread(builder, given[2]))
         _store(builder, given[0], builder.add(_load(builder, given[0]), more))
 
     return types.void(target, source, int64), write
@@ -71,7 +66,7 @@ def scale_eight(typing_context: object, target: types.Type, source: types.Type, 
 
     def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> None:
         numbers = builder.sitofp(_load(builder, given[1]), ir.VectorType(ir.DoubleType(), STRIDE))
-        _store(builder, given[0], builder.fptosi(builder.fmul(numbers, _spread(builder, given[2])), _VECTOR))
+        _store(builder, given[0], builder.fptosi(builder.fmul(numbers, spread(builder, given[2])), _VECTOR))
 
     return types.void(target, source, float64), write
 
@@ -83,7 +78,7 @@ def show_eight(typing_context: object, arrays: types.Type, bits: types.Type) -> 
     def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> ir.Value:
         pointers = cgutils.unpack_tuple(builder, given[0])
         old, words, masks = (_load(builder, pointer) for pointer in pointers)
-        is_shown = builder.icmp_signed("==", builder.and_(masks, _spread(builder, given[1])), _ZEROS)
+        is_shown = builder.icmp_signed("==", builder.and_(masks, spread(builder, given[1])), _ZEROS)
         _store(builder, pointers[0], new := builder.select(is_shown, words, _ZEROS))
         return _differences(builder, old, new)
 
@@ -99,7 +94,7 @@ def note_eight_items(typing_context: object, arrays: types.Type, numbers: types.
 
     def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> ir.Value:
         notes, old_notes, items, words = cgutils.unpack_tuple(builder, given[0])
-        bit, length, old_length = (_spread(builder, number) for number in cgutils.unpack_tuple(builder, given[1]))
+        bit, length, old_length = (spread(builder, number) for number in cgutils.unpack_tuple(builder, given[1]))
         lanes, ones = ir.Constant(_VECTOR, list(range(STRIDE))), ir.Constant(_VECTOR, [1] * STRIDE)
         has_bit = builder.icmp_signed("==", builder.and_(_load(builder, words), bit), bit)
         is_noted = builder.and_(has_bit, builder.icmp_signed("<", lanes, length))
@@ -113,14 +108,23 @@ def note_eight_items(typing_context: object, arrays: types.Type, numbers: types.
 
 
 @intrinsic
+def label_eight(typing_context: object, target: types.Type, notes: types.Type) -> Written:
+    """Of noted items: each plus 1, and 0 for any other."""
+
+    def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> None:
+        ones = ir.Constant(_VECTOR, [1] * STRIDE)
+        _store(builder, given[0], builder.ashr(builder.add(_load(builder, given[1]), ones), ones))
+
+    return types.void(target, notes), write
+
+
+@intrinsic
 def list_bits(typing_context: object, halves: types.Type, bits: types.Type, first: types.Type) -> Written:
     """Writes the places of up to eight bits, counted from `first`, without a branch. Returns how many they are."""
 
     def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> ir.Value:
-        table = cgutils.global_constant(builder, "places_of_bits", cgutils.make_bytearray(_PLACES_OF_BITS))
-        row = builder.gep(builder.bitcast(table, ir.VectorType(ir.IntType(8), STRIDE).as_pointer()), [given[1]])
-        places = builder.zext(builder.load(row, align=1), ir.VectorType(ir.IntType(32), STRIDE))
-        places = builder.add(places, _spread(builder, builder.trunc(given[2], ir.IntType(32))))
+        first = spread(builder, builder.trunc(given[2], ir.IntType(32)))
+        places = builder.add(places_of_bits(builder, given[1]), first)
         builder.store(places, builder.bitcast(given[0], places.type.as_pointer()), align=4)
         return builder.ctpop(given[1])
 
@@ -133,6 +137,6 @@ def eight_with_bits(typing_context: object, arrays: types.Type, bits: types.Type
 
     def write(context: object, builder: ir.IRBuilder, signature: object, given: list[ir.Value]) -> ir.Value:
         either = builder.or_(*(_load(builder, words) for words in cgutils.unpack_tuple(builder, given[0])))
-        return _differences(builder, builder.and_(either, _spread(builder, given[1])), _ZEROS)
+        return _differences(builder, builder.and_(either, spread(builder, given[1])), _ZEROS)
 
     return int64(arrays, int64), write

@@ -172,7 +172,7 @@ def _linked(symbols: Mapping[str, str], texts: Iterable[str]) -> bytes:
     for text in texts:
         whole.link_in(llvm.parse_assembly(text))
     whole.link_in(llvm.parse_assembly("define void @numba_gil_ensure(ptr) { unreachable }"))  # No driver raises.
-    whole.link_in(llvm.parse_assembly(shortcuts.pair_sums(processor().features.split(","))))
+    whole.link_in(llvm.parse_assembly(shortcuts.for_bots(processor().features.split(","))))
     for part in [*whole.functions, *whole.global_variables]:
         if part.name in names:
             part.name = names[part.name]

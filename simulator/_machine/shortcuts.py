@@ -8,17 +8,22 @@ from collections.abc import Collection, Mapping
 PART = 16  # How many bytes of a lookup table a byte shuffle reaches on any processor.
 PREFIX = "fairdice."
 _X86 = {32: ("+avx2", "avx2", ""), 64: ("+avx512bw", "avx512", ".512")}  # The feature, and its instructions' names.
-PAIR_SUMS = "fairdice_pair_sums"
+PAIR_SUMS, PACKED, PERMUTED = "fairdice_pair_sums", "fairdice_packed", "fairdice_permuted"
 
 
-def pair_sums(features: Collection[str]) -> str:
-    """For the bots: multiplies 32 pairs of 16-bit numbers, and adds up each two neighbouring products."""
+def for_bots(features: Collection[str]) -> str:
+    """As a module in LLVM text."""
     lanes = next((lanes for lanes in (64, 32) if _X86[lanes][0] in features), 0)
-    needed: dict[str, None] = {}
-    writer = _FunctionWriter(lanes, features, needed)
-    result = writer.pair_sums()
-    head = f"define <16 x i32> @{PAIR_SUMS}(<32 x i16> %a, <32 x i16> %b) alwaysinline {{"
-    return "\n".join([head, *writer.lines, f"ret <16 x i32> {result}", "}", *needed])
+    lines, needed = [], dict[str, None]()
+    for name, write, given, result in (
+        (PAIR_SUMS, _FunctionWriter.pair_sums, "<32 x i16>", "<16 x i32>"),
+        (PACKED, _FunctionWriter.packed, "<16 x i32>", "<32 x i16>"),
+        (PERMUTED, _FunctionWriter.permuted, "<8 x i32>", "<8 x i32>"),
+    ):
+        returned = write(writer := _FunctionWriter(lanes, features, needed))
+        head = f"define {result} @{name}({given} %a, {given} %b) alwaysinline {{"
+        lines += [head, *writer.lines, f"ret {result} {returned}", "}"]
+    return "\n".join([*lines, *needed])
 
 
 def definitions(lanes_by_name: Mapping[str, int], features: Collection[str]) -> str:
@@ -92,19 +97,47 @@ class _FunctionWriter:
         first = self._emit(f"insertelement <8 x i32> poison, i32 {self._emit(f'load i32, ptr {place}')}, i64 0")
         return "i8 %byte", self._emit(f"bitcast <8 x i32> {self._shuffle('<8 x i32>', first, [0] * 8)} to {self.bytes}")
 
+    def permuted(self) -> str:
+        """Of eight numbers, those at eight places."""
+        eight, found = "<8 x i32>", "poison"
+        if self._lanes:
+            return self._call("x86.avx2.permd", eight, eight, "%a", "%b")
+        for lane in range(8):
+            place = self._emit(f"extractelement {eight} %b, i32 {lane}")
+            item = self._emit(f"extractelement {eight} %a, i32 {place}")
+            found = self._emit(f"insertelement {eight} {found}, i32 {item}, i32 {lane}")
+        return found
+
+    def packed(self) -> str:
+        """As 16 bits: four of one vector, then four of the other, and so on. They must fit, or be negative for 0."""
+        if self._lanes:
+            return self._by_registers("packusdw", "packusdw", (16, "i32"), (32, "i16"))
+        a, b = (self._call("smax.v16i32", "<16 x i32>", "<16 x i32>", each, "zeroinitializer") for each in ("%a", "%b"))
+        order = ", ".join(f"i32 {at // 8 * 4 + at % 4 + at % 8 // 4 * 16}" for at in range(32))
+        both = self._emit(f"shufflevector <16 x i32> {a}, <16 x i32> {b}, <32 x i32> <{order}>")
+        return self._emit(f"trunc <32 x i32> {both} to <32 x i16>")
+
     def pair_sums(self) -> str:
-        given, sums = ("%a", "%b"), "<16 x i32>"
-        if self._lanes == 64:
-            return self._call("x86.avx512.pmaddw.d.512", sums, "<32 x i16>", *given)
-        if self._lanes == 32:
-            halves = ([self._shuffle("<32 x i16>", each, range(at, at + 16)) for each in given] for at in (0, 16))
-            low, high = (self._call("x86.avx2.pmadd.wd", "<8 x i32>", "<16 x i16>", *half) for half in halves)
-            order = ", ".join(f"i32 {place}" for place in range(16))
-            return self._emit(f"shufflevector <8 x i32> {low}, <8 x i32> {high}, {sums} <{order}>")
-        a, b = (self._emit(f"sext <32 x i16> {each} to <32 x i32>") for each in given)
+        """Multiplies 32 pairs of 16-bit numbers, and adds up each two neighbouring products."""
+        if self._lanes:
+            return self._by_registers("pmadd.wd", "pmaddw.d", (32, "i16"), (16, "i32"))
+        a, b = (self._emit(f"sext <32 x i16> {each} to <32 x i32>") for each in ("%a", "%b"))
         products = self._emit(f"mul <32 x i32> {a}, {b}")
         even, odd = (self._shuffle("<32 x i32>", products, range(first, 32, 2)) for first in (0, 1))
-        return self._emit(f"add {sums} {even}, {odd}")
+        return self._emit(f"add <16 x i32> {even}, {odd}")
+
+    def _by_registers(self, of_avx2: str, of_avx512: str, given: tuple[int, str], result: tuple[int, str]) -> str:
+        """An instruction on two vectors of 64 bytes. Types are a count of items, and an item's type."""
+        (whole, half), (all_made, half_made) = (
+            (f"<{n} x {item}>", f"<{n // 2} x {item}>") for n, item in (given, result)
+        )
+        if self._lanes == 64:
+            return self._call(self._x86(of_avx512), all_made, whole, "%a", "%b")
+        spans = range(given[0] // 2), range(given[0] // 2, given[0])
+        halves = ([self._shuffle(whole, each, span) for each in ("%a", "%b")] for span in spans)
+        low, high = (self._call(self._x86(of_avx2), half_made, half, *each) for each in halves)
+        order = ", ".join(f"i32 {place}" for place in range(result[0]))
+        return self._emit(f"shufflevector {half_made} {low}, {half_made} {high}, <{result[0]} x i32> <{order}>")
 
     def _in_part(self, table: str, size: int) -> str:
         part, index = f"<{PART} x i8>", "%index"

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from simulator._machine.structs import STRIDE, in_strides
 from simulator._position.layout import PrintedRow, SummaryRow
 
 
@@ -21,6 +22,12 @@ UNMASKED = Mask()
 class ListSummary:
     rows: Sequence[SummaryRow]  # By viewer.
     mask: Mask
+
+    @property
+    def room(self) -> int:
+        """In a sight: for its items as they were last seen, and for seats as they are counted from the viewer."""
+        row = self.rows[0]
+        return in_strides((row.capacity + STRIDE) * (1 + row.is_of_seats))
 
 
 @dataclass(frozen=True, eq=False)

@@ -166,7 +166,7 @@ class CompiledGame:
     def sight_words(self) -> int:
         """For any observer. At worst each feature has a block to itself, and is worked out into one more word."""
         summaries = {summary for feature in self.features for summary in feature.summaries}
-        items = sum(in_strides(summary.rows[0].capacity) for summary in summaries)
+        items = sum(summary.room for summary in summaries)
         return SIGHT_HEAD + self.worked_words + items + (STRIDE + 1) * in_strides(len(self.features))
 
     @property

@@ -103,6 +103,7 @@ class CountsRow(NamedTuple):
 class PartRow(NamedTuple):
     target: int
     sign: int
+    column: int = 0  # The first of eight.
 
 
 class TotalRow(NamedTuple):
@@ -128,6 +129,7 @@ class BlockRow(NamedTuple):
 
     first_word: int
     first_mask: int  # For view 0.
+    slot: int  # Its first.
 
 
 class PlaceRow(NamedTuple):
@@ -185,7 +187,7 @@ class NativePosition(Struct, constant=True):
     sights: Words  # By seat: what has been worked out for it, and what it was last shown.
     sight_words: int
     worked_words: int
-    changed: Halves  # The slots that the latest observation has changed.
+    changed: Halves  # The first slots of the blocks that the latest observation has changed.
     affected: Halves  # The rows of one of an observer's tables that it has to go through,
     worked: Halves  # and the blocks in which it has worked something out.
     registers: Registers

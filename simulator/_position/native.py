@@ -154,15 +154,14 @@ def start_trials(p: NativePosition, site: int, saved: Words) -> None:
 @routine
 def undo(p: NativePosition, site: int, saved: Words) -> None:
     """Like `restore`, but of the state it copies only the sections that have been touched."""
-    r, row = p.registers, p.sites[site]
-    sections = r.touched & (1 << p.section_count) - 1
+    r, sections = p.registers, p.registers.touched & (1 << p.section_count) - 1
+    if p.heap_count or r.touched >> stepper.SECTIONS & 1:
+        _exchange_lists(p, site, saved, True)
     r.touched, r.undone = 0, r.undone | r.touched
     while sections:
         first, sections = trailing_zeros(sections) * p.section_words, sections & sections - 1
         _copy_strides(p.state, saved, first, first + p.section_words)
         r.work += p.section_words // 4
-    if p.heap_count or row.first_list < row.last_list:
-        _exchange_lists(p, site, saved, True)
 
 
 @helper
@@ -198,7 +197,7 @@ def _throw(p: NativePosition, site: int, saved: Words) -> None:
     copy(p.thrown, p.state, p.game_words)
     show_locals(p)
     r.work += (p.game_words + p.frame_words) // 8
-    restore(p, site, saved)
+    undo(p, site, saved)
 
 
 @helper

@@ -7,6 +7,7 @@ from operator import or_
 
 import numpy as np
 
+from simulator._engine.chunks import aligned
 from simulator._machine.stepper_layout import ALWAYS_BARRED, OPTION_NUMBERS, SECTIONS, Stop
 from simulator._machine.structs import STRIDE, in_strides
 from simulator._position.feature import Counts, Feature, ListSummary, Mask, Printed, Total, Working
@@ -48,8 +49,12 @@ def _blocks(places: Iterable[tuple[int, int]]) -> list[Block]:
     return blocks
 
 
-def _table(rows: Sequence[object]) -> np.ndarray:
-    return np.array(rows, np.int64)
+def _table(rows: Sequence[object] | np.ndarray) -> np.ndarray:
+    """It starts at a cache line, as strides should."""
+    numbers = np.array(rows, np.int64)
+    table = aligned(numbers.size, np.int64).reshape(numbers.shape)
+    table[...] = numbers
+    return table
 
 
 class _Tables:
@@ -138,7 +143,7 @@ class _Tables:
                 (self._masks[readers[summary]] == ALWAYS_BARRED).all(0),
                 self._add_blocks(summary),
             )
-            items, mask = self._room(summary.rows[0].capacity), len(masks) * len(is_unused)
+            items, mask = self._room(summary.room), len(masks) * len(is_unused)
             masks.append(np.where(is_unused, ALWAYS_BARRED, self._by_view(summary.mask)))
             causes = self._if_masked(self._of[summary])
             for seat, row in enumerate(summary.rows):
@@ -159,7 +164,8 @@ class _Tables:
         rows, parts = [list[CountsRow]() for _ in self._seats], list[PartRow]()
         for counts in self._counts:
             into, first = goes_into[counts], len(parts)
-            parts += [PartRow(total.target, sign) for _, total, sign in into]
+            for _, total, sign in into:
+                parts += [PartRow(total.target + at, sign, at) for at in range(0, total.width or 1, STRIDE)]
             bits = int(np.bitwise_or.reduce(np.left_shift(1, [at % 64 for at, _, _ in into])))
             by_column, last = first + sum(not total.width for _, total, _ in into), into[-1][1]
             for seat, place in enumerate(counts.places):
@@ -183,15 +189,15 @@ class _Tables:
             GateRow(each.places[seat], bool(each.working), each.seen_places[seat], target) for target, each in gated
         ]
 
-    def _block_rows(self, blocks: Sequence[Block]) -> tuple[list[BlockRow], list[np.ndarray]]:
+    def _block_rows(self, blocks: Sequence[Block], slots: int) -> tuple[list[BlockRow], list[np.ndarray]]:
         """With their masks, which like blocks share."""
         first_with: dict[bytes, int] = {}
         alike = [first_with.setdefault(row.tobytes(), at) for at, row in enumerate(self._masks)]
         numbers: dict[tuple[int, ...], int] = {}
         rows = []
-        for first_word, features in blocks:
+        for index, (first_word, features) in enumerate(blocks):
             number = numbers.setdefault(tuple(alike[at] for at in features), len(numbers))
-            rows.append(BlockRow(first_word, number * STRIDE * self._masks.shape[1]))
+            rows.append(BlockRow(first_word, number * STRIDE * self._masks.shape[1], STRIDE * index % slots))
         return rows, [self._masks[list(features)].T for features in numbers]
 
     def observer(self) -> Observer:
@@ -209,9 +215,9 @@ class _Tables:
             for at, by_view in enumerate([*of_lists, *map(self._block_causes, direct[seat])]):
                 causes[seat, at] = by_view
         blocks = [block for each in direct for block in (*self._worked, *each, *[_NO_BLOCK] * (most - len(each)))]
-        block_rows, masks = self._block_rows(blocks)
         feature_of = np.array([lanes for _, lanes in blocks], np.int32).reshape(len(seats), -1 if blocks else 0)
         slots = feature_of.shape[1]
+        block_rows, masks = self._block_rows(blocks, slots)
         marked = ((target, at) for target, at in self._targets.items() if at in self._marks)
         return Observer(
             features=len(features), shown=self._room(slots), slots=slots, feature_of=feature_of,
@@ -222,7 +228,7 @@ class _Tables:
             summaries=len(self._summaries), summary_rows=_table(summary_rows), summary_masks=_table(summary_masks),
             counts=len(self._counts), direct_counts=sum(not counts.summary for counts in self._counts),
             counts_rows=_table(counts_rows), parts=_table(parts), totals=len(total_rows), total_rows=_table(total_rows),
-            printed=len(self._printed), cells=self._game.cells,
+            printed=len(self._printed), cells=_table(self._game.cells),
             printed_rows=_table([[printed.rows[seat] for printed in self._printed] for seat in seats]),
             squares=len(self._marks), gates=len(self._gated), gate_rows=_table(list(map(self._gate_rows, seats))),
             marks=_table([[features[at].places[0], target, *self._marks[at]] for target, at in marked]),

@@ -1,7 +1,7 @@
 """Observes a position as a seat, in machine code.
 
 Each seat has a sight: what has been worked out for it, and what it was last shown. Two answers lead to much the same
-position, so an observation only works out what has changed since, and lists the slots that have.
+position, so an observation only works out what has changed since, and lists the blocks that have.
 """
 
 from numba import int64, uint64
@@ -15,6 +15,7 @@ from simulator._machine.jit_words import (
     copy_eight,
     eight_differences,
     eight_with_bits,
+    label_eight,
     list_bits,
     note_eight_items,
     scale_eight,
@@ -28,14 +29,16 @@ from simulator._position.layout import (
     LAST_BARRED,
     LAST_VIEW,
     NEW_VIEW,
+    SPARE_STRIDE,
     SUMMARY_LENGTH,
+    CountsRow,
     NativePosition,
     Observer,
     SummaryRow,
 )
 from simulator._position.native import counted_from, list_objects
 
-_WORK_A_BLOCK, _WORK_A_LIST, _WORK_AN_ITEM, _WORK_A_KIND = 4, 30, 14, 30
+_WORK_A_BLOCK, _WORK_A_LIST = 4, 60
 
 
 @helper
@@ -62,62 +65,56 @@ def start(p: NativePosition, observer: Observer, viewer: int) -> None:
 
 
 @helper
-def _kind_of(p: NativePosition, row: SummaryRow, noted: int, viewer: int) -> int:
-    item = noted >> 1
-    return counted_from(viewer, item, p.players) if row.is_of_seats and item >= 0 else item
+def _items_of(p: NativePosition, row: SummaryRow, length: int, viewer: int) -> Words:
+    """Seats are counted from the viewer."""
+    items = p.words[row.first_word :]
+    if not row.is_of_seats:
+        return items
+    counted = _sight(p, viewer)[row.items + row.capacity + STRIDE :]
+    for at in range(length):
+        counted[at] = counted_from(viewer, items[at], p.players) if items[at] >= 0 else items[at]
+    return counted
 
 
 @helper
 def _summarise(p: NativePosition, row: SummaryRow, length: int, viewer: int) -> bool:
     """Returns whether anything has changed. A seen item is noted as twice its number plus 1, and any other as 0."""
-    sight = _sight(p, viewer)
-    target, counts, items, before = (
-        sight[row.target :],
-        sight[row.counts :],
-        sight[row.items :],
-        sight[layout.SPARE_STRIDE :],
-    )
-    words, bit = p.words[row.first_word :], 0 if row.seen_word < 0 else 1 << viewer
-    seen, old_length = p.words[max(row.seen_word, 0) :], target[SUMMARY_LENGTH]
-    first, has_changed = 0, length != old_length
+    sight, items, seen = _sight(p, viewer), _items_of(p, row, length, viewer), p.words[max(row.seen_word, 0) :]
+    target, counts, notes, before = sight[row.target :], sight[row.counts :], sight[row.items :], sight[SPARE_STRIDE:]
+    bit, old_length = 0 if row.seen_word < 0 else 1 << viewer, target[SUMMARY_LENGTH]
+    first, changes = 0, length ^ old_length
     while first < max(length, old_length):
         changed = note_eight_items(
-            (items[first:], before, words[first:], seen[first:]), (bit, length - first, old_length - first)
+            (notes[first:], before, items[first:], seen[first:]), (bit, length - first, old_length - first)
         )
+        changes |= changed
         while changed:
-            lane, changed, has_changed = trailing_zeros(changed), changed & changed - 1, True
-            old, new, at = before[lane], items[first + lane], first + lane
-            kind = _kind_of(p, row, new, viewer)
-            counts[_kind_of(p, row, old, viewer) & row.kinds - 1] -= old & 1
-            counts[kind & row.kinds - 1] += new & 1
-            target[1 + at if at < layout.FIRST_ITEMS else 0] = (kind + 1) * (new & 1)
-            p.registers.work += _WORK_AN_ITEM
+            lane, changed = trailing_zeros(changed), changed & changed - 1
+            old, new = before[lane], notes[first + lane]
+            counts[old >> 1 & row.kinds - 1] -= old & 1
+            counts[new >> 1 & row.kinds - 1] += new & 1
         first += STRIDE
-    if has_changed:
-        top = items[length - 1] if length else 0
-        target[0], target[SUMMARY_LENGTH] = (_kind_of(p, row, top, viewer) + 1) * (top & 1), length
-    return has_changed
+    label_eight(target[1:], notes)
+    target[0], target[SUMMARY_LENGTH] = notes[max(length - 1, 0)] + 1 >> 1, length
+    return changes != 0
 
 
-@helper
-def _add_up(p: NativePosition, observer: Observer, viewer: int, index: int, memory: Words) -> int:
+@routine
+def _add_up(observer: Observer, row: CountsRow, sight: Words, counts: Words) -> int:
     """Adds what has changed in some counts to their totals. Returns a bit for each total that this changes."""
-    row, sight, first, totals = observer.counts_rows[viewer * observer.counts + index], _sight(p, viewer), 0, 0
-    counts, added = memory[row.source :], sight[row.added :]
+    added, first, totals = sight[row.added :], 0, 0
     while first < row.kinds:
         changed = eight_differences(counts[first:], added[first:]) & ~(-1 << min(row.kinds - first, STRIDE))
         while changed:
             kind, changed, totals = first + trailing_zeros(changed), changed & changed - 1, row.totals
             more, added[kind] = counts[kind] - added[kind], counts[kind]
-            p.registers.work += _WORK_A_KIND
-            cells = observer.cells[row.first_cell + kind * row.width :]
-            for at in range(row.first_part, row.first_by_column):
+            cells, at = observer.cells[row.first_cell + kind * row.width :], row.first_part
+            while at < row.first_by_column:
                 sight[observer.parts[at].target + kind] += more * observer.parts[at].sign
-            for at in range(row.first_by_column, row.last_part):
-                part, column = observer.parts[at], 0
-                while column < row.width:
-                    add_eight(sight[part.target + column :], cells[column:], more * part.sign)
-                    column += STRIDE
+                at += 1
+            while at < row.last_part:
+                part, at = observer.parts[at], at + 1
+                add_eight(sight[part.target :], cells[part.column :], more * part.sign)
         first += STRIDE
     return totals
 
@@ -176,10 +173,10 @@ def _list_blocks(p: NativePosition, first: int, last: int, count: int) -> int:
 @routine
 def _work_out(p: NativePosition, observer: Observer, viewer: int, happened: int, lists: int) -> int:
     """Lists the blocks of the sight that may have changed, and returns how many they are."""
-    sight, count, totals = _sight(p, viewer), 0, 0
+    sight, counts_rows, count, totals = _sight(p, viewer), observer.counts_rows[viewer * observer.counts :], 0, 0
     for at in range(observer.direct_counts):
-        if observer.counts_rows[viewer * observer.counts + at].causes & happened:
-            totals |= _add_up(p, observer, viewer, at, p.words)
+        if counts_rows[at].causes & happened:
+            totals |= _add_up(observer, counts_rows[at], sight, p.words[counts_rows[at].source :])
     for at in range(lists):
         row = observer.summary_rows[viewer * observer.summaries + p.affected[at]]
         is_barred = observer.summary_masks[row.mask + p.registers.seen_view] & sight[LAST_BARRED]
@@ -188,7 +185,7 @@ def _work_out(p: NativePosition, observer: Observer, viewer: int, happened: int,
         if length | sight[row.target + SUMMARY_LENGTH]:
             has_changed = _summarise(p, row, length, viewer)
             if has_changed and row.counts_row >= 0:
-                totals |= _add_up(p, observer, viewer, row.counts_row, sight)
+                totals |= _add_up(observer, counts_rows[row.counts_row], sight, sight[row.counts :])
             if has_changed or row.causes & happened:
                 count = _list_blocks(p, row.first_block, row.last_block, count)
     for at in range(observer.totals):
@@ -208,21 +205,21 @@ def _work_out(p: NativePosition, observer: Observer, viewer: int, happened: int,
 def _show(
     p: NativePosition, observer: Observer, memory: Words, blocks: Halves, span: tuple[int, int], count: int
 ) -> int:
-    """Brings so many blocks up to date, which are counted from some first one. Returns the count of changed slots."""
+    """Brings so many blocks up to date, which are counted from some first one. Returns the count of changed ones."""
     (first, size), viewer = span, p.registers.seen_seat
     slots, masks = slots_of(p, observer, viewer), observer.masks[STRIDE * p.registers.seen_view :]
-    barred = _sight(p, viewer)[LAST_BARRED]
+    rows, barred = observer.blocks[viewer * observer.block_count + first :], _sight(p, viewer)[LAST_BARRED]
     for at in range(size):
-        row, slot = observer.blocks[viewer * observer.block_count + first + blocks[at]], STRIDE * (first + blocks[at])
-        changed = show_eight((slots[slot:], memory[row.first_word :], masks[row.first_mask :]), barred)
-        count += list_bits(p.changed[count:], changed, slot)
+        row = rows[blocks[at]]
+        p.changed[count] = row.slot
+        count += show_eight((slots[row.slot :], memory[row.first_word :], masks[row.first_mask :]), barred) != 0
     p.registers.work += _WORK_A_BLOCK * size
     return count
 
 
 @helper
 def observe(p: NativePosition, observer: Observer, viewer: int, view: int, barred: int) -> int:
-    """Returns how many slots it has changed. Unless only trials have gone before, `undone` must have all its bits."""
+    """Returns how many blocks it has changed. Unless only trials have gone before, `undone` must have all its bits."""
     r, sight, barred, count = p.registers, _sight(p, viewer), barred | stepper.ALWAYS_BARRED, 0
     happened = (r.touched | r.undone if viewer == r.seen_seat else EVERYTHING) & ~NEW_VIEW
     happened |= NEW_VIEW if sight[LAST_VIEW] != view or sight[LAST_BARRED] != barred else 0

@@ -6,7 +6,7 @@ chooser's own side, and a single rival, who is taken to do what is worst for the
 
 from simulator._bots.native.layout import MOST_BRANCHES, NODE_WORDS, BotPolicy, Search
 from simulator._bots.native.reward import earned, final_value
-from simulator._bots.native.valuing import NEVER, value_answer
+from simulator._bots.native.valuing import NEVER, look_at, output
 from simulator._machine.jit import helper, routine
 from simulator._machine.stepper_layout import FAULT, LOOK, Stop
 from simulator._machine.structs import Doubles, Words
@@ -55,11 +55,12 @@ def _open(s: Search, policy: BotPolicy, seat: int, level: int, site: int, is_las
     position.go_on_from_look(p, saved)
     position.save(p, site, saved[p.frame_words :])
     for answer in range(asked.options):
-        valued = value_answer(s, policy, asked, answer, saved[p.frame_words :])
-        value, goes_on = valued.value, not is_last and leads_on(s, seat, valued.reached)
-        if valued.reached == FAULT:  # It may never come about. If it does, the chooser's own look will find it.
+        looked = look_at(s, policy, asked, answer, saved[p.frame_words :])
+        value = looked.certain + (0 if looked.ends else reward.scale * output(s, policy, asked.seat))
+        goes_on = not is_last and leads_on(s, seat, looked.reached)
+        if looked.reached == FAULT:  # It may never come about. If it does, the chooser's own look will find it.
             value = NEVER / 2
-        elif node[_SIGN] < 0 and valued.ends:
+        elif node[_SIGN] < 0 and looked.ends:
             value = -final_value(s, reward, seat, position.find_lead(p, seat, LOOK))
         elif node[_SIGN] < 0:  # Time costs both.
             value -= 2 * earned(s, reward, 0)

@@ -13,9 +13,13 @@ WIDE, NARROW = 128, 32  # The network's two layers.
 OUTPUT_ROW, BIAS_ROW, FIRST_KNOT_ROW = NARROW, NARROW + 1, NARROW + 2
 SECOND_BIAS, THIRD, THIRD_BIAS = (OUTPUT_ROW * WIDE + at * NARROW for at in range(3))
 EXACT_KNOTS, KNOTS_AN_OCTAVE, BETWEEN_KNOTS = 16, 8, 256
-PLACE_SHIFT = 43
+STEPS = 2 * WIDE  # In bytes, after a row's weights of 16 bits. So an entry without its part is half its row's offset.
+# An input has a row in the first layer for each knot. Up to some size they are evenly spaced, by a float's factor.
+LOWEST, HIGHEST, EVEN_UP_TO, PARTS_A_UNIT, ENTRY_OF_ZERO, KNOT_NUMBERS = range(6)
 MOST_CANDIDATES = 1024  # With more options, it searches.
 MOST_GROUPED = 64  # Items, of which it tries all subsets.
+MOST_WAITING = 12  # Answers that are valued together, but for a reroll's.
+NUMBER, BITS, LEAD, ASKS, ENDS, CANDIDATE_WORDS = range(6)  # Of such an answer. A subset has a bit for each item.
 MOST_STEPS, STEP_WORDS = 1 << 14, 6  # Decisions that wait for their game's outcome.
 NOISES, RANKS = 1024, 512
 MOST_DEPTH, MOST_BRANCHES = 12, 64  # Of a deeper search: the questions in a row, and the options of each.
@@ -25,13 +29,11 @@ SHARE, FINAL_LEAD, TURNS, FINISHED, DECIDED, DECISIONS, QUIET, WINNERS, OUTCOME_
 USED, SAMPLE_COUNT, FIRST_SAMPLE = range(3)  # In a buffer of samples. Each is its length, its target and its entries.
 
 
-class Knots(NamedTuple):
-    """An input's rows in the first layer: one for each knot."""
+class AnswerInput(NamedTuple):
+    """One that counts some of a subset's items, with a knot for each number."""
 
-    entry_of_zero: int
-    lowest: int
+    first_row: int  # The offset in bytes of that for 0.
     highest: int
-    factor: int  # Not 0: the knots are evenly spaced. A number's entry is so much further on, after PLACE_SHIFT.
 
 
 class Reward(NamedTuple):
@@ -54,12 +56,13 @@ class BotPolicy(Struct, constant=True):
     """A bot as machine code has it."""
 
     observer: Observer
-    knots: Annotated[np.ndarray, Knots]  # By feature.
+    knots: Halves  # By seat, block of slots, number and slot.
+    answer_inputs: Annotated[np.ndarray, AnswerInput]  # By site and word of a subset.
     traits: Words  # By site.
     weights: Floats  # Up to the first layer's.
     first_layer: Shorts  # By row: its weights, and their steps to the next row's.
     second_layer: Shorts  # By pair of wide units, narrow unit, and which of the pair.
-    unit: float = 0  # What 1 stands for in the second layer's sums.
+    unit: float = 0  # What 1 stands for in the second layer's sums, unless the first layer's were halved.
     reward: Annotated[np.ndarray, Reward]
     patience: int  # Turns, after which some choices are made at random.
     depth: int = 1  # How many questions in a row it weighs,
@@ -84,17 +87,30 @@ class Search(Struct):
     saved: Words  # During a look ahead: a position and a frame for each level of depth.
     saved_words: int
     nodes: Doubles  # By level.
-    # By seat, of what the network was last shown: the policy's address, each input's entry, and the first layer's sums.
+    # By seat, of what the network was last shown: the policy's address, each slot's entry, and the first layer's sums.
     policies: Words
     entries: Halves
     width: int
     sums: Halves
     best_entries: Halves
     learns: int = 0  # Only then it keeps those.
+    old_entries: Halves  # Those that have changed,
+    new_entries: Halves  # and to what.
     rows: Halves  # Of the first layer, that are to be added: their offsets in bytes,
     factors: Shorts  # and their factors.
+    # By place, of the answers that wait to be valued together.
+    waiting: int = 0  # How many they are.
+    candidates: Words
+    certain: Doubles  # What has been earned, or all of the value where the game ends.
+    waiting_entries: Halves  # While it learns.
+    changes_up_to: Words  # How many of the entries lead there, with a 0 before the first place,
+    pairs_up_to: Words  # and how many pairs of rows.
     units: Shorts  # The first layer's outputs.
-    groups: Words
+    second_sums: Floats
+    unit_sizes: Doubles  # What 1 stands for in those.
+    outputs: Doubles
+    subsets: Words  # Those to try, each with a bit for each item.
+    untried: Words  # By answer, in a deeper search.
     noise: Doubles  # Quantiles of Gumbel's distribution.
     values: Doubles  # By answer,
     leads: Doubles  # as are the chooser's lead after it
@@ -105,6 +121,7 @@ class Search(Struct):
     tried: int = 0
     has_lead: int = 0  # Whether the standings have been asked for.
     best: int = 0
+    best_bits: int = 0
     best_ends: int = 0  # Whether that answer ends the game.
     best_asks: int = 0  # Not 0: it leads straight to a question, for this seat from 1.
     top_score: float = 0  # The value with its noise.

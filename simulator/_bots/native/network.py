@@ -1,12 +1,9 @@
-"""The network that values a position: sparse inputs, two layers, and one output. In floats, as it is trained.
-
-An input's number activates the one or two nearest of its knots. An entry says which, in parts of a row.
-"""
+"""The network that values a position: sparse inputs, two layers, and one output. In floats, as it is trained."""
 
 from typing import Any
 
 from numba import float32, int32
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from simulator._bots.native.floats import (
     BYTES,
@@ -22,32 +19,15 @@ from simulator._bots.native.floats import (
 from simulator._bots.native.layout import (
     BETWEEN_KNOTS,
     BIAS_ROW,
-    EXACT_KNOTS,
-    KNOTS_AN_OCTAVE,
-    PLACE_SHIFT,
     SECOND_BIAS,
     THIRD,
     THIRD_BIAS,
     WIDE,
-    Knots,
 )
 from simulator._machine.calls import Memory
 from simulator._machine.jit import halves_at, helper
 
 ROW_BYTES = 4 * WIDE
-_FIRST_OCTAVE = EXACT_KNOTS.bit_length() - 1
-
-
-@helper
-def entry_of(knots: Knots, number: int) -> int:
-    """Or 0, for a number that activates nothing."""
-    number = min(max(number, knots.lowest), knots.highest)
-    place = number * knots.factor >> PLACE_SHIFT
-    if not knots.factor:
-        octave = 63 - leading_zeros(abs(number) | EXACT_KNOTS // 2)
-        passed = (EXACT_KNOTS + (octave - _FIRST_OCTAVE - 1) * KNOTS_AN_OCTAVE) * BETWEEN_KNOTS
-        place = (passed + (abs(number) * BETWEEN_KNOTS * KNOTS_AN_OCTAVE >> octave)) * (1 if number > 0 else -1)
-    return knots.entry_of_zero + place if number else 0
 
 
 @helper

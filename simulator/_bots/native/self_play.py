@@ -13,6 +13,7 @@ from simulator._machine.jit import game_key, helper, routine
 from simulator._machine.jit_structs import address
 from simulator._machine.layout import WHOLE_WIN
 from simulator._machine.stepper_layout import END, FIRST_SITE, PLAY
+from simulator._machine.structs import STRIDE
 from simulator._model.game import MOST_SEATS
 from simulator._position import native as position
 
@@ -27,9 +28,13 @@ def _write_sample(call: PlayGames, seat: int) -> int:
     """Returns its place, or 0 if it is not kept."""
     s, samples, inputs = call.search, call.samples, call.policy.observer.features
     start, registers = int64(samples[USED]), s.position.registers
-    if s.best_ends or start + 3 + inputs > call.room or luck(s, 2 + (seat != registers.asked)) % PARTS >= call.kept:
+    if (
+        s.best_ends
+        or start + 2 + inputs + STRIDE > call.room
+        or luck(s, 2 + (seat != registers.asked)) % PARTS >= call.kept
+    ):
         return 0
-    write_entries(samples, start, s.best_entries, inputs)
+    write_entries(samples, start, s.best_entries, call.policy.observer.slots)
     registers.work += inputs // 2
     return start
 

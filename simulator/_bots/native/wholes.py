@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import int32, int64, types
 from numba.core import cgutils
 
 from simulator._bots.native.floats import FLOATS, LANES, VectorType, of_one, of_two, shuffled
-from simulator._machine.shortcuts import PAIR_SUMS
+from simulator._machine.shortcuts import PACKED, PAIR_SUMS
 
 _INT = ir.IntType(32)
 _VECTOR, _HALF, _SHORTS = (
@@ -17,7 +16,6 @@ _VECTOR, _HALF, _SHORTS = (
     ir.VectorType(ir.IntType(16), LANES),
 )
 _WHOLES = VectorType("Wholes", _VECTOR)
-llvm.add_symbol(PAIR_SUMS, 1)  # Numba insists on an address. The function is linked in before anything runs.
 
 
 def _load(builder: ir.IRBuilder, address: ir.Value, kind: ir.VectorType = _VECTOR) -> ir.Value:
@@ -48,10 +46,11 @@ def _two_times(builder: ir.IRBuilder, addresses: ir.Value, factors: ir.Value) ->
     return _pair_sums(builder, pairs, [factors] * 2)
 
 
-def _store_pairs(builder: ir.IRBuilder, address: ir.Value, vector: ir.Value) -> None:
-    """As numbers of 16 bits: each of the first half, and then its like in the second."""
-    low, high = (shuffled(builder, vector, range(first, first + LANES // 2)) for first in (0, LANES // 2))
-    _store(builder, address, builder.or_(low, builder.shl(high, ir.Constant(_HALF, [16] * _HALF.count))))
+def _store_units(builder: ir.IRBuilder, address: ir.Value, vector: ir.Value) -> None:
+    """As numbers of 16 bits, with 0 for negative ones. This undoes the order of `_two_times`."""
+    halves = [shuffled(builder, vector, range(first, first + _HALF.count)) for first in (0, _HALF.count)]
+    packed = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_SHORTS, [_HALF, _HALF]), PACKED)
+    _store(builder, address, builder.call(packed, halves))
 
 
 def _pairs_times(builder: ir.IRBuilder, address: ir.Value, factors: ir.Value) -> ir.Value:
@@ -60,16 +59,15 @@ def _pairs_times(builder: ir.IRBuilder, address: ir.Value, factors: ir.Value) ->
     return _pair_sums(builder, halves, [factors] * 2)
 
 
-def _not_negative(builder: ir.IRBuilder, vector: ir.Value) -> ir.Value:
-    zeros = ir.Constant(_VECTOR, None)
-    return builder.select(builder.icmp_signed(">", vector, zeros), vector, zeros)
+def _larger(builder: ir.IRBuilder, first: ir.Value, second: ir.Value) -> ir.Value:
+    return builder.select(builder.icmp_signed(">", first, second), first, second)
 
 
-def _all_bits(builder: ir.IRBuilder, vector: ir.Value) -> ir.Value:
+def _most_of(builder: ir.IRBuilder, vector: ir.Value) -> ir.Value:
     function = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(_INT, [_VECTOR]), f"llvm.vector.reduce.or.v{LANES}i32"
+        builder.module, ir.FunctionType(_INT, [_VECTOR]), f"llvm.vector.reduce.smax.v{LANES}i32"
     )
-    return builder.zext(builder.call(function, [vector]), ir.IntType(64))
+    return builder.sext(builder.call(function, [vector]), ir.IntType(64))
 
 
 def _halved(builder: ir.IRBuilder, vector: ir.Value, times: ir.Value) -> ir.Value:
@@ -77,10 +75,10 @@ def _halved(builder: ir.IRBuilder, vector: ir.Value, times: ir.Value) -> ir.Valu
 
 
 load_wholes, store_wholes = of_one(_WHOLES, int64, _load), of_two(types.void, [int64, _WHOLES], _store)
-store_pairs = of_two(types.void, [int64, _WHOLES], _store_pairs)
+store_units = of_two(types.void, [int64, _WHOLES], _store_units)
 two_times = of_two(_WHOLES, [types.UniTuple(int64, 2), int32], _two_times)
 pairs_times = of_two(_WHOLES, [int64, int32], _pairs_times)
-plus, either = (of_two(_WHOLES, [_WHOLES] * 2, write) for write in (ir.IRBuilder.add, ir.IRBuilder.or_))
-not_negative, all_bits = of_one(_WHOLES, _WHOLES, _not_negative), of_one(int64, _WHOLES, _all_bits)
+plus, larger = (of_two(_WHOLES, [_WHOLES] * 2, write) for write in (ir.IRBuilder.add, _larger))
+most_of = of_one(int64, _WHOLES, _most_of)
 halved = of_two(_WHOLES, [_WHOLES, int32], _halved)
 as_floats = of_one(FLOATS, _WHOLES, lambda builder, vector: builder.sitofp(vector, FLOATS.vector))

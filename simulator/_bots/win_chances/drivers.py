@@ -11,6 +11,7 @@ from simulator._machine.jit import game_key, helper, mix, print_as_llvm, routine
 from simulator._machine.jit_structs import address, struct_at
 from simulator._machine.layout import KEYS_HIGH, SEEN
 from simulator._machine.stepper_layout import END, FIRST_SITE, ITEMS, LOOK, NEXT_TURN_ENTRY, NOWHERE
+from simulator._machine.structs import STRIDE
 from simulator._model.chance import MASK_32
 from simulator._position import native as position
 from simulator._position.layout import EVERYTHING
@@ -37,9 +38,9 @@ def _chance(call: Replay, seat: int) -> float:
 def _write_sample(call: Replay, seat: int, lot: int) -> int:
     """Returns its place, or 0 if it is not kept."""
     samples, inputs, start = call.samples, call.policy.observer.features, int64(call.samples[USED])
-    if start + 3 + inputs > call.room or int64(mix(uint64(lot)) % uint64(PARTS)) >= call.kept:
+    if start + 2 + inputs + STRIDE > call.room or int64(mix(uint64(lot)) % uint64(PARTS)) >= call.kept:
         return 0
-    write_entries(samples, start, entries_of(call.search, seat), inputs)
+    write_entries(samples, start, entries_of(call.search, seat), call.policy.observer.slots)
     return start
 
 

@@ -66,8 +66,10 @@ def stepper_of(t: StepTracer, secrets: Secrets, has_standing: bool) -> Stepper:
     ]
     stores = (node for node in graph.nodes if isinstance(node.instruction, ir.Store))
     chancy = (node for node in stores if secrets.of(node.instruction.operands[:1]) & (secrets.draws | secrets.hidden))
+    sites = _sites(t, graph, secrets, writer, choices)
+    lists = {local.first_word or 0 for site in sites if site.kind is Stop.QUESTION for local in site.lists}
     return Stepper(
-        text=rendered(tuned(module, addresses, shift)).usual,
+        text=rendered(tuned(module, addresses, shift, lists)).usual,
         code=hashlib.sha256(rendered(module).usual.encode()).hexdigest()[:32],
         data=data,
         checks=code.checks,
@@ -78,7 +80,7 @@ def stepper_of(t: StepTracer, secrets: Secrets, has_standing: bool) -> Stepper:
         frame=code.work_bytes // 8,
         frame_words=len(writer.slots),
         address_slots=[slot for variable, slot in writer.slots.items() if writer.type_of(variable) == POINTER],
-        sites=_sites(t, graph, secrets, writer, choices),
+        sites=sites,
         choices=choices,
         has_standing=has_standing,
         has_hidden=bool(secrets.hidden),

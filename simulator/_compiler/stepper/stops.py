@@ -23,7 +23,7 @@ _ALL = 2 * _REACHED - 1
 _TO_WORD: dict[Type, ir.CastOp] = {F64: "bitcast", POINTER: "ptrtoint", I64: "bitcast", I1: "zext"}
 _FROM_WORD: dict[Type, ir.CastOp] = {F64: "bitcast", POINTER: "inttoptr", I64: "bitcast"}
 _COUNTED_BLOCK = 6  # Shorter blocks are not worth adding to the work done.
-_MEMSET = ir.Signature("llvm.memset.p0.i64", VOID, (POINTER, I8, I64, I1))
+MEMSET = ir.Signature("llvm.memset.p0.i64", VOID, (POINTER, I8, I64, I1))
 
 
 class Stopping(NamedTuple):
@@ -88,7 +88,7 @@ class StopWriter(Emitter):
                 unchecked = _Unchecked(self._after(node, unchecked[0], False), self._after(node, unchecked[1], True))
         code = self._t.code
         advance = ir.Function("advance", I64, [STATE, WORK, DATA, ENTRY, MODE], [code.entry, self._head(), self.lines])
-        return ir.Module([advance], [_MEMSET, *code.declared], code.alias_tags)
+        return ir.Module([advance], [MEMSET, *code.declared], code.alias_tags)
 
     def _head(self) -> ir.Lines:
         cells = [self._spent, self._barred, *self._cell_of.values()]
@@ -193,7 +193,7 @@ class StopWriter(Emitter):
                 for array in instruction.storage.arrays_in_use:
                     size = self.binary("shl", instruction.operands[0], 3)
                     self.do(
-                        ir.FunctionCall(VOID, (array.base, ir.Constant(I8, 0), size, ir.Constant(I1, False)), _MEMSET)
+                        ir.FunctionCall(VOID, (array.base, ir.Constant(I8, 0), size, ir.Constant(I1, False)), MEMSET)
                     )
             case markers.TurnStart():
                 self._forget(block, node)

@@ -4,27 +4,23 @@ It reports the sections of the state that it writes to, so that only those are t
 addresses become constants, and are worked out at each use. None of that changes what the rules do, or their hash.
 """
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 
 from simulator._compiler.ir import instructions as ir
 from simulator._compiler.ir.emitter import DATA, STATE, WORK, Emitter, word_of
 from simulator._compiler.ir.instructions import I64, POINTER, Instruction, Operand
+from simulator._compiler.stepper.stops import MEMSET
 from simulator._machine.stepper_layout import SECTIONS, Registers
 
 
-def tuned(module: ir.Module, addresses: Mapping[int, int], section_shift: int) -> ir.Module:
-    """`addresses` has those words of the data that depend only on the state's sizes, by their places."""
-    (advance,) = module.functions
-    return module._replace(functions=[advance._replace(lines=_Tuner(addresses, section_shift).written(advance.lines))])
+def tuned(module: ir.Module, addresses: Mapping[int, int], section_shift: int, lists: Container[int]) -> ir.Module:
+    """`addresses` has those words of the data that depend only on the state's sizes, by their places.
 
-
-def _may_be_state(pointer: Operand) -> bool:
-    if isinstance(pointer, ir.Select):
-        return any(map(_may_be_state, pointer.operands[1:]))
-    if isinstance(pointer, ir.Offset):
-        return _may_be_state(pointer.operands[0])
-    return not (pointer is WORK or isinstance(pointer, ir.Alloca))
+    `lists` has the first words of the rules' own lists that outlast a question. They count as beyond the state.
+    """
+    (advance,), tuner = module.functions, _Tuner(addresses, section_shift, lists)
+    return module._replace(functions=[advance._replace(lines=tuner.written(advance.lines))])
 
 
 def _is_data(pointer: Operand) -> bool:
@@ -34,9 +30,9 @@ def _is_data(pointer: Operand) -> bool:
 class _Tuner(Emitter):
     value_prefix = "t"
 
-    def __init__(self, addresses: Mapping[int, int], section_shift: int) -> None:
+    def __init__(self, addresses: Mapping[int, int], section_shift: int, lists: Container[int]) -> None:
         super().__init__()
-        self._addresses, self._shift = addresses, section_shift
+        self._addresses, self._shift, self._lists = addresses, section_shift, lists
         self._fixed: dict[Operand, Operand] = {}  # What the entry has worked out, and what stands in for that.
         self._touched = ir.Alloca(POINTER, (), I64, name="touched")
 
@@ -66,8 +62,19 @@ class _Tuner(Emitter):
                 return word_of(self._addresses[place]) if place in self._addresses else line
         return line
 
+    def _may_last(self, pointer: Operand) -> bool:
+        match pointer:
+            case ir.Select():
+                return any(map(self._may_last, pointer.operands[1:]))
+            case ir.Offset(operands=(base, ir.Constant(value=int(place)))) if base is WORK:
+                return place * pointer.item.bits // 64 in self._lists
+            case ir.Offset():
+                return self._may_last(pointer.operands[0])
+        return not (pointer is WORK or isinstance(pointer, ir.Alloca))
+
     def _report(self, line: Instruction) -> None:
-        if isinstance(line, ir.Store) and _may_be_state(pointer := line.operands[-1]):
+        is_cleared = isinstance(line, ir.FunctionCall) and line.callee is MEMSET
+        if (is_cleared or isinstance(line, ir.Store)) and self._may_last(pointer := line.operands[is_cleared - 1]):
             offset = self.binary("sub", self.cast("ptrtoint", pointer, I64), self.cast("ptrtoint", STATE, I64))
             section = self.binary("lshr", offset, self._shift)
             section = self.select(self.compare("ult", section, SECTIONS), section, SECTIONS)
