@@ -17,6 +17,7 @@ from simulator._machine.stepper_layout import MOST_ITEMS
 from simulator._machine.structs import NULL, STRIDE, in_strides
 from simulator._position.compiled import CompiledPosition, OptionKey
 from simulator._position.game import CompiledGame
+from simulator._position.layout import KINDS_OF_ITEM
 from simulator._position.observer import observer_of
 
 _HERE = Path(__file__).parent
@@ -47,6 +48,7 @@ def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
         traits=np.array([bot.traits.bits.get(site, 0) for site in range(game.site_count)], np.int64),
         weights=aligned(layout.BIAS_ROW * layout.WIDE).reshape(-1, layout.WIDE),
         first_layer=aligned(2 * bot.weights.size, np.int16).reshape(-1, 2, layout.WIDE),
+        first_rows=np.array([layout.BIAS_ROW, *(rows.start for rows in bot.rows.values())]) - layout.BIAS_ROW,
         second_layer=aligned(layout.WIDE * layout.NARROW, np.int16).reshape(-1, layout.NARROW, 2),
         reward=np.array(bot.reward, float),
         patience=bot.patience,
@@ -87,7 +89,9 @@ def set_weights(policy: BotPolicy, weights: np.ndarray) -> None:
     policy.first_layer[layout.BIAS_ROW :, 0] = rounded
     policy.first_layer[layout.BIAS_ROW : -1, 1] = rounded[1:] - rounded[:-1]
     policy.second_layer[:] = np.rint(second * np.float32(second_scale)).reshape(-1, 2, layout.NARROW).swapaxes(1, 2)
-    policy.unit = 1 / (first_scale * layout.BETWEEN_KNOTS * second_scale)
+    highest = np.maximum.reduceat(rounded, policy.first_rows).clip(0).sum(axis=0, dtype=np.int64).max()
+    policy.shift = max((int(highest) * layout.BETWEEN_KNOTS).bit_length() - 15, 0)
+    policy.unit = 2**policy.shift / (first_scale * layout.BETWEEN_KNOTS * second_scale)
 
 
 def _scale_for(largest: float) -> float:
@@ -134,8 +138,8 @@ def search_in(position: CompiledPosition) -> Search:
         waiting_entries=aligned(layout.MOST_WAITING * width, np.int32),
         outputs=np.zeros(SEARCH.most_subsets),
         units=aligned(SEARCH.most_subsets * layout.WIDE, np.int16),
-        unit_sizes=np.zeros(SEARCH.most_subsets),
         subsets=np.zeros(SEARCH.most_subsets, np.int64),
+        of_kind=np.zeros(KINDS_OF_ITEM, np.int64),
         untried=np.zeros(layout.MOST_BRANCHES, np.int64),
         noise=_gumbel_quantiles(),
         values=np.zeros(layout.MOST_CANDIDATES),

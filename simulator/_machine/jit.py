@@ -77,6 +77,11 @@ def call_at(typing_context: Any, function: Any, arguments: Any) -> Any:
     return int64(int64, types.UniTuple(int64, len(arguments))), build
 
 
+@intrinsic
+def count_of_bits(typing_context: object, word: types.Type) -> Any:
+    return int64(int64), lambda context, builder, signature, given: builder.ctpop(given[0])
+
+
 @helper
 def mix(value: Any) -> Any:
     value = (value ^ value >> uint64(30)) * _FIRST

@@ -66,7 +66,7 @@ def note_open_answer(p: NativePosition, seat: int, site: int) -> None:
 def restart(p: NativePosition, key: int) -> None:
     """The next step starts the game with these dice."""
     p.words[KEYS_LOW], p.words[KEYS_HIGH] = key & MASK_32, key >> 32 & MASK_32
-    p.registers.site = stepper.START_ENTRY
+    p.registers.site, p.registers.touched = stepper.START_ENTRY, layout.EVERYTHING
     for at in range(p.state_words):  # A look ahead may stop with a pile grown, and show what lay above its top.
         p.state[at] = 0
     for at in range(p.players * layout.RECENT_ANSWERS * p.recent_words):
@@ -145,23 +145,30 @@ def restore(p: NativePosition, site: int, saved: Words) -> None:
 
 
 @helper
+def _copy_touched(p: NativePosition, target: Words, source: Words) -> None:
+    sections = p.registers.touched & (1 << p.section_count) - 1
+    while sections:
+        first, sections = trailing_zeros(sections) * p.section_words, sections & sections - 1
+        _copy_strides(target, source, first, first + p.section_words)
+        p.registers.work += p.section_words // 4
+
+
+@helper
 def start_trials(p: NativePosition, site: int, saved: Words) -> None:
-    """Saves the position for `undo`."""
-    save(p, site, saved)
+    """Saves the position for `undo`. It must be given the same room each time, since it copies only what is new."""
+    _copy_touched(p, saved, p.state)
+    _exchange_lists(p, site, saved, False)
     p.registers.touched, p.registers.undone = 0, layout.EVERYTHING
 
 
 @routine
 def undo(p: NativePosition, site: int, saved: Words) -> None:
-    """Like `restore`, but of the state it copies only the sections that have been touched."""
-    r, sections = p.registers, p.registers.touched & (1 << p.section_count) - 1
+    """Like `restore`, but it copies only what has been touched."""
+    r = p.registers
+    _copy_touched(p, p.state, saved)
     if p.heap_count or r.touched >> stepper.SECTIONS & 1:
         _exchange_lists(p, site, saved, True)
     r.touched, r.undone = 0, r.undone | r.touched
-    while sections:
-        first, sections = trailing_zeros(sections) * p.section_words, sections & sections - 1
-        _copy_strides(p.state, saved, first, first + p.section_words)
-        r.work += p.section_words // 4
 
 
 @helper

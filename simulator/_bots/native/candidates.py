@@ -5,7 +5,7 @@ import math
 from simulator._bots.native import layout, whole_network
 from simulator._bots.native.layout import CANDIDATE_WORDS, MOST_CANDIDATES, MOST_WAITING, NOISES, BotPolicy, Search
 from simulator._bots.native.luck import luck
-from simulator._bots.native.valuing import entries_of, list_all_rows, look_at
+from simulator._bots.native.valuing import Looked, entries_of, list_all_rows, look_at
 from simulator._machine.jit import helper, routine
 from simulator._machine.stepper_layout import MOST_ITEMS
 from simulator._machine.structs import Halves
@@ -41,12 +41,10 @@ def copy_entries(policy: BotPolicy, target: Halves, source: Halves) -> None:
 
 
 @helper
-def add(s: Search, number: int, bits: int, certain: float, ends: bool) -> None:
-    """To those that wait, once it is listed what leads there."""
-    candidate, r = s.candidates[CANDIDATE_WORDS * s.waiting :], s.position.registers
-    candidate[layout.NUMBER], candidate[layout.BITS], candidate[layout.ENDS] = number, bits, ends
-    candidate[layout.LEAD], candidate[layout.ASKS] = r.seen_lead, r.seen_asked
-    s.certain[s.waiting], s.waiting = certain, s.waiting + 1
+def note(s: Search, place: int, number: int, bits: int, looked: Looked) -> None:
+    candidate, r = s.candidates[CANDIDATE_WORDS * place :], s.position.registers
+    candidate[layout.NUMBER], candidate[layout.BITS], candidate[layout.ENDS] = number, bits, looked.ends
+    candidate[layout.LEAD], candidate[layout.ASKS], s.certain[place] = r.seen_lead, r.seen_asked, looked.certain
 
 
 @routine
@@ -92,4 +90,5 @@ def consider(s: Search, policy: BotPolicy, asked: Asked, number: int, bits: int)
         position.undo(s.position, asked.site, s.saved)
     if s.learns:
         copy_entries(policy, s.waiting_entries[s.waiting * policy.observer.slots :], entries_of(s, asked.seat))
-    add(s, number, bits, looked.certain, looked.ends)
+    note(s, s.waiting, number, bits, looked)
+    s.waiting += 1

@@ -6,6 +6,7 @@ from simulator._bots.native.search import best_of_flagged, evaluate, step
 from simulator._machine import consulting
 from simulator._machine.consulting import LOST, Consult
 from simulator._machine.jit import helper, print_as_llvm
+from simulator._machine.jit_structs import address as address_of
 from simulator._machine.jit_structs import struct_at
 from simulator._machine.stepper_layout import FIRST_SITE
 from simulator._position import native as position
@@ -59,7 +60,8 @@ def consult(address: int) -> int:
         evaluate(s, policy, call.argument)
     else:
         r.answer, call.has_heard = call.argument, 1
-        recall.note_answer(call, items)
+        if address_of(call.answers):
+            recall.note_answer(call, items)
         for at in range(items if p.sites[r.site].is_subset else 1):
             _write(call, call.flags[at] if items else call.argument)
     return 0

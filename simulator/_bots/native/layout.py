@@ -61,8 +61,10 @@ class BotPolicy(Struct, constant=True):
     traits: Words  # By site.
     weights: Floats  # Up to the first layer's.
     first_layer: Shorts  # By row: its weights, and their steps to the next row's.
+    first_rows: Words  # Of the biases and of each input, counted from the biases'.
     second_layer: Shorts  # By pair of wide units, narrow unit, and which of the pair.
-    unit: float = 0  # What 1 stands for in the second layer's sums, unless the first layer's were halved.
+    shift: int = 0  # After which any sum of the first layer fits 15 bits.
+    unit: float = 0  # What 1 stands for in the second layer's sums.
     reward: Annotated[np.ndarray, Reward]
     patience: int  # Turns, after which some choices are made at random.
     depth: int = 1  # How many questions in a row it weighs,
@@ -107,9 +109,9 @@ class Search(Struct):
     pairs_up_to: Words  # and how many pairs of rows.
     units: Shorts  # The first layer's outputs.
     second_sums: Floats
-    unit_sizes: Doubles  # What 1 stands for in those.
     outputs: Doubles
-    subsets: Words  # Those to try, each with a bit for each item.
+    subsets: Words  # Those to try, each with a bit for each item,
+    of_kind: Words  # and such bits for each kind of item.
     untried: Words  # By answer, in a deeper search.
     noise: Doubles  # Quantiles of Gumbel's distribution.
     values: Doubles  # By answer,

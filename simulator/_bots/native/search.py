@@ -175,10 +175,9 @@ def choose(s: Search, policy: BotPolicy, exploring: int) -> bool:
 @helper
 def answer_again(s: Search, policy: BotPolicy, answer: int) -> None:
     """As `choose` did in this very position, without weighing the options."""
-    asked = _asked(s, policy)
-    _before_trying(s, policy, asked)
-    s.best = answer
-    _give_best(s, asked)
+    asked, s.decisions = _asked(s, policy), s.decisions + 1
+    note_quiet(s, policy.reward[0])
+    position.give_answer(s.position, asked, answer)
 
 
 @helper

@@ -2,9 +2,9 @@
 
 from simulator._bots.config import SEARCH
 from simulator._bots.native import rerolls
-from simulator._bots.native.candidates import add, best_waiting, consider, copy_entries, weigh
+from simulator._bots.native.candidates import best_waiting, consider, copy_entries, note, weigh
 from simulator._bots.native.layout import MOST_CANDIDATES, MOST_GROUPED, BotPolicy, Search
-from simulator._bots.native.valuing import entries_of, network_value
+from simulator._bots.native.valuing import Looked, entries_of, network_value
 from simulator._machine.jit import helper, routine
 from simulator._machine.structs import Words
 from simulator._position import native as position
@@ -52,7 +52,8 @@ def _try_rerolls(s: Search, policy: BotPolicy, asked: Asked, count: int) -> None
     p = s.position
     rerolls.find_outputs(s, policy, asked, count)
     for place in range(1, count):
-        add(s, _number(asked, s.subsets[place]), s.subsets[place], s.certain[0], False)
+        note(s, place, _number(asked, s.subsets[place]), s.subsets[place], Looked(s.certain[0], False, 0, False))
+    s.waiting = count
     best_waiting(s, policy, asked)
     if s.learns:
         _flag(position.flags(p), s.best_bits, asked.options)

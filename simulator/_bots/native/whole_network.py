@@ -3,8 +3,9 @@
 Whole numbers add up alike in any order. So the first layer's sums are kept, and only what changes is added.
 """
 
+from typing import Any
+
 from numba import float32, int32
-from numba.cpython.unsafe.numbers import leading_zeros
 
 from simulator._bots.native.floats import BYTES, LANES, load, spread, store, where_positive
 from simulator._bots.native.layout import BETWEEN_KNOTS, BIAS_ROW, SECOND_BIAS, STEPS, WIDE, BotPolicy, Search
@@ -12,9 +13,7 @@ from simulator._bots.native.network import last_layer
 from simulator._bots.native.wholes import (
     as_floats,
     halved,
-    larger,
     load_wholes,
-    most_of,
     pairs_times,
     plus,
     store_units,
@@ -48,7 +47,7 @@ def end_rows(s: Search, place: int, rows: int) -> int:
 def _find_units(s: Search, policy: BotPolicy, sums: Memory, count: int, kept: int) -> None:
     a, b = load_wholes(sums), load_wholes(sums + BYTES)
     c, d = load_wholes(sums + 2 * BYTES), load_wholes(sums + 3 * BYTES)
-    first, at = address(policy.first_layer), 0
+    first, shift, at = address(policy.first_layer), int32(policy.shift), 0
     for place in range(count):
         while at < s.pairs_up_to[place]:
             one, two, factors = first + s.rows[2 * at], first + s.rows[2 * at + 1], halves_at(address(s.factors))[at]
@@ -62,13 +61,11 @@ def _find_units(s: Search, policy: BotPolicy, sums: Memory, count: int, kept: in
             store_wholes(sums + BYTES, b)
             store_wholes(sums + 2 * BYTES, c)
             store_wholes(sums + 3 * BYTES, d)
-        largest, units = most_of(larger(larger(a, b), larger(c, d))), address(s.units) + place * 2 * WIDE
-        shift = int32(49 - leading_zeros(max(largest, 1 << 14)))  # To fit 15 bits.
+        units = address(s.units) + place * 2 * WIDE
         store_units(units, halved(a, shift))
         store_units(units + _PART, halved(b, shift))
         store_units(units + 2 * _PART, halved(c, shift))
         store_units(units + 3 * _PART, halved(d, shift))
-        s.unit_sizes[place] = policy.unit * (1 << shift)
 
 
 @helper
@@ -86,18 +83,24 @@ def _find_second_sums(s: Search, policy: BotPolicy, place: int) -> None:
 
 
 @helper
-def _add_half_of_four(sums: Memory, rows: Memory, pairs: Halves) -> None:
-    """Four places share each read of a weight."""
-    a, b = pairs_times(rows, pairs[0]), pairs_times(rows, pairs[_PAIRS])
-    c, d = pairs_times(rows, pairs[2 * _PAIRS]), pairs_times(rows, pairs[3 * _PAIRS])
+def _half_of_three(rows: Memory, pairs: Halves) -> tuple[Any, Any, Any]:
+    a, b, c = pairs_times(rows, pairs[0]), pairs_times(rows, pairs[_PAIRS]), pairs_times(rows, pairs[2 * _PAIRS])
     for at in range(1, _HALF):
         row = rows + at * BYTES
         a, b = plus(a, pairs_times(row, pairs[at])), plus(b, pairs_times(row, pairs[_PAIRS + at]))
-        c, d = plus(c, pairs_times(row, pairs[2 * _PAIRS + at])), plus(d, pairs_times(row, pairs[3 * _PAIRS + at]))
-    store(sums, load(sums) + as_floats(a))
-    store(sums + BYTES, load(sums + BYTES) + as_floats(b))
-    store(sums + 2 * BYTES, load(sums + 2 * BYTES) + as_floats(c))
-    store(sums + 3 * BYTES, load(sums + 3 * BYTES) + as_floats(d))
+        c = plus(c, pairs_times(row, pairs[2 * _PAIRS + at]))
+    return as_floats(a), as_floats(b), as_floats(c)
+
+
+@helper
+def _find_three_second_sums(s: Search, policy: BotPolicy, place: int) -> None:
+    """Three places share each read of a weight, and their sums still fit the registers of AVX2."""
+    rows, pairs = address(policy.second_layer), halves_at(address(s.units))[place * _PAIRS :]
+    low, high = _half_of_three(rows, pairs), _half_of_three(rows + _HALF * BYTES, pairs[_HALF:])
+    sums = address(s.second_sums) + place * BYTES
+    store(sums, low[0] + high[0])
+    store(sums + BYTES, low[1] + high[1])
+    store(sums + 2 * BYTES, low[2] + high[2])
 
 
 @routine
@@ -105,15 +108,11 @@ def find_outputs(s: Search, policy: BotPolicy, seat: int, count: int, kept: int)
     """For so many places, whose rows are listed. The seat's sums are left as they are at the kept one."""
     _find_units(s, policy, address(s.sums) + seat * SUMS_BYTES, count, kept)
     weights, sums, place = address(policy.weights), address(s.second_sums), 0
-    while place + 2 < count:
-        for each in range(place, place + 4):
-            store(sums + each * BYTES, spread(0))
-        for first in (0, _HALF):
-            pairs = halves_at(address(s.units))[place * _PAIRS + first :]
-            _add_half_of_four(sums + place * BYTES, address(policy.second_layer) + first * BYTES, pairs)
-        place += 4
+    while place + 3 <= count:
+        _find_three_second_sums(s, policy, place)
+        place += 3
     for rest in range(place, count):
         _find_second_sums(s, policy, rest)
     for each in range(count):
-        narrow = load(weights + 4 * SECOND_BIAS) + spread(float32(s.unit_sizes[each])) * load(sums + each * BYTES)
+        narrow = load(weights + 4 * SECOND_BIAS) + spread(float32(policy.unit)) * load(sums + each * BYTES)
         s.outputs[each] = last_layer(weights, where_positive(narrow, narrow), policy.reward[0].squash != 0)

@@ -59,17 +59,6 @@ def _pairs_times(builder: ir.IRBuilder, address: ir.Value, factors: ir.Value) ->
     return _pair_sums(builder, halves, [factors] * 2)
 
 
-def _larger(builder: ir.IRBuilder, first: ir.Value, second: ir.Value) -> ir.Value:
-    return builder.select(builder.icmp_signed(">", first, second), first, second)
-
-
-def _most_of(builder: ir.IRBuilder, vector: ir.Value) -> ir.Value:
-    function = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(_INT, [_VECTOR]), f"llvm.vector.reduce.smax.v{LANES}i32"
-    )
-    return builder.sext(builder.call(function, [vector]), ir.IntType(64))
-
-
 def _halved(builder: ir.IRBuilder, vector: ir.Value, times: ir.Value) -> ir.Value:
     return builder.ashr(vector, _spread(builder, times, _VECTOR))
 
@@ -78,7 +67,6 @@ load_wholes, store_wholes = of_one(_WHOLES, int64, _load), of_two(types.void, [i
 store_units = of_two(types.void, [int64, _WHOLES], _store_units)
 two_times = of_two(_WHOLES, [types.UniTuple(int64, 2), int32], _two_times)
 pairs_times = of_two(_WHOLES, [int64, int32], _pairs_times)
-plus, larger = (of_two(_WHOLES, [_WHOLES] * 2, write) for write in (ir.IRBuilder.add, _larger))
-most_of = of_one(int64, _WHOLES, _most_of)
+plus = of_two(_WHOLES, [_WHOLES] * 2, ir.IRBuilder.add)
 halved = of_two(_WHOLES, [_WHOLES, int32], _halved)
 as_floats = of_one(FLOATS, _WHOLES, lambda builder, vector: builder.sitofp(vector, FLOATS.vector))
