@@ -17,6 +17,7 @@ from simulator._position.feature import UNMASKED, Counts, Feature, ListSummary, 
 from simulator._position.layout import KINDS_OF_ITEM, FamilyRow, PrintedRow
 
 _MOST_KINDS = 2048
+_KINDS_A_COLUMN = 2  # With fewer, a pile's sums are no shorter to learn than its counts, and only slow a bot down.
 Room = Callable[[int], int]  # Sets so many words aside, and returns the first one's place.
 
 
@@ -28,6 +29,7 @@ class Cards:
     parts: Sequence[tuple[Counts, int]]
     mask: Mask = UNMASKED
     is_face_down: bool = False
+    is_a_deck: bool = False  # All that a player has in several piles, where the mix of cards counts.
 
 
 class CardFeatures:
@@ -83,7 +85,7 @@ class CardFeatures:
         for (family, seat), piles in self._held.items():
             parts = [*piles, *([self._stock("unseen", self.unseen, family, seat)] if family in self.shuffled else [])]
             is_deck = family in self.shuffled or family in self._labels
-            owned = _together(f"cards {family} [{seat}]", parts) if len(piles) > 1 and is_deck else None
+            owned = _together(f"cards {family} [{seat}]", parts, True) if len(piles) > 1 and is_deck else None
             yield from self._counts(owned, family) if owned else ()
             yield from self._sums(owned, family, has_means=True) if owned else ()
             for pile in () if owned and seat else piles:
@@ -91,7 +93,7 @@ class CardFeatures:
             totals[family, seat] = owned or piles[0]
         for (family, seat), theirs in totals.items():
             if seat and (family, 0) in totals and self._columns.get(family):
-                more = _together(f"cards {family} [0] less [{seat}]", [totals[family, 0]], less=[theirs])
+                more = _together(f"cards {family} [0] less [{seat}]", [totals[family, 0]], theirs.is_a_deck, [theirs])
                 yield from self._sums(more, family)
         for family, cards in self._others:
             yield from self._sums(cards, family)
@@ -149,8 +151,10 @@ class CardFeatures:
             total = Total(cards.parts, target, self._first_cell(family), width, has_means)
             places = {"size": target} | {f"sum {name}": place for place, name in enumerate(columns, target + 1)}
             places |= {f"mean {name}": place for place, name in enumerate(columns, target + width + 1) if has_means}
+            is_minor = not cards.is_a_deck and self._kinds_of(family) < _KINDS_A_COLUMN * len(columns)
             for name, place in places.items():
-                yield Feature(f"{cards.name} {name}", [place] * len(self._seats), cards.mask, False, total, is_sum=True)
+                title, by_viewer = f"{cards.name} {name}", [place] * len(self._seats)
+                yield Feature(title, by_viewer, cards.mask, False, total, is_sum=True, is_minor=is_minor)
 
     def _printed_on(self, card: Feature, family: str) -> Iterator[Feature]:
         if columns := self._columns.get(family):
@@ -162,6 +166,7 @@ class CardFeatures:
                 yield Feature(f"{card.name} {name}", places, card.mask, False, printed, card.seen_places)
 
 
-def _together(name: str, more: Sequence[Cards], less: Sequence[Cards] = ()) -> Cards:
+def _together(name: str, more: Sequence[Cards], is_a_deck: bool, less: Sequence[Cards] = ()) -> Cards:
     signed = [*((cards, 1) for cards in more), *((cards, -1) for cards in less)]
-    return Cards(name, [(counts, sign * factor) for cards, sign in signed for counts, factor in cards.parts])
+    parts = [(counts, sign * factor) for cards, sign in signed for counts, factor in cards.parts]
+    return Cards(name, parts, is_a_deck=is_a_deck)

@@ -38,7 +38,7 @@ from simulator._position.layout import (
 )
 from simulator._position.native import counted_from, list_objects
 
-_WORK_A_BLOCK, _WORK_A_LIST = 4, 60
+_WORK_A_BLOCK, _WORK_A_LIST = 4, 40
 
 
 @helper

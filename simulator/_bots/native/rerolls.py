@@ -30,7 +30,7 @@ from simulator._position.layout import (
 )
 
 _REROLLS, _SCORES_A_THROW = int(Trait.REROLLS), int(Trait.SCORES_A_THROW)
-_WORK_A_SUBSET = 70
+_WORK_A_SUBSET = 65
 
 
 @helper
