@@ -19,10 +19,11 @@ INPUTS = [Input("label", True, 0, 5), Input("number", False, 0, 24), Input("sign
 ROWS = FIRST_KNOT_ROW + sum(given.size for given in INPUTS)
 
 
-def outputs(weights, entries):
+def factors_of(entries):
+    """By sample and row."""
     rows, parts = np.divmod(entries, BETWEEN_KNOTS)
     upper = (parts / BETWEEN_KNOTS)[..., None]
-    return from_sums(weights, ((1 - upper) * weights[rows] + upper * weights[rows + 1]).sum(axis=1))
+    return ((1 - upper) * np.eye(ROWS)[rows] + upper * np.eye(ROWS)[rows + 1]).sum(axis=1)
 
 
 def from_sums(weights, sums):
@@ -33,8 +34,8 @@ def from_sums(weights, sums):
 
 
 def trained_once(seed, rate):
-    """On one batch. Returns the weights before, the training, and the loss of any weights."""
-    luck, count = np.random.default_rng(seed), 40
+    """On one batch. Returns the weights before, the training, the rows' factors, and the loss of any weights."""
+    luck, count = np.random.default_rng(seed), 150
     bot = Bot("", Goal.WIN, Reward(), 0, Traits(), INPUTS).with_weights(luck.normal(0, 0.15, (ROWS, WIDE)))
     spans = [bot.rows[given.name] for given in INPUTS]
     entries = np.stack([luck.integers(span.start, span.stop - 1, count) * BETWEEN_KNOTS for span in spans], axis=1)
@@ -45,12 +46,25 @@ def trained_once(seed, rate):
     training = training_for(bot, 1, len(buffer))
     training.samples, training.rate = buffer, int(rate * layout.PARTS)
     LEARNER.run(training)
-    return bot.weights.astype(float), training, lambda weights: ((outputs(weights, entries) - targets) ** 2).sum() / 2
+    factors = factors_of(entries)
+
+    def loss(weights):
+        return ((from_sums(weights, factors @ weights) - targets) ** 2).sum() / 2
+
+    return bot.weights.astype(float), training, factors, loss
+
+
+def on_the_means(weights, factors, change):
+    """What a change of the weights does to each layer's sums for the batch's mean input, as a change of its biases."""
+    found, wide = np.zeros_like(weights), np.maximum(weights[BIAS_ROW] + factors @ weights, 0)
+    found[BIAS_ROW] = factors.mean(axis=0) @ change
+    found.ravel()[layout.SECOND_BIAS :][:NARROW] = wide.mean(axis=0) @ change[:NARROW].reshape(WIDE, NARROW)
+    return found
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_gradient_is_the_slope_of_the_loss(seed):
-    weights, training, loss = trained_once(seed, rate=0)
+def test_the_gradient_is_the_slope_of_the_loss_where_the_biases_keep_the_means(seed):
+    weights, training, factors, loss = trained_once(seed, rate=0)
     gradient = 10 * training.moments.reshape(-1, 2, WIDE)[:ROWS, 0].ravel()  # Adam's mean starts as a tenth of it.
     luck = np.random.default_rng(seed)
     second_layer, biases = luck.integers(0, WIDE * NARROW, 150), range(layout.SECOND_BIAS, layout.THIRD_BIAS + 1)
@@ -58,14 +72,20 @@ def test_the_gradient_is_the_slope_of_the_loss(seed):
     slopes = []
     for place in places:
         nudge = 1e-7 * (np.arange(weights.size) == place).reshape(weights.shape)
+        nudge -= on_the_means(weights, factors, nudge)
         slopes.append((loss(weights + nudge) - loss(weights - nudge)) / 2e-7)
     assert np.count_nonzero(slopes) > len(places) / 3
-    assert gradient[places] == pytest.approx(slopes, rel=1e-3, abs=1e-5)
+    assert gradient[places] == pytest.approx(slopes, rel=1e-3, abs=2e-5)
 
 
-def test_a_small_step_lowers_the_loss():
-    weights, training, loss = trained_once(0, rate=0.1)
-    assert loss(training.weights.astype(float)) < loss(weights)
+def test_a_small_step_lowers_the_loss_and_moves_the_means_only_by_the_biases_own_step():
+    weights, training, factors, loss = trained_once(0, rate=0.1)
+    change = training.weights - weights
+    assert loss(weights + change) < loss(weights)
+    moved = (change + on_the_means(weights, factors, change)).ravel()
+    of_biases = [*moved[BIAS_ROW * WIDE :][:WIDE], *moved[layout.SECOND_BIAS :][:NARROW]]
+    assert np.median(np.abs(of_biases)) == pytest.approx(1e-5, rel=0.01)  # Adam's first step is a tenth of the rate.
+    assert np.abs(of_biases).max() < 1.05e-5
 
 
 def value_of(bot, seen):

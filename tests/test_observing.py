@@ -27,7 +27,7 @@ QUESTIONS = 150
 
 
 def bot_that_minds_everything(game, luck):
-    inputs = [Input(feature.name, *FORMS[at % 3]) for at, feature in enumerate(game.features)]
+    inputs = [Input(name, *FORMS[at % (2 if name.startswith("answer") else 3)]) for at, name in enumerate(game.by_name)]
     weights = luck.normal(0, 0.1, (FIRST_KNOT_ROW + sum(given.size for given in inputs), WIDE))
     return Bot(game.code_hash, Goal.WIN, Reward(), game.most_turns, find_traits(game), inputs).with_weights(weights)
 

@@ -12,7 +12,16 @@ from simulator._bots.bot import Bot
 from simulator._bots.config import NETWORK, SCHEDULE, SELF_PLAY, Cycle
 from simulator._bots.machine import LEARNER, Ban, forbid, policy_of, search_in, set_weights
 from simulator._bots.native import layout
-from simulator._bots.native.layout import OUTCOME_WORDS, PARTS, WIDE, BotPolicy, PlayGames, Train
+from simulator._bots.native.layout import (
+    NARROW,
+    OUTCOME_WORDS,
+    PARTS,
+    SAMPLES_AT_ONCE,
+    WIDE,
+    BotPolicy,
+    PlayGames,
+    Train,
+)
 from simulator._bots.weights import Smoother, revive
 from simulator._engine.chunks import Stopped, aligned
 from simulator._errors import FairdiceError
@@ -195,9 +204,13 @@ def training_for(bot: Bot, buffers: int, room: int) -> Train:
             span = bot.rows[given.name]
             spans[at], slopes[span] = (span.start, span.stop), given.slopes
     return Train(
-        weights=weights, rows=rows, squashes=bool(bot.reward.squash), gradient=aligned(weights.size),
-        moments=aligned(2 * (rows + inputs) * WIDE), counts=np.zeros(rows + inputs, np.int64),
-        touched=np.zeros(rows, np.int64), inputs=inputs, spans=spans, slopes=slopes,
-        scratch=aligned((2 * layout.NARROW + 4) * WIDE), pairs=np.zeros(4 * inputs + 4, np.int32),
+        weights=weights, rows=rows, squashes=bool(bot.reward.squash), moments=aligned(2 * (rows + inputs) * WIDE),
+        counts=np.zeros(rows + inputs, np.int64), inputs=inputs, spans=spans, slopes=slopes,
         buffers=buffers, room=room, order=np.zeros(buffers * room // 2, np.int64),
+        transposed=aligned(NARROW * WIDE), transposed_gradient=aligned(NARROW * WIDE), gradient=aligned(weights.size),
+        uses=aligned(rows), wide_totals=aligned(WIDE),
+        users=np.zeros(rows, np.int64), used_rows=np.zeros(rows, np.int32),
+        wide_outputs=aligned(SAMPLES_AT_ONCE * WIDE), wide_errors=aligned(SAMPLES_AT_ONCE * WIDE),
+        narrow_errors=aligned(SAMPLES_AT_ONCE * NARROW), pairs=np.zeros(4 * inputs + 4, np.int32),
+        sums=aligned(2 * WIDE),
     )  # fmt: skip

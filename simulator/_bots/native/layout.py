@@ -21,6 +21,7 @@ MOST_GROUPED = 64  # Items, of which it tries all subsets.
 MOST_WAITING = 12  # Answers that are valued together, but for a reroll's.
 NUMBER, BITS, LEAD, ASKS, ENDS, CANDIDATE_WORDS = range(6)  # Of such an answer. A subset has a bit for each item.
 MOST_STEPS, STEP_WORDS = 1 << 14, 6  # Decisions that wait for their game's outcome.
+SAMPLES_AT_ONCE = 64
 NOISES, RANKS = 1024, 512
 MOST_DEPTH, MOST_BRANCHES = 12, 64  # Of a deeper search: the questions in a row, and the options of each.
 NODE_WORDS = 8 + 2 * MOST_BRANCHES
@@ -168,24 +169,36 @@ class PlayGames(Struct, constant=True):
     probes: int = 0  # one of its first so many answers at random. Only what it does from there on is learned from.
 
 
-class Train(Struct, constant=True):
+class Train(Struct):
     """Trains the weights on some buffers of samples. Returns the work done."""
 
     weights: Floats
     rows: int
     squashes: int
-    gradient: Floats
     moments: Floats  # Two rows for each row, and then for each input.
     counts: Words  # Likewise, how often it has been changed.
-    touched: Words
     inputs: int
     spans: Words  # By input: its first row, and that after its last. Equal for a label.
     slopes: Floats  # By row: its knot's number, as a part of the input's largest.
-    scratch: Floats
-    pairs: Halves
     buffers: int
     room: int
     order: Words
     samples: Halves = NULL
     seed: int = 0
     rate: int = 0  # In PARTS of a thousandth.
+    work: int = 0
+    # For a batch.
+    transposed: Floats  # The second layer, by narrow unit.
+    transposed_gradient: Floats
+    gradient: Floats
+    uses: Floats  # By row: the sum of its factors.
+    wide_totals: Floats  # Of the first layer's outputs.
+    # For the samples that it goes through at once.
+    users: Words  # By narrow unit, and from FIRST_KNOT_ROW by row: a bit for each.
+    used_rows: Halves
+    wide_outputs: Floats
+    wide_errors: Floats
+    narrow_errors: Floats
+    # For one sample.
+    pairs: Halves  # Its rows, each with its factor.
+    sums: Floats  # The first layer's, and then the second's outputs.
