@@ -3,6 +3,9 @@
 That player has the focal seat, which rotates from game to game. Each game is first played without intervention, and
 then again only for the experiments that would change one of that player's answers. Where a bot plans for a ban, that
 may be any game.
+
+Between rivals, a round of games in which each seat is the focal one shares its dice. What they give to one seat they
+take from another, so much of their luck cancels out.
 """
 
 from collections.abc import Mapping
@@ -100,13 +103,13 @@ class Endings:
             return np.repeat(points.mean(axis=1, keepdims=True), self._places.seats, axis=1)
         return points.astype(float)
 
-    def outcomes(self, focal_seats: np.ndarray) -> np.ndarray:
-        """The focal seat's outcome in each game. Wins are out of WHOLE_WIN, so that their sums are exact."""
+    def outcomes(self, games: np.ndarray, focal_seats: np.ndarray) -> np.ndarray:
+        """The focal seat's outcome in each of some games. Wins are out of WHOLE_WIN, so that their sums are exact."""
         if self._objective.unit is Unit.WINS:
-            return self.shares[np.arange(len(focal_seats)), focal_seats].astype(float)
+            return self.shares[games, focal_seats].astype(float)
         if self._objective.unit is Unit.POINTS:
-            return np.where(self.finished, self.points[np.arange(len(focal_seats)), focal_seats], self._objective.floor)
-        return -self.turns.astype(float)
+            return np.where(self.finished[games], self.points[games, focal_seats], self._objective.floor)
+        return -self.turns[games].astype(float)
 
 
 class Observed:
@@ -121,13 +124,15 @@ class Observed:
         self.of_seats = seats.reshape(games, -1, places.seats, places.size)
         self.of_focal_seat = self.of_seats[np.arange(games), :, self.focal_seats]
 
-    def changed_by(self, experiment: Experiment) -> np.ndarray:
-        if experiment.is_for_all:
-            return np.ones(len(self.numbers), bool)
-        counters = self.of_focal_seat[:, :, experiment.entries]
-        if experiment.mode == interventions.BAN:
-            return np.any(counters[:, interventions.PICKS], axis=1)
-        return (counters[:, interventions.FIRST_OFFER] * (1 - counters[:, interventions.TAKEN_AT_ONCE])).any(axis=1)
+
+def changed_by(experiment: Experiment, of_focal_seat: np.ndarray) -> np.ndarray:
+    """For each game, by its counters."""
+    if experiment.is_for_all:
+        return np.ones(len(of_focal_seat), bool)
+    counters = of_focal_seat[:, :, experiment.entries]
+    if experiment.mode == interventions.BAN:
+        return np.any(counters[:, interventions.PICKS], axis=1)
+    return (counters[:, interventions.FIRST_OFFER] * (1 - counters[:, interventions.TAKEN_AT_ONCE])).any(axis=1)
 
 
 def _moments(amounts: np.ndarray) -> np.ndarray:
@@ -143,12 +148,14 @@ class Totals:
     games: int
     finished: int
     decided: int
+    samples: int  # The sets of dice that experiments were played on. Their moments are of each one's sum.
     outcome: np.ndarray
     # By entry.
     of_all_seats: np.ndarray
     offered: np.ndarray  # How many seats of a game were offered it.
     picked: np.ndarray
     of_focal_seat: np.ndarray  # By counter and entry.
+    tested_offers: np.ndarray  # By sample: how many of its games offered it to the focal seat.
     # By experiment.
     change: np.ndarray  # The change in the focal seat's outcome.
     played_again: np.ndarray  # This and the next six count games.
@@ -184,33 +191,38 @@ class Batch:
 
     def totals(self, runner: Runner) -> Totals:
         observed = Observed(runner, self.places, self.objective, np.array(self.games, np.int64))
-        endings, usual = observed.endings, observed.endings.outcomes(observed.focal_seats)
+        endings, seats, games = observed.endings, observed.focal_seats, np.arange(len(self.games))
+        sharing = self.places.seats if self.objective.unit is Unit.WINS and not self.places.is_together else 1
+        dice = games - games % sharing  # By game: the one whose dice its experiments have.
+        usual, counters = endings.outcomes(dice, seats), observed.of_seats[dice, :, seats]
         changes = np.zeros((len(usual), len(self.experiments)))
         counts = np.zeros((7, len(self.experiments)), np.int64)
         for at, experiment in enumerate(self.experiments):
             if experiment in self.ended:
                 continue
             planned = self.planned.get(experiment, {})
-            is_changed = observed.changed_by(experiment) | np.isin(observed.focal_seats, list(planned))
+            is_changed = changed_by(experiment, counters) | np.isin(seats, list(planned))
             counts[6, at] = is_changed.sum()
-            for seat in np.unique(observed.focal_seats[is_changed]).tolist():
-                chosen = is_changed & (observed.focal_seats == seat)
+            for seat in np.unique(seats[is_changed]).tolist():
+                chosen = is_changed & (seats == seat)
                 player = runner.with_bots(planned[seat]) if seat in planned else runner
-                read = play_games(
-                    player, self._controls(experiment, seat), observed.numbers[chosen], self.places.ending
-                )
+                numbers = observed.numbers[dice[chosen]]
+                read = play_games(player, self._controls(experiment, seat), numbers, self.places.ending)
                 again = Endings(read, self.places, self.objective)
-                changes[chosen, at] = again.outcomes(observed.focal_seats[chosen]) - usual[chosen]
-                stalled = endings.finished[chosen] & ~again.finished
+                changes[chosen, at] = again.outcomes(np.arange(len(read)), seats[chosen]) - usual[chosen]
+                stalled = endings.finished[dice[chosen]] & ~again.finished
                 counted = [again.insisted, stalled, again.has_winner, again.decided, again.unavoidable]
                 counts[:6, at] += np.sum([*counted, again.has_rare_choice], axis=1)
+        offers = (counters[:, interventions.FIRST_OFFER] > 0).astype(np.int64)
+        usual, changes, offers = (np.add.reduceat(each, games[::sharing]) for each in (usual, changes, offers))
         joint = np.column_stack([usual, changes]) if self.with_products else np.zeros((0, 0))
         offered, picked = (
             np.count_nonzero(observed.of_seats[:, at], axis=1)
             for at in (interventions.FIRST_OFFER, interventions.PICKS)
         )
         return Totals(
-            games=len(usual), finished=int(endings.finished.sum()), decided=int(endings.decided.sum()),
+            games=len(games), finished=int(endings.finished.sum()), decided=int(endings.decided.sum()),
+            samples=len(usual), tested_offers=_moments(offers),
             outcome=_moments(usual), of_all_seats=observed.of_all_seats.sum(axis=0), offered=_moments(offered),
             picked=_moments(picked), of_focal_seat=_moments(observed.of_focal_seat), change=_moments(changes),
             insisted=counts[0], stalled=counts[1], with_winner=counts[2], with_decision=counts[3],

@@ -17,7 +17,7 @@ from simulator._commands.choices.planning import Planned, Planner
 from simulator._commands.choices.survey import Seen, surveyed
 from simulator._compiler.program import NotCompiled
 from simulator._engine.chunks import Fault
-from simulator._engine.experiments import Batch, Experiment, Objective, Observed, OutcomeLayout, Totals
+from simulator._engine.experiments import Batch, Experiment, Objective, Observed, OutcomeLayout, Totals, changed_by
 from simulator._engine.intervention_runs import InterventionFault, KernelRunner, MatchRunner, Runner
 from simulator._engine.match import GameFault
 from simulator._engine.session import Session
@@ -113,11 +113,12 @@ class Experimenter:
     def _batch_size(self) -> int:
         """It must not depend on timing, since sums of scores may be rounded."""
         most = _LEARNED_BATCH if self._design.has_learner else _BATCH
-        return max(min(most, _WORDS_A_BATCH // self.intervention.words), 12)
+        size = max(min(most, _WORDS_A_BATCH // self.intervention.words), 12)
+        return size + -size % self._design.players
 
     def replayed(self, experiment: Experiment) -> float:
         """About which part of the games an experiment has to play again."""
-        return float(self._pilot.changed_by(experiment).mean())
+        return float(changed_by(experiment, self._pilot.of_focal_seat).mean())
 
     def plays_for(self, work: float) -> float:
         """How many games that work can play."""

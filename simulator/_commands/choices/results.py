@@ -54,9 +54,15 @@ class ExperimentResults:
         """What an experiment does to the player's outcome. For a ban it is the loss."""
         if experiment not in self._places:
             return None
-        scale = -self._scale if experiment.mode == interventions.BAN else self._scale
-        mean, variance = _mean_and_variance(self.totals.change[:, self._places[experiment]], self.totals.games)
-        return self._figure(metric, offer, mean / scale + 0.0, variance / scale**2, comparisons)
+        return self._change(experiment, metric, offer, comparisons, self.totals.games, self.totals.samples)
+
+    def _change(
+        self, experiment: Experiment, metric: str, offer: Offer, comparisons: int, games: int, samples: int
+    ) -> Figure:
+        scale = (-self._scale if experiment.mode == interventions.BAN else self._scale) * games / samples
+        mean, variance = _mean_and_variance(self.totals.change[:, self._places[experiment]], samples)
+        figure = Figure(metric, None, mean / scale + 0.0, None, None, games, offer=offer)
+        return self._with_interval(figure, variance / scale**2, samples, comparisons)
 
     def margin(self, experiment: Experiment, comparisons: int) -> float:
         """Of that change. Points and turns count as a part of their average."""
@@ -67,13 +73,12 @@ class ExperimentResults:
         """The games that it may have changed."""
         return int(self.totals.played_again[self._places[experiment]])
 
-    def _if_offered(self, experiment: Experiment, whole: Figure | None, offers: int, comparisons: int) -> Figure | None:
+    def _if_offered(self, experiment: Experiment, whole: Figure | None, comparisons: int) -> Figure | None:
         """The same change, over just the games in which the player was offered the option."""
-        if not (whole and whole.offer and offers):
+        samples, games, _ = map(int, self.totals.tested_offers[:, experiment.entries[0]])
+        if not (whole and whole.offer and games):
             return whole
-        scale = -self._scale if experiment.mode == interventions.BAN else self._scale
-        mean, variance = _mean_and_variance(self.totals.change[:, self._places[experiment]], offers)
-        return self._figure(whole.metric, whole.offer, mean / scale + 0.0, variance / scale**2, comparisons, offers)
+        return self._change(experiment, whole.metric, whole.offer, comparisons, games, samples)
 
     def outcome(self, experiment: Experiment | None) -> float:
         """A player's, under an experiment or as the game is."""
@@ -92,19 +97,20 @@ class ExperimentResults:
         for experiment, weight in weights.items():
             factors[[0, 1 + self._places[experiment]] if experiment else 0] += weight / self._scale
         value = sum(weight * self.outcome(experiment) for experiment, weight in weights.items())
-        square = math.fsum((np.outer(factors, factors) * self.totals.products).ravel().tolist()) / self.totals.games
-        return self._figure(metric, offer, value, max(square - value * value, 0), comparisons)
+        games, samples = self.totals.games, self.totals.samples
+        square = math.fsum((np.outer(factors, factors) * self.totals.products).ravel().tolist()) * samples / games**2
+        figure = Figure(metric, None, value, None, None, games, offer=offer)
+        return self._with_interval(figure, max(square - value * value, 0), samples, comparisons)
 
-    def _figure(
-        self, metric: str, offer: Offer, value: float, variance: float, comparisons: int, games: int = 0
-    ) -> Figure:
-        games = games or self.totals.games
-        if games < 2:
-            return Figure(metric, None, value, None, None, games, offer=offer)
-        size = 1 if self.unit is Unit.WINS else self.step / _STEP  # How large an unseen difference may be.
-        half = intervals.half_width(variance / (games - 1), games, max(comparisons, 1), size)
-        most = 1 if self.unit is Unit.WINS else np.inf
-        return Figure(metric, None, value, max(value - half, -most), min(value + half, most), games, offer=offer)
+    def _with_interval(self, figure: Figure, variance: float, samples: int, comparisons: int) -> Figure:
+        """The variance is that of one sample's mean."""
+        if samples < 2:
+            return figure
+        size = 1 if self.unit is Unit.WINS else self.step / _STEP  # How large an unseen difference may be in a game.
+        unseen = size * samples / (figure.games or samples)
+        half = intervals.half_width(variance / (samples - 1), samples, max(comparisons, 1), unseen)
+        value, most = figure.known_value, 1 if self.unit is Unit.WINS else np.inf
+        return replace(figure, low=max(value - half, -most), high=min(value + half, most))
 
     def option(
         self, number: int, entry: Entry, listing: Listing, comparisons: int, is_needed: Callable[[int], bool]
@@ -124,9 +130,10 @@ class ExperimentResults:
             _count(OFFER_ROUND_MEAN, offers, int(offers[0]), offer),
             _count(PICK_ROUND_MEAN, firsts, int(firsts[0]), offer),
         ]
+        tested = int(totals.tested_offers[1, number])
         stalled = int(totals.stalled[self._places[ban]]) if worth else 0
         if worth and (share := int(totals.insisted[self._places[ban]]) / games):
-            more.append(Figure(INSISTED_RATE, None, share, *intervals.rate(share, games), games, offer=offer))
+            more.append(Figure(INSISTED_RATE, None, share, *intervals.rate(share, totals.samples), games, offer=offer))
         put = totals.of_all_seats[interventions.PUT, entry.first]
         offered_in, alone = (totals.of_all_seats[at, number] for at in (interventions.OFFERS, interventions.ALONE))
         is_fallback = entry.is_a_pass or bool(alone and (offered_in == put or picked.value == 1))
@@ -140,10 +147,10 @@ class ExperimentResults:
         elif picked.value and (is_fallback or ((collapses or 2 * stalled > games) and is_needed(number))):
             verdict = OptionVerdict.REQUIRED
         return TestedOption(
-            number, entry, offered, picked, worth, forced, more, offers=int(offers[0]), stalls=100 * stalled > games,
-            worth_if_offered=self._if_offered(ban, worth, int(offers[0]), comparisons),
-            forced_if_offered=self._if_offered(force, forced, int(offers[0]), comparisons),
-            leads_to_rare_choice=bool(2 * with_rare_choice > offers[0]), cost=listing.costs.get(number),
+            number, entry, offered, picked, worth, forced, more, offers=tested, stalls=100 * stalled > games,
+            worth_if_offered=self._if_offered(ban, worth, comparisons),
+            forced_if_offered=self._if_offered(force, forced, comparisons),
+            leads_to_rare_choice=bool(2 * with_rare_choice > tested), cost=listing.costs.get(number),
             verdict=verdict,
         )  # fmt: skip
 
