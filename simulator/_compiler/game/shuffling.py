@@ -57,9 +57,11 @@ class _Shuffle:
 
     def _swap_by_trying(self, row: Row, last: Whole, other: Whole) -> None:
         code, array, vector = self._code, row.array, self._code.type(row.array.stored)
-        first, found = array.pointer([*row.indices, 0], ar.add(last, 1)), code.alloca(vector)
+        first, found = array.pointer([*row.indices, 0], ar.add(last, 1)), [code.alloca(vector) for _ in range(2)]
         end = code.offset(first, vector, as_word(code, last))
-        code.store(item := array.read(end), found)
+        item = array.read(end)
+        for cell in found:  # One for the even places and one for the odd, so that neither waits for the other.
+            code.store(item, cell)
 
         left = code.alloca(places := code.type(I8))
         code.store(convert(code, other, I8, True), left)
@@ -71,11 +73,12 @@ class _Shuffle:
                 pointer = code.offset(code.offset(first, vector, as_word(code, ar.add(pair, pair))), vector, at)
                 hit, held = Num(code, code.compare("eq", distance, at), BOOL, varying=True), array.read(pointer)
                 array.write(array.merged(hit, item, held), pointer)
-                code.store(array.blend(hit, held, code.load(vector, found)), found)
+                code.store(array.blend(hit, held, code.load(vector, found[at])), found[at])
             code.store(code.binary("add", distance, -2), left)
 
         repeat(code, maths.floor_divide(code, ar.add(last, 1), 2), try_two, unrolled=0)
-        array.write(code.load(vector, found), end)
+        even, odd = (code.load(vector, cell) for cell in found)
+        array.write(array.blend(ar.nonzero(ar.bitwise("and", other, 1)), odd, even), end)
 
     def _lane_by_lane(self, lanes: Truth) -> None:
         code, most = self._code, bounds(self._swaps)[1]

@@ -20,7 +20,7 @@ class Type(NamedTuple):
 
 
 I1, I8, I16, I32, I64 = (Type("int", bits) for bits in (1, 8, 16, 32, 64))
-F64, POINTER, VOID = Type("float", 64), Type("pointer", 64), Type("void", 0)
+F32, F64, POINTER, VOID = Type("float", 32), Type("float", 64), Type("pointer", 64), Type("void", 0)
 CHECKED = Type("checked", 64)  # A sum or product, and whether it has overflowed.
 
 

@@ -4,7 +4,7 @@ from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.arithmetic import OVERFLOW, TOO_WIDE, Operands
 from simulator._compiler.ir.builder import Refusal
 from simulator._compiler.ir.code import Code
-from simulator._compiler.ir.instructions import F64, I1, I64, Constant
+from simulator._compiler.ir.instructions import F32, F64, I1, I32, I64, Constant
 from simulator._compiler.ir.number import (
     BOOL,
     FLOAT,
@@ -23,7 +23,7 @@ from simulator._compiler.ir.number import (
     scalar_type,
 )
 
-_EXACT_AS_FLOAT = 2**53
+_EXACT_AS_FLOAT, _EXACT_AS_SINGLE = 2**53, 2**22
 
 
 def _check_divisor(code: Code, value: Number) -> None:
@@ -49,7 +49,12 @@ def floor_divide(code: Code, a: Whole, b: Whole) -> Whole:
     low, high = (0, a_high // max(b_low, 1)) if a_low >= 0 and b_low >= 0 else (-reach, min(reach, HIGHEST))
     if a_low >= 0 and isinstance(b, int) and b > 0:
         return ar.within(Operands((a, b), INT, 0, max(a_high, b)).apply("udiv"), low, high)
+    if is_varying(a) and isinstance(b, int) and 0 < b <= _EXACT_AS_SINGLE and reach <= _EXACT_AS_SINGLE:
+        raised = ar.subtract(a, a_low // b * b)
+        return ar.add(floor_divide(code, raised, b), a_low // b)
     if is_varying(a) or is_varying(b):  # No processor divides integers in lanes, but floats are exact up to 2**53.
+        if max(reach, b_high, -b_low) <= _EXACT_AS_SINGLE:
+            return _divided_as_singles(code, a, b, low, high)
         if max(reach, b_high, -b_low) > 2**50:
             raise Refusal(TOO_WIDE)
         return _truncated(_rounded("floor", Operands((a, b), FLOAT).apply("fdiv")), low, high)
@@ -60,6 +65,14 @@ def floor_divide(code: Code, a: Whole, b: Whole) -> Whole:
     quotient, remainder = safe.apply("sdiv"), safe.apply("srem")
     was_rounded_up = ar.all_of(ar.nonzero(remainder), ar.differ(ar.less(remainder, 0), ar.less(b, 0)))
     return ar.within(ar.subtract(quotient, was_rounded_up), low, high)
+
+
+def _divided_as_singles(code: Code, a: Whole, b: Whole, low: int, high: int) -> Whole:
+    """Floats of 32 bits are divided three times as fast."""
+    singles, halves = code.type(F32), code.type(I32)
+    quotient = code.binary("fdiv", *(code.cast("sitofp", convert(code, each, I32, True), singles) for each in (a, b)))
+    whole = code.freeze(code.cast("fptosi", code.intrinsic("floor", singles, quotient), halves))
+    return ar.within(Num(code, whole, INT, -(2**31), 2**31 - 1, varying=True), low, high)
 
 
 def modulo(code: Code, a: Whole, b: Whole) -> Whole:

@@ -31,6 +31,7 @@ from simulator._machine import shortcuts
 Indices = Sequence[Whole]
 # Up to this many cells, trying each in all lanes at once beats visiting the lanes one by one.
 _FEW_CELLS = 16
+_GROUP = 8  # Cells of a long array that are picked from in one go.
 _BITS_A_VISIT = 12  # Bits of cells that a loop tries in the time of a visit to one lane.
 MOST_LOOKED_UP, _PART = 256, 32  # Bytes of a table, and of one step through it.
 
@@ -186,23 +187,29 @@ class Array:
         return cells[0]
 
     def _by_groups(self, indices: Indices, first: int, span: int) -> Operand:
-        """Of the `span` cells that lie under the shared indices. The last group overlaps the one before."""
+        """Of the `span` cells that lie under the shared indices, those between the lowest lane's and the highest's."""
         code, vector = self.code, self.code.type(I8)
         start = self.pointer([*indices[:first], *[0] * (len(indices) - first)], span)
         flat, result = self._flat_bytes([*[0] * first, *indices[first:]]), code.alloca(vector)
         code.store(Zero(vector), result)
+        size, lowest, groups = _FEW_CELLS, cast(Whole, 0), cast(Whole, -(-span // _FEW_CELLS))
+        if span > 2 * _FEW_CELLS:
+            own = Num(code, flat, INT, 0, span - 1, varying=True)
+            size, lowest = _GROUP, code.least(own)
+            groups = maths.floor_divide(code, ar.larger(ar.subtract(ar.add(code.greatest(own), size), lowest), 0), size)
 
         def try_group(group: Whole) -> None:
-            lowest = ar.smaller(ar.multiply(group, _FEW_CELLS), span - _FEW_CELLS)
-            first_cell = code.offset(start, vector, as_word(code, lowest))
-            cells = [self.read(code.offset(first_cell, vector, at)) for at in range(_FEW_CELLS)]
-            place = code.binary("sub", flat, convert(code, lowest, I8, True))
+            """The last may overlap the one before."""
+            begin = ar.smaller(ar.add(lowest, ar.multiply(group, size)), span - size)
+            first_cell = code.offset(start, vector, as_word(code, begin))
+            cells = [self.read(code.offset(first_cell, vector, at)) for at in range(size)]
+            place = code.binary("sub", flat, convert(code, begin, I8, True))
             is_reached = Num(code, code.compare("sge", place, Zero(vector)), BOOL, varying=True)
             old = code.load(vector, result)
             code.store(self.blend(is_reached, self._picked(cells, place), old), result)
 
         code.loops += 1
-        repeat(code, -(-span // _FEW_CELLS), try_group, unrolled=1)
+        repeat(code, groups, try_group, unrolled=1)
         return code.load(vector, result)
 
     def _from_any(self, indices: Indices, extents: Indices) -> Operand:
@@ -352,8 +359,14 @@ class Array:
         if not is_varying(index):
             return index, 1
         is_short = isinstance(count, int) and count <= _FEW_CELLS
-        if is_short or not self.in_lanes or (is_narrowed and not isinstance(count, int)):
+        if is_short or not self.in_lanes:
             return 0, count
+        if is_narrowed and not isinstance(count, int):
+            skipped = StackCell(self.code, Span(INT, 0, index.high))
+            skipped.store(0)
+            with self.code.when(ar.less(_FEW_CELLS, count)):
+                skipped.store(self.code.least(ar.within(index, 0, index.high)))
+            return skipped.load(), ar.larger(ar.subtract(count, skipped.load()), 0)
         first = self.code.least(ar.within(index, 0, index.high))
         return first, ar.larger(ar.add(ar.subtract(self.code.greatest(ar.within(index, 0, index.high)), first), 1), 0)
 

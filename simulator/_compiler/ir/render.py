@@ -92,7 +92,7 @@ def _instruction(line: Instruction) -> str:
 
 @cache
 def _type(type_: Type) -> str:
-    scalar = _TYPES.get(type_.kind, f"i{type_.bits}")
+    scalar = "float" if type_[:2] == ir.F32[:2] else _TYPES.get(type_.kind, f"i{type_.bits}")
     return f"<{type_.lanes} x {scalar}>" if type_.lanes > 1 else scalar
 
 

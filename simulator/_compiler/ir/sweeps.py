@@ -6,16 +6,19 @@ from contextlib import suppress
 from simulator._compiler.ir import arithmetic as ar
 from simulator._compiler.ir.builder import Aborted
 from simulator._compiler.ir.code import Code
-from simulator._compiler.ir.instructions import I8, I64, Constant
+from simulator._compiler.ir.emitter import word_of
+from simulator._compiler.ir.instructions import I8, I64, VOID, Constant
 from simulator._compiler.ir.number import BOOL, INT, Num, Whole, as_word, convert
 
 Stretch = tuple[Whole, Whole]  # Its first place, and that after its last. Both are from 0 to 127.
 _BIAS = -128  # With it, a signed comparison tells whether a byte lies between 0 and another.
 
 
-def sweep(code: Code, whole: Stretch, own: Stretch, step: Callable[[Whole], None], backwards: bool) -> None:
-    """Calls `step` with each place of the `whole`, in the active lanes whose `own` stretch has it."""
-    (first, end), (start, stop) = (as_word(code, place) for place in whole), own
+def sweep(code: Code, limits: tuple[int, int], own: Stretch, step: Callable[[Whole], None], backwards: bool) -> None:
+    """Calls `step` with each place that some active lanes' `own` stretch has, in those. The limits hold for all."""
+    (start, stop), (lowest, highest) = own, limits
+    first = code.intrinsic("smax", I64, as_word(code, code.least(start)), word_of(lowest))
+    end = code.intrinsic("smin", I64, as_word(code, code.greatest(stop)), word_of(highest))
     length = convert(code, ar.select(code.mask, ar.larger(ar.subtract(stop, start), 0), 0), I8, True)
     limit, begin = code.fence(code.binary("add", length, _BIAS)), end if backwards else first
     passed = code.binary("sub", convert(code, Num(code, begin, INT, 0, 127), I8, True), convert(code, start, I8, True))
@@ -29,7 +32,10 @@ def sweep(code: Code, whole: Stretch, own: Stretch, step: Callable[[Whole], None
     )
     code.store(following := code.binary("add", place, by), places)
     code.store(code.binary("add", distance, Constant(passed.type, by)), distances)
+    index = following if backwards else place
+    for is_within in (code.compare("sge", index, lowest), code.compare("slt", index, highest)):
+        code.call("llvm.assume", VOID, is_within)  # So that no access needs to be kept within bounds.
     with code.in_lanes(Num(code, code.compare("slt", distance, limit), BOOL, varying=True)), suppress(Aborted):
-        step(Num(code, following if backwards else place, INT, 0, 126))
+        step(ar.within(Num(code, index, INT, 0, 126), lowest, highest - 1))
     code.jump(head)
     code.place(done)

@@ -68,7 +68,6 @@ def _each(t: Tracer, start: Whole, stop: Whole, step: Callable[[Whole], None], b
     """Calls `step` with indices that all lanes share, in the lanes that have them between their start and stop."""
     code, lowest, highest = t.code, bounds(start)[0], bounds(stop)[1]
     is_short = code.lanes > 1 and highest - lowest <= _WRITTEN_OUT
-    first, end = (lowest, highest) if is_short else (code.least(start), code.greatest(stop))
     code.loops += not is_short
     if (
         not is_short
@@ -76,8 +75,9 @@ def _each(t: Tracer, start: Whole, stop: Whole, step: Callable[[Whole], None], b
         and lowest >= 0
         and max(highest, bounds(start)[1]) < 128
     ):
-        sweep(code, (first, end), (start, stop), lambda index: step(ar.within(index, lowest, highest - 1)), backwards)
+        sweep(code, (lowest, highest), (start, stop), step, backwards)
         return
+    first, end = (lowest, highest) if is_short else (code.least(start), code.greatest(stop))
 
     def at(done: Whole) -> None:
         index = ar.subtract(ar.subtract(end, 1), done) if backwards else ar.add(first, done)
