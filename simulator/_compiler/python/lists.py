@@ -245,6 +245,9 @@ class LocalList(Located, Made):
         storage.last_change = trace.effects.now()
 
     def resize(self, length: Whole) -> None:
+        self._set_length(length, is_one_more=False)
+
+    def _set_length(self, length: Whole, is_one_more: bool) -> None:
         storage, code = self.storage, self.storage.trace.code
         _check_room(storage.trace, ar.less(storage.capacity, length))
         storage.count.store(length, storage.lanes_to_write())
@@ -253,7 +256,11 @@ class LocalList(Located, Made):
             storage.longest.store(ar.larger(storage.longest.load(), min(storage.bound, storage.capacity)))
         elif code.lanes > 1:
             longest = storage.longest.load()
-            with code.when(code.anywhere(ar.all_of(code.mask, ar.less(longest, length)))):
+            is_longer = code.anywhere(ar.all_of(code.mask, ar.less(longest, length)))
+            if is_one_more:
+                storage.longest.store(ar.smaller(ar.add(longest, is_longer), storage.capacity))
+                return
+            with code.when(is_longer):
                 storage.longest.store(ar.smaller(code.greatest(length), storage.capacity))
 
     def get(self, index: Whole) -> Value:
@@ -281,7 +288,7 @@ class LocalList(Located, Made):
 
     def append(self, value: Value) -> None:
         length = self.length()
-        self.resize(ar.add(length, 1))
+        self._set_length(ar.add(length, 1), is_one_more=True)
         self.set(ar.within(length, 0, self.storage.capacity - 1), value)
 
     def rows_to_reorder(self) -> list[Row] | None:
