@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-WORK_AN_EFFORT = 100e9  # A unit of work is about two nanoseconds of one core.
+WORK_AN_EFFORT = 100e9  # A unit of work is about a nanosecond of one core.
 
 
 class SearchConfig(NamedTuple):

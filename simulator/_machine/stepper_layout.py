@@ -43,7 +43,7 @@ class Registers(Struct, first_word=layout.SEEN):
     # The rest are the caller's.
     undone: int = 0  # Such bits, for what has changed otherwise since the last observation.
     site: int = 0
-    work: int = 0  # Done so far, in units of about two nanoseconds.
+    work: int = 0  # Done so far, in units of about a nanosecond.
     standings_hash: int = 0
     unknown_standings: int = 0  # A bit for each seat whose standing the viewer may not know.
     # Features that are worked out for each observation. Seats are counted from the viewer.
