@@ -2,7 +2,7 @@
 
     python benchmarks/against_release.py COMMIT [--held-to-avx2] [PART ...]
 
-It needs the git history, and takes about a quarter of an hour. Run it on an otherwise idle machine.
+It needs the git history, and takes about half an hour. Run it on an otherwise idle machine.
 """
 
 import argparse
@@ -34,8 +34,10 @@ for line in sys.stdin:
     result = getattr(sim, settings.pop("command", "run"))(threads=1, **settings)
     seconds = time.perf_counter() - start
     figures = result.table.query("metric in ('turns_mean', 'win_rate', 'score_mean')").value.tolist()
-    print(json.dumps({**result.timing, "seconds": seconds, "figures": sorted(figures)}), flush=True)
+    firsts = result.table.query("metric in ('win_rate', 'score_mean')").groupby("metric", observed=True).value.first()
+    print(json.dumps({**result.timing, **firsts, "seconds": seconds, "figures": sorted(figures)}), flush=True)
 """
+BOT = "learned:effort=0.1"
 WARM_UP_SECONDS = 5  # Until the good kernel is compiled.
 Timing = dict[str, float]
 
@@ -166,20 +168,45 @@ def whole_commands() -> Iterator[str]:
 
 def learned() -> Iterator[str]:
     """Each version has its own bots, so their games differ."""
-    bot = {"strategy": "learned:effort=0.1"}
     with Side(ROOT) as ours, Side(release()) as theirs:
-        for name, key, settings in (
-            ("A bot playing Yahtzee", "play_seconds", {"game": YAHTZEE, "players": 1, "games": 20_000}),
-            ("Bots playing Town", "play_seconds", {"game": TOWN, "players": 2, "games": 30_000}),
-            (
-                "`choices` in Town, to ±2",
-                "seconds",
-                {"game": TOWN, "players": 2, "command": "choices", "precision": 0.02},
-            ),
+        for name, settings in (
+            ("A bot playing Yahtzee", {"game": YAHTZEE, "players": 1, "games": 20_000}),
+            ("Bots playing Town", {"game": TOWN, "players": 2, "games": 30_000}),
         ):
-            new, old = (partial(side.run, **settings, **bot) for side in (ours, theirs))
+            new, old = (partial(side.run, **settings, strategy=BOT) for side in (ours, theirs))
             new(), old()
-            yield beside(name, new, old, key, 3, are_alike=False)
+            yield beside(name, new, old, "play_seconds", 3, are_alike=False)
+
+
+def learned_choices() -> Iterator[str]:
+    """A rough run first puts the bots and their lessons into the cache."""
+    with Side(ROOT) as ours, Side(release()) as theirs:
+        new, old = (partial(side.run, TOWN, players=2, command="choices", strategy=BOT) for side in (ours, theirs))
+        new(precision=0.015), old(precision=0.05)
+        new, old = (partial(each, precision=0.005) for each in (new, old))
+        yield beside("`choices` in Town, to ±0.5", new, old, "seconds", 1, are_alike=False)
+
+
+def learning() -> Iterator[str]:
+    """To the strength of the release's bot at effort 0.3. Our time is interpolated between efforts that double."""
+
+    def lesson(
+        side: Side, effort: float, game: Path, rivals: list[str], metric: str, games: int
+    ) -> tuple[float, float]:
+        settings = {"strategy": [f"learned:effort={effort}", *rivals], "players": 1 + len(rivals)}
+        return side.run(game, games=10, **settings)["seconds"], side.run(game, games=games, **settings)[metric]
+
+    with Side(ROOT) as ours, Side(release()) as theirs:
+        for side in (ours, theirs):
+            side.run(PIG, games=10, strategy="learned:effort=0.002")
+        for case in ((YAHTZEE, [], "score_mean", 30_000), (TOWN, ["builder"], "win_rate", 150_000)):
+            (old, wanted), curve = lesson(theirs, 0.3, *case), [lesson(ours, 0.05, *case)]
+            while curve[-1][1] < wanted and len(curve) < 4:
+                curve.append(lesson(ours, 0.05 * 2 ** len(curve), *case))
+            (start, low), (end, high) = curve[max(len(curve) - 2, 0)], curve[-1]
+            new = start * (end / start) ** ((wanted - low) / (high - low)) if low < wanted <= high else end
+            ratio = f"{'under ' * (high < wanted)}{old / new:.2f}"
+            yield f"| Learning {case[0].stem}, to a `{case[2]}` of {wanted:.4g} | {new:.1f} s | {old:.1f} s | {ratio} |"
 
 
 def slow_files() -> Iterator[str]:
@@ -204,7 +231,17 @@ def ten_times() -> Iterator[str]:
 
 PARTS = {
     part.__name__: part
-    for part in (dice_games, card_games, after_an_edit, whole_commands, learned, slow_files, ten_times)
+    for part in (
+        dice_games,
+        card_games,
+        after_an_edit,
+        whole_commands,
+        learned,
+        learned_choices,
+        learning,
+        slow_files,
+        ten_times,
+    )
 }
 
 if __name__ == "__main__":

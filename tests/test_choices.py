@@ -1,7 +1,9 @@
 """`choices`: its figures against exact values, and its verdicts against planted faults."""
 
 import itertools
+import math
 import re
+import statistics
 from fractions import Fraction
 from functools import cache
 
@@ -86,6 +88,9 @@ def test_the_intervals_hold_for_all_options_at_once():
     results = [sim.choices(DUEL, strategy="widest", games=1000, seed=seed) for seed in range(40)]
     rows = [[row(result, "worth", option=name) for name in DICE] for result in results]
     assert sum(all(line["low"] <= exact[line["option"]] <= line["high"] for line in each) for each in rows) >= 36
+    for lines in list(zip(*rows, strict=True))[:2]:  # The seats share their dice, and the margins must allow for that.
+        error = statistics.mean(line["high"] - line["value"] for line in lines) / 2.58
+        assert statistics.stdev(line["value"] for line in lines) == pytest.approx(error, rel=3 / math.sqrt(2 * 39))
 
 
 def test_with_a_precision_each_experiment_stops_by_itself_and_the_intervals_still_hold():

@@ -127,3 +127,23 @@ def test_lanes_that_are_kept_in_step_play_the_same_games(game):
         kinds = [tier._replace(vector=None), tier._replace(vector=tier.vector._replace(is_in_step=True))]
         one_by_one, in_step = (tiers.source(design, each).rows(3, 0, 300, session.stop, Feedback()) for each in kinds)
     assert in_step.tolist() == one_by_one.tolist()
+
+
+@pytest.mark.parametrize("lanes", [16, 64])
+def test_small_numbers_are_divided_as_in_python_whatever_their_signs(lanes, write):
+    turn = """a, b, big = self.roll(255) - 128, self.roll(21) - 11, self.roll(30_000) * 139 - 2_000_000
+b = b if b else 7
+self.cells = [abs(part) % 97 for part in (a // 3, a % 7, a // b, a % b, big // b, big // 1000)]
+me.out += sum(self.cells) + abs(big % (a if a else 5)) + abs((big + 4_000_000) // (b * b))"""
+    assert_plays_as_python(write("game.py", small_game(turn)), lanes=lanes)
+
+
+@pytest.mark.parametrize("lanes", [32, 64])
+def test_long_piles_and_lists_are_right_whether_the_lanes_are_close_together_or_far_apart(lanes, write):
+    turn = """self.deck = [card for card in range(40) if card < 36 or self.roll() > 2]
+self.shuffle(self.deck)
+me.out += self.deck.pop() + self.deck[self.roll(30) - 1] + self.deck[-self.roll(9)]
+kept = [card for card in self.deck if card % 7]
+kept.insert(self.roll(20), 50)
+me.out += kept.pop(self.roll(25)) + kept[-1] + kept.index(max(kept))"""
+    assert_plays_as_python(write("game.py", small_game(turn)), lanes=lanes)

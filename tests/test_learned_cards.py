@@ -145,3 +145,22 @@ def test_each_seat_sees_a_board_as_its_own_marks_and_the_others():
     player.hear(0)
     second = seen_after(player, 0)
     assert [[seen[f"board.[].[] [0, {row}]"] for row in range(3)] for seen in (first, second)] == [[1, 0, 0], [2, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("file", "pile", "is_added_up"),
+    [
+        (ROOT / "examples" / "town.py", "market.[] []", False),
+        (GAMES / "newcomers" / "deckbuilder.py", "players.[].hand.[] [0]", False),
+        (GAMES / "newcomers" / "deckbuilder.py", "cards cards [0]", True),
+        (GAMES / "newcomers" / "deckbuilder.py", "cards cards [0] less [1]", True),
+    ],
+)
+def test_a_new_bot_gets_the_sums_of_a_short_sheet_only_for_a_players_whole_deck(file, pile, is_added_up):
+    assert CompiledGame.of(Plan.of(file, 2).design()).by_name[f"{pile} sum cost"].is_minor != is_added_up
+
+
+def test_a_new_bot_gets_the_sums_of_any_pile_where_the_sheet_is_long():
+    rules = {"cards": str(GAMES / "advice" / "town-180-cards.csv")}
+    game = CompiledGame.of(Plan.of(ROOT / "examples" / "town.py", 2, rules=rules).design())
+    assert not game.by_name["market.[] [] sum cost"].is_minor

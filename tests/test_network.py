@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import TOWN
+from helpers import TOWN, small_game
 
 from simulator._bots.bot import Bot, Goal, Input
 from simulator._bots.machine import LEARNER, policy_of
@@ -99,19 +99,29 @@ def value_of(bot, seen):
     return from_sums(weights, sums)
 
 
-@pytest.mark.parametrize("spread", [0.02, 0.2, 3])
-def test_in_play_the_kept_sums_of_whole_numbers_give_the_value_of_the_floats(spread):
-    game, luck = CompiledGame.of(Plan.of(TOWN, 2).design()), np.random.default_rng(0)
+LARGE_NUMBERS = """me.debt = (self.roll(2001) - 1001) * 10 ** (self.roll(5) - 1)
+self.cells = [self.roll(1000) * 10 ** (self.roll(9) - 1) for _ in self.cells]
+me.debt += self.more([-70_000, -9, 0, 1, 17, 3000])"""
+
+
+@pytest.mark.parametrize(("spread", "is_large"), [(0.02, False), (0.2, False), (3, False), (0.2, True)])
+def test_in_play_the_kept_sums_of_whole_numbers_give_the_value_of_the_floats(spread, is_large, write):
+    file = write("game.py", small_game(LARGE_NUMBERS, "more = Choice()")) if is_large else TOWN
+    game, luck = CompiledGame.of(Plan.of(file, 2).design()), np.random.default_rng(0)
     forms = [(True, 0, 5, 0), (False, -2, 20, 0), (False, -2, 6, 4)]
-    inputs = [Input(feature.name, *forms[at % 3]) for at, feature in enumerate(game.features[:150])]
+    forms = [(False, -150, 176, 0), (False, -9, 9, 1003), (False, -176, 120, 0)] if is_large else forms
+    inputs = [
+        Input(feature.name, *forms[at % 3]) for at, feature in enumerate(game.features[: 40 if is_large else 150])
+    ]
     bot = Bot(game.code_hash, Goal.WIN, Reward(), game.most_turns, find_traits(game), inputs)
     weights = luck.normal(0, spread, (FIRST_KNOT_ROW + sum(given.size for given in inputs), WIDE))
     weights[[bot.rows[given.name].start - given.first for given in inputs]] = 0
     bot = bot.with_weights(weights)
     player, pairs = PolicyPlayer(game, [policy_of(bot, game)] * 2, 1000), []
-    player.start(1)
-    player.catch_up()
-    while not player.position.has_stopped and len(pairs) < 100:
+    while len(pairs) < 100:
+        if not pairs or player.position.has_stopped:
+            player.start(len(pairs))
+            player.catch_up()
         count = player.position.question.count
         player.think(count)
         for answer, value in enumerate(player.search.values[: count if count > 1 else 0].tolist()):
@@ -120,5 +130,4 @@ def test_in_play_the_kept_sums_of_whole_numbers_give_the_value_of_the_floats(spr
         player.hear(int(luck.integers(count)))
         player.catch_up()
     ours, expected = np.transpose(pairs)
-    assert len(pairs) >= 100
     assert ours == pytest.approx(expected, abs=expected.std() / 50)

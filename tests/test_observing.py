@@ -1,5 +1,7 @@
 """A bot observes and takes back only what an answer has touched. That must give what doing all of it anew would."""
 
+import itertools
+
 import numpy as np
 import pytest
 from helpers import BARROW, NEWCOMERS, ROOT, TOWN, YAHTZEE
@@ -65,3 +67,16 @@ def test_each_answer_is_valued_as_if_it_were_the_first_and_leaves_the_state_as_i
                 player.hear(0 if question.is_subset else answer)
                 player.catch_up()
     assert len(values) > QUESTIONS
+
+
+def test_each_way_to_keep_some_dice_is_valued_once():
+    game = CompiledGame.of(Plan.of(YAHTZEE).design())
+    player = PolicyPlayer(game, [policy_of(bot_that_minds_everything(game, np.random.default_rng(0)), game)], 200)
+    for key in range(20):
+        player.start(key)
+        player.catch_up()
+        dice = player.position.items.tolist()
+        player.think(len(dice))
+        valued = np.flatnonzero(~np.isnan(player.search.values))
+        kept = sorted(tuple(sorted(die for at, die in enumerate(dice) if bits >> at & 1)) for bits in valued)
+        assert kept == sorted({some for size in range(6) for some in itertools.combinations(sorted(dice), size)})

@@ -108,7 +108,7 @@ def value_for(s: Search, policy: BotPolicy, seat: int) -> None:
 def _asked(s: Search, policy: BotPolicy) -> Asked:
     r = s.position.registers
     r.answer = s.best = s.tried = s.has_lead = 0
-    s.chooser = r.asked
+    s.chooser = r.viewer = r.asked
     return Asked(r.site, r.asked, r.options, policy.traits[r.site])
 
 
