@@ -70,9 +70,11 @@ def _go_back(call: Train, place: int, error: float) -> None:
     narrow, errors = load(sums + ROW_BYTES), address(call.narrow_errors) + place * BYTES
     floats_at(gradient)[THIRD_BIAS] += error
     store(gradient + 4 * THIRD, load(gradient + 4 * THIRD) + spread(error) * narrow)
-    store(errors, where_positive(narrow, spread(error) * load(weights + 4 * THIRD)))
+    # Where no narrow unit is active, all learn. Or else such a position would keep its value for good.
+    gates = narrow if positive_bits(narrow) else spread(1)
+    store(errors, where_positive(gates, spread(error) * load(weights + 4 * THIRD)))
     store(gradient + 4 * SECOND_BIAS, load(gradient + 4 * SECOND_BIAS) + load(errors))
-    active = positive_bits(narrow)
+    active = positive_bits(gates)
     for unit in range(NARROW):
         call.users[unit] |= (active >> unit & 1) << place
     clear(back)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 from simulator._bots.bot import Goal
@@ -121,7 +122,7 @@ def _bluffs(found: Explanation) -> bool:
 def _told(teller: RuleTeller, rules: Rules) -> list[str]:
     """The last rule of a choice also says what to do otherwise."""
     lines, told = in_lines(rules), []
-    for line, following in zip(lines, [*lines[1:], None], strict=True):
+    for line, following in zip_longest(lines, lines[1:]):
         choice = line[0].choice
         is_open = not (following and following[0].choice == choice) and isinstance(line[0].action, Pick)
         is_open = is_open and not any(_always_applies(rule) for rule in rules if rule.choice == choice)
