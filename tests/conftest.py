@@ -6,6 +6,7 @@ import pytest
 from designer import chromium, designer  # noqa: F401  # Fixtures.
 
 gc.set_threshold(50_000, 20, 20)  # A worker keeps thousands of traced games, which each full collection searches.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The workers inherit it. Idle threads would spin beside theirs.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of some hundred commands would compile our source anew.
 
 

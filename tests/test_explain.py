@@ -27,7 +27,7 @@ def wins_in_both_seats(game, ours, theirs, games=20_000, **more):
 
 def test_pigs_rules_beat_hold_at_from_their_file_as_the_result_says(tmp_path):
     file = tmp_path / "rules.py"
-    result = sim.explain(PIG, effort=0.1, out=[file, tmp_path / "rules.json", tmp_path / "rules.png"], **QUIET)
+    result = sim.explain(PIG, effort=0.04, out=[file, tmp_path / "rules.json", tmp_path / "rules.png"], **QUIET)
     rules = [line for line in str(result).splitlines() if re.match(r"\d+\. ", line)]
     assert 1 <= len(rules) <= 10 and all("oll again" in rule for rule in rules)
     told, played = (

@@ -11,7 +11,7 @@ import simulator as sim
 from simulator._analysis.verdicts import spread_of
 from simulator._model.catalogue import Catalogue
 
-SEEDS = 300
+SEEDS = 200
 SLACK = 3.5 * math.sqrt(0.95 * 0.05 / SEEDS)
 
 

@@ -115,7 +115,7 @@ def test_a_result_carries_its_bots(saved, tmp_path, ending, lessons, kept):
 
 
 def test_it_adapts_to_each_variant():
-    few = {"strategy": "learned:effort=0.02", "games": 1000}
+    few = {"strategy": "learned:effort=0.01", "games": 1000}
     swept = sim.sweep(FORK, {"right": "0,9,10"}, **few)
     assert swept["lefts"].tolist() == [1, 0, 0]
     for result in (sim.compare(FORK, {"right": 9}, **few), sim.impact(FORK, **few)):

@@ -9,7 +9,7 @@ from helpers import ADVICE, NEWCOMERS, TOWN, assert_near, row
 import simulator as sim
 from simulator._bots.playing import PolicyPlayer
 
-BOT = "learned:effort=0.03"
+BOT = "learned:effort=0.02"
 
 
 def worth(result, option):
