@@ -270,3 +270,33 @@ def test_a_games_own_event_called_worth_stays_its_own(write):
     assert result.ok
     assert list(result.table.metric) == ["worth"]
     assert "choice" not in result.table
+
+
+def test_the_only_two_options_of_a_choice_are_no_pair_although_each_is_worth_much(write):
+    game = """
+        from simulator import *
+
+        class Guesser(Player):
+            score = Count()
+
+        class Calls(Game):
+            players = Seats(Guesser, min=2, max=2)
+            coin = Count()
+            call = Choice()
+
+            def turn(self, me):
+                self.coin = self.roll(2)
+                is_right = self.call(["heads", "tails"]) == ("heads" if self.coin == 1 else "tails")
+                me.score += is_right and self.roll() > 2
+
+            def end_round(self):
+                if self.round == 4:
+                    self.end()
+
+        class Looker(Strategy):
+            def call(self, view, options):
+                return options[0] if view.coin == 1 else options[-1]
+        """
+    result = sim.choices(write("calls.py", game), strategy="looker", games=4000)
+    assert all(row(result, "worth", option=name)["low"] > 0.1 for name in ("heads", "tails"))
+    assert "work together" not in repr(result) and "pair_gain" not in result

@@ -188,7 +188,7 @@ def test_how_it_plays_has_its_sections_and_the_length_that_novices_play(write, t
         players = [2]
         mistakes = [0]
         games = 2000
-        effort = 0.04
+        effort = 0.05
         [report]
         sections = ["feel", "how_to_play", "levels"]
     """
@@ -197,5 +197,5 @@ def test_how_it_plays_has_its_sections_and_the_length_that_novices_play(write, t
     assert re.search(
         r"How it feels.*steps? of skill.*How to play it well.* 1\. .*roll again.*Novices and experts", text, re.I
     )
-    novices = sim.run(tmp_path / "pig.py", strategy="learned:effort=0.04:level=novice", games=2000)["turns_mean"]
+    novices = sim.run(tmp_path / "pig.py", strategy="learned:effort=0.05:level=novice", games=2000)["turns_mean"]
     assert abs(float(re.search(r"novices ([\d.]+)", text.rpartition("all players are")[2])[1]) - novices) < 0.6
