@@ -88,7 +88,7 @@ def _combination(results: ExperimentResults, pair: Pair, comparisons: int) -> Co
 
 
 def _false_gain(results: ExperimentResults, pair: Pair) -> float:
-    """Who may take neither and is offered only those two still gets the better one. That alone would make them seem a pair."""
+    """Who may take neither and is offered only those two still gets one. That alone would make them seem a pair."""
     no_first, no_second, neither = map(results.unavoidable_rate, _bans(pair))
     if_taken = sum(worth_of(option).known_value / (option.picked.known_value or 1) for option in pair)
     return max(neither - no_first - no_second, 0) * if_taken
