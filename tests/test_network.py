@@ -75,7 +75,7 @@ def test_the_gradient_is_the_slope_of_the_loss_where_the_biases_keep_the_means(s
         nudge -= on_the_means(weights, factors, nudge)
         slopes.append((loss(weights + nudge) - loss(weights - nudge)) / 2e-7)
     assert np.count_nonzero(slopes) > len(places) / 3
-    assert gradient[places] == pytest.approx(slopes, rel=1e-3, abs=2e-5)
+    assert gradient[places] == pytest.approx(slopes, rel=1e-3, abs=1e-5)
 
 
 def test_a_small_step_lowers_the_loss_and_moves_the_means_only_by_the_biases_own_step():
@@ -92,10 +92,8 @@ def value_of(bot, seen):
     """Each number lies between two knots, and takes its share of each one's weights."""
     weights, sums = bot.weights.astype(float), 0
     for given, number in zip(bot.inputs, seen, strict=False):
-        rows = weights[bot.rows[given.name]]
-        sums += sum(
-            np.interp(number, given.knots, unit) * row for unit, row in zip(np.eye(len(rows)), rows, strict=True)
-        )
+        rows, knots = weights[bot.rows[given.name]], np.array(given.knots)
+        sums += np.array([np.interp(number, knots, unit) for unit in np.eye(len(rows))]) @ rows
     return from_sums(weights, sums)
 
 

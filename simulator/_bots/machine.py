@@ -11,7 +11,7 @@ from simulator._bots.bot import Bot, Input
 from simulator._bots.config import SEARCH
 from simulator._bots.native import layout
 from simulator._bots.native.layout import BotPolicy, Search
-from simulator._engine.chunks import aligned
+from simulator._engine.chunks import aligned, aligned_copy
 from simulator._machine import native
 from simulator._machine.stepper_layout import MOST_ITEMS
 from simulator._machine.structs import NULL, STRIDE, in_strides
@@ -43,7 +43,7 @@ def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
     by_block = knots[observer.feature_of].reshape(-1, STRIDE, layout.KNOT_NUMBERS).swapaxes(1, 2)
     policy = BotPolicy(
         observer=observer,
-        knots=aligned(by_block.size, np.int32).reshape(by_block.shape),
+        knots=aligned_copy(by_block, np.int32),
         answer_inputs=NULL if surveys else _answer_inputs(knots[observer.of_answers]),
         traits=np.array([bot.traits.bits.get(site, 0) for site in range(game.site_count)], np.int64),
         weights=aligned(layout.BIAS_ROW * layout.WIDE).reshape(-1, layout.WIDE),
@@ -55,7 +55,6 @@ def policy_of(bot: Bot, game: CompiledGame, surveys: bool = False) -> BotPolicy:
         depth=1 if game.has_secrets else bot.depth,
         branches=layout.MOST_BRANCHES if bot.is_thorough else SEARCH.branches,
     )
-    policy.knots[:] = by_block
     set_weights(policy, bot.weights.astype(np.float32))
     return policy
 

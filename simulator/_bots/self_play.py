@@ -23,7 +23,7 @@ from simulator._bots.native.layout import (
     Train,
 )
 from simulator._bots.weights import Smoother, revive
-from simulator._engine.chunks import Stopped, aligned
+from simulator._engine.chunks import Stopped, aligned, aligned_copy
 from simulator._errors import FairdiceError
 from simulator._machine.structs import NULL
 from simulator._model import chance
@@ -196,8 +196,7 @@ def _learn(training: Train, smoother: Smoother, samples: int) -> int:
 
 def training_for(bot: Bot, buffers: int, room: int) -> Train:
     rows, inputs = len(bot.weights), len(bot.inputs)
-    weights, slopes = aligned(bot.weights.size).reshape(bot.weights.shape), np.zeros(rows, np.float32)
-    weights[:] = bot.weights
+    weights, slopes = aligned_copy(bot.weights, np.float32), np.zeros(rows, np.float32)
     spans = np.zeros((inputs + 1, 2), np.int64)
     for at, given in enumerate(bot.inputs):
         if not given.is_label and given.size > 2:

@@ -37,6 +37,12 @@ def aligned(count: int, kind: type[np.generic] = np.float32) -> np.ndarray:
     return buffer[start : start + count]
 
 
+def aligned_copy(array: np.ndarray, kind: type[np.generic]) -> np.ndarray:
+    copy = aligned(array.size, kind).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
 @dataclass(frozen=True)
 class Kernel:
     """A program with one design's data."""

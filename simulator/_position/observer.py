@@ -7,7 +7,7 @@ from operator import or_
 
 import numpy as np
 
-from simulator._engine.chunks import aligned
+from simulator._engine.chunks import aligned_copy
 from simulator._machine.stepper_layout import ALWAYS_BARRED, OPTION_NUMBERS, SECTIONS, Stop
 from simulator._machine.structs import STRIDE, in_strides
 from simulator._position.feature import Counts, Feature, ListSummary, Mask, Printed, Total, Working
@@ -51,10 +51,7 @@ def _blocks(places: Iterable[tuple[int, int]]) -> list[Block]:
 
 def _table(rows: Sequence[object] | np.ndarray) -> np.ndarray:
     """It starts at a cache line, as strides should."""
-    numbers = np.array(rows, np.int64)
-    table = aligned(numbers.size, np.int64).reshape(numbers.shape)
-    table[...] = numbers
-    return table
+    return aligned_copy(np.array(rows, np.int64), np.int64)
 
 
 class _Tables:

@@ -23,6 +23,12 @@ def tuned(module: ir.Module, addresses: Mapping[int, int], section_shift: int, l
     return module._replace(functions=[advance._replace(lines=tuner.written(advance.lines))])
 
 
+def _written_by(line: Instruction) -> Operand | None:
+    if isinstance(line, ir.Store):
+        return line.operands[-1]
+    return line.operands[0] if isinstance(line, ir.FunctionCall) and line.callee is MEMSET else None
+
+
 def _is_data(pointer: Operand) -> bool:
     return pointer is DATA or (isinstance(pointer, ir.Offset) and _is_data(pointer.operands[0]))
 
@@ -73,8 +79,7 @@ class _Tuner(Emitter):
         return not (pointer is WORK or isinstance(pointer, ir.Alloca))
 
     def _report(self, line: Instruction) -> None:
-        is_cleared = isinstance(line, ir.FunctionCall) and line.callee is MEMSET
-        if (is_cleared or isinstance(line, ir.Store)) and self._may_last(pointer := line.operands[is_cleared - 1]):
+        if (pointer := _written_by(line)) and self._may_last(pointer):
             offset = self.binary("sub", self.cast("ptrtoint", pointer, I64), self.cast("ptrtoint", STATE, I64))
             section = self.binary("lshr", offset, self._shift)
             section = self.select(self.compare("ult", section, SECTIONS), section, SECTIONS)
